@@ -1,0 +1,90 @@
+import type { ArgDef } from "citty";
+import * as v from "valibot";
+import type { Context } from "../system/context.ts";
+import type { Terminal } from "./terminal.ts";
+
+/** citty's description of an argument, with what citty lacks: repetition, and a schema for the value. */
+export type Argument<T> = ArgDef & {
+  description: string;
+  alias?: string;
+  repeats: boolean;
+  /** Reads `undefined`, a boolean, a string or an array of strings. */
+  schema: v.GenericSchema<unknown, T>;
+};
+
+export type Arguments = Readonly<Record<string, Argument<unknown>>>;
+export type Values<A extends Arguments> = { [Name in keyof A]: A[Name] extends Argument<infer T> ? T : never };
+type Reader<T> = v.GenericSchema<string, T>;
+
+/** The context, and the parts of the outside world that only a command may use. */
+export interface Invocation extends Context {
+  json: boolean;
+  readStdin(): Promise<string>;
+  /** Undefined where there is no terminal to ask at. */
+  confirm(question: string): Promise<boolean | undefined>;
+}
+
+/** Text is made inert before it is printed. Bytes go to a pipe or file untouched. */
+export type Rendered = string | Uint8Array;
+
+export interface Declaration<A extends Arguments, Result> {
+  /** One line, for lists of commands. */
+  summary: string;
+  /** What the summary leaves out. */
+  description?: string;
+  args: A;
+  examples: readonly string[];
+  run(args: Values<A>, context: Invocation): Result | Promise<Result>;
+  /** For people. A final newline is added to text that lacks one. */
+  render(result: Result, terminal: Terminal, args: Values<A>): Rendered | Promise<Rendered>;
+  /** The whole document for `--json`, where that is not the result's own fields after `success: true`. */
+  json?(result: Result, args: Values<A>): unknown;
+}
+
+export type Command = Declaration<Arguments, unknown>;
+
+export function command<const A extends Arguments, Result>(
+  declaration: Declaration<A, Result>,
+): Declaration<A, Result> {
+  return declaration;
+}
+
+export function flag(description: string, alias?: string): Argument<boolean> {
+  return {
+    type: "boolean",
+    description,
+    ...(alias && { alias }),
+    repeats: false,
+    schema: v.optional(v.boolean(), false),
+  };
+}
+
+interface Valued<T> {
+  /** How help shows the value: `NAME=COMMAND`. */
+  value: string;
+  alias?: string;
+  read: Reader<T>;
+}
+
+export function option<T>(description: string, { value, alias, read }: Valued<T>): Argument<T | undefined> {
+  const schema = v.optional(read);
+  return { type: "string", description, valueHint: value, ...(alias && { alias }), repeats: false, schema };
+}
+
+/** An option that may be given many times. */
+export function options<T>(description: string, valued: Valued<T>): Argument<T[]> {
+  return { ...option(description, valued), repeats: true, schema: v.optional(v.array(valued.read), []) };
+}
+
+export function operand<T>(description: string, read: Reader<T>): Argument<T> {
+  return { type: "positional", description, required: true, repeats: false, schema: read };
+}
+
+export function optionalOperand<T>(description: string, read: Reader<T>): Argument<T | undefined> {
+  return { type: "positional", description, required: false, repeats: false, schema: v.optional(read) };
+}
+
+/** All the remaining operands. */
+export function operands(description: string, { required }: { required: boolean }): Argument<string[]> {
+  return { type: "positional", description, required, repeats: true, schema: v.optional(v.array(v.string()), []) };
+}

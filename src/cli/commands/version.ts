@@ -1,0 +1,10 @@
+import { command } from "../command.ts";
+import { VERSION } from "../version.ts";
+
+export default command({
+  summary: "Print Baton's version",
+  args: {},
+  examples: ["baton version"],
+  run: () => ({ version: VERSION }),
+  render: ({ version }) => `baton ${version}`,
+});

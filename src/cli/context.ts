@@ -1,0 +1,82 @@
+import { statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { Environment, Settings } from "../system/context.ts";
+import { BatonError, usageError } from "../system/error.ts";
+import { unlessMissing } from "../system/files.ts";
+import { decodeText } from "../system/text.ts";
+import { parseDuration, parseTime } from "../system/time.ts";
+import type { Invocation } from "./command.ts";
+import type { Globals } from "./globals.ts";
+import type { Messages } from "./messages.ts";
+
+/** The process, as `main.ts` found it. */
+export interface Start {
+  words: readonly string[];
+  directory: string;
+  environment: Environment;
+}
+
+/** Git sets these for its hooks. Passed on, they would aim git at this repository from inside every other one. */
+const GIT_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
+
+export function buildContext(start: Start, globals: Globals, messages: Messages): Invocation {
+  const { environment } = start;
+  const directory = resolve(start.directory, globals.directory ?? ".");
+  if (!unlessMissing(() => statSync(directory))?.isDirectory()) {
+    throw new BatonError("NOT_FOUND", `there is no directory ${directory}`, { hint: "check the value of -C" });
+  }
+  const fixedTime = readVariable(environment, "BATON_NOW", { parse: parseTime, example: "2026-01-02T03:04:05Z" });
+  return {
+    directory,
+    settings: readSettings(environment, globals, directory),
+    childEnvironment: Object.fromEntries(
+      Object.entries(environment).filter(([name]) => name !== "BATON_SIGNING_KEY" && !GIT_LOCATION.test(name)),
+    ),
+    now: () => fixedTime ?? new Date(),
+    random: environment.BATON_SEED ? seeded(environment.BATON_SEED) : Math.random,
+    progress: messages,
+    json: globals.json,
+    readStdin: async () => decodeText(await Bun.stdin.bytes()),
+    confirm: messages.confirm,
+  };
+}
+
+function readSettings(environment: Environment, globals: Globals, directory: string): Settings {
+  const userHome = environment.HOME || environment.USERPROFILE || require("node:os").homedir();
+  const dataHome = join(environment.XDG_DATA_HOME || join(userHome, ".local/share"), "baton");
+  return {
+    actorFlag: globals.as,
+    actorVariables: ["BATON_ACTOR_ID", "SHORE_ACTOR_ID"].flatMap((name) => {
+      const value = environment[name];
+      return value ? [{ name, value }] : [];
+    }),
+    offline: globals.offline || /^(1|true|yes|on)$/i.test(environment.BATON_OFFLINE ?? ""),
+    signing: !/^(0|false|no|off)$/i.test(environment.BATON_SIGNING || environment.SHORE_SIGNING || ""),
+    signingKey: environment.BATON_SIGNING_KEY || undefined,
+    refsPrefix: environment.BATON_REFS_PREFIX || undefined,
+    remoteTimeout: readVariable(environment, "BATON_REMOTE_TIMEOUT", { parse: parseDuration, example: "90s" }),
+    beansPath: globals["beans-path"] ?? (environment.BEANS_PATH || undefined),
+    beansConfig: globals.config,
+    userHome,
+    dataHome: resolve(directory, environment.BATON_HOME || dataHome),
+    cacheHome: join(environment.XDG_CACHE_HOME || join(userHome, ".cache"), "baton"),
+    tempFolder: resolve(directory, environment.TMPDIR || environment.TEMP || "/tmp"),
+  };
+}
+
+function readVariable<T>(
+  environment: Environment,
+  name: string,
+  form: { parse(text: string): T | undefined; example: string },
+): T | undefined {
+  const written = environment[name];
+  if (!written) return undefined;
+  const value = form.parse(written);
+  if (value === undefined) throw usageError(`cannot read ${name}="${written}"`, `write it like ${form.example}`);
+  return value;
+}
+
+function seeded(seed: string): () => number {
+  let draws = 0;
+  return () => Bun.hash.xxHash32(`${seed}:${draws++}`) / 2 ** 32;
+}

@@ -1,0 +1,70 @@
+import { BatonError, EXIT_CODES, messageOf, systemCode } from "../system/error.ts";
+import { decodeText } from "../system/text.ts";
+import type { Rendered } from "./command.ts";
+import { buildContext, type Start } from "./context.ts";
+import { GLOBAL_ARGS } from "./globals.ts";
+import { type Messages, openMessages } from "./messages.ts";
+import { readValues, splitArguments } from "./parse.ts";
+import { route } from "./route.ts";
+import { describeStream, STDOUT, writeAll } from "./streams.ts";
+import { openTerminal, type Terminal } from "./terminal.ts";
+
+/** Runs one command line and returns its exit code. Every result and every error is printed here. */
+export async function dispatch(start: Start): Promise<number> {
+  const messages = openMessages(start.environment);
+  const output = { json: start.words.includes("--json") };
+  try {
+    await runCommand(start, messages, output);
+    return 0;
+  } catch (thrown) {
+    const error = explain(thrown);
+    const { code, message, hint, details, facts } = error;
+    if (!output.json) messages.fail(error);
+    else printJson({ success: false, code, error: message, hint, ...(details.length > 0 && { details }), ...facts });
+    return EXIT_CODES[error.kind];
+  }
+}
+
+async function runCommand(start: Start, messages: Messages, output: { json: boolean }): Promise<void> {
+  const { entry, name, rest } = route(
+    start.words.map((word, index) => (index === 0 && word === "--version" ? "version" : word)),
+  );
+  const command = (await entry?.load())?.default;
+  const raw = splitArguments(rest, { ...GLOBAL_ARGS, ...command?.args }, name);
+  const globals = readValues(raw, GLOBAL_ARGS, name);
+  output.json = globals.json;
+  const terminal = openTerminal(describeStream(STDOUT), start.environment);
+  if (command === undefined || globals.help) {
+    const { commandHelp, overview } = await import("./help.ts");
+    const help = command === undefined ? await overview(name, terminal) : await commandHelp(name, command, terminal);
+    return globals.json ? printJson({ success: true, help }) : print(help, terminal);
+  }
+  const args = readValues(raw, command.args, name);
+  const result = await command.run(args, buildContext(start, globals, messages));
+  if (!globals.json) print(await command.render(result, terminal, args), terminal);
+  else printJson(command.json ? command.json(result, args) : Object.assign({ success: true }, result));
+}
+
+function print(rendered: Rendered, terminal: Terminal): void {
+  if (typeof rendered !== "string") {
+    writeAll(STDOUT, terminal.interactive ? terminal.finish(decodeText(rendered)) : rendered);
+  } else if (rendered !== "") {
+    writeAll(STDOUT, terminal.finish(rendered.endsWith("\n") ? rendered : `${rendered}\n`));
+  }
+}
+
+function printJson(document: unknown): void {
+  // JSON escapes the C0 controls only, and a terminal obeys the C1 ones too.
+  const text = JSON.stringify(document, null, 2).replace(/[\x7f-\x9f]/g, (c) => `\\u00${c.charCodeAt(0).toString(16)}`);
+  writeAll(STDOUT, `${text}\n`);
+}
+
+function explain(thrown: unknown): BatonError {
+  if (thrown instanceof BatonError) return thrown;
+  if (/^(E[A-Z]+|SQLITE_\w+)$/.test(systemCode(thrown) ?? "")) {
+    const hint = "check that path, its permissions and the free space, and run the command again";
+    return new BatonError("FILE_ERROR", messageOf(thrown), { hint });
+  }
+  const hint = "this is a fault in Baton; please report it with the command that you ran";
+  return new BatonError("INTERNAL", messageOf(thrown), { hint });
+}

@@ -1,0 +1,48 @@
+import { usageError } from "../system/error.ts";
+import { GLOBAL_ARGS } from "./globals.ts";
+import { ENTRIES, type Entry } from "./registry.ts";
+import { nearest } from "./suggest.ts";
+
+export interface Route {
+  /** Undefined where the words name no command, or only a family such as `key`. */
+  entry: Entry | undefined;
+  name: string;
+  /** The words without the command's name. */
+  rest: string[];
+}
+
+const TAKES_VALUE = new Set(
+  Object.entries(GLOBAL_ARGS).flatMap(([name, { type, alias }]) =>
+    type === "string" ? [`--${name}`, `-${alias}`] : [],
+  ),
+);
+
+/** Finds the command among the words. Global flags may stand before and inside its name. */
+export function route(words: readonly string[]): Route {
+  const rest: string[] = [];
+  let name = "";
+  for (let index = 0; index < words.length; index++) {
+    const word = words[index] ?? "";
+    if (word.startsWith("-")) {
+      rest.push(...words.slice(index, TAKES_VALUE.has(word) ? ++index + 1 : index + 1));
+    } else if (word === "help" && name === "") {
+      rest.push("--help");
+    } else {
+      const typed = `${name} ${word}`.trim();
+      const entry = ENTRIES.find((each) => each.name === typed || each.aliases?.includes(typed));
+      if (entry) return { entry, name: entry.name, rest: [...rest, ...words.slice(index + 1)] };
+      if (!ENTRIES.some((each) => each.name.startsWith(`${typed} `))) throw unknownCommand(typed);
+      name = typed;
+    }
+  }
+  return { entry: undefined, name, rest };
+}
+
+function unknownCommand(typed: string): Error {
+  const meant = nearest(
+    typed,
+    ENTRIES.map((entry) => entry.name),
+  );
+  const hint = meant ? `did you mean \`baton ${meant}\`?` : "`baton --help` lists the commands";
+  return usageError(`unknown command "${typed}"`, hint);
+}

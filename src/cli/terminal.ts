@@ -1,0 +1,40 @@
+import type { Environment } from "../system/context.ts";
+import { inert } from "../system/text.ts";
+import { randomToken } from "../system/token.ts";
+
+const STYLES = {
+  bold: [1, 22],
+  dim: [2, 22],
+  italic: [3, 23],
+  underline: [4, 24],
+  red: [31, 39],
+  green: [32, 39],
+  yellow: [33, 39],
+  blue: [34, 39],
+  magenta: [35, 39],
+  cyan: [36, 39],
+} as const;
+
+export type Style = keyof typeof STYLES;
+
+/** One output stream, as a renderer sees it. */
+export interface Terminal {
+  /** Whether a person is looking at it. */
+  interactive: boolean;
+  width: number;
+  /** Measure and pad text before painting it. */
+  paint(style: Style, text: string): string;
+  /** Makes `text` inert, and then turns the marks of `paint` into colours. */
+  finish(text: string): string;
+}
+
+export function openTerminal(stream: { interactive: boolean; width: number }, environment: Environment): Terminal {
+  const coloured = stream.interactive && !environment.NO_COLOR && environment.TERM !== "dumb";
+  // Painting leaves a mark that no bean can guess, so that Baton's own colours are the only escapes to get through.
+  const mark = coloured ? randomToken(8) : "";
+  return {
+    ...stream,
+    paint: (style, text) => (coloured ? `${mark}${STYLES[style][0]}m${text}${mark}${STYLES[style][1]}m` : text),
+    finish: (text) => (coloured ? inert(text).replaceAll(mark, "\x1b[") : inert(text)),
+  };
+}

@@ -1,0 +1,31 @@
+import { existsSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { readIfPresent, realPath, unlessMissing } from "../system/files.ts";
+
+export interface GitLocation {
+  /** The top of the working tree. */
+  top: string;
+  /** This working tree's own git directory. */
+  gitDirectory: string;
+  /** The git directory that all of the repository's working trees share. */
+  commonDirectory: string;
+}
+
+/** Reads `.git` directly, because starting git would cost a store command more than all its other work. */
+export function locateGit(directory: string): GitLocation | undefined {
+  for (let top = realPath(directory); ; top = dirname(top)) {
+    const gitDirectory = gitDirectoryOf(top);
+    if (gitDirectory !== undefined && existsSync(join(gitDirectory, "HEAD"))) {
+      const common = readIfPresent(join(gitDirectory, "commondir"))?.toString().trim() ?? ".";
+      return { top, gitDirectory, commonDirectory: resolve(gitDirectory, common) };
+    }
+    if (dirname(top) === top) return undefined;
+  }
+}
+
+function gitDirectoryOf(top: string): string | undefined {
+  const path = join(top, ".git");
+  if (!unlessMissing(() => statSync(path))?.isFile()) return path;
+  const pointer = /^gitdir: (.+)/.exec(readIfPresent(path)?.toString() ?? "")?.[1];
+  return pointer === undefined ? undefined : resolve(top, pointer.trim());
+}

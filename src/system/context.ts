@@ -1,0 +1,40 @@
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** What the caller chose through global flags and variables. `cli/context.ts` reads them, once. */
+export interface Settings {
+  /** `--as`, as typed. */
+  actorFlag: string | undefined;
+  /** `BATON_ACTOR_ID`, then `SHORE_ACTOR_ID`: those that are set. */
+  actorVariables: readonly { name: string; value: string }[];
+  offline: boolean;
+  signing: boolean;
+  signingKey: string | undefined;
+  refsPrefix: string | undefined;
+  /** Milliseconds that one exchange with a remote may take. */
+  remoteTimeout: number | undefined;
+  beansPath: string | undefined;
+  beansConfig: string | undefined;
+  userHome: string;
+  /** `BATON_HOME`: keys, and the clones that Baton makes of inputs. */
+  dataHome: string;
+  cacheHome: string;
+  tempFolder: string;
+}
+
+/** Messages for whoever is watching. None of them is part of a result. */
+export interface Progress {
+  say(line: string): void;
+  warn(line: string): void;
+}
+
+/** Everything that code below `cli/` may know of the world outside its arguments. */
+export interface Context {
+  directory: string;
+  settings: Settings;
+  /** The environment of child processes. It never holds the signing key. */
+  childEnvironment: Environment;
+  now(): Date;
+  /** In [0, 1). It may be seeded, so it draws bean ids and delays, never keys or tokens. */
+  random(): number;
+  progress: Progress;
+}

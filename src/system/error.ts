@@ -1,0 +1,60 @@
+/** What went wrong, as far as a calling script cares. Each kind has one exit code. */
+export type ErrorKind = "error" | "usage" | "stop" | "unreachable" | "failed";
+
+export const EXIT_CODES: Readonly<Record<ErrorKind, number>> = {
+  error: 1,
+  usage: 2,
+  stop: 3,
+  unreachable: 4,
+  failed: 5,
+};
+
+export interface ErrorParts {
+  /** Defaults to `error`. */
+  kind?: ErrorKind;
+  /** The next step, as a command where there is one. */
+  hint: string;
+  /** Lines shown under the message. */
+  details?: readonly string[];
+  /** What was measured before the failure; `--json` prints it beside the error. */
+  facts?: Readonly<Record<string, unknown>>;
+}
+
+export class BatonError extends Error {
+  readonly code: string;
+  readonly kind: ErrorKind;
+  readonly hint: string;
+  readonly details: readonly string[];
+  readonly facts: Readonly<Record<string, unknown>>;
+
+  constructor(code: string, message: string, parts: ErrorParts) {
+    super(message);
+    this.code = code;
+    this.kind = parts.kind ?? "error";
+    this.hint = parts.hint;
+    this.details = parts.details ?? [];
+    this.facts = parts.facts ?? {};
+  }
+}
+
+/** A rule says stop. */
+export function stop(code: string, message: string, parts: Omit<ErrorParts, "kind">): BatonError {
+  return new BatonError(code, message, { ...parts, kind: "stop" });
+}
+
+export function usageError(message: string, hint: string): BatonError {
+  return new BatonError("USAGE", message, { kind: "usage", hint });
+}
+
+export function isKind(error: unknown, kind: ErrorKind): error is BatonError {
+  return error instanceof BatonError && error.kind === kind;
+}
+
+/** The `ENOENT`-style code of an error from the operating system or SQLite. */
+export function systemCode(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

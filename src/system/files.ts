@@ -1,0 +1,79 @@
+import {
+  closeSync,
+  fchmodSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { systemCode } from "./error.ts";
+import { randomToken } from "./token.ts";
+
+/** The result of `read`, or undefined where the path that it reads does not exist. */
+export function unlessMissing<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (systemCode(error) === "ENOENT" || systemCode(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+export function readIfPresent(path: string): Buffer | undefined {
+  return unlessMissing(() => readFileSync(path));
+}
+
+export function namesIn(folder: string): string[] {
+  return unlessMissing(() => readdirSync(folder))?.sort() ?? [];
+}
+
+/** A reader, or a crash, sees the old file or the new one. An existing file keeps its mode. */
+export function writeAtomically(path: string, content: string | Uint8Array, options: { mode?: number } = {}): void {
+  mkdirSync(dirname(path), { recursive: true });
+  const mode = options.mode ?? unlessMissing(() => statSync(path).mode & 0o777);
+  const temporary = join(dirname(path), `.baton-${randomToken(6)}.tmp`);
+  try {
+    const file = openSync(temporary, "wx", mode);
+    try {
+      if (mode !== undefined) fchmodSync(file, mode);
+      writeFileSync(file, content);
+      fsyncSync(file);
+    } finally {
+      closeSync(file);
+    }
+    renameSync(temporary, path);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw error;
+  }
+}
+
+export function isInside(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return route !== ".." && !route.startsWith(`..${sep}`) && !isAbsolute(route);
+}
+
+/** The path with links resolved, or as given where it does not exist. */
+export function realPath(path: string): string {
+  return unlessMissing(() => realpathSync(path)) ?? resolve(path);
+}
+
+/** The route from `folder` to `path` with forward slashes, as git and beans write it. */
+export function slashPath(folder: string, path: string): string {
+  return relative(folder, path).split(sep).join("/");
+}
+
+export function expandHome(path: string, home: string): string {
+  return path === "~" || path.startsWith("~/") ? join(home, path.slice(1)) : path;
+}
+
+export function abbreviateHome(path: string, home: string): string {
+  return isInside(home, path) && dirname(home) !== home ? `~/${slashPath(home, path)}`.replace(/\/$/, "") : path;
+}

@@ -1,0 +1,100 @@
+import type { Environment } from "./context.ts";
+import { BatonError, systemCode } from "./error.ts";
+
+export interface ProgramOptions {
+  directory: string;
+  environment: Environment;
+  input?: string | Uint8Array | undefined;
+  /** Milliseconds. The program then runs in a process group of its own, with no terminal, and all of it is ended. */
+  timeout?: number | undefined;
+  /** Keep only this many bytes, the last ones, of each stream. */
+  keep?: number;
+}
+
+export interface Outcome {
+  /** 128 plus the signal's number where a signal ended it. */
+  exitCode: number;
+  timedOut: boolean;
+  stdout: Buffer;
+  stderr: string;
+}
+
+const LONGEST_TIMER = 2 ** 31 - 1;
+const groups = new Set<number>();
+
+export async function runProgram(argv: readonly string[], options: ProgramOptions): Promise<Outcome> {
+  const child = start(argv, options);
+  const stdout = collect(child.stdout, options.keep);
+  const stderr = collect(child.stderr, options.keep);
+  let timedOut = false;
+  let timer: Timer | undefined;
+  if (options.timeout !== undefined) {
+    groups.add(child.pid);
+    timer = setTimeout(
+      () => {
+        timedOut = true;
+        endGroup(child.pid);
+        child.kill("SIGKILL");
+      },
+      Math.min(options.timeout, LONGEST_TIMER),
+    );
+  }
+  const exitCode = await child.exited;
+  clearTimeout(timer);
+  if (groups.delete(child.pid)) endGroup(child.pid);
+  // A daemon that left the group can hold the pipes open for ever.
+  const grace = setTimeout(() => Promise.all([stdout.abandon(), stderr.abandon()]), 2000);
+  const outcome = { exitCode, timedOut, stdout: await stdout.bytes, stderr: (await stderr.bytes).toString() };
+  clearTimeout(grace);
+  return outcome;
+}
+
+/** For a signal handler: groups of their own do not get the terminal's interrupt. */
+export function endChildren(): void {
+  for (const pid of groups) endGroup(pid);
+}
+
+function start(argv: readonly string[], options: ProgramOptions): Bun.Subprocess<"ignore" | Buffer, "pipe", "pipe"> {
+  try {
+    return Bun.spawn([...argv], {
+      cwd: options.directory,
+      env: options.environment,
+      stdin: options.input === undefined ? "ignore" : Buffer.from(options.input),
+      stdout: "pipe",
+      stderr: "pipe",
+      detached: options.timeout !== undefined,
+    });
+  } catch (error) {
+    if (systemCode(error) !== "ENOENT") throw error;
+    throw new BatonError("PROGRAM_MISSING", `cannot start ${argv[0]} in ${options.directory}`, {
+      hint: `install ${argv[0]}, and check that it is on PATH`,
+    });
+  }
+}
+
+function endGroup(pid: number): void {
+  try {
+    process.kill(-pid, "SIGKILL");
+  } catch (error) {
+    // The group has already gone, or this platform has no groups.
+    if (!["ESRCH", "EPERM", "EINVAL"].includes(systemCode(error) ?? "")) throw error;
+  }
+}
+
+function collect(
+  stream: ReadableStream<Uint8Array>,
+  keep = Number.POSITIVE_INFINITY,
+): { bytes: Promise<Buffer>; abandon(): Promise<void> } {
+  const reader = stream.getReader();
+  async function drain(): Promise<Buffer> {
+    const chunks: Uint8Array[] = [];
+    let size = 0;
+    for (let next = await reader.read(); !next.done; next = await reader.read()) {
+      chunks.push(next.value);
+      size += next.value.length;
+      while (size - (chunks[0]?.length ?? 0) >= keep) size -= chunks.shift()?.length ?? 0;
+    }
+    return Buffer.concat(chunks).subarray(Math.max(0, size - keep));
+  }
+  return { bytes: drain(), abandon: () => reader.cancel() };
+}

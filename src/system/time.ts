@@ -1,0 +1,30 @@
+const UNITS: Readonly<Record<string, number>> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(Z|UTC|[+-]\d\d:?\d\d)?)?$/i;
+
+/** Milliseconds in `90s`, `30m`, `24h` or `3d`. */
+export function parseDuration(text: string): number | undefined {
+  const [, count, unit = ""] = /^(\d{1,6}) ?([smhd])$/.exec(text.trim()) ?? [];
+  const milliseconds = Number(count) * (UNITS[unit] ?? 0);
+  return milliseconds > 0 ? milliseconds : undefined;
+}
+
+/** An ISO 8601 date or time. With no zone it is UTC, so that every machine reads it alike. */
+export function parseTime(text: string): Date | undefined {
+  const [, day, minutes = "00:00", seconds = ":00", zone = "Z"] = TIME.exec(text.trim()) ?? [];
+  if (day === undefined) return undefined;
+  const time = new Date(`${day}T${minutes}${seconds}${/^(z|utc)$/i.test(zone) ? "Z" : zone}`);
+  if (Number.isNaN(time.getTime())) return undefined;
+  // JavaScript rolls 30 February over into March.
+  return new Date(`${day}T00:00:00Z`).toISOString().startsWith(day) ? time : undefined;
+}
+
+/** UTC in whole seconds. */
+export function formatTime(time: Date): string {
+  return time.toISOString().replace(/\.\d+Z$/, "Z");
+}
+
+/** The largest whole unit: `3d`, `5h`, `40s`. */
+export function formatAge(milliseconds: number): string {
+  const [unit, size] = Object.entries(UNITS).findLast(([, size]) => milliseconds >= size) ?? ["s", 1000];
+  return `${Math.max(0, Math.floor(milliseconds / size))}${unit}`;
+}

@@ -1,0 +1,83 @@
+// Places where a test runs the compiled binary and real git: outside the checkout, each with its own home, a fixed
+// clock and an otherwise empty environment.
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+
+export const PROJECT = resolve(import.meta.dir, "../..");
+export const BINARY = resolve(PROJECT, process.env.BATON_BINARY ?? "dist/baton");
+export const NOW = "2026-03-04T05:06:07Z";
+
+const sandboxes = [];
+
+export function removeSandboxes() {
+  for (const root of sandboxes.splice(0)) rmSync(root, { recursive: true, force: true });
+}
+
+/** A new temporary folder, with `baton` in its `bin`. */
+export function sandbox() {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), "baton-test-")));
+  sandboxes.push(root);
+  mkdirSync(join(root, "bin"));
+  symlinkSync(BINARY, join(root, "bin/baton"));
+  return root;
+}
+
+/** One person's or agent's machine, with `directory` (by default `~/src/demo`) as its working directory. */
+export function machine(root = sandbox(), name = "dana", directory = join(root, name, "src/demo")) {
+  const home = join(root, name);
+  mkdirSync(directory, { recursive: true });
+  mkdirSync(home, { recursive: true });
+  writeFileSync(
+    join(home, ".gitconfig"),
+    "[user]\nname = Dana\nemail = dana@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n",
+  );
+  const env = {
+    PATH: `${join(root, "bin")}:${process.env.PATH}`,
+    HOME: home,
+    GIT_CONFIG_NOSYSTEM: "1",
+    BATON_NOW: NOW,
+  };
+  return place(directory, env);
+}
+
+function place(directory, env) {
+  async function run(argv, input) {
+    const stdin = input === undefined ? "ignore" : Buffer.from(input);
+    const child = Bun.spawn(argv, { cwd: directory, env, stdin, stdout: "pipe", stderr: "pipe" });
+    const [stdout, stderr, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
+    return { code, stdout, stderr };
+  }
+  async function succeed(argv) {
+    const { code, stdout, stderr } = await run(argv);
+    if (code !== 0) throw new Error(`${argv.join(" ")} exited ${code}\n${stdout}${stderr}`);
+    return stdout.trim();
+  }
+  return {
+    directory,
+    env,
+    home: env.HOME,
+    run,
+    /** Gives `{ code, stdout, stderr }`, whatever the exit code. */
+    baton: (...args) => run([BINARY, ...args]),
+    /** These three throw unless the exit code is 0, and give the trimmed stdout. */
+    ok: (...args) => succeed([BINARY, ...args]),
+    git: (...args) => succeed(["git", ...args]),
+    sh: (script) => succeed(["sh", "-ec", script]),
+    /** The parsed document, whatever the exit code. An object also gets that code, as `exit`. */
+    async json(...args) {
+      const { code, stdout, stderr } = await run([BINARY, ...args, "--json"]);
+      if (stdout === "") throw new Error(`baton ${args.join(" ")} printed nothing and exited ${code}\n${stderr}`);
+      return Object.defineProperty(JSON.parse(stdout), "exit", { value: code });
+    },
+    path: (name) => resolve(directory, name),
+    read: (name) => readFileSync(resolve(directory, name), "utf8"),
+    write(name, content) {
+      mkdirSync(dirname(resolve(directory, name)), { recursive: true });
+      writeFileSync(resolve(directory, name), content);
+    },
+    /** The same machine, in another directory or with other variables. */
+    at: (other) => place(resolve(directory, other), env),
+    with: (variables) => place(directory, { ...env, ...variables }),
+  };
+}
