@@ -33,15 +33,16 @@ export async function runProgram(argv: readonly string[], options: ProgramOption
     timer = setTimeout(
       () => {
         timedOut = true;
-        endGroup(child.pid);
-        child.kill("SIGKILL");
+        // Git removes its lock files when asked to end, and cannot when killed.
+        signalGroup(child.pid, "SIGTERM");
+        timer = setTimeout(() => child.kill("SIGKILL"), 1000);
       },
       Math.min(options.timeout, LONGEST_TIMER),
     );
   }
   const exitCode = await child.exited;
   clearTimeout(timer);
-  if (groups.delete(child.pid)) endGroup(child.pid);
+  if (groups.delete(child.pid)) signalGroup(child.pid, "SIGKILL");
   // A daemon that left the group can hold the pipes open for ever.
   const grace = setTimeout(() => Promise.all([stdout.abandon(), stderr.abandon()]), 2000);
   const outcome = { exitCode, timedOut, stdout: await stdout.bytes, stderr: (await stderr.bytes).toString() };
@@ -51,7 +52,10 @@ export async function runProgram(argv: readonly string[], options: ProgramOption
 
 /** For a signal handler: groups of their own do not get the terminal's interrupt. */
 export function endChildren(): void {
-  for (const pid of groups) endGroup(pid);
+  if (groups.size === 0) return;
+  for (const pid of groups) signalGroup(pid, "SIGTERM");
+  Bun.sleepSync(200);
+  for (const pid of groups) signalGroup(pid, "SIGKILL");
 }
 
 function start(argv: readonly string[], options: ProgramOptions): Bun.Subprocess<"ignore" | Buffer, "pipe", "pipe"> {
@@ -72,9 +76,9 @@ function start(argv: readonly string[], options: ProgramOptions): Bun.Subprocess
   }
 }
 
-function endGroup(pid: number): void {
+function signalGroup(pid: number, signal: "SIGTERM" | "SIGKILL"): void {
   try {
-    process.kill(-pid, "SIGKILL");
+    process.kill(-pid, signal);
   } catch (error) {
     // The group has already gone, or this platform has no groups.
     if (!["ESRCH", "EPERM", "EINVAL"].includes(systemCode(error) ?? "")) throw error;

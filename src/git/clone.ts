@@ -1,0 +1,98 @@
+import type { Environment } from "../system/context.ts";
+import { BatonError } from "../system/error.ts";
+import { redact } from "../system/redact.ts";
+import { isLocalPath, isObjectId, shortId } from "./names.ts";
+import { isAncestor, resolve } from "./objects.ts";
+import { listRemote, remoteTimeout, requireNetwork, unreachable } from "./remote.ts";
+import type { Repository } from "./repository.ts";
+import { complaint, type Place, tryGit } from "./run.ts";
+
+export interface Source {
+  url: string;
+  /** A branch, a tag, a full ref, a commit id, or `HEAD`. */
+  ref: string;
+}
+
+/** How a checkout reaches its remotes. A new clone would not otherwise have what is set for this repository alone. */
+const ACCESS_SETTINGS = /^(?:http\.|credential\.|url\.|core\.sshcommand$|ssh\.)/;
+/** A clone carries a whole history, where other exchanges carry a few commits. */
+const CLONE_PATIENCE = 20;
+
+/** The commit that a source serves now, or undefined if it has no such ref. */
+export async function servedCommit(repository: Repository, { url, ref }: Source): Promise<string | undefined> {
+  const names = ref === "HEAD" || ref.startsWith("refs/") ? [ref] : [`refs/heads/${ref}`, `refs/tags/${ref}`];
+  const candidates = names.flatMap((name) => [`${name}^{}`, name]);
+  const { refs } = await listRemote(repository, { name: url, url }, candidates);
+  return candidates.map((name) => refs.get(name)).find((id) => id !== undefined);
+}
+
+/** Clones `url` into `folder` and checks out `commit` with its submodules, on a branch if `ref` names one. */
+export async function cloneAt(
+  repository: Repository,
+  source: Source & { commit: string },
+  folder: string,
+): Promise<Place> {
+  const clone = await cloneHistory(repository, source, folder);
+  const options = transferOptions(repository);
+  const branch = source.ref.replace(/^refs\/heads\//, "");
+  const isBranch = branch !== "HEAD" && (await resolve(clone, `refs/remotes/origin/${branch}`)) !== undefined;
+  const local = isLocalPath(source.url) || source.url.startsWith("file:");
+  const steps = [
+    ["checkout", "--quiet", ...(isBranch ? ["-B", branch] : ["--detach"]), source.commit, "--"],
+    // Git refuses submodules at local paths, which is no protection where the repository itself is at one.
+    [...(local ? ["-c", "protocol.file.allow=always"] : []), "submodule", "--quiet", "update", "--init", "--recursive"],
+  ];
+  if ((await resolve(clone, `${source.commit}:.gitmodules`)) === undefined) steps.pop();
+  for (const step of steps) {
+    const outcome = await tryGit(clone, step, options);
+    if (outcome.exitCode === 0) continue;
+    throw new BatonError("CLONE_FAILED", `cannot check out ${shortId(source.commit)} of ${redact(source.url).text}`, {
+      details: complaint(outcome),
+      hint: "see that the commit and its submodules are pushed, and run the command again",
+    });
+  }
+  return clone;
+}
+
+/** A clone with no files checked out, which has `commit` if the source still does. */
+export async function cloneHistory(
+  repository: Repository,
+  source: Source & { commit: string },
+  folder: string,
+): Promise<Place> {
+  if (source.url !== repository.top) requireNetwork(repository, source.url);
+  const options = transferOptions(repository);
+  // --no-local copies only what the refs reach, as a clone over the network would.
+  const args = ["clone", "--quiet", "--no-local", "--no-checkout", "--origin=origin", "--", source.url, folder];
+  const outcome = await tryGit(repository, args, options);
+  if (outcome.exitCode !== 0) throw unreachable(source.url, outcome);
+  const clone = { context: repository.context, top: folder };
+  if ((await resolve(clone, `${source.commit}^{commit}`)) === undefined) {
+    // Clones bring branches and tags only. Whether this finds the commit is for the caller to see.
+    await tryGit(
+      clone,
+      ["fetch", "--quiet", "origin", isObjectId(source.commit) ? source.commit : source.ref],
+      options,
+    );
+  }
+  return clone;
+}
+
+/** Those of `commits` that are not in the history of `tip`. */
+export async function missingFrom(place: Place, tip: string, commits: readonly string[]): Promise<string[]> {
+  const contained = await Promise.all(commits.map((commit) => isAncestor(place, commit, tip)));
+  return commits.filter((_, index) => !contained[index]);
+}
+
+function transferOptions(repository: Repository): { timeout: number; environment: Environment } {
+  const settings = repository.gitConfig.filter(({ scope, key }) => scope === "local" && ACCESS_SETTINGS.test(key));
+  const first = Number(repository.context.childEnvironment.GIT_CONFIG_COUNT ?? 0);
+  const environment = Object.fromEntries([
+    ["GIT_CONFIG_COUNT", String(first + settings.length)],
+    ...settings.flatMap(({ key, value }, index) => [
+      [`GIT_CONFIG_KEY_${first + index}`, key],
+      [`GIT_CONFIG_VALUE_${first + index}`, value],
+    ]),
+  ]);
+  return { timeout: remoteTimeout(repository) * CLONE_PATIENCE, environment };
+}

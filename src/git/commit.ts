@@ -1,0 +1,55 @@
+import { gitSetting, type Repository } from "./repository.ts";
+import { git } from "./run.ts";
+
+export type FileToCommit = { path: string; mode?: string } & ({ content: string | Uint8Array } | { id: string });
+
+export interface CommitPlan {
+  /** The commit has the first parent's tree, with `files` laid over it. */
+  parents: readonly string[];
+  files: readonly FileToCommit[];
+  message: string;
+}
+
+/** Writes a commit without the index, the working tree, a hook or a ref, and returns its id. */
+export function writeCommit(repository: Repository, { parents, files, message }: CommitPlan): Promise<string> {
+  const { name, email } = committer(repository);
+  const seconds = Math.floor(repository.context.now().getTime() / 1000);
+  // fast-import rewrites only the trees on the way to a changed file, so the cost does not grow with the tree.
+  const stream = [
+    `commit refs/baton-unused\nmark :1\ncommitter ${name} <${email}> ${seconds} +0000\n`,
+    ...data(`${message.trimEnd()}\n`),
+    ...parents.map((parent, index) => `${index === 0 ? "from" : "merge"} ${parent}\n`),
+    ...files.flatMap((file) => {
+      const line = `M ${file.mode ?? "100644"} ${"id" in file ? file.id : "inline"} ${quoted(file.path)}\n`;
+      return "id" in file ? [line] : [line, ...data(file.content)];
+    }),
+    // Resetting the branch to nothing keeps fast-import from creating it.
+    "\nget-mark :1\nreset refs/baton-unused\n\ndone\n",
+  ];
+  const input = Buffer.concat(stream.map((part) => Buffer.from(part)));
+  return git(repository, ["-c", "core.ignoreCase=false", "fast-import", "--quiet", "--done"], { input });
+}
+
+/** Writes a commit of an existing tree. */
+export function commitTree(repository: Repository, tree: string, plan: Omit<CommitPlan, "files">): Promise<string> {
+  const { name, email } = committer(repository);
+  const identity = ["-c", `user.name=${name}`, "-c", `user.email=${email}`];
+  const parents = plan.parents.flatMap((parent) => ["-p", parent]);
+  return git(repository, [...identity, "commit-tree", ...parents, tree], { input: `${plan.message}\n` });
+}
+
+/** The user's git identity, or a stand-in: a sandbox often has none, and the event names the actor anyway. */
+function committer(repository: Repository): { name: string; email: string } {
+  const { GIT_COMMITTER_NAME, GIT_COMMITTER_EMAIL } = repository.context.childEnvironment;
+  const name = GIT_COMMITTER_NAME || gitSetting(repository, "user.name") || "Baton";
+  const email = GIT_COMMITTER_EMAIL || gitSetting(repository, "user.email") || "baton@localhost";
+  return { name: name.replace(/[<>\n]/g, ""), email: email.replace(/[<>\n]/g, "") };
+}
+
+function data(content: string | Uint8Array): (string | Uint8Array)[] {
+  return [`data ${Buffer.byteLength(content)}\n`, content, "\n"];
+}
+
+function quoted(path: string): string {
+  return `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+}

@@ -1,0 +1,163 @@
+import { dirname, resolve as resolvePath } from "node:path";
+import { BatonError } from "../system/error.ts";
+import type { Outcome } from "../system/process.ts";
+import { redact } from "../system/redact.ts";
+import { isLocalPath, repositoryName } from "./names.ts";
+import { resolveAll } from "./objects.ts";
+import { gitSetting, type Repository } from "./repository.ts";
+import { complaint, git, tryGit } from "./run.ts";
+import { currentBranch } from "./worktree.ts";
+
+export interface Remote {
+  name: string;
+  /** As configured, with a relative path made absolute. */
+  url: string;
+}
+
+/** A ref on the remote, and the local ref that remembers where it was last seen. */
+export interface Tracked {
+  ref: string;
+  tracking: string;
+}
+
+export interface Advertisement {
+  refs: Map<string, string>;
+  /** The branch that the remote's HEAD names, if it exists. */
+  defaultBranch: string | undefined;
+}
+
+const DEFAULT_TIMEOUT = 30_000;
+
+export function remotesOf(repository: Repository): Remote[] {
+  const remotes = new Map<string, Remote>();
+  for (const { key, value } of repository.gitConfig) {
+    const name = /^remote\.(.+)\.url$/.exec(key)?.[1];
+    if (name === undefined || remotes.has(name)) continue;
+    remotes.set(name, {
+      name,
+      url: isLocalPath(value) && value[0] !== "~" ? resolvePath(repository.top, value) : value,
+    });
+  }
+  return [...remotes.values()];
+}
+
+/** The remote that decides: the configured one, else `origin`, else the current branch's, else the only one. */
+export async function chooseRemote(repository: Repository): Promise<Remote | undefined> {
+  const remotes = remotesOf(repository);
+  const configured = gitSetting(repository, "baton.remote") ?? repository.config["remote.name"];
+  const chosen = remotes.find(({ name }) => name === (configured ?? "origin"));
+  if (chosen !== undefined || remotes.length === 0) return chosen;
+  const upstream = gitSetting(repository, `branch.${await currentBranch(repository)}.remote`);
+  const fallback = remotes.length === 1 ? remotes[0] : remotes.find(({ name }) => name === upstream);
+  if (fallback !== undefined && configured === undefined) return fallback;
+  const names = remotes.map(({ name }) => name).join(", ");
+  const problem = configured ? `there is no remote "${configured}"` : "no remote is called origin";
+  throw new BatonError("WHICH_REMOTE", `${problem}; this repository has ${names}`, {
+    hint: `choose the one that decides with \`git config baton.remote ${remotes[0]?.name}\``,
+  });
+}
+
+/** What a sentence calls this repository. */
+export function nameOfRepository(repository: Repository, remote: Remote | undefined): string {
+  return repositoryName(remote?.url ?? dirname(repository.commonDirectory));
+}
+
+/** The ref that holds a branch as the remote last showed it. With no remote, the branch itself decides. */
+export function tipRef(remote: Remote | undefined, branch: string): string {
+  return remote === undefined ? `refs/heads/${branch}` : `refs/remotes/${remote.name}/${branch}`;
+}
+
+export function trackedBranch(remote: Remote, branch: string): Tracked {
+  return { ref: `refs/heads/${branch}`, tracking: tipRef(remote, branch) };
+}
+
+/** The time limit of one exchange with a remote, in milliseconds. */
+export function remoteTimeout(repository: Repository): number {
+  return repository.context.settings.remoteTimeout ?? repository.config["remote.timeout"] ?? DEFAULT_TIMEOUT;
+}
+
+export function requireNetwork(repository: Repository, url: string): void {
+  if (!repository.context.settings.offline) return;
+  throw new BatonError("OFFLINE", `this needs ${redact(url).text}, and Baton was told to stay offline`, {
+    kind: "unreachable",
+    hint: "run it again without --offline and BATON_OFFLINE",
+  });
+}
+
+export function unreachable(url: string, outcome: Outcome): BatonError {
+  return new BatonError("UNREACHABLE", `cannot reach ${redact(url).text}`, {
+    kind: "unreachable",
+    details: complaint(outcome),
+    hint: outcome.timedOut
+      ? "run the command again when it answers; BATON_REMOTE_TIMEOUT=5m allows a slow one more time"
+      : "check the address, the network and your credentials, and run the command again",
+  });
+}
+
+/** Asks a remote, by name or URL, for the refs that match `patterns`. */
+export async function listRemote(
+  repository: Repository,
+  remote: Remote,
+  patterns: readonly string[],
+): Promise<Advertisement> {
+  requireNetwork(repository, remote.url);
+  const args = ["ls-remote", "--symref", "--", remote.name, ...patterns];
+  const outcome = await tryGit(repository, args, { timeout: remoteTimeout(repository) });
+  if (outcome.exitCode !== 0) throw unreachable(remote.url, outcome);
+  const text = outcome.stdout.toString();
+  const refs = new Map([...text.matchAll(/^([0-9a-f]+)\t(.+)$/gm)].map(([, id = "", ref = ""]) => [ref, id]));
+  const defaultBranch = refs.has("HEAD") ? /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(text)?.[1] : undefined;
+  return { refs, defaultBranch };
+}
+
+/** Brings each tracking ref up to date, deleting it where the remote has no such ref. Returns the tips by ref. */
+export async function fetchTracked(
+  repository: Repository,
+  remote: Remote,
+  wanted: readonly Tracked[],
+): Promise<Map<string, string | undefined>> {
+  requireNetwork(repository, remote.url);
+  let present = wanted;
+  // A missing ref fails the whole fetch. Asking first would cost every command a second round trip.
+  for (let round = 1; present.length > 0; round++) {
+    const options = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"];
+    const refspecs = present.map(({ ref, tracking }) => `+${ref}:${tracking}`);
+    const outcome = await tryGit(repository, ["fetch", ...options, "--", remote.name, ...refspecs], {
+      timeout: remoteTimeout(repository),
+    });
+    if (outcome.exitCode === 0) break;
+    if (outcome.timedOut || round === 3) throw unreachable(remote.url, outcome);
+    const { refs } = await listRemote(
+      repository,
+      remote,
+      wanted.map(({ ref }) => ref),
+    );
+    present = wanted.filter(({ ref }) => refs.has(ref));
+  }
+  const gone = wanted.filter((each) => !present.includes(each)).map(({ tracking }) => `delete ${tracking}\n`);
+  if (gone.length > 0) await git(repository, ["update-ref", "--stdin"], { input: gone.join("") });
+  const tips = await resolveAll(
+    repository,
+    wanted.map(({ tracking }) => tracking),
+  );
+  return new Map(wanted.map(({ ref }, index) => [ref, tips[index]]));
+}
+
+/** Pushes commits to refs, all or none, and never with force. */
+export async function pushCommits(
+  repository: Repository,
+  remote: Remote,
+  updates: readonly (Tracked & { commit: string })[],
+): Promise<Outcome> {
+  requireNetwork(repository, remote.url);
+  // A pre-push hook judges the user's working tree, of which these commits hold nothing.
+  const options = ["--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
+  const refspecs = updates.map(({ commit, ref }) => `${commit}:${ref}`);
+  const args = ["push", ...options, ...(updates.length > 1 ? ["--atomic"] : []), "--", remote.name, ...refspecs];
+  const outcome = await tryGit(repository, args, { timeout: remoteTimeout(repository) });
+  if (outcome.exitCode === 0) {
+    const input = updates.map(({ tracking, commit }) => `update ${tracking} ${commit}\n`).join("");
+    await git(repository, ["update-ref", "--stdin"], { input });
+  }
+  return outcome;
+}

@@ -1,0 +1,45 @@
+import { join } from "node:path";
+import { type Config, readConfig } from "../system/config.ts";
+import type { Context } from "../system/context.ts";
+import { BatonError } from "../system/error.ts";
+import { withLock } from "../system/lock.ts";
+import { type GitLocation, locateGit } from "./locate.ts";
+import { gitList, type Place } from "./run.ts";
+
+export interface Repository extends GitLocation, Place {
+  /** Git's configuration from every scope, in the order in which git reads it. */
+  gitConfig: readonly { scope: string; key: string; value: string }[];
+  config: Config;
+}
+
+export async function findRepository(context: Context): Promise<Repository | undefined> {
+  const location = locateGit(context.directory);
+  if (location === undefined) return undefined;
+  const [records, config] = await Promise.all([
+    gitList({ context, top: location.top }, ["config", "--list", "--show-scope", "-z"]),
+    readConfig(context, location.top),
+  ]);
+  const gitConfig = [];
+  for (let index = 0; index + 1 < records.length; index += 2) {
+    const [key = "", ...value] = (records[index + 1] ?? "").split("\n");
+    gitConfig.push({ scope: records[index] ?? "", key, value: value.length > 0 ? value.join("\n") : "true" });
+  }
+  return { ...location, context, gitConfig, config };
+}
+
+export async function openRepository(context: Context): Promise<Repository> {
+  const repository = await findRepository(context);
+  if (repository !== undefined) return repository;
+  throw new BatonError("NOT_A_REPOSITORY", `${context.directory} is not in a git working tree`, {
+    hint: "go to the repository's checkout, or name it with -C DIR",
+  });
+}
+
+export function gitSetting(repository: Repository, key: string): string | undefined {
+  return repository.gitConfig.findLast((entry) => entry.key === key)?.value || undefined;
+}
+
+/** One Baton process at a time moves this repository's refs, from whichever of its working trees. */
+export function withRepositoryLock<T>(repository: Repository, work: () => Promise<T>): Promise<T> {
+  return withLock(join(repository.commonDirectory, "baton/refs.lock"), work);
+}

@@ -1,0 +1,74 @@
+import type { Context, Environment } from "../system/context.ts";
+import { BatonError } from "../system/error.ts";
+import { type Outcome, runProgram } from "../system/process.ts";
+import { redact } from "../system/redact.ts";
+
+/** Somewhere to run git. */
+export interface Place {
+  context: Context;
+  top: string;
+}
+
+export interface GitOptions {
+  input?: string | Uint8Array;
+  timeout?: number;
+  environment?: Environment;
+}
+
+const ENVIRONMENT: Environment = {
+  GIT_TERMINAL_PROMPT: "0",
+  GCM_INTERACTIVE: "never",
+  GIT_OPTIONAL_LOCKS: "0",
+};
+
+export function tryGit(place: Place, args: readonly string[], options: GitOptions = {}): Promise<Outcome> {
+  return runProgram(["git", ...args], {
+    directory: place.top,
+    environment: { ...place.context.childEnvironment, ...ENVIRONMENT, ...options.environment },
+    input: options.input,
+    timeout: options.timeout,
+  });
+}
+
+export async function gitBytes(place: Place, args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
+  const outcome = await tryGit(place, args, options);
+  if (outcome.exitCode === 0) return outcome.stdout;
+  throw new BatonError(
+    "GIT_ERROR",
+    `git ${args.find((arg) => /^[a-z-]+$/.test(arg) && arg[0] !== "-")} failed in ${place.top}`,
+    {
+      details: complaint(outcome),
+      hint: "put right what git reports, and run the command again",
+    },
+  );
+}
+
+export async function git(place: Place, args: readonly string[], options: GitOptions = {}): Promise<string> {
+  return (await gitBytes(place, args, options)).toString().replace(/\n$/, "");
+}
+
+/** The output's records: lines, or with `-z` among the arguments, what NULs separate. */
+export async function gitList(place: Place, args: readonly string[], options: GitOptions = {}): Promise<string[]> {
+  return (await git(place, args, options)).split(args.includes("-z") ? "\0" : "\n").filter((record) => record !== "");
+}
+
+/** The output of a question that git answers with its exit code, or undefined for a no. */
+export async function askGit(place: Place, args: readonly string[]): Promise<string | undefined> {
+  const { exitCode, stdout } = await tryGit(place, args);
+  return exitCode === 0 ? stdout.toString().replace(/\n$/, "") : undefined;
+}
+
+/** A pathspec that matches this path and no other, whatever characters it has. */
+export function literal(path: string): string {
+  return `:(top,literal)${path}`;
+}
+
+/** What git said was wrong, for people only: no decision is ever taken from it. */
+export function complaint(outcome: Outcome): string[] {
+  if (outcome.timedOut) return ["no answer within the time limit"];
+  return redact(outcome.stderr)
+    .text.split("\n")
+    .map((line) => line.trimEnd())
+    .filter((line) => line !== "" && !line.startsWith("hint:"))
+    .slice(0, 12);
+}

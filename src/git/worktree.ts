@@ -1,0 +1,41 @@
+import { join } from "node:path";
+import { readIfPresent } from "../system/files.ts";
+import type { GitLocation } from "./locate.ts";
+import { askGit, git, gitList, type Place } from "./run.ts";
+
+/** Undefined when HEAD is detached. */
+export async function currentBranch(place: Place): Promise<string | undefined> {
+  return (await askGit(place, ["symbolic-ref", "--quiet", "HEAD"]))?.replace(/^refs\/heads\//, "");
+}
+
+/** The top of the working tree that has `branch` checked out. */
+export async function checkoutOf(place: Place, branch: string): Promise<string | undefined> {
+  const ref = `refs/heads/${branch}`;
+  const records = await gitList(place, ["for-each-ref", "--format=%(refname) %(worktreepath)", ref]);
+  return records.find((record) => record.startsWith(`${ref} `))?.slice(ref.length + 1) || undefined;
+}
+
+/** A rebase detaches HEAD, but it will want the branch back where it left it. */
+export function isRebasing(location: GitLocation, branch: string): boolean {
+  return ["rebase-merge", "rebase-apply"].some(
+    (folder) =>
+      readIfPresent(join(location.gitDirectory, folder, "head-name"))
+        ?.toString()
+        .trim() === `refs/heads/${branch}`,
+  );
+}
+
+/** Paths that differ from HEAD, staged or not. */
+export async function changedPaths(place: Place, options: { untracked: boolean }): Promise<string[]> {
+  const untracked = options.untracked
+    ? ["--untracked-files=normal"]
+    : ["--untracked-files=no", "--ignore-submodules=untracked"];
+  const records = await gitList(place, ["status", "--porcelain", "-z", "--no-renames", ...untracked]);
+  return records.map((record) => record.slice(3));
+}
+
+/** `abc1234 Subject` for each commit that `revisions` select, as `git log` reads them. Unknown ones are skipped. */
+export async function describeCommits(place: Place, revisions: readonly string[]): Promise<string[]> {
+  const args = ["log", "--ignore-missing", "--no-show-signature", "--format=%h %s", ...revisions, "--"];
+  return (await git(place, args)).split("\n").filter((line) => line !== "");
+}

@@ -1,0 +1,62 @@
+// OpenSSH's signature format (PROTOCOL.sshsig), for Ed25519 keys.
+import { didOf } from "./did.ts";
+import { publicKeyFor, sha512, sign, verify } from "./ed25519.ts";
+
+export const NAMESPACE = "baton";
+
+const MAGIC = Buffer.from("SSHSIG");
+const HEADER = Buffer.concat([MAGIC, Buffer.from([0, 0, 0, 1])]);
+const KEY_TYPE = "ssh-ed25519";
+const HASH = "sha512";
+const ARMOUR = /^-----BEGIN SSH SIGNATURE-----\r?\n([A-Za-z0-9+/=\r\n]+)-----END SSH SIGNATURE-----\s*$/;
+
+/** The armoured signature, byte for byte as `ssh-keygen -Y sign` writes it. */
+export function signMessage(message: Uint8Array, seed: Uint8Array, namespace = NAMESPACE): string {
+  return armour(envelope(publicKeyFor(seed), sign(signedBytes(message, namespace), seed), namespace));
+}
+
+/** The did:key of whoever signed `message`, or undefined if the signature is not good for it. */
+export function signerOf(message: Uint8Array, armoured: string, namespace = NAMESPACE): string | undefined {
+  const blob = unarmour(armoured);
+  if (blob === undefined) return undefined;
+  // Only the key and the signature vary, and they are at fixed places, so rebuilding the blob checks all the rest.
+  const keyEnd = HEADER.length + 4 + keyBlob(new Uint8Array(32)).length;
+  const publicKey = blob.subarray(keyEnd - 32, keyEnd);
+  const signature = blob.subarray(-64);
+  if (!envelope(publicKey, signature, namespace).equals(blob)) return undefined;
+  return verify(signedBytes(message, namespace), { signature, publicKey }) ? didOf(publicKey) : undefined;
+}
+
+export function armour(blob: Buffer): string {
+  const lines = blob.toString("base64").match(/.{1,70}/g) ?? [];
+  return `-----BEGIN SSH SIGNATURE-----\n${lines.join("\n")}\n-----END SSH SIGNATURE-----\n`;
+}
+
+export function unarmour(armoured: string): Buffer | undefined {
+  const base64 = ARMOUR.exec(armoured)?.[1];
+  return base64 === undefined ? undefined : Buffer.from(base64, "base64");
+}
+
+function keyBlob(publicKey: Uint8Array): Buffer {
+  return strings(KEY_TYPE, publicKey);
+}
+
+function signedBytes(message: Uint8Array, namespace: string): Buffer {
+  return Buffer.concat([MAGIC, strings(namespace, "", HASH, sha512(message))]);
+}
+
+function envelope(publicKey: Uint8Array, signature: Uint8Array, namespace: string): Buffer {
+  return Buffer.concat([HEADER, strings(keyBlob(publicKey), namespace, "", HASH, strings(KEY_TYPE, signature))]);
+}
+
+/** SSH's wire form: each value after its length in four bytes. */
+function strings(...values: (string | Uint8Array)[]): Buffer {
+  return Buffer.concat(
+    values.flatMap((value) => {
+      const bytes = Buffer.from(value);
+      const length = Buffer.alloc(4);
+      length.writeUInt32BE(bytes.length);
+      return [length, bytes];
+    }),
+  );
+}

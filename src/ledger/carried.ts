@@ -1,0 +1,40 @@
+// Events that travel in the message of an ordinary commit, so that a plain `git pull` brings them.
+import { git, type Place } from "../git/run.ts";
+import { armour, unarmour } from "../identity/sshsig.ts";
+import { decodeEntry, type Entry } from "./event.ts";
+
+const SUBJECT = "Baton-Subject";
+const EVENT = "Baton-Event";
+/** Leading spaces are allowed, because a squash indents the messages that it gathers. */
+const EVENT_LINE = new RegExp(`^ *${EVENT}: ([A-Za-z0-9+/= ]+)$`, "gm");
+
+/** Base64, so that no forge finds a mention or a `fixes #1` in the event and no tool re-wraps it. */
+export function trailersFor(entry: Entry): string {
+  const parts = [Buffer.from(entry.bytes), ...entry.signatures.flatMap((signature) => unarmour(signature) ?? [])];
+  return `${SUBJECT}: ${entry.subject}\n${EVENT}: ${parts.map((part) => part.toString("base64")).join(" ")}`;
+}
+
+/** The events in the commits that `revisions` select, of subjects that end in `ending`. */
+export async function carriedEntries(place: Place, ending: string, revisions: readonly string[]): Promise<Entry[]> {
+  const filter = ["--fixed-strings", "--all-match", `--grep=${SUBJECT}: `, `--grep=${ending}`];
+  const messages = await git(place, [
+    "log",
+    "--ignore-missing",
+    "--no-show-signature",
+    "--format=%B",
+    ...filter,
+    ...revisions,
+    "--",
+  ]);
+  const entries = new Map<string, Entry>();
+  for (const [, line = ""] of messages.matchAll(EVENT_LINE)) {
+    const [bytes = Buffer.alloc(0), ...signatures] = line
+      .trim()
+      .split(" ")
+      .map((part) => Buffer.from(part, "base64"));
+    const { value, problem } = decodeEntry(bytes, signatures.map(armour));
+    if (problem !== undefined) place.context.progress.warn(`set aside an event in a commit message: ${problem}`);
+    else if (value.subject.endsWith(ending)) entries.set(value.id, value);
+  }
+  return [...entries.values()];
+}

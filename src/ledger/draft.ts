@@ -1,0 +1,38 @@
+import { signAs } from "../identity/signer.ts";
+import type { Context } from "../system/context.ts";
+import { BatonError } from "../system/error.ts";
+import { withoutSecrets } from "../system/redact.ts";
+import { formatTime } from "../system/time.ts";
+import { randomToken } from "../system/token.ts";
+import { canonicalJson, decodeEntry, type Entry } from "./event.ts";
+import { newest } from "./order.ts";
+
+export interface Draft {
+  type: string;
+  subject: string;
+  actor: string;
+  /** The subject's events that the writer has read. */
+  seen: readonly Entry[];
+  /** Every text in here is redacted. */
+  payload: object;
+  /** More of the payload, stored as it is: names, and the commands of a contract, which redaction would change. */
+  verbatim?: object;
+}
+
+/** Makes a signed event. It is in no ledger yet. */
+export async function makeEntry(context: Context, draft: Draft): Promise<Entry> {
+  const { type, subject, actor, seen } = draft;
+  const redacted = JSON.stringify(draft.payload, (_, value: unknown) =>
+    typeof value === "string" ? withoutSecrets(value.toWellFormed(), context.progress) : value,
+  );
+  const payload = { ...JSON.parse(redacted), ...draft.verbatim };
+  const at = formatTime(context.now());
+  const event = { v: 1, type, subject, actor, at, parents: newest(seen), nonce: randomToken(16), payload };
+  const bytes = Buffer.from(canonicalJson(event));
+  const signature = await signAs(context, actor, bytes);
+  const { value, problem } = decodeEntry(bytes, signature === undefined ? [] : [signature]);
+  if (problem === undefined) return value;
+  throw new BatonError("INVALID_EVENT", `cannot record ${type} for ${subject}: ${problem}`, {
+    hint: "correct that value, and run the command again",
+  });
+}

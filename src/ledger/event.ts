@@ -1,0 +1,61 @@
+import canonicalize from "canonicalize";
+import * as v from "valibot";
+import { isActor } from "../identity/actor.ts";
+import { type Parsed, parseJson } from "../system/json.ts";
+import { parseTime } from "../system/time.ts";
+import { sha256 } from "../system/token.ts";
+
+export const EventId = v.pipe(v.string(), v.regex(/^[0-9a-f]{64}$/));
+export const Actor = v.pipe(v.string(), v.check(isActor, "is not an actor id"));
+export const Time = v.pipe(
+  v.string(),
+  v.check((text) => parseTime(text) !== undefined, "is not a time"),
+);
+
+const EventSchema = v.looseObject({
+  v: v.literal(1),
+  type: v.pipe(v.string(), v.nonEmpty()),
+  /** `KIND:NAME`, such as `bean:demo-k3x9`. */
+  subject: v.pipe(v.string(), v.regex(/^[a-z][a-z-]*:.+$/)),
+  actor: Actor,
+  at: Time,
+  parents: v.array(EventId),
+  nonce: v.string(),
+  payload: v.looseObject({}),
+});
+
+export type Event = v.InferOutput<typeof EventSchema>;
+
+/** An event as the ledger holds it. */
+export interface Entry extends Pick<Event, "type" | "subject" | "actor" | "at" | "parents" | "payload"> {
+  /** The SHA-256 of `bytes`. */
+  id: string;
+  /** The event by RFC 8785. */
+  bytes: Uint8Array;
+  /** Armoured SSHSIG, good or not. */
+  signatures: readonly string[];
+}
+
+export function canonicalJson(value: unknown): string {
+  return canonicalize(value) ?? "";
+}
+
+export function decodeEntry(bytes: Uint8Array, signatures: readonly string[]): Parsed<Entry> {
+  const text = Buffer.from(bytes).toString();
+  const { value, problem } = parseJson(text, EventSchema);
+  if (problem !== undefined) return { problem };
+  if (!isCanonical(text, bytes)) return { problem: "its bytes are not canonical JSON" };
+  const { type, subject, actor, at, parents, payload } = value;
+  return { value: { id: sha256(bytes), type, subject, actor, at, parents, payload, bytes, signatures } };
+}
+
+/** Two spellings of one event would have two ids, and a repeated key would show two readers different things. */
+function isCanonical(text: string, bytes: Uint8Array): boolean {
+  try {
+    return Buffer.from(canonicalJson(JSON.parse(text))).equals(bytes);
+  } catch (error) {
+    // A lone surrogate, an infinite number and nesting too deep to walk all have no canonical form.
+    if (error instanceof Error) return false;
+    throw error;
+  }
+}

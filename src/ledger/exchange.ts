@@ -1,0 +1,59 @@
+// The ledger's traffic with the remote. Call these under the repository's lock.
+import { join } from "node:path";
+import { resolve } from "../git/objects.ts";
+import { startRace } from "../git/race.ts";
+import { fetchTracked, pushCommits, trackedBranch } from "../git/remote.ts";
+import { readIfPresent, writeAtomically } from "../system/files.ts";
+import { plural } from "../system/text.ts";
+import { formatTime, parseTime } from "../system/time.ts";
+import { type Ledger, ledgerTip, trackedLedger } from "./ledger.ts";
+import { countLacking, mergeLedger } from "./merge.ts";
+
+/** Fetches the remote's ledger into the local one, and `branches` with it. With no remote there is nothing to do. */
+export async function pull(ledger: Ledger, branches: readonly string[] = []): Promise<void> {
+  const { repository, remote, context } = ledger;
+  if (remote === undefined) return;
+  const tracked = trackedLedger(ledger, remote);
+  const before = await remoteLedgerTip(ledger);
+  const wanted = [tracked, ...[...new Set(branches)].map((branch) => trackedBranch(remote, branch))];
+  const after = (await fetchTracked(repository, remote, wanted)).get(tracked.ref);
+  const lost = await countLacking(repository, { from: before, in: after });
+  if (lost > 0) {
+    const fate = after === undefined ? "deleted" : "rewritten";
+    context.progress.warn(
+      `the remote's ledger was ${fate} and lost ${plural(lost, "event")}, which this clone's next push restores`,
+    );
+  }
+  if (after !== undefined) await mergeLedger(ledger, after);
+  writeAtomically(contactPath(ledger), formatTime(context.now()));
+}
+
+/** Pushes the local ledger, taking in what others push meanwhile. */
+export async function push(ledger: Ledger): Promise<void> {
+  const { repository, remote, context } = ledger;
+  if (remote === undefined) return;
+  const race = startRace(context, ledger.ref);
+  for (;;) {
+    const [commit, before] = await Promise.all([ledgerTip(ledger), remoteLedgerTip(ledger)]);
+    if (commit === undefined || commit === before) return;
+    const outcome = await pushCommits(repository, remote, [{ ...trackedLedger(ledger, remote), commit }]);
+    if (outcome.exitCode === 0) return;
+    await race.pause();
+    await pull(ledger);
+    race.judge(outcome, { before: [before], after: [await remoteLedgerTip(ledger)] });
+  }
+}
+
+/** The remote's ledger as it was last seen. */
+export async function remoteLedgerTip(ledger: Ledger): Promise<string | undefined> {
+  return ledger.remote && resolve(ledger.repository, trackedLedger(ledger, ledger.remote).tracking);
+}
+
+/** When the remote's ledger was last read from this repository. */
+export function lastContact(ledger: Ledger): Date | undefined {
+  return parseTime(readIfPresent(contactPath(ledger))?.toString() ?? "");
+}
+
+function contactPath(ledger: Ledger): string {
+  return join(ledger.repository.commonDirectory, "baton/last-contact");
+}

@@ -1,0 +1,49 @@
+// Where events are in the ledger's tree:
+//
+//   KIND/ab/cd/NAME/EVENT.json        the event's bytes; `abcd` begins the SHA-256 of the subject
+//   KIND/ab/cd/NAME/EVENT.HASH.sig    one signature, named by its own SHA-256
+//
+// Every file is named by its content, so two ledgers never disagree about a path, and merging them is a union.
+import type { FileToCommit } from "../git/commit.ts";
+import { encodeName } from "../system/json.ts";
+import { sha256 } from "../system/token.ts";
+import type { Entry } from "./event.ts";
+
+const FOLDER = String.raw`([a-z][a-z-]*)/[0-9a-f]{2}/[0-9a-f]{2}/((?:[\w-]|%[0-9A-F]{2})+)`;
+const SUBJECT_FOLDER = new RegExp(`^${FOLDER}$`);
+const FILE = new RegExp(String.raw`^(${FOLDER})/([0-9a-f]{64})\.(?:json|([0-9a-f]{64})\.sig)$`);
+
+export interface LedgerFile {
+  folder: string;
+  event: string;
+  isSignature: boolean;
+  /** The SHA-256 that its bytes must have. */
+  hash: string;
+}
+
+export function folderOf(subject: string): string {
+  const hash = sha256(subject);
+  const colon = subject.indexOf(":");
+  return `${subject.slice(0, colon)}/${hash.slice(0, 2)}/${hash.slice(2, 4)}/${encodeName(subject.slice(colon + 1))}`;
+}
+
+export function subjectOf(folder: string): string | undefined {
+  const [, kind, name = ""] = SUBJECT_FOLDER.exec(folder) ?? [];
+  // Unlike decodeURIComponent, this does not throw on bytes that are not UTF-8.
+  const subject = `${kind}:${new URLSearchParams(`name=${name}`).get("name")}`;
+  return kind !== undefined && folderOf(subject) === folder ? subject : undefined;
+}
+
+export function describeFile(path: string): LedgerFile | undefined {
+  const [, folder, , , event = "", signature] = FILE.exec(path) ?? [];
+  if (folder === undefined) return undefined;
+  return { folder, event, isSignature: signature !== undefined, hash: signature ?? event };
+}
+
+export function filesOf(entry: Entry): FileToCommit[] {
+  const stem = `${folderOf(entry.subject)}/${entry.id}`;
+  return [
+    { path: `${stem}.json`, content: entry.bytes },
+    ...entry.signatures.map((signature) => ({ path: `${stem}.${sha256(signature)}.sig`, content: signature })),
+  ];
+}

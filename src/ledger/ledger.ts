@@ -1,0 +1,59 @@
+import { writeCommit } from "../git/commit.ts";
+import { isRefName } from "../git/names.ts";
+import { resolve } from "../git/objects.ts";
+import { chooseRemote, type Remote, type Tracked } from "../git/remote.ts";
+import { openRepository, type Repository } from "../git/repository.ts";
+import { git } from "../git/run.ts";
+import type { Context } from "../system/context.ts";
+import { BatonError } from "../system/error.ts";
+import type { Entry } from "./event.ts";
+import { filesOf } from "./layout.ts";
+
+/** A repository's ledger, and the remote that it is shared through. Write to it under the repository's lock. */
+export interface Ledger {
+  context: Context;
+  repository: Repository;
+  remote: Remote | undefined;
+  ref: string;
+}
+
+export async function ledgerOf(repository: Repository, remote?: Remote): Promise<Ledger> {
+  const { context } = repository;
+  const prefix = context.settings.refsPrefix ?? repository.config["refs.prefix"] ?? "refs/baton/";
+  const ref = `${prefix.replace(/\/?$/, "/")}ledger`;
+  if (!/^refs\/.+\/ledger$/.test(ref) || !isRefName(ref)) {
+    throw new BatonError("INVALID_CONFIG", `the refs prefix "${prefix}" is not a folder of refs`, {
+      hint: "set refs.prefix, or BATON_REFS_PREFIX, to something like refs/heads/baton/",
+    });
+  }
+  return { context, repository, remote: remote ?? (await chooseRemote(repository)), ref };
+}
+
+export async function openLedger(context: Context): Promise<Ledger> {
+  return ledgerOf(await openRepository(context));
+}
+
+export function trackedLedger(ledger: Ledger, remote: Remote): Tracked {
+  return { ref: ledger.ref, tracking: `refs/baton-remotes/${remote.name}/${ledger.ref.slice("refs/".length)}` };
+}
+
+export function ledgerTip(ledger: Ledger): Promise<string | undefined> {
+  return resolve(ledger.repository, ledger.ref);
+}
+
+/** A commit that adds `entries` to the ledger at `tip`. No ref moves. */
+export function commitEntries(ledger: Ledger, tip: string | undefined, entries: readonly Entry[]): Promise<string> {
+  const message = entries.map(({ type, subject }) => `${type} ${subject}`).join("\n");
+  return writeCommit(ledger.repository, { parents: tip ? [tip] : [], files: entries.flatMap(filesOf), message });
+}
+
+/** Moves the ledger's ref, provided that it is still at `from`. */
+export async function moveLedger(ledger: Ledger, move: { from: string | undefined; to: string }): Promise<void> {
+  await git(ledger.repository, ["update-ref", ledger.ref, move.to, move.from ?? ""]);
+}
+
+export async function append(ledger: Ledger, entries: readonly Entry[]): Promise<void> {
+  if (entries.length === 0) return;
+  const from = await ledgerTip(ledger);
+  await moveLedger(ledger, { from, to: await commitEntries(ledger, from, entries) });
+}

@@ -1,0 +1,55 @@
+import { writeCommit } from "../git/commit.ts";
+import { type Change, changesBetween, listFiles, mergeBase, readBlobs } from "../git/objects.ts";
+import type { Place } from "../git/run.ts";
+import { sha256 } from "../system/token.ts";
+import { describeFile } from "./layout.ts";
+import { type Ledger, ledgerTip, moveLedger } from "./ledger.ts";
+
+/**
+ * Makes the local ledger the union of itself and the ledger commit `theirs`, and a descendant of both. Their history
+ * earns no trust: what a later commit of theirs deleted or spoilt is put back.
+ */
+export async function mergeLedger(ledger: Ledger, theirs: string): Promise<void> {
+  const { repository } = ledger;
+  const ours = await ledgerTip(ledger);
+  if (ours === theirs) return;
+  if (ours === undefined) return moveLedger(ledger, { from: ours, to: theirs });
+  const base = await mergeBase(repository, ours, theirs);
+  if (base === theirs) return;
+  const missing = await soundFilesLacking(repository, { from: ours, in: theirs });
+  const to =
+    base === ours && missing.length === 0
+      ? theirs
+      : await writeCommit(repository, { parents: [theirs, ours], files: missing, message: "Merge ledgers" });
+  await moveLedger(ledger, { from: ours, to });
+}
+
+/** How many events the ledger commit `from` has that `in` lacks. Either may be no ledger at all. */
+export async function countLacking(place: Place, sides: Record<"from" | "in", string | undefined>): Promise<number> {
+  if (sides.from === undefined || sides.from === sides.in) return 0;
+  const files =
+    sides.in === undefined
+      ? await listFiles(place, sides.from)
+      : await soundFilesLacking(place, { from: sides.from, in: sides.in });
+  return files.filter(({ path }) => describeFile(path)?.isSignature === false).length;
+}
+
+async function soundFilesLacking(
+  place: Place,
+  sides: Record<"from" | "in", string>,
+): Promise<{ path: string; id: string }[]> {
+  const changes = (await changesBetween(place, sides.in, sides.from)).filter(
+    (change): change is Change & { after: string } =>
+      change.after !== undefined && describeFile(change.path) !== undefined,
+  );
+  // Where both have a path and differ, at most one of them has the bytes that the name promises.
+  const disputed = changes.filter(({ before }) => before !== undefined);
+  const contents = await readBlobs(
+    place,
+    disputed.map(({ after }) => after),
+  );
+  const spoilt = new Set(
+    disputed.filter(({ path }, index) => sha256(contents[index] ?? "") !== describeFile(path)?.hash),
+  );
+  return changes.filter((change) => !spoilt.has(change)).map(({ path, after }) => ({ path, id: after }));
+}

@@ -1,0 +1,58 @@
+import { listFiles, listFolders, readBlobs, type TreeEntry } from "../git/objects.ts";
+import type { Place } from "../git/run.ts";
+import { sha256 } from "../system/token.ts";
+import { decodeEntry, type Entry } from "./event.ts";
+import { describeFile, folderOf, subjectOf } from "./layout.ts";
+import { type Ledger, ledgerTip } from "./ledger.ts";
+import { causalOrder } from "./order.ts";
+
+export interface Reading {
+  entries: Entry[];
+  /** Files that were set aside. */
+  damaged: { path: string; problem: string }[];
+}
+
+/** A subject's events in order. One that is damaged is set aside with a warning. */
+export async function readSubject(ledger: Ledger, subject: string): Promise<Entry[]> {
+  const tip = await ledgerTip(ledger);
+  if (tip === undefined) return [];
+  const { entries, damaged } = await readFiles(
+    ledger.repository,
+    await listFiles(ledger.repository, tip, folderOf(subject)),
+  );
+  for (const { path, problem } of damaged) ledger.context.progress.warn(`set aside ${path} in the ledger: ${problem}`);
+  return causalOrder(entries);
+}
+
+/** The names of all the subjects of one kind, such as the ids for `bean`. */
+export async function listSubjects(ledger: Ledger, kind: string): Promise<string[]> {
+  const tip = await ledgerTip(ledger);
+  const folders = tip === undefined ? [] : await listFolders(ledger.repository, tip, kind);
+  return folders.flatMap((folder) => subjectOf(folder)?.slice(kind.length + 1) ?? []).sort();
+}
+
+export async function readFiles(place: Place, files: readonly TreeEntry[]): Promise<Reading> {
+  const contents = await readBlobs(
+    place,
+    files.map(({ id }) => id),
+  );
+  const damaged: Reading["damaged"] = [];
+  const events: { path: string; folder: string; id: string; bytes: Buffer }[] = [];
+  const signatures = new Map<string, string[]>();
+  for (const [index, { path }] of files.entries()) {
+    const file = describeFile(path);
+    const bytes = contents[index];
+    if (file === undefined || bytes === undefined) damaged.push({ path, problem: "it is not an event or a signature" });
+    else if (sha256(bytes) !== file.hash) damaged.push({ path, problem: "its bytes do not match its name" });
+    else if (file.isSignature) signatures.set(file.event, [...(signatures.get(file.event) ?? []), bytes.toString()]);
+    else events.push({ path, folder: file.folder, id: file.event, bytes });
+  }
+  const entries: Entry[] = [];
+  for (const { path, folder, id, bytes } of events) {
+    const { value, problem } = decodeEntry(bytes, signatures.get(id) ?? []);
+    if (problem !== undefined) damaged.push({ path, problem });
+    else if (folderOf(value.subject) !== folder) damaged.push({ path, problem: "it belongs to another subject" });
+    else entries.push(value);
+  }
+  return { entries, damaged };
+}

@@ -1,0 +1,57 @@
+import { join } from "node:path";
+import * as v from "valibot";
+import type { Context } from "./context.ts";
+import { BatonError } from "./error.ts";
+import { readIfPresent } from "./files.ts";
+import { decodeText } from "./text.ts";
+import { parseDuration } from "./time.ts";
+
+export const CONFIG_PATH = ".baton/config.yml";
+
+const Text = v.string("must be text");
+const Words = v.union([Text, v.array(Text), v.record(v.string(), Text)], "must be text, a list or a map of texts");
+
+const SETTINGS = {
+  install: v.optional(Text),
+  "refs.prefix": v.optional(Text),
+  "remote.name": v.optional(Text),
+  "remote.timeout": v.optional(v.pipe(Text, v.transform(parseDuration), v.number("must be a duration such as 90s"))),
+  /** Defaults for the flags of `assign`, which checks them. */
+  assign: v.optional(v.record(v.string(), Words, "must be a map from flag names to values"), {}),
+};
+const ConfigSchema = v.object(SETTINGS);
+
+export type Config = v.InferOutput<typeof ConfigSchema>;
+
+/** Baton's own settings, from the working tree at `top`. The file is optional. */
+export async function readConfig(context: Context, top: string): Promise<Config> {
+  const bytes = readIfPresent(join(top, CONFIG_PATH));
+  if (bytes === undefined) return { assign: {} };
+  const { readYaml } = await import("./yaml.ts");
+  const data = readYaml(decodeText(bytes), CONFIG_PATH) || {};
+  const hint = `correct ${CONFIG_PATH}; its settings are ${Object.keys(SETTINGS).join(", ")}`;
+  if (!isMap(data)) throw new BatonError("INVALID_CONFIG", `${CONFIG_PATH} is not a map of settings`, { hint });
+  const written = flatten(data);
+  for (const key of Object.keys(written)) {
+    if (!Object.hasOwn(SETTINGS, key))
+      context.progress.warn(`${CONFIG_PATH}: "${key}" is not a setting, and is ignored`);
+  }
+  const result = v.safeParse(ConfigSchema, written);
+  if (result.success) return result.output;
+  const [issue] = result.issues;
+  throw new BatonError("INVALID_CONFIG", `${CONFIG_PATH}: ${v.getDotPath(issue)} ${issue.message}`, { hint });
+}
+
+function isMap(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** `refs: {prefix: x}` and `refs.prefix: x` are one setting, and an empty value is none. */
+function flatten(data: Record<string, unknown>): Record<string, unknown> {
+  const entries = Object.entries(data).flatMap(([key, value]): [string, unknown][] =>
+    key !== "assign" && isMap(value) && !Object.hasOwn(SETTINGS, key)
+      ? Object.entries(value).map(([inner, each]) => [`${key}.${inner}`, each])
+      : [[key, value]],
+  );
+  return Object.fromEntries(entries.filter(([, value]) => value !== "" && value !== null));
+}

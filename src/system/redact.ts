@@ -1,0 +1,98 @@
+interface Rule {
+  kind: string;
+  /** The group `keep` stays in the text; the rest of the match is the secret. */
+  pattern: RegExp;
+  harmless?(secret: string): boolean;
+}
+
+/** A variable, a placeholder or an earlier redaction stands for a secret without being one. */
+function standsForOne(value: string): boolean {
+  return /^["']?(?:\$|%\w+%|<[^>]*>|\{\{|\*+["']?$|\[redacted|(?:true|false|null|none|undefined)["']?$|["']?$)/i.test(
+    value,
+  );
+}
+
+/** Commit ids, digests and public keys are what Baton's records are made of. */
+function isPublic(value: string): boolean {
+  return /^["']?did:key:/.test(value);
+}
+
+const SECRET_NAME = "(?:password|passwd|passphrase|secret|token|(?:api|access|secret|private|signing)[_-]?key)";
+const QUOTED = String.raw`"[^"\n]{1,512}"|'[^'\n]{1,512}'`;
+
+const RULES: readonly Rule[] = [
+  {
+    kind: "private key",
+    pattern: /-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----[\s\S]*?(?:-----END [A-Z0-9 ]{1,60}-----|$)/g,
+  },
+  { kind: "private key", pattern: /\bAGE-SECRET-KEY-1[A-Z0-9]{50,}/g },
+  { kind: "GitHub token", pattern: /\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})/g },
+  { kind: "GitLab token", pattern: /\bgl(?:pat|rt|dt|ptt)-[\w-]{20,}/g },
+  { kind: "AWS key", pattern: /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g },
+  { kind: "Google key", pattern: /\b(?:AIza[\w-]{35}|ya29\.[\w-]{20,})/g },
+  { kind: "Slack token", pattern: /\b(?:xox[abeprs]|xapp)-[\w-]{10,}|hooks\.slack\.com\/services\/[\w/]{20,}/g },
+  { kind: "Stripe key", pattern: /\b(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}/g },
+  // A bean with the prefix `sk-` has a file name of this shape, but one with two dashes after its id.
+  { kind: "API key", pattern: /(?<![\w-])sk-[\w-]{20,}/g, harmless: (key) => /^sk-[a-z0-9]{1,12}--/.test(key) },
+  { kind: "package registry token", pattern: /\b(?:npm_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{40,}|dckr_pat_[\w-]{20,})/g },
+  { kind: "API key", pattern: /\b(?:hf_[A-Za-z0-9]{30,}|SG\.[\w-]{20,}\.[\w-]{20,}|do[por]_v1_[a-f0-9]{64})/g },
+  { kind: "JSON web token", pattern: /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/g },
+  {
+    kind: "credentials in a URL",
+    pattern: /(?<keep>:\/\/)[^\s/:@]{0,256}:[^\s/]{1,512}(?=@[\w[])|(?<=https?:\/\/)[\w-]{20,512}(?=@)/g,
+    harmless: (credentials) => standsForOne(credentials.slice(credentials.indexOf(":") + 1)),
+  },
+  {
+    kind: "authorization header",
+    pattern:
+      /(?<keep>\bauthorization["']?[ \t]{0,4}[:=][ \t]{0,4}["']?(?:(?:bearer|basic|token|digest) {1,4})?)[^\s"']+/gi,
+    harmless: (value) => standsForOne(value) || /^[A-Z]?[a-z]{1,12}[.,;]?$/.test(value),
+  },
+  { kind: "authorization header", pattern: /(?<keep>\bBearer )(?=[a-zA-Z]{0,64}\d)[\w.~+/=-]{16,}/g },
+  {
+    kind: "password",
+    pattern: new RegExp(
+      String.raw`(?<keep>${SECRET_NAME}["']?[ \t]{0,4}=[ \t]{0,4})(?![=>])(?:${QUOTED}|[^\s"'\`&;]+)`,
+      "gi",
+    ),
+    harmless: (value) => standsForOne(value) || isPublic(value),
+  },
+  {
+    // After a colon, plain words are prose: "unexpected token: identifier".
+    kind: "password",
+    pattern: new RegExp(String.raw`(?<keep>${SECRET_NAME}["']?:[ \t]{0,4})(?:${QUOTED}|[^\s"'\`,;]+)`, "gi"),
+    harmless: (value) =>
+      standsForOne(value) || isPublic(value) || value.length < 6 || /^[A-Z]?[a-z]+[.)]?$/.test(value),
+  },
+];
+
+export interface Redaction {
+  text: string;
+  /** What was removed, each kind once. */
+  kinds: string[];
+}
+
+export function redact(original: string): Redaction {
+  const kinds = new Set<string>();
+  let text = original;
+  for (const { kind, pattern, harmless } of RULES) {
+    let result = "";
+    let end = 0;
+    for (const match of text.matchAll(pattern)) {
+      const keep = match.groups?.keep ?? "";
+      if (harmless?.(match[0].slice(keep.length))) continue;
+      kinds.add(kind);
+      result += `${text.slice(end, match.index)}${keep}[redacted]`;
+      end = match.index + match[0].length;
+    }
+    text = result + text.slice(end);
+  }
+  return { text, kinds: [...kinds] };
+}
+
+/** Redacts, and says what kind of secret went. */
+export function withoutSecrets(original: string, progress: { warn(line: string): void }): string {
+  const { text, kinds } = redact(original);
+  for (const kind of kinds) progress.warn(`a likely secret was redacted: ${kind}`);
+  return text;
+}

@@ -1,0 +1,45 @@
+import type { Context } from "./context.ts";
+import { runProgram } from "./process.ts";
+import { redact, withoutSecrets } from "./redact.ts";
+import { inert } from "./text.ts";
+
+export interface ShellOptions {
+  directory: string;
+  /** Milliseconds. */
+  timeout: number;
+  /** Shown before the command, to say what it is for. */
+  label: string;
+  /** Leave stderr out of `output`, for a command whose stdout is a value. */
+  separate?: boolean;
+}
+
+export interface ShellResult {
+  exitCode: number;
+  timedOut: boolean;
+  /** The last 256 KiB, not yet redacted: store `excerpt` of it. */
+  output: string;
+  errors: string;
+}
+
+const KEPT_BYTES = 256 * 1024;
+const EXCERPT = { lines: 40, characters: 4000 };
+
+/** The one way in which a command written in a bean is run: shown first, timed, and with its output bounded. */
+export async function runShell(context: Context, command: string, options: ShellOptions): Promise<ShellResult> {
+  context.progress.say(`${options.label}: $ ${redact(command).text}`);
+  const script = options.separate ? command : `exec 2>&1; ${command}`;
+  const { exitCode, timedOut, stdout, stderr } = await runProgram(["sh", "-c", "--", script], {
+    directory: options.directory,
+    environment: { ...context.childEnvironment, PWD: options.directory },
+    timeout: options.timeout,
+    keep: KEPT_BYTES,
+  });
+  return { exitCode, timedOut, output: stdout.toString() + (options.separate ? "" : stderr), errors: stderr };
+}
+
+/** The end of a command's output, fit to store. Redaction comes first, so that no cut can disguise a secret. */
+export function excerpt(context: Context, output: string): string {
+  const whole = withoutSecrets(inert(output), context.progress).trimEnd();
+  const end = whole.split("\n").slice(-EXCERPT.lines).join("\n").slice(-EXCERPT.characters).toWellFormed();
+  return end.length < whole.length ? `[earlier output left out]\n${end}` : end.replace(/^\n+/, "");
+}
