@@ -1,0 +1,46 @@
+const SLUG_BYTES = 50;
+
+/** `id--slug.md`, or one of the older forms `id.slug.md`, `id-slug.md` and `id.md`. */
+export function splitFileName(baseName: string): { id: string; slug: string } {
+  const stem = baseName.endsWith(".md") ? baseName.slice(0, -3) : baseName;
+  for (const separator of ["--", ".", "-"]) {
+    const at = stem.indexOf(separator);
+    if (at > 0) return { id: stem.slice(0, at), slug: stem.slice(at + separator.length) };
+  }
+  return { id: stem, slug: "" };
+}
+
+export function idOfFileName(baseName: string): string {
+  return splitFileName(baseName).id;
+}
+
+/** Every name splits into some id, `README.md` too. This is whether the name was meant to hold one. */
+export function namesAnId(baseName: string, prefix: string): boolean {
+  return baseName.indexOf("--") > 0 || (prefix !== "" && baseName.startsWith(prefix));
+}
+
+/** The slug is never empty, because `t-k3x9.md` would be read back as the id `t`. */
+export function fileNameOf(id: string, title: string): string {
+  return `${id}--${slugOf(title, SLUG_BYTES) || "bean"}.md`;
+}
+
+export function slugOf(title: string, bytes: number): string {
+  const slug = title
+    .toLowerCase()
+    .replace(/[ _]/g, "-")
+    .replace(/[^\p{L}\p{Nd}-]/gu, "")
+    .replace(/-+/g, "-")
+    .replace(/^-/, "");
+  const { read } = new TextEncoder().encodeInto(slug, new Uint8Array(bytes));
+  return slug.slice(0, read).replace(/-$/, "");
+}
+
+/** Two dashes end the id in a file name, so no id may hold them. */
+export function usablePrefix(prefix: string): string {
+  return prefix.replace(/-{2,}/g, "-");
+}
+
+/** The ids that `input` may stand for, the exact one first. */
+export function idsMeantBy(input: string, prefix: string): string[] {
+  return input.startsWith(prefix) ? [input] : [input, prefix + input];
+}

@@ -1,0 +1,46 @@
+// `beans` reads YAML 1.1 and `yaml` writes 1.2, where `on` and `1:20` need no quotes. So scalars are written here.
+
+export type Quoting = "plain" | "single" | "double";
+
+const WORD = /^(?:|~|null|true|false|yes|no|on|off|y|n|<<|=)$/i;
+const NUMBER =
+  /^[-+]?(?:(?:\d[\d_]*(?:\.[\d_]*)?|\.\d[\d_]*)(?:e[-+]?\d+)?|0x[\da-f_]+|0[ob][\d_]+|\d[\d_]*(?::[0-5]?\d)+(?:\.[\d_]*)?|\.inf|\.nan)$/i;
+const DATE = /^\d{4}-\d\d?-\d\d?(?:[T ] *\d\d?:.*)?$/i;
+const UNPRINTABLE = /[^ -~\u00a0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/gu;
+const STRUCTURE = /^[ #,[\]{}&*!|>'"%@`]|^[-?:](?: |$)|^(?:---|\.\.\.)|: | #|[: ]$/;
+const FLOW_STRUCTURE = /[,[\]{}:?]/;
+const ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\t": "\\t", "\r": "\\r" };
+
+export interface ScalarPlace {
+  /** Used where it can hold the value. */
+  quoting?: Quoting;
+  /** Inside `[…]`. */
+  flow?: boolean;
+  /** The value is a time, and should be read as one. */
+  time?: boolean;
+}
+
+/** Always one line: `beans` would take a line of `---` inside a block scalar for the closing fence. */
+export function writeScalar(value: string, { quoting = "plain", flow, time }: ScalarPlace = {}): string {
+  const otherType = WORD.test(value) || NUMBER.test(value) || (!time && DATE.test(value));
+  if (quoting === "double" || value.search(UNPRINTABLE) !== -1 || (quoting === "plain" && otherType)) {
+    return `"${value.toWellFormed().replace(/["\\]/g, "\\$&").replace(UNPRINTABLE, escaped)}"`;
+  }
+  const plain = quoting === "plain" && !STRUCTURE.test(value) && !(flow && FLOW_STRUCTURE.test(value));
+  return plain ? value : `'${value.replaceAll("'", "''")}'`;
+}
+
+function escaped(character: string): string {
+  const hex = (character.codePointAt(0) ?? 0).toString(16).toUpperCase();
+  return ESCAPES[character] ?? (hex.length > 4 ? `\\U${hex.padStart(8, "0")}` : `\\u${hex.padStart(4, "0")}`);
+}
+
+/** A key and its value as whole lines. `itemLead` is what stands before each item of a list. */
+export function writeEntry(key: string, value: string | readonly string[], itemLead = "    - "): string {
+  if (typeof value === "string") return `${key}: ${writeScalar(value, { time: isTimeKey(key) })}\n`;
+  return `${key}:\n${value.map((item) => `${itemLead}${writeScalar(item)}\n`).join("")}`;
+}
+
+export function isTimeKey(key: string): boolean {
+  return key === "created_at" || key === "updated_at";
+}

@@ -1,0 +1,142 @@
+import { dirname, join, resolve } from "node:path";
+import { locateGit } from "../git/locate.ts";
+import type { Context } from "../system/context.ts";
+import { BatonError } from "../system/error.ts";
+import { realPath, slashPath } from "../system/files.ts";
+import { withLock } from "../system/lock.ts";
+import { sha256 } from "../system/token.ts";
+import { readStoreConfig, type StoreConfig } from "./config.ts";
+import { type BeanDocument, readDocument } from "./document.ts";
+import { textOf } from "./encoding.ts";
+import { listFiles, readStoreFile, type StoreFile } from "./folder.ts";
+import { hasFrontMatter } from "./front-matter.ts";
+import { findConfigFile, findRoot } from "./location.ts";
+import { idsMeantBy, namesAnId } from "./name.ts";
+
+export interface Store extends Omit<StoreConfig, "path"> {
+  /** Absolute, with links resolved. It may not exist yet. */
+  root: string;
+  /** The `.beans.yml` in use. */
+  configPath: string | undefined;
+  /** The route to `root` from where the command runs, for messages. */
+  shownRoot: string;
+  cacheHome: string;
+}
+
+export interface Bean {
+  id: string;
+  /** Relative to the store's root, with forward slashes. */
+  path: string;
+  bytes: Uint8Array;
+  document: BeanDocument;
+  /** The file's mtime, for a bean that came from disk. It stands in for times that the front matter lacks. */
+  modified?: Date;
+}
+
+export interface Unreadable {
+  id: string;
+  path: string;
+  error: BatonError;
+}
+
+export interface StoreContents {
+  /** By path. Conflicted beans are here, and so is each file of a duplicated id. */
+  beans: Bean[];
+  unreadable: Unreadable[];
+}
+
+export function findStore(context: Context): Store | undefined {
+  const configPath = findConfigFile(context);
+  const { path, ...config } = readStoreConfig(configPath);
+  const root = findRoot(context, configPath === undefined ? undefined : resolve(dirname(configPath), path));
+  if (root === undefined) return undefined;
+  const shownRoot = slashPath(realPath(context.directory), root);
+  return { ...config, root, configPath, shownRoot, cacheHome: context.settings.cacheHome };
+}
+
+export function openStore(context: Context): Store {
+  const store = findStore(context);
+  if (store !== undefined) return store;
+  throw new BatonError("NO_BEANS_DIR", `there is no bean store in ${context.directory} or above it`, {
+    hint: "`baton init` makes one",
+  });
+}
+
+/** Every write to the store happens inside this. Not re-entrant. */
+export function withStoreLock<T>(store: Store, work: () => T | Promise<T>): Promise<T> {
+  return withLock(lockPathOf(store), work);
+}
+
+/** Found from the store and not from the current directory, so that every writer takes the same lock. */
+export function lockPathOf(store: Store): string {
+  const git = locateGit(store.root);
+  const folder = git ? join(git.commonDirectory, "baton") : store.cacheHome;
+  return join(folder, `store-${sha256(store.root).slice(0, 16)}.lock`);
+}
+
+/** What messages call the file at `path` in the store. */
+export function shownPath(store: Store, path: string): string {
+  return store.shownRoot === "" ? path : `${store.shownRoot}/${path}`;
+}
+
+/** Absolute paths. More than one means that the id is duplicated. */
+export function pathsWithId(store: Store, fullId: string): string[] {
+  return filesWithId(store, listFiles(store.root), fullId).map((file) => join(store.root, file.path));
+}
+
+/** `input` is an id, with or without the prefix. No other bean is parsed. */
+export function findBean(store: Store, input: string): Bean {
+  const bean = lookUpBean(store, idsMeantBy(input, store.prefix));
+  if (bean !== undefined) return bean;
+  throw new BatonError("NOT_FOUND", `there is no bean "${input}"`, { hint: "`baton list` shows the ids" });
+}
+
+/** The bean with the first of these full ids that the store has. */
+export function lookUpBean(store: Store, fullIds: readonly string[]): Bean | undefined {
+  const files = listFiles(store.root);
+  for (const id of fullIds) {
+    const found = filesWithId(store, files, id);
+    if (found.length > 1) throw duplicateId(store, id, found);
+    if (found[0] !== undefined) return readBean(store, found[0]);
+  }
+  return undefined;
+}
+
+export function readAllBeans(store: Store): StoreContents {
+  const contents: StoreContents = { beans: [], unreadable: [] };
+  for (const file of listFiles(store.root).sort(byPath)) {
+    try {
+      if (isBean(store, file)) contents.beans.push(readBean(store, file));
+    } catch (error) {
+      if (!(error instanceof BatonError)) throw error;
+      contents.unreadable.push({ id: file.id, path: file.path, error });
+    }
+  }
+  return contents;
+}
+
+export function duplicateId(store: Store, id: string, files: readonly { path: string }[]): BatonError {
+  const paths = files.map((file) => shownPath(store, file.path));
+  return new BatonError("DUPLICATE_ID", `${files.length} files have the id ${id}: ${paths.join(" and ")}`, {
+    hint: "give all but one of them a new id, by renaming the file",
+  });
+}
+
+function filesWithId(store: Store, files: readonly StoreFile[], id: string): StoreFile[] {
+  return files.filter((file) => file.id === id && isBean(store, file)).sort(byPath);
+}
+
+function isBean(store: Store, file: StoreFile): boolean {
+  if (namesAnId(file.baseName, store.prefix)) return true;
+  return hasFrontMatter(textOf(readStoreFile(store.root, file, shownPath(store, file.path)).bytes));
+}
+
+function readBean(store: Store, file: StoreFile): Bean {
+  const name = shownPath(store, file.path);
+  const { bytes, modified } = readStoreFile(store.root, file, name);
+  return { id: file.id, path: file.path, bytes, document: readDocument(bytes, name), modified };
+}
+
+function byPath(a: StoreFile, b: StoreFile): number {
+  return a.path < b.path ? -1 : 1;
+}
