@@ -1,3 +1,5 @@
+import { BatonError } from "../system/error.ts";
+
 export interface Conflict {
   /** Where the first marker is. */
   offset: number;
@@ -32,6 +34,14 @@ export function findConflict(text: string): Conflict | undefined {
     index = end;
   }
   return offset === undefined ? undefined : { offset, ours: ours.join("\n") };
+}
+
+export function conflictIn(document: { name: string; conflictLine: number | undefined }): BatonError | undefined {
+  const { name, conflictLine } = document;
+  if (conflictLine === undefined) return undefined;
+  return new BatonError("CONFLICTED", `${name}:${conflictLine}: the bean has merge-conflict markers`, {
+    hint: "settle the conflict in that file, and remove the markers",
+  });
 }
 
 function findLine(lines: readonly string[], from: number, pattern: RegExp): number {

@@ -1,6 +1,7 @@
 import { BatonError } from "../system/error.ts";
 import { formatTime } from "../system/time.ts";
 import { readYaml } from "../system/yaml.ts";
+import { conflictIn } from "./conflict.ts";
 import { type BeanDocument, type BeanFields, readDocument } from "./document.ts";
 import { rewrite, textOf } from "./encoding.ts";
 import { findFrontMatter } from "./front-matter.ts";
@@ -33,11 +34,9 @@ export function editDocument(document: BeanDocument, edit: Edit, now: Date): Uin
   return bytes;
 }
 
-export function checkNotConflicted({ name, conflictLine }: BeanDocument): void {
-  if (conflictLine === undefined) return;
-  throw new BatonError("CONFLICTED", `${name}:${conflictLine}: the bean has merge-conflict markers`, {
-    hint: `settle the conflict in ${name}, and run the command again`,
-  });
+export function checkNotConflicted(document: BeanDocument): void {
+  const conflict = conflictIn(document);
+  if (conflict) throw conflict;
 }
 
 /** Reads bytes that are about to be saved, and refuses those that the next command could not edit. */

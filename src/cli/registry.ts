@@ -10,7 +10,11 @@ export interface Entry {
 /** Every command, under its heading in help. A command's code is loaded only when it runs. */
 export const GROUPS: Readonly<Record<string, readonly Entry[]>> = {
   Beans: [
-    // beans
+    { name: "init", load: () => import("./commands/init.ts") },
+    { name: "create", aliases: ["new", "c"], load: () => import("./commands/create.ts") },
+    { name: "list", aliases: ["ls"], load: () => import("./commands/list.ts") },
+    { name: "show", load: () => import("./commands/show.ts") },
+    { name: "update", aliases: ["u"], load: () => import("./commands/update.ts") },
   ],
   Coordinator: [
     // coordinator

@@ -1,0 +1,33 @@
+// The line in AGENTS.md that tells an agent what to do with the sentence that hands it a bean.
+import { join } from "node:path";
+import wording from "../../templates/agents-line.md" with { type: "text" };
+import { BatonError } from "../system/error.ts";
+import { isInside, readIfPresent, realPath, writeAtomically } from "../system/files.ts";
+import { fillTemplate } from "../system/template.ts";
+import { rewrite, textOf } from "./encoding.ts";
+
+export const AGENTS_FILE = "AGENTS.md";
+
+export function agentsLine(top: string): string {
+  return fillTemplate({ name: "agents-line.md", text: wording }, {}, top);
+}
+
+/** A line that someone has since reworded or wrapped still counts. */
+export function hasAgentsLine(top: string, line: string): boolean {
+  const text = textOf(readIfPresent(join(top, AGENTS_FILE)) ?? new Uint8Array());
+  return text.includes(line) || (/\bDo\s+bean\b/.test(text) && /\bbaton\s+claim\b/.test(text));
+}
+
+export function addAgentsLine(top: string, line: string): void {
+  // AGENTS.md is often a link to another tool's file of instructions, and should stay one.
+  const path = realPath(join(top, AGENTS_FILE));
+  if (!isInside(realPath(top), path)) {
+    throw new BatonError("FILE_ERROR", `${AGENTS_FILE} is a link to ${path}, outside ${top}`, {
+      hint: "add the line to that file yourself; `baton init` prints it",
+    });
+  }
+  const bytes = readIfPresent(path) ?? new Uint8Array();
+  const text = textOf(bytes);
+  const gap = text === "" || text.endsWith("\n\n") ? "" : text.endsWith("\n") ? "\n" : "\n\n";
+  writeAtomically(path, rewrite(bytes, `${text}${gap}${line}\n`));
+}

@@ -1,0 +1,80 @@
+import { join } from "node:path";
+import type { Context } from "../system/context.ts";
+import { writeAtomically } from "../system/files.ts";
+import { formatTime } from "../system/time.ts";
+import { bodyOf } from "./body.ts";
+import { checkChoice } from "./choices.ts";
+import type { BeanDocument, BeanFields } from "./document.ts";
+import { readWritten } from "./edit.ts";
+import { FIELD_NAMES } from "./fields.ts";
+import { listFiles } from "./folder.ts";
+import { drawId } from "./id.ts";
+import { checkNoBlockingCycle, type Linker, resolveBlocks, resolveParent } from "./links.ts";
+import { fileNameOf } from "./name.ts";
+import { writeEntry } from "./scalar.ts";
+import { type Bean, type Store, shownPath, withStoreLock } from "./store.ts";
+
+/** Links may be short ids. What is left out or empty takes the store's default. */
+export interface NewBean {
+  title: string;
+  status?: string | undefined;
+  type?: string | undefined;
+  priority?: string | undefined;
+  tags?: readonly string[];
+  parent?: string | undefined;
+  blocking?: string[];
+  blockedBy?: string[];
+  body?: string | undefined;
+  prefix?: string | undefined;
+}
+
+export interface CreateOptions extends Pick<Context, "now" | "random"> {
+  /** Called under the store's lock. It refuses the new bean by throwing. */
+  guard?: ((created: BeanDocument) => Promise<void>) | undefined;
+}
+
+export function createBean(store: Store, wanted: NewBean, { now, random, guard }: CreateOptions): Promise<Bean> {
+  return withStoreLock(store, async () => {
+    checkChoice("status", wanted.status || undefined, "INVALID_STATUS");
+    checkChoice("type", wanted.type || undefined);
+    checkChoice("priority", wanted.priority || undefined);
+    const taken = listFiles(store.root).map((file) => file.id);
+    const id = drawId({ prefix: wanted.prefix || store.prefix, length: store.idLength }, taken, random);
+    const fields = fieldsOf({ store, id, code: "FILE_ERROR" }, wanted, now());
+    const path = fileNameOf(id, fields.title);
+    const bytes = Buffer.from(formatBean(id, fields, wanted.body ?? ""));
+    const document = readWritten(bytes, shownPath(store, path));
+    await guard?.(document);
+    writeAtomically(join(store.root, path), bytes);
+    return { id, path, bytes, document };
+  });
+}
+
+/** A new file, laid out as `beans` would write it. */
+export function formatBean(id: string, fields: Partial<BeanFields>, body: string): string {
+  const entries = Object.entries(fields)
+    .filter(([key, value]) => value.length > 0 || key === "title" || key === "status")
+    .sort(([a], [b]) => FIELD_NAMES.indexOf(a) - FIELD_NAMES.indexOf(b))
+    .map(([key, value]) => writeEntry(key, value));
+  return `---\n# ${id}\n${entries.join("")}---\n${bodyOf(body)}`;
+}
+
+function fieldsOf(linker: Linker, wanted: NewBean, now: Date): BeanFields {
+  const type = wanted.type || linker.store.defaultType;
+  const parent = wanted.parent ? resolveParent(linker, wanted.parent, type) : "";
+  const blocks = resolveBlocks(linker, { blocking: wanted.blocking ?? [], blocked_by: wanted.blockedBy ?? [] });
+  // Nothing links to a new bean yet, so a cycle needs a link of its own in each direction.
+  if (blocks.blocking.length > 0 && blocks.blocked_by.length > 0) checkNoBlockingCycle(linker, blocks, blocks);
+  return {
+    title: wanted.title || "Untitled",
+    status: wanted.status || linker.store.defaultStatus,
+    type,
+    priority: wanted.priority ?? "",
+    tags: [...new Set(wanted.tags)],
+    created_at: formatTime(now),
+    updated_at: formatTime(now),
+    order: "",
+    parent,
+    ...blocks,
+  };
+}

@@ -1,0 +1,27 @@
+import { BatonError } from "../system/error.ts";
+import { usablePrefix } from "./name.ts";
+
+/** Ids are said aloud and end up in branch names. */
+const RUDE = /anal|anus|arse|ass|cock|cum|cunt|dick|fag|fuck|nazi|nig|piss|porn|rape|sex|shit|slut|tit|twat|wank/;
+const DRAWS_PER_LENGTH = 10_000;
+
+export interface IdForm {
+  prefix: string;
+  length: number;
+}
+
+/** An id that is none of `taken`, whatever the letter case. It grows longer when the short ones have run out. */
+export function drawId(form: IdForm, taken: readonly string[], random: () => number): string {
+  if (/[/\\\p{Cc}]/u.test(form.prefix)) {
+    throw new BatonError("VALIDATION_ERROR", `the prefix ${JSON.stringify(form.prefix)} cannot begin a file name`, {
+      hint: "give a prefix with no slash or control character, in --prefix or as beans.prefix in .beans.yml",
+    });
+  }
+  const prefix = usablePrefix(form.prefix);
+  const used = new Set(taken.map((id) => id.toLowerCase()));
+  for (let draws = 0; ; draws++) {
+    const length = form.length + Math.floor(draws / DRAWS_PER_LENGTH);
+    const suffix = Array.from({ length }, () => Math.floor(random() * 36).toString(36)).join("");
+    if (!RUDE.test(suffix) && !used.has((prefix + suffix).toLowerCase())) return prefix + suffix;
+  }
+}

@@ -1,0 +1,35 @@
+import { posix } from "node:path";
+import { reportedBody } from "../beans/body.ts";
+import { etagOf } from "../beans/etag.ts";
+import { splitFileName } from "../beans/name.ts";
+import type { Bean } from "../beans/store.ts";
+import { timesOf } from "../beans/times.ts";
+
+/** The keys of `beans`, in its order. One whose value is empty is undefined here, so that JSON leaves it out. */
+export function beanJson(bean: Bean, { body = true } = {}): Record<string, unknown> {
+  const { fields, conflictLine } = bean.document;
+  const { created, updated } = timesOf(bean);
+  return {
+    id: bean.id,
+    slug: unlessEmpty(splitFileName(posix.basename(bean.path)).slug),
+    path: bean.path,
+    title: fields.title,
+    status: fields.status,
+    type: fields.type,
+    priority: fields.priority,
+    tags: unlessEmpty(fields.tags),
+    created_at: created,
+    updated_at: updated,
+    order: unlessEmpty(fields.order),
+    body: body ? unlessEmpty(reportedBody(bean.document.body)) : undefined,
+    parent: unlessEmpty(fields.parent),
+    blocking: unlessEmpty(fields.blocking),
+    blocked_by: unlessEmpty(fields.blocked_by),
+    etag: etagOf(bean.bytes),
+    conflicted: conflictLine === undefined ? undefined : true,
+  };
+}
+
+function unlessEmpty<T extends { length: number }>(value: T): T | undefined {
+  return value.length === 0 ? undefined : value;
+}

@@ -1,0 +1,42 @@
+import { createBean } from "../../beans/create.ts";
+import { PRIORITIES, STATUSES, TYPES } from "../../beans/fields.ts";
+import { openStore } from "../../beans/store.ts";
+import { beanJson } from "../bean-json.ts";
+import { BODY_ARGS, readBody } from "../body-flags.ts";
+import { command, operands, option, options } from "../command.ts";
+import { filled, text } from "../values.ts";
+
+export default command({
+  summary: "Create a bean",
+  args: {
+    title: operands("The title; its words are joined by spaces", { required: false }),
+    status: option(`One of ${STATUSES.join(", ")}`, { value: "STATUS", alias: "s", read: text }),
+    type: option(`One of ${TYPES.join(", ")}`, { value: "TYPE", alias: "t", read: text }),
+    priority: option(`One of ${PRIORITIES.join(", ")}`, { value: "PRIORITY", alias: "p", read: text }),
+    ...BODY_ARGS,
+    tag: options("Add a tag", { value: "TAG", read: filled }),
+    parent: option("The milestone, epic or feature that it belongs to", { value: "ID", read: text }),
+    blocking: options("A bean that waits for this one", { value: "ID", read: filled }),
+    "blocked-by": options("A bean that this one waits for", { value: "ID", read: filled }),
+    prefix: option("Begin the id with this, in place of the store's prefix", { value: "PREFIX", read: text }),
+  },
+  examples: [
+    'baton create "Retry failed uploads" -t bug -p high -d "A dropped connection loses the file."',
+    'baton create "Document the retry limit" --tag docs --blocked-by k3x9',
+  ],
+  async run(args, context) {
+    const store = openStore(context);
+    const body = await readBody(args, context);
+    const { status, type, priority, parent, blocking, prefix } = args;
+    const links = { parent, blocking, blockedBy: args["blocked-by"] };
+    const wanted = { title: args.title.join(" "), status, type, priority, tags: args.tag, ...links, body, prefix };
+    return { bean: await createBean(store, wanted, { now: context.now, random: context.random }), body };
+  },
+  render: ({ bean }) => `Created ${bean.id} ${bean.path}`,
+  // `beans` echoes these two as they were given, not as they would be read back.
+  json: ({ bean, body }, args) => ({
+    success: true,
+    bean: { ...beanJson(bean), priority: args.priority || undefined, body: body || undefined },
+    message: "Bean created",
+  }),
+});

@@ -1,0 +1,39 @@
+import { AGENTS_FILE, addAgentsLine, agentsLine, hasAgentsLine } from "../../beans/agents-file.ts";
+import { initStore } from "../../beans/init.ts";
+import { locateGit } from "../../git/locate.ts";
+import { command, flag, type Invocation } from "../command.ts";
+
+interface Offer {
+  line: string;
+  state: "added" | "present" | "offered";
+}
+
+export default command({
+  summary: "Make a bean store here",
+  description: `Writes .beans.yml and makes beans/. A store that exists is used as it is. It also offers a line for ${AGENTS_FILE}, which tells an agent what to run when it is handed a bean.`,
+  args: { agents: flag(`Add that line to ${AGENTS_FILE} without asking`) },
+  examples: ["baton init", "baton init --agents"],
+  async run(args, context) {
+    const { store, created } = initStore(context);
+    const message = `${created ? "Made a" : "Using the"} bean store in ${store.shownRoot || "."}`;
+    return { message, path: store.root, agents: await offerLine(context, args.agents) };
+  },
+  render({ message, agents: { line, state } }) {
+    if (state === "present") return `${message}\n${AGENTS_FILE} already tells agents how to claim a bean.`;
+    const lead =
+      state === "added"
+        ? `Added to ${AGENTS_FILE}:`
+        : `Agents need this line in ${AGENTS_FILE}, and \`baton init --agents\` adds it:`;
+    return `${message}\n${lead}\n\n${line}`;
+  },
+});
+
+async function offerLine(context: Invocation, agreed: boolean): Promise<Offer> {
+  const top = locateGit(context.directory)?.top ?? context.directory;
+  const line = agentsLine(top);
+  if (hasAgentsLine(top, line)) return { line, state: "present" };
+  const question = `Add a line to ${AGENTS_FILE} that tells agents to run \`baton claim\` when handed a bean?`;
+  if (!agreed && (context.json || !(await context.confirm(question)))) return { line, state: "offered" };
+  addAgentsLine(top, line);
+  return { line, state: "added" };
+}

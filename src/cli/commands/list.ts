@@ -1,0 +1,66 @@
+import { fileFaults } from "../../beans/faults.ts";
+import { filterBeans } from "../../beans/filter.ts";
+import { idsMeantBy } from "../../beans/name.ts";
+import { SORT_NAMES, sortBeans } from "../../beans/sort.ts";
+import { openStore, readAllBeans } from "../../beans/store.ts";
+import { oneLine } from "../../system/text.ts";
+import { beanJson } from "../bean-json.ts";
+import { beanRows } from "../bean-text.ts";
+import { command, flag, option, options } from "../command.ts";
+import { atMostOne } from "../exclusive.ts";
+import { text } from "../values.ts";
+
+export default command({
+  summary: "List beans",
+  description:
+    "A bean must pass every flag; a repeated flag passes any of its values. Closed and archived beans are listed too.",
+  args: {
+    status: options("With this status", { value: "STATUS", alias: "s", read: text }),
+    "no-status": options("Without this status", { value: "STATUS", read: text }),
+    type: options("Of this type", { value: "TYPE", alias: "t", read: text }),
+    "no-type": options("Not of this type", { value: "TYPE", read: text }),
+    priority: options("With this priority", { value: "PRIORITY", alias: "p", read: text }),
+    "no-priority": options("Without this priority", { value: "PRIORITY", read: text }),
+    tag: options("With this tag", { value: "TAG", read: text }),
+    "no-tag": options("Without this tag", { value: "TAG", read: text }),
+    parent: option("The children of this bean", { value: "ID", read: text }),
+    "has-parent": flag("With a parent"),
+    "no-parent": flag("Without a parent"),
+    "has-blocking": flag("With a `blocking` list"),
+    "no-blocking": flag("Without a `blocking` list"),
+    "is-blocked": flag("Waiting for an open bean, itself or through an ancestor"),
+    ready: flag("Free to start: not blocked, in progress, a draft, closed or under a closed bean"),
+    sort: option(`Order by one of ${SORT_NAMES.join(", ")}`, { value: "KEY", read: text }),
+    quiet: flag("Print only the ids", "q"),
+    full: flag("Include the bodies in JSON"),
+  },
+  examples: ["baton list --ready", "baton list -t bug --no-status completed --sort priority"],
+  run(args, context) {
+    atMostOne(args, ["ready", "is-blocked"]);
+    const store = openStore(context);
+    const contents = readAllBeans(store);
+    for (const { message, hint } of fileFaults(store, contents)) context.progress.warn(oneLine(`${message}; ${hint}`));
+    if (args.sort && !SORT_NAMES.includes(args.sort)) {
+      context.progress.warn(`--sort "${args.sort}" is not one of ${SORT_NAMES.join(", ")}; using the default order`);
+    }
+    const beans = filterBeans(contents, {
+      status: { anyOf: args.status, noneOf: args["no-status"] },
+      type: { anyOf: args.type, noneOf: args["no-type"] },
+      priority: { anyOf: args.priority, noneOf: args["no-priority"] },
+      tags: { anyOf: args.tag, noneOf: args["no-tag"] },
+      parent: args.parent ? idsMeantBy(args.parent, store.prefix) : undefined,
+      hasParent: args["has-parent"],
+      noParent: args["no-parent"],
+      hasBlocking: args["has-blocking"],
+      noBlocking: args["no-blocking"],
+      blocked: args["is-blocked"],
+      ready: args.ready,
+    });
+    return { beans: sortBeans(beans, args.sort) };
+  },
+  render({ beans }, _terminal, args) {
+    if (args.quiet) return beans.map((bean) => oneLine(bean.id)).join("\n");
+    return beans.length === 0 ? "No beans found." : beanRows(beans);
+  },
+  json: ({ beans }, args) => beans.map((bean) => beanJson(bean, { body: args.full })),
+});

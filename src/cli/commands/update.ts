@@ -1,0 +1,90 @@
+import type { BodyChange } from "../../beans/body.ts";
+import { PRIORITIES, STATUSES, TYPES } from "../../beans/fields.ts";
+import { openStore } from "../../beans/store.ts";
+import { type Update, updateBean } from "../../beans/update.ts";
+import { BatonError, usageError } from "../../system/error.ts";
+import { beanJson } from "../bean-json.ts";
+import { BODY_ARGS, decodeInline, readBody, readBodyFlag } from "../body-flags.ts";
+import { command, flag, type Invocation, operand, option, options, type Values } from "../command.ts";
+import { atMostOne, isGiven } from "../exclusive.ts";
+import { filled, text } from "../values.ts";
+
+const ARGS = {
+  id: operand("The bean, with or without its prefix", filled),
+  status: option(`One of ${STATUSES.join(", ")}`, { value: "STATUS", alias: "s", read: text }),
+  type: option(`One of ${TYPES.join(", ")}`, { value: "TYPE", alias: "t", read: text }),
+  priority: option(`One of ${PRIORITIES.join(", ")}; empty clears it`, { value: "PRIORITY", alias: "p", read: text }),
+  title: option("A new title; the file keeps its name", { value: "TEXT", read: text }),
+  ...BODY_ARGS,
+  "body-replace-old": option("Text that occurs exactly once in the body", { value: "TEXT", read: text }),
+  "body-replace-new": option("What to put in its place", { value: "TEXT", read: text }),
+  "body-append": option("Add a paragraph to the body; - reads stdin", { value: "TEXT", read: text }),
+  parent: option("The milestone, epic or feature that it belongs to", { value: "ID", read: text }),
+  "remove-parent": flag("Take its parent away"),
+  blocking: options("Add a bean that waits for this one", { value: "ID", read: filled }),
+  "remove-blocking": options("Remove a bean that waits for this one", { value: "ID", read: filled }),
+  "blocked-by": options("Add a bean that this one waits for", { value: "ID", read: filled }),
+  "remove-blocked-by": options("Remove a bean that this one waits for", { value: "ID", read: filled }),
+  tag: options("Add a tag", { value: "TAG", read: filled }),
+  "remove-tag": options("Remove a tag", { value: "TAG", read: filled }),
+  "if-match": option("Refuse unless the bean still has this etag", { value: "ETAG", read: filled }),
+};
+
+export default command({
+  summary: "Change a bean",
+  description: "Only the lines that you ask for change, and updated_at.",
+  args: ARGS,
+  examples: [
+    "baton update k3x9 -s in-progress --tag backend",
+    'baton update k3x9 --body-replace-old "- [ ] Add a test" --body-replace-new "- [x] Add a test"',
+    'baton update k3x9 --body-append "It also happens behind a proxy."',
+  ],
+  async run(args, context) {
+    const store = openStore(context);
+    return { bean: await updateBean(store, await readUpdate(args, context), { now: context.now }) };
+  },
+  render: ({ bean }) => `Updated ${bean.id} ${bean.path}`,
+  json: ({ bean }, args) => ({
+    success: true,
+    bean: { ...beanJson(bean), ...(args.priority === "" && { priority: undefined }) },
+    message: "Bean updated",
+  }),
+});
+
+async function readUpdate(args: Values<typeof ARGS>, context: Invocation): Promise<Update> {
+  const { id, "if-match": ifMatch, ...changes } = args;
+  if (!Object.values(changes).some(isGiven)) {
+    throw new BatonError("VALIDATION_ERROR", `no change to ${id} was given`, {
+      hint: "`baton update --help` lists what can be changed",
+    });
+  }
+  atMostOne(args, ["parent", "remove-parent"]);
+  return {
+    id,
+    ifMatch,
+    title: args.title,
+    status: args.status,
+    type: args.type,
+    priority: args.priority,
+    parent: args["remove-parent"] ? "" : args.parent,
+    tags: { add: args.tag, remove: args["remove-tag"] },
+    blocking: { add: args.blocking, remove: args["remove-blocking"] },
+    blockedBy: { add: args["blocked-by"], remove: args["remove-blocked-by"] },
+    body: await readBodyChange(args, context),
+  };
+}
+
+async function readBodyChange(args: Values<typeof ARGS>, context: Invocation): Promise<BodyChange> {
+  atMostOne(args, ["body", "body-file", "body-replace-old"]);
+  atMostOne(args, ["body", "body-file", "body-append"]);
+  const { "body-replace-old": old, "body-replace-new": replacement } = args;
+  if ((old === undefined) !== (replacement === undefined)) {
+    const hint = 'give both; --body-replace-new "" deletes the text';
+    throw usageError("--body-replace-old and --body-replace-new go together", hint);
+  }
+  return {
+    text: await readBody(args, context),
+    replace: old === undefined ? undefined : { old: decodeInline(old), new: decodeInline(replacement ?? "") },
+    append: await readBodyFlag(args["body-append"], context),
+  };
+}
