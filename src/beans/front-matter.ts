@@ -9,8 +9,8 @@ export interface FrontMatter {
   bodyStart: number;
 }
 
-const OPENING = /^(?:---(?!-)|\+\+\+|;;;)[ \t]*\w*[ \t]*(?=\n|$)/;
-const YAML_OPENING = /^---[ \t]*(?:ya?ml)?[ \t]*$/i;
+const OPENING = /^(?:---(?!-)|\+\+\+|;;;)[ \t]*(?:\w+[ \t]*)?(?=\n|$)/;
+const YAML_OPENING = /^---[ \t]*(?:ya?ml[ \t]*)?$/i;
 
 export function hasFrontMatter(text: string): boolean {
   return OPENING.test(text.trimStart());

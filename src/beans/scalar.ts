@@ -4,7 +4,7 @@ export type Quoting = "plain" | "single" | "double";
 
 const WORD = /^(?:|~|null|true|false|yes|no|on|off|y|n|<<|=)$/i;
 const NUMBER =
-  /^[-+]?(?:(?:\d[\d_]*(?:\.[\d_]*)?|\.\d[\d_]*)(?:e[-+]?\d+)?|0x[\da-f_]+|0[ob][\d_]+|\d[\d_]*(?::[0-5]?\d)+(?:\.[\d_]*)?|\.inf|\.nan)$/i;
+  /^[-+]?(?:(?:\d[\d_]*(?:\.[\d_]*)?|\.[\d_]*)(?:e[-+]?\d+)?|0x[\da-f_]+|0[ob][\d_]+|\d[\d_]*(?::[0-5]?\d)+(?:\.[\d_]*)?|\.inf|\.nan)$/i;
 const DATE = /^\d{4}-\d\d?-\d\d?(?:[T ] *\d\d?:.*)?$/i;
 const UNPRINTABLE = /[^ -~\u00a0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/gu;
 const STRUCTURE = /^[ #,[\]{}&*!|>'"%@`]|^[-?:](?: |$)|^(?:---|\.\.\.)|: | #|[: ]$/;
