@@ -4,7 +4,7 @@ import { writeAtomically } from "../system/files.ts";
 import { formatTime } from "../system/time.ts";
 import { bodyOf } from "./body.ts";
 import { checkChoice } from "./choices.ts";
-import type { BeanDocument, BeanFields } from "./document.ts";
+import type { BeanFields } from "./document.ts";
 import { readWritten } from "./edit.ts";
 import { FIELD_NAMES } from "./fields.ts";
 import { listFiles } from "./folder.ts";
@@ -28,13 +28,12 @@ export interface NewBean {
   prefix?: string | undefined;
 }
 
-export interface CreateOptions extends Pick<Context, "now" | "random"> {
-  /** Called under the store's lock. It refuses the new bean by throwing. */
-  guard?: ((created: BeanDocument) => Promise<void>) | undefined;
-}
-
-export function createBean(store: Store, wanted: NewBean, { now, random, guard }: CreateOptions): Promise<Bean> {
-  return withStoreLock(store, async () => {
+export function createBean(
+  store: Store,
+  wanted: NewBean,
+  { now, random }: Pick<Context, "now" | "random">,
+): Promise<Bean> {
+  return withStoreLock(store, () => {
     checkChoice("status", wanted.status || undefined, "INVALID_STATUS");
     checkChoice("type", wanted.type || undefined);
     checkChoice("priority", wanted.priority || undefined);
@@ -44,7 +43,6 @@ export function createBean(store: Store, wanted: NewBean, { now, random, guard }
     const path = fileNameOf(id, fields.title);
     const bytes = Buffer.from(formatBean(id, fields, wanted.body ?? ""));
     const document = readWritten(bytes, shownPath(store, path));
-    await guard?.(document);
     writeAtomically(join(store.root, path), bytes);
     return { id, path, bytes, document };
   });

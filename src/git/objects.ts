@@ -93,3 +93,7 @@ function treeEntry(record: string): TreeEntry {
   const [mode = "", , id = ""] = record.slice(0, tab).split(" ");
   return { mode, id, path: record.slice(tab + 1) };
 }
+
+export function storeBlob(place: Place, content: Uint8Array): Promise<string> {
+  return git(place, ["hash-object", "-w", "--stdin"], { input: content });
+}

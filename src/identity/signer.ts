@@ -1,7 +1,7 @@
 import type { Context } from "../system/context.ts";
 import { messageOf } from "../system/error.ts";
 import { shellWord } from "../system/text.ts";
-import { isAgent, shortActor } from "./actor.ts";
+import { isAgent, shortActor } from "./actor-id.ts";
 import { ensureKey, findKey } from "./keys.ts";
 import { signMessage } from "./sshsig.ts";
 

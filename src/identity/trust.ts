@@ -3,7 +3,7 @@ import { readBlob } from "../git/objects.ts";
 import type { Place } from "../git/run.ts";
 import { parseJson } from "../system/json.ts";
 import { decodeText } from "../system/text.ts";
-import { expandActor } from "./actor.ts";
+import { expandActor } from "./actor-id.ts";
 import { signerOf } from "./sshsig.ts";
 
 export const SIGNERS_PATH = ".baton/allowed-signers.json";

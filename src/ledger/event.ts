@@ -1,6 +1,6 @@
 import canonicalize from "canonicalize";
 import * as v from "valibot";
-import { isActor } from "../identity/actor.ts";
+import { isActor } from "../identity/actor-id.ts";
 import { type Parsed, parseJson } from "../system/json.ts";
 import { parseTime } from "../system/time.ts";
 import { sha256 } from "../system/token.ts";
