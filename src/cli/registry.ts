@@ -15,9 +15,28 @@ export const GROUPS: Readonly<Record<string, readonly Entry[]>> = {
     { name: "list", aliases: ["ls"], load: () => import("./commands/list.ts") },
     { name: "show", load: () => import("./commands/show.ts") },
     { name: "update", aliases: ["u"], load: () => import("./commands/update.ts") },
+    { name: "check", load: () => import("./commands/check.ts") },
   ],
   Coordinator: [
-    // coordinator
+    { name: "assign", load: () => import("./commands/assign.ts") },
+    { name: "sentence", load: () => import("./commands/sentence.ts") },
+    { name: "note", load: () => import("./commands/note.ts") },
+  ],
+  Executor: [
+    { name: "claim", load: () => import("./commands/claim.ts") },
+    { name: "inputs", load: () => import("./commands/inputs.ts") },
+    { name: "report", load: () => import("./commands/report.ts") },
+    { name: "progress", load: () => import("./commands/progress.ts") },
+    { name: "ready", load: () => import("./commands/ready.ts") },
+  ],
+  Verifier: [{ name: "verify", load: () => import("./commands/verify.ts") }],
+  Anyone: [
+    { name: "log", load: () => import("./commands/log.ts") },
+    { name: "sync", load: () => import("./commands/sync.ts") },
+  ],
+  Keys: [
+    { name: "key init", load: () => import("./commands/key/init.ts") },
+    { name: "key enroll", load: () => import("./commands/key/enroll.ts") },
   ],
   Other: [{ name: "version", load: () => import("./commands/version.ts") }],
 };

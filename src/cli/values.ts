@@ -1,5 +1,6 @@
 // Readers for the values of flags and operands. A message completes the sentence `--flag "value" …`.
 import * as v from "valibot";
+import { expandActor } from "../identity/actor-id.ts";
 import { parseDuration } from "../system/time.ts";
 
 export const text = v.string();
@@ -31,3 +32,9 @@ export const pair = v.pipe(
 export function oneOf<const T extends string>(choices: readonly T[]): v.GenericSchema<string, T> {
   return v.pipe(v.string(), v.picklist(choices, `is not one of ${choices.join(", ")}`));
 }
+
+export const actor = v.pipe(
+  v.string(),
+  v.transform(expandActor),
+  v.string("is not an agent's name, an e-mail address or an actor id"),
+);

@@ -1,9 +1,12 @@
 import { createBean } from "../../beans/create.ts";
 import { PRIORITIES, STATUSES, TYPES } from "../../beans/fields.ts";
 import { openStore } from "../../beans/store.ts";
+import { locateGit } from "../../git/locate.ts";
+import { HANDOFF_TAG } from "../../relay/contract/terms.ts";
+import { mayBeInRelay } from "../../relay/involved.ts";
 import { beanJson } from "../bean-json.ts";
 import { BODY_ARGS, readBody } from "../body-flags.ts";
-import { command, operands, option, options } from "../command.ts";
+import { command, flag, operands, option, options } from "../command.ts";
 import { filled, text } from "../values.ts";
 
 export default command({
@@ -19,6 +22,7 @@ export default command({
     blocking: options("A bean that waits for this one", { value: "ID", read: filled }),
     "blocked-by": options("A bean that this one waits for", { value: "ID", read: filled }),
     prefix: option("Begin the id with this, in place of the store's prefix", { value: "PREFIX", read: text }),
+    handoff: flag("Start from a commented template of a contract, to fill in before `baton assign`"),
   },
   examples: [
     'baton create "Retry failed uploads" -t bug -p high -d "A dropped connection loses the file."',
@@ -26,10 +30,16 @@ export default command({
   ],
   async run(args, context) {
     const store = openStore(context);
-    const body = await readBody(args, context);
+    if (mayBeInRelay(context)) await (await import("../../relay/guard.ts")).guardCreate(context);
+    let body = await readBody(args, context);
+    if (args.handoff) {
+      const { blankContract } = await import("../../relay/contract/blank.ts");
+      body = blankContract(body, locateGit(context.directory)?.top ?? context.directory);
+    }
+    const tags = args.handoff ? [...args.tag, HANDOFF_TAG] : args.tag;
     const { status, type, priority, parent, blocking, prefix } = args;
     const links = { parent, blocking, blockedBy: args["blocked-by"] };
-    const wanted = { title: args.title.join(" "), status, type, priority, tags: args.tag, ...links, body, prefix };
+    const wanted = { title: args.title.join(" "), status, type, priority, tags, ...links, body, prefix };
     return { bean: await createBean(store, wanted, { now: context.now, random: context.random }), body };
   },
   render: ({ bean }) => `Created ${bean.id} ${bean.path}`,

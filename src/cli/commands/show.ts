@@ -1,7 +1,9 @@
 import { reportedBody } from "../../beans/body.ts";
 import { conflictIn } from "../../beans/conflict.ts";
 import { etagOf } from "../../beans/etag.ts";
-import { findBean, openStore } from "../../beans/store.ts";
+import { idsMeantBy } from "../../beans/name.ts";
+import { type Bean, findBean, findStore, lookUpBean, openStore } from "../../beans/store.ts";
+import type { Context } from "../../system/context.ts";
 import { beanJson } from "../bean-json.ts";
 import { beanPage } from "../bean-text.ts";
 import { command, flag, operands } from "../command.ts";
@@ -18,10 +20,10 @@ export default command({
     "etag-only": flag("Print only the etag, for `update --if-match`"),
   },
   examples: ["baton show k3x9", "baton show k3x9 --etag-only"],
-  run(args, context) {
+  async run(args, context) {
     atMostOne({ ...args, json: context.json }, ["json", "raw", "body-only", "etag-only"]);
-    const store = openStore(context);
-    const beans = args.id.map((id) => findBean(store, id));
+    const beans = [];
+    for (const id of args.id) beans.push(await beanFor(context, id));
     for (const { message, hint } of beans.flatMap((bean) => conflictIn(bean.document) ?? [])) {
       context.progress.warn(`${message}; ${hint}`);
     }
@@ -38,3 +40,12 @@ export default command({
     return documents.length === 1 ? documents[0] : documents;
   },
 });
+
+/** An assigned bean is found whichever branch is checked out. */
+async function beanFor(context: Context, input: string): Promise<Bean> {
+  const store = findStore(context);
+  const here = store && lookUpBean(store, idsMeantBy(input, store.prefix));
+  if (here !== undefined) return here;
+  const { assignedElsewhere } = await import("../../relay/elsewhere.ts");
+  return (await assignedElsewhere(context, input)) ?? findBean(openStore(context), input);
+}

@@ -1,7 +1,8 @@
 import type { BodyChange } from "../../beans/body.ts";
 import { PRIORITIES, STATUSES, TYPES } from "../../beans/fields.ts";
 import { openStore } from "../../beans/store.ts";
-import { type Update, updateBean } from "../../beans/update.ts";
+import { type Update, type UpdateGuard, updateBean } from "../../beans/update.ts";
+import { mayBeInRelay } from "../../relay/involved.ts";
 import { BatonError, usageError } from "../../system/error.ts";
 import { beanJson } from "../bean-json.ts";
 import { BODY_ARGS, decodeInline, readBody, readBodyFlag } from "../body-flags.ts";
@@ -41,7 +42,11 @@ export default command({
   ],
   async run(args, context) {
     const store = openStore(context);
-    return { bean: await updateBean(store, await readUpdate(args, context), { now: context.now }) };
+    const guard: UpdateGuard = async (before, after) => {
+      if (mayBeInRelay(context, [before]))
+        await (await import("../../relay/guard.ts")).guardUpdate(context, before, after);
+    };
+    return { bean: await updateBean(store, await readUpdate(args, context), { now: context.now, guard }) };
   },
   render: ({ bean }) => `Updated ${bean.id} ${bean.path}`,
   json: ({ bean }, args) => ({

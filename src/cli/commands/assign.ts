@@ -1,0 +1,39 @@
+import { openLedger } from "../../ledger/ledger.ts";
+import { assign } from "../../relay/assign/assign.ts";
+import { command, flag, option } from "../command.ts";
+import { CONTRACT_ARGS, configTerms, termsOf } from "../contract-args.ts";
+import { ID } from "../relay-args.ts";
+import { filled } from "../values.ts";
+
+export default command({
+  summary: "Write a bean's contract, publish it, and print the sentence to paste",
+  description:
+    "Flags win over the bean's own sections, and those over the config. Assigning again keeps what is not given anew.",
+  args: {
+    id: ID,
+    ...CONTRACT_ARGS,
+    branch: option("The branch to hand over; by default, the last one handed, else the current one", {
+      value: "BRANCH",
+      read: filled,
+    }),
+    "allow-secret": flag("Publish the contract although it seems to hold a secret"),
+    "dry-run": flag("Print the bean as it would be, and publish nothing"),
+  },
+  examples: [
+    "baton assign k3x9 --setup 'npm ci' --check 'tests=npm test'",
+    "baton assign k3x9 --as cloud --executor laptop --pin checker=file:verify.sh --check 'index=sh verify.sh'",
+  ],
+  async run(args, context) {
+    const flags = termsOf(args);
+    const ledger = await openLedger(context);
+    const config = configTerms(ledger.repository.config);
+    return assign(ledger, args.id, {
+      flags,
+      config,
+      branch: args.branch,
+      dryRun: args["dry-run"],
+      allowSecret: args["allow-secret"],
+    });
+  },
+  render: ({ published, sentence, text }) => (published ? sentence : text),
+});

@@ -1,0 +1,35 @@
+import { claim } from "../../relay/claim.ts";
+import { parseSentence } from "../../relay/sentence.ts";
+import { usageError } from "../../system/error.ts";
+import { command, operands } from "../command.ts";
+import { BRANCH, SURVEY_ARGS } from "../relay-args.ts";
+
+export default command({
+  summary: "Check the place and the inputs, take the claim, and print the bean",
+  description:
+    "It switches to the handed branch if no work would be lost, and posts `started`. It never creates a bean.",
+  args: {
+    sentence: operands("The sentence that you were given, or the bean's id; - reads stdin", { required: true }),
+    ...SURVEY_ARGS,
+    branch: BRANCH,
+  },
+  examples: [
+    'baton claim "Do bean demo-k3x9 on branch work of repo acme/demo."',
+    "baton claim k3x9 --copy catalogue=../catalogue",
+  ],
+  async run(args, context) {
+    const written = args.sentence.join(" ");
+    const target = (written === "-" ? await context.readStdin() : written).trim();
+    if (
+      parseSentence(target) === undefined &&
+      (target === "" || args.sentence.length > 1 || /^do bean /i.test(target))
+    ) {
+      throw usageError(
+        `"${target}" is neither an id nor a whole sentence`,
+        'it reads "Do bean ID on branch BRANCH of repo OWNER/REPO."',
+      );
+    }
+    return claim(context, target, { copies: args.copy, clone: args.clone, confirm: args.confirm, branch: args.branch });
+  },
+  render: ({ text }) => text,
+});

@@ -1,0 +1,22 @@
+import { openLedger } from "../../ledger/ledger.ts";
+import { warnIfStale } from "../../relay/log.ts";
+import { openRelay } from "../../relay/open.ts";
+import { measurementLines, requireSound, surveyInputs } from "../../relay/pins/survey.ts";
+import { command } from "../command.ts";
+import { ID, SURVEY_ARGS } from "../relay-args.ts";
+
+export default command({
+  summary: "Compare each input with its pin",
+  description: "Exits 3 unless every input matches or is confirmed.",
+  args: { id: ID, ...SURVEY_ARGS },
+  examples: ["baton inputs k3x9", "baton inputs k3x9 --clone ../fresh"],
+  async run(args, context) {
+    const opened = await openRelay(await openLedger(context), args.id, { allowStale: true });
+    warnIfStale(opened);
+    const inputs = await surveyInputs(opened, { copies: args.copy, clone: args.clone, confirm: args.confirm });
+    requireSound(opened, inputs, "inputs");
+    return { id: opened.id, base: opened.relay.assignment.payload.base, inputs };
+  },
+  render: ({ inputs, base }) =>
+    [...measurementLines(inputs), `The base, ${base.slice(0, 7)}, is checked at the claim only.`].join("\n"),
+});

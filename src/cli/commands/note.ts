@@ -1,0 +1,32 @@
+import { openLedger } from "../../ledger/ledger.ts";
+import { note } from "../../relay/channel.ts";
+import { command, flag, options } from "../command.ts";
+import { readText, TEXT_ARGS } from "../long-text.ts";
+import { ID } from "../relay-args.ts";
+import { pair } from "../values.ts";
+
+export default command({
+  summary: "Post a correction, the only way to change instructions after the claim",
+  description: "The coordinator, the verifier and the owner post notes. A note never lifts a limit.",
+  args: {
+    id: ID,
+    ...TEXT_ARGS,
+    expect: options("Amend an input's pin; coordinator or owner only", { value: "NAME=VALUE", read: pair }),
+    check: options("Amend or add a check; coordinator or owner only", { value: "NAME=COMMAND", read: pair }),
+    "allow-secret": flag("Post the amendment although it seems to hold a secret"),
+  },
+  examples: [
+    'baton note k3x9 "Leave the admin pages as they are"',
+    `baton note k3x9 "The suite has moved" --check 'tests=npm run unit'`,
+  ],
+  async run(args, context) {
+    const text = await readText(args, context);
+    return note(await openLedger(context), args.id, {
+      text,
+      expect: args.expect,
+      checks: args.check,
+      allowSecret: args["allow-secret"],
+    });
+  },
+  render: ({ line }) => line,
+});

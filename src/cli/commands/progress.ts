@@ -1,0 +1,17 @@
+import { openLedger } from "../../ledger/ledger.ts";
+import { progress } from "../../relay/channel.ts";
+import { command } from "../command.ts";
+import { readText, TEXT_ARGS } from "../long-text.ts";
+import { BRANCH, ID } from "../relay-args.ts";
+
+export default command({
+  summary: "Post how far the work is, and add that to the bean",
+  description: "While you have unpushed work, the bean gets the line when it is next published.",
+  args: { id: ID, ...TEXT_ARGS, branch: BRANCH },
+  examples: ['baton progress k3x9 "Reproduced it with a page size of 1"'],
+  async run(args, context) {
+    const text = await readText(args, context);
+    return progress(await openLedger(context), args.id, { text, branch: args.branch });
+  },
+  render: ({ line }) => line,
+});

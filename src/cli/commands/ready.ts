@@ -1,0 +1,37 @@
+import { openLedger } from "../../ledger/ledger.ts";
+import { resultLines } from "../../relay/checks.ts";
+import { ready } from "../../relay/ready.ts";
+import { command, flag, option, options } from "../command.ts";
+import { messageArgs, readMessage } from "../long-text.ts";
+import { BRANCH, ID } from "../relay-args.ts";
+import { filled } from "../values.ts";
+
+export default command({
+  summary: "Check what you pushed on a fresh clone, write the evidence, and tag the bean ready-to-close",
+  description: "Exits 3 while work is unpushed or an input has moved, and 5 if a check fails.",
+  args: {
+    id: ID,
+    ...messageArgs("What you did, for Evidence"),
+    "leave-behind": flag("The unpushed commits and changes are no part of the work"),
+    unchecked: option("Run no check, because only the verifier can; Evidence says so", {
+      value: "REASON",
+      read: filled,
+    }),
+    confirm: options("Vouch for an item in prose; the verifier still has to", { value: "NUMBER", read: filled }),
+    branch: BRANCH,
+  },
+  examples: ['baton ready k3x9 -m "The offset was inclusive"'],
+  async run(args, context) {
+    const { unchecked, confirm, branch } = args;
+    const message = await readMessage(args, context);
+    return ready(await openLedger(context), args.id, {
+      message,
+      unchecked,
+      confirm,
+      branch,
+      leaveBehind: args["leave-behind"],
+    });
+  },
+  render: ({ results, line, verifier }) =>
+    [...resultLines(results), line, `Your part is finished: ${verifier} verifies it.`].join("\n"),
+});

@@ -1,0 +1,27 @@
+import { openLedger } from "../../ledger/ledger.ts";
+import { report } from "../../relay/channel.ts";
+import { REPORT_KINDS } from "../../relay/events.ts";
+import { command, operand, option } from "../command.ts";
+import { readText, TEXT_ARGS } from "../long-text.ts";
+import { ID } from "../relay-args.ts";
+import { filled, oneOf } from "../values.ts";
+
+export default command({
+  summary: "Post one line to the channel",
+  description: "After `refused` or `blocked`, stop and wait. `claim` and `ready` post `started` and `done` themselves.",
+  args: {
+    id: ID,
+    kind: operand(`One of ${REPORT_KINDS.join(", ")}`, oneOf(REPORT_KINDS)),
+    ...TEXT_ARGS,
+    item: option("The item of Done when that it is about", { value: "NAME", read: filled }),
+  },
+  examples: [
+    'baton report k3x9 blocked "npm ci: the mirror answers 403"',
+    'baton report k3x9 done "671 entries" --item index',
+  ],
+  async run(args, context) {
+    const text = await readText(args, context);
+    return report(await openLedger(context), args.id, { kind: args.kind, text, item: args.item });
+  },
+  render: ({ line }) => line,
+});

@@ -1,0 +1,20 @@
+import { openLedger } from "../../ledger/ledger.ts";
+import { warnIfStale } from "../../relay/log.ts";
+import { openRelay } from "../../relay/open.ts";
+import { formatSentence } from "../../relay/sentence.ts";
+import { command } from "../command.ts";
+import { BRANCH, ID } from "../relay-args.ts";
+
+export default command({
+  summary: "Print an assigned bean's sentence again",
+  args: { id: ID, branch: BRANCH },
+  examples: ["baton sentence k3x9"],
+  async run(args, context) {
+    const opened = await openRelay(await openLedger(context), args.id, { allowStale: true, branch: args.branch });
+    const { id, branch, relay } = opened;
+    warnIfStale(opened);
+    if (relay.state !== "assigned") context.progress.warn(`${id} is ${relay.state}, so nobody can claim it now`);
+    return { id, sentence: formatSentence({ id, branch, repo: relay.assignment.payload.repo }) };
+  },
+  render: ({ sentence }) => sentence,
+});

@@ -1,0 +1,26 @@
+import { openLedger } from "../../ledger/ledger.ts";
+import { resultLines } from "../../relay/checks.ts";
+import { verify } from "../../relay/verify.ts";
+import { command, options } from "../command.ts";
+import { messageArgs, readMessage } from "../long-text.ts";
+import { BRANCH, ID } from "../relay-args.ts";
+import { filled } from "../values.ts";
+
+export default command({
+  summary: "Run the checks as assigned on a fresh clone, and close the bean or send it back",
+  description: "Exits 5 if an item fails: the attempt is recorded, the claim ends, and the bean is todo again.",
+  args: {
+    id: ID,
+    confirm: options("An item in prose that you have seen to hold", { value: "NUMBER", read: filled }),
+    reject: options("An item in prose that does not hold", { value: "NUMBER", read: filled }),
+    ...messageArgs("What you found"),
+    branch: BRANCH,
+  },
+  examples: ["baton verify k3x9", 'baton verify k3x9 --reject 2 -m "The changelog does not mention it"'],
+  async run(args, context) {
+    const { confirm, reject, branch } = args;
+    const message = await readMessage(args, context);
+    return verify(await openLedger(context), args.id, { confirm, reject, message, branch });
+  },
+  render: ({ results, line }) => [...resultLines(results), line].join("\n"),
+});

@@ -1,0 +1,64 @@
+import { resolve } from "node:path";
+import { BatonError, systemCode, usageError } from "../system/error.ts";
+import { readIfPresent } from "../system/files.ts";
+import { decodeText } from "../system/text.ts";
+import { type Invocation, operands, option, type Values } from "./command.ts";
+import { filled } from "./values.ts";
+
+/** A line's text, as the last operands or from a file. */
+export const TEXT_ARGS = {
+  text: operands("What to say; - reads stdin", { required: false }),
+  file: option("Read the text from this file", { value: "FILE", read: filled }),
+};
+
+export function messageArgs(description: string) {
+  return {
+    message: option(`${description}; - reads stdin`, { value: "TEXT", alias: "m", read: filled }),
+    "message-file": option("Read that text from this file", { value: "FILE", read: filled }),
+  };
+}
+
+export async function readText({ text, file }: Values<typeof TEXT_ARGS>, context: Invocation): Promise<string> {
+  const given = await oneSource(context, {
+    inline: text.length > 0 ? text.join(" ") : undefined,
+    file,
+    flag: "--file",
+  });
+  if (given === undefined)
+    throw usageError("TEXT is missing or empty", "give it in quotes, or with --file, or as - for stdin");
+  return given;
+}
+
+export function readMessage(
+  args: Values<ReturnType<typeof messageArgs>>,
+  context: Invocation,
+): Promise<string | undefined> {
+  return oneSource(context, { inline: args.message, file: args["message-file"], flag: "--message-file" });
+}
+
+/** The text of the file that `flag` names, or of stdin for `-`. */
+export async function readFileFlag(
+  context: Invocation,
+  { file, flag }: { file: string; flag: string },
+): Promise<string> {
+  if (file === "-") return context.readStdin();
+  const path = resolve(context.directory, file);
+  try {
+    const bytes = readIfPresent(path);
+    if (bytes !== undefined) return decodeText(bytes);
+  } catch (error) {
+    if (systemCode(error) !== "EISDIR") throw error;
+  }
+  throw new BatonError("FILE_ERROR", `there is no file ${path}`, { hint: `check the value of ${flag}` });
+}
+
+async function oneSource(
+  context: Invocation,
+  { inline, file, flag }: { inline: string | undefined; file: string | undefined; flag: string },
+): Promise<string | undefined> {
+  if (inline !== undefined && file !== undefined)
+    throw usageError(`the text is given both directly and with ${flag}`, "give one of them");
+  const source = inline === "-" ? "-" : file;
+  const text = source === undefined ? inline : await readFileFlag(context, { file: source, flag });
+  return text?.replaceAll("\r\n", "\n").trim() || undefined;
+}

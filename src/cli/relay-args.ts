@@ -1,0 +1,16 @@
+// Arguments that several relay commands share.
+import { operand, option, options } from "./command.ts";
+import { filled, pair } from "./values.ts";
+
+export const ID = operand("The bean, with or without its prefix", filled);
+
+export const BRANCH = option("The branch that has the bean, if the handed one is gone", {
+  value: "BRANCH",
+  read: filled,
+});
+
+export const SURVEY_ARGS = {
+  copy: options("The copy of a git input that you work from; it is remembered", { value: "NAME=PATH", read: pair }),
+  clone: option("Make fresh clones of the git inputs at their pins, under this folder", { value: "DIR", read: filled }),
+  confirm: options("Vouch for an input that Baton cannot measure, by name or row", { value: "NAME", read: filled }),
+};

@@ -1,0 +1,32 @@
+import { makeEntry } from "../ledger/draft.ts";
+import { BatonError } from "../system/error.ts";
+import { refusal } from "./authority.ts";
+import { type Act, type EventOf, type RelayEvent, readRelayEvent, subjectOf } from "./events.ts";
+import { judge } from "./replay.ts";
+import type { View } from "./view.ts";
+
+/** Makes and signs the event for an act, and refuses one that would not count. It is in no ledger yet. */
+export async function makeEvent<A extends Act>(view: View, actor: string, act: A): Promise<EventOf<A["type"]>> {
+  const draft = { type: act.type, subject: subjectOf(view.id), actor, seen: view.entries, ...splitPayload(act) };
+  const { event, problem } = readRelayEvent(await makeEntry(view.ledger.context, draft));
+  if (event === undefined || !isOfType<A["type"]>(event, act.type)) {
+    throw new BatonError("INVALID_EVENT", `cannot record ${act.type} for ${view.id}: ${problem}`, {
+      hint: "correct that value, and run the command again",
+    });
+  }
+  const { objection } = judge(view.relay, event, view.trusts);
+  if (objection !== undefined) throw refusal(objection, { holder: view.relay?.claim?.actor ?? null });
+  return event;
+}
+
+/** A contract is never redacted, and an amendment is part of one. */
+function splitPayload({ type, payload }: Act): { payload: object; verbatim: object } {
+  if (type === "relay.assign") return { payload: {}, verbatim: payload };
+  if (type !== "relay.note") return { payload, verbatim: {} };
+  const { expect, checks, ...rest } = payload;
+  return { payload: rest, verbatim: { expect, checks } };
+}
+
+function isOfType<Type extends Act["type"]>(event: RelayEvent, type: Type): event is EventOf<Type> {
+  return event.type === type;
+}

@@ -1,0 +1,244 @@
+import { storeBlob } from "../../git/objects.ts";
+import { nameOfRepository } from "../../git/remote.ts";
+import { withRepositoryLock } from "../../git/repository.ts";
+import { givenActor } from "../../identity/actor.ts";
+import { isAgent, shortActor } from "../../identity/actor-id.ts";
+import { enrolledKeys, NO_TRUST } from "../../identity/trust.ts";
+import { pull } from "../../ledger/exchange.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { readSubject } from "../../ledger/read.ts";
+import { stop } from "../../system/error.ts";
+import { decodeText } from "../../system/text.ts";
+import { makeEvent } from "../act.ts";
+import { currentActor } from "../acting.ts";
+import { requireTurn } from "../authority.ts";
+import { digestSections } from "../contract/digest.ts";
+import { type Gathered, gather } from "../contract/gather.ts";
+import { kindOf } from "../contract/headings.ts";
+import { channelFindings, contractError } from "../contract/lint.ts";
+import { formFindings } from "../contract/lint-terms.ts";
+import { type Contract, LEDGER, type Terms } from "../contract/terms.ts";
+import { subjectOf } from "../events.ts";
+import { requireNoOtherClaim } from "../guard.ts";
+import { timeoutOf } from "../pins/measure.ts";
+import { publish } from "../publish.ts";
+import type { Trusts } from "../replay.ts";
+import { formatSentence } from "../sentence.ts";
+import { settleOutbox } from "../settle.ts";
+import type { Relay } from "../state.ts";
+import { branchesOf, loadView, readTrusts, tipOf, type View } from "../view.ts";
+import { standingTerms } from "./brief.ts";
+import { completeContract } from "./complete.ts";
+import { composeBean } from "./compose.ts";
+import { pinInputs } from "./pin.ts";
+import { branchToHand, defaultBranchOf, findSubject, missingConfig, visibleTip } from "./place.ts";
+import { sourceOf } from "./source.ts";
+
+export interface AssignOptions {
+  flags: Terms;
+  config: Terms;
+  branch: string | undefined;
+  dryRun: boolean;
+  allowSecret: boolean;
+}
+
+export interface Assigned {
+  id: string;
+  sentence: string;
+  branch: string;
+  path: string;
+  published: boolean;
+  contract: Contract;
+  /** The bean's whole file. */
+  text: string;
+}
+
+export async function assign(ledger: Ledger, input: string, options: AssignOptions): Promise<Assigned> {
+  const { repository, remote, context } = ledger;
+  const { branch, previous } = await fetchPrevious(ledger, (await findSubject(ledger, input)).id, options.branch);
+  // Settling an earlier publication may have changed the working file, so it is read after that.
+  const subject = await findSubject(ledger, input);
+  const { id } = subject;
+  const acting = await currentActor(ledger, previous);
+  if (previous !== undefined) requireTurn(previous, "relay.assign", acting);
+  await requireNoOtherClaim(ledger, acting, id);
+  const tip = await visibleTip(ledger, branch);
+  const source = await sourceOf(repository, subject, { branch, tip });
+  requireOpenBean(id, source.document.fields.status);
+  const gathered = gather(source.document);
+  requireChannel(id, gathered, options.flags);
+  const actor =
+    previous === undefined ? firstCoordinator(ledger, { acting, named: gathered.terms.coordinator }) : acting;
+  const coordinator = previous === undefined ? actor : (gathered.terms.coordinator ?? previous.contract.coordinator);
+  const given = {
+    flags: options.flags,
+    config: options.config,
+    file: gathered.terms,
+    standing: standingTerms(repository, id),
+  };
+  const unpinned = completeContract(ledger, given, {
+    coordinator,
+    branch,
+    previous,
+    defaultBranch: await defaultBranchOf(ledger, branch),
+  });
+  const findings = formFindings(unpinned);
+  if (findings.length > 0) throw contractError(id, findings);
+  const vouched = (options.flags.inputs ?? []).flatMap(({ name, expected }) => (expected === "" ? [] : name));
+  const { inputs, untracked } = await pinInputs(ledger, unpinned.inputs, {
+    tip,
+    timeout: timeoutOf(unpinned),
+    vouched,
+  });
+  const contract = { ...unpinned, inputs };
+  const trusts = await fetchTrust(ledger, contract);
+  const sentence = { id, branch, repo: nameOfRepository(repository, remote) };
+
+  const assigned = await publish<Assigned>({ ledger, id, branch }, async (view) => {
+    const base = await visibleTip(ledger, branch);
+    const current = base === tip ? source : await sourceOf(repository, subject, { branch, tip: base });
+    if (view.relay !== undefined) requireTurn(view.relay, "relay.assign", actor);
+    if (
+      view.relay?.assignment.id !== previous?.assignment.id ||
+      !Bun.deepEquals(current.document.bytes, source.document.bytes)
+    ) {
+      throw stop("BEAN_DIVERGED", `${id} changed on ${branch} while it was being assigned`, {
+        hint: "look at it, and assign again",
+      });
+    }
+    const { path, mode, document: original } = current;
+    const { title } = original.fields;
+    const briefing = {
+      ...sentence,
+      path,
+      title,
+      contract,
+      attempts: previous?.attempts ?? [],
+      hasRemote: remote !== undefined,
+    };
+    const document = composeBean(repository, {
+      ...briefing,
+      source: original,
+      gathered,
+      base,
+      allowSecret: options.allowSecret,
+    });
+    const result = {
+      id,
+      sentence: formatSentence(sentence),
+      branch,
+      path,
+      published: !options.dryRun,
+      contract,
+      text: decodeText(document.bytes),
+    };
+    if (options.dryRun) return { result };
+    const blob = await storeBlob(repository, document.bytes);
+    const { store, prefix } = subject;
+    const payload = {
+      repo: sentence.repo,
+      branch,
+      store,
+      prefix,
+      path,
+      title,
+      base,
+      blob,
+      contract,
+      untracked,
+      sections: digestSections(document.body),
+    };
+    const entry = await makeEvent({ ...view, trusts: new Map([...trusts, ...view.trusts]) }, actor, {
+      type: "relay.assign",
+      payload,
+    });
+    const config = await missingConfig(repository, base);
+    const files = [{ path, mode, id: blob }, ...config];
+    return {
+      result,
+      publication: { parent: base, files, subject: `Assign ${id}`, entry, absorbed: [...current.absorbed, ...config] },
+    };
+  });
+  for (const line of cautions(contract, { branch, trusts, now: context.now() })) context.progress.warn(line);
+  return assigned;
+}
+
+/** Brings the ledger and the branch up to date. A bean assigned before stays on its branch while that exists. */
+function fetchPrevious(
+  ledger: Ledger,
+  id: string,
+  flag: string | undefined,
+): Promise<{ branch: string; previous: Relay | undefined }> {
+  return withRepositoryLock(ledger.repository, async () => {
+    const [handed] = branchesOf(await readSubject(ledger, subjectOf(id)));
+    let branch = await branchToHand(ledger.repository, { flag, previous: handed });
+    await pull(ledger, [branch]);
+    let view: View = await loadView(ledger, id, [branch]);
+    if (view.entries.length > 0) {
+      await pull(ledger, branchesOf(view.entries));
+      view = await loadView(ledger, id, [branch]);
+      const last = view.relay?.assignment.payload.branch;
+      branch = await branchToHand(ledger.repository, {
+        flag,
+        previous: last && (await tipOf(ledger, last)) ? last : undefined,
+      });
+      if (branch !== last) await pull(ledger, [branch]);
+    }
+    await settleOutbox(view);
+    return { branch, previous: view.relay };
+  });
+}
+
+async function fetchTrust(ledger: Ledger, { trust_branch }: Contract): Promise<Trusts> {
+  if (trust_branch === undefined) return new Map();
+  await withRepositoryLock(ledger.repository, () => pull(ledger, [trust_branch]));
+  if ((await tipOf(ledger, trust_branch)) !== undefined) return readTrusts(ledger, [trust_branch]);
+  ledger.context.progress.warn(`the trust branch ${trust_branch} does not exist, so no key is trusted`);
+  return new Map();
+}
+
+/** Whoever assigns first coordinates. Where nobody said who acts, an agent that the file names is taken to be. */
+function firstCoordinator(
+  { context }: Ledger,
+  { acting, named }: { acting: string; named: string | undefined },
+): string {
+  if (named === undefined || named === acting) return acting;
+  const actor = givenActor(context) === undefined && isAgent(named) ? named : acting;
+  if (actor === named)
+    context.progress.say(`No actor was given, so you act as the coordinator that the bean names, ${named}.`);
+  else
+    context.progress.warn(
+      `the bean names ${shortActor(named)} as coordinator, but ${shortActor(acting)} assigns it, and so coordinates`,
+    );
+  return actor;
+}
+
+function requireOpenBean(id: string, status: string): void {
+  if (status !== "completed" && status !== "scrapped") return;
+  throw stop("NOT_OPEN", `${id} is ${status}`, { hint: `reopen it first with \`baton update ${id} -s todo\`` });
+}
+
+/** The default channel is for a bean that says nothing. One that speaks of reporting has to name its one place. */
+function requireChannel(id: string, gathered: Gathered, flags: Terms): void {
+  const silent = gathered.channels.length === 0 && !gathered.sections.some((section) => kindOf(section) === "report");
+  const channels = flags.report_to !== undefined ? [flags.report_to] : silent ? [LEDGER] : gathered.channels;
+  const findings = channelFindings(channels);
+  if (findings.length > 0) throw contractError(id, findings);
+}
+
+function cautions(
+  contract: Contract,
+  { branch, trusts, now }: { branch: string; trusts: Trusts; now: Date },
+): string[] {
+  const { trust_branch, owner, report_to, due } = contract;
+  const hasKey = enrolledKeys(trusts.get(trust_branch ?? "") ?? NO_TRUST, owner).length > 0;
+  return [
+    trust_branch === undefined &&
+      "the remote names no default branch, so no key is trusted; name one with --trust-branch",
+    trust_branch === branch && `${branch} is also the trust branch, so whoever can push the work can enrol keys`,
+    !hasKey && `the owner, ${shortActor(owner)}, has no enrolled key, and will need one to lift a limit`,
+    report_to !== LEDGER &&
+      `Baton does not post to ${report_to}: reports go to the ledger, where \`baton log\` reads them`,
+    Date.parse(due) < now.getTime() && `\`started\` is due at ${due}, which has passed`,
+  ].filter((line) => line !== false);
+}

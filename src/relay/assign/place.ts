@@ -1,0 +1,103 @@
+// Which bean is handed over, and on which commit of which branch.
+import { join } from "node:path";
+import { idsMeantBy } from "../../beans/name.ts";
+import { findStore, lookUpBean, openStore } from "../../beans/store.ts";
+import type { FileToCommit } from "../../git/commit.ts";
+import type { Absorbed } from "../../git/follow.ts";
+import { isRefName, isTreePath } from "../../git/names.ts";
+import { resolve, resolveAll, storeAsWorkingFile } from "../../git/objects.ts";
+import { listRemote } from "../../git/remote.ts";
+import { gitSetting, type Repository } from "../../git/repository.ts";
+import { currentBranch, describeCommits } from "../../git/worktree.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { BatonError, stop } from "../../system/error.ts";
+import { isInside, readIfPresent, realPath, slashPath } from "../../system/files.ts";
+import { plural, shellWord } from "../../system/text.ts";
+import { openRelay } from "../open.ts";
+import { tipOf } from "../view.ts";
+import type { Subject } from "./source.ts";
+
+/** A bean that is not in this working tree may have been assigned on another branch. */
+export async function findSubject(ledger: Ledger, input: string): Promise<Subject> {
+  const { context, repository } = ledger;
+  const store = findStore(context);
+  const bean = store && lookUpBean(store, idsMeantBy(input, store.prefix));
+  if (store === undefined || bean === undefined) {
+    const { id, relay } = await openRelay(ledger, input).catch((error: unknown) => {
+      if (!(error instanceof BatonError) || error.code !== "NOT_ASSIGNED") throw error;
+      openStore(context);
+      throw new BatonError("NOT_FOUND", `there is no bean "${input}"`, { hint: "`baton list` shows the ids" });
+    });
+    return { id, store: relay.assignment.payload.store, prefix: relay.assignment.payload.prefix, working: undefined };
+  }
+  const path = slashPath(repository.top, join(store.root, bean.path));
+  if (!isInside(repository.top, store.root) || !isTreePath(path)) {
+    throw new BatonError(
+      "STORE_OUTSIDE",
+      `${join(store.root, bean.path)} cannot be committed to the repository at ${repository.top}`,
+      {
+        hint: "keep the store inside the repository: a bean is handed over on a branch",
+      },
+    );
+  }
+  return {
+    id: bean.id,
+    store: slashPath(repository.top, store.root) || ".",
+    prefix: store.prefix,
+    working: { path, bytes: bean.bytes },
+  };
+}
+
+/** The flag, else the last assignment's branch, else the one that is checked out. */
+export async function branchToHand(
+  repository: Repository,
+  choices: { flag: string | undefined; previous: string | undefined },
+): Promise<string> {
+  const branch = choices.flag ?? choices.previous ?? (await currentBranch(repository));
+  if (branch !== undefined && isRefName(branch)) return branch;
+  const message =
+    branch === undefined
+      ? "HEAD is detached, so there is no branch to hand over"
+      : `"${branch}" is not a branch's name`;
+  throw new BatonError("NO_BRANCH", message, { hint: "switch to a branch, or name one with --branch" });
+}
+
+/** The commit that the bean goes on: the remote's tip, or for a new branch, a commit that the remote already has. */
+export async function visibleTip(ledger: Ledger, branch: string): Promise<string> {
+  const { repository, remote } = ledger;
+  const ref = `refs/heads/${branch}`;
+  const [published, local] = await Promise.all([tipOf(ledger, branch), resolve(repository, ref)]);
+  const tip = published ?? local;
+  if (tip === undefined) {
+    const hint = `make it, with at least one commit${remote ? ", and push it" : ""}`;
+    throw new BatonError("NO_BRANCH", `the branch ${branch} does not exist, or has no commit yet`, { hint });
+  }
+  if (remote === undefined || local === undefined) return tip;
+  const unseen = await describeCommits(repository, [local, "--not", published ?? `--remotes=${remote.name}`]);
+  if (unseen.length === 0) return tip;
+  throw stop("UNPUSHED_WORK", `${branch} has ${plural(unseen.length, "commit")} that the executor could not see`, {
+    details: unseen.slice(0, 10),
+    hint: `\`git push -u ${shellWord(remote.name)} ${shellWord(branch)}\`, and assign again`,
+    facts: { unpushed: unseen },
+  });
+}
+
+export async function defaultBranchOf({ repository, remote }: Ledger, handed: string): Promise<string | undefined> {
+  if (remote !== undefined) return (await listRemote(repository, remote, ["HEAD"])).defaultBranch;
+  const names = [gitSetting(repository, "init.defaultbranch") ?? "main", "main", "master"];
+  const tips = await resolveAll(
+    repository,
+    names.map((name) => `refs/heads/${name}`),
+  );
+  return names.find((_, index) => tips[index] !== undefined) ?? handed;
+}
+
+/** The store's config, where the branch lacks it: without it the executor's clone would find no store. */
+export async function missingConfig(repository: Repository, tip: string): Promise<(FileToCommit & Absorbed)[]> {
+  const configPath = findStore(repository.context)?.configPath;
+  const content = configPath === undefined ? undefined : readIfPresent(configPath);
+  if (configPath === undefined || content === undefined) return [];
+  const path = slashPath(repository.top, realPath(configPath));
+  if (!isTreePath(path) || (await resolve(repository, `${tip}:${path}`)) !== undefined) return [];
+  return [{ path, id: await storeAsWorkingFile(repository, path, content) }];
+}

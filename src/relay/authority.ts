@@ -1,0 +1,194 @@
+// Who may do what, and when. The same rules refuse a command and discount an event that reached the ledger anyway.
+import { shortActor } from "../identity/actor-id.ts";
+import { enrolledKeys, type Trust, type Verification } from "../identity/trust.ts";
+import { type BatonError, stop } from "../system/error.ts";
+import { ANY, type Contract, type Role } from "./contract/terms.ts";
+import type { EventOf, EventType, RelayEvent } from "./events.ts";
+import { widenings } from "./limits.ts";
+import { isOpen, type Relay } from "./state.ts";
+
+export interface Objection {
+  code: string;
+  message: string;
+  hint: string;
+}
+
+/** What an event's signature is worth. */
+export interface Standing {
+  verification: Verification;
+  trust: Trust;
+}
+
+const WRITERS: Readonly<Record<EventType, { roles: readonly Role[]; verb: string }>> = {
+  "relay.assign": { roles: ["coordinator", "owner"], verb: "assign it again" },
+  "relay.claim": { roles: ["executor"], verb: "claim it" },
+  "relay.report": { roles: ["executor"], verb: "report on it" },
+  "relay.progress": { roles: ["executor"], verb: "record its progress" },
+  "relay.note": { roles: ["coordinator", "owner", "verifier"], verb: "post a note" },
+  "relay.ready": { roles: ["executor"], verb: "say that it is ready" },
+  "relay.verify": { roles: ["verifier"], verb: "verify it" },
+};
+
+export function refusal({ code, message, hint }: Objection, facts: Record<string, unknown> = {}): BatonError {
+  return stop(code, message, { hint, facts });
+}
+
+/** Who has a role now. Once there is a claim, the executor is its holder. */
+export function actorIn(relay: Relay, role: Role): string {
+  return (role === "executor" ? relay.claim?.actor : undefined) ?? relay.contract[role];
+}
+
+export function nameIn(relay: Relay, role: Role): string {
+  return shortActor(actorIn(relay, role));
+}
+
+function rolesFor(relay: Relay, type: EventType, actor: string): Role[] {
+  return WRITERS[type].roles.filter((role) => [actor, ANY].includes(actorIn(relay, role)));
+}
+
+/** Throws what can be known before the event exists, so that a command stops before it does any work. */
+export function requireTurn(relay: Relay, type: EventType, actor: string): void {
+  const found = turnObjection(relay, type, actor);
+  if (found !== undefined) throw refusal(found, { state: relay.state, holder: relay.claim?.actor ?? null });
+}
+
+/** Why an event does not count, if it does not. `relay` is the state that it meets. */
+export function objection(relay: Relay | undefined, event: RelayEvent, standing: Standing): Objection | undefined {
+  if (standing.verification === "invalid") {
+    return { code: "INVALID_SIGNATURE", message: "its signature does not fit it", hint: "check the signing key" };
+  }
+  if (relay === undefined) {
+    if (event.type !== "relay.assign") return { code: "NOT_ASSIGNED", message: "the bean was not assigned", hint: "" };
+    return signatureObjection(event.payload.contract, ["coordinator"], standing);
+  }
+  return (
+    turnObjection(relay, event.type, event.actor) ??
+    (event.type === "relay.assign" ? reassignObjection(relay, event, standing) : payloadObjection(relay, event)) ??
+    signatureObjection(relay.contract, rolesFor(relay, event.type, event.actor), standing)
+  );
+}
+
+function turnObjection(relay: Relay, type: EventType, actor: string): Objection | undefined {
+  if (type === "relay.claim" && relay.claim !== undefined) return alreadyClaimed(relay, relay.claim);
+  return roleObjection(relay, type, actor) ?? stateObjection(relay, type);
+}
+
+function alreadyClaimed({ id }: Relay, claim: EventOf<"relay.claim">): Objection {
+  return {
+    code: "ALREADY_CLAIMED",
+    message: `${id} is already claimed by ${claim.actor}, since ${claim.at} (claim ${claim.payload.claim})`,
+    hint: `leave the work to its holder; \`baton log ${id}\` shows how it stands`,
+  };
+}
+
+function roleObjection(relay: Relay, type: EventType, actor: string): Objection | undefined {
+  if (rolesFor(relay, type, actor).length > 0) return undefined;
+  const { roles, verb } = WRITERS[type];
+  const who = roles.map((role) => `the ${role} (${nameIn(relay, role)})`).join(" or ");
+  const isExecutor = actor === actorIn(relay, "executor");
+  const others = type === "relay.claim" ? `the coordinator, ${nameIn(relay, "coordinator")}` : who;
+  return {
+    code: "NOT_YOUR_ROLE",
+    message: `only ${who} of ${relay.id} can ${verb}, and you are acting as ${shortActor(actor)}`,
+    hint: isExecutor
+      ? `leave that to ${who}; \`baton report ${relay.id} blocked "…"\` tells them what you need`
+      : `ask ${others}; \`baton log ${relay.id}\` shows how it stands, and --as says who is acting`,
+  };
+}
+
+function stateObjection(relay: Relay, type: EventType): Objection | undefined {
+  const { id, state, claim } = relay;
+  const look = `\`baton log ${id}\` shows how it stands`;
+  if (type === "relay.note") return undefined;
+  if (type === "relay.assign") {
+    if (claim !== undefined) {
+      const message = `${id} is claimed by ${shortActor(claim.actor)}, and its contract is fixed while that claim is live`;
+      return { code: "ALREADY_CLAIMED", message, hint: `post a correction with \`baton note ${id} "…"\`` };
+    }
+    if (state !== "escalated") return undefined;
+    const message = `${id} failed twice on ${relay.attempts.at(-1)?.failing.join(", ")}, so it goes to its owner and not round again`;
+    return { code: "ESCALATED", message, hint: `ask ${nameIn(relay, "owner")} what is to change` };
+  }
+  if (!isOpen(relay)) return { code: "NOT_OPEN", message: `${id} is ${state}`, hint: look };
+  if (state === "returned" || state === "escalated") {
+    const hint = `wait for the coordinator, ${nameIn(relay, "coordinator")}, to hand it over again`;
+    return { code: "NOT_OPEN", message: `${id} is ${state}: its last attempt has ended`, hint };
+  }
+  if (claim !== undefined || type === "relay.claim" || type === "relay.report") return undefined;
+  return {
+    code: "NOT_CLAIMED",
+    message: `${id} is not claimed`,
+    hint: type === "relay.verify" ? look : `\`baton claim ${id}\` comes first`,
+  };
+}
+
+function payloadObjection(relay: Relay, event: Exclude<RelayEvent, { type: "relay.assign" }>): Objection | undefined {
+  const { id } = relay;
+  const again = `read \`baton log ${id}\`, and run the command again`;
+  if (event.payload.assignment !== relay.assignment.id) {
+    return { code: "REASSIGNED", message: `${id} has been assigned again meanwhile`, hint: again };
+  }
+  if (event.type === "relay.claim") return undefined;
+  if (event.type === "relay.note") {
+    const amends = event.payload.expect.length + event.payload.checks.length > 0;
+    if (!amends || [relay.contract.coordinator, relay.contract.owner].includes(event.actor)) return undefined;
+    const message = `only the coordinator or the owner of ${id} can amend its contract`;
+    return { code: "NOT_YOUR_ROLE", message, hint: "post the note without --expect and --check" };
+  }
+  if (event.payload.claim !== relay.claim?.payload.claim) {
+    return {
+      code: "NOT_HOLDER",
+      message: `the live claim on ${id} is not the one that this was done under`,
+      hint: again,
+    };
+  }
+  if (event.type === "relay.report" && relay.claim === undefined && ["started", "done"].includes(event.payload.kind)) {
+    return { code: "NOT_CLAIMED", message: `${id} is not claimed`, hint: `\`baton claim ${id}\` comes first` };
+  }
+  if (event.type === "relay.verify" && event.payload.passed && !isPass(event.payload.results, relay.contract)) {
+    return { code: "NOT_VERIFIED", message: `not every item of ${id} was measured and passed`, hint: again };
+  }
+  return undefined;
+}
+
+function isPass(results: EventOf<"relay.verify">["payload"]["results"], { items }: Contract): boolean {
+  return results.length >= items.length && results.every(({ status }) => status === "passed" || status === "confirmed");
+}
+
+function reassignObjection(relay: Relay, event: EventOf<"relay.assign">, standing: Standing): Objection | undefined {
+  if (!relay.everClaimed) return undefined;
+  const { owner } = relay.contract;
+  const lifted = widenings(relay.contract, event.payload.contract);
+  const changes = [...lifted, ...(event.payload.contract.owner === owner ? [] : ["changes the owner"])];
+  if (changes.length === 0) return undefined;
+  const message = `this assignment ${changes.join(", and ")}, which after a claim only the owner can do`;
+  if (event.actor !== owner) {
+    return {
+      code: "NOT_YOUR_ROLE",
+      message,
+      hint: `assign it with the same limits and owner, or ask ${shortActor(owner)}`,
+    };
+  }
+  // An owner with no key can decide whatever lifts no limit.
+  if (standing.verification === "valid" || (lifted.length === 0 && enrolledKeys(standing.trust, owner).length === 0))
+    return undefined;
+  return { code: "NOT_SIGNED", message: `${message}, with an enrolled key`, hint: enrolmentHint(relay.contract) };
+}
+
+function signatureObjection(
+  contract: Contract,
+  roles: readonly Role[],
+  { verification }: Standing,
+): Objection | undefined {
+  if (verification === "valid" || !roles.every((role) => contract.require_signed.includes(role))) return undefined;
+  const found = verification === "unsigned" ? "this is unsigned" : "this key is not enrolled";
+  return {
+    code: "NOT_SIGNED",
+    message: `the ${roles[0]} must sign with an enrolled key, and ${found}`,
+    hint: enrolmentHint(contract),
+  };
+}
+
+function enrolmentHint({ trust_branch }: Contract): string {
+  return `a person must commit the key to .baton/allowed-signers.json on ${trust_branch ?? "the trust branch"}; \`baton key enroll\` stages that`;
+}

@@ -1,0 +1,108 @@
+// Bringing together the three ways of writing a contract: sections, front-matter keys and flags.
+import type { BeanDocument } from "../../beans/document.ts";
+import { type Section, splitSections } from "../../beans/sections.ts";
+import { BatonError } from "../../system/error.ts";
+import { oneLine } from "../../system/text.ts";
+import { isGenerated } from "./brief-mark.ts";
+import { textOfKind } from "./headings.ts";
+import { readKeys } from "./keys.ts";
+import { readSections, type Written } from "./read.ts";
+import { type Input, type Item, splitPair, type Terms } from "./terms.ts";
+
+/** All that a bean's file says of its contract. */
+export interface Gathered extends Written {
+  sections: Section[];
+  /** A Brief that a person wrote or edited. */
+  brief: string | undefined;
+  /** From the `evidence` key. */
+  evidence: string[];
+}
+
+export function gather(document: BeanDocument): Gathered {
+  const sections = splitSections(document.body);
+  const written = readSections(sections);
+  const keyed = readKeys(document.header);
+  const section = textOfKind(sections, "brief");
+  const brief = section === "" || isGenerated(section) ? undefined : section;
+  if (brief && keyed.brief && oneLine(brief) !== oneLine(keyed.brief)) throw disagreement("brief", keyed.brief, brief);
+  const fromSections: Record<string, unknown> = written.terms;
+  for (const [name, value] of givenTerms(keyed.terms)) {
+    const other = fromSections[name];
+    if (isGiven(other) && !agrees(value, other)) throw disagreement(name, value, other);
+  }
+  const described = Object.entries(keyed.roleWords).filter(
+    ([role]) => !written.roleRows.some((row) => row.role === role),
+  );
+  return {
+    ...written,
+    terms: withDefaults(written.terms, keyed.terms),
+    roleRows: [...written.roleRows, ...described.map(([role, words]) => ({ role, words, writes: "" }))],
+    channels: [...new Set([...written.channels, ...keyed.channels])],
+    sections,
+    brief: brief ?? keyed.brief,
+    evidence: keyed.evidence,
+  };
+}
+
+/** `terms`, and from `defaults` whatever they leave open. */
+export function withDefaults(terms: Terms, defaults: Terms): Terms {
+  return { ...defaults, ...Object.fromEntries(givenTerms(terms)) };
+}
+
+/** Flags win over the file. Things that have names are replaced one by one, and words are added. */
+export function overlay(file: Terms, flags: Terms): Terms {
+  return {
+    ...withDefaults(flags, file),
+    inputs: mergeByName(file.inputs, flags.inputs, { name: (input) => input.name, merge: mergeInput }),
+    items: mergeByName<Item>(file.items, flags.items, { name: (item) => ("name" in item ? item.name : item.text) }),
+    check_with: mergeByName(file.check_with, flags.check_with, { name: (text) => splitPair(text).name }),
+    limits: mergeByName(file.limits, flags.limits, { name: oneLine }),
+    fails_if: mergeByName(file.fails_if, flags.fails_if, { name: oneLine }),
+  };
+}
+
+/** A source given anew is measured anew, unless its value is given too. */
+function mergeInput(earlier: Input, later: Input): Input {
+  const pin = later.source === "" ? { source: earlier.source, expected: later.expected || earlier.expected } : {};
+  return { ...earlier, ...later, ...pin };
+}
+
+export function mergeByName<T>(
+  earlier: readonly T[] = [],
+  later: readonly T[] = [],
+  { name, merge = (_, next) => next }: { name(item: T): string; merge?(earlier: T, later: T): T },
+): T[] {
+  const merged = [...earlier];
+  for (const item of later) {
+    const index = merged.findIndex((each) => name(each) === name(item));
+    const found = merged[index];
+    if (found === undefined) merged.push(item);
+    else merged[index] = merge(found, item);
+  }
+  return merged;
+}
+
+function isGiven(value: unknown): boolean {
+  return value !== undefined && !(Array.isArray(value) && value.length === 0);
+}
+
+function givenTerms(terms: Terms): [string, unknown][] {
+  return Object.entries(terms).filter(([, value]) => isGiven(value));
+}
+
+/** A key agrees with a section that says all that it does. */
+function agrees(key: unknown, section: unknown): boolean {
+  if (typeof key === "string") return key === "" || (typeof section === "string" && oneLine(key) === oneLine(section));
+  if (Array.isArray(key))
+    return Array.isArray(section) && key.every((item) => section.some((other) => agrees(item, other)));
+  const fields = new Map(Object.entries(section ?? {}));
+  return Object.entries(key ?? {}).every(([name, value]) => agrees(value, fields.get(name)));
+}
+
+function disagreement(name: string, key: unknown, section: unknown): BatonError {
+  const term = name === "items" ? "done_when" : name;
+  return new BatonError("INVALID_CONTRACT", `the front matter and the sections disagree about ${term}`, {
+    details: [`front matter  ${JSON.stringify(key)}`, `section       ${JSON.stringify(section)}`],
+    hint: "remove one of the two from the bean's file, or make them say the same",
+  });
+}

@@ -1,0 +1,57 @@
+import { type Section, textOf } from "../../beans/sections.ts";
+
+/** The sections that Baton knows, in the order in which it writes them. */
+export const TITLES = {
+  brief: "Brief",
+  task: "Task",
+  roles: "Roles",
+  report: "Report to",
+  inputs: "Inputs",
+  limits: "Limits",
+  fails: "Fails if",
+  done: "Done when",
+  progress: "Progress",
+  evidence: "Evidence",
+  attempts: "Attempts",
+} as const;
+
+export type Kind = keyof typeof TITLES;
+
+/** The sections that state terms. */
+export const TERM_KINDS = ["roles", "report", "inputs", "limits", "fails", "done"] as const;
+export type TermKind = (typeof TERM_KINDS)[number];
+
+/** The sections that grow as the work goes. All else in an assigned bean is fixed. */
+export const RECORD_KINDS = ["progress", "evidence", "attempts"] as const;
+export type RecordKind = (typeof RECORD_KINDS)[number];
+
+const KINDS: readonly Kind[] = ["brief", "task", ...TERM_KINDS, ...RECORD_KINDS];
+
+/** A heading matches by its leading words, in any case. */
+export function kindOf({ title }: Pick<Section, "title">): Kind | undefined {
+  const words = `${title
+    .toLowerCase()
+    .match(/[\p{L}\p{N}]+/gu)
+    ?.join(" ")} `.replace(/^boundaries /, "limits ");
+  return KINDS.find((kind) => words.startsWith(`${TITLES[kind].toLowerCase()} `));
+}
+
+export function isRecord(section: Pick<Section, "title">): boolean {
+  return RECORD_KINDS.some((kind) => kind === kindOf(section));
+}
+
+export function sectionsOf(sections: readonly Section[], kind: Kind): Section[] {
+  return sections.filter((section) => kindOf(section) === kind);
+}
+
+/** The text of every section of one kind, without the guidance that `create --handoff` put there. */
+export function textOfKind(sections: readonly Section[], kind: Kind): string {
+  return withoutGuidance(sectionsOf(sections, kind).map(textOf).join("\n\n"));
+}
+
+export function withoutGuidance(text: string): string {
+  return text
+    .replace(/^<!-- baton: [\s\S]*?-->\n*/gm, "")
+    .replace(/^\n+/, "")
+    .trimEnd();
+}

@@ -1,0 +1,185 @@
+// A contract written as front-matter keys, which `assign` moves into sections.
+import * as v from "valibot";
+import { BatonError } from "../../system/error.ts";
+import type { TermKind } from "./headings.ts";
+import { findLabel, setLabelled } from "./labels.ts";
+import { channelsIn } from "./read.ts";
+import { readInputItem, readItem, readWho } from "./rows.ts";
+import { FRESH, type Input, type Item, isCheckName, ROLES, type Terms } from "./terms.ts";
+
+export const CONTRACT_KEYS = ["roles", "brief", "report_to", "inputs", "fails_if", "done_when", "evidence"] as const;
+
+const Text = v.pipe(v.string(), v.trim());
+const Texts = v.union([
+  v.pipe(
+    Text,
+    v.transform((text) => [text]),
+  ),
+  v.array(Text),
+]);
+const notList = v.custom<unknown>((value) => !Array.isArray(value));
+const Fields = v.pipe(notList, v.record(v.string(), Text));
+/** A list of texts and maps, or one such thing alone. */
+const Entries = v.union([
+  v.array(v.union([Text, Fields])),
+  v.pipe(
+    Text,
+    v.transform((text) => [text]),
+  ),
+]);
+
+const KeysSchema = v.object({
+  roles: v.optional(
+    v.union([v.array(Fields), v.pipe(notList, v.record(v.string(), Texts))], "a map from role to actor"),
+  ),
+  brief: v.optional(v.string("text")),
+  report_to: v.optional(v.union([Texts, Fields], "`ledger` or a URL, or a map with channel and due")),
+  inputs: v.optional(
+    v.union([Entries, v.record(v.string(), v.union([Text, Fields]))], "a list of maps with name, source and expected"),
+  ),
+  fails_if: v.optional(v.union([Texts], "a list of texts")),
+  done_when: v.optional(
+    v.union(
+      [Entries, v.record(v.string(), v.union([Entries, Fields]))],
+      "a list of texts, or of maps with name and run",
+    ),
+  ),
+  evidence: v.optional(v.union([Texts], "text, or a list of texts")),
+});
+
+type Keys = v.InferOutput<typeof KeysSchema>;
+type Entry = string | Record<string, string>;
+
+export interface Keyed {
+  terms: Terms;
+  /** For roles given in words that name no actor. */
+  roleWords: Record<string, string>;
+  channels: string[];
+  brief: string | undefined;
+  evidence: string[];
+}
+
+export function readKeys(header: Readonly<Record<string, unknown>>): Keyed {
+  const given = Object.entries(header).filter(([, value]) => value !== "" && value !== null);
+  const result = v.safeParse(KeysSchema, Object.fromEntries(given));
+  if (!result.success) throw invalid(String(result.issues[0].path?.[0].key), `must be ${result.issues[0].message}`);
+  const keys = result.output;
+  const keyed: Keyed = {
+    terms: {},
+    roleWords: {},
+    channels: [],
+    brief: keys.brief?.trim(),
+    evidence: keys.evidence ?? [],
+  };
+  takeRoles(keyed, keys.roles);
+  takeChannel(keyed, keys.report_to);
+  takeDoneWhen(keyed.terms, keys.done_when);
+  keyed.terms.inputs = keys.inputs && namedEntries(keys.inputs).map(inputOf);
+  keyed.terms.fails_if = keys.fails_if;
+  return keyed;
+}
+
+function takeRoles(keyed: Keyed, roles: Keys["roles"] = {}): void {
+  const pairs = Array.isArray(roles)
+    ? roles.flatMap((row) => ("role" in row ? [[row.role, row.who]] : Object.entries(row)))
+    : Object.entries(roles).flatMap(([name, values]) => values.map((value) => [name, value]));
+  for (const [name = "", who = ""] of pairs) {
+    const role = ROLES.find((each) => each === name.toLowerCase());
+    if (role === undefined) {
+      takeLabel(keyed.terms, { key: "roles", section: "roles", name }, [who]);
+      continue;
+    }
+    const { actor, words } = readWho(who);
+    keyed.terms[role] = actor;
+    keyed.roleWords[role] = words;
+  }
+}
+
+function takeChannel(keyed: Keyed, report: Keys["report_to"]): void {
+  if (report === undefined) return;
+  if (!Array.isArray(report)) {
+    for (const [name, value] of Object.entries(report))
+      takeLabel(keyed.terms, { key: "report_to", section: "report", name }, [value]);
+  }
+  const places = Array.isArray(report) ? report : [keyed.terms.report_to ?? []].flat();
+  keyed.channels = places.flatMap((place) => (channelsIn(place).length > 0 ? channelsIn(place) : [place]));
+  keyed.terms.report_to = keyed.channels[0];
+}
+
+function takeDoneWhen(terms: Terms, done: Keys["done_when"]): void {
+  if (done === undefined) return;
+  const entries: Entry[] = [];
+  for (const [name, value] of Array.isArray(done) ? [["items", done] as const] : Object.entries(done)) {
+    const label = findLabel("done", name);
+    const texts = [value].flat().filter((each) => typeof each === "string");
+    if (/^(items|checks?)$/.test(name)) entries.push(...[value].flat());
+    else if (label !== undefined && texts.length > 0) setLabelled(terms, label, texts);
+    else if (!Array.isArray(value)) entries.push({ name, ...value });
+    else if (texts.length === 1 && value.length === 1) entries.push({ [name]: texts.join("") });
+    else throw invalid("done_when", `has "${name}", which is neither a setting nor one command`);
+  }
+  terms.items = entries.flatMap((entry) => itemsOf(terms, entry));
+}
+
+function itemsOf(terms: Terms, entry: Entry): Item[] {
+  if (typeof entry === "string") {
+    const [, name = "", command] = /^([^\s=]+)=(\S.*)$/.exec(entry) ?? [];
+    return [
+      command !== undefined && isCheckName(name) ? { name, command } : readItem(entry.replace(/^(- )?\[[ x]\] /, "")),
+    ];
+  }
+  if ("name" in entry) {
+    const { name = "", ...rest } = entry;
+    const [field, ...others] = Object.keys(rest);
+    if (others.length === 0 && field !== undefined && /^(run|command|cmd|check)$/.test(field))
+      return [{ name, command: rest[field] ?? "" }];
+    throw invalid("done_when", `has the item "${name}", which must have \`name\` and \`run\` and nothing else`);
+  }
+  return Object.entries(entry).flatMap(([name, value]): Item[] => {
+    const label = findLabel("done", name);
+    if (label !== undefined) setLabelled(terms, label, [value]);
+    else if (name === "text") return [{ text: value }];
+    else if (value.includes("`") || !isCheckName(name)) return [readItem(`${name}: ${value}`)];
+    return label === undefined ? [{ name, command: value }] : [];
+  });
+}
+
+function namedEntries(inputs: NonNullable<Keys["inputs"]>): Entry[] {
+  if (Array.isArray(inputs)) return inputs;
+  return Object.entries(inputs).map(([name, value]) =>
+    typeof value === "string" ? { [name]: value } : { name, ...value },
+  );
+}
+
+function inputOf(entry: Entry, index: number): Input {
+  if (typeof entry === "string") return readInputItem(entry, index);
+  const { name, input, source = "", expected, expect, revision, copy, fresh, ...rest } = entry;
+  const others = Object.entries(rest).map(([key, value]) => `${key}: ${value}`);
+  const named = name ?? input;
+  if (named === undefined && Object.keys(entry).length === 1)
+    return readInputItem(Object.entries(entry).flat().join(": "), index);
+  const used = /^(true|yes)$/i.test(fresh ?? "") ? FRESH : copy;
+  return {
+    name: named ?? `input-${index + 1}`,
+    source,
+    expected: expected ?? expect ?? revision ?? "",
+    ...(used && { copy: used }),
+    ...(others.length > 0 && { note: others.join("; ") }),
+  };
+}
+
+function takeLabel(
+  terms: Terms,
+  place: { key: string; section: TermKind; name: string },
+  values: readonly string[],
+): void {
+  const label = findLabel(place.section, place.name);
+  if (label === undefined) throw invalid(place.key, `has "${place.name}", which Baton does not know`);
+  setLabelled(terms, label, values);
+}
+
+function invalid(key: string, problem: string): BatonError {
+  return new BatonError("INVALID_CONTRACT", `the front-matter key \`${key}\` ${problem}`, {
+    hint: "correct that key in the bean's file, or write it as a section",
+  });
+}

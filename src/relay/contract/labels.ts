@@ -1,0 +1,94 @@
+// Terms that stand in a section as one line, `Label: value`.
+import { code, leadingCode } from "../../beans/markdown.ts";
+import { oneLine } from "../../system/text.ts";
+import type { TermKind } from "./headings.ts";
+import { type Contract, IN_PLACE, type Terms } from "./terms.ts";
+
+type KeysOf<T> = { [Key in keyof Contract]-?: NonNullable<Contract[Key]> extends T ? Key : never }[keyof Contract];
+
+export type Label = { section: TermKind; label: string; also: readonly string[] } & (
+  | { key: KeysOf<string>; form: "word" | "command" | "prose" }
+  | { key: KeysOf<string[]>; form: "list" }
+);
+
+export const LABELS: readonly Label[] = [
+  { section: "roles", key: "because", form: "prose", label: "Handed over because", also: ["because"] },
+  { section: "roles", key: "checkout", form: "word", label: "Checkout", also: [] },
+  { section: "roles", key: "not_checkout", form: "list", label: "Not this checkout", also: ["not checkout"] },
+  { section: "roles", key: "require_signed", form: "list", label: "Must sign", also: ["require signed"] },
+  { section: "roles", key: "trust_branch", form: "word", label: "Trust branch", also: [] },
+  { section: "report", key: "report_to", form: "word", label: "Channel", also: ["report to", "place", "to", "url"] },
+  {
+    section: "report",
+    key: "due",
+    form: "word",
+    label: "`started` is due",
+    also: ["started is due", "due", "expiry", "expires"],
+  },
+  { section: "report", key: "quiet_after", form: "word", label: "Quiet after", also: [] },
+  { section: "limits", key: "push_to", form: "list", label: "Push only to", also: ["push to"] },
+  {
+    section: "done",
+    key: "check_on",
+    form: "word",
+    label: "Runs on a fresh clone of",
+    also: ["runs on", "runs", "check on", "where", "on"],
+  },
+  { section: "done", key: "check_with", form: "list", label: "Cloned beside it", also: ["check with", "with"] },
+  { section: "done", key: "setup", form: "command", label: "Set-up", also: ["setup"] },
+  { section: "done", key: "timeout", form: "word", label: "Time limit", also: ["timeout"] },
+];
+
+/** The label that a line or a front-matter key stands for, however its words are joined. */
+export function findLabel(section: TermKind, written: string): Label | undefined {
+  const plain = (text: string): string => oneLine(text.toLowerCase().replace(/[-_*`]/g, " "));
+  return LABELS.find(
+    (each) => each.section === section && [each.label, ...each.also].map(plain).includes(plain(written)),
+  );
+}
+
+/** Undefined unless the whole line is a label and its value. Anything less is prose, and is kept as such. */
+export function readLabelled(section: TermKind, line: string): { label: Label; values: string[] } | undefined {
+  const [, name, value = ""] =
+    /^([^:\n]{1,40}):[*_]*\s+(.*)$/s.exec(line) ?? /^([^`:\n]{1,40})(`.*)$/s.exec(line) ?? [];
+  const label = name === undefined ? undefined : findLabel(section, name);
+  if (label === undefined) return undefined;
+  const values = label.form === "prose" ? [oneLine(value)] : (codeSpans(value) ?? bareValues(label, value));
+  return values.length === 1 || (values.length > 1 && label.form === "list") ? { label, values } : undefined;
+}
+
+export function setLabelled(terms: Terms, label: Label, values: readonly string[]): void {
+  if (label.form === "list") terms[label.key] = [...(terms[label.key] ?? []), ...values];
+  else terms[label.key] = values[0];
+}
+
+export function labelledLines(section: TermKind, terms: Terms): string[] {
+  return LABELS.filter((each) => each.section === section).flatMap(({ key, form, label }) => {
+    const values = [terms[key] ?? []].flat();
+    if (values.length === 0) return [];
+    const name = key === "check_on" && values[0] === IN_PLACE ? "Runs" : label;
+    return [`- ${name}: ${form === "prose" ? values[0] : values.map(code).join(", ")}`];
+  });
+}
+
+function codeSpans(text: string): string[] | undefined {
+  const values = [];
+  for (let rest = text.trim(); rest !== "" && rest !== "."; ) {
+    const span = leadingCode(rest);
+    if (span === undefined) return undefined;
+    values.push(span.code);
+    rest = span.rest.replace(/^,?\s*(?:and\b|or\b)?\s*/, "");
+  }
+  return values;
+}
+
+function bareValues({ form }: Label, text: string): string[] {
+  if (text.includes("`") || text.includes("\n")) return [];
+  if (form === "command") return [text.trim()];
+  const values = text
+    .trim()
+    .replace(/\.$/, "")
+    .split(/\s*,\s*/)
+    .map((value) => value.replace(/^<(https?:.*)>$/, "$1"));
+  return values.some((value) => /\s/.test(value)) ? [] : values;
+}

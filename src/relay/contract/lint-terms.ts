@@ -1,0 +1,118 @@
+import { isRefName } from "../../git/names.ts";
+import { isAgent, shortActor } from "../../identity/actor-id.ts";
+import { parseDuration, parseTime } from "../../system/time.ts";
+import { LABELS } from "./labels.ts";
+import { addressProblem, expectationProblem, parseAddress, parseSource, sourceProblem } from "./source.ts";
+import { BASE, IN_PLACE, type Input, isCheckName, isName, ROLES, splitPair, type Terms } from "./terms.ts";
+
+export interface Finding {
+  rule: string;
+  message: string;
+  remedy: string;
+}
+
+/** What a complete contract lacks, and what it has in the wrong form. */
+export function termFindings(terms: Terms): Finding[] {
+  const findings = formFindings(terms);
+  for (const { name, source, expected } of terms.inputs ?? []) {
+    if (
+      !/^(?:[-–—?]*|latest|head|main|master)$/i.test(expected.replaceAll("`", "")) ||
+      (parseSource(source)?.kind === "cmd" && expected !== "")
+    )
+      continue;
+    const remedy = `give it one with --expect ${name}=VALUE, or a source that \`baton assign\` can measure`;
+    findings.push({ rule: "no-revision", message: `the input "${name}" has no revision`, remedy });
+  }
+  if ((terms.items ?? []).length === 0) {
+    findings.push({
+      rule: "no-check",
+      message: "Done when has no check",
+      remedy: "give one with --check 'tests=npm test'",
+    });
+  }
+  if (terms.due === undefined) {
+    const message = "there is no expiry: nothing says when `started` is due";
+    findings.push({ rule: "no-expiry", message, remedy: "give one with --due 24h" });
+  }
+  if (terms.owner !== undefined && isAgent(terms.owner)) {
+    const message = `the owner, ${shortActor(terms.owner)}, is an agent`;
+    findings.push({ rule: "agent-owner", message, remedy: "name the person who may lift a limit, with --owner EMAIL" });
+  }
+  return findings;
+}
+
+/** The values that Baton could not act on. These are looked at before any pin is measured. */
+export function formFindings(terms: Terms): Finding[] {
+  const checks = (terms.items ?? []).filter((item) => "name" in item);
+  const problems = [
+    ...settingProblems(terms),
+    ...(terms.inputs ?? []).flatMap((input) =>
+      inputProblems(input).map((problem) => `the input "${input.name}": ${problem}`),
+    ),
+    ...(terms.check_with ?? []).flatMap((text) => companionProblem(text, terms) ?? []),
+    ...checks.flatMap(({ name }) => (isCheckName(name) ? [] : `"${name}" cannot name a check: use one word`)),
+    ...checks.flatMap(({ name, command }) =>
+      isOneLine(command) ? [] : `the check "${name}" is not one line: put it in a script`,
+    ),
+    ...repeated(checks.map(({ name }) => name)).map((name) => `two checks are called "${name}"`),
+    ...repeated((terms.inputs ?? []).map(({ name }) => name)).map((name) => `two inputs are called "${name}"`),
+  ];
+  return problems.map((message) => ({
+    rule: "invalid-value",
+    message,
+    remedy: "correct it in the flags or the bean's file",
+  }));
+}
+
+function settingProblems(terms: Terms): string[] {
+  const problems = LABELS.flatMap(({ key }) =>
+    [terms[key] ?? []].flat().every(isOneLine) || key === "report_to" ? [] : `${key} is not one line`,
+  );
+  const { due, trust_branch, check_on } = terms;
+  if (due !== undefined && !parseDuration(due) && !parseTime(due)) {
+    problems.push(`due is "${due}", not a duration such as 24h or a time such as 2026-03-04T12:00:00Z`);
+  }
+  for (const key of ["quiet_after", "timeout"] as const) {
+    const value = terms[key];
+    if (value !== undefined && !parseDuration(value)) problems.push(`${key} is "${value}", not a duration such as 30m`);
+  }
+  if (trust_branch !== undefined && !isRefName(trust_branch)) problems.push(`"${trust_branch}" is not a branch's name`);
+  for (const role of terms.require_signed ?? []) {
+    if (!ROLES.some((each) => each === role)) problems.push(`"${role}" is not one of the roles ${ROLES.join(", ")}`);
+  }
+  const refs = [...(terms.push_to ?? []).map((glob) => glob.replaceAll("*", "x")), ...(check_on ? [check_on] : [])];
+  return [...problems, ...refs.flatMap((text) => addressProblem(parseAddress(text, "ref")) ?? [])];
+}
+
+function inputProblems({ name, source: text, expected, copy }: Input): string[] {
+  const source = parseSource(text);
+  if (name === BASE) return ["that name is kept for the handed branch"];
+  if (text === "" && (expected === "" || copy !== undefined))
+    return [`it has no source: give one with --pin ${name}=SOURCE`];
+  return [
+    copy !== undefined && source?.kind !== "git" ? "only a git input has a copy" : undefined,
+    source && !isName(name) ? "its name must be one word of letters, digits, dots and dashes" : undefined,
+    source && !isOneLine(text) ? "its source is not one line" : undefined,
+    source && sourceProblem(source),
+    source && expected !== "" ? expectationProblem(source, expected) : undefined,
+  ].filter((problem) => problem !== undefined);
+}
+
+function companionProblem(text: string, terms: Terms): string | undefined {
+  const { name, value } = splitPair(text);
+  if (terms.check_on === IN_PLACE) return `a check that runs in place cannot have a clone of "${name}" beside it`;
+  if (!isName(name)) return `"${name}" cannot name a clone: use one word`;
+  if (value !== undefined) return addressProblem(parseAddress(value, "url"));
+  const input = terms.inputs?.find((each) => each.name === name);
+  return parseSource(input?.source ?? "")?.kind === "git"
+    ? undefined
+    : `"${name}" is to be cloned for the check, but is no git input`;
+}
+
+function isOneLine(text: string): boolean {
+  return text.trim() !== "" && !/[^\P{Cc}\t]/u.test(text);
+}
+
+function repeated(names: readonly string[]): string[] {
+  return [...new Set(names.filter((name, index) => names.indexOf(name) !== index))];
+}

@@ -1,0 +1,124 @@
+import type { BeanDocument } from "../../beans/document.ts";
+import { proseOf, withoutComments } from "../../beans/markdown.ts";
+import { BatonError } from "../../system/error.ts";
+import { type Gathered, gather } from "./gather.ts";
+import { type Kind, kindOf, sectionsOf, TERM_KINDS, TITLES, textOfKind } from "./headings.ts";
+import { type Finding, termFindings } from "./lint-terms.ts";
+import { LEDGER, ROLES } from "./terms.ts";
+
+export type { Finding };
+
+/** The front-matter key that can stand in for a section. */
+const KEY_FOR: Partial<Record<Kind, string>> = {
+  brief: "brief",
+  roles: "roles",
+  report: "report_to",
+  inputs: "inputs",
+  fails: "fails_if",
+  done: "done_when",
+};
+
+const HTML =
+  /^<(?:a|b|i|p|br|hr|em|ul|ol|li|tt|img|div|sub|sup|kbd|pre|code|span|strong|details|summary)\b(?: open)?>$/i;
+const REPORT_LINE = /^.*:\s+(?:started|done|refused|blocked)\b.*$/gm;
+
+/** All that would leave an executor unable to act on this bean, or a verifier unable to close it. */
+export function lintContract(document: BeanDocument): Finding[] {
+  let gathered: Gathered;
+  try {
+    gathered = gather(document);
+  } catch (error) {
+    if (error instanceof BatonError) return [{ rule: "front-matter", message: error.message, remedy: error.hint }];
+    throw error;
+  }
+  return [
+    ...missingParts(gathered, document),
+    ...briefFindings(gathered),
+    ...channelFindings(gathered.channels),
+    ...termFindings(gathered.terms),
+    ...placeholderFindings(gathered),
+  ];
+}
+
+export function contractError(id: string, findings: readonly Finding[]): BatonError {
+  const [first] = findings;
+  const summary = findings.length === 1 ? first?.message : `${findings.length} problems`;
+  return new BatonError("INVALID_CONTRACT", `the contract of ${id} cannot be handed over: ${summary}`, {
+    details: findings.length === 1 ? [] : findings.map(({ message, remedy }) => `${message}: ${remedy}`),
+    hint: first?.remedy ?? "",
+    facts: { findings },
+  });
+}
+
+export function channelFindings(channels: readonly string[]): Finding[] {
+  const remedy = "name one place with --report-to: `ledger`, or the URL of an issue or pull request";
+  const [channel = ""] = channels;
+  if (channels.length > 1) {
+    return [{ rule: "two-channels", message: `Report to names more than one channel: ${channels.join(", ")}`, remedy }];
+  }
+  if (channel === LEDGER || /^https?:\/\/[^/\s]+\/\S+\/(?:issues|pulls?)\/\d+(?:[/#?]\S*)?$/.test(channel)) return [];
+  const message = channel === "" ? "Report to names no channel" : `Report to names no channel: "${channel}" is not one`;
+  return [{ rule: "no-channel", message, remedy }];
+}
+
+function missingParts({ sections, terms, roleRows, brief }: Gathered, { header }: BeanDocument): Finding[] {
+  // A Brief written by hand states the task itself, where a generated one points to it.
+  const needed: Kind[] = ["brief", ...(brief === undefined ? (["task"] as const) : []), ...TERM_KINDS];
+  const absent = needed.filter((kind) => sectionsOf(sections, kind).length === 0 && !header[KEY_FOR[kind] ?? ""]);
+  const unnamed = ROLES.filter(
+    (role) => !terms[role] && !roleRows.some((row) => row.role === role && row.words !== ""),
+  );
+  const remedy = "add it, or let `baton assign` write it";
+  return [
+    ...absent.map((kind) => ({
+      rule: "missing-section",
+      message: `the section ## ${TITLES[kind]} is missing`,
+      remedy,
+    })),
+    ...unnamed.map((role) => ({ rule: "missing-role", message: `Roles names no ${role}`, remedy })),
+  ];
+}
+
+function briefFindings({ sections, brief }: Gathered): Finding[] {
+  const findings: Finding[] = [];
+  const first = sections.find((section) => section.title !== "" || withoutComments(section.content).trim() !== "");
+  if (sectionsOf(sections, "brief").length > 0 && first !== undefined && kindOf(first) !== "brief") {
+    findings.push({
+      rule: "brief-not-first",
+      message: "the Brief is not first",
+      remedy: "move it to the top of the body",
+    });
+  }
+  const spoken = proseOf(brief ?? "").replace(/"[^"]*"|“[^”]*”|‘[^’]*’|(?<!\w)'[^'\n]*'(?!\w)/g, " ");
+  const voices = /(?<![\w/.-])(?:I|[Mm]y)(?![\w/-]|\.\w)|\b[Tt]he (?:agent|executor) should\b/g;
+  for (const words of new Set(spoken.match(voices))) {
+    const remedy = 'write the Brief to the executor, as "you"';
+    findings.push({ rule: "brief-voice", message: `the Brief says "${words}"`, remedy });
+  }
+  return findings;
+}
+
+function placeholderFindings({ sections, terms, brief }: Gathered): Finding[] {
+  const pattern = /(?<![\w<])<[a-z…](?:[\w ,'/…-]*[\w…])?>|(?<!\$)\{\{[\w ]+\}\}/gi;
+  const prose = [brief ?? "", ...TERM_KINDS.map((kind) => textOfKind(sections, kind))].map((text) =>
+    proseOf(text).replace(REPORT_LINE, ""),
+  );
+  // In a command or a task, angle brackets are usually meant, so only one that is nothing else counts.
+  const whole = [
+    ...(terms.items ?? []).map((item) => ("command" in item ? item.command : "")),
+    ...(terms.inputs ?? []).flatMap(({ source, expected }) => [source.replace(/^\w+:|#.*/g, ""), expected]),
+    ...[terms.setup, terms.checkout, ...(terms.push_to ?? [])].map((value) => value ?? ""),
+    proseOf(textOfKind(sections, "task")).trim(),
+  ].filter((text) => text.match(pattern)?.[0] === text || /^(?:TODO|TBD)$/.test(text));
+  const marks = prose.flatMap((text) => [
+    ...(text.match(pattern) ?? []),
+    ...(text.match(/\bTBD\b|^TODO\b|\bTODO(?=:|\s*\|)/gm) ?? []),
+  ]);
+  return [...new Set([...marks, ...whole])]
+    .filter((mark) => !HTML.test(mark))
+    .map((mark) => ({
+      rule: "placeholder",
+      message: `the placeholder ${mark} is not filled in`,
+      remedy: "replace it in the bean's file, or put it in backticks if it is meant",
+    }));
+}

@@ -1,0 +1,119 @@
+// Reading the terms out of a bean's sections, whether `assign` or a person wrote them.
+import { type Block, blocksOf, blockText, withoutComments } from "../../beans/markdown.ts";
+import type { Section } from "../../beans/sections.ts";
+import { parseDuration, parseTime } from "../../system/time.ts";
+import { TERM_KINDS, type TermKind, textOfKind } from "./headings.ts";
+import { readLabelled, setLabelled } from "./labels.ts";
+import { readInputItem, readInputRow, readItem, readWho } from "./rows.ts";
+import { ANY, BASE, type Input, LEDGER, ROLES, type Terms } from "./terms.ts";
+
+export interface RoleRow {
+  role: string;
+  /** What the `who` cell says beside the actor, or in place of one. */
+  words: string;
+  writes: string;
+}
+
+/** The terms, and everything else that their sections say, which is written back with them. */
+export interface Written {
+  terms: Terms;
+  roleRows: RoleRow[];
+  /** Every place that Report to names. A sound contract has one. */
+  channels: string[];
+  remarks: Record<TermKind, string[]>;
+}
+
+/** How the row that `assign` writes for the base begins. It is written anew each time. */
+export const BASE_SOURCE = "the handed branch";
+
+export function readSections(sections: readonly Section[]): Written {
+  const remarks = { roles: [], report: [], inputs: [], limits: [], fails: [], done: [] };
+  const written: Written = { terms: {}, roleRows: [], channels: [], remarks };
+  for (const kind of TERM_KINDS) {
+    for (const block of blocksOf(textOfKind(sections, kind))) {
+      const rest = takeLabelled(written, kind, block);
+      if (rest !== undefined && !takeBlock(written, kind, rest)) written.remarks[kind].push(blockText(rest));
+    }
+  }
+  const { terms } = written;
+  written.channels = [...new Set([...written.channels, ...written.remarks.report.flatMap(channelsIn)])];
+  terms.report_to = written.channels[0];
+  terms.due ??= expiryIn([...written.remarks.report, ...written.remarks.fails, ...(terms.fails_if ?? [])]);
+  if (terms.items === undefined) proseAsItem(written);
+  return written;
+}
+
+export function channelsIn(text: string): string[] {
+  const prose = withoutComments(text);
+  const urls = (prose.match(/https?:\/\/[^\s<>()[\]`"']+/g) ?? []).map((url) => url.replace(/[.,;:*]+$/, ""));
+  return /\bledger\b/i.test(prose.replace(/https?:\S+/g, "")) ? [LEDGER, ...urls] : urls;
+}
+
+/** Takes the `Label: value` lines out of a block, and returns what is left of it. */
+function takeLabelled(written: Written, kind: TermKind, block: Block): Block | undefined {
+  if (block.kind === "table" || block.kind === "other" || (block.kind === "item" && block.checkbox)) return block;
+  const left = (block.kind === "item" ? [block.text] : block.text.split("\n")).filter((line) => {
+    const found = readLabelled(kind, line);
+    if (found?.label.key === "report_to") written.channels.push(...found.values);
+    // A second value for a term that takes one stays in sight as prose.
+    else if (found === undefined || (found.label.form !== "list" && found.label.key in written.terms)) return true;
+    else setLabelled(written.terms, found.label, found.values);
+    return false;
+  });
+  return left.length === 0 ? undefined : { ...block, text: left.join("\n") };
+}
+
+function takeBlock(written: Written, kind: TermKind, block: Block): boolean {
+  const { terms } = written;
+  if (kind === "roles") return takeRoles(written, block);
+  if (kind === "inputs" && block.kind === "table") {
+    for (const row of block.rows) addInput(terms, readInputRow(block.header, row));
+  } else if (kind === "done" && block.kind === "table") {
+    terms.items = [...(terms.items ?? []), ...block.rows.map((row) => ({ text: row.filter(Boolean).join(" — ") }))];
+  } else if (kind === "limits" && block.kind === "paragraph" && !block.text.endsWith(":")) {
+    terms.limits = [...(terms.limits ?? []), block.text];
+  } else if (block.kind !== "item" || kind === "report") return false;
+  else if (kind === "inputs") addInput(terms, readInputItem(block.text, terms.inputs?.length ?? 0));
+  else if (kind === "limits") terms.limits = [...(terms.limits ?? []), block.text];
+  else if (kind === "fails") terms.fails_if = [...(terms.fails_if ?? []), block.text];
+  else terms.items = [...(terms.items ?? []), block.checkbox ? readItem(block.text) : { text: block.text }];
+  return true;
+}
+
+function takeRoles(written: Written, block: Block): boolean {
+  const named = new RegExp(`^[*\`]*(${ROLES.join("|")})[*\`]*:[*]*\\s*(.*)$`, "is");
+  const lines = block.kind === "item" ? [block.text] : block.kind === "paragraph" ? block.text.split("\n") : [];
+  const rows = block.kind === "table" ? block.rows : lines.map((line) => named.exec(line)?.slice(1));
+  if (rows.length === 0 || rows.includes(undefined)) return block.kind === "table";
+  for (const [name = "", who = "", ...writes] of rows.filter((row) => row !== undefined)) {
+    const role = ROLES.find((each) => new RegExp(`^[*\`]*(the )?${each}\\b`, "i").test(name));
+    const isFirst = role !== undefined && !written.roleRows.some((row) => row.role === role);
+    const { actor, words } = isFirst ? readWho(who) : { actor: undefined, words: who };
+    if (isFirst && (actor !== ANY || role === "executor")) written.terms[role] = actor;
+    written.roleRows.push({ role: isFirst ? role : name, words, writes: writes.filter(Boolean).join("; ") });
+  }
+  return true;
+}
+
+function addInput(terms: Terms, input: Input): void {
+  if (input.name === BASE && input.source.startsWith(BASE_SOURCE)) return;
+  terms.inputs = [...(terms.inputs ?? []), input.name === BASE ? { ...input, name: `${BASE}-as-written` } : input];
+}
+
+/** A time or a duration in a sentence about the expiry. */
+function expiryIn(texts: readonly string[]): string | undefined {
+  const value = /\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)? ?(?:Z|UTC|[+-]\d\d:?\d\d)?)?|\b\d+ ?[smhd](?=\b|our|ay|in)/g;
+  return texts
+    .filter((text) => /\b(?:due|expir\w+|deadline)\b|\bstarted\b.*\b(?:by|within)\b/is.test(text))
+    .flatMap((text) => withoutComments(text).match(value) ?? [])
+    .map((found) => found.trim())
+    .find((found) => parseTime(found) !== undefined || parseDuration(found) !== undefined);
+}
+
+/** A Done when that is only a paragraph still says when the work is done, so it has to be confirmed. */
+function proseAsItem(written: Written): void {
+  const prose = written.remarks.done.filter((remark) => withoutComments(remark).trim() !== "");
+  if (prose.length === 0) return;
+  written.terms.items = [{ text: prose.join("\n\n") }];
+  written.remarks.done = written.remarks.done.filter((remark) => !prose.includes(remark));
+}

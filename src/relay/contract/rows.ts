@@ -1,0 +1,107 @@
+// The rows and items of a contract's sections, each read and written in one place.
+import { code, leadingCode } from "../../beans/markdown.ts";
+import { expandActor, shortActor } from "../../identity/actor-id.ts";
+import { oneLine } from "../../system/text.ts";
+import { parseSource } from "./source.ts";
+import { ANY, FRESH, type Input, type Item, isCheckName, isName } from "./terms.ts";
+
+const FRESH_CELL = "a fresh clone";
+const NO_COPY = /^(?:|[-–—]|none|n\/a)$/i;
+
+/** An actor as people write one, in a table or front matter, and the words around it. */
+export function readWho(cell: string): { actor: string | undefined; words: string } {
+  const span = leadingCode(cell);
+  const name = span?.code ?? cell.replace(/^\*\*(.*)\*\*$/, "$1");
+  if (/^any(one|body| agent)?$/i.test(name)) return { actor: ANY, words: afterDash(span?.rest) };
+  const unclear = /^(?:[-–—?]*|coordinator|you|me|<.*>)$/i.test(name);
+  const actor = unclear ? undefined : expandActor(name);
+  if (actor !== undefined) return { actor, words: afterDash(span?.rest) };
+  const within = /actor:[^\s`,;)]+|[\w.+-]+@[\w-]+(?:\.[\w-]+)+/.exec(cell)?.[0];
+  return { actor: within && expandActor(within), words: cell };
+}
+
+export function whoCell(actor: string, words: string): string {
+  return [code(actor === ANY ? ANY : shortActor(actor)), words].filter(Boolean).join(" — ");
+}
+
+/** `header` decides which cell is which. A cell that is none of the four is kept as a note. */
+export function readInputRow(header: readonly string[], row: readonly string[]): Input {
+  const column = (pattern: RegExp): number => header.findIndex((title, index) => index > 0 && pattern.test(title));
+  const columns = [
+    0,
+    column(/source|from|where|repo|url/i),
+    column(/expect|revision|pin|commit|version|sha/i),
+    column(/copy|use/i),
+  ];
+  const [name = "", source = "", expected = "", copy = ""] = columns.map((index) => row[index] ?? "");
+  const notes = row.filter((cell, index) => !columns.includes(index) && cell !== "");
+  const plainName = leadingCode(name)?.rest === "" ? (leadingCode(name)?.code ?? name) : name;
+  const measured = cellValue(source);
+  if (parseSource(measured.value) === undefined)
+    return withNotes({ name: plainName, source, expected }, [copy, ...notes]);
+  const pin = cellValue(expected);
+  const path = leadingCode(copy) ?? (/^[~./]\S*$/.test(copy) ? { code: copy, rest: "" } : undefined);
+  const fresh = /^`?(?:a )?fresh\b/i.test(copy);
+  const copyWords = fresh ? copy.replace(/^`?(?:a )?fresh(?: clone)?`?/i, "").trim() : (path?.rest ?? copy);
+  const input = { name: plainName, source: measured.value, expected: decodeValue(pin.value) };
+  return withNotes({ ...input, ...((fresh || path) && { copy: fresh ? FRESH : path?.code }) }, [
+    measured.rest,
+    pin.rest,
+    copyWords,
+    ...notes,
+  ]);
+}
+
+/** `NAME: SOURCE` or `NAME=SOURCE`, then perhaps the expected value in a code span. Otherwise prose. */
+export function readInputItem(text: string, index: number): Input {
+  const [, name = "", rest = ""] = /^[`*]*([^\s:=`*]+)[`*]*\s*[:=]\s*(.*)$/s.exec(text) ?? [];
+  const source = cellValue(rest);
+  if (isName(name) && parseSource(source.value) !== undefined) {
+    const pin = leadingCode(source.rest.replace(/^[,\s]*(?:=|@|at|expected:?)?\s*/, ""));
+    return withNotes({ name, source: source.value, expected: pin?.code ?? "" }, [pin?.rest ?? source.rest]);
+  }
+  const revision = /\b(?=[a-f]*\d)[0-9a-f]{7,64}\b|\bv?\d+(?:\.\d+)+\b/.exec(text)?.[0] ?? "";
+  return { name: isName(name) ? name : `input-${index + 1}`, source: oneLine(text), expected: revision };
+}
+
+export function inputRow({ name, source, expected, copy, note }: Input): string[] {
+  if (parseSource(source) === undefined) return [name, source, expected, "", note ?? ""];
+  const copyCell = copy === FRESH ? FRESH_CELL : copy === undefined ? "—" : code(copy);
+  return [name, code(source), expected === "" ? "" : code(encodeValue(expected)), copyCell, note ?? ""];
+}
+
+/** Only ``NAME: `COMMAND` `` and nothing else is a command: prose has code spans too. */
+export function readItem(text: string): Item {
+  const [, name = "", rest = ""] = /^(?:\*\*)?([^\s`*]+?)(?:\*\*)?:(?:\*\*)?\s+(.*)$/s.exec(text) ?? [];
+  const span = leadingCode(rest);
+  return span?.rest === "" && isCheckName(name) ? { name, command: span.code } : { text };
+}
+
+export function itemText(item: Item): string {
+  return "name" in item ? `${item.name}: ${code(item.command)}` : item.text;
+}
+
+function cellValue(cell: string): { value: string; rest: string } {
+  const span = leadingCode(cell);
+  if (span !== undefined) return { value: span.code, rest: span.rest };
+  return { value: /^contains\s/i.test(cell) ? cell.replaceAll("`", "") : cell, rest: "" };
+}
+
+function withNotes(input: Input, notes: readonly string[]): Input {
+  const note = notes.filter((each) => !NO_COPY.test(each)).join("; ");
+  return note === "" ? input : { ...input, note };
+}
+
+function afterDash(words = ""): string {
+  return words.replace(/^[—–,:-]\s*/, "");
+}
+
+/** A table cell holds one line, and a command's output may have several, so such a value is written as JSON. */
+function encodeValue(value: string): string {
+  return /^"|\p{Cc}/u.test(value) ? JSON.stringify(value) : value;
+}
+
+function decodeValue(written: string): string {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: JSON's grammar for a string
+  return /^"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-f]{4})*"$/.test(written) ? JSON.parse(written) : written;
+}

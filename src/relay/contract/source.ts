@@ -1,0 +1,58 @@
+import { isRefName, isRemoteUrl, isTreePath } from "../../git/names.ts";
+
+/** A ref of another repository, or of the handed one where `url` is empty. */
+export interface Address {
+  url: string;
+  ref: string;
+}
+
+export type Source = ({ kind: "git" } & Address) | { kind: "file"; path: string } | { kind: "cmd"; command: string };
+
+/** `URL#REF`. Without a `#`, `bare` says which of the two the text is. */
+export function parseAddress(text: string, bare: "url" | "ref"): Address {
+  const at = text.indexOf("#");
+  if (at !== -1) return { url: text.slice(0, at), ref: text.slice(at + 1) };
+  return bare === "url" ? { url: text, ref: "HEAD" } : { url: "", ref: text };
+}
+
+export function addressProblem({ url, ref }: Address): string | undefined {
+  if (url !== "" && !isRemoteUrl(url)) return `"${url}" is not the URL or path of a repository`;
+  return isRefName(ref) ? undefined : `"${ref}" is not the name of a ref`;
+}
+
+/** Undefined for prose. */
+export function parseSource(text: string): Source | undefined {
+  const [, kind, rest = ""] = /^(git|file|cmd):\s*(.*)$/s.exec(text) ?? [];
+  if (kind === "git") return { kind, ...parseAddress(rest.startsWith("//") ? text : rest, "url") };
+  if (kind === "file") return { kind, path: rest.replace(/^(\.\/)+/, "") };
+  return kind === "cmd" ? { kind, command: rest } : undefined;
+}
+
+export function sourceProblem(source: Source): string | undefined {
+  if (source.kind === "git") return addressProblem(source);
+  if (source.kind === "cmd") return source.command.trim() === "" ? "it names no command" : undefined;
+  return isTreePath(source.path) ? undefined : `"${source.path}" is not a path inside the repository`;
+}
+
+/** The commits of a git pin: one that must be the tip, or with `contains`, any number that must be in its history. */
+export function parseCommits(expected: string): { contains: boolean; commits: string[] } | undefined {
+  const words = expected
+    .toLowerCase()
+    .split(/[\s,]+/)
+    .filter(Boolean);
+  const contains = words[0] === "contains";
+  const commits = words.slice(contains ? 1 : 0);
+  const counted = contains ? commits.length > 0 : commits.length === 1;
+  return counted && commits.every(isAbbreviation) ? { contains, commits } : undefined;
+}
+
+export function isAbbreviation(text: string): boolean {
+  return /^[0-9a-f]{7,64}$/i.test(text);
+}
+
+export function expectationProblem(source: Source, expected: string): string | undefined {
+  if (source.kind === "git" && parseCommits(expected) === undefined) {
+    return `"${expected}" is not a commit id of 7 digits or more, or \`contains\` and such ids`;
+  }
+  return source.kind === "file" && !isAbbreviation(expected) ? `"${expected}" is not a git blob id` : undefined;
+}

@@ -1,0 +1,84 @@
+import * as v from "valibot";
+
+export const ROLES = ["coordinator", "executor", "verifier", "owner"] as const;
+export type Role = (typeof ROLES)[number];
+
+/** As executor: whoever claims first. */
+export const ANY = "any";
+export const LEDGER = "ledger";
+export const IN_PLACE = "in-place";
+/** As an input's copy: one that `claim` clones. */
+export const FRESH = "fresh";
+/** The input that every assignment has: the commit that the handed branch was at. */
+export const BASE = "base";
+
+export const HANDOFF_TAG = "handoff";
+export const READY_TAG = "ready-to-close";
+
+const Texts = v.array(v.string());
+
+const InputSchema = v.object({
+  name: v.string(),
+  /** `git:…`, `file:…` or `cmd:…`. Anything else is prose, which the executor confirms. */
+  source: v.string(),
+  expected: v.string(),
+  /** `fresh`, or the path of the executor's copy. */
+  copy: v.optional(v.string()),
+  note: v.optional(v.string()),
+});
+
+/** A check that is run, or prose that the verifier confirms. */
+const ItemSchema = v.union([v.object({ name: v.string(), command: v.string() }), v.object({ text: v.string() })]);
+
+export const ContractSchema = v.object({
+  coordinator: v.string(),
+  executor: v.string(),
+  verifier: v.string(),
+  owner: v.string(),
+  because: v.optional(v.string()),
+  checkout: v.optional(v.string()),
+  not_checkout: Texts,
+  require_signed: Texts,
+  trust_branch: v.optional(v.string()),
+  report_to: v.string(),
+  due: v.string(),
+  quiet_after: v.string(),
+  inputs: v.array(InputSchema),
+  push_to: Texts,
+  limits: Texts,
+  fails_if: Texts,
+  check_on: v.string(),
+  /** `NAME` for an input at its pin, or `NAME=URL#REF`. */
+  check_with: Texts,
+  setup: v.optional(v.string()),
+  timeout: v.string(),
+  items: v.array(ItemSchema),
+});
+
+/** What an assigned bean asks, complete. The assignment's event holds it, and that copy is the one that is run. */
+export type Contract = v.InferOutput<typeof ContractSchema>;
+export type Input = v.InferOutput<typeof InputSchema>;
+export type Item = v.InferOutput<typeof ItemSchema>;
+
+/** As much of a contract as one source gives: flags, sections, front matter or the config. Empty means not given. */
+export type Terms = { [Key in keyof Contract]?: Contract[Key] | undefined };
+
+/** The name of an input or a clone, which also names a folder. A number would be taken for a position. */
+export function isName(text: string): boolean {
+  return /^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,63}$/u.test(text) && !/^\d+$/.test(text);
+}
+
+export function isCheckName(text: string): boolean {
+  return isName(text.replace(/[:/@+]/g, "-"));
+}
+
+/** What reports and `--confirm` call an item. */
+export function itemName(item: Item, index: number): string {
+  return "name" in item ? item.name : String(index + 1);
+}
+
+/** `NAME=VALUE`, or a name alone. */
+export function splitPair(text: string): { name: string; value: string | undefined } {
+  const at = text.indexOf("=");
+  return at === -1 ? { name: text, value: undefined } : { name: text.slice(0, at), value: text.slice(at + 1) };
+}

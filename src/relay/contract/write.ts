@@ -1,0 +1,119 @@
+// Writing an assigned bean's body: every section in its place, and nothing that the file said left out.
+import { code, listItem, table } from "../../beans/markdown.ts";
+import {
+  joinSections,
+  newSection,
+  type Section,
+  sealed,
+  splitSections,
+  textOf,
+  withText,
+} from "../../beans/sections.ts";
+import type { Gathered } from "./gather.ts";
+import {
+  isRecord,
+  type Kind,
+  kindOf,
+  sectionsOf,
+  TERM_KINDS,
+  type TermKind,
+  TITLES,
+  textOfKind,
+  withoutGuidance,
+} from "./headings.ts";
+import { labelledLines } from "./labels.ts";
+import { BASE_SOURCE } from "./read.ts";
+import { inputRow, itemText, whoCell } from "./rows.ts";
+import { BASE, type Contract, ROLES, type Role } from "./terms.ts";
+
+export interface Wording {
+  brief: string;
+  /** What each role writes, for a table that does not say. */
+  writes: Partial<Record<Role, string>>;
+  /** The report lines, for a section that does not give them. */
+  formats: string;
+}
+
+export interface Assembly {
+  contract: Contract;
+  branch: string;
+  base: string;
+  wording: Wording;
+}
+
+export function writeBody(gathered: Gathered, assembly: Assembly): string {
+  const { sections } = gathered;
+  function section(kind: Kind, text: string): Section {
+    const [existing] = sectionsOf(sections, kind);
+    return existing === undefined ? newSection(TITLES[kind], text) : withText(existing, text);
+  }
+  const [above, ...headed] = sections;
+  const task = paragraphs([above ? withoutGuidance(textOf(above)) : "", textOfKind(sections, "task")]);
+  const evidence = gathered.evidence.filter((text) => !textOfKind(sections, "evidence").includes(text));
+  const body = joinSections([
+    section("brief", assembly.wording.brief),
+    section("task", task),
+    // The rest of the bean as it was: it describes the task, so it follows it.
+    ...headed.filter((each) => kindOf(each) === undefined).map((each) => withText(each, textOf(each))),
+    ...TERM_KINDS.map((kind) => section(kind, paragraphs(termsText(kind, gathered, assembly)))),
+    ...headed.filter(isRecord).map((each) => withText(each, textOf(each))),
+    ...(evidence.length > 0 ? [newSection(TITLES.evidence, evidence.map(listItem).join("\n"))] : []),
+  ]);
+  return `\n${body.trimEnd()}`;
+}
+
+/** Text from a front-matter key, made fit to be one section: its own second-level headings go down a level. */
+export function asOneSection(text: string): string {
+  return splitSections(text)
+    .map(({ title, content }) => (title === "" ? content : `### ${title}\n${content}`))
+    .join("");
+}
+
+function paragraphs(texts: readonly string[]): string {
+  return texts
+    .filter((text) => text !== "")
+    .map((text) => sealed(text).trimEnd())
+    .join("\n\n");
+}
+
+function termsText(kind: TermKind, gathered: Gathered, assembly: Assembly): string[] {
+  const { contract, wording } = assembly;
+  const labelled = labelledLines(kind, contract).join("\n");
+  const remarks = gathered.remarks[kind];
+  switch (kind) {
+    case "roles":
+      return [rolesTable(gathered, assembly), labelled, ...remarks];
+    case "report":
+      return [labelled, ...remarks, remarks.some((text) => /: blocked\b/.test(text)) ? "" : wording.formats];
+    case "inputs":
+      return [inputsTable(assembly), ...remarks];
+    case "limits":
+      return [[labelled, ...contract.limits.map(listItem)].join("\n"), ...remarks];
+    case "fails":
+      return [contract.fails_if.map(listItem).join("\n"), ...remarks];
+    case "done":
+      return [labelled, ...remarks, contract.items.map((item) => listItem(`[ ] ${itemText(item)}`)).join("\n")];
+  }
+}
+
+function rolesTable({ roleRows }: Gathered, { contract, wording }: Assembly): string {
+  const own = ROLES.map((role) => roleRows.find((row) => row.role === role));
+  return table([
+    ["role", "who", "writes"],
+    ...ROLES.map((role, index) => [
+      role,
+      whoCell(contract[role], own[index]?.words ?? ""),
+      own[index]?.writes || (wording.writes[role] ?? ""),
+    ]),
+    ...roleRows.filter((row) => !own.includes(row)).map(({ role, words, writes }) => [role, words, writes]),
+  ]);
+}
+
+function inputsTable({ contract, branch, base }: Assembly): string {
+  const rows = [
+    ["input", "source", "expected", "copy", "notes"],
+    [BASE, `${BASE_SOURCE}, ${code(branch)}`, code(`contains ${base}`), "your checkout", ""],
+    ...contract.inputs.map(inputRow),
+  ];
+  return table(contract.inputs.some((input) => input.note) ? rows : rows.map((row) => row.slice(0, -1)));
+}

@@ -1,0 +1,127 @@
+import * as v from "valibot";
+import { isObjectId, isRefName, isTreePath } from "../git/names.ts";
+import { type Entry, EventId } from "../ledger/event.ts";
+import { formFindings } from "./contract/lint-terms.ts";
+import { ContractSchema } from "./contract/terms.ts";
+
+export const REPORT_KINDS = ["started", "done", "refused", "blocked"] as const;
+export type ReportKind = (typeof REPORT_KINDS)[number];
+
+const ObjectId = v.pipe(v.string(), v.check(isObjectId));
+const TreePath = v.pipe(v.string(), v.check(isTreePath));
+const Pairs = v.array(v.object({ name: v.string(), value: v.string() }));
+
+/** One input, as it was found. */
+const MeasurementSchema = v.object({
+  name: v.string(),
+  expected: v.string(),
+  have: v.nullable(v.string()),
+  status: v.picklist(["match", "mismatch", "unmeasured", "confirmed", "unconfirmed"]),
+  /** Where `have` was read. */
+  where: v.string(),
+  /** The copy of a git input that was measured. */
+  copy: v.optional(v.nullable(v.string())),
+  problem: v.optional(v.string()),
+});
+
+/** One item of Done when, or a pinned file that had changed. */
+const ResultSchema = v.object({
+  name: v.string(),
+  status: v.picklist(["passed", "failed", "confirmed", "unconfirmed", "not-run"]),
+  command: v.optional(v.string()),
+  text: v.optional(v.string()),
+  exit_code: v.optional(v.number()),
+  timed_out: v.optional(v.boolean()),
+  output: v.optional(v.string()),
+});
+
+const CheckedSchema = v.object({ name: v.string(), ref: v.string(), commit: ObjectId });
+
+const measured = {
+  commits: v.array(CheckedSchema),
+  inputs: v.array(MeasurementSchema),
+  results: v.array(ResultSchema),
+  message: v.optional(v.string()),
+};
+
+function eventOf<const Type extends string, Payload extends v.ObjectEntries>(type: Type, payload: Payload) {
+  return v.object({ type: v.literal(type), payload: v.object({ assignment: EventId, ...payload }) });
+}
+
+const RelayEventSchema = v.variant("type", [
+  v.object({
+    type: v.literal("relay.assign"),
+    payload: v.object({
+      repo: v.string(),
+      branch: v.pipe(v.string(), v.check(isRefName)),
+      /** The store's folder, or `.` for the top. */
+      store: v.union([v.literal("."), TreePath]),
+      prefix: v.string(),
+      path: TreePath,
+      title: v.string(),
+      base: ObjectId,
+      /** The bean's file as it was assigned. */
+      blob: ObjectId,
+      sections: v.array(v.object({ title: v.string(), digest: v.string() })),
+      contract: v.pipe(
+        ContractSchema,
+        v.check((contract) => formFindings(contract).length === 0, "the contract has an invalid value"),
+      ),
+      /** The file pins whose files are not on the branch, and so are in no clone. */
+      untracked: v.array(v.string()),
+    }),
+  }),
+  eventOf("relay.claim", { claim: v.string(), inputs: v.array(MeasurementSchema), title: v.string() }),
+  eventOf("relay.report", {
+    claim: v.optional(v.string()),
+    kind: v.picklist(REPORT_KINDS),
+    text: v.string(),
+    item: v.optional(v.string()),
+  }),
+  eventOf("relay.progress", { claim: v.string(), text: v.string() }),
+  eventOf("relay.note", { text: v.string(), expect: Pairs, checks: Pairs }),
+  eventOf("relay.ready", {
+    ...measured,
+    claim: v.string(),
+    unchecked: v.optional(v.string()),
+    left_behind: v.array(v.string()),
+  }),
+  eventOf("relay.verify", {
+    ...measured,
+    claim: v.string(),
+    passed: v.boolean(),
+    from_executor_tree: v.boolean(),
+    altered: v.array(v.string()),
+  }),
+]);
+
+export type Measurement = v.InferOutput<typeof MeasurementSchema>;
+export type Result = v.InferOutput<typeof ResultSchema>;
+export type Checked = v.InferOutput<typeof CheckedSchema>;
+
+/** An event's type with its payload. */
+export type Act = v.InferOutput<typeof RelayEventSchema>;
+export type EventType = Act["type"];
+export type RelayEvent = Omit<Entry, "type" | "payload"> & Act;
+export type EventOf<Type extends EventType> = Extract<RelayEvent, { type: Type }>;
+export type PayloadOf<Type extends EventType> = EventOf<Type>["payload"];
+
+const TYPES: readonly string[] = RelayEventSchema.options.map((option) => option.entries.type.literal);
+
+export const SUBJECT_KIND = "bean";
+
+export function subjectOf(id: string): string {
+  return `${SUBJECT_KIND}:${id}`;
+}
+
+/** Neither an event nor a problem, where the type belongs to another workflow or to a later version. */
+export function readRelayEvent(entry: Entry): { event?: RelayEvent; problem?: string } {
+  if (!TYPES.includes(entry.type)) return {};
+  const result = v.safeParse(RelayEventSchema, entry);
+  if (result.success) return { event: { ...entry, ...result.output } };
+  return { problem: `${v.getDotPath(result.issues[0])}: ${result.issues[0].message}` };
+}
+
+export function relayEvents(entries: readonly Entry[]): RelayEvent[] {
+  return entries.flatMap((entry) => readRelayEvent(entry).event ?? []);
+}

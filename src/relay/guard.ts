@@ -1,0 +1,101 @@
+// What the store's own commands may not do to a bean while it is handed over.
+import type { BeanDocument } from "../beans/document.ts";
+import type { Bean } from "../beans/store.ts";
+import { findRepository } from "../git/repository.ts";
+import { shortActor } from "../identity/actor-id.ts";
+import { type Ledger, ledgerOf } from "../ledger/ledger.ts";
+import type { Context } from "../system/context.ts";
+import { type BatonError, stop } from "../system/error.ts";
+import { currentActor, heldRelays } from "./acting.ts";
+import { nameIn } from "./authority.ts";
+import { alteredSections, digestSections } from "./contract/digest.ts";
+import { CONTRACT_KEYS } from "./contract/keys.ts";
+import { HANDOFF_TAG, READY_TAG } from "./contract/terms.ts";
+import { holdsClaim } from "./holding.ts";
+import { recordsOf } from "./record.ts";
+import { isOpen, type Relay } from "./state.ts";
+import { branchesOf, findCarried, loadView } from "./view.ts";
+
+export async function guardCreate(context: Context): Promise<void> {
+  const ledger = await ledgerHere(context);
+  if (ledger !== undefined) await requireNoOtherClaim(ledger, await currentActor(ledger), undefined);
+}
+
+/** `after` is what the bean would become. */
+export async function guardUpdate(context: Context, before: Bean, after: BeanDocument): Promise<void> {
+  const ledger = await ledgerHere(context);
+  if (ledger === undefined) return;
+  const relay = await knownRelay(ledger, before);
+  const actor = await currentActor(ledger, relay);
+  if (relay?.claim?.actor === actor && holdsClaim(ledger.repository, relay))
+    return guardHolder(relay, before.document, after);
+  await requireNoOtherClaim(ledger, actor, before.id);
+  if (relay === undefined || !isOpen(relay)) return;
+  const inCharge = [relay.contract.coordinator, relay.contract.owner].includes(actor);
+  const between = relay.state === "returned" || relay.state === "escalated";
+  // Between two attempts the bean is the coordinator's to mend, though never to close.
+  if (between && inCharge && after.fields.status === before.document.fields.status) return;
+  throw handedOver(relay, inCharge);
+}
+
+export async function requireNoOtherClaim(ledger: Ledger, actor: string, id: string | undefined): Promise<void> {
+  const held = (await heldRelays(ledger)).find((relay) => relay.claim?.actor === actor && relay.id !== id);
+  if (held === undefined) return;
+  throw stop(
+    "HOLDING_CLAIM",
+    `${shortActor(actor)} holds the claim on ${held.id} in this working tree, and so may ${id ? `not edit ${id}` : "create no bean"}`,
+    {
+      hint: `tell the coordinator, ${nameIn(held, "coordinator")}, with \`baton progress ${held.id} "…"\`; if that claim has ended, \`baton log ${held.id}\` finds out`,
+    },
+  );
+}
+
+/** The relay of a bean as this clone knows it, from its ledger or from the commits that a plain `git pull` brought. */
+export async function knownRelay(ledger: Ledger, bean: Bean): Promise<Relay | undefined> {
+  const { relay } = await loadView(ledger, bean.id);
+  if (relay !== undefined || !bean.document.fields.tags.includes(HANDOFF_TAG)) return relay;
+  return (await loadView(ledger, bean.id, branchesOf(await findCarried(ledger, bean.id)))).relay;
+}
+
+export async function ledgerHere(context: Context): Promise<Ledger | undefined> {
+  const repository = await findRepository(context);
+  return repository && ledgerOf(repository);
+}
+
+function guardHolder(relay: Relay, before: BeanDocument, after: BeanDocument): void {
+  const changed = (read: (document: BeanDocument) => unknown): boolean => !Bun.deepEquals(read(before), read(after));
+  const kept = recordsOf(after.body);
+  const touched = [
+    changed(({ fields }) => fields.status) && "its status",
+    ...[READY_TAG, HANDOFF_TAG].map((tag) => changed(({ fields }) => fields.tags.includes(tag)) && `the tag ${tag}`),
+    changed(({ header }) => CONTRACT_KEYS.map((key) => header[key])) && "its contract",
+    ...alteredSections(
+      after.body,
+      digestSections(before.body).filter(({ title }) =>
+        relay.assignment.payload.sections.some((section) => section.title === title),
+      ),
+    ).map((title) => `its contract (${title})`),
+    recordsOf(before.body).some((record) => !kept.some((text) => text.includes(record))) && "what it already records",
+  ].filter((part) => part !== false);
+  if (touched.length === 0) return;
+  throw stop("NOT_YOUR_ROLE", `the executor of ${relay.id} may not change ${touched.join(", or ")}`, {
+    hint: `when the work is pushed, run \`baton ready ${relay.id}\`; the verifier, ${nameIn(relay, "verifier")}, closes it`,
+  });
+}
+
+function handedOver(relay: Relay, inCharge: boolean): BatonError {
+  const { id, state, claim } = relay;
+  const own = claim
+    ? `post a correction with \`baton note ${id} "…"\``
+    : `edit its file or give new flags, and run \`baton assign ${id}\` again`;
+  return stop(
+    "ASSIGNED",
+    `${id} is handed over (${claim ? `${state}, held by ${shortActor(claim.actor)}` : state}), and only a verification closes it`,
+    {
+      hint: inCharge
+        ? own
+        : `ask its coordinator, ${nameIn(relay, "coordinator")}; \`baton log ${id}\` shows how it stands`,
+      facts: { state, holder: claim?.actor ?? null },
+    },
+  );
+}

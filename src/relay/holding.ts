@@ -1,0 +1,77 @@
+// What one working tree remembers of an assignment. It is in that tree's git directory, so no other checkout has it.
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import * as v from "valibot";
+import type { GitLocation } from "../git/locate.ts";
+import { namesIn } from "../system/files.ts";
+import { encodeName, readJsonFile, writeJsonFile } from "../system/json.ts";
+import type { Relay } from "./state.ts";
+
+const HoldingSchema = v.object({
+  v: v.literal(1),
+  id: v.string(),
+  assignment: v.string(),
+  top: v.string(),
+  /** The claim ids drawn here. Each is written before its push, so it is the ledger that says which one won. */
+  claims: v.array(v.string()),
+  /** The copies of git inputs. One is `measured` once it has been found clean and at its pin. */
+  copies: v.array(v.object({ name: v.string(), path: v.string(), measured: v.boolean() })),
+  /** The inputs that Baton cannot measure, and the executor has vouched for. */
+  confirmed: v.array(v.string()),
+});
+
+export type Holding = v.InferOutput<typeof HoldingSchema>;
+export type Copy = Holding["copies"][number];
+
+export function readHolding(location: GitLocation, relay: Relay): Holding {
+  const saved = readJsonFile(pathOf(location, relay.id), HoldingSchema);
+  if (saved?.assignment === relay.assignment.id && isOwn(location, saved)) return saved;
+  return {
+    v: 1,
+    id: relay.id,
+    assignment: relay.assignment.id,
+    top: location.top,
+    claims: [],
+    copies: [],
+    confirmed: [],
+  };
+}
+
+/** Call it under the repository's lock. */
+export function updateHolding(
+  location: GitLocation,
+  relay: Relay,
+  change: (holding: Holding) => Partial<Holding>,
+): void {
+  const holding = readHolding(location, relay);
+  writeJsonFile(pathOf(location, relay.id), { ...holding, ...change(holding), top: location.top });
+}
+
+export function holdsClaim(location: GitLocation, relay: Relay): boolean {
+  return relay.claim !== undefined && readHolding(location, relay).claims.includes(relay.claim.payload.claim);
+}
+
+/** The beans that this working tree has tried to claim. */
+export function claimedIds(location: GitLocation): string[] {
+  return namesIn(folderOf(location))
+    .filter((name) => name.endsWith(".json"))
+    .flatMap((name) => readJsonFile(join(folderOf(location), name), HoldingSchema) ?? [])
+    .flatMap((holding) => (holding.claims.length > 0 ? holding.id : []));
+}
+
+export function forgetHolding(location: GitLocation, id: string): void {
+  rmSync(pathOf(location, id), { force: true });
+}
+
+/** A checkout that was moved keeps its claim. One that was copied does not share it. */
+function isOwn(location: GitLocation, holding: Holding): boolean {
+  return holding.top === location.top || !existsSync(join(holding.top, ".git"));
+}
+
+function folderOf(location: GitLocation): string {
+  return join(location.gitDirectory, "baton/holdings");
+}
+
+function pathOf(location: GitLocation, id: string): string {
+  return join(folderOf(location), `${encodeName(id)}.json`);
+}

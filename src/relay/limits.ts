@@ -1,0 +1,48 @@
+import { oneLine } from "../system/text.ts";
+import { type Address, parseAddress } from "./contract/source.ts";
+import type { Contract } from "./contract/terms.ts";
+
+/** One spelling for the ways of writing a repository's address: https, ssh, with or without `.git`. */
+export function plainUrl(url: string): string {
+  return url
+    .replace(/^file:\/\//, "")
+    .replace(/^[a-z+]+:\/\/(?:[^@/]*@)?([^/:]+)(?::(?:22|80|443))?/i, (_, host: string) => host.toLowerCase())
+    .replace(/^(?:[^@/]*@)?([^/:]{2,}):(?!\d+\/)\/?/, (_, host: string) => `${host.toLowerCase()}/`)
+    .replace(/\/*(?:\.git)?\/*$/, "");
+}
+
+/** A bare name is a branch, as in `git push`. */
+export function fullRef(ref: string): string {
+  return ref.startsWith("refs/") ? ref : `refs/heads/${ref}`;
+}
+
+/** `glob` is `[URL#]GLOB`, in which `*` stands for anything, slashes too. An empty URL is the handed repository. */
+export function covers(glob: string, { url, ref }: Address): boolean {
+  const allowed = parseAddress(glob, "ref");
+  const pattern = fullRef(allowed.ref).split("*").map(RegExp.escape).join(".*");
+  return plainUrl(allowed.url) === plainUrl(url) && new RegExp(`^${pattern}$`).test(fullRef(ref));
+}
+
+export function allowsPush(contract: Contract, address: Address): boolean {
+  return contract.push_to.some((glob) => covers(glob, address));
+}
+
+/** Whatever `next` allows that `previous` did not. */
+export function widenings(previous: Contract, next: Contract): string[] {
+  const kept = new Set(next.limits.map(oneLine));
+  return [
+    ...next.push_to
+      .filter((glob) => !allowsPush(previous, parseAddress(glob, "ref")))
+      .map((glob) => `allows pushing to ${glob}`),
+    ...previous.limits
+      .map(oneLine)
+      .filter((limit) => !kept.has(limit))
+      .map((limit) => `drops the limit "${limit}"`),
+    ...previous.require_signed
+      .filter((role) => !next.require_signed.includes(role))
+      .map((role) => `lets the ${role} write unsigned`),
+    ...(previous.trust_branch === undefined || previous.trust_branch === next.trust_branch
+      ? []
+      : ["changes the trust branch"]),
+  ];
+}

@@ -1,0 +1,50 @@
+// The one line that each event puts on the channel.
+import { shortId } from "../git/names.ts";
+import { shortActor } from "../identity/actor-id.ts";
+import { oneLine } from "../system/text.ts";
+import { ANY } from "./contract/terms.ts";
+import type { Checked, Measurement, RelayEvent } from "./events.ts";
+import { failingNames } from "./state.ts";
+
+export function lineOf(id: string, event: RelayEvent): string {
+  return oneLine(`${id}: ${wordsOf(event)}`);
+}
+
+/** Object ids cut to the length that people read. */
+export function abbreviated(value: string): string {
+  return value.replace(/\b[0-9a-f]{40}(?:[0-9a-f]{24})?\b/g, shortId);
+}
+
+function wordsOf({ type, payload }: RelayEvent): string {
+  switch (type) {
+    case "relay.assign": {
+      const { executor, due } = payload.contract;
+      return `assigned to ${executor === ANY ? "any executor" : shortActor(executor)} on ${payload.branch}, to be started by ${due}`;
+    }
+    case "relay.claim":
+      return `started ${payload.title} at ${revisions(payload.inputs)}`;
+    case "relay.report":
+      return `${payload.kind} ${payload.item === undefined ? "" : `[${payload.item}] `}${payload.text}`;
+    case "relay.progress":
+      return `progress ${payload.text}`;
+    case "relay.note": {
+      const expect = payload.expect.map(({ name, value }) => ` [expect ${name}=${value}]`);
+      const checks = payload.checks.map(({ name, value }) => ` [check ${name}=${value}]`);
+      return `note ${payload.text}${[...expect, ...checks].join("")}`;
+    }
+    case "relay.ready":
+      return `done ${payload.message ?? "the work"} at ${commits(payload.commits)}${payload.unchecked ? ` (unchecked: ${payload.unchecked})` : ""}`;
+    case "relay.verify": {
+      const outcome = payload.passed ? "verified and closed" : `failed on ${failingNames(payload.results).join(", ")}`;
+      return `${outcome} at ${commits(payload.commits)}${payload.from_executor_tree ? " (from the executor's tree)" : ""}`;
+    }
+  }
+}
+
+function revisions(inputs: readonly Measurement[]): string {
+  return inputs.map(({ name, have, expected }) => `${name} ${abbreviated(have ?? expected)}`).join(", ");
+}
+
+function commits(checked: readonly Checked[]): string {
+  return checked.map(({ name, ref, commit }, index) => `${index === 0 ? ref : name} ${shortId(commit)}`).join(", ");
+}

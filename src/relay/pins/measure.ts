@@ -1,0 +1,94 @@
+// Holding what the executor has against what the contract pins.
+import { isAncestor, resolve } from "../../git/objects.ts";
+import type { Place } from "../../git/run.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { redact } from "../../system/redact.ts";
+import { parseDuration } from "../../system/time.ts";
+import { type Address, parseCommits, parseSource, type Source } from "../contract/source.ts";
+import { BASE, type Contract, type Input } from "../contract/terms.ts";
+import type { Measurement } from "../events.ts";
+import type { Copy } from "../holding.ts";
+import { allowsPush } from "../limits.ts";
+import type { Opened } from "../open.ts";
+import { inspectCopy } from "./copy.ts";
+import { locate, type Probe, probe, probeContains, probeFile, probeGit } from "./probe.ts";
+
+export interface Having {
+  copy: Copy | undefined;
+  confirmed: boolean;
+  /** Whether the work has begun, so that a ref which the executor may push to may have moved on. */
+  begun: boolean;
+}
+
+export function timeoutOf(contract: Pick<Contract, "timeout">): number {
+  return parseDuration(contract.timeout) ?? 0;
+}
+
+export function isSound({ status }: Measurement): boolean {
+  return status === "match" || status === "confirmed";
+}
+
+export async function measureInput({ ledger, relay }: Opened, input: Input, having: Having): Promise<Measurement> {
+  const { name, expected } = input;
+  const source = parseSource(input.source);
+  if (source === undefined) {
+    return { name, expected, have: null, status: having.confirmed ? "confirmed" : "unconfirmed", where: input.source };
+  }
+  if (source.kind !== "git") {
+    return compare(input, source, await probe(ledger, source, { name, timeout: timeoutOf(relay.contract) }));
+  }
+  const served = await measureServed(ledger, input, {
+    address: source,
+    mayMove: having.begun && allowsPush(relay.contract, source),
+  });
+  const { copy } = having;
+  if (copy === undefined || served.status !== "match") return { ...served, copy: copy?.path ?? null };
+  const { head, fits, problem } = await inspectCopy(ledger, copy, { expected, contract: relay.contract });
+  const status = head === undefined ? "unmeasured" : fits ? "match" : "mismatch";
+  return { name, expected, have: head ?? null, status, where: copy.path, copy: copy.path, ...(problem && { problem }) };
+}
+
+/** A pinned file as some checkout has it. */
+export async function measureFile(place: Place, input: Input, path: string): Promise<Measurement> {
+  return compare(input, { kind: "file", path }, await probeFile(place, path));
+}
+
+export async function measureBase({ ledger, relay, branch }: Opened, confirmed: boolean): Promise<Measurement> {
+  const { base, branch: handed } = relay.assignment.payload;
+  const head = await resolve(ledger.repository, "HEAD");
+  const measurement = { name: BASE, expected: `contains ${base}`, have: head ?? null, where: "this checkout" };
+  if (head !== undefined && (await isAncestor(ledger.repository, base, head)))
+    return { ...measurement, status: "match" };
+  // A squash keeps the content and loses the commit, which no measurement can tell from losing both.
+  const squashed = branch !== handed;
+  return { ...measurement, status: squashed ? (confirmed ? "confirmed" : "unconfirmed") : "mismatch" };
+}
+
+export async function measureServed(
+  ledger: Ledger,
+  { name, expected }: Input,
+  { address, mayMove }: { address: Address; mayMove: boolean },
+): Promise<Measurement> {
+  const where = redact(`${locate(ledger, address).url}#${address.ref}`).text;
+  const { value, problem } = await probeGit(ledger, address);
+  if (value === undefined) return { name, expected, have: null, status: "unmeasured", where, problem };
+  const { contains = false, commits = [] } = parseCommits(expected) ?? {};
+  const found = { name, expected, have: value, where };
+  if (commits.length > 0 && commits.every((commit) => value.startsWith(commit))) return { ...found, status: "match" };
+  if (commits.length === 0 || !(contains || mayMove)) return { ...found, status: "mismatch" };
+  const history = await probeContains(ledger, address, { tip: value, commits });
+  return history.problem === undefined
+    ? { ...found, status: "match" }
+    : { ...found, status: "mismatch", problem: history.problem };
+}
+
+export function compare(
+  { name, expected }: Input,
+  source: Exclude<Source, { kind: "git" }>,
+  { value, problem }: Probe,
+): Measurement {
+  const where = source.kind === "file" ? source.path : redact(source.command).text;
+  if (value === undefined) return { name, expected, have: null, status: "unmeasured", where, problem };
+  const matches = source.kind === "file" ? value.startsWith(expected.toLowerCase()) : value === expected;
+  return { name, expected, have: redact(value).text, status: matches ? "match" : "mismatch", where };
+}

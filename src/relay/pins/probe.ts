@@ -1,0 +1,94 @@
+// Reading the present value of a pin's source.
+import { join } from "node:path";
+import { cloneHistory, type Source as GitSource, missingFrom, servedCommit } from "../../git/clone.ts";
+import { resolve, workingBlobId } from "../../git/objects.ts";
+import type { Place } from "../../git/run.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { BatonError } from "../../system/error.ts";
+import { expandHome } from "../../system/files.ts";
+import { withScratch } from "../../system/scratch.ts";
+import { excerpt, runShell } from "../../system/shell.ts";
+import { inert, oneLine } from "../../system/text.ts";
+import { type Address, isAbbreviation, type Source } from "../contract/source.ts";
+
+/** A value, or why there is none. */
+export type Probe = { value: string; problem?: undefined } | { value?: undefined; problem: string };
+
+const LONGEST_VALUE = 2000;
+
+/** Where an address in a contract leads from this machine. */
+export function locate({ repository, remote, context }: Ledger, { url, ref }: Address): GitSource {
+  return { url: url === "" ? (remote?.url ?? repository.top) : expandHome(url, context.settings.userHome), ref };
+}
+
+export async function probe(ledger: Ledger, source: Source, run: { name: string; timeout: number }): Promise<Probe> {
+  const { repository, context } = ledger;
+  if (source.kind === "git") return probeGit(ledger, source);
+  if (source.kind === "file") return probeFile(repository, source.path);
+  const options = { directory: repository.top, timeout: run.timeout, label: `Input ${run.name}`, separate: true };
+  const { exitCode, timedOut, output, errors } = await runShell(context, source.command, options);
+  const value = inert(output).trim();
+  if (timedOut) return { problem: "its command ran out of time" };
+  if (exitCode !== 0)
+    return { problem: oneLine(`its command exited ${exitCode} ${excerpt(context, errors).slice(-300)}`) };
+  if (value === "") return { problem: "its command printed nothing on stdout" };
+  return value.length > LONGEST_VALUE
+    ? { problem: `its command printed over ${LONGEST_VALUE} characters; pin a digest of them` }
+    : { value };
+}
+
+export async function probeFile(place: Place, path: string): Promise<Probe> {
+  const value = await workingBlobId(place, path);
+  return value === undefined ? { problem: `there is no file ${path}` } : { value };
+}
+
+export function probeGit(ledger: Ledger, address: Address): Promise<Probe> {
+  const source = locate(ledger, address);
+  return orProblem(async () => {
+    const served = await servedCommit(ledger.repository, source);
+    // A ref that is itself a commit id is not advertised, and has to be looked for.
+    const value =
+      served ??
+      (isAbbreviation(source.ref)
+        ? await inHistory(ledger, { ...source, commit: source.ref }, (clone) =>
+            resolve(clone, `${source.ref}^{commit}`),
+          )
+        : undefined);
+    return value === undefined ? { problem: `${source.url} has no ${source.ref}` } : { value };
+  });
+}
+
+/** `tip`, if its history at the source has every one of `commits`. */
+export function probeContains(
+  ledger: Ledger,
+  address: Address,
+  history: { tip: string; commits: readonly string[] },
+): Promise<Probe> {
+  const { tip, commits } = history;
+  return orProblem(async () => {
+    const missing = await inHistory(ledger, { ...locate(ledger, address), commit: tip }, (clone) =>
+      missingFrom(clone, tip, commits),
+    );
+    return missing.length === 0 ? { value: tip } : { problem: `it does not contain ${missing.join(", ")}` };
+  });
+}
+
+function inHistory<T>(
+  ledger: Ledger,
+  source: GitSource & { commit: string },
+  look: (clone: Place) => Promise<T>,
+): Promise<T> {
+  return withScratch(ledger.context, async (folder) =>
+    look(await cloneHistory(ledger.repository, source, join(folder, "history"))),
+  );
+}
+
+async function orProblem(read: () => Promise<Probe>): Promise<Probe> {
+  try {
+    return await read();
+  } catch (error) {
+    if (error instanceof BatonError && error.kind === "unreachable")
+      return { problem: [error.message, ...error.details.slice(0, 1)].join(": ") };
+    throw error;
+  }
+}

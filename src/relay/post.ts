@@ -1,0 +1,103 @@
+// Putting a line on the channel. Unlike a publication it decides nothing, so it is recorded here first and then sent.
+import { resolve } from "../git/objects.ts";
+import { withRepositoryLock } from "../git/repository.ts";
+import { canonicalJson } from "../ledger/event.ts";
+import { push, remoteLedgerTip } from "../ledger/exchange.ts";
+import { filesOf } from "../ledger/layout.ts";
+import { append } from "../ledger/ledger.ts";
+import { BatonError, isKind } from "../system/error.ts";
+import { truncate } from "../system/text.ts";
+import { makeEvent } from "./act.ts";
+import type { Act, RelayEvent } from "./events.ts";
+import { holdsClaim } from "./holding.ts";
+import { lineOf } from "./lines.ts";
+import type { Opened } from "./open.ts";
+import { loadView, type View } from "./view.ts";
+
+export interface Posted {
+  id: string;
+  event: string;
+  line: string;
+  /** False under `--offline`: the line waits for `baton sync`. */
+  delivered: boolean;
+}
+
+const LONGEST_LINE = 16_000;
+
+export function post(opened: Opened, actor: string, act: Act): Promise<Posted> {
+  const { ledger, id, branch } = opened;
+  if ("text" in act.payload && act.payload.text.length > LONGEST_LINE) {
+    throw new BatonError(
+      "TOO_LONG",
+      `a line has at most ${LONGEST_LINE} characters, and this has ${act.payload.text.length}`,
+      {
+        hint: "commit the long text as a file, and name that in the line",
+      },
+    );
+  }
+  return withRepositoryLock(ledger.repository, async () => {
+    const view = await loadView(ledger, id, [branch]);
+    const fresh = await makeEvent(view, actor, act);
+    const event = (await undeliveredTwin(view, fresh)) ?? fresh;
+    if (event === fresh) await append(ledger, [event]);
+    const posted = { id, event: event.id, line: lineOf(id, event), delivered: false };
+    if (opened.stale !== undefined && ledger.context.settings.offline) {
+      ledger.context.progress.say("The line is kept here until `baton sync` sends it.");
+      return posted;
+    }
+    try {
+      if (opened.stale !== undefined) throw opened.stale;
+      await push(ledger);
+      return { ...posted, delivered: true };
+    } catch (error) {
+      if (!isKind(error, "unreachable")) throw error;
+      throw new BatonError(error.code, `${error.message}; the line is kept here, but nobody else can read it yet`, {
+        kind: "unreachable",
+        details: error.details,
+        hint: "`baton sync` sends it once the remote answers",
+        facts: { ...posted },
+      });
+    }
+  });
+}
+
+/** Runs a step of the executor's, and if a rule or a check stops it, says so on the channel before passing that on. */
+export async function reportingStops<T>(
+  opened: Opened,
+  by: { actor: string; step: string },
+  work: () => Promise<T>,
+): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!isKind(error, "stop") && !isKind(error, "failed")) throw error;
+    const { ledger, relay } = opened;
+    const claim = holdsClaim(ledger.repository, relay) ? relay.claim?.payload.claim : undefined;
+    const details = error.kind === "stop" && error.details.length > 0 ? `: ${error.details.join("; ")}` : "";
+    const text = truncate(`${by.step}: ${error.message}${details}`, 2000);
+    try {
+      await post(opened, by.actor, {
+        type: "relay.report",
+        payload: { assignment: relay.assignment.id, claim, kind: "blocked", text },
+      });
+    } catch (failure) {
+      // Someone who is not the executor, such as the loser of a race, has no line to post.
+      if (isKind(failure, "unreachable")) ledger.context.progress.warn(failure.message);
+      else if (!isKind(failure, "stop")) throw failure;
+    }
+    throw error;
+  }
+}
+
+/** Running a command again because it could not reach the remote must not say the same thing twice. */
+async function undeliveredTwin({ ledger, history }: View, event: RelayEvent): Promise<RelayEvent | undefined> {
+  const last = history.findLast((judged) => judged.event.actor === event.actor)?.event;
+  if (
+    ledger.remote === undefined ||
+    last?.type !== event.type ||
+    canonicalJson(last.payload) !== canonicalJson(event.payload)
+  )
+    return undefined;
+  const tip = await remoteLedgerTip(ledger);
+  return tip !== undefined && (await resolve(ledger.repository, `${tip}:${filesOf(last)[0]?.path}`)) ? undefined : last;
+}

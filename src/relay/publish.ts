@@ -1,0 +1,127 @@
+// Publishing a bean: one commit on the remote's tip of the handed branch, pushed without force. That push alone decides.
+import { type FileToCommit, writeCommit } from "../git/commit.ts";
+import { type Absorbed, follow } from "../git/follow.ts";
+import { isAncestor } from "../git/objects.ts";
+import { startRace } from "../git/race.ts";
+import { pushCommits, type Remote, trackedBranch } from "../git/remote.ts";
+import { withRepositoryLock } from "../git/repository.ts";
+import { trailersFor } from "../ledger/carried.ts";
+import type { Entry } from "../ledger/event.ts";
+import { pull, push } from "../ledger/exchange.ts";
+import { append, commitEntries, type Ledger, ledgerTip, moveLedger, trackedLedger } from "../ledger/ledger.ts";
+import { putInOutbox, takeFromOutbox } from "../ledger/outbox.ts";
+import { BatonError, isKind, stop } from "../system/error.ts";
+import type { Outcome } from "../system/process.ts";
+import { catchUp } from "./settle.ts";
+import { loadView, tipOf, type View } from "./view.ts";
+
+export interface Publication {
+  /** The branch's tip, on which this was decided. */
+  parent: string;
+  files: readonly FileToCommit[];
+  subject: string;
+  /** The event that the commit carries. */
+  entry: Entry | undefined;
+  absorbed?: readonly Absorbed[];
+}
+
+export interface Target {
+  ledger: Ledger;
+  id: string;
+  branch: string;
+}
+
+/** Judges the relay as it stands. It is asked again after every lost race, and throws to give up. */
+export type Decide<T> = (view: View) => Promise<{ publication?: Publication; result: T }>;
+
+export function publish<T>(target: Target, decide: Decide<T>): Promise<T> {
+  const { ledger, id, branch } = target;
+  const { repository, remote, context } = ledger;
+  return withRepositoryLock(repository, async () => {
+    const race = startRace(context, `the commit to ${branch}`);
+    let withLedger = true;
+    for (;;) {
+      const view = await loadView(ledger, id, [branch]);
+      await append(ledger, view.unrecorded);
+      const { publication, result } = await decide(view);
+      if (publication === undefined) return result;
+      const { parent, files, subject, entry, absorbed = [] } = publication;
+      const message = entry === undefined ? subject : `${subject}\n\n${trailersFor(entry)}`;
+      const following = {
+        branch,
+        absorbed: [...absorbed],
+        commit: await writeCommit(repository, { parents: [parent], files, message }),
+      };
+      if (remote === undefined) {
+        const obstacle = await follow(repository, following);
+        if (obstacle === undefined) return append(ledger, entry ? [entry] : []).then(() => result);
+        throw stop("BRANCH_BLOCKED", `${branch} cannot take the bean's commit`, {
+          details: obstacle.reasons,
+          hint: "commit or move aside what is in the way, and run the command again",
+        });
+      }
+      if (entry !== undefined)
+        putInOutbox(repository, { id: entry.id, type: entry.type, subject: entry.subject, ...following });
+      const outcome = await pushBoth({ ledger, remote }, { ...following, entry, withLedger });
+      let tip: string | undefined = following.commit;
+      if (outcome.exitCode !== 0) {
+        await race.pause();
+        await pull(ledger, [branch]).catch((error: unknown) => Promise.reject(inDoubt(error)));
+        tip = await tipOf(ledger, branch);
+      }
+      // A push can be accepted although its answer is lost.
+      const accepted = tip !== undefined && (await isAncestor(repository, following.commit, tip));
+      if (accepted) {
+        if (outcome.exitCode !== 0 || !withLedger) await recordAfterwards(ledger, entry);
+        await catchUp(ledger, following);
+      }
+      // One that timed out may still land, so it stays to be settled.
+      if (entry !== undefined && (accepted || !outcome.timedOut)) takeFromOutbox(repository, entry.id);
+      if (accepted) return result;
+      // If the branch stood still, the ledger was in the way: it is busy, or the remote refuses it or atomic pushes.
+      if (withLedger && tip === parent && !outcome.timedOut) withLedger = false;
+      else race.judge(outcome, { before: [parent], after: [tip] });
+    }
+  });
+}
+
+async function pushBoth(
+  { ledger, remote }: { ledger: Ledger; remote: Remote },
+  {
+    branch,
+    commit,
+    entry,
+    withLedger,
+  }: { branch: string; commit: string; entry: Entry | undefined; withLedger: boolean },
+): Promise<Outcome> {
+  const from = withLedger ? await ledgerTip(ledger) : undefined;
+  const to = withLedger && entry !== undefined ? await commitEntries(ledger, from, [entry]) : from;
+  const updates = [
+    { ...trackedBranch(remote, branch), commit },
+    ...(to ? [{ ...trackedLedger(ledger, remote), commit: to }] : []),
+  ];
+  const outcome = await pushCommits(ledger.repository, remote, updates);
+  if (outcome.exitCode === 0 && to !== undefined && to !== from) await moveLedger(ledger, { from, to });
+  return outcome;
+}
+
+async function recordAfterwards(ledger: Ledger, entry: Entry | undefined): Promise<void> {
+  await append(ledger, entry ? [entry] : []);
+  try {
+    await push(ledger);
+  } catch (error) {
+    if (!isKind(error, "unreachable")) throw error;
+    ledger.context.progress.warn(
+      `the bean is published, but the ledger is not: ${error.message}. \`baton sync\` tries again`,
+    );
+  }
+}
+
+function inDoubt(error: unknown): unknown {
+  if (!isKind(error, "unreachable")) return error;
+  return new BatonError(error.code, `${error.message}, so it is not known whether the push was accepted`, {
+    kind: "unreachable",
+    details: error.details,
+    hint: "run the command again when the remote answers: it finds out first",
+  });
+}

@@ -1,0 +1,157 @@
+import { changesBetween } from "../git/objects.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { BatonError, stop } from "../system/error.ts";
+import { makeEvent } from "./act.ts";
+import { requireHolder } from "./acting.ts";
+import { nameIn } from "./authority.ts";
+import {
+  type Calls,
+  type Checking,
+  pinnedFiles,
+  proseItems,
+  resultLines,
+  runChecks,
+  unrunResults,
+  workUnderCheck,
+} from "./checks.ts";
+import { READY_TAG } from "./contract/terms.ts";
+import type { EventOf, PayloadOf } from "./events.ts";
+import { type Handed, handedBean, requireUnaltered } from "./handed.ts";
+import { lineOf } from "./lines.ts";
+import { type Opened, openRelay } from "./open.ts";
+import { requireSound, surveyInputs } from "./pins/survey.ts";
+import { reportingStops } from "./post.ts";
+import { withEvidence } from "./record.ts";
+import { republish, revise, withoutReadyTag } from "./revise.ts";
+import { failingNames, type Relay } from "./state.ts";
+import { unpushedHere, unpushedInCopies } from "./unpushed.ts";
+
+export interface ReadyOptions {
+  message: string | undefined;
+  leaveBehind: boolean;
+  unchecked: string | undefined;
+  confirm: readonly string[];
+  branch: string | undefined;
+}
+
+export interface Readied extends Checking {
+  id: string;
+  line: string;
+  verifier: string;
+}
+
+export async function ready(ledger: Ledger, input: string, options: ReadyOptions): Promise<Readied> {
+  const opened = await openRelay(ledger, input, { branch: options.branch });
+  const { relay } = opened;
+  const { actor, claim } = requireHolder(opened, "relay.ready");
+  const calls = { confirmed: proseItems(relay, options.confirm), rejected: [] };
+  const unpushed = [...(await unpushedHere(opened)), ...(await unpushedInCopies(opened))];
+  if (unpushed.length > 0 && !options.leaveBehind) {
+    throw stop(
+      "UNPUSHED_WORK",
+      `there is work here that is not ${ledger.remote ? "pushed" : "committed"}, so the verifier would not see it`,
+      {
+        details: unpushed.slice(0, 20),
+        hint: `commit it${ledger.remote ? " and `git push`" : ""}, or add --leave-behind if it is no part of the work`,
+        facts: { id: relay.id, unpushed },
+      },
+    );
+  }
+  const checking = await reportingStops(opened, { actor, step: "ready" }, async () => {
+    requireUnaltered(relay, await handedBean(opened));
+    const inputs = await surveyInputs(opened, { except: pinnedFiles(relay).map(({ name }) => name) });
+    requireSound(opened, inputs, "inputs");
+    const found =
+      options.unchecked === undefined ? await passedChecks(opened, calls) : await skippedChecks(opened, calls);
+    return { ...found, inputs: [...inputs, ...found.inputs] };
+  });
+  const { message, unchecked } = options;
+  const payload = {
+    assignment: relay.assignment.id,
+    claim,
+    ...checking,
+    message,
+    unchecked,
+    left_behind: unpushed.slice(0, 20),
+  };
+  const event = await publishEvidence(opened, actor, payload);
+  const { commits, inputs, results } = event.payload;
+  return { id: relay.id, line: lineOf(relay.id, event), verifier: nameIn(relay, "verifier"), commits, inputs, results };
+}
+
+/** Checks that ran under one contract say nothing of another. */
+export function requireSameContract(checked: Relay, current: Relay): void {
+  if (Bun.deepEquals(checked.contract, current.contract)) return;
+  throw stop("AMENDED", `the contract of ${current.id} changed while the checks ran`, {
+    hint: `read \`baton log ${current.id}\`, and run the command again`,
+  });
+}
+
+async function passedChecks(opened: Opened, calls: Calls): Promise<Checking> {
+  const { id } = opened;
+  const hint = `mend it, commit and push, and run \`baton ready ${id}\` again`;
+  const checking = await runChecks(opened, calls).catch((error: unknown) => {
+    if (!(error instanceof BatonError) || !["SETUP_FAILED", "CLONE_FAILED"].includes(error.code)) throw error;
+    throw new BatonError(error.code, error.message, { kind: "failed", details: error.details, hint, facts: { id } });
+  });
+  const failing = failingNames(checking.results);
+  if (failing.length === 0) return checking;
+  const where = checking.commits[0]?.ref === "HEAD" ? "in this working tree" : "on a fresh clone of what is pushed";
+  throw new BatonError("CHECK_FAILED", `${failing.join(", ")} failed ${where}`, {
+    kind: "failed",
+    details: resultLines(checking.results),
+    hint: `${hint}; if it passes here, it needs a file that is not committed`,
+    facts: { id, ...checking },
+  });
+}
+
+async function skippedChecks(opened: Opened, calls: Calls): Promise<Checking> {
+  return { commits: [await workUnderCheck(opened)], inputs: [], results: unrunResults(opened.relay, calls) };
+}
+
+function publishEvidence(
+  opened: Opened,
+  actor: string,
+  payload: PayloadOf<"relay.ready">,
+): Promise<EventOf<"relay.ready">> {
+  return republish(opened, async (current) => {
+    const event = await makeEvent(current, actor, { type: "relay.ready", payload });
+    requireSameContract(opened.relay, current.relay);
+    const bean = await handedBean(current);
+    requireUnaltered(current.relay, bean);
+    const earlier = current.relay.ready;
+    if (earlier !== undefined && (await saysTheSame(current, bean, [earlier.payload, event.payload])))
+      return { result: earlier };
+    const publication = revise(current, bean, {
+      subject: `Mark ${current.id} ready to close`,
+      event,
+      fields: { status: "in-progress", tags: [...withoutReadyTag(bean), READY_TAG] },
+      body: (body) => withEvidence(body, event, { relay: current.relay, top: current.ledger.repository.top }),
+    });
+    return { publication, result: event };
+  });
+}
+
+/** Running `ready` again on the same work adds no second Evidence. The first one's own commit is no new work. */
+async function saysTheSame(
+  { ledger }: Opened,
+  bean: Handed,
+  payloads: readonly PayloadOf<"relay.ready">[],
+): Promise<boolean> {
+  const [earlier, later] = payloads.map(({ commits: [work, ...companions], results, message, unchecked }) => ({
+    work: work?.commit,
+    rest: {
+      companions,
+      message,
+      unchecked,
+      results: results.map(({ name, command, status }) => ({ name, command, status })),
+    },
+  }));
+  if (!bean.document.fields.tags.includes(READY_TAG) || !Bun.deepEquals(earlier?.rest, later?.rest)) return false;
+  if (earlier?.work === later?.work) return true;
+  if (earlier?.work === undefined || later?.work !== bean.commit) return false;
+  const changes = await changesBetween(ledger.repository, earlier.work, later.work).catch((error: unknown) =>
+    error instanceof BatonError ? undefined : Promise.reject(error),
+  );
+  return changes?.every(({ path }) => path === bean.file.path) ?? false;
+}

@@ -1,0 +1,155 @@
+// The parts of an assigned bean that grow as the work goes: the holder note, Progress, Evidence and Attempts.
+import evidenceText from "../../templates/evidence.md" with { type: "text" };
+import verdictText from "../../templates/verdict.md" with { type: "text" };
+import { code, fenced, inline, listItem, quoted } from "../beans/markdown.ts";
+import { joinSections, newSection, sealed, splitSections, textOf, withText } from "../beans/sections.ts";
+import { shortActor } from "../identity/actor-id.ts";
+import { fillTemplate } from "../system/template.ts";
+import { oneLine } from "../system/text.ts";
+import { isRecord, kindOf, RECORD_KINDS, type RecordKind, TITLES } from "./contract/headings.ts";
+import { IN_PLACE } from "./contract/terms.ts";
+import type { EventOf, Measurement, Result } from "./events.ts";
+import type { Judged } from "./replay.ts";
+import type { Relay } from "./state.ts";
+
+const HOLDER_NOTE = /^(_\S+_) — Claimed by (\S+) — (\S+)$/m;
+
+/** Other tools take the first "Claimed by" in a file for its holder, so nothing but the holder note may say it. */
+export function harmless(text: string): string {
+  return text.replaceAll("Claimed by", "claimed by");
+}
+
+/** Changes the text of the last section of a kind, which is made in its place if there is none. */
+function editRecord(body: string, kind: RecordKind, edit: (text: string) => string): string {
+  const sections = splitSections(body);
+  const index = sections.findLastIndex((section) => kindOf(section) === kind);
+  const found = sections[index];
+  if (found !== undefined) return ended(joinSections(sections.with(index, withText(found, edit(textOf(found))))));
+  const later: readonly unknown[] = RECORD_KINDS.slice(RECORD_KINDS.indexOf(kind) + 1);
+  const next = sections.findIndex((section) => later.includes(kindOf(section)));
+  if (next !== -1) return ended(joinSections(sections.toSpliced(next, 0, newSection(TITLES[kind], edit("")))));
+  return ended(`${sealed(body).trimEnd()}\n\n${joinSections([newSection(TITLES[kind], edit(""))])}`);
+}
+
+function ended(body: string): string {
+  return `${body.trimEnd()}\n`;
+}
+
+function addTo(body: string, kind: RecordKind, addition: string): string {
+  return editRecord(body, kind, (text) => {
+    const sameList = addition.startsWith("- ") && /(^|\n)- [^\n]*$/.test(text);
+    return text === "" ? addition : `${sealed(text).trimEnd()}${sameList ? "\n" : "\n\n"}${addition}`;
+  });
+}
+
+export function withHolderNote(body: string, { at, actor, payload }: EventOf<"relay.claim">): string {
+  const note = `_${at}_ — Claimed by ${actor} — ${payload.claim}`;
+  return editRecord(withoutHolderNote(body), "progress", (text) => `${note}\n\n${text}`.trimEnd());
+}
+
+/** The note of a claim that has ended stays as the first of that claim's entries, in other words. */
+export function withoutHolderNote(body: string): string {
+  const sections = splitSections(body).map((section) =>
+    kindOf(section) === "progress"
+      ? { ...section, content: section.content.replace(HOLDER_NOTE, "- $1 — $2 held the claim $3, which has ended") }
+      : section,
+  );
+  return joinSections(sections);
+}
+
+/** Adds the progress lines that the bean does not have yet. Each ends in a mark by which it is known again. */
+export function withProgress(body: string, history: readonly Judged[]): string {
+  const lines = history.flatMap(({ event, objection }) => {
+    const mark = `<!-- ${event.id.slice(0, 12)} -->`;
+    if (event.type !== "relay.progress" || objection !== undefined || body.includes(mark)) return [];
+    return `- _${event.at}_ — ${harmless(inline(event.payload.text))} ${mark}`;
+  });
+  return lines.length === 0 ? body : addTo(body, "progress", lines.join("\n"));
+}
+
+export function withEvidence(
+  body: string,
+  event: EventOf<"relay.ready">,
+  place: { relay: Relay; top: string },
+): string {
+  const { unchecked, left_behind } = event.payload;
+  const values = {
+    ...measuredValues(event, place.relay),
+    unchecked: unchecked && inline(unchecked),
+    leftBehind: left_behind.map((each) => code(oneLine(each))).join(", "),
+  };
+  return addTo(
+    body,
+    "evidence",
+    harmless(fillTemplate({ name: "evidence.md", text: evidenceText }, values, place.top)),
+  );
+}
+
+export function withVerdict(
+  body: string,
+  event: EventOf<"relay.verify">,
+  place: { relay: Relay; top: string },
+): string {
+  const { passed, from_executor_tree, altered } = event.payload;
+  const values = {
+    ...measuredValues(event, place.relay),
+    passed,
+    fromExecutorTree: from_executor_tree,
+    altered: altered.map((each) => code(each)).join(", "),
+  };
+  const entry = harmless(fillTemplate({ name: "verdict.md", text: verdictText }, values, place.top));
+  return passed ? addTo(ticked(body), "evidence", entry) : addTo(withoutHolderNote(body), "attempts", entry);
+}
+
+function ticked(body: string): string {
+  return joinSections(
+    splitSections(body).map((section) =>
+      kindOf(section) === "done"
+        ? { ...section, content: section.content.replace(/^([-*+] +)\[ \]/gm, "$1[x]") }
+        : section,
+    ),
+  );
+}
+
+function measuredValues({ actor, at, payload }: EventOf<"relay.ready" | "relay.verify">, relay: Relay): object {
+  const items = [
+    ...payload.commits.map(({ name, ref, commit }) => `Commit ${code(commit)}: ${code(ref)} of ${code(name)}`),
+    ...payload.inputs.map(inputText),
+    ...payload.results.map(resultText),
+  ];
+  return {
+    number: relay.attempts.length + 1,
+    actor: code(shortActor(actor)),
+    at,
+    message: payload.message && quoted(payload.message),
+    inPlace: relay.contract.check_on === IN_PLACE && !("unchecked" in payload && payload.unchecked),
+    measurements: items.map(listItem).join("\n"),
+  };
+}
+
+function inputText({ name, expected, have, status }: Measurement): string {
+  const found =
+    have === null
+      ? `${status === "confirmed" ? "confirmed by the executor" : "not measured"}`
+      : `have ${code(oneLine(have) || "nothing")}`;
+  return `Input ${code(name)}: expected ${code(oneLine(expected))}, ${found}`;
+}
+
+function resultText({ name, status, command, text, exit_code, timed_out, output }: Result): string {
+  const ran = timed_out ? "ran out of time" : `exited ${exit_code}`;
+  const what =
+    command === undefined ? inline(text ?? "") : `${code(command)}${exit_code === undefined ? "" : ` ${ran}`}`;
+  const words = {
+    passed: "passed",
+    failed: "FAILED",
+    confirmed: "was confirmed",
+    unconfirmed: "is not confirmed",
+    "not-run": "was not run",
+  };
+  return `Item ${code(name)} ${words[status]}: ${what}${output ? `\n\n${fenced(output)}\n` : ""}`.trimEnd();
+}
+
+/** The text of each Progress, Evidence and Attempts section. */
+export function recordsOf(body: string): string[] {
+  return splitSections(body).filter(isRecord).map(textOf);
+}

@@ -1,0 +1,34 @@
+// The publication that changes an assigned bean's file and nothing else.
+import type { BeanFields } from "../beans/document.ts";
+import { editDocument } from "../beans/edit.ts";
+import { READY_TAG } from "./contract/terms.ts";
+import type { RelayEvent } from "./events.ts";
+import type { Handed } from "./handed.ts";
+import { type Opened, reopen } from "./open.ts";
+import { type Decide, type Publication, publish } from "./publish.ts";
+import { withProgress } from "./record.ts";
+
+export interface Revision {
+  subject: string;
+  event: RelayEvent | undefined;
+  fields?: Partial<BeanFields>;
+  /** Gets the body with any waiting progress lines already in it. */
+  body?(body: string): string;
+}
+
+/** `decide` gets the relay as it stands at each try. */
+export function republish<T>(opened: Opened, decide: (current: Opened) => ReturnType<Decide<T>>): Promise<T> {
+  return publish(opened, async (view) => decide(await reopen(opened, view)));
+}
+
+export function revise(current: Opened, bean: Handed, revision: Revision): Publication & { bytes: Uint8Array } {
+  const { subject, event, fields = {}, body = (text) => text } = revision;
+  const edit = { fields, body: body(withProgress(bean.document.body, current.history)) };
+  const bytes = editDocument(bean.document, edit, current.ledger.context.now());
+  const files = [{ path: bean.file.path, mode: bean.file.mode, content: bytes }];
+  return { parent: bean.commit, files, subject, entry: event, bytes };
+}
+
+export function withoutReadyTag(bean: Handed): string[] {
+  return bean.document.fields.tags.filter((tag) => tag !== READY_TAG);
+}

@@ -1,0 +1,52 @@
+import { locateGit } from "../git/locate.ts";
+import { listRemote } from "../git/remote.ts";
+import { changedPaths, describeCommits } from "../git/worktree.ts";
+import { isKind } from "../system/error.ts";
+import { realPath } from "../system/files.ts";
+import { parseAddress } from "./contract/source.ts";
+import { readHolding } from "./holding.ts";
+import type { Opened } from "./open.ts";
+import { locate } from "./pins/probe.ts";
+
+/** The commits and tracked changes in this working tree that no remote has. */
+export async function unpushedHere({ ledger, branch }: Opened): Promise<string[]> {
+  const { repository, remote } = ledger;
+  const revisions = remote ? ["HEAD", `refs/heads/${branch}`, "--not", "--remotes"] : ["HEAD", "--not", "--branches"];
+  const [commits, paths] = await Promise.all([
+    describeCommits(repository, revisions),
+    changedPaths(repository, { untracked: false }),
+  ]);
+  return [...commits.map((commit) => `commit ${commit}`), ...paths.map((path) => `changed ${path}`)];
+}
+
+/** The commits in the copies of inputs that no remote has, where the limits let the executor push elsewhere. */
+export async function unpushedInCopies({ ledger, relay }: Opened): Promise<string[]> {
+  const copies = readHolding(ledger.repository, relay).copies.filter(
+    ({ path }) => locateGit(path)?.top === realPath(path),
+  );
+  const urls = new Set(relay.contract.push_to.map((glob) => parseAddress(glob, "ref").url).filter(Boolean));
+  if (copies.length === 0 || urls.size === 0) return [];
+  // A push to a URL leaves no remote-tracking ref behind, so the remotes are asked.
+  const served: string[] = [];
+  for (const written of urls) {
+    const { url } = locate(ledger, { url: written, ref: "HEAD" });
+    try {
+      served.push(
+        ...(await listRemote(ledger.repository, { name: url, url }, ["refs/heads/*", "refs/tags/*"])).refs.values(),
+      );
+    } catch (error) {
+      if (!isKind(error, "unreachable")) throw error;
+      ledger.context.progress.warn(`${error.message}, so what was pushed there is not known`);
+    }
+  }
+  const found = copies.map(async ({ path }) => {
+    const commits = await describeCommits({ context: ledger.context, top: path }, [
+      "HEAD",
+      "--not",
+      "--remotes",
+      ...new Set(served),
+    ]);
+    return commits.map((commit) => `commit ${commit} (in ${path})`);
+  });
+  return (await Promise.all(found)).flat();
+}

@@ -1,0 +1,113 @@
+// What this clone knows of one relay. Nothing here touches the network or writes.
+import { resolve } from "../git/objects.ts";
+import { tipRef } from "../git/remote.ts";
+import { readTrust } from "../identity/trust.ts";
+import { carriedEntries } from "../ledger/carried.ts";
+import type { Entry } from "../ledger/event.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { causalOrder } from "../ledger/order.ts";
+import { listSubjects, readSubject } from "../ledger/read.ts";
+import { type EventOf, readRelayEvent, relayEvents, SUBJECT_KIND, subjectOf } from "./events.ts";
+import { type Replay, replay, type Trusts } from "./replay.ts";
+
+export interface View extends Replay {
+  ledger: Ledger;
+  id: string;
+  /** Every event of the bean, whichever workflow it belongs to. */
+  entries: Entry[];
+  /** Those that accepted commits carry and the local ledger lacks. */
+  unrecorded: Entry[];
+  trusts: Trusts;
+}
+
+export function assignmentsIn(entries: readonly Entry[]): EventOf<"relay.assign">[] {
+  return relayEvents(entries).filter((event) => event.type === "relay.assign");
+}
+
+/** The branches that must be fetched to judge these events: the last one handed, and every trust branch. */
+export function branchesOf(entries: readonly Entry[]): string[] {
+  const assignments = assignmentsIn(entries).map(({ payload }) => payload);
+  return [
+    ...new Set([
+      ...assignments.slice(-1).map(({ branch }) => branch),
+      ...assignments.flatMap(({ contract }) => contract.trust_branch ?? []),
+    ]),
+  ];
+}
+
+/** `branches` are searched for carried events, beside those that the ledger names. */
+export async function loadView(ledger: Ledger, id: string, branches: readonly string[] = []): Promise<View> {
+  const { repository, remote, context } = ledger;
+  const recorded = await readSubject(ledger, subjectOf(id));
+  const last = assignmentsIn(recorded).at(-1)?.payload;
+  const tips = [...new Set([...branches, ...(last ? [last.branch] : [])])].map((branch) => tipRef(remote, branch));
+  const carried =
+    tips.length === 0
+      ? []
+      : await carriedEntries(repository, subjectOf(id), [...tips, ...(last ? [`^${last.base}`] : [])]);
+  const unrecorded = carried.filter((entry) => entry.subject === subjectOf(id) && addsTo(recorded, entry));
+  const entries = causalOrder(withEntries(recorded, unrecorded));
+  const events = entries.flatMap((entry) => {
+    const { event, problem } = readRelayEvent(entry);
+    if (problem !== undefined) context.progress.warn(`set aside event ${entry.id.slice(0, 12)} of ${id}: ${problem}`);
+    return event ?? [];
+  });
+  const trusts = await readTrusts(
+    ledger,
+    assignmentsIn(entries).flatMap(({ payload }) => payload.contract.trust_branch ?? []),
+  );
+  return { ledger, id, entries, unrecorded, trusts, ...replay(id, events, trusts) };
+}
+
+export async function readTrusts({ repository, remote }: Ledger, branches: readonly string[]): Promise<Trusts> {
+  const read = [...new Set(branches)].map(
+    async (branch) => [branch, await readTrust(repository, tipRef(remote, branch))] as const,
+  );
+  return new Map(await Promise.all(read));
+}
+
+export function tipOf(ledger: Ledger, branch: string): Promise<string | undefined> {
+  return resolve(ledger.repository, tipRef(ledger.remote, branch));
+}
+
+/** The events of the assigned bean that `input` means: its id, with or without the prefix that it was assigned under. */
+export async function findRecorded(ledger: Ledger, input: string): Promise<Entry[]> {
+  const exact = await readSubject(ledger, subjectOf(input));
+  if (assignmentsIn(exact).length > 0) return exact;
+  for (const id of (await listSubjects(ledger, SUBJECT_KIND)).filter((each) => each.endsWith(input))) {
+    const entries = await readSubject(ledger, subjectOf(id));
+    if (assignmentsIn(entries).some((assignment) => isMeant(assignment, input))) return entries;
+  }
+  return [];
+}
+
+/** The same from commit messages, on any branch that was fetched, for a clone or a remote that has no ledger. */
+export async function findCarried({ repository, remote }: Ledger, input: string): Promise<Entry[]> {
+  const carried = await carriedEntries(repository, input, [remote ? `--remotes=${remote.name}` : "--branches"]);
+  const subject = assignmentsIn(carried).find((assignment) => isMeant(assignment, input))?.subject;
+  return causalOrder(carried.filter((entry) => entry.subject === subject));
+}
+
+export function idOf(entries: readonly Entry[]): string | undefined {
+  return entries[0]?.subject.slice(subjectOf("").length);
+}
+
+function isMeant({ subject, payload }: EventOf<"relay.assign">, input: string): boolean {
+  return subject === subjectOf(input) || subject === subjectOf(payload.prefix + input);
+}
+
+function addsTo(recorded: readonly Entry[], { id, signatures }: Entry): boolean {
+  const known = recorded.find((entry) => entry.id === id);
+  return known === undefined || signatures.some((signature) => !known.signatures.includes(signature));
+}
+
+function withEntries(recorded: readonly Entry[], more: readonly Entry[]): Entry[] {
+  const entries = new Map(recorded.map((entry) => [entry.id, entry]));
+  for (const entry of more) {
+    entries.set(entry.id, {
+      ...entry,
+      signatures: [...new Set([...(entries.get(entry.id)?.signatures ?? []), ...entry.signatures])],
+    });
+  }
+  return [...entries.values()];
+}
