@@ -87,7 +87,7 @@ function handedOver(relay: Relay, inCharge: boolean): BatonError {
   const { id, state, claim } = relay;
   const own = claim
     ? `post a correction with \`baton note ${id} "…"\``
-    : `edit its file or give new flags, and run \`baton assign ${id}\` again`;
+    : `if \`baton log ${id}\` shows no claim, edit its file or give new flags, and run \`baton assign ${id}\` again`;
   return stop(
     "ASSIGNED",
     `${id} is handed over (${claim ? `${state}, held by ${shortActor(claim.actor)}` : state}), and only a verification closes it`,

@@ -46,7 +46,7 @@ export function gather(document: BeanDocument): Gathered {
 
 /** `terms`, and from `defaults` whatever they leave open. */
 export function withDefaults(terms: Terms, defaults: Terms): Terms {
-  return { ...defaults, ...Object.fromEntries(givenTerms(terms)) };
+  return Object.fromEntries([...givenTerms(defaults), ...givenTerms(terms)]);
 }
 
 /** Flags win over the file. Things that have names are replaced one by one, and words are added. */
