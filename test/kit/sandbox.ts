@@ -8,6 +8,11 @@ export const PROJECT = resolve(import.meta.dir, "../..");
 export const BINARY = resolve(PROJECT, process.env.BATON_BINARY ?? "dist/baton");
 export const NOW = "2026-03-04T05:06:07Z";
 
+/** A checkout with a real bean store, where `BATON_TEST_STORES` names a folder of them. */
+export function realStore(name) {
+  return process.env.BATON_TEST_STORES && resolve(process.env.BATON_TEST_STORES, name);
+}
+
 const sandboxes = [];
 
 export function removeSandboxes() {
