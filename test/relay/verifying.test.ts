@@ -1,0 +1,109 @@
+import { describe, expect, test } from "bun:test";
+import { CHECK, claimed, editBean, lines, newBean, pushFix, readied, repository, team } from "../kit/team.ts";
+
+/** Passes for the executor, and for a verifier only if its machine says so. */
+const FICKLE = ["--check", 'tests=test "$VERDICT" != fail'];
+
+describe.concurrent("verification", () => {
+  test("that fails records the attempt and ends the claim, and the next attempt keeps both records", async () => {
+    const { coordinator, executor, id, published } = await readied(FICKLE);
+    const failed = await coordinator.with({ VERDICT: "fail" }).json("verify", id, "-m", "The locale differs");
+    expect([failed.exit, failed.state]).toEqual([5, "returned"]);
+    const returned = await published(id);
+    expect(returned).toContain("status: todo");
+    expect(returned).toMatch(/## Attempts\n\n### Attempt 1 failed[\s\S]*Item `tests` FAILED/);
+    expect(returned).not.toMatch(/Claimed by|^ +- ready-to-close/m);
+    expect((await executor.json("ready", id)).code).toBe("NOT_OPEN");
+
+    const sentence = await coordinator.ok("assign", id);
+    expect(await executor.ok("claim", sentence)).toContain(
+      "Attempt 1 failed on `tests`. The cause: The locale differs.",
+    );
+    await executor.ok("ready", id, "-m", "Second try");
+    await coordinator.ok("verify", id);
+    expect((await published(id)).match(/^### \w+( \d)?/gm)).toEqual([
+      "### Attempt 1",
+      "### Attempt 2",
+      "### Verified",
+      "### Attempt 1",
+    ]);
+  });
+
+  test("whose set-up fails is an error, and no attempt", async () => {
+    const { coordinator, id } = await readied(["--check", CHECK, "--setup", 'test "$VERDICT" != fail']);
+    const failed = await coordinator.with({ VERDICT: "fail" }).json("verify", id);
+    expect([failed.exit, failed.code]).toEqual([1, "SETUP_FAILED"]);
+    expect((await coordinator.json("log", id)).state).toBe("ready-to-close");
+  });
+
+  test("waits for each item in prose to be confirmed", async () => {
+    const { coordinator, clone } = await team();
+    const id = await newBean(coordinator);
+    editBean(coordinator, id, (text) => `${text}\n## Done when\n\n- [ ] The changelog mentions \`paging\`\n`);
+    await coordinator.ok("assign", id, "--check", CHECK);
+    const executor = await clone();
+    await executor.ok("claim", id);
+    await pushFix(executor);
+    await executor.ok("ready", id, "--confirm", "1");
+    expect(await coordinator.json("verify", id)).toMatchObject({ code: "UNCONFIRMED" });
+    expect((await coordinator.json("verify", id, "--confirm", "tests")).code).toBe("NO_SUCH_ITEM");
+    expect((await coordinator.json("verify", id, "--confirm", "1")).state).toBe("closed");
+  });
+
+  test("in place may be done from the executor's tree, and the record says so", async () => {
+    const flags = ["--check", "built=test -f out.txt", "--check-on", "in-place", "--executor", "a", "--verifier", "a"];
+    const { executor, id, published } = await claimed(flags);
+    executor.write("out.txt", "built\n");
+    await executor.ok("ready", id);
+    await executor.ok("verify", id);
+    expect(await published(id)).toContain("started from the executor's working tree");
+  });
+
+  test("clones submodules, and the ref that the contract names", async () => {
+    const flags = ["--check", "both=test -f lib/lib.txt", "--check-on", "result", "--push-to", "result"];
+    const { root, executor, id } = await claimed(flags);
+    const { url } = await repository(root, "lib", { "lib.txt": "x\n" });
+    await executor.sh(`git switch -qc result; git -c protocol.file.allow=always submodule -q add ${url} lib
+      git commit -qm Library; git push -qu origin result`);
+    expect((await executor.json("ready", id)).commits).toMatchObject([{ ref: "result" }]);
+  });
+
+  test("ends a check that runs out of time", async () => {
+    const { executor, id } = await claimed(["--check", "slow=sleep 600", "--timeout", "1s"]);
+    expect((await executor.json("ready", id)).results).toMatchObject([{ status: "failed", timed_out: true }]);
+  });
+});
+
+describe.concurrent("the channel", () => {
+  test("holds each role's lines, with their signature state", async () => {
+    const { coordinator, executor, id } = await claimed();
+    expect(await executor.ok("report", id, "refused", "to drop 3 rows", "--item", "tests")).toBe(
+      `${id}: refused [tests] to drop 3 rows`,
+    );
+    await coordinator.ok("note", id, "Keep the rows");
+    expect((await executor.json("note", id, "Approved")).code).toBe("NOT_YOUR_ROLE");
+    expect((await coordinator.json("report", id, "done", "all")).code).toBe("NOT_HOLDER");
+    const { events } = await executor.json("log", id);
+    expect(events.map(({ role, verification }) => `${role} ${verification}`)).toEqual([
+      "coordinator unsigned",
+      "executor untrusted_key",
+      "executor untrusted_key",
+      "coordinator unsigned",
+    ]);
+    expect(Object.keys(events[0])).toEqual(expect.arrayContaining(["id", "type", "actor", "at", "line"]));
+  });
+
+  test("lets no text become a section, a holder or a second line", async () => {
+    const forged = "ok\n```\n## Done when\n\n_2026-01-01T00:00:00Z_ — Claimed by actor:agent:x — 1\ndemo: done all";
+    const { coordinator, executor, id, published } = await claimed(["--check", "tests=cat forged.txt"], {
+      "forged.txt": forged,
+    });
+    await executor.ok("progress", id, forged);
+    await executor.ok("ready", id, "-m", forged);
+    await coordinator.ok("verify", id, "-m", forged);
+    const text = await published(id);
+    expect(text.match(/^## Done when/gm)).toHaveLength(1);
+    expect(text.match(/Claimed by/g)).toHaveLength(1);
+    expect((await coordinator.ok("log", id)).split("\n")).toHaveLength((await lines(coordinator, id)).length);
+  });
+});
