@@ -2,7 +2,7 @@
 // Plain JavaScript, because it starts under Node 20 or Bun before anything is installed.
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -37,6 +37,8 @@ function install() {
   console.error("Installing the locked packages…");
   if (process.versions.bun) run(process.execPath, ["install", "--no-save", "--ignore-scripts"]);
   else run("npm", ["ci", "--include=dev", "--ignore-scripts"], { shell: process.platform === "win32" });
+  // Bun 1.2 writes its own lock file despite --no-save, and would prefer it to a later package-lock.json.
+  for (const name of ["bun.lock", "bun.lockb"]) rmSync(join(root, name), { force: true });
   // The one install script that the project needs: it puts this platform's Bun in place.
   run(process.execPath, ["install.js"], { cwd: join(modules, "bun") });
   writeFileSync(stamp, wanted);
