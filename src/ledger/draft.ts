@@ -23,7 +23,7 @@ export interface Draft {
 export async function makeEntry(context: Context, draft: Draft): Promise<Entry> {
   const { type, subject, actor, seen } = draft;
   const redacted = JSON.stringify(draft.payload, (_, value: unknown) =>
-    typeof value === "string" ? withoutSecrets(value.toWellFormed(), context.progress) : value,
+    typeof value === "string" ? withoutSecrets(value, context.progress) : value,
   );
   const payload = { ...JSON.parse(redacted), ...draft.verbatim };
   const at = formatTime(context.now());

@@ -1,3 +1,5 @@
+import { inert } from "./text.ts";
+
 interface Rule {
   kind: string;
   /** The group `keep` stays in the text; the rest of the match is the secret. */
@@ -7,18 +9,22 @@ interface Rule {
 
 /** A variable, a placeholder or an earlier redaction stands for a secret without being one. */
 function standsForOne(value: string): boolean {
-  return /^["']?(?:\$|%\w+%|<[^>]*>|\{\{|\*+["']?$|\[redacted|(?:true|false|null|none|undefined)["']?$|["']?$)/i.test(
+  return /^\\?["']?(?:\$|%\w+%|<[^>]*>|\{\{|\*+["']?$|\[redacted|(?:true|false|null|none|undefined)["']?$|["']?$)/i.test(
     value,
   );
 }
 
-/** Commit ids, digests and public keys are what Baton's records are made of. */
+/** Hex gets no such pass after a secret's name: many tokens look just like a commit id. */
 function isPublic(value: string): boolean {
-  return /^["']?did:key:/.test(value);
+  return /^\\?["']?did:key:/.test(value);
 }
 
 const SECRET_NAME = "(?:password|passwd|passphrase|secret|token|(?:api|access|secret|private|signing)[_-]?key)";
-const QUOTED = String.raw`"[^"\n]{1,512}"|'[^'\n]{1,512}'`;
+/** Logs also hold quotes that are escaped, and lines that end before the closing one. */
+const QUOTED = String.raw`"[^"\n]{1,512}"|'[^'\n]{1,512}'|\\"[^"\n]{0,512}\\"|\\?["']\w[^\s"']*`;
+const MAYBE_QUOTE = String.raw`(?:\\?["'])?`;
+const AUTHORIZATION = String.raw`\bauthorization${MAYBE_QUOTE}[ \t]{0,4}[:=][ \t]{0,4}${MAYBE_QUOTE}`;
+const SCHEME = "(?:bearer|basic|token|digest|negotiate|ntlm|oauth|dpop|bot|ssws|(?:api-?|shared)?key|aws4-hmac-sha256)";
 
 const RULES: readonly Rule[] = [
   {
@@ -39,20 +45,27 @@ const RULES: readonly Rule[] = [
   { kind: "JSON web token", pattern: /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/g },
   {
     kind: "credentials in a URL",
-    pattern: /(?<keep>:\/\/)[^\s/:@]{0,256}:[^\s/]{1,512}(?=@[\w[])|(?<=https?:\/\/)[\w-]{20,512}(?=@)/g,
+    pattern: /(?<keep>:\/\/)[^\s/:@"]{0,256}:[^\s/"]{1,512}(?=@[\w[])|(?<=https?:\/\/)[\w-]{20,512}(?=@)/g,
     harmless: (credentials) => standsForOne(credentials.slice(credentials.indexOf(":") + 1)),
   },
   {
+    // Some schemes take a list of parameters, of which the secret may be any.
     kind: "authorization header",
-    pattern:
-      /(?<keep>\bauthorization["']?[ \t]{0,4}[:=][ \t]{0,4}["']?(?:(?:bearer|basic|token|digest) {1,4})?)[^\s"']+/gi,
+    pattern: new RegExp(
+      String.raw`(?<keep>${AUTHORIZATION}${SCHEME} {1,4})\w+=(?:${QUOTED}|[^\s"',]+)(?:, ?\w+=(?:${QUOTED}|[^\s"',]+))+`,
+      "gi",
+    ),
+  },
+  {
+    kind: "authorization header",
+    pattern: new RegExp(String.raw`(?<keep>${AUTHORIZATION}(?:${SCHEME} {1,4})?)[^\s"'\\]+`, "gi"),
     harmless: (value) => standsForOne(value) || /^[A-Z]?[a-z]{1,12}[.,;]?$/.test(value),
   },
   { kind: "authorization header", pattern: /(?<keep>\bBearer )(?=[a-zA-Z]{0,64}\d)[\w.~+/=-]{16,}/g },
   {
     kind: "password",
     pattern: new RegExp(
-      String.raw`(?<keep>${SECRET_NAME}["']?[ \t]{0,4}=[ \t]{0,4})(?![=>])(?:${QUOTED}|[^\s"'\`&;]+)`,
+      String.raw`(?<keep>${SECRET_NAME}${MAYBE_QUOTE}[ \t]{0,4}=[ \t]{0,4})(?![=>])(?:${QUOTED}|[^\s"'\`&;]+)`,
       "gi",
     ),
     harmless: (value) => standsForOne(value) || isPublic(value),
@@ -60,7 +73,7 @@ const RULES: readonly Rule[] = [
   {
     // After a colon, plain words are prose: "unexpected token: identifier".
     kind: "password",
-    pattern: new RegExp(String.raw`(?<keep>${SECRET_NAME}["']?:[ \t]{0,4})(?:${QUOTED}|[^\s"'\`,;]+)`, "gi"),
+    pattern: new RegExp(String.raw`(?<keep>${SECRET_NAME}${MAYBE_QUOTE}:[ \t]{0,4})(?:${QUOTED}|[^\s"'\`,;]+)`, "gi"),
     harmless: (value) =>
       standsForOne(value) || isPublic(value) || value.length < 6 || /^[A-Z]?[a-z]+[.)]?$/.test(value),
   },
@@ -90,9 +103,9 @@ export function redact(original: string): Redaction {
   return { text, kinds: [...kinds] };
 }
 
-/** Redacts, and says what kind of secret went. */
+/** Redacts, and says what kind of secret went. Escapes go first, because a colour code can hide a secret's edge. */
 export function withoutSecrets(original: string, progress: { warn(line: string): void }): string {
-  const { text, kinds } = redact(original);
+  const { text, kinds } = redact(inert(original));
   for (const kind of kinds) progress.warn(`a likely secret was redacted: ${kind}`);
   return text;
 }

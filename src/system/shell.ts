@@ -1,7 +1,6 @@
 import type { Context } from "./context.ts";
 import { runProgram } from "./process.ts";
 import { redact, withoutSecrets } from "./redact.ts";
-import { inert } from "./text.ts";
 
 export interface ShellOptions {
   directory: string;
@@ -39,7 +38,7 @@ export async function runShell(context: Context, command: string, options: Shell
 
 /** The end of a command's output, fit to store. Redaction comes first, so that no cut can disguise a secret. */
 export function excerpt(context: Context, output: string): string {
-  const whole = withoutSecrets(inert(output), context.progress).trimEnd();
+  const whole = withoutSecrets(output, context.progress).trimEnd();
   const end = whole.split("\n").slice(-EXCERPT.lines).join("\n").slice(-EXCERPT.characters).toWellFormed();
   return end.length < whole.length ? `[earlier output left out]\n${end}` : end.replace(/^\n+/, "");
 }
