@@ -26,9 +26,7 @@ export async function dispatch(start: Start): Promise<number> {
 }
 
 async function runCommand(start: Start, messages: Messages, output: { json: boolean }): Promise<void> {
-  const { entry, name, rest } = route(
-    start.words.map((word, index) => (index === 0 && word === "--version" ? "version" : word)),
-  );
+  const { entry, name, rest } = route(start.words);
   const command = (await entry?.load())?.default;
   const raw = splitArguments(rest, { ...GLOBAL_ARGS, ...command?.args }, name);
   const globals = readValues(raw, GLOBAL_ARGS, name);
@@ -54,8 +52,11 @@ function print(rendered: Rendered, terminal: Terminal): void {
 }
 
 function printJson(document: unknown): void {
-  // JSON escapes the C0 controls only, and a terminal obeys the C1 ones too.
-  const text = JSON.stringify(document, null, 2).replace(/[\x7f-\x9f]/g, (c) => `\\u00${c.charCodeAt(0).toString(16)}`);
+  // JSON escapes the C0 controls only, and a terminal also obeys the C1 ones and those that reverse text.
+  const text = JSON.stringify(document, null, 2).replace(
+    /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
+    (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
   writeAll(STDOUT, `${text}\n`);
 }
 

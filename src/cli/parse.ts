@@ -8,8 +8,8 @@ import { nearest } from "./suggest.ts";
 
 export type RawValues = Record<string, string | string[] | boolean>;
 
-/** Starts with a dash but cannot be a flag: `- one`, `-1`, `--force was refused`. */
-const DASHED_TEXT = /^(?:-+\s|-\d|--[^=\s]+\s|---)/;
+/** Starts with a dash but cannot be a flag: `- one`, `-1`, `-v prints nothing`, `--force was refused`. */
+const DASHED_TEXT = /^(?:-+\s|-\d|-\w\s|--[^=\s]+\s|---)/;
 
 /** Sorts the words into flags and operands. `name` is the command's, for hints. */
 export function splitArguments(words: readonly string[], args: Arguments, name: string): RawValues {
@@ -23,6 +23,7 @@ export function splitArguments(words: readonly string[], args: Arguments, name: 
     ]),
   );
   const { tokens } = parseArgs({ args: masked, options, strict: false, allowPositionals: true, tokens: true });
+  const spellings = [...flags].flatMap(([flag, { alias }]) => [`--${flag}`, ...(alias ? [`-${alias}`] : [])]);
   const raw: RawValues = {};
   const operands: string[] = [];
   for (const token of tokens) {
@@ -31,7 +32,7 @@ export function splitArguments(words: readonly string[], args: Arguments, name: 
     const argument = flags.get(token.name);
     if (argument === undefined) throw unknownFlag(token.rawName, [...flags.keys()], name);
     const inline = token.inlineValue === true;
-    if (!inline && token.value?.startsWith("--") && flags.has(token.value.slice(2))) {
+    if (!inline && spellings.includes(token.value?.split("=")[0] ?? "")) {
       const hint = `give it one, or write --${token.name}=${token.value} if that is the value`;
       throw usageError(`${token.rawName} needs a value, but ${token.value} follows it`, hint);
     }

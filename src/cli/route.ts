@@ -22,7 +22,7 @@ export function route(words: readonly string[]): Route {
   const rest: string[] = [];
   let name = "";
   for (let index = 0; index < words.length; index++) {
-    const word = words[index] ?? "";
+    const word = name === "" && words[index] === "--version" ? "version" : (words[index] ?? "");
     if (word.startsWith("-")) {
       rest.push(...words.slice(index, TAKES_VALUE.has(word) ? ++index + 1 : index + 1));
     } else if (word === "help" && name === "") {

@@ -1,0 +1,84 @@
+import { describe, expect, test } from "bun:test";
+import { GLOBAL_ARGS } from "../../src/cli/globals.ts";
+import { readValues, splitArguments } from "../../src/cli/parse.ts";
+import { ENTRIES } from "../../src/cli/registry.ts";
+import { route } from "../../src/cli/route.ts";
+import { machine } from "../kit/sandbox.ts";
+
+const here = machine();
+
+/** What a command is given for the words that a real shell makes of `line`. */
+async function parse(line) {
+  const words = (await here.sh(`printf '%s\\0' ${line}`)).split("\0").slice(0, -1);
+  const { entry, name, rest } = route(words);
+  const args = { ...GLOBAL_ARGS, ...(await entry.load()).default.args };
+  return { command: name, ...readValues(splitArguments(rest, args, name), args, name) };
+}
+
+describe.concurrent("parsing", () => {
+  test.each([
+    ['ready k3x9 -m "- one"', { id: "k3x9", message: "- one" }],
+    ["ready k3x9 -m -x", { message: "-x" }],
+    ["ready k3x9 --message=--json", { message: "--json", json: false }],
+    ['ready -m"two words" k3x9', { id: "k3x9", message: "two words" }],
+    ["ready k3x9 -m=-h", { message: "-h", help: false }],
+    ['note k3x9 "- one" -1 "--force was refused"', { text: ["- one", "-1", "--force was refused"] }],
+    ['note k3x9 "-C is ignored"', { text: ["-C is ignored"], directory: undefined }],
+    ["note k3x9 -- --json", { text: ["--json"], json: false }],
+    ["create A --tag x title --tag=y", { title: ["A", "title"], tag: ["x", "y"] }],
+    ["note k3x9 Moved --check 'tests=A=1 make'", { check: [{ name: "tests", value: "A=1 make" }] }],
+    ["-C list --json ls", { command: "list", directory: "list", json: true }],
+    ["key --as laptop init", { command: "key init", as: "laptop" }],
+  ])("reads `%s`", async (line, values) => {
+    expect(await parse(line)).toMatchObject(values);
+  });
+
+  test.each([
+    ["create --tga bug x", "unknown flag --tga", "did you mean --tag?"],
+    ["create --prio high", "unknown flag --prio", "did you mean --priority?"],
+    ["sync -z", "unknown flag -z", "`baton sync --help`"],
+    ["sync --constructor", "unknown flag --constructor", "`baton sync --help`"],
+    ["log k3x9 json", 'unexpected argument "json"', "did you mean --json?"],
+    ["ready k3x9 -m two words", 'unexpected argument "words"', "in quotes"],
+    ["log", "ID is missing", "`baton log --help`"],
+    ["ready k3x9 -m", "-m needs a value", "write -m TEXT"],
+    ["ready k3x9 -m --json", "-m needs a value, but --json follows it", "--message=--json"],
+    ["create x -d -t bug", "-d needs a value, but -t follows it", "=-t"],
+    ["create x -d --tag=docs", "-d needs a value, but --tag=docs follows it", "=--tag=docs"],
+    ["ready k3x9 -m a -m b", "--message is given twice", "once"],
+    ["sync --offline=maybe", "--offline takes no value", "alone"],
+    ["report k3x9 stuck x", 'KIND "stuck" is not one of started, done', "`baton report --help`"],
+    ["note k3x9 x --check tests", '--check "tests" is not of the form NAME=VALUE', "`baton note --help`"],
+    ["asign k3x9", 'unknown command "asign"', "did you mean `baton assign`?"],
+    ["key enrol", 'unknown command "key enrol"', "did you mean `baton key enroll`?"],
+    ["frobnicate", 'unknown command "frobnicate"', "`baton --help`"],
+  ])("refuses `%s`", async (line, message, hint) => {
+    const error = await parse(line).catch((thrown) => thrown);
+    expect(error.kind).toBe("usage");
+    expect(error.message).toContain(message);
+    expect(error.hint).toContain(hint);
+  });
+});
+
+describe.concurrent("help", () => {
+  test.each(ENTRIES)("`$name` shows every flag, and examples that parse", async ({ name, load }) => {
+    const { summary, args, examples } = (await load()).default;
+    const help = await here.ok(...name.split(" "), "--help");
+    const flags = Object.keys(args).filter((key) => args[key].type !== "positional");
+    for (const part of [summary, `USAGE baton ${name}`, ...flags.map((flag) => `--${flag}`), ...examples]) {
+      expect(help).toContain(part);
+    }
+    expect(examples).not.toBeEmpty();
+    for (const example of examples) expect((await parse(example.replace(/^baton /, ""))).command).toBe(name);
+
+    const spellings = [GLOBAL_ARGS, args].flatMap(Object.entries).flatMap(([key, { alias }]) => [key, alias ?? []]);
+    expect(spellings.flat()).toEqual([...new Set(spellings.flat())]);
+  });
+
+  test("the overview lists every command, and a family lists its own", async () => {
+    const listed = async (...words) => (await here.ok(...words)).match(/(?<=^ {2})[a-z][a-z-]*( [a-z-]+)?/gm);
+    const names = ENTRIES.map(({ name }) => name);
+    expect(await listed()).toEqual(names);
+    expect(await listed("help", "key")).toEqual(names.filter((name) => name.startsWith("key ")));
+  });
+});
