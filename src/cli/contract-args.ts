@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { expandActor } from "../identity/actor-id.ts";
 import { mergeByName } from "../relay/contract/gather.ts";
 import { parseSource } from "../relay/contract/source.ts";
-import { ANY, FRESH, type Input, ROLES, type Terms } from "../relay/contract/terms.ts";
+import { ANY, FRESH, type Input, ROLES, splitPair, type Terms } from "../relay/contract/terms.ts";
 import { CONFIG_PATH, type Config } from "../system/config.ts";
 import { BatonError, usageError } from "../system/error.ts";
 import { oneLine } from "../system/text.ts";
@@ -27,11 +27,12 @@ const due = v.pipe(
   ),
 );
 const pin = v.pipe(
-  pair,
+  v.string(),
   v.check(
-    ({ value }) => parseSource(value) !== undefined,
-    "needs a source of the form git:URL#REF, file:PATH or cmd:COMMAND",
+    (value) => parseSource(splitPair(value).value?.trim() ?? "") !== undefined,
+    "is not NAME=git:URL#REF, NAME=file:PATH or NAME=cmd:COMMAND",
   ),
+  pair,
 );
 
 export const CONTRACT_ARGS = {
@@ -60,7 +61,10 @@ export const CONTRACT_ARGS = {
   limit: options("A limit in words", { value: "TEXT", read: words }),
   "fails-if": options("A reason to stop and report", { value: "TEXT", read: words }),
   check: options("A command that must pass", { value: "NAME=COMMAND", read: pair }),
-  setup: option("A command to run before the checks", { value: "COMMAND", read: v.pipe(filled, v.trim()) }),
+  setup: option("A command to run before the checks; empty removes it", {
+    value: "COMMAND",
+    read: v.pipe(text, v.trim()),
+  }),
   timeout: option("The time limit of each command; by default, 30m", { value: "DURATION", read: duration }),
   "check-on": option("The ref that is cloned for the checks, or in-place; by default, the handed branch", {
     value: "REF",

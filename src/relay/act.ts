@@ -23,8 +23,8 @@ export async function makeEvent<A extends Act>(view: View, actor: string, act: A
 function splitPayload({ type, payload }: Act): { payload: object; verbatim: object } {
   if (type === "relay.assign") return { payload: {}, verbatim: payload };
   if (type !== "relay.note") return { payload, verbatim: {} };
-  const { expect, checks, ...rest } = payload;
-  return { payload: rest, verbatim: { expect, checks } };
+  const { expect, checks, setup, ...rest } = payload;
+  return { payload: rest, verbatim: { expect, checks, setup } };
 }
 
 function isOfType<Type extends Act["type"]>(event: RelayEvent, type: Type): event is EventOf<Type> {

@@ -130,10 +130,11 @@ function payloadObjection(relay: Relay, event: Exclude<RelayEvent, { type: "rela
   }
   if (event.type === "relay.claim") return undefined;
   if (event.type === "relay.note") {
-    const amends = event.payload.expect.length + event.payload.checks.length > 0;
+    const { expect, checks, setup } = event.payload;
+    const amends = expect.length + checks.length > 0 || setup !== undefined;
     if (!amends || [relay.contract.coordinator, relay.contract.owner].includes(event.actor)) return undefined;
     const message = `only the coordinator or the owner of ${id} can amend its contract`;
-    return { code: "NOT_YOUR_ROLE", message, hint: "post the note without --expect and --check" };
+    return { code: "NOT_YOUR_ROLE", message, hint: "post the note without --expect, --check and --setup" };
   }
   if (event.payload.claim !== relay.claim?.payload.claim) {
     return {

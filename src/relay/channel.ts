@@ -67,8 +67,8 @@ export async function note(ledger: Ledger, input: string, { allowSecret, ...corr
   }
   const findings = formFindings(amend(relay.contract, correction));
   if (findings.length > 0) throw contractError(id, findings);
-  if (!allowSecret)
-    requireNoSecret(id, [...correction.expect, ...correction.checks].map(({ value }) => value).join("\n"));
+  const values = [...correction.expect, ...correction.checks].map(({ value }) => value);
+  if (!allowSecret) requireNoSecret(id, [...values, correction.setup ?? ""].join("\n"));
   return post(opened, actor, { type: "relay.note", payload: { assignment: relay.assignment.id, ...correction } });
 }
 

@@ -170,7 +170,7 @@ async function checkIn({ relay }: Opened, place: Place, calls: Calls): Promise<O
         `the set-up \`${redact(contract.setup).text}\` ${timedOut ? "ran out of time" : `exited ${exitCode}`}`,
         {
           details: excerpt(place.context, output).split("\n").slice(-20).filter(Boolean),
-          hint: "no check was run, so this is no attempt; put the set-up right, and run the command again",
+          hint: `this is no attempt; run it again once the set-up can pass here, or the coordinator has amended it with \`baton note ${relay.id} "…" --setup COMMAND\``,
         },
       );
     }

@@ -79,7 +79,7 @@ const RelayEventSchema = v.variant("type", [
     item: v.optional(v.string()),
   }),
   eventOf("relay.progress", { claim: v.string(), text: v.string() }),
-  eventOf("relay.note", { text: v.string(), expect: Pairs, checks: Pairs }),
+  eventOf("relay.note", { text: v.string(), expect: Pairs, checks: Pairs, setup: v.optional(v.string()) }),
   eventOf("relay.ready", {
     ...measured,
     claim: v.string(),

@@ -27,8 +27,11 @@ export async function guardUpdate(context: Context, before: Bean, after: BeanDoc
   if (ledger === undefined) return;
   const relay = await knownRelay(ledger, before);
   const actor = await currentActor(ledger, relay);
-  if (relay?.claim?.actor === actor && holdsClaim(ledger.repository, relay))
-    return guardHolder(relay, before.document, after);
+  if (relay?.claim?.actor === actor && holdsClaim(ledger.repository, relay)) {
+    guardHolder(relay, before.document, after);
+    context.progress.say("This edit is part of your work: commit and push it before `baton ready`.");
+    return;
+  }
   await requireNoOtherClaim(ledger, actor, before.id);
   if (relay === undefined || !isOpen(relay)) return;
   const inCharge = [relay.contract.coordinator, relay.contract.owner].includes(actor);

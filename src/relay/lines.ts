@@ -30,7 +30,8 @@ function wordsOf({ type, payload }: RelayEvent): string {
     case "relay.note": {
       const expect = payload.expect.map(({ name, value }) => ` [expect ${name}=${value}]`);
       const checks = payload.checks.map(({ name, value }) => ` [check ${name}=${value}]`);
-      return `note ${payload.text}${[...expect, ...checks].join("")}`;
+      const setup = payload.setup === undefined ? "" : ` [set-up ${payload.setup || "removed"}]`;
+      return `note ${payload.text}${[...expect, ...checks, setup].join("")}`;
     }
     case "relay.ready":
       return `done ${payload.message ?? "the work"} at ${commits(payload.commits)}${payload.unchecked ? ` (unchecked: ${payload.unchecked})` : ""}`;

@@ -18,9 +18,11 @@ export async function catchUp({ repository, remote, context }: Ledger, following
     `the bean is published, but your local ${branch} could not follow it:`,
     ...obstacle.reasons.map((reason) => `  ${reason}`),
   ];
-  context.progress.warn(
-    [...lines, `Once that is cleared, run on ${branch}: ${pullCommand(remote.name, branch)}`].join("\n"),
-  );
+  // What was published from a working file is in the way of its own published form.
+  const drafts = (following.absorbed ?? []).map(({ path }) => shellWord(path));
+  const shelve = drafts.length > 0 ? `git stash push --include-untracked -- ${drafts.join(" ")} && ` : "";
+  const command = shelve + pullCommand(remote.name, branch);
+  context.progress.warn([...lines, `Once that is cleared, run on ${branch}: ${command}`].join("\n"));
 }
 
 export function pullCommand(remote: string, branch: string): string {

@@ -79,11 +79,12 @@ export function advance(relay: Relay, event: RelayEvent): Relay {
 
 export function amend(
   contract: Contract,
-  { expect, checks }: Pick<PayloadOf<"relay.note">, "expect" | "checks">,
+  { expect, checks, setup }: Omit<PayloadOf<"relay.note">, "assignment" | "text">,
 ): Contract {
   const added = checks.map(({ name, value }) => ({ name, command: value }));
   return {
     ...contract,
+    setup: (setup ?? contract.setup) || undefined,
     inputs: contract.inputs.map((input) => ({
       ...input,
       expected: expect.findLast(({ name }) => name === input.name)?.value ?? input.expected,

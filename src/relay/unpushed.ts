@@ -1,5 +1,8 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { locateGit } from "../git/locate.ts";
 import { listRemote } from "../git/remote.ts";
+import { gitList, type Place } from "../git/run.ts";
 import { changedPaths, describeCommits } from "../git/worktree.ts";
 import { isKind } from "../system/error.ts";
 import { realPath } from "../system/files.ts";
@@ -12,11 +15,12 @@ import { locate } from "./pins/probe.ts";
 export async function unpushedHere({ ledger, branch }: Opened): Promise<string[]> {
   const { repository, remote } = ledger;
   const revisions = remote ? ["HEAD", `refs/heads/${branch}`, "--not", "--remotes"] : ["HEAD", "--not", "--branches"];
-  const [commits, paths] = await Promise.all([
+  const [commits, nested, paths] = await Promise.all([
     describeCommits(repository, revisions),
+    remote && existsSync(join(repository.top, ".gitmodules")) ? unpushedInSubmodules(repository) : [],
     changedPaths(repository, { untracked: false }),
   ]);
-  return [...commits.map((commit) => `commit ${commit}`), ...paths.map((path) => `changed ${path}`)];
+  return [...[...commits, ...nested].map((commit) => `commit ${commit}`), ...paths.map((path) => `changed ${path}`)];
 }
 
 /** The commits in the copies of inputs that no remote has, where the limits let the executor push elsewhere. */
@@ -47,6 +51,22 @@ export async function unpushedInCopies({ ledger, relay }: Opened): Promise<strin
       ...new Set(served),
     ]);
     return commits.map((commit) => `commit ${commit} (in ${path})`);
+  });
+  return (await Promise.all(found)).flat();
+}
+
+async function unpushedInSubmodules(place: Place): Promise<string[]> {
+  const paths = await gitList(place, [
+    "submodule",
+    "--quiet",
+    "foreach",
+    "--recursive",
+    'printf "%s\\n" "$displaypath"',
+  ]);
+  const found = paths.map(async (path) => {
+    const submodule = { context: place.context, top: join(place.top, path) };
+    const commits = await describeCommits(submodule, ["HEAD", "--not", "--remotes", "--tags"]);
+    return commits.map((commit) => `${commit} (in the submodule ${path})`);
   });
   return (await Promise.all(found)).flat();
 }

@@ -138,6 +138,43 @@ describe.concurrent("a contract", () => {
     expect(second.text.match(/^## /gm)).toHaveLength(8);
   });
 
+  test("is read in the words that people use", async () => {
+    const text = BY_HAND.replace("| laptop |", "| laptop (the owner's Mac) |")
+      .replace("## Background", "- Checkout: ~/src/demo   (NOT ~/src/demo-backup)\n\n## Background")
+      .replace("- Leave the", "- Push only to `cache/*`. Leave the")
+      .concat("  - [ ] nested: `true`\n");
+    const { coordinator } = await withBean(bean(text));
+    const { contract } = await coordinator.json("assign", "k3x9");
+    expect(contract).toMatchObject({
+      executor: "actor:agent:laptop",
+      checkout: "~/src/demo",
+      not_checkout: ["~/src/demo-backup"],
+      push_to: ["cache/*"],
+      items: [...TERMS.items, { name: "nested", command: "true" }],
+    });
+    expect(contract.limits).toContain("Leave the admin pages alone.");
+  });
+
+  test("has every part that Baton will not act on named at assignment", async () => {
+    const text = BY_HAND.replace("| verifier | dana@example.com", "| verifier | the CI agent")
+      .replace("## Boundaries", "The catalogue must be current.\n\n## Boundaries")
+      .concat("- [ ] `sh verify.sh`\n\nThe docs are updated too.\n");
+    const { coordinator } = await withBean(bean(text));
+    const { stderr } = await coordinator.baton("assign", "k3x9");
+    for (const words of ["the CI agent", "The catalogue must", "sh verify.sh", "The docs are"]) {
+      expect(stderr).toMatch(new RegExp(`^warning: .*${words}`, "m"));
+    }
+  });
+
+  test.each([
+    [["--limit", "Push only to: `*`"], "give those with --push-to"],
+    [["--expect", "typo=1"], 'no input "typo"'],
+    [["--pin", "x=foo"], '--pin "x=foo" is not'],
+  ])("refuses %j", async (flags, words) => {
+    const { coordinator } = await withBean(bean("Fix it.\n"));
+    expect((await coordinator.json("assign", "k3x9", "--check", CHECK, ...flags)).error).toContain(words);
+  });
+
   test("from the template is refused until its placeholders are filled", async () => {
     const { coordinator } = await team();
     const id = await newBean(coordinator, "Fix paging", "--handoff");
@@ -173,6 +210,7 @@ describe("lint", () => {
     ["no-revision", "| `cmd:echo 1.2` | 1.2 |", "| the toolchain | latest |"],
     ["no-check", /- \[ \] tests.*/, ""],
     ["no-expiry", " The first started line is due within 12h.", ""],
+    ["invalid-value", "within 12h", "by 2026-12-30 17:00 CET"],
     ["placeholder", "the admin pages", "<some pages>"],
     ["agent-owner", "| owner | dana@example.com", "| owner | cloud"],
     ["invalid-value", "cmd:echo 1.2", "file:../outside"],

@@ -106,6 +106,26 @@ describe.concurrent("publishing a bean", () => {
     expect(coordinator.read("paging.txt")).toBe("mine\n");
   });
 
+  test("that is new, on a branch that is not checked out, moves it there", async () => {
+    const { coordinator } = await team();
+    await coordinator.git("switch", "-q", "main");
+    const id = await newBean(coordinator);
+    await coordinator.ok("assign", id, "--branch", "work", "--check", CHECK);
+    expect((await coordinator.json("assign", id, "--due", "1h")).exit).toBe(0);
+    await coordinator.git("switch", "-q", "work");
+    expect((await coordinator.json("show", id)).body).toContain("Page 2 repeats");
+  });
+
+  test("that is new, where the branch cannot follow, prints a command that works", async () => {
+    const { coordinator, clone } = await team();
+    await (await clone()).sh("git switch -q work; echo theirs > paging.txt; git commit -qam Theirs; git push -q");
+    coordinator.write("paging.txt", "mine\n");
+    const id = await newBean(coordinator);
+    const { stderr } = await coordinator.baton("assign", id, "--check", CHECK);
+    await coordinator.sh(`git checkout -q paging.txt; ${/run on work: (.*)/.exec(stderr)[1]}`);
+    expect((await coordinator.json("show", id)).tags).toEqual(["handoff"]);
+  });
+
   test("brings the store's config along where the branch lacks it", async () => {
     const { coordinator, remote } = await team();
     await coordinator.sh("git rm -q .beans.yml; git commit -qm 'No store'; git push -q; baton init");

@@ -36,6 +36,16 @@ describe.concurrent("verification", () => {
     expect((await coordinator.json("log", id)).state).toBe("ready-to-close");
   });
 
+  test("follows the amendments of notes, which outlast the attempt", async () => {
+    const { coordinator, executor, id } = await claimed(["--check", "a=true", "--setup", "false"]);
+    await executor.ok("ready", id, "--unchecked", "the set-up is broken");
+    await coordinator.ok("note", id, "Mended", "--setup", "", "--check", "a=exit 7", "--check", "b=true");
+    expect((await coordinator.json("verify", id)).results.map(({ exit_code }) => exit_code)).toEqual([7, 0]);
+    const { contract } = await coordinator.json("assign", id);
+    expect(contract.setup).toBeUndefined();
+    expect(contract.items.map(({ command }) => command)).toEqual(["exit 7", "true"]);
+  });
+
   test("waits for each item in prose to be confirmed", async () => {
     const { coordinator, clone } = await team();
     const id = await newBean(coordinator);
@@ -66,6 +76,8 @@ describe.concurrent("verification", () => {
     await executor.sh(`git switch -qc result; git -c protocol.file.allow=always submodule -q add ${url} lib
       git commit -qm Library; git push -qu origin result`);
     expect((await executor.json("ready", id)).commits).toMatchObject([{ ref: "result" }]);
+    await executor.sh("git -C lib commit -q --allow-empty -m Inner; git commit -qam Outer; git push -q");
+    expect((await executor.json("ready", id)).unpushed).toEqual([expect.stringContaining("in the submodule lib")]);
   });
 
   test("ends a check that runs out of time", async () => {

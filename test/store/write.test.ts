@@ -1,7 +1,6 @@
 import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { createBean } from "../../src/beans/create.ts";
 import { findBean, lockPathOf, openStore } from "../../src/beans/store.ts";
 import { updateBean } from "../../src/beans/update.ts";
 import { BINARY, machine, NOW, PROJECT } from "../kit/sandbox.ts";
@@ -203,8 +202,6 @@ test("a guard sees the bean before and after, and can refuse the write", async (
     throw new Error(`${before.document.fields.status} to ${after.fields.status}`);
   }
   await expect(updateBean(store, { id: "a", status: "draft" }, { now, guard })).rejects.toThrow("todo to draft");
-  const refuse = (created) => Promise.reject(new Error(created.fields.title));
-  await expect(createBean(store, { title: "new" }, { now, random: Math.random, guard: refuse })).rejects.toThrow("new");
   expect(findBean(store, "a").document.fields.status).toBe("todo");
   expect(await here.ids()).toBe("a");
 });

@@ -1,9 +1,9 @@
 import { openLedger } from "../../ledger/ledger.ts";
 import { note } from "../../relay/channel.ts";
-import { command, flag, options } from "../command.ts";
+import { command, flag, option, options } from "../command.ts";
 import { readText, TEXT_ARGS } from "../long-text.ts";
 import { ID } from "../relay-args.ts";
-import { pair } from "../values.ts";
+import { pair, text } from "../values.ts";
 
 export default command({
   summary: "Post a correction, the only way to change instructions after the claim",
@@ -13,6 +13,10 @@ export default command({
     ...TEXT_ARGS,
     expect: options("Amend an input's pin; coordinator or owner only", { value: "NAME=VALUE", read: pair }),
     check: options("Amend or add a check; coordinator or owner only", { value: "NAME=COMMAND", read: pair }),
+    setup: option("Amend the set-up, or with an empty value remove it; coordinator or owner only", {
+      value: "COMMAND",
+      read: text,
+    }),
     "allow-secret": flag("Post the amendment although it seems to hold a secret"),
   },
   examples: [
@@ -20,9 +24,10 @@ export default command({
     `baton note k3x9 "The suite has moved" --check 'tests=npm run unit'`,
   ],
   async run(args, context) {
-    const text = await readText(args, context);
+    const words = await readText(args, context);
     return note(await openLedger(context), args.id, {
-      text,
+      text: words,
+      setup: args.setup?.trim(),
       expect: args.expect,
       checks: args.check,
       allowSecret: args["allow-secret"],

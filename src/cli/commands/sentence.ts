@@ -1,4 +1,5 @@
 import { openLedger } from "../../ledger/ledger.ts";
+import { handedBean } from "../../relay/handed.ts";
 import { warnIfStale } from "../../relay/log.ts";
 import { openRelay } from "../../relay/open.ts";
 import { formatSentence } from "../../relay/sentence.ts";
@@ -13,6 +14,7 @@ export default command({
     const opened = await openRelay(await openLedger(context), args.id, { allowStale: true, branch: args.branch });
     const { id, branch, relay } = opened;
     warnIfStale(opened);
+    if (branch !== relay.assignment.payload.branch) await handedBean(opened);
     if (relay.state !== "assigned") context.progress.warn(`${id} is ${relay.state}, so nobody can claim it now`);
     return { id, sentence: formatSentence({ id, branch, repo: relay.assignment.payload.repo }) };
   },

@@ -2,8 +2,10 @@ import { reportedBody } from "../../beans/body.ts";
 import { conflictIn } from "../../beans/conflict.ts";
 import { etagOf } from "../../beans/etag.ts";
 import { idsMeantBy } from "../../beans/name.ts";
-import { type Bean, findBean, findStore, lookUpBean, openStore } from "../../beans/store.ts";
+import { type Bean, findStore, lookUpBean, openStore } from "../../beans/store.ts";
 import type { Context } from "../../system/context.ts";
+import { BatonError } from "../../system/error.ts";
+import { shellWord } from "../../system/text.ts";
 import { beanJson } from "../bean-json.ts";
 import { beanPage } from "../bean-text.ts";
 import { command, flag, operands } from "../command.ts";
@@ -47,5 +49,10 @@ async function beanFor(context: Context, input: string): Promise<Bean> {
   const here = store && lookUpBean(store, idsMeantBy(input, store.prefix));
   if (here !== undefined) return here;
   const { assignedElsewhere } = await import("../../relay/elsewhere.ts");
-  return (await assignedElsewhere(context, input)) ?? findBean(openStore(context), input);
+  const elsewhere = await assignedElsewhere(context, input);
+  if (elsewhere !== undefined) return elsewhere;
+  openStore(context);
+  throw new BatonError("NOT_FOUND", `there is no bean "${input}"`, {
+    hint: `\`baton list\` shows the ids; if it was handed over since your last fetch, \`baton log ${shellWord(input)}\` brings it`,
+  });
 }

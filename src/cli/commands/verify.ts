@@ -1,6 +1,7 @@
 import { openLedger } from "../../ledger/ledger.ts";
 import { resultLines } from "../../relay/checks.ts";
 import { verify } from "../../relay/verify.ts";
+import { usageError } from "../../system/error.ts";
 import { command, options } from "../command.ts";
 import { messageArgs, readMessage } from "../long-text.ts";
 import { BRANCH, ID } from "../relay-args.ts";
@@ -19,6 +20,9 @@ export default command({
   examples: ["baton verify k3x9", 'baton verify k3x9 --reject 2 -m "The changelog does not mention it"'],
   async run(args, context) {
     const { confirm, reject, branch } = args;
+    const both = confirm.find((item) => reject.includes(item));
+    if (both !== undefined)
+      throw usageError(`item ${both} is both confirmed and rejected`, "give it to one of the two");
     const message = await readMessage(args, context);
     return verify(await openLedger(context), args.id, { confirm, reject, message, branch });
   },

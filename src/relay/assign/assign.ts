@@ -3,7 +3,6 @@ import { nameOfRepository } from "../../git/remote.ts";
 import { withRepositoryLock } from "../../git/repository.ts";
 import { givenActor } from "../../identity/actor.ts";
 import { isAgent, shortActor } from "../../identity/actor-id.ts";
-import { enrolledKeys, NO_TRUST } from "../../identity/trust.ts";
 import { pull } from "../../ledger/exchange.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { readSubject } from "../../ledger/read.ts";
@@ -28,10 +27,11 @@ import { settleOutbox } from "../settle.ts";
 import type { Relay } from "../state.ts";
 import { branchesOf, loadView, readTrusts, tipOf, type View } from "../view.ts";
 import { standingTerms } from "./brief.ts";
+import { cautions } from "./cautions.ts";
 import { completeContract } from "./complete.ts";
 import { composeBean } from "./compose.ts";
 import { pinInputs } from "./pin.ts";
-import { branchToHand, defaultBranchOf, findSubject, missingConfig, visibleTip } from "./place.ts";
+import { branchToHand, defaultBranchOf, dropStrayCopy, findSubject, missingConfig, visibleTip } from "./place.ts";
 import { sourceOf } from "./source.ts";
 
 export interface AssignOptions {
@@ -159,7 +159,8 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
       publication: { parent: base, files, subject: `Assign ${id}`, entry, absorbed: [...current.absorbed, ...config] },
     };
   });
-  for (const line of cautions(contract, { branch, trusts, now: context.now() })) context.progress.warn(line);
+  if (assigned.published) await dropStrayCopy(repository, branch, source.absorbed);
+  for (const line of cautions(contract, { branch, trusts, gathered, now: context.now() })) context.progress.warn(line);
   return assigned;
 }
 
@@ -224,21 +225,4 @@ function requireChannel(id: string, gathered: Gathered, flags: Terms): void {
   const channels = flags.report_to !== undefined ? [flags.report_to] : silent ? [LEDGER] : gathered.channels;
   const findings = channelFindings(channels);
   if (findings.length > 0) throw contractError(id, findings);
-}
-
-function cautions(
-  contract: Contract,
-  { branch, trusts, now }: { branch: string; trusts: Trusts; now: Date },
-): string[] {
-  const { trust_branch, owner, report_to, due } = contract;
-  const hasKey = enrolledKeys(trusts.get(trust_branch ?? "") ?? NO_TRUST, owner).length > 0;
-  return [
-    trust_branch === undefined &&
-      "the remote names no default branch, so no key is trusted; name one with --trust-branch",
-    trust_branch === branch && `${branch} is also the trust branch, so whoever can push the work can enrol keys`,
-    !hasKey && `the owner, ${shortActor(owner)}, has no enrolled key, and will need one to lift a limit`,
-    report_to !== LEDGER &&
-      `Baton does not post to ${report_to}: reports go to the ledger, where \`baton log\` reads them`,
-    Date.parse(due) < now.getTime() && `\`started\` is due at ${due}, which has passed`,
-  ].filter((line) => line !== false);
 }

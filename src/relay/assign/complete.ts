@@ -5,6 +5,7 @@ import { remotesOf } from "../../git/remote.ts";
 import { gitActor } from "../../identity/actor.ts";
 import { isAgent } from "../../identity/actor-id.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
+import { BatonError } from "../../system/error.ts";
 import { abbreviateHome, expandHome, realPath } from "../../system/files.ts";
 import { oneLine } from "../../system/text.ts";
 import { formatTime, parseDuration, parseTime } from "../../system/time.ts";
@@ -34,6 +35,14 @@ export function completeContract(ledger: Ledger, given: Given, occasion: Occasio
   const flags = portable(ledger, given.flags, context.directory);
   const written = portable(ledger, withDefaults(renewed(given.file, occasion), given.config), repository.top);
   const terms = overlay(written, flags);
+  const stray = terms.inputs?.find(
+    ({ name, source }) => source === "" && !written.inputs?.some((each) => each.name === name),
+  );
+  if (stray !== undefined) {
+    throw new BatonError("NO_SUCH_INPUT", `the contract has no input "${stray.name}"`, {
+      hint: `check the name, or add it with --pin ${stray.name}=SOURCE`,
+    });
+  }
   const { due = "24h" } = terms;
   const span = parseDuration(due);
   const time = span === undefined ? parseTime(due) : new Date(context.now().getTime() + span);
@@ -55,12 +64,13 @@ export function completeContract(ledger: Ledger, given: Given, occasion: Occasio
     fails_if: mergeByName(given.standing.fails_if, terms.fails_if, { name: oneLine }),
     check_on: terms.check_on ?? branch,
     check_with: terms.check_with ?? [],
+    setup: terms.setup || undefined,
     timeout: terms.timeout ?? "30m",
     items: terms.items ?? [],
   };
 }
 
-/** What the last assignment wrote only because of its time or its branch moves with them. */
+/** What the last assignment wrote only because of its time or its branch moves with them, and amendments stay. */
 function renewed(file: Terms, { previous, branch }: Occasion): Terms {
   if (previous === undefined) return file;
   const { at, payload } = previous.assignment;
@@ -68,9 +78,30 @@ function renewed(file: Terms, { previous, branch }: Occasion): Terms {
   const moved = (ref: string): string => (ref === payload.branch ? branch : ref);
   return {
     ...file,
+    ...amendments(file, payload.contract, previous.contract),
     due: file.due !== payload.contract.due ? file.due : span > 0 ? `${span}m` : undefined,
     push_to: file.push_to?.map(moved),
     check_on: file.check_on && moved(file.check_on),
+  };
+}
+
+/** Notes never reach the bean's file. Each holds on unless the file has been edited in the same place. */
+function amendments(file: Terms, assigned: Contract, amended: Contract): Terms {
+  function carried<T>(read: (terms: Terms) => readonly T[] | undefined, name: (item: T) => string): T[] {
+    const find = (terms: Terms, item: T): T | undefined => read(terms)?.find((each) => name(each) === name(item));
+    const kept = read(amended)?.filter((item) => Bun.deepEquals(find(file, item), find(assigned, item)));
+    return mergeByName(read(file), kept, { name });
+  }
+  return {
+    setup: file.setup === assigned.setup ? amended.setup : file.setup,
+    inputs: carried(
+      (terms) => terms.inputs,
+      (input) => input.name,
+    ),
+    items: carried(
+      (terms) => terms.items,
+      (item) => ("name" in item ? item.name : item.text),
+    ),
   };
 }
 

@@ -1,11 +1,12 @@
 // Which bean is handed over, and on which commit of which branch.
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { idsMeantBy } from "../../beans/name.ts";
 import { findStore, lookUpBean, openStore } from "../../beans/store.ts";
 import type { FileToCommit } from "../../git/commit.ts";
 import type { Absorbed } from "../../git/follow.ts";
 import { isRefName, isTreePath } from "../../git/names.ts";
-import { resolve, resolveAll, storeAsWorkingFile } from "../../git/objects.ts";
+import { resolve, resolveAll, storeAsWorkingFile, workingBlobId } from "../../git/objects.ts";
 import { listRemote } from "../../git/remote.ts";
 import { gitSetting, type Repository } from "../../git/repository.ts";
 import { currentBranch, describeCommits } from "../../git/worktree.ts";
@@ -100,4 +101,19 @@ export async function missingConfig(repository: Repository, tip: string): Promis
   const path = slashPath(repository.top, realPath(configPath));
   if (!isTreePath(path) || (await resolve(repository, `${tip}:${path}`)) !== undefined) return [];
   return [{ path, id: await storeAsWorkingFile(repository, path, content) }];
+}
+
+/** A new bean that was handed on another branch has moved there. Its untracked draft would keep git from switching. */
+export async function dropStrayCopy(
+  repository: Repository,
+  branch: string,
+  absorbed: readonly Absorbed[],
+): Promise<void> {
+  if ((await currentBranch(repository)) === branch) return;
+  for (const { path, id } of absorbed) {
+    const tracked = (await resolveAll(repository, [`:0:${path}`, `HEAD:${path}`])).some(Boolean);
+    if (tracked || (await workingBlobId(repository, path)) !== id) continue;
+    rmSync(join(repository.top, path));
+    repository.context.progress.say(`${path} has moved to ${branch}; \`baton show\` still finds it from here.`);
+  }
 }

@@ -35,13 +35,21 @@ export function gather(document: BeanDocument): Gathered {
   );
   return {
     ...written,
-    terms: withDefaults(written.terms, keyed.terms),
+    terms: withDefaults(withDefaults(written.terms, keyed.terms), checkoutsIn(brief ?? keyed.brief ?? "")),
     roleRows: [...written.roleRows, ...described.map(([role, words]) => ({ role, words, writes: "" }))],
     channels: [...new Set([...written.channels, ...keyed.channels])],
     sections,
     brief: brief ?? keyed.brief,
     evidence: keyed.evidence,
   };
+}
+
+/** A Brief written by hand names the place as `Checkout: PATH (NOT PATH)`. */
+function checkoutsIn(brief: string): Terms {
+  const [, checkout, rest = ""] = /^[-* \t]*Checkout:[*` \t]*([~/][^\s`,;()]*)(.*)$/im.exec(brief) ?? [];
+  const others = /\bnot\b(.*)/i.exec(rest)?.[1]?.match(/(?<=[\s`])[~/][^\s`,;()]*/g) ?? [];
+  const plain = (path: string): string => path.replace(/\.$/, "");
+  return { checkout: checkout && plain(checkout), not_checkout: others.map(plain) };
 }
 
 /** `terms`, and from `defaults` whatever they leave open. */

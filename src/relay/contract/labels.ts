@@ -47,8 +47,19 @@ export function findLabel(section: TermKind, written: string): Label | undefined
   );
 }
 
-/** Undefined unless the whole line is a label and its value. Anything less is prose, and is kept as such. */
-export function readLabelled(section: TermKind, line: string): { label: Label; values: string[] } | undefined {
+/** Undefined unless the line's first sentence is a label and its value. `rest` is the prose that follows it. */
+export function readLabelled(
+  section: TermKind,
+  line: string,
+): { label: Label; values: string[]; rest: string } | undefined {
+  const whole = readSentence(section, line);
+  if (whole !== undefined) return { ...whole, rest: "" };
+  const [, first = "", rest = ""] = /^(.*?`)\.\s+(\S.*)$/s.exec(line) ?? [];
+  const found = readSentence(section, first);
+  return found && { ...found, rest };
+}
+
+function readSentence(section: TermKind, line: string): { label: Label; values: string[] } | undefined {
   const [, name, value = ""] =
     /^([^:\n]{1,40}):[*_]*\s+(.*)$/s.exec(line) ?? /^([^`:\n]{1,40})(`.*)$/s.exec(line) ?? [];
   const label = name === undefined ? undefined : findLabel(section, name);

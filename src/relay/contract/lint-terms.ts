@@ -1,7 +1,7 @@
 import { isRefName } from "../../git/names.ts";
 import { isAgent, shortActor } from "../../identity/actor-id.ts";
 import { parseDuration, parseTime } from "../../system/time.ts";
-import { LABELS } from "./labels.ts";
+import { LABELS, readLabelled } from "./labels.ts";
 import { addressProblem, expectationProblem, parseAddress, parseSource, sourceProblem } from "./source.ts";
 import { BASE, IN_PLACE, type Input, isCheckName, isName, ROLES, splitPair, type Terms } from "./terms.ts";
 
@@ -46,6 +46,10 @@ export function formFindings(terms: Terms): Finding[] {
   const checks = (terms.items ?? []).filter((item) => "name" in item);
   const problems = [
     ...settingProblems(terms),
+    // Read back from the bean, such words would be taken for the term itself.
+    ...(terms.limits ?? []).flatMap((limit) =>
+      readLabelled("limits", limit) ? `the limit "${limit}" names refs: give those with --push-to` : [],
+    ),
     ...(terms.inputs ?? []).flatMap((input) =>
       inputProblems(input).map((problem) => `the input "${input.name}": ${problem}`),
     ),

@@ -5,7 +5,7 @@ import { parseDuration, parseTime } from "../../system/time.ts";
 import { TERM_KINDS, type TermKind, textOfKind } from "./headings.ts";
 import { readLabelled, setLabelled } from "./labels.ts";
 import { readInputItem, readInputRow, readItem, readWho } from "./rows.ts";
-import { ANY, BASE, type Input, LEDGER, ROLES, type Terms } from "./terms.ts";
+import { ANY, BASE, type Input, type Item, LEDGER, ROLES, type Terms } from "./terms.ts";
 
 export interface RoleRow {
   role: string;
@@ -52,13 +52,13 @@ export function channelsIn(text: string): string[] {
 /** Takes the `Label: value` lines out of a block, and returns what is left of it. */
 function takeLabelled(written: Written, kind: TermKind, block: Block): Block | undefined {
   if (block.kind === "table" || block.kind === "other" || (block.kind === "item" && block.checkbox)) return block;
-  const left = (block.kind === "item" ? [block.text] : block.text.split("\n")).filter((line) => {
+  const left = (block.kind === "item" ? [block.text] : block.text.split("\n")).flatMap((line) => {
     const found = readLabelled(kind, line);
     if (found?.label.key === "report_to") written.channels.push(...found.values);
     // A second value for a term that takes one stays in sight as prose.
-    else if (found === undefined || (found.label.form !== "list" && found.label.key in written.terms)) return true;
+    else if (found === undefined || (found.label.form !== "list" && found.label.key in written.terms)) return line;
     else setLabelled(written.terms, found.label, found.values);
-    return false;
+    return found.rest || [];
   });
   return left.length === 0 ? undefined : { ...block, text: left.join("\n") };
 }
@@ -76,8 +76,18 @@ function takeBlock(written: Written, kind: TermKind, block: Block): boolean {
   else if (kind === "inputs") addInput(terms, readInputItem(block.text, terms.inputs?.length ?? 0));
   else if (kind === "limits") terms.limits = [...(terms.limits ?? []), block.text];
   else if (kind === "fails") terms.fails_if = [...(terms.fails_if ?? []), block.text];
-  else terms.items = [...(terms.items ?? []), block.checkbox ? readItem(block.text) : { text: block.text }];
+  else terms.items = [...(terms.items ?? []), ...itemsOf(block)];
   return true;
+}
+
+/** A check stays one when a list is nested under it, and each nested item counts for itself. */
+function itemsOf({ text, checkbox }: Extract<Block, { kind: "item" }>): Item[] {
+  const [first = "", ...below] = text.split("\n");
+  const nested = blocksOf(below.join("\n"));
+  const items = nested.filter((block) => block.kind === "item");
+  const found = [checkbox ? readItem(first) : { text: first }, ...items.flatMap(itemsOf)];
+  if (items.length === nested.length && found.some((item) => "command" in item)) return found;
+  return [checkbox ? readItem(text) : { text }];
 }
 
 function takeRoles(written: Written, block: Block): boolean {
@@ -100,14 +110,15 @@ function addInput(terms: Terms, input: Input): void {
   terms.inputs = [...(terms.inputs ?? []), input.name === BASE ? { ...input, name: `${BASE}-as-written` } : input];
 }
 
-/** A time or a duration in a sentence about the expiry. */
+/** A time or a duration in a sentence about the expiry. One in a named zone is kept whole, for lint to refuse. */
 function expiryIn(texts: readonly string[]): string | undefined {
-  const value = /\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)? ?(?:Z|UTC|[+-]\d\d:?\d\d)?)?|\b\d+ ?[smhd](?=\b|our|ay|in)/g;
+  const value =
+    /\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)? ?(?:Z\b|[A-Z]{2,5}\b|[+-]\d\d:?\d\d)?)?|\b\d+ ?[smhd](?=\b|our|ay|in)/g;
   return texts
     .filter((text) => /\b(?:due|expir\w+|deadline)\b|\bstarted\b.*\b(?:by|within)\b/is.test(text))
     .flatMap((text) => withoutComments(text).match(value) ?? [])
     .map((found) => found.trim())
-    .find((found) => parseTime(found) !== undefined || parseDuration(found) !== undefined);
+    .find((found) => /[A-Z]{2}$/.test(found) || parseTime(found) !== undefined || parseDuration(found) !== undefined);
 }
 
 /** A Done when that is only a paragraph still says when the work is done, so it has to be confirmed. */

@@ -10,7 +10,8 @@ const NO_COPY = /^(?:|[-–—]|none|n\/a)$/i;
 
 /** An actor as people write one, in a table or front matter, and the words around it. */
 export function readWho(cell: string): { actor: string | undefined; words: string } {
-  const span = leadingCode(cell);
+  const [, word, remark = ""] = /^([\w@.:+-]+)\s+(\(.*\)|[—–-] .*)$/s.exec(cell) ?? [];
+  const span = leadingCode(cell) ?? (word === undefined ? undefined : { code: word, rest: remark });
   const name = span?.code ?? cell.replace(/^\*\*(.*)\*\*$/, "$1");
   if (/^any(one|body| agent)?$/i.test(name)) return { actor: ANY, words: afterDash(span?.rest) };
   const unclear = /^(?:[-–—?]*|coordinator|you|me|<.*>)$/i.test(name);

@@ -74,7 +74,7 @@ export function requireSound(opened: Opened, inputs: readonly Measurement[], com
         : `inputs ${wrong.map(({ name }) => `"${name}"`).join(", ")} do not match their pins`;
     const hint =
       first.where === first.copy
-        ? `\`baton inputs ${id} --clone DIR\` makes clean copies at the pins, in a new folder`
+        ? `\`baton inputs ${id} --clone DIR\` makes clean copies at the pins, and --copy NAME=PATH names another`
         : `do not work from it: put it right if the change is yours, and otherwise ${tellCoordinator(opened.relay)}`;
     throw stop("PIN_MISMATCH", message, { details: measurementLines(wrong), hint, facts: { id, inputs } });
   }
