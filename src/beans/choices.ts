@@ -1,7 +1,7 @@
 import { BatonError } from "../system/error.ts";
 import { PRIORITIES, STATUSES, TYPES } from "./fields.ts";
 
-const CHOICES = { status: STATUSES, type: TYPES, priority: PRIORITIES };
+export const CHOICES = { status: STATUSES, type: TYPES, priority: PRIORITIES };
 
 /** Files may hold any value, but Baton writes only those that `beans` accepts. */
 export function checkChoice(key: keyof typeof CHOICES, value: string | undefined, code = "VALIDATION_ERROR"): void {

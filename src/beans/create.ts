@@ -1,6 +1,4 @@
-import { join } from "node:path";
 import type { Context } from "../system/context.ts";
-import { writeAtomically } from "../system/files.ts";
 import { formatTime } from "../system/time.ts";
 import { bodyOf } from "./body.ts";
 import { checkChoice } from "./choices.ts";
@@ -12,7 +10,7 @@ import { drawId } from "./id.ts";
 import { checkNoBlockingCycle, type Linker, resolveBlocks, resolveParent } from "./links.ts";
 import { fileNameOf } from "./name.ts";
 import { writeEntry } from "./scalar.ts";
-import { type Bean, type Store, shownPath, withStoreLock } from "./store.ts";
+import { type Bean, type Store, saveBean, shownPath, withStoreLock } from "./store.ts";
 
 /** Links may be short ids. What is left out or empty takes the store's default. */
 export interface NewBean {
@@ -43,7 +41,7 @@ export function createBean(
     const path = fileNameOf(id, fields.title);
     const bytes = Buffer.from(formatBean(id, fields, wanted.body ?? ""));
     const document = readWritten(bytes, shownPath(store, path));
-    writeAtomically(join(store.root, path), bytes);
+    saveBean(store, { path, bytes });
     return { id, path, bytes, document };
   });
 }

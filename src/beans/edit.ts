@@ -18,8 +18,8 @@ export interface Edit {
 /** Null stands for a key that is taken away. */
 type Changes = Map<string, string | string[] | null>;
 
-/** The file with the edit made and `updated_at` set. Every line that the edit does not name keeps its bytes. */
-export function editDocument(document: BeanDocument, edit: Edit, now: Date): Uint8Array {
+/** The file with the edit made, and `updated_at` set to any `now`. Every line that is not named keeps its bytes. */
+export function editDocument(document: BeanDocument, edit: Edit, now?: Date): Uint8Array {
   const { name } = document;
   checkNotConflicted(document);
   const text = textOf(document.bytes);
@@ -48,9 +48,9 @@ export function readWritten(bytes: Uint8Array, name: string): BeanDocument {
   });
 }
 
-function changesOf(edit: Edit, now: Date): Changes {
+function changesOf(edit: Edit, now: Date | undefined): Changes {
   const changes: Changes = new Map(edit.removeKeys?.map((key) => [key, null]));
-  for (const [key, value] of Object.entries({ ...edit.fields, updated_at: formatTime(now) })) {
+  for (const [key, value] of Object.entries({ ...edit.fields, updated_at: now && formatTime(now) })) {
     if (Array.isArray(value)) {
       changes.set(
         key,

@@ -2,7 +2,7 @@ import { PRIORITIES, STATUSES, TYPES } from "./fields.ts";
 import type { Bean } from "./store.ts";
 import { timesOf } from "./times.ts";
 
-type SortKey = readonly (string | number)[];
+export type SortKey = readonly (string | number)[];
 
 const KEYS = new Map<string, (bean: Bean) => SortKey>([
   ["created", (bean) => newestFirst(timesOf(bean).created)],
@@ -16,7 +16,10 @@ export const SORT_NAMES: readonly string[] = [...KEYS.keys()];
 
 /** Any name but those of `SORT_NAMES` gives the default order. Ties go by id. */
 export function sortBeans(beans: readonly Bean[], name = ""): Bean[] {
-  const keyOf = KEYS.get(name) ?? defaultKey;
+  return sortBy(beans, KEYS.get(name) ?? defaultKey);
+}
+
+export function sortBy(beans: readonly Bean[], keyOf: (bean: Bean) => SortKey): Bean[] {
   return beans
     .map((bean) => ({ bean, key: [...keyOf(bean), bean.id, bean.path] }))
     .sort((a, b) => compareKeys(a.key, b.key))
@@ -38,7 +41,7 @@ function newestFirst(time: string | undefined): SortKey {
   return [time === undefined ? Number.POSITIVE_INFINITY : -Date.parse(time)];
 }
 
-function rank(order: readonly string[], value: string, unknown = order.length): number {
+export function rank(order: readonly string[], value: string, unknown = order.length): number {
   return order.includes(value) ? order.indexOf(value) : unknown;
 }
 

@@ -2,7 +2,7 @@ import { dirname, join, resolve } from "node:path";
 import { locateGit } from "../git/locate.ts";
 import type { Context } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
-import { realPath, slashPath } from "../system/files.ts";
+import { realPath, slashPath, writeAtomically } from "../system/files.ts";
 import { withLock } from "../system/lock.ts";
 import { sha256 } from "../system/token.ts";
 import { readStoreConfig, type StoreConfig } from "./config.ts";
@@ -72,6 +72,12 @@ export function lockPathOf(store: Store): string {
   const git = locateGit(store.root);
   const folder = git ? join(git.commonDirectory, "baton") : store.cacheHome;
   return join(folder, `store-${sha256(store.root).slice(0, 16)}.lock`);
+}
+
+/** Call it under the store's lock. */
+export function saveBean(store: Store, { path, bytes }: Pick<Bean, "path" | "bytes">): void {
+  // Renaming over a link would replace the link, and leave the bean behind it as it was.
+  writeAtomically(realPath(join(store.root, path)), bytes, { locked: true });
 }
 
 /** What messages call the file at `path` in the store. */

@@ -1,7 +1,5 @@
-import { join } from "node:path";
 import type { Context } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
-import { realPath, writeAtomically } from "../system/files.ts";
 import { type BodyChange, changeBody } from "./body.ts";
 import { checkChoice } from "./choices.ts";
 import { type BeanDocument, type BeanFields, readDocument } from "./document.ts";
@@ -9,7 +7,7 @@ import { checkNotConflicted, editDocument } from "./edit.ts";
 import { etagOf } from "./etag.ts";
 import { checkNoBlockingCycle, type Linker, resolveBlocks, resolveParent } from "./links.ts";
 import { idsMeantBy } from "./name.ts";
-import { type Bean, findBean, type Store, withStoreLock } from "./store.ts";
+import { type Bean, findBean, type Store, saveBean, withStoreLock } from "./store.ts";
 
 /** Removal comes after addition. */
 export interface ListChange {
@@ -33,11 +31,11 @@ export interface Update {
   ifMatch?: string | undefined;
 }
 
-/** Called under the store's lock, before the write. It refuses the change by throwing. */
-export type UpdateGuard = (before: Bean, after: BeanDocument) => Promise<void>;
+/** Called under the store's lock, before the write. It refuses by throwing. With no `after`, the bean is to leave. */
+export type Guard = (before: Bean, after: BeanDocument | undefined) => Promise<void>;
 
 export interface UpdateOptions extends Pick<Context, "now"> {
-  guard?: UpdateGuard | undefined;
+  guard?: Guard | undefined;
 }
 
 export function updateBean(store: Store, update: Update, { now, guard }: UpdateOptions): Promise<Bean> {
@@ -50,8 +48,7 @@ export function updateBean(store: Store, update: Update, { now, guard }: UpdateO
     const bytes = editDocument(before.document, { fields, body }, now());
     const document = readDocument(bytes, before.document.name);
     await guard?.(before, document);
-    // Renaming over a link would replace the link, and leave the bean behind it as it was.
-    writeAtomically(realPath(join(store.root, before.path)), bytes);
+    saveBean(store, { path: before.path, bytes });
     return { id: before.id, path: before.path, bytes, document };
   });
 }

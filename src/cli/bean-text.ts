@@ -1,7 +1,15 @@
 import type { Bean } from "../beans/store.ts";
 import { timesOf } from "../beans/times.ts";
 import { columns, oneLine } from "../system/text.ts";
-import type { Terminal } from "./terminal.ts";
+import type { Style, Terminal } from "./terminal.ts";
+
+const STATUS_STYLES = new Map<string, Style>([
+  ["in-progress", "yellow"],
+  ["todo", "green"],
+  ["draft", "blue"],
+  ["completed", "dim"],
+  ["scrapped", "dim"],
+]);
 
 /** One line to a bean. */
 export function beanRows(beans: readonly Bean[]): string {
@@ -30,10 +38,18 @@ export function beanPage(bean: Bean, terminal: Terminal): string {
     file: bean.path,
   }).filter(([, value]) => value !== "");
   const heading = terminal.paint("bold", `${oneLine(bean.id)}  ${oneLine(fields.title)}`.trimEnd());
-  const table = facts.map(([name, value]) => `${name.padEnd(12)}${oneLine(value)}`);
-  return [heading, ...table, "", body.replace(/^\n+/, "")].join("\n").trimEnd();
+  const table = facts.map(
+    ([name, value]) =>
+      terminal.paint("dim", name.padEnd(12)) +
+      (name === "status" ? terminal.paint(statusStyle(bean), oneLine(value)) : oneLine(value)),
+  );
+  return [heading, ...table, "", terminal.markdown(body.replace(/^\n+/, ""))].join("\n").trimEnd();
 }
 
-function shownStatus({ document }: Bean): string {
+export function statusStyle(bean: Bean): Style {
+  return STATUS_STYLES.get(shownStatus(bean)) ?? "red";
+}
+
+export function shownStatus({ document }: Bean): string {
   return document.conflictLine === undefined ? document.fields.status : "conflicted";
 }

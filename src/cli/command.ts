@@ -1,6 +1,7 @@
 import type { ArgDef } from "citty";
 import * as v from "valibot";
 import type { Context } from "../system/context.ts";
+import type { BatonError } from "../system/error.ts";
 import type { Terminal } from "./terminal.ts";
 
 /** citty's description of an argument, with what citty lacks: repetition, and a schema for the value. */
@@ -39,6 +40,8 @@ export interface Declaration<A extends Arguments, Result> {
   render(result: Result, terminal: Terminal, args: Values<A>): Rendered | Promise<Rendered>;
   /** The whole document for `--json`, where that is not the result's own fields after `success: true`. */
   json?(result: Result, args: Values<A>): unknown;
+  /** For a command whose findings are its result: the error that follows them, if they call for one. */
+  failure?(result: Result): BatonError | undefined;
 }
 
 export type Command = Declaration<Arguments, unknown>;

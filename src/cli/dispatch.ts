@@ -39,8 +39,10 @@ async function runCommand(start: Start, messages: Messages, output: { json: bool
   }
   const args = readValues(raw, command.args, name);
   const result = await command.run(args, buildContext(start, globals, messages));
+  const failure = command.failure?.(result);
   if (!globals.json) print(await command.render(result, terminal, args), terminal);
-  else printJson(command.json ? command.json(result, args) : Object.assign({ success: true }, result));
+  else if (!failure) printJson(command.json ? command.json(result, args) : Object.assign({ success: true }, result));
+  if (failure) throw failure;
 }
 
 function print(rendered: Rendered, terminal: Terminal): void {

@@ -15,6 +15,10 @@ export const GROUPS: Readonly<Record<string, readonly Entry[]>> = {
     { name: "list", aliases: ["ls"], load: () => import("./commands/list.ts") },
     { name: "show", load: () => import("./commands/show.ts") },
     { name: "update", aliases: ["u"], load: () => import("./commands/update.ts") },
+    { name: "delete", aliases: ["rm"], load: () => import("./commands/delete.ts") },
+    { name: "archive", load: () => import("./commands/archive.ts") },
+    { name: "roadmap", load: () => import("./commands/roadmap.ts") },
+    { name: "prime", load: () => import("./commands/prime.ts") },
     { name: "check", load: () => import("./commands/check.ts") },
   ],
   Coordinator: [

@@ -38,11 +38,23 @@ export function route(words: readonly string[]): Route {
   return { entry: undefined, name, rest };
 }
 
+const BY_JSON =
+  "Baton has no GraphQL: read with `baton list --json` and `baton show --json`, and write with `baton update`";
+const BY_EYE = "`baton list` draws the tree, and `baton show ID` one bean";
+
+/** Commands of `beans` that its users, and agents that it has primed, will try. */
+const ELSEWHERE = new Map([
+  ["query", BY_JSON],
+  ["graphql", BY_JSON],
+  ["tui", BY_EYE],
+  ["serve", BY_EYE],
+]);
+
 function unknownCommand(typed: string): Error {
   const meant = nearest(
     typed,
     ENTRIES.map((entry) => entry.name),
   );
   const hint = meant ? `did you mean \`baton ${meant}\`?` : "`baton --help` lists the commands";
-  return usageError(`unknown command "${typed}"`, hint);
+  return usageError(`unknown command "${typed}"`, ELSEWHERE.get(typed) ?? hint);
 }

@@ -15,6 +15,10 @@ const STYLES = {
   cyan: [36, 39],
 } as const;
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: the escape that begins a colour
+const COLOUR = /\x1b\[([\d;]*m)/g;
+const WIDEST_PROSE = 120;
+
 export type Style = keyof typeof STYLES;
 
 /** One output stream, as a renderer sees it. */
@@ -24,6 +28,8 @@ export interface Terminal {
   width: number;
   /** Measure and pad text before painting it. */
   paint(style: Style, text: string): string;
+  /** Markdown as a terminal can show it. A pipe gets it as written. */
+  markdown(text: string): string;
   /** Makes `text` inert, and then turns the marks of `paint` into colours. */
   finish(text: string): string;
 }
@@ -35,6 +41,11 @@ export function openTerminal(stream: { interactive: boolean; width: number }, en
   return {
     ...stream,
     paint: (style, text) => (coloured ? `${mark}${STYLES[style][0]}m${text}${mark}${STYLES[style][1]}m` : text),
+    markdown(text) {
+      if (!stream.interactive) return text;
+      const drawn = Bun.markdown.ansi(inert(text), { colors: coloured, columns: Math.min(stream.width, WIDEST_PROSE) });
+      return drawn.replace(COLOUR, `${mark}$1`).trimEnd();
+    },
     finish: (text) => (coloured ? inert(text).replaceAll(mark, "\x1b[") : inert(text)),
   };
 }

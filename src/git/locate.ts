@@ -29,3 +29,8 @@ function gitDirectoryOf(top: string): string | undefined {
   const pointer = /^gitdir: (.+)/.exec(readIfPresent(path)?.toString() ?? "")?.[1];
   return pointer === undefined ? undefined : resolve(top, pointer.trim());
 }
+
+/** Where `.baton/` and the like are looked for: the top of the working tree, or outside git, the directory itself. */
+export function topOrHere(directory: string): string {
+  return locateGit(directory)?.top ?? directory;
+}

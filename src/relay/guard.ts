@@ -21,13 +21,13 @@ export async function guardCreate(context: Context): Promise<void> {
   if (ledger !== undefined) await requireNoOtherClaim(ledger, await currentActor(ledger), undefined);
 }
 
-/** `after` is what the bean would become. */
-export async function guardUpdate(context: Context, before: Bean, after: BeanDocument): Promise<void> {
+/** `after` is what the bean would become, or undefined if it is to be deleted or archived. */
+export async function guardChange(context: Context, before: Bean, after: BeanDocument | undefined): Promise<void> {
   const ledger = await ledgerHere(context);
   if (ledger === undefined) return;
   const relay = await knownRelay(ledger, before);
   const actor = await currentActor(ledger, relay);
-  if (relay?.claim?.actor === actor && holdsClaim(ledger.repository, relay)) {
+  if (after !== undefined && relay?.claim?.actor === actor && holdsClaim(ledger.repository, relay)) {
     guardHolder(relay, before.document, after);
     context.progress.say("This edit is part of your work: commit and push it before `baton ready`.");
     return;
@@ -37,7 +37,7 @@ export async function guardUpdate(context: Context, before: Bean, after: BeanDoc
   const inCharge = [relay.contract.coordinator, relay.contract.owner].includes(actor);
   const between = relay.state === "returned" || relay.state === "escalated";
   // Between two attempts the bean is the coordinator's to mend, though never to close.
-  if (between && inCharge && after.fields.status === before.document.fields.status) return;
+  if (between && inCharge && after?.fields.status === before.document.fields.status) return;
   throw handedOver(relay, inCharge);
 }
 

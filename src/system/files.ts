@@ -34,11 +34,18 @@ export function namesIn(folder: string): string[] {
   return unlessMissing(() => readdirSync(folder))?.sort() ?? [];
 }
 
+export interface WriteOptions {
+  mode?: number;
+  /** The caller holds a lock on the folder, so one temporary name serves, and a killed writer's file is swept away. */
+  locked?: boolean;
+}
+
 /** A reader, or a crash, sees the old file or the new one. An existing file keeps its mode. */
-export function writeAtomically(path: string, content: string | Uint8Array, options: { mode?: number } = {}): void {
+export function writeAtomically(path: string, content: string | Uint8Array, options: WriteOptions = {}): void {
   mkdirSync(dirname(path), { recursive: true });
   const mode = options.mode ?? unlessMissing(() => statSync(path).mode & 0o777);
-  const temporary = join(dirname(path), `.baton-${randomToken(6)}.tmp`);
+  const temporary = join(dirname(path), `.baton-${options.locked ? "write" : randomToken(6)}.tmp`);
+  if (options.locked) rmSync(temporary, { force: true });
   try {
     const file = openSync(temporary, "wx", mode);
     try {

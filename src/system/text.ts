@@ -42,8 +42,23 @@ export function columns(rows: readonly (readonly string[])[]): string[] {
   }
   return rows.map((row) =>
     row
-      .map((cell, index) => cell + " ".repeat((widths[index] ?? 0) - Bun.stringWidth(cell)))
+      .map((cell, index) => padWidth(cell, widths[index] ?? 0))
       .join("  ")
       .trimEnd(),
   );
+}
+
+export function padWidth(text: string, width: number): string {
+  return text + " ".repeat(Math.max(0, width - Bun.stringWidth(text)));
+}
+
+/** Cut to a number of terminal columns, between whole characters. */
+export function fitWidth(text: string, width: number): string {
+  if (Bun.stringWidth(text) <= width) return text;
+  let kept = "";
+  for (const { segment } of new Intl.Segmenter().segment(text)) {
+    if (Bun.stringWidth(kept + segment) >= width) break;
+    kept += segment;
+  }
+  return width > 0 ? `${kept}…` : "";
 }

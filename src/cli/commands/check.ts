@@ -1,35 +1,45 @@
-import { isClosed } from "../../beans/fields.ts";
-import { findBean, openStore, readAllBeans } from "../../beans/store.ts";
-import { lintContract } from "../../relay/contract/lint.ts";
-import { HANDOFF_TAG } from "../../relay/contract/terms.ts";
+import { fixLinks } from "../../beans/inspect.ts";
+import { findBean, openStore } from "../../beans/store.ts";
 import { BatonError } from "../../system/error.ts";
 import { plural } from "../../system/text.ts";
-import { command, optionalOperand } from "../command.ts";
+import { command, flag, optionalOperand } from "../command.ts";
+import { checkStore, findingLines } from "../store-check.ts";
+import { relayGuard } from "../store-guard.ts";
 import { filled } from "../values.ts";
 
 export default command({
-  summary: "Lint contracts",
+  summary: "Check the store's files, links and settings, and lint contracts",
   description: "Exits 1 if it finds anything. It runs none of a contract's commands.",
-  args: { id: optionalOperand(`One bean; by default, every open one with the tag ${HANDOFF_TAG}`, filled) },
-  examples: ["baton check", "baton check k3x9"],
-  run(args, context) {
+  args: {
+    id: optionalOperand("Only this bean, whose contract is linted even before it has the tag handoff", filled),
+    fix: flag("Remove links to missing beans, and from a bean to itself"),
+  },
+  examples: ["baton check", "baton check --fix", "baton check k3x9"],
+  async run(args, context) {
     const store = openStore(context);
-    const beans =
-      args.id === undefined
-        ? readAllBeans(store).beans.filter(
-            ({ document: { fields } }) => fields.tags.includes(HANDOFF_TAG) && !isClosed(fields.status),
-          )
-        : [findBean(store, args.id)];
-    const contract_issues = beans.flatMap(({ id, document }) =>
-      lintContract(document).map((finding) => ({ bean_id: id, ...finding })),
-    );
-    const result = { contracts: beans.length, contract_issues };
-    if (contract_issues.length === 0) return result;
-    throw new BatonError("CHECK_FINDINGS", `found ${plural(contract_issues.length, "problem")}`, {
-      details: contract_issues.map(({ bean_id, message, remedy }) => `${bean_id}: ${message}: ${remedy}`),
-      hint: "put them right, and run `baton check` again",
-      facts: result,
+    const only = args.id === undefined ? undefined : findBean(store, args.id).id;
+    const mended = args.fix ? await fixLinks(store, { only, guard: relayGuard(context) }) : undefined;
+    for (const { message } of mended?.refusals ?? []) context.progress.warn(`not fixed: ${message}`);
+    return { ...(await checkStore(store, context, only)), fixed: mended?.fixed || undefined };
+  },
+  render(report) {
+    const lines = findingLines(report);
+    const checked = `Checked ${plural(report.beans, "bean")} and ${plural(report.contracts, "contract")}, and found nothing wrong.`;
+    return [
+      ...(report.fixed ? [`Removed ${plural(report.fixed, "link")}.`] : []),
+      ...(lines.length > 0 ? lines : [checked]),
+    ].join("\n");
+  },
+  failure(report) {
+    const count = findingLines(report).length;
+    if (count === 0) return undefined;
+    const fixable = report.bean_issues.broken_links.length + report.bean_issues.self_links.length;
+    return new BatonError("CHECK_FINDINGS", `found ${plural(count, "problem")}`, {
+      hint:
+        fixable > 0
+          ? `\`baton check --fix\` removes ${plural(fixable, "bad link")}`
+          : "put them right, and run `baton check` again",
+      facts: report,
     });
   },
-  render: ({ contracts }) => `Checked ${plural(contracts, "contract")}, and found nothing wrong.`,
 });

@@ -1,7 +1,7 @@
 import { createBean } from "../../beans/create.ts";
 import { PRIORITIES, STATUSES, TYPES } from "../../beans/fields.ts";
 import { openStore } from "../../beans/store.ts";
-import { locateGit } from "../../git/locate.ts";
+import { topOrHere } from "../../git/locate.ts";
 import { HANDOFF_TAG } from "../../relay/contract/terms.ts";
 import { mayBeInRelay } from "../../relay/involved.ts";
 import { beanJson } from "../bean-json.ts";
@@ -34,7 +34,7 @@ export default command({
     let body = await readBody(args, context);
     if (args.handoff) {
       const { blankContract } = await import("../../relay/contract/blank.ts");
-      body = blankContract(body, locateGit(context.directory)?.top ?? context.directory);
+      body = blankContract(body, topOrHere(context.directory));
     }
     const tags = args.handoff ? [...args.tag, HANDOFF_TAG] : args.tag;
     const { status, type, priority, parent, blocking, prefix } = args;

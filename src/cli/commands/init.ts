@@ -1,6 +1,6 @@
 import { AGENTS_FILE, addAgentsLine, agentsLine, hasAgentsLine } from "../../beans/agents-file.ts";
 import { initStore } from "../../beans/init.ts";
-import { locateGit } from "../../git/locate.ts";
+import { topOrHere } from "../../git/locate.ts";
 import { command, flag, type Invocation } from "../command.ts";
 
 interface Offer {
@@ -29,7 +29,7 @@ export default command({
 });
 
 async function offerLine(context: Invocation, agreed: boolean): Promise<Offer> {
-  const top = locateGit(context.directory)?.top ?? context.directory;
+  const top = topOrHere(context.directory);
   const line = agentsLine(top);
   if (hasAgentsLine(top, line)) return { line, state: "present" };
   const question = `Add a line to ${AGENTS_FILE} that tells agents to run \`baton claim\` when handed a bean?`;

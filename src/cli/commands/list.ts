@@ -1,19 +1,19 @@
-import { fileFaults } from "../../beans/faults.ts";
 import { filterBeans } from "../../beans/filter.ts";
 import { idsMeantBy } from "../../beans/name.ts";
 import { SORT_NAMES, sortBeans } from "../../beans/sort.ts";
-import { openStore, readAllBeans } from "../../beans/store.ts";
+import { openStore } from "../../beans/store.ts";
 import { oneLine } from "../../system/text.ts";
 import { beanJson } from "../bean-json.ts";
 import { beanRows } from "../bean-text.ts";
 import { command, flag, option, options } from "../command.ts";
 import { atMostOne } from "../exclusive.ts";
+import { readAndWarn } from "../store-reading.ts";
 import { text } from "../values.ts";
 
 export default command({
   summary: "List beans",
   description:
-    "A bean must pass every flag; a repeated flag passes any of its values. Closed and archived beans are listed too.",
+    "A bean must pass every flag; a repeated flag passes any of its values. Closed and archived beans are listed too. A terminal gets a tree, and a pipe one line for each bean.",
   args: {
     status: options("With this status", { value: "STATUS", alias: "s", read: text }),
     "no-status": options("Without this status", { value: "STATUS", read: text }),
@@ -30,16 +30,24 @@ export default command({
     "no-blocking": flag("Without a `blocking` list"),
     "is-blocked": flag("Waiting for an open bean, itself or through an ancestor"),
     ready: flag("Free to start: not blocked, in progress, a draft, closed or under a closed bean"),
+    search: option('With all these words in its id, title or body; "a phrase", title:WORD and body:WORD narrow', {
+      value: "TEXT",
+      alias: "S",
+      read: text,
+    }),
     sort: option(`Order by one of ${SORT_NAMES.join(", ")}`, { value: "KEY", read: text }),
     quiet: flag("Print only the ids", "q"),
     full: flag("Include the bodies in JSON"),
   },
-  examples: ["baton list --ready", "baton list -t bug --no-status completed --sort priority"],
+  examples: [
+    "baton list --ready",
+    'baton list -S "title:upload retry"',
+    "baton list -t bug --no-status completed --sort priority",
+  ],
   run(args, context) {
     atMostOne(args, ["ready", "is-blocked"]);
     const store = openStore(context);
-    const contents = readAllBeans(store);
-    for (const { message, hint } of fileFaults(store, contents)) context.progress.warn(oneLine(`${message}; ${hint}`));
+    const contents = readAndWarn(store, context);
     if (args.sort && !SORT_NAMES.includes(args.sort)) {
       context.progress.warn(`--sort "${args.sort}" is not one of ${SORT_NAMES.join(", ")}; using the default order`);
     }
@@ -55,12 +63,15 @@ export default command({
       noBlocking: args["no-blocking"],
       blocked: args["is-blocked"],
       ready: args.ready,
+      search: args.search,
     });
-    return { beans: sortBeans(beans, args.sort) };
+    return { beans: sortBeans(beans, args.sort), all: contents.beans };
   },
-  render({ beans }, _terminal, args) {
+  async render({ beans, all }, terminal, args) {
     if (args.quiet) return beans.map((bean) => oneLine(bean.id)).join("\n");
-    return beans.length === 0 ? "No beans found." : beanRows(beans);
+    if (beans.length === 0) return "No beans found.";
+    if (!terminal.interactive) return beanRows(beans);
+    return (await import("../bean-tree.ts")).beanTree(sortBeans(all, args.sort), new Set(beans), terminal);
   },
   json: ({ beans }, args) => beans.map((bean) => beanJson(bean, { body: args.full })),
 });

@@ -1,13 +1,13 @@
 import type { BodyChange } from "../../beans/body.ts";
 import { PRIORITIES, STATUSES, TYPES } from "../../beans/fields.ts";
 import { openStore } from "../../beans/store.ts";
-import { type Update, type UpdateGuard, updateBean } from "../../beans/update.ts";
-import { mayBeInRelay } from "../../relay/involved.ts";
+import { type Update, updateBean } from "../../beans/update.ts";
 import { BatonError, usageError } from "../../system/error.ts";
 import { beanJson } from "../bean-json.ts";
 import { BODY_ARGS, decodeInline, readBody, readBodyFlag } from "../body-flags.ts";
 import { command, flag, type Invocation, operand, option, options, type Values } from "../command.ts";
 import { atMostOne, isGiven } from "../exclusive.ts";
+import { relayGuard } from "../store-guard.ts";
 import { filled, text } from "../values.ts";
 
 const ARGS = {
@@ -42,10 +42,7 @@ export default command({
   ],
   async run(args, context) {
     const store = openStore(context);
-    const guard: UpdateGuard = async (before, after) => {
-      if (mayBeInRelay(context, [before]))
-        await (await import("../../relay/guard.ts")).guardUpdate(context, before, after);
-    };
+    const guard = relayGuard(context);
     return { bean: await updateBean(store, await readUpdate(args, context), { now: context.now, guard }) };
   },
   render: ({ bean }) => `Updated ${bean.id} ${bean.path}`,

@@ -1,0 +1,130 @@
+// What `check` finds wrong with a store's links and values, under the names that `beans` reports them by.
+
+import { BatonError } from "../system/error.ts";
+import { parseTime } from "../system/time.ts";
+import { CHOICES } from "./choices.ts";
+import { edgesOf } from "./links.ts";
+import { type Bean, readAllBeans, type Store, type StoreContents, saveBean, withStoreLock } from "./store.ts";
+import { type LinkType, linksOf, withoutLinks } from "./unlink.ts";
+import type { Guard } from "./update.ts";
+
+export interface LinkIssues {
+  broken_links: { bean_id: string; link_type: LinkType; target: string }[];
+  self_links: { bean_id: string; link_type: LinkType }[];
+  /** A path ends where it began. */
+  cycles: { link_type: LinkType; path: string[] }[];
+}
+
+export interface ValueIssue {
+  bean_id: string;
+  key: string;
+  value: string;
+  expected: string;
+}
+
+export function configErrors({ defaultStatus, defaultType }: Store): string[] {
+  return [
+    { key: "default_status", value: defaultStatus, choices: CHOICES.status },
+    { key: "default_type", value: defaultType, choices: CHOICES.type },
+  ].flatMap(({ key, value, choices }) =>
+    choices.includes(value) ? [] : `beans.${key} is "${value}", not one of ${choices.join(", ")}`,
+  );
+}
+
+export function valueIssues({ id: bean_id, document: { fields } }: Bean): ValueIssue[] {
+  const choices = (["status", "type", "priority"] as const)
+    .filter((key) => !CHOICES[key].includes(fields[key]))
+    .map((key) => ({ bean_id, key, value: fields[key], expected: `one of ${CHOICES[key].join(", ")}` }));
+  const times = (["created_at", "updated_at"] as const)
+    .filter((key) => fields[key] !== "" && parseTime(fields[key]) === undefined)
+    .map((key) => ({ bean_id, key, value: fields[key], expected: "a time such as 2026-01-02T03:04:05Z" }));
+  return [...choices, ...times];
+}
+
+export function linkIssues(contents: StoreContents): LinkIssues {
+  const known = idsIn(contents);
+  const links = contents.beans.flatMap((bean) =>
+    linksOf(bean).map(({ type, target }) => ({ bean_id: bean.id, link_type: type, target })),
+  );
+  const parents = links
+    .filter(({ link_type }) => link_type === "parent")
+    .map((link) => [link.bean_id, link.target] as const);
+  const blocks = contents.beans.flatMap(({ id, document }) => edgesOf(id, document.fields));
+  const stated = new Set(
+    links.filter(({ link_type }) => link_type === "blocking").map((link) => `${link.bean_id}/${link.target}`),
+  );
+  return {
+    broken_links: links.filter(({ target }) => !known.has(target)),
+    self_links: links
+      .filter((link) => link.target === link.bean_id)
+      .map(({ bean_id, link_type }) => ({ bean_id, link_type })),
+    cycles: [
+      ...cyclesIn(parents).map((path) => ({ link_type: "parent" as const, path })),
+      ...cyclesIn(blocks.map(({ blocker, blocked }) => [blocker, blocked])).map((path) =>
+        path.some((id, index) => stated.has(`${id}/${path[index + 1]}`))
+          ? { link_type: "blocking" as const, path }
+          : { link_type: "blocked_by" as const, path: path.toReversed() },
+      ),
+    ],
+  };
+}
+
+/** Removes links to missing beans and from a bean to itself. A bean that may not be edited keeps its own. */
+export function fixLinks(
+  store: Store,
+  { only, guard }: { only: string | undefined; guard: Guard },
+): Promise<{ fixed: number; refusals: BatonError[] }> {
+  return withStoreLock(store, async () => {
+    const contents = readAllBeans(store);
+    const known = idsIn(contents);
+    const result: { fixed: number; refusals: BatonError[] } = { fixed: 0, refusals: [] };
+    for (const bean of contents.beans.filter(({ id }) => id === (only ?? id))) {
+      const isBad = (target: string): boolean => target === bean.id || !known.has(target);
+      const count = linksOf(bean).filter(({ target }) => isBad(target)).length;
+      if (count === 0) continue;
+      try {
+        const edited = withoutLinks(bean, isBad);
+        await guard(bean, edited.document);
+        saveBean(store, edited);
+        result.fixed += count;
+      } catch (error) {
+        if (!(error instanceof BatonError)) throw error;
+        result.refusals.push(error);
+      }
+    }
+    return result;
+  });
+}
+
+/** The id of a file that cannot be read stays reserved, so a link to it is not broken. */
+function idsIn({ beans, unreadable }: StoreContents): Set<string> {
+  return new Set([...beans, ...unreadable].map(({ id }) => id));
+}
+
+/** One cycle for each edge that leads back into the walk. The walk keeps its own stack, since a chain can be long. */
+function cyclesIn(edges: readonly (readonly [string, string])[]): string[][] {
+  const next = new Map<string, Set<string>>();
+  for (const [from, to] of edges) if (from !== to) next.set(from, (next.get(from) ?? new Set<string>()).add(to));
+  const cycles = [];
+  const finished = new Set<string>();
+  for (const start of next.keys()) {
+    const path = finished.has(start) ? [] : [start];
+    const onPath = new Set(path);
+    for (let id = path.at(-1); id !== undefined; id = path.at(-1)) {
+      const [target] = next.get(id) ?? [];
+      if (target === undefined) {
+        finished.add(id);
+        onPath.delete(id);
+        path.pop();
+        continue;
+      }
+      next.get(id)?.delete(target);
+      if (onPath.has(target)) cycles.push([...path.slice(path.indexOf(target)), target]);
+      else if (!finished.has(target)) {
+        path.push(target);
+        onPath.add(target);
+      }
+    }
+  }
+  return cycles;
+}

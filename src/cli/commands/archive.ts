@@ -1,0 +1,30 @@
+import { archiveBeans } from "../../beans/archive.ts";
+import { openStore } from "../../beans/store.ts";
+import { BatonError } from "../../system/error.ts";
+import { plural } from "../../system/text.ts";
+import { command, operands } from "../command.ts";
+import { relayGuard } from "../store-guard.ts";
+
+export default command({
+  summary: "Move completed and scrapped beans into archive/",
+  description:
+    "Archived beans are still listed, shown and linked to. A bean that cannot move does not hold back the rest.",
+  args: { id: operands("Only these; by default, every closed bean", { required: false }) },
+  examples: ["baton archive", "baton archive k3x9"],
+  async run(args, context) {
+    const { archived, refusals } = await archiveBeans(openStore(context), args.id, relayGuard(context));
+    return { message: `Archived ${plural(archived.length, "bean")}`, archived, refusals };
+  },
+  render: ({ message }) => message,
+  json: ({ message, archived }) => ({ success: true, message, archived }),
+  failure({ archived, refusals: [first, ...others] }) {
+    if (first === undefined) return undefined;
+    const { code, message, kind, hint } = first;
+    return new BatonError(code, message, {
+      kind,
+      hint,
+      details: others.map((each) => each.message),
+      facts: { archived },
+    });
+  },
+});

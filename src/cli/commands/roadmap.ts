@@ -1,0 +1,72 @@
+import roadmapText from "../../../templates/roadmap.md" with { type: "text" };
+import { inline, topBlocks, wordsOf } from "../../beans/markdown.ts";
+import { buildRoadmap, type Group } from "../../beans/roadmap.ts";
+import { type Bean, openStore } from "../../beans/store.ts";
+import { topOrHere } from "../../git/locate.ts";
+import { fillTemplate } from "../../system/template.ts";
+import { truncate } from "../../system/text.ts";
+import { beanJson } from "../bean-json.ts";
+import { command, flag, option, options } from "../command.ts";
+import { readAndWarn } from "../store-reading.ts";
+import { text } from "../values.ts";
+
+export default command({
+  summary: "Print the milestones and epics, with their open work, as markdown",
+  args: {
+    "include-done": flag("Also list completed and scrapped work"),
+    status: options("Only milestones with this status", { value: "STATUS", read: text }),
+    "no-status": options("No milestones with this status", { value: "STATUS", read: text }),
+    "no-links": flag("Print ids without links to their files"),
+    "link-prefix": option("What links begin with; by default, the route to the store", { value: "URL", read: text }),
+  },
+  examples: ["baton roadmap", "baton roadmap --no-status completed --no-links"],
+  run(args, context) {
+    const store = openStore(context);
+    const roadmap = buildRoadmap(readAndWarn(store, context).beans, {
+      includeDone: args["include-done"],
+      status: { anyOf: args.status, noneOf: args["no-status"] },
+    });
+    return { ...roadmap, prefix: args["link-prefix"] || store.shownRoot, top: topOrHere(context.directory) };
+  },
+  render({ milestones, unscheduled, prefix, top }, _terminal, args) {
+    const entry = (bean: Bean): object => entryOf(bean, args["no-links"] ? undefined : prefix);
+    const values = ({ epics, other }: Group): object => ({
+      epics: epics.map(({ epic, items }) => ({ ...entry(epic), items: items.map(entry) })),
+      other: other.map(entry),
+    });
+    const groups = [
+      ...milestones.map((group) => ({ heading: true, milestone: entry(group.milestone), ...values(group) })),
+      ...(unscheduled ? [{ heading: milestones.length > 0, ...values(unscheduled) }] : []),
+    ];
+    return fillTemplate({ name: "roadmap.md", text: roadmapText }, { groups }, top);
+  },
+  json: ({ milestones, unscheduled }) => ({
+    milestones: milestones.map((group) => ({ milestone: beanJson(group.milestone), ...groupJson(group) })),
+    unscheduled: unscheduled && groupJson(unscheduled),
+  }),
+});
+
+function entryOf({ id, path, document: { fields, body } }: Bean, prefix: string | undefined): object {
+  const route = path.split("/").map((part) => encodeURIComponent(part).replaceAll("(", "%28").replaceAll(")", "%29"));
+  const target = `${prefix?.replace(/(?<=[^/])$/, "/").replaceAll(" ", "%20")}${route.join("/")}`;
+  const lead = ["milestone", "epic"].includes(fields.type) && topBlocks(body).find(({ type }) => type === "paragraph");
+  return {
+    title: plain(fields.title),
+    type: plain(fields.type),
+    link: prefix === undefined ? plain(id) : `[${plain(id)}](${target})`,
+    summary: lead ? plain(truncate(wordsOf(lead), 200)) : "",
+  };
+}
+
+/** A title is text: it makes no link, image or tag of its own. */
+function plain(words: string): string {
+  return inline(words).replaceAll("](", "]\\(");
+}
+
+function groupJson({ epics, other }: Group): object {
+  const all = (beans: readonly Bean[]): unknown[] => beans.map((bean) => beanJson(bean));
+  return {
+    epics: epics.length > 0 ? epics.map(({ epic, items }) => ({ epic: beanJson(epic), items: all(items) })) : undefined,
+    other: other.length > 0 ? all(other) : undefined,
+  };
+}
