@@ -41,6 +41,11 @@ export function checkBeanSize(size: number, name: string): void {
 }
 
 function readContent(text: string, name: string): Content {
+  if (text.startsWith("---\r")) {
+    throw new BatonError("INVALID_BEAN", `${name}:1: its lines end in a bare carriage return`, {
+      hint: "save it with LF or CRLF line ends",
+    });
+  }
   const frontMatter = findFrontMatter(text, name);
   if (frontMatter === undefined) return bodyAlone(text);
   const yaml = text.slice(frontMatter.start, frontMatter.end);

@@ -165,13 +165,22 @@ export function lineOfKey(text: string, key: string): number {
   return Math.max(1, text.split("\n").findLastIndex((line) => line.trimStart().startsWith(`${key}:`)) + 1);
 }
 
+/** Mistakes that a person cannot see in an editor, or that the parser's own message does not name. */
+const UNSEEN_CAUSES = [
+  { sign: /\r(?!\n)/, advice: "its lines end in a bare carriage return, so save it with LF or CRLF" },
+  { sign: /^```/m, advice: "take away the code fence around it" },
+  { sign: /^ *\t/m, advice: "indent with spaces, not tabs" },
+  { sign: /:\u00a0|^ *\u00a0/m, advice: "it has a no-break space where an ordinary one belongs" },
+];
+
 function tooDeep(source: YamlSource, offset: number): BatonError {
   return invalid(source, offset, `the YAML is nested deeper than the limit of ${DEPTH}`);
 }
 
 function invalid({ text, name, firstLine }: YamlSource, offset: number, reason: string): BatonError {
   const line = firstLine - 1 + lineAt(text, Math.min(offset, text.trimEnd().length));
+  const cause = UNSEEN_CAUSES.find(({ sign }) => sign.test(text))?.advice;
   return new BatonError("INVALID_YAML", `${name}:${line}: ${reason}`, {
-    hint: `correct line ${line} of ${name}; text that holds ": " or starts with a symbol needs quotes`,
+    hint: `correct line ${line} of ${name}; ${cause ?? 'text that holds ": " or starts with a symbol needs quotes'}`,
   });
 }

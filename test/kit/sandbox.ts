@@ -75,6 +75,23 @@ function place(directory, env) {
       if (stdout === "") throw new Error(`baton ${args.join(" ")} printed nothing and exited ${code}\n${stderr}`);
       return Object.defineProperty(JSON.parse(stdout), "exit", { value: code });
     },
+    /** Runs on a real terminal, typing `answer` once `prompt` has appeared. Gives `{ code, screen }`. */
+    async terminal(args, { cols = 80, prompt, answer } = {}) {
+      const chunks = [];
+      const closed = Promise.withResolvers();
+      let asked = prompt === undefined;
+      function data(terminal, chunk) {
+        chunks.push(Buffer.from(chunk));
+        if (asked || !Buffer.concat(chunks).includes(prompt)) return;
+        asked = true;
+        terminal.write(answer);
+      }
+      const terminal = { cols, rows: 50, data, exit: closed.resolve };
+      const child = Bun.spawn([BINARY, ...args], { cwd: directory, env: { TERM: "xterm", ...env }, terminal });
+      const [code] = await Promise.all([child.exited, closed.promise]);
+      child.terminal.close();
+      return { code, screen: Buffer.concat(chunks).toString().replaceAll("\r\n", "\n") };
+    },
     path: (name) => resolve(directory, name),
     read: (name) => readFileSync(resolve(directory, name), "utf8"),
     write(name, content) {

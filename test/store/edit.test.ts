@@ -160,3 +160,47 @@ test("an edit reads back as given, and leaves every other line in place", () => 
     { seed: 1, numRuns: 1000 },
   );
 });
+
+test("reading and writing back is the identity, and one field's edit changes only its line", () => {
+  const lines = fc.shuffledSubarray([
+    "# t-aaaa",
+    "title:   'x: y'  # why",
+    "tags: [a,   b]",
+    "blocking:\n- t-b\n-   t-c",
+    "note: >\n  folded\n\n  text",
+    "created_at: 2026-01-02 03:04",
+    '"quoted key": {a: 1}',
+    "",
+  ]);
+  const saved = fc.constantFrom(
+    (text) => Buffer.from(text),
+    (text) => Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`),
+    (text) => Buffer.from(text.replace(/\n(?=[bt])/g, "\r\n")),
+    (text) => Buffer.from(`\ufeff${text}`, "utf16le"),
+    (text) => Buffer.from(`\ufeff${text}`, "utf16le").swap16(),
+  );
+  fc.assert(
+    fc.property(lines, saved, fc.constantFrom("", "\n\n"), fc.string(), (header, save, above, body) => {
+      const file = (status) => save(`${above}---\n${[...header, `status: ${status}`].join("\n")}\n---\n${body}`);
+      const document = readDocument(file("todo"), "x.md");
+      expect(Buffer.from(editDocument(document, {}))).toEqual(file("todo"));
+      expect(Buffer.from(editDocument(document, { fields: { status: "draft" } }))).toEqual(file("draft"));
+    }),
+    { seed: 3, numRuns: 500 },
+  );
+});
+
+test.each([
+  ["---\rtitle: x\r---\r", "bare carriage return"],
+  ["---\ntitle:\u00a0x\nstatus: todo\n---\n", "no-break space"],
+  ["---\ntags:\n\t- a\n---\n", "not tabs"],
+])("%j is refused with its cause", (text, cause) => {
+  const refusal = (() => {
+    try {
+      return readDocument(Buffer.from(text), "x.md");
+    } catch (error) {
+      return error;
+    }
+  })();
+  expect(`${refusal.message} ${refusal.hint}`).toContain(cause);
+});
