@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import * as v from "valibot";
+import type { Progress } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
 import { lineOfKey, readYaml } from "../system/yaml.ts";
 import { textOf } from "./encoding.ts";
@@ -19,7 +20,7 @@ export interface StoreConfig {
 
 const text = v.nullish(v.string("must be text"), "");
 
-const SETTINGS = v.object(
+const SETTINGS = v.looseObject(
   {
     path: text,
     prefix: text,
@@ -31,10 +32,10 @@ const SETTINGS = v.object(
   "must be a map of keys",
 );
 
-const CONFIG = v.nullish(v.object({ beans: v.nullish(SETTINGS, {}) }, "must be a map of keys"), {});
+const CONFIG = v.nullish(v.looseObject({ beans: v.nullish(SETTINGS, {}) }, "must be a map of keys"), {});
 
 /** With no file, the defaults. */
-export function readStoreConfig(path: string | undefined): StoreConfig {
+export function readStoreConfig(path: string | undefined, progress: Progress): StoreConfig {
   const yaml = path === undefined ? "" : textOf(readFileSync(path));
   const result = v.safeParse(CONFIG, path === undefined ? null : readYaml(yaml, path));
   if (!result.success) {
@@ -45,6 +46,13 @@ export function readStoreConfig(path: string | undefined): StoreConfig {
     });
   }
   const { beans } = result.output;
+  const isSetting = (key: string): boolean => Object.hasOwn(SETTINGS.entries, key);
+  for (const key of Object.keys(result.output).filter(isSetting)) {
+    progress.warn(`${path}:${lineOfKey(yaml, key)}: ${key} is ignored, since it is not indented under beans:`);
+  }
+  for (const key of Object.keys(beans).filter((each) => !isSetting(each))) {
+    progress.warn(`${path}:${lineOfKey(yaml, key)}: beans.${key} is not a setting, and is ignored`);
+  }
   return {
     path: beans.path || ".beans",
     prefix: usablePrefix(beans.prefix),

@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { checkNotConflicted } from "./edit.ts";
+import { linksOf, relinked } from "./relink.ts";
 import { type Bean, findBean, readAllBeans, type Store, saveBean, withStoreLock } from "./store.ts";
-import { linksOf, withoutLinks } from "./unlink.ts";
 import type { Guard } from "./update.ts";
 
 export interface Deletion {
@@ -27,7 +27,7 @@ export function deleteBeans(store: Store, inputs: readonly string[], guard: Guar
     for (const bean of plan.beans) await guard(bean, undefined);
     const unlinked = [];
     for (const bean of plan.linking) {
-      const edited = withoutLinks(bean, (target) => plan.beans.some(({ id }) => id === target));
+      const edited = relinked(bean, (target) => (plan.beans.some(({ id }) => id === target) ? undefined : target));
       await guard(bean, edited.document);
       unlinked.push(edited);
     }

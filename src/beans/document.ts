@@ -4,7 +4,7 @@ import { lineAt, lineOfKey, readYaml } from "../system/yaml.ts";
 import { type Conflict, findConflict } from "./conflict.ts";
 import { textOf } from "./encoding.ts";
 import { type BeanFields, FIELDS } from "./fields.ts";
-import { findFrontMatter } from "./front-matter.ts";
+import { checkNoLostHeader, findFrontMatter } from "./front-matter.ts";
 
 export type { BeanFields };
 
@@ -41,13 +41,11 @@ export function checkBeanSize(size: number, name: string): void {
 }
 
 function readContent(text: string, name: string): Content {
-  if (text.startsWith("---\r")) {
-    throw new BatonError("INVALID_BEAN", `${name}:1: its lines end in a bare carriage return`, {
-      hint: "save it with LF or CRLF line ends",
-    });
-  }
   const frontMatter = findFrontMatter(text, name);
-  if (frontMatter === undefined) return bodyAlone(text);
+  if (frontMatter === undefined) {
+    checkNoLostHeader(text, name);
+    return bodyAlone(text);
+  }
   const yaml = text.slice(frontMatter.start, frontMatter.end);
   const firstLine = lineAt(text, frontMatter.start);
   const header = readYaml(yaml, name, { firstLine }) ?? {};

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { BatonError } from "../system/error.ts";
 import { formatTime } from "../system/time.ts";
 import { readYaml } from "../system/yaml.ts";
@@ -6,6 +7,7 @@ import { type BeanDocument, type BeanFields, readDocument } from "./document.ts"
 import { rewrite, textOf } from "./encoding.ts";
 import { findFrontMatter } from "./front-matter.ts";
 import { type Header, removeKey, setList, setText } from "./header.ts";
+import { idOfFileName } from "./name.ts";
 
 export interface Edit {
   /** An empty value takes its key away, except that `title` and `status` stay. */
@@ -24,7 +26,7 @@ export function editDocument(document: BeanDocument, edit: Edit, now?: Date): Ui
   checkNotConflicted(document);
   const text = textOf(document.bytes);
   const place = findFrontMatter(text, name);
-  const opening = place ? text.slice(0, place.start) : "---\n";
+  const opening = place ? text.slice(0, place.start) : `---\n# ${idOfFileName(posix.basename(name))}\n`;
   const yaml = editHeader(document, place ? text.slice(place.start, place.end) : "", changesOf(edit, now));
   const closing = place ? text.slice(place.end, place.bodyStart) : "---\n";
   const body = edit.body ?? document.body;

@@ -20,7 +20,8 @@ export function listFiles(root: string, folder = ""): StoreFile[] {
   return entries.flatMap((entry) => {
     const { name } = entry;
     if (entry.isDirectory()) return name.startsWith(".") ? [] : listFiles(root, `${folder}${name}/`);
-    if (!name.endsWith(".md")) return [];
+    // Emacs keeps a lock, and macOS a resource fork, under such a name beside the file itself.
+    if (!name.endsWith(".md") || /^\.[#_]/.test(name)) return [];
     return { id: idOfFileName(name), baseName: name, path: folder + name, linked: entry.isSymbolicLink() };
   });
 }

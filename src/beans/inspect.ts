@@ -4,8 +4,9 @@ import { BatonError } from "../system/error.ts";
 import { parseTime } from "../system/time.ts";
 import { CHOICES } from "./choices.ts";
 import { edgesOf } from "./links.ts";
+import { idsMeantBy } from "./name.ts";
+import { type LinkType, linksOf, relinked } from "./relink.ts";
 import { type Bean, readAllBeans, type Store, type StoreContents, saveBean, withStoreLock } from "./store.ts";
-import { type LinkType, linksOf, withoutLinks } from "./unlink.ts";
 import type { Guard } from "./update.ts";
 
 export interface LinkIssues {
@@ -69,24 +70,32 @@ export function linkIssues(contents: StoreContents): LinkIssues {
   };
 }
 
-/** Removes links to missing beans and from a bean to itself. A bean that may not be edited keeps its own. */
-export function fixLinks(
-  store: Store,
-  { only, guard }: { only: string | undefined; guard: Guard },
-): Promise<{ fixed: number; refusals: BatonError[] }> {
+export interface Mending {
+  /** One line for each link that was changed. */
+  changes: string[];
+  refusals: BatonError[];
+}
+
+/** Gives a short id its prefix, and removes other links to missing beans and those from a bean to itself. */
+export function fixLinks(store: Store, { only, guard }: { only: string | undefined; guard: Guard }): Promise<Mending> {
   return withStoreLock(store, async () => {
     const contents = readAllBeans(store);
     const known = idsIn(contents);
-    const result: { fixed: number; refusals: BatonError[] } = { fixed: 0, refusals: [] };
+    const result: Mending = { changes: [], refusals: [] };
     for (const bean of contents.beans.filter(({ id }) => id === (only ?? id))) {
-      const isBad = (target: string): boolean => target === bean.id || !known.has(target);
-      const count = linksOf(bean).filter(({ target }) => isBad(target)).length;
-      if (count === 0) continue;
+      const meant = (target: string): string | undefined =>
+        idsMeantBy(target, store.prefix).find((id) => known.has(id) && id !== bean.id);
+      const bad = linksOf(bean).filter(({ target }) => meant(target) !== target);
+      if (bad.length === 0) continue;
       try {
-        const edited = withoutLinks(bean, isBad);
+        const edited = relinked(bean, meant);
         await guard(bean, edited.document);
         saveBean(store, edited);
-        result.fixed += count;
+        for (const { type, target } of bad) {
+          result.changes.push(
+            `${bean.id}: ${type} ${target} ${meant(target) ? `is now ${meant(target)}` : "is removed"}`,
+          );
+        }
       } catch (error) {
         if (!(error instanceof BatonError)) throw error;
         result.refusals.push(error);
@@ -94,6 +103,21 @@ export function fixLinks(
     }
     return result;
   });
+}
+
+/** What Baton reads well, and `beans` misreads or fails on. */
+export function troublesForBeans({ bytes, document: { header, fields } }: Bean): string[] {
+  const lists = ["tags", "blocking", "blocked_by"].filter(
+    (key) => typeof header[key] === "string" && header[key] !== "",
+  );
+  const times = (["created_at", "updated_at"] as const).filter(
+    (key) => parseTime(fields[key]) && !/^[\d-]+(?: [\d:.]{8,}|T[\d:.]{8,}(?:Z|[+-]\d\d:\d\d))?$/.test(fields[key]),
+  );
+  return [
+    ...([0xef, 0xfe, 0xff].includes(bytes[0] ?? 0) ? ["it begins with a byte-order mark"] : []),
+    ...lists.map((key) => `${key} is not a list`),
+    ...times.map((key) => `${key} lacks seconds or a zone`),
+  ];
 }
 
 /** The id of a file that cannot be read stays reserved, so a link to it is not broken. */

@@ -78,7 +78,7 @@ export function edgesOf(id: string, links: Blocks): { blocker: string; blocked: 
 function findTarget(linker: Linker, input: string, role: string): Bean {
   const target = lookUpBean(linker.store, idsMeantBy(input, linker.store.prefix));
   if (target === undefined) throw refusal(linker, `${role} "${input}" was not found`, "`baton list` shows the ids");
-  if (target.id === linker.id) throw refusal(linker, `${linker.id} cannot be its own ${role}`, "name another bean");
+  if (target.id === linker.id) throw refusal(linker, `${linker.id} cannot be linked to itself`, "name another bean");
   return target;
 }
 

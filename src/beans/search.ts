@@ -2,6 +2,8 @@ import { posix } from "node:path";
 import { splitFileName } from "./name.ts";
 import type { Bean } from "./store.ts";
 
+type Test = (bean: Bean) => boolean;
+
 const FIELDS = new Map<string, (bean: Bean) => string>([
   ["id", ({ id }) => id],
   ["title", ({ document }) => document.fields.title],
@@ -9,24 +11,35 @@ const FIELDS = new Map<string, (bean: Bean) => string>([
   ["slug", ({ path }) => splitFileName(posix.basename(path)).slug],
 ]);
 const EVERYWHERE = ["id", "title", "body"];
-const TERM = /\+?(?:(id|title|body|slug):)?(?:["“]([^"”]*)["”]?|(\S+))/giu;
+const TERM = /([+-](?![\s-]))?(?:(id|title|body|slug):)?(?:["“]([^"”]*)["”]?|(\S+))/giu;
 
-/** Every word or quoted phrase must occur, in any case, in the id, title or body, or in the field named before it. */
-export function searchFor(query: string): (bean: Bean) => boolean {
-  const terms = [...query.normalize().matchAll(TERM)].map(([, field, phrase, word = ""]) => {
+/**
+ * Every word or quoted phrase must occur, in any case, in the id, title or body, or in the field named before it.
+ * A minus before one excludes it, and `OR` between two takes either.
+ */
+export function searchFor(query: string): Test {
+  const choices: Test[][] = [];
+  let joined = false;
+  for (const [whole, sign, field, phrase, word = ""] of query.normalize().matchAll(TERM)) {
+    if (whole === "AND" || whole === "OR") {
+      joined = whole === "OR";
+      continue;
+    }
     // A word already matches as a prefix, so the star that `beans` wants for one adds nothing.
-    const words = (phrase ?? word.replace(/(?<=[^*])\*$/, "")).trim().split(/\s+/);
-    return {
-      fields: field === undefined ? EVERYWHERE : [field.toLowerCase()],
-      pattern: new RegExp(words.map(RegExp.escape).join("\\s+"), "iu"),
-    };
-  });
-  const isPlain = /^\p{ASCII}*$/u.test(query);
+    const occurs = occurrence(phrase ?? word.replace(/(?<=[^*])\*$/, ""), field ? [field.toLowerCase()] : EVERYWHERE);
+    const test: Test = sign === "-" ? (bean) => !occurs(bean) : occurs;
+    choices.push([...((joined && choices.pop()) || []), test]);
+    joined = false;
+  }
+  return (bean) => choices.every((tests) => tests.some((test) => test(bean)));
+}
+
+function occurrence(words: string, fields: readonly string[]): Test {
+  const pattern = new RegExp(words.trim().split(/\s+/).map(RegExp.escape).join("\\s+"), "iu");
+  const isPlain = /^\p{ASCII}*$/u.test(words);
   return (bean) =>
-    terms.every(({ fields, pattern }) =>
-      fields.some((field) => {
-        const text = FIELDS.get(field)?.(bean) ?? "";
-        return pattern.test(isPlain ? text : text.normalize());
-      }),
-    );
+    fields.some((field) => {
+      const text = FIELDS.get(field)?.(bean) ?? "";
+      return pattern.test(isPlain ? text : text.normalize());
+    });
 }

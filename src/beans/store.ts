@@ -1,6 +1,6 @@
 import { dirname, join, resolve } from "node:path";
 import { locateGit } from "../git/locate.ts";
-import type { Context } from "../system/context.ts";
+import type { Context, Environment } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
 import { realPath, slashPath, writeAtomically } from "../system/files.ts";
 import { withLock } from "../system/lock.ts";
@@ -21,6 +21,7 @@ export interface Store extends Omit<StoreConfig, "path"> {
   /** The route to `root` from where the command runs, for messages. */
   shownRoot: string;
   cacheHome: string;
+  environment: Environment;
 }
 
 export interface Bean {
@@ -47,11 +48,18 @@ export interface StoreContents {
 
 export function findStore(context: Context): Store | undefined {
   const configPath = findConfigFile(context);
-  const { path, ...config } = readStoreConfig(configPath);
+  const { path, ...config } = readStoreConfig(configPath, context.progress);
   const root = findRoot(context, configPath === undefined ? undefined : resolve(dirname(configPath), path));
   if (root === undefined) return undefined;
   const shownRoot = slashPath(realPath(context.directory), root);
-  return { ...config, root, configPath, shownRoot, cacheHome: context.settings.cacheHome };
+  return {
+    ...config,
+    root,
+    configPath,
+    shownRoot,
+    cacheHome: context.settings.cacheHome,
+    environment: context.childEnvironment,
+  };
 }
 
 export function openStore(context: Context): Store {
@@ -140,7 +148,18 @@ function isBean(store: Store, file: StoreFile): boolean {
 function readBean(store: Store, file: StoreFile): Bean {
   const name = shownPath(store, file.path);
   const { bytes, modified } = readStoreFile(store.root, file, name);
-  return { id: file.id, path: file.path, bytes, document: readDocument(bytes, name), modified };
+  const document = readDocument(bytes, name);
+  document.conflictLine ??= fencedConflictLine(store, file, bytes);
+  return { id: file.id, path: file.path, bytes, document, modified };
+}
+
+/** Markers in a code fence may be an example, and only git knows whether a merge put them there. */
+function fencedConflictLine(store: Store, { path }: StoreFile, bytes: Buffer): number | undefined {
+  const offset = bytes.indexOf("\n<<<<<<< ");
+  if (offset === -1 || locateGit(store.root) === undefined) return undefined;
+  const argv = ["git", "--literal-pathspecs", "ls-files", "--unmerged", "--", path];
+  const { stdout } = Bun.spawnSync(argv, { cwd: store.root, env: store.environment });
+  return stdout.length > 0 ? bytes.toString("latin1", 0, offset).split("\n").length + 1 : undefined;
 }
 
 function byPath(a: StoreFile, b: StoreFile): number {

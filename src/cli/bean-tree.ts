@@ -22,10 +22,9 @@ const PRIORITY_MARKS = new Map([
   ["low", "↓ "],
   ["deferred", "↓↓ "],
 ]);
-const SHORTEST_TITLE = 24;
 const DEEPEST_BRANCH = 8;
 
-/** The `chosen` beans in the order of `all`, each under its parent. An ancestor that was not chosen is dimmed. */
+/** The `chosen` beans in the order of `all`, each under its parent. An ancestor that was not chosen is dimmed, and in brackets. */
 export function beanTree(all: readonly Bean[], chosen: ReadonlySet<Bean>, terminal: Terminal): string {
   const rows = treeRows(all, chosen).map(({ bean, branch }) => ({
     bean,
@@ -36,7 +35,7 @@ export function beanTree(all: readonly Bean[], chosen: ReadonlySet<Bean>, termin
   );
   const room = (): number => terminal.width - widths.reduce((sum, width) => sum + width + 2, 0);
   // In a narrow window the type gives way to the title, and then the status.
-  while (widths.length > 1 && room() < SHORTEST_TITLE) widths.pop();
+  while (widths.length > 1 && room() < (widths.length === 3 ? 24 : 10)) widths.pop();
   widths[0] = Math.min(widths[0] ?? 0, terminal.width);
   return rows
     .map(({ bean, cells }) => {
@@ -46,7 +45,10 @@ export function beanTree(all: readonly Bean[], chosen: ReadonlySet<Bean>, termin
         style === undefined && chosen.has(bean)
           ? text
           : terminal.paint(chosen.has(bean) && style ? style : "dim", text);
-      const words = fitWidth(`${PRIORITY_MARKS.get(priority) ?? ""}${oneLine(title)}`, room());
+      const words = fitWidth(
+        chosen.has(bean) ? `${PRIORITY_MARKS.get(priority) ?? ""}${oneLine(title)}` : `(${oneLine(title)})`,
+        room(),
+      );
       const labels = fitWidth(tags.map((tag) => ` #${oneLine(tag)}`).join(""), room() - Bun.stringWidth(words));
       return [
         ...widths.map((width, column) => paint(styles[column], padWidth(fitWidth(cells[column] ?? "", width), width))),

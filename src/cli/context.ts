@@ -3,7 +3,6 @@ import { join, resolve } from "node:path";
 import type { Environment, Settings } from "../system/context.ts";
 import { BatonError, usageError } from "../system/error.ts";
 import { unlessMissing } from "../system/files.ts";
-import { decodeText } from "../system/text.ts";
 import { parseDuration, parseTime } from "../system/time.ts";
 import type { Invocation } from "./command.ts";
 import type { Globals } from "./globals.ts";
@@ -36,7 +35,7 @@ export function buildContext(start: Start, globals: Globals, messages: Messages)
     random: environment.BATON_SEED ? seeded(environment.BATON_SEED) : Math.random,
     progress: messages,
     json: globals.json,
-    readStdin: async () => decodeText(await Bun.stdin.bytes()),
+    readStdin: async () => (await import("./input.ts")).readInput(Bun.stdin, "stdin"),
     confirm: messages.confirm,
   };
 }

@@ -1,8 +1,9 @@
+import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { BatonError, systemCode, usageError } from "../system/error.ts";
-import { readIfPresent } from "../system/files.ts";
-import { decodeText } from "../system/text.ts";
+import { BatonError, usageError } from "../system/error.ts";
+import { unlessMissing } from "../system/files.ts";
 import { type Invocation, operands, option, type Values } from "./command.ts";
+import { readInput } from "./input.ts";
 import { filled } from "./values.ts";
 
 /** A line's text, as the last operands or from a file. */
@@ -43,12 +44,7 @@ export async function readFileFlag(
 ): Promise<string> {
   if (file === "-") return context.readStdin();
   const path = resolve(context.directory, file);
-  try {
-    const bytes = readIfPresent(path);
-    if (bytes !== undefined) return decodeText(bytes);
-  } catch (error) {
-    if (systemCode(error) !== "EISDIR") throw error;
-  }
+  if (unlessMissing(() => statSync(path))?.isDirectory() === false) return readInput(Bun.file(path), path);
   throw new BatonError("FILE_ERROR", `there is no file ${path}`, { hint: `check the value of ${flag}` });
 }
 

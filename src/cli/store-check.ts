@@ -1,7 +1,14 @@
 // All that `check` finds in a store, from the store's own rules and the relay's.
 import { fileFaults } from "../beans/faults.ts";
 import { isClosed } from "../beans/fields.ts";
-import { configErrors, type LinkIssues, linkIssues, type ValueIssue, valueIssues } from "../beans/inspect.ts";
+import {
+  configErrors,
+  type LinkIssues,
+  linkIssues,
+  troublesForBeans,
+  type ValueIssue,
+  valueIssues,
+} from "../beans/inspect.ts";
 import { type Bean, readAllBeans, type Store } from "../beans/store.ts";
 import { topOrHere } from "../git/locate.ts";
 import { type Finding, lintContract } from "../relay/contract/lint.ts";
@@ -11,6 +18,7 @@ import type { Context } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
 import { oneLine } from "../system/text.ts";
 import { configTerms } from "./contract-args.ts";
+import { warnIfAbsent } from "./store-reading.ts";
 
 export interface StoreReport {
   beans: number;
@@ -28,6 +36,11 @@ export async function checkStore(store: Store, context: Context, only: string | 
   const contents = readAllBeans(store);
   const isMeant = (id: string): boolean => id === (only ?? id);
   const beans = contents.beans.filter(({ id }) => isMeant(id));
+  warnIfAbsent(store, context);
+  for (const bean of beans) {
+    for (const trouble of troublesForBeans(bean))
+      context.progress.warn(`${bean.document.name}: ${trouble}, which \`beans\` cannot read`);
+  }
   const contracts = only === undefined ? beans.filter(isHandoff) : beans;
   const { broken_links, self_links, cycles } = linkIssues(contents);
   const settings = [...configErrors(store), ...(await ownConfigErrors(context))];
@@ -56,7 +69,7 @@ export function findingLines(report: StoreReport): string[] {
     ...(report.config_errors ?? []),
     ...report.file_issues.map(({ message, remedy }) => `${message}: ${remedy}`),
     ...broken_links.map(
-      ({ bean_id, link_type, target }) => `${bean_id}: ${link_type} names ${target}, which does not exist`,
+      ({ bean_id, link_type, target }) => `${bean_id}: ${link_type} names ${target}, which is no bean's whole id`,
     ),
     ...self_links.map(({ bean_id, link_type }) => `${bean_id}: ${link_type} names the bean itself`),
     ...cycles.map(({ link_type, path }) => `a cycle of ${link_type} links: ${path.join(" → ")}`),

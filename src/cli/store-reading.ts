@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { fileFaults } from "../beans/faults.ts";
 import { readAllBeans, type Store, type StoreContents } from "../beans/store.ts";
 import type { Context } from "../system/context.ts";
@@ -5,7 +6,16 @@ import { oneLine } from "../system/text.ts";
 
 /** The whole store, with a warning for each file that is at fault. */
 export function readAndWarn(store: Store, context: Context): StoreContents {
+  warnIfAbsent(store, context);
   const contents = readAllBeans(store);
   for (const { message, hint } of fileFaults(store, contents)) context.progress.warn(oneLine(`${message}; ${hint}`));
   return contents;
+}
+
+/** Git keeps no empty folder, so a missing one is no error. It may as well be a mistyped path. */
+export function warnIfAbsent({ root, shownRoot, configPath }: Store, context: Context): void {
+  if (existsSync(root)) return;
+  context.progress.warn(
+    `there is no folder ${shownRoot} yet; if the store has beans, correct beans.path in ${configPath}`,
+  );
 }

@@ -171,6 +171,7 @@ const UNSEEN_CAUSES = [
   { sign: /^```/m, advice: "take away the code fence around it" },
   { sign: /^ *\t/m, advice: "indent with spaces, not tabs" },
   { sign: /:\u00a0|^ *\u00a0/m, advice: "it has a no-break space where an ordinary one belongs" },
+  { sign: /^\w+:[^\s]/m, advice: "a key needs a space after its colon" },
 ];
 
 function tooDeep(source: YamlSource, offset: number): BatonError {

@@ -74,7 +74,9 @@ test("a key is removed with all that is under it", () => {
 
 test("what a file lacks is added: updated_at, a last line end, or all the front matter", () => {
   expect(edited("---\n  title: x\n---", { body: "y\n" }).toString()).toBe(`---\n  title: x\n  ${STAMP}---\ny\n`);
-  expect(edited("Notes\n", { fields: { status: "todo" } }).toString()).toBe(`---\nstatus: todo\n${STAMP}---\nNotes\n`);
+  expect(edited("Notes\n", { fields: { status: "todo" } }).toString()).toBe(
+    `---\n# x\nstatus: todo\n${STAMP}---\nNotes\n`,
+  );
 });
 
 test("a body edited in two places keeps the line ends between them", () => {
@@ -191,7 +193,11 @@ test("reading and writing back is the identity, and one field's edit changes onl
 });
 
 test.each([
-  ["---\rtitle: x\r---\r", "bare carriage return"],
+  ["---\rtitle: x\rstatus: todo\r---\r", "bare carriage return"],
+  ["<!-- c -->\n---\ntitle: x\nstatus: todo\n---\n", "does not open with"],
+  ['{"title": "x", "status": "todo"}\n', "does not open with"],
+  ["-\0-\0-\0\n\0", "not UTF-8"],
+  ["---\ntitle: x\nstatus:todo\ntype: bug\n---\n", "a space after"],
   ["---\ntitle:\u00a0x\nstatus: todo\n---\n", "no-break space"],
   ["---\ntags:\n\t- a\n---\n", "not tabs"],
 ])("%j is refused with its cause", (text, cause) => {

@@ -71,3 +71,19 @@ test("the store's commands never touch a remote", async () => {
   expect((await here.json("show", "zz")).code).toBe("NOT_FOUND");
   expect(readdirSync(here.directory)).not.toContain("contacted");
 });
+
+test("a conflict that git put inside a code fence is one all the same", async () => {
+  const here = await project();
+  here.write(fileOf("a"), "---\ntitle: a\nstatus: todo\n---\n```\nline\n```\n");
+  const edit = (word) => `baton update a --body-replace-old line --body-replace-new ${word}; git commit -qam ${word}`;
+  await here.sh(`git add -A; git commit -qm Start; git switch -qc other; ${edit("one")}
+    git switch -q main; ${edit("two")}; ! git merge -q other`);
+  expect((await here.json("update", "a", "-p", "low")).code).toBe("CONFLICTED");
+});
+
+test("input that never ends, or is not text, is refused by name", async () => {
+  const here = await project();
+  expect((await here.run(["sh", "-c", "yes | baton create x -d -"])).stderr).toContain("stdin is over the limit");
+  here.write("latin.txt", Buffer.from("café", "latin1"));
+  expect((await here.json("create", "x", "--body-file", "latin.txt")).error).toContain("latin.txt is not UTF-8");
+});

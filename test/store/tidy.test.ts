@@ -94,6 +94,19 @@ describe.concurrent("check", () => {
     expect((await here.json("show", "a")).blocking).toEqual(["t-b"]);
   });
 
+  test("with --fix completes a short id, and warns of what only beans would fail on", async () => {
+    const here = await project({ a: "tags: one", b: "blocked_by: [a]" });
+    const { code, stderr } = await here.baton("check", "--fix");
+    expect([code, (await here.json("show", "b")).blocked_by]).toEqual([0, ["t-a"]]);
+    expect(stderr).toContain("tags is not a list");
+  });
+
+  test("warns of a misplaced setting, and of a folder that is not there", async () => {
+    const here = await project({ a: "" });
+    here.write(".beans.yml", "beans:\n  path: beens\nprefix: t-\n");
+    expect((await here.baton("check")).stderr).toMatch(/prefix is ignored[\s\S]*no folder beens/);
+  });
+
   test("names damaged files, odd values and bad settings, and keeps links to what it cannot read", async () => {
     const here = await project({ a: "title: a: b", b: "status: done\nblocked_by: [t-a]", c: "" });
     here.write("beans/t-c--again.md", "---\nstatus: todo\n---\n");

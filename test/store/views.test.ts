@@ -23,6 +23,8 @@ describe.concurrent("search", () => {
     ['body:"upload fails"', "b"],
     ["t-b", "b"],
     ["retr*", "a"],
+    ["upload -proxy", "b"],
+    ["upload AND proxy OR again", "a b"],
     ["CAFÉ", "b"],
     ["c++ (", "b"],
   ])("for %j finds %j", async (query, ids) => {

@@ -116,7 +116,7 @@ test("each refusal has the code of beans, and writes nothing", async () => {
     ["create x -d x --body-file y", "USAGE", "exclude each other"],
     ["update a", "VALIDATION_ERROR", "no change"],
     ["update a -s done", "VALIDATION_ERROR", "invalid status"],
-    ["update a --blocking a", "VALIDATION_ERROR", "its own"],
+    ["update a --blocking a", "VALIDATION_ERROR", "linked to itself"],
     ["update c --blocking a", "VALIDATION_ERROR", "t-c blocks t-a blocks t-b blocks t-c"],
     ["update a --blocked-by c", "VALIDATION_ERROR", "t-c blocks t-a blocks t-b blocks t-c"],
     ["update f --parent e", "VALIDATION_ERROR", "t-f → t-e → t-f"],

@@ -12,7 +12,7 @@ export default command({
   description: "Exits 1 if it finds anything. It runs none of a contract's commands.",
   args: {
     id: optionalOperand("Only this bean, whose contract is linted even before it has the tag handoff", filled),
-    fix: flag("Remove links to missing beans, and from a bean to itself"),
+    fix: flag("Complete short ids in links, and remove links to missing beans and from a bean to itself"),
   },
   examples: ["baton check", "baton check --fix", "baton check k3x9"],
   async run(args, context) {
@@ -20,13 +20,14 @@ export default command({
     const only = args.id === undefined ? undefined : findBean(store, args.id).id;
     const mended = args.fix ? await fixLinks(store, { only, guard: relayGuard(context) }) : undefined;
     for (const { message } of mended?.refusals ?? []) context.progress.warn(`not fixed: ${message}`);
-    return { ...(await checkStore(store, context, only)), fixed: mended?.fixed || undefined };
+    for (const change of mended?.changes ?? []) context.progress.say(change);
+    return { ...(await checkStore(store, context, only)), fixed: mended?.changes.length || undefined };
   },
   render(report) {
     const lines = findingLines(report);
     const checked = `Checked ${plural(report.beans, "bean")} and ${plural(report.contracts, "contract")}, and found nothing wrong.`;
     return [
-      ...(report.fixed ? [`Removed ${plural(report.fixed, "link")}.`] : []),
+      ...(report.fixed ? [`Fixed ${plural(report.fixed, "link")}.`] : []),
       ...(lines.length > 0 ? lines : [checked]),
     ].join("\n");
   },
@@ -37,7 +38,7 @@ export default command({
     return new BatonError("CHECK_FINDINGS", `found ${plural(count, "problem")}`, {
       hint:
         fixable > 0
-          ? `\`baton check --fix\` removes ${plural(fixable, "bad link")}`
+          ? `\`baton check --fix\` mends ${plural(fixable, "bad link")}`
           : "put them right, and run `baton check` again",
       facts: report,
     });

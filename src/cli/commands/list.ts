@@ -51,6 +51,8 @@ export default command({
     if (args.sort && !SORT_NAMES.includes(args.sort)) {
       context.progress.warn(`--sort "${args.sort}" is not one of ${SORT_NAMES.join(", ")}; using the default order`);
     }
+    const listed = [...args.status, ...args.type, ...args.priority].find((value) => value.includes(","));
+    if (listed) context.progress.warn(`"${listed}" is taken as one value; repeat the flag for each`);
     const beans = filterBeans(contents, {
       status: { anyOf: args.status, noneOf: args["no-status"] },
       type: { anyOf: args.type, noneOf: args["no-type"] },

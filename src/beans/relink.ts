@@ -1,4 +1,4 @@
-// Taking links out of beans that were not themselves asked about. As in `beans`, their `updated_at` stays.
+// Changing the links of beans that were not themselves asked about. As in `beans`, their `updated_at` stays.
 import { type BeanFields, readDocument } from "./document.ts";
 import { editDocument } from "./edit.ts";
 import type { Bean } from "./store.ts";
@@ -10,13 +10,13 @@ export function linksOf({ document: { fields } }: Bean): { type: LinkType; targe
   return LINK_TYPES.flatMap((type) => [fields[type] || []].flat().map((target) => ({ type, target })));
 }
 
-/** The bean without its links to the targets that `drop` picks. It is not saved. */
-export function withoutLinks(bean: Bean, drop: (target: string) => boolean): Bean {
+/** The bean with each link's target replaced by what `relink` gives, or removed for none. It is not saved. */
+export function relinked(bean: Bean, relink: (target: string) => string | undefined): Bean {
   const { document } = bean;
   const fields: Partial<BeanFields> = {};
-  for (const { type } of linksOf(bean).filter(({ target }) => drop(target))) {
-    if (type === "parent") fields.parent = "";
-    else fields[type] = document.fields[type].filter((target) => !drop(target));
+  for (const { type, target } of linksOf(bean).filter((link) => relink(link.target) !== link.target)) {
+    if (type === "parent") fields.parent = relink(target) ?? "";
+    else fields[type] = [...new Set(document.fields[type].flatMap((each) => relink(each) ?? []))];
   }
   const bytes = editDocument(document, { fields });
   return { ...bean, bytes, document: readDocument(bytes, document.name) };
