@@ -132,7 +132,7 @@ export function readAllBeans(store: Store): StoreContents {
 export function duplicateId(store: Store, id: string, files: readonly { path: string }[]): BatonError {
   const paths = files.map((file) => shownPath(store, file.path));
   return new BatonError("DUPLICATE_ID", `${files.length} files have the id ${id}: ${paths.join(" and ")}`, {
-    hint: "give all but one of them a new id, by renaming the file",
+    hint: "`baton reid PATH` gives the duplicate a new id and scraps it; to keep it open, rename its file instead",
   });
 }
 

@@ -74,6 +74,10 @@ export function option<T>(description: string, { value, alias, read }: Valued<T>
   return { type: "string", description, valueHint: value, ...(alias && { alias }), repeats: false, schema };
 }
 
+export function requiredOption<T>(description: string, valued: Valued<T>): Argument<T> {
+  return { ...option(description, valued), required: true, schema: valued.read };
+}
+
 /** An option that may be given many times. */
 export function options<T>(description: string, valued: Valued<T>): Argument<T[]> {
   return { ...option(description, valued), repeats: true, schema: v.optional(v.array(valued.read), []) };

@@ -7,6 +7,7 @@ import { parseDuration, parseTime } from "../system/time.ts";
 import type { Invocation } from "./command.ts";
 import type { Globals } from "./globals.ts";
 import type { Messages } from "./messages.ts";
+import { isAttended } from "./streams.ts";
 
 /** The process, as `main.ts` found it. */
 export interface Start {
@@ -34,6 +35,7 @@ export function buildContext(start: Start, globals: Globals, messages: Messages)
     now: () => fixedTime ?? new Date(),
     random: environment.BATON_SEED ? seeded(environment.BATON_SEED) : Math.random,
     progress: messages,
+    isAttended,
     json: globals.json,
     readStdin: async () => (await import("./input.ts")).readInput(Bun.stdin, "stdin"),
     confirm: messages.confirm,
@@ -56,6 +58,7 @@ function readSettings(environment: Environment, globals: Globals, directory: str
     remoteTimeout: readVariable(environment, "BATON_REMOTE_TIMEOUT", { parse: parseDuration, example: "90s" }),
     beansPath: globals["beans-path"] ?? (environment.BEANS_PATH || undefined),
     beansConfig: globals.config,
+    executable: process.execPath,
     userHome,
     dataHome: resolve(directory, environment.BATON_HOME || dataHome),
     cacheHome: join(environment.XDG_CACHE_HOME || join(userHome, ".cache"), "baton"),

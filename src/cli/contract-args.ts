@@ -7,11 +7,10 @@ import { ANY, FRESH, type Input, ROLES, splitPair, type Terms } from "../relay/c
 import { CONFIG_PATH, type Config } from "../system/config.ts";
 import { BatonError, usageError } from "../system/error.ts";
 import { oneLine } from "../system/text.ts";
-import { parseDuration, parseTime } from "../system/time.ts";
 import { option, options, type Values } from "./command.ts";
 import { type RawValues, readValues } from "./parse.ts";
 import { nearest } from "./suggest.ts";
-import { actor, duration, filled, oneOf, pair, text } from "./values.ts";
+import { actor, due, duration, filled, oneOf, pair, text } from "./values.ts";
 
 const executor = v.pipe(
   v.string(),
@@ -19,13 +18,6 @@ const executor = v.pipe(
   v.string("is not `any`, an agent's name, an e-mail address or an actor id"),
 );
 const words = v.pipe(filled, v.transform(oneLine));
-const due = v.pipe(
-  v.string(),
-  v.check(
-    (value) => Boolean(parseDuration(value) ?? parseTime(value)),
-    "is not a duration such as 24h, or a time such as 2026-03-04T12:00Z",
-  ),
-);
 const pin = v.pipe(
   v.string(),
   v.check(

@@ -19,6 +19,13 @@ export function messageArgs(description: string) {
   };
 }
 
+/** A flag's text, where `-` is stdin. */
+export async function readReason(value: string, context: Invocation): Promise<string> {
+  const given = await oneSource(context, { inline: value, file: undefined, flag: "" });
+  if (given === undefined) throw usageError("stdin is empty", "give the text there, or in place of the -");
+  return given;
+}
+
 export async function readText({ text, file }: Values<typeof TEXT_ARGS>, context: Invocation): Promise<string> {
   const given = await oneSource(context, {
     inline: text.length > 0 ? text.join(" ") : undefined,

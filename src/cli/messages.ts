@@ -1,7 +1,7 @@
 import type { ConsolaInstance, LogObject } from "consola/core";
 import type { Environment, Progress } from "../system/context.ts";
 import type { BatonError } from "../system/error.ts";
-import { describeStream, STDERR, STDIN, writeAll } from "./streams.ts";
+import { describeStream, isAttended, STDERR, writeAll } from "./streams.ts";
 import { openTerminal, type Terminal } from "./terminal.ts";
 
 /** All that Baton says to people beside its results, on stderr. */
@@ -30,7 +30,7 @@ export function openMessages(environment: Environment): Messages {
       logger().info(error.hint);
     },
     async confirm(question) {
-      if (!describeStream(STDIN).interactive || !describeStream(STDERR).interactive) return undefined;
+      if (!isAttended()) return undefined;
       const { consola } = await import("consola");
       const options = { type: "confirm", initial: false, cancel: "undefined" } as const;
       return (await consola.prompt(question, options)) === true;

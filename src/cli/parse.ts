@@ -53,6 +53,8 @@ export function readValues<A extends Arguments>(raw: RawValues, args: A, name: s
     if (result.success) return [key, result.output];
     const [issue] = result.issues;
     const label = argument.type === "positional" ? key.toUpperCase() : `--${key}`;
+    if (raw[key] === undefined)
+      throw usageError(`${label} is missing`, `add ${label} ${argument.valueHint}: ${argument.description}`);
     throw usageError(`${label} ${JSON.stringify(issue.input)} ${issue.message}`, helpHint(name));
   });
   return Object.fromEntries(entries);

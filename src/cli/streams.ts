@@ -26,3 +26,7 @@ export function describeStream(descriptor: number): { interactive: boolean; widt
   if (!tty.isatty(descriptor)) return { interactive: false, width: 80 };
   return { interactive: true, width: (descriptor === STDOUT ? process.stdout : process.stderr).columns || 80 };
 }
+
+export function isAttended(): boolean {
+  return describeStream(STDIN).interactive && describeStream(STDERR).interactive;
+}

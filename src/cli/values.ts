@@ -1,7 +1,8 @@
 // Readers for the values of flags and operands. A message completes the sentence `--flag "value" …`.
 import * as v from "valibot";
+import { isRefName } from "../git/names.ts";
 import { expandActor } from "../identity/actor-id.ts";
-import { parseDuration } from "../system/time.ts";
+import { formatTime, parseDuration, parseTime } from "../system/time.ts";
 
 export const text = v.string();
 
@@ -38,3 +39,23 @@ export const actor = v.pipe(
   v.transform(expandActor),
   v.string("is not an agent's name, an e-mail address or an actor id"),
 );
+
+export const branchName = v.pipe(v.string(), v.check(isRefName, "is not a branch's name"));
+
+export const time = v.pipe(
+  v.string(),
+  v.transform(parseTime),
+  v.date("is not a time such as 2026-03-04 or 2026-03-04T12:00Z"),
+  v.transform(formatTime),
+);
+
+export const due = v.pipe(
+  v.string(),
+  v.check(
+    (value) => Boolean(parseDuration(value) ?? parseTime(value)),
+    "is not a duration such as 24h, or a time such as 2026-03-04T12:00Z",
+  ),
+);
+
+/** An event's id, or its first digits. */
+export const eventId = v.pipe(v.string(), v.regex(/^[0-9a-f]+$/i, "is not an event's id, or the start of one"));

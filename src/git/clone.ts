@@ -94,5 +94,10 @@ function transferOptions(repository: Repository): { timeout: number; environment
       [`GIT_CONFIG_VALUE_${first + index}`, value],
     ]),
   ]);
-  return { timeout: remoteTimeout(repository) * CLONE_PATIENCE, environment };
+  return { timeout: transferTimeout(repository), environment };
+}
+
+/** The time limit of an exchange that may carry a whole history. */
+export function transferTimeout(repository: Repository): number {
+  return remoteTimeout(repository) * CLONE_PATIENCE;
 }

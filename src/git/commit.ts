@@ -39,7 +39,7 @@ export function commitTree(repository: Repository, tree: string, plan: Omit<Comm
 }
 
 /** The user's git identity, or a stand-in: a sandbox often has none, and the event names the actor anyway. */
-function committer(repository: Repository): { name: string; email: string } {
+export function committer(repository: Repository): { name: string; email: string } {
   const { GIT_COMMITTER_NAME, GIT_COMMITTER_EMAIL } = repository.context.childEnvironment;
   const name = GIT_COMMITTER_NAME || gitSetting(repository, "user.name") || "Baton";
   const email = GIT_COMMITTER_EMAIL || gitSetting(repository, "user.email") || "baton@localhost";

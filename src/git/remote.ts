@@ -100,7 +100,7 @@ export async function listRemote(
   remote: Remote,
   patterns: readonly string[],
 ): Promise<Advertisement> {
-  requireNetwork(repository, remote.url);
+  if (remote.url !== repository.top) requireNetwork(repository, remote.url);
   const args = ["ls-remote", "--symref", "--", remote.name, ...patterns];
   const outcome = await tryGit(repository, args, { timeout: remoteTimeout(repository) });
   if (outcome.exitCode !== 0) throw unreachable(remote.url, outcome);

@@ -3,24 +3,103 @@ import { join } from "node:path";
 import type * as v from "valibot";
 import type { Repository } from "../git/repository.ts";
 import { git, literal } from "../git/run.ts";
-import { BatonError } from "../system/error.ts";
+import { BatonError, usageError } from "../system/error.ts";
 import { isInside, readIfPresent, realPath } from "../system/files.ts";
 import { parseJson, writeJsonFile } from "../system/json.ts";
 import { withLock } from "../system/lock.ts";
-import { decodeText } from "../system/text.ts";
+import { decodeText, shellWord } from "../system/text.ts";
+import { formatTime } from "../system/time.ts";
+import { shortActor } from "./actor-id.ts";
 import { publicKeyOf } from "./did.ts";
-import { enrolledKeys, SIGNERS_PATH, SignersSchema } from "./trust.ts";
+import {
+  DELEGATES_PATH,
+  DelegatesSchema,
+  type Delegation,
+  enrolledKeys,
+  enrolments,
+  SIGNERS_PATH,
+  SignersSchema,
+} from "./trust.ts";
 
 /** Returns whether the key is new to the file. */
 export function enrolKey(repository: Repository, { actor, did }: { actor: string; did: string }): Promise<boolean> {
   requireDid(did);
   return editTrustFile(repository, { path: SIGNERS_PATH, schema: SignersSchema }, (signers) => {
+    if (signers.revoked?.[did] !== undefined) {
+      throw new BatonError("KEY_REVOKED", `${did} was revoked, and cannot be enrolled again`, {
+        hint: `\`baton key init --replace --as ${shellWord(shortActor(actor))}\` makes a new key`,
+      });
+    }
     if (enrolledKeys({ signers }, actor).includes(did)) return undefined;
     return {
       ...signers,
       allowedSigners: { ...signers.allowedSigners, [actor]: [...(signers.allowedSigners[actor] ?? []), did] },
     };
   });
+}
+
+/** Of the key's events, only those in `keep` stay good. Returns whose key it was. */
+export async function revokeKey(
+  repository: Repository,
+  { did, keep }: { did: string; keep: string[] },
+): Promise<string[]> {
+  let actors: string[] = [];
+  await editTrustFile(repository, { path: SIGNERS_PATH, schema: SignersSchema }, (signers) => {
+    actors =
+      signers.revoked?.[did]?.actors ?? enrolments({ signers }).flatMap((each) => (each.did === did ? each.actor : []));
+    if (actors.length === 0) {
+      throw new BatonError("NOT_ENROLLED", `${did} is not in this working tree's ${SIGNERS_PATH}`, {
+        hint: "switch to the trust branch and pull; `baton key list` shows the enrolled keys",
+      });
+    }
+    const remaining = Object.entries(signers.allowedSigners)
+      .map(([name, dids]) => [name, dids.filter((each) => each !== did)] as const)
+      .filter(([, dids]) => dids.length > 0);
+    return {
+      ...signers,
+      allowedSigners: Object.fromEntries(remaining),
+      revoked: { ...signers.revoked, [did]: { actors, keep } },
+    };
+  });
+  return actors;
+}
+
+/** A window that is open for the same principal is changed, and not doubled. Returns the window as it now stands. */
+export async function delegate(
+  repository: Repository,
+  {
+    agent,
+    principal,
+    from,
+    until,
+    comment,
+  }: Record<"agent" | "principal", string> & Record<"from" | "until" | "comment", string | undefined>,
+): Promise<Delegation & { added: boolean }> {
+  const now = formatTime(repository.context.now());
+  let window: Delegation = { principal };
+  const added = await editTrustFile(repository, { path: DELEGATES_PATH, schema: DelegatesSchema }, (file) => {
+    const windows = file.delegates[agent] ?? [];
+    const same = windows.find(
+      (each) => each.principal === principal && (from ? each.validFrom === from : !each.validUntil),
+    );
+    window = {
+      ...same,
+      principal,
+      validFrom: from ?? same?.validFrom ?? now,
+      validUntil: until ?? null,
+      comment: comment ?? same?.comment ?? null,
+    };
+    if (until !== undefined && Date.parse(until) < Date.parse(window.validFrom ?? now)) {
+      throw usageError(
+        `the window would end at ${until}, before it begins at ${window.validFrom}`,
+        "correct --from or --until",
+      );
+    }
+    if (Bun.deepEquals(same, window)) return undefined;
+    const changed = same === undefined ? [...windows, window] : windows.map((each) => (each === same ? window : each));
+    return { ...file, delegates: { ...file.delegates, [agent]: changed } };
+  });
+  return { ...window, added };
 }
 
 export function requireDid(did: string): void {

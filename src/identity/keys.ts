@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import type { Context } from "../system/context.ts";
+import { namesIn, readIfPresent, writeAtomically } from "../system/files.ts";
 import { encodeName, readJsonFile, writeJsonFile } from "../system/json.ts";
 import { withLock } from "../system/lock.ts";
 import { truncate } from "../system/text.ts";
@@ -9,12 +10,17 @@ import { sha256 } from "../system/token.ts";
 import { didOf } from "./did.ts";
 import { newSeed, publicKeyFor } from "./ed25519.ts";
 
-const KeySchema = v.object({
-  v: v.literal(1),
-  actor: v.string(),
-  did: v.string(),
-  seed: v.pipe(v.string(), v.regex(/^[0-9a-f]{64}$/, "is not 32 bytes in hex")),
-});
+const KeySchema = v.pipe(
+  v.object({
+    v: v.literal(1),
+    actor: v.string(),
+    did: v.string(),
+    seed: v.optional(v.pipe(v.string(), v.regex(/^[0-9a-f]{64}$/, "is not 32 bytes in hex"))),
+    /** In place of a seed: the OpenSSH key file that signs, if ssh-agent does not. */
+    ssh: v.optional(v.string()),
+  }),
+  v.check(({ seed, ssh }) => (seed ?? ssh) !== undefined, "it has neither a seed nor an SSH key"),
+);
 
 export type Key = v.InferOutput<typeof KeySchema>;
 
@@ -30,16 +36,47 @@ export function findKey(context: Context, actor: string): Key | undefined {
   return key?.actor === actor ? key : undefined;
 }
 
+export function localKeys(context: Context): Key[] {
+  const folder = join(context.settings.dataHome, "keys");
+  return namesIn(folder).flatMap(
+    (name) => (name.endsWith(".json") && readJsonFile(join(folder, name), KeySchema)) || [],
+  );
+}
+
 /** The actor's key, made now if it has none. Of several first writes at once, one makes it. */
 export function ensureKey(context: Context, actor: string): Promise<{ key: Key; created: boolean }> {
-  const folder = join(context.settings.dataHome, "keys");
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  return withLock(join(context.settings.dataHome, "keys.lock"), () => {
+  return withKeysLock(context, () => {
     const existing = findKey(context, actor);
-    if (existing !== undefined) return { key: existing, created: false };
-    const seed = newSeed();
-    const key: Key = { v: 1, actor, did: didOf(publicKeyFor(seed)), seed: Buffer.from(seed).toString("hex") };
-    writeJsonFile(keyPath(context, actor), key, { mode: 0o600 });
-    return { key, created: true };
+    return existing === undefined
+      ? { key: save(context, newKey(actor)), created: true }
+      : { key: existing, created: false };
   });
+}
+
+/** Makes `key` the one that signs for its actor. An earlier one is kept beside it, and its new path is returned. */
+export function replaceKey(context: Context, key: Key): Promise<string | undefined> {
+  return withKeysLock(context, () => {
+    const path = keyPath(context, key.actor);
+    const earlier = readIfPresent(path);
+    const kept =
+      earlier === undefined || !earlier.includes('"seed"') ? undefined : `${path}.${sha256(earlier).slice(0, 8)}.old`;
+    if (earlier !== undefined && kept !== undefined) writeAtomically(kept, earlier, { mode: 0o600 });
+    save(context, key);
+    return kept;
+  });
+}
+
+export function newKey(actor: string): Key {
+  const seed = newSeed();
+  return { v: 1, actor, did: didOf(publicKeyFor(seed)), seed: Buffer.from(seed).toString("hex") };
+}
+
+function save(context: Context, key: Key): Key {
+  writeJsonFile(keyPath(context, key.actor), key, { mode: 0o600 });
+  return key;
+}
+
+function withKeysLock<T>(context: Context, work: () => T): Promise<T> {
+  mkdirSync(join(context.settings.dataHome, "keys"), { recursive: true, mode: 0o700 });
+  return withLock(join(context.settings.dataHome, "keys.lock"), work);
 }

@@ -1,37 +1,43 @@
 import type { Context } from "../system/context.ts";
-import { messageOf } from "../system/error.ts";
+import { BatonError, messageOf } from "../system/error.ts";
 import { shellWord } from "../system/text.ts";
 import { isAgent, shortActor } from "./actor-id.ts";
-import { ensureKey, findKey } from "./keys.ts";
+import { didOf } from "./did.ts";
+import { publicKeyFor } from "./ed25519.ts";
+import { ensureKey, findKey, type Key } from "./keys.ts";
 import { signMessage } from "./sshsig.ts";
 
 /** The actor's signature, or undefined where it has no key. Signing never stands in the way of a write. */
 export async function signAs(context: Context, actor: string, message: Uint8Array): Promise<string | undefined> {
   if (!context.settings.signing) return undefined;
   try {
-    const seed = await seedOf(context, actor);
-    return seed && signMessage(message, seed);
+    const key = signingKey(context, actor) ?? (isAgent(actor) ? await firstKey(context, actor) : undefined);
+    if (key?.ssh !== undefined)
+      return await (await import("./ssh.ts")).signBySsh(context, key, { message, agentOnly: false });
+    return key?.seed && signMessage(message, Buffer.from(key.seed, "hex"));
   } catch (error) {
     context.progress.warn(`this is recorded unsigned: ${messageOf(error)}`);
     return undefined;
   }
 }
 
-async function seedOf(context: Context, actor: string): Promise<Uint8Array | undefined> {
-  if (context.settings.signingKey !== undefined) return decodeSeed(context.settings.signingKey.trim());
-  let key = findKey(context, actor);
-  if (key === undefined && isAgent(actor)) {
-    const made = await ensureKey(context, actor);
-    key = made.key;
-    const name = shortActor(actor);
-    const enrol = `baton key enroll --signer ${key.did} --actor ${shellWord(name)}`;
-    if (made.created) context.progress.say(`Made a signing key for ${name}. A person enrols it with: ${enrol}`);
+/** The key that would sign for the actor here. */
+export function signingKey(context: Context, actor: string): Key | undefined {
+  const text = context.settings.signingKey?.trim();
+  if (text === undefined) return findKey(context, actor);
+  if (!/^(?:[0-9a-f]{64}|[\w+/-]{43}=?)$/i.test(text)) {
+    throw new BatonError("INVALID_KEY", "BATON_SIGNING_KEY is not a 32-byte Ed25519 seed in hex or base64", {
+      hint: "`openssl rand -hex 32` makes one",
+    });
   }
-  return key && Buffer.from(key.seed, "hex");
+  const seed = Buffer.from(text, text.length === 64 ? "hex" : "base64");
+  return { v: 1, actor, did: didOf(publicKeyFor(seed)), seed: seed.toString("hex") };
 }
 
-function decodeSeed(text: string): Uint8Array {
-  if (/^[0-9a-f]{64}$/i.test(text)) return Buffer.from(text, "hex");
-  if (/^[\w+/-]{43}=?$/.test(text)) return Buffer.from(text, "base64");
-  throw new Error("BATON_SIGNING_KEY is not a 32-byte Ed25519 seed in hex or base64");
+async function firstKey(context: Context, actor: string): Promise<Key> {
+  const { key, created } = await ensureKey(context, actor);
+  const name = shortActor(actor);
+  const enrol = `baton key enroll --signer ${key.did} --actor ${shellWord(name)}`;
+  if (created) context.progress.say(`Made a signing key for ${name}. A person enrols it with: ${enrol}`);
+  return key;
 }

@@ -37,6 +37,20 @@ export function unarmour(armoured: string): Buffer | undefined {
   return base64 === undefined ? undefined : Buffer.from(base64, "base64");
 }
 
+/** A key as OpenSSH's files have it: `ssh-ed25519 AAAA…`. */
+export function publicKeyLine(publicKey: Uint8Array): string {
+  return `${KEY_TYPE} ${keyBlob(publicKey).toString("base64")}`;
+}
+
+/** The Ed25519 key in a public key's line, or in the unencrypted head of a private key's file. */
+export function publicKeyIn(text: string): Uint8Array | undefined {
+  const [, line, armoured] = /^ssh-ed25519 (\S+)|^-----BEGIN OPENSSH PRIVATE KEY-----([^-]+)/.exec(text.trim()) ?? [];
+  const bytes = Buffer.from(line ?? armoured ?? "", "base64");
+  const head = keyBlob(new Uint8Array(32)).subarray(0, -32);
+  const start = bytes.indexOf(head) + head.length;
+  return start >= head.length && start + 32 <= bytes.length ? bytes.subarray(start, start + 32) : undefined;
+}
+
 function keyBlob(publicKey: Uint8Array): Buffer {
   return strings(KEY_TYPE, publicKey);
 }

@@ -1,22 +1,47 @@
 import * as v from "valibot";
-import { readBlob } from "../git/objects.ts";
+import { readBlobs } from "../git/objects.ts";
 import type { Place } from "../git/run.ts";
 import { parseJson } from "../system/json.ts";
 import { decodeText } from "../system/text.ts";
-import { expandActor } from "./actor-id.ts";
+import { parseTime } from "../system/time.ts";
+import { expandActor, isAgent } from "./actor-id.ts";
 import { signerOf } from "./sshsig.ts";
 
 export const SIGNERS_PATH = ".baton/allowed-signers.json";
+export const DELEGATES_PATH = ".baton/delegates.json";
+export const TRUST_PATHS: readonly string[] = [SIGNERS_PATH, DELEGATES_PATH];
 
 export const SignersSchema = v.looseObject({
   allowedSigners: v.optional(v.record(v.string(), v.array(v.string())), () => ({})),
+  /** By did. Time cannot divide a key's good events from its bad ones, since a thief writes any time it likes. */
+  revoked: v.optional(v.record(v.string(), v.looseObject({ actors: v.array(v.string()), keep: v.array(v.string()) }))),
+});
+
+const Moment = v.nullish(
+  v.pipe(
+    v.string(),
+    v.check((text) => parseTime(text) !== undefined, "is not a time"),
+  ),
+);
+
+const DelegationSchema = v.looseObject({
+  principal: v.string(),
+  validFrom: Moment,
+  validUntil: Moment,
+  comment: v.nullish(v.string()),
+});
+
+export const DelegatesSchema = v.looseObject({
+  delegates: v.optional(v.record(v.string(), v.array(DelegationSchema)), () => ({})),
 });
 
 export type Signers = v.InferOutput<typeof SignersSchema>;
+export type Delegation = v.InferOutput<typeof DelegationSchema>;
 
-/** What a trust branch says of keys. */
+/** What a trust branch says of keys, and of whom each agent acts for. */
 export interface Trust {
   signers: Signers;
+  delegates: Readonly<Record<string, readonly Delegation[]>>;
 }
 
 /** From best to worst. */
@@ -31,22 +56,39 @@ export interface Signed {
   signatures: readonly string[];
 }
 
-export const NO_TRUST: Trust = { signers: { allowedSigners: {} } };
+export const NO_TRUST: Trust = { signers: { allowedSigners: {} }, delegates: {} };
 
 /** Trust as committed at `ref`. The working tree is never asked: an agent can write there. */
 export async function readTrust(place: Place, ref: string): Promise<Trust> {
-  const bytes = await readBlob(place, `${ref}:${SIGNERS_PATH}`);
-  if (bytes === undefined) return NO_TRUST;
-  const { value, problem } = parseJson(decodeText(bytes), SignersSchema);
-  if (problem === undefined) return { signers: value };
-  place.context.progress.warn(`no key is trusted, because ${SIGNERS_PATH} on ${ref} cannot be read: ${problem}`);
-  return NO_TRUST;
+  const blobs = await readBlobs(
+    place,
+    TRUST_PATHS.map((path) => `${ref}:${path}`),
+  );
+  function read<T>(path: string, schema: v.GenericSchema<unknown, T>): T | undefined {
+    const bytes = blobs[TRUST_PATHS.indexOf(path)];
+    const { value, problem } = parseJson(bytes === undefined ? "{}" : decodeText(bytes), schema);
+    const loss = path === SIGNERS_PATH ? "no key is trusted" : "no agent has a principal";
+    if (problem !== undefined)
+      place.context.progress.warn(`${loss}, because ${path} on ${ref} cannot be read: ${problem}`);
+    return value;
+  }
+  return {
+    signers: read(SIGNERS_PATH, SignersSchema) ?? NO_TRUST.signers,
+    delegates: read(DELEGATES_PATH, DelegatesSchema)?.delegates ?? {},
+  };
 }
 
-export function enrolledKeys(trust: Trust, actor: string): string[] {
-  return Object.entries(trust.signers.allowedSigners).flatMap(([name, dids]) =>
-    expandActor(name) === actor ? dids : [],
+/** Every enrolment in force. A revoked key stays revoked, even if it is listed again. */
+export function enrolments({ signers }: Pick<Trust, "signers">): { actor: string; did: string }[] {
+  return Object.entries(signers.allowedSigners).flatMap(([name, dids]) =>
+    dids
+      .filter((did) => signers.revoked?.[did] === undefined)
+      .map((did) => ({ actor: expandActor(name) ?? name, did })),
   );
+}
+
+export function enrolledKeys(trust: Pick<Trust, "signers">, actor: string): string[] {
+  return enrolments(trust).flatMap((each) => (each.actor === actor ? each.did : []));
 }
 
 /** An event reads as its best signature, so a damaged copy beside a good one harms nothing. */
@@ -54,7 +96,30 @@ export function verification(signed: Signed, trust: Trust): Verification {
   if (signed.signatures.length === 0) return "unsigned";
   const signers = signersOf(signed);
   if (signers.length === 0) return "invalid";
-  return signers.some((did) => enrolledKeys(trust, signed.actor).includes(did)) ? "valid" : "untrusted_key";
+  function vouches(did: string): boolean {
+    const revoked = trust.signers.revoked?.[did];
+    if (revoked === undefined) return enrolledKeys(trust, signed.actor).includes(did);
+    return revoked.actors.includes(signed.actor) && revoked.keep.includes(signed.id);
+  }
+  return signers.some(vouches) ? "valid" : "untrusted_key";
+}
+
+/** The people for whom an agent acted at a time. A window includes its start, and not its end. */
+export function principalsOf(trust: Trust, { actor, at }: { actor: string; at: string }): string[] {
+  const time = (text: string | null | undefined): number | undefined => parseTime(text ?? "")?.getTime();
+  const now = time(at) ?? 0;
+  const people = Object.entries(trust.delegates)
+    .flatMap(([name, windows]) => (expandActor(name) === actor ? windows : []))
+    .filter(({ validFrom, validUntil }) => (time(validFrom) ?? now) <= now && now < (time(validUntil) ?? now + 1))
+    .flatMap(({ principal }) => expandActor(principal) ?? []);
+  return [...new Set(people.filter((person) => !isAgent(person)))];
+}
+
+/** A person answers for themselves. An agent has a principal only where exactly one is named. */
+export function principalOf(trust: Trust, event: { actor: string; at: string }): string | undefined {
+  if (!isAgent(event.actor)) return event.actor;
+  const [principal, another] = principalsOf(trust, event);
+  return another === undefined ? principal : undefined;
 }
 
 const checked = new Map<string, string | undefined>();

@@ -3,15 +3,16 @@ import { git, type Place } from "../git/run.ts";
 import { armour, unarmour } from "../identity/sshsig.ts";
 import { decodeEntry, type Entry } from "./event.ts";
 
-const SUBJECT = "Baton-Subject";
+export const SUBJECT = "Baton-Subject";
 const EVENT = "Baton-Event";
 /** Leading spaces are allowed, because a squash indents the messages that it gathers. */
 const EVENT_LINE = new RegExp(`^ *${EVENT}: ([A-Za-z0-9+/= ]+)$`, "gm");
 
 /** Base64, so that no forge finds a mention or a `fixes #1` in the event and no tool re-wraps it. */
-export function trailersFor(entry: Entry): string {
+export function trailersFor(subject: string, entry: Entry | undefined): string {
+  if (entry === undefined) return `${SUBJECT}: ${subject}`;
   const parts = [Buffer.from(entry.bytes), ...entry.signatures.flatMap((signature) => unarmour(signature) ?? [])];
-  return `${SUBJECT}: ${entry.subject}\n${EVENT}: ${parts.map((part) => part.toString("base64")).join(" ")}`;
+  return `${SUBJECT}: ${subject}\n${EVENT}: ${parts.map((part) => part.toString("base64")).join(" ")}`;
 }
 
 /** The events in the commits that `revisions` select, of subjects that end in `ending`. */

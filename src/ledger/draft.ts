@@ -17,6 +17,8 @@ export interface Draft {
   payload: object;
   /** More of the payload, stored as it is: names, and the commands of a contract, which redaction would change. */
   verbatim?: object;
+  /** In place of the actor's usual signature. */
+  sign?: ((bytes: Uint8Array) => Promise<string>) | undefined;
 }
 
 /** Makes a signed event. It is in no ledger yet. */
@@ -29,7 +31,7 @@ export async function makeEntry(context: Context, draft: Draft): Promise<Entry> 
   const at = formatTime(context.now());
   const event = { v: 1, type, subject, actor, at, parents: newest(seen), nonce: randomToken(16), payload };
   const bytes = Buffer.from(canonicalJson(event));
-  const signature = await signAs(context, actor, bytes);
+  const signature = await (draft.sign?.(bytes) ?? signAs(context, actor, bytes));
   const { value, problem } = decodeEntry(bytes, signature === undefined ? [] : [signature]);
   if (problem === undefined) return value;
   throw new BatonError("INVALID_EVENT", `cannot record ${type} for ${subject}: ${problem}`, {

@@ -59,3 +59,8 @@ function isCanonical(text: string, bytes: Uint8Array): boolean {
     throw error;
   }
 }
+
+/** An event's id as people read and type it. */
+export function shortEventId(id: string): string {
+  return id.slice(0, 12);
+}

@@ -1,5 +1,6 @@
 import { listFiles, listFolders, readBlobs, type TreeEntry } from "../git/objects.ts";
 import type { Place } from "../git/run.ts";
+import { BatonError } from "../system/error.ts";
 import { sha256 } from "../system/token.ts";
 import { decodeEntry, type Entry } from "./event.ts";
 import { describeFile, folderOf, subjectOf } from "./layout.ts";
@@ -29,6 +30,31 @@ export async function listSubjects(ledger: Ledger, kind: string): Promise<string
   const tip = await ledgerTip(ledger);
   const folders = tip === undefined ? [] : await listFolders(ledger.repository, tip, kind);
   return folders.flatMap((folder) => subjectOf(folder)?.slice(kind.length + 1) ?? []).sort();
+}
+
+/** Every event under one kind of subject, or in the whole ledger, in no order. */
+export async function readAll(ledger: Ledger, kind = "."): Promise<Reading> {
+  const tip = await ledgerTip(ledger);
+  return readFiles(ledger.repository, tip === undefined ? [] : await listFiles(ledger.repository, tip, kind));
+}
+
+/** The one event whose id begins with `prefix`. */
+export async function findEvent(ledger: Ledger, prefix: string): Promise<Entry> {
+  const tip = await ledgerTip(ledger);
+  const isMeant = ({ path }: TreeEntry): boolean => describeFile(path)?.event.startsWith(prefix.toLowerCase()) ?? false;
+  const files = tip === undefined ? [] : (await listFiles(ledger.repository, tip)).filter(isMeant);
+  const { entries } = await readFiles(ledger.repository, files);
+  const [entry, another] = entries;
+  if (entry !== undefined && another === undefined) return entry;
+  if (entry === undefined) {
+    throw new BatonError("NOT_FOUND", `the ledger has no event ${prefix}`, {
+      hint: "`baton log ID --json` gives the ids of a bean's events",
+    });
+  }
+  throw new BatonError("AMBIGUOUS_ID", `${entries.length} events begin with ${prefix}`, {
+    details: entries.slice(0, 10).map(({ id, type, subject }) => `${id.slice(0, 16)}  ${type}  ${subject}`),
+    hint: "give more of the id",
+  });
 }
 
 export async function readFiles(place: Place, files: readonly TreeEntry[]): Promise<Reading> {

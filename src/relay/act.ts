@@ -1,4 +1,4 @@
-import { makeEntry } from "../ledger/draft.ts";
+import { type Draft, makeEntry } from "../ledger/draft.ts";
 import { BatonError } from "../system/error.ts";
 import { refusal } from "./authority.ts";
 import { type Act, type EventOf, type RelayEvent, readRelayEvent, subjectOf } from "./events.ts";
@@ -6,15 +6,26 @@ import { judge } from "./replay.ts";
 import type { View } from "./view.ts";
 
 /** Makes and signs the event for an act, and refuses one that would not count. It is in no ledger yet. */
-export async function makeEvent<A extends Act>(view: View, actor: string, act: A): Promise<EventOf<A["type"]>> {
-  const draft = { type: act.type, subject: subjectOf(view.id), actor, seen: view.entries, ...splitPayload(act) };
+export async function makeEvent<A extends Act>(
+  view: View,
+  actor: string,
+  act: A & Pick<Draft, "sign">,
+): Promise<EventOf<A["type"]>> {
+  const draft = {
+    type: act.type,
+    subject: subjectOf(view.id),
+    actor,
+    seen: view.entries,
+    sign: act.sign,
+    ...splitPayload(act),
+  };
   const { event, problem } = readRelayEvent(await makeEntry(view.ledger.context, draft));
   if (event === undefined || !isOfType<A["type"]>(event, act.type)) {
     throw new BatonError("INVALID_EVENT", `cannot record ${act.type} for ${view.id}: ${problem}`, {
       hint: "correct that value, and run the command again",
     });
   }
-  const { objection } = judge(view.relay, event, view.trusts);
+  const { objection } = judge(view.relay, event, { trusts: view.trusts, writing: true });
   if (objection !== undefined) throw refusal(objection, { holder: view.relay?.claim?.actor ?? null });
   return event;
 }

@@ -1,23 +1,17 @@
 // Who may do what, and when. The same rules refuse a command and discount an event that reached the ledger anyway.
 import { shortActor } from "../identity/actor-id.ts";
-import { enrolledKeys, type Trust, type Verification } from "../identity/trust.ts";
 import { type BatonError, stop } from "../system/error.ts";
-import { ANY, type Contract, type Role } from "./contract/terms.ts";
+import { ANY, type Contract, ROLES, type Role } from "./contract/terms.ts";
 import type { EventOf, EventType, RelayEvent } from "./events.ts";
-import { widenings } from "./limits.ts";
+import {
+  answerObjection,
+  enrolmentHint,
+  leaveObjection,
+  type Objection,
+  reassignObjection,
+  type Standing,
+} from "./exception/owner.ts";
 import { isOpen, type Relay } from "./state.ts";
-
-export interface Objection {
-  code: string;
-  message: string;
-  hint: string;
-}
-
-/** What an event's signature is worth. */
-export interface Standing {
-  verification: Verification;
-  trust: Trust;
-}
 
 const WRITERS: Readonly<Record<EventType, { roles: readonly Role[]; verb: string }>> = {
   "relay.assign": { roles: ["coordinator", "owner"], verb: "assign it again" },
@@ -27,6 +21,14 @@ const WRITERS: Readonly<Record<EventType, { roles: readonly Role[]; verb: string
   "relay.note": { roles: ["coordinator", "owner", "verifier"], verb: "post a note" },
   "relay.ready": { roles: ["executor"], verb: "say that it is ready" },
   "relay.verify": { roles: ["verifier"], verb: "verify it" },
+  "relay.attempt": { roles: ["verifier", "coordinator"], verb: "explain an attempt" },
+  "relay.release": { roles: ["executor"], verb: "release it" },
+  "relay.cancel": { roles: ["coordinator", "owner"], verb: "cancel it" },
+  "relay.nudge": { roles: ["coordinator"], verb: "nudge its executor" },
+  "relay.request": { roles: ROLES, verb: "ask for an exception" },
+  "relay.grant": { roles: ["owner"], verb: "grant an exception" },
+  "relay.deny": { roles: ["owner"], verb: "answer a request" },
+  "relay.push": { roles: ["executor"], verb: "push its work" },
 };
 
 export function refusal({ code, message, hint }: Objection, facts: Record<string, unknown> = {}): BatonError {
@@ -48,7 +50,7 @@ function rolesFor(relay: Relay, type: EventType, actor: string): Role[] {
 
 /** Throws what can be known before the event exists, so that a command stops before it does any work. */
 export function requireTurn(relay: Relay, type: EventType, actor: string): void {
-  const found = turnObjection(relay, type, actor);
+  const found = turnObjection(relay, { type, actor }, undefined);
   if (found !== undefined) throw refusal(found, { state: relay.state, holder: relay.claim?.actor ?? null });
 }
 
@@ -62,15 +64,21 @@ export function objection(relay: Relay | undefined, event: RelayEvent, standing:
     return signatureObjection(event.payload.contract, ["coordinator"], standing);
   }
   return (
-    turnObjection(relay, event.type, event.actor) ??
-    (event.type === "relay.assign" ? reassignObjection(relay, event, standing) : payloadObjection(relay, event)) ??
+    turnObjection(relay, event, standing) ??
+    (event.type === "relay.assign"
+      ? reassignObjection(relay, event, standing)
+      : payloadObjection(relay, event, standing)) ??
     signatureObjection(relay.contract, rolesFor(relay, event.type, event.actor), standing)
   );
 }
 
-function turnObjection(relay: Relay, type: EventType, actor: string): Objection | undefined {
+function turnObjection(
+  relay: Relay,
+  { type, actor }: Pick<RelayEvent, "type" | "actor">,
+  standing: Standing | undefined,
+): Objection | undefined {
   if (type === "relay.claim" && relay.claim !== undefined) return alreadyClaimed(relay, relay.claim);
-  return roleObjection(relay, type, actor) ?? stateObjection(relay, type);
+  return roleObjection(relay, type, actor) ?? stateObjection(relay, type, standing);
 }
 
 function alreadyClaimed({ id }: Relay, claim: EventOf<"relay.claim">): Objection {
@@ -85,7 +93,7 @@ function roleObjection(relay: Relay, type: EventType, actor: string): Objection 
   if (rolesFor(relay, type, actor).length > 0) return undefined;
   const { roles, verb } = WRITERS[type];
   const who = roles.map((role) => `the ${role} (${nameIn(relay, role)})`).join(" or ");
-  const isExecutor = actor === actorIn(relay, "executor");
+  const isExecutor = actor === actorIn(relay, "executor") && type !== "relay.request";
   const others = type === "relay.claim" ? `the coordinator, ${nameIn(relay, "coordinator")}` : who;
   return {
     code: "NOT_YOUR_ROLE",
@@ -96,7 +104,7 @@ function roleObjection(relay: Relay, type: EventType, actor: string): Objection 
   };
 }
 
-function stateObjection(relay: Relay, type: EventType): Objection | undefined {
+function stateObjection(relay: Relay, type: EventType, standing: Standing | undefined): Objection | undefined {
   const { id, state, claim } = relay;
   const look = `\`baton log ${id}\` shows how it stands`;
   if (type === "relay.note") return undefined;
@@ -105,16 +113,22 @@ function stateObjection(relay: Relay, type: EventType): Objection | undefined {
       const message = `${id} is claimed by ${shortActor(claim.actor)}, and its contract is fixed while that claim is live`;
       return { code: "ALREADY_CLAIMED", message, hint: `post a correction with \`baton note ${id} "…"\`` };
     }
-    if (state !== "escalated") return undefined;
-    const message = `${id} failed twice on ${relay.attempts.at(-1)?.failing.join(", ")}, so it goes to its owner and not round again`;
-    return { code: "ESCALATED", message, hint: `ask ${nameIn(relay, "owner")} what is to change` };
+    return relay.needsRetry ? leaveObjection(relay, "retry", standing) : undefined;
   }
+  if (type === "relay.attempt") {
+    if (relay.attempts.length > 0) return undefined;
+    return { code: "NO_ATTEMPT", message: `${id} has no failed attempt to explain`, hint: look };
+  }
+  const isException = type === "relay.request" || type === "relay.grant" || type === "relay.deny";
+  if (isException && (isOpen(relay) || relay.needsRetry)) return undefined;
   if (!isOpen(relay)) return { code: "NOT_OPEN", message: `${id} is ${state}`, hint: look };
+  if (type === "relay.cancel") return claim && leaveObjection(relay, "cancel", standing);
   if (state === "returned" || state === "escalated") {
     const hint = `wait for the coordinator, ${nameIn(relay, "coordinator")}, to hand it over again`;
     return { code: "NOT_OPEN", message: `${id} is ${state}: its last attempt has ended`, hint };
   }
-  if (claim !== undefined || type === "relay.claim" || type === "relay.report") return undefined;
+  if (claim !== undefined || ["relay.claim", "relay.report", "relay.release", "relay.nudge"].includes(type))
+    return undefined;
   return {
     code: "NOT_CLAIMED",
     message: `${id} is not claimed`,
@@ -122,13 +136,20 @@ function stateObjection(relay: Relay, type: EventType): Objection | undefined {
   };
 }
 
-function payloadObjection(relay: Relay, event: Exclude<RelayEvent, { type: "relay.assign" }>): Objection | undefined {
+function payloadObjection(
+  relay: Relay,
+  event: Exclude<RelayEvent, { type: "relay.assign" }>,
+  standing: Standing,
+): Objection | undefined {
   const { id } = relay;
   const again = `read \`baton log ${id}\`, and run the command again`;
   if (event.payload.assignment !== relay.assignment.id) {
     return { code: "REASSIGNED", message: `${id} has been assigned again meanwhile`, hint: again };
   }
-  if (event.type === "relay.claim") return undefined;
+  if (event.type === "relay.grant" || event.type === "relay.deny") return answerObjection(relay, event, standing);
+  if (event.type === "relay.claim" || event.type === "relay.attempt" || event.type === "relay.request")
+    return undefined;
+  if (event.type === "relay.cancel" || event.type === "relay.nudge") return undefined;
   if (event.type === "relay.note") {
     const { expect, checks, setup } = event.payload;
     const amends = expect.length + checks.length > 0 || setup !== undefined;
@@ -156,26 +177,6 @@ function isPass(results: EventOf<"relay.verify">["payload"]["results"], { items 
   return results.length >= items.length && results.every(({ status }) => status === "passed" || status === "confirmed");
 }
 
-function reassignObjection(relay: Relay, event: EventOf<"relay.assign">, standing: Standing): Objection | undefined {
-  if (!relay.everClaimed) return undefined;
-  const { owner } = relay.contract;
-  const lifted = widenings(relay.contract, event.payload.contract);
-  const changes = [...lifted, ...(event.payload.contract.owner === owner ? [] : ["changes the owner"])];
-  if (changes.length === 0) return undefined;
-  const message = `this assignment ${changes.join(", and ")}, which after a claim only the owner can do`;
-  if (event.actor !== owner) {
-    return {
-      code: "NOT_YOUR_ROLE",
-      message,
-      hint: `assign it with the same limits and owner, or ask ${shortActor(owner)}`,
-    };
-  }
-  // An owner with no key can decide whatever lifts no limit.
-  if (standing.verification === "valid" || (lifted.length === 0 && enrolledKeys(standing.trust, owner).length === 0))
-    return undefined;
-  return { code: "NOT_SIGNED", message: `${message}, with an enrolled key`, hint: enrolmentHint(relay.contract) };
-}
-
 function signatureObjection(
   contract: Contract,
   roles: readonly Role[],
@@ -188,8 +189,4 @@ function signatureObjection(
     message: `the ${roles[0]} must sign with an enrolled key, and ${found}`,
     hint: enrolmentHint(contract),
   };
-}
-
-function enrolmentHint({ trust_branch }: Contract): string {
-  return `a person must commit the key to .baton/allowed-signers.json on ${trust_branch ?? "the trust branch"}; \`baton key enroll\` stages that`;
 }

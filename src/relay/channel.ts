@@ -1,7 +1,8 @@
-// What the roles say to one another between the publications: reports, progress and notes.
+// What the roles say to one another between the publications: reports, progress, notes and nudges.
 import type { Ledger } from "../ledger/ledger.ts";
-import { BatonError, isKind } from "../system/error.ts";
+import { BatonError, stop, usageError } from "../system/error.ts";
 import { oneLine } from "../system/text.ts";
+import { formatTime, resolveTime } from "../system/time.ts";
 import { currentActor, presumedExecutor, requireHolder } from "./acting.ts";
 import { requireTurn } from "./authority.ts";
 import { contractError } from "./contract/lint.ts";
@@ -9,12 +10,12 @@ import { formFindings } from "./contract/lint-terms.ts";
 import { requireNoSecret } from "./contract/secrets.ts";
 import { itemName } from "./contract/terms.ts";
 import type { PayloadOf, ReportKind } from "./events.ts";
-import { handedBean } from "./handed.ts";
-import { type Opened, openRelay } from "./open.ts";
+import { openRelay } from "./open.ts";
 import { type Posted, post } from "./post.ts";
-import { withProgress } from "./record.ts";
-import { republish, revise } from "./revise.ts";
+import { publishPosted } from "./revise.ts";
+import { formatSentence } from "./sentence.ts";
 import { amend, type Relay } from "./state.ts";
+import { expiryOf } from "./status/silence.ts";
 import { unpushedHere } from "./unpushed.ts";
 
 export async function report(
@@ -46,7 +47,10 @@ export async function progress(
   const payload = { assignment: opened.relay.assignment.id, claim, text: given.text };
   const posted = await post(opened, actor, { type: "relay.progress", payload });
   // A commit under unpushed work would force a merge on the executor for the sake of one line.
-  const published = posted.delivered && (await unpushedHere(opened)).length === 0 && (await publishProgress(opened));
+  const published =
+    posted.delivered &&
+    (await unpushedHere(opened)).length === 0 &&
+    (await publishPosted(opened, `Record progress on ${opened.id}`));
   if (!published) ledger.context.progress.say("It goes into the bean's Progress when the bean is next published.");
   return { ...posted, published };
 }
@@ -72,22 +76,42 @@ export async function note(ledger: Ledger, input: string, { allowSecret, ...corr
   return post(opened, actor, { type: "relay.note", payload: { assignment: relay.assignment.id, ...correction } });
 }
 
-/** The line is on the channel already, so a bean that cannot take it now is no failure. */
-async function publishProgress(opened: Opened): Promise<boolean> {
-  try {
-    return await republish(opened, async (current) => {
-      const bean = await handedBean(current);
-      if (withProgress(bean.document.body, current.history) === bean.document.body) return { result: true };
-      return {
-        publication: revise(current, bean, { subject: `Record progress on ${current.id}`, event: undefined }),
-        result: true,
-      };
-    });
-  } catch (error) {
-    if (!isKind(error, "stop") && !isKind(error, "unreachable")) throw error;
-    opened.ledger.context.progress.warn(error.message);
-    return false;
+export async function explainAttempt(ledger: Ledger, input: string, cause: string): Promise<Posted> {
+  const opened = await openRelay(ledger, input, { allowStale: true });
+  const { id, relay } = opened;
+  const actor = await currentActor(ledger, relay);
+  requireTurn(relay, "relay.attempt", actor);
+  const payload = { assignment: relay.assignment.id, attempt: relay.attempts.length, cause };
+  const posted = await post(opened, actor, { type: "relay.attempt", payload });
+  // While there is a claim, the bean is its holder's to write.
+  if (posted.delivered && relay.claim === undefined)
+    await publishPosted(opened, `Explain attempt ${payload.attempt} of ${id}`);
+  return posted;
+}
+
+/** `due` is a duration or a time. */
+export async function nudge(
+  ledger: Ledger,
+  input: string,
+  due: string,
+): Promise<Posted & { sentence: string; due: string }> {
+  const opened = await openRelay(ledger, input);
+  const { id, relay, branch } = opened;
+  const actor = await currentActor(ledger, relay);
+  requireTurn(relay, "relay.nudge", actor);
+  const now = ledger.context.now();
+  const expiry = expiryOf(opened);
+  if (expiry === undefined || now <= expiry) {
+    const reason = expiry ? `its executor has until ${formatTime(expiry)}` : "it is not the executor's turn";
+    throw stop("NOT_SILENT", `${id} is not silent: ${reason}`, { hint: `\`baton status ${id}\` shows how it stands` });
   }
+  const next = resolveTime(due, now) ?? now;
+  if (next <= now) throw usageError(`--due ${due} has passed`, "give a later time, or a duration such as 24h");
+  const said = { sentence: formatSentence({ id, branch, repo: relay.assignment.payload.repo }), due: formatTime(next) };
+  return {
+    ...(await post(opened, actor, { type: "relay.nudge", payload: { assignment: relay.assignment.id, ...said } })),
+    ...said,
+  };
 }
 
 function knownItem({ id, contract }: Relay, word: string): string {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { findStore, pathsWithId } from "../beans/store.ts";
+import { committer } from "../git/commit.ts";
 import { follow } from "../git/follow.ts";
 import { repositoryName } from "../git/names.ts";
 import { chooseRemote, nameOfRepository, remotesOf } from "../git/remote.ts";
@@ -16,6 +17,7 @@ import { decodeText, shellWord } from "../system/text.ts";
 import { randomToken } from "../system/token.ts";
 import { makeEvent } from "./act.ts";
 import { presumedExecutor } from "./acting.ts";
+import { type Baseline, baselineEntry, surveyRefs } from "./audit/baseline.ts";
 import { requireTurn } from "./authority.ts";
 import type { EventOf, Measurement } from "./events.ts";
 import { duplicated, type Handed, handedBean, requireUnaltered, tellCoordinator } from "./handed.ts";
@@ -29,6 +31,7 @@ import { withHolderNote } from "./record.ts";
 import { republish, revise } from "./revise.ts";
 import { parseSentence, type Sentence } from "./sentence.ts";
 import { pullCommand } from "./settle.ts";
+import { markRead, unreadNotes } from "./unread.ts";
 
 export interface ClaimOptions extends Pick<SurveyOptions, "copies" | "confirm" | "clone"> {
   branch: string | undefined;
@@ -74,8 +77,15 @@ export async function claim(context: Context, target: string, options: ClaimOpti
     const inputs = await surveyInputs(opened, { ...options, atClaim: true });
     requireSound(opened, inputs, "claim");
     for (const line of measurementLines(inputs)) context.progress.say(line);
-    return takeClaim(opened, actor, inputs);
+    return takeClaim(opened, actor, { inputs, remotes: await surveyRefs(opened) });
   });
+  markRead(
+    opened,
+    actor,
+    opened.history.filter(({ event }) => event.type !== "relay.note"),
+  );
+  if (unreadNotes(opened, actor).length > 0)
+    context.progress.warn(`a note corrects this bean: read \`baton log ${opened.id}\``);
   if (sentence !== undefined) await rememberRemote(ledger);
   return result;
 }
@@ -175,7 +185,11 @@ async function goToBranch({ ledger, relay, branch, tip }: Opened): Promise<void>
     );
 }
 
-function takeClaim(opened: Opened, actor: string, inputs: Measurement[]): Promise<Claimed> {
+function takeClaim(
+  opened: Opened,
+  actor: string,
+  { inputs, remotes }: { inputs: Measurement[]; remotes: Baseline },
+): Promise<Claimed> {
   const token = randomToken(8);
   return republish(opened, async (current) => {
     const held = heldBy(current, actor);
@@ -183,7 +197,14 @@ function takeClaim(opened: Opened, actor: string, inputs: Measurement[]): Promis
       return { result: claimed(current, { event: held, bean: await handedBean(current), already: true }) };
     requireTurn(current.relay, "relay.claim", actor);
     const bean = await claimableBean(current);
-    const payload = { assignment: opened.relay.assignment.id, claim: token, inputs, title: bean.document.fields.title };
+    const payload = {
+      assignment: opened.relay.assignment.id,
+      claim: token,
+      inputs,
+      title: bean.document.fields.title,
+      tip: bean.commit,
+      committer: committer(current.ledger.repository).email,
+    };
     const event = await makeEvent(current, actor, { type: "relay.claim", payload });
     updateHolding(current.ledger.repository, current.relay, ({ claims }) => ({
       claims: [...new Set([...claims, token])],
@@ -195,7 +216,7 @@ function takeClaim(opened: Opened, actor: string, inputs: Measurement[]): Promis
       body: (body) => withHolderNote(body, event),
     });
     return {
-      publication,
+      publication: { ...publication, companions: [await baselineEntry(current, event, remotes)] },
       result: claimed(current, { event, bean: { ...bean, bytes: publication.bytes }, already: false }),
     };
   });

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { isObjectId, isRefName, isTreePath } from "../git/names.ts";
-import { type Entry, EventId } from "../ledger/event.ts";
+import { type Entry, EventId, Time } from "../ledger/event.ts";
 import { formFindings } from "./contract/lint-terms.ts";
 import { ContractSchema } from "./contract/terms.ts";
 
@@ -44,6 +44,8 @@ const measured = {
   message: v.optional(v.string()),
 };
 
+const answer = { request: EventId, allow: v.string(), why: v.optional(v.string()) };
+
 function eventOf<const Type extends string, Payload extends v.ObjectEntries>(type: Type, payload: Payload) {
   return v.object({ type: v.literal(type), payload: v.object({ assignment: EventId, ...payload }) });
 }
@@ -69,9 +71,21 @@ const RelayEventSchema = v.variant("type", [
       ),
       /** The file pins whose files are not on the branch, and so are in no clone. */
       untracked: v.array(v.string()),
+      /** The trust branch's tip, and the owner's keys there. */
+      trust_commit: v.optional(ObjectId),
+      owner_keys: v.array(v.string()),
+      /** The address that the coordinator's commits bear. */
+      committer: v.string(),
     }),
   }),
-  eventOf("relay.claim", { claim: v.string(), inputs: v.array(MeasurementSchema), title: v.string() }),
+  eventOf("relay.claim", {
+    claim: v.string(),
+    inputs: v.array(MeasurementSchema),
+    title: v.string(),
+    /** The handed branch's tip before the claim. */
+    tip: ObjectId,
+    committer: v.string(),
+  }),
   eventOf("relay.report", {
     claim: v.optional(v.string()),
     kind: v.picklist(REPORT_KINDS),
@@ -93,6 +107,19 @@ const RelayEventSchema = v.variant("type", [
     from_executor_tree: v.boolean(),
     altered: v.array(v.string()),
   }),
+  eventOf("relay.attempt", { attempt: v.pipe(v.number(), v.integer(), v.minValue(1)), cause: v.string() }),
+  eventOf("relay.release", { claim: v.optional(v.string()), why: v.string() }),
+  eventOf("relay.cancel", { why: v.optional(v.string()) }),
+  eventOf("relay.nudge", { sentence: v.string(), due: Time }),
+  eventOf("relay.request", { allow: v.string(), why: v.string() }),
+  eventOf("relay.grant", answer),
+  eventOf("relay.deny", answer),
+  eventOf("relay.push", {
+    claim: v.string(),
+    /** Empty for the handed repository. */
+    url: v.string(),
+    updates: v.array(v.object({ ref: v.string(), to: v.nullable(ObjectId), forced: v.boolean() })),
+  }),
 ]);
 
 export type Measurement = v.InferOutput<typeof MeasurementSchema>;
@@ -107,6 +134,16 @@ export type EventOf<Type extends EventType> = Extract<RelayEvent, { type: Type }
 export type PayloadOf<Type extends EventType> = EventOf<Type>["payload"];
 
 const TYPES: readonly string[] = RelayEventSchema.options.map((option) => option.entries.type.literal);
+
+/** What only an executor writes. */
+export const EXECUTOR_TYPES: readonly EventType[] = [
+  "relay.claim",
+  "relay.report",
+  "relay.progress",
+  "relay.ready",
+  "relay.release",
+  "relay.push",
+];
 
 export const SUBJECT_KIND = "bean";
 

@@ -1,4 +1,5 @@
 // What the store's own commands may not do to a bean while it is handed over.
+import { posix } from "node:path";
 import type { BeanDocument } from "../beans/document.ts";
 import type { Bean } from "../beans/store.ts";
 import { findRepository } from "../git/repository.ts";
@@ -90,7 +91,7 @@ function handedOver(relay: Relay, inCharge: boolean): BatonError {
   const { id, state, claim } = relay;
   const own = claim
     ? `post a correction with \`baton note ${id} "…"\``
-    : `if \`baton log ${id}\` shows no claim, edit its file or give new flags, and run \`baton assign ${id}\` again`;
+    : `before a claim, edit its file and run \`baton assign ${id}\` again, or withdraw it with \`baton cancel ${id}\``;
   return stop(
     "ASSIGNED",
     `${id} is handed over (${claim ? `${state}, held by ${shortActor(claim.actor)}` : state}), and only a verification closes it`,
@@ -101,4 +102,18 @@ function handedOver(relay: Relay, inCharge: boolean): BatonError {
       facts: { state, holder: claim?.actor ?? null },
     },
   );
+}
+
+/** Of two files with one id, the one that was handed over keeps it. */
+export async function guardReid(context: Context, duplicate: Bean): Promise<void> {
+  const ledger = await ledgerHere(context);
+  if (ledger === undefined) return;
+  const relay = await knownRelay(ledger, duplicate);
+  await requireNoOtherClaim(ledger, await currentActor(ledger, relay), undefined);
+  if (relay === undefined) return;
+  const { path, store } = relay.assignment.payload;
+  if (posix.join(store, duplicate.path) !== path) return;
+  throw stop("ASSIGNED", `${path} is the bean that was handed over, so it keeps its id`, {
+    hint: "name the other file",
+  });
 }

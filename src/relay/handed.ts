@@ -1,7 +1,7 @@
 // The handed bean as a commit has it.
 import { posix } from "node:path";
 import { readDocument } from "../beans/document.ts";
-import { idOfFileName } from "../beans/name.ts";
+import { idOfFileName, namesAnId } from "../beans/name.ts";
 import type { Bean } from "../beans/store.ts";
 import { listFiles, readBlob, type TreeEntry } from "../git/objects.ts";
 import type { Place } from "../git/run.ts";
@@ -24,10 +24,20 @@ export interface Whereabouts {
 }
 
 export async function filesOfBean(place: Place, commit: string, { id, store }: Whereabouts): Promise<TreeEntry[]> {
-  return (await listFiles(place, commit, store)).filter(({ mode, path }) => {
-    const hidden = /(^|\/)\.[^/]*\//.test(posix.relative(`/${store}`, `/${path}`));
-    return mode.startsWith("100") && path.endsWith(".md") && !hidden && idOfFileName(posix.basename(path)) === id;
-  });
+  return (await listFiles(place, commit, store)).filter(
+    ({ mode, path }) => mode.startsWith("100") && isInStore(store, path) && idOfFileName(posix.basename(path)) === id,
+  );
+}
+
+/** By its path alone, which tells a bean from a README without reading either. */
+export function isBeanFile({ store, prefix }: { store: string; prefix: string }, path: string): boolean {
+  const name = posix.basename(path);
+  return isInStore(store, path) && (namesAnId(name, prefix) || (store !== "." && !/^[A-Z_]+\.md$/.test(name)));
+}
+
+function isInStore(store: string, path: string): boolean {
+  // A dot-folder on the route is hidden, and `../` leads out of the store.
+  return path.endsWith(".md") && !/(^|\/)\.[^/]*\//.test(posix.relative(`/${store}`, `/${path}`));
 }
 
 export async function readHanded(

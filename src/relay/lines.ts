@@ -1,6 +1,7 @@
 // The one line that each event puts on the channel.
 import { shortId } from "../git/names.ts";
 import { shortActor } from "../identity/actor-id.ts";
+import { shortEventId } from "../ledger/event.ts";
 import { oneLine } from "../system/text.ts";
 import { ANY } from "./contract/terms.ts";
 import type { Checked, Measurement, RelayEvent } from "./events.ts";
@@ -15,7 +16,7 @@ export function abbreviated(value: string): string {
   return value.replace(/\b[0-9a-f]{40}(?:[0-9a-f]{24})?\b/g, shortId);
 }
 
-function wordsOf({ type, payload }: RelayEvent): string {
+function wordsOf({ id, type, payload }: RelayEvent): string {
   switch (type) {
     case "relay.assign": {
       const { executor, due } = payload.contract;
@@ -38,6 +39,25 @@ function wordsOf({ type, payload }: RelayEvent): string {
     case "relay.verify": {
       const outcome = payload.passed ? "verified and closed" : `failed on ${failingNames(payload.results).join(", ")}`;
       return `${outcome} at ${commits(payload.commits)}${payload.from_executor_tree ? " (from the executor's tree)" : ""}`;
+    }
+    case "relay.attempt":
+      return `attempt ${payload.attempt} failed because: ${payload.cause}`;
+    case "relay.release":
+      return `${payload.claim === undefined ? "declined" : "released"} ${payload.why}`;
+    case "relay.cancel":
+      return `cancelled ${payload.why ?? ""}`;
+    case "relay.nudge":
+      return `nudge ${payload.sentence} A line is due by ${payload.due}.`;
+    case "relay.request":
+      return `request ${shortEventId(id)} to allow ${payload.allow}: ${payload.why}`;
+    case "relay.grant":
+    case "relay.deny":
+      return `${type === "relay.grant" ? "granted" : "denied"} ${payload.allow} (request ${shortEventId(payload.request)})${payload.why ? `: ${payload.why}` : ""}`;
+    case "relay.push": {
+      const updates = payload.updates.map(({ ref, to, forced }) =>
+        to === null ? `${ref} deleted` : `${ref} ${shortId(to)}${forced ? " by force" : ""}`,
+      );
+      return `pushed ${updates.join(", ")}${payload.url && ` to ${payload.url}`}`;
     }
   }
 }

@@ -2,17 +2,20 @@ import type { Verification } from "../identity/trust.ts";
 import { lastContact } from "../ledger/exchange.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { formatAge, formatTime } from "../system/time.ts";
+import { currentActor } from "./acting.ts";
 import type { Role } from "./contract/terms.ts";
 import { lineOf } from "./lines.ts";
 import { type Opened, openRelay } from "./open.ts";
 import type { Judged } from "./replay.ts";
 import type { State } from "./state.ts";
+import { markRead } from "./unread.ts";
 
 export interface LogLine {
   id: string;
   type: string;
   actor: string;
   role: Role | null;
+  principal: string | null;
   at: string;
   line: string;
   verification: Verification;
@@ -34,6 +37,7 @@ export async function readLog(ledger: Ledger, input: string): Promise<Log> {
   const opened = await openRelay(ledger, input, { allowStale: true });
   const { id, relay, history, stale } = opened;
   warnIfStale(opened);
+  markRead(opened, await currentActor(ledger, relay), history);
   const fetched = lastContact(ledger);
   const events = history.map((judged) => logLine(id, judged));
   return {
@@ -46,15 +50,24 @@ export async function readLog(ledger: Ledger, input: string): Promise<Log> {
   };
 }
 
-export function logLine(bean: string, { event, role, verification, objection }: Judged): LogLine {
+export function logLine(bean: string, { event, role, principal, verification, objection }: Judged): LogLine {
   const { id, type, actor, at } = event;
+  // The line is what an agent acts on, so it must not read as leave that was never given.
+  const isAnswer = type === "relay.grant" || type === "relay.deny";
+  const label =
+    type === "relay.grant" && objection
+      ? " [not an exception]"
+      : isAnswer && verification !== "valid"
+        ? " [unsigned]"
+        : "";
   return {
     id,
     type,
     actor,
     role: role ?? null,
     at,
-    line: lineOf(bean, event),
+    principal: principal ?? null,
+    line: lineOf(bean, event).replace(`${bean}:`, () => `${bean}:${label}`),
     verification,
     disregarded: objection?.message ?? null,
   };

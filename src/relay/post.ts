@@ -1,6 +1,7 @@
 // Putting a line on the channel. Unlike a publication it decides nothing, so it is recorded here first and then sent.
 import { resolve } from "../git/objects.ts";
 import { withRepositoryLock } from "../git/repository.ts";
+import type { Draft } from "../ledger/draft.ts";
 import { canonicalJson } from "../ledger/event.ts";
 import { push, remoteLedgerTip } from "../ledger/exchange.ts";
 import { filesOf } from "../ledger/layout.ts";
@@ -24,7 +25,7 @@ export interface Posted {
 
 const LONGEST_LINE = 16_000;
 
-export function post(opened: Opened, actor: string, act: Act): Promise<Posted> {
+export function post(opened: Opened, actor: string, act: Act & Pick<Draft, "sign">): Promise<Posted> {
   const { ledger, id, branch } = opened;
   if ("text" in act.payload && act.payload.text.length > LONGEST_LINE) {
     throw new BatonError(
@@ -40,25 +41,35 @@ export function post(opened: Opened, actor: string, act: Act): Promise<Posted> {
     const fresh = await makeEvent(view, actor, act);
     const event = (await undeliveredTwin(view, fresh)) ?? fresh;
     if (event === fresh) await append(ledger, [event]);
-    const posted = { id, event: event.id, line: lineOf(id, event), delivered: false };
-    if (opened.stale !== undefined && ledger.context.settings.offline) {
-      ledger.context.progress.say("The line is kept here until `baton sync` sends it.");
-      return posted;
-    }
-    try {
-      if (opened.stale !== undefined) throw opened.stale;
-      await push(ledger);
-      return { ...posted, delivered: true };
-    } catch (error) {
-      if (!isKind(error, "unreachable")) throw error;
-      throw new BatonError(error.code, `${error.message}; the line is kept here, but nobody else can read it yet`, {
-        kind: "unreachable",
-        details: error.details,
-        hint: "`baton sync` sends it once the remote answers",
-        facts: { ...posted },
-      });
-    }
+    return deliver(opened, event);
   });
+}
+
+/** Sees that an event which is already recorded has reached the remote. */
+export function resend(opened: Opened, event: RelayEvent): Promise<Posted> {
+  return withRepositoryLock(opened.ledger.repository, () => deliver(opened, event));
+}
+
+async function deliver(opened: Opened, event: RelayEvent): Promise<Posted> {
+  const { ledger, id } = opened;
+  const posted = { id, event: event.id, line: lineOf(id, event), delivered: false };
+  if (opened.stale !== undefined && ledger.context.settings.offline) {
+    ledger.context.progress.say("The line is kept here until `baton sync` sends it.");
+    return posted;
+  }
+  try {
+    if (opened.stale !== undefined) throw opened.stale;
+    await push(ledger);
+    return { ...posted, delivered: true };
+  } catch (error) {
+    if (!isKind(error, "unreachable")) throw error;
+    throw new BatonError(error.code, `${error.message}; the line is kept here, but nobody else can read it yet`, {
+      kind: "unreachable",
+      details: error.details,
+      hint: "`baton sync` sends it once the remote answers",
+      facts: { ...posted },
+    });
+  }
 }
 
 /** Runs a step of the executor's, and if a rule or a check stops it, says so on the channel before passing that on. */

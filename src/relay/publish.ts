@@ -12,6 +12,7 @@ import { append, commitEntries, type Ledger, ledgerTip, moveLedger, trackedLedge
 import { putInOutbox, takeFromOutbox } from "../ledger/outbox.ts";
 import { BatonError, isKind, stop } from "../system/error.ts";
 import type { Outcome } from "../system/process.ts";
+import { subjectOf } from "./events.ts";
 import { catchUp } from "./settle.ts";
 import { loadView, tipOf, type View } from "./view.ts";
 
@@ -22,6 +23,8 @@ export interface Publication {
   subject: string;
   /** The event that the commit carries. */
   entry: Entry | undefined;
+  /** Events that are recorded with it, and are too long for a commit's message. */
+  companions?: readonly Entry[];
   absorbed?: readonly Absorbed[];
 }
 
@@ -45,8 +48,9 @@ export function publish<T>(target: Target, decide: Decide<T>): Promise<T> {
       await append(ledger, view.unrecorded);
       const { publication, result } = await decide(view);
       if (publication === undefined) return result;
-      const { parent, files, subject, entry, absorbed = [] } = publication;
-      const message = entry === undefined ? subject : `${subject}\n\n${trailersFor(entry)}`;
+      const { parent, files, subject, entry, companions = [], absorbed = [] } = publication;
+      const entries = [...(entry ? [entry] : []), ...companions];
+      const message = `${subject}\n\n${trailersFor(subjectOf(id), entry)}`;
       const following = {
         branch,
         absorbed: [...absorbed],
@@ -54,7 +58,7 @@ export function publish<T>(target: Target, decide: Decide<T>): Promise<T> {
       };
       if (remote === undefined) {
         const obstacle = await follow(repository, following);
-        if (obstacle === undefined) return append(ledger, entry ? [entry] : []).then(() => result);
+        if (obstacle === undefined) return append(ledger, entries).then(() => result);
         throw stop("BRANCH_BLOCKED", `${branch} cannot take the bean's commit`, {
           details: obstacle.reasons,
           hint: "commit or move aside what is in the way, and run the command again",
@@ -62,7 +66,7 @@ export function publish<T>(target: Target, decide: Decide<T>): Promise<T> {
       }
       if (entry !== undefined)
         putInOutbox(repository, { id: entry.id, type: entry.type, subject: entry.subject, ...following });
-      const outcome = await pushBoth({ ledger, remote }, { ...following, entry, withLedger });
+      const outcome = await pushBoth({ ledger, remote }, { ...following, entries, withLedger });
       let tip: string | undefined = following.commit;
       if (outcome.exitCode !== 0) {
         await race.pause();
@@ -72,7 +76,7 @@ export function publish<T>(target: Target, decide: Decide<T>): Promise<T> {
       // A push can be accepted although its answer is lost.
       const accepted = tip !== undefined && (await isAncestor(repository, following.commit, tip));
       if (accepted) {
-        if (outcome.exitCode !== 0 || !withLedger) await recordAfterwards(ledger, entry);
+        if (outcome.exitCode !== 0 || !withLedger) await recordAfterwards(ledger, entries);
         await catchUp(ledger, following);
       }
       // One that timed out may still land, so it stays to be settled.
@@ -90,12 +94,12 @@ async function pushBoth(
   {
     branch,
     commit,
-    entry,
+    entries,
     withLedger,
-  }: { branch: string; commit: string; entry: Entry | undefined; withLedger: boolean },
+  }: { branch: string; commit: string; entries: readonly Entry[]; withLedger: boolean },
 ): Promise<Outcome> {
   const from = withLedger ? await ledgerTip(ledger) : undefined;
-  const to = withLedger && entry !== undefined ? await commitEntries(ledger, from, [entry]) : from;
+  const to = withLedger && entries.length > 0 ? await commitEntries(ledger, from, entries) : from;
   const updates = [
     { ...trackedBranch(remote, branch), commit },
     ...(to ? [{ ...trackedLedger(ledger, remote), commit: to }] : []),
@@ -105,8 +109,8 @@ async function pushBoth(
   return outcome;
 }
 
-async function recordAfterwards(ledger: Ledger, entry: Entry | undefined): Promise<void> {
-  await append(ledger, entry ? [entry] : []);
+async function recordAfterwards(ledger: Ledger, entries: readonly Entry[]): Promise<void> {
+  await append(ledger, entries);
   try {
     await push(ledger);
   } catch (error) {

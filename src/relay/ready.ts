@@ -25,6 +25,7 @@ import { withEvidence } from "./record.ts";
 import { republish, revise, withoutReadyTag } from "./revise.ts";
 import { failingNames, type Relay } from "./state.ts";
 import { unpushedHere, unpushedInCopies } from "./unpushed.ts";
+import { unreadNotes } from "./unread.ts";
 
 export interface ReadyOptions {
   message: string | undefined;
@@ -44,6 +45,8 @@ export async function ready(ledger: Ledger, input: string, options: ReadyOptions
   const opened = await openRelay(ledger, input, { branch: options.branch });
   const { relay } = opened;
   const { actor, claim } = requireHolder(opened, "relay.ready");
+  for (const note of unreadNotes(opened, actor))
+    ledger.context.progress.warn(`you have not read: ${lineOf(relay.id, note.event)}`);
   const calls = { confirmed: proseItems(relay, options.confirm), rejected: [] };
   const unpushed = [...(await unpushedHere(opened)), ...(await unpushedInCopies(opened))];
   if (unpushed.length > 0 && !options.leaveBehind) {

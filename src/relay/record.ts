@@ -4,12 +4,12 @@ import verdictText from "../../templates/verdict.md" with { type: "text" };
 import { code, fenced, inline, listItem, quoted } from "../beans/markdown.ts";
 import { joinSections, newSection, sealed, splitSections, textOf, withText } from "../beans/sections.ts";
 import { shortActor } from "../identity/actor-id.ts";
+import { shortEventId } from "../ledger/event.ts";
 import { fillTemplate } from "../system/template.ts";
 import { oneLine } from "../system/text.ts";
 import { isRecord, kindOf, RECORD_KINDS, type RecordKind, TITLES } from "./contract/headings.ts";
 import { IN_PLACE } from "./contract/terms.ts";
-import type { EventOf, Measurement, Result } from "./events.ts";
-import type { Judged } from "./replay.ts";
+import type { EventOf, Measurement, RelayEvent, Result } from "./events.ts";
 import type { Relay } from "./state.ts";
 
 const HOLDER_NOTE = /^(_\S+_) — Claimed by (\S+) — (\S+)$/m;
@@ -57,14 +57,27 @@ export function withoutHolderNote(body: string): string {
   return joinSections(sections);
 }
 
-/** Adds the progress lines that the bean does not have yet. Each ends in a mark by which it is known again. */
-export function withProgress(body: string, history: readonly Judged[]): string {
-  const lines = history.flatMap(({ event, objection }) => {
-    const mark = `<!-- ${event.id.slice(0, 12)} -->`;
-    if (event.type !== "relay.progress" || objection !== undefined || body.includes(mark)) return [];
-    return `- _${event.at}_ — ${harmless(inline(event.payload.text))} ${mark}`;
-  });
-  return lines.length === 0 ? body : addTo(body, "progress", lines.join("\n"));
+/** Adds the lines that the bean does not have yet. Each ends in a mark by which it is known again. */
+export function withPostedLines(body: string, events: readonly RelayEvent[]): string {
+  let text = body;
+  for (const kind of ["progress", "attempts"] as const) {
+    const lines = events.flatMap((event) => {
+      const mark = `<!-- ${shortEventId(event.id)} -->`;
+      const words = wordsFor(kind, event);
+      return words === undefined || body.includes(mark) ? [] : `- _${event.at}_ — ${harmless(inline(words))} ${mark}`;
+    });
+    if (lines.length > 0) text = addTo(text, kind, lines.join("\n"));
+  }
+  return text;
+}
+
+function wordsFor(kind: RecordKind, { type, actor, payload }: RelayEvent): string | undefined {
+  if (kind === "attempts")
+    return type === "relay.attempt" ? `The cause of attempt ${payload.attempt}: ${payload.cause}` : undefined;
+  if (type === "relay.release")
+    return `${payload.claim ? "Released" : "Declined"} by ${shortActor(actor)}: ${payload.why}`;
+  if (type === "relay.cancel") return `Cancelled by ${shortActor(actor)}${payload.why ? `: ${payload.why}` : ""}`;
+  return type === "relay.progress" ? payload.text : undefined;
 }
 
 export function withEvidence(

@@ -1,7 +1,8 @@
-import { NO_TRUST, type Trust, type Verification, verification } from "../identity/trust.ts";
-import { type Objection, objection } from "./authority.ts";
+import { NO_TRUST, principalOf, type Trust, type Verification, verification } from "../identity/trust.ts";
+import { objection } from "./authority.ts";
 import { ROLES, type Role } from "./contract/terms.ts";
-import type { RelayEvent } from "./events.ts";
+import { type EventType, EXECUTOR_TYPES, type RelayEvent } from "./events.ts";
+import type { Objection } from "./exception/owner.ts";
 import { advance, begin, type Relay } from "./state.ts";
 
 /** An event, and what was made of it. */
@@ -9,6 +10,7 @@ export interface Judged {
   event: RelayEvent;
   verification: Verification;
   role: Role | undefined;
+  principal: string | undefined;
   /** Why it changed nothing. */
   objection: Objection | undefined;
 }
@@ -22,36 +24,50 @@ export interface Replay {
 /** What each trust branch says, by its name. */
 export type Trusts = ReadonlyMap<string, Trust>;
 
-const EXECUTOR_TYPES = ["relay.claim", "relay.report", "relay.progress", "relay.ready"];
+const ROLE_OF: Partial<Record<EventType, Role>> = {
+  ...Object.fromEntries(EXECUTOR_TYPES.map((type) => [type, "executor"])),
+  "relay.verify": "verifier",
+  "relay.grant": "owner",
+  "relay.deny": "owner",
+};
 
 /** The state that events in their causal order lead to. */
 export function replay(id: string, events: readonly RelayEvent[], trusts: Trusts): Replay {
   let relay: Relay | undefined;
   const history = [];
   for (const event of events) {
-    const judged = judge(relay, event, trusts);
+    const judged = judge(relay, event, { trusts, writing: false });
     history.push(judged);
     if (judged.objection !== undefined) continue;
-    if (relay !== undefined) relay = advance(relay, event);
+    if (relay !== undefined) relay = advance(relay, event, judged.verification === "valid");
     else if (event.type === "relay.assign") relay = begin(id, event);
   }
   return { relay, history };
 }
 
 /** An event is judged by the trust branch in force before it, so no assignment can name the keys that vouch for it. */
-export function judge(relay: Relay | undefined, event: RelayEvent, trusts: Trusts): Judged {
+export function judge(
+  relay: Relay | undefined,
+  event: RelayEvent,
+  { trusts, writing }: { trusts: Trusts; writing: boolean },
+): Judged {
   const contract = relay?.contract ?? (event.type === "relay.assign" ? event.payload.contract : undefined);
   const trust = trusts.get(contract?.trust_branch ?? "") ?? NO_TRUST;
-  const standing = { verification: verification(event, trust), trust };
+  const standing = { verification: verification(event, trust), trust, writing };
   const found = objection(relay, event, standing);
   const roles = ROLES.filter(
     (role) => contract?.[role] === event.actor || (role === "executor" && relay?.claim?.actor === event.actor),
   );
-  const acted = EXECUTOR_TYPES.includes(event.type)
-    ? "executor"
-    : event.type === "relay.verify"
-      ? "verifier"
-      : undefined;
-  const role = (found === undefined ? acted : undefined) ?? roles[0];
-  return { event, verification: standing.verification, role, objection: found };
+  const role = (found === undefined ? ROLE_OF[event.type] : undefined) ?? roles[0];
+  return { event, verification: standing.verification, role, principal: principalOf(trust, event), objection: found };
+}
+
+export function counted({ history }: Replay): RelayEvent[] {
+  return history.flatMap(({ event, objection }) => (objection === undefined ? event : []));
+}
+
+/** The events that count, from the present assignment on. */
+export function sinceAssignment(replayed: Replay): RelayEvent[] {
+  const events = counted(replayed);
+  return events.slice(events.findIndex(({ id }) => id === replayed.relay?.assignment.id));
 }

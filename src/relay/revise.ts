@@ -1,18 +1,20 @@
 // The publication that changes an assigned bean's file and nothing else.
 import type { BeanFields } from "../beans/document.ts";
 import { editDocument } from "../beans/edit.ts";
+import { isKind } from "../system/error.ts";
 import { READY_TAG } from "./contract/terms.ts";
 import type { RelayEvent } from "./events.ts";
-import type { Handed } from "./handed.ts";
+import { type Handed, handedBean } from "./handed.ts";
 import { type Opened, reopen } from "./open.ts";
 import { type Decide, type Publication, publish } from "./publish.ts";
-import { withProgress } from "./record.ts";
+import { withPostedLines } from "./record.ts";
+import { counted } from "./replay.ts";
 
 export interface Revision {
   subject: string;
   event: RelayEvent | undefined;
   fields?: Partial<BeanFields>;
-  /** Gets the body with any waiting progress lines already in it. */
+  /** Gets the body with any waiting lines already in it. */
   body?(body: string): string;
 }
 
@@ -23,7 +25,10 @@ export function republish<T>(opened: Opened, decide: (current: Opened) => Return
 
 export function revise(current: Opened, bean: Handed, revision: Revision): Publication & { bytes: Uint8Array } {
   const { subject, event, fields = {}, body = (text) => text } = revision;
-  const edit = { fields, body: body(withProgress(bean.document.body, current.history)) };
+  const edit = {
+    fields,
+    body: body(withPostedLines(bean.document.body, [...counted(current), ...(event ? [event] : [])])),
+  };
   const bytes = editDocument(bean.document, edit, current.ledger.context.now());
   const files = [{ path: bean.file.path, mode: bean.file.mode, content: bytes }];
   return { parent: bean.commit, files, subject, entry: event, bytes };
@@ -31,4 +36,19 @@ export function revise(current: Opened, bean: Handed, revision: Revision): Publi
 
 export function withoutReadyTag(bean: Handed): string[] {
   return bean.document.fields.tags.filter((tag) => tag !== READY_TAG);
+}
+
+/** Adds to the bean what was posted since it was last published. It is on the channel already, so this may fail. */
+export async function publishPosted(opened: Opened, subject: string): Promise<boolean> {
+  try {
+    return await republish(opened, async (current) => {
+      const bean = await handedBean(current);
+      if (withPostedLines(bean.document.body, counted(current)) === bean.document.body) return { result: true };
+      return { publication: revise(current, bean, { subject, event: undefined }), result: true };
+    });
+  } catch (error) {
+    if (!isKind(error, "stop") && !isKind(error, "unreachable")) throw error;
+    opened.ledger.context.progress.warn(error.message);
+    return false;
+  }
 }

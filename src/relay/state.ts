@@ -8,7 +8,17 @@ export type State = "assigned" | "claimed" | "ready-to-close" | "returned" | "es
 export interface FailedAttempt {
   /** The names of the items that failed, sorted. */
   failing: readonly string[];
+  /** The names of those that passed. */
+  passing: readonly string[];
   cause: string | undefined;
+}
+
+/** A request to the owner, with the last answer that counts. */
+export interface Exception {
+  request: EventOf<"relay.request">;
+  answer: EventOf<"relay.grant" | "relay.deny"> | undefined;
+  /** Whether that answer verifies `valid`. */
+  signed: boolean;
 }
 
 export interface Relay {
@@ -23,6 +33,12 @@ export interface Relay {
   /** Whether any assignment of this bean was ever claimed. */
   everClaimed: boolean;
   attempts: readonly FailedAttempt[];
+  /** Whether the bean waits for the owner's `retry`. Cancelling it does not end that. */
+  needsRetry: boolean;
+  /** Those of this attempt. */
+  exceptions: readonly Exception[];
+  /** When an executor is next to be heard from: the contract's time, or a nudge's. */
+  due: string;
 }
 
 export function isOpen(relay: Relay): boolean {
@@ -35,8 +51,7 @@ export function failingNames(results: readonly Result[]): string[] {
 
 /** Causes are worded freely, so two attempts count as the same failure by what failed. */
 export function repeatsItself(attempts: readonly FailedAttempt[]): boolean {
-  const [before, last] = attempts.slice(-2);
-  return last !== undefined && Bun.deepEquals(last.failing, before?.failing);
+  return attempts.slice(0, -1).some(({ failing }) => Bun.deepEquals(failing, attempts.at(-1)?.failing));
 }
 
 export function begin(id: string, assignment: EventOf<"relay.assign">): Relay {
@@ -50,10 +65,15 @@ export function begin(id: string, assignment: EventOf<"relay.assign">): Relay {
     ready: undefined,
     everClaimed: false,
     attempts: [],
+    needsRetry: false,
+    exceptions: [],
+    due: contract.due,
   };
 }
 
-export function advance(relay: Relay, event: RelayEvent): Relay {
+/** `signed` says whether the event verifies `valid`. */
+export function advance(relay: Relay, event: RelayEvent, signed = false): Relay {
+  const ended = { ...relay, claim: undefined, ready: undefined, exceptions: [] };
   switch (event.type) {
     case "relay.assign":
       return { ...begin(relay.id, event), everClaimed: relay.everClaimed, attempts: relay.attempts };
@@ -64,13 +84,35 @@ export function advance(relay: Relay, event: RelayEvent): Relay {
     case "relay.ready":
       return { ...relay, state: "ready-to-close", ready: event };
     case "relay.verify": {
-      const ended = { ...relay, claim: undefined, ready: undefined };
-      if (event.payload.passed) return { ...ended, state: "closed" };
-      const attempts = [
-        ...relay.attempts,
-        { failing: failingNames(event.payload.results), cause: event.payload.message },
-      ];
-      return { ...ended, state: repeatsItself(attempts) ? "escalated" : "returned", attempts };
+      const { passed, results, message } = event.payload;
+      if (passed) return { ...ended, state: "closed" };
+      const passing = results.flatMap(({ name, status }) =>
+        status === "passed" || status === "confirmed" ? name : [],
+      );
+      const attempts = [...relay.attempts, { failing: failingNames(results), passing, cause: message }];
+      const needsRetry = repeatsItself(attempts);
+      return { ...ended, state: needsRetry ? "escalated" : "returned", attempts, needsRetry };
+    }
+    case "relay.attempt": {
+      const { attempt, cause } = event.payload;
+      return {
+        ...relay,
+        attempts: relay.attempts.map((each, index) => (index + 1 === attempt ? { ...each, cause } : each)),
+      };
+    }
+    case "relay.release":
+      return { ...ended, state: "assigned" };
+    case "relay.cancel":
+      return { ...ended, state: "cancelled" };
+    case "relay.nudge":
+      return { ...relay, due: event.payload.due };
+    case "relay.request":
+      return { ...relay, exceptions: [...relay.exceptions, { request: event, answer: undefined, signed: false }] };
+    case "relay.grant":
+    case "relay.deny": {
+      const answered = (each: Exception): Exception =>
+        each.request.id === event.payload.request ? { ...each, answer: event, signed } : each;
+      return { ...relay, exceptions: relay.exceptions.map(answered) };
     }
     default:
       return relay;

@@ -12,6 +12,7 @@ import { type Checking, proseItems, resultLines, runChecks } from "./checks.ts";
 import { alteredSections, restoreSections } from "./contract/digest.ts";
 import { IN_PLACE, READY_TAG } from "./contract/terms.ts";
 import type { EventOf } from "./events.ts";
+import { askCommand } from "./exception/owner.ts";
 import { type Handed, handedBean } from "./handed.ts";
 import { holdsClaim } from "./holding.ts";
 import { lineOf } from "./lines.ts";
@@ -57,8 +58,8 @@ export async function verify(ledger: Ledger, input: string, options: VerifyOptio
   if (failing.length === 0) return result;
   const next =
     result.state === "escalated"
-      ? `ask the owner, ${nameIn(relay, "owner")}: it failed the same way twice`
-      : `once the cause is mended, the coordinator hands it over again with \`baton assign ${id}\``;
+      ? `it failed the same way twice, so it goes to the owner, ${nameIn(relay, "owner")}: ${askCommand(relay, "retry")}`
+      : `record why with \`baton attempt ${id} --cause "…"\`; once that is mended, the coordinator runs \`baton assign ${id}\` again`;
   throw new BatonError(
     "CHECK_FAILED",
     `attempt ${relay.attempts.length + 1} of ${id} failed on ${failing.join(", ")}, and the bean is back to todo`,
@@ -85,7 +86,8 @@ async function requireVerifiable(opened: Opened, actor: string): Promise<void> {
   }
   const bean = await handedBean(opened);
   // A failure ends the claim, so a verifier who came early would take the bean from an executor still at work.
-  if (relay.state !== "ready-to-close" && !bean.document.fields.tags.includes(READY_TAG)) {
+  const { tags, status } = bean.document.fields;
+  if (relay.state !== "ready-to-close" && !tags.includes(READY_TAG) && status !== "completed") {
     throw stop("NOT_READY", `${id} is not ready to close: ${nameIn(relay, "executor")} is still at work on it`, {
       hint: `\`baton log ${id}\` shows how far it is`,
     });

@@ -19,6 +19,8 @@ export interface Settings {
   dataHome: string;
   cacheHome: string;
   tempFolder: string;
+  /** This program, for the hooks that call it. */
+  executable: string;
 }
 
 /** Messages for whoever is watching. None of them is part of a result. */
@@ -37,4 +39,6 @@ export interface Context {
   /** In [0, 1). It may be seeded, so it draws bean ids and delays, never keys or tokens. */
   random(): number;
   progress: Progress;
+  /** Whether a person is at a terminal, to be asked. */
+  isAttended(): boolean;
 }

@@ -28,3 +28,9 @@ export function formatAge(milliseconds: number): string {
   const [unit, size] = Object.entries(UNITS).findLast(([, size]) => milliseconds >= size) ?? ["s", 1000];
   return `${Math.max(0, Math.floor(milliseconds / size))}${unit}`;
 }
+
+/** A duration from `now`, or a time as it is. */
+export function resolveTime(text: string, now: Date): Date | undefined {
+  const span = parseDuration(text);
+  return span === undefined ? parseTime(text) : new Date(now.getTime() + span);
+}

@@ -93,3 +93,24 @@ export async function hook(remote, name, script) {
   remote.write(`hooks/${name}`, `#!/bin/sh\n${script}\n`);
   await remote.sh(`chmod +x hooks/${name}`);
 }
+
+export const OWNER = ["--as", "dana@example.com"];
+
+/** Pastes the commands that an output gives on a line of their own, or in the last code span of a hint. */
+export function follow(place, output) {
+  return place.sh(
+    /^ +((?:git|baton) .*)$/m.exec(output)?.[1] ?? [...output.matchAll(/`((?:git|baton) [^`]*)`/g)].at(-1)[1],
+  );
+}
+
+/** The owner on a machine of her own, with a key that is enrolled on `main`. */
+export async function enrolledOwner({ clone }, makeKey = ["key", "init"], prepare = (place) => place) {
+  const owner = await prepare(await clone("owner"));
+  await owner.ok(...makeKey);
+  await follow(owner, await owner.ok("key", "enroll"));
+  return owner;
+}
+
+export async function statusOf(place, id) {
+  return (await place.json("status")).handoffs.find((handoff) => handoff.id === id);
+}

@@ -1,7 +1,9 @@
 import { fixLinks } from "../../beans/inspect.ts";
 import { findBean, openStore } from "../../beans/store.ts";
-import { BatonError } from "../../system/error.ts";
-import { plural } from "../../system/text.ts";
+import { inspectLedger } from "../../ledger/inspect.ts";
+import { openLedger } from "../../ledger/ledger.ts";
+import { BatonError, type ErrorParts, usageError } from "../../system/error.ts";
+import { oneLine, plural } from "../../system/text.ts";
 import { command, flag, optionalOperand } from "../command.ts";
 import { checkStore, findingLines } from "../store-check.ts";
 import { relayGuard } from "../store-guard.ts";
@@ -13,9 +15,15 @@ export default command({
   args: {
     id: optionalOperand("Only this bean, whose contract is linted even before it has the tag handoff", filled),
     fix: flag("Complete short ids in links, and remove links to missing beans and from a bean to itself"),
+    ledger: flag("Check every id, signature and parent in the ledger, in place of the store"),
   },
-  examples: ["baton check", "baton check --fix", "baton check k3x9"],
+  examples: ["baton check", "baton check --ledger", "baton check --fix", "baton check k3x9"],
   async run(args, context) {
+    if (args.ledger) {
+      if (args.fix || args.id)
+        throw usageError("--ledger takes no ID and no --fix", "run `baton check --ledger` alone");
+      return inspectLedger(await openLedger(context));
+    }
     const store = openStore(context);
     const only = args.id === undefined ? undefined : findBean(store, args.id).id;
     const mended = args.fix ? await fixLinks(store, { only, guard: relayGuard(context) }) : undefined;
@@ -24,6 +32,10 @@ export default command({
     return { ...(await checkStore(store, context, only)), fixed: mended?.changes.length || undefined };
   },
   render(report) {
+    if ("ledger_issues" in report) {
+      const lines = report.ledger_issues.map(({ message }) => oneLine(message));
+      return lines.join("\n") || `Checked ${plural(report.events, "event")}, and found nothing wrong.`;
+    }
     const lines = findingLines(report);
     const checked = `Checked ${plural(report.beans, "bean")} and ${plural(report.contracts, "contract")}, and found nothing wrong.`;
     return [
@@ -32,15 +44,20 @@ export default command({
     ].join("\n");
   },
   failure(report) {
-    const count = findingLines(report).length;
-    if (count === 0) return undefined;
+    if ("ledger_issues" in report) {
+      const hint =
+        "run `baton sync` in a clone whose ledger is whole, and then here: it restores what is missing or damaged";
+      return findingsError(report.ledger_issues.length, { hint, facts: report });
+    }
     const fixable = report.bean_issues.broken_links.length + report.bean_issues.self_links.length;
-    return new BatonError("CHECK_FINDINGS", `found ${plural(count, "problem")}`, {
-      hint:
-        fixable > 0
-          ? `\`baton check --fix\` mends ${plural(fixable, "bad link")}`
-          : "put them right, and run `baton check` again",
-      facts: report,
-    });
+    const hint =
+      fixable > 0
+        ? `\`baton check --fix\` mends ${plural(fixable, "bad link")}`
+        : "put them right, and run `baton check` again";
+    return findingsError(findingLines(report).length, { hint, facts: report });
   },
 });
+
+function findingsError(count: number, parts: ErrorParts): BatonError | undefined {
+  return count === 0 ? undefined : new BatonError("CHECK_FINDINGS", `found ${plural(count, "problem")}`, parts);
+}

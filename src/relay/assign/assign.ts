@@ -1,8 +1,11 @@
+import { committer } from "../../git/commit.ts";
+import { isRefName } from "../../git/names.ts";
 import { storeBlob } from "../../git/objects.ts";
 import { nameOfRepository } from "../../git/remote.ts";
 import { withRepositoryLock } from "../../git/repository.ts";
 import { givenActor } from "../../identity/actor.ts";
 import { isAgent, shortActor } from "../../identity/actor-id.ts";
+import { enrolledKeys, NO_TRUST, readTrust, type Trust } from "../../identity/trust.ts";
 import { pull } from "../../ledger/exchange.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { readSubject } from "../../ledger/read.ts";
@@ -21,11 +24,10 @@ import { subjectOf } from "../events.ts";
 import { requireNoOtherClaim } from "../guard.ts";
 import { timeoutOf } from "../pins/measure.ts";
 import { publish } from "../publish.ts";
-import type { Trusts } from "../replay.ts";
 import { formatSentence } from "../sentence.ts";
 import { settleOutbox } from "../settle.ts";
 import type { Relay } from "../state.ts";
-import { branchesOf, loadView, readTrusts, tipOf, type View } from "../view.ts";
+import { branchesOf, loadView, tipOf, type View } from "../view.ts";
 import { standingTerms } from "./brief.ts";
 import { cautions } from "./cautions.ts";
 import { completeContract } from "./complete.ts";
@@ -76,11 +78,16 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
     file: gathered.terms,
     standing: standingTerms(repository, id),
   };
-  const unpinned = completeContract(ledger, given, {
+  let trust = NO_TRUST;
+  const unpinned = await completeContract(ledger, given, {
     coordinator,
     branch,
     previous,
     defaultBranch: await defaultBranchOf(ledger, branch),
+    async trustOn(name) {
+      trust = await fetchTrust(ledger, name);
+      return trust;
+    },
   });
   const findings = formFindings(unpinned);
   if (findings.length > 0) throw contractError(id, findings);
@@ -91,7 +98,7 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
     vouched,
   });
   const contract = { ...unpinned, inputs };
-  const trusts = await fetchTrust(ledger, contract);
+  const trusts = new Map([[contract.trust_branch ?? "", trust]]);
   const sentence = { id, branch, repo: nameOfRepository(repository, remote) };
 
   const assigned = await publish<Assigned>({ ledger, id, branch }, async (view) => {
@@ -146,6 +153,9 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
       blob,
       contract,
       untracked,
+      trust_commit: contract.trust_branch && (await tipOf(ledger, contract.trust_branch)),
+      committer: committer(repository).email,
+      owner_keys: enrolledKeys(trust, contract.owner),
       sections: digestSections(document.body),
     };
     const entry = await makeEvent({ ...view, trusts: new Map([...trusts, ...view.trusts]) }, actor, {
@@ -160,7 +170,7 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
     };
   });
   if (assigned.published) await dropStrayCopy(repository, branch, source.absorbed);
-  for (const line of cautions(contract, { branch, trusts, gathered, now: context.now() })) context.progress.warn(line);
+  for (const line of cautions(contract, { branch, trust, gathered, now: context.now() })) context.progress.warn(line);
   return assigned;
 }
 
@@ -190,12 +200,13 @@ function fetchPrevious(
   });
 }
 
-async function fetchTrust(ledger: Ledger, { trust_branch }: Contract): Promise<Trusts> {
-  if (trust_branch === undefined) return new Map();
-  await withRepositoryLock(ledger.repository, () => pull(ledger, [trust_branch]));
-  if ((await tipOf(ledger, trust_branch)) !== undefined) return readTrusts(ledger, [trust_branch]);
-  ledger.context.progress.warn(`the trust branch ${trust_branch} does not exist, so no key is trusted`);
-  return new Map();
+async function fetchTrust(ledger: Ledger, branch: string | undefined): Promise<Trust> {
+  if (branch === undefined || !isRefName(branch)) return NO_TRUST;
+  await withRepositoryLock(ledger.repository, () => pull(ledger, [branch]));
+  const tip = await tipOf(ledger, branch);
+  if (tip !== undefined) return readTrust(ledger.repository, tip);
+  ledger.context.progress.warn(`the trust branch ${branch} does not exist, so no key is trusted`);
+  return NO_TRUST;
 }
 
 /** Whoever assigns first coordinates. Where nobody said who acts, an agent that the file names is taken to be. */

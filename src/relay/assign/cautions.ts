@@ -2,25 +2,24 @@
 
 import { withoutComments } from "../../beans/markdown.ts";
 import { shortActor } from "../../identity/actor-id.ts";
-import { enrolledKeys, NO_TRUST } from "../../identity/trust.ts";
+import { enrolledKeys, type Trust } from "../../identity/trust.ts";
 import { oneLine, truncate } from "../../system/text.ts";
 import type { Gathered } from "../contract/gather.ts";
 import { TITLES } from "../contract/headings.ts";
 import { parseAddress, parseSource } from "../contract/source.ts";
 import { type Contract, IN_PLACE, LEDGER, ROLES } from "../contract/terms.ts";
 import { allowsPush } from "../limits.ts";
-import type { Trusts } from "../replay.ts";
 
 interface Setting {
   branch: string;
-  trusts: Trusts;
+  trust: Trust;
   now: Date;
   gathered: Gathered;
 }
 
-export function cautions(contract: Contract, { branch, trusts, now, gathered }: Setting): string[] {
+export function cautions(contract: Contract, { branch, trust, now, gathered }: Setting): string[] {
   const { trust_branch, owner, report_to, due, check_on } = contract;
-  const hasKey = enrolledKeys(trusts.get(trust_branch ?? "") ?? NO_TRUST, owner).length > 0;
+  const hasKey = enrolledKeys(trust, owner).length > 0;
   const reachable = [branch, IN_PLACE].includes(check_on) || allowsPush(contract, parseAddress(check_on, "ref"));
   return [
     ...unreadWords(contract, gathered),

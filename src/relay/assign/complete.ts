@@ -1,18 +1,16 @@
 // From what was given to a whole contract: flags first, then the file, then the config, then the defaults.
 import { resolve } from "node:path";
-import { isLocalPath } from "../../git/names.ts";
-import { remotesOf } from "../../git/remote.ts";
 import { gitActor } from "../../identity/actor.ts";
-import { isAgent } from "../../identity/actor-id.ts";
+import { principalOf, type Trust } from "../../identity/trust.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { BatonError } from "../../system/error.ts";
-import { abbreviateHome, expandHome, realPath } from "../../system/files.ts";
+import { abbreviateHome, realPath } from "../../system/files.ts";
 import { oneLine } from "../../system/text.ts";
-import { formatTime, parseDuration, parseTime } from "../../system/time.ts";
+import { formatTime, resolveTime } from "../../system/time.ts";
+import { portableAddress } from "../addresses.ts";
 import { mergeByName, overlay, withDefaults } from "../contract/gather.ts";
-import { parseAddress, parseSource } from "../contract/source.ts";
+import { parseSource } from "../contract/source.ts";
 import { ANY, type Contract, FRESH, LEDGER, splitPair, type Terms } from "../contract/terms.ts";
-import { plainUrl } from "../limits.ts";
 import type { Relay } from "../state.ts";
 
 export interface Given {
@@ -27,9 +25,10 @@ export interface Occasion {
   branch: string;
   defaultBranch: string | undefined;
   previous: Relay | undefined;
+  trustOn(branch: string | undefined): Promise<Trust>;
 }
 
-export function completeContract(ledger: Ledger, given: Given, occasion: Occasion): Contract {
+export async function completeContract(ledger: Ledger, given: Given, occasion: Occasion): Promise<Contract> {
   const { coordinator, branch } = occasion;
   const { context, repository } = ledger;
   const flags = portable(ledger, given.flags, context.directory);
@@ -44,17 +43,19 @@ export function completeContract(ledger: Ledger, given: Given, occasion: Occasio
     });
   }
   const { due = "24h" } = terms;
-  const span = parseDuration(due);
-  const time = span === undefined ? parseTime(due) : new Date(context.now().getTime() + span);
+  const time = resolveTime(due, context.now());
+  const trust_branch = terms.trust_branch ?? occasion.defaultBranch;
+  const trust = await occasion.trustOn(trust_branch);
   return {
     ...terms,
     coordinator,
     executor: terms.executor ?? ANY,
     verifier: terms.verifier ?? coordinator,
-    owner: terms.owner ?? (isAgent(coordinator) ? gitActor(repository) : coordinator),
+    owner:
+      terms.owner ?? principalOf(trust, { actor: coordinator, at: formatTime(context.now()) }) ?? gitActor(repository),
     not_checkout: terms.not_checkout ?? [],
     require_signed: terms.require_signed ?? [],
-    trust_branch: terms.trust_branch ?? occasion.defaultBranch,
+    trust_branch,
     report_to: terms.report_to ?? LEDGER,
     due: time === undefined ? due : formatTime(time),
     quiet_after: terms.quiet_after ?? "72h",
@@ -110,16 +111,7 @@ function portable(ledger: Ledger, terms: Terms, directory: string): Terms {
   const { userHome } = ledger.context.settings;
   const short = (path: string): string => abbreviateHome(abbreviateHome(path, userHome), realPath(userHome));
   const checkout = (path: string): string => (/^[~<]/.test(path) ? path : short(resolve(directory, path)));
-  function address(text: string, bare: "url" | "ref"): string {
-    const { url } = parseAddress(text, bare);
-    const named = remotesOf(ledger.repository).find(({ name }) => name === url)?.url;
-    const full = named ?? (url !== "" && isLocalPath(url) && !/^[~<-]/.test(url) ? resolve(directory, url) : url);
-    // Each side reaches the handed repository by its own remote, so that one is written without a URL.
-    const isHanded =
-      ledger.remote !== undefined && plainUrl(expandHome(full, userHome)) === plainUrl(ledger.remote.url);
-    if (isHanded) return bare === "ref" ? parseAddress(text, bare).ref : `#${parseAddress(text, bare).ref}`;
-    return full + text.slice(url.length);
-  }
+  const address = (text: string, bare: "url" | "ref"): string => portableAddress(ledger, text, { bare, directory });
   return {
     ...terms,
     checkout: terms.checkout && checkout(terms.checkout),

@@ -8,9 +8,10 @@ import type { Absorbed } from "../../git/follow.ts";
 import { isRefName, isTreePath } from "../../git/names.ts";
 import { resolve, resolveAll, storeAsWorkingFile, workingBlobId } from "../../git/objects.ts";
 import { listRemote } from "../../git/remote.ts";
-import { gitSetting, type Repository } from "../../git/repository.ts";
+import type { Repository } from "../../git/repository.ts";
 import { currentBranch, describeCommits } from "../../git/worktree.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
+import { knownDefaultBranch } from "../../ledger/trust-branch.ts";
 import { BatonError, stop } from "../../system/error.ts";
 import { isInside, readIfPresent, realPath, slashPath } from "../../system/files.ts";
 import { plural, shellWord } from "../../system/text.ts";
@@ -83,14 +84,10 @@ export async function visibleTip(ledger: Ledger, branch: string): Promise<string
   });
 }
 
-export async function defaultBranchOf({ repository, remote }: Ledger, handed: string): Promise<string | undefined> {
+export async function defaultBranchOf(ledger: Ledger, handed: string): Promise<string | undefined> {
+  const { repository, remote } = ledger;
   if (remote !== undefined) return (await listRemote(repository, remote, ["HEAD"])).defaultBranch;
-  const names = [gitSetting(repository, "init.defaultbranch") ?? "main", "main", "master"];
-  const tips = await resolveAll(
-    repository,
-    names.map((name) => `refs/heads/${name}`),
-  );
-  return names.find((_, index) => tips[index] !== undefined) ?? handed;
+  return (await knownDefaultBranch(ledger)) ?? handed;
 }
 
 /** The store's config, where the branch lacks it: without it the executor's clone would find no store. */

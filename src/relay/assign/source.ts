@@ -40,7 +40,7 @@ export async function sourceOf(
       "DUPLICATE_ID",
       `${paths.length} files have the id ${id}, here and on ${on.branch}: ${paths.join(" and ")}`,
       {
-        hint: "give all but one of them a new id, and assign again",
+        hint: "`baton reid PATH` gives the one that came later a new id; then assign again",
       },
     );
   }

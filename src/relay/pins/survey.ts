@@ -14,6 +14,8 @@ import { tellCoordinator } from "../handed.ts";
 import { type Copy, readHolding, updateHolding } from "../holding.ts";
 import { abbreviated } from "../lines.ts";
 import type { Opened } from "../open.ts";
+import { tieToHome } from "../push/home.ts";
+import { installHook } from "../push/install.ts";
 import { cloneAtPin, contractPath } from "./copy.ts";
 import { isSound, measureBase, measureInput } from "./measure.ts";
 
@@ -122,13 +124,16 @@ async function copyOf(
 }
 
 async function freshCopy(
-  { ledger }: Opened,
+  { ledger, id }: Opened,
   { name, source, expected }: Input,
   parent: string,
 ): Promise<Copy | undefined> {
   const address = parseSource(source);
   if (address?.kind !== "git") return undefined;
   const { path } = await cloneAtPin(ledger, { name, address, expected }, parent);
+  const clone = { context: ledger.context, top: path };
+  await tieToHome(clone, { top: ledger.repository.top, id });
+  await installHook(clone);
   ledger.context.progress.say(`Cloned the input ${name} to ${path}`);
   return { name, path, measured: false };
 }

@@ -1,12 +1,13 @@
-import { openRepository } from "../../../git/repository.ts";
 import { shortActor } from "../../../identity/actor-id.ts";
 import { enrolKey } from "../../../identity/enrol.ts";
-import { findKey } from "../../../identity/keys.ts";
-import { SIGNERS_PATH } from "../../../identity/trust.ts";
-import { BatonError, usageError } from "../../../system/error.ts";
+import { enrolledKeys, SIGNERS_PATH } from "../../../identity/trust.ts";
+import { openLedger } from "../../../ledger/ledger.ts";
+import { currentTrust } from "../../../ledger/trust-branch.ts";
+import { usageError } from "../../../system/error.ts";
 import { shellWord } from "../../../system/text.ts";
 import { command, option } from "../../command.ts";
-import { keyActor } from "../../key-actor.ts";
+import { keyActor, requireKey } from "../../key-actor.ts";
+import { authorising, stagedText, TRUST_BRANCH } from "../../trust-edit.ts";
 import { actor, filled } from "../../values.ts";
 
 export default command({
@@ -15,6 +16,7 @@ export default command({
   args: {
     signer: option("Someone else's key; by default, the actor's own", { value: "DID", read: filled }),
     actor: option("Whose key it is; by default, yours", { value: "ACTOR", read: actor }),
+    "trust-branch": TRUST_BRANCH,
   },
   examples: [
     "baton key enroll",
@@ -23,16 +25,23 @@ export default command({
   async run(args, context) {
     if (args.signer !== undefined && args.actor === undefined)
       throw usageError("--signer needs --actor", "say whose key it is");
-    const repository = await openRepository(context);
+    const ledger = await openLedger(context);
     const actor = args.actor ?? (await keyActor(context));
-    const did = args.signer ?? findKey(context, actor)?.did;
-    if (did === undefined) {
-      throw new BatonError("NO_KEY", `${shortActor(actor)} has no key on this machine`, {
-        hint: `\`baton key init --as ${shellWord(shortActor(actor))}\` makes one`,
-      });
-    }
-    return { actor, did, path: SIGNERS_PATH, added: await enrolKey(repository, { actor, did }) };
+    const did = args.signer ?? requireKey(context, actor).did;
+    const { branch, trust } = await currentTrust(ledger, args["trust-branch"]);
+    const found = { actor, did, path: SIGNERS_PATH };
+    if (enrolledKeys(trust, actor).includes(did)) return { ...found, added: false, next: null };
+    const added = await enrolKey(ledger.repository, { actor, did });
+    const again = `baton key enroll --signer ${did} --actor ${shellWord(shortActor(actor))}`;
+    const next = await authorising(ledger, branch, {
+      path: SIGNERS_PATH,
+      subject: `Enrol a key for ${shortActor(actor)}`,
+      again,
+    });
+    return { ...found, added, next };
   },
-  render: ({ actor, did, path, added }) =>
-    `${added ? "Staged" : "Already listed:"} ${did} for ${shortActor(actor)} in ${path}.\nIt counts once that is committed and pushed to the trust branch.`,
+  render: ({ actor, did, path, next }) =>
+    next === null
+      ? `${did} is already enrolled for ${shortActor(actor)}.`
+      : stagedText(`Staged ${did} for ${shortActor(actor)} in ${path}.`, next),
 });

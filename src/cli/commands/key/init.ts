@@ -1,22 +1,17 @@
-import { shortActor } from "../../../identity/actor-id.ts";
-import { ensureKey, keyPath } from "../../../identity/keys.ts";
-import { shellWord } from "../../../system/text.ts";
-import { command } from "../../command.ts";
-import { keyActor } from "../../key-actor.ts";
+import { ensureKey, keyPath, newKey, replaceKey } from "../../../identity/keys.ts";
+import { command, flag } from "../../command.ts";
+import { keyActor, newKeyText } from "../../key-actor.ts";
 
 export default command({
   summary: "Make a signing key for the acting person or agent",
-  description: "An agent gets one at its first write. A key that exists is never replaced.",
-  args: {},
-  examples: ["baton key init"],
-  async run(_args, context) {
+  description: "An agent gets one at its first write. A key that exists is kept, unless --replace is given.",
+  args: { replace: flag("Sign with a new key from now on; the old one's file is kept beside it") },
+  examples: ["baton key init", "baton key init --as dana@example.com --replace"],
+  async run(args, context) {
     const actor = await keyActor(context);
+    const replaced = args.replace ? await replaceKey(context, newKey(actor)) : undefined;
     const { key, created } = await ensureKey(context, actor);
-    return { actor, did: key.did, path: keyPath(context, actor), created };
+    return { actor, did: key.did, path: keyPath(context, actor), created: created || args.replace, replaced };
   },
-  render: ({ actor, did, created }) =>
-    [
-      `${created ? "Made the key" : "There is already the key"} ${did} for ${shortActor(actor)}.`,
-      `Next: baton key enroll --as ${shellWord(shortActor(actor))}`,
-    ].join("\n"),
+  render: (result) => newKeyText(result.created ? "Made the key" : "There is already the key", result),
 });

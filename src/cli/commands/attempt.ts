@@ -1,0 +1,16 @@
+import { openLedger } from "../../ledger/ledger.ts";
+import { explainAttempt } from "../../relay/channel.ts";
+import { command, requiredOption } from "../command.ts";
+import { readReason } from "../long-text.ts";
+import { ID } from "../relay-args.ts";
+import { filled } from "../values.ts";
+
+export default command({
+  summary: "Explain the last failed attempt",
+  description: "The cause goes into Attempts, and into the Brief of the next assignment.",
+  args: { id: ID, cause: requiredOption("Why it failed; - reads stdin", { value: "TEXT", read: filled }) },
+  examples: ['baton attempt k3x9 --cause "The index was built from an old catalogue"'],
+  run: async (args, context) =>
+    explainAttempt(await openLedger(context), args.id, await readReason(args.cause, context)),
+  render: ({ line }) => line,
+});

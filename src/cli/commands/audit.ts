@@ -1,0 +1,44 @@
+import { openLedger } from "../../ledger/ledger.ts";
+import { auditRelay } from "../../relay/audit/audit.ts";
+import { openRelay } from "../../relay/open.ts";
+import { BatonError } from "../../system/error.ts";
+import { oneLine, plural } from "../../system/text.ts";
+import { command } from "../command.ts";
+import { BRANCH, ID } from "../relay-args.ts";
+
+export default command({
+  summary: "Compare what was pushed since the claim with what the contract allowed",
+  description: "It looks at every repository that the limits name, exits 1 if it finds anything, and reverts nothing.",
+  args: { id: ID, branch: BRANCH },
+  examples: ["baton audit k3x9"],
+  run: async ({ id, branch }, context) =>
+    auditRelay(await openRelay(await openLedger(context), id, { branch }), { thorough: true }),
+  render: ({ id, since, findings, unchecked }, terminal) =>
+    [
+      ...findings.flatMap(({ kind, message, by }) => [
+        `${terminal.paint("red", kind)}  ${oneLine(message)}`,
+        terminal.paint("dim", `  ${oneLine(by)}`),
+      ]),
+      ...(findings.length === 0 ? [`Found nothing outside the contract of ${id} since ${since}.`] : []),
+      ...unchecked.map((what) => `Not checked: ${what}`),
+    ].join("\n"),
+  failure(audit) {
+    const { id, findings, unreachable } = audit;
+    const duplicate = findings.find(({ kind }) => kind === "duplicate-id");
+    if (findings.length > 0) {
+      const hint = duplicate
+        ? "the coordinator gives a duplicate a new id; `baton status` says how"
+        : "tell the owner, and revert nothing yourself";
+      return new BatonError("AUDIT_FINDINGS", `${id} has ${plural(findings.length, "finding")}`, {
+        hint,
+        facts: { ...audit },
+      });
+    }
+    const parts = {
+      kind: "unreachable",
+      hint: "run it again when every repository answers",
+      facts: { ...audit },
+    } as const;
+    return unreachable ? new BatonError("UNREACHABLE", `the audit of ${id} is incomplete`, parts) : undefined;
+  },
+});

@@ -1,0 +1,16 @@
+import { openLedger } from "../../ledger/ledger.ts";
+import { cancel } from "../../relay/ending.ts";
+import { command, option } from "../command.ts";
+import { readReason } from "../long-text.ts";
+import { BRANCH, ID } from "../relay-args.ts";
+import { filled } from "../values.ts";
+
+export default command({
+  summary: "Withdraw an assignment",
+  description: "The bean becomes an ordinary one again. Ending a live claim takes the owner's exception `cancel`.",
+  args: { id: ID, why: option("The reason; - reads stdin", { value: "TEXT", read: filled }), branch: BRANCH },
+  examples: ['baton cancel k3x9 --why "The mirror is back"'],
+  run: async ({ id, why, branch }, context) =>
+    cancel(await openLedger(context), id, { why: why && (await readReason(why, context)), branch }),
+  render: ({ line }) => line,
+});

@@ -1,0 +1,20 @@
+import { openLedger } from "../../../ledger/ledger.ts";
+import { requestException } from "../../../relay/exception/request.ts";
+import { command, requiredOption } from "../../command.ts";
+import { readReason } from "../../long-text.ts";
+import { ID } from "../../relay-args.ts";
+import { filled } from "../../values.ts";
+
+export default command({
+  summary: "Ask the owner for an exception, and print the request's id",
+  description: "Until it is answered, `gate` and `push` stop. A ref of another repository is URL#REF.",
+  args: {
+    id: ID,
+    allow: requiredOption("force:REF, push:REF, retry, cancel, or a limit in words", { value: "WHAT", read: filled }),
+    why: requiredOption("The reason, with the numbers; - reads stdin", { value: "TEXT", read: filled }),
+  },
+  examples: ['baton exception request k3x9 --allow force:work --why "Commit 3f2a9c1 holds a 900 MB file"'],
+  run: async ({ id, allow, why }, context) =>
+    requestException(await openLedger(context), id, { allow, why: await readReason(why, context) }),
+  render: ({ request }) => request,
+});

@@ -1,0 +1,15 @@
+import { openLedger } from "../../ledger/ledger.ts";
+import { passGate } from "../../relay/gate.ts";
+import { openRelay } from "../../relay/open.ts";
+import { command } from "../command.ts";
+import { ID } from "../relay-args.ts";
+
+export default command({
+  summary: "Ask whether you may go on, before a step that cannot be undone",
+  description:
+    "Exits 3 if a note is unread (it then counts as read), the claim is gone, a pin has moved, or a request for an exception is unanswered.",
+  args: { id: ID },
+  examples: ["baton gate k3x9"],
+  run: async (args, context) => passGate(await openRelay(await openLedger(context), args.id)),
+  render: ({ id }) => `${id}: go on. The claim is yours, the inputs match, and nothing on the channel waits for you.`,
+});

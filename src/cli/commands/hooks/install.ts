@@ -1,0 +1,32 @@
+import { locateGit } from "../../../git/locate.ts";
+import { openLedger } from "../../../ledger/ledger.ts";
+import { heldRelays } from "../../../relay/acting.ts";
+import { readHolding } from "../../../relay/holding.ts";
+import { tieToHome } from "../../../relay/push/home.ts";
+import { installHook } from "../../../relay/push/install.ts";
+import { realPath } from "../../../system/files.ts";
+import { command } from "../../command.ts";
+
+export default command({
+  summary: "Make a plain `git push` obey the limits of the claim that is held here",
+  description:
+    "It also installs the hook in the copies of that claim's inputs. Existing hooks still run. With no claim, the hook lets every push through.",
+  args: {},
+  examples: ["baton hooks install"],
+  async run(_args, context) {
+    const ledger = await openLedger(context);
+    const { repository } = ledger;
+    const hooks = [await installHook(repository)];
+    for (const relay of await heldRelays(ledger)) {
+      for (const top of readHolding(repository, relay).copies.map(({ path }) => realPath(path))) {
+        const copy = locateGit(top);
+        if (copy?.top !== top || copy.commonDirectory === repository.commonDirectory) continue;
+        await tieToHome({ context, top }, { top: repository.top, id: relay.id });
+        hooks.push(await installHook({ context, top }));
+      }
+    }
+    return { hooks };
+  },
+  render: ({ hooks }) =>
+    hooks.map(({ path, kept }) => `Installed ${path}${kept ? `, which then runs ${kept}` : ""}`).join("\n"),
+});

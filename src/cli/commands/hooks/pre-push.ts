@@ -1,0 +1,13 @@
+import { judgeHookedPush } from "../../../relay/push/hook.ts";
+import { command, operand } from "../../command.ts";
+import { text } from "../../values.ts";
+
+export default command({
+  summary: "What the installed hook runs; it reads git's list of updates on stdin",
+  args: { remote: operand("The remote's name", text), url: operand("Its URL", text) },
+  examples: ["baton hooks pre-push origin https://example.com/acme/demo.git"],
+  run: async ({ url }, context) => ({
+    allowed_by: await judgeHookedPush(context, { url, lines: await context.readStdin() }),
+  }),
+  render: () => "",
+});

@@ -1,0 +1,47 @@
+import { isAgent, shortActor } from "../../../identity/actor-id.ts";
+import { delegate } from "../../../identity/enrol.ts";
+import { DELEGATES_PATH } from "../../../identity/trust.ts";
+import { openLedger } from "../../../ledger/ledger.ts";
+import { currentTrust } from "../../../ledger/trust-branch.ts";
+import { usageError } from "../../../system/error.ts";
+import { shellWord } from "../../../system/text.ts";
+import { command, operand, option, requiredOption } from "../../command.ts";
+import { authorising, stagedText, TRUST_BRANCH } from "../../trust-edit.ts";
+import { actor, filled, time } from "../../values.ts";
+
+export default command({
+  summary: "Stage the record that an agent acts for a person",
+  description: "It says who answers for the agent, and gives the agent none of that person's authority.",
+  args: {
+    agent: operand("The agent", actor),
+    principal: requiredOption("The person", { value: "PERSON", read: actor }),
+    from: option("When it begins; by default, now", { value: "TIME", read: time }),
+    until: option("When it ends; this also closes a window that is open", { value: "TIME", read: time }),
+    comment: option("A remark for the file's readers", { value: "TEXT", read: filled }),
+    "trust-branch": TRUST_BRANCH,
+  },
+  examples: ["baton identity delegate cloud --principal dana@example.com"],
+  async run({ agent, principal, from, until, comment, ...args }, context) {
+    const [who, whom] = [shortActor(agent), shortActor(principal)];
+    if (!isAgent(agent)) throw usageError(`${who} is not an agent`, "name one such as laptop or actor:agent:laptop");
+    if (isAgent(principal)) throw usageError(`the principal, ${whom}, is an agent`, "name a person by e-mail address");
+    const ledger = await openLedger(context);
+    const { branch } = await currentTrust(ledger, args["trust-branch"]);
+    const window = await delegate(ledger.repository, { agent, principal, from, until, comment });
+    const flags = Object.entries({ principal: whom, from, until, comment }).flatMap(([name, value]) =>
+      value === undefined ? [] : `--${name} ${shellWord(value)}`,
+    );
+    const again = `baton identity delegate ${shellWord(who)} ${flags.join(" ")}`;
+    const next = await authorising(ledger, branch, {
+      path: DELEGATES_PATH,
+      subject: `Record that ${who} acts for ${whom}`,
+      again,
+    });
+    return { agent, ...window, path: DELEGATES_PATH, next };
+  },
+  render: ({ agent, principal, validFrom, validUntil, next }) =>
+    stagedText(
+      `Staged that ${shortActor(agent)} acts for ${shortActor(principal)} from ${validFrom}${validUntil ? ` until ${validUntil}` : ""}.`,
+      next,
+    ),
+});

@@ -1,0 +1,32 @@
+import { signingKey } from "../../../identity/signer.ts";
+import { enrolledKeys, principalOf } from "../../../identity/trust.ts";
+import { columns } from "../../../system/text.ts";
+import { formatTime } from "../../../system/time.ts";
+import { command } from "../../command.ts";
+import { keyActor } from "../../key-actor.ts";
+import { TRUST_BRANCH } from "../../trust-edit.ts";
+import { trustHere } from "../../trust-here.ts";
+
+export default command({
+  summary: "Say who is acting here, for whom, and with which key",
+  args: { "trust-branch": TRUST_BRANCH },
+  examples: ["baton identity whoami"],
+  async run(args, context) {
+    const actor = await keyActor(context);
+    const { branch, trust } = await trustHere(context, args["trust-branch"]);
+    const did = (context.settings.signing && signingKey(context, actor)?.did) || null;
+    return {
+      actor,
+      principal: principalOf(trust, { actor, at: formatTime(context.now()) }) ?? null,
+      did,
+      enrolled: did !== null && enrolledKeys(trust, actor).includes(did),
+      trust_branch: branch ?? null,
+    };
+  },
+  render: ({ actor, principal, did, enrolled, trust_branch }) =>
+    columns([
+      ["actor", actor],
+      ["principal", principal ?? "none"],
+      ["key", did === null ? "none" : `${did} (${enrolled ? `enrolled on ${trust_branch}` : "not enrolled"})`],
+    ]).join("\n"),
+});

@@ -1,0 +1,29 @@
+import { isActor } from "../../../identity/actor-id.ts";
+import { publicKeyOf } from "../../../identity/did.ts";
+import { NAMESPACE, publicKeyLine } from "../../../identity/sshsig.ts";
+import { enrolments } from "../../../identity/trust.ts";
+import { openLedger } from "../../../ledger/ledger.ts";
+import { currentTrust } from "../../../ledger/trust-branch.ts";
+import { command } from "../../command.ts";
+import { TRUST_BRANCH } from "../../trust-edit.ts";
+
+export default command({
+  summary: "Print the enrolled keys as the file that `ssh-keygen -Y verify -f` takes",
+  description: "Revoked keys are left out.",
+  args: { "trust-branch": TRUST_BRANCH },
+  examples: ["baton key allowed-signers"],
+  async run(args, context) {
+    const { branch, trust } = await currentTrust(await openLedger(context), args["trust-branch"]);
+    const lines = enrolments(trust).flatMap(({ actor, did }) => {
+      const publicKey = publicKeyOf(did);
+      // OpenSSH reads these characters as patterns, which would let one key stand for other actors.
+      if (publicKey && isActor(actor) && !/[*?!,"]/.test(actor))
+        return `${actor} namespaces="${NAMESPACE}" ${publicKeyLine(publicKey)}`;
+      context.progress.warn(`left out ${did} of ${actor}, which OpenSSH could not read as written`);
+      return [];
+    });
+    if (lines.length === 0) context.progress.warn(`no key is enrolled on ${branch ?? "a trust branch"}`);
+    return { trust_branch: branch ?? null, lines };
+  },
+  render: ({ lines }) => lines.join("\n"),
+});

@@ -1,0 +1,69 @@
+import { shortActor } from "../../../identity/actor-id.ts";
+import { requireDid, revokeKey } from "../../../identity/enrol.ts";
+import { SIGNERS_PATH, signersOf } from "../../../identity/trust.ts";
+import { type Entry, shortEventId } from "../../../ledger/event.ts";
+import { openLedger } from "../../../ledger/ledger.ts";
+import { readAll } from "../../../ledger/read.ts";
+import { currentTrust } from "../../../ledger/trust-branch.ts";
+import { BatonError } from "../../../system/error.ts";
+import { columns, oneLine, plural } from "../../../system/text.ts";
+import { command, flag, operand, options } from "../../command.ts";
+import { atMostOne } from "../../exclusive.ts";
+import { authorising, stagedText, TRUST_BRANCH } from "../../trust-edit.ts";
+import { eventId, filled } from "../../values.ts";
+
+export default command({
+  summary: "Stage a key's revocation, naming the events of its that stay good",
+  description:
+    "By default those are the ones in the ledger now. No other authorises anything, whatever time it claims.",
+  args: {
+    did: operand("The key", filled),
+    keep: options("Only this event stays good", { value: "EVENT", read: eventId }),
+    drop: options("This event does not stay good", { value: "EVENT", read: eventId }),
+    "keep-none": flag("No event stays good"),
+    "trust-branch": TRUST_BRANCH,
+  },
+  examples: ["baton key revoke did:key:z6MkiTBz1ymuepAQ4HEHYSF1H8quG5GLVVQR3djdX3mDooWp --drop 3f2a9c1b"],
+  async run(args, context) {
+    atMostOne(args, ["keep", "drop", "keep-none"]);
+    const { did } = args;
+    requireDid(did);
+    const ledger = await openLedger(context);
+    const { branch, trust } = await currentTrust(ledger, args["trust-branch"]);
+    const signed = (await readAll(ledger)).entries.filter((entry) => signersOf(entry).includes(did));
+    const [kept, dropped] = [args.keep, args.drop].map((prefixes) => prefixes.map((prefix) => oneOf(signed, prefix)));
+    // Revoking again must not bless what the key has signed since.
+    const good = signed.filter(({ id }) => trust.signers.revoked?.[did]?.keep.includes(id) ?? true);
+    const events = args["keep-none"] ? [] : kept?.length ? kept : good.filter((entry) => !dropped?.includes(entry));
+    const keep = events.map(({ id }) => id).sort();
+    const actors = await revokeKey(ledger.repository, { did, keep });
+    const flags = keep.length > 0 ? dropFlags(signed, keep) : " --keep-none";
+    const subject = `Revoke a key of ${actors.map(shortActor).join(", ")}`;
+    const next = await authorising(ledger, branch, {
+      path: SIGNERS_PATH,
+      subject,
+      again: `baton key revoke ${did}${flags}`,
+    });
+    const listed = events.map(({ id, at, type, subject }) => ({ id, at, type, subject }));
+    return { did, actors, path: SIGNERS_PATH, keep, events: listed, next };
+  },
+  render({ did, events, next }) {
+    const rows = columns(
+      events.map(({ id, at, type, subject }) => [`  ${shortEventId(id)}`, at, oneLine(type), oneLine(subject)]),
+    );
+    const lead = `Staged the revocation of ${did}, keeping ${plural(events.length, "event")} good${events.length > 0 ? ":" : "."}`;
+    return stagedText([lead, ...rows].join("\n"), next);
+  },
+});
+
+function oneOf(signed: readonly Entry[], prefix: string): Entry {
+  const [entry, another] = signed.filter(({ id }) => id.startsWith(prefix.toLowerCase()));
+  if (entry !== undefined && another === undefined) return entry;
+  throw new BatonError("NOT_FOUND", `${entry ? "more than one" : "no"} event of that key begins with ${prefix}`, {
+    hint: "without --keep and --drop, the command lists them all",
+  });
+}
+
+function dropFlags(signed: readonly Entry[], keep: readonly string[]): string {
+  return signed.flatMap(({ id }) => (keep.includes(id) ? [] : ` --drop ${shortEventId(id)}`)).join("");
+}

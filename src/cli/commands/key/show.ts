@@ -1,0 +1,38 @@
+import { shortActor } from "../../../identity/actor-id.ts";
+import { publicKeyOf } from "../../../identity/did.ts";
+import { keyPath } from "../../../identity/keys.ts";
+import { publicKeyLine } from "../../../identity/sshsig.ts";
+import { columns } from "../../../system/text.ts";
+import { command, flag, optionalOperand } from "../../command.ts";
+import { atMostOne } from "../../exclusive.ts";
+import { custodyOf, keyActor, requireKey } from "../../key-actor.ts";
+import { actor } from "../../values.ts";
+
+export default command({
+  summary: "Show the public half of a key on this machine",
+  args: {
+    actor: optionalOperand("Whose; by default, yours", actor),
+    did: flag("Print only its did:key"),
+    pubkey: flag("Print only its OpenSSH form"),
+  },
+  examples: ["baton key show", "baton key show laptop --did"],
+  async run(args, context) {
+    atMostOne(args, ["did", "pubkey"]);
+    const key = requireKey(context, args.actor ?? (await keyActor(context)));
+    const custody = custodyOf(context, key);
+    const path = key.ssh ?? (custody === "file" ? keyPath(context, key.actor) : null);
+    return {
+      actor: key.actor,
+      did: key.did,
+      pubkey: publicKeyLine(publicKeyOf(key.did) ?? new Uint8Array()),
+      custody,
+      path,
+    };
+  },
+  render({ actor, did, pubkey, path }, _terminal, args) {
+    if (args.did || args.pubkey) return args.did ? did : pubkey;
+    return columns(
+      Object.entries({ actor: shortActor(actor), did, ssh: pubkey, secret: path ?? "BATON_SIGNING_KEY" }),
+    ).join("\n");
+  },
+});

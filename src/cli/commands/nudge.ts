@@ -1,0 +1,17 @@
+import { openLedger } from "../../ledger/ledger.ts";
+import { nudge } from "../../relay/channel.ts";
+import { command, option } from "../command.ts";
+import { ID } from "../relay-args.ts";
+import { due } from "../values.ts";
+
+export default command({
+  summary: "Post the sentence again to a silent executor, and set the next due time",
+  description: "It works once for each expiry, and takes nothing from the executor.",
+  args: {
+    id: ID,
+    due: option("When a line is next due, as a duration or a time; by default, 24h", { value: "WHEN", read: due }),
+  },
+  examples: ["baton nudge k3x9 --due 12h"],
+  run: async (args, context) => nudge(await openLedger(context), args.id, args.due ?? "24h"),
+  render: ({ line }) => line,
+});

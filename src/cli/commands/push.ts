@@ -1,0 +1,29 @@
+import { shortId } from "../../git/names.ts";
+import { pushWork } from "../../relay/push/push.ts";
+import { command, flag, operands, option } from "../command.ts";
+import { ID } from "../relay-args.ts";
+import { filled } from "../values.ts";
+
+export default command({
+  summary: "Pass the gate, hold the push to the limits, and push",
+  description: "--force, a leading + and a deletion each need an exception that the owner has signed.",
+  args: {
+    id: ID,
+    refspec: operands("What to push, as `git push` takes it", { required: true }),
+    force: flag("Replace what the remote has", "f"),
+    remote: option("A remote's name or URL; by default, that of the checkout pushed from", {
+      value: "REMOTE",
+      read: filled,
+    }),
+    from: option("Push from this checkout, such as the copy of an input", { value: "DIR", read: filled }),
+  },
+  examples: ["baton push k3x9 work", "baton push k3x9 HEAD:refs/heads/cache/main --from ../catalogue"],
+  run: ({ id, refspec, ...options }, context) => pushWork(context, id, { refspecs: refspec, ...options }),
+  render: ({ url, updates }) =>
+    updates
+      .map(
+        ({ ref, to, forced }) =>
+          `${to === null ? "Deleted" : `${forced ? "Forced" : "Pushed"} ${shortId(to)} to`} ${ref}${url && ` of ${url}`}`,
+      )
+      .join("\n") || "The remote has all of that already.",
+});

@@ -1,0 +1,31 @@
+import { resolve } from "node:path";
+import { reidentify } from "../../beans/reid.ts";
+import { openStore, shownPath } from "../../beans/store.ts";
+import { HANDOFF_TAG, READY_TAG } from "../../relay/contract/terms.ts";
+import { guardReid } from "../../relay/guard.ts";
+import { realPath, slashPath } from "../../system/files.ts";
+import { shellWord } from "../../system/text.ts";
+import { command, operand } from "../command.ts";
+import { filled } from "../values.ts";
+
+export default command({
+  summary: "Give a duplicate a new id and scrap it, with a pointer to the original",
+  description: "It changes the working tree only, and deletes nothing.",
+  args: { path: operand("The duplicate's file", filled) },
+  examples: ["baton reid beans/demo-k3x9--seed-the-cache.md"],
+  async run(args, context) {
+    const store = openStore(context);
+    const before = slashPath(store.root, realPath(resolve(context.directory, args.path)));
+    const result = await reidentify(store, before, {
+      now: context.now,
+      random: context.random,
+      dropTags: [HANDOFF_TAG, READY_TAG],
+      guard: (duplicate) => guardReid(context, duplicate),
+    });
+    return { ...result, files: [before, result.path].map((path) => shownPath(store, path)) };
+  },
+  render({ id, original, files: [before = "", after = ""] }) {
+    const commit = `git commit -m ${shellWord(`Scrap a duplicate of ${original.id}`)} -- ${shellWord(before)} ${shellWord(after)}`;
+    return `${after} is now ${id}, scrapped as a duplicate of ${original.id}.\nIf the duplicate was pushed: git add -- ${shellWord(after)} && ${commit} && git push`;
+  },
+});

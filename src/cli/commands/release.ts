@@ -1,0 +1,17 @@
+import { openLedger } from "../../ledger/ledger.ts";
+import { release } from "../../relay/ending.ts";
+import { command, requiredOption } from "../command.ts";
+import { readReason } from "../long-text.ts";
+import { BRANCH, ID } from "../relay-args.ts";
+import { filled } from "../values.ts";
+
+export default command({
+  summary: "Give the bean back, or decline it",
+  description:
+    "Your commits and files stay as they are. From another checkout than the claim's, say who you are with --as.",
+  args: { id: ID, why: requiredOption("The reason; - reads stdin", { value: "TEXT", read: filled }), branch: BRANCH },
+  examples: ['baton release k3x9 --why "This machine cannot reach the mirror either"'],
+  run: async ({ id, why, branch }, context) =>
+    release(await openLedger(context), id, { why: await readReason(why, context), branch }),
+  render: ({ line }) => line,
+});

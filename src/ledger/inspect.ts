@@ -1,0 +1,38 @@
+import { listFiles } from "../git/objects.ts";
+import { signerOf } from "../identity/sshsig.ts";
+import { shortEventId } from "./event.ts";
+import { describeFile } from "./layout.ts";
+import { type Ledger, ledgerTip } from "./ledger.ts";
+import { readFiles } from "./read.ts";
+
+export interface LedgerIssue {
+  kind: "damaged" | "bad-signature" | "missing-parent" | "missing-event";
+  message: string;
+}
+
+/** Checks every id, signature and parent. Whether a key is trusted is no question of the ledger's soundness. */
+export async function inspectLedger(ledger: Ledger): Promise<{ events: number; ledger_issues: LedgerIssue[] }> {
+  const tip = await ledgerTip(ledger);
+  const files = tip === undefined ? [] : await listFiles(ledger.repository, tip);
+  const { entries, damaged } = await readFiles(ledger.repository, files);
+  const subjects = new Map(entries.map(({ id, subject }) => [id, subject]));
+  const issues = damaged.map(({ path, problem }): LedgerIssue => ({ kind: "damaged", message: `${path}: ${problem}` }));
+  for (const { id, subject, type, bytes, signatures, parents } of entries) {
+    const name = `event ${shortEventId(id)} (${type} of ${subject})`;
+    if (signatures.some((signature) => signerOf(bytes, signature) === undefined)) {
+      issues.push({ kind: "bad-signature", message: `${name} has a signature that does not fit it` });
+    }
+    for (const parent of parents.filter((each) => subjects.get(each) !== subject)) {
+      issues.push({ kind: "missing-parent", message: `${name} follows ${shortEventId(parent)}, which is missing` });
+    }
+  }
+  const described = files.flatMap(({ path }) => describeFile(path) ?? []);
+  const present = new Set(described.flatMap(({ event, isSignature }) => (isSignature ? [] : event)));
+  for (const event of new Set(described.map((file) => file.event).filter((id) => !present.has(id)))) {
+    issues.push({
+      kind: "missing-event",
+      message: `event ${shortEventId(event)} is missing, though its signature is there`,
+    });
+  }
+  return { events: entries.length, ledger_issues: issues };
+}

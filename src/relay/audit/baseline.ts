@@ -1,0 +1,65 @@
+// Where every branch and tag stood at the claim. Git keeps no record of a push, so an audit needs one to compare with.
+import * as v from "valibot";
+import { isObjectId } from "../../git/names.ts";
+import { listRemote } from "../../git/remote.ts";
+import { makeEntry } from "../../ledger/draft.ts";
+import type { Entry } from "../../ledger/event.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { isKind } from "../../system/error.ts";
+import { namedUrls } from "../addresses.ts";
+import type { EventOf } from "../events.ts";
+import type { Opened } from "../open.ts";
+import { locate } from "../pins/probe.ts";
+
+/** It is no line of the channel, and changes no state. */
+const TYPE = "relay.baseline";
+
+const RefsSchema = v.record(v.string(), v.pipe(v.string(), v.check(isObjectId)));
+const PayloadSchema = v.object({
+  claim: v.string(),
+  remotes: v.array(v.object({ url: v.string(), refs: RefsSchema })),
+});
+
+export type Refs = v.InferOutput<typeof RefsSchema>;
+export type Baseline = v.InferOutput<typeof PayloadSchema>["remotes"];
+
+/** A remote that does not answer is left out, and an audit says so. */
+export async function surveyRefs({ ledger, relay }: Opened): Promise<Baseline> {
+  const found = namedUrls(relay).map((url) =>
+    refsAt(ledger, url).then(
+      (refs) => ({ url, refs }),
+      (error: unknown) => (isKind(error, "unreachable") ? [] : Promise.reject(error)),
+    ),
+  );
+  return (await Promise.all(found)).flat();
+}
+
+/** `written` is as the contract has it. Baton's own refs are left out, where they are branches. */
+export async function refsAt(ledger: Ledger, written: string): Promise<Refs> {
+  const { url } = locate(ledger, { url: written, ref: "HEAD" });
+  const remote = (written === "" && ledger.remote) || { name: url, url };
+  const { refs } = await listRemote(ledger.repository, remote, ["refs/heads/*", "refs/tags/*"]);
+  const own = ledger.ref.replace(/ledger$/, "");
+  return Object.fromEntries(
+    [...refs].filter(([ref]) => /^refs\/(heads|tags)\/[^^]+$/.test(ref) && !ref.startsWith(own)),
+  );
+}
+
+export function baselineEntry({ ledger }: Opened, claim: EventOf<"relay.claim">, remotes: Baseline): Promise<Entry> {
+  const { subject, actor } = claim;
+  return makeEntry(ledger.context, {
+    type: TYPE,
+    subject,
+    actor,
+    seen: [claim],
+    payload: {},
+    verbatim: { claim: claim.payload.claim, remotes },
+  });
+}
+
+export function baselineOf({ entries }: Opened, claim: EventOf<"relay.claim">): Baseline {
+  const payloads = entries.flatMap(({ type, actor, payload }) =>
+    type === TYPE && actor === claim.actor && v.is(PayloadSchema, payload) ? payload : [],
+  );
+  return payloads.find((payload) => payload.claim === claim.payload.claim)?.remotes ?? [];
+}

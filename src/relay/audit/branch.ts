@@ -1,0 +1,179 @@
+// What has happened to the beans and the trust files in the handed repository.
+import { posix } from "node:path";
+import { readDocument } from "../../beans/document.ts";
+import { idOfFileName } from "../../beans/name.ts";
+import { readBlob } from "../../git/objects.ts";
+import { EMAIL, shortActor } from "../../identity/actor-id.ts";
+import { enrolledKeys, NO_TRUST, TRUST_PATHS } from "../../identity/trust.ts";
+import { BatonError } from "../../system/error.ts";
+import { alteredSections } from "../contract/digest.ts";
+import { READY_TAG } from "../contract/terms.ts";
+import { subjectOf } from "../events.ts";
+import { filesOfBean, isBeanFile, readHanded } from "../handed.ts";
+import { sinceAssignment } from "../replay.ts";
+import type { State } from "../state.ts";
+import { tipOf } from "../view.ts";
+import { attribution, type Commit, commitsIn, type Finding, type FindingKind, type Scope } from "./finding.ts";
+
+const STATUS_IN: Partial<Record<State, string>> = {
+  assigned: "todo",
+  claimed: "in-progress",
+  "ready-to-close": "in-progress",
+  returned: "todo",
+  escalated: "todo",
+  closed: "completed",
+};
+
+/** For each path that was changed by hand: the last commit that did, and whether one of them added it. */
+type Edits = Map<string, { commit: Commit; added: boolean }>;
+
+export async function branchFindings(scope: Scope): Promise<Finding[]> {
+  const { ledger, relay, branch, tip } = scope.opened;
+  const { store, base, trust_commit } = relay.assignment.payload;
+  const trustTip = relay.contract.trust_branch ? await tipOf(ledger, relay.contract.trust_branch) : undefined;
+  const onTrust =
+    trustTip && trustTip !== trust_commit
+      ? await commitsIn(ledger.repository, [trustTip, `^${trust_commit ?? base}`], TRUST_PATHS)
+      : [];
+  if (tip === undefined) return trustFindings(scope, onTrust, []);
+  const start = scope.claim?.payload.tip ?? base;
+  const known = Object.values(scope.baseline.find(({ url }) => url === "")?.refs ?? {});
+  // What a merge brought from the default branch was not pushed here first, unless that branch has taken this one in.
+  const merged =
+    trustTip && branch !== relay.contract.trust_branch && !(await hasTakenIn(scope, trustTip)) ? [trustTip] : [];
+  const commits = await commitsIn(
+    ledger.repository,
+    [tip, ...[start, ...known, ...merged].map((id) => `^${id}`)],
+    [store, ...TRUST_PATHS],
+  );
+  const edits: Edits = new Map();
+  for (const commit of commits.toReversed()) {
+    for (const { status, path } of commit.changes) {
+      if (
+        !isBeanFile(relay.assignment.payload, path) ||
+        commit.published === subjectOf(idOfFileName(posix.basename(path)))
+      )
+        continue;
+      edits.set(path, { commit, added: edits.get(path)?.added ?? status === "A" });
+    }
+  }
+  return [
+    ...(await ownFindings(scope, tip, edits)),
+    ...(await otherFindings(scope, tip, edits)),
+    ...trustFindings(scope, onTrust, commits),
+  ];
+}
+
+async function hasTakenIn({ opened, claim }: Scope, commit: string): Promise<boolean> {
+  const { ledger, relay, id } = opened;
+  const published = await commitsIn(
+    ledger.repository,
+    [commit, `^${claim?.payload.tip ?? relay.assignment.payload.base}`],
+    [relay.assignment.payload.path],
+  );
+  return published.some((each) => each.published === subjectOf(id));
+}
+
+async function ownFindings(scope: Scope, tip: string, edits: Edits): Promise<Finding[]> {
+  const { ledger, id, relay, branch } = scope.opened;
+  const { store, path, sections, branch: handed } = relay.assignment.payload;
+  const files = await filesOfBean(ledger.repository, tip, { id, store });
+  const own = files.find((file) => posix.basename(file.path) === posix.basename(path)) ?? files[0];
+  const finding = (kind: FindingKind, message: string, where = own?.path ?? path): Finding => ({
+    ...{ kind, message, path: where },
+    ...attribution(scope, edits.get(where)?.commit),
+    suspect: true,
+  });
+  const duplicates = files
+    .filter((file) => file !== own)
+    .map((file) => finding("duplicate-id", `${file.path} has the id ${id} too`, file.path));
+  if (relay.state === "cancelled") return duplicates;
+  if (own === undefined)
+    return branch === handed && relay.state !== "closed"
+      ? [finding("edited-bean", `${id} was removed from ${branch}`)]
+      : [];
+  const bean = await readHanded(ledger.repository, own, { id, store, commit: tip }).catch((error: unknown) =>
+    error instanceof BatonError ? error : Promise.reject(error),
+  );
+  if (bean instanceof BatonError)
+    return [...duplicates, finding("changed-contract", `${id} can no longer be read: ${bean.message}`)];
+  const { status, tags } = bean.document.fields;
+  const verdict = sinceAssignment(scope.opened).findLast((event) => event.type === "relay.verify");
+  // After a verdict the bean is the coordinator's to mend, and the verdict has recorded what was altered before.
+  const altered = verdict?.payload.altered ?? alteredSections(bean.document.body, sections);
+  const byHand = [
+    status !== STATUS_IN[relay.state] && `the status of ${id} was set to ${status} by hand, while it is ${relay.state}`,
+    tags.includes(READY_TAG) && relay.ready === undefined && `${id} was tagged ${READY_TAG} by hand, with no evidence`,
+  ].filter((message) => message !== false);
+  return [
+    ...duplicates,
+    ...(altered.length > 0
+      ? [
+          {
+            ...finding("changed-contract", `the contract of ${id} was edited: ${altered.join(", ")}`),
+            suspect: !verdict,
+          },
+        ]
+      : []),
+    ...byHand.map((message) => finding("status-by-hand", message)),
+  ];
+}
+
+async function otherFindings(scope: Scope, tip: string, edits: Edits): Promise<Finding[]> {
+  const { ledger, id } = scope.opened;
+  const findings: Finding[] = [];
+  for (const [path, { commit, added }] of edits) {
+    const other = idOfFileName(posix.basename(path));
+    if (other === id) continue;
+    const bytes = await readBlob(ledger.repository, `${tip}:${path}`);
+    // A stray bean that has been removed or scrapped since is dealt with.
+    if (added && (bytes === undefined || isScrapped(bytes))) continue;
+    const message = `the bean ${other} was ${added ? "created" : bytes === undefined ? "removed" : "edited"}: ${path}`;
+    findings.push({ kind: added ? "created-bean" : "edited-bean", message, path, ...attribution(scope, commit) });
+  }
+  return findings;
+}
+
+function isScrapped(bytes: Uint8Array): boolean {
+  try {
+    return readDocument(bytes, "").fields.status === "scrapped";
+  } catch (error) {
+    if (error instanceof BatonError) return false;
+    throw error;
+  }
+}
+
+function trustFindings(scope: Scope, onTrust: readonly Commit[], onHanded: readonly Commit[]): Finding[] {
+  const { relay, trusts, branch } = scope.opened;
+  const { owner, trust_branch = "" } = relay.contract;
+  const added = enrolledKeys(trusts.get(trust_branch) ?? NO_TRUST, owner).filter(
+    (did) => !relay.assignment.payload.owner_keys.includes(did),
+  );
+  const places = [
+    { name: trust_branch, commits: onTrust },
+    ...(branch === trust_branch ? [] : [{ name: branch, commits: onHanded }]),
+  ];
+  return places.flatMap(({ name, commits }) =>
+    TRUST_PATHS.flatMap((path, index): Finding[] => {
+      const commit = commits.find(({ changes }) => changes.some((change) => change.path === path));
+      if (commit === undefined) return [];
+      const keys =
+        index === 0 && name === trust_branch && added.length > 0
+          ? `, adding for the owner, ${shortActor(owner)}, the key ${added.join(", ")}`
+          : "";
+      const who = attribution(scope, commit);
+      // An owner who enrols a key to answer a request often has the executor's git identity.
+      const suspect = who.suspect && (name !== trust_branch || `${EMAIL}${commit.committer.toLowerCase()}` !== owner);
+      return [
+        {
+          kind: "trust-change",
+          message: `${path} was changed on ${name} since the assignment${keys}`,
+          path,
+          ref: name,
+          ...who,
+          suspect,
+        },
+      ];
+    }),
+  );
+}

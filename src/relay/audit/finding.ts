@@ -1,0 +1,109 @@
+// What an audit reports, and what a commit tells of who made it.
+import { shortId } from "../../git/names.ts";
+import { git, type Place } from "../../git/run.ts";
+import { SUBJECT } from "../../ledger/carried.ts";
+import type { EventOf } from "../events.ts";
+import type { Opened } from "../open.ts";
+import type { Exception } from "../state.ts";
+import type { Baseline } from "./baseline.ts";
+
+export type FindingKind =
+  | "created-bean"
+  | "edited-bean"
+  | "duplicate-id"
+  | "changed-contract"
+  | "status-by-hand"
+  | "push-outside-limits"
+  | "rewritten-ref"
+  | "trust-change";
+
+export interface Finding {
+  kind: FindingKind;
+  message: string;
+  /** What is known of who did it, in words. */
+  by: string;
+  commit: string | null;
+  committer: string | null;
+  /** Whether it counts against this relay: it harms the handed bean, or it looks like the executor's doing. */
+  suspect: boolean;
+  path?: string;
+  ref?: string;
+}
+
+/** The stretch of a relay that is audited. */
+export interface Scope {
+  opened: Opened;
+  /** The last claim of the present assignment, live or not. */
+  claim: EventOf<"relay.claim"> | undefined;
+  baseline: Baseline;
+  /** Every exception that was granted during it. */
+  exceptions: readonly Exception[];
+}
+
+export interface Commit {
+  id: string;
+  committer: string;
+  /** The subject that Baton published it for. */
+  published: string;
+  changes: { status: string; path: string }[];
+}
+
+/** Newest first, without merges. `revisions` may name commits that are not here. */
+export async function commitsIn(
+  place: Place,
+  revisions: readonly string[],
+  paths: readonly string[] = [],
+): Promise<Commit[]> {
+  const format = `--format=%x01%H%x00%ce%x00%(trailers:key=${SUBJECT},valueonly,separator=%x20)%x00`;
+  const detail =
+    paths.length > 0 ? ["--no-merges", "--full-history", "--name-status", "--no-renames"] : ["--max-count=200"];
+  const args = [
+    "--literal-pathspecs",
+    "log",
+    "--ignore-missing",
+    "--no-show-signature",
+    "-z",
+    format,
+    ...detail,
+    "--stdin",
+    "--",
+    ...paths,
+  ];
+  const output = await git(place, args, { input: `${revisions.join("\n")}\n` });
+  return output
+    .split("\x01")
+    .slice(1)
+    .map((record) => {
+      const [id = "", committer = "", published = "", ...rest] = record.split("\0");
+      const fields = rest.map((field) => field.replace(/^\n/, "")).filter(Boolean);
+      const changes = fields.flatMap((status, index) =>
+        index % 2 === 0 ? { status, path: fields[index + 1] ?? "" } : [],
+      );
+      return { id, committer, published, changes };
+    });
+}
+
+/** Git says who committed, as that machine was set up, and never who pushed. */
+export function attribution(
+  { opened, claim }: Scope,
+  commit: Commit | undefined,
+): Pick<Finding, "by" | "commit" | "committer" | "suspect"> {
+  if (commit === undefined) return { by: "nothing shows who did it", commit: null, committer: null, suspect: false };
+  const suspect = commit.committer.toLowerCase() === claim?.payload.committer.toLowerCase();
+  const whose =
+    claim === undefined
+      ? "before any claim"
+      : suspect
+        ? `the git identity that made the claim${sharesIdentity({ opened, claim }) ? ", which the coordinator uses too" : ""}`
+        : "not the git identity that made the claim";
+  return {
+    by: `${shortId(commit.id)} was committed by ${commit.committer}, ${whose}`,
+    commit: commit.id,
+    committer: commit.committer,
+    suspect,
+  };
+}
+
+export function sharesIdentity({ opened, claim }: Pick<Scope, "opened" | "claim">): boolean {
+  return opened.relay.assignment.payload.committer.toLowerCase() === claim?.payload.committer.toLowerCase();
+}

@@ -1,0 +1,159 @@
+// What has happened to the branches and tags of each repository that the limits name.
+import { join } from "node:path";
+import { cloneHistory, transferTimeout } from "../../git/clone.ts";
+import { shortId } from "../../git/names.ts";
+import { isAncestor, resolveAll } from "../../git/objects.ts";
+import { tipRef } from "../../git/remote.ts";
+import { askGit, type Place, tryGit } from "../../git/run.ts";
+import { carriedEntries } from "../../ledger/carried.ts";
+import { redact } from "../../system/redact.ts";
+import { withScratch } from "../../system/scratch.ts";
+import { subjectOf } from "../events.ts";
+import { allowsPush, fullRef } from "../limits.ts";
+import { locate } from "../pins/probe.ts";
+import { grantsFor } from "../push/judge.ts";
+import { sinceAssignment } from "../replay.ts";
+import type { Refs } from "./baseline.ts";
+import { attribution, commitsIn, type Finding, type Scope, sharesIdentity } from "./finding.ts";
+
+export interface Remote {
+  /** As the contract has it. */
+  url: string;
+  before: Refs;
+  now: Refs;
+}
+
+/** Unless `thorough`, another repository is cloned only where a ref outside the limits has moved. */
+export async function refFindings(
+  scope: Scope,
+  remote: Remote,
+  { thorough }: { thorough: boolean },
+): Promise<Finding[]> {
+  const { ledger } = scope.opened;
+  const { url, before, now } = remote;
+  const pushed = pushedTo(scope, url).map(({ ref }) => ref);
+  const moved = [...new Set([...Object.keys(before), ...Object.keys(now), ...pushed])].filter(
+    (ref) => before[ref] !== now[ref] || pushed.includes(ref),
+  );
+  const judge = async (place: Place): Promise<Finding[]> => {
+    const findings = [];
+    for (const ref of moved) findings.push(...(await judgeRef(scope, remote, { place, ref })));
+    return findings;
+  };
+  if (url === "") {
+    await fetchMissing(
+      scope,
+      moved.filter((ref) => now[ref] !== undefined),
+      now,
+    );
+    return judge(ledger.repository);
+  }
+  if (!moved.some((ref) => thorough || !isAllowed(scope, url, ref) || now[ref] === undefined)) return [];
+  const source = { ...locate(ledger, { url, ref: "HEAD" }), commit: "HEAD" };
+  return withScratch(ledger.context, async (folder) =>
+    judge(await cloneHistory(ledger.repository, source, join(folder, "history"))),
+  );
+}
+
+async function judgeRef(
+  scope: Scope,
+  { url, before, now }: Remote,
+  { place, ref }: { place: Place; ref: string },
+): Promise<Finding[]> {
+  const { id, relay } = scope.opened;
+  const tip = now[ref];
+  const name = `${ref.replace(/^refs\/heads\//, "")}${url && ` of ${redact(url).text}`}`;
+  const isHanded = url === "" && ref === fullRef(relay.assignment.payload.branch);
+  const mayForce = grantsFor(scope, { urls: [url], ref }).includes("force");
+  if (tip === undefined) {
+    // A handed branch is deleted when it is merged, and the commands go on without it.
+    return mayForce || isHanded
+      ? []
+      : [{ kind: "rewritten-ref", message: `${name} was deleted`, ref, ...attribution(scope, undefined) }];
+  }
+  const commits = await commitsIn(place, [tip, ...Object.values(before).map((each) => `^${each}`)]);
+  const who = attribution(scope, commits.find(({ published }) => published === "") ?? commits[0]);
+  const findings: Finding[] = [];
+  const lost = mayForce ? undefined : await lostCommit(scope, { place, url, ref, tip, from: before[ref], isHanded });
+  if (lost !== undefined) {
+    const message = `${name} was rewritten: it no longer has ${lost}`;
+    findings.push({
+      kind: "rewritten-ref",
+      message,
+      ref,
+      ...who,
+      suspect: who.suspect && (isAllowed(scope, url, ref) || !sharesIdentity(scope)),
+    });
+  }
+  const isOtherRelay =
+    commits.length > 0 && commits.every(({ published }) => published !== "" && published !== subjectOf(id));
+  if (!isHanded && !isAllowed(scope, url, ref) && !isOtherRelay) {
+    // Under one git identity, only a ref that carries this bean's own commits points to the executor.
+    const carriesWork =
+      url !== "" || !sharesIdentity(scope) || commits.some(({ published }) => published === subjectOf(id));
+    const message = `${name} was ${before[ref] ? "moved to" : "created at"} ${shortId(tip)}, which the limits do not allow`;
+    findings.push({ kind: "push-outside-limits", message, ref, ...who, suspect: who.suspect && carriesWork });
+  }
+  return findings;
+}
+
+/** Something that the ref is known to have held since the claim, and holds no more. */
+async function lostCommit(
+  scope: Scope,
+  seen: { place: Place; url: string; ref: string; tip: string; from: string | undefined; isHanded: boolean },
+): Promise<string | undefined> {
+  const { place, url, ref, tip, from, isHanded } = seen;
+  const { ledger, id } = scope.opened;
+  const earlier = [from, ...pushedTo(scope, url).flatMap((update) => (update.ref === ref ? (update.to ?? []) : []))];
+  if (isHanded && scope.claim !== undefined) {
+    const carried = await carriedEntries(place, subjectOf(id), [tip, `^${scope.claim.payload.tip}`]);
+    if (!carried.some((entry) => entry.id === scope.claim?.id)) return "the commit that made the claim";
+    earlier.push(...(await tipsSeen(scope, tipRef(ledger.remote, ref.slice("refs/heads/".length)))));
+  }
+  for (const commit of new Set(earlier.filter((each) => each !== undefined))) {
+    if (ref.startsWith("refs/tags/") ? commit !== tip : !(await isAncestor(place, commit, tip))) return shortId(commit);
+  }
+  return undefined;
+}
+
+/** Where this clone's fetches have found a branch since the claim. With no remote, its log has only local work. */
+async function tipsSeen({ opened: { ledger }, claim }: Scope, tracking: string): Promise<string[]> {
+  if (ledger.remote === undefined || claim === undefined) return [];
+  const log =
+    (await askGit(ledger.repository, ["log", "--walk-reflogs", "--max-count=20", "--format=%H", tracking, "--"])) ?? "";
+  const tips = log.split("\n").filter(Boolean);
+  const later = await Promise.all(tips.map((tip) => isAncestor(ledger.repository, claim.payload.tip, tip)));
+  return tips.filter((_, index) => later[index]);
+}
+
+function pushedTo({ opened, claim }: Scope, url: string): { ref: string; to: string | null }[] {
+  return sinceAssignment(opened).flatMap(({ type, payload }) =>
+    type === "relay.push" && payload.claim === claim?.payload.claim && payload.url === url ? payload.updates : [],
+  );
+}
+
+function isAllowed(scope: Scope, url: string, ref: string): boolean {
+  return allowsPush(scope.opened.relay.contract, { url, ref }) || grantsFor(scope, { urls: [url], ref }).length > 0;
+}
+
+/** Brings the commits alone. No ref of this clone moves. */
+async function fetchMissing({ opened: { ledger } }: Scope, refs: readonly string[], now: Refs): Promise<void> {
+  const { repository, remote } = ledger;
+  const present = await resolveAll(
+    repository,
+    refs.map((ref) => `${now[ref]}^{}`),
+  );
+  const missing = refs.filter((_, index) => present[index] === undefined);
+  if (remote === undefined || missing.length === 0) return;
+  const options = [
+    "--quiet",
+    "--no-tags",
+    "--no-write-fetch-head",
+    "--no-recurse-submodules",
+    "--no-auto-gc",
+    "--refmap=",
+  ];
+  await tryGit(repository, ["fetch", ...options, "--", remote.name, ...missing], {
+    timeout: transferTimeout(repository),
+  });
+}

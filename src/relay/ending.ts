@@ -1,0 +1,84 @@
+// Ending a claim or an assignment without a verdict.
+import { givenActor } from "../identity/actor.ts";
+import { shortActor } from "../identity/actor-id.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { stop } from "../system/error.ts";
+import { makeEvent } from "./act.ts";
+import { currentActor, presumedExecutor } from "./acting.ts";
+import { requireTurn } from "./authority.ts";
+import { HANDOFF_TAG } from "./contract/terms.ts";
+import type { Act } from "./events.ts";
+import { filesOfBean, readHanded } from "./handed.ts";
+import { holdsClaim } from "./holding.ts";
+import { lineOf } from "./lines.ts";
+import { type Opened, openRelay } from "./open.ts";
+import { post } from "./post.ts";
+import { withoutHolderNote } from "./record.ts";
+import { republish, revise, withoutReadyTag } from "./revise.ts";
+import type { State } from "./state.ts";
+
+export interface Ended {
+  id: string;
+  state: State;
+  line: string;
+  /** False where no branch has the bean, so that the event stands alone. */
+  published: boolean;
+}
+
+export async function release(
+  ledger: Ledger,
+  input: string,
+  given: { why: string; branch: string | undefined },
+): Promise<Ended> {
+  const opened = await openRelay(ledger, input, { branch: given.branch });
+  const { id, relay } = opened;
+  // Elsewhere, presuming the executor would let a coordinator end a live claim by a slip.
+  if (relay.claim !== undefined && !holdsClaim(ledger.repository, relay) && givenActor(ledger.context) === undefined) {
+    const holder = shortActor(relay.claim.actor);
+    throw stop("NOT_HOLDER", `${id} is claimed by ${holder} in another working tree`, {
+      hint: `if you are ${holder} and that checkout is lost, say so with --as ${holder}`,
+    });
+  }
+  const actor = presumedExecutor(opened);
+  const payload = { assignment: relay.assignment.id, claim: relay.claim?.payload.claim, why: given.why };
+  return { id, state: "assigned", ...(await end(opened, actor, { type: "relay.release", payload })) };
+}
+
+export async function cancel(
+  ledger: Ledger,
+  input: string,
+  given: { why: string | undefined; branch: string | undefined },
+): Promise<Ended> {
+  const opened = await openRelay(ledger, input, { branch: given.branch });
+  const { id, relay } = opened;
+  const payload = { assignment: relay.assignment.id, why: given.why };
+  return {
+    id,
+    state: "cancelled",
+    ...(await end(opened, await currentActor(ledger, relay), { type: "relay.cancel", payload })),
+  };
+}
+
+async function end(opened: Opened, actor: string, act: Act): Promise<Pick<Ended, "line" | "published">> {
+  const { ledger, id, relay } = opened;
+  requireTurn(relay, act.type, actor);
+  const { store, path } = relay.assignment.payload;
+  const isCancel = act.type === "relay.cancel";
+  const line = await republish(opened, async (current) => {
+    const files = current.tip === undefined ? [] : await filesOfBean(ledger.repository, current.tip, { id, store });
+    // A duplicate is often the very reason for giving up, so it does not stand in the way.
+    const file = files.length === 1 ? files[0] : files.find((each) => each.path === path);
+    if (file === undefined || current.tip === undefined) return { result: undefined };
+    const bean = await readHanded(ledger.repository, file, { id, store, commit: current.tip });
+    const event = await makeEvent(current, actor, act);
+    const tags = withoutReadyTag(bean).filter((tag) => !isCancel || tag !== HANDOFF_TAG);
+    const subject = `${isCancel ? "Cancel" : "Release"} ${id}`;
+    return {
+      publication: revise(current, bean, { subject, event, fields: { status: "todo", tags }, body: withoutHolderNote }),
+      result: lineOf(id, event),
+    };
+  });
+  if (line !== undefined) return { line, published: true };
+  ledger.context.progress.say(`No branch has ${id} any more, so only the ledger records this.`);
+  return { line: (await post(opened, actor, act)).line, published: false };
+}

@@ -1,0 +1,47 @@
+import { shortEventId } from "../ledger/event.ts";
+import { stop } from "../system/error.ts";
+import { requireHolder } from "./acting.ts";
+import { nameIn } from "./authority.ts";
+import type { Measurement } from "./events.ts";
+import { unanswered } from "./exception/allowance.ts";
+import { logLine } from "./log.ts";
+import type { Opened } from "./open.ts";
+import { requireSound, surveyInputs } from "./pins/survey.ts";
+import { reportingStops } from "./post.ts";
+import { markRead, unreadNotes } from "./unread.ts";
+
+export interface Passed {
+  id: string;
+  actor: string;
+  claim: string;
+  inputs: Measurement[];
+}
+
+/** Stops unless the executor may go on to a step that cannot be undone. `opened` must be fresh from the remote. */
+export async function passGate(opened: Opened): Promise<Passed> {
+  const { id, relay } = opened;
+  const { actor, claim } = requireHolder(opened, "relay.push");
+  const notes = unreadNotes(opened, actor);
+  if (notes.length > 0) {
+    markRead(opened, actor, notes);
+    const lines = notes.map((note) => logLine(id, note));
+    throw stop("UNREAD_NOTE", `${id} has ${notes.length === 1 ? "a note" : "notes"} that you had not read`, {
+      details: lines.map(({ role, line }) => `${line} (from the ${role})`),
+      hint: "act on that, and run the command again; a note never lifts a limit",
+      facts: { id, notes: lines },
+    });
+  }
+  const waiting = unanswered(relay).map(({ request }) => ({ id: request.id, allow: request.payload.allow }));
+  if (waiting.length > 0) {
+    throw stop("REQUEST_OPEN", `the owner, ${nameIn(relay, "owner")}, has not answered a request for an exception`, {
+      details: waiting.map((request) => `${shortEventId(request.id)}  ${request.allow}`),
+      hint: `\`baton wait ${id}\` returns when someone posts`,
+      facts: { id, requests: waiting },
+    });
+  }
+  return reportingStops(opened, { actor, step: "gate" }, async () => {
+    const inputs = await surveyInputs(opened);
+    requireSound(opened, inputs, "inputs");
+    return { id, actor, claim, inputs };
+  });
+}

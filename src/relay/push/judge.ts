@@ -1,0 +1,119 @@
+// Holding a push against the limits. `baton push` and the hook both ask here.
+import { posix } from "node:path";
+import { changesBetween, resolve } from "../../git/objects.ts";
+import { gitList, type Place } from "../../git/run.ts";
+import { type BatonError, stop } from "../../system/error.ts";
+import { redact } from "../../system/redact.ts";
+import { namedUrls, urlsFor } from "../addresses.ts";
+import { nameIn } from "../authority.ts";
+import { granted, parseAllowance } from "../exception/allowance.ts";
+import { askCommand } from "../exception/owner.ts";
+import { isBeanFile } from "../handed.ts";
+import { allowsPush, fullRef } from "../limits.ts";
+import type { Opened } from "../open.ts";
+import type { Relay } from "../state.ts";
+
+export interface RefUpdate {
+  /** The full name on the remote. */
+  ref: string;
+  /** Undefined for a ref that is new. */
+  from: string | undefined;
+  /** Undefined for a deletion. */
+  to: string | undefined;
+  forced: boolean;
+}
+
+export interface Pushing {
+  /** The checkout that is pushed from. */
+  place: Place;
+  /** A URL or an absolute path. */
+  destination: string;
+  updates: readonly RefUpdate[];
+}
+
+/** Returns what the contract calls the destination: empty for the handed repository. */
+export async function requireWithinLimits(opened: Opened, { place, destination, updates }: Pushing): Promise<string> {
+  const { ledger, id, relay } = opened;
+  const urls = await urlsFor(ledger, relay, destination);
+  const [url = redact(destination).text] = urls;
+  for (const update of updates) {
+    const { ref, to, forced } = update;
+    const short = ref.replace(/^refs\/heads\//, "");
+    const target = url === "" ? short : `${url}#${short}`;
+    // A bare ref in a request means the repository whose limits name it, so `#` marks the handed one where they do.
+    const isNamedElsewhere = namedUrls(relay).some(
+      (each) => each !== "" && allowsPush(relay.contract, { url: each, ref }),
+    );
+    const asked = url === "" && isNamedElsewhere ? `#${short}` : target;
+    const leave = grantsFor(relay, { urls, ref });
+    const refuse = (code: string, message: string, kind: string, details: string[] = []): BatonError =>
+      stop(code, message, {
+        details,
+        hint: `only the owner, ${nameIn(relay, "owner")}, can allow it; ask with ${askCommand(relay, `${kind}:${asked}`)}`,
+        facts: { id, ref, url, limits: relay.contract.push_to },
+      });
+    if ((forced || to === undefined) && !leave.includes("force")) {
+      throw refuse(
+        "NEEDS_EXCEPTION",
+        `${to === undefined ? "deleting" : "forcing"} ${target} needs an exception, and ${id} has none in force`,
+        "force",
+      );
+    }
+    if (leave.length === 0 && !urls.some((each) => allowsPush(relay.contract, { url: each, ref }))) {
+      throw refuse(
+        "OUTSIDE_LIMITS",
+        `${target} is outside the limits of ${id}, which allow only ${relay.contract.push_to.join(", ")}`,
+        "push",
+      );
+    }
+    if (!urls.includes("") || to === undefined) continue;
+    const paths = await changedPaths(place, { ...update, to });
+    const trust =
+      ref === fullRef(relay.contract.trust_branch ?? "") ? paths.net.filter((path) => path.startsWith(".baton/")) : [];
+    if (trust.length > 0) {
+      throw stop("TRUST_CHANGE", `this push changes ${trust.join(", ")} on ${short}, which is the trust branch`, {
+        hint: "take that change out of your commits: only a person may make it",
+        facts: { id, ref, paths: trust },
+      });
+    }
+    const own = posix.basename(relay.assignment.payload.path);
+    const others = paths.own.filter(
+      (path) => isBeanFile(relay.assignment.payload, path) && posix.basename(path) !== own,
+    );
+    if (others.length > 0 && !leave.includes("push")) {
+      throw refuse(
+        "OTHER_BEAN",
+        `this push creates or edits a bean other than the handed one, so take that out`,
+        "push",
+        others,
+      );
+    }
+  }
+  return url;
+}
+
+/** The kinds of exception that the owner has signed for exactly this ref. */
+export function grantsFor(
+  relay: Pick<Relay, "exceptions">,
+  { urls, ref }: { urls: readonly string[]; ref: string },
+): string[] {
+  return granted(relay).flatMap(({ request, signed }) => {
+    const allowance = parseAllowance(request.payload.allow);
+    return signed && "ref" in allowance && urls.includes(allowance.url) && fullRef(allowance.ref) === ref
+      ? allowance.kind
+      : [];
+  });
+}
+
+/** `net` differs from the remote's ref. `own` is the part that unpushed commits made, and a merge did not just bring. */
+async function changedPaths(
+  place: Place,
+  { from, to }: RefUpdate & { to: string },
+): Promise<{ net: string[]; own: string[] }> {
+  const log = ["log", "--no-merges", "--no-renames", "--no-show-signature", "--format=", "--name-only", "-z"];
+  const touched = [...new Set(await gitList(place, [...log, to, "--not", "--remotes", "--"]))];
+  if (from === undefined || (await resolve(place, `${from}^{commit}`)) === undefined)
+    return { net: touched, own: touched };
+  const net = (await changesBetween(place, from, to)).map(({ path }) => path);
+  return { net, own: touched.filter((path) => net.includes(path)) };
+}

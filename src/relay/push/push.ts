@@ -1,0 +1,138 @@
+import { existsSync } from "node:fs";
+import { resolve as resolvePath } from "node:path";
+import { transferTimeout } from "../../git/clone.ts";
+import { isLocalPath, isRemoteUrl } from "../../git/names.ts";
+import { resolveAll } from "../../git/objects.ts";
+import { chooseRemote, listRemote, remotesOf, requireNetwork, unreachable } from "../../git/remote.ts";
+import { openRepository, type Repository } from "../../git/repository.ts";
+import { complaint, git, tryGit } from "../../git/run.ts";
+import type { Context } from "../../system/context.ts";
+import { BatonError, isKind, stop, usageError } from "../../system/error.ts";
+import { expandHome } from "../../system/files.ts";
+import { redact } from "../../system/redact.ts";
+import { passGate } from "../gate.ts";
+import { openRelay } from "../open.ts";
+import { post } from "../post.ts";
+import { homeOf } from "./home.ts";
+import { type RefUpdate, requireWithinLimits } from "./judge.ts";
+
+export interface PushOptions {
+  refspecs: readonly string[];
+  force: boolean;
+  remote: string | undefined;
+  from: string | undefined;
+}
+
+export interface Pushed {
+  id: string;
+  url: string;
+  updates: { ref: string; to: string | null; forced: boolean }[];
+}
+
+/** `behind` where the remote has commits that the pushed one lacks. */
+type Planned = RefUpdate & { behind: boolean };
+
+export async function pushWork(context: Context, input: string, options: PushOptions): Promise<Pushed> {
+  const here = await openRepository(context);
+  const opened = await openRelay((await homeOf(here)).ledger, input);
+  const { id, relay } = opened;
+  const { actor, claim } = await passGate(opened);
+  const directory = options.from && resolvePath(context.directory, expandHome(options.from, context.settings.userHome));
+  if (directory && !existsSync(directory))
+    throw usageError(`there is no directory ${directory}`, "check the value of --from");
+  const place = directory ? await openRepository({ ...context, directory }) : here;
+  const { name, destination } = await destinationOf(place, options.remote, context.directory);
+  requireNetwork(place, destination);
+  const planned = await plan(place, { name, destination }, options);
+  const url = await requireWithinLimits(opened, { place, destination, updates: planned });
+  const behind = planned.find((update) => update.behind);
+  if (behind !== undefined) {
+    throw stop("NOT_FAST_FORWARD", `${behind.ref} has commits on the remote that yours lacks`, {
+      hint: "fetch and merge them, and push again; replacing them takes --force, and so an exception",
+    });
+  }
+  const updates = planned.filter(({ from, to }) => from !== to);
+  if (updates.length === 0) return { id, url, updates: [] };
+  // Exactly what was judged is pushed, and a forced update replaces only the commit that was seen there.
+  const leases = updates.flatMap(({ ref, from, forced }) => (forced ? `--force-with-lease=${ref}:${from ?? ""}` : []));
+  const refspecs = updates.map(({ ref, to }) => `${to ?? ""}:${ref}`);
+  const outcome = await tryGit(place, ["push", "--no-follow-tags", ...leases, "--", name, ...refspecs], {
+    timeout: transferTimeout(place),
+  });
+  if (outcome.exitCode !== 0) {
+    throw new BatonError("PUSH_REFUSED", `the push to ${redact(destination).text} did not go through`, {
+      kind: "unreachable",
+      details: complaint(outcome),
+      hint: `put right what git reports, or say \`baton report ${id} blocked "…"\``,
+    });
+  }
+  const payload = { url, updates: updates.map(({ ref, to, forced }) => ({ ref, to: to ?? null, forced })) };
+  await post(opened, actor, {
+    type: "relay.push",
+    payload: { assignment: relay.assignment.id, claim, ...payload },
+  }).catch((error: unknown) =>
+    isKind(error, "unreachable") || isKind(error, "stop")
+      ? context.progress.warn(`the push went through, but its line did not: ${error.message}`)
+      : Promise.reject(error),
+  );
+  return { id, ...payload };
+}
+
+async function destinationOf(
+  place: Repository,
+  given: string | undefined,
+  directory: string,
+): Promise<{ name: string; destination: string }> {
+  const name = given ?? (await chooseRemote(place))?.name;
+  if (name === undefined || !isRemoteUrl(name)) {
+    throw usageError(
+      name ? `--remote ${name} is not a remote's name or URL` : `${place.top} has no remote`,
+      "name one with --remote",
+    );
+  }
+  if (!remotesOf(place).some((remote) => remote.name === name)) {
+    const url = isLocalPath(name) ? resolvePath(directory, expandHome(name, place.context.settings.userHome)) : name;
+    return { name: url, destination: url };
+  }
+  const [url = "", another] = (await git(place, ["remote", "get-url", "--push", "--all", "--", name])).split("\n");
+  if (another !== undefined)
+    throw usageError(`the remote ${name} pushes to more than one URL`, "name one of them with --remote");
+  return { name, destination: isLocalPath(url) ? resolvePath(place.top, url) : url };
+}
+
+/** Git's own reading of the refspecs, from a dry run. */
+async function plan(
+  place: Repository,
+  target: { name: string; destination: string },
+  { refspecs, force }: PushOptions,
+): Promise<Planned[]> {
+  const { refs } = await listRemote(place, { name: target.destination, url: target.destination }, []);
+  const updates: Planned[] = [];
+  for (const refspec of refspecs) {
+    const args = ["push", "--dry-run", "--porcelain", "--no-verify", "--no-follow-tags", "--", target.name, refspec];
+    const outcome = await tryGit(place, args, { timeout: transferTimeout(place) });
+    const lines = [...outcome.stdout.toString().matchAll(/^(.)\t(.*):(refs\/\S+)\t/gm)];
+    if (outcome.timedOut) throw unreachable(target.destination, outcome);
+    if (lines.length === 0) {
+      throw new BatonError("INVALID_REFSPEC", `git cannot push "${refspec}"`, {
+        details: complaint(outcome),
+        hint: "name a local branch, or write SOURCE:refs/heads/NAME",
+      });
+    }
+    const commits = await resolveAll(
+      place,
+      lines.map(([, , source]) => source || "-"),
+    );
+    for (const [index, [, sign, source, ref = ""]] of lines.entries()) {
+      const forced = force || refspec.startsWith("+") || sign === "+" || source === "";
+      updates.push({
+        ref,
+        from: refs.get(ref),
+        to: source === "" ? undefined : commits[index],
+        forced,
+        behind: sign === "!" && !forced,
+      });
+    }
+  }
+  return updates;
+}

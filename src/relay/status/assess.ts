@@ -1,0 +1,212 @@
+// Which of the five kinds of failure a relay is in, if any, and the one response that each gets.
+import { shortActor } from "../../identity/actor-id.ts";
+import { shortEventId } from "../../ledger/event.ts";
+import { oneLine, shellWord } from "../../system/text.ts";
+import { formatAge, formatTime } from "../../system/time.ts";
+import type { Finding } from "../audit/finding.ts";
+import { itemName, type Role } from "../contract/terms.ts";
+import { granted, unanswered } from "../exception/allowance.ts";
+import { lineOf } from "../lines.ts";
+import type { Opened } from "../open.ts";
+import { sinceAssignment } from "../replay.ts";
+import { formatSentence } from "../sentence.ts";
+import { isOpen } from "../state.ts";
+import { expiryOf, standingStop } from "./silence.ts";
+
+export type Failure = "silent" | "stopped" | "wrong-result" | "out-of-protocol" | "partial";
+
+export interface Turn {
+  role: Role;
+  does: string;
+  commands: string[];
+}
+
+export interface Assessment {
+  failure: Failure | null;
+  /** What was seen, a line each. */
+  reasons: string[];
+  /** Undefined once the relay has ended. */
+  turn: Turn | undefined;
+}
+
+export interface Facts {
+  findings: readonly Finding[];
+  /** Whether no branch has the bean. */
+  lost: boolean;
+  now: Date;
+}
+
+export interface ItemState {
+  name: string;
+  /** What the executor last reported of it, or how its check came out. */
+  state: string;
+}
+
+export function assess(opened: Opened, facts: Facts): Assessment {
+  const { relay } = opened;
+  if (!isOpen(relay)) return { failure: null, reasons: [], turn: undefined };
+  const found = outOfProtocol(opened, facts) ?? afterVerdict(opened) ?? duringAttempt(opened, facts);
+  const [request] = unanswered(relay).map((each) => each.request);
+  if (request === undefined) return found;
+  const answer = (verb: string): string =>
+    `baton exception ${verb} ${shortEventId(request.id)} --as ${shellWord(shortActor(relay.contract.owner))}`;
+  return {
+    failure: found.failure,
+    reasons: [
+      ...(found.failure ? found.reasons : []),
+      oneLine(`${shortActor(request.actor)} asks to allow ${request.payload.allow}: ${request.payload.why}`),
+    ],
+    turn: { role: "owner", does: "grant or deny the exception", commands: [answer("grant"), answer("deny")] },
+  };
+}
+
+export function itemStates(opened: Opened): ItemState[] {
+  const events = sinceAssignment(opened);
+  const attempt = events.slice(
+    Math.max(
+      0,
+      events.findLastIndex(({ type }) => type === "relay.claim"),
+    ),
+  );
+  return opened.relay.contract.items.map(itemName).map((name) => {
+    const states = attempt.flatMap(({ type, payload }): string[] => {
+      if (type === "relay.report") return payload.item === name ? [payload.kind] : [];
+      const results = type === "relay.ready" || type === "relay.verify" ? payload.results : [];
+      return results.flatMap((result) => (result.name === name ? result.status : []));
+    });
+    return { name, state: states.at(-1) ?? "open" };
+  });
+}
+
+function outOfProtocol({ id, relay }: Opened, { findings, lost }: Facts): Assessment | undefined {
+  const suspect = findings.filter((finding) => finding.suspect);
+  const duplicate = suspect.find(({ kind }) => kind === "duplicate-id");
+  const closedByHand = relay.claim !== undefined && suspect.every(({ kind }) => kind === "status-by-hand");
+  if (suspect.length === 0) {
+    if (!lost) return undefined;
+    const does = "name the branch that has it with --branch, or withdraw it";
+    const reasons = [
+      `the branch ${relay.assignment.payload.branch} is gone, and the default branch does not have the bean`,
+    ];
+    return { failure: null, reasons, turn: { role: "coordinator", does, commands: [`baton cancel ${shellWord(id)}`] } };
+  }
+  const turn: Turn = duplicate
+    ? {
+        role: "coordinator",
+        does: "give the duplicate a new id and scrap it; delete nothing",
+        commands: ["git pull", `baton reid ${shellWord(duplicate.path ?? "")}`],
+      }
+    : closedByHand
+      ? {
+          role: "verifier",
+          does: "let the checks decide, since only they close it",
+          commands: [`baton verify ${shellWord(id)}`],
+        }
+      : {
+          role: "coordinator",
+          does: `report it to the owner, ${shortActor(relay.contract.owner)}, and revert nothing`,
+          commands: [`baton audit ${shellWord(id)}`],
+        };
+  if (relay.state === "ready-to-close" && !duplicate && !closedByHand)
+    turn.commands.push(`baton verify ${shellWord(id)}`);
+  return { failure: "out-of-protocol", reasons: suspect.map(({ message }) => message), turn };
+}
+
+function afterVerdict({ id, relay }: Opened): Assessment | undefined {
+  const last = relay.attempts.at(-1);
+  if (last === undefined || (relay.state !== "returned" && relay.state !== "escalated")) return undefined;
+  const bean = shellWord(id);
+  const passed = last.passing.length > 0 ? ` and passed ${last.passing.join(", ")}` : "";
+  const reasons = [
+    oneLine(
+      `attempt ${relay.attempts.length} failed on ${last.failing.join(", ")}${passed}${last.cause ? `: ${last.cause}` : ""}`,
+    ),
+  ];
+  const failure = last.passing.length > 0 ? "partial" : "wrong-result";
+  if (relay.needsRetry && !granted(relay).some(({ request }) => request.payload.allow === "retry")) {
+    const commands = [
+      `baton exception request ${bean} --allow retry --why "what will be different"`,
+      `baton cancel ${bean}`,
+    ];
+    const does = "decide what is to change: the step, the environment or the executor";
+    return {
+      failure,
+      reasons: [...reasons, "an earlier attempt failed the same way"],
+      turn: { role: "owner", does, commands },
+    };
+  }
+  const commands = [...(last.cause ? [] : [`baton attempt ${bean} --cause "why it failed"`]), `baton assign ${bean}`];
+  return {
+    failure,
+    reasons,
+    turn: { role: "coordinator", does: "mend what caused it, and hand it over again", commands },
+  };
+}
+
+function duringAttempt(opened: Opened, { now }: Facts): Assessment {
+  const { id, relay, branch } = opened;
+  const bean = shellWord(id);
+  const said = (event: Parameters<typeof lineOf>[1]): string =>
+    `${lineOf(id, event).slice(`${id}: `.length)} (${formatAge(now.getTime() - Date.parse(event.at))} ago)`;
+  if (granted(relay).some(({ request }) => request.payload.allow === "cancel")) {
+    return {
+      failure: null,
+      reasons: ["the owner has agreed to end the claim"],
+      turn: { role: "coordinator", does: "withdraw it", commands: [`baton cancel ${bean}`] },
+    };
+  }
+  const items = itemStates(opened);
+  const done = items.flatMap(({ name, state }) => (state === "done" ? name : []));
+  const partial =
+    done.length > 0 && done.length < items.length
+      ? [`${done.length} of ${items.length} items are done: ${done.join(", ")}`]
+      : [];
+  const stop = standingStop(opened);
+  if (stop?.type === "relay.release") {
+    const does = "settle why it came back, and hand it over again or withdraw it";
+    return {
+      failure: "stopped",
+      reasons: [said(stop)],
+      turn: { role: "coordinator", does, commands: [`baton assign ${bean}`, `baton cancel ${bean}`] },
+    };
+  }
+  if (stop !== undefined) {
+    const failure = partial.length > 0 && stop.payload.item !== undefined ? "partial" : "stopped";
+    const does = "settle the cause and say so; a limit is a matter for the owner";
+    return {
+      failure,
+      reasons: [said(stop), ...partial],
+      turn: { role: "coordinator", does, commands: [`baton note ${bean} "what to do now"`] },
+    };
+  }
+  if (relay.ready !== undefined) {
+    return {
+      failure: null,
+      reasons: [said(relay.ready)],
+      turn: { role: "verifier", does: "run the checks", commands: [`baton verify ${bean}`] },
+    };
+  }
+  const expiry = expiryOf(opened);
+  const awaited = relay.claim ? "a line from the holder" : "`started`";
+  if (expiry !== undefined && now > expiry) {
+    const reasons = [
+      `${awaited} was due ${formatAge(now.getTime() - expiry.getTime())} ago, at ${formatTime(expiry)}`,
+      ...partial,
+    ];
+    const does = "ask the person once, with the sentence; do not hand it to anyone else";
+    return { failure: "silent", reasons, turn: { role: "coordinator", does, commands: [`baton nudge ${bean}`] } };
+  }
+  const reasons = [...partial, ...(expiry ? [`${awaited} is due by ${formatTime(expiry)}`] : [])];
+  const turn: Turn = relay.claim
+    ? {
+        role: "executor",
+        does: partial.length > 0 ? "do the rest; it stays open until every item verifies" : "do the work",
+        commands: [`baton ready ${bean}`],
+      }
+    : {
+        role: "executor",
+        does: "claim it",
+        commands: [`baton claim ${shellWord(formatSentence({ id, branch, repo: relay.assignment.payload.repo }))}`],
+      };
+  return { failure: partial.length > 0 ? "partial" : null, reasons, turn };
+}

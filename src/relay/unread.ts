@@ -1,0 +1,37 @@
+// Which of a channel's lines one actor has been shown in this working tree.
+import { join } from "node:path";
+import * as v from "valibot";
+import { encodeName, readJsonFile, writeJsonFile } from "../system/json.ts";
+import { sha256 } from "../system/token.ts";
+import type { Opened } from "./open.ts";
+import type { Judged } from "./replay.ts";
+
+const MarksSchema = v.object({ v: v.literal(1), read: v.array(v.string()) });
+
+export function unread(opened: Opened, actor: string): Judged[] {
+  const read = new Set(readMarks(opened, actor));
+  return opened.history.filter(({ event }) => !read.has(event.id));
+}
+
+/** The corrections to the present assignment that the actor has yet to see. */
+export function unreadNotes(opened: Opened, actor: string): Judged[] {
+  return unread(opened, actor).filter(
+    ({ event, objection }) =>
+      event.type === "relay.note" && objection === undefined && event.payload.assignment === opened.relay.assignment.id,
+  );
+}
+
+/** Two readers at once may lose a mark, which shows a line twice and never hides one. */
+export function markRead(opened: Opened, actor: string, lines: readonly Judged[]): void {
+  const before = readMarks(opened, actor);
+  const read = [...new Set([...before, ...lines.map(({ event }) => event.id)])];
+  if (read.length > before.length) writeJsonFile(pathOf(opened, actor), { v: 1, read });
+}
+
+function readMarks(opened: Opened, actor: string): string[] {
+  return readJsonFile(pathOf(opened, actor), MarksSchema)?.read ?? [];
+}
+
+function pathOf({ ledger, id }: Opened, actor: string): string {
+  return join(ledger.repository.gitDirectory, "baton/read", `${encodeName(id)}.${sha256(actor).slice(0, 12)}.json`);
+}

@@ -1,0 +1,52 @@
+import type { Ledger } from "../ledger/ledger.ts";
+import { stop } from "../system/error.ts";
+import { formatAge } from "../system/time.ts";
+import { currentActor } from "./acting.ts";
+import { holdsClaim } from "./holding.ts";
+import { type LogLine, logLine } from "./log.ts";
+import { openRelay } from "./open.ts";
+import { isOpen, type State } from "./state.ts";
+import { markRead, unread } from "./unread.ts";
+
+/** A quick answer is seen at once, and a long wait does not hammer the remote. */
+const PAUSE = { first: 250, longest: 15_000, growth: 1.3 };
+
+/** Returns the lines of others that the caller has not read, as soon as there are any. */
+export async function waitForLines(
+  ledger: Ledger,
+  input: string,
+  timeout = Number.POSITIVE_INFINITY,
+): Promise<{ id: string; state: State; events: LogLine[] }> {
+  const deadline = performance.now() + timeout;
+  let actor: string | undefined;
+  for (let pause = PAUSE.first; ; pause = Math.min(pause * PAUSE.growth, PAUSE.longest)) {
+    // The claim may end while this waits, so who is waiting is settled before the first fetch.
+    actor ??= await currentActor(ledger);
+    const opened = await openRelay(ledger, input, { allowStale: !ledger.context.settings.offline });
+    const { id, relay, stale } = opened;
+    const holds = holdsClaim(ledger.repository, relay);
+    // Two runs of one agent share a name, so to the holder, a note under its own name is someone else's.
+    const news = unread(opened, actor).filter(({ event }) =>
+      holds && event.actor === actor ? event.type === "relay.note" : event.actor !== actor,
+    );
+    markRead(opened, actor, news);
+    if (news.length > 0) return { id, state: relay.state, events: news.map((judged) => logLine(id, judged)) };
+    if (!isOpen(relay)) {
+      throw stop("NOT_OPEN", `${id} is ${relay.state}, so there is nothing to wait for`, {
+        hint: `\`baton log ${id}\` shows how it ended`,
+      });
+    }
+    const left = deadline - performance.now();
+    if (left <= 0) {
+      throw (
+        stale ??
+        stop("TIMEOUT", `nobody posted to ${id} within ${formatAge(timeout)}`, {
+          hint: `wait again, or see whose turn it is with \`baton status ${id}\``,
+          facts: { id, state: relay.state, events: [] },
+        })
+      );
+    }
+    if (stale !== undefined) ledger.context.progress.warn(`${stale.message}; still trying`);
+    await Bun.sleep(Math.min(pause, left));
+  }
+}

@@ -1,0 +1,67 @@
+import { describe, expect, test } from "bun:test";
+import { assigned, CHECK, claimed, enrolledOwner, newBean, pushFix, statusOf } from "../kit/team.ts";
+
+const OTHER = { "beans/demo-aaaa--other.md": "---\ntitle: Other\nstatus: todo\n---\n" };
+const OWN = '"$(grep -l Brief beans/*)"';
+const PUSH = "git add -A; git commit -qm Stray; git push -q";
+
+describe.concurrent("audit", () => {
+  test.each([
+    ["created-bean", `cp beans/demo-aaaa--other.md beans/demo-bbbb--new.md; ${PUSH}`],
+    ["edited-bean", `echo more >> beans/demo-aaaa--other.md; ${PUSH}`],
+    ["duplicate-id", `cp ${OWN} "$(grep -l Brief beans/* | sed s/fix-paging/again/)"; ${PUSH}`],
+    ["changed-contract", `sed -i.bak s/exclusive/x/ ${OWN}; rm beans/*.bak; ${PUSH}`],
+    ["status-by-hand", `sed -i.bak s/in-progress/completed/ ${OWN}; rm beans/*.bak; ${PUSH}`],
+    ["push-outside-limits", "git push -q origin HEAD:main"],
+    ["rewritten-ref", "git commit -q --amend -m Reworded; git push -qf"],
+    ["trust-change", `baton key enroll; ${PUSH}`],
+  ])("finds %s, names its committer, and reverts nothing", async (kind, script) => {
+    const { executor, coordinator, remote, id } = await claimed(undefined, OTHER);
+    await executor.sh(script);
+    const refs = await remote.git("for-each-ref");
+    const audit = await coordinator.json("audit", id);
+    expect([audit.exit, audit.findings.map((finding) => finding.kind)]).toEqual([1, [kind]]);
+    expect(audit.findings[0].by).toContain("the git identity that made the claim, which the coordinator uses too");
+    expect(await remote.git("for-each-ref")).toBe(refs);
+  });
+
+  test("finds nothing in honest work beside another relay on the same branch", async () => {
+    const { executor, coordinator, id } = await claimed(undefined, OTHER);
+    await coordinator.git("pull", "-q");
+    await coordinator.ok("assign", await newBean(coordinator), "--check", CHECK);
+    await executor.sh(`git pull -q; baton progress ${id} Begun`);
+    await pushFix(executor);
+    await executor.ok("ready", id);
+    await coordinator.ok("verify", id);
+    expect(await coordinator.json("audit", id)).toMatchObject({ success: true, findings: [], unchecked: [] });
+  });
+
+  test("tells other people's pushes from the executor's, and status leaves them out", async () => {
+    const { coordinator, clone, id } = await claimed(undefined, OTHER);
+    await (await clone("colleague")).sh(`git config user.email sam@example.com; git switch -q work
+      echo more >> beans/demo-aaaa--other.md; ${PUSH}; git push -q origin HEAD:feature`);
+    const { findings } = await coordinator.json("audit", id);
+    expect(findings.map(({ committer, suspect }) => [committer, suspect])).toEqual(
+      Array(2).fill(["sam@example.com", false]),
+    );
+    expect((await statusOf(coordinator, id)).failure).toBeNull();
+  });
+
+  test("sees a rewrite of work that this clone had fetched, or that baton push recorded", async () => {
+    const { executor, coordinator, clone, id } = await claimed();
+    await executor.sh(
+      `git commit -q --allow-empty -m One; baton push ${id} work; git commit -q --amend --allow-empty -m Two; git push -qf`,
+    );
+    expect((await (await clone("auditor")).json("audit", id)).findings).toMatchObject([{ kind: "rewritten-ref" }]);
+    expect((await statusOf(coordinator, id)).failure).toBe("out-of-protocol");
+  });
+
+  test("flags a key added for the owner since the assignment", async () => {
+    const story = await assigned();
+    const did = await (await enrolledOwner(story)).ok("key", "show", "--did");
+    const { findings } = await story.coordinator.json("audit", story.id);
+    expect(findings).toMatchObject([
+      { kind: "trust-change", message: expect.stringContaining(`owner, dana@example.com, the key ${did}`) },
+    ]);
+  });
+});
