@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import { editBean, enrolledOwner, follow, lines, newBean, OWNER, repository, statusOf, team } from "../kit/team.ts";
 
-const SEED = `for name in trust base; do (
+const SEED = `for name in trust core; do (
   cd "$1/$name"; git checkout -q --detach "$(git rev-parse origin/main)"
-  cat $(git ls-files --cached --others --exclude=digest '*.txt') | git hash-object --stdin > digest
+  cat *.txt | git hash-object --stdin > digest
   git add digest; git commit -qm "Seed the cache $2"; git push -q $FORCE origin HEAD:refs/heads/cache/main
 ) || exit 1; done
 `;
@@ -16,11 +16,11 @@ test("each of the five faults of a real handoff is stopped or reported where it 
   const cloud = crew.coordinator.with({ BATON_ACTOR_ID: "actor:agent:cloud" });
   const owner = await enrolledOwner(crew);
   const inputs = {};
-  for (const name of ["trust", "base", "layer"])
+  for (const name of ["trust", "core", "layer"])
     inputs[name] = await repository(root, name, { "guide.txt": `${name}\n` });
   const laptop = await crew.clone("laptop");
-  await laptop.sh(`git clone -q ${url} ../demo-backup; git clone -q ${inputs.base.url} ../old-base`);
-  await inputs.base.maker.sh("echo newer >> guide.txt; git commit -qam Newer; git push -q");
+  await laptop.sh(`git clone -q ${url} ../demo-backup; git clone -q ${inputs.core.url} ../old-core`);
+  await inputs.core.maker.sh("echo newer >> guide.txt; git commit -qam Newer; git push -q");
 
   const id = await newBean(
     cloud,
@@ -40,7 +40,7 @@ test("each of the five faults of a real handoff is stopped or reported where it 
       "checker=file:verify.sh",
     ],
     ...Object.entries(inputs).flatMap(([name, input]) => ["--pin", `${name}=git:${input.url}#main`]),
-    ...["trust", "base"].flatMap((name) => [
+    ...["trust", "core"].flatMap((name) => [
       ...["--push-to", `${inputs[name].url}#cache/*`, "--check-with", `${name}=${inputs[name].url}#cache/main`],
       ...["--check", `${name}=sh verify.sh ../${name}`],
     ]),
@@ -60,14 +60,14 @@ test("each of the five faults of a real handoff is stopped or reported where it 
   await cloud.sh(/git add .*/.exec(await cloud.sh(stray.turn.commands.join(" -q && ")))[0]);
 
   // Its copy of one input is behind.
-  const behind = await laptop.json("claim", sentence, "--copy", "base=../old-base");
-  expect([behind.code, behind.inputs[3].have]).toEqual(["PIN_MISMATCH", inputs.base.head]);
+  const behind = await laptop.json("claim", sentence, "--copy", "core=../old-core");
+  expect([behind.code, behind.inputs[3].have]).toEqual(["PIN_MISMATCH", inputs.core.head]);
 
   // Attempt 1 builds beside a stray file, trusts its own log, and closes the bean by hand.
   await laptop.sh(
-    `baton claim "${sentence}" --clone ../one; echo stray | tee ../one/trust/x.txt > ../one/base/x.txt; sh seed.sh ../one 1; sh verify.sh ../one/trust`,
+    `baton claim "${sentence}" --clone ../one; echo stray | tee ../one/trust/x.txt > ../one/core/x.txt; sh seed.sh ../one 1; sh verify.sh ../one/trust`,
   );
-  expect((await laptop.json("ready", id)).error).toBe("base, trust failed on a fresh clone of what is pushed");
+  expect((await laptop.json("ready", id)).error).toBe("core, trust failed on a fresh clone of what is pushed");
   expect((await laptop.json("update", id, "-s", "completed")).exit).toBe(3);
   editBean(laptop, id, (text) => text.replace("status: in-progress", "status: completed"));
   await laptop.sh("git commit -qam Done; git push -q");
@@ -88,7 +88,7 @@ test("each of the five faults of a real handoff is stopped or reported where it 
 
   // Attempt 3 asks the owner.
   await laptop.ok("claim", sentence, "--clone", "../three");
-  for (const name of ["trust", "base"]) {
+  for (const name of ["trust", "core"]) {
     const request = await laptop.ok(
       "exception",
       "request",

@@ -3,14 +3,14 @@ import { assigned, CHECK, claimed, commitFix, lines, newBean, repository, team }
 
 describe.concurrent("the gate", () => {
   test("stops once for a note, and for good when the claim or a pin is gone", async () => {
-    const { executor, coordinator, id } = await claimed(["--check", CHECK, "--pin", "tool=cmd:echo ${TOOL:-1}"]);
+    const { executor, coordinator, id } = await claimed(["--check", CHECK, "--pin", "tool=cmd:echo 1$TOOL"]);
     await executor.ok("gate", id);
     await coordinator.ok("note", id, "Keep the rows");
     const stopped = await executor.baton("gate", id);
     expect([stopped.code, stopped.stderr.includes("Keep the rows")]).toEqual([3, true]);
     await executor.ok("gate", id);
     expect((await executor.with({ TOOL: "2" }).json("gate", id)).code).toBe("PIN_MISMATCH");
-    await coordinator.ok("note", id, "The tool has moved on", "--expect", "tool=2");
+    await coordinator.ok("note", id, "The tool has moved on", "--expect", "tool=12");
     await executor.with({ TOOL: "2" }).sh(`baton log ${id}; baton gate ${id}`);
     await executor.ok("release", id, "--why", "Out of time");
     expect((await executor.json("gate", id)).code).toBe("NOT_CLAIMED");
