@@ -32,7 +32,7 @@ export function reidentify(store: Store, path: string, options: ReidOptions): Pr
     if (bean === undefined) {
       throw (
         unreadable.find((each) => each.path === path)?.error ??
-        new BatonError("NOT_FOUND", `there is no bean at ${shownPath(store, path)}`, {
+        new BatonError("NOT_FOUND", `there is no bean at ${posix.normalize(shownPath(store, path))}`, {
           hint: "give the path of the duplicate's file; if it is on the remote, switch to its branch and pull first",
         })
       );

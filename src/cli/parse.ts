@@ -55,7 +55,7 @@ export function readValues<A extends Arguments>(raw: RawValues, args: A, name: s
     const label = argument.type === "positional" ? key.toUpperCase() : `--${key}`;
     if (raw[key] === undefined)
       throw usageError(`${label} is missing`, `add ${label} ${argument.valueHint}: ${argument.description}`);
-    throw usageError(`${label} ${JSON.stringify(issue.input)} ${issue.message}`, helpHint(name));
+    throw usageError(`${label} ${JSON.stringify(issue.input ?? raw[key])} ${issue.message}`, helpHint(name));
   });
   return Object.fromEntries(entries);
 }

@@ -20,7 +20,7 @@ export function statusText(
       oneLine(id),
       holder ? `${state} by ${shortActor(holder)}` : state,
       fitWidth(oneLine(title), 40),
-      due ? `due ${due}` : "",
+      due ? `${holder ? "next line" : "claim"} due ${due}` : "",
     ]),
   );
   return [
@@ -37,12 +37,7 @@ export function statusText(
 function card(handoff: Handoff, terminal: Terminal, detailed: boolean): string {
   const { id, title, state, failure, holder, reasons, turn, items, exceptions } = handoff;
   const standing = holder ? `${state}, held by ${shortActor(holder)}` : state;
-  const heading = [
-    terminal.paint("bold", oneLine(id)),
-    failure && terminal.paint("red", failure),
-    standing,
-    oneLine(title),
-  ];
+  const heading = `${terminal.paint("bold", oneLine(id))}  ${oneLine(title)}  [${failure ? `${terminal.paint("red", failure)}; ` : ""}${standing}]`;
   const shown = detailed ? reasons : reasons.slice(0, MOST_REASONS);
   const details = columns([
     ...items.map(({ name, state }) => ["item", name, state]),
@@ -59,5 +54,5 @@ function card(handoff: Handoff, terminal: Terminal, detailed: boolean): string {
     ...(turn ? [`${terminal.paint("yellow", "next:")} ${whoIs(turn)}: ${turn.does}`] : []),
     ...(turn?.commands ?? []).map((command) => `  ${terminal.paint("cyan", oneLine(command))}`),
   ];
-  return [heading.filter(Boolean).join("  "), ...lines.map((line) => `  ${line}`)].join("\n");
+  return [heading, ...lines.map((line) => `  ${line}`)].join("\n");
 }

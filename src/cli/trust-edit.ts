@@ -3,6 +3,7 @@ import { resolveAll } from "../git/objects.ts";
 import { tipRef } from "../git/remote.ts";
 import { currentBranch } from "../git/worktree.ts";
 import type { Ledger } from "../ledger/ledger.ts";
+import { heldRelays } from "../relay/acting.ts";
 import { shellWord } from "../system/text.ts";
 import { option } from "./command.ts";
 import { branchName } from "./values.ts";
@@ -21,14 +22,17 @@ export interface Staged {
 }
 
 /** The commands that take a staged edit to the trust branch, and the user back to where they were. */
-export async function authorising(
-  { repository, remote }: Ledger,
-  trustBranch: string | undefined,
-  staged: Staged,
-): Promise<string> {
+export async function authorising(ledger: Ledger, trustBranch: string | undefined, staged: Staged): Promise<string> {
+  const { repository, remote } = ledger;
   const here = await currentBranch(repository);
   const branch = trustBranch ?? here ?? "main";
   const path = `:/${staged.path}`;
+  const commit = `git commit -m ${shellWord(staged.subject)} -- ${path}`;
+  // An executor is at work in this tree, and its limits would refuse the push.
+  if (remote !== undefined && (await heldRelays(ledger)).length > 0) {
+    const clone = `git clone -q -b ${shellWord(branch)} ${shellWord(remote.url)} .`;
+    return `git stash push -q -- ${path} && (cd "$(mktemp -d)" && ${clone} && ${staged.again} && ${commit} && git push)`;
+  }
   const [ours, theirs] = await resolveAll(repository, [
     `HEAD:${staged.path}`,
     `${tipRef(remote, branch)}:${staged.path}`,
@@ -41,7 +45,7 @@ export async function authorising(
     here !== branch && `git switch ${shellWord(branch)}`,
     upstream && trustBranch && `git pull --no-rebase --ff-only ${upstream}`,
     !carried && staged.again,
-    `git commit -m ${shellWord(staged.subject)} -- ${path}`,
+    commit,
     upstream && `git push ${upstream}`,
     here !== branch && "git switch -",
   ]

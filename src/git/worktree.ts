@@ -39,3 +39,21 @@ export async function describeCommits(place: Place, revisions: readonly string[]
   const args = ["log", "--ignore-missing", "--no-show-signature", "--format=%h %s", ...revisions, "--"];
   return (await git(place, args)).split("\n").filter((line) => line !== "");
 }
+
+/** The recent commits that were made in this working tree, and not fetched, as far as its reflog goes. */
+export async function commitsMadeIn(place: Place): Promise<Set<string>> {
+  const log = await askGit(place, [
+    "log",
+    "--walk-reflogs",
+    "--max-count=500",
+    "--no-show-signature",
+    "--format=%H %gs",
+    "HEAD",
+    "--",
+  ]);
+  return new Set(
+    log?.match(
+      /^[0-9a-f]+(?= (?:commit|cherry-pick|revert|am\b|.*\((?:pick|reword|squash|fixup)\):|.*: Merge made))/gm,
+    ),
+  );
+}

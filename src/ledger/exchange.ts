@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { resolve } from "../git/objects.ts";
 import { startRace } from "../git/race.ts";
 import { fetchTracked, pushCommits, trackedBranch } from "../git/remote.ts";
+import { withRepositoryLock } from "../git/repository.ts";
+import { isKind } from "../system/error.ts";
 import { readIfPresent, writeAtomically } from "../system/files.ts";
 import { plural } from "../system/text.ts";
 import { formatTime, parseTime } from "../system/time.ts";
@@ -56,4 +58,17 @@ export function lastContact(ledger: Ledger): Date | undefined {
 
 function contactPath(ledger: Ledger): string {
   return join(ledger.repository.commonDirectory, "baton/last-contact");
+}
+
+/** Pulls where the remote answers, and otherwise says so. Unlike the rest, it takes the repository's lock itself. */
+export async function pullIfReachable(ledger: Ledger, branches: readonly string[] = []): Promise<boolean> {
+  if (ledger.remote === undefined || ledger.context.settings.offline) return false;
+  try {
+    await withRepositoryLock(ledger.repository, () => pull(ledger, branches));
+    return true;
+  } catch (error) {
+    if (!isKind(error, "unreachable")) throw error;
+    ledger.context.progress.warn(`${error.message}; this is what this clone knew`);
+    return false;
+  }
 }

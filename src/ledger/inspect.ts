@@ -1,6 +1,7 @@
 import { listFiles } from "../git/objects.ts";
 import { signerOf } from "../identity/sshsig.ts";
 import { shortEventId } from "./event.ts";
+import { pullIfReachable } from "./exchange.ts";
 import { describeFile } from "./layout.ts";
 import { type Ledger, ledgerTip } from "./ledger.ts";
 import { readFiles } from "./read.ts";
@@ -12,6 +13,7 @@ export interface LedgerIssue {
 
 /** Checks every id, signature and parent. Whether a key is trusted is no question of the ledger's soundness. */
 export async function inspectLedger(ledger: Ledger): Promise<{ events: number; ledger_issues: LedgerIssue[] }> {
+  await pullIfReachable(ledger);
   const tip = await ledgerTip(ledger);
   const files = tip === undefined ? [] : await listFiles(ledger.repository, tip);
   const { entries, damaged } = await readFiles(ledger.repository, files);

@@ -3,12 +3,12 @@ import { stop } from "../system/error.ts";
 import { requireHolder } from "./acting.ts";
 import { nameIn } from "./authority.ts";
 import type { Measurement } from "./events.ts";
-import { unanswered } from "./exception/allowance.ts";
+import { parseAllowance, unanswered } from "./exception/allowance.ts";
 import { logLine } from "./log.ts";
 import type { Opened } from "./open.ts";
 import { requireSound, surveyInputs } from "./pins/survey.ts";
 import { reportingStops } from "./post.ts";
-import { markRead, unreadNotes } from "./unread.ts";
+import { markRead, unread, unreadNotes } from "./unread.ts";
 
 export interface Passed {
   id: string;
@@ -21,11 +21,20 @@ export interface Passed {
 export async function passGate(opened: Opened): Promise<Passed> {
   const { id, relay } = opened;
   const { actor, claim } = requireHolder(opened, "relay.push");
-  const notes = unreadNotes(opened, actor);
+  // Nothing but the gate enforces a limit in words, so a refusal to lift one must be seen before the step is taken.
+  const denials = unread(opened, actor).filter(({ event }) =>
+    relay.exceptions.some(
+      ({ answer }) =>
+        answer?.id === event.id &&
+        answer.type === "relay.deny" &&
+        parseAllowance(answer.payload.allow).kind === "words",
+    ),
+  );
+  const notes = [...unreadNotes(opened, actor), ...denials];
   if (notes.length > 0) {
     markRead(opened, actor, notes);
     const lines = notes.map((note) => logLine(id, note));
-    throw stop("UNREAD_NOTE", `${id} has ${notes.length === 1 ? "a note" : "notes"} that you had not read`, {
+    throw stop("UNREAD_NOTE", `${id} has ${notes.length === 1 ? "a line" : "lines"} that you had not read`, {
       details: lines.map(({ role, line }) => `${line} (from the ${role})`),
       hint: "act on that, and run the command again; a note never lifts a limit",
       facts: { id, notes: lines },

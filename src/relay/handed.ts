@@ -75,7 +75,7 @@ export async function handedBean({
   if (file !== undefined && tip !== undefined) return readHanded(ledger.repository, file, { id, store, commit: tip });
   if (branch === handed && tip !== undefined) {
     throw stop("BEAN_MISSING", `the bean ${id} is missing from ${branch}`, {
-      hint: `do not create it; ${tellCoordinator(relay)}`,
+      hint: `do not create it; ${tellCoordinator(relay)}${relay.claim ? `, who can hand it over again after \`baton release ${id} --why "…"\`` : ""}`,
     });
   }
   throw stop(

@@ -100,7 +100,14 @@ describe.concurrent("reading", () => {
   test("an event whose signature does not fit changes no state, until one that fits arrives", async () => {
     const { coordinator, remote, id } = await assigned();
     const [{ id: assignment }] = (await coordinator.json("log", id)).events;
-    const payload = { assignment, claim: "0123456789abcdef", inputs: [], title: "Fix paging" };
+    const payload = {
+      assignment,
+      claim: "0123456789abcdef",
+      inputs: [],
+      title: "Fix paging",
+      tip: "0".repeat(40),
+      committer: "",
+    };
     const claim = eventText({ subject: `bean:${id}`, type: "relay.claim", parents: [assignment], payload });
     const stem = stemOf(`bean:${id}`, claim);
     const [wrong, right] = [`${claim} `, claim].map((text) => signMessage(Buffer.from(text), new Uint8Array(32)));

@@ -40,10 +40,13 @@ describe.concurrent("audit", () => {
     const { coordinator, clone, id } = await claimed(undefined, OTHER);
     await (await clone("colleague")).sh(`git config user.email sam@example.com; git switch -q work
       echo more >> beans/demo-aaaa--other.md; ${PUSH}; git push -q origin HEAD:feature`);
-    const { findings } = await coordinator.json("audit", id);
-    expect(findings.map(({ committer, suspect }) => [committer, suspect])).toEqual(
-      Array(2).fill(["sam@example.com", false]),
-    );
+    await coordinator.sh(`git pull -q; baton create Related; ${PUSH}`);
+    const { findings, others } = await coordinator.json("audit", id);
+    expect(findings).toMatchObject([
+      { kind: "edited-bean", committer: "sam@example.com", suspect: false },
+      { kind: "created-bean", by: expect.stringContaining("made in this working tree"), suspect: false },
+    ]);
+    expect(others).toMatchObject([{ ref: "refs/heads/feature", committer: "sam@example.com" }]);
     expect((await statusOf(coordinator, id)).failure).toBeNull();
   });
 
@@ -53,7 +56,12 @@ describe.concurrent("audit", () => {
       `git commit -q --allow-empty -m One; baton push ${id} work; git commit -q --amend --allow-empty -m Two; git push -qf`,
     );
     expect((await (await clone("auditor")).json("audit", id)).findings).toMatchObject([{ kind: "rewritten-ref" }]);
-    expect((await statusOf(coordinator, id)).failure).toBe("out-of-protocol");
+    await executor.ok("report", id, "blocked", "no mirror");
+    const status = await statusOf(coordinator, id);
+    expect([status.failure, status.next]).toEqual([
+      "out-of-protocol",
+      expect.stringMatching(/baton audit.*baton note/),
+    ]);
   });
 
   test("flags a key added for the owner since the assignment", async () => {

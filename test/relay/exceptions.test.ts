@@ -191,6 +191,15 @@ describe.concurrent("a force push goes through after the owner's grant", () => {
     await expectForceAllowed(story);
   });
 
+  test("with a key that she enrolled from the executor's own checkout", async () => {
+    const story = await needingForce({ makeOwner: (crew) => crew.clone("owner") });
+    const { executor } = story;
+    await executor.ok("key", "init", ...OWNER);
+    await follow(executor.with({ TMPDIR: story.root }), await executor.ok("key", "enroll", ...OWNER));
+    await executor.terminal(["exception", "grant", await story.ask()], { prompt: "grant it?", answer: "y" });
+    await expectForceAllowed(story);
+  });
+
   test("to which the hints alone lead an owner with no key", async () => {
     const story = await needingForce({ makeOwner: (crew) => crew.clone("owner") });
     const { owner, id } = story;

@@ -57,7 +57,7 @@ test("each of the five faults of a real handoff is stopped or reported where it 
   expect((await laptop.json("claim", sentence)).code).toBe("DUPLICATE_ID");
   const stray = await statusOf(cloud, id);
   expect(stray.failure).toBe("out-of-protocol");
-  await cloud.sh(/git add .*/.exec(await cloud.sh(stray.turn.commands.join(" -q && ")))[0]);
+  await cloud.sh(/git add .*/.exec(await cloud.sh(stray.turn.commands.join(" && ")))[0]);
 
   // Its copy of one input is behind.
   const behind = await laptop.json("claim", sentence, "--copy", "core=../old-core");

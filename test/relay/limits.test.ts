@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { assigned, CHECK, claimed, commitFix, lines, newBean, repository, team } from "../kit/team.ts";
+import { assigned, CHECK, claimed, commitFix, editBean, lines, newBean, repository, team } from "../kit/team.ts";
 
 describe.concurrent("the gate", () => {
   test("stops once for a note, and for good when the claim or a pin is gone", async () => {
@@ -44,6 +44,24 @@ describe.concurrent("push", () => {
       details: ["beans/demo-zzzz--mine.md"],
     });
     await executor.sh(`git revert --no-edit HEAD; baton push ${id} work`);
+  });
+
+  test("refuses to close the bean, and the gate shows a denial in words once", async () => {
+    const { executor, coordinator, id } = await claimed();
+    const request = await executor.ok(
+      "exception",
+      "request",
+      id,
+      "--allow",
+      "drop the old rows",
+      "--why",
+      "They repeat",
+    );
+    await coordinator.ok("exception", "deny", request, "--as", "dana@example.com");
+    expect((await executor.json("gate", id)).details[0]).toContain("denied drop the old rows");
+    editBean(executor, id, (text) => text.replace("in-progress", "completed"));
+    await executor.git("commit", "-qam", "Done");
+    expect((await executor.json("push", id, "work")).error).toContain("its status (completed)");
   });
 
   test("refuses a change under .baton/ where the handed branch is the trust branch", async () => {

@@ -13,13 +13,14 @@ export default command({
   examples: ["baton audit k3x9"],
   run: async ({ id, branch }, context) =>
     auditRelay(await openRelay(await openLedger(context), id, { branch }), { thorough: true }),
-  render: ({ id, since, findings, unchecked }, terminal) =>
+  render: ({ id, since, findings, others, unchecked }, terminal) =>
     [
       ...findings.flatMap(({ kind, message, by }) => [
         `${terminal.paint("red", kind)}  ${oneLine(message)}`,
         terminal.paint("dim", `  ${oneLine(by)}`),
       ]),
       ...(findings.length === 0 ? [`Found nothing outside the contract of ${id} since ${since}.`] : []),
+      ...others.map(({ message, by }) => terminal.paint("dim", oneLine(`By someone else: ${message} (${by})`))),
       ...unchecked.map((what) => `Not checked: ${what}`),
     ].join("\n"),
   failure(audit) {

@@ -1,6 +1,10 @@
+import { commitsMadeIn } from "../../git/worktree.ts";
+import { type Reading, readAll } from "../../ledger/read.ts";
 import { isKind } from "../../system/error.ts";
 import { redact } from "../../system/redact.ts";
 import { namedUrls } from "../addresses.ts";
+import { relayEvents, SUBJECT_KIND, subjectOf } from "../events.ts";
+import { holdsClaim } from "../holding.ts";
 import type { Opened } from "../open.ts";
 import { sinceAssignment } from "../replay.ts";
 import type { Exception } from "../state.ts";
@@ -14,6 +18,8 @@ export interface Audit {
   /** When the claim was made, or with none, the assignment. */
   since: string;
   findings: Finding[];
+  /** Refs outside the limits that someone else has moved. They are no fault of this relay. */
+  others: Finding[];
   /** What could not be looked at, and why. */
   unchecked: string[];
   /** Whether a repository did not answer. */
@@ -29,11 +35,12 @@ export interface AuditOptions {
 /** Compares what has been pushed since the claim with what the contract allows. It changes nothing. */
 export async function auditRelay(opened: Opened, { thorough, listings = new Map() }: AuditOptions): Promise<Audit> {
   const { ledger, id, relay } = opened;
-  const scope = scopeOf(opened);
+  const scope = await scopeOf(opened);
   const audit: Audit = {
     id,
     since: (scope.claim ?? relay.assignment).at,
     findings: await branchFindings(scope),
+    others: [],
     unchecked: scope.claim ? [] : ["other refs, since there has been no claim"],
     unreachable: false,
   };
@@ -47,7 +54,13 @@ export async function auditRelay(opened: Opened, { thorough, listings = new Map(
     try {
       const listing = listings.get(url) ?? refsAt(ledger, url);
       listings.set(url, listing);
-      audit.findings.push(...(await refFindings(scope, { url, before, now: await listing }, { thorough })));
+      for (const { unrelated, ...finding } of await refFindings(
+        scope,
+        { url, before, now: await listing },
+        { thorough },
+      )) {
+        (unrelated ? audit.others : audit.findings).push(finding);
+      }
     } catch (error) {
       if (!isKind(error, "unreachable")) throw error;
       audit.unchecked.push(`${name}: ${error.message}`);
@@ -57,14 +70,32 @@ export async function auditRelay(opened: Opened, { thorough, listings = new Map(
   return audit;
 }
 
-function scopeOf(opened: Opened): Scope {
+async function scopeOf(opened: Opened): Promise<Scope> {
+  const { ledger, relay, id } = opened;
   const events = sinceAssignment(opened);
   const claim = events.findLast((event) => event.type === "relay.claim");
   // The relay forgets its exceptions when the attempt ends, and an audit may come after that.
   const exceptions = opened.history.flatMap(({ event, verification }): Exception[] => {
     if (event.type !== "relay.grant" || !events.includes(event)) return [];
-    const request = events.find(({ id }) => id === event.payload.request);
+    const request = events.find((each) => each.id === event.payload.request);
     return request?.type === "relay.request" ? [{ request, answer: event, signed: verification === "valid" }] : [];
   });
-  return { opened, claim, baseline: claim ? baselineOf(opened, claim) : [], exceptions };
+  let everything: Promise<Reading> | undefined;
+  return {
+    opened,
+    claim,
+    baseline: claim ? baselineOf(opened, claim) : [],
+    exceptions,
+    madeHere: relay.claim && !holdsClaim(ledger.repository, relay) ? await commitsMadeIn(ledger.repository) : new Set(),
+    async isAnotherRelays({ url, ref, to }) {
+      everything ??= readAll(ledger, SUBJECT_KIND);
+      return relayEvents((await everything).entries).some(
+        ({ type, subject, payload }) =>
+          type === "relay.push" &&
+          subject !== subjectOf(id) &&
+          payload.url === url &&
+          payload.updates.some((each) => each.ref === ref && each.to === to),
+      );
+    },
+  };
 }

@@ -26,6 +26,8 @@ export interface Finding {
   committer: string | null;
   /** Whether it counts against this relay: it harms the handed bean, or it looks like the executor's doing. */
   suspect: boolean;
+  /** Set where someone else moved a ref that this relay has nothing to do with. */
+  unrelated?: boolean;
   path?: string;
   ref?: string;
 }
@@ -38,6 +40,10 @@ export interface Scope {
   baseline: Baseline;
   /** Every exception that was granted during it. */
   exceptions: readonly Exception[];
+  /** The commits that were made in this working tree, while another holds the claim. */
+  madeHere: ReadonlySet<string>;
+  /** Whether another relay's `baton push` put that commit on that ref. */
+  isAnotherRelays(update: { url: string; ref: string; to: string }): Promise<boolean>;
 }
 
 export interface Commit {
@@ -85,10 +91,18 @@ export async function commitsIn(
 
 /** Git says who committed, as that machine was set up, and never who pushed. */
 export function attribution(
-  { opened, claim }: Scope,
+  { opened, claim, madeHere }: Scope,
   commit: Commit | undefined,
 ): Pick<Finding, "by" | "commit" | "committer" | "suspect"> {
   if (commit === undefined) return { by: "nothing shows who did it", commit: null, committer: null, suspect: false };
+  const known = { commit: commit.id, committer: commit.committer };
+  if (madeHere.has(commit.id)) {
+    return {
+      by: `${shortId(commit.id)} was made in this working tree, which does not hold the claim`,
+      ...known,
+      suspect: false,
+    };
+  }
   const suspect = commit.committer.toLowerCase() === claim?.payload.committer.toLowerCase();
   const whose =
     claim === undefined
@@ -98,8 +112,7 @@ export function attribution(
         : "not the git identity that made the claim";
   return {
     by: `${shortId(commit.id)} was committed by ${commit.committer}, ${whose}`,
-    commit: commit.id,
-    committer: commit.committer,
+    ...known,
     suspect,
   };
 }

@@ -60,7 +60,7 @@ async function judgeRef(
   { url, before, now }: Remote,
   { place, ref }: { place: Place; ref: string },
 ): Promise<Finding[]> {
-  const { id, relay } = scope.opened;
+  const { id, relay, branch } = scope.opened;
   const tip = now[ref];
   const name = `${ref.replace(/^refs\/heads\//, "")}${url && ` of ${redact(url).text}`}`;
   const isHanded = url === "" && ref === fullRef(relay.assignment.payload.branch);
@@ -72,7 +72,9 @@ async function judgeRef(
       : [{ kind: "rewritten-ref", message: `${name} was deleted`, ref, ...attribution(scope, undefined) }];
   }
   const commits = await commitsIn(place, [tip, ...Object.values(before).map((each) => `^${each}`)]);
-  const who = attribution(scope, commits.find(({ published }) => published === "") ?? commits[0]);
+  const byHand = commits.filter(({ published }) => published === "");
+  const who = attribution(scope, byHand[0] ?? commits[0]);
+  const isOthers = who.commit !== null && !who.suspect;
   const findings: Finding[] = [];
   const lost = mayForce ? undefined : await lostCommit(scope, { place, url, ref, tip, from: before[ref], isHanded });
   if (lost !== undefined) {
@@ -82,19 +84,30 @@ async function judgeRef(
       message,
       ref,
       ...who,
+      unrelated: isOthers && !isHanded && !isAllowed(scope, url, ref),
       suspect: who.suspect && (isAllowed(scope, url, ref) || !sharesIdentity(scope)),
     });
   }
-  const isOtherRelay =
-    commits.length > 0 && commits.every(({ published }) => published !== "" && published !== subjectOf(id));
-  if (!isHanded && !isAllowed(scope, url, ref) && !isOtherRelay) {
-    // Under one git identity, only a ref that carries this bean's own commits points to the executor.
-    const carriesWork =
-      url !== "" || !sharesIdentity(scope) || commits.some(({ published }) => published === subjectOf(id));
-    const message = `${name} was ${before[ref] ? "moved to" : "created at"} ${shortId(tip)}, which the limits do not allow`;
-    findings.push({ kind: "push-outside-limits", message, ref, ...who, suspect: who.suspect && carriesWork });
-  }
-  return findings;
+  // Where the handed branch is gone, Baton itself publishes to the one that stands in for it.
+  if (isHanded || (url === "" && ref === fullRef(branch)) || isAllowed(scope, url, ref)) return findings;
+  const published = commits.flatMap((commit) => commit.published || []);
+  const hasOwn = published.includes(subjectOf(id));
+  if ((published.length > 0 && !hasOwn) || (await scope.isAnotherRelays({ url, ref, to: tip }))) return findings;
+  // Under one git identity, only a ref that carries this bean's own commits points to the executor.
+  const carriesWork = url !== "" || !sharesIdentity(scope) || hasOwn;
+  const mayBeMerge = hasOwn && relay.state !== "claimed" && ref === fullRef(relay.contract.trust_branch ?? "");
+  return [
+    ...findings,
+    {
+      kind: "push-outside-limits",
+      message: `${name} was ${before[ref] ? "moved to" : "created at"} ${shortId(tip)}, which the limits do not allow`,
+      ref,
+      ...who,
+      by: `${who.by}; git does not record who moved the ref`,
+      suspect: who.suspect && carriesWork && !mayBeMerge,
+      unrelated: isOthers,
+    },
+  ];
 }
 
 /** Something that the ref is known to have held since the claim, and holds no more. */

@@ -53,7 +53,18 @@ function exactAllowance(ledger: Ledger, relay: Relay, written: string): string {
       hint: `\`baton status ${id}\` shows how it stands`,
     });
   }
+  if (allowance.kind === "words" && /^[a-z]+:\S+$/i.test(written)) {
+    throw usageError(
+      `--allow ${written} is neither force:REF nor push:REF`,
+      "write one of those, retry, cancel, or the limit in words",
+    );
+  }
   if (!("ref" in allowance)) return written;
+  if (ledger.remote && allowance.url === "" && allowance.ref.startsWith(`${ledger.remote.name}/`)) {
+    ledger.context.progress.warn(
+      `${allowance.ref} is taken as the name of a branch on the remote, remote's name and all`,
+    );
+  }
   const text = portableAddress(ledger, written.slice(`${allowance.kind}:`.length), {
     bare: "ref",
     directory: ledger.context.directory,

@@ -1,14 +1,16 @@
 // Holding a push against the limits. `baton push` and the hook both ask here.
 import { posix } from "node:path";
+import { isClosed } from "../../beans/fields.ts";
 import { changesBetween, resolve } from "../../git/objects.ts";
 import { gitList, type Place } from "../../git/run.ts";
 import { type BatonError, stop } from "../../system/error.ts";
 import { redact } from "../../system/redact.ts";
 import { namedUrls, urlsFor } from "../addresses.ts";
 import { nameIn } from "../authority.ts";
+import { alteredSections } from "../contract/digest.ts";
 import { granted, parseAllowance } from "../exception/allowance.ts";
 import { askCommand } from "../exception/owner.ts";
-import { isBeanFile } from "../handed.ts";
+import { filesOfBean, isBeanFile, readHanded } from "../handed.ts";
 import { allowsPush, fullRef } from "../limits.ts";
 import type { Opened } from "../open.ts";
 import type { Relay } from "../state.ts";
@@ -67,6 +69,7 @@ export async function requireWithinLimits(opened: Opened, { place, destination, 
       );
     }
     if (!urls.includes("") || to === undefined) continue;
+    if (ref === fullRef(opened.branch)) await requireBeanIntact(opened, place, to);
     const paths = await changedPaths(place, { ...update, to });
     const trust =
       ref === fullRef(relay.contract.trust_branch ?? "") ? paths.net.filter((path) => path.startsWith(".baton/")) : [];
@@ -90,6 +93,28 @@ export async function requireWithinLimits(opened: Opened, { place, destination, 
     }
   }
   return url;
+}
+
+async function requireBeanIntact({ ledger, id, relay }: Opened, place: Place, commit: string): Promise<void> {
+  const { store, path, sections } = relay.assignment.payload;
+  const file = (await filesOfBean(place, commit, { id, store })).find(
+    (each) => posix.basename(each.path) === posix.basename(path),
+  );
+  if (file === undefined) {
+    ledger.context.progress.warn(
+      `this push leaves the branch without ${path}, which \`baton ready\` needs; commit it again`,
+    );
+    return;
+  }
+  const { body, fields } = (await readHanded(place, file, { id, store, commit })).document;
+  const touched = [
+    ...(isClosed(fields.status) ? [`its status (${fields.status})`] : []),
+    ...alteredSections(body, sections),
+  ];
+  if (touched.length === 0) return;
+  throw stop("NOT_YOUR_ROLE", `this push changes what the executor of ${id} may not: ${touched.join(", ")}`, {
+    hint: `undo that edit to ${file.path}; when the work is pushed, \`baton ready ${id}\` hands it to the verifier`,
+  });
 }
 
 /** The kinds of exception that the owner has signed for exactly this ref. */

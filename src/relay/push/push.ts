@@ -47,8 +47,8 @@ export async function pushWork(context: Context, input: string, options: PushOpt
   const url = await requireWithinLimits(opened, { place, destination, updates: planned });
   const behind = planned.find((update) => update.behind);
   if (behind !== undefined) {
-    throw stop("NOT_FAST_FORWARD", `${behind.ref} has commits on the remote that yours lacks`, {
-      hint: "fetch and merge them, and push again; replacing them takes --force, and so an exception",
+    throw stop("NOT_FAST_FORWARD", `pushing ${behind.ref} would replace what the remote has`, {
+      hint: "for a branch, fetch and merge first; replacing anything takes --force, and so an exception",
     });
   }
   const updates = planned.filter(({ from, to }) => from !== to);
@@ -92,6 +92,14 @@ async function destinationOf(
   }
   if (!remotesOf(place).some((remote) => remote.name === name)) {
     const url = isLocalPath(name) ? resolvePath(directory, expandHome(name, place.context.settings.userHome)) : name;
+    if (isLocalPath(url) && !name.includes("/") && !existsSync(url)) {
+      throw usageError(
+        `there is no remote "${name}"`,
+        `name one of ${remotesOf(place)
+          .map((remote) => remote.name)
+          .join(", ")}, or a URL`,
+      );
+    }
     return { name: url, destination: url };
   }
   const [url = "", another] = (await git(place, ["remote", "get-url", "--push", "--all", "--", name])).split("\n");

@@ -45,18 +45,38 @@ export interface ItemState {
 export function assess(opened: Opened, facts: Facts): Assessment {
   const { relay } = opened;
   if (!isOpen(relay)) return { failure: null, reasons: [], turn: undefined };
-  const found = outOfProtocol(opened, facts) ?? afterVerdict(opened) ?? duringAttempt(opened, facts);
-  const [request] = unanswered(relay).map((each) => each.request);
-  if (request === undefined) return found;
-  const answer = (verb: string): string =>
-    `baton exception ${verb} ${shortEventId(request.id)} --as ${shellWord(shortActor(relay.contract.owner))}`;
+  const found = beside(outOfProtocol(opened, facts), afterVerdict(opened) ?? duringAttempt(opened, facts));
+  const requests = unanswered(relay).map((each) => each.request);
+  if (requests.length === 0) return found;
+  const owner = shellWord(shortActor(relay.contract.owner));
   return {
     failure: found.failure,
     reasons: [
+      ...requests.map(({ id, actor, payload }) =>
+        oneLine(`${shortActor(actor)} asks to allow ${payload.allow} (${shortEventId(id)}): ${payload.why}`),
+      ),
       ...(found.failure ? found.reasons : []),
-      oneLine(`${shortActor(request.actor)} asks to allow ${request.payload.allow}: ${request.payload.why}`),
     ],
-    turn: { role: "owner", does: "grant or deny the exception", commands: [answer("grant"), answer("deny")] },
+    turn: {
+      role: "owner",
+      does: "grant or deny the exception",
+      commands: requests.flatMap(({ id }) =>
+        ["grant", "deny"].map((verb) => `baton exception ${verb} ${shortEventId(id)} --as ${owner}`),
+      ),
+    },
+  };
+}
+
+/** A breach of protocol comes first, and hides nothing else that waits for the same person. */
+function beside(breach: Assessment | undefined, rest: Assessment): Assessment {
+  if (breach?.turn === undefined || rest.turn === undefined || rest.turn.role === "executor") return breach ?? rest;
+  if (breach.failure === null) return breach;
+  const commands = [...new Set([...breach.turn.commands, ...rest.turn.commands])];
+  const turn = { ...breach.turn, does: `${breach.turn.does}; then ${rest.turn.does}`, commands };
+  return {
+    failure: breach.failure,
+    reasons: [...rest.reasons, ...breach.reasons],
+    turn: rest.turn.role === breach.turn.role || rest.turn.role === "verifier" ? turn : breach.turn,
   };
 }
 
@@ -84,7 +104,7 @@ function outOfProtocol({ id, relay }: Opened, { findings, lost }: Facts): Assess
   const closedByHand = relay.claim !== undefined && suspect.every(({ kind }) => kind === "status-by-hand");
   if (suspect.length === 0) {
     if (!lost) return undefined;
-    const does = "name the branch that has it with --branch, or withdraw it";
+    const does = "withdraw it; or if another branch has the bean, give that to `verify --branch` or `assign --branch`";
     const reasons = [
       `the branch ${relay.assignment.payload.branch} is gone, and the default branch does not have the bean`,
     ];
@@ -107,8 +127,6 @@ function outOfProtocol({ id, relay }: Opened, { findings, lost }: Facts): Assess
           does: `report it to the owner, ${shortActor(relay.contract.owner)}, and revert nothing`,
           commands: [`baton audit ${shellWord(id)}`],
         };
-  if (relay.state === "ready-to-close" && !duplicate && !closedByHand)
-    turn.commands.push(`baton verify ${shellWord(id)}`);
   return { failure: "out-of-protocol", reasons: suspect.map(({ message }) => message), turn };
 }
 
@@ -123,6 +141,15 @@ function afterVerdict({ id, relay }: Opened): Assessment | undefined {
     ),
   ];
   const failure = last.passing.length > 0 ? "partial" : "wrong-result";
+  const denial = relay.exceptions.findLast(({ request }) => request.payload.allow === "retry")?.answer;
+  if (denial?.type === "relay.deny") {
+    const turn: Turn = { role: "coordinator", does: "withdraw it", commands: [`baton cancel ${bean}`] };
+    return {
+      failure,
+      reasons: [...reasons, oneLine(`the owner denied a retry${denial.payload.why ? `: ${denial.payload.why}` : ""}`)],
+      turn,
+    };
+  }
   if (relay.needsRetry && !granted(relay).some(({ request }) => request.payload.allow === "retry")) {
     const commands = [
       `baton exception request ${bean} --allow retry --why "what will be different"`,

@@ -1,6 +1,6 @@
 import { shortActor } from "../../../identity/actor-id.ts";
 import { enrolKey } from "../../../identity/enrol.ts";
-import { enrolledKeys, SIGNERS_PATH } from "../../../identity/trust.ts";
+import { enrolledKeys, enrolments, SIGNERS_PATH } from "../../../identity/trust.ts";
 import { openLedger } from "../../../ledger/ledger.ts";
 import { currentTrust } from "../../../ledger/trust-branch.ts";
 import { usageError } from "../../../system/error.ts";
@@ -31,6 +31,9 @@ export default command({
     const { branch, trust } = await currentTrust(ledger, args["trust-branch"]);
     const found = { actor, did, path: SIGNERS_PATH };
     if (enrolledKeys(trust, actor).includes(did)) return { ...found, added: false, next: null };
+    const other = enrolments(trust).find((each) => each.did === did);
+    if (other)
+      context.progress.warn(`${did} is already the key of ${shortActor(other.actor)}, who could then sign as both`);
     const added = await enrolKey(ledger.repository, { actor, did });
     const again = `baton key enroll --signer ${did} --actor ${shellWord(shortActor(actor))}`;
     const next = await authorising(ledger, branch, {

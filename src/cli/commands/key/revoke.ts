@@ -36,6 +36,11 @@ export default command({
     const good = signed.filter(({ id }) => trust.signers.revoked?.[did]?.keep.includes(id) ?? true);
     const events = args["keep-none"] ? [] : kept?.length ? kept : good.filter((entry) => !dropped?.includes(entry));
     const keep = events.map(({ id }) => id).sort();
+    if (Bun.deepEquals(trust.signers.revoked?.[did]?.keep, keep)) {
+      throw new BatonError("KEY_REVOKED", `${did} is already revoked on ${branch}`, {
+        hint: "to void one of the events that it keeps, add --drop EVENT",
+      });
+    }
     const actors = await revokeKey(ledger.repository, { did, keep });
     const flags = keep.length > 0 ? dropFlags(signed, keep) : " --keep-none";
     const subject = `Revoke a key of ${actors.map(shortActor).join(", ")}`;
