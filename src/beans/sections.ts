@@ -1,3 +1,4 @@
+import { inert } from "../system/text.ts";
 import { splitLines, topBlocks, wordsOf } from "./markdown.ts";
 
 /** A second-level heading and what follows it. Joined again, a body's sections give back every byte. */
@@ -53,4 +54,16 @@ export function sealed(text: string): string {
   const closers = ["", /^(`{3,}|~{3,})/.exec(opening)?.[0] ?? "-->", `</${element}>`, "?>", "]]>"];
   const closer = closers.find((each) => topBlocks(`${ended}${each}\n## next`).at(-1)?.type === "heading");
   return closer ? `${ended.trimEnd()}\n${closer}\n\n` : `${ended}\n`;
+}
+
+/** Markdown that keeps its lists and code, and can open no section of the document that it is put into. */
+export function asProse(text: string): string {
+  const plain = inert(text).trim();
+  const lines = splitLines(plain);
+  for (const { type, sourcepos } of topBlocks(plain)) {
+    // The last line of a heading is the one that makes it so, in either of its forms.
+    const last = sourcepos[1][0] - 1;
+    if (type === "heading") lines[last] = (lines[last] ?? "").replace(/^ */, "\\");
+  }
+  return sealed(lines.join("")).trimEnd();
 }

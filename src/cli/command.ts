@@ -20,6 +20,8 @@ type Reader<T> = v.GenericSchema<string, T>;
 /** The context, and the parts of the outside world that only a command may use. */
 export interface Invocation extends Context {
   json: boolean;
+  /** The command line, for a hint that repeats it. */
+  words: readonly string[];
   readStdin(): Promise<string>;
   /** Undefined where there is no terminal to ask at. */
   confirm(question: string): Promise<boolean | undefined>;

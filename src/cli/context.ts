@@ -37,6 +37,7 @@ export function buildContext(start: Start, globals: Globals, messages: Messages)
     progress: messages,
     isAttended,
     json: globals.json,
+    words: start.words,
     readStdin: async () => (await import("./input.ts")).readInput(Bun.stdin, "stdin"),
     confirm: messages.confirm,
   };
@@ -45,6 +46,7 @@ export function buildContext(start: Start, globals: Globals, messages: Messages)
 function readSettings(environment: Environment, globals: Globals, directory: string): Settings {
   const userHome = environment.HOME || environment.USERPROFILE || require("node:os").homedir();
   const dataHome = join(environment.XDG_DATA_HOME || join(userHome, ".local/share"), "baton");
+  const tempFolder = resolve(directory, environment.TMPDIR || environment.TEMP || "/tmp");
   return {
     actorFlag: globals.as,
     actorVariables: ["BATON_ACTOR_ID", "SHORE_ACTOR_ID"].flatMap((name) => {
@@ -58,11 +60,17 @@ function readSettings(environment: Environment, globals: Globals, directory: str
     remoteTimeout: readVariable(environment, "BATON_REMOTE_TIMEOUT", { parse: parseDuration, example: "90s" }),
     beansPath: globals["beans-path"] ?? (environment.BEANS_PATH || undefined),
     beansConfig: globals.config,
+    handoffFolder: resolve(
+      directory,
+      environment.BATON_HANDOFF_DIR || (process.platform === "win32" ? tempFolder : "/tmp"),
+    ),
+    formsFolder: environment.BATON_FORMS_DIR ? resolve(directory, environment.BATON_FORMS_DIR) : undefined,
+    session: environment.BATON_SESSION_ID || undefined,
     executable: process.execPath,
     userHome,
     dataHome: resolve(directory, environment.BATON_HOME || dataHome),
     cacheHome: join(environment.XDG_CACHE_HOME || join(userHome, ".cache"), "baton"),
-    tempFolder: resolve(directory, environment.TMPDIR || environment.TEMP || "/tmp"),
+    tempFolder,
   };
 }
 

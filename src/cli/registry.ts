@@ -57,6 +57,15 @@ export const GROUPS: Readonly<Record<string, readonly Entry[]>> = {
     { name: "exception request", load: () => import("./commands/exception/request.ts") },
     { name: "sync", load: () => import("./commands/sync.ts") },
   ],
+  "Handoffs and forms": [
+    { name: "handoff", load: () => import("./commands/handoff.ts") },
+    { name: "resume", load: () => import("./commands/resume.ts") },
+    { name: "form new", load: () => import("./commands/form/new.ts") },
+    { name: "form check", load: () => import("./commands/form/check.ts") },
+    { name: "form save", load: () => import("./commands/form/save.ts") },
+    { name: "form list", load: () => import("./commands/form/list.ts") },
+    { name: "form show", load: () => import("./commands/form/show.ts") },
+  ],
   "Keys and trust": [
     { name: "key init", load: () => import("./commands/key/init.ts") },
     { name: "key use-ssh", load: () => import("./commands/key/use-ssh.ts") },

@@ -3,7 +3,7 @@ import { BatonError } from "../system/error.ts";
 import { redact } from "../system/redact.ts";
 import { isLocalPath, isObjectId, shortId } from "./names.ts";
 import { isAncestor, resolve } from "./objects.ts";
-import { listRemote, remoteTimeout, requireNetwork, unreachable } from "./remote.ts";
+import { listRemote, requireNetwork, transferTimeout, unreachable } from "./remote.ts";
 import type { Repository } from "./repository.ts";
 import { complaint, type Place, tryGit } from "./run.ts";
 
@@ -15,8 +15,6 @@ export interface Source {
 
 /** How a checkout reaches its remotes. A new clone would not otherwise have what is set for this repository alone. */
 const ACCESS_SETTINGS = /^(?:http\.|credential\.|url\.|core\.sshcommand$|ssh\.)/;
-/** A clone carries a whole history, where other exchanges carry a few commits. */
-const CLONE_PATIENCE = 20;
 
 /** The commit that a source serves now, or undefined if it has no such ref. */
 export async function servedCommit(repository: Repository, { url, ref }: Source): Promise<string | undefined> {
@@ -95,9 +93,4 @@ function transferOptions(repository: Repository): { timeout: number; environment
     ]),
   ]);
   return { timeout: transferTimeout(repository), environment };
-}
-
-/** The time limit of an exchange that may carry a whole history. */
-export function transferTimeout(repository: Repository): number {
-  return remoteTimeout(repository) * CLONE_PATIENCE;
 }

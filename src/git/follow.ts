@@ -53,7 +53,7 @@ export async function follow(repository: Repository, following: Following): Prom
 }
 
 /** `git merge` wants a clean index for a true merge, so the merge is made apart and then fast-forwarded to. */
-async function mergedTree(
+export async function mergedTree(
   place: Place,
   sides: Record<"base" | "ours" | "theirs", string>,
 ): Promise<string | undefined> {

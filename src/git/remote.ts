@@ -27,6 +27,10 @@ export interface Advertisement {
 }
 
 const DEFAULT_TIMEOUT = 30_000;
+/** A pre-push hook judges the user's branches, and these pushes are of Baton's own commits. */
+export const PUSH_OPTIONS = ["--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
+const TRANSFER_PATIENCE = 20;
+const FETCH_OPTIONS = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"];
 
 export function remotesOf(repository: Repository): Remote[] {
   const remotes = new Map<string, Remote>();
@@ -76,6 +80,11 @@ export function remoteTimeout(repository: Repository): number {
   return repository.context.settings.remoteTimeout ?? repository.config["remote.timeout"] ?? DEFAULT_TIMEOUT;
 }
 
+/** The time limit of an exchange that may carry a whole history, where others carry a few commits. */
+export function transferTimeout(repository: Repository): number {
+  return remoteTimeout(repository) * TRANSFER_PATIENCE;
+}
+
 export function requireNetwork(repository: Repository, url: string): void {
   if (!repository.context.settings.offline) return;
   throw new BatonError("OFFLINE", `this needs ${redact(url).text}, and Baton was told to stay offline`, {
@@ -120,9 +129,8 @@ export async function fetchTracked(
   let present = wanted;
   // A missing ref fails the whole fetch. Asking first would cost every command a second round trip.
   for (let round = 1; present.length > 0; round++) {
-    const options = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"];
     const refspecs = present.map(({ ref, tracking }) => `+${ref}:${tracking}`);
-    const outcome = await tryGit(repository, ["fetch", ...options, "--", remote.name, ...refspecs], {
+    const outcome = await tryGit(repository, ["fetch", ...FETCH_OPTIONS, "--", remote.name, ...refspecs], {
       timeout: remoteTimeout(repository),
     });
     if (outcome.exitCode === 0) break;
@@ -143,6 +151,19 @@ export async function fetchTracked(
   return new Map(wanted.map(({ ref }, index) => [ref, tips[index]]));
 }
 
+/** Brings one ref's commits, and moves no ref here. Returns its tip, or undefined where the remote has no such ref. */
+export async function fetchOnly(repository: Repository, remote: Remote, ref: string): Promise<string | undefined> {
+  const tip = (await listRemote(repository, remote, [ref])).refs.get(ref);
+  if (tip !== undefined) await fetchObjects(repository, remote, [ref]);
+  return tip;
+}
+
+export async function fetchObjects(repository: Repository, remote: Remote, refs: readonly string[]): Promise<void> {
+  const args = ["fetch", ...FETCH_OPTIONS, "--refmap=", "--", remote.name, ...refs];
+  const outcome = await tryGit(repository, args, { timeout: transferTimeout(repository) });
+  if (outcome.exitCode !== 0) throw unreachable(remote.url, outcome);
+}
+
 /** Pushes commits to refs, all or none, and never with force. */
 export async function pushCommits(
   repository: Repository,
@@ -150,10 +171,8 @@ export async function pushCommits(
   updates: readonly (Tracked & { commit: string })[],
 ): Promise<Outcome> {
   requireNetwork(repository, remote.url);
-  // A pre-push hook judges the user's working tree, of which these commits hold nothing.
-  const options = ["--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
   const refspecs = updates.map(({ commit, ref }) => `${commit}:${ref}`);
-  const args = ["push", ...options, ...(updates.length > 1 ? ["--atomic"] : []), "--", remote.name, ...refspecs];
+  const args = ["push", ...PUSH_OPTIONS, ...(updates.length > 1 ? ["--atomic"] : []), "--", remote.name, ...refspecs];
   const outcome = await tryGit(repository, args, { timeout: remoteTimeout(repository) });
   if (outcome.exitCode === 0) {
     const input = updates.map(({ tracking, commit }) => `update ${tracking} ${commit}\n`).join("");

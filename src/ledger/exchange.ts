@@ -8,6 +8,8 @@ import { isKind } from "../system/error.ts";
 import { readIfPresent, writeAtomically } from "../system/files.ts";
 import { plural } from "../system/text.ts";
 import { formatTime, parseTime } from "../system/time.ts";
+import type { Entry } from "./event.ts";
+import { folderOf } from "./layout.ts";
 import { type Ledger, ledgerTip, trackedLedger } from "./ledger.ts";
 import { countLacking, mergeLedger } from "./merge.ts";
 
@@ -71,4 +73,25 @@ export async function pullIfReachable(ledger: Ledger, branches: readonly string[
     ledger.context.progress.warn(`${error.message}; this is what this clone knew`);
     return false;
   }
+}
+
+/** Likewise for a push. */
+export async function pushIfReachable(ledger: Ledger): Promise<boolean> {
+  if (ledger.remote === undefined || ledger.context.settings.offline) return false;
+  try {
+    await withRepositoryLock(ledger.repository, () => push(ledger));
+    return true;
+  } catch (error) {
+    if (!isKind(error, "unreachable")) throw error;
+    ledger.context.progress.warn(`${error.message}; the record is kept here until \`baton sync\``);
+    return false;
+  }
+}
+
+/** Whether the remote had the event when it was last seen. */
+export async function isOnRemote(ledger: Ledger, { subject, id }: Pick<Entry, "subject" | "id">): Promise<boolean> {
+  const tip = await remoteLedgerTip(ledger);
+  return (
+    tip !== undefined && (await resolve(ledger.repository, `${tip}:${folderOf(subject)}/${id}.json`)) !== undefined
+  );
 }

@@ -5,6 +5,10 @@
 //
 // Every file is named by its content, so two ledgers never disagree about a path, and merging them is a union.
 import type { FileToCommit } from "../git/commit.ts";
+import { isRefName } from "../git/names.ts";
+import type { Config } from "../system/config.ts";
+import type { Context } from "../system/context.ts";
+import { BatonError } from "../system/error.ts";
 import { encodeName } from "../system/json.ts";
 import { sha256 } from "../system/token.ts";
 import type { Entry } from "./event.ts";
@@ -19,6 +23,15 @@ export interface LedgerFile {
   isSignature: boolean;
   /** The SHA-256 that its bytes must have. */
   hash: string;
+}
+
+export function refsPrefix({ settings }: Context, config: Config): string {
+  const written = settings.refsPrefix ?? config["refs.prefix"] ?? "refs/baton/";
+  const prefix = written.replace(/\/?$/, "/");
+  if (/^refs\/.+\/$/.test(prefix) && isRefName(`${prefix}ledger`)) return prefix;
+  throw new BatonError("INVALID_CONFIG", `the refs prefix "${written}" is not a folder of refs`, {
+    hint: "set refs.prefix, or BATON_REFS_PREFIX, to something like refs/heads/baton/",
+  });
 }
 
 export function folderOf(subject: string): string {

@@ -1,32 +1,26 @@
 import { writeCommit } from "../git/commit.ts";
-import { isRefName } from "../git/names.ts";
 import { resolve } from "../git/objects.ts";
 import { chooseRemote, type Remote, type Tracked } from "../git/remote.ts";
 import { openRepository, type Repository } from "../git/repository.ts";
 import { git } from "../git/run.ts";
 import type { Context } from "../system/context.ts";
-import { BatonError } from "../system/error.ts";
 import type { Entry } from "./event.ts";
-import { filesOf } from "./layout.ts";
+import { filesOf, refsPrefix } from "./layout.ts";
 
 /** A repository's ledger, and the remote that it is shared through. Write to it under the repository's lock. */
 export interface Ledger {
   context: Context;
   repository: Repository;
   remote: Remote | undefined;
+  /** Where all of Baton's refs are, ending in a slash. */
+  prefix: string;
   ref: string;
 }
 
 export async function ledgerOf(repository: Repository, remote?: Remote): Promise<Ledger> {
   const { context } = repository;
-  const prefix = context.settings.refsPrefix ?? repository.config["refs.prefix"] ?? "refs/baton/";
-  const ref = `${prefix.replace(/\/?$/, "/")}ledger`;
-  if (!/^refs\/.+\/ledger$/.test(ref) || !isRefName(ref)) {
-    throw new BatonError("INVALID_CONFIG", `the refs prefix "${prefix}" is not a folder of refs`, {
-      hint: "set refs.prefix, or BATON_REFS_PREFIX, to something like refs/heads/baton/",
-    });
-  }
-  return { context, repository, remote: remote ?? (await chooseRemote(repository)), ref };
+  const prefix = refsPrefix(context, repository.config);
+  return { context, repository, remote: remote ?? (await chooseRemote(repository)), prefix, ref: `${prefix}ledger` };
 }
 
 export async function openLedger(context: Context): Promise<Ledger> {

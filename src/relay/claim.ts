@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { Committed } from "../beans/committed.ts";
 import { findStore, pathsWithId } from "../beans/store.ts";
 import { committer } from "../git/commit.ts";
 import { follow } from "../git/follow.ts";
@@ -20,7 +21,7 @@ import { presumedExecutor } from "./acting.ts";
 import { type Baseline, baselineEntry, surveyRefs } from "./audit/baseline.ts";
 import { requireTurn } from "./authority.ts";
 import type { EventOf, Measurement } from "./events.ts";
-import { duplicated, type Handed, handedBean, requireUnaltered, tellCoordinator } from "./handed.ts";
+import { duplicated, handedBean, requireUnaltered, tellCoordinator } from "./handed.ts";
 import { holdsClaim, updateHolding } from "./holding.ts";
 import { lineOf } from "./lines.ts";
 import { type Opened, openRelay } from "./open.ts";
@@ -151,7 +152,7 @@ function requireSentence({ id, relay, branch }: Opened, sentence: Sentence | und
   });
 }
 
-async function claimableBean(opened: Opened): Promise<Handed> {
+async function claimableBean(opened: Opened): Promise<Committed> {
   const bean = await handedBean(opened);
   requireUnaltered(opened.relay, bean);
   const { status } = bean.document.fields;
@@ -224,7 +225,7 @@ function takeClaim(
 
 function claimed(
   { id, branch }: Opened,
-  found: { event: EventOf<"relay.claim">; bean: Handed; already: boolean },
+  found: { event: EventOf<"relay.claim">; bean: Committed; already: boolean },
 ): Claimed {
   const { event, bean, already } = found;
   const { claim, inputs } = event.payload;

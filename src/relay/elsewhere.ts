@@ -1,7 +1,8 @@
+import { filesOfBean } from "../beans/committed.ts";
 import type { Bean } from "../beans/store.ts";
 import type { Context } from "../system/context.ts";
 import { ledgerHere } from "./guard.ts";
-import { filesOfBean, handedBean } from "./handed.ts";
+import { handedBean } from "./handed.ts";
 import { branchesOf, findCarried, findRecorded, idOf, loadView, tipOf } from "./view.ts";
 
 /** An assigned bean that this working tree lacks, as its branch had it when last fetched. */

@@ -1,4 +1,6 @@
 // Ending a claim or an assignment without a verdict.
+
+import { filesOfBean, readCommitted } from "../beans/committed.ts";
 import { givenActor } from "../identity/actor.ts";
 import { shortActor } from "../identity/actor-id.ts";
 import type { Ledger } from "../ledger/ledger.ts";
@@ -8,7 +10,6 @@ import { currentActor, presumedExecutor } from "./acting.ts";
 import { requireTurn } from "./authority.ts";
 import { HANDOFF_TAG } from "./contract/terms.ts";
 import type { Act } from "./events.ts";
-import { filesOfBean, readHanded } from "./handed.ts";
 import { holdsClaim } from "./holding.ts";
 import { lineOf } from "./lines.ts";
 import { type Opened, openRelay } from "./open.ts";
@@ -69,7 +70,7 @@ async function end(opened: Opened, actor: string, act: Act): Promise<Pick<Ended,
     // A duplicate is often the very reason for giving up, so it does not stand in the way.
     const file = files.length === 1 ? files[0] : files.find((each) => each.path === path);
     if (file === undefined || current.tip === undefined) return { result: undefined };
-    const bean = await readHanded(ledger.repository, file, { id, store, commit: current.tip });
+    const bean = await readCommitted(ledger.repository, file, { id, store, commit: current.tip });
     const event = await makeEvent(current, actor, act);
     const tags = withoutReadyTag(bean).filter((tag) => !isCancel || tag !== HANDOFF_TAG);
     const subject = `${isCancel ? "Cancel" : "Release"} ${id}`;

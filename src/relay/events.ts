@@ -1,14 +1,11 @@
 import * as v from "valibot";
-import { isObjectId, isRefName, isTreePath } from "../git/names.ts";
-import { type Entry, EventId, Time } from "../ledger/event.ts";
+import { type Entry, EventId, ObjectId, RefName, Time, TreePath } from "../ledger/event.ts";
 import { formFindings } from "./contract/lint-terms.ts";
 import { ContractSchema } from "./contract/terms.ts";
 
 export const REPORT_KINDS = ["started", "done", "refused", "blocked"] as const;
 export type ReportKind = (typeof REPORT_KINDS)[number];
 
-const ObjectId = v.pipe(v.string(), v.check(isObjectId));
-const TreePath = v.pipe(v.string(), v.check(isTreePath));
 const Pairs = v.array(v.object({ name: v.string(), value: v.string() }));
 
 /** One input, as it was found. */
@@ -55,7 +52,7 @@ const RelayEventSchema = v.variant("type", [
     type: v.literal("relay.assign"),
     payload: v.object({
       repo: v.string(),
-      branch: v.pipe(v.string(), v.check(isRefName)),
+      branch: RefName,
       /** The store's folder, or `.` for the top. */
       store: v.union([v.literal("."), TreePath]),
       prefix: v.string(),

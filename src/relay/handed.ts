@@ -1,60 +1,10 @@
-// The handed bean as a commit has it.
-import { posix } from "node:path";
-import { readDocument } from "../beans/document.ts";
-import { idOfFileName, namesAnId } from "../beans/name.ts";
-import type { Bean } from "../beans/store.ts";
-import { listFiles, readBlob, type TreeEntry } from "../git/objects.ts";
-import type { Place } from "../git/run.ts";
+// The handed bean as its branch has it.
+import { type Committed, filesOfBean, readCommitted } from "../beans/committed.ts";
 import { type BatonError, stop } from "../system/error.ts";
 import { nameIn } from "./authority.ts";
 import { alteredSections } from "./contract/digest.ts";
 import type { Opened } from "./open.ts";
 import type { Relay } from "./state.ts";
-
-export interface Handed extends Bean {
-  /** Its path is from the top of the repository. */
-  file: TreeEntry;
-  commit: string;
-}
-
-/** A bean's place in a repository. */
-export interface Whereabouts {
-  id: string;
-  store: string;
-}
-
-export async function filesOfBean(place: Place, commit: string, { id, store }: Whereabouts): Promise<TreeEntry[]> {
-  return (await listFiles(place, commit, store)).filter(
-    ({ mode, path }) => mode.startsWith("100") && isInStore(store, path) && idOfFileName(posix.basename(path)) === id,
-  );
-}
-
-/** By its path alone, which tells a bean from a README without reading either. */
-export function isBeanFile({ store, prefix }: { store: string; prefix: string }, path: string): boolean {
-  const name = posix.basename(path);
-  return isInStore(store, path) && (namesAnId(name, prefix) || (store !== "." && !/^[A-Z_]+\.md$/.test(name)));
-}
-
-function isInStore(store: string, path: string): boolean {
-  // A dot-folder on the route is hidden, and `../` leads out of the store.
-  return path.endsWith(".md") && !/(^|\/)\.[^/]*\//.test(posix.relative(`/${store}`, `/${path}`));
-}
-
-export async function readHanded(
-  place: Place,
-  file: TreeEntry,
-  { id, store, commit }: Whereabouts & { commit: string },
-): Promise<Handed> {
-  const bytes = (await readBlob(place, file.id)) ?? Buffer.alloc(0);
-  return {
-    id,
-    path: posix.relative(`/${store}`, `/${file.path}`),
-    bytes,
-    document: readDocument(bytes, file.path),
-    file,
-    commit,
-  };
-}
 
 /** The one file that has the bean's id at the tip of its branch. */
 export async function handedBean({
@@ -63,7 +13,7 @@ export async function handedBean({
   relay,
   branch,
   tip,
-}: Pick<Opened, "ledger" | "id" | "relay" | "branch" | "tip">): Promise<Handed> {
+}: Pick<Opened, "ledger" | "id" | "relay" | "branch" | "tip">): Promise<Committed> {
   const { store, branch: handed } = relay.assignment.payload;
   const files = tip === undefined ? [] : await filesOfBean(ledger.repository, tip, { id, store });
   const [file] = files;
@@ -72,7 +22,8 @@ export async function handedBean({
       relay,
       files.map(({ path }) => path),
     );
-  if (file !== undefined && tip !== undefined) return readHanded(ledger.repository, file, { id, store, commit: tip });
+  if (file !== undefined && tip !== undefined)
+    return readCommitted(ledger.repository, file, { id, store, commit: tip });
   if (branch === handed && tip !== undefined) {
     throw stop("BEAN_MISSING", `the bean ${id} is missing from ${branch}`, {
       hint: `do not create it; ${tellCoordinator(relay)}${relay.claim ? `, who can hand it over again after \`baton release ${id} --why "…"\`` : ""}`,
@@ -94,7 +45,7 @@ export function duplicated(relay: Relay, paths: readonly string[]): BatonError {
   });
 }
 
-export function requireUnaltered(relay: Relay, bean: Handed): void {
+export function requireUnaltered(relay: Relay, bean: Committed): void {
   const { sections, blob } = relay.assignment.payload;
   const altered = alteredSections(bean.document.body, sections);
   if (altered.length === 0) return;

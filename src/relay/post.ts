@@ -1,10 +1,8 @@
 // Putting a line on the channel. Unlike a publication it decides nothing, so it is recorded here first and then sent.
-import { resolve } from "../git/objects.ts";
 import { withRepositoryLock } from "../git/repository.ts";
 import type { Draft } from "../ledger/draft.ts";
 import { canonicalJson } from "../ledger/event.ts";
-import { push, remoteLedgerTip } from "../ledger/exchange.ts";
-import { filesOf } from "../ledger/layout.ts";
+import { isOnRemote, push } from "../ledger/exchange.ts";
 import { append } from "../ledger/ledger.ts";
 import { BatonError, isKind } from "../system/error.ts";
 import { truncate } from "../system/text.ts";
@@ -109,6 +107,5 @@ async function undeliveredTwin({ ledger, history }: View, event: RelayEvent): Pr
     canonicalJson(last.payload) !== canonicalJson(event.payload)
   )
     return undefined;
-  const tip = await remoteLedgerTip(ledger);
-  return tip !== undefined && (await resolve(ledger.repository, `${tip}:${filesOf(last)[0]?.path}`)) ? undefined : last;
+  return (await isOnRemote(ledger, last)) ? undefined : last;
 }

@@ -1,3 +1,4 @@
+import type { Committed } from "../beans/committed.ts";
 import { changesBetween } from "../git/objects.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { BatonError, stop } from "../system/error.ts";
@@ -16,7 +17,7 @@ import {
 } from "./checks.ts";
 import { READY_TAG } from "./contract/terms.ts";
 import type { EventOf, PayloadOf } from "./events.ts";
-import { type Handed, handedBean, requireUnaltered } from "./handed.ts";
+import { handedBean, requireUnaltered } from "./handed.ts";
 import { lineOf } from "./lines.ts";
 import { type Opened, openRelay } from "./open.ts";
 import { requireSound, surveyInputs } from "./pins/survey.ts";
@@ -138,7 +139,7 @@ function publishEvidence(
 /** Running `ready` again on the same work adds no second Evidence. The first one's own commit is no new work. */
 async function saysTheSame(
   { ledger }: Opened,
-  bean: Handed,
+  bean: Committed,
   payloads: readonly PayloadOf<"relay.ready">[],
 ): Promise<boolean> {
   const [earlier, later] = payloads.map(({ commits: [work, ...companions], results, message, unchecked }) => ({

@@ -1,10 +1,12 @@
 // The publication that changes an assigned bean's file and nothing else.
+
+import type { Committed } from "../beans/committed.ts";
 import type { BeanFields } from "../beans/document.ts";
 import { editDocument } from "../beans/edit.ts";
 import { isKind } from "../system/error.ts";
 import { READY_TAG } from "./contract/terms.ts";
 import type { RelayEvent } from "./events.ts";
-import { type Handed, handedBean } from "./handed.ts";
+import { handedBean } from "./handed.ts";
 import { type Opened, reopen } from "./open.ts";
 import { type Decide, type Publication, publish } from "./publish.ts";
 import { withPostedLines } from "./record.ts";
@@ -23,7 +25,7 @@ export function republish<T>(opened: Opened, decide: (current: Opened) => Return
   return publish(opened, async (view) => decide(await reopen(opened, view)));
 }
 
-export function revise(current: Opened, bean: Handed, revision: Revision): Publication & { bytes: Uint8Array } {
+export function revise(current: Opened, bean: Committed, revision: Revision): Publication & { bytes: Uint8Array } {
   const { subject, event, fields = {}, body = (text) => text } = revision;
   const edit = {
     fields,
@@ -34,7 +36,7 @@ export function revise(current: Opened, bean: Handed, revision: Revision): Publi
   return { parent: bean.commit, files, subject, entry: event, bytes };
 }
 
-export function withoutReadyTag(bean: Handed): string[] {
+export function withoutReadyTag(bean: Committed): string[] {
   return bean.document.fields.tags.filter((tag) => tag !== READY_TAG);
 }
 

@@ -1,3 +1,4 @@
+import type { Committed } from "../beans/committed.ts";
 import { readDocument } from "../beans/document.ts";
 import { follow } from "../git/follow.ts";
 import { isAncestor, readBlob } from "../git/objects.ts";
@@ -13,7 +14,7 @@ import { alteredSections, restoreSections } from "./contract/digest.ts";
 import { IN_PLACE, READY_TAG } from "./contract/terms.ts";
 import type { EventOf } from "./events.ts";
 import { askCommand } from "./exception/owner.ts";
-import { type Handed, handedBean } from "./handed.ts";
+import { handedBean } from "./handed.ts";
 import { holdsClaim } from "./holding.ts";
 import { lineOf } from "./lines.ts";
 import { type Opened, openRelay } from "./open.ts";
@@ -95,7 +96,7 @@ async function requireVerifiable(opened: Opened, actor: string): Promise<void> {
   if (inPlace) await requireWorkHere(opened, bean);
 }
 
-async function requireWorkHere({ ledger, branch }: Opened, { commit }: Handed): Promise<void> {
+async function requireWorkHere({ ledger, branch }: Opened, { commit }: Committed): Promise<void> {
   const { repository, context } = ledger;
   await withRepositoryLock(repository, () => follow(repository, { branch, commit }));
   if (!(await isAncestor(repository, commit, "HEAD"))) {

@@ -19,6 +19,9 @@ export interface Settings {
   dataHome: string;
   cacheHome: string;
   tempFolder: string;
+  handoffFolder: string;
+  formsFolder: string | undefined;
+  session: string | undefined;
   /** This program, for the hooks that call it. */
   executable: string;
 }

@@ -79,33 +79,63 @@ const RULES: readonly Rule[] = [
   },
 ];
 
+const PERSONAL: readonly Rule[] = [
+  {
+    // The user of an SSH remote, and the scale in an image's name, are no one's address.
+    kind: "e-mail address",
+    pattern:
+      /(?<![\p{L}\p{N}_.%+-]|:\/\/)[\p{L}\p{N}_.%+-]{1,64}@(?:[\p{L}\p{N}-]{1,63}\.){1,8}\p{L}{2,24}(?![\p{L}\p{N}-]|\.\p{L}|:[\w~/])/gu,
+    harmless: (address) => /^git@|@\dx\.\w+$/.test(address),
+  },
+  {
+    // A bare run of digits is more often an id, so a number needs its plus, its brackets or its usual grouping.
+    kind: "phone number",
+    pattern:
+      /(?<![\w+./:-])(?:\+\d(?:[ .()-]{0,2}\d){7,14}|\(\d{2,5}\)[ -]?\d{3,4}[ .-]?\d{3,4}|(?:1[ .-])?\d{3}([ .-])\d{3}\1\d{4}|0\d{2,4} \d{3,4} \d{3,4})(?![\w/:-]|\.\d)/g,
+  },
+];
+
 export interface Redaction {
   text: string;
   /** What was removed, each kind once. */
   kinds: string[];
+  removed: { kind: string; secret: string }[];
 }
 
-export function redact(original: string): Redaction {
-  const kinds = new Set<string>();
+export interface RedactOptions {
+  /** Also take out e-mail addresses and phone numbers. */
+  personal?: boolean;
+}
+
+export function redact(original: string, { personal = false }: RedactOptions = {}): Redaction {
+  const removed: Redaction["removed"] = [];
   let text = original;
-  for (const { kind, pattern, harmless } of RULES) {
+  for (const { kind, pattern, harmless } of personal ? [...RULES, ...PERSONAL] : RULES) {
     let result = "";
     let end = 0;
     for (const match of text.matchAll(pattern)) {
       const keep = match.groups?.keep ?? "";
       if (harmless?.(match[0].slice(keep.length))) continue;
-      kinds.add(kind);
+      removed.push({ kind, secret: match[0].slice(keep.length) });
       result += `${text.slice(end, match.index)}${keep}[redacted]`;
       end = match.index + match[0].length;
     }
     text = result + text.slice(end);
   }
-  return { text, kinds: [...kinds] };
+  return { text, kinds: [...new Set(removed.map(({ kind }) => kind))], removed };
 }
 
 /** Redacts, and says what kind of secret went. Escapes go first, because a colour code can hide a secret's edge. */
-export function withoutSecrets(original: string, progress: { warn(line: string): void }): string {
-  const { text, kinds } = redact(inert(original));
-  for (const kind of kinds) progress.warn(`a likely secret was redacted: ${kind}`);
+export function withoutSecrets(
+  original: string,
+  progress: { warn(line: string): void },
+  options?: RedactOptions,
+): string {
+  const { text, kinds } = redact(inert(original), options);
+  for (const kind of kinds) {
+    progress.warn(
+      `${PERSONAL.some((rule) => rule.kind === kind) ? "personal data" : "a likely secret"} was redacted: ${kind}`,
+    );
+  }
   return text;
 }

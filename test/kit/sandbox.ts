@@ -42,6 +42,7 @@ export function machine(root = sandbox(), name = "dana", directory = join(root, 
     HOME: home,
     GIT_CONFIG_NOSYSTEM: "1",
     BATON_NOW: NOW,
+    BATON_HANDOFF_DIR: join(home, "tmp"),
   };
   return place(directory, env);
 }

@@ -114,3 +114,18 @@ export async function enrolledOwner({ clone }, makeKey = ["key", "init"], prepar
 export async function statusOf(place, id) {
   return (await place.json("status")).handoffs.find((handoff) => handoff.id === id);
 }
+
+/** Every file of a working tree with its mode and bytes, and git's own account of HEAD, the index and the stash. */
+export function stateOf(place) {
+  return place.sh(`git symbolic-ref -q HEAD || :; git rev-parse -q --verify HEAD || :; git ls-files --stage; git stash list
+    git status --porcelain --untracked-files=all
+    find . -path ./.git -prune -o ! -type d -print | sort | while IFS= read -r file; do
+      if [ -L "$file" ]; then echo "$file -> $(readlink "$file")"
+      else echo "$file $([ -x "$file" ] && echo x) $(git hash-object --no-filters -- "$file")"; fi
+    done`);
+}
+
+/** Every object that the remote has, as text. */
+export function everythingIn(remote) {
+  return remote.sh("git cat-file --batch-all-objects --batch | tr -d '\\000'");
+}

@@ -1,20 +1,20 @@
 import { reportedBody } from "../../beans/body.ts";
 import { conflictIn } from "../../beans/conflict.ts";
 import { etagOf } from "../../beans/etag.ts";
-import { idsMeantBy } from "../../beans/name.ts";
-import { type Bean, findStore, lookUpBean, openStore } from "../../beans/store.ts";
-import type { Context } from "../../system/context.ts";
-import { BatonError } from "../../system/error.ts";
-import { shellWord } from "../../system/text.ts";
+import { hasAnySubject } from "../../ledger/peek.ts";
 import { beanJson } from "../bean-json.ts";
+import { beanFor } from "../bean-lookup.ts";
+import type { Attached } from "../bean-records.ts";
 import { beanPage } from "../bean-text.ts";
 import { command, flag, operands } from "../command.ts";
 import { atMostOne } from "../exclusive.ts";
 
+/** The kinds of subject that are named after a bean, and shown under it. */
+const ATTACHED_KINDS = ["handoff"];
 const SEPARATOR = "\n---\n\n";
 
 export default command({
-  summary: "Show beans",
+  summary: "Show beans, with their handoffs under them",
   args: {
     id: operands("The beans, with or without their prefix", { required: true }),
     raw: flag("Print the file as it is"),
@@ -29,30 +29,28 @@ export default command({
     for (const { message, hint } of beans.flatMap((bean) => conflictIn(bean.document) ?? [])) {
       context.progress.warn(`${message}; ${hint}`);
     }
-    return { beans };
+    const subjects =
+      args.raw || args["body-only"] || args["etag-only"]
+        ? []
+        : beans.flatMap(({ id }) => ATTACHED_KINDS.map((kind) => `${kind}:${id}`));
+    const hasRecords = subjects.length > 0 && (await hasAnySubject(context, subjects));
+    const attached: Attached[] = hasRecords
+      ? await (await import("../bean-records.ts")).attachedTo(context, beans)
+      : [];
+    return { beans, attached };
   },
-  render({ beans }, terminal, args) {
+  render({ beans, attached }, terminal, args) {
     if (args.raw) return Buffer.concat(beans.flatMap(({ bytes }) => [Buffer.from(SEPARATOR), bytes]).slice(1));
     if (args["body-only"]) return Buffer.from(beans.map(({ document }) => reportedBody(document.body)).join(SEPARATOR));
     if (args["etag-only"]) return Buffer.from(beans.map(({ bytes }) => etagOf(bytes)).join("\n"));
-    return beans.map((bean) => beanPage(bean, terminal)).join(`\n${SEPARATOR}`);
+    return beans
+      .map((bean, index) =>
+        [beanPage(bean, terminal), ...(attached[index]?.texts ?? []).map(terminal.markdown)].join("\n\n"),
+      )
+      .join(`\n${SEPARATOR}`);
   },
-  json({ beans }) {
-    const documents = beans.map((bean) => beanJson(bean));
+  json({ beans, attached }) {
+    const documents = beans.map((bean, index) => ({ ...beanJson(bean), ...attached[index]?.json }));
     return documents.length === 1 ? documents[0] : documents;
   },
 });
-
-/** An assigned bean is found whichever branch is checked out. */
-async function beanFor(context: Context, input: string): Promise<Bean> {
-  const store = findStore(context);
-  const here = store && lookUpBean(store, idsMeantBy(input, store.prefix));
-  if (here !== undefined) return here;
-  const { assignedElsewhere } = await import("../../relay/elsewhere.ts");
-  const elsewhere = await assignedElsewhere(context, input);
-  if (elsewhere !== undefined) return elsewhere;
-  openStore(context);
-  throw new BatonError("NOT_FOUND", `there is no bean "${input}"`, {
-    hint: `\`baton list\` shows the ids; if it was handed over since your last fetch, \`baton log ${shellWord(input)}\` brings it`,
-  });
-}

@@ -1,6 +1,7 @@
 // Which text of a bean is assigned: the coordinator's working file, the branch's, or the two merged.
 import { writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
+import { filesOfBean, type Whereabouts } from "../../beans/committed.ts";
 import { type BeanDocument, readDocument } from "../../beans/document.ts";
 import { checkNotConflicted } from "../../beans/edit.ts";
 import type { Absorbed } from "../../git/follow.ts";
@@ -9,7 +10,6 @@ import type { Repository } from "../../git/repository.ts";
 import { tryGit } from "../../git/run.ts";
 import { BatonError, stop } from "../../system/error.ts";
 import { withScratch } from "../../system/scratch.ts";
-import { filesOfBean, type Whereabouts } from "../handed.ts";
 
 /** The bean that the coordinator named. */
 export interface Subject extends Whereabouts {

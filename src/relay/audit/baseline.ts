@@ -1,9 +1,8 @@
 // Where every branch and tag stood at the claim. Git keeps no record of a push, so an audit needs one to compare with.
 import * as v from "valibot";
-import { isObjectId } from "../../git/names.ts";
 import { listRemote } from "../../git/remote.ts";
 import { makeEntry } from "../../ledger/draft.ts";
-import type { Entry } from "../../ledger/event.ts";
+import { type Entry, ObjectId } from "../../ledger/event.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { isKind } from "../../system/error.ts";
 import { namedUrls } from "../addresses.ts";
@@ -14,7 +13,7 @@ import { locate } from "../pins/probe.ts";
 /** It is no line of the channel, and changes no state. */
 const TYPE = "relay.baseline";
 
-const RefsSchema = v.record(v.string(), v.pipe(v.string(), v.check(isObjectId)));
+const RefsSchema = v.record(v.string(), ObjectId);
 const PayloadSchema = v.object({
   claim: v.string(),
   remotes: v.array(v.object({ url: v.string(), refs: RefsSchema })),
@@ -39,7 +38,7 @@ export async function refsAt(ledger: Ledger, written: string): Promise<Refs> {
   const { url } = locate(ledger, { url: written, ref: "HEAD" });
   const remote = (written === "" && ledger.remote) || { name: url, url };
   const { refs } = await listRemote(ledger.repository, remote, ["refs/heads/*", "refs/tags/*"]);
-  const own = ledger.ref.replace(/ledger$/, "");
+  const own = ledger.prefix;
   return Object.fromEntries(
     [...refs].filter(([ref]) => /^refs\/(heads|tags)\/[^^]+$/.test(ref) && !ref.startsWith(own)),
   );

@@ -1,5 +1,6 @@
 // What has happened to the beans and the trust files in the handed repository.
 import { posix } from "node:path";
+import { filesOfBean, isBeanFile, readCommitted } from "../../beans/committed.ts";
 import { readDocument } from "../../beans/document.ts";
 import { idOfFileName } from "../../beans/name.ts";
 import { readBlob } from "../../git/objects.ts";
@@ -9,7 +10,6 @@ import { BatonError } from "../../system/error.ts";
 import { alteredSections } from "../contract/digest.ts";
 import { READY_TAG } from "../contract/terms.ts";
 import { subjectOf } from "../events.ts";
-import { filesOfBean, isBeanFile, readHanded } from "../handed.ts";
 import { sinceAssignment } from "../replay.ts";
 import type { State } from "../state.ts";
 import { tipOf } from "../view.ts";
@@ -92,7 +92,7 @@ async function ownFindings(scope: Scope, tip: string, edits: Edits): Promise<Fin
     return branch === handed && relay.state !== "closed"
       ? [finding("edited-bean", `${id} was removed from ${branch}`)]
       : [];
-  const bean = await readHanded(ledger.repository, own, { id, store, commit: tip }).catch((error: unknown) =>
+  const bean = await readCommitted(ledger.repository, own, { id, store, commit: tip }).catch((error: unknown) =>
     error instanceof BatonError ? error : Promise.reject(error),
   );
   if (bean instanceof BatonError)

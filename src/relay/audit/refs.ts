@@ -1,10 +1,10 @@
 // What has happened to the branches and tags of each repository that the limits name.
 import { join } from "node:path";
-import { cloneHistory, transferTimeout } from "../../git/clone.ts";
+import { cloneHistory } from "../../git/clone.ts";
 import { shortId } from "../../git/names.ts";
 import { isAncestor, resolveAll } from "../../git/objects.ts";
-import { tipRef } from "../../git/remote.ts";
-import { askGit, type Place, tryGit } from "../../git/run.ts";
+import { fetchObjects, tipRef } from "../../git/remote.ts";
+import { askGit, type Place } from "../../git/run.ts";
 import { carriedEntries } from "../../ledger/carried.ts";
 import { redact } from "../../system/redact.ts";
 import { withScratch } from "../../system/scratch.ts";
@@ -157,16 +157,5 @@ async function fetchMissing({ opened: { ledger } }: Scope, refs: readonly string
     refs.map((ref) => `${now[ref]}^{}`),
   );
   const missing = refs.filter((_, index) => present[index] === undefined);
-  if (remote === undefined || missing.length === 0) return;
-  const options = [
-    "--quiet",
-    "--no-tags",
-    "--no-write-fetch-head",
-    "--no-recurse-submodules",
-    "--no-auto-gc",
-    "--refmap=",
-  ];
-  await tryGit(repository, ["fetch", ...options, "--", remote.name, ...missing], {
-    timeout: transferTimeout(repository),
-  });
+  if (remote !== undefined && missing.length > 0) await fetchObjects(repository, remote, missing);
 }

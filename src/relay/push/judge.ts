@@ -1,5 +1,6 @@
 // Holding a push against the limits. `baton push` and the hook both ask here.
 import { posix } from "node:path";
+import { filesOfBean, isBeanFile, readCommitted } from "../../beans/committed.ts";
 import { isClosed } from "../../beans/fields.ts";
 import { changesBetween, resolve } from "../../git/objects.ts";
 import { gitList, type Place } from "../../git/run.ts";
@@ -10,7 +11,6 @@ import { nameIn } from "../authority.ts";
 import { alteredSections } from "../contract/digest.ts";
 import { granted, parseAllowance } from "../exception/allowance.ts";
 import { askCommand } from "../exception/owner.ts";
-import { filesOfBean, isBeanFile, readHanded } from "../handed.ts";
 import { allowsPush, fullRef } from "../limits.ts";
 import type { Opened } from "../open.ts";
 import type { Relay } from "../state.ts";
@@ -106,7 +106,7 @@ async function requireBeanIntact({ ledger, id, relay }: Opened, place: Place, co
     );
     return;
   }
-  const { body, fields } = (await readHanded(place, file, { id, store, commit })).document;
+  const { body, fields } = (await readCommitted(place, file, { id, store, commit })).document;
   const touched = [
     ...(isClosed(fields.status) ? [`its status (${fields.status})`] : []),
     ...alteredSections(body, sections),

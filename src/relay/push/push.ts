@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve as resolvePath } from "node:path";
-import { transferTimeout } from "../../git/clone.ts";
 import { isLocalPath, isRemoteUrl } from "../../git/names.ts";
 import { resolveAll } from "../../git/objects.ts";
-import { chooseRemote, listRemote, remotesOf, requireNetwork, unreachable } from "../../git/remote.ts";
+import { chooseRemote, listRemote, remotesOf, requireNetwork, transferTimeout, unreachable } from "../../git/remote.ts";
 import { openRepository, type Repository } from "../../git/repository.ts";
 import { complaint, git, tryGit } from "../../git/run.ts";
 import type { Context } from "../../system/context.ts";

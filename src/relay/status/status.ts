@@ -1,3 +1,4 @@
+import { filesOfBean } from "../../beans/committed.ts";
 import { shortActor } from "../../identity/actor-id.ts";
 import { shortEventId } from "../../ledger/event.ts";
 import { lastContact } from "../../ledger/exchange.ts";
@@ -9,7 +10,6 @@ import { auditRelay } from "../audit/audit.ts";
 import type { Refs } from "../audit/baseline.ts";
 import { actorIn } from "../authority.ts";
 import { ANY, type Role } from "../contract/terms.ts";
-import { filesOfBean } from "../handed.ts";
 import { holdsClaim } from "../holding.ts";
 import { warnIfStale } from "../log.ts";
 import { type Opened, openRelay } from "../open.ts";

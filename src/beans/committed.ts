@@ -1,0 +1,58 @@
+// Beans as a commit or a tree has them.
+import { posix } from "node:path";
+import { listFiles, readBlob, type TreeEntry } from "../git/objects.ts";
+import type { Place } from "../git/run.ts";
+import { readDocument } from "./document.ts";
+import { idOfFileName, namesAnId } from "./name.ts";
+import type { Bean } from "./store.ts";
+
+export interface Committed extends Bean {
+  /** Its path is from the top of the repository. */
+  file: TreeEntry;
+  commit: string;
+}
+
+/** A bean's place in a repository. */
+export interface Whereabouts {
+  id: string;
+  store: string;
+}
+
+export async function filesOfBean(place: Place, commit: string, { id, store }: Whereabouts): Promise<TreeEntry[]> {
+  return (await listFiles(place, commit, store)).filter(
+    ({ mode, path }) => mode.startsWith("100") && isInStore(store, path) && idOfFileName(posix.basename(path)) === id,
+  );
+}
+
+/** By its path alone, which tells a bean from a README without reading either. */
+export function isBeanFile({ store, prefix }: { store: string; prefix: string }, path: string): boolean {
+  const name = posix.basename(path);
+  return isInStore(store, path) && (namesAnId(name, prefix) || (store !== "." && !/^[A-Z_]+\.md$/.test(name)));
+}
+
+function isInStore(store: string, path: string): boolean {
+  // A dot-folder on the route is hidden, and `../` leads out of the store.
+  return path.endsWith(".md") && !/(^|\/)\.[^/]*\//.test(posix.relative(`/${store}`, `/${path}`));
+}
+
+export async function readCommitted(
+  place: Place,
+  file: TreeEntry,
+  { id, store, commit }: Whereabouts & { commit: string },
+): Promise<Committed> {
+  const bytes = (await readBlob(place, file.id)) ?? Buffer.alloc(0);
+  return {
+    id,
+    path: posix.relative(`/${store}`, `/${file.path}`),
+    bytes,
+    document: readDocument(bytes, file.path),
+    file,
+    commit,
+  };
+}
+
+/** The first file with the id, if there is one. */
+export async function beanAt(place: Place, commit: string, bean: Whereabouts): Promise<Committed | undefined> {
+  const [file] = await filesOfBean(place, commit, bean);
+  return file && readCommitted(place, file, { ...bean, commit });
+}

@@ -1,0 +1,48 @@
+// What an ordinary bean says under the headings that people give such things.
+import { blocksOf, withoutComments } from "./markdown.ts";
+import { splitSections, textOf } from "./sections.ts";
+
+export interface Outline {
+  /** The text above the first heading, or under Task, Goal or the like. */
+  task: string;
+  scope: string[];
+  acceptance: string[];
+  /** The items of its lists that are ticked, and that are not. */
+  done: string[];
+  open: string[];
+  verify: string;
+  constraints: string[];
+  outOfScope: string[];
+  risks: string[];
+  design: string;
+}
+
+export function outlineOf(body: string): Outline {
+  const sections = splitSections(body);
+  const text = (title: RegExp): string =>
+    withoutComments(
+      sections
+        .filter((section) => title.test(section.title))
+        .map(textOf)
+        .join("\n\n"),
+    ).trim();
+  const items = (title: RegExp): string[] =>
+    blocksOf(text(title)).flatMap((block) =>
+      block.kind === "item" || (block.kind === "paragraph" && !block.text.endsWith(":")) ? block.text : [],
+    );
+  const boxes = (mark: string): string[] =>
+    [...body.matchAll(new RegExp(`^[-*+] +\\[${mark}\\] +(.+)`, "gm"))].map(([, item = ""]) => item.trim());
+  const acceptance = items(/^(?:acceptance|done when|definition of done|success criteria)/i);
+  return {
+    task: text(/^(?:task|goal|summary|description|problem)\b/i) || text(/^$/),
+    scope: items(/^(?:in )?scope\b/i),
+    acceptance: acceptance.length > 0 ? acceptance : boxes(" "),
+    done: boxes("[xX]"),
+    open: boxes(" "),
+    verify: text(/^(?:how to (?:verify|test)|verification|testing|test plan)\b/i),
+    constraints: items(/^(?:do not touch|constraints|limits|boundaries)\b/i),
+    outOfScope: items(/^(?:out of scope|non-goals)\b/i),
+    risks: items(/^(?:risks|assumptions)\b/i),
+    design: text(/^(?:proposed )?(?:design|approach)\b/i),
+  };
+}

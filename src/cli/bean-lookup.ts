@@ -1,0 +1,19 @@
+import { idsMeantBy } from "../beans/name.ts";
+import { type Bean, findStore, lookUpBean, openStore } from "../beans/store.ts";
+import type { Context } from "../system/context.ts";
+import { BatonError } from "../system/error.ts";
+import { shellWord } from "../system/text.ts";
+
+/** An assigned bean is found whichever branch is checked out. */
+export async function beanFor(context: Context, input: string): Promise<Bean> {
+  const store = findStore(context);
+  const here = store && lookUpBean(store, idsMeantBy(input, store.prefix));
+  if (here !== undefined) return here;
+  const { assignedElsewhere } = await import("../relay/elsewhere.ts");
+  const elsewhere = await assignedElsewhere(context, input);
+  if (elsewhere !== undefined) return elsewhere;
+  openStore(context);
+  throw new BatonError("NOT_FOUND", `there is no bean "${input}"`, {
+    hint: `\`baton list\` shows the ids; if it was handed over since your last fetch, \`baton log ${shellWord(input)}\` brings it`,
+  });
+}

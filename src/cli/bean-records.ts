@@ -1,0 +1,37 @@
+// What the ledger holds about a bean, for `show` to put under it.
+import { inline } from "../beans/markdown.ts";
+import type { Bean } from "../beans/store.ts";
+import { shortActor } from "../identity/actor-id.ts";
+import { openLedger } from "../ledger/ledger.ts";
+import { handoffMarkdown } from "../resume/document.ts";
+import { readHandoffs } from "../resume/mailbox.ts";
+import type { Context } from "../system/context.ts";
+
+export interface Attached {
+  /** Markdown. */
+  texts: string[];
+  /** Keys to add to the bean's JSON. */
+  json: object;
+}
+
+export async function attachedTo(context: Context, beans: readonly Bean[]): Promise<Attached[]> {
+  const ledger = await openLedger(context);
+  return Promise.all(
+    beans.map(async ({ id }) => {
+      const comments = (await readHandoffs(ledger, id)).map(({ message, pickups }) => ({
+        id: message.id,
+        actor: message.actor,
+        at: message.at,
+        body: handoffMarkdown(message.payload, ledger.repository.top),
+        pickups: pickups.map(({ actor, at, payload }) => ({ actor, at, how: payload.how })),
+      }));
+      const texts = comments.map(({ actor, at, body, pickups }) => {
+        const taken = pickups
+          .map((pickup) => `; ${pickup.how} by ${shortActor(pickup.actor)} at ${pickup.at}`)
+          .join("");
+        return `${inline(`Comment by ${shortActor(actor)} at ${at}${taken}`)}:\n\n${body.trimEnd()}`;
+      });
+      return { texts, json: comments.length > 0 ? { comments } : {} };
+    }),
+  );
+}

@@ -1,0 +1,14 @@
+import { FORMS } from "../../../forms/types.ts";
+import { command } from "../../command.ts";
+import { FORM_ARGS, readGivenForm } from "../../form/args.ts";
+
+export default command({
+  summary: "Validate a form, naming each line at fault",
+  args: FORM_ARGS,
+  examples: ["baton form check review-verdict verdict.md"],
+  async run(args, context) {
+    const { type, values, warnings } = await readGivenForm(args, context);
+    return { type, fields: values, warnings };
+  },
+  render: ({ type }) => `The ${FORMS[type].title} is valid.`,
+});

@@ -1,0 +1,18 @@
+import { columns, oneLine } from "../../../system/text.ts";
+import { command } from "../../command.ts";
+import { FILTERS, findForms } from "../../form/finding.ts";
+
+export default command({
+  summary: "List saved forms, from every session's folder",
+  args: FILTERS,
+  examples: ["baton form list --type checkpoint", "baton form list --bean k3x9"],
+  run: async (args, context) => ({ forms: (await findForms(args, context)).map(({ text: _text, ...form }) => form) }),
+  render: ({ forms }) =>
+    columns(
+      forms.map(({ at, type, path, session, name }) => [
+        at,
+        type,
+        oneLine(path ?? `${session}/${name} (in the ledger)`),
+      ]),
+    ).join("\n") || "No form was found.",
+});

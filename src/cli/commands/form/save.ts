@@ -1,0 +1,58 @@
+import { basename } from "node:path";
+import { DEFAULT_SESSION, saveForm } from "../../../forms/folder.ts";
+import { recordForm } from "../../../forms/recorded.ts";
+import { formMarkdown } from "../../../forms/write.ts";
+import { topOrHere } from "../../../git/locate.ts";
+import { openLedger } from "../../../ledger/ledger.ts";
+import { currentActor } from "../../../relay/acting.ts";
+import { redact } from "../../../system/redact.ts";
+import { beanFor } from "../../bean-lookup.ts";
+import { command, option } from "../../command.ts";
+import { FORM_ARGS, readGivenForm } from "../../form/args.ts";
+import { filled } from "../../values.ts";
+
+export default command({
+  summary: "Validate a form, save it, and print its path",
+  description:
+    "Saving the same content again changes nothing. Different content replaces the file, and the earlier one is kept beside it.",
+  args: {
+    ...FORM_ARGS,
+    session: option("The folder; by default, BATON_SESSION_ID, or else `default`", { value: "ID", read: filled }),
+    slug: option("By default, that of the folder's newest Task Brief, or else made from the Goal", {
+      value: "SLUG",
+      read: filled,
+    }),
+    cycle: option("The loop's cycle, such as d0, which is added to the slug", { value: "CYCLE", read: filled }),
+    bean: option("Also record it in the ledger, for this bean", { value: "ID", read: filled }),
+  },
+  examples: [
+    "baton form save task-brief brief.md --session s42",
+    "baton form save checkpoint - --cycle i1 --bean k3x9",
+  ],
+  async run(args, context) {
+    const { type, values, warnings, parent } = await readGivenForm(args, context);
+    const anchor =
+      args.bean === undefined
+        ? undefined
+        : { bean: await beanFor(context, args.bean), ledger: await openLedger(context) };
+    const text = formMarkdown(type, values, { top: topOrHere(context.directory) });
+    const session = args.session ?? context.settings.session ?? DEFAULT_SESSION;
+    const fallback = values.Goal ?? (anchor && redact(anchor.bean.document.fields.title).text);
+    const saved = await saveForm(context, {
+      type,
+      text,
+      session,
+      slug: args.slug,
+      cycle: args.cycle,
+      fallback,
+      parent,
+    });
+    if (saved.kept) context.progress.say(`The earlier version is kept as ${saved.kept}`);
+    const payload = { form: type, session, slug: saved.slug, name: basename(saved.path), text };
+    const event =
+      anchor &&
+      (await recordForm(anchor.ledger, { bean: anchor.bean.id, actor: await currentActor(anchor.ledger) }, payload));
+    return { ...saved, type, session, warnings, event };
+  },
+  render: ({ path }) => path,
+});

@@ -1,0 +1,157 @@
+import { resolve } from "node:path";
+import { idsMeantBy } from "../../beans/name.ts";
+import { findStore, lookUpBean } from "../../beans/store.ts";
+import { shortActor } from "../../identity/actor-id.ts";
+import { pullIfReachable } from "../../ledger/exchange.ts";
+import { openLedger } from "../../ledger/ledger.ts";
+import { DELIVERABLES, type GivenPayload, GivenPayloadSchema, type Payload } from "../../resume/events.ts";
+import { current, readHandoffs } from "../../resume/mailbox.ts";
+import { BatonError, usageError } from "../../system/error.ts";
+import { parseJson } from "../../system/json.ts";
+import { redact } from "../../system/redact.ts";
+import { columns, oneLine } from "../../system/text.ts";
+import { command, flag, type Invocation, operands, option, options, type Values } from "../command.ts";
+import { atMostOne, isGiven } from "../exclusive.ts";
+import { type Leaving, leaveHandoff } from "../handoff/leaving.ts";
+import { resumedText, runResume, WAYS_ON } from "../handoff/resuming.ts";
+import { readFileFlag } from "../long-text.ts";
+import { filled, oneOf, text } from "../values.ts";
+
+const words = { value: "TEXT", read: text };
+
+const WRITING = {
+  summary: option("What the session has been about; - reads stdin", words),
+  detail: option("What the next actor needs beside the sentence; - reads stdin", words),
+  accept: options("What must hold for it to be done", words),
+  verify: option("How to verify it: a command, if there is one", words),
+  "do-not-touch": options("A path or a claim that must not change", words),
+  "out-of-scope": options("Work that must not be started", words),
+  ref: options("A path, a URL or a pull request", { value: "REF", read: text }),
+  skill: options("A skill to load", { value: "NAME", read: text }),
+  related: options("Another bean that is in play", { value: "ID", read: filled }),
+  slug: option("Two to four words for the file's name", { value: "SLUG", read: filled }),
+  deliverable: option("report or change; by default, what the sentence's verb says", {
+    value: "KIND",
+    read: oneOf(DELIVERABLES),
+  }),
+  payload: option("A whole payload as JSON; - reads stdin, and flags win over it", { value: "FILE", read: filled }),
+  yes: flag("Accept the seam that is detected or minted", "y"),
+  push: flag("Send the handoff and its checkpoint to the remote now"),
+  "out-dir": option("Where the file goes; by default, /tmp", { value: "DIR", read: filled }),
+  "dry-run": flag("Print the handoff, and write nothing"),
+};
+
+const ARGS = {
+  task: operands("The task in one sentence, after its bean's id if you name one", { required: false }),
+  ...WRITING,
+  list: flag("List the handoffs that wait to be picked up"),
+  resume: flag("Do what `baton resume` does"),
+  ...WAYS_ON,
+};
+
+export default command({
+  summary: "Leave one task, and the files as they are now, for whoever comes next",
+  description:
+    "It prints only the path of the handoff's file. What is not given is taken from the bean, its contract and its ledger.",
+  args: ARGS,
+  examples: [
+    'baton handoff k3x9 "Find out why the cache digest differs on a clean clone." --verify "sh verify.sh" --push',
+    "baton handoff --list",
+  ],
+  async run(args, context) {
+    requireOneMode(args);
+    if (args.resume) return { resumed: await runResume(args.task[0], args, context) };
+    if (args.list) return { handoffs: await waiting(context) };
+    return { left: await leaveHandoff(await readLeaving(args, context), context) };
+  },
+  render({ left, resumed, handoffs = [] }, terminal) {
+    if (left) return left.path ?? left.markdown;
+    if (resumed) return resumedText(resumed, terminal);
+    const rows = handoffs.map(({ bean, at, actor, payload }) =>
+      [bean, at, shortActor(actor), payload.task.deliverable, payload.task.one_sentence].map(oneLine),
+    );
+    return columns(rows).join("\n") || "No handoff is waiting.";
+  },
+  json: ({ left, resumed, handoffs }) => ({ success: true, ...left, ...resumed, handoffs }),
+  failure: ({ left }) => left?.failure,
+});
+
+function requireOneMode(args: Values<typeof ARGS>): void {
+  atMostOne(args, ["list", "resume"]);
+  const mode = args.resume ? "--resume" : args.list ? "--list" : "";
+  const foreign = Object.entries(args).find(
+    ([name, value]) => isGiven(value) && ((mode && name in WRITING) || (!args.resume && name in WAYS_ON)),
+  );
+  if (foreign)
+    throw usageError(
+      `--${foreign[0]} ${mode && foreign[0] in WRITING ? `does not go with ${mode}` : "needs --resume"}`,
+      "leave one of them out",
+    );
+  const surplus = mode && args.task[args.resume ? 1 : 0];
+  if (surplus)
+    throw usageError(`unexpected argument "${surplus}"`, `${mode} takes ${args.resume ? "only a bean's id" : "none"}`);
+}
+
+async function waiting(
+  context: Invocation,
+): Promise<{ id: string; bean: string; actor: string; at: string; payload: Payload }[]> {
+  const ledger = await openLedger(context);
+  await pullIfReachable(ledger);
+  const handoffs = current(await readHandoffs(ledger)).filter(({ pickups }) => pickups.length === 0);
+  return handoffs
+    .toReversed()
+    .map(({ bean, message: { id, actor, at, payload } }) => ({ id, bean, actor, at, payload: payload.handoff }));
+}
+
+async function readLeaving(args: Values<typeof ARGS>, context: Invocation): Promise<Leaving> {
+  if ([args.summary, args.detail, args.payload].filter((value) => value === "-").length > 1) {
+    throw usageError("stdin can give only one of --summary, --detail and --payload", "give the others directly");
+  }
+  const given = await readPayload(args.payload, context);
+  const { bean, sentence } = splitTask(args.task, context);
+  const task = sentence || given.task?.one_sentence?.trim();
+  if (!task) throw usageError("the task is missing", 'say it in one sentence: baton handoff ID "Find out why …"');
+  const either = (flags: string[], others: string[] | undefined): string[] =>
+    flags.length > 0 ? flags : (others ?? []);
+  const long = async (value: string | undefined): Promise<string | undefined> =>
+    value === "-" ? context.readStdin() : value;
+  return {
+    bean: bean ?? given.seam?.anchor_bead,
+    related: either(args.related, given.seam?.related),
+    sentence: task,
+    deliverable: args.deliverable ?? (sentence ? undefined : given.task?.deliverable),
+    summary: await long(args.summary),
+    detail: await long(args.detail),
+    slug: args.slug,
+    acceptance_criteria: either(args.accept, given.acceptance_criteria),
+    how_to_verify: args.verify ?? given.how_to_verify,
+    do_not_touch: either(args["do-not-touch"], given.do_not_touch),
+    out_of_scope: either(args["out-of-scope"], given.out_of_scope),
+    references: either(args.ref, given.references),
+    suggested_skills: either(args.skill, given.suggested_skills),
+    yes: args.yes,
+    push: args.push,
+    dryRun: args["dry-run"],
+    folder: resolve(context.directory, args["out-dir"] ?? context.settings.handoffFolder),
+  };
+}
+
+/** The first word is the bean if the store has it, or if it stands alone before a sentence in quotes. */
+function splitTask(operands: readonly string[], context: Invocation): { bean: string | undefined; sentence: string } {
+  const [, first = "", rest = ""] = /^(\S*)\s*(.*)$/s.exec(operands.join(" ").trim()) ?? [];
+  const store = findStore(context);
+  const standsAlone = operands.length === 2 && operands[0] === first && /\s/.test(rest);
+  const isBean =
+    standsAlone ||
+    (first !== "" && store !== undefined && lookUpBean(store, idsMeantBy(first, store.prefix)) !== undefined);
+  return isBean ? { bean: first, sentence: rest } : { bean: undefined, sentence: operands.join(" ").trim() };
+}
+
+async function readPayload(file: string | undefined, context: Invocation): Promise<GivenPayload> {
+  if (file === undefined) return {};
+  const { value, problem } = parseJson(await readFileFlag(context, { file, flag: "--payload" }), GivenPayloadSchema);
+  if (problem === undefined) return value;
+  throw new BatonError("INVALID_PAYLOAD", `the payload cannot be read: ${redact(problem).text}`, {
+    hint: "`baton handoff --dry-run --json` with a sentence prints one in the right shape",
+  });
+}

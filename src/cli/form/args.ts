@@ -1,0 +1,54 @@
+import { resolve } from "node:path";
+import { checkForm, type Source } from "../../forms/check.ts";
+import { FORM_TYPES, type FormType, type Values as FormValues } from "../../forms/types.ts";
+import { usageError } from "../../system/error.ts";
+import { realPath } from "../../system/files.ts";
+import { withoutSecrets } from "../../system/redact.ts";
+import { type Invocation, operand, option, optionalOperand, type Values } from "../command.ts";
+import { readFileFlag } from "../long-text.ts";
+import { describeStream, STDIN } from "../streams.ts";
+import { filled, oneOf } from "../values.ts";
+
+export const TYPE = operand(`One of ${FORM_TYPES.join(", ")}`, oneOf(FORM_TYPES));
+
+export const FORM_ARGS = {
+  type: TYPE,
+  file: optionalOperand("The form, as markdown, JSON or YAML; by default, or with -, stdin", filled),
+  parent: option("The program's Task Brief, whose Approval passes to this one", { value: "FILE", read: filled }),
+};
+
+export interface GivenForm {
+  type: FormType;
+  values: FormValues;
+  warnings: string[];
+  /** The real path of the parent's file. */
+  parent: string | undefined;
+}
+
+/** Reads and checks a form, with its secrets taken out. */
+export async function readGivenForm(
+  { type, file, parent }: Values<typeof FORM_ARGS>,
+  context: Invocation,
+): Promise<GivenForm> {
+  if (parent !== undefined && type !== "task-brief")
+    throw usageError("only a task-brief has a --parent", "leave it out");
+  if (file === undefined && describeStream(STDIN).interactive)
+    throw usageError("FILE is missing", "name the form's file, or pipe the form in");
+  const read = async (name: string, flag: string): Promise<Source> => ({
+    name: name === "-" ? "stdin" : name,
+    text: await readFileFlag(context, { file: name, flag }),
+  });
+  const { values, warnings } = checkForm(
+    type,
+    await read(file ?? "-", "FILE"),
+    parent === undefined ? undefined : await read(parent, "--parent"),
+  );
+  const clean = (text: string): string => withoutSecrets(text, context.progress);
+  for (const warning of warnings) context.progress.warn(clean(warning));
+  return {
+    type,
+    values: Object.fromEntries(Object.entries(values).map(([name, value]) => [name, clean(value)])),
+    warnings: warnings.map(clean),
+    parent: parent && realPath(resolve(context.directory, parent)),
+  };
+}

@@ -1,0 +1,188 @@
+// `handoff`: the seam, the facts of the other workflows, and the order in which things are written.
+import { mkdirSync } from "node:fs";
+import { createBean } from "../../beans/create.ts";
+import { isClosed } from "../../beans/fields.ts";
+import { listFiles } from "../../beans/folder.ts";
+import { listItem } from "../../beans/markdown.ts";
+import { findStore, readAllBeans, type Store } from "../../beans/store.ts";
+import { topOrHere } from "../../git/locate.ts";
+import { findRepository, withRepositoryLock } from "../../git/repository.ts";
+import { pull, push } from "../../ledger/exchange.ts";
+import { type Ledger, ledgerOf } from "../../ledger/ledger.ts";
+import { heldError, sendSnapshots } from "../../ledger/snapshot/send.ts";
+import { currentActor, heldRelays } from "../../relay/acting.ts";
+import { type Composed, compose, fieldsOfEarlier, firstGiven, type Request } from "../../resume/compose.ts";
+import { handoffMarkdown, writeHandoffFile } from "../../resume/document.ts";
+import type { Payload, Seam } from "../../resume/events.ts";
+import { keepState, recordHandoff } from "../../resume/leave.ts";
+import { readHandoffs } from "../../resume/mailbox.ts";
+import { detectSeam, namesHere } from "../../resume/seam.ts";
+import { BatonError, isKind, stop } from "../../system/error.ts";
+import { isInside } from "../../system/files.ts";
+import { redact } from "../../system/redact.ts";
+import { oneLine, shellWord } from "../../system/text.ts";
+import { beanFor } from "../bean-lookup.ts";
+import type { Invocation } from "../command.ts";
+import { factsOf } from "./facts.ts";
+
+export interface Leaving extends Request {
+  bean: string | undefined;
+  related: readonly string[];
+  yes: boolean;
+  push: boolean;
+  dryRun: boolean;
+  folder: string;
+}
+
+export interface Left {
+  /** Null in a dry run. */
+  path: string | null;
+  payload: Payload;
+  markdown: string;
+  event: string | null;
+  /** Why `--push` did not send it all. */
+  failure?: BatonError | undefined;
+}
+
+export async function leaveHandoff(leaving: Leaving, context: Invocation): Promise<Left> {
+  const { progress } = context;
+  const [repository, store] = [await findRepository(context), findStore(context)];
+  const ids = store
+    ? listFiles(store.root).flatMap(({ id }) => [id, id.slice(id.startsWith(store.prefix) ? store.prefix.length : 0)])
+    : [];
+  const composed = compose(leaving, { progress, ids });
+  const { task, summary, detail, slug } = composed;
+  function finish(payload: Payload): Omit<Left, "event"> {
+    const markdown = handoffMarkdown({ handoff: payload, summary, detail }, topOrHere(context.directory));
+    return {
+      path: leaving.dryRun ? null : writeHandoffFile(markdown, { folder: leaving.folder, slug, now: context.now() }),
+      payload,
+      markdown,
+    };
+  }
+  if (repository === undefined || store === undefined || !isInside(repository.top, store.root)) {
+    progress.warn(
+      `there is no ${repository ? "bean store in this repository" : "git repository here"}, so the anchor was skipped: only the file is written`,
+    );
+    return { ...finish({ schema_version: 1, task, ...composed.fields }), event: null };
+  }
+  const ledger = await ledgerOf(repository);
+  const actor = await currentActor(ledger);
+  const names = await namesHere(repository);
+  const related = [];
+  for (const input of leaving.related) related.push((await beanFor(context, input)).id);
+  const found = await resolveSeam({ ledger, store, context }, { leaving, composed, names });
+  // A folder that cannot be made must stop this before anything else is written.
+  if (!leaving.dryRun) mkdirSync(leaving.folder, { recursive: true });
+  const bean =
+    found.anchor !== undefined
+      ? await beanFor(context, found.anchor)
+      : leaving.dryRun
+        ? undefined
+        : await mint(store, composed, context);
+  const others = [...new Set([...related, ...found.inPlay])].filter((id) => id !== bean?.id);
+  const seam: Seam = {
+    anchor_bead: bean?.id ?? `handoff: ${slug}`,
+    resolution: found.resolution,
+    ...(others.length > 0 && { related: others }),
+  };
+  const facts = bean && (await factsOf(ledger, store, bean));
+  if (facts && isClosed(facts.assumed.status))
+    progress.warn(`${bean?.id} is ${facts.assumed.status}, so resuming will stop and ask`);
+  const earlier = bean && (await readHandoffs(ledger, bean.id)).at(-1)?.message.payload.handoff;
+  const sources = [
+    composed.fields,
+    facts?.fields ?? {},
+    fieldsOfEarlier(earlier, task.one_sentence),
+    { references: facts?.references },
+  ];
+  const fields = firstGiven(sources, progress);
+  const { head, state } = await keepState(ledger, { branch: names[0], slug, dryRun: leaving.dryRun });
+  const payload: Payload = { schema_version: 1, seam, task, state, ...fields };
+  if (leaving.dryRun || bean === undefined || facts === undefined) return { ...finish(payload), event: null };
+  const links = found.resolution === "minted" && others.length > 0 ? { discovered_from: others } : {};
+  const event = await recordHandoff(
+    ledger,
+    { bean: bean.id, actor },
+    { handoff: payload, summary, detail, slug, head, assumed: facts.assumed, ...links },
+  );
+  const left = { ...finish(payload), event };
+  if (leaving.push) return { ...left, failure: await send(ledger, left) };
+  if (ledger.remote !== undefined) progress.say("The handoff is only on this machine until `baton sync`.");
+  return left;
+}
+
+async function resolveSeam(
+  { ledger, store, context }: { ledger: Ledger; store: Store; context: Invocation },
+  { leaving, composed, names }: { leaving: Leaving; composed: Composed; names: readonly string[] },
+): Promise<{ anchor: string | undefined; resolution: Seam["resolution"]; inPlay: string[] }> {
+  const claimed = (await heldRelays(ledger)).map(({ id }) => id);
+  const { beans } = readAllBeans(store);
+  const { anchor, inPlay, reason } = detectSeam({ claimed, names, beans, prefix: store.prefix });
+  if (leaving.bean !== undefined) return { anchor: leaving.bean, resolution: "explicit", inPlay };
+  const resolution = anchor === undefined ? "minted" : "detected-spine";
+  const title =
+    anchor === undefined ? `handoff: ${composed.slug}` : beans.find(({ id }) => id === anchor)?.document.fields.title;
+  const proposal = oneLine(`${anchor ?? "a new bean"}${title ? `, "${title}"` : ""} (${reason})`);
+  const agreed =
+    leaving.yes ||
+    leaving.dryRun ||
+    (context.json ? undefined : await context.confirm(`Anchor this handoff to ${proposal}?`));
+  if (agreed) {
+    if (leaving.yes || leaving.dryRun) context.progress.say(`The seam is ${proposal}.`);
+    return { anchor, resolution, inPlay };
+  }
+  const again = [
+    "baton",
+    ...context.words.map((word) =>
+      shellWord(redact(word, { personal: !word.includes("@") || word.includes(" ") }).text),
+    ),
+  ];
+  again.splice(again.includes("--") ? again.indexOf("--") : again.length, 0, "--yes");
+  throw stop(
+    "SEAM_UNCONFIRMED",
+    agreed === false
+      ? "you did not confirm the seam, so nothing was written"
+      : `the seam would be ${proposal}, and nothing is written until that is confirmed`,
+    {
+      hint: `to choose another, give its id before the sentence${agreed === false ? "" : `; to accept it, run \`${again.join(" ")}\``}`,
+      facts: {
+        proposal: {
+          anchor_bead: anchor ?? null,
+          title,
+          resolution,
+          related: inPlay.filter((id) => id !== anchor),
+          reason,
+        },
+        command: again.join(" "),
+      },
+    },
+  );
+}
+
+function mint(store: Store, { slug, task }: Composed, context: Invocation): ReturnType<typeof createBean> {
+  return createBean(
+    store,
+    {
+      title: `handoff: ${slug}`,
+      type: "task",
+      status: "todo",
+      body: `## Acceptance Criteria\n\n${listItem(task.one_sentence)}`,
+    },
+    context,
+  );
+}
+
+async function send(ledger: Ledger, { path, payload }: Left): Promise<BatonError | undefined> {
+  if (ledger.remote === undefined) ledger.context.progress.warn("there is no remote to push to");
+  const facts = { path, payload };
+  try {
+    await withRepositoryLock(ledger.repository, () => pull(ledger).then(() => push(ledger)));
+    const checkpoint = payload.state?.checkpoint;
+    return heldError((await sendSnapshots(ledger, { allow: [], only: checkpoint ? [checkpoint] : [] })).held, facts);
+  } catch (error) {
+    if (!isKind(error, "unreachable")) throw error;
+    const hint = "the handoff is written, and `baton sync` sends it once the remote answers";
+    return new BatonError(error.code, error.message, { kind: "unreachable", details: error.details, hint, facts });
+  }
+}

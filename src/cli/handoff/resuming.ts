@@ -1,0 +1,60 @@
+// `resume`, which `handoff --resume` is too.
+import { isClosed } from "../../beans/fields.ts";
+import { openStore } from "../../beans/store.ts";
+import { openLedger } from "../../ledger/ledger.ts";
+import { currentActor } from "../../relay/acting.ts";
+import { type Resumed, resume } from "../../resume/resume.ts";
+import type { Context } from "../../system/context.ts";
+import { stop } from "../../system/error.ts";
+import { oneLine } from "../../system/text.ts";
+import { beanFor } from "../bean-lookup.ts";
+import { flag, option, type Values } from "../command.ts";
+import { atMostOne } from "../exclusive.ts";
+import type { Terminal } from "../terminal.ts";
+import { filled } from "../values.ts";
+import { factsOf, relayOf } from "./facts.ts";
+
+export const WAYS_ON = {
+  reopen: flag("Resume although the bean is closed or gone, and reopen it"),
+  reanchor: option("Move the handoff to this open bean, and resume", { value: "ID", read: filled }),
+  abandon: flag("Drop the handoff, and restore nothing"),
+};
+
+export async function runResume(
+  input: string | undefined,
+  ways: Values<typeof WAYS_ON>,
+  context: Context,
+): Promise<Resumed> {
+  atMostOne(ways, ["reopen", "reanchor", "abandon"]);
+  const ledger = await openLedger(context);
+  const bean = ways.reanchor === undefined ? undefined : await beanFor(context, ways.reanchor);
+  const claim = bean && (await relayOf(ledger, bean.id))?.claim;
+  if (bean && (isClosed(bean.document.fields.status) || claim?.own === false)) {
+    throw stop(
+      "DRIFT",
+      `${bean.id} is ${claim ? "held by someone else" : bean.document.fields.status}, so the handoff cannot move there`,
+      {
+        hint: "name an open bean, or make one with `baton create`",
+      },
+    );
+  }
+  return resume(ledger, {
+    input,
+    actor: await currentActor(ledger),
+    reopen: ways.reopen,
+    abandon: ways.abandon,
+    reanchor: bean && { id: bean.id, assumed: (await factsOf(ledger, openStore(context), bean)).assumed },
+    relayOf: (id) => relayOf(ledger, id),
+  });
+}
+
+export function resumedText({ bean, how, payload: { task, state }, markdown }: Resumed, terminal: Terminal): string {
+  if (how === "abandoned") return `Abandoned the handoff on ${oneLine(bean)}.`;
+  return [
+    `Task: ${oneLine(task.one_sentence)}`,
+    `Deliverable: ${task.deliverable}`,
+    `Bean: ${oneLine(bean)}${state?.branch ? `, on the branch ${state.branch}` : ""}${state?.uncommitted ? ", with its uncommitted files" : ""}`,
+    "",
+    terminal.markdown(markdown),
+  ].join("\n");
+}

@@ -1,0 +1,98 @@
+import { BatonError } from "../system/error.ts";
+import { oneLine, plural, truncate } from "../system/text.ts";
+import { sortBlockers } from "./blockers.ts";
+import { readForm } from "./read.ts";
+import type { Problem } from "./read-text.ts";
+import { FORMS, type Form, type FormType, isNone, plainName, type Values } from "./types.ts";
+
+export interface Source {
+  text: string;
+  /** The file's name, or `stdin`. */
+  name: string;
+}
+
+export interface Checked {
+  values: Values;
+  warnings: string[];
+}
+
+/** The form's values once its rules are applied. `parent` is a program's Task Brief. */
+export function checkForm(type: FormType, source: Source, parent?: Source): Checked {
+  const form = FORMS[type];
+  const { entries, problems } = readForm(form, source);
+  const values: Values = {};
+  const lines = new Map<string, number>();
+  for (const { field, value, line } of entries) {
+    const { name, values: choices } = field;
+    const choice = choices?.find((each) => plainName(each) === plainName(value) && !/[\n(]/.test(value));
+    if (lines.has(name))
+      problems.push({ line, message: `${name} is given twice; it is also on line ${lines.get(name)}` });
+    else if (choices && !choice && value !== "" && !(field.when && isNone(value))) {
+      problems.push({
+        line,
+        message: `${name} is "${truncate(oneLine(value), 60)}", and must be one of ${choices.join(", ")}`,
+      });
+    }
+    lines.set(name, lines.get(name) ?? line);
+    if (value !== "" && !(choices && field.when && isNone(value))) values[name] = choice ?? value;
+  }
+  const checked = { values, warnings: [] };
+  const at = (name: string, message: string): number =>
+    problems.push({ line: lines.get(name) ?? source.text.trimEnd().split("\n").length, message });
+  if (parent !== undefined) inheritApproval(checked, parent, at);
+  for (const { name, when } of form.fields.filter((field) => values[field.name] === undefined)) {
+    const [other = "", ...calling] = when ?? [];
+    if (when !== undefined && !calling.includes(values[other] ?? "")) continue;
+    const why = when ? `, and is required when ${other} is ${values[other]}` : "";
+    at(
+      name,
+      lines.has(name) ? `${name} is empty${why}; write none if there is nothing to say` : `${name} is missing${why}`,
+    );
+  }
+  if (type === "review-verdict" && values.Blockers !== undefined) applyBlockerContract(checked, at);
+  if (problems.length > 0) throw invalid(form, source, problems);
+  return checked;
+}
+
+function inheritApproval({ values }: Checked, parent: Source, at: (name: string, message: string) => void): void {
+  const program = checkForm("task-brief", parent).values;
+  if (program["Task Type"] !== "program") {
+    throw new BatonError(
+      "INVALID_FORM",
+      `${parent.name} is a Task Brief of type ${program["Task Type"]}, and no program's`,
+      {
+        hint: "give --parent the brief whose Task Type is program",
+      },
+    );
+  }
+  if (program.Approval !== "granted" && values.Approval === "granted")
+    at("Approval", `Approval is granted, but in ${parent.name} it is still pending`);
+  values.Approval = program.Approval ?? "pending";
+}
+
+function applyBlockerContract({ values, warnings }: Checked, at: (name: string, message: string) => void): void {
+  const { blockers, nonBlockers, demoted } = sortBlockers(values.Blockers ?? "", values["Non-blockers"] ?? "");
+  Object.assign(values, { Blockers: blockers, "Non-blockers": nonBlockers });
+  for (const { title, lacks } of demoted) {
+    warnings.push(
+      `the blocker "${truncate(title, 60)}" has no ${lacks.join(" or ")}, so it moves to Non-blockers as needs confirmation`,
+    );
+  }
+  if (values.Verdict === "pass" && !isNone(blockers)) at("Verdict", "Verdict is pass, but a blocker stands");
+  if (values.Verdict === "fail" && isNone(blockers)) warnings.push("Verdict is fail, but no blocker stands");
+}
+
+function invalid(form: Form, { name }: Source, found: readonly Problem[]): BatonError {
+  const problems = found.toSorted((a, b) => a.line - b.line);
+  const lines = problems.map(({ line, message }) => `${name}:${line}: ${message}`);
+  const [only, another] = lines;
+  return new BatonError(
+    "INVALID_FORM",
+    another === undefined ? (only ?? "") : `the ${form.title} has ${plural(lines.length, "problem")}`,
+    {
+      details: another === undefined ? [] : lines,
+      hint: `its fields are ${form.fields.map((field) => field.name).join(", ")}; indent any further lines of a value`,
+      facts: { problems },
+    },
+  );
+}

@@ -1,0 +1,139 @@
+// Where forms are kept: ROOT/SESSION/NAME.md.
+import { existsSync, lstatSync, mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { slugOf } from "../beans/name.ts";
+import type { Context } from "../system/context.ts";
+import { BatonError, usageError } from "../system/error.ts";
+import { isInside, namesIn, realPath, writeAtomically } from "../system/files.ts";
+import { withLock } from "../system/lock.ts";
+import { redact } from "../system/redact.ts";
+import { sha256 } from "../system/token.ts";
+import { FORM_TYPES, FORMS, type FormType } from "./types.ts";
+
+export interface SavedForm {
+  path: string;
+  session: string;
+  type: FormType;
+  slug: string;
+  /** A checkpoint's. */
+  number?: number;
+  modified: number;
+}
+
+export interface Saving {
+  type: FormType;
+  text: string;
+  session: string;
+  slug: string | undefined;
+  cycle: string | undefined;
+  /** What to make a slug from, where the folder has no Task Brief. */
+  fallback: string | undefined;
+  /** The program's brief, whose name a downstream one must not take. */
+  parent: string | undefined;
+}
+
+export const DEFAULT_SESSION = "default";
+const CYCLE = /-[a-z]\d+$/;
+
+export function formsRoot({ settings }: Context): string {
+  const harness = join(settings.userHome, "logs/opencode-harness");
+  return (
+    settings.formsFolder ?? join(existsSync(harness) ? harness : join(settings.userHome, "logs/baton"), "handoffs")
+  );
+}
+
+/** Oldest first. The earlier versions that were kept beside a form are not listed. */
+export function savedForms(root: string, only?: string): SavedForm[] {
+  const sessions = only === undefined ? namesIn(root) : [only];
+  const forms = sessions.flatMap((session) =>
+    namesIn(join(root, session)).flatMap((name): SavedForm[] => {
+      const path = join(root, session, name);
+      const status = lstatSync(path, { throwIfNoEntry: false });
+      if (!name.endsWith(".md") || /\.earlier-\d+\.md$/.test(name) || !status?.isFile()) return [];
+      return [{ path, session, ...partsOf(name.slice(0, -3), readFileSync(path, "utf8")), modified: status.mtimeMs }];
+    }),
+  );
+  return forms.sort((a, b) => a.modified - b.modified || (a.number ?? 0) - (b.number ?? 0));
+}
+
+/** Returns the path, whether anything was written, and where an earlier version went. */
+export function saveForm(
+  context: Context,
+  saving: Saving,
+): Promise<{ path: string; slug: string; saved: boolean; kept?: string }> {
+  const { type, text, session } = saving;
+  const root = formsRoot(context);
+  for (const [flag, value] of Object.entries({ session, slug: saving.slug, cycle: saving.cycle }))
+    requireName(flag, value);
+  const folder = join(root, session);
+  mkdirSync(root, { recursive: true });
+  if (existsSync(folder) && !isInside(realPath(root), realPath(folder))) {
+    throw new BatonError("FILE_ERROR", `${folder} is a link that leads out of ${root}`, {
+      hint: "give another --session",
+    });
+  }
+  return withLock(join(context.settings.cacheHome, `forms-${sha256(realPath(root)).slice(0, 16)}.lock`), () => {
+    const forms = savedForms(root, session);
+    const slug = chooseSlug(saving, forms);
+    const own = forms.filter((form) => form.type === type && form.slug === slug);
+    const same = own.findLast(({ path }) => readFileSync(path, "utf8") === text);
+    if (same !== undefined) return { path: same.path, slug, saved: false };
+    const number =
+      type === "checkpoint" ? `-${own.reduce((most, form) => Math.max(most, form.number ?? 0), 0) + 1}` : "";
+    const path = join(folder, `${slug}${FORMS[type].suffix}${number}.md`);
+    const earlier = forms.find((form) => form.path === path);
+    if (earlier !== undefined && earlier.type !== type) {
+      throw new BatonError("EXISTS", `${path} is a ${FORMS[earlier.type].title}`, { hint: "give another --slug" });
+    }
+    const kept = earlier && keepBeside(path);
+    writeAtomically(path, text, { mode: 0o644 });
+    return { path, slug, saved: true, ...(kept && { kept }) };
+  });
+}
+
+function chooseSlug({ type, slug, cycle, fallback, parent }: Saving, forms: readonly SavedForm[]): string {
+  const briefs = forms.filter((form) => form.type === "task-brief" && realPath(form.path) !== parent);
+  const inherited = briefs.at(-1)?.slug;
+  const made = fallback && (slugOf(fallback.replaceAll("[redacted]", "").replace(/\s+/g, " "), 50) || "task");
+  const stem = slug ?? (cycle ? inherited?.replace(CYCLE, "") : inherited) ?? made;
+  if (stem) return cycle === undefined || stem.endsWith(`-${cycle}`) ? stem : `${stem}-${cycle}`;
+  throw usageError(
+    `there is no Task Brief in this session to name the ${FORMS[type].title} after`,
+    "give --slug, or save the brief first",
+  );
+}
+
+function keepBeside(path: string): string {
+  const earlier = readFileSync(path);
+  for (let number = 1; ; number++) {
+    const kept = path.replace(/\.md$/, `.earlier-${number}.md`);
+    if (lstatSync(kept, { throwIfNoEntry: false }) !== undefined) continue;
+    writeAtomically(kept, earlier);
+    return kept;
+  }
+}
+
+/** The title decides, since a brief's slug may itself end in `-review`. Another tool's files have only their names. */
+function partsOf(stem: string, text: string): Pick<SavedForm, "type" | "slug" | "number"> {
+  const [, base = stem, number] = /^(.*-checkpoint)-(\d+)$/.exec(stem) ?? [];
+  const isBrief = text.startsWith(`# ${FORMS["task-brief"].title}\n`);
+  const type = (!isBrief && FORM_TYPES.findLast((each) => base.endsWith(FORMS[each].suffix))) || "task-brief";
+  if (type === "task-brief") return { type, slug: stem };
+  return { type, slug: base.slice(0, -FORMS[type].suffix.length), ...(number && { number: Number(number) }) };
+}
+
+export function requireName(flag: string, value: string | undefined): void {
+  if (value === undefined) return;
+  if (redact(value).kinds.length > 0)
+    throw usageError(`the ${flag} seems to hold a secret, and would be part of a file's name`, "give another");
+  if (
+    /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]*$/u.test(value) &&
+    !/\.\.|\.earlier-/.test(value) &&
+    Buffer.byteLength(value) <= 100
+  )
+    return;
+  throw usageError(
+    `the ${flag} "${value}" cannot be part of a file's name`,
+    "use up to 100 letters, digits, dashes, underscores and single dots",
+  );
+}

@@ -1,0 +1,75 @@
+import { indented, listItem } from "../beans/markdown.ts";
+import { BatonError } from "../system/error.ts";
+import { inert } from "../system/text.ts";
+import { readYaml } from "../system/yaml.ts";
+import { readText, type Written } from "./read-text.ts";
+import { type Form, fieldNamed } from "./types.ts";
+
+/** `name` is the file's, or `stdin`. */
+export function readForm(form: Form, { text, name }: { text: string; name: string }): Written {
+  const { content, language } = unwrapped(inert(text).replaceAll("\u00a0", " "));
+  const isData = /\.(?:json|ya?ml)$/i.test(name) || /^(?:json|ya?ml)$/i.test(language) || /^\s*\{/.test(content);
+  // Most markdown forms parse as YAML too, but YAML would drop whatever follows a #. So it needs a sign of its own.
+  const looksLikeYaml =
+    /^\s*---\n|^[^\s#*-][^:\n]*: +(?:[|>][+-]?$|["'[{])|^[a-z]+_[a-z_]+:|^\s+- \w+:.*\n\s+\w+:/m.test(content) &&
+    !/[^\s"'] #\S|^\s*(?:##|\*\*)/m.test(content);
+  if (!isData && !looksLikeYaml) return readText(form, content);
+  try {
+    const data = /^\s*\{/.test(content) ? readYaml(content.replaceAll("\t", " "), name) : readYaml(content, name);
+    if (isMap(data)) return readData(form, data, content);
+    if (isData) return { entries: [], problems: [{ line: 1, message: "it is not a map from fields to values" }] };
+  } catch (error) {
+    if (isData || !(error instanceof BatonError)) throw error;
+  }
+  return readText(form, content);
+}
+
+/** A form that is one fenced block, as a chat gives it. The fences become blank, so that lines keep their numbers. */
+function unwrapped(text: string): { content: string; language: string } {
+  const [, above, , language = "", inner] = /^(\s*)(`{3,})(\w*)\n([\s\S]*)\n\2\s*$/.exec(text) ?? [];
+  const content = inner === undefined ? text : `${above}\n${inner}`;
+  const margin = content
+    .split("\n")
+    .reduce((least, line) => (line.trim() === "" ? least : Math.min(least, line.search(/\S/))), 16);
+  return { content: content.replace(new RegExp(`^[ \\t]{${margin}}`, "gm"), ""), language };
+}
+
+function readData(form: Form, data: Record<string, unknown>, text: string): Written {
+  const written: Written = { entries: [], problems: [] };
+  const lines = text.split("\n");
+  for (const [key, value] of Object.entries(data)) {
+    const line =
+      Math.max(
+        0,
+        lines.findIndex((each) => new RegExp(`(?:^|[{,])\\s*["']?${RegExp.escape(key)}["']?\\s*:`).test(each)),
+      ) + 1;
+    const field = fieldNamed(form, key);
+    if (field !== undefined) written.entries.push({ field, line, value: textOf(value) });
+    else written.problems.push({ line, message: `"${key}" is not a field of a ${form.title}` });
+  }
+  return written;
+}
+
+function textOf(value: unknown): string {
+  if (Array.isArray(value)) return value.map((item) => listItem(itemOf(item))).join("\n") || "none";
+  return isMap(value) ? listItem(itemOf(value)) : inert(String(value ?? "")).trim();
+}
+
+/** A map's first value leads, if its key only says that it is the title, and the rest stand under it. */
+function itemOf(item: unknown): string {
+  if (!isMap(item)) return textOf(item);
+  const entries = Object.entries(item).map(([key, value]) => ({ key, text: textOf(value) }));
+  const title = entries.find(({ key }) => /^(?:title|summary|issue|description|name|blocker|text)$/i.test(key));
+  const parts = entries
+    .filter((entry) => entry !== title)
+    .map(({ key, text }) => {
+      const label = /^(?:evidence|impact|alternative)$/.test(key) ? key[0]?.toUpperCase() + key.slice(1) : key;
+      return text.startsWith("- ") ? `${label}:\n${indented(text)}` : `${label}: ${text}`;
+    });
+  const [first = "", ...rest] = title ? [title.text, ...parts] : parts;
+  return [first, ...rest.map(listItem)].join("\n");
+}
+
+function isMap(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

@@ -1,0 +1,23 @@
+import formText from "../../templates/form.md" with { type: "text" };
+import { indented } from "../beans/markdown.ts";
+import { sealed } from "../beans/sections.ts";
+import { fillTemplate } from "../system/template.ts";
+import { inert } from "../system/text.ts";
+import { FORMS, type FormType, type Values } from "./types.ts";
+
+/** The one way in which a form is written. With `blanks`, a field that has no value is there to be filled in. */
+export function formMarkdown(
+  type: FormType,
+  values: Values,
+  { top, blanks = false }: { top: string; blanks?: boolean },
+): string {
+  const { title, fields } = FORMS[type];
+  const shown = fields.flatMap(({ name, values: choices, when }) => {
+    const value = inert(values[name] ?? "").trim() || (blanks ? (when ? "" : (choices?.join(" | ") ?? "")) : undefined);
+    if (value === undefined) return [];
+    // Every further line is indented, so that no value can pass for a field.
+    const isBlock = value.includes("\n") || /^(?:[-*+] |\d+[.)] |```|~~~)/.test(value);
+    return { name, value: isBlock ? `\n${indented(sealed(value).trimEnd())}` : value && ` ${value}` };
+  });
+  return `${fillTemplate({ name: "form.md", text: formText }, { title, fields: shown }, top)}\n`;
+}

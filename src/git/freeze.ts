@@ -1,0 +1,70 @@
+// The working tree and the index as git trees, read through a copy of the index so that the real one is untouched.
+import { copyFileSync, statSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { unlessMissing } from "../system/files.ts";
+import { withScratch } from "../system/scratch.ts";
+import { resolveAll } from "./objects.ts";
+import type { Repository } from "./repository.ts";
+import { type GitOptions, git, gitList, type Place, tryGit } from "./run.ts";
+
+export interface Frozen {
+  /** Undefined before the first commit. */
+  head: string | undefined;
+  /** HEAD's tree, or the empty one. */
+  headTree: string;
+  indexTree: string;
+  /** Every file that is not ignored, as git would commit it. */
+  tree: string;
+}
+
+/** Settings that would write beside the real index, refuse a file, or run a program. */
+export const APART = [
+  "core.splitIndex=false",
+  "core.safecrlf=false",
+  "core.fsmonitor=false",
+  "core.hooksPath=/dev/null",
+].flatMap((setting) => ["-c", setting]);
+
+export function freeze(repository: Repository): Promise<Frozen> {
+  const { progress } = repository.context;
+  return withIndexCopy(repository, async (apart) => {
+    const [[head, committed], staged, untracked] = await Promise.all([
+      resolveAll(repository, ["HEAD", "HEAD^{tree}"]),
+      tryGit(repository, [...APART, "write-tree"], apart),
+      gitList(repository, [...APART, "ls-files", "--others", "--exclude-standard", "-z"]),
+    ]);
+    const nested = untracked.filter((path) => path.endsWith("/"));
+    for (const path of nested) progress.warn(`${path} is a repository of its own, and is left out`);
+    if (staged.exitCode !== 0) progress.warn("the index has unmerged files, so what is staged is not kept apart");
+    const input = [":/", ...nested.map((path) => `:(top,literal,exclude)${path.slice(0, -1)}`)].join("\0");
+    await git(repository, [...APART, "add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"], {
+      ...apart,
+      input,
+    });
+    const headTree = committed ?? (await emptyTree(repository));
+    const indexTree = staged.exitCode === 0 ? staged.stdout.toString().trim() : headTree;
+    return { head, headTree, indexTree, tree: await git(repository, [...APART, "write-tree"], apart) };
+  });
+}
+
+export function isClean({ headTree, indexTree, tree }: Frozen): boolean {
+  return tree === headTree && indexTree === headTree;
+}
+
+export function emptyTree(place: Place): Promise<string> {
+  return git(place, ["mktree"], { input: "" });
+}
+
+/** `work` gets the options that aim git at the copy. */
+export function withIndexCopy<T>(repository: Repository, work: (apart: GitOptions) => Promise<T>): Promise<T> {
+  return withScratch(repository.context, (folder) => {
+    const [index, copy] = [join(repository.gitDirectory, "index"), join(folder, "index")];
+    unlessMissing(() => {
+      // Git distrusts its record of any file that is as new as the index, so the copy must not look newer.
+      const { mtime } = statSync(index);
+      copyFileSync(index, copy);
+      utimesSync(copy, mtime, mtime);
+    });
+    return work({ environment: { GIT_INDEX_FILE: copy } });
+  });
+}

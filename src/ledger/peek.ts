@@ -1,0 +1,25 @@
+import { locateGit } from "../git/locate.ts";
+import { readConfig } from "../system/config.ts";
+import type { Context } from "../system/context.ts";
+import { BatonError } from "../system/error.ts";
+import { folderOf, refsPrefix } from "./layout.ts";
+
+/** Whether the local ledger has any of these subjects. It costs one small process, and loads none of the ledger's code. */
+export async function hasAnySubject(context: Context, subjects: readonly string[]): Promise<boolean> {
+  const top = locateGit(context.directory)?.top;
+  if (top === undefined || Bun.which("git", { PATH: context.childEnvironment.PATH ?? "" }) === null) return false;
+  try {
+    const ref = `${refsPrefix(context, await readConfig(context, top))}ledger`;
+    const stdin = Buffer.from(subjects.map((subject) => `${ref}:${folderOf(subject)}\n`).join(""));
+    const { stdout } = Bun.spawnSync(["git", "cat-file", "--batch-check=%(objecttype)"], {
+      cwd: top,
+      env: context.childEnvironment,
+      stdin,
+    });
+    return /^tree$/m.test(stdout.toString());
+  } catch (error) {
+    if (!(error instanceof BatonError)) throw error;
+    context.progress.warn(`the ledger was not read: ${error.message}`);
+    return false;
+  }
+}

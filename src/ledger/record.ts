@@ -1,0 +1,42 @@
+// How a workflow that decides nothing by a push writes and reads its events. They stay here until something syncs.
+import * as v from "valibot";
+import { withRepositoryLock } from "../git/repository.ts";
+import { signersOf } from "../identity/trust.ts";
+import type { Context } from "../system/context.ts";
+import { type Draft, makeEntry } from "./draft.ts";
+import { type Entry, shortEventId } from "./event.ts";
+import { append, type Ledger } from "./ledger.ts";
+import { readSubject } from "./read.ts";
+
+export type Drafted = Omit<Draft, "subject" | "seen">;
+
+export function record(ledger: Ledger, subject: string, draft: Drafted): Promise<Entry> {
+  return withRepositoryLock(ledger.repository, async () => {
+    const entry = await makeEntry(ledger.context, { ...draft, subject, seen: await readSubject(ledger, subject) });
+    await append(ledger, [entry]);
+    return entry;
+  });
+}
+
+/** An entry whose type and payload have passed a workflow's schema. */
+export type Typed<Act> = Omit<Entry, "type" | "payload"> & Act;
+
+/** The entries of the schema's types that count. A malformed one, or one with only false signatures, is set aside. */
+export function typedEvents<Act extends { type: string }>(
+  context: Context,
+  entries: readonly Entry[],
+  schema: v.GenericSchema<unknown, Act> & { options: readonly { entries: { type: { literal: string } } }[] },
+): Typed<Act>[] {
+  const types = new Set(schema.options.map((option) => option.entries.type.literal));
+  return entries.flatMap((entry) => {
+    if (!types.has(entry.type)) return [];
+    const result = v.safeParse(schema, entry);
+    const isFalse = entry.signatures.length > 0 && signersOf(entry).length === 0;
+    if (result.success && !isFalse) return { ...entry, ...result.output };
+    const problem = result.issues
+      ? `${v.getDotPath(result.issues[0])}: ${result.issues[0].message}`
+      : "its signature does not fit it";
+    context.progress.warn(`set aside event ${shortEventId(entry.id)} of ${entry.subject}: ${problem}`);
+    return [];
+  });
+}

@@ -1,0 +1,81 @@
+// What in a snapshot should not leave the machine unasked.
+import { readBlobs } from "../../git/objects.ts";
+import { git, gitList, type Place } from "../../git/run.ts";
+import { redact } from "../../system/redact.ts";
+import { decodeText } from "../../system/text.ts";
+
+export interface Hazard {
+  path: string;
+  reason: string;
+}
+
+const LARGEST = 50 * 1024 * 1024;
+const BATCH_BYTES = 64 * 1024 * 1024;
+const PROGRAM = /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kts?|swift|c|h|cc|cpp|hpp|cs|php|scala|exs?|lua|dart|vue|svelte)$/;
+
+/** Looks at every file, in any commit of `commit`, that `known` (revisions for `--not`) does not already reach. */
+export async function hazardsIn(place: Place, commit: string, known: readonly string[]): Promise<Hazard[]> {
+  const listing = await git(place, [
+    "rev-list",
+    "--objects",
+    "--boundary",
+    "--ignore-missing",
+    commit,
+    "--not",
+    ...known,
+  ]);
+  const bases = [...listing.matchAll(/^-(\w+)$/gm)].map(([, id]) => id);
+  const named = listing.split("\n").filter((line) => /^\w+ ./.test(line));
+  const records = await gitList(
+    place,
+    ["cat-file", "--batch-check=%(objecttype) %(objectname) %(objectsize) %(rest)"],
+    { input: named.map((line) => `${line}\n`).join("") },
+  );
+  const blobs = records.flatMap((record) => {
+    const [, id, size, path = ""] = /^blob (\w+) (\d+) (.*)/.exec(record) ?? [];
+    return id === undefined ? [] : { id, size: Number(size), path };
+  });
+  const hazards = blobs.filter(({ size }) => size > LARGEST).map(({ path }) => ({ path, reason: "is over 50 MiB" }));
+  for (const batch of batches(blobs.filter(({ size }) => size <= LARGEST))) {
+    const contents = await readBlobs(
+      place,
+      batch.map(({ id }) => id),
+    );
+    for (const [index, { path }] of batch.entries()) {
+      const secrets = secretsIn(path, contents[index]);
+      // A sample key that the remote already has, in a test for instance, is not added by editing its file.
+      const earlier =
+        secrets.length === 0
+          ? []
+          : await readBlobs(
+              place,
+              bases.map((base) => `${base}:${path}`),
+            );
+      const added = secrets.find(({ secret }) => !earlier.some((bytes) => bytes?.includes(secret)));
+      if (added !== undefined) hazards.push({ path, reason: `seems to hold a secret (${added.kind})` });
+    }
+  }
+  return [...new Map(hazards.map((hazard) => [hazard.path, hazard])).values()];
+}
+
+function secretsIn(path: string, bytes: Buffer | undefined): { kind: string; secret: string }[] {
+  const text = bytes === undefined ? "" : decodeText(bytes);
+  if (text.slice(0, 8000).includes("\0")) return [];
+  // In a program, `token = next()` is code. Only a literal that could be a credential counts there.
+  const isCode = ({ kind, secret }: { kind: string; secret: string }): boolean =>
+    PROGRAM.test(path) &&
+    (kind === "password"
+      ? !/^["'](?=.*\d)\S{6,}["']$/.test(secret)
+      : kind === "authorization header" && !/\d/.test(secret));
+  return redact(text).removed.filter((found) => !isCode(found));
+}
+
+function batches<T extends { size: number }>(items: readonly T[]): T[][] {
+  let total = 0;
+  return [
+    ...Map.groupBy(items, ({ size }) => {
+      total += size;
+      return Math.floor(total / BATCH_BYTES);
+    }).values(),
+  ];
+}

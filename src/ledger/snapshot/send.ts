@@ -1,0 +1,100 @@
+import { shortId } from "../../git/names.ts";
+import { listRemote, PUSH_OPTIONS, transferTimeout } from "../../git/remote.ts";
+import { complaint, git, tryGit } from "../../git/run.ts";
+import { BatonError, stop, usageError } from "../../system/error.ts";
+import { oneLine, plural } from "../../system/text.ts";
+import type { Ledger } from "../ledger.ts";
+import { type Hazard, hazardsIn } from "./screen.ts";
+import { localSnapshots, snapshotRef } from "./snapshot.ts";
+
+export interface Held {
+  snapshot: string;
+  files: Hazard[];
+}
+
+export interface Sending {
+  /** Ids, or their starts, of snapshots that may go whatever they hold. */
+  allow: readonly string[];
+  /** By default, every one in this clone. */
+  only?: readonly string[];
+}
+
+/** Parts `commits` into those that may leave and those that are held back. `known` is what the other side has. */
+export async function screenSnapshots(
+  ledger: Ledger,
+  commits: readonly string[],
+  { allow, known }: { allow: readonly string[]; known: readonly string[] },
+): Promise<{ free: string[]; held: Held[] }> {
+  const all = allow.length > 0 ? [...(await localSnapshots(ledger)), ...commits] : [];
+  const unknown = allow.find((prefix) => !all.some((commit) => commit.startsWith(prefix)));
+  if (unknown !== undefined)
+    throw usageError(`this clone has no snapshot ${unknown}`, "give the id that was printed when it was held back");
+  const allowed = commits.filter((commit) => allow.some((prefix) => commit.startsWith(prefix)));
+  const held = [];
+  for (const snapshot of commits.filter((commit) => !allowed.includes(commit))) {
+    const files = await hazardsIn(ledger.repository, snapshot, known);
+    if (files.length > 0) held.push({ snapshot, files });
+  }
+  const heldBack = new Set(held.map(({ snapshot }) => snapshot));
+  return { free: commits.filter((commit) => !heldBack.has(commit)), held };
+}
+
+/** Pushes the snapshots that the remote lacks, except those that are held back. */
+export async function sendSnapshots(
+  ledger: Ledger,
+  { allow, only }: Sending,
+): Promise<{ snapshots: string[]; held: Held[] }> {
+  const { repository, remote } = ledger;
+  const local = only ?? (await localSnapshots(ledger));
+  if (remote === undefined || local.length + allow.length === 0) return { snapshots: [], held: [] };
+  const { refs } = await listRemote(repository, remote, [snapshotRef(ledger, "*")]);
+  const lacking = local.filter((commit) => !refs.has(snapshotRef(ledger, commit)));
+  const known = [`--remotes=${remote.name}`, ...local.filter((commit) => !lacking.includes(commit)).slice(-200)];
+  const { free, held } = await screenSnapshots(ledger, lacking, { allow, known });
+  for (let start = 0; start < free.length; start += 200) {
+    const refspecs = free.slice(start, start + 200).map((commit) => `${commit}:${snapshotRef(ledger, commit)}`);
+    const outcome = await tryGit(repository, ["push", ...PUSH_OPTIONS, "--", remote.name, ...refspecs], {
+      timeout: transferTimeout(repository),
+    });
+    if (outcome.exitCode === 0) continue;
+    throw new BatonError("PUSH_REFUSED", `the remote did not take ${plural(refspecs.length, "snapshot")}`, {
+      kind: "unreachable",
+      details: complaint(outcome),
+      hint: "they are kept here, and `baton sync` tries again",
+    });
+  }
+  return { snapshots: free, held };
+}
+
+/** `again` is the command to which `--allow-snapshot` can be added. */
+export function heldError(held: readonly Held[], facts: object, again = "baton sync"): BatonError | undefined {
+  if (held.length === 0) return undefined;
+  const flags = held.map(({ snapshot }) => `--allow-snapshot ${snapshot.slice(0, 12)}`).join(" ");
+  const names = [...new Set(held.flatMap(({ files }) => files.map(({ path }) => oneLine(path))))];
+  return stop(
+    "SNAPSHOT_HELD",
+    `${plural(held.length, "snapshot")} stayed here because of ${names.slice(0, 5).join(", ")}; the events went`,
+    {
+      details: held.flatMap(({ snapshot, files }) =>
+        files.slice(0, 10).map(({ path, reason }) => oneLine(`${shortId(snapshot)}  ${path} ${reason}`)),
+      ),
+      hint: `if that may be published, run \`${again} ${flags}\`; if not, ignore or remove the file, record the work again, and \`baton sync --withhold-snapshot ${held[0]?.snapshot.slice(0, 12)}\``,
+      facts: { ...facts, held },
+    },
+  );
+}
+
+/** Stops offering snapshots that must never leave. Each stays in this clone, under a ref that nothing sends. */
+export async function withholdSnapshots(ledger: Ledger, prefixes: readonly string[]): Promise<void> {
+  const all = prefixes.length > 0 ? await localSnapshots(ledger) : [];
+  for (const prefix of prefixes) {
+    const [commit, another] = all.filter((each) => each.startsWith(prefix));
+    if (commit === undefined || another !== undefined)
+      throw usageError(
+        `${prefix} does not name one snapshot of this clone`,
+        "give the id that was printed when it was held back",
+      );
+    const input = `update refs/baton-local/snapshots/${commit} ${commit}\ndelete ${snapshotRef(ledger, commit)}\n`;
+    await git(ledger.repository, ["update-ref", "--stdin"], { input });
+  }
+}

@@ -1,0 +1,65 @@
+// A snapshot is a commit that a ref of its own keeps alive: PREFIX/snapshots/COMMIT.
+import { commitTree } from "../../git/commit.ts";
+import type { Frozen } from "../../git/freeze.ts";
+import { isObjectId, shortId } from "../../git/names.ts";
+import { resolve } from "../../git/objects.ts";
+import { fetchOnly } from "../../git/remote.ts";
+import { git, gitList } from "../../git/run.ts";
+import { shortActor } from "../../identity/actor-id.ts";
+import { BatonError } from "../../system/error.ts";
+import type { Ledger } from "../ledger.ts";
+
+export function snapshotRef({ prefix }: Ledger, commit: string): string {
+  return `${prefix}snapshots/${commit}`;
+}
+
+/** Commits a frozen tree on its HEAD, with the index as the last parent, as a stash has it. */
+export async function saveSnapshot(ledger: Ledger, frozen: Frozen, message: string): Promise<string> {
+  const { repository } = ledger;
+  const head = frozen.head === undefined ? [] : [frozen.head];
+  const index = await commitTree(repository, frozen.indexTree, { parents: head, message: `The index of: ${message}` });
+  return keepSnapshot(ledger, await commitTree(repository, frozen.tree, { parents: [...head, index], message }));
+}
+
+export async function keepSnapshot(ledger: Ledger, commit: string): Promise<string> {
+  await git(ledger.repository, ["update-ref", snapshotRef(ledger, commit), commit]);
+  return commit;
+}
+
+export async function readSnapshot(
+  { repository }: Ledger,
+  commit: string,
+): Promise<Pick<Frozen, "head" | "tree" | "indexTree">> {
+  const [tree = "", ...parents] =
+    (await git(repository, ["cat-file", "commit", commit])).split("\n\n")[0]?.match(/(?<=^(?:tree|parent) )\w+/gm) ??
+    [];
+  return { head: parents.at(-2), tree, indexTree: (await resolve(repository, `${parents.at(-1)}^{tree}`)) ?? tree };
+}
+
+export async function localSnapshots(ledger: Ledger): Promise<string[]> {
+  const names = await gitList(ledger.repository, ["for-each-ref", "--format=%(refname)", snapshotRef(ledger, "")]);
+  return names.map((name) => name.slice(snapshotRef(ledger, "").length)).filter(isObjectId);
+}
+
+/** Fetches the first of these snapshots that can be had, unless one is here. They must stand for the same thing. */
+export async function obtainSnapshot(
+  ledger: Ledger,
+  made: readonly { commit: string; actor: string }[],
+): Promise<string> {
+  const { repository, remote, context } = ledger;
+  for (const { commit } of made) if (await resolve(repository, `${commit}^{tree}`)) return commit;
+  for (const { commit } of remote === undefined || context.settings.offline ? [] : made) {
+    if (remote && (await fetchOnly(repository, remote, snapshotRef(ledger, commit))) === commit)
+      return keepSnapshot(ledger, commit);
+  }
+  const [{ commit, actor } = { commit: "", actor: "" }] = made;
+  const where =
+    remote === undefined || context.settings.offline ? "is not in this clone" : "is neither here nor on the remote";
+  throw new BatonError("SNAPSHOT_MISSING", `the snapshot ${shortId(commit)} ${where}`, {
+    kind: context.settings.offline ? "unreachable" : "error",
+    hint: context.settings.offline
+      ? "run it again without --offline, which fetches it"
+      : `${shortActor(actor)} has to run \`baton sync\` where it was made`,
+    facts: { snapshot: commit, made_by: actor },
+  });
+}

@@ -1,0 +1,56 @@
+// The handoff as people read it: one text for the file and for the bean's comment.
+import { closeSync, fchmodSync, mkdirSync, openSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import handoffText from "../../templates/handoff.md" with { type: "text" };
+import { code, fenced, inline, listItem } from "../beans/markdown.ts";
+import { asProse } from "../beans/sections.ts";
+import { systemCode } from "../system/error.ts";
+import { fillTemplate } from "../system/template.ts";
+import { formatTime } from "../system/time.ts";
+import type { Message } from "./events.ts";
+
+export type Content = Pick<Message["payload"], "handoff" | "summary" | "detail">;
+
+export function handoffMarkdown({ handoff, summary, detail }: Content, top: string): string {
+  const { seam, task, how_to_verify: verify } = handoff;
+  const list = (items: readonly string[] = []): string =>
+    items.map((item) => listItem(asProse(inline(item)))).join("\n");
+  const beans = seam
+    ? [`Bean ${code(seam.anchor_bead)}`, ...(seam.related ?? []).map((id) => `Related bean ${code(id)}`)]
+    : [];
+  const values = {
+    summary: summary && asProse(summary),
+    sentence: asProse(task.one_sentence),
+    report: task.deliverable === "report",
+    detail: detail && asProse(detail),
+    doNotTouch: list(handoff.do_not_touch),
+    outOfScope: list(handoff.out_of_scope),
+    acceptance: list(handoff.acceptance_criteria),
+    // Steps in words begin with a capital and then small letters, a list or a code span. Anything else is a command.
+    verify: verify && (/^(?:\p{Lu}\p{Ll}|[-*`]|\d+[.)] )/u.test(verify) ? asProse(verify) : fenced(verify, "sh")),
+    references: list([...beans, ...(handoff.references ?? [])]),
+    skills: list(handoff.suggested_skills),
+  };
+  return `${fillTemplate({ name: "handoff.md", text: handoffText }, values, top)}\n`;
+}
+
+/** The folder is shared with every user of the machine, so the file is always a new one, and private. */
+export function writeHandoffFile(
+  markdown: string,
+  { folder, slug, now }: { folder: string; slug: string; now: Date },
+): string {
+  mkdirSync(folder, { recursive: true });
+  for (let number = 1; ; number++) {
+    const path = join(folder, `handoff-${formatTime(now).slice(0, 10)}-${slug}${number === 1 ? "" : `-${number}`}.md`);
+    try {
+      // An exclusive create fails on any link, even one that leads nowhere.
+      const file = openSync(path, "wx", 0o600);
+      fchmodSync(file, 0o600);
+      writeFileSync(file, markdown);
+      closeSync(file);
+      return path;
+    } catch (error) {
+      if (systemCode(error) !== "EEXIST") throw error;
+    }
+  }
+}

@@ -1,0 +1,185 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { beanAt } from "../beans/committed.ts";
+import { editDocument } from "../beans/edit.ts";
+import { isClosed } from "../beans/fields.ts";
+import { idsMeantBy } from "../beans/name.ts";
+import { findStore, lookUpBean, openStore, saveBean, withStoreLock } from "../beans/store.ts";
+import { type Frozen, freeze } from "../git/freeze.ts";
+import { resolve } from "../git/objects.ts";
+import { currentBranch } from "../git/worktree.ts";
+import { shortActor } from "../identity/actor-id.ts";
+import { isOnRemote, pullIfReachable, pushIfReachable } from "../ledger/exchange.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { record } from "../ledger/record.ts";
+import { obtainSnapshot, readSnapshot } from "../ledger/snapshot/snapshot.ts";
+import { knownDefaultBranch } from "../ledger/trust-branch.ts";
+import { BatonError, stop } from "../system/error.ts";
+import { columns, shellWord } from "../system/text.ts";
+import { handoffMarkdown } from "./document.ts";
+import { describeStanding, type Looking, type Standing, standingOf } from "./drift.ts";
+import { type Assumed, type Payload, type Pickup, subjectOf } from "./events.ts";
+import { recordHandoff } from "./leave.ts";
+import { current, type Handoff, markWrittenHere, readHandoffs, wasWrittenHere } from "./mailbox.ts";
+import { restore } from "./restore.ts";
+
+export interface Resuming {
+  input: string | undefined;
+  actor: string;
+  reopen: boolean;
+  abandon: boolean;
+  /** The bean to move the handoff to. */
+  reanchor: { id: string; assumed: Assumed } | undefined;
+  relayOf(bean: string): Promise<Looking["relay"]>;
+}
+
+export interface Resumed {
+  bean: string;
+  how: Pickup["payload"]["how"];
+  payload: Payload;
+  markdown: string;
+  /** Whether any file here changed. */
+  restored: boolean;
+  /** Who had picked it up before, elsewhere. */
+  earlier: { actor: string; at: string }[];
+}
+
+export async function resume(ledger: Ledger, resuming: Resuming): Promise<Resumed> {
+  const { repository, context } = ledger;
+  const { actor, reopen, abandon, reanchor } = resuming;
+  const online = await pullIfReachable(ledger);
+  const handoff = await latestHandoff(ledger, resuming.input);
+  const { message } = handoff;
+  const earlier = handoff.pickups
+    .filter(({ id }) => !wasWrittenHere(ledger, id))
+    .map(({ actor, at }) => ({ actor, at }));
+  let { bean } = handoff;
+  let content = message.payload;
+  let restored = false;
+  let how: Resumed["how"] = abandon ? "abandoned" : reanchor ? "reanchored" : "resumed";
+  if (!abandon) {
+    const branch = content.handoff.state?.branch;
+    if (online)
+      await pullIfReachable(
+        ledger,
+        [branch, await knownDefaultBranch(ledger)].filter((name) => name !== undefined),
+      );
+    const [now, relay] = [await freeze(repository), await resuming.relayOf(bean)];
+    // A bean that has moved on is the first thing to say, even where the files cannot be had.
+    const left = await treesOf(ledger, handoff, now).catch((error: unknown) =>
+      error instanceof BatonError ? error : Promise.reject(error),
+    );
+    const onBranch =
+      (await currentBranch(repository)) === branch || (wasWrittenHere(ledger, message.id) && now.head === content.head);
+    const standing = await standingOf(ledger, handoff, {
+      now,
+      relay,
+      onBranch,
+      tree: left instanceof BatonError ? undefined : left.tree,
+    });
+    const mustReopen = reopen && (standing.kind === "closed" || standing.kind === "gone");
+    if (standing.kind !== "open" && !mustReopen && !reanchor) throw drifted(handoff, standing);
+    if (left instanceof BatonError) throw left;
+    restored = await restore(ledger, handoff, { now, left, catchUp: mustReopen || reanchor !== undefined });
+    if (mustReopen) {
+      await reopenBean(ledger, handoff, left.tree);
+      how = "reopened";
+    }
+    if (relay?.claim && !relay.claim.own && !reanchor) {
+      const as = `--as ${shellWord(shortActor(relay.claim.holder))}`;
+      context.progress.warn(
+        `the claim on ${bean} is still its author's; to take it over: \`baton release ${bean} --why "handed off" ${as}\`, then \`baton claim ${bean}\``,
+      );
+    }
+  }
+  const pickUp = async (id: string, event: string, way: Resumed["how"]): Promise<void> => {
+    const entry = await record(ledger, subjectOf(id), {
+      type: "handoff.pickup",
+      actor,
+      payload: { handoff: event, how: way },
+    });
+    markWrittenHere(ledger, entry.id);
+  };
+  if (how !== "resumed" || earlier.length === handoff.pickups.length) await pickUp(bean, message.id, how);
+  if (reanchor !== undefined) {
+    const related = [...new Set([bean, ...(content.handoff.seam?.related ?? [])])].filter((id) => id !== reanchor.id);
+    bean = reanchor.id;
+    const seam = { anchor_bead: bean, resolution: "explicit" as const, ...(related.length > 0 && { related }) };
+    content = { ...content, handoff: { ...content.handoff, seam }, assumed: reanchor.assumed };
+    await pickUp(bean, await recordHandoff(ledger, { bean, actor }, content), "resumed");
+  }
+  for (const other of earlier)
+    context.progress.warn(`${shortActor(other.actor)} already picked this up at ${other.at}, in another working tree`);
+  // Whoever else can read the handoff should learn that it is taken.
+  if (online && (await isOnRemote(ledger, message))) await pushIfReachable(ledger);
+  return { bean, how, payload: content.handoff, markdown: handoffMarkdown(content, repository.top), restored, earlier };
+}
+
+async function latestHandoff(ledger: Ledger, input: string | undefined): Promise<Handoff> {
+  const handoffs = current(await readHandoffs(ledger));
+  const ids = input === undefined ? [] : idsMeantBy(input, findStore(ledger.context)?.prefix ?? "");
+  // A clone may have no store until the handoff brings it, and so know no prefix.
+  const bySuffix = findStore(ledger.context) ? [] : handoffs.filter(({ bean }) => bean.endsWith(`-${input}`));
+  const handoff =
+    input === undefined
+      ? handoffs.at(-1)
+      : (ids.flatMap((id) => handoffs.filter(({ bean }) => bean === id))[0] ?? bySuffix.at(-1));
+  if (handoff !== undefined) return handoff;
+  throw new BatonError(
+    "NOT_FOUND",
+    input === undefined ? "there is no handoff to resume" : `there is no handoff on "${input}" to resume`,
+    {
+      hint: "`baton handoff --list` shows those that wait; one made elsewhere arrives once its author has run `baton sync`",
+    },
+  );
+}
+
+async function treesOf(
+  ledger: Ledger,
+  { message }: Handoff,
+  now: Frozen,
+): Promise<Pick<Frozen, "head" | "tree" | "indexTree">> {
+  const { head, handoff } = message.payload;
+  const checkpoint = handoff.state?.checkpoint;
+  if (checkpoint !== undefined)
+    return readSnapshot(ledger, await obtainSnapshot(ledger, [{ commit: checkpoint, actor: message.actor }]));
+  const tree = head === undefined ? now.headTree : await resolve(ledger.repository, `${head}^{tree}`);
+  if (tree !== undefined) return { head, tree, indexTree: tree };
+  throw new BatonError("COMMIT_MISSING", `the handoff was written at ${head}, which this clone does not have`, {
+    hint: `run \`git fetch\`; if its branch was rewritten since, ${shortActor(message.actor)} has to hand off again`,
+  });
+}
+
+function drifted({ bean, message }: Handoff, standing: Standing): BatonError {
+  const { status, holder } = message.payload.assumed;
+  const what = { closed: "is closed", gone: "is gone", held: "is held by someone else", open: "" }[standing.kind];
+  const again = `baton resume ${shellWord(bean)}`;
+  const reopen =
+    standing.kind === "held" ? "--reopen cannot take it from its holder" : `\`${again} --reopen\` reopens it`;
+  return stop("DRIFT", `${bean} ${what}, so nothing was resumed`, {
+    details: columns([
+      ["assumed", describeStanding({ status, holder }), `(at ${message.at})`],
+      ["now", describeStanding(standing), `(${standing.where})`],
+    ]),
+    hint: `a person decides: ${reopen}; \`${again} --reanchor ID\` moves the handoff to another bean; \`${again} --abandon\` drops it`,
+    facts: { bean, assumed: { status, holder: holder ?? null }, now: standing },
+  });
+}
+
+/** In the working tree, as any edit is. A bean that is gone comes back as the handoff had it. */
+async function reopenBean(
+  { repository, context }: Ledger,
+  { bean: id, message }: Handoff,
+  tree: string,
+): Promise<void> {
+  const { store: folder, status } = message.payload.assumed;
+  mkdirSync(join(repository.top, folder), { recursive: true });
+  const store = openStore({ ...context, settings: { ...context.settings, beansPath: join(repository.top, folder) } });
+  await withStoreLock(store, async () => {
+    const bean = lookUpBean(store, [id]) ?? (await beanAt(repository, tree, { id, store: folder }));
+    if (bean === undefined) return context.progress.warn(`the handoff has no copy of ${id} to bring back`);
+    const edit = { fields: { status: isClosed(status) ? "todo" : status } };
+    saveBean(store, { path: bean.path, bytes: editDocument(bean.document, edit, context.now()) });
+    context.progress.say(`Reopened ${id} in this working tree; commit it with your work.`);
+  });
+}

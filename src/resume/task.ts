@@ -1,0 +1,83 @@
+// What one sentence says of a task: whether it is one, what it delivers, and what to call it.
+import { BatonError, usageError } from "../system/error.ts";
+import { oneLine, truncate } from "../system/text.ts";
+import type { Deliverable } from "./events.ts";
+
+const VERBS: Readonly<Record<Deliverable, string>> = {
+  report:
+    "find out|figure out|work out|look into|find|investigate|determine|check|diagnose|explain|measure|research|analyse|analyze|assess|audit|compare|confirm|evaluate|examine|explore|identify|inspect|list|locate|profile|report|reproduce|review|study|summarise|summarize|trace|understand|verify",
+  change:
+    "set up|clean up|speed up|implement|fix|add|migrate|build|bump|change|convert|correct|create|delete|disable|document|drop|enable|extend|extract|improve|make|mend|merge|move|optimise|optimize|patch|port|refactor|remove|rename|repair|replace|revert|rewrite|rotate|split|update|upgrade|write",
+};
+const SMALL_WORDS = new Set(
+  "a an the and or but of on in at to for from with without by as into is are was were be been it its this that these those why how what when where whether which who if so does do did not no our your my their all any some please redacted".split(
+    " ",
+  ),
+);
+const ABBREVIATION =
+  /(?<![\p{L}.])(?:e\.g|i\.e|etc|vs|cf|approx|incl|no|fig|sec|dr|mr|mrs|ms|st)\.(?=\s)|(?<![\p{L}\p{N}.])(?:\p{Lu}\.){2,}/giu;
+const ADVICE =
+  /\b(?:recommend\w*|(?:I|we) (?:would )?(?:suggest|propose|advise)|(?:we|you) (?:should|ought to|need to)|should (?:use|switch|move|replace|adopt|be (?:fixed|replaced|changed))|next steps?|the (?:fix|plan|solution) is|(?:implementation|action) plan|plan:|best (?:option|fix|approach)|(?:and|then) (?:fix|implement|migrate|replace)|let's)/i;
+
+/** Returns it on one line. */
+export function requireOneSentence(text: string): string {
+  const masked = text
+    .replace(/`[^`]*`|"[^"]*"|“[^”]*”/g, (span) => "x".repeat(span.length))
+    .replace(ABBREVIATION, (word) => "x".repeat(word.length));
+  const end = /(?<!\.)[.!?]+[)']*\s+(?=\S)|[。！？](?=\s*\S)|\n\s*(?:\n|(?=[-*] ))(?=\s*\S)/.exec(
+    masked.replaceAll("...", "xxx"),
+  );
+  if (end === null) return oneLine(text);
+  throw new BatonError(
+    "NOT_ONE_SENTENCE",
+    `the task is more than one sentence: a second begins at "${truncate(oneLine(text.slice(end.index + end[0].length)), 40)}"`,
+    {
+      hint: "say the task in one, and put the rest in --detail",
+    },
+  );
+}
+
+export function leadingVerb(sentence: string): { verb: string; deliverable: Deliverable } | undefined {
+  for (const deliverable of ["report", "change"] as const) {
+    const verb = new RegExp(`^(?:please,? )?(?:${VERBS[deliverable]})(?![\\w-])`, "i").exec(sentence)?.[0];
+    if (verb !== undefined) return { verb, deliverable };
+  }
+  return undefined;
+}
+
+export function deliverableOf(sentence: string, given: Deliverable | undefined): Deliverable {
+  const deliverable = given ?? leadingVerb(sentence)?.deliverable;
+  if (deliverable !== undefined) return deliverable;
+  throw usageError(
+    `the verb "${sentence.split(" ")[0]}" does not say whether the task delivers a report or a change`,
+    "add --deliverable report, or --deliverable change",
+  );
+}
+
+/** The sentences that recommend or plan, which a report must leave to whoever reads its finding. */
+export function adviceIn(texts: readonly string[]): string[] {
+  return texts.flatMap((text) => text.split(/(?<=[.!?])\s+|\n+/)).filter((sentence) => ADVICE.test(sentence));
+}
+
+/** Two to four words from the sentence's first run of telling ones. `ids` are never among them. */
+export function slugOf(sentence: string, ids: readonly string[]): string {
+  const verb = leadingVerb(sentence)?.verb ?? "";
+  const chosen: string[] = [];
+  for (const word of slugWords(sentence.slice(verb.length), ids)) {
+    if (!SMALL_WORDS.has(word)) chosen.push(word);
+    if (chosen.length === 4 || (SMALL_WORDS.has(word) && chosen.length >= 2)) break;
+  }
+  const padded = chosen.length >= 2 ? chosen : [...slugWords(verb.replace(/^please,? /i, ""), []), ...chosen];
+  return (padded.length >= 2 ? padded : ["next", ...padded, "task"].slice(padded.length)).join("-");
+}
+
+export function slugWords(text: string, ids: readonly string[]): string[] {
+  const known = new Set(ids.map((id) => id.toLowerCase()));
+  return text
+    .toLowerCase()
+    .split(/[\s,;:()]+/)
+    .filter((token) => !known.has(token.replace(/[.!?]+$/, "")) && !/:\/\/|^[0-9a-f]{8}-[0-9a-f]{4}-/.test(token))
+    .flatMap((token) => token.replace(/['’]s?/g, "").match(/[\p{L}\p{M}\p{N}]+/gu) ?? [])
+    .filter((word) => !known.has(word) && !/^\d+$|^(?=.*\d)(?:[0-9a-f]{7,}|\w{12,})$/.test(word))
+    .map((word) => [...word].slice(0, 16).join(""));
+}
