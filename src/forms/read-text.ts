@@ -46,7 +46,7 @@ export function readText(form: Form, text: string): Written {
       (isPeer || !(isTaken || (isNested && last?.label.rest === "" && !label.marked)))
     ) {
       found.push({ field, label, line: index + 1, below: [] });
-    } else if (line.trim() === "" || /^\s*(?:-{3,}|\*{3,})\s*$/.test(line)) {
+    } else if (line.trim() === "" || /^(?:-{3,}|\*{3,})\s*$/.test(line)) {
       if (line.trim() === "") last?.below.push("");
     } else if (
       last === undefined &&

@@ -64,8 +64,8 @@ describe.concurrent("resume", () => {
     expect(await next.ok("handoff", "--list")).toMatch(/^[^\n]*Fix the newer thing.$/);
     expect(await next.ok("handoff", "--resume", id, "--as", "first")).toContain("Fix the newer thing.");
     expect((await author.json("handoff", "--list")).handoffs).toEqual([]);
-    expect((await (await clone("late")).baton("resume")).stderr).toContain("first already picked this up");
     expect((await next.baton("resume", "--as", "first")).stderr).toBe("");
+    expect((await (await clone("late")).baton("resume")).stderr).toContain("first already picked this up");
   });
 
   test("lays the files on a branch that has gone on, and never moves one back", async () => {
@@ -151,7 +151,7 @@ describe.concurrent("a snapshot", () => {
     [
       "an unpushed commit that was undone",
       3,
-      "echo password=hunter22 > s.ini; git add s.ini; git commit -qm s; git rm -q s.ini; git commit -qm t",
+      "echo password=hunter33 > s.ini; git add s.ini; git commit -qm s; git rm -q s.ini; git commit -qm t",
     ],
     ["a file over 50 MiB", 3, "dd if=/dev/zero of=big bs=1048576 count=51 2>/dev/null"],
     ["code that only speaks of tokens", 0, "echo 'const token = nextToken(); password = args.password' > a.ts"],
