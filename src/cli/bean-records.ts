@@ -6,6 +6,7 @@ import { openLedger } from "../ledger/ledger.ts";
 import { handoffMarkdown } from "../resume/document.ts";
 import { readHandoffs } from "../resume/mailbox.ts";
 import type { Context } from "../system/context.ts";
+import { reviewLines, reviewsOfBeans } from "./review/of-beans.ts";
 
 export interface Attached {
   /** Markdown. */
@@ -16,6 +17,7 @@ export interface Attached {
 
 export async function attachedTo(context: Context, beans: readonly Bean[]): Promise<Attached[]> {
   const ledger = await openLedger(context);
+  const reviews = await reviewsOfBeans(ledger);
   return Promise.all(
     beans.map(async ({ id }) => {
       const comments = (await readHandoffs(ledger, id)).map(({ message, pickups }) => ({
@@ -31,7 +33,12 @@ export async function attachedTo(context: Context, beans: readonly Bean[]): Prom
           .join("");
         return `${inline(`Comment by ${shortActor(actor)} at ${at}${taken}`)}:\n\n${body.trimEnd()}`;
       });
-      return { texts, json: comments.length > 0 ? { comments } : {} };
+      const own = reviews.filter(({ bean }) => bean === id);
+      const lines = own.flatMap(reviewLines).map((line) => `${line.startsWith(" ") ? "  " : ""}- ${inline(line)}`);
+      return {
+        texts: [...(lines.length > 0 ? [`Revisions:\n\n${lines.join("\n")}`] : []), ...texts],
+        json: { ...(own.length > 0 && { reviews: own }), ...(comments.length > 0 && { comments }) },
+      };
     }),
   );
 }

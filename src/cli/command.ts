@@ -23,6 +23,8 @@ export interface Invocation extends Context {
   /** The command line, for a hint that repeats it. */
   words: readonly string[];
   readStdin(): Promise<string>;
+  /** Prints a result before the last, for a command that goes on watching. */
+  emit(result: unknown): Promise<void>;
   /** Undefined where there is no terminal to ask at. */
   confirm(question: string): Promise<boolean | undefined>;
 }

@@ -19,7 +19,7 @@ export interface Start {
 /** Git sets these for its hooks. Passed on, they would aim git at this repository from inside every other one. */
 const GIT_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
 
-export function buildContext(start: Start, globals: Globals, messages: Messages): Invocation {
+export function buildContext(start: Start, globals: Globals, messages: Messages): Omit<Invocation, "emit"> {
   const { environment } = start;
   const directory = resolve(start.directory, globals.directory ?? ".");
   if (!unlessMissing(() => statSync(directory))?.isDirectory()) {

@@ -3,6 +3,7 @@ import { decodeText } from "../system/text.ts";
 import type { Rendered } from "./command.ts";
 import { buildContext, type Start } from "./context.ts";
 import { GLOBAL_ARGS } from "./globals.ts";
+import { jsonText } from "./json-text.ts";
 import { type Messages, openMessages } from "./messages.ts";
 import { readValues, splitArguments } from "./parse.ts";
 import { route } from "./route.ts";
@@ -38,10 +39,13 @@ async function runCommand(start: Start, messages: Messages, output: { json: bool
     return globals.json ? printJson({ success: true, help }) : print(help, terminal);
   }
   const args = readValues(raw, command.args, name);
-  const result = await command.run(args, buildContext(start, globals, messages));
+  const emit = async (partial: unknown): Promise<void> => {
+    if (globals.json) printJson(command.json ? command.json(partial, args) : Object.assign({ success: true }, partial));
+    else print(await command.render(partial, terminal, args), terminal);
+  };
+  const result = await command.run(args, { ...buildContext(start, globals, messages), emit });
   const failure = command.failure?.(result);
-  if (!globals.json) print(await command.render(result, terminal, args), terminal);
-  else if (!failure) printJson(command.json ? command.json(result, args) : Object.assign({ success: true }, result));
+  if (!failure || !globals.json) await emit(result);
   if (failure) throw failure;
 }
 
@@ -54,12 +58,7 @@ function print(rendered: Rendered, terminal: Terminal): void {
 }
 
 function printJson(document: unknown): void {
-  // JSON escapes the C0 controls only, and a terminal also obeys the C1 ones and those that reverse text.
-  const text = JSON.stringify(document, null, 2).replace(
-    /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
-    (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
-  writeAll(STDOUT, `${text}\n`);
+  writeAll(STDOUT, `${jsonText(document, { pretty: true })}\n`);
 }
 
 function explain(thrown: unknown): BatonError {

@@ -17,6 +17,15 @@ const TAKES_VALUE = new Set(
   ),
 );
 
+/** The commands for keys and identity also answer under `review`, where help does not list them again. */
+const ROUTES: readonly Entry[] = [
+  ...ENTRIES,
+  ...ENTRIES.filter(({ name }) => /^(key|identity) /.test(name)).map(({ name, load }) => ({
+    name: `review ${name}`,
+    load: async () => ({ default: (await import("./review/top-level.ts")).underReview((await load()).default) }),
+  })),
+];
+
 /** Finds the command among the words. Global flags may stand before and inside its name. */
 export function route(words: readonly string[]): Route {
   const rest: string[] = [];
@@ -29,13 +38,13 @@ export function route(words: readonly string[]): Route {
       rest.push("--help");
     } else {
       const typed = `${name} ${word}`.trim();
-      const entry = ENTRIES.find((each) => each.name === typed || each.aliases?.includes(typed));
+      const entry = ROUTES.find((each) => each.name === typed || each.aliases?.includes(typed));
       if (entry) return { entry, name: entry.name, rest: [...rest, ...words.slice(index + 1)] };
-      if (!ENTRIES.some((each) => each.name.startsWith(`${typed} `))) throw unknownCommand(typed);
+      if (!ROUTES.some((each) => each.name.startsWith(`${typed} `))) throw unknownCommand(typed);
       name = typed;
     }
   }
-  return { entry: undefined, name, rest };
+  return { entry: undefined, name: name.replace(/^review (?=key|identity)/, ""), rest };
 }
 
 const BY_JSON =

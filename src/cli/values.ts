@@ -59,3 +59,11 @@ export const due = v.pipe(
 
 /** An event's id, or its first digits. */
 export const eventId = v.pipe(v.string(), v.regex(/^[0-9a-f]+$/i, "is not an event's id, or the start of one"));
+
+export const count = v.pipe(
+  v.string(),
+  v.regex(/^[1-9]\d{0,14}$/, "is not a whole number of 1 or more"),
+  v.transform(Number),
+);
+
+export const integer = v.pipe(v.string(), v.regex(/^-?\d{1,15}$/, "is not a whole number"), v.transform(Number));

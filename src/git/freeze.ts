@@ -47,6 +47,15 @@ export function freeze(repository: Repository): Promise<Frozen> {
   });
 }
 
+/** The same with the index in place of the files, which are not read. */
+export function stagedTree(repository: Repository): Promise<Frozen> {
+  return withIndexCopy(repository, async (apart) => {
+    const [head, committed] = await resolveAll(repository, ["HEAD", "HEAD^{tree}"]);
+    const tree = await git(repository, [...APART, "write-tree"], apart);
+    return { head, headTree: committed ?? (await emptyTree(repository)), indexTree: tree, tree };
+  });
+}
+
 export function isClean({ headTree, indexTree, tree }: Frozen): boolean {
   return tree === headTree && indexTree === headTree;
 }

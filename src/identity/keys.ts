@@ -30,17 +30,19 @@ export function keyPath(context: Context, actor: string): string {
   return join(context.settings.dataHome, "keys", `${name}.json`);
 }
 
+export function readKey(path: string): Key | undefined {
+  return readJsonFile(path, KeySchema);
+}
+
 /** A key signs only for its own actor, whatever its file is called. */
 export function findKey(context: Context, actor: string): Key | undefined {
-  const key = readJsonFile(keyPath(context, actor), KeySchema);
+  const key = readKey(keyPath(context, actor));
   return key?.actor === actor ? key : undefined;
 }
 
 export function localKeys(context: Context): Key[] {
   const folder = join(context.settings.dataHome, "keys");
-  return namesIn(folder).flatMap(
-    (name) => (name.endsWith(".json") && readJsonFile(join(folder, name), KeySchema)) || [],
-  );
+  return namesIn(folder).flatMap((name) => (name.endsWith(".json") && readKey(join(folder, name))) || []);
 }
 
 /** The actor's key, made now if it has none. Of several first writes at once, one makes it. */

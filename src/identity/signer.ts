@@ -4,7 +4,7 @@ import { shellWord } from "../system/text.ts";
 import { isAgent, shortActor } from "./actor-id.ts";
 import { didOf } from "./did.ts";
 import { publicKeyFor } from "./ed25519.ts";
-import { ensureKey, findKey, type Key } from "./keys.ts";
+import { ensureKey, findKey, type Key, readKey } from "./keys.ts";
 import { signMessage } from "./sshsig.ts";
 
 /** The actor's signature, or undefined where it has no key. Signing never stands in the way of a write. */
@@ -19,6 +19,29 @@ export async function signAs(context: Context, actor: string, message: Uint8Arra
     context.progress.warn(`this is recorded unsigned: ${messageOf(error)}`);
     return undefined;
   }
+}
+
+/** For a caller that names the key: a file of Baton's that is the actor's own, or an OpenSSH key. */
+export async function signWithFile(
+  context: Context,
+  actor: string,
+  path: string,
+): Promise<(message: Uint8Array) => Promise<string>> {
+  const { signBySsh, sshKey } = await import("./ssh.ts");
+  const key = (path.endsWith(".json") ? readKey(path) : undefined) ?? sshKey(actor, path);
+  if (key.actor !== actor) {
+    throw new BatonError(
+      "INVALID_KEY",
+      `${path} is the key of ${shortActor(key.actor)}, and you are acting as ${shortActor(actor)}`,
+      {
+        hint: "a key signs only for its own actor; leave out --sign-key",
+      },
+    );
+  }
+  return async (message) =>
+    key.seed
+      ? signMessage(message, Buffer.from(key.seed, "hex"))
+      : signBySsh(context, key, { message, agentOnly: false });
 }
 
 /** The key that would sign for the actor here. */

@@ -52,3 +52,8 @@ function takeLeast<T>(items: T[], key: (item: T) => string): T | undefined {
   const least = items.reduce((best, item) => (key(item) < key(best) ? item : best));
   return items.splice(items.indexOf(least), 1)[0];
 }
+
+/** For events that are ordered across subjects: the time in milliseconds, but later than any that the writer has seen. */
+export function laterThan(seen: readonly number[], now: Date): number {
+  return seen.reduce((latest, order) => Math.max(latest, order + 1), now.getTime());
+}

@@ -7,8 +7,9 @@ import { mergeBase, resolveAll } from "../git/objects.ts";
 import { tipRef } from "../git/remote.ts";
 import { shortActor } from "../identity/actor-id.ts";
 import type { Ledger } from "../ledger/ledger.ts";
+import { wasMadeHere } from "../ledger/marks.ts";
 import { knownDefaultBranch } from "../ledger/trust-branch.ts";
-import { type Handoff, wasWrittenHere } from "./mailbox.ts";
+import type { Handoff } from "./mailbox.ts";
 
 /** What the relay knows of a bean, if it was ever assigned. */
 export interface Claim {
@@ -88,7 +89,7 @@ async function newsOf(
   ] as const) {
     if (tip !== undefined) places.push({ tip, since: head && (await mergeBase(repository, head, tip)), where });
   }
-  const isAuthors = wasWrittenHere(ledger, message.id) && now.head === head;
+  const isAuthors = wasMadeHere(ledger.repository, message.id) && now.head === head;
   if (onBranch)
     places.unshift({
       tip: now.tree,

@@ -2,10 +2,12 @@
 import { freeze, isClean } from "../git/freeze.ts";
 import { changedPaths, describeCommits } from "../git/worktree.ts";
 import type { Ledger } from "../ledger/ledger.ts";
+import { markMadeHere } from "../ledger/marks.ts";
+import { laterThan } from "../ledger/order.ts";
 import { record } from "../ledger/record.ts";
 import { saveSnapshot } from "../ledger/snapshot/snapshot.ts";
 import { type Message, type Payload, subjectOf } from "./events.ts";
-import { markWrittenHere, readHandoffs } from "./mailbox.ts";
+import { readHandoffs } from "./mailbox.ts";
 
 export interface Kept {
   head: string | undefined;
@@ -41,14 +43,16 @@ export async function recordHandoff(
   { bean, actor }: { bean: string; actor: string },
   content: Omit<Message["payload"], "order">,
 ): Promise<string> {
-  const last = (await readHandoffs(ledger)).at(-1)?.message.payload.order ?? 0;
-  const order = Math.max(ledger.context.now().getTime(), last + 1);
+  const order = laterThan(
+    (await readHandoffs(ledger)).map(({ message }) => message.payload.order),
+    ledger.context.now(),
+  );
   const { id } = await record(ledger, subjectOf(bean), {
     type: "handoff.message",
     actor,
     payload: {},
     verbatim: { ...content, order },
   });
-  markWrittenHere(ledger, id);
+  markMadeHere(ledger.repository, id);
   return id;
 }

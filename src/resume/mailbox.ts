@@ -1,10 +1,7 @@
 // The handoffs that a ledger holds.
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { Ledger } from "../ledger/ledger.ts";
 import { readAll, readSubject } from "../ledger/read.ts";
 import { typedEvents } from "../ledger/record.ts";
-import { writeAtomically } from "../system/files.ts";
 import { HandoffEventSchema, KIND, type Message, type Pickup, subjectOf } from "./events.ts";
 
 export interface Handoff {
@@ -37,17 +34,4 @@ export function current(handoffs: readonly Handoff[]): Handoff[] {
   const latest = new Map(handoffs.map((handoff) => [handoff.bean, handoff]));
   const isEnded = ({ payload }: Pickup): boolean => payload.how === "abandoned" || payload.how === "reanchored";
   return handoffs.filter((handoff) => latest.get(handoff.bean) === handoff && !handoff.pickups.some(isEnded));
-}
-
-/** One actor works in many trees, so a tree remembers for itself which events were written in it. */
-export function markWrittenHere(ledger: Ledger, event: string): void {
-  writeAtomically(markPath(ledger, event), "");
-}
-
-export function wasWrittenHere(ledger: Ledger, event: string): boolean {
-  return existsSync(markPath(ledger, event));
-}
-
-function markPath({ repository }: Ledger, event: string): string {
-  return join(repository.gitDirectory, "baton/handoffs", event);
 }

@@ -11,9 +11,10 @@ import { trackUpstream } from "../git/switch.ts";
 import { thaw } from "../git/thaw.ts";
 import { checkoutOf, currentBranch, describeCommits } from "../git/worktree.ts";
 import type { Ledger } from "../ledger/ledger.ts";
+import { wasMadeHere } from "../ledger/marks.ts";
 import { type BatonError, stop } from "../system/error.ts";
 import { shellWord } from "../system/text.ts";
-import { type Handoff, wasWrittenHere } from "./mailbox.ts";
+import type { Handoff } from "./mailbox.ts";
 
 export interface Landing {
   now: Frozen;
@@ -33,8 +34,9 @@ export async function restore(ledger: Ledger, handoff: Handoff, { now, left, cat
     branch === undefined ? [] : await resolveAll(repository, [`refs/heads/${branch}`, tipRef(remote, branch)]);
   // Under jj HEAD is detached at the same commit, and git has nothing to do about the bookmark.
   const inPlace =
-    now.head === left.head && (here === branch || (here === undefined && wasWrittenHere(ledger, handoff.message.id)));
-  if (inPlace && wasWrittenHere(ledger, handoff.message.id)) {
+    now.head === left.head &&
+    (here === branch || (here === undefined && wasMadeHere(ledger.repository, handoff.message.id)));
+  if (inPlace && wasMadeHere(ledger.repository, handoff.message.id)) {
     const changed = await changesBetween(repository, left.tree, now.tree);
     if (changed.every(({ path }) => assumed.store !== "." && path.startsWith(`${assumed.store}/`))) return false;
   }

@@ -11,6 +11,7 @@ import { currentBranch } from "../git/worktree.ts";
 import { shortActor } from "../identity/actor-id.ts";
 import { isOnRemote, pullIfReachable, pushIfReachable } from "../ledger/exchange.ts";
 import type { Ledger } from "../ledger/ledger.ts";
+import { markMadeHere, wasMadeHere } from "../ledger/marks.ts";
 import { record } from "../ledger/record.ts";
 import { obtainSnapshot, readSnapshot } from "../ledger/snapshot/snapshot.ts";
 import { knownDefaultBranch } from "../ledger/trust-branch.ts";
@@ -20,7 +21,7 @@ import { handoffMarkdown } from "./document.ts";
 import { describeStanding, type Looking, type Standing, standingOf } from "./drift.ts";
 import { type Assumed, type Payload, type Pickup, subjectOf } from "./events.ts";
 import { recordHandoff } from "./leave.ts";
-import { current, type Handoff, markWrittenHere, readHandoffs, wasWrittenHere } from "./mailbox.ts";
+import { current, type Handoff, readHandoffs } from "./mailbox.ts";
 import { restore } from "./restore.ts";
 
 export interface Resuming {
@@ -51,7 +52,7 @@ export async function resume(ledger: Ledger, resuming: Resuming): Promise<Resume
   const handoff = await latestHandoff(ledger, resuming.input);
   const { message } = handoff;
   const earlier = handoff.pickups
-    .filter(({ id }) => !wasWrittenHere(ledger, id))
+    .filter(({ id }) => !wasMadeHere(ledger.repository, id))
     .map(({ actor, at }) => ({ actor, at }));
   let { bean } = handoff;
   let content = message.payload;
@@ -70,7 +71,8 @@ export async function resume(ledger: Ledger, resuming: Resuming): Promise<Resume
       error instanceof BatonError ? error : Promise.reject(error),
     );
     const onBranch =
-      (await currentBranch(repository)) === branch || (wasWrittenHere(ledger, message.id) && now.head === content.head);
+      (await currentBranch(repository)) === branch ||
+      (wasMadeHere(ledger.repository, message.id) && now.head === content.head);
     const standing = await standingOf(ledger, handoff, {
       now,
       relay,
@@ -98,7 +100,7 @@ export async function resume(ledger: Ledger, resuming: Resuming): Promise<Resume
       actor,
       payload: { handoff: event, how: way },
     });
-    markWrittenHere(ledger, entry.id);
+    markMadeHere(ledger.repository, entry.id);
   };
   if (how !== "resumed" || earlier.length === handoff.pickups.length) await pickUp(bean, message.id, how);
   if (reanchor !== undefined) {

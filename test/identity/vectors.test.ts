@@ -1,5 +1,7 @@
 import { expect, test } from "bun:test";
+import fc from "fast-check";
 import { didOf, publicKeyOf } from "../../src/identity/did.ts";
+import * as ed25519 from "../../src/identity/ed25519.ts";
 import { publicKeyFor, sign, verify } from "../../src/identity/ed25519.ts";
 import { armour, signerOf, signMessage, unarmour } from "../../src/identity/sshsig.ts";
 
@@ -101,4 +103,23 @@ test("an SSHSIG with any one byte changed, or cut anywhere, has no signer", () =
   const blob = unarmour(SSHSIG);
   const damaged = [...blob].flatMap((byte, at) => [Buffer.from(blob.with(at, byte ^ 1)), blob.subarray(0, at)]);
   expect(damaged.flatMap((each) => signerOf(MESSAGE, armour(each), NAMESPACE) ?? [])).toEqual([]);
+});
+
+test("the quick verifier agrees with noble, on good signatures, spoilt ones and a small-order key", () => {
+  const bytes = (length) => fc.uint8Array({ minLength: length, maxLength: length });
+  fc.assert(
+    fc.property(bytes(32), bytes(9), fc.nat(140), fc.nat(7), (seed, message, place, bit) => {
+      const both = Buffer.concat([ed25519.sign(message, seed), ed25519.publicKeyFor(seed)]);
+      if (place < both.length) both[place] ^= 1 << bit;
+      const signed = { signature: both.subarray(0, 64), publicKey: both.subarray(64) };
+      expect([ed25519.verifyNatively(message, signed), ed25519.verifyByNoble(message, signed)]).toEqual(
+        Array(2).fill(place >= both.length),
+      );
+    }),
+    { seed: 6, numRuns: 150 },
+  );
+  const publicKey = Uint8Array.from({ length: 32 }, (_, index) => Number(index === 0));
+  expect(ed25519.verifyNatively(Buffer.from("x"), { publicKey, signature: Buffer.concat([publicKey], 64) })).toBe(
+    false,
+  );
 });

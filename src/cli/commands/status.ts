@@ -1,14 +1,53 @@
+import { idsMeantBy } from "../../beans/name.ts";
+import { findStore } from "../../beans/store.ts";
 import { openLedger } from "../../ledger/ledger.ts";
 import { readStatus } from "../../relay/status/status.ts";
+import { BatonError } from "../../system/error.ts";
+import { oneLine } from "../../system/text.ts";
 import { command, optionalOperand } from "../command.ts";
+import { reviewLines, reviewsOfBeans } from "../review/of-beans.ts";
 import { statusText } from "../status-text.ts";
 import { filled } from "../values.ts";
 
 export default command({
-  summary: "Show every open handoff, with who acts next and how",
+  summary: "Show every open handoff, with who acts next and how, and the revisions of beans that are under review",
   description: "Those that need someone come first. Without the remote, it shows what is known here.",
   args: { id: optionalOperand("Only this bean, open or not, with its items and exceptions", filled) },
   examples: ["baton status", "baton status k3x9"],
-  run: async (args, context) => readStatus(await openLedger(context), args.id),
-  render: ({ handoffs }, terminal, args) => statusText(handoffs, terminal, { detailed: args.id !== undefined }),
+  async run({ id }, context) {
+    const ledger = await openLedger(context);
+    // A bean that was never assigned may still be under review.
+    const status = await readStatus(ledger, id).catch((error: unknown) =>
+      error instanceof BatonError && (error.code === "NOT_ASSIGNED" || error.kind === "unreachable")
+        ? error
+        : Promise.reject(error),
+    );
+    const ids =
+      id === undefined
+        ? undefined
+        : [
+            ...idsMeantBy(id, findStore(context)?.prefix ?? ""),
+            ...(status instanceof BatonError ? [] : status.handoffs.map((each) => each.id)),
+          ];
+    const reviews = (await reviewsOfBeans(ledger)).filter(({ bean, state, openRequests }) =>
+      ids ? ids.includes(bean) : state === "current" || (state === "landed" && openRequests.length > 0),
+    );
+    if (!(status instanceof BatonError)) return { ...status, reviews };
+    if (reviews.length === 0) throw status;
+    return { stale: status.kind === "unreachable", fetched_at: null, handoffs: [], reviews };
+  },
+  render({ handoffs, reviews }, terminal, args) {
+    const sections = Object.entries({
+      "UNDER REVIEW": reviews.map(
+        (review) => `${terminal.paint("bold", oneLine(review.bean))}  ${reviewLines(review).join("\n")}`,
+      ),
+    }).flatMap(([heading, cards]) =>
+      cards.length > 0 ? [terminal.paint("bold", `${heading} (${cards.length})`), ...cards] : [],
+    );
+    const relays =
+      handoffs.length > 0 || sections.length === 0
+        ? [statusText(handoffs, terminal, { detailed: args.id !== undefined })]
+        : [];
+    return [...relays, ...sections].join("\n\n");
+  },
 });

@@ -5,7 +5,7 @@ import { BatonError, stop, usageError } from "../../system/error.ts";
 import { oneLine, plural } from "../../system/text.ts";
 import type { Ledger } from "../ledger.ts";
 import { type Hazard, hazardsIn } from "./screen.ts";
-import { localSnapshots, snapshotRef } from "./snapshot.ts";
+import { keepUnsent, localSnapshots, snapshotRef } from "./snapshot.ts";
 
 export interface Held {
   snapshot: string;
@@ -94,7 +94,7 @@ export async function withholdSnapshots(ledger: Ledger, prefixes: readonly strin
         `${prefix} does not name one snapshot of this clone`,
         "give the id that was printed when it was held back",
       );
-    const input = `update refs/baton-local/snapshots/${commit} ${commit}\ndelete ${snapshotRef(ledger, commit)}\n`;
-    await git(ledger.repository, ["update-ref", "--stdin"], { input });
+    await keepUnsent(ledger, commit);
+    await git(ledger.repository, ["update-ref", "-d", snapshotRef(ledger, commit)]);
   }
 }

@@ -26,6 +26,11 @@ export async function keepSnapshot(ledger: Ledger, commit: string): Promise<stri
   return commit;
 }
 
+/** Keeps a snapshot in this clone, under a ref that nothing sends. */
+export async function keepUnsent(ledger: Ledger, commit: string): Promise<void> {
+  await git(ledger.repository, ["update-ref", `refs/baton-local/snapshots/${commit}`, commit]);
+}
+
 export async function readSnapshot(
   { repository }: Ledger,
   commit: string,

@@ -1,0 +1,51 @@
+import { shownId } from "../../../../review/ids.ts";
+import { landingDiagnostics, reachOf } from "../../../../review/landing.ts";
+import { landingView } from "../../../../review/view.ts";
+import { flag, option } from "../../../command.ts";
+import { INTEGRATION_REF, REVISION } from "../../../review/args.ts";
+import { reviewCommand } from "../../../review/command.ts";
+import { listText } from "../../../review/text.ts";
+import { oneOf } from "../../../values.ts";
+
+export default reviewCommand({
+  summary: "List the commits and branches that a revision is tied to",
+  schema: "association-list",
+  args: {
+    revision: REVISION,
+    axis: option("Only commit or ref", { value: "AXIS", read: oneOf(["commit", "ref"]) }),
+    current: flag("Leave out those that were withdrawn"),
+    "integration-ref": INTEGRATION_REF,
+  },
+  examples: ["baton review association list --revision 3f2a9c1b --current"],
+  async run(args, { ledger, open }) {
+    const { revision } = await open(args.revision);
+    const all = await landingView(revision, await reachOf(ledger, [revision], args["integration-ref"]), ledger);
+    const landing = {
+      ...all,
+      ...(args.axis === "ref" && { currentCommits: [], withdrawnCommits: [] }),
+      ...(args.axis === "commit" && { currentRefs: [], withdrawnRefs: [] }),
+      ...(args.current && { withdrawnCommits: [], withdrawnRefs: [] }),
+    };
+    const rows = [
+      ...[...landing.currentCommits, ...landing.withdrawnCommits].map((each) => [
+        each.commitAssociationId,
+        each.commitOid,
+        landing.currentCommits.includes(each) ? each.condition : "withdrawn",
+      ]),
+      ...[...landing.currentRefs, ...landing.withdrawnRefs].map((each) => [
+        each.refAssociationId,
+        each.refName,
+        each.continuity ?? "withdrawn",
+      ]),
+    ];
+    return {
+      document: { revisionId: shownId("rev", revision.id), ...landing },
+      diagnostics: await landingDiagnostics(ledger, revision),
+      text: () =>
+        listText(
+          rows.map((row) => row.join("  ")),
+          "association",
+        ),
+    };
+  },
+});

@@ -1,0 +1,58 @@
+import { shortId } from "../../../../git/names.ts";
+import { commitNamed } from "../../../../review/capture.ts";
+import { associationId } from "../../../../review/catalogue.ts";
+import { briefId, shownId } from "../../../../review/ids.ts";
+import { usageError } from "../../../../system/error.ts";
+import { option } from "../../../command.ts";
+import { atMostOne } from "../../../exclusive.ts";
+import { REVISION, SIGN_KEY, TRACK } from "../../../review/args.ts";
+import { recordLanding } from "../../../review/associating.ts";
+import { reviewCommand } from "../../../review/command.ts";
+import { writerOf } from "../../../review/writing.ts";
+import { branchName, filled } from "../../../values.ts";
+
+export default reviewCommand({
+  summary: "Record the commit that a revision landed as, or a branch that it belongs to",
+  schema: "association-record",
+  args: {
+    revision: REVISION,
+    track: TRACK,
+    commit: option("The commit that it landed as", { value: "COMMIT", read: filled }),
+    ref: option("A branch, with --head", { value: "NAME", read: branchName }),
+    branch: option("The same as --ref", { value: "NAME", read: branchName }),
+    head: option("Where that branch is", { value: "COMMIT", read: filled }),
+    "sign-key": SIGN_KEY,
+  },
+  examples: ["baton review association record --revision 3f2a9c1b --track agent:codex-41 --commit HEAD"],
+  async run(args, session) {
+    atMostOne(args, ["commit", "ref", "branch"]);
+    const { track, ref: name = args.branch } = args;
+    const given = name === undefined ? (args.head === undefined ? args.commit : undefined) : args.head;
+    if (given === undefined)
+      throw usageError("an association is a --commit, or a --ref with its --head", "give one of the two");
+    const { revision } = await session.open(args.revision);
+    const { commit, tree } = await commitNamed(session.ledger.repository, name ? "--head" : "--commit", given);
+    const ref = name && (name.startsWith("refs/") ? name : `refs/heads/${name}`);
+    const act = ref
+      ? ({ type: "review.ref", payload: { track, ref, head: commit } } as const)
+      : ({ type: "review.commit", payload: { track, commit, tree } } as const);
+    const id = associationId(revision.id, act);
+    const known = [...revision.commits, ...revision.refs].find((each) => each.id === id);
+    const existing = known?.withdrawn || known?.event.payload.track ? known.event : undefined;
+    const { document, diagnostics } = await recordLanding(await writerOf(session, args), revision, { act, existing });
+    const withdrawn = known?.withdrawn
+      ? [{ code: "association_withdrawn", message: "this association was withdrawn, and that is for good" }]
+      : [];
+    return {
+      document: {
+        ...document,
+        ...(ref
+          ? { refAssociationId: shownId("assoc-ref", id), refName: ref, headOid: commit }
+          : { commitAssociationId: shownId("assoc-commit", id), commitOid: commit, treeOid: tree }),
+      },
+      diagnostics: [...withdrawn, ...diagnostics],
+      text: () =>
+        `${briefId(ref ? "assoc-ref" : "assoc-commit", id)} ties ${briefId("rev", revision.id)} to ${ref ?? shortId(commit)}`,
+    };
+  },
+});

@@ -1,0 +1,42 @@
+import { namedRevision } from "../../../../review/catalogue.ts";
+import { briefId, pick, shownId } from "../../../../review/ids.ts";
+import { operand, option } from "../../../command.ts";
+import { SIGN_KEY, TRACK } from "../../../review/args.ts";
+import { recordLanding } from "../../../review/associating.ts";
+import { reviewCommand } from "../../../review/command.ts";
+import { writerOf } from "../../../review/writing.ts";
+import { filled } from "../../../values.ts";
+
+export default reviewCommand({
+  summary: "Withdraw an association, for good",
+  schema: "association-withdraw",
+  args: {
+    id: operand("The association", filled),
+    revision: option("Its revision; by default, whichever has it", { value: "ID", read: filled }),
+    track: TRACK,
+    "sign-key": SIGN_KEY,
+  },
+  examples: ["baton review association withdraw assoc-commit:3f2a9c1b --track agent:codex-41"],
+  async run(args, session) {
+    const revisions = args.revision ? [namedRevision(session.catalogue, args.revision)] : session.catalogue;
+    const isRef =
+      args.id.startsWith("assoc-ref:") || revisions.some(({ refs }) => refs.some(({ id }) => id.startsWith(args.id)));
+    const axis = isRef ? "ref" : "commit";
+    const candidates = revisions.flatMap((revision) =>
+      (isRef ? revision.refs : revision.commits).map(({ id }) => ({ id, revision })),
+    );
+    const { id, revision } = pick(`assoc-${axis}`, args.id, {
+      candidates,
+      hint: "`baton review association list` shows the ids",
+    });
+    const { document, diagnostics } = await recordLanding(await writerOf(session, args), revision, {
+      act: { type: "review.withdraw", payload: { track: args.track, axis, association: id } },
+      existing: revision.events.find(({ type, payload }) => type === "review.withdraw" && payload.association === id),
+    });
+    return {
+      document: { ...document, [`${axis}AssociationId`]: shownId(`assoc-${axis}`, id) },
+      diagnostics,
+      text: () => `Withdrew ${briefId(`assoc-${axis}`, id)}`,
+    };
+  },
+});

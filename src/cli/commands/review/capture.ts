@@ -1,0 +1,76 @@
+import { capture } from "../../../review/capture.ts";
+import { namedRevision, readCatalogue } from "../../../review/catalogue.ts";
+import { revisionView, staleDiagnostics } from "../../../review/view.ts";
+import { usageError } from "../../../system/error.ts";
+import { redact } from "../../../system/redact.ts";
+import { beanFor } from "../../bean-lookup.ts";
+import { flag, option, options } from "../../command.ts";
+import { atMostOne } from "../../exclusive.ts";
+import { SIGN_KEY } from "../../review/args.ts";
+import { reviewCommand } from "../../review/command.ts";
+import { revisionText } from "../../review/text.ts";
+import { countsOf, writerOf } from "../../review/writing.ts";
+import { filled } from "../../values.ts";
+
+export default reviewCommand({
+  summary: "Freeze a change as a revision: by default, the working tree against HEAD, untracked files included",
+  description:
+    "Its id comes from its content, so capturing the same change again, here or elsewhere, gives the same revision.",
+  schema: "capture",
+  args: {
+    base: option("Capture from this commit to --target", { value: "COMMIT", read: filled }),
+    target: option("With --base or --root; by default, HEAD", { value: "COMMIT", read: filled }),
+    root: flag("Capture from the empty tree to --target"),
+    staged: flag("Capture the index against HEAD"),
+    unstaged: flag("Capture the working tree against the index"),
+    "include-untracked": flag("With --unstaged, take untracked files too"),
+    path: options("Only changes under this pathspec, from the top", { value: "PATH", read: filled }),
+    summary: option("What the change is", { value: "TEXT", read: filled }),
+    supersedes: options("A revision that this one retires", { value: "ID", read: filled }),
+    bean: option("The bean that it is for; `show` and `status` then list it", { value: "ID", read: filled }),
+    "allow-empty": flag("Capture it although nothing changed"),
+    "sign-key": SIGN_KEY,
+  },
+  examples: ["baton review capture --bean k3x9", "baton review capture --base main --supersedes 3f2a9c1b"],
+  async run(args, session) {
+    atMostOne(args, ["base", "root", "staged", "unstaged"]);
+    const isRange = args.base !== undefined || args.root;
+    if (args.target !== undefined && !isRange)
+      throw usageError("--target needs --base or --root", "say where the range begins");
+    if (args["include-untracked"] && (isRange || args.staged))
+      throw usageError("only a working tree has untracked files", "leave out --include-untracked");
+    const { ledger, context } = session;
+    const { id, created } = await capture(await writerOf(session, args), {
+      source: args.root
+        ? "git_root_commit"
+        : isRange
+          ? "git_commit_range"
+          : args.staged
+            ? "git_staged"
+            : args.unstaged
+              ? "git_unstaged"
+              : "git_worktree",
+      ...{ base: args.base, target: args.target, paths: args.path, summary: args.summary, supersedes: args.supersedes },
+      ...{ includeUntracked: args["include-untracked"], allowEmpty: args["allow-empty"] },
+      bean: args.bean && (await beanFor(context, args.bean)).id,
+    });
+    const revision = namedRevision(await readCatalogue(ledger), id);
+    const { diffstat, summary } = revision.capture.payload;
+    const kept = {
+      code: "summary_kept",
+      message: "this change was captured before, and keeps the summary that it had",
+    };
+    return {
+      document: {
+        revision: revisionView(ledger, revision),
+        diffstat,
+        ...countsOf(created, created.length > 0 ? 0 : 1),
+      },
+      diagnostics: [
+        ...staleDiagnostics(revision),
+        ...(args.summary && redact(args.summary).text !== summary ? [kept] : []),
+      ],
+      text: () => revisionText(revision),
+    };
+  },
+});

@@ -1,0 +1,23 @@
+import { resolve } from "node:path";
+import { namedRevision } from "../../../review/catalogue.ts";
+import { briefId, shownId } from "../../../review/ids.ts";
+import { rebuild } from "../../../review/rebuild.ts";
+import { operand } from "../../command.ts";
+import { reviewCommand } from "../../review/command.ts";
+import { filled } from "../../values.ts";
+
+export default reviewCommand({
+  summary: "Rebuild a revision's exact tree in a new folder",
+  schema: "checkout",
+  args: { revision: operand("The revision", filled), dir: operand("A folder that is new or empty", filled) },
+  examples: ["baton review checkout 3f2a9c1b ../under-review"],
+  async run(args, { ledger, catalogue, context }) {
+    const revision = namedRevision(catalogue, args.revision);
+    const path = resolve(context.directory, args.dir);
+    await rebuild(ledger, revision, path);
+    return {
+      document: { revisionId: shownId("rev", revision.id), path, treeOid: revision.capture.payload.target.tree },
+      text: () => `Rebuilt ${briefId("rev", revision.id)} in ${path}`,
+    };
+  },
+});

@@ -1,0 +1,53 @@
+import { filePatches } from "../../../git/diff.ts";
+import { freeze } from "../../../git/freeze.ts";
+import { namedRevision, obtainRevision } from "../../../review/catalogue.ts";
+import { shownId } from "../../../review/ids.ts";
+import { observationView, staleDiagnostics } from "../../../review/view.ts";
+import { flag, option } from "../../command.ts";
+import { atMostOne } from "../../exclusive.ts";
+import { REVISION_OPERAND } from "../../review/args.ts";
+import { reviewCommand } from "../../review/command.ts";
+import { patchText } from "../../review/patch-text.ts";
+import { filled } from "../../values.ts";
+
+export default reviewCommand({
+  summary: "Show the change with its observations in place",
+  description: "Unlike the other review commands, it prints text unless --format json is given.",
+  schema: "diff",
+  format: "text",
+  args: {
+    revision: REVISION_OPERAND,
+    live: flag("Show how this working tree has diverged from the revision"),
+    since: option("Show what changed from this earlier capture", { value: "ID", read: filled }),
+  },
+  examples: ["baton review diff 3f2a9c1b", "baton review diff --live"],
+  async run(args, { ledger, catalogue, trust, open }) {
+    atMostOne(args, ["live", "since"]);
+    const { revision, observations: all } = await open(args.revision);
+    const own = await obtainRevision(ledger, revision);
+    const from = args.live
+      ? own.to
+      : args.since
+        ? (await obtainRevision(ledger, namedRevision(catalogue, args.since))).to
+        : own.from;
+    const files = await filePatches(ledger.repository, {
+      from,
+      to: args.live ? (await freeze(ledger.repository)).tree : own.to,
+    });
+    // An anchor counts the lines of the revision's own two sides, so it has no place on any other.
+    const observations = all.filter(
+      ({ superseded, payload: { target } }) =>
+        !superseded && !args.live && !(args.since && "side" in target && target.side === "old"),
+    );
+    const viewing = { revision, trust, body: true };
+    return {
+      document: {
+        revisionId: shownId("rev", revision.id),
+        files: files.map(({ raw: _raw, ...file }) => file),
+        observations: observations.map((each) => observationView(each, viewing)),
+      },
+      diagnostics: staleDiagnostics(revision),
+      text: (terminal) => patchText(files, { observations, telling: viewing, terminal }) || "There is no difference.",
+    };
+  },
+});

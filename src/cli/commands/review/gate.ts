@@ -1,0 +1,40 @@
+import { gateReasons } from "../../../review/facts.ts";
+import { briefId, shownId } from "../../../review/ids.ts";
+import { staleDiagnostics, verdictView } from "../../../review/view.ts";
+import { REVISION_OPERAND } from "../../review/args.ts";
+import { reviewCommand } from "../../review/command.ts";
+import { verdictText } from "../../review/text.ts";
+
+export default reviewCommand({
+  summary: "Say whether a revision may land",
+  description:
+    "Exits 3 unless another actor has accepted it, nobody's current call is against it, and no operative request is open.",
+  schema: "gate",
+  args: { revision: REVISION_OPERAND },
+  examples: ["baton review gate 3f2a9c1b"],
+  async run(args, { open }) {
+    const review = await open(args.revision);
+    const { revision, assessments } = review;
+    const reasons = gateReasons(review);
+    const name = briefId("rev", revision.id);
+    const hint = "`baton sync` brings what reviewers have recorded elsewhere";
+    const failure = {
+      code: "GATE_CLOSED",
+      kind: "stop",
+      message: `${name} may not land yet`,
+      details: reasons.map(({ message }) => message),
+      hint,
+    } as const;
+    return {
+      document: {
+        revisionId: shownId("rev", revision.id),
+        passed: reasons.length === 0,
+        reasons,
+        current: verdictView(assessments),
+      },
+      diagnostics: staleDiagnostics(revision),
+      text: () => `${name}: ${verdictText(assessments)}`,
+      failure: reasons.length > 0 ? failure : undefined,
+    };
+  },
+});

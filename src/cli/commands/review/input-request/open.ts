@@ -1,0 +1,48 @@
+import { targetOf } from "../../../../review/anchor.ts";
+import { MODES, REASONS } from "../../../../review/events.ts";
+import { snake } from "../../../../review/view.ts";
+import { option, requiredOption } from "../../../command.ts";
+import { atMostOne } from "../../../exclusive.ts";
+import { ANCHOR_ARGS, anchorOf, readTextArg, revisionOf, textArgs, title, WRITE_ARGS } from "../../../review/args.ts";
+import { reviewCommand } from "../../../review/command.ts";
+import { factIds, recordFact, writerOf } from "../../../review/writing.ts";
+import { filled, oneOf } from "../../../values.ts";
+
+export default reviewCommand({
+  summary: "Ask a question that someone else has to answer",
+  schema: "input-request-open",
+  args: {
+    ...WRITE_ARGS,
+    title: requiredOption("The question, in a line", { value: "TEXT", read: title }),
+    reason: requiredOption(`One of ${REASONS.join(", ")}`, { value: "REASON", read: oneOf(REASONS) }),
+    mode: option("advisory, or by default operative, which holds up `review gate`", {
+      value: "MODE",
+      read: oneOf(MODES),
+    }),
+    ...textArgs("body", "The rest"),
+    ...ANCHOR_ARGS,
+    observation: option("The observation that it is about", { value: "ID", read: filled }),
+  },
+  examples: [
+    'baton review input-request open --track agent:codex-41 --title "Document the new form?" --reason manual-decision-required',
+  ],
+  async run(args, session) {
+    atMostOne(args, ["file", "observation"]);
+    const review = await session.open(revisionOf(args));
+    const { revision } = review;
+    const { track, title, reason, mode = "operative" } = args;
+    const [about] = factIds(review, "obs", args.observation ? [args.observation] : []);
+    const anchored = await targetOf(session.ledger, revision, anchorOf(args));
+    const target = about ? { kind: "observation" as const, id: about } : anchored;
+    const text = await readTextArg("body", args, session.context);
+    return recordFact(await writerOf(session, args), {
+      revision,
+      act: {
+        type: "review.request",
+        payload: { track, key: args["idempotency-key"], title, reason, mode, target, text },
+      },
+      id: { kind: "input-request", name: "inputRequestId" },
+      fields: (bodyContentHash) => ({ mode, reasonCode: snake(reason), bodyContentHash }),
+    });
+  },
+});

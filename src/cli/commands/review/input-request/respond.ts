@@ -1,0 +1,48 @@
+import { OUTCOMES } from "../../../../review/events.ts";
+import { findRequest } from "../../../../review/facts.ts";
+import { shownId } from "../../../../review/ids.ts";
+import { operand, requiredOption } from "../../../command.ts";
+import { KEY, readTextArg, SIGN_KEY, textArgs } from "../../../review/args.ts";
+import { reviewCommand } from "../../../review/command.ts";
+import { recordFact, writerOf } from "../../../review/writing.ts";
+import { filled, oneOf } from "../../../values.ts";
+
+export default reviewCommand({
+  summary: "Answer an input request, on its own track and revision",
+  schema: "input-request-respond",
+  args: {
+    id: operand("The request", filled),
+    outcome: requiredOption(`One of ${OUTCOMES.join(", ")}`, { value: "OUTCOME", read: oneOf(OUTCOMES) }),
+    ...textArgs("reason", "Why"),
+    "idempotency-key": KEY,
+    "sign-key": SIGN_KEY,
+  },
+  examples: ['baton review input-request respond 3f2a9c1b --outcome approved --reason "It goes in the next release"'],
+  async run(args, session) {
+    const { request, revision } = await findRequest(session.ledger, session.catalogue, args.id);
+    const { outcome } = args;
+    const text = await readTextArg("reason", args, session.context);
+    const earlier = request.responses.find(({ payload }) => payload.outcome !== outcome);
+    return recordFact(await writerOf(session, args), {
+      revision,
+      act: {
+        type: "review.response",
+        payload: { track: request.payload.track, key: args["idempotency-key"], request: request.id, outcome, text },
+      },
+      id: { kind: "input-request-response", name: "inputRequestResponseId" },
+      fields: (reasonContentHash) => ({
+        inputRequestId: shownId("input-request", request.id),
+        outcome,
+        reasonContentHash,
+      }),
+      diagnostics: earlier
+        ? [
+            {
+              code: "input_request_ambiguous",
+              message: `it was answered before as ${earlier.payload.outcome}, and both answers stand`,
+            },
+          ]
+        : [],
+    });
+  },
+});

@@ -1,0 +1,48 @@
+import { targetOf } from "../../../../review/anchor.ts";
+import { CONFIDENCES } from "../../../../review/events.ts";
+import { option, options, requiredOption } from "../../../command.ts";
+import { ANCHOR_ARGS, anchorOf, readTextArg, revisionOf, textArgs, title, WRITE_ARGS } from "../../../review/args.ts";
+import { reviewCommand } from "../../../review/command.ts";
+import { factIds, recordFact, writerOf } from "../../../review/writing.ts";
+import { filled, oneOf } from "../../../values.ts";
+
+export default reviewCommand({
+  summary: "Record what a reviewer should know, of the whole revision or of some lines",
+  schema: "observation-add",
+  args: {
+    ...WRITE_ARGS,
+    title: requiredOption("The point, in a line", { value: "TEXT", read: title }),
+    ...textArgs("body", "The rest"),
+    ...ANCHOR_ARGS,
+    tag: options("A tag, such as state-change:landed", { value: "TAG", read: title }),
+    confidence: option(`One of ${CONFIDENCES.join(", ")}`, { value: "LEVEL", read: oneOf(CONFIDENCES) }),
+    supersedes: options("An observation that this one replaces", { value: "ID", read: filled }),
+    "responds-to": options("An observation that this one answers", { value: "ID", read: filled }),
+  },
+  examples: [
+    'baton review observation add --track agent:codex-41 --title "The offset is exclusive" --file src/page.ts --start-line 12',
+  ],
+  async run(args, session) {
+    const review = await session.open(revisionOf(args));
+    const { revision } = review;
+    const payload = {
+      ...{
+        track: args.track,
+        key: args["idempotency-key"],
+        title: args.title,
+        tags: [...new Set(args.tag)].sort(),
+        confidence: args.confidence,
+      },
+      text: await readTextArg("body", args, session.context),
+      target: await targetOf(session.ledger, revision, anchorOf(args)),
+      supersedes: factIds(review, "obs", args.supersedes),
+      responds_to: factIds(review, "obs", args["responds-to"]),
+    };
+    return recordFact(await writerOf(session, args), {
+      revision,
+      act: { type: "review.observation", payload },
+      id: { kind: "obs", name: "observationId" },
+      fields: (bodyContentHash) => ({ bodyContentHash }),
+    });
+  },
+});

@@ -1,0 +1,89 @@
+import { resolve } from "node:path";
+import { openRepository } from "../../../../git/repository.ts";
+import { wasMadeHere } from "../../../../ledger/marks.ts";
+import { readReviews } from "../../../../review/facts.ts";
+import { REVISION_WORDS } from "../../../../review/history.ts";
+import { shownId } from "../../../../review/ids.ts";
+import { mergeStatusOf, reachOf } from "../../../../review/landing.ts";
+import { beginsId, matcherFor } from "../../../../review/query.ts";
+import { eventSetView, landingView, revisionView, verdictView } from "../../../../review/view.ts";
+import { flag, option } from "../../../command.ts";
+import { atMostOne } from "../../../exclusive.ts";
+import { INTEGRATION_REF, REF_ARGS } from "../../../review/args.ts";
+import { narrowByRef } from "../../../review/by-ref.ts";
+import { reviewCommand } from "../../../review/command.ts";
+import { listText, revisionText, verdictText } from "../../../review/text.ts";
+import { filled } from "../../../values.ts";
+
+export default reviewCommand({
+  summary: "List revisions, oldest first",
+  schema: "revision-list",
+  args: {
+    ...REF_ARGS,
+    object: option("Only those with this objectId, which is their tree", { value: "ID", read: filled }),
+    worktree: option("Only those captured in this working tree", { value: "DIR", read: filled }),
+    "integration-ref": INTEGRATION_REF,
+    all: flag("Include those whose commits are on no branch any more"),
+    unreachable: flag("Only those"),
+  },
+  examples: [
+    "baton review revision list --ref main --format text",
+    "baton review revision list --filter is:unassessed",
+  ],
+  async run(args, session) {
+    atMostOne(args, ["all", "unreachable"]);
+    const { ledger, context } = session;
+    const matches = matcherFor(args.filter ?? "", REVISION_WORDS);
+    const tree =
+      args.worktree && (await openRepository({ ...context, directory: resolve(context.directory, args.worktree) }));
+    const revisions = (await narrowByRef(session, session.catalogue, args)).filter(
+      ({ id, capture }) => beginsId(capture.payload.target.tree, args.object ?? "") && (!tree || wasMadeHere(tree, id)),
+    );
+    const [reviews, reach] = await Promise.all([
+      readReviews(ledger, revisions),
+      reachOf(ledger, revisions, args["integration-ref"]),
+    ]);
+    const matching = reviews.filter(matches);
+    const shown = matching.filter(
+      ({ revision }) => args.all || (mergeStatusOf(revision, reach) === "unreachable") === args.unreachable,
+    );
+    const entries = await Promise.all(
+      shown.map(async ({ revision, assessments }) => {
+        const [view, commitRange] = [revisionView(ledger, revision), await landingView(revision, reach)];
+        const twins = session.catalogue.filter(
+          ({ capture }) => capture.payload.digest === revision.capture.payload.digest,
+        );
+        const groupedRevisionIds = twins.map(({ id }) => shownId("rev", id));
+        return {
+          ...view,
+          commitRange,
+          mergeStatus: commitRange.mergeStatus,
+          groupedRevisionIds,
+          currentAssessment: verdictView(assessments),
+        };
+      }),
+    );
+    const hidden = args.unreachable ? 0 : matching.length - shown.length;
+    return {
+      document: {
+        ...eventSetView(reviews.flatMap(({ revision, facts }) => [...revision.events, ...facts])),
+        revisionCount: entries.length,
+        entries,
+      },
+      diagnostics:
+        hidden > 0
+          ? [
+              {
+                code: "unreachable_hidden",
+                message: `${hidden} more have commits that are on no branch; --all shows them`,
+              },
+            ]
+          : [],
+      text: () =>
+        listText(
+          shown.map(({ revision, assessments }) => `${revisionText(revision, reach)}  [${verdictText(assessments)}]`),
+          "revision",
+        ),
+    };
+  },
+});

@@ -1,0 +1,64 @@
+import { CHECK_STATUSES, TRIGGERS } from "../../../../review/events.ts";
+import { option, options, requiredOption } from "../../../command.ts";
+import { readTextArg, revisionOf, textArgs, title, WRITE_ARGS } from "../../../review/args.ts";
+import { reviewCommand } from "../../../review/command.ts";
+import { recordFact, writerOf } from "../../../review/writing.ts";
+import { filled, integer, oneOf, time } from "../../../values.ts";
+
+export default reviewCommand({
+  summary: "Record a check's result on your word; `validation run` measures one",
+  schema: "validation-add",
+  args: {
+    ...WRITE_ARGS,
+    "check-name": requiredOption("What was checked", { value: "NAME", read: title }),
+    status: requiredOption(`One of ${CHECK_STATUSES.join(", ")}`, { value: "STATUS", read: oneOf(CHECK_STATUSES) }),
+    command: option("The command that was run; it is not run again", { value: "COMMAND", read: filled }),
+    "exit-code": option("Its exit code", { value: "N", read: integer }),
+    trigger: option(`One of ${TRIGGERS.join(", ")}; by default, manual`, { value: "TRIGGER", read: oneOf(TRIGGERS) }),
+    "source-fingerprint": option("Your own name for the code that was checked", { value: "TEXT", read: filled }),
+    "started-at": option("When it began", { value: "TIME", read: time }),
+    "completed-at": option("When it ended", { value: "TIME", read: time }),
+    "log-content-hash": options("The hash of a log that is kept elsewhere", { value: "HASH", read: filled }),
+    ...textArgs("summary", "What it covered"),
+  },
+  examples: [
+    'baton review validation add --track agent:codex-41 --check-name tests --status passed --command "npm test" --exit-code 0',
+  ],
+  async run(args, session) {
+    const { revision } = await session.open(revisionOf(args));
+    const { track, status, command, "exit-code": exit_code } = args;
+    const payload = {
+      ...{
+        track,
+        key: args["idempotency-key"],
+        name: args["check-name"],
+        status,
+        command,
+        exit_code,
+        trigger: args.trigger ?? "manual",
+      },
+      ...{
+        fingerprint: args["source-fingerprint"],
+        started_at: args["started-at"],
+        completed_at: args["completed-at"],
+        logs: args["log-content-hash"],
+      },
+      text: await readTextArg("summary", args, session.context),
+    };
+    const disagrees = exit_code !== undefined && status === (exit_code === 0 ? "failed" : "passed");
+    return recordFact(await writerOf(session, args), {
+      revision,
+      act: { type: "review.validation", payload },
+      id: { kind: "validation", name: "validationCheckId" },
+      fields: (summaryContentHash) => ({ status, summaryContentHash, measured: false }),
+      diagnostics: disagrees
+        ? [
+            {
+              code: "validation_status_mismatch",
+              message: `the status is ${status}, but the exit code is ${exit_code}`,
+            },
+          ]
+        : [],
+    });
+  },
+});

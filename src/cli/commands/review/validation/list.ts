@@ -1,0 +1,29 @@
+import { CHECK_STATUSES } from "../../../../review/events.ts";
+import { validationView } from "../../../../review/view.ts";
+import { option } from "../../../command.ts";
+import { LIST_ARGS } from "../../../review/args.ts";
+import { reviewCommand } from "../../../review/command.ts";
+import { listFacts } from "../../../review/listing.ts";
+import { validationText } from "../../../review/text.ts";
+import { oneOf } from "../../../values.ts";
+
+export default reviewCommand({
+  summary: "List a revision's check results, measured and asserted",
+  schema: "validation-list",
+  args: {
+    ...LIST_ARGS,
+    status: option(`Only those that are ${CHECK_STATUSES.join(", ")}`, {
+      value: "STATUS",
+      read: oneOf(CHECK_STATUSES),
+    }),
+  },
+  examples: ["baton review validation list --include-body --pretty"],
+  async run(args, session) {
+    const review = await session.open(args.revision);
+    return listFacts(session, review, {
+      ...{ name: "validationChecks", noun: "check result", view: validationView, text: validationText },
+      items: review.validations.filter(({ payload }) => payload.status === (args.status ?? payload.status)),
+      filters: { trackId: args.track, status: args.status, includeBody: args["include-body"] },
+    });
+  },
+});

@@ -1,0 +1,96 @@
+import { measure } from "../../../../review/rebuild.ts";
+import { shellWord } from "../../../../system/text.ts";
+import { formatTime, parseDuration } from "../../../../system/time.ts";
+import { flag, operands, option, requiredOption } from "../../../command.ts";
+import {
+  EXACT_REVISION,
+  REVISION,
+  readTextArg,
+  revisionOf,
+  SIGN_KEY,
+  TRACK,
+  textArgs,
+  title,
+} from "../../../review/args.ts";
+import { recordFact, writerOf } from "../../../review/writing.ts";
+import { duration } from "../../../values.ts";
+
+/** What a shell exits with when it cannot start the command at all. */
+const NOT_STARTED = [126, 127];
+
+import { reviewCommand } from "../../../review/command.ts";
+
+export default reviewCommand({
+  summary: "Run a check on the revision, and record its real exit code and output",
+  description: "Exits 5 if it fails, and 3 if the working tree no longer matches the revision.",
+  schema: "validation-run",
+  args: {
+    command: operands("After --: a program and its arguments, or one shell command in quotes", { required: true }),
+    revision: REVISION,
+    "exact-revision": EXACT_REVISION,
+    track: TRACK,
+    "check-name": requiredOption("What is checked", { value: "NAME", read: title }),
+    fresh: flag("Run it on a rebuilt copy of the revision, which has no ignored files"),
+    timeout: option("By default, 30m", { value: "DURATION", read: duration }),
+    ...textArgs("summary", "What it covers"),
+    "sign-key": SIGN_KEY,
+  },
+  examples: ["baton review validation run --track agent:codex-41 --check-name tests -- npm test"],
+  async run(args, session) {
+    const { context, ledger } = session;
+    const { revision } = await session.open(revisionOf(args));
+    const [writer, text] = [await writerOf(session, args), await readTextArg("summary", args, context)];
+    const command =
+      args.command.length === 1
+        ? args.command.join("")
+        : args.command.map((word) => (word.startsWith("~") ? `''${shellWord(word)}` : shellWord(word))).join(" ");
+    const { "check-name": name, fresh, track } = args;
+    const started_at = formatTime(context.now());
+    const { exitCode, timedOut, output } = await measure(ledger, revision, {
+      name,
+      command,
+      fresh,
+      timeout: parseDuration(args.timeout ?? "30m") ?? 0,
+    });
+    const status = timedOut || NOT_STARTED.includes(exitCode) ? "errored" : exitCode === 0 ? "passed" : "failed";
+    const times = { started_at, completed_at: formatTime(context.now()) };
+    const measured = { fresh, timed_out: timedOut, output };
+    const outcome = await recordFact(writer, {
+      revision,
+      act: {
+        type: "review.validation",
+        payload: {
+          track,
+          name,
+          command,
+          status,
+          exit_code: exitCode,
+          trigger: "manual",
+          logs: [],
+          text,
+          measured,
+          ...times,
+        },
+      },
+      id: { kind: "validation", name: "validationCheckId" },
+      fields: (summaryContentHash) => ({
+        status,
+        exitCode,
+        timedOut,
+        output,
+        fresh,
+        summaryContentHash,
+        measured: true,
+      }),
+    });
+    const message = `${name} ${timedOut ? "ran out of time" : `exited ${exitCode}`}, and that is recorded`;
+    const failure = {
+      code: "CHECK_FAILED",
+      kind: "failed",
+      message,
+      details: output.split("\n").slice(-20),
+      hint: "mend it, capture again with --supersedes, and run it again",
+    } as const;
+    return { ...outcome, failure: status === "passed" ? undefined : failure };
+  },
+});

@@ -1,0 +1,36 @@
+import { record } from "../../ledger/record.ts";
+import { namedRevision, type Revision, readCatalogue } from "../../review/catalogue.ts";
+import { type CatalogueAct, REVISION_KIND } from "../../review/events.ts";
+import { shownId } from "../../review/ids.ts";
+import { type Diagnostic, landingDiagnostics } from "../../review/landing.ts";
+import { staleDiagnostics } from "../../review/view.ts";
+import type { Writer } from "../../review/write.ts";
+import { countsOf } from "./writing.ts";
+
+/** Records `act`, unless `existing` already says it, and gives the diagnostics of the revision as it then is. */
+export async function recordLanding(
+  { ledger, actor, sign }: Writer,
+  revision: Revision,
+  { act, existing }: { act: CatalogueAct; existing: { id: string } | undefined },
+): Promise<{ document: object; diagnostics: Diagnostic[] }> {
+  const created = existing
+    ? []
+    : [
+        await record(ledger, `${REVISION_KIND}:${revision.id}`, {
+          type: act.type,
+          actor,
+          sign,
+          payload: {},
+          verbatim: act.payload,
+        }),
+      ];
+  const after = namedRevision(await readCatalogue(ledger), revision.id);
+  return {
+    document: {
+      revisionId: shownId("rev", revision.id),
+      eventId: (existing ?? created[0])?.id,
+      ...countsOf(created, existing ? 1 : 0),
+    },
+    diagnostics: [...staleDiagnostics(after), ...(await landingDiagnostics(ledger, after))],
+  };
+}

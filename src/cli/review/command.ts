@@ -1,0 +1,83 @@
+// What every review command has in common: its repository, and one document printed as JSON or as text.
+import { resolve } from "node:path";
+import type { Trust } from "../../identity/trust.ts";
+import { type Ledger, openLedger } from "../../ledger/ledger.ts";
+import { knownTrust } from "../../ledger/trust-branch.ts";
+import { chooseRevision, type Revision, readCatalogue } from "../../review/catalogue.ts";
+import { type Review, readReview } from "../../review/facts.ts";
+import type { Diagnostic } from "../../review/landing.ts";
+import { BatonError, type ErrorParts } from "../../system/error.ts";
+import { oneLine } from "../../system/text.ts";
+import { type Arguments, type Declaration, flag, type Invocation, option, type Values } from "../command.ts";
+import { jsonText } from "../json-text.ts";
+import type { Terminal } from "../terminal.ts";
+import { filled, oneOf } from "../values.ts";
+
+export const OUTPUT_ARGS = {
+  format: option("json, or text for people", { value: "FORMAT", read: oneOf(["json", "text"]) }),
+  pretty: flag("Indent the JSON"),
+  repo: option("The same as -C", { value: "DIR", read: filled }),
+};
+
+export interface Outcome {
+  document: object;
+  diagnostics?: readonly Diagnostic[];
+  text(terminal: Terminal): string;
+  failure?: ({ code: string; message: string } & ErrorParts) | undefined;
+}
+
+export interface Session {
+  context: Invocation;
+  ledger: Ledger;
+  trust: Trust;
+  catalogue: Revision[];
+  /** The review of the revision that is named, or of the only current one. */
+  open(written: string | undefined): Promise<Review>;
+}
+
+interface ReviewDeclaration<A extends Arguments>
+  extends Pick<Declaration<A, Outcome>, "summary" | "description" | "args" | "examples"> {
+  /** The document's name. */
+  schema: string;
+  /** By default, JSON. */
+  format?: "text";
+  run(args: Values<A>, session: Session): Promise<Outcome>;
+}
+
+export function reviewCommand<const A extends Arguments>(
+  declared: ReviewDeclaration<A>,
+): Declaration<A & typeof OUTPUT_ARGS, Outcome> {
+  const { schema, format, run, ...rest } = declared;
+  const json = ({ document, diagnostics = [], failure }: Outcome): object => ({
+    ...{ success: failure === undefined, schema: `baton.review-${schema}`, version: 1 },
+    ...document,
+    diagnostics,
+  });
+  return {
+    ...rest,
+    args: { ...declared.args, ...OUTPUT_ARGS },
+    async run(args: Values<A> & Values<typeof OUTPUT_ARGS>, given) {
+      const context = { ...given, directory: resolve(given.directory, args.repo ?? ".") };
+      const ledger = await openLedger(context);
+      const [catalogue, { trust }] = await Promise.all([readCatalogue(ledger), knownTrust(ledger)]);
+      const open = async (written: string | undefined): Promise<Review> =>
+        readReview(ledger, await chooseRevision(ledger, catalogue, written));
+      return run(args, { context, ledger, trust, catalogue, open });
+    },
+    render(outcome, terminal, args: Values<typeof OUTPUT_ARGS>) {
+      if ((args.format ?? (args.pretty ? "json" : format)) !== "text")
+        return jsonText(json(outcome), { pretty: args.pretty });
+      const notes = (outcome.diagnostics ?? []).map(({ code, message }) =>
+        terminal.paint("yellow", oneLine(`${code}: ${message}`)),
+      );
+      return [outcome.text(terminal), ...notes].join("\n");
+    },
+    json,
+    failure: (outcome) =>
+      outcome.failure &&
+      new BatonError(outcome.failure.code, outcome.failure.message, {
+        ...outcome.failure,
+        facts: { ...json(outcome) },
+      }),
+  };
+}

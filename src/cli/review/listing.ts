@@ -1,0 +1,40 @@
+import type { Fact } from "../../review/events.ts";
+import type { Review } from "../../review/facts.ts";
+import { shownId } from "../../review/ids.ts";
+import { staleDiagnostics, type Viewing } from "../../review/view.ts";
+import type { Outcome, Session } from "./command.ts";
+import { listText, type Telling } from "./text.ts";
+
+interface Listing<T> {
+  /** The document's key for them. */
+  name: string;
+  noun: string;
+  items: readonly T[];
+  /** `trackId` and `file` are applied here. The rest are only echoed. */
+  filters: { trackId: string | undefined; includeBody: boolean; file?: string | undefined; [other: string]: unknown };
+  view(item: T, viewing: Viewing): object;
+  text(item: T, telling: Telling): string;
+}
+
+export function onTrack<T extends Fact>(facts: readonly T[], track: string | undefined): T[] {
+  return facts.filter(({ payload }) => payload.track === (track ?? payload.track));
+}
+
+export function listFacts<T extends Fact>({ trust }: Session, { revision }: Review, listing: Listing<T>): Outcome {
+  const { name, noun, filters, view, text } = listing;
+  const items = onTrack(listing.items, filters.trackId).filter(
+    ({ payload }) =>
+      filters.file === undefined ||
+      ("target" in payload && "filePath" in payload.target && payload.target.filePath === filters.file),
+  );
+  const viewing = { revision, trust, body: filters.includeBody };
+  return {
+    document: { revisionId: shownId("rev", revision.id), filters, [name]: items.map((item) => view(item, viewing)) },
+    diagnostics: staleDiagnostics(revision),
+    text: () =>
+      listText(
+        items.map((item) => text(item, viewing)),
+        noun,
+      ),
+  };
+}

@@ -1,0 +1,41 @@
+// The revisions that are tied to beans, for `show` and `status`.
+import type { Ledger } from "../../ledger/ledger.ts";
+import { isLanded, readCatalogue } from "../../review/catalogue.ts";
+import { readReviews } from "../../review/facts.ts";
+import { briefId, shownId } from "../../review/ids.ts";
+import { oneLine } from "../../system/text.ts";
+import { verdictText } from "./text.ts";
+
+export interface BeanReview {
+  bean: string;
+  revisionId: string;
+  summary: string | null;
+  state: "current" | "superseded" | "landed";
+  verdict: string;
+  openRequests: { id: string; title: string; mode: string }[];
+}
+
+export async function reviewsOfBeans(ledger: Ledger): Promise<BeanReview[]> {
+  const tied = (await readCatalogue(ledger)).filter(({ beans }) => beans.length > 0);
+  return (await readReviews(ledger, tied)).flatMap(({ revision, assessments, requests }) =>
+    revision.beans.map((bean) => ({
+      bean,
+      revisionId: shownId("rev", revision.id),
+      summary: revision.capture.payload.summary ?? null,
+      state: revision.supersededBy.length > 0 ? "superseded" : isLanded(revision) ? "landed" : "current",
+      verdict: verdictText(assessments),
+      openRequests: requests
+        .filter(({ status }) => status === "open")
+        .map(({ id, payload }) => ({ id: shownId("input-request", id), title: payload.title, mode: payload.mode })),
+    })),
+  );
+}
+
+export function reviewLines({ revisionId, summary, state, verdict, openRequests }: BeanReview): string[] {
+  return [
+    oneLine(`${revisionId} (${state}; ${verdict}) ${summary ?? ""}`),
+    ...openRequests.map(
+      ({ id, title, mode }) => `  open ${mode} request ${briefId("input-request", id.slice(-64))}: ${oneLine(title)}`,
+    ),
+  ];
+}

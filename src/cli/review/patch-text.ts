@@ -1,0 +1,46 @@
+// A patch with the observations under the lines that they are about.
+import type { FileChange } from "../../git/diff.ts";
+import type { Observation } from "../../review/facts.ts";
+import type { Terminal } from "../terminal.ts";
+import { observationText, type Telling } from "./text.ts";
+
+export function patchText(
+  files: readonly (FileChange & { patch: string })[],
+  { observations, telling, terminal }: { observations: readonly Observation[]; telling: Telling; terminal: Terminal },
+): string {
+  const waiting = new Set(observations);
+  function take(fits: (target: Observation["payload"]["target"]) => boolean): string[] {
+    const taken = [...waiting].filter(({ payload }) => fits(payload.target));
+    for (const each of taken) waiting.delete(each);
+    return taken
+      .flatMap((each) => observationText(each, telling).split("\n"))
+      .map((line) => terminal.paint("yellow", `>> ${line}`));
+  }
+  const lines = take((target) => !("filePath" in target));
+  for (const { path, oldPath, patch } of files) {
+    const isHere = (target: Observation["payload"]["target"]): boolean =>
+      "filePath" in target && [path, oldPath].includes(target.filePath);
+    let next: { old: number; new: number } | undefined;
+    for (const line of patch.replaceAll("\r", "").split("\n")) {
+      const [, old, added] = /^@@ -(\d+)\S* \+(\d+)/.exec(line) ?? [];
+      if (line.startsWith("diff ")) next = undefined;
+      if (old !== undefined) next = { old: Number(old), new: Number(added) };
+      const style =
+        old !== undefined
+          ? "cyan"
+          : next === undefined
+            ? "bold"
+            : line[0] === "+"
+              ? "green"
+              : line[0] === "-"
+                ? "red"
+                : undefined;
+      lines.push(style ? terminal.paint(style, line) : line);
+      if (next === undefined || !/^[-+ ]/.test(line)) continue;
+      const at = { old: line[0] === "+" ? 0 : next.old++, new: line[0] === "-" ? 0 : next.new++ };
+      lines.push(...take((target) => isHere(target) && target.kind === "range" && target.endLine === at[target.side]));
+    }
+    lines.push(...take(isHere));
+  }
+  return [...lines, ...take(() => true)].join("\n");
+}

@@ -1,0 +1,115 @@
+// Review records for people.
+import { shortId } from "../../git/names.ts";
+import { shortActor } from "../../identity/actor-id.ts";
+import { principalOf, type Trust, verification } from "../../identity/trust.ts";
+import type { Revision } from "../../review/catalogue.ts";
+import type { EventOf, Fact, Target } from "../../review/events.ts";
+import { type Assessment, type Observation, type Request, verdictOf } from "../../review/facts.ts";
+import { briefId, type IdKind } from "../../review/ids.ts";
+import { mergeStatusOf, type Reach } from "../../review/landing.ts";
+import { inert, oneLine, plural } from "../../system/text.ts";
+
+export interface Telling {
+  trust: Trust;
+  body: boolean;
+}
+
+export function placeOf(target: Target): string {
+  if (target.kind === "range")
+    return `${target.filePath}:${target.startLine}${target.endLine > target.startLine ? `-${target.endLine}` : ""}${target.side === "old" ? " (old)" : ""}`;
+  return target.kind === "file"
+    ? target.filePath
+    : target.kind === "revision"
+      ? ""
+      : `on ${target.kind} ${target.id.slice(0, 12)}`;
+}
+
+function factText(
+  kind: IdKind,
+  fact: Fact,
+  { trust, body }: Telling,
+  headline: readonly (string | false | undefined)[],
+  more = "",
+): string {
+  const principal = principalOf(trust, fact);
+  const who = `${shortActor(fact.actor)}${principal && principal !== fact.actor ? ` for ${shortActor(principal)}` : ""}`;
+  const place = "target" in fact.payload ? placeOf(fact.payload.target) : "";
+  const long = body ? inert([fact.payload.text?.text ?? "", more].join("\n")).trim() : "";
+  return [
+    `${briefId(kind, fact.id)}  ${[...headline, place].flatMap((part) => (part ? oneLine(part) : [])).join("  ")}`,
+    `  ${oneLine(fact.payload.track)}, ${who} (${verification(fact, trust)}), ${fact.at}`,
+    ...(long ? [long.replace(/^/gm, "  | ")] : []),
+  ].join("\n");
+}
+
+export function observationText(observation: Observation, telling: Telling): string {
+  const { title, tags } = observation.payload;
+  return factText("obs", observation, telling, [
+    observation.superseded && "[superseded]",
+    title,
+    ...tags.map((tag) => `#${tag}`),
+  ]);
+}
+
+export function validationText(check: EventOf<"validation">, telling: Telling): string {
+  const { name, status, exit_code, measured } = check.payload;
+  return factText(
+    "validation",
+    check,
+    telling,
+    [name, status, exit_code !== undefined && `exit ${exit_code}`, measured ? "[measured]" : "[asserted]"],
+    measured?.output,
+  );
+}
+
+export function requestText(request: Request, telling: Telling): string {
+  const answers = request.responses.map((each) =>
+    factText("input-request-response", each, telling, [each.payload.outcome]).replace(/^/gm, "  "),
+  );
+  return [
+    factText("input-request", request, telling, [
+      `[${request.payload.mode}, ${request.status}]`,
+      request.payload.title,
+    ]),
+    ...answers,
+  ].join("\n");
+}
+
+export function assessmentText(assessment: Assessment, telling: Telling): string {
+  return factText("assess", assessment, telling, [
+    assessment.replaced && "[replaced]",
+    assessment.payload.call,
+    assessment.own && "[the author's own]",
+  ]);
+}
+
+export function verdictText(assessments: readonly Assessment[]): string {
+  const { status, candidates } = verdictOf(assessments);
+  const calls = candidates.map(
+    ({ actor, own, payload }) => `${payload.call} by ${shortActor(actor)}${own ? " (the author's own)" : ""}`,
+  );
+  return status === "unassessed" ? status : `${status === "contested" ? "contested: " : ""}${calls.join(", ")}`;
+}
+
+export function revisionText(revision: Revision, reach?: Reach): string {
+  const { summary, diffstat } = revision.capture.payload;
+  const commits = revision.commits
+    .filter(({ withdrawn }) => !withdrawn)
+    .map(({ event }) => shortId(event.payload.commit));
+  return [
+    briefId("rev", revision.id),
+    revision.capture.at,
+    `${plural(diffstat.fileCount ?? 0, "file")} +${diffstat.addedLines} -${diffstat.removedLines}`,
+    commits.length === 0
+      ? "floating"
+      : `anchored at ${commits.join(", ")}${reach ? ` (${mergeStatusOf(revision, reach)})` : ""}`,
+    revision.supersededBy.length > 0 && "superseded",
+    summary && oneLine(summary),
+  ]
+    .filter(Boolean)
+    .join("  ");
+}
+
+export function listText(items: readonly string[], noun: string): string {
+  return items.join("\n") || `There is no ${noun}.`;
+}

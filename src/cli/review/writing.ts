@@ -1,0 +1,87 @@
+import { resolve } from "node:path";
+import * as v from "valibot";
+import { signWithFile } from "../../identity/signer.ts";
+import type { Entry } from "../../ledger/event.ts";
+import { currentActor } from "../../relay/acting.ts";
+import type { Revision } from "../../review/catalogue.ts";
+import { CatalogueEventSchema, type FactAct, FactSchema } from "../../review/events.ts";
+import type { Review } from "../../review/facts.ts";
+import { eventTypeOf } from "../../review/history.ts";
+import { briefId, type IdKind, pick, shownId } from "../../review/ids.ts";
+import type { Diagnostic } from "../../review/landing.ts";
+import { hashOf, snake, staleDiagnostics, targetView } from "../../review/view.ts";
+import { type Writer, writeFact } from "../../review/write.ts";
+import { expandHome } from "../../system/files.ts";
+import type { Outcome, Session } from "./command.ts";
+
+export async function writerOf(
+  { ledger, context }: Session,
+  args: { "sign-key": string | undefined },
+): Promise<Writer> {
+  const actor = await currentActor(ledger);
+  const file = args["sign-key"];
+  if (file === undefined || file === "default") return { ledger, actor };
+  return {
+    ledger,
+    actor,
+    sign: await signWithFile(context, actor, resolve(context.directory, expandHome(file, context.settings.userHome))),
+  };
+}
+
+/** The ids of this revision's facts that `written` name. */
+export function factIds(
+  review: Review,
+  kind: "obs" | "input-request" | "assess",
+  written: readonly string[],
+): string[] {
+  const candidates: readonly { id: string }[] = {
+    obs: review.observations,
+    "input-request": review.requests,
+    assess: review.assessments,
+  }[kind];
+  const hint = `it must be one of ${briefId("rev", review.revision.id)}; \`baton review history\` shows the ids`;
+  return [...new Set(written.map((each) => pick(kind, each, { candidates, hint }).id))].sort();
+}
+
+export function countsOf(created: readonly Entry[], existing: number): object {
+  const events = created.map((entry) => v.parse(v.union([FactSchema, CatalogueEventSchema]), entry));
+  const byType = Object.entries(Object.groupBy(events, (event) => snake(eventTypeOf(event)))).map(([type, all]) => [
+    type,
+    all?.length,
+  ]);
+  return { eventsCreated: created.length, eventsExisting: existing, eventsCreatedByType: Object.fromEntries(byType) };
+}
+
+interface Recording {
+  revision: Revision;
+  act: FactAct;
+  id: { kind: IdKind; name: string };
+  /** More of the document. It gets the text's hash as it was stored. */
+  fields(textHash: string | null): object;
+  diagnostics?: readonly Diagnostic[];
+}
+
+export async function recordFact(
+  writer: Writer,
+  { revision, act, id, fields, diagnostics = [] }: Recording,
+): Promise<Outcome> {
+  const { entry, created } = await writeFact(writer, revision, act);
+  const stored = v.parse(FactSchema, entry).payload;
+  const all = [...staleDiagnostics(revision), ...diagnostics];
+  return {
+    document: {
+      ...{
+        revisionId: shownId("rev", revision.id),
+        [id.name]: shownId(id.kind, entry.id),
+        eventId: entry.id,
+        trackId: stored.track,
+      },
+      target: targetView("target" in stored ? stored.target : { kind: "revision" }, revision),
+      ...fields(hashOf(stored.text)),
+      ...countsOf(created ? [entry] : [], created ? 0 : 1),
+    },
+    diagnostics: all,
+    text: () =>
+      `${created ? "Recorded" : "Already recorded:"} ${briefId(id.kind, entry.id)} on ${briefId("rev", revision.id)}`,
+  };
+}

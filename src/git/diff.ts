@@ -1,0 +1,94 @@
+// The difference between two trees. Nothing here runs a diff driver that a repository could name.
+import { git, gitBytes, gitList, type Place } from "./run.ts";
+
+export interface Ends {
+  from: string;
+  to: string;
+}
+
+export interface FileChange {
+  status: "added" | "modified" | "deleted" | "renamed";
+  path: string;
+  oldPath: string;
+  /** Its modes and blobs, as git lists them. */
+  raw: string;
+  binary: boolean;
+  modeOnly: boolean;
+  added: number;
+  removed: number;
+}
+
+const DIFF = ["-c", "core.quotePath=false", "diff-tree", "-r", "--no-ext-diff", "--no-textconv"];
+const STATUSES = new Map<string, FileChange["status"]>([
+  ["A", "added"],
+  ["D", "deleted"],
+  ["R", "renamed"],
+]);
+
+export async function fileChanges(place: Place, { from, to }: Ends): Promise<FileChange[]> {
+  const records = (await git(place, [...DIFF, "-M", "-z", "--raw", "--numstat", from, to])).split("\0");
+  const listed = [];
+  let at = 0;
+  while (records[at]?.startsWith(":")) {
+    const [raw = "", oldPath = ""] = [records[at++], records[at++]];
+    const [, , before, after, letter = ""] = raw.split(" ");
+    const status = STATUSES.get(letter[0] ?? "") ?? "modified";
+    const path = status === "renamed" ? (records[at++] ?? "") : oldPath;
+    listed.push({ status, path, oldPath, raw, modeOnly: status === "modified" && before === after });
+  }
+  return listed.map((change) => {
+    const [added = "", removed = ""] = (records[at] ?? "").split("\t");
+    at += change.status === "renamed" ? 3 : 1;
+    return { ...change, binary: added === "-", added: Number(added) || 0, removed: Number(removed) || 0 };
+  });
+}
+
+/** Each changed file with its part of the patch. */
+export async function filePatches(place: Place, ends: Ends): Promise<(FileChange & { patch: string })[]> {
+  const [changes, patch] = await Promise.all([
+    fileChanges(place, ends),
+    git(place, [...DIFF, "-M", "-p", ends.from, ends.to]),
+  ]);
+  const parts: string[] = [];
+  for (const part of patch.split(/\n(?=diff --git )/)) {
+    // A file that becomes a link, or the reverse, has two parts under one heading.
+    const isSecond = part.split("\n", 1)[0] === parts.at(-1)?.split("\n", 1)[0];
+    parts.push(isSecond ? `${parts.pop()}\n${part}` : part);
+  }
+  return changes.map((change, index) => ({ ...change, patch: parts[index] ?? "" }));
+}
+
+/** The same for one change wherever it is applied. Empty for no change. */
+export async function patchId(place: Place, { from, to }: Ends, paths: readonly string[]): Promise<string> {
+  const input = await gitBytes(place, [...DIFF, "-p", "-U0", "--full-index", from, to, "--", ...paths]);
+  return (await git(place, ["patch-id", "--stable"], { input })).split(" ")[0] ?? "";
+}
+
+/** `from`, with only those of the changes to `to` that the pathspecs and git's `--diff-filter` select. */
+export async function partialTree(
+  place: Place,
+  { from, to }: Ends,
+  { paths, filter, index }: { paths: readonly string[]; filter?: string | undefined; index: string },
+): Promise<string> {
+  const records = await gitList(place, [
+    ...DIFF,
+    "-z",
+    "--no-renames",
+    ...(filter ? [`--diff-filter=${filter}`] : []),
+    from,
+    to,
+    "--",
+    ...paths,
+  ]);
+  const entries = records.flatMap((record, at) => {
+    const [, mode, , id] = record.split(" ");
+    return at % 2 === 0 ? `${mode} ${id}\t${records[at + 1]}\0` : [];
+  });
+  const environment = { GIT_INDEX_FILE: index };
+  await git(place, ["-c", "core.splitIndex=false", "read-tree", from], { environment });
+  await git(place, ["-c", "core.splitIndex=false", "update-index", "--add", "--replace", "-z", "--index-info"], {
+    environment,
+    input: entries.join(""),
+  });
+  return git(place, ["write-tree"], { environment });
+}

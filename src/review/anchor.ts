@@ -1,0 +1,67 @@
+import { resolve } from "node:path";
+import { isTreePath } from "../git/names.ts";
+import { readBlobs } from "../git/objects.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { BatonError, usageError } from "../system/error.ts";
+import { realPath, slashPath } from "../system/files.ts";
+import { plural } from "../system/text.ts";
+import { obtainRevision, type Revision } from "./catalogue.ts";
+import type { Target } from "./events.ts";
+import { briefId } from "./ids.ts";
+
+export interface Anchor {
+  file: string | undefined;
+  startLine: number | undefined;
+  endLine: number | undefined;
+  side: "old" | "new" | undefined;
+}
+
+/** The place that an anchor names, which must exist in the revision's own snapshot. */
+export async function targetOf(
+  ledger: Ledger,
+  revision: Revision,
+  { file, startLine, endLine, side }: Anchor,
+): Promise<Target> {
+  if (endLine !== undefined && startLine === undefined) throw usageError("--end-line needs --start-line", "give both");
+  if (file === undefined) {
+    if (startLine === undefined && side === undefined) return { kind: "revision" };
+    throw usageError(`--${startLine === undefined ? "side" : "start-line"} needs --file`, "name the file");
+  }
+  const { repository, context } = ledger;
+  const { from, to } = await obtainRevision(ledger, revision);
+  const sides = side === "old" ? [from] : side === "new" || startLine !== undefined ? [to] : [to, from];
+  const fromHere = slashPath(repository.top, resolve(realPath(context.directory), file));
+  const candidates = [file.replace(/^(\.\/)+/, ""), fromHere]
+    .filter(isTreePath)
+    .flatMap((path) => sides.map((tree) => ({ path, tree })));
+  const blobs = await readBlobs(
+    repository,
+    candidates.map(({ path, tree }) => `${tree}:${path}`),
+  );
+  const index = blobs.findIndex((blob) => blob !== undefined);
+  const [filePath, content] = [candidates[index]?.path, blobs[index]];
+  const name = briefId("rev", revision.id);
+  if (filePath === undefined || content === undefined) {
+    throw badAnchor(
+      `${name} has no file ${file}${sides.length === 1 ? ` on its ${side ?? "new"} side` : ""}`,
+      `give its path from the top, and --side old for what was removed; \`baton review diff ${name}\` shows the change`,
+    );
+  }
+  if (startLine === undefined) return { kind: "file", filePath };
+  if (content.subarray(0, 8000).includes(0))
+    throw badAnchor(`${filePath} is binary, and has no lines`, "leave out --start-line");
+  const last = endLine ?? startLine;
+  if (last < startLine)
+    throw badAnchor(`--end-line ${last} is before --start-line ${startLine}`, "give the lower line first");
+  const lines = content.toString("latin1").match(/[^\n]*\n|[^\n]+/g)?.length ?? 0;
+  if (last > lines)
+    throw badAnchor(
+      `${filePath} has ${plural(lines, "line")} in ${name}, so there is no line ${last}`,
+      "count the lines as they were captured",
+    );
+  return { kind: "range", filePath, side: side ?? "new", startLine, endLine: last };
+}
+
+function badAnchor(message: string, hint: string): BatonError {
+  return new BatonError("INVALID_ANCHOR", message, { hint });
+}

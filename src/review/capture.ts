@@ -1,0 +1,207 @@
+import { join } from "node:path";
+import { commitTree } from "../git/commit.ts";
+import { type FileChange, fileChanges, partialTree } from "../git/diff.ts";
+import { emptyTree, freeze, stagedTree } from "../git/freeze.ts";
+import { resolve, resolveAll } from "../git/objects.ts";
+import { type Repository, withRepositoryLock } from "../git/repository.ts";
+import { currentBranch } from "../git/worktree.ts";
+import { makeEntry } from "../ledger/draft.ts";
+import type { Entry } from "../ledger/event.ts";
+import { append } from "../ledger/ledger.ts";
+import { markMadeHere } from "../ledger/marks.ts";
+import { laterThan } from "../ledger/order.ts";
+import { readSubject } from "../ledger/read.ts";
+import { keepSnapshot, keepUnsent } from "../ledger/snapshot/snapshot.ts";
+import { BatonError, usageError } from "../system/error.ts";
+import { withScratch } from "../system/scratch.ts";
+import { sha256 } from "../system/token.ts";
+import { namedRevision, readCatalogue, revisionId } from "./catalogue.ts";
+import { BEAN_KIND, type Capture, type CatalogueAct, REVISION_KIND } from "./events.ts";
+import type { Writer } from "./write.ts";
+
+export interface Capturing {
+  source: Capture["payload"]["source"];
+  base: string | undefined;
+  target: string | undefined;
+  /** For unstaged changes. A working tree's capture always has its untracked files. */
+  includeUntracked: boolean;
+  allowEmpty: boolean;
+  paths: readonly string[];
+  summary: string | undefined;
+  supersedes: readonly string[];
+  bean: string | undefined;
+}
+
+type Ends = Pick<Capture["payload"], "base" | "target">;
+
+/** Returns the revision's id, and the events that were new. */
+export async function capture(
+  { ledger, actor, sign }: Writer,
+  capturing: Capturing,
+): Promise<{ id: string; created: Entry[] }> {
+  const { repository, context } = ledger;
+  const { source, summary, bean } = capturing;
+  const paths = [...new Set(capturing.paths.map((path) => path.replace(/^(\.\/)+(?=.)|(?<=.)\/+$/g, "")))].sort();
+  const [whole, head, branch] = await Promise.all([
+    endsOf(repository, capturing),
+    resolve(repository, "HEAD"),
+    currentBranch(repository),
+  ]);
+  const { base } = whole;
+  const filter = source === "git_unstaged" && !capturing.includeUntracked ? "a" : undefined;
+  const tree =
+    paths.length === 0 && filter === undefined
+      ? whole.target.tree
+      : await withScratch(context, (folder) =>
+          partialTree(
+            repository,
+            { from: base.tree, to: whole.target.tree },
+            { paths, filter, index: join(folder, "index") },
+          ),
+        );
+  if (tree === base.tree && !capturing.allowEmpty) {
+    throw new BatonError(
+      "EMPTY_CHANGE",
+      `the change is empty${paths.length > 0 ? ` under ${paths.join(", ")}` : ""}: there is nothing to capture`,
+      {
+        hint:
+          source === "git_worktree" && paths.length === 0
+            ? "if the work is committed, capture it with --base COMMIT_BEFORE_IT"
+            : "check what you named; --allow-empty captures it all the same",
+      },
+    );
+  }
+  const target = { ...whole.target, tree };
+  const id = revisionId({ base, target, paths });
+  const [changes, snapshot] = await Promise.all([
+    fileChanges(repository, { from: base.tree, to: tree }),
+    commitEnds(repository, { base, target }),
+  ]);
+  return withRepositoryLock(repository, async () => {
+    const catalogue = await readCatalogue(ledger);
+    const known = catalogue.find((revision) => revision.id === id);
+    const supersedes = [...new Set(capturing.supersedes.map((written) => namedRevision(catalogue, written).id))].sort();
+    if (supersedes.includes(id))
+      throw usageError("nothing has changed, and a revision cannot supersede itself", "leave out --supersedes");
+    markMadeHere(repository, id);
+    const isRetired = (other: string): boolean =>
+      catalogue.some((each) => each.id === other && each.supersededBy.includes(id));
+    if (known !== undefined && supersedes.every(isRetired) && (bean === undefined || known.beans.includes(bean))) {
+      // The recorded snapshot may be in another clone, and the files that were just read must outlive a `git gc`.
+      if ((await resolve(repository, known.capture.payload.snapshot)) === undefined) await keepUnsent(ledger, snapshot);
+      return { id, created: [] };
+    }
+    await keepSnapshot(ledger, snapshot);
+    const order = laterThan(
+      catalogue.flatMap(({ captures }) => captures.map(({ payload }) => payload.order)),
+      context.now(),
+    );
+    const digest = sha256(changes.map(({ raw, oldPath, path }) => [raw, oldPath, path].join("\0")).join("\0"));
+    const here = (target.commit ?? head) === head ? branch : undefined;
+    const payload = {
+      source,
+      base,
+      target,
+      paths,
+      snapshot,
+      digest,
+      diffstat: diffstatOf(changes),
+      branch: here,
+      supersedes,
+      bean,
+      first: !known,
+      order,
+    };
+    const acts: CatalogueAct[] = [{ type: "review.capture", payload }];
+    if (!known && target.commit)
+      acts.push({ type: "review.commit", payload: { commit: target.commit, tree: whole.target.tree } });
+    if (!known && here && head) acts.push({ type: "review.ref", payload: { ref: `refs/heads/${here}`, head } });
+    const subject = `${REVISION_KIND}:${id}`;
+    const created: Entry[] = [];
+    for (const { type, payload: verbatim } of acts) {
+      const seen = [...(known?.events ?? []), ...created];
+      created.push(
+        await makeEntry(context, {
+          type,
+          subject,
+          actor,
+          sign,
+          seen,
+          verbatim,
+          payload: type === "review.capture" ? { summary } : {},
+        }),
+      );
+    }
+    const pointers = [];
+    if (bean !== undefined) {
+      const about = `${BEAN_KIND}:${bean}`;
+      pointers.push(
+        await makeEntry(context, {
+          type: "review.bean",
+          subject: about,
+          actor,
+          sign,
+          seen: await readSubject(ledger, about),
+          payload: { revision: id },
+        }),
+      );
+    }
+    await append(ledger, [...created, ...pointers]);
+    return { id, created };
+  });
+}
+
+async function endsOf(repository: Repository, { source, base, target = "HEAD" }: Capturing): Promise<Ends> {
+  if (source === "git_commit_range" || source === "git_root_commit") {
+    const before =
+      base === undefined ? { tree: await emptyTree(repository) } : await commitNamed(repository, "--base", base);
+    return { base: before, target: await commitNamed(repository, "--target", target) };
+  }
+  const { head, headTree, indexTree, tree } =
+    source === "git_staged" ? await stagedTree(repository) : await freeze(repository);
+  return {
+    base: source === "git_unstaged" && indexTree !== headTree ? { tree: indexTree } : { commit: head, tree: headTree },
+    target: { tree },
+  };
+}
+
+export async function commitNamed(
+  repository: Repository,
+  flag: string,
+  name: string,
+): Promise<{ commit: string; tree: string }> {
+  const [commit, tree] = name.includes("\n")
+    ? []
+    : await resolveAll(repository, [`${name}^{commit}`, `${name}^{tree}`]);
+  if (commit !== undefined && tree !== undefined) return { commit, tree };
+  throw new BatonError("NOT_FOUND", `${flag} "${name}" is not a commit of this repository`, {
+    hint: "check the name, or `git fetch` first",
+  });
+}
+
+/** The snapshot's parents keep both ends alive once their branches are gone. */
+async function commitEnds(repository: Repository, { base, target }: Ends): Promise<string> {
+  const before =
+    base.commit ?? (await commitTree(repository, base.tree, { parents: [], message: "The base of a review" }));
+  return commitTree(repository, target.tree, {
+    parents: [...new Set([before, target.commit ?? before])],
+    message: "A revision under review",
+  });
+}
+
+function diffstatOf(changes: readonly FileChange[]): Record<string, number> {
+  const count = (test: (change: FileChange) => boolean): number => changes.filter(test).length;
+  return {
+    fileCount: changes.length,
+    addedFiles: count(({ status }) => status === "added"),
+    modifiedFiles: count(({ status }) => status === "modified"),
+    deletedFiles: count(({ status }) => status === "deleted"),
+    renamedFiles: count(({ status }) => status === "renamed"),
+    // Copies are not looked for, and count as added.
+    copiedFiles: 0,
+    binaryFiles: count(({ binary }) => binary),
+    modeOnlyFiles: count(({ modeOnly }) => modeOnly),
+    addedLines: changes.reduce((sum, { added }) => sum + added, 0),
+    removedLines: changes.reduce((sum, { removed }) => sum + removed, 0),
+  };
+}

@@ -1,0 +1,152 @@
+// Every revision that the ledger has, and which of them a command means.
+
+import { resolveAll } from "../git/objects.ts";
+import { currentBranch } from "../git/worktree.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { wasMadeHere } from "../ledger/marks.ts";
+import { causalOrder } from "../ledger/order.ts";
+import { readAll } from "../ledger/read.ts";
+import { typedEvents } from "../ledger/record.ts";
+import { obtainSnapshot } from "../ledger/snapshot/snapshot.ts";
+import { BatonError } from "../system/error.ts";
+import { oneLine } from "../system/text.ts";
+import { type Capture, type CatalogueEvent, CatalogueEventSchema, type EventOf, REVISION_KIND } from "./events.ts";
+import { contentId, pick, shownId } from "./ids.ts";
+
+export interface Association<Event> {
+  id: string;
+  event: Event;
+  /** Withdrawing is for good: recording the same again does not bring it back. */
+  withdrawn: boolean;
+}
+
+export interface Revision {
+  id: string;
+  /** The earliest. */
+  capture: Capture;
+  captures: Capture[];
+  events: CatalogueEvent[];
+  authors: string[];
+  beans: string[];
+  supersedes: string[];
+  supersededBy: string[];
+  commits: Association<EventOf<"commit">>[];
+  refs: Association<EventOf<"ref">>[];
+}
+
+export function revisionId({ base, target, paths }: Pick<Capture["payload"], "base" | "target" | "paths">): string {
+  return contentId({ base: base.commit ?? base.tree, tree: target.tree, paths });
+}
+
+export function associationId(revision: string, { payload }: Pick<EventOf<"commit" | "ref">, "payload">): string {
+  return contentId(
+    "commit" in payload ? { revision, commit: payload.commit } : { revision, ref: payload.ref, head: payload.head },
+  );
+}
+
+/** Oldest first. */
+export async function readCatalogue(ledger: Ledger): Promise<Revision[]> {
+  const events = typedEvents(ledger.context, (await readAll(ledger, REVISION_KIND)).entries, CatalogueEventSchema);
+  const revisions = [...Map.groupBy(events, ({ subject }) => subject.slice(`${REVISION_KIND}:`.length))]
+    .flatMap(([id, own]) => revisionOf(id, causalOrder(own)) ?? [])
+    .sort((a, b) => a.capture.payload.order - b.capture.payload.order || a.id.localeCompare(b.id));
+  const byId = new Map(revisions.map((revision) => [revision.id, revision]));
+  for (const { id, captures } of revisions) {
+    for (const { supersedes, order } of captures.map(({ payload }) => payload)) {
+      for (const earlier of supersedes.flatMap((each) => byId.get(each) ?? [])) {
+        // Going back to an earlier revision's content captures that revision again, and it then supersedes its successor.
+        const isBack = earlier.captures.some(({ payload }) => payload.order > order && payload.supersedes.length > 0);
+        if (!isBack && !earlier.supersededBy.includes(id)) earlier.supersededBy.push(id);
+      }
+    }
+  }
+  return revisions;
+}
+
+/** A capture anchors a range at its own target, and that is not yet a landing. */
+export function isLanded({ commits }: Revision): boolean {
+  return commits.some(({ event, withdrawn }) => !withdrawn && event.payload.track !== undefined);
+}
+
+export function namedRevision(catalogue: readonly Revision[], written: string): Revision {
+  return pick("rev", written, {
+    candidates: catalogue,
+    hint: "`baton review revision list` shows those here; `baton sync` brings those of other clones",
+  });
+}
+
+/** The revision that is named, whatever has superseded it. With none named, the only current one. */
+export async function chooseRevision(
+  ledger: Ledger,
+  catalogue: readonly Revision[],
+  written: string | undefined,
+): Promise<Revision> {
+  if (written !== undefined) return namedRevision(catalogue, written);
+  const branch = await currentBranch(ledger.repository);
+  const current = catalogue.filter(
+    (revision) =>
+      revision.supersededBy.length === 0 &&
+      !isLanded(revision) &&
+      (wasMadeHere(ledger.repository, revision.id) ||
+        (branch !== undefined && revision.captures.some(({ payload }) => payload.branch === branch))),
+  );
+  const [only, another] = current;
+  if (only !== undefined && another === undefined) return only;
+  if (only === undefined) {
+    throw new BatonError("NO_REVISION", "no revision is current in this working tree or on this branch", {
+      hint: "name one from `baton review revision list`, or make one with `baton review capture`",
+    });
+  }
+  throw new BatonError(
+    "AMBIGUOUS_REVISION",
+    `${current.length} revisions are current here, so the one that is meant is ambiguous`,
+    {
+      details: current.map(({ id, capture }) =>
+        oneLine(`${shownId("rev", id)}  ${capture.at}  ${capture.payload.summary ?? ""}`),
+      ),
+      hint: "name the one that you mean; `capture --supersedes` retires an old one",
+      facts: { candidates: current.map(({ id }) => shownId("rev", id)) },
+    },
+  );
+}
+
+/** Sees that both ends of the change are here, fetching its snapshot if they are not. */
+export async function obtainRevision(
+  ledger: Ledger,
+  { captures, capture }: Revision,
+): Promise<{ from: string; to: string }> {
+  const { base, target } = capture.payload;
+  const made = captures.map(({ actor, payload }) => ({ commit: payload.snapshot, actor }));
+  if ((await resolveAll(ledger.repository, [`${base.tree}^{tree}`, `${target.tree}^{tree}`])).includes(undefined))
+    await obtainSnapshot(ledger, made);
+  return { from: base.tree, to: target.tree };
+}
+
+function revisionOf(id: string, events: CatalogueEvent[]): Revision | undefined {
+  // An id is its content's, so an event cannot put other code under a revision that has been accepted.
+  const captures = events
+    .filter((event) => event.type === "review.capture")
+    .filter(({ payload }) => revisionId(payload) === id);
+  const [capture] = captures.toSorted((a, b) => a.payload.order - b.payload.order);
+  if (capture === undefined) return undefined;
+  const withdrawn = new Set(
+    events.flatMap(({ type, payload }) => (type === "review.withdraw" ? payload.association : [])),
+  );
+  function associations<Event extends EventOf<"commit" | "ref">>(all: readonly Event[]): Association<Event>[] {
+    const byId = new Map(
+      all
+        .toSorted((a, b) => Number(Boolean(a.payload.track)) - Number(Boolean(b.payload.track)))
+        .map((event) => [associationId(id, event), event]),
+    );
+    return [...byId].map(([each, event]) => ({ id: each, event, withdrawn: withdrawn.has(each) }));
+  }
+  const distinct = (read: (event: Capture) => string | string[]): string[] => [...new Set(captures.flatMap(read))];
+  return {
+    ...{ id, capture, captures, events, supersededBy: [] },
+    authors: distinct(({ actor, payload }) => (payload.first ? actor : [])),
+    beans: distinct(({ payload }) => payload.bean ?? []),
+    supersedes: distinct(({ payload }) => payload.supersedes),
+    commits: associations(events.filter((event) => event.type === "review.commit")),
+    refs: associations(events.filter((event) => event.type === "review.ref")),
+  };
+}

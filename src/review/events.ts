@@ -1,0 +1,124 @@
+// A revision has two subjects. `revision:ID` says what it is and where it landed, and `review:ID` holds what was said
+// of it, so that finding a revision never reads the reviews of all the others.
+import * as v from "valibot";
+import { EventId, ObjectId, RefName, TreePath } from "../ledger/event.ts";
+import type { Typed } from "../ledger/record.ts";
+
+export const CALLS = ["accepted", "accepted-with-follow-up", "needs-changes", "needs-clarification"] as const;
+export const CHECK_STATUSES = ["passed", "failed", "errored", "skipped"] as const;
+export const CONFIDENCES = ["low", "medium", "high"] as const;
+export const CONTENT_TYPES = ["text/plain", "text/markdown"] as const;
+export const MODES = ["operative", "advisory"] as const;
+export const OUTCOMES = ["approved", "rejected", "dismissed", "superseded", "abandoned"] as const;
+export const SIDES = ["old", "new"] as const;
+export const TRIGGERS = ["manual", "push", "pull-request"] as const;
+export const REASONS = [
+  "ambiguous-state",
+  "unsafe-action",
+  "stale-revision",
+  "failed-gate",
+  "external-side-effect",
+  "conflicting-event",
+  "missing-permission",
+  "manual-decision-required",
+  "insufficient-evidence",
+] as const;
+const SOURCES = ["git_worktree", "git_commit_range", "git_root_commit", "git_staged", "git_unstaged"] as const;
+
+const Ids = v.array(EventId);
+const Text = v.optional(v.object({ text: v.string(), type: v.picklist(CONTENT_TYPES) }));
+const Maybe = v.optional(v.string());
+const End = v.object({ commit: v.optional(ObjectId), tree: ObjectId });
+const Line = v.pipe(v.number(), v.integer(), v.minValue(1));
+
+const TargetSchema = v.variant("kind", [
+  v.object({ kind: v.literal("revision") }),
+  v.object({ kind: v.literal("file"), filePath: TreePath }),
+  v.object({ kind: v.literal("range"), filePath: TreePath, side: v.picklist(SIDES), startLine: Line, endLine: Line }),
+  v.object({ kind: v.picklist(["observation", "input_request", "assessment"]), id: EventId }),
+]);
+
+function eventOf<const Type extends string, Payload extends v.ObjectEntries>(type: Type, payload: Payload) {
+  return v.object({ type: v.literal(type), payload: v.object(payload) });
+}
+
+const fact = { track: v.string(), key: Maybe, text: Text };
+
+export const CatalogueEventSchema = v.variant("type", [
+  eventOf("review.capture", {
+    source: v.picklist(SOURCES),
+    base: End,
+    target: End,
+    paths: v.array(v.string()),
+    snapshot: ObjectId,
+    /** The SHA-256 of the change's list of paths, modes and blobs. */
+    digest: EventId,
+    diffstat: v.record(v.string(), v.number()),
+    summary: Maybe,
+    branch: v.optional(RefName),
+    supersedes: Ids,
+    bean: Maybe,
+    /** Whether the revision was new to its writer, and not just being linked to something. */
+    first: v.boolean(),
+    order: v.number(),
+  }),
+  eventOf("review.commit", { track: Maybe, commit: ObjectId, tree: ObjectId }),
+  eventOf("review.ref", { track: Maybe, ref: RefName, head: ObjectId }),
+  eventOf("review.withdraw", { track: v.string(), axis: v.picklist(["commit", "ref"]), association: EventId }),
+]);
+
+export const FactSchema = v.variant("type", [
+  eventOf("review.observation", {
+    ...fact,
+    title: v.string(),
+    target: TargetSchema,
+    tags: v.array(v.string()),
+    confidence: v.optional(v.picklist(CONFIDENCES)),
+    supersedes: Ids,
+    responds_to: Ids,
+  }),
+  eventOf("review.validation", {
+    ...fact,
+    name: v.string(),
+    status: v.picklist(CHECK_STATUSES),
+    trigger: v.picklist(TRIGGERS),
+    command: Maybe,
+    exit_code: v.optional(v.number()),
+    fingerprint: Maybe,
+    started_at: Maybe,
+    completed_at: Maybe,
+    logs: v.array(v.string()),
+    /** Present where Baton ran the check itself. */
+    measured: v.optional(v.object({ fresh: v.boolean(), timed_out: v.boolean(), output: v.string() })),
+  }),
+  eventOf("review.request", {
+    ...fact,
+    title: v.string(),
+    target: TargetSchema,
+    mode: v.picklist(MODES),
+    reason: v.picklist(REASONS),
+  }),
+  eventOf("review.response", { ...fact, request: EventId, outcome: v.picklist(OUTCOMES) }),
+  eventOf("review.assessment", {
+    ...fact,
+    call: v.picklist(CALLS),
+    target: TargetSchema,
+    replaces: Ids,
+    observations: Ids,
+    requests: Ids,
+  }),
+]);
+
+export type Target = v.InferOutput<typeof TargetSchema>;
+export type CatalogueAct = v.InferOutput<typeof CatalogueEventSchema>;
+export type FactAct = v.InferOutput<typeof FactSchema>;
+export type CatalogueEvent = Typed<CatalogueAct>;
+export type Fact = Typed<FactAct>;
+export type ReviewEvent = CatalogueEvent | Fact;
+export type EventOf<Name extends string> = Extract<ReviewEvent, { type: `review.${Name}` }>;
+export type Capture = EventOf<"capture">;
+
+export const REVISION_KIND = "revision";
+export const REVIEW_KIND = "review";
+/** `reviewed:BEAN` only says that there is something to look for, so that `show` need not read the rest. */
+export const BEAN_KIND = "reviewed";

@@ -1,0 +1,151 @@
+// What has been said of a revision, and what of it still stands.
+import { shortActor } from "../identity/actor-id.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { causalOrder } from "../ledger/order.ts";
+import { readAll, readSubject } from "../ledger/read.ts";
+import { typedEvents } from "../ledger/record.ts";
+import { oneLine } from "../system/text.ts";
+import type { Revision } from "./catalogue.ts";
+import { type EventOf, type Fact, FactSchema, REVIEW_KIND } from "./events.ts";
+import { briefId, pick } from "./ids.ts";
+
+export type Observation = EventOf<"observation"> & { superseded: boolean; respondedBy: string[] };
+export type Request = EventOf<"request"> & {
+  status: "open" | "responded" | "ambiguous";
+  responses: EventOf<"response">[];
+};
+export type Assessment = EventOf<"assessment"> & { replaced: boolean; own: boolean };
+
+export interface Review {
+  revision: Revision;
+  facts: Fact[];
+  observations: Observation[];
+  validations: EventOf<"validation">[];
+  requests: Request[];
+  assessments: Assessment[];
+}
+
+export interface Verdict {
+  status: "unassessed" | "resolved" | "contested";
+  /** The assessments that stand. */
+  candidates: Assessment[];
+}
+
+export async function readReview(ledger: Ledger, revision: Revision): Promise<Review> {
+  return reviewOf(
+    revision,
+    typedEvents(ledger.context, await readSubject(ledger, `${REVIEW_KIND}:${revision.id}`), FactSchema),
+  );
+}
+
+/** The ledger is read once, however many revisions there are. */
+export async function readReviews(ledger: Ledger, revisions: readonly Revision[]): Promise<Review[]> {
+  const entries = Map.groupBy(
+    revisions.length === 0 ? [] : (await readAll(ledger, REVIEW_KIND)).entries,
+    ({ subject }) => subject,
+  );
+  return revisions.map((revision) =>
+    reviewOf(
+      revision,
+      typedEvents(ledger.context, causalOrder(entries.get(`${REVIEW_KIND}:${revision.id}`) ?? []), FactSchema),
+    ),
+  );
+}
+
+export function reviewOf(revision: Revision, facts: Fact[]): Review {
+  const observations = facts.filter((fact) => fact.type === "review.observation");
+  const assessments = facts.filter((fact) => fact.type === "review.assessment");
+  const responses = Map.groupBy(
+    facts.filter((fact) => fact.type === "review.response"),
+    ({ payload }) => payload.request,
+  );
+  const superseded = new Set(observations.flatMap(({ payload }) => payload.supersedes));
+  const isAuthor = ({ actor }: Fact): boolean => revision.authors.includes(actor);
+  return {
+    revision,
+    facts,
+    observations: observations.map((each) => ({
+      ...each,
+      superseded: superseded.has(each.id),
+      respondedBy: observations.flatMap(({ id, payload }) => (payload.responds_to.includes(each.id) ? id : [])),
+    })),
+    validations: facts.filter((fact) => fact.type === "review.validation"),
+    requests: facts
+      .filter((fact) => fact.type === "review.request")
+      .map((request) => {
+        const own = responses.get(request.id) ?? [];
+        const distinct = new Set(own.map(({ payload }) => `${payload.outcome} ${payload.text?.text ?? ""}`)).size;
+        return {
+          ...request,
+          responses: own,
+          status: distinct === 0 ? "open" : distinct === 1 ? "responded" : "ambiguous",
+        };
+      }),
+    assessments: assessments.map((each) => ({
+      ...each,
+      own: isAuthor(each),
+      // An author cannot strike out a reviewer's call.
+      replaced: assessments.some(
+        (later) => later.payload.replaces.includes(each.id) && (later.actor === each.actor || !isAuthor(later)),
+      ),
+    })),
+  };
+}
+
+/** Assessments that agree are one verdict. */
+export function verdictOf(assessments: readonly Assessment[]): Verdict {
+  const candidates = assessments.filter(({ replaced }) => !replaced);
+  const calls = new Set(candidates.map(({ payload }) => payload.call));
+  return { status: calls.size === 0 ? "unassessed" : calls.size === 1 ? "resolved" : "contested", candidates };
+}
+
+export function accepts({ payload }: Assessment): boolean {
+  return payload.call === "accepted" || payload.call === "accepted-with-follow-up";
+}
+
+/** Why a revision may not land. Validation is advisory, and has no say. */
+export function gateReasons({ assessments, requests }: Review): { code: string; message: string }[] {
+  const { candidates } = verdictOf(assessments);
+  const accepting = candidates.filter((each) => accepts(each) && each.payload.target.kind === "revision");
+  const disputed = ({ responses }: Request): boolean =>
+    new Set(new Map(responses.map(({ actor, payload }) => [actor, payload.outcome])).values()).size > 1;
+  return [
+    ...(accepting.some(({ own }) => !own)
+      ? []
+      : [
+          {
+            code: "not_accepted",
+            message: accepting.length > 0 ? "only its own author has accepted it" : "no other actor has accepted it",
+          },
+        ]),
+    ...candidates
+      .filter((each) => !accepts(each))
+      .map(({ id, actor, payload }) => ({
+        code: "call_against",
+        message: `the call of ${shortActor(actor)} is ${payload.call} (${briefId("assess", id)})`,
+      })),
+    ...requests
+      .filter((each) => each.payload.mode === "operative" && (each.status === "open" || disputed(each)))
+      .map(({ id, status, payload }) => ({
+        code: "operative_request",
+        message: oneLine(
+          `the operative request "${payload.title}" ${status === "open" ? "is open" : "has answers that disagree"} (${briefId("input-request", id)})`,
+        ),
+      })),
+  ];
+}
+
+/** An input request of any revision. */
+export async function findRequest(
+  ledger: Ledger,
+  catalogue: readonly Revision[],
+  written: string,
+): Promise<{ request: Request; revision: Revision }> {
+  const candidates = (await readReviews(ledger, catalogue)).flatMap(({ revision, requests }) =>
+    requests.map((request) => ({ id: request.id, request, revision })),
+  );
+  return pick("input-request", written, {
+    candidates,
+    hint: "`baton review input-request list` shows those here; `baton sync` brings those of other clones",
+  });
+}

@@ -1,0 +1,169 @@
+// Where a revision's commits and refs stand in this clone now.
+import { patchId } from "../git/diff.ts";
+import { emptyTree } from "../git/freeze.ts";
+import { shortId } from "../git/names.ts";
+import { changesBetween, isAncestor, resolve, resolveAll } from "../git/objects.ts";
+import { tipRef } from "../git/remote.ts";
+import { gitList } from "../git/run.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { knownDefaultBranch } from "../ledger/trust-branch.ts";
+import { commitNamed } from "./capture.ts";
+import type { Revision } from "./catalogue.ts";
+
+export type Condition = "merged" | "live" | "unreachable" | "missing";
+
+export interface Diagnostic {
+  code: string;
+  message: string;
+  [detail: string]: unknown;
+}
+
+export interface Reach {
+  integrationRef: string | null;
+  conditions: ReadonlyMap<string, Condition>;
+}
+
+export function currentCommits({ commits }: Revision): string[] {
+  return commits.flatMap(({ event, withdrawn }) => (withdrawn ? [] : event.payload.commit));
+}
+
+/** A few git commands judge the commits of any number of revisions. */
+export async function reachOf(ledger: Ledger, revisions: readonly Revision[], named?: string): Promise<Reach> {
+  const { repository, remote, prefix } = ledger;
+  const commits = [...new Set(revisions.flatMap(currentCommits))];
+  const integrationRef = named ?? (await integrationOf(ledger)) ?? null;
+  const tip =
+    integrationRef === null ? undefined : (await commitNamed(repository, "--integration-ref", integrationRef)).commit;
+  const found = await resolveAll(
+    repository,
+    commits.map((commit) => `${commit}^{commit}`),
+  );
+  const present = commits.filter((_, index) => found[index] !== undefined);
+  const outside = async (others: readonly string[]): Promise<Set<string>> =>
+    new Set(
+      present.length === 0
+        ? []
+        : await gitList(repository, ["rev-list", "--stdin", "--not", ...others], { input: `${present.join("\n")}\n` }),
+    );
+  // Where Baton's refs are branches, a snapshot must not make its own commit look alive.
+  const own = `${prefix.replace(/^refs\/heads\//, "")}*`;
+  const [unmerged, adrift] = await Promise.all([
+    outside(tip ? [tip] : []),
+    outside([`--exclude=${own}`, "--branches", `--exclude=${remote?.name}/${own}`, "--remotes", "--tags"]),
+  ]);
+  const conditionOf = (commit: string): Condition =>
+    !present.includes(commit)
+      ? "missing"
+      : !unmerged.has(commit)
+        ? "merged"
+        : adrift.has(commit)
+          ? "unreachable"
+          : "live";
+  return { integrationRef, conditions: new Map(commits.map((commit) => [commit, conditionOf(commit)])) };
+}
+
+export function mergeStatusOf(
+  revision: Revision,
+  { conditions }: Reach,
+): "merged" | "open" | "unreachable" | "unknown" {
+  const all = currentCommits(revision).map((commit) => conditions.get(commit));
+  if (all.includes("merged")) return "merged";
+  if (all.length === 0 || all.includes("live")) return "open";
+  return all.includes("missing") ? "unknown" : "unreachable";
+}
+
+export async function continuityOf(
+  { repository, remote }: Ledger,
+  { ref, head }: { ref: string; head: string },
+): Promise<string> {
+  const tip = (await resolveAll(repository, [ref, tipRef(remote, ref.replace(/^refs\/heads\//, ""))])).find(Boolean);
+  if (tip === undefined || tip === head) return tip === undefined ? "deleted" : "current";
+  if ((await resolve(repository, `${head}^{commit}`)) === undefined) return "unknown";
+  return (await isAncestor(repository, head, tip)) ? "advanced" : "rewritten";
+}
+
+/** The revisions that a branch is recorded for (`label`), or that has one of their commits (`liveness`). */
+export async function onRef(
+  ledger: Ledger,
+  revisions: readonly Revision[],
+  { ref, by }: { ref: string; by: "label" | "liveness" | undefined },
+): Promise<Revision[]> {
+  const { repository, remote } = ledger;
+  const names = [ref, `refs/heads/${ref}`, `refs/heads/${ref.replace(`${remote?.name}/`, "")}`];
+  const tips =
+    by === "label" || ref.includes("\n")
+      ? []
+      : await resolveAll(
+          repository,
+          [ref, tipRef(remote, ref)].map((name) => `${name}^{commit}`),
+        );
+  const reaches = await Promise.all(
+    tips.filter((tip) => tip !== undefined).map((tip) => reachOf(ledger, revisions, tip)),
+  );
+  return revisions.filter(
+    (revision) =>
+      (by !== "liveness" &&
+        revision.refs.some(({ event, withdrawn }) => !withdrawn && names.includes(event.payload.ref))) ||
+      reaches.some((reach) => mergeStatusOf(revision, reach) === "merged"),
+  );
+}
+
+export async function landingDiagnostics(ledger: Ledger, revision: Revision): Promise<Diagnostic[]> {
+  const commits = currentCommits(revision);
+  const held = await Promise.all(commits.map((commit) => holdsChange(ledger, revision, commit)));
+  const diagnostics: Diagnostic[] = commits.flatMap((commit, index) =>
+    held[index] === "unrelated"
+      ? {
+          code: "commit_association_content_mismatch",
+          message: `${shortId(commit)} changes none of this revision's files`,
+        }
+      : [],
+  );
+  if (commits.length < 2) return diagnostics;
+  const sameChange = held.includes(undefined) ? null : held.every((each) => each === "same");
+  const finding =
+    sameChange === null
+      ? "this clone cannot compare them"
+      : sameChange
+        ? "they hold the same change, as after a squash or a rebase"
+        : "they do not hold the same change";
+  const message = `${commits.map(shortId).join(" and ")} are all recorded for this revision, and ${finding}; keep them, or withdraw one`;
+  return [...diagnostics, { code: "divergent_commit_association", message, sameChange, commits }];
+}
+
+/** Undefined where the commit or the revision's trees are not here. */
+async function holdsChange(
+  { repository }: Ledger,
+  { capture }: Revision,
+  commit: string,
+): Promise<"same" | "other" | "unrelated" | undefined> {
+  const { base, target, paths } = capture.payload;
+  if (commit === target.commit) return "same";
+  const [tree, parent, ...ends] = await resolveAll(
+    repository,
+    [commit, `${commit}^`, base.tree, target.tree].map((name) => `${name}^{tree}`),
+  );
+  if (tree === target.tree) return "same";
+  if (tree === undefined || ends.includes(undefined)) return undefined;
+  const [own, landed] = [
+    { from: base.tree, to: target.tree },
+    { from: parent ?? (await emptyTree(repository)), to: tree },
+  ];
+  const [ownId, landedId] = await Promise.all([own, landed].map((each) => patchId(repository, each, paths)));
+  if (ownId === landedId) return "same";
+  const [changed, touched, differing] = await Promise.all(
+    [own, landed, { from: target.tree, to: tree }].map(({ from, to }) => changesBetween(repository, from, to)),
+  );
+  const files = new Set(changed?.map(({ path }) => path));
+  const isOwn = ({ path }: { path: string }): boolean => files.has(path);
+  if (!touched?.some(isOwn)) return "unrelated";
+  // The last commit of a rebased range has only part of the patch, and all of the files.
+  return touched.every(isOwn) && !differing?.some(isOwn) ? "same" : "other";
+}
+
+async function integrationOf(ledger: Ledger): Promise<string | undefined> {
+  const published = await knownDefaultBranch(ledger);
+  if (published !== undefined) return tipRef(ledger.remote, published);
+  const local = await knownDefaultBranch({ ...ledger, remote: undefined });
+  return local && tipRef(undefined, local);
+}

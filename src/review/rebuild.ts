@@ -1,0 +1,97 @@
+// A revision's tree as files, and a check that is run on exactly those.
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { commitTree } from "../git/commit.ts";
+import { APART, freeze } from "../git/freeze.ts";
+import { changesBetween } from "../git/objects.ts";
+import { git } from "../git/run.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { BatonError, stop } from "../system/error.ts";
+import { namesIn, realPath, slashPath } from "../system/files.ts";
+import { withScratch } from "../system/scratch.ts";
+import { excerpt, runShell, type ShellResult } from "../system/shell.ts";
+import { obtainRevision, type Revision } from "./catalogue.ts";
+import { briefId } from "./ids.ts";
+
+/** This machine's own conversions stay out of it. The tree's attributes apply. */
+const AS_STORED = [...APART, "-c", "core.autocrlf=false", "-c", "core.sparseCheckout=false"];
+
+export async function rebuild(ledger: Ledger, revision: Revision, folder: string): Promise<void> {
+  if (namesIn(folder).length > 0)
+    throw new BatonError("EXISTS", `${folder} is not empty`, { hint: "name a new folder, or an empty one" });
+  const { to } = await obtainRevision(ledger, revision);
+  mkdirSync(folder, { recursive: true });
+  await withScratch(ledger.context, (scratch) => {
+    const environment = {
+      GIT_DIR: ledger.repository.gitDirectory,
+      GIT_WORK_TREE: folder,
+      GIT_INDEX_FILE: join(scratch, "index"),
+    };
+    return git(
+      { context: ledger.context, top: folder },
+      [...AS_STORED, "read-tree", "--reset", "-u", "--no-recurse-submodules", to],
+      { environment },
+    );
+  });
+}
+
+export interface Measuring {
+  name: string;
+  command: string;
+  fresh: boolean;
+  timeout: number;
+}
+
+export async function measure(
+  ledger: Ledger,
+  revision: Revision,
+  { name, command, fresh, timeout }: Measuring,
+): Promise<ShellResult> {
+  const { repository, context } = ledger;
+  const { to } = await obtainRevision(ledger, revision);
+  const run = async (directory: string): Promise<ShellResult> => {
+    const result = await runShell(context, command, { directory, timeout, label: `Check ${name}` });
+    return { ...result, output: excerpt(context, result.output) };
+  };
+  if (fresh) {
+    return withScratch(context, async (folder) => {
+      // Many checks ask git something, so this one is a repository, which borrows this clone's objects.
+      const commit = await commitTree(repository, to, {
+        parents: [revision.capture.payload.base.commit ?? []].flat(),
+        message: "A revision under review",
+      });
+      const clone = { context, top: join(folder, "revision") };
+      await git(repository, [
+        "clone",
+        "--quiet",
+        "--shared",
+        "--no-checkout",
+        "--",
+        repository.commonDirectory,
+        clone.top,
+      ]);
+      await git(clone, [
+        "fetch",
+        "--quiet",
+        "--update-shallow",
+        "--upload-pack=git -c uploadpack.allowAnySHA1InWant=true upload-pack",
+        "origin",
+        commit,
+      ]);
+      await git(clone, [...AS_STORED, "checkout", "--quiet", "--detach", commit]);
+      await git(clone, ["remote", "remove", "origin"]);
+      return run(join(clone.top, slashPath(repository.top, realPath(context.directory))));
+    });
+  }
+  const changed = (await changesBetween(repository, to, (await freeze(repository)).tree)).map(({ path }) => path);
+  if (changed.length === 0) return run(context.directory);
+  throw stop(
+    "DRIFT",
+    `the working tree no longer matches ${briefId("rev", revision.id)}, so a check here would measure other code`,
+    {
+      details: changed.slice(0, 10),
+      hint: "add --fresh to run it on the revision as it was captured, or capture the tree as it is now",
+      facts: { changed: changed.slice(0, 100) },
+    },
+  );
+}
