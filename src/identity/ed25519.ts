@@ -45,11 +45,12 @@ function isSound(publicKey: Uint8Array): boolean {
 
 export function verifyNatively(message: Uint8Array, { signature, publicKey }: Signature): boolean {
   const crypto: typeof import("node:crypto") = require("node:crypto");
-  if (!keys.has(String(publicKey))) {
+  const name = Buffer.from(publicKey).toString("hex");
+  if (!keys.has(name)) {
     const jwk = { kty: "OKP", crv: "Ed25519", x: Buffer.from(publicKey).toString("base64url") };
-    keys.set(String(publicKey), isSound(publicKey) ? crypto.createPublicKey({ format: "jwk", key: jwk }) : undefined);
+    keys.set(name, isSound(publicKey) ? crypto.createPublicKey({ format: "jwk", key: jwk }) : undefined);
   }
-  const key = keys.get(String(publicKey));
+  const key = keys.get(name);
   // Noble's equation also passes a few contrived signatures that this one fails, and every reader must judge alike.
   return (
     key !== undefined &&
