@@ -19,10 +19,48 @@ function isPublic(value: string): boolean {
   return /^\\?["']?did:key:/.test(value);
 }
 
-const SECRET_NAME = "(?:password|passwd|passphrase|secret|token|(?:api|access|secret|private|signing)[_-]?key)";
+/** After a colon or a flag, plain words are prose: "unexpected token: identifier". */
+function isPlain(value: string): boolean {
+  return standsForOne(value) || isPublic(value) || value.length < 6 || /^[A-Z]?[a-z]+[.)]?$/.test(value);
+}
+
+/** A path, an address, a file's name, a call or a setting. */
+function isReference(value: string): boolean {
+  return /^["']?(?:[~.]{0,2}\/|\w+:\/\/|(?:id|type|src)=)|\w\.[a-z]{1,5}(?::\d+){0,2}["']?$|\w\(/.test(value);
+}
+
+const TERM =
+  /^(?:(?:sha|md|argon|pbkdf|base|utf|latin|oauth|aes|rsa|rfc|iso|cve|ed|x|[hre]s|v|u?int|(?:var)?char)-?\d|\d+(?:-[a-z]|[a-z]+$)|#\d+$|[0-9a-f]{7,12}$|[0-9a-f]{40}$)/i;
+
+/** Where only its shape tells a password from the next word of a sentence: letters with digits, or with a symbol. */
+function looksChosen(value: string): boolean {
+  if (isPlain(value) || isReference(value)) return false;
+  if (/^\d+$/.test(value)) return true;
+  return !TERM.test(value) && /[a-z]/i.test(value) && /\d|[A-Z].{0,64}[!@#$%^&*]\w/.test(value);
+}
+
+function looksGenerated(value: string): boolean {
+  const runs = value.match(/[\w+/-]{16,}/g) ?? [];
+  return (
+    !isPlain(value) &&
+    !isReference(value) &&
+    runs.some((run) => /\d[a-z]+\d/i.test(run) || /^(?=.*\d)[a-z\d+]{32}/i.test(run))
+  );
+}
+
+const SECRET_NAME =
+  "(?:password|passwd|passphrase|secret|token|(?:api|access|secret)[_ -]?key(?:_base)?|(?:private|signing|encryption)[_-]?key)";
 /** Logs also hold quotes that are escaped, and lines that end before the closing one. */
 const QUOTED = String.raw`"[^"\n]{1,512}"|'[^'\n]{1,512}'|\\"[^"\n]{0,512}\\"|\\?["']\w[^\s"']*`;
 const MAYBE_QUOTE = String.raw`(?:\\?["'])?`;
+/** The backtick that opens a value's code span, and not one that closes a span around the name. */
+const MAYBE_SPAN = String.raw`(?:\x60(?=[^\s\x60]{4,512}\x60))?`;
+const ARGUMENT = String.raw`(?:${QUOTED}|[^\s"'\x60;]+)`;
+/** What may stand between a program's name and one of its flags. */
+const SAME_COMMAND = String.raw`(?:\\\n|[^\n|;]){0,400}?[ \t]`;
+/** From a secret's name to its value in a sentence, and that value without the punctuation after it. */
+const IN_PROSE = String.raw`(?: (?:for|of) \S{1,64})?(?: (?:is|was|to)(?: now| still| set to)?:?)? ["'\x60]?`;
+const WORD = String.raw`[^\s"'\x60]{0,511}[^\s"'\x60.,;:)?]`;
 const AUTHORIZATION = String.raw`\bauthorization${MAYBE_QUOTE}[ \t]{0,4}[:=][ \t]{0,4}${MAYBE_QUOTE}`;
 const SCHEME = "(?:bearer|basic|token|digest|negotiate|ntlm|oauth|dpop|bot|ssws|(?:api-?|shared)?key|aws4-hmac-sha256)";
 
@@ -45,7 +83,9 @@ const RULES: readonly Rule[] = [
   { kind: "JSON web token", pattern: /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/g },
   {
     kind: "credentials in a URL",
-    pattern: /(?<keep>:\/\/)[^\s/:@"]{0,256}:[^\s/"]{1,512}(?=@[\w[])|(?<=https?:\/\/)[\w-]{20,512}(?=@)/g,
+    // A password may hold a slash, unless what follows the colon is a port and a path.
+    pattern:
+      /(?<keep>:\/\/)[^\s/:@"]{0,256}:(?:(?!\d{1,5}\W|port\/|[/{:])(?:(?!:\/\/)[^\s"\]]){1,512}(?<!\/)|[^\s/"]{1,512})(?=@[\w[])|(?<=https?:\/\/)[\w-]{20,512}(?=@)/g,
     harmless: (credentials) => standsForOne(credentials.slice(credentials.indexOf(":") + 1)),
   },
   {
@@ -65,17 +105,83 @@ const RULES: readonly Rule[] = [
   {
     kind: "password",
     pattern: new RegExp(
-      String.raw`(?<keep>${SECRET_NAME}${MAYBE_QUOTE}[ \t]{0,4}=[ \t]{0,4})(?![=>])(?:${QUOTED}|[^\s"'\`&;]+)`,
+      String.raw`(?<keep>${SECRET_NAME}${MAYBE_QUOTE}[ \t]{0,4}=[ \t]{0,4}${MAYBE_SPAN})(?![=>])(?:${QUOTED}|[^\s"'\`&;]+)`,
       "gi",
     ),
     harmless: (value) => standsForOne(value) || isPublic(value),
   },
   {
-    // After a colon, plain words are prose: "unexpected token: identifier".
     kind: "password",
-    pattern: new RegExp(String.raw`(?<keep>${SECRET_NAME}${MAYBE_QUOTE}:[ \t]{0,4})(?:${QUOTED}|[^\s"'\`,;]+)`, "gi"),
-    harmless: (value) =>
-      standsForOne(value) || isPublic(value) || value.length < 6 || /^[A-Z]?[a-z]+[.)]?$/.test(value),
+    pattern: new RegExp(
+      String.raw`(?<keep>${SECRET_NAME}${MAYBE_QUOTE}[*_\x60]{0,2}:(?:[*_]{1,2}(?= ))?[ \t]{0,4}${MAYBE_SPAN})(?:${QUOTED}|[^\s"'\`,;]+)`,
+      "gi",
+    ),
+    harmless: isPlain,
+  },
+  {
+    // These endings also name counters and folders: NUM_PASS, OLD_PWD.
+    kind: "password",
+    pattern: new RegExp(`(?<keep>[A-Z0-9]_(?:PASS|PWD?)=)${ARGUMENT}`, "g"),
+    harmless: (value) => standsForOne(value) || /^["']?[~.]{0,2}\//.test(value) || value.length < 6,
+  },
+  {
+    kind: "password",
+    pattern: new RegExp(`(?<keep>[a-z0-9]_(?:pass|pwd?)${MAYBE_QUOTE} ?[:=] ?)${ARGUMENT}`, "gi"),
+    harmless: (value) => !looksChosen(value),
+  },
+  {
+    kind: "password",
+    pattern: new RegExp(
+      `(?<keep>(?<!PUBLIC|PUBLISHABLE|CACHE|IDEMPOTENCY|PRIMARY|PARTITION|SORT)_(?:KEY|SALT)${MAYBE_QUOTE} ?[:=] ?)${ARGUMENT}`,
+      "g",
+    ),
+    harmless: (value) => !looksGenerated(value),
+  },
+  {
+    kind: "password",
+    pattern: new RegExp(
+      String.raw`(?<keep>(?<![\w-])--(?:[a-z]{1,20}-){0,3}${SECRET_NAME} {1,4})(?!-)${ARGUMENT}`,
+      "g",
+    ),
+    harmless: (value) => isPlain(value.replace(/[,:]$/, "")) || isReference(value) || /^[A-Z_]+\]?$/.test(value),
+  },
+  {
+    kind: "password",
+    pattern: new RegExp(
+      String.raw`(?<keep>\bcurl(?= )${SAME_COMMAND}(?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])["']?[^\s:"']{0,128}:)(?!\/\/)${ARGUMENT}`,
+      "g",
+    ),
+    harmless: (value) => standsForOne(value) || /^\d{1,5}$/.test(value),
+  },
+  {
+    kind: "password",
+    pattern: new RegExp(
+      String.raw`(?<keep>\b(?:(?:mysql|mariadb)[a-z-]{0,10}(?= )${SAME_COMMAND}-p|sshpass -p ?|(?:docker|podman) login${SAME_COMMAND}-p ?|redis-cli${SAME_COMMAND}-a ))${ARGUMENT}`,
+      "g",
+    ),
+    harmless: (value) => standsForOne(value) || /^[\d.]+:[\d:]+$|^\W+$/.test(value),
+  },
+  {
+    kind: "password",
+    pattern: new RegExp(String.raw`(?<keep>\b(?:password|passwd|passphrase)${IN_PROSE})${WORD}`, "gi"),
+    harmless: (value) => !looksChosen(value),
+  },
+  {
+    kind: "password",
+    pattern: new RegExp(String.raw`(?<keep>\b(?:token|secret|(?:api|access|secret) key)${IN_PROSE})${WORD}`, "gi"),
+    harmless: (value) => !looksGenerated(value),
+  },
+  {
+    kind: "cookie",
+    pattern: new RegExp(
+      String.raw`(?<keep>\bcookie${MAYBE_QUOTE}:[ \t]{0,4}${MAYBE_QUOTE})[\w.-]{1,128}=[^\s"'\x60;\\]+(?:; ?[\w.-]{1,128}=[^\s"'\x60;\\]+)*`,
+      "gi",
+    ),
+    harmless: (pairs) =>
+      pairs
+        .split(";")
+        .map((pair) => pair.slice(pair.indexOf("=") + 1))
+        .every((value) => standsForOne(value) || value.length < 6),
   },
 ];
 

@@ -40,10 +40,25 @@ test.each([
   ["password", 'password = «"two words"», {"client_secret": «"hunter22"»}'],
   ["password", 'the line ends early: password=«"hunter2»'],
   ["password", String.raw`"body": "{\"password\":«\"two words\"»}", "command": "run token=«\"hunter2\"»"`],
+  [
+    "password",
+    "Rotate password «hunter2Xy9» today; the password is «Tr0ub4dor&3». The password for dana was `«s3cr3t»`.",
+  ],
+  ["password", "**Password:** «S3cr3tPw», **Password**: «S3cr3tPw», password: `«S3cr3tPw2»`"],
+  [
+    "password",
+    "curl -s \\\n  -u admin:«S3cr3tPw3» localhost; psql --password «S3cr3tPw»; mysql -u root -p«S3cr3tPw» app",
+  ],
+  ["password", "sshpass -p «swordfish» ssh db; docker login -u dana -p «swordfish»; redis-cli -a «swordfish» ping"],
+  ["password", "DB_PASS=«swordfish» MYSQL_PWD=«swordfish» db_pass: «s3cr3tvalue»"],
+  ["password", `STRIPE_KEY=«${filler(32)}» ENCRYPTION_KEY=«abc» SECRET_KEY_BASE=«abc»`],
+  ["password", `API key: «${"9f8e".repeat(8)}», and the token is «${filler(24)}».`],
+  ["cookie", `curl -H "Cookie: «theme=dark; session=${filler(12)}»" localhost`],
+  ["credentials in a URL", "postgres://«u:S3cr@t/Pw»@db/x and https://«u:pw»@example.com/@scope/name"],
 ])("%s is redacted, once and for all (%#)", (kind, marked) => {
   const text = marked.replace(/«[^»]*»/g, "[redacted]");
-  expect(redact(marked.replace(/[«»]/g, ""))).toEqual({ text, kinds: [kind] });
-  expect(redact(text)).toEqual({ text, kinds: [] });
+  expect(redact(marked.replace(/[«»]/g, ""))).toMatchObject({ text, kinds: [kind] });
+  expect(redact(text)).toMatchObject({ text, kinds: [] });
 });
 
 test.each([
@@ -57,8 +72,20 @@ test.each([
   `grep -c "password=" app.log && grep -c 'token: ' app.log`,
   "unexpected token: identifier; authorization: denied for dana@example.com; if (token === other)",
   "beans/sk-k3x9--retry-failed-uploads.md on task-with-a-rather-long-branch-name",
+  "Fix the password reset page; the password is wrong, and **Password:** required.",
+  `Move password hashing from password sha256 to password argon2id, as password reset2.ts:14 did in password 5891e22.`,
+  "Pass `password=` or `token=`; the --password flag; --token TOKEN; --signing-key ~/.ssh/id; unexpected token: `identifier`",
+  "mkdir -p out2; docker run -u 1000:1000 --name mysql -p3306:3306 db; mysql -p app; curl -u dana:$PW localhost",
+  `NUM_PASS=12 OLD_PWD=/home/dana render_pass=forward CACHE_KEY=${COMMIT} SORT_KEY=name JIRA_KEY=DEMO-1234 --- PASS: Test12`,
+  "http://localhost:3000/users/dana@example.com file://C:/a@b Cookie: session=$SESSION",
 ])("%s is left alone", (text) => {
-  expect(redact(text)).toEqual({ text, kinds: [] });
+  expect(redact(text)).toMatchObject({ text, kinds: [] });
+});
+
+// At this length, a pattern that is worse than linear does not end within the test's time limit.
+test("long runs of a pattern's start are passed over", () => {
+  const starts = ["curl ", "mysql ", "password ", "password:`", "a_pass=A", "A_KEY=", "://a:/", "cookie: a=b;", "--a-"];
+  for (const text of starts.map((start) => start.repeat(20_000))) expect(redact(text).text.length).toBeGreaterThan(0);
 });
 
 test("a secret in a report, even a coloured one, reaches neither the ledger nor the remote", async () => {

@@ -5,6 +5,7 @@ import { redact } from "../../system/redact.ts";
 import { decodeText } from "../../system/text.ts";
 
 export interface Hazard {
+  /** A file's, or `commit ID` for a message. */
   path: string;
   reason: string;
 }
@@ -13,7 +14,7 @@ const LARGEST = 50 * 1024 * 1024;
 const BATCH_BYTES = 64 * 1024 * 1024;
 const PROGRAM = /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kts?|swift|c|h|cc|cpp|hpp|cs|php|scala|exs?|lua|dart|vue|svelte)$/;
 
-/** Looks at every file, in any commit of `commit`, that `known` (revisions for `--not`) does not already reach. */
+/** Looks at every file, name and message, in any commit of `commit`, that `known` (revisions for `--not`) does not already reach. */
 export async function hazardsIn(place: Place, commit: string, known: readonly string[]): Promise<Hazard[]> {
   const listing = await git(place, [
     "rev-list",
@@ -55,7 +56,27 @@ export async function hazardsIn(place: Place, commit: string, known: readonly st
       if (added !== undefined) hazards.push({ path, reason: `seems to hold a secret (${added.kind})` });
     }
   }
-  return [...new Map(hazards.map((hazard) => [hazard.path, hazard])).values()];
+  hazards.push(...(await hazardsBesideFiles(place, listing.match(/^\w+$/gm) ?? [])));
+  const byPath = new Map(hazards.map(({ path, reason }) => [path, { path: redact(path).text, reason }]));
+  return [...byPath.values()];
+}
+
+/** The listing of objects names each content once, so the names that these commits add are asked for apart. */
+async function hazardsBesideFiles(place: Place, commits: readonly string[]): Promise<Hazard[]> {
+  if (commits.length === 0) return [];
+  const input = `${commits.join("\n")}\n`;
+  const added = ["-r", "-c", "--root", "--no-renames", "--diff-filter=A", "--name-only", "--no-commit-id"];
+  const [names, messages] = await Promise.all([
+    gitList(place, ["diff-tree", "--stdin", "-z", ...added], { input }),
+    gitList(place, ["log", "--stdin", "--no-walk", "--no-show-signature", "-z", "--format=%h %B"], { input }),
+  ]);
+  return [
+    ...names.map((path) => ({ path, text: path, part: "name" })),
+    ...messages.map((text) => ({ path: `commit ${text.split(" ", 1)[0]}`, text, part: "message" })),
+  ].flatMap(({ path, text, part }) => {
+    const [kind] = redact(text).kinds;
+    return kind === undefined ? [] : { path, reason: `seems to hold a secret in its ${part} (${kind})` };
+  });
 }
 
 function secretsIn(path: string, bytes: Buffer | undefined): { kind: string; secret: string }[] {
