@@ -5,12 +5,21 @@ import { isNone } from "./types.ts";
 
 const PARTS = ["Evidence", "Impact", "Alternative"];
 const MARKER = /^(?:[-*+•]|\d+[.)]|#{1,6})[ \t]+/;
-const LABEL = /(?<![\p{L}])[*_]*(evidence|impact|alternative)s?[*_]*[ \t]*(?::|[—–]| - )[*_]*/giu;
+const LABEL =
+  /(?<![\p{L}])[*_]*(evidence|impact|alternative)s?[*_]*(?:[ \t]*\([^()\n]{0,200}\)[*_]*)?[ \t]*(?::|[—–]| - )[*_]*/giu;
+const NUMBERED = /^(?:\*\*|__)?(?:[A-Z]{1,2}-?|#|(?:Blocker|Finding|Issue) #?)\d+[.):]|^(?:\*\*|__)\d+[.):]/;
+const ALL_BOLD = /^(\*\*|__)[^*]*[^*:]\1$/;
+const TABLE = /^(\|.*)\n\|[ \t:|-]*-[ \t:|-]*$((?:\n\|.*)*)/gm;
 
 export interface Sorted {
   blockers: string;
   nonBlockers: string;
   demoted: { title: string; lacks: string[] }[];
+}
+
+/** A line that opens a finding without a list's marker: `**1. Slow**`, `B1: Slow` or `**Slow**`. */
+export function isFindingTitle(line: string): boolean {
+  return NUMBERED.test(line) || (ALL_BOLD.test(line.trimEnd()) && line.search(LABEL) !== 0);
 }
 
 export function sortBlockers(blockers: string, nonBlockers: string): Sorted {
@@ -19,7 +28,8 @@ export function sortBlockers(blockers: string, nonBlockers: string): Sorted {
     lacks: PARTS.filter((part) => !partsOf(text).has(part.toLowerCase())),
   }));
   const weak = entries.filter(({ lacks }) => lacks.length > 0);
-  if (weak.length === 0) return { blockers, nonBlockers, demoted: [] };
+  if (weak.length === 0)
+    return { blockers: entries.length > 0 || isNone(blockers) ? blockers : "none", nonBlockers, demoted: [] };
   const others = entriesOf(nonBlockers);
   return {
     blockers: entries.flatMap(({ text, lacks }) => (lacks.length === 0 ? listItem(text) : [])).join("\n") || "none",
@@ -34,18 +44,21 @@ function entriesOf(value: string): string[] {
   let margin = 0;
   let fenced = false;
   let afterBlank = false;
-  for (const line of isNone(value) ? [] : value.split("\n")) {
+  for (const line of isNone(value) ? [] : tablesAsLists(value).split("\n")) {
+    if (entries.length === 0 && line.trim() === "") continue;
     const marker = MARKER.exec(line)?.[0] ?? "";
     const [lead] = line.slice(marker.length).matchAll(LABEL);
     const part = lead?.index === 0 ? lead[1]?.toLowerCase() : undefined;
     const last = entries.at(-1);
     const isRepeat =
       part !== undefined && [...(last ?? "").matchAll(LABEL)].some(([, name]) => name?.toLowerCase() === part);
+    // Under a numbered title, `- File: a.ts` is one more of its details.
+    const isDetail = NUMBERED.test(last ?? "") && margin === 0 && /^[-*+•]/.test(marker);
     const begins =
       !fenced &&
       /^\S/.test(line) &&
       !/^(```|~~~)/.test(line) &&
-      (part === undefined ? marker !== "" || afterBlank : isRepeat);
+      (part === undefined ? !isDetail && (marker !== "" || afterBlank || isFindingTitle(line)) : isRepeat);
     if (last === undefined || begins) {
       entries.push(line.slice(marker.length));
       margin = marker.startsWith("#") ? 0 : marker.length;
@@ -54,6 +67,31 @@ function entriesOf(value: string): string[] {
     afterBlank = line.trim() === "";
   }
   return entries.map((entry) => entry.trim());
+}
+
+/** Each row of a table of findings as an item. A table that is one finding's evidence stays. */
+function tablesAsLists(value: string): string {
+  return value.replace(TABLE, (table: string, header: string, rows: string, offset: number) => {
+    const parts = cellsOf(header).map((name) => PARTS.find((part) => name.toLowerCase().includes(part.toLowerCase())));
+    if (offset > 0 && !parts.includes("Evidence")) return table;
+    const items = rows.split("\n").slice(1).map(cellsOf);
+    return items.flatMap((cells) => (cells.every((cell) => isNone(cell)) ? [] : itemOfRow(cells, parts))).join("\n");
+  });
+}
+
+function itemOfRow(cells: readonly string[], parts: readonly (string | undefined)[]): string {
+  const title = cells.filter((cell, index) => cell !== "" && parts[index] === undefined).join(", ");
+  const details = parts.flatMap((part, index) => (part ? `${part}: ${cells[index] ?? ""}`.trimEnd() : []));
+  const [first, ...rest] = title === "" ? details : [title, ...details];
+  return listItem([first, ...rest.map(listItem)].join("\n"));
+}
+
+function cellsOf(row: string): string[] {
+  return row
+    .trim()
+    .replace(/^\||(?<!\\)\|$/g, "")
+    .split(/(?<!\\)\|/)
+    .map((cell) => cell.trim());
 }
 
 /** The parts that have something after their label. */

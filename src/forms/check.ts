@@ -1,7 +1,7 @@
 import { BatonError } from "../system/error.ts";
 import { oneLine, plural, truncate } from "../system/text.ts";
 import { sortBlockers } from "./blockers.ts";
-import { readForm } from "./read.ts";
+import { GIVE_ONCE, readForm } from "./read.ts";
 import type { Problem } from "./read-text.ts";
 import { FORMS, type Form, type FormType, isNone, plainName, type Values } from "./types.ts";
 
@@ -16,6 +16,9 @@ export interface Checked {
   warnings: string[];
 }
 
+/** Notes a problem on the line of the field `name`. */
+type Fault = (name: string, message: string, hint?: string) => void;
+
 /** The form's values once its rules are applied. `parent` is a program's Task Brief. */
 export function checkForm(type: FormType, source: Source, parent?: Source): Checked {
   const form = FORMS[type];
@@ -26,19 +29,25 @@ export function checkForm(type: FormType, source: Source, parent?: Source): Chec
     const { name, values: choices } = field;
     const choice = choices?.find((each) => plainName(each) === plainName(value) && !/[\n(]/.test(value));
     if (lines.has(name))
-      problems.push({ line, message: `${name} is given twice; it is also on line ${lines.get(name)}` });
+      problems.push({
+        line,
+        message: `${name} is given twice; it is also on line ${lines.get(name)}`,
+        hint: GIVE_ONCE,
+      });
     else if (choices && !choice && value !== "" && !(field.when && isNone(value))) {
       problems.push({
         line,
         message: `${name} is "${truncate(oneLine(value), 60)}", and must be one of ${choices.join(", ")}`,
+        hint: `write only that word as ${name}, and any remark in another field`,
       });
     }
     lines.set(name, lines.get(name) ?? line);
     if (value !== "" && !(choices && field.when && isNone(value))) values[name] = choice ?? value;
   }
-  const checked = { values, warnings: [] };
-  const at = (name: string, message: string): number =>
-    problems.push({ line: lines.get(name) ?? source.text.trimEnd().split("\n").length, message });
+  const checked: Checked = { values, warnings: [] };
+  const at: Fault = (name, message, hint) => {
+    problems.push({ line: lines.get(name) ?? source.text.trimEnd().split("\n").length, message, hint });
+  };
   if (parent !== undefined) inheritApproval(checked, parent, at);
   for (const { name, when } of form.fields.filter((field) => values[field.name] === undefined)) {
     const [other = "", ...calling] = when ?? [];
@@ -47,14 +56,17 @@ export function checkForm(type: FormType, source: Source, parent?: Source): Chec
     at(
       name,
       lines.has(name) ? `${name} is empty${why}; write none if there is nothing to say` : `${name} is missing${why}`,
+      lines.has(name) ? `give ${name} a value` : undefined,
     );
   }
   if (type === "review-verdict" && values.Blockers !== undefined) applyBlockerContract(checked, at);
+  if (type === "test-verdict" && values.Verdict === "pass" && !isNone(values.Failures))
+    checked.warnings.push("Verdict is pass, but Failures names some; fail or partial says that");
   if (problems.length > 0) throw invalid(form, source, problems);
   return checked;
 }
 
-function inheritApproval({ values }: Checked, parent: Source, at: (name: string, message: string) => void): void {
+function inheritApproval({ values }: Checked, parent: Source, at: Fault): void {
   const program = checkForm("task-brief", parent).values;
   if (program["Task Type"] !== "program") {
     throw new BatonError(
@@ -66,11 +78,15 @@ function inheritApproval({ values }: Checked, parent: Source, at: (name: string,
     );
   }
   if (program.Approval !== "granted" && values.Approval === "granted")
-    at("Approval", `Approval is granted, but in ${parent.name} it is still pending`);
+    at(
+      "Approval",
+      `Approval is granted, but in ${parent.name} it is still pending`,
+      "leave Approval out, or have it granted in the program's brief first",
+    );
   values.Approval = program.Approval ?? "pending";
 }
 
-function applyBlockerContract({ values, warnings }: Checked, at: (name: string, message: string) => void): void {
+function applyBlockerContract({ values, warnings }: Checked, at: Fault): void {
   const { blockers, nonBlockers, demoted } = sortBlockers(values.Blockers ?? "", values["Non-blockers"] ?? "");
   Object.assign(values, { Blockers: blockers, "Non-blockers": nonBlockers });
   for (const { title, lacks } of demoted) {
@@ -78,7 +94,12 @@ function applyBlockerContract({ values, warnings }: Checked, at: (name: string, 
       `the blocker "${truncate(title, 60)}" has no ${lacks.join(" or ")}, so it moves to Non-blockers as needs confirmation`,
     );
   }
-  if (values.Verdict === "pass" && !isNone(blockers)) at("Verdict", "Verdict is pass, but a blocker stands");
+  if (values.Verdict === "pass" && !isNone(blockers))
+    at(
+      "Verdict",
+      "Verdict is pass, but a blocker stands",
+      "make the Verdict fail, or move what does not block to Non-blockers",
+    );
   if (values.Verdict === "fail" && isNone(blockers)) warnings.push("Verdict is fail, but no blocker stands");
 }
 
@@ -86,13 +107,14 @@ function invalid(form: Form, { name }: Source, found: readonly Problem[]): Baton
   const problems = found.toSorted((a, b) => a.line - b.line);
   const lines = problems.map(({ line, message }) => `${name}:${line}: ${message}`);
   const [only, another] = lines;
+  const layout = `its fields are ${form.fields.map((field) => field.name).join(", ")}; indent any further lines of a value`;
   return new BatonError(
     "INVALID_FORM",
     another === undefined ? (only ?? "") : `the ${form.title} has ${plural(lines.length, "problem")}`,
     {
       details: another === undefined ? [] : lines,
-      hint: `its fields are ${form.fields.map((field) => field.name).join(", ")}; indent any further lines of a value`,
-      facts: { problems },
+      hint: [...new Set(problems.map(({ hint }) => hint ?? layout))].join("; "),
+      facts: { problems: problems.map(({ line, message }) => ({ line, message })) },
     },
   );
 }

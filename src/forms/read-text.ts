@@ -1,9 +1,12 @@
 // Reading a form as agents write one in markdown: plain, as a list, in bold, or under headings.
+import { isFindingTitle } from "./blockers.ts";
 import { type Field, type Form, fieldNamed, plainName } from "./types.ts";
 
 export interface Problem {
   line: number;
   message: string;
+  /** By default, how the form is laid out. */
+  hint?: string | undefined;
 }
 
 export interface Written {
@@ -22,56 +25,75 @@ interface Label {
 
 const BULLET = /^(?:[-*+•]|\d+[.)])[ \t]+/;
 const BLOCKER_PARTS = ["evidence", "impact", "alternative"];
+const RULE = /^(?:-{3,}|\*{3,}|_{3,})\s*$/;
+
+interface Found {
+  field: Field | undefined;
+  label: Label;
+  line: number;
+  below: string[];
+}
 
 export function readText(form: Form, text: string): Written {
   const lines = text.split("\n");
-  const labels = outsideFences(lines).map((line) => (line === undefined ? undefined : labelOf(line)));
-  // Where a field has a heading of its own, a line further on that merely begins with its name is text.
-  const headed = new Set(labels.flatMap((label) => (label?.style[0] === "#" && fieldNamed(form, label.name)) || []));
+  const unfenced = outsideFences(lines);
+  const labels = unfenced.map((line) => (line === undefined ? undefined : labelOf(line)));
+  const fields = labels.map((label) => label && fieldNamed(form, label.name));
+  const styles = Map.groupBy(
+    labels.flatMap((label, index) => (label?.marked ? { field: fields[index], style: label.style } : [])),
+    ({ field }) => field,
+  );
+  const lastField = fields.findLastIndex((field, index) => field !== undefined && labels[index]?.marked);
   const problems: Problem[] = [];
-  const found: { field: Field | undefined; label: Label; line: number; below: string[] }[] = [];
+  const found: Found[] = [];
+  let isRuledOff = false;
   for (const [index, line] of lines.entries()) {
-    const [label, last] = [labels[index], found.at(-1)];
-    const field = label && fieldNamed(form, label.name);
+    const [label, field, last] = [labels[index], fields[index], found.at(-1)];
     const isPeer = label !== undefined && label.style === (last?.label.style ?? label.style);
-    const isNested =
-      last !== undefined && label !== undefined && !isPeer && (label.style[0] === "-" || label.style[0] === "#");
-    const isTaken =
-      found.some((each) => each.field === field) ||
-      (field !== undefined && headed.has(field) && label?.style[0] !== "#");
-    if (
-      label &&
-      field &&
-      (label.marked || isPeer) &&
-      (isPeer || !(isTaken || (isNested && last?.label.rest === "" && !label.marked)))
-    ) {
+    const inFindings = /blockers$/i.test(last?.field?.name ?? "");
+    const isOfFinding = inFindings && (isFindingTitle(line) || BLOCKER_PARTS.includes(plainName(label?.name ?? "")));
+    const elsewhere = (field && styles.get(field)?.map(({ style }) => style)) ?? [];
+    if (label && field && (isPeer || opensField({ label, field }, { found, elsewhere }))) {
       found.push({ field, label, line: index + 1, below: [] });
-    } else if (line.trim() === "" || /^(?:-{3,}|\*{3,})\s*$/.test(line)) {
-      if (line.trim() === "") last?.below.push("");
-    } else if (
-      last === undefined &&
-      label !== undefined &&
-      plainName(label.name).replace(/^handoff/, "") === plainName(form.title) &&
-      label.rest === ""
-    ) {
-      // The form's own title.
-    } else if (
-      label?.marked &&
-      isPeer &&
-      !(last?.field?.name.match(/blockers$/i) && BLOCKER_PARTS.includes(plainName(label.name))) &&
-      !isItemOf(last, label)
-    ) {
+      isRuledOff = false;
+    } else if (line.trim() === "") last?.below.push("");
+    else if (RULE.test(unfenced[index] ?? "")) isRuledOff = index > lastField;
+    else if (last === undefined && label !== undefined && isTitleOf(form, label)) continue;
+    else if (label?.marked && isPeer && !isOfFinding && !isItemOf(last, label)) {
       problems.push({ line: index + 1, message: `"${label.name}" is not a field of a ${form.title}` });
       found.push({ field: undefined, label, line: index + 1, below: [] });
-    } else if (last === undefined || isProseAfter(last, line)) {
-      if (problems.at(-1)?.line !== index)
-        problems.push({ line: index + 1, message: `prose outside the form: "${line.trim().slice(0, 60)}"` });
+    } else if (last !== undefined && (isOfFinding || (inFindings && /^#{3,} /.test(line)))) {
+      last.below.push(line);
+      isRuledOff = false;
+    } else if (last === undefined || isRuledOff || isProseAfter(last, line)) {
+      if (problems.at(-1)?.line !== index) {
+        const message = `prose outside the form: "${line.trim().slice(0, 60)}"`;
+        problems.push({ line: index + 1, message, hint: "take the prose out, or indent it under its field" });
+      }
     } else last.below.push(line);
   }
   const entries = found.flatMap(({ field, label, line, below }) =>
     field ? { field, line, value: joined(label.rest, below) } : [],
   );
   return { entries, problems };
+}
+
+/** Whether a field's name, in another style than the field before it, is that field and not part of a value. */
+function opensField(
+  { label, field }: { label: Label; field: Field },
+  { found, elsewhere }: { found: readonly Found[]; elsewhere: readonly string[] },
+): boolean {
+  const last = found.at(-1);
+  if (!label.marked || found.some((each) => each.field === field)) return false;
+  // Where a field has a heading of its own, a line that merely begins with its name is text.
+  if (label.style[0] !== "#" && elsewhere.some((style) => style[0] === "#")) return false;
+  if (last === undefined || label.style[0] !== "-" || last.label.style[0] === "-") return true;
+  // Among fields without bullets, `- Coverage: 93%` is an item if it goes on a list, or the field is there besides.
+  return !BULLET.test(last.below.at(-1) ?? "") && !elsewhere.includes(last.label.style);
+}
+
+function isTitleOf(form: Form, { name, rest }: Label): boolean {
+  return rest === "" && plainName(name).replace(/^handoff/, "") === plainName(form.title);
 }
 
 /** In a list of fields, `- src/a.ts: mended` under a field that has no value yet is an item that lost its indent. */
@@ -97,7 +119,8 @@ function labelOf(line: string): Label | undefined {
     content,
   );
   const [name = content, rest = ""] = bold ? bold.slice(2) : (colon?.slice(1) ?? []);
-  if (/^\s|^$/.test(content) || (!heading && name.replace(/\(.*/, "").trim().split(/\s+/).length > 5)) return undefined;
+  if (/^[\s|]|^$/.test(content) || (!heading && name.replace(/\(.*/, "").trim().split(/\s+/).length > 5))
+    return undefined;
   const style = heading?.[1] ?? `${bullet ? "-" : ""}${bold ? "**" : ""}`;
   return {
     name: name.trim(),
@@ -122,5 +145,9 @@ function joined(first: string, below: readonly string[]): string {
     (least, line) => (line === "" ? least : Math.min(least, line.search(/\S/))),
     Number.POSITIVE_INFINITY,
   );
-  return [first, ...below.map((line) => line.slice(indent).trimEnd())].join("\n").replace(/^\n+/, "").trimEnd();
+  const rest = below.map((line) => line.slice(indent).trimEnd()).join("\n");
+  // YAML's signs for a block, in a form that as a whole cannot be read as YAML without loss.
+  const block = rest.trim() === "" ? undefined : /^([|>])[1-9+-]{0,2}$/.exec(first)?.[1];
+  const value = block === ">" ? rest.replace(/(?<=\S)\n(?=\S)/g, " ") : block ? rest : `${first}\n${rest}`;
+  return value.replace(/^\n+/, "").trimEnd();
 }

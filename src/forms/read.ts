@@ -1,9 +1,11 @@
 import { indented, listItem } from "../beans/markdown.ts";
 import { BatonError } from "../system/error.ts";
 import { inert } from "../system/text.ts";
-import { readYaml } from "../system/yaml.ts";
-import { readText, type Written } from "./read-text.ts";
+import { lineAt, parseYaml, readYaml } from "../system/yaml.ts";
+import { type Problem, readText, type Written } from "./read-text.ts";
 import { type Form, fieldNamed } from "./types.ts";
+
+export const GIVE_ONCE = "give each field once";
 
 /** `name` is the file's, or `stdin`. */
 export function readForm(form: Form, { text, name }: { text: string; name: string }): Written {
@@ -15,8 +17,12 @@ export function readForm(form: Form, { text, name }: { text: string; name: strin
     !/[^\s"'] #\S|^\s*(?:##|\*\*)/m.test(content);
   if (!isData && !looksLikeYaml) return readText(form, content);
   try {
-    const data = /^\s*\{/.test(content) ? readYaml(content.replaceAll("\t", " "), name) : readYaml(content, name);
-    if (isMap(data)) return readData(form, data, content);
+    const yaml = /^\s*\{/.test(content) ? content.replaceAll("\t", " ") : content;
+    const data = readYaml(yaml, name);
+    if (isMap(data)) {
+      const { entries, problems } = readData(form, data, content);
+      return { entries, problems: [...problems, ...repeatedKeys(yaml, name)] };
+    }
     if (isData) return { entries: [], problems: [{ line: 1, message: "it is not a map from fields to values" }] };
   } catch (error) {
     if (isData || !(error instanceof BatonError)) throw error;
@@ -48,6 +54,26 @@ function readData(form: Form, data: Record<string, unknown>, text: string): Writ
     else written.problems.push({ line, message: `"${key}" is not a field of a ${form.title}` });
   }
   return written;
+}
+
+/** Reading keeps only the last of two equal keys, so they are looked for in the syntax. */
+function repeatedKeys(text: string, name: string): Problem[] {
+  const { isScalar, visit }: typeof import("yaml") = require("yaml");
+  const problems: Problem[] = [];
+  visit(parseYaml({ text, name, firstLine: 1 }), {
+    Map(_, { items }) {
+      const offsets = new Map<unknown, number>();
+      for (const { value, range } of items.map(({ key }) => key).filter(isScalar)) {
+        const [first, offset] = [offsets.get(value), range?.[0] ?? 0];
+        if (first === undefined) offsets.set(value, offset);
+        else {
+          const message = `"${value}" is given twice; it is also on line ${lineAt(text, first)}`;
+          problems.push({ line: lineAt(text, offset), message, hint: GIVE_ONCE });
+        }
+      }
+    },
+  });
+  return problems;
 }
 
 function textOf(value: unknown): string {

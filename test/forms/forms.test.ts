@@ -73,6 +73,39 @@ describe("reading", () => {
     expect(check("checkpoint", text, name === "YAML" ? "a.yml" : "stdin").values).toEqual(VALUES);
   });
 
+  test.each([
+    ["|", "x\ny"],
+    [">-", "x y"],
+  ])("takes a YAML block, %s, beside a value with a # in it", (sign, Progress) => {
+    const text = `status: in_progress\nprogress: ${sign}\n  x\n  y\ndecisions: see PR #4 first\nnext: n\n`;
+    expect(check("checkpoint", text).values).toMatchObject({ Progress, Decisions: "see PR #4 first" });
+  });
+
+  test("leaves an item that begins with a field's name in its list", () => {
+    for (const Evidence of ["- bun test\n- Coverage: 93%\n- lint ok", "- Coverage: 93%"]) {
+      const text = `Verdict: pass\nEvidence:\n${Evidence}\nCoverage: a.ts\nEnv/Scope: CI\n`;
+      expect(check("test-verdict", text).values).toMatchObject({ Evidence, Coverage: "a.ts" });
+    }
+  });
+
+  test("refuses a sign-off under a closing rule, and keeps a rule in a code block", () => {
+    const headed = CHECKPOINT.replace(/^(.*): /gm, "## $1\n");
+    expect(problemsIn("checkpoint", `${headed}---\nLet me know!\n`)).toEqual([
+      '10: prose outside the form: "Let me know!"',
+    ]);
+    expect(check("checkpoint", `${headed}~~~\n---\na\n~~~\n`).values.Next).toBe("Mend it\n~~~\n---\na\n~~~");
+  });
+
+  test("refuses a key that JSON gives twice", () => {
+    const json = '{"status": "in_progress", "progress": "a",\n"progress": "b", "decisions": "c", "next": "d"}';
+    expect(problemsIn("checkpoint", json)).toEqual(['2: "progress" is given twice; it is also on line 1']);
+  });
+
+  test("warns of a pass that names failures", () => {
+    const warnings = (failures) => check("test-verdict", `${FORMS["test-verdict"]}Failures: ${failures}\n`).warnings;
+    expect(["3 tests fail", "0", "None."].map((failures) => warnings(failures).length)).toEqual([1, 0, 0]);
+  });
+
   test("names each line at fault", () => {
     expect(
       problemsIn(
@@ -132,6 +165,7 @@ describe("reading", () => {
 
 describe("a blocker", () => {
   const verdict = (call, blockers) => `Verdict: ${call}\nBlockers:\n${blockers}\nNon-blockers: A typo\nTags: quality\n`;
+  const TABLE = "| Issue | Evidence | Impact | Alternative |\n|---|---|---|---|";
   const WHOLE = "- SQL injection\n  - Evidence: db.ts:4\n  - Impact: data loss\n  - Alternative: bind it";
 
   test.each([
@@ -139,11 +173,34 @@ describe("a blocker", () => {
     "1. SQL injection. **Evidence:** db.ts:4 **Impact:** data loss **Alternative:** bind it",
     "- Evidence: db.ts:4\n- Impact: data loss\n- Alternative: bind it",
     "SQL injection\nEvidence: db.ts:4\nImpact: data loss\nAlternative: bind it",
+    WHOLE.replace("Evidence:", "Evidence (a.ts:3):"),
+    `${TABLE}\n| SQL injection | a.ts: 4 | data loss | bind it |`,
+    "**B1: SQLi**\n- File: a.ts\n- Evidence: a\n- Impact: b\n- Alternative: c\n\n**B2: XSS**\nEvidence: a\nImpact: b\nAlternative: c",
   ])("with all three parts stands: %j", (blocker) => {
     expect(check("review-verdict", verdict("fail", blocker)).warnings).toEqual([]);
     expect(problemsIn("review-verdict", verdict("pass", blocker))).toEqual([
       "1: Verdict is pass, but a blocker stands",
     ]);
+  });
+
+  test("is told from the next by its row or its bold title", () => {
+    const rows = `${TABLE}\n| SQL injection | db.ts:4 | data loss | bind it |\n| Slow | 9 s | waits | |`;
+    const { values, warnings } = check("review-verdict", verdict("fail", rows));
+    expect([values.Blockers, warnings]).toEqual([WHOLE, [expect.stringContaining('"Slow" has no Alternative')]]);
+    const titles = "**1. SQLi**\n- Evidence: a\n- Impact: b\n- Alternative: c\n**2. Slow**\n- Evidence: 9 s";
+    const bold = `**Verdict:** fail\n**Blockers:**\n${titles}\n**Non-blockers:** none\n**Tags:** perf`;
+    expect(check("review-verdict", bold).warnings).toEqual([expect.stringContaining('Slow**" has no Impact')]);
+  });
+
+  test("is not made of `None found.`", () => {
+    const { values, warnings } = check("review-verdict", verdict("pass", "None found."));
+    expect([values["Non-blockers"], warnings]).toEqual(["A typo", []]);
+  });
+
+  test("under a pass gets a hint of its own", () => {
+    expect(() => check("review-verdict", verdict("pass", WHOLE))).toThrow(
+      expect.objectContaining({ hint: "make the Verdict fail, or move what does not block to Non-blockers" }),
+    );
   });
 
   test("with no Alternative needs confirmation", () => {
