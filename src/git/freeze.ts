@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { unlessMissing } from "../system/files.ts";
 import { withScratch } from "../system/scratch.ts";
 import { resolveAll } from "./objects.ts";
-import type { Repository } from "./repository.ts";
+import { gitSetting, type Repository } from "./repository.ts";
 import { type GitOptions, git, gitList, type Place, tryGit } from "./run.ts";
 
 export interface Frozen {
@@ -37,14 +37,17 @@ export function freeze(repository: Repository): Promise<Frozen> {
     for (const path of nested) progress.warn(`${path} is a repository of its own, and is left out`);
     if (staged.exitCode !== 0) progress.warn("the index has unmerged files, so what is staged is not kept apart");
     const input = [":/", ...nested.map((path) => `:(top,literal,exclude)${path.slice(0, -1)}`)].join("\0");
-    await git(repository, [...APART, "add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"], {
-      ...apart,
-      input,
-    });
+    await git(repository, [...APART, ...addFromInput(repository), "--all"], { ...apart, input });
     const headTree = committed ?? (await emptyTree(repository));
     const indexTree = staged.exitCode === 0 ? staged.stdout.toString().trim() : headTree;
     return { head, headTree, indexTree, tree: await git(repository, [...APART, "write-tree"], apart) };
   });
+}
+
+/** `git add` of the pathspecs on stdin. In a sparse checkout it would otherwise refuse a file outside the cone. */
+export function addFromInput(repository: Repository): string[] {
+  const sparse = /^(?:true|yes|on|1)$/i.test(gitSetting(repository, "core.sparsecheckout") ?? "") ? ["--sparse"] : [];
+  return ["add", ...sparse, "--pathspec-from-file=-", "--pathspec-file-nul"];
 }
 
 /** The same with the index in place of the files, which are not read. */

@@ -3,46 +3,43 @@ import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { unlessMissing } from "../system/files.ts";
 import type { Obstacle } from "./follow.ts";
-import { APART, type Frozen, withIndexCopy } from "./freeze.ts";
-import { changesBetween } from "./objects.ts";
+import { APART, addFromInput, type Frozen, withIndexCopy } from "./freeze.ts";
+import { type Change, changesBetween, listFiles } from "./objects.ts";
 import type { Repository } from "./repository.ts";
-import { complaint, git, tryGit } from "./run.ts";
+import { complaint, type GitOptions, git, literal, tryGit } from "./run.ts";
+import { hiddenEdits, indexEntries, MARKS, type Mark, operationIn, SUBMODULE_MODE, setMark } from "./unseen.ts";
 
-const OPERATIONS = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
+export interface Wanted extends Pick<Frozen, "tree" | "indexTree"> {
+  /** The tree of the commit that HEAD will be at. What differs from it is written even outside a sparse checkout. */
+  headTree?: string;
+  /** Paths to mark as `git add --intent-to-add` does. */
+  intended?: readonly string[] | undefined;
+}
+
+export interface InTheWay {
+  kind: "staged" | "changed" | "untracked" | "ignored" | Mark;
+  path: string;
+}
+
+export interface Refusal extends Obstacle {
+  /** Empty where the cause is no file that Baton can name. */
+  files: InTheWay[];
+}
 
 /**
  * Makes the files those of `wanted.tree`, and the index `wanted.indexTree`, unless that would lose anything that is
- * here `now`. Untracked files that are not in the way stay. HEAD does not move.
+ * here `now`. Untracked files that are not in the way stay. Neither HEAD nor a submodule's checkout moves.
  */
-export async function thaw(
-  repository: Repository,
-  now: Frozen,
-  wanted: Pick<Frozen, "tree" | "indexTree">,
-): Promise<Obstacle | undefined> {
-  if (OPERATIONS.some((name) => existsSync(join(repository.gitDirectory, name))))
-    return { reasons: ["a merge or a rebase is in progress"] };
-  const [staged, local, differing, stagedOtherwise] = await Promise.all([
-    changesBetween(repository, now.headTree, now.indexTree),
+export async function thaw(repository: Repository, now: Frozen, wanted: Wanted): Promise<Refusal | undefined> {
+  const operation = operationIn(repository);
+  if (operation !== undefined) return { reasons: [`\`git ${operation}\` is in progress`], files: [] };
+  const [local, differing] = await Promise.all([
     changesBetween(repository, now.headTree, now.tree),
     changesBetween(repository, now.tree, wanted.tree),
-    changesBetween(repository, now.indexTree, wanted.indexTree),
   ]);
   const difference = new Map(differing.map((change) => [change.path, change]));
-  const inTheWay = [
-    ...staged
-      .filter(({ path }) => stagedOtherwise.some((change) => change.path === path))
-      .map(({ path }) => `staged ${path}`),
-    ...local.flatMap(({ path, before }) => {
-      const change = difference.get(path);
-      if (change === undefined || (before === undefined && change.after === undefined)) return [];
-      return `${before === undefined ? "untracked" : "changed"} ${path}`;
-    }),
-    // Git would write over an ignored file without a word.
-    ...differing.flatMap(({ path, before }) =>
-      before === undefined && isFileAt(repository, path, difference) ? `ignored ${path}` : [],
-    ),
-  ];
-  if (inTheWay.length > 0) return { reasons: inTheWay };
+  const files = await filesInTheWay(repository, { now, wanted, local, difference });
+  if (files.length > 0) return { reasons: files.map(({ kind, path }) => `${kind} ${path}`), files };
   const strays = local
     .filter(({ path, before }) => before === undefined && difference.has(path))
     .map(({ path }) => path);
@@ -55,12 +52,88 @@ export async function thaw(
     });
     await tryGit(repository, [...APART, "update-index", "-q", "--refresh"], apart);
     const from = await git(repository, [...APART, "write-tree"], apart);
-    const outcome = await tryGit(repository, [...APART, "read-tree", "-m", "-u", from, wanted.tree], apart);
-    if (outcome.exitCode !== 0) return { reasons: complaint(outcome) };
-    await git(repository, ["read-tree", "--reset", "-i", wanted.indexTree]);
+    const merge = ["read-tree", "-m", "-u", "--no-recurse-submodules", from, wanted.tree];
+    const outcome = await tryGit(repository, [...APART, ...merge], apart);
+    if (outcome.exitCode !== 0) return { reasons: complaint(outcome), files: [] };
+    await git(repository, ["read-tree", "--reset", "-i", "--no-recurse-submodules", wanted.indexTree]);
+    await settleMarks(repository, { headTree: now.headTree, ...wanted }, apart);
     await tryGit(repository, ["update-index", "-q", "--refresh"]);
     return undefined;
   });
+}
+
+export async function submodulesOf(repository: Repository, tree: string): Promise<Map<string, string>> {
+  const entries = await listFiles(repository, tree);
+  return new Map(entries.flatMap(({ mode, path, id }) => (mode === SUBMODULE_MODE ? [[path, id]] : [])));
+}
+
+interface Comparison {
+  now: Frozen;
+  wanted: Wanted;
+  /** From HEAD to the files here. */
+  local: readonly Change[];
+  /** From the files here to those that are wanted, by path. */
+  difference: ReadonlyMap<string, Change>;
+}
+
+async function filesInTheWay(repository: Repository, comparison: Comparison): Promise<InTheWay[]> {
+  const { now, wanted, local, difference } = comparison;
+  const [staged, stagedOtherwise, submodules, entries] = await Promise.all([
+    changesBetween(repository, now.headTree, now.indexTree),
+    changesBetween(repository, now.indexTree, wanted.indexTree),
+    submodulesOf(repository, wanted.tree),
+    indexEntries(repository),
+  ]);
+  const restaged = new Set(stagedOtherwise.map(({ path }) => path));
+  const hidden = await hiddenEdits(
+    repository,
+    entries.filter(({ path }) => difference.has(path)),
+  );
+  return [
+    ...staged.flatMap(({ path }): InTheWay[] => (restaged.has(path) ? [{ kind: "staged", path }] : [])),
+    ...local.flatMap(({ path, before }): InTheWay[] => {
+      const change = difference.get(path);
+      if (change === undefined || (before === undefined && change.after === undefined)) return [];
+      if (submodules.has(path) && existsSync(join(repository.top, path, ".git"))) return [];
+      return [{ kind: before === undefined ? "untracked" : "changed", path }];
+    }),
+    // Git would write over an ignored file without a word.
+    ...[...difference.values()].flatMap(({ path, before }): InTheWay[] =>
+      before === undefined && isFileAt(repository, path, difference) ? [{ kind: "ignored", path }] : [],
+    ),
+    ...hidden.flatMap(({ path, marks }) => marks.map((kind) => ({ kind, path }))),
+  ];
+}
+
+/** Uncommitted work must be on disk and in git's sight. All else that a sparse checkout leaves out stays out. */
+async function settleMarks(
+  repository: Repository,
+  { headTree, indexTree, tree, intended = [] }: Wanted & Pick<Frozen, "headTree">,
+  apart: GitOptions,
+): Promise<void> {
+  const [staged, unstaged, written, indexed] = await Promise.all([
+    changesBetween(repository, headTree, indexTree),
+    changesBetween(repository, indexTree, tree),
+    indexEntries(repository, apart),
+    indexEntries(repository),
+  ]);
+  const uncommitted = new Set([...staged, ...unstaged].map(({ path }) => path));
+  const skipped = written.flatMap(({ path, marks }) => (marks.includes("skip-worktree") ? path : []));
+  const missing = skipped.filter(
+    (path) => uncommitted.has(path) && unlessMissing(() => lstatSync(join(repository.top, path))) === undefined,
+  );
+  if (missing.length > 0) {
+    await setMark(repository, { mark: "no-skip-worktree", paths: missing }, apart);
+    await git(repository, [...APART, "checkout-index", "-z", "--stdin"], { ...apart, input: missing.join("\0") });
+  }
+  await setMark(repository, { mark: "skip-worktree", paths: skipped.filter((path) => !uncommitted.has(path)) });
+  for (const mark of MARKS) {
+    const paths = indexed.flatMap(({ path, marks }) => (marks.includes(mark) && uncommitted.has(path) ? path : []));
+    await setMark(repository, { mark: `no-${mark}`, paths });
+  }
+  const untracked = new Set(unstaged.flatMap(({ path, before }) => (before === undefined ? path : [])));
+  const input = intended.flatMap((path) => (untracked.has(path) ? literal(path) : [])).join("\0");
+  if (input !== "") await git(repository, [...addFromInput(repository), "--intent-to-add", "--force"], { input });
 }
 
 /** Whether something that git does not know of is at `path`, or inside a folder there, or is a file on the way. */

@@ -25,6 +25,15 @@ export interface Standing {
   holder: string | null;
   /** Where that was seen. */
   where: string;
+  /** The closed copies of the bean that were found, as their blobs' ids, `gone` or `verified`. */
+  copies: string[];
+}
+
+interface News {
+  status: string | null;
+  noted: string | undefined;
+  where: string;
+  copy: string;
 }
 
 export interface Looking {
@@ -36,26 +45,43 @@ export interface Looking {
   relay: { closed: boolean; claim: Claim | undefined } | undefined;
 }
 
+const VERIFIED = "verified";
+
 export async function standingOf(ledger: Ledger, handoff: Handoff, looking: Looking): Promise<Standing> {
   const { assumed } = handoff.message.payload;
   const news = await newsOf(ledger, handoff, looking);
-  const latest = news.find(({ status }) => status === null || isClosed(status)) ?? news[0];
+  const closed = news.filter(({ status }) => status === null || isClosed(status));
+  const copies = [...new Set(closed.map(({ copy }) => copy)), ...(looking.relay?.closed ? [VERIFIED] : [])];
+  const overruled = await overruledHere(ledger, handoff, looking);
+  const latest = [...closed, ...news].find(({ copy }) => !overruled.includes(copy));
   const { status, noted, where } = latest ?? {
     status: assumed.status,
     noted: assumed.holder,
     where: "as the handoff left it",
   };
-  if (status === null) return { kind: "gone", status, holder: null, where };
-  if (isClosed(status)) return { kind: "closed", status, holder: null, where };
+  if (status === null) return { kind: "gone", status, holder: null, where, copies };
+  if (isClosed(status)) return { kind: "closed", status, holder: null, where, copies };
   const { relay } = looking;
-  if (relay?.closed && assumed.holder !== undefined)
-    return { kind: "closed", status: "completed", holder: null, where: "by its verifier" };
+  if (relay?.closed && assumed.holder !== undefined && !overruled.includes(VERIFIED))
+    return { kind: "closed", status: "completed", holder: null, where: "by its verifier", copies };
   const holder = (relay ? relay.claim?.holder : noted) ?? null;
   // A holder who hands off is passing its own claim on, and that is no drift.
   const isTaken = relay
     ? relay.claim && !relay.claim.own && relay.claim.id !== assumed.own_claim
     : holder !== null && holder !== assumed.holder;
-  return { kind: isTaken ? "held" : "open", status, holder, where };
+  return { kind: isTaken ? "held" : "open", status, holder, where, copies };
+}
+
+/** A reopening stands for as long as this working tree has the bean open, and nobody closes it anew. */
+async function overruledHere(
+  { repository }: Ledger,
+  { bean: id, message, pickups }: Handoff,
+  { now, onBranch }: Looking,
+): Promise<string[]> {
+  const overruled = pickups.flatMap((pickup) => (wasMadeHere(repository, pickup.id) && pickup.payload.overruled) || []);
+  if (!onBranch || overruled.length === 0) return [];
+  const bean = await beanAt(repository, now.tree, { id, store: message.payload.assumed.store });
+  return bean === undefined || isClosed(bean.document.fields.status) ? [] : overruled;
 }
 
 export function describeStanding({
@@ -73,7 +99,7 @@ async function newsOf(
   ledger: Ledger,
   { bean: id, message }: Handoff,
   { now, onBranch, tree }: Looking,
-): Promise<{ status: string | null; noted: string | undefined; where: string }[]> {
+): Promise<News[]> {
   const { repository, remote } = ledger;
   const { head, assumed, handoff } = message.payload;
   const branch = handoff.state?.branch ?? "";
@@ -107,6 +133,7 @@ async function newsOf(
       status: fields?.status ?? null,
       noted: fields?.status === "in-progress" ? notedHolder(body) : undefined,
       where,
+      copy: after?.file.id ?? "gone",
     });
   }
   return news;

@@ -62,6 +62,10 @@ export const HandoffEventSchema = v.variant("type", [
       detail: v.optional(v.string()),
       slug: v.string(),
       head: v.optional(ObjectId),
+      /** The branch's tip on the remote, which later tells a rewritten or deleted branch from one never pushed. */
+      published: v.optional(ObjectId),
+      /** What the checkpoint could not carry, in sentences. */
+      left_out: Texts,
       assumed: AssumedSchema,
       discovered_from: Texts,
       /** Milliseconds, and more than that of every handoff that the writer had seen, whatever its clock says. */
@@ -70,7 +74,12 @@ export const HandoffEventSchema = v.variant("type", [
   }),
   v.object({
     type: v.literal("handoff.pickup"),
-    payload: v.object({ handoff: EventId, how: v.picklist(["resumed", "reopened", "reanchored", "abandoned"]) }),
+    payload: v.object({
+      handoff: EventId,
+      how: v.picklist(["resumed", "reopened", "reanchored", "abandoned"]),
+      /** The closed copies of the bean that a reopening overruled. */
+      overruled: Texts,
+    }),
   }),
 ]);
 

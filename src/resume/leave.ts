@@ -1,5 +1,8 @@
 // Writing a handoff into the ledger, with a checkpoint where there is anything to keep.
 import { freeze, isClean } from "../git/freeze.ts";
+import { resolve } from "../git/objects.ts";
+import { tipRef } from "../git/remote.ts";
+import { intendedPaths } from "../git/unseen.ts";
 import { changedPaths, describeCommits } from "../git/worktree.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { markMadeHere } from "../ledger/marks.ts";
@@ -7,10 +10,10 @@ import { laterThan } from "../ledger/order.ts";
 import { record } from "../ledger/record.ts";
 import { saveSnapshot } from "../ledger/snapshot/snapshot.ts";
 import { type Message, type Payload, subjectOf } from "./events.ts";
+import { leftOutOf } from "./left-out.ts";
 import { readHandoffs } from "./mailbox.ts";
 
-export interface Kept {
-  head: string | undefined;
+export interface Kept extends Pick<Message["payload"], "head" | "published" | "left_out"> {
   state: NonNullable<Payload["state"]>;
 }
 
@@ -21,20 +24,29 @@ export async function keepState(
 ): Promise<Kept> {
   const { repository, remote } = ledger;
   const branch = given.branch === undefined ? {} : { branch: given.branch };
+  const lacking = await leftOutOf(repository);
+  for (const line of lacking) ledger.context.progress.warn(line);
+  const leftOut = lacking.length > 0 && { left_out: lacking };
   if (given.dryRun)
     return {
-      head: undefined,
+      ...leftOut,
       state: { ...branch, uncommitted: (await changedPaths(repository, { untracked: true })).length > 0 },
     };
-  const frozen = await freeze(repository);
+  const [frozen, intended, published] = await Promise.all([
+    freeze(repository),
+    intendedPaths(repository),
+    remote && given.branch && resolve(repository, tipRef(remote, given.branch)),
+  ]);
   const { head } = frozen;
   const uncommitted = !isClean(frozen);
   const elsewhere = remote === undefined ? "--branches" : `--remotes=${remote.name}`;
   const onlyHere =
     head !== undefined && (await describeCommits(repository, ["--max-count=1", head, "--not", elsewhere])).length > 0;
   const checkpoint =
-    uncommitted || onlyHere ? { checkpoint: await saveSnapshot(ledger, frozen, `handoff: ${given.slug}`) } : {};
-  return { head, state: { ...checkpoint, ...branch, uncommitted } };
+    uncommitted || onlyHere
+      ? { checkpoint: await saveSnapshot(ledger, { ...frozen, intended }, `handoff: ${given.slug}`) }
+      : {};
+  return { head, ...(published && { published }), ...leftOut, state: { ...checkpoint, ...branch, uncommitted } };
 }
 
 /** Its texts must have been redacted. Returns the event's id. */

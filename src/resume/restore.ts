@@ -1,63 +1,114 @@
 // Landing on the tree that a handoff was written against.
 
+import { posix } from "node:path";
 import { commitTree } from "../git/commit.ts";
 import { mergedTree } from "../git/follow.ts";
-import type { Frozen } from "../git/freeze.ts";
+import { emptyTree, type Frozen } from "../git/freeze.ts";
 import { shortId } from "../git/names.ts";
-import { changesBetween, isAncestor, resolveAll } from "../git/objects.ts";
+import { changesBetween, isAncestor, mergeBase, resolve, resolveAll } from "../git/objects.ts";
 import { tipRef } from "../git/remote.ts";
 import { git } from "../git/run.ts";
 import { trackUpstream } from "../git/switch.ts";
-import { thaw } from "../git/thaw.ts";
-import { checkoutOf, currentBranch, describeCommits } from "../git/worktree.ts";
+import { submodulesOf, thaw } from "../git/thaw.ts";
+import { currentBranch, describeCommits } from "../git/worktree.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { wasMadeHere } from "../ledger/marks.ts";
-import { type BatonError, stop } from "../system/error.ts";
-import { shellWord } from "../system/text.ts";
+import type { Snapshot } from "../ledger/snapshot/snapshot.ts";
+import { stop } from "../system/error.ts";
+import { oneLine, plural, shellWord } from "../system/text.ts";
+import { isShallow, newsOfBranch, type Situation } from "./history.ts";
+import { inTheWay, requireFree, requireNoOperation } from "./local-work.ts";
 import type { Handoff } from "./mailbox.ts";
 
-export interface Landing {
-  now: Frozen;
+export interface Landing extends Situation {
   /** The commit, and with a checkpoint its trees. */
-  left: Pick<Frozen, "head" | "tree" | "indexTree">;
+  left: Snapshot;
   /** Go to the remote's tip, if that has moved on. */
   catchUp: boolean;
 }
 
 /** Returns whether any file changed. It changes nothing unless it can do all of it without losing anything. */
-export async function restore(ledger: Ledger, handoff: Handoff, { now, left, catchUp }: Landing): Promise<boolean> {
+export async function restore(ledger: Ledger, handoff: Handoff, landing: Landing): Promise<boolean> {
   const { repository, remote, context } = ledger;
-  const { assumed, handoff: payload } = handoff.message.payload;
-  const { branch, uncommitted } = payload.state ?? {};
+  const { now, left, branch, catchUp } = landing;
+  const { bean, message, pickups } = handoff;
   const here = await currentBranch(repository);
   const [local, published] =
     branch === undefined ? [] : await resolveAll(repository, [`refs/heads/${branch}`, tipRef(remote, branch)]);
+  const hasFiles = async (tree: string): Promise<boolean> =>
+    (await changesBetween(repository, tree, now.tree)).every(({ path }) => isOfStore(path, handoff));
+  const tellOfBranch = async (landed: string | undefined): Promise<void> => {
+    const news = landed && (await newsOfBranch(ledger, message, { ...landing, landed }));
+    if (news) context.progress.warn(news);
+  };
+  const stay = (): Promise<boolean> => tellOfBranch(now.head).then(() => false);
   // Under jj HEAD is detached at the same commit, and git has nothing to do about the bookmark.
-  const inPlace =
-    now.head === left.head &&
-    (here === branch || (here === undefined && wasMadeHere(ledger.repository, handoff.message.id)));
-  if (inPlace && wasMadeHere(ledger.repository, handoff.message.id)) {
-    const changed = await changesBetween(repository, left.tree, now.tree);
-    if (changed.every(({ path }) => assumed.store !== "." && path.startsWith(`${assumed.store}/`))) return false;
-  }
+  const isAuthors = wasMadeHere(repository, message.id) && now.head === left.head && (here ?? branch) === branch;
+  if (isAuthors && (await hasFiles(left.tree))) return stay();
+  requireNoOperation(repository);
   const target = await targetOf(ledger, { branch, head: left.head, tips: [local, catchUp ? published : undefined] });
-  if (!uncommitted && here === branch && now.head === target) return false;
-  await requireFree(ledger, { branch, here });
-  const wanted = target === left.head || target === undefined ? left : await carriedTo(ledger, left, target);
-  const obstacle = await thaw(repository, now, wanted);
-  if (obstacle !== undefined)
-    throw localWork("this working tree has changes that resuming would overwrite or mix in", obstacle.reasons);
-  const reason = ["-m", "baton: resume"];
-  if (branch !== undefined && target !== undefined)
-    await git(repository, ["update-ref", ...reason, `refs/heads/${branch}`, target]);
-  if (branch !== undefined) await git(repository, ["symbolic-ref", ...reason, "HEAD", `refs/heads/${branch}`]);
-  else if (target !== undefined) await git(repository, ["update-ref", ...reason, "--no-deref", "HEAD", target]);
-  if (remote !== undefined && branch !== undefined && published !== undefined) {
+  const isThere = here === branch && now.head === target;
+  if (isThere && !message.payload.handoff.state?.uncommitted) return stay();
+  await requireFree(repository, { bean, branch, here });
+  const isCarried = target !== left.head && target !== undefined;
+  const wanted = isCarried ? await carriedTo(ledger, left, target) : left;
+  if (isThere && pickups.some(({ id }) => wasMadeHere(repository, id)) && (await hasFiles(wanted.tree))) return stay();
+  const headTree = (target && (await resolve(repository, `${target}^{tree}`))) ?? (await emptyTree(repository));
+  const refusal = await thaw(repository, now, { ...wanted, headTree, intended: left.intended });
+  if (refusal !== undefined) throw inTheWay(refusal);
+  await moveHead(ledger, { branch, from: local, to: target });
+  if (isCarried)
+    context.progress.say(`The branch has gone on to ${shortId(target)}, so the handoff's files are laid on that.`);
+  if (remote !== undefined && branch !== undefined && published !== undefined)
     await trackUpstream(repository, remote, branch);
-    if (target && !(await isAncestor(repository, published, target)))
-      context.progress.warn(`${branch} has moved on the remote since the handoff; \`git pull\` brings that`);
-  }
+  await tellOfBranch(target);
+  await tellOfSubmodules(ledger, now, wanted);
   return wanted.tree !== now.tree;
+}
+
+function isOfStore(path: string, { bean, message }: Handoff): boolean {
+  const { store } = message.payload.assumed;
+  return store === "." ? posix.basename(path).startsWith(bean) : path.startsWith(`${store}/`);
+}
+
+async function moveHead(
+  { repository, context }: Ledger,
+  { branch, from, to }: Record<"branch" | "from" | "to", string | undefined>,
+): Promise<void> {
+  const reason = ["-m", "baton: resume"];
+  if (branch === undefined) {
+    if (to !== undefined) await git(repository, ["update-ref", ...reason, "--no-deref", "HEAD", to]);
+    return;
+  }
+  if (to !== undefined) await git(repository, ["update-ref", ...reason, `refs/heads/${branch}`, to]);
+  await git(repository, ["symbolic-ref", ...reason, "HEAD", `refs/heads/${branch}`]);
+  if (from === undefined || to === undefined || from === to) return;
+  const count = Number(await git(repository, ["rev-list", "--count", to, "--not", from]));
+  context.progress.say(
+    `Moved ${branch} forward by ${plural(count, "commit")}, from ${shortId(from)} to ${shortId(to)}.`,
+  );
+}
+
+/** A submodule is a repository with work of its own, so its checkout is left for a person to move. */
+async function tellOfSubmodules(
+  { repository, context }: Ledger,
+  now: Frozen,
+  wanted: Pick<Frozen, "tree" | "indexTree">,
+): Promise<void> {
+  const submodules = await submodulesOf(repository, wanted.tree);
+  if (submodules.size === 0) return;
+  const [present, staged] = await Promise.all(
+    [now.tree, wanted.indexTree].map((tree) => submodulesOf(repository, tree)),
+  );
+  for (const [path, commit] of submodules) {
+    if (present?.get(path) === commit) continue;
+    const word = shellWord(oneLine(path));
+    const unstaged = ` && git -C ${word} fetch origin ${commit} && git -C ${word} checkout ${commit}`;
+    const command = `git submodule update --init -- ${word}${staged?.get(path) === commit ? "" : unstaged}`;
+    context.progress.warn(
+      `the handoff has the submodule ${oneLine(path)} at ${shortId(commit)}, and its checkout here was not moved; \`${command}\` does that`,
+    );
+  }
 }
 
 /** A branch is never moved back, so where it has gone on from the handoff's commit, the work lands on top. */
@@ -74,6 +125,11 @@ async function targetOf(
     if (tip === undefined || (target !== undefined && (await isAncestor(repository, tip, target)))) continue;
     if (target === undefined || (await isAncestor(repository, target, tip))) target = tip;
     else if (index === 0) {
+      if (isShallow(repository) && (await mergeBase(repository, tip, target)) === undefined) {
+        throw stop("SHALLOW", `this clone is too shallow to tell how ${branch} stands to the handoff's commit`, {
+          hint: "run `git fetch --unshallow`, and resume again",
+        });
+      }
       throw stop("LOCAL_WORK", `${branch} here has commits that the handoff lacks, and lacks some that it has`, {
         details: (await describeCommits(repository, [tip, "--not", target])).slice(0, 10),
         hint: `keep yours with \`git branch -m ${shellWord(branch ?? "")} NAME\`, and resume again`,
@@ -84,8 +140,8 @@ async function targetOf(
 }
 
 async function carriedTo(
-  { repository, context }: Ledger,
-  left: Landing["left"],
+  { repository }: Ledger,
+  left: Snapshot,
   target: string,
 ): Promise<Pick<Frozen, "tree" | "indexTree">> {
   const parents = left.head === undefined ? [] : [left.head];
@@ -104,31 +160,5 @@ async function carriedTo(
       },
     );
   }
-  context.progress.say(`The branch has gone on to ${shortId(target)}, so the handoff's files are laid on that.`);
   return { tree, indexTree };
-}
-
-async function requireFree(
-  { repository }: Ledger,
-  { branch, here }: Record<"branch" | "here", string | undefined>,
-): Promise<void> {
-  const checkout = branch === undefined || branch === here ? undefined : await checkoutOf(repository, branch);
-  if (checkout !== undefined) {
-    throw stop("LOCAL_WORK", `${branch} is checked out in ${checkout}`, {
-      hint: `resume there: \`baton -C ${shellWord(checkout)} resume\``,
-    });
-  }
-  const adrift =
-    here === undefined
-      ? await describeCommits(repository, ["HEAD", "--not", "--branches", "--remotes", "--tags", "--glob=refs/baton*"])
-      : [];
-  if (adrift.length > 0) throw localWork("HEAD is detached, with commits that are on no branch", adrift);
-}
-
-function localWork(message: string, details: readonly string[]): BatonError {
-  return stop("LOCAL_WORK", message, {
-    details: details.slice(0, 20),
-    hint: "commit that work, or put it aside with `git stash --include-untracked`, and resume again; nothing was changed",
-    facts: { local: details },
-  });
 }

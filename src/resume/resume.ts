@@ -5,24 +5,25 @@ import { editDocument } from "../beans/edit.ts";
 import { isClosed } from "../beans/fields.ts";
 import { idsMeantBy } from "../beans/name.ts";
 import { findStore, lookUpBean, openStore, saveBean, withStoreLock } from "../beans/store.ts";
-import { type Frozen, freeze } from "../git/freeze.ts";
-import { resolve } from "../git/objects.ts";
+import { freeze } from "../git/freeze.ts";
+import { shortId } from "../git/names.ts";
 import { currentBranch } from "../git/worktree.ts";
 import { shortActor } from "../identity/actor-id.ts";
 import { isOnRemote, pullIfReachable, pushIfReachable } from "../ledger/exchange.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { markMadeHere, wasMadeHere } from "../ledger/marks.ts";
 import { record } from "../ledger/record.ts";
-import { obtainSnapshot, readSnapshot } from "../ledger/snapshot/snapshot.ts";
 import { knownDefaultBranch } from "../ledger/trust-branch.ts";
 import { BatonError, stop } from "../system/error.ts";
-import { columns, shellWord } from "../system/text.ts";
+import { columns, oneLine, shellWord } from "../system/text.ts";
 import { handoffMarkdown } from "./document.ts";
 import { describeStanding, type Looking, type Standing, standingOf } from "./drift.ts";
 import { type Assumed, type Payload, type Pickup, subjectOf } from "./events.ts";
+import { treesOf } from "./history.ts";
 import { recordHandoff } from "./leave.ts";
 import { current, type Handoff, readHandoffs } from "./mailbox.ts";
 import { restore } from "./restore.ts";
+import { publicName } from "./seam.ts";
 
 export interface Resuming {
   input: string | undefined;
@@ -41,13 +42,15 @@ export interface Resumed {
   markdown: string;
   /** Whether any file here changed. */
   restored: boolean;
+  /** The handoff's branch, if the work is now on it. */
+  branch: string | null;
   /** Who had picked it up before, elsewhere. */
   earlier: { actor: string; at: string }[];
 }
 
 export async function resume(ledger: Ledger, resuming: Resuming): Promise<Resumed> {
   const { repository, context } = ledger;
-  const { actor, reopen, abandon, reanchor } = resuming;
+  const { actor, abandon, reanchor } = resuming;
   const online = await pullIfReachable(ledger);
   const handoff = await latestHandoff(ledger, resuming.input);
   const { message } = handoff;
@@ -56,49 +59,15 @@ export async function resume(ledger: Ledger, resuming: Resuming): Promise<Resume
     .map(({ actor, at }) => ({ actor, at }));
   let { bean } = handoff;
   let content = message.payload;
-  let restored = false;
-  let how: Resumed["how"] = abandon ? "abandoned" : reanchor ? "reanchored" : "resumed";
-  if (!abandon) {
-    const branch = content.handoff.state?.branch;
-    if (online)
-      await pullIfReachable(
-        ledger,
-        [branch, await knownDefaultBranch(ledger)].filter((name) => name !== undefined),
-      );
-    const [now, relay] = [await freeze(repository), await resuming.relayOf(bean)];
-    // A bean that has moved on is the first thing to say, even where the files cannot be had.
-    const left = await treesOf(ledger, handoff, now).catch((error: unknown) =>
-      error instanceof BatonError ? error : Promise.reject(error),
-    );
-    const onBranch =
-      (await currentBranch(repository)) === branch ||
-      (wasMadeHere(ledger.repository, message.id) && now.head === content.head);
-    const standing = await standingOf(ledger, handoff, {
-      now,
-      relay,
-      onBranch,
-      tree: left instanceof BatonError ? undefined : left.tree,
-    });
-    const mustReopen = reopen && (standing.kind === "closed" || standing.kind === "gone");
-    if (standing.kind !== "open" && !mustReopen && !reanchor) throw drifted(handoff, standing);
-    if (left instanceof BatonError) throw left;
-    restored = await restore(ledger, handoff, { now, left, catchUp: mustReopen || reanchor !== undefined });
-    if (mustReopen) {
-      await reopenBean(ledger, handoff, left.tree);
-      how = "reopened";
-    }
-    if (relay?.claim && !relay.claim.own && !reanchor) {
-      const as = `--as ${shellWord(shortActor(relay.claim.holder))}`;
-      context.progress.warn(
-        `the claim on ${bean} is still its author's; to take it over: \`baton release ${bean} --why "handed off" ${as}\`, then \`baton claim ${bean}\``,
-      );
-    }
-  }
+  const landed = abandon ? undefined : await land(ledger, handoff, { ...resuming, online });
+  const overruled = landed?.overruled;
+  const how = abandon ? "abandoned" : overruled ? "reopened" : reanchor ? "reanchored" : "resumed";
   const pickUp = async (id: string, event: string, way: Resumed["how"]): Promise<void> => {
     const entry = await record(ledger, subjectOf(id), {
       type: "handoff.pickup",
       actor,
       payload: { handoff: event, how: way },
+      verbatim: way === "reopened" ? { overruled } : {},
     });
     markMadeHere(ledger.repository, entry.id);
   };
@@ -114,7 +83,9 @@ export async function resume(ledger: Ledger, resuming: Resuming): Promise<Resume
     context.progress.warn(`${shortActor(other.actor)} already picked this up at ${other.at}, in another working tree`);
   // Whoever else can read the handoff should learn that it is taken.
   if (online && (await isOnRemote(ledger, message))) await pushIfReachable(ledger);
-  return { bean, how, payload: content.handoff, markdown: handoffMarkdown(content, repository.top), restored, earlier };
+  const { restored = false, branch = null } = landed ?? {};
+  const markdown = handoffMarkdown(content, repository.top);
+  return { bean, how, payload: content.handoff, markdown, restored, branch, earlier };
 }
 
 async function latestHandoff(ledger: Ledger, input: string | undefined): Promise<Handoff> {
@@ -136,23 +107,58 @@ async function latestHandoff(ledger: Ledger, input: string | undefined): Promise
   );
 }
 
-async function treesOf(
-  ledger: Ledger,
-  { message }: Handoff,
-  now: Frozen,
-): Promise<Pick<Frozen, "head" | "tree" | "indexTree">> {
-  const { head, handoff } = message.payload;
-  const checkpoint = handoff.state?.checkpoint;
-  if (checkpoint !== undefined)
-    return readSnapshot(ledger, await obtainSnapshot(ledger, [{ commit: checkpoint, actor: message.actor }]));
-  const tree = head === undefined ? now.headTree : await resolve(ledger.repository, `${head}^{tree}`);
-  if (tree !== undefined) return { head, tree, indexTree: tree };
-  throw new BatonError("COMMIT_MISSING", `the handoff was written at ${head}, which this clone does not have`, {
-    hint: `run \`git fetch\`; if its branch was rewritten since, ${shortActor(message.actor)} has to hand off again`,
-  });
+interface Landed extends Pick<Resumed, "restored" | "branch"> {
+  /** Only where the bean was reopened. */
+  overruled: string[] | undefined;
 }
 
-function drifted({ bean, message }: Handoff, standing: Standing): BatonError {
+async function land(ledger: Ledger, handoff: Handoff, resuming: Resuming & { online: boolean }): Promise<Landed> {
+  const { repository, context } = ledger;
+  const { reopen, reanchor } = resuming;
+  const { bean, message } = handoff;
+  const { head, left_out: leftOut = [], handoff: payload } = message.payload;
+  const here = await currentBranch(repository);
+  const branch = here !== undefined && publicName(here) === payload.state?.branch ? here : payload.state?.branch;
+  const names = [branch, await knownDefaultBranch(ledger)].filter((name) => name !== undefined);
+  const online = resuming.online && (await pullIfReachable(ledger, names));
+  const [now, relay] = [await freeze(repository), await resuming.relayOf(bean)];
+  // A bean that has moved on is the first thing to say, even where the files cannot be had.
+  const left = await treesOf(ledger, message, { now, branch, online }).catch((error: unknown) =>
+    error instanceof BatonError ? error : Promise.reject(error),
+  );
+  const isAuthors = wasMadeHere(repository, message.id) && now.head === head;
+  const standing = await standingOf(ledger, handoff, {
+    now,
+    relay,
+    onBranch: here === branch || isAuthors || left === undefined,
+    tree: left instanceof BatonError ? undefined : left?.tree,
+  });
+  const mustReopen = reopen && (standing.kind === "closed" || standing.kind === "gone");
+  if (standing.kind !== "open" && !mustReopen && !reanchor) throw drifted(handoff, standing);
+  if (left instanceof BatonError) throw left;
+  const catchUp = mustReopen || reanchor !== undefined;
+  const restored = left !== undefined && (await restore(ledger, handoff, { now, left, branch, online, catchUp }));
+  if (left === undefined) {
+    context.progress.warn(
+      `the remote no longer has the handoff's commit ${shortId(head ?? "")}${branch ? ` or its branch ${branch}` : ""}, as after a squash merge; nothing was uncommitted, and this checkout stays as it is`,
+    );
+  }
+  if (restored || !isAuthors) for (const line of leftOut) context.progress.warn(oneLine(line));
+  if (mustReopen) await reopenBean(ledger, handoff, (left ?? now).tree);
+  if (relay?.claim && !relay.claim.own && !reanchor) {
+    const as = `--as ${shellWord(shortActor(relay.claim.holder))}`;
+    context.progress.warn(
+      `the claim on ${bean} is still its author's; to take it over: \`baton release ${bean} --why "handed off" ${as}\`, then \`baton claim ${bean}\``,
+    );
+  }
+  return {
+    restored,
+    branch: (left && payload.state?.branch) ?? null,
+    overruled: mustReopen ? standing.copies : undefined,
+  };
+}
+
+function drifted({ bean, message }: Handoff, { copies: _, ...standing }: Standing): BatonError {
   const { status, holder } = message.payload.assumed;
   const what = { closed: "is closed", gone: "is gone", held: "is held by someone else", open: "" }[standing.kind];
   const again = `baton resume ${shellWord(bean)}`;

@@ -10,6 +10,7 @@ import type { Repository } from "../git/repository.ts";
 import { gitList } from "../git/run.ts";
 import { currentBranch } from "../git/worktree.ts";
 import { runProgram } from "../system/process.ts";
+import { redact } from "../system/redact.ts";
 
 export interface Signs {
   /** The beans whose claims this working tree holds. */
@@ -91,6 +92,11 @@ export async function namesHere(repository: Repository): Promise<string[]> {
   return branch
     ? fromGit
     : gitList(repository, ["for-each-ref", "--points-at=HEAD", "--format=%(refname:lstrip=2)", "refs/heads/"]);
+}
+
+/** What a handoff calls a branch. Git allows no bracket in its name. */
+export function publicName(branch: string): string {
+  return redact(branch).text.replaceAll("[redacted]", "redacted");
 }
 
 function isNamedBy(name: string, { id, path }: Bean, prefix: string): boolean {

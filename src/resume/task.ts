@@ -5,7 +5,7 @@ import type { Deliverable } from "./events.ts";
 
 const VERBS: Readonly<Record<Deliverable, string>> = {
   report:
-    "find out|figure out|work out|look into|find|investigate|determine|check|diagnose|explain|measure|research|analyse|analyze|assess|audit|compare|confirm|evaluate|examine|explore|identify|inspect|list|locate|profile|report|reproduce|review|study|summarise|summarize|trace|understand|verify",
+    "find out|figure out|work out|look into|investigate|determine|check|diagnose|explain|measure|research|analyse|analyze|assess|audit|compare|confirm|evaluate|examine|explore|identify|inspect|list|locate|profile|report|reproduce|review|study|summarise|summarize|trace|understand|verify",
   change:
     "set up|clean up|speed up|implement|fix|add|migrate|build|bump|change|convert|correct|create|delete|disable|document|drop|enable|extend|extract|improve|make|mend|merge|move|optimise|optimize|patch|port|refactor|remove|rename|repair|replace|revert|rewrite|rotate|split|update|upgrade|write",
 };
@@ -63,7 +63,7 @@ export function adviceIn(texts: readonly string[]): string[] {
 export function slugOf(sentence: string, ids: readonly string[]): string {
   const verb = leadingVerb(sentence)?.verb ?? "";
   const chosen: string[] = [];
-  for (const word of slugWords(sentence.slice(verb.length), ids)) {
+  for (const word of slugWords(sentence.slice(verb.length).replace(ABBREVIATION, " "), ids)) {
     if (!SMALL_WORDS.has(word)) chosen.push(word);
     if (chosen.length === 4 || (SMALL_WORDS.has(word) && chosen.length >= 2)) break;
   }

@@ -107,7 +107,8 @@ describe.concurrent("a handoff", () => {
   test("is one sentence with a known verb, and a report is warned off advice", async () => {
     const { author, id } = await withBean();
     expect((await author.json("handoff", id, "Fix it. Then ship it.")).code).toBe("NOT_ONE_SENTENCE");
-    expect((await author.json("handoff", id, "Finish the spike.")).hint).toContain("--deliverable");
+    for (const sentence of ["Finish the spike.", "Find and fix the bug."])
+      expect((await author.json("handoff", id, sentence)).hint).toContain("--deliverable");
     const { stderr } = await author.baton(
       "handoff",
       id,
@@ -118,6 +119,28 @@ describe.concurrent("a handoff", () => {
     );
     expect(stderr).toContain('"I recommend pinning zlib."');
     expect(existsSync(author.env.BATON_HANDOFF_DIR)).toBe(false);
+  });
+
+  test("asks for its stdin again with the seam, and refuses an empty one", async () => {
+    const { author } = await withBean();
+    const words = ["baton", "handoff", TASK, "--detail", "-"];
+    expect((await author.run(words, "important")).stderr).toContain("--yes` with the same text on stdin");
+    const { code, stderr } = await author.run([...words, "--yes"], "");
+    expect([code, stderr]).toEqual([2, expect.stringContaining("--detail - reads stdin, which is empty")]);
+  });
+
+  test("keeps a secret in its branch's name off the remote", async () => {
+    const { author, id, remote, clone } = await withBean();
+    await author.sh(`git switch -qc fix/${TOKEN}; echo mine > paging.txt`);
+    expect((await author.baton("handoff", id, TASK, "--push")).stderr).toContain("calls it fix/redacted");
+    expect(await everythingIn(remote)).not.toContain(TOKEN);
+    for (const [place, branch] of [
+      [author, `fix/${TOKEN}`],
+      [await clone(), "fix/redacted"],
+    ]) {
+      await place.ok("resume");
+      expect([await place.git("branch", "--show-current"), place.read("paging.txt")]).toEqual([branch, "mine\n"]);
+    }
   });
 
   test("never writes over another, or through a link", async () => {
@@ -231,6 +254,7 @@ test.each([
 
 test.each([
   ["Fix the login.", "fix-login"],
+  ["Fix e.g. the cache vs. the digest in v1.2.", "cache-digest"],
   ["Investigate.", "investigate-task"],
   ["Fix demo-k3x9 regression in 3f2a9c1 OAuth2 refresh flow handling code", "regression-oauth2-refresh-flow"],
 ])("%j has the slug %s", (sentence, slug) => {

@@ -1,26 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { machine } from "../kit/sandbox.ts";
-import { assigned, everythingIn, newBean, stateOf, team } from "../kit/team.ts";
-
-const TASK = "Fix the cache digest.";
-const FILES = { "gone.txt": "x\n", "both.txt": "1\n", "run.sh": "echo\n", folder: "a file\n", ".gitignore": "*.log\n" };
-
-async function handedOff(work = "echo mine > paging.txt") {
-  const crew = await team(FILES);
-  const author = crew.coordinator;
-  const id = await newBean(author);
-  await author.sh(`git add -A; git commit -qm Bean; git push -q; ${work}`);
-  await author.ok("handoff", id, TASK, "--push");
-  return { ...crew, id, author, next: await crew.clone() };
-}
-
-async function expectNothingChanges(place, words, code) {
-  const before = await stateOf(place);
-  const refused = await place.json("resume", ...words);
-  expect([refused.exit, refused.code, await stateOf(place)]).toEqual([3, code, before]);
-  expect((await place.json("handoff", "--list")).handoffs).toHaveLength(1);
-  return refused;
-}
+import { assigned, everythingIn, follow, newBean, stateOf, team } from "../kit/team.ts";
+import { expectNothingChanges, FILES, handedOff, TASK } from "./story.ts";
 
 describe.concurrent("resume", () => {
   test("brings back every kind of change in another clone, and the author keeps its own", async () => {
@@ -30,7 +11,8 @@ describe.concurrent("resume", () => {
       echo stashed > both.txt; git stash -q
       echo 2 > both.txt; echo s > staged.txt; git add both.txt staged.txt; echo 3 > both.txt
       rm gone.txt folder; mkdir folder; echo in > folder/in.txt; chmod +x run.sh; ln -s paging.txt link
-      printf '\\000\\377\\r\\n' > 'bin ary'; printf 'a\\r\\nb' > ./-é.txt`);
+      printf '\\000\\377\\r\\n' > 'bin ary'; printf 'a\\r\\nb' > ./-é.txt
+      echo i > 'in 100%.txt'; git add -N 'in 100%.txt'`);
     const before = await stateOf(author);
     const { payload } = await author.json("handoff", id, TASK);
     expect(payload.state).toEqual({ checkpoint: expect.any(String), branch: "private", uncommitted: true });
@@ -80,17 +62,36 @@ describe.concurrent("resume", () => {
   });
 
   test.each([
-    ["a changed file", "echo local > both.txt"],
-    ["a staged file", "echo local > other.txt; git add other.txt"],
-    ["an untracked file in the way", "echo local > new.txt"],
-    ["an ignored file in the way", "echo local > kept.log"],
-    ["commits of its own", "git switch -q work; git commit -q --allow-empty -m Local"],
-  ])("changes nothing over %s", async (_, local) => {
+    ["a changed file", "echo local > both.txt", "git stash"],
+    ["a staged file", "echo local > other.txt; git add other.txt", "git stash"],
+    ["an untracked file in the way", "echo local > new.txt", "git stash"],
+    ["an ignored file in the way", "echo local > kept.log", "move the ignored files elsewhere, and resume"],
+    ["commits of its own", "git switch -q work; git commit -q --allow-empty -m Local", "git branch -m work"],
+    ["commits on no branch", "git switch -qd; git commit -q --allow-empty -m Local", "`git branch NAME`"],
+    ["a rebase", "git commit -q --allow-empty -m Local; git rebase -q -x false HEAD~ || :", "git rebase --abort"],
+    ...["assume-unchanged", "skip-worktree"].map((mark) => [
+      `an edit marked ${mark}`,
+      `git update-index --${mark} run.sh; echo local > run.sh`,
+      `git update-index --no-${mark} -- run.sh`,
+    ]),
+  ])("changes nothing over %s, and says what clears it", async (_, local, step) => {
     const { next } = await handedOff(
-      "echo n > new.txt; echo k > kept.log; git add -f kept.log; git commit -qm Unpushed",
+      "echo r > run.sh; echo n > new.txt; echo k > kept.log; git add -f kept.log; git commit -qm Unpushed",
     );
     await next.sh(local);
-    await expectNothingChanges(next, [], "LOCAL_WORK");
+    expect((await expectNothingChanges(next, [], "LOCAL_WORK")).hint).toContain(step);
+  });
+
+  test("names the bean when it points to the working tree that has the branch", async () => {
+    const { author, id } = await handedOff();
+    await author.git("worktree", "add", "-q", "../other", "main");
+    expect((await author.at("../other").json("resume")).hint).toEndWith(`${author.directory} resume ${id}\``);
+  });
+
+  test("says that it moves a branch forward", async () => {
+    const { author } = await handedOff("git commit -q --allow-empty -m Unpushed");
+    await author.git("reset", "-q", "--hard", "HEAD~");
+    expect((await author.baton("resume")).stderr).toContain("Moved work forward by 1 commit");
   });
 
   test("stops on a closed bean, until it is reopened", async () => {
@@ -103,6 +104,9 @@ describe.concurrent("resume", () => {
     expect(drift.hint).toMatch(/--reopen.*--reanchor ID.*--abandon/);
     await next.ok("resume", id, "--reopen");
     expect([(await next.json("show", id)).status, next.read("paging.txt")]).toEqual(["todo", "mine\n"]);
+    expect(await next.json("resume", id)).toMatchObject({ how: "resumed", restored: false });
+    await next.git("checkout", "-q", "beans");
+    expect((await next.json("resume", id)).code).toBe("DRIFT");
   });
 
   test("stops on a bean that is gone, until the handoff is moved", async () => {
@@ -141,8 +145,9 @@ describe.concurrent("a snapshot", () => {
     expect((await author.json("sync")).code).toBe("SNAPSHOT_HELD");
     expect(await everythingIn(remote)).not.toContain("AKIA");
     const next = await clone();
-    expect((await next.json("resume")).hint).toContain("dana@example.com has to run `baton sync`");
-    await author.ok("sync", "--allow-snapshot", held.payload.state.checkpoint.slice(0, 12));
+    const { hint } = await next.json("resume");
+    expect(hint).toContain("dana@example.com has to run `baton sync`");
+    await follow(author, hint);
     await next.ok("resume");
     expect(next.read(".env")).toContain("AKIA");
   });
@@ -153,6 +158,9 @@ describe.concurrent("a snapshot", () => {
       3,
       "echo password=hunter33 > s.ini; git add s.ini; git commit -qm s; git rm -q s.ini; git commit -qm t",
     ],
+    ["a key that only its name gives away", 3, `echo STRIPE_KEY=${"9f8e".repeat(8)} > .env`],
+    ["a token in a commit's message", 3, `git commit -q --allow-empty -m 'Use ghp_${"a1".repeat(18)}'`],
+    ["a token in the name of a copied file", 3, `cp paging.txt ghp_${"a1".repeat(18)}.txt`],
     ["a file over 50 MiB", 3, "dd if=/dev/zero of=big bs=1048576 count=51 2>/dev/null"],
     ["code that only speaks of tokens", 0, "echo 'const token = nextToken(); password = args.password' > a.ts"],
     ["a sample key that the remote has already", 0, "echo more >> sample.txt"],

@@ -104,7 +104,8 @@ async function waiting(
 }
 
 async function readLeaving(args: Values<typeof ARGS>, context: Invocation): Promise<Leaving> {
-  if ([args.summary, args.detail, args.payload].filter((value) => value === "-").length > 1) {
+  const piped = [args.summary, args.detail, args.payload].filter((value) => value === "-");
+  if (piped.length > 1) {
     throw usageError("stdin can give only one of --summary, --detail and --payload", "give the others directly");
   }
   const given = await readPayload(args.payload, context);
@@ -113,15 +114,13 @@ async function readLeaving(args: Values<typeof ARGS>, context: Invocation): Prom
   if (!task) throw usageError("the task is missing", 'say it in one sentence: baton handoff ID "Find out why …"');
   const either = (flags: string[], others: string[] | undefined): string[] =>
     flags.length > 0 ? flags : (others ?? []);
-  const long = async (value: string | undefined): Promise<string | undefined> =>
-    value === "-" ? context.readStdin() : value;
   return {
     bean: bean ?? given.seam?.anchor_bead,
     related: either(args.related, given.seam?.related),
     sentence: task,
     deliverable: args.deliverable ?? (sentence ? undefined : given.task?.deliverable),
-    summary: await long(args.summary),
-    detail: await long(args.detail),
+    summary: await longText(args.summary, "--summary", context),
+    detail: await longText(args.detail, "--detail", context),
     slug: args.slug,
     acceptance_criteria: either(args.accept, given.acceptance_criteria),
     how_to_verify: args.verify ?? given.how_to_verify,
@@ -129,11 +128,19 @@ async function readLeaving(args: Values<typeof ARGS>, context: Invocation): Prom
     out_of_scope: either(args["out-of-scope"], given.out_of_scope),
     references: either(args.ref, given.references),
     suggested_skills: either(args.skill, given.suggested_skills),
+    piped: piped.length > 0,
     yes: args.yes,
     push: args.push,
     dryRun: args["dry-run"],
     folder: resolve(context.directory, args["out-dir"] ?? context.settings.handoffFolder),
   };
+}
+
+async function longText(value: string | undefined, name: string, context: Invocation): Promise<string | undefined> {
+  if (value !== "-") return value;
+  const piped = await context.readStdin();
+  if (piped.trim() !== "") return piped;
+  throw usageError(`${name} - reads stdin, which is empty`, `pipe the text in, or leave ${name} out`);
 }
 
 /** The first word is the bean if the store has it, or if it stands alone before a sentence in quotes. */

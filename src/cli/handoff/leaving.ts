@@ -16,7 +16,7 @@ import { handoffMarkdown, writeHandoffFile } from "../../resume/document.ts";
 import type { Payload, Seam } from "../../resume/events.ts";
 import { keepState, recordHandoff } from "../../resume/leave.ts";
 import { readHandoffs } from "../../resume/mailbox.ts";
-import { detectSeam, namesHere } from "../../resume/seam.ts";
+import { detectSeam, namesHere, publicName } from "../../resume/seam.ts";
 import { BatonError, isKind, stop } from "../../system/error.ts";
 import { isInside } from "../../system/files.ts";
 import { redact } from "../../system/redact.ts";
@@ -28,6 +28,8 @@ import { factsOf } from "./facts.ts";
 export interface Leaving extends Request {
   bean: string | undefined;
   related: readonly string[];
+  /** Whether stdin gave a part of it, which the same command would need again. */
+  piped: boolean;
   yes: boolean;
   push: boolean;
   dryRun: boolean;
@@ -68,7 +70,10 @@ export async function leaveHandoff(leaving: Leaving, context: Invocation): Promi
   }
   const ledger = await ledgerOf(repository);
   const actor = await currentActor(ledger);
-  const names = await namesHere(repository);
+  const own = await namesHere(repository);
+  const names = own.map(publicName);
+  if (names[0] !== own[0])
+    progress.warn(`a likely secret was redacted from the branch's name, so the handoff calls it ${names[0]}`);
   const related = [];
   for (const input of leaving.related) related.push((await beanFor(context, input)).id);
   const found = await resolveSeam({ ledger, store, context }, { leaving, composed, names });
@@ -97,14 +102,14 @@ export async function leaveHandoff(leaving: Leaving, context: Invocation): Promi
     { references: facts?.references },
   ];
   const fields = firstGiven(sources, progress);
-  const { head, state } = await keepState(ledger, { branch: names[0], slug, dryRun: leaving.dryRun });
+  const { state, ...kept } = await keepState(ledger, { branch: names[0], slug, dryRun: leaving.dryRun });
   const payload: Payload = { schema_version: 1, seam, task, state, ...fields };
   if (leaving.dryRun || bean === undefined || facts === undefined) return { ...finish(payload), event: null };
   const links = found.resolution === "minted" && others.length > 0 ? { discovered_from: others } : {};
   const event = await recordHandoff(
     ledger,
     { bean: bean.id, actor },
-    { handoff: payload, summary, detail, slug, head, assumed: facts.assumed, ...links },
+    { handoff: payload, summary, detail, slug, ...kept, assumed: facts.assumed, ...links },
   );
   const left = { ...finish(payload), event };
   if (leaving.push) return { ...left, failure: await send(ledger, left) };
@@ -139,13 +144,14 @@ async function resolveSeam(
     ),
   ];
   again.splice(again.includes("--") ? again.indexOf("--") : again.length, 0, "--yes");
+  const accept = `run \`${again.join(" ")}\`${leaving.piped ? " with the same text on stdin" : ""}`;
   throw stop(
     "SEAM_UNCONFIRMED",
     agreed === false
       ? "you did not confirm the seam, so nothing was written"
       : `the seam would be ${proposal}, and nothing is written until that is confirmed`,
     {
-      hint: `to choose another, give its id before the sentence${agreed === false ? "" : `; to accept it, run \`${again.join(" ")}\``}`,
+      hint: `to choose another, give its id before the sentence${agreed === false ? "" : `; to accept it, ${accept}`}`,
       facts: {
         proposal: {
           anchor_bead: anchor ?? null,

@@ -48,12 +48,14 @@ export async function runResume(
   });
 }
 
-export function resumedText({ bean, how, payload: { task, state }, markdown }: Resumed, terminal: Terminal): string {
+export function resumedText(resumed: Resumed, terminal: Terminal): string {
+  const { bean, how, branch, markdown } = resumed;
+  const { task, state } = resumed.payload;
   if (how === "abandoned") return `Abandoned the handoff on ${oneLine(bean)}.`;
   return [
     `Task: ${oneLine(task.one_sentence)}`,
     `Deliverable: ${task.deliverable}`,
-    `Bean: ${oneLine(bean)}${state?.branch ? `, on the branch ${state.branch}` : ""}${state?.uncommitted ? ", with its uncommitted files" : ""}`,
+    `Bean: ${oneLine(bean)}${branch ? `, on the branch ${branch}` : ""}${state?.uncommitted ? ", with its uncommitted files" : ""}`,
     "",
     terminal.markdown(markdown),
   ].join("\n");

@@ -1,4 +1,5 @@
 // A snapshot is a commit that a ref of its own keeps alive: PREFIX/snapshots/COMMIT.
+import { unescape as unescaped } from "node:querystring";
 import { commitTree } from "../../git/commit.ts";
 import type { Frozen } from "../../git/freeze.ts";
 import { isObjectId, shortId } from "../../git/names.ts";
@@ -9,16 +10,25 @@ import { shortActor } from "../../identity/actor-id.ts";
 import { BatonError } from "../../system/error.ts";
 import type { Ledger } from "../ledger.ts";
 
+export interface Snapshot extends Pick<Frozen, "head" | "tree" | "indexTree"> {
+  /** The paths that `git add --intent-to-add` had marked. No tree can say that, so the commit's message does. */
+  intended?: readonly string[];
+}
+
+const INTENDED = "Intent-to-add: ";
+
 export function snapshotRef({ prefix }: Ledger, commit: string): string {
   return `${prefix}snapshots/${commit}`;
 }
 
 /** Commits a frozen tree on its HEAD, with the index as the last parent, as a stash has it. */
-export async function saveSnapshot(ledger: Ledger, frozen: Frozen, message: string): Promise<string> {
+export async function saveSnapshot(ledger: Ledger, frozen: Snapshot, message: string): Promise<string> {
   const { repository } = ledger;
   const head = frozen.head === undefined ? [] : [frozen.head];
   const index = await commitTree(repository, frozen.indexTree, { parents: head, message: `The index of: ${message}` });
-  return keepSnapshot(ledger, await commitTree(repository, frozen.tree, { parents: [...head, index], message }));
+  const trailers = (frozen.intended ?? []).map((path) => `${INTENDED}${encodeURI(path)}`).join("\n");
+  const plan = { parents: [...head, index], message: trailers === "" ? message : `${message}\n\n${trailers}` };
+  return keepSnapshot(ledger, await commitTree(repository, frozen.tree, plan));
 }
 
 export async function keepSnapshot(ledger: Ledger, commit: string): Promise<string> {
@@ -31,14 +41,17 @@ export async function keepUnsent(ledger: Ledger, commit: string): Promise<void> 
   await git(ledger.repository, ["update-ref", `refs/baton-local/snapshots/${commit}`, commit]);
 }
 
-export async function readSnapshot(
-  { repository }: Ledger,
-  commit: string,
-): Promise<Pick<Frozen, "head" | "tree" | "indexTree">> {
-  const [tree = "", ...parents] =
-    (await git(repository, ["cat-file", "commit", commit])).split("\n\n")[0]?.match(/(?<=^(?:tree|parent) )\w+/gm) ??
-    [];
-  return { head: parents.at(-2), tree, indexTree: (await resolve(repository, `${parents.at(-1)}^{tree}`)) ?? tree };
+export async function readSnapshot({ repository }: Ledger, commit: string): Promise<Snapshot> {
+  const text = await git(repository, ["cat-file", "commit", commit]);
+  const [tree = "", ...parents] = text.split("\n\n")[0]?.match(/(?<=^(?:tree|parent) )\w+/gm) ?? [];
+  return {
+    head: parents.at(-2),
+    tree,
+    indexTree: (await resolve(repository, `${parents.at(-1)}^{tree}`)) ?? tree,
+    intended: text
+      .split("\n")
+      .flatMap((line) => (line.startsWith(INTENDED) ? unescaped(line.slice(INTENDED.length)) : [])),
+  };
 }
 
 export async function localSnapshots(ledger: Ledger): Promise<string[]> {
@@ -64,7 +77,7 @@ export async function obtainSnapshot(
     kind: context.settings.offline ? "unreachable" : "error",
     hint: context.settings.offline
       ? "run it again without --offline, which fetches it"
-      : `${shortActor(actor)} has to run \`baton sync\` where it was made`,
+      : `${shortActor(actor)} has to run \`baton sync\` where it was made; if that holds it back, and it may be published, \`baton sync --allow-snapshot ${commit.slice(0, 12)}\``,
     facts: { snapshot: commit, made_by: actor },
   });
 }

@@ -1,0 +1,70 @@
+// What a working tree holds that its frozen trees cannot show.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { APART, withIndexCopy } from "./freeze.ts";
+import type { Repository } from "./repository.ts";
+import { type GitOptions, git, gitList, type Place, tryGit } from "./run.ts";
+
+export const MARKS = ["assume-unchanged", "skip-worktree"] as const;
+export type Mark = (typeof MARKS)[number];
+
+export interface IndexEntry {
+  path: string;
+  marks: Mark[];
+  isSubmodule: boolean;
+}
+
+export const SUBMODULE_MODE = "160000";
+
+const OPERATIONS = [
+  ["rebase-merge", "rebase"],
+  ["rebase-apply/applying", "am"],
+  ["rebase-apply", "rebase"],
+  ["MERGE_HEAD", "merge"],
+  ["CHERRY_PICK_HEAD", "cherry-pick"],
+  ["REVERT_HEAD", "revert"],
+] as const;
+
+/** The git command that has stopped halfway here. */
+export function operationIn({ gitDirectory }: Repository): string | undefined {
+  return OPERATIONS.find(([file]) => existsSync(join(gitDirectory, file)))?.[1];
+}
+
+export async function indexEntries(place: Place, options: GitOptions = {}): Promise<IndexEntry[]> {
+  return (await gitList(place, [...APART, "ls-files", "--stage", "-v", "-z"], options)).map((record) => ({
+    path: record.slice(record.indexOf("\t") + 1),
+    marks: MARKS.filter((mark) => (mark === "skip-worktree" ? /^s/i : /^[a-z]/).test(record)),
+    isSubmodule: record.startsWith(SUBMODULE_MODE, 2),
+  }));
+}
+
+export async function setMark(
+  place: Place,
+  { mark, paths }: { mark: Mark | `no-${Mark}`; paths: readonly string[] },
+  options: GitOptions = {},
+): Promise<void> {
+  if (paths.length === 0) return;
+  await git(place, [...APART, "update-index", `--${mark}`, "-z", "--stdin"], { ...options, input: paths.join("\0") });
+}
+
+/** Those of `entries` whose files are edited behind a mark that makes git look away. */
+export async function hiddenEdits(repository: Repository, entries: readonly IndexEntry[]): Promise<IndexEntry[]> {
+  // A sparse checkout marks every file that it leaves out.
+  const marked = entries.filter(
+    ({ path, marks }) =>
+      marks.length > 0 && (!marks.includes("skip-worktree") || existsSync(join(repository.top, path))),
+  );
+  if (marked.length === 0) return [];
+  return withIndexCopy(repository, async (apart) => {
+    const paths = marked.map(({ path }) => path);
+    for (const mark of MARKS) await setMark(repository, { mark: `no-${mark}`, paths }, apart);
+    await tryGit(repository, [...APART, "-c", "core.ignoreStat=false", "update-index", "-q", "--refresh"], apart);
+    const edited = new Set(await gitList(repository, [...APART, "diff-files", "--name-only", "-z"], apart));
+    return marked.filter(({ path }) => edited.has(path));
+  });
+}
+
+/** The paths that `git add --intent-to-add` has marked. */
+export function intendedPaths(place: Place): Promise<string[]> {
+  return gitList(place, [...APART, "diff-files", "--ita-invisible-in-index", "--diff-filter=A", "--name-only", "-z"]);
+}

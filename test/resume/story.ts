@@ -1,0 +1,29 @@
+import { expect } from "bun:test";
+import { newBean, stateOf, team } from "../kit/team.ts";
+
+export const TASK = "Fix the cache digest.";
+export const FILES = {
+  "gone.txt": "x\n",
+  "both.txt": "1\n",
+  "run.sh": "echo\n",
+  folder: "a file\n",
+  ".gitignore": "*.log\n",
+};
+
+export async function handedOff(work = "echo mine > paging.txt") {
+  const crew = await team(FILES);
+  const author = crew.coordinator;
+  const id = await newBean(author);
+  await author.sh(`git add -A; git commit -qm Bean; git push -q; ${work}`);
+  const { code, stderr } = await author.baton("handoff", id, TASK, "--push");
+  expect(code).toBe(0);
+  return { ...crew, id, author, warned: stderr, next: await crew.clone() };
+}
+
+export async function expectNothingChanges(place, words, code) {
+  const before = await stateOf(place);
+  const refused = await place.json("resume", ...words);
+  expect([refused.exit, refused.code, await stateOf(place)]).toEqual([3, code, before]);
+  expect((await place.json("handoff", "--list")).handoffs).toHaveLength(1);
+  return refused;
+}
