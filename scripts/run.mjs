@@ -22,6 +22,8 @@ const tasks = {
   reference: [["scripts/reference.ts"]],
 };
 
+const TAKE_ARGUMENTS = ["bench"];
+
 function run(program, args, options = {}) {
   const { status, error } = spawnSync(program, args, { cwd: root, stdio: "inherit", ...options });
   if (error) console.error(`error: cannot start ${program}: ${error.message}`);
@@ -45,10 +47,12 @@ function install() {
 }
 
 install();
-for (const name of process.argv.slice(2)) {
+const words = process.argv.slice(2);
+for (const [index, name] of words.entries()) {
   if (!Object.hasOwn(tasks, name)) {
     console.error(`error: no task "${name}"\nhint: the tasks are ${Object.keys(tasks).join(", ")}`);
     process.exit(2);
   }
-  for (const args of tasks[name]) run(bun, args);
+  const rest = TAKE_ARGUMENTS.includes(name) ? words.splice(index + 1) : [];
+  for (const args of tasks[name]) run(bun, [...args, ...rest]);
 }

@@ -12,7 +12,7 @@ async function parse(line) {
   const words = (await here.sh(`printf '%s\\0' ${line}`)).split("\0").slice(0, -1);
   const { entry, name, rest } = route(words);
   const args = { ...GLOBAL_ARGS, ...(await entry.load()).default.args };
-  return { command: name, ...readValues(splitArguments(rest, args, name), args, name) };
+  return { route: name, ...readValues(splitArguments(rest, args, name), args, name) };
 }
 
 describe.concurrent("parsing", () => {
@@ -27,8 +27,8 @@ describe.concurrent("parsing", () => {
     ["note k3x9 -- --json", { text: ["--json"], json: false }],
     ["create A --tag x title --tag=y", { title: ["A", "title"], tag: ["x", "y"] }],
     ["note k3x9 Moved --check 'tests=A=1 make'", { check: [{ name: "tests", value: "A=1 make" }] }],
-    ["-C list --json ls", { command: "list", directory: "list", json: true }],
-    ["key --as laptop init", { command: "key init", as: "laptop" }],
+    ["-C list --json ls", { route: "list", directory: "list", json: true }],
+    ["key --as laptop init", { route: "key init", as: "laptop" }],
   ])("reads `%s`", async (line, values) => {
     expect(await parse(line)).toMatchObject(values);
   });
@@ -69,14 +69,14 @@ describe.concurrent("help", () => {
       expect(help).toContain(part);
     }
     expect(examples).not.toBeEmpty();
-    for (const example of examples) expect((await parse(example.replace(/^baton /, ""))).command).toBe(name);
+    for (const example of examples) expect((await parse(example.replace(/^baton /, ""))).route).toBe(name);
 
     const spellings = [GLOBAL_ARGS, args].flatMap(Object.entries).flatMap(([key, { alias }]) => [key, alias ?? []]);
     expect(spellings.flat()).toEqual([...new Set(spellings.flat())]);
   });
 
   test("the overview lists every command, and a family lists its own", async () => {
-    const listed = async (...words) => (await here.ok(...words)).match(/(?<=^ {2})[a-z][a-z-]*( [a-z-]+)?/gm);
+    const listed = async (...words) => (await here.ok(...words)).match(/(?<=^ {2})[a-z][a-z-]*( [a-z-]+)*/gm);
     const names = ENTRIES.map(({ name }) => name);
     expect(await listed()).toEqual(names);
     expect(await listed("help", "key")).toEqual(names.filter((name) => name.startsWith("key ")));

@@ -72,7 +72,10 @@ function place(directory, env) {
     sh: (script) => succeed(["sh", "-ec", script]),
     /** The parsed document, whatever the exit code. An object also gets that code, as `exit`. */
     async json(...args) {
-      const { code, stdout, stderr } = await run([BINARY, ...args, "--json"]);
+      const { code, stdout, stderr } = await run([
+        BINARY,
+        ...args.toSpliced(args.includes("--") ? args.indexOf("--") : args.length, 0, "--json"),
+      ]);
       if (stdout === "") throw new Error(`baton ${args.join(" ")} printed nothing and exited ${code}\n${stderr}`);
       return Object.defineProperty(JSON.parse(stdout), "exit", { value: code });
     },

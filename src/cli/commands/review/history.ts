@@ -23,6 +23,7 @@ import { atMostOne } from "../../exclusive.ts";
 import { INCLUDE_BODY, REF_ARGS, TRACK_FILTER } from "../../review/args.ts";
 import { narrowByRef } from "../../review/by-ref.ts";
 import type { Outcome, Session } from "../../review/command.ts";
+import { reviewCommand } from "../../review/command.ts";
 import { listText } from "../../review/text.ts";
 import { count, eventId, filled, oneOf } from "../../values.ts";
 
@@ -38,8 +39,6 @@ const ARGS = {
   watch: flag("Print it again whenever it changes in this clone, until interrupted"),
   "poll-ms": option("How often --watch looks; by default, 3000", { value: "N", read: count }),
 };
-
-import { reviewCommand } from "../../review/command.ts";
 
 export default reviewCommand({
   summary: "List review events in order of time",

@@ -7,12 +7,11 @@ import { snake } from "../../../../review/view.ts";
 import { option, options, requiredOption } from "../../../command.ts";
 import { atMostOne } from "../../../exclusive.ts";
 import { ANCHOR_ARGS, anchorOf, readTextArg, revisionOf, textArgs, WRITE_ARGS } from "../../../review/args.ts";
+import { reviewCommand } from "../../../review/command.ts";
 import { factIds, recordFact, writerOf } from "../../../review/writing.ts";
 import { filled, oneOf } from "../../../values.ts";
 
 const id = { value: "ID", read: filled };
-
-import { reviewCommand } from "../../../review/command.ts";
 
 export default reviewCommand({
   summary: "Record the reviewer's call",

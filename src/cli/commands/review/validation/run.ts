@@ -12,13 +12,12 @@ import {
   textArgs,
   title,
 } from "../../../review/args.ts";
+import { reviewCommand } from "../../../review/command.ts";
 import { recordFact, writerOf } from "../../../review/writing.ts";
 import { duration } from "../../../values.ts";
 
 /** What a shell exits with when it cannot start the command at all. */
 const NOT_STARTED = [126, 127];
-
-import { reviewCommand } from "../../../review/command.ts";
 
 export default reviewCommand({
   summary: "Run a check on the revision, and record its real exit code and output",

@@ -1,0 +1,72 @@
+// A temporary folder to measure in, and the timing of commands against one another.
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+
+export const BINARY = resolve(import.meta.dir, "../..", process.env.BATON_BINARY ?? "dist/baton");
+export const ROOT = mkdtempSync(join(tmpdir(), "baton-bench-"));
+process.on("exit", () => rmSync(ROOT, { recursive: true, force: true }));
+write(
+  join(ROOT, ".gitconfig"),
+  "[user]\nname = Bench\nemail = bench@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n",
+);
+
+export interface Trial {
+  name: string;
+  directory: string;
+  argv: readonly string[];
+  /** Runs before each run, and is not timed. */
+  prepare?: () => void;
+  /** The most that it may take, in multiples of another trial's time. */
+  target?: { times: number; of: string };
+}
+
+export interface Timing extends Trial {
+  milliseconds: number;
+  /** The peak resident memory of the command's own process. */
+  mebibytes: number;
+}
+
+export function write(path: string, content: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, content);
+}
+
+function spawn(directory: string, argv: readonly string[]): Bun.SyncSubprocess<"pipe", "pipe"> {
+  const env = { PATH: process.env.PATH, HOME: ROOT, GIT_CONFIG_NOSYSTEM: "1" };
+  const child = Bun.spawnSync([...argv], { cwd: directory, env });
+  if (!child.success) throw new Error(`${argv.join(" ")} exited ${child.exitCode}\n${child.stderr}`);
+  return child;
+}
+
+export function run(directory: string, ...argv: string[]): string {
+  return spawn(directory, argv).stdout.toString().trim();
+}
+
+export function sh(directory: string, script: string): string {
+  return run(directory, "sh", "-ec", script);
+}
+
+export function newRepository(name: string): string {
+  run(ROOT, "git", "init", "-q", name);
+  return join(ROOT, name);
+}
+
+/** Medians. Each round runs every trial once, so that other work on the machine slows them all alike. */
+export function time(trials: readonly Trial[], rounds: number): Timing[] {
+  const runs = trials.map((trial) => ({ trial, times: new Float64Array(rounds), peak: 0 }));
+  for (let round = -Math.ceil(rounds / 10); round < rounds; round++) {
+    for (const each of runs) {
+      each.trial.prepare?.();
+      const start = performance.now();
+      const { resourceUsage } = spawn(each.trial.directory, each.trial.argv);
+      if (round >= 0) each.times[round] = performance.now() - start;
+      each.peak = Math.max(each.peak, resourceUsage.maxRSS);
+    }
+  }
+  return runs.map(({ trial, times, peak }) => ({
+    ...trial,
+    milliseconds: times.sort()[rounds >> 1] ?? Number.NaN,
+    mebibytes: peak / 2 ** 20,
+  }));
+}
