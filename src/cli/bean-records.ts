@@ -5,8 +5,11 @@ import { shortActor } from "../identity/actor-id.ts";
 import { openLedger } from "../ledger/ledger.ts";
 import { handoffMarkdown } from "../resume/document.ts";
 import { readHandoffs } from "../resume/mailbox.ts";
+import { readRuns } from "../runs/log.ts";
+import { runSummary } from "../runs/view.ts";
 import type { Context } from "../system/context.ts";
 import { reviewLines, reviewsOfBeans } from "./review/of-beans.ts";
+import { standingOf } from "./run/text.ts";
 
 export interface Attached {
   /** Markdown. */
@@ -17,7 +20,7 @@ export interface Attached {
 
 export async function attachedTo(context: Context, beans: readonly Bean[]): Promise<Attached[]> {
   const ledger = await openLedger(context);
-  const reviews = await reviewsOfBeans(ledger);
+  const [reviews, allRuns] = await Promise.all([reviewsOfBeans(ledger), readRuns(ledger)]);
   return Promise.all(
     beans.map(async ({ id }) => {
       const comments = (await readHandoffs(ledger, id)).map(({ message, pickups }) => ({
@@ -35,9 +38,23 @@ export async function attachedTo(context: Context, beans: readonly Bean[]): Prom
       });
       const own = reviews.filter(({ bean }) => bean === id);
       const lines = own.flatMap(reviewLines).map((line) => `${line.startsWith(" ") ? "  " : ""}- ${inline(line)}`);
+      const runs = allRuns.map(runSummary).filter(({ bean }) => bean === id);
+      const lists = {
+        Revisions: lines,
+        Runs: runs.map((run) => `- ${inline(`${run.id} (${standingOf(run)}) ${run.title}`)}`),
+      };
       return {
-        texts: [...(lines.length > 0 ? [`Revisions:\n\n${lines.join("\n")}`] : []), ...texts],
-        json: { ...(own.length > 0 && { reviews: own }), ...(comments.length > 0 && { comments }) },
+        texts: [
+          ...Object.entries(lists).flatMap(([name, items]) =>
+            items.length > 0 ? `${name}:\n\n${items.join("\n")}` : [],
+          ),
+          ...texts,
+        ],
+        json: {
+          ...(own.length > 0 && { reviews: own }),
+          ...(runs.length > 0 && { runs }),
+          ...(comments.length > 0 && { comments }),
+        },
       };
     }),
   );

@@ -5,7 +5,7 @@ import { unlessMissing } from "../system/files.ts";
 import { withScratch } from "../system/scratch.ts";
 import { resolveAll } from "./objects.ts";
 import { gitSetting, type Repository } from "./repository.ts";
-import { type GitOptions, git, gitList, type Place, tryGit } from "./run.ts";
+import { type GitOptions, git, gitList, mustGit, type Place, tryGit } from "./run.ts";
 
 export interface Frozen {
   /** Undefined before the first commit. */
@@ -37,7 +37,17 @@ export function freeze(repository: Repository): Promise<Frozen> {
     for (const path of nested) progress.warn(`${path} is a repository of its own, and is left out`);
     if (staged.exitCode !== 0) progress.warn("the index has unmerged files, so what is staged is not kept apart");
     const input = [":/", ...nested.map((path) => `:(top,literal,exclude)${path.slice(0, -1)}`)].join("\0");
-    await git(repository, [...APART, ...addFromInput(repository), "--all"], { ...apart, input });
+    const args = [...APART, "-c", "core.safecrlf=warn", ...addFromInput(repository), "--all"];
+    const added = await mustGit(repository, args, { input, environment: { ...apart.environment, LANGUAGE: "C" } });
+    const converted = [
+      ...added.stderr.matchAll(/(?:of '(.*)', )?(?:CR)?LF will be replaced by (?:CR)?LF(?: in (.*)\.)?/g),
+    ];
+    if (converted.length > 0) {
+      const others = converted.length > 1 ? ` and ${converted.length - 1} more` : "";
+      progress.warn(
+        `git converts the line ends of ${converted[0]?.slice(1).find(Boolean)}${others}, so those come back as a checkout would give them`,
+      );
+    }
     const headTree = committed ?? (await emptyTree(repository));
     const indexTree = staged.exitCode === 0 ? staged.stdout.toString().trim() : headTree;
     return { head, headTree, indexTree, tree: await git(repository, [...APART, "write-tree"], apart) };

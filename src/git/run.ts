@@ -31,8 +31,12 @@ export function tryGit(place: Place, args: readonly string[], options: GitOption
 }
 
 export async function gitBytes(place: Place, args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
+  return (await mustGit(place, args, options)).stdout;
+}
+
+export async function mustGit(place: Place, args: readonly string[], options: GitOptions = {}): Promise<Outcome> {
   const outcome = await tryGit(place, args, options);
-  if (outcome.exitCode === 0) return outcome.stdout;
+  if (outcome.exitCode === 0) return outcome;
   throw new BatonError(
     "GIT_ERROR",
     `git ${args.find((arg) => /^[a-z-]+$/.test(arg) && arg[0] !== "-")} failed in ${place.top}`,

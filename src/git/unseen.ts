@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { APART, withIndexCopy } from "./freeze.ts";
 import type { Repository } from "./repository.ts";
 import { type GitOptions, git, gitList, type Place, tryGit } from "./run.ts";
+import { changedPaths, describeCommits } from "./worktree.ts";
 
 export const MARKS = ["assume-unchanged", "skip-worktree"] as const;
 export type Mark = (typeof MARKS)[number];
@@ -15,6 +16,7 @@ export interface IndexEntry {
 }
 
 export const SUBMODULE_MODE = "160000";
+const NAMED = 10;
 
 const OPERATIONS = [
   ["rebase-merge", "rebase"],
@@ -67,4 +69,31 @@ export async function hiddenEdits(repository: Repository, entries: readonly Inde
 /** The paths that `git add --intent-to-add` has marked. */
 export function intendedPaths(place: Place): Promise<string[]> {
   return gitList(place, [...APART, "diff-files", "--ita-invisible-in-index", "--diff-filter=A", "--name-only", "-z"]);
+}
+
+/** In words: the edits that a frozen tree lacks, and the submodules' commits that no other clone can get. */
+export async function unfrozenWork(repository: Repository): Promise<{ edits: string[]; commits: string[] }> {
+  const entries = await indexEntries(repository);
+  const hidden = await hiddenEdits(repository, entries);
+  const edits = [
+    ...hidden
+      .slice(0, NAMED)
+      .map(({ path, marks }) => `the edits to ${path} are left out, because the file is marked ${marks.join(" and ")}`),
+    ...(hidden.length > NAMED ? [`the edits to ${hidden.length - NAMED} more marked files are left out`] : []),
+  ];
+  const commits = [];
+  for (const path of new Set(entries.flatMap((entry) => (entry.isSubmodule ? entry.path : [])))) {
+    const place = { context: repository.context, top: join(repository.top, path) };
+    if (!existsSync(join(place.top, ".git"))) continue;
+    const [changed, [unpushed]] = await Promise.all([
+      changedPaths(place, { untracked: true }),
+      describeCommits(place, ["--max-count=1", "HEAD", "--not", "--remotes", "--tags"]),
+    ]);
+    if (changed.length > 0) edits.push(`the uncommitted files in the submodule ${path} are left out`);
+    if (unpushed)
+      commits.push(
+        `the commit ${unpushed.split(" ", 1)[0]} of the submodule ${path} is left out: it has to be pushed from there`,
+      );
+  }
+  return { edits, commits };
 }

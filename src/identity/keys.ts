@@ -15,6 +15,8 @@ const KeySchema = v.pipe(
     v: v.literal(1),
     actor: v.string(),
     did: v.string(),
+    /** For a second key of one actor, which signs only when it is asked for. */
+    name: v.optional(v.string()),
     seed: v.optional(v.pipe(v.string(), v.regex(/^[0-9a-f]{64}$/, "is not 32 bytes in hex"))),
     /** In place of a seed: the OpenSSH key file that signs, if ssh-agent does not. */
     ssh: v.optional(v.string()),
@@ -24,10 +26,12 @@ const KeySchema = v.pipe(
 
 export type Key = v.InferOutput<typeof KeySchema>;
 
-export function keyPath(context: Context, actor: string): string {
+export const DEFAULT_KEY = "default";
+
+export function keyPath(context: Context, actor: string, name = DEFAULT_KEY): string {
   // The hash keeps two actors apart where the file system ignores case, or the name had to be cut.
-  const name = `${truncate(encodeName(actor.replace(/^actor:/, "").replace(/\W+/g, "-")), 80)}-${sha256(actor).slice(0, 8)}`;
-  return join(context.settings.dataHome, "keys", `${name}.json`);
+  const stem = `${truncate(encodeName(actor.replace(/^actor:/, "").replace(/\W+/g, "-")), 80)}-${sha256(actor).slice(0, 8)}`;
+  return join(context.settings.dataHome, "keys", `${stem}${name === DEFAULT_KEY ? "" : `.${encodeName(name)}`}.json`);
 }
 
 export function readKey(path: string): Key | undefined {
@@ -35,8 +39,8 @@ export function readKey(path: string): Key | undefined {
 }
 
 /** A key signs only for its own actor, whatever its file is called. */
-export function findKey(context: Context, actor: string): Key | undefined {
-  const key = readKey(keyPath(context, actor));
+export function findKey(context: Context, actor: string, name?: string): Key | undefined {
+  const key = readKey(keyPath(context, actor, name));
   return key?.actor === actor ? key : undefined;
 }
 
@@ -46,11 +50,11 @@ export function localKeys(context: Context): Key[] {
 }
 
 /** The actor's key, made now if it has none. Of several first writes at once, one makes it. */
-export function ensureKey(context: Context, actor: string): Promise<{ key: Key; created: boolean }> {
+export function ensureKey(context: Context, actor: string, name?: string): Promise<{ key: Key; created: boolean }> {
   return withKeysLock(context, () => {
-    const existing = findKey(context, actor);
+    const existing = findKey(context, actor, name);
     return existing === undefined
-      ? { key: save(context, newKey(actor)), created: true }
+      ? { key: save(context, { ...newKey(actor), name }), created: true }
       : { key: existing, created: false };
   });
 }
@@ -58,7 +62,7 @@ export function ensureKey(context: Context, actor: string): Promise<{ key: Key; 
 /** Makes `key` the one that signs for its actor. An earlier one is kept beside it, and its new path is returned. */
 export function replaceKey(context: Context, key: Key): Promise<string | undefined> {
   return withKeysLock(context, () => {
-    const path = keyPath(context, key.actor);
+    const path = keyPath(context, key.actor, key.name);
     const earlier = readIfPresent(path);
     const kept =
       earlier === undefined || !earlier.includes('"seed"') ? undefined : `${path}.${sha256(earlier).slice(0, 8)}.old`;
@@ -74,7 +78,7 @@ export function newKey(actor: string): Key {
 }
 
 function save(context: Context, key: Key): Key {
-  writeJsonFile(keyPath(context, key.actor), key, { mode: 0o600 });
+  writeJsonFile(keyPath(context, key.actor, key.name), key, { mode: 0o600 });
   return key;
 }
 

@@ -4,6 +4,7 @@ import { type FileChange, fileChanges, partialTree } from "../git/diff.ts";
 import { emptyTree, freeze, stagedTree } from "../git/freeze.ts";
 import { resolve, resolveAll } from "../git/objects.ts";
 import { type Repository, withRepositoryLock } from "../git/repository.ts";
+import { unfrozenWork } from "../git/unseen.ts";
 import { currentBranch } from "../git/worktree.ts";
 import { makeEntry } from "../ledger/draft.ts";
 import type { Entry } from "../ledger/event.ts";
@@ -42,6 +43,9 @@ export async function capture(
   const { repository, context } = ledger;
   const { source, summary, bean } = capturing;
   const paths = [...new Set(capturing.paths.map((path) => path.replace(/^(\.\/)+(?=.)|(?<=.)\/+$/g, "")))].sort();
+  const outside = paths.find((path) => /^\/|(^|\/)\.\.(\/|$)/.test(path));
+  if (outside !== undefined)
+    throw usageError(`--path "${outside}" is not under the repository's top`, "give the path from the top");
   const [whole, head, branch] = await Promise.all([
     endsOf(repository, capturing),
     resolve(repository, "HEAD"),
@@ -157,8 +161,11 @@ async function endsOf(repository: Repository, { source, base, target = "HEAD" }:
       base === undefined ? { tree: await emptyTree(repository) } : await commitNamed(repository, "--base", base);
     return { base: before, target: await commitNamed(repository, "--target", target) };
   }
-  const { head, headTree, indexTree, tree } =
-    source === "git_staged" ? await stagedTree(repository) : await freeze(repository);
+  const [{ head, headTree, indexTree, tree }, { edits, commits }] = await Promise.all([
+    source === "git_staged" ? stagedTree(repository) : freeze(repository),
+    unfrozenWork(repository),
+  ]);
+  for (const line of [...(source === "git_staged" ? [] : edits), ...commits]) repository.context.progress.warn(line);
   return {
     base: source === "git_unstaged" && indexTree !== headTree ? { tree: indexTree } : { commit: head, tree: headTree },
     target: { tree },

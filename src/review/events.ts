@@ -1,7 +1,7 @@
 // A revision has two subjects. `revision:ID` says what it is and where it landed, and `review:ID` holds what was said
 // of it, so that finding a revision never reads the reviews of all the others.
 import * as v from "valibot";
-import { EventId, ObjectId, RefName, TreePath } from "../ledger/event.ts";
+import { EventId, eventOf, ObjectId, RefName, TreePath } from "../ledger/event.ts";
 import type { Typed } from "../ledger/record.ts";
 
 export const CALLS = ["accepted", "accepted-with-follow-up", "needs-changes", "needs-clarification"] as const;
@@ -37,10 +37,6 @@ const TargetSchema = v.variant("kind", [
   v.object({ kind: v.literal("range"), filePath: TreePath, side: v.picklist(SIDES), startLine: Line, endLine: Line }),
   v.object({ kind: v.picklist(["observation", "input_request", "assessment"]), id: EventId }),
 ]);
-
-function eventOf<const Type extends string, Payload extends v.ObjectEntries>(type: Type, payload: Payload) {
-  return v.object({ type: v.literal(type), payload: v.object(payload) });
-}
 
 const fact = { track: v.string(), key: Maybe, text: Text };
 

@@ -92,9 +92,11 @@ export function reviewOf(revision: Revision, facts: Fact[]): Review {
   };
 }
 
-/** Assessments that agree are one verdict. */
+/** Assessments that agree are one verdict. A call against a part is against the whole, but accepting a part accepts no more. */
 export function verdictOf(assessments: readonly Assessment[]): Verdict {
-  const candidates = assessments.filter(({ replaced }) => !replaced);
+  const candidates = assessments.filter(
+    (each) => !each.replaced && (each.payload.target.kind === "revision" || !accepts(each)),
+  );
   const calls = new Set(candidates.map(({ payload }) => payload.call));
   return { status: calls.size === 0 ? "unassessed" : calls.size === 1 ? "resolved" : "contested", candidates };
 }
@@ -106,7 +108,7 @@ export function accepts({ payload }: Assessment): boolean {
 /** Why a revision may not land. Validation is advisory, and has no say. */
 export function gateReasons({ assessments, requests }: Review): { code: string; message: string }[] {
   const { candidates } = verdictOf(assessments);
-  const accepting = candidates.filter((each) => accepts(each) && each.payload.target.kind === "revision");
+  const accepting = candidates.filter(accepts);
   const disputed = ({ responses }: Request): boolean =>
     new Set(new Map(responses.map(({ actor, payload }) => [actor, payload.outcome])).values()).size > 1;
   return [

@@ -1,4 +1,6 @@
 // Where a revision's commits and refs stand in this clone now.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { patchId } from "../git/diff.ts";
 import { emptyTree } from "../git/freeze.ts";
 import { shortId } from "../git/names.ts";
@@ -51,14 +53,10 @@ export async function reachOf(ledger: Ledger, revisions: readonly Revision[], na
     outside(tip ? [tip] : []),
     outside([`--exclude=${own}`, "--branches", `--exclude=${remote?.name}/${own}`, "--remotes", "--tags"]),
   ]);
+  // A shallow clone may have a commit, through its snapshot, and not the history that leads from it to a branch.
+  const lost = existsSync(join(repository.commonDirectory, "shallow")) ? "missing" : "unreachable";
   const conditionOf = (commit: string): Condition =>
-    !present.includes(commit)
-      ? "missing"
-      : !unmerged.has(commit)
-        ? "merged"
-        : adrift.has(commit)
-          ? "unreachable"
-          : "live";
+    !present.includes(commit) ? "missing" : !unmerged.has(commit) ? "merged" : adrift.has(commit) ? lost : "live";
   return { integrationRef, conditions: new Map(commits.map((commit) => [commit, conditionOf(commit)])) };
 }
 

@@ -1,13 +1,15 @@
 // A revision's tree as files, and a check that is run on exactly those.
-import { mkdirSync } from "node:fs";
+import { mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { commitTree } from "../git/commit.ts";
 import { APART, freeze } from "../git/freeze.ts";
-import { changesBetween } from "../git/objects.ts";
-import { git } from "../git/run.ts";
+import { type GitLocation, locateGit } from "../git/locate.ts";
+import { changesBetween, listFiles, resolve } from "../git/objects.ts";
+import { git, type Place } from "../git/run.ts";
+import { SUBMODULE_MODE, unfrozenWork } from "../git/unseen.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { BatonError, stop } from "../system/error.ts";
-import { namesIn, realPath, slashPath } from "../system/files.ts";
+import { namesIn, realPath, slashPath, unlessMissing } from "../system/files.ts";
 import { withScratch } from "../system/scratch.ts";
 import { excerpt, runShell, type ShellResult } from "../system/shell.ts";
 import { obtainRevision, type Revision } from "./catalogue.ts";
@@ -17,22 +19,40 @@ import { briefId } from "./ids.ts";
 const AS_STORED = [...APART, "-c", "core.autocrlf=false", "-c", "core.sparseCheckout=false"];
 
 export async function rebuild(ledger: Ledger, revision: Revision, folder: string): Promise<void> {
-  if (namesIn(folder).length > 0)
-    throw new BatonError("EXISTS", `${folder} is not empty`, { hint: "name a new folder, or an empty one" });
+  if (namesIn(folder).length > 0 || unlessMissing(() => statSync(folder))?.isDirectory() === false)
+    throw new BatonError("EXISTS", `${folder} is not an empty folder`, { hint: "name a new folder, or an empty one" });
   const { to } = await obtainRevision(ledger, revision);
+  await layOut(ledger.repository, to, folder);
+  for (const path of await layOutSubmodules(ledger.repository, to, folder))
+    ledger.context.progress.warn(
+      `the submodule ${path} is left empty; \`git submodule update --init\` here fetches it`,
+    );
+}
+
+async function layOut(source: Place & GitLocation, tree: string, folder: string): Promise<void> {
   mkdirSync(folder, { recursive: true });
-  await withScratch(ledger.context, (scratch) => {
-    const environment = {
-      GIT_DIR: ledger.repository.gitDirectory,
-      GIT_WORK_TREE: folder,
-      GIT_INDEX_FILE: join(scratch, "index"),
-    };
+  await withScratch(source.context, (scratch) => {
+    const environment = { GIT_DIR: source.gitDirectory, GIT_WORK_TREE: folder, GIT_INDEX_FILE: join(scratch, "index") };
     return git(
-      { context: ledger.context, top: folder },
-      [...AS_STORED, "read-tree", "--reset", "-u", "--no-recurse-submodules", to],
+      { context: source.context, top: folder },
+      [...AS_STORED, "read-tree", "--reset", "-u", "--no-recurse-submodules", tree],
       { environment },
     );
   });
+}
+
+/** Their files come from this working tree's own submodules. Returns the paths of those whose commits are not there. */
+async function layOutSubmodules(source: Place, tree: string, folder: string): Promise<string[]> {
+  const missing = [];
+  for (const { id, path } of (await listFiles(source, tree)).filter(({ mode }) => mode === SUBMODULE_MODE)) {
+    const location = locateGit(join(source.top, path));
+    const inner = location?.top === join(source.top, path) ? { ...location, context: source.context } : undefined;
+    if (inner && (await resolve(inner, `${id}^{tree}`))) {
+      await layOut(inner, id, join(folder, path));
+      missing.push(...(await layOutSubmodules(inner, id, join(folder, path))).map((each) => `${path}/${each}`));
+    } else missing.push(path);
+  }
+  return missing;
 }
 
 export interface Measuring {
@@ -80,10 +100,17 @@ export async function measure(
       ]);
       await git(clone, [...AS_STORED, "checkout", "--quiet", "--detach", commit]);
       await git(clone, ["remote", "remove", "origin"]);
+      const [missing] = await layOutSubmodules(repository, to, clone.top);
+      if (missing !== undefined) {
+        throw stop("SUBMODULE_MISSING", `this clone lacks the revision's commit of the submodule ${missing}`, {
+          hint: "fetch it with `git submodule update --init --recursive`, or `git fetch` in that folder",
+        });
+      }
       return run(join(clone.top, slashPath(repository.top, realPath(context.directory))));
     });
   }
   const changed = (await changesBetween(repository, to, (await freeze(repository)).tree)).map(({ path }) => path);
+  changed.push(...(await unfrozenWork(repository)).edits);
   if (changed.length === 0) return run(context.directory);
   throw stop(
     "DRIFT",

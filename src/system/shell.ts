@@ -10,12 +10,14 @@ export interface ShellOptions {
   label: string;
   /** Leave stderr out of `output`, for a command whose stdout is a value. */
   separate?: boolean;
+  /** How many bytes of output to keep, where the usual 256 KiB are too few. */
+  keep?: number;
 }
 
 export interface ShellResult {
   exitCode: number;
   timedOut: boolean;
-  /** The last 256 KiB, not yet redacted: store `excerpt` of it. */
+  /** The end of it, not yet redacted: store `excerpt` of it. */
   output: string;
   errors: string;
 }
@@ -31,14 +33,14 @@ export async function runShell(context: Context, command: string, options: Shell
     directory: options.directory,
     environment: { ...context.childEnvironment, PWD: options.directory },
     timeout: options.timeout,
-    keep: KEPT_BYTES,
+    keep: options.keep ?? KEPT_BYTES,
   });
   return { exitCode, timedOut, output: stdout.toString() + (options.separate ? "" : stderr), errors: stderr };
 }
 
 /** The end of a command's output, fit to store. Redaction comes first, so that no cut can disguise a secret. */
 export function excerpt(context: Context, output: string): string {
-  const whole = withoutSecrets(output, context.progress).trimEnd();
+  const whole = withoutSecrets(output.slice(-KEPT_BYTES), context.progress).trimEnd();
   const end = whole.split("\n").slice(-EXCERPT.lines).join("\n").slice(-EXCERPT.characters).toWellFormed();
   return end.length < whole.length ? `[earlier output left out]\n${end}` : end.replace(/^\n+/, "");
 }

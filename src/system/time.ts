@@ -34,3 +34,13 @@ export function resolveTime(text: string, now: Date): Date | undefined {
   const span = parseDuration(text);
   return span === undefined ? parseTime(text) : new Date(now.getTime() + span);
 }
+
+/** The two largest units: `3h51m`, `14m02s`, `40s`. */
+export function formatSpan(milliseconds: number): string {
+  const seconds = Math.max(0, Math.round(milliseconds / 1000));
+  const two = (count: number): string => String(Math.floor(count) % 60).padStart(2, "0");
+  if (seconds < 60) return `${seconds}s`;
+  return seconds < 3600
+    ? `${Math.floor(seconds / 60)}m${two(seconds)}s`
+    : `${Math.floor(seconds / 3600)}h${two(seconds / 60)}m`;
+}

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { machine } from "../kit/sandbox.ts";
-import { stateOf, team } from "../kit/team.ts";
+import { repository, stateOf, team } from "../kit/team.ts";
 import { AUTHOR, acting, captured, PARSER } from "./story.ts";
 
 /** Every file with its kind and bytes, whatever git thinks of it. */
@@ -91,6 +91,36 @@ describe.concurrent("capture", () => {
     await author.sh("git commit -qm One; git commit -qam Two");
     expect(await paths("--base", "HEAD~2", "--target", "HEAD~")).toEqual(["staged.txt"]);
     expect(await paths("--base", "HEAD~2")).toEqual(["src/parser.rs", "staged.txt"]);
+  });
+
+  test("a submodule is rebuilt, and its uncommitted edits are neither captured in silence nor measured", async () => {
+    const { author, root } = await captured();
+    const { url } = await repository(root, "lib", { "lib.txt": "one\n" });
+    await author.sh(`git -c protocol.file.allow=always submodule -q add ${url} lib; echo two >> lib/lib.txt`);
+    const { stdout, stderr } = await author.baton("review", "capture");
+    expect(stderr).toContain("the submodule lib are left out");
+    const run = (...flags) =>
+      author.review(
+        "validation",
+        "run",
+        "--revision",
+        JSON.parse(stdout).revision.id,
+        ...AUTHOR,
+        "--check-name",
+        "x",
+        ...flags,
+        "--",
+        "cat lib/lib.txt",
+      );
+    expect(await run()).toMatchObject({ code: "DRIFT" });
+    expect(await run("--fresh")).toMatchObject({ status: "passed", output: "one" });
+  });
+
+  test("says so where git converts line ends", async () => {
+    const { author } = await captured();
+    author.write(".gitattributes", "* text=auto\n");
+    author.write("dos.txt", "a\r\n");
+    expect((await author.baton("review", "capture")).stderr).toContain("converts the line ends of dos.txt");
   });
 
   test("works before the first commit, with no remote", async () => {

@@ -233,6 +233,23 @@ describe.concurrent("verdicts", () => {
     expect((await author.review("gate", id)).exit).toBe(0);
   });
 
+  test("accepting one file is no verdict on the revision", async () => {
+    const { author, reviewer, id } = await captured();
+    await assess(reviewer, id, "accepted", "--file", "src/parser.rs");
+    expect(await author.review("gate")).toMatchObject({ passed: false, current: { status: "unassessed" } });
+    expect((await reviewer.json("form", "new", "review-verdict", "--from", id)).exit).toBe(1);
+  });
+
+  test("a named key signs when it is asked for, and a missing one is refused", async () => {
+    const { coordinator } = await captured();
+    const observe = (key) =>
+      coordinator.json("review", "observation", "add", ...AUTHOR, "--title", key, "--sign-key", key);
+    expect(await observe("default")).toMatchObject({ code: "NO_KEY" });
+    const { didKey } = await coordinator.json("review", "key", "init", "--name", "work");
+    expect(await coordinator.ok("key", "show", "work", "--did")).toBe(didKey);
+    expect(await coordinator.ok("event", (await observe("work")).eventId)).toContain(didKey);
+  });
+
   test("each kind of bad write is refused by name, and records nothing", async () => {
     const { author, id } = await captured();
     const before = await author.git("rev-parse", "refs/baton/ledger");
@@ -253,6 +270,8 @@ describe.concurrent("verdicts", () => {
       [["assessment", "add", ...AUTHOR, "--assessment", "lgtm"], "USAGE", '"lgtm" is not one of accepted'],
       [["capture", "--staged"], "EMPTY_CHANGE", "empty"],
       [["capture", "--path", "docs"], "EMPTY_CHANGE", "under docs"],
+      [["capture", "--path", "../x"], "USAGE", '--path "../x"'],
+      [["checkout", id, "paging.txt"], "EXISTS", "not an empty folder"],
       [["capture", "--base", "nowhere"], "NOT_FOUND", '"nowhere" is not a commit'],
     ]) {
       expect(await author.review(...words)).toMatchObject({

@@ -10,11 +10,11 @@ import { command, flag, operands } from "../command.ts";
 import { atMostOne } from "../exclusive.ts";
 
 /** The kinds of subject that are named after a bean, and shown under it. */
-const ATTACHED_KINDS = ["handoff", "reviewed"];
+const ATTACHED_KINDS = ["handoff", "reviewed", "ran"];
 const SEPARATOR = "\n---\n\n";
 
 export default command({
-  summary: "Show beans, with their handoffs and revisions under them",
+  summary: "Show beans, with their handoffs, revisions and runs under them",
   args: {
     id: operands("The beans, with or without their prefix", { required: true }),
     raw: flag("Print the file as it is"),

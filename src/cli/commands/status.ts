@@ -2,15 +2,18 @@ import { idsMeantBy } from "../../beans/name.ts";
 import { findStore } from "../../beans/store.ts";
 import { openLedger } from "../../ledger/ledger.ts";
 import { readStatus } from "../../relay/status/status.ts";
+import { readRuns } from "../../runs/log.ts";
+import { runSummary } from "../../runs/view.ts";
 import { BatonError } from "../../system/error.ts";
 import { oneLine } from "../../system/text.ts";
 import { command, optionalOperand } from "../command.ts";
 import { reviewLines, reviewsOfBeans } from "../review/of-beans.ts";
+import { runCard } from "../run/text.ts";
 import { statusText } from "../status-text.ts";
 import { filled } from "../values.ts";
 
 export default command({
-  summary: "Show every open handoff, with who acts next and how, and the revisions of beans that are under review",
+  summary: "Show every open handoff, with who acts next and how, the runs that wait, and the revisions under review",
   description: "Those that need someone come first. Without the remote, it shows what is known here.",
   args: { id: optionalOperand("Only this bean, open or not, with its items and exceptions", filled) },
   examples: ["baton status", "baton status k3x9"],
@@ -32,12 +35,16 @@ export default command({
     const reviews = (await reviewsOfBeans(ledger)).filter(({ bean, state, openRequests }) =>
       ids ? ids.includes(bean) : state === "current" || (state === "landed" && openRequests.length > 0),
     );
-    if (!(status instanceof BatonError)) return { ...status, reviews };
-    if (reviews.length === 0) throw status;
-    return { stale: status.kind === "unreachable", fetched_at: null, handoffs: [], reviews };
+    const runs = (await readRuns(ledger))
+      .map(runSummary)
+      .filter(({ state, bean }) => (state === "stopped" || state === "decided") && (!ids || ids.includes(bean ?? "")));
+    if (!(status instanceof BatonError)) return { ...status, runs, reviews };
+    if (reviews.length + runs.length === 0) throw status;
+    return { stale: status.kind === "unreachable", fetched_at: null, handoffs: [], runs, reviews };
   },
-  render({ handoffs, reviews }, terminal, args) {
+  render({ handoffs, runs, reviews }, terminal, args) {
     const sections = Object.entries({
+      "STOPPED RUNS": runs.map((run) => runCard(run, terminal)),
       "UNDER REVIEW": reviews.map(
         (review) => `${terminal.paint("bold", oneLine(review.bean))}  ${reviewLines(review).join("\n")}`,
       ),

@@ -41,8 +41,8 @@ export const INTEGRATION_REF = option("What merged means; by default, the defaul
   value: "REF",
   read: filled,
 });
-export const SIGN_KEY = option("Sign with this key file of yours, or this OpenSSH key", {
-  value: "FILE",
+export const SIGN_KEY = option("Sign with this key of yours, by name or file, or this OpenSSH key", {
+  value: "KEY",
   read: filled,
 });
 export const KEY = option("A second write with this key records nothing", { value: "KEY", read: filled });

@@ -1,5 +1,8 @@
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import * as v from "valibot";
+import { isAgent } from "../../identity/actor-id.ts";
+import { DEFAULT_KEY, keyPath } from "../../identity/keys.ts";
 import { signWithFile } from "../../identity/signer.ts";
 import type { Entry } from "../../ledger/event.ts";
 import { currentActor } from "../../relay/acting.ts";
@@ -12,6 +15,7 @@ import type { Diagnostic } from "../../review/landing.ts";
 import { hashOf, snake, staleDiagnostics, targetView } from "../../review/view.ts";
 import { type Writer, writeFact } from "../../review/write.ts";
 import { expandHome } from "../../system/files.ts";
+import { keyName, requireKey } from "../key-actor.ts";
 import type { Outcome, Session } from "./command.ts";
 
 export async function writerOf(
@@ -20,11 +24,16 @@ export async function writerOf(
 ): Promise<Writer> {
   const actor = await currentActor(ledger);
   const file = args["sign-key"];
-  if (file === undefined || file === "default") return { ledger, actor };
+  if (file === undefined) return { ledger, actor };
+  const path = resolve(context.directory, expandHome(file, context.settings.userHome));
+  if (existsSync(path) || !v.is(keyName, file))
+    return { ledger, actor, sign: await signWithFile(context, actor, path) };
+  // An agent's own key is made at its first write.
+  if (file !== DEFAULT_KEY || !isAgent(actor)) requireKey(context, actor, file);
   return {
     ledger,
     actor,
-    sign: await signWithFile(context, actor, resolve(context.directory, expandHome(file, context.settings.userHome))),
+    sign: file === DEFAULT_KEY ? undefined : await signWithFile(context, actor, keyPath(context, actor, file)),
   };
 }
 

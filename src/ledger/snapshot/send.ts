@@ -78,7 +78,7 @@ export function heldError(held: readonly Held[], facts: object, again = "baton s
       details: held.flatMap(({ snapshot, files }) =>
         files.slice(0, 10).map(({ path, reason }) => oneLine(`${shortId(snapshot)}  ${path} ${reason}`)),
       ),
-      hint: `if that may be published, run \`${again} ${flags}\`; if not, ignore or remove the file, record the work again, and \`baton sync --withhold-snapshot ${held[0]?.snapshot.slice(0, 12)}\``,
+      hint: `if that may be published, run \`${again} ${flags}\`; if not, ignore or remove the file or reword the commit, record the work again, and \`baton sync --withhold-snapshot ${held[0]?.snapshot.slice(0, 12)}\``,
       facts: { ...facts, held },
     },
   );

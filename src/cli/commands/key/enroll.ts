@@ -5,8 +5,8 @@ import { openLedger } from "../../../ledger/ledger.ts";
 import { currentTrust } from "../../../ledger/trust-branch.ts";
 import { usageError } from "../../../system/error.ts";
 import { shellWord } from "../../../system/text.ts";
-import { command, option } from "../../command.ts";
-import { keyActor, requireKey } from "../../key-actor.ts";
+import { command, option, optionalOperand } from "../../command.ts";
+import { keyActor, keyName, requireKey } from "../../key-actor.ts";
 import { authorising, stagedText, TRUST_BRANCH } from "../../trust-edit.ts";
 import { actor, filled } from "../../values.ts";
 
@@ -14,6 +14,7 @@ export default command({
   summary: "Stage a key's enrolment",
   description: "The key counts once a person has committed that edit to the trust branch.",
   args: {
+    name: optionalOperand("Which of the actor's own keys, if it has several", keyName),
     signer: option("Someone else's key; by default, the actor's own", { value: "DID", read: filled }),
     actor: option("Whose key it is; by default, yours", { value: "ACTOR", read: actor }),
     "trust-branch": TRUST_BRANCH,
@@ -27,7 +28,7 @@ export default command({
       throw usageError("--signer needs --actor", "say whose key it is");
     const ledger = await openLedger(context);
     const actor = args.actor ?? (await keyActor(context));
-    const did = args.signer ?? requireKey(context, actor).did;
+    const did = args.signer ?? requireKey(context, actor, args.name).did;
     const { branch, trust } = await currentTrust(ledger, args["trust-branch"]);
     const found = { actor, did, path: SIGNERS_PATH };
     if (enrolledKeys(trust, actor).includes(did)) return { ...found, added: false, next: null };

@@ -1,17 +1,25 @@
-import { ensureKey, keyPath, newKey, replaceKey } from "../../../identity/keys.ts";
+import { DEFAULT_KEY, ensureKey, keyPath, newKey, replaceKey } from "../../../identity/keys.ts";
 import { command, flag } from "../../command.ts";
-import { keyActor, newKeyText } from "../../key-actor.ts";
+import { KEY_NAME, keyActor, newKeyText } from "../../key-actor.ts";
 
 export default command({
   summary: "Make a signing key for the acting person or agent",
   description: "An agent gets one at its first write. A key that exists is kept, unless --replace is given.",
-  args: { replace: flag("Sign with a new key from now on; the old one's file is kept beside it") },
+  args: { replace: flag("Sign with a new key from now on; the old one's file is kept beside it"), name: KEY_NAME },
   examples: ["baton key init", "baton key init --as dana@example.com --replace"],
   async run(args, context) {
     const actor = await keyActor(context);
-    const replaced = args.replace ? await replaceKey(context, newKey(actor)) : undefined;
-    const { key, created } = await ensureKey(context, actor);
-    return { actor, did: key.did, path: keyPath(context, actor), created: created || args.replace, replaced };
+    const { name = DEFAULT_KEY } = args;
+    const replaced = args.replace ? await replaceKey(context, { ...newKey(actor), name }) : undefined;
+    const { key, created } = await ensureKey(context, actor, name);
+    return {
+      actor,
+      name,
+      did: key.did,
+      path: keyPath(context, actor, name),
+      created: created || args.replace,
+      replaced,
+    };
   },
   render: (result) => newKeyText(result.created ? "Made the key" : "There is already the key", result),
 });

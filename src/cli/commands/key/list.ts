@@ -1,5 +1,5 @@
 import { shortActor } from "../../../identity/actor-id.ts";
-import { localKeys } from "../../../identity/keys.ts";
+import { DEFAULT_KEY, localKeys } from "../../../identity/keys.ts";
 import { enrolledKeys, enrolments } from "../../../identity/trust.ts";
 import { columns, oneLine } from "../../../system/text.ts";
 import { command } from "../../command.ts";
@@ -28,6 +28,8 @@ export default command({
         did,
         enrolled,
         revoked: revoked[did] !== undefined,
+        name: here ? (here.name ?? DEFAULT_KEY) : null,
+        default: here !== undefined && (here.name ?? DEFAULT_KEY) === DEFAULT_KEY,
         custody: here ? custodyOf(context, here) : null,
       };
     });
@@ -35,11 +37,13 @@ export default command({
   },
   render: ({ keys }) =>
     columns(
-      keys.map(({ actor, did, enrolled, revoked, custody }) => [
+      keys.map(({ actor, did, enrolled, revoked, custody, name }) => [
         oneLine(shortActor(actor)),
         oneLine(did),
         revoked ? "revoked" : enrolled ? "enrolled" : "not enrolled",
-        custody === null ? "" : `on this machine (${custody})`,
+        custody === null
+          ? ""
+          : `on this machine (${custody}${name === DEFAULT_KEY ? "" : `, named ${oneLine(name ?? "")}`})`,
       ]),
     ).join("\n") || "There are no keys. `baton key init` makes one.",
 });

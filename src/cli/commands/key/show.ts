@@ -1,6 +1,6 @@
 import { shortActor } from "../../../identity/actor-id.ts";
 import { publicKeyOf } from "../../../identity/did.ts";
-import { keyPath } from "../../../identity/keys.ts";
+import { DEFAULT_KEY, keyPath, localKeys } from "../../../identity/keys.ts";
 import { publicKeyLine } from "../../../identity/sshsig.ts";
 import { columns } from "../../../system/text.ts";
 import { command, flag, optionalOperand } from "../../command.ts";
@@ -11,16 +11,19 @@ import { actor } from "../../values.ts";
 export default command({
   summary: "Show the public half of a key on this machine",
   args: {
-    actor: optionalOperand("Whose; by default, yours", actor),
+    actor: optionalOperand("Whose, or the name of one of your own; by default, yours", actor),
     did: flag("Print only its did:key"),
     pubkey: flag("Print only its OpenSSH form"),
   },
   examples: ["baton key show", "baton key show laptop --did"],
   async run(args, context) {
     atMostOne(args, ["did", "pubkey"]);
-    const key = requireKey(context, args.actor ?? (await keyActor(context)));
+    const name = args.actor && shortActor(args.actor);
+    const isName = name === DEFAULT_KEY || localKeys(context).some((each) => name !== undefined && each.name === name);
+    const key =
+      args.actor && !isName ? requireKey(context, args.actor) : requireKey(context, await keyActor(context), name);
     const custody = custodyOf(context, key);
-    const path = key.ssh ?? (custody === "file" ? keyPath(context, key.actor) : null);
+    const path = key.ssh ?? (custody === "file" ? keyPath(context, key.actor, key.name) : null);
     return {
       actor: key.actor,
       did: key.did,

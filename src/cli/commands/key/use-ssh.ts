@@ -1,20 +1,28 @@
 import { resolve } from "node:path";
-import { keyPath, replaceKey } from "../../../identity/keys.ts";
+import { DEFAULT_KEY, keyPath, replaceKey } from "../../../identity/keys.ts";
 import { sshKey } from "../../../identity/ssh.ts";
 import { expandHome } from "../../../system/files.ts";
 import { command, operand } from "../../command.ts";
-import { keyActor, newKeyText } from "../../key-actor.ts";
+import { KEY_NAME, keyActor, newKeyText } from "../../key-actor.ts";
 import { filled } from "../../values.ts";
 
 export default command({
   summary: "Sign with an OpenSSH key, through ssh-agent where it has the key",
   description: "Baton keeps only the public key and the file's path. The key must be Ed25519.",
-  args: { file: operand("The public key's file, or the private one", filled) },
+  args: { file: operand("The public key's file, or the private one", filled), name: KEY_NAME },
   examples: ["baton key use-ssh ~/.ssh/id_ed25519.pub"],
   async run(args, context) {
     const actor = await keyActor(context);
     const key = sshKey(actor, resolve(context.directory, expandHome(args.file, context.settings.userHome)));
-    return { actor, did: key.did, path: keyPath(context, actor), replaced: await replaceKey(context, key) };
+    const { name = DEFAULT_KEY } = args;
+    return {
+      actor,
+      name,
+      did: key.did,
+      path: keyPath(context, actor, name),
+      replaced: await replaceKey(context, { ...key, name }),
+    };
   },
-  render: (result) => newKeyText("Baton now signs with the SSH key", result),
+  render: (result) =>
+    newKeyText(result.name === DEFAULT_KEY ? "Baton now signs with the SSH key" : "Added the SSH key", result),
 });

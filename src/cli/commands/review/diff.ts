@@ -1,5 +1,6 @@
 import { filePatches } from "../../../git/diff.ts";
 import { freeze } from "../../../git/freeze.ts";
+import { unfrozenWork } from "../../../git/unseen.ts";
 import { namedRevision, obtainRevision } from "../../../review/catalogue.ts";
 import { shownId } from "../../../review/ids.ts";
 import { observationView, staleDiagnostics } from "../../../review/view.ts";
@@ -34,6 +35,7 @@ export default reviewCommand({
       from,
       to: args.live ? (await freeze(ledger.repository)).tree : own.to,
     });
+    if (args.live) for (const line of (await unfrozenWork(ledger.repository)).edits) ledger.context.progress.warn(line);
     // An anchor counts the lines of the revision's own two sides, so it has no place on any other.
     const observations = all.filter(
       ({ superseded, payload: { target } }) =>

@@ -17,6 +17,14 @@ export default reviewCommand({
     const { revision, assessments } = review;
     const reasons = gateReasons(review);
     const name = briefId("rev", revision.id);
+    const rejected = review.requests
+      .filter(
+        ({ payload, responses }) => payload.mode === "operative" && responses.at(-1)?.payload.outcome === "rejected",
+      )
+      .map(({ payload }) => ({
+        code: "operative_request_rejected",
+        message: `"${payload.title}" was answered with rejected; see that the change respects that`,
+      }));
     const hint = "`baton sync` brings what reviewers have recorded elsewhere";
     const failure = {
       code: "GATE_CLOSED",
@@ -32,7 +40,7 @@ export default reviewCommand({
         reasons,
         current: verdictView(assessments),
       },
-      diagnostics: staleDiagnostics(revision),
+      diagnostics: [...staleDiagnostics(revision), ...rejected],
       text: () => `${name}: ${verdictText(assessments)}`,
       failure: reasons.length > 0 ? failure : undefined,
     };

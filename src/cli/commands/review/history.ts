@@ -119,6 +119,7 @@ async function historyOf(session: Session, args: Values<typeof ARGS>): Promise<O
       gist,
     ].map(oneLine);
   });
+  const nextCursor = !args.tail && page.length < left.length ? page.at(-1)?.event.id : null;
   return {
     document: {
       ...eventSetView(all.map(({ event }) => event)),
@@ -131,9 +132,13 @@ async function historyOf(session: Session, args: Values<typeof ARGS>): Promise<O
         filter: args.filter,
         includeBody,
       },
-      nextCursor: !args.tail && page.length < left.length ? page.at(-1)?.event.id : null,
+      nextCursor,
       entries,
     },
-    text: () => listText(columns(rows), "such event"),
+    text: () =>
+      listText(
+        [...columns(rows), ...(nextCursor ? [`${left.length - page.length} more: add --cursor ${nextCursor}`] : [])],
+        "such event",
+      ),
   };
 }

@@ -52,7 +52,9 @@ export default reviewCommand({
       },
       diagnostics: [...withdrawn, ...diagnostics],
       text: () =>
-        `${briefId(ref ? "assoc-ref" : "assoc-commit", id)} ties ${briefId("rev", revision.id)} to ${ref ?? shortId(commit)}`,
+        known?.withdrawn
+          ? "Nothing was recorded."
+          : `${briefId(ref ? "assoc-ref" : "assoc-commit", id)} ties ${briefId("rev", revision.id)} to ${ref ?? shortId(commit)}`,
     };
   },
 });

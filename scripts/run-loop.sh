@@ -1,0 +1,10 @@
+#!/bin/sh
+# Usage: run-loop.sh PLAN AGENT [ARGUMENT]...   The agent reads its step on stdin, and its last line is its approach.
+plan=$1; shift
+run=$(baton run start --plan "$plan" --as runner) || exit
+while step=$(baton run next "$run" 2>/dev/null); do
+  approach=$(printf '%s\n' "$step" | "$@" | tail -n 1)
+  baton run attempt "$run" --approach="${approach:-no approach given}" >&2
+  case $? in 0 | 5) ;; *) break ;; esac
+done
+baton run show "$run"

@@ -1,0 +1,93 @@
+import { resolve } from "node:path";
+import * as v from "valibot";
+import { shortId } from "../../../git/names.ts";
+import { openLedger } from "../../../ledger/ledger.ts";
+import { attempt } from "../../../runs/attempt.ts";
+import { deliverIfPossible } from "../../../runs/deliver.ts";
+import { changedVsPrevious, failingAfter } from "../../../runs/document/attempts.ts";
+import { withRun } from "../../../runs/log.ts";
+import { parseAmount } from "../../../runs/plan.ts";
+import { currentStep, stateOf } from "../../../runs/state.ts";
+import { attemptView } from "../../../runs/view.ts";
+import { BatonError, stop } from "../../../system/error.ts";
+import { realPath, slashPath } from "../../../system/files.ts";
+import { oneLine } from "../../../system/text.ts";
+import { command, option, requiredOption } from "../../command.ts";
+import { readReason } from "../../long-text.ts";
+import { documentOf, RUN, runActor } from "../../run/session.ts";
+import { filled } from "../../values.ts";
+
+const tokens = v.pipe(v.string(), v.transform(parseAmount), v.number("is not a whole number"));
+const NAMES_SHOWN = 20;
+
+export default command({
+  summary: "Snapshot the tree, run the current step's check, and apply the stopping policy",
+  description:
+    "The verdict is certified (exit 0), unchecked for a step with no check (0), continue or recover (5), or stop (3). A pass commits the tree as it was checked.",
+  args: {
+    run: RUN,
+    approach: requiredOption("What was tried, in a line; - reads stdin", { value: "TEXT", read: filled }),
+    hypothesis: option("What you believe the cause is; it is shown as a lead", { value: "TEXT", read: filled }),
+    tokens: option("The tokens spent since the last attempt", { value: "N", read: tokens }),
+    results: option("The JUnit XML or TAP file that the check writes", { value: "FILE", read: filled }),
+  },
+  examples: ['baton run attempt r-4471ab --approach "Normalise the header in the middleware" --tokens 31000'],
+  async run(args, context) {
+    const ledger = await openLedger(context);
+    const approach = await readReason(args.approach, context);
+    const results =
+      args.results && slashPath(ledger.repository.top, resolve(realPath(context.directory), args.results));
+    return withRun(ledger, args.run, async (log) => {
+      const { run } = log;
+      const { verdict, attempt: made } = await attempt(log, { ...args, approach, results, actor: await runActor(log) });
+      const earlier = run.attempts.filter(
+        (each) => each !== made && each.event.payload.step === made?.event.payload.step,
+      );
+      return {
+        ...{ run: run.id, verdict, state: stateOf(run), next_step: currentStep(run)?.id ?? null },
+        ...(made && attemptView(made)),
+        ...{
+          failing: made?.result?.failing ?? [],
+          formats: made?.result?.formats ?? [],
+          output: made?.result?.output ?? "",
+        },
+        summary:
+          made && `failing after: ${failingAfter(made, earlier)}; changed vs previous: ${changedVsPrevious(made)}`,
+        delivered: await deliverIfPossible(log),
+        document: verdict === "stop" ? await documentOf(log) : undefined,
+      };
+    });
+  },
+  render({ verdict, step, attempt: number, commit, next_step, summary, failing, outcome, output, document }, terminal) {
+    if (document) return terminal.markdown(document);
+    const heading = `${verdict}: ${step}, attempt ${number}`;
+    if (commit)
+      return `${heading}, committed as ${shortId(commit)}. ${next_step ? `Next is ${next_step}.` : "That was the last step."}`;
+    const names = [
+      ...failing.slice(0, NAMES_SHOWN).map(oneLine),
+      ...(failing.length > NAMES_SHOWN ? [`and ${failing.length - NAMES_SHOWN} more`] : []),
+    ];
+    return [
+      `${heading}; ${summary}`,
+      ...(outcome === "failed" ? names : output.split("\n")).map((line) => `  ${line}`),
+    ].join("\n");
+  },
+  failure(result) {
+    const { run, verdict, step } = result;
+    if (verdict === "certified" || verdict === "unchecked") return undefined;
+    if (verdict === "stop") {
+      return stop("RUN_STOPPED", `${run} has stopped, and takes no more attempts until someone decides`, {
+        hint: `put your question with \`baton run stop ${run} --question TEXT --option "LABEL: CONSEQUENCE" --option "LABEL: CONSEQUENCE"\``,
+        facts: result,
+      });
+    }
+    return new BatonError("CHECK_FAILED", `the check of ${step} failed`, {
+      kind: "failed",
+      hint:
+        verdict === "recover"
+          ? "the next attempt is the only recovery: take another approach, or a smaller part of the step"
+          : `change the code, and run \`baton run attempt ${run} --approach TEXT\` again`,
+      facts: result,
+    });
+  },
+});

@@ -1,0 +1,39 @@
+import { pushIfReachable } from "../../../ledger/exchange.ts";
+import { openLedger } from "../../../ledger/ledger.ts";
+import { currentActor } from "../../../relay/acting.ts";
+import { decide } from "../../../runs/decide.ts";
+import { expiryOf } from "../../../runs/expiry.ts";
+import { currentLog } from "../../../runs/log.ts";
+import { runSummary } from "../../../runs/view.ts";
+import { command, requiredOption } from "../../command.ts";
+import { messageArgs, readMessage } from "../../long-text.ts";
+import { RUN } from "../../run/session.ts";
+import { count } from "../../values.ts";
+
+export default command({
+  summary: "Answer a stopped run's question, as someone other than its actor",
+  args: {
+    run: RUN,
+    option: requiredOption("The number of the option", { value: "N", read: count }),
+    ...messageArgs("What the run's agent should know"),
+  },
+  examples: ['baton run decide r-4471ab --option 1 -m "Keep it until the two jobs have moved"'],
+  async run(args, context) {
+    const note = await readMessage(args, context);
+    const log = await currentLog(await openLedger(context), args.run);
+    await decide(log, { actor: await currentActor(log.ledger), option: args.option, note });
+    const { base } = await expiryOf(log);
+    if (base?.overlap.length)
+      context.progress.warn(
+        `${base.branch} has since changed files that the run touched, so the options may cost otherwise now`,
+      );
+    return { run: log.run.id, ...runSummary(log.run), delivered: await pushIfReachable(log.ledger) };
+  },
+  render({ id, state, stop }) {
+    const next = {
+      decided: `\`baton run resume ${id}${stop?.ref ? " --restore" : ""}\` goes on.`,
+      "taken-over": `\`baton run restore ${id}\` checks out its work.`,
+    };
+    return `Recorded option ${stop?.decision?.option} for ${id}. ${state === "decided" || state === "taken-over" ? next[state] : "Its branch stays."}`;
+  },
+});

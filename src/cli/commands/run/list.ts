@@ -1,0 +1,21 @@
+import { pullIfReachable } from "../../../ledger/exchange.ts";
+import { openLedger } from "../../../ledger/ledger.ts";
+import { readRuns } from "../../../runs/log.ts";
+import { runSummary } from "../../../runs/view.ts";
+import { columns, oneLine } from "../../../system/text.ts";
+import { command } from "../../command.ts";
+import { standingOf } from "../../run/text.ts";
+
+export default command({
+  summary: "List the runs, oldest first",
+  args: {},
+  examples: ["baton run list"],
+  async run(_, context) {
+    const ledger = await openLedger(context);
+    await pullIfReachable(ledger);
+    return { runs: (await readRuns(ledger)).map(runSummary) };
+  },
+  render: ({ runs }) =>
+    columns(runs.map((run) => [run.id, run.started_at, standingOf(run), run.title].map(oneLine))).join("\n") ||
+    "There is no run. `baton run start --plan FILE` starts one.",
+});

@@ -1,0 +1,20 @@
+import { openLedger } from "../../../ledger/ledger.ts";
+
+import { stepPrompt } from "../../../runs/document/prompt.ts";
+import { openLog, requireState } from "../../../runs/log.ts";
+import { currentStep } from "../../../runs/state.ts";
+import { command } from "../../command.ts";
+import { RUN } from "../../run/session.ts";
+
+export default command({
+  summary: "Print the current step as a prompt for the run's agent, with what has been tried",
+  description: "Exits 3 once the run has stopped or finished, which ends a loop.",
+  args: { run: RUN },
+  examples: ["baton run next r-4471ab"],
+  async run(args, context) {
+    const { ledger, run } = await openLog(await openLedger(context), args.run);
+    requireState(run, ["running"]);
+    return { run: run.id, step: currentStep(run), prompt: stepPrompt(run, ledger.repository.top) };
+  },
+  render: ({ prompt }) => prompt,
+});

@@ -1,0 +1,24 @@
+import { openLedger } from "../../../ledger/ledger.ts";
+
+import { currentLog, withRun } from "../../../runs/log.ts";
+import { restore, unfinishedWork } from "../../../runs/restore.ts";
+import { command } from "../../command.ts";
+import { RUN } from "../../run/session.ts";
+
+export default command({
+  summary: "Check out a run's branch with its uncertified work, and record nothing",
+  description:
+    "For a run that has not stopped, that is the tree of its last attempt, so a run whose sandbox has gone can go on here.",
+  args: { run: RUN },
+  examples: ["baton run restore r-4471ab"],
+  async run(args, context) {
+    const ledger = await openLedger(context);
+    await currentLog(ledger, args.run);
+    return withRun(ledger, args.run, async (log) => {
+      const snapshot = unfinishedWork(log.run);
+      await restore(log, snapshot);
+      return { run: log.run.id, branch: log.run.branch, snapshot: snapshot ?? null };
+    });
+  },
+  render: ({ branch, snapshot }) => `On ${branch}${snapshot ? ", with the run's uncertified work" : ""}.`,
+});

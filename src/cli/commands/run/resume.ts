@@ -1,0 +1,32 @@
+import { openLedger } from "../../../ledger/ledger.ts";
+
+import { resume } from "../../../runs/decide.ts";
+import { deliverIfPossible } from "../../../runs/deliver.ts";
+import { stepPrompt } from "../../../runs/document/prompt.ts";
+import { currentLog, withRun } from "../../../runs/log.ts";
+import { runSummary } from "../../../runs/view.ts";
+import { command, flag } from "../../command.ts";
+import { RUN, runActor } from "../../run/session.ts";
+
+export default command({
+  summary: "Go on with a run whose question has been answered, in any clone",
+  description:
+    "It checks out the run's branch, and prints the step with the answer. A budget that was spent is granted again.",
+  args: { run: RUN, restore: flag("Bring back the work that the stop preserved") },
+  examples: ["baton run resume r-4471ab --restore"],
+  async run(args, context) {
+    const ledger = await openLedger(context);
+    await currentLog(ledger, args.run);
+    return withRun(ledger, args.run, async (log) => {
+      const restored = await resume(log, { actor: await runActor(log), withWork: args.restore });
+      return {
+        run: log.run.id,
+        ...runSummary(log.run),
+        restored,
+        delivered: await deliverIfPossible(log),
+        prompt: stepPrompt(log.run, ledger.repository.top),
+      };
+    });
+  },
+  render: ({ prompt }) => prompt,
+});

@@ -1,0 +1,19 @@
+import { pushIfReachable } from "../../../ledger/exchange.ts";
+import { openLedger } from "../../../ledger/ledger.ts";
+import { openLog, write } from "../../../runs/log.ts";
+import { command } from "../../command.ts";
+import { readText, TEXT_ARGS } from "../../long-text.ts";
+import { RUN, runActor } from "../../run/session.ts";
+
+export default command({
+  summary: "Record an unresolved risk",
+  args: { run: RUN, ...TEXT_ARGS },
+  examples: ['baton run risk r-4471ab "The admin router calls the parser, and no test covers it"'],
+  async run(args, context) {
+    const text = await readText(args, context);
+    const log = await openLog(await openLedger(context), args.run);
+    const event = await write(log, await runActor(log), { type: "run.risk", payload: { text } });
+    return { run: log.run.id, event, delivered: await pushIfReachable(log.ledger) };
+  },
+  render: ({ run }) => `Recorded a risk of ${run}.`,
+});

@@ -1,0 +1,54 @@
+import { resolve } from "node:path";
+import { isAgent, shortActor } from "../../../identity/actor-id.ts";
+import { openLedger } from "../../../ledger/ledger.ts";
+import { currentActor } from "../../../relay/acting.ts";
+import { deliverIfPossible } from "../../../runs/deliver.ts";
+import { readPlan } from "../../../runs/plan.ts";
+import { startRun } from "../../../runs/start.ts";
+import { runSummary } from "../../../runs/view.ts";
+import { isInside, realPath, slashPath } from "../../../system/files.ts";
+import { beanFor } from "../../bean-lookup.ts";
+import { command, option, requiredOption } from "../../command.ts";
+import { readFileFlag } from "../../long-text.ts";
+import { filled } from "../../values.ts";
+
+export default command({
+  summary: "Start a run from a plan, on a new branch, and print its id",
+  description:
+    "The plan is YAML with `title` and `steps`, and optionally `budget` (attempts, tokens, time), `patience` and `trace`. A step has `id` and `title`, and optionally `check`, `not_covered`, `results` and `timeout`.",
+  args: {
+    plan: requiredOption("The plan; - reads stdin", { value: "FILE", read: filled }),
+    bean: option("The bean that the run is for", { value: "ID", read: filled }),
+  },
+  examples: ["baton run start --plan plan.yml --as codex"],
+  async run(args, context) {
+    const plan = readPlan(
+      await readFileFlag(context, { file: args.plan, flag: "--plan" }),
+      args.plan === "-" ? "stdin" : args.plan,
+    );
+    const bean = args.bean && (await beanFor(context, args.bean)).id;
+    const ledger = await openLedger(context);
+    const [{ top }, path] = [ledger.repository, realPath(resolve(context.directory, args.plan))];
+    const actor = await currentActor(ledger);
+    const log = await startRun(ledger, {
+      actor,
+      plan,
+      bean,
+      planFile: args.plan !== "-" && isInside(top, path) ? slashPath(top, path) : undefined,
+    });
+    const unchecked = log.run.plan.steps.filter(({ check }) => check === undefined);
+    for (const { id, title } of unchecked)
+      context.progress.warn(`step ${id} (${title}) has no check, and cannot be certified`);
+    if (!isAgent(actor))
+      context.progress.say(
+        `The run acts as ${shortActor(actor)}, so someone else must decide if it stops. --as NAME starts one as an agent.`,
+      );
+    return {
+      run: log.run.id,
+      ...runSummary(log.run),
+      unchecked: unchecked.map(({ id }) => id),
+      delivered: await deliverIfPossible(log),
+    };
+  },
+  render: ({ id }) => id,
+});

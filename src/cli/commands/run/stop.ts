@@ -1,0 +1,54 @@
+import { openLedger } from "../../../ledger/ledger.ts";
+
+import { deliverIfPossible } from "../../../runs/deliver.ts";
+import { DISPOSITIONS } from "../../../runs/events.ts";
+import { currentLog, withRun } from "../../../runs/log.ts";
+import { reasonToStop } from "../../../runs/policy.ts";
+import { readQuestion, refuseAdvice } from "../../../runs/question.ts";
+import { stopRun } from "../../../runs/stop.ts";
+import { runSummary } from "../../../runs/view.ts";
+import { command, option, options } from "../../command.ts";
+import { documentOf, RUN, runActor } from "../../run/session.ts";
+import { filled, oneOf } from "../../values.ts";
+
+export default command({
+  summary: "Stop a run, or add to one that the policy stopped, and print its decision request",
+  description: "A question or an option that recommends is refused.",
+  args: {
+    run: RUN,
+    question: option("What a person has to decide", { value: "TEXT", read: filled }),
+    option: options("One answer, and what follows from it", { value: '"LABEL: CONSEQUENCE"', read: filled }),
+    why: option("Why the run could not decide", { value: "TEXT", read: filled }),
+    disposition: option(
+      "What becomes of uncertified work: preserve on a ref (the default), discard, or leave in the tree",
+      { value: "WHAT", read: oneOf(DISPOSITIONS) },
+    ),
+  },
+  examples: [
+    'baton run stop r-4471ab --question "Keep the lowercase cookie name?" --option "Yes: six callers change" --option "No: two internal jobs break"',
+  ],
+  async run(args, context) {
+    const question = readQuestion(args.question, args.option);
+    refuseAdvice("--why", args.why ?? "");
+    const ledger = await openLedger(context);
+    await currentLog(ledger, args.run);
+    return withRun(ledger, args.run, async (log) => {
+      const { run } = log;
+      const disposition = args.disposition ?? (run.stop ? undefined : "preserve");
+      await stopRun(log, {
+        actor: await runActor(log),
+        reason: reasonToStop(run) ?? "asked",
+        question,
+        why: args.why,
+        disposition,
+      });
+      return {
+        run: run.id,
+        ...runSummary(run),
+        delivered: await deliverIfPossible(log),
+        document: await documentOf(log),
+      };
+    });
+  },
+  render: ({ document }, terminal) => terminal.markdown(document),
+});

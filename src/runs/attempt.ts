@@ -1,0 +1,100 @@
+import { unfrozenWork } from "../git/unseen.ts";
+import { obtainSnapshot, saveSnapshot } from "../ledger/snapshot/snapshot.ts";
+import { BatonError } from "../system/error.ts";
+import { withoutSecrets } from "../system/redact.ts";
+import { oneLine } from "../system/text.ts";
+import { runCheck } from "./check.ts";
+import type { Step } from "./events.ts";
+import { type Log, requireState, write } from "./log.ts";
+import { changedLines, noveltyOf } from "./novelty.ts";
+import { reasonToStop, stalledAttempts } from "./policy.ts";
+import { type Attempt, attemptsAt, boundaryOf, currentStep } from "./state.ts";
+import { stopRun } from "./stop.ts";
+import { commitStep, freezeWork, requireBranch } from "./tree.ts";
+
+export interface Trying {
+  actor: string;
+  approach: string;
+  hypothesis: string | undefined;
+  tokens: number | undefined;
+  /** From the top of the tree. */
+  results: string | undefined;
+}
+
+export type Verdict = "certified" | "unchecked" | "continue" | "recover" | "stop";
+
+/** Measures the tree as it is, and applies the policy. There is no attempt where the run was due to stop before it. */
+export async function attempt(log: Log, trying: Trying): Promise<{ verdict: Verdict; attempt: Attempt | undefined }> {
+  const { run } = log;
+  requireState(run, ["running"]);
+  await requireBranch(log);
+  const step = currentStep(run);
+  // The last command was killed before it could stop the run. Time is no such reason, since the work is done by now.
+  const isDue = (reasonToStop(run) ?? "time") !== "time";
+  const made = isDue || step === undefined ? undefined : await measure(log, step, trying);
+  const reason = reasonToStop(run);
+  if (reason !== undefined) {
+    await stopRun(log, { actor: trying.actor, reason, disposition: "preserve" });
+    return { verdict: "stop", attempt: made };
+  }
+  if (made?.result?.finished)
+    return { verdict: made.result.outcome === "passed" ? "certified" : "unchecked", attempt: made };
+  return { verdict: stalledAttempts(run) >= run.plan.patience ? "recover" : "continue", attempt: made };
+}
+
+async function measure(
+  log: Log,
+  step: Step,
+  { actor, approach, hypothesis, tokens, ...given }: Trying,
+): Promise<Attempt | undefined> {
+  const { ledger, run } = log;
+  const results = given.results ?? step.results;
+  const frozen = await freezeWork(log, results);
+  for (const line of (await unfrozenWork(ledger.repository)).edits) ledger.context.progress.warn(line);
+  const name = `${run.id} ${step.id} attempt ${run.attempts.length + 1}`;
+  const [snapshot, changed, previous] = await Promise.all([
+    saveSnapshot(ledger, frozen, name),
+    changedLines(ledger.repository, { from: boundaryOf(run), to: frozen.tree }),
+    previousLines(log, step),
+  ]);
+  const novelty = previous && noveltyOf(changed.lines, previous);
+  const payload = {
+    step: step.id,
+    approach,
+    hypothesis,
+    tokens,
+    snapshot,
+    lines: changed.lines.length,
+    novelty,
+    results,
+  };
+  const id = await write(log, actor, { type: "run.attempt", payload, verbatim: { step: step.id, results } });
+  const measured = await runCheck(log, step, results);
+  const standing = measured.outcome === "passed" ? "Certified by its check" : "Not checked";
+  const message = `${oneLine(step.title)}\n\n${withoutSecrets(approach, ledger.context.progress)}\n\n${standing}: ${name}`;
+  const finished =
+    measured.failing.length === 0
+      ? { commit: await commitStep(log, frozen, message), paths: changed.paths }
+      : undefined;
+  await write(log, actor, {
+    type: "run.result",
+    payload: { attempt: id, ...measured, finished },
+    verbatim: { finished },
+  });
+  return run.attempts.at(-1);
+}
+
+/** Undefined at a step's first attempt, or where the one before was made in a clone that never sent it. */
+async function previousLines({ ledger, run }: Log, step: Step): Promise<string[] | undefined> {
+  const previous = attemptsAt(run, step).at(-1)?.event;
+  if (previous === undefined) return undefined;
+  const { snapshot } = previous.payload;
+  try {
+    await obtainSnapshot(ledger, [{ commit: snapshot, actor: previous.actor }]);
+  } catch (error) {
+    if (!(error instanceof BatonError)) throw error;
+    ledger.context.progress.warn(`this attempt is not compared with the one before: ${error.message}`);
+    return undefined;
+  }
+  return (await changedLines(ledger.repository, { from: boundaryOf(run), to: snapshot })).lines;
+}

@@ -1,0 +1,49 @@
+// Answering a stopped run, and going on from the answer.
+import { shortActor } from "../identity/actor-id.ts";
+import { stop, usageError } from "../system/error.ts";
+import { type Log, requireState, write } from "./log.ts";
+import { renewedBudget } from "./policy.ts";
+import { restore, unfinishedWork } from "./restore.ts";
+import { actorsOf, optionCount } from "./state.ts";
+
+/** Until the run is resumed, a later decision replaces an earlier one. */
+export async function decide(
+  log: Log,
+  { actor, option, note }: { actor: string; option: number; note: string | undefined },
+): Promise<void> {
+  const { run } = log;
+  requireState(run, ["stopped", "decided", "taken-over", "abandoned"]);
+  if (run.stop === undefined) return;
+  if (actorsOf(run).includes(actor)) {
+    throw stop("NOT_YOUR_ROLE", `${shortActor(actor)} is the actor of ${run.id}, and cannot decide its own question`, {
+      hint: "someone else runs this, with --as and their own name if this machine has the run's identity",
+    });
+  }
+  if (option > optionCount(run.stop))
+    throw usageError(
+      `${run.id} has no option ${option}`,
+      `choose from 1 to ${optionCount(run.stop)}; \`baton run show ${run.id}\` lists them`,
+    );
+  const { asked, decision } = run.stop;
+  if (decision?.actor === actor && decision.payload.option === option && decision.payload.note === note) return;
+  if (decision)
+    log.ledger.context.progress.warn(
+      `this replaces option ${decision.payload.option}, which ${shortActor(decision.actor)} chose`,
+    );
+  await write(log, actor, { type: "run.decision", payload: { asked, option, note } });
+}
+
+/** Returns whether any work was brought back. */
+export async function resume(log: Log, { actor, withWork }: { actor: string; withWork: boolean }): Promise<boolean> {
+  const { ledger, run } = log;
+  requireState(run, ["decided"]);
+  const snapshot = withWork ? unfinishedWork(run) : undefined;
+  if (withWork && snapshot === undefined)
+    ledger.context.progress.warn(`${run.id} kept no uncertified work, so there is none to restore`);
+  await restore(log, snapshot);
+  await write(log, actor, {
+    type: "run.resume",
+    payload: { budget: renewedBudget(run), restored: snapshot !== undefined },
+  });
+  return snapshot !== undefined;
+}

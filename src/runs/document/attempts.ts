@@ -1,0 +1,86 @@
+// "What was attempted": the latest attempts at the step where the run stands.
+import { code, inline, table } from "../../beans/markdown.ts";
+import { formatSpan } from "../../system/time.ts";
+import { nameOfCheck } from "../check.ts";
+import type { Result } from "../events.ts";
+import { type Judged, judge } from "../policy.ts";
+import { type Attempt, attemptsAt, currentStep, type Run } from "../state.ts";
+import { amount, type Cutter } from "./brevity.ts";
+
+const ROWS = 5;
+const OUTCOMES: Readonly<Record<string, string>> = {
+  build: "build error",
+  crash: "crash",
+  timeout: "time-out",
+  unknown: "unrecognised failure",
+};
+
+/** What an attempt's check found, in a few words. `earlier` are the attempts at its step before it. */
+export function failingAfter({ result }: Attempt, earlier: readonly Attempt[]): string {
+  if (result === undefined) return "no result";
+  if (result.finished) return result.outcome === "passed" ? "0" : "no check";
+  if (result.outcome !== "failed")
+    return `${OUTCOMES[result.outcome]}${result.outcome === "timeout" ? ` after ${formatSpan(result.duration)}` : ` (exit ${result.exit_code})`}`;
+  const now = new Set(result.failing);
+  const named = earlier.filter((each) => each.result?.outcome === "failed");
+  const same = named.find(
+    (each) => each.result?.failing.length === now.size && each.result.failing.every((name) => now.has(name)),
+  );
+  if (same) return `${amount(now.size)} (same set as ${same.number})`;
+  const before = named.at(-1)?.result?.failing;
+  if (before === undefined) return amount(now.size);
+  const kept = before.filter((name) => now.has(name)).length;
+  return `${amount(now.size)} (${now.size - kept} new, ${before.length - kept} resolved)`;
+}
+
+export function changedVsPrevious({ event }: Attempt): string {
+  const { novelty } = event.payload;
+  return typeof novelty === "number" ? `${novelty}% new` : novelty === "same" ? "unchanged" : (novelty ?? "—");
+}
+
+export function attemptedValues(run: Run, cut: Cutter): object | undefined {
+  const step = currentStep(run);
+  if (step === undefined) return undefined;
+  const attempts = attemptsAt(run, step);
+  const judged = judge(attempts, run.plan.patience);
+  const { more: earlier } = cut.first(
+    attempts.map(() => ""),
+    { items: ROWS, words: ROWS },
+  );
+  const row = ({ attempt, isRecovery }: Judged, index: number): string[] => [
+    String(attempt.number),
+    `${isRecovery ? "recovery: " : ""}${inline(cut.supplied(attempt.event.payload.approach, 20))}`,
+    failingAfter(attempt, attempts.slice(0, earlier + index)),
+    changedVsPrevious(attempt),
+  ];
+  const measured = attempts.filter((each): each is Attempt & { result: Result } => each.result !== undefined);
+  const last = measured.at(-1);
+  // After a build error, the reader still needs the tests that failed when it last built.
+  const named = measured.findLast(({ result }) => result.failing.some((name) => name !== nameOfCheck(step)));
+  const names = named?.result.failing.filter((name) => name !== nameOfCheck(step)) ?? [];
+  const lead = attempts.findLast(({ event }) => event.payload.hypothesis);
+  return {
+    step: step.id,
+    title: inline(cut.text(step.title, 10)),
+    check: step.check && code(cut.text(step.check, 12)),
+    count: attempts.length,
+    shown: earlier > 0 && attempts.length - earlier,
+    table:
+      attempts.length > 0 &&
+      table([["#", "Approach", "Failing after", "Changed vs previous"], ...judged.slice(earlier).map(row)]),
+    hasNoResult: attempts.slice(earlier).some(({ result }) => result === undefined),
+    blind: last &&
+      last.result.outcome !== "failed" && {
+        number: last.number,
+        [last.result.outcome]: true,
+        cause: causeOf(last.result, cut),
+      },
+    failing: named && { number: named.number, names: cut.names(names, { items: 12, words: 70 }) },
+    lead: lead && { number: lead.number, text: inline(cut.supplied(lead.event.payload.hypothesis ?? "", 50)) },
+  };
+}
+
+function causeOf({ cause, output }: Result, cut: Cutter): string | undefined {
+  const line = cause ?? output.trimEnd().split("\n").at(-1);
+  return line?.trim() ? code(cut.text(line, 20)) : undefined;
+}

@@ -1,0 +1,189 @@
+// The decision request, from the run's records alone.
+import runText from "../../../templates/run.md" with { type: "text" };
+import { code, inline, listItem } from "../../beans/markdown.ts";
+import { asProse } from "../../beans/sections.ts";
+import { shortId } from "../../git/names.ts";
+import { shortActor } from "../../identity/actor-id.ts";
+import { type Trust, verification } from "../../identity/trust.ts";
+import { fillTemplate } from "../../system/template.ts";
+import { plural } from "../../system/text.ts";
+import { formatSpan } from "../../system/time.ts";
+import type { Expiry } from "../expiry.ts";
+import { renewedBudget, spentBy } from "../policy.ts";
+import { type Attempt, attemptsAt, boundaryOf, currentStep, type Run, type Stop, stateOf, tokensOf } from "../state.ts";
+import { attemptedValues } from "./attempts.ts";
+import { amount, Cutter, spans, wordsIn } from "./brevity.ts";
+
+export interface Telling {
+  expiry: Expiry;
+  trust: Trust;
+  /** Nothing is cut. */
+  full: boolean;
+  top: string;
+}
+
+const FEW = { items: 4, words: 8 };
+
+/** Beside what the run's agent supplied. */
+const MOST_WORDS = 480;
+const SCALES = [1, 0.7, 0.5, 0.3];
+
+export function runDocument(run: Run, telling: Telling): string {
+  let document = "";
+  for (const scale of telling.full ? [Number.POSITIVE_INFINITY] : SCALES) {
+    const cut = new Cutter(scale);
+    document = fill(run, telling, cut);
+    if (wordsIn(document) - cut.suppliedWords <= MOST_WORDS) break;
+  }
+  return document;
+}
+
+function fill(run: Run, { expiry, trust, top }: Telling, cut: Cutter): string {
+  const { id, plan, stop } = run;
+  const state = stateOf(run);
+  const values = {
+    ...{ id, branch: run.branch, state: state.toUpperCase().replace("-", " "), step: currentStep(run)?.id },
+    title: inline(cut.text(plan.title, 12)).replaceAll("*", "\\*"),
+    attempt: run.attempts.length,
+    boundary: shortId(boundaryOf(run)),
+    moved: expiry.base && {
+      ...{
+        base: code(expiry.base.branch),
+        commits: plural(expiry.base.commits, "commit"),
+        commit: shortId(expiry.base.commit),
+      },
+      overlap: cut.list(
+        expiry.base.overlap.map((path) => code(cut.text(path, 8))),
+        FEW,
+      ),
+    },
+    branchMoved: expiry.branch && shortId(expiry.branch),
+    decision: stop && decisionValues(run, stop, { trust, cut }),
+    tree: treeValues(run, cut),
+    attempted: attemptedValues(run, cut),
+    risks: riskValues(run, cut),
+    cost: costValues(run),
+    trace: plan.trace && (/^https?:\/\/[^\s<>]+$/.test(plan.trace) ? plan.trace : code(cut.text(plan.trace, 12))),
+  };
+  return `${fillTemplate({ name: "run.md", text: runText }, { ...values, hasCut: cut.hasCut }, top)}\n`;
+}
+
+function decisionValues(
+  run: Run,
+  { question, why, decision }: Stop,
+  { trust, cut }: { trust: Trust; cut: Cutter },
+): object {
+  const attempts = attemptsAt(run, currentStep(run));
+  const [budget, spent] = [renewedBudget(run), spentBy(run)];
+  const left = [
+    budget.attempts && plural(budget.attempts - spent.attempts, "attempt"),
+    budget.tokens && `${amount(budget.tokens - spent.tokens)} tokens`,
+    budget.time && formatSpan(budget.time - spent.time),
+  ];
+  return {
+    question: question && asProse(inline(cut.supplied(question.text))),
+    options: question?.options.map(({ label, consequence }, index) => ({
+      number: index + 1,
+      label: inline(cut.supplied(label)),
+      consequence: inline(cut.supplied(consequence)),
+    })),
+    why: why && inline(cut.supplied(why)),
+    allowance: left.filter(Boolean).join(", "),
+    stepCost: attempts.length > 0 && costOf(attempts, run.elapsed - (run.finished.at(-1)?.elapsed ?? 0)),
+    stepsLeft: plural(run.plan.steps.length - run.finished.length, "step"),
+    stepsDone: plural(run.finished.length, "finished step"),
+    linesDone: plural(
+      run.finished.reduce((sum, { event }) => sum + event.payload.lines, 0),
+      "line",
+    ),
+    runCost: costOf(run.attempts, run.elapsed),
+    answer: decision && {
+      ...{ option: decision.payload.option, actor: inline(shortActor(decision.actor)), at: decision.at },
+      ...{
+        signature: verification(decision, trust),
+        note: decision.payload.note && inline(cut.supplied(decision.payload.note)),
+      },
+      goesOn: stateOf(run) === "decided",
+    },
+  };
+}
+
+function costOf(attempts: readonly Attempt[], time: number): string {
+  const tokens = tokensOf(attempts);
+  return [plural(attempts.length, "attempt"), tokens > 0 && `${amount(tokens)} tokens`, formatSpan(time)]
+    .filter(Boolean)
+    .join(", ");
+}
+
+function treeValues(run: Run, cut: Cutter): object {
+  const { start, plan, finished, stop } = run;
+  const stepsThat = (outcome: string): string =>
+    cut.list(
+      spans(plan.steps, (index) => finished[index]?.result.outcome === outcome),
+      FEW,
+    );
+  const last = finished.findLast(({ result }) => result.outcome === "passed");
+  const size = stop?.work && `${plural(stop.work.lines, "changed line")} in ${plural(stop.work.paths.length, "file")}`;
+  return {
+    base: shortId(start.payload.base),
+    baseBranch: start.payload.base_branch && code(start.payload.base_branch),
+    ...{ startedAt: start.at, stoppedAt: stop?.at, bean: start.payload.bean && code(start.payload.bean) },
+    certified: stepsThat("passed"),
+    lastCheck: last && {
+      step: last.event.payload.step,
+      commit: shortId(last.result.finished.commit),
+      duration: formatSpan(last.result.duration),
+    },
+    unchecked: stepsThat("unchecked"),
+    isStopped: stop !== undefined,
+    work: stop?.work && { size, ref: code(stop.work.ref), [stop.disposition]: true },
+    isKept: stop?.work && stop.disposition !== "discard",
+  };
+}
+
+function riskValues({ risks, plan, finished }: Run, cut: Cutter): object {
+  const { shown, more } = cut.first(risks, { items: 8, words: Number.POSITIVE_INFINITY });
+  // What a check does not cover matters once it has run, and the latest steps most.
+  const gaps = plan.steps
+    .slice(0, finished.length + 1)
+    .filter((step) => step.not_covered)
+    .reverse();
+  const uncovered = cut.first(
+    gaps.map(({ id, not_covered = "" }) => `${id}: ${inline(cut.text(not_covered, 16))}`),
+    { items: 5, words: 36 },
+  );
+  const unchecked = cut.list(
+    spans(plan.steps, (index) => plan.steps[index]?.check === undefined),
+    FEW,
+  );
+  return {
+    ...{
+      recorded: shown.map((risk) => listItem(asProse(inline(cut.supplied(risk, 60))))),
+      moreRecorded: more,
+      unchecked,
+    },
+    uncovered: `${uncovered.shown.join("; ")}${uncovered.more > 0 ? `; and ${uncovered.more} more` : ""}`,
+    none: risks.length + gaps.length === 0 && !unchecked,
+  };
+}
+
+function costValues(run: Run): object {
+  const { attempts, budget, stop } = run;
+  const reported = attempts.filter(({ event }) => event.payload.tokens !== undefined).length;
+  return {
+    tokens: reported > 0 && amount(tokensOf(attempts)),
+    reported: reported > 0 && reported < attempts.length && plural(reported, "attempt"),
+    ...{ time: formatSpan(run.elapsed), attempts: plural(attempts.length, "attempt") },
+    ...{
+      attemptBudget: budget.attempts,
+      tokenBudget: budget.tokens && amount(budget.tokens),
+      timeBudget: budget.time && formatSpan(budget.time),
+    },
+    stoppedBy: stop && {
+      unmoving: stop.reason === "unmoving",
+      asked: stop.reason === "asked",
+      budget: !["unmoving", "asked"].includes(stop.reason) && stop.reason,
+    },
+    resumed: run.earlierStops.length > 0 && plural(run.earlierStops.length, "time"),
+  };
+}

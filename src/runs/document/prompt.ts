@@ -1,0 +1,37 @@
+// What the run's agent needs for its next attempt, however little it remembers.
+import stepText from "../../../templates/run-step.md" with { type: "text" };
+import { code, fenced } from "../../beans/markdown.ts";
+import { fillTemplate } from "../../system/template.ts";
+import { oneLine } from "../../system/text.ts";
+import { stalledAttempts } from "../policy.ts";
+import { attemptsAt, currentStep, type Run } from "../state.ts";
+import { failingAfter } from "./attempts.ts";
+
+const ATTEMPTS = 8;
+
+export function stepPrompt(run: Run, top: string): string {
+  const step = currentStep(run);
+  const attempts = attemptsAt(run, step);
+  const from = Math.max(0, attempts.length - ATTEMPTS);
+  const { question, decision } = run.earlierStops.at(-1) ?? {};
+  const chosen = decision && question?.options[decision.payload.option - 1];
+  const output = attempts.findLast(({ result }) => result)?.result?.output;
+  const values = {
+    ...{ id: run.id, title: oneLine(run.plan.title), number: run.finished.length + 1, steps: run.plan.steps.length },
+    ...{ step: step?.id, stepTitle: oneLine(step?.title ?? ""), check: step?.check && code(step.check) },
+    decision: decision && {
+      ...{ question: question?.text, note: decision.payload.note },
+      answer: chosen ? `${chosen.label}: ${chosen.consequence}` : "go on.",
+    },
+    tried: attempts.length > 0,
+    attempts: attempts
+      .slice(from)
+      .map(
+        (each, index) =>
+          `${oneLine(each.event.payload.approach)}: ${failingAfter(each, attempts.slice(0, from + index))}`,
+      ),
+    output: output && fenced(output),
+    recover: stalledAttempts(run) >= run.plan.patience,
+  };
+  return fillTemplate({ name: "run-step.md", text: stepText }, values, top);
+}

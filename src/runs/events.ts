@@ -1,0 +1,104 @@
+import * as v from "valibot";
+import { EventId, eventOf, ObjectId, RefName } from "../ledger/event.ts";
+import type { Typed } from "../ledger/record.ts";
+
+export const RUN_KIND = "run";
+/** `ran:BEAN` names the runs of a bean, so that `show` need not read the rest. */
+export const BEAN_KIND = "ran";
+export const DISPOSITIONS = ["preserve", "discard", "leave"] as const;
+const OUTCOMES = ["passed", "unchecked", "failed", "build", "crash", "timeout", "unknown"] as const;
+const REASONS = ["unmoving", "attempts", "tokens", "time", "asked"] as const;
+
+const Maybe = v.optional(v.string());
+const Amount = v.pipe(v.number(), v.minValue(0));
+const Texts = v.array(v.string());
+
+/** Times are in milliseconds. */
+const BudgetSchema = v.object({ attempts: v.optional(Amount), tokens: v.optional(Amount), time: v.optional(Amount) });
+
+const StepSchema = v.object({
+  id: v.string(),
+  title: v.string(),
+  check: Maybe,
+  not_covered: Maybe,
+  results: Maybe,
+  timeout: v.optional(Amount),
+});
+
+const PlanSchema = v.object({
+  title: v.string(),
+  budget: BudgetSchema,
+  patience: Amount,
+  trace: Maybe,
+  steps: v.pipe(v.array(StepSchema), v.nonEmpty()),
+});
+
+/** What the tree had beyond the last finished step. */
+const WorkSchema = v.object({ snapshot: ObjectId, ref: RefName, lines: Amount, paths: Texts });
+
+export const RunEventSchema = v.variant("type", [
+  eventOf("run.start", {
+    plan: PlanSchema,
+    base: ObjectId,
+    base_branch: v.optional(RefName),
+    bean: Maybe,
+    /** The plan's own path, where it is an untracked file of the tree. */
+    plan_file: Maybe,
+  }),
+  // Written before the check runs, so that an attempt that is killed is on record.
+  eventOf("run.attempt", {
+    step: v.string(),
+    approach: v.string(),
+    hypothesis: Maybe,
+    tokens: v.optional(Amount),
+    snapshot: ObjectId,
+    lines: Amount,
+    /** The percentage of those lines that the attempt before did not have. */
+    novelty: v.optional(v.union([Amount, v.picklist(["narrower", "same"])])),
+    results: Maybe,
+  }),
+  eventOf("run.result", {
+    attempt: EventId,
+    outcome: v.picklist(OUTCOMES),
+    failing: Texts,
+    formats: Texts,
+    cause: Maybe,
+    exit_code: v.optional(v.number()),
+    duration: Amount,
+    output: v.string(),
+    /** Tells the file of results that was read from a later one. */
+    results_stamp: Maybe,
+    /** Where the step was finished. */
+    finished: v.optional(v.object({ commit: ObjectId, paths: Texts })),
+  }),
+  eventOf("run.risk", { text: v.string() }),
+  eventOf("run.stop", {
+    reason: v.picklist(REASONS),
+    question: v.optional(
+      v.object({ text: v.string(), options: v.array(v.object({ label: v.string(), consequence: v.string() })) }),
+    ),
+    why: Maybe,
+    work: v.optional(WorkSchema),
+  }),
+  // Written after the tree was changed. Until then it is as the run left it.
+  eventOf("run.disposition", { disposition: v.picklist(DISPOSITIONS) }),
+  eventOf("run.decision", {
+    /** The stop that put the question. */
+    asked: EventId,
+    option: v.pipe(v.number(), v.integer(), v.minValue(1)),
+    note: Maybe,
+  }),
+  eventOf("run.resume", { budget: BudgetSchema, restored: v.boolean() }),
+]);
+
+export type RunAct = v.InferOutput<typeof RunEventSchema>;
+export type RunEvent = Typed<RunAct>;
+export type EventOf<Name extends string> = Extract<RunEvent, { type: `run.${Name}` }>;
+export type Plan = v.InferOutput<typeof PlanSchema>;
+export type Step = v.InferOutput<typeof StepSchema>;
+export type Budget = v.InferOutput<typeof BudgetSchema>;
+export type Work = v.InferOutput<typeof WorkSchema>;
+export type Result = EventOf<"result">["payload"];
+export type Reason = (typeof REASONS)[number];
+export type Disposition = (typeof DISPOSITIONS)[number];
+export type Question = NonNullable<EventOf<"stop">["payload"]["question"]>;

@@ -1,0 +1,109 @@
+// Reading a run from the ledger, and adding to it.
+import { join } from "node:path";
+import * as v from "valibot";
+import { withRepositoryLock } from "../git/repository.ts";
+import { makeEntry } from "../ledger/draft.ts";
+import type { Entry } from "../ledger/event.ts";
+import { pullIfReachable } from "../ledger/exchange.ts";
+import { append, type Ledger } from "../ledger/ledger.ts";
+import { causalOrder } from "../ledger/order.ts";
+import { listSubjects, readAll, readSubject } from "../ledger/read.ts";
+import { typedEvents } from "../ledger/record.ts";
+import { BatonError, stop } from "../system/error.ts";
+import { withLock } from "../system/lock.ts";
+import { sha256 } from "../system/token.ts";
+import { RUN_KIND, type RunAct, RunEventSchema } from "./events.ts";
+import { apply, type Run, replay, type State, stateOf } from "./state.ts";
+
+export interface Log {
+  ledger: Ledger;
+  /** Kept current by `write`. */
+  run: Run;
+  entries: Entry[];
+}
+
+export function subjectOf(id: string): string {
+  return `${RUN_KIND}:${id}`;
+}
+
+/** A run is named by its id, with or without `r-`, or by its branch. */
+function idOf(written: string): string {
+  return `r-${written.trim().replace(/^(agent\/)?r-/, "")}`;
+}
+
+async function findLog(ledger: Ledger, id: string): Promise<Log | undefined> {
+  const entries = await readSubject(ledger, subjectOf(id));
+  const run = replay(id, typedEvents(ledger.context, entries, RunEventSchema));
+  return run && { ledger, run, entries };
+}
+
+/** The remote is asked only for a run that is not here. */
+export async function openLog(ledger: Ledger, written: string): Promise<Log> {
+  const id = idOf(written);
+  const log = (await findLog(ledger, id)) ?? ((await pullIfReachable(ledger)) ? await findLog(ledger, id) : undefined);
+  if (log !== undefined) return log;
+  const known = await listSubjects(ledger, RUN_KIND);
+  throw new BatonError("NOT_FOUND", `there is no run ${written}`, {
+    hint: known.length > 0 ? "`baton run list` shows the runs" : "`baton run start --plan FILE` starts one",
+  });
+}
+
+/** The same after asking the remote for its events and its two branches, where it answers. */
+export async function currentLog(ledger: Ledger, written: string): Promise<Log> {
+  const known = await openLog(ledger, written);
+  const { id, branch, start } = known.run;
+  return (await pullIfReachable(ledger, [branch, start.payload.base_branch ?? []].flat()))
+    ? openLog(ledger, id)
+    : known;
+}
+
+/** One command at a time changes a run's tree. `work` gets the run as it is once the others have finished. */
+export async function withRun<T>(ledger: Ledger, written: string, work: (log: Log) => Promise<T>): Promise<T> {
+  const lock = join(ledger.repository.commonDirectory, "baton/runs", `${sha256(idOf(written)).slice(0, 16)}.lock`);
+  return withLock(lock, async () => work(await openLog(ledger, written)));
+}
+
+export async function readRuns(ledger: Ledger): Promise<Run[]> {
+  const subjects = Map.groupBy((await readAll(ledger, RUN_KIND)).entries, ({ subject }) =>
+    subject.slice(`${RUN_KIND}:`.length),
+  );
+  return [...subjects]
+    .flatMap(([id, entries]) => replay(id, typedEvents(ledger.context, causalOrder(entries), RunEventSchema)) ?? [])
+    .sort((a, b) => a.start.at.localeCompare(b.start.at) || a.id.localeCompare(b.id));
+}
+
+/** Records one event, and returns its id. `verbatim` is the part of the payload that holds names, and is not redacted. */
+export async function write(log: Log, actor: string, act: RunAct & { verbatim?: object }): Promise<string> {
+  const { ledger, run, entries } = log;
+  const entry = await makeEntry(ledger.context, { ...act, subject: subjectOf(run.id), actor, seen: entries });
+  await withRepositoryLock(ledger.repository, () => append(ledger, [entry]));
+  entries.push(entry);
+  apply(run, { ...entry, ...v.parse(RunEventSchema, entry) });
+  return entry.id;
+}
+
+export function requireState(run: Run, allowed: readonly State[]): void {
+  const state = stateOf(run);
+  if (allowed.includes(state)) return;
+  const { id, branch } = run;
+  const [problem, hint] = (
+    {
+      running: ["is running, and has asked nothing", `\`baton run stop ${id}\` stops it`],
+      stopped: [
+        "is stopped, and waits for a decision",
+        `\`baton run show ${id}\` has the question; someone else answers with \`baton run decide ${id} --option N\``,
+      ],
+      decided: ["is stopped, and its question has been answered", `\`baton run resume ${id}\` goes on`],
+      "taken-over": [
+        "was taken over",
+        `its work is on ${branch}; \`baton run decide ${id} --option 1\` lets the run go on after all`,
+      ],
+      abandoned: ["was abandoned", `\`baton run decide ${id} --option 1\` lets it go on after all`],
+      finished: ["has finished all its steps", `its work is on ${branch}; \`baton run show ${id}\` sums it up`],
+    } as const
+  )[state];
+  throw stop("RUN_STATE", `${id} ${problem}`, {
+    hint,
+    facts: { run: id, state, ...(run.stop && { verdict: "stop" }) },
+  });
+}

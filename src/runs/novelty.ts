@@ -1,0 +1,45 @@
+// How much of an attempt is new.
+import { type Ends, filePatches } from "../git/diff.ts";
+import type { Place } from "../git/run.ts";
+import type { EventOf } from "./events.ts";
+
+export interface Changed {
+  /** Each added or removed line with its file. A change with no lines, such as a binary file's, counts as one. */
+  lines: string[];
+  paths: string[];
+}
+
+export async function changedLines(place: Place, ends: Ends): Promise<Changed> {
+  const files = await filePatches(place, ends);
+  return {
+    lines: files.flatMap(({ path, raw, patch }) => {
+      const hunks = patch.indexOf("\n@@ ");
+      const lines =
+        hunks === -1
+          ? [raw]
+          : patch
+              .slice(hunks)
+              .split("\n")
+              .filter((line) => /^[-+]/.test(line));
+      return lines.map((line) => `${path}\0${line}`);
+    }),
+    paths: [...new Set(files.flatMap(({ path, oldPath }) => [oldPath, path]))],
+  };
+}
+
+export function noveltyOf(
+  lines: readonly string[],
+  previous: readonly string[],
+): EventOf<"attempt">["payload"]["novelty"] {
+  const left = new Map<string, number>();
+  for (const line of previous) left.set(line, (left.get(line) ?? 0) + 1);
+  let fresh = 0;
+  for (const line of lines) {
+    const count = left.get(line) ?? 0;
+    if (count === 0) fresh++;
+    else left.set(line, count - 1);
+  }
+  if (fresh === 0) return lines.length < previous.length ? "narrower" : "same";
+  // Rounding must not turn a few lines into none, or nearly all into all.
+  return fresh === lines.length ? 100 : Math.min(99, Math.max(1, Math.round((100 * fresh) / lines.length)));
+}

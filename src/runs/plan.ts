@@ -1,0 +1,108 @@
+// The plan as a person writes it.
+import * as v from "valibot";
+import { BatonError } from "../system/error.ts";
+import { redact } from "../system/redact.ts";
+import { oneLine } from "../system/text.ts";
+import { parseDuration } from "../system/time.ts";
+import { readYaml } from "../system/yaml.ts";
+import type { Plan } from "./events.ts";
+
+const PATIENCE = 3;
+const MULTIPLES: Readonly<Record<string, number>> = { "": 1, k: 1000, m: 1_000_000 };
+
+/** A whole number as people write a large one: `600000`, `600_000`, `600,000`, `600k`, `1.5m`. */
+export function parseAmount(text: string): number | undefined {
+  const [, digits, unit = ""] =
+    /^(\d{1,12}(?:\.\d{1,3})?)([km]?)$/.exec(
+      text
+        .trim()
+        .toLowerCase()
+        .replace(/[_,](?=\d{3})/g, ""),
+    ) ?? [];
+  const amount = Number((Number(digits) * (MULTIPLES[unit] ?? 1)).toFixed(3));
+  return Number.isInteger(amount) ? amount : undefined;
+}
+
+function fields<const Entries extends v.ObjectEntries>(entries: Entries) {
+  const known = Object.keys(entries).join(", ");
+  return v.strictObject(entries, ({ expected, received }) =>
+    expected === "never"
+      ? `is not one of ${known}`
+      : received === "undefined"
+        ? "is missing"
+        : `must be a map of ${known}`,
+  );
+}
+
+const Text = v.pipe(v.string("must be text"), v.trim(), v.nonEmpty("is empty"));
+const Line = v.pipe(Text, v.transform(oneLine));
+const Count = v.pipe(
+  Text,
+  v.transform(parseAmount),
+  v.number("must be a whole number"),
+  v.minValue(1, "must be 1 or more"),
+);
+const Duration = v.pipe(Text, v.transform(parseDuration), v.number("must be a duration such as 90s, 30m or 6h"));
+const Command = v.pipe(
+  Text,
+  v.check(
+    (command) => redact(command).removed.length === 0,
+    "seems to hold a secret, and a plan is published; pass it in a variable",
+  ),
+);
+
+const StepSchema = fields({
+  id: v.pipe(Text, v.regex(/^[\w.-]{1,32}$/, "must be up to 32 letters, digits, dots and dashes")),
+  title: Line,
+  check: v.optional(Command),
+  not_covered: v.optional(
+    v.pipe(
+      v.union([v.string(), v.array(v.string())], "must be text"),
+      v.transform((texts) => oneLine([texts].flat().join("; "))),
+    ),
+  ),
+  results: v.optional(Text),
+  timeout: v.optional(Duration),
+});
+
+const WrittenSchema = fields({
+  title: Line,
+  budget: v.optional(
+    fields({ attempts: v.optional(Count), tokens: v.optional(Count), time: v.optional(Duration) }),
+    {},
+  ),
+  patience: v.optional(Count, String(PATIENCE)),
+  trace: v.optional(Line),
+  steps: v.pipe(
+    v.array(StepSchema, "must be a list"),
+    v.nonEmpty("is empty"),
+    v.checkItems(
+      (step, index, all) => all.findIndex(({ id }) => id === step.id) === index,
+      "has the id of an earlier step",
+    ),
+  ),
+});
+
+export function readPlan(text: string, name: string): Plan {
+  const result = v.safeParse(WrittenSchema, withoutEmpty(readYaml(text, name)) ?? {});
+  if (result.success) return result.output;
+  const [first, ...rest] = result.issues.map(({ path = [], message }) => {
+    const place = path.map(({ key }) => (typeof key === "number" ? key + 1 : String(key))).join(" ");
+    return oneLine(
+      `${place.replace(/^steps (\d+) ?(.*)/, (_, number, key) => `${key ? `"${key}" of ` : ""}step ${number}`) || "the plan"} ${message}`,
+    );
+  });
+  throw new BatonError("INVALID_PLAN", `${name}: ${first}`, {
+    details: rest.slice(0, 10),
+    hint: "correct the plan; `baton run start --help` shows its form",
+  });
+}
+
+/** A key with no value is a key that is not there. */
+function withoutEmpty(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutEmpty);
+  if (typeof value !== "object" || value === null) return value;
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, each]) => (each === null || each === "" ? [] : [[key, withoutEmpty(each)]])),
+  );
+}

@@ -1,0 +1,61 @@
+// When a run stops.
+import type { Budget, Reason } from "./events.ts";
+import { type Attempt, attemptsAt, currentStep, type Run, tokensOf } from "./state.ts";
+
+export interface Judged {
+  attempt: Attempt;
+  /** Undefined for an attempt that was killed, which says nothing either way. */
+  progress: boolean | undefined;
+  isRecovery: boolean;
+  /** How many attempts in a row have made no progress, this one included. */
+  stalled: number;
+}
+
+const MEASURES = ["attempts", "tokens", "time"] as const;
+
+/** One step's attempts. One makes progress unless its failing set contains all of an earlier one. */
+export function judge(attempts: readonly Attempt[], patience: number): Judged[] {
+  // A set that contains an earlier one adds nothing to compare with, so only those that made progress are kept.
+  const least: (readonly string[])[] = [];
+  let stalled = 0;
+  return attempts.map((attempt, index) => {
+    if (attempt.leg !== attempts[index - 1]?.leg) stalled = 0;
+    const isRecovery = stalled >= patience;
+    if (attempt.result === undefined) return { attempt, progress: undefined, isRecovery, stalled };
+    const failing = new Set(attempt.result.failing);
+    const progress = !least.some(
+      (earlier) => earlier.length <= failing.size && earlier.every((name) => failing.has(name)),
+    );
+    if (progress) least.push(attempt.result.failing);
+    stalled = progress ? 0 : stalled + 1;
+    return { attempt, progress, isRecovery, stalled };
+  });
+}
+
+export function stalledAttempts(run: Run): number {
+  const last = judge(attemptsAt(run, currentStep(run)), run.plan.patience).at(-1);
+  return last?.attempt.leg === run.earlierStops.length ? last.stalled : 0;
+}
+
+export function spentBy(run: Run): Record<(typeof MEASURES)[number], number> {
+  return { attempts: run.attempts.length, tokens: tokensOf(run.attempts), time: run.elapsed };
+}
+
+/** Why the run must stop now, if it must. A run that has finished its steps has nothing left to stop. */
+export function reasonToStop(run: Run): Reason | undefined {
+  if (currentStep(run) === undefined) return undefined;
+  if (stalledAttempts(run) > run.plan.patience) return "unmoving";
+  const spent = spentBy(run);
+  return MEASURES.find((measure) => spent[measure] >= (run.budget[measure] ?? Number.POSITIVE_INFINITY));
+}
+
+/** Going on with a budget that is spent would stop at once, so that one is granted again. */
+export function renewedBudget(run: Run): Budget {
+  const spent = spentBy(run);
+  const budget = { ...run.budget };
+  for (const measure of MEASURES) {
+    if (spent[measure] >= (budget[measure] ?? Number.POSITIVE_INFINITY))
+      budget[measure] = spent[measure] + (run.plan.budget[measure] ?? 0);
+  }
+  return budget;
+}

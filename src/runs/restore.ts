@@ -1,0 +1,71 @@
+// Bringing a run's branch, and the work that it had not finished, into this working tree.
+import { follow, mergedTree, type Obstacle } from "../git/follow.ts";
+import { shortId } from "../git/names.ts";
+import { isAncestor, resolve } from "../git/objects.ts";
+import { tipRef } from "../git/remote.ts";
+import { switchTo } from "../git/switch.ts";
+import { thaw } from "../git/thaw.ts";
+import { changedPaths } from "../git/worktree.ts";
+import { shortActor } from "../identity/actor-id.ts";
+import { obtainSnapshot, readSnapshot } from "../ledger/snapshot/snapshot.ts";
+import { BatonError, stop } from "../system/error.ts";
+import type { Log } from "./log.ts";
+import { attemptsAt, boundaryOf, currentStep, type Run } from "./state.ts";
+import { freezeWork, isOnBranch, moveBranch } from "./tree.ts";
+
+/** The snapshot of what a stop kept, or in a run that is going, of the current step's last attempt. */
+export function unfinishedWork(run: Run): string | undefined {
+  if (run.stop) return run.stop.disposition === "discard" ? undefined : run.stop.work?.snapshot;
+  return attemptsAt(run, currentStep(run)).at(-1)?.event.payload.snapshot;
+}
+
+/** Checks out the run's branch, with the files of `snapshot` on it if one is given. It overwrites nothing. */
+export async function restore(log: Log, snapshot: string | undefined): Promise<void> {
+  const { ledger, run } = log;
+  const { repository, remote } = ledger;
+  const actor = run.attempts.at(-1)?.event.actor ?? run.start.actor;
+  if (snapshot) await obtainSnapshot(ledger, [{ commit: snapshot, actor }]);
+  const boundary = boundaryOf(run);
+  if (!(await resolve(repository, `${boundary}^{commit}`))) {
+    throw new BatonError("COMMIT_MISSING", `${run.id} got as far as ${shortId(boundary)}, which is not in this clone`, {
+      hint: `${shortActor(actor)} has to run \`baton run deliver ${run.id}\` where it was made`,
+    });
+  }
+  if (!(await isOnBranch(log))) {
+    const changed = await changedPaths(repository, { untracked: false });
+    if (changed.length > 0) throw inTheWay(run, { reasons: changed });
+    if (!(await resolve(repository, `refs/heads/${run.branch}`)))
+      await moveBranch(repository, run, { from: undefined, to: boundary });
+  }
+  // Someone may have added to the branch while the run stood stopped.
+  const published = await resolve(repository, tipRef(remote, run.branch));
+  const commit = published && (await isAncestor(repository, boundary, published)) ? published : boundary;
+  const obstacle =
+    (await follow(repository, { branch: run.branch, commit })) ?? (await switchTo(repository, remote, run.branch));
+  if (obstacle) throw inTheWay(run, obstacle);
+  if (snapshot) await restoreWork(log, snapshot);
+}
+
+export async function restoreWork(log: Log, snapshot: string): Promise<void> {
+  const { ledger, run } = log;
+  const { repository } = ledger;
+  const [now, kept] = await Promise.all([freezeWork(log), readSnapshot(ledger, snapshot)]);
+  const [ours = "", theirs = ""] = [now.head, kept.head];
+  const isBehind = await isAncestor(repository, ours, theirs);
+  const tree = isBehind ? kept.tree : await mergedTree(repository, { base: boundaryOf(run), ours, theirs: snapshot });
+  if (tree === undefined) {
+    throw stop("CONFLICT", `the work that ${run.id} kept conflicts with later commits on ${run.branch}`, {
+      hint: `\`git merge --squash ${snapshot}\` brings it in with the conflicts marked`,
+    });
+  }
+  const obstacle = await thaw(repository, now, { tree, indexTree: isBehind ? kept.indexTree : now.indexTree });
+  if (obstacle) throw inTheWay(run, obstacle);
+  if (isBehind) await moveBranch(repository, run, { from: ours, to: theirs });
+}
+
+function inTheWay({ id }: Run, { reasons }: Obstacle): BatonError {
+  return stop("LOCAL_CHANGES", `the tree of ${id} cannot be restored over what is here`, {
+    details: reasons.slice(0, 10),
+    hint: "commit that work or move it aside, or use a fresh clone, and run the command again",
+  });
+}

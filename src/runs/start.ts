@@ -1,0 +1,83 @@
+import { isClean } from "../git/freeze.ts";
+import { changesBetween } from "../git/objects.ts";
+import { withRepositoryLock } from "../git/repository.ts";
+import { git } from "../git/run.ts";
+import { currentBranch } from "../git/worktree.ts";
+import { makeEntry } from "../ledger/draft.ts";
+import { append, type Ledger } from "../ledger/ledger.ts";
+import { markMadeHere } from "../ledger/marks.ts";
+import { readSubject } from "../ledger/read.ts";
+import { stop } from "../system/error.ts";
+import { withoutSecrets } from "../system/redact.ts";
+import { randomToken } from "../system/token.ts";
+import { BEAN_KIND, type Plan } from "./events.ts";
+import { type Log, openLog, subjectOf } from "./log.ts";
+import { branchOf } from "./state.ts";
+import { freezeWithout } from "./tree.ts";
+
+export interface Starting {
+  actor: string;
+  plan: Plan;
+  /** From the top of the tree, if it is in there. */
+  planFile: string | undefined;
+  bean: string | undefined;
+}
+
+export async function startRun(ledger: Ledger, { actor, plan, planFile, bean }: Starting): Promise<Log> {
+  const { repository, context } = ledger;
+  const [frozen, baseBranch] = await Promise.all([
+    freezeWithout(repository, planFile ? [planFile] : []),
+    currentBranch(repository),
+  ]);
+  if (frozen.head === undefined)
+    throw stop("NO_BASE", "a run starts from a commit, and there is none yet", { hint: "make the first commit" });
+  // A pass commits the whole tree and a stop takes it back, and neither may carry off what was here before.
+  if (!isClean(frozen)) {
+    const changes = await Promise.all(
+      [frozen.tree, frozen.indexTree].map((tree) => changesBetween(repository, frozen.headTree, tree)),
+    );
+    throw stop("LOCAL_CHANGES", "the working tree has changes, which the run would take for its own", {
+      details: [...new Set(changes.flat().map(({ path }) => path))].slice(0, 10),
+      hint: "commit or ignore them, or put them aside with `git stash --include-untracked`",
+    });
+  }
+  const id = `r-${randomToken(3)}`;
+  const safe = (text: string | undefined): string | undefined => text && withoutSecrets(text, context.progress);
+  const steps = plan.steps.map((step) => ({ ...step, title: safe(step.title), not_covered: safe(step.not_covered) }));
+  const verbatim = {
+    plan: { ...plan, title: safe(plan.title), trace: safe(plan.trace), steps },
+    ...{ base: frozen.head, base_branch: baseBranch, bean, plan_file: planFile },
+  };
+  const entry = await makeEntry(context, {
+    type: "run.start",
+    subject: subjectOf(id),
+    actor,
+    seen: [],
+    payload: {},
+    verbatim,
+  });
+  markMadeHere(repository, entry.id);
+  await withRepositoryLock(repository, async () => {
+    const subject = `${BEAN_KIND}:${bean}`;
+    const pointer =
+      bean &&
+      (await makeEntry(context, {
+        type: "run.bean",
+        subject,
+        actor,
+        seen: await readSubject(ledger, subject),
+        payload: { run: id },
+      }));
+    await append(ledger, pointer ? [entry, pointer] : [entry]);
+  });
+  await git(repository, [
+    "-c",
+    "core.hooksPath=/dev/null",
+    "switch",
+    "--quiet",
+    "--no-track",
+    "--create",
+    branchOf(id),
+  ]);
+  return openLog(ledger, id);
+}

@@ -1,0 +1,155 @@
+// A run's state, as a pure function of its events.
+import type { Budget, Disposition, EventOf, Plan, Question, Reason, Result, RunEvent, Step, Work } from "./events.ts";
+
+export interface Attempt {
+  /** Counted from 1, over the whole run. */
+  number: number;
+  event: EventOf<"attempt">;
+  /** Undefined while its check runs, and for good if it was killed. */
+  result: Result | undefined;
+  /** How many times the run had been resumed. */
+  leg: number;
+  /** The run's time when it ended. */
+  elapsed: number;
+}
+
+export interface Stop {
+  at: string;
+  reason: Reason;
+  /** The event that a decision has to name. */
+  asked: string;
+  question: Question | undefined;
+  why: string | undefined;
+  work: Work | undefined;
+  disposition: Disposition;
+  decision: EventOf<"decision"> | undefined;
+}
+
+export interface Run {
+  id: string;
+  start: EventOf<"start">;
+  plan: Plan;
+  branch: string;
+  budget: Budget;
+  attempts: Attempt[];
+  /** The attempts that finished a step, one for each step. */
+  finished: (Attempt & { result: Result & { finished: NonNullable<Result["finished"]> } })[];
+  risks: string[];
+  /** Undefined unless the run stands stopped. */
+  stop: Stop | undefined;
+  /** The stops that it was resumed from. */
+  earlierStops: Stop[];
+  /** Milliseconds by the writers' clocks, without the time that it stood stopped. */
+  elapsed: number;
+  /** The time of the last event that `elapsed` counts. */
+  clock: string;
+}
+
+export type State = "running" | "stopped" | "decided" | "taken-over" | "abandoned" | "finished";
+
+/** What becomes of a run that asked no question of its own, by the number of the option. */
+const STANDING_OPTIONS = ["decided", "taken-over", "abandoned"] as const;
+
+/** `events` are in the ledger's order. One that the run's state does not allow changes nothing. */
+export function replay(id: string, events: readonly RunEvent[]): Run | undefined {
+  const start = events.find((event) => event.type === "run.start");
+  if (start === undefined) return undefined;
+  const { plan } = start.payload;
+  const run: Run = {
+    ...{ id, start, plan, branch: branchOf(id), budget: plan.budget, elapsed: 0, clock: start.at },
+    ...{ attempts: [], finished: [], risks: [], stop: undefined, earlierStops: [] },
+  };
+  for (const event of events) apply(run, event);
+  return run;
+}
+
+export function apply(run: Run, event: RunEvent): void {
+  const state = stateOf(run);
+  const { stop } = run;
+  if (state === "running") {
+    run.elapsed = elapsedAt(run, new Date(event.at));
+    if (Date.parse(event.at) > Date.parse(run.clock)) run.clock = event.at;
+  }
+  if (event.type === "run.risk") {
+    if (!run.risks.includes(event.payload.text)) run.risks.push(event.payload.text);
+  } else if (event.type === "run.attempt" && state === "running" && event.payload.step === currentStep(run)?.id) {
+    run.attempts.push({
+      number: run.attempts.length + 1,
+      event,
+      result: undefined,
+      leg: run.earlierStops.length,
+      elapsed: run.elapsed,
+    });
+  } else if (event.type === "run.result" && state === "running") {
+    applyResult(run, event.payload);
+  } else if (event.type === "run.stop" && (state === "running" || state === "stopped")) {
+    const { reason, question, why, work } = event.payload;
+    run.stop = {
+      ...{ at: stop?.at ?? event.at, reason: stop?.reason ?? reason, decision: undefined },
+      ...{
+        asked: question || !stop ? event.id : stop.asked,
+        question: question ?? stop?.question,
+        why: why ?? stop?.why,
+      },
+      ...{ work: work ?? stop?.work, disposition: work || !stop ? "leave" : stop.disposition },
+    };
+  } else if (event.type === "run.disposition" && stop) {
+    stop.disposition = event.payload.disposition;
+  } else if (event.type === "run.decision" && stop) {
+    const { asked, option } = event.payload;
+    if (asked === stop.asked && option <= optionCount(stop) && !actorsOf(run).includes(event.actor))
+      stop.decision = event;
+  } else if (event.type === "run.resume" && stop && state === "decided") {
+    run.earlierStops.push(stop);
+    Object.assign(run, { stop: undefined, budget: event.payload.budget, clock: event.at });
+  }
+}
+
+function applyResult(run: Run, result: Result): void {
+  const attempt = run.attempts.findLast(({ event }) => event.id === result.attempt);
+  if (attempt === undefined || attempt.result !== undefined) return;
+  Object.assign(attempt, { result, elapsed: run.elapsed });
+  const { finished } = result;
+  if (finished && attempt.event.payload.step === currentStep(run)?.id)
+    run.finished.push({ ...attempt, result: { ...result, finished } });
+}
+
+export function branchOf(id: string): string {
+  return `agent/${id}`;
+}
+
+export function stateOf({ stop, finished, plan }: Run): State {
+  if (stop === undefined) return finished.length === plan.steps.length ? "finished" : "running";
+  if (stop.decision === undefined) return "stopped";
+  return stop.question ? "decided" : (STANDING_OPTIONS[stop.decision.payload.option - 1] ?? "decided");
+}
+
+export function optionCount({ question }: Stop): number {
+  return (question?.options ?? STANDING_OPTIONS).length;
+}
+
+export function currentStep({ plan, finished }: Run): Step | undefined {
+  return plan.steps[finished.length];
+}
+
+export function attemptsAt({ attempts }: Run, step: Step | undefined): Attempt[] {
+  return attempts.filter(({ event }) => event.payload.step === step?.id);
+}
+
+/** The commit of the last finished step. */
+export function boundaryOf({ finished, start }: Run): string {
+  return finished.at(-1)?.result.finished.commit ?? start.payload.base;
+}
+
+/** Those who cannot decide its question: whoever started it, or made an attempt since it was last resumed. */
+export function actorsOf({ start, attempts, earlierStops }: Run): string[] {
+  return [start.actor, ...attempts.flatMap(({ leg, event }) => (leg === earlierStops.length ? event.actor : []))];
+}
+
+export function tokensOf(attempts: readonly Attempt[]): number {
+  return attempts.reduce((sum, { event }) => sum + (event.payload.tokens ?? 0), 0);
+}
+
+export function elapsedAt({ elapsed, clock }: Run, now: Date): number {
+  return elapsed + Math.max(0, now.getTime() - Date.parse(clock));
+}

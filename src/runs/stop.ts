@@ -1,0 +1,78 @@
+import { type Frozen, isClean } from "../git/freeze.ts";
+import { isAncestor, resolve } from "../git/objects.ts";
+import { checkoutOf } from "../git/worktree.ts";
+import { withholdSnapshots } from "../ledger/snapshot/send.ts";
+import { obtainSnapshot, saveSnapshot, snapshotRef } from "../ledger/snapshot/snapshot.ts";
+import type { Disposition, Question, Reason, Work } from "./events.ts";
+import { type Log, requireState, write } from "./log.ts";
+import { changedLines } from "./novelty.ts";
+import { restoreWork } from "./restore.ts";
+import { attemptsAt, boundaryOf, currentStep } from "./state.ts";
+import { freezeWork, goBack, isOnBranch, requireBranch } from "./tree.ts";
+
+export interface Stopping {
+  actor: string;
+  reason: Reason;
+  question?: Question | undefined;
+  why?: string | undefined;
+  /** Undefined leaves a stopped run's tree as it is. */
+  disposition: Disposition | undefined;
+}
+
+/** Stops a run, or adds to its stop. The work is on record before the tree is touched, so a kill loses none of it. */
+export async function stopRun(log: Log, { actor, disposition, ...said }: Stopping): Promise<void> {
+  const { ledger, run } = log;
+  requireState(run, ["running", "stopped"]);
+  const before = run.stop;
+  const frozen = disposition !== undefined && (await hasTreeHere(log)) ? await freezeWork(log) : undefined;
+  const work = frozen ? await freshWork(log, frozen) : before ? undefined : await lastAttemptsWork(log);
+  if (!before || work || said.question || said.why)
+    await write(log, actor, { type: "run.stop", payload: { ...said, work }, verbatim: { work } });
+  if (disposition === undefined) return;
+  if (disposition === "leave") {
+    if (frozen && !work && before?.work) await restoreWork(log, before.work.snapshot);
+  } else if (frozen && work) {
+    const reasons = await goBack(log, frozen);
+    if (reasons) return ledger.context.progress.warn(`the tree is left as it is: ${reasons.slice(0, 3).join("; ")}`);
+  }
+  if (disposition !== run.stop?.disposition)
+    await write(log, actor, { type: "run.disposition", payload: { disposition } });
+  if (disposition === "discard" && work) {
+    await withholdSnapshots(ledger, [work.snapshot]);
+    ledger.context.progress.say(
+      `In case of a mistake, this clone keeps the discarded files in the commit ${work.snapshot}`,
+    );
+  }
+}
+
+/** False in a clone that only looks on, such as that of a person who stops a run whose sandbox has gone. */
+async function hasTreeHere(log: Log): Promise<boolean> {
+  const { repository } = log.ledger;
+  const tip = await resolve(repository, `refs/heads/${log.run.branch}`);
+  const isOnlooker =
+    tip === undefined ||
+    (!(await checkoutOf(repository, log.run.branch)) && (await isAncestor(repository, tip, boundaryOf(log.run))));
+  if (isOnlooker && !(await isOnBranch(log))) return false;
+  await requireBranch(log);
+  return true;
+}
+
+/** Undefined where the tree is that of the last finished step. */
+async function freshWork(log: Log, frozen: Frozen): Promise<Work | undefined> {
+  const { ledger, run } = log;
+  if (isClean(frozen) && frozen.head === boundaryOf(run)) return undefined;
+  return workIn(log, await saveSnapshot(ledger, frozen, `${run.id} ${currentStep(run)?.id} at its stop`));
+}
+
+async function lastAttemptsWork(log: Log): Promise<Work | undefined> {
+  const last = attemptsAt(log.run, currentStep(log.run)).at(-1)?.event;
+  if (last === undefined || last.payload.lines === 0) return undefined;
+  const { snapshot, lines } = last.payload;
+  const isHere = await obtainSnapshot(log.ledger, [{ commit: snapshot, actor: last.actor }]).then(Boolean, () => false);
+  return isHere ? workIn(log, snapshot) : { snapshot, ref: snapshotRef(log.ledger, snapshot), lines, paths: [] };
+}
+
+async function workIn({ ledger, run }: Log, snapshot: string): Promise<Work> {
+  const { lines, paths } = await changedLines(ledger.repository, { from: boundaryOf(run), to: snapshot });
+  return { snapshot, ref: snapshotRef(ledger, snapshot), lines: lines.length, paths };
+}

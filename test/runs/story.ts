@@ -1,0 +1,35 @@
+import { team } from "../kit/team.ts";
+
+/** A check that fails the tests named in `failing.txt`, one on each line, as TAP. */
+export const TAP = `echo "TAP version 13"; awk '{ print "not ok " NR " - " $0 } END { print "1.." NR; exit NR > 0 }' failing.txt`;
+
+export function planOf({ steps = [{ check: TAP }], ...rest } = {}) {
+  const numbered = steps.map((step, index) => ({ id: `s${index + 1}`, title: `Step ${index + 1}`, ...step }));
+  return JSON.stringify({ title: "Tidy the parser", ...rest, steps: numbered });
+}
+
+/** An agent that has started a run, with `attempt(NAMES)` for an attempt that fails those tests. */
+export async function started(plan, files = { "failing.txt": "" }) {
+  const crew = await team(files);
+  const agent = crew.coordinator;
+  agent.write("plan.yml", typeof plan === "string" ? plan : planOf(plan));
+  const id = await agent.ok("run", "start", "--plan", "plan.yml", "--as", "codex");
+  function attempt(names, ...flags) {
+    agent.write("failing.txt", [...names].map((name) => `${name}\n`).join(""));
+    return agent.json("run", "attempt", id, "--approach", `Try for ${[...names].join("") || "none"}`, ...flags);
+  }
+  async function verdicts(...sets) {
+    const all = [];
+    for (const names of sets) all.push((await attempt(names)).verdict);
+    return all;
+  }
+  return { ...crew, agent, id, attempt, verdicts };
+}
+
+export function headings(document) {
+  return document.match(/^#+ .*/gm);
+}
+
+export const SECTIONS = ["Decision needed", "State of the tree", "What was attempted", "Unresolved risks", "Cost"].map(
+  (name) => `## ${name}`,
+);
