@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { Environment, Settings } from "../system/context.ts";
+import type { Environment, ForgeSettings, Settings } from "../system/context.ts";
 import { BatonError, usageError } from "../system/error.ts";
 import { unlessMissing } from "../system/files.ts";
 import { parseDuration, parseTime } from "../system/time.ts";
@@ -58,6 +58,7 @@ function readSettings(environment: Environment, globals: Globals, directory: str
     signingKey: environment.BATON_SIGNING_KEY || undefined,
     refsPrefix: environment.BATON_REFS_PREFIX || undefined,
     remoteTimeout: readVariable(environment, "BATON_REMOTE_TIMEOUT", { parse: parseDuration, example: "90s" }),
+    forges: readForgeSettings(environment),
     beansPath: globals["beans-path"] ?? (environment.BEANS_PATH || undefined),
     beansConfig: globals.config,
     handoffFolder: resolve(
@@ -71,6 +72,20 @@ function readSettings(environment: Environment, globals: Globals, directory: str
     dataHome: resolve(directory, environment.BATON_HOME || dataHome),
     cacheHome: join(environment.XDG_CACHE_HOME || join(userHome, ".cache"), "baton"),
     tempFolder,
+  };
+}
+
+export function readForgeSettings(environment: Environment): ForgeSettings {
+  const first = (...names: string[]): string | undefined =>
+    names.map((name) => environment[name]?.trim()).find(Boolean);
+  return {
+    githubToken: first("GH_TOKEN", "GITHUB_TOKEN"),
+    enterpriseToken: first("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"),
+    githubHost: first("GH_HOST"),
+    githubServer: first("GITHUB_SERVER_URL"),
+    githubApi: first("GITHUB_API_URL"),
+    giteaToken: first("GITEA_TOKEN"),
+    giteaUrl: first("GITEA_URL"),
   };
 }
 

@@ -1,5 +1,20 @@
 export type Environment = Readonly<Record<string, string | undefined>>;
 
+/** Tokens, and the variables that say which host each was given for. `forge/access.ts` pairs them. */
+export interface ForgeSettings {
+  /** `GH_TOKEN`, then `GITHUB_TOKEN`. */
+  githubToken: string | undefined;
+  /** `GH_ENTERPRISE_TOKEN`, then `GITHUB_ENTERPRISE_TOKEN`. */
+  enterpriseToken: string | undefined;
+  /** `GH_HOST`. */
+  githubHost: string | undefined;
+  /** `GITHUB_SERVER_URL` and `GITHUB_API_URL`, which GitHub Actions sets. */
+  githubServer: string | undefined;
+  githubApi: string | undefined;
+  giteaToken: string | undefined;
+  giteaUrl: string | undefined;
+}
+
 /** What the caller chose through global flags and variables. `cli/context.ts` reads them, once. */
 export interface Settings {
   /** `--as`, as typed. */
@@ -12,6 +27,7 @@ export interface Settings {
   refsPrefix: string | undefined;
   /** Milliseconds that one exchange with a remote may take. */
   remoteTimeout: number | undefined;
+  forges: ForgeSettings;
   beansPath: string | undefined;
   beansConfig: string | undefined;
   userHome: string;

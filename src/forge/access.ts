@@ -1,0 +1,96 @@
+import type { Context, ForgeSettings } from "../system/context.ts";
+import { BatonError } from "../system/error.ts";
+import { runProgram } from "../system/process.ts";
+import { parseBase } from "./thread.ts";
+
+/** A token, and the one forge that it was given for. */
+export interface Access {
+  kind: "github" | "gitea";
+  base: string;
+  api: string;
+  token: string;
+  /** Where the token came from, as a hint names it. */
+  source: string;
+}
+
+const GITHUB = "https://github.com";
+/** GitHub Enterprise Cloud with data residency. */
+const TENANT = /^https:\/\/[^./]+\.ghe\.com$/;
+/** gh answers for a name below one of these with the token of the name above it. */
+const SUBDOMAIN = /\.(?:github\.com|github\.localhost|[^./]+\.ghe\.com)$/;
+/** gh prints these whatever host it is asked about. */
+const ECHOED = /^(?:GH|GITHUB)_(?:ENTERPRISE_)?TOKEN$/i;
+const GH_TIMEOUT = 10_000;
+
+/** Each token gets one host, which only another variable can choose. For one host, the first wins. */
+export function givenAccess(settings: ForgeSettings): Access[] {
+  const server = parseBase(settings.githubServer ?? "");
+  const host = parseBase(`https://${settings.githubHost ?? ""}`);
+  const gitea = parseBase(settings.giteaUrl ?? "");
+  const given: Access[] = [];
+  function addGitHub(base: string | undefined, token: string | undefined, source: string): void {
+    if (base === undefined || token === undefined) return;
+    const api = (base === server ? parseBase(settings.githubApi ?? "") : undefined) ?? githubApi(base);
+    // The runners of Gitea and Forgejo set GitHub's variables.
+    given.push({ kind: api.endsWith("/api/v1") ? "gitea" : "github", base, api, token, source });
+  }
+  if (gitea !== undefined && settings.giteaToken !== undefined) {
+    given.push({
+      kind: "gitea",
+      base: gitea,
+      api: `${gitea}/api/v1`,
+      token: settings.giteaToken,
+      source: "GITEA_TOKEN",
+    });
+  }
+  const enterprise = [host, server].find((base) => base !== undefined && !isCloud(base));
+  addGitHub(enterprise, settings.enterpriseToken, "GH_ENTERPRISE_TOKEN");
+  // A server that is named but unreadable gets no default: its token was not meant for github.com.
+  const usual = host !== undefined && TENANT.test(host) ? host : GITHUB;
+  addGitHub(settings.githubServer === undefined ? usual : server, settings.githubToken, "GH_TOKEN or GITHUB_TOKEN");
+  return given;
+}
+
+export async function findAccess(context: Context, base: string): Promise<Access | undefined> {
+  return givenAccess(context.settings.forges).find((access) => access.base === base) ?? storedAccess(context, base);
+}
+
+export function noToken(base: string): BatonError {
+  const { host, origin, protocol } = new URL(base);
+  const gitea = `for Gitea or Forgejo, set GITEA_URL=${base} and GITEA_TOKEN`;
+  const login = `run \`gh auth login --hostname ${host}\``;
+  let hint = `if you trust that host: ${gitea}`;
+  if (base === GITHUB) hint = `set GH_TOKEN or GITHUB_TOKEN, or ${login}`;
+  else if (TENANT.test(base)) hint = `if you trust that host, set GH_HOST=${host} and GH_TOKEN, or ${login}`;
+  else if (base === origin && protocol === "https:") {
+    hint += `; for GitHub Enterprise Server, set GH_HOST=${host} and GH_ENTERPRISE_TOKEN, or ${login}`;
+  }
+  return new BatonError("NO_TOKEN", `this machine has no token that was given for ${base}`, {
+    kind: "unreachable",
+    hint,
+  });
+}
+
+function isCloud(base: string): boolean {
+  return base === GITHUB || TENANT.test(base);
+}
+
+function githubApi(base: string): string {
+  return isCloud(base) ? base.replace("://", "://api.") : `${base}/api/v3`;
+}
+
+/** What `gh auth login` stored for that very host. */
+async function storedAccess(context: Context, base: string): Promise<Access | undefined> {
+  const { host } = new URL(base);
+  if (base !== `https://${host}` || SUBDOMAIN.test(host)) return undefined;
+  const gh = Bun.which("gh", { PATH: context.childEnvironment.PATH ?? "" });
+  if (gh === null) return undefined;
+  const { exitCode, stdout } = await runProgram([gh, "auth", "token", "--hostname", host], {
+    directory: context.directory,
+    environment: Object.fromEntries(Object.entries(context.childEnvironment).filter(([name]) => !ECHOED.test(name))),
+    timeout: GH_TIMEOUT,
+  });
+  const token = stdout.toString().trim();
+  if (exitCode !== 0 || token === "") return undefined;
+  return { kind: "github", base, api: githubApi(base), token, source: `\`gh auth login --hostname ${host}\`` };
+}

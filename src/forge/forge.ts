@@ -1,0 +1,91 @@
+import * as v from "valibot";
+import type { Context } from "../system/context.ts";
+import { BatonError } from "../system/error.ts";
+import { type Access, findAccess, givenAccess, noToken } from "./access.ts";
+import { type Comment, postComment, readComments } from "./conversation.ts";
+import { ask, type Client, requireOnline } from "./http.ts";
+import { BODY_LIMITS } from "./limits.ts";
+import { type Draft, upsertDraft } from "./pull.ts";
+import { unreachable } from "./refusal.ts";
+import { parseBase, type Thread } from "./thread.ts";
+
+export type { Comment, Draft };
+
+export interface Forge {
+  kind: "github" | "gitea";
+  /** The most characters that a comment or a pull request's body may have. */
+  limit: number;
+  /** All of them, oldest first. */
+  readComments(thread: Thread): Promise<Comment[]>;
+  /** `marker` is text in `body` that no other comment has. Nothing is posted while an unedited comment holds it. */
+  postComment(thread: Thread, comment: { body: string; marker: string }): Promise<void>;
+  /** Opens one draft pull request for `head`, or updates the title and body of the open one. */
+  upsertDraft(pull: Draft): Promise<{ url: string; created: boolean }>;
+  /** Undefined for a token that is valid but has no login to show, as an installation's has not. */
+  whoami(): Promise<string | undefined>;
+}
+
+const REPOSITORY_PATH = /^(?<prefix>.*)\/(?<owner>[\w.-]+)\/(?<repo>[\w.-]+?)(?:\.git)?\/*$/;
+const SCP_LIKE = /^((?:[^@/]+@)?(?:\[[^\]]+\]|[^:/]{2,})):(?!\/\/)\/?/;
+
+/** Makes no request. */
+export async function openForge(context: Context, base: string): Promise<Forge> {
+  const address = parseBase(base);
+  if (address === undefined) {
+    throw unreachable(
+      "NO_TOKEN",
+      "that is not a forge's address",
+      "write it like https://github.com, with no password",
+    );
+  }
+  requireOnline(context, address);
+  const access = await findAccess(context, address);
+  if (access === undefined) throw noToken(address);
+  return forgeFor({ context, access });
+}
+
+/** Undefined unless this machine has a token for the remote's host. Makes no request. */
+export async function forgeOfRemote(
+  context: Context,
+  url: string,
+): Promise<{ forge: Forge; owner: string; repo: string } | undefined> {
+  const address = URL.parse(url.replace(SCP_LIKE, "ssh://$1/"));
+  const { prefix = "", owner, repo } = REPOSITORY_PATH.exec(address?.pathname ?? "")?.groups ?? {};
+  if (address === null || owner === undefined || repo === undefined) return undefined;
+  let access: Access | undefined;
+  if (/^https?:$/.test(address.protocol)) access = await findAccess(context, `${address.origin}${prefix}`);
+  else if (/^(?:git\+)?ssh:$/.test(address.protocol)) access = await accessBySsh(context, address.hostname);
+  return access && { forge: forgeFor({ context, access }), owner, repo };
+}
+
+/** An SSH address says nothing of the web server's scheme, port or sub-path, so those come with the token. */
+async function accessBySsh(context: Context, name: string): Promise<Access | undefined> {
+  const base = parseBase(`https://${name.replace(/^ssh\.(?=github\.com$)/i, "")}`);
+  if (base === undefined) return undefined;
+  const { hostname } = new URL(base);
+  const given = givenAccess(context.settings.forges).find((access) => new URL(access.base).hostname === hostname);
+  return given ?? findAccess(context, base);
+}
+
+function forgeFor(client: Client): Forge {
+  return {
+    kind: client.access.kind,
+    limit: BODY_LIMITS[client.access.kind],
+    readComments: (thread) => readComments(client, thread),
+    postComment: (thread, comment) => postComment(client, thread, comment),
+    upsertDraft: (pull) => upsertDraft(client, pull),
+    whoami: () => whoami(client),
+  };
+}
+
+async function whoami(client: Client): Promise<string | undefined> {
+  const action = `ask ${client.access.base} whose token this is`;
+  try {
+    return (await ask(client, { action, method: "GET", path: "/user", reply: v.object({ login: v.string() }) })).login;
+  } catch (error) {
+    // An installation's token, or one of Gitea's without the scope read:user.
+    if (error instanceof BatonError && /by integration|required scope/i.test(String(error.facts.said)))
+      return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,230 @@
+import type * as v from "valibot";
+import type { Context } from "../system/context.ts";
+import { BatonError, messageOf, systemCode } from "../system/error.ts";
+import { parseJson } from "../system/json.ts";
+import { formatSpan, formatTime } from "../system/time.ts";
+import type { Access } from "./access.ts";
+import { pauseAsked, quoted, type Reply, refusal, unreachable } from "./refusal.ts";
+
+export interface Client {
+  context: Context;
+  access: Access;
+}
+
+export interface Call<T> {
+  /** Completes "cannot …". */
+  action: string;
+  method: "GET" | "POST" | "PATCH";
+  /** Below the API's address. */
+  path: string;
+  query?: Readonly<Record<string, string>>;
+  body?: Readonly<Record<string, unknown>>;
+  reply: v.GenericSchema<unknown, T>;
+}
+
+const DEFAULT_TIMEOUT = 30_000;
+const LONGEST_TIMER = 2 ** 31 - 1;
+/** Gitea gives a whole thread in one reply. */
+const LARGEST_REPLY = 64 * 2 ** 20;
+const MOST_PAGES = 200;
+const MOST_REDIRECTS = 5;
+const TRIES = 3;
+const FIRST_DELAY = 250;
+const REDIRECTS = [301, 302, 307, 308];
+/** After one of these, nobody knows whether the forge acted. */
+const IN_DOUBT = ["FORGE_DOWN", "FORGE_REPLY_LOST", "FORGE_TIMEOUT"];
+
+export function requireOnline(context: Context, base: string): void {
+  if (!context.settings.offline) return;
+  throw unreachable("OFFLINE", `cannot reach ${base} while offline`, "run it without --offline and BATON_OFFLINE");
+}
+
+export function repositoryPath({ owner, repo }: { owner: string; repo: string }): string {
+  return `/repos/${encodeURIComponent(owner)}/${encodeURIComponent(repo)}`;
+}
+
+/** For a call that does no harm when it is repeated. */
+export async function ask<T>(client: Client, call: Call<T>): Promise<T> {
+  return (await persist(client, call)).value;
+}
+
+/** A `Link` header only says that there is more. The next address is built here, so no reply can choose it. */
+export async function askAll<T extends { id: number }>(client: Client, call: Call<T[]>): Promise<T[]> {
+  const size = client.access.kind === "github" ? { per_page: "100" } : { limit: "50" };
+  const items = new Map<number, T>();
+  for (let page = 1; page <= MOST_PAGES; page++) {
+    const query = { ...call.query, ...size, page: String(page) };
+    const { value, headers } = await persist(client, { ...call, query });
+    const before = items.size;
+    for (const item of value) items.set(item.id, item);
+    const more = /rel="?next\b/.test(headers.get("link") ?? "") || Number(headers.get("x-total-count")) > items.size;
+    // Gitea ignores `page` for an issue's comments, and would give the same ones for ever.
+    if (!more || items.size === before) return [...items.values()];
+  }
+  throw unreachable(
+    "FORGE_TOO_LARGE",
+    `cannot ${call.action}: there are more than ${MOST_PAGES} pages`,
+    "use a new issue or pull request",
+  );
+}
+
+/** For a call that must take effect once. `find` gives its result if an attempt whose reply was lost got through. */
+export async function create<T>(client: Client, call: Call<T>, find: () => Promise<T | undefined>): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return (await exchange(client, call)).value;
+    } catch (error) {
+      if (!isInDoubt(error)) throw error;
+      await Bun.sleep(FIRST_DELAY * attempt);
+      const found = await find().catch((reason: unknown) => {
+        throw new BatonError("FORGE_UNCONFIRMED", `cannot tell whether ${client.access.base} took the request`, {
+          kind: "unreachable",
+          details: [error.message, messageOf(reason)],
+          hint: "run the command again: it looks first, and repeats nothing",
+        });
+      });
+      if (found !== undefined) return found;
+      if (attempt === TRIES) throw error;
+    }
+  }
+}
+
+function isInDoubt(error: unknown): error is BatonError {
+  return error instanceof BatonError && IN_DOUBT.includes(error.code);
+}
+
+function timeLimit(client: Client): number {
+  return Math.min(client.context.settings.remoteTimeout ?? DEFAULT_TIMEOUT, LONGEST_TIMER);
+}
+
+async function persist<T>(client: Client, call: Call<T>): Promise<{ value: T; headers: Headers }> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await exchange(client, call);
+    } catch (error) {
+      // A time-out has used up the caller's patience already.
+      if (!isInDoubt(error) || error.code === "FORGE_TIMEOUT" || attempt === TRIES) throw error;
+      await Bun.sleep(FIRST_DELAY * attempt);
+    }
+  }
+}
+
+async function exchange<T>(client: Client, call: Call<T>): Promise<{ value: T; headers: Headers }> {
+  const { access } = client;
+  const reply = await outwaitLimit(client, call);
+  if (reply.status < 200 || reply.status > 299) throw refusal(access, call.action, reply);
+  const parsed = parseJson(reply.text, call.reply);
+  if (parsed.problem === undefined) return { value: parsed.value, headers: reply.headers };
+  throw new BatonError("FORGE_BAD_REPLY", `cannot ${call.action}: the reply is not what the forge's API gives`, {
+    kind: "unreachable",
+    details: [quoted(access, parsed.problem)],
+    hint: `check that ${access.api} is the API's address, and that no proxy or login page answers for it`,
+  });
+}
+
+async function outwaitLimit(client: Client, call: Call<unknown>): Promise<Reply> {
+  const { context, access } = client;
+  for (let attempt = 1; ; attempt++) {
+    const reply = await follow(client, call);
+    const pause = pauseAsked(reply, context.now());
+    if (pause === undefined) return reply;
+    if (pause > timeLimit(client) || attempt === TRIES) {
+      const retryAt = formatTime(new Date(context.now().getTime() + pause));
+      throw new BatonError("FORGE_RATE_LIMIT", `cannot ${call.action}: the token has reached a rate limit`, {
+        kind: "unreachable",
+        hint: `run the command again in ${formatSpan(pause)}, after ${retryAt}`,
+        facts: { retryAt },
+      });
+    }
+    context.progress.say(`Waiting ${formatSpan(pause)} for the rate limit of ${access.base}`);
+    await Bun.sleep(Math.max(pause, FIRST_DELAY));
+  }
+}
+
+/** A renamed repository redirects. `fetch` would turn a redirected POST into a GET, and would leave the host. */
+async function follow(client: Client, call: Call<unknown>): Promise<Reply> {
+  let address = new URL(`${client.access.api}${call.path}`);
+  address.search = new URLSearchParams(call.query).toString();
+  for (let hops = 0; ; hops++) {
+    const reply = await send(client, call, address);
+    const location = reply.headers.get("location");
+    if (!REDIRECTS.includes(reply.status) || location === null) return reply;
+    const next = URL.parse(location, address.href);
+    if (next?.origin !== address.origin || hops === MOST_REDIRECTS) {
+      const where = hops === MOST_REDIRECTS ? "in a circle" : `to ${quoted(client.access, next?.origin ?? location)}`;
+      throw unreachable(
+        "FORGE_REDIRECT",
+        `cannot ${call.action}: ${address.origin} redirects ${where}`,
+        "a token goes only to the host that it was given for: if the forge has moved, use its new address",
+      );
+    }
+    address = next;
+  }
+}
+
+async function send(client: Client, call: Call<unknown>, address: URL): Promise<Reply> {
+  requireOnline(client.context, client.access.base);
+  const headers = headersFor(client.access, call);
+  const signal = AbortSignal.timeout(timeLimit(client));
+  try {
+    const response = await fetch(address, {
+      method: call.method,
+      headers,
+      body: call.body === undefined ? null : JSON.stringify(call.body),
+      redirect: "manual",
+      // When a reused connection closes without a reply, the runtime may send the request again by itself.
+      keepalive: call.method === "GET",
+      signal,
+    });
+    return { status: response.status, headers: response.headers, text: await readBounded(response, call) };
+  } catch (error) {
+    if (error instanceof BatonError) throw error;
+    const failed = `cannot ${call.action}: ${address.origin}`;
+    if (signal.aborted) {
+      const hint = "run the command again later, or allow more time with BATON_REMOTE_TIMEOUT";
+      throw unreachable("FORGE_TIMEOUT", `${failed} did not answer within ${formatSpan(timeLimit(client))}`, hint);
+    }
+    const unsent = /Refused|FailedToOpen|ENOTFOUND|EAI_|UNREACH|CERT|UNABLE_TO/i.test(systemCode(error) ?? "");
+    throw new BatonError(
+      unsent ? "FORGE_UNREACHABLE" : "FORGE_REPLY_LOST",
+      `${failed} ${unsent ? "cannot be reached" : "broke the connection"}`,
+      {
+        kind: "unreachable",
+        details: [quoted(client.access, systemCode(error) ?? messageOf(error))],
+        hint: "check the network (a private certificate authority goes in NODE_EXTRA_CA_CERTS), then run the command again",
+      },
+    );
+  }
+}
+
+function headersFor(access: Access, call: Call<unknown>): Record<string, string> {
+  if (!/^[!-~]+$/.test(access.token)) {
+    const message = `the token from ${access.source} holds a space or a character that no token has`;
+    throw unreachable("FORGE_BAD_TOKEN", message, "copy it again, with nothing around it");
+  }
+  return {
+    "user-agent": "baton",
+    ...(call.body && { "content-type": "application/json" }),
+    ...(access.kind === "gitea"
+      ? { accept: "application/json", authorization: `token ${access.token}` }
+      : {
+          accept: "application/vnd.github+json",
+          authorization: `Bearer ${access.token}`,
+          "x-github-api-version": "2022-11-28",
+        }),
+  };
+}
+
+async function readBounded(response: Response, call: Call<unknown>): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of response.body ?? []) {
+    size += chunk.length;
+    if (size > LARGEST_REPLY) {
+      const message = `cannot ${call.action}: the reply is larger than ${LARGEST_REPLY / 2 ** 20} MiB`;
+      throw unreachable("FORGE_TOO_LARGE", message, "use a new issue or pull request");
+    }
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
