@@ -1,6 +1,7 @@
 import * as v from "valibot";
+import { BatonError } from "../system/error.ts";
 import { formatTime } from "../system/time.ts";
-import { askAll, type Client, create, repositoryPath } from "./http.ts";
+import { ask, askAll, type Client, create, repositoryPath } from "./http.ts";
 import { requireFit } from "./limits.ts";
 import type { Thread } from "./thread.ts";
 
@@ -49,22 +50,32 @@ export async function postComment(
   }
   // An earlier command may have ended without learning that its comment arrived.
   if (await find()) return;
-  await create(client, { action, method: "POST", path: commentsPath(thread), body: { body }, reply: Posted }, find);
+  const path = `${issuePath(thread)}/comments`;
+  await create(client, { action, method: "POST", path, body: { body }, reply: Posted }, find);
 }
 
-function listComments(client: Client, thread: Thread): Promise<Posted[]> {
-  return askAll(client, {
-    action: `read ${thread.url}`,
-    method: "GET",
-    path: commentsPath(thread),
-    reply: v.array(Posted),
-  });
+async function listComments(client: Client, thread: Thread): Promise<Posted[]> {
+  const action = `read ${thread.url}`;
+  try {
+    return await askAll(client, {
+      action,
+      method: "GET",
+      path: `${issuePath(thread)}/comments`,
+      reply: v.array(Posted),
+    });
+  } catch (error) {
+    // Gitea answers 500 for the comments of an issue that does not exist, and 404 for the issue itself.
+    if (client.access.kind === "gitea" && error instanceof BatonError && error.facts.status === 500) {
+      await ask(client, { action, method: "GET", path: issuePath(thread), reply: v.unknown() });
+    }
+    throw error;
+  }
 }
 
 function isEdited(posted: Posted): boolean {
   return posted.updated_at > posted.created_at;
 }
 
-function commentsPath(thread: Thread): string {
-  return `${repositoryPath(thread)}/issues/${thread.number}/comments`;
+function issuePath(thread: Thread): string {
+  return `${repositoryPath(thread)}/issues/${thread.number}`;
 }

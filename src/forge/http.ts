@@ -26,6 +26,10 @@ const DEFAULT_TIMEOUT = 30_000;
 const LONGEST_TIMER = 2 ** 31 - 1;
 /** Gitea gives a whole thread in one reply. */
 const LARGEST_REPLY = 64 * 2 ** 20;
+const PAGE_SIZES: Readonly<Record<Access["kind"], Record<string, string>>> = {
+  github: { per_page: "100" },
+  gitea: { limit: "50" },
+};
 const MOST_PAGES = 200;
 const MOST_REDIRECTS = 5;
 const TRIES = 3;
@@ -50,7 +54,7 @@ export async function ask<T>(client: Client, call: Call<T>): Promise<T> {
 
 /** A `Link` header only says that there is more. The next address is built here, so no reply can choose it. */
 export async function askAll<T extends { id: number }>(client: Client, call: Call<T[]>): Promise<T[]> {
-  const size = client.access.kind === "github" ? { per_page: "100" } : { limit: "50" };
+  const size = PAGE_SIZES[client.access.kind];
   const items = new Map<number, T>();
   for (let page = 1; page <= MOST_PAGES; page++) {
     const query = { ...call.query, ...size, page: String(page) };

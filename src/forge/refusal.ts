@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { BatonError } from "../system/error.ts";
 import { parseJson } from "../system/json.ts";
-import { inert } from "../system/text.ts";
+import { oneLine, truncate } from "../system/text.ts";
 import type { Access } from "./access.ts";
 
 export interface Reply {
@@ -29,7 +29,7 @@ export function unreachable(code: string, message: string, hint: string): BatonE
 
 /** Words from the other side, fit for one line of a terminal. */
 export function quoted(access: Access, text: string): string {
-  return inert(text.replaceAll(access.token, "[token]").replace(/\s+/g, " ").trim().slice(0, LONGEST_COMPLAINT));
+  return truncate(oneLine(text.replaceAll(access.token, "[token]")), LONGEST_COMPLAINT);
 }
 
 /** Milliseconds until a rate limit ends, if that is what this reply is. */

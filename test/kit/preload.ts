@@ -1,5 +1,7 @@
 import { afterAll, setDefaultTimeout } from "bun:test";
+import { stopGitea } from "./gitea.ts";
 import { removeSandboxes } from "./sandbox.ts";
 
 setDefaultTimeout(180_000);
 afterAll(removeSandboxes);
+afterAll(stopGitea);
