@@ -3,7 +3,8 @@
 plan=$1; shift
 run=$(baton run start --plan "$plan" --as runner) || exit
 while step=$(baton run next "$run" 2>/dev/null); do
-  approach=$(printf '%s\n' "$step" | "$@" | tail -n 1)
+  said=$(printf '%s\n' "$step" | "$@") || { baton run stop "$run" --why "The agent's command exited $?." >/dev/null; break; }
+  approach=$(printf '%s\n' "$said" | tail -n 1)
   baton run attempt "$run" --approach="${approach:-no approach given}" >&2
   case $? in 0 | 5) ;; *) break ;; esac
 done

@@ -8,8 +8,12 @@ export function logText(events: readonly LogLine[], terminal: Terminal): string 
     events.map(({ at, actor, role, verification }) => [at, shortActor(actor), role ?? "-", verification, "|"]),
   );
   return events
-    .map(({ line, disregarded }, index) => {
-      const warning = disregarded === null ? "" : terminal.paint("red", `[does not count: ${oneLine(disregarded)}] `);
+    .map(({ type, line, disregarded, provisional }, index) => {
+      const warning = provisional
+        ? terminal.paint("yellow", "[not delivered] ")
+        : disregarded === null || type === "comment.talk"
+          ? ""
+          : terminal.paint("red", `[does not count: ${oneLine(disregarded)}] `);
       return `${terminal.paint("dim", heads[index]?.slice(0, -1) ?? "")}${warning}${line}`;
     })
     .join("\n");

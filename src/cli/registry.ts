@@ -55,7 +55,13 @@ export const GROUPS: Readonly<Record<string, readonly Entry[]>> = {
     { name: "log", load: () => import("./commands/log.ts") },
     { name: "wait", load: () => import("./commands/wait.ts") },
     { name: "exception request", load: () => import("./commands/exception/request.ts") },
+  ],
+  "The remote, and working without it": [
     { name: "sync", load: () => import("./commands/sync.ts") },
+    { name: "fetch", load: () => import("./commands/fetch.ts") },
+    { name: "bundle create", load: () => import("./commands/bundle/create.ts") },
+    { name: "bundle apply", load: () => import("./commands/bundle/apply.ts") },
+    { name: "doctor", load: () => import("./commands/doctor.ts") },
   ],
   "Handoffs and forms": [
     { name: "handoff", load: () => import("./commands/handoff.ts") },

@@ -1,26 +1,34 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { Environment } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
 import { redact } from "../system/redact.ts";
 import { isLocalPath, isObjectId, shortId } from "./names.ts";
-import { isAncestor, resolve } from "./objects.ts";
+import { isAncestor, listFiles, resolve } from "./objects.ts";
 import { listRemote, requireNetwork, transferTimeout, unreachable } from "./remote.ts";
 import type { Repository } from "./repository.ts";
 import { complaint, type Place, tryGit } from "./run.ts";
+import { SUBMODULE_MODE } from "./unseen.ts";
 
 export interface Source {
   url: string;
   /** A branch, a tag, a full ref, a commit id, or `HEAD`. */
   ref: string;
+  /** A copy on this machine that stands in for the source while Baton is offline. */
+  standsIn?: boolean | undefined;
 }
 
 /** How a checkout reaches its remotes. A new clone would not otherwise have what is set for this repository alone. */
 const ACCESS_SETTINGS = /^(?:http\.|credential\.|url\.|core\.sshcommand$|ssh\.)/;
 
 /** The commit that a source serves now, or undefined if it has no such ref. */
-export async function servedCommit(repository: Repository, { url, ref }: Source): Promise<string | undefined> {
+export async function servedCommit(
+  repository: Repository,
+  { url, ref, standsIn }: Source,
+): Promise<string | undefined> {
   const names = ref === "HEAD" || ref.startsWith("refs/") ? [ref] : [`refs/heads/${ref}`, `refs/tags/${ref}`];
   const candidates = names.flatMap((name) => [`${name}^{}`, name]);
-  const { refs } = await listRemote(repository, { name: url, url }, candidates);
+  const { refs } = await listRemote(repository, { name: url, url, standsIn }, candidates);
   return candidates.map((name) => refs.get(name)).find((id) => id !== undefined);
 }
 
@@ -40,7 +48,8 @@ export async function cloneAt(
     // Git refuses submodules at local paths, which is no protection where the repository itself is at one.
     [...(local ? ["-c", "protocol.file.allow=always"] : []), "submodule", "--quiet", "update", "--init", "--recursive"],
   ];
-  if ((await resolve(clone, `${source.commit}:.gitmodules`)) === undefined) steps.pop();
+  const hasSubmodules = (await resolve(clone, `${source.commit}:.gitmodules`)) !== undefined;
+  if (!hasSubmodules || source.standsIn) steps.pop();
   for (const step of steps) {
     const outcome = await tryGit(clone, step, options);
     if (outcome.exitCode === 0) continue;
@@ -49,7 +58,23 @@ export async function cloneAt(
       hint: "see that the commit and its submodules are pushed, and run the command again",
     });
   }
+  if (hasSubmodules && source.standsIn) await cloneSubmodules(repository, source, clone);
   return clone;
+}
+
+/** With no network, a submodule can come only from the working tree that was cloned. */
+async function cloneSubmodules(
+  repository: Repository,
+  source: Source & { commit: string },
+  clone: Place,
+): Promise<void> {
+  for (const { id, path } of (await listFiles(clone, source.commit)).filter(({ mode }) => mode === SUBMODULE_MODE)) {
+    const url = join(source.url, path);
+    if (existsSync(join(url, ".git")))
+      await cloneAt(repository, { url, ref: "HEAD", commit: id, standsIn: true }, join(clone.top, path));
+    else
+      repository.context.progress.warn(`the submodule ${path} is left empty, because this machine has no copy of it`);
+  }
 }
 
 /** A clone with no files checked out, which has `commit` if the source still does. */
@@ -58,7 +83,7 @@ export async function cloneHistory(
   source: Source & { commit: string },
   folder: string,
 ): Promise<Place> {
-  if (source.url !== repository.top) requireNetwork(repository, source.url);
+  if (source.url !== repository.top && !source.standsIn) requireNetwork(repository, source.url);
   const options = transferOptions(repository);
   // --no-local copies only what the refs reach, as a clone over the network would.
   const args = ["clone", "--quiet", "--no-local", "--no-checkout", "--origin=origin", "--", source.url, folder];

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { unlessMissing } from "../system/files.ts";
 import { withScratch } from "../system/scratch.ts";
 import { resolveAll } from "./objects.ts";
-import { gitSetting, type Repository } from "./repository.ts";
+import { isSwitchedOn, type Repository } from "./repository.ts";
 import { type GitOptions, git, gitList, mustGit, type Place, tryGit } from "./run.ts";
 
 export interface Frozen {
@@ -56,7 +56,7 @@ export function freeze(repository: Repository): Promise<Frozen> {
 
 /** `git add` of the pathspecs on stdin. In a sparse checkout it would otherwise refuse a file outside the cone. */
 export function addFromInput(repository: Repository): string[] {
-  const sparse = /^(?:true|yes|on|1)$/i.test(gitSetting(repository, "core.sparsecheckout") ?? "") ? ["--sparse"] : [];
+  const sparse = isSwitchedOn(repository, "core.sparsecheckout") ? ["--sparse"] : [];
   return ["add", ...sparse, "--pathspec-from-file=-", "--pathspec-file-nul"];
 }
 

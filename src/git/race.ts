@@ -47,7 +47,7 @@ export function startRace(context: Context, what: string): Race {
         throw new BatonError("PUSH_REFUSED", `the remote refused ${what}`, {
           kind: "unreachable",
           details: complaint(rejection),
-          hint: "get leave to push there from whoever runs the remote, and run the command again",
+          hint: "get leave to push there from whoever runs the remote, and run the command again; `baton doctor` shows what it takes",
         });
       }
     },

@@ -4,7 +4,7 @@ import type { Outcome } from "../system/process.ts";
 import { redact } from "../system/redact.ts";
 import { isLocalPath, repositoryName } from "./names.ts";
 import { resolveAll } from "./objects.ts";
-import { gitSetting, type Repository } from "./repository.ts";
+import { gitSetting, isSwitchedOn, type Repository } from "./repository.ts";
 import { complaint, git, tryGit } from "./run.ts";
 import { currentBranch } from "./worktree.ts";
 
@@ -12,6 +12,8 @@ export interface Remote {
   name: string;
   /** As configured, with a relative path made absolute. */
   url: string;
+  /** A copy on this machine that stands in for a repository while Baton is offline. */
+  standsIn?: boolean | undefined;
 }
 
 /** A ref on the remote, and the local ref that remembers where it was last seen. */
@@ -89,7 +91,9 @@ export function requireNetwork(repository: Repository, url: string): void {
   if (!repository.context.settings.offline) return;
   throw new BatonError("OFFLINE", `this needs ${redact(url).text}, and Baton was told to stay offline`, {
     kind: "unreachable",
-    hint: "run it again without --offline and BATON_OFFLINE",
+    hint: isSwitchedOn(repository, "baton.offline")
+      ? "this clone works by bundles: `baton bundle create FILE` carries its records to one that reaches the remote"
+      : "run it again without --offline and BATON_OFFLINE",
   });
 }
 
@@ -109,7 +113,7 @@ export async function listRemote(
   remote: Remote,
   patterns: readonly string[],
 ): Promise<Advertisement> {
-  if (remote.url !== repository.top) requireNetwork(repository, remote.url);
+  if (remote.url !== repository.top && !remote.standsIn) requireNetwork(repository, remote.url);
   const args = ["ls-remote", "--symref", "--", remote.name, ...patterns];
   const outcome = await tryGit(repository, args, { timeout: remoteTimeout(repository) });
   if (outcome.exitCode !== 0) throw unreachable(remote.url, outcome);

@@ -24,7 +24,9 @@ export async function findRepository(context: Context): Promise<Repository | und
     const [key = "", ...value] = (records[index + 1] ?? "").split("\n");
     gitConfig.push({ scope: records[index] ?? "", key, value: value.length > 0 ? value.join("\n") : "true" });
   }
-  return { ...location, context, gitConfig, config };
+  const repository = { ...location, context, gitConfig, config };
+  if (!isSwitchedOn(repository, "baton.offline")) return repository;
+  return { ...repository, context: { ...context, settings: { ...context.settings, offline: true } } };
 }
 
 export async function openRepository(context: Context): Promise<Repository> {
@@ -37,6 +39,10 @@ export async function openRepository(context: Context): Promise<Repository> {
 
 export function gitSetting(repository: Repository, key: string): string | undefined {
   return repository.gitConfig.findLast((entry) => entry.key === key)?.value || undefined;
+}
+
+export function isSwitchedOn(repository: Repository, key: string): boolean {
+  return /^(?:true|yes|on|1)$/i.test(gitSetting(repository, key) ?? "");
 }
 
 /** One Baton process at a time moves this repository's refs, from whichever of its working trees. */

@@ -12,16 +12,18 @@ export async function switchTo(
   branch: string,
 ): Promise<Obstacle | undefined> {
   const current = await currentBranch(repository);
-  if (current === branch) return undefined;
+  const exists = (await resolve(repository, `refs/heads/${branch}`)) !== undefined;
+  if (current === branch && exists) return undefined;
   if (current === undefined) {
     const adrift = await describeCommits(repository, ["HEAD", "--not", "--branches", "--remotes", "--tags"]);
     if (adrift.length > 0) return { reasons: ["HEAD is detached, with commits that are on no branch:", ...adrift] };
   }
-  const exists = (await resolve(repository, `refs/heads/${branch}`)) !== undefined;
   const target = exists ? [branch] : ["--no-track", "--create", branch, tipRef(remote, branch)];
   const outcome = await tryGit(repository, ["switch", "--quiet", "--no-overwrite-ignore", ...target]);
   // A failing post-checkout hook sets the exit code after the switch has been made.
-  return (await currentBranch(repository)) === branch ? undefined : { reasons: complaint(outcome) };
+  return (await currentBranch(repository)) === branch && (await resolve(repository, "HEAD"))
+    ? undefined
+    : { reasons: complaint(outcome) };
 }
 
 /** Gives a branch that has no upstream the remote's branch of its name, so that plain `git push` and `pull` work. */

@@ -1,6 +1,7 @@
 // Events that travel in the message of an ordinary commit, so that a plain `git pull` brings them.
 import { git, type Place } from "../git/run.ts";
 import { armour, unarmour } from "../identity/sshsig.ts";
+import type { Parsed } from "../system/json.ts";
 import { decodeEntry, type Entry } from "./event.ts";
 
 export const SUBJECT = "Baton-Subject";
@@ -8,11 +9,22 @@ const EVENT = "Baton-Event";
 /** Leading spaces are allowed, because a squash indents the messages that it gathers. */
 const EVENT_LINE = new RegExp(`^ *${EVENT}: ([A-Za-z0-9+/= ]+)$`, "gm");
 
-/** Base64, so that no forge finds a mention or a `fixes #1` in the event and no tool re-wraps it. */
-export function trailersFor(subject: string, entry: Entry | undefined): string {
-  if (entry === undefined) return `${SUBJECT}: ${subject}`;
+/** An event and its signatures in base64, so that no forge finds a mention or a `fixes #1` in it and no tool re-wraps it. */
+export function packEntry(entry: Entry): string {
   const parts = [Buffer.from(entry.bytes), ...entry.signatures.flatMap((signature) => unarmour(signature) ?? [])];
-  return `${SUBJECT}: ${subject}\n${EVENT}: ${parts.map((part) => part.toString("base64")).join(" ")}`;
+  return parts.map((part) => part.toString("base64")).join(" ");
+}
+
+export function unpackEntry(packed: string): Parsed<Entry> {
+  const [bytes = Buffer.alloc(0), ...signatures] = packed
+    .trim()
+    .split(" ")
+    .map((part) => Buffer.from(part, "base64"));
+  return decodeEntry(bytes, signatures.map(armour));
+}
+
+export function trailersFor(subject: string, entry: Entry | undefined): string {
+  return `${SUBJECT}: ${subject}${entry ? `\n${EVENT}: ${packEntry(entry)}` : ""}`;
 }
 
 /** The events in the commits that `revisions` select, of subjects that end in `ending`. */
@@ -29,11 +41,7 @@ export async function carriedEntries(place: Place, ending: string, revisions: re
   ]);
   const entries = new Map<string, Entry>();
   for (const [, line = ""] of messages.matchAll(EVENT_LINE)) {
-    const [bytes = Buffer.alloc(0), ...signatures] = line
-      .trim()
-      .split(" ")
-      .map((part) => Buffer.from(part, "base64"));
-    const { value, problem } = decodeEntry(bytes, signatures.map(armour));
+    const { value, problem } = unpackEntry(line);
     if (problem !== undefined) place.context.progress.warn(`set aside an event in a commit message: ${problem}`);
     else if (value.subject.endsWith(ending)) entries.set(value.id, value);
   }

@@ -1,8 +1,9 @@
 // The ledger's traffic with the remote. Call these under the repository's lock.
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { resolve } from "../git/objects.ts";
 import { startRace } from "../git/race.ts";
-import { fetchTracked, pushCommits, trackedBranch } from "../git/remote.ts";
+import { fetchTracked, pushCommits, tipRef, trackedBranch } from "../git/remote.ts";
 import { withRepositoryLock } from "../git/repository.ts";
 import { isKind } from "../system/error.ts";
 import { readIfPresent, writeAtomically } from "../system/files.ts";
@@ -32,6 +33,13 @@ export async function pull(ledger: Ledger, branches: readonly string[] = []): Pr
   writeAtomically(contactPath(ledger), formatTime(context.now()));
 }
 
+/** Where the ledger is a branch, a plain `git pull` brings it. */
+export async function takePulledLedger(ledger: Ledger): Promise<void> {
+  const branch = /^refs\/heads\/(.+)/.exec(ledger.ref)?.[1];
+  const pulled = branch && ledger.remote && (await resolve(ledger.repository, tipRef(ledger.remote, branch)));
+  if (pulled) await mergeLedger(ledger, pulled);
+}
+
 /** Pushes the local ledger, taking in what others push meanwhile. */
 export async function push(ledger: Ledger): Promise<void> {
   const { repository, remote, context } = ledger;
@@ -41,7 +49,7 @@ export async function push(ledger: Ledger): Promise<void> {
     const [commit, before] = await Promise.all([ledgerTip(ledger), remoteLedgerTip(ledger)]);
     if (commit === undefined || commit === before) return;
     const outcome = await pushCommits(repository, remote, [{ ...trackedLedger(ledger, remote), commit }]);
-    if (outcome.exitCode === 0) return;
+    if (outcome.exitCode === 0) return rmSync(refusalPath(ledger), { force: true });
     await race.pause();
     await pull(ledger);
     race.judge(outcome, { before: [before], after: [await remoteLedgerTip(ledger)] });
@@ -56,6 +64,19 @@ export async function remoteLedgerTip(ledger: Ledger): Promise<string | undefine
 /** When the remote's ledger was last read from this repository. */
 export function lastContact(ledger: Ledger): Date | undefined {
   return parseTime(readIfPresent(contactPath(ledger))?.toString() ?? "");
+}
+
+/** Learning of a refusal takes seconds, so a command that can do without the ledger remembers it until a push succeeds. */
+export function rememberRefusal(ledger: Ledger): void {
+  writeAtomically(refusalPath(ledger), ledger.ref);
+}
+
+export function isLedgerRefused(ledger: Ledger): boolean {
+  return readIfPresent(refusalPath(ledger))?.toString() === ledger.ref;
+}
+
+function refusalPath(ledger: Ledger): string {
+  return join(ledger.repository.commonDirectory, "baton/ledger-refused");
 }
 
 function contactPath(ledger: Ledger): string {

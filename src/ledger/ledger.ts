@@ -51,3 +51,8 @@ export async function append(ledger: Ledger, entries: readonly Entry[]): Promise
   const from = await ledgerTip(ledger);
   await moveLedger(ledger, { from, to: await commitEntries(ledger, from, entries) });
 }
+
+/** Whether there is a remote that decides, and Baton was told not to ask it. */
+export function worksOffline({ remote, context }: Ledger): boolean {
+  return remote !== undefined && context.settings.offline;
+}

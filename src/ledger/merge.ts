@@ -2,7 +2,7 @@ import { writeCommit } from "../git/commit.ts";
 import { type Change, changesBetween, listFiles, mergeBase, readBlobs } from "../git/objects.ts";
 import type { Place } from "../git/run.ts";
 import { sha256 } from "../system/token.ts";
-import { describeFile } from "./layout.ts";
+import { describeFile, type LedgerFile } from "./layout.ts";
 import { type Ledger, ledgerTip, moveLedger } from "./ledger.ts";
 
 /**
@@ -24,14 +24,21 @@ export async function mergeLedger(ledger: Ledger, theirs: string): Promise<void>
   await moveLedger(ledger, { from: ours, to });
 }
 
-/** How many events the ledger commit `from` has that `in` lacks. Either may be no ledger at all. */
-export async function countLacking(place: Place, sides: Record<"from" | "in", string | undefined>): Promise<number> {
-  if (sides.from === undefined || sides.from === sides.in) return 0;
+/** The events that the ledger commit `from` has and `in` lacks. Either may be no ledger at all. */
+export async function eventsLacking(
+  place: Place,
+  sides: Record<"from" | "in", string | undefined>,
+): Promise<LedgerFile[]> {
+  if (sides.from === undefined || sides.from === sides.in) return [];
   const files =
     sides.in === undefined
       ? await listFiles(place, sides.from)
       : await soundFilesLacking(place, { from: sides.from, in: sides.in });
-  return files.filter(({ path }) => describeFile(path)?.isSignature === false).length;
+  return files.flatMap(({ path }) => describeFile(path) ?? []).filter(({ isSignature }) => !isSignature);
+}
+
+export async function countLacking(place: Place, sides: Record<"from" | "in", string | undefined>): Promise<number> {
+  return (await eventsLacking(place, sides)).length;
 }
 
 async function soundFilesLacking(

@@ -57,3 +57,11 @@ function takeLeast<T>(items: T[], key: (item: T) => string): T | undefined {
 export function laterThan(seen: readonly number[], now: Date): number {
   return seen.reduce((latest, order) => Math.max(latest, order + 1), now.getTime());
 }
+
+/** The ids of the events that the writer of `event` had seen. */
+export function ancestorsOf(event: Node, events: readonly Node[]): Set<string> {
+  const byId = new Map(events.map((each) => [each.id, each]));
+  const found = new Set(event.parents);
+  for (const id of found) for (const parent of byId.get(id)?.parents ?? []) found.add(parent);
+  return found;
+}

@@ -1,7 +1,7 @@
 import { type Draft, makeEntry } from "../ledger/draft.ts";
 import { BatonError } from "../system/error.ts";
 import { refusal } from "./authority.ts";
-import { type Act, type EventOf, type RelayEvent, readRelayEvent, subjectOf } from "./events.ts";
+import { type Act, BASELINE_TYPE, type EventOf, type RelayEvent, readRelayEvent, subjectOf } from "./events.ts";
 import { judge } from "./replay.ts";
 import type { View } from "./view.ts";
 
@@ -15,7 +15,8 @@ export async function makeEvent<A extends Act>(
     type: act.type,
     subject: subjectOf(view.id),
     actor,
-    seen: view.entries,
+    // A reader may never get a baseline, so nothing follows one.
+    seen: view.entries.filter(({ type }) => type !== BASELINE_TYPE),
     sign: act.sign,
     ...splitPayload(act),
   };

@@ -8,6 +8,7 @@ import { requireTurn } from "./authority.ts";
 import { ANY } from "./contract/terms.ts";
 import type { EventType } from "./events.ts";
 import { claimedIds, forgetHolding, holdsClaim } from "./holding.ts";
+import { withWaiting } from "./offline/journal.ts";
 import type { Opened } from "./open.ts";
 import type { Relay } from "./state.ts";
 import { loadView } from "./view.ts";
@@ -18,7 +19,7 @@ const NAMELESS_EXECUTOR = "actor:agent:executor";
 export async function heldRelays(ledger: Ledger): Promise<Relay[]> {
   const held = [];
   for (const id of claimedIds(ledger.repository)) {
-    const { relay } = await loadView(ledger, id);
+    const { relay } = withWaiting(await loadView(ledger, id));
     if (relay === undefined) continue;
     if (holdsClaim(ledger.repository, relay)) held.push(relay);
     else if (relay.claim === undefined && relay.state !== "assigned") forgetHolding(ledger.repository, id);

@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import { cloneAt, servedCommit } from "../git/clone.ts";
 import { resolve } from "../git/objects.ts";
 import type { Place } from "../git/run.ts";
+import { worksOffline } from "../ledger/ledger.ts";
 import { BatonError } from "../system/error.ts";
 import { redact } from "../system/redact.ts";
 import { withScratch } from "../system/scratch.ts";
@@ -16,6 +17,7 @@ import type { Opened } from "./open.ts";
 import { cloneAtPin } from "./pins/copy.ts";
 import { isSound, measureFile, timeoutOf } from "./pins/measure.ts";
 import { locate } from "./pins/probe.ts";
+import { checkAddress, isHanded, sourceFor } from "./results.ts";
 import type { Relay } from "./state.ts";
 
 export interface Checking {
@@ -78,7 +80,7 @@ export function runChecks(opened: Opened, calls: Calls): Promise<Checking> {
     ledger.context.progress.say(`Cloning ${work.ref} at ${abbreviated(work.commit)} for the checks`);
     const clone = await cloneAt(
       ledger.repository,
-      { ...locate(ledger, checkAddress(opened)), commit: work.commit },
+      { ...(await sourceFor(opened, checkAddress(opened))), commit: work.commit },
       top,
     );
     for (const companion of companions) commits.push(await cloneCompanion(opened, companion, folder));
@@ -93,7 +95,8 @@ export async function workUnderCheck(opened: Opened): Promise<Checked> {
   const head = relay.contract.check_on === IN_PLACE ? await resolve(ledger.repository, "HEAD") : undefined;
   if (head !== undefined) return { name, ref: "HEAD", commit: head };
   const address = checkAddress(opened);
-  if (address.url === "" && address.ref === branch && tip !== undefined) return { name, ref: branch, commit: tip };
+  if (isHanded(opened, address) && tip !== undefined && !worksOffline(ledger))
+    return { name, ref: branch, commit: tip };
   return { name: redact(address.url).text || name, ref: address.ref, commit: await requireServed(opened, address) };
 }
 
@@ -120,20 +123,18 @@ export function resultLines(results: readonly Result[]): string[] {
   });
 }
 
-function checkAddress({ relay, branch }: Opened): Address {
-  const { check_on } = relay.contract;
-  return parseAddress(check_on === relay.assignment.payload.branch ? branch : check_on, "ref");
-}
-
-async function requireServed({ ledger }: Opened, address: Address): Promise<string> {
-  const source = locate(ledger, address);
+async function requireServed(opened: Opened, address: Address): Promise<string> {
+  const { ledger } = opened;
+  const source = await sourceFor(opened, address);
   const commit = await servedCommit(ledger.repository, source);
   if (commit !== undefined) return commit;
   throw new BatonError(
     "CLONE_FAILED",
-    `the checks need ${source.ref} of ${redact(source.url).text}, which has no such ref`,
+    `the checks need ${source.ref} of ${redact(locate(ledger, address).url).text}, which has no such ref`,
     {
-      hint: "that ref has to be pushed first",
+      hint: worksOffline(ledger)
+        ? "offline, that is the local branch of that name, here or in the copy of an input"
+        : "that ref has to be pushed first",
     },
   );
 }
@@ -152,7 +153,7 @@ async function cloneCompanion(
   }
   const address = parseAddress(value ?? "", "url");
   const commit = await requireServed(opened, address);
-  await cloneAt(ledger.repository, { ...locate(ledger, address), commit }, join(folder, name));
+  await cloneAt(ledger.repository, { ...(await sourceFor(opened, address)), commit }, join(folder, name));
   return { name, ref: address.ref, commit };
 }
 

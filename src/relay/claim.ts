@@ -1,37 +1,32 @@
-import { join } from "node:path";
 import type { Committed } from "../beans/committed.ts";
-import { findStore, pathsWithId } from "../beans/store.ts";
 import { committer } from "../git/commit.ts";
-import { follow } from "../git/follow.ts";
-import { repositoryName } from "../git/names.ts";
-import { chooseRemote, nameOfRepository, remotesOf } from "../git/remote.ts";
-import { findRepository, withRepositoryLock } from "../git/repository.ts";
-import { git } from "../git/run.ts";
-import { switchTo } from "../git/switch.ts";
+import { withRepositoryLock } from "../git/repository.ts";
 import { givenActor } from "../identity/actor.ts";
 import { shortActor } from "../identity/actor-id.ts";
-import { type Ledger, ledgerOf, openLedger } from "../ledger/ledger.ts";
+import { openLedger, worksOffline } from "../ledger/ledger.ts";
 import type { Context } from "../system/context.ts";
-import { BatonError, stop } from "../system/error.ts";
-import { realPath, slashPath } from "../system/files.ts";
-import { decodeText, shellWord } from "../system/text.ts";
+import { BatonError, isKind, stop } from "../system/error.ts";
+import { decodeText } from "../system/text.ts";
 import { randomToken } from "../system/token.ts";
 import { makeEvent } from "./act.ts";
 import { presumedExecutor } from "./acting.ts";
+import { goToBranch, ledgerNamed, rememberRemote, requireCheckout, requireSentence } from "./arrive.ts";
 import { type Baseline, baselineEntry, surveyRefs } from "./audit/baseline.ts";
 import { requireTurn } from "./authority.ts";
-import type { EventOf, Measurement } from "./events.ts";
-import { duplicated, handedBean, requireUnaltered, tellCoordinator } from "./handed.ts";
+import type { EventOf, Measurement, PayloadOf } from "./events.ts";
+import { handedBean, requireUnaltered, tellCoordinator } from "./handed.ts";
 import { holdsClaim, updateHolding } from "./holding.ts";
 import { lineOf } from "./lines.ts";
-import { type Opened, openRelay } from "./open.ts";
-import { contractPath } from "./pins/copy.ts";
-import { measurementLines, requireSound, type SurveyOptions, surveyInputs } from "./pins/survey.ts";
+import { isProvisional } from "./offline/journal.ts";
+import { keepForSync } from "./offline/keep.ts";
+import { type Opened, openToWork } from "./open.ts";
+import { measurementLines, postponedPins, requireSound, type SurveyOptions, surveyInputs } from "./pins/survey.ts";
 import { reportingStops } from "./post.ts";
+import type { Publication } from "./publish.ts";
 import { withHolderNote } from "./record.ts";
 import { republish, revise } from "./revise.ts";
-import { parseSentence, type Sentence } from "./sentence.ts";
-import { pullCommand } from "./settle.ts";
+import { parseSentence } from "./sentence.ts";
+import { accountFor } from "./thread/read.ts";
 import { markRead, unreadNotes } from "./unread.ts";
 
 export interface ClaimOptions extends Pick<SurveyOptions, "copies" | "confirm" | "clone"> {
@@ -44,6 +39,10 @@ export interface Claimed {
   claim: string;
   /** Whether this working tree held it before this command. */
   already: boolean;
+  /** Whether it was made offline, and may still lose. */
+  provisional: boolean;
+  /** The pins that are left for `baton sync` to measure. */
+  unmeasured: string[];
   branch: string;
   path: string;
   line: string;
@@ -56,7 +55,7 @@ export interface Claimed {
 export async function claim(context: Context, target: string, options: ClaimOptions): Promise<Claimed> {
   const sentence = parseSentence(target);
   const ledger = sentence === undefined ? await openLedger(context) : await ledgerNamed(context, sentence);
-  const opened = await openRelay(ledger, sentence?.id ?? target, {
+  const opened = await openToWork(ledger, sentence?.id ?? target, {
     likely: sentence?.branch,
     branch: options.branch,
   }).catch(asStop);
@@ -78,7 +77,7 @@ export async function claim(context: Context, target: string, options: ClaimOpti
     const inputs = await surveyInputs(opened, { ...options, atClaim: true });
     requireSound(opened, inputs, "claim");
     for (const line of measurementLines(inputs)) context.progress.say(line);
-    return takeClaim(opened, actor, { inputs, remotes: await surveyRefs(opened) });
+    return worksOffline(ledger) ? claimOffline(opened, actor, inputs) : takeClaim(opened, actor, inputs);
   });
   markRead(
     opened,
@@ -91,37 +90,13 @@ export async function claim(context: Context, target: string, options: ClaimOpti
   return result;
 }
 
-/** The ledger that is shared through the remote which the sentence names. */
-async function ledgerNamed(context: Context, { repo }: Sentence): Promise<Ledger> {
-  const repository = await findRepository(context);
-  const hint = `go to a checkout of ${repo}, or clone it, and run the same command there`;
-  if (repository === undefined)
-    throw stop("WRONG_REPOSITORY", `wrong repository: ${context.directory} is not in one`, { hint });
-  const remotes = remotesOf(repository);
-  const isMeant = (name: string): boolean => name.toLowerCase() === repositoryName(repo).toLowerCase();
-  const meant = remotes.filter(({ url }) => isMeant(repositoryName(url)));
-  const names =
-    remotes.length > 0 ? remotes.map(({ url }) => repositoryName(url)) : [nameOfRepository(repository, undefined)];
-  if (names.some(isMeant)) return ledgerOf(repository, meant.find(({ name }) => name === "origin") ?? meant[0]);
-  throw stop("WRONG_REPOSITORY", `wrong repository: the sentence names ${repo}, and this is ${names.join(" or ")}`, {
-    hint,
-    facts: { expected: repo, have: names },
-  });
-}
-
-/** In a fork, the sentence names the upstream, and the commands that follow are given no sentence. */
-async function rememberRemote({ repository, remote, context }: Ledger): Promise<void> {
-  if (remote === undefined || remotesOf(repository).length === 1) return;
-  const usual = await chooseRemote(repository).catch((error: unknown) =>
-    error instanceof BatonError ? undefined : Promise.reject(error),
-  );
-  if (usual?.name === remote.name) return;
-  await git(repository, ["config", "baton.remote", remote.name]);
-  context.progress.say(`Baton now uses the remote ${remote.name} here (git config baton.remote).`);
-}
-
 /** For an executor, a bean that is not there is a reason to stop, and never one to make it. */
 function asStop(error: unknown): never {
+  if (isKind(error, "unreachable") && error.code === "UNREACHABLE")
+    throw new BatonError(error.code, error.message, {
+      ...error,
+      hint: `${error.hint}; or add --offline for a provisional claim`,
+    });
   if (!(error instanceof BatonError) || error.code !== "NOT_ASSIGNED") throw error;
   throw stop("BEAN_MISSING", `the bean is missing: ${error.message}`, { hint: error.hint });
 }
@@ -130,29 +105,7 @@ function heldBy({ ledger, relay }: Opened, actor: string): EventOf<"relay.claim"
   return relay.claim?.actor === actor && holdsClaim(ledger.repository, relay) ? relay.claim : undefined;
 }
 
-function requireCheckout({ ledger, relay }: Opened): void {
-  const { top } = ledger.repository;
-  const { checkout, not_checkout } = relay.contract;
-  const isHere = (path: string): boolean => realPath(contractPath(ledger, path)) === top;
-  if (checkout === undefined ? !not_checkout.some(isHere) : isHere(checkout)) return;
-  const rule = checkout === undefined ? "is not to be done there" : `is to be done in ${checkout}`;
-  throw stop("WRONG_CHECKOUT", `wrong checkout: this is ${top}, and ${relay.id} ${rule}`, {
-    hint:
-      checkout === undefined
-        ? "run the same command in another checkout"
-        : `\`cd ${shellWord(checkout)}\`, and run the same command there`,
-    facts: { expected: checkout ?? null, have: top },
-  });
-}
-
-function requireSentence({ id, relay, branch }: Opened, sentence: Sentence | undefined): void {
-  if (sentence === undefined || [branch, relay.assignment.payload.branch].includes(sentence.branch)) return;
-  throw stop("WRONG_BRANCH", `the sentence names the branch ${sentence.branch}, but ${id} is handed on ${branch}`, {
-    hint: `the sentence is mistyped or out of date; \`baton sentence ${id}\` prints the current one`,
-  });
-}
-
-async function claimableBean(opened: Opened): Promise<Committed> {
+export async function claimableBean(opened: Opened): Promise<Committed> {
   const bean = await handedBean(opened);
   requireUnaltered(opened.relay, bean);
   const { status } = bean.document.fields;
@@ -162,78 +115,86 @@ async function claimableBean(opened: Opened): Promise<Committed> {
   });
 }
 
-async function goToBranch({ ledger, relay, branch, tip }: Opened): Promise<void> {
-  const { repository, remote, context } = ledger;
-  const { store: folder } = relay.assignment.payload;
-  const obstacle = await withRepositoryLock(
-    repository,
-    async () =>
-      (await switchTo(repository, remote, branch)) ??
-      (tip === undefined ? undefined : follow(repository, { branch, commit: tip })),
-  );
-  if (obstacle !== undefined) {
-    throw stop("LOCAL_WORK", `cannot bring this checkout to the tip of ${branch} without losing work`, {
-      details: obstacle.reasons,
-      hint: `commit or stash that work${remote ? `, or merge it with \`${pullCommand(remote.name, branch)}\`` : ""}, and claim again`,
-    });
-  }
-  const store = findStore({ ...context, settings: { ...context.settings, beansPath: join(repository.top, folder) } });
-  const paths = store === undefined ? [] : pathsWithId(store, relay.id);
-  if (paths.length > 1)
-    throw duplicated(
-      relay,
-      paths.map((path) => slashPath(repository.top, path)),
-    );
-}
-
-function takeClaim(
-  opened: Opened,
-  actor: string,
-  { inputs, remotes }: { inputs: Measurement[]; remotes: Baseline },
-): Promise<Claimed> {
+async function takeClaim(opened: Opened, actor: string, inputs: Measurement[]): Promise<Claimed> {
   const token = randomToken(8);
+  const [remotes, account] = await Promise.all([surveyRefs(opened), accountFor(opened.ledger, opened.relay)]);
   return republish(opened, async (current) => {
     const held = heldBy(current, actor);
     if (held !== undefined)
       return { result: claimed(current, { event: held, bean: await handedBean(current), already: true }) };
     requireTurn(current.relay, "relay.claim", actor);
     const bean = await claimableBean(current);
-    const payload = {
-      assignment: opened.relay.assignment.id,
-      claim: token,
-      inputs,
-      title: bean.document.fields.title,
-      tip: bean.commit,
-      committer: committer(current.ledger.repository).email,
-    };
-    const event = await makeEvent(current, actor, { type: "relay.claim", payload });
-    updateHolding(current.ledger.repository, current.relay, ({ claims }) => ({
-      claims: [...new Set([...claims, token])],
-    }));
-    const publication = revise(current, bean, {
-      subject: `Claim ${current.id}`,
-      event,
-      fields: { status: "in-progress" },
-      body: (body) => withHolderNote(body, event),
+    const event = await makeEvent(current, actor, {
+      type: "relay.claim",
+      payload: { ...claimOf(opened, { bean, token, inputs }), account },
     });
+    remember(current, token);
+    const publication = await claimPublication(current, bean, { event, actor, remotes });
     return {
-      publication: { ...publication, companions: [await baselineEntry(current, event, remotes)] },
+      publication,
       result: claimed(current, { event, bean: { ...bean, bytes: publication.bytes }, already: false }),
     };
   });
 }
 
-function claimed(
-  { id, branch }: Opened,
-  found: { event: EventOf<"relay.claim">; bean: Committed; already: boolean },
-): Claimed {
+async function claimOffline(opened: Opened, actor: string, inputs: Measurement[]): Promise<Claimed> {
+  const { ledger } = opened;
+  const [bean, token] = [await handedBean(opened), randomToken(8)];
+  await withRepositoryLock(ledger.repository, async () => remember(opened, token));
+  const event = await keepForSync(opened, actor, {
+    type: "relay.claim",
+    payload: { ...claimOf(opened, { bean, token, inputs }), offline: true },
+  });
+  ledger.context.progress.warn(
+    "this claim is provisional: someone else may claim first, and only `baton sync` finds out",
+  );
+  return { ...claimed(opened, { event, bean, already: false }), provisional: true };
+}
+
+function claimOf(
+  { ledger, relay }: Opened,
+  { bean, token, inputs }: { bean: Committed; token: string; inputs: Measurement[] },
+): PayloadOf<"relay.claim"> {
+  const { title } = bean.document.fields;
+  return {
+    assignment: relay.assignment.id,
+    claim: token,
+    inputs,
+    title,
+    tip: bean.commit,
+    committer: committer(ledger.repository).email,
+  };
+}
+
+function remember({ ledger, relay }: Opened, token: string): void {
+  updateHolding(ledger.repository, relay, ({ claims }) => ({ claims: [...new Set([...claims, token])] }));
+}
+
+export async function claimPublication(
+  current: Opened,
+  bean: Committed,
+  { event, ...baseline }: { event: EventOf<"relay.claim">; actor: string; remotes: Baseline },
+): Promise<Publication & { bytes: Uint8Array }> {
+  const revision = {
+    subject: `Claim ${current.id}`,
+    event,
+    fields: { status: "in-progress" },
+    body: (body: string) => withHolderNote(body, event),
+  };
+  return { ...revise(current, bean, revision), companions: [await baselineEntry(current, event, baseline)] };
+}
+
+function claimed(opened: Opened, found: { event: EventOf<"relay.claim">; bean: Committed; already: boolean }): Claimed {
   const { event, bean, already } = found;
+  const { id, branch } = opened;
   const { claim, inputs } = event.payload;
   return {
     id,
     actor: event.actor,
     claim,
     already,
+    provisional: isProvisional(opened),
+    unmeasured: postponedPins(opened, inputs),
     branch,
     path: bean.file.path,
     line: lineOf(id, event),

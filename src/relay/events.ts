@@ -73,6 +73,8 @@ const RelayEventSchema = v.variant("type", [
       owner_keys: v.array(v.string()),
       /** The address that the coordinator's commits bear. */
       committer: v.string(),
+      /** Where the channel is on a forge, the coordinator's account there. */
+      account: v.optional(v.string()),
     }),
   }),
   eventOf("relay.claim", {
@@ -82,6 +84,9 @@ const RelayEventSchema = v.variant("type", [
     /** The handed branch's tip before the claim. */
     tip: ObjectId,
     committer: v.string(),
+    account: v.optional(v.string()),
+    /** Made with no word from the remote. Its inputs were measured again when it was delivered. */
+    offline: v.optional(v.boolean()),
   }),
   eventOf("relay.report", {
     claim: v.optional(v.string()),
@@ -96,6 +101,7 @@ const RelayEventSchema = v.variant("type", [
     claim: v.string(),
     unchecked: v.optional(v.string()),
     left_behind: v.array(v.string()),
+    offline: v.optional(v.boolean()),
   }),
   eventOf("relay.verify", {
     ...measured,
@@ -141,6 +147,11 @@ export const EXECUTOR_TYPES: readonly EventType[] = [
   "relay.release",
   "relay.push",
 ];
+
+/** What counts only once the commit that carries it is on the handed branch. */
+export const PUBLISHED_TYPES: readonly string[] = ["relay.assign", "relay.claim", "relay.ready", "relay.verify"];
+/** It goes with a claim, is no line of the channel, and changes no state. */
+export const BASELINE_TYPE = "relay.baseline";
 
 export const SUBJECT_KIND = "bean";
 

@@ -1,3 +1,4 @@
+import { shortActor } from "../identity/actor-id.ts";
 import { shortEventId } from "../ledger/event.ts";
 import { stop } from "../system/error.ts";
 import { requireHolder } from "./acting.ts";
@@ -35,11 +36,20 @@ export async function passGate(opened: Opened): Promise<Passed> {
     markRead(opened, actor, notes);
     const lines = notes.map((note) => logLine(id, note));
     throw stop("UNREAD_NOTE", `${id} has ${notes.length === 1 ? "a line" : "lines"} that you had not read`, {
-      details: lines.map(({ role, line }) => `${line} (from the ${role})`),
+      details: lines.map(({ role, actor, line }) => `${line} (from ${role ? `the ${role}` : shortActor(actor)})`),
       hint: "act on that, and run the command again; a note never lifts a limit",
       facts: { id, notes: lines },
     });
   }
+  requireAnswered(opened);
+  return reportingStops(opened, { actor, step: "gate" }, async () => {
+    const inputs = await surveyInputs(opened);
+    requireSound(opened, inputs, "inputs");
+    return { id, actor, claim, inputs };
+  });
+}
+
+export function requireAnswered({ id, relay }: Opened): void {
   const waiting = unanswered(relay).map(({ request }) => ({ id: request.id, allow: request.payload.allow }));
   if (waiting.length > 0) {
     throw stop("REQUEST_OPEN", `the owner, ${nameIn(relay, "owner")}, has not answered a request for an exception`, {
@@ -48,9 +58,4 @@ export async function passGate(opened: Opened): Promise<Passed> {
       facts: { id, requests: waiting },
     });
   }
-  return reportingStops(opened, { actor, step: "gate" }, async () => {
-    const inputs = await surveyInputs(opened);
-    requireSound(opened, inputs, "inputs");
-    return { id, actor, claim, inputs };
-  });
 }

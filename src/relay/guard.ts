@@ -13,6 +13,7 @@ import { alteredSections, digestSections } from "./contract/digest.ts";
 import { CONTRACT_KEYS } from "./contract/keys.ts";
 import { HANDOFF_TAG, READY_TAG } from "./contract/terms.ts";
 import { holdsClaim } from "./holding.ts";
+import { ownJournal, waitingIn, withWaiting } from "./offline/journal.ts";
 import { recordsOf } from "./record.ts";
 import { isOpen, type Relay } from "./state.ts";
 import { branchesOf, findCarried, loadView } from "./view.ts";
@@ -29,6 +30,15 @@ export async function guardChange(context: Context, before: Bean, after: BeanDoc
   const relay = await knownRelay(ledger, before);
   const actor = await currentActor(ledger, relay);
   if (after !== undefined && relay?.claim?.actor === actor && holdsClaim(ledger.repository, relay)) {
+    if (
+      waitingIn(ownJournal(ledger.repository, relay.id), (await loadView(ledger, relay.id)).entries).some(
+        ({ type }) => type === "relay.claim",
+      )
+    ) {
+      throw stop("PROVISIONAL", `the claim on ${relay.id} is provisional, and an edit now would conflict with it`, {
+        hint: `say it with \`baton progress ${relay.id} "…"\`, or edit the bean after \`baton sync\``,
+      });
+    }
     guardHolder(relay, before.document, after);
     context.progress.say("This edit is part of your work: commit and push it before `baton ready`.");
     return;
@@ -56,7 +66,7 @@ export async function requireNoOtherClaim(ledger: Ledger, actor: string, id: str
 
 /** The relay of a bean as this clone knows it, from its ledger or from the commits that a plain `git pull` brought. */
 export async function knownRelay(ledger: Ledger, bean: Bean): Promise<Relay | undefined> {
-  const { relay } = await loadView(ledger, bean.id);
+  const { relay } = withWaiting(await loadView(ledger, bean.id));
   if (relay !== undefined || !bean.document.fields.tags.includes(HANDOFF_TAG)) return relay;
   return (await loadView(ledger, bean.id, branchesOf(await findCarried(ledger, bean.id)))).relay;
 }

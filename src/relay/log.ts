@@ -21,6 +21,8 @@ export interface LogLine {
   verification: Verification;
   /** Why the event changed nothing, or null where it counts. */
   disregarded: string | null;
+  /** Whether it was written offline, and still waits for `baton sync`. */
+  provisional: boolean;
 }
 
 export interface Log {
@@ -50,7 +52,8 @@ export async function readLog(ledger: Ledger, input: string): Promise<Log> {
   };
 }
 
-export function logLine(bean: string, { event, role, principal, verification, objection }: Judged): LogLine {
+export function logLine(bean: string, judged: Judged): LogLine {
+  const { event, role, principal, verification, objection, remark, provisional = false } = judged;
   const { id, type, actor, at } = event;
   // The line is what an agent acts on, so it must not read as leave that was never given.
   const isAnswer = type === "relay.grant" || type === "relay.deny";
@@ -62,14 +65,15 @@ export function logLine(bean: string, { event, role, principal, verification, ob
         : "";
   return {
     id,
-    type,
+    type: remark ? `comment.${remark.kind}` : type,
     actor,
     role: role ?? null,
     at,
     principal: principal ?? null,
-    line: lineOf(bean, event).replace(`${bean}:`, () => `${bean}:${label}`),
+    line: remark?.line ?? lineOf(bean, event).replace(`${bean}:`, () => `${bean}:${label}`),
     verification,
     disregarded: objection?.message ?? null,
+    provisional,
   };
 }
 

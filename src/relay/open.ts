@@ -2,11 +2,14 @@
 import { listRemote } from "../git/remote.ts";
 import { withRepositoryLock } from "../git/repository.ts";
 import { currentBranch } from "../git/worktree.ts";
-import { pull } from "../ledger/exchange.ts";
-import { append, type Ledger } from "../ledger/ledger.ts";
-import { BatonError, isKind } from "../system/error.ts";
+import { pull, takePulledLedger } from "../ledger/exchange.ts";
+import { append, type Ledger, worksOffline } from "../ledger/ledger.ts";
+import { BatonError, isKind, stop } from "../system/error.ts";
+import { shellWord } from "../system/text.ts";
+import { isProvisional, withWaiting } from "./offline/journal.ts";
 import { settleOutbox } from "./settle.ts";
 import type { Relay } from "./state.ts";
+import { readThread } from "./thread/read.ts";
 import { branchesOf, findCarried, findRecorded, idOf, loadView, tipOf, type View } from "./view.ts";
 
 /** A relay that exists, and the branch that now holds its bean. */
@@ -23,6 +26,8 @@ export interface Opened extends View {
 export interface OpenOptions {
   /** Without this, an unreachable remote is an error. */
   allowStale?: boolean;
+  /** For `sync`, which is about to deliver what waits here, and wants the relay without it. */
+  delivering?: boolean;
   /** A branch to fetch in the same exchange as the ledger, because it is likely to be the handed one. */
   likely?: string | undefined;
   /** `--branch`: the one to use if the handed branch is gone. */
@@ -48,6 +53,7 @@ export function openRelay(ledger: Ledger, input: string, options: OpenOptions = 
       return stale === undefined;
     }
 
+    if (worksOffline(ledger)) await takePulledLedger(ledger);
     let known = await findRecorded(ledger, input);
     await fetch([options.likely, ...branchesOf(known)]);
     if (known.length === 0) known = await findRecorded(ledger, input);
@@ -56,7 +62,7 @@ export function openRelay(ledger: Ledger, input: string, options: OpenOptions = 
       known = await findCarried(ledger, input);
     }
     const id = idOf(known);
-    if (id === undefined) throw stale ?? notAssigned(input);
+    if (id === undefined) throw worksOffline(ledger) ? notHere(input) : (stale ?? notAssigned(input));
     await fetch(branchesOf(known));
     const searched = [...branchesOf(known).slice(0, 1), ...(options.likely ? [options.likely] : [])];
     let view = await loadView(ledger, id, searched);
@@ -75,7 +81,28 @@ export function openRelay(ledger: Ledger, input: string, options: OpenOptions = 
     }
     await append(ledger, view.unrecorded);
     if (stale === undefined) await settleOutbox(view);
+    try {
+      if (stale === undefined && (await readThread(view))) view = await loadView(ledger, id, [branch]);
+    } catch (error) {
+      if (!options.allowStale || !isKind(error, "unreachable")) throw error;
+      stale = error;
+    }
+    const expected = options.delivering ? view : withWaiting(view);
+    if (options.allowStale) view = expected;
+    else if (isProvisional(expected)) throw undelivered(id);
     return { ...view, relay: relayIn(view), branch, tip, stale };
+  });
+}
+
+/** For the executor's steps that can be taken offline, but only where that was asked for. */
+export function openToWork(ledger: Ledger, input: string, options: OpenOptions): Promise<Opened> {
+  return openRelay(ledger, input, { ...options, allowStale: worksOffline(ledger) });
+}
+
+export function undelivered(id: string): BatonError {
+  return stop("PROVISIONAL", `what was done for ${id} offline has not been delivered`, {
+    hint: "`baton sync` delivers it, or says why it cannot; then run this again if it is still needed",
+    facts: { id },
   });
 }
 
@@ -87,6 +114,13 @@ export async function reopen(opened: Opened, view: View): Promise<Opened> {
 export function notAssigned(input: string): BatonError {
   return new BatonError("NOT_ASSIGNED", `no bean "${input}" has been assigned in this repository`, {
     hint: "check the id and the repository against the sentence; do not create the bean",
+  });
+}
+
+function notHere(input: string): BatonError {
+  return new BatonError("OFFLINE", `this clone has no assignment of "${input}", and Baton was told to stay offline`, {
+    kind: "unreachable",
+    hint: `\`baton fetch ${shellWord(input)}\` collects it while the remote answers, and \`baton bundle apply FILE\` from a bundle`,
   });
 }
 

@@ -10,7 +10,10 @@ import { makeEvent } from "./act.ts";
 import type { Act, RelayEvent } from "./events.ts";
 import { holdsClaim } from "./holding.ts";
 import { lineOf } from "./lines.ts";
+import { addToJournal, isProvisional, withWaiting } from "./offline/journal.ts";
 import type { Opened } from "./open.ts";
+import { isQueued, queueComments, requireCommentFits, sendToThread } from "./thread/post.ts";
+import { threadOf } from "./thread/remarks.ts";
 import { loadView, type View } from "./view.ts";
 
 export interface Posted {
@@ -35,10 +38,18 @@ export function post(opened: Opened, actor: string, act: Act & Pick<Draft, "sign
     );
   }
   return withRepositoryLock(ledger.repository, async () => {
-    const view = await loadView(ledger, id, [branch]);
+    const view = withWaiting(await loadView(ledger, id, [branch]));
     const fresh = await makeEvent(view, actor, act);
+    requireCommentFits(opened, fresh);
     const event = (await undeliveredTwin(view, fresh)) ?? fresh;
-    if (event === fresh) await append(ledger, [event]);
+    if (isProvisional(view)) {
+      if (event === fresh) addToJournal(ledger.repository, id, event);
+      return deliver({ ...opened, stale: opened.stale ?? behindClaim(id) }, event);
+    }
+    if (event === fresh) {
+      queueComments(opened, [event]);
+      await append(ledger, [event]);
+    }
     return deliver(opened, event);
   });
 }
@@ -57,7 +68,8 @@ async function deliver(opened: Opened, event: RelayEvent): Promise<Posted> {
   }
   try {
     if (opened.stale !== undefined) throw opened.stale;
-    await push(ledger);
+    if (threadOf(opened.relay) === undefined) await push(ledger);
+    else await sendToThread(opened);
     return { ...posted, delivered: true };
   } catch (error) {
     if (!isKind(error, "unreachable")) throw error;
@@ -68,6 +80,13 @@ async function deliver(opened: Opened, event: RelayEvent): Promise<Posted> {
       facts: { ...posted },
     });
   }
+}
+
+function behindClaim(id: string): BatonError {
+  return new BatonError("PROVISIONAL", `what was done for ${id} offline has to be delivered first`, {
+    kind: "unreachable",
+    hint: "",
+  });
 }
 
 /** Runs a step of the executor's, and if a rule or a check stops it, says so on the channel before passing that on. */
@@ -99,13 +118,11 @@ export async function reportingStops<T>(
 }
 
 /** Running a command again because it could not reach the remote must not say the same thing twice. */
-async function undeliveredTwin({ ledger, history }: View, event: RelayEvent): Promise<RelayEvent | undefined> {
-  const last = history.findLast((judged) => judged.event.actor === event.actor)?.event;
-  if (
-    ledger.remote === undefined ||
-    last?.type !== event.type ||
-    canonicalJson(last.payload) !== canonicalJson(event.payload)
-  )
-    return undefined;
-  return (await isOnRemote(ledger, last)) ? undefined : last;
+async function undeliveredTwin(view: View, event: RelayEvent): Promise<RelayEvent | undefined> {
+  const { ledger, history, relay } = view;
+  const { event: last, provisional } = history.findLast((judged) => judged.event.actor === event.actor) ?? {};
+  if (last?.type !== event.type || canonicalJson(last.payload) !== canonicalJson(event.payload)) return undefined;
+  if (provisional || (relay && threadOf(relay)))
+    return provisional || isQueued(ledger.repository, last) ? last : undefined;
+  return ledger.remote === undefined || (await isOnRemote(ledger, last)) ? undefined : last;
 }

@@ -7,13 +7,16 @@ import { pushCommits, type Remote, trackedBranch } from "../git/remote.ts";
 import { withRepositoryLock } from "../git/repository.ts";
 import { trailersFor } from "../ledger/carried.ts";
 import type { Entry } from "../ledger/event.ts";
-import { pull, push } from "../ledger/exchange.ts";
+import { isLedgerRefused, pull, push } from "../ledger/exchange.ts";
 import { append, commitEntries, type Ledger, ledgerTip, moveLedger, trackedLedger } from "../ledger/ledger.ts";
 import { putInOutbox, takeFromOutbox } from "../ledger/outbox.ts";
 import { BatonError, isKind, stop } from "../system/error.ts";
 import type { Outcome } from "../system/process.ts";
-import { subjectOf } from "./events.ts";
+import { relayEvents, subjectOf } from "./events.ts";
 import { catchUp } from "./settle.ts";
+import { begin } from "./state.ts";
+import { announce, pushBesideThread, queueComments } from "./thread/post.ts";
+import { threadOf } from "./thread/remarks.ts";
 import { loadView, tipOf, type View } from "./view.ts";
 
 export interface Publication {
@@ -32,61 +35,73 @@ export interface Target {
   ledger: Ledger;
   id: string;
   branch: string;
+  /** The local branch does not follow, because more is about to be published. */
+  stays?: boolean;
 }
 
 /** Judges the relay as it stands. It is asked again after every lost race, and throws to give up. */
 export type Decide<T> = (view: View) => Promise<{ publication?: Publication; result: T }>;
 
 export function publish<T>(target: Target, decide: Decide<T>): Promise<T> {
+  return withRepositoryLock(target.ledger.repository, async () => {
+    const result = await pushUntilAccepted(target, decide);
+    await announce(target);
+    return result;
+  });
+}
+
+async function pushUntilAccepted<T>(target: Target, decide: Decide<T>): Promise<T> {
   const { ledger, id, branch } = target;
   const { repository, remote, context } = ledger;
-  return withRepositoryLock(repository, async () => {
-    const race = startRace(context, `the commit to ${branch}`);
-    let withLedger = true;
-    for (;;) {
-      const view = await loadView(ledger, id, [branch]);
-      await append(ledger, view.unrecorded);
-      const { publication, result } = await decide(view);
-      if (publication === undefined) return result;
-      const { parent, files, subject, entry, companions = [], absorbed = [] } = publication;
-      const entries = [...(entry ? [entry] : []), ...companions];
-      const message = `${subject}\n\n${trailersFor(subjectOf(id), entry)}`;
-      const following = {
-        branch,
-        absorbed: [...absorbed],
-        commit: await writeCommit(repository, { parents: [parent], files, message }),
-      };
-      if (remote === undefined) {
-        const obstacle = await follow(repository, following);
-        if (obstacle === undefined) return append(ledger, entries).then(() => result);
-        throw stop("BRANCH_BLOCKED", `${branch} cannot take the bean's commit`, {
-          details: obstacle.reasons,
-          hint: "commit or move aside what is in the way, and run the command again",
-        });
-      }
-      if (entry !== undefined)
-        putInOutbox(repository, { id: entry.id, type: entry.type, subject: entry.subject, ...following });
-      const outcome = await pushBoth({ ledger, remote }, { ...following, entries, withLedger });
-      let tip: string | undefined = following.commit;
-      if (outcome.exitCode !== 0) {
-        await race.pause();
-        await pull(ledger, [branch]).catch((error: unknown) => Promise.reject(inDoubt(error)));
-        tip = await tipOf(ledger, branch);
-      }
-      // A push can be accepted although its answer is lost.
-      const accepted = tip !== undefined && (await isAncestor(repository, following.commit, tip));
-      if (accepted) {
-        if (outcome.exitCode !== 0 || !withLedger) await recordAfterwards(ledger, entries);
-        await catchUp(ledger, following);
-      }
-      // One that timed out may still land, so it stays to be settled.
-      if (entry !== undefined && (accepted || !outcome.timedOut)) takeFromOutbox(repository, entry.id);
-      if (accepted) return result;
-      // If the branch stood still, the ledger was in the way: it is busy, or the remote refuses it or atomic pushes.
-      if (withLedger && tip === parent && !outcome.timedOut) withLedger = false;
-      else race.judge(outcome, { before: [parent], after: [tip] });
+  const race = startRace(context, `the commit to ${branch}`);
+  let withLedger = !isLedgerRefused(ledger);
+  for (;;) {
+    const view = await loadView(ledger, id, [branch]);
+    await append(ledger, view.unrecorded);
+    const { publication, result } = await decide(view);
+    if (publication === undefined) return result;
+    const { parent, files, subject, entry, companions = [], absorbed = [] } = publication;
+    const entries = [...(entry ? [entry] : []), ...companions];
+    const assigned = relayEvents(entries).find((event) => event.type === "relay.assign");
+    const relay = assigned ? begin(id, assigned) : view.relay;
+    if (entry && relay) queueComments({ ledger, relay }, [entry]);
+    const message = `${subject}\n\n${trailersFor(subjectOf(id), entry)}`;
+    const following = {
+      branch,
+      absorbed: [...absorbed],
+      commit: await writeCommit(repository, { parents: [parent], files, message }),
+    };
+    if (remote === undefined) {
+      const obstacle = await follow(repository, following);
+      if (obstacle === undefined) return append(ledger, entries).then(() => result);
+      throw stop("BRANCH_BLOCKED", `${branch} cannot take the bean's commit`, {
+        details: obstacle.reasons,
+        hint: "commit or move aside what is in the way, and run the command again",
+      });
     }
-  });
+    if (entry !== undefined)
+      putInOutbox(repository, { id: entry.id, type: entry.type, subject: entry.subject, ...following });
+    const outcome = await pushBoth({ ledger, remote }, { ...following, entries, withLedger });
+    let tip: string | undefined = following.commit;
+    if (outcome.exitCode !== 0) {
+      await race.pause();
+      await pull(ledger, [branch]).catch((error: unknown) => Promise.reject(inDoubt(error)));
+      tip = await tipOf(ledger, branch);
+    }
+    // A push can be accepted although its answer is lost.
+    const accepted = tip !== undefined && (await isAncestor(repository, following.commit, tip));
+    if (accepted) {
+      if (outcome.exitCode !== 0 || !withLedger)
+        await recordAfterwards(ledger, entries, { onThread: Boolean(relay && threadOf(relay)) });
+      if (!target.stays) await catchUp(ledger, following);
+    }
+    // One that timed out may still land, so it stays to be settled.
+    if (entry !== undefined && (accepted || !outcome.timedOut)) takeFromOutbox(repository, entry.id);
+    if (accepted) return result;
+    // If the branch stood still, the ledger was in the way: it is busy, or the remote refuses it or atomic pushes.
+    if (withLedger && tip === parent && !outcome.timedOut) withLedger = false;
+    else race.judge(outcome, { before: [parent], after: [tip] });
+  }
 }
 
 async function pushBoth(
@@ -109,8 +124,13 @@ async function pushBoth(
   return outcome;
 }
 
-async function recordAfterwards(ledger: Ledger, entries: readonly Entry[]): Promise<void> {
+async function recordAfterwards(
+  ledger: Ledger,
+  entries: readonly Entry[],
+  { onThread }: { onThread: boolean },
+): Promise<void> {
   await append(ledger, entries);
+  if (onThread) return pushBesideThread(ledger);
   try {
     await push(ledger);
   } catch (error) {

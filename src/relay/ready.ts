@@ -1,6 +1,6 @@
 import type { Committed } from "../beans/committed.ts";
 import { changesBetween } from "../git/objects.ts";
-import type { Ledger } from "../ledger/ledger.ts";
+import { type Ledger, worksOffline } from "../ledger/ledger.ts";
 import { BatonError, stop } from "../system/error.ts";
 import { makeEvent } from "./act.ts";
 import { requireHolder } from "./acting.ts";
@@ -19,13 +19,16 @@ import { READY_TAG } from "./contract/terms.ts";
 import type { EventOf, PayloadOf } from "./events.ts";
 import { handedBean, requireUnaltered } from "./handed.ts";
 import { lineOf } from "./lines.ts";
-import { type Opened, openRelay } from "./open.ts";
+import { keepForSync } from "./offline/keep.ts";
+import { holdResults } from "./offline/work.ts";
+import { type Opened, openToWork } from "./open.ts";
 import { requireSound, surveyInputs } from "./pins/survey.ts";
 import { reportingStops } from "./post.ts";
+import type { Publication } from "./publish.ts";
 import { withEvidence } from "./record.ts";
 import { republish, revise, withoutReadyTag } from "./revise.ts";
 import { failingNames, type Relay } from "./state.ts";
-import { unpushedHere, unpushedInCopies } from "./unpushed.ts";
+import { uncheckedWork, unpushedHere, unpushedInCopies } from "./unpushed.ts";
 import { unreadNotes } from "./unread.ts";
 
 export interface ReadyOptions {
@@ -40,23 +43,28 @@ export interface Readied extends Checking {
   id: string;
   line: string;
   verifier: string;
+  /** False offline: the evidence waits for `baton sync`. */
+  delivered: boolean;
 }
 
 export async function ready(ledger: Ledger, input: string, options: ReadyOptions): Promise<Readied> {
-  const opened = await openRelay(ledger, input, { branch: options.branch });
+  const opened = await openToWork(ledger, input, { branch: options.branch });
   const { relay } = opened;
   const { actor, claim } = requireHolder(opened, "relay.ready");
   for (const note of unreadNotes(opened, actor))
     ledger.context.progress.warn(`you have not read: ${lineOf(relay.id, note.event)}`);
   const calls = { confirmed: proseItems(relay, options.confirm), rejected: [] };
-  const unpushed = [...(await unpushedHere(opened)), ...(await unpushedInCopies(opened))];
+  const offline = worksOffline(ledger);
+  const unpushed = offline
+    ? await uncheckedWork(opened)
+    : [...(await unpushedHere(opened)), ...(await unpushedInCopies(opened))];
   if (unpushed.length > 0 && !options.leaveBehind) {
     throw stop(
       "UNPUSHED_WORK",
-      `there is work here that is not ${ledger.remote ? "pushed" : "committed"}, so the verifier would not see it`,
+      `there is work here that is not ${offline ? "on the branch that is checked" : ledger.remote ? "pushed" : "committed"}, so the verifier would not see it`,
       {
         details: unpushed.slice(0, 20),
-        hint: `commit it${ledger.remote ? " and `git push`" : ""}, or add --leave-behind if it is no part of the work`,
+        hint: `commit it${ledger.remote && !offline ? " and `git push`" : ""}, or add --leave-behind if it is no part of the work`,
         facts: { id: relay.id, unpushed },
       },
     );
@@ -78,9 +86,20 @@ export async function ready(ledger: Ledger, input: string, options: ReadyOptions
     unchecked,
     left_behind: unpushed.slice(0, 20),
   };
-  const event = await publishEvidence(opened, actor, payload);
+  if (offline) await holdResults(opened, checking.commits);
+  const event = offline
+    ? await keepForSync(opened, actor, { type: "relay.ready", payload: { ...payload, offline } })
+    : await publishEvidence(opened, actor, payload);
   const { commits, inputs, results } = event.payload;
-  return { id: relay.id, line: lineOf(relay.id, event), verifier: nameIn(relay, "verifier"), commits, inputs, results };
+  return {
+    id: relay.id,
+    line: lineOf(relay.id, event),
+    verifier: nameIn(relay, "verifier"),
+    delivered: !offline,
+    commits,
+    inputs,
+    results,
+  };
 }
 
 /** Checks that ran under one contract say nothing of another. */
@@ -93,14 +112,18 @@ export function requireSameContract(checked: Relay, current: Relay): void {
 
 async function passedChecks(opened: Opened, calls: Calls): Promise<Checking> {
   const { id } = opened;
-  const hint = `mend it, commit and push, and run \`baton ready ${id}\` again`;
+  const offline = worksOffline(opened.ledger);
+  const hint = `mend it, commit${offline ? "" : " and push"}, and run \`baton ready ${id}\` again`;
   const checking = await runChecks(opened, calls).catch((error: unknown) => {
     if (!(error instanceof BatonError) || !["SETUP_FAILED", "CLONE_FAILED"].includes(error.code)) throw error;
     throw new BatonError(error.code, error.message, { kind: "failed", details: error.details, hint, facts: { id } });
   });
   const failing = failingNames(checking.results);
   if (failing.length === 0) return checking;
-  const where = checking.commits[0]?.ref === "HEAD" ? "in this working tree" : "on a fresh clone of what is pushed";
+  const where =
+    checking.commits[0]?.ref === "HEAD"
+      ? "in this working tree"
+      : `on a fresh clone of what is ${offline ? "committed" : "pushed"}`;
   throw new BatonError("CHECK_FAILED", `${failing.join(", ")} failed ${where}`, {
     kind: "failed",
     details: resultLines(checking.results),
@@ -126,13 +149,23 @@ function publishEvidence(
     const earlier = current.relay.ready;
     if (earlier !== undefined && (await saysTheSame(current, bean, [earlier.payload, event.payload])))
       return { result: earlier };
-    const publication = revise(current, bean, {
-      subject: `Mark ${current.id} ready to close`,
-      event,
-      fields: { status: "in-progress", tags: [...withoutReadyTag(bean), READY_TAG] },
-      body: (body) => withEvidence(body, event, { relay: current.relay, top: current.ledger.repository.top }),
-    });
-    return { publication, result: event };
+    return { publication: evidencePublication(current, bean, event), result: event };
+  });
+}
+
+/** `inputs` are the pins as they were last measured, which for evidence that was given offline is at its delivery. */
+export function evidencePublication(
+  current: Opened,
+  bean: Committed,
+  event: EventOf<"relay.ready">,
+  inputs = event.payload.inputs,
+): Publication {
+  const shown = { ...event, payload: { ...event.payload, inputs } };
+  return revise(current, bean, {
+    subject: `Mark ${current.id} ready to close`,
+    event,
+    fields: { status: "in-progress", tags: [...withoutReadyTag(bean), READY_TAG] },
+    body: (body) => withEvidence(body, shown, { relay: current.relay, top: current.ledger.repository.top }),
   });
 }
 

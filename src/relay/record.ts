@@ -88,6 +88,7 @@ export function withEvidence(
   const { unchecked, left_behind } = event.payload;
   const values = {
     ...measuredValues(event, place.relay),
+    offline: event.payload.offline,
     unchecked: unchecked && inline(unchecked),
     leftBehind: left_behind.map((each) => code(oneLine(each))).join(", "),
   };

@@ -13,6 +13,10 @@ export interface Judged {
   principal: string | undefined;
   /** Why it changed nothing. */
   objection: Objection | undefined;
+  /** Where it is a comment on a forge and no event of the ledger: what sort, and the line that stands for it. */
+  remark?: { kind: string; line: string };
+  /** Where it was written offline, and waits for `baton sync`. */
+  provisional?: boolean;
 }
 
 export interface Replay {
@@ -33,7 +37,16 @@ const ROLE_OF: Partial<Record<EventType, Role>> = {
 
 /** The state that events in their causal order lead to. */
 export function replay(id: string, events: readonly RelayEvent[], trusts: Trusts): Replay {
-  let relay: Relay | undefined;
+  return replayOn({ id, relay: undefined, trusts }, events);
+}
+
+/** The same from a state that is known. The history is that of `events` alone. */
+export function replayOn(
+  start: { id: string; relay: Relay | undefined; trusts: Trusts },
+  events: readonly RelayEvent[],
+): Replay {
+  const { id, trusts } = start;
+  let { relay } = start;
   const history = [];
   for (const event of events) {
     const judged = judge(relay, event, { trusts, writing: false });

@@ -8,7 +8,7 @@ import { READY_TAG } from "./contract/terms.ts";
 import type { RelayEvent } from "./events.ts";
 import { handedBean } from "./handed.ts";
 import { type Opened, reopen } from "./open.ts";
-import { type Decide, type Publication, publish } from "./publish.ts";
+import { type Decide, type Publication, publish, type Target } from "./publish.ts";
 import { withPostedLines } from "./record.ts";
 import { counted } from "./replay.ts";
 
@@ -21,7 +21,10 @@ export interface Revision {
 }
 
 /** `decide` gets the relay as it stands at each try. */
-export function republish<T>(opened: Opened, decide: (current: Opened) => ReturnType<Decide<T>>): Promise<T> {
+export function republish<T>(
+  opened: Opened & Pick<Target, "stays">,
+  decide: (current: Opened) => ReturnType<Decide<T>>,
+): Promise<T> {
   return publish(opened, async (view) => decide(await reopen(opened, view)));
 }
 

@@ -1,47 +1,104 @@
+import { join } from "node:path";
 import { withRepositoryLock } from "../git/repository.ts";
-import { pull, push, remoteLedgerTip } from "../ledger/exchange.ts";
+import { pull, push, rememberRefusal, remoteLedgerTip } from "../ledger/exchange.ts";
+import { subjectOf as subjectOfFolder } from "../ledger/layout.ts";
 import { append, type Ledger, ledgerTip } from "../ledger/ledger.ts";
-import { countLacking } from "../ledger/merge.ts";
+import { countLacking, eventsLacking } from "../ledger/merge.ts";
 import { readOutbox } from "../ledger/outbox.ts";
+import { BatonError, isKind } from "../system/error.ts";
+import { withLock } from "../system/lock.ts";
 import { subjectOf } from "./events.ts";
 import { claimedIds } from "./holding.ts";
+import { type Delivered, deliverJournal } from "./offline/deliver.ts";
+import { readJournals } from "./offline/journal.ts";
 import { settleOutbox } from "./settle.ts";
+import { postQueued, queuedComments } from "./thread/post.ts";
+import { threadOf } from "./thread/remarks.ts";
 import { branchesOf, loadView } from "./view.ts";
 
 export interface Synced {
   remote: string | null;
   received: number;
   sent: number;
+  /** The lines that were posted to issues and pull requests. */
+  comments: number;
+  /** What was done offline, here or on a machine whose bundle was applied. */
+  delivered: Delivered[];
 }
 
-/** Makes this clone's ledger and the remote's the same, and settles any publication that was cut short. */
-export function sync(ledger: Ledger): Promise<Synced> {
+/** Makes this clone's ledger and the remote's the same. One relay that cannot be delivered does not hold up the rest. */
+export async function sync(ledger: Ledger): Promise<{ synced: Synced; refusals: BatonError[] }> {
   const { repository, remote } = ledger;
-  if (remote === undefined) return Promise.resolve({ remote: null, received: 0, sent: 0 });
-  return withRepositoryLock(repository, async () => {
-    const before = await ledgerTip(ledger);
-    const waiting = readOutbox(repository);
-    await pull(
-      ledger,
-      waiting.map(({ branch }) => branch),
-    );
-    // A remote that takes no ledger tells of a claim's end only by the handed branch.
-    for (const id of new Set([
-      ...waiting.map(({ subject }) => subject.slice(subjectOf("").length)),
-      ...claimedIds(repository),
-    ])) {
-      const branches = waiting.flatMap(({ subject, branch }) => (subject === subjectOf(id) ? branch : []));
-      await pull(ledger, branchesOf((await loadView(ledger, id, branches)).entries));
-      const view = await loadView(ledger, id, branches);
-      await append(ledger, view.unrecorded);
-      await settleOutbox(view);
-    }
-    const sent = await countLacking(repository, { from: await ledgerTip(ledger), in: await remoteLedgerTip(ledger) });
-    await push(ledger);
-    return {
-      remote: remote.name,
-      received: await countLacking(repository, { from: await ledgerTip(ledger), in: before }),
-      sent,
-    };
+  const before = await ledgerTip(ledger);
+  if (remote !== undefined) await withRepositoryLock(repository, () => catchUpWith(ledger));
+  const merged = await ledgerTip(ledger);
+  const received = await countLacking(repository, { from: merged, in: before });
+  const unsent = await countLacking(repository, { from: merged, in: await remoteLedgerTip(ledger) });
+  const refusals: BatonError[] = [];
+  function collect(error: unknown): undefined {
+    if (!isKind(error, "stop") && !isKind(error, "unreachable")) throw error;
+    refusals.push(error);
+  }
+  const delivered = await withLock(join(repository.commonDirectory, "baton/delivery.lock"), async () => {
+    const done = [];
+    for (const shelf of ["own", "brought"] as const)
+      for (const journal of readJournals(repository, shelf))
+        done.push(await deliverJournal(ledger, journal, shelf).catch(collect));
+    return done.filter((each) => each !== undefined);
   });
+  return withRepositoryLock(repository, async () => {
+    let comments = 0;
+    for (const id of new Set(queuedComments(repository).map(({ bean }) => bean)))
+      comments += (await postQueued({ ledger, id }).catch(collect)) ?? 0;
+    await push(ledger)
+      .catch((error: unknown) => unlessOnThreads(ledger, error))
+      .catch(collect);
+    const left = await countLacking(repository, { from: merged, in: await remoteLedgerTip(ledger) });
+    const sent = remote ? unsent - left + delivered.flatMap(({ lines }) => lines).length : 0;
+    return { synced: { remote: remote?.name ?? null, received, sent, comments, delivered }, refusals };
+  });
+}
+
+/** Pulls, and settles any publication that was cut short. */
+async function catchUpWith(ledger: Ledger): Promise<void> {
+  const waiting = readOutbox(ledger.repository);
+  await pull(
+    ledger,
+    waiting.map(({ branch }) => branch),
+  );
+  // A remote that takes no ledger tells of a claim's end only by the handed branch.
+  for (const id of new Set([
+    ...waiting.map(({ subject }) => subject.slice(subjectOf("").length)),
+    ...claimedIds(ledger.repository),
+  ])) {
+    const branches = waiting.flatMap(({ subject, branch }) => (subject === subjectOf(id) ? branch : []));
+    await pull(ledger, branchesOf((await loadView(ledger, id, branches)).entries));
+    const view = await loadView(ledger, id, branches);
+    await append(ledger, view.unrecorded);
+    await settleOutbox(view);
+  }
+}
+
+/** The events that the remote's ledger lacks, without those of relays whose channel is a thread. */
+export async function unsentEvents(ledger: Ledger): Promise<number> {
+  const lacking = await eventsLacking(ledger.repository, {
+    from: await ledgerTip(ledger),
+    in: await remoteLedgerTip(ledger),
+  });
+  let count = 0;
+  for (const [subject = "", events] of Map.groupBy(lacking, ({ folder }) => subjectOfFolder(folder))) {
+    const relay = subject.startsWith(subjectOf(""))
+      ? (await loadView(ledger, subject.slice(subjectOf("").length))).relay
+      : undefined;
+    if (!relay || !threadOf(relay)) count += events.length;
+  }
+  return count;
+}
+
+async function unlessOnThreads(ledger: Ledger, error: unknown): Promise<void> {
+  if (!(error instanceof BatonError) || error.code !== "PUSH_REFUSED" || (await unsentEvents(ledger)) > 0) throw error;
+  rememberRefusal(ledger);
+  ledger.context.progress.say(
+    `The remote does not take ${ledger.ref}, but all that it lacks is on issues and pull requests.`,
+  );
 }

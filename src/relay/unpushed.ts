@@ -6,21 +6,50 @@ import { gitList, type Place } from "../git/run.ts";
 import { changedPaths, describeCommits } from "../git/worktree.ts";
 import { isKind } from "../system/error.ts";
 import { realPath } from "../system/files.ts";
-import { parseAddress } from "./contract/source.ts";
+import { parseAddress, parseCommits } from "./contract/source.ts";
+import { IN_PLACE, splitPair } from "./contract/terms.ts";
 import { readHolding } from "./holding.ts";
+import { fullRef } from "./limits.ts";
 import type { Opened } from "./open.ts";
 import { locate } from "./pins/probe.ts";
+import { checkAddress, sourceFor } from "./results.ts";
 
 /** The commits and tracked changes in this working tree that no remote has. */
-export async function unpushedHere({ ledger, branch }: Opened): Promise<string[]> {
+export async function unpushedHere({ ledger, branch }: Opened, besides: readonly string[] = []): Promise<string[]> {
   const { repository, remote } = ledger;
-  const revisions = remote ? ["HEAD", `refs/heads/${branch}`, "--not", "--remotes"] : ["HEAD", "--not", "--branches"];
+  const revisions = remote
+    ? ["HEAD", `refs/heads/${branch}`, "--not", "--remotes", ...besides]
+    : ["HEAD", "--not", "--branches"];
   const [commits, nested, paths] = await Promise.all([
     describeCommits(repository, revisions),
     remote && existsSync(join(repository.top, ".gitmodules")) ? unpushedInSubmodules(repository) : [],
     changedPaths(repository, { untracked: false }),
   ]);
   return [...[...commits, ...nested].map((commit) => `commit ${commit}`), ...paths.map((path) => `changed ${path}`)];
+}
+
+/** Offline: what is here or in a copy, and on no branch that the checks will run on, so that `sync` would leave it. */
+export async function uncheckedWork(opened: Opened): Promise<string[]> {
+  const { ledger, relay } = opened;
+  const companions = relay.contract.check_with
+    .flatMap((each) => splitPair(each).value ?? [])
+    .map((written) => parseAddress(written, "url"));
+  const sources = await Promise.all([checkAddress(opened), ...companions].map((address) => sourceFor(opened, address)));
+  const checkedIn = (top: string): string[] => sources.flatMap(({ url, ref }) => (url === top ? fullRef(ref) : []));
+  const inCopies = readHolding(ledger.repository, relay).copies.map(async ({ path }) => {
+    const revisions = [
+      "HEAD",
+      "--not",
+      "--remotes",
+      "--tags",
+      ...checkedIn(path),
+      ...relay.contract.inputs.flatMap(({ expected }) => parseCommits(expected)?.commits ?? []),
+    ];
+    const commits = existsSync(path) ? await describeCommits({ context: ledger.context, top: path }, revisions) : [];
+    return commits.map((commit) => `commit ${commit} (in ${path})`);
+  });
+  const here = relay.contract.check_on === IN_PLACE ? ["HEAD"] : checkedIn(ledger.repository.top);
+  return [...(await unpushedHere(opened, here)), ...(await Promise.all(inCopies)).flat()];
 }
 
 /** The commits in the copies of inputs that no remote has, where the limits let the executor push elsewhere. */

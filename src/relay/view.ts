@@ -9,6 +9,7 @@ import { causalOrder } from "../ledger/order.ts";
 import { listSubjects, readSubject } from "../ledger/read.ts";
 import { type EventOf, readRelayEvent, relayEvents, SUBJECT_KIND, subjectOf } from "./events.ts";
 import { type Replay, replay, type Trusts } from "./replay.ts";
+import { withRemarks } from "./thread/remarks.ts";
 
 export interface View extends Replay {
   ledger: Ledger;
@@ -56,7 +57,7 @@ export async function loadView(ledger: Ledger, id: string, branches: readonly st
     ledger,
     assignmentsIn(entries).flatMap(({ payload }) => payload.contract.trust_branch ?? []),
   );
-  return { ledger, id, entries, unrecorded, trusts, ...replay(id, events, trusts) };
+  return { ledger, id, entries, unrecorded, trusts, ...withRemarks(repository, replay(id, events, trusts)) };
 }
 
 export async function readTrusts({ repository, remote }: Ledger, branches: readonly string[]): Promise<Trusts> {

@@ -19,6 +19,8 @@ export interface Trying {
   tokens: number | undefined;
   /** From the top of the tree. */
   results: string | undefined;
+  /** Called once the attempt is on record, and before its check, which may be the end of the sandbox. */
+  recorded(): Promise<unknown>;
 }
 
 export type Verdict = "certified" | "unchecked" | "continue" | "recover" | "stop";
@@ -69,6 +71,7 @@ async function measure(
     results,
   };
   const id = await write(log, actor, { type: "run.attempt", payload, verbatim: { step: step.id, results } });
+  await given.recorded();
   const measured = await runCheck(log, step, results);
   const standing = measured.outcome === "passed" ? "Certified by its check" : "Not checked";
   const message = `${oneLine(step.title)}\n\n${withoutSecrets(approach, ledger.context.progress)}\n\n${standing}: ${name}`;

@@ -1,5 +1,6 @@
 // Getting a run out of its sandbox: the events, then the branch, then the snapshots.
-import { isAncestor, resolve } from "../git/objects.ts";
+import { commitTree } from "../git/commit.ts";
+import { changesBetween, isAncestor, mergeBase, resolve } from "../git/objects.ts";
 import { type Remote, requireNetwork, tipRef, transferTimeout } from "../git/remote.ts";
 import { withRepositoryLock } from "../git/repository.ts";
 import { complaint, git, tryGit } from "../git/run.ts";
@@ -15,6 +16,8 @@ import { boundaryOf } from "./state.ts";
 export interface Delivery {
   snapshots: string[];
   held: Held[];
+  /** The first part that the remote would not take. */
+  refusal?: BatonError | undefined;
 }
 
 /** With `latest`, the snapshots of earlier attempts are left for a later delivery. */
@@ -45,8 +48,7 @@ export async function deliver(
     allow: allow.filter((prefix) => !boundary.startsWith(prefix)),
     only,
   }).catch(unlessRefused);
-  if (refusals[0]) throw refusals[0];
-  return { snapshots: sent?.snapshots ?? [], held: [heldBranch ?? [], sent?.held ?? []].flat() };
+  return { snapshots: sent?.snapshots ?? [], held: [heldBranch ?? [], sent?.held ?? []].flat(), refusal: refusals[0] };
 }
 
 /** The run goes on whatever the remote does. Returns whether the remote now has all that another clone needs. */
@@ -55,7 +57,9 @@ export async function deliverIfPossible(log: Log): Promise<boolean> {
   const { progress, settings } = ledger.context;
   if (ledger.remote === undefined || settings.offline) return false;
   try {
-    const held = heldError((await deliver(log, { allow: [], latest: true })).held, {}, `baton run deliver ${run.id}`);
+    const delivery = await deliver(log, { allow: [], latest: true });
+    if (delivery.refusal) throw delivery.refusal;
+    const held = heldError(delivery.held, {}, `baton run deliver ${run.id}`);
     if (held) progress.warn(`${held.message}; ${held.hint}`);
     return held === undefined;
   } catch (error) {
@@ -66,17 +70,45 @@ export async function deliverIfPossible(log: Log): Promise<boolean> {
 }
 
 /** Only finished steps are pushed, so the remote's branch never has to go back. The user's hooks judge this push. */
-async function pushBranch(
-  { ledger: { repository }, run }: Log,
-  remote: Remote,
-  isAllowed: boolean,
-): Promise<Held | undefined> {
+async function pushBranch(log: Log, remote: Remote, isAllowed: boolean): Promise<Held | undefined> {
+  const {
+    ledger: { repository },
+    run,
+  } = log;
   const commit = boundaryOf(run);
   const tracking = tipRef(remote, run.branch);
   if (!(await resolve(repository, `${commit}^{commit}`)) || (await isAncestor(repository, commit, tracking)))
     return undefined;
   const files = isAllowed ? [] : await hazardsIn(repository, commit, [`--remotes=${remote.name}`]);
   if (files.length > 0) return { snapshot: commit, files };
+  await pushToBranch(log, remote, await joinedWith(log, await resolve(repository, tracking)));
+  return undefined;
+}
+
+/** The remote's branch may have commits that change no file, which opened its pull request. */
+async function joinedWith({ ledger: { repository }, run }: Log, published: string | undefined): Promise<string> {
+  const commit = boundaryOf(run);
+  const base = published && (await mergeBase(repository, commit, published));
+  if (!published || !base || base === published || (await changesBetween(repository, base, published)).length > 0)
+    return commit;
+  return commitTree(repository, `${commit}^{tree}`, {
+    parents: [commit, published],
+    message: `Bring ${run.branch} up to its last finished step`,
+  });
+}
+
+/** A pull request needs a commit, and a run that is stuck at its first step has none. */
+export async function pushEmptyCommit(log: Log, remote: Remote): Promise<void> {
+  const parent = boundaryOf(log.run);
+  const message = `Ask for a decision on ${log.run.id}`;
+  await pushToBranch(
+    log,
+    remote,
+    await commitTree(log.ledger.repository, `${parent}^{tree}`, { parents: [parent], message }),
+  );
+}
+
+async function pushToBranch({ ledger: { repository }, run }: Log, remote: Remote, commit: string): Promise<void> {
   const args = ["push", "--quiet", "--no-follow-tags", "--", remote.name, `${commit}:refs/heads/${run.branch}`];
   const outcome = await tryGit(repository, args, { timeout: transferTimeout(repository) });
   if (outcome.exitCode !== 0) {
@@ -86,6 +118,5 @@ async function pushBranch(
       hint: `put right what git reports, and run \`baton run deliver ${run.id}\``,
     });
   }
-  await git(repository, ["update-ref", tracking, commit]);
-  return undefined;
+  await git(repository, ["update-ref", tipRef(remote, run.branch), commit]);
 }

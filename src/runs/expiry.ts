@@ -1,7 +1,9 @@
 // A document describes one tree at one time. This is what has changed around it since.
 import { changesBetween, isAncestor, mergeBase, resolveAll } from "../git/objects.ts";
-import { tipRef } from "../git/remote.ts";
+import { listRemote, type Remote, tipRef } from "../git/remote.ts";
 import { git } from "../git/run.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { isKind } from "../system/error.ts";
 import type { Log } from "./log.ts";
 import { boundaryOf } from "./state.ts";
 
@@ -10,9 +12,12 @@ export interface Expiry {
   base: { branch: string; commit: string; commits: number; overlap: string[] } | undefined;
   /** The tip of the run's branch on the remote, where it has gone past the last finished step. */
   branch: string | undefined;
+  /** Whether other clones can get the work that the stop kept. Undefined where the remote was not asked. */
+  isShared: boolean | undefined;
 }
 
-export async function expiryOf({ ledger: { repository, remote }, run }: Log): Promise<Expiry> {
+export async function expiryOf({ ledger, run }: Log, { mayAsk = false } = {}): Promise<Expiry> {
+  const { repository, remote } = ledger;
   const { base, base_branch: branch } = run.start.payload;
   const [known, own, ...tips] = await resolveAll(repository, [
     `${base}^{commit}`,
@@ -20,11 +25,17 @@ export async function expiryOf({ ledger: { repository, remote }, run }: Log): Pr
     ...(branch ? [tipRef(remote, branch), tipRef(undefined, branch)] : []),
   ]);
   const isAhead =
-    run.stop?.disposition !== "leave" &&
+    run.stop &&
     own &&
-    own !== boundaryOf(run) &&
-    (await isAncestor(repository, boundaryOf(run), own));
-  const expiry: Expiry = { base: undefined, branch: run.stop && isAhead ? own : undefined };
+    (await isAncestor(repository, boundaryOf(run), own)) &&
+    (await changesBetween(repository, boundaryOf(run), own)).length > 0;
+  const ref = run.stop?.work?.ref;
+  const isShared = remote && mayAsk && ref ? await isServed(ledger, remote, ref) : undefined;
+  const expiry: Expiry = {
+    base: undefined,
+    branch: isAhead && (remote || run.stop?.disposition !== "leave") ? own : undefined,
+    isShared,
+  };
   const touched = new Set([
     ...run.finished.flatMap(({ result }) => result.finished.paths),
     ...(run.stop?.work?.paths ?? []),
@@ -39,4 +50,13 @@ export async function expiryOf({ ledger: { repository, remote }, run }: Log): Pr
     };
   }
   return expiry;
+}
+
+async function isServed({ repository }: Ledger, remote: Remote, ref: string): Promise<boolean | undefined> {
+  try {
+    return (await listRemote(repository, remote, [ref])).refs.has(ref);
+  } catch (error) {
+    if (isKind(error, "unreachable")) return undefined;
+    throw error;
+  }
 }

@@ -2,9 +2,9 @@
 import * as v from "valibot";
 import { BatonError } from "../system/error.ts";
 import { redact } from "../system/redact.ts";
-import { oneLine } from "../system/text.ts";
+import { oneLine, truncate } from "../system/text.ts";
 import { parseDuration } from "../system/time.ts";
-import { readYaml } from "../system/yaml.ts";
+import { readCommandsYaml } from "../system/yaml.ts";
 import type { Plan } from "./events.ts";
 
 const PATIENCE = 3;
@@ -84,12 +84,15 @@ const WrittenSchema = fields({
 });
 
 export function readPlan(text: string, name: string): Plan {
-  const result = v.safeParse(WrittenSchema, withoutEmpty(readYaml(text, name)) ?? {});
+  const result = v.safeParse(WrittenSchema, withoutEmpty(readCommandsYaml(text, name)) ?? {});
   if (result.success) return result.output;
   const [first, ...rest] = result.issues.map(({ path = [], message }) => {
+    const written = path.at(-1)?.value;
+    const value =
+      typeof written === "string" && message.startsWith("must") ? `, and is "${truncate(written, 40)}"` : "";
     const place = path.map(({ key }) => (typeof key === "number" ? key + 1 : String(key))).join(" ");
     return oneLine(
-      `${place.replace(/^steps (\d+) ?(.*)/, (_, number, key) => `${key ? `"${key}" of ` : ""}step ${number}`) || "the plan"} ${message}`,
+      `${place.replace(/^steps (\d+) ?(.*)/, (_, number, key) => `${key ? `"${key}" of ` : ""}step ${number}`) || "the plan"} ${message}${value}`,
     );
   });
   throw new BatonError("INVALID_PLAN", `${name}: ${first}`, {

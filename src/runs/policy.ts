@@ -13,7 +13,10 @@ export interface Judged {
 
 const MEASURES = ["attempts", "tokens", "time"] as const;
 
-/** One step's attempts. One makes progress unless its failing set contains all of an earlier one. */
+/**
+ * One step's attempts. One makes progress unless its failing set contains all of an earlier one. A recovery also does if
+ * it shrinks the set to one not seen before, or a run that is mending a setback test by test would stop as unmoving.
+ */
 export function judge(attempts: readonly Attempt[], patience: number): Judged[] {
   // A set that contains an earlier one adds nothing to compare with, so only those that made progress are kept.
   const least: (readonly string[])[] = [];
@@ -23,10 +26,17 @@ export function judge(attempts: readonly Attempt[], patience: number): Judged[] 
     const isRecovery = stalled >= patience;
     if (attempt.result === undefined) return { attempt, progress: undefined, isRecovery, stalled };
     const failing = new Set(attempt.result.failing);
-    const progress = !least.some(
-      (earlier) => earlier.length <= failing.size && earlier.every((name) => failing.has(name)),
-    );
-    if (progress) least.push(attempt.result.failing);
+    const isWithin = (earlier: readonly string[]): boolean =>
+      earlier.length <= failing.size && earlier.every((name) => failing.has(name));
+    const isLeast = !least.some(isWithin);
+    if (isLeast) least.push(attempt.result.failing);
+    const earlier = isRecovery
+      ? attempts.slice(0, index).flatMap(({ result }) => (result ? [result.failing] : []))
+      : [];
+    const previous = new Set(earlier.at(-1));
+    const progress =
+      isLeast ||
+      (failing.isSubsetOf(previous) && !earlier.some((names) => names.length === failing.size && isWithin(names)));
     stalled = progress ? 0 : stalled + 1;
     return { attempt, progress, isRecovery, stalled };
   });

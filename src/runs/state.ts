@@ -38,7 +38,7 @@ export interface Run {
   /** Undefined unless the run stands stopped. */
   stop: Stop | undefined;
   /** The stops that it was resumed from. */
-  earlierStops: Stop[];
+  earlierStops: (Stop & { step: string | undefined; restored: boolean })[];
   /** Milliseconds by the writers' clocks, without the time that it stood stopped. */
   elapsed: number;
   /** The time of the last event that `elapsed` counts. */
@@ -100,7 +100,7 @@ export function apply(run: Run, event: RunEvent): void {
     if (asked === stop.asked && option <= optionCount(stop) && !actorsOf(run).includes(event.actor))
       stop.decision = event;
   } else if (event.type === "run.resume" && stop && state === "decided") {
-    run.earlierStops.push(stop);
+    run.earlierStops.push({ ...stop, step: currentStep(run)?.id, restored: event.payload.restored });
     Object.assign(run, { stop: undefined, budget: event.payload.budget, clock: event.at });
   }
 }

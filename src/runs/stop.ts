@@ -7,7 +7,7 @@ import type { Disposition, Question, Reason, Work } from "./events.ts";
 import { type Log, requireState, write } from "./log.ts";
 import { changedLines } from "./novelty.ts";
 import { restoreWork } from "./restore.ts";
-import { attemptsAt, boundaryOf, currentStep } from "./state.ts";
+import { attemptsAt, boundaryOf, currentStep, type Run } from "./state.ts";
 import { freezeWork, goBack, isOnBranch, requireBranch } from "./tree.ts";
 
 export interface Stopping {
@@ -26,11 +26,12 @@ export async function stopRun(log: Log, { actor, disposition, ...said }: Stoppin
   const before = run.stop;
   const frozen = disposition !== undefined && (await hasTreeHere(log)) ? await freezeWork(log) : undefined;
   const work = frozen ? await freshWork(log, frozen) : before ? undefined : await lastAttemptsWork(log);
+  const named = work ?? (before ? undefined : unrestoredWork(run));
   if (!before || work || said.question || said.why)
-    await write(log, actor, { type: "run.stop", payload: { ...said, work }, verbatim: { work } });
+    await write(log, actor, { type: "run.stop", payload: { ...said, work: named }, verbatim: { work: named } });
   if (disposition === undefined) return;
   if (disposition === "leave") {
-    if (frozen && !work && before?.work) await restoreWork(log, before.work.snapshot);
+    if (frozen && !work && run.stop?.work) await restoreWork(log, run.stop.work.snapshot);
   } else if (frozen && work) {
     const reasons = await goBack(log, frozen);
     if (reasons) return ledger.context.progress.warn(`the tree is left as it is: ${reasons.slice(0, 3).join("; ")}`);
@@ -43,6 +44,14 @@ export async function stopRun(log: Log, { actor, disposition, ...said }: Stoppin
       `In case of a mistake, this clone keeps the discarded files in the commit ${work.snapshot}`,
     );
   }
+}
+
+/** What an earlier stop at this step kept, if the run went on without it. */
+function unrestoredWork(run: Run): Work | undefined {
+  const stop = run.earlierStops.at(-1);
+  return stop?.step === currentStep(run)?.id && stop?.disposition === "preserve" && !stop.restored
+    ? stop.work
+    : undefined;
 }
 
 /** False in a clone that only looks on, such as that of a person who stops a run whose sandbox has gone. */

@@ -3,6 +3,8 @@
 import { spentBy } from "./policy.ts";
 import { type Attempt, boundaryOf, currentStep, type Run, stateOf } from "./state.ts";
 
+const QUIET_AFTER = 2 * 3_600_000;
+
 export type RunSummary = ReturnType<typeof runSummary>;
 
 export function runSummary(run: Run) {
@@ -15,6 +17,7 @@ export function runSummary(run: Run) {
       state: stateOf(run),
       actor: start.actor,
       started_at: start.at,
+      heard_at: run.clock,
       bean,
       branch,
       base,
@@ -72,4 +75,13 @@ export function attemptView({ number, event, result }: Attempt) {
       commit: result?.finished?.commit ?? null,
     },
   };
+}
+
+/** A run whose sandbox has died never stops, so one that has said nothing for long is shown too. */
+export function needsSomeone({ state, heard_at }: RunSummary, now: Date): boolean {
+  return (
+    state === "stopped" ||
+    state === "decided" ||
+    (state === "running" && now.getTime() - Date.parse(heard_at) > QUIET_AFTER)
+  );
 }

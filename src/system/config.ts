@@ -27,8 +27,8 @@ export type Config = v.InferOutput<typeof ConfigSchema>;
 export async function readConfig(context: Context, top: string): Promise<Config> {
   const bytes = readIfPresent(join(top, CONFIG_PATH));
   if (bytes === undefined) return { assign: {} };
-  const { readYaml } = await import("./yaml.ts");
-  const data = readYaml(decodeText(bytes), CONFIG_PATH) || {};
+  const { readCommandsYaml } = await import("./yaml.ts");
+  const data = readCommandsYaml(decodeText(bytes), CONFIG_PATH) || {};
   const hint = `correct ${CONFIG_PATH}; its settings are ${Object.keys(SETTINGS).join(", ")}`;
   if (!isMap(data)) throw new BatonError("INVALID_CONFIG", `${CONFIG_PATH} is not a map of settings`, { hint });
   const written = flatten(data);

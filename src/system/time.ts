@@ -1,11 +1,13 @@
 const UNITS: Readonly<Record<string, number>> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(Z|UTC|[+-]\d\d:?\d\d)?)?$/i;
 
-/** Milliseconds in `90s`, `30m`, `24h` or `3d`. */
+/** Milliseconds in `90s`, `30m`, `24h` or `3d`, or in `1h30m` or `1.5h`. */
 export function parseDuration(text: string): number | undefined {
-  const [, count, unit = ""] = /^(\d{1,6}) ?([smhd])$/.exec(text.trim()) ?? [];
-  const milliseconds = Number(count) * (UNITS[unit] ?? 0);
-  return milliseconds > 0 ? milliseconds : undefined;
+  if (!/^(?:\d{1,6}(?:\.\d{1,3})? ?[smhd] ?){1,4}$/.test(text.trim())) return undefined;
+  const parts = [...text.matchAll(/([\d.]+) ?([smhd])/g)].map(
+    ([, count, unit = ""]) => Number(count) * (UNITS[unit] ?? 0),
+  );
+  return Math.round(parts.reduce((sum, part) => sum + part)) || undefined;
 }
 
 /** An ISO 8601 date or time. With no zone it is UTC, so that every machine reads it alike. */

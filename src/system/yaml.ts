@@ -22,6 +22,20 @@ export function readYaml(text: string, name: string, { firstLine = 1 } = {}): un
   return readSimpleYaml(text) ?? readFullYaml(source);
 }
 
+/** For a file that holds commands, where YAML would take the `!` off `! grep x` as a tag, and so invert it. */
+export function readCommandsYaml(text: string, name: string): unknown {
+  const data = readYaml(text, name);
+  const source = { text, name, firstLine: 1 };
+  if (!text.includes("!")) return data;
+  loadYaml().visit(parseYaml(source), {
+    Scalar(_, { tag, range }) {
+      if (tag?.startsWith("!"))
+        throw invalid(source, range?.[0] ?? 0, "a value that begins with ! is read as a tag, and would lose it");
+    },
+  });
+  return data;
+}
+
 export function readFullYaml(source: YamlSource): unknown {
   return expand(parseYaml(source), source, new Map()).value;
 }

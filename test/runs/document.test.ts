@@ -149,7 +149,7 @@ describe("the rules", () => {
         (sets) => {
           const judged = judge(
             sets.map((failing) => ({ leg: 0, result: { failing } })),
-            3,
+            99,
           );
           const expected = sets.map(
             (set, index) => !sets.slice(0, index).some((earlier) => earlier.every((name) => set.includes(name))),

@@ -104,7 +104,7 @@ steps:
       `Certified work: s01–s02. The check of s02 passed at \`${certified}\``,
       `up to \`${tip}\``,
       "without a check, and not certified: s03.",
-      "3 changed lines in 1 file, **preserved**",
+      "3 changed lines in 1 file (`token.js`), **preserved**",
       "| 4 | pass the matcher through | 9 | — |",
       "| 5 | normalise \\| early | 11 (2 new, 0 resolved) | 33% new |",
       "| 6 | look up inside | 9 (same set as 4) | 50% new |",
@@ -140,6 +140,47 @@ steps:
     expect(await shrinking.agent.git("status", "--porcelain", "--branch")).toBe(
       `## agent/${shrinking.id}\n?? plan.yml`,
     );
+  });
+
+  test("mending a setback test by test does not stop it", async () => {
+    const { verdicts } = await started();
+    expect(await verdicts("a", "abcde", "abcd", "abc", "ab", "")).toEqual([
+      "continue",
+      "continue",
+      "continue",
+      "recover",
+      "continue",
+      "certified",
+    ]);
+  });
+
+  test("a stop from another clone ends the attempts, and a run that has gone quiet is in the status", async () => {
+    const { id, attempt, clone } = await started();
+    await attempt("ab");
+    const dana = (await clone()).with({ BATON_NOW: "2026-03-04T08:40:00Z" });
+    expect(await dana.ok("status")).toContain(`baton run stop ${id}`);
+    expect(await dana.ok("run", "stop", id)).toMatch(/\*\*preserved\*\*.*in any clone/s);
+    expect(await attempt("")).toMatchObject({ code: "RUN_STATE" });
+  });
+
+  test("a second stop still names work that was not restored, and says when the remote lacks it", async () => {
+    const { agent, id } = await started();
+    agent.write(".env", `TOKEN=ghp_${"a1B2".repeat(9)}\n`);
+    const { stop } = await agent.json(
+      "run",
+      "stop",
+      id,
+      "--question",
+      "Which?",
+      "--option",
+      "A: x",
+      "--option",
+      "B: y",
+    );
+    await agent.sh(`baton run decide ${id} --option 2; baton run resume ${id}`);
+    const document = await agent.ok("run", "stop", id);
+    for (const part of [stop.ref, "That ref is not on the remote", "It asked before: Which? The answer was: B."])
+      expect(document).toContain(part);
   });
 
   test("a recovery that resolves something lets it go on", async () => {
@@ -277,12 +318,13 @@ describe.concurrent("the tree after a stop", () => {
 
 describe.concurrent("a run's surroundings", () => {
   test("one that is killed during an attempt keeps that attempt, and goes on", async () => {
-    const { agent, id, attempt, root } = await started({
+    const { agent, id, attempt, root, clone } = await started({
       steps: [{ check: `if rm $HOME/../kill; then kill -9 $PPID; fi; ${TAP}` }],
     });
     await attempt("ab");
     await agent.sh(`touch ${root}/kill`);
     expect((await agent.run([BINARY, "run", "attempt", id, "--approach", "Killed", "--tokens", "7"])).code).toBe(137);
+    expect((await (await clone()).json("run", "show", id)).attempts).toHaveLength(2);
     expect((await attempt("a")).verdict).toBe("continue");
     const { attempts, spent, document } = await agent.json("run", "show", id);
     expect([attempts.map(({ outcome }) => outcome), spent.tokens]).toEqual([["failed", null, "failed"], 7]);
@@ -323,6 +365,7 @@ describe.concurrent("a run's surroundings", () => {
     await agent.sh("git add -A; git commit -qm Bean");
     for (const [plan, cause] of [
       ["title: x\n", "steps is missing"],
+      ["title: x\nsteps:\n  - id: a\n    title: a\n    check: ! grep x y\n", "stdin:5: a value that begins with !"],
       [planOf({ steps: [{ chek: "true" }] }), '"chek" of step 1 is not one of id, title, check'],
       [planOf({ steps: [{ id: "a" }, { id: "a" }] }), "step 2 has the id of an earlier step"],
       [planOf({ budget: { time: "soon" } }), "budget time must be a duration"],
@@ -356,5 +399,6 @@ describe.concurrent("a run's surroundings", () => {
     );
     expect(document).toContain("STOPPED at step s2, attempt 7");
     expect(document).toContain("| 7 | recovery: Your step is s2: Step 2 |");
+    expect(await agent.sh(`${loop} plan.yml no-such-agent`)).toMatch(/STOPPED at step s1.*exited 127/s);
   });
 });

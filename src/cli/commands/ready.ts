@@ -32,6 +32,12 @@ export default command({
       leaveBehind: args["leave-behind"],
     });
   },
-  render: ({ results, line, verifier }) =>
-    [...resultLines(results), line, `Your part is finished: ${verifier} verifies it.`].join("\n"),
+  render: ({ results, line, verifier, delivered }) =>
+    [
+      ...resultLines(results),
+      line,
+      delivered
+        ? `Your part is finished: ${verifier} verifies it.`
+        : `This waits here. \`baton sync\` delivers it to ${verifier}, or \`baton bundle create FILE\` does.`,
+    ].join("\n"),
 });

@@ -3,7 +3,7 @@ import { findStore } from "../../beans/store.ts";
 import { openLedger } from "../../ledger/ledger.ts";
 import { readStatus } from "../../relay/status/status.ts";
 import { readRuns } from "../../runs/log.ts";
-import { runSummary } from "../../runs/view.ts";
+import { needsSomeone, runSummary } from "../../runs/view.ts";
 import { BatonError } from "../../system/error.ts";
 import { oneLine } from "../../system/text.ts";
 import { command, optionalOperand } from "../command.ts";
@@ -37,7 +37,7 @@ export default command({
     );
     const runs = (await readRuns(ledger))
       .map(runSummary)
-      .filter(({ state, bean }) => (state === "stopped" || state === "decided") && (!ids || ids.includes(bean ?? "")));
+      .filter((run) => needsSomeone(run, context.now()) && (!ids || ids.includes(run.bean ?? "")));
     if (!(status instanceof BatonError)) return { ...status, runs, reviews };
     if (reviews.length + runs.length === 0) throw status;
     return { stale: status.kind === "unreachable", fetched_at: null, handoffs: [], runs, reviews };

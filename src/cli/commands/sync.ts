@@ -1,14 +1,15 @@
 import { openLedger } from "../../ledger/ledger.ts";
 import { heldError, sendSnapshots, withholdSnapshots } from "../../ledger/snapshot/send.ts";
 import { sync } from "../../relay/sync.ts";
-import { plural } from "../../system/text.ts";
+import { oneLine, plural } from "../../system/text.ts";
 import { command, options } from "../command.ts";
+import { firstOf } from "../refusals.ts";
 import { ALLOW_SNAPSHOT, snapshotId } from "../snapshot-args.ts";
 
 export default command({
-  summary: "Exchange events with the remote, and send it this clone's snapshots",
+  summary: "Exchange events with the remote, deliver what was done offline, and send this clone's snapshots",
   description:
-    "It restores any events that the remote has lost. A snapshot with a likely secret, or a file over 50 MiB, is held back with exit 3.",
+    "It restores any events that the remote has lost. It exits 3 if offline work no longer holds, which is then kept on a branch, and if a snapshot has a likely secret or a file over 50 MiB.",
   args: {
     "allow-snapshot": ALLOW_SNAPSHOT,
     "withhold-snapshot": options("Keep this snapshot on this machine for good", { value: "ID", read: snapshotId }),
@@ -17,11 +18,25 @@ export default command({
   async run(args, context) {
     const ledger = await openLedger(context);
     await withholdSnapshots(ledger, args["withhold-snapshot"]);
-    return { ...(await sync(ledger)), ...(await sendSnapshots(ledger, { allow: args["allow-snapshot"] })) };
+    const { synced, refusals } = await sync(ledger);
+    const isCutOff = refusals.some(({ kind }) => kind === "unreachable");
+    const document = {
+      ...synced,
+      ...(isCutOff ? { snapshots: [], held: [] } : await sendSnapshots(ledger, { allow: args["allow-snapshot"] })),
+    };
+    return { document, failure: firstOf([...refusals, heldError(document.held, {}) ?? []].flat(), document) };
   },
-  render: ({ remote, sent, received, snapshots }) =>
-    remote === null
-      ? "There is no remote, so the ledger here is the only one."
-      : `Sent ${plural(sent, "event")}${snapshots.length > 0 ? ` and ${plural(snapshots.length, "snapshot")}` : ""} to ${remote}, and received ${received}.`,
-  failure: (result) => heldError(result.held, result),
+  render: ({ document: { remote, sent, received, snapshots, comments, delivered } }) =>
+    [
+      ...delivered.flatMap(({ lines, pushed }) => [
+        ...lines.map((line) => `Delivered ${line}`),
+        ...pushed.map((ref) => `Pushed the work to ${oneLine(ref)}.`),
+      ]),
+      ...(comments > 0 ? [`Posted ${plural(comments, "comment")}.`] : []),
+      remote === null
+        ? "There is no remote, so the ledger here is the only one."
+        : `Sent ${plural(sent, "event")}${snapshots.length > 0 ? ` and ${plural(snapshots.length, "snapshot")}` : ""} to ${remote}, and received ${received}.`,
+    ].join("\n"),
+  json: ({ document }) => ({ success: true, ...document }),
+  failure: ({ failure }) => failure,
 });

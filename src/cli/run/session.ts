@@ -20,6 +20,6 @@ export async function runActor({ ledger, run }: Log): Promise<string> {
 }
 
 export async function documentOf(log: Log, { full = false } = {}): Promise<string> {
-  const [expiry, { trust }] = await Promise.all([expiryOf(log), knownTrust(log.ledger)]);
+  const [expiry, { trust }] = await Promise.all([expiryOf(log, { mayAsk: true }), knownTrust(log.ledger)]);
   return runDocument(log.run, { expiry, trust, full, top: log.ledger.repository.top });
 }

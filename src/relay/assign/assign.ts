@@ -27,6 +27,7 @@ import { publish } from "../publish.ts";
 import { formatSentence } from "../sentence.ts";
 import { settleOutbox } from "../settle.ts";
 import type { Relay } from "../state.ts";
+import { accountFor } from "../thread/read.ts";
 import { branchesOf, loadView, tipOf, type View } from "../view.ts";
 import { standingTerms } from "./brief.ts";
 import { cautions } from "./cautions.ts";
@@ -100,6 +101,7 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
   const contract = { ...unpinned, inputs };
   const trusts = new Map([[contract.trust_branch ?? "", trust]]);
   const sentence = { id, branch, repo: nameOfRepository(repository, remote) };
+  const account = options.dryRun ? undefined : await accountFor(ledger, { contract });
 
   const assigned = await publish<Assigned>({ ledger, id, branch }, async (view) => {
     const base = await visibleTip(ledger, branch);
@@ -155,6 +157,7 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
       untracked,
       trust_commit: contract.trust_branch && (await tipOf(ledger, contract.trust_branch)),
       committer: committer(repository).email,
+      account,
       owner_keys: enrolledKeys(trust, contract.owner),
       sections: digestSections(document.body),
     };

@@ -7,7 +7,7 @@ import { oneLine, truncate } from "../../system/text.ts";
 import type { Gathered } from "../contract/gather.ts";
 import { TITLES } from "../contract/headings.ts";
 import { parseAddress, parseSource } from "../contract/source.ts";
-import { type Contract, IN_PLACE, LEDGER, ROLES } from "../contract/terms.ts";
+import { type Contract, IN_PLACE, ROLES } from "../contract/terms.ts";
 import { allowsPush } from "../limits.ts";
 
 interface Setting {
@@ -18,7 +18,7 @@ interface Setting {
 }
 
 export function cautions(contract: Contract, { branch, trust, now, gathered }: Setting): string[] {
-  const { trust_branch, owner, report_to, due, check_on } = contract;
+  const { trust_branch, owner, due, check_on } = contract;
   const hasKey = enrolledKeys(trust, owner).length > 0;
   const reachable = [branch, IN_PLACE].includes(check_on) || allowsPush(contract, parseAddress(check_on, "ref"));
   return [
@@ -28,8 +28,6 @@ export function cautions(contract: Contract, { branch, trust, now, gathered }: S
       "the remote names no default branch, so no key is trusted; name one with --trust-branch",
     trust_branch === branch && `${branch} is also the trust branch, so whoever can push the work can enrol keys`,
     !hasKey && `the owner, ${shortActor(owner)}, has no enrolled key, and will need one to lift a limit`,
-    report_to !== LEDGER &&
-      `Baton does not post to ${report_to}: reports go to the ledger, where \`baton log\` reads them`,
     Date.parse(due) < now.getTime() && `\`started\` is due at ${due}, which has passed`,
   ].filter((line) => line !== false);
 }

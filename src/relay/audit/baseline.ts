@@ -6,12 +6,9 @@ import { type Entry, ObjectId } from "../../ledger/event.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { isKind } from "../../system/error.ts";
 import { namedUrls } from "../addresses.ts";
-import type { EventOf } from "../events.ts";
+import { BASELINE_TYPE, type EventOf } from "../events.ts";
 import type { Opened } from "../open.ts";
 import { locate } from "../pins/probe.ts";
-
-/** It is no line of the channel, and changes no state. */
-const TYPE = "relay.baseline";
 
 const RefsSchema = v.record(v.string(), ObjectId);
 const PayloadSchema = v.object({
@@ -44,10 +41,15 @@ export async function refsAt(ledger: Ledger, written: string): Promise<Refs> {
   );
 }
 
-export function baselineEntry({ ledger }: Opened, claim: EventOf<"relay.claim">, remotes: Baseline): Promise<Entry> {
-  const { subject, actor } = claim;
+/** `actor` is whoever publishes the claim, which for one from a bundle is not its holder. */
+export function baselineEntry(
+  { ledger }: Opened,
+  claim: EventOf<"relay.claim">,
+  { actor, remotes }: { actor: string; remotes: Baseline },
+): Promise<Entry> {
+  const { subject } = claim;
   return makeEntry(ledger.context, {
-    type: TYPE,
+    type: BASELINE_TYPE,
     subject,
     actor,
     seen: [claim],
@@ -58,7 +60,9 @@ export function baselineEntry({ ledger }: Opened, claim: EventOf<"relay.claim">,
 
 export function baselineOf({ entries }: Opened, claim: EventOf<"relay.claim">): Baseline {
   const payloads = entries.flatMap(({ type, actor, payload }) =>
-    type === TYPE && actor === claim.actor && v.is(PayloadSchema, payload) ? payload : [],
+    type === BASELINE_TYPE && (actor === claim.actor || claim.payload.offline) && v.is(PayloadSchema, payload)
+      ? payload
+      : [],
   );
   return payloads.find((payload) => payload.claim === claim.payload.claim)?.remotes ?? [];
 }

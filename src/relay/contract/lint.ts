@@ -1,5 +1,6 @@
 import type { BeanDocument } from "../../beans/document.ts";
 import { proseOf, withoutComments } from "../../beans/markdown.ts";
+import { parseThread } from "../../forge/thread.ts";
 import { BatonError } from "../../system/error.ts";
 import { type Gathered, gather } from "./gather.ts";
 import { type Kind, kindOf, sectionsOf, TERM_KINDS, TITLES, textOfKind } from "./headings.ts";
@@ -56,7 +57,7 @@ export function channelFindings(channels: readonly string[]): Finding[] {
   if (channels.length > 1) {
     return [{ rule: "two-channels", message: `Report to names more than one channel: ${channels.join(", ")}`, remedy }];
   }
-  if (channel === LEDGER || /^https?:\/\/[^/\s]+\/\S+\/(?:issues|pulls?)\/\d+(?:[/#?]\S*)?$/.test(channel)) return [];
+  if (channel === LEDGER || parseThread(channel)) return [];
   const message = channel === "" ? "Report to names no channel" : `Report to names no channel: "${channel}" is not one`;
   return [{ rule: "no-channel", message, remedy }];
 }

@@ -19,6 +19,7 @@ import { type EventOf, readRelayEvent } from "../events.ts";
 import { holdsClaim } from "../holding.ts";
 import { type Opened, openRelay } from "../open.ts";
 import { type Posted, post, resend } from "../post.ts";
+import { openRelays } from "../status/survey.ts";
 import { idOf } from "../view.ts";
 import { liftsLimit } from "./allowance.ts";
 
@@ -57,7 +58,12 @@ async function findRequest(ledger: Ledger, prefix: string): Promise<EventOf<"rel
   const unread = await withRepositoryLock(ledger.repository, () => pull(ledger)).catch((error: unknown) =>
     isKind(error, "unreachable") ? error : Promise.reject(error),
   );
-  const entry = await findEvent(ledger, prefix).catch((error: unknown) => Promise.reject(unread ?? error));
+  const entry = await findEvent(ledger, prefix).catch(async (error: unknown) => {
+    if (unread !== undefined || !(error instanceof BatonError) || error.code !== "NOT_FOUND") throw unread ?? error;
+    // It may be only on a relay's thread.
+    await openRelays(ledger);
+    return findEvent(ledger, prefix);
+  });
   const { event } = readRelayEvent(entry);
   if (event?.type === "relay.request") return event;
   throw new BatonError("NOT_FOUND", `${prefix} is a ${entry.type} event, and no request for an exception`, {

@@ -3,6 +3,7 @@ import { join, resolve as resolvePath } from "node:path";
 import { cloneAt, missingFrom } from "../../git/clone.ts";
 import { locateGit } from "../../git/locate.ts";
 import { mergeBase, resolve } from "../../git/objects.ts";
+import { git } from "../../git/run.ts";
 import { changedPaths, currentBranch } from "../../git/worktree.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { BatonError } from "../../system/error.ts";
@@ -11,7 +12,7 @@ import { type Address, parseAddress, parseCommits } from "../contract/source.ts"
 import type { Contract } from "../contract/terms.ts";
 import type { Copy } from "../holding.ts";
 import { covers } from "../limits.ts";
-import { locate, probeGit } from "./probe.ts";
+import { locate, probeGit, reach } from "./probe.ts";
 
 export interface Pinned {
   name: string;
@@ -47,7 +48,9 @@ export async function cloneAtPin(
       },
     );
   }
-  const clone = await cloneAt(ledger.repository, { ...locate(ledger, address), commit: tip.value }, path);
+  const source = reach(ledger, address);
+  const clone = await cloneAt(ledger.repository, { ...source, commit: tip.value }, path);
+  if (source.standsIn) await git(clone, ["remote", "set-url", "--", "origin", locate(ledger, address).url]);
   return { path, commit: (await resolve(clone, "HEAD")) ?? tip.value };
 }
 

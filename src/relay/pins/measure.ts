@@ -1,7 +1,7 @@
 // Holding what the executor has against what the contract pins.
 import { isAncestor, resolve } from "../../git/objects.ts";
 import type { Place } from "../../git/run.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
+import { type Ledger, worksOffline } from "../../ledger/ledger.ts";
 import { redact } from "../../system/redact.ts";
 import { parseDuration } from "../../system/time.ts";
 import { type Address, parseCommits, parseSource, type Source } from "../contract/source.ts";
@@ -11,7 +11,7 @@ import type { Copy } from "../holding.ts";
 import { allowsPush } from "../limits.ts";
 import type { Opened } from "../open.ts";
 import { inspectCopy } from "./copy.ts";
-import { locate, type Probe, probe, probeContains, probeFile, probeGit } from "./probe.ts";
+import { locate, type Probe, probe, probeContains, probeFile, probeGit, reach } from "./probe.ts";
 
 export interface Having {
   copy: Copy | undefined;
@@ -42,8 +42,10 @@ export async function measureInput({ ledger, relay }: Opened, input: Input, havi
     mayMove: having.begun && allowsPush(relay.contract, source),
   });
   const { copy } = having;
-  if (copy === undefined || served.status !== "match") return { ...served, copy: copy?.path ?? null };
+  const isPostponed = served.status === "unmeasured" && worksOffline(ledger);
+  if (copy === undefined || (served.status !== "match" && !isPostponed)) return { ...served, copy: copy?.path ?? null };
   const { head, fits, problem } = await inspectCopy(ledger, copy, { expected, contract: relay.contract });
+  if (isPostponed && fits) return { ...served, have: head ?? null, copy: copy.path };
   const status = head === undefined ? "unmeasured" : fits ? "match" : "mismatch";
   return { name, expected, have: head ?? null, status, where: copy.path, copy: copy.path, ...(problem && { problem }) };
 }
@@ -69,7 +71,9 @@ export async function measureServed(
   { name, expected }: Input,
   { address, mayMove }: { address: Address; mayMove: boolean },
 ): Promise<Measurement> {
-  const where = redact(`${locate(ledger, address).url}#${address.ref}`).text;
+  const where = redact(
+    `${locate(ledger, address).url}#${address.ref}${reach(ledger, address).standsIn ? ", as last collected" : ""}`,
+  ).text;
   const { value, problem } = await probeGit(ledger, address);
   if (value === undefined) return { name, expected, have: null, status: "unmeasured", where, problem };
   const { contains = false, commits = [] } = parseCommits(expected) ?? {};

@@ -3,13 +3,14 @@ import { join } from "node:path";
 import { cloneHistory, type Source as GitSource, missingFrom, servedCommit } from "../../git/clone.ts";
 import { resolve, workingBlobId } from "../../git/objects.ts";
 import type { Place } from "../../git/run.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
+import { type Ledger, worksOffline } from "../../ledger/ledger.ts";
 import { BatonError } from "../../system/error.ts";
 import { expandHome } from "../../system/files.ts";
 import { withScratch } from "../../system/scratch.ts";
 import { excerpt, runShell } from "../../system/shell.ts";
 import { inert, oneLine } from "../../system/text.ts";
 import { type Address, isAbbreviation, type Source } from "../contract/source.ts";
+import { mirrorOf } from "./mirror.ts";
 
 /** A value, or why there is none. */
 export type Probe = { value: string; problem?: undefined } | { value?: undefined; problem: string };
@@ -19,6 +20,11 @@ const LONGEST_VALUE = 2000;
 /** Where an address in a contract leads from this machine. */
 export function locate({ repository, remote, context }: Ledger, { url, ref }: Address): GitSource {
   return { url: url === "" ? (remote?.url ?? repository.top) : expandHome(url, context.settings.userHome), ref };
+}
+
+/** The same for reading it: offline, from the copy that `baton fetch` or a bundle brought, if there is one. */
+export function reach(ledger: Ledger, address: Address): GitSource {
+  return (worksOffline(ledger) ? mirrorOf(ledger, address) : undefined) ?? locate(ledger, address);
 }
 
 export async function probe(ledger: Ledger, source: Source, run: { name: string; timeout: number }): Promise<Probe> {
@@ -43,7 +49,7 @@ export async function probeFile(place: Place, path: string): Promise<Probe> {
 }
 
 export function probeGit(ledger: Ledger, address: Address): Promise<Probe> {
-  const source = locate(ledger, address);
+  const source = reach(ledger, address);
   return orProblem(async () => {
     const served = await servedCommit(ledger.repository, source);
     // A ref that is itself a commit id is not advertised, and has to be looked for.
@@ -66,7 +72,7 @@ export function probeContains(
 ): Promise<Probe> {
   const { tip, commits } = history;
   return orProblem(async () => {
-    const missing = await inHistory(ledger, { ...locate(ledger, address), commit: tip }, (clone) =>
+    const missing = await inHistory(ledger, { ...reach(ledger, address), commit: tip }, (clone) =>
       missingFrom(clone, tip, commits),
     );
     return missing.length === 0 ? { value: tip } : { problem: `it does not contain ${missing.join(", ")}` };

@@ -1,6 +1,7 @@
 // Measuring all of a relay's inputs in this working tree, and remembering the copies and confirmations given.
 import { join, resolve } from "node:path";
 import { withRepositoryLock } from "../../git/repository.ts";
+import { worksOffline } from "../../ledger/ledger.ts";
 import { BatonError, stop } from "../../system/error.ts";
 import { expandHome } from "../../system/files.ts";
 import { encodeName } from "../../system/json.ts";
@@ -54,7 +55,12 @@ export async function surveyInputs(opened: Opened, options: SurveyOptions = {}):
       measurement = await measureInput(opened, input, { ...having, copy });
     }
     measurements.push(measurement);
-    if (copy !== undefined) used.push({ ...copy, measured: copy.measured || isSound(measurement) });
+    if (copy !== undefined)
+      used.push({
+        ...copy,
+        measured:
+          copy.measured || isSound(measurement) || (measurement.status === "unmeasured" && measurement.have !== null),
+      });
   }
   const remembered = { copies: mergeByName(holding.copies, used, { name: (copy) => copy.name }), confirmed };
   if (!Bun.deepEquals({ ...holding, ...remembered }, holding)) {
@@ -65,7 +71,12 @@ export async function surveyInputs(opened: Opened, options: SurveyOptions = {}):
 
 /** Stops unless every input matches or is confirmed. `command` is the one that takes `--confirm`. */
 export function requireSound(opened: Opened, inputs: readonly Measurement[], command: string): void {
-  const wrong = inputs.filter(({ status }) => status === "mismatch" || status === "unmeasured");
+  const postponed = postponedPins(opened, inputs);
+  if (postponed.length > 0)
+    opened.ledger.context.progress.warn(`not measured offline, and left for \`baton sync\`: ${postponed.join(", ")}`);
+  const wrong = inputs.filter(
+    ({ name, status }) => status === "mismatch" || (status === "unmeasured" && !postponed.includes(name)),
+  );
   const [first] = wrong;
   const { id } = opened;
   if (first !== undefined) {
@@ -78,7 +89,11 @@ export function requireSound(opened: Opened, inputs: readonly Measurement[], com
       first.where === first.copy
         ? `\`baton inputs ${id} --clone DIR\` makes clean copies at the pins, and --copy NAME=PATH names another`
         : `do not work from it: put it right if the change is yours, and otherwise ${tellCoordinator(opened.relay)}`;
-    throw stop("PIN_MISMATCH", message, { details: measurementLines(wrong), hint, facts: { id, inputs } });
+    throw stop("PIN_MISMATCH", message, {
+      details: measurementLines(wrong),
+      hint,
+      facts: { id, inputs, mismatched: wrong.some(({ status }) => status === "mismatch") },
+    });
   }
   const unconfirmed = inputs.filter(({ status }) => status === "unconfirmed");
   if (unconfirmed.length === 0) return;
@@ -88,6 +103,15 @@ export function requireSound(opened: Opened, inputs: readonly Measurement[], com
     hint: `compare each with what you have, and if they agree, run \`baton ${command} ${id} ${flags}\``,
     facts: { id, inputs },
   });
+}
+
+/** The pins that may need the network, and could not be measured without it. */
+export function postponedPins({ ledger, relay }: Opened, inputs: readonly Measurement[]): string[] {
+  const isRemote = (name: string): boolean =>
+    relay.contract.inputs.some((input) => input.name === name && parseSource(input.source)?.kind !== "file");
+  return inputs.flatMap(({ name, status, where, copy }) =>
+    worksOffline(ledger) && status === "unmeasured" && where !== copy && isRemote(name) ? name : [],
+  );
 }
 
 export function measurementLines(inputs: readonly Measurement[]): string[] {

@@ -8,7 +8,8 @@ import { type BatonError, isKind, stop } from "../../system/error.ts";
 import { heldRelays } from "../acting.ts";
 import { holdsClaim } from "../holding.ts";
 import { warnIfStale } from "../log.ts";
-import { openRelay } from "../open.ts";
+import { isProvisional } from "../offline/journal.ts";
+import { openRelay, undelivered } from "../open.ts";
 import { homeOf } from "./home.ts";
 import { type RefUpdate, requireWithinLimits } from "./judge.ts";
 
@@ -28,6 +29,7 @@ export async function judgeHookedPush(
     warnIfStale(opened);
     if (opened.relay.state === "closed") continue;
     try {
+      if (isProvisional(opened)) throw undelivered(id);
       if (!holdsClaim(ledger.repository, opened.relay)) {
         throw stop(
           "NOT_HOLDER",

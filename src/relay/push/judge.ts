@@ -31,10 +31,15 @@ export interface Pushing {
   /** A URL or an absolute path. */
   destination: string;
   updates: readonly RefUpdate[];
+  /** For commits from a bundle, which may also have brought the refs that would make them look like someone else's. */
+  distrust?: boolean;
 }
 
 /** Returns what the contract calls the destination: empty for the handed repository. */
-export async function requireWithinLimits(opened: Opened, { place, destination, updates }: Pushing): Promise<string> {
+export async function requireWithinLimits(
+  opened: Opened,
+  { place, destination, updates, distrust }: Pushing,
+): Promise<string> {
   const { ledger, id, relay } = opened;
   const urls = await urlsFor(ledger, relay, destination);
   const [url = redact(destination).text] = urls;
@@ -80,7 +85,7 @@ export async function requireWithinLimits(opened: Opened, { place, destination, 
       });
     }
     const own = posix.basename(relay.assignment.payload.path);
-    const others = paths.own.filter(
+    const others = (distrust ? paths.net : paths.own).filter(
       (path) => isBeanFile(relay.assignment.payload, path) && posix.basename(path) !== own,
     );
     if (others.length > 0 && !leave.includes("push")) {

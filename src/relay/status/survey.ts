@@ -1,4 +1,6 @@
 // Bringing every open relay up to date in one exchange with the remote.
+
+import type { Comment } from "../../forge/forge.ts";
 import { listRemote } from "../../git/remote.ts";
 import { withRepositoryLock } from "../../git/repository.ts";
 import { carriedEntries } from "../../ledger/carried.ts";
@@ -9,9 +11,11 @@ import { causalOrder } from "../../ledger/order.ts";
 import { readAll } from "../../ledger/read.ts";
 import { type BatonError, isKind } from "../../system/error.ts";
 import { relayEvents, SUBJECT_KIND, subjectOf } from "../events.ts";
+import { withWaiting } from "../offline/journal.ts";
 import type { Opened } from "../open.ts";
 import { replay } from "../replay.ts";
 import { isOpen } from "../state.ts";
+import { readThread } from "../thread/read.ts";
 import { assignmentsIn, branchesOf, idOf, loadView, readTrusts, tipOf } from "../view.ts";
 
 export async function openRelays(ledger: Ledger): Promise<{ relays: Opened[]; stale: BatonError | undefined }> {
@@ -36,19 +40,30 @@ export async function openRelays(ledger: Ledger): Promise<{ relays: Opened[]; st
     const fetched = await stillOpen(ledger, channels);
     await online(() => pull(ledger, [...wanted, ...fetched.flatMap(branchesOf)]));
     const relays = [];
+    const threads = new Map<string, Promise<Comment[]>>();
     for (const entries of await stillOpen(ledger, channels)) {
       const id = idOf(entries) ?? "";
       const [handed = "", ...others] = branchesOf(entries);
       const handedTip = await tipOf(ledger, handed);
       const branch = handedTip === undefined ? (advertised?.defaultBranch ?? others.at(-1) ?? handed) : handed;
-      const view = await loadView(ledger, id, [branch]);
+      let view = await loadView(ledger, id, [branch]);
       await append(ledger, view.unrecorded);
+      const isNew =
+        stale === undefined && (await readThread(view, threads).catch((error: unknown) => unread(ledger, id, error)));
+      view = withWaiting(isNew ? await loadView(ledger, id, [branch]) : view);
       const { relay } = view;
       if (relay !== undefined && isOpen(relay))
         relays.push({ ...view, relay, branch, tip: handedTip ?? (await tipOf(ledger, branch)), stale });
     }
     return { relays, stale };
   });
+}
+
+/** One forge that cannot be read must not hide the other relays. */
+function unread({ context }: Ledger, id: string, error: unknown): false {
+  if (!isKind(error, "unreachable")) throw error;
+  context.progress.warn(`the channel of ${id} was not read: ${error.message}`);
+  return false;
 }
 
 /** Each bean's events in order. Where the remote has no ledger, the commits that this clone has fetched stand in. */

@@ -73,6 +73,7 @@ export function attemptedValues(run: Run, cut: Cutter): object | undefined {
       last.result.outcome !== "failed" && {
         number: last.number,
         [last.result.outcome]: true,
+        sawNames: last.result.failing.length > 1,
         cause: causeOf(last.result, cut),
       },
     failing: named && { number: named.number, names: cut.names(names, { items: 12, words: 70 }) },

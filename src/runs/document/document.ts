@@ -59,7 +59,8 @@ function fill(run: Run, { expiry, trust, top }: Telling, cut: Cutter): string {
     },
     branchMoved: expiry.branch && shortId(expiry.branch),
     decision: stop && decisionValues(run, stop, { trust, cut }),
-    tree: treeValues(run, cut),
+    tree: { ...treeValues(run, cut), isShared: expiry.isShared === true, isUnsent: expiry.isShared === false },
+    earlier: earlierValues(run, cut),
     attempted: attemptedValues(run, cut),
     risks: riskValues(run, cut),
     cost: costValues(run),
@@ -96,6 +97,10 @@ function decisionValues(
       run.finished.reduce((sum, { event }) => sum + event.payload.lines, 0),
       "line",
     ),
+    hasDone: run.finished.length > 0,
+    unfinished: run.stop?.work && plural(run.stop.work.lines, "uncertified line"),
+    [run.stop?.reason === "unmoving" ? "isUnmoving" : run.stop?.reason === "asked" ? "isAsked" : "isSpent"]: true,
+    trend: trendOf(attempts),
     runCost: costOf(run.attempts, run.elapsed),
     answer: decision && {
       ...{ option: decision.payload.option, actor: inline(shortActor(decision.actor)), at: decision.at },
@@ -106,6 +111,23 @@ function decisionValues(
       goesOn: stateOf(run) === "decided",
     },
   };
+}
+
+function trendOf(attempts: readonly Attempt[]): object | undefined {
+  const [first, ...later] = attempts.flatMap(({ result }) =>
+    result?.outcome === "failed" ? result.failing.length : [],
+  );
+  const last = later.at(-1);
+  return first && last ? { first: amount(first), last: amount(last) } : undefined;
+}
+
+function earlierValues({ earlierStops }: Run, cut: Cutter): object | undefined {
+  const { question, decision } = earlierStops.findLast((stop) => stop.question) ?? {};
+  const chosen = decision && question?.options[decision.payload.option - 1];
+  return (
+    question &&
+    chosen && { asked: inline(cut.supplied(question.text, 30)), chosen: inline(cut.supplied(chosen.label, 10)) }
+  );
 }
 
 function costOf(attempts: readonly Attempt[], time: number): string {
@@ -136,6 +158,11 @@ function treeValues(run: Run, cut: Cutter): object {
     },
     unchecked: stepsThat("unchecked"),
     isStopped: stop !== undefined,
+    isAtBase: boundaryOf(run) === start.payload.base,
+    files: cut.list(
+      (stop?.work?.paths ?? []).map((path) => code(cut.text(path, 8))),
+      FEW,
+    ),
     work: stop?.work && { size, ref: code(stop.work.ref), [stop.disposition]: true },
     isKept: stop?.work && stop.disposition !== "discard",
   };

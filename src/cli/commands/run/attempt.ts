@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import * as v from "valibot";
 import { shortId } from "../../../git/names.ts";
+import { pullIfReachable } from "../../../ledger/exchange.ts";
 import { openLedger } from "../../../ledger/ledger.ts";
 import { attempt } from "../../../runs/attempt.ts";
 import { deliverIfPossible } from "../../../runs/deliver.ts";
@@ -37,9 +38,20 @@ export default command({
     const approach = await readReason(args.approach, context);
     const results =
       args.results && slashPath(ledger.repository.top, resolve(realPath(context.directory), args.results));
+    // Someone may have stopped the run from another clone. A remote that is away is waited for only once.
+    const isReachable = await pullIfReachable(ledger);
     return withRun(ledger, args.run, async (log) => {
       const { run } = log;
-      const { verdict, attempt: made } = await attempt(log, { ...args, approach, results, actor: await runActor(log) });
+      if (!isReachable && ledger.remote && !ledger.context.settings.offline)
+        context.progress.warn(`the run's record is only here until \`baton run deliver ${run.id}\``);
+      const deliver = async (): Promise<boolean> => isReachable && deliverIfPossible(log);
+      const { verdict, attempt: made } = await attempt(log, {
+        ...args,
+        approach,
+        results,
+        actor: await runActor(log),
+        recorded: deliver,
+      });
       const earlier = run.attempts.filter(
         (each) => each !== made && each.event.payload.step === made?.event.payload.step,
       );
@@ -53,7 +65,7 @@ export default command({
         },
         summary:
           made && `failing after: ${failingAfter(made, earlier)}; changed vs previous: ${changedVsPrevious(made)}`,
-        delivered: await deliverIfPossible(log),
+        delivered: await deliver(),
         document: verdict === "stop" ? await documentOf(log) : undefined,
       };
     });

@@ -1,24 +1,50 @@
 import { openLedger } from "../../../ledger/ledger.ts";
-
 import { heldError } from "../../../ledger/snapshot/send.ts";
 import { deliver } from "../../../runs/deliver.ts";
+import { openDraft } from "../../../runs/draft.ts";
 import { currentLog } from "../../../runs/log.ts";
+import { boundaryOf } from "../../../runs/state.ts";
+import { isKind } from "../../../system/error.ts";
 import { command } from "../../command.ts";
-import { RUN } from "../../run/session.ts";
+import { firstOf } from "../../refusals.ts";
+import { documentOf, RUN } from "../../run/session.ts";
 import { ALLOW_SNAPSHOT } from "../../snapshot-args.ts";
 
 export default command({
-  summary: "Push whatever of a run the remote lacks",
+  summary: "Push whatever of a run the remote lacks, and on a forge, open or update its draft pull request",
+  description: "The pull request's body is the run's document. It needs a token for the remote's host.",
   args: { run: RUN, "allow-snapshot": ALLOW_SNAPSHOT },
   examples: ["baton run deliver r-4471ab"],
   async run(args, context) {
     const log = await currentLog(await openLedger(context), args.run);
-    const delivery = await deliver(log, { allow: args["allow-snapshot"], latest: false });
-    return { run: log.run.id, branch: log.run.branch, remote: log.ledger.remote?.name ?? null, ...delivery };
+    const { id, branch } = log.run;
+    const { refusal, ...delivery } = await deliver(log, { allow: args["allow-snapshot"], latest: false });
+    const failures = [refusal ?? [], heldError(delivery.held, {}, `baton run deliver ${id}`) ?? []].flat();
+    // A sandbox that may push only the branch can still put its question to a person this way.
+    const draft = delivery.held.some(({ snapshot }) => snapshot === boundaryOf(log.run))
+      ? undefined
+      : await openDraft(log, await documentOf(log)).catch((error: unknown) => {
+          if (!isKind(error, "unreachable")) throw error;
+          failures.push(error);
+        });
+    const delivered = {
+      run: id,
+      branch,
+      remote: log.ledger.remote?.name ?? null,
+      ...delivery,
+      pull_request: draft ?? null,
+    };
+    return { delivered, failure: firstOf(failures, delivered) };
   },
-  render: ({ run, branch, remote, held }) =>
-    remote === null
-      ? `There is no remote, so ${run} is only here.`
-      : `${remote} has the events of ${run}${held.length > 0 ? "" : `, ${branch} and its snapshots`}.`,
-  failure: (result) => heldError(result.held, result, `baton run deliver ${result.run}`),
+  render: ({ delivered: { run, branch, remote, pull_request }, failure }) =>
+    [
+      remote === null
+        ? `There is no remote, so ${run} is only here.`
+        : !failure && `${remote} has the events of ${run}, ${branch} and its snapshots.`,
+      pull_request && `${pull_request.created ? "Opened" : "Updated"} ${pull_request.url}`,
+    ]
+      .filter(Boolean)
+      .join("\n"),
+  json: ({ delivered }) => ({ success: true, ...delivered }),
+  failure: ({ failure }) => failure,
 });

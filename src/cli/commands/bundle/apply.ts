@@ -1,0 +1,39 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { openLedger } from "../../../ledger/ledger.ts";
+import { applyBundle } from "../../../relay/bundle/apply.ts";
+import { BatonError } from "../../../system/error.ts";
+import { unlessMissing } from "../../../system/files.ts";
+import { plural } from "../../../system/text.ts";
+import { command, flag, operand } from "../../command.ts";
+import { firstOf } from "../../refusals.ts";
+import { filled } from "../../values.ts";
+
+export default command({
+  summary: "Take in a bundle, in a clone or in a new, empty repository",
+  description:
+    "It asks no remote, and applying one twice changes nothing. Work that was done offline is judged and delivered by the next `baton sync`.",
+  args: {
+    file: operand("The bundle", filled),
+    "accept-trust": flag("Take a trust branch although the bundle changes its keys or delegations"),
+  },
+  examples: ["baton bundle apply ../task.bundle"],
+  async run(args, context) {
+    const path = resolve(context.directory, args.file);
+    if (!unlessMissing(() => statSync(path))?.isFile())
+      throw new BatonError("FILE_ERROR", `there is no file ${path}`, { hint: "check the bundle's path" });
+    const { applied, refusals } = await applyBundle(await openLedger(context), path, {
+      trusting: args["accept-trust"],
+    });
+    return { applied, failure: firstOf(refusals, applied) };
+  },
+  render: ({ applied: { events, branches, waiting } }) =>
+    [
+      `Took in ${plural(events, "new event")}${branches.length > 0 ? `, and the tips of ${branches.join(", ")}` : ""}.`,
+      ...(waiting.length > 0
+        ? ["`baton sync` delivers these, if they still hold:", ...waiting.map((line) => `  ${line}`)]
+        : []),
+    ].join("\n"),
+  json: ({ applied }) => ({ success: true, ...applied }),
+  failure: ({ failure }) => failure,
+});

@@ -1,0 +1,50 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { openLedger } from "../../../ledger/ledger.ts";
+import { heldError } from "../../../ledger/snapshot/send.ts";
+import { createBundle } from "../../../relay/bundle/create.ts";
+import { BatonError } from "../../../system/error.ts";
+import { plural, shellWord } from "../../../system/text.ts";
+import { command, operand, operands, options } from "../../command.ts";
+import { ALLOW_SNAPSHOT } from "../../snapshot-args.ts";
+import { filled } from "../../values.ts";
+
+export default command({
+  summary: "Write what another machine needs to one git bundle",
+  description:
+    "It holds the ledger, the snapshots, the published branches, the git inputs, and what was done here offline.",
+  args: {
+    file: operand("The bundle; an earlier bundle there is replaced", filled),
+    id: operands("Only these beans' branches, inputs and offline work", { required: false }),
+    since: options("Leave out the history of this commit, which the other machine has", {
+      value: "COMMIT",
+      read: filled,
+    }),
+    "allow-snapshot": ALLOW_SNAPSHOT,
+  },
+  examples: ["baton bundle create ../task.bundle k3x9", "baton bundle create ../done.bundle --since origin/main"],
+  async run(args, context) {
+    const path = resolve(context.directory, args.file);
+    const start = existsSync(path)
+      ? await Bun.file(path)
+          .slice(0, 16)
+          .text()
+          .catch(() => "folder")
+      : "";
+    if (start !== "" && !/^# v\d git bundle/.test(start))
+      throw new BatonError("EXISTS", `${path} is there already, and is not a bundle`, { hint: "name a new file" });
+    return createBundle(await openLedger(context), {
+      path,
+      ids: args.id,
+      since: args.since,
+      allow: args["allow-snapshot"],
+    });
+  },
+  render: ({ path, beans, branches, events, waiting, inputs, snapshots }) =>
+    [
+      `Wrote ${path}${beans.length > 0 ? ` for ${beans.join(", ")}` : ""}.`,
+      `Branches: ${branches.length}. Events: ${events}, and ${waiting} to be delivered. ${plural(inputs, "input")}, ${plural(snapshots.length, "snapshot")}.`,
+      "On the other machine: `baton bundle apply FILE`",
+    ].join("\n"),
+  failure: (result) => heldError(result.held, result, `baton bundle create ${shellWord(result.path)}`),
+});

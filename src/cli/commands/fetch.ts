@@ -1,0 +1,45 @@
+import { shortId } from "../../git/names.ts";
+import { openLedger } from "../../ledger/ledger.ts";
+import { collectInputs } from "../../relay/offline/collect.ts";
+import { openRelay } from "../../relay/open.ts";
+import { parseSentence } from "../../relay/sentence.ts";
+import { BatonError } from "../../system/error.ts";
+import { redact } from "../../system/redact.ts";
+import { oneLine, plural } from "../../system/text.ts";
+import { command, operand } from "../command.ts";
+import { filled } from "../values.ts";
+
+export default command({
+  summary: "Collect a bean's branch, channel and git inputs, before going offline",
+  description: "It claims nothing, and changes no file of the working tree.",
+  args: { id: operand("The bean's id, or the sentence in quotes", filled) },
+  examples: ["baton fetch k3x9"],
+  async run(args, context) {
+    const sentence = parseSentence(args.id);
+    const opened = await openRelay(await openLedger(context), sentence?.id ?? args.id, {
+      likely: sentence?.branch,
+      delivering: true,
+    });
+    const { id, branch, relay, history } = opened;
+    const inputs = (await collectInputs(opened)).map((input) => ({ ...input, url: redact(input.url).text }));
+    return { id, branch, state: relay.state, holder: relay.claim?.actor ?? null, lines: history.length, inputs };
+  },
+  render: ({ id, branch, state, lines, inputs }) =>
+    [
+      `Collected ${id} (${state}): the branch ${branch}, and ${plural(lines, "line")} of its channel.`,
+      ...inputs.flatMap(({ url, ref, commit }) =>
+        commit ? `Collected ${oneLine(`${url}#${ref}`)} at ${shortId(commit)}.` : [],
+      ),
+      "With --offline, Baton now works from these.",
+    ].join("\n"),
+  failure(result) {
+    const problems = result.inputs.flatMap(({ problem }) => problem ?? []);
+    if (problems.length === 0) return undefined;
+    return new BatonError("UNREACHABLE", `${plural(problems.length, "input")} could not be collected`, {
+      kind: "unreachable",
+      details: problems,
+      hint: "run it again when they answer; offline, their pins are left for `baton sync`",
+      facts: result,
+    });
+  },
+});

@@ -1,0 +1,21 @@
+import { BatonError } from "../system/error.ts";
+
+/** One error for a command that went on past several. The first decides the exit code, and none is left out. */
+export function firstOf([first, ...others]: readonly BatonError[], facts: object): BatonError | undefined {
+  if (first === undefined) return undefined;
+  const more = others.flatMap(({ message, details, hint }) => [
+    `also: ${message}`,
+    ...[...details, hint].map((line) => `  ${line}`),
+  ]);
+  return new BatonError(first.code, first.message, {
+    ...first,
+    details: [...first.details, ...more],
+    facts: {
+      ...facts,
+      ...first.facts,
+      ...(others.length > 0 && {
+        also: others.map(({ code, message, hint, facts: more }) => ({ code, error: message, hint, ...more })),
+      }),
+    },
+  });
+}

@@ -1,0 +1,52 @@
+// An event as a comment: one line that people read, and after it the signed event, which they do not see.
+import { packEntry, unpackEntry } from "../ledger/carried.ts";
+import type { Entry } from "../ledger/event.ts";
+import { oneLine, truncate } from "../system/text.ts";
+
+/** The least that any forge allows. */
+export const LONGEST_COMMENT = 65_000;
+const LONGEST_LINE = 2000;
+const HIDDEN = /<!-- baton ([0-9a-f]{64}) ([A-Za-z0-9+/=; ]*)-->/;
+
+export interface Carrying {
+  /** The id of the event that it is the comment of. */
+  id: string;
+  shown: string;
+  /** That event first, unless it was too long, or cannot be read. */
+  entries: Entry[];
+}
+
+/** A line as the words of a comment. It opens no markup, and notifies nobody. */
+export function shownLine(line: string): string {
+  return truncate(oneLine(line), LONGEST_LINE)
+    .replace(/[\\`*_[\]~|$]/g, "\\$&")
+    .replaceAll("&", "&amp;")
+    .replaceAll("<", "&lt;")
+    .replace(/(?<!\w)@/g, "@\u200b");
+}
+
+export function markerOf({ id }: Pick<Entry, "id">): string {
+  return `<!-- baton ${id}`;
+}
+
+/** Events are left off from the end until it fits. */
+export function commentFor(line: string, entries: readonly [Entry, ...Entry[]]): { body: string; carried: number } {
+  for (let carried = entries.length; ; carried--) {
+    const body = `${shownLine(line)} ${markerOf(entries[0])}${entries
+      .slice(0, carried)
+      .map((entry) => ` ;${packEntry(entry)}`)
+      .join("")} -->`;
+    if (body.length <= LONGEST_COMMENT || carried === 0) return { body, carried };
+  }
+}
+
+/** Undefined for a comment that Baton did not write. */
+export function readCarrying(body: string): Carrying | undefined {
+  const [hidden, id, packed = ""] = HIDDEN.exec(body) ?? [];
+  if (hidden === undefined || id === undefined) return undefined;
+  const entries = packed
+    .split(";")
+    .slice(1)
+    .flatMap((each) => unpackEntry(each).value ?? []);
+  return { id, shown: body.replace(hidden, "").trim(), entries };
+}

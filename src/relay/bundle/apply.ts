@@ -1,0 +1,137 @@
+import { readBundle } from "../../git/bundle.ts";
+import { mergeBase, readBlob, resolve, resolveAll } from "../../git/objects.ts";
+import { nameOfRepository } from "../../git/remote.ts";
+import { withRepositoryLock } from "../../git/repository.ts";
+import { type Ledger, ledgerTip } from "../../ledger/ledger.ts";
+import { countLacking, mergeLedger } from "../../ledger/merge.ts";
+import { keepSnapshot } from "../../ledger/snapshot/snapshot.ts";
+import { BatonError, isKind, stop } from "../../system/error.ts";
+import { parseJson } from "../../system/json.ts";
+import { oneLine } from "../../system/text.ts";
+import { claimedIds, holdsClaim } from "../holding.ts";
+import { lineOf } from "../lines.ts";
+import { refuse, settle } from "../offline/deliver.ts";
+import { type Journal, ownJournal, readJournals, saveJournal, waitingIn } from "../offline/journal.ts";
+import { requireStanding } from "../offline/judge.ts";
+import { commitsNamedBy, hold } from "../offline/work.ts";
+import { openRelay } from "../open.ts";
+import { mirroredCommit, putInMirror } from "../pins/mirror.ts";
+import { catchUp } from "../settle.ts";
+import { unreadNotes } from "../unread.ts";
+import { loadView } from "../view.ts";
+import { adopt, takeBranches } from "./branches.ts";
+import { MANIFEST_FILE, MANIFEST_REF, type Manifest, ManifestSchema } from "./manifest.ts";
+
+export interface Applied {
+  events: number;
+  /** Those that moved. */
+  branches: string[];
+  /** The lines that the next `baton sync` delivers, if they still hold. */
+  waiting: string[];
+}
+
+/** It asks no remote. `refusals` tell this tree of offline work of its own that the bundle shows to have lost. */
+export async function applyBundle(
+  given: Ledger,
+  path: string,
+  { trusting }: { trusting: boolean },
+): Promise<{ applied: Applied; refusals: BatonError[] }> {
+  const manifest = await readManifest(given, path);
+  const adopted = await adopt(given, manifest);
+  const ledger = adopted ?? given;
+  const { repository } = ledger;
+  await requireSameProject(ledger, manifest);
+  const applied = await withRepositoryLock(repository, async () => {
+    const before = await ledgerTip(ledger);
+    if (manifest.ledger) await mergeLedger(ledger, manifest.ledger);
+    const branches = await takeBranches(ledger, manifest, { trusting: trusting || adopted !== undefined });
+    for (const commit of manifest.snapshots) await keepSnapshot(ledger, commit);
+    for (const { commit, ...address } of manifest.inputs)
+      if (commit !== (await mirroredCommit(ledger, address)))
+        await putInMirror(ledger, address, { from: repository, commit });
+    const waiting = [];
+    for (const journal of manifest.journals) waiting.push(...(await takeJournal(ledger, journal)));
+    return { events: await countLacking(repository, { from: await ledgerTip(ledger), in: before }), branches, waiting };
+  });
+  const offline = { ...ledger.context, settings: { ...ledger.context.settings, offline: true } };
+  const refusals = [];
+  for (const id of new Set([
+    ...claimedIds(repository),
+    ...readJournals(repository, "own").map((journal) => journal.id),
+  ]))
+    refusals.push(
+      await learnOutcome({ ...ledger, context: offline, repository: { ...repository, context: offline } }, id),
+    );
+  return { applied, refusals: refusals.filter((each) => each !== undefined) };
+}
+
+async function readManifest({ repository }: Ledger, path: string): Promise<Manifest> {
+  const commit = (await readBundle(repository, path)).get(MANIFEST_REF);
+  const bytes = commit && (await readBlob(repository, `${commit}:${MANIFEST_FILE}`));
+  const { value, problem } = bytes ? parseJson(bytes.toString(), ManifestSchema) : { problem: "it has no manifest" };
+  const named = value
+    ? [value.ledger ?? [], value.snapshots, [...value.branches, ...value.inputs].map((each) => each.commit)].flat()
+    : [];
+  const found = await resolveAll(
+    repository,
+    named.map((each) => `${each}^{commit}`),
+  );
+  if (value !== undefined && Bun.deepEquals(found, named)) return value;
+  throw new BatonError(
+    "INVALID_BUNDLE",
+    oneLine(`${path} is not a bundle of Baton's: ${problem ?? "it lacks commits that it names"}`),
+    {
+      hint: "make one with `baton bundle create FILE`",
+    },
+  );
+}
+
+/** A repository has other names on other machines, so one that shares history with the bundle is the same. */
+async function requireSameProject({ repository, remote }: Ledger, { repo, branches }: Manifest): Promise<void> {
+  const own = nameOfRepository(repository, remote);
+  if (own.toLowerCase() === repo.toLowerCase()) return;
+  for (const { commit } of branches) if (await mergeBase(repository, "HEAD", commit)) return;
+  throw stop("WRONG_REPOSITORY", oneLine(`wrong repository: the bundle is of ${repo}, and this is ${own}`), {
+    hint: "apply it in a clone of that repository, or in a new one after `git init`",
+  });
+}
+
+async function takeJournal(ledger: Ledger, journal: Journal): Promise<string[]> {
+  const { repository } = ledger;
+  const waiting = waitingIn(journal, (await loadView(ledger, journal.id)).entries);
+  const isAsNew = ({ id, key, serial }: Journal): boolean =>
+    id === journal.id && key === journal.key && serial >= journal.serial;
+  // A tree's own journal may come back to it in a later bundle.
+  if (
+    waiting.length === 0 ||
+    ownJournal(repository, journal.id)?.key === journal.key ||
+    readJournals(repository, "brought").some(isAsNew)
+  )
+    return [];
+  for (const commit of commitsNamedBy(waiting))
+    if (await resolve(repository, `${commit}^{commit}`)) await hold(repository, commit);
+  saveJournal(repository, "brought", journal);
+  return waiting.map((event) => lineOf(journal.id, event));
+}
+
+/** What the bundle says of a relay that this tree works on. */
+async function learnOutcome(ledger: Ledger, id: string): Promise<BatonError | undefined> {
+  const { repository, context } = ledger;
+  const opened = await openRelay(ledger, id, { allowStale: true, delivering: true });
+  const journal = ownJournal(repository, id);
+  const waiting = waitingIn(journal, opened.entries);
+  try {
+    requireStanding(opened, waiting);
+  } catch (error) {
+    if (!isKind(error, "stop") || journal === undefined) throw error;
+    return refuse({ opened, journal, shelf: "own" }, error);
+  }
+  const hasArrived = journal !== undefined && waiting.length < journal.events.length;
+  if (hasArrived) await settle({ opened, journal, shelf: "own" }, waiting);
+  const { branch, tip, relay } = opened;
+  if (tip && (hasArrived || holdsClaim(repository, relay)))
+    await withRepositoryLock(repository, () => catchUp(ledger, { branch, commit: tip }));
+  if (unreadNotes(opened, relay.claim?.actor ?? waiting[0]?.actor ?? "").length > 0)
+    context.progress.warn(`a note corrects ${id}: read \`baton log ${id}\``);
+  return undefined;
+}

@@ -1,0 +1,151 @@
+import { type Packing, writeBundle } from "../../git/bundle.ts";
+import { writeCommit } from "../../git/commit.ts";
+import { resolve, resolveAll } from "../../git/objects.ts";
+import { nameOfRepository, tipRef } from "../../git/remote.ts";
+import { git, gitList } from "../../git/run.ts";
+import { type Ledger, ledgerTip, worksOffline } from "../../ledger/ledger.ts";
+import { countLacking } from "../../ledger/merge.ts";
+import { type Held, screenSnapshots } from "../../ledger/snapshot/send.ts";
+import { localSnapshots } from "../../ledger/snapshot/snapshot.ts";
+import { knownDefaultBranch } from "../../ledger/trust-branch.ts";
+import { BatonError } from "../../system/error.ts";
+import { holdsClaim } from "../holding.ts";
+import { warnIfStale } from "../log.ts";
+import { addressesRead, collectInputs } from "../offline/collect.ts";
+import { readJournals, waitingIn } from "../offline/journal.ts";
+import { commitsNamedBy } from "../offline/work.ts";
+import { type Opened, openRelay } from "../open.ts";
+import { mirroredCommit, mirrorPath } from "../pins/mirror.ts";
+import { openRelays } from "../status/survey.ts";
+import { branchesOf } from "../view.ts";
+import { MANIFEST_FILE, MANIFEST_REF, type Manifest } from "./manifest.ts";
+
+export interface Bundling {
+  path: string;
+  /** None means every open relay, and every branch. */
+  ids: readonly string[];
+  since: readonly string[];
+  allow: readonly string[];
+}
+
+export interface Bundled {
+  path: string;
+  beans: string[];
+  branches: string[];
+  events: number;
+  /** How many events wait to be delivered by whoever applies it. */
+  waiting: number;
+  inputs: number;
+  snapshots: string[];
+  held: Held[];
+}
+
+export async function createBundle(ledger: Ledger, { path, ids, allow, ...given }: Bundling): Promise<Bundled> {
+  const { repository, remote } = ledger;
+  const since = await commitsNamed(ledger, given.since);
+  const relays = await relaysFor(ledger, ids);
+  const defaultBranch = await knownDefaultBranch(ledger);
+  const wanted = [defaultBranch, ...relays.flatMap(({ branch, entries }) => [branch, ...branchesOf(entries)])];
+  const branches = (await publishedBranches(ledger)).filter(({ name }) => ids.length === 0 || wanted.includes(name));
+  const journals = [...readJournals(repository, "own"), ...readJournals(repository, "brought")].filter(
+    ({ id }) => ids.length === 0 || relays.some((each) => each.id === id),
+  );
+  const { free: snapshots, held } = await screenSnapshots(ledger, await localSnapshots(ledger), {
+    allow,
+    known: branches.map(({ commit }) => commit),
+  });
+  const inputs = await inputsFor(relays);
+  const tip = await ledgerTip(ledger);
+  const repo = nameOfRepository(repository, remote);
+  const manifest: Manifest = {
+    v: 1,
+    repo,
+    default_branch: defaultBranch,
+    ledger: tip,
+    branches,
+    snapshots,
+    inputs,
+    journals,
+  };
+  const waiting = journals.flatMap((journal) => waitingIn(journal));
+  const work = (
+    await resolveAll(
+      repository,
+      commitsNamedBy(waiting).map((commit) => `${commit}^{commit}`),
+    )
+  ).filter((commit) => commit !== undefined);
+  const files = [{ path: MANIFEST_FILE, content: JSON.stringify(manifest, null, 2) }];
+  const carried = [...(tip ? [tip] : []), ...snapshots, ...work, ...inputs.map(({ commit }) => commit)];
+  const refs: Packing["refs"] = new Map([
+    [MANIFEST_REF, await writeCommit(repository, { parents: [], files, message: "What this bundle holds" })],
+    ...branches.map(({ name, commit }) => [`refs/heads/${name}`, commit] as const),
+    ...carried.map((commit) => [`refs/baton-bundle/${commit}`, commit] as const),
+  ]);
+  await writeBundle(repository, path, {
+    refs,
+    head: defaultBranch,
+    since,
+    stores: inputs.map(({ url }) => mirrorPath(repository, url)),
+  });
+  return {
+    ...{ path, beans: relays.map(({ id }) => id), branches: branches.map(({ name }) => name), snapshots, held },
+    ...{
+      events: await countLacking(repository, { from: tip, in: undefined }),
+      waiting: waiting.length,
+      inputs: inputs.length,
+    },
+  };
+}
+
+async function commitsNamed({ repository }: Ledger, names: readonly string[]): Promise<string[]> {
+  const commits = await Promise.all(names.map((name) => resolve(repository, `${name.replaceAll("\n", " ")}^{commit}`)));
+  const unknown = names.find((_, index) => commits[index] === undefined);
+  if (unknown === undefined) return commits.filter((commit) => commit !== undefined);
+  throw new BatonError("NOT_FOUND", `--since "${unknown}" is not a commit of this repository`, {
+    hint: "name one that the other machine has",
+  });
+}
+
+async function relaysFor(ledger: Ledger, ids: readonly string[]): Promise<Opened[]> {
+  const relays = [];
+  for (const id of ids) relays.push(await openRelay(ledger, id, { allowStale: true }));
+  const survey = ids.length === 0 ? await openRelays(ledger) : { relays, stale: relays[0]?.stale };
+  if (!worksOffline(ledger)) warnIfStale({ ledger, stale: survey.stale });
+  return survey.relays;
+}
+
+async function publishedBranches({ repository, remote, prefix }: Ledger): Promise<Manifest["branches"]> {
+  const folder = tipRef(remote, "");
+  const records = await gitList(repository, ["for-each-ref", "--format=%(objectname) %(refname)", folder]);
+  return records
+    .map((record) => ({
+      commit: record.slice(0, record.indexOf(" ")),
+      name: record.slice(record.indexOf(" ") + 1 + folder.length),
+    }))
+    .filter(({ name }) => name !== "HEAD" && !`refs/heads/${name}`.startsWith(prefix));
+}
+
+/** They go towards the executor, and do not come back. */
+async function inputsFor(relays: readonly Opened[]): Promise<Manifest["inputs"]> {
+  const inputs = [];
+  for (const opened of relays.filter(
+    ({ ledger, relay }) => !(worksOffline(ledger) && holdsClaim(ledger.repository, relay)),
+  )) {
+    const { repository, context } = opened.ledger;
+    const problems =
+      opened.stale || context.settings.offline
+        ? []
+        : (await collectInputs(opened)).flatMap(({ problem }) => problem ?? []);
+    for (const problem of problems) context.progress.warn(`an input of ${opened.id} was not collected: ${problem}`);
+    const digits = (await git(repository, ["rev-parse", "--show-object-format"])) === "sha1" ? 40 : 64;
+    for (const address of addressesRead(opened)) {
+      const commit = await mirroredCommit(opened.ledger, address);
+      if (commit?.length === digits) inputs.push({ ...address, commit });
+      else if (commit)
+        context.progress.warn(
+          `an input of ${opened.id} is left out, because one bundle cannot hold two hash functions`,
+        );
+    }
+  }
+  return inputs;
+}

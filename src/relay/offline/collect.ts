@@ -1,0 +1,46 @@
+// Getting ready to leave the network: copies of every repository that a relay's pins and checks read.
+import { redact } from "../../system/redact.ts";
+import { type Address, parseAddress, parseSource } from "../contract/source.ts";
+import { splitPair } from "../contract/terms.ts";
+import { allowsPush } from "../limits.ts";
+import type { Opened } from "../open.ts";
+import { collect, mirroredCommit } from "../pins/mirror.ts";
+import { locate, probeGit } from "../pins/probe.ts";
+import { checkAddress, isHanded } from "../results.ts";
+
+export interface Collected extends Address {
+  /** Null where it could not be had. */
+  commit: string | null;
+  problem: string | null;
+}
+
+export function addressesRead(opened: Opened): Address[] {
+  const { inputs, check_with } = opened.relay.contract;
+  const pinned = inputs
+    .flatMap(({ source }) => parseSource(source) ?? [])
+    .flatMap((source) => (source.kind === "git" ? { url: source.url, ref: source.ref } : []));
+  const checked = [
+    checkAddress(opened),
+    ...check_with.flatMap((each) => splitPair(each).value ?? []).map((written) => parseAddress(written, "url")),
+  ];
+  const all = [...pinned, ...checked.filter((address) => !isHanded(opened, address))];
+  return [...new Map(all.map((address) => [`${address.url}#${address.ref}`, address])).values()];
+}
+
+export async function collectInputs(opened: Opened): Promise<Collected[]> {
+  const { ledger, relay } = opened;
+  const found: Collected[] = [];
+  for (const address of addressesRead(opened)) {
+    const { value: commit, problem } = await probeGit(ledger, address);
+    // A ref for the result need not exist yet.
+    if (commit === undefined && allowsPush(relay.contract, address)) continue;
+    if (commit !== undefined && commit !== (await mirroredCommit(ledger, address))) {
+      ledger.context.progress.say(
+        `Collecting ${address.ref} of ${redact(address.url).text || relay.assignment.payload.repo}`,
+      );
+      await collect(ledger, address, { ...locate(ledger, address), commit });
+    }
+    found.push({ ...address, commit: commit ?? null, problem: problem ?? null });
+  }
+  return found;
+}

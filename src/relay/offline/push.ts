@@ -1,0 +1,110 @@
+// Pushing the commits that offline evidence names, within the limits and never with force.
+import { servedCommit } from "../../git/clone.ts";
+import { commitTree } from "../../git/commit.ts";
+import { follow, mergedTree } from "../../git/follow.ts";
+import { shortId } from "../../git/names.ts";
+import { isAncestor, mergeBase, resolve } from "../../git/objects.ts";
+import { startRace } from "../../git/race.ts";
+import { fetchObjects, transferTimeout } from "../../git/remote.ts";
+import { withRepositoryLock } from "../../git/repository.ts";
+import { tryGit } from "../../git/run.ts";
+import { pull } from "../../ledger/exchange.ts";
+import { stop } from "../../system/error.ts";
+import type { Address } from "../contract/source.ts";
+import type { Checked } from "../events.ts";
+import { allowsPush, fullRef } from "../limits.ts";
+import type { Opened } from "../open.ts";
+import { locate } from "../pins/probe.ts";
+import { requireWithinLimits } from "../push/judge.ts";
+import { isHanded, resultsIn } from "../results.ts";
+import { tipOf } from "../view.ts";
+
+type Result = Address & { commit: string };
+
+/** Returns the refs that were moved. */
+export async function pushResults(opened: Opened, commits: readonly Checked[], own: boolean): Promise<string[]> {
+  const moved = [];
+  for (const result of resultsIn(opened, commits)) {
+    const isWork = isHanded(opened, result) || allowsPush(opened.relay.contract, result);
+    if (isWork && (await pushResult(opened, result, own)))
+      moved.push(result.url ? `${result.url}#${result.ref}` : result.ref);
+  }
+  return moved;
+}
+
+async function pushResult(opened: Opened, result: Result, own: boolean): Promise<boolean> {
+  const { repository, remote, context } = opened.ledger;
+  const { url: destination } = locate(opened.ledger, result);
+  const ref = fullRef(result.ref);
+  const race = startRace(context, `the work on ${result.ref}`);
+  let from = await tipNow(opened, result);
+  for (let pushed = false; ; pushed = true) {
+    if (from !== undefined && (await isAncestor(repository, result.commit, from))) return pushed;
+    const to = await joined(opened, result, from);
+    await requireWithinLimits(opened, {
+      place: repository,
+      destination,
+      updates: [{ ref, from, to, forced: false }],
+      distrust: !own,
+    });
+    if (destination === repository.top) {
+      const obstacle = await withRepositoryLock(repository, () =>
+        follow(repository, { branch: result.ref, commit: to }),
+      );
+      if (obstacle === undefined) return true;
+      throw stop("BRANCH_BLOCKED", `${result.ref} cannot take the work`, {
+        details: obstacle.reasons,
+        hint: "commit or move aside what is in the way, and run `baton sync` again",
+      });
+    }
+    // These are the executor's commits, so unlike Baton's own they go through the hooks.
+    const args = [
+      "push",
+      "--quiet",
+      "--no-follow-tags",
+      "--",
+      (result.url === "" && remote?.name) || destination,
+      `${to}:${ref}`,
+    ];
+    const outcome = await tryGit(repository, args, { timeout: transferTimeout(repository) });
+    if (outcome.exitCode !== 0) await race.pause();
+    const before = from;
+    from = await tipNow(opened, result);
+    if (outcome.exitCode === 0) return true;
+    if (from === undefined || !(await isAncestor(repository, result.commit, from)))
+      race.judge(outcome, { before: [before], after: [from] });
+  }
+}
+
+async function tipNow(opened: Opened, result: Result): Promise<string | undefined> {
+  const { ledger, branch } = opened;
+  const { repository } = ledger;
+  if (isHanded(opened, result)) {
+    await withRepositoryLock(repository, () => pull(ledger, [branch]));
+    return tipOf(ledger, branch);
+  }
+  const source = locate(ledger, { ...result, ref: fullRef(result.ref) });
+  const tip = await servedCommit(repository, source);
+  if (tip && !(await resolve(repository, `${tip}^{commit}`)))
+    await fetchObjects(repository, { name: source.url, url: source.url }, [source.ref]);
+  return tip;
+}
+
+/** The handed branch has at least the claim's commit by now, so the work is merged into it. Any other ref only moves forward. */
+async function joined(opened: Opened, result: Result, tip: string | undefined): Promise<string> {
+  const { repository } = opened.ledger;
+  const { commit, ref } = result;
+  if (!(await resolve(repository, `${commit}^{commit}`)))
+    throw stop("COMMIT_MISSING", `the evidence names ${shortId(commit)}, which is not in this clone`, {
+      hint: "the executor has to make the bundle again",
+    });
+  const base = tip && (await mergeBase(repository, tip, commit));
+  if (tip === undefined || base === tip) return commit;
+  const tree =
+    base && isHanded(opened, result) ? await mergedTree(repository, { base, ours: tip, theirs: commit }) : undefined;
+  if (tree)
+    return commitTree(repository, tree, { parents: [tip, commit], message: `Merge the offline work on ${opened.id}` });
+  throw stop("CONFLICT", `the work conflicts with what was pushed to ${ref} meanwhile`, {
+    hint: `the executor merges ${ref} into it, and runs \`baton ready ${opened.id}\` again`,
+  });
+}

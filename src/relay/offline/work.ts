@@ -1,0 +1,59 @@
+// The commits that offline evidence names. Until they are delivered, a ref keeps each in this repository.
+import { isAncestor, resolve } from "../../git/objects.ts";
+import { git, gitList, type Place } from "../../git/run.ts";
+import { describeCommits } from "../../git/worktree.ts";
+import type { Checked, RelayEvent } from "../events.ts";
+import { readHolding } from "../holding.ts";
+import type { Opened } from "../open.ts";
+import { fetchByIdFrom } from "../pins/mirror.ts";
+import { resultsIn, sourceFor } from "../results.ts";
+
+const HELD = "refs/baton-local/undelivered/";
+
+export function commitsNamedBy(events: readonly RelayEvent[]): string[] {
+  return events.flatMap(({ type, payload }) =>
+    type === "relay.ready" ? payload.commits.map(({ commit }) => commit) : [],
+  );
+}
+
+export async function hold(place: Place, commit: string): Promise<void> {
+  await git(place, ["update-ref", `${HELD}${commit}`, commit]);
+}
+
+/** A result in the copy of an input is fetched, so that one repository has all that `sync` or a bundle carries. */
+export async function holdResults(opened: Opened, commits: readonly Checked[]): Promise<void> {
+  const { repository } = opened.ledger;
+  const copies = readHolding(repository, opened.relay).copies.map(({ path }) => path);
+  for (const result of resultsIn(opened, commits)) {
+    const { url } = await sourceFor(opened, result);
+    if (copies.includes(url)) await git(repository, fetchByIdFrom(url, result.commit));
+    if (await resolve(repository, `${result.commit}^{commit}`)) await hold(repository, result.commit);
+  }
+}
+
+export async function letGo(place: Place, commits: readonly string[]): Promise<void> {
+  const held = await gitList(place, ["for-each-ref", "--format=%(objectname)", HELD]);
+  const input = held.flatMap((commit) => (commits.includes(commit) ? `delete ${HELD}${commit}\n` : [])).join("");
+  if (input !== "") await git(place, ["update-ref", "--stdin"], { input });
+}
+
+/** Puts work that was not delivered on branches of its own, and returns their names. */
+export async function keepWork(
+  { ledger: { repository }, id, branch, tip }: Opened,
+  events: readonly RelayEvent[],
+  own: boolean,
+): Promise<string[]> {
+  const local = own ? await resolve(repository, `refs/heads/${branch}`) : undefined;
+  const checked = commitsNamedBy(events);
+  const isChecked =
+    local !== undefined && checked[0] !== undefined && (await isAncestor(repository, local, checked[0]));
+  const kept = [];
+  for (const commit of new Set([...checked, ...(local && !isChecked ? [local] : [])])) {
+    if ((await describeCommits(repository, ["--max-count=1", commit, "--not", ...(tip ? [tip] : [])])).length === 0)
+      continue;
+    const name = `undelivered/${id.replace(/[^\w-]/g, "-")}-${commit.slice(0, 7)}`;
+    await git(repository, ["update-ref", `refs/heads/${name}`, commit]);
+    kept.push(name);
+  }
+  return kept;
+}

@@ -1,0 +1,36 @@
+// The decision request as a draft pull request, beside the diff and at an address that lasts.
+import { forgeOfRemote } from "../forge/forge.ts";
+import { knownDefaultBranch } from "../ledger/trust-branch.ts";
+import { BatonError } from "../system/error.ts";
+import { oneLine, truncate } from "../system/text.ts";
+import { pushEmptyCommit } from "./deliver.ts";
+import type { Log } from "./log.ts";
+
+/** Undefined where the remote is on no forge that this machine has a token for. */
+export async function openDraft(log: Log, document: string): Promise<{ url: string; created: boolean } | undefined> {
+  const { ledger, run } = log;
+  const { remote, context } = ledger;
+  const found = remote && (await forgeOfRemote(context, remote.url));
+  const base = run.start.payload.base_branch ?? (await knownDefaultBranch(ledger));
+  if (!remote || !found || base === undefined) return undefined;
+  const { forge, owner, repo } = found;
+  // The agent's words must notify nobody, and close no issue when the branch is merged.
+  const body = document
+    .replace(/(?<![\w`])@(?=\w)/g, "@\u200b")
+    .replace(/\b((?:close|fixe?|resolve)[sd]?:? +\S*#)(?=\d)/gi, "$1\u200b");
+  const draft = {
+    owner,
+    repo,
+    head: run.branch,
+    base,
+    title: oneLine(`${run.id}: ${run.plan.title}`),
+    body: truncate(body, forge.limit),
+  };
+  try {
+    return await forge.upsertDraft(draft);
+  } catch (error) {
+    if (!(error instanceof BatonError) || error.code !== "NO_COMMITS") throw error;
+    await pushEmptyCommit(log, remote);
+    return forge.upsertDraft(draft);
+  }
+}
