@@ -41,7 +41,7 @@ export function violations(path: string, source: string): string[] {
 
 if (import.meta.main) {
   const src = join(import.meta.dir, "../src");
-  const paths = [...new Bun.Glob("**/*.ts").scanSync(src)].map((path) => path.replaceAll("\\", "/"));
+  const paths = [...new Bun.Glob("**/*.{ts,tsx}").scanSync(src)].map((path) => path.replaceAll("\\", "/"));
   const found = paths.flatMap((path) => violations(path, readFileSync(join(src, path), "utf8")));
   console.error(found.length > 0 ? found.join("\n") : `Imports point one way in ${paths.length} files.`);
   process.exit(found.length > 0 ? 1 : 0);

@@ -1,10 +1,10 @@
 // Writes docs/commands.md from the command declarations.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Arguments } from "../src/cli/command.ts";
+import type { Arguments, Entry } from "../src/cli/command.ts";
 import { GLOBAL_ARGS } from "../src/cli/globals.ts";
 import { meaning, spelling } from "../src/cli/help.ts";
-import { type Entry, GROUPS } from "../src/cli/registry.ts";
+import { GROUPS } from "../src/cli/registry.ts";
 
 export const REFERENCE_PATH = join(import.meta.dir, "../docs/commands.md");
 

@@ -10,11 +10,12 @@ const root = join(dirname(fileURLToPath(import.meta.url)), "..");
 const modules = join(root, "node_modules");
 const bun = join(modules, "bun/bin/bun.exe");
 const biome = join(modules, "@biomejs/biome/bin/biome");
+const tsc = join(modules, "typescript/bin/tsc");
 
 const tasks = {
   lint: [[biome, "check", "--error-on-warnings", "."], ["scripts/imports.ts"]],
   format: [[biome, "check", "--write", "."]],
-  types: [[join(modules, "typescript/bin/tsc")]],
+  types: [[tsc], [tsc, "--project", "src/cli/board/page"]],
   build: [["scripts/build.ts"]],
   test: [["scripts/test.ts"]],
   demo: [["scripts/demo.ts"]],

@@ -4,6 +4,7 @@ import wording from "../../templates/agents-line.md" with { type: "text" };
 import { BatonError } from "../system/error.ts";
 import { isInside, readIfPresent, realPath, writeAtomically } from "../system/files.ts";
 import { fillTemplate } from "../system/template.ts";
+import { withParagraph } from "../system/text.ts";
 import { rewrite, textOf } from "./encoding.ts";
 
 export const AGENTS_FILE = "AGENTS.md";
@@ -12,9 +13,12 @@ export function agentsLine(top: string): string {
   return fillTemplate({ name: "agents-line.md", text: wording }, {}, top);
 }
 
-/** A line that someone has since reworded or wrapped still counts. */
 export function hasAgentsLine(top: string, line: string): boolean {
-  const text = textOf(readIfPresent(join(top, AGENTS_FILE)) ?? new Uint8Array());
+  return tellsToClaim(textOf(readIfPresent(join(top, AGENTS_FILE)) ?? new Uint8Array()), line);
+}
+
+/** A line that someone has since reworded or wrapped still counts. */
+export function tellsToClaim(text: string, line: string): boolean {
   return text.includes(line) || (/\bDo\s+bean\b/.test(text) && /\bbaton\s+claim\b/.test(text));
 }
 
@@ -27,7 +31,5 @@ export function addAgentsLine(top: string, line: string): void {
     });
   }
   const bytes = readIfPresent(path) ?? new Uint8Array();
-  const text = textOf(bytes);
-  const gap = text === "" || text.endsWith("\n\n") ? "" : text.endsWith("\n") ? "\n" : "\n\n";
-  writeAtomically(path, rewrite(bytes, `${text}${gap}${line}\n`));
+  writeAtomically(path, rewrite(bytes, withParagraph(textOf(bytes), line)));
 }

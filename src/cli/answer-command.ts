@@ -11,9 +11,10 @@ const ARGS = {
 /** What `exception grant` and `exception deny` have in common. */
 export function answering(
   type: Answering["type"],
-): Pick<Declaration<typeof ARGS, Answered>, "args" | "run" | "render"> {
+): Pick<Declaration<typeof ARGS, Answered>, "args" | "notOverMcp" | "run" | "render"> {
   return {
     args: ARGS,
+    notOverMcp: () => "only the owner answers a request for an exception",
     run: async ({ request, why }, context) =>
       answerRequest(await openLedger(context), request, { type, why, confirm: context.confirm }),
     render: ({ line, signed }) => `${line}${signed ? "" : " [unsigned]"}`,

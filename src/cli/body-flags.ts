@@ -1,10 +1,14 @@
 import { type Invocation, option, type Values } from "./command.ts";
 import { atMostOne } from "./exclusive.ts";
 import { readFileFlag } from "./long-text.ts";
-import { filled, text } from "./values.ts";
+import { escapedText, filled } from "./values.ts";
 
 export const BODY_ARGS = {
-  body: option("The body; - reads stdin, and \\n, \\t and \\\\ are decoded", { value: "TEXT", alias: "d", read: text }),
+  body: option("The body; - reads stdin, and \\n, \\t and \\\\ are decoded", {
+    value: "TEXT",
+    alias: "d",
+    read: escapedText,
+  }),
   "body-file": option("Read the body from this file", { value: "FILE", read: filled }),
 };
 

@@ -1,6 +1,6 @@
 import type { ArgDef } from "citty";
 import * as v from "valibot";
-import type { Context } from "../system/context.ts";
+import type { Context, Environment } from "../system/context.ts";
 import type { BatonError } from "../system/error.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -11,6 +11,8 @@ export type Argument<T> = ArgDef & {
   repeats: boolean;
   /** Reads `undefined`, a boolean, a string or an array of strings. */
   schema: v.GenericSchema<unknown, T>;
+  /** Reads one value. Its metadata says what the value is, for completion and MCP. */
+  reader?: Reader<unknown>;
 };
 
 export type Arguments = Readonly<Record<string, Argument<unknown>>>;
@@ -22,6 +24,9 @@ export interface Invocation extends Context {
   json: boolean;
   /** The command line, for a hint that repeats it. */
   words: readonly string[];
+  /** As it was given, signing key included, for a command that starts Baton again. */
+  environment: Environment;
+  commands: Commands;
   readStdin(): Promise<string>;
   /** Prints a result before the last, for a command that goes on watching. */
   emit(result: unknown): Promise<void>;
@@ -46,9 +51,34 @@ export interface Declaration<A extends Arguments, Result> {
   json?(result: Result, args: Values<A>): unknown;
   /** For a command whose findings are its result: the error that follows them, if they call for one. */
   failure?(result: Result): BatonError | undefined;
+  /** Makes it a tool of its own in `baton mcp`. The flags of `without` are left to the tool `command`, to save context. */
+  tool?: { readOnly?: boolean; without?: readonly string[] };
+  /** Why `baton mcp` refuses it with the flags that are given, as the end of a sentence: "it changes trust". */
+  notOverMcp?(given: { [Name in keyof A]?: unknown }): string | undefined;
 }
 
 export type Command = Declaration<Arguments, unknown>;
+
+export interface Entry {
+  /** The path of its file under `commands/`, with a space for a slash. */
+  name: string;
+  aliases?: readonly string[];
+  load(): Promise<{ default: Command }>;
+}
+
+export interface Route {
+  /** Undefined where the words name no command, or only a family such as `key`. */
+  entry: Entry | undefined;
+  name: string;
+  /** The words without the command's name. */
+  rest: string[];
+}
+
+/** For a command that is about the others. The registry imports it, so it cannot import the registry. */
+export interface Commands {
+  entries: readonly Entry[];
+  route(words: readonly string[]): Route;
+}
 
 export function command<const A extends Arguments, Result>(
   declaration: Declaration<A, Result>,
@@ -75,7 +105,15 @@ interface Valued<T> {
 
 export function option<T>(description: string, { value, alias, read }: Valued<T>): Argument<T | undefined> {
   const schema = v.optional(read);
-  return { type: "string", description, valueHint: value, ...(alias && { alias }), repeats: false, schema };
+  return {
+    type: "string",
+    description,
+    valueHint: value,
+    ...(alias && { alias }),
+    repeats: false,
+    schema,
+    reader: read,
+  };
 }
 
 export function requiredOption<T>(description: string, valued: Valued<T>): Argument<T> {
@@ -88,14 +126,24 @@ export function options<T>(description: string, valued: Valued<T>): Argument<T[]
 }
 
 export function operand<T>(description: string, read: Reader<T>): Argument<T> {
-  return { type: "positional", description, required: true, repeats: false, schema: read };
+  return { type: "positional", description, required: true, repeats: false, schema: read, reader: read };
 }
 
 export function optionalOperand<T>(description: string, read: Reader<T>): Argument<T | undefined> {
-  return { type: "positional", description, required: false, repeats: false, schema: v.optional(read) };
+  return { type: "positional", description, required: false, repeats: false, schema: v.optional(read), reader: read };
 }
 
 /** All the remaining operands. */
-export function operands(description: string, { required }: { required: boolean }): Argument<string[]> {
-  return { type: "positional", description, required, repeats: true, schema: v.optional(v.array(v.string()), []) };
+export function operands(
+  description: string,
+  { required, read = v.string() }: { required: boolean; read?: Reader<string> },
+): Argument<string[]> {
+  return {
+    type: "positional",
+    description,
+    required,
+    repeats: true,
+    schema: v.optional(v.array(read), []),
+    reader: read,
+  };
 }

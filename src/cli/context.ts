@@ -19,7 +19,11 @@ export interface Start {
 /** Git sets these for its hooks. Passed on, they would aim git at this repository from inside every other one. */
 const GIT_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
 
-export function buildContext(start: Start, globals: Globals, messages: Messages): Omit<Invocation, "emit"> {
+export function buildContext(
+  start: Start,
+  globals: Globals,
+  messages: Messages,
+): Omit<Invocation, "emit" | "commands"> {
   const { environment } = start;
   const directory = resolve(start.directory, globals.directory ?? ".");
   if (!unlessMissing(() => statSync(directory))?.isDirectory()) {
@@ -38,7 +42,8 @@ export function buildContext(start: Start, globals: Globals, messages: Messages)
     isAttended,
     json: globals.json,
     words: start.words,
-    readStdin: async () => (await import("./input.ts")).readInput(Bun.stdin, "stdin"),
+    environment,
+    readStdin: () => messages.aside(async () => (await import("./input.ts")).readInput(Bun.stdin, "stdin")),
     confirm: messages.confirm,
   };
 }

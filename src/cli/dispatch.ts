@@ -3,9 +3,10 @@ import { decodeText } from "../system/text.ts";
 import type { Rendered } from "./command.ts";
 import { buildContext, type Start } from "./context.ts";
 import { GLOBAL_ARGS } from "./globals.ts";
-import { jsonText } from "./json-text.ts";
+import { errorJson, jsonText } from "./json-text.ts";
 import { type Messages, openMessages } from "./messages.ts";
 import { readValues, splitArguments } from "./parse.ts";
+import { ENTRIES } from "./registry.ts";
 import { route } from "./route.ts";
 import { describeStream, STDOUT, writeAll } from "./streams.ts";
 import { openTerminal, type Terminal } from "./terminal.ts";
@@ -19,9 +20,9 @@ export async function dispatch(start: Start): Promise<number> {
     return 0;
   } catch (thrown) {
     const error = explain(thrown);
-    const { code, message, hint, details, facts } = error;
+    messages.makeRoom();
     if (!output.json) messages.fail(error);
-    else printJson({ success: false, code, error: message, hint, ...(details.length > 0 && { details }), ...facts });
+    else printJson(errorJson(error));
     return EXIT_CODES[error.kind];
   }
 }
@@ -40,10 +41,16 @@ async function runCommand(start: Start, messages: Messages, output: { json: bool
   }
   const args = readValues(raw, command.args, name);
   const emit = async (partial: unknown): Promise<void> => {
+    messages.makeRoom();
     if (globals.json) printJson(command.json ? command.json(partial, args) : Object.assign({ success: true }, partial));
     else print(await command.render(partial, terminal, args), terminal);
   };
-  const result = await command.run(args, { ...buildContext(start, globals, messages), emit });
+  messages.doing(`baton ${name}`);
+  const result = await command.run(args, {
+    ...buildContext(start, globals, messages),
+    emit,
+    commands: { entries: ENTRIES, route },
+  });
   const failure = command.failure?.(result);
   if (!failure || !globals.json) await emit(result);
   if (failure) throw failure;
@@ -58,7 +65,7 @@ function print(rendered: Rendered, terminal: Terminal): void {
 }
 
 function printJson(document: unknown): void {
-  writeAll(STDOUT, `${jsonText(document, { pretty: true })}\n`);
+  if (document !== undefined) writeAll(STDOUT, `${jsonText(document, { pretty: true })}\n`);
 }
 
 function explain(thrown: unknown): BatonError {

@@ -14,14 +14,17 @@ export async function overview(family: string, terminal: Terminal): Promise<stri
   const width = Math.max(...ENTRIES.map(({ name }) => name.length));
   for (const [heading, entries] of Object.entries(GROUPS)) {
     const listed = entries.filter(({ name }) => family === "" || name.startsWith(`${family} `));
-    const lines = await Promise.all(
-      listed.map(async ({ name, load }) => `  ${name.padEnd(width)}  ${(await load()).default.summary}`),
-    );
-    if (lines.length > 0) parts.push([terminal.paint("bold", heading.toUpperCase()), ...lines].join("\n"));
+    const commands = await Promise.all(listed.map(async ({ name, load }) => ({ name, ...(await load()).default })));
+    const lines = commands.map(({ name, summary }) => `  ${name.padEnd(width)}  ${summary}`);
+    // The whole list has room for one example of each role, and a family's for one of each command.
+    const examples = commands
+      .slice(0, family === "" ? 1 : undefined)
+      .map(({ examples: [first] }) => terminal.paint("dim", `    $ ${first}`));
+    if (lines.length > 0) parts.push([terminal.paint("bold", heading.toUpperCase()), ...lines, ...examples].join("\n"));
   }
   const globals = columns(Object.entries(GLOBAL_ARGS).map(([name, each]) => [spelling(name, each), each.description]));
   parts.push([terminal.paint("bold", "EVERY COMMAND TAKES"), ...globals.map((line) => `  ${line}`)].join("\n"));
-  parts.push("`baton COMMAND --help` shows a command's flags and examples.");
+  parts.push("`baton COMMAND --help` shows a command's flags and examples. An agent starts with `baton prime`.");
   return parts.join("\n\n");
 }
 

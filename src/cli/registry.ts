@@ -1,11 +1,4 @@
-import type { Command } from "./command.ts";
-
-export interface Entry {
-  /** The path of its file under `commands/`, with a space for a slash. */
-  name: string;
-  aliases?: readonly string[];
-  load(): Promise<{ default: Command }>;
-}
+import type { Entry } from "./command.ts";
 
 /** Every command, under its heading in help. A command's code is loaded only when it runs. */
 export const GROUPS: Readonly<Record<string, readonly Entry[]>> = {
@@ -18,7 +11,6 @@ export const GROUPS: Readonly<Record<string, readonly Entry[]>> = {
     { name: "delete", aliases: ["rm"], load: () => import("./commands/delete.ts") },
     { name: "archive", load: () => import("./commands/archive.ts") },
     { name: "roadmap", load: () => import("./commands/roadmap.ts") },
-    { name: "prime", load: () => import("./commands/prime.ts") },
     { name: "check", load: () => import("./commands/check.ts") },
   ],
   Coordinator: [
@@ -52,6 +44,7 @@ export const GROUPS: Readonly<Record<string, readonly Entry[]>> = {
     { name: "exception deny", load: () => import("./commands/exception/deny.ts") },
   ],
   Anyone: [
+    { name: "board", load: () => import("./commands/board.ts") },
     { name: "log", load: () => import("./commands/log.ts") },
     { name: "wait", load: () => import("./commands/wait.ts") },
     { name: "exception request", load: () => import("./commands/exception/request.ts") },
@@ -120,7 +113,13 @@ export const GROUPS: Readonly<Record<string, readonly Entry[]>> = {
     { name: "identity delegate", load: () => import("./commands/identity/delegate.ts") },
     { name: "event", load: () => import("./commands/event.ts") },
   ],
-  Other: [{ name: "version", load: () => import("./commands/version.ts") }],
+  "Agents and shells": [
+    { name: "prime", load: () => import("./commands/prime.ts") },
+    { name: "setup", load: () => import("./commands/setup.ts") },
+    { name: "mcp", load: () => import("./commands/mcp.ts") },
+    { name: "completion", load: () => import("./commands/completion.ts") },
+    { name: "version", load: () => import("./commands/version.ts") },
+  ],
 };
 
 export const ENTRIES: readonly Entry[] = Object.values(GROUPS).flat();

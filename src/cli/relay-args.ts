@@ -1,8 +1,8 @@
 // Arguments that several relay commands share.
 import { operand, option, options } from "./command.ts";
-import { filled, pair } from "./values.ts";
+import { beanId, filled, pair } from "./values.ts";
 
-export const ID = operand("The bean, with or without its prefix", filled);
+export const ID = operand("The bean, with or without its prefix", beanId);
 
 export const BRANCH = option("The branch that has the bean, if the handed one is gone", {
   value: "BRANCH",

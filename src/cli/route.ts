@@ -1,15 +1,8 @@
 import { usageError } from "../system/error.ts";
+import type { Entry, Route } from "./command.ts";
 import { GLOBAL_ARGS } from "./globals.ts";
-import { ENTRIES, type Entry } from "./registry.ts";
+import { ENTRIES } from "./registry.ts";
 import { nearest } from "./suggest.ts";
-
-export interface Route {
-  /** Undefined where the words name no command, or only a family such as `key`. */
-  entry: Entry | undefined;
-  name: string;
-  /** The words without the command's name. */
-  rest: string[];
-}
 
 const TAKES_VALUE = new Set(
   Object.entries(GLOBAL_ARGS).flatMap(([name, { type, alias }]) =>
@@ -49,7 +42,7 @@ export function route(words: readonly string[]): Route {
 
 const BY_JSON =
   "Baton has no GraphQL: read with `baton list --json` and `baton show --json`, and write with `baton update`";
-const BY_EYE = "`baton list` draws the tree, and `baton show ID` one bean";
+const BY_EYE = "`baton board` serves a page of beans and handoffs, and `baton list` draws the tree";
 
 /** Commands of `beans` that its users, and agents that it has primed, will try. */
 const ELSEWHERE = new Map([

@@ -1,5 +1,5 @@
 import { shortActor } from "../identity/actor-id.ts";
-import { type Handoff, whoIs } from "../relay/status/status.ts";
+import { type Handoff, needsSomeone, whoIs } from "../relay/status/status.ts";
 import { columns, fitWidth, oneLine } from "../system/text.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -12,8 +12,8 @@ export function statusText(
 ): string {
   if (handoffs.length === 0) return "No handoff is open. `baton assign ID` makes one.";
   if (detailed) return handoffs.map((handoff) => card(handoff, terminal, detailed)).join("\n\n");
-  const { waiting = [], running = [] } = Object.groupBy(handoffs, ({ turn, failure }) =>
-    turn?.role === "executor" && failure === null ? "running" : "waiting",
+  const { waiting = [], running = [] } = Object.groupBy(handoffs, (handoff) =>
+    needsSomeone(handoff) ? "waiting" : "running",
   );
   const rows = columns(
     running.map(({ id, state, holder, title, due }) => [

@@ -11,6 +11,35 @@ export const filled = v.pipe(
   v.check((value) => value.trim() !== "", "is empty"),
 );
 
+const AboutSchema = v.object({
+  /** What the value is the id of. */
+  names: v.optional(v.picklist(["bean", "run"])),
+  choices: v.optional(v.array(v.string())),
+  /** Whether the command decodes backslash escapes in it. */
+  escapes: v.optional(v.boolean()),
+});
+
+type About = v.InferOutput<typeof AboutSchema>;
+
+export function about(reader: v.GenericSchema<string, unknown> | undefined): About {
+  return v.parse(AboutSchema, reader === undefined ? {} : v.getMetadata(reader));
+}
+
+function described<T>(reader: v.GenericSchema<string, T>, facts: About): v.GenericSchema<string, T> {
+  return v.pipe(reader, v.metadata(facts));
+}
+
+export const beanId = described(filled, { names: "bean" });
+/** For a command that has its own answer to an empty or unknown id. */
+export const beanText = described(text, { names: "bean" });
+export const runId = described(filled, { names: "run" });
+export const escapedText = described(text, { escapes: true });
+
+/** Any text. The command itself decides what becomes of one that is not among `choices`. */
+export function usually(choices: readonly string[]): v.GenericSchema<string, string> {
+  return described(text, { choices: [...choices] });
+}
+
 export const duration = v.pipe(
   v.string(),
   v.check((value) => parseDuration(value) !== undefined, "is not a duration such as 90s, 30m, 24h or 3d"),
@@ -31,7 +60,8 @@ export const pair = v.pipe(
 );
 
 export function oneOf<const T extends string>(choices: readonly T[]): v.GenericSchema<string, T> {
-  return v.pipe(v.string(), v.picklist(choices, `is not one of ${choices.join(", ")}`));
+  const reader = v.pipe(v.string(), v.picklist(choices, `is not one of ${choices.join(", ")}`));
+  return described(reader, { choices: [...choices] });
 }
 
 export const actor = v.pipe(

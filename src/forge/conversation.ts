@@ -25,17 +25,46 @@ const Posted = v.object({
   updated_at: Time,
 });
 type Posted = v.InferOutput<typeof Posted>;
+const Review = v.object({
+  ...v.pick(Posted, ["id", "body", "user"]).entries,
+  state: v.string(),
+  submitted_at: v.nullish(Time),
+  /** Gitea's. */
+  comments_count: v.nullish(v.number(), 0),
+});
 
 export async function readComments(client: Client, thread: Thread): Promise<Comment[]> {
-  return (await listComments(client, thread))
-    .sort((a, b) => a.id - b.id)
-    .map((posted) => ({
-      id: String(posted.id),
-      body: posted.body,
-      author: posted.user.login,
-      at: formatTime(posted.created_at),
-      edited: isEdited(posted),
-    }));
+  const comments = (await listComments(client, thread)).sort((a, b) => a.id - b.id).map((each) => commentOf(each));
+  const inReviews = /\/pulls?\/\d+$/.test(thread.url) ? await readReviews(client, thread) : [];
+  for (const comment of inReviews.filter(({ body }) => body.trim() !== ""))
+    comments.splice(comments.findLastIndex(({ at }) => at <= comment.at) + 1, 0, comment);
+  return comments;
+}
+
+/** The text of each submitted review of a pull request, and its comments on lines. */
+async function readReviews(client: Client, thread: Thread): Promise<Comment[]> {
+  const [action, pull] = [`read the reviews of ${thread.url}`, `${repositoryPath(thread)}/pulls/${thread.number}`];
+  const all = await askAll(client, { action, method: "GET", path: `${pull}/reviews`, reply: v.array(Review) });
+  const reviews = all.filter(({ state }) => state !== "PENDING");
+  const paths =
+    client.access.kind === "github"
+      ? reviews.slice(0, 1).map(() => `${pull}/comments`)
+      : reviews.flatMap(({ id, comments_count }) => (comments_count > 0 ? `${pull}/reviews/${id}/comments` : []));
+  const onLines = [];
+  for (const path of paths)
+    onLines.push(...(await askAll(client, { action, method: "GET", path, reply: v.array(Posted) })));
+  return [
+    ...reviews.flatMap(({ submitted_at: at, ...review }) =>
+      at ? commentOf({ ...review, created_at: at, updated_at: at }, "review-") : [],
+    ),
+    ...onLines.map((each) => commentOf(each, "line-")),
+  ];
+}
+
+/** Each kind of comment has its own run of ids, which `kind` keeps apart. */
+function commentOf(posted: Posted, kind = ""): Comment {
+  const { id, body, user, created_at } = posted;
+  return { id: `${kind}${id}`, body, author: user.login, at: formatTime(created_at), edited: isEdited(posted) };
 }
 
 export async function postComment(

@@ -1,5 +1,5 @@
 // Git's bundle files.
-import { copyFileSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { BatonError } from "../system/error.ts";
 import { withScratch } from "../system/scratch.ts";
@@ -43,7 +43,6 @@ export function writeBundle(
       input: [...refs].map(([ref, commit]) => `update ${ref} ${commit}\n`).join(""),
     });
     await git(place, [bare, "symbolic-ref", "HEAD", `refs/heads/${head ?? randomToken(8)}`]);
-    mkdirSync(dirname(path), { recursive: true });
     const temporary = join(dirname(path), `.baton-${randomToken(6)}.tmp`);
     try {
       await git(place, [
@@ -71,6 +70,12 @@ export async function readBundle(repository: Repository, path: string): Promise<
       commit,
     ]),
   );
+  const format = [...refs.values()].some((commit) => commit.length === 64) ? "sha256" : "sha1";
+  if (refs.size > 0 && format !== (await git(repository, ["rev-parse", "--show-object-format"]))) {
+    throw new BatonError("INVALID_BUNDLE", `${path} is of a repository that uses ${format}, and this one does not`, {
+      hint: `apply it in a clone of that repository, or in a new one after \`git init --object-format=${format}\``,
+    });
+  }
   const options = [
     "--quiet",
     "--no-tags",

@@ -89,9 +89,11 @@ export function transferTimeout(repository: Repository): number {
 
 export function requireNetwork(repository: Repository, url: string): void {
   if (!repository.context.settings.offline) return;
-  throw new BatonError("OFFLINE", `this needs ${redact(url).text}, and Baton was told to stay offline`, {
+  const byBundles = isSwitchedOn(repository, "baton.offline");
+  const needed = byBundles ? "a remote" : redact(url).text;
+  throw new BatonError("OFFLINE", `this needs ${needed}, and Baton was told to stay offline`, {
     kind: "unreachable",
-    hint: isSwitchedOn(repository, "baton.offline")
+    hint: byBundles
       ? "this clone works by bundles: `baton bundle create FILE` carries its records to one that reaches the remote"
       : "run it again without --offline and BATON_OFFLINE",
   });
@@ -166,6 +168,17 @@ export async function fetchObjects(repository: Repository, remote: Remote, refs:
   const args = ["fetch", ...FETCH_OPTIONS, "--refmap=", "--", remote.name, ...refs];
   const outcome = await tryGit(repository, args, { timeout: transferTimeout(repository) });
   if (outcome.exitCode !== 0) throw unreachable(remote.url, outcome);
+}
+
+/** For a caller that looks at what has arrived, so that a refusal is no error. It moves no ref. */
+export async function fetchIfServed(
+  repository: Repository,
+  remote: Remote,
+  { wanted, options = [] }: { wanted: string; options?: readonly string[] },
+): Promise<void> {
+  await tryGit(repository, ["fetch", ...FETCH_OPTIONS, ...options, "--refmap=", "--", remote.name, wanted], {
+    timeout: transferTimeout(repository),
+  });
 }
 
 /** Pushes commits to refs, all or none, and never with force. */

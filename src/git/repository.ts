@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { type Config, readConfig } from "../system/config.ts";
-import type { Context } from "../system/context.ts";
+import { type Context, offline } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
 import { withLock } from "../system/lock.ts";
 import { type GitLocation, locateGit } from "./locate.ts";
@@ -26,7 +26,7 @@ export async function findRepository(context: Context): Promise<Repository | und
   }
   const repository = { ...location, context, gitConfig, config };
   if (!isSwitchedOn(repository, "baton.offline")) return repository;
-  return { ...repository, context: { ...context, settings: { ...context.settings, offline: true } } };
+  return { ...repository, context: offline(context) };
 }
 
 export async function openRepository(context: Context): Promise<Repository> {

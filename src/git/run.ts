@@ -21,7 +21,16 @@ const ENVIRONMENT: Environment = {
   GIT_OPTIONAL_LOCKS: "0",
 };
 
+const TRANSFERS = new Map([
+  ["fetch", "Fetching"],
+  ["push", "Pushing"],
+  ["clone", "Cloning"],
+  ["ls-remote", "Asking the remote"],
+]);
+
 export function tryGit(place: Place, args: readonly string[], options: GitOptions = {}): Promise<Outcome> {
+  const transfer = TRANSFERS.get(args[0] ?? "");
+  if (transfer !== undefined) place.context.progress.doing(transfer);
   return runProgram(["git", ...args], {
     directory: place.top,
     environment: { ...place.context.childEnvironment, ...ENVIRONMENT, ...options.environment },

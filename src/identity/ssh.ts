@@ -54,7 +54,7 @@ export async function signBySsh(
   const { signature, problem } =
     byAgent.signature !== undefined || agentOnly
       ? byAgent
-      : await sign(key.ssh ?? "", context.isAttended() ? undefined : PATIENCE);
+      : await context.progress.aside(() => sign(key.ssh ?? "", context.isAttended() ? undefined : PATIENCE));
   if (signature !== undefined) return signature;
   throw new BatonError(
     "CANNOT_SIGN",

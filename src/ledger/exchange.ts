@@ -5,6 +5,7 @@ import { resolve } from "../git/objects.ts";
 import { startRace } from "../git/race.ts";
 import { fetchTracked, pushCommits, tipRef, trackedBranch } from "../git/remote.ts";
 import { withRepositoryLock } from "../git/repository.ts";
+import { git } from "../git/run.ts";
 import { isKind } from "../system/error.ts";
 import { readIfPresent, writeAtomically } from "../system/files.ts";
 import { plural } from "../system/text.ts";
@@ -31,6 +32,13 @@ export async function pull(ledger: Ledger, branches: readonly string[] = []): Pr
   }
   if (after !== undefined) await mergeLedger(ledger, after);
   writeAtomically(contactPath(ledger), formatTime(context.now()));
+}
+
+/** For a clone that never reaches the remote, the latest bundle stands for it. */
+export async function noteBundled(ledger: Ledger, { tip, at }: { tip: string | undefined; at: Date }): Promise<void> {
+  if (ledger.remote === undefined || at < (lastContact(ledger) ?? at)) return;
+  if (tip) await git(ledger.repository, ["update-ref", trackedLedger(ledger, ledger.remote).tracking, tip]);
+  writeAtomically(contactPath(ledger), formatTime(at));
 }
 
 /** Where the ledger is a branch, a plain `git pull` brings it. */

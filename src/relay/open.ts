@@ -1,6 +1,9 @@
 // Finding a relay by its bean's id, and bringing this clone up to date with it.
+
+import { isAncestor } from "../git/objects.ts";
 import { listRemote } from "../git/remote.ts";
 import { withRepositoryLock } from "../git/repository.ts";
+import { deepenUntil } from "../git/shallow.ts";
 import { currentBranch } from "../git/worktree.ts";
 import { pull, takePulledLedger } from "../ledger/exchange.ts";
 import { append, type Ledger, worksOffline } from "../ledger/ledger.ts";
@@ -78,6 +81,12 @@ export function openRelay(ledger: Ledger, input: string, options: OpenOptions = 
       throw new BatonError("WRONG_BRANCH", `${id} was handed on ${branch}, which still exists`, {
         hint: "leave out --branch",
       });
+    }
+    const { repository, remote } = ledger;
+    if (remote && tip && stale === undefined) {
+      // Pins, audits and carried events all look back as far as the base.
+      const [base, end] = [relayIn(view).assignment.payload.base, tip];
+      await deepenUntil(repository, { remote, branch }, () => isAncestor(repository, base, end));
     }
     await append(ledger, view.unrecorded);
     if (stale === undefined) await settleOutbox(view);

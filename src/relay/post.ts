@@ -76,7 +76,9 @@ async function deliver(opened: Opened, event: RelayEvent): Promise<Posted> {
     throw new BatonError(error.code, `${error.message}; the line is kept here, but nobody else can read it yet`, {
       kind: "unreachable",
       details: error.details,
-      hint: "`baton sync` sends it once the remote answers",
+      hint: ["UNREACHABLE", "PROVISIONAL"].includes(error.code)
+        ? "`baton sync` sends it once the remote answers"
+        : `${error.hint.replace(/,? and run the command again$/, "")}; \`baton sync\` then sends the line`,
       facts: { ...posted },
     });
   }

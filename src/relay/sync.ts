@@ -37,7 +37,8 @@ export async function sync(ledger: Ledger): Promise<{ synced: Synced; refusals: 
   const refusals: BatonError[] = [];
   function collect(error: unknown): undefined {
     if (!isKind(error, "stop") && !isKind(error, "unreachable")) throw error;
-    refusals.push(error);
+    // A remote that refuses one push usually refuses the next for the same reason.
+    if (error.code !== "PUSH_REFUSED" || !refusals.some(({ code }) => code === error.code)) refusals.push(error);
   }
   const delivered = await withLock(join(repository.commonDirectory, "baton/delivery.lock"), async () => {
     const done = [];
@@ -51,7 +52,7 @@ export async function sync(ledger: Ledger): Promise<{ synced: Synced; refusals: 
     for (const id of new Set(queuedComments(repository).map(({ bean }) => bean)))
       comments += (await postQueued({ ledger, id }).catch(collect)) ?? 0;
     await push(ledger)
-      .catch((error: unknown) => unlessOnThreads(ledger, error))
+      .catch((error: unknown) => (refusals.length > 0 ? Promise.reject(error) : unlessOnThreads(ledger, error)))
       .catch(collect);
     const left = await countLacking(repository, { from: merged, in: await remoteLedgerTip(ledger) });
     const sent = remote ? unsent - left + delivered.flatMap(({ lines }) => lines).length : 0;
@@ -95,8 +96,17 @@ export async function unsentEvents(ledger: Ledger): Promise<number> {
   return count;
 }
 
+/** Whether the remote's ledger lacks events, and each of them is of a relay whose channel is a thread. */
+export async function livesOnThreads(ledger: Ledger): Promise<boolean> {
+  const lacking = await countLacking(ledger.repository, {
+    from: await ledgerTip(ledger),
+    in: await remoteLedgerTip(ledger),
+  });
+  return lacking > 0 && (await unsentEvents(ledger)) === 0;
+}
+
 async function unlessOnThreads(ledger: Ledger, error: unknown): Promise<void> {
-  if (!(error instanceof BatonError) || error.code !== "PUSH_REFUSED" || (await unsentEvents(ledger)) > 0) throw error;
+  if (!(error instanceof BatonError) || error.code !== "PUSH_REFUSED" || !(await livesOnThreads(ledger))) throw error;
   rememberRefusal(ledger);
   ledger.context.progress.say(
     `The remote does not take ${ledger.ref}, but all that it lacks is on issues and pull requests.`,

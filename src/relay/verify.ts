@@ -17,7 +17,8 @@ import { askCommand } from "./exception/owner.ts";
 import { handedBean } from "./handed.ts";
 import { holdsClaim } from "./holding.ts";
 import { lineOf } from "./lines.ts";
-import { type Opened, openRelay } from "./open.ts";
+import { shelfWaiting } from "./offline/journal.ts";
+import { type Opened, openRelay, undelivered } from "./open.ts";
 import { requireSameContract } from "./ready.ts";
 import { withVerdict } from "./record.ts";
 import { republish, revise, withoutReadyTag } from "./revise.ts";
@@ -47,6 +48,7 @@ export async function verify(ledger: Ledger, input: string, options: VerifyOptio
     ledger.context.progress.say(`${id} was closed at ${closing.at}; nothing was run again.`);
     return verified(id, closing, relay.state);
   }
+  if (shelfWaiting(opened) === "brought") throw undelivered(id);
   requireTurn(relay, "relay.verify", actor);
   await requireVerifiable(opened, actor);
   const checking = await runChecks(opened, {

@@ -1,12 +1,9 @@
 // Getting the commit that a handoff stands on, and saying what has become of its branch on the remote.
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { Frozen } from "../git/freeze.ts";
 import { shortId } from "../git/names.ts";
 import { isAncestor, mergeBase, resolve, resolveAll } from "../git/objects.ts";
-import { tipRef, transferTimeout } from "../git/remote.ts";
-import type { Repository } from "../git/repository.ts";
-import { tryGit } from "../git/run.ts";
+import { fetchIfServed, tipRef } from "../git/remote.ts";
+import { deepenUntil, isShallow } from "../git/shallow.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { obtainSnapshot, readSnapshot, type Snapshot } from "../ledger/snapshot/snapshot.ts";
 import { knownDefaultBranch } from "../ledger/trust-branch.ts";
@@ -20,13 +17,6 @@ export interface Situation {
   branch: string | undefined;
   /** Whether the remote has just been asked. */
   online: boolean;
-}
-
-const FETCH = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"];
-const DEPTHS = ["--deepen=64", "--deepen=2048", "--unshallow"];
-
-export function isShallow({ commonDirectory }: Repository): boolean {
-  return existsSync(join(commonDirectory, "shallow"));
 }
 
 /** What to land on. Undefined where the handoff had nothing but a pushed commit, and that and its branch are gone. */
@@ -43,8 +33,8 @@ export async function treesOf(ledger: Ledger, message: Message, situation: Situa
   if (head === undefined) return { head, tree: now.headTree, indexTree: now.headTree };
   const successor = online ? await successorOf(ledger, message, branch) : undefined;
   // A remote may still serve a commit that none of the fetched branches reaches.
-  if (online && successor === undefined && !(await resolve(repository, `${head}^{tree}`)))
-    await fetch(ledger, [], head);
+  if (remote && online && successor === undefined && !(await resolve(repository, `${head}^{tree}`)))
+    await fetchIfServed(repository, remote, { wanted: head });
   const tree = await resolve(repository, `${successor ?? head}^{tree}`);
   if (tree !== undefined) return { head: successor ?? head, tree, indexTree: tree };
   if (online) return undefined;
@@ -106,23 +96,12 @@ async function successorOf(
 
 /** A shallow clone cannot tell a branch that has gone on from one that has diverged, until their histories meet. */
 async function deepenTo(ledger: Ledger, head: string, branch: string | undefined): Promise<void> {
-  const { repository, remote, context } = ledger;
-  if (branch === undefined || !isShallow(repository)) return;
+  const { repository, remote } = ledger;
+  if (branch === undefined || remote === undefined || !isShallow(repository)) return;
   const [local, published] = await resolveAll(repository, [`refs/heads/${branch}`, tipRef(remote, branch)]);
   const source = published === undefined ? await knownDefaultBranch(ledger) : branch;
   const tips = [local, published].filter((tip) => tip !== undefined);
-  for (const depth of DEPTHS) {
-    const bases = await Promise.all(tips.map((tip) => mergeBase(repository, head, tip)));
-    if (source === undefined || !bases.includes(undefined) || !isShallow(repository)) return;
-    if (depth === DEPTHS[0]) context.progress.say("This clone is shallow, so more of its history is fetched.");
-    await fetch(ledger, [depth], `refs/heads/${source}`);
-  }
-}
-
-/** The caller looks at what has arrived, so a refusal is no error here. */
-async function fetch({ repository, remote }: Ledger, options: readonly string[], wanted: string): Promise<void> {
-  if (remote === undefined) return;
-  await tryGit(repository, [...FETCH, ...options, "--refmap=", "--", remote.name, wanted], {
-    timeout: transferTimeout(repository),
-  });
+  const haveMet = async (): Promise<boolean> =>
+    !(await Promise.all(tips.map((tip) => mergeBase(repository, head, tip)))).includes(undefined);
+  if (source !== undefined) await deepenUntil(repository, { remote, branch: source }, haveMet);
 }

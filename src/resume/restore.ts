@@ -8,6 +8,7 @@ import { shortId } from "../git/names.ts";
 import { changesBetween, isAncestor, mergeBase, resolve, resolveAll } from "../git/objects.ts";
 import { tipRef } from "../git/remote.ts";
 import { git } from "../git/run.ts";
+import { isShallow } from "../git/shallow.ts";
 import { trackUpstream } from "../git/switch.ts";
 import { submodulesOf, thaw } from "../git/thaw.ts";
 import { currentBranch, describeCommits } from "../git/worktree.ts";
@@ -16,7 +17,7 @@ import { wasMadeHere } from "../ledger/marks.ts";
 import type { Snapshot } from "../ledger/snapshot/snapshot.ts";
 import { stop } from "../system/error.ts";
 import { oneLine, plural, shellWord } from "../system/text.ts";
-import { isShallow, newsOfBranch, type Situation } from "./history.ts";
+import { newsOfBranch, type Situation } from "./history.ts";
 import { inTheWay, requireFree, requireNoOperation } from "./local-work.ts";
 import type { Handoff } from "./mailbox.ts";
 

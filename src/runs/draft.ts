@@ -1,5 +1,6 @@
 // The decision request as a draft pull request, beside the diff and at an address that lasts.
 import { forgeOfRemote } from "../forge/forge.ts";
+import { isLocalPath } from "../git/names.ts";
 import { knownDefaultBranch } from "../ledger/trust-branch.ts";
 import { BatonError } from "../system/error.ts";
 import { oneLine, truncate } from "../system/text.ts";
@@ -12,6 +13,8 @@ export async function openDraft(log: Log, document: string): Promise<{ url: stri
   const { remote, context } = ledger;
   const found = remote && (await forgeOfRemote(context, remote.url));
   const base = run.start.payload.base_branch ?? (await knownDefaultBranch(ledger));
+  if (remote && !found && !isLocalPath(remote.url))
+    context.progress.say("No pull request is opened, since no forge's token is set for this remote.");
   if (!remote || !found || base === undefined) return undefined;
   const { forge, owner, repo } = found;
   // The agent's words must notify nobody, and close no issue when the branch is merged.

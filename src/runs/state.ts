@@ -53,7 +53,8 @@ const STANDING_OPTIONS = ["decided", "taken-over", "abandoned"] as const;
 /** `events` are in the ledger's order. One that the run's state does not allow changes nothing. */
 export function replay(id: string, events: readonly RunEvent[]): Run | undefined {
   const start = events.find((event) => event.type === "run.start");
-  if (start === undefined) return undefined;
+  // An id goes into commands that people paste, so one that Baton could not have made is no run.
+  if (start === undefined || !/^r-[0-9a-z]+$/.test(id)) return undefined;
   const { plan } = start.payload;
   const run: Run = {
     ...{ id, start, plan, branch: branchOf(id), budget: plan.budget, elapsed: 0, clock: start.at },

@@ -46,6 +46,10 @@ export interface Settings {
 export interface Progress {
   say(line: string): void;
   warn(line: string): void;
+  /** Names what is going on, for a terminal. A loop that never awaits calls it as it goes. */
+  doing(activity: string): void;
+  /** Leaves the terminal to `work`, which may ask a person something there. */
+  aside<T>(work: () => Promise<T>): Promise<T>;
 }
 
 /** Everything that code below `cli/` may know of the world outside its arguments. */
@@ -60,4 +64,14 @@ export interface Context {
   progress: Progress;
   /** Whether a person is at a terminal, to be asked. */
   isAttended(): boolean;
+}
+
+/** The same, for work that must not touch the network. */
+export function offline<C extends Context>(context: C): C {
+  return { ...context, settings: { ...context.settings, offline: true } };
+}
+
+/** The same, for work whose warnings would only repeat what its caller says. */
+export function silent<C extends Context>(context: C): C {
+  return { ...context, progress: { ...context.progress, warn() {} } };
 }

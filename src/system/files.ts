@@ -12,7 +12,7 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { systemCode } from "./error.ts";
 import { randomToken } from "./token.ts";
 
@@ -67,9 +67,13 @@ export function isInside(folder: string, path: string): boolean {
   return route !== ".." && !route.startsWith(`..${sep}`) && !isAbsolute(route);
 }
 
-/** The path with links resolved, or as given where it does not exist. */
+/** The path with links resolved, as far as it exists. */
 export function realPath(path: string): string {
-  return unlessMissing(() => realpathSync(path)) ?? resolve(path);
+  const full = resolve(path);
+  return (
+    unlessMissing(() => realpathSync(full)) ??
+    (dirname(full) === full ? full : join(realPath(dirname(full)), basename(full)))
+  );
 }
 
 /** The route from `folder` to `path` with forward slashes, as git and beans write it. */

@@ -9,6 +9,10 @@ export interface ProgramOptions {
   timeout?: number | undefined;
   /** Keep only this many bytes, the last ones, of each stream. */
   keep?: number;
+  /** Ends the program early, as its time limit would. It needs a `timeout`. */
+  signal?: AbortSignal;
+  /** Hears stderr as it comes. */
+  onStderr?(chunk: Uint8Array): void;
 }
 
 export interface Outcome {
@@ -25,22 +29,23 @@ const groups = new Set<number>();
 export async function runProgram(argv: readonly string[], options: ProgramOptions): Promise<Outcome> {
   const child = start(argv, options);
   const stdout = collect(child.stdout, options.keep);
-  const stderr = collect(child.stderr, options.keep);
+  const stderr = collect(child.stderr, options.keep, options.onStderr);
   let timedOut = false;
   let timer: Timer | undefined;
+  function end(): void {
+    timedOut = true;
+    clearTimeout(timer);
+    // Git removes its lock files when asked to end, and cannot when killed.
+    signalGroup(child.pid, "SIGTERM");
+    timer = setTimeout(() => child.kill("SIGKILL"), 1000);
+  }
   if (options.timeout !== undefined) {
     groups.add(child.pid);
-    timer = setTimeout(
-      () => {
-        timedOut = true;
-        // Git removes its lock files when asked to end, and cannot when killed.
-        signalGroup(child.pid, "SIGTERM");
-        timer = setTimeout(() => child.kill("SIGKILL"), 1000);
-      },
-      Math.min(options.timeout, LONGEST_TIMER),
-    );
+    timer = setTimeout(end, Math.min(options.timeout, LONGEST_TIMER));
+    options.signal?.addEventListener("abort", end);
   }
   const exitCode = await child.exited;
+  options.signal?.removeEventListener("abort", end);
   clearTimeout(timer);
   if (groups.delete(child.pid)) signalGroup(child.pid, "SIGKILL");
   // A daemon that left the group can hold the pipes open for ever.
@@ -51,10 +56,10 @@ export async function runProgram(argv: readonly string[], options: ProgramOption
 }
 
 /** For a signal handler: groups of their own do not get the terminal's interrupt. */
-export function endChildren(): void {
+export function endChildren(grace = 200): void {
   if (groups.size === 0) return;
   for (const pid of groups) signalGroup(pid, "SIGTERM");
-  Bun.sleepSync(200);
+  Bun.sleepSync(grace);
   for (const pid of groups) signalGroup(pid, "SIGKILL");
 }
 
@@ -69,6 +74,11 @@ function start(argv: readonly string[], options: ProgramOptions): Bun.Subprocess
       detached: options.timeout !== undefined,
     });
   } catch (error) {
+    if (systemCode(error) === "E2BIG") {
+      throw new BatonError("TOO_LONG", `the arguments for ${argv[0]} are too long for this system`, {
+        hint: "give long text through stdin or a file",
+      });
+    }
     if (systemCode(error) !== "ENOENT") throw error;
     throw new BatonError("PROGRAM_MISSING", `cannot start ${argv[0]} in ${options.directory}`, {
       hint: `install ${argv[0]}, and check that it is on PATH`,
@@ -88,12 +98,14 @@ function signalGroup(pid: number, signal: "SIGTERM" | "SIGKILL"): void {
 function collect(
   stream: ReadableStream<Uint8Array>,
   keep = Number.POSITIVE_INFINITY,
+  hear?: (chunk: Uint8Array) => void,
 ): { bytes: Promise<Buffer>; abandon(): Promise<void> } {
   const reader = stream.getReader();
   async function drain(): Promise<Buffer> {
     const chunks: Uint8Array[] = [];
     let size = 0;
     for (let next = await reader.read(); !next.done; next = await reader.read()) {
+      hear?.(next.value);
       chunks.push(next.value);
       size += next.value.length;
       while (size - (chunks[0]?.length ?? 0) >= keep) size -= chunks.shift()?.length ?? 0;

@@ -28,6 +28,7 @@ const EXCERPT = { lines: 40, characters: 4000 };
 /** The one way in which a command written in a bean is run: shown first, timed, and with its output bounded. */
 export async function runShell(context: Context, command: string, options: ShellOptions): Promise<ShellResult> {
   context.progress.say(`${options.label}: $ ${redact(command).text}`);
+  context.progress.doing(`Running ${options.label}`);
   const script = options.separate ? command : `exec 2>&1; ${command}`;
   const { exitCode, timedOut, stdout, stderr } = await runProgram(["sh", "-c", "--", script], {
     directory: options.directory,

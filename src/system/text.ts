@@ -62,3 +62,8 @@ export function fitWidth(text: string, width: number): string {
   }
   return width > 0 ? `${kept}…` : "";
 }
+
+/** `text` with a paragraph at its end, after one blank line. */
+export function withParagraph(text: string, paragraph: string): string {
+  return `${text}${text === "" || text.endsWith("\n\n") ? "" : text.endsWith("\n") ? "\n" : "\n\n"}${paragraph}\n`;
+}

@@ -44,10 +44,14 @@ describe.skipIf(withoutGitea()).concurrent("on Gitea", () => {
 
     await coordinator.ok("note", id, "Say so in NEWS, @erin <b>please</b>", "--check", "news=test -s NEWS");
     await forge.api("POST", thread, { body: `About ${id}: mind the last page` });
+    await forge.api("POST", thread.replace(/issues(.*)comments/, "pulls$1reviews"), {
+      ...{ event: "COMMENT", body: `${id} needs a test` },
+      comments: [{ path: "paging.txt", new_position: 1, body: `${id}: this line is wrong` }],
+    });
     const stopped = await executor.json("gate", id);
     expect(stopped.notes.map(({ type, verification }) => `${type} ${verification}`)).toEqual([
       "relay.note unsigned",
-      "comment.note unsigned",
+      ...Array(3).fill("comment.note unsigned"),
     ]);
 
     await executor.sh(
@@ -232,4 +236,23 @@ describe.concurrent("on a stand-in for GitHub", () => {
     );
     expect(await agent.at(url).git("show", `agent/${run}:b.txt`)).toBe("b");
   });
+});
+
+test.concurrent("on GitHub, a submitted review is a note, and a pull request that is not there is no channel", async () => {
+  using hub = await github();
+  hub.pulls.push({ number: 2, head: "work", base: "main", title: "Work", body: "", draft: false, state: "open" });
+  const crew = await team();
+  const [coordinator, executor] = [crew.coordinator.with(hub.env), (await crew.clone()).with(hub.env)];
+  const id = await newBean(coordinator);
+  const assign = (number) =>
+    coordinator.json("assign", id, "--check", CHECK, "--report-to", `${hub.base}/acme/demo/pull/${number}`);
+  expect((await assign(999)).exit).toBe(4);
+  expect((await coordinator.json("log", id)).code).toBe("NOT_ASSIGNED");
+  await executor.ok("claim", (await assign(2)).sentence);
+  hub.reviews.push({ state: "COMMENTED", body: `${id} needs a test`, onLine: `${id} is wrong here` });
+  hub.reviews.push({ state: "PENDING", body: `${id} is only a draft` });
+  expect((await executor.json("gate", id)).notes.map(({ line }) => line.split(" note ")[1])).toEqual([
+    `${id} needs a test`,
+    `${id} is wrong here`,
+  ]);
 });

@@ -10,6 +10,8 @@ const ROUTES = [
   ["GET", "/user", showUser],
   ["GET", "/repos/{owner}/{repo}/issues/{issue_number}/comments", listComments],
   ["POST", "/repos/{owner}/{repo}/issues/{issue_number}/comments", addComment],
+  ["GET", "/repos/{owner}/{repo}/pulls/{pull_number}/reviews", listReviews],
+  ["GET", "/repos/{owner}/{repo}/pulls/{pull_number}/comments", listLineComments],
   ["GET", "/repos/{owner}/{repo}/pulls", listPulls],
   ["POST", "/repos/{owner}/{repo}/pulls", addPull],
   ["PATCH", "/repos/{owner}/{repo}/pulls/{pull_number}", editPull],
@@ -51,6 +53,8 @@ export async function github() {
     faults: [],
     /** `{ id, number, body, login, edited }` */
     comments: [],
+    /** `{ body, state, onLine }`, of every pull request */
+    reviews: [],
     /** `{ number, head, base, title, body, draft, state, fork }` */
     pulls: [],
     /** Undefined stands for an installation's token. */
@@ -183,6 +187,21 @@ function addComment(hub, { issue_number, body }) {
   if (hub.locked) return refuse(403, "Unable to create comment because issue is locked.");
   const login = hub.login ?? "github-actions[bot]";
   return tooLong(body) ?? { status: 201, body: showComment(hub.comment(body.body, { number, login })) };
+}
+
+function listReviews(hub, call) {
+  if (!hasThread(hub, Number(call.pull_number))) return refuse(404, "Not Found");
+  return paged(hub.reviews, call, ({ body, state }, id) =>
+    filled("pull-request-review", { id, body, state, user: { login: "erin" }, submitted_at: "2026-03-04T05:06:07Z" }),
+  );
+}
+
+function listLineComments(hub, call) {
+  const at = { created_at: "2026-03-04T05:06:07Z", updated_at: "2026-03-04T05:06:07Z" };
+  const bodies = hub.reviews.flatMap(({ onLine }) => onLine ?? []);
+  return paged(bodies, call, (body, id) =>
+    filled("pull-request-review-comment", { id, body, user: { login: "erin" }, ...at }),
+  );
 }
 
 function showPull(hub, { number, head, base, title, body, draft, state, fork }, schema = "pull-request") {

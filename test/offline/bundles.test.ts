@@ -131,3 +131,20 @@ describe.concurrent("bundles", () => {
     expect(await everything(executor)).toBe(before);
   });
 });
+
+test.concurrent("each side of an air gap is told what waits, and what a bundle leaves out", async () => {
+  const { root, coordinator, id, sentence } = await assigned();
+  const vault = await newRepository(root);
+  await carry(coordinator, vault);
+  await vault.ok("claim", sentence);
+  await commitFix(vault);
+  expect((await vault.baton("bundle", "create", "../early.bundle")).stderr).toContain("leaves out 1 commit on work");
+  expect((await vault.json("bundle", "create", "../unmounted/a.bundle")).code).toBe("FILE_ERROR");
+  await vault.ok("ready", id);
+  await carry(vault, coordinator);
+  expect((await coordinator.json("status")).handoffs[0].turn.commands).toEqual(["baton sync"]);
+  expect((await coordinator.json("verify", id)).hint).toContain("baton sync");
+  await coordinator.sh(`baton sync; baton verify ${id}`);
+  await carry(coordinator, vault);
+  expect((await vault.json("doctor")).checks.at(-1)).toMatchObject({ name: "records", status: "ok" });
+});

@@ -219,3 +219,27 @@ describe.concurrent("an executor that is offline", () => {
     expect(await onTrain(await clone("late")).ok("log", id)).toContain("Mind the last page");
   });
 });
+
+test.concurrent("work that answers a note is not left behind by the evidence from before it", async () => {
+  const { coordinator, executor, remote, id } = await assigned().then(workedOffline);
+  expect((await executor.json("status")).handoffs).toMatchObject([
+    { failure: null, turn: { commands: ["baton sync"] } },
+  ]);
+  await coordinator.ok("note", id, "Say so in NEWS");
+  expect((await executor.json("sync")).code).toBe("UNREAD_NOTE");
+  await executor.sh("echo Fixed > NEWS; git add NEWS; git commit -qm News");
+  expect((await executor.json("sync")).code).toBe("STALE_EVIDENCE");
+  await executor.sh(`baton ready ${id} --offline; baton sync`);
+  expect(await remote.git("show", "work:NEWS")).toBe("Fixed");
+  expect(await executor.git("branch", "--list", "undelivered/*")).toBe("");
+});
+
+test.concurrent.each([
+  ["online", 3, []],
+  ["offline", 0, ["--offline"]],
+])("a clone of depth 1 that was made after the assignment claims %s", async (_, later, flags) => {
+  const { coordinator, clone, sentence } = await assigned();
+  await coordinator.sh(`${"git commit -q --allow-empty -m Later;".repeat(later)} git push -q`);
+  const shallow = await clone("shallow", "--depth=1", "--branch=work");
+  expect((await shallow.json("claim", sentence, ...flags)).inputs).toMatchObject([{ name: "base", status: "match" }]);
+});

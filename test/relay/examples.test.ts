@@ -33,7 +33,7 @@ test("the everyday relay takes the executor two commands, and changes no other b
       (title) => `## ${title}`,
     ),
   );
-  expect(bean).toContain("- Push only to `work`.\n- Never force");
+  expect(bean).toContain("- Push only to: `work`\n- Never force");
   expect(bean).toMatch(/## Progress\n\n_2026-03-04T05:06:07Z_ — Claimed by actor:agent:executor — [0-9a-f]{16}$/);
   await executor.sh("echo exclusive > paging.txt; git commit -qam 'Fix paging' && git push -q");
   await executor.ok("ready", short, "-m", "The offset was inclusive");

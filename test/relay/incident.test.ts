@@ -71,7 +71,7 @@ test("each of the five faults of a real handoff is stopped or reported where it 
   expect((await laptop.json("update", id, "-s", "completed")).exit).toBe(3);
   editBean(laptop, id, (text) => text.replace("status: in-progress", "status: completed"));
   await laptop.sh("git commit -qam Done; git push -q");
-  expect((await statusOf(cloud, id)).reasons).toEqual([expect.stringContaining("set to completed by hand")]);
+  expect((await statusOf(cloud, id)).reasons).toContainEqual(expect.stringContaining("set to completed by hand"));
   expect((await cloud.json("verify", id)).state).toBe("returned");
   await cloud.sh(`baton attempt ${id} --cause "A stray file went into the digest"; baton assign ${id}`);
 

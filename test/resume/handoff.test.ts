@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { existsSync, readdirSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { requireOneSentence, slugOf } from "../../src/resume/task.ts";
 import { redact } from "../../src/system/redact.ts";
+import { lacks } from "../kit/programs.ts";
 import { machine } from "../kit/sandbox.ts";
 import { claimed, everythingIn, follow, newBean, stateOf, team } from "../kit/team.ts";
 
@@ -231,7 +232,7 @@ describe.concurrent("the seam", () => {
     expect([agreed.code, readdirSync(author.env.BATON_HANDOFF_DIR).length]).toEqual([0, 1]);
   });
 
-  test.skipIf(!Bun.which("jj"))("is detected from a jj bookmark, and the work resumes under plain git", async () => {
+  test.skipIf(lacks("jj"))("is detected from a jj bookmark, and the work resumes under plain git", async () => {
     const { author, id, clone } = await withBean();
     await newBean(author.with({ BATON_NOW: "2026-03-05" }), "Newer");
     const jj = author.with({ JJ_USER: "Dana", JJ_EMAIL: "dana@example.com" });

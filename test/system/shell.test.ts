@@ -5,7 +5,7 @@ import { machine } from "../kit/sandbox.ts";
 function shell() {
   const place = machine();
   const said = [];
-  const context = { childEnvironment: place.env, progress: { say: (line) => said.push(line), warn() {} } };
+  const context = { childEnvironment: place.env, progress: { say: (line) => said.push(line), warn() {}, doing() {} } };
   const run = (command, timeout = 60_000) =>
     runShell(context, command, { directory: place.directory, timeout, label: "tests" });
   return { place, context, said, run };

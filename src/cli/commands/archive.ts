@@ -4,12 +4,13 @@ import { BatonError } from "../../system/error.ts";
 import { plural } from "../../system/text.ts";
 import { command, operands } from "../command.ts";
 import { relayGuard } from "../store-guard.ts";
+import { beanText } from "../values.ts";
 
 export default command({
   summary: "Move completed and scrapped beans into archive/",
   description:
     "Archived beans are still listed, shown and linked to. A bean that cannot move does not hold back the rest.",
-  args: { id: operands("Only these; by default, every closed bean", { required: false }) },
+  args: { id: operands("Only these; by default, every closed bean", { required: false, read: beanText }) },
   examples: ["baton archive", "baton archive k3x9"],
   async run(args, context) {
     const { archived, refusals } = await archiveBeans(openStore(context), args.id, relayGuard(context));

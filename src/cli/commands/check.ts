@@ -7,13 +7,13 @@ import { oneLine, plural } from "../../system/text.ts";
 import { command, flag, optionalOperand } from "../command.ts";
 import { checkStore, findingLines } from "../store-check.ts";
 import { relayGuard } from "../store-guard.ts";
-import { filled } from "../values.ts";
+import { beanId } from "../values.ts";
 
 export default command({
   summary: "Check the store's files, links and settings, and lint contracts",
   description: "Exits 1 if it finds anything. It runs none of a contract's commands.",
   args: {
-    id: optionalOperand("Only this bean, whose contract is linted even before it has the tag handoff", filled),
+    id: optionalOperand("Only this bean, whose contract is linted even before it has the tag handoff", beanId),
     fix: flag("Complete short ids in links, and remove links to missing beans and from a bean to itself"),
     ledger: flag("Check every id, signature and parent in the ledger, in place of the store"),
   },

@@ -3,16 +3,21 @@ import { parseSentence } from "../../relay/sentence.ts";
 import { usageError } from "../../system/error.ts";
 import { command, operands } from "../command.ts";
 import { BRANCH, SURVEY_ARGS } from "../relay-args.ts";
+import { beanText } from "../values.ts";
 
 export default command({
   summary: "Check the place and the inputs, take the claim, and print the bean",
   description:
     "It switches to the handed branch if no work would be lost, and posts `started`. It never creates a bean.",
   args: {
-    sentence: operands("The sentence that you were given, or the bean's id; - reads stdin", { required: true }),
+    sentence: operands("The sentence that you were given, or the bean's id; - reads stdin", {
+      required: true,
+      read: beanText,
+    }),
     ...SURVEY_ARGS,
     branch: BRANCH,
   },
+  tool: { without: ["branch"] },
   examples: [
     'baton claim "Do bean demo-k3x9 on branch work of repo acme/demo."',
     "baton claim k3x9 --copy catalogue=../catalogue",

@@ -7,23 +7,24 @@ import { mayBeInRelay } from "../../relay/involved.ts";
 import { beanJson } from "../bean-json.ts";
 import { BODY_ARGS, readBody } from "../body-flags.ts";
 import { command, flag, operands, option, options } from "../command.ts";
-import { filled, text } from "../values.ts";
+import { beanId, beanText, filled, text, usually } from "../values.ts";
 
 export default command({
   summary: "Create a bean",
   args: {
     title: operands("The title; its words are joined by spaces", { required: false }),
-    status: option(`One of ${STATUSES.join(", ")}`, { value: "STATUS", alias: "s", read: text }),
-    type: option(`One of ${TYPES.join(", ")}`, { value: "TYPE", alias: "t", read: text }),
-    priority: option(`One of ${PRIORITIES.join(", ")}`, { value: "PRIORITY", alias: "p", read: text }),
+    status: option(`One of ${STATUSES.join(", ")}`, { value: "STATUS", alias: "s", read: usually(STATUSES) }),
+    type: option(`One of ${TYPES.join(", ")}`, { value: "TYPE", alias: "t", read: usually(TYPES) }),
+    priority: option(`One of ${PRIORITIES.join(", ")}`, { value: "PRIORITY", alias: "p", read: usually(PRIORITIES) }),
     ...BODY_ARGS,
     tag: options("Add a tag", { value: "TAG", read: filled }),
-    parent: option("The milestone, epic or feature that it belongs to", { value: "ID", read: text }),
-    blocking: options("A bean that waits for this one", { value: "ID", read: filled }),
-    "blocked-by": options("A bean that this one waits for", { value: "ID", read: filled }),
+    parent: option("The milestone, epic or feature that it belongs to", { value: "ID", read: beanText }),
+    blocking: options("A bean that waits for this one", { value: "ID", read: beanId }),
+    "blocked-by": options("A bean that this one waits for", { value: "ID", read: beanId }),
     prefix: option("Begin the id with this, in place of the store's prefix", { value: "PREFIX", read: text }),
     handoff: flag("Start from a commented template of a contract, to fill in before `baton assign`"),
   },
+  tool: { without: ["body-file", "prefix", "handoff", "blocking"] },
   examples: [
     'baton create "Retry failed uploads" -t bug -p high -d "A dropped connection loses the file."',
     'baton create "Document the retry limit" --tag docs --blocked-by k3x9',

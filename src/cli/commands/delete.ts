@@ -5,12 +5,13 @@ import { oneLine, plural, shellWord } from "../../system/text.ts";
 import { beanJson } from "../bean-json.ts";
 import { command, flag, type Invocation, operands } from "../command.ts";
 import { relayGuard } from "../store-guard.ts";
+import { beanText } from "../values.ts";
 
 export default command({
   summary: "Delete beans, and the links that lead to them",
   description: "It asks first, unless --force or --json is given. One unknown id deletes nothing.",
   args: {
-    id: operands("The beans, with or without their prefix", { required: true }),
+    id: operands("The beans, with or without their prefix", { required: true, read: beanText }),
     force: flag("Do not ask", "f"),
   },
   examples: ["baton delete k3x9", "baton delete k3x9 m2p7 --force"],

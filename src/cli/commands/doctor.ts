@@ -1,5 +1,5 @@
 import { openLedger } from "../../ledger/ledger.ts";
-import type { Context } from "../../system/context.ts";
+import { type Context, offline, silent } from "../../system/context.ts";
 import { BatonError } from "../../system/error.ts";
 import { oneLine, plural } from "../../system/text.ts";
 import { command } from "../command.ts";
@@ -44,12 +44,7 @@ async function examineRepository(context: Context): Promise<Finding[]> {
     const remote = await examineRemote(online);
     const isReachable = remote[0]?.status === "ok" || remote[0]?.status === "warning";
     // A remote that did not answer once is not waited for again.
-    const quiet = {
-      ...context,
-      settings: { ...context.settings, offline: true },
-      progress: { ...context.progress, warn() {} },
-    };
-    const ledger = isReachable ? online : await openLedger(quiet);
+    const ledger = isReachable ? online : await openLedger(silent(offline(context)));
     return [
       ...remote,
       await examineKey(ledger),

@@ -7,12 +7,12 @@ import { BatonError } from "../../system/error.ts";
 import { redact } from "../../system/redact.ts";
 import { oneLine, plural } from "../../system/text.ts";
 import { command, operand } from "../command.ts";
-import { filled } from "../values.ts";
+import { beanId } from "../values.ts";
 
 export default command({
   summary: "Collect a bean's branch, channel and git inputs, before going offline",
   description: "It claims nothing, and changes no file of the working tree.",
-  args: { id: operand("The bean's id, or the sentence in quotes", filled) },
+  args: { id: operand("The bean's id, or the sentence in quotes", beanId) },
   examples: ["baton fetch k3x9"],
   async run(args, context) {
     const sentence = parseSentence(args.id);

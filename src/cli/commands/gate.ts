@@ -9,6 +9,7 @@ export default command({
   description:
     "Exits 3 if a note is unread (it then counts as read), the claim is gone, a pin has moved, or a request for an exception is unanswered.",
   args: { id: ID },
+  tool: {},
   examples: ["baton gate k3x9"],
   run: async (args, context) => passGate(await openRelay(await openLedger(context), args.id)),
   render: ({ id }) => `${id}: go on. The claim is yours, the inputs match, and nothing on the channel waits for you.`,

@@ -15,7 +15,7 @@ import { atMostOne, isGiven } from "../exclusive.ts";
 import { type Leaving, leaveHandoff } from "../handoff/leaving.ts";
 import { resumedText, runResume, WAYS_ON } from "../handoff/resuming.ts";
 import { readFileFlag } from "../long-text.ts";
-import { filled, oneOf, text } from "../values.ts";
+import { beanId, beanText, filled, oneOf, text } from "../values.ts";
 
 const words = { value: "TEXT", read: text };
 
@@ -28,7 +28,7 @@ const WRITING = {
   "out-of-scope": options("Work that must not be started", words),
   ref: options("A path, a URL or a pull request", { value: "REF", read: text }),
   skill: options("A skill to load", { value: "NAME", read: text }),
-  related: options("Another bean that is in play", { value: "ID", read: filled }),
+  related: options("Another bean that is in play", { value: "ID", read: beanId }),
   slug: option("Two to four words for the file's name", { value: "SLUG", read: filled }),
   deliverable: option("report or change; by default, what the sentence's verb says", {
     value: "KIND",
@@ -42,7 +42,7 @@ const WRITING = {
 };
 
 const ARGS = {
-  task: operands("The task in one sentence, after its bean's id if you name one", { required: false }),
+  task: operands("The task in one sentence, after its bean's id if you name one", { required: false, read: beanText }),
   ...WRITING,
   list: flag("List the handoffs that wait to be picked up"),
   resume: flag("Do what `baton resume` does"),
@@ -54,6 +54,21 @@ export default command({
   description:
     "It prints only the path of the handoff's file. What is not given is taken from the bean, its contract and its ledger.",
   args: ARGS,
+  tool: {
+    without: [
+      "skill",
+      "related",
+      "slug",
+      "payload",
+      "out-dir",
+      "dry-run",
+      "list",
+      "resume",
+      "reopen",
+      "reanchor",
+      "abandon",
+    ],
+  },
   examples: [
     'baton handoff k3x9 "Find out why the cache digest differs on a clean clone." --verify "sh verify.sh" --push',
     "baton handoff --list",

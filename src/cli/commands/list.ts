@@ -1,3 +1,4 @@
+import { PRIORITIES, STATUSES, TYPES } from "../../beans/fields.ts";
 import { filterBeans } from "../../beans/filter.ts";
 import { idsMeantBy } from "../../beans/name.ts";
 import { SORT_NAMES, sortBeans } from "../../beans/sort.ts";
@@ -8,22 +9,22 @@ import { beanRows } from "../bean-text.ts";
 import { command, flag, option, options } from "../command.ts";
 import { atMostOne } from "../exclusive.ts";
 import { readAndWarn } from "../store-reading.ts";
-import { text } from "../values.ts";
+import { beanText, text, usually } from "../values.ts";
 
 export default command({
   summary: "List beans",
   description:
     "A bean must pass every flag; a repeated flag passes any of its values. Closed and archived beans are listed too. A terminal gets a tree, and a pipe one line for each bean.",
   args: {
-    status: options("With this status", { value: "STATUS", alias: "s", read: text }),
-    "no-status": options("Without this status", { value: "STATUS", read: text }),
-    type: options("Of this type", { value: "TYPE", alias: "t", read: text }),
-    "no-type": options("Not of this type", { value: "TYPE", read: text }),
-    priority: options("With this priority", { value: "PRIORITY", alias: "p", read: text }),
-    "no-priority": options("Without this priority", { value: "PRIORITY", read: text }),
+    status: options("With this status", { value: "STATUS", alias: "s", read: usually(STATUSES) }),
+    "no-status": options("Without this status", { value: "STATUS", read: usually(STATUSES) }),
+    type: options("Of this type", { value: "TYPE", alias: "t", read: usually(TYPES) }),
+    "no-type": options("Not of this type", { value: "TYPE", read: usually(TYPES) }),
+    priority: options("With this priority", { value: "PRIORITY", alias: "p", read: usually(PRIORITIES) }),
+    "no-priority": options("Without this priority", { value: "PRIORITY", read: usually(PRIORITIES) }),
     tag: options("With this tag", { value: "TAG", read: text }),
     "no-tag": options("Without this tag", { value: "TAG", read: text }),
-    parent: option("The children of this bean", { value: "ID", read: text }),
+    parent: option("The children of this bean", { value: "ID", read: beanText }),
     "has-parent": flag("With a parent"),
     "no-parent": flag("Without a parent"),
     "has-blocking": flag("With a `blocking` list"),
@@ -35,9 +36,25 @@ export default command({
       alias: "S",
       read: text,
     }),
-    sort: option(`Order by one of ${SORT_NAMES.join(", ")}`, { value: "KEY", read: text }),
+    sort: option(`Order by one of ${SORT_NAMES.join(", ")}`, { value: "KEY", read: usually(SORT_NAMES) }),
     quiet: flag("Print only the ids", "q"),
     full: flag("Include the bodies in JSON"),
+  },
+  tool: {
+    readOnly: true,
+    without: [
+      "no-type",
+      "priority",
+      "no-priority",
+      "no-tag",
+      "has-parent",
+      "no-parent",
+      "has-blocking",
+      "no-blocking",
+      "is-blocked",
+      "quiet",
+      "full",
+    ],
   },
   examples: [
     "baton list --ready",

@@ -9,6 +9,7 @@ export default command({
   description:
     "Each line has its time, actor, role and signature state. Without the remote, it shows what is known here.",
   args: { id: ID },
+  tool: {},
   examples: ["baton log k3x9"],
   run: async (args, context) => readLog(await openLedger(context), args.id),
   render: ({ events }, terminal) => logText(events, terminal),

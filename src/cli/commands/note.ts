@@ -19,6 +19,7 @@ export default command({
     }),
     "allow-secret": flag("Post the amendment although it seems to hold a secret"),
   },
+  tool: { without: ["file", "allow-secret", "setup"] },
   examples: [
     'baton note k3x9 "Leave the admin pages as they are"',
     `baton note k3x9 "The suite has moved" --check 'tests=npm run unit'`,

@@ -5,21 +5,27 @@ import { topOrHere } from "../../git/locate.ts";
 import { fillTemplate } from "../../system/template.ts";
 import { oneLine } from "../../system/text.ts";
 import { command } from "../command.ts";
+import { situationOf } from "../situation.ts";
 
 export default command({
-  summary: "Print a short guide for an agent",
-  description: "Where there is no store it prints nothing, so a start-up hook can run it anywhere.",
+  summary: "Print a short guide for an agent, with what it holds and what awaits it here",
+  description:
+    "It asks no remote, and where there is no store it prints nothing, so a start-up hook can run it anywhere.",
   args: {},
-  examples: ["baton prime"],
-  run(_args, context) {
+  tool: { readOnly: true },
+  examples: ["baton prime", "baton prime --as laptop"],
+  async run(_args, context) {
     const store = findStore(context);
     if (store === undefined) return { guide: "" };
+    const situation = await situationOf(context, store);
     const values = {
       store: oneLine(`${store.shownRoot || "."}/`),
       statuses: STATUSES.join(", "),
       types: TYPES.join(", "),
       priorities: PRIORITIES.join(", "),
       requireIfMatch: store.requireIfMatch,
+      ...situation,
+      isQuiet: situation.lists.length === 0,
     };
     return { guide: fillTemplate({ name: "prime.md", text: primeText }, values, topOrHere(context.directory)) };
   },

@@ -8,6 +8,7 @@ export default command({
   summary: "Post how far the work is, and add that to the bean",
   description: "While you have unpushed work, the bean gets the line when it is next published.",
   args: { id: ID, ...TEXT_ARGS, branch: BRANCH },
+  tool: { without: ["file", "branch"] },
   examples: ['baton progress k3x9 "Reproduced it with a page size of 1"'],
   async run(args, context) {
     const text = await readText(args, context);

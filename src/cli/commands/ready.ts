@@ -20,6 +20,7 @@ export default command({
     confirm: options("Vouch for an item in prose; the verifier still has to", { value: "NUMBER", read: filled }),
     branch: BRANCH,
   },
+  tool: { without: ["message-file", "branch"] },
   examples: ['baton ready k3x9 -m "The offset was inclusive"'],
   async run(args, context) {
     const { unchecked, confirm, branch } = args;

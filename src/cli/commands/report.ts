@@ -15,6 +15,7 @@ export default command({
     ...TEXT_ARGS,
     item: option("The item of Done when that it is about", { value: "NAME", read: filled }),
   },
+  tool: { without: ["file"] },
   examples: [
     'baton report k3x9 blocked "npm ci: the mirror answers 403"',
     'baton report k3x9 done "671 entries" --item index',

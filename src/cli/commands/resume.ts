@@ -1,12 +1,13 @@
 import { command, optionalOperand } from "../command.ts";
 import { resumedText, runResume, WAYS_ON } from "../handoff/resuming.ts";
-import { filled } from "../values.ts";
+import { beanId } from "../values.ts";
 
 export default command({
   summary: "Pick up the latest handoff: restore its branch and files, and print it",
   description:
     "Exits 3, changing nothing, if the bean is closed, gone or held by someone else, or if local work is in the way.",
-  args: { id: optionalOperand("The bean; by default, that of the latest handoff", filled), ...WAYS_ON },
+  args: { id: optionalOperand("The bean; by default, that of the latest handoff", beanId), ...WAYS_ON },
+  tool: {},
   examples: ["baton resume k3x9", "baton resume k3x9 --reanchor m2p7"],
   run: ({ id, ...ways }, context) => runResume(id, ways, context),
   render: resumedText,

@@ -1,4 +1,5 @@
 import roadmapText from "../../../templates/roadmap.md" with { type: "text" };
+import { STATUSES } from "../../beans/fields.ts";
 import { inline, topBlocks, wordsOf } from "../../beans/markdown.ts";
 import { buildRoadmap, type Group } from "../../beans/roadmap.ts";
 import { type Bean, openStore } from "../../beans/store.ts";
@@ -8,14 +9,14 @@ import { truncate } from "../../system/text.ts";
 import { beanJson } from "../bean-json.ts";
 import { command, flag, option, options } from "../command.ts";
 import { readAndWarn } from "../store-reading.ts";
-import { text } from "../values.ts";
+import { text, usually } from "../values.ts";
 
 export default command({
   summary: "Print the milestones and epics, with their open work, as markdown",
   args: {
     "include-done": flag("Also list completed and scrapped work"),
-    status: options("Only milestones with this status", { value: "STATUS", read: text }),
-    "no-status": options("No milestones with this status", { value: "STATUS", read: text }),
+    status: options("Only milestones with this status", { value: "STATUS", read: usually(STATUSES) }),
+    "no-status": options("No milestones with this status", { value: "STATUS", read: usually(STATUSES) }),
     "no-links": flag("Print ids without links to their files"),
     "link-prefix": option("What links begin with; by default, the route to the store", { value: "URL", read: text }),
   },

@@ -8,6 +8,7 @@ import type { Attached } from "../bean-records.ts";
 import { beanPage } from "../bean-text.ts";
 import { command, flag, operands } from "../command.ts";
 import { atMostOne } from "../exclusive.ts";
+import { beanText } from "../values.ts";
 
 /** The kinds of subject that are named after a bean, and shown under it. */
 const ATTACHED_KINDS = ["handoff", "reviewed", "ran"];
@@ -16,11 +17,12 @@ const SEPARATOR = "\n---\n\n";
 export default command({
   summary: "Show beans, with their handoffs, revisions and runs under them",
   args: {
-    id: operands("The beans, with or without their prefix", { required: true }),
+    id: operands("The beans, with or without their prefix", { required: true, read: beanText }),
     raw: flag("Print the file as it is"),
     "body-only": flag("Print only the body"),
     "etag-only": flag("Print only the etag, for `update --if-match`"),
   },
+  tool: { readOnly: true, without: ["raw", "body-only", "etag-only"] },
   examples: ["baton show k3x9", "baton show k3x9 --etag-only"],
   async run(args, context) {
     atMostOne({ ...args, json: context.json }, ["json", "raw", "body-only", "etag-only"]);

@@ -10,12 +10,13 @@ import { command, optionalOperand } from "../command.ts";
 import { reviewLines, reviewsOfBeans } from "../review/of-beans.ts";
 import { runCard } from "../run/text.ts";
 import { statusText } from "../status-text.ts";
-import { filled } from "../values.ts";
+import { beanId } from "../values.ts";
 
 export default command({
   summary: "Show every open handoff, with who acts next and how, the runs that wait, and the revisions under review",
   description: "Those that need someone come first. Without the remote, it shows what is known here.",
-  args: { id: optionalOperand("Only this bean, open or not, with its items and exceptions", filled) },
+  args: { id: optionalOperand("Only this bean, open or not, with its items and exceptions", beanId) },
+  tool: { readOnly: true },
   examples: ["baton status", "baton status k3x9"],
   async run({ id }, context) {
     const ledger = await openLedger(context);

@@ -14,6 +14,7 @@ export default command({
     "allow-snapshot": ALLOW_SNAPSHOT,
     "withhold-snapshot": options("Keep this snapshot on this machine for good", { value: "ID", read: snapshotId }),
   },
+  tool: { without: ["allow-snapshot", "withhold-snapshot"] },
   examples: ["baton sync", "baton sync --allow-snapshot 3f2a9c1b7d04"],
   async run(args, context) {
     const ledger = await openLedger(context);

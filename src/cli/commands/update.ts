@@ -8,24 +8,28 @@ import { BODY_ARGS, decodeInline, readBody, readBodyFlag } from "../body-flags.t
 import { command, flag, type Invocation, operand, option, options, type Values } from "../command.ts";
 import { atMostOne, isGiven } from "../exclusive.ts";
 import { relayGuard } from "../store-guard.ts";
-import { filled, text } from "../values.ts";
+import { beanId, beanText, escapedText, filled, text, usually } from "../values.ts";
 
 const ARGS = {
-  id: operand("The bean, with or without its prefix", filled),
-  status: option(`One of ${STATUSES.join(", ")}`, { value: "STATUS", alias: "s", read: text }),
-  type: option(`One of ${TYPES.join(", ")}`, { value: "TYPE", alias: "t", read: text }),
-  priority: option(`One of ${PRIORITIES.join(", ")}; empty clears it`, { value: "PRIORITY", alias: "p", read: text }),
+  id: operand("The bean, with or without its prefix", beanId),
+  status: option(`One of ${STATUSES.join(", ")}`, { value: "STATUS", alias: "s", read: usually(STATUSES) }),
+  type: option(`One of ${TYPES.join(", ")}`, { value: "TYPE", alias: "t", read: usually(TYPES) }),
+  priority: option(`One of ${PRIORITIES.join(", ")}; empty clears it`, {
+    value: "PRIORITY",
+    alias: "p",
+    read: usually(PRIORITIES),
+  }),
   title: option("A new title; the file keeps its name", { value: "TEXT", read: text }),
   ...BODY_ARGS,
-  "body-replace-old": option("Text that occurs exactly once in the body", { value: "TEXT", read: text }),
-  "body-replace-new": option("What to put in its place", { value: "TEXT", read: text }),
-  "body-append": option("Add a paragraph to the body; - reads stdin", { value: "TEXT", read: text }),
-  parent: option("The milestone, epic or feature that it belongs to", { value: "ID", read: text }),
+  "body-replace-old": option("Text that occurs exactly once in the body", { value: "TEXT", read: escapedText }),
+  "body-replace-new": option("What to put in its place", { value: "TEXT", read: escapedText }),
+  "body-append": option("Add a paragraph to the body; - reads stdin", { value: "TEXT", read: escapedText }),
+  parent: option("The milestone, epic or feature that it belongs to", { value: "ID", read: beanText }),
   "remove-parent": flag("Take its parent away"),
-  blocking: options("Add a bean that waits for this one", { value: "ID", read: filled }),
-  "remove-blocking": options("Remove a bean that waits for this one", { value: "ID", read: filled }),
-  "blocked-by": options("Add a bean that this one waits for", { value: "ID", read: filled }),
-  "remove-blocked-by": options("Remove a bean that this one waits for", { value: "ID", read: filled }),
+  blocking: options("Add a bean that waits for this one", { value: "ID", read: beanId }),
+  "remove-blocking": options("Remove a bean that waits for this one", { value: "ID", read: beanId }),
+  "blocked-by": options("Add a bean that this one waits for", { value: "ID", read: beanId }),
+  "remove-blocked-by": options("Remove a bean that this one waits for", { value: "ID", read: beanId }),
   tag: options("Add a tag", { value: "TAG", read: filled }),
   "remove-tag": options("Remove a tag", { value: "TAG", read: filled }),
   "if-match": option("Refuse unless the bean still has this etag", { value: "ETAG", read: filled }),
@@ -35,6 +39,7 @@ export default command({
   summary: "Change a bean",
   description: "Only the lines that you ask for change, and updated_at.",
   args: ARGS,
+  tool: { without: ["body-file", "blocking", "remove-blocking", "remove-parent"] },
   examples: [
     "baton update k3x9 -s in-progress --tag backend",
     'baton update k3x9 --body-replace-old "- [ ] Add a test" --body-replace-new "- [x] Add a test"',

@@ -17,6 +17,7 @@ export default command({
     ...messageArgs("What you found"),
     branch: BRANCH,
   },
+  tool: { without: ["message-file", "branch"] },
   examples: ["baton verify k3x9", 'baton verify k3x9 --reject 2 -m "The changelog does not mention it"'],
   async run(args, context) {
     const { confirm, reject, branch } = args;

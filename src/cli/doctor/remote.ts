@@ -3,6 +3,7 @@ import { writeCommit } from "../../git/commit.ts";
 import { listRemote, PUSH_OPTIONS, type Remote, remoteTimeout } from "../../git/remote.ts";
 import { complaint, git, tryGit } from "../../git/run.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
+import { livesOnThreads } from "../../relay/sync.ts";
 import type { Context } from "../../system/context.ts";
 import { BatonError, isKind } from "../../system/error.ts";
 import type { Outcome } from "../../system/process.ts";
@@ -74,7 +75,8 @@ export async function examineRemote(ledger: Ledger): Promise<Finding[]> {
 }
 
 /** A dry run asks no hook, so only a real push shows what the remote takes. */
-async function examineRefs({ repository, prefix }: Ledger, remote: Remote): Promise<Finding> {
+async function examineRefs(ledger: Ledger, remote: Remote): Promise<Finding> {
+  const { repository, prefix } = ledger;
   const ref = `${prefix}probe-${randomToken(4)}`;
   const commit = await writeCommit(repository, { parents: [], files: [], message: "A probe by baton doctor" });
   const push = (refspec: string, ...flags: string[]): Promise<Outcome> =>
@@ -83,6 +85,10 @@ async function examineRefs({ repository, prefix }: Ledger, remote: Remote): Prom
     });
   const atomic = await push(`${commit}:${ref}`, "--atomic");
   const plain = atomic.exitCode === 0 || atomic.timedOut ? atomic : await push(`${commit}:${ref}`);
+  if (plain.exitCode !== 0 && (await livesOnThreads(ledger))) {
+    const finding = `the remote does not take ${prefix}*, and every relay so far has reported to a forge`;
+    return { name: "refs", status: "warning", finding, remedy: "go on assigning with --report-to" };
+  }
   if (plain.exitCode !== 0) {
     const asBranches = prefix.startsWith("refs/heads/")
       ? ""

@@ -9,13 +9,13 @@ import type { Context } from "../../system/context.ts";
 import { formatTime } from "../../system/time.ts";
 import { beanFor } from "../bean-lookup.ts";
 import { option, optionalOperand, type Values } from "../command.ts";
-import { filled, oneOf } from "../values.ts";
+import { beanId, filled, oneOf } from "../values.ts";
 
 export const FILTERS = {
   name: optionalOperand("A slug, or a file's name or path", filled),
   slug: option("Only with this slug, in any of its cycles", { value: "SLUG", read: filled }),
   type: option("Only of this type", { value: "TYPE", read: oneOf(FORM_TYPES) }),
-  bean: option("Only those recorded for this bean, here or in another clone", { value: "ID", read: filled }),
+  bean: option("Only those recorded for this bean, here or in another clone", { value: "ID", read: beanId }),
   session: option("Only in this session's folder", { value: "ID", read: filled }),
 };
 

@@ -11,12 +11,12 @@ import { beanFor } from "../bean-lookup.ts";
 import { flag, option, type Values } from "../command.ts";
 import { atMostOne } from "../exclusive.ts";
 import type { Terminal } from "../terminal.ts";
-import { filled } from "../values.ts";
+import { beanId } from "../values.ts";
 import { factsOf, relayOf } from "./facts.ts";
 
 export const WAYS_ON = {
   reopen: flag("Resume although the bean is closed or gone, and reopen it"),
-  reanchor: option("Move the handoff to this open bean, and resume", { value: "ID", read: filled }),
+  reanchor: option("Move the handoff to this open bean, and resume", { value: "ID", read: beanId }),
   abandon: flag("Drop the handoff, and restore nothing"),
 };
 

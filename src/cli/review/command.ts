@@ -36,7 +36,7 @@ export interface Session {
 }
 
 interface ReviewDeclaration<A extends Arguments>
-  extends Pick<Declaration<A, Outcome>, "summary" | "description" | "args" | "examples"> {
+  extends Pick<Declaration<A, Outcome>, "summary" | "description" | "args" | "examples" | "notOverMcp"> {
   /** The document's name. */
   schema: string;
   /** By default, JSON. */

@@ -7,9 +7,9 @@ import { runDocument } from "../../runs/document/document.ts";
 import { expiryOf } from "../../runs/expiry.ts";
 import type { Log } from "../../runs/log.ts";
 import { operand } from "../command.ts";
-import { filled } from "../values.ts";
+import { runId } from "../values.ts";
 
-export const RUN = operand("The run's id", filled);
+export const RUN = operand("The run's id", runId);
 
 /** An agent's shell may forget its variables, so the tree that started a run goes on as that run's actor. */
 export async function runActor({ ledger, run }: Log): Promise<string> {

@@ -27,7 +27,7 @@ import { publish } from "../publish.ts";
 import { formatSentence } from "../sentence.ts";
 import { settleOutbox } from "../settle.ts";
 import type { Relay } from "../state.ts";
-import { accountFor } from "../thread/read.ts";
+import { accountFor, requireThread } from "../thread/read.ts";
 import { branchesOf, loadView, tipOf, type View } from "../view.ts";
 import { standingTerms } from "./brief.ts";
 import { cautions } from "./cautions.ts";
@@ -101,6 +101,7 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
   const contract = { ...unpinned, inputs };
   const trusts = new Map([[contract.trust_branch ?? "", trust]]);
   const sentence = { id, branch, repo: nameOfRepository(repository, remote) };
+  if (!options.dryRun) await requireThread(ledger, { contract });
   const account = options.dryRun ? undefined : await accountFor(ledger, { contract });
 
   const assigned = await publish<Assigned>({ ledger, id, branch }, async (view) => {

@@ -1,10 +1,12 @@
 import { readBundle } from "../../git/bundle.ts";
 import { mergeBase, readBlob, resolve, resolveAll } from "../../git/objects.ts";
 import { nameOfRepository } from "../../git/remote.ts";
-import { withRepositoryLock } from "../../git/repository.ts";
+import { isSwitchedOn, withRepositoryLock } from "../../git/repository.ts";
+import { noteBundled } from "../../ledger/exchange.ts";
 import { type Ledger, ledgerTip } from "../../ledger/ledger.ts";
 import { countLacking, mergeLedger } from "../../ledger/merge.ts";
 import { keepSnapshot } from "../../ledger/snapshot/snapshot.ts";
+import { offline } from "../../system/context.ts";
 import { BatonError, isKind, stop } from "../../system/error.ts";
 import { parseJson } from "../../system/json.ts";
 import { oneLine } from "../../system/text.ts";
@@ -44,6 +46,8 @@ export async function applyBundle(
   const applied = await withRepositoryLock(repository, async () => {
     const before = await ledgerTip(ledger);
     if (manifest.ledger) await mergeLedger(ledger, manifest.ledger);
+    if (isSwitchedOn(repository, "baton.offline"))
+      await noteBundled(ledger, { tip: manifest.ledger, at: new Date(manifest.made_at) });
     const branches = await takeBranches(ledger, manifest, { trusting: trusting || adopted !== undefined });
     for (const commit of manifest.snapshots) await keepSnapshot(ledger, commit);
     for (const { commit, ...address } of manifest.inputs)
@@ -53,15 +57,13 @@ export async function applyBundle(
     for (const journal of manifest.journals) waiting.push(...(await takeJournal(ledger, journal)));
     return { events: await countLacking(repository, { from: await ledgerTip(ledger), in: before }), branches, waiting };
   });
-  const offline = { ...ledger.context, settings: { ...ledger.context.settings, offline: true } };
+  const context = offline(ledger.context);
   const refusals = [];
   for (const id of new Set([
     ...claimedIds(repository),
     ...readJournals(repository, "own").map((journal) => journal.id),
   ]))
-    refusals.push(
-      await learnOutcome({ ...ledger, context: offline, repository: { ...repository, context: offline } }, id),
-    );
+    refusals.push(await learnOutcome({ ...ledger, context, repository: { ...repository, context } }, id));
   return { applied, refusals: refusals.filter((each) => each !== undefined) };
 }
 

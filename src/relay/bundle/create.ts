@@ -3,12 +3,15 @@ import { writeCommit } from "../../git/commit.ts";
 import { resolve, resolveAll } from "../../git/objects.ts";
 import { nameOfRepository, tipRef } from "../../git/remote.ts";
 import { git, gitList } from "../../git/run.ts";
+import { describeCommits } from "../../git/worktree.ts";
 import { type Ledger, ledgerTip, worksOffline } from "../../ledger/ledger.ts";
 import { countLacking } from "../../ledger/merge.ts";
 import { type Held, screenSnapshots } from "../../ledger/snapshot/send.ts";
 import { localSnapshots } from "../../ledger/snapshot/snapshot.ts";
 import { knownDefaultBranch } from "../../ledger/trust-branch.ts";
 import { BatonError } from "../../system/error.ts";
+import { plural } from "../../system/text.ts";
+import { formatTime } from "../../system/time.ts";
 import { holdsClaim } from "../holding.ts";
 import { warnIfStale } from "../log.ts";
 import { addressesRead, collectInputs } from "../offline/collect.ts";
@@ -60,6 +63,7 @@ export async function createBundle(ledger: Ledger, { path, ids, allow, ...given 
   const manifest: Manifest = {
     v: 1,
     repo,
+    made_at: formatTime(ledger.context.now()),
     default_branch: defaultBranch,
     ledger: tip,
     branches,
@@ -74,6 +78,7 @@ export async function createBundle(ledger: Ledger, { path, ids, allow, ...given 
       commitsNamedBy(waiting).map((commit) => `${commit}^{commit}`),
     )
   ).filter((commit) => commit !== undefined);
+  for (const opened of relays) await warnOfWorkLeft(opened, [...work, ...snapshots]);
   const files = [{ path: MANIFEST_FILE, content: JSON.stringify(manifest, null, 2) }];
   const carried = [...(tip ? [tip] : []), ...snapshots, ...work, ...inputs.map(({ commit }) => commit)];
   const refs: Packing["refs"] = new Map([
@@ -95,6 +100,15 @@ export async function createBundle(ledger: Ledger, { path, ids, allow, ...given 
       inputs: inputs.length,
     },
   };
+}
+
+async function warnOfWorkLeft({ ledger, id, relay, branch, tip }: Opened, carried: readonly string[]): Promise<void> {
+  if (!holdsClaim(ledger.repository, relay) || tip === undefined) return;
+  const left = await describeCommits(ledger.repository, [`refs/heads/${branch}`, "--not", tip, ...carried]);
+  if (left.length === 0) return;
+  ledger.context.progress.warn(
+    `the bundle leaves out ${plural(left.length, "commit")} on ${branch}; it carries work after \`baton ready ${id}\`, and unfinished work after \`baton handoff ${id} "…"\``,
+  );
 }
 
 async function commitsNamed({ repository }: Ledger, names: readonly string[]): Promise<string[]> {

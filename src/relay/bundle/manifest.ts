@@ -1,7 +1,7 @@
 // What a bundle holds, as one file in a commit of its own. All of it is data from another machine.
 import * as v from "valibot";
 import { isRemoteUrl } from "../../git/names.ts";
-import { ObjectId, RefName } from "../../ledger/event.ts";
+import { ObjectId, RefName, Time } from "../../ledger/event.ts";
 import { JournalSchema } from "../offline/journal.ts";
 
 export const MANIFEST_REF = "refs/baton-bundle/manifest";
@@ -11,6 +11,7 @@ export const ManifestSchema = v.object({
   v: v.literal(1),
   /** As a sentence names it. */
   repo: v.string(),
+  made_at: Time,
   default_branch: v.optional(RefName),
   ledger: v.optional(ObjectId),
   /** As the remote had them, so with nothing that is unpushed. */

@@ -21,9 +21,9 @@ import { catchUp } from "../settle.ts";
 import { queueComments } from "../thread/post.ts";
 import { loadView } from "../view.ts";
 import { type Journal, type Shelf, saveJournal, waitingIn, withEvents } from "./journal.ts";
-import { requireHeard, requirePinsHold, requireStanding } from "./judge.ts";
+import { requireCurrentEvidence, requireHeard, requirePinsHold, requireStanding } from "./judge.ts";
 import { pushResults } from "./push.ts";
-import { commitsNamedBy, keepWork, letGo } from "./work.ts";
+import { commitsNamedBy, dropDelivered, keepWork, letGo } from "./work.ts";
 
 export interface Delivered {
   id: string;
@@ -53,6 +53,7 @@ export async function deliverJournal(ledger: Ledger, journal: Journal, shelf: Sh
     await bringAlong(delivery);
   }
   await settle(delivery, []);
+  await dropDelivered((await refreshed(delivery)).opened);
   return { id: journal.id, lines: waiting.map((event) => lineOf(journal.id, event)), pushed };
 }
 
@@ -62,6 +63,7 @@ async function deliver(delivery: Delivery, waiting: readonly RelayEvent[]): Prom
   requireStanding(opened, waiting);
   if (waiting.at(-1)?.type !== "relay.release") requireUnaltered(opened.relay, await handedBean(opened));
   requireHeard(opened, waiting, own);
+  if (own) await requireCurrentEvidence(opened, waiting);
   const pins = await requirePinsHold(opened, waiting, own);
   for (const event of waiting) {
     if (event.type === "relay.claim") await deliverClaim(opened, event);
@@ -135,7 +137,7 @@ export async function refuse(delivery: Delivery, error: BatonError): Promise<Bat
   const isPassing = (isUnmeasured && own) || (PASSING.includes(error.code) && (own || error.code !== "UNREAD_NOTE"));
   const left = isPassing
     ? waiting
-    : error.code === "AMENDED" && own
+    : ["AMENDED", "STALE_EVIDENCE"].includes(error.code) && own
       ? waiting.filter(({ type }) => type !== "relay.ready")
       : [];
   await settle(delivery, left);
@@ -150,6 +152,11 @@ export async function refuse(delivery: Delivery, error: BatonError): Promise<Bat
     details: [
       ...error.details,
       ...kept.map((name) => `the work is kept on the branch ${name}`),
+      ...(own && kept.length > 0 && left.length === 0 && error.code === "ALREADY_CLAIMED"
+        ? [
+            `do not push ${opened.branch}, which has that work too; on it, \`git reset --keep @{upstream}\` takes the work off`,
+          ]
+        : []),
       ...dropped.map((line) => `not delivered: ${line}`),
     ],
     facts: { ...error.facts, id: opened.id, kept: kept.map((name) => `refs/heads/${name}`), not_delivered: dropped },

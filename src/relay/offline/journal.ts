@@ -97,3 +97,10 @@ function pathOf(location: GitLocation, shelf: Shelf, { id, key }: Pick<Journal, 
     `${shelf === "own" ? encodeName(id) : sha256(`${id} ${key}`).slice(0, 24)}.json`,
   );
 }
+
+/** Where events of this relay wait for `baton sync`, if any do. */
+export function shelfWaiting({ ledger, id, entries, history }: View): Shelf | undefined {
+  if (history.some(({ provisional }) => provisional)) return "own";
+  const brought = readJournals(ledger.repository, "brought").filter((journal) => journal.id === id);
+  return brought.some((journal) => waitingIn(journal, entries).length > 0) ? "brought" : undefined;
+}

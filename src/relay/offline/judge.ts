@@ -1,4 +1,5 @@
 // Whether what was done offline still holds, now that the remote can be asked.
+import { describeCommits } from "../../git/worktree.ts";
 import { shortActor } from "../../identity/actor-id.ts";
 import { ancestorsOf } from "../../ledger/order.ts";
 import { stop } from "../../system/error.ts";
@@ -24,7 +25,7 @@ export function requireStanding(opened: Opened, waiting: readonly RelayEvent[]):
   if (rival) {
     throw stop(
       "ALREADY_CLAIMED",
-      `${shortActor(rival.actor)} claimed ${id} at ${rival.at}, so the claim that ${shortActor(claim.actor)} made offline has lost`,
+      `${shortActor(rival.actor)} claimed ${id} in another checkout at ${rival.at}, so the claim that was made offline has lost`,
       {
         hint: `\`baton log ${id}\` shows how it stands`,
         facts: { holder: relay.claim?.actor ?? null },
@@ -69,7 +70,7 @@ export function requireHeard(opened: Opened, waiting: readonly RelayEvent[], own
   const again = own
     ? isAmended
       ? `\`baton sync\` again delivers the claim alone; then push your work, and run \`baton ready ${id}\` again`
-      : "act on that, and run `baton sync` again"
+      : `${ready ? `if that needs more work, commit it and run \`baton ready ${id} --offline\` again` : "act on that"}; then run \`baton sync\` again`
     : `send ${shortActor(actor)} a new bundle, so that it can read that and run \`baton ready ${id}\` again`;
   throw stop(
     isAmended ? "AMENDED" : "UNREAD_NOTE",
@@ -80,6 +81,31 @@ export function requireHeard(opened: Opened, waiting: readonly RelayEvent[], own
       details: notes.map((note) => `${note.line} (from ${shortActor(note.actor)})`),
       hint: again,
       facts: { notes },
+    },
+  );
+}
+
+/** Commits that came after a note are likely to answer it, and evidence from before the note would leave them behind. */
+export async function requireCurrentEvidence(opened: Opened, waiting: readonly RelayEvent[]): Promise<void> {
+  const { ledger, id, branch, tip, entries, history } = opened;
+  const ready = waiting.find((event) => event.type === "relay.ready");
+  if (ready === undefined) return;
+  const seen = ancestorsOf(ready, [...entries, ...waiting]);
+  if (!history.some(({ event, objection }) => event.type === "relay.note" && !objection && !seen.has(event.id))) return;
+  const checked = ready.payload.commits.map(({ commit }) => commit);
+  const later = await describeCommits(ledger.repository, [
+    `refs/heads/${branch}`,
+    "--not",
+    ...checked,
+    ...(tip ? [tip] : []),
+  ]);
+  if (later.length === 0) return;
+  throw stop(
+    "STALE_EVIDENCE",
+    `${branch} has commits that were made after the checks of ${id} ran, and a note came between`,
+    {
+      details: later.slice(0, 20),
+      hint: `\`baton ready ${id} --offline\` checks them too; then run \`baton sync\` again`,
     },
   );
 }

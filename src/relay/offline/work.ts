@@ -1,6 +1,6 @@
 // The commits that offline evidence names. Until they are delivered, a ref keeps each in this repository.
 import { isAncestor, resolve } from "../../git/objects.ts";
-import { git, gitList, type Place } from "../../git/run.ts";
+import { askGit, git, gitList, type Place } from "../../git/run.ts";
 import { describeCommits } from "../../git/worktree.ts";
 import type { Checked, RelayEvent } from "../events.ts";
 import { readHolding } from "../holding.ts";
@@ -51,9 +51,20 @@ export async function keepWork(
   for (const commit of new Set([...checked, ...(local && !isChecked ? [local] : [])])) {
     if ((await describeCommits(repository, ["--max-count=1", commit, "--not", ...(tip ? [tip] : [])])).length === 0)
       continue;
-    const name = `undelivered/${id.replace(/[^\w-]/g, "-")}-${commit.slice(0, 7)}`;
+    const name = `${keptPrefix(id)}${commit.slice(0, 7)}`;
     await git(repository, ["update-ref", `refs/heads/${name}`, commit]);
     kept.push(name);
   }
   return kept;
+}
+
+/** Removes the branches of `keepWork` whose every commit the handed branch now has. Git spares one that is checked out. */
+export async function dropDelivered({ ledger: { repository }, id, tip }: Opened): Promise<void> {
+  if (tip === undefined) return;
+  const args = ["for-each-ref", "--format=%(refname:lstrip=2)", `--merged=${tip}`, `refs/heads/${keptPrefix(id)}*`];
+  for (const name of await gitList(repository, args)) await askGit(repository, ["branch", "--quiet", "-D", name]);
+}
+
+function keptPrefix(id: string): string {
+  return `undelivered/${id.replace(/[^\w-]/g, "-")}-`;
 }

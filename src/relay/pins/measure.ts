@@ -1,6 +1,7 @@
 // Holding what the executor has against what the contract pins.
 import { isAncestor, resolve } from "../../git/objects.ts";
 import type { Place } from "../../git/run.ts";
+import { bordersOn, isShallow } from "../../git/shallow.ts";
 import { type Ledger, worksOffline } from "../../ledger/ledger.ts";
 import { redact } from "../../system/redact.ts";
 import { parseDuration } from "../../system/time.ts";
@@ -61,6 +62,11 @@ export async function measureBase({ ledger, relay, branch }: Opened, confirmed: 
   const measurement = { name: BASE, expected: `contains ${base}`, have: head ?? null, where: "this checkout" };
   if (head !== undefined && (await isAncestor(ledger.repository, base, head)))
     return { ...measurement, status: "match" };
+  if (head !== undefined && isShallow(ledger.repository)) {
+    if (await bordersOn(ledger.repository, head, base)) return { ...measurement, status: "match" };
+    const problem = `this clone is shallow; \`baton fetch ${relay.id}\` gets the history where the remote answers`;
+    if (worksOffline(ledger)) return { ...measurement, status: "unmeasured", problem };
+  }
   // A squash keeps the content and loses the commit, which no measurement can tell from losing both.
   const squashed = branch !== handed;
   return { ...measurement, status: squashed ? (confirmed ? "confirmed" : "unconfirmed") : "mismatch" };

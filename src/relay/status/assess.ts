@@ -7,6 +7,7 @@ import type { Finding } from "../audit/finding.ts";
 import { itemName, type Role } from "../contract/terms.ts";
 import { granted, unanswered } from "../exception/allowance.ts";
 import { lineOf } from "../lines.ts";
+import { shelfWaiting } from "../offline/journal.ts";
 import type { Opened } from "../open.ts";
 import { sinceAssignment } from "../replay.ts";
 import { formatSentence } from "../sentence.ts";
@@ -42,9 +43,20 @@ export interface ItemState {
   state: string;
 }
 
+export const SYNC = "baton sync";
+
 export function assess(opened: Opened, facts: Facts): Assessment {
   const { relay } = opened;
   if (!isOpen(relay)) return { failure: null, reasons: [], turn: undefined };
+  const shelf = shelfWaiting(opened);
+  if (shelf !== undefined) {
+    // The branch cannot agree with events that it has yet to get, so nothing is held against it.
+    const reasons = [
+      shelf === "own" ? "what was done here offline is provisional" : "a bundle has brought offline work",
+    ];
+    const role = shelf === "own" ? "executor" : "coordinator";
+    return { failure: null, reasons, turn: { role, does: "deliver it", commands: [SYNC] } };
+  }
   const found = beside(outOfProtocol(opened, facts), afterVerdict(opened) ?? duringAttempt(opened, facts));
   const requests = unanswered(relay).map((each) => each.request);
   if (requests.length === 0) return found;

@@ -14,7 +14,7 @@ import { holdsClaim } from "../holding.ts";
 import { warnIfStale } from "../log.ts";
 import { type Opened, openRelay } from "../open.ts";
 import { isOpen, type State } from "../state.ts";
-import { assess, type Failure, type ItemState, itemStates, type Turn } from "./assess.ts";
+import { assess, type Failure, type ItemState, itemStates, SYNC, type Turn } from "./assess.ts";
 import { expiryOf } from "./silence.ts";
 import { openRelays } from "./survey.ts";
 
@@ -25,6 +25,8 @@ export interface Handoff {
   state: State;
   failure: Failure | null;
   holder: string | null;
+  /** Who may claim it, or `any`. */
+  executor: string;
   /** Who acts next, and how, in one line. Null once it has ended. */
   next: string | null;
   /** The same in parts. An executor is not given another role's commands. */
@@ -85,6 +87,7 @@ async function describe(
   const expiry = expiryOf(opened);
   return {
     ...{ id, title, branch, state: relay.state, failure: assessed.failure, holder: relay.claim?.actor ?? null },
+    executor: relay.contract.executor,
     next: turn ? [`${whoIs(turn)}: ${turn.does}`, ...turn.commands.map((each) => `\`${each}\``)].join("; ") : null,
     turn: turn ?? null,
     reasons: assessed.reasons,
@@ -101,6 +104,11 @@ async function describe(
   };
 }
 
+/** Whether it waits for someone to notice, and is not simply with its executor. */
+export function needsSomeone({ turn, failure }: Handoff): boolean {
+  return turn !== null && (turn.role !== "executor" || failure !== null || turn.commands.includes(SYNC));
+}
+
 export function whoIs({ role, actor }: { role: Role; actor: string }): string {
   return actor === ANY ? "any executor" : `the ${role}, ${shortActor(actor)}`;
 }
@@ -108,7 +116,7 @@ export function whoIs({ role, actor }: { role: Role; actor: string }): string {
 /** The commands as this viewer would have to type them. */
 function addressed({ ledger, relay }: Opened, turn: Turn, viewer: string): Turn & { actor: string } {
   const actor = actorIn(relay, turn.role);
-  if (turn.role === "executor") return { ...turn, actor };
+  if (turn.role === "executor" || turn.commands.includes(SYNC)) return { ...turn, actor };
   const isExecutor =
     viewer === actorIn(relay, "executor") && (viewer !== actor || holdsClaim(ledger.repository, relay));
   const asRole = (command: string): string => {

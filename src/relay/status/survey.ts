@@ -13,10 +13,11 @@ import { type BatonError, isKind } from "../../system/error.ts";
 import { relayEvents, SUBJECT_KIND, subjectOf } from "../events.ts";
 import { withWaiting } from "../offline/journal.ts";
 import type { Opened } from "../open.ts";
-import { replay } from "../replay.ts";
-import { isOpen } from "../state.ts";
+import { replay, type Trusts } from "../replay.ts";
+import { isOpen, type Relay } from "../state.ts";
 import { readThread } from "../thread/read.ts";
-import { assignmentsIn, branchesOf, idOf, loadView, readTrusts, tipOf } from "../view.ts";
+import { withRemarks } from "../thread/remarks.ts";
+import { assignmentsIn, branchesOf, idOf, loadView, readTrusts, tipOf, type View } from "../view.ts";
 
 export async function openRelays(ledger: Ledger): Promise<{ relays: Opened[]; stale: BatonError | undefined }> {
   const { repository, remote } = ledger;
@@ -59,6 +60,18 @@ export async function openRelays(ledger: Ledger): Promise<{ relays: Opened[]; st
   });
 }
 
+/** Every relay, ended or not, as this clone knows it. */
+export async function knownRelays(ledger: Ledger): Promise<(View & { relay: Relay })[]> {
+  const channels = await knownChannels(ledger);
+  const trusts = await trustsOf(ledger, channels);
+  return channels.flatMap((entries) => {
+    const id = idOf(entries) ?? "";
+    const replayed = withRemarks(ledger.repository, replay(id, relayEvents(entries), trusts));
+    const view = withWaiting({ ledger, id, entries, unrecorded: [], trusts, ...replayed });
+    return view.relay === undefined ? [] : { ...view, relay: view.relay };
+  });
+}
+
 /** One forge that cannot be read must not hide the other relays. */
 function unread({ context }: Ledger, id: string, error: unknown): false {
   if (!isKind(error, "unreachable")) throw error;
@@ -83,12 +96,16 @@ async function knownChannels(ledger: Ledger): Promise<Entry[][]> {
 }
 
 async function stillOpen(ledger: Ledger, channels: readonly Entry[][]): Promise<Entry[][]> {
-  const trusts = await readTrusts(
-    ledger,
-    channels.flatMap(assignmentsIn).flatMap(({ payload }) => payload.contract.trust_branch ?? []),
-  );
+  const trusts = await trustsOf(ledger, channels);
   return channels.filter((entries) => {
     const { relay } = replay(idOf(entries) ?? "", relayEvents(entries), trusts);
     return relay === undefined ? assignmentsIn(entries).length > 0 : isOpen(relay);
   });
+}
+
+function trustsOf(ledger: Ledger, channels: readonly Entry[][]): Promise<Trusts> {
+  return readTrusts(
+    ledger,
+    channels.flatMap(assignmentsIn).flatMap(({ payload }) => payload.contract.trust_branch ?? []),
+  );
 }

@@ -29,6 +29,16 @@ export async function readThread(view: View, asked = new Map<string, Promise<Com
   return saveRemarks(ledger.repository, relay, remarks) || fresh.length > 0;
 }
 
+/** A mistyped address would send the whole relay nowhere. Any other trouble may pass, and does not stop an assignment. */
+export async function requireThread(ledger: Ledger, relay: Pick<Relay, "contract">): Promise<void> {
+  const thread = threadOf(relay);
+  try {
+    if (thread) await (await forgeOf(ledger, thread)).readComments(thread);
+  } catch (error) {
+    if (!isKind(error, "unreachable") || error.facts.status === 404) throw error;
+  }
+}
+
 /** The forge's name for whoever acts here. A publication records it, so that their later comments are known as theirs. */
 export async function accountFor(ledger: Ledger, relay: Pick<Relay, "contract">): Promise<string | undefined> {
   const thread = threadOf(relay);

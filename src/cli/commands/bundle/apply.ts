@@ -17,6 +17,7 @@ export default command({
     file: operand("The bundle", filled),
     "accept-trust": flag("Take a trust branch although the bundle changes its keys or delegations"),
   },
+  notOverMcp: (args) => (args["accept-trust"] ? "--accept-trust changes whose word is trusted" : undefined),
   examples: ["baton bundle apply ../task.bundle"],
   async run(args, context) {
     const path = resolve(context.directory, args.file);

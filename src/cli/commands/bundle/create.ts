@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { openLedger } from "../../../ledger/ledger.ts";
 import { heldError } from "../../../ledger/snapshot/send.ts";
 import { createBundle } from "../../../relay/bundle/create.ts";
@@ -7,7 +7,7 @@ import { BatonError } from "../../../system/error.ts";
 import { plural, shellWord } from "../../../system/text.ts";
 import { command, operand, operands, options } from "../../command.ts";
 import { ALLOW_SNAPSHOT } from "../../snapshot-args.ts";
-import { filled } from "../../values.ts";
+import { beanText, filled } from "../../values.ts";
 
 export default command({
   summary: "Write what another machine needs to one git bundle",
@@ -15,7 +15,7 @@ export default command({
     "It holds the ledger, the snapshots, the published branches, the git inputs, and what was done here offline.",
   args: {
     file: operand("The bundle; an earlier bundle there is replaced", filled),
-    id: operands("Only these beans' branches, inputs and offline work", { required: false }),
+    id: operands("Only these beans' branches, inputs and offline work", { required: false, read: beanText }),
     since: options("Leave out the history of this commit, which the other machine has", {
       value: "COMMIT",
       read: filled,
@@ -25,6 +25,9 @@ export default command({
   examples: ["baton bundle create ../task.bundle k3x9", "baton bundle create ../done.bundle --since origin/main"],
   async run(args, context) {
     const path = resolve(context.directory, args.file);
+    // It may be a stick that is not mounted.
+    if (!existsSync(dirname(path)))
+      throw new BatonError("FILE_ERROR", `there is no folder ${dirname(path)}`, { hint: "make it, or mount it" });
     const start = existsSync(path)
       ? await Bun.file(path)
           .slice(0, 16)

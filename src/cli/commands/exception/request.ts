@@ -13,6 +13,7 @@ export default command({
     allow: requiredOption("force:REF, push:REF, retry, cancel, or a limit in words", { value: "WHAT", read: filled }),
     why: requiredOption("The reason, with the numbers; - reads stdin", { value: "TEXT", read: filled }),
   },
+  tool: {},
   examples: ['baton exception request k3x9 --allow force:work --why "Commit 3f2a9c1 holds a 900 MB file"'],
   run: async ({ id, allow, why }, context) =>
     requestException(await openLedger(context), id, { allow, why: await readReason(why, context) }),

@@ -9,7 +9,7 @@ import { redact } from "../../../system/redact.ts";
 import { beanFor } from "../../bean-lookup.ts";
 import { command, option } from "../../command.ts";
 import { FORM_ARGS, readGivenForm } from "../../form/args.ts";
-import { filled } from "../../values.ts";
+import { beanId, filled } from "../../values.ts";
 
 export default command({
   summary: "Validate a form, save it, and print its path",
@@ -23,7 +23,7 @@ export default command({
       read: filled,
     }),
     cycle: option("The loop's cycle, such as d0, which is added to the slug", { value: "CYCLE", read: filled }),
-    bean: option("Also record it in the ledger, for this bean", { value: "ID", read: filled }),
+    bean: option("Also record it in the ledger, for this bean", { value: "ID", read: beanId }),
   },
   examples: [
     "baton form save task-brief brief.md --session s42",

@@ -20,6 +20,7 @@ export default command({
     comment: option("A remark for the file's readers", { value: "TEXT", read: filled }),
     "trust-branch": TRUST_BRANCH,
   },
+  notOverMcp: () => "it changes whose word is trusted",
   examples: ["baton identity delegate cloud --principal dana@example.com"],
   async run({ agent, principal, from, until, comment, ...args }, context) {
     const [who, whom] = [shortActor(agent), shortActor(principal)];

@@ -19,6 +19,7 @@ export default command({
     actor: option("Whose key it is; by default, yours", { value: "ACTOR", read: actor }),
     "trust-branch": TRUST_BRANCH,
   },
+  notOverMcp: () => "it changes whose word is trusted",
   examples: [
     "baton key enroll",
     "baton key enroll --signer did:key:z6MkiTBz1ymuepAQ4HEHYSF1H8quG5GLVVQR3djdX3mDooWp --actor laptop",

@@ -23,6 +23,7 @@ export default command({
     "keep-none": flag("No event stays good"),
     "trust-branch": TRUST_BRANCH,
   },
+  notOverMcp: () => "it changes whose word is trusted",
   examples: ["baton key revoke did:key:z6MkiTBz1ymuepAQ4HEHYSF1H8quG5GLVVQR3djdX3mDooWp --drop 3f2a9c1b"],
   async run(args, context) {
     atMostOne(args, ["keep", "drop", "keep-none"]);

@@ -10,6 +10,7 @@ export default command({
   summary: "Sign with an OpenSSH key, through ssh-agent where it has the key",
   description: "Baton keeps only the public key and the file's path. The key must be Ed25519.",
   args: { file: operand("The public key's file, or the private one", filled), name: KEY_NAME },
+  notOverMcp: () => "it changes whose word is trusted",
   examples: ["baton key use-ssh ~/.ssh/id_ed25519.pub"],
   async run(args, context) {
     const actor = await keyActor(context);

@@ -10,7 +10,7 @@ import { SIGN_KEY } from "../../review/args.ts";
 import { reviewCommand } from "../../review/command.ts";
 import { revisionText } from "../../review/text.ts";
 import { countsOf, writerOf } from "../../review/writing.ts";
-import { filled } from "../../values.ts";
+import { beanId, filled } from "../../values.ts";
 
 export default reviewCommand({
   summary: "Freeze a change as a revision: by default, the working tree against HEAD, untracked files included",
@@ -27,7 +27,7 @@ export default reviewCommand({
     path: options("Only changes under this pathspec, from the top", { value: "PATH", read: filled }),
     summary: option("What the change is", { value: "TEXT", read: filled }),
     supersedes: options("A revision that this one retires", { value: "ID", read: filled }),
-    bean: option("The bean that it is for; `show` and `status` then list it", { value: "ID", read: filled }),
+    bean: option("The bean that it is for; `show` and `status` then list it", { value: "ID", read: beanId }),
     "allow-empty": flag("Capture it although nothing changed"),
     "sign-key": SIGN_KEY,
   },

@@ -44,6 +44,7 @@ export default reviewCommand({
   summary: "List review events in order of time",
   schema: "history",
   args: ARGS,
+  notOverMcp: ({ watch }) => (watch ? "--watch never ends" : undefined),
   examples: ["baton review history --ref main --tail 20 --format text"],
   async run(args, session) {
     atMostOne(args, ["limit", "tail"]);

@@ -10,7 +10,7 @@ import { isInside, realPath, slashPath } from "../../../system/files.ts";
 import { beanFor } from "../../bean-lookup.ts";
 import { command, option, requiredOption } from "../../command.ts";
 import { readFileFlag } from "../../long-text.ts";
-import { filled } from "../../values.ts";
+import { beanId, filled } from "../../values.ts";
 
 export default command({
   summary: "Start a run from a plan, on a new branch, and print its id",
@@ -18,7 +18,7 @@ export default command({
     "The plan is YAML with `title` and `steps`, and optionally `budget` (attempts, tokens, time), `patience` and `trace`. A step has `id` and `title`, and optionally `check`, `not_covered`, `results` and `timeout`.",
   args: {
     plan: requiredOption("The plan; - reads stdin", { value: "FILE", read: filled }),
-    bean: option("The bean that the run is for", { value: "ID", read: filled }),
+    bean: option("The bean that the run is for", { value: "ID", read: beanId }),
   },
   examples: ["baton run start --plan plan.yml --as codex"],
   async run(args, context) {

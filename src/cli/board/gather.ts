@@ -1,0 +1,77 @@
+// Reading all that the board shows.
+import { sortBeans } from "../../beans/sort.ts";
+import { findStore } from "../../beans/store.ts";
+import { locateGit } from "../../git/locate.ts";
+import { nameOfRepository } from "../../git/remote.ts";
+import type { Trust } from "../../identity/trust.ts";
+import { type Ledger, openLedger } from "../../ledger/ledger.ts";
+import { knownTrust } from "../../ledger/trust-branch.ts";
+import { readStatus } from "../../relay/status/status.ts";
+import { knownRelays } from "../../relay/status/survey.ts";
+import { readCatalogue } from "../../review/catalogue.ts";
+import { readReviews } from "../../review/facts.ts";
+import { runDocument } from "../../runs/document/document.ts";
+import { expiryOf } from "../../runs/expiry.ts";
+import { readRuns } from "../../runs/log.ts";
+import type { Run } from "../../runs/state.ts";
+import { attemptView, runSummary } from "../../runs/view.ts";
+import type { Context } from "../../system/context.ts";
+import { formatTime } from "../../system/time.ts";
+import { needsIn } from "../needs.ts";
+import { standingOf } from "../run/text.ts";
+import { readAndWarn } from "../store-reading.ts";
+import type { BeanRow, Records, RunCard } from "./model.ts";
+import { relayCard } from "./relays.ts";
+import { reviewCards } from "./reviews.ts";
+
+export function gatherBeans(context: Context): BeanRow[] {
+  const store = findStore(context);
+  return sortBeans(store ? readAndWarn(store, context).beans : []).map(({ id, document: { fields, body } }) => {
+    const { title, status, type, priority, tags } = fields;
+    return { id, title, status, type, priority, tags, body };
+  });
+}
+
+/** It asks the remote as `status` does, unless the context is offline. Warnings go onto the page. */
+export async function gatherRecords(given: Context): Promise<Records | undefined> {
+  if (locateGit(given.directory) === undefined) return undefined;
+  const warnings = new Set<string>();
+  const context = { ...given, progress: { ...given.progress, warn: (line: string) => void warnings.add(line) } };
+  const ledger = await openLedger(context);
+  const { handoffs, fetched_at } = await readStatus(ledger, undefined);
+  const [relays, allRuns, catalogue, { trust }] = await Promise.all([
+    knownRelays(ledger),
+    readRuns(ledger),
+    readCatalogue(ledger),
+    knownTrust(ledger),
+  ]);
+  const reviews = await readReviews(ledger, catalogue);
+  const open = new Map(handoffs.map((handoff) => [handoff.id, handoff]));
+  const runs = [];
+  for (const run of allRuns.toReversed()) runs.push(await runCard(ledger, run, trust));
+  return {
+    repo: nameOfRepository(ledger.repository, ledger.remote),
+    at: formatTime(context.now()),
+    fetchedAt: fetched_at,
+    needs: needsIn({ handoffs, runs: allRuns.map(runSummary), reviews }, context.now()),
+    relays: relays
+      .map((view) => relayCard(view, open.get(view.id)))
+      .sort((a, b) => b.timeline.at(-1)?.at.localeCompare(a.timeline.at(-1)?.at ?? "") || a.id.localeCompare(b.id)),
+    reviews: await reviewCards(ledger, reviews, trust),
+    runs,
+    warnings: [...warnings],
+  };
+}
+
+async function runCard(ledger: Ledger, run: Run, trust: Trust): Promise<RunCard> {
+  const summary = runSummary(run);
+  const expiry = await expiryOf({ ledger, run, entries: [] });
+  return {
+    ...{ id: run.id, title: summary.title, state: summary.state, standing: standingOf(summary) },
+    attempts: run.attempts.map(attemptView).map(({ attempt, step, outcome, failing_count, approach }) => ({
+      ...{ number: attempt, step, approach, outcome: outcome ?? "no result" },
+      failing: outcome === "passed" || outcome === "failed" ? failing_count : null,
+    })),
+    document: runDocument(run, { expiry, trust, full: false, top: ledger.repository.top }),
+  };
+}

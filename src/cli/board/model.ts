@@ -1,0 +1,114 @@
+// What the board's page is given. It imports nothing, because the page's code is checked without Bun's types.
+
+export interface Board {
+  /** Undefined outside a git repository. */
+  records: Records | undefined;
+  beans: BeanRow[];
+  /** Where a server keeps it current, the version of each part. */
+  tags?: { beans: string; records: string };
+}
+
+export interface Records {
+  repo: string;
+  at: string;
+  /** When the remote was last read, or null where there is none or it never was. */
+  fetchedAt: string | null;
+  /** What could not be read. */
+  warnings: string[];
+  needs: Need[];
+  relays: RelayCard[];
+  reviews: ReviewCard[];
+  runs: RunCard[];
+}
+
+export type Section = "relay" | "review" | "run" | "bean";
+
+export interface Need {
+  kind: "exception" | "stopped run" | "question" | "overdue" | "escalated" | "quiet run" | "decided run" | "relay";
+  /** The card that it is about. */
+  about: { section: Section; id: string };
+  title: string;
+  lines: string[];
+  /** Who acts, and how. */
+  next: string;
+  /** Whom it waits for, where that is one actor. */
+  actor: string | undefined;
+  commands: { label?: string; command: string }[];
+}
+
+export type Signature = "valid" | "untrusted_key" | "unsigned" | "invalid";
+
+export interface Signed {
+  actor: string;
+  at: string;
+  signature: Signature;
+}
+
+export interface RelayCard {
+  id: string;
+  title: string;
+  state: string;
+  failure: string | null;
+  holder: string | null;
+  sentence: string;
+  /** Labels with their values. */
+  contract: [string, string[]][];
+  evidence: Evidence[];
+  timeline: (Signed & { role: string | null; line: string; remark: string | null })[];
+}
+
+export interface Evidence extends Signed {
+  heading: string;
+  message: string | undefined;
+  commits: string[];
+  results: Check[];
+}
+
+export interface Check {
+  name: string;
+  status: string;
+  command: string | undefined;
+  output: string | undefined;
+}
+
+export interface ReviewCard {
+  id: string;
+  summary: string;
+  state: "current" | "superseded" | "landed";
+  verdict: string;
+  beans: string[];
+  capture: Signed;
+  files: { path: string; status: string; added: number; removed: number; patch: string }[];
+  /** Why some of the diff is not here. */
+  omitted: string | undefined;
+  notes: Note[];
+  checks: Check[];
+}
+
+export interface Note extends Signed {
+  kind: string;
+  title: string;
+  text: string | undefined;
+  anchor: { path: string; side?: "old" | "new"; first?: number; last?: number } | undefined;
+}
+
+export interface RunCard {
+  id: string;
+  title: string;
+  state: string;
+  standing: string;
+  /** `failing` is null where the check gave no names: a build error, a crash or a time-out. */
+  attempts: { number: number; step: string; outcome: string; failing: number | null; approach: string }[];
+  /** Markdown. */
+  document: string;
+}
+
+export interface BeanRow {
+  id: string;
+  title: string;
+  status: string;
+  type: string;
+  priority: string;
+  tags: string[];
+  body: string;
+}

@@ -1,0 +1,87 @@
+// The board in the browser. Text from the repository reaches the page only as text nodes, through Preact.
+import { type JSX, render } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { Board } from "../model.ts";
+import { Beans } from "./beans.tsx";
+import { useLive } from "./live.ts";
+import { Needs } from "./needs.tsx";
+import { Time, useHash } from "./parts.tsx";
+import { Relays } from "./relays.tsx";
+import { Reviews } from "./reviews.tsx";
+import { Runs } from "./runs.tsx";
+
+function Page({ first }: { first: Board }): JSX.Element {
+  const { board, problem } = useLive(first);
+  const { records, beans } = board;
+  const { needs = [], relays = [], reviews = [], runs = [], warnings = [] } = records ?? {};
+  const hash = useHash();
+  useEffect(() => {
+    document.title = `${needs.length > 0 ? `(${needs.length}) ` : ""}${records ? `${records.repo} · ` : ""}Baton`;
+  });
+  const sections = [
+    { id: "needs", name: "Needs a person", count: needs.length, content: <Needs needs={needs} /> },
+    { id: "relays", name: "Relays", count: relays.length, content: <Relays relays={relays} hash={hash} /> },
+    { id: "reviews", name: "Reviews", count: reviews.length, content: <Reviews reviews={reviews} hash={hash} /> },
+    { id: "runs", name: "Runs", count: runs.length, content: <Runs runs={runs} hash={hash} /> },
+    { id: "beans", name: "Beans", count: beans.length, content: <Beans beans={beans} hash={hash} /> },
+  ];
+  return (
+    <>
+      <header>
+        <h1>
+          Baton <span>{records?.repo}</span>
+        </h1>
+        <nav aria-label="Sections">
+          {sections.map(({ id, name, count }) => (
+            <a key={id} href={`#${id}`}>
+              {name}{" "}
+              <span class={id === "needs" && count > 0 ? "count urgent" : "count"}>{count.toLocaleString("en")}</span>
+            </a>
+          ))}
+        </nav>
+        <Theme />
+      </header>
+      <main>
+        <div role="status">
+          {[...(problem ? [problem] : []), ...warnings].map((line) => (
+            <p key={line} class="warning">
+              {line}
+            </p>
+          ))}
+        </div>
+        {sections.map(({ id, name, content }) => (
+          <section key={id} id={id} aria-labelledby={`${id}-heading`}>
+            <h2 id={`${id}-heading`}>{name}</h2>
+            {content}
+          </section>
+        ))}
+      </main>
+      {records && (
+        <footer>
+          {board.tags ? "Kept current; read" : "Written"} <Time at={records.at} />.{" "}
+          {records.fetchedAt && (
+            <>
+              The remote was last read <Time at={records.fetchedAt} />.
+            </>
+          )}
+        </footer>
+      )}
+    </>
+  );
+}
+
+function Theme(): JSX.Element {
+  const [dark, setDark] = useState<boolean>();
+  const isDark = (): boolean => dark ?? matchMedia("(prefers-color-scheme: dark)").matches;
+  useEffect(() => {
+    document.documentElement.style.colorScheme = dark === undefined ? "" : dark ? "dark" : "light";
+  }, [dark]);
+  return (
+    <button type="button" onClick={() => setDark(!isDark())} aria-label="Switch between light and dark">
+      ◐
+    </button>
+  );
+}
+
+const root = document.getElementById("board");
+if (root) render(<Page first={JSON.parse(document.getElementById("data")?.textContent ?? "")} />, root);

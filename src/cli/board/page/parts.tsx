@@ -1,0 +1,142 @@
+// The pieces that every section is made of.
+import type { ComponentChildren, JSX } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { Check, Section, Signature, Signed } from "../model.ts";
+
+const TONES = {
+  good: ["closed", "completed", "passed", "confirmed", "finished", "landed", "valid"],
+  bad: ["exception", "escalated", "failed", "errored", "invalid", "wrong-result", "out-of-protocol", "critical"],
+  warn: ["stopped", "stopped run", "question", "overdue", "silent", "partial", "returned", "untrusted_key", "high"],
+  busy: ["claimed", "ready-to-close", "in-progress", "running", "current", "decided"],
+};
+
+const SIGNATURES: Record<Signature, string> = {
+  valid: "✓ signed",
+  untrusted_key: "key not enrolled",
+  unsigned: "unsigned",
+  invalid: "✗ bad signature",
+};
+
+export function Badge({ of, children }: { of: string; children?: ComponentChildren }): JSX.Element {
+  const [tone = ""] = Object.entries(TONES).find(([, words]) => words.includes(of)) ?? [];
+  return <span class={`badge ${tone}`}>{children ?? of}</span>;
+}
+
+export function Time({ at }: { at: string }): JSX.Element {
+  return (
+    <time dateTime={at} title={at}>
+      {new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" })}
+    </time>
+  );
+}
+
+export function Byline({ actor, at, signature, role }: Signed & { role?: string | null }): JSX.Element {
+  return (
+    <span class="byline">
+      <b>{actor}</b> {role && role !== actor && `(${role}) `}
+      <Time at={at} /> <Badge of={signature}>{SIGNATURES[signature]}</Badge>
+    </span>
+  );
+}
+
+export function Copy({ text, label }: { text: string; label?: string | undefined }): JSX.Element {
+  const [said, setSaid] = useState("Copy");
+  const code = useRef<HTMLElement>(null);
+  async function copy(): Promise<void> {
+    try {
+      await navigator.clipboard.writeText(text);
+      setSaid("Copied");
+    } catch {
+      // The browser withholds its clipboard, so the reader's own keys have to do it.
+      if (code.current) getSelection()?.selectAllChildren(code.current);
+      setSaid("Selected");
+    }
+    setTimeout(() => setSaid("Copy"), 1500);
+  }
+  return (
+    <div class="copy">
+      {label && <span class="label">{label}</span>}
+      <code ref={code}>{text}</code>
+      <button type="button" onClick={copy} aria-label={`${said}: ${text}`} aria-live="polite">
+        {said}
+      </button>
+    </div>
+  );
+}
+
+export function anchorOf(section: Section, id: string): string {
+  return `${section}-${encodeURIComponent(id)}`;
+}
+
+export function useHash(): string {
+  const [hash, setHash] = useState(location.hash.slice(1));
+  useEffect(() => addEventListener("hashchange", () => setHash(location.hash.slice(1))), []);
+  return hash;
+}
+
+interface CardProps {
+  anchor: string;
+  hash: string;
+  head: ComponentChildren;
+  /** Made only while the card is open. */
+  body(): ComponentChildren;
+}
+
+export function Card({ anchor, hash, head, body }: CardProps): JSX.Element {
+  const [open, setOpen] = useState(false);
+  const summary = useRef<HTMLElement>(null);
+  useEffect(() => {
+    if (hash !== anchor) return;
+    setOpen(true);
+    summary.current?.scrollIntoView();
+    summary.current?.focus();
+  }, [hash, anchor]);
+  return (
+    <details class="card" id={anchor} open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary ref={summary}>{head}</summary>
+      {open && <div class="body">{body()}</div>}
+    </details>
+  );
+}
+
+const PAGE = 50;
+
+/** The first of many, and any that `isWanted` picks out. */
+export function Some<T>(props: {
+  of: readonly T[];
+  show(item: T): JSX.Element;
+  isWanted?(item: T): boolean;
+  page?: number;
+}): JSX.Element {
+  const { of: all, show, isWanted, page = PAGE } = props;
+  const [count, setCount] = useState(page);
+  const shown = all.filter((item, index) => index < count || isWanted?.(item));
+  return (
+    <>
+      {shown.map(show)}
+      {shown.length < all.length && (
+        <button type="button" class="more" onClick={() => setCount(count + 4 * PAGE)}>
+          Show more ({(all.length - shown.length).toLocaleString("en")} left)
+        </button>
+      )}
+    </>
+  );
+}
+
+export function Checks({ checks }: { checks: readonly Check[] }): JSX.Element {
+  return (
+    <ul class="checks">
+      {checks.map(({ name, status, command, output }, index) => (
+        <li key={index}>
+          <Badge of={status} /> <b>{name}</b> {command && <code>{command}</code>}
+          {output && (
+            <details open={status !== "passed"}>
+              <summary>Output</summary>
+              <pre>{output}</pre>
+            </details>
+          )}
+        </li>
+      ))}
+    </ul>
+  );
+}

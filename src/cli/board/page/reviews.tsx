@@ -1,0 +1,140 @@
+import { Fragment, type JSX } from "preact";
+import type { Note, ReviewCard } from "../model.ts";
+import { anchorOf, Badge, Byline, Card, Checks, Copy, Some } from "./parts.tsx";
+
+interface Line {
+  text: string;
+  kind: "hunk" | "added" | "removed" | "kept";
+  old?: number;
+  new?: number;
+}
+
+export function Reviews({ reviews, hash }: { reviews: readonly ReviewCard[]; hash: string }): JSX.Element {
+  if (reviews.length === 0)
+    return (
+      <p class="empty">
+        No change has been captured. <code>baton review capture</code> does that.
+      </p>
+    );
+  return (
+    <Some
+      of={reviews}
+      page={10}
+      isWanted={({ id }) => anchorOf("review", id) === hash}
+      show={(review) => (
+        <Card
+          key={review.id}
+          anchor={anchorOf("review", review.id)}
+          hash={hash}
+          head={
+            <>
+              <span class="id">{review.id}</span>
+              <span class="title">{review.summary}</span>
+              <span class="aside">{review.verdict}</span>
+              <Badge of={review.state} />
+            </>
+          }
+          body={() => <Body {...review} />}
+        />
+      )}
+    />
+  );
+}
+
+function Body({ id, capture, beans, notes, checks, files, omitted }: ReviewCard): JSX.Element {
+  const isOnFile = ({ anchor }: Note): boolean => files.some(({ path }) => path === anchor?.path);
+  return (
+    <>
+      <Byline {...capture} />
+      {beans.map((bean) => (
+        <p key={bean}>
+          For <a href={`#${anchorOf("bean", bean)}`}>{bean}</a>
+        </p>
+      ))}
+      <Notes notes={notes.filter((note) => !isOnFile(note))} />
+      <Checks checks={checks} />
+      {omitted && <Copy label={omitted} text={`baton review diff ${id}`} />}
+      <Some
+        of={files}
+        show={(file) => (
+          <File key={file.path} {...file} notes={notes.filter(({ anchor }) => anchor?.path === file.path)} />
+        )}
+      />
+    </>
+  );
+}
+
+function Notes({ notes }: { notes: readonly Note[] }): JSX.Element {
+  return (
+    <>
+      {notes.map(({ kind, title, text, anchor, ...by }, index) => (
+        <div key={index} class="note">
+          <b>{title}</b>{" "}
+          <span class="aside">
+            {kind}
+            {anchor &&
+              ` on ${anchor.path}${anchor.first ? `:${anchor.first}` : ""}${anchor.last !== anchor.first ? `–${anchor.last}` : ""}`}
+          </span>
+          <Byline {...by} />
+          {text && <p>{text}</p>}
+        </div>
+      ))}
+    </>
+  );
+}
+
+function File({
+  path,
+  status,
+  added,
+  removed,
+  patch,
+  notes,
+}: ReviewCard["files"][number] & { notes: readonly Note[] }): JSX.Element {
+  const lines = linesOf(patch);
+  const isAt = ({ anchor }: Note, line: Line): boolean =>
+    anchor?.side !== undefined && line[anchor.side] === anchor.last;
+  return (
+    <div class="file">
+      <h4>
+        <code>{path}</code>{" "}
+        <span class="aside">
+          {status}, +{added} −{removed}
+        </span>
+      </h4>
+      <Notes notes={notes.filter((note) => !lines.some((line) => isAt(note, line)))} />
+      {lines.map((line, index) => (
+        <Fragment key={index}>
+          <div class={`line ${line.kind}`}>
+            <span>{line.old}</span>
+            <span>{line.new}</span>
+            <code>{withoutReversal(line.text)}</code>
+          </div>
+          <Notes notes={notes.filter((note) => isAt(note, line))} />
+        </Fragment>
+      ))}
+    </div>
+  );
+}
+
+function linesOf(patch: string): Line[] {
+  let [before, after] = [0, 0];
+  let inHunk = false;
+  return patch.split("\n").flatMap((text): Line | [] => {
+    const [, oldStart, newStart] = /^@@ -(\d+)\S* \+(\d+)/.exec(text) ?? [];
+    if (oldStart !== undefined) [before, after, inHunk] = [Number(oldStart), Number(newStart), true];
+    else if (text.startsWith("diff --git ")) inHunk = false;
+    if (!inHunk) return /^(Binary|old mode|new mode)/.test(text) ? { text, kind: "hunk" } : [];
+    if (text.startsWith("+")) return { text, kind: "added", new: after++ };
+    if (text.startsWith("-")) return { text, kind: "removed", old: before++ };
+    return text.startsWith(" ") ? { text, kind: "kept", old: before++, new: after++ } : { text, kind: "hunk" };
+  });
+}
+
+/** These characters would make a line of code read as another. */
+function withoutReversal(text: string): string {
+  return text.replace(
+    /[\u202a-\u202e\u2066-\u2069]/g,
+    (character) => `<U+${character.charCodeAt(0).toString(16).toUpperCase()}>`,
+  );
+}

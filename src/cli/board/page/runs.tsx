@@ -1,0 +1,100 @@
+import type { JSX } from "preact";
+import type { RunCard } from "../model.ts";
+import { Markdown } from "./markdown.tsx";
+import { anchorOf, Badge, Card, Some } from "./parts.tsx";
+
+export function Runs({ runs, hash }: { runs: readonly RunCard[]; hash: string }): JSX.Element {
+  if (runs.length === 0)
+    return (
+      <p class="empty">
+        No run has been started. <code>baton run start</code> does that.
+      </p>
+    );
+  return (
+    <Some
+      of={runs}
+      page={10}
+      isWanted={({ id }) => anchorOf("run", id) === hash}
+      show={({ id, title, state, standing, attempts, document }) => (
+        <Card
+          key={id}
+          anchor={anchorOf("run", id)}
+          hash={hash}
+          head={
+            <>
+              <span class="id">{id}</span>
+              <span class="title">{title}</span>
+              <Badge of={state}>{standing}</Badge>
+            </>
+          }
+          body={() => (
+            <>
+              {attempts.length > 0 && <Plot attempts={attempts} />}
+              <Markdown text={document} />
+            </>
+          )}
+        />
+      )}
+    />
+  );
+}
+
+const [WIDTH, LEFT, TOP, FLOOR] = [420, 8, 34, 130];
+const WIDEST_BAR = 44;
+/** Narrower bars have no room for a number. */
+const LABELLED = 20;
+
+function Plot({ attempts }: Pick<RunCard, "attempts">): JSX.Element {
+  const most = Math.max(1, ...attempts.map(({ failing }) => failing ?? 0));
+  const step = Math.min(WIDEST_BAR, (WIDTH - 2 * LEFT) / attempts.length);
+  const told = attempts.map(({ failing, outcome }) => failing ?? outcome).join(", ");
+  return (
+    <figure>
+      <svg viewBox={`0 0 ${WIDTH} 150`} role="img" aria-label={`Failing tests by attempt: ${told}`}>
+        {attempts.map(({ number, step: name, outcome, failing, approach }, index) => {
+          const height =
+            failing === null
+              ? outcome === "unchecked"
+                ? 2
+                : FLOOR - TOP
+              : Math.max(2, (failing / most) * (FLOOR - TOP));
+          const [x, middle] = [LEFT + index * step, LEFT + (index + 0.45) * step];
+          const isFirst = attempts[index - 1]?.step !== name;
+          const room = attempts.filter((each) => each.step === name).length * step;
+          return (
+            <g key={number}>
+              <title>{`${number}. ${approach}: ${failing ? `${failing} failing` : outcome}`}</title>
+              {isFirst && <line x1={x - 1} x2={x - 1} y1={2} y2={FLOOR} />}
+              {isFirst && room >= LABELLED && (
+                <text x={x + 3} y={11} class="step">
+                  {name.slice(0, Math.floor(room / 7))}
+                </text>
+              )}
+              <rect
+                class={failing === null ? "unread" : outcome}
+                x={x + 0.1 * step}
+                y={FLOOR - height}
+                width={0.7 * step}
+                height={height}
+              />
+              {step >= LABELLED && (
+                <text x={middle} y={FLOOR - height - 4}>
+                  {failing ?? "–"}
+                </text>
+              )}
+              {(step >= LABELLED || number % Math.ceil(attempts.length / 10) === 0) && (
+                <text x={middle} y={FLOOR + 14} class="axis">
+                  {number}
+                </text>
+              )}
+            </g>
+          );
+        })}
+      </svg>
+      <figcaption>
+        Failing tests by attempt; the tallest is {most}.
+        {attempts.some(({ failing }) => failing === null) && " A grey bar is a check that named no tests."}
+      </figcaption>
+    </figure>
+  );
+}

@@ -1,0 +1,71 @@
+import { shortId } from "../../git/names.ts";
+import { shortActor } from "../../identity/actor-id.ts";
+import { ANY, type Contract, itemName, ROLES } from "../../relay/contract/terms.ts";
+import { abbreviated } from "../../relay/lines.ts";
+import { logLine } from "../../relay/log.ts";
+import type { Judged } from "../../relay/replay.ts";
+import { formatSentence } from "../../relay/sentence.ts";
+import type { Relay } from "../../relay/state.ts";
+import type { Handoff } from "../../relay/status/status.ts";
+import type { View } from "../../relay/view.ts";
+import type { Evidence, RelayCard } from "./model.ts";
+
+/** `handoff` is what `status` says of it, where it is open. */
+export function relayCard({ id, relay, history }: View & { relay: Relay }, handoff: Handoff | undefined): RelayCard {
+  const { title, branch, repo } = relay.assignment.payload;
+  return {
+    ...{ id, title, state: relay.state, failure: handoff?.failure ?? null },
+    holder: relay.claim ? shortActor(relay.claim.actor) : null,
+    sentence: formatSentence({ id, branch: handoff?.branch ?? branch, repo }),
+    contract: contractRows(relay.contract),
+    evidence: history.flatMap(evidenceIn).toReversed(),
+    timeline: history.map((judged) => {
+      const { at, actor, role, line, verification, disregarded, provisional } = logLine(id, judged);
+      return {
+        ...{ at, role, actor: shortActor(actor), signature: verification },
+        line: line.startsWith(`${id}: `) ? line.slice(id.length + 2) : line,
+        remark: provisional ? "not delivered" : disregarded && `does not count: ${disregarded}`,
+      };
+    }),
+  };
+}
+
+function contractRows(contract: Contract): RelayCard["contract"] {
+  const rows = {
+    "Done when": contract.items.map(
+      (item, index) => `${itemName(item, index)}: ${"command" in item ? item.command : item.text}`,
+    ),
+    "Set-up": contract.setup,
+    Inputs: contract.inputs.map(({ name, source, expected }) => `${name}: ${source} at ${abbreviated(expected)}`),
+    "Push only to": contract.push_to,
+    Limits: contract.limits,
+    "Fails if": contract.fails_if,
+    Roles: ROLES.map((role) => `${role}: ${contract[role] === ANY ? ANY : shortActor(contract[role])}`),
+    "Must sign": contract.require_signed,
+    Checkout: contract.checkout,
+    Channel: contract.report_to,
+    "Claim due": contract.due,
+  };
+  return Object.entries(rows).flatMap(([label, value]) => (value?.length ? [[label, [value].flat()]] : []));
+}
+
+function evidenceIn({ event, verification, objection }: Judged): Evidence[] {
+  if (objection !== undefined || (event.type !== "relay.ready" && event.type !== "relay.verify")) return [];
+  const { message, commits, results } = event.payload;
+  return [
+    {
+      ...{ actor: shortActor(event.actor), at: event.at, signature: verification, message },
+      heading:
+        event.type === "relay.ready"
+          ? `The executor's checks${event.payload.unchecked ? `, not run: ${event.payload.unchecked}` : ""}`
+          : `Verdict: ${event.payload.passed ? "passed" : "failed"}`,
+      commits: commits.map(({ ref, commit }) => `${ref} ${shortId(commit)}`),
+      results: results.map(({ name, status, command, text, output }) => ({
+        name,
+        status,
+        command: command ?? text,
+        output,
+      })),
+    },
+  ];
+}

@@ -1,0 +1,65 @@
+// The board on loopback. It answers three paths, and changes nothing.
+import type { Context } from "../../system/context.ts";
+import { BatonError, messageOf, systemCode } from "../../system/error.ts";
+import { boardHtml } from "./html.ts";
+import { type Part, watchBeans, watchRecords } from "./watch.ts";
+
+export const USUAL_PORT = 7420;
+
+/** Any other name may be a foreign site's, pointed at 127.0.0.1 so that its script can read the board. */
+const OWN_HOST = /^(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?$/i;
+
+const HEADERS = {
+  "cache-control": "no-store",
+  "content-security-policy": "frame-ancestors 'none'",
+  "cross-origin-resource-policy": "same-origin",
+  "x-content-type-options": "nosniff",
+};
+
+/** Returns the page's address. With no `port`, the usual one, or any if that is taken. */
+export function serveBoard(context: Context, { port, every }: { port: number | undefined; every: number }): string {
+  const [beans, records] = [watchBeans(context), watchRecords(context, every)];
+  async function answer(request: Request): Promise<Response> {
+    if (!OWN_HOST.test(request.headers.get("host") ?? ""))
+      return plain(403, "The board answers only as 127.0.0.1 or localhost.");
+    if (request.method !== "GET" && request.method !== "HEAD")
+      return plain(405, "The board is read-only.", { allow: "GET, HEAD" });
+    const { pathname } = new URL(request.url);
+    if (pathname === "/beans.json") return partOf(request, beans);
+    if (pathname === "/records.json") return partOf(request, records);
+    if (pathname !== "/") return plain(404, "There is no such page.");
+    const [shown, kept] = await Promise.all([beans(), records()]);
+    const html = boardHtml({ beans: shown.value, records: kept.value, tags: { beans: shown.tag, records: kept.tag } });
+    return new Response(html, { headers: { ...HEADERS, "content-type": "text/html; charset=utf-8" } });
+  }
+  function listen(at: number): string {
+    const options = { hostname: "127.0.0.1", port: at, development: false, reusePort: false, idleTimeout: 0 };
+    return Bun.serve({
+      ...options,
+      fetch: (request) => answer(request).catch((error: unknown) => plain(500, messageOf(error))),
+    }).url.href;
+  }
+  try {
+    return listen(port ?? USUAL_PORT);
+  } catch (error) {
+    if (!["EADDRINUSE", "EACCES"].includes(systemCode(error) ?? "")) throw error;
+    if (port === undefined) return listen(0);
+    throw new BatonError("PORT_TAKEN", `port ${port} is taken, or not allowed`, {
+      hint: "leave out --port, and a free one is found",
+    });
+  }
+}
+
+async function partOf(request: Request, part: Part<unknown>): Promise<Response> {
+  const { tag, value } = await part();
+  const headers = { ...HEADERS, etag: tag };
+  if (request.headers.get("if-none-match") === tag) return new Response(null, { status: 304, headers });
+  return Response.json(value ?? null, { headers });
+}
+
+function plain(status: number, text: string, more: Record<string, string> = {}): Response {
+  return new Response(`${text}\n`, {
+    status,
+    headers: { ...HEADERS, ...more, "content-type": "text/plain; charset=utf-8" },
+  });
+}

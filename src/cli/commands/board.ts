@@ -1,0 +1,69 @@
+import { resolve } from "node:path";
+import * as v from "valibot";
+import { findStore, openStore } from "../../beans/store.ts";
+import { locateGit } from "../../git/locate.ts";
+import { BatonError } from "../../system/error.ts";
+import { realPath, writeAtomically } from "../../system/files.ts";
+import { parseDuration } from "../../system/time.ts";
+import { command, type Invocation, option } from "../command.ts";
+import { atMostOne } from "../exclusive.ts";
+import { duration, filled } from "../values.ts";
+
+const port = v.pipe(
+  v.string(),
+  v.regex(/^\d{1,5}$/, "is not a port"),
+  v.toNumber(),
+  v.maxValue(65_535, "is not a port"),
+);
+
+export default command({
+  summary: "Show what needs a person, and every relay, review, run and bean, on one web page",
+  description: "It serves the page, read-only and on 127.0.0.1 only, and keeps it current until it is interrupted.",
+  args: {
+    out: option("Write the page to this file, which works offline, and serve nothing", { value: "FILE", read: filled }),
+    port: option("By default 7420, or any if that is taken; 0 is any", { value: "N", read: port }),
+    every: option("How often the remote is asked while a page is open; by default, 30s", {
+      value: "DURATION",
+      read: duration,
+    }),
+  },
+  notOverMcp: ({ out }) => (out === undefined ? "without --out it never ends" : undefined),
+  examples: ["baton board", "baton board --out board.html"],
+  async run(args, context): Promise<{ path?: string; url?: string }> {
+    atMostOne(args, ["out", "port"]);
+    atMostOne(args, ["out", "every"]);
+    if (findStore(context) === undefined && locateGit(context.directory) === undefined) openStore(context);
+    if (args.out !== undefined) return { path: await writePage(resolve(context.directory, args.out), context) };
+    const { serveBoard } = await import("../board/serve.ts");
+    return context.progress.aside(async () => {
+      await context.emit({
+        url: serveBoard(context, { port: args.port, every: parseDuration(args.every ?? "") ?? 30_000 }),
+      });
+      context.progress.say("The board is read-only, and keeps itself current. Ctrl-C ends it.");
+      return new Promise<never>(() => {});
+    });
+  },
+  render: ({ path, url }) => path ?? url ?? "",
+});
+
+async function writePage(path: string, context: Invocation): Promise<string> {
+  const [{ gatherBeans, gatherRecords }, { boardHtml, isBoardHtml }] = await Promise.all([
+    import("../board/gather.ts"),
+    import("../board/html.ts"),
+  ]);
+  const file = Bun.file(path);
+  if (
+    file.size > 0 &&
+    !isBoardHtml(
+      await file
+        .slice(0, 2000)
+        .text()
+        .catch(() => ""),
+    )
+  )
+    throw new BatonError("EXISTS", `${path} is there already, and is not a board`, { hint: "name a new file" });
+  const records = await gatherRecords(context);
+  for (const line of records?.warnings ?? []) context.progress.warn(line);
+  writeAtomically(realPath(path), boardHtml({ records, beans: gatherBeans(context) }));
+  return path;
+}

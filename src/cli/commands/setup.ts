@@ -1,0 +1,82 @@
+import { join } from "node:path";
+import { structuredPatch } from "diff";
+import { rewrite, textOf } from "../../beans/encoding.ts";
+import { findStore } from "../../beans/store.ts";
+import { topOrHere } from "../../git/locate.ts";
+import { BatonError } from "../../system/error.ts";
+import { isInside, readIfPresent, realPath, writeAtomically } from "../../system/files.ts";
+import { command, flag, operand } from "../command.ts";
+import { AGENTS, setupOf } from "../setup/agents.ts";
+import type { Edit } from "../setup/edits.ts";
+import { oneOf } from "../values.ts";
+
+interface Change {
+  path: string;
+  action: "create" | "update" | "unchanged" | "keep";
+  /** The lines that go, with `-`, and that come, with `+`. */
+  diff: string[];
+  /** Why a file is kept as it is. */
+  reason?: string;
+}
+
+export default command({
+  summary: "Install the skills, the start-up hook and the MCP entry for a coding agent, in this project",
+  description:
+    "It shows what it changes, keeps what is there, and changes nothing the second time. `agents` is for any tool that reads AGENTS.md and .agents/skills.",
+  args: {
+    agent: operand(`One of ${AGENTS.join(", ")}`, oneOf(AGENTS)),
+    "dry-run": flag("Show the changes, and write nothing"),
+  },
+  notOverMcp: () => "it changes what the agent's own tool runs",
+  examples: ["baton setup claude", "baton setup codex --dry-run"],
+  run(args, context) {
+    const top = realPath(topOrHere(context.directory));
+    const { edits, next } = setupOf(args.agent, top);
+    // All are worked out before any is written, so a file that cannot be read leaves the others as they were.
+    const planned = Object.entries(edits).map(([path, edit]) => plan(top, path, edit));
+    for (const { target, bytes } of args["dry-run"] ? [] : planned) if (bytes) writeAtomically(target, bytes);
+    if (Bun.which("baton", { PATH: context.environment.PATH ?? "" }) === null)
+      context.progress.warn(
+        `these files call \`baton\`, which is not on PATH; put ${context.settings.executable} there`,
+      );
+    if (findStore(context) === undefined)
+      context.progress.warn("there is no bean store here yet; `baton init` makes one");
+    return { agent: args.agent, written: !args["dry-run"], changes: planned.map(({ change }) => change), next };
+  },
+  render({ changes, written, next }, terminal) {
+    const lines = changes.flatMap(({ path, action, diff, reason }) => [
+      `${terminal.paint(action === "unchanged" ? "dim" : "bold", action.padEnd(9))}  ${path}${reason ? `: ${reason}` : ""}`,
+      ...(action === "create" && path.endsWith("SKILL.md") ? [] : diff).map(
+        (line) => `    ${terminal.paint(line.startsWith("+") ? "green" : "red", line)}`,
+      ),
+    ]);
+    const closing = changes.every(({ diff }) => diff.length === 0)
+      ? "There is nothing to change."
+      : written
+        ? `Commit these, so that every clone has them. ${next}`
+        : "Nothing was written.";
+    return [...lines, "", closing].join("\n");
+  },
+});
+
+function plan(top: string, path: string, edit: Edit): { change: Change; target: string; bytes?: Uint8Array } {
+  // A link is followed, since these files are often shared between tools, but never out of the project.
+  const target = realPath(join(top, path));
+  if (!isInside(top, target)) {
+    throw new BatonError("FILE_ERROR", `${path} leads to ${target}, outside ${top}`, {
+      hint: "replace the link with a file or folder of the project's own; nothing was written",
+    });
+  }
+  const stored = readIfPresent(target);
+  const before = stored && textOf(stored);
+  const after = edit(before, path);
+  if (typeof after !== "string") return { target, change: { path, action: "keep", diff: [], reason: after.kept } };
+  if (after === before) return { target, change: { path, action: "unchanged", diff: [] } };
+  const { hunks } = structuredPatch(path, path, before ?? "", after, "", "", { context: 0 });
+  const diff = hunks.flatMap(({ lines }) => lines).filter((line) => /^[+-]/.test(line));
+  return {
+    target,
+    bytes: rewrite(stored ?? new Uint8Array(), after),
+    change: { path, action: stored ? "update" : "create", diff },
+  };
+}

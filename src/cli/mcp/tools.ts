@@ -1,0 +1,145 @@
+// The tools of `baton mcp`, made from the command declarations. A tool only turns its input into a command line.
+import * as v from "valibot";
+import { type BatonError, usageError } from "../../system/error.ts";
+import type { Argument, Command, Entry } from "../command.ts";
+import { nearest } from "../suggest.ts";
+import { about } from "../values.ts";
+
+export interface Call {
+  words: string[];
+  stdin?: string | undefined;
+}
+
+export interface Tool {
+  name: string;
+  description: string;
+  readOnly: boolean;
+  /** What clients are shown. */
+  schema: v.GenericSchema;
+  /** Throws a usage error, as the command line would. */
+  callFor(input: Record<string, unknown>): Call;
+}
+
+/** Models often give a number for text, or one value for a list, and mean the obvious thing. */
+const Word = v.pipe(v.union([v.string(), v.number()], "is not text"), v.transform(String));
+const Words = v.union(
+  [
+    v.array(Word),
+    v.pipe(
+      Word,
+      v.transform((word) => [word]),
+    ),
+  ],
+  "is not a list of texts",
+);
+const Switch = v.boolean("is not true or false");
+
+/** The command joins these operands with spaces, so one text says the same. */
+const PROSE = ["title", "text", "sentence", "task"];
+
+export async function listTools(entries: readonly Entry[]): Promise<Tool[]> {
+  const commands = await Promise.all(
+    entries.map(async ({ name, load }) => ({ name, command: (await load()).default })),
+  );
+  const others = commands.filter(({ command }) => command.tool === undefined && !isAlwaysRefused(command));
+  return [
+    ...commands.flatMap(({ name, command }) => (command.tool === undefined ? [] : toolOf(name, command))),
+    anyCommand(others.map(({ name }) => name)),
+  ];
+}
+
+function isAlwaysRefused(command: Command): boolean {
+  return command.notOverMcp?.length === 0;
+}
+
+function toolOf(name: string, { summary, args, tool }: Command): Tool {
+  const offered = new Map(
+    Object.entries(args)
+      .filter(([flag]) => !tool?.without?.includes(flag))
+      .map(([flag, argument]) => [flag.replaceAll("-", "_"), { flag, argument }]),
+  );
+  const entries = Object.fromEntries([...offered].map(([key, { flag, argument }]) => [key, schemaOf(flag, argument)]));
+  return {
+    name: name.replaceAll(" ", "_"),
+    description: summary,
+    readOnly: tool?.readOnly ?? false,
+    schema: v.object({ ...entries, as: v.optional(v.string()) }),
+    callFor(input) {
+      const given = knownKeys(input, [...offered.keys(), "as"]);
+      const flags = given.has("as") ? [`--as=${read(Word, "as", given.get("as"))}`] : [];
+      const operands: string[] = [];
+      for (const [key, { flag, argument }] of offered) {
+        const value = given.get(key);
+        if (value === undefined) {
+          if (argument.required) throw usageError(`${key} is missing`, `give ${key}: ${meaningOf(argument)}`);
+        } else if (argument.type === "boolean") {
+          if (read(Switch, key, value)) flags.push(`--${flag}`);
+        } else {
+          const values = (argument.repeats ? read(Words, key, value) : [read(Word, key, value)]).map((each) =>
+            about(argument.reader).escapes ? each.replaceAll("\\", "\\\\") : each,
+          );
+          if (argument.type === "positional") operands.push(...values);
+          else flags.push(...values.map((each) => `--${flag}=${each}`));
+        }
+      }
+      return { words: [...name.split(" "), ...flags, "--", ...operands] };
+    },
+  };
+}
+
+function schemaOf(flag: string, argument: Argument<unknown>): v.GenericSchema {
+  const { choices } = about(argument.reader);
+  const one = choices ? v.picklist(choices) : v.string();
+  const isList = argument.repeats && !(argument.type === "positional" && PROSE.includes(flag));
+  const value: v.GenericSchema = argument.type === "boolean" ? v.boolean() : isList ? v.array(one) : one;
+  const meaning = meaningOf(argument);
+  // The choices are in the schema already, and an id needs no gloss.
+  const isPlain = (choices && meaning.startsWith("One of")) || meaning === "The bean, with or without its prefix";
+  const told = isPlain ? value : v.pipe(value, v.description(meaning));
+  return argument.required ? told : v.optional(told);
+}
+
+function meaningOf({ description, valueHint }: Argument<unknown>): string {
+  const meaning = description.replace(/; (- reads stdin|its words are joined).*/, "");
+  return valueHint?.includes("=") ? `${valueHint}. ${meaning}` : meaning;
+}
+
+function anyCommand(names: readonly string[]): Tool {
+  const families = Map.groupBy(names, (name) => name.split(" ")[0]);
+  return {
+    name: "command",
+    description: `Run any other Baton command, or one with a flag that its tool lacks. Add --help for its usage. Commands: ${[...families.keys()].join(", ")}`,
+    readOnly: false,
+    schema: v.object({
+      args: v.pipe(v.array(v.string()), v.description('The words after `baton`, unquoted: ["review", "capture"]')),
+      stdin: v.optional(v.string()),
+    }),
+    callFor(input) {
+      const given = knownKeys(input, ["args", "stdin"]);
+      const words = read(v.array(Word, "is not a list of words"), "args", given.get("args"));
+      return {
+        words: words[0] === "baton" ? words.slice(1) : words,
+        stdin: given.has("stdin") ? read(Word, "stdin", given.get("stdin")) : undefined,
+      };
+    },
+  };
+}
+
+/** Some clients send null for what is not given. */
+function knownKeys(input: Record<string, unknown>, known: readonly string[]): Map<string, unknown> {
+  const given = new Map(Object.entries(input).filter(([, value]) => value !== null && value !== undefined));
+  for (const key of given.keys()) if (!known.includes(key)) throw unknownKey(key, known);
+  return given;
+}
+
+function unknownKey(key: string, known: readonly string[]): BatonError {
+  const meant = nearest(key, known);
+  const hint = `this tool takes ${known.join(", ")}; the tool \`command\` takes every flag`;
+  return usageError(`unknown argument "${key}"`, meant ? `did you mean ${meant}?` : hint);
+}
+
+function read<T>(schema: v.GenericSchema<unknown, T>, key: string, value: unknown): T {
+  const result = v.safeParse(schema, value);
+  if (result.success) return result.output;
+  throw usageError(`${key} ${result.issues[0].message}`, "give it as the tool's schema says");
+}
