@@ -1,19 +1,26 @@
 // Times Baton's commands beside the programs that their targets name. Arguments choose among the parts.
 import { cpus } from "node:os";
 import { columns } from "../src/system/text.ts";
+import { board } from "./bench/board.ts";
+import { claim } from "./bench/claim.ts";
+import { ledger } from "./bench/ledger.ts";
+import { peer } from "./bench/peer.ts";
 import { review } from "./bench/review.ts";
 import type { Timing } from "./bench/rig.ts";
 import { store } from "./bench/store.ts";
 
-const PARTS = new Map<string, () => Timing[] | Promise<Timing[]>>(Object.entries({ store, review }));
+const PARTS = new Map<string, () => Timing[] | Promise<Timing[]>>(
+  Object.entries({ store, peer, ledger, claim, review, board }),
+);
 
-function row({ name, milliseconds, mebibytes, target }: Timing, all: readonly Timing[]): string[] {
+function verdicts({ milliseconds, mebibytes, target, most }: Timing, all: readonly Timing[]): string[] {
+  const judged = (text: string, isMet: boolean): string => `${text}${isMet ? "" : " MISSED"}`;
   const ratio = milliseconds / (all.find((other) => other.name === target?.of)?.milliseconds ?? Number.NaN);
-  const verdict = target && [
-    `${ratio.toFixed(2)} x ${target.of}`,
-    `${target.times} x, ${ratio <= target.times ? "met" : "MISSED"}`,
-  ];
-  return [name, `${milliseconds.toFixed(1)} ms`, `${mebibytes.toFixed(0)} MiB`, ...(verdict ?? [])];
+  return [
+    target && judged(`${ratio.toFixed(2)} x "${target.of}" (at most ${target.times})`, ratio <= target.times),
+    most?.mebibytes && judged(`at most ${most.mebibytes} MiB`, mebibytes <= most.mebibytes),
+    most?.milliseconds && judged(`at most ${most.milliseconds} ms`, milliseconds <= most.milliseconds),
+  ].filter((verdict) => typeof verdict === "string");
 }
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : [...PARTS.keys()];
@@ -22,7 +29,11 @@ for (const name of names) {
   const part = PARTS.get(name);
   if (part === undefined) throw new Error(`there is no part "${name}"; the parts are ${[...PARTS.keys()].join(", ")}`);
   const timings = await part();
-  console.log(
-    `\n${columns([[name.toUpperCase(), "median", "peak", "ratio", "target"], ...timings.map((each) => row(each, timings))]).join("\n")}`,
-  );
+  const rows = timings.map((each) => [
+    each.name,
+    `${each.milliseconds.toFixed(1)} ms`,
+    each.mebibytes > 0 ? `${each.mebibytes.toFixed(0)} MiB` : "",
+    verdicts(each, timings).join("; "),
+  ]);
+  console.log(`\n${columns([[name.toUpperCase(), "median", "peak", "target"], ...rows]).join("\n")}`);
 }

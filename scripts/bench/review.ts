@@ -9,7 +9,10 @@ function changed(count: number): string {
   for (const [index, path] of paths.entries()) {
     write(path, Array.from({ length: 60 }, (_, line) => `line ${line} ${Bun.hash(`${index} ${line}`)}\n`).join(""));
   }
-  sh(directory, "git add -A; git commit -qm Start; git gc -q; cp -a .git ../pristine-$(basename $PWD)");
+  sh(
+    directory,
+    "git add -A; git commit -qm Start; git gc -q; rm -rf ../pristine-$(basename $PWD); cp -a .git ../pristine-$(basename $PWD)",
+  );
   for (const path of paths) appendFileSync(path, "changed\n");
   return directory;
 }

@@ -1,11 +1,14 @@
 // A temporary folder to measure in, and the timing of commands against one another.
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 
 export const BINARY = resolve(import.meta.dir, "../..", process.env.BATON_BINARY ?? "dist/baton");
-export const ROOT = mkdtempSync(join(tmpdir(), "baton-bench-"));
-process.on("exit", () => rmSync(ROOT, { recursive: true, force: true }));
+/** What is generated in a folder that this names is kept, for profiling and for the next run. */
+const KEPT = process.env.BATON_BENCH_DIR;
+export const ROOT = KEPT ? resolve(KEPT) : mkdtempSync(join(tmpdir(), "baton-bench-"));
+if (!KEPT) process.on("exit", () => rmSync(ROOT, { recursive: true, force: true }));
+export const ENVIRONMENT = { PATH: process.env.PATH, HOME: ROOT, GIT_CONFIG_NOSYSTEM: "1" };
 write(
   join(ROOT, ".gitconfig"),
   "[user]\nname = Bench\nemail = bench@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n",
@@ -14,14 +17,15 @@ write(
 export interface Trial {
   name: string;
   directory: string;
-  argv: readonly string[];
+  argv: readonly string[] | (() => readonly string[]);
   /** Runs before each run, and is not timed. */
   prepare?: () => void;
   /** The most that it may take, in multiples of another trial's time. */
   target?: { times: number; of: string };
+  most?: { mebibytes?: number; milliseconds?: number };
 }
 
-export interface Timing extends Trial {
+export interface Timing extends Pick<Trial, "name" | "target" | "most"> {
   milliseconds: number;
   /** The peak resident memory of the command's own process. */
   mebibytes: number;
@@ -33,8 +37,7 @@ export function write(path: string, content: string): void {
 }
 
 function spawn(directory: string, argv: readonly string[]): Bun.SyncSubprocess<"pipe", "pipe"> {
-  const env = { PATH: process.env.PATH, HOME: ROOT, GIT_CONFIG_NOSYSTEM: "1" };
-  const child = Bun.spawnSync([...argv], { cwd: directory, env });
+  const child = Bun.spawnSync([...argv], { cwd: directory, env: ENVIRONMENT });
   if (!child.success) throw new Error(`${argv.join(" ")} exited ${child.exitCode}\n${child.stderr}`);
   return child;
 }
@@ -47,7 +50,16 @@ export function sh(directory: string, script: string): string {
   return run(directory, "sh", "-ec", script);
 }
 
+/** A folder that `fill` makes once. */
+export async function generated(name: string, fill: (directory: string) => void | Promise<void>): Promise<string> {
+  const [directory, done] = [join(ROOT, name), join(ROOT, `${name}.done`)];
+  if (!existsSync(done)) await fill(newRepository(name));
+  write(done, "");
+  return directory;
+}
+
 export function newRepository(name: string): string {
+  rmSync(join(ROOT, name), { recursive: true, force: true });
   run(ROOT, "git", "init", "-q", name);
   return join(ROOT, name);
 }
@@ -58,8 +70,10 @@ export function time(trials: readonly Trial[], rounds: number): Timing[] {
   for (let round = -Math.ceil(rounds / 10); round < rounds; round++) {
     for (const each of runs) {
       each.trial.prepare?.();
+      const { directory, argv } = each.trial;
+      const words = typeof argv === "function" ? argv() : argv;
       const start = performance.now();
-      const { resourceUsage } = spawn(each.trial.directory, each.trial.argv);
+      const { resourceUsage } = spawn(directory, words);
       if (round >= 0) each.times[round] = performance.now() - start;
       each.peak = Math.max(each.peak, resourceUsage.maxRSS);
     }

@@ -1,29 +1,54 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { compile } from "../build.ts";
-import { BINARY, newRepository, ROOT, run, type Timing, time, write } from "./rig.ts";
+import { grepOf, idOf, named, RARE_WORD, storeOf } from "./beans.ts";
+import { BINARY, ROOT, sh, type Timing, type Trial, time, write } from "./rig.ts";
 
 const EMPTY = "an empty compiled Bun program";
-const BODY = "A dropped connection loses the file.\n\n- [ ] Retry three times\n- [ ] Say so in the log\n\n".repeat(20);
+const LISTS = { "list --json": ["--json"], "list --ready": ["--ready"], "list -S": ["-S", RARE_WORD] };
+const SIZES = [100, 1000, 10_000, 100_000];
 
-export function store(): Timing[] {
+export async function store(): Promise<Timing[]> {
   write(join(ROOT, "empty.ts"), "");
   compile(join(ROOT, "empty.ts"), join(ROOT, "empty"));
-  const directory = newRepository("demo");
-  run(directory, BINARY, "init");
-  const created = Array.from({ length: 250 }, (_, index) =>
-    run(directory, BINARY, "create", `Retry failed upload ${index + 1}`, "-d", BODY),
-  );
-  return time(
-    [
-      { name: EMPTY, directory, argv: [join(ROOT, "empty")] },
-      { name: "--version", directory, argv: [BINARY, "--version"], target: { times: 2, of: EMPTY } },
-      {
-        name: "show, 250 beans",
-        directory,
-        argv: [BINARY, "show", created.at(-1)?.split(" ")[1] ?? ""],
-        target: { times: 6, of: EMPTY },
-      },
-    ],
-    300,
+  const short: Trial[] = [
+    { name: EMPTY, directory: ROOT, argv: [join(ROOT, "empty")] },
+    { name: "--version", directory: ROOT, argv: [BINARY, "--version"], target: { times: 2, of: EMPTY } },
+  ];
+  const long: Trial[] = [];
+  for (const count of SIZES) {
+    const directory = await storeOf(count);
+    let edits = 0;
+    const single = {
+      show: () => ["show", idOf(count / 2)],
+      update: () => ["update", idOf(count / 2), "-p", edits++ % 2 === 0 ? "high" : "low"],
+      create: () => ["create", "Made by the benchmark"],
+    };
+    for (const [work, words] of Object.entries(single)) {
+      const target = count === 10_000 && { target: { times: 8, of: EMPTY } };
+      short.push({ name: named(work, count), directory, argv: () => [BINARY, ...words()], ...target });
+    }
+    long.push(await grepOf(count), ...listsOf(count, directory));
+  }
+  sh(ROOT, "sync");
+  const timings = time(short, 60);
+  sh(ROOT, "find store-*/beans -name '*--made-by-the-benchmark.md' -delete");
+  return [...timings, ...time(long, 9)];
+}
+
+function listsOf(count: number, directory: string): Trial[] {
+  const forget = (): void => rmSync(join(directory, ".git/baton/cache"), { recursive: true, force: true });
+  return Object.entries(LISTS).flatMap(([work, flags]) =>
+    ["no cache", ""].map((state) => {
+      const name = (size: number): string => `${named(work, size)}${state && `, ${state}`}`;
+      return {
+        ...{ name: name(count), directory, argv: [BINARY, "list", ...flags], ...(state && { prepare: forget }) },
+        ...(count === 10_000 && {
+          target: { times: state ? 6 : 2, of: named("grep", count) },
+          most: { mebibytes: 150 },
+        }),
+        ...(count === 100_000 && { target: { times: 12, of: name(10_000) } }),
+      };
+    }),
   );
 }

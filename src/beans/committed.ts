@@ -1,5 +1,6 @@
 // Beans as a commit or a tree has them.
 import { posix } from "node:path";
+import { isObjectId } from "../git/names.ts";
 import { listFiles, readBlob, type TreeEntry } from "../git/objects.ts";
 import type { Place } from "../git/run.ts";
 import { readDocument } from "./document.ts";
@@ -18,10 +19,17 @@ export interface Whereabouts {
   store: string;
 }
 
+/** The last store that was listed. A command asks several times, and `status` once for each relay. */
+let listed: { key: string; byId: Map<string, TreeEntry[]> } | undefined;
+
 export async function filesOfBean(place: Place, commit: string, { id, store }: Whereabouts): Promise<TreeEntry[]> {
-  return (await listFiles(place, commit, store)).filter(
-    ({ mode, path }) => mode.startsWith("100") && isInStore(store, path) && idOfFileName(posix.basename(path)) === id,
+  const key = `${place.top} ${commit} ${store}`;
+  let byId = isObjectId(commit) && listed?.key === key ? listed.byId : undefined;
+  byId ??= Map.groupBy(await listFiles(place, commit, store), ({ path }) =>
+    idOfFileName(path.slice(path.lastIndexOf("/") + 1)),
   );
+  listed = { key, byId };
+  return byId.get(id)?.filter(({ mode, path }) => mode.startsWith("100") && isInStore(store, path)) ?? [];
 }
 
 /** By its path alone, which tells a bean from a README without reading either. */

@@ -5,7 +5,7 @@ import { checkChoice } from "./choices.ts";
 import type { BeanFields } from "./document.ts";
 import { readWritten } from "./edit.ts";
 import { FIELD_NAMES } from "./fields.ts";
-import { listFiles } from "./folder.ts";
+import { idsTakenIn } from "./folder.ts";
 import { drawId } from "./id.ts";
 import { checkNoBlockingCycle, type Linker, resolveBlocks, resolveParent } from "./links.ts";
 import { fileNameOf } from "./name.ts";
@@ -35,8 +35,11 @@ export function createBean(
     checkChoice("status", wanted.status || undefined, "INVALID_STATUS");
     checkChoice("type", wanted.type || undefined);
     checkChoice("priority", wanted.priority || undefined);
-    const taken = listFiles(store.root).map((file) => file.id);
-    const id = drawId({ prefix: wanted.prefix || store.prefix, length: store.idLength }, taken, random);
+    const id = drawId(
+      { prefix: wanted.prefix || store.prefix, length: store.idLength },
+      idsTakenIn(store.root),
+      random,
+    );
     const fields = fieldsOf({ store, id, code: "FILE_ERROR" }, wanted, now());
     const path = fileNameOf(id, fields.title);
     const bytes = Buffer.from(formatBean(id, fields, wanted.body ?? ""));

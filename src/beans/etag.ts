@@ -1,13 +1,14 @@
-/** FNV-1a 64 as 16 hex digits. It is worked in two 32-bit halves, because BigInt allocates for every byte. */
+/** FNV-1a 64 as 16 hex digits. It is worked in parts that fit 32-bit integers, because BigInt allocates for every byte. */
 export function etagOf(bytes: Uint8Array): string {
-  let high = 0xcbf29ce4;
-  let low = 0x84222325;
+  let [high, middle, low] = [0xcbf29ce4 | 0, 0x8422, 0x2325];
   for (let index = 0; index < bytes.length; index++) {
-    low = (low ^ (bytes[index] ?? 0)) >>> 0;
+    low ^= bytes[index] ?? 0;
     // The prime is 2^40 + 0x1b3.
-    const product = low * 0x1b3;
-    high = (Math.imul(high, 0x1b3) + (low << 8) + Math.floor(product / 2 ** 32)) >>> 0;
-    low = product >>> 0;
+    const lower = Math.imul(low, 0x1b3);
+    const upper = (Math.imul(middle, 0x1b3) + (lower >>> 16)) | 0;
+    high = (Math.imul(high, 0x1b3) + (middle << 24) + (low << 8) + (upper >>> 16)) | 0;
+    middle = upper & 0xffff;
+    low = lower & 0xffff;
   }
-  return high.toString(16).padStart(8, "0") + low.toString(16).padStart(8, "0");
+  return (high >>> 0).toString(16).padStart(8, "0") + (middle * 0x10000 + low).toString(16).padStart(8, "0");
 }

@@ -1,5 +1,5 @@
 // The files under a store's directory, before any is parsed.
-import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
 import { BatonError, messageOf, systemCode } from "../system/error.ts";
 import { isInside, unlessMissing } from "../system/files.ts";
@@ -15,23 +15,33 @@ export interface StoreFile {
 }
 
 /** Every markdown file at any depth. As in `beans`, dot-folders and links to folders are not entered. */
-export function listFiles(root: string, folder = ""): StoreFile[] {
-  const entries = unlessMissing(() => readdirSync(join(root, folder), { withFileTypes: true })) ?? [];
-  return entries.flatMap((entry) => {
-    const { name } = entry;
-    if (entry.isDirectory()) return name.startsWith(".") ? [] : listFiles(root, `${folder}${name}/`);
-    // Emacs keeps a lock, and macOS a resource fork, under such a name beside the file itself.
-    if (!name.endsWith(".md") || /^\.[#_]/.test(name)) return [];
-    return { id: idOfFileName(name), baseName: name, path: folder + name, linked: entry.isSymbolicLink() };
-  });
+export function listFiles(root: string, isWanted: (baseName: string) => boolean = () => true): StoreFile[] {
+  const files: StoreFile[] = [];
+  const folders = [""];
+  for (const folder of folders) {
+    for (const entry of unlessMissing(() => readdirSync(join(root, folder), { withFileTypes: true })) ?? []) {
+      const { name } = entry;
+      if (entry.isDirectory()) {
+        if (!name.startsWith(".")) folders.push(`${folder}${name}/`);
+        // Emacs keeps a lock, and macOS a resource fork, under such a name beside the file itself.
+      } else if (isWanted(name) && name.endsWith(".md") && !name.startsWith(".#") && !name.startsWith("._")) {
+        files.push({ id: idOfFileName(name), baseName: name, path: folder + name, linked: entry.isSymbolicLink() });
+      }
+    }
+  }
+  return files;
 }
 
 /** `name` is what messages call the file. */
-export function readStoreFile(root: string, file: StoreFile, name: string): { bytes: Buffer; modified: Date } {
+export function readStoreFile(
+  root: string,
+  file: StoreFile,
+  { name, ...known }: { name: string; status?: Stats | undefined },
+): { bytes: Buffer; modified: Date } {
   try {
-    const path = file.linked ? realpathSync(join(root, file.path)) : join(root, file.path);
+    const path = file.linked ? realpathSync(join(root, file.path)) : `${root}/${file.path}`;
     if (file.linked && !isInside(root, path)) throw notRead(name, "is a link that leads out of the store");
-    const status = statSync(path);
+    const status = known.status ?? statSync(path);
     if (!status.isFile()) throw notRead(name, "is not a regular file");
     checkBeanSize(status.size, name);
     return { bytes: readFileSync(path), modified: status.mtime };
@@ -45,4 +55,13 @@ export function readStoreFile(root: string, file: StoreFile, name: string): { by
 
 function notRead(name: string, reason: string): BatonError {
   return new BatonError("INVALID_BEAN", `${name} ${reason}`, { hint: "put the bean's own file in its place" });
+}
+
+/** Tells whether a file has an id, in any letter case. */
+export function idsTakenIn(root: string): (id: string) => boolean {
+  const names: string[] = [];
+  listFiles(root, (name) => names.push(name) < 0);
+  const all = `/${names.join("/")}`.toLowerCase();
+  return (id) =>
+    all.includes(`/${id.toLowerCase()}`) && names.some((name) => idOfFileName(name).toLowerCase() === id.toLowerCase());
 }

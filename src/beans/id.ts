@@ -10,18 +10,17 @@ export interface IdForm {
   length: number;
 }
 
-/** An id that is none of `taken`, whatever the letter case. It grows longer when the short ones have run out. */
-export function drawId(form: IdForm, taken: readonly string[], random: () => number): string {
+/** An id that is not taken. It grows longer when the short ones have run out. */
+export function drawId(form: IdForm, isTaken: (id: string) => boolean, random: () => number): string {
   if (/[/\\\p{Cc}]/u.test(form.prefix)) {
     throw new BatonError("VALIDATION_ERROR", `the prefix ${JSON.stringify(form.prefix)} cannot begin a file name`, {
       hint: "give a prefix with no slash or control character, in --prefix or as beans.prefix in .beans.yml",
     });
   }
   const prefix = usablePrefix(form.prefix);
-  const used = new Set(taken.map((id) => id.toLowerCase()));
   for (let draws = 0; ; draws++) {
     const length = form.length + Math.floor(draws / DRAWS_PER_LENGTH);
     const suffix = Array.from({ length }, () => Math.floor(random() * 36).toString(36)).join("");
-    if (!RUDE.test(suffix) && !used.has((prefix + suffix).toLowerCase())) return prefix + suffix;
+    if (!RUDE.test(suffix) && !isTaken(prefix + suffix)) return prefix + suffix;
   }
 }

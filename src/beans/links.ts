@@ -1,8 +1,9 @@
 // The rules for a new link. Links that are already in the files are never judged here.
 import { BatonError } from "../system/error.ts";
 import type { BeanFields } from "./fields.ts";
+import { readListing } from "./listing.ts";
 import { idsMeantBy } from "./name.ts";
-import { type Bean, lookUpBean, readAllBeans, type Store } from "./store.ts";
+import { type Bean, lookUpBean, type Store } from "./store.ts";
 
 /** The bean that is being linked. */
 export interface Linker {
@@ -57,7 +58,7 @@ export function resolveBlocks(linker: Linker, inputs: Blocks): Blocks {
  */
 export function checkNoBlockingCycle(linker: Linker, added: Blocks, all: Blocks): void {
   if (added.blocking.length + added.blocked_by.length === 0) return;
-  const others = readAllBeans(linker.store).beans.filter(({ id }) => id !== linker.id);
+  const others = readListing(linker.store).beans.filter(({ id }) => id !== linker.id);
   const edges = [...others.flatMap(({ id, document }) => edgesOf(id, document.fields)), ...edgesOf(linker.id, all)];
   const byBlocker = Map.groupBy(edges, (edge) => edge.blocker);
   for (const { blocker, blocked } of edgesOf(linker.id, added)) {

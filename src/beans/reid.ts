@@ -5,7 +5,7 @@ import { BatonError } from "../system/error.ts";
 import { changeBody } from "./body.ts";
 import { editDocument } from "./edit.ts";
 import { rewrite, textOf } from "./encoding.ts";
-import { listFiles } from "./folder.ts";
+import { idsTakenIn } from "./folder.ts";
 import { drawId } from "./id.ts";
 import { code } from "./markdown.ts";
 import { fileNameOf } from "./name.ts";
@@ -45,11 +45,7 @@ export function reidentify(store: Store, path: string, options: ReidOptions): Pr
     }
     await options.guard(bean);
     const { fields, body } = bean.document;
-    const id = drawId(
-      { prefix: store.prefix, length: store.idLength },
-      listFiles(store.root).map((file) => file.id),
-      options.random,
-    );
+    const id = drawId({ prefix: store.prefix, length: store.idLength }, idsTakenIn(store.root), options.random);
     const pointer = `Scrapped as a duplicate: this file had the id ${code(bean.id)}, which belongs to ${code(original.path)}.`;
     const tags = fields.tags.filter((tag) => !options.dropTags.includes(tag));
     const edit = {

@@ -35,8 +35,8 @@ export function searchFor(query: string): Test {
 }
 
 function occurrence(words: string, fields: readonly string[]): Test {
-  const pattern = new RegExp(words.trim().split(/\s+/).map(RegExp.escape).join("\\s+"), "iu");
   const isPlain = /^\p{ASCII}*$/u.test(words);
+  const pattern = new RegExp(words.trim().split(/\s+/).map(RegExp.escape).join("\\s+"), isPlain ? "i" : "iu");
   return (bean) =>
     fields.some((field) => {
       const text = FIELDS.get(field)?.(bean) ?? "";

@@ -1,6 +1,7 @@
+import type { Stats } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { locateGit } from "../git/locate.ts";
-import type { Context, Environment } from "../system/context.ts";
+import type { Context } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
 import { realPath, slashPath, writeAtomically } from "../system/files.ts";
 import { withLock } from "../system/lock.ts";
@@ -20,8 +21,7 @@ export interface Store extends Omit<StoreConfig, "path"> {
   configPath: string | undefined;
   /** The route to `root` from where the command runs, for messages. */
   shownRoot: string;
-  cacheHome: string;
-  environment: Environment;
+  context: Context;
 }
 
 export interface Bean {
@@ -32,6 +32,8 @@ export interface Bean {
   document: BeanDocument;
   /** The file's mtime, for a bean that came from disk. It stands in for times that the front matter lacks. */
   modified?: Date;
+  /** Where it is known without reading `bytes`. */
+  etag?: string;
 }
 
 export interface Unreadable {
@@ -52,14 +54,7 @@ export function findStore(context: Context): Store | undefined {
   const root = findRoot(context, configPath === undefined ? undefined : resolve(dirname(configPath), path));
   if (root === undefined) return undefined;
   const shownRoot = slashPath(realPath(context.directory), root);
-  return {
-    ...config,
-    root,
-    configPath,
-    shownRoot,
-    cacheHome: context.settings.cacheHome,
-    environment: context.childEnvironment,
-  };
+  return { ...config, root, configPath, shownRoot, context };
 }
 
 export function openStore(context: Context): Store {
@@ -77,9 +72,14 @@ export function withStoreLock<T>(store: Store, work: () => T | Promise<T>): Prom
 
 /** Found from the store and not from the current directory, so that every writer takes the same lock. */
 export function lockPathOf(store: Store): string {
+  return besideStore(store, "store-#.lock");
+}
+
+/** A file of Baton's own for this store, out of the working tree. The `#` in `name` stands for the store. */
+export function besideStore(store: Store, name: string): string {
   const git = locateGit(store.root);
-  const folder = git ? join(git.commonDirectory, "baton") : store.cacheHome;
-  return join(folder, `store-${sha256(store.root).slice(0, 16)}.lock`);
+  const folder = git ? join(git.commonDirectory, "baton") : store.context.settings.cacheHome;
+  return join(folder, name.replace("#", sha256(store.root).slice(0, 16)));
 }
 
 /** Call it under the store's lock. */
@@ -95,7 +95,11 @@ export function shownPath(store: Store, path: string): string {
 
 /** Absolute paths. More than one means that the id is duplicated. */
 export function pathsWithId(store: Store, fullId: string): string[] {
-  return filesWithId(store, listFiles(store.root), fullId).map((file) => join(store.root, file.path));
+  return filesWithId(
+    store,
+    listFiles(store.root, (name) => name.startsWith(fullId)),
+    fullId,
+  ).map((file) => join(store.root, file.path));
 }
 
 /** `input` is an id, with or without the prefix. No other bean is parsed. */
@@ -107,7 +111,7 @@ export function findBean(store: Store, input: string): Bean {
 
 /** The bean with the first of these full ids that the store has. */
 export function lookUpBean(store: Store, fullIds: readonly string[]): Bean | undefined {
-  const files = listFiles(store.root);
+  const files = listFiles(store.root, (name) => fullIds.some((id) => name.startsWith(id)));
   for (const id of fullIds) {
     const found = filesWithId(store, files, id);
     if (found.length > 1) throw duplicateId(store, id, found);
@@ -116,16 +120,20 @@ export function lookUpBean(store: Store, fullIds: readonly string[]): Bean | und
   return undefined;
 }
 
-export function readAllBeans(store: Store): StoreContents {
+/** `read` may answer for a file from elsewhere than the disk. */
+export function readAllBeans(store: Store, read = (file: StoreFile): Bean => readBean(store, file)): StoreContents {
   const contents: StoreContents = { beans: [], unreadable: [] };
-  for (const file of listFiles(store.root).sort(byPath)) {
+  const files = listFiles(store.root).sort(byPath);
+  for (const [index, file] of files.entries()) {
+    if (index % 4096 === 4095) store.context.progress.doing(`Reading bean ${index + 1} of ${files.length}`);
     try {
-      if (isBean(store, file)) contents.beans.push(readBean(store, file));
+      if (isBean(store, file)) contents.beans.push(read(file));
     } catch (error) {
       if (!(error instanceof BatonError)) throw error;
       contents.unreadable.push({ id: file.id, path: file.path, error });
     }
   }
+  store.context.progress.doing();
   return contents;
 }
 
@@ -142,12 +150,13 @@ function filesWithId(store: Store, files: readonly StoreFile[], id: string): Sto
 
 function isBean(store: Store, file: StoreFile): boolean {
   if (namesAnId(file.baseName, store.prefix)) return true;
-  return hasFrontMatter(textOf(readStoreFile(store.root, file, shownPath(store, file.path)).bytes));
+  return hasFrontMatter(textOf(readStoreFile(store.root, file, { name: shownPath(store, file.path) }).bytes));
 }
 
-function readBean(store: Store, file: StoreFile): Bean {
+/** `status` is that of a file that has just been looked at. */
+export function readBean(store: Store, file: StoreFile, status?: Stats): Bean & { bytes: Buffer } {
   const name = shownPath(store, file.path);
-  const { bytes, modified } = readStoreFile(store.root, file, name);
+  const { bytes, modified } = readStoreFile(store.root, file, { name, status });
   const document = readDocument(bytes, name);
   document.conflictLine ??= fencedConflictLine(store, file, bytes);
   return { id: file.id, path: file.path, bytes, document, modified };
@@ -158,7 +167,7 @@ function fencedConflictLine(store: Store, { path }: StoreFile, bytes: Buffer): n
   const offset = bytes.indexOf("\n<<<<<<< ");
   if (offset === -1 || locateGit(store.root) === undefined) return undefined;
   const argv = ["git", "--literal-pathspecs", "ls-files", "--unmerged", "--", path];
-  const { stdout } = Bun.spawnSync(argv, { cwd: store.root, env: store.environment });
+  const { stdout } = Bun.spawnSync(argv, { cwd: store.root, env: store.context.childEnvironment });
   return stdout.length > 0 ? bytes.toString("latin1", 0, offset).split("\n").length + 1 : undefined;
 }
 

@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import { reportedBody } from "../beans/body.ts";
 import { etagOf } from "../beans/etag.ts";
 import { splitFileName } from "../beans/name.ts";
@@ -11,7 +10,7 @@ export function beanJson(bean: Bean, { body = true } = {}): Record<string, unkno
   const { created, updated } = timesOf(bean);
   return {
     id: bean.id,
-    slug: unlessEmpty(splitFileName(posix.basename(bean.path)).slug),
+    slug: unlessEmpty(splitFileName(bean.path.slice(bean.path.lastIndexOf("/") + 1)).slug),
     path: bean.path,
     title: fields.title,
     status: fields.status,
@@ -25,7 +24,7 @@ export function beanJson(bean: Bean, { body = true } = {}): Record<string, unkno
     parent: unlessEmpty(fields.parent),
     blocking: unlessEmpty(fields.blocking),
     blocked_by: unlessEmpty(fields.blocked_by),
-    etag: etagOf(bean.bytes),
+    etag: bean.etag ?? etagOf(bean.bytes),
     conflicted: conflictLine === undefined ? undefined : true,
   };
 }

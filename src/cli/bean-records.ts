@@ -5,8 +5,7 @@ import { shortActor } from "../identity/actor-id.ts";
 import { openLedger } from "../ledger/ledger.ts";
 import { handoffMarkdown } from "../resume/document.ts";
 import { readHandoffs } from "../resume/mailbox.ts";
-import { readRuns } from "../runs/log.ts";
-import { runSummary } from "../runs/view.ts";
+import { readRunSummaries } from "../runs/log.ts";
 import type { Context } from "../system/context.ts";
 import { reviewLines, reviewsOfBeans } from "./review/of-beans.ts";
 import { standingOf } from "./run/text.ts";
@@ -20,7 +19,7 @@ export interface Attached {
 
 export async function attachedTo(context: Context, beans: readonly Bean[]): Promise<Attached[]> {
   const ledger = await openLedger(context);
-  const [reviews, allRuns] = await Promise.all([reviewsOfBeans(ledger), readRuns(ledger)]);
+  const [reviews, allRuns] = await Promise.all([reviewsOfBeans(ledger), readRunSummaries(ledger)]);
   return Promise.all(
     beans.map(async ({ id }) => {
       const comments = (await readHandoffs(ledger, id)).map(({ message, pickups }) => ({
@@ -38,7 +37,7 @@ export async function attachedTo(context: Context, beans: readonly Bean[]): Prom
       });
       const own = reviews.filter(({ bean }) => bean === id);
       const lines = own.flatMap(reviewLines).map((line) => `${line.startsWith(" ") ? "  " : ""}- ${inline(line)}`);
-      const runs = allRuns.map(runSummary).filter(({ bean }) => bean === id);
+      const runs = allRuns.filter(({ bean }) => bean === id);
       const lists = {
         Revisions: lines,
         Runs: runs.map((run) => `- ${inline(`${run.id} (${standingOf(run)}) ${run.title}`)}`),

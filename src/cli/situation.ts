@@ -1,7 +1,9 @@
 // What an agent that starts in this checkout holds, and what awaits it, as short lines for `prime`.
+
+import { readListing } from "../beans/listing.ts";
 import { readyBeans } from "../beans/readiness.ts";
 import { sortBeans } from "../beans/sort.ts";
-import { readAllBeans, type Store } from "../beans/store.ts";
+import type { Store } from "../beans/store.ts";
 import { locateGit } from "../git/locate.ts";
 import { shortActor } from "../identity/actor-id.ts";
 import { type Ledger, openLedger } from "../ledger/ledger.ts";
@@ -15,9 +17,7 @@ import { current, readHandoffs } from "../resume/mailbox.ts";
 import { isLanded, readCatalogue } from "../review/catalogue.ts";
 import { readReviews } from "../review/facts.ts";
 import { briefId } from "../review/ids.ts";
-import { readRuns } from "../runs/log.ts";
-import { stateOf } from "../runs/state.ts";
-import { runSummary } from "../runs/view.ts";
+import { openLog, readRunSummaries } from "../runs/log.ts";
 import { type Context, offline, silent } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
 import { oneLine, plural, shellWord, truncate } from "../system/text.ts";
@@ -32,7 +32,7 @@ export interface Situation {
 const MOST_LINES = 5;
 
 export async function situationOf(context: Context, store: Store): Promise<Situation> {
-  const contents = readAllBeans(store);
+  const contents = readListing(store);
   const named = (beans: Iterable<(typeof contents.beans)[number]>): string[] =>
     sortBeans([...beans].filter(({ document }) => !document.fields.tags.includes(HANDOFF_TAG))).map(
       ({ id, document }) => `${id} ${quoted(document.fields.title)}`,
@@ -69,7 +69,7 @@ async function listsOf(ledger: Ledger, actor: string): Promise<Record<string, st
   const { handoffs } = await readStatus(ledger, undefined);
   const [held, runs, left, catalogue] = await Promise.all([
     heldRelays(ledger),
-    readRuns(ledger),
+    readRunSummaries(ledger),
     readHandoffs(ledger),
     readCatalogue(ledger),
   ]);
@@ -77,7 +77,7 @@ async function listsOf(ledger: Ledger, actor: string): Promise<Record<string, st
     ledger,
     catalogue.filter((each) => each.supersededBy.length === 0 && !isLanded(each)),
   );
-  const needs = needsIn({ handoffs, runs: runs.map(runSummary), reviews }, ledger.context.now());
+  const needs = needsIn({ handoffs, runs, reviews }, ledger.context.now());
   const isOwn = ({ kind, actor: awaited }: (typeof needs)[number]): boolean =>
     awaited === actor && kind !== "exception" && kind !== "escalated";
   const holding = [];
@@ -87,13 +87,12 @@ async function listsOf(ledger: Ledger, actor: string): Promise<Record<string, st
     const unread = notes > 0 ? `; read ${plural(notes, "new note")} first, with \`baton log ${shellWord(id)}\`` : "";
     holding.push(`${id} ${quoted(assignment.payload.title)}, ${state}: ${next}${unread}`);
   }
+  for (const { id, title } of runs.filter(({ state }) => state === "running")) {
+    if (wasMadeHere(ledger.repository, (await openLog(ledger, id)).run.start.id))
+      holding.push(`the run ${id} ${quoted(title)}: \`baton run next ${id}\``);
+  }
   return {
-    "You hold": [
-      ...holding,
-      ...runs
-        .filter((run) => stateOf(run) === "running" && wasMadeHere(ledger.repository, run.start.id))
-        .map(({ id, plan }) => `the run ${id} ${quoted(plan.title)}: \`baton run next ${id}\``),
-    ],
+    "You hold": holding,
     "Your turn": needs
       .filter(isOwn)
       .map(

@@ -3,7 +3,8 @@ import { fitWidth, oneLine } from "../system/text.ts";
 import { STDERR, writeAll } from "./streams.ts";
 
 export interface Spinner {
-  show(activity: string): void;
+  /** The first activity is the command itself, and no activity goes back to that. */
+  show(activity: string | undefined): void;
   /** Takes the line away, so that something else can be written. The next frame brings it back. */
   clear(): void;
   /** Keeps it away until the returned function is called. */
@@ -18,6 +19,7 @@ const ERASE = "\r\x1b[K";
 export function startSpinner(width: number): Spinner {
   const began = performance.now();
   let next = began + PATIENCE;
+  let whole: string | undefined;
   let activity = "";
   let drawn = false;
   let pauses = 0;
@@ -38,7 +40,8 @@ export function startSpinner(width: number): Spinner {
   process.on("exit", clear);
   return {
     show(latest) {
-      activity = latest;
+      whole ??= latest;
+      activity = latest ?? whole ?? "";
       draw();
     },
     clear,

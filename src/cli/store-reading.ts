@@ -1,13 +1,14 @@
 import { existsSync } from "node:fs";
 import { fileFaults } from "../beans/faults.ts";
-import { readAllBeans, type Store, type StoreContents } from "../beans/store.ts";
+import { readListing } from "../beans/listing.ts";
+import type { Store, StoreContents } from "../beans/store.ts";
 import type { Context } from "../system/context.ts";
 import { oneLine } from "../system/text.ts";
 
 /** The whole store, with a warning for each file that is at fault. */
-export function readAndWarn(store: Store, context: Context): StoreContents {
+export function readAndWarn(store: Store, context: Context, { bodies = false } = {}): StoreContents {
   warnIfAbsent(store, context);
-  const contents = readAllBeans(store);
+  const contents = readListing(store, { bodies });
   for (const { message, hint } of fileFaults(store, contents)) context.progress.warn(oneLine(`${message}; ${hint}`));
   return contents;
 }

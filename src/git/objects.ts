@@ -1,4 +1,8 @@
-import { askGit, git, gitBytes, gitList, type Place } from "./run.ts";
+import { isObjectId } from "./names.ts";
+import { type GitObject, readObjects } from "./reader.ts";
+import { askGit, git, gitList, type Place } from "./run.ts";
+
+const NEAR = 4;
 
 export interface TreeEntry {
   mode: string;
@@ -13,31 +17,17 @@ export interface Change {
   after: string | undefined;
 }
 
-/** The object id of each name, in one process. Names go through stdin, so none can be taken for an option. */
+/** The object id of each name. */
 export async function resolveAll(place: Place, names: readonly string[]): Promise<(string | undefined)[]> {
-  if (names.length === 0) return [];
-  const output = await git(place, ["cat-file", "--batch-check=%(objectname)"], { input: `${names.join("\n")}\n` });
-  return output.split("\n").map((line) => (/^[0-9a-f]+$/.test(line) ? line : undefined));
+  return (await readObjects(place, names)).map((object) => object?.id);
 }
 
 export async function resolve(place: Place, name: string): Promise<string | undefined> {
   return (await resolveAll(place, [name]))[0];
 }
 
-/** The content of each named blob, in one process. */
 export async function readBlobs(place: Place, names: readonly string[]): Promise<(Buffer | undefined)[]> {
-  if (names.length === 0) return [];
-  const output = await gitBytes(place, ["cat-file", "--batch"], { input: `${names.join("\n")}\n` });
-  let at = 0;
-  return names.map(() => {
-    const end = output.indexOf("\n", at);
-    const [, type, size] = /^[0-9a-f]+ (\w+) (\d+)$/.exec(output.toString("utf8", at, end)) ?? [];
-    at = end + 1;
-    if (size === undefined) return undefined;
-    const content = output.subarray(at, at + Number(size));
-    at += content.length + 1;
-    return type === "blob" ? content : undefined;
-  });
+  return (await readObjects(place, names)).map((object) => (object?.type === "blob" ? object.content : undefined));
 }
 
 export async function readBlob(place: Place, name: string): Promise<Buffer | undefined> {
@@ -46,6 +36,12 @@ export async function readBlob(place: Place, name: string): Promise<Buffer | und
 
 /** The files at any depth under `folder` of a commit, with their full paths. */
 export async function listFiles(place: Place, commit: string, folder = "."): Promise<TreeEntry[]> {
+  if (folder !== ".") {
+    const [tree] = await readObjects(place, [`${commit}:${folder}`]);
+    if (tree === undefined) return [];
+    const entries = tree.type === "tree" ? entriesOf(tree, folder) : undefined;
+    if (entries?.every(({ mode }) => mode !== "40000")) return entries;
+  }
   const args = ["--literal-pathspecs", "ls-tree", "-r", "-z", "--full-tree", commit, "--", folder];
   return (await gitList(place, args)).map(treeEntry);
 }
@@ -70,11 +66,29 @@ export async function changesBetween(place: Place, from: string, to: string): Pr
 export async function isAncestor(place: Place, ancestor: string, descendant: string): Promise<boolean> {
   return (
     ancestor === descendant ||
+    (await isJustAfter(place, ancestor, descendant)) ||
     (await askGit(place, ["merge-base", "--is-ancestor", ancestor, descendant])) !== undefined
   );
 }
 
-export function mergeBase(place: Place, one: string, other: string): Promise<string | undefined> {
+/** Most questions of ancestry are about a branch that has moved a step or two, which needs no process of its own. */
+async function isJustAfter(place: Place, ancestor: string, descendant: string): Promise<boolean> {
+  if (!("commonDirectory" in place) || !isObjectId(ancestor)) return false;
+  let commit: string | undefined = descendant;
+  for (let steps = 0; steps < NEAR && commit !== undefined; steps++) {
+    const [object]: (GitObject | undefined)[] = await readObjects(place, [commit]);
+    commit =
+      object?.type === "commit"
+        ? /^tree \w+\nparent (\w+)/.exec(object.content.toString("latin1", 0, 160))?.[1]
+        : undefined;
+    // A shallow clone's commits name parents that it lacks.
+    if (commit === ancestor) return (await resolve(place, ancestor)) !== undefined;
+  }
+  return false;
+}
+
+export async function mergeBase(place: Place, one: string, other: string): Promise<string | undefined> {
+  if (await isJustAfter(place, one, other)) return one;
   return askGit(place, ["merge-base", one, other]);
 }
 
@@ -86,6 +100,23 @@ export function workingBlobId(place: Place, path: string): Promise<string | unde
 /** Stores `content` as `git add` would store a working file at `path`. */
 export function storeAsWorkingFile(place: Place, path: string, content: Uint8Array): Promise<string> {
   return git(place, ["hash-object", "-w", `--path=${path}`, "--stdin"], { input: content });
+}
+
+/** A tree's bytes are, for each entry, its mode, a space, its name, a NUL and its id. */
+function entriesOf({ id, content }: GitObject, folder: string): TreeEntry[] {
+  const entries = [];
+  for (let at = 0; at < content.length; ) {
+    const [space, nul] = [content.indexOf(0x20, at), content.indexOf(0, at)];
+    if (space === -1 || nul === -1) break;
+    const end = nul + 1 + id.length / 2;
+    entries.push({
+      mode: content.toString("latin1", at, space),
+      id: content.toString("hex", nul + 1, end),
+      path: `${folder}/${content.toString("utf8", space + 1, nul)}`,
+    });
+    at = end;
+  }
+  return entries;
 }
 
 function treeEntry(record: string): TreeEntry {

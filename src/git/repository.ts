@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { type Cache, cacheAt } from "../system/cache.ts";
 import { type Config, readConfig } from "../system/config.ts";
 import { type Context, offline } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
@@ -43,6 +44,10 @@ export function gitSetting(repository: Repository, key: string): string | undefi
 
 export function isSwitchedOn(repository: Repository, key: string): boolean {
   return /^(?:true|yes|on|1)$/i.test(gitSetting(repository, key) ?? "");
+}
+
+export function cacheIn<T>({ commonDirectory, context }: Repository, name: string): Cache<T> {
+  return cacheAt(join(commonDirectory, "baton/cache", name), context.settings.executable);
 }
 
 /** One Baton process at a time moves this repository's refs, from whichever of its working trees. */

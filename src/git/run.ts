@@ -28,15 +28,21 @@ const TRANSFERS = new Map([
   ["ls-remote", "Asking the remote"],
 ]);
 
-export function tryGit(place: Place, args: readonly string[], options: GitOptions = {}): Promise<Outcome> {
+export async function tryGit(place: Place, args: readonly string[], options: GitOptions = {}): Promise<Outcome> {
   const transfer = TRANSFERS.get(args[0] ?? "");
   if (transfer !== undefined) place.context.progress.doing(transfer);
-  return runProgram(["git", ...args], {
+  const outcome = await runProgram(["git", ...args], {
     directory: place.top,
-    environment: { ...place.context.childEnvironment, ...ENVIRONMENT, ...options.environment },
+    environment: { ...gitEnvironment(place), ...options.environment },
     input: options.input,
     timeout: options.timeout,
   });
+  if (transfer !== undefined) place.context.progress.doing();
+  return outcome;
+}
+
+export function gitEnvironment({ context }: Place): Environment {
+  return { ...context.childEnvironment, ...ENVIRONMENT };
 }
 
 export async function gitBytes(place: Place, args: readonly string[], options: GitOptions = {}): Promise<Buffer> {

@@ -5,11 +5,15 @@ import { askGit, git, gitList, type Place } from "./run.ts";
 
 /** Undefined when HEAD is detached. */
 export async function currentBranch(place: Place): Promise<string | undefined> {
-  return (await askGit(place, ["symbolic-ref", "--quiet", "HEAD"]))?.replace(/^refs\/heads\//, "");
+  const head = "gitDirectory" in place && readIfPresent(join(String(place.gitDirectory), "HEAD"))?.toString();
+  // With refs in a table, this file names `.invalid`.
+  const named = head ? /^ref: refs\/heads\/([^.\s]\S*)\n$/.exec(head)?.[1] : undefined;
+  return named ?? (await askGit(place, ["symbolic-ref", "--quiet", "HEAD"]))?.replace(/^refs\/heads\//, "");
 }
 
 /** The top of the working tree that has `branch` checked out. */
 export async function checkoutOf(place: Place, branch: string): Promise<string | undefined> {
+  if ((await currentBranch(place)) === branch) return place.top;
   const ref = `refs/heads/${branch}`;
   const records = await gitList(place, ["for-each-ref", "--format=%(refname) %(worktreepath)", ref]);
   return records.find((record) => record.startsWith(`${ref} `))?.slice(ref.length + 1) || undefined;

@@ -12,10 +12,9 @@ interface Signature {
   publicKey: Uint8Array;
 }
 
-/** `node:crypto` verifies some twenty times as fast, and takes as long to load as noble takes for this many. */
-const FEW = 8;
+/** What stands before an Ed25519 seed in PKCS #8. */
+const PRIVATE_KEY_HEAD = Buffer.from("302e020100300506032b657004220420", "hex");
 const keys = new Map<string, KeyObject | undefined>();
-let verified = 0;
 
 export function newSeed(): Uint8Array {
   return noble.utils.randomSecretKey();
@@ -25,13 +24,17 @@ export function publicKeyFor(seed: Uint8Array): Uint8Array {
   return noble.getPublicKey(seed);
 }
 
-export function sign(message: Uint8Array, seed: Uint8Array): Uint8Array {
-  return noble.sign(message, seed);
-}
-
-export function verify(message: Uint8Array, signed: Signature): boolean {
-  if (signed.signature.length !== 64 || signed.publicKey.length !== 32) return false;
-  return ++verified > FEW ? verifyNatively(message, signed) : verifyByNoble(message, signed);
+/**
+ * Noble spends some 25 ms on its tables before its first signature or check, which is more than most commands take. So
+ * `node:crypto` does the everyday work, and tests hold it to noble's answers.
+ */
+export function signerFor(seed: Uint8Array): { publicKey: Uint8Array; sign(message: Uint8Array): Uint8Array } {
+  const crypto: typeof import("node:crypto") = require("node:crypto");
+  const key = crypto.createPrivateKey({ key: Buffer.concat([PRIVATE_KEY_HEAD, seed]), format: "der", type: "pkcs8" });
+  return {
+    publicKey: Buffer.from(key.export({ format: "jwk" }).x ?? "", "base64url"),
+    sign: (message) => crypto.sign(null, message, key),
+  };
 }
 
 function isSound(publicKey: Uint8Array): boolean {
@@ -43,7 +46,8 @@ function isSound(publicKey: Uint8Array): boolean {
   }
 }
 
-export function verifyNatively(message: Uint8Array, { signature, publicKey }: Signature): boolean {
+export function verify(message: Uint8Array, { signature, publicKey }: Signature): boolean {
+  if (signature.length !== 64 || publicKey.length !== 32) return false;
   const crypto: typeof import("node:crypto") = require("node:crypto");
   const name = Buffer.from(publicKey).toString("hex");
   if (!keys.has(name)) {

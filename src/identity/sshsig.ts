@@ -1,6 +1,6 @@
 // OpenSSH's signature format (PROTOCOL.sshsig), for Ed25519 keys.
 import { didOf } from "./did.ts";
-import { publicKeyFor, sha512, sign, verify } from "./ed25519.ts";
+import { sha512, signerFor, verify } from "./ed25519.ts";
 
 export const NAMESPACE = "baton";
 
@@ -12,7 +12,8 @@ const ARMOUR = /^-----BEGIN SSH SIGNATURE-----\r?\n([A-Za-z0-9+/=\r\n]+)-----END
 
 /** The armoured signature, byte for byte as `ssh-keygen -Y sign` writes it. */
 export function signMessage(message: Uint8Array, seed: Uint8Array, namespace = NAMESPACE): string {
-  return armour(envelope(publicKeyFor(seed), sign(signedBytes(message, namespace), seed), namespace));
+  const key = signerFor(seed);
+  return armour(envelope(key.publicKey, key.sign(signedBytes(message, namespace)), namespace));
 }
 
 /** The did:key of whoever signed `message`, or undefined if the signature is not good for it. */

@@ -1,15 +1,23 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { locateGit } from "../git/locate.ts";
 import { readConfig } from "../system/config.ts";
 import type { Context } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
+import { readIfPresent } from "../system/files.ts";
 import { folderOf, refsPrefix } from "./layout.ts";
 
-/** Whether the local ledger has any of these subjects. It costs one small process, and loads none of the ledger's code. */
+/** Whether the local ledger has any of these subjects. It costs at most one small process, and loads none of the ledger's code. */
 export async function hasAnySubject(context: Context, subjects: readonly string[]): Promise<boolean> {
-  const top = locateGit(context.directory)?.top;
-  if (top === undefined || Bun.which("git", { PATH: context.childEnvironment.PATH ?? "" }) === null) return false;
+  const location = locateGit(context.directory);
+  if (location === undefined) return false;
+  const { top, commonDirectory } = location;
   try {
     const ref = `${refsPrefix(context, await readConfig(context, top))}ledger`;
+    const mayExist =
+      [ref, "reftable"].some((name) => existsSync(join(commonDirectory, name))) ||
+      readIfPresent(join(commonDirectory, "packed-refs"))?.includes(` ${ref}\n`);
+    if (!mayExist || Bun.which("git", { PATH: context.childEnvironment.PATH ?? "" }) === null) return false;
     const stdin = Buffer.from(subjects.map((subject) => `${ref}:${folderOf(subject)}\n`).join(""));
     const { stdout } = Bun.spawnSync(["git", "cat-file", "--batch-check=%(objecttype)"], {
       cwd: top,

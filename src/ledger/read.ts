@@ -1,4 +1,4 @@
-import { listFiles, listFolders, readBlobs, type TreeEntry } from "../git/objects.ts";
+import { changesBetween, listFiles, listFolders, readBlobs, resolve, type TreeEntry } from "../git/objects.ts";
 import type { Place } from "../git/run.ts";
 import { BatonError } from "../system/error.ts";
 import { sha256 } from "../system/token.ts";
@@ -30,6 +30,23 @@ export async function listSubjects(ledger: Ledger, kind: string): Promise<string
   const tip = await ledgerTip(ledger);
   const folders = tip === undefined ? [] : await listFolders(ledger.repository, tip, kind);
   return folders.flatMap((folder) => subjectOf(folder)?.slice(kind.length + 1) ?? []).sort();
+}
+
+/** The names of the subjects of one kind that differ between two commits of the ledger. Undefined if one is not here. */
+export async function subjectsChanged(
+  ledger: Ledger,
+  kind: string,
+  ends: Record<"from" | "to", string | undefined>,
+): Promise<string[] | undefined> {
+  const { from, to } = ends;
+  if (from === to) return [];
+  if (from === undefined || to === undefined || !(await resolve(ledger.repository, `${from}^{tree}`))) return undefined;
+  const folders = new Set(
+    (await changesBetween(ledger.repository, from, to)).flatMap(({ path }) => describeFile(path)?.folder ?? []),
+  );
+  return [...folders].flatMap(
+    (folder) => (folder.startsWith(`${kind}/`) && subjectOf(folder)?.slice(kind.length + 1)) || [],
+  );
 }
 
 /** Every event under one kind of subject, or in the whole ledger, in no order. */

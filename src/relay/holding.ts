@@ -53,10 +53,18 @@ export function holdsClaim(location: GitLocation, relay: Relay): boolean {
 
 /** The beans that this working tree has tried to claim. */
 export function claimedIds(location: GitLocation): string[] {
+  return holdingsIn(location).flatMap((holding) => (holding.claims.length > 0 ? holding.id : []));
+}
+
+/** The ids of those claims. */
+export function claimsDrawn(location: GitLocation): Set<string> {
+  return new Set(holdingsIn(location).flatMap((holding) => (isOwn(location, holding) ? holding.claims : [])));
+}
+
+function holdingsIn(location: GitLocation): Holding[] {
   return namesIn(folderOf(location))
     .filter((name) => name.endsWith(".json"))
-    .flatMap((name) => readJsonFile(join(folderOf(location), name), HoldingSchema) ?? [])
-    .flatMap((holding) => (holding.claims.length > 0 ? holding.id : []));
+    .flatMap((name) => readJsonFile(join(folderOf(location), name), HoldingSchema) ?? []);
 }
 
 export function forgetHolding(location: GitLocation, id: string): void {

@@ -7,6 +7,7 @@ import { deepenUntil } from "../git/shallow.ts";
 import { currentBranch } from "../git/worktree.ts";
 import { pull, takePulledLedger } from "../ledger/exchange.ts";
 import { append, type Ledger, worksOffline } from "../ledger/ledger.ts";
+import { knownDefaultBranch } from "../ledger/trust-branch.ts";
 import { BatonError, isKind, stop } from "../system/error.ts";
 import { shellWord } from "../system/text.ts";
 import { isProvisional, withWaiting } from "./offline/journal.ts";
@@ -58,7 +59,9 @@ export function openRelay(ledger: Ledger, input: string, options: OpenOptions = 
 
     if (worksOffline(ledger)) await takePulledLedger(ledger);
     let known = await findRecorded(ledger, input);
-    await fetch([options.likely, ...branchesOf(known)]);
+    // The trust branch is usually the default one, and guessing so saves a relay that is new here a second exchange.
+    const usual = known.length === 0 && ledger.remote ? await knownDefaultBranch(ledger) : undefined;
+    await fetch([options.likely, usual, ...branchesOf(known)]);
     if (known.length === 0) known = await findRecorded(ledger, input);
     if (known.length === 0) {
       await fetch([options.branch ?? options.likely ?? (await currentBranch(ledger.repository))]);

@@ -1,13 +1,15 @@
 import { join } from "node:path";
 import { withRepositoryLock } from "../git/repository.ts";
+import { readSubjects } from "../ledger/digest.ts";
 import { pull, push, rememberRefusal, remoteLedgerTip } from "../ledger/exchange.ts";
 import { subjectOf as subjectOfFolder } from "../ledger/layout.ts";
 import { append, type Ledger, ledgerTip } from "../ledger/ledger.ts";
 import { countLacking, eventsLacking } from "../ledger/merge.ts";
 import { readOutbox } from "../ledger/outbox.ts";
+import { subjectsChanged } from "../ledger/read.ts";
 import { BatonError, isKind } from "../system/error.ts";
 import { withLock } from "../system/lock.ts";
-import { subjectOf } from "./events.ts";
+import { SUBJECT_KIND, subjectOf } from "./events.ts";
 import { claimedIds } from "./holding.ts";
 import { type Delivered, deliverJournal } from "./offline/deliver.ts";
 import { readJournals } from "./offline/journal.ts";
@@ -62,11 +64,15 @@ export async function sync(ledger: Ledger): Promise<{ synced: Synced; refusals: 
 
 /** Pulls, and settles any publication that was cut short. */
 async function catchUpWith(ledger: Ledger): Promise<void> {
-  const waiting = readOutbox(ledger.repository);
+  const [waiting, before] = [readOutbox(ledger.repository), await ledgerTip(ledger)];
   await pull(
     ledger,
     waiting.map(({ branch }) => branch),
   );
+  // Events are judged against their branches, so those come too.
+  const changed = await subjectsChanged(ledger, SUBJECT_KIND, { from: before, to: await ledgerTip(ledger) });
+  const named = [...(await readSubjects(ledger, SUBJECT_KIND, changed)).values()].flatMap(branchesOf);
+  if (named.length > 0) await pull(ledger, named);
   // A remote that takes no ledger tells of a claim's end only by the handed branch.
   for (const id of new Set([
     ...waiting.map(({ subject }) => subject.slice(subjectOf("").length)),

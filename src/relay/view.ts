@@ -1,4 +1,5 @@
 // What this clone knows of one relay. Nothing here touches the network or writes.
+import { findStore } from "../beans/store.ts";
 import { resolve } from "../git/objects.ts";
 import { tipRef } from "../git/remote.ts";
 import { readTrust } from "../identity/trust.ts";
@@ -7,6 +8,9 @@ import type { Entry } from "../ledger/event.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { causalOrder } from "../ledger/order.ts";
 import { listSubjects, readSubject } from "../ledger/read.ts";
+import { silent } from "../system/context.ts";
+import { BatonError } from "../system/error.ts";
+import { type Carried, carriedFor } from "./carried.ts";
 import { type EventOf, readRelayEvent, relayEvents, SUBJECT_KIND, subjectOf } from "./events.ts";
 import { type Replay, replay, type Trusts } from "./replay.ts";
 import { withRemarks } from "./thread/remarks.ts";
@@ -18,11 +22,15 @@ export interface View extends Replay {
   entries: Entry[];
   /** Those that accepted commits carry and the local ledger lacks. */
   unrecorded: Entry[];
+  /** The ids of those that the branch's commits carry, as far as it has been fetched. */
+  published: readonly string[];
   trusts: Trusts;
 }
 
 export function assignmentsIn(entries: readonly Entry[]): EventOf<"relay.assign">[] {
-  return relayEvents(entries).filter((event) => event.type === "relay.assign");
+  return relayEvents(entries.filter(({ type }) => type === "relay.assign")).filter(
+    (event) => event.type === "relay.assign",
+  );
 }
 
 /** The branches that must be fetched to judge these events: the last one handed, and every trust branch. */
@@ -38,15 +46,19 @@ export function branchesOf(entries: readonly Entry[]): string[] {
 
 /** `branches` are searched for carried events, beside those that the ledger names. */
 export async function loadView(ledger: Ledger, id: string, branches: readonly string[] = []): Promise<View> {
-  const { repository, remote, context } = ledger;
+  const { remote } = ledger;
   const recorded = await readSubject(ledger, subjectOf(id));
   const last = assignmentsIn(recorded).at(-1)?.payload;
   const tips = [...new Set([...branches, ...(last ? [last.branch] : [])])].map((branch) => tipRef(remote, branch));
-  const carried =
-    tips.length === 0
-      ? []
-      : await carriedEntries(repository, subjectOf(id), [...tips, ...(last ? [`^${last.base}`] : [])]);
-  const unrecorded = carried.filter((entry) => entry.subject === subjectOf(id) && addsTo(recorded, entry));
+  return viewOf(ledger, id, { recorded, ...(await carriedFor(ledger, id, { recorded, tips, base: last?.base })) });
+}
+
+export async function viewOf(
+  ledger: Ledger,
+  id: string,
+  { recorded, unrecorded, published }: Carried & { recorded: readonly Entry[] },
+): Promise<View> {
+  const { repository, context } = ledger;
   const entries = causalOrder(withEntries(recorded, unrecorded));
   const events = entries.flatMap((entry) => {
     const { event, problem } = readRelayEvent(entry);
@@ -57,7 +69,7 @@ export async function loadView(ledger: Ledger, id: string, branches: readonly st
     ledger,
     assignmentsIn(entries).flatMap(({ payload }) => payload.contract.trust_branch ?? []),
   );
-  return { ledger, id, entries, unrecorded, trusts, ...withRemarks(repository, replay(id, events, trusts)) };
+  return { ledger, id, entries, unrecorded, published, trusts, ...withRemarks(repository, replay(id, events, trusts)) };
 }
 
 export async function readTrusts({ repository, remote }: Ledger, branches: readonly string[]): Promise<Trusts> {
@@ -75,6 +87,11 @@ export function tipOf(ledger: Ledger, branch: string): Promise<string | undefine
 export async function findRecorded(ledger: Ledger, input: string): Promise<Entry[]> {
   const exact = await readSubject(ledger, subjectOf(input));
   if (assignmentsIn(exact).length > 0) return exact;
+  // Only an id under some other prefix than the store's needs the search below, which grows with the ledger.
+  const prefix = prefixHere(ledger);
+  if (prefix !== "" && input.startsWith(prefix)) return [];
+  const usual = prefix === "" ? [] : await readSubject(ledger, subjectOf(prefix + input));
+  if (assignmentsIn(usual).length > 0) return usual;
   for (const id of (await listSubjects(ledger, SUBJECT_KIND)).filter((each) => each.endsWith(input))) {
     const entries = await readSubject(ledger, subjectOf(id));
     if (assignmentsIn(entries).some((assignment) => isMeant(assignment, input))) return entries;
@@ -89,17 +106,22 @@ export async function findCarried({ repository, remote }: Ledger, input: string)
   return causalOrder(carried.filter((entry) => entry.subject === subject));
 }
 
+/** A relay does not need the checkout's store, so one that cannot be read is no error here. */
+function prefixHere({ context }: Ledger): string {
+  try {
+    return findStore(silent(context))?.prefix ?? "";
+  } catch (error) {
+    if (error instanceof BatonError) return "";
+    throw error;
+  }
+}
+
 export function idOf(entries: readonly Entry[]): string | undefined {
   return entries[0]?.subject.slice(subjectOf("").length);
 }
 
 function isMeant({ subject, payload }: EventOf<"relay.assign">, input: string): boolean {
   return subject === subjectOf(input) || subject === subjectOf(payload.prefix + input);
-}
-
-function addsTo(recorded: readonly Entry[], { id, signatures }: Entry): boolean {
-  const known = recorded.find((entry) => entry.id === id);
-  return known === undefined || signatures.some((signature) => !known.signatures.includes(signature));
 }
 
 function withEntries(recorded: readonly Entry[], more: readonly Entry[]): Entry[] {

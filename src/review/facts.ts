@@ -1,8 +1,7 @@
 // What has been said of a revision, and what of it still stands.
 import { shortActor } from "../identity/actor-id.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import { causalOrder } from "../ledger/order.ts";
-import { readAll, readSubject } from "../ledger/read.ts";
+import { readSubject } from "../ledger/read.ts";
 import { typedEvents } from "../ledger/record.ts";
 import { oneLine } from "../system/text.ts";
 import type { Revision } from "./catalogue.ts";
@@ -38,18 +37,10 @@ export async function readReview(ledger: Ledger, revision: Revision): Promise<Re
   );
 }
 
-/** The ledger is read once, however many revisions there are. */
 export async function readReviews(ledger: Ledger, revisions: readonly Revision[]): Promise<Review[]> {
-  const entries = Map.groupBy(
-    revisions.length === 0 ? [] : (await readAll(ledger, REVIEW_KIND)).entries,
-    ({ subject }) => subject,
-  );
-  return revisions.map((revision) =>
-    reviewOf(
-      revision,
-      typedEvents(ledger.context, causalOrder(entries.get(`${REVIEW_KIND}:${revision.id}`) ?? []), FactSchema),
-    ),
-  );
+  const reviews = [];
+  for (const revision of revisions) reviews.push(await readReview(ledger, revision));
+  return reviews;
 }
 
 export function reviewOf(revision: Revision, facts: Fact[]): Review {

@@ -115,7 +115,12 @@ export async function landingDiagnostics(ledger: Ledger, revision: Revision): Pr
           code: "commit_association_content_mismatch",
           message: `${shortId(commit)} changes none of this revision's files`,
         }
-      : [],
+      : held[index] === "part"
+        ? {
+            code: "commit_association_incomplete",
+            message: `${shortId(commit)} has some of this revision's files as they were before it; \`git commit -a\` leaves out new ones`,
+          }
+        : [],
   );
   if (commits.length < 2) return diagnostics;
   const sameChange = held.includes(undefined) ? null : held.every((each) => each === "same");
@@ -134,7 +139,7 @@ async function holdsChange(
   { repository }: Ledger,
   { capture }: Revision,
   commit: string,
-): Promise<"same" | "other" | "unrelated" | undefined> {
+): Promise<"same" | "part" | "other" | "unrelated" | undefined> {
   const { base, target, paths } = capture.payload;
   if (commit === target.commit) return "same";
   const [tree, parent, ...ends] = await resolveAll(
@@ -155,6 +160,8 @@ async function holdsChange(
   const files = new Set(changed?.map(({ path }) => path));
   const isOwn = ({ path }: { path: string }): boolean => files.has(path);
   if (!touched?.some(isOwn)) return "unrelated";
+  const before = new Map(changed?.map((change) => [change.path, change.before]));
+  if (differing?.some((change) => isOwn(change) && change.after === before.get(change.path))) return "part";
   // The last commit of a rebased range has only part of the patch, and all of the files.
   return touched.every(isOwn) && !differing?.some(isOwn) ? "same" : "other";
 }

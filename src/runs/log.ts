@@ -2,18 +2,19 @@
 import { join } from "node:path";
 import * as v from "valibot";
 import { withRepositoryLock } from "../git/repository.ts";
+import { digestAll, readSubjects } from "../ledger/digest.ts";
 import { makeEntry } from "../ledger/draft.ts";
 import type { Entry } from "../ledger/event.ts";
 import { pullIfReachable } from "../ledger/exchange.ts";
 import { append, type Ledger } from "../ledger/ledger.ts";
-import { causalOrder } from "../ledger/order.ts";
-import { listSubjects, readAll, readSubject } from "../ledger/read.ts";
+import { listSubjects, readSubject } from "../ledger/read.ts";
 import { typedEvents } from "../ledger/record.ts";
 import { BatonError, stop } from "../system/error.ts";
 import { withLock } from "../system/lock.ts";
 import { sha256 } from "../system/token.ts";
 import { RUN_KIND, type RunAct, RunEventSchema } from "./events.ts";
 import { apply, type Run, replay, type State, stateOf } from "./state.ts";
+import { type RunSummary, runSummary } from "./view.ts";
 
 export interface Log {
   ledger: Ledger;
@@ -64,12 +65,19 @@ export async function withRun<T>(ledger: Ledger, written: string, work: (log: Lo
 }
 
 export async function readRuns(ledger: Ledger): Promise<Run[]> {
-  const subjects = Map.groupBy((await readAll(ledger, RUN_KIND)).entries, ({ subject }) =>
-    subject.slice(`${RUN_KIND}:`.length),
-  );
-  return [...subjects]
-    .flatMap(([id, entries]) => replay(id, typedEvents(ledger.context, causalOrder(entries), RunEventSchema)) ?? [])
+  return [...(await readSubjects(ledger, RUN_KIND, undefined))]
+    .flatMap(([id, entries]) => replay(id, typedEvents(ledger.context, entries, RunEventSchema)) ?? [])
     .sort((a, b) => a.start.at.localeCompare(b.start.at) || a.id.localeCompare(b.id));
+}
+
+/** In the same order. A long run has thousands of events, and these are not read again until it has more. */
+export async function readRunSummaries(ledger: Ledger): Promise<RunSummary[]> {
+  function digest(id: string, entries: Entry[]): RunSummary | undefined {
+    const run = replay(id, typedEvents(ledger.context, entries, RunEventSchema));
+    return run && runSummary(run);
+  }
+  const summaries = await digestAll(ledger, { kind: RUN_KIND, name: "runs", digest });
+  return [...summaries.values()].sort((a, b) => a.started_at.localeCompare(b.started_at) || a.id.localeCompare(b.id));
 }
 
 /** Records one event, and returns its id. `verbatim` is the part of the payload that holds names, and is not redacted. */

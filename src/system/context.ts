@@ -46,8 +46,8 @@ export interface Settings {
 export interface Progress {
   say(line: string): void;
   warn(line: string): void;
-  /** Names what is going on, for a terminal. A loop that never awaits calls it as it goes. */
-  doing(activity: string): void;
+  /** Names what is going on, for a terminal, or with nothing, ends that. A loop that never awaits calls it as it goes. */
+  doing(activity?: string): void;
   /** Leaves the terminal to `work`, which may ask a person something there. */
   aside<T>(work: () => Promise<T>): Promise<T>;
 }

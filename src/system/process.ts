@@ -27,7 +27,7 @@ const LONGEST_TIMER = 2 ** 31 - 1;
 const groups = new Set<number>();
 
 export async function runProgram(argv: readonly string[], options: ProgramOptions): Promise<Outcome> {
-  const child = start(argv, options);
+  const child = startProgram(argv, options, options.input === undefined ? "ignore" : Buffer.from(options.input));
   const stdout = collect(child.stdout, options.keep);
   const stderr = collect(child.stderr, options.keep, options.onStderr);
   let timedOut = false;
@@ -63,12 +63,16 @@ export function endChildren(grace = 200): void {
   for (const pid of groups) signalGroup(pid, "SIGKILL");
 }
 
-function start(argv: readonly string[], options: ProgramOptions): Bun.Subprocess<"ignore" | Buffer, "pipe", "pipe"> {
+export function startProgram<In extends "ignore" | "pipe" | Buffer>(
+  argv: readonly string[],
+  options: Pick<ProgramOptions, "directory" | "environment" | "timeout">,
+  stdin: In,
+): Bun.Subprocess<In, "pipe", "pipe"> {
   try {
     return Bun.spawn([...argv], {
       cwd: options.directory,
       env: options.environment,
-      stdin: options.input === undefined ? "ignore" : Buffer.from(options.input),
+      stdin,
       stdout: "pipe",
       stderr: "pipe",
       detached: options.timeout !== undefined,

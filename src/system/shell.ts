@@ -36,6 +36,7 @@ export async function runShell(context: Context, command: string, options: Shell
     timeout: options.timeout,
     keep: options.keep ?? KEPT_BYTES,
   });
+  context.progress.doing();
   return { exitCode, timedOut, output: stdout.toString() + (options.separate ? "" : stderr), errors: stderr };
 }
 

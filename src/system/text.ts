@@ -9,6 +9,7 @@ export function inert(text: string): string {
 }
 
 export function oneLine(text: string): string {
+  if (!/[^ -~]| {2}|^ | $/.test(text)) return text;
   return inert(text).replace(/\s+/g, " ").trim();
 }
 

@@ -58,7 +58,9 @@ describe.concurrent("over MCP", () => {
     await executor.call("sync");
     const next = (await executor.call("create", { title: "Speed up paging" })).bean.id;
     laptop.write("notes.txt", "half a thought\n");
-    expect(await executor.call("handoff", { task: `${next} Find out why page 9 is slow.`, push: true })).toMatchObject({
+    expect(
+      await executor.call("handoff", { bean: next, task: "Find out why page 9 is slow.", push: true }),
+    ).toMatchObject({
       success: true,
     });
     await using third = await connect(desktop);
@@ -84,6 +86,7 @@ describe.concurrent("over MCP", () => {
     });
     for (const input of [{}, { id: {} }, { id: "a\0b" }]) expect((await agent.call("gate", input)).code).toBe("USAGE");
     expect((await agent.call("create", { title: "x", body: "y".repeat(3e6) })).code).toBe("TOO_LONG");
+    expect((await agent.call("create", { title: "x", body: "-" })).bean.body).toBe("-");
     const long = await agent.call("command", { args: ["create", "Long", "--body", "-"], stdin: "y".repeat(3e5) });
     expect(long.bean.body).toHaveLength(3e5);
   });

@@ -86,6 +86,7 @@ describe.concurrent("setup", () => {
     ["claude", `printf '{\\n "a": }' > .mcp.json`, ".mcp.json:2"],
     ["claude", "echo [] > .mcp.json", "is not an object"],
     ["codex", "mkdir .codex; echo 'mcp_servers = { a = {} }' > .codex/config.toml", "inline table"],
+    ["codex", "touch .codex", "is a file"],
     ["claude", 'ln -s "$HOME" .claude', "outside"],
   ])("%s writes nothing after `%s`", async (agent, spoil, cause) => {
     const { coordinator: place } = await team();

@@ -15,7 +15,7 @@ async function project() {
     [HOSTILE, "todo"],
   ])
     place.write(`beans/${id}--a.md`, `---\ntitle: "Paging: the offset"\nstatus: ${status}\n---\n`);
-  place.write("plan-one.yml", "");
+  for (const name of ["plan-one.yml", "my plan.yml"]) place.write(name, "");
   return place;
 }
 
@@ -29,6 +29,7 @@ const LINES = [
   ["update k3x9 -s in-\t--parent=demo-m\t", "update k3x9 -s in-progress --parent=demo-m2p7"],
   ["report --item 'a b' k3x9 blo\t", "report --item a b k3x9 blocked"],
   ["run start --plan plan-\t", "run start --plan plan-one.yml"],
+  ["run start --plan=my\\ p\t", "run start --plan=my plan.yml"],
   ["show x-\t", `show ${HOSTILE}`],
 ];
 

@@ -1,9 +1,12 @@
 import { expect, test } from "bun:test";
+import * as noble from "@noble/ed25519";
 import fc from "fast-check";
 import { didOf, publicKeyOf } from "../../src/identity/did.ts";
 import * as ed25519 from "../../src/identity/ed25519.ts";
-import { publicKeyFor, sign, verify } from "../../src/identity/ed25519.ts";
+import { publicKeyFor, signerFor, verify } from "../../src/identity/ed25519.ts";
 import { armour, signerOf, signMessage, unarmour } from "../../src/identity/sshsig.ts";
+
+const sign = (message, seed) => Uint8Array.from(signerFor(seed).sign(message));
 
 const RFC_SEED = "9d61b19deffd5a60ba844af492ec2cc44449c5697b326919703bac031cae7f60";
 const RFC_KEY = "d75a980182b10ab7d54bfed3c964073a0ee172f3daa62325af021a68f707511a";
@@ -112,14 +115,20 @@ test("the quick verifier agrees with noble, on good signatures, spoilt ones and 
       const both = Buffer.concat([ed25519.sign(message, seed), ed25519.publicKeyFor(seed)]);
       if (place < both.length) both[place] ^= 1 << bit;
       const signed = { signature: both.subarray(0, 64), publicKey: both.subarray(64) };
-      expect([ed25519.verifyNatively(message, signed), ed25519.verifyByNoble(message, signed)]).toEqual(
+      expect([ed25519.verify(message, signed), ed25519.verifyByNoble(message, signed)]).toEqual(
         Array(2).fill(place >= both.length),
       );
     }),
     { seed: 6, numRuns: 150 },
   );
   const publicKey = Uint8Array.from({ length: 32 }, (_, index) => Number(index === 0));
-  expect(ed25519.verifyNatively(Buffer.from("x"), { publicKey, signature: Buffer.concat([publicKey], 64) })).toBe(
-    false,
-  );
+  expect(ed25519.verify(Buffer.from("x"), { publicKey, signature: Buffer.concat([publicKey], 64) })).toBe(false);
+});
+
+test("the quick signer gives noble's key and signature", () => {
+  const cases = fc.property(fc.uint8Array({ minLength: 32, maxLength: 32 }), fc.uint8Array(), (seed, message) => {
+    expect(Buffer.from(signerFor(seed).publicKey)).toEqual(Buffer.from(publicKeyFor(seed)));
+    expect(Buffer.from(sign(message, seed))).toEqual(Buffer.from(noble.sign(message, seed)));
+  });
+  fc.assert(cases, { seed: 1, numRuns: 40 });
 });

@@ -365,3 +365,13 @@ describe.concurrent("evidence", () => {
     expect(await author.review("history", "--filter", "colour:red")).toMatchObject({ code: "USAGE" });
   });
 });
+
+test.concurrent("a landing that leaves out a new file of the revision is pointed out", async () => {
+  const { author, id } = await captured();
+  author.write("NEWS", "Five is spelt out\n");
+  await author.review("capture", "--supersedes", id);
+  await author.git("commit", "-qam", "Spell it out");
+  expect(codes(await author.review("association", "record", ...AUTHOR, "--commit", "HEAD"))).toEqual([
+    "commit_association_incomplete",
+  ]);
+});

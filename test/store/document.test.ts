@@ -139,7 +139,11 @@ test("a new id reloads from its file name, whatever the prefix and title", () =>
   const prefix = fc.string({ unit: fc.constantFrom(..."a.- é") });
   fc.assert(
     fc.property(prefix, fc.string({ unit: "grapheme" }), (prefix, title) => {
-      const id = drawId({ prefix, length: 4 }, [], () => 0.5);
+      const id = drawId(
+        { prefix, length: 4 },
+        () => false,
+        () => 0.5,
+      );
       expect(idOfFileName(fileNameOf(id, title))).toBe(id);
     }),
     { seed: 1, numRuns: 500 },
@@ -148,5 +152,7 @@ test("a new id reloads from its file name, whatever the prefix and title", () =>
 
 test("an id grows longer when every short one is taken", () => {
   const taken = Array.from({ length: 36 }, (_, digit) => `t-${digit.toString(36).toUpperCase()}`);
-  expect(drawId({ prefix: "t-", length: 1 }, taken, Math.random)).toMatch(/^t-[0-9a-z]{2}$/);
+  expect(
+    drawId({ prefix: "t-", length: 1 }, (id) => taken.some((each) => each.toLowerCase() === id), Math.random),
+  ).toMatch(/^t-[0-9a-z]{2}$/);
 });

@@ -7,7 +7,11 @@ import { BINARY, machine, NOW, PROJECT } from "../kit/sandbox.ts";
 import { fileOf, project } from "./project.ts";
 
 function storeOf(here: { directory: string; home: string }) {
-  return openStore({ directory: here.directory, settings: { cacheHome: join(here.home, ".cache/baton") } });
+  return openStore({
+    directory: here.directory,
+    settings: { cacheHome: join(here.home, ".cache/baton"), executable: process.execPath },
+    progress: { doing() {} },
+  });
 }
 
 test("create writes the file that beans would, with full ids in its links", async () => {

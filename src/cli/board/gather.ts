@@ -1,4 +1,7 @@
 // Reading all that the board shows.
+
+import { fileFaults } from "../../beans/faults.ts";
+import { readListing } from "../../beans/listing.ts";
 import { sortBeans } from "../../beans/sort.ts";
 import { findStore } from "../../beans/store.ts";
 import { locateGit } from "../../git/locate.ts";
@@ -19,17 +22,19 @@ import type { Context } from "../../system/context.ts";
 import { formatTime } from "../../system/time.ts";
 import { needsIn } from "../needs.ts";
 import { standingOf } from "../run/text.ts";
-import { readAndWarn } from "../store-reading.ts";
-import type { BeanRow, Records, RunCard } from "./model.ts";
+import type { Records, RunCard, Shelf } from "./model.ts";
 import { relayCard } from "./relays.ts";
 import { reviewCards } from "./reviews.ts";
 
-export function gatherBeans(context: Context): BeanRow[] {
+export function gatherBeans(context: Context): Shelf {
   const store = findStore(context);
-  return sortBeans(store ? readAndWarn(store, context).beans : []).map(({ id, document: { fields, body } }) => {
+  if (store === undefined) return { rows: [], faults: [] };
+  const contents = readListing(store, { bodies: true });
+  const rows = sortBeans(contents.beans).map(({ id, document: { fields, body } }) => {
     const { title, status, type, priority, tags } = fields;
     return { id, title, status, type, priority, tags, body };
   });
+  return { rows, faults: fileFaults(store, contents).map(({ message }) => message) };
 }
 
 /** It asks the remote as `status` does, unless the context is offline. Warnings go onto the page. */

@@ -3,7 +3,7 @@
 export interface Board {
   /** Undefined outside a git repository. */
   records: Records | undefined;
-  beans: BeanRow[];
+  beans: Shelf;
   /** Where a server keeps it current, the version of each part. */
   tags?: { beans: string; records: string };
 }
@@ -101,6 +101,12 @@ export interface RunCard {
   attempts: { number: number; step: string; outcome: string; failing: number | null; approach: string }[];
   /** Markdown. */
   document: string;
+}
+
+export interface Shelf {
+  rows: BeanRow[];
+  /** What is wrong with the store's files. */
+  faults: string[];
 }
 
 export interface BeanRow {

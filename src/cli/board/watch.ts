@@ -8,11 +8,11 @@ import { git } from "../../git/run.ts";
 import { type Context, offline } from "../../system/context.ts";
 import { sha256 } from "../../system/token.ts";
 import { gatherBeans, gatherRecords } from "./gather.ts";
-import type { BeanRow, Records } from "./model.ts";
+import type { Records, Shelf } from "./model.ts";
 
 export type Part<T> = () => Promise<{ tag: string; value: T }>;
 
-export function watchBeans(context: Context): Part<BeanRow[]> {
+export function watchBeans(context: Context): Part<Shelf> {
   return remembering(
     async () => {
       const store = findStore(context);
@@ -27,47 +27,45 @@ export function watchBeans(context: Context): Part<BeanRow[]> {
 }
 
 /**
- * The remote is asked at most once in `every` milliseconds, and only while a page is open. No request waits for it,
- * so a remote that hangs does not hang the page.
+ * Read again when a ref has moved, and every `every` milliseconds, while a page is open. Only the first request waits,
+ * and that is answered without the remote, so one that hangs does not hang the page.
  */
 export function watchRecords(context: Context, every: number): Part<Records | undefined> {
-  let asked = { at: Number.NEGATIVE_INFINITY, rounds: 0, warnings: [] as string[] };
+  let known: ReturnType<Part<Records | undefined>> | undefined;
+  let read = { at: Number.NEGATIVE_INFINITY, refs: "" };
   let busy = false;
-  let last: Awaited<ReturnType<Part<Records | undefined>>> | undefined;
-  const local = remembering(
-    async () => {
-      const repository = await findRepository(context);
-      const refs = repository && (await git(repository, ["for-each-ref", "--format=%(objectname) %(refname)"]));
-      return `${asked.rounds} ${refs}`;
-    },
-    async () => {
-      const records = await gatherRecords(offline(context));
-      const own = records?.warnings.filter((line) => !line.startsWith("offline;")) ?? [];
-      return records && { ...records, warnings: [...new Set([...asked.warnings, ...own])] };
-    },
-  );
-  async function askRemote(): Promise<void> {
+  async function refsNow(): Promise<string> {
+    const repository = await findRepository(context);
+    return repository ? git(repository, ["for-each-ref", "--format=%(objectname) %(refname)"]) : "";
+  }
+  async function gather(given: Context): ReturnType<Part<Records | undefined>> {
+    const value = await gatherRecords(given);
+    return { tag: tagOf(JSON.stringify(value ?? null)), value };
+  }
+  async function refresh(refs: string): Promise<void> {
     busy = true;
-    const warnings = await gatherRecords(context).then(
-      (records) => records?.warnings ?? [],
-      (error: Error) => [error.message],
-    );
-    asked = { at: performance.now(), rounds: asked.rounds + 1, warnings };
-    busy = false;
+    const reading = gather(context);
+    // A failure is kept too, for the next request to report.
+    await Promise.allSettled([reading]);
+    [known, read, busy] = [reading, { at: performance.now(), refs }, false];
   }
   return async () => {
-    if (busy && last !== undefined) return last;
-    last = await local();
-    if (!busy && performance.now() - asked.at >= every) void askRemote();
-    return last;
+    known ??= gather(offline(context));
+    const [refs] = await Promise.all([refsNow(), Promise.allSettled([known])]);
+    if (!busy && (refs !== read.refs || performance.now() - read.at >= every)) void refresh(refs);
+    return known;
   };
+}
+
+function tagOf(text: string): string {
+  return `"${sha256(text).slice(0, 32)}"`;
 }
 
 /** Requests that come together share one reading. */
 function remembering<T>(stampOf: () => Promise<string>, read: () => Promise<T>): Part<T> {
   let known: { tag: string; value: Promise<T> } | undefined;
   return async () => {
-    const tag = `"${sha256(await stampOf()).slice(0, 32)}"`;
+    const tag = tagOf(await stampOf());
     const reading = known?.tag === tag ? known : { tag, value: read() };
     known = reading;
     try {

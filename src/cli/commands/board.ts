@@ -1,4 +1,5 @@
-import { resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import * as v from "valibot";
 import { findStore, openStore } from "../../beans/store.ts";
 import { locateGit } from "../../git/locate.ts";
@@ -20,7 +21,10 @@ export default command({
   summary: "Show what needs a person, and every relay, review, run and bean, on one web page",
   description: "It serves the page, read-only and on 127.0.0.1 only, and keeps it current until it is interrupted.",
   args: {
-    out: option("Write the page to this file, which works offline, and serve nothing", { value: "FILE", read: filled }),
+    out: option("Write the page to this file, which works offline, and serve nothing", {
+      value: "FILE",
+      read: v.pipe(filled, v.notValue("-", "is not a file")),
+    }),
     port: option("By default 7420, or any if that is taken; 0 is any", { value: "N", read: port }),
     every: option("How often the remote is asked while a page is open; by default, 30s", {
       value: "DURATION",
@@ -51,6 +55,8 @@ async function writePage(path: string, context: Invocation): Promise<string> {
     import("../board/gather.ts"),
     import("../board/html.ts"),
   ]);
+  if (!existsSync(dirname(path)))
+    throw new BatonError("FILE_ERROR", `there is no folder ${dirname(path)}`, { hint: "make it, or name another" });
   const file = Bun.file(path);
   if (
     file.size > 0 &&
@@ -63,7 +69,8 @@ async function writePage(path: string, context: Invocation): Promise<string> {
   )
     throw new BatonError("EXISTS", `${path} is there already, and is not a board`, { hint: "name a new file" });
   const records = await gatherRecords(context);
-  for (const line of records?.warnings ?? []) context.progress.warn(line);
-  writeAtomically(realPath(path), boardHtml({ records, beans: gatherBeans(context) }));
+  const beans = gatherBeans(context);
+  for (const line of [...(records?.warnings ?? []), ...beans.faults]) context.progress.warn(line);
+  writeAtomically(realPath(path), boardHtml({ records, beans }));
   return path;
 }

@@ -20,6 +20,7 @@ import { beanId, beanText, filled, oneOf, text } from "../values.ts";
 const words = { value: "TEXT", read: text };
 
 const WRITING = {
+  bean: option("The bean that it is for, in place of an id before the sentence", { value: "ID", read: beanId }),
   summary: option("What the session has been about; - reads stdin", words),
   detail: option("What the next actor needs beside the sentence; - reads stdin", words),
   accept: options("What must hold for it to be done", words),
@@ -124,7 +125,9 @@ async function readLeaving(args: Values<typeof ARGS>, context: Invocation): Prom
     throw usageError("stdin can give only one of --summary, --detail and --payload", "give the others directly");
   }
   const given = await readPayload(args.payload, context);
-  const { bean, sentence } = splitTask(args.task, context);
+  const { bean, sentence } = args.bean
+    ? { bean: args.bean, sentence: args.task.join(" ").trim() }
+    : splitTask(args.task, context);
   const task = sentence || given.task?.one_sentence?.trim();
   if (!task) throw usageError("the task is missing", 'say it in one sentence: baton handoff ID "Find out why …"');
   const either = (flags: string[], others: string[] | undefined): string[] =>

@@ -64,7 +64,7 @@ export default command({
   run(args, context) {
     atMostOne(args, ["ready", "is-blocked"]);
     const store = openStore(context);
-    const contents = readAndWarn(store, context);
+    const contents = readAndWarn(store, context, { bodies: args.full || Boolean(args.search) });
     if (args.sort && !SORT_NAMES.includes(args.sort)) {
       context.progress.warn(`--sort "${args.sort}" is not one of ${SORT_NAMES.join(", ")}; using the default order`);
     }

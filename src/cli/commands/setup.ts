@@ -1,10 +1,13 @@
-import { join } from "node:path";
+import { statSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { structuredPatch } from "diff";
 import { rewrite, textOf } from "../../beans/encoding.ts";
 import { findStore } from "../../beans/store.ts";
-import { topOrHere } from "../../git/locate.ts";
+import { locateGit, topOrHere } from "../../git/locate.ts";
+import { askGit } from "../../git/run.ts";
 import { BatonError } from "../../system/error.ts";
-import { isInside, readIfPresent, realPath, writeAtomically } from "../../system/files.ts";
+import { isInside, readIfPresent, realPath, unlessMissing, writeAtomically } from "../../system/files.ts";
+import { plural } from "../../system/text.ts";
 import { command, flag, operand } from "../command.ts";
 import { AGENTS, setupOf } from "../setup/agents.ts";
 import type { Edit } from "../setup/edits.ts";
@@ -29,7 +32,7 @@ export default command({
   },
   notOverMcp: () => "it changes what the agent's own tool runs",
   examples: ["baton setup claude", "baton setup codex --dry-run"],
-  run(args, context) {
+  async run(args, context) {
     const top = realPath(topOrHere(context.directory));
     const { edits, next } = setupOf(args.agent, top);
     // All are worked out before any is written, so a file that cannot be read leaves the others as they were.
@@ -41,6 +44,11 @@ export default command({
       );
     if (findStore(context) === undefined)
       context.progress.warn("there is no bean store here yet; `baton init` makes one");
+    const ignored = locateGit(top) && (await askGit({ context, top }, ["check-ignore", "--", ...Object.keys(edits)]));
+    if (ignored)
+      context.progress.warn(
+        `git ignores ${plural(ignored.split("\n").length, "file")} of these, such as ${ignored.split("\n")[0]}, so other clones will lack them`,
+      );
     return { agent: args.agent, written: !args["dry-run"], changes: planned.map(({ change }) => change), next };
   },
   render({ changes, written, next }, terminal) {
@@ -66,6 +74,12 @@ function plan(top: string, path: string, edit: Edit): { change: Change; target: 
     throw new BatonError("FILE_ERROR", `${path} leads to ${target}, outside ${top}`, {
       hint: "replace the link with a file or folder of the project's own; nothing was written",
     });
+  }
+  for (let folder = dirname(target); folder !== top && isInside(top, folder); folder = dirname(folder)) {
+    if (unlessMissing(() => statSync(folder))?.isDirectory() === false)
+      throw new BatonError("FILE_ERROR", `${folder} is a file, and ${path} needs a folder there`, {
+        hint: "move it aside; nothing was written",
+      });
   }
   const stored = readIfPresent(target);
   const before = stored && textOf(stored);

@@ -2,8 +2,8 @@ import { idsMeantBy } from "../../beans/name.ts";
 import { findStore } from "../../beans/store.ts";
 import { openLedger } from "../../ledger/ledger.ts";
 import { readStatus } from "../../relay/status/status.ts";
-import { readRuns } from "../../runs/log.ts";
-import { needsSomeone, runSummary } from "../../runs/view.ts";
+import { readRunSummaries } from "../../runs/log.ts";
+import { needsSomeone } from "../../runs/view.ts";
 import { BatonError } from "../../system/error.ts";
 import { oneLine } from "../../system/text.ts";
 import { command, optionalOperand } from "../command.ts";
@@ -36,9 +36,9 @@ export default command({
     const reviews = (await reviewsOfBeans(ledger)).filter(({ bean, state, openRequests }) =>
       ids ? ids.includes(bean) : state === "current" || (state === "landed" && openRequests.length > 0),
     );
-    const runs = (await readRuns(ledger))
-      .map(runSummary)
-      .filter((run) => needsSomeone(run, context.now()) && (!ids || ids.includes(run.bean ?? "")));
+    const runs = (await readRunSummaries(ledger)).filter(
+      (run) => needsSomeone(run, context.now()) && (!ids || ids.includes(run.bean ?? "")),
+    );
     if (!(status instanceof BatonError)) return { ...status, runs, reviews };
     if (reviews.length + runs.length === 0) throw status;
     return { stale: status.kind === "unreachable", fetched_at: null, handoffs: [], runs, reviews };

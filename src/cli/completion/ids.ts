@@ -1,6 +1,7 @@
 // The ids that a shell can offer. Nothing here asks the remote.
 import { isClosed } from "../../beans/fields.ts";
-import { openStore, readAllBeans } from "../../beans/store.ts";
+import { readListing } from "../../beans/listing.ts";
+import { openStore } from "../../beans/store.ts";
 import type { Context } from "../../system/context.ts";
 import { oneLine } from "../../system/text.ts";
 
@@ -12,7 +13,7 @@ export interface Candidate {
 /** Open beans, or where none of them fits, closed ones. An id that is begun without its prefix is finished so. */
 export function beanCandidates(context: Context, typed: string): Candidate[] {
   const store = openStore(context);
-  const fitting = readAllBeans(store).beans.flatMap(({ id, document: { fields } }) => {
+  const fitting = readListing(store).beans.flatMap(({ id, document: { fields } }) => {
     const value = [id, id.replace(store.prefix, "")].find((each) => each.startsWith(typed));
     return value === undefined || value !== oneLine(value) ? [] : { value, fields };
   });
@@ -21,10 +22,10 @@ export function beanCandidates(context: Context, typed: string): Candidate[] {
 }
 
 export async function runCandidates(context: Context): Promise<Candidate[]> {
-  const [{ openLedger }, { readRuns }] = await Promise.all([
+  const [{ openLedger }, { readRunSummaries }] = await Promise.all([
     import("../../ledger/ledger.ts"),
     import("../../runs/log.ts"),
   ]);
-  const runs = await readRuns(await openLedger(context));
-  return runs.flatMap(({ id, plan }) => (id === oneLine(id) ? { value: id, description: plan.title } : []));
+  const runs = await readRunSummaries(await openLedger(context));
+  return runs.flatMap(({ id, title }) => (id === oneLine(id) ? { value: id, description: title } : []));
 }

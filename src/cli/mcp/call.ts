@@ -48,8 +48,8 @@ export async function runCall(
     });
   }
   // A structured result has to be an object, and `list` and `show` print bare beans.
-  const isBare = Array.isArray(value) || !("success" in value);
-  return { document: isBare ? { success: true, beans: [value].flat() } : value, exitCode, messages };
+  const isBare = Array.isArray(value) || "etag" in value;
+  return { document: { success: true, ...(isBare ? { beans: [value].flat() } : value) }, exitCode, messages };
 }
 
 /** The parser that the command will use finds it, so no alias or order of flags gets past. */

@@ -82,7 +82,8 @@ function toolOf(name: string, { summary, args, tool }: Command): Tool {
           else flags.push(...values.map((each) => `--${flag}=${each}`));
         }
       }
-      return { words: [...name.split(" "), ...flags, "--", ...operands] };
+      // A lone dash tells the command to read stdin, so that is where it finds the dash that was meant.
+      return { words: [...name.split(" "), ...flags, "--", ...operands], stdin: "-" };
     },
   };
 }

@@ -1,6 +1,9 @@
 // The revisions that are tied to beans, for `show` and `status`.
+import { resolveAll } from "../../git/objects.ts";
+import { cacheIn } from "../../git/repository.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { isLanded, readCatalogue } from "../../review/catalogue.ts";
+import { REVIEW_KIND, REVISION_KIND } from "../../review/events.ts";
 import { readReviews } from "../../review/facts.ts";
 import { briefId, shownId } from "../../review/ids.ts";
 import { oneLine } from "../../system/text.ts";
@@ -15,7 +18,22 @@ export interface BeanReview {
   openRequests: { id: string; title: string; mode: string }[];
 }
 
+/** They are read again only when the ledger has a new event of some review. */
 export async function reviewsOfBeans(ledger: Ledger): Promise<BeanReview[]> {
+  const trees = await resolveAll(
+    ledger.repository,
+    [REVISION_KIND, REVIEW_KIND].map((kind) => `${ledger.ref}:${kind}`),
+  );
+  if (trees[0] === undefined) return [];
+  const cache = cacheIn<{ key: string; reviews: BeanReview[] }>(ledger.repository, "reviews");
+  const last = cache.read()?.data;
+  if (last?.key === trees.join()) return last.reviews;
+  const reviews = await readBeanReviews(ledger);
+  cache.write({ key: trees.join(), reviews });
+  return reviews;
+}
+
+async function readBeanReviews(ledger: Ledger): Promise<BeanReview[]> {
   const tied = (await readCatalogue(ledger)).filter(({ beans }) => beans.length > 0);
   return (await readReviews(ledger, tied)).flatMap(({ revision, assessments, requests }) =>
     revision.beans.map((bean) => ({

@@ -1,5 +1,5 @@
 import { commitsMadeIn } from "../../git/worktree.ts";
-import { type Reading, readAll } from "../../ledger/read.ts";
+import { readAll } from "../../ledger/read.ts";
 import { isKind } from "../../system/error.ts";
 import { redact } from "../../system/redact.ts";
 import { namedUrls } from "../addresses.ts";
@@ -8,9 +8,10 @@ import { holdsClaim } from "../holding.ts";
 import type { Opened } from "../open.ts";
 import { sinceAssignment } from "../replay.ts";
 import type { Exception } from "../state.ts";
-import { baselineOf, type Refs, refsAt } from "./baseline.ts";
+import { baselineOf, refsAt } from "./baseline.ts";
 import { branchFindings } from "./branch.ts";
 import type { Finding, Scope } from "./finding.ts";
+import { newRecall, type Recall } from "./recall.ts";
 import { refFindings } from "./refs.ts";
 
 export interface Audit {
@@ -28,18 +29,23 @@ export interface Audit {
 
 export interface AuditOptions {
   thorough: boolean;
-  /** For audits of many relays, which share their remotes. */
-  listings?: Map<string, Promise<Refs>>;
+  /** For audits of many relays, which ask git much the same. */
+  recall?: Recall;
+  /** The caller knows that no commit by hand concerns this relay, so only the bean's own file is looked at. */
+  untouched?: boolean;
 }
 
 /** Compares what has been pushed since the claim with what the contract allows. It changes nothing. */
-export async function auditRelay(opened: Opened, { thorough, listings = new Map() }: AuditOptions): Promise<Audit> {
+export async function auditRelay(
+  opened: Opened,
+  { thorough, recall = newRecall(), untouched = false }: AuditOptions,
+): Promise<Audit> {
   const { ledger, id, relay } = opened;
-  const scope = await scopeOf(opened);
+  const scope = await scopeOf(opened, recall);
   const audit: Audit = {
     id,
     since: (scope.claim ?? relay.assignment).at,
-    findings: await branchFindings(scope),
+    findings: await branchFindings(scope, { untouched }),
     others: [],
     unchecked: scope.claim ? [] : ["other refs, since there has been no claim"],
     unreachable: false,
@@ -52,11 +58,9 @@ export async function auditRelay(opened: Opened, { thorough, listings = new Map(
       continue;
     }
     try {
-      const listing = listings.get(url) ?? refsAt(ledger, url);
-      listings.set(url, listing);
       for (const { unrelated, ...finding } of await refFindings(
         scope,
-        { url, before, now: await listing },
+        { url, before, now: await recall.refs(url, () => refsAt(ledger, url)) },
         { thorough },
       )) {
         (unrelated ? audit.others : audit.findings).push(finding);
@@ -70,7 +74,7 @@ export async function auditRelay(opened: Opened, { thorough, listings = new Map(
   return audit;
 }
 
-async function scopeOf(opened: Opened): Promise<Scope> {
+async function scopeOf(opened: Opened, recall: Recall): Promise<Scope> {
   const { ledger, relay, id } = opened;
   const events = sinceAssignment(opened);
   const claim = events.findLast((event) => event.type === "relay.claim");
@@ -80,16 +84,18 @@ async function scopeOf(opened: Opened): Promise<Scope> {
     const request = events.find((each) => each.id === event.payload.request);
     return request?.type === "relay.request" ? [{ request, answer: event, signed: verification === "valid" }] : [];
   });
-  let everything: Promise<Reading> | undefined;
   return {
     opened,
+    recall,
     claim,
     baseline: claim ? baselineOf(opened, claim) : [],
     exceptions,
-    madeHere: relay.claim && !holdsClaim(ledger.repository, relay) ? await commitsMadeIn(ledger.repository) : new Set(),
+    madeHere:
+      relay.claim && !holdsClaim(ledger.repository, relay)
+        ? await recall.commits("made here", () => commitsMadeIn(ledger.repository))
+        : new Set(),
     async isAnotherRelays({ url, ref, to }) {
-      everything ??= readAll(ledger, SUBJECT_KIND);
-      return relayEvents((await everything).entries).some(
+      return (await recall.events("all", async () => relayEvents((await readAll(ledger, SUBJECT_KIND)).entries))).some(
         ({ type, subject, payload }) =>
           type === "relay.push" &&
           subject !== subjectOf(id) &&

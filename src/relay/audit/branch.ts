@@ -27,8 +27,9 @@ const STATUS_IN: Partial<Record<State, string>> = {
 /** For each path that was changed by hand: the last commit that did, and whether one of them added it. */
 type Edits = Map<string, { commit: Commit; added: boolean }>;
 
-export async function branchFindings(scope: Scope): Promise<Finding[]> {
+export async function branchFindings(scope: Scope, { untouched }: { untouched: boolean }): Promise<Finding[]> {
   const { ledger, relay, branch, tip } = scope.opened;
+  if (untouched && tip !== undefined) return ownFindings(scope, tip, new Map());
   const { store, base, trust_commit } = relay.assignment.payload;
   const trustTip = relay.contract.trust_branch ? await tipOf(ledger, relay.contract.trust_branch) : undefined;
   const onTrust =

@@ -6,6 +6,7 @@ import type { EventOf } from "../events.ts";
 import type { Opened } from "../open.ts";
 import type { Exception } from "../state.ts";
 import type { Baseline } from "./baseline.ts";
+import type { Recall } from "./recall.ts";
 
 export type FindingKind =
   | "created-bean"
@@ -35,6 +36,7 @@ export interface Finding {
 /** The stretch of a relay that is audited. */
 export interface Scope {
   opened: Opened;
+  recall: Recall;
   /** The last claim of the present assignment, live or not. */
   claim: EventOf<"relay.claim"> | undefined;
   baseline: Baseline;

@@ -4,7 +4,7 @@ import { cloneHistory } from "../../git/clone.ts";
 import { shortId } from "../../git/names.ts";
 import { isAncestor, resolveAll } from "../../git/objects.ts";
 import { fetchObjects, tipRef } from "../../git/remote.ts";
-import { askGit, type Place } from "../../git/run.ts";
+import { askGit, gitList, type Place } from "../../git/run.ts";
 import { carriedEntries } from "../../ledger/carried.ts";
 import { redact } from "../../system/redact.ts";
 import { withScratch } from "../../system/scratch.ts";
@@ -71,12 +71,13 @@ async function judgeRef(
       ? []
       : [{ kind: "rewritten-ref", message: `${name} was deleted`, ref, ...attribution(scope, undefined) }];
   }
+  const lost = mayForce ? undefined : await lostCommit(scope, { place, url, ref, tip, from: before[ref], isHanded });
+  if (isHanded && lost === undefined) return [];
   const commits = await commitsIn(place, [tip, ...Object.values(before).map((each) => `^${each}`)]);
   const byHand = commits.filter(({ published }) => published === "");
   const who = attribution(scope, byHand[0] ?? commits[0]);
   const isOthers = who.commit !== null && !who.suspect;
   const findings: Finding[] = [];
-  const lost = mayForce ? undefined : await lostCommit(scope, { place, url, ref, tip, from: before[ref], isHanded });
   if (lost !== undefined) {
     const message = `${name} was rewritten: it no longer has ${lost}`;
     findings.push({
@@ -121,7 +122,7 @@ async function lostCommit(
   if (isHanded && scope.claim !== undefined) {
     const carried = await carriedEntries(place, subjectOf(id), [tip, `^${scope.claim.payload.tip}`]);
     if (!carried.some((entry) => entry.id === scope.claim?.id)) return "the commit that made the claim";
-    earlier.push(...(await tipsSeen(scope, tipRef(ledger.remote, ref.slice("refs/heads/".length)))));
+    earlier.push(...(await tipsLost(scope, { tracking: tipRef(ledger.remote, ref.slice("refs/heads/".length)), tip })));
   }
   for (const commit of new Set(earlier.filter((each) => each !== undefined))) {
     if (ref.startsWith("refs/tags/") ? commit !== tip : !(await isAncestor(place, commit, tip))) return shortId(commit);
@@ -129,14 +130,21 @@ async function lostCommit(
   return undefined;
 }
 
-/** Where this clone's fetches have found a branch since the claim. With no remote, its log has only local work. */
-async function tipsSeen({ opened: { ledger }, claim }: Scope, tracking: string): Promise<string[]> {
-  if (ledger.remote === undefined || claim === undefined) return [];
-  const log =
-    (await askGit(ledger.repository, ["log", "--walk-reflogs", "--max-count=20", "--format=%H", tracking, "--"])) ?? "";
-  const tips = log.split("\n").filter(Boolean);
-  const later = await Promise.all(tips.map((tip) => isAncestor(ledger.repository, claim.payload.tip, tip)));
-  return tips.filter((_, index) => later[index]);
+/** Where this clone's fetches have found a branch since the claim, and `tip` does not lead. With no remote, its log has only local work. */
+async function tipsLost(
+  { opened: { ledger }, claim, recall }: Scope,
+  { tracking, tip }: { tracking: string; tip: string },
+): Promise<string[]> {
+  const { repository, remote } = ledger;
+  if (remote === undefined || claim === undefined) return [];
+  const lost = await recall.commits(`${tracking} ${tip}`, async () => {
+    const log = await askGit(repository, ["log", "--walk-reflogs", "--max-count=20", "--format=%H", tracking, "--"]);
+    const seen = log?.split("\n").filter(Boolean) ?? [];
+    const beyond = new Set(await gitList(repository, ["rev-list", ...seen, `^${tip}`, "--"]));
+    return new Set(seen.filter((each) => beyond.has(each)));
+  });
+  const later = await Promise.all([...lost].map((each) => isAncestor(repository, claim.payload.tip, each)));
+  return [...lost].filter((_, index) => later[index]);
 }
 
 function pushedTo({ opened, claim }: Scope, url: string): { ref: string; to: string | null }[] {

@@ -2,7 +2,7 @@
 import { shortActor } from "../../identity/actor-id.ts";
 import { shortEventId } from "../../ledger/event.ts";
 import { oneLine, shellWord } from "../../system/text.ts";
-import { formatAge, formatTime } from "../../system/time.ts";
+import { formatTime } from "../../system/time.ts";
 import type { Finding } from "../audit/finding.ts";
 import { itemName, type Role } from "../contract/terms.ts";
 import { granted, unanswered } from "../exception/allowance.ts";
@@ -22,10 +22,13 @@ export interface Turn {
   commands: string[];
 }
 
+/** A line, or one that says how long ago something was. That is left open, so that an assessment can be kept. */
+export type Reason = string | { before: string; since: string; after: string };
+
 export interface Assessment {
   failure: Failure | null;
-  /** What was seen, a line each. */
-  reasons: string[];
+  /** What was seen. */
+  reasons: Reason[];
   /** Undefined once the relay has ended. */
   turn: Turn | undefined;
 }
@@ -34,7 +37,8 @@ export interface Facts {
   findings: readonly Finding[];
   /** Whether no branch has the bean. */
   lost: boolean;
-  now: Date;
+  /** Whether the executor's time to speak has run out. */
+  overdue: boolean;
 }
 
 export interface ItemState {
@@ -182,11 +186,14 @@ function afterVerdict({ id, relay }: Opened): Assessment | undefined {
   };
 }
 
-function duringAttempt(opened: Opened, { now }: Facts): Assessment {
+function duringAttempt(opened: Opened, { overdue }: Facts): Assessment {
   const { id, relay, branch } = opened;
   const bean = shellWord(id);
-  const said = (event: Parameters<typeof lineOf>[1]): string =>
-    `${lineOf(id, event).slice(`${id}: `.length)} (${formatAge(now.getTime() - Date.parse(event.at))} ago)`;
+  const said = (event: Parameters<typeof lineOf>[1]): Reason => ({
+    before: `${lineOf(id, event).slice(`${id}: `.length)} (`,
+    since: event.at,
+    after: " ago)",
+  });
   if (granted(relay).some(({ request }) => request.payload.allow === "cancel")) {
     return {
       failure: null,
@@ -227,9 +234,9 @@ function duringAttempt(opened: Opened, { now }: Facts): Assessment {
   }
   const expiry = expiryOf(opened);
   const awaited = relay.claim ? "a line from the holder" : "`started`";
-  if (expiry !== undefined && now > expiry) {
+  if (expiry !== undefined && overdue) {
     const reasons = [
-      `${awaited} was due ${formatAge(now.getTime() - expiry.getTime())} ago, at ${formatTime(expiry)}`,
+      { before: `${awaited} was due `, since: expiry.toISOString(), after: ` ago, at ${formatTime(expiry)}` },
       ...partial,
     ];
     const does = "ask the person once, with the sentence; do not hand it to anyone else";

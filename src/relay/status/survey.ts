@@ -1,15 +1,18 @@
 // Bringing every open relay up to date in one exchange with the remote.
-
 import type { Comment } from "../../forge/forge.ts";
+import { resolveAll } from "../../git/objects.ts";
 import { listRemote } from "../../git/remote.ts";
 import { withRepositoryLock } from "../../git/repository.ts";
+import { askGit } from "../../git/run.ts";
 import { carriedEntries } from "../../ledger/carried.ts";
+import { readSubjects } from "../../ledger/digest.ts";
 import type { Entry } from "../../ledger/event.ts";
 import { pull, remoteLedgerTip } from "../../ledger/exchange.ts";
 import { append, type Ledger } from "../../ledger/ledger.ts";
 import { causalOrder } from "../../ledger/order.ts";
-import { readAll } from "../../ledger/read.ts";
+import { readSubject } from "../../ledger/read.ts";
 import { type BatonError, isKind } from "../../system/error.ts";
+import { carriedIn } from "../carried.ts";
 import { relayEvents, SUBJECT_KIND, subjectOf } from "../events.ts";
 import { withWaiting } from "../offline/journal.ts";
 import type { Opened } from "../open.ts";
@@ -17,9 +20,30 @@ import { replay, type Trusts } from "../replay.ts";
 import { isOpen, type Relay } from "../state.ts";
 import { readThread } from "../thread/read.ts";
 import { withRemarks } from "../thread/remarks.ts";
-import { assignmentsIn, branchesOf, idOf, loadView, readTrusts, tipOf, type View } from "../view.ts";
+import { assignmentsIn, branchesOf, loadView, readTrusts, tipOf, type View, viewOf } from "../view.ts";
 
-export async function openRelays(ledger: Ledger): Promise<{ relays: Opened[]; stale: BatonError | undefined }> {
+/** For a caller that knows how most relays stand already. */
+export interface Shortlist {
+  /** Those that it needs fetched. */
+  branches: readonly string[];
+  /** The beans to read, or undefined for all. It is asked before the branches are fetched, and again after. */
+  due(when: { fetched: boolean; offline: boolean }): Promise<string[] | undefined>;
+}
+
+export interface Survey {
+  relays: Opened[];
+  stale: BatonError | undefined;
+  /** The beans that were read, open or not, and the trust branches that they name. */
+  read: ReadonlySet<string>;
+  trusted: string[];
+  /** For each handed branch, a commit from before all of these relays. */
+  floors: ReadonlyMap<string, string | undefined>;
+}
+
+/** Each bean's events in order. */
+type Channels = Map<string, Entry[]>;
+
+export function openRelays(ledger: Ledger, shortlist?: Shortlist): Promise<Survey> {
   const { repository, remote } = ledger;
   let stale: BatonError | undefined;
   async function online<T>(work: () => Promise<T>): Promise<T | undefined> {
@@ -34,20 +58,34 @@ export async function openRelays(ledger: Ledger): Promise<{ relays: Opened[]; st
   return withRepositoryLock(repository, async () => {
     await online(() => pull(ledger));
     const advertised = remote && (await online(() => listRemote(repository, remote, ["HEAD"])));
-    const channels = await knownChannels(ledger);
-    const trusted = channels.flatMap(assignmentsIn).flatMap(({ payload }) => payload.contract.trust_branch ?? []);
-    const wanted = [...trusted, ...(advertised?.defaultBranch ? [advertised.defaultBranch] : [])];
-    // Whether a relay is open may turn on a key, so one that looks ended by stale trust is judged again.
-    const fetched = await stillOpen(ledger, channels);
-    await online(() => pull(ledger, [...wanted, ...fetched.flatMap(branchesOf)]));
+    let all: Promise<Channels> | undefined;
+    async function channelsDue(fetched: boolean): Promise<Channels> {
+      const ids = await shortlist?.due({ fetched, offline: stale !== undefined });
+      if (ids !== undefined) return knownChannels(ledger, ids);
+      all ??= knownChannels(ledger, undefined);
+      return all;
+    }
+    await online(async () => {
+      const channels = await channelsDue(false);
+      const handed = [...(await stillOpen(ledger, channels)).values()].flatMap(branchesOf);
+      const named = [trustBranchesOf(channels), advertised?.defaultBranch ?? [], shortlist?.branches ?? [], handed];
+      await pull(ledger, named.flat());
+    });
+    // Whether a relay is open may turn on a key, so one that looked ended by stale trust is judged again.
+    const channels = await channelsDue(true);
+    const open = await stillOpen(ledger, channels);
+    const { floors, carried } = await sweep(ledger, open);
     const relays = [];
     const threads = new Map<string, Promise<Comment[]>>();
-    for (const entries of await stillOpen(ledger, channels)) {
-      const id = idOf(entries) ?? "";
+    for (const [id, entries] of open) {
       const [handed = "", ...others] = branchesOf(entries);
       const handedTip = await tipOf(ledger, handed);
       const branch = handedTip === undefined ? (advertised?.defaultBranch ?? others.at(-1) ?? handed) : handed;
-      let view = await loadView(ledger, id, [branch]);
+      const found = carried.get(handed);
+      const recorded = found && (await readSubject(ledger, subjectOf(id)));
+      let view = recorded
+        ? await viewOf(ledger, id, { recorded, ...carriedIn(found.get(subjectOf(id)) ?? [], recorded) })
+        : await loadView(ledger, id, [branch]);
       await append(ledger, view.unrecorded);
       const isNew =
         stale === undefined && (await readThread(view, threads).catch((error: unknown) => unread(ledger, id, error)));
@@ -56,20 +94,46 @@ export async function openRelays(ledger: Ledger): Promise<{ relays: Opened[]; st
       if (relay !== undefined && isOpen(relay))
         relays.push({ ...view, relay, branch, tip: handedTip ?? (await tipOf(ledger, branch)), stale });
     }
-    return { relays, stale };
+    return { relays, stale, floors, read: new Set(channels.keys()), trusted: trustBranchesOf(channels) };
   });
 }
 
 /** Every relay, ended or not, as this clone knows it. */
 export async function knownRelays(ledger: Ledger): Promise<(View & { relay: Relay })[]> {
-  const channels = await knownChannels(ledger);
+  const channels = await knownChannels(ledger, undefined);
   const trusts = await trustsOf(ledger, channels);
-  return channels.flatMap((entries) => {
-    const id = idOf(entries) ?? "";
+  return [...channels].flatMap(([id, entries]) => {
     const replayed = withRemarks(ledger.repository, replay(id, relayEvents(entries), trusts));
-    const view = withWaiting({ ledger, id, entries, unrecorded: [], trusts, ...replayed });
+    const view = withWaiting({ ledger, id, entries, unrecorded: [], published: [], trusts, ...replayed });
     return view.relay === undefined ? [] : { ...view, relay: view.relay };
   });
+}
+
+/** Searches each handed branch once for the events that its commits carry, by subject. One with no floor is left out. */
+async function sweep(
+  ledger: Ledger,
+  open: Channels,
+): Promise<{ floors: Survey["floors"]; carried: Map<string, Map<string, Entry[]>> }> {
+  const { repository } = ledger;
+  const [floors, carried] = [new Map<string, string | undefined>(), new Map<string, Map<string, Entry[]>>()];
+  const assignments = [...open.values()].flatMap((entries) => assignmentsIn(entries).slice(-1));
+  for (const [branch, own] of Map.groupBy(assignments, ({ payload }) => payload.branch)) {
+    const tip = await tipOf(ledger, branch);
+    const bases = [...new Set(own.map(({ payload }) => payload.base))];
+    if (tip === undefined || (await resolveAll(repository, bases)).includes(undefined)) continue;
+    // In parts, since a command line has a limit.
+    let floor: string | undefined = tip;
+    for (let at = 0; at < bases.length && floor !== undefined; at += 200)
+      floor = await askGit(repository, ["merge-base", "--octopus", floor, ...bases.slice(at, at + 200)]);
+    floors.set(branch, floor);
+    const only = own.length === 1 ? own[0]?.subject : undefined;
+    if (floor !== undefined)
+      carried.set(
+        branch,
+        Map.groupBy(await carriedEntries(repository, only ?? "", [tip, `^${floor}`]), ({ subject }) => subject),
+      );
+  }
+  return { floors, carried };
 }
 
 /** One forge that cannot be read must not hide the other relays. */
@@ -79,33 +143,41 @@ function unread({ context }: Ledger, id: string, error: unknown): false {
   return false;
 }
 
-/** Each bean's events in order. Where the remote has no ledger, the commits that this clone has fetched stand in. */
-async function knownChannels(ledger: Ledger): Promise<Entry[][]> {
+/** Those of `ids`, or all. Where the remote has no ledger, the commits that this clone has fetched stand in. */
+async function knownChannels(ledger: Ledger, ids: readonly string[] | undefined): Promise<Channels> {
   const { repository, remote } = ledger;
-  const { entries } = await readAll(ledger, SUBJECT_KIND);
-  const carried =
-    remote && !(await remoteLedgerTip(ledger))
-      ? await carriedEntries(repository, "", [`--remotes=${remote.name}`])
-      : [];
-  const all = new Map(
-    [...carried, ...entries]
-      .filter(({ subject }) => subject.startsWith(subjectOf("")))
-      .map((entry) => [entry.id, entry]),
-  );
-  return [...Map.groupBy(all.values(), ({ subject }) => subject).values()].map(causalOrder);
+  if (remote === undefined || (await remoteLedgerTip(ledger))) return readSubjects(ledger, SUBJECT_KIND, ids);
+  const channels = await readSubjects(ledger, SUBJECT_KIND, undefined);
+  const carried = await carriedEntries(repository, "", [`--remotes=${remote.name}`]);
+  for (const [subject, entries] of Map.groupBy(carried, (entry) => entry.subject)) {
+    const id = subject.slice(subjectOf("").length);
+    const all = new Map([...entries, ...(channels.get(id) ?? [])].map((entry) => [entry.id, entry]));
+    if (subject === subjectOf(id)) channels.set(id, causalOrder([...all.values()]));
+  }
+  return channels;
 }
 
-async function stillOpen(ledger: Ledger, channels: readonly Entry[][]): Promise<Entry[][]> {
+async function stillOpen(ledger: Ledger, channels: Channels): Promise<Channels> {
   const trusts = await trustsOf(ledger, channels);
-  return channels.filter((entries) => {
-    const { relay } = replay(idOf(entries) ?? "", relayEvents(entries), trusts);
-    return relay === undefined ? assignmentsIn(entries).length > 0 : isOpen(relay);
-  });
+  return new Map(
+    [...channels].filter(([id, entries], index) => {
+      ledger.context.progress.doing(
+        index + 1 < channels.size ? `Reading relay ${index + 1} of ${channels.size}` : undefined,
+      );
+      const { relay } = replay(id, relayEvents(entries), trusts);
+      return relay === undefined ? assignmentsIn(entries).length > 0 : isOpen(relay);
+    }),
+  );
 }
 
-function trustsOf(ledger: Ledger, channels: readonly Entry[][]): Promise<Trusts> {
-  return readTrusts(
-    ledger,
-    channels.flatMap(assignmentsIn).flatMap(({ payload }) => payload.contract.trust_branch ?? []),
-  );
+function trustBranchesOf(channels: Channels): string[] {
+  return [
+    ...new Set(
+      [...channels.values()].flatMap(assignmentsIn).flatMap(({ payload }) => payload.contract.trust_branch ?? []),
+    ),
+  ];
+}
+
+function trustsOf(ledger: Ledger, channels: Channels): Promise<Trusts> {
+  return readTrusts(ledger, trustBranchesOf(channels));
 }

@@ -12,7 +12,8 @@ import { Runs } from "./runs.tsx";
 
 function Page({ first }: { first: Board }): JSX.Element {
   const { board, problem } = useLive(first);
-  const { records, beans } = board;
+  const { records } = board;
+  const { rows: beans, faults } = board.beans;
   const { needs = [], relays = [], reviews = [], runs = [], warnings = [] } = records ?? {};
   const hash = useHash();
   useEffect(() => {
@@ -43,7 +44,7 @@ function Page({ first }: { first: Board }): JSX.Element {
       </header>
       <main>
         <div role="status">
-          {[...(problem ? [problem] : []), ...warnings].map((line) => (
+          {[...(problem ? [problem] : []), ...warnings, ...faults.slice(0, 10)].map((line) => (
             <p key={line} class="warning">
               {line}
             </p>

@@ -56,7 +56,9 @@ export function Copy({ text, label }: { text: string; label?: string | undefined
   return (
     <div class="copy">
       {label && <span class="label">{label}</span>}
-      <code ref={code}>{text}</code>
+      <code ref={code}>
+        {text.split(/( )/).map((word, index) => (word === " " ? word : <span key={index}>{word}</span>))}
+      </code>
       <button type="button" onClick={copy} aria-label={`${said}: ${text}`} aria-live="polite">
         {said}
       </button>

@@ -25,7 +25,10 @@ export default reviewCommand({
         code: "operative_request_rejected",
         message: `"${payload.title}" was answered with rejected; see that the change respects that`,
       }));
-    const hint = "`baton sync` brings what reviewers have recorded elsewhere";
+    const shared = assessments.some(({ own }) => own)
+      ? "; a reviewer with the author's git identity needs --as NAME"
+      : "";
+    const hint = `\`baton sync\` brings what reviewers have recorded elsewhere${shared}`;
     const failure = {
       code: "GATE_CLOSED",
       kind: "stop",

@@ -1,0 +1,47 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { grepOf, idOf, named } from "./beans.ts";
+import { EVENTS_EACH, relaysOf } from "./relays.ts";
+import { BINARY, run, type Timing, type Trial, time } from "./rig.ts";
+
+const ROUNDS = 20;
+
+export async function ledger(): Promise<Timing[]> {
+  const trials: Trial[] = [];
+  let directory = "";
+  for (const events of [100, 10_000, 100_000]) {
+    const count = events / EVENTS_EACH;
+    const open = Math.max(5, count / 5);
+    directory = await relaysOf(count, open);
+    // The oldest open relay, whose branch has moved the furthest since, and by its short id.
+    const id = idOf(open - 1).slice(-4);
+    let notes = 0;
+    const works = {
+      "log ID": () => ["log", id],
+      "log ID --offline": () => ["log", id, "--offline"],
+      note: () => ["note", idOf(open - 2).slice(-4), `Note ${notes++}`, "--as", "cloud"],
+    };
+    for (const [work, words] of Object.entries(works)) {
+      const target = events === 100_000 && { target: { times: 1.5, of: named(work, 100) } };
+      trials.push({ name: named(work, events), directory, argv: () => [BINARY, ...words()], ...target });
+    }
+  }
+  const grep = await grepOf(10_000);
+  const status = { directory, argv: [BINARY, "status", "--offline"] };
+  const target = { times: 3, of: grep.name };
+  let lines = 0;
+  const note = (): void => void run(directory, BINARY, "note", idOf(lines++), "Go on", "--as", "cloud", "--offline");
+  const forget = (): void => rmSync(join(directory, ".git/baton/cache"), { recursive: true, force: true });
+  return [
+    ...time(trials, ROUNDS),
+    ...time([{ name: "status, 1,000 open, no cache", ...status, prepare: forget }], 1),
+    ...time(
+      [
+        grep,
+        { name: "status, 1,000 open", ...status, target },
+        { name: "status, after a new event", ...status, target, prepare: note },
+      ],
+      ROUNDS,
+    ),
+  ];
+}

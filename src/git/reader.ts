@@ -1,0 +1,94 @@
+// Reading objects by name. Starting git costs more than most questions to it, so a repository's questions go to one
+// `git cat-file` that stays running. Git looks up a ref afresh each time, and looks for new packs when it misses an object.
+import { BatonError } from "../system/error.ts";
+import { startProgram } from "../system/process.ts";
+import { gitEnvironment, type Place } from "./run.ts";
+
+export interface GitObject {
+  id: string;
+  type: string;
+  content: Buffer;
+}
+
+interface Reader {
+  read(names: readonly string[]): Promise<(GitObject | undefined)[]>;
+  close(): void;
+}
+
+/** After this long with no question it ends, so a process that lives on sees changes to git's configuration. */
+const IDLE = 2000;
+const HEADER = /^([0-9a-f]+) (\w+) (\d+)$/;
+
+const running = new Map<string, { reader: Reader; turn: Promise<unknown>; idle?: Timer }>();
+
+/** Undefined for each name that means no object. Names go through stdin, so none can be taken for an option. */
+export async function readObjects(place: Place, names: readonly string[]): Promise<(GitObject | undefined)[]> {
+  if (names.length === 0) return [];
+  // Git reads the index only once, and any other folder may be removed and made again.
+  if (!("commonDirectory" in place) || names.some((name) => name.startsWith(":"))) {
+    const reader = startReader(place);
+    return reader.read(names).finally(reader.close);
+  }
+  const shared = running.get(place.top) ?? { reader: startReader(place), turn: Promise.resolve() };
+  function retire(): void {
+    if (running.get(place.top) === shared) running.delete(place.top);
+    shared.reader.close();
+  }
+  running.set(place.top, shared);
+  clearTimeout(shared.idle);
+  const answer = shared.turn.then(() => shared.reader.read(names));
+  const turn: Promise<void> = answer.then(() => {
+    if (shared.turn === turn) shared.idle = setTimeout(retire, IDLE).unref();
+  }, retire);
+  shared.turn = turn;
+  return answer;
+}
+
+function startReader(place: Place): Reader {
+  const child = startProgram(
+    ["git", "cat-file", "--batch"],
+    { directory: place.top, environment: gitEnvironment(place) },
+    "pipe",
+  );
+  const output = child.stdout.getReader();
+  // It is read all along, since a full pipe would stop git.
+  const said = child.stderr.text();
+  let held: Buffer = Buffer.alloc(0);
+  async function fill(size: number): Promise<void> {
+    const chunks: Uint8Array[] = [held];
+    for (let have = held.length; have < size; ) {
+      const { value } = await output.read();
+      if (value === undefined) {
+        const details = (await said).split("\n").filter(Boolean).slice(-12);
+        throw new BatonError("GIT_ERROR", `git cat-file failed in ${place.top}`, {
+          details,
+          hint: "put right what git reports, and run the command again",
+        });
+      }
+      chunks.push(value);
+      have += value.length;
+    }
+    held = Buffer.concat(chunks);
+  }
+  async function read(names: readonly string[]): Promise<(GitObject | undefined)[]> {
+    // A line break would ask two questions. An empty name has no answer but "missing".
+    const input = names.map((name) => (/[\n\0]/.test(name) ? "\n" : `${name}\n`)).join("");
+    // If git has died, the reading below finds that out, and says why.
+    (async () => {
+      await child.stdin.write(input);
+      await child.stdin.flush();
+    })().catch(() => undefined);
+    const objects = [];
+    while (objects.length < names.length) {
+      while (!held.includes(0x0a)) await fill(held.length + 1);
+      const start = held.indexOf(0x0a) + 1;
+      const [, id, type = "", size] = HEADER.exec(held.toString("utf8", 0, start - 1)) ?? [];
+      const end = id === undefined ? start : start + Number(size) + 1;
+      if (held.length < end) await fill(end);
+      objects.push(id === undefined ? undefined : { id, type, content: held.subarray(start, end - 1) });
+      held = held.subarray(end);
+    }
+    return objects;
+  }
+  return { read, close: () => void child.kill() };
+}
