@@ -5,6 +5,8 @@ import { EVENTS_EACH, relaysOf } from "./relays.ts";
 import { BINARY, run, type Timing, type Trial, time } from "./rig.ts";
 
 const ROUNDS = 20;
+/** Git, on the side that receives a commit, walks the whole tree of its parent. */
+const PUSHING = "note, with its push";
 
 export async function ledger(): Promise<Timing[]> {
   const trials: Trial[] = [];
@@ -16,13 +18,15 @@ export async function ledger(): Promise<Timing[]> {
     // The oldest open relay, whose branch has moved the furthest since, and by its short id.
     const id = idOf(open - 1).slice(-4);
     let notes = 0;
+    const note = (): string[] => ["note", idOf(open - 2).slice(-4), `Note ${notes++}`, "--as", "cloud"];
     const works = {
       "log ID": () => ["log", id],
       "log ID --offline": () => ["log", id, "--offline"],
-      note: () => ["note", idOf(open - 2).slice(-4), `Note ${notes++}`, "--as", "cloud"],
+      "note --offline": () => [...note(), "--offline"],
+      [PUSHING]: note,
     };
     for (const [work, words] of Object.entries(works)) {
-      const target = events === 100_000 && { target: { times: 1.5, of: named(work, 100) } };
+      const target = events === 100_000 && work !== PUSHING && { target: { times: 1.5, of: named(work, 100) } };
       trials.push({ name: named(work, events), directory, argv: () => [BINARY, ...words()], ...target });
     }
   }

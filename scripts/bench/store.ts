@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { compile } from "../build.ts";
 import { grepOf, idOf, named, RARE_WORD, storeOf } from "./beans.ts";
-import { BINARY, ROOT, sh, type Timing, type Trial, time, write } from "./rig.ts";
+import { BINARY, ROOT, run, sh, type Timing, type Trial, time, write } from "./rig.ts";
 
 const EMPTY = "an empty compiled Bun program";
 const LISTS = { "list --json": ["--json"], "list --ready": ["--ready"], "list -S": ["-S", RARE_WORD] };
@@ -38,11 +38,13 @@ export async function store(): Promise<Timing[]> {
 
 function listsOf(count: number, directory: string): Trial[] {
   const forget = (): void => rmSync(join(directory, ".git/baton/cache"), { recursive: true, force: true });
+  // A cache that is wholly current would be a kinder case than an agent meets.
+  const edit = (): void => void run(directory, BINARY, "update", idOf(7), "--body-append", "More.");
   return Object.entries(LISTS).flatMap(([work, flags]) =>
     ["no cache", ""].map((state) => {
       const name = (size: number): string => `${named(work, size)}${state && `, ${state}`}`;
       return {
-        ...{ name: name(count), directory, argv: [BINARY, "list", ...flags], ...(state && { prepare: forget }) },
+        ...{ name: name(count), directory, argv: [BINARY, "list", ...flags], prepare: state ? forget : edit },
         ...(count === 10_000 && {
           target: { times: state ? 6 : 2, of: named("grep", count) },
           most: { mebibytes: 150 },

@@ -1,13 +1,17 @@
 import type { BatonError } from "../system/error.ts";
 import { conflictIn } from "./conflict.ts";
-import { duplicateId, type Store, type StoreContents } from "./store.ts";
+import { byPath, duplicateId, type Store, type StoreContents } from "./store.ts";
 
 /** What is wrong with the store's files: unreadable ones, conflicted ones, and those that share an id. */
 export function fileFaults(store: Store, { beans, unreadable }: StoreContents): BatonError[] {
-  const shared = [...Map.groupBy([...beans, ...unreadable], ({ id }) => id)].filter(([, files]) => files.length > 1);
+  const [seen, twice] = [new Set<string>(), new Set<string>()];
+  const all: { id: string; path: string }[] = unreadable.length > 0 ? [...beans, ...unreadable] : beans;
+  for (const { id } of all) if (seen.size === seen.add(id).size) twice.add(id);
+  const shared = twice.size > 0 ? all.filter(({ id }) => twice.has(id)).sort(byPath) : [];
+  const conflicted = beans.filter(({ document }) => document.conflictLine !== undefined).sort(byPath);
   return [
-    ...unreadable.map(({ error }) => error),
-    ...beans.flatMap(({ document }) => conflictIn(document) ?? []),
-    ...shared.map(([id, files]) => duplicateId(store, id, files)),
+    ...unreadable.toSorted(byPath).map(({ error }) => error),
+    ...conflicted.flatMap(({ document }) => conflictIn(document) ?? []),
+    ...[...Map.groupBy(shared, ({ id }) => id)].map(([id, files]) => duplicateId(store, id, files)),
   ];
 }

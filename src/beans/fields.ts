@@ -13,7 +13,7 @@ function text(absent = ""): v.GenericSchema<string | null | undefined, string> {
 }
 
 const list = v.pipe(
-  v.nullish(v.union([v.string(), v.array(v.nullable(v.string()))], "must be a list of words"), []),
+  v.nullish(v.union([v.array(v.nullable(v.string())), v.string()], "must be a list of words"), []),
   v.transform((value) => [value].flat().flatMap((item) => (item ? [item] : []))),
 );
 

@@ -1,3 +1,4 @@
+import type { BeanFields } from "./fields.ts";
 import { blockedIds, readyBeans } from "./readiness.ts";
 import { searchFor } from "./search.ts";
 import type { Bean, StoreContents } from "./store.ts";
@@ -7,6 +8,8 @@ export interface Choice {
   anyOf: readonly string[];
   noneOf: readonly string[];
 }
+
+type Test = (bean: Bean) => boolean;
 
 /** Every part that is given must hold. */
 export interface Filter {
@@ -29,21 +32,27 @@ export function filterBeans(contents: StoreContents, filter: Filter): Bean[] {
   const blocked = filter.blocked ? blockedIds(contents) : undefined;
   const ready = filter.ready ? readyBeans(contents) : undefined;
   const matches = filter.search ? searchFor(filter.search) : undefined;
-  return contents.beans.filter((bean) => {
-    const { status, type, priority, tags, parent, blocking } = bean.document.fields;
-    return (
-      passes([status], filter.status) &&
-      passes([type], filter.type) &&
-      passes([priority], filter.priority) &&
-      passes(tags, filter.tags) &&
-      (filter.parent?.includes(parent) ?? true) &&
-      !(parent === "" ? filter.hasParent : filter.noParent) &&
-      !(blocking.length === 0 ? filter.hasBlocking : filter.noBlocking) &&
-      (blocked?.has(bean.id) ?? true) &&
-      (ready?.has(bean) ?? true) &&
-      (matches?.(bean) ?? true)
-    );
-  });
+  const choice = (given: Choice | undefined, read: (fields: BeanFields) => readonly string[]): Test | undefined =>
+    given && given.anyOf.length + given.noneOf.length > 0
+      ? ({ document }) => passes(read(document.fields), given)
+      : undefined;
+  const { parent } = filter;
+  // Only the tests that were asked for are run, the cheap ones first.
+  const tests: (Test | false | undefined)[] = [
+    choice(filter.status, ({ status }) => [status]),
+    choice(filter.type, ({ type }) => [type]),
+    choice(filter.priority, ({ priority }) => [priority]),
+    choice(filter.tags, ({ tags }) => tags),
+    parent && (({ document }) => parent.includes(document.fields.parent)),
+    filter.hasParent && (({ document }) => document.fields.parent !== ""),
+    filter.noParent && (({ document }) => document.fields.parent === ""),
+    filter.hasBlocking && (({ document }) => document.fields.blocking.length > 0),
+    filter.noBlocking && (({ document }) => document.fields.blocking.length === 0),
+    blocked && (({ id }) => blocked.has(id)),
+    ready && ((bean) => ready.has(bean)),
+    matches,
+  ];
+  return tests.reduce((beans, test) => (test ? beans.filter(test) : beans), contents.beans);
 }
 
 export function passes(values: readonly string[], choice: Choice | undefined): boolean {

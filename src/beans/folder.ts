@@ -1,5 +1,5 @@
 // The files under a store's directory, before any is parsed.
-import { readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
+import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { BatonError, messageOf, systemCode } from "../system/error.ts";
 import { isInside, unlessMissing } from "../system/files.ts";
@@ -33,15 +33,11 @@ export function listFiles(root: string, isWanted: (baseName: string) => boolean 
 }
 
 /** `name` is what messages call the file. */
-export function readStoreFile(
-  root: string,
-  file: StoreFile,
-  { name, ...known }: { name: string; status?: Stats | undefined },
-): { bytes: Buffer; modified: Date } {
+export function readStoreFile(root: string, file: StoreFile, name: string): { bytes: Buffer; modified: Date } {
   try {
     const path = file.linked ? realpathSync(join(root, file.path)) : `${root}/${file.path}`;
     if (file.linked && !isInside(root, path)) throw notRead(name, "is a link that leads out of the store");
-    const status = known.status ?? statSync(path);
+    const status = statSync(path);
     if (!status.isFile()) throw notRead(name, "is not a regular file");
     checkBeanSize(status.size, name);
     return { bytes: readFileSync(path), modified: status.mtime };

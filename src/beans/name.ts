@@ -11,7 +11,8 @@ export function splitFileName(baseName: string): { id: string; slug: string } {
 }
 
 export function idOfFileName(baseName: string): string {
-  return splitFileName(baseName).id;
+  const at = baseName.indexOf("--");
+  return at > 0 ? baseName.slice(0, at) : splitFileName(baseName).id;
 }
 
 /** Every name splits into some id, `README.md` too. This is whether the name was meant to hold one. */

@@ -1,38 +1,44 @@
 import { isClosed } from "./fields.ts";
-import { edgesOf } from "./links.ts";
 import type { Bean, StoreContents } from "./store.ts";
 
 /** The ids of beans that have an open blocker, and of their descendants. */
-export function blockedIds({ beans, unreadable }: StoreContents): Set<string> {
-  // A blocker that cannot be read is not known to be closed. One that does not exist blocks nothing.
-  const open = new Set([...unreadable, ...beans.filter((bean) => !isClosed(statusOf(bean)))].map(({ id }) => id));
-  const edges = beans.flatMap(({ id, document }) => edgesOf(id, document.fields));
-  const known = new Set(beans.map(({ id }) => id));
-  const blocked = edges.filter((edge) => open.has(edge.blocker) && known.has(edge.blocked));
-  return withDescendants(
-    beans,
-    blocked.map((edge) => edge.blocked),
-  );
+export function blockedIds(contents: StoreContents): Set<string> {
+  return withDescendants(contents.beans, directlyBlocked(contents));
 }
 
 /** Beans that someone could start now. */
 export function readyBeans(contents: StoreContents): Set<Bean> {
   const { beans } = contents;
-  const blocked = blockedIds(contents);
-  const closedIds = beans.filter((bean) => isClosed(statusOf(bean))).map(({ id }) => id);
-  const closed = withDescendants(beans, closedIds);
+  const closed = beans.filter((bean) => isClosed(statusOf(bean))).map(({ id }) => id);
+  const held = withDescendants(beans, closed.concat(directlyBlocked(contents)));
   return new Set(
     beans.filter((bean) => {
       const waiting = statusOf(bean) !== "in-progress" && statusOf(bean) !== "draft";
-      return waiting && !closed.has(bean.id) && !blocked.has(bean.id) && bean.document.conflictLine === undefined;
+      return waiting && !held.has(bean.id) && bean.document.conflictLine === undefined;
     }),
   );
+}
+
+function directlyBlocked({ beans, unreadable }: StoreContents): string[] {
+  // A blocker that cannot be read is not known to be closed. One that does not exist blocks nothing.
+  const open = new Set(unreadable.map(({ id }) => id));
+  for (const bean of beans) if (!isClosed(statusOf(bean))) open.add(bean.id);
+  const [blocked, named]: [string[], Set<string>] = [[], new Set()];
+  for (const { id, document } of beans) {
+    const { blocking, blocked_by } = document.fields;
+    if (blocked_by.length > 0 && blocked_by.some((blocker) => open.has(blocker))) blocked.push(id);
+    if (blocking.length > 0 && open.has(id)) for (const target of blocking) named.add(target);
+  }
+  return named.size === 0 ? blocked : blocked.concat(beans.filter(({ id }) => named.has(id)).map(({ id }) => id));
 }
 
 function withDescendants(beans: readonly Bean[], ids: readonly string[]): Set<string> {
   const children = Map.groupBy(beans, ({ document }) => document.fields.parent);
   const found = new Set(ids);
-  for (const id of found) for (const child of children.get(id) ?? []) found.add(child.id);
+  for (const id of found) {
+    const own = children.get(id);
+    if (own !== undefined) for (const child of own) found.add(child.id);
+  }
   return found;
 }
 

@@ -2,7 +2,11 @@ import { PRIORITIES, STATUSES, TYPES } from "./fields.ts";
 import type { Bean } from "./store.ts";
 import { timesOf } from "./times.ts";
 
+/** A number is whole, and not negative. */
 export type SortKey = readonly (string | number)[];
+
+/** Later than any time that can be written, in milliseconds. */
+const END_OF_TIME = 10 ** 15;
 
 const KEYS = new Map<string, (bean: Bean) => SortKey>([
   ["created", (bean) => newestFirst(timesOf(bean).created)],
@@ -19,11 +23,19 @@ export function sortBeans(beans: readonly Bean[], name = ""): Bean[] {
   return sortBy(beans, KEYS.get(name) ?? defaultKey);
 }
 
+/** Each key becomes one string, since the engine sorts strings several times as fast as it calls a comparison. */
 export function sortBy(beans: readonly Bean[], keyOf: (bean: Bean) => SortKey): Bean[] {
-  return beans
-    .map((bean) => ({ bean, key: [...keyOf(bean), bean.id, bean.path] }))
-    .sort((a, b) => compareKeys(a.key, b.key))
-    .map(({ bean }) => bean);
+  const keys = beans.map((bean, index) => {
+    let key = "";
+    // A number goes by its length first, and a text ends in the least of characters.
+    for (const part of keyOf(bean))
+      key += typeof part === "string" ? `${part}\0` : `${String(part).length.toString(36)}${part}`;
+    return `${key}${bean.id}\0${bean.path}\0${index}`;
+  });
+  return keys
+    .sort()
+    .map((key) => beans[Number(key.slice(key.lastIndexOf("\0") + 1))])
+    .filter((bean) => bean !== undefined);
 }
 
 function defaultKey({ document: { fields } }: Bean): SortKey {
@@ -38,17 +50,10 @@ function defaultKey({ document: { fields } }: Bean): SortKey {
 }
 
 function newestFirst(time: string | undefined): SortKey {
-  return [time === undefined ? Number.POSITIVE_INFINITY : -Date.parse(time)];
+  return [END_OF_TIME - (time === undefined ? -END_OF_TIME : Date.parse(time))];
 }
 
 export function rank(order: readonly string[], value: string, unknown = order.length): number {
-  return order.includes(value) ? order.indexOf(value) : unknown;
-}
-
-function compareKeys(a: SortKey, b: SortKey): number {
-  for (const [index, left] of a.entries()) {
-    const right = b[index] ?? left;
-    if (left !== right) return left < right ? -1 : 1;
-  }
-  return 0;
+  const index = order.indexOf(value);
+  return index === -1 ? unknown : index;
 }

@@ -1,4 +1,3 @@
-import type { Stats } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { locateGit } from "../git/locate.ts";
 import type { Context } from "../system/context.ts";
@@ -31,7 +30,7 @@ export interface Bean {
   bytes: Uint8Array;
   document: BeanDocument;
   /** The file's mtime, for a bean that came from disk. It stands in for times that the front matter lacks. */
-  modified?: Date;
+  modified?: Date | undefined;
   /** Where it is known without reading `bytes`. */
   etag?: string;
 }
@@ -43,7 +42,7 @@ export interface Unreadable {
 }
 
 export interface StoreContents {
-  /** By path. Conflicted beans are here, and so is each file of a duplicated id. */
+  /** Conflicted beans are here, and so is each file of a duplicated id. */
   beans: Bean[];
   unreadable: Unreadable[];
 }
@@ -120,12 +119,15 @@ export function lookUpBean(store: Store, fullIds: readonly string[]): Bean | und
   return undefined;
 }
 
-/** `read` may answer for a file from elsewhere than the disk. */
-export function readAllBeans(store: Store, read = (file: StoreFile): Bean => readBean(store, file)): StoreContents {
+export function readAllBeans(store: Store): StoreContents {
+  return readBeans(store, listFiles(store.root).sort(byPath), (file) => readBean(store, file));
+}
+
+export function readBeans(store: Store, files: readonly StoreFile[], read: (file: StoreFile) => Bean): StoreContents {
   const contents: StoreContents = { beans: [], unreadable: [] };
-  const files = listFiles(store.root).sort(byPath);
-  for (const [index, file] of files.entries()) {
-    if (index % 4096 === 4095) store.context.progress.doing(`Reading bean ${index + 1} of ${files.length}`);
+  let count = 0;
+  for (const file of files) {
+    if (++count % 4096 === 0) store.context.progress.doing(`Reading bean ${count} of ${files.length}`);
     try {
       if (isBean(store, file)) contents.beans.push(read(file));
     } catch (error) {
@@ -150,13 +152,12 @@ function filesWithId(store: Store, files: readonly StoreFile[], id: string): Sto
 
 function isBean(store: Store, file: StoreFile): boolean {
   if (namesAnId(file.baseName, store.prefix)) return true;
-  return hasFrontMatter(textOf(readStoreFile(store.root, file, { name: shownPath(store, file.path) }).bytes));
+  return hasFrontMatter(textOf(readStoreFile(store.root, file, shownPath(store, file.path)).bytes));
 }
 
-/** `status` is that of a file that has just been looked at. */
-export function readBean(store: Store, file: StoreFile, status?: Stats): Bean & { bytes: Buffer } {
+export function readBean(store: Store, file: StoreFile): Bean {
   const name = shownPath(store, file.path);
-  const { bytes, modified } = readStoreFile(store.root, file, { name, status });
+  const { bytes, modified } = readStoreFile(store.root, file, name);
   const document = readDocument(bytes, name);
   document.conflictLine ??= fencedConflictLine(store, file, bytes);
   return { id: file.id, path: file.path, bytes, document, modified };
@@ -171,6 +172,6 @@ function fencedConflictLine(store: Store, { path }: StoreFile, bytes: Buffer): n
   return stdout.length > 0 ? bytes.toString("latin1", 0, offset).split("\n").length + 1 : undefined;
 }
 
-function byPath(a: StoreFile, b: StoreFile): number {
+export function byPath(a: { path: string }, b: { path: string }): number {
   return a.path < b.path ? -1 : 1;
 }

@@ -112,7 +112,7 @@ test("the quick verifier agrees with noble, on good signatures, spoilt ones and 
   const bytes = (length) => fc.uint8Array({ minLength: length, maxLength: length });
   fc.assert(
     fc.property(bytes(32), bytes(9), fc.nat(140), fc.nat(7), (seed, message, place, bit) => {
-      const both = Buffer.concat([ed25519.sign(message, seed), ed25519.publicKeyFor(seed)]);
+      const both = Buffer.concat([sign(message, seed), ed25519.publicKeyFor(seed)]);
       if (place < both.length) both[place] ^= 1 << bit;
       const signed = { signature: both.subarray(0, 64), publicKey: both.subarray(64) };
       expect([ed25519.verify(message, signed), ed25519.verifyByNoble(message, signed)]).toEqual(

@@ -1,5 +1,7 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
+import { readDocument } from "../../src/beans/document.ts";
+import { readPlainBean } from "../../src/beans/plain.ts";
 import { readFullYaml, readSimpleYaml, readYaml } from "../../src/system/yaml.ts";
 
 test("scalars are the text written, at any depth", () => {
@@ -81,4 +83,56 @@ test("whatever the quick reader accepts, the full one reads alike", () => {
       data: readFullYaml({ text, name: text, firstLine: 1 }),
     });
   }
+});
+
+test("the quick reader of a bean gives what the careful one does, or nothing", () => {
+  const lines = [
+    "---",
+    "---",
+    "--- ",
+    "----",
+    "# id",
+    "",
+    "title: A",
+    "title: 'é: b'",
+    "title:",
+    "status: todo",
+    "status: ~",
+    "type: ''",
+    "priority: high",
+  ].concat([
+    "tags:",
+    "  - a",
+    "- ''",
+    "tags: a",
+    "blocking:",
+    "blocked_by:",
+    "parent: p",
+    "order: 1",
+    "created_at: x",
+    "updated_at: y",
+    "  x: y",
+    "a\r",
+    "<<<<<<< a",
+    "\ufeff",
+  ]);
+  let quick = 0;
+  const files = fc.tuple(
+    fc.array(fc.constantFrom(...lines), { maxLength: 5 }),
+    fc.array(fc.constantFrom(...lines), { maxLength: 3 }),
+    fc.nat(9),
+  );
+  const agrees = fc.property(files, ([header, body, odd]) => {
+    const bytes = Buffer.from(
+      [odd === 0 ? body[0] : "---", ...header, "---", ...body].join("\n"),
+      odd === 1 ? "latin1" : "utf8",
+    );
+    const plain = readPlainBean(bytes);
+    if (plain === undefined) return;
+    quick++;
+    const { fields, body: text, conflictLine } = readDocument(bytes, "a.md");
+    expect([plain.fields, plain.body.toString(), undefined]).toEqual([fields, text, conflictLine]);
+  });
+  fc.assert(agrees, { seed: 3, numRuns: 5000 });
+  expect(quick).toBeGreaterThan(300);
 });
