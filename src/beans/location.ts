@@ -4,11 +4,16 @@ import { locateGit } from "../git/locate.ts";
 import type { Context } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
 import { realPath, unlessMissing } from "../system/files.ts";
+import { requireInTree } from "../system/leads-out.ts";
 import { CONFIG_NAME } from "./config.ts";
 
 export function findConfigFile(context: Context): string | undefined {
   const chosen = context.settings.beansConfig;
-  if (chosen === undefined) return searchUpwards(context.directory, CONFIG_NAME, existsSync);
+  if (chosen === undefined) {
+    const found = searchUpwards(context.directory, CONFIG_NAME, existsSync);
+    if (found !== undefined) requireOwn(context, found, "if you trust that file, name it with --config");
+    return found;
+  }
   const path = resolve(context.directory, chosen);
   if (unlessMissing(() => statSync(path))?.isFile()) return path;
   throw new BatonError("NOT_FOUND", `there is no config file ${path}`, { hint: "check the value of --config" });
@@ -22,6 +27,8 @@ export function findRoot(context: Context, configured: string | undefined): stri
       ? (configured ?? searchUpwards(context.directory, ".beans", isDirectory))
       : resolve(context.directory, chosen);
   if (root === undefined) return undefined;
+  if (chosen === undefined && (configured === undefined || context.settings.beansConfig === undefined))
+    requireOwn(context, root, "if that is the store you mean, name it with --beans-path or BEANS_PATH");
   if (isDirectory(root) || (root === configured && !existsSync(root))) return resolveLinks(root);
   throw new BatonError("NO_BEANS_DIR", `the store ${root} is not a directory`, {
     hint:
@@ -29,6 +36,12 @@ export function findRoot(context: Context, configured: string | undefined): stri
         ? `correct beans.path in ${CONFIG_NAME}`
         : "check --beans-path or BEANS_PATH; `baton init` with the same value makes the directory",
   });
+}
+
+/** What a repository chooses has to be part of it. Only the person who runs Baton can choose a place outside. */
+function requireOwn(context: Context, path: string, hint: string): void {
+  const top = locateGit(context.directory)?.top;
+  if (top !== undefined) requireInTree(top, path, hint);
 }
 
 /** Stops at the top of the working tree, or a worktree inside another would write to the outer one's store. */

@@ -1,8 +1,9 @@
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import type { Context } from "./context.ts";
 import { BatonError } from "./error.ts";
-import { readIfPresent } from "./files.ts";
+import { requireInTree } from "./leads-out.ts";
 import { decodeText } from "./text.ts";
 import { parseDuration } from "./time.ts";
 
@@ -25,10 +26,11 @@ export type Config = v.InferOutput<typeof ConfigSchema>;
 
 /** Baton's own settings, from the working tree at `top`. The file is optional. */
 export async function readConfig(context: Context, top: string): Promise<Config> {
-  const bytes = readIfPresent(join(top, CONFIG_PATH));
-  if (bytes === undefined) return { assign: {} };
+  const path = join(top, CONFIG_PATH);
+  if (!existsSync(path)) return { assign: {} };
+  requireInTree(top, path, "put the file itself in place of the link");
   const { readCommandsYaml } = await import("./yaml.ts");
-  const data = readCommandsYaml(decodeText(bytes), CONFIG_PATH) || {};
+  const data = readCommandsYaml(decodeText(readFileSync(path)), CONFIG_PATH) || {};
   const hint = `correct ${CONFIG_PATH}; its settings are ${Object.keys(SETTINGS).join(", ")}`;
   if (!isMap(data)) throw new BatonError("INVALID_CONFIG", `${CONFIG_PATH} is not a map of settings`, { hint });
   const written = flatten(data);

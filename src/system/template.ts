@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import Mustache from "mustache";
 import { BatonError, messageOf } from "./error.ts";
-import { isInside, readIfPresent, realPath } from "./files.ts";
+import { readIfPresent } from "./files.ts";
+import { leadsOut } from "./leads-out.ts";
 import { decodeText } from "./text.ts";
 
 /** The wording of one document: the name of its file under `templates/`, and that file's text. */
@@ -14,7 +15,7 @@ export interface Template {
 export function fillTemplate(template: Template, values: object, top: string): string {
   const path = join(top, ".baton/templates", template.name);
   // A link out of the repository would copy one of the reader's own files into a published document.
-  const override = isInside(realPath(top), realPath(path)) ? readIfPresent(path) : undefined;
+  const override = leadsOut(top, path) ? undefined : readIfPresent(path);
   const text = override === undefined ? template.text : decodeText(override).replaceAll("\r\n", "\n");
   try {
     return Mustache.render(text, values, {}, { escape: String }).trim();

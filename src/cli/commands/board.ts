@@ -3,7 +3,8 @@ import * as v from "valibot";
 import { findStore, openStore } from "../../beans/store.ts";
 import { locateGit } from "../../git/locate.ts";
 import { BatonError } from "../../system/error.ts";
-import { realPath, writeAtomically } from "../../system/files.ts";
+import { isInside, realPath, writeAtomically } from "../../system/files.ts";
+import { requireInTree } from "../../system/leads-out.ts";
 import { parseDuration } from "../../system/time.ts";
 import { command, type Invocation, option } from "../command.ts";
 import { atMostOne } from "../exclusive.ts";
@@ -51,6 +52,9 @@ async function writePage(path: string, context: Invocation): Promise<string> {
     import("../board/gather.ts"),
     import("../board/html.ts"),
   ]);
+  const top = locateGit(context.directory)?.top;
+  if (top !== undefined && isInside(top, path) && realPath(path) !== path)
+    requireInTree(top, path, "name a file that is not a link, or the place that it leads to");
   const file = Bun.file(path);
   if (
     file.size > 0 &&
