@@ -29,10 +29,12 @@ export function setList(header: Header, key: string, items: readonly string[]): 
   let kept = 0;
   for (const [index, item] of entry.value.items.entries()) {
     if (kept < items.length && textIn(item) === items[kept]) kept++;
-    else dropped.unshift(index);
+    else dropped.push(index);
   }
   let edited = appendItems(header, entry.value, items.slice(kept));
-  for (const index of dropped) edited = removeItem(edited, key, index);
+  // From the last to the first, so that one parse gives the places of them all.
+  const list = dropped.length > 0 ? entryOf(edited, key)?.value : undefined;
+  if (list && isSeq(list)) for (const index of dropped.reverse()) edited = removeItem(edited, list, index);
   return items.length === 0 ? removeKey(edited, key) : edited;
 }
 
@@ -87,9 +89,7 @@ function appendItems(header: Header, list: YAMLSeq.Parsed, items: readonly strin
   return splice(header, [end, end], written.map((item) => separator + item).join(""));
 }
 
-function removeItem(header: Header, key: string, index: number): Header {
-  const list = entryOf(header, key)?.value;
-  if (!list || !isSeq(list)) return header;
+function removeItem(header: Header, list: YAMLSeq.Parsed, index: number): Header {
   const [previous, item] = [list.items[index - 1], list.items[index]];
   if (item === undefined) return header;
   const [start, end] = [item.range[0], endOf(header, item)];

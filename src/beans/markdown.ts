@@ -1,6 +1,7 @@
 // Reading markdown as CommonMark does, and writing text into it so that the text stays text.
-import { type Node, Parser } from "commonmark";
+import type { Node } from "commonmark";
 import { inert, oneLine } from "../system/text.ts";
+import { parseMarkdown } from "./commonmark.ts";
 
 export type Block =
   | { kind: "item"; text: string; checkbox: boolean }
@@ -14,7 +15,7 @@ export function splitLines(text: string): string[] {
 }
 
 export function topBlocks(text: string): Node[] {
-  return childrenOf(new Parser().parse(text));
+  return childrenOf(parseMarkdown(text));
 }
 
 /** A node's text without its markup. */
@@ -37,7 +38,7 @@ export function blocksOf(text: string): Block[] {
   for (const node of topBlocks(text)) {
     takeUpTo(node.sourcepos[0][0] - 1);
     end = node.sourcepos[1][0];
-    if (node.type === "list") blocks.push(...childrenOf(node).map((item) => itemOf(linesOf(item))));
+    if (node.type === "list") for (const item of childrenOf(node)) blocks.push(itemOf(linesOf(item)));
     else if (node.type === "paragraph") blocks.push(...paragraphOrTable(linesOf(node)));
     else blocks.push({ kind: "other", text: linesOf(node).join("\n") });
   }
@@ -52,7 +53,7 @@ export function blockText(block: Block): string {
 
 /** The running text: what is left without code, block quotations and comments. */
 export function proseOf(text: string): string {
-  const walker = new Parser().parse(text).walker();
+  const walker = parseMarkdown(text).walker();
   let prose = "";
   for (let step = walker.next(); step !== null; step = walker.next()) {
     const { node, entering } = step;
@@ -72,7 +73,7 @@ export function withoutComments(text: string): string {
 export function leadingCode(text: string): { code: string; rest: string } | undefined {
   const [whole, , code] = /^(`+)(?!`)(.*?[^`])\1(?!`)/s.exec(text) ?? [];
   if (whole === undefined || code === undefined) return undefined;
-  return { code: code.replace(/\n\s*/g, " ").replace(/^ (.*\S.*) $/s, "$1"), rest: text.slice(whole.length).trim() };
+  return { code: code.replace(/\n\s*/g, " ").replace(/^ (\s*\S.*) $/s, "$1"), rest: text.slice(whole.length).trim() };
 }
 
 /** A code span of one line. */
@@ -88,7 +89,10 @@ export function fenced(text: string, language = "text"): string {
 }
 
 export function quoted(text: string): string {
-  return inert(text).trim().replace(/^/gm, "> ").replace(/ +$/gm, "");
+  return inert(text)
+    .trim()
+    .replace(/^/gm, "> ")
+    .replace(/(?<! ) +$/gm, "");
 }
 
 export function indented(text: string): string {
@@ -106,7 +110,7 @@ export function inline(text: string): string {
 
 export function table(rows: readonly (readonly string[])[]): string {
   const lines = rows.map(
-    (row) => `| ${row.map((cell) => cell.replace(/\s*\n\s*/g, " ").replaceAll("|", "\\|")).join(" | ")} |`,
+    (row) => `| ${row.map((cell) => cell.replace(/(?<!\s)[^\S\n]*\n\s*/g, " ").replaceAll("|", "\\|")).join(" | ")} |`,
   );
   return lines.toSpliced(1, 0, `|${"---|".repeat(rows[0]?.length ?? 0)}`).join("\n");
 }

@@ -6,10 +6,10 @@ import { isNone } from "./types.ts";
 const PARTS = ["Evidence", "Impact", "Alternative"];
 const MARKER = /^(?:[-*+•]|\d+[.)]|#{1,6})[ \t]+/;
 const LABEL =
-  /(?<![\p{L}])[*_]*(evidence|impact|alternative)s?[*_]*(?:[ \t]*\([^()\n]{0,200}\)[*_]*)?[ \t]*(?::|[—–]| - )[*_]*/giu;
+  /(?<![\p{L}])[*_]{0,6}(evidence|impact|alternative)s?[*_]*(?:[ \t]*\([^()\n]{0,200}\)[*_]*)?[ \t]*(?::|[—–]| - )[*_]*/giu;
 const NUMBERED = /^(?:\*\*|__)?(?:[A-Z]{1,2}-?|#|(?:Blocker|Finding|Issue) #?)\d+[.):]|^(?:\*\*|__)\d+[.):]/;
 const ALL_BOLD = /^(\*\*|__)[^*]*[^*:]\1$/;
-const TABLE = /^(\|.*)\n\|[ \t:|-]*-[ \t:|-]*$((?:\n\|.*)*)/gm;
+const TABLE = /^(\|.*)\n\|[ \t:|]*-[ \t:|-]*$((?:\n\|.*)*)/gm;
 
 export interface Sorted {
   blockers: string;
@@ -41,28 +41,32 @@ export function sortBlockers(blockers: string, nonBlockers: string): Sorted {
 /** Each entry's text, without its own marker. Its parts may be under it, beside it, or on its line. */
 function entriesOf(value: string): string[] {
   const entries: string[] = [];
+  const named = new Set<string | undefined>();
+  let numbered = false;
   let margin = 0;
   let fenced = false;
   let afterBlank = false;
   for (const line of isNone(value) ? [] : tablesAsLists(value).split("\n")) {
     if (entries.length === 0 && line.trim() === "") continue;
     const marker = MARKER.exec(line)?.[0] ?? "";
-    const [lead] = line.slice(marker.length).matchAll(LABEL);
+    const labels = [...line.slice(marker.length).matchAll(LABEL)];
+    const [lead] = labels;
     const part = lead?.index === 0 ? lead[1]?.toLowerCase() : undefined;
     const last = entries.at(-1);
-    const isRepeat =
-      part !== undefined && [...(last ?? "").matchAll(LABEL)].some(([, name]) => name?.toLowerCase() === part);
     // Under a numbered title, `- File: a.ts` is one more of its details.
-    const isDetail = NUMBERED.test(last ?? "") && margin === 0 && /^[-*+•]/.test(marker);
+    const isDetail = numbered && margin === 0 && /^[-*+•]/.test(marker);
     const begins =
       !fenced &&
       /^\S/.test(line) &&
       !/^(```|~~~)/.test(line) &&
-      (part === undefined ? !isDetail && (marker !== "" || afterBlank || isFindingTitle(line)) : isRepeat);
+      (part === undefined ? !isDetail && (marker !== "" || afterBlank || isFindingTitle(line)) : named.has(part));
     if (last === undefined || begins) {
       entries.push(line.slice(marker.length));
+      named.clear();
+      numbered = NUMBERED.test(line.slice(marker.length));
       margin = marker.startsWith("#") ? 0 : marker.length;
     } else entries[entries.length - 1] = `${last}\n${line.replace(new RegExp(`^ {0,${margin}}`), "")}`;
+    for (const [, name] of labels) named.add(name?.toLowerCase());
     if (/^\s*(```|~~~)/.test(line)) fenced = !fenced;
     afterBlank = line.trim() === "";
   }

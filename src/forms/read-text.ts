@@ -32,6 +32,8 @@ interface Found {
   label: Label;
   line: number;
   below: string[];
+  inFence: boolean;
+  hasValue: boolean;
 }
 
 export function readText(form: Form, text: string): Written {
@@ -39,38 +41,42 @@ export function readText(form: Form, text: string): Written {
   const unfenced = outsideFences(lines);
   const labels = unfenced.map((line) => (line === undefined ? undefined : labelOf(line)));
   const fields = labels.map((label) => label && fieldNamed(form, label.name));
-  const styles = Map.groupBy(
-    labels.flatMap((label, index) => (label?.marked ? { field: fields[index], style: label.style } : [])),
-    ({ field }) => field,
+  const styles = new Map(
+    form.fields.map((field) => [
+      field,
+      [...new Set(labels.flatMap((label, index) => (label?.marked && fields[index] === field ? label.style : [])))],
+    ]),
   );
   const lastField = fields.findLastIndex((field, index) => field !== undefined && labels[index]?.marked);
   const problems: Problem[] = [];
   const found: Found[] = [];
+  const given = new Set<Field>();
   let isRuledOff = false;
   for (const [index, line] of lines.entries()) {
     const [label, field, last] = [labels[index], fields[index], found.at(-1)];
     const isPeer = label !== undefined && label.style === (last?.label.style ?? label.style);
     const inFindings = /blockers$/i.test(last?.field?.name ?? "");
     const isOfFinding = inFindings && (isFindingTitle(line) || BLOCKER_PARTS.includes(plainName(label?.name ?? "")));
-    const elsewhere = (field && styles.get(field)?.map(({ style }) => style)) ?? [];
-    if (label && field && (isPeer || opensField({ label, field }, { found, elsewhere }))) {
-      found.push({ field, label, line: index + 1, below: [] });
+    const elsewhere = (field && styles.get(field)) ?? [];
+    if (label && field && (isPeer || (!given.has(field) && opensField(label, { last, elsewhere })))) {
+      found.push(begun(label, { field, line: index + 1 }));
+      given.add(field);
       isRuledOff = false;
     } else if (line.trim() === "") last?.below.push("");
     else if (RULE.test(unfenced[index] ?? "")) isRuledOff = index > lastField;
     else if (last === undefined && label !== undefined && isTitleOf(form, label)) continue;
     else if (label?.marked && isPeer && !isOfFinding && !isItemOf(last, label)) {
       problems.push({ line: index + 1, message: `"${label.name}" is not a field of a ${form.title}` });
-      found.push({ field: undefined, label, line: index + 1, below: [] });
+      found.push(begun(label, { field: undefined, line: index + 1 }));
     } else if (last !== undefined && (isOfFinding || (inFindings && /^#{3,} /.test(line)))) {
-      last.below.push(line);
+      addLine(last, line);
       isRuledOff = false;
     } else if (last === undefined || isRuledOff || isProseAfter(last, line)) {
       if (problems.at(-1)?.line !== index) {
         const message = `prose outside the form: "${line.trim().slice(0, 60)}"`;
         problems.push({ line: index + 1, message, hint: "take the prose out, or indent it under its field" });
       }
-    } else last.below.push(line);
+    } else addLine(last, line);
   }
   const entries = found.flatMap(({ field, label, line, below }) =>
     field ? { field, line, value: joined(label.rest, below) } : [],
@@ -78,13 +84,22 @@ export function readText(form: Form, text: string): Written {
   return { entries, problems };
 }
 
+function begun(label: Label, place: Pick<Found, "field" | "line">): Found {
+  return { ...place, label, below: [], inFence: false, hasValue: label.rest !== "" };
+}
+
+function addLine(found: Found, line: string): void {
+  found.below.push(line);
+  found.hasValue = true;
+  if (/^\s*(```|~~~)/.test(line)) found.inFence = !found.inFence;
+}
+
 /** Whether a field's name, in another style than the field before it, is that field and not part of a value. */
 function opensField(
-  { label, field }: { label: Label; field: Field },
-  { found, elsewhere }: { found: readonly Found[]; elsewhere: readonly string[] },
+  label: Label,
+  { last, elsewhere }: { last: Found | undefined; elsewhere: readonly string[] },
 ): boolean {
-  const last = found.at(-1);
-  if (!label.marked || found.some((each) => each.field === field)) return false;
+  if (!label.marked) return false;
   // Where a field has a heading of its own, a line that merely begins with its name is text.
   if (label.style[0] !== "#" && elsewhere.some((style) => style[0] === "#")) return false;
   if (last === undefined || label.style[0] !== "-" || last.label.style[0] === "-") return true;
@@ -102,9 +117,7 @@ function isItemOf(last: { label: Label } | undefined, label: Label): boolean {
 }
 
 /** Under a heading everything is the value. Otherwise a value ends at a blank line, unless a list or a block goes on. */
-function isProseAfter({ label, below }: { label: Label; below: readonly string[] }, line: string): boolean {
-  const inFence = below.filter((each) => /^\s*(```|~~~)/.test(each)).length % 2 === 1;
-  const hasValue = label.rest !== "" || below.some((each) => each !== "");
+function isProseAfter({ label, below, inFence, hasValue }: Found, line: string): boolean {
   const goesOn =
     /^[\s|>`~]|^#{3,} /.test(line) || BULLET.test(line) || BLOCKER_PARTS.includes(plainName(line.split(":")[0] ?? ""));
   return label.style[0] !== "#" && !inFence && hasValue && below.at(-1) === "" && !goesOn;
@@ -114,8 +127,8 @@ function labelOf(line: string): Label | undefined {
   const heading = /^(#{1,6})[ \t]+/.exec(line);
   const bullet = heading ? null : BULLET.exec(line);
   const content = line.slice((heading ?? bullet)?.[0].length ?? 0).trimEnd();
-  const bold = /^(\*\*|__)(.{1,80}?)[:：]?\1[ \t]*(?:\([^)]*\))?[:：]?[ \t]*(.*)$/.exec(content);
-  const colon = /^((?:[^\s:：(][^:：(]{0,40}?)(?:\([^)]*\)[^:：]{0,20})?)[ \t]*[:：](?:\s+|$|(?=[^\s/\d]))(.*)$/.exec(
+  const bold = /^(\*\*|__)(.{1,80}?)[:：]?\1[ \t]*(?:\([^)]*\))?[:：]?[ \t]*(.*)$/s.exec(content);
+  const colon = /^((?:[^\s:：(][^:：(]{0,40}?)(?:\([^)]*\)[^:：]{0,20})?)[ \t]*[:：](?:\s+|$|(?=[^\s/\d]))(.*)$/s.exec(
     content,
   );
   const [name = content, rest = ""] = bold ? bold.slice(2) : (colon?.slice(1) ?? []);
@@ -133,7 +146,7 @@ function labelOf(line: string): Label | undefined {
 function outsideFences(lines: readonly string[]): (string | undefined)[] {
   let fence: string | undefined;
   return lines.map((line) => {
-    const marks = /^\s*(`{3,}(?!.*`)|~{3,})/.exec(line)?.[1];
+    const marks = /^\s*(`{3,}(?![^`]*`)|~{3,})/.exec(line)?.[1];
     const inside = fence !== undefined || marks !== undefined;
     if (marks !== undefined) fence = fence === undefined ? marks : marks.startsWith(fence) ? undefined : fence;
     return inside ? undefined : line;

@@ -6,6 +6,8 @@ import { type Problem, readText, type Written } from "./read-text.ts";
 import { type Form, fieldNamed } from "./types.ts";
 
 export const GIVE_ONCE = "give each field once";
+/** Finding a key's line means reading the text again, so no more keys than this are looked for. */
+const MOST_KEYS = 100;
 
 /** `name` is the file's, or `stdin`. */
 export function readForm(form: Form, { text, name }: { text: string; name: string }): Written {
@@ -13,8 +15,9 @@ export function readForm(form: Form, { text, name }: { text: string; name: strin
   const isData = /\.(?:json|ya?ml)$/i.test(name) || /^(?:json|ya?ml)$/i.test(language) || /^\s*\{/.test(content);
   // Most markdown forms parse as YAML too, but YAML would drop whatever follows a #. So it needs a sign of its own.
   const looksLikeYaml =
-    /^\s*---\n|^[^\s#*-][^:\n]*: +(?:[|>][+-]?$|["'[{])|^[a-z]+_[a-z_]+:|^\s+- \w+:.*\n\s+\w+:/m.test(content) &&
-    !/[^\s"'] #\S|^\s*(?:##|\*\*)/m.test(content);
+    /^[ \t]*---\n|^[^\s#*-][^:\n]*: +(?:[|>][+-]?$|["'[{])|^[a-z]+_[a-z_]+:|^(?:[ \t]+|\n)- \w+:.*\n\s+\w+:/m.test(
+      content,
+    ) && !/[^\s"'] #\S|^[ \t]*(?:##|\*\*)/m.test(content);
   if (!isData && !looksLikeYaml) return readText(form, content);
   try {
     const yaml = /^\s*\{/.test(content) ? content.replaceAll("\t", " ") : content;
@@ -43,12 +46,15 @@ function unwrapped(text: string): { content: string; language: string } {
 function readData(form: Form, data: Record<string, unknown>, text: string): Written {
   const written: Written = { entries: [], problems: [] };
   const lines = text.split("\n");
-  for (const [key, value] of Object.entries(data)) {
+  for (const [index, [key, value]] of Object.entries(data).entries()) {
+    const pattern = new RegExp(`(?:^|[{,])\\s*["']?${RegExp.escape(key.slice(0, 2000))}["']?\\s*:`);
     const line =
-      Math.max(
-        0,
-        lines.findIndex((each) => new RegExp(`(?:^|[{,])\\s*["']?${RegExp.escape(key)}["']?\\s*:`).test(each)),
-      ) + 1;
+      index < MOST_KEYS
+        ? Math.max(
+            0,
+            lines.findIndex((each) => pattern.test(each)),
+          ) + 1
+        : 1;
     const field = fieldNamed(form, key);
     if (field !== undefined) written.entries.push({ field, line, value: textOf(value) });
     else written.problems.push({ line, message: `"${key}" is not a field of a ${form.title}` });
@@ -66,7 +72,7 @@ function repeatedKeys(text: string, name: string): Problem[] {
       for (const { value, range } of items.map(({ key }) => key).filter(isScalar)) {
         const [first, offset] = [offsets.get(value), range?.[0] ?? 0];
         if (first === undefined) offsets.set(value, offset);
-        else {
+        else if (problems.length < MOST_KEYS) {
           const message = `"${value}" is given twice; it is also on line ${lineAt(text, first)}`;
           problems.push({ line: lineAt(text, offset), message, hint: GIVE_ONCE });
         }

@@ -98,7 +98,7 @@ export function fieldNamed({ fields }: Form, written: string): Field | undefined
 }
 
 export function isNone(value: string | undefined): boolean {
-  return /^(?:[-*•] +)?[*_(]*(?:(?:none|nothing|no (?:blockers|non-blockers|blocking issues|issues|findings|failures))(?: (?:recorded|found|identified|noted|observed|remaining|so far|to report))?|0(?: failed| failures)?|n\/a|\[\]|)[*_).]*$/i.test(
+  return /^(?:[-*•] +)?[*_(]{0,8}(?:(?:none|nothing|no (?:blockers|non-blockers|blocking issues|issues|findings|failures))(?: (?:recorded|found|identified|noted|observed|remaining|so far|to report))?|0(?: failed| failures)?|n\/a|\[\]|)[*_).]*$/i.test(
     value?.trim() ?? "",
   );
 }

@@ -28,7 +28,7 @@ export function repositoryName(url: string): string {
   const path = url
     .replace(/^[a-z][\w+.-]*:\/\/[^/]*/i, "")
     .replace(/^[^/]{2,}?:/, "")
-    .replace(/[\\/]*(\.git)?[\\/]*$/, "");
+    .replace(/\.git[\\/]*$/, "");
   return path.split(/[\\/]/).filter(Boolean).slice(-2).join("/");
 }
 

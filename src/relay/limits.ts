@@ -8,7 +8,8 @@ export function plainUrl(url: string): string {
     .replace(/^file:\/\//, "")
     .replace(/^[a-z+]+:\/\/(?:[^@/]*@)?([^/:]+)(?::(?:22|80|443))?/i, (_, host: string) => host.toLowerCase())
     .replace(/^(?:[^@/]*@)?([^/:]{2,}):(?!\d+\/)\/?/, (_, host: string) => `${host.toLowerCase()}/`)
-    .replace(/\/*(?:\.git)?\/*$/, "");
+    .replace(/\.git\/*$/, "")
+    .replace(/(?<!\/)\/+$/, "");
 }
 
 /** A bare name is a branch, as in `git push`. */
@@ -19,8 +20,21 @@ export function fullRef(ref: string): string {
 /** `glob` is `[URL#]GLOB`, in which `*` stands for anything, slashes too. An empty URL is the handed repository. */
 export function covers(glob: string, { url, ref }: Address): boolean {
   const allowed = parseAddress(glob, "ref");
-  const pattern = fullRef(allowed.ref).split("*").map(RegExp.escape).join(".*");
-  return plainUrl(allowed.url) === plainUrl(url) && new RegExp(`^${pattern}$`).test(fullRef(ref));
+  return plainUrl(allowed.url) === plainUrl(url) && fitsGlob(fullRef(ref), fullRef(allowed.ref));
+}
+
+/** As a regular expression, each further star would multiply the time that a mismatch takes. */
+function fitsGlob(name: string, glob: string): boolean {
+  const [first = "", ...middle] = glob.split("*");
+  const last = middle.pop();
+  if (last === undefined) return name === glob;
+  let end = first.length;
+  for (const part of middle) {
+    const start = name.indexOf(part, end);
+    if (start === -1) return false;
+    end = start + part.length;
+  }
+  return name.startsWith(first) && name.slice(end).endsWith(last);
 }
 
 export function allowsPush(contract: Contract, address: Address): boolean {

@@ -2,7 +2,7 @@
 // one that a person has edited is theirs, and is kept.
 import { digestOf } from "./digest.ts";
 
-const MARK = /\n*<!-- generated brief ([0-9a-f]+) -->\s*$/;
+const MARK = /<!-- generated brief ([0-9a-f]+) -->\s*$/;
 
 export function markGenerated(brief: string): string {
   return `${brief}\n\n<!-- generated brief ${digestOf(brief).slice(0, 12)} -->`;

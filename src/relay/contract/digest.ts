@@ -26,20 +26,25 @@ export function digestSections(body: string): SectionDigest[] {
 
 /** The headings of the sections that were changed, removed or doubled. A new section of another name is no change. */
 export function alteredSections(body: string, assigned: readonly SectionDigest[]): string[] {
-  const now = digestSections(body).filter((section) => isFixed(section, assigned));
-  const under = (sections: readonly SectionDigest[], title: string): string =>
-    sections.flatMap((section) => (section.title === title ? section.digest : [])).join();
-  return [...new Set([...assigned, ...now].map(({ title }) => title))]
-    .filter((title) => under(assigned, title) !== under(now, title))
+  const before = digestsByTitle(assigned);
+  const now = digestsByTitle(digestSections(body).filter((section) => isFixed(section, before)));
+  return [...new Set([...before.keys(), ...now.keys()])]
+    .filter((title) => before.get(title) !== now.get(title))
     .map((title) => (title === "" ? "the text above the Brief" : `## ${title}`));
 }
 
 /** `body` with its fixed sections as `assignedBody` has them. */
 export function restoreSections(body: string, assignedBody: string): string {
   const fixed = splitSections(assignedBody).filter((section) => !isRecord(section));
-  return joinSections([...fixed, ...splitSections(body).filter((section) => !isFixed(section, fixed))]);
+  const titles = new Set(fixed.map(({ title }) => title));
+  return joinSections([...fixed, ...splitSections(body).filter((section) => !isFixed(section, titles))]);
 }
 
-function isFixed(section: Pick<Section, "title">, assigned: readonly Pick<Section, "title">[]): boolean {
-  return !isRecord(section) && (kindOf(section) !== undefined || assigned.some(({ title }) => title === section.title));
+function digestsByTitle(sections: readonly SectionDigest[]): Map<string, string> {
+  const groups = [...Map.groupBy(sections, ({ title }) => title)];
+  return new Map(groups.map(([title, group]) => [title, group.map(({ digest }) => digest).join()]));
+}
+
+function isFixed(section: Pick<Section, "title">, assigned: { has(title: string): boolean }): boolean {
+  return !isRecord(section) && (kindOf(section) !== undefined || assigned.has(section.title));
 }

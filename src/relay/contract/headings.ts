@@ -51,7 +51,7 @@ export function textOfKind(sections: readonly Section[], kind: Kind): string {
 
 export function withoutGuidance(text: string): string {
   return text
-    .replace(/^<!-- baton: [\s\S]*?-->\n*/gm, "")
+    .replace(/^<!-- baton: [\s\S]*?(?:(-->)\n*|$(?![\s\S]))/gm, (comment, closed) => (closed ? "" : comment))
     .replace(/^\n+/, "")
     .trimEnd();
 }

@@ -2,7 +2,7 @@
 import { code, leadingCode } from "../../beans/markdown.ts";
 import { oneLine } from "../../system/text.ts";
 import type { TermKind } from "./headings.ts";
-import { type Contract, IN_PLACE, type Terms } from "./terms.ts";
+import { addTo, type Contract, IN_PLACE, type Terms } from "./terms.ts";
 
 type KeysOf<T> = { [Key in keyof Contract]-?: NonNullable<Contract[Key]> extends T ? Key : never }[keyof Contract];
 
@@ -69,7 +69,7 @@ function readSentence(section: TermKind, line: string): { label: Label; values: 
 }
 
 export function setLabelled(terms: Terms, label: Label, values: readonly string[]): void {
-  if (label.form === "list") terms[label.key] = [...(terms[label.key] ?? []), ...values];
+  if (label.form === "list") addTo(terms, label.key, values);
   else terms[label.key] = values[0];
 }
 
@@ -99,7 +99,7 @@ function bareValues({ form }: Label, text: string): string[] {
   const values = text
     .trim()
     .replace(/\.$/, "")
-    .split(/\s*,\s*/)
-    .map((value) => value.replace(/^<(https?:.*)>$/, "$1"));
+    .split(",")
+    .map((value) => value.trim().replace(/^<(https?:.*)>$/, "$1"));
   return values.some((value) => /\s/.test(value)) ? [] : values;
 }

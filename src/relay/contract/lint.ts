@@ -90,7 +90,7 @@ function briefFindings({ sections, brief }: Gathered): Finding[] {
       remedy: "move it to the top of the body",
     });
   }
-  const spoken = proseOf(brief ?? "").replace(/"[^"]*"|“[^”]*”|‘[^’]*’|(?<!\w)'[^'\n]*'(?!\w)/g, " ");
+  const spoken = proseOf(brief ?? "").replace(/"[^"]*"|“[^“”]*”|‘[^‘’]*’|(?<!\w)'[^'\n]*'(?!\w)/g, " ");
   const voices = /(?<![\w/.-])(?:I|[Mm]y)(?![\w/-]|\.\w)|\b[Tt]he (?:agent|executor) should\b/g;
   for (const words of new Set(spoken.match(voices))) {
     const remedy = 'write the Brief to the executor, as "you"';

@@ -5,7 +5,7 @@ import { parseDuration, parseTime } from "../../system/time.ts";
 import { TERM_KINDS, type TermKind, textOfKind } from "./headings.ts";
 import { readLabelled, setLabelled } from "./labels.ts";
 import { readInputItem, readInputRow, readItem, readWho } from "./rows.ts";
-import { ANY, BASE, type Input, type Item, LEDGER, ROLES, type Terms } from "./terms.ts";
+import { ANY, addTo, BASE, type Input, type Item, LEDGER, ROLES, type Terms } from "./terms.ts";
 
 export interface RoleRow {
   role: string;
@@ -25,6 +25,7 @@ export interface Written {
 
 /** How the row that `assign` writes for the base begins. It is written anew each time. */
 export const BASE_SOURCE = "the handed branch";
+const DEEPEST_ITEM = 16;
 
 export function readSections(sections: readonly Section[]): Written {
   const remarks = { roles: [], report: [], inputs: [], limits: [], fails: [], done: [] };
@@ -45,7 +46,9 @@ export function readSections(sections: readonly Section[]): Written {
 
 export function channelsIn(text: string): string[] {
   const prose = withoutComments(text);
-  const urls = (prose.match(/https?:\/\/[^\s<>()[\]`"']+/g) ?? []).map((url) => url.replace(/[.,;:*]+$/, ""));
+  const urls = (prose.match(/https?:\/\/[^\s<>()[\]`"']+/g) ?? []).map((url) =>
+    url.replace(/(?<![.,;:*])[.,;:*]+$/, ""),
+  );
   return /\bledger\b/i.test(prose.replace(/https?:\S+/g, "")) ? [LEDGER, ...urls] : urls;
 }
 
@@ -69,23 +72,28 @@ function takeBlock(written: Written, kind: TermKind, block: Block): boolean {
   if (kind === "inputs" && block.kind === "table") {
     for (const row of block.rows) addInput(terms, readInputRow(block.header, row));
   } else if (kind === "done" && block.kind === "table") {
-    terms.items = [...(terms.items ?? []), ...block.rows.map((row) => ({ text: row.filter(Boolean).join(" — ") }))];
+    addTo<"items", Item>(
+      terms,
+      "items",
+      block.rows.map((row) => ({ text: row.filter(Boolean).join(" — ") })),
+    );
   } else if (kind === "limits" && block.kind === "paragraph" && !block.text.endsWith(":")) {
-    terms.limits = [...(terms.limits ?? []), block.text];
+    addTo(terms, "limits", [block.text]);
   } else if (block.kind !== "item" || kind === "report") return false;
   else if (kind === "inputs") addInput(terms, readInputItem(block.text, terms.inputs?.length ?? 0));
-  else if (kind === "limits") terms.limits = [...(terms.limits ?? []), block.text];
-  else if (kind === "fails") terms.fails_if = [...(terms.fails_if ?? []), block.text];
-  else terms.items = [...(terms.items ?? []), ...itemsOf(block)];
+  else if (kind === "limits") addTo(terms, "limits", [block.text]);
+  else if (kind === "fails") addTo(terms, "fails_if", [block.text]);
+  else addTo(terms, "items", itemsOf(block));
   return true;
 }
 
 /** A check stays one when a list is nested under it, and each nested item counts for itself. */
-function itemsOf({ text, checkbox }: Extract<Block, { kind: "item" }>): Item[] {
+function itemsOf({ text, checkbox }: Extract<Block, { kind: "item" }>, depth = 0): Item[] {
   const [first = "", ...below] = text.split("\n");
+  if (depth === DEEPEST_ITEM) return [checkbox ? readItem(text) : { text }];
   const nested = blocksOf(below.join("\n"));
   const items = nested.filter((block) => block.kind === "item");
-  const found = [checkbox ? readItem(first) : { text: first }, ...items.flatMap(itemsOf)];
+  const found = [checkbox ? readItem(first) : { text: first }, ...items.flatMap((item) => itemsOf(item, depth + 1))];
   if (items.length === nested.length && found.some((item) => "command" in item)) return found;
   return [checkbox ? readItem(text) : { text }];
 }
@@ -107,7 +115,7 @@ function takeRoles(written: Written, block: Block): boolean {
 
 function addInput(terms: Terms, input: Input): void {
   if (input.name === BASE && input.source.startsWith(BASE_SOURCE)) return;
-  terms.inputs = [...(terms.inputs ?? []), input.name === BASE ? { ...input, name: `${BASE}-as-written` } : input];
+  addTo(terms, "inputs", [input.name === BASE ? { ...input, name: `${BASE}-as-written` } : input]);
 }
 
 /** A time or a duration in a sentence about the expiry. One in a named zone is kept whole, for lint to refuse. */
@@ -115,7 +123,7 @@ function expiryIn(texts: readonly string[]): string | undefined {
   const value =
     /\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)? ?(?:Z\b|[A-Z]{2,5}\b|[+-]\d\d:?\d\d)?)?|\b\d+ ?[smhd](?=\b|our|ay|in)/g;
   return texts
-    .filter((text) => /\b(?:due|expir\w+|deadline)\b|\bstarted\b.*\b(?:by|within)\b/is.test(text))
+    .filter((text) => /\b(?:due|expir\w+|deadline)\b|\bstarted\b.{0,400}\b(?:by|within)\b/is.test(text))
     .flatMap((text) => withoutComments(text).match(value) ?? [])
     .map((found) => found.trim())
     .find((found) => /[A-Z]{2}$/.test(found) || parseTime(found) !== undefined || parseDuration(found) !== undefined);
@@ -126,5 +134,5 @@ function proseAsItem(written: Written): void {
   const prose = written.remarks.done.filter((remark) => withoutComments(remark).trim() !== "");
   if (prose.length === 0) return;
   written.terms.items = [{ text: prose.join("\n\n") }];
-  written.remarks.done = written.remarks.done.filter((remark) => !prose.includes(remark));
+  written.remarks.done = written.remarks.done.filter((remark) => withoutComments(remark).trim() === "");
 }

@@ -17,7 +17,7 @@ export function readWho(cell: string): { actor: string | undefined; words: strin
   const unclear = /^(?:[-–—?]*|coordinator|you|me|<.*>)$/i.test(name);
   const actor = unclear ? undefined : expandActor(name);
   if (actor !== undefined) return { actor, words: afterDash(span?.rest) };
-  const within = /actor:[^\s`,;)]+|[\w.+-]+@[\w-]+(?:\.[\w-]+)+/.exec(cell)?.[0];
+  const within = /actor:[^\s`,;)]+|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+/.exec(cell)?.[0];
   return { actor: within && expandActor(within), words: cell };
 }
 

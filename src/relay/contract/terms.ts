@@ -82,3 +82,14 @@ export function splitPair(text: string): { name: string; value: string | undefin
   const at = text.indexOf("=");
   return at === -1 ? { name: text, value: undefined } : { name: text.slice(0, at), value: text.slice(at + 1) };
 }
+
+/** Adds to one of the lists in place: copying it for each item of a long contract takes quadratic time. */
+export function addTo<Key extends string, Item>(
+  terms: { [Name in Key]?: NoInfer<Item>[] | undefined },
+  key: Key,
+  items: readonly Item[],
+): void {
+  const list = terms[key] ?? [];
+  for (const item of items) list.push(item);
+  terms[key] = list;
+}
