@@ -1,0 +1,164 @@
+// Every parser of text from outside, with real samples. `read` may return anything, and may throw only a BatonError.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { readDocument } from "../../src/beans/document.ts";
+import { editDocument } from "../../src/beans/edit.ts";
+import { blocksOf, blockText, code, fenced, inline, proseOf, quoted } from "../../src/beans/markdown.ts";
+import { outlineOf } from "../../src/beans/outline.ts";
+import { searchFor } from "../../src/beans/search.ts";
+import { asProse, joinSections, splitSections } from "../../src/beans/sections.ts";
+import { commentFor, readCarrying } from "../../src/forge/comment.ts";
+import { checkForm } from "../../src/forms/check.ts";
+import { isRefName, isRemoteUrl, isTreePath, repositoryName } from "../../src/git/names.ts";
+import { publicKeyIn, signerOf, signMessage } from "../../src/identity/sshsig.ts";
+import { packEntry, unpackEntry } from "../../src/ledger/carried.ts";
+import { decodeEntry } from "../../src/ledger/event.ts";
+import { describeFile, folderOf, subjectOf } from "../../src/ledger/layout.ts";
+import { ManifestSchema } from "../../src/relay/bundle/manifest.ts";
+import { alteredSections, digestSections } from "../../src/relay/contract/digest.ts";
+import { lintContract } from "../../src/relay/contract/lint.ts";
+import { waitingIn } from "../../src/relay/offline/journal.ts";
+import { parseSentence } from "../../src/relay/sentence.ts";
+import { readPlan } from "../../src/runs/plan.ts";
+import { readResults } from "../../src/runs/results/read.ts";
+import { parseJson } from "../../src/system/json.ts";
+import { redact } from "../../src/system/redact.ts";
+import { inert } from "../../src/system/text.ts";
+import { parseDuration, parseTime } from "../../src/system/time.ts";
+import { readCommandsYaml } from "../../src/system/yaml.ts";
+
+function files(pattern) {
+  const names = [...new Bun.Glob(pattern).scanSync(join(import.meta.dir, ".."))].sort();
+  return names.map((name) => readFileSync(join(import.meta.dir, "..", name), "utf8"));
+}
+
+export function beanOf(text) {
+  return readDocument(Buffer.from(text), "bean.md");
+}
+
+const EVENTS = files("fuzz/samples/events.jsonl")[0].trim().split("\n");
+const SIGNATURE = signMessage(Buffer.from(EVENTS[0]), Buffer.alloc(32, 7));
+export const ENTRIES = EVENTS.map((text) => decodeEntry(Buffer.from(text), []).value);
+const SIGNED = { ...ENTRIES[0], signatures: [SIGNATURE] };
+
+const KEYED = `---
+title: 'Fix paging'
+status: todo
+tags: [api, "ui"]
+brief: |
+  You fix it. Checkout: ~/src/demo (NOT ~/old)
+roles: {coordinator: &lead cloud, executor: any, verifier: *lead, owner: dana@example.com (on call)}
+report_to: https://example.com/acme/demo/issues/7, due in 2h
+inputs:
+  - catalogue: git:../catalogue#main
+  - {name: node, source: "cmd:node -v", expected: v20}
+fails_if: [the pin is wrong]
+done_when:
+  - tests: npm test
+---
+Page 2 repeats a row.
+`;
+const BY_HAND = `---
+title: Seed the cache
+---
+## Brief
+You seed it.
+Checkout: ~/src/demo, not ~/old
+## Roles
+- executor: laptop (has the data)
+- Must sign: owner, verifier
+## Report to
+The ledger; started is due within 2h.
+## Inputs
+- data: \`file:data.csv\` at \`e151a4d\`
+## Limits
+Push to \`work\`, \`fix/*\`. Nothing else.
+## Done when
+- [ ] tests: \`npm test\`
+`;
+const CONFLICTED = "---\n<<<<<<< a\ntitle: A\n=======\ntitle: B\n>>>>>>> b\n---\nText\n```\n<<<<<<< c\n```\n";
+const BEANS = [...files("fuzz/samples/closed-bean.txt"), KEYED, BY_HAND, CONFLICTED];
+const SEARCHED = { id: "demo-k3x9", path: "demo-k3x9--fix.md", document: beanOf(BEANS[0]) };
+
+const VERDICTS = [
+  "Verdict: fail\nBlockers:\n- Slow\n  - Evidence: 9 s\n  - Impact: all\n  - Alternative: cache\nNon-blockers: none\nTags: none\n",
+  "## Verdict\nfail\n## Blockers\n| Title | Evidence | Impact |\n|---|---|---|\n| Slow | 9 s | all |\n\n**1. Racy**\n## Non-blockers\nnone\n## Tags\nnone\n",
+  "```yaml\nverdict: fail\nblockers:\n  - title: Slow\n    evidence: 9 s\nnon_blockers: []\ntags: [speed]\n```\n",
+  '{"verdict": "pass", "blockers": [], "non_blockers": ["a name"], "tags": "none"}',
+  "- **Verdict:** pass\n- **Blockers** (must fix): none\n- **Non-blockers:** |\n  a name\n- **Tags:** none\n",
+];
+const PLAN = `title: Extract the module
+budget: {attempts: 12, tokens: 600k, time: 6h}
+steps:
+  - id: s1
+    title: Move the parser
+    check: npm test
+    not_covered: [the docs]
+    timeout: 1h 30m
+`;
+const COMMIT = "e151a4d".padEnd(40, "0");
+const MANIFEST = JSON.stringify({
+  ...{ v: 1, repo: "acme/demo", made_at: "2026-03-04T05:06:07Z", default_branch: "main", ledger: COMMIT },
+  branches: [{ name: "work", commit: COMMIT }],
+  snapshots: [COMMIT],
+  inputs: [{ url: "https://example.com/a.git", ref: "main", commit: COMMIT }],
+  journals: [{ v: 1, id: SIGNED.subject.split(":")[1], key: "k", serial: 1, events: [packEntry(SIGNED)] }],
+});
+
+export const PARSERS = {
+  beans: {
+    samples: BEANS,
+    read: (text) => beanOf(editDocument(beanOf(text), { fields: { status: "completed", tags: ["a"] } }, new Date(0))),
+  },
+  markdown: {
+    samples: BEANS,
+    read(text) {
+      joinSections(splitSections(text));
+      blocksOf(text).map(blockText);
+      for (const read of [outlineOf, asProse, proseOf, quoted, fenced, code, inline]) read(text);
+    },
+  },
+  searches: {
+    samples: ['title:"page 2" -row OR slug:fix* AND +“é”'],
+    read: (text) => searchFor(text)(SEARCHED),
+  },
+  YAML: { samples: [KEYED.split("---\n")[1], PLAN], read: (text) => readCommandsYaml(text, "a.yml") },
+  contracts: {
+    samples: BEANS,
+    read(text) {
+      const bean = beanOf(text);
+      lintContract(bean);
+      alteredSections(bean.body, digestSections(bean.body));
+    },
+  },
+  sentences: { samples: ["Please: “Do bean `demo-k3x9` on branch work of repo acme/demo.”"], read: parseSentence },
+  events: { samples: EVENTS, read: (text) => decodeEntry(Buffer.from(text), []) },
+  "carried events": { samples: [packEntry(SIGNED)], read: unpackEntry },
+  comments: { samples: [commentFor("demo-k3x9: started", [SIGNED]).body], read: readCarrying },
+  signatures: { samples: [SIGNATURE], read: (text) => [signerOf(SIGNED.bytes, text), publicKeyIn(text)] },
+  "names and times": {
+    samples: ["git@example.com:acme/demo.git", folderOf("bean:é.1"), "1h 30m", "2026-03-04T05:06:07Z"],
+    read(text) {
+      for (const read of [isRefName, isRemoteUrl, isTreePath, repositoryName, describeFile, subjectOf]) read(text);
+      return [parseDuration(text), parseTime(text)];
+    },
+  },
+  forms: { samples: VERDICTS, read: (text) => checkForm("review-verdict", { text, name: "stdin" }) },
+  plans: { samples: [PLAN], read: (text) => readPlan(text, "plan.yml") },
+  "test output": {
+    samples: files("runs/samples/*/*"),
+    read: (output) => readResults({ exitCode: 1, timedOut: false, output }),
+  },
+  redaction: {
+    samples: [
+      "curl -u dana:hunter22 https://a:b3@example.com -H 'Authorization: Digest a=1, b=\"2\"'\nCookie: a=bcdefgh; c=d",
+      'DB_PASS=x1y2z3w4 APP_KEY: abc --token a1b2c3 "secret": "x9" the password is Pa55word, the token is a1b2',
+      "mysql -pabc dana@example.com +1 555 010 0199 Bearer a1 sk-abc eyJabc.eyJabc.abc",
+    ],
+    read: (text) => redact(inert(text), { personal: true }),
+  },
+  manifests: {
+    samples: [MANIFEST],
+    read: (text) => parseJson(text, ManifestSchema).value?.journals.map((journal) => waitingIn(journal)),
+  },
+};

@@ -1,0 +1,52 @@
+// Replaying a real ledger in which some well-formed events have odd payloads.
+import { NO_TRUST } from "../../src/identity/trust.ts";
+import { causalOrder } from "../../src/ledger/order.ts";
+import { typedEvents } from "../../src/ledger/record.ts";
+import { relayEvents } from "../../src/relay/events.ts";
+import { logLine } from "../../src/relay/log.ts";
+import { replay as replayRelay } from "../../src/relay/replay.ts";
+import { HandoffEventSchema } from "../../src/resume/events.ts";
+import { CatalogueEventSchema, FactSchema } from "../../src/review/events.ts";
+import { gateReasons, reviewOf } from "../../src/review/facts.ts";
+import { gistOf } from "../../src/review/history.ts";
+import { runDocument } from "../../src/runs/document/document.ts";
+import { RunEventSchema } from "../../src/runs/events.ts";
+import { replay as replayRun } from "../../src/runs/state.ts";
+import { attemptView, runSummary } from "../../src/runs/view.ts";
+import { mutateValue, pick } from "./mutate.ts";
+import { ENTRIES } from "./parsers.ts";
+
+export const HISTORIES = [...Map.groupBy(ENTRIES, ({ subject }) => subject).values()].map(causalOrder);
+const CONTEXT = { progress: { warn() {} } };
+
+/** The ids stay, so that events still refer to each other. */
+export function mutateHistory(draw, history) {
+  const entries = [...history];
+  for (let changes = 1 + draw(3); changes > 0 && entries.length > 0; changes--) {
+    const at = draw(entries.length);
+    const entry = entries[at];
+    const odd = { ...entry, payload: mutateValue(draw, entry.payload) };
+    const stranger = { ...entry, actor: pick(draw, ENTRIES).actor };
+    entries.splice(at, 1, ...pick(draw, [[odd], [odd], [odd], [], [stranger], [entry, pick(draw, history)]]));
+  }
+  return entries;
+}
+
+/** Gives how many of the events counted. */
+export function replayAll(entries) {
+  const { history } = replayRelay("demo-a", relayEvents(entries), new Map());
+  for (const judged of history) logLine("demo-a", judged);
+  const run = replayRun("r-1", typedEvents(CONTEXT, entries, RunEventSchema));
+  if (run !== undefined) {
+    runSummary(run);
+    run.attempts.map(attemptView);
+    runDocument(run, { expiry: {}, trust: NO_TRUST, full: false, top: import.meta.dir });
+  }
+  const facts = typedEvents(CONTEXT, entries, FactSchema);
+  const captures = typedEvents(CONTEXT, entries, CatalogueEventSchema);
+  const capture = ENTRIES.find(({ type }) => type === "review.capture");
+  gateReasons(reviewOf({ id: "a", capture, captures: [capture], authors: [capture.actor] }, facts));
+  const gists = [...facts, ...captures].map(gistOf);
+  const handoffs = typedEvents(CONTEXT, entries, HandoffEventSchema);
+  return history.filter(({ objection }) => !objection).length + (run ? 1 : 0) + gists.length + handoffs.length;
+}
