@@ -166,9 +166,11 @@ export function readBean(store: Store, file: StoreFile): Bean {
 /** Markers in a code fence may be an example, and only git knows whether a merge put them there. */
 function fencedConflictLine(store: Store, { path }: StoreFile, bytes: Buffer): number | undefined {
   const offset = bytes.indexOf("\n<<<<<<< ");
-  if (offset === -1 || locateGit(store.root) === undefined) return undefined;
-  const argv = ["git", "--literal-pathspecs", "ls-files", "--unmerged", "--", path];
-  const { stdout } = Bun.spawnSync(argv, { cwd: store.root, env: store.context.childEnvironment });
+  // Started inside the store, git could take committed files for a repository, and obey their config.
+  const top = offset === -1 ? undefined : locateGit(store.root)?.top;
+  if (top === undefined) return undefined;
+  const argv = ["git", "--literal-pathspecs", "ls-files", "--unmerged", "--", join(store.root, path)];
+  const { stdout } = Bun.spawnSync(argv, { cwd: top, env: store.context.childEnvironment });
   return stdout.length > 0 ? bytes.toString("latin1", 0, offset).split("\n").length + 1 : undefined;
 }
 
