@@ -9,13 +9,22 @@ const FLAGS = [
   "--format=esm",
   "--splitting",
   "--minify",
+  // Drops the parts of Bun that Baton never calls. docs/install.md compares it with the alternatives.
+  "--trim",
   // Without these two, the binary would load `.env` and run `preload` from whichever directory it is started in.
   "--no-compile-autoload-dotenv",
   "--no-compile-autoload-bunfig",
 ];
 
-export function compile(entry: string, outfile: string): void {
-  const build = Bun.spawnSync([process.execPath, "build", ...FLAGS, entry, "--outfile", outfile], { cwd: ROOT });
+/** Another platform: Bun's name for it, and the path of its Bun executable. */
+export interface Runtime {
+  target: string;
+  path: string;
+}
+
+export function compile(entry: string, outfile: string, runtime?: Runtime): void {
+  const flags = runtime ? [...FLAGS, `--target=${runtime.target}`, `--compile-executable-path=${runtime.path}`] : FLAGS;
+  const build = Bun.spawnSync([process.execPath, "build", ...flags, entry, "--outfile", outfile], { cwd: ROOT });
   if (!build.success) throw new Error(`cannot compile ${entry}:\n${build.stderr}`);
 }
 

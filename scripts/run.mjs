@@ -20,10 +20,11 @@ const tasks = {
   test: [["scripts/test.ts"]],
   demo: [["scripts/demo.ts"]],
   bench: [["scripts/bench.ts"]],
+  release: [["scripts/release.ts"]],
   reference: [["scripts/reference.ts"]],
 };
 
-const TAKE_ARGUMENTS = ["bench"];
+const TAKE_ARGUMENTS = ["bench", "release"];
 
 function run(program, args, options = {}) {
   const { status, error } = spawnSync(program, args, { cwd: root, stdio: "inherit", ...options });

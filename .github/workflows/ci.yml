@@ -1,0 +1,56 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+    tags: ["v*"]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    # .ci/run calls apt-get as root, and wants Debian's chromium: Ubuntu's is a snap.
+    container:
+      image: node:20-bookworm
+      # Without an init, a killed process stays a zombie, and looks alive.
+      options: --init
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - run: npm install -g npm@11
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          micromamba-binary-path: /usr/local/bin/micromamba
+          init-shell: none
+      - run: .ci/run
+
+  release:
+    if: github.ref_type == 'tag'
+    needs: test
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - run: npm run release
+      - name: Check the tag against the binary, and run a relay with it
+        env:
+          BATON_BINARY: dist/release/baton-linux-x64
+        run: |
+          test "$("$BATON_BINARY" --version)" = "baton ${GITHUB_REF_NAME#v}"
+          node scripts/run.mjs demo
+      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes dist/release/*
+        env:
+          GH_TOKEN: ${{ github.token }}
