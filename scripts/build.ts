@@ -2,6 +2,9 @@ import { join } from "node:path";
 
 const ROOT = join(import.meta.dir, "..");
 
+/** Without this, the binary would run a repository's own `node_modules/esprima`; the file that it names says why. */
+export const RESOLUTION = `--tsconfig-raw=${JSON.stringify({ compilerOptions: { paths: { "js-yaml": [join(ROOT, "src/beans/no-js-yaml.ts")] } } })}`;
+
 /** Bytecode and split chunks keep start-up near that of an empty program: a command loads only what it imports. */
 const FLAGS = [
   "--compile",
@@ -9,6 +12,7 @@ const FLAGS = [
   "--format=esm",
   "--splitting",
   "--minify",
+  RESOLUTION,
   // Drops the parts of Bun that Baton never calls. docs/install.md compares it with the alternatives.
   "--trim",
   // Without these two, the binary would load `.env` and run `preload` from whichever directory it is started in.

@@ -27,7 +27,7 @@ export interface Trial {
 
 export interface Timing extends Pick<Trial, "name" | "target" | "most"> {
   milliseconds: number;
-  /** The peak resident memory of the command's own process. */
+  /** The peak resident memory, or 0 where it has no limit and was not measured. */
   mebibytes: number;
 }
 
@@ -66,21 +66,38 @@ export function newRepository(name: string): string {
 
 /** Medians. Each round runs every trial once, so that other work on the machine slows them all alike. */
 export function time(trials: readonly Trial[], rounds: number): Timing[] {
-  const runs = trials.map((trial) => ({ trial, times: new Float64Array(rounds), peak: 0 }));
+  const runs = trials.map((trial) => ({ trial, times: new Float64Array(rounds) }));
   for (let round = -Math.ceil(rounds / 10); round < rounds; round++) {
-    for (const each of runs) {
-      each.trial.prepare?.();
-      const { directory, argv } = each.trial;
-      const words = typeof argv === "function" ? argv() : argv;
+    for (const { trial, times } of runs) {
+      const words = prepared(trial);
       const start = performance.now();
-      const { resourceUsage } = spawn(directory, words);
-      if (round >= 0) each.times[round] = performance.now() - start;
-      each.peak = Math.max(each.peak, resourceUsage.maxRSS);
+      spawn(trial.directory, words);
+      if (round >= 0) times[round] = performance.now() - start;
     }
   }
-  return runs.map(({ trial, times, peak }) => ({
+  return runs.map(({ trial, times }) => ({
     ...trial,
     milliseconds: times.sort()[rounds >> 1] ?? Number.NaN,
-    mebibytes: peak / 2 ** 20,
+    mebibytes: trial.most?.mebibytes ? peakOf(trial) : 0,
   }));
+}
+
+function prepared({ prepare, argv }: Trial): readonly string[] {
+  prepare?.();
+  return typeof argv === "function" ? argv() : argv;
+}
+
+/** Through GNU time, because a process that is started from this one inherits its peak. */
+function peakOf(trial: Trial): number {
+  const gnuTime = Bun.which("time");
+  if (gnuTime === null) throw new Error("memory is measured with GNU time; install it, as Debian's package `time`");
+  return (
+    Number(
+      spawn(trial.directory, [gnuTime, "--format=%M", ...prepared(trial)])
+        .stderr.toString()
+        .trim()
+        .split("\n")
+        .at(-1),
+    ) / 1024
+  );
 }

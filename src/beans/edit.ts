@@ -6,8 +6,9 @@ import { conflictIn } from "./conflict.ts";
 import { type BeanDocument, type BeanFields, readDocument } from "./document.ts";
 import { rewrite, textOf } from "./encoding.ts";
 import { findFrontMatter } from "./front-matter.ts";
-import { type Header, removeKey, setList, setText } from "./header.ts";
+import type { Header } from "./header.ts";
 import { idOfFileName } from "./name.ts";
+import { setPlainText } from "./plain-edit.ts";
 
 export interface Edit {
   /** An empty value takes its key away, except that `title` and `status` stay. */
@@ -71,8 +72,7 @@ function editHeader({ name, header: before }: BeanDocument, text: string, change
   let header: Header = { text, name };
   try {
     for (const [key, value] of changes) {
-      if (value === null) header = removeKey(header, key);
-      else header = typeof value === "string" ? setText(header, key, value) : setList(header, key, value);
+      header = changed(header, key, value);
       if (value === null || (Array.isArray(value) && value.length === 0)) expected.delete(key);
       else expected.set(key, value);
     }
@@ -82,6 +82,14 @@ function editHeader({ name, header: before }: BeanDocument, text: string, change
     throw error;
   }
   throw uneditable(name, []);
+}
+
+function changed(header: Header, key: string, value: string | string[] | null): Header {
+  const text = typeof value === "string" ? setPlainText(header.text, key, value) : undefined;
+  if (text !== undefined) return { ...header, text };
+  const { removeKey, setList, setText }: typeof import("./header.ts") = require("./header.ts");
+  if (value === null) return removeKey(header, key);
+  return typeof value === "string" ? setText(header, key, value) : setList(header, key, value);
 }
 
 function uneditable(name: string, details: readonly string[]): BatonError {

@@ -1,5 +1,5 @@
 // The files under a store's directory, before any is parsed.
-import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { lstatSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { BatonError, messageOf, systemCode } from "../system/error.ts";
 import { isInside, unlessMissing } from "../system/files.ts";
@@ -15,21 +15,66 @@ export interface StoreFile {
 }
 
 /** Every markdown file at any depth. As in `beans`, dot-folders and links to folders are not entered. */
-export function listFiles(root: string, isWanted: (baseName: string) => boolean = () => true): StoreFile[] {
+export function listFiles(root: string): StoreFile[] {
   const files: StoreFile[] = [];
   const folders = [""];
   for (const folder of folders) {
     for (const entry of unlessMissing(() => readdirSync(join(root, folder), { withFileTypes: true })) ?? []) {
       const { name } = entry;
-      if (entry.isDirectory()) {
-        if (!name.startsWith(".")) folders.push(`${folder}${name}/`);
-        // Emacs keeps a lock, and macOS a resource fork, under such a name beside the file itself.
-      } else if (isWanted(name) && name.endsWith(".md") && !name.startsWith(".#") && !name.startsWith("._")) {
-        files.push({ id: idOfFileName(name), baseName: name, path: folder + name, linked: entry.isSymbolicLink() });
-      }
+      if (!entry.isDirectory()) {
+        if (isMarkdown(name)) files.push(fileAt(folder, name, entry));
+      } else if (!name.startsWith(".")) folders.push(`${folder}${name}/`);
     }
   }
   return files;
+}
+
+/** Those of them whose names begin with one of `starts`. It reads only names, which in a large store takes half the time. */
+export function filesBeginning(root: string, starts: readonly string[]): StoreFile[] {
+  const found = namesUnder(root).flatMap(({ folder, names }) =>
+    [...new Set(starts.flatMap((start) => names.filter((name) => name.startsWith(start))))]
+      .filter(isMarkdown)
+      .flatMap((name) => {
+        const status = lstatSync(join(root, folder, name), { throwIfNoEntry: false });
+        return status === undefined || status.isDirectory() ? [] : fileAt(folder, name, status);
+      }),
+  );
+  // A folder whose own name ends in .md was not entered.
+  return found.length > 0
+    ? found
+    : listFiles(root).filter(({ baseName }) => starts.some((start) => baseName.startsWith(start)));
+}
+
+/** Tells whether a file has an id, in any letter case. */
+export function idsTakenIn(root: string): (id: string) => boolean {
+  const all = namesUnder(root)
+    .map(({ names }) => `/${names.join("/")}`)
+    .join("")
+    .toLowerCase();
+  return (id) =>
+    [...all.matchAll(new RegExp(`/(${RegExp.escape(id.toLowerCase())}[^/]*)`, "g"))].some(
+      ([, name = ""]) => idOfFileName(name) === id.toLowerCase(),
+    );
+}
+
+function namesUnder(root: string, folder = ""): { folder: string; names: string[] }[] {
+  const names = unlessMissing(() => readdirSync(join(root, folder))) ?? [];
+  const inner = names.filter(
+    (name) =>
+      !name.endsWith(".md") &&
+      !name.startsWith(".") &&
+      lstatSync(join(root, folder, name), { throwIfNoEntry: false })?.isDirectory(),
+  );
+  return [{ folder, names }, ...inner.flatMap((name) => namesUnder(root, `${folder}${name}/`))];
+}
+
+/** Emacs keeps a lock, and macOS a resource fork, under such a name beside the file itself. */
+function isMarkdown(name: string): boolean {
+  return name.endsWith(".md") && !name.startsWith(".#") && !name.startsWith("._");
+}
+
+function fileAt(folder: string, name: string, kind: { isSymbolicLink(): boolean }): StoreFile {
+  return { id: idOfFileName(name), baseName: name, path: folder + name, linked: kind.isSymbolicLink() };
 }
 
 /** `name` is what messages call the file. */
@@ -51,13 +96,4 @@ export function readStoreFile(root: string, file: StoreFile, name: string): { by
 
 function notRead(name: string, reason: string): BatonError {
   return new BatonError("INVALID_BEAN", `${name} ${reason}`, { hint: "put the bean's own file in its place" });
-}
-
-/** Tells whether a file has an id, in any letter case. */
-export function idsTakenIn(root: string): (id: string) => boolean {
-  const names: string[] = [];
-  listFiles(root, (name) => names.push(name) < 0);
-  const all = `/${names.join("/")}`.toLowerCase();
-  return (id) =>
-    all.includes(`/${id.toLowerCase()}`) && names.some((name) => idOfFileName(name).toLowerCase() === id.toLowerCase());
 }

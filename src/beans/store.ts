@@ -8,7 +8,7 @@ import { sha256 } from "../system/token.ts";
 import { readStoreConfig, type StoreConfig } from "./config.ts";
 import { type BeanDocument, readDocument } from "./document.ts";
 import { textOf } from "./encoding.ts";
-import { listFiles, readStoreFile, type StoreFile } from "./folder.ts";
+import { filesBeginning, listFiles, readStoreFile, type StoreFile } from "./folder.ts";
 import { hasFrontMatter } from "./front-matter.ts";
 import { findConfigFile, findRoot } from "./location.ts";
 import { idsMeantBy, namesAnId } from "./name.ts";
@@ -94,11 +94,7 @@ export function shownPath(store: Store, path: string): string {
 
 /** Absolute paths. More than one means that the id is duplicated. */
 export function pathsWithId(store: Store, fullId: string): string[] {
-  return filesWithId(
-    store,
-    listFiles(store.root, (name) => name.startsWith(fullId)),
-    fullId,
-  ).map((file) => join(store.root, file.path));
+  return filesWithId(store, filesBeginning(store.root, [fullId]), fullId).map((file) => join(store.root, file.path));
 }
 
 /** `input` is an id, with or without the prefix. No other bean is parsed. */
@@ -110,7 +106,7 @@ export function findBean(store: Store, input: string): Bean {
 
 /** The bean with the first of these full ids that the store has. */
 export function lookUpBean(store: Store, fullIds: readonly string[]): Bean | undefined {
-  const files = listFiles(store.root, (name) => fullIds.some((id) => name.startsWith(id)));
+  const files = filesBeginning(store.root, fullIds);
   for (const id of fullIds) {
     const found = filesWithId(store, files, id);
     if (found.length > 1) throw duplicateId(store, id, found);

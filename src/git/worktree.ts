@@ -5,10 +5,16 @@ import { askGit, git, gitList, type Place } from "./run.ts";
 
 /** Undefined when HEAD is detached. */
 export async function currentBranch(place: Place): Promise<string | undefined> {
-  const head = "gitDirectory" in place && readIfPresent(join(String(place.gitDirectory), "HEAD"))?.toString();
-  // With refs in a table, this file names `.invalid`.
-  const named = head ? /^ref: refs\/heads\/([^.\s]\S*)\n$/.exec(head)?.[1] : undefined;
-  return named ?? (await askGit(place, ["symbolic-ref", "--quiet", "HEAD"]))?.replace(/^refs\/heads\//, "");
+  return (await symbolicRef(place, "HEAD"))?.replace(/^refs\/heads\//, "");
+}
+
+/** The ref that `name` stands for, if it is a symbolic one. Git is asked only where its file does not say. */
+export async function symbolicRef(place: Place & Partial<GitLocation>, name: string): Promise<string | undefined> {
+  const folder = name === "HEAD" ? place.gitDirectory : place.commonDirectory;
+  // With refs in a table, HEAD's file names `refs/heads/.invalid`, and the others have none.
+  const named =
+    folder && /^ref: (refs\/(?!heads\/\.)\S+)\n$/.exec(readIfPresent(join(folder, name))?.toString() ?? "")?.[1];
+  return named || askGit(place, ["symbolic-ref", "--quiet", name]);
 }
 
 /** The top of the working tree that has `branch` checked out. */

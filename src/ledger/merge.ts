@@ -41,10 +41,21 @@ export async function countLacking(place: Place, sides: Record<"from" | "in", st
   return (await eventsLacking(place, sides)).length;
 }
 
+/** The last two commits that were compared. A pull asks of the same two what the remote lost, and what to put back. */
+let compared: { key: string; files: { path: string; id: string }[] } | undefined;
+
 async function soundFilesLacking(
   place: Place,
   sides: Record<"from" | "in", string>,
 ): Promise<{ path: string; id: string }[]> {
+  const key = `${sides.from} ${sides.in}`;
+  if (compared?.key === key) return compared.files;
+  const files = await compare(place, sides);
+  compared = { key, files };
+  return files;
+}
+
+async function compare(place: Place, sides: Record<"from" | "in", string>): Promise<{ path: string; id: string }[]> {
   const changes = (await changesBetween(place, sides.in, sides.from)).filter(
     (change): change is Change & { after: string } =>
       change.after !== undefined && describeFile(change.path) !== undefined,

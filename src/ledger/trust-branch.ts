@@ -3,7 +3,7 @@ import { isRefName } from "../git/names.ts";
 import { resolveAll } from "../git/objects.ts";
 import { listRemote, tipRef } from "../git/remote.ts";
 import { gitSetting, withRepositoryLock } from "../git/repository.ts";
-import { askGit } from "../git/run.ts";
+import { symbolicRef } from "../git/worktree.ts";
 import { NO_TRUST, readTrust, type Trust } from "../identity/trust.ts";
 import { isKind } from "../system/error.ts";
 import { pull } from "./exchange.ts";
@@ -39,7 +39,7 @@ export async function currentTrust(ledger: Ledger, named?: string): Promise<Trus
 
 /** The branch that the remote's HEAD named when it was cloned, or else the first usual name that exists. */
 export async function knownDefaultBranch({ repository, remote }: Ledger): Promise<string | undefined> {
-  const head = remote && (await askGit(repository, ["symbolic-ref", "--quiet", tipRef(remote, "HEAD")]));
+  const head = remote && (await symbolicRef(repository, tipRef(remote, "HEAD")));
   const names = [
     head?.slice(tipRef(remote, "").length),
     gitSetting(repository, "init.defaultbranch"),

@@ -73,11 +73,13 @@ export async function claim(context: Context, target: string, options: ClaimOpti
     requireTurn(opened.relay, "relay.claim", actor);
     requireSentence(opened, sentence);
     await claimableBean(opened);
-    await goToBranch(opened);
+    // The refs must be as they were just before the claim, so they are listed early only if no input takes time to measure.
+    const isQuick = opened.relay.contract.inputs.length === 0 && !worksOffline(ledger);
+    const [remotes] = await Promise.all([isQuick ? surveyRefs(opened) : undefined, goToBranch(opened)]);
     const inputs = await surveyInputs(opened, { ...options, atClaim: true });
     requireSound(opened, inputs, "claim");
     for (const line of measurementLines(inputs)) context.progress.say(line);
-    return worksOffline(ledger) ? claimOffline(opened, actor, inputs) : takeClaim(opened, actor, inputs);
+    return worksOffline(ledger) ? claimOffline(opened, actor, inputs) : takeClaim(opened, actor, { inputs, remotes });
   });
   markRead(
     opened,
@@ -115,9 +117,16 @@ export async function claimableBean(opened: Opened): Promise<Committed> {
   });
 }
 
-async function takeClaim(opened: Opened, actor: string, inputs: Measurement[]): Promise<Claimed> {
+async function takeClaim(
+  opened: Opened,
+  actor: string,
+  { inputs, ...known }: { inputs: Measurement[]; remotes: Baseline | undefined },
+): Promise<Claimed> {
   const token = randomToken(8);
-  const [remotes, account] = await Promise.all([surveyRefs(opened), accountFor(opened.ledger, opened.relay)]);
+  const [remotes, account] = await Promise.all([
+    known.remotes ?? surveyRefs(opened),
+    accountFor(opened.ledger, opened.relay),
+  ]);
   return republish(opened, async (current) => {
     const held = heldBy(current, actor);
     if (held !== undefined)

@@ -8,7 +8,7 @@ import { withRepositoryLock } from "../git/repository.ts";
 import { trailersFor } from "../ledger/carried.ts";
 import type { Entry } from "../ledger/event.ts";
 import { isLedgerRefused, pull, push } from "../ledger/exchange.ts";
-import { append, commitEntries, type Ledger, ledgerTip, moveLedger, trackedLedger } from "../ledger/ledger.ts";
+import { append, commitEntries, type Ledger, ledgerTip, trackedLedger } from "../ledger/ledger.ts";
 import { putInOutbox, takeFromOutbox } from "../ledger/outbox.ts";
 import { BatonError, isKind, stop } from "../system/error.ts";
 import type { Outcome } from "../system/process.ts";
@@ -66,11 +66,11 @@ async function pushUntilAccepted<T>(target: Target, decide: Decide<T>): Promise<
     const relay = assigned ? begin(id, assigned) : view.relay;
     if (entry && relay) queueComments({ ledger, relay }, [entry]);
     const message = `${subject}\n\n${trailersFor(subjectOf(id), entry)}`;
-    const following = {
-      branch,
-      absorbed: [...absorbed],
-      commit: await writeCommit(repository, { parents: [parent], files, message }),
-    };
+    const [commit, recorded] = await Promise.all([
+      writeCommit(repository, { parents: [parent], files, message }),
+      remote && withLedger ? ledgerWith(ledger, entries) : undefined,
+    ]);
+    const following = { branch, absorbed: [...absorbed], commit };
     if (remote === undefined) {
       const obstacle = await follow(repository, following);
       if (obstacle === undefined) return append(ledger, entries).then(() => result);
@@ -81,7 +81,7 @@ async function pushUntilAccepted<T>(target: Target, decide: Decide<T>): Promise<
     }
     if (entry !== undefined)
       putInOutbox(repository, { id: entry.id, type: entry.type, subject: entry.subject, ...following });
-    const outcome = await pushBoth({ ledger, remote }, { ...following, entries, withLedger });
+    const outcome = await pushBoth({ ledger, remote }, { ...following, ...recorded });
     let tip: string | undefined = following.commit;
     if (outcome.exitCode !== 0) {
       await race.pause();
@@ -104,24 +104,29 @@ async function pushUntilAccepted<T>(target: Target, decide: Decide<T>): Promise<
   }
 }
 
+/** The ledger's tip, and a commit on it that has `entries`. No ref moves. */
+async function ledgerWith(
+  ledger: Ledger,
+  entries: readonly Entry[],
+): Promise<Record<"from" | "to", string | undefined>> {
+  const from = await ledgerTip(ledger);
+  return { from, to: entries.length > 0 ? await commitEntries(ledger, from, entries) : from };
+}
+
 async function pushBoth(
   { ledger, remote }: { ledger: Ledger; remote: Remote },
-  {
-    branch,
-    commit,
-    entries,
-    withLedger,
-  }: { branch: string; commit: string; entries: readonly Entry[]; withLedger: boolean },
+  { branch, commit, from, to }: { branch: string; commit: string; from?: string | undefined; to?: string | undefined },
 ): Promise<Outcome> {
-  const from = withLedger ? await ledgerTip(ledger) : undefined;
-  const to = withLedger && entries.length > 0 ? await commitEntries(ledger, from, entries) : from;
   const updates = [
     { ...trackedBranch(remote, branch), commit },
     ...(to ? [{ ...trackedLedger(ledger, remote), commit: to }] : []),
   ];
-  const outcome = await pushCommits(ledger.repository, remote, updates);
-  if (outcome.exitCode === 0 && to !== undefined && to !== from) await moveLedger(ledger, { from, to });
-  return outcome;
+  return pushCommits(
+    ledger.repository,
+    remote,
+    updates,
+    to === undefined || to === from ? [] : [{ ref: ledger.ref, from, to }],
+  );
 }
 
 async function recordAfterwards(

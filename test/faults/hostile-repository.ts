@@ -74,6 +74,7 @@ export async function hostileRepository() {
     ".env": `BATON_HOME=${outside.directory}\nGIT_TRACE=${marker}\nBEANS_PATH=${outside.directory}\n`,
     "bunfig.toml": 'preload = ["./preload.js"]\n',
     "preload.js": script,
+    "node_modules/esprima/index.js": script,
     git: `#!/bin/sh\n${run} git\n`,
   };
   for (const [name, content] of Object.entries(files)) author.write(name, content);

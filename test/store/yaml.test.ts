@@ -1,7 +1,9 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { readDocument } from "../../src/beans/document.ts";
+import { setText } from "../../src/beans/header.ts";
 import { readPlainBean } from "../../src/beans/plain.ts";
+import { setPlainText } from "../../src/beans/plain-edit.ts";
 import { readFullYaml, readSimpleYaml, readYaml } from "../../src/system/yaml.ts";
 
 test("scalars are the text written, at any depth", () => {
@@ -134,5 +136,39 @@ test("the quick reader of a bean gives what the careful one does, or nothing", (
     expect([plain.fields, plain.body.toString(), undefined]).toEqual([fields, text, conflictLine]);
   });
   fc.assert(agrees, { seed: 3, numRuns: 5000 });
+  expect(quick).toBeGreaterThan(300);
+});
+
+test("the quick way to set a word gives what the careful one does, or nothing", () => {
+  const lines = [
+    "# id",
+    "",
+    "  # note",
+    "title: A",
+    "title: 'é: b'",
+    "title:",
+    'status: "todo"',
+    "status: ~",
+    "type: bug # why",
+    "tags:",
+    "  - a",
+    "- b",
+  ].concat(["other: x", "  type: inner", "updated_at: 2026-03-04T05:06:07Z", "priority: low", " priority: high"]);
+  const values = ["todo", "A", "on", "it's: so", "2026-03-04T05:06:07Z", "two\nlines", ""];
+  const keys = ["title", "status", "type", "priority", "updated_at"];
+  let quick = 0;
+  const agrees = fc.property(
+    fc.array(fc.constantFrom(...lines), { maxLength: 5 }),
+    fc.constantFrom(...keys),
+    fc.constantFrom(...values),
+    (header, key, value) => {
+      const text = header.map((line) => `${line}\n`).join("");
+      const edited = setPlainText(text, key, value);
+      if (edited === undefined) return;
+      quick++;
+      expect(edited).toBe(setText({ text, name: "a.md" }, key, value).text);
+    },
+  );
+  fc.assert(agrees, { seed: 4, numRuns: 4000 });
   expect(quick).toBeGreaterThan(300);
 });
