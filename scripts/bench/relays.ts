@@ -60,7 +60,8 @@ async function modelIn(directory: string): Promise<Model> {
     return readFileSync(join(directory, "beans", readdirSync(join(directory, "beans"))[0] ?? ""), "utf8");
   });
   const start = { words: [], directory, environment: ENVIRONMENT };
-  const ledger = await openLedger(buildContext(start, readValues({}, GLOBAL_ARGS, ""), openMessages(ENVIRONMENT)));
+  const context = buildContext(start, readValues({}, GLOBAL_ARGS, ""), openMessages(ENVIRONMENT));
+  const ledger = await openLedger({ ...context, rerun: { recall: () => [], note() {} } });
   const entries = await readSubject(ledger, `bean:${id}`);
   return {
     ledger,

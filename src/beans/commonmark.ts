@@ -1,5 +1,5 @@
 // The CommonMark parser, kept from the inputs on which its time grows with the square of their length.
-import { Node, Parser } from "commonmark";
+import type { Node } from "commonmark";
 
 declare module "commonmark" {
   interface Parser {
@@ -19,6 +19,8 @@ const PIECE = /.{1,2000}(?:\n|$)|.{2000}/gs;
 
 /** Every line keeps its number. */
 export function parseMarkdown(text: string): Node {
+  // Its table of entities takes milliseconds to load, and most commands parse no markdown.
+  const { Node, Parser }: typeof import("commonmark") = require("commonmark");
   const parser = new Parser();
   const parseInlines = parser.inlineParser.parse.bind(parser.inlineParser);
   parser.inlineParser.parse = (block) => {

@@ -10,7 +10,7 @@ import { drawId } from "./id.ts";
 import { checkNoBlockingCycle, type Linker, resolveBlocks, resolveParent } from "./links.ts";
 import { fileNameOf } from "./name.ts";
 import { writeEntry } from "./scalar.ts";
-import { type Bean, type Store, saveBean, shownPath, withStoreLock } from "./store.ts";
+import { type Bean, lookUpBean, type Store, saveBean, shownPath, withStoreLock } from "./store.ts";
 
 /** Links may be short ids. What is left out or empty takes the store's default. */
 export interface NewBean {
@@ -32,6 +32,10 @@ export function createBean(
   { now, random }: Pick<Context, "now" | "random">,
 ): Promise<Bean> {
   return withStoreLock(store, () => {
+    const { rerun } = store.context;
+    const request = JSON.stringify(wanted);
+    const earlier = rerun.recall(request).length > 0 ? lookUpBean(store, rerun.recall(request)) : undefined;
+    if (earlier !== undefined) return earlier;
     checkChoice("status", wanted.status || undefined, "INVALID_STATUS");
     checkChoice("type", wanted.type || undefined);
     checkChoice("priority", wanted.priority || undefined);
@@ -44,6 +48,7 @@ export function createBean(
     const path = fileNameOf(id, fields.title);
     const bytes = Buffer.from(formatBean(id, fields, wanted.body ?? ""));
     const document = readWritten(bytes, shownPath(store, path));
+    rerun.note(request, id);
     saveBean(store, { path, bytes });
     return { id, path, bytes, document };
   });

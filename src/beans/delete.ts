@@ -1,8 +1,9 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { checkNotConflicted } from "./edit.ts";
+import { idsMeantBy } from "./name.ts";
 import { linksOf, relinked } from "./relink.ts";
-import { type Bean, findBean, readAllBeans, type Store, saveBean, withStoreLock } from "./store.ts";
+import { type Bean, findBean, lookUpBean, readAllBeans, type Store, saveBean, withStoreLock } from "./store.ts";
 import type { Guard } from "./update.ts";
 
 export interface Deletion {
@@ -12,7 +13,16 @@ export interface Deletion {
 }
 
 export function planDeletion(store: Store, inputs: readonly string[]): Deletion {
-  const beans = new Map(inputs.map((input) => findBean(store, input)).map((bean) => [bean.id, bean]));
+  const isDeleted = (input: string): boolean => {
+    const noted = store.context.rerun.recall(input);
+    return noted.length > 0 && lookUpBean(store, noted) === undefined;
+  };
+  const beans = new Map(
+    inputs
+      .filter((input) => !isDeleted(input))
+      .map((input) => findBean(store, input))
+      .map((bean) => [bean.id, bean]),
+  );
   for (const { document } of beans.values()) checkNotConflicted(document);
   const linking = readAllBeans(store).beans.filter(
     (bean) => !beans.has(bean.id) && linksOf(bean).some(({ target }) => beans.has(target)),
@@ -31,6 +41,9 @@ export function deleteBeans(store: Store, inputs: readonly string[], guard: Guar
       await guard(bean, edited.document);
       unlinked.push(edited);
     }
+    for (const input of inputs)
+      for (const { id } of plan.beans)
+        if (idsMeantBy(input, store.prefix).includes(id)) store.context.rerun.note(input, id);
     for (const bean of unlinked) saveBean(store, bean);
     for (const { path } of plan.beans) rmSync(join(store.root, path));
     return plan;

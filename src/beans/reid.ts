@@ -45,12 +45,16 @@ export function reidentify(store: Store, path: string, options: ReidOptions): Pr
     }
     await options.guard(bean);
     const { fields, body } = bean.document;
-    const id = drawId({ prefix: store.prefix, length: store.idLength }, idsTakenIn(store.root), options.random);
+    const [{ rerun }, isTaken] = [store.context, idsTakenIn(store.root)];
+    const id =
+      rerun.recall(path).find((each) => !isTaken(each)) ??
+      drawId({ prefix: store.prefix, length: store.idLength }, isTaken, options.random);
+    rerun.note(path, id);
     const pointer = `Scrapped as a duplicate: this file had the id ${code(bean.id)}, which belongs to ${code(original.path)}.`;
     const tags = fields.tags.filter((tag) => !options.dropTags.includes(tag));
     const edit = {
       fields: { status: "scrapped", ...(tags.length < fields.tags.length && { tags }) },
-      body: changeBody(body, { append: pointer }),
+      body: body.includes(pointer) ? body : changeBody(body, { append: pointer }),
     };
     const edited = editDocument(bean.document, edit, options.now());
     const bytes = rewrite(

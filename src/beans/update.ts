@@ -41,6 +41,8 @@ export interface UpdateOptions extends Pick<Context, "now"> {
 export function updateBean(store: Store, update: Update, { now, guard }: UpdateOptions): Promise<Bean> {
   return withStoreLock(store, async () => {
     const before = findBean(store, update.id);
+    const [{ rerun }, request] = [store.context, JSON.stringify(update)];
+    if (rerun.recall(request).includes(etagOf(before.bytes))) return before;
     checkNotConflicted(before.document);
     checkEtag(store, before, update.ifMatch);
     const fields = changedFields({ store, id: before.id, code: "VALIDATION_ERROR" }, before.document.fields, update);
@@ -48,6 +50,7 @@ export function updateBean(store: Store, update: Update, { now, guard }: UpdateO
     const bytes = editDocument(before.document, { fields, body }, now());
     const document = readDocument(bytes, before.document.name);
     await guard?.(before, document);
+    rerun.note(request, etagOf(bytes));
     saveBean(store, { path: before.path, bytes });
     return { id: before.id, path: before.path, bytes, document };
   });

@@ -1,8 +1,10 @@
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { locateGit } from "../git/locate.ts";
 import type { Environment, ForgeSettings, Settings } from "../system/context.ts";
 import { BatonError, usageError } from "../system/error.ts";
 import { unlessMissing } from "../system/files.ts";
+import { openRerun } from "../system/rerun.ts";
 import { parseDuration, parseTime } from "../system/time.ts";
 import type { Invocation } from "./command.ts";
 import type { Globals } from "./globals.ts";
@@ -23,16 +25,25 @@ export function buildContext(
   start: Start,
   globals: Globals,
   messages: Messages,
-): Omit<Invocation, "emit" | "commands"> {
+): Omit<Invocation, "emit" | "commands"> & { rerun: { finish(): void } } {
   const { environment } = start;
   const directory = resolve(start.directory, globals.directory ?? ".");
   if (!unlessMissing(() => statSync(directory))?.isDirectory()) {
     throw new BatonError("NOT_FOUND", `there is no directory ${directory}`, { hint: "check the value of -C" });
   }
   const fixedTime = readVariable(environment, "BATON_NOW", { parse: parseTime, example: "2026-01-02T03:04:05Z" });
+  const settings = readSettings(environment, globals, directory);
   return {
     directory,
-    settings: readSettings(environment, globals, directory),
+    settings,
+    rerun: openRerun(() => {
+      const location = locateGit(directory);
+      const words = start.words.filter((word) => word !== "--json");
+      return {
+        folder: location ? join(location.gitDirectory, "baton/unfinished") : join(settings.cacheHome, "unfinished"),
+        command: JSON.stringify([directory, words, settings.actorVariables]),
+      };
+    }),
     childEnvironment: Object.fromEntries(
       Object.entries(environment).filter(([name]) => name !== "BATON_SIGNING_KEY" && !GIT_LOCATION.test(name)),
     ),

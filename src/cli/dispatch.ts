@@ -11,23 +11,32 @@ import { route } from "./route.ts";
 import { describeStream, STDOUT, writeAll } from "./streams.ts";
 import { openTerminal, type Terminal } from "./terminal.ts";
 
+/** What is learnt of the answer on the way to it. */
+interface Output {
+  json: boolean;
+  answered?(): void;
+}
+
 /** Runs one command line and returns its exit code. Every result and every error is printed here. */
 export async function dispatch(start: Start): Promise<number> {
   const messages = openMessages(start.environment);
-  const output = { json: start.words.includes("--json") };
+  const output: Output = { json: start.words.includes("--json") };
   try {
     await runCommand(start, messages, output);
+    output.answered?.();
     return 0;
   } catch (thrown) {
     const error = explain(thrown);
     messages.makeRoom();
     if (!output.json) messages.fail(error);
     else printJson(errorJson(error));
+    // These are results. Any other error may have come halfway, and the command will be run again.
+    if (error.kind === "failed" || error.kind === "stop") output.answered?.();
     return EXIT_CODES[error.kind];
   }
 }
 
-async function runCommand(start: Start, messages: Messages, output: { json: boolean }): Promise<void> {
+async function runCommand(start: Start, messages: Messages, output: Output): Promise<void> {
   const { entry, name, rest } = route(start.words);
   const command = (await entry?.load())?.default;
   const raw = splitArguments(rest, { ...GLOBAL_ARGS, ...command?.args }, name);
@@ -46,11 +55,9 @@ async function runCommand(start: Start, messages: Messages, output: { json: bool
     else print(await command.render(partial, terminal, args), terminal);
   };
   messages.doing(`baton ${name}`);
-  const result = await command.run(args, {
-    ...buildContext(start, globals, messages),
-    emit,
-    commands: { entries: ENTRIES, route },
-  });
+  const context = buildContext(start, globals, messages);
+  output.answered = context.rerun.finish;
+  const result = await command.run(args, { ...context, emit, commands: { entries: ENTRIES, route } });
   const failure = command.failure?.(result);
   if (!failure || !globals.json) await emit(result);
   if (failure) throw failure;

@@ -62,6 +62,14 @@ export async function changesBetween(place: Place, from: string, to: string): Pr
   return changes;
 }
 
+/** Whether an object is here with all that it leads to. A fetch that was cut short leaves the first without the rest. */
+export async function isWhole(place: Place, id: string): Promise<boolean> {
+  return (
+    (await resolve(place, id)) !== undefined &&
+    (await askGit(place, ["rev-list", "--objects", "--quiet", id, "--not", "--all", "--"])) !== undefined
+  );
+}
+
 /** Also true when the two are one commit, and false when either is not here. */
 export async function isAncestor(place: Place, ancestor: string, descendant: string): Promise<boolean> {
   return (

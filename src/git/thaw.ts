@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { unlessMissing } from "../system/files.ts";
 import type { Obstacle } from "./follow.ts";
 import { APART, addFromInput, type Frozen, withIndexCopy } from "./freeze.ts";
-import { type Change, changesBetween, listFiles } from "./objects.ts";
+import { type Change, changesBetween, listFiles, readBlobs, resolve } from "./objects.ts";
 import type { Repository } from "./repository.ts";
 import { complaint, type GitOptions, git, literal, tryGit } from "./run.ts";
 import { hiddenEdits, indexEntries, MARKS, type Mark, operationIn, SUBMODULE_MODE, setMark } from "./unseen.ts";
@@ -38,10 +38,13 @@ export async function thaw(repository: Repository, now: Frozen, wanted: Wanted):
     changesBetween(repository, now.tree, wanted.tree),
   ]);
   const difference = new Map(differing.map((change) => [change.path, change]));
-  const files = await filesInTheWay(repository, { now, wanted, local, difference });
+  const torn = await tornFiles(repository, { wanted, differing });
+  const files = (await filesInTheWay(repository, { now, wanted, local, difference })).filter(
+    ({ kind, path }) => kind === "staged" || !torn.has(path),
+  );
   if (files.length > 0) return { reasons: files.map(({ kind, path }) => `${kind} ${path}`), files };
   const strays = local
-    .filter(({ path, before }) => before === undefined && difference.has(path))
+    .filter(({ path, before }) => before === undefined && difference.has(path) && !torn.has(path))
     .map(({ path }) => path);
   return withIndexCopy(repository, async (apart) => {
     // The copy is made to describe all that is here but the strays, so git changes exactly what differs.
@@ -52,14 +55,33 @@ export async function thaw(repository: Repository, now: Frozen, wanted: Wanted):
     });
     await tryGit(repository, [...APART, "update-index", "-q", "--refresh"], apart);
     const from = await git(repository, [...APART, "write-tree"], apart);
-    const merge = ["read-tree", "-m", "-u", "--no-recurse-submodules", from, wanted.tree];
-    const outcome = await tryGit(repository, [...APART, ...merge], apart);
+    const merge = ["-m", "-u", "--no-recurse-submodules", from, wanted.tree];
+    // A refusal changes nothing, and a failure may come halfway, so the two are told apart.
+    const outcome = await tryGit(repository, [...APART, "read-tree", "--dry-run", ...merge], apart);
     if (outcome.exitCode !== 0) return { reasons: complaint(outcome), files: [] };
+    repository.context.rerun.note(`thaw ${wanted.tree}`, from);
+    await git(repository, [...APART, "read-tree", ...merge], apart);
     await git(repository, ["read-tree", "--reset", "-i", "--no-recurse-submodules", wanted.indexTree]);
     await settleMarks(repository, { headTree: now.headTree, ...wanted }, apart);
     await tryGit(repository, ["update-index", "-q", "--refresh"]);
     return undefined;
   });
+}
+
+/** The files that an earlier run of this command had only begun to write: gone, or with the start of what is wanted. */
+async function tornFiles(
+  repository: Repository,
+  { wanted, differing }: { wanted: Wanted; differing: readonly Change[] },
+): Promise<Set<string>> {
+  const [from] = repository.context.rerun.recall(`thaw ${wanted.tree}`);
+  if (from === undefined || !(await resolve(repository, from))) return new Set();
+  const due = new Set((await changesBetween(repository, from, wanted.tree)).map(({ path }) => path));
+  const torn = new Set<string>();
+  for (const { path, before, after } of differing.filter((change) => due.has(change.path))) {
+    const [have, whole] = await readBlobs(repository, [before ?? "", after ?? ""]);
+    if (before === undefined || (have && whole?.subarray(0, have.length).equals(have))) torn.add(path);
+  }
+  return torn;
 }
 
 export async function submodulesOf(repository: Repository, tree: string): Promise<Map<string, string>> {

@@ -33,8 +33,24 @@ export async function makeEntry(context: Context, draft: Draft): Promise<Entry> 
   const bytes = Buffer.from(canonicalJson(event));
   const signature = await (draft.sign?.(bytes) ?? signAs(context, actor, bytes));
   const { value, problem } = decodeEntry(bytes, signature === undefined ? [] : [signature]);
-  if (problem === undefined) return value;
+  if (problem === undefined) {
+    context.rerun.note(`${type} ${subject}`, value.id);
+    return value;
+  }
   throw new BatonError("INVALID_EVENT", `cannot record ${type} for ${subject}: ${problem}`, {
     hint: "correct that value, and run the command again",
   });
+}
+
+/** The last of `events` that an earlier run of this command made, before it was cut short. */
+export function madeBefore<E extends Pick<Entry, "id" | "type" | "subject">, const Type extends string>(
+  { rerun }: Context,
+  events: readonly E[],
+  type: Type,
+): (E & { type: Type }) | undefined {
+  const own = events.filter((event): event is E & { type: Type } => event.type === type);
+  const ids = new Set(
+    [...new Set(own.map(({ subject }) => subject))].flatMap((subject) => rerun.recall(`${type} ${subject}`)),
+  );
+  return own.findLast(({ id }) => ids.has(id));
 }

@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { withRepositoryLock } from "../git/repository.ts";
 import { signersOf } from "../identity/trust.ts";
 import type { Context } from "../system/context.ts";
-import { type Draft, makeEntry } from "./draft.ts";
+import { type Draft, madeBefore, makeEntry } from "./draft.ts";
 import { type Entry, shortEventId } from "./event.ts";
 import { append, type Ledger } from "./ledger.ts";
 import { readSubject } from "./read.ts";
@@ -12,7 +12,11 @@ export type Drafted = Omit<Draft, "subject" | "seen">;
 
 export function record(ledger: Ledger, subject: string, draft: Drafted): Promise<Entry> {
   return withRepositoryLock(ledger.repository, async () => {
-    const entry = await makeEntry(ledger.context, { ...draft, subject, seen: await readSubject(ledger, subject) });
+    const seen = await readSubject(ledger, subject);
+    const earlier = madeBefore(ledger.context, seen, draft.type);
+    const entry = await makeEntry(ledger.context, { ...draft, subject, seen });
+    // `order` says only when it was written.
+    if (earlier && Bun.deepEquals({ ...earlier.payload, order: 0 }, { ...entry.payload, order: 0 })) return earlier;
     await append(ledger, [entry]);
     return entry;
   });

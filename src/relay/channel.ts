@@ -1,4 +1,6 @@
 // What the roles say to one another between the publications: reports, progress, notes and nudges.
+
+import { madeBefore } from "../ledger/draft.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { BatonError, stop, usageError } from "../system/error.ts";
 import { oneLine } from "../system/text.ts";
@@ -11,7 +13,8 @@ import { requireNoSecret } from "./contract/secrets.ts";
 import { itemName } from "./contract/terms.ts";
 import type { PayloadOf, ReportKind } from "./events.ts";
 import { openRelay } from "./open.ts";
-import { type Posted, post } from "./post.ts";
+import { type Posted, post, resend } from "./post.ts";
+import { counted } from "./replay.ts";
 import { publishPosted } from "./revise.ts";
 import { formatSentence } from "./sentence.ts";
 import { amend, type Relay } from "./state.ts";
@@ -99,6 +102,9 @@ export async function nudge(
   const { id, relay, branch } = opened;
   const actor = await currentActor(ledger, relay);
   requireTurn(relay, "relay.nudge", actor);
+  const earlier = madeBefore(ledger.context, counted(opened), "relay.nudge");
+  if (earlier)
+    return { ...(await resend(opened, earlier)), sentence: earlier.payload.sentence, due: earlier.payload.due };
   const now = ledger.context.now();
   const expiry = expiryOf(opened);
   if (expiry === undefined || now <= expiry) {

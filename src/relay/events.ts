@@ -159,10 +159,14 @@ export function subjectOf(id: string): string {
   return `${SUBJECT_KIND}:${id}`;
 }
 
+/** One command reads an assignment many times, and checking its contract is the slow part. */
+const parsed = new Map<string, v.SafeParseResult<typeof RelayEventSchema>>();
+
 /** Neither an event nor a problem, where the type belongs to another workflow or to a later version. */
 export function readRelayEvent(entry: Entry): { event?: RelayEvent; problem?: string } {
   if (!TYPES.includes(entry.type)) return {};
-  const result = v.safeParse(RelayEventSchema, entry);
+  const result = parsed.get(entry.id) ?? v.safeParse(RelayEventSchema, entry);
+  if (entry.type === "relay.assign") parsed.set(entry.id, result);
   if (result.success) return { event: { ...entry, ...result.output } };
   return { problem: `${v.getDotPath(result.issues[0])}: ${result.issues[0].message}` };
 }

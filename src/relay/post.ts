@@ -1,6 +1,6 @@
 // Putting a line on the channel. Unlike a publication it decides nothing, so it is recorded here first and then sent.
 import { withRepositoryLock } from "../git/repository.ts";
-import type { Draft } from "../ledger/draft.ts";
+import { type Draft, madeBefore } from "../ledger/draft.ts";
 import { canonicalJson } from "../ledger/event.ts";
 import { isOnRemote, push } from "../ledger/exchange.ts";
 import { append } from "../ledger/ledger.ts";
@@ -119,9 +119,15 @@ export async function reportingStops<T>(
   }
 }
 
-/** Running a command again because it could not reach the remote must not say the same thing twice. */
+/** Running a command again because it was cut short, or could not reach the remote, must not say the same thing twice. */
 async function undeliveredTwin(view: View, event: RelayEvent): Promise<RelayEvent | undefined> {
   const { ledger, history, relay } = view;
+  const earlier = madeBefore(
+    ledger.context,
+    history.map((judged) => judged.event),
+    event.type,
+  );
+  if (earlier && canonicalJson(earlier.payload) === canonicalJson(event.payload)) return earlier;
   const { event: last, provisional } = history.findLast((judged) => judged.event.actor === event.actor) ?? {};
   if (last?.type !== event.type || canonicalJson(last.payload) !== canonicalJson(event.payload)) return undefined;
   if (provisional || (relay && threadOf(relay)))

@@ -1,10 +1,11 @@
 // The handoff as people read it: one text for the file and for the bean's comment.
-import { closeSync, fchmodSync, mkdirSync, openSync, writeFileSync } from "node:fs";
+import { closeSync, fchmodSync, lstatSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import handoffText from "../../templates/handoff.md" with { type: "text" };
 import { code, fenced, inline, listItem } from "../beans/markdown.ts";
 import { asProse } from "../beans/sections.ts";
 import { systemCode } from "../system/error.ts";
+import type { Rerun } from "../system/rerun.ts";
 import { fillTemplate } from "../system/template.ts";
 import { formatTime } from "../system/time.ts";
 import type { Message } from "./events.ts";
@@ -37,17 +38,31 @@ export function handoffMarkdown({ handoff, summary, detail }: Content, top: stri
 /** The folder is shared with every user of the machine, so the file is always a new one, and private. */
 export function writeHandoffFile(
   markdown: string,
-  { folder, slug, now }: { folder: string; slug: string; now: Date },
+  { folder, slug, now, rerun }: { folder: string; slug: string; now: Date; rerun: Rerun },
 ): string {
+  const earlier = rerun.recall(markdown).at(-1);
+  if (
+    earlier !== undefined &&
+    lstatSync(earlier, { throwIfNoEntry: false })?.isFile() &&
+    readFileSync(earlier, "utf8") === markdown
+  )
+    return earlier;
   mkdirSync(folder, { recursive: true });
   for (let number = 1; ; number++) {
     const path = join(folder, `handoff-${formatTime(now).slice(0, 10)}-${slug}${number === 1 ? "" : `-${number}`}.md`);
     try {
+      rerun.note(markdown, path);
       // An exclusive create fails on any link, even one that leads nowhere.
       const file = openSync(path, "wx", 0o600);
-      fchmodSync(file, 0o600);
-      writeFileSync(file, markdown);
-      closeSync(file);
+      try {
+        fchmodSync(file, 0o600);
+        writeFileSync(file, markdown);
+      } catch (error) {
+        rmSync(path);
+        throw error;
+      } finally {
+        closeSync(file);
+      }
       return path;
     } catch (error) {
       if (systemCode(error) !== "EEXIST") throw error;

@@ -77,9 +77,10 @@ export async function capture(
   }
   const target = { ...whole.target, tree };
   const id = revisionId({ base, target, paths });
+  const [earlier] = await resolveAll(repository, context.rerun.recall(id));
   const [changes, snapshot] = await Promise.all([
     fileChanges(repository, { from: base.tree, to: tree }),
-    commitEnds(repository, { base, target }),
+    earlier ?? commitEnds(repository, { base, target }),
   ]);
   return withRepositoryLock(repository, async () => {
     const catalogue = await readCatalogue(ledger);
@@ -95,6 +96,7 @@ export async function capture(
       if ((await resolve(repository, known.capture.payload.snapshot)) === undefined) await keepUnsent(ledger, snapshot);
       return { id, created: [] };
     }
+    context.rerun.note(id, snapshot);
     await keepSnapshot(ledger, snapshot);
     const order = laterThan(
       catalogue.flatMap(({ captures }) => captures.map(({ payload }) => payload.order)),

@@ -1,13 +1,13 @@
 // Every revision that the ledger has, and which of them a command means.
 
-import { resolveAll } from "../git/objects.ts";
+import { isWhole } from "../git/objects.ts";
 import { currentBranch } from "../git/worktree.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { wasMadeHere } from "../ledger/marks.ts";
 import { causalOrder } from "../ledger/order.ts";
 import { readAll } from "../ledger/read.ts";
 import { typedEvents } from "../ledger/record.ts";
-import { obtainSnapshot } from "../ledger/snapshot/snapshot.ts";
+import { hasSnapshot, obtainSnapshot } from "../ledger/snapshot/snapshot.ts";
 import { BatonError } from "../system/error.ts";
 import { oneLine } from "../system/text.ts";
 import { type Capture, type CatalogueEvent, CatalogueEventSchema, type EventOf, REVISION_KIND } from "./events.ts";
@@ -117,8 +117,10 @@ export async function obtainRevision(
 ): Promise<{ from: string; to: string }> {
   const { base, target } = capture.payload;
   const made = captures.map(({ actor, payload }) => ({ commit: payload.snapshot, actor }));
-  if ((await resolveAll(ledger.repository, [`${base.tree}^{tree}`, `${target.tree}^{tree}`])).includes(undefined))
-    await obtainSnapshot(ledger, made);
+  const isHere =
+    (await hasSnapshot(ledger, capture.payload.snapshot)) ||
+    ((await isWhole(ledger.repository, base.tree)) && (await isWhole(ledger.repository, target.tree)));
+  if (!isHere) await obtainSnapshot(ledger, made);
   return { from: base.tree, to: target.tree };
 }
 

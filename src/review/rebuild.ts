@@ -19,9 +19,12 @@ import { briefId } from "./ids.ts";
 const AS_STORED = [...APART, "-c", "core.autocrlf=false", "-c", "core.sparseCheckout=false"];
 
 export async function rebuild(ledger: Ledger, revision: Revision, folder: string): Promise<void> {
-  if (namesIn(folder).length > 0 || unlessMissing(() => statSync(folder))?.isDirectory() === false)
+  const { rerun } = ledger.context;
+  const isHalfBuilt = rerun.recall(folder).includes(revision.id);
+  if ((namesIn(folder).length > 0 && !isHalfBuilt) || unlessMissing(() => statSync(folder))?.isDirectory() === false)
     throw new BatonError("EXISTS", `${folder} is not an empty folder`, { hint: "name a new folder, or an empty one" });
   const { to } = await obtainRevision(ledger, revision);
+  rerun.note(folder, revision.id);
   await layOut(ledger.repository, to, folder);
   for (const path of await layOutSubmodules(ledger.repository, to, folder))
     ledger.context.progress.warn(

@@ -1,5 +1,5 @@
 import { withRepositoryLock } from "../git/repository.ts";
-import { type Draft, makeEntry } from "../ledger/draft.ts";
+import { type Draft, madeBefore, makeEntry } from "../ledger/draft.ts";
 import { canonicalJson, type Entry } from "../ledger/event.ts";
 import { append, type Ledger } from "../ledger/ledger.ts";
 import { readSubject } from "../ledger/read.ts";
@@ -32,6 +32,8 @@ export function writeFact({ ledger, actor, sign }: Writer, revision: Revision, a
   }
   return withRepositoryLock(ledger.repository, async () => {
     const seen = await readSubject(ledger, subject);
+    const unanswered = act.type === "review.validation" && madeBefore(ledger.context, seen, act.type);
+    if (unanswered && unanswered.payload.status === act.payload.status) return { entry: unanswered, created: false };
     // A file's name is no text to redact, whatever it looks like.
     const verbatim = "target" in act.payload ? { target: act.payload.target } : {};
     const entry = await makeEntry(ledger.context, { ...act, verbatim, subject, actor, sign, seen });

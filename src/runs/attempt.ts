@@ -1,4 +1,6 @@
+import { resolve } from "../git/objects.ts";
 import { unfrozenWork } from "../git/unseen.ts";
+import { madeBefore } from "../ledger/draft.ts";
 import { obtainSnapshot, saveSnapshot } from "../ledger/snapshot/snapshot.ts";
 import { BatonError } from "../system/error.ts";
 import { withoutSecrets } from "../system/redact.ts";
@@ -8,7 +10,7 @@ import type { Step } from "./events.ts";
 import { type Log, requireState, write } from "./log.ts";
 import { changedLines, noveltyOf } from "./novelty.ts";
 import { reasonToStop, stalledAttempts } from "./policy.ts";
-import { type Attempt, attemptsAt, boundaryOf, currentStep } from "./state.ts";
+import { type Attempt, attemptsAt, boundaryOf, currentStep, stateOf } from "./state.ts";
 import { stopRun } from "./stop.ts";
 import { commitStep, freezeWork, requireBranch } from "./tree.ts";
 
@@ -28,13 +30,20 @@ export type Verdict = "certified" | "unchecked" | "continue" | "recover" | "stop
 /** Measures the tree as it is, and applies the policy. There is no attempt where the run was due to stop before it. */
 export async function attempt(log: Log, trying: Trying): Promise<{ verdict: Verdict; attempt: Attempt | undefined }> {
   const { run } = log;
-  requireState(run, ["running"]);
-  await requireBranch(log);
+  const earlier = await cutShort(log, trying);
+  if (earlier?.result === undefined) {
+    requireState(run, ["running"]);
+    await requireBranch(log);
+  }
   const step = currentStep(run);
   // The last command was killed before it could stop the run. Time is no such reason, since the work is done by now.
-  const isDue = (reasonToStop(run) ?? "time") !== "time";
-  const made = isDue || step === undefined ? undefined : await measure(log, step, trying);
-  const reason = reasonToStop(run);
+  const isDue = earlier === undefined && (reasonToStop(run) ?? "time") !== "time";
+  const made = earlier?.result
+    ? earlier
+    : isDue || step === undefined
+      ? undefined
+      : await measure(log, step, { ...trying, earlier });
+  const reason = run.stop?.reason ?? reasonToStop(run);
   if (reason !== undefined) {
     await stopRun(log, { actor: trying.actor, reason, disposition: "preserve" });
     return { verdict: "stop", attempt: made };
@@ -44,18 +53,32 @@ export async function attempt(log: Log, trying: Trying): Promise<{ verdict: Verd
   return { verdict: stalledAttempts(run) >= run.plan.patience ? "recover" : "continue", attempt: made };
 }
 
+/** The last attempt, if an earlier run of this command made it, and the files are still those that it was made of. */
+async function cutShort(log: Log, trying: Trying): Promise<Attempt | undefined> {
+  const { ledger, run } = log;
+  const last = run.attempts.at(-1);
+  if (last === undefined || !madeBefore(ledger.context, [last.event], "run.attempt")) return undefined;
+  // A stop takes the files back.
+  if (run.stop !== undefined) return stateOf(run) === "stopped" && last.result ? last : undefined;
+  const [{ tree }, then] = [
+    await freezeWork(log, trying.results),
+    await resolve(ledger.repository, `${last.event.payload.snapshot}^{tree}`),
+  ];
+  return tree === then ? last : undefined;
+}
+
 async function measure(
   log: Log,
   step: Step,
-  { actor, approach, hypothesis, tokens, ...given }: Trying,
+  { actor, approach, hypothesis, tokens, earlier, ...given }: Trying & { earlier: Attempt | undefined },
 ): Promise<Attempt | undefined> {
   const { ledger, run } = log;
   const results = given.results ?? step.results;
   const frozen = await freezeWork(log, results);
   for (const line of (await unfrozenWork(ledger.repository)).edits) ledger.context.progress.warn(line);
-  const name = `${run.id} ${step.id} attempt ${run.attempts.length + 1}`;
+  const name = `${run.id} ${step.id} attempt ${earlier?.number ?? run.attempts.length + 1}`;
   const [snapshot, changed, previous] = await Promise.all([
-    saveSnapshot(ledger, frozen, name),
+    earlier?.event.payload.snapshot ?? saveSnapshot(ledger, frozen, name),
     changedLines(ledger.repository, { from: boundaryOf(run), to: frozen.tree }),
     previousLines(log, step),
   ]);
@@ -70,7 +93,9 @@ async function measure(
     novelty,
     results,
   };
-  const id = await write(log, actor, { type: "run.attempt", payload, verbatim: { step: step.id, results } });
+  const id =
+    earlier?.event.id ??
+    (await write(log, actor, { type: "run.attempt", payload, verbatim: { step: step.id, results } }));
   await given.recorded();
   const measured = await runCheck(log, step, results);
   const standing = measured.outcome === "passed" ? "Certified by its check" : "Not checked";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { withRepositoryLock } from "../git/repository.ts";
 import { digestAll, readSubjects } from "../ledger/digest.ts";
-import { makeEntry } from "../ledger/draft.ts";
+import { madeBefore, makeEntry } from "../ledger/draft.ts";
 import type { Entry } from "../ledger/event.ts";
 import { pullIfReachable } from "../ledger/exchange.ts";
 import { append, type Ledger } from "../ledger/ledger.ts";
@@ -83,7 +83,9 @@ export async function readRunSummaries(ledger: Ledger): Promise<RunSummary[]> {
 /** Records one event, and returns its id. `verbatim` is the part of the payload that holds names, and is not redacted. */
 export async function write(log: Log, actor: string, act: RunAct & { verbatim?: object }): Promise<string> {
   const { ledger, run, entries } = log;
+  const earlier = madeBefore(ledger.context, entries, act.type);
   const entry = await makeEntry(ledger.context, { ...act, subject: subjectOf(run.id), actor, seen: entries });
+  if (earlier && act.type !== "run.attempt" && Bun.deepEquals(earlier.payload, entry.payload)) return earlier.id;
   await withRepositoryLock(ledger.repository, () => append(ledger, [entry]));
   entries.push(entry);
   apply(run, { ...entry, ...v.parse(RunEventSchema, entry) });

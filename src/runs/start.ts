@@ -1,5 +1,5 @@
 import { isClean } from "../git/freeze.ts";
-import { changesBetween } from "../git/objects.ts";
+import { changesBetween, resolve } from "../git/objects.ts";
 import { withRepositoryLock } from "../git/repository.ts";
 import { git } from "../git/run.ts";
 import { currentBranch } from "../git/worktree.ts";
@@ -25,6 +25,8 @@ export interface Starting {
 
 export async function startRun(ledger: Ledger, { actor, plan, planFile, bean }: Starting): Promise<Log> {
   const { repository, context } = ledger;
+  for (const id of context.rerun.recall(JSON.stringify(plan)))
+    if ((await readSubject(ledger, subjectOf(id))).length > 0) return enter(ledger, id);
   const [frozen, baseBranch] = await Promise.all([
     freezeWithout(repository, planFile ? [planFile] : []),
     currentBranch(repository),
@@ -42,6 +44,7 @@ export async function startRun(ledger: Ledger, { actor, plan, planFile, bean }: 
     });
   }
   const id = `r-${randomToken(3)}`;
+  context.rerun.note(JSON.stringify(plan), id);
   const safe = (text: string | undefined): string | undefined => text && withoutSecrets(text, context.progress);
   const steps = plan.steps.map((step) => ({ ...step, title: safe(step.title), not_covered: safe(step.not_covered) }));
   const verbatim = {
@@ -70,14 +73,14 @@ export async function startRun(ledger: Ledger, { actor, plan, planFile, bean }: 
       }));
     await append(ledger, pointer ? [entry, pointer] : [entry]);
   });
-  await git(repository, [
-    "-c",
-    "core.hooksPath=/dev/null",
-    "switch",
-    "--quiet",
-    "--no-track",
-    "--create",
-    branchOf(id),
-  ]);
+  return enter(ledger, id);
+}
+
+async function enter(ledger: Ledger, id: string): Promise<Log> {
+  const branch = branchOf(id);
+  const target = (await resolve(ledger.repository, `refs/heads/${branch}`))
+    ? [branch]
+    : ["--no-track", "--create", branch];
+  await git(ledger.repository, ["-c", "core.hooksPath=/dev/null", "switch", "--quiet", ...target]);
   return openLog(ledger, id);
 }

@@ -1,6 +1,7 @@
 import { type Frozen, isClean } from "../git/freeze.ts";
-import { isAncestor, resolve } from "../git/objects.ts";
+import { changesBetween, isAncestor, resolve } from "../git/objects.ts";
 import { checkoutOf } from "../git/worktree.ts";
+import { madeBefore } from "../ledger/draft.ts";
 import { withholdSnapshots } from "../ledger/snapshot/send.ts";
 import { obtainSnapshot, saveSnapshot, snapshotRef } from "../ledger/snapshot/snapshot.ts";
 import type { Disposition, Question, Reason, Work } from "./events.ts";
@@ -25,9 +26,20 @@ export async function stopRun(log: Log, { actor, disposition, ...said }: Stoppin
   requireState(run, ["running", "stopped"]);
   const before = run.stop;
   const frozen = disposition !== undefined && (await hasTreeHere(log)) ? await freezeWork(log) : undefined;
-  const work = frozen ? await freshWork(log, frozen) : before ? undefined : await lastAttemptsWork(log);
+  // An earlier run may have been cut short while it took the files back. What it left is no newer work.
+  const isRecorded =
+    frozen !== undefined &&
+    madeBefore(ledger.context, log.entries, "run.stop") !== undefined &&
+    (await isOnWayBack(log, frozen));
+  const work = isRecorded
+    ? before?.work
+    : frozen
+      ? await freshWork(log, frozen)
+      : before
+        ? undefined
+        : await lastAttemptsWork(log);
   const named = work ?? (before ? undefined : unrestoredWork(run));
-  if (!before || work || said.question || said.why)
+  if (!isRecorded && (!before || work || said.question || said.why))
     await write(log, actor, { type: "run.stop", payload: { ...said, work: named }, verbatim: { work: named } });
   if (disposition === undefined) return;
   if (disposition === "leave") {
@@ -44,6 +56,14 @@ export async function stopRun(log: Log, { actor, disposition, ...said }: Stoppin
       `In case of a mistake, this clone keeps the discarded files in the commit ${work.snapshot}`,
     );
   }
+}
+
+/** Whether each file is as the stop's snapshot has it, or as the last finished step does, or is missing. */
+async function isOnWayBack({ ledger: { repository }, run }: Log, { tree }: Frozen): Promise<boolean> {
+  const ends = [run.stop?.work?.snapshot ?? boundaryOf(run), boundaryOf(run)];
+  const [fromWork = [], fromStep = []] = await Promise.all(ends.map((end) => changesBetween(repository, end, tree)));
+  const unlike = new Set(fromWork.map(({ path }) => path));
+  return fromStep.every(({ path, after }) => after === undefined || !unlike.has(path));
 }
 
 /** What an earlier stop at this step kept, if the run went on without it. */

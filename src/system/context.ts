@@ -1,3 +1,5 @@
+import type { Rerun } from "./rerun.ts";
+
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** Tokens, and the variables that say which host each was given for. `forge/access.ts` pairs them. */
@@ -62,6 +64,7 @@ export interface Context {
   /** In [0, 1). It may be seeded, so it draws bean ids and delays, never keys or tokens. */
   random(): number;
   progress: Progress;
+  rerun: Rerun;
   /** Whether a person is at a terminal, to be asked. */
   isAttended(): boolean;
 }

@@ -11,6 +11,7 @@ function storeOf(here: { directory: string; home: string }) {
     directory: here.directory,
     settings: { cacheHome: join(here.home, ".cache/baton"), executable: process.execPath },
     progress: { doing() {} },
+    rerun: { recall: () => [], note() {} },
   });
 }
 

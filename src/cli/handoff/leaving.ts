@@ -57,7 +57,9 @@ export async function leaveHandoff(leaving: Leaving, context: Invocation): Promi
   function finish(payload: Payload): Omit<Left, "event"> {
     const markdown = handoffMarkdown({ handoff: payload, summary, detail }, topOrHere(context.directory));
     return {
-      path: leaving.dryRun ? null : writeHandoffFile(markdown, { folder: leaving.folder, slug, now: context.now() }),
+      path: leaving.dryRun
+        ? null
+        : writeHandoffFile(markdown, { folder: leaving.folder, slug, now: context.now(), rerun: context.rerun }),
       payload,
       markdown,
     };

@@ -3,7 +3,7 @@ import { unescape as unescaped } from "node:querystring";
 import { commitTree } from "../../git/commit.ts";
 import type { Frozen } from "../../git/freeze.ts";
 import { isObjectId, shortId } from "../../git/names.ts";
-import { resolve } from "../../git/objects.ts";
+import { isWhole, resolve } from "../../git/objects.ts";
 import { fetchOnly } from "../../git/remote.ts";
 import { git, gitList } from "../../git/run.ts";
 import { shortActor } from "../../identity/actor-id.ts";
@@ -23,12 +23,17 @@ export function snapshotRef({ prefix }: Ledger, commit: string): string {
 
 /** Commits a frozen tree on its HEAD, with the index as the last parent, as a stash has it. */
 export async function saveSnapshot(ledger: Ledger, frozen: Snapshot, message: string): Promise<string> {
-  const { repository } = ledger;
+  const { repository, context } = ledger;
+  const name = JSON.stringify([frozen.head, frozen.tree, frozen.indexTree, frozen.intended]);
+  const earlier = context.rerun.recall(name).at(-1);
+  if (earlier && (await resolve(repository, `${earlier}^{commit}`))) return keepSnapshot(ledger, earlier);
   const head = frozen.head === undefined ? [] : [frozen.head];
   const index = await commitTree(repository, frozen.indexTree, { parents: head, message: `The index of: ${message}` });
   const trailers = (frozen.intended ?? []).map((path) => `${INTENDED}${encodeURI(path)}`).join("\n");
   const plan = { parents: [...head, index], message: trailers === "" ? message : `${message}\n\n${trailers}` };
-  return keepSnapshot(ledger, await commitTree(repository, frozen.tree, plan));
+  const commit = await commitTree(repository, frozen.tree, plan);
+  context.rerun.note(name, commit);
+  return keepSnapshot(ledger, commit);
 }
 
 export async function keepSnapshot(ledger: Ledger, commit: string): Promise<string> {
@@ -59,14 +64,24 @@ export async function localSnapshots(ledger: Ledger): Promise<string[]> {
   return names.map((name) => name.slice(snapshotRef(ledger, "").length)).filter(isObjectId);
 }
 
+/** Whether this clone keeps it for sending, and so has all of it. */
+export async function hasSnapshot(ledger: Ledger, commit: string): Promise<boolean> {
+  return (await resolve(ledger.repository, snapshotRef(ledger, commit))) !== undefined;
+}
+
 /** Fetches the first of these snapshots that can be had, unless one is here. They must stand for the same thing. */
 export async function obtainSnapshot(
   ledger: Ledger,
   made: readonly { commit: string; actor: string }[],
 ): Promise<string> {
   const { repository, remote, context } = ledger;
-  for (const { commit } of made) if (await resolve(repository, `${commit}^{tree}`)) return commit;
+  for (const { commit } of made) {
+    if (await hasSnapshot(ledger, commit)) return commit;
+    if (await isWhole(repository, commit))
+      return context.rerun.recall("fetch").includes(commit) ? keepSnapshot(ledger, commit) : commit;
+  }
   for (const { commit } of remote === undefined || context.settings.offline ? [] : made) {
+    context.rerun.note("fetch", commit);
     if (remote && (await fetchOnly(repository, remote, snapshotRef(ledger, commit))) === commit)
       return keepSnapshot(ledger, commit);
   }

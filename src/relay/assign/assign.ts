@@ -6,6 +6,7 @@ import { withRepositoryLock } from "../../git/repository.ts";
 import { givenActor } from "../../identity/actor.ts";
 import { isAgent, shortActor } from "../../identity/actor-id.ts";
 import { enrolledKeys, NO_TRUST, readTrust, type Trust } from "../../identity/trust.ts";
+import { madeBefore } from "../../ledger/draft.ts";
 import { pull } from "../../ledger/exchange.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { readSubject } from "../../ledger/read.ts";
@@ -143,6 +144,8 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
       text: decodeText(document.bytes),
     };
     if (options.dryRun) return { result };
+    if (previous?.state === "assigned" && madeBefore(ledger.context, [previous.assignment], "relay.assign"))
+      return { result: { ...result, contract: previous.contract, text: decodeText(original.bytes) } };
     const blob = await storeBlob(repository, document.bytes);
     const { store, prefix } = subject;
     const payload = {

@@ -50,15 +50,21 @@ export async function pushWork(context: Context, input: string, options: PushOpt
       hint: "for a branch, fetch and merge first; replacing anything takes --force, and so an exception",
     });
   }
-  const updates = planned.filter(({ from, to }) => from !== to);
+  const moving = planned.filter(({ from, to }) => from !== to);
+  const nameOf = ({ ref, to }: RefUpdate): string => `push ${url} ${ref} ${to}`;
+  for (const update of moving) context.rerun.note(nameOf(update), update.forced ? "forced" : "plain");
+  // What an earlier run pushed before it was cut short still needs its line.
+  const updates = planned.flatMap((update) => {
+    const earlier = context.rerun.recall(nameOf(update)).at(-1);
+    return moving.includes(update) ? update : earlier ? { ...update, forced: earlier === "forced" } : [];
+  });
   if (updates.length === 0) return { id, url, updates: [] };
   // Exactly what was judged is pushed, and a forced update replaces only the commit that was seen there.
-  const leases = updates.flatMap(({ ref, from, forced }) => (forced ? `--force-with-lease=${ref}:${from ?? ""}` : []));
-  const refspecs = updates.map(({ ref, to }) => `${to ?? ""}:${ref}`);
-  const outcome = await tryGit(place, ["push", "--no-follow-tags", ...leases, "--", name, ...refspecs], {
-    timeout: transferTimeout(place),
-  });
-  if (outcome.exitCode !== 0) {
+  const leases = moving.flatMap(({ ref, from, forced }) => (forced ? `--force-with-lease=${ref}:${from ?? ""}` : []));
+  const refspecs = moving.map(({ ref, to }) => `${to ?? ""}:${ref}`);
+  const args = ["push", "--no-follow-tags", ...leases, "--", name, ...refspecs];
+  const outcome = moving.length > 0 ? await tryGit(place, args, { timeout: transferTimeout(place) }) : undefined;
+  if (outcome && outcome.exitCode !== 0) {
     throw new BatonError("PUSH_REFUSED", `the push to ${redact(destination).text} did not go through`, {
       kind: "unreachable",
       details: complaint(outcome),

@@ -121,7 +121,7 @@ function linesOf(patch: string): Line[] {
   let [before, after] = [0, 0];
   let inHunk = false;
   return patch.split("\n").flatMap((text): Line | [] => {
-    const [, oldStart, newStart] = /^@@ -(\d+)\S* \+(\d+)/.exec(text) ?? [];
+    const [, oldStart, newStart] = /^@@ -(\d+)(?:,\d+)? \+(\d+)/.exec(text) ?? [];
     if (oldStart !== undefined) [before, after, inHunk] = [Number(oldStart), Number(newStart), true];
     else if (text.startsWith("diff --git ")) inHunk = false;
     if (!inHunk) return /^(Binary|old mode|new mode)/.test(text) ? { text, kind: "hunk" } : [];
