@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { BatonError } from "../system/error.ts";
+import { isMap } from "../system/is-map.ts";
 import { lineAt, lineOfKey, readYaml } from "../system/yaml.ts";
 import { type Conflict, findConflict } from "./conflict.ts";
 import { textOf } from "./encoding.ts";
@@ -79,8 +80,4 @@ function readConflicted(text: string, { offset, ours }: Conflict, name: string):
 
 function bodyAlone(text: string): Content {
   return { fields: v.parse(FIELDS, {}), header: {}, body: text };
-}
-
-function isMap(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

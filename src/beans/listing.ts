@@ -1,8 +1,9 @@
 // Reading a large store again without parsing it again. Every file is still looked at, so an edit by any means shows.
+
 import { readFileSync, type Stats, statSync } from "node:fs";
 import { relative } from "node:path";
 import { cacheAt } from "../system/cache.ts";
-import { systemCode } from "../system/error.ts";
+import { unlessSystemError } from "../system/error.ts";
 import { BEAN_BYTES, type BeanDocument, type BeanFields } from "./document.ts";
 import { etagOf } from "./etag.ts";
 import { listFiles, type StoreFile } from "./folder.ts";
@@ -54,7 +55,7 @@ export function readListing(store: Store, { bodies = false } = {}): StoreContent
   let fresh = 0;
   const contents = readBeans(store, listFiles(store.root), (file) => {
     const path = `${folder}/${file.path}`;
-    const status = file.linked ? undefined : unlessFailing(() => statSync(path));
+    const status = file.linked ? undefined : unlessSystemError(() => statSync(path));
     if (status === undefined) return readBean(store, file);
     const place = placeOf(file.path);
     const row = rows[place];
@@ -63,7 +64,8 @@ export function readListing(store: Store, { bodies = false } = {}): StoreContent
       kept.push(bean);
       return bean;
     }
-    const bytes = status.isFile() && status.size <= BEAN_BYTES ? unlessFailing(() => readFileSync(path)) : undefined;
+    const bytes =
+      status.isFile() && status.size <= BEAN_BYTES ? unlessSystemError(() => readFileSync(path)) : undefined;
     if (bytes === undefined) return readBean(store, file);
     let parsed = readPlainBean(bytes);
     if (parsed === undefined) {
@@ -90,16 +92,6 @@ export function readListing(store: Store, { bodies = false } = {}): StoreContent
       bodies ? kept.flatMap((bean) => bean.storedBody() ?? []) : [],
     );
   return contents;
-}
-
-/** Undefined where the careful reader will have an error to report. */
-function unlessFailing<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (systemCode(error) === undefined) throw error;
-    return undefined;
-  }
 }
 
 const STAMP = new Float64Array(4);
@@ -171,7 +163,7 @@ class Recalled implements Bean, BeanDocument {
   }
 
   get modified(): Date | undefined {
-    return unlessFailing(() => statSync(`${this.store.root}/${this.path}`).mtime);
+    return unlessSystemError(() => statSync(`${this.store.root}/${this.path}`).mtime);
   }
 
   get body(): string {

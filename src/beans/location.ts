@@ -1,9 +1,9 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { locateGit } from "../git/locate.ts";
 import type { Context } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
-import { realPath, unlessMissing } from "../system/files.ts";
+import { isDirectory, isFile, realPath } from "../system/files.ts";
 import { requireInTree } from "../system/leads-out.ts";
 import { CONFIG_NAME } from "./config.ts";
 
@@ -15,7 +15,7 @@ export function findConfigFile(context: Context): string | undefined {
     return found;
   }
   const path = resolve(context.directory, chosen);
-  if (unlessMissing(() => statSync(path))?.isFile()) return path;
+  if (isFile(path)) return path;
   throw new BatonError("NOT_FOUND", `there is no config file ${path}`, { hint: "check the value of --config" });
 }
 
@@ -29,7 +29,8 @@ export function findRoot(context: Context, configured: string | undefined): stri
   if (root === undefined) return undefined;
   if (chosen === undefined && (configured === undefined || context.settings.beansConfig === undefined))
     requireOwn(context, root, "if that is the store you mean, name it with --beans-path or BEANS_PATH");
-  if (isDirectory(root) || (root === configured && !existsSync(root))) return resolveLinks(root);
+  // The path must be the same before the directory is made as after, because the store's lock is named for it.
+  if (isDirectory(root) || (root === configured && !existsSync(root))) return realPath(root);
   throw new BatonError("NO_BEANS_DIR", `the store ${root} is not a directory`, {
     hint:
       chosen === undefined
@@ -51,14 +52,4 @@ function searchUpwards(directory: string, name: string, exists: (path: string) =
     if (exists(join(folder, name))) return join(folder, name);
     if (folder === top || folder === dirname(folder)) return undefined;
   }
-}
-
-function isDirectory(path: string): boolean {
-  return unlessMissing(() => statSync(path))?.isDirectory() ?? false;
-}
-
-/** The same before the directory is made as after, because the store's lock is named for it. */
-function resolveLinks(path: string): string {
-  if (path === dirname(path)) return path;
-  return unlessMissing(() => realpathSync(path)) ?? join(resolveLinks(dirname(path)), basename(path));
 }

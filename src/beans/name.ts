@@ -45,3 +45,7 @@ export function usablePrefix(prefix: string): string {
 export function idsMeantBy(input: string, prefix: string): string[] {
   return input.startsWith(prefix) ? [input] : [input, prefix + input];
 }
+
+export function withoutPrefix(id: string, prefix: string): string {
+  return id.startsWith(prefix) ? id.slice(prefix.length) : id;
+}

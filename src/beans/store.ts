@@ -101,7 +101,11 @@ export function pathsWithId(store: Store, fullId: string): string[] {
 export function findBean(store: Store, input: string): Bean {
   const bean = lookUpBean(store, idsMeantBy(input, store.prefix));
   if (bean !== undefined) return bean;
-  throw new BatonError("NOT_FOUND", `there is no bean "${input}"`, { hint: "`baton list` shows the ids" });
+  throw missingBean(input);
+}
+
+export function missingBean(input: string, hint = "`baton list` shows the ids"): BatonError {
+  return new BatonError("NOT_FOUND", `there is no bean "${input}"`, { hint });
 }
 
 /** The bean with the first of these full ids that the store has. */

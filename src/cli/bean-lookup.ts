@@ -1,7 +1,6 @@
 import { idsMeantBy } from "../beans/name.ts";
-import { type Bean, findStore, lookUpBean, openStore } from "../beans/store.ts";
+import { type Bean, findStore, lookUpBean, missingBean, openStore } from "../beans/store.ts";
 import type { Context } from "../system/context.ts";
-import { BatonError } from "../system/error.ts";
 import { shellWord } from "../system/text.ts";
 
 /** An assigned bean is found whichever branch is checked out. */
@@ -13,7 +12,8 @@ export async function beanFor(context: Context, input: string): Promise<Bean> {
   const elsewhere = await assignedElsewhere(context, input);
   if (elsewhere !== undefined) return elsewhere;
   openStore(context);
-  throw new BatonError("NOT_FOUND", `there is no bean "${input}"`, {
-    hint: `\`baton list\` shows the ids; if it was handed over since your last fetch, \`baton log ${shellWord(input)}\` brings it`,
-  });
+  throw missingBean(
+    input,
+    `\`baton list\` shows the ids; if it was handed over since your last fetch, \`baton log ${shellWord(input)}\` brings it`,
+  );
 }

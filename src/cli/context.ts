@@ -1,9 +1,8 @@
-import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { locateGit } from "../git/locate.ts";
 import type { Environment, ForgeSettings, Settings } from "../system/context.ts";
 import { BatonError, usageError } from "../system/error.ts";
-import { unlessMissing } from "../system/files.ts";
+import { isDirectory } from "../system/files.ts";
 import { openRerun } from "../system/rerun.ts";
 import { parseDuration, parseTime } from "../system/time.ts";
 import type { Invocation } from "./command.ts";
@@ -28,7 +27,7 @@ export function buildContext(
 ): Omit<Invocation, "emit" | "commands"> & { rerun: { finish(): void } } {
   const { environment } = start;
   const directory = resolve(start.directory, globals.directory ?? ".");
-  if (!unlessMissing(() => statSync(directory))?.isDirectory()) {
+  if (!isDirectory(directory)) {
     throw new BatonError("NOT_FOUND", `there is no directory ${directory}`, { hint: "check the value of -C" });
   }
   const fixedTime = readVariable(environment, "BATON_NOW", { parse: parseTime, example: "2026-01-02T03:04:05Z" });

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { BatonError, usageError } from "../system/error.ts";
-import { unlessMissing } from "../system/files.ts";
+import { usageError } from "../system/error.ts";
+import { missingFile, unlessMissing } from "../system/files.ts";
 import { type Invocation, operands, option, type Values } from "./command.ts";
 import { readInput } from "./input.ts";
 import { filled } from "./values.ts";
@@ -52,7 +52,7 @@ export async function readFileFlag(
   if (file === "-") return context.readStdin();
   const path = resolve(context.directory, file);
   if (unlessMissing(() => statSync(path))?.isDirectory() === false) return readInput(Bun.file(path), path);
-  throw new BatonError("FILE_ERROR", `there is no file ${path}`, { hint: `check the value of ${flag}` });
+  throw missingFile(path, `check the value of ${flag}`);
 }
 
 async function oneSource(

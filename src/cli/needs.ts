@@ -1,4 +1,5 @@
 // What waits for someone, from every workflow, in the order in which it should be seen to. `board` and `prime` show it.
+
 import { shortActor } from "../identity/actor-id.ts";
 import { shortEventId } from "../ledger/event.ts";
 import { type Handoff, needsSomeone as relayWaits, whoIs } from "../relay/status/status.ts";
@@ -7,7 +8,7 @@ import type { Review } from "../review/facts.ts";
 import { briefId } from "../review/ids.ts";
 import { type RunSummary, needsSomeone as runWaits } from "../runs/view.ts";
 import type { Need } from "./board/model.ts";
-import { questionOf } from "./run/text.ts";
+import { questionOf, resumeCommand } from "./run/text.ts";
 
 const ORDER: readonly Need["kind"][] = [
   "exception",
@@ -59,7 +60,7 @@ function runNeed(run: RunSummary): Need {
   }
   if (state === "decided") {
     const next = `option ${stop?.decision?.option} was chosen; ${shortActor(run.actor)} goes on`;
-    const commands = [{ command: `baton run resume ${id}${stop?.ref ? " --restore" : ""}` }];
+    const commands = [{ command: resumeCommand(run) }];
     return { ...common, kind: "decided run", next, actor: run.actor, commands };
   }
   const labels = stop?.options?.map(({ label, consequence }) => `${label}: ${consequence}`) ?? STANDING_OPTIONS;

@@ -14,7 +14,7 @@ import { openRelay } from "../relay/open.ts";
 import { needsSomeone, readStatus } from "../relay/status/status.ts";
 import { unreadNotes } from "../relay/unread.ts";
 import { current, readHandoffs } from "../resume/mailbox.ts";
-import { isLanded, readCatalogue } from "../review/catalogue.ts";
+import { readCatalogue, revisionState } from "../review/catalogue.ts";
 import { readReviews } from "../review/facts.ts";
 import { briefId } from "../review/ids.ts";
 import { openLog, readRunSummaries } from "../runs/log.ts";
@@ -75,7 +75,7 @@ async function listsOf(ledger: Ledger, actor: string): Promise<Record<string, st
   ]);
   const reviews = await readReviews(
     ledger,
-    catalogue.filter((each) => each.supersededBy.length === 0 && !isLanded(each)),
+    catalogue.filter((each) => revisionState(each) === "current"),
   );
   const needs = needsIn({ handoffs, runs, reviews }, ledger.context.now());
   const isOwn = ({ kind, actor: awaited }: (typeof needs)[number]): boolean =>

@@ -1,6 +1,6 @@
 import type * as v from "valibot";
 import type { Context } from "../system/context.ts";
-import { BatonError, messageOf, systemCode } from "../system/error.ts";
+import { BatonError, hasCode, messageOf, systemCode } from "../system/error.ts";
 import { parseJson } from "../system/json.ts";
 import { formatSpan, formatTime } from "../system/time.ts";
 import type { Access } from "./access.ts";
@@ -94,7 +94,7 @@ export async function create<T>(client: Client, call: Call<T>, find: () => Promi
 }
 
 function isInDoubt(error: unknown): error is BatonError {
-  return error instanceof BatonError && IN_DOUBT.includes(error.code);
+  return hasCode(error, ...IN_DOUBT);
 }
 
 function timeLimit(client: Client): number {

@@ -1,5 +1,6 @@
 import { indented, listItem } from "../beans/markdown.ts";
 import { BatonError } from "../system/error.ts";
+import { isMap } from "../system/is-map.ts";
 import { inert } from "../system/text.ts";
 import { lineAt, parseYaml, readYaml } from "../system/yaml.ts";
 import { type Problem, readText, type Written } from "./read-text.ts";
@@ -100,8 +101,4 @@ function itemOf(item: unknown): string {
     });
   const [first = "", ...rest] = title ? [title.text, ...parts] : parts;
   return [first, ...rest.map(listItem)].join("\n");
-}
-
-function isMap(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

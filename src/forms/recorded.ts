@@ -1,20 +1,19 @@
 // Forms in the ledger, under the bean that they were saved for.
+
 import * as v from "valibot";
+import { eventOf } from "../ledger/event.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { readSubject } from "../ledger/read.ts";
 import { record, type Typed, typedEvents } from "../ledger/record.ts";
 import { FORM_TYPES } from "./types.ts";
 
 const FormEventSchema = v.variant("type", [
-  v.object({
-    type: v.literal("form.saved"),
-    payload: v.object({
-      form: v.picklist(FORM_TYPES),
-      session: v.string(),
-      slug: v.string(),
-      name: v.string(),
-      text: v.string(),
-    }),
+  eventOf("form.saved", {
+    form: v.picklist(FORM_TYPES),
+    session: v.string(),
+    slug: v.string(),
+    name: v.string(),
+    text: v.string(),
   }),
 ]);
 

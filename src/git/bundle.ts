@@ -1,10 +1,13 @@
 // Git's bundle files.
+
 import { copyFileSync, existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { BatonError } from "../system/error.ts";
 import { withScratch } from "../system/scratch.ts";
 import { randomToken } from "../system/token.ts";
+import { FETCH_OPTIONS } from "./remote.ts";
 import type { Repository } from "./repository.ts";
+import { initBare, objectFormat } from "./repository.ts";
 import { complaint, git, tryGit } from "./run.ts";
 
 export interface Packing {
@@ -26,13 +29,7 @@ export function writeBundle(
 ): Promise<void> {
   return withScratch(repository.context, async (top) => {
     const [place, bare] = [{ context: repository.context, top }, "--git-dir=."];
-    await git(place, [
-      "init",
-      "--quiet",
-      "--bare",
-      "--template=",
-      `--object-format=${await git(repository, ["rev-parse", "--show-object-format"])}`,
-    ]);
+    await initBare(place, await objectFormat(repository));
     writeFileSync(
       join(top, "objects/info/alternates"),
       [repository.commonDirectory, ...stores].map((store) => `${join(store, "objects")}\n`).join(""),
@@ -71,23 +68,18 @@ export async function readBundle(repository: Repository, path: string): Promise<
     ]),
   );
   const format = [...refs.values()].some((commit) => commit.length === 64) ? "sha256" : "sha1";
-  if (refs.size > 0 && format !== (await git(repository, ["rev-parse", "--show-object-format"]))) {
+  if (refs.size > 0 && format !== (await objectFormat(repository))) {
     throw new BatonError("INVALID_BUNDLE", `${path} is of a repository that uses ${format}, and this one does not`, {
       hint: `apply it in a clone of that repository, or in a new one after \`git init --object-format=${format}\``,
     });
   }
-  const options = [
-    "--quiet",
-    "--no-tags",
-    "--no-write-fetch-head",
-    "--no-recurse-submodules",
-    "--no-auto-gc",
-    "--stdin",
-  ];
+
   const fetched =
     refs.size === 0
       ? listing
-      : await tryGit(repository, ["fetch", ...options, "--", path], { input: `${[...refs.keys()].join("\n")}\n` });
+      : await tryGit(repository, ["fetch", ...FETCH_OPTIONS, "--stdin", "--", path], {
+          input: `${[...refs.keys()].join("\n")}\n`,
+        });
   if (fetched.exitCode === 0 && refs.size > 0) return refs;
   throw new BatonError("INVALID_BUNDLE", `git cannot read ${path} into this repository`, {
     details: complaint(fetched),

@@ -3,8 +3,9 @@ import { join } from "node:path";
 import type { Environment } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
 import { redact } from "../system/redact.ts";
-import { isLocalPath, isObjectId, shortId } from "./names.ts";
-import { isAncestor, listFiles, resolve } from "./objects.ts";
+import { withScratch } from "../system/scratch.ts";
+import { isLocalPath, isObjectId, shortId, shortRef } from "./names.ts";
+import { hasCommit, isAncestor, listFiles, resolve } from "./objects.ts";
 import { listRemote, requireNetwork, transferTimeout, unreachable } from "./remote.ts";
 import type { Repository } from "./repository.ts";
 import { complaint, type Place, tryGit } from "./run.ts";
@@ -40,7 +41,7 @@ export async function cloneAt(
 ): Promise<Place> {
   const clone = await cloneHistory(repository, source, folder);
   const options = transferOptions(repository);
-  const branch = source.ref.replace(/^refs\/heads\//, "");
+  const branch = shortRef(source.ref);
   const isBranch = branch !== "HEAD" && (await resolve(clone, `refs/remotes/origin/${branch}`)) !== undefined;
   const local = isLocalPath(source.url) || source.url.startsWith("file:");
   const steps = [
@@ -77,8 +78,19 @@ async function cloneSubmodules(
   }
 }
 
+/** Runs `look` in a clone of the source's history, which is removed afterwards. */
+export function withHistory<T>(
+  repository: Repository,
+  source: Source & { commit: string },
+  look: (clone: Place) => Promise<T>,
+): Promise<T> {
+  return withScratch(repository.context, async (folder) =>
+    look(await cloneHistory(repository, source, join(folder, "history"))),
+  );
+}
+
 /** A clone with no files checked out, which has `commit` if the source still does. */
-export async function cloneHistory(
+async function cloneHistory(
   repository: Repository,
   source: Source & { commit: string },
   folder: string,
@@ -90,7 +102,7 @@ export async function cloneHistory(
   const outcome = await tryGit(repository, args, options);
   if (outcome.exitCode !== 0) throw unreachable(source.url, outcome);
   const clone = { context: repository.context, top: folder };
-  if ((await resolve(clone, `${source.commit}^{commit}`)) === undefined) {
+  if (!(await hasCommit(clone, source.commit))) {
     // Clones bring branches and tags only. Whether this finds the commit is for the caller to see.
     await tryGit(
       clone,

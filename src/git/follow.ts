@@ -1,4 +1,5 @@
 // Moving a local branch to take in a published commit, with everything else left staged or dirty.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readIfPresent, writeAtomically } from "../system/files.ts";
@@ -6,7 +7,7 @@ import { withScratch } from "../system/scratch.ts";
 import { commitTree } from "./commit.ts";
 import { mergeBase, resolve, resolveAll, workingBlobId } from "./objects.ts";
 import type { Repository } from "./repository.ts";
-import { complaint, git, literal, type Place, tryGit } from "./run.ts";
+import { complaint, git, literal, NO_HOOKS, type Place, tryGit } from "./run.ts";
 import { checkoutOf, isRebasing } from "./worktree.ts";
 
 /** A working file whose content, the blob `id`, went into the published commit, and which that commit supersedes. */
@@ -25,8 +26,6 @@ export interface Following {
 export interface Obstacle {
   reasons: string[];
 }
-
-const NO_HOOKS = ["-c", "core.hooksPath=/dev/null"];
 
 /** Fast-forwards the branch to `commit`, or merges that in if the branch is ahead. No such branch is no obstacle. */
 export async function follow(repository: Repository, following: Following): Promise<Obstacle | undefined> {

@@ -1,11 +1,12 @@
 // The working tree and the index as git trees, read through a copy of the index so that the real one is untouched.
+
 import { copyFileSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { unlessMissing } from "../system/files.ts";
 import { withScratch } from "../system/scratch.ts";
 import { resolveAll } from "./objects.ts";
 import { isSwitchedOn, type Repository } from "./repository.ts";
-import { type GitOptions, git, gitList, mustGit, type Place, tryGit } from "./run.ts";
+import { type GitOptions, git, gitList, mustGit, NO_HOOKS, type Place, tryGit } from "./run.ts";
 
 export interface Frozen {
   /** Undefined before the first commit. */
@@ -19,11 +20,9 @@ export interface Frozen {
 
 /** Settings that would write beside the real index, refuse a file, or run a program. */
 export const APART = [
-  "core.splitIndex=false",
-  "core.safecrlf=false",
-  "core.fsmonitor=false",
-  "core.hooksPath=/dev/null",
-].flatMap((setting) => ["-c", setting]);
+  ...["core.splitIndex=false", "core.safecrlf=false", "core.fsmonitor=false"].flatMap((setting) => ["-c", setting]),
+  ...NO_HOOKS,
+];
 
 export function freeze(repository: Repository): Promise<Frozen> {
   const { progress } = repository.context;

@@ -1,6 +1,6 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { readIfPresent, realPath, unlessMissing } from "../system/files.ts";
+import { isFile, readIfPresent, realPath } from "../system/files.ts";
 
 export interface GitLocation {
   /** The top of the working tree. */
@@ -25,7 +25,7 @@ export function locateGit(directory: string): GitLocation | undefined {
 
 function gitDirectoryOf(top: string): string | undefined {
   const path = join(top, ".git");
-  if (!unlessMissing(() => statSync(path))?.isFile()) return path;
+  if (!isFile(path)) return path;
   const pointer = /^gitdir: (.+)/.exec(readIfPresent(path)?.toString() ?? "")?.[1];
   return pointer === undefined ? undefined : resolve(top, pointer.trim());
 }

@@ -35,3 +35,13 @@ export function repositoryName(url: string): string {
 export function shortId(id: string): string {
   return id.slice(0, 7);
 }
+
+/** A bare name is a branch, as in `git push`. */
+export function fullRef(ref: string): string {
+  return ref.startsWith("refs/") ? ref : `refs/heads/${ref}`;
+}
+
+/** A branch's bare name. Any other ref stays as it is. */
+export function shortRef(ref: string): string {
+  return ref.replace(/^refs\/heads\//, "");
+}

@@ -26,6 +26,10 @@ export async function resolve(place: Place, name: string): Promise<string | unde
   return (await resolveAll(place, [name]))[0];
 }
 
+export async function hasCommit(place: Place, name: string): Promise<boolean> {
+  return (await resolve(place, `${name}^{commit}`)) !== undefined;
+}
+
 export async function readBlobs(place: Place, names: readonly string[]): Promise<(Buffer | undefined)[]> {
   return (await readObjects(place, names)).map((object) => (object?.type === "blob" ? object.content : undefined));
 }

@@ -32,7 +32,13 @@ const DEFAULT_TIMEOUT = 30_000;
 /** A pre-push hook judges the user's branches, and these pushes are of Baton's own commits. */
 export const PUSH_OPTIONS = ["--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
 const TRANSFER_PATIENCE = 20;
-const FETCH_OPTIONS = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"];
+export const FETCH_OPTIONS = [
+  "--quiet",
+  "--no-tags",
+  "--no-write-fetch-head",
+  "--no-recurse-submodules",
+  "--no-auto-gc",
+];
 
 export function remotesOf(repository: Repository): Remote[] {
   const remotes = new Map<string, Remote>();

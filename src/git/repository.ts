@@ -5,7 +5,7 @@ import { type Context, offline } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
 import { withLock } from "../system/lock.ts";
 import { type GitLocation, locateGit } from "./locate.ts";
-import { gitList, type Place } from "./run.ts";
+import { git, gitList, type Place } from "./run.ts";
 
 export interface Repository extends GitLocation, Place {
   /** Git's configuration from every scope, in the order in which git reads it. */
@@ -53,4 +53,14 @@ export function cacheIn<T>({ commonDirectory, context }: Repository, name: strin
 /** One Baton process at a time moves this repository's refs, from whichever of its working trees. */
 export function withRepositoryLock<T>(repository: Repository, work: () => Promise<T>): Promise<T> {
   return withLock(join(repository.commonDirectory, "baton/refs.lock"), work);
+}
+
+/** `sha1` or `sha256`. */
+export function objectFormat(place: Place): Promise<string> {
+  return git(place, ["rev-parse", "--show-object-format"]);
+}
+
+/** With no template, so with no hooks. */
+export async function initBare(place: Place, format: string): Promise<void> {
+  await git(place, ["init", "--quiet", "--bare", "--template=", `--object-format=${format}`]);
 }

@@ -21,6 +21,8 @@ const ENVIRONMENT: Environment = {
   GIT_OPTIONAL_LOCKS: "0",
 };
 
+export const NO_HOOKS = ["-c", "core.hooksPath=/dev/null"];
+
 const TRANSFERS = new Map([
   ["fetch", "Fetching"],
   ["push", "Pushing"],

@@ -2,8 +2,8 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import type { Context } from "../system/context.ts";
-import { namesIn, readIfPresent, writeAtomically } from "../system/files.ts";
-import { encodeName, readJsonFile, writeJsonFile } from "../system/json.ts";
+import { encodeName, readIfPresent, writeAtomically } from "../system/files.ts";
+import { readJsonFile, readJsonFiles, writeJsonFile } from "../system/json.ts";
 import { withLock } from "../system/lock.ts";
 import { truncate } from "../system/text.ts";
 import { sha256 } from "../system/token.ts";
@@ -45,8 +45,7 @@ export function findKey(context: Context, actor: string, name?: string): Key | u
 }
 
 export function localKeys(context: Context): Key[] {
-  const folder = join(context.settings.dataHome, "keys");
-  return namesIn(folder).flatMap((name) => (name.endsWith(".json") && readKey(join(folder, name))) || []);
+  return readJsonFiles(join(context.settings.dataHome, "keys"), KeySchema);
 }
 
 /** The actor's key, made now if it has none. Of several first writes at once, one makes it. */

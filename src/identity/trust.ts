@@ -131,3 +131,7 @@ export function signersOf({ id, bytes, signatures }: Signed): string[] {
     return checked.get(id + signature) ?? [];
   });
 }
+
+export function hasOnlyFalseSignatures(signed: Signed): boolean {
+  return signed.signatures.length > 0 && signersOf(signed).length === 0;
+}

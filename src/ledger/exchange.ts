@@ -1,4 +1,3 @@
-// The ledger's traffic with the remote. Call these under the repository's lock.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { resolve } from "../git/objects.ts";
@@ -92,27 +91,23 @@ function contactPath(ledger: Ledger): string {
 }
 
 /** Pulls where the remote answers, and otherwise says so. Unlike the rest, it takes the repository's lock itself. */
-export async function pullIfReachable(ledger: Ledger, branches: readonly string[] = []): Promise<boolean> {
-  if (ledger.remote === undefined || ledger.context.settings.offline) return false;
-  try {
-    await withRepositoryLock(ledger.repository, () => pull(ledger, branches));
-    return true;
-  } catch (error) {
-    if (!isKind(error, "unreachable")) throw error;
-    ledger.context.progress.warn(`${error.message}; this is what this clone knew`);
-    return false;
-  }
+export function pullIfReachable(ledger: Ledger, branches: readonly string[] = []): Promise<boolean> {
+  return ifReachable(ledger, () => pull(ledger, branches), "this is what this clone knew");
 }
 
 /** Likewise for a push. */
-export async function pushIfReachable(ledger: Ledger): Promise<boolean> {
+export function pushIfReachable(ledger: Ledger): Promise<boolean> {
+  return ifReachable(ledger, () => push(ledger), "the record is kept here until `baton sync`");
+}
+
+async function ifReachable(ledger: Ledger, exchange: () => Promise<void>, consequence: string): Promise<boolean> {
   if (ledger.remote === undefined || ledger.context.settings.offline) return false;
   try {
-    await withRepositoryLock(ledger.repository, () => push(ledger));
+    await withRepositoryLock(ledger.repository, exchange);
     return true;
   } catch (error) {
     if (!isKind(error, "unreachable")) throw error;
-    ledger.context.progress.warn(`${error.message}; the record is kept here until \`baton sync\``);
+    ledger.context.progress.warn(`${error.message}; ${consequence}`);
     return false;
   }
 }

@@ -1,10 +1,9 @@
-import { listFiles } from "../git/objects.ts";
 import { signerOf } from "../identity/sshsig.ts";
 import { shortEventId } from "./event.ts";
 import { pullIfReachable } from "./exchange.ts";
 import { describeFile } from "./layout.ts";
-import { type Ledger, ledgerTip } from "./ledger.ts";
-import { readFiles } from "./read.ts";
+import type { Ledger } from "./ledger.ts";
+import { ledgerFiles, readFiles } from "./read.ts";
 
 export interface LedgerIssue {
   kind: "damaged" | "bad-signature" | "missing-parent" | "missing-event";
@@ -14,8 +13,7 @@ export interface LedgerIssue {
 /** Checks every id, signature and parent. Whether a key is trusted is no question of the ledger's soundness. */
 export async function inspectLedger(ledger: Ledger): Promise<{ events: number; ledger_issues: LedgerIssue[] }> {
   await pullIfReachable(ledger);
-  const tip = await ledgerTip(ledger);
-  const files = tip === undefined ? [] : await listFiles(ledger.repository, tip);
+  const files = await ledgerFiles(ledger);
   const { entries, damaged } = await readFiles(ledger.repository, files);
   const subjects = new Map(entries.map(({ id, subject }) => [id, subject]));
   const issues = damaged.map(({ path, problem }): LedgerIssue => ({ kind: "damaged", message: `${path}: ${problem}` }));

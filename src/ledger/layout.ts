@@ -4,12 +4,13 @@
 //   KIND/ab/cd/NAME/EVENT.HASH.sig    one signature, named by its own SHA-256
 //
 // Every file is named by its content, so two ledgers never disagree about a path, and merging them is a union.
+
 import type { FileToCommit } from "../git/commit.ts";
 import { isRefName } from "../git/names.ts";
 import type { Config } from "../system/config.ts";
 import type { Context } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
-import { encodeName } from "../system/json.ts";
+import { encodeName } from "../system/files.ts";
 import { sha256 } from "../system/token.ts";
 import type { Entry } from "./event.ts";
 

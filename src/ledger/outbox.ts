@@ -1,11 +1,11 @@
 // An event that a commit carries is in no ledger until that commit is accepted. It waits here meanwhile, so that a
 // command that was killed, or never heard the remote's answer, can be settled later.
+
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import type { Repository } from "../git/repository.ts";
-import { namesIn } from "../system/files.ts";
-import { readJsonFile, writeJsonFile } from "../system/json.ts";
+import { readJsonFiles, writeJsonFile } from "../system/json.ts";
 
 const WaitingSchema = v.object({
   v: v.literal(1),
@@ -23,9 +23,7 @@ const WaitingSchema = v.object({
 export type Waiting = v.InferOutput<typeof WaitingSchema>;
 
 export function readOutbox(repository: Repository): Waiting[] {
-  return namesIn(folder(repository))
-    .filter((name) => name.endsWith(".json"))
-    .flatMap((name) => readJsonFile(join(folder(repository), name), WaitingSchema) ?? []);
+  return readJsonFiles(folder(repository), WaitingSchema);
 }
 
 export function putInOutbox(repository: Repository, waiting: Omit<Waiting, "v">): void {

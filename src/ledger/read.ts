@@ -15,12 +15,7 @@ export interface Reading {
 
 /** A subject's events in order. One that is damaged is set aside with a warning. */
 export async function readSubject(ledger: Ledger, subject: string): Promise<Entry[]> {
-  const tip = await ledgerTip(ledger);
-  if (tip === undefined) return [];
-  const { entries, damaged } = await readFiles(
-    ledger.repository,
-    await listFiles(ledger.repository, tip, folderOf(subject)),
-  );
+  const { entries, damaged } = await readFiles(ledger.repository, await ledgerFiles(ledger, folderOf(subject)));
   for (const { path, problem } of damaged) ledger.context.progress.warn(`set aside ${path} in the ledger: ${problem}`);
   return causalOrder(entries);
 }
@@ -51,15 +46,18 @@ export async function subjectsChanged(
 
 /** Every event under one kind of subject, or in the whole ledger, in no order. */
 export async function readAll(ledger: Ledger, kind = "."): Promise<Reading> {
+  return readFiles(ledger.repository, await ledgerFiles(ledger, kind));
+}
+
+export async function ledgerFiles(ledger: Ledger, folder = "."): Promise<TreeEntry[]> {
   const tip = await ledgerTip(ledger);
-  return readFiles(ledger.repository, tip === undefined ? [] : await listFiles(ledger.repository, tip, kind));
+  return tip === undefined ? [] : listFiles(ledger.repository, tip, folder);
 }
 
 /** The one event whose id begins with `prefix`. */
 export async function findEvent(ledger: Ledger, prefix: string): Promise<Entry> {
-  const tip = await ledgerTip(ledger);
   const isMeant = ({ path }: TreeEntry): boolean => describeFile(path)?.event.startsWith(prefix.toLowerCase()) ?? false;
-  const files = tip === undefined ? [] : (await listFiles(ledger.repository, tip)).filter(isMeant);
+  const files = (await ledgerFiles(ledger)).filter(isMeant);
   const { entries } = await readFiles(ledger.repository, files);
   const [entry, another] = entries;
   if (entry !== undefined && another === undefined) return entry;

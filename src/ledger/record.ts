@@ -1,7 +1,8 @@
 // How a workflow that decides nothing by a push writes and reads its events. They stay here until something syncs.
+
 import * as v from "valibot";
 import { withRepositoryLock } from "../git/repository.ts";
-import { signersOf } from "../identity/trust.ts";
+import { hasOnlyFalseSignatures } from "../identity/trust.ts";
 import type { Context } from "../system/context.ts";
 import { type Draft, madeBefore, makeEntry } from "./draft.ts";
 import { type Entry, shortEventId } from "./event.ts";
@@ -22,6 +23,11 @@ export function record(ledger: Ledger, subject: string, draft: Drafted): Promise
   });
 }
 
+/** Makes an event that follows all that its subject has. The caller holds the repository's lock, and appends it. */
+export async function nextEntry(ledger: Ledger, subject: string, draft: Drafted): Promise<Entry> {
+  return makeEntry(ledger.context, { ...draft, subject, seen: await readSubject(ledger, subject) });
+}
+
 /** An entry whose type and payload have passed a workflow's schema. */
 export type Typed<Act> = Omit<Entry, "type" | "payload"> & Act;
 
@@ -35,7 +41,7 @@ export function typedEvents<Act extends { type: string }>(
   return entries.flatMap((entry) => {
     if (!types.has(entry.type)) return [];
     const result = v.safeParse(schema, entry);
-    const isFalse = entry.signatures.length > 0 && signersOf(entry).length === 0;
+    const isFalse = hasOnlyFalseSignatures(entry);
     if (result.success && !isFalse) return { ...entry, ...result.output };
     const problem = result.issues
       ? `${v.getDotPath(result.issues[0])}: ${result.issues[0].message}`

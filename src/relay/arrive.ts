@@ -1,4 +1,5 @@
 // Bringing an executor to the repository, the checkout and the branch that its sentence names.
+
 import { join } from "node:path";
 import { findStore, pathsWithId } from "../beans/store.ts";
 import { follow } from "../git/follow.ts";
@@ -9,7 +10,8 @@ import { git } from "../git/run.ts";
 import { switchTo } from "../git/switch.ts";
 import { type Ledger, ledgerOf } from "../ledger/ledger.ts";
 import type { Context } from "../system/context.ts";
-import { BatonError, stop } from "../system/error.ts";
+import { withStoreAt } from "../system/context.ts";
+import { ignoreOwnError, stop } from "../system/error.ts";
 import { realPath, slashPath } from "../system/files.ts";
 import { shellWord } from "../system/text.ts";
 import { duplicated } from "./handed.ts";
@@ -39,9 +41,7 @@ export async function ledgerNamed(context: Context, { repo }: Sentence): Promise
 /** In a fork, the sentence names the upstream, and the commands that follow are given no sentence. */
 export async function rememberRemote({ repository, remote, context }: Ledger): Promise<void> {
   if (remote === undefined || remotesOf(repository).length === 1) return;
-  const usual = await chooseRemote(repository).catch((error: unknown) =>
-    error instanceof BatonError ? undefined : Promise.reject(error),
-  );
+  const usual = await chooseRemote(repository).catch(ignoreOwnError);
   if (usual?.name === remote.name) return;
   await git(repository, ["config", "baton.remote", remote.name]);
   context.progress.say(`Baton now uses the remote ${remote.name} here (git config baton.remote).`);
@@ -84,7 +84,7 @@ export async function goToBranch({ ledger, relay, branch, tip }: Opened): Promis
       hint: `commit or stash that work${remote ? `, or merge it with \`${pullCommand(remote.name, branch)}\`` : ""}, and claim again`,
     });
   }
-  const store = findStore({ ...context, settings: { ...context.settings, beansPath: join(repository.top, folder) } });
+  const store = findStore(withStoreAt(context, join(repository.top, folder)));
   const paths = store === undefined ? [] : pathsWithId(store, relay.id);
   if (paths.length > 1)
     throw duplicated(

@@ -1,4 +1,3 @@
-// Who may do what, and when. The same rules refuse a command and discount an event that reached the ledger anyway.
 import { shortActor } from "../identity/actor-id.ts";
 import { type BatonError, stop } from "../system/error.ts";
 import { ANY, type Contract, ROLES, type Role } from "./contract/terms.ts";
@@ -89,6 +88,10 @@ function alreadyClaimed({ id }: Relay, claim: EventOf<"relay.claim">): Objection
   };
 }
 
+function notClaimed(id: string): Objection {
+  return { code: "NOT_CLAIMED", message: `${id} is not claimed`, hint: `\`baton claim ${id}\` comes first` };
+}
+
 function roleObjection(relay: Relay, type: EventType, actor: string): Objection | undefined {
   if (rolesFor(relay, type, actor).length > 0) return undefined;
   const { roles, verb } = WRITERS[type];
@@ -129,11 +132,7 @@ function stateObjection(relay: Relay, type: EventType, standing: Standing | unde
   }
   if (claim !== undefined || ["relay.claim", "relay.report", "relay.release", "relay.nudge"].includes(type))
     return undefined;
-  return {
-    code: "NOT_CLAIMED",
-    message: `${id} is not claimed`,
-    hint: type === "relay.verify" ? look : `\`baton claim ${id}\` comes first`,
-  };
+  return type === "relay.verify" ? { ...notClaimed(id), hint: look } : notClaimed(id);
 }
 
 function payloadObjection(
@@ -165,7 +164,7 @@ function payloadObjection(
     };
   }
   if (event.type === "relay.report" && relay.claim === undefined && ["started", "done"].includes(event.payload.kind)) {
-    return { code: "NOT_CLAIMED", message: `${id} is not claimed`, hint: `\`baton claim ${id}\` comes first` };
+    return notClaimed(id);
   }
   if (event.type === "relay.verify" && event.payload.passed && !isPass(event.payload.results, relay.contract)) {
     return { code: "NOT_VERIFIED", message: `not every item of ${id} was measured and passed`, hint: again };

@@ -1,11 +1,12 @@
 import type { Committed } from "../beans/committed.ts";
+import { isClosed } from "../beans/fields.ts";
 import { committer } from "../git/commit.ts";
 import { withRepositoryLock } from "../git/repository.ts";
 import { givenActor } from "../identity/actor.ts";
 import { shortActor } from "../identity/actor-id.ts";
 import { openLedger, worksOffline } from "../ledger/ledger.ts";
 import type { Context } from "../system/context.ts";
-import { BatonError, isKind, stop } from "../system/error.ts";
+import { BatonError, hasCode, isKind, stop } from "../system/error.ts";
 import { decodeText } from "../system/text.ts";
 import { randomToken } from "../system/token.ts";
 import { makeEvent } from "./act.ts";
@@ -99,7 +100,7 @@ function asStop(error: unknown): never {
       ...error,
       hint: `${error.hint}; or add --offline for a provisional claim`,
     });
-  if (!(error instanceof BatonError) || error.code !== "NOT_ASSIGNED") throw error;
+  if (!hasCode(error, "NOT_ASSIGNED")) throw error;
   throw stop("BEAN_MISSING", `the bean is missing: ${error.message}`, { hint: error.hint });
 }
 
@@ -111,7 +112,7 @@ export async function claimableBean(opened: Opened): Promise<Committed> {
   const bean = await handedBean(opened);
   requireUnaltered(opened.relay, bean);
   const { status } = bean.document.fields;
-  if (status !== "completed" && status !== "scrapped") return bean;
+  if (!isClosed(status)) return bean;
   throw stop("NOT_OPEN", `${opened.id} was set to ${status} after it was assigned`, {
     hint: tellCoordinator(opened.relay),
   });

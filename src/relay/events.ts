@@ -159,6 +159,10 @@ export function subjectOf(id: string): string {
   return `${SUBJECT_KIND}:${id}`;
 }
 
+export function beanOf(subject: string): string {
+  return subject.slice(SUBJECT_KIND.length + 1);
+}
+
 /** One command reads an assignment many times, and checking its contract is the slow part. */
 const parsed = new Map<string, v.SafeParseResult<typeof RelayEventSchema>>();
 

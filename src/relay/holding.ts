@@ -1,10 +1,11 @@
 // What one working tree remembers of an assignment. It is in that tree's git directory, so no other checkout has it.
+
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import type { GitLocation } from "../git/locate.ts";
-import { namesIn } from "../system/files.ts";
-import { encodeName, readJsonFile, writeJsonFile } from "../system/json.ts";
+import { encodeName } from "../system/files.ts";
+import { readJsonFile, readJsonFiles, writeJsonFile } from "../system/json.ts";
 import type { Relay } from "./state.ts";
 
 const HoldingSchema = v.object({
@@ -62,9 +63,7 @@ export function claimsDrawn(location: GitLocation): Set<string> {
 }
 
 function holdingsIn(location: GitLocation): Holding[] {
-  return namesIn(folderOf(location))
-    .filter((name) => name.endsWith(".json"))
-    .flatMap((name) => readJsonFile(join(folderOf(location), name), HoldingSchema) ?? []);
+  return readJsonFiles(folderOf(location), HoldingSchema);
 }
 
 export function forgetHolding(location: GitLocation, id: string): void {

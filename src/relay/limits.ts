@@ -1,3 +1,4 @@
+import { fullRef } from "../git/names.ts";
 import { oneLine } from "../system/text.ts";
 import { type Address, parseAddress } from "./contract/source.ts";
 import type { Contract } from "./contract/terms.ts";
@@ -10,11 +11,6 @@ export function plainUrl(url: string): string {
     .replace(/^(?:[^@/]*@)?([^/:]{2,}):(?!\d+\/)\/?/, (_, host: string) => `${host.toLowerCase()}/`)
     .replace(/\.git\/*$/, "")
     .replace(/(?<!\/)\/+$/, "");
-}
-
-/** A bare name is a branch, as in `git push`. */
-export function fullRef(ref: string): string {
-  return ref.startsWith("refs/") ? ref : `refs/heads/${ref}`;
 }
 
 /** `glob` is `[URL#]GLOB`, in which `*` stands for anything, slashes too. An empty URL is the handed repository. */

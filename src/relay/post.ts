@@ -100,7 +100,7 @@ export async function reportingStops<T>(
   try {
     return await work();
   } catch (error) {
-    if (!isKind(error, "stop") && !isKind(error, "failed")) throw error;
+    if (!isKind(error, "stop", "failed")) throw error;
     const { ledger, relay } = opened;
     const claim = holdsClaim(ledger.repository, relay) ? relay.claim?.payload.claim : undefined;
     const details = error.kind === "stop" && error.details.length > 0 ? `: ${error.details.join("; ")}` : "";

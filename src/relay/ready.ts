@@ -1,7 +1,7 @@
 import type { Committed } from "../beans/committed.ts";
 import { changesBetween } from "../git/objects.ts";
 import { type Ledger, worksOffline } from "../ledger/ledger.ts";
-import { BatonError, stop } from "../system/error.ts";
+import { BatonError, hasCode, ignoreOwnError, stop } from "../system/error.ts";
 import { makeEvent } from "./act.ts";
 import { requireHolder } from "./acting.ts";
 import { nameIn } from "./authority.ts";
@@ -115,7 +115,7 @@ async function passedChecks(opened: Opened, calls: Calls): Promise<Checking> {
   const offline = worksOffline(opened.ledger);
   const hint = `mend it, commit${offline ? "" : " and push"}, and run \`baton ready ${id}\` again`;
   const checking = await runChecks(opened, calls).catch((error: unknown) => {
-    if (!(error instanceof BatonError) || !["SETUP_FAILED", "CLONE_FAILED"].includes(error.code)) throw error;
+    if (!hasCode(error, "SETUP_FAILED", "CLONE_FAILED")) throw error;
     throw new BatonError(error.code, error.message, { kind: "failed", details: error.details, hint, facts: { id } });
   });
   const failing = failingNames(checking.results);
@@ -187,8 +187,6 @@ async function saysTheSame(
   if (!bean.document.fields.tags.includes(READY_TAG) || !Bun.deepEquals(earlier?.rest, later?.rest)) return false;
   if (earlier?.work === later?.work) return true;
   if (earlier?.work === undefined || later?.work !== bean.commit) return false;
-  const changes = await changesBetween(ledger.repository, earlier.work, later.work).catch((error: unknown) =>
-    error instanceof BatonError ? undefined : Promise.reject(error),
-  );
+  const changes = await changesBetween(ledger.repository, earlier.work, later.work).catch(ignoreOwnError);
   return changes?.every(({ path }) => path === bean.file.path) ?? false;
 }

@@ -1,6 +1,6 @@
 import { NO_TRUST, principalOf, type Trust, type Verification, verification } from "../identity/trust.ts";
 import { objection } from "./authority.ts";
-import { ROLES, type Role } from "./contract/terms.ts";
+import { type Contract, ROLES, type Role } from "./contract/terms.ts";
 import { type EventType, EXECUTOR_TYPES, type RelayEvent } from "./events.ts";
 import type { Objection } from "./exception/owner.ts";
 import { advance, begin, type Relay } from "./state.ts";
@@ -65,7 +65,7 @@ export function judge(
   { trusts, writing }: { trusts: Trusts; writing: boolean },
 ): Judged {
   const contract = relay?.contract ?? (event.type === "relay.assign" ? event.payload.contract : undefined);
-  const trust = trusts.get(contract?.trust_branch ?? "") ?? NO_TRUST;
+  const trust = trustFor(trusts, contract);
   const standing = { verification: verification(event, trust), trust, writing };
   const found = objection(relay, event, standing);
   const roles = ROLES.filter(
@@ -73,6 +73,10 @@ export function judge(
   );
   const role = (found === undefined ? ROLE_OF[event.type] : undefined) ?? roles[0];
   return { event, verification: standing.verification, role, principal: principalOf(trust, event), objection: found };
+}
+
+export function trustFor(trusts: Trusts, contract: Contract | undefined): Trust {
+  return trusts.get(contract?.trust_branch ?? "") ?? NO_TRUST;
 }
 
 export function counted({ history }: Replay): RelayEvent[] {

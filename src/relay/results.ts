@@ -1,18 +1,25 @@
 // Where the checks find the work: on the remotes, or offline, in the executor's own repositories.
+
 import type { Source } from "../git/clone.ts";
+import { fullRef } from "../git/names.ts";
 import { resolve } from "../git/objects.ts";
 import { worksOffline } from "../ledger/ledger.ts";
 import { type Address, parseAddress, parseSource } from "./contract/source.ts";
-import { IN_PLACE, splitPair } from "./contract/terms.ts";
+import { type Contract, IN_PLACE, splitPair } from "./contract/terms.ts";
 import type { Checked } from "./events.ts";
 import { readHolding } from "./holding.ts";
-import { allowsPush, fullRef, plainUrl } from "./limits.ts";
+import { allowsPush, plainUrl } from "./limits.ts";
 import type { Opened } from "./open.ts";
 import { reach } from "./pins/probe.ts";
 
 export function checkAddress({ relay, branch }: Opened): Address {
   const { check_on } = relay.contract;
   return parseAddress([IN_PLACE, relay.assignment.payload.branch].includes(check_on) ? branch : check_on, "ref");
+}
+
+/** The repositories that are cloned beside the work and have an address of their own, as an input at its pin has not. */
+export function companionAddresses({ check_with }: Contract): Address[] {
+  return check_with.flatMap((each) => splitPair(each).value ?? []).map((written) => parseAddress(written, "url"));
 }
 
 export function isHanded({ branch }: Opened, { url, ref }: Address): boolean {

@@ -52,7 +52,7 @@ export async function publishPosted(opened: Opened, subject: string): Promise<bo
       return { publication: revise(current, bean, { subject, event: undefined }), result: true };
     });
   } catch (error) {
-    if (!isKind(error, "stop") && !isKind(error, "unreachable")) throw error;
+    if (!isKind(error, "stop", "unreachable")) throw error;
     opened.ledger.context.progress.warn(error.message);
     return false;
   }

@@ -2,14 +2,14 @@ import { join } from "node:path";
 import { withRepositoryLock } from "../git/repository.ts";
 import { readSubjects } from "../ledger/digest.ts";
 import { pull, push, rememberRefusal, remoteLedgerTip } from "../ledger/exchange.ts";
-import { subjectOf as subjectOfFolder } from "../ledger/layout.ts";
+import { type LedgerFile, subjectOf as subjectOfFolder } from "../ledger/layout.ts";
 import { append, type Ledger, ledgerTip } from "../ledger/ledger.ts";
 import { countLacking, eventsLacking } from "../ledger/merge.ts";
 import { readOutbox } from "../ledger/outbox.ts";
 import { subjectsChanged } from "../ledger/read.ts";
-import { BatonError, isKind } from "../system/error.ts";
+import { type BatonError, hasCode, isKind } from "../system/error.ts";
 import { withLock } from "../system/lock.ts";
-import { SUBJECT_KIND, subjectOf } from "./events.ts";
+import { beanOf, SUBJECT_KIND, subjectOf } from "./events.ts";
 import { claimedIds } from "./holding.ts";
 import { type Delivered, deliverJournal } from "./offline/deliver.ts";
 import { readJournals } from "./offline/journal.ts";
@@ -38,7 +38,7 @@ export async function sync(ledger: Ledger): Promise<{ synced: Synced; refusals: 
   const unsent = await countLacking(repository, { from: merged, in: await remoteLedgerTip(ledger) });
   const refusals: BatonError[] = [];
   function collect(error: unknown): undefined {
-    if (!isKind(error, "stop") && !isKind(error, "unreachable")) throw error;
+    if (!isKind(error, "stop", "unreachable")) throw error;
     // A remote that refuses one push usually refuses the next for the same reason.
     if (error.code !== "PUSH_REFUSED" || !refusals.some(({ code }) => code === error.code)) refusals.push(error);
   }
@@ -74,10 +74,7 @@ async function catchUpWith(ledger: Ledger): Promise<void> {
   const named = [...(await readSubjects(ledger, SUBJECT_KIND, changed)).values()].flatMap(branchesOf);
   if (named.length > 0) await pull(ledger, named);
   // A remote that takes no ledger tells of a claim's end only by the handed branch.
-  for (const id of new Set([
-    ...waiting.map(({ subject }) => subject.slice(subjectOf("").length)),
-    ...claimedIds(ledger.repository),
-  ])) {
+  for (const id of new Set([...waiting.map(({ subject }) => beanOf(subject)), ...claimedIds(ledger.repository)])) {
     const branches = waiting.flatMap(({ subject, branch }) => (subject === subjectOf(id) ? branch : []));
     await pull(ledger, branchesOf((await loadView(ledger, id, branches)).entries));
     const view = await loadView(ledger, id, branches);
@@ -88,15 +85,10 @@ async function catchUpWith(ledger: Ledger): Promise<void> {
 
 /** The events that the remote's ledger lacks, without those of relays whose channel is a thread. */
 export async function unsentEvents(ledger: Ledger): Promise<number> {
-  const lacking = await eventsLacking(ledger.repository, {
-    from: await ledgerTip(ledger),
-    in: await remoteLedgerTip(ledger),
-  });
+  const lacking = await lackingOnRemote(ledger);
   let count = 0;
   for (const [subject = "", events] of Map.groupBy(lacking, ({ folder }) => subjectOfFolder(folder))) {
-    const relay = subject.startsWith(subjectOf(""))
-      ? (await loadView(ledger, subject.slice(subjectOf("").length))).relay
-      : undefined;
+    const relay = subject.startsWith(subjectOf("")) ? (await loadView(ledger, beanOf(subject))).relay : undefined;
     if (!relay || !threadOf(relay)) count += events.length;
   }
   return count;
@@ -104,15 +96,15 @@ export async function unsentEvents(ledger: Ledger): Promise<number> {
 
 /** Whether the remote's ledger lacks events, and each of them is of a relay whose channel is a thread. */
 export async function livesOnThreads(ledger: Ledger): Promise<boolean> {
-  const lacking = await countLacking(ledger.repository, {
-    from: await ledgerTip(ledger),
-    in: await remoteLedgerTip(ledger),
-  });
-  return lacking > 0 && (await unsentEvents(ledger)) === 0;
+  return (await lackingOnRemote(ledger)).length > 0 && (await unsentEvents(ledger)) === 0;
+}
+
+async function lackingOnRemote(ledger: Ledger): Promise<LedgerFile[]> {
+  return eventsLacking(ledger.repository, { from: await ledgerTip(ledger), in: await remoteLedgerTip(ledger) });
 }
 
 async function unlessOnThreads(ledger: Ledger, error: unknown): Promise<void> {
-  if (!(error instanceof BatonError) || error.code !== "PUSH_REFUSED" || !(await livesOnThreads(ledger))) throw error;
+  if (!hasCode(error, "PUSH_REFUSED") || !(await livesOnThreads(ledger))) throw error;
   rememberRefusal(ledger);
   ledger.context.progress.say(
     `The remote does not take ${ledger.ref}, but all that it lacks is on issues and pull requests.`,

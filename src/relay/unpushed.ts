@@ -1,18 +1,18 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { locateGit } from "../git/locate.ts";
+import { fullRef } from "../git/names.ts";
 import { listRemote } from "../git/remote.ts";
 import { gitList, type Place } from "../git/run.ts";
 import { changedPaths, describeCommits } from "../git/worktree.ts";
 import { isKind } from "../system/error.ts";
 import { realPath } from "../system/files.ts";
 import { parseAddress, parseCommits } from "./contract/source.ts";
-import { IN_PLACE, splitPair } from "./contract/terms.ts";
+import { IN_PLACE } from "./contract/terms.ts";
 import { readHolding } from "./holding.ts";
-import { fullRef } from "./limits.ts";
 import type { Opened } from "./open.ts";
 import { locate } from "./pins/probe.ts";
-import { checkAddress, sourceFor } from "./results.ts";
+import { checkAddress, companionAddresses, sourceFor } from "./results.ts";
 
 /** The commits and tracked changes in this working tree that no remote has. */
 export async function unpushedHere({ ledger, branch }: Opened, besides: readonly string[] = []): Promise<string[]> {
@@ -31,9 +31,7 @@ export async function unpushedHere({ ledger, branch }: Opened, besides: readonly
 /** Offline: what is here or in a copy, and on no branch that the checks will run on, so that `sync` would leave it. */
 export async function uncheckedWork(opened: Opened): Promise<string[]> {
   const { ledger, relay } = opened;
-  const companions = relay.contract.check_with
-    .flatMap((each) => splitPair(each).value ?? [])
-    .map((written) => parseAddress(written, "url"));
+  const companions = companionAddresses(relay.contract);
   const sources = await Promise.all([checkAddress(opened), ...companions].map((address) => sourceFor(opened, address)));
   const checkedIn = (top: string): string[] => sources.flatMap(({ url, ref }) => (url === top ? fullRef(ref) : []));
   const inCopies = readHolding(ledger.repository, relay).copies.map(async ({ path }) => {

@@ -1,7 +1,9 @@
 // Which of a channel's lines one actor has been shown in this working tree.
+
 import { join } from "node:path";
 import * as v from "valibot";
-import { encodeName, readJsonFile, writeJsonFile } from "../system/json.ts";
+import { encodeName } from "../system/files.ts";
+import { readJsonFile, writeJsonFile } from "../system/json.ts";
 import { sha256 } from "../system/token.ts";
 import type { Opened } from "./open.ts";
 import type { Judged } from "./replay.ts";

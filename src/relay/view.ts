@@ -1,17 +1,19 @@
 // What this clone knows of one relay. Nothing here touches the network or writes.
+
 import { findStore } from "../beans/store.ts";
 import { resolve } from "../git/objects.ts";
 import { tipRef } from "../git/remote.ts";
 import { readTrust } from "../identity/trust.ts";
 import { carriedEntries } from "../ledger/carried.ts";
 import type { Entry } from "../ledger/event.ts";
+import { shortEventId } from "../ledger/event.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { causalOrder } from "../ledger/order.ts";
 import { listSubjects, readSubject } from "../ledger/read.ts";
 import { silent } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
 import { type Carried, carriedFor } from "./carried.ts";
-import { type EventOf, readRelayEvent, relayEvents, SUBJECT_KIND, subjectOf } from "./events.ts";
+import { beanOf, type EventOf, readRelayEvent, relayEvents, SUBJECT_KIND, subjectOf } from "./events.ts";
 import { type Replay, replay, type Trusts } from "./replay.ts";
 import { withRemarks } from "./thread/remarks.ts";
 
@@ -62,7 +64,7 @@ export async function viewOf(
   const entries = causalOrder(withEntries(recorded, unrecorded));
   const events = entries.flatMap((entry) => {
     const { event, problem } = readRelayEvent(entry);
-    if (problem !== undefined) context.progress.warn(`set aside event ${entry.id.slice(0, 12)} of ${id}: ${problem}`);
+    if (problem !== undefined) context.progress.warn(`set aside event ${shortEventId(entry.id)} of ${id}: ${problem}`);
     return event ?? [];
   });
   const trusts = await readTrusts(
@@ -117,7 +119,7 @@ function prefixHere({ context }: Ledger): string {
 }
 
 export function idOf(entries: readonly Entry[]): string | undefined {
-  return entries[0]?.subject.slice(subjectOf("").length);
+  return entries[0] && beanOf(entries[0].subject);
 }
 
 function isMeant({ subject, payload }: EventOf<"relay.assign">, input: string): boolean {

@@ -11,7 +11,7 @@ import type { Entry } from "../ledger/event.ts";
 import { append } from "../ledger/ledger.ts";
 import { markMadeHere } from "../ledger/marks.ts";
 import { laterThan } from "../ledger/order.ts";
-import { readSubject } from "../ledger/read.ts";
+import { nextEntry } from "../ledger/record.ts";
 import { keepSnapshot, keepUnsent } from "../ledger/snapshot/snapshot.ts";
 import { BatonError, usageError } from "../system/error.ts";
 import { withScratch } from "../system/scratch.ts";
@@ -138,20 +138,8 @@ export async function capture(
         }),
       );
     }
-    const pointers = [];
-    if (bean !== undefined) {
-      const about = `${BEAN_KIND}:${bean}`;
-      pointers.push(
-        await makeEntry(context, {
-          type: "review.bean",
-          subject: about,
-          actor,
-          sign,
-          seen: await readSubject(ledger, about),
-          payload: { revision: id },
-        }),
-      );
-    }
+    const pointer = { type: "review.bean", actor, sign, payload: { revision: id } };
+    const pointers = bean === undefined ? [] : [await nextEntry(ledger, `${BEAN_KIND}:${bean}`, pointer)];
     await append(ledger, [...created, ...pointers]);
     return { id, created };
   });

@@ -68,6 +68,11 @@ export function isLanded({ commits }: Revision): boolean {
   return commits.some(({ event, withdrawn }) => !withdrawn && event.payload.track !== undefined);
 }
 
+export function revisionState(revision: Revision): "current" | "superseded" | "landed" {
+  if (revision.supersededBy.length > 0) return "superseded";
+  return isLanded(revision) ? "landed" : "current";
+}
+
 export function namedRevision(catalogue: readonly Revision[], written: string): Revision {
   return pick("rev", written, {
     candidates: catalogue,
@@ -85,8 +90,7 @@ export async function chooseRevision(
   const branch = await currentBranch(ledger.repository);
   const current = catalogue.filter(
     (revision) =>
-      revision.supersededBy.length === 0 &&
-      !isLanded(revision) &&
+      revisionState(revision) === "current" &&
       (wasMadeHere(ledger.repository, revision.id) ||
         (branch !== undefined && revision.captures.some(({ payload }) => payload.branch === branch))),
   );

@@ -1,10 +1,11 @@
 // Where a revision's commits and refs stand in this clone now.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { patchId } from "../git/diff.ts";
 import { emptyTree } from "../git/freeze.ts";
-import { shortId } from "../git/names.ts";
-import { changesBetween, isAncestor, resolve, resolveAll } from "../git/objects.ts";
+import { shortId, shortRef } from "../git/names.ts";
+import { changesBetween, hasCommit, isAncestor, resolveAll } from "../git/objects.ts";
 import { tipRef } from "../git/remote.ts";
 import { gitList } from "../git/run.ts";
 import type { Ledger } from "../ledger/ledger.ts";
@@ -48,7 +49,7 @@ export async function reachOf(ledger: Ledger, revisions: readonly Revision[], na
         : await gitList(repository, ["rev-list", "--stdin", "--not", ...others], { input: `${present.join("\n")}\n` }),
     );
   // Where Baton's refs are branches, a snapshot must not make its own commit look alive.
-  const own = `${prefix.replace(/^refs\/heads\//, "")}*`;
+  const own = `${shortRef(prefix)}*`;
   const [unmerged, adrift] = await Promise.all([
     outside(tip ? [tip] : []),
     outside([`--exclude=${own}`, "--branches", `--exclude=${remote?.name}/${own}`, "--remotes", "--tags"]),
@@ -74,9 +75,9 @@ export async function continuityOf(
   { repository, remote }: Ledger,
   { ref, head }: { ref: string; head: string },
 ): Promise<string> {
-  const tip = (await resolveAll(repository, [ref, tipRef(remote, ref.replace(/^refs\/heads\//, ""))])).find(Boolean);
+  const tip = (await resolveAll(repository, [ref, tipRef(remote, shortRef(ref))])).find(Boolean);
   if (tip === undefined || tip === head) return tip === undefined ? "deleted" : "current";
-  if ((await resolve(repository, `${head}^{commit}`)) === undefined) return "unknown";
+  if (!(await hasCommit(repository, head))) return "unknown";
   return (await isAncestor(repository, head, tip)) ? "advanced" : "rewritten";
 }
 

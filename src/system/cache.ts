@@ -1,8 +1,9 @@
 // Files that only save time. One that is missing, damaged, or written by another build of Baton is not read, and one
 // that cannot be written is not missed.
+
 import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { systemCode } from "./error.ts";
+import { unlessSystemError } from "./error.ts";
 import { randomToken } from "./token.ts";
 
 export interface Cache<T> {
@@ -24,7 +25,7 @@ export function cacheAt<T>(path: string, executable: string): Cache<T> {
   }
   return {
     read: () =>
-      unlessRefused(() => {
+      unlessSystemError(() => {
         const file = readFileSync(path);
         if (file.toString("latin1", 0, 17) !== `${checksum(file.subarray(17))}\n`) return undefined;
         const end = file.indexOf(0x0a, 17);
@@ -33,7 +34,7 @@ export function cacheAt<T>(path: string, executable: string): Cache<T> {
     write(data, bytes = []) {
       const temporary = `${path}.${randomToken(4)}.tmp`;
       const file = Buffer.concat([Buffer.alloc(17), Buffer.from(`${JSON.stringify(data)}\n`), ...bytes]);
-      unlessRefused(() => {
+      unlessSystemError(() => {
         try {
           file.write(`${checksum(file.subarray(17))}\n`);
           mkdirSync(dirname(path), { recursive: true });
@@ -45,13 +46,4 @@ export function cacheAt<T>(path: string, executable: string): Cache<T> {
       });
     },
   };
-}
-
-function unlessRefused<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (systemCode(error) === undefined) throw error;
-    return undefined;
-  }
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as v from "valibot";
 import type { Context } from "./context.ts";
 import { BatonError } from "./error.ts";
+import { isMap } from "./is-map.ts";
 import { requireInTree } from "./leads-out.ts";
 import { decodeText } from "./text.ts";
 import { parseDuration } from "./time.ts";
@@ -42,10 +43,6 @@ export async function readConfig(context: Context, top: string): Promise<Config>
   if (result.success) return result.output;
   const [issue] = result.issues;
   throw new BatonError("INVALID_CONFIG", `${CONFIG_PATH}: ${v.getDotPath(issue)} ${issue.message}`, { hint });
-}
-
-function isMap(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** `refs: {prefix: x}` and `refs.prefix: x` are one setting, and an empty value is none. */

@@ -78,3 +78,8 @@ export function offline<C extends Context>(context: C): C {
 export function silent<C extends Context>(context: C): C {
   return { ...context, progress: { ...context.progress, warn() {} } };
 }
+
+/** The same, with the store at `beansPath`, whatever the caller chose. */
+export function withStoreAt<C extends Context>(context: C, beansPath: string): C {
+  return { ...context, settings: { ...context.settings, beansPath } };
+}

@@ -46,13 +46,42 @@ export function usageError(message: string, hint: string): BatonError {
   return new BatonError("USAGE", message, { kind: "usage", hint });
 }
 
-export function isKind(error: unknown, kind: ErrorKind): error is BatonError {
-  return error instanceof BatonError && error.kind === kind;
+export function isKind(error: unknown, ...kinds: ErrorKind[]): error is BatonError {
+  return error instanceof BatonError && kinds.includes(error.kind);
+}
+
+export function hasCode(error: unknown, ...codes: string[]): error is BatonError {
+  return error instanceof BatonError && codes.includes(error.code);
+}
+
+/** For `catch`: an error of Baton's own becomes the result. Any other is a fault, and is thrown on. */
+export function keepOwnError(error: unknown): BatonError {
+  if (error instanceof BatonError) return error;
+  throw error;
+}
+
+/** For `catch`, where an error of Baton's own only means that there is no answer. */
+export function ignoreOwnError(error: unknown): undefined {
+  if (!(error instanceof BatonError)) throw error;
+}
+
+/** For `catch`, where the caller can do without the remote. */
+export function ignoreUnreachable(error: unknown): undefined {
+  if (!isKind(error, "unreachable")) throw error;
 }
 
 /** The `ENOENT`-style code of an error from the operating system or SQLite. */
 export function systemCode(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
+}
+
+export function unlessSystemError<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (systemCode(error) === undefined) throw error;
+    return undefined;
+  }
 }
 
 export function messageOf(error: unknown): string {

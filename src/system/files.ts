@@ -1,5 +1,6 @@
 import {
   closeSync,
+  existsSync,
   fchmodSync,
   fsyncSync,
   mkdirSync,
@@ -13,7 +14,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { systemCode } from "./error.ts";
+import type { Context } from "./context.ts";
+import { BatonError, systemCode } from "./error.ts";
 import { randomToken } from "./token.ts";
 
 /** The result of `read`, or undefined where the path that it reads does not exist. */
@@ -28,6 +30,23 @@ export function unlessMissing<T>(read: () => T): T | undefined {
 
 export function readIfPresent(path: string): Buffer | undefined {
   return unlessMissing(() => readFileSync(path));
+}
+
+export function isFile(path: string): boolean {
+  return unlessMissing(() => statSync(path))?.isFile() ?? false;
+}
+
+export function isDirectory(path: string): boolean {
+  return unlessMissing(() => statSync(path))?.isDirectory() ?? false;
+}
+
+export function missingFile(path: string, hint: string): BatonError {
+  return new BatonError("FILE_ERROR", `there is no file ${path}`, { hint });
+}
+
+/** For a file that a person has named: a folder that is missing is more likely a mistake than one to make. */
+export function requireFolderOf(path: string, hint: string): void {
+  if (!existsSync(dirname(path))) throw new BatonError("FILE_ERROR", `there is no folder ${dirname(path)}`, { hint });
 }
 
 export function namesIn(folder: string): string[] {
@@ -85,6 +104,19 @@ export function expandHome(path: string, home: string): string {
   return path === "~" || path.startsWith("~/") ? join(home, path.slice(1)) : path;
 }
 
+/** A path as it was given on the command line, where no shell may have expanded its `~`. */
+export function givenPath({ directory, settings }: Context, path: string): string {
+  return resolve(directory, expandHome(path, settings.userHome));
+}
+
 export function abbreviateHome(path: string, home: string): string {
   return isInside(home, path) && dirname(home) !== home ? `~/${slashPath(home, path)}`.replace(/\/$/, "") : path;
+}
+
+/** A file name, or one part of a path in git, that stands for any text. */
+export function encodeName(text: string): string {
+  return encodeURIComponent(text.toWellFormed()).replace(
+    /[.!~*'()]/g,
+    (c) => `%${c.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
 }

@@ -1,6 +1,7 @@
+import { join } from "node:path";
 import * as v from "valibot";
 import { BatonError } from "./error.ts";
-import { readIfPresent, writeAtomically } from "./files.ts";
+import { namesIn, readIfPresent, writeAtomically } from "./files.ts";
 
 export type Parsed<T> = { value: T; problem?: undefined } | { value?: undefined; problem: string };
 
@@ -23,14 +24,13 @@ export function readJsonFile<T>(path: string, schema: v.GenericSchema<unknown, T
   });
 }
 
-export function writeJsonFile(path: string, value: unknown, options: { mode?: number } = {}): void {
-  writeAtomically(path, `${JSON.stringify(value, null, 2)}\n`, options);
+/** Every such file in a folder, in the order of their names. */
+export function readJsonFiles<T>(folder: string, schema: v.GenericSchema<unknown, T>): T[] {
+  return namesIn(folder)
+    .filter((name) => name.endsWith(".json"))
+    .flatMap((name) => readJsonFile(join(folder, name), schema) ?? []);
 }
 
-/** A file name, or one part of a path in git, that stands for any text. */
-export function encodeName(text: string): string {
-  return encodeURIComponent(text.toWellFormed()).replace(
-    /[.!~*'()]/g,
-    (c) => `%${c.charCodeAt(0).toString(16).toUpperCase()}`,
-  );
+export function writeJsonFile(path: string, value: unknown, options: { mode?: number } = {}): void {
+  writeAtomically(path, `${JSON.stringify(value, null, 2)}\n`, options);
 }

@@ -2,7 +2,7 @@ import { filePatches } from "../../git/diff.ts";
 import { shortActor } from "../../identity/actor-id.ts";
 import { type Trust, verification } from "../../identity/trust.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
-import { isLanded, obtainRevision, type Revision } from "../../review/catalogue.ts";
+import { obtainRevision, type Revision, revisionState } from "../../review/catalogue.ts";
 import type { Fact, ReviewEvent } from "../../review/events.ts";
 import type { Review } from "../../review/facts.ts";
 import { briefId } from "../../review/ids.ts";
@@ -16,7 +16,7 @@ const MOST_CHARACTERS = 300_000;
 
 /** Those under review first, and the newest first. */
 export async function reviewCards(ledger: Ledger, reviews: readonly Review[], trust: Trust): Promise<ReviewCard[]> {
-  const isCurrent = ({ revision }: Review): number => Number(stateOf(revision) === "current");
+  const isCurrent = ({ revision }: Review): number => Number(revisionState(revision) === "current");
   const cards = [];
   for (const [index, review] of reviews
     .toReversed()
@@ -33,7 +33,7 @@ export async function reviewCards(ledger: Ledger, reviews: readonly Review[], tr
         id,
         ...diff,
         summary: revision.capture.payload.summary ?? "",
-        state: stateOf(revision),
+        state: revisionState(revision),
         beans: revision.beans,
       },
       verdict: verdictText(assessments),
@@ -46,10 +46,6 @@ export async function reviewCards(ledger: Ledger, reviews: readonly Review[], tr
     });
   }
   return cards;
-}
-
-function stateOf(revision: Revision): ReviewCard["state"] {
-  return revision.supersededBy.length > 0 ? "superseded" : isLanded(revision) ? "landed" : "current";
 }
 
 function signed(event: ReviewEvent, trust: Trust): Signed {

@@ -1,10 +1,9 @@
-import { existsSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { resolve } from "node:path";
 import * as v from "valibot";
 import { findStore, openStore } from "../../beans/store.ts";
 import { locateGit } from "../../git/locate.ts";
 import { BatonError } from "../../system/error.ts";
-import { isInside, realPath, writeAtomically } from "../../system/files.ts";
+import { isInside, realPath, requireFolderOf, writeAtomically } from "../../system/files.ts";
 import { requireInTree } from "../../system/leads-out.ts";
 import { parseDuration } from "../../system/time.ts";
 import { command, type Invocation, option } from "../command.ts";
@@ -56,8 +55,7 @@ async function writePage(path: string, context: Invocation): Promise<string> {
     import("../board/gather.ts"),
     import("../board/html.ts"),
   ]);
-  if (!existsSync(dirname(path)))
-    throw new BatonError("FILE_ERROR", `there is no folder ${dirname(path)}`, { hint: "make it, or name another" });
+  requireFolderOf(path, "make it, or name another");
   const top = locateGit(context.directory)?.top;
   if (top !== undefined && isInside(top, path) && realPath(path) !== path)
     requireInTree(top, path, "name a file that is not a link, or the place that it leads to");

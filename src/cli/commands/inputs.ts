@@ -1,3 +1,4 @@
+import { shortId } from "../../git/names.ts";
 import { openLedger } from "../../ledger/ledger.ts";
 import { warnIfStale } from "../../relay/log.ts";
 import { openRelay } from "../../relay/open.ts";
@@ -18,5 +19,5 @@ export default command({
     return { id: opened.id, base: opened.relay.assignment.payload.base, inputs };
   },
   render: ({ inputs, base }) =>
-    [...measurementLines(inputs), `The base, ${base.slice(0, 7)}, is checked at the claim only.`].join("\n"),
+    [...measurementLines(inputs), `The base, ${shortId(base)}, is checked at the claim only.`].join("\n"),
 });

@@ -4,7 +4,7 @@ import { openLedger } from "../../ledger/ledger.ts";
 import { readStatus } from "../../relay/status/status.ts";
 import { readRunSummaries } from "../../runs/log.ts";
 import { needsSomeone } from "../../runs/view.ts";
-import { BatonError } from "../../system/error.ts";
+import { BatonError, hasCode, isKind } from "../../system/error.ts";
 import { oneLine } from "../../system/text.ts";
 import { command, optionalOperand } from "../command.ts";
 import { reviewLines, reviewsOfBeans } from "../review/of-beans.ts";
@@ -21,11 +21,10 @@ export default command({
   async run({ id }, context) {
     const ledger = await openLedger(context);
     // A bean that was never assigned may still be under review.
-    const status = await readStatus(ledger, id).catch((error: unknown) =>
-      error instanceof BatonError && (error.code === "NOT_ASSIGNED" || error.kind === "unreachable")
-        ? error
-        : Promise.reject(error),
-    );
+    const status = await readStatus(ledger, id).catch((error: unknown) => {
+      if (isKind(error, "unreachable") || hasCode(error, "NOT_ASSIGNED")) return error;
+      throw error;
+    });
     const ids =
       id === undefined
         ? undefined

@@ -1,8 +1,8 @@
 // What may come next on a command line, from the same declarations that parse it.
-import { resolve } from "node:path";
+
 import type { Context } from "../../system/context.ts";
 import { BatonError } from "../../system/error.ts";
-import { expandHome } from "../../system/files.ts";
+import { givenPath } from "../../system/files.ts";
 import type { Argument, Arguments, Entry, Invocation } from "../command.ts";
 import { GLOBAL_ARGS } from "../globals.ts";
 import { about } from "../values.ts";
@@ -40,7 +40,7 @@ async function complete(words: readonly string[], typed: string, context: Invoca
   const { awaiting, operands, values, literal } = positionAfter(rest, args);
   const there = {
     ...context,
-    directory: resolve(context.directory, expandHome(values.get("directory") ?? ".", context.settings.userHome)),
+    directory: givenPath(context, values.get("directory") ?? "."),
     settings: {
       ...context.settings,
       beansPath: values.get("beans-path") ?? context.settings.beansPath,

@@ -1,11 +1,12 @@
 // Whether git is new enough, and what the remote lets this machine do.
+
 import { writeCommit } from "../../git/commit.ts";
 import { listRemote, PUSH_OPTIONS, type Remote, remoteTimeout } from "../../git/remote.ts";
 import { complaint, git, tryGit } from "../../git/run.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { livesOnThreads } from "../../relay/sync.ts";
 import type { Context } from "../../system/context.ts";
-import { BatonError, isKind } from "../../system/error.ts";
+import { ignoreOwnError, isKind } from "../../system/error.ts";
 import type { Outcome } from "../../system/process.ts";
 import { redact } from "../../system/redact.ts";
 import { randomToken } from "../../system/token.ts";
@@ -16,10 +17,8 @@ const GIT = { least: "2.29.0", best: "2.38.0" };
 
 export async function examineGit(context: Context): Promise<Finding> {
   const remedy = `install git ${GIT.best} or later`;
-  const said = await git({ context, top: context.directory }, ["version"]).catch((error: unknown) =>
-    error instanceof BatonError ? "" : Promise.reject(error),
-  );
-  const version = /\d+\.\d+\.\d+/.exec(said)?.[0];
+  const said = await git({ context, top: context.directory }, ["version"]).catch(ignoreOwnError);
+  const version = /\d+\.\d+\.\d+/.exec(said ?? "")?.[0];
   if (version === undefined) return { name: "git", status: "problem", finding: "there is none on PATH", remedy };
   if (Bun.semver.order(version, GIT.least) < 0)
     return { name: "git", status: "problem", finding: `${version} is too old`, remedy };

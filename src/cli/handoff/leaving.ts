@@ -1,9 +1,11 @@
 // `handoff`: the seam, the facts of the other workflows, and the order in which things are written.
+
 import { mkdirSync } from "node:fs";
 import { createBean } from "../../beans/create.ts";
 import { isClosed } from "../../beans/fields.ts";
 import { listFiles } from "../../beans/folder.ts";
 import { listItem } from "../../beans/markdown.ts";
+import { withoutPrefix } from "../../beans/name.ts";
 import { findStore, readAllBeans, type Store } from "../../beans/store.ts";
 import { topOrHere } from "../../git/locate.ts";
 import { findRepository, withRepositoryLock } from "../../git/repository.ts";
@@ -49,9 +51,7 @@ export interface Left {
 export async function leaveHandoff(leaving: Leaving, context: Invocation): Promise<Left> {
   const { progress } = context;
   const [repository, store] = [await findRepository(context), findStore(context)];
-  const ids = store
-    ? listFiles(store.root).flatMap(({ id }) => [id, id.slice(id.startsWith(store.prefix) ? store.prefix.length : 0)])
-    : [];
+  const ids = store ? listFiles(store.root).flatMap(({ id }) => [id, withoutPrefix(id, store.prefix)]) : [];
   const composed = compose(leaving, { progress, ids });
   const { task, summary, detail, slug } = composed;
   function finish(payload: Payload): Omit<Left, "event"> {

@@ -1,8 +1,9 @@
 // The revisions that are tied to beans, for `show` and `status`.
+
 import { resolveAll } from "../../git/objects.ts";
 import { cacheIn } from "../../git/repository.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
-import { isLanded, readCatalogue } from "../../review/catalogue.ts";
+import { readCatalogue, revisionState } from "../../review/catalogue.ts";
 import { REVIEW_KIND, REVISION_KIND } from "../../review/events.ts";
 import { readReviews } from "../../review/facts.ts";
 import { briefId, shownId } from "../../review/ids.ts";
@@ -40,7 +41,7 @@ async function readBeanReviews(ledger: Ledger): Promise<BeanReview[]> {
       bean,
       revisionId: shownId("rev", revision.id),
       summary: revision.capture.payload.summary ?? null,
-      state: revision.supersededBy.length > 0 ? "superseded" : isLanded(revision) ? "landed" : "current",
+      state: revisionState(revision),
       verdict: verdictText(assessments),
       openRequests: requests
         .filter(({ status }) => status === "open")

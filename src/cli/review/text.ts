@@ -1,4 +1,5 @@
 // Review records for people.
+
 import { shortId } from "../../git/names.ts";
 import { shortActor } from "../../identity/actor-id.ts";
 import { principalOf, type Trust, verification } from "../../identity/trust.ts";
@@ -6,7 +7,7 @@ import type { Revision } from "../../review/catalogue.ts";
 import type { EventOf, Fact, Target } from "../../review/events.ts";
 import { type Assessment, type Observation, type Request, verdictOf } from "../../review/facts.ts";
 import { briefId, type IdKind } from "../../review/ids.ts";
-import { mergeStatusOf, type Reach } from "../../review/landing.ts";
+import { currentCommits, mergeStatusOf, type Reach } from "../../review/landing.ts";
 import { inert, oneLine, plural } from "../../system/text.ts";
 
 export interface Telling {
@@ -93,9 +94,7 @@ export function verdictText(assessments: readonly Assessment[]): string {
 
 export function revisionText(revision: Revision, reach?: Reach): string {
   const { summary, diffstat } = revision.capture.payload;
-  const commits = revision.commits
-    .filter(({ withdrawn }) => !withdrawn)
-    .map(({ event }) => shortId(event.payload.commit));
+  const commits = currentCommits(revision).map(shortId);
   return [
     briefId("rev", revision.id),
     revision.capture.at,

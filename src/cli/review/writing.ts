@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import * as v from "valibot";
 import { isAgent } from "../../identity/actor-id.ts";
 import { DEFAULT_KEY, keyPath } from "../../identity/keys.ts";
@@ -14,7 +13,7 @@ import { briefId, type IdKind, pick, shownId } from "../../review/ids.ts";
 import type { Diagnostic } from "../../review/landing.ts";
 import { hashOf, snake, staleDiagnostics, targetView } from "../../review/view.ts";
 import { type Writer, writeFact } from "../../review/write.ts";
-import { expandHome } from "../../system/files.ts";
+import { givenPath } from "../../system/files.ts";
 import { keyName, requireKey } from "../key-actor.ts";
 import type { Outcome, Session } from "./command.ts";
 
@@ -25,7 +24,7 @@ export async function writerOf(
   const actor = await currentActor(ledger);
   const file = args["sign-key"];
   if (file === undefined) return { ledger, actor };
-  const path = resolve(context.directory, expandHome(file, context.settings.userHome));
+  const path = givenPath(context, file);
   if (existsSync(path) || !v.is(keyName, file))
     return { ledger, actor, sign: await signWithFile(context, actor, path) };
   // An agent's own key is made at its first write.

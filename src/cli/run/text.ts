@@ -9,15 +9,7 @@ export function standingOf({ state, step, spent }: RunSummary): string {
 /** A run that waits for someone, as `status` shows it. */
 export function runCard(run: RunSummary, terminal: Terminal): string {
   const id = oneLine(run.id);
-  const [does, ...commands] =
-    run.state === "running"
-      ? ["if its sandbox has gone, stop it", `baton run stop ${id}`]
-      : run.state === "stopped"
-        ? ["a person decides", `baton run show ${id}`, `baton run decide ${id} --option N`]
-        : [
-            `option ${run.stop?.decision?.option} was chosen; the run's agent goes on`,
-            `baton run resume ${id}${run.stop?.ref ? " --restore" : ""}`,
-          ];
+  const [does, ...commands] = nextStep(run);
   return [
     `${terminal.paint("bold", id)}  ${oneLine(run.title)}  [${standingOf(run)}]`,
     `  ${oneLine(questionOf(run))}`,
@@ -26,8 +18,19 @@ export function runCard(run: RunSummary, terminal: Terminal): string {
   ].join("\n");
 }
 
+function nextStep(run: RunSummary): [does: string, ...commands: string[]] {
+  const { id, state, stop } = run;
+  if (state === "running") return ["if its sandbox has gone, stop it", `baton run stop ${id}`];
+  if (state === "stopped") return ["a person decides", `baton run show ${id}`, `baton run decide ${id} --option N`];
+  return [`option ${stop?.decision?.option} was chosen; the run's agent goes on`, resumeCommand(run)];
+}
+
 export function questionOf({ stop, heard_at }: RunSummary): string {
   return stop
     ? (stop.question ?? "Should the run go on, be taken over, or be abandoned?")
     : `It has recorded nothing since ${heard_at}.`;
+}
+
+export function resumeCommand({ id, stop }: Pick<RunSummary, "id" | "stop">): string {
+  return `baton run resume ${id}${stop?.ref ? " --restore" : ""}`;
 }

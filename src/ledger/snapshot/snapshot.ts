@@ -1,9 +1,10 @@
 // A snapshot is a commit that a ref of its own keeps alive: PREFIX/snapshots/COMMIT.
+
 import { unescape as unescaped } from "node:querystring";
 import { commitTree } from "../../git/commit.ts";
 import type { Frozen } from "../../git/freeze.ts";
 import { isObjectId, shortId } from "../../git/names.ts";
-import { isWhole, resolve } from "../../git/objects.ts";
+import { hasCommit, isWhole, resolve } from "../../git/objects.ts";
 import { fetchOnly } from "../../git/remote.ts";
 import { git, gitList } from "../../git/run.ts";
 import { shortActor } from "../../identity/actor-id.ts";
@@ -26,7 +27,7 @@ export async function saveSnapshot(ledger: Ledger, frozen: Snapshot, message: st
   const { repository, context } = ledger;
   const name = JSON.stringify([frozen.head, frozen.tree, frozen.indexTree, frozen.intended]);
   const earlier = context.rerun.recall(name).at(-1);
-  if (earlier && (await resolve(repository, `${earlier}^{commit}`))) return keepSnapshot(ledger, earlier);
+  if (earlier && (await hasCommit(repository, earlier))) return keepSnapshot(ledger, earlier);
   const head = frozen.head === undefined ? [] : [frozen.head];
   const index = await commitTree(repository, frozen.indexTree, { parents: head, message: `The index of: ${message}` });
   const trailers = (frozen.intended ?? []).map((path) => `${INTENDED}${encodeURI(path)}`).join("\n");

@@ -1,3 +1,4 @@
+import { isClosed } from "../../beans/fields.ts";
 import { committer } from "../../git/commit.ts";
 import { isRefName } from "../../git/names.ts";
 import { storeBlob } from "../../git/objects.ts";
@@ -233,7 +234,7 @@ function firstCoordinator(
 }
 
 function requireOpenBean(id: string, status: string): void {
-  if (status !== "completed" && status !== "scrapped") return;
+  if (!isClosed(status)) return;
   throw stop("NOT_OPEN", `${id} is ${status}`, { hint: `reopen it first with \`baton update ${id} -s todo\`` });
 }
 

@@ -1,8 +1,9 @@
 // Which bean is handed over, and on which commit of which branch.
+
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { idsMeantBy } from "../../beans/name.ts";
-import { findStore, lookUpBean, openStore } from "../../beans/store.ts";
+import { findStore, lookUpBean, missingBean, openStore } from "../../beans/store.ts";
 import type { FileToCommit } from "../../git/commit.ts";
 import type { Absorbed } from "../../git/follow.ts";
 import { isRefName, isTreePath } from "../../git/names.ts";
@@ -12,7 +13,7 @@ import type { Repository } from "../../git/repository.ts";
 import { currentBranch, describeCommits } from "../../git/worktree.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { knownDefaultBranch } from "../../ledger/trust-branch.ts";
-import { BatonError, stop } from "../../system/error.ts";
+import { BatonError, hasCode, stop } from "../../system/error.ts";
 import { isInside, readIfPresent, realPath, slashPath } from "../../system/files.ts";
 import { plural, shellWord } from "../../system/text.ts";
 import { openRelay } from "../open.ts";
@@ -26,9 +27,9 @@ export async function findSubject(ledger: Ledger, input: string): Promise<Subjec
   const bean = store && lookUpBean(store, idsMeantBy(input, store.prefix));
   if (store === undefined || bean === undefined) {
     const { id, relay } = await openRelay(ledger, input).catch((error: unknown) => {
-      if (!(error instanceof BatonError) || error.code !== "NOT_ASSIGNED") throw error;
+      if (!hasCode(error, "NOT_ASSIGNED")) throw error;
       openStore(context);
-      throw new BatonError("NOT_FOUND", `there is no bean "${input}"`, { hint: "`baton list` shows the ids" });
+      throw missingBean(input);
     });
     return { id, store: relay.assignment.payload.store, prefix: relay.assignment.payload.prefix, working: undefined };
   }

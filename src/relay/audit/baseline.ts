@@ -1,10 +1,11 @@
 // Where every branch and tag stood at the claim. Git keeps no record of a push, so an audit needs one to compare with.
+
 import * as v from "valibot";
 import { listRemote } from "../../git/remote.ts";
 import { makeEntry } from "../../ledger/draft.ts";
 import { type Entry, ObjectId } from "../../ledger/event.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
-import { isKind } from "../../system/error.ts";
+import { ignoreUnreachable } from "../../system/error.ts";
 import { namedUrls } from "../addresses.ts";
 import { BASELINE_TYPE, type EventOf } from "../events.ts";
 import type { Opened } from "../open.ts";
@@ -21,12 +22,10 @@ export type Baseline = v.InferOutput<typeof PayloadSchema>["remotes"];
 
 /** A remote that does not answer is left out, and an audit says so. */
 export async function surveyRefs({ ledger, relay }: Opened): Promise<Baseline> {
-  const found = namedUrls(relay).map((url) =>
-    refsAt(ledger, url).then(
-      (refs) => ({ url, refs }),
-      (error: unknown) => (isKind(error, "unreachable") ? [] : Promise.reject(error)),
-    ),
-  );
+  const found = namedUrls(relay).map(async (url) => {
+    const refs = await refsAt(ledger, url).catch(ignoreUnreachable);
+    return refs === undefined ? [] : { url, refs };
+  });
   return (await Promise.all(found)).flat();
 }
 

@@ -1,16 +1,17 @@
 // What has happened to the beans and the trust files in the handed repository.
+
 import { posix } from "node:path";
 import { filesOfBean, isBeanFile, readCommitted } from "../../beans/committed.ts";
 import { readDocument } from "../../beans/document.ts";
 import { idOfFileName } from "../../beans/name.ts";
 import { readBlob } from "../../git/objects.ts";
 import { EMAIL, shortActor } from "../../identity/actor-id.ts";
-import { enrolledKeys, NO_TRUST, TRUST_PATHS } from "../../identity/trust.ts";
-import { BatonError } from "../../system/error.ts";
+import { enrolledKeys, TRUST_PATHS } from "../../identity/trust.ts";
+import { BatonError, keepOwnError } from "../../system/error.ts";
 import { alteredSections } from "../contract/digest.ts";
 import { READY_TAG } from "../contract/terms.ts";
 import { subjectOf } from "../events.ts";
-import { sinceAssignment } from "../replay.ts";
+import { sinceAssignment, trustFor } from "../replay.ts";
 import type { State } from "../state.ts";
 import { tipOf } from "../view.ts";
 import { attribution, type Commit, commitsIn, type Finding, type FindingKind, type Scope } from "./finding.ts";
@@ -93,9 +94,7 @@ async function ownFindings(scope: Scope, tip: string, edits: Edits): Promise<Fin
     return branch === handed && relay.state !== "closed"
       ? [finding("edited-bean", `${id} was removed from ${branch}`)]
       : [];
-  const bean = await readCommitted(ledger.repository, own, { id, store, commit: tip }).catch((error: unknown) =>
-    error instanceof BatonError ? error : Promise.reject(error),
-  );
+  const bean = await readCommitted(ledger.repository, own, { id, store, commit: tip }).catch(keepOwnError);
   if (bean instanceof BatonError)
     return [...duplicates, finding("changed-contract", `${id} can no longer be read: ${bean.message}`)];
   const { status, tags } = bean.document.fields;
@@ -147,7 +146,7 @@ function isScrapped(bytes: Uint8Array): boolean {
 function trustFindings(scope: Scope, onTrust: readonly Commit[], onHanded: readonly Commit[]): Finding[] {
   const { relay, trusts, branch } = scope.opened;
   const { owner, trust_branch = "" } = relay.contract;
-  const added = enrolledKeys(trusts.get(trust_branch) ?? NO_TRUST, owner).filter(
+  const added = enrolledKeys(trustFor(trusts, relay.contract), owner).filter(
     (did) => !relay.assignment.payload.owner_keys.includes(did),
   );
   const places = [

@@ -1,15 +1,13 @@
 // What has happened to the branches and tags of each repository that the limits name.
-import { join } from "node:path";
-import { cloneHistory } from "../../git/clone.ts";
-import { shortId } from "../../git/names.ts";
+import { withHistory } from "../../git/clone.ts";
+import { fullRef, shortId, shortRef } from "../../git/names.ts";
 import { isAncestor, resolveAll } from "../../git/objects.ts";
 import { fetchObjects, tipRef } from "../../git/remote.ts";
 import { askGit, gitList, type Place } from "../../git/run.ts";
 import { carriedEntries } from "../../ledger/carried.ts";
 import { redact } from "../../system/redact.ts";
-import { withScratch } from "../../system/scratch.ts";
 import { subjectOf } from "../events.ts";
-import { allowsPush, fullRef } from "../limits.ts";
+import { allowsPush } from "../limits.ts";
 import { locate } from "../pins/probe.ts";
 import { grantsFor } from "../push/judge.ts";
 import { sinceAssignment } from "../replay.ts";
@@ -50,9 +48,7 @@ export async function refFindings(
   }
   if (!moved.some((ref) => thorough || !isAllowed(scope, url, ref) || now[ref] === undefined)) return [];
   const source = { ...locate(ledger, { url, ref: "HEAD" }), commit: "HEAD" };
-  return withScratch(ledger.context, async (folder) =>
-    judge(await cloneHistory(ledger.repository, source, join(folder, "history"))),
-  );
+  return withHistory(ledger.repository, source, judge);
 }
 
 async function judgeRef(
@@ -62,7 +58,7 @@ async function judgeRef(
 ): Promise<Finding[]> {
   const { id, relay, branch } = scope.opened;
   const tip = now[ref];
-  const name = `${ref.replace(/^refs\/heads\//, "")}${url && ` of ${redact(url).text}`}`;
+  const name = `${shortRef(ref)}${url && ` of ${redact(url).text}`}`;
   const isHanded = url === "" && ref === fullRef(relay.assignment.payload.branch);
   const mayForce = grantsFor(scope, { urls: [url], ref }).includes("force");
   if (tip === undefined) {

@@ -1,5 +1,5 @@
 import { readBundle } from "../../git/bundle.ts";
-import { mergeBase, readBlob, resolve, resolveAll } from "../../git/objects.ts";
+import { hasCommit, mergeBase, readBlob, resolveAll } from "../../git/objects.ts";
 import { nameOfRepository } from "../../git/remote.ts";
 import { isSwitchedOn, withRepositoryLock } from "../../git/repository.ts";
 import { noteBundled } from "../../ledger/exchange.ts";
@@ -110,8 +110,7 @@ async function takeJournal(ledger: Ledger, journal: Journal): Promise<string[]> 
     readJournals(repository, "brought").some(isAsNew)
   )
     return [];
-  for (const commit of commitsNamedBy(waiting))
-    if (await resolve(repository, `${commit}^{commit}`)) await hold(repository, commit);
+  for (const commit of commitsNamedBy(waiting)) if (await hasCommit(repository, commit)) await hold(repository, commit);
   saveJournal(repository, "brought", journal);
   return waiting.map((event) => lineOf(journal.id, event));
 }

@@ -1,6 +1,6 @@
 // Taking a bundle's word for where the remote's branches are. Nobody signs that, so it only ever moves them forward,
 // and never changes whose keys count unless a person says so.
-import { statSync } from "node:fs";
+
 import { isAncestor, resolve, resolveAll } from "../../git/objects.ts";
 import { tipRef } from "../../git/remote.ts";
 import { openRepository } from "../../git/repository.ts";
@@ -10,7 +10,7 @@ import { carriedEntries } from "../../ledger/carried.ts";
 import { type Ledger, ledgerOf } from "../../ledger/ledger.ts";
 import { readAll } from "../../ledger/read.ts";
 import { knownDefaultBranch } from "../../ledger/trust-branch.ts";
-import { unlessMissing } from "../../system/files.ts";
+import { isFile } from "../../system/files.ts";
 import { SUBJECT_KIND } from "../events.ts";
 import { assignmentsIn } from "../view.ts";
 import type { Manifest } from "./manifest.ts";
@@ -22,7 +22,7 @@ const NOWHERE = "/reached-by-bundle";
 export async function adopt(ledger: Ledger, { repo, default_branch }: Manifest): Promise<Ledger | undefined> {
   const { repository, remote, context } = ledger;
   const isNew = remote
-    ? unlessMissing(() => statSync(remote.url))?.isFile()
+    ? isFile(remote.url)
     : (await gitList(repository, ["for-each-ref", "--count=1", "refs/heads/"])).length === 0;
   if (!isNew) return undefined;
   const name = remote?.name ?? "origin";

@@ -2,7 +2,8 @@ import { type Packing, writeBundle } from "../../git/bundle.ts";
 import { writeCommit } from "../../git/commit.ts";
 import { resolve, resolveAll } from "../../git/objects.ts";
 import { nameOfRepository, tipRef } from "../../git/remote.ts";
-import { git, gitList } from "../../git/run.ts";
+import { objectFormat } from "../../git/repository.ts";
+import { gitList } from "../../git/run.ts";
 import { describeCommits } from "../../git/worktree.ts";
 import { type Ledger, ledgerTip, worksOffline } from "../../ledger/ledger.ts";
 import { countLacking } from "../../ledger/merge.ts";
@@ -151,7 +152,7 @@ async function inputsFor(relays: readonly Opened[]): Promise<Manifest["inputs"]>
         ? []
         : (await collectInputs(opened)).flatMap(({ problem }) => problem ?? []);
     for (const problem of problems) context.progress.warn(`an input of ${opened.id} was not collected: ${problem}`);
-    const digits = (await git(repository, ["rev-parse", "--show-object-format"])) === "sha1" ? 40 : 64;
+    const digits = (await objectFormat(repository)) === "sha1" ? 40 : 64;
     for (const address of addressesRead(opened)) {
       const commit = await mirroredCommit(opened.ledger, address);
       if (commit?.length === digits) inputs.push({ ...address, commit });

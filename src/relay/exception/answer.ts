@@ -1,4 +1,5 @@
 // The owner's answer, and the guards against an agent giving it in the owner's name.
+
 import { locateGit } from "../../git/locate.ts";
 import { withRepositoryLock } from "../../git/repository.ts";
 import { gitList } from "../../git/run.ts";
@@ -6,19 +7,20 @@ import { gitActor, givenActor } from "../../identity/actor.ts";
 import { shortActor } from "../../identity/actor-id.ts";
 import { signingKey } from "../../identity/signer.ts";
 import { signBySsh } from "../../identity/ssh.ts";
-import { enrolledKeys, NO_TRUST } from "../../identity/trust.ts";
+import { enrolledKeys } from "../../identity/trust.ts";
 import type { Draft } from "../../ledger/draft.ts";
 import { shortEventId } from "../../ledger/event.ts";
 import { pull } from "../../ledger/exchange.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { findEvent } from "../../ledger/read.ts";
-import { BatonError, isKind, stop } from "../../system/error.ts";
+import { BatonError, hasCode, isKind, stop } from "../../system/error.ts";
 import { oneLine, shellWord } from "../../system/text.ts";
 import { requireTurn } from "../authority.ts";
 import { type EventOf, readRelayEvent } from "../events.ts";
 import { holdsClaim } from "../holding.ts";
 import { type Opened, openRelay } from "../open.ts";
 import { type Posted, post, resend } from "../post.ts";
+import { trustFor } from "../replay.ts";
 import { openRelays } from "../status/survey.ts";
 import { idOf } from "../view.ts";
 import { liftsLimit } from "./allowance.ts";
@@ -59,7 +61,7 @@ async function findRequest(ledger: Ledger, prefix: string): Promise<EventOf<"rel
     isKind(error, "unreachable") ? error : Promise.reject(error),
   );
   const entry = await findEvent(ledger, prefix).catch(async (error: unknown) => {
-    if (unread !== undefined || !(error instanceof BatonError) || error.code !== "NOT_FOUND") throw unread ?? error;
+    if (unread !== undefined || !hasCode(error, "NOT_FOUND")) throw unread ?? error;
     // It may be only on a relay's thread.
     await openRelays(ledger);
     return findEvent(ledger, prefix);
@@ -74,7 +76,7 @@ async function findRequest(ledger: Ledger, prefix: string): Promise<EventOf<"rel
 /** Whether the answer will verify `valid`. Where it must and would not, the hint is the owner's next step to a key. */
 function requireOwnersKey({ ledger: { context }, relay, trusts }: Opened, { lifts }: { lifts: boolean }): boolean {
   const { owner, trust_branch } = relay.contract;
-  const trust = trusts.get(trust_branch ?? "") ?? NO_TRUST;
+  const trust = trustFor(trusts, relay.contract);
   const enrolled = enrolledKeys(trust, owner);
   const key = signingKey(context, owner);
   const usable = key !== undefined && enrolled.includes(key.did);

@@ -1,12 +1,13 @@
 // What an executor has signed offline. It is in no ledger until the remote has accepted it, because it may yet lose.
+
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import type { GitLocation } from "../../git/locate.ts";
 import { packEntry, unpackEntry } from "../../ledger/carried.ts";
 import type { Entry } from "../../ledger/event.ts";
-import { namesIn } from "../../system/files.ts";
-import { encodeName, readJsonFile, writeJsonFile } from "../../system/json.ts";
+import { encodeName, namesIn } from "../../system/files.ts";
+import { readJsonFile, writeJsonFile } from "../../system/json.ts";
 import { sha256 } from "../../system/token.ts";
 import { type RelayEvent, relayEvents, subjectOf } from "../events.ts";
 import { replayOn } from "../replay.ts";

@@ -1,8 +1,9 @@
 // Pushing the commits that offline evidence names, within the limits and never with force.
+
 import { servedCommit } from "../../git/clone.ts";
 import { commitTree } from "../../git/commit.ts";
 import { follow, mergedTree } from "../../git/follow.ts";
-import { shortId } from "../../git/names.ts";
+import { fullRef, shortId } from "../../git/names.ts";
 import { isAncestor, mergeBase, resolve } from "../../git/objects.ts";
 import { startRace } from "../../git/race.ts";
 import { fetchObjects, transferTimeout } from "../../git/remote.ts";
@@ -12,7 +13,7 @@ import { pull } from "../../ledger/exchange.ts";
 import { stop } from "../../system/error.ts";
 import type { Address } from "../contract/source.ts";
 import type { Checked } from "../events.ts";
-import { allowsPush, fullRef } from "../limits.ts";
+import { allowsPush } from "../limits.ts";
 import type { Opened } from "../open.ts";
 import { locate } from "../pins/probe.ts";
 import { requireWithinLimits } from "../push/judge.ts";

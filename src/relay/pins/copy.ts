@@ -1,8 +1,9 @@
 // The copies of git inputs that the executor works from.
+
 import { join, resolve as resolvePath } from "node:path";
 import { cloneAt, missingFrom } from "../../git/clone.ts";
 import { locateGit } from "../../git/locate.ts";
-import { mergeBase, resolve } from "../../git/objects.ts";
+import { hasCommit, mergeBase, resolve } from "../../git/objects.ts";
 import { git } from "../../git/run.ts";
 import { changedPaths, currentBranch } from "../../git/worktree.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
@@ -73,7 +74,7 @@ export async function inspectCopy(
       covers(glob, { url: parseAddress(glob, "ref").url, ref: branch ?? "" });
     const base = await mergeBase(place, head, pin);
     const movedAside = base !== head && (base === undefined || terms.contract.push_to.some(forResult));
-    return { head, fits: holdsPin || (movedAside && (await resolve(place, `${pin}^{commit}`)) !== undefined) };
+    return { head, fits: holdsPin || (movedAside && (await hasCommit(place, pin))) };
   }
   if (contains ? !holdsPin : !head.startsWith(pin)) return { head, fits: false };
   const changed = await changedPaths(place, { untracked: true });

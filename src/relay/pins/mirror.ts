@@ -1,12 +1,14 @@
 // Copies of the repositories that contracts name, for working offline. Each has only the refs that were asked for.
+
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { cloneHistory, type Source } from "../../git/clone.ts";
+import { type Source, withHistory } from "../../git/clone.ts";
 import type { GitLocation } from "../../git/locate.ts";
+import { fullRef } from "../../git/names.ts";
 import { resolve } from "../../git/objects.ts";
+import { initBare } from "../../git/repository.ts";
 import { git, type Place } from "../../git/run.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
-import { withScratch } from "../../system/scratch.ts";
 import { sha256 } from "../../system/token.ts";
 import type { Address } from "../contract/source.ts";
 
@@ -27,11 +29,8 @@ export async function mirroredCommit(ledger: Ledger, address: Address): Promise<
 }
 
 export function collect(ledger: Ledger, address: Address, source: Source & { commit: string }): Promise<void> {
-  return withScratch(ledger.context, async (folder) =>
-    putInMirror(ledger, address, {
-      from: await cloneHistory(ledger.repository, source, join(folder, "history")),
-      commit: source.commit,
-    }),
+  return withHistory(ledger.repository, source, (from) =>
+    putInMirror(ledger, address, { from, commit: source.commit }),
   );
 }
 
@@ -42,13 +41,7 @@ export async function putInMirror(
 ): Promise<void> {
   const mirror = { context: ledger.context, top: mirrorPath(ledger.repository, address.url) };
   mkdirSync(mirror.top, { recursive: true });
-  await git(mirror, [
-    "init",
-    "--quiet",
-    "--bare",
-    "--template=",
-    `--object-format=${commit.length === 40 ? "sha1" : "sha256"}`,
-  ]);
+  await initBare(mirror, commit.length === 40 ? "sha1" : "sha256");
   await git(mirror, ["--git-dir=.", ...fetchByIdFrom(from.top, commit)]);
   await git(mirror, ["--git-dir=.", "update-ref", "--no-deref", nameInMirror(address), commit]);
 }
@@ -70,5 +63,5 @@ export function fetchByIdFrom(path: string, commit: string): string[] {
 }
 
 function nameInMirror({ ref }: Address): string {
-  return ref === "HEAD" || ref.startsWith("refs/") ? ref : `refs/heads/${ref}`;
+  return ref === "HEAD" ? ref : fullRef(ref);
 }

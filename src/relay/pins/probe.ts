@@ -1,12 +1,10 @@
 // Reading the present value of a pin's source.
-import { join } from "node:path";
-import { cloneHistory, type Source as GitSource, missingFrom, servedCommit } from "../../git/clone.ts";
+import { type Source as GitSource, missingFrom, servedCommit, withHistory } from "../../git/clone.ts";
 import { resolve, workingBlobId } from "../../git/objects.ts";
 import type { Place } from "../../git/run.ts";
 import { type Ledger, worksOffline } from "../../ledger/ledger.ts";
-import { BatonError } from "../../system/error.ts";
+import { isKind } from "../../system/error.ts";
 import { expandHome } from "../../system/files.ts";
-import { withScratch } from "../../system/scratch.ts";
 import { excerpt, runShell } from "../../system/shell.ts";
 import { inert, oneLine } from "../../system/text.ts";
 import { type Address, isAbbreviation, type Source } from "../contract/source.ts";
@@ -56,7 +54,7 @@ export function probeGit(ledger: Ledger, address: Address): Promise<Probe> {
     const value =
       served ??
       (isAbbreviation(source.ref)
-        ? await inHistory(ledger, { ...source, commit: source.ref }, (clone) =>
+        ? await withHistory(ledger.repository, { ...source, commit: source.ref }, (clone) =>
             resolve(clone, `${source.ref}^{commit}`),
           )
         : undefined);
@@ -72,29 +70,18 @@ export function probeContains(
 ): Promise<Probe> {
   const { tip, commits } = history;
   return orProblem(async () => {
-    const missing = await inHistory(ledger, { ...reach(ledger, address), commit: tip }, (clone) =>
+    const missing = await withHistory(ledger.repository, { ...reach(ledger, address), commit: tip }, (clone) =>
       missingFrom(clone, tip, commits),
     );
     return missing.length === 0 ? { value: tip } : { problem: `it does not contain ${missing.join(", ")}` };
   });
 }
 
-function inHistory<T>(
-  ledger: Ledger,
-  source: GitSource & { commit: string },
-  look: (clone: Place) => Promise<T>,
-): Promise<T> {
-  return withScratch(ledger.context, async (folder) =>
-    look(await cloneHistory(ledger.repository, source, join(folder, "history"))),
-  );
-}
-
 async function orProblem(read: () => Promise<Probe>): Promise<Probe> {
   try {
     return await read();
   } catch (error) {
-    if (error instanceof BatonError && error.kind === "unreachable")
-      return { problem: [error.message, ...error.details.slice(0, 1)].join(": ") };
+    if (isKind(error, "unreachable")) return { problem: [error.message, ...error.details.slice(0, 1)].join(": ") };
     throw error;
   }
 }

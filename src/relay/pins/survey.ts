@@ -1,10 +1,10 @@
 // Measuring all of a relay's inputs in this working tree, and remembering the copies and confirmations given.
-import { join, resolve } from "node:path";
+
+import { join } from "node:path";
 import { withRepositoryLock } from "../../git/repository.ts";
 import { worksOffline } from "../../ledger/ledger.ts";
 import { BatonError, stop } from "../../system/error.ts";
-import { expandHome } from "../../system/files.ts";
-import { encodeName } from "../../system/json.ts";
+import { encodeName, givenPath } from "../../system/files.ts";
 import { columns, oneLine, shellWord } from "../../system/text.ts";
 import { randomToken } from "../../system/token.ts";
 import { mergeByName } from "../contract/gather.ts";
@@ -142,7 +142,7 @@ async function copyOf(
   const { clone, copies } = given.options;
   const remembered = given.remembered.find(({ name }) => name === input.name);
   if (clone !== undefined && !copies?.some(({ name }) => name === input.name))
-    return freshCopy(opened, input, flagPath(opened, clone));
+    return freshCopy(opened, input, givenPath(opened.ledger.context, clone));
   if (remembered !== undefined || input.copy === undefined || input.copy === FRESH) return remembered;
   return { name: input.name, path: contractPath(opened.ledger, input.copy), measured: false };
 }
@@ -167,7 +167,7 @@ function givenCopies(opened: Opened, pairs: readonly { name: string; value: stri
     parseSource(source)?.kind === "git" ? name : [],
   );
   return pairs.map(({ name, value }) => {
-    if (names.includes(name)) return { name, path: flagPath(opened, value), measured: false };
+    if (names.includes(name)) return { name, path: givenPath(opened.ledger.context, value), measured: false };
     throw new BatonError("NO_SUCH_INPUT", `${opened.id} has no git input "${name}"`, {
       hint: names.length > 0 ? `its git inputs are ${names.join(", ")}` : "leave out --copy",
     });
@@ -185,8 +185,4 @@ function confirmedNames({ id, relay }: Opened, given: readonly string[]): string
         : `the input "${row.name}" is measured, so it cannot be confirmed`;
     throw new BatonError("NO_SUCH_INPUT", message, { hint: `\`baton inputs ${id}\` lists those that need confirming` });
   });
-}
-
-function flagPath({ ledger: { context } }: Opened, path: string): string {
-  return resolve(context.directory, expandHome(path, context.settings.userHome));
 }

@@ -1,8 +1,10 @@
 // Holding a push against the limits. `baton push` and the hook both ask here.
+
 import { posix } from "node:path";
 import { filesOfBean, isBeanFile, readCommitted } from "../../beans/committed.ts";
 import { isClosed } from "../../beans/fields.ts";
-import { changesBetween, resolve } from "../../git/objects.ts";
+import { fullRef, shortRef } from "../../git/names.ts";
+import { changesBetween, hasCommit } from "../../git/objects.ts";
 import { gitList, type Place } from "../../git/run.ts";
 import { type BatonError, stop } from "../../system/error.ts";
 import { redact } from "../../system/redact.ts";
@@ -11,7 +13,7 @@ import { nameIn } from "../authority.ts";
 import { alteredSections } from "../contract/digest.ts";
 import { granted, parseAllowance } from "../exception/allowance.ts";
 import { askCommand } from "../exception/owner.ts";
-import { allowsPush, fullRef } from "../limits.ts";
+import { allowsPush } from "../limits.ts";
 import type { Opened } from "../open.ts";
 import type { Relay } from "../state.ts";
 
@@ -45,7 +47,7 @@ export async function requireWithinLimits(
   const [url = redact(destination).text] = urls;
   for (const update of updates) {
     const { ref, to, forced } = update;
-    const short = ref.replace(/^refs\/heads\//, "");
+    const short = shortRef(ref);
     const target = url === "" ? short : `${url}#${short}`;
     // A bare ref in a request means the repository whose limits name it, so `#` marks the handed one where they do.
     const isNamedElsewhere = namedUrls(relay).some(
@@ -142,8 +144,7 @@ async function changedPaths(
 ): Promise<{ net: string[]; own: string[] }> {
   const log = ["log", "--no-merges", "--no-renames", "--no-show-signature", "--format=", "--name-only", "-z"];
   const touched = [...new Set(await gitList(place, [...log, to, "--not", "--remotes", "--"]))];
-  if (from === undefined || (await resolve(place, `${from}^{commit}`)) === undefined)
-    return { net: touched, own: touched };
+  if (from === undefined || !(await hasCommit(place, from))) return { net: touched, own: touched };
   const net = (await changesBetween(place, from, to)).map(({ path }) => path);
   return { net, own: touched.filter((path) => net.includes(path)) };
 }

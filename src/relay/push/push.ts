@@ -7,7 +7,7 @@ import { openRepository, type Repository } from "../../git/repository.ts";
 import { complaint, git, tryGit } from "../../git/run.ts";
 import type { Context } from "../../system/context.ts";
 import { BatonError, isKind, stop, usageError } from "../../system/error.ts";
-import { expandHome } from "../../system/files.ts";
+import { expandHome, givenPath } from "../../system/files.ts";
 import { redact } from "../../system/redact.ts";
 import { passGate } from "../gate.ts";
 import { openRelay } from "../open.ts";
@@ -36,7 +36,7 @@ export async function pushWork(context: Context, input: string, options: PushOpt
   const opened = await openRelay((await homeOf(here)).ledger, input);
   const { id, relay } = opened;
   const { actor, claim } = await passGate(opened);
-  const directory = options.from && resolvePath(context.directory, expandHome(options.from, context.settings.userHome));
+  const directory = options.from && givenPath(context, options.from);
   if (directory && !existsSync(directory))
     throw usageError(`there is no directory ${directory}`, "check the value of --from");
   const place = directory ? await openRepository({ ...context, directory }) : here;
@@ -75,11 +75,10 @@ export async function pushWork(context: Context, input: string, options: PushOpt
   await post(opened, actor, {
     type: "relay.push",
     payload: { assignment: relay.assignment.id, claim, ...payload },
-  }).catch((error: unknown) =>
-    isKind(error, "unreachable") || isKind(error, "stop")
-      ? context.progress.warn(`the push went through, but its line did not: ${error.message}`)
-      : Promise.reject(error),
-  );
+  }).catch((error: unknown) => {
+    if (!isKind(error, "unreachable", "stop")) throw error;
+    context.progress.warn(`the push went through, but its line did not: ${error.message}`);
+  });
   return { id, ...payload };
 }
 

@@ -1,4 +1,5 @@
 // Bringing every open relay up to date in one exchange with the remote.
+
 import type { Comment } from "../../forge/forge.ts";
 import { resolveAll } from "../../git/objects.ts";
 import { listRemote } from "../../git/remote.ts";
@@ -13,7 +14,7 @@ import { causalOrder } from "../../ledger/order.ts";
 import { readSubject } from "../../ledger/read.ts";
 import { type BatonError, isKind } from "../../system/error.ts";
 import { carriedIn } from "../carried.ts";
-import { relayEvents, SUBJECT_KIND, subjectOf } from "../events.ts";
+import { beanOf, relayEvents, SUBJECT_KIND, subjectOf } from "../events.ts";
 import { withWaiting } from "../offline/journal.ts";
 import type { Opened } from "../open.ts";
 import { replay, type Trusts } from "../replay.ts";
@@ -150,7 +151,7 @@ async function knownChannels(ledger: Ledger, ids: readonly string[] | undefined)
   const channels = await readSubjects(ledger, SUBJECT_KIND, undefined);
   const carried = await carriedEntries(repository, "", [`--remotes=${remote.name}`]);
   for (const [subject, entries] of Map.groupBy(carried, (entry) => entry.subject)) {
-    const id = subject.slice(subjectOf("").length);
+    const id = beanOf(subject);
     const all = new Map([...entries, ...(channels.get(id) ?? [])].map((entry) => [entry.id, entry]));
     if (subject === subjectOf(id)) channels.set(id, causalOrder([...all.values()]));
   }

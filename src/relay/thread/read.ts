@@ -1,8 +1,9 @@
 // Reading a relay's channel where it is an issue or a pull request.
+
 import type { Comment, Forge } from "../../forge/forge.ts";
 import type { Thread } from "../../forge/thread.ts";
 import { append, type Ledger } from "../../ledger/ledger.ts";
-import { isKind } from "../../system/error.ts";
+import { ignoreUnreachable, isKind } from "../../system/error.ts";
 import type { Relay } from "../state.ts";
 import type { View } from "../view.ts";
 import { saveRemarks, threadOf } from "./remarks.ts";
@@ -42,11 +43,11 @@ export async function requireThread(ledger: Ledger, relay: Pick<Relay, "contract
 /** The forge's name for whoever acts here. A publication records it, so that their later comments are known as theirs. */
 export async function accountFor(ledger: Ledger, relay: Pick<Relay, "contract">): Promise<string | undefined> {
   const thread = threadOf(relay);
-  try {
-    return thread && (await (await forgeOf(ledger, thread)).whoami());
-  } catch (error) {
-    // Posting the publication's line meets the same trouble, and reports it.
-    if (isKind(error, "unreachable")) return undefined;
-    throw error;
-  }
+  // Posting the publication's line meets the same trouble, and reports it.
+  return (
+    thread &&
+    forgeOf(ledger, thread)
+      .then((forge) => forge.whoami())
+      .catch(ignoreUnreachable)
+  );
 }

@@ -1,10 +1,12 @@
 // The comments on a relay's thread that are no events: notes, talk, lines typed by hand, and what does not verify.
 // They are shown on the channel, and never enter the ledger.
+
 import { join } from "node:path";
 import * as v from "valibot";
 import { parseThread, type Thread } from "../../forge/thread.ts";
 import type { GitLocation } from "../../git/locate.ts";
-import { encodeName, readJsonFile, writeJsonFile } from "../../system/json.ts";
+import { encodeName } from "../../system/files.ts";
+import { readJsonFile, writeJsonFile } from "../../system/json.ts";
 import { oneLine } from "../../system/text.ts";
 import { subjectOf } from "../events.ts";
 import type { Judged, Replay } from "../replay.ts";

@@ -1,15 +1,17 @@
 // What each comment of a thread is to one relay. Anyone may be able to comment, so an event is taken in only from
 // someone who has shown, by a push or an enrolled key, that they are its actor.
+
+import { withoutPrefix } from "../../beans/name.ts";
 import { type Carrying, readCarrying, shownLine } from "../../forge/comment.ts";
 import type { Comment } from "../../forge/forge.ts";
-import { NO_TRUST, signersOf, verification } from "../../identity/trust.ts";
+import { hasOnlyFalseSignatures, signersOf, verification } from "../../identity/trust.ts";
 import type { Entry } from "../../ledger/event.ts";
 import { redact } from "../../system/redact.ts";
 import { truncate } from "../../system/text.ts";
 import { sha256 } from "../../system/token.ts";
 import { BASELINE_TYPE, PUBLISHED_TYPES, REPORT_KINDS, type RelayEvent, readRelayEvent, subjectOf } from "../events.ts";
 import { lineOf } from "../lines.ts";
-import { counted } from "../replay.ts";
+import { counted, trustFor } from "../replay.ts";
 import type { Relay } from "../state.ts";
 import type { View } from "../view.ts";
 import type { Remark } from "./remarks.ts";
@@ -52,8 +54,8 @@ function sortCarrying(view: Known, { id, shown, entries }: Carrying, author: str
   if (entry === undefined) return { kind: kindOfWords(view.relay, shown) };
   const { event, problem } = readRelayEvent(entry);
   if (event === undefined && problem === undefined && entry.id === id) return { entries: [] };
-  const isFalse = entry.signatures.length > 0 && signersOf(entry).length === 0;
-  if (event?.id !== id || isFalse || shown !== shownLine(lineOf(view.id, event))) return { kind: "altered" };
+  if (event?.id !== id || hasOnlyFalseSignatures(entry) || shown !== shownLine(lineOf(view.id, event)))
+    return { kind: "altered" };
   const baselines = companions.filter(
     (each) => each.type === BASELINE_TYPE && each.subject === event.subject && isFromActor(view, each, author),
   );
@@ -65,7 +67,7 @@ function isVouchedFor(view: Known, event: RelayEvent, author: string): boolean {
   if (PUBLISHED_TYPES.includes(event.type)) return false;
   // An executor that could not even claim must be heard, and such a report changes nothing.
   if (event.type === "relay.report" && event.payload.claim === undefined) return true;
-  if (verification(event, view.trusts.get(view.relay.contract.trust_branch ?? "") ?? NO_TRUST) === "valid") return true;
+  if (verification(event, trustFor(view.trusts, view.relay.contract)) === "valid") return true;
   return event.type !== "relay.grant" && isFromActor(view, event, author);
 }
 
@@ -83,7 +85,7 @@ function isFromActor(view: Known, entry: Entry, author: string): boolean {
 
 function kindOfWords({ id, assignment }: Relay, words: string): Remark["kind"] {
   const { prefix } = assignment.payload;
-  const names = `(?:${[id, id.startsWith(prefix) ? id.slice(prefix.length) : id].map(RegExp.escape).join("|")})`;
+  const names = `(?:${[id, withoutPrefix(id, prefix)].map(RegExp.escape).join("|")})`;
   const text = words.replace(/\\(?=_)/g, "");
   if (new RegExp(`^\\W{0,4}${names}\\W{0,3}: *(?:${REPORT_KINDS.join("|")}|progress)\\b`, "i").test(text))
     return "report";

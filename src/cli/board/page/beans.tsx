@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { BeanRow } from "../model.ts";
 import { Markdown } from "./markdown.tsx";
-import { anchorOf, Badge, Card, Some } from "./parts.tsx";
+import { Badge, Cards } from "./parts.tsx";
 
 export function Beans({ beans, hash }: { beans: readonly BeanRow[]; hash: string }): JSX.Element {
   const [query, setQuery] = useState("");
@@ -49,26 +49,21 @@ export function Beans({ beans, hash }: { beans: readonly BeanRow[]; hash: string
         </select>
         <output>{found.length.toLocaleString("en")} found</output>
       </search>
-      <Some
+      <Cards
         of={found}
-        isWanted={({ id }) => hash.startsWith("bean-") && anchorOf("bean", id) === hash}
-        show={(bean) => (
-          <Card
-            key={`${bean.id} ${bean.title}`}
-            anchor={anchorOf("bean", bean.id)}
-            hash={hash}
-            head={
-              <>
-                <span class="id">{bean.id}</span>
-                <span class="title">{bean.title}</span>
-                <span class="aside">{[bean.type, ...bean.tags.map((tag) => `#${tag}`)].join(" ")}</span>
-                {bean.priority !== "normal" && <Badge of={bean.priority} />}
-                {bean.status && <Badge of={bean.status} />}
-              </>
-            }
-            body={() => <Markdown text={bean.body.trim() || "This bean has no body."} />}
-          />
+        section="bean"
+        hash={hash}
+        keyOf={({ id, title }) => `${id} ${title}`}
+        head={(bean) => (
+          <>
+            <span class="id">{bean.id}</span>
+            <span class="title">{bean.title}</span>
+            <span class="aside">{[bean.type, ...bean.tags.map((tag) => `#${tag}`)].join(" ")}</span>
+            {bean.priority !== "normal" && <Badge of={bean.priority} />}
+            {bean.status && <Badge of={bean.status} />}
+          </>
         )}
+        body={(bean) => <Markdown text={bean.body.trim() || "This bean has no body."} />}
       />
     </>
   );

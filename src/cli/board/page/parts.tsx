@@ -84,7 +84,7 @@ interface CardProps {
   body(): ComponentChildren;
 }
 
-export function Card({ anchor, hash, head, body }: CardProps): JSX.Element {
+function Card({ anchor, hash, head, body }: CardProps): JSX.Element {
   const [open, setOpen] = useState(false);
   const summary = useRef<HTMLElement>(null);
   useEffect(() => {
@@ -122,6 +122,38 @@ export function Some<T>(props: {
         </button>
       )}
     </>
+  );
+}
+
+interface CardsProps<T> {
+  of: readonly T[];
+  section: Section;
+  hash: string;
+  page?: number;
+  keyOf?(item: T): string;
+  head(item: T): ComponentChildren;
+  body(item: T): ComponentChildren;
+}
+
+/** A card for each of the first items, and for the one that the address names. */
+export function Cards<T extends { id: string }>(props: CardsProps<T>): JSX.Element {
+  const { of, section, hash, page = PAGE, keyOf = ({ id }) => id, head, body } = props;
+  const isInSection = hash.startsWith(`${section}-`);
+  return (
+    <Some
+      of={of}
+      page={page}
+      isWanted={({ id }) => isInSection && anchorOf(section, id) === hash}
+      show={(item) => (
+        <Card
+          key={keyOf(item)}
+          anchor={anchorOf(section, item.id)}
+          hash={hash}
+          head={head(item)}
+          body={() => body(item)}
+        />
+      )}
+    />
   );
 }
 

@@ -1,6 +1,6 @@
 import { Fragment, type JSX } from "preact";
 import type { RelayCard } from "../model.ts";
-import { anchorOf, Badge, Byline, Card, Checks, Copy, Some } from "./parts.tsx";
+import { anchorOf, Badge, Byline, Cards, Checks, Copy } from "./parts.tsx";
 
 const STATES = ["escalated", "returned", "ready-to-close", "claimed", "assigned", "closed", "cancelled"];
 
@@ -21,19 +21,13 @@ export function Relays({ relays, hash }: { relays: readonly RelayCard[]; hash: s
             <h3 class="group">
               {state} <span class="count">{own.length}</span>
             </h3>
-            <Some
+            <Cards
               of={own}
+              section="relay"
+              hash={hash}
               page={state === "closed" || state === "cancelled" ? 5 : 25}
-              isWanted={({ id }) => anchorOf("relay", id) === hash}
-              show={(relay) => (
-                <Card
-                  key={relay.id}
-                  anchor={anchorOf("relay", relay.id)}
-                  hash={hash}
-                  head={<Head {...relay} />}
-                  body={() => <Body {...relay} />}
-                />
-              )}
+              head={(relay) => <Head {...relay} />}
+              body={(relay) => <Body {...relay} />}
             />
           </Fragment>
         ))}

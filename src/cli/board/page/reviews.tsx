@@ -1,6 +1,6 @@
 import { Fragment, type JSX } from "preact";
 import type { Note, ReviewCard } from "../model.ts";
-import { anchorOf, Badge, Byline, Card, Checks, Copy, Some } from "./parts.tsx";
+import { anchorOf, Badge, Byline, Cards, Checks, Copy, Some } from "./parts.tsx";
 
 interface Line {
   text: string;
@@ -17,26 +17,20 @@ export function Reviews({ reviews, hash }: { reviews: readonly ReviewCard[]; has
       </p>
     );
   return (
-    <Some
+    <Cards
       of={reviews}
+      section="review"
+      hash={hash}
       page={10}
-      isWanted={({ id }) => anchorOf("review", id) === hash}
-      show={(review) => (
-        <Card
-          key={review.id}
-          anchor={anchorOf("review", review.id)}
-          hash={hash}
-          head={
-            <>
-              <span class="id">{review.id}</span>
-              <span class="title">{review.summary}</span>
-              <span class="aside">{review.verdict}</span>
-              <Badge of={review.state} />
-            </>
-          }
-          body={() => <Body {...review} />}
-        />
+      head={(review) => (
+        <>
+          <span class="id">{review.id}</span>
+          <span class="title">{review.summary}</span>
+          <span class="aside">{review.verdict}</span>
+          <Badge of={review.state} />
+        </>
       )}
+      body={(review) => <Body {...review} />}
     />
   );
 }

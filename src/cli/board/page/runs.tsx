@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { RunCard } from "../model.ts";
 import { Markdown } from "./markdown.tsx";
-import { anchorOf, Badge, Card, Some } from "./parts.tsx";
+import { Badge, Cards } from "./parts.tsx";
 
 export function Runs({ runs, hash }: { runs: readonly RunCard[]; hash: string }): JSX.Element {
   if (runs.length === 0)
@@ -11,29 +11,23 @@ export function Runs({ runs, hash }: { runs: readonly RunCard[]; hash: string })
       </p>
     );
   return (
-    <Some
+    <Cards
       of={runs}
+      section="run"
+      hash={hash}
       page={10}
-      isWanted={({ id }) => anchorOf("run", id) === hash}
-      show={({ id, title, state, standing, attempts, document }) => (
-        <Card
-          key={id}
-          anchor={anchorOf("run", id)}
-          hash={hash}
-          head={
-            <>
-              <span class="id">{id}</span>
-              <span class="title">{title}</span>
-              <Badge of={state}>{standing}</Badge>
-            </>
-          }
-          body={() => (
-            <>
-              {attempts.length > 0 && <Plot attempts={attempts} />}
-              <Markdown text={document} />
-            </>
-          )}
-        />
+      head={({ id, title, state, standing }) => (
+        <>
+          <span class="id">{id}</span>
+          <span class="title">{title}</span>
+          <Badge of={state}>{standing}</Badge>
+        </>
+      )}
+      body={({ attempts, document }) => (
+        <>
+          {attempts.length > 0 && <Plot attempts={attempts} />}
+          <Markdown text={document} />
+        </>
       )}
     />
   );

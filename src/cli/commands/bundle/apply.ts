@@ -1,9 +1,7 @@
-import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { openLedger } from "../../../ledger/ledger.ts";
 import { applyBundle } from "../../../relay/bundle/apply.ts";
-import { BatonError } from "../../../system/error.ts";
-import { unlessMissing } from "../../../system/files.ts";
+import { isFile, missingFile } from "../../../system/files.ts";
 import { plural } from "../../../system/text.ts";
 import { command, flag, operand } from "../../command.ts";
 import { firstOf } from "../../refusals.ts";
@@ -21,8 +19,7 @@ export default command({
   examples: ["baton bundle apply ../task.bundle"],
   async run(args, context) {
     const path = resolve(context.directory, args.file);
-    if (!unlessMissing(() => statSync(path))?.isFile())
-      throw new BatonError("FILE_ERROR", `there is no file ${path}`, { hint: "check the bundle's path" });
+    if (!isFile(path)) throw missingFile(path, "check the bundle's path");
     const { applied, refusals } = await applyBundle(await openLedger(context), path, {
       trusting: args["accept-trust"],
     });

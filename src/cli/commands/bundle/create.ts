@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { resolve } from "node:path";
 import { openLedger } from "../../../ledger/ledger.ts";
 import { heldError } from "../../../ledger/snapshot/send.ts";
 import { createBundle } from "../../../relay/bundle/create.ts";
 import { BatonError } from "../../../system/error.ts";
+import { requireFolderOf } from "../../../system/files.ts";
 import { plural, shellWord } from "../../../system/text.ts";
 import { command, operand, operands, options } from "../../command.ts";
 import { ALLOW_SNAPSHOT } from "../../snapshot-args.ts";
@@ -26,8 +27,7 @@ export default command({
   async run(args, context) {
     const path = resolve(context.directory, args.file);
     // It may be a stick that is not mounted.
-    if (!existsSync(dirname(path)))
-      throw new BatonError("FILE_ERROR", `there is no folder ${dirname(path)}`, { hint: "make it, or mount it" });
+    requireFolderOf(path, "make it, or mount it");
     const start = existsSync(path)
       ? await Bun.file(path)
           .slice(0, 16)

@@ -1,7 +1,6 @@
-import { resolve } from "node:path";
 import { DEFAULT_KEY, keyPath, replaceKey } from "../../../identity/keys.ts";
 import { sshKey } from "../../../identity/ssh.ts";
-import { expandHome } from "../../../system/files.ts";
+import { givenPath } from "../../../system/files.ts";
 import { command, operand } from "../../command.ts";
 import { KEY_NAME, keyActor, newKeyText } from "../../key-actor.ts";
 import { filled } from "../../values.ts";
@@ -14,7 +13,7 @@ export default command({
   examples: ["baton key use-ssh ~/.ssh/id_ed25519.pub"],
   async run(args, context) {
     const actor = await keyActor(context);
-    const key = sshKey(actor, resolve(context.directory, expandHome(args.file, context.settings.userHome)));
+    const key = sshKey(actor, givenPath(context, args.file));
     const { name = DEFAULT_KEY } = args;
     return {
       actor,

@@ -8,6 +8,7 @@ import { runSummary } from "../../../runs/view.ts";
 import { command, requiredOption } from "../../command.ts";
 import { messageArgs, readMessage } from "../../long-text.ts";
 import { RUN } from "../../run/session.ts";
+import { resumeCommand } from "../../run/text.ts";
 import { count } from "../../values.ts";
 
 export default command({
@@ -31,7 +32,7 @@ export default command({
   },
   render({ id, state, stop }) {
     const next = {
-      decided: `\`baton run resume ${id}${stop?.ref ? " --restore" : ""}\` goes on.`,
+      decided: `\`${resumeCommand({ id, stop })}\` goes on.`,
       "taken-over": `\`baton run restore ${id}\` checks out its work.`,
     };
     return `Recorded option ${stop?.decision?.option} for ${id}. ${state === "decided" || state === "taken-over" ? next[state] : "Its branch stays."}`;

@@ -1,4 +1,4 @@
-import { shortId } from "../../../../git/names.ts";
+import { fullRef, shortId } from "../../../../git/names.ts";
 import { commitNamed } from "../../../../review/capture.ts";
 import { associationId } from "../../../../review/catalogue.ts";
 import { briefId, shownId } from "../../../../review/ids.ts";
@@ -32,7 +32,7 @@ export default reviewCommand({
       throw usageError("an association is a --commit, or a --ref with its --head", "give one of the two");
     const { revision } = await session.open(args.revision);
     const { commit, tree } = await commitNamed(session.ledger.repository, name ? "--head" : "--commit", given);
-    const ref = name && (name.startsWith("refs/") ? name : `refs/heads/${name}`);
+    const ref = name && fullRef(name);
     const act = ref
       ? ({ type: "review.ref", payload: { track, ref, head: commit } } as const)
       : ({ type: "review.commit", payload: { track, commit, tree } } as const);

@@ -12,7 +12,7 @@ import {
   validationView,
   verdictView,
 } from "../../../../review/view.ts";
-import { BatonError } from "../../../../system/error.ts";
+import { BatonError, keepOwnError } from "../../../../system/error.ts";
 import { oneLine } from "../../../../system/text.ts";
 import { option } from "../../../command.ts";
 import { INCLUDE_BODY, INTEGRATION_REF, REVISION_OPERAND, revisionOf, TRACK_FILTER } from "../../../review/args.ts";
@@ -46,9 +46,7 @@ export default reviewCommand({
     const viewing = { revision, trust, body: args["include-body"] };
     const reach = await reachOf(ledger, [revision], args["integration-ref"]);
     // What was said of a revision can be read even where its files cannot be had.
-    const ends = await obtainRevision(ledger, revision).catch((error: unknown) =>
-      error instanceof BatonError ? error : Promise.reject(error),
-    );
+    const ends = await obtainRevision(ledger, revision).catch(keepOwnError);
     const files = ends instanceof BatonError ? [] : await filePatches(ledger.repository, ends);
     const [observations, checks] = [onTrack(review.observations, args.track), onTrack(review.validations, args.track)];
     const [requests, assessments] = [onTrack(review.requests, args.track), onTrack(review.assessments, args.track)];
