@@ -1,6 +1,8 @@
 /** FNV-1a 64 as 16 hex digits. It is worked in parts that fit 32-bit integers, because BigInt allocates for every byte. */
 export function etagOf(bytes: Uint8Array): string {
-  let [high, middle, low] = [0xcbf29ce4 | 0, 0x8422, 0x2325];
+  let high = 0xcbf29ce4 | 0;
+  let middle = 0x8422;
+  let low = 0x2325;
   for (let index = 0; index < bytes.length; index++) {
     low ^= bytes[index] ?? 0;
     // The prime is 2^40 + 0x1b3.

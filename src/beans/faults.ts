@@ -4,7 +4,8 @@ import { byPath, duplicateId, type Store, type StoreContents } from "./store.ts"
 
 /** What is wrong with the store's files: unreadable ones, conflicted ones, and those that share an id. */
 export function fileFaults(store: Store, { beans, unreadable }: StoreContents): BatonError[] {
-  const [seen, twice] = [new Set<string>(), new Set<string>()];
+  const seen = new Set<string>();
+  const twice = new Set<string>();
   const all: { id: string; path: string }[] = unreadable.length > 0 ? [...beans, ...unreadable] : beans;
   for (const { id } of all) if (seen.size === seen.add(id).size) twice.add(id);
   const shared = twice.size > 0 ? all.filter(({ id }) => twice.has(id)).sort(byPath) : [];

@@ -45,15 +45,16 @@ export function findFrontMatter(text: string, name: string): FrontMatter | undef
 export function checkNoLostHeader(text: string, name: string): void {
   const top = text.slice(0, 2000);
   const hasKeys = ["title", "status"].every((key) => new RegExp(`(?:^|[{,])\\s*"?${key}"?:`, "m").test(top));
-  const [reason, hint] = top.includes("\0")
-    ? ["it is not UTF-8, and has no byte-order mark to say what it is", "save it as UTF-8"]
-    : /^---\r/.test(top)
-      ? ["its lines end in a bare carriage return", "save it with LF or CRLF line ends"]
-      : [
-          "it has a title and a status, but does not open with a line of ---",
-          "put them between two such lines, at the top",
-        ];
-  if (hasKeys || top.includes("\0")) throw new BatonError("INVALID_BEAN", `${name}:1: ${reason}`, { hint });
+  const refuse = (reason: string, hint: string): BatonError =>
+    new BatonError("INVALID_BEAN", `${name}:1: ${reason}`, { hint });
+  if (top.includes("\0"))
+    throw refuse("it is not UTF-8, and has no byte-order mark to say what it is", "save it as UTF-8");
+  if (!hasKeys) return;
+  if (/^---\r/.test(top)) throw refuse("its lines end in a bare carriage return", "save it with LF or CRLF line ends");
+  throw refuse(
+    "it has a title and a status, but does not open with a line of ---",
+    "put them between two such lines, at the top",
+  );
 }
 
 /** How much of `lines` stands above the closing fence: more than there is, if no fence comes. */

@@ -59,7 +59,8 @@ function replaceValue(header: Header, entry: Entry, written: string): Header {
     const at = afterColon(header, entry);
     return splice(header, [at, at], ` ${written}`);
   }
-  const [start, end] = [value.range[0], endOf(header, value)];
+  const start = value.range[0];
+  const end = endOf(header, value);
   // The first line of a block scalar may hold a comment, which is no part of the value.
   const block = isScalar(value) && value.type?.startsWith("BLOCK");
   const comment = block ? (/^\S+([ \t]+#.*)/.exec(header.text.slice(start, end))?.[1] ?? "") : "";
@@ -90,9 +91,11 @@ function appendItems(header: Header, list: YAMLSeq.Parsed, items: readonly strin
 }
 
 function removeItem(header: Header, list: YAMLSeq.Parsed, index: number): Header {
-  const [previous, item] = [list.items[index - 1], list.items[index]];
+  const previous = list.items[index - 1];
+  const item = list.items[index];
   if (item === undefined) return header;
-  const [start, end] = [item.range[0], endOf(header, item)];
+  const start = item.range[0];
+  const end = endOf(header, item);
   const before = leftOf(header, start);
   const after = header.text.slice(end, nextLine(header, end));
   if (!list.flow || (before.trim() === "" && /^\s*(?:,\s*)?(?:#.*\s*)?$/.test(after))) {

@@ -38,7 +38,8 @@ export function readListing(store: Store, { bodies = false } = {}): StoreContent
   const name = `cache/${bodies ? "bodies" : "beans"}-#`;
   const cache = cacheAt<Row[]>(besideStore(store, name), store.context.settings.executable);
   const { data: rows = [], bytes: stored = Buffer.alloc(0) } = cache.read() ?? {};
-  const [starts, places] = [[0], new Map<string, number>()];
+  const starts = [0];
+  const places = new Map<string, number>();
   for (let index = 0; index < rows.length; index++) starts.push((starts[index] ?? 0) + (rows[index]?.[3] ?? 0));
   let next = 0;
   /** A folder usually lists its files in the order in which it did before. */
@@ -50,7 +51,8 @@ export function readListing(store: Store, { bodies = false } = {}): StoreContent
     return place ?? -1;
   }
   // The kernel walks each part of a path, once for every file.
-  const [folder, began] = [relative("", store.root) || ".", Date.now()];
+  const folder = relative("", store.root) || ".";
+  const began = Date.now();
   const kept: Recalled[] = [];
   let fresh = 0;
   const contents = readBeans(store, listFiles(store.root), (file) => {

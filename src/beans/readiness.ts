@@ -23,7 +23,8 @@ function directlyBlocked({ beans, unreadable }: StoreContents): string[] {
   // A blocker that cannot be read is not known to be closed. One that does not exist blocks nothing.
   const open = new Set(unreadable.map(({ id }) => id));
   for (const bean of beans) if (!isClosed(statusOf(bean))) open.add(bean.id);
-  const [blocked, named]: [string[], Set<string>] = [[], new Set()];
+  const blocked: string[] = [];
+  const named = new Set<string>();
   for (const { id, document } of beans) {
     const { blocking, blocked_by } = document.fields;
     if (blocked_by.length > 0 && blocked_by.some((blocker) => open.has(blocker))) blocked.push(id);

@@ -45,7 +45,8 @@ export function reidentify(store: Store, path: string, options: ReidOptions): Pr
     }
     await options.guard(bean);
     const { fields, body } = bean.document;
-    const [{ rerun }, isTaken] = [store.context, idsTakenIn(store.root)];
+    const { rerun } = store.context;
+    const isTaken = idsTakenIn(store.root);
     const id =
       rerun.recall(path).find((each) => !isTaken(each)) ??
       drawId({ prefix: store.prefix, length: store.idLength }, isTaken, options.random);

@@ -41,7 +41,8 @@ export interface UpdateOptions extends Pick<Context, "now"> {
 export function updateBean(store: Store, update: Update, { now, guard }: UpdateOptions): Promise<Bean> {
   return withStoreLock(store, async () => {
     const before = findBean(store, update.id);
-    const [{ rerun }, request] = [store.context, JSON.stringify(update)];
+    const { rerun } = store.context;
+    const request = JSON.stringify(update);
     if (rerun.recall(request).includes(etagOf(before.bytes))) return before;
     checkNotConflicted(before.document);
     checkEtag(store, before, update.ifMatch);

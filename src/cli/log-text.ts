@@ -8,13 +8,15 @@ export function logText(events: readonly LogLine[], terminal: Terminal): string 
     events.map(({ at, actor, role, verification }) => [at, shortActor(actor), role ?? "-", verification, "|"]),
   );
   return events
-    .map(({ type, line, disregarded, provisional }, index) => {
-      const warning = provisional
-        ? terminal.paint("yellow", "[not delivered] ")
-        : disregarded === null || type === "comment.talk"
-          ? ""
-          : terminal.paint("red", `[does not count: ${oneLine(disregarded)}] `);
-      return `${terminal.paint("dim", heads[index]?.slice(0, -1) ?? "")}${warning}${line}`;
-    })
+    .map(
+      (event, index) =>
+        `${terminal.paint("dim", heads[index]?.slice(0, -1) ?? "")}${warningOf(event, terminal)}${event.line}`,
+    )
     .join("\n");
+}
+
+function warningOf({ type, disregarded, provisional }: LogLine, terminal: Terminal): string {
+  if (provisional) return terminal.paint("yellow", "[not delivered] ");
+  if (disregarded === null || type === "comment.talk") return "";
+  return terminal.paint("red", `[does not count: ${oneLine(disregarded)}] `);
 }

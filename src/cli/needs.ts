@@ -38,14 +38,23 @@ export function needsIn(
   ].sort((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind));
 }
 
-function relayNeed({ id, title, state, failure, turn, reasons, exceptions }: Handoff): Need[] {
+function relayKind({ state, failure, exceptions }: Handoff): Need["kind"] {
+  if (exceptions.some((each) => each.state === "waiting")) return "exception";
+  if (state === "escalated") return "escalated";
+  return failure === "silent" ? "overdue" : "relay";
+}
+
+function relayNeed(relay: Handoff): Need[] {
+  const { id, title, turn, reasons } = relay;
   if (turn === null) return [];
-  const isAsked = exceptions.some((each) => each.state === "waiting");
   return [
     {
-      kind: isAsked ? "exception" : state === "escalated" ? "escalated" : failure === "silent" ? "overdue" : "relay",
+      kind: relayKind(relay),
       about: { section: "relay", id },
-      ...{ title, lines: reasons, next: `${whoIs(turn)}: ${turn.does}`, actor: turn.actor },
+      title,
+      lines: reasons,
+      next: `${whoIs(turn)}: ${turn.does}`,
+      actor: turn.actor,
       commands: turn.commands.map((command) => ({ command })),
     },
   ];

@@ -43,7 +43,8 @@ export async function readComments(client: Client, thread: Thread): Promise<Comm
 
 /** The text of each submitted review of a pull request, and its comments on lines. */
 async function readReviews(client: Client, thread: Thread): Promise<Comment[]> {
-  const [action, pull] = [`read the reviews of ${thread.url}`, `${repositoryPath(thread)}/pulls/${thread.number}`];
+  const action = `read the reviews of ${thread.url}`;
+  const pull = `${repositoryPath(thread)}/pulls/${thread.number}`;
   const all = await askAll(client, { action, method: "GET", path: `${pull}/reviews`, reply: v.array(Review) });
   const reviews = all.filter(({ state }) => state !== "PENDING");
   const paths =

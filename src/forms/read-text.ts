@@ -53,7 +53,9 @@ export function readText(form: Form, text: string): Written {
   const given = new Set<Field>();
   let isRuledOff = false;
   for (const [index, line] of lines.entries()) {
-    const [label, field, last] = [labels[index], fields[index], found.at(-1)];
+    const label = labels[index];
+    const field = fields[index];
+    const last = found.at(-1);
     const isPeer = label !== undefined && label.style === (last?.label.style ?? label.style);
     const inFindings = /blockers$/i.test(last?.field?.name ?? "");
     const isOfFinding = inFindings && (isFindingTitle(line) || BLOCKER_PARTS.includes(plainName(label?.name ?? "")));
@@ -148,7 +150,8 @@ function outsideFences(lines: readonly string[]): (string | undefined)[] {
   return lines.map((line) => {
     const marks = /^\s*(`{3,}(?![^`]*`)|~{3,})/.exec(line)?.[1];
     const inside = fence !== undefined || marks !== undefined;
-    if (marks !== undefined) fence = fence === undefined ? marks : marks.startsWith(fence) ? undefined : fence;
+    if (fence === undefined) fence = marks;
+    else if (marks?.startsWith(fence)) fence = undefined;
     return inside ? undefined : line;
   });
 }

@@ -71,7 +71,8 @@ function repeatedKeys(text: string, name: string): Problem[] {
     Map(_, { items }) {
       const offsets = new Map<unknown, number>();
       for (const { value, range } of items.map(({ key }) => key).filter(isScalar)) {
-        const [first, offset] = [offsets.get(value), range?.[0] ?? 0];
+        const first = offsets.get(value);
+        const offset = range?.[0] ?? 0;
         if (first === undefined) offsets.set(value, offset);
         else if (problems.length < MOST_KEYS) {
           const message = `"${value}" is given twice; it is also on line ${lineAt(text, first)}`;

@@ -13,7 +13,8 @@ export function formMarkdown(
 ): string {
   const { title, fields } = FORMS[type];
   const shown = fields.flatMap(({ name, values: choices, when }) => {
-    const value = inert(values[name] ?? "").trim() || (blanks ? (when ? "" : (choices?.join(" | ") ?? "")) : undefined);
+    const blank = when ? "" : (choices?.join(" | ") ?? "");
+    const value = inert(values[name] ?? "").trim() || (blanks ? blank : undefined);
     if (value === undefined) return [];
     // Every further line is indented, so that no value can pass for a field.
     const isBlock = value.includes("\n") || /^(?:[-*+] |\d+[.)] |```|~~~)/.test(value);

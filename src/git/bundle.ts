@@ -28,7 +28,8 @@ export function writeBundle(
   { refs, head, since, stores }: Packing,
 ): Promise<void> {
   return withScratch(repository.context, async (top) => {
-    const [place, bare] = [{ context: repository.context, top }, "--git-dir=."];
+    const place = { context: repository.context, top };
+    const bare = "--git-dir=.";
     await initBare(place, await objectFormat(repository));
     writeFileSync(
       join(top, "objects/info/alternates"),

@@ -30,7 +30,8 @@ export async function fileChanges(place: Place, { from, to }: Ends): Promise<Fil
   const listed = [];
   let at = 0;
   while (records[at]?.startsWith(":")) {
-    const [raw = "", oldPath = ""] = [records[at++], records[at++]];
+    const raw = records[at++] ?? "";
+    const oldPath = records[at++] ?? "";
     const [, , before, after, letter = ""] = raw.split(" ");
     const status = STATUSES.get(letter[0] ?? "") ?? "modified";
     const path = status === "renamed" ? (records[at++] ?? "") : oldPath;

@@ -79,7 +79,8 @@ export function emptyTree(place: Place): Promise<string> {
 /** `work` gets the options that aim git at the copy. */
 export function withIndexCopy<T>(repository: Repository, work: (apart: GitOptions) => Promise<T>): Promise<T> {
   return withScratch(repository.context, (folder) => {
-    const [index, copy] = [join(repository.gitDirectory, "index"), join(folder, "index")];
+    const index = join(repository.gitDirectory, "index");
+    const copy = join(folder, "index");
     unlessMissing(() => {
       // Git distrusts its record of any file that is as new as the index, so the copy must not look newer.
       const { mtime } = statSync(index);

@@ -118,7 +118,8 @@ export function storeAsWorkingFile(place: Place, path: string, content: Uint8Arr
 function entriesOf({ id, content }: GitObject, folder: string): TreeEntry[] {
   const entries = [];
   for (let at = 0; at < content.length; ) {
-    const [space, nul] = [content.indexOf(0x20, at), content.indexOf(0, at)];
+    const space = content.indexOf(0x20, at);
+    const nul = content.indexOf(0, at);
     if (space === -1 || nul === -1) break;
     const end = nul + 1 + id.length / 2;
     entries.push({

@@ -1,3 +1,5 @@
+// The ledger's traffic with the remote. Call these under the repository's lock.
+
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { resolve } from "../git/objects.ts";

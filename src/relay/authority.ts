@@ -1,3 +1,5 @@
+// Who may do what, and when. The same rules refuse a command and discount an event that reached the ledger anyway.
+
 import { shortActor } from "../identity/actor-id.ts";
 import { type BatonError, stop } from "../system/error.ts";
 import { ANY, type Contract, ROLES, type Role } from "./contract/terms.ts";

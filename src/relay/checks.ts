@@ -107,18 +107,10 @@ export function unrunResults({ contract }: Relay, calls: Calls): Result[] {
 /** For people: each result on a line, and under a failure, the end of its output. */
 export function resultLines(results: readonly Result[]): string[] {
   return results.flatMap(({ name, status, command, text, exit_code, timed_out, output }) => {
-    const ending = timed_out
-      ? " ran out of time"
-      : status === "failed" && exit_code !== undefined
-        ? ` exited ${exit_code}`
-        : "";
-    const shown =
-      status === "failed" && output
-        ? output
-            .split("\n")
-            .slice(-20)
-            .map((line) => `    ${line}`)
-        : [];
+    let ending = status === "failed" && exit_code !== undefined ? ` exited ${exit_code}` : "";
+    if (timed_out) ending = " ran out of time";
+    const tail = status === "failed" && output ? output.split("\n").slice(-20) : [];
+    const shown = tail.map((line) => `    ${line}`);
     return [`${status}  ${name}: ${redact(command ?? oneLine(text ?? "")).text}${ending}`, ...shown];
   });
 }

@@ -149,7 +149,8 @@ async function takeClaim(
 
 async function claimOffline(opened: Opened, actor: string, inputs: Measurement[]): Promise<Claimed> {
   const { ledger } = opened;
-  const [bean, token] = [await handedBean(opened), randomToken(8)];
+  const bean = await handedBean(opened);
+  const token = randomToken(8);
   await withRepositoryLock(ledger.repository, async () => remember(opened, token));
   const event = await keepForSync(opened, actor, {
     type: "relay.claim",

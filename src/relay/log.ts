@@ -55,14 +55,7 @@ export async function readLog(ledger: Ledger, input: string): Promise<Log> {
 export function logLine(bean: string, judged: Judged): LogLine {
   const { event, role, principal, verification, objection, remark, provisional = false } = judged;
   const { id, type, actor, at } = event;
-  // The line is what an agent acts on, so it must not read as leave that was never given.
-  const isAnswer = type === "relay.grant" || type === "relay.deny";
-  const label =
-    type === "relay.grant" && objection
-      ? " [not an exception]"
-      : isAnswer && verification !== "valid"
-        ? " [unsigned]"
-        : "";
+  const label = answerLabel(judged);
   return {
     id,
     type: remark ? `comment.${remark.kind}` : type,
@@ -75,6 +68,13 @@ export function logLine(bean: string, judged: Judged): LogLine {
     disregarded: objection?.message ?? null,
     provisional,
   };
+}
+
+/** The line is what an agent acts on, so it must not read as leave that was never given. */
+function answerLabel({ event: { type }, objection, verification }: Judged): string {
+  if (type !== "relay.grant" && type !== "relay.deny") return "";
+  if (type === "relay.grant" && objection) return " [not an exception]";
+  return verification === "valid" ? "" : " [unsigned]";
 }
 
 export function warnIfStale({ ledger, stale }: Pick<Opened, "ledger" | "stale">): void {

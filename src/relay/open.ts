@@ -88,7 +88,8 @@ export function openRelay(ledger: Ledger, input: string, options: OpenOptions = 
     const { repository, remote } = ledger;
     if (remote && tip && stale === undefined) {
       // Pins, audits and carried events all look back as far as the base.
-      const [base, end] = [relayIn(view).assignment.payload.base, tip];
+      const base = relayIn(view).assignment.payload.base;
+      const end = tip;
       await deepenUntil(repository, { remote, branch }, () => isAncestor(repository, base, end));
     }
     await append(ledger, view.unrecorded);

@@ -59,9 +59,10 @@ export async function ready(ledger: Ledger, input: string, options: ReadyOptions
     ? await uncheckedWork(opened)
     : [...(await unpushedHere(opened)), ...(await unpushedInCopies(opened))];
   if (unpushed.length > 0 && !options.leaveBehind) {
+    const shared = ledger.remote ? "pushed" : "committed";
     throw stop(
       "UNPUSHED_WORK",
-      `there is work here that is not ${offline ? "on the branch that is checked" : ledger.remote ? "pushed" : "committed"}, so the verifier would not see it`,
+      `there is work here that is not ${offline ? "on the branch that is checked" : shared}, so the verifier would not see it`,
       {
         details: unpushed.slice(0, 20),
         hint: `commit it${ledger.remote && !offline ? " and `git push`" : ""}, or add --leave-behind if it is no part of the work`,

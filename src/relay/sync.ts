@@ -64,7 +64,8 @@ export async function sync(ledger: Ledger): Promise<{ synced: Synced; refusals: 
 
 /** Pulls, and settles any publication that was cut short. */
 async function catchUpWith(ledger: Ledger): Promise<void> {
-  const [waiting, before] = [readOutbox(ledger.repository), await ledgerTip(ledger)];
+  const waiting = readOutbox(ledger.repository);
+  const before = await ledgerTip(ledger);
   await pull(
     ledger,
     waiting.map(({ branch }) => branch),

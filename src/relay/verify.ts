@@ -139,8 +139,14 @@ function publishVerdict(
     const bean = await handedBean(current);
     const altered = alteredSections(bean.document.body, relay.assignment.payload.sections);
     const payload = {
-      ...{ assignment: relay.assignment.id, claim: relay.claim?.payload.claim ?? "", ...checking, inputs },
-      ...{ passed, message, altered, from_executor_tree: holdsClaim(ledger.repository, relay) },
+      assignment: relay.assignment.id,
+      claim: relay.claim?.payload.claim ?? "",
+      ...checking,
+      inputs,
+      passed,
+      message,
+      altered,
+      from_executor_tree: holdsClaim(ledger.repository, relay),
     };
     const event = await makeEvent(current, actor, { type: "relay.verify", payload });
     requireSameContract(relay, current.relay);

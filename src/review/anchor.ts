@@ -29,7 +29,8 @@ export async function targetOf(
   }
   const { repository, context } = ledger;
   const { from, to } = await obtainRevision(ledger, revision);
-  const sides = side === "old" ? [from] : side === "new" || startLine !== undefined ? [to] : [to, from];
+  const meant = side ?? (startLine === undefined ? "either" : "new");
+  const sides = { old: [from], new: [to], either: [to, from] }[meant];
   const fromHere = slashPath(repository.top, resolve(realPath(context.directory), file));
   const candidates = [file.replace(/^(\.\/)+/, ""), fromHere]
     .filter(isTreePath)
@@ -39,7 +40,8 @@ export async function targetOf(
     candidates.map(({ path, tree }) => `${tree}:${path}`),
   );
   const index = blobs.findIndex((blob) => blob !== undefined);
-  const [filePath, content] = [candidates[index]?.path, blobs[index]];
+  const filePath = candidates[index]?.path;
+  const content = blobs[index];
   const name = briefId("rev", revision.id);
   if (filePath === undefined || content === undefined) {
     throw badAnchor(

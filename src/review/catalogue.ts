@@ -148,7 +148,11 @@ function revisionOf(id: string, events: CatalogueEvent[]): Revision | undefined 
   }
   const distinct = (read: (event: Capture) => string | string[]): string[] => [...new Set(captures.flatMap(read))];
   return {
-    ...{ id, capture, captures, events, supersededBy: [] },
+    id,
+    capture,
+    captures,
+    events,
+    supersededBy: [],
     authors: distinct(({ actor, payload }) => (payload.first ? actor : [])),
     beans: distinct(({ payload }) => payload.bean ?? []),
     supersedes: distinct(({ payload }) => payload.supersedes),

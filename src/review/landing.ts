@@ -56,8 +56,11 @@ export async function reachOf(ledger: Ledger, revisions: readonly Revision[], na
   ]);
   // A shallow clone may have a commit, through its snapshot, and not the history that leads from it to a branch.
   const lost = existsSync(join(repository.commonDirectory, "shallow")) ? "missing" : "unreachable";
-  const conditionOf = (commit: string): Condition =>
-    !present.includes(commit) ? "missing" : !unmerged.has(commit) ? "merged" : adrift.has(commit) ? lost : "live";
+  function conditionOf(commit: string): Condition {
+    if (!present.includes(commit)) return "missing";
+    if (!unmerged.has(commit)) return "merged";
+    return adrift.has(commit) ? lost : "live";
+  }
   return { integrationRef, conditions: new Map(commits.map((commit) => [commit, conditionOf(commit)])) };
 }
 
@@ -110,27 +113,24 @@ export async function onRef(
 export async function landingDiagnostics(ledger: Ledger, revision: Revision): Promise<Diagnostic[]> {
   const commits = currentCommits(revision);
   const held = await Promise.all(commits.map((commit) => holdsChange(ledger, revision, commit)));
-  const diagnostics: Diagnostic[] = commits.flatMap((commit, index) =>
-    held[index] === "unrelated"
-      ? {
-          code: "commit_association_content_mismatch",
-          message: `${shortId(commit)} changes none of this revision's files`,
-        }
-      : held[index] === "part"
-        ? {
-            code: "commit_association_incomplete",
-            message: `${shortId(commit)} has some of this revision's files as they were before it; \`git commit -a\` leaves out new ones`,
-          }
-        : [],
-  );
+  const diagnostics = commits.flatMap((commit, index): Diagnostic | [] => {
+    if (held[index] === "unrelated") {
+      return {
+        code: "commit_association_content_mismatch",
+        message: `${shortId(commit)} changes none of this revision's files`,
+      };
+    }
+    if (held[index] !== "part") return [];
+    return {
+      code: "commit_association_incomplete",
+      message: `${shortId(commit)} has some of this revision's files as they were before it; \`git commit -a\` leaves out new ones`,
+    };
+  });
   if (commits.length < 2) return diagnostics;
   const sameChange = held.includes(undefined) ? null : held.every((each) => each === "same");
-  const finding =
-    sameChange === null
-      ? "this clone cannot compare them"
-      : sameChange
-        ? "they hold the same change, as after a squash or a rebase"
-        : "they do not hold the same change";
+  let finding = "this clone cannot compare them";
+  if (sameChange === true) finding = "they hold the same change, as after a squash or a rebase";
+  if (sameChange === false) finding = "they do not hold the same change";
   const message = `${commits.map(shortId).join(" and ")} are all recorded for this revision, and ${finding}; keep them, or withdraw one`;
   return [...diagnostics, { code: "divergent_commit_association", message, sameChange, commits }];
 }
@@ -149,10 +149,8 @@ async function holdsChange(
   );
   if (tree === target.tree) return "same";
   if (tree === undefined || ends.includes(undefined)) return undefined;
-  const [own, landed] = [
-    { from: base.tree, to: target.tree },
-    { from: parent ?? (await emptyTree(repository)), to: tree },
-  ];
+  const own = { from: base.tree, to: target.tree };
+  const landed = { from: parent ?? (await emptyTree(repository)), to: tree };
   const [ownId, landedId] = await Promise.all([own, landed].map((each) => patchId(repository, each, paths)));
   if (ownId === landedId) return "same";
   const [changed, touched, differing] = await Promise.all(

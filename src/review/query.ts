@@ -13,7 +13,7 @@ export function matcherFor<T>(query: string, { keys, values, text }: Vocabulary<
   const tests = [...query.matchAll(/(-?)(?:([a-z]+):)?(?:"([^"]*)"?|(\S+))/g)].map(
     ([, minus, key, quoted, word = ""]) => {
       const value = quoted ?? word;
-      const test = key === undefined ? undefined : Object.hasOwn(keys, key) ? keys[key] : undefined;
+      const test = key !== undefined && Object.hasOwn(keys, key) ? keys[key] : undefined;
       if (key !== undefined && test === undefined) {
         throw usageError(
           `--filter has no word "${key}:" here`,

@@ -70,8 +70,13 @@ export function observationView(observation: Observation, viewing: Viewing): obj
   const ids = (all: readonly string[]): string[] => all.map((id) => shownId("obs", id));
   return {
     ...factView("obs", observation, viewing, "body"),
-    ...{ title, tags, confidence, status: observation.superseded ? "superseded" : "active" },
-    ...{ supersedes: ids(supersedes), respondsTo: ids(responds_to), respondedBy: ids(observation.respondedBy) },
+    title,
+    tags,
+    confidence,
+    status: observation.superseded ? "superseded" : "active",
+    supersedes: ids(supersedes),
+    respondsTo: ids(responds_to),
+    respondedBy: ids(observation.respondedBy),
   };
 }
 
@@ -80,15 +85,15 @@ export function validationView(check: EventOf<"validation">, viewing: Viewing): 
     check.payload;
   return {
     ...factView("validation", check, viewing, "summary"),
-    ...{
-      checkName: name,
-      command,
-      status,
-      exitCode: exit_code,
-      trigger: snake(trigger),
-      sourceFingerprint: fingerprint,
-    },
-    ...{ startedAt: started_at, completedAt: completed_at, logArtifactContentHashes: logs },
+    checkName: name,
+    command,
+    status,
+    exitCode: exit_code,
+    trigger: snake(trigger),
+    sourceFingerprint: fingerprint,
+    startedAt: started_at,
+    completedAt: completed_at,
+    logArtifactContentHashes: logs,
     supersededByRevisions: viewing.revision.supersededBy.map((id) => shownId("rev", id)),
     measured: measured !== undefined,
     evidence: measured ? "measured" : "asserted",
@@ -104,7 +109,10 @@ export function requestView(request: Request, viewing: Viewing): object {
   const { mode, reason, title } = request.payload;
   return {
     ...factView("input-request", request, viewing, "body"),
-    ...{ mode, reasonCode: snake(reason), title, status: request.status },
+    mode,
+    reasonCode: snake(reason),
+    title,
+    status: request.status,
     responses: request.responses.map((response) => ({
       ...factView("input-request-response", response, viewing, "reason"),
       outcome: response.payload.outcome,
@@ -116,11 +124,9 @@ export function assessmentView(assessment: Assessment, viewing: Viewing): object
   const { call, replaces, observations, requests } = assessment.payload;
   return {
     ...factView("assess", assessment, viewing, "summary"),
-    ...{
-      assessment: snake(call),
-      status: assessment.replaced ? "replaced" : "current",
-      selfAssessment: assessment.own,
-    },
+    assessment: snake(call),
+    status: assessment.replaced ? "replaced" : "current",
+    selfAssessment: assessment.own,
     replaces: replaces.map((id) => shownId("assess", id)),
     relatedObservations: observations.map((id) => shownId("obs", id)),
     relatedInputRequests: requests.map((id) => shownId("input-request", id)),
@@ -161,14 +167,17 @@ export function revisionView({ repository }: Ledger, revision: Revision) {
     worktreeRoot: wasMadeHere(repository, revision.id) ? repository.top : undefined,
   };
   return {
-    ...{ id, revisionId: id, objectId: target.tree, objectArtifactContentHash: `sha256:${digest}`, snapshot, summary },
-    ...{
-      capturedAt: revision.capture.at,
-      capturedBy: revision.authors,
-      source: { kind: source },
-      paths,
-      base: stored(base),
-    },
+    id,
+    revisionId: id,
+    objectId: target.tree,
+    objectArtifactContentHash: `sha256:${digest}`,
+    snapshot,
+    summary,
+    capturedAt: revision.capture.at,
+    capturedBy: revision.authors,
+    source: { kind: source },
+    paths,
+    base: stored(base),
     target: target.commit
       ? stored(target)
       : source === "git_staged"
@@ -194,23 +203,19 @@ export async function landingView(revision: Revision, reach: Reach, ledger?: Led
     revision.refs.map(async ({ id, event: { payload }, withdrawn }) => ({
       withdrawn,
       view: {
-        ...{
-          refAssociationId: shownId("assoc-ref", id),
-          refName: payload.ref,
-          headOid: payload.head,
-          trackId: payload.track,
-        },
+        refAssociationId: shownId("assoc-ref", id),
+        refName: payload.ref,
+        headOid: payload.head,
+        trackId: payload.track,
         continuity: ledger && !withdrawn ? await continuityOf(ledger, payload) : undefined,
       },
     })),
   );
   const currentCommits = revision.commits.filter(({ withdrawn }) => !withdrawn).map(commit);
   return {
-    ...{
-      anchored: currentCommits.length > 0,
-      mergeStatus: mergeStatusOf(revision, reach),
-      integrationRef: reach.integrationRef,
-    },
+    anchored: currentCommits.length > 0,
+    mergeStatus: mergeStatusOf(revision, reach),
+    integrationRef: reach.integrationRef,
     currentCommits,
     currentRefs: refs.flatMap(({ withdrawn, view }) => (withdrawn ? [] : view)),
     withdrawnCommits: revision.commits.filter(({ withdrawn }) => withdrawn).map(commit),

@@ -6,7 +6,7 @@ import { readSubject } from "../ledger/read.ts";
 import { typedEvents } from "../ledger/record.ts";
 import { BatonError } from "../system/error.ts";
 import type { Revision } from "./catalogue.ts";
-import { type FactAct, FactSchema, REVIEW_KIND } from "./events.ts";
+import { type Fact, type FactAct, FactSchema, REVIEW_KIND } from "./events.ts";
 import { reviewOf } from "./facts.ts";
 
 export interface Writer {
@@ -53,14 +53,12 @@ export function writeFact({ ledger, actor, sign }: Writer, revision: Revision, a
     const isSame = ({ id }: { id: string }): boolean =>
       canonicalJson(seen.find((each) => each.id === id)?.payload) === canonicalJson(entry.payload);
     // A check that passes, fails and passes again has three results, and a changed answer may change back.
-    const repeatable =
-      act.type === "review.validation"
-        ? []
-        : act.type === "review.response"
-          ? own.slice(-1)
-          : own.filter(({ id }) => !ended.has(id));
+    function repeatable(): Fact[] {
+      if (act.type === "review.validation") return [];
+      return act.type === "review.response" ? own.slice(-1) : own.filter(({ id }) => !ended.has(id));
+    }
     const earlier =
-      key === undefined ? repeatable.find(isSame) : own.find((fact) => fact.payload.key === entry.payload.key);
+      key === undefined ? repeatable().find(isSame) : own.find((fact) => fact.payload.key === entry.payload.key);
     if (earlier !== undefined && !isSame(earlier)) {
       throw new BatonError("CONFLICT", `the idempotency key "${key}" was used for something else`, {
         hint: "give this its own key",

@@ -5,7 +5,8 @@ import { isInside, realPath } from "./files.ts";
 
 /** Whether `path`, once its links are followed, is outside the working tree at `top`. Its `.git` is outside too. */
 export function leadsOut(top: string, path: string): boolean {
-  const [tree, target] = [realPath(top), realPath(path)];
+  const tree = realPath(top);
+  const target = realPath(path);
   return !isInside(tree, target) || isInside(join(tree, ".git").toLowerCase(), target.toLowerCase());
 }
 

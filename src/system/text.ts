@@ -66,5 +66,6 @@ export function fitWidth(text: string, width: number): string {
 
 /** `text` with a paragraph at its end, after one blank line. */
 export function withParagraph(text: string, paragraph: string): string {
-  return `${text}${text === "" || text.endsWith("\n\n") ? "" : text.endsWith("\n") ? "\n" : "\n\n"}${paragraph}\n`;
+  if (text === "" || text.endsWith("\n\n")) return `${text}${paragraph}\n`;
+  return `${text}${text.endsWith("\n") ? "\n" : "\n\n"}${paragraph}\n`;
 }

@@ -72,9 +72,15 @@ async function runCard(ledger: Ledger, run: Run, trust: Trust): Promise<RunCard>
   const summary = runSummary(run);
   const expiry = await expiryOf({ ledger, run, entries: [] });
   return {
-    ...{ id: run.id, title: summary.title, state: summary.state, standing: standingOf(summary) },
+    id: run.id,
+    title: summary.title,
+    state: summary.state,
+    standing: standingOf(summary),
     attempts: run.attempts.map(attemptView).map(({ attempt, step, outcome, failing_count, approach }) => ({
-      ...{ number: attempt, step, approach, outcome: outcome ?? "no result" },
+      number: attempt,
+      step,
+      approach,
+      outcome: outcome ?? "no result",
       failing: outcome === "passed" || outcome === "failed" ? failing_count : null,
     })),
     document: runDocument(run, { expiry, trust, full: false, top: ledger.repository.top }),

@@ -14,7 +14,10 @@ import type { Evidence, RelayCard } from "./model.ts";
 export function relayCard({ id, relay, history }: View & { relay: Relay }, handoff: Handoff | undefined): RelayCard {
   const { title, branch, repo } = relay.assignment.payload;
   return {
-    ...{ id, title, state: relay.state, failure: handoff?.failure ?? null },
+    id,
+    title,
+    state: relay.state,
+    failure: handoff?.failure ?? null,
     holder: relay.claim ? shortActor(relay.claim.actor) : null,
     sentence: formatSentence({ id, branch: handoff?.branch ?? branch, repo }),
     contract: contractRows(relay.contract),
@@ -22,7 +25,10 @@ export function relayCard({ id, relay, history }: View & { relay: Relay }, hando
     timeline: history.map((judged) => {
       const { at, actor, role, line, verification, disregarded, provisional } = logLine(id, judged);
       return {
-        ...{ at, role, actor: shortActor(actor), signature: verification },
+        at,
+        role,
+        actor: shortActor(actor),
+        signature: verification,
         line: line.startsWith(`${id}: `) ? line.slice(id.length + 2) : line,
         remark: provisional ? "not delivered" : disregarded && `does not count: ${disregarded}`,
       };
@@ -54,7 +60,10 @@ function evidenceIn({ event, verification, objection }: Judged): Evidence[] {
   const { message, commits, results } = event.payload;
   return [
     {
-      ...{ actor: shortActor(event.actor), at: event.at, signature: verification, message },
+      actor: shortActor(event.actor),
+      at: event.at,
+      signature: verification,
+      message,
       heading:
         event.type === "relay.ready"
           ? `The executor's checks${event.payload.unchecked ? `, not run: ${event.payload.unchecked}` : ""}`

@@ -29,19 +29,19 @@ export async function reviewCards(ledger: Ledger, reviews: readonly Review[], tr
         ? await diffOf(ledger, revision)
         : { files: [], omitted: "The diffs of older revisions are left out" };
     cards.push({
-      ...{
-        id,
-        ...diff,
-        summary: revision.capture.payload.summary ?? "",
-        state: revisionState(revision),
-        beans: revision.beans,
-      },
+      id,
+      ...diff,
+      summary: revision.capture.payload.summary ?? "",
+      state: revisionState(revision),
+      beans: revision.beans,
       verdict: verdictText(assessments),
       capture: signed(revision.capture, trust),
       notes: notesOf(review, trust),
       checks: validations.map(({ actor, payload: { name, status, command, measured } }) => ({
         name: `${name} (${measured ? "measured" : "asserted"} by ${shortActor(actor)})`,
-        ...{ status, command, output: measured?.output },
+        status,
+        command,
+        output: measured?.output,
       })),
     });
   }

@@ -18,7 +18,8 @@ const HEADERS = {
 
 /** Returns the page's address. With no `port`, the usual one, or any if that is taken. */
 export function serveBoard(context: Context, { port, every }: { port: number | undefined; every: number }): string {
-  const [beans, records] = [watchBeans(context), watchRecords(context, every)];
+  const beans = watchBeans(context);
+  const records = watchRecords(context, every);
   async function answer(request: Request): Promise<Response> {
     if (!OWN_HOST.test(request.headers.get("host") ?? ""))
       return plain(403, "The board answers only as 127.0.0.1 or localhost.");

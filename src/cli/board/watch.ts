@@ -47,7 +47,9 @@ export function watchRecords(context: Context, every: number): Part<Records | un
     const reading = gather(context);
     // A failure is kept too, for the next request to report.
     await Promise.allSettled([reading]);
-    [known, read, busy] = [reading, { at: performance.now(), refs }, false];
+    known = reading;
+    read = { at: performance.now(), refs };
+    busy = false;
   }
   return async () => {
     known ??= gather(offline(context));

@@ -58,12 +58,9 @@ export default command({
         (line) => `    ${terminal.paint(line.startsWith("+") ? "green" : "red", line)}`,
       ),
     ]);
-    const closing = changes.every(({ diff }) => diff.length === 0)
-      ? "There is nothing to change."
-      : written
-        ? `Commit these, so that every clone has them. ${next}`
-        : "Nothing was written.";
-    return [...lines, "", closing].join("\n");
+    const isSettled = changes.every(({ diff }) => diff.length === 0);
+    const outcome = written ? `Commit these, so that every clone has them. ${next}` : "Nothing was written.";
+    return [...lines, "", isSettled ? "There is nothing to change." : outcome].join("\n");
   },
 });
 

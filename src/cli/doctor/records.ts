@@ -20,7 +20,8 @@ import { type Finding, fine } from "./finding.ts";
 
 export async function examineKey(ledger: Ledger): Promise<Finding> {
   const actor = await currentActor(ledger);
-  const [who, as] = [shortActor(actor), `--as ${shellWord(shortActor(actor))}`];
+  const who = shortActor(actor);
+  const as = `--as ${shellWord(shortActor(actor))}`;
   const key = signingKey(ledger.context, actor);
   const { branch, trust } = await currentTrust(ledger);
   const warn = (finding: string, remedy: string): Finding => ({ name: "key", status: "warning", finding, remedy });

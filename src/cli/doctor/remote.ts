@@ -93,7 +93,9 @@ async function examineRefs(ledger: Ledger, remote: Remote): Promise<Finding> {
       ? ""
       : "if it takes only branches, set `refs.prefix: refs/heads/baton/` in .baton/config.yml; ";
     return {
-      ...{ name: "refs", status: "problem", finding: `the remote does not take ${prefix}*: ${complaint(plain)[0]}` },
+      name: "refs",
+      status: "problem",
+      finding: `the remote does not take ${prefix}*: ${complaint(plain)[0]}`,
       remedy: `${asBranches}if it takes only the handed branch, assign with --report-to and the URL of a pull request`,
     };
   }

@@ -34,7 +34,11 @@ export interface Found {
 export async function findForms(filters: Values<typeof FILTERS>, context: Context): Promise<Found[]> {
   requireName("session", filters.session);
   const saved = savedForms(formsRoot(context), filters.session).map(({ path, type, slug, session, modified }) => ({
-    ...{ type, slug, session, name: basename(path), path },
+    type,
+    slug,
+    session,
+    name: basename(path),
+    path,
     at: formatTime(new Date(modified)),
     text: readFileSync(path, "utf8"),
   }));

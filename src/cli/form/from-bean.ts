@@ -109,13 +109,10 @@ export async function testVerdictFrom(input: string, context: Context): Promise<
     work === undefined
       ? []
       : (await changesBetween(repository, base, work)).map((change) => change.path).filter((each) => each !== path);
+  const shortfall = results.some(({ status }) => status === "passed" || status === "confirmed") ? "partial" : "fail";
   const failed = results.filter(({ status }) => status === "failed");
   return {
-    Verdict: passed
-      ? "pass"
-      : results.some(({ status }) => status === "passed" || status === "confirmed")
-        ? "partial"
-        : "fail",
+    Verdict: passed ? "pass" : shortfall,
     Evidence: listed(
       results.map(
         ({ name, command, text, status, exit_code }) =>

@@ -19,11 +19,9 @@ export async function completionFrom(input: string, context: Context): Promise<V
   const own = review.observations.filter(({ superseded, actor }) => !superseded && revision.authors.includes(actor));
   const tagged = (pattern: RegExp): Observation[] =>
     own.filter(({ payload }) => payload.tags.some((tag) => pattern.test(tag)));
-  const [changes, risks, later] = [
-    tagged(/behaviou?r/),
-    tagged(/risk|trade-?off/),
-    tagged(/follow-up|deferred|split-out/),
-  ];
+  const changes = tagged(/behaviou?r/);
+  const risks = tagged(/risk|trade-?off/);
+  const later = tagged(/follow-up|deferred|split-out/);
   const rest = own.filter((each) => ![...changes, ...risks, ...later].includes(each));
   return {
     Summary: [revision.capture.payload.summary, listed(rest.map(factText), "")].filter(Boolean).join("\n") || NOTHING,

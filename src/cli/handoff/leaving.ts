@@ -50,7 +50,8 @@ export interface Left {
 
 export async function leaveHandoff(leaving: Leaving, context: Invocation): Promise<Left> {
   const { progress } = context;
-  const [repository, store] = [await findRepository(context), findStore(context)];
+  const repository = await findRepository(context);
+  const store = findStore(context);
   const ids = store ? listFiles(store.root).flatMap(({ id }) => [id, withoutPrefix(id, store.prefix)]) : [];
   const composed = compose(leaving, { progress, ids });
   const { task, summary, detail, slug } = composed;
@@ -81,12 +82,8 @@ export async function leaveHandoff(leaving: Leaving, context: Invocation): Promi
   const found = await resolveSeam({ ledger, store, context }, { leaving, composed, names });
   // A folder that cannot be made must stop this before anything else is written.
   if (!leaving.dryRun) mkdirSync(leaving.folder, { recursive: true });
-  const bean =
-    found.anchor !== undefined
-      ? await beanFor(context, found.anchor)
-      : leaving.dryRun
-        ? undefined
-        : await mint(store, composed, context);
+  let bean = found.anchor === undefined ? undefined : await beanFor(context, found.anchor);
+  if (!leaving.dryRun) bean ??= await mint(store, composed, context);
   const others = [...new Set([...related, ...found.inPlay])].filter((id) => id !== bean?.id);
   const seam: Seam = {
     anchor_bead: bean?.id ?? `handoff: ${slug}`,

@@ -49,7 +49,9 @@ export function reviewCommand<const A extends Arguments>(
 ): Declaration<A & typeof OUTPUT_ARGS, Outcome> {
   const { schema, format, run, ...rest } = declared;
   const json = ({ document, diagnostics = [], failure }: Outcome): object => ({
-    ...{ success: failure === undefined, schema: `baton.review-${schema}`, version: 1 },
+    success: failure === undefined,
+    schema: `baton.review-${schema}`,
+    version: 1,
     ...document,
     diagnostics,
   });

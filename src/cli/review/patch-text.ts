@@ -1,7 +1,8 @@
 // A patch with the observations under the lines that they are about.
+
 import type { FileChange } from "../../git/diff.ts";
 import type { Observation } from "../../review/facts.ts";
-import type { Terminal } from "../terminal.ts";
+import type { Style, Terminal } from "../terminal.ts";
 import { observationText, type Telling } from "./text.ts";
 
 export function patchText(
@@ -25,16 +26,7 @@ export function patchText(
       const [, old, added] = /^@@ -(\d+)\S* \+(\d+)/.exec(line) ?? [];
       if (line.startsWith("diff ")) next = undefined;
       if (old !== undefined) next = { old: Number(old), new: Number(added) };
-      const style =
-        old !== undefined
-          ? "cyan"
-          : next === undefined
-            ? "bold"
-            : line[0] === "+"
-              ? "green"
-              : line[0] === "-"
-                ? "red"
-                : undefined;
+      const style = styleOf(line, { isHunkHead: old !== undefined, isInHunk: next !== undefined });
       lines.push(style ? terminal.paint(style, line) : line);
       if (next === undefined || !/^[-+ ]/.test(line)) continue;
       const at = { old: line[0] === "+" ? 0 : next.old++, new: line[0] === "-" ? 0 : next.new++ };
@@ -43,4 +35,14 @@ export function patchText(
     lines.push(...take(isHere));
   }
   return [...lines, ...take(() => true)].join("\n");
+}
+
+function styleOf(
+  line: string,
+  { isHunkHead, isInHunk }: { isHunkHead: boolean; isInHunk: boolean },
+): Style | undefined {
+  if (isHunkHead) return "cyan";
+  if (!isInHunk) return "bold";
+  if (line.startsWith("+")) return "green";
+  return line.startsWith("-") ? "red" : undefined;
 }

@@ -18,11 +18,8 @@ export interface Telling {
 export function placeOf(target: Target): string {
   if (target.kind === "range")
     return `${target.filePath}:${target.startLine}${target.endLine > target.startLine ? `-${target.endLine}` : ""}${target.side === "old" ? " (old)" : ""}`;
-  return target.kind === "file"
-    ? target.filePath
-    : target.kind === "revision"
-      ? ""
-      : `on ${target.kind} ${target.id.slice(0, 12)}`;
+  if (target.kind === "file") return target.filePath;
+  return target.kind === "revision" ? "" : `on ${target.kind} ${target.id.slice(0, 12)}`;
 }
 
 function factText(

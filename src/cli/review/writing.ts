@@ -78,12 +78,10 @@ export async function recordFact(
   const all = [...staleDiagnostics(revision), ...diagnostics];
   return {
     document: {
-      ...{
-        revisionId: shownId("rev", revision.id),
-        [id.name]: shownId(id.kind, entry.id),
-        eventId: entry.id,
-        trackId: stored.track,
-      },
+      revisionId: shownId("rev", revision.id),
+      [id.name]: shownId(id.kind, entry.id),
+      eventId: entry.id,
+      trackId: stored.track,
       target: targetView("target" in stored ? stored.target : { kind: "revision" }, revision),
       ...fields(hashOf(stored.text)),
       ...countsOf(created ? [entry] : [], created ? 0 : 1),

@@ -241,7 +241,8 @@ function requireOpenBean(id: string, status: string): void {
 /** The default channel is for a bean that says nothing. One that speaks of reporting has to name its one place. */
 function requireChannel(id: string, gathered: Gathered, flags: Terms): void {
   const silent = gathered.channels.length === 0 && !gathered.sections.some((section) => kindOf(section) === "report");
-  const channels = flags.report_to !== undefined ? [flags.report_to] : silent ? [LEDGER] : gathered.channels;
+  const written = silent ? [LEDGER] : gathered.channels;
+  const channels = flags.report_to === undefined ? written : [flags.report_to];
   const findings = channelFindings(channels);
   if (findings.length > 0) throw contractError(id, findings);
 }

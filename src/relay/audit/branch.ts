@@ -82,7 +82,9 @@ async function ownFindings(scope: Scope, tip: string, edits: Edits): Promise<Fin
   const files = await filesOfBean(ledger.repository, tip, { id, store });
   const own = files.find((file) => posix.basename(file.path) === posix.basename(path)) ?? files[0];
   const finding = (kind: FindingKind, message: string, where = own?.path ?? path): Finding => ({
-    ...{ kind, message, path: where },
+    kind,
+    message,
+    path: where,
     ...attribution(scope, edits.get(where)?.commit),
     suspect: true,
   });

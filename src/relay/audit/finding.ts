@@ -1,4 +1,5 @@
 // What an audit reports, and what a commit tells of who made it.
+
 import { shortId } from "../../git/names.ts";
 import { git, type Place } from "../../git/run.ts";
 import { SUBJECT } from "../../ledger/carried.ts";
@@ -106,12 +107,9 @@ export function attribution(
     };
   }
   const suspect = commit.committer.toLowerCase() === claim?.payload.committer.toLowerCase();
-  const whose =
-    claim === undefined
-      ? "before any claim"
-      : suspect
-        ? `the git identity that made the claim${sharesIdentity({ opened, claim }) ? ", which the coordinator uses too" : ""}`
-        : "not the git identity that made the claim";
+  let whose = suspect ? "the git identity that made the claim" : "not the git identity that made the claim";
+  if (claim === undefined) whose = "before any claim";
+  else if (suspect && sharesIdentity({ opened, claim })) whose += ", which the coordinator uses too";
   return {
     by: `${shortId(commit.id)} was committed by ${commit.committer}, ${whose}`,
     ...known,

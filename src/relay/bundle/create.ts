@@ -94,12 +94,14 @@ export async function createBundle(ledger: Ledger, { path, ids, allow, ...given 
     stores: inputs.map(({ url }) => mirrorPath(repository, url)),
   });
   return {
-    ...{ path, beans: relays.map(({ id }) => id), branches: branches.map(({ name }) => name), snapshots, held },
-    ...{
-      events: await countLacking(repository, { from: tip, in: undefined }),
-      waiting: waiting.length,
-      inputs: inputs.length,
-    },
+    path,
+    beans: relays.map(({ id }) => id),
+    branches: branches.map(({ name }) => name),
+    snapshots,
+    held,
+    events: await countLacking(repository, { from: tip, in: undefined }),
+    waiting: waiting.length,
+    inputs: inputs.length,
   };
 }
 

@@ -84,25 +84,25 @@ function requireOwnersKey({ ledger: { context }, relay, trusts }: Opened, { lift
   if (!lifts && enrolled.length === 0) return false;
   const as = `--as ${shellWord(shortActor(owner))}`;
   const again = "and then give this answer again";
-  const [problem, hint] =
-    trust_branch === undefined
-      ? [
-          "this assignment names no trust branch, so no key counts",
-          "once the attempt has ended, assign it again with --trust-branch",
-        ]
-      : usable
-        ? ["signing is turned off", `unset BATON_SIGNING and SHORE_SIGNING, ${again}`]
-        : key === undefined
-          ? ["this machine has none", `run \`baton key init ${as}\` and do what it says, ${again}`]
-          : trust.signers.revoked?.[key.did]
-            ? [`${key.did} was revoked`, `run \`baton key init --replace ${as}\` and do what it says, ${again}`]
-            : [
-                `${key.did} is not enrolled on ${trust_branch}`,
-                `run \`baton key enroll ${as} --trust-branch ${shellWord(trust_branch)}\` and do what it says, ${again}`,
-              ];
-  throw stop("NOT_SIGNED", `this answer needs an enrolled key of the owner, ${shortActor(owner)}, and ${problem}`, {
-    hint,
-  });
+  const follow = (command: string): string => `run \`${command}\` and do what it says, ${again}`;
+  const refusal = (problem: string, hint: string): BatonError =>
+    stop("NOT_SIGNED", `this answer needs an enrolled key of the owner, ${shortActor(owner)}, and ${problem}`, {
+      hint,
+    });
+  if (trust_branch === undefined) {
+    throw refusal(
+      "this assignment names no trust branch, so no key counts",
+      "once the attempt has ended, assign it again with --trust-branch",
+    );
+  }
+  if (usable) throw refusal("signing is turned off", `unset BATON_SIGNING and SHORE_SIGNING, ${again}`);
+  if (key === undefined) throw refusal("this machine has none", follow(`baton key init ${as}`));
+  if (trust.signers.revoked?.[key.did])
+    throw refusal(`${key.did} was revoked`, follow(`baton key init --replace ${as}`));
+  throw refusal(
+    `${key.did} is not enrolled on ${trust_branch}`,
+    follow(`baton key enroll ${as} --trust-branch ${shellWord(trust_branch)}`),
+  );
 }
 
 /** An executor often has the owner's git identity and files, but neither the owner's terminal nor say over its agent. */

@@ -21,7 +21,8 @@ export async function judgeHookedPush(
   const place = await openRepository(context);
   const updates = await updatesIn(place, lines);
   const { ledger, id: tied } = await homeOf(place);
-  const ids = updates.length === 0 ? [] : tied ? [tied] : (await heldRelays(ledger)).map(({ id }) => id);
+  if (updates.length === 0) return [];
+  const ids = tied ? [tied] : (await heldRelays(ledger)).map(({ id }) => id);
   const destination = isLocalPath(url) ? resolve(place.top, url) : url;
   const refusals: BatonError[] = [];
   for (const id of ids) {
@@ -55,7 +56,8 @@ function updatesIn(place: Repository, lines: string): Promise<RefUpdate[]> {
   const present = (id: string | undefined): string | undefined =>
     id && isObjectId(id) && /[^0]/.test(id) ? id : undefined;
   const updates = [...lines.matchAll(/ ([0-9a-f]+) (\S+) ([0-9a-f]+)$/gm)].map(async ([, local, ref = "", remote]) => {
-    const [from, to] = [present(remote), present(local)];
+    const from = present(remote);
+    const to = present(local);
     // Git does not tell a hook about --force, so a push is forced if it would lose a commit or move a tag.
     const forced =
       from !== undefined && (to === undefined || ref.startsWith("refs/tags/") || !(await isAncestor(place, from, to)));

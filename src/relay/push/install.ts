@@ -35,7 +35,8 @@ export async function installHook(place: Place): Promise<Installed> {
 }
 
 function installAmong(place: Place, folder: string): Installed {
-  const [path, earlier] = [join(folder, "pre-push"), join(folder, EARLIER)];
+  const path = join(folder, "pre-push");
+  const earlier = join(folder, EARLIER);
   const isThere = (file: string): boolean => unlessMissing(() => lstatSync(file)) !== undefined;
   if (isThere(path) && !readIfPresent(path)?.includes(MARK)) {
     if (isThere(earlier)) {

@@ -1,4 +1,5 @@
 // Which of the five kinds of failure a relay is in, if any, and the one response that each gets.
+
 import { shortActor } from "../../identity/actor-id.ts";
 import { shortEventId } from "../../ledger/event.ts";
 import { oneLine, shellWord } from "../../system/text.ts";
@@ -11,7 +12,7 @@ import { shelfWaiting } from "../offline/journal.ts";
 import type { Opened } from "../open.ts";
 import { sinceAssignment } from "../replay.ts";
 import { formatSentence } from "../sentence.ts";
-import { isOpen } from "../state.ts";
+import { isOpen, type Relay } from "../state.ts";
 import { expiryOf, standingStop } from "./silence.ts";
 
 export type Failure = "silent" | "stopped" | "wrong-result" | "out-of-protocol" | "partial";
@@ -116,8 +117,6 @@ export function itemStates(opened: Opened): ItemState[] {
 
 function outOfProtocol({ id, relay }: Opened, { findings, lost }: Facts): Assessment | undefined {
   const suspect = findings.filter((finding) => finding.suspect);
-  const duplicate = suspect.find(({ kind }) => kind === "duplicate-id");
-  const closedByHand = relay.claim !== undefined && suspect.every(({ kind }) => kind === "status-by-hand");
   if (suspect.length === 0) {
     if (!lost) return undefined;
     const does = "withdraw it; or if another branch has the bean, give that to `verify --branch` or `assign --branch`";
@@ -126,24 +125,35 @@ function outOfProtocol({ id, relay }: Opened, { findings, lost }: Facts): Assess
     ];
     return { failure: null, reasons, turn: { role: "coordinator", does, commands: [`baton cancel ${shellWord(id)}`] } };
   }
-  const turn: Turn = duplicate
-    ? {
-        role: "coordinator",
-        does: "give the duplicate a new id and scrap it; delete nothing",
-        commands: ["git pull", `baton reid ${shellWord(duplicate.path ?? "")}`],
-      }
-    : closedByHand
-      ? {
-          role: "verifier",
-          does: "let the checks decide, since only they close it",
-          commands: [`baton verify ${shellWord(id)}`],
-        }
-      : {
-          role: "coordinator",
-          does: `report it to the owner, ${shortActor(relay.contract.owner)}, and revert nothing`,
-          commands: [`baton audit ${shellWord(id)}`],
-        };
-  return { failure: "out-of-protocol", reasons: suspect.map(({ message }) => message), turn };
+  return {
+    failure: "out-of-protocol",
+    reasons: suspect.map(({ message }) => message),
+    turn: turnAfterBreach(relay, suspect),
+  };
+}
+
+function turnAfterBreach(relay: Relay, suspect: readonly Finding[]): Turn {
+  const { id } = relay;
+  const duplicate = suspect.find(({ kind }) => kind === "duplicate-id");
+  if (duplicate) {
+    return {
+      role: "coordinator",
+      does: "give the duplicate a new id and scrap it; delete nothing",
+      commands: ["git pull", `baton reid ${shellWord(duplicate.path ?? "")}`],
+    };
+  }
+  if (relay.claim !== undefined && suspect.every(({ kind }) => kind === "status-by-hand")) {
+    return {
+      role: "verifier",
+      does: "let the checks decide, since only they close it",
+      commands: [`baton verify ${shellWord(id)}`],
+    };
+  }
+  return {
+    role: "coordinator",
+    does: `report it to the owner, ${shortActor(relay.contract.owner)}, and revert nothing`,
+    commands: [`baton audit ${shellWord(id)}`],
+  };
 }
 
 function afterVerdict({ id, relay }: Opened): Assessment | undefined {

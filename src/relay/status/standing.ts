@@ -55,7 +55,12 @@ export async function standingOf(
       (branch !== handed && (await filesOfBean(ledger.repository, tip, { id, store })).length === 0));
   const expiry = expiryOf(opened);
   const standing: Standing = {
-    ...{ id, title, branch, state: relay.state, holder: relay.claim?.actor ?? null, executor: relay.contract.executor },
+    id,
+    title,
+    branch,
+    state: relay.state,
+    holder: relay.claim?.actor ?? null,
+    executor: relay.contract.executor,
     attempts: relay.attempts.length,
     items: itemStates(opened),
     exceptions: relay.exceptions.map(({ request, answer, signed }) => ({

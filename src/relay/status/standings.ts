@@ -109,12 +109,10 @@ interface Looker {
 }
 
 function lookerFor(ledger: Ledger): Looker {
-  const [recall, movementOf, tips, digests] = [
-    newRecall(),
-    movements(ledger.repository),
-    memo<string | undefined>(),
-    memo<string | undefined>(),
-  ];
+  const recall = newRecall();
+  const movementOf = movements(ledger.repository);
+  const tips = memo<string | undefined>();
+  const digests = memo<string | undefined>();
   const tipNow = (branch: string): Promise<string | undefined> => tips(branch, () => tipOf(ledger, branch));
   /** The handed branch is left out, since its movement is judged commit by commit. */
   function digestOf(urls: readonly string[], handed: string): Promise<string | undefined> {

@@ -116,7 +116,8 @@ async function sweep(
   open: Channels,
 ): Promise<{ floors: Survey["floors"]; carried: Map<string, Map<string, Entry[]>> }> {
   const { repository } = ledger;
-  const [floors, carried] = [new Map<string, string | undefined>(), new Map<string, Map<string, Entry[]>>()];
+  const floors = new Map<string, string | undefined>();
+  const carried = new Map<string, Map<string, Entry[]>>();
   const assignments = [...open.values()].flatMap((entries) => assignmentsIn(entries).slice(-1));
   for (const [branch, own] of Map.groupBy(assignments, ({ payload }) => payload.branch)) {
     const tip = await tipOf(ledger, branch);

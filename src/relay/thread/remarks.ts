@@ -69,11 +69,19 @@ function judgedOf({ id, assignment }: Relay, remark: Remark): Judged {
   }[kind];
   return {
     event: {
-      ...{ id: remark.id, type: "relay.note", subject: subjectOf(id), actor: `actor:forge:${author}`, at },
-      ...{ parents: [], bytes: new Uint8Array(), signatures: [] },
+      id: remark.id,
+      type: "relay.note",
+      subject: subjectOf(id),
+      actor: `actor:forge:${author}`,
+      at,
+      parents: [],
+      bytes: new Uint8Array(),
+      signatures: [],
       payload: { assignment: assignment.id, text, expect: [], checks: [] },
     },
-    ...{ verification: kind === "altered" ? "invalid" : "unsigned", role: undefined, principal: undefined },
+    verification: kind === "altered" ? "invalid" : "unsigned",
+    role: undefined,
+    principal: undefined,
     objection: message === undefined ? undefined : { code: "REMARK", message, hint: "" },
     remark: { kind, line: oneLine(label + text) },
   };

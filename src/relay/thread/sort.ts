@@ -36,10 +36,8 @@ export function sortComments(view: Known, comments: readonly Comment[]): { entri
       continue;
     }
     const text = truncate(redact(carrying?.shown ?? comment.body).text, LONGEST_REMARK);
-    const [id, author] = [
-      sha256(`${comment.id} ${comment.body}`),
-      comment.author.replace(/[\s\p{C}]/gu, "") || "unknown",
-    ];
+    const id = sha256(`${comment.id} ${comment.body}`);
+    const author = comment.author.replace(/[\s\p{C}]/gu, "") || "unknown";
     found.remarks.push({ id, kind, author, at: comment.at, text, ...(after && { after }), early: index < assigned });
   }
   return found;

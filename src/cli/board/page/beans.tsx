@@ -75,7 +75,8 @@ function search(beans: readonly BeanRow[], query: string): readonly BeanRow[] {
     ([word, phrase]) => new RegExp((phrase ?? word).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i"),
   );
   if (terms.length === 0) return beans;
-  const [near, far]: [BeanRow[], BeanRow[]] = [[], []];
+  const near: BeanRow[] = [];
+  const far: BeanRow[] = [];
   for (const bean of beans) {
     const head = `${bean.id} ${bean.title} ${bean.type} #${bean.tags.join(" #")}`;
     const missing = terms.filter((term) => !term.test(head));

@@ -112,12 +112,16 @@ function File({
 }
 
 function linesOf(patch: string): Line[] {
-  let [before, after] = [0, 0];
+  let before = 0;
+  let after = 0;
   let inHunk = false;
   return patch.split("\n").flatMap((text): Line | [] => {
     const [, oldStart, newStart] = /^@@ -(\d+)(?:,\d+)? \+(\d+)/.exec(text) ?? [];
-    if (oldStart !== undefined) [before, after, inHunk] = [Number(oldStart), Number(newStart), true];
-    else if (text.startsWith("diff --git ")) inHunk = false;
+    if (oldStart !== undefined) {
+      before = Number(oldStart);
+      after = Number(newStart);
+      inHunk = true;
+    } else if (text.startsWith("diff --git ")) inHunk = false;
     if (!inHunk) return /^(Binary|old mode|new mode)/.test(text) ? { text, kind: "hunk" } : [];
     if (text.startsWith("+")) return { text, kind: "added", new: after++ };
     if (text.startsWith("-")) return { text, kind: "removed", old: before++ };

@@ -33,7 +33,10 @@ export function Runs({ runs, hash }: { runs: readonly RunCard[]; hash: string })
   );
 }
 
-const [WIDTH, LEFT, TOP, FLOOR] = [420, 8, 34, 130];
+const WIDTH = 420;
+const LEFT = 8;
+const TOP = 34;
+const FLOOR = 130;
 const WIDEST_BAR = 44;
 /** Narrower bars have no room for a number. */
 const LABELLED = 20;
@@ -46,13 +49,10 @@ function Plot({ attempts }: Pick<RunCard, "attempts">): JSX.Element {
     <figure>
       <svg viewBox={`0 0 ${WIDTH} 150`} role="img" aria-label={`Failing tests by attempt: ${told}`}>
         {attempts.map(({ number, step: name, outcome, failing, approach }, index) => {
-          const height =
-            failing === null
-              ? outcome === "unchecked"
-                ? 2
-                : FLOOR - TOP
-              : Math.max(2, (failing / most) * (FLOOR - TOP));
-          const [x, middle] = [LEFT + index * step, LEFT + (index + 0.45) * step];
+          const unmeasured = outcome === "unchecked" ? 2 : FLOOR - TOP;
+          const height = failing === null ? unmeasured : Math.max(2, (failing / most) * (FLOOR - TOP));
+          const x = LEFT + index * step;
+          const middle = LEFT + (index + 0.45) * step;
           const isFirst = attempts[index - 1]?.step !== name;
           const room = attempts.filter((each) => each.step === name).length * step;
           return (

@@ -23,7 +23,8 @@ export default command({
   notOverMcp: () => "it changes whose word is trusted",
   examples: ["baton identity delegate cloud --principal dana@example.com"],
   async run({ agent, principal, from, until, comment, ...args }, context) {
-    const [who, whom] = [shortActor(agent), shortActor(principal)];
+    const who = shortActor(agent);
+    const whom = shortActor(principal);
     if (!isAgent(agent)) throw usageError(`${who} is not an agent`, "name one such as laptop or actor:agent:laptop");
     if (isAgent(principal)) throw usageError(`the principal, ${whom}, is an agent`, "name a person by e-mail address");
     const ledger = await openLedger(context);

@@ -35,7 +35,8 @@ export default command({
     const [kept, dropped] = [args.keep, args.drop].map((prefixes) => prefixes.map((prefix) => oneOf(signed, prefix)));
     // Revoking again must not bless what the key has signed since.
     const good = signed.filter(({ id }) => trust.signers.revoked?.[did]?.keep.includes(id) ?? true);
-    const events = args["keep-none"] ? [] : kept?.length ? kept : good.filter((entry) => !dropped?.includes(entry));
+    const chosen = kept?.length ? kept : good.filter((entry) => !dropped?.includes(entry));
+    const events = args["keep-none"] ? [] : chosen;
     const keep = events.map(({ id }) => id).sort();
     if (Bun.deepEquals(trust.signers.revoked?.[did]?.keep, keep)) {
       throw new BatonError("KEY_REVOKED", `${did} is already revoked on ${branch}`, {

@@ -1,4 +1,4 @@
-import { capture } from "../../../review/capture.ts";
+import { type Capturing, capture } from "../../../review/capture.ts";
 import { namedRevision, readCatalogue } from "../../../review/catalogue.ts";
 import { revisionView, staleDiagnostics } from "../../../review/view.ts";
 import { usageError } from "../../../system/error.ts";
@@ -41,17 +41,14 @@ export default reviewCommand({
       throw usageError("only a working tree has untracked files", "leave out --include-untracked");
     const { ledger, context } = session;
     const { id, created } = await capture(await writerOf(session, args), {
-      source: args.root
-        ? "git_root_commit"
-        : isRange
-          ? "git_commit_range"
-          : args.staged
-            ? "git_staged"
-            : args.unstaged
-              ? "git_unstaged"
-              : "git_worktree",
-      ...{ base: args.base, target: args.target, paths: args.path, summary: args.summary, supersedes: args.supersedes },
-      ...{ includeUntracked: args["include-untracked"], allowEmpty: args["allow-empty"] },
+      source: sourceOf(args),
+      base: args.base,
+      target: args.target,
+      paths: args.path,
+      summary: args.summary,
+      supersedes: args.supersedes,
+      includeUntracked: args["include-untracked"],
+      allowEmpty: args["allow-empty"],
       bean: args.bean && (await beanFor(context, args.bean)).id,
     });
     const revision = namedRevision(await readCatalogue(ledger), id);
@@ -74,3 +71,15 @@ export default reviewCommand({
     };
   },
 });
+
+function sourceOf(args: {
+  base: string | undefined;
+  root: boolean;
+  staged: boolean;
+  unstaged: boolean;
+}): Capturing["source"] {
+  if (args.root) return "git_root_commit";
+  if (args.base !== undefined) return "git_commit_range";
+  if (args.staged) return "git_staged";
+  return args.unstaged ? "git_unstaged" : "git_worktree";
+}

@@ -26,11 +26,8 @@ export default reviewCommand({
     atMostOne(args, ["live", "since"]);
     const { revision, observations: all } = await open(args.revision);
     const own = await obtainRevision(ledger, revision);
-    const from = args.live
-      ? own.to
-      : args.since
-        ? (await obtainRevision(ledger, namedRevision(catalogue, args.since))).to
-        : own.from;
+    let from = args.live ? own.to : own.from;
+    if (args.since) from = (await obtainRevision(ledger, namedRevision(catalogue, args.since))).to;
     const files = await filePatches(ledger.repository, {
       from,
       to: args.live ? (await freeze(ledger.repository)).tree : own.to,

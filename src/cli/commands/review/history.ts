@@ -88,19 +88,15 @@ async function historyOf(session: Session, args: Values<typeof ARGS>): Promise<O
     const { event, review } = step;
     const revisionId = shownId("rev", review.revision.id);
     return {
-      ...{
-        eventId: event.id,
-        eventType: snake(eventTypeOf(event)),
-        occurredAt: event.at,
-        payloadHash: `sha256:${sha256(canonicalJson(event.payload))}`,
-      },
-      ...{
-        journalId: event.subject,
-        trackId: trackOf(event),
-        revisionId,
-        subject: { kind: "revision", revisionId },
-        ...standingView(event, trust),
-      },
+      eventId: event.id,
+      eventType: snake(eventTypeOf(event)),
+      occurredAt: event.at,
+      payloadHash: `sha256:${sha256(canonicalJson(event.payload))}`,
+      journalId: event.subject,
+      trackId: trackOf(event),
+      revisionId,
+      subject: { kind: "revision", revisionId },
+      ...standingView(event, trust),
       summary: {
         title: gistOf(event),
         body: includeBody ? textOf(event) : undefined,

@@ -56,13 +56,14 @@ export default command({
         (each) => each !== made && each.event.payload.step === made?.event.payload.step,
       );
       return {
-        ...{ run: run.id, verdict, state: stateOf(run), next_step: currentStep(run)?.id ?? null },
+        run: run.id,
+        verdict,
+        state: stateOf(run),
+        next_step: currentStep(run)?.id ?? null,
         ...(made && attemptView(made)),
-        ...{
-          failing: made?.result?.failing ?? [],
-          formats: made?.result?.formats ?? [],
-          output: made?.result?.output ?? "",
-        },
+        failing: made?.result?.failing ?? [],
+        formats: made?.result?.formats ?? [],
+        output: made?.result?.output ?? "",
         summary:
           made && `failing after: ${failingAfter(made, earlier)}; changed vs previous: ${changedVsPrevious(made)}`,
         delivered: await deliver(),

@@ -14,13 +14,11 @@ export default command({
     const log = await currentLog(await openLedger(context), args.run);
     const { run } = log;
     return {
-      ...{
-        run: run.id,
-        ...runSummary(run),
-        steps: run.plan.steps,
-        attempts: run.attempts.map(attemptView),
-        risks: run.risks,
-      },
+      run: run.id,
+      ...runSummary(run),
+      steps: run.plan.steps,
+      attempts: run.attempts.map(attemptView),
+      risks: run.risks,
       failing: run.attempts.findLast(({ result }) => result)?.result?.failing ?? [],
       base_moved: (await expiryOf(log)).base ?? null,
       document: await documentOf(log, args),

@@ -28,7 +28,8 @@ export default command({
     );
     const bean = args.bean && (await beanFor(context, args.bean)).id;
     const ledger = await openLedger(context);
-    const [{ top }, path] = [ledger.repository, realPath(resolve(context.directory, args.plan))];
+    const { top } = ledger.repository;
+    const path = realPath(resolve(context.directory, args.plan));
     const actor = await currentActor(ledger);
     const log = await startRun(ledger, {
       actor,

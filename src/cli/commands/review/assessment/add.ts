@@ -48,7 +48,10 @@ export default reviewCommand({
     );
     const anchored = await targetOf(session.ledger, revision, anchorOf(args));
     const payload = {
-      ...{ track: args.track, key: args["idempotency-key"], call: args.assessment, target: about ?? anchored },
+      track: args.track,
+      key: args["idempotency-key"],
+      call: args.assessment,
+      target: about ?? anchored,
       text: await readTextArg("summary", args, session.context),
       replaces: factIds(review, "assess", args.replaces),
       observations: factIds(review, "obs", args["related-observation"]),

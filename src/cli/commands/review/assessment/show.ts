@@ -20,7 +20,10 @@ export default reviewCommand({
     const review = await session.open(revisionOf(args));
     const assessments = onTrack(review.assessments, args.track);
     const listed = listFacts(session, review, {
-      ...{ name: "assessments", noun: "assessment", view: assessmentView, text: assessmentText },
+      name: "assessments",
+      noun: "assessment",
+      view: assessmentView,
+      text: assessmentText,
       items: assessments.filter(({ replaced }) => args.all || !replaced),
       filters: { trackId: args.track, all: args.all, includeBody: args["include-summary"] },
     });

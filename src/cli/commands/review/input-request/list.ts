@@ -23,7 +23,10 @@ export default reviewCommand({
   async run({ status = "open", mode, ...args }, session) {
     const review = await session.open(args.revision);
     return listFacts(session, review, {
-      ...{ name: "inputRequests", noun: "such request", view: requestView, text: requestText },
+      name: "inputRequests",
+      noun: "such request",
+      view: requestView,
+      text: requestText,
       items: review.requests.filter(
         (each) => [each.status, "all"].includes(status) && each.payload.mode === (mode ?? each.payload.mode),
       ),

@@ -26,13 +26,11 @@ export default reviewCommand({
     const review = await session.open(revisionOf(args));
     const { revision } = review;
     const payload = {
-      ...{
-        track: args.track,
-        key: args["idempotency-key"],
-        title: args.title,
-        tags: [...new Set(args.tag)].sort(),
-        confidence: args.confidence,
-      },
+      track: args.track,
+      key: args["idempotency-key"],
+      title: args.title,
+      tags: [...new Set(args.tag)].sort(),
+      confidence: args.confidence,
       text: await readTextArg("body", args, session.context),
       target: await targetOf(session.ledger, revision, anchorOf(args)),
       supersedes: factIds(review, "obs", args.supersedes),

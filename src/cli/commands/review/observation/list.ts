@@ -18,7 +18,10 @@ export default reviewCommand({
   async run(args, session) {
     const review = await session.open(args.revision);
     return listFacts(session, review, {
-      ...{ name: "observations", noun: "observation", view: observationView, text: observationText },
+      name: "observations",
+      noun: "observation",
+      view: observationView,
+      text: observationText,
       items: review.observations.filter(({ payload }) => args.tag.every((tag) => payload.tags.includes(tag))),
       filters: { trackId: args.track, file: args.file, tags: args.tag, includeBody: args["include-body"] },
     });

@@ -49,7 +49,8 @@ export default reviewCommand({
     );
     const entries = await Promise.all(
       shown.map(async ({ revision, assessments }) => {
-        const [view, commitRange] = [revisionView(ledger, revision), await landingView(revision, reach)];
+        const view = revisionView(ledger, revision);
+        const commitRange = await landingView(revision, reach);
         const twins = session.catalogue.filter(
           ({ capture }) => capture.payload.digest === revision.capture.payload.digest,
         );

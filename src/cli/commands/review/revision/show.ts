@@ -48,8 +48,10 @@ export default reviewCommand({
     // What was said of a revision can be read even where its files cannot be had.
     const ends = await obtainRevision(ledger, revision).catch(keepOwnError);
     const files = ends instanceof BatonError ? [] : await filePatches(ledger.repository, ends);
-    const [observations, checks] = [onTrack(review.observations, args.track), onTrack(review.validations, args.track)];
-    const [requests, assessments] = [onTrack(review.requests, args.track), onTrack(review.assessments, args.track)];
+    const observations = onTrack(review.observations, args.track);
+    const checks = onTrack(review.validations, args.track);
+    const requests = onTrack(review.requests, args.track);
+    const assessments = onTrack(review.assessments, args.track);
     const commitRange = await landingView(revision, reach, ledger);
     return {
       document: {

@@ -28,21 +28,17 @@ export default reviewCommand({
     const { revision } = await session.open(revisionOf(args));
     const { track, status, command, "exit-code": exit_code } = args;
     const payload = {
-      ...{
-        track,
-        key: args["idempotency-key"],
-        name: args["check-name"],
-        status,
-        command,
-        exit_code,
-        trigger: args.trigger ?? "manual",
-      },
-      ...{
-        fingerprint: args["source-fingerprint"],
-        started_at: args["started-at"],
-        completed_at: args["completed-at"],
-        logs: args["log-content-hash"],
-      },
+      track,
+      key: args["idempotency-key"],
+      name: args["check-name"],
+      status,
+      command,
+      exit_code,
+      trigger: args.trigger ?? "manual",
+      fingerprint: args["source-fingerprint"],
+      started_at: args["started-at"],
+      completed_at: args["completed-at"],
+      logs: args["log-content-hash"],
       text: await readTextArg("summary", args, session.context),
     };
     const disagrees = exit_code !== undefined && status === (exit_code === 0 ? "failed" : "passed");

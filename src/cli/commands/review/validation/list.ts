@@ -21,7 +21,10 @@ export default reviewCommand({
   async run(args, session) {
     const review = await session.open(args.revision);
     return listFacts(session, review, {
-      ...{ name: "validationChecks", noun: "check result", view: validationView, text: validationText },
+      name: "validationChecks",
+      noun: "check result",
+      view: validationView,
+      text: validationText,
       items: review.validations.filter(({ payload }) => payload.status === (args.status ?? payload.status)),
       filters: { trackId: args.track, status: args.status, includeBody: args["include-body"] },
     });

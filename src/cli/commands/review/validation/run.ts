@@ -38,7 +38,8 @@ export default reviewCommand({
   async run(args, session) {
     const { context, ledger } = session;
     const { revision } = await session.open(revisionOf(args));
-    const [writer, text] = [await writerOf(session, args), await readTextArg("summary", args, context)];
+    const writer = await writerOf(session, args);
+    const text = await readTextArg("summary", args, context);
     const command =
       args.command.length === 1
         ? args.command.join("")
