@@ -1,6 +1,6 @@
 // What an ordinary bean says under the headings that people give such things.
 import { blocksOf, withoutComments } from "./markdown.ts";
-import { splitSections, textOf } from "./sections.ts";
+import { sectionText, splitSections } from "./sections.ts";
 
 export interface Outline {
   /** The text above the first heading, or under Task, Goal or the like. */
@@ -23,7 +23,7 @@ export function outlineOf(body: string): Outline {
     withoutComments(
       sections
         .filter((section) => title.test(section.title))
-        .map(textOf)
+        .map(sectionText)
         .join("\n\n"),
     ).trim();
   const items = (title: RegExp): string[] =>

@@ -40,7 +40,7 @@ export function withText(section: Section, text: string): Section {
 }
 
 /** The content without the blank lines around it. */
-export function textOf(section: Section): string {
+export function sectionText(section: Section): string {
   return section.content.replace(/^(?:[ \t]*\n)+/, "").trimEnd();
 }
 

@@ -2,7 +2,7 @@
 
 import { shortActor } from "../identity/actor-id.ts";
 import { shortEventId } from "../ledger/event.ts";
-import { type Handoff, needsSomeone as relayWaits, whoIs } from "../relay/status/status.ts";
+import { type RelayStatus, needsSomeone as relayWaits, whoIs } from "../relay/status/status.ts";
 import { isLanded } from "../review/catalogue.ts";
 import type { Review } from "../review/facts.ts";
 import { briefId } from "../review/ids.ts";
@@ -28,7 +28,7 @@ export function needsIn(
     handoffs,
     runs,
     reviews,
-  }: { handoffs: readonly Handoff[]; runs: readonly RunSummary[]; reviews: readonly Review[] },
+  }: { handoffs: readonly RelayStatus[]; runs: readonly RunSummary[]; reviews: readonly Review[] },
   now: Date,
 ): Need[] {
   return [
@@ -38,13 +38,13 @@ export function needsIn(
   ].sort((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind));
 }
 
-function relayKind({ state, failure, exceptions }: Handoff): Need["kind"] {
+function relayKind({ state, failure, exceptions }: RelayStatus): Need["kind"] {
   if (exceptions.some((each) => each.state === "waiting")) return "exception";
   if (state === "escalated") return "escalated";
   return failure === "silent" ? "overdue" : "relay";
 }
 
-function relayNeed(relay: Handoff): Need[] {
+function relayNeed(relay: RelayStatus): Need[] {
   const { id, title, turn, reasons } = relay;
   if (turn === null) return [];
   return [

@@ -1,12 +1,12 @@
 import { shortActor } from "../identity/actor-id.ts";
-import { type Handoff, needsSomeone, whoIs } from "../relay/status/status.ts";
+import { needsSomeone, type RelayStatus, whoIs } from "../relay/status/status.ts";
 import { columns, fitWidth, oneLine } from "../system/text.ts";
 import type { Terminal } from "./terminal.ts";
 
 const MOST_REASONS = 3;
 
 export function statusText(
-  handoffs: readonly Handoff[],
+  handoffs: readonly RelayStatus[],
   terminal: Terminal,
   { detailed }: { detailed: boolean },
 ): string {
@@ -34,7 +34,7 @@ export function statusText(
   ].join("\n\n");
 }
 
-function card(handoff: Handoff, terminal: Terminal, detailed: boolean): string {
+function card(handoff: RelayStatus, terminal: Terminal, detailed: boolean): string {
   const { id, title, state, failure, holder, reasons, turn, items, exceptions } = handoff;
   const standing = holder ? `${state}, held by ${shortActor(holder)}` : state;
   const heading = `${terminal.paint("bold", oneLine(id))}  ${oneLine(title)}  [${failure ? `${terminal.paint("red", failure)}; ` : ""}${standing}]`;

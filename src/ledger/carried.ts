@@ -4,10 +4,10 @@ import { armour, unarmour } from "../identity/sshsig.ts";
 import type { Parsed } from "../system/json.ts";
 import { decodeEntry, type Entry } from "./event.ts";
 
-export const SUBJECT = "Baton-Subject";
-const EVENT = "Baton-Event";
+export const SUBJECT_TRAILER = "Baton-Subject";
+const EVENT_TRAILER = "Baton-Event";
 /** Leading spaces are allowed, because a squash indents the messages that it gathers. */
-const EVENT_LINE = new RegExp(`^ *${EVENT}: ([A-Za-z0-9+/= ]+)$`, "gm");
+const EVENT_LINE = new RegExp(`^ *${EVENT_TRAILER}: ([A-Za-z0-9+/= ]+)$`, "gm");
 
 /** An event and its signatures in base64, so that no forge finds a mention or a `fixes #1` in it and no tool re-wraps it. */
 export function packEntry(entry: Entry): string {
@@ -24,12 +24,12 @@ export function unpackEntry(packed: string): Parsed<Entry> {
 }
 
 export function trailersFor(subject: string, entry: Entry | undefined): string {
-  return `${SUBJECT}: ${subject}${entry ? `\n${EVENT}: ${packEntry(entry)}` : ""}`;
+  return `${SUBJECT_TRAILER}: ${subject}${entry ? `\n${EVENT_TRAILER}: ${packEntry(entry)}` : ""}`;
 }
 
 /** The events in the commits that `revisions` select, of subjects that end in `ending`. */
 export async function carriedEntries(place: Place, ending: string, revisions: readonly string[]): Promise<Entry[]> {
-  const filter = ["--fixed-strings", "--all-match", `--grep=${SUBJECT}: `, `--grep=${ending}`];
+  const filter = ["--fixed-strings", "--all-match", `--grep=${SUBJECT_TRAILER}: `, `--grep=${ending}`];
   const messages = await git(place, [
     "log",
     "--ignore-missing",

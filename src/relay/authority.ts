@@ -10,7 +10,7 @@ import {
   leaveObjection,
   type Objection,
   reassignObjection,
-  type Standing,
+  type Signing,
 } from "./exception/owner.ts";
 import { isOpen, type Relay } from "./state.ts";
 
@@ -56,30 +56,30 @@ export function requireTurn(relay: Relay, type: EventType, actor: string): void 
 }
 
 /** Why an event does not count, if it does not. `relay` is the state that it meets. */
-export function objection(relay: Relay | undefined, event: RelayEvent, standing: Standing): Objection | undefined {
-  if (standing.verification === "invalid") {
+export function objection(relay: Relay | undefined, event: RelayEvent, signing: Signing): Objection | undefined {
+  if (signing.verification === "invalid") {
     return { code: "INVALID_SIGNATURE", message: "its signature does not fit it", hint: "check the signing key" };
   }
   if (relay === undefined) {
     if (event.type !== "relay.assign") return { code: "NOT_ASSIGNED", message: "the bean was not assigned", hint: "" };
-    return signatureObjection(event.payload.contract, ["coordinator"], standing);
+    return signatureObjection(event.payload.contract, ["coordinator"], signing);
   }
   return (
-    turnObjection(relay, event, standing) ??
+    turnObjection(relay, event, signing) ??
     (event.type === "relay.assign"
-      ? reassignObjection(relay, event, standing)
-      : payloadObjection(relay, event, standing)) ??
-    signatureObjection(relay.contract, rolesFor(relay, event.type, event.actor), standing)
+      ? reassignObjection(relay, event, signing)
+      : payloadObjection(relay, event, signing)) ??
+    signatureObjection(relay.contract, rolesFor(relay, event.type, event.actor), signing)
   );
 }
 
 function turnObjection(
   relay: Relay,
   { type, actor }: Pick<RelayEvent, "type" | "actor">,
-  standing: Standing | undefined,
+  signing: Signing | undefined,
 ): Objection | undefined {
   if (type === "relay.claim" && relay.claim !== undefined) return alreadyClaimed(relay, relay.claim);
-  return roleObjection(relay, type, actor) ?? stateObjection(relay, type, standing);
+  return roleObjection(relay, type, actor) ?? stateObjection(relay, type, signing);
 }
 
 function alreadyClaimed({ id }: Relay, claim: EventOf<"relay.claim">): Objection {
@@ -109,7 +109,7 @@ function roleObjection(relay: Relay, type: EventType, actor: string): Objection 
   };
 }
 
-function stateObjection(relay: Relay, type: EventType, standing: Standing | undefined): Objection | undefined {
+function stateObjection(relay: Relay, type: EventType, signing: Signing | undefined): Objection | undefined {
   const { id, state, claim } = relay;
   const look = `\`baton log ${id}\` shows how it stands`;
   if (type === "relay.note") return undefined;
@@ -118,7 +118,7 @@ function stateObjection(relay: Relay, type: EventType, standing: Standing | unde
       const message = `${id} is claimed by ${shortActor(claim.actor)}, and its contract is fixed while that claim is live`;
       return { code: "ALREADY_CLAIMED", message, hint: `post a correction with \`baton note ${id} "…"\`` };
     }
-    return relay.needsRetry ? leaveObjection(relay, "retry", standing) : undefined;
+    return relay.needsRetry ? leaveObjection(relay, "retry", signing) : undefined;
   }
   if (type === "relay.attempt") {
     if (relay.attempts.length > 0) return undefined;
@@ -127,7 +127,7 @@ function stateObjection(relay: Relay, type: EventType, standing: Standing | unde
   const isException = type === "relay.request" || type === "relay.grant" || type === "relay.deny";
   if (isException && (isOpen(relay) || relay.needsRetry)) return undefined;
   if (!isOpen(relay)) return { code: "NOT_OPEN", message: `${id} is ${state}`, hint: look };
-  if (type === "relay.cancel") return claim && leaveObjection(relay, "cancel", standing);
+  if (type === "relay.cancel") return claim && leaveObjection(relay, "cancel", signing);
   if (state === "returned" || state === "escalated") {
     const hint = `wait for the coordinator, ${nameIn(relay, "coordinator")}, to hand it over again`;
     return { code: "NOT_OPEN", message: `${id} is ${state}: its last attempt has ended`, hint };
@@ -140,14 +140,14 @@ function stateObjection(relay: Relay, type: EventType, standing: Standing | unde
 function payloadObjection(
   relay: Relay,
   event: Exclude<RelayEvent, { type: "relay.assign" }>,
-  standing: Standing,
+  signing: Signing,
 ): Objection | undefined {
   const { id } = relay;
   const again = `read \`baton log ${id}\`, and run the command again`;
   if (event.payload.assignment !== relay.assignment.id) {
     return { code: "REASSIGNED", message: `${id} has been assigned again meanwhile`, hint: again };
   }
-  if (event.type === "relay.grant" || event.type === "relay.deny") return answerObjection(relay, event, standing);
+  if (event.type === "relay.grant" || event.type === "relay.deny") return answerObjection(relay, event, signing);
   if (event.type === "relay.claim" || event.type === "relay.attempt" || event.type === "relay.request")
     return undefined;
   if (event.type === "relay.cancel" || event.type === "relay.nudge") return undefined;
@@ -181,7 +181,7 @@ function isPass(results: EventOf<"relay.verify">["payload"]["results"], { items 
 function signatureObjection(
   contract: Contract,
   roles: readonly Role[],
-  { verification }: Standing,
+  { verification }: Signing,
 ): Objection | undefined {
   if (verification === "valid" || !roles.every((role) => contract.require_signed.includes(role))) return undefined;
   const found = verification === "unsigned" ? "this is unsigned" : "this key is not enrolled";

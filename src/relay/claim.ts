@@ -186,13 +186,13 @@ export async function claimPublication(
   bean: Committed,
   { event, ...baseline }: { event: EventOf<"relay.claim">; actor: string; remotes: Baseline },
 ): Promise<Publication & { bytes: Uint8Array }> {
-  const revision = {
+  const change = {
     subject: `Claim ${current.id}`,
     event,
     fields: { status: "in-progress" },
     body: (body: string) => withHolderNote(body, event),
   };
-  return { ...revise(current, bean, revision), companions: [await baselineEntry(current, event, baseline)] };
+  return { ...revise(current, bean, change), companions: [await baselineEntry(current, event, baseline)] };
 }
 
 function claimed(opened: Opened, found: { event: EventOf<"relay.claim">; bean: Committed; already: boolean }): Claimed {

@@ -5,11 +5,12 @@ import { listRemote } from "../git/remote.ts";
 import { withRepositoryLock } from "../git/repository.ts";
 import { deepenUntil } from "../git/shallow.ts";
 import { currentBranch } from "../git/worktree.ts";
-import { pull, takePulledLedger } from "../ledger/exchange.ts";
+import { takePulledLedger } from "../ledger/exchange.ts";
 import { append, type Ledger, worksOffline } from "../ledger/ledger.ts";
 import { knownDefaultBranch } from "../ledger/trust-branch.ts";
-import { BatonError, isKind, stop } from "../system/error.ts";
+import { BatonError, stop } from "../system/error.ts";
 import { shellWord } from "../system/text.ts";
+import { type Contact, openContact } from "./contact.ts";
 import { isProvisional, withWaiting } from "./offline/journal.ts";
 import { settleOutbox } from "./settle.ts";
 import type { Relay } from "./state.ts";
@@ -40,70 +41,66 @@ export interface OpenOptions {
 
 export function openRelay(ledger: Ledger, input: string, options: OpenOptions = {}): Promise<Opened> {
   return withRepositoryLock(ledger.repository, async () => {
-    const fetched = new Set<string>();
-    let stale: BatonError | undefined;
-    let contacted = false;
-    async function fetch(branches: readonly (string | undefined)[]): Promise<boolean> {
-      const wanted = branches.filter((branch) => branch !== undefined).filter((branch) => !fetched.has(branch));
-      if (stale !== undefined || (contacted && wanted.length === 0)) return false;
-      try {
-        await pull(ledger, wanted);
-      } catch (error) {
-        if (!options.allowStale || !isKind(error, "unreachable")) throw error;
-        stale = error;
-      }
-      contacted = true;
-      for (const branch of wanted) fetched.add(branch);
-      return stale === undefined;
-    }
-
-    if (worksOffline(ledger)) await takePulledLedger(ledger);
-    let known = await findRecorded(ledger, input);
-    // The trust branch is usually the default one, and guessing so saves a relay that is new here a second exchange.
-    const usual = known.length === 0 && ledger.remote ? await knownDefaultBranch(ledger) : undefined;
-    await fetch([options.likely, usual, ...branchesOf(known)]);
-    if (known.length === 0) known = await findRecorded(ledger, input);
-    if (known.length === 0) {
-      await fetch([options.branch ?? options.likely ?? (await currentBranch(ledger.repository))]);
-      known = await findCarried(ledger, input);
-    }
-    const id = idOf(known);
-    if (id === undefined) throw worksOffline(ledger) ? notHere(input) : (stale ?? notAssigned(input));
-    await fetch(branchesOf(known));
-    const searched = [...branchesOf(known).slice(0, 1), ...(options.likely ? [options.likely] : [])];
-    let view = await loadView(ledger, id, searched);
-    if (await fetch(branchesOf(view.entries))) view = await loadView(ledger, id, searched);
-    let branch = relayIn(view).assignment.payload.branch;
-    await fetch([branch]);
-    let tip = await tipOf(ledger, branch);
-    if (tip === undefined) {
-      branch = options.branch ?? (await defaultBranch(ledger, relayIn(view), stale)) ?? branch;
-      await fetch([branch]);
-      [view, tip] = [await loadView(ledger, id, [branch]), await tipOf(ledger, branch)];
-    } else if (options.branch !== undefined && options.branch !== branch) {
-      throw new BatonError("WRONG_BRANCH", `${id} was handed on ${branch}, which still exists`, {
-        hint: "leave out --branch",
-      });
-    }
+    const contact = openContact(ledger, { allowStale: options.allowStale ?? false });
     const { repository, remote } = ledger;
-    if (remote && tip && stale === undefined) {
+    const found = await findView(contact, input, options);
+    const { branch, tip, ...placed } = await findBranch(contact, found, options);
+    const { id } = found;
+    let { view } = placed;
+    if (remote && tip && contact.stale === undefined) {
       // Pins, audits and carried events all look back as far as the base.
-      const base = relayIn(view).assignment.payload.base;
-      const end = tip;
-      await deepenUntil(repository, { remote, branch }, () => isAncestor(repository, base, end));
+      const { base } = relayIn(view).assignment.payload;
+      await deepenUntil(repository, { remote, branch }, () => isAncestor(repository, base, tip));
     }
     await append(ledger, view.unrecorded);
-    if (stale === undefined) await settleOutbox(view);
-    try {
-      if (stale === undefined && (await readThread(view))) view = await loadView(ledger, id, [branch]);
-    } catch (error) {
-      if (!options.allowStale || !isKind(error, "unreachable")) throw error;
-      stale = error;
-    }
+    if (contact.stale === undefined) await settleOutbox(view);
+    if (await contact.ask(() => readThread(view))) view = await loadView(ledger, id, [branch]);
     const expected = options.delivering ? view : withWaiting(view);
     if (options.allowStale) view = expected;
     else if (isProvisional(expected)) throw undelivered(id);
-    return { ...view, relay: relayIn(view), branch, tip, stale };
+    return { ...view, relay: relayIn(view), branch, tip, stale: contact.stale };
+  });
+}
+
+/** The relay that `input` means, from the ledger or else from commits, with the branches that it names fetched. */
+async function findView(contact: Contact, input: string, { likely, branch }: OpenOptions): Promise<View> {
+  const { ledger } = contact;
+  if (worksOffline(ledger)) await takePulledLedger(ledger);
+  let known = await findRecorded(ledger, input);
+  // The trust branch is usually the default one, and guessing so saves a relay that is new here a second exchange.
+  const usual = known.length === 0 && ledger.remote ? await knownDefaultBranch(ledger) : undefined;
+  await contact.fetch([likely, usual, ...branchesOf(known)]);
+  if (known.length === 0) known = await findRecorded(ledger, input);
+  if (known.length === 0) {
+    await contact.fetch([branch ?? likely ?? (await currentBranch(ledger.repository))]);
+    known = await findCarried(ledger, input);
+  }
+  const id = idOf(known);
+  if (id === undefined) throw worksOffline(ledger) ? notHere(input) : (contact.stale ?? notAssigned(input));
+  await contact.fetch(branchesOf(known));
+  const searched = [...branchesOf(known).slice(0, 1), ...(likely ? [likely] : [])];
+  const view = await loadView(ledger, id, searched);
+  return (await contact.fetch(branchesOf(view.entries))) ? loadView(ledger, id, searched) : view;
+}
+
+/** The handed branch, or where that is gone, the one that stands in for it and the view from there. */
+async function findBranch(
+  contact: Contact,
+  view: View,
+  options: OpenOptions,
+): Promise<Pick<Opened, "branch" | "tip"> & { view: View }> {
+  const { ledger, id } = view;
+  const handed = relayIn(view).assignment.payload.branch;
+  await contact.fetch([handed]);
+  const tip = await tipOf(ledger, handed);
+  if (tip === undefined) {
+    const branch = options.branch ?? (await defaultBranch(ledger, relayIn(view), contact.stale)) ?? handed;
+    await contact.fetch([branch]);
+    return { branch, view: await loadView(ledger, id, [branch]), tip: await tipOf(ledger, branch) };
+  }
+  if (options.branch === undefined || options.branch === handed) return { branch: handed, view, tip };
+  throw new BatonError("WRONG_BRANCH", `${id} was handed on ${handed}, which still exists`, {
+    hint: "leave out --branch",
   });
 }
 
@@ -147,7 +144,7 @@ function relayIn({ id, relay, history }: View): Relay {
 async function defaultBranch(
   { repository, remote }: Ledger,
   relay: Relay,
-  stale: unknown,
+  stale: BatonError | undefined,
 ): Promise<string | undefined> {
   const advertised = remote && !stale ? (await listRemote(repository, remote, ["HEAD"])).defaultBranch : undefined;
   return advertised ?? relay.contract.trust_branch;

@@ -2,7 +2,7 @@
 import evidenceText from "../../templates/evidence.md" with { type: "text" };
 import verdictText from "../../templates/verdict.md" with { type: "text" };
 import { code, fenced, inline, listItem, quoted } from "../beans/markdown.ts";
-import { joinSections, newSection, sealed, splitSections, textOf, withText } from "../beans/sections.ts";
+import { joinSections, newSection, sealed, sectionText, splitSections, withText } from "../beans/sections.ts";
 import { shortActor } from "../identity/actor-id.ts";
 import { shortEventId } from "../ledger/event.ts";
 import { fillTemplate } from "../system/template.ts";
@@ -24,7 +24,7 @@ function editRecord(body: string, kind: RecordKind, edit: (text: string) => stri
   const sections = splitSections(body);
   const index = sections.findLastIndex((section) => kindOf(section) === kind);
   const found = sections[index];
-  if (found !== undefined) return ended(joinSections(sections.with(index, withText(found, edit(textOf(found))))));
+  if (found !== undefined) return ended(joinSections(sections.with(index, withText(found, edit(sectionText(found))))));
   const later: readonly unknown[] = RECORD_KINDS.slice(RECORD_KINDS.indexOf(kind) + 1);
   const next = sections.findIndex((section) => later.includes(kindOf(section)));
   if (next !== -1) return ended(joinSections(sections.toSpliced(next, 0, newSection(TITLES[kind], edit("")))));
@@ -165,5 +165,5 @@ function resultText({ name, status, command, text, exit_code, timed_out, output 
 
 /** The text of each Progress, Evidence and Attempts section. */
 export function recordsOf(body: string): string[] {
-  return splitSections(body).filter(isRecord).map(textOf);
+  return splitSections(body).filter(isRecord).map(sectionText);
 }

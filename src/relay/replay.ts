@@ -66,13 +66,13 @@ export function judge(
 ): Judged {
   const contract = relay?.contract ?? (event.type === "relay.assign" ? event.payload.contract : undefined);
   const trust = trustFor(trusts, contract);
-  const standing = { verification: verification(event, trust), trust, writing };
-  const found = objection(relay, event, standing);
+  const signing = { verification: verification(event, trust), trust, writing };
+  const found = objection(relay, event, signing);
   const roles = ROLES.filter(
     (role) => contract?.[role] === event.actor || (role === "executor" && relay?.claim?.actor === event.actor),
   );
   const role = (found === undefined ? ROLE_OF[event.type] : undefined) ?? roles[0];
-  return { event, verification: standing.verification, role, principal: principalOf(trust, event), objection: found };
+  return { event, verification: signing.verification, role, principal: principalOf(trust, event), objection: found };
 }
 
 export function trustFor(trusts: Trusts, contract: Contract | undefined): Trust {

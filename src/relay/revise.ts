@@ -12,7 +12,7 @@ import { type Decide, type Publication, publish, type Target } from "./publish.t
 import { withPostedLines } from "./record.ts";
 import { counted } from "./replay.ts";
 
-export interface Revision {
+export interface BeanChange {
   subject: string;
   event: RelayEvent | undefined;
   fields?: Partial<BeanFields>;
@@ -28,8 +28,8 @@ export function republish<T>(
   return publish(opened, async (view) => decide(await reopen(opened, view)));
 }
 
-export function revise(current: Opened, bean: Committed, revision: Revision): Publication & { bytes: Uint8Array } {
-  const { subject, event, fields = {}, body = (text) => text } = revision;
+export function revise(current: Opened, bean: Committed, change: BeanChange): Publication & { bytes: Uint8Array } {
+  const { subject, event, fields = {}, body = (text) => text } = change;
   const edit = {
     fields,
     body: body(withPostedLines(bean.document.body, [...counted(current), ...(event ? [event] : [])])),

@@ -42,39 +42,14 @@ export async function capture(
 ): Promise<{ id: string; created: Entry[] }> {
   const { repository, context } = ledger;
   const { source, summary, bean } = capturing;
-  const paths = [...new Set(capturing.paths.map((path) => path.replace(/^(\.\/)+(?=.)|(?<=.)\/+$/g, "")))].sort();
-  const outside = paths.find((path) => /^\/|(^|\/)\.\.(\/|$)/.test(path));
-  if (outside !== undefined)
-    throw usageError(`--path "${outside}" is not under the repository's top`, "give the path from the top");
+  const paths = pathsOf(capturing);
   const [whole, head, branch] = await Promise.all([
     endsOf(repository, capturing),
     resolve(repository, "HEAD"),
     currentBranch(repository),
   ]);
   const { base } = whole;
-  const filter = source === "git_unstaged" && !capturing.includeUntracked ? "a" : undefined;
-  const tree =
-    paths.length === 0 && filter === undefined
-      ? whole.target.tree
-      : await withScratch(context, (folder) =>
-          partialTree(
-            repository,
-            { from: base.tree, to: whole.target.tree },
-            { paths, filter, index: join(folder, "index") },
-          ),
-        );
-  if (tree === base.tree && !capturing.allowEmpty) {
-    throw new BatonError(
-      "EMPTY_CHANGE",
-      `the change is empty${paths.length > 0 ? ` under ${paths.join(", ")}` : ""}: there is nothing to capture`,
-      {
-        hint:
-          source === "git_worktree" && paths.length === 0
-            ? "if the work is committed, capture it with --base COMMIT_BEFORE_IT"
-            : "check what you named; --allow-empty captures it all the same",
-      },
-    );
-  }
+  const tree = await narrowedTree(repository, whole, { ...capturing, paths });
   const target = { ...whole.target, tree };
   const id = revisionId({ base, target, paths });
   const [earlier] = await resolveAll(repository, context.rerun.recall(id));
@@ -142,6 +117,37 @@ export async function capture(
     const pointers = bean === undefined ? [] : [await nextEntry(ledger, `${BEAN_KIND}:${bean}`, pointer)];
     await append(ledger, [...created, ...pointers]);
     return { id, created };
+  });
+}
+
+function pathsOf({ paths: written }: Capturing): string[] {
+  const paths = [...new Set(written.map((path) => path.replace(/^(\.\/)+(?=.)|(?<=.)\/+$/g, "")))].sort();
+  const outside = paths.find((path) => /^\/|(^|\/)\.\.(\/|$)/.test(path));
+  if (outside === undefined) return paths;
+  throw usageError(`--path "${outside}" is not under the repository's top`, "give the path from the top");
+}
+
+/** The target's tree with only the changes that were asked for. */
+async function narrowedTree(
+  repository: Repository,
+  { base, target }: Ends,
+  { source, paths, includeUntracked, allowEmpty }: Capturing,
+): Promise<string> {
+  const filter = source === "git_unstaged" && !includeUntracked ? "a" : undefined;
+  const ends = { from: base.tree, to: target.tree };
+  const tree =
+    paths.length === 0 && filter === undefined
+      ? target.tree
+      : await withScratch(repository.context, (folder) =>
+          partialTree(repository, ends, { paths, filter, index: join(folder, "index") }),
+        );
+  if (tree !== base.tree || allowEmpty) return tree;
+  const where = paths.length > 0 ? ` under ${paths.join(", ")}` : "";
+  throw new BatonError("EMPTY_CHANGE", `the change is empty${where}: there is nothing to capture`, {
+    hint:
+      source === "git_worktree" && paths.length === 0
+        ? "if the work is committed, capture it with --base COMMIT_BEFORE_IT"
+        : "check what you named; --allow-empty captures it all the same",
   });
 }
 

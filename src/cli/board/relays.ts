@@ -6,12 +6,15 @@ import { logLine } from "../../relay/log.ts";
 import type { Judged } from "../../relay/replay.ts";
 import { formatSentence } from "../../relay/sentence.ts";
 import type { Relay } from "../../relay/state.ts";
-import type { Handoff } from "../../relay/status/status.ts";
+import type { RelayStatus } from "../../relay/status/status.ts";
 import type { View } from "../../relay/view.ts";
 import type { Evidence, RelayCard } from "./model.ts";
 
 /** `handoff` is what `status` says of it, where it is open. */
-export function relayCard({ id, relay, history }: View & { relay: Relay }, handoff: Handoff | undefined): RelayCard {
+export function relayCard(
+  { id, relay, history }: View & { relay: Relay },
+  handoff: RelayStatus | undefined,
+): RelayCard {
   const { title, branch, repo } = relay.assignment.payload;
   return {
     id,

@@ -36,7 +36,7 @@ import { cautions } from "./cautions.ts";
 import { completeContract } from "./complete.ts";
 import { composeBean } from "./compose.ts";
 import { pinInputs } from "./pin.ts";
-import { branchToHand, defaultBranchOf, dropStrayCopy, findSubject, missingConfig, visibleTip } from "./place.ts";
+import { branchToHand, defaultBranchOf, dropStrayCopy, findNamedBean, missingConfig, visibleTip } from "./place.ts";
 import { sourceOf } from "./source.ts";
 
 export interface AssignOptions {
@@ -60,15 +60,15 @@ export interface Assigned {
 
 export async function assign(ledger: Ledger, input: string, options: AssignOptions): Promise<Assigned> {
   const { repository, remote, context } = ledger;
-  const { branch, previous } = await fetchPrevious(ledger, (await findSubject(ledger, input)).id, options.branch);
+  const { branch, previous } = await fetchPrevious(ledger, (await findNamedBean(ledger, input)).id, options.branch);
   // Settling an earlier publication may have changed the working file, so it is read after that.
-  const subject = await findSubject(ledger, input);
-  const { id } = subject;
+  const bean = await findNamedBean(ledger, input);
+  const { id } = bean;
   const acting = await currentActor(ledger, previous);
   if (previous !== undefined) requireTurn(previous, "relay.assign", acting);
   await requireNoOtherClaim(ledger, acting, id);
   const tip = await visibleTip(ledger, branch);
-  const source = await sourceOf(repository, subject, { branch, tip });
+  const source = await sourceOf(repository, bean, { branch, tip });
   requireOpenBean(id, source.document.fields.status);
   const gathered = gather(source.document);
   requireChannel(id, gathered, options.flags);
@@ -108,7 +108,7 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
 
   const assigned = await publish<Assigned>({ ledger, id, branch }, async (view) => {
     const base = await visibleTip(ledger, branch);
-    const current = base === tip ? source : await sourceOf(repository, subject, { branch, tip: base });
+    const current = base === tip ? source : await sourceOf(repository, bean, { branch, tip: base });
     if (view.relay !== undefined) requireTurn(view.relay, "relay.assign", actor);
     if (
       view.relay?.assignment.id !== previous?.assignment.id ||
@@ -148,7 +148,7 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
     if (previous?.state === "assigned" && madeBefore(ledger.context, [previous.assignment], "relay.assign"))
       return { result: { ...result, contract: previous.contract, text: decodeText(original.bytes) } };
     const blob = await storeBlob(repository, document.bytes);
-    const { store, prefix } = subject;
+    const { store, prefix } = bean;
     const payload = {
       repo: sentence.repo,
       branch,
@@ -240,8 +240,9 @@ function requireOpenBean(id: string, status: string): void {
 
 /** The default channel is for a bean that says nothing. One that speaks of reporting has to name its one place. */
 function requireChannel(id: string, gathered: Gathered, flags: Terms): void {
-  const silent = gathered.channels.length === 0 && !gathered.sections.some((section) => kindOf(section) === "report");
-  const written = silent ? [LEDGER] : gathered.channels;
+  const saysNothing =
+    gathered.channels.length === 0 && !gathered.sections.some((section) => kindOf(section) === "report");
+  const written = saysNothing ? [LEDGER] : gathered.channels;
   const channels = flags.report_to === undefined ? written : [flags.report_to];
   const findings = channelFindings(channels);
   if (findings.length > 0) throw contractError(id, findings);

@@ -18,10 +18,10 @@ import { isInside, readIfPresent, realPath, slashPath } from "../../system/files
 import { plural, shellWord } from "../../system/text.ts";
 import { openRelay } from "../open.ts";
 import { tipOf } from "../view.ts";
-import type { Subject } from "./source.ts";
+import type { NamedBean } from "./source.ts";
 
 /** A bean that is not in this working tree may have been assigned on another branch. */
-export async function findSubject(ledger: Ledger, input: string): Promise<Subject> {
+export async function findNamedBean(ledger: Ledger, input: string): Promise<NamedBean> {
   const { context, repository } = ledger;
   const store = findStore(context);
   const bean = store && lookUpBean(store, idsMeantBy(input, store.prefix));

@@ -12,7 +12,7 @@ import { BatonError, stop } from "../../system/error.ts";
 import { withScratch } from "../../system/scratch.ts";
 
 /** The bean that the coordinator named. */
-export interface Subject extends Whereabouts {
+export interface NamedBean extends Whereabouts {
   prefix: string;
   /** Its file in the working tree, with the path from the top. */
   working: { path: string; bytes: Uint8Array } | undefined;
@@ -27,11 +27,11 @@ export interface Source {
 
 export async function sourceOf(
   repository: Repository,
-  subject: Subject,
+  bean: NamedBean,
   on: { branch: string; tip: string },
 ): Promise<Source> {
-  const { id, working } = subject;
-  const files = await filesOfBean(repository, on.tip, subject);
+  const { id, working } = bean;
+  const files = await filesOfBean(repository, on.tip, bean);
   const [theirs] = files;
   const paths = [...new Set([...files.map(({ path }) => path), ...(working ? [working.path] : [])])];
   // One name in two folders is a bean that was moved, to the archive for instance.

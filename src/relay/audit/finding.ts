@@ -2,7 +2,7 @@
 
 import { shortId } from "../../git/names.ts";
 import { git, type Place } from "../../git/run.ts";
-import { SUBJECT } from "../../ledger/carried.ts";
+import { SUBJECT_TRAILER } from "../../ledger/carried.ts";
 import type { EventOf } from "../events.ts";
 import type { Opened } from "../open.ts";
 import type { Exception } from "../state.ts";
@@ -63,7 +63,7 @@ export async function commitsIn(
   revisions: readonly string[],
   paths: readonly string[] = [],
 ): Promise<Commit[]> {
-  const format = `--format=%x01%H%x00%ce%x00%(trailers:key=${SUBJECT},valueonly,separator=%x20)%x00`;
+  const format = `--format=%x01%H%x00%ce%x00%(trailers:key=${SUBJECT_TRAILER},valueonly,separator=%x20)%x00`;
   const detail =
     paths.length > 0 ? ["--no-merges", "--full-history", "--name-status", "--no-renames"] : ["--max-count=200"];
   const args = [

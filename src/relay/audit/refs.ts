@@ -14,7 +14,7 @@ import { sinceAssignment } from "../replay.ts";
 import type { Refs } from "./baseline.ts";
 import { attribution, commitsIn, type Finding, type Scope, sharesIdentity } from "./finding.ts";
 
-export interface Remote {
+export interface RemoteRefs {
   /** As the contract has it. */
   url: string;
   before: Refs;
@@ -24,7 +24,7 @@ export interface Remote {
 /** Unless `thorough`, another repository is cloned only where a ref outside the limits has moved. */
 export async function refFindings(
   scope: Scope,
-  remote: Remote,
+  remote: RemoteRefs,
   { thorough }: { thorough: boolean },
 ): Promise<Finding[]> {
   const { ledger } = scope.opened;
@@ -53,7 +53,7 @@ export async function refFindings(
 
 async function judgeRef(
   scope: Scope,
-  { url, before, now }: Remote,
+  { url, before, now }: RemoteRefs,
   { place, ref }: { place: Place; ref: string },
 ): Promise<Finding[]> {
   const { id, relay, branch } = scope.opened;

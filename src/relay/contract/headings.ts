@@ -1,4 +1,4 @@
-import { type Section, textOf } from "../../beans/sections.ts";
+import { type Section, sectionText } from "../../beans/sections.ts";
 
 /** The sections that Baton knows, in the order in which it writes them. */
 export const TITLES = {
@@ -46,7 +46,7 @@ export function sectionsOf(sections: readonly Section[], kind: Kind): Section[] 
 
 /** The text of every section of one kind, without the guidance that `create --handoff` put there. */
 export function textOfKind(sections: readonly Section[], kind: Kind): string {
-  return withoutGuidance(sectionsOf(sections, kind).map(textOf).join("\n\n"));
+  return withoutGuidance(sectionsOf(sections, kind).map(sectionText).join("\n\n"));
 }
 
 export function withoutGuidance(text: string): string {

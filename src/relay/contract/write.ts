@@ -5,8 +5,8 @@ import {
   newSection,
   type Section,
   sealed,
+  sectionText,
   splitSections,
-  textOf,
   withText,
 } from "../../beans/sections.ts";
 import type { Gathered } from "./gather.ts";
@@ -48,15 +48,15 @@ export function writeBody(gathered: Gathered, assembly: Assembly): string {
     return existing === undefined ? newSection(TITLES[kind], text) : withText(existing, text);
   }
   const [above, ...headed] = sections;
-  const task = paragraphs([above ? withoutGuidance(textOf(above)) : "", textOfKind(sections, "task")]);
+  const task = paragraphs([above ? withoutGuidance(sectionText(above)) : "", textOfKind(sections, "task")]);
   const evidence = gathered.evidence.filter((text) => !textOfKind(sections, "evidence").includes(text));
   const body = joinSections([
     section("brief", assembly.wording.brief),
     section("task", task),
     // The rest of the bean as it was: it describes the task, so it follows it.
-    ...headed.filter((each) => kindOf(each) === undefined).map((each) => withText(each, textOf(each))),
+    ...headed.filter((each) => kindOf(each) === undefined).map((each) => withText(each, sectionText(each))),
     ...TERM_KINDS.map((kind) => section(kind, paragraphs(termsText(kind, gathered, assembly)))),
-    ...headed.filter(isRecord).map((each) => withText(each, textOf(each))),
+    ...headed.filter(isRecord).map((each) => withText(each, sectionText(each))),
     ...(evidence.length > 0 ? [newSection(TITLES.evidence, evidence.map(listItem).join("\n"))] : []),
   ]);
   return `\n${body.trimEnd()}`;

@@ -15,7 +15,7 @@ export interface Objection {
 }
 
 /** What an event's signature is worth. */
-export interface Standing {
+export interface Signing {
   verification: Verification;
   trust: Trust;
   /** Whether the event is being written now, and not read back. */
@@ -25,15 +25,15 @@ export interface Standing {
 export function answerObjection(
   relay: Relay,
   event: EventOf<"relay.grant" | "relay.deny">,
-  standing: Standing,
+  signing: Signing,
 ): Objection | undefined {
   const { request, allow } = event.payload;
   if (!relay.exceptions.some((each) => each.request.id === request && each.request.payload.allow === allow)) {
     const message = `that request is not one of the present attempt at ${relay.id}, and an exception ends with its attempt`;
     return { code: "REQUEST_ENDED", message, hint: `\`baton status ${relay.id}\` shows the requests that wait` };
   }
-  if (isOwners(relay, standing, { lifts: event.type === "relay.grant" && liftsLimit(allow) })) return undefined;
-  const found = standing.verification === "unsigned" ? "this is unsigned" : "this key is not enrolled";
+  if (isOwners(relay, signing, { lifts: event.type === "relay.grant" && liftsLimit(allow) })) return undefined;
+  const found = signing.verification === "unsigned" ? "this is unsigned" : "this key is not enrolled";
   return {
     code: "NOT_SIGNED",
     message: `the owner must sign this with an enrolled key, and ${found}`,
@@ -45,9 +45,9 @@ export function answerObjection(
 export function leaveObjection(
   relay: Relay,
   allow: "retry" | "cancel",
-  standing: Standing | undefined,
+  signing: Signing | undefined,
 ): Objection | undefined {
-  const mustBeSigned = standing?.writing === true && ownerHasKey(relay, standing);
+  const mustBeSigned = signing?.writing === true && ownerHasKey(relay, signing);
   if (granted(relay).some(({ request, signed }) => request.payload.allow === allow && (signed || !mustBeSigned)))
     return undefined;
   const { id, attempts, claim, contract } = relay;
@@ -66,7 +66,7 @@ export function askCommand({ id }: Pick<Relay, "id">, allow: string): string {
 export function reassignObjection(
   relay: Relay,
   event: EventOf<"relay.assign">,
-  standing: Standing,
+  signing: Signing,
 ): Objection | undefined {
   if (!relay.everClaimed) return undefined;
   const { owner } = relay.contract;
@@ -81,7 +81,7 @@ export function reassignObjection(
       hint: `assign it with the same limits and owner, or ask ${shortActor(owner)}`,
     };
   }
-  if (isOwners(relay, standing, { lifts: lifted.length > 0 })) return undefined;
+  if (isOwners(relay, signing, { lifts: lifted.length > 0 })) return undefined;
   return { code: "NOT_SIGNED", message: `${message}, with an enrolled key`, hint: enrolmentHint(relay.contract) };
 }
 
@@ -93,12 +93,12 @@ export function enrolmentHint({ trust_branch }: Contract): string {
  * An owner with no key can decide whatever lifts no limit. Read back, such a decision stands if the owner had none at
  * the assignment: otherwise enrolling a key would undo it, and every attempt that followed from it.
  */
-function isOwners(relay: Relay, standing: Standing, { lifts }: { lifts: boolean }): boolean {
-  if (standing.verification === "valid") return true;
-  const hadKey = standing.writing || relay.assignment.payload.owner_keys.length > 0;
-  return !lifts && !(hadKey && ownerHasKey(relay, standing));
+function isOwners(relay: Relay, signing: Signing, { lifts }: { lifts: boolean }): boolean {
+  if (signing.verification === "valid") return true;
+  const hadKey = signing.writing || relay.assignment.payload.owner_keys.length > 0;
+  return !lifts && !(hadKey && ownerHasKey(relay, signing));
 }
 
-function ownerHasKey({ contract }: Relay, { trust }: Standing): boolean {
+function ownerHasKey({ contract }: Relay, { trust }: Signing): boolean {
   return enrolledKeys(trust, contract.owner).length > 0;
 }

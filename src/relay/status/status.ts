@@ -12,7 +12,7 @@ import { type Failure, SYNC, type Turn } from "./assess.ts";
 import { type Standing, standingOf } from "./standing.ts";
 import { openStandings } from "./standings.ts";
 
-export interface Handoff extends Omit<Standing, "actors" | "claim" | "assessed" | "overdue"> {
+export interface RelayStatus extends Omit<Standing, "actors" | "claim" | "assessed" | "overdue"> {
   failure: Failure | null;
   /** Who acts next, and how, in one line. Null once it has ended. */
   next: string | null;
@@ -27,7 +27,7 @@ export interface Status {
   stale: boolean;
   fetched_at: string | null;
   /** Those that need someone come first. */
-  handoffs: Handoff[];
+  handoffs: RelayStatus[];
 }
 
 interface Viewer {
@@ -51,7 +51,7 @@ export async function readStatus(ledger: Ledger, input: string | undefined): Pro
     claims: claimsDrawn(ledger.repository),
     now: ledger.context.now().getTime(),
   };
-  const rank = ({ turn, failure }: Handoff): number =>
+  const rank = ({ turn, failure }: RelayStatus): number =>
     URGENCY.indexOf(turn?.role ?? "executor") * 2 + (failure ? 0 : 1);
   const fetched = lastContact(ledger);
   return {
@@ -63,7 +63,7 @@ export async function readStatus(ledger: Ledger, input: string | undefined): Pro
   };
 }
 
-function seenBy(viewer: Viewer, standing: Standing): Handoff {
+function seenBy(viewer: Viewer, standing: Standing): RelayStatus {
   const { actors: _actors, claim: _claim, assessed: inTime, overdue, ...plain } = standing;
   const assessed = overdue && viewer.now > Date.parse(overdue.from) ? overdue.assessed : inTime;
   const turn = assessed.turn && addressed(standing, assessed.turn, viewer);
@@ -82,7 +82,7 @@ function seenBy(viewer: Viewer, standing: Standing): Handoff {
 }
 
 /** Whether it waits for someone to notice, and is not simply with its executor. */
-export function needsSomeone({ turn, failure }: Handoff): boolean {
+export function needsSomeone({ turn, failure }: RelayStatus): boolean {
   return turn !== null && (turn.role !== "executor" || failure !== null || turn.commands.includes(SYNC));
 }
 

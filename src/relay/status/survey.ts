@@ -14,6 +14,7 @@ import { causalOrder } from "../../ledger/order.ts";
 import { readSubject } from "../../ledger/read.ts";
 import { type BatonError, isKind } from "../../system/error.ts";
 import { carriedIn } from "../carried.ts";
+import { openContact } from "../contact.ts";
 import { beanOf, relayEvents, SUBJECT_KIND, subjectOf } from "../events.ts";
 import { withWaiting } from "../offline/journal.ts";
 import type { Opened } from "../open.ts";
@@ -46,22 +47,14 @@ type Channels = Map<string, Entry[]>;
 
 export function openRelays(ledger: Ledger, shortlist?: Shortlist): Promise<Survey> {
   const { repository, remote } = ledger;
-  let stale: BatonError | undefined;
-  async function online<T>(work: () => Promise<T>): Promise<T | undefined> {
-    try {
-      return remote === undefined || stale !== undefined ? undefined : await work();
-    } catch (error) {
-      if (!isKind(error, "unreachable")) throw error;
-      stale = error;
-      return undefined;
-    }
-  }
+  const contact = openContact(ledger, { allowStale: true });
+  const online = async <T>(work: () => Promise<T>): Promise<T | undefined> => remote && contact.ask(work);
   return withRepositoryLock(repository, async () => {
     await online(() => pull(ledger));
     const advertised = remote && (await online(() => listRemote(repository, remote, ["HEAD"])));
     let all: Promise<Channels> | undefined;
     async function channelsDue(fetched: boolean): Promise<Channels> {
-      const ids = await shortlist?.due({ fetched, offline: stale !== undefined });
+      const ids = await shortlist?.due({ fetched, offline: contact.stale !== undefined });
       if (ids !== undefined) return knownChannels(ledger, ids);
       all ??= knownChannels(ledger, undefined);
       return all;
@@ -75,6 +68,7 @@ export function openRelays(ledger: Ledger, shortlist?: Shortlist): Promise<Surve
     // Whether a relay is open may turn on a key, so one that looked ended by stale trust is judged again.
     const channels = await channelsDue(true);
     const open = await stillOpen(ledger, channels);
+    const { stale } = contact;
     const { floors, carried } = await sweep(ledger, open);
     const relays = [];
     const threads = new Map<string, Promise<Comment[]>>();
