@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readIfPresent, writeAtomically } from "../system/files.ts";
 import { withScratch } from "../system/scratch.ts";
+import { moveCheckout } from "./checkout.ts";
 import { commitTree } from "./commit.ts";
 import { mergeBase, resolve, resolveAll, workingBlobId } from "./objects.ts";
 import type { Repository } from "./repository.ts";
@@ -75,7 +76,14 @@ async function fastForward(place: Place, target: string, absorbed: readonly Abso
     if (restore !== undefined) undo.push(restore);
   }
   const options = ["--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures"];
-  const outcome = await tryGit(place, [...NO_HOOKS, "-c", "maintenance.auto=false", "merge", ...options, target]);
+  const outcome = await moveCheckout(place, target, [
+    ...NO_HOOKS,
+    "-c",
+    "maintenance.auto=false",
+    "merge",
+    ...options,
+    target,
+  ]);
   if (outcome.exitCode === 0) return undefined;
   for (const restore of undo) await restore();
   return { reasons: complaint(outcome) };

@@ -1,8 +1,9 @@
+import { moveCheckout } from "./checkout.ts";
 import type { Obstacle } from "./follow.ts";
 import { resolve } from "./objects.ts";
 import { type Remote, tipRef } from "./remote.ts";
 import { gitSetting, type Repository } from "./repository.ts";
-import { complaint, git, tryGit } from "./run.ts";
+import { complaint, git } from "./run.ts";
 import { currentBranch, describeCommits } from "./worktree.ts";
 
 /** Checks out `branch`, making it from the remote's if need be, unless that would lose work. */
@@ -18,8 +19,9 @@ export async function switchTo(
     const adrift = await describeCommits(repository, ["HEAD", "--not", "--branches", "--remotes", "--tags"]);
     if (adrift.length > 0) return { reasons: ["HEAD is detached, with commits that are on no branch:", ...adrift] };
   }
-  const target = exists ? [branch] : ["--no-track", "--create", branch, tipRef(remote, branch)];
-  const outcome = await tryGit(repository, ["switch", "--quiet", "--no-overwrite-ignore", ...target]);
+  const target = tipRef(exists ? undefined : remote, branch);
+  const words = exists ? [branch] : ["--no-track", "--create", branch, target];
+  const outcome = await moveCheckout(repository, target, ["switch", "--quiet", "--no-overwrite-ignore", ...words]);
   // A failing post-checkout hook sets the exit code after the switch has been made.
   return (await currentBranch(repository)) === branch && (await resolve(repository, "HEAD"))
     ? undefined

@@ -3,6 +3,7 @@
 import { type Committed, filesOfBean, readCommitted } from "../beans/committed.ts";
 import { givenActor } from "../identity/actor.ts";
 import { shortActor } from "../identity/actor-id.ts";
+import { madeBefore } from "../ledger/draft.ts";
 import { type Ledger, worksOffline } from "../ledger/ledger.ts";
 import { stop } from "../system/error.ts";
 import { makeEvent } from "./act.ts";
@@ -14,9 +15,10 @@ import { holdsClaim } from "./holding.ts";
 import { lineOf } from "./lines.ts";
 import { keepForSync } from "./offline/keep.ts";
 import { type Opened, openRelay, openToWork } from "./open.ts";
-import { post } from "./post.ts";
+import { post, resend } from "./post.ts";
 import type { Publication } from "./publish.ts";
 import { withoutHolderNote } from "./record.ts";
+import { counted } from "./replay.ts";
 import { republish, revise, withoutReadyTag } from "./revise.ts";
 import type { State } from "./state.ts";
 
@@ -35,6 +37,9 @@ export async function release(
 ): Promise<Ended> {
   const opened = await openToWork(ledger, input, { branch: given.branch });
   const { id, relay } = opened;
+  const earlier = madeBefore(ledger.context, counted(opened), "relay.release");
+  if (earlier)
+    return { id, state: "assigned", line: lineOf(id, earlier), published: (await resend(opened, earlier)).delivered };
   // Elsewhere, presuming the executor would let a coordinator end a live claim by a slip.
   if (relay.claim !== undefined && !holdsClaim(ledger.repository, relay) && givenActor(ledger.context) === undefined) {
     const holder = shortActor(relay.claim.actor);

@@ -11,6 +11,7 @@ import { type Opened, reopen } from "./open.ts";
 import { type Decide, type Publication, publish, type Target } from "./publish.ts";
 import { withPostedLines } from "./record.ts";
 import { counted } from "./replay.ts";
+import { catchUp } from "./settle.ts";
 
 export interface Revision {
   subject: string;
@@ -48,8 +49,15 @@ export async function publishPosted(opened: Opened, subject: string): Promise<bo
   try {
     return await republish(opened, async (current) => {
       const bean = await handedBean(current);
-      if (withPostedLines(bean.document.body, counted(current)) === bean.document.body) return { result: true };
-      return { publication: revise(current, bean, { subject, event: undefined }), result: true };
+      const { rerun } = current.ledger.context;
+      if (withPostedLines(bean.document.body, counted(current)) !== bean.document.body) {
+        rerun.note(subject, bean.commit);
+        return { publication: revise(current, bean, { subject, event: undefined }), result: true };
+      }
+      // With no event there is nothing in the outbox to say that the local branch has yet to follow.
+      if (rerun.recall(subject).length > 0)
+        await catchUp(current.ledger, { branch: current.branch, commit: bean.commit });
+      return { result: true };
     });
   } catch (error) {
     if (!isKind(error, "stop") && !isKind(error, "unreachable")) throw error;

@@ -45,7 +45,8 @@ export async function outcomeOf({ root, remote }, place) {
     here: types(here),
     there: types(there),
     tree: blurred(tree),
-    branches: blurred(branches),
+    // A local branch that follows a delivery in two steps has one merge more, and the same files.
+    branches: blurred(branches).replace(/^Merge the remote's .*\n/gm, ""),
     pushed: blurred(pushed),
   };
 }
