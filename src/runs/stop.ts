@@ -16,21 +16,23 @@ export interface Stopping {
   reason: Reason;
   question?: Question | undefined;
   why?: string | undefined;
-  /** Undefined leaves a stopped run's tree as it is. */
+  /** Undefined preserves the work of a running run, and leaves a stopped run's tree as it is. */
   disposition: Disposition | undefined;
 }
 
 /** Stops a run, or adds to its stop. The work is on record before the tree is touched, so a kill loses none of it. */
-export async function stopRun(log: Log, { actor, disposition, ...said }: Stopping): Promise<void> {
+export async function stopRun(log: Log, { actor, disposition: given, ...said }: Stopping): Promise<void> {
   const { ledger, run } = log;
   requireState(run, ["running", "stopped"]);
-  const before = run.stop;
+  const [before, { rerun }] = [run.stop, ledger.context];
+  if (before === undefined) rerun.note("stopping", run.id);
+  const disposition =
+    given ?? (before === undefined || rerun.recall("stopping").includes(run.id) ? "preserve" : undefined);
   const frozen = disposition !== undefined && (await hasTreeHere(log)) ? await freezeWork(log) : undefined;
   // An earlier run may have been cut short while it took the files back. What it left is no newer work.
   const isRecorded =
-    frozen !== undefined &&
     madeBefore(ledger.context, log.entries, "run.stop") !== undefined &&
-    (await isOnWayBack(log, frozen));
+    (frozen === undefined || (await isOnWayBack(log, frozen)));
   const work = isRecorded
     ? before?.work
     : frozen

@@ -34,13 +34,12 @@ export default command({
     await currentLog(ledger, args.run);
     return withRun(ledger, args.run, async (log) => {
       const { run } = log;
-      const disposition = args.disposition ?? (run.stop ? undefined : "preserve");
       await stopRun(log, {
         actor: await runActor(log),
         reason: reasonToStop(run) ?? "asked",
         question,
         why: args.why,
-        disposition,
+        disposition: args.disposition,
       });
       return {
         run: run.id,
