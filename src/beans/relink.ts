@@ -3,7 +3,7 @@ import { type BeanFields, readDocument } from "./document.ts";
 import { editDocument } from "./edit.ts";
 import type { Bean } from "./store.ts";
 
-export const LINK_TYPES = ["parent", "blocking", "blocked_by"] as const;
+const LINK_TYPES = ["parent", "blocking", "blocked_by"] as const;
 export type LinkType = (typeof LINK_TYPES)[number];
 
 export function linksOf({ document: { fields } }: Bean): { type: LinkType; target: string }[] {

@@ -13,7 +13,7 @@ import { ANY, HANDOFF_TAG } from "../relay/contract/terms.ts";
 import { openRelay } from "../relay/open.ts";
 import { needsSomeone, readStatus } from "../relay/status/status.ts";
 import { unreadNotes } from "../relay/unread.ts";
-import { current, readHandoffs } from "../resume/mailbox.ts";
+import { notPickedUp, readHandoffs } from "../resume/mailbox.ts";
 import { readCatalogue, revisionState } from "../review/catalogue.ts";
 import { readReviews } from "../review/facts.ts";
 import { briefId } from "../review/ids.ts";
@@ -103,13 +103,10 @@ async function listsOf(ledger: Ledger, actor: string): Promise<Record<string, st
       .filter((each) => each.state === "assigned" && (!needsSomeone(each) || each.failure === "silent"))
       .filter(({ executor }) => executor === ANY || executor === actor)
       .map(({ id, title }) => `${id} ${quoted(title)}: \`baton claim ${shellWord(id)}\``),
-    "Left unfinished by an earlier session": current(left)
-      .filter(({ pickups }) => pickups.length === 0)
-      .toReversed()
-      .map(
-        ({ bean, message }) =>
-          `${quoted(message.payload.handoff.task.one_sentence)}: \`baton resume ${shellWord(bean)}\``,
-      ),
+    "Left unfinished by an earlier session": notPickedUp(left).map(
+      ({ bean, message }) =>
+        `${quoted(message.payload.handoff.task.one_sentence)}: \`baton resume ${shellWord(bean)}\``,
+    ),
     "Under review": reviews
       .toReversed()
       .map(

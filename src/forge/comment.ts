@@ -4,7 +4,7 @@ import type { Entry } from "../ledger/event.ts";
 import { oneLine, truncate } from "../system/text.ts";
 
 /** The least that any forge allows. */
-export const LONGEST_COMMENT = 65_000;
+const LONGEST_COMMENT = 65_000;
 const LONGEST_LINE = 2000;
 const HIDDEN = /<!-- baton ([0-9a-f]{64}) ([A-Za-z0-9+/=; ]*)-->/;
 

@@ -105,7 +105,7 @@ export function verification(signed: Signed, trust: Trust): Verification {
 }
 
 /** The people for whom an agent acted at a time. A window includes its start, and not its end. */
-export function principalsOf(trust: Trust, { actor, at }: { actor: string; at: string }): string[] {
+function principalsOf(trust: Trust, { actor, at }: { actor: string; at: string }): string[] {
   const time = (text: string | null | undefined): number | undefined => parseTime(text ?? "")?.getTime();
   const now = time(at) ?? 0;
   const people = Object.entries(trust.delegates)

@@ -10,7 +10,7 @@ export const EventId = v.pipe(v.string(), v.regex(/^[0-9a-f]{64}$/));
 export const ObjectId = v.pipe(v.string(), v.check(isObjectId, "is not an object id"));
 export const RefName = v.pipe(v.string(), v.check(isRefName, "is not a ref's name"));
 export const TreePath = v.pipe(v.string(), v.check(isTreePath, "is not a path in a repository"));
-export const Actor = v.pipe(v.string(), v.check(isActor, "is not an actor id"));
+const Actor = v.pipe(v.string(), v.check(isActor, "is not an actor id"));
 export const Time = v.pipe(
   v.string(),
   v.check((text) => parseTime(text) !== undefined, "is not a time"),

@@ -121,7 +121,7 @@ export async function reopen(opened: Opened, view: View): Promise<Opened> {
   return { ...opened, ...view, relay: relayIn(view), tip: await tipOf(view.ledger, opened.branch) };
 }
 
-export function notAssigned(input: string): BatonError {
+function notAssigned(input: string): BatonError {
   return new BatonError("NOT_ASSIGNED", `no bean "${input}" has been assigned in this repository`, {
     hint: "check the id and the repository against the sentence; do not create the bean",
   });

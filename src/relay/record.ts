@@ -142,10 +142,8 @@ function measuredValues({ actor, at, payload }: EventOf<"relay.ready" | "relay.v
 }
 
 function inputText({ name, expected, have, status }: Measurement): string {
-  const found =
-    have === null
-      ? `${status === "confirmed" ? "confirmed by the executor" : "not measured"}`
-      : `have ${code(oneLine(have) || "nothing")}`;
+  const unmeasured = status === "confirmed" ? "confirmed by the executor" : "not measured";
+  const found = have === null ? unmeasured : `have ${code(oneLine(have) || "nothing")}`;
   return `Input ${code(name)}: expected ${code(oneLine(expected))}, ${found}`;
 }
 

@@ -50,7 +50,7 @@ export function failingNames(results: readonly Result[]): string[] {
 }
 
 /** Causes are worded freely, so two attempts count as the same failure by what failed. */
-export function repeatsItself(attempts: readonly FailedAttempt[]): boolean {
+function repeatsItself(attempts: readonly FailedAttempt[]): boolean {
   return attempts.slice(0, -1).some(({ failing }) => Bun.deepEquals(failing, attempts.at(-1)?.failing));
 }
 

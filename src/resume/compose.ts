@@ -35,7 +35,9 @@ export function compose(request: Request, { progress, ids }: { progress: Progres
   const byVerb = leadingVerb(sentence);
   if (byVerb && byVerb.deliverable !== deliverable)
     progress.warn(`"${byVerb.verb}" asks for a ${byVerb.deliverable}, and the deliverable given is a ${deliverable}`);
-  const [summary, detail, fields] = [clean(request.summary), clean(request.detail), firstGiven([request], progress)];
+  const summary = clean(request.summary);
+  const detail = clean(request.detail);
+  const fields = firstGiven([request], progress);
   if (deliverable === "report") {
     for (const advice of adviceIn([sentence, summary ?? "", detail ?? "", ...(fields.acceptance_criteria ?? [])])) {
       progress.warn(`a report delivers a finding, and this recommends or plans: "${truncate(oneLine(advice), 200)}"`);

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { EventId, ObjectId, RefName, TreePath } from "../ledger/event.ts";
+import { EventId, eventOf, ObjectId, RefName, TreePath } from "../ledger/event.ts";
 import type { Typed } from "../ledger/record.ts";
 
 export const KIND = "handoff";
@@ -54,32 +54,26 @@ const AssumedSchema = v.object({
 });
 
 export const HandoffEventSchema = v.variant("type", [
-  v.object({
-    type: v.literal("handoff.message"),
-    payload: v.object({
-      handoff: PayloadSchema,
-      summary: v.optional(v.string()),
-      detail: v.optional(v.string()),
-      slug: v.string(),
-      head: v.optional(ObjectId),
-      /** The branch's tip on the remote, which later tells a rewritten or deleted branch from one never pushed. */
-      published: v.optional(ObjectId),
-      /** What the checkpoint could not carry, in sentences. */
-      left_out: Texts,
-      assumed: AssumedSchema,
-      discovered_from: Texts,
-      /** Milliseconds, and more than that of every handoff that the writer had seen, whatever its clock says. */
-      order: v.number(),
-    }),
+  eventOf("handoff.message", {
+    handoff: PayloadSchema,
+    summary: v.optional(v.string()),
+    detail: v.optional(v.string()),
+    slug: v.string(),
+    head: v.optional(ObjectId),
+    /** The branch's tip on the remote, which later tells a rewritten or deleted branch from one never pushed. */
+    published: v.optional(ObjectId),
+    /** What the checkpoint could not carry, in sentences. */
+    left_out: Texts,
+    assumed: AssumedSchema,
+    discovered_from: Texts,
+    /** Milliseconds, and more than that of every handoff that the writer had seen, whatever its clock says. */
+    order: v.number(),
   }),
-  v.object({
-    type: v.literal("handoff.pickup"),
-    payload: v.object({
-      handoff: EventId,
-      how: v.picklist(["resumed", "reopened", "reanchored", "abandoned"]),
-      /** The closed copies of the bean that a reopening overruled. */
-      overruled: Texts,
-    }),
+  eventOf("handoff.pickup", {
+    handoff: EventId,
+    how: v.picklist(["resumed", "reopened", "reanchored", "abandoned"]),
+    /** The closed copies of the bean that a reopening overruled. */
+    overruled: Texts,
   }),
 ]);
 

@@ -35,3 +35,10 @@ export function current(handoffs: readonly Handoff[]): Handoff[] {
   const isEnded = ({ payload }: Pickup): boolean => payload.how === "abandoned" || payload.how === "reanchored";
   return handoffs.filter((handoff) => latest.get(handoff.bean) === handoff && !handoff.pickups.some(isEnded));
 }
+
+/** Those that nobody has picked up, newest first. */
+export function notPickedUp(handoffs: readonly Handoff[]): Handoff[] {
+  return current(handoffs)
+    .filter(({ pickups }) => pickups.length === 0)
+    .toReversed();
+}

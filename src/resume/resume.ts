@@ -14,7 +14,8 @@ import type { Ledger } from "../ledger/ledger.ts";
 import { markMadeHere, wasMadeHere } from "../ledger/marks.ts";
 import { record } from "../ledger/record.ts";
 import { knownDefaultBranch } from "../ledger/trust-branch.ts";
-import { BatonError, stop } from "../system/error.ts";
+import { withStoreAt } from "../system/context.ts";
+import { BatonError, keepOwnError, stop } from "../system/error.ts";
 import { columns, oneLine, shellWord } from "../system/text.ts";
 import { handoffMarkdown } from "./document.ts";
 import { describeStanding, type Looking, type Standing, standingOf } from "./drift.ts";
@@ -121,11 +122,10 @@ async function land(ledger: Ledger, handoff: Handoff, resuming: Resuming & { onl
   const branch = here !== undefined && publicName(here) === payload.state?.branch ? here : payload.state?.branch;
   const names = [branch, await knownDefaultBranch(ledger)].filter((name) => name !== undefined);
   const online = resuming.online && (await pullIfReachable(ledger, names));
-  const [now, relay] = [await freeze(repository), await resuming.relayOf(bean)];
+  const now = await freeze(repository);
+  const relay = await resuming.relayOf(bean);
   // A bean that has moved on is the first thing to say, even where the files cannot be had.
-  const left = await treesOf(ledger, message, { now, branch, online }).catch((error: unknown) =>
-    error instanceof BatonError ? error : Promise.reject(error),
-  );
+  const left = await treesOf(ledger, message, { now, branch, online }).catch(keepOwnError);
   const isAuthors = wasMadeHere(repository, message.id) && now.head === head;
   const standing = await standingOf(ledger, handoff, {
     now,
@@ -182,7 +182,7 @@ async function reopenBean(
 ): Promise<void> {
   const { store: folder, status } = message.payload.assumed;
   mkdirSync(join(repository.top, folder), { recursive: true });
-  const store = openStore({ ...context, settings: { ...context.settings, beansPath: join(repository.top, folder) } });
+  const store = openStore(withStoreAt(context, join(repository.top, folder)));
   await withStoreLock(store, async () => {
     const bean = lookUpBean(store, [id]) ?? (await beanAt(repository, tree, { id, store: folder }));
     if (bean === undefined) return context.progress.warn(`the handoff has no copy of ${id} to bring back`);

@@ -1,8 +1,9 @@
 // Finding the bean at which this session's work ends and the next one's begins.
+
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { isClosed } from "../beans/fields.ts";
-import { splitFileName } from "../beans/name.ts";
+import { splitFileName, withoutPrefix } from "../beans/name.ts";
 import type { Bean } from "../beans/store.ts";
 import { timesOf } from "../beans/times.ts";
 import { isRefName } from "../git/names.ts";
@@ -102,7 +103,7 @@ export function publicName(branch: string): string {
 function isNamedBy(name: string, { id, path }: Bean, prefix: string): boolean {
   const words = (text: string): string => `-${text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-")}-`;
   const { slug } = splitFileName(posix.basename(path));
-  const short = id.startsWith(prefix) ? id.slice(prefix.length) : id;
+  const short = withoutPrefix(id, prefix);
   return (
     words(name).includes(words(id)) ||
     (short.length >= 3 && words(name).includes(words(short))) ||

@@ -38,11 +38,8 @@ export async function attempt(log: Log, trying: Trying): Promise<{ verdict: Verd
   const step = currentStep(run);
   // The last command was killed before it could stop the run. Time is no such reason, since the work is done by now.
   const isDue = earlier === undefined && (reasonToStop(run) ?? "time") !== "time";
-  const made = earlier?.result
-    ? earlier
-    : isDue || step === undefined
-      ? undefined
-      : await measure(log, step, { ...trying, earlier });
+  let made = earlier?.result ? earlier : undefined;
+  if (!made && !isDue && step !== undefined) made = await measure(log, step, { ...trying, earlier });
   const reason = run.stop?.reason ?? reasonToStop(run);
   if (reason !== undefined) {
     await stopRun(log, { actor: trying.actor, reason, disposition: "preserve" });
@@ -60,10 +57,8 @@ async function cutShort(log: Log, trying: Trying): Promise<Attempt | undefined> 
   if (last === undefined || !madeBefore(ledger.context, [last.event], "run.attempt")) return undefined;
   // A stop takes the files back.
   if (run.stop !== undefined) return stateOf(run) === "stopped" && last.result ? last : undefined;
-  const [{ tree }, then] = [
-    await freezeWork(log, trying.results),
-    await resolve(ledger.repository, `${last.event.payload.snapshot}^{tree}`),
-  ];
+  const { tree } = await freezeWork(log, trying.results);
+  const then = await resolve(ledger.repository, `${last.event.payload.snapshot}^{tree}`);
   return tree === then ? last : undefined;
 }
 

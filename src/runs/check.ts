@@ -42,7 +42,11 @@ export async function runCheck({ ledger, run }: Log, step: Step, resultsFile: st
   const { outcome, formats, failing, cause } = readResults({ ...ended, ...(bytes && { results: decodeText(bytes) }) });
   const names = failing.map((name) => withoutSecrets(name, context.progress));
   return {
-    ...{ outcome, formats, duration, exit_code: ended.exitCode, results_stamp: stamp },
+    outcome,
+    formats,
+    duration,
+    exit_code: ended.exitCode,
+    results_stamp: stamp,
     // A check that was cut short has failed in more than it named.
     failing: [...new Set(outcome === "passed" || outcome === "failed" ? names : [nameOfCheck(step), ...names])],
     cause: cause && truncate(oneLine(withoutSecrets(cause, context.progress)), 300),

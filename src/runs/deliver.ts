@@ -1,6 +1,7 @@
 // Getting a run out of its sandbox: the events, then the branch, then the snapshots.
+
 import { commitTree } from "../git/commit.ts";
-import { changesBetween, isAncestor, mergeBase, resolve } from "../git/objects.ts";
+import { changesBetween, hasCommit, isAncestor, mergeBase, resolve } from "../git/objects.ts";
 import { type Remote, requireNetwork, tipRef, transferTimeout } from "../git/remote.ts";
 import { withRepositoryLock } from "../git/repository.ts";
 import { complaint, git, tryGit } from "../git/run.ts";
@@ -8,7 +9,7 @@ import { push } from "../ledger/exchange.ts";
 import { hazardsIn } from "../ledger/snapshot/screen.ts";
 import { type Held, heldError, sendSnapshots } from "../ledger/snapshot/send.ts";
 import { localSnapshots } from "../ledger/snapshot/snapshot.ts";
-import { BatonError, isKind } from "../system/error.ts";
+import { BatonError, hasCode, isKind } from "../system/error.ts";
 import type { Log } from "./log.ts";
 import { unfinishedWork } from "./restore.ts";
 import { boundaryOf } from "./state.ts";
@@ -32,7 +33,7 @@ export async function deliver(
   // Each part is worth having without the others, and a host may refuse just one kind of ref.
   const refusals: BatonError[] = [];
   function unlessRefused(error: unknown): undefined {
-    if (!(error instanceof BatonError) || error.code !== "PUSH_REFUSED") throw error;
+    if (!hasCode(error, "PUSH_REFUSED")) throw error;
     refusals.push(error);
   }
   await withRepositoryLock(repository, () => push(ledger)).catch(unlessRefused);
@@ -77,8 +78,7 @@ async function pushBranch(log: Log, remote: Remote, isAllowed: boolean): Promise
   } = log;
   const commit = boundaryOf(run);
   const tracking = tipRef(remote, run.branch);
-  if (!(await resolve(repository, `${commit}^{commit}`)) || (await isAncestor(repository, commit, tracking)))
-    return undefined;
+  if (!(await hasCommit(repository, commit)) || (await isAncestor(repository, commit, tracking))) return undefined;
   const files = isAllowed ? [] : await hazardsIn(repository, commit, [`--remotes=${remote.name}`]);
   if (files.length > 0) return { snapshot: commit, files };
   await pushToBranch(log, remote, await joinedWith(log, await resolve(repository, tracking)));

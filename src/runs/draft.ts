@@ -1,8 +1,9 @@
 // The decision request as a draft pull request, beside the diff and at an address that lasts.
+
 import { forgeOfRemote } from "../forge/forge.ts";
 import { isLocalPath } from "../git/names.ts";
 import { knownDefaultBranch } from "../ledger/trust-branch.ts";
-import { BatonError } from "../system/error.ts";
+import { hasCode } from "../system/error.ts";
 import { oneLine, truncate } from "../system/text.ts";
 import { pushEmptyCommit } from "./deliver.ts";
 import type { Log } from "./log.ts";
@@ -32,7 +33,7 @@ export async function openDraft(log: Log, document: string): Promise<{ url: stri
   try {
     return await forge.upsertDraft(draft);
   } catch (error) {
-    if (!(error instanceof BatonError) || error.code !== "NO_COMMITS") throw error;
+    if (!hasCode(error, "NO_COMMITS")) throw error;
     await pushEmptyCommit(log, remote);
     return forge.upsertDraft(draft);
   }

@@ -1,9 +1,10 @@
 // A document describes one tree at one time. This is what has changed around it since.
+
 import { changesBetween, isAncestor, mergeBase, resolveAll } from "../git/objects.ts";
 import { listRemote, type Remote, tipRef } from "../git/remote.ts";
 import { git } from "../git/run.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import { isKind } from "../system/error.ts";
+import { ignoreUnreachable } from "../system/error.ts";
 import type { Log } from "./log.ts";
 import { boundaryOf } from "./state.ts";
 
@@ -53,10 +54,5 @@ export async function expiryOf({ ledger, run }: Log, { mayAsk = false } = {}): P
 }
 
 async function isServed({ repository }: Ledger, remote: Remote, ref: string): Promise<boolean | undefined> {
-  try {
-    return (await listRemote(repository, remote, [ref])).refs.has(ref);
-  } catch (error) {
-    if (isKind(error, "unreachable")) return undefined;
-    throw error;
-  }
+  return (await listRemote(repository, remote, [ref]).catch(ignoreUnreachable))?.refs.has(ref);
 }

@@ -64,6 +64,12 @@ export async function withRun<T>(ledger: Ledger, written: string, work: (log: Lo
   return withLock(lock, async () => work(await openLog(ledger, written)));
 }
 
+/** The same after asking the remote, since someone may have stopped the run or answered it from another clone. */
+export async function withCurrentRun<T>(ledger: Ledger, written: string, work: (log: Log) => Promise<T>): Promise<T> {
+  await currentLog(ledger, written);
+  return withRun(ledger, written, work);
+}
+
 export async function readRuns(ledger: Ledger): Promise<Run[]> {
   return [...(await readSubjects(ledger, RUN_KIND, undefined))]
     .flatMap(([id, entries]) => replay(id, typedEvents(ledger.context, entries, RunEventSchema)) ?? [])

@@ -25,13 +25,10 @@ export function parseAmount(text: string): number | undefined {
 
 function fields<const Entries extends v.ObjectEntries>(entries: Entries) {
   const known = Object.keys(entries).join(", ");
-  return v.strictObject(entries, ({ expected, received }) =>
-    expected === "never"
-      ? `is not one of ${known}`
-      : received === "undefined"
-        ? "is missing"
-        : `must be a map of ${known}`,
-  );
+  return v.strictObject(entries, ({ expected, received }) => {
+    if (expected === "never") return `is not one of ${known}`;
+    return received === "undefined" ? "is missing" : `must be a map of ${known}`;
+  });
 }
 
 const Text = v.pipe(v.string("must be text"), v.trim(), v.nonEmpty("is empty"));

@@ -1,7 +1,8 @@
 // Bringing a run's branch, and the work that it had not finished, into this working tree.
+
 import { follow, mergedTree, type Obstacle } from "../git/follow.ts";
 import { shortId } from "../git/names.ts";
-import { isAncestor, resolve } from "../git/objects.ts";
+import { hasCommit, isAncestor, resolve } from "../git/objects.ts";
 import { tipRef } from "../git/remote.ts";
 import { switchTo } from "../git/switch.ts";
 import { thaw } from "../git/thaw.ts";
@@ -26,7 +27,7 @@ export async function restore(log: Log, snapshot: string | undefined): Promise<v
   const actor = run.attempts.at(-1)?.event.actor ?? run.start.actor;
   if (snapshot) await obtainSnapshot(ledger, [{ commit: snapshot, actor }]);
   const boundary = boundaryOf(run);
-  if (!(await resolve(repository, `${boundary}^{commit}`))) {
+  if (!(await hasCommit(repository, boundary))) {
     throw new BatonError("COMMIT_MISSING", `${run.id} got as far as ${shortId(boundary)}, which is not in this clone`, {
       hint: `${shortActor(actor)} has to run \`baton run deliver ${run.id}\` where it was made`,
     });
@@ -50,7 +51,8 @@ export async function restoreWork(log: Log, snapshot: string): Promise<void> {
   const { ledger, run } = log;
   const { repository } = ledger;
   const [now, kept] = await Promise.all([freezeWork(log), readSnapshot(ledger, snapshot)]);
-  const [ours = "", theirs = ""] = [now.head, kept.head];
+  const ours = now.head ?? "";
+  const theirs = kept.head ?? "";
   const isBehind = await isAncestor(repository, ours, theirs);
   const tree = isBehind ? kept.tree : await mergedTree(repository, { base: boundaryOf(run), ours, theirs: snapshot });
   if (tree === undefined) {

@@ -1,12 +1,13 @@
 import { isClean } from "../git/freeze.ts";
 import { changesBetween, resolve } from "../git/objects.ts";
 import { withRepositoryLock } from "../git/repository.ts";
-import { git } from "../git/run.ts";
+import { git, NO_HOOKS } from "../git/run.ts";
 import { currentBranch } from "../git/worktree.ts";
 import { makeEntry } from "../ledger/draft.ts";
 import { append, type Ledger } from "../ledger/ledger.ts";
 import { markMadeHere } from "../ledger/marks.ts";
 import { readSubject } from "../ledger/read.ts";
+import { nextEntry } from "../ledger/record.ts";
 import { stop } from "../system/error.ts";
 import { withoutSecrets } from "../system/redact.ts";
 import { randomToken } from "../system/token.ts";
@@ -49,7 +50,10 @@ export async function startRun(ledger: Ledger, { actor, plan, planFile, bean }: 
   const steps = plan.steps.map((step) => ({ ...step, title: safe(step.title), not_covered: safe(step.not_covered) }));
   const verbatim = {
     plan: { ...plan, title: safe(plan.title), trace: safe(plan.trace), steps },
-    ...{ base: frozen.head, base_branch: baseBranch, bean, plan_file: planFile },
+    base: frozen.head,
+    base_branch: baseBranch,
+    bean,
+    plan_file: planFile,
   };
   const entry = await makeEntry(context, {
     type: "run.start",
@@ -61,16 +65,8 @@ export async function startRun(ledger: Ledger, { actor, plan, planFile, bean }: 
   });
   markMadeHere(repository, entry.id);
   await withRepositoryLock(repository, async () => {
-    const subject = `${BEAN_KIND}:${bean}`;
     const pointer =
-      bean &&
-      (await makeEntry(context, {
-        type: "run.bean",
-        subject,
-        actor,
-        seen: await readSubject(ledger, subject),
-        payload: { run: id },
-      }));
+      bean && (await nextEntry(ledger, `${BEAN_KIND}:${bean}`, { type: "run.bean", actor, payload: { run: id } }));
     await append(ledger, pointer ? [entry, pointer] : [entry]);
   });
   return enter(ledger, id);
@@ -81,6 +77,6 @@ async function enter(ledger: Ledger, id: string): Promise<Log> {
   const target = (await resolve(ledger.repository, `refs/heads/${branch}`))
     ? [branch]
     : ["--no-track", "--create", branch];
-  await git(ledger.repository, ["-c", "core.hooksPath=/dev/null", "switch", "--quiet", ...target]);
+  await git(ledger.repository, [...NO_HOOKS, "switch", "--quiet", ...target]);
   return openLog(ledger, id);
 }

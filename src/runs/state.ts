@@ -57,8 +57,18 @@ export function replay(id: string, events: readonly RunEvent[]): Run | undefined
   if (start === undefined || !/^r-[0-9a-z]+$/.test(id)) return undefined;
   const { plan } = start.payload;
   const run: Run = {
-    ...{ id, start, plan, branch: branchOf(id), budget: plan.budget, elapsed: 0, clock: start.at },
-    ...{ attempts: [], finished: [], risks: [], stop: undefined, earlierStops: [] },
+    id,
+    start,
+    plan,
+    branch: branchOf(id),
+    budget: plan.budget,
+    elapsed: 0,
+    clock: start.at,
+    attempts: [],
+    finished: [],
+    risks: [],
+    stop: undefined,
+    earlierStops: [],
   };
   for (const event of events) apply(run, event);
   return run;
@@ -86,13 +96,14 @@ export function apply(run: Run, event: RunEvent): void {
   } else if (event.type === "run.stop" && (state === "running" || state === "stopped")) {
     const { reason, question, why, work } = event.payload;
     run.stop = {
-      ...{ at: stop?.at ?? event.at, reason: stop?.reason ?? reason, decision: undefined },
-      ...{
-        asked: question || !stop ? event.id : stop.asked,
-        question: question ?? stop?.question,
-        why: why ?? stop?.why,
-      },
-      ...{ work: work ?? stop?.work, disposition: work || !stop ? "leave" : stop.disposition },
+      at: stop?.at ?? event.at,
+      reason: stop?.reason ?? reason,
+      decision: undefined,
+      asked: question || !stop ? event.id : stop.asked,
+      question: question ?? stop?.question,
+      why: why ?? stop?.why,
+      work: work ?? stop?.work,
+      disposition: work || !stop ? "leave" : stop.disposition,
     };
   } else if (event.type === "run.disposition" && stop) {
     stop.disposition = event.payload.disposition;
@@ -151,6 +162,6 @@ export function tokensOf(attempts: readonly Attempt[]): number {
   return attempts.reduce((sum, { event }) => sum + (event.payload.tokens ?? 0), 0);
 }
 
-export function elapsedAt({ elapsed, clock }: Run, now: Date): number {
+function elapsedAt({ elapsed, clock }: Run, now: Date): number {
   return elapsed + Math.max(0, now.getTime() - Date.parse(clock));
 }

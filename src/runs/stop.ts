@@ -24,7 +24,8 @@ export interface Stopping {
 export async function stopRun(log: Log, { actor, disposition: given, ...said }: Stopping): Promise<void> {
   const { ledger, run } = log;
   requireState(run, ["running", "stopped"]);
-  const [before, { rerun }] = [run.stop, ledger.context];
+  const before = run.stop;
+  const { rerun } = ledger.context;
   if (before === undefined) rerun.note("stopping", run.id);
   const disposition =
     given ?? (before === undefined || rerun.recall("stopping").includes(run.id) ? "preserve" : undefined);
@@ -33,13 +34,10 @@ export async function stopRun(log: Log, { actor, disposition: given, ...said }: 
   const isRecorded =
     madeBefore(ledger.context, log.entries, "run.stop") !== undefined &&
     (frozen === undefined || (await isOnWayBack(log, frozen)));
-  const work = isRecorded
-    ? before?.work
-    : frozen
-      ? await freshWork(log, frozen)
-      : before
-        ? undefined
-        : await lastAttemptsWork(log);
+  let work: Work | undefined;
+  if (isRecorded) work = before?.work;
+  else if (frozen) work = await freshWork(log, frozen);
+  else if (!before) work = await lastAttemptsWork(log);
   const named = work ?? (before ? undefined : unrestoredWork(run));
   if (!isRecorded && (!before || work || said.question || said.why))
     await write(log, actor, { type: "run.stop", payload: { ...said, work: named }, verbatim: { work: named } });

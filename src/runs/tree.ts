@@ -1,10 +1,11 @@
 // The run's working tree and branch.
+
 import { join } from "node:path";
 import { commitTree } from "../git/commit.ts";
 import { partialTree } from "../git/diff.ts";
 import { type Frozen, freeze } from "../git/freeze.ts";
 import { isTreePath } from "../git/names.ts";
-import { isAncestor, resolve, resolveAll } from "../git/objects.ts";
+import { hasCommit, isAncestor, resolveAll } from "../git/objects.ts";
 import type { Repository } from "../git/repository.ts";
 import { git, tryGit } from "../git/run.ts";
 import { thaw } from "../git/thaw.ts";
@@ -55,7 +56,7 @@ export async function isOnBranch({ ledger, run }: Log): Promise<boolean> {
 
 export async function requireBranch(log: Log): Promise<void> {
   const { ledger, run } = log;
-  if ((await isOnBranch(log)) && (await resolve(ledger.repository, `${boundaryOf(run)}^{commit}`))) return;
+  if ((await isOnBranch(log)) && (await hasCommit(ledger.repository, boundaryOf(run)))) return;
   const elsewhere = await checkoutOf(ledger.repository, run.branch);
   throw stop("WRONG_CHECKOUT", `${run.id} works on ${run.branch}, which is not checked out here as the run left it`, {
     hint:
@@ -74,11 +75,9 @@ export async function commitStep(
   const boundary = boundaryOf(run);
   const head = frozen.head ?? boundary;
   // After a reset or a rebase the boundary is a parent too, so that the remote's branch never needs force.
-  const parents = (await isAncestor(repository, boundary, head))
-    ? [head]
-    : (await isAncestor(repository, head, boundary))
-      ? [boundary]
-      : [boundary, head];
+  let parents = [boundary, head];
+  if (await isAncestor(repository, boundary, head)) parents = [head];
+  else if (await isAncestor(repository, head, boundary)) parents = [boundary];
   const isCommitted = frozen.tree === frozen.headTree && parents[0] === head;
   const commit = isCommitted ? head : await commitTree(repository, frozen.tree, { parents, message });
   await moveBranch(repository, run, { from: head, to: commit });

@@ -11,35 +11,31 @@ export function runSummary(run: Run) {
   const { id, plan, start, branch, stop } = run;
   const { base, base_branch = null, bean = null } = start.payload;
   return {
-    ...{
-      id,
-      title: plan.title,
-      state: stateOf(run),
-      actor: start.actor,
-      started_at: start.at,
-      heard_at: run.clock,
-      bean,
-      branch,
-      base,
-      base_branch,
-    },
-    ...{
-      commit: boundaryOf(run),
-      step: currentStep(run)?.id ?? null,
-      steps_finished: run.finished.length,
-      steps_total: plan.steps.length,
-    },
-    ...{ spent: spentBy(run), budget: run.budget },
+    id,
+    title: plan.title,
+    state: stateOf(run),
+    actor: start.actor,
+    started_at: start.at,
+    heard_at: run.clock,
+    bean,
+    branch,
+    base,
+    base_branch,
+    commit: boundaryOf(run),
+    step: currentStep(run)?.id ?? null,
+    steps_finished: run.finished.length,
+    steps_total: plan.steps.length,
+    spent: spentBy(run),
+    budget: run.budget,
     stop: stop
       ? {
-          ...{
-            at: stop.at,
-            reason: stop.reason,
-            question: stop.question?.text ?? null,
-            options: stop.question?.options ?? null,
-            why: stop.why ?? null,
-          },
-          ...{ disposition: stop.disposition, ref: stop.disposition === "discard" ? null : (stop.work?.ref ?? null) },
+          at: stop.at,
+          reason: stop.reason,
+          question: stop.question?.text ?? null,
+          options: stop.question?.options ?? null,
+          why: stop.why ?? null,
+          disposition: stop.disposition,
+          ref: stop.disposition === "discard" ? null : (stop.work?.ref ?? null),
           decision: stop.decision
             ? {
                 option: stop.decision.payload.option,
@@ -57,23 +53,21 @@ export function runSummary(run: Run) {
 export function attemptView({ number, event, result }: Attempt) {
   const { step, approach, hypothesis = null, tokens = null, snapshot, lines, novelty = null } = event.payload;
   return {
-    ...{
-      attempt: number,
-      step,
-      at: event.at,
-      approach,
-      hypothesis,
-      tokens,
-      snapshot,
-      changed_lines: lines,
-      changed_vs_previous: novelty,
-    },
-    ...{ outcome: result?.outcome ?? null, exit_code: result?.exit_code ?? null, duration: result?.duration ?? null },
-    ...{
-      failing_count: result?.failing.length ?? null,
-      cause: result?.cause ?? null,
-      commit: result?.finished?.commit ?? null,
-    },
+    attempt: number,
+    step,
+    at: event.at,
+    approach,
+    hypothesis,
+    tokens,
+    snapshot,
+    changed_lines: lines,
+    changed_vs_previous: novelty,
+    outcome: result?.outcome ?? null,
+    exit_code: result?.exit_code ?? null,
+    duration: result?.duration ?? null,
+    failing_count: result?.failing.length ?? null,
+    cause: result?.cause ?? null,
+    commit: result?.finished?.commit ?? null,
   };
 }
 

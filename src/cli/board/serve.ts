@@ -4,7 +4,7 @@ import { BatonError, messageOf, systemCode } from "../../system/error.ts";
 import { boardHtml } from "./html.ts";
 import { type Part, watchBeans, watchRecords } from "./watch.ts";
 
-export const USUAL_PORT = 7420;
+const USUAL_PORT = 7420;
 
 /** Any other name may be a foreign site's, pointed at 127.0.0.1 so that its script can read the board. */
 const OWN_HOST = /^(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?$/i;

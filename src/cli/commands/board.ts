@@ -60,15 +60,12 @@ async function writePage(path: string, context: Invocation): Promise<string> {
   if (top !== undefined && isInside(top, path) && realPath(path) !== path)
     requireInTree(top, path, "name a file that is not a link, or the place that it leads to");
   const file = Bun.file(path);
-  if (
-    file.size > 0 &&
-    !isBoardHtml(
-      await file
-        .slice(0, 2000)
-        .text()
-        .catch(() => ""),
-    )
-  )
+  const start = (): Promise<string> =>
+    file
+      .slice(0, 2000)
+      .text()
+      .catch(() => "");
+  if (file.size > 0 && !isBoardHtml(await start()))
     throw new BatonError("EXISTS", `${path} is there already, and is not a board`, { hint: "name a new file" });
   const records = await gatherRecords(context);
   const beans = gatherBeans(context);

@@ -5,7 +5,7 @@ import { shortActor } from "../../identity/actor-id.ts";
 import { pullIfReachable } from "../../ledger/exchange.ts";
 import { openLedger } from "../../ledger/ledger.ts";
 import { DELIVERABLES, type GivenPayload, GivenPayloadSchema, type Payload } from "../../resume/events.ts";
-import { current, readHandoffs } from "../../resume/mailbox.ts";
+import { notPickedUp, readHandoffs } from "../../resume/mailbox.ts";
 import { BatonError, usageError } from "../../system/error.ts";
 import { parseJson } from "../../system/json.ts";
 import { redact } from "../../system/redact.ts";
@@ -113,10 +113,13 @@ async function waiting(
 ): Promise<{ id: string; bean: string; actor: string; at: string; payload: Payload }[]> {
   const ledger = await openLedger(context);
   await pullIfReachable(ledger);
-  const handoffs = current(await readHandoffs(ledger)).filter(({ pickups }) => pickups.length === 0);
-  return handoffs
-    .toReversed()
-    .map(({ bean, message: { id, actor, at, payload } }) => ({ id, bean, actor, at, payload: payload.handoff }));
+  return notPickedUp(await readHandoffs(ledger)).map(({ bean, message: { id, actor, at, payload } }) => ({
+    id,
+    bean,
+    actor,
+    at,
+    payload: payload.handoff,
+  }));
 }
 
 async function readLeaving(args: Values<typeof ARGS>, context: Invocation): Promise<Leaving> {

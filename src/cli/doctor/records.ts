@@ -1,4 +1,5 @@
 // Whose word this machine's events are, and which of them have yet to leave it.
+
 import { parseThread } from "../../forge/thread.ts";
 import { listRemote } from "../../git/remote.ts";
 import { isAgent, shortActor } from "../../identity/actor-id.ts";
@@ -9,7 +10,7 @@ import { readOutbox } from "../../ledger/outbox.ts";
 import { localSnapshots, snapshotRef } from "../../ledger/snapshot/snapshot.ts";
 import { currentTrust } from "../../ledger/trust-branch.ts";
 import { currentActor } from "../../relay/acting.ts";
-import { readJournals } from "../../relay/offline/journal.ts";
+import { allJournals } from "../../relay/offline/journal.ts";
 import { openRelays } from "../../relay/status/survey.ts";
 import { unsentEvents } from "../../relay/sync.ts";
 import { queuedComments } from "../../relay/thread/post.ts";
@@ -62,7 +63,7 @@ export async function examineForges(ledger: Ledger): Promise<Finding[]> {
 
 export async function examineRecords(ledger: Ledger, { isReachable }: { isReachable: boolean }): Promise<Finding> {
   const { repository, remote, context } = ledger;
-  const journals = [...readJournals(repository, "own"), ...readJournals(repository, "brought")];
+  const journals = allJournals(repository);
   const published =
     remote && isReachable ? (await listRemote(repository, remote, [snapshotRef(ledger, "*")])).refs : undefined;
   const counts = {

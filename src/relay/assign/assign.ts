@@ -33,7 +33,7 @@ import { accountFor, requireThread } from "../thread/read.ts";
 import { branchesOf, loadView, tipOf, type View } from "../view.ts";
 import { standingTerms } from "./brief.ts";
 import { cautions } from "./cautions.ts";
-import { completeContract } from "./complete.ts";
+import { completeContract, type Occasion } from "./complete.ts";
 import { composeBean } from "./compose.ts";
 import { pinInputs } from "./pin.ts";
 import { branchToHand, defaultBranchOf, dropStrayCopy, findNamedBean, missingConfig, visibleTip } from "./place.ts";
@@ -75,32 +75,14 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
   const actor =
     previous === undefined ? firstCoordinator(ledger, { acting, named: gathered.terms.coordinator }) : acting;
   const coordinator = previous === undefined ? actor : (gathered.terms.coordinator ?? previous.contract.coordinator);
-  const given = {
-    flags: options.flags,
-    config: options.config,
+  const { contract, untracked, trust } = await pinnedContract(ledger, options, {
+    id,
     file: gathered.terms,
-    standing: standingTerms(repository, id),
-  };
-  let trust = NO_TRUST;
-  const unpinned = await completeContract(ledger, given, {
     coordinator,
     branch,
-    previous,
-    defaultBranch: await defaultBranchOf(ledger, branch),
-    async trustOn(name) {
-      trust = await fetchTrust(ledger, name);
-      return trust;
-    },
-  });
-  const findings = formFindings(unpinned);
-  if (findings.length > 0) throw contractError(id, findings);
-  const vouched = (options.flags.inputs ?? []).flatMap(({ name, expected }) => (expected === "" ? [] : name));
-  const { inputs, untracked } = await pinInputs(ledger, unpinned.inputs, {
     tip,
-    timeout: timeoutOf(unpinned),
-    vouched,
+    previous,
   });
-  const contract = { ...unpinned, inputs };
   const trusts = new Map([[contract.trust_branch ?? "", trust]]);
   const sentence = { id, branch, repo: nameOfRepository(repository, remote) };
   if (!options.dryRun) await requireThread(ledger, { contract });
@@ -180,6 +162,40 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
   if (assigned.published) await dropStrayCopy(repository, branch, source.absorbed);
   for (const line of cautions(contract, { branch, trust, gathered, now: context.now() })) context.progress.warn(line);
   return assigned;
+}
+
+interface Assigning extends Pick<Occasion, "coordinator" | "branch" | "previous"> {
+  id: string;
+  /** What the bean's own file says. */
+  file: Terms;
+  tip: string;
+}
+
+/** The whole contract with its inputs measured, and what its trust branch says. */
+async function pinnedContract(
+  ledger: Ledger,
+  { flags, config }: AssignOptions,
+  { id, file, tip, ...occasion }: Assigning,
+): Promise<{ contract: Contract; untracked: string[]; trust: Trust }> {
+  const given = { flags, config, file, standing: standingTerms(ledger.repository, id) };
+  let trust = NO_TRUST;
+  const unpinned = await completeContract(ledger, given, {
+    ...occasion,
+    defaultBranch: await defaultBranchOf(ledger, occasion.branch),
+    async trustOn(name) {
+      trust = await fetchTrust(ledger, name);
+      return trust;
+    },
+  });
+  const findings = formFindings(unpinned);
+  if (findings.length > 0) throw contractError(id, findings);
+  const vouched = (flags.inputs ?? []).flatMap(({ name, expected }) => (expected === "" ? [] : name));
+  const { inputs, untracked } = await pinInputs(ledger, unpinned.inputs, {
+    tip,
+    timeout: timeoutOf(unpinned),
+    vouched,
+  });
+  return { contract: { ...unpinned, inputs }, untracked, trust };
 }
 
 /** Brings the ledger and the branch up to date. A bean assigned before stays on its branch while that exists. */

@@ -16,7 +16,7 @@ import { formatTime } from "../../system/time.ts";
 import { holdsClaim } from "../holding.ts";
 import { warnIfStale } from "../log.ts";
 import { addressesRead, collectInputs } from "../offline/collect.ts";
-import { readJournals, waitingIn } from "../offline/journal.ts";
+import { allJournals, waitingIn } from "../offline/journal.ts";
 import { commitsNamedBy } from "../offline/work.ts";
 import { type Opened, openRelay } from "../open.ts";
 import { mirroredCommit, mirrorPath } from "../pins/mirror.ts";
@@ -51,7 +51,7 @@ export async function createBundle(ledger: Ledger, { path, ids, allow, ...given 
   const defaultBranch = await knownDefaultBranch(ledger);
   const wanted = [defaultBranch, ...relays.flatMap(({ branch, entries }) => [branch, ...branchesOf(entries)])];
   const branches = (await publishedBranches(ledger)).filter(({ name }) => ids.length === 0 || wanted.includes(name));
-  const journals = [...readJournals(repository, "own"), ...readJournals(repository, "brought")].filter(
+  const journals = allJournals(repository).filter(
     ({ id }) => ids.length === 0 || relays.some((each) => each.id === id),
   );
   const { free: snapshots, held } = await screenSnapshots(ledger, await localSnapshots(ledger), {

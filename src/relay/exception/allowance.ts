@@ -1,4 +1,5 @@
 // What an exception allows, and which ones a relay has.
+
 import { type Address, parseAddress } from "../contract/source.ts";
 import type { Exception, Relay } from "../state.ts";
 
@@ -10,7 +11,7 @@ export function parseAllowance(text: string): Allowance {
   return kind === "force" || kind === "push" ? { kind, ...parseAddress(address, "ref") } : { kind: "words" };
 }
 
-/** The other two are decisions about the relay, which an owner with no key can make too. */
+/** `retry` and `cancel` are decisions about the relay, which an owner with no key can make too. */
 export function liftsLimit(allow: string): boolean {
   return allow !== "retry" && allow !== "cancel";
 }

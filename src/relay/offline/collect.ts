@@ -1,12 +1,12 @@
 // Getting ready to leave the network: copies of every repository that a relay's pins and checks read.
+
 import { redact } from "../../system/redact.ts";
-import { type Address, parseAddress, parseSource } from "../contract/source.ts";
-import { splitPair } from "../contract/terms.ts";
+import { type Address, parseSource } from "../contract/source.ts";
 import { allowsPush } from "../limits.ts";
 import type { Opened } from "../open.ts";
 import { collect, mirroredCommit } from "../pins/mirror.ts";
 import { locate, probeGit } from "../pins/probe.ts";
-import { checkAddress, isHanded } from "../results.ts";
+import { checkAddress, companionAddresses, isHanded } from "../results.ts";
 
 export interface Collected extends Address {
   /** Null where it could not be had. */
@@ -15,14 +15,11 @@ export interface Collected extends Address {
 }
 
 export function addressesRead(opened: Opened): Address[] {
-  const { inputs, check_with } = opened.relay.contract;
+  const { inputs } = opened.relay.contract;
   const pinned = inputs
     .flatMap(({ source }) => parseSource(source) ?? [])
     .flatMap((source) => (source.kind === "git" ? { url: source.url, ref: source.ref } : []));
-  const checked = [
-    checkAddress(opened),
-    ...check_with.flatMap((each) => splitPair(each).value ?? []).map((written) => parseAddress(written, "url")),
-  ];
+  const checked = [checkAddress(opened), ...companionAddresses(opened.relay.contract)];
   const all = [...pinned, ...checked.filter((address) => !isHanded(opened, address))];
   return [...new Map(all.map((address) => [`${address.url}#${address.ref}`, address])).values()];
 }

@@ -1,5 +1,6 @@
 // Delivering one journal: the claim, the work that was checked, the evidence and the lines. Each step looks first at
 // whether it has been taken, so a delivery that was cut short goes on where it was.
+
 import { withRepositoryLock } from "../../git/repository.ts";
 import { append, type Ledger } from "../../ledger/ledger.ts";
 import { BatonError, isKind } from "../../system/error.ts";
@@ -117,7 +118,7 @@ async function deliverEvidence(
 ): Promise<string[]> {
   requireAnswered(opened);
   const pushed = await pushResults(opened, event.payload.commits, own);
-  const inputs = mergeByName(event.payload.inputs, pins, { name: (input) => input.name, merge: (_, later) => later });
+  const inputs = mergeByName(event.payload.inputs, pins, { name: (input) => input.name });
   await publishSigned(opened, event, async (current) => {
     requireHeard(current, [event], own);
     const bean = await handedBean(current);
@@ -135,11 +136,8 @@ export async function refuse(delivery: Delivery, error: BatonError): Promise<Bat
   const kept = await keepWork(opened, waiting, own);
   const isUnmeasured = error.code === "PIN_MISMATCH" && error.facts.mismatched === false;
   const isPassing = (isUnmeasured && own) || (PASSING.includes(error.code) && (own || error.code !== "UNREAD_NOTE"));
-  const left = isPassing
-    ? waiting
-    : ["AMENDED", "STALE_EVIDENCE"].includes(error.code) && own
-      ? waiting.filter(({ type }) => type !== "relay.ready")
-      : [];
+  const isEvidenceStale = own && ["AMENDED", "STALE_EVIDENCE"].includes(error.code);
+  const left = waiting.filter(({ type }) => isPassing || (isEvidenceStale && type !== "relay.ready"));
   await settle(delivery, left);
   // As an online claim would have, it says on the channel what stopped it.
   if (own && ["PIN_MISMATCH", "CONTRACT_ALTERED"].includes(error.code) && left.length === 0)

@@ -6,8 +6,8 @@ import * as v from "valibot";
 import type { GitLocation } from "../../git/locate.ts";
 import { packEntry, unpackEntry } from "../../ledger/carried.ts";
 import type { Entry } from "../../ledger/event.ts";
-import { encodeName, namesIn } from "../../system/files.ts";
-import { readJsonFile, writeJsonFile } from "../../system/json.ts";
+import { encodeName } from "../../system/files.ts";
+import { readJsonFile, readJsonFiles, writeJsonFile } from "../../system/json.ts";
 import { sha256 } from "../../system/token.ts";
 import { type RelayEvent, relayEvents, subjectOf } from "../events.ts";
 import { replayOn } from "../replay.ts";
@@ -30,10 +30,11 @@ export type Journal = v.InferOutput<typeof JournalSchema>;
 export type Shelf = "own" | "brought";
 
 export function readJournals(location: GitLocation, shelf: Shelf): Journal[] {
-  const folder = folderOf(location, shelf);
-  return namesIn(folder).flatMap(
-    (name) => (name.endsWith(".json") && readJsonFile(join(folder, name), JournalSchema)) || [],
-  );
+  return readJsonFiles(folderOf(location, shelf), JournalSchema);
+}
+
+export function allJournals(location: GitLocation): Journal[] {
+  return [...readJournals(location, "own"), ...readJournals(location, "brought")];
 }
 
 export function ownJournal(location: GitLocation, id: string): Journal | undefined {

@@ -67,11 +67,13 @@ export function requireHeard(opened: Opened, waiting: readonly RelayEvent[], own
   if (!isAmended && unread.length === 0) return;
   if (own) markRead(opened, actor, unread);
   const notes = (isAmended ? history.filter(isMissed) : unread).map((note) => logLine(id, note));
-  const again = own
-    ? isAmended
-      ? `\`baton sync\` again delivers the claim alone; then push your work, and run \`baton ready ${id}\` again`
-      : `${ready ? `if that needs more work, commit it and run \`baton ready ${id} --offline\` again` : "act on that"}; then run \`baton sync\` again`
-    : `send ${shortActor(actor)} a new bundle, so that it can read that and run \`baton ready ${id}\` again`;
+  function nextStep(): string {
+    if (!own)
+      return `send ${shortActor(actor)} a new bundle, so that it can read that and run \`baton ready ${id}\` again`;
+    if (isAmended)
+      return `\`baton sync\` again delivers the claim alone; then push your work, and run \`baton ready ${id}\` again`;
+    return `${ready ? `if that needs more work, commit it and run \`baton ready ${id} --offline\` again` : "act on that"}; then run \`baton sync\` again`;
+  }
   throw stop(
     isAmended ? "AMENDED" : "UNREAD_NOTE",
     isAmended
@@ -79,7 +81,7 @@ export function requireHeard(opened: Opened, waiting: readonly RelayEvent[], own
       : `${id} has a note that ${shortActor(actor)} had not read`,
     {
       details: notes.map((note) => `${note.line} (from ${shortActor(note.actor)})`),
-      hint: again,
+      hint: nextStep(),
       facts: { notes },
     },
   );

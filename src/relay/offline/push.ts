@@ -4,7 +4,7 @@ import { servedCommit } from "../../git/clone.ts";
 import { commitTree } from "../../git/commit.ts";
 import { follow, mergedTree } from "../../git/follow.ts";
 import { fullRef, shortId } from "../../git/names.ts";
-import { isAncestor, mergeBase, resolve } from "../../git/objects.ts";
+import { hasCommit, isAncestor, mergeBase } from "../../git/objects.ts";
 import { startRace } from "../../git/race.ts";
 import { fetchObjects, transferTimeout } from "../../git/remote.ts";
 import { withRepositoryLock } from "../../git/repository.ts";
@@ -86,7 +86,7 @@ async function tipNow(opened: Opened, result: Result): Promise<string | undefine
   }
   const source = locate(ledger, { ...result, ref: fullRef(result.ref) });
   const tip = await servedCommit(repository, source);
-  if (tip && !(await resolve(repository, `${tip}^{commit}`)))
+  if (tip && !(await hasCommit(repository, tip)))
     await fetchObjects(repository, { name: source.url, url: source.url }, [source.ref]);
   return tip;
 }
@@ -95,7 +95,7 @@ async function tipNow(opened: Opened, result: Result): Promise<string | undefine
 async function joined(opened: Opened, result: Result, tip: string | undefined): Promise<string> {
   const { repository } = opened.ledger;
   const { commit, ref } = result;
-  if (!(await resolve(repository, `${commit}^{commit}`)))
+  if (!(await hasCommit(repository, commit)))
     throw stop("COMMIT_MISSING", `the evidence names ${shortId(commit)}, which is not in this clone`, {
       hint: "the executor has to make the bundle again",
     });

@@ -1,5 +1,7 @@
 // The commits that offline evidence names. Until they are delivered, a ref keeps each in this repository.
-import { isAncestor, resolve } from "../../git/objects.ts";
+
+import { shortId } from "../../git/names.ts";
+import { hasCommit, isAncestor, resolve } from "../../git/objects.ts";
 import { askGit, git, gitList, type Place } from "../../git/run.ts";
 import { describeCommits } from "../../git/worktree.ts";
 import type { Checked, RelayEvent } from "../events.ts";
@@ -27,7 +29,7 @@ export async function holdResults(opened: Opened, commits: readonly Checked[]): 
   for (const result of resultsIn(opened, commits)) {
     const { url } = await sourceFor(opened, result);
     if (copies.includes(url)) await git(repository, fetchByIdFrom(url, result.commit));
-    if (await resolve(repository, `${result.commit}^{commit}`)) await hold(repository, result.commit);
+    if (await hasCommit(repository, result.commit)) await hold(repository, result.commit);
   }
 }
 
@@ -51,7 +53,7 @@ export async function keepWork(
   for (const commit of new Set([...checked, ...(local && !isChecked ? [local] : [])])) {
     if ((await describeCommits(repository, ["--max-count=1", commit, "--not", ...(tip ? [tip] : [])])).length === 0)
       continue;
-    const name = `${keptPrefix(id)}${commit.slice(0, 7)}`;
+    const name = `${keptPrefix(id)}${shortId(commit)}`;
     await git(repository, ["update-ref", `refs/heads/${name}`, commit]);
     kept.push(name);
   }

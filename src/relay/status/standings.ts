@@ -10,7 +10,7 @@ import { subjectsChanged } from "../../ledger/read.ts";
 import type { BatonError } from "../../system/error.ts";
 import { sha256 } from "../../system/token.ts";
 import { SUBJECT_KIND } from "../events.ts";
-import { readJournals } from "../offline/journal.ts";
+import { allJournals } from "../offline/journal.ts";
 import { appraiserFor, type Kept } from "./appraiser.ts";
 import type { Standing } from "./standing.ts";
 import { openRelays } from "./survey.ts";
@@ -29,7 +29,7 @@ export async function openStandings(ledger: Ledger): Promise<{ standings: Standi
   const cache = cacheIn<Memory>(repository, `status-${sha256(`${remote?.name} ${ledger.ref}`).slice(0, 8)}`);
   const last = cache.read()?.data;
   const appraiser = appraiserFor(ledger);
-  const journals = [...readJournals(repository, "own"), ...readJournals(repository, "brought")].map(({ id }) => id);
+  const journals = allJournals(repository).map(({ id }) => id);
   let kept: Kept[] = [];
   let tip: string | undefined;
   /** The relays to work out again, or undefined for all. Once the branches are fetched, it puts the rest in `kept`. */

@@ -40,7 +40,8 @@ export class Cutter {
 
   /** The first items, and never none. */
   first(items: readonly string[], room: Room): { shown: string[]; more: number } {
-    const [most, words] = [Number.isFinite(this.scale) ? room.items : items.length, room.words * this.scale];
+    const most = Number.isFinite(this.scale) ? room.items : items.length;
+    const words = room.words * this.scale;
     let used = 0;
     const shown = items.slice(0, most).filter((item, index) => {
       used += wordsIn(item);

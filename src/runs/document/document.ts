@@ -42,16 +42,17 @@ function fill(run: Run, { expiry, trust, top }: Telling, cut: Cutter): string {
   const { id, plan, stop } = run;
   const state = stateOf(run);
   const values = {
-    ...{ id, branch: run.branch, state: state.toUpperCase().replace("-", " "), step: currentStep(run)?.id },
+    id,
+    branch: run.branch,
+    state: state.toUpperCase().replace("-", " "),
+    step: currentStep(run)?.id,
     title: inline(cut.text(plan.title, 12)).replaceAll("*", "\\*"),
     attempt: run.attempts.length,
     boundary: shortId(boundaryOf(run)),
     moved: expiry.base && {
-      ...{
-        base: code(expiry.base.branch),
-        commits: plural(expiry.base.commits, "commit"),
-        commit: shortId(expiry.base.commit),
-      },
+      base: code(expiry.base.branch),
+      commits: plural(expiry.base.commits, "commit"),
+      commit: shortId(expiry.base.commit),
       overlap: cut.list(
         expiry.base.overlap.map((path) => code(cut.text(path, 8))),
         FEW,
@@ -75,7 +76,8 @@ function decisionValues(
   { trust, cut }: { trust: Trust; cut: Cutter },
 ): object {
   const attempts = attemptsAt(run, currentStep(run));
-  const [budget, spent] = [renewedBudget(run), spentBy(run)];
+  const budget = renewedBudget(run);
+  const spent = spentBy(run);
   const left = [
     budget.attempts && plural(budget.attempts - spent.attempts, "attempt"),
     budget.tokens && `${amount(budget.tokens - spent.tokens)} tokens`,
@@ -103,11 +105,11 @@ function decisionValues(
     trend: trendOf(attempts),
     runCost: costOf(run.attempts, run.elapsed),
     answer: decision && {
-      ...{ option: decision.payload.option, actor: inline(shortActor(decision.actor)), at: decision.at },
-      ...{
-        signature: verification(decision, trust),
-        note: decision.payload.note && inline(cut.supplied(decision.payload.note)),
-      },
+      option: decision.payload.option,
+      actor: inline(shortActor(decision.actor)),
+      at: decision.at,
+      signature: verification(decision, trust),
+      note: decision.payload.note && inline(cut.supplied(decision.payload.note)),
       goesOn: stateOf(run) === "decided",
     },
   };
@@ -149,7 +151,9 @@ function treeValues(run: Run, cut: Cutter): object {
   return {
     base: shortId(start.payload.base),
     baseBranch: start.payload.base_branch && code(start.payload.base_branch),
-    ...{ startedAt: start.at, stoppedAt: stop?.at, bean: start.payload.bean && code(start.payload.bean) },
+    startedAt: start.at,
+    stoppedAt: stop?.at,
+    bean: start.payload.bean && code(start.payload.bean),
     certified: stepsThat("passed"),
     lastCheck: last && {
       step: last.event.payload.step,
@@ -184,11 +188,9 @@ function riskValues({ risks, plan, finished }: Run, cut: Cutter): object {
     FEW,
   );
   return {
-    ...{
-      recorded: shown.map((risk) => listItem(asProse(inline(cut.supplied(risk, 60))))),
-      moreRecorded: more,
-      unchecked,
-    },
+    recorded: shown.map((risk) => listItem(asProse(inline(cut.supplied(risk, 60))))),
+    moreRecorded: more,
+    unchecked,
     uncovered: `${uncovered.shown.join("; ")}${uncovered.more > 0 ? `; and ${uncovered.more} more` : ""}`,
     none: risks.length + gaps.length === 0 && !unchecked,
   };
@@ -200,12 +202,11 @@ function costValues(run: Run): object {
   return {
     tokens: reported > 0 && amount(tokensOf(attempts)),
     reported: reported > 0 && reported < attempts.length && plural(reported, "attempt"),
-    ...{ time: formatSpan(run.elapsed), attempts: plural(attempts.length, "attempt") },
-    ...{
-      attemptBudget: budget.attempts,
-      tokenBudget: budget.tokens && amount(budget.tokens),
-      timeBudget: budget.time && formatSpan(budget.time),
-    },
+    time: formatSpan(run.elapsed),
+    attempts: plural(attempts.length, "attempt"),
+    attemptBudget: budget.attempts,
+    tokenBudget: budget.tokens && amount(budget.tokens),
+    timeBudget: budget.time && formatSpan(budget.time),
     stoppedBy: stop && {
       unmoving: stop.reason === "unmoving",
       asked: stop.reason === "asked",

@@ -17,10 +17,16 @@ export function stepPrompt(run: Run, top: string): string {
   const chosen = decision && question?.options[decision.payload.option - 1];
   const output = attempts.findLast(({ result }) => result)?.result?.output;
   const values = {
-    ...{ id: run.id, title: oneLine(run.plan.title), number: run.finished.length + 1, steps: run.plan.steps.length },
-    ...{ step: step?.id, stepTitle: oneLine(step?.title ?? ""), check: step?.check && code(step.check) },
+    id: run.id,
+    title: oneLine(run.plan.title),
+    number: run.finished.length + 1,
+    steps: run.plan.steps.length,
+    step: step?.id,
+    stepTitle: oneLine(step?.title ?? ""),
+    check: step?.check && code(step.check),
     decision: decision && {
-      ...{ question: question?.text, note: decision.payload.note },
+      question: question?.text,
+      note: decision.payload.note,
       answer: chosen ? `${chosen.label}: ${chosen.consequence}` : "go on.",
     },
     tried: attempts.length > 0,

@@ -1,4 +1,5 @@
 import { parseXml, XmlElement } from "@rgrove/parse-xml";
+import { messageOf } from "../../system/error.ts";
 import type { Parsed } from "../../system/json.ts";
 import { inert } from "../../system/text.ts";
 import { endRun, type Findings, lineage, noFindings, plainLines, stablePath, testName } from "./findings.ts";
@@ -22,7 +23,7 @@ export function readJunit(text: string): Parsed<Findings> {
     root = parseXml(inert(text).trimStart().replace(CONTROL_REFERENCE, " "), { ignoreUndefinedEntities: true }).root;
   } catch (error) {
     return {
-      problem: `is not well-formed XML: ${String(error instanceof Error ? error.message : error).split("\n", 1)[0]}`,
+      problem: `is not well-formed XML: ${messageOf(error).split("\n", 1)[0]}`,
     };
   }
   if (root?.name !== "testsuites" && root?.name !== "testsuite") return { problem: "is XML, but not JUnit's" };

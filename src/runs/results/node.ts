@@ -20,7 +20,9 @@ export function readNode(lines: readonly string[]): Findings {
         end: index,
         failed: line !== "ℹ fail 0" || /^ℹ cancelled [1-9]/.test(lines[index + 1] ?? ""),
       });
-      [points, orphans, begun] = [[], [], false];
+      points = [];
+      orphans = [];
+      begun = false;
     }
     const abort = nodeAbort(line);
     if (abort) findings.troubles.push(abort);

@@ -22,7 +22,9 @@ export function readPytest(lines: readonly string[]): Findings {
     if (counts !== undefined && /passed|failed|error|skipped|deselected|no tests/.test(counts)) {
       if (findings.pending.length === 0) findings.pending = progress.length > 0 ? progress : headings;
       endRun(findings, index, /\d (?:failed|error)/.test(counts));
-      [progress, headings, section] = [[], [], ""];
+      progress = [];
+      headings = [];
+      section = "";
     } else if (title !== undefined) {
       section = title;
       if (title === "test session starts") findings.open.push(index);

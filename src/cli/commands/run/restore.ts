@@ -1,6 +1,6 @@
 import { openLedger } from "../../../ledger/ledger.ts";
+import { withCurrentRun } from "../../../runs/log.ts";
 
-import { currentLog, withRun } from "../../../runs/log.ts";
 import { restore, unfinishedWork } from "../../../runs/restore.ts";
 import { command } from "../../command.ts";
 import { RUN } from "../../run/session.ts";
@@ -13,8 +13,7 @@ export default command({
   examples: ["baton run restore r-4471ab"],
   async run(args, context) {
     const ledger = await openLedger(context);
-    await currentLog(ledger, args.run);
-    return withRun(ledger, args.run, async (log) => {
+    return withCurrentRun(ledger, args.run, async (log) => {
       const snapshot = unfinishedWork(log.run);
       await restore(log, snapshot);
       return { run: log.run.id, branch: log.run.branch, snapshot: snapshot ?? null };

@@ -1,9 +1,8 @@
 import { openLedger } from "../../../ledger/ledger.ts";
-
 import { resume } from "../../../runs/decide.ts";
 import { deliverIfPossible } from "../../../runs/deliver.ts";
 import { stepPrompt } from "../../../runs/document/prompt.ts";
-import { currentLog, withRun } from "../../../runs/log.ts";
+import { withCurrentRun } from "../../../runs/log.ts";
 import { runSummary } from "../../../runs/view.ts";
 import { command, flag } from "../../command.ts";
 import { RUN, runActor } from "../../run/session.ts";
@@ -16,8 +15,7 @@ export default command({
   examples: ["baton run resume r-4471ab --restore"],
   async run(args, context) {
     const ledger = await openLedger(context);
-    await currentLog(ledger, args.run);
-    return withRun(ledger, args.run, async (log) => {
+    return withCurrentRun(ledger, args.run, async (log) => {
       const restored = await resume(log, { actor: await runActor(log), withWork: args.restore });
       return {
         run: log.run.id,

@@ -1,8 +1,7 @@
 import { openLedger } from "../../../ledger/ledger.ts";
-
 import { deliverIfPossible } from "../../../runs/deliver.ts";
 import { DISPOSITIONS } from "../../../runs/events.ts";
-import { currentLog, withRun } from "../../../runs/log.ts";
+import { withCurrentRun } from "../../../runs/log.ts";
 import { reasonToStop } from "../../../runs/policy.ts";
 import { readQuestion, refuseAdvice } from "../../../runs/question.ts";
 import { stopRun } from "../../../runs/stop.ts";
@@ -31,8 +30,7 @@ export default command({
     const question = readQuestion(args.question, args.option);
     refuseAdvice("--why", args.why ?? "");
     const ledger = await openLedger(context);
-    await currentLog(ledger, args.run);
-    return withRun(ledger, args.run, async (log) => {
+    return withCurrentRun(ledger, args.run, async (log) => {
       const { run } = log;
       await stopRun(log, {
         actor: await runActor(log),
