@@ -10,7 +10,7 @@ import { ENTRIES } from "../../src/cli/registry.ts";
 import { route } from "../../src/cli/route.ts";
 import { PROJECT } from "../kit/sandbox.ts";
 
-const PAGES = ["README.md", ...new Bun.Glob("{docs,templates}/**/*.md").scanSync(PROJECT)];
+const PAGES = ["README.md", "CONTRIBUTING.md", ...new Bun.Glob("{docs,templates}/**/*.md").scanSync(PROJECT)];
 /** From `baton` to the end of its command: a quoted part may hold anything, and the rest no shell operator. */
 const COMMAND = /(?:^|[;&|(]|\bdo)\s*baton ((?:"[^"]*"|'[^']*'|(?!\d?>| #)[^\n;&|)<])*)/gm;
 
