@@ -1,9 +1,10 @@
 // On a full disk git stops halfway through a checkout, and then takes the files that it began for the user's work.
-import { lstatSync, readFileSync, readlinkSync, rmSync } from "node:fs";
+import { lstatSync, readFileSync, readlinkSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { BatonError } from "../system/error.ts";
 import { unlessMissing } from "../system/files.ts";
 import type { Outcome } from "../system/process.ts";
+import { locateGit } from "./locate.ts";
 import { changesBetween, readBlob, resolve } from "./objects.ts";
 import { complaint, gitList, type Place, tryGit } from "./run.ts";
 
@@ -12,7 +13,9 @@ const TICK = 10;
 
 /** Runs a git command that moves the checkout to `target`. It returns a refusal, and throws if git stopped halfway. */
 export async function moveCheckout(place: Place, target: string, args: readonly string[]): Promise<Outcome> {
-  const began = Date.now() - TICK;
+  // What git wrote a moment ago for an earlier step is no newer than the index.
+  const index = statSync(join(locateGit(place.top)?.gitDirectory ?? place.top, "index"), { throwIfNoEntry: false });
+  const began = Math.max(Date.now() - TICK, index?.ctimeMs ?? 0);
   const outcome = await tryGit(place, args);
   const torn = outcome.exitCode === 0 ? [] : await writtenSince(place, target, began);
   if (torn.length === 0) return outcome;
@@ -37,7 +40,7 @@ async function writtenSince(place: Place, target: string, time: number): Promise
   for (const { path, after } of await changesBetween(place, "HEAD", target)) {
     const file = join(place.top, path);
     const status = unlessMissing(() => lstatSync(file));
-    if (after === undefined || status === undefined || status.isDirectory() || status.ctimeMs < time) continue;
+    if (after === undefined || status === undefined || status.isDirectory() || status.ctimeMs <= time) continue;
     const have = status.isSymbolicLink() ? readlinkSync(file, "buffer") : readFileSync(file);
     if ((await readBlob(place, after))?.subarray(0, have.length).equals(have)) written.push(path);
   }

@@ -127,7 +127,7 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
       text: decodeText(document.bytes),
     };
     if (options.dryRun) return { result };
-    if (previous?.state === "assigned" && madeBefore(ledger.context, [previous.assignment], "relay.assign"))
+    if (previous !== undefined && (await isAssignedAlready(ledger, previous, original.bytes)))
       return { result: { ...result, contract: previous.contract, text: decodeText(original.bytes) } };
     const blob = await storeBlob(repository, document.bytes);
     const { store, prefix } = bean;
@@ -262,4 +262,13 @@ function requireChannel(id: string, gathered: Gathered, flags: Terms): void {
   const channels = flags.report_to === undefined ? written : [flags.report_to];
   const findings = channelFindings(channels);
   if (findings.length > 0) throw contractError(id, findings);
+}
+
+/** Whether an earlier run of this command published the bean, which has not been edited since. */
+async function isAssignedAlready(ledger: Ledger, { state, assignment }: Relay, bytes: Uint8Array): Promise<boolean> {
+  return (
+    state === "assigned" &&
+    madeBefore(ledger.context, [assignment], "relay.assign") !== undefined &&
+    (await storeBlob(ledger.repository, bytes)) === assignment.payload.blob
+  );
 }

@@ -6,6 +6,7 @@ import { type Source, withHistory } from "../../git/clone.ts";
 import type { GitLocation } from "../../git/locate.ts";
 import { fullRef } from "../../git/names.ts";
 import { resolve } from "../../git/objects.ts";
+import { FETCH_OPTIONS } from "../../git/remote.ts";
 import { initBare } from "../../git/repository.ts";
 import { git, type Place } from "../../git/run.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
@@ -48,18 +49,7 @@ export async function putInMirror(
 
 /** The arguments that fetch one commit, whether or not a ref names it, from a repository on this machine. */
 export function fetchByIdFrom(path: string, commit: string): string[] {
-  return [
-    "-c",
-    "protocol.version=2",
-    "fetch",
-    "--quiet",
-    "--no-tags",
-    "--no-write-fetch-head",
-    "--no-recurse-submodules",
-    "--",
-    path,
-    commit,
-  ];
+  return ["-c", "protocol.version=2", "fetch", ...FETCH_OPTIONS, "--", path, commit];
 }
 
 function nameInMirror({ ref }: Address): string {
