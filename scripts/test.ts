@@ -6,7 +6,7 @@ import { join } from "node:path";
 const folder = mkdtempSync(join(tmpdir(), "baton-report-"));
 const report = join(folder, "junit.xml");
 const { exitCode } = Bun.spawnSync(
-  [process.execPath, "test", "--timeout=180000", "--reporter=junit", `--reporter-outfile=${report}`],
+  [process.execPath, "test", "--parallel", "--timeout=180000", "--reporter=junit", `--reporter-outfile=${report}`],
   { stdout: "inherit", stderr: "inherit" },
 );
 const totals = existsSync(report) ? (/<testsuites [^>]*>/.exec(readFileSync(report, "utf8"))?.[0] ?? "") : "";

@@ -35,7 +35,7 @@ export function machine(root = sandbox(), name = "dana", directory = join(root, 
   mkdirSync(home, { recursive: true });
   writeFileSync(
     join(home, ".gitconfig"),
-    "[user]\nname = Dana\nemail = dana@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n",
+    "[user]\nname = Dana\nemail = dana@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n[receive]\nautogc = false\n",
   );
   const env = {
     PATH: `${join(root, "bin")}:${process.env.PATH}`,

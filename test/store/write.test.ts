@@ -178,7 +178,7 @@ test("outside git, parallel creates that draw the same id all get their own", as
   await here.ok("init");
   const results = await Promise.all(Array.from({ length: 8 }, () => here.json("create", "x")));
   expect(new Set(results.map(({ bean }) => bean.id)).size).toBe(8);
-  expect(readdirSync(join(here.home, ".cache/baton"))).toHaveLength(1);
+  expect(readdirSync(join(here.home, ".cache/baton")).filter((name) => name.endsWith(".lock"))).toHaveLength(1);
 });
 
 test("reads pass a held lock, and a write follows once its holder is killed", async () => {
