@@ -10,7 +10,7 @@ export function statusText(
   terminal: Terminal,
   { detailed }: { detailed: boolean },
 ): string {
-  if (handoffs.length === 0) return "No handoff is open. `baton assign ID` makes one.";
+  if (handoffs.length === 0) return "No relay is open. `baton assign ID` makes one.";
   if (detailed) return handoffs.map((handoff) => card(handoff, terminal, detailed)).join("\n\n");
   const { waiting = [], running = [] } = Object.groupBy(handoffs, (handoff) =>
     needsSomeone(handoff) ? "waiting" : "running",

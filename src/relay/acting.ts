@@ -3,6 +3,7 @@
 import { gitActor, givenActor } from "../identity/actor.ts";
 import { shortActor } from "../identity/actor-id.ts";
 import type { Ledger } from "../ledger/ledger.ts";
+import { wasMadeHere } from "../ledger/marks.ts";
 import { stop } from "../system/error.ts";
 import { requireTurn } from "./authority.ts";
 import { ANY } from "./contract/terms.ts";
@@ -55,4 +56,15 @@ export function requireHolder(opened: Opened, type: EventType): { actor: string;
   }
   requireTurn(relay, type, actor);
   return { actor, claim: relay.claim?.payload.claim ?? "" };
+}
+
+/** The executor, where this working tree said in its name that it could not begin. It goes on to wait or to ask. */
+export function stoppedExecutor({ ledger, relay, history }: Opened): string | undefined {
+  if (givenActor(ledger.context) !== undefined || relay.state !== "assigned") return undefined;
+  return history.findLast(
+    ({ event }) =>
+      event.type === "relay.report" &&
+      event.payload.assignment === relay.assignment.id &&
+      wasMadeHere(ledger.repository, event.id),
+  )?.event.actor;
 }

@@ -97,7 +97,8 @@ function notClaimed(id: string): Objection {
 function roleObjection(relay: Relay, type: EventType, actor: string): Objection | undefined {
   if (rolesFor(relay, type, actor).length > 0) return undefined;
   const { roles, verb } = WRITERS[type];
-  const who = roles.map((role) => `the ${role} (${nameIn(relay, role)})`).join(" or ");
+  const holders = [...Map.groupBy(roles, (role) => nameIn(relay, role))];
+  const who = holders.map(([name, held]) => `the ${held.join(" and ")} (${name})`).join(" or ");
   const isExecutor = actor === actorIn(relay, "executor") && type !== "relay.request";
   const others = type === "relay.claim" ? `the coordinator, ${nameIn(relay, "coordinator")}` : who;
   return {

@@ -28,7 +28,7 @@ import { withHolderNote } from "./record.ts";
 import { republish, revise } from "./revise.ts";
 import { parseSentence } from "./sentence.ts";
 import { accountFor } from "./thread/read.ts";
-import { markRead, unreadNotes } from "./unread.ts";
+import { markAllButNotesRead, unreadNotes } from "./unread.ts";
 
 export interface ClaimOptions extends Pick<SurveyOptions, "copies" | "confirm" | "clone"> {
   branch: string | undefined;
@@ -82,11 +82,7 @@ export async function claim(context: Context, target: string, options: ClaimOpti
     for (const line of measurementLines(inputs)) context.progress.say(line);
     return worksOffline(ledger) ? claimOffline(opened, actor, inputs) : takeClaim(opened, actor, { inputs, remotes });
   });
-  markRead(
-    opened,
-    actor,
-    opened.history.filter(({ event }) => event.type !== "relay.note"),
-  );
+  markAllButNotesRead(opened, actor);
   if (unreadNotes(opened, actor).length > 0)
     context.progress.warn(`a note corrects this bean: read \`baton log ${opened.id}\``);
   if (sentence !== undefined) await rememberRemote(ledger);

@@ -4,6 +4,7 @@ import { type Draft, madeBefore } from "../ledger/draft.ts";
 import { canonicalJson } from "../ledger/event.ts";
 import { isOnRemote, push } from "../ledger/exchange.ts";
 import { append } from "../ledger/ledger.ts";
+import { markMadeHere } from "../ledger/marks.ts";
 import { BatonError, isKind } from "../system/error.ts";
 import { truncate } from "../system/text.ts";
 import { makeEvent } from "./act.ts";
@@ -14,6 +15,7 @@ import { addToJournal, isProvisional, withWaiting } from "./offline/journal.ts";
 import type { Opened } from "./open.ts";
 import { isQueued, queueComments, requireCommentFits, sendToThread } from "./thread/post.ts";
 import { threadOf } from "./thread/remarks.ts";
+import { markAllButNotesRead } from "./unread.ts";
 import { loadView, type View } from "./view.ts";
 
 export interface Posted {
@@ -42,6 +44,11 @@ export function post(opened: Opened, actor: string, act: Act & Pick<Draft, "sign
     const fresh = await makeEvent(view, actor, act);
     requireCommentFits(opened, fresh);
     const event = (await undeliveredTwin(view, fresh)) ?? fresh;
+    if (event.type === "relay.report" && event.payload.claim === undefined) {
+      // A `wait` here is now the executor's, for an answer to this line.
+      markMadeHere(ledger.repository, event.id);
+      markAllButNotesRead(opened, actor);
+    }
     if (isProvisional(view)) {
       if (event === fresh) addToJournal(ledger.repository, id, event);
       return deliver({ ...opened, stale: opened.stale ?? behindClaim(id) }, event);

@@ -34,6 +34,15 @@ function readMarks(opened: Opened, actor: string): string[] {
   return readJsonFile(pathOf(opened, actor), MarksSchema)?.read ?? [];
 }
 
+/** For an executor that begins, or says why it cannot: it has the bean, but a note is not in that. */
+export function markAllButNotesRead(opened: Opened, actor: string): void {
+  markRead(
+    opened,
+    actor,
+    opened.history.filter(({ event }) => event.type !== "relay.note"),
+  );
+}
+
 function pathOf({ ledger, id }: Opened, actor: string): string {
   return join(ledger.repository.gitDirectory, "baton/read", `${encodeName(id)}.${sha256(actor).slice(0, 12)}.json`);
 }

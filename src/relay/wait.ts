@@ -1,7 +1,7 @@
 import type { Ledger } from "../ledger/ledger.ts";
 import { stop } from "../system/error.ts";
 import { formatAge } from "../system/time.ts";
-import { currentActor } from "./acting.ts";
+import { currentActor, stoppedExecutor } from "./acting.ts";
 import { holdsClaim } from "./holding.ts";
 import { type LogLine, logLine } from "./log.ts";
 import { openRelay } from "./open.ts";
@@ -18,12 +18,12 @@ export async function waitForLines(
   timeout = Number.POSITIVE_INFINITY,
 ): Promise<{ id: string; state: State; events: LogLine[] }> {
   const deadline = performance.now() + timeout;
-  let actor: string | undefined;
+  // The claim may end while this waits, so who is waiting is settled before the first fetch.
+  const usual = await currentActor(ledger);
   for (let pause = PAUSE.first; ; pause = Math.min(pause * PAUSE.growth, PAUSE.longest)) {
-    // The claim may end while this waits, so who is waiting is settled before the first fetch.
-    actor ??= await currentActor(ledger);
     const opened = await openRelay(ledger, input, { allowStale: !ledger.context.settings.offline });
     const { id, relay, stale } = opened;
+    const actor = stoppedExecutor(opened) ?? usual;
     const holds = holdsClaim(ledger.repository, relay);
     // Two runs of one agent share a name, so to the holder, a note under its own name is someone else's.
     const news = unread(opened, actor).filter(({ event }) =>

@@ -116,6 +116,17 @@ describe.concurrent("the hook", () => {
 });
 
 describe.concurrent("wait", () => {
+  test("before a claim, is the executor's where this tree reported for it", async () => {
+    const { coordinator, executor, id } = await assigned(["--check", CHECK, "--executor", "laptop"]);
+    await executor.ok("report", id, "blocked", "No mirror");
+    expect((await executor.json("wait", id, "--timeout", "1s")).code).toBe("TIMEOUT");
+    await executor.ok("exception", "request", id, "--allow", "use another mirror", "--why", "It is down");
+    const { events } = await coordinator.json("wait", id);
+    expect(events.map(({ actor }) => actor)).toEqual(["actor:agent:laptop", "actor:agent:laptop"]);
+    await coordinator.ok("note", id, "Try now");
+    expect(await executor.ok("wait", id)).toContain("Try now");
+  });
+
   test("returns what someone else posts, once", async () => {
     const { executor, coordinator, id } = await claimed();
     await executor.ok("report", id, "blocked", "no mirror");

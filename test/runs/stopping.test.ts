@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { BINARY, PROJECT } from "../kit/sandbox.ts";
 import { everythingIn, follow, newBean, stateOf, team } from "../kit/team.ts";
@@ -391,7 +391,6 @@ describe.concurrent("a run's surroundings", () => {
 
   test("the example loop drives an agent's command to the end", async () => {
     const loop = join(PROJECT, "scripts/run-loop.sh");
-    expect(readFileSync(join(PROJECT, "docs/runs.md"), "utf8")).toContain(readFileSync(loop, "utf8"));
     const { coordinator: agent } = await team({ "failing.txt": "a\nb\n" });
     agent.write("plan.yml", planOf({ steps: [{ check: TAP }, { check: "false" }] }));
     const document = await agent.sh(

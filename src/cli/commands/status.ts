@@ -13,7 +13,7 @@ import { statusText } from "../status-text.ts";
 import { beanId } from "../values.ts";
 
 export default command({
-  summary: "Show every open handoff, with who acts next and how, the runs that wait, and the revisions under review",
+  summary: "Show every open relay, with who acts next and how, the runs that wait, and the revisions under review",
   description: "Those that need someone come first. Without the remote, it shows what is known here.",
   args: { id: optionalOperand("Only this bean, open or not, with its items and exceptions", beanId) },
   tool: { readOnly: true },

@@ -2,7 +2,7 @@ import { shortEventId } from "../../ledger/event.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { stop, usageError } from "../../system/error.ts";
 import { oneLine } from "../../system/text.ts";
-import { currentActor } from "../acting.ts";
+import { currentActor, stoppedExecutor } from "../acting.ts";
 import { portableAddress } from "../addresses.ts";
 import { nameIn, requireTurn } from "../authority.ts";
 import { addressProblem, parseAddress } from "../contract/source.ts";
@@ -25,7 +25,7 @@ export async function requestException(
 ): Promise<Requested> {
   const opened = await openRelay(ledger, input, { allowStale: true });
   const { id, relay } = opened;
-  const actor = await currentActor(ledger, relay);
+  const actor = stoppedExecutor(opened) ?? (await currentActor(ledger, relay));
   requireTurn(relay, "relay.request", actor);
   const allow = exactAllowance(ledger, relay, oneLine(given.allow));
   const waiting = unanswered(relay).find(

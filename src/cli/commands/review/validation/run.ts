@@ -88,7 +88,7 @@ export default reviewCommand({
       code: "CHECK_FAILED",
       kind: "failed",
       message,
-      details: output.split("\n").slice(-20),
+      details: output === "" ? [] : output.split("\n").slice(-20),
       hint: "mend it, capture again with --supersedes, and run it again",
     } as const;
     return { ...outcome, failure: status === "passed" ? undefined : failure };
