@@ -23,17 +23,25 @@ function verdicts({ milliseconds, mebibytes, target, most }: Timing, all: readon
   ].filter((verdict) => typeof verdict === "string");
 }
 
+function refuse(message: string): never {
+  console.error(message);
+  process.exit(2);
+}
+
 const names = process.argv.length > 2 ? process.argv.slice(2) : [...PARTS.keys()];
+const unknown = names.find((name) => !PARTS.has(name));
+if (unknown !== undefined) refuse(`there is no part "${unknown}"; the parts are ${[...PARTS.keys()].join(", ")}`);
+if (names.includes("store") && !Bun.which("time"))
+  refuse("memory is measured with GNU time; install the package `time`");
 console.log(`${cpus()[0]?.model}, ${cpus().length} cores, ${process.platform} ${process.arch}, Bun ${Bun.version}`);
 for (const name of names) {
-  const part = PARTS.get(name);
-  if (part === undefined) throw new Error(`there is no part "${name}"; the parts are ${[...PARTS.keys()].join(", ")}`);
-  const timings = await part();
+  const timings = (await PARTS.get(name)?.()) ?? [];
   const rows = timings.map((each) => [
     each.name,
     `${each.milliseconds.toFixed(1)} ms`,
     each.mebibytes > 0 ? `${each.mebibytes.toFixed(0)} MiB` : "",
     verdicts(each, timings).join("; "),
   ]);
+  if (rows.some((row) => row.at(-1)?.includes("MISSED"))) process.exitCode = 1;
   console.log(`\n${columns([[name.toUpperCase(), "median", "peak", "target"], ...rows]).join("\n")}`);
 }

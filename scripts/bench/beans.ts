@@ -26,18 +26,24 @@ export function taskOf(index: number): { title: string; status: string; body: st
 }
 
 /** One in fifty is an epic, with most of the rest under it, and one in ten is blocked by its neighbour. */
-export function storeOf(count: number): Promise<string> {
-  return generated(`store-${count}`, (directory) => {
+export function storeOf(count: number, lineEnd = "\n"): Promise<string> {
+  return generated(`store-${count}${lineEnd === "\n" ? "" : "-crlf"}`, (directory) => {
     write(join(directory, ".beans.yml"), "beans:\n  path: beans\n  prefix: demo-\n");
     for (let index = 0; index < count; index++) {
       const { title, status, body } = taskOf(index);
       const at = new Date(1_770_000_000_000 + index * 60_000).toISOString().replace(".000", "");
       const fields = {
-        ...{ title, status, type: index % 50 === 0 ? "epic" : "task", tags: index % 3 === 0 ? ["backend"] : [] },
-        ...{ created_at: at, updated_at: at, parent: index % 5 === 0 ? "" : idOf(index - (index % 50)) },
+        title,
+        status,
+        type: index % 50 === 0 ? "epic" : "task",
+        tags: index % 3 === 0 ? ["backend"] : [],
+        created_at: at,
+        updated_at: at,
+        parent: index % 5 === 0 ? "" : idOf(index - (index % 50)),
         blocked_by: index % 10 === 9 ? [idOf(index - 1)] : [],
       };
-      write(join(directory, "beans", fileNameOf(idOf(index), title)), formatBean(idOf(index), fields, body));
+      const text = formatBean(idOf(index), fields, body).replaceAll("\n", lineEnd);
+      write(join(directory, "beans", fileNameOf(idOf(index), title)), text);
     }
   });
 }

@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { grepOf, idOf, named } from "./beans.ts";
 import { EVENTS_EACH, relaysOf } from "./relays.ts";
-import { BINARY, run, type Timing, type Trial, time } from "./rig.ts";
+import { BINARY, run, sh, type Timing, type Trial, time } from "./rig.ts";
 
 const ROUNDS = 20;
 /** Git, on the side that receives a commit, walks the whole tree of its parent. */
@@ -35,6 +35,7 @@ export async function ledger(): Promise<Timing[]> {
   const target = { times: 3, of: grep.name };
   let lines = 0;
   const note = (): void => void run(directory, BINARY, "note", idOf(lines++), "Go on", "--as", "cloud", "--offline");
+  const commit = (): void => void sh(directory, "git commit -q --allow-empty -m Work; git push -q origin work");
   const forget = (): void => rmSync(join(directory, ".git/baton/cache"), { recursive: true, force: true });
   return [
     ...time(trials, ROUNDS),
@@ -44,6 +45,7 @@ export async function ledger(): Promise<Timing[]> {
         grep,
         { name: "status, 1,000 open", ...status, target },
         { name: "status, after a new event", ...status, target, prepare: note },
+        { name: "status, after a new commit", ...status, target, prepare: commit },
       ],
       ROUNDS,
     ),

@@ -79,7 +79,12 @@ async function copyOf(
   const entries: Entry[] = [];
   async function add(type: string, actor: string, verbatim: object): Promise<Entry> {
     const entry = await makeEntry(ledger.context, {
-      ...{ type, subject, actor, seen: entries, payload: {}, verbatim },
+      type,
+      subject,
+      actor,
+      seen: entries,
+      payload: {},
+      verbatim,
       sign: async (bytes) => signMessage(bytes, SEED),
     });
     entries.push(entry);

@@ -89,11 +89,9 @@ function prepared({ prepare, argv }: Trial): readonly string[] {
 
 /** Through GNU time, because a process that is started from this one inherits its peak. */
 function peakOf(trial: Trial): number {
-  const gnuTime = Bun.which("time");
-  if (gnuTime === null) throw new Error("memory is measured with GNU time; install it, as Debian's package `time`");
   return (
     Number(
-      spawn(trial.directory, [gnuTime, "--format=%M", ...prepared(trial)])
+      spawn(trial.directory, ["time", "--format=%M", ...prepared(trial)])
         .stderr.toString()
         .trim()
         .split("\n")

@@ -30,6 +30,9 @@ export async function store(): Promise<Timing[]> {
     }
     long.push(await grepOf(count), ...listsOf(count, directory));
   }
+  // These miss the quick reader, as would a block scalar or an anchor in the front matter.
+  for (const { name, target: _, most: __, ...trial } of listsOf(10_000, await storeOf(10_000, "\r\n")).slice(0, 2))
+    long.push({ ...trial, name: `${name}, CRLF` });
   sh(ROOT, "sync");
   const timings = time(short, 60);
   sh(ROOT, "find store-*/beans -name '*--made-by-the-benchmark.md' -delete");
@@ -44,7 +47,10 @@ function listsOf(count: number, directory: string): Trial[] {
     ["no cache", ""].map((state) => {
       const name = (size: number): string => `${named(work, size)}${state && `, ${state}`}`;
       return {
-        ...{ name: name(count), directory, argv: [BINARY, "list", ...flags], prepare: state ? forget : edit },
+        name: name(count),
+        directory,
+        argv: [BINARY, "list", ...flags],
+        prepare: state ? forget : edit,
         ...(count === 10_000 && {
           target: { times: state ? 6 : 2, of: named("grep", count) },
           most: { mebibytes: 150 },

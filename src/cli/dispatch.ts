@@ -77,6 +77,10 @@ function printJson(document: unknown): void {
 
 function explain(thrown: unknown): BatonError {
   if (thrown instanceof BatonError) return thrown;
+  if (["ENOSPC", "EDQUOT", "SQLITE_FULL"].includes(systemCode(thrown) ?? ""))
+    return new BatonError("FILE_ERROR", messageOf(thrown), {
+      hint: "make room on the disk, and run the command again",
+    });
   if (/^(E[A-Z]+|SQLITE_\w+)$/.test(systemCode(thrown) ?? "")) {
     const hint = "check that path, its permissions and the free space, and run the command again";
     return new BatonError("FILE_ERROR", messageOf(thrown), { hint });

@@ -1,11 +1,12 @@
-// On a full disk git stops halfway through a checkout, and then takes the files that it began for the user's work.
+// A kill or a full disk stops git halfway through a checkout, and it then takes the files that it wrote for the user's work.
 import { lstatSync, readFileSync, readlinkSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { BatonError } from "../system/error.ts";
 import { unlessMissing } from "../system/files.ts";
 import type { Outcome } from "../system/process.ts";
+import { leftLocks } from "./hindrance.ts";
 import { locateGit } from "./locate.ts";
-import { changesBetween, readBlob, resolve } from "./objects.ts";
+import { changesBetween, readBlob, resolveAll } from "./objects.ts";
 import { complaint, gitList, type Place, tryGit } from "./run.ts";
 
 /** A file's time may lag the clock by one tick of the kernel. */
@@ -13,29 +14,46 @@ const TICK = 10;
 
 /** Runs a git command that moves the checkout to `target`. It returns a refusal, and throws if git stopped halfway. */
 export async function moveCheckout(place: Place, target: string, args: readonly string[]): Promise<Outcome> {
+  const { rerun } = place.context;
+  const location = locateGit(place.top);
+  const [head, commit] = await resolveAll(place, ["HEAD", target]);
+  if (location === undefined || head === undefined || commit === undefined) return tryGit(place, args);
+  const name = `checkout of ${place.top} from ${head}`;
+  for (const earlier of rerun.recall(name)) {
+    const locks = await leftLocks(location);
+    if (locks) throw locks;
+    const [aim = "", time] = earlier.split(" ");
+    await takeBack(place, await writtenSince(place, aim, Number(time)));
+  }
   // What git wrote a moment ago for an earlier step is no newer than the index.
-  const index = statSync(join(locateGit(place.top)?.gitDirectory ?? place.top, "index"), { throwIfNoEntry: false });
+  const index = statSync(join(location.gitDirectory, "index"), { throwIfNoEntry: false });
   const began = Math.max(Date.now() - TICK, index?.ctimeMs ?? 0);
+  rerun.note(name, `${commit} ${began}`);
   const outcome = await tryGit(place, args);
-  const torn = outcome.exitCode === 0 ? [] : await writtenSince(place, target, began);
+  const torn = outcome.exitCode === 0 ? [] : await writtenSince(place, commit, began);
   if (torn.length === 0) return outcome;
-  const remove = (): void => {
-    for (const path of torn) rmSync(join(place.top, path), { force: true });
-  };
-  remove();
-  // Where there is no room to put the old files back, they stay away: a missing file is not in git's way.
-  const tracked = new Set(await gitList(place, ["ls-files", "-z"]));
-  const input = torn.filter((path) => tracked.has(path)).join("\0");
-  if ((await tryGit(place, ["checkout-index", "-z", "--stdin"], { input })).exitCode !== 0) remove();
+  await takeBack(place, torn);
   throw new BatonError("GIT_ERROR", `git stopped halfway through updating the files in ${place.top}`, {
     details: complaint(outcome),
     hint: "put right what git reports, and run the command again",
   });
 }
 
+/** Where there is no room to put the old files back, they stay away: a missing file is not in git's way. */
+async function takeBack(place: Place, paths: readonly string[]): Promise<void> {
+  if (paths.length === 0) return;
+  const remove = (): void => {
+    for (const path of paths) rmSync(join(place.top, path), { force: true });
+  };
+  remove();
+  const tracked = new Set(await gitList(place, ["ls-files", "-z"]));
+  const input = paths.filter((path) => tracked.has(path)).join("\0");
+  // Without its new times in the index, git would take a file that is put back for a changed one.
+  if ((await tryGit(place, ["checkout-index", "--index", "-z", "--stdin"], { input })).exitCode !== 0) remove();
+}
+
 /** The files that were written after `time`, and hold nothing but the start of their version in `target`. */
 async function writtenSince(place: Place, target: string, time: number): Promise<string[]> {
-  if ((await resolve(place, "HEAD")) === undefined) return [];
   const written = [];
   for (const { path, after } of await changesBetween(place, "HEAD", target)) {
     const file = join(place.top, path);

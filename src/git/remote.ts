@@ -2,6 +2,7 @@ import { dirname, resolve as resolvePath } from "node:path";
 import { BatonError } from "../system/error.ts";
 import type { Outcome } from "../system/process.ts";
 import { redact } from "../system/redact.ts";
+import { fullDisk, leftLocks } from "./hindrance.ts";
 import { isLocalPath, repositoryName } from "./names.ts";
 import { resolveAll } from "./objects.ts";
 import { gitSetting, isSwitchedOn, type Repository } from "./repository.ts";
@@ -146,7 +147,9 @@ export async function fetchTracked(
       timeout: remoteTimeout(repository),
     });
     if (outcome.exitCode === 0) break;
-    if (outcome.timedOut || round === 3) throw unreachable(remote.url, outcome);
+    if (outcome.timedOut) throw unreachable(remote.url, outcome);
+    // By now the remote has twice listed its refs, so the fault may well be here.
+    if (round === 3) throw fullDisk(repository) ?? (await leftLocks(repository)) ?? unreachable(remote.url, outcome);
     const { refs } = await listRemote(
       repository,
       remote,

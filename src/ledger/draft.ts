@@ -34,7 +34,7 @@ export async function makeEntry(context: Context, draft: Draft): Promise<Entry> 
   const signature = await (draft.sign?.(bytes) ?? signAs(context, actor, bytes));
   const { value, problem } = decodeEntry(bytes, signature === undefined ? [] : [signature]);
   if (problem === undefined) {
-    context.rerun.note(`${type} ${subject}`, value.id);
+    context.rerun.note(`made ${subject}`, value.id);
     return value;
   }
   throw new BatonError("INVALID_EVENT", `cannot record ${type} for ${subject}: ${problem}`, {
@@ -42,15 +42,21 @@ export async function makeEntry(context: Context, draft: Draft): Promise<Entry> 
   });
 }
 
-/** The last of `events` that an earlier run of this command made, before it was cut short. */
-export function madeBefore<E extends Pick<Entry, "id" | "type" | "subject">, const Type extends string>(
+/**
+ * The last of one subject's `events` that an earlier run of this command made, before it was cut short. Once another
+ * command has followed it, it may have been overruled, so saying it again is a new request.
+ */
+export function madeBefore<E extends Pick<Entry, "id" | "type" | "subject" | "parents">, const Type extends string>(
   { rerun }: Context,
   events: readonly E[],
   type: Type,
 ): (E & { type: Type }) | undefined {
-  const own = events.filter((event): event is E & { type: Type } => event.type === type);
-  const ids = new Set(
-    [...new Set(own.map(({ subject }) => subject))].flatMap((subject) => rerun.recall(`${type} ${subject}`)),
+  if (!events.some((event) => event.type === type)) return undefined;
+  const own = new Set(rerun.recall(`made ${events[0]?.subject}`));
+  const earlier = events.findLast((event): event is E & { type: Type } => event.type === type && own.has(event.id));
+  const since = new Set(earlier ? events.slice(events.indexOf(earlier)).map(({ id }) => id) : []);
+  const isFollowed = events.some(
+    ({ id, parents }) => !own.has(id) && parents.some((parent) => own.has(parent) && since.has(parent)),
   );
-  return own.findLast(({ id }) => ids.has(id));
+  return isFollowed ? undefined : earlier;
 }

@@ -14,6 +14,8 @@ import { encodeName } from "../system/files.ts";
 import { sha256 } from "../system/token.ts";
 import type { Entry } from "./event.ts";
 
+export const DEFAULT_PREFIX = "refs/baton/";
+
 const FOLDER = String.raw`([a-z][a-z-]*)/[0-9a-f]{2}/[0-9a-f]{2}/((?:[\w-]|%[0-9A-F]{2})+)`;
 const SUBJECT_FOLDER = new RegExp(`^${FOLDER}$`);
 const FILE = new RegExp(String.raw`^(${FOLDER})/([0-9a-f]{64})\.(?:json|([0-9a-f]{64})\.sig)$`);
@@ -27,7 +29,7 @@ export interface LedgerFile {
 }
 
 export function refsPrefix({ settings }: Context, config: Config): string {
-  const written = settings.refsPrefix ?? config["refs.prefix"] ?? "refs/baton/";
+  const written = settings.refsPrefix ?? config["refs.prefix"] ?? DEFAULT_PREFIX;
   const prefix = written.replace(/\/?$/, "/");
   if (/^refs\/.+\/$/.test(prefix) && isRefName(`${prefix}ledger`)) return prefix;
   throw new BatonError("INVALID_CONFIG", `the refs prefix "${written}" is not a folder of refs`, {

@@ -1,11 +1,12 @@
 import { writeCommit } from "../git/commit.ts";
-import { resolve } from "../git/objects.ts";
+import { listFiles, resolve } from "../git/objects.ts";
 import { chooseRemote, type Remote, type Tracked } from "../git/remote.ts";
 import { openRepository, type Repository } from "../git/repository.ts";
-import { git } from "../git/run.ts";
+import { git, gitList } from "../git/run.ts";
 import type { Context } from "../system/context.ts";
+import { BatonError } from "../system/error.ts";
 import type { Entry } from "./event.ts";
-import { filesOf, refsPrefix } from "./layout.ts";
+import { DEFAULT_PREFIX, describeFile, filesOf, refsPrefix } from "./layout.ts";
 
 /** A repository's ledger, and the remote that it is shared through. Write to it under the repository's lock. */
 export interface Ledger {
@@ -20,7 +21,22 @@ export interface Ledger {
 export async function ledgerOf(repository: Repository, remote?: Remote): Promise<Ledger> {
   const { context } = repository;
   const prefix = refsPrefix(context, repository.config);
+  if (prefix !== DEFAULT_PREFIX) await requireLedgerAt(repository, `${prefix}ledger`);
   return { context, repository, remote: remote ?? (await chooseRemote(repository)), prefix, ref: `${prefix}ledger` };
+}
+
+/** A repository's config chooses the prefix, and must not make Baton rewrite or publish one of the reader's branches. */
+async function requireLedgerAt(repository: Repository, ref: string): Promise<void> {
+  const tip = await resolve(repository, ref);
+  if (tip === undefined) return;
+  const foldersIn = (paths: string[]): Promise<string[]> =>
+    gitList(repository, ["--literal-pathspecs", "ls-tree", "-d", "-z", "--name-only", tip, "--", ...paths]);
+  const kinds = (await foldersIn([])).map((kind) => `${kind}/`);
+  const shard = (await foldersIn(kinds)).find((path) => /\/[0-9a-f]{2}$/.test(path));
+  if (shard && (await listFiles(repository, tip, shard)).some(({ path }) => describeFile(path))) return;
+  throw new BatonError("INVALID_CONFIG", `the refs prefix puts the ledger at ${ref}, which holds something else`, {
+    hint: "rename that ref, or set refs.prefix, or BATON_REFS_PREFIX, to something like refs/heads/baton/",
+  });
 }
 
 export async function openLedger(context: Context): Promise<Ledger> {

@@ -3,6 +3,7 @@
 import { join } from "node:path";
 import { findStore, pathsWithId } from "../beans/store.ts";
 import { follow } from "../git/follow.ts";
+import { leftLocks } from "../git/hindrance.ts";
 import { repositoryName } from "../git/names.ts";
 import { chooseRemote, nameOfRepository, remotesOf } from "../git/remote.ts";
 import { findRepository, withRepositoryLock } from "../git/repository.ts";
@@ -17,7 +18,7 @@ import { shellWord } from "../system/text.ts";
 import { duplicated } from "./handed.ts";
 import type { Opened } from "./open.ts";
 import { contractPath } from "./pins/copy.ts";
-import type { Sentence } from "./sentence.ts";
+import { type Sentence, unquoted } from "./sentence.ts";
 import { pullCommand } from "./settle.ts";
 
 /** The ledger that is shared through the remote which the sentence names. */
@@ -63,7 +64,8 @@ export function requireCheckout({ ledger, relay }: Opened): void {
 }
 
 export function requireSentence({ id, relay, branch }: Opened, sentence: Sentence | undefined): void {
-  if (sentence === undefined || [branch, relay.assignment.payload.branch].includes(sentence.branch)) return;
+  if (sentence === undefined || [branch, relay.assignment.payload.branch].map(unquoted).includes(sentence.branch))
+    return;
   throw stop("WRONG_BRANCH", `the sentence names the branch ${sentence.branch}, but ${id} is handed on ${branch}`, {
     hint: `the sentence is mistyped or out of date; \`baton sentence ${id}\` prints the current one`,
   });
@@ -79,6 +81,8 @@ export async function goToBranch({ ledger, relay, branch, tip }: Opened): Promis
       (tip === undefined ? undefined : follow(repository, { branch, commit: tip })),
   );
   if (obstacle !== undefined) {
+    const locks = await leftLocks(repository);
+    if (locks) throw locks;
     throw stop("LOCAL_WORK", `cannot bring this checkout to the tip of ${branch} without losing work`, {
       details: obstacle.reasons,
       hint: `commit or stash that work${remote ? `, or merge it with \`${pullCommand(remote.name, branch)}\`` : ""}, and claim again`,

@@ -11,9 +11,14 @@ export function formatSentence({ id, branch, repo }: Sentence): string {
 
 /** Reads the sentence as chat windows deliver it: wrapped, quoted, in backticks, or with words around it. */
 export function parseSentence(text: string): Sentence | undefined {
-  const plain = text.replace(/[`“”"]/g, "").replace(/\s+/g, " ");
+  const plain = unquoted(text).replace(/\s+/g, " ");
   const [, id, branch, repo] =
     /\bbean (.{1,200}?) on branch (\S+) (?:of|in) repo(?:sitory)? (.{1,400}?)(?:[.!]['*_]*(?: |$)| ?$)/i.exec(plain) ??
     [];
   return id === undefined || branch === undefined || repo === undefined ? undefined : { id, branch, repo };
+}
+
+/** A branch may have these marks in its name, but a sentence that has been read no longer does. */
+export function unquoted(text: string): string {
+  return text.replace(/[`“”"]/g, "");
 }

@@ -3,7 +3,7 @@
 // command has given its answer, so the same words, typed again after that, are a new request.
 import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { systemCode } from "./error.ts";
+import { systemCode, unlessSystemError } from "./error.ts";
 import { namesIn } from "./files.ts";
 import { sha256 } from "./token.ts";
 
@@ -24,7 +24,7 @@ export function openRerun(where: () => { folder: string; command: string }): Rer
     if (own !== undefined) return own;
     const { folder, command } = where();
     const key = sha256(command).slice(0, 24);
-    const path = join(folder, `${key}.${process.pid}`);
+    const path = join(folder, `${key}.${process.pid}.${startOf(process.pid)}`);
     own = { path, folder, inherited: inherit(folder, key, path) };
     return own;
   }
@@ -44,9 +44,9 @@ export function openRerun(where: () => { folder: string; command: string }): Rer
 /** Takes over the notes of a run that has ended. One that is still going is another request with the same words. */
 function inherit(folder: string, key: string, path: string): string[] {
   for (const name of namesIn(folder)) {
-    const [its, pid] = name.split(".");
+    const [its, pid, start] = name.split(".");
     const age = Date.now() - (statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
-    if ((its !== key && age < PATIENCE) || isRunning(Number(pid))) continue;
+    if ((its !== key && age < PATIENCE) || isRunning(Number(pid), start)) continue;
     if (age >= PATIENCE) rmSync(join(folder, name), { force: true });
     else if (isMoved(join(folder, name), path)) return readFileSync(path, "utf8").split("\n");
   }
@@ -64,10 +64,16 @@ function isMoved(from: string, to: string): boolean {
   }
 }
 
-function isRunning(pid: number): boolean {
+function isRunning(pid: number, start: string | undefined): boolean {
   try {
-    return pid > 0 && pid !== process.pid && process.kill(pid, 0);
+    return pid > 0 && pid !== process.pid && start === startOf(pid) && process.kill(pid, 0);
   } catch (error) {
     return systemCode(error) === "EPERM";
   }
+}
+
+/** When a process began, which tells it from a later one with its pid, as in a restarted container. Empty outside Linux. */
+function startOf(pid: number): string {
+  const status = unlessSystemError(() => readFileSync(`/proc/${pid}/stat`, "latin1")) ?? "";
+  return status.slice(status.lastIndexOf(")")).split(" ")[20] ?? "";
 }

@@ -149,6 +149,17 @@ describe("a clone with one trap", () => {
     expect(outputs.join()).toContain("leads out of the working tree");
   });
 
+  test("leaves the reader's branch alone, where its config puts the ledger there", async () => {
+    const { reader } = await cloned((maker) => {
+      store(maker);
+      maker.write(".baton/config.yml", "refs:\n  prefix: refs/heads/\n");
+    });
+    await reader.sh("git switch -qc ledger; git commit -q --allow-empty -m Private");
+    const before = await reader.sh("git for-each-ref; git ls-remote origin");
+    for (const command of ["status", "sync"]) expect((await reader.json(command)).code).toBe("INVALID_CONFIG");
+    expect(await reader.sh("git for-each-ref; git ls-remote origin")).toBe(before);
+  });
+
   test("reads a store outside the working tree when the reader names it", async () => {
     const { reader } = await cloned((maker) => store(maker, "../../../outside"));
     expect(await reader.ok("list", "--config", ".beans.yml")).toContain(SECRET);

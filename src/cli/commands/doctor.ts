@@ -1,3 +1,4 @@
+import { leftLocks } from "../../git/hindrance.ts";
 import { openLedger } from "../../ledger/ledger.ts";
 import { type Context, offline, silent } from "../../system/context.ts";
 import { BatonError } from "../../system/error.ts";
@@ -41,6 +42,8 @@ export default command({
 async function examineRepository(context: Context): Promise<Finding[]> {
   try {
     const online = await openLedger(context);
+    const locks = await leftLocks(online.repository);
+    if (locks) throw locks;
     const remote = await examineRemote(online);
     const isReachable = remote[0]?.status === "ok" || remote[0]?.status === "warning";
     // A remote that did not answer once is not waited for again.

@@ -1,0 +1,68 @@
+// What happens between a command that was cut short and its second run.
+import { describe, expect, test } from "bun:test";
+import { chmodSync, readdirSync, renameSync } from "node:fs";
+import { sandbox } from "../kit/sandbox.ts";
+import { CHECK, claimed, lines, newBean, team } from "../kit/team.ts";
+import { canKill, kill } from "./faults.ts";
+
+async function killBeforeAnswer(place, ...words) {
+  const scratch = sandbox();
+  expect((await kill(place, words, { call: "write", count: 1, path: `${scratch}/out` }, scratch)).code).not.toBe(0);
+}
+
+describe.skipIf(!canKill).concurrent("after a kill", () => {
+  test("the same line is said again once another has followed it", async () => {
+    const { executor, id } = await claimed();
+    await killBeforeAnswer(executor, "report", id, "blocked", "No mirror");
+    await executor.ok("progress", id, "Found one");
+    await executor.ok("report", id, "blocked", "No mirror");
+    const said = await lines(executor, id);
+    expect(said.slice(-3).map((line) => line.split(" ")[0])).toEqual(["blocked", "progress", "blocked"]);
+  });
+
+  test("another process with the same pid is not taken for the killed one", async () => {
+    const { coordinator: place } = await team();
+    await killBeforeAnswer(place, "create", "Once");
+    const folder = place.path(".git/baton/unfinished");
+    for (const name of readdirSync(folder))
+      renameSync(`${folder}/${name}`, `${folder}/${name.replace(/\.\d+/, `.${process.pid}`)}`);
+    await place.ok("create", "Once");
+    expect(await place.json("list")).toHaveLength(1);
+  });
+
+  test("of git in a checkout, the lock is named, and then the claim goes through with the user's edit kept", async () => {
+    const names = Array.from({ length: 20 }, (_, index) => `file${index}`);
+    const { coordinator, clone } = await team(Object.fromEntries(names.map((name) => [name, "old\n"])));
+    const executor = await clone();
+    await coordinator.sh("for f in file*; do echo new > $f; done; git commit -qam New; git push -q");
+    const id = await newBean(coordinator);
+    await coordinator.ok("assign", id, "--check", CHECK);
+    executor.write("paging.txt", "mine\n");
+    executor.write(
+      "../killer/git",
+      `#!/bin/sh
+      [ "$1" = switch ] || exec ${Bun.which("git")} "$@"
+      strace -qq -o /dev/null -e inject=unlink:signal=KILL:when=10 ${Bun.which("git")} "$@"; kill -9 $PPID`,
+    );
+    chmodSync(executor.path("../killer/git"), 0o755);
+    await executor.with({ PATH: `${executor.path("../killer")}:${executor.env.PATH}` }).baton("claim", id);
+    expect(await executor.git("status", "--porcelain")).toContain(" M file");
+
+    const { code, hint } = await executor.json("claim", id);
+    expect(code).toBe("GIT_LOCKED");
+    await executor.sh(/`(rm .*)`/.exec(hint)[1]);
+    await executor.ok("claim", id);
+    expect(await executor.git("status", "--porcelain")).toBe("M paging.txt");
+    expect(names.map((name) => executor.read(name))).toEqual(names.map(() => "new\n"));
+  });
+});
+
+test("a lock that git left on a tracking ref is named, and not blamed on the remote", async () => {
+  const { coordinator, executor, id } = await claimed();
+  executor.write(".git/refs/baton-remotes/origin/baton/ledger.lock", "");
+  await coordinator.ok("note", id, "Mind the last page");
+  for (const words of [["log", id], ["doctor"]]) {
+    const { code, stdout, stderr } = await executor.baton(...words);
+    expect([code, stdout + stderr]).toEqual([1, expect.stringMatching(/git has left a lock: .*ledger\.lock/)]);
+  }
+});
