@@ -10,8 +10,16 @@ export interface Section {
   content: string;
 }
 
+/** Checking a bean and then editing it asks about one body several times. */
+let last: { body: string; sections: readonly Section[] } | undefined;
+
 /** The first section is always the text above the first heading, even if there is none. */
 export function splitSections(body: string): Section[] {
+  if (last?.body !== body) last = { body, sections: parseSections(body) };
+  return last.sections.map((section) => ({ ...section }));
+}
+
+function parseSections(body: string): Section[] {
   const lines = splitLines(body);
   const headings = topBlocks(body).filter((block) => block.type === "heading" && block.level === 2);
   const starts = headings.map((heading) => heading.sourcepos[0][0] - 1);

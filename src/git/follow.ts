@@ -48,8 +48,9 @@ export async function follow(repository: Repository, following: Following): Prom
     const outcome = await tryGit(repository, ["update-ref", "-m", "baton: follow", ref, target, tip]);
     return outcome.exitCode === 0 ? undefined : { reasons: complaint(outcome) };
   }
-  const absorbed = checkout === repository.top ? (following.absorbed ?? []) : [];
-  return fastForward({ context: repository.context, top: checkout }, target, absorbed);
+  return checkout === repository.top
+    ? fastForward(repository, target, following.absorbed ?? [])
+    : fastForward({ context: repository.context, top: checkout }, target, []);
 }
 
 /** `git merge` wants a clean index for a true merge, so the merge is made apart and then fast-forwarded to. */

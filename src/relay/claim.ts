@@ -1,12 +1,15 @@
 import type { Committed } from "../beans/committed.ts";
 import { isClosed } from "../beans/fields.ts";
+import { topBlocks } from "../beans/markdown.ts";
 import { committer } from "../git/commit.ts";
 import { withRepositoryLock } from "../git/repository.ts";
 import { givenActor } from "../identity/actor.ts";
 import { shortActor } from "../identity/actor-id.ts";
+import { signerFor } from "../identity/ed25519.ts";
 import { openLedger, worksOffline } from "../ledger/ledger.ts";
 import type { Context } from "../system/context.ts";
 import { BatonError, hasCode, isKind, stop } from "../system/error.ts";
+import { redact } from "../system/redact.ts";
 import { decodeText } from "../system/text.ts";
 import { randomToken } from "../system/token.ts";
 import { makeEvent } from "./act.ts";
@@ -56,6 +59,7 @@ export interface Claimed {
 export async function claim(context: Context, target: string, options: ClaimOptions): Promise<Claimed> {
   const sentence = parseSentence(target);
   const ledger = sentence === undefined ? await openLedger(context) : await ledgerNamed(context, sentence);
+  setTimeout(warmUp, 8).unref();
   const opened = await openToWork(ledger, sentence?.id ?? target, {
     likely: sentence?.branch,
     branch: options.branch,
@@ -87,6 +91,13 @@ export async function claim(context: Context, target: string, options: ClaimOpti
     context.progress.warn(`a note corrects this bean: read \`baton log ${opened.id}\``);
   if (sentence !== undefined) await rememberRemote(ledger);
   return result;
+}
+
+/** Loads what the claim needs next, while the fetch leaves this process idle. */
+function warmUp(): void {
+  topBlocks("## Brief\n\n- *Do* `this`");
+  signerFor(new Uint8Array(32));
+  redact("A title");
 }
 
 /** For an executor, a bean that is not there is a reason to stop, and never one to make it. */
