@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { formatBean } from "../../src/beans/create.ts";
 import { fileNameOf } from "../../src/beans/name.ts";
-import { generated, type Trial, write } from "./rig.ts";
+import { BINARY, generated, sh, type Trial, write } from "./rig.ts";
 
 const WORDS =
   "retry upload cache index session token parser request worker queue schema column branch mirror export limit header config render socket".split(
@@ -45,6 +45,8 @@ export function storeOf(count: number, lineEnd = "\n"): Promise<string> {
       const text = formatBean(idOf(index), fields, body).replaceAll("\n", lineEnd);
       write(join(directory, "beans", fileNameOf(idOf(index), title)), text);
     }
+    // A store in use has a ledger, which `show` and `update` have to look in.
+    sh(directory, `git add .beans.yml; git commit -qm Start; ${BINARY} assign ${idOf(1)} --check tests=true`);
   });
 }
 

@@ -6,6 +6,7 @@ import * as v from "valibot";
 import type { GitLocation } from "../git/locate.ts";
 import { encodeName } from "../system/files.ts";
 import { readJsonFile, readJsonFiles, writeJsonFile } from "../system/json.ts";
+import { holdingsFolder } from "./involved.ts";
 import type { Relay } from "./state.ts";
 
 const HoldingSchema = v.object({
@@ -63,7 +64,7 @@ export function claimsDrawn(location: GitLocation): Set<string> {
 }
 
 function holdingsIn(location: GitLocation): Holding[] {
-  return readJsonFiles(folderOf(location), HoldingSchema);
+  return readJsonFiles(holdingsFolder(location), HoldingSchema);
 }
 
 export function forgetHolding(location: GitLocation, id: string): void {
@@ -75,10 +76,6 @@ function isOwn(location: GitLocation, holding: Holding): boolean {
   return holding.top === location.top || !existsSync(join(holding.top, ".git"));
 }
 
-function folderOf(location: GitLocation): string {
-  return join(location.gitDirectory, "baton/holdings");
-}
-
 function pathOf(location: GitLocation, id: string): string {
-  return join(folderOf(location), `${encodeName(id)}.json`);
+  return join(holdingsFolder(location), `${encodeName(id)}.json`);
 }

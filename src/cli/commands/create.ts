@@ -31,7 +31,7 @@ export default command({
   ],
   async run(args, context) {
     const store = openStore(context);
-    if (mayBeInRelay(context)) await (await import("../../relay/guard.ts")).guardCreate(context);
+    if (await mayBeInRelay(context)) await (await import("../../relay/guard.ts")).guardCreate(context);
     let body = await readBody(args, context);
     if (args.handoff) {
       const { blankContract } = await import("../../relay/contract/blank.ts");
