@@ -6,8 +6,9 @@ import { unlessMissing } from "../system/files.ts";
 import type { Outcome } from "../system/process.ts";
 import { leftLocks } from "./hindrance.ts";
 import { locateGit } from "./locate.ts";
-import { changesBetween, readBlob, resolveAll } from "./objects.ts";
-import { complaint, gitList, type Place, tryGit } from "./run.ts";
+import { type Change, changesBetween, readBlob, resolveAll } from "./objects.ts";
+import { complaint, type Place, tryGit } from "./run.ts";
+import { indexEntries } from "./unseen.ts";
 
 /** A file's time may lag the clock by one tick of the kernel. */
 const TICK = 10;
@@ -40,27 +41,30 @@ export async function moveCheckout(place: Place, target: string, args: readonly 
 }
 
 /** Where there is no room to put the old files back, they stay away: a missing file is not in git's way. */
-async function takeBack(place: Place, paths: readonly string[]): Promise<void> {
-  if (paths.length === 0) return;
+async function takeBack(place: Place, written: readonly Change[]): Promise<void> {
+  if (written.length === 0) return;
+  const indexed = new Map((await indexEntries(place)).map(({ path, id }) => [path, id]));
+  // Git is done with those that reached the index, and would not write them again.
+  const paths = written.flatMap(({ path, after }) => (indexed.get(path) === after ? [] : path));
   const remove = (): void => {
     for (const path of paths) rmSync(join(place.top, path), { force: true });
   };
   remove();
-  const tracked = new Set(await gitList(place, ["ls-files", "-z"]));
-  const input = paths.filter((path) => tracked.has(path)).join("\0");
+  const input = paths.filter((path) => indexed.has(path)).join("\0");
   // Without its new times in the index, git would take a file that is put back for a changed one.
   if ((await tryGit(place, ["checkout-index", "--index", "-z", "--stdin"], { input })).exitCode !== 0) remove();
 }
 
 /** The files that were written after `time`, and hold nothing but the start of their version in `target`. */
-async function writtenSince(place: Place, target: string, time: number): Promise<string[]> {
+async function writtenSince(place: Place, target: string, time: number): Promise<Change[]> {
   const written = [];
-  for (const { path, after } of await changesBetween(place, "HEAD", target)) {
+  for (const change of await changesBetween(place, "HEAD", target)) {
+    const { path, after } = change;
     const file = join(place.top, path);
     const status = unlessMissing(() => lstatSync(file));
     if (after === undefined || status === undefined || status.isDirectory() || status.ctimeMs <= time) continue;
     const have = status.isSymbolicLink() ? readlinkSync(file, "buffer") : readFileSync(file);
-    if ((await readBlob(place, after))?.subarray(0, have.length).equals(have)) written.push(path);
+    if ((await readBlob(place, after))?.subarray(0, have.length).equals(have)) written.push(change);
   }
   return written;
 }

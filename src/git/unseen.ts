@@ -11,6 +11,7 @@ export type Mark = (typeof MARKS)[number];
 
 export interface IndexEntry {
   path: string;
+  id: string;
   marks: Mark[];
   isSubmodule: boolean;
 }
@@ -35,6 +36,7 @@ export function operationIn({ gitDirectory }: Repository): string | undefined {
 export async function indexEntries(place: Place, options: GitOptions = {}): Promise<IndexEntry[]> {
   return (await gitList(place, [...APART, "ls-files", "--stage", "-v", "-z"], options)).map((record) => ({
     path: record.slice(record.indexOf("\t") + 1),
+    id: record.split(" ", 3)[2] ?? "",
     marks: MARKS.filter((mark) => (mark === "skip-worktree" ? /^s/i : /^[a-z]/).test(record)),
     isSubmodule: record.startsWith(SUBMODULE_MODE, 2),
   }));

@@ -10,6 +10,13 @@ async function killBeforeAnswer(place, ...words) {
   expect((await kill(place, words, { call: "write", count: 1, path: `${scratch}/out` }, scratch)).code).not.toBe(0);
 }
 
+/** The same machine, where `git` is a script that finds the real one in `$git`. */
+function withGit(place, script) {
+  place.write("../wrapper/git", `#!/bin/sh\ngit=${Bun.which("git")}\n${script}`);
+  chmodSync(place.path("../wrapper/git"), 0o755);
+  return place.with({ PATH: `${place.path("../wrapper")}:${place.env.PATH}` });
+}
+
 describe.skipIf(!canKill).concurrent("after a kill", () => {
   test("the same line is said again once another has followed it", async () => {
     const { executor, id } = await claimed();
@@ -38,14 +45,11 @@ describe.skipIf(!canKill).concurrent("after a kill", () => {
     const id = await newBean(coordinator);
     await coordinator.ok("assign", id, "--check", CHECK);
     executor.write("paging.txt", "mine\n");
-    executor.write(
-      "../killer/git",
-      `#!/bin/sh
-      [ "$1" = switch ] || exec ${Bun.which("git")} "$@"
-      strace -qq -o /dev/null -e inject=unlink:signal=KILL:when=10 ${Bun.which("git")} "$@"; kill -9 $PPID`,
-    );
-    chmodSync(executor.path("../killer/git"), 0o755);
-    await executor.with({ PATH: `${executor.path("../killer")}:${executor.env.PATH}` }).baton("claim", id);
+    await withGit(
+      executor,
+      `[ "$1" = switch ] || exec $git "$@"
+      strace -qq -o /dev/null -e inject=unlink:signal=KILL:when=10 $git "$@"; kill -9 $PPID`,
+    ).baton("claim", id);
     expect(await executor.git("status", "--porcelain")).toContain(" M file");
 
     const { code, hint } = await executor.json("claim", id);
@@ -65,4 +69,21 @@ test("a lock that git left on a tracking ref is named, and not blamed on the rem
     const { code, stdout, stderr } = await executor.baton(...words);
     expect([code, stdout + stderr]).toEqual([1, expect.stringMatching(/git has left a lock: .*ledger\.lock/)]);
   }
+});
+
+test("a checkout that wrote its files and the index, but could not move HEAD, is finished by the next run", async () => {
+  const { coordinator, clone } = await team({ changed: "old\n" });
+  const executor = await clone();
+  await coordinator.sh("echo new | tee changed added; git add -A; git commit -qm New; git push -q");
+  const id = await newBean(coordinator);
+  await coordinator.ok("assign", id, "--check", CHECK);
+  // As on a disk that fills just then: HEAD cannot be written, and neither can a file that is put back.
+  executor.write(".git/HEAD.lock", "");
+  const full = withGit(executor, '[ "$1" = checkout-index ] && exit 128; exec $git "$@"');
+  expect((await full.baton("claim", id)).code).toBe(1);
+
+  await executor.sh("rm .git/HEAD.lock");
+  await executor.ok("claim", id);
+  expect(await executor.git("status", "--porcelain")).toBe("");
+  expect([executor.read("changed"), executor.read("added")]).toEqual(["new\n", "new\n"]);
 });
