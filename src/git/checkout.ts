@@ -6,7 +6,7 @@ import { unlessMissing } from "../system/files.ts";
 import type { Outcome } from "../system/process.ts";
 import { leftLocks } from "./hindrance.ts";
 import { locateGit } from "./locate.ts";
-import { type Change, changesBetween, readBlob, resolveAll } from "./objects.ts";
+import { type Change, changesBetween, readBlob, resolve, resolveAll } from "./objects.ts";
 import { complaint, type Place, tryGit } from "./run.ts";
 import { indexEntries } from "./unseen.ts";
 
@@ -15,21 +15,18 @@ const TICK = 10;
 
 /** Runs a git command that moves the checkout to `target`. It returns a refusal, and throws if git stopped halfway. */
 export async function moveCheckout(place: Place, target: string, args: readonly string[]): Promise<Outcome> {
-  const { rerun } = place.context;
   const location = locateGit(place.top);
   const [head, commit] = await resolveAll(place, ["HEAD", target]);
   if (location === undefined || head === undefined || commit === undefined) return tryGit(place, args);
-  const name = `checkout of ${place.top} from ${head}`;
-  for (const earlier of rerun.recall(name)) {
+  for (const { aim, time } of earlierCheckouts(place, head)) {
     const locks = await leftLocks(location);
     if (locks) throw locks;
-    const [aim = "", time] = earlier.split(" ");
-    await takeBack(place, await writtenSince(place, aim, Number(time)));
+    await takeBack(place, await writtenSince(place, aim, time));
   }
   // What git wrote a moment ago for an earlier step is no newer than the index.
   const index = statSync(join(location.gitDirectory, "index"), { throwIfNoEntry: false });
   const began = Math.max(Date.now() - TICK, index?.ctimeMs ?? 0);
-  rerun.note(name, `${commit} ${began}`);
+  place.context.rerun.note(noteName(place, head), `${commit} ${began}`);
   const outcome = await tryGit(place, args);
   const torn = outcome.exitCode === 0 ? [] : await writtenSince(place, commit, began);
   if (torn.length === 0) return outcome;
@@ -37,6 +34,26 @@ export async function moveCheckout(place: Place, target: string, args: readonly 
   throw new BatonError("GIT_ERROR", `git stopped halfway through updating the files in ${place.top}`, {
     details: complaint(outcome),
     hint: "put right what git reports, and run the command again",
+  });
+}
+
+/** The paths that an earlier run of this command was checking out. `moveCheckout` tells its remains from the user's work. */
+export async function pathsUnderWay(place: Place): Promise<Set<string>> {
+  const head = await resolve(place, "HEAD");
+  const earlier = head === undefined ? [] : earlierCheckouts(place, head);
+  const changes = await Promise.all(earlier.map(({ aim }) => changesBetween(place, "HEAD", aim)));
+  return new Set(changes.flat().map(({ path }) => path));
+}
+
+function noteName({ top }: Place, head: string): string {
+  return `checkout of ${top} from ${head}`;
+}
+
+function earlierCheckouts(place: Place, head: string): { aim: string; time: number }[] {
+  return place.context.rerun.recall(noteName(place, head)).flatMap((note) => {
+    // Where the note itself was cut short, git was never started.
+    const [, aim, time] = /^(\w+) (\d{13}[\d.]*)$/.exec(note) ?? [];
+    return aim === undefined ? [] : { aim, time: Number(time) };
   });
 }
 

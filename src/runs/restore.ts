@@ -1,5 +1,6 @@
 // Bringing a run's branch, and the work that it had not finished, into this working tree.
 
+import { pathsUnderWay } from "../git/checkout.ts";
 import { follow, mergedTree, type Obstacle } from "../git/follow.ts";
 import { shortId } from "../git/names.ts";
 import { hasCommit, isAncestor, resolve } from "../git/objects.ts";
@@ -33,7 +34,8 @@ export async function restore(log: Log, snapshot: string | undefined): Promise<v
     });
   }
   if (!(await isOnBranch(log))) {
-    const changed = await changedPaths(repository, { untracked: false });
+    const underWay = await pathsUnderWay(repository);
+    const changed = (await changedPaths(repository, { untracked: false })).filter((path) => !underWay.has(path));
     if (changed.length > 0) throw inTheWay(run, { reasons: changed });
     if (!(await resolve(repository, `refs/heads/${run.branch}`)))
       await moveBranch(repository, run, { from: undefined, to: boundary });

@@ -3,6 +3,7 @@ import { describe, expect, test } from "bun:test";
 import { chmodSync, readdirSync, renameSync } from "node:fs";
 import { sandbox } from "../kit/sandbox.ts";
 import { CHECK, claimed, lines, newBean, team } from "../kit/team.ts";
+import { started, TAP } from "../runs/story.ts";
 import { canKill, kill } from "./faults.ts";
 
 async function killBeforeAnswer(place, ...words) {
@@ -86,4 +87,34 @@ test("a checkout that wrote its files and the index, but could not move HEAD, is
   await executor.ok("claim", id);
   expect(await executor.git("status", "--porcelain")).toBe("");
   expect([executor.read("changed"), executor.read("added")]).toEqual(["new\n", "new\n"]);
+});
+
+describe.concurrent("after `run restore` has lost a file to a full disk, its next run", () => {
+  async function tornRestore() {
+    const { agent, clone, id, attempt } = await started({ steps: [{ check: "true" }, { check: TAP }] });
+    const person = await clone();
+    await attempt("a");
+    await agent.ok("run", "stop", id, "--question", "Keep it?", "--option", "Yes: it stays", "--option", "No: it goes");
+    const full = withGit(
+      person,
+      `[ "$1" = switch ] && printf a > failing.txt
+      case $1 in switch | checkout-index) exit 128;; esac; exec $git "$@"`,
+    );
+    expect((await full.json("run", "restore", id)).code).toBe("GIT_ERROR");
+    expect(await person.git("status", "--porcelain")).toBe("D failing.txt");
+    return { person, id };
+  }
+
+  test("does not take the missing file for the user's work", async () => {
+    const { person, id } = await tornRestore();
+    await person.ok("run", "restore", id);
+    expect([await person.git("status", "--porcelain"), person.read("failing.txt")]).toEqual(["", "a\n"]);
+  });
+
+  test.each(["failing.txt", "paging.txt"])("keeps what the user has written to %s since", async (path) => {
+    const { person, id } = await tornRestore();
+    person.write(path, "mine\n");
+    expect((await person.json("run", "restore", id)).code).toBe("LOCAL_CHANGES");
+    expect([await person.git("branch", "--show-current"), person.read(path)]).toEqual(["main", "mine\n"]);
+  });
 });
