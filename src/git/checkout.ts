@@ -31,7 +31,11 @@ export async function moveCheckout(place: Place, target: string, args: readonly 
   const torn = outcome.exitCode === 0 ? [] : await writtenSince(place, commit, began);
   if (torn.length === 0) return outcome;
   await takeBack(place, torn);
-  throw new BatonError("GIT_ERROR", `git stopped halfway through updating the files in ${place.top}`, {
+  throw stoppedHalfway(place, outcome);
+}
+
+export function stoppedHalfway({ top }: Place, outcome: Outcome): BatonError {
+  return new BatonError("GIT_ERROR", `git stopped halfway through updating the files in ${top}`, {
     details: complaint(outcome),
     hint: "put right what git reports, and run the command again",
   });

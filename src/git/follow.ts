@@ -1,10 +1,10 @@
 // Moving a local branch to take in a published commit, with everything else left staged or dirty.
 
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { readIfPresent, writeAtomically } from "../system/files.ts";
 import { withScratch } from "../system/scratch.ts";
-import { moveCheckout } from "./checkout.ts";
+import { moveCheckout, stoppedHalfway } from "./checkout.ts";
 import { commitTree } from "./commit.ts";
 import { mergeBase, resolve, resolveAll, workingBlobId } from "./objects.ts";
 import type { Repository } from "./repository.ts";
@@ -93,14 +93,21 @@ async function fastForward(place: Place, target: string, absorbed: readonly Abso
 async function supersede(place: Place, file: Absorbed, target: string): Promise<(() => Promise<void>) | undefined> {
   const { path, id } = file;
   const [staged, committed] = await resolveAll(place, [`:0:${path}`, `HEAD:${path}`]);
-  const content = readIfPresent(join(place.top, path));
+  const working = join(place.top, path);
+  const content = readIfPresent(working);
   if (content === undefined || (await workingBlobId(place, path)) !== id) return undefined;
   if (committed === id || ![undefined, committed, id].includes(staged)) return undefined;
   const entry = await git(place, ["ls-files", "--stage", "-z", "--", literal(path)]);
-  if ((await tryGit(place, [...NO_HOOKS, "checkout", "--quiet", target, "--", literal(path)])).exitCode !== 0)
-    return undefined;
+  const outcome = await tryGit(place, [...NO_HOOKS, "checkout", "--quiet", target, "--", literal(path)]);
+  if (outcome.exitCode !== 0) {
+    if (Bun.deepEquals(readIfPresent(working), content)) return undefined;
+    // On a full disk, what git wrote has the room that the file needs.
+    rmSync(working, { force: true });
+    writeAtomically(working, content);
+    throw stoppedHalfway(place, outcome);
+  }
   return async () => {
-    writeAtomically(join(place.top, path), content);
+    writeAtomically(working, content);
     if (entry === "") await git(place, ["update-index", "--force-remove", "--", path]);
     else await git(place, ["update-index", "-z", "--index-info"], { input: entry });
   };

@@ -118,3 +118,20 @@ describe.concurrent("after `run restore` has lost a file to a full disk, its nex
     expect([await person.git("branch", "--show-current"), person.read(path)]).toEqual(["main", "mine\n"]);
   });
 });
+
+test("a draft that git half replaced with the published bean is put back, and the next run assigns once", async () => {
+  const { coordinator } = await team();
+  const id = await newBean(coordinator);
+  const path = `beans/${readdirSync(coordinator.path("beans")).find((name) => name.startsWith(id))}`;
+  const draft = coordinator.read(path);
+  const full = withGit(
+    coordinator,
+    `case "$*" in *" checkout "*) printf %s --- > ${path}; sleep 0.1; exit 128;; esac; exec $git "$@"`,
+  );
+  expect((await full.json("assign", id, "--check", CHECK)).code).toBe("GIT_ERROR");
+  expect(coordinator.read(path)).toBe(draft);
+
+  await coordinator.ok("assign", id, "--check", CHECK);
+  expect(await coordinator.git("status", "--porcelain")).toBe("");
+  expect(await lines(coordinator, id)).toHaveLength(1);
+});
