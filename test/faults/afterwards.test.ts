@@ -2,7 +2,7 @@
 import { describe, expect, test } from "bun:test";
 import { chmodSync, readdirSync, renameSync } from "node:fs";
 import { sandbox } from "../kit/sandbox.ts";
-import { CHECK, claimed, lines, newBean, team } from "../kit/team.ts";
+import { beanPath, CHECK, claimed, lines, newBean, team } from "../kit/team.ts";
 import { started, TAP } from "../runs/story.ts";
 import { canKill, kill } from "./faults.ts";
 
@@ -111,6 +111,15 @@ describe.concurrent("after `run restore` has lost a file to a full disk, its nex
     expect([await person.git("status", "--porcelain"), person.read("failing.txt")]).toEqual(["", "a\n"]);
   });
 
+  test("passes over a note that the disk cut short", async () => {
+    const { person, id } = await tornRestore();
+    const notes = `.git/baton/unfinished/${readdirSync(person.path(".git/baton/unfinished"))[0]}`;
+    const checkout = person.read(notes).split("\n").at(-1);
+    person.write(notes, `${person.read(notes)}\n${checkout.slice(0, checkout.indexOf(" ") + 3)}`);
+    await person.ok("run", "restore", id);
+    expect(person.read("failing.txt")).toBe("a\n");
+  });
+
   test.each(["failing.txt", "paging.txt"])("keeps what the user has written to %s since", async (path) => {
     const { person, id } = await tornRestore();
     person.write(path, "mine\n");
@@ -122,7 +131,7 @@ describe.concurrent("after `run restore` has lost a file to a full disk, its nex
 test("a draft that git half replaced with the published bean is put back, and the next run assigns once", async () => {
   const { coordinator } = await team();
   const id = await newBean(coordinator);
-  const path = `beans/${readdirSync(coordinator.path("beans")).find((name) => name.startsWith(id))}`;
+  const path = beanPath(coordinator, id);
   const draft = coordinator.read(path);
   const full = withGit(
     coordinator,
