@@ -3,7 +3,7 @@ import { join } from "node:path";
 const ROOT = join(import.meta.dir, "..");
 
 /** Without this, the binary would run a repository's own `node_modules/esprima`; the file that it names says why. */
-export const RESOLUTION = `--tsconfig-raw=${JSON.stringify({ compilerOptions: { paths: { "js-yaml": [join(ROOT, "src/beans/no-js-yaml.ts")] } } })}`;
+export const RESOLUTION = `--tsconfig-raw=${JSON.stringify({ compilerOptions: { paths: { "js-yaml": [join(ROOT, "src/beans/file/no-js-yaml.ts")] } } })}`;
 
 /** Bytecode and split chunks keep start-up near that of an empty program: a command loads only what it imports. */
 const FLAGS = [

@@ -6,11 +6,13 @@ import { join, posix } from "node:path";
 const LAYERS = [
   ["main.ts"],
   ["cli"],
-  ["relay", "resume", "forms", "review", "runs"],
+  ["tasks"],
+  ["relay", "handoff", "forms", "review", "runs"],
+  ["checks"],
   ["beans", "ledger", "identity", "forge"],
-  ["git", "system"],
+  ["markdown", "git", "system"],
 ];
-const SIDEWAYS = ["ledger>identity", "forge>ledger", "git>system"];
+const SIDEWAYS = ["ledger>identity", "forge>ledger", "git>system", "markdown>system"];
 
 function rowOf(folder: string): number {
   return LAYERS.findIndex((row) => row.includes(folder));

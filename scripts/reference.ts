@@ -1,10 +1,10 @@
 // Writes docs/commands.md from the command declarations.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Arguments, Entry } from "../src/cli/command.ts";
-import { GLOBAL_ARGS } from "../src/cli/globals.ts";
-import { meaning, spelling } from "../src/cli/help.ts";
+import type { Arguments, CommandEntry } from "../src/cli/args/command.ts";
+import { GLOBAL_ARGS } from "../src/cli/args/globals.ts";
 import { GROUPS } from "../src/cli/registry.ts";
+import { meaning, spelling } from "../src/cli/text/help.ts";
 
 export const REFERENCE_PATH = join(import.meta.dir, "../docs/commands.md");
 
@@ -23,7 +23,7 @@ export async function referencePage(): Promise<string> {
   return `${parts.join("\n\n")}\n`;
 }
 
-async function section({ name, aliases = [], load }: Entry): Promise<string> {
+async function section({ name, aliases = [], load }: CommandEntry): Promise<string> {
   const { summary, description, args, examples } = (await load()).default;
   const all = Object.entries(args);
   const operands = all.flatMap(([key, each]) => (each.type === "positional" ? spelling(key, each) : []));
@@ -37,7 +37,7 @@ async function section({ name, aliases = [], load }: Entry): Promise<string> {
   ].join("\n\n");
 }
 
-function link({ name }: Entry): string {
+function link({ name }: CommandEntry): string {
   return `[${name}](#${name.replaceAll(" ", "-")})`;
 }
 

@@ -1,7 +1,7 @@
 // Generated tasks of 2 KB, the same for Baton and for its peer.
 import { join } from "node:path";
-import { formatBean } from "../../src/beans/create.ts";
-import { fileNameOf } from "../../src/beans/name.ts";
+import { formatBean } from "../../src/beans/change/create.ts";
+import { fileNameOf } from "../../src/beans/file/name.ts";
 import { BINARY, generated, sh, type Trial, write } from "./rig.ts";
 
 const WORDS =

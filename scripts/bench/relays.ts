@@ -2,18 +2,18 @@
 // other ids, with their own commits, and with events that are signed anew.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { readDocument } from "../../src/beans/document.ts";
+import { readDocument } from "../../src/beans/file/document.ts";
+import { GLOBAL_ARGS } from "../../src/cli/args/globals.ts";
+import { readValues } from "../../src/cli/args/parse.ts";
 import { buildContext } from "../../src/cli/context.ts";
-import { GLOBAL_ARGS } from "../../src/cli/globals.ts";
-import { openMessages } from "../../src/cli/messages.ts";
-import { readValues } from "../../src/cli/parse.ts";
+import { openMessages } from "../../src/cli/text/messages.ts";
 import { writeCommit } from "../../src/git/commit.ts";
 import { signMessage } from "../../src/identity/sshsig.ts";
-import { trailersFor } from "../../src/ledger/carried.ts";
-import { makeEntry } from "../../src/ledger/draft.ts";
-import type { Entry } from "../../src/ledger/event.ts";
+import { createEvent } from "../../src/ledger/create.ts";
+import type { StoredEvent } from "../../src/ledger/event.ts";
 import { append, type Ledger, openLedger } from "../../src/ledger/ledger.ts";
 import { readSubject } from "../../src/ledger/read.ts";
+import { trailersFor } from "../../src/ledger/sync/trailers.ts";
 import { digestSections } from "../../src/relay/contract/digest.ts";
 import { idOf } from "./beans.ts";
 import { BINARY, ENVIRONMENT, generated, run, sh } from "./rig.ts";
@@ -25,7 +25,7 @@ interface Model {
   ledger: Ledger;
   id: string;
   /** The assignment and the claim, each with the bean as it then was. */
-  steps: { entry: Entry; text: string }[];
+  steps: { entry: StoredEvent; text: string }[];
 }
 
 /** The coordinator's clone. Of `count` relays, the first `open` are claimed, and the rest were given back and cancelled. */
@@ -76,9 +76,9 @@ async function copyOf(
   { id, isOpen, ...from }: { id: string; tip: string; isOpen: boolean },
 ): Promise<string> {
   const subject = `bean:${id}`;
-  const entries: Entry[] = [];
-  async function add(type: string, actor: string, verbatim: object): Promise<Entry> {
-    const entry = await makeEntry(ledger.context, {
+  const entries: StoredEvent[] = [];
+  async function add(type: string, actor: string, verbatim: object): Promise<StoredEvent> {
+    const entry = await createEvent(ledger.context, {
       type,
       subject,
       actor,

@@ -1,5 +1,5 @@
 import { BatonError } from "../system/error.ts";
-import { PRIORITIES, STATUSES, TYPES } from "./fields.ts";
+import { PRIORITIES, STATUSES, TYPES } from "./file/fields.ts";
 
 export const CHOICES = { status: STATUSES, type: TYPES, priority: PRIORITIES };
 

@@ -2,19 +2,19 @@
 import { posix } from "node:path";
 import { isObjectId } from "../git/names.ts";
 import { listFiles, readBlob, type TreeEntry } from "../git/objects.ts";
-import type { Place } from "../git/run.ts";
-import { readDocument } from "./document.ts";
-import { idOfFileName, namesAnId } from "./name.ts";
+import type { GitPlace } from "../git/run.ts";
+import { readDocument } from "./file/document.ts";
+import { idOfFileName, namesAnId } from "./file/name.ts";
 import type { Bean } from "./store.ts";
 
-export interface Committed extends Bean {
+export interface CommittedBean extends Bean {
   /** Its path is from the top of the repository. */
   file: TreeEntry;
   commit: string;
 }
 
 /** A bean's place in a repository. */
-export interface Whereabouts {
+export interface BeanLocation {
   id: string;
   store: string;
 }
@@ -22,7 +22,7 @@ export interface Whereabouts {
 /** The last store that was listed. A command asks several times, and `status` once for each relay. */
 let listed: { key: string; byId: Map<string, TreeEntry[]> } | undefined;
 
-export async function filesOfBean(place: Place, commit: string, { id, store }: Whereabouts): Promise<TreeEntry[]> {
+export async function filesOfBean(place: GitPlace, commit: string, { id, store }: BeanLocation): Promise<TreeEntry[]> {
   const key = `${place.top} ${commit} ${store}`;
   let byId = isObjectId(commit) && listed?.key === key ? listed.byId : undefined;
   byId ??= Map.groupBy(await listFiles(place, commit, store), ({ path }) =>
@@ -44,10 +44,10 @@ function isInStore(store: string, path: string): boolean {
 }
 
 export async function readCommitted(
-  place: Place,
+  place: GitPlace,
   file: TreeEntry,
-  { id, store, commit }: Whereabouts & { commit: string },
-): Promise<Committed> {
+  { id, store, commit }: BeanLocation & { commit: string },
+): Promise<CommittedBean> {
   const bytes = (await readBlob(place, file.id)) ?? Buffer.alloc(0);
   return {
     id,
@@ -60,7 +60,7 @@ export async function readCommitted(
 }
 
 /** The first file with the id, if there is one. */
-export async function beanAt(place: Place, commit: string, bean: Whereabouts): Promise<Committed | undefined> {
+export async function beanAt(place: GitPlace, commit: string, bean: BeanLocation): Promise<CommittedBean | undefined> {
   const [file] = await filesOfBean(place, commit, bean);
   return file && readCommitted(place, file, { ...bean, commit });
 }

@@ -3,8 +3,8 @@ import * as v from "valibot";
 import type { Progress } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
 import { lineOfKey, readYaml } from "../system/yaml.ts";
-import { textOf } from "./encoding.ts";
-import { usablePrefix } from "./name.ts";
+import { textOf } from "./file/encoding.ts";
+import { usablePrefix } from "./file/name.ts";
 
 export const CONFIG_NAME = ".beans.yml";
 

@@ -1,5 +1,5 @@
 import type { BatonError } from "../system/error.ts";
-import { conflictIn } from "./conflict.ts";
+import { conflictIn } from "./file/conflict.ts";
 import { byPath, duplicateId, type Store, type StoreContents } from "./store.ts";
 
 /** What is wrong with the store's files: unreadable ones, conflicted ones, and those that share an id. */

@@ -1,10 +1,10 @@
 // The files under a store's directory, before any is parsed.
 import { lstatSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { isInside, unlessMissing } from "../system/disk/files.ts";
 import { BatonError, messageOf, systemCode } from "../system/error.ts";
-import { isInside, unlessMissing } from "../system/files.ts";
-import { checkBeanSize } from "./document.ts";
-import { idOfFileName } from "./name.ts";
+import { checkBeanSize } from "./file/document.ts";
+import { idOfFileName } from "./file/name.ts";
 
 export interface StoreFile {
   id: string;

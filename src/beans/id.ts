@@ -1,17 +1,17 @@
 import { BatonError } from "../system/error.ts";
-import { usablePrefix } from "./name.ts";
+import { usablePrefix } from "./file/name.ts";
 
 /** Ids are said aloud and end up in branch names. */
 const RUDE = /anal|anus|arse|ass|cock|cum|cunt|dick|fag|fuck|nazi|nig|piss|porn|rape|sex|shit|slut|tit|twat|wank/;
 const DRAWS_PER_LENGTH = 10_000;
 
-export interface IdForm {
+export interface IdFormat {
   prefix: string;
   length: number;
 }
 
 /** An id that is not taken. It grows longer when the short ones have run out. */
-export function drawId(form: IdForm, isTaken: (id: string) => boolean, random: () => number): string {
+export function drawId(form: IdFormat, isTaken: (id: string) => boolean, random: () => number): string {
   if (/[/\\\p{Cc}]/u.test(form.prefix)) {
     throw new BatonError("VALIDATION_ERROR", `the prefix ${JSON.stringify(form.prefix)} cannot begin a file name`, {
       hint: "give a prefix with no slash or control character, in --prefix or as beans.prefix in .beans.yml",

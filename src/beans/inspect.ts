@@ -2,12 +2,12 @@
 
 import { BatonError } from "../system/error.ts";
 import { parseTime } from "../system/time.ts";
+import { type LinkType, linksOf, relinked } from "./change/relink.ts";
+import type { ChangeGuard } from "./change/update.ts";
 import { CHOICES } from "./choices.ts";
+import { idsMeantBy } from "./file/name.ts";
 import { edgesOf } from "./links.ts";
-import { idsMeantBy } from "./name.ts";
-import { type LinkType, linksOf, relinked } from "./relink.ts";
 import { type Bean, readAllBeans, type Store, type StoreContents, saveBean, withStoreLock } from "./store.ts";
-import type { Guard } from "./update.ts";
 
 export interface LinkIssues {
   broken_links: { bean_id: string; link_type: LinkType; target: string }[];
@@ -70,18 +70,21 @@ export function linkIssues(contents: StoreContents): LinkIssues {
   };
 }
 
-export interface Mending {
+export interface LinkFixes {
   /** One line for each link that was changed. */
   changes: string[];
   refusals: BatonError[];
 }
 
 /** Gives a short id its prefix, and removes other links to missing beans and those from a bean to itself. */
-export function fixLinks(store: Store, { only, guard }: { only: string | undefined; guard: Guard }): Promise<Mending> {
+export function fixLinks(
+  store: Store,
+  { only, guard }: { only: string | undefined; guard: ChangeGuard },
+): Promise<LinkFixes> {
   return withStoreLock(store, async () => {
     const contents = readAllBeans(store);
     const known = idsIn(contents);
-    const result: Mending = { changes: [], refusals: [] };
+    const result: LinkFixes = { changes: [], refusals: [] };
     for (const bean of contents.beans.filter(({ id }) => id === (only ?? id))) {
       const meant = (target: string): string | undefined =>
         idsMeantBy(target, store.prefix).find((id) => known.has(id) && id !== bean.id);
@@ -106,7 +109,7 @@ export function fixLinks(store: Store, { only, guard }: { only: string | undefin
 }
 
 /** What Baton reads well, and `beans` misreads or fails on. */
-export function troublesForBeans({ bytes, document: { header, fields } }: Bean): string[] {
+export function trackerIncompatibilities({ bytes, document: { header, fields } }: Bean): string[] {
   const lists = ["tags", "blocking", "blocked_by"].filter(
     (key) => typeof header[key] === "string" && header[key] !== "",
   );

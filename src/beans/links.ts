@@ -1,19 +1,19 @@
 // The rules for a new link. Links that are already in the files are never judged here.
 import { BatonError } from "../system/error.ts";
-import type { BeanFields } from "./fields.ts";
-import { readListing } from "./listing.ts";
-import { idsMeantBy } from "./name.ts";
+import type { BeanFields } from "./file/fields.ts";
+import { idsMeantBy } from "./file/name.ts";
+import { readListing } from "./query/listing.ts";
 import { type Bean, lookUpBean, type Store } from "./store.ts";
 
 /** The bean that is being linked. */
-export interface Linker {
+export interface LinkSource {
   store: Store;
   id: string;
   /** Of a refusal. `beans` has one for `create` and another for `update`. */
   code: string;
 }
 
-type Blocks = Pick<BeanFields, "blocking" | "blocked_by">;
+type BlockingLinks = Pick<BeanFields, "blocking" | "blocked_by">;
 
 const PARENT_TYPES = new Map<string, readonly string[]>([
   ["milestone", []],
@@ -23,7 +23,7 @@ const PARENT_TYPES = new Map<string, readonly string[]>([
 const TASK_PARENT_TYPES = ["milestone", "epic", "feature"];
 
 /** The full id of a parent that a bean of this type may have. Only that parent and its ancestors are read. */
-export function resolveParent(linker: Linker, input: string, type: string): string {
+export function resolveParent(linker: LinkSource, input: string, type: string): string {
   const allowed = PARENT_TYPES.get(type) ?? TASK_PARENT_TYPES;
   if (allowed.length === 0) throw refusal(linker, "a milestone cannot have a parent", "leave out --parent");
   const parent = findTarget(linker, input, "parent");
@@ -45,7 +45,7 @@ export function resolveParent(linker: Linker, input: string, type: string): stri
   throw refusal(linker, message, `first run \`baton update ${cycle.at(-2)} --remove-parent\``);
 }
 
-export function resolveBlocks(linker: Linker, inputs: Blocks): Blocks {
+export function resolveBlocks(linker: LinkSource, inputs: BlockingLinks): BlockingLinks {
   return {
     blocking: [...new Set(inputs.blocking.map((input) => findTarget(linker, input, "blocked bean").id))],
     blocked_by: [...new Set(inputs.blocked_by.map((input) => findTarget(linker, input, "blocker").id))],
@@ -56,7 +56,7 @@ export function resolveBlocks(linker: Linker, inputs: Blocks): Blocks {
  * Refuses an `added` link that closes a cycle, once the bean's links are `all`. A link is stored on either of its
  * ends, so a cycle can mix both keys, and the search has to read the whole store.
  */
-export function checkNoBlockingCycle(linker: Linker, added: Blocks, all: Blocks): void {
+export function checkNoBlockingCycle(linker: LinkSource, added: BlockingLinks, all: BlockingLinks): void {
   if (added.blocking.length + added.blocked_by.length === 0) return;
   const others = readListing(linker.store).beans.filter(({ id }) => id !== linker.id);
   const edges = [...others.flatMap(({ id, document }) => edgesOf(id, document.fields)), ...edgesOf(linker.id, all)];
@@ -69,14 +69,14 @@ export function checkNoBlockingCycle(linker: Linker, added: Blocks, all: Blocks)
   }
 }
 
-export function edgesOf(id: string, links: Blocks): { blocker: string; blocked: string }[] {
+export function edgesOf(id: string, links: BlockingLinks): { blocker: string; blocked: string }[] {
   return [
     ...links.blocking.map((blocked) => ({ blocker: id, blocked })),
     ...links.blocked_by.map((blocker) => ({ blocker, blocked: id })),
   ];
 }
 
-function findTarget(linker: Linker, input: string, role: string): Bean {
+function findTarget(linker: LinkSource, input: string, role: string): Bean {
   const target = lookUpBean(linker.store, idsMeantBy(input, linker.store.prefix));
   if (target === undefined) throw refusal(linker, `${role} "${input}" was not found`, "`baton list` shows the ids");
   if (target.id === linker.id) throw refusal(linker, `${linker.id} cannot be linked to itself`, "name another bean");
@@ -97,6 +97,6 @@ function findPath(from: string, to: string, next: (id: string) => readonly strin
   return undefined;
 }
 
-function refusal({ code }: Linker, message: string, hint: string): BatonError {
+function refusal({ code }: LinkSource, message: string, hint: string): BatonError {
   return new BatonError(code, message, { hint });
 }

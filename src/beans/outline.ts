@@ -1,6 +1,6 @@
 // What an ordinary bean says under the headings that people give such things.
-import { blocksOf, withoutComments } from "./markdown.ts";
-import { sectionText, splitSections } from "./sections.ts";
+import { blocksOf, withoutComments } from "../markdown/blocks.ts";
+import { sectionText, splitSections } from "../markdown/sections.ts";
 
 export interface Outline {
   /** The text above the first heading, or under Task, Goal or the like. */

@@ -1,17 +1,17 @@
 import { dirname, join, resolve } from "node:path";
 import { locateGit } from "../git/locate.ts";
 import type { Context } from "../system/context.ts";
+import { realPath, slashPath, writeAtomically } from "../system/disk/files.ts";
+import { withLock } from "../system/disk/lock.ts";
 import { BatonError } from "../system/error.ts";
-import { realPath, slashPath, writeAtomically } from "../system/files.ts";
-import { withLock } from "../system/lock.ts";
 import { sha256 } from "../system/token.ts";
 import { readStoreConfig, type StoreConfig } from "./config.ts";
-import { type BeanDocument, readDocument } from "./document.ts";
-import { textOf } from "./encoding.ts";
+import { type BeanDocument, readDocument } from "./file/document.ts";
+import { textOf } from "./file/encoding.ts";
+import { hasFrontMatter } from "./file/front-matter.ts";
+import { idsMeantBy, namesAnId } from "./file/name.ts";
 import { filesBeginning, listFiles, readStoreFile, type StoreFile } from "./folder.ts";
-import { hasFrontMatter } from "./front-matter.ts";
 import { findConfigFile, findRoot } from "./location.ts";
-import { idsMeantBy, namesAnId } from "./name.ts";
 
 export interface Store extends Omit<StoreConfig, "path"> {
   /** Absolute, with links resolved. It may not exist yet. */
@@ -35,7 +35,7 @@ export interface Bean {
   etag?: string;
 }
 
-export interface Unreadable {
+export interface UnreadableFile {
   id: string;
   path: string;
   error: BatonError;
@@ -44,7 +44,7 @@ export interface Unreadable {
 export interface StoreContents {
   /** Conflicted beans are here, and so is each file of a duplicated id. */
   beans: Bean[];
-  unreadable: Unreadable[];
+  unreadable: UnreadableFile[];
 }
 
 export function findStore(context: Context): Store | undefined {

@@ -1,7 +1,7 @@
 import { openLedger } from "../ledger/ledger.ts";
-import { type Answered, type Answering, answerRequest } from "../relay/exception/answer.ts";
-import { type Declaration, operand, option } from "./command.ts";
-import { eventId, filled } from "./values.ts";
+import { type AnswerOptions, type AnswerResult, answerRequest } from "../relay/acts/exception/answer.ts";
+import { type Declaration, operand, option } from "./args/command.ts";
+import { eventId, filled } from "./args/values.ts";
 
 const ARGS = {
   request: operand("The request's id", eventId),
@@ -9,9 +9,9 @@ const ARGS = {
 };
 
 /** What `exception grant` and `exception deny` have in common. */
-export function answering(
-  type: Answering["type"],
-): Pick<Declaration<typeof ARGS, Answered>, "args" | "notOverMcp" | "run" | "render"> {
+export function answerCommand(
+  type: AnswerOptions["type"],
+): Pick<Declaration<typeof ARGS, AnswerResult>, "args" | "notOverMcp" | "run" | "render"> {
   return {
     args: ARGS,
     notOverMcp: () => "only the owner answers a request for an exception",

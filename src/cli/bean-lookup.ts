@@ -1,4 +1,4 @@
-import { idsMeantBy } from "../beans/name.ts";
+import { idsMeantBy } from "../beans/file/name.ts";
 import { type Bean, findStore, lookUpBean, missingBean, openStore } from "../beans/store.ts";
 import type { Context } from "../system/context.ts";
 import { shellWord } from "../system/text.ts";
@@ -8,7 +8,7 @@ export async function beanFor(context: Context, input: string): Promise<Bean> {
   const store = findStore(context);
   const here = store && lookUpBean(store, idsMeantBy(input, store.prefix));
   if (here !== undefined) return here;
-  const { assignedElsewhere } = await import("../relay/elsewhere.ts");
+  const { assignedElsewhere } = await import("../relay/store/find-on-branch.ts");
   const elsewhere = await assignedElsewhere(context, input);
   if (elsewhere !== undefined) return elsewhere;
   openStore(context);

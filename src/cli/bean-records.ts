@@ -1,23 +1,24 @@
 // What the ledger holds about a bean, for `show` to put under it.
-import { inline } from "../beans/markdown.ts";
+
 import type { Bean } from "../beans/store.ts";
+import { handoffMarkdown } from "../handoff/document.ts";
+import { readHandoffs } from "../handoff/mailbox.ts";
 import { shortActor } from "../identity/actor-id.ts";
 import { openLedger } from "../ledger/ledger.ts";
-import { handoffMarkdown } from "../resume/document.ts";
-import { readHandoffs } from "../resume/mailbox.ts";
+import { inline } from "../markdown/blocks.ts";
 import { readRunSummaries } from "../runs/log.ts";
 import type { Context } from "../system/context.ts";
 import { reviewLines, reviewsOfBeans } from "./review/of-beans.ts";
-import { standingOf } from "./run/text.ts";
+import { runStateText } from "./run/text.ts";
 
-export interface Attached {
+export interface BeanRecords {
   /** Markdown. */
   texts: string[];
   /** Keys to add to the bean's JSON. */
   json: object;
 }
 
-export async function attachedTo(context: Context, beans: readonly Bean[]): Promise<Attached[]> {
+export async function attachedTo(context: Context, beans: readonly Bean[]): Promise<BeanRecords[]> {
   const ledger = await openLedger(context);
   const [reviews, allRuns] = await Promise.all([reviewsOfBeans(ledger), readRunSummaries(ledger)]);
   return Promise.all(
@@ -40,7 +41,7 @@ export async function attachedTo(context: Context, beans: readonly Bean[]): Prom
       const runs = allRuns.filter(({ bean }) => bean === id);
       const lists = {
         Revisions: lines,
-        Runs: runs.map((run) => `- ${inline(`${run.id} (${standingOf(run)}) ${run.title}`)}`),
+        Runs: runs.map((run) => `- ${inline(`${run.id} (${runStateText(run)}) ${run.title}`)}`),
       };
       return {
         texts: [

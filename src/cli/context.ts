@@ -1,17 +1,17 @@
 import { join, resolve } from "node:path";
 import { locateGit } from "../git/locate.ts";
 import type { Environment, ForgeSettings, Settings } from "../system/context.ts";
+import { isDirectory } from "../system/disk/files.ts";
 import { BatonError, usageError } from "../system/error.ts";
-import { isDirectory } from "../system/files.ts";
 import { openRerun } from "../system/rerun.ts";
 import { parseDuration, parseTime } from "../system/time.ts";
-import type { Invocation } from "./command.ts";
-import type { Globals } from "./globals.ts";
-import type { Messages } from "./messages.ts";
+import type { Invocation } from "./args/command.ts";
+import type { Globals } from "./args/globals.ts";
 import { isAttended } from "./streams.ts";
+import type { Messages } from "./text/messages.ts";
 
 /** The process, as `main.ts` found it. */
-export interface Start {
+export interface ProcessInput {
   words: readonly string[];
   directory: string;
   environment: Environment;
@@ -21,7 +21,7 @@ export interface Start {
 const GIT_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
 
 export function buildContext(
-  start: Start,
+  start: ProcessInput,
   globals: Globals,
   messages: Messages,
 ): Omit<Invocation, "emit" | "commands"> & { rerun: { finish(): void } } {
@@ -53,7 +53,7 @@ export function buildContext(
     json: globals.json,
     words: start.words,
     environment,
-    readStdin: () => messages.aside(async () => (await import("./input.ts")).readInput(Bun.stdin, "stdin")),
+    readStdin: () => messages.aside(async () => (await import("./args/input.ts")).readInput(Bun.stdin, "stdin")),
     confirm: messages.confirm,
   };
 }

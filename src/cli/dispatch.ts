@@ -1,26 +1,26 @@
 import { BatonError, EXIT_CODES, messageOf, systemCode } from "../system/error.ts";
 import { decodeText } from "../system/text.ts";
-import type { Rendered } from "./command.ts";
-import { buildContext, type Start } from "./context.ts";
-import { GLOBAL_ARGS } from "./globals.ts";
-import { errorJson, jsonText } from "./json-text.ts";
-import { type Messages, openMessages } from "./messages.ts";
-import { readValues, splitArguments } from "./parse.ts";
+import type { Rendered } from "./args/command.ts";
+import { GLOBAL_ARGS } from "./args/globals.ts";
+import { readValues, splitArguments } from "./args/parse.ts";
+import { buildContext, type ProcessInput } from "./context.ts";
 import { ENTRIES } from "./registry.ts";
 import { route } from "./route.ts";
 import { describeStream, STDOUT, writeAll } from "./streams.ts";
-import { openTerminal, type Terminal } from "./terminal.ts";
+import { errorJson, jsonText } from "./text/json.ts";
+import { type Messages, openMessages } from "./text/messages.ts";
+import { openTerminal, type Terminal } from "./text/terminal.ts";
 
 /** What is learnt of the answer on the way to it. */
-interface Output {
+interface OutputState {
   json: boolean;
   answered?(): void;
 }
 
 /** Runs one command line and returns its exit code. Every result and every error is printed here. */
-export async function dispatch(start: Start): Promise<number> {
+export async function dispatch(start: ProcessInput): Promise<number> {
   const messages = openMessages(start.environment);
-  const output: Output = { json: start.words.includes("--json") };
+  const output: OutputState = { json: start.words.includes("--json") };
   try {
     await runCommand(start, messages, output);
     output.answered?.();
@@ -36,7 +36,7 @@ export async function dispatch(start: Start): Promise<number> {
   }
 }
 
-async function runCommand(start: Start, messages: Messages, output: Output): Promise<void> {
+async function runCommand(start: ProcessInput, messages: Messages, output: OutputState): Promise<void> {
   const { entry, name, rest } = route(start.words);
   const command = (await entry?.load())?.default;
   const raw = splitArguments(rest, { ...GLOBAL_ARGS, ...command?.args }, name);
@@ -44,7 +44,7 @@ async function runCommand(start: Start, messages: Messages, output: Output): Pro
   output.json = globals.json;
   const terminal = openTerminal(describeStream(STDOUT), start.environment);
   if (command === undefined || globals.help) {
-    const { commandHelp, overview } = await import("./help.ts");
+    const { commandHelp, overview } = await import("./text/help.ts");
     const help = command === undefined ? await overview(name, terminal) : await commandHelp(name, command, terminal);
     return globals.json ? printJson({ success: true, help }) : print(help, terminal);
   }

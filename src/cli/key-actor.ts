@@ -5,11 +5,11 @@ import { shortActor } from "../identity/actor-id.ts";
 import { DEFAULT_KEY, findKey, type Key } from "../identity/keys.ts";
 import { signingKey } from "../identity/signer.ts";
 import { ledgerOf } from "../ledger/ledger.ts";
-import { currentActor } from "../relay/acting.ts";
+import { currentActor } from "../relay/store/actor.ts";
 import type { Context } from "../system/context.ts";
 import { BatonError, usageError } from "../system/error.ts";
 import { shellWord } from "../system/text.ts";
-import { option } from "./command.ts";
+import { option } from "./args/command.ts";
 
 /** Whose key a command is about: the same actor that would sign here. */
 export async function keyActor(context: Context): Promise<string> {

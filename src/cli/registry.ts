@@ -1,7 +1,7 @@
-import type { Entry } from "./command.ts";
+import type { CommandEntry } from "./args/command.ts";
 
 /** Every command, under its heading in help. A command's code is loaded only when it runs. */
-export const GROUPS: Readonly<Record<string, readonly Entry[]>> = {
+export const GROUPS: Readonly<Record<string, readonly CommandEntry[]>> = {
   Beans: [
     { name: "init", load: () => import("./commands/init.ts") },
     { name: "create", aliases: ["new", "c"], load: () => import("./commands/create.ts") },
@@ -122,4 +122,4 @@ export const GROUPS: Readonly<Record<string, readonly Entry[]>> = {
   ],
 };
 
-export const ENTRIES: readonly Entry[] = Object.values(GROUPS).flat();
+export const ENTRIES: readonly CommandEntry[] = Object.values(GROUPS).flat();

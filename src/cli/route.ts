@@ -1,8 +1,8 @@
 import { usageError } from "../system/error.ts";
-import type { Entry, Route } from "./command.ts";
-import { GLOBAL_ARGS } from "./globals.ts";
+import type { CommandEntry, Route } from "./args/command.ts";
+import { GLOBAL_ARGS } from "./args/globals.ts";
+import { nearest } from "./args/suggest.ts";
 import { ENTRIES } from "./registry.ts";
-import { nearest } from "./suggest.ts";
 
 const TAKES_VALUE = new Set(
   Object.entries(GLOBAL_ARGS).flatMap(([name, { type, alias }]) =>
@@ -11,7 +11,7 @@ const TAKES_VALUE = new Set(
 );
 
 /** The commands for keys and identity also answer under `review`, where help does not list them again. */
-const ROUTES: readonly Entry[] = [
+const ROUTES: readonly CommandEntry[] = [
   ...ENTRIES,
   ...ENTRIES.filter(({ name }) => /^(key|identity) /.test(name)).map(({ name, load }) => ({
     name: `review ${name}`,

@@ -1,19 +1,19 @@
 // What an agent that starts in this checkout holds, and what awaits it, as short lines for `prime`.
 
-import { readListing } from "../beans/listing.ts";
-import { readyBeans } from "../beans/readiness.ts";
-import { sortBeans } from "../beans/sort.ts";
+import { readListing } from "../beans/query/listing.ts";
+import { readyBeans } from "../beans/query/readiness.ts";
+import { sortBeans } from "../beans/query/sort.ts";
 import type { Store } from "../beans/store.ts";
 import { locateGit } from "../git/locate.ts";
+import { notPickedUp, readHandoffs } from "../handoff/mailbox.ts";
 import { shortActor } from "../identity/actor-id.ts";
 import { type Ledger, openLedger } from "../ledger/ledger.ts";
-import { wasMadeHere } from "../ledger/marks.ts";
-import { currentActor, heldRelays } from "../relay/acting.ts";
+import { wasMadeHere } from "../ledger/made-here.ts";
 import { ANY, HANDOFF_TAG } from "../relay/contract/terms.ts";
-import { openRelay } from "../relay/open.ts";
 import { needsSomeone, readStatus } from "../relay/status/status.ts";
-import { unreadNotes } from "../relay/unread.ts";
-import { notPickedUp, readHandoffs } from "../resume/mailbox.ts";
+import { currentActor, heldRelays } from "../relay/store/actor.ts";
+import { openRelay } from "../relay/store/refresh.ts";
+import { unreadNotes } from "../relay/store/unread.ts";
 import { readCatalogue, revisionState } from "../review/catalogue.ts";
 import { readReviews } from "../review/facts.ts";
 import { briefId } from "../review/ids.ts";

@@ -1,11 +1,11 @@
 // All that `check` finds in a store, from the store's own rules and the relay's.
 import { fileFaults } from "../beans/faults.ts";
-import { isClosed } from "../beans/fields.ts";
+import { isClosed } from "../beans/file/fields.ts";
 import {
   configErrors,
   type LinkIssues,
   linkIssues,
-  troublesForBeans,
+  trackerIncompatibilities,
   type ValueIssue,
   valueIssues,
 } from "../beans/inspect.ts";
@@ -17,7 +17,7 @@ import { readConfig } from "../system/config.ts";
 import type { Context } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
 import { oneLine } from "../system/text.ts";
-import { configTerms } from "./contract-args.ts";
+import { configTerms } from "./args/contract.ts";
 import { warnIfAbsent } from "./store-reading.ts";
 
 export interface StoreReport {
@@ -38,7 +38,7 @@ export async function checkStore(store: Store, context: Context, only: string | 
   const beans = contents.beans.filter(({ id }) => isMeant(id));
   warnIfAbsent(store, context);
   for (const bean of beans) {
-    for (const trouble of troublesForBeans(bean))
+    for (const trouble of trackerIncompatibilities(bean))
       context.progress.warn(`${bean.document.name}: ${trouble}, which \`beans\` cannot read`);
   }
   const contracts = only === undefined ? beans.filter(isHandoff) : beans;

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { fileFaults } from "../beans/faults.ts";
-import { readListing } from "../beans/listing.ts";
+import { readListing } from "../beans/query/listing.ts";
 import type { Store, StoreContents } from "../beans/store.ts";
 import type { Context } from "../system/context.ts";
 import { oneLine } from "../system/text.ts";

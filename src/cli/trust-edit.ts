@@ -1,19 +1,19 @@
 // What the commands that stage an edit of a trust file have in common.
 import { resolveAll } from "../git/objects.ts";
-import { tipRef } from "../git/remote.ts";
-import { currentBranch } from "../git/worktree.ts";
+import { tipRef } from "../git/remote/remote.ts";
+import { currentBranch } from "../git/worktree/status.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import { heldRelays } from "../relay/acting.ts";
+import { heldRelays } from "../relay/store/actor.ts";
 import { shellWord } from "../system/text.ts";
-import { option } from "./command.ts";
-import { branchName } from "./values.ts";
+import { option } from "./args/command.ts";
+import { branchName } from "./args/values.ts";
 
 export const TRUST_BRANCH = option("Where enrolled keys are read; by default, the remote's default branch", {
   value: "BRANCH",
   read: branchName,
 });
 
-export interface Staged {
+export interface StagedTrustChange {
   path: string;
   /** The commit's message. */
   subject: string;
@@ -22,7 +22,11 @@ export interface Staged {
 }
 
 /** The commands that take a staged edit to the trust branch, and the user back to where they were. */
-export async function authorising(ledger: Ledger, trustBranch: string | undefined, staged: Staged): Promise<string> {
+export async function authorising(
+  ledger: Ledger,
+  trustBranch: string | undefined,
+  staged: StagedTrustChange,
+): Promise<string> {
   const { repository, remote } = ledger;
   const here = await currentBranch(repository);
   const branch = trustBranch ?? here ?? "main";

@@ -4,7 +4,7 @@ import { runProgram } from "../system/process.ts";
 import { parseBase } from "./thread.ts";
 
 /** A token, and the one forge that it was given for. */
-export interface Access {
+export interface ForgeAccess {
   kind: "github" | "gitea";
   base: string;
   api: string;
@@ -23,11 +23,11 @@ const ECHOED = /^(?:GH|GITHUB)_(?:ENTERPRISE_)?TOKEN$/i;
 const GH_TIMEOUT = 10_000;
 
 /** Each token gets one host, which only another variable can choose. For one host, the first wins. */
-export function givenAccess(settings: ForgeSettings): Access[] {
+export function givenAccess(settings: ForgeSettings): ForgeAccess[] {
   const server = parseBase(settings.githubServer ?? "");
   const host = parseBase(`https://${settings.githubHost ?? ""}`);
   const gitea = parseBase(settings.giteaUrl ?? "");
-  const given: Access[] = [];
+  const given: ForgeAccess[] = [];
   function addGitHub(base: string | undefined, token: string | undefined, source: string): void {
     if (base === undefined || token === undefined) return;
     const api = (base === server ? parseBase(settings.githubApi ?? "") : undefined) ?? githubApi(base);
@@ -51,7 +51,7 @@ export function givenAccess(settings: ForgeSettings): Access[] {
   return given;
 }
 
-export async function findAccess(context: Context, base: string): Promise<Access | undefined> {
+export async function findAccess(context: Context, base: string): Promise<ForgeAccess | undefined> {
   return givenAccess(context.settings.forges).find((access) => access.base === base) ?? storedAccess(context, base);
 }
 
@@ -80,7 +80,7 @@ function githubApi(base: string): string {
 }
 
 /** What `gh auth login` stored for that very host. */
-async function storedAccess(context: Context, base: string): Promise<Access | undefined> {
+async function storedAccess(context: Context, base: string): Promise<ForgeAccess | undefined> {
   const { host } = new URL(base);
   if (base !== `https://${host}` || SUBDOMAIN.test(host)) return undefined;
   const gh = Bun.which("gh", { PATH: context.childEnvironment.PATH ?? "" });

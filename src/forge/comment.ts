@@ -1,6 +1,7 @@
 // An event as a comment: one line that people read, and after it the signed event, which they do not see.
-import { packEntry, unpackEntry } from "../ledger/carried.ts";
-import type { Entry } from "../ledger/event.ts";
+
+import type { StoredEvent } from "../ledger/event.ts";
+import { packEvent, unpackEvent } from "../ledger/sync/trailers.ts";
 import { oneLine, truncate } from "../system/text.ts";
 
 /** The least that any forge allows. */
@@ -8,12 +9,12 @@ const LONGEST_COMMENT = 65_000;
 const LONGEST_LINE = 2000;
 const HIDDEN = /<!-- baton ([0-9a-f]{64}) ([A-Za-z0-9+/=; ]*)-->/;
 
-export interface Carrying {
+export interface EventComment {
   /** The id of the event that it is the comment of. */
   id: string;
   shown: string;
   /** That event first, unless it was too long, or cannot be read. */
-  entries: Entry[];
+  entries: StoredEvent[];
 }
 
 /** A line as the words of a comment. It opens no markup, and notifies nobody. */
@@ -25,28 +26,31 @@ export function shownLine(line: string): string {
     .replace(/(?<!\w)@/g, "@\u200b");
 }
 
-export function markerOf({ id }: Pick<Entry, "id">): string {
+export function markerOf({ id }: Pick<StoredEvent, "id">): string {
   return `<!-- baton ${id}`;
 }
 
 /** Events are left off from the end until it fits. */
-export function commentFor(line: string, entries: readonly [Entry, ...Entry[]]): { body: string; carried: number } {
+export function commentFor(
+  line: string,
+  entries: readonly [StoredEvent, ...StoredEvent[]],
+): { body: string; carried: number } {
   for (let carried = entries.length; ; carried--) {
     const body = `${shownLine(line)} ${markerOf(entries[0])}${entries
       .slice(0, carried)
-      .map((entry) => ` ;${packEntry(entry)}`)
+      .map((entry) => ` ;${packEvent(entry)}`)
       .join("")} -->`;
     if (body.length <= LONGEST_COMMENT || carried === 0) return { body, carried };
   }
 }
 
 /** Undefined for a comment that Baton did not write. */
-export function readCarrying(body: string): Carrying | undefined {
+export function readEventComment(body: string): EventComment | undefined {
   const [hidden, id, packed = ""] = HIDDEN.exec(body) ?? [];
   if (hidden === undefined || id === undefined) return undefined;
   const entries = packed
     .split(";")
     .slice(1)
-    .flatMap((each) => unpackEntry(each).value ?? []);
+    .flatMap((each) => unpackEvent(each).value ?? []);
   return { id, shown: body.replace(hidden, "").trim(), entries };
 }

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { BatonError } from "../system/error.ts";
 import { formatTime } from "../system/time.ts";
-import { ask, askAll, type Client, create, repositoryPath } from "./http.ts";
+import { create, type ForgeClient, repositoryPath, request, requestAllPages } from "./http.ts";
 import { requireFit } from "./limits.ts";
 import type { Thread } from "./thread.ts";
 
@@ -16,7 +16,7 @@ export interface Comment {
 }
 
 const Time = v.pipe(v.string(), v.toDate());
-const Posted = v.object({
+const PostedComment = v.object({
   id: v.number(),
   body: v.nullish(v.string(), ""),
   /** Null where the account was deleted. */
@@ -24,16 +24,16 @@ const Posted = v.object({
   created_at: Time,
   updated_at: Time,
 });
-type Posted = v.InferOutput<typeof Posted>;
+type PostedComment = v.InferOutput<typeof PostedComment>;
 const Review = v.object({
-  ...v.pick(Posted, ["id", "body", "user"]).entries,
+  ...v.pick(PostedComment, ["id", "body", "user"]).entries,
   state: v.string(),
   submitted_at: v.nullish(Time),
   /** Gitea's. */
   comments_count: v.nullish(v.number(), 0),
 });
 
-export async function readComments(client: Client, thread: Thread): Promise<Comment[]> {
+export async function readComments(client: ForgeClient, thread: Thread): Promise<Comment[]> {
   const comments = (await listComments(client, thread)).sort((a, b) => a.id - b.id).map((each) => commentOf(each));
   const inReviews = /\/pulls?\/\d+$/.test(thread.url) ? await readReviews(client, thread) : [];
   for (const comment of inReviews.filter(({ body }) => body.trim() !== ""))
@@ -42,10 +42,10 @@ export async function readComments(client: Client, thread: Thread): Promise<Comm
 }
 
 /** The text of each submitted review of a pull request, and its comments on lines. */
-async function readReviews(client: Client, thread: Thread): Promise<Comment[]> {
+async function readReviews(client: ForgeClient, thread: Thread): Promise<Comment[]> {
   const action = `read the reviews of ${thread.url}`;
   const pull = `${repositoryPath(thread)}/pulls/${thread.number}`;
-  const all = await askAll(client, { action, method: "GET", path: `${pull}/reviews`, reply: v.array(Review) });
+  const all = await requestAllPages(client, { action, method: "GET", path: `${pull}/reviews`, reply: v.array(Review) });
   const reviews = all.filter(({ state }) => state !== "PENDING");
   const paths =
     client.access.kind === "github"
@@ -53,7 +53,7 @@ async function readReviews(client: Client, thread: Thread): Promise<Comment[]> {
       : reviews.flatMap(({ id, comments_count }) => (comments_count > 0 ? `${pull}/reviews/${id}/comments` : []));
   const onLines = [];
   for (const path of paths)
-    onLines.push(...(await askAll(client, { action, method: "GET", path, reply: v.array(Posted) })));
+    onLines.push(...(await requestAllPages(client, { action, method: "GET", path, reply: v.array(PostedComment) })));
   return [
     ...reviews.flatMap(({ submitted_at: at, ...review }) =>
       at ? commentOf({ ...review, created_at: at, updated_at: at }, "review-") : [],
@@ -63,46 +63,46 @@ async function readReviews(client: Client, thread: Thread): Promise<Comment[]> {
 }
 
 /** Each kind of comment has its own run of ids, which `kind` keeps apart. */
-function commentOf(posted: Posted, kind = ""): Comment {
+function commentOf(posted: PostedComment, kind = ""): Comment {
   const { id, body, user, created_at } = posted;
   return { id: `${kind}${id}`, body, author: user.login, at: formatTime(created_at), edited: isEdited(posted) };
 }
 
 export async function postComment(
-  client: Client,
+  client: ForgeClient,
   thread: Thread,
   { body, marker }: { body: string; marker: string },
 ): Promise<void> {
   const action = `comment on ${thread.url}`;
   requireFit(client, action, body);
-  async function find(): Promise<Posted | undefined> {
+  async function find(): Promise<PostedComment | undefined> {
     return (await listComments(client, thread)).find((posted) => posted.body.includes(marker) && !isEdited(posted));
   }
   // An earlier command may have ended without learning that its comment arrived.
   if (await find()) return;
   const path = `${issuePath(thread)}/comments`;
-  await create(client, { action, method: "POST", path, body: { body }, reply: Posted }, find);
+  await create(client, { action, method: "POST", path, body: { body }, reply: PostedComment }, find);
 }
 
-async function listComments(client: Client, thread: Thread): Promise<Posted[]> {
+async function listComments(client: ForgeClient, thread: Thread): Promise<PostedComment[]> {
   const action = `read ${thread.url}`;
   try {
-    return await askAll(client, {
+    return await requestAllPages(client, {
       action,
       method: "GET",
       path: `${issuePath(thread)}/comments`,
-      reply: v.array(Posted),
+      reply: v.array(PostedComment),
     });
   } catch (error) {
     // Gitea answers 500 for the comments of an issue that does not exist, and 404 for the issue itself.
     if (client.access.kind === "gitea" && error instanceof BatonError && error.facts.status === 500) {
-      await ask(client, { action, method: "GET", path: issuePath(thread), reply: v.unknown() });
+      await request(client, { action, method: "GET", path: issuePath(thread), reply: v.unknown() });
     }
     throw error;
   }
 }
 
-function isEdited(posted: Posted): boolean {
+function isEdited(posted: PostedComment): boolean {
   return posted.updated_at > posted.created_at;
 }
 

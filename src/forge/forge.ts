@@ -1,15 +1,15 @@
 import * as v from "valibot";
 import type { Context } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
-import { type Access, findAccess, givenAccess, noToken } from "./access.ts";
+import { type ForgeAccess, findAccess, givenAccess, noToken } from "./access.ts";
 import { type Comment, postComment, readComments } from "./conversation.ts";
-import { ask, type Client, requireOnline } from "./http.ts";
+import { type ForgeClient, request, requireOnline } from "./http.ts";
 import { BODY_LIMITS } from "./limits.ts";
-import { type Draft, upsertDraft } from "./pull.ts";
+import { type DraftPullRequest, upsertDraft } from "./pull.ts";
 import { unreachable } from "./refusal.ts";
 import { parseBase, type Thread } from "./thread.ts";
 
-export type { Comment, Draft };
+export type { Comment, DraftPullRequest as Draft };
 
 export interface Forge {
   kind: "github" | "gitea";
@@ -20,7 +20,7 @@ export interface Forge {
   /** `marker` is text in `body` that no other comment has. Nothing is posted while an unedited comment holds it. */
   postComment(thread: Thread, comment: { body: string; marker: string }): Promise<void>;
   /** Opens one draft pull request for `head`, or updates the title and body of the open one. */
-  upsertDraft(pull: Draft): Promise<{ url: string; created: boolean }>;
+  upsertDraft(pull: DraftPullRequest): Promise<{ url: string; created: boolean }>;
   /** Undefined for a token that is valid but has no login to show, as an installation's has not. */
   whoami(): Promise<string | undefined>;
 }
@@ -52,14 +52,14 @@ export async function forgeOfRemote(
   const address = URL.parse(url.replace(SCP_LIKE, "ssh://$1/"));
   const { prefix = "", owner, repo } = REPOSITORY_PATH.exec(address?.pathname ?? "")?.groups ?? {};
   if (address === null || owner === undefined || repo === undefined) return undefined;
-  let access: Access | undefined;
+  let access: ForgeAccess | undefined;
   if (/^https?:$/.test(address.protocol)) access = await findAccess(context, `${address.origin}${prefix}`);
   else if (/^(?:git\+)?ssh:$/.test(address.protocol)) access = await accessBySsh(context, address.hostname);
   return access && { forge: forgeFor({ context, access }), owner, repo };
 }
 
 /** An SSH address says nothing of the web server's scheme, port or sub-path, so those come with the token. */
-async function accessBySsh(context: Context, name: string): Promise<Access | undefined> {
+async function accessBySsh(context: Context, name: string): Promise<ForgeAccess | undefined> {
   const base = parseBase(`https://${name.replace(/^ssh\.(?=github\.com$)/i, "")}`);
   if (base === undefined) return undefined;
   const { hostname } = new URL(base);
@@ -67,7 +67,7 @@ async function accessBySsh(context: Context, name: string): Promise<Access | und
   return given ?? findAccess(context, base);
 }
 
-function forgeFor(client: Client): Forge {
+function forgeFor(client: ForgeClient): Forge {
   return {
     kind: client.access.kind,
     limit: BODY_LIMITS[client.access.kind],
@@ -78,10 +78,11 @@ function forgeFor(client: Client): Forge {
   };
 }
 
-async function whoami(client: Client): Promise<string | undefined> {
+async function whoami(client: ForgeClient): Promise<string | undefined> {
   const action = `ask ${client.access.base} whose token this is`;
   try {
-    return (await ask(client, { action, method: "GET", path: "/user", reply: v.object({ login: v.string() }) })).login;
+    return (await request(client, { action, method: "GET", path: "/user", reply: v.object({ login: v.string() }) }))
+      .login;
   } catch (error) {
     // An installation's token, or one of Gitea's without the scope read:user.
     if (error instanceof BatonError && /by integration|required scope/i.test(String(error.facts.said)))

@@ -1,17 +1,17 @@
 import type * as v from "valibot";
 import type { Context } from "../system/context.ts";
+import { parseJson } from "../system/disk/json.ts";
 import { BatonError, hasCode, messageOf, systemCode } from "../system/error.ts";
-import { parseJson } from "../system/json.ts";
 import { formatSpan, formatTime } from "../system/time.ts";
-import type { Access } from "./access.ts";
-import { pauseAsked, quoted, type Reply, refusal, unreachable } from "./refusal.ts";
+import type { ForgeAccess } from "./access.ts";
+import { type ApiResponse, quoted, refusal, retryDelay, unreachable } from "./refusal.ts";
 
-export interface Client {
+export interface ForgeClient {
   context: Context;
-  access: Access;
+  access: ForgeAccess;
 }
 
-export interface Call<T> {
+export interface ApiRequest<T> {
   /** Completes "cannot …". */
   action: string;
   method: "GET" | "POST" | "PATCH";
@@ -26,7 +26,7 @@ const DEFAULT_TIMEOUT = 30_000;
 const LONGEST_TIMER = 2 ** 31 - 1;
 /** Gitea gives a whole thread in one reply. */
 const LARGEST_REPLY = 64 * 2 ** 20;
-const PAGE_SIZES: Readonly<Record<Access["kind"], Record<string, string>>> = {
+const PAGE_SIZES: Readonly<Record<ForgeAccess["kind"], Record<string, string>>> = {
   github: { per_page: "100" },
   gitea: { limit: "50" },
 };
@@ -48,12 +48,15 @@ export function repositoryPath({ owner, repo }: { owner: string; repo: string })
 }
 
 /** For a call that does no harm when it is repeated. */
-export async function ask<T>(client: Client, call: Call<T>): Promise<T> {
+export async function request<T>(client: ForgeClient, call: ApiRequest<T>): Promise<T> {
   return (await persist(client, call)).value;
 }
 
 /** A `Link` header only says that there is more. The next address is built here, so no reply can choose it. */
-export async function askAll<T extends { id: number }>(client: Client, call: Call<T[]>): Promise<T[]> {
+export async function requestAllPages<T extends { id: number }>(
+  client: ForgeClient,
+  call: ApiRequest<T[]>,
+): Promise<T[]> {
   const size = PAGE_SIZES[client.access.kind];
   const items = new Map<number, T>();
   for (let page = 1; page <= MOST_PAGES; page++) {
@@ -73,7 +76,11 @@ export async function askAll<T extends { id: number }>(client: Client, call: Cal
 }
 
 /** For a call that must take effect once. `find` gives its result if an attempt whose reply was lost got through. */
-export async function create<T>(client: Client, call: Call<T>, find: () => Promise<T | undefined>): Promise<T> {
+export async function create<T>(
+  client: ForgeClient,
+  call: ApiRequest<T>,
+  find: () => Promise<T | undefined>,
+): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     try {
       return (await exchange(client, call)).value;
@@ -97,11 +104,11 @@ function isInDoubt(error: unknown): error is BatonError {
   return hasCode(error, ...IN_DOUBT);
 }
 
-function timeLimit(client: Client): number {
+function timeLimit(client: ForgeClient): number {
   return Math.min(client.context.settings.remoteTimeout ?? DEFAULT_TIMEOUT, LONGEST_TIMER);
 }
 
-async function persist<T>(client: Client, call: Call<T>): Promise<{ value: T; headers: Headers }> {
+async function persist<T>(client: ForgeClient, call: ApiRequest<T>): Promise<{ value: T; headers: Headers }> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await exchange(client, call);
@@ -113,7 +120,7 @@ async function persist<T>(client: Client, call: Call<T>): Promise<{ value: T; he
   }
 }
 
-async function exchange<T>(client: Client, call: Call<T>): Promise<{ value: T; headers: Headers }> {
+async function exchange<T>(client: ForgeClient, call: ApiRequest<T>): Promise<{ value: T; headers: Headers }> {
   const { access } = client;
   const reply = await outwaitLimit(client, call);
   if (reply.status < 200 || reply.status > 299) throw refusal(access, call.action, reply);
@@ -126,11 +133,11 @@ async function exchange<T>(client: Client, call: Call<T>): Promise<{ value: T; h
   });
 }
 
-async function outwaitLimit(client: Client, call: Call<unknown>): Promise<Reply> {
+async function outwaitLimit(client: ForgeClient, call: ApiRequest<unknown>): Promise<ApiResponse> {
   const { context, access } = client;
   for (let attempt = 1; ; attempt++) {
     const reply = await follow(client, call);
-    const pause = pauseAsked(reply, context.now());
+    const pause = retryDelay(reply, context.now());
     if (pause === undefined) return reply;
     if (pause > timeLimit(client) || attempt === TRIES) {
       const retryAt = formatTime(new Date(context.now().getTime() + pause));
@@ -146,7 +153,7 @@ async function outwaitLimit(client: Client, call: Call<unknown>): Promise<Reply>
 }
 
 /** A renamed repository redirects. `fetch` would turn a redirected POST into a GET, and would leave the host. */
-async function follow(client: Client, call: Call<unknown>): Promise<Reply> {
+async function follow(client: ForgeClient, call: ApiRequest<unknown>): Promise<ApiResponse> {
   let address = new URL(`${client.access.api}${call.path}`);
   address.search = new URLSearchParams(call.query).toString();
   for (let hops = 0; ; hops++) {
@@ -166,7 +173,7 @@ async function follow(client: Client, call: Call<unknown>): Promise<Reply> {
   }
 }
 
-async function send(client: Client, call: Call<unknown>, address: URL): Promise<Reply> {
+async function send(client: ForgeClient, call: ApiRequest<unknown>, address: URL): Promise<ApiResponse> {
   requireOnline(client.context, client.access.base);
   const headers = headersFor(client.access, call);
   const signal = AbortSignal.timeout(timeLimit(client));
@@ -201,7 +208,7 @@ async function send(client: Client, call: Call<unknown>, address: URL): Promise<
   }
 }
 
-function headersFor(access: Access, call: Call<unknown>): Record<string, string> {
+function headersFor(access: ForgeAccess, call: ApiRequest<unknown>): Record<string, string> {
   if (!/^[!-~]+$/.test(access.token)) {
     const message = `the token from ${access.source} holds a space or a character that no token has`;
     throw unreachable("FORGE_BAD_TOKEN", message, "copy it again, with nothing around it");
@@ -219,7 +226,7 @@ function headersFor(access: Access, call: Call<unknown>): Record<string, string>
   };
 }
 
-async function readBounded(response: Response, call: Call<unknown>): Promise<string> {
+async function readBounded(response: Response, call: ApiRequest<unknown>): Promise<string> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of response.body ?? []) {

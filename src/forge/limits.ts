@@ -1,4 +1,4 @@
-import type { Client } from "./http.ts";
+import type { ForgeClient } from "./http.ts";
 import { unreachable } from "./refusal.ts";
 
 /** Characters in a body. Gitea sets no limit; this one keeps a request under the 1 MiB that a proxy commonly allows. */
@@ -6,7 +6,7 @@ export const BODY_LIMITS = { github: 65_536, gitea: 262_144 };
 /** Gitea's. GitHub allows one more. */
 export const TITLE_LIMIT = 255;
 
-export function requireFit(client: Client, action: string, body: string): void {
+export function requireFit(client: ForgeClient, action: string, body: string): void {
   const limit = BODY_LIMITS[client.access.kind];
   const { length } = [...body];
   if (length <= limit) return;

@@ -1,10 +1,10 @@
 import * as v from "valibot";
 import { BatonError } from "../system/error.ts";
-import { ask, askAll, type Client, create, repositoryPath } from "./http.ts";
+import { create, type ForgeClient, repositoryPath, request, requestAllPages } from "./http.ts";
 import { requireFit, TITLE_LIMIT } from "./limits.ts";
 import { unreachable } from "./refusal.ts";
 
-export interface Draft {
+export interface DraftPullRequest {
   owner: string;
   repo: string;
   head: string;
@@ -14,7 +14,7 @@ export interface Draft {
 }
 
 const Branch = v.object({ ref: v.string(), repo: v.nullish(v.object({ id: v.number() })) });
-const Pull = v.object({
+const PullRequest = v.object({
   id: v.number(),
   number: v.number(),
   html_url: v.pipe(v.string(), v.regex(/^https?:\/\/[!-~]+$/)),
@@ -22,12 +22,15 @@ const Pull = v.object({
   head: Branch,
   base: Branch,
 });
-type Pull = v.InferOutput<typeof Pull>;
+type PullRequest = v.InferOutput<typeof PullRequest>;
 
 /** A title that starts like this is what makes a draft on Gitea. */
 const IN_PROGRESS = /^(?:WIP:|\[WIP\])/i;
 
-export async function upsertDraft(client: Client, draft: Draft): Promise<{ url: string; created: boolean }> {
+export async function upsertDraft(
+  client: ForgeClient,
+  draft: DraftPullRequest,
+): Promise<{ url: string; created: boolean }> {
   requireFit(client, opening(draft), draft.body);
   // GitHub's filter keeps a busy repository to one page.
   const filter = client.access.kind === "github" ? { head: `${draft.owner}:${draft.head}` } : {};
@@ -43,35 +46,43 @@ export async function upsertDraft(client: Client, draft: Draft): Promise<{ url: 
   }
   // A person who marked it ready is not overruled.
   const title = titleOf(draft, IN_PROGRESS.test(open.title));
-  const updated = await ask(client, {
+  const updated = await request(client, {
     action: `update ${open.html_url}`,
     method: "PATCH",
     path: `${repositoryPath(draft)}/pulls/${open.number}`,
     body: { title, body: draft.body },
-    reply: Pull,
+    reply: PullRequest,
   });
   return { url: updated.html_url, created: false };
 }
 
-async function findOpen(client: Client, draft: Draft, filter: { head?: string }): Promise<Pull | undefined> {
-  const pulls = await askAll(client, {
+async function findOpen(
+  client: ForgeClient,
+  draft: DraftPullRequest,
+  filter: { head?: string },
+): Promise<PullRequest | undefined> {
+  const pulls = await requestAllPages(client, {
     action: `list the pull requests of ${draft.owner}/${draft.repo}`,
     method: "GET",
     path: `${repositoryPath(draft)}/pulls`,
     query: { state: "open", ...filter },
-    reply: v.array(Pull),
+    reply: v.array(PullRequest),
   });
   // A fork may have a branch of the same name.
   const ours = pulls.filter(({ head, base }) => head.ref === draft.head && head.repo?.id === base.repo?.id);
   return ours.find(({ base }) => base.ref === draft.base) ?? ours[0];
 }
 
-async function openDraft(client: Client, draft: Draft, filter: { head?: string }): Promise<Pull> {
-  function post(fields: { title: string; draft?: boolean }): Promise<Pull> {
+async function openDraft(
+  client: ForgeClient,
+  draft: DraftPullRequest,
+  filter: { head?: string },
+): Promise<PullRequest> {
+  function post(fields: { title: string; draft?: boolean }): Promise<PullRequest> {
     const body = { head: draft.head, base: draft.base, body: draft.body, ...fields };
     return create(
       client,
-      { action: opening(draft), method: "POST", path: `${repositoryPath(draft)}/pulls`, body, reply: Pull },
+      { action: opening(draft), method: "POST", path: `${repositoryPath(draft)}/pulls`, body, reply: PullRequest },
       () => findOpen(client, draft, filter),
     );
   }
@@ -86,12 +97,12 @@ async function openDraft(client: Client, draft: Draft, filter: { head?: string }
   }
 }
 
-function titleOf(draft: Draft, marked: boolean): string {
+function titleOf(draft: DraftPullRequest, marked: boolean): string {
   const letters = [...(marked && !IN_PROGRESS.test(draft.title) ? `WIP: ${draft.title}` : draft.title)];
   return letters.length > TITLE_LIMIT ? `${letters.slice(0, TITLE_LIMIT - 1).join("")}…` : letters.join("");
 }
 
-function opening(draft: Draft): string {
+function opening(draft: DraftPullRequest): string {
   return `open a pull request for ${draft.head} in ${draft.owner}/${draft.repo}`;
 }
 
@@ -99,7 +110,7 @@ function forgeSaid(error: unknown, words: RegExp): boolean {
   return error instanceof BatonError && typeof error.facts.said === "string" && words.test(error.facts.said);
 }
 
-function clearer(error: unknown, draft: Draft): unknown {
+function clearer(error: unknown, draft: DraftPullRequest): unknown {
   const failed = `cannot ${opening(draft)}`;
   if (forgeSaid(error, /no commits between|no changes between/i)) {
     const hint = `commit to ${draft.head} and push it, then run the command again`;

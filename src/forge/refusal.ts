@@ -1,10 +1,10 @@
 import * as v from "valibot";
+import { parseJson } from "../system/disk/json.ts";
 import { BatonError } from "../system/error.ts";
-import { parseJson } from "../system/json.ts";
 import { oneLine, truncate } from "../system/text.ts";
-import type { Access } from "./access.ts";
+import type { ForgeAccess } from "./access.ts";
 
-export interface Reply {
+export interface ApiResponse {
   status: number;
   headers: Headers;
   text: string;
@@ -28,12 +28,12 @@ export function unreachable(code: string, message: string, hint: string): BatonE
 }
 
 /** Words from the other side, fit for one line of a terminal. */
-export function quoted(access: Access, text: string): string {
+export function quoted(access: ForgeAccess, text: string): string {
   return truncate(oneLine(text.replaceAll(access.token, "[token]")), LONGEST_COMPLAINT);
 }
 
 /** Milliseconds until a rate limit ends, if that is what this reply is. */
-export function pauseAsked(reply: Reply, now: Date): number | undefined {
+export function retryDelay(reply: ApiResponse, now: Date): number | undefined {
   if (reply.status !== 403 && reply.status !== 429) return undefined;
   const { headers } = reply;
   // The times in the headers are on the forge's clock, and this machine's may be days off.
@@ -48,7 +48,7 @@ export function pauseAsked(reply: Reply, now: Date): number | undefined {
 }
 
 /** `action` completes "cannot …". */
-export function refusal(access: Access, action: string, reply: Reply): BatonError {
+export function refusal(access: ForgeAccess, action: string, reply: ApiResponse): BatonError {
   const { value } = parseJson(reply.text, Complaint);
   const said = quoted(access, value ? [value.message, ...value.errors].filter(Boolean).join(": ") : "");
   const { code, cause, hint } = explain(access, reply.status, said);
@@ -60,7 +60,7 @@ export function refusal(access: Access, action: string, reply: Reply): BatonErro
   });
 }
 
-function explain(access: Access, status: number, said: string): { code: string; cause: string; hint: string } {
+function explain(access: ForgeAccess, status: number, said: string): { code: string; cause: string; hint: string } {
   const token = `the token from ${access.source}`;
   if (status === 401) {
     const hint = `it is wrong, expired or revoked: make a new one on ${access.base}`;

@@ -1,5 +1,5 @@
 // The contract of a review's blockers: each has its Evidence, its Impact and its Alternative.
-import { listItem } from "../beans/markdown.ts";
+import { listItem } from "../markdown/blocks.ts";
 import { oneLine } from "../system/text.ts";
 import { isNone } from "./types.ts";
 
@@ -11,7 +11,7 @@ const NUMBERED = /^(?:\*\*|__)?(?:[A-Z]{1,2}-?|#|(?:Blocker|Finding|Issue) #?)\d
 const ALL_BOLD = /^(\*\*|__)[^*]*[^*:]\1$/;
 const TABLE = /^(\|.*)\n\|[ \t:|]*-[ \t:|-]*$((?:\n\|.*)*)/gm;
 
-export interface Sorted {
+export interface SortedFindings {
   blockers: string;
   nonBlockers: string;
   demoted: { title: string; lacks: string[] }[];
@@ -22,7 +22,7 @@ export function isFindingTitle(line: string): boolean {
   return NUMBERED.test(line) || (ALL_BOLD.test(line.trimEnd()) && line.search(LABEL) !== 0);
 }
 
-export function sortBlockers(blockers: string, nonBlockers: string): Sorted {
+export function sortBlockers(blockers: string, nonBlockers: string): SortedFindings {
   const entries = entriesOf(blockers).map((text) => ({
     text,
     lacks: PARTS.filter((part) => !partsOf(text).has(part.toLowerCase())),

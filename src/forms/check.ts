@@ -2,28 +2,28 @@ import { BatonError } from "../system/error.ts";
 import { oneLine, plural, truncate } from "../system/text.ts";
 import { sortBlockers } from "./blockers.ts";
 import { GIVE_ONCE, readForm } from "./read.ts";
-import type { Problem } from "./read-text.ts";
-import { FORMS, type Form, type FormType, isNone, plainName, type Values } from "./types.ts";
+import type { FormProblem } from "./read-text.ts";
+import { FORMS, type Form, type FormType, type FormValues, isNone, plainName } from "./types.ts";
 
-export interface Source {
+export interface FormSource {
   text: string;
   /** The file's name, or `stdin`. */
   name: string;
 }
 
-export interface Checked {
-  values: Values;
+export interface CheckedForm {
+  values: FormValues;
   warnings: string[];
 }
 
 /** Notes a problem on the line of the field `name`. */
-type Fault = (name: string, message: string, hint?: string) => void;
+type ReportProblem = (name: string, message: string, hint?: string) => void;
 
 /** The form's values once its rules are applied. `parent` is a program's Task Brief. */
-export function checkForm(type: FormType, source: Source, parent?: Source): Checked {
+export function checkForm(type: FormType, source: FormSource, parent?: FormSource): CheckedForm {
   const form = FORMS[type];
   const { entries, problems } = readForm(form, source);
-  const values: Values = {};
+  const values: FormValues = {};
   const lines = new Map<string, number>();
   for (const { field, value, line } of entries) {
     const { name, values: choices } = field;
@@ -44,8 +44,8 @@ export function checkForm(type: FormType, source: Source, parent?: Source): Chec
     lines.set(name, lines.get(name) ?? line);
     if (value !== "" && !(choices && field.when && isNone(value))) values[name] = choice ?? value;
   }
-  const checked: Checked = { values, warnings: [] };
-  const at: Fault = (name, message, hint) => {
+  const checked: CheckedForm = { values, warnings: [] };
+  const at: ReportProblem = (name, message, hint) => {
     problems.push({ line: lines.get(name) ?? source.text.trimEnd().split("\n").length, message, hint });
   };
   if (parent !== undefined) inheritApproval(checked, parent, at);
@@ -66,7 +66,7 @@ export function checkForm(type: FormType, source: Source, parent?: Source): Chec
   return checked;
 }
 
-function inheritApproval({ values }: Checked, parent: Source, at: Fault): void {
+function inheritApproval({ values }: CheckedForm, parent: FormSource, at: ReportProblem): void {
   const program = checkForm("task-brief", parent).values;
   if (program["Task Type"] !== "program") {
     throw new BatonError(
@@ -86,7 +86,7 @@ function inheritApproval({ values }: Checked, parent: Source, at: Fault): void {
   values.Approval = program.Approval ?? "pending";
 }
 
-function applyBlockerContract({ values, warnings }: Checked, at: Fault): void {
+function applyBlockerContract({ values, warnings }: CheckedForm, at: ReportProblem): void {
   const { blockers, nonBlockers, demoted } = sortBlockers(values.Blockers ?? "", values["Non-blockers"] ?? "");
   Object.assign(values, { Blockers: blockers, "Non-blockers": nonBlockers });
   for (const { title, lacks } of demoted) {
@@ -103,7 +103,7 @@ function applyBlockerContract({ values, warnings }: Checked, at: Fault): void {
   if (values.Verdict === "fail" && isNone(blockers)) warnings.push("Verdict is fail, but no blocker stands");
 }
 
-function invalid(form: Form, { name }: Source, found: readonly Problem[]): BatonError {
+function invalid(form: Form, { name }: FormSource, found: readonly FormProblem[]): BatonError {
   const problems = found.toSorted((a, b) => a.line - b.line);
   const lines = problems.map(({ line, message }) => `${name}:${line}: ${message}`);
   const [only, another] = lines;

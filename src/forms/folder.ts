@@ -1,11 +1,11 @@
 // Where forms are kept: ROOT/SESSION/NAME.md.
 import { existsSync, lstatSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { slugOf } from "../beans/name.ts";
+import { slugOf } from "../beans/file/name.ts";
 import type { Context } from "../system/context.ts";
+import { isInside, namesIn, realPath, writeAtomically } from "../system/disk/files.ts";
+import { withLock } from "../system/disk/lock.ts";
 import { BatonError, usageError } from "../system/error.ts";
-import { isInside, namesIn, realPath, writeAtomically } from "../system/files.ts";
-import { withLock } from "../system/lock.ts";
 import { redact } from "../system/redact.ts";
 import { sha256 } from "../system/token.ts";
 import { FORM_TYPES, FORMS, type FormType } from "./types.ts";
@@ -20,7 +20,7 @@ export interface SavedForm {
   modified: number;
 }
 
-export interface Saving {
+export interface SaveFormOptions {
   type: FormType;
   text: string;
   session: string;
@@ -59,7 +59,7 @@ export function savedForms(root: string, only?: string): SavedForm[] {
 /** Returns the path, whether anything was written, and where an earlier version went. */
 export function saveForm(
   context: Context,
-  saving: Saving,
+  saving: SaveFormOptions,
 ): Promise<{ path: string; slug: string; saved: boolean; kept?: string }> {
   const { type, text, session } = saving;
   const root = formsRoot(context);
@@ -91,7 +91,7 @@ export function saveForm(
   });
 }
 
-function chooseSlug({ type, slug, cycle, fallback, parent }: Saving, forms: readonly SavedForm[]): string {
+function chooseSlug({ type, slug, cycle, fallback, parent }: SaveFormOptions, forms: readonly SavedForm[]): string {
   const briefs = forms.filter((form) => form.type === "task-brief" && realPath(form.path) !== parent);
   const inherited = briefs.at(-1)?.slug;
   const made = fallback && (slugOf(fallback.replaceAll("[redacted]", "").replace(/\s+/g, " "), 50) || "task");

@@ -1,20 +1,20 @@
 // Reading a form as agents write one in markdown: plain, as a list, in bold, or under headings.
 import { isFindingTitle } from "./blockers.ts";
-import { type Field, type Form, fieldNamed, plainName } from "./types.ts";
+import { type Form, type FormField, fieldNamed, plainName } from "./types.ts";
 
-export interface Problem {
+export interface FormProblem {
   line: number;
   message: string;
   /** By default, how the form is laid out. */
   hint?: string | undefined;
 }
 
-export interface Written {
-  entries: { field: Field; value: string; line: number }[];
-  problems: Problem[];
+export interface ParsedForm {
+  entries: { field: FormField; value: string; line: number }[];
+  problems: FormProblem[];
 }
 
-interface Label {
+interface FieldLabel {
   name: string;
   rest: string;
   /** The marks before the name: `##`, `-`, `**`, `-**` or nothing. */
@@ -27,16 +27,16 @@ const BULLET = /^(?:[-*+•]|\d+[.)])[ \t]+/;
 const BLOCKER_PARTS = ["evidence", "impact", "alternative"];
 const RULE = /^(?:-{3,}|\*{3,}|_{3,})\s*$/;
 
-interface Found {
-  field: Field | undefined;
-  label: Label;
+interface FieldMatch {
+  field: FormField | undefined;
+  label: FieldLabel;
   line: number;
   below: string[];
   inFence: boolean;
   hasValue: boolean;
 }
 
-export function readText(form: Form, text: string): Written {
+export function readText(form: Form, text: string): ParsedForm {
   const lines = text.split("\n");
   const unfenced = outsideFences(lines);
   const labels = unfenced.map((line) => (line === undefined ? undefined : labelOf(line)));
@@ -48,9 +48,9 @@ export function readText(form: Form, text: string): Written {
     ]),
   );
   const lastField = fields.findLastIndex((field, index) => field !== undefined && labels[index]?.marked);
-  const problems: Problem[] = [];
-  const found: Found[] = [];
-  const given = new Set<Field>();
+  const problems: FormProblem[] = [];
+  const found: FieldMatch[] = [];
+  const given = new Set<FormField>();
   let isRuledOff = false;
   for (const [index, line] of lines.entries()) {
     const label = labels[index];
@@ -86,11 +86,11 @@ export function readText(form: Form, text: string): Written {
   return { entries, problems };
 }
 
-function begun(label: Label, place: Pick<Found, "field" | "line">): Found {
+function begun(label: FieldLabel, place: Pick<FieldMatch, "field" | "line">): FieldMatch {
   return { ...place, label, below: [], inFence: false, hasValue: label.rest !== "" };
 }
 
-function addLine(found: Found, line: string): void {
+function addLine(found: FieldMatch, line: string): void {
   found.below.push(line);
   found.hasValue = true;
   if (/^\s*(```|~~~)/.test(line)) found.inFence = !found.inFence;
@@ -98,8 +98,8 @@ function addLine(found: Found, line: string): void {
 
 /** Whether a field's name, in another style than the field before it, is that field and not part of a value. */
 function opensField(
-  label: Label,
-  { last, elsewhere }: { last: Found | undefined; elsewhere: readonly string[] },
+  label: FieldLabel,
+  { last, elsewhere }: { last: FieldMatch | undefined; elsewhere: readonly string[] },
 ): boolean {
   if (!label.marked) return false;
   // Where a field has a heading of its own, a line that merely begins with its name is text.
@@ -109,23 +109,23 @@ function opensField(
   return !BULLET.test(last.below.at(-1) ?? "") && !elsewhere.includes(last.label.style);
 }
 
-function isTitleOf(form: Form, { name, rest }: Label): boolean {
+function isTitleOf(form: Form, { name, rest }: FieldLabel): boolean {
   return rest === "" && plainName(name).replace(/^handoff/, "") === plainName(form.title);
 }
 
 /** In a list of fields, `- src/a.ts: mended` under a field that has no value yet is an item that lost its indent. */
-function isItemOf(last: { label: Label } | undefined, label: Label): boolean {
+function isItemOf(last: { label: FieldLabel } | undefined, label: FieldLabel): boolean {
   return last?.label.rest === "" && label.style === "-" && !/^\p{Lu}[\p{L} /-]*$/u.test(label.name);
 }
 
 /** Under a heading everything is the value. Otherwise a value ends at a blank line, unless a list or a block goes on. */
-function isProseAfter({ label, below, inFence, hasValue }: Found, line: string): boolean {
+function isProseAfter({ label, below, inFence, hasValue }: FieldMatch, line: string): boolean {
   const goesOn =
     /^[\s|>`~]|^#{3,} /.test(line) || BULLET.test(line) || BLOCKER_PARTS.includes(plainName(line.split(":")[0] ?? ""));
   return label.style[0] !== "#" && !inFence && hasValue && below.at(-1) === "" && !goesOn;
 }
 
-function labelOf(line: string): Label | undefined {
+function labelOf(line: string): FieldLabel | undefined {
   const heading = /^(#{1,6})[ \t]+/.exec(line);
   const bullet = heading ? null : BULLET.exec(line);
   const content = line.slice((heading ?? bullet)?.[0].length ?? 0).trimEnd();

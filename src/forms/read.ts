@@ -1,9 +1,9 @@
-import { indented, listItem } from "../beans/markdown.ts";
+import { indented, listItem } from "../markdown/blocks.ts";
 import { BatonError } from "../system/error.ts";
 import { isMap } from "../system/is-map.ts";
 import { inert } from "../system/text.ts";
 import { lineAt, parseYaml, readYaml } from "../system/yaml.ts";
-import { type Problem, readText, type Written } from "./read-text.ts";
+import { type FormProblem, type ParsedForm, readText } from "./read-text.ts";
 import { type Form, fieldNamed } from "./types.ts";
 
 export const GIVE_ONCE = "give each field once";
@@ -11,7 +11,7 @@ export const GIVE_ONCE = "give each field once";
 const MOST_KEYS = 100;
 
 /** `name` is the file's, or `stdin`. */
-export function readForm(form: Form, { text, name }: { text: string; name: string }): Written {
+export function readForm(form: Form, { text, name }: { text: string; name: string }): ParsedForm {
   const { content, language } = unwrapped(inert(text).replaceAll("\u00a0", " "));
   const isData = /\.(?:json|ya?ml)$/i.test(name) || /^(?:json|ya?ml)$/i.test(language) || /^\s*\{/.test(content);
   // Most markdown forms parse as YAML too, but YAML would drop whatever follows a #. So it needs a sign of its own.
@@ -44,8 +44,8 @@ function unwrapped(text: string): { content: string; language: string } {
   return { content: content.replace(new RegExp(`^[ \\t]{${margin}}`, "gm"), ""), language };
 }
 
-function readData(form: Form, data: Record<string, unknown>, text: string): Written {
-  const written: Written = { entries: [], problems: [] };
+function readData(form: Form, data: Record<string, unknown>, text: string): ParsedForm {
+  const written: ParsedForm = { entries: [], problems: [] };
   const lines = text.split("\n");
   for (const [index, [key, value]] of Object.entries(data).entries()) {
     const pattern = new RegExp(`(?:^|[{,])\\s*["']?${RegExp.escape(key.slice(0, 2000))}["']?\\s*:`);
@@ -64,9 +64,9 @@ function readData(form: Form, data: Record<string, unknown>, text: string): Writ
 }
 
 /** Reading keeps only the last of two equal keys, so they are looked for in the syntax. */
-function repeatedKeys(text: string, name: string): Problem[] {
+function repeatedKeys(text: string, name: string): FormProblem[] {
   const { isScalar, visit }: typeof import("yaml") = require("yaml");
-  const problems: Problem[] = [];
+  const problems: FormProblem[] = [];
   visit(parseYaml({ text, name, firstLine: 1 }), {
     Map(_, { items }) {
       const offsets = new Map<unknown, number>();

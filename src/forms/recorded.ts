@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { eventOf } from "../ledger/event.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { readSubject } from "../ledger/read.ts";
-import { record, type Typed, typedEvents } from "../ledger/record.ts";
+import { record, type Typed, typedEvents } from "../ledger/stream.ts";
 import { FORM_TYPES } from "./types.ts";
 
 const FormEventSchema = v.variant("type", [

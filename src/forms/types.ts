@@ -2,7 +2,7 @@
 export const FORM_TYPES = ["task-brief", "checkpoint", "completion", "review-verdict", "test-verdict"] as const;
 export type FormType = (typeof FORM_TYPES)[number];
 
-export interface Field {
+export interface FormField {
   name: string;
   also?: readonly string[];
   values?: readonly string[];
@@ -14,15 +14,15 @@ export interface Form {
   title: string;
   /** What follows the slug in a file's name. A checkpoint's number comes after it. */
   suffix: string;
-  fields: readonly Field[];
+  fields: readonly FormField[];
 }
 
 /** By the field's name. */
-export type Values = Record<string, string>;
+export type FormValues = Record<string, string>;
 
 const NEVER = [""] as const;
 
-function plain(...names: string[]): Field[] {
+function plain(...names: string[]): FormField[] {
   return names.map((name) => ({ name }));
 }
 
@@ -93,7 +93,7 @@ export function plainName(written: string): string {
     .replace(/[^\p{L}\p{N}]/gu, "");
 }
 
-export function fieldNamed({ fields }: Form, written: string): Field | undefined {
+export function fieldNamed({ fields }: Form, written: string): FormField | undefined {
   return fields.find(({ name, also = [] }) => [name, ...also].some((each) => plainName(each) === plainName(written)));
 }
 

@@ -1,14 +1,14 @@
 import formText from "../../templates/form.md" with { type: "text" };
-import { indented } from "../beans/markdown.ts";
-import { sealed } from "../beans/sections.ts";
+import { indented } from "../markdown/blocks.ts";
+import { sealed } from "../markdown/sections.ts";
 import { fillTemplate } from "../system/template.ts";
 import { inert } from "../system/text.ts";
-import { FORMS, type FormType, type Values } from "./types.ts";
+import { FORMS, type FormType, type FormValues } from "./types.ts";
 
 /** The one way in which a form is written. With `blanks`, a field that has no value is there to be filled in. */
 export function formMarkdown(
   type: FormType,
-  values: Values,
+  values: FormValues,
   { top, blanks = false }: { top: string; blanks?: boolean },
 ): string {
   const { title, fields } = FORMS[type];

@@ -1,7 +1,7 @@
 // The difference between two trees. Nothing here runs a diff driver that a repository could name.
-import { git, gitBytes, gitList, type Place } from "./run.ts";
+import { type GitPlace, git, gitBytes, gitList } from "./run.ts";
 
-export interface Ends {
+export interface DiffRange {
   from: string;
   to: string;
 }
@@ -25,7 +25,7 @@ const STATUSES = new Map<string, FileChange["status"]>([
   ["R", "renamed"],
 ]);
 
-export async function fileChanges(place: Place, { from, to }: Ends): Promise<FileChange[]> {
+export async function fileChanges(place: GitPlace, { from, to }: DiffRange): Promise<FileChange[]> {
   const records = (await git(place, [...DIFF, "-M", "-z", "--raw", "--numstat", from, to])).split("\0");
   const listed = [];
   let at = 0;
@@ -45,7 +45,7 @@ export async function fileChanges(place: Place, { from, to }: Ends): Promise<Fil
 }
 
 /** Each changed file with its part of the patch. */
-export async function filePatches(place: Place, ends: Ends): Promise<(FileChange & { patch: string })[]> {
+export async function filePatches(place: GitPlace, ends: DiffRange): Promise<(FileChange & { patch: string })[]> {
   const [changes, patch] = await Promise.all([
     fileChanges(place, ends),
     git(place, [...DIFF, "-M", "-p", ends.from, ends.to]),
@@ -60,15 +60,15 @@ export async function filePatches(place: Place, ends: Ends): Promise<(FileChange
 }
 
 /** The same for one change wherever it is applied. Empty for no change. */
-export async function patchId(place: Place, { from, to }: Ends, paths: readonly string[]): Promise<string> {
+export async function patchId(place: GitPlace, { from, to }: DiffRange, paths: readonly string[]): Promise<string> {
   const input = await gitBytes(place, [...DIFF, "-p", "-U0", "--full-index", from, to, "--", ...paths]);
   return (await git(place, ["patch-id", "--stable"], { input })).split(" ")[0] ?? "";
 }
 
 /** `from`, with only those of the changes to `to` that the pathspecs and git's `--diff-filter` select. */
 export async function partialTree(
-  place: Place,
-  { from, to }: Ends,
+  place: GitPlace,
+  { from, to }: DiffRange,
   { paths, filter, index }: { paths: readonly string[]; filter?: string | undefined; index: string },
 ): Promise<string> {
   const records = await gitList(place, [

@@ -1,6 +1,6 @@
 import { isObjectId } from "./names.ts";
 import { type GitObject, readObjects } from "./reader.ts";
-import { askGit, git, gitList, type Place } from "./run.ts";
+import { type GitPlace, git, gitList, gitOrUndefined } from "./run.ts";
 
 const NEAR = 4;
 
@@ -10,7 +10,7 @@ export interface TreeEntry {
   path: string;
 }
 
-export interface Change {
+export interface PathChange {
   path: string;
   /** Undefined where that side lacks the path. */
   before: string | undefined;
@@ -18,28 +18,28 @@ export interface Change {
 }
 
 /** The object id of each name. */
-export async function resolveAll(place: Place, names: readonly string[]): Promise<(string | undefined)[]> {
+export async function resolveAll(place: GitPlace, names: readonly string[]): Promise<(string | undefined)[]> {
   return (await readObjects(place, names)).map((object) => object?.id);
 }
 
-export async function resolve(place: Place, name: string): Promise<string | undefined> {
+export async function resolve(place: GitPlace, name: string): Promise<string | undefined> {
   return (await resolveAll(place, [name]))[0];
 }
 
-export async function hasCommit(place: Place, name: string): Promise<boolean> {
+export async function hasCommit(place: GitPlace, name: string): Promise<boolean> {
   return (await resolve(place, `${name}^{commit}`)) !== undefined;
 }
 
-export async function readBlobs(place: Place, names: readonly string[]): Promise<(Buffer | undefined)[]> {
+export async function readBlobs(place: GitPlace, names: readonly string[]): Promise<(Buffer | undefined)[]> {
   return (await readObjects(place, names)).map((object) => (object?.type === "blob" ? object.content : undefined));
 }
 
-export async function readBlob(place: Place, name: string): Promise<Buffer | undefined> {
+export async function readBlob(place: GitPlace, name: string): Promise<Buffer | undefined> {
   return (await readBlobs(place, [name]))[0];
 }
 
 /** The files at any depth under `folder` of a commit, with their full paths. */
-export async function listFiles(place: Place, commit: string, folder = "."): Promise<TreeEntry[]> {
+export async function listFiles(place: GitPlace, commit: string, folder = "."): Promise<TreeEntry[]> {
   if (folder !== ".") {
     const [tree] = await readObjects(place, [`${commit}:${folder}`]);
     if (tree === undefined) return [];
@@ -51,13 +51,13 @@ export async function listFiles(place: Place, commit: string, folder = "."): Pro
 }
 
 /** The folders at any depth under `folder` of a commit. */
-export async function listFolders(place: Place, commit: string, folder: string): Promise<string[]> {
+export async function listFolders(place: GitPlace, commit: string, folder: string): Promise<string[]> {
   return gitList(place, ["ls-tree", "-r", "-d", "-z", "--name-only", "--full-tree", commit, "--", folder]);
 }
 
-export async function changesBetween(place: Place, from: string, to: string): Promise<Change[]> {
+export async function changesBetween(place: GitPlace, from: string, to: string): Promise<PathChange[]> {
   const records = await gitList(place, ["diff-tree", "-r", "-z", "--no-renames", from, to]);
-  const changes: Change[] = [];
+  const changes: PathChange[] = [];
   for (let index = 0; index + 1 < records.length; index += 2) {
     const ids = (records[index] ?? "").split(" ").slice(2, 4);
     const [before, after] = ids.map((id) => (/^0+$/.test(id) ? undefined : id));
@@ -67,24 +67,24 @@ export async function changesBetween(place: Place, from: string, to: string): Pr
 }
 
 /** Whether an object is here with all that it leads to. A fetch that was cut short leaves the first without the rest. */
-export async function isWhole(place: Place, id: string): Promise<boolean> {
+export async function isFullyFetched(place: GitPlace, id: string): Promise<boolean> {
   return (
     (await resolve(place, id)) !== undefined &&
-    (await askGit(place, ["rev-list", "--objects", "--quiet", id, "--not", "--all", "--"])) !== undefined
+    (await gitOrUndefined(place, ["rev-list", "--objects", "--quiet", id, "--not", "--all", "--"])) !== undefined
   );
 }
 
 /** Also true when the two are one commit, and false when either is not here. */
-export async function isAncestor(place: Place, ancestor: string, descendant: string): Promise<boolean> {
+export async function isAncestor(place: GitPlace, ancestor: string, descendant: string): Promise<boolean> {
   return (
     ancestor === descendant ||
     (await isJustAfter(place, ancestor, descendant)) ||
-    (await askGit(place, ["merge-base", "--is-ancestor", ancestor, descendant])) !== undefined
+    (await gitOrUndefined(place, ["merge-base", "--is-ancestor", ancestor, descendant])) !== undefined
   );
 }
 
 /** Most questions of ancestry are about a branch that has moved a step or two, which needs no process of its own. */
-async function isJustAfter(place: Place, ancestor: string, descendant: string): Promise<boolean> {
+async function isJustAfter(place: GitPlace, ancestor: string, descendant: string): Promise<boolean> {
   if (!("commonDirectory" in place) || !isObjectId(ancestor)) return false;
   let commit: string | undefined = descendant;
   for (let steps = 0; steps < NEAR && commit !== undefined; steps++) {
@@ -99,18 +99,18 @@ async function isJustAfter(place: Place, ancestor: string, descendant: string): 
   return false;
 }
 
-export async function mergeBase(place: Place, one: string, other: string): Promise<string | undefined> {
+export async function mergeBase(place: GitPlace, one: string, other: string): Promise<string | undefined> {
   if (await isJustAfter(place, one, other)) return one;
-  return askGit(place, ["merge-base", one, other]);
+  return gitOrUndefined(place, ["merge-base", one, other]);
 }
 
 /** The id that a working file would be committed under, line ends converted. Undefined if there is no such file. */
-export function workingBlobId(place: Place, path: string): Promise<string | undefined> {
-  return askGit(place, ["hash-object", "--", path]);
+export function workingBlobId(place: GitPlace, path: string): Promise<string | undefined> {
+  return gitOrUndefined(place, ["hash-object", "--", path]);
 }
 
 /** Stores `content` as `git add` would store a working file at `path`. */
-export function storeAsWorkingFile(place: Place, path: string, content: Uint8Array): Promise<string> {
+export function storeAsWorkingFile(place: GitPlace, path: string, content: Uint8Array): Promise<string> {
   return git(place, ["hash-object", "-w", `--path=${path}`, "--stdin"], { input: content });
 }
 
@@ -138,6 +138,6 @@ function treeEntry(record: string): TreeEntry {
   return { mode, id, path: record.slice(tab + 1) };
 }
 
-export function storeBlob(place: Place, content: Uint8Array): Promise<string> {
+export function storeBlob(place: GitPlace, content: Uint8Array): Promise<string> {
   return git(place, ["hash-object", "-w", "--stdin"], { input: content });
 }

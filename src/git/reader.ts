@@ -2,7 +2,7 @@
 // `git cat-file` that stays running. Git looks up a ref afresh each time, and looks for new packs when it misses an object.
 import { BatonError } from "../system/error.ts";
 import { startProgram } from "../system/process.ts";
-import { gitEnvironment, type Place } from "./run.ts";
+import { type GitPlace, gitEnvironment } from "./run.ts";
 
 export interface GitObject {
   id: string;
@@ -10,7 +10,7 @@ export interface GitObject {
   content: Buffer;
 }
 
-interface Reader {
+interface ObjectReader {
   read(names: readonly string[]): Promise<(GitObject | undefined)[]>;
   close(): void;
 }
@@ -19,10 +19,10 @@ interface Reader {
 const IDLE = 2000;
 const HEADER = /^([0-9a-f]+) (\w+) (\d+)$/;
 
-const running = new Map<string, { reader: Reader; turn: Promise<unknown>; idle?: Timer }>();
+const running = new Map<string, { reader: ObjectReader; turn: Promise<unknown>; idle?: Timer }>();
 
 /** Undefined for each name that means no object. Names go through stdin, so none can be taken for an option. */
-export async function readObjects(place: Place, names: readonly string[]): Promise<(GitObject | undefined)[]> {
+export async function readObjects(place: GitPlace, names: readonly string[]): Promise<(GitObject | undefined)[]> {
   if (names.length === 0) return [];
   // Git reads the index only once, and any other folder may be removed and made again.
   if (!("commonDirectory" in place) || names.some((name) => name.startsWith(":"))) {
@@ -44,7 +44,7 @@ export async function readObjects(place: Place, names: readonly string[]): Promi
   return answer;
 }
 
-function startReader(place: Place): Reader {
+function startReader(place: GitPlace): ObjectReader {
   const child = startProgram(
     ["git", "cat-file", "--batch"],
     { directory: place.top, environment: gitEnvironment(place) },

@@ -1,13 +1,13 @@
 import { join } from "node:path";
-import { type Cache, cacheAt } from "../system/cache.ts";
 import { type Config, readConfig } from "../system/config.ts";
 import { type Context, offline } from "../system/context.ts";
+import { type Cache, cacheAt } from "../system/disk/cache.ts";
+import { withLock } from "../system/disk/lock.ts";
 import { BatonError } from "../system/error.ts";
-import { withLock } from "../system/lock.ts";
 import { type GitLocation, locateGit } from "./locate.ts";
-import { git, gitList, type Place } from "./run.ts";
+import { type GitPlace, git, gitList } from "./run.ts";
 
-export interface Repository extends GitLocation, Place {
+export interface Repository extends GitLocation, GitPlace {
   /** Git's configuration from every scope, in the order in which git reads it. */
   gitConfig: readonly { scope: string; key: string; value: string }[];
   config: Config;
@@ -56,11 +56,11 @@ export function withRepositoryLock<T>(repository: Repository, work: () => Promis
 }
 
 /** `sha1` or `sha256`. */
-export function objectFormat(place: Place): Promise<string> {
+export function objectFormat(place: GitPlace): Promise<string> {
   return git(place, ["rev-parse", "--show-object-format"]);
 }
 
 /** With no template, so with no hooks. */
-export async function initBare(place: Place, format: string): Promise<void> {
+export async function initBare(place: GitPlace, format: string): Promise<void> {
   await git(place, ["init", "--quiet", "--bare", "--template=", `--object-format=${format}`]);
 }

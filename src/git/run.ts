@@ -1,10 +1,10 @@
 import type { Context, Environment } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
-import { type Outcome, runProgram } from "../system/process.ts";
+import { type ProgramResult, runProgram } from "../system/process.ts";
 import { redact } from "../system/redact.ts";
 
 /** Somewhere to run git. */
-export interface Place {
+export interface GitPlace {
   context: Context;
   top: string;
 }
@@ -30,7 +30,11 @@ const TRANSFERS = new Map([
   ["ls-remote", "Asking the remote"],
 ]);
 
-export async function tryGit(place: Place, args: readonly string[], options: GitOptions = {}): Promise<Outcome> {
+export async function tryGit(
+  place: GitPlace,
+  args: readonly string[],
+  options: GitOptions = {},
+): Promise<ProgramResult> {
   const transfer = TRANSFERS.get(args[0] ?? "");
   if (transfer !== undefined) place.context.progress.doing(transfer);
   const outcome = await runProgram(["git", ...args], {
@@ -43,38 +47,42 @@ export async function tryGit(place: Place, args: readonly string[], options: Git
   return outcome;
 }
 
-export function gitEnvironment({ context }: Place): Environment {
+export function gitEnvironment({ context }: GitPlace): Environment {
   return { ...context.childEnvironment, ...ENVIRONMENT };
 }
 
-export async function gitBytes(place: Place, args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
-  return (await mustGit(place, args, options)).stdout;
+export async function gitBytes(place: GitPlace, args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
+  return (await runGit(place, args, options)).stdout;
 }
 
-export async function mustGit(place: Place, args: readonly string[], options: GitOptions = {}): Promise<Outcome> {
+export async function runGit(
+  place: GitPlace,
+  args: readonly string[],
+  options: GitOptions = {},
+): Promise<ProgramResult> {
   const outcome = await tryGit(place, args, options);
   if (outcome.exitCode === 0) return outcome;
   throw new BatonError(
     "GIT_ERROR",
     `git ${args.find((arg) => /^[a-z-]+$/.test(arg) && arg[0] !== "-")} failed in ${place.top}`,
     {
-      details: complaint(outcome),
+      details: gitErrorLines(outcome),
       hint: "put right what git reports, and run the command again",
     },
   );
 }
 
-export async function git(place: Place, args: readonly string[], options: GitOptions = {}): Promise<string> {
+export async function git(place: GitPlace, args: readonly string[], options: GitOptions = {}): Promise<string> {
   return (await gitBytes(place, args, options)).toString().replace(/\n$/, "");
 }
 
 /** The output's records: lines, or with `-z` among the arguments, what NULs separate. */
-export async function gitList(place: Place, args: readonly string[], options: GitOptions = {}): Promise<string[]> {
+export async function gitList(place: GitPlace, args: readonly string[], options: GitOptions = {}): Promise<string[]> {
   return (await git(place, args, options)).split(args.includes("-z") ? "\0" : "\n").filter((record) => record !== "");
 }
 
 /** The output of a question that git answers with its exit code, or undefined for a no. */
-export async function askGit(place: Place, args: readonly string[]): Promise<string | undefined> {
+export async function gitOrUndefined(place: GitPlace, args: readonly string[]): Promise<string | undefined> {
   const { exitCode, stdout } = await tryGit(place, args);
   return exitCode === 0 ? stdout.toString().replace(/\n$/, "") : undefined;
 }
@@ -85,7 +93,7 @@ export function literal(path: string): string {
 }
 
 /** What git said was wrong, for people only: no decision is ever taken from it. */
-export function complaint(outcome: Outcome): string[] {
+export function gitErrorLines(outcome: ProgramResult): string[] {
   if (outcome.timedOut) return ["no answer within the time limit"];
   return redact(outcome.stderr)
     .text.split("\n")

@@ -7,7 +7,7 @@ export function sha512(message: Uint8Array): Uint8Array<ArrayBuffer> {
 
 noble.hashes.sha512 = sha512;
 
-interface Signature {
+interface RawSignature {
   signature: Uint8Array;
   publicKey: Uint8Array;
 }
@@ -46,7 +46,7 @@ function isSound(publicKey: Uint8Array): boolean {
   }
 }
 
-export function verify(message: Uint8Array, { signature, publicKey }: Signature): boolean {
+export function verify(message: Uint8Array, { signature, publicKey }: RawSignature): boolean {
   if (signature.length !== 64 || publicKey.length !== 32) return false;
   const crypto: typeof import("node:crypto") = require("node:crypto");
   const name = Buffer.from(publicKey).toString("hex");
@@ -62,7 +62,7 @@ export function verify(message: Uint8Array, { signature, publicKey }: Signature)
   );
 }
 
-export function verifyByNoble(message: Uint8Array, signed: Signature): boolean {
+export function verifyByNoble(message: Uint8Array, signed: RawSignature): boolean {
   // Under ZIP 215, the default, one forged signature by a small-order key fits every message.
   return noble.verify(signed.signature, message, signed.publicKey, { zip215: false });
 }

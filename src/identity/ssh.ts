@@ -2,10 +2,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Context } from "../system/context.ts";
+import { readIfPresent } from "../system/disk/files.ts";
+import { withScratch } from "../system/disk/scratch.ts";
 import { BatonError } from "../system/error.ts";
-import { readIfPresent } from "../system/files.ts";
 import { runProgram } from "../system/process.ts";
-import { withScratch } from "../system/scratch.ts";
 import { oneLine } from "../system/text.ts";
 import { didOf, publicKeyOf } from "./did.ts";
 import type { Key } from "./keys.ts";

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { readBlobs } from "../git/objects.ts";
-import type { Place } from "../git/run.ts";
-import { parseJson } from "../system/json.ts";
+import type { GitPlace } from "../git/run.ts";
+import { parseJson } from "../system/disk/json.ts";
 import { decodeText } from "../system/text.ts";
 import { parseTime } from "../system/time.ts";
 import { expandActor, isAgent } from "./actor-id.ts";
@@ -49,7 +49,7 @@ export const VERIFICATIONS = ["valid", "untrusted_key", "invalid", "unsigned"] a
 export type Verification = (typeof VERIFICATIONS)[number];
 
 /** Bytes that an actor is said to have written, and the signatures that came with them. */
-export interface Signed {
+export interface SignedBytes {
   id: string;
   actor: string;
   bytes: Uint8Array;
@@ -59,7 +59,7 @@ export interface Signed {
 export const NO_TRUST: Trust = { signers: { allowedSigners: {} }, delegates: {} };
 
 /** Trust as committed at `ref`. The working tree is never asked: an agent can write there. */
-export async function readTrust(place: Place, ref: string): Promise<Trust> {
+export async function readTrust(place: GitPlace, ref: string): Promise<Trust> {
   const blobs = await readBlobs(
     place,
     TRUST_PATHS.map((path) => `${ref}:${path}`),
@@ -92,7 +92,7 @@ export function enrolledKeys(trust: Pick<Trust, "signers">, actor: string): stri
 }
 
 /** An event reads as its best signature, so a damaged copy beside a good one harms nothing. */
-export function verification(signed: Signed, trust: Trust): Verification {
+export function verification(signed: SignedBytes, trust: Trust): Verification {
   if (signed.signatures.length === 0) return "unsigned";
   const signers = signersOf(signed);
   if (signers.length === 0) return "invalid";
@@ -125,13 +125,13 @@ export function principalOf(trust: Trust, event: { actor: string; at: string }):
 const checked = new Map<string, string | undefined>();
 
 /** The keys whose signatures are good. A retried command reads the same events again, so results are remembered. */
-export function signersOf({ id, bytes, signatures }: Signed): string[] {
+export function signersOf({ id, bytes, signatures }: SignedBytes): string[] {
   return signatures.flatMap((signature) => {
     if (!checked.has(id + signature)) checked.set(id + signature, signerOf(bytes, signature));
     return checked.get(id + signature) ?? [];
   });
 }
 
-export function hasOnlyFalseSignatures(signed: Signed): boolean {
+export function hasOnlyFalseSignatures(signed: SignedBytes): boolean {
   return signed.signatures.length > 0 && signersOf(signed).length === 0;
 }

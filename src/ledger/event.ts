@@ -2,7 +2,7 @@ import canonicalize from "canonicalize";
 import * as v from "valibot";
 import { isObjectId, isRefName, isTreePath } from "../git/names.ts";
 import { isActor } from "../identity/actor-id.ts";
-import { type Parsed, parseJson } from "../system/json.ts";
+import { type Parsed, parseJson } from "../system/disk/json.ts";
 import { parseTime } from "../system/time.ts";
 import { sha256 } from "../system/token.ts";
 
@@ -28,10 +28,10 @@ const EventSchema = v.looseObject({
   payload: v.looseObject({}),
 });
 
-export type Event = v.InferOutput<typeof EventSchema>;
+export type EventJson = v.InferOutput<typeof EventSchema>;
 
 /** An event as the ledger holds it. */
-export interface Entry extends Pick<Event, "type" | "subject" | "actor" | "at" | "parents" | "payload"> {
+export interface StoredEvent extends Pick<EventJson, "type" | "subject" | "actor" | "at" | "parents" | "payload"> {
   /** The SHA-256 of `bytes`. */
   id: string;
   /** The event by RFC 8785. */
@@ -49,7 +49,7 @@ export function canonicalJson(value: unknown): string {
   return canonicalize(value) ?? "";
 }
 
-export function decodeEntry(bytes: Uint8Array, signatures: readonly string[]): Parsed<Entry> {
+export function decodeEvent(bytes: Uint8Array, signatures: readonly string[]): Parsed<StoredEvent> {
   const text = Buffer.from(bytes).toString();
   const { value, problem } = parseJson(text, EventSchema);
   if (problem !== undefined) return { problem };

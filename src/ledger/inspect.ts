@@ -1,9 +1,9 @@
 import { signerOf } from "../identity/sshsig.ts";
 import { shortEventId } from "./event.ts";
-import { pullIfReachable } from "./exchange.ts";
 import { describeFile } from "./layout.ts";
 import type { Ledger } from "./ledger.ts";
 import { ledgerFiles, readFiles } from "./read.ts";
+import { fetchIfReachable } from "./sync/exchange.ts";
 
 export interface LedgerIssue {
   kind: "damaged" | "bad-signature" | "missing-parent" | "missing-event";
@@ -12,7 +12,7 @@ export interface LedgerIssue {
 
 /** Checks every id, signature and parent. Whether a key is trusted is no question of the ledger's soundness. */
 export async function inspectLedger(ledger: Ledger): Promise<{ events: number; ledger_issues: LedgerIssue[] }> {
-  await pullIfReachable(ledger);
+  await fetchIfReachable(ledger);
   const files = await ledgerFiles(ledger);
   const { entries, damaged } = await readFiles(ledger.repository, files);
   const subjects = new Map(entries.map(({ id, subject }) => [id, subject]));

@@ -9,10 +9,10 @@ import type { FileToCommit } from "../git/commit.ts";
 import { isRefName } from "../git/names.ts";
 import type { Config } from "../system/config.ts";
 import type { Context } from "../system/context.ts";
+import { encodeName } from "../system/disk/files.ts";
 import { BatonError } from "../system/error.ts";
-import { encodeName } from "../system/files.ts";
 import { sha256 } from "../system/token.ts";
-import type { Entry } from "./event.ts";
+import type { StoredEvent } from "./event.ts";
 
 export const DEFAULT_PREFIX = "refs/baton/";
 
@@ -56,7 +56,7 @@ export function describeFile(path: string): LedgerFile | undefined {
   return { folder, event, isSignature: signature !== undefined, hash: signature ?? event };
 }
 
-export function filesOf(entry: Entry): FileToCommit[] {
+export function filesOf(entry: StoredEvent): FileToCommit[] {
   const stem = `${folderOf(entry.subject)}/${entry.id}`;
   return [
     { path: `${stem}.json`, content: entry.bytes },

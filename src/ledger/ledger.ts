@@ -1,11 +1,11 @@
 import { writeCommit } from "../git/commit.ts";
 import { listFiles, resolve } from "../git/objects.ts";
-import { chooseRemote, type Remote, type Tracked } from "../git/remote.ts";
+import { chooseRemote, type Remote, type TrackedRef } from "../git/remote/remote.ts";
 import { openRepository, type Repository } from "../git/repository.ts";
 import { git, gitList } from "../git/run.ts";
 import type { Context } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
-import type { Entry } from "./event.ts";
+import type { StoredEvent } from "./event.ts";
 import { DEFAULT_PREFIX, describeFile, filesOf, refsPrefix } from "./layout.ts";
 
 /** A repository's ledger, and the remote that it is shared through. Write to it under the repository's lock. */
@@ -43,7 +43,7 @@ export async function openLedger(context: Context): Promise<Ledger> {
   return ledgerOf(await openRepository(context));
 }
 
-export function trackedLedger(ledger: Ledger, remote: Remote): Tracked {
+export function trackedLedger(ledger: Ledger, remote: Remote): TrackedRef {
   return { ref: ledger.ref, tracking: `refs/baton-remotes/${remote.name}/${ledger.ref.slice("refs/".length)}` };
 }
 
@@ -52,7 +52,11 @@ export function ledgerTip(ledger: Ledger): Promise<string | undefined> {
 }
 
 /** A commit that adds `entries` to the ledger at `tip`. No ref moves. */
-export function commitEntries(ledger: Ledger, tip: string | undefined, entries: readonly Entry[]): Promise<string> {
+export function commitEvents(
+  ledger: Ledger,
+  tip: string | undefined,
+  entries: readonly StoredEvent[],
+): Promise<string> {
   const message = entries.map(({ type, subject }) => `${type} ${subject}`).join("\n");
   return writeCommit(ledger.repository, { parents: tip ? [tip] : [], files: entries.flatMap(filesOf), message });
 }
@@ -62,10 +66,10 @@ export async function moveLedger(ledger: Ledger, move: { from: string | undefine
   await git(ledger.repository, ["update-ref", ledger.ref, move.to, move.from ?? ""]);
 }
 
-export async function append(ledger: Ledger, entries: readonly Entry[]): Promise<void> {
+export async function append(ledger: Ledger, entries: readonly StoredEvent[]): Promise<void> {
   if (entries.length === 0) return;
   const from = await ledgerTip(ledger);
-  await moveLedger(ledger, { from, to: await commitEntries(ledger, from, entries) });
+  await moveLedger(ledger, { from, to: await commitEvents(ledger, from, entries) });
 }
 
 /** Whether there is a remote that decides, and Baton was told not to ask it. */

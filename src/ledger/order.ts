@@ -1,4 +1,4 @@
-interface Node {
+interface EventNode {
   id: string;
   at: string;
   parents: readonly string[];
@@ -10,7 +10,7 @@ interface Node {
  * An event whose parent is missing has lost its place. It goes after all that it might have followed, since taking it
  * for a root would put it before the very events that give it meaning.
  */
-export function causalOrder<T extends Node>(events: readonly T[]): T[] {
+export function causalOrder<T extends EventNode>(events: readonly T[]): T[] {
   const known = new Set(events.map(({ id }) => id));
   const waiting = new Map<string, number>();
   const children = new Map<string, T[]>();
@@ -39,7 +39,7 @@ export function causalOrder<T extends Node>(events: readonly T[]): T[] {
 }
 
 /** The events that no other follows: the parents of the next one. */
-export function newest(events: readonly Node[]): string[] {
+export function newest(events: readonly EventNode[]): string[] {
   const followed = new Set(events.flatMap(({ parents }) => parents));
   return events
     .map(({ id }) => id)
@@ -59,7 +59,7 @@ export function laterThan(seen: readonly number[], now: Date): number {
 }
 
 /** The ids of the events that the writer of `event` had seen. */
-export function ancestorsOf(event: Node, events: readonly Node[]): Set<string> {
+export function ancestorsOf(event: EventNode, events: readonly EventNode[]): Set<string> {
   const byId = new Map(events.map((each) => [each.id, each]));
   const found = new Set(event.parents);
   for (const id of found) for (const parent of byId.get(id)?.parents ?? []) found.add(parent);

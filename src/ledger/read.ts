@@ -1,20 +1,20 @@
 import { changesBetween, listFiles, listFolders, readBlobs, resolve, type TreeEntry } from "../git/objects.ts";
-import type { Place } from "../git/run.ts";
+import type { GitPlace } from "../git/run.ts";
 import { BatonError } from "../system/error.ts";
 import { sha256 } from "../system/token.ts";
-import { decodeEntry, type Entry } from "./event.ts";
+import { decodeEvent, type StoredEvent } from "./event.ts";
 import { describeFile, folderOf, subjectOf } from "./layout.ts";
 import { type Ledger, ledgerTip } from "./ledger.ts";
 import { causalOrder } from "./order.ts";
 
-export interface Reading {
-  entries: Entry[];
+export interface LedgerContents {
+  entries: StoredEvent[];
   /** Files that were set aside. */
   damaged: { path: string; problem: string }[];
 }
 
 /** A subject's events in order. One that is damaged is set aside with a warning. */
-export async function readSubject(ledger: Ledger, subject: string): Promise<Entry[]> {
+export async function readSubject(ledger: Ledger, subject: string): Promise<StoredEvent[]> {
   const { entries, damaged } = await readFiles(ledger.repository, await ledgerFiles(ledger, folderOf(subject)));
   for (const { path, problem } of damaged) ledger.context.progress.warn(`set aside ${path} in the ledger: ${problem}`);
   return causalOrder(entries);
@@ -45,7 +45,7 @@ export async function subjectsChanged(
 }
 
 /** Every event under one kind of subject, or in the whole ledger, in no order. */
-export async function readAll(ledger: Ledger, kind = "."): Promise<Reading> {
+export async function readAll(ledger: Ledger, kind = "."): Promise<LedgerContents> {
   return readFiles(ledger.repository, await ledgerFiles(ledger, kind));
 }
 
@@ -55,7 +55,7 @@ export async function ledgerFiles(ledger: Ledger, folder = "."): Promise<TreeEnt
 }
 
 /** The one event whose id begins with `prefix`. */
-export async function findEvent(ledger: Ledger, prefix: string): Promise<Entry> {
+export async function findEvent(ledger: Ledger, prefix: string): Promise<StoredEvent> {
   const isMeant = ({ path }: TreeEntry): boolean => describeFile(path)?.event.startsWith(prefix.toLowerCase()) ?? false;
   const files = (await ledgerFiles(ledger)).filter(isMeant);
   const { entries } = await readFiles(ledger.repository, files);
@@ -72,12 +72,12 @@ export async function findEvent(ledger: Ledger, prefix: string): Promise<Entry> 
   });
 }
 
-export async function readFiles(place: Place, files: readonly TreeEntry[]): Promise<Reading> {
+export async function readFiles(place: GitPlace, files: readonly TreeEntry[]): Promise<LedgerContents> {
   const contents = await readBlobs(
     place,
     files.map(({ id }) => id),
   );
-  const damaged: Reading["damaged"] = [];
+  const damaged: LedgerContents["damaged"] = [];
   const events: { path: string; folder: string; id: string; bytes: Buffer }[] = [];
   const signatures = new Map<string, string[]>();
   for (const [index, { path }] of files.entries()) {
@@ -88,9 +88,9 @@ export async function readFiles(place: Place, files: readonly TreeEntry[]): Prom
     else if (file.isSignature) signatures.set(file.event, [...(signatures.get(file.event) ?? []), bytes.toString()]);
     else events.push({ path, folder: file.folder, id: file.event, bytes });
   }
-  const entries: Entry[] = [];
+  const entries: StoredEvent[] = [];
   for (const { path, folder, id, bytes } of events) {
-    const { value, problem } = decodeEntry(bytes, signatures.get(id) ?? []);
+    const { value, problem } = decodeEvent(bytes, signatures.get(id) ?? []);
     if (problem !== undefined) damaged.push({ path, problem });
     else if (folderOf(value.subject) !== folder) damaged.push({ path, problem: "it belongs to another subject" });
     else entries.push(value);

@@ -1,13 +1,13 @@
 // The trust branch, for what is not about one relay. A relay has its own, which its assignment records.
 import { isRefName } from "../git/names.ts";
 import { resolveAll } from "../git/objects.ts";
-import { listRemote, tipRef } from "../git/remote.ts";
+import { listRemote, tipRef } from "../git/remote/remote.ts";
 import { gitSetting, withRepositoryLock } from "../git/repository.ts";
-import { symbolicRef } from "../git/worktree.ts";
+import { symbolicRef } from "../git/worktree/status.ts";
 import { NO_TRUST, readTrust, type Trust } from "../identity/trust.ts";
 import { isKind } from "../system/error.ts";
-import { pull } from "./exchange.ts";
 import type { Ledger } from "./ledger.ts";
+import { fetchLedger } from "./sync/exchange.ts";
 
 export interface TrustBranch {
   /** Undefined where there is none. */
@@ -28,7 +28,7 @@ export async function currentTrust(ledger: Ledger, named?: string): Promise<Trus
   try {
     if (remote !== undefined && !context.settings.offline) {
       branch ??= (await listRemote(repository, remote, ["HEAD"])).defaultBranch ?? (await knownDefaultBranch(ledger));
-      await withRepositoryLock(repository, () => pull(ledger, branch ? [branch] : []));
+      await withRepositoryLock(repository, () => fetchLedger(ledger, branch ? [branch] : []));
     }
   } catch (error) {
     if (!isKind(error, "unreachable")) throw error;

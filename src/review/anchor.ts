@@ -2,11 +2,11 @@ import { resolve } from "node:path";
 import { isTreePath } from "../git/names.ts";
 import { readBlobs } from "../git/objects.ts";
 import type { Ledger } from "../ledger/ledger.ts";
+import { realPath, slashPath } from "../system/disk/files.ts";
 import { BatonError, usageError } from "../system/error.ts";
-import { realPath, slashPath } from "../system/files.ts";
 import { plural } from "../system/text.ts";
 import { obtainRevision, type Revision } from "./catalogue.ts";
-import type { Target } from "./events.ts";
+import type { ReviewTarget } from "./events.ts";
 import { briefId } from "./ids.ts";
 
 export interface Anchor {
@@ -21,7 +21,7 @@ export async function targetOf(
   ledger: Ledger,
   revision: Revision,
   { file, startLine, endLine, side }: Anchor,
-): Promise<Target> {
+): Promise<ReviewTarget> {
   if (endLine !== undefined && startLine === undefined) throw usageError("--end-line needs --start-line", "give both");
   if (file === undefined) {
     if (startLine === undefined && side === undefined) return { kind: "revision" };

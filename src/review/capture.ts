@@ -1,26 +1,26 @@
 import { join } from "node:path";
 import { commitTree } from "../git/commit.ts";
 import { type FileChange, fileChanges, partialTree } from "../git/diff.ts";
-import { emptyTree, freeze, stagedTree } from "../git/freeze.ts";
 import { resolve, resolveAll } from "../git/objects.ts";
 import { type Repository, withRepositoryLock } from "../git/repository.ts";
-import { unfrozenWork } from "../git/unseen.ts";
-import { currentBranch } from "../git/worktree.ts";
-import { makeEntry } from "../ledger/draft.ts";
-import type { Entry } from "../ledger/event.ts";
+import { workOutsideSnapshot } from "../git/worktree/index-flags.ts";
+import { emptyTree, stagedTree, takeSnapshot } from "../git/worktree/snapshot.ts";
+import { currentBranch } from "../git/worktree/status.ts";
+import { createEvent } from "../ledger/create.ts";
+import type { StoredEvent } from "../ledger/event.ts";
 import { append } from "../ledger/ledger.ts";
-import { markMadeHere } from "../ledger/marks.ts";
+import { markMadeHere } from "../ledger/made-here.ts";
 import { laterThan } from "../ledger/order.ts";
-import { nextEntry } from "../ledger/record.ts";
 import { keepSnapshot, keepUnsent } from "../ledger/snapshot/snapshot.ts";
+import { nextEntry } from "../ledger/stream.ts";
+import { withScratch } from "../system/disk/scratch.ts";
 import { BatonError, usageError } from "../system/error.ts";
-import { withScratch } from "../system/scratch.ts";
 import { sha256 } from "../system/token.ts";
 import { namedRevision, readCatalogue, revisionId } from "./catalogue.ts";
-import { BEAN_KIND, type Capture, type CatalogueAct, REVISION_KIND } from "./events.ts";
+import { BEAN_KIND, type Capture, type CatalogueEventBody, REVISION_KIND } from "./events.ts";
 import type { Writer } from "./write.ts";
 
-export interface Capturing {
+export interface CaptureOptions {
   source: Capture["payload"]["source"];
   base: string | undefined;
   target: string | undefined;
@@ -33,13 +33,13 @@ export interface Capturing {
   bean: string | undefined;
 }
 
-type Ends = Pick<Capture["payload"], "base" | "target">;
+type CaptureRange = Pick<Capture["payload"], "base" | "target">;
 
 /** Returns the revision's id, and the events that were new. */
 export async function capture(
   { ledger, actor, sign }: Writer,
-  capturing: Capturing,
-): Promise<{ id: string; created: Entry[] }> {
+  capturing: CaptureOptions,
+): Promise<{ id: string; created: StoredEvent[] }> {
   const { repository, context } = ledger;
   const { source, summary, bean } = capturing;
   const paths = pathsOf(capturing);
@@ -93,16 +93,16 @@ export async function capture(
       first: !known,
       order,
     };
-    const acts: CatalogueAct[] = [{ type: "review.capture", payload }];
+    const acts: CatalogueEventBody[] = [{ type: "review.capture", payload }];
     if (!known && target.commit)
       acts.push({ type: "review.commit", payload: { commit: target.commit, tree: whole.target.tree } });
     if (!known && here && head) acts.push({ type: "review.ref", payload: { ref: `refs/heads/${here}`, head } });
     const subject = `${REVISION_KIND}:${id}`;
-    const created: Entry[] = [];
+    const created: StoredEvent[] = [];
     for (const { type, payload: verbatim } of acts) {
       const seen = [...(known?.events ?? []), ...created];
       created.push(
-        await makeEntry(context, {
+        await createEvent(context, {
           type,
           subject,
           actor,
@@ -120,7 +120,7 @@ export async function capture(
   });
 }
 
-function pathsOf({ paths: written }: Capturing): string[] {
+function pathsOf({ paths: written }: CaptureOptions): string[] {
   const paths = [...new Set(written.map((path) => path.replace(/^(\.\/)+(?=.)|(?<=.)\/+$/g, "")))].sort();
   const outside = paths.find((path) => /^\/|(^|\/)\.\.(\/|$)/.test(path));
   if (outside === undefined) return paths;
@@ -130,8 +130,8 @@ function pathsOf({ paths: written }: Capturing): string[] {
 /** The target's tree with only the changes that were asked for. */
 async function narrowedTree(
   repository: Repository,
-  { base, target }: Ends,
-  { source, paths, includeUntracked, allowEmpty }: Capturing,
+  { base, target }: CaptureRange,
+  { source, paths, includeUntracked, allowEmpty }: CaptureOptions,
 ): Promise<string> {
   const filter = source === "git_unstaged" && !includeUntracked ? "a" : undefined;
   const ends = { from: base.tree, to: target.tree };
@@ -151,15 +151,18 @@ async function narrowedTree(
   });
 }
 
-async function endsOf(repository: Repository, { source, base, target = "HEAD" }: Capturing): Promise<Ends> {
+async function endsOf(
+  repository: Repository,
+  { source, base, target = "HEAD" }: CaptureOptions,
+): Promise<CaptureRange> {
   if (source === "git_commit_range" || source === "git_root_commit") {
     const before =
       base === undefined ? { tree: await emptyTree(repository) } : await commitNamed(repository, "--base", base);
     return { base: before, target: await commitNamed(repository, "--target", target) };
   }
   const [{ head, headTree, indexTree, tree }, { edits, commits }] = await Promise.all([
-    source === "git_staged" ? stagedTree(repository) : freeze(repository),
-    unfrozenWork(repository),
+    source === "git_staged" ? stagedTree(repository) : takeSnapshot(repository),
+    workOutsideSnapshot(repository),
   ]);
   for (const line of [...(source === "git_staged" ? [] : edits), ...commits]) repository.context.progress.warn(line);
   return {
@@ -183,7 +186,7 @@ export async function commitNamed(
 }
 
 /** The snapshot's parents keep both ends alive once their branches are gone. */
-async function commitEnds(repository: Repository, { base, target }: Ends): Promise<string> {
+async function commitEnds(repository: Repository, { base, target }: CaptureRange): Promise<string> {
   const before =
     base.commit ?? (await commitTree(repository, base.tree, { parents: [], message: "The base of a review" }));
   return commitTree(repository, target.tree, {

@@ -1,16 +1,22 @@
 // Every revision that the ledger has, and which of them a command means.
 
-import { isWhole } from "../git/objects.ts";
-import { currentBranch } from "../git/worktree.ts";
+import { isFullyFetched } from "../git/objects.ts";
+import { currentBranch } from "../git/worktree/status.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import { wasMadeHere } from "../ledger/marks.ts";
+import { wasMadeHere } from "../ledger/made-here.ts";
 import { causalOrder } from "../ledger/order.ts";
 import { readAll } from "../ledger/read.ts";
-import { typedEvents } from "../ledger/record.ts";
 import { hasSnapshot, obtainSnapshot } from "../ledger/snapshot/snapshot.ts";
+import { typedEvents } from "../ledger/stream.ts";
 import { BatonError } from "../system/error.ts";
 import { oneLine } from "../system/text.ts";
-import { type Capture, type CatalogueEvent, CatalogueEventSchema, type EventOf, REVISION_KIND } from "./events.ts";
+import {
+  type Capture,
+  type CatalogueEvent,
+  CatalogueEventSchema,
+  REVISION_KIND,
+  type ReviewEventOf,
+} from "./events.ts";
 import { contentId, pick, shownId } from "./ids.ts";
 
 export interface Association<Event> {
@@ -30,15 +36,15 @@ export interface Revision {
   beans: string[];
   supersedes: string[];
   supersededBy: string[];
-  commits: Association<EventOf<"commit">>[];
-  refs: Association<EventOf<"ref">>[];
+  commits: Association<ReviewEventOf<"commit">>[];
+  refs: Association<ReviewEventOf<"ref">>[];
 }
 
 export function revisionId({ base, target, paths }: Pick<Capture["payload"], "base" | "target" | "paths">): string {
   return contentId({ base: base.commit ?? base.tree, tree: target.tree, paths });
 }
 
-export function associationId(revision: string, { payload }: Pick<EventOf<"commit" | "ref">, "payload">): string {
+export function associationId(revision: string, { payload }: Pick<ReviewEventOf<"commit" | "ref">, "payload">): string {
   return contentId(
     "commit" in payload ? { revision, commit: payload.commit } : { revision, ref: payload.ref, head: payload.head },
   );
@@ -123,7 +129,7 @@ export async function obtainRevision(
   const made = captures.map(({ actor, payload }) => ({ commit: payload.snapshot, actor }));
   const isHere =
     (await hasSnapshot(ledger, capture.payload.snapshot)) ||
-    ((await isWhole(ledger.repository, base.tree)) && (await isWhole(ledger.repository, target.tree)));
+    ((await isFullyFetched(ledger.repository, base.tree)) && (await isFullyFetched(ledger.repository, target.tree)));
   if (!isHere) await obtainSnapshot(ledger, made);
   return { from: base.tree, to: target.tree };
 }
@@ -138,7 +144,7 @@ function revisionOf(id: string, events: CatalogueEvent[]): Revision | undefined 
   const withdrawn = new Set(
     events.flatMap(({ type, payload }) => (type === "review.withdraw" ? payload.association : [])),
   );
-  function associations<Event extends EventOf<"commit" | "ref">>(all: readonly Event[]): Association<Event>[] {
+  function associations<Event extends ReviewEventOf<"commit" | "ref">>(all: readonly Event[]): Association<Event>[] {
     const byId = new Map(
       all
         .toSorted((a, b) => Number(Boolean(a.payload.track)) - Number(Boolean(b.payload.track)))

@@ -2,7 +2,7 @@
 // of it, so that finding a revision never reads the reviews of all the others.
 import * as v from "valibot";
 import { EventId, eventOf, ObjectId, RefName, TreePath } from "../ledger/event.ts";
-import type { Typed } from "../ledger/record.ts";
+import type { Typed } from "../ledger/stream.ts";
 
 export const CALLS = ["accepted", "accepted-with-follow-up", "needs-changes", "needs-clarification"] as const;
 export const CHECK_STATUSES = ["passed", "failed", "errored", "skipped"] as const;
@@ -105,14 +105,14 @@ export const FactSchema = v.variant("type", [
   }),
 ]);
 
-export type Target = v.InferOutput<typeof TargetSchema>;
-export type CatalogueAct = v.InferOutput<typeof CatalogueEventSchema>;
-export type FactAct = v.InferOutput<typeof FactSchema>;
-export type CatalogueEvent = Typed<CatalogueAct>;
-export type Fact = Typed<FactAct>;
+export type ReviewTarget = v.InferOutput<typeof TargetSchema>;
+export type CatalogueEventBody = v.InferOutput<typeof CatalogueEventSchema>;
+export type FactBody = v.InferOutput<typeof FactSchema>;
+export type CatalogueEvent = Typed<CatalogueEventBody>;
+export type Fact = Typed<FactBody>;
 export type ReviewEvent = CatalogueEvent | Fact;
-export type EventOf<Name extends string> = Extract<ReviewEvent, { type: `review.${Name}` }>;
-export type Capture = EventOf<"capture">;
+export type ReviewEventOf<Name extends string> = Extract<ReviewEvent, { type: `review.${Name}` }>;
+export type Capture = ReviewEventOf<"capture">;
 
 export const REVISION_KIND = "revision";
 export const REVIEW_KIND = "review";

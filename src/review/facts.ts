@@ -2,29 +2,29 @@
 import { shortActor } from "../identity/actor-id.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { readSubject } from "../ledger/read.ts";
-import { typedEvents } from "../ledger/record.ts";
+import { typedEvents } from "../ledger/stream.ts";
 import { oneLine } from "../system/text.ts";
 import type { Revision } from "./catalogue.ts";
-import { type EventOf, type Fact, FactSchema, REVIEW_KIND } from "./events.ts";
+import { type Fact, FactSchema, REVIEW_KIND, type ReviewEventOf } from "./events.ts";
 import { briefId, pick } from "./ids.ts";
 
-export type Observation = EventOf<"observation"> & { superseded: boolean; respondedBy: string[] };
-export type Request = EventOf<"request"> & {
+export type Observation = ReviewEventOf<"observation"> & { superseded: boolean; respondedBy: string[] };
+export type InputRequest = ReviewEventOf<"request"> & {
   status: "open" | "responded" | "ambiguous";
-  responses: EventOf<"response">[];
+  responses: ReviewEventOf<"response">[];
 };
-export type Assessment = EventOf<"assessment"> & { replaced: boolean; own: boolean };
+export type Assessment = ReviewEventOf<"assessment"> & { replaced: boolean; own: boolean };
 
 export interface Review {
   revision: Revision;
   facts: Fact[];
   observations: Observation[];
-  validations: EventOf<"validation">[];
-  requests: Request[];
+  validations: ReviewEventOf<"validation">[];
+  requests: InputRequest[];
   assessments: Assessment[];
 }
 
-export interface Verdict {
+export interface ReviewVerdict {
   status: "unassessed" | "resolved" | "contested";
   /** The assessments that stand. */
   candidates: Assessment[];
@@ -84,7 +84,7 @@ export function reviewOf(revision: Revision, facts: Fact[]): Review {
 }
 
 /** Assessments that agree are one verdict. A call against a part is against the whole, but accepting a part accepts no more. */
-export function verdictOf(assessments: readonly Assessment[]): Verdict {
+export function verdictOf(assessments: readonly Assessment[]): ReviewVerdict {
   const candidates = assessments.filter(
     (each) => !each.replaced && (each.payload.target.kind === "revision" || !accepts(each)),
   );
@@ -100,7 +100,7 @@ export function accepts({ payload }: Assessment): boolean {
 export function gateReasons({ assessments, requests }: Review): { code: string; message: string }[] {
   const { candidates } = verdictOf(assessments);
   const accepting = candidates.filter(accepts);
-  const disputed = ({ responses }: Request): boolean =>
+  const disputed = ({ responses }: InputRequest): boolean =>
     new Set(new Map(responses.map(({ actor, payload }) => [actor, payload.outcome])).values()).size > 1;
   return [
     ...(accepting.some(({ own }) => !own)
@@ -133,7 +133,7 @@ export async function findRequest(
   ledger: Ledger,
   catalogue: readonly Revision[],
   written: string,
-): Promise<{ request: Request; revision: Revision }> {
+): Promise<{ request: InputRequest; revision: Revision }> {
   const candidates = (await readReviews(ledger, catalogue)).flatMap(({ revision, requests }) =>
     requests.map((request) => ({ id: request.id, request, revision })),
   );

@@ -1,10 +1,10 @@
 // Every review event in one order, and the words that filter events and revisions.
 import { expandActor } from "../identity/actor-id.ts";
-import { CALLS, type CatalogueAct, type FactAct, type ReviewEvent } from "./events.ts";
+import { CALLS, type CatalogueEventBody, type FactBody, type ReviewEvent } from "./events.ts";
 import { type Review, verdictOf } from "./facts.ts";
-import { beginsId, isBefore, type Vocabulary } from "./query.ts";
+import { beginsId, isBefore, type QueryFields } from "./query.ts";
 
-export interface Step {
+export interface HistoryItem {
   event: ReviewEvent;
   review: Review;
 }
@@ -28,7 +28,7 @@ export const EVENT_TYPES: readonly string[] = [
   "review-initialized",
 ];
 
-export function eventTypeOf({ type, payload }: CatalogueAct | FactAct): string {
+export function eventTypeOf({ type, payload }: CatalogueEventBody | FactBody): string {
   return type === "review.withdraw" ? `revision-${payload.axis}-withdrawn` : NAMES[type];
 }
 
@@ -37,7 +37,7 @@ export function trackOf({ payload }: ReviewEvent): string | undefined {
 }
 
 /** By time. Within one second, a revision's capture comes first, and its facts in the order in which they follow each other. */
-export function stepsOf(reviews: readonly Review[]): Step[] {
+export function stepsOf(reviews: readonly Review[]): HistoryItem[] {
   return reviews
     .flatMap((review) => {
       const isLanding = (event: ReviewEvent): boolean => trackOf(event) !== undefined;
@@ -76,7 +76,7 @@ export function textOf({ payload }: ReviewEvent): string | undefined {
   return "text" in payload ? payload.text?.text : undefined;
 }
 
-export const STEP_WORDS: Vocabulary<Step> = {
+export const STEP_WORDS: QueryFields<HistoryItem> = {
   keys: {
     type: ({ event }, value) => eventTypeOf(event).includes(value),
     track: ({ event }, value) => trackOf(event) === value,
@@ -131,7 +131,7 @@ function inAnyStep(key: string): (review: Review, value: string) => boolean {
 
 const isIn = (review: Review, value: string): boolean => STATES[value]?.(review) ?? false;
 
-export const REVISION_WORDS: Vocabulary<Review> = {
+export const REVISION_WORDS: QueryFields<Review> = {
   keys: {
     ...Object.fromEntries(["track", "actor", "revision", "snapshot", "tag"].map((key) => [key, inAnyStep(key)])),
     assessment: ({ assessments }, value) =>

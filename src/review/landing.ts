@@ -3,17 +3,17 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { patchId } from "../git/diff.ts";
-import { emptyTree } from "../git/freeze.ts";
 import { shortId, shortRef } from "../git/names.ts";
 import { changesBetween, hasCommit, isAncestor, resolveAll } from "../git/objects.ts";
-import { tipRef } from "../git/remote.ts";
+import { tipRef } from "../git/remote/remote.ts";
 import { gitList } from "../git/run.ts";
+import { emptyTree } from "../git/worktree/snapshot.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { knownDefaultBranch } from "../ledger/trust-branch.ts";
 import { commitNamed } from "./capture.ts";
 import type { Revision } from "./catalogue.ts";
 
-export type Condition = "merged" | "live" | "unreachable" | "missing";
+export type CommitCondition = "merged" | "live" | "unreachable" | "missing";
 
 export interface Diagnostic {
   code: string;
@@ -21,9 +21,9 @@ export interface Diagnostic {
   [detail: string]: unknown;
 }
 
-export interface Reach {
+export interface Reachability {
   integrationRef: string | null;
-  conditions: ReadonlyMap<string, Condition>;
+  conditions: ReadonlyMap<string, CommitCondition>;
 }
 
 export function currentCommits({ commits }: Revision): string[] {
@@ -31,7 +31,7 @@ export function currentCommits({ commits }: Revision): string[] {
 }
 
 /** A few git commands judge the commits of any number of revisions. */
-export async function reachOf(ledger: Ledger, revisions: readonly Revision[], named?: string): Promise<Reach> {
+export async function reachOf(ledger: Ledger, revisions: readonly Revision[], named?: string): Promise<Reachability> {
   const { repository, remote, prefix } = ledger;
   const commits = [...new Set(revisions.flatMap(currentCommits))];
   const integrationRef = named ?? (await integrationOf(ledger)) ?? null;
@@ -56,7 +56,7 @@ export async function reachOf(ledger: Ledger, revisions: readonly Revision[], na
   ]);
   // A shallow clone may have a commit, through its snapshot, and not the history that leads from it to a branch.
   const lost = existsSync(join(repository.commonDirectory, "shallow")) ? "missing" : "unreachable";
-  function conditionOf(commit: string): Condition {
+  function conditionOf(commit: string): CommitCondition {
     if (!present.includes(commit)) return "missing";
     if (!unmerged.has(commit)) return "merged";
     return adrift.has(commit) ? lost : "live";
@@ -66,7 +66,7 @@ export async function reachOf(ledger: Ledger, revisions: readonly Revision[], na
 
 export function mergeStatusOf(
   revision: Revision,
-  { conditions }: Reach,
+  { conditions }: Reachability,
 ): "merged" | "open" | "unreachable" | "unknown" {
   const all = currentCommits(revision).map((commit) => conditions.get(commit));
   if (all.includes("merged")) return "merged";

@@ -2,14 +2,14 @@
 import { usageError } from "../system/error.ts";
 import { parseTime } from "../system/time.ts";
 
-export interface Vocabulary<T> {
+export interface QueryFields<T> {
   keys: Readonly<Record<string, (item: T, value: string) => boolean>>;
   /** For a key that takes only some values. */
   values: Readonly<Record<string, readonly string[]>>;
   text(item: T): string;
 }
 
-export function matcherFor<T>(query: string, { keys, values, text }: Vocabulary<T>): (item: T) => boolean {
+export function matcherFor<T>(query: string, { keys, values, text }: QueryFields<T>): (item: T) => boolean {
   const tests = [...query.matchAll(/(-?)(?:([a-z]+):)?(?:"([^"]*)"?|(\S+))/g)].map(
     ([, minus, key, quoted, word = ""]) => {
       const value = quoted ?? word;

@@ -2,21 +2,21 @@
 import { mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { commitTree } from "../git/commit.ts";
-import { APART, freeze } from "../git/freeze.ts";
 import { type GitLocation, locateGit } from "../git/locate.ts";
 import { changesBetween, listFiles, resolve } from "../git/objects.ts";
-import { git, type Place } from "../git/run.ts";
-import { SUBMODULE_MODE, unfrozenWork } from "../git/unseen.ts";
+import { type GitPlace, git } from "../git/run.ts";
+import { SUBMODULE_MODE, workOutsideSnapshot } from "../git/worktree/index-flags.ts";
+import { ISOLATED_CONFIG, takeSnapshot } from "../git/worktree/snapshot.ts";
 import type { Ledger } from "../ledger/ledger.ts";
+import { namesIn, realPath, slashPath, unlessMissing } from "../system/disk/files.ts";
+import { withScratch } from "../system/disk/scratch.ts";
 import { BatonError, stop } from "../system/error.ts";
-import { namesIn, realPath, slashPath, unlessMissing } from "../system/files.ts";
-import { withScratch } from "../system/scratch.ts";
 import { excerpt, runShell, type ShellResult } from "../system/shell.ts";
 import { obtainRevision, type Revision } from "./catalogue.ts";
 import { briefId } from "./ids.ts";
 
 /** This machine's own conversions stay out of it. The tree's attributes apply. */
-const AS_STORED = [...APART, "-c", "core.autocrlf=false", "-c", "core.sparseCheckout=false"];
+const AS_STORED = [...ISOLATED_CONFIG, "-c", "core.autocrlf=false", "-c", "core.sparseCheckout=false"];
 
 export async function rebuild(ledger: Ledger, revision: Revision, folder: string): Promise<void> {
   const { rerun } = ledger.context;
@@ -32,7 +32,7 @@ export async function rebuild(ledger: Ledger, revision: Revision, folder: string
     );
 }
 
-async function layOut(source: Place & GitLocation, tree: string, folder: string): Promise<void> {
+async function layOut(source: GitPlace & GitLocation, tree: string, folder: string): Promise<void> {
   mkdirSync(folder, { recursive: true });
   await withScratch(source.context, (scratch) => {
     const environment = { GIT_DIR: source.gitDirectory, GIT_WORK_TREE: folder, GIT_INDEX_FILE: join(scratch, "index") };
@@ -45,7 +45,7 @@ async function layOut(source: Place & GitLocation, tree: string, folder: string)
 }
 
 /** Their files come from this working tree's own submodules. Returns the paths of those whose commits are not there. */
-async function layOutSubmodules(source: Place, tree: string, folder: string): Promise<string[]> {
+async function layOutSubmodules(source: GitPlace, tree: string, folder: string): Promise<string[]> {
   const missing = [];
   for (const { id, path } of (await listFiles(source, tree)).filter(({ mode }) => mode === SUBMODULE_MODE)) {
     const location = locateGit(join(source.top, path));
@@ -58,7 +58,7 @@ async function layOutSubmodules(source: Place, tree: string, folder: string): Pr
   return missing;
 }
 
-export interface Measuring {
+export interface ValidationOptions {
   name: string;
   command: string;
   fresh: boolean;
@@ -68,7 +68,7 @@ export interface Measuring {
 export async function measure(
   ledger: Ledger,
   revision: Revision,
-  { name, command, fresh, timeout }: Measuring,
+  { name, command, fresh, timeout }: ValidationOptions,
 ): Promise<ShellResult> {
   const { repository, context } = ledger;
   const { to } = await obtainRevision(ledger, revision);
@@ -112,8 +112,8 @@ export async function measure(
       return run(join(clone.top, slashPath(repository.top, realPath(context.directory))));
     });
   }
-  const changed = (await changesBetween(repository, to, (await freeze(repository)).tree)).map(({ path }) => path);
-  changed.push(...(await unfrozenWork(repository)).edits);
+  const changed = (await changesBetween(repository, to, (await takeSnapshot(repository)).tree)).map(({ path }) => path);
+  changed.push(...(await workOutsideSnapshot(repository)).edits);
   if (changed.length === 0) return run(context.directory);
   throw stop(
     "DRIFT",

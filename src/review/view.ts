@@ -1,16 +1,16 @@
 // Revisions and their facts under the names that scripts read. Values have underscores here, and dashes in flags.
 import { principalOf, type Trust, verification } from "../identity/trust.ts";
-import type { Entry } from "../ledger/event.ts";
+import type { StoredEvent } from "../ledger/event.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import { wasMadeHere } from "../ledger/marks.ts";
+import { wasMadeHere } from "../ledger/made-here.ts";
 import { sha256 } from "../system/token.ts";
 import type { Association, Revision } from "./catalogue.ts";
-import type { EventOf, Fact, Target } from "./events.ts";
-import { type Assessment, type Observation, type Request, verdictOf } from "./facts.ts";
+import type { Fact, ReviewEventOf, ReviewTarget } from "./events.ts";
+import { type Assessment, type InputRequest, type Observation, verdictOf } from "./facts.ts";
 import { type IdKind, shownId } from "./ids.ts";
-import { continuityOf, type Diagnostic, mergeStatusOf, type Reach } from "./landing.ts";
+import { continuityOf, type Diagnostic, mergeStatusOf, type Reachability } from "./landing.ts";
 
-export interface Viewing {
+export interface ViewOptions {
   revision: Revision;
   trust: Trust;
   /** Whether long texts are included. */
@@ -31,14 +31,14 @@ export function hashOf(text: { text: string } | undefined): string | null {
   return text === undefined ? null : `sha256:${sha256(text.text)}`;
 }
 
-export function targetView(target: Target, revision: Revision): object {
+export function targetView(target: ReviewTarget, revision: Revision): object {
   const revisionId = shownId("rev", revision.id);
   if (!("id" in target)) return { ...target, revisionId };
   const [kind, name] = TARGET_IDS[target.kind];
   return { kind: target.kind, revisionId, [name]: shownId(kind, target.id) };
 }
 
-export function standingView(entry: Omit<Entry, "type" | "payload">, trust: Trust) {
+export function standingView(entry: Omit<StoredEvent, "type" | "payload">, trust: Trust) {
   const principal = principalOf(trust, entry);
   return {
     writer: { actorId: entry.actor, producer: { name: "baton" } },
@@ -51,7 +51,7 @@ export function standingView(entry: Omit<Entry, "type" | "payload">, trust: Trus
   };
 }
 
-function factView(kind: IdKind, fact: Fact, { revision, trust, body }: Viewing, textName: string) {
+function factView(kind: IdKind, fact: Fact, { revision, trust, body }: ViewOptions, textName: string) {
   const { text, track } = fact.payload;
   return {
     id: shownId(kind, fact.id),
@@ -65,7 +65,7 @@ function factView(kind: IdKind, fact: Fact, { revision, trust, body }: Viewing, 
   };
 }
 
-export function observationView(observation: Observation, viewing: Viewing): object {
+export function observationView(observation: Observation, viewing: ViewOptions): object {
   const { title, tags, confidence, supersedes, responds_to } = observation.payload;
   const ids = (all: readonly string[]): string[] => all.map((id) => shownId("obs", id));
   return {
@@ -80,7 +80,7 @@ export function observationView(observation: Observation, viewing: Viewing): obj
   };
 }
 
-export function validationView(check: EventOf<"validation">, viewing: Viewing): object {
+export function validationView(check: ReviewEventOf<"validation">, viewing: ViewOptions): object {
   const { name, command, status, exit_code, trigger, fingerprint, started_at, completed_at, logs, measured } =
     check.payload;
   return {
@@ -105,7 +105,7 @@ export function validationView(check: EventOf<"validation">, viewing: Viewing): 
   };
 }
 
-export function requestView(request: Request, viewing: Viewing): object {
+export function requestView(request: InputRequest, viewing: ViewOptions): object {
   const { mode, reason, title } = request.payload;
   return {
     ...factView("input-request", request, viewing, "body"),
@@ -120,7 +120,7 @@ export function requestView(request: Request, viewing: Viewing): object {
   };
 }
 
-export function assessmentView(assessment: Assessment, viewing: Viewing): object {
+export function assessmentView(assessment: Assessment, viewing: ViewOptions): object {
   const { call, replaces, observations, requests } = assessment.payload;
   return {
     ...factView("assess", assessment, viewing, "summary"),
@@ -190,8 +190,8 @@ export function revisionView({ repository }: Ledger, revision: Revision) {
 }
 
 /** `ledger` is needed to say what has become of each ref, which costs a few git commands apiece. */
-export async function landingView(revision: Revision, reach: Reach, ledger?: Ledger) {
-  const commit = ({ id, event }: Association<EventOf<"commit">>) => ({
+export async function landingView(revision: Revision, reach: Reachability, ledger?: Ledger) {
+  const commit = ({ id, event }: Association<ReviewEventOf<"commit">>) => ({
     commitAssociationId: shownId("assoc-commit", id),
     commitOid: event.payload.commit,
     treeOid: event.payload.tree,

@@ -1,29 +1,29 @@
 import { withRepositoryLock } from "../git/repository.ts";
-import { type Draft, madeBefore, makeEntry } from "../ledger/draft.ts";
-import { canonicalJson, type Entry } from "../ledger/event.ts";
+import { createEvent, madeBefore, type NewEvent } from "../ledger/create.ts";
+import { canonicalJson, type StoredEvent } from "../ledger/event.ts";
 import { append, type Ledger } from "../ledger/ledger.ts";
 import { readSubject } from "../ledger/read.ts";
-import { typedEvents } from "../ledger/record.ts";
+import { typedEvents } from "../ledger/stream.ts";
 import { BatonError } from "../system/error.ts";
 import type { Revision } from "./catalogue.ts";
-import { type Fact, type FactAct, FactSchema, REVIEW_KIND } from "./events.ts";
+import { type Fact, type FactBody, FactSchema, REVIEW_KIND } from "./events.ts";
 import { reviewOf } from "./facts.ts";
 
 export interface Writer {
   ledger: Ledger;
   actor: string;
-  sign?: Draft["sign"];
+  sign?: NewEvent["sign"];
 }
 
-export interface Written {
-  entry: Entry;
+export interface WriteResult {
+  entry: StoredEvent;
   created: boolean;
 }
 
 const LONGEST_TEXT = 256 * 1024;
 
 /** Records a fact of exactly this revision. Saying again what one has said, and what still stands, records nothing. */
-export function writeFact({ ledger, actor, sign }: Writer, revision: Revision, act: FactAct): Promise<Written> {
+export function writeFact({ ledger, actor, sign }: Writer, revision: Revision, act: FactBody): Promise<WriteResult> {
   const subject = `${REVIEW_KIND}:${revision.id}`;
   if ((act.payload.text?.text.length ?? 0) > LONGEST_TEXT) {
     throw new BatonError("TOO_LONG", "the text is over the limit of 256 KiB", {
@@ -36,7 +36,7 @@ export function writeFact({ ledger, actor, sign }: Writer, revision: Revision, a
     if (unanswered && unanswered.payload.status === act.payload.status) return { entry: unanswered, created: false };
     // A file's name is no text to redact, whatever it looks like.
     const verbatim = "target" in act.payload ? { target: act.payload.target } : {};
-    const entry = await makeEntry(ledger.context, { ...act, verbatim, subject, actor, sign, seen });
+    const entry = await createEvent(ledger.context, { ...act, verbatim, subject, actor, sign, seen });
     const { facts, observations, assessments, requests } = reviewOf(
       revision,
       typedEvents(ledger.context, seen, FactSchema),

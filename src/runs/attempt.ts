@@ -1,20 +1,20 @@
 import { resolve } from "../git/objects.ts";
-import { unfrozenWork } from "../git/unseen.ts";
-import { madeBefore } from "../ledger/draft.ts";
+import { workOutsideSnapshot } from "../git/worktree/index-flags.ts";
+import { madeBefore } from "../ledger/create.ts";
 import { obtainSnapshot, saveSnapshot } from "../ledger/snapshot/snapshot.ts";
 import { BatonError } from "../system/error.ts";
 import { withoutSecrets } from "../system/redact.ts";
 import { oneLine } from "../system/text.ts";
 import { runCheck } from "./check.ts";
 import type { Step } from "./events.ts";
-import { type Log, requireState, write } from "./log.ts";
+import { type RunLog, requireState, write } from "./log.ts";
 import { changedLines, noveltyOf } from "./novelty.ts";
 import { reasonToStop, stalledAttempts } from "./policy.ts";
 import { type Attempt, attemptsAt, boundaryOf, currentStep, stateOf } from "./state.ts";
 import { stopRun } from "./stop.ts";
-import { commitStep, freezeWork, requireBranch } from "./tree.ts";
+import { commitStep, requireBranch, snapshotRunWork } from "./tree.ts";
 
-export interface Trying {
+export interface AttemptOptions {
   actor: string;
   approach: string;
   hypothesis: string | undefined;
@@ -25,10 +25,13 @@ export interface Trying {
   recorded(): Promise<unknown>;
 }
 
-export type Verdict = "certified" | "unchecked" | "continue" | "recover" | "stop";
+export type AttemptVerdict = "certified" | "unchecked" | "continue" | "recover" | "stop";
 
 /** Measures the tree as it is, and applies the policy. There is no attempt where the run was due to stop before it. */
-export async function attempt(log: Log, trying: Trying): Promise<{ verdict: Verdict; attempt: Attempt | undefined }> {
+export async function attempt(
+  log: RunLog,
+  trying: AttemptOptions,
+): Promise<{ verdict: AttemptVerdict; attempt: Attempt | undefined }> {
   const { run } = log;
   const earlier = await cutShort(log, trying);
   if (earlier?.result === undefined) {
@@ -51,26 +54,26 @@ export async function attempt(log: Log, trying: Trying): Promise<{ verdict: Verd
 }
 
 /** The last attempt, if an earlier run of this command made it, and the files are still those that it was made of. */
-async function cutShort(log: Log, trying: Trying): Promise<Attempt | undefined> {
+async function cutShort(log: RunLog, trying: AttemptOptions): Promise<Attempt | undefined> {
   const { ledger, run } = log;
   const last = run.attempts.at(-1);
   if (last === undefined || !madeBefore(ledger.context, [last.event], "run.attempt")) return undefined;
   // A stop takes the files back.
   if (run.stop !== undefined) return stateOf(run) === "stopped" && last.result ? last : undefined;
-  const { tree } = await freezeWork(log, trying.results);
+  const { tree } = await snapshotRunWork(log, trying.results);
   const then = await resolve(ledger.repository, `${last.event.payload.snapshot}^{tree}`);
   return tree === then ? last : undefined;
 }
 
 async function measure(
-  log: Log,
+  log: RunLog,
   step: Step,
-  { actor, approach, hypothesis, tokens, earlier, ...given }: Trying & { earlier: Attempt | undefined },
+  { actor, approach, hypothesis, tokens, earlier, ...given }: AttemptOptions & { earlier: Attempt | undefined },
 ): Promise<Attempt | undefined> {
   const { ledger, run } = log;
   const results = given.results ?? step.results;
-  const frozen = await freezeWork(log, results);
-  for (const line of (await unfrozenWork(ledger.repository)).edits) ledger.context.progress.warn(line);
+  const frozen = await snapshotRunWork(log, results);
+  for (const line of (await workOutsideSnapshot(ledger.repository)).edits) ledger.context.progress.warn(line);
   const name = `${run.id} ${step.id} attempt ${earlier?.number ?? run.attempts.length + 1}`;
   const [snapshot, changed, previous] = await Promise.all([
     earlier?.event.payload.snapshot ?? saveSnapshot(ledger, frozen, name),
@@ -108,7 +111,7 @@ async function measure(
 }
 
 /** Undefined at a step's first attempt, or where the one before was made in a clone that never sent it. */
-async function previousLines({ ledger, run }: Log, step: Step): Promise<string[] | undefined> {
+async function previousLines({ ledger, run }: RunLog, step: Step): Promise<string[] | undefined> {
   const previous = attemptsAt(run, step).at(-1)?.event;
   if (previous === undefined) return undefined;
   const { snapshot } = previous.payload;

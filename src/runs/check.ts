@@ -1,15 +1,15 @@
 // Running a step's check, and reading what failed.
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { readIfPresent, unlessMissing } from "../system/files.ts";
+import { readResults } from "../checks/results/read.ts";
+import { readIfPresent, unlessMissing } from "../system/disk/files.ts";
 import { withoutSecrets } from "../system/redact.ts";
 import { excerpt, runShell } from "../system/shell.ts";
 import { decodeText, oneLine, truncate } from "../system/text.ts";
-import type { Result, Step } from "./events.ts";
-import type { Log } from "./log.ts";
-import { readResults } from "./results/read.ts";
+import type { AttemptResult, Step } from "./events.ts";
+import type { RunLog } from "./log.ts";
 
-export type Measured = Omit<Result, "attempt" | "finished">;
+export type StepCheckResult = Omit<AttemptResult, "attempt" | "finished">;
 
 const TIMEOUT = 30 * 60_000;
 const READ_BYTES = 32 * 1024 * 1024;
@@ -19,7 +19,11 @@ export function nameOfCheck({ id }: Step): string {
   return `the check of ${id}`;
 }
 
-export async function runCheck({ ledger, run }: Log, step: Step, resultsFile: string | undefined): Promise<Measured> {
+export async function runCheck(
+  { ledger, run }: RunLog,
+  step: Step,
+  resultsFile: string | undefined,
+): Promise<StepCheckResult> {
   const { context, repository } = ledger;
   if (step.check === undefined) return { outcome: "unchecked", failing: [], formats: [], duration: 0, output: "" };
   const path = resultsFile && resolve(repository.top, resultsFile);

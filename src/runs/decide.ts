@@ -1,15 +1,15 @@
 // Answering a stopped run, and going on from the answer.
 import { shortActor } from "../identity/actor-id.ts";
-import { madeBefore } from "../ledger/draft.ts";
+import { madeBefore } from "../ledger/create.ts";
 import { stop, usageError } from "../system/error.ts";
-import { type Log, requireState, write } from "./log.ts";
+import { type RunLog, requireState, write } from "./log.ts";
 import { renewedBudget } from "./policy.ts";
 import { restore, unfinishedWork } from "./restore.ts";
 import { actorsOf, optionCount } from "./state.ts";
 
 /** Until the run is resumed, a later decision replaces an earlier one. */
 export async function decide(
-  log: Log,
+  log: RunLog,
   { actor, option, note }: { actor: string; option: number; note: string | undefined },
 ): Promise<void> {
   const { run } = log;
@@ -35,7 +35,7 @@ export async function decide(
 }
 
 /** Returns whether any work was brought back. */
-export async function resume(log: Log, { actor, withWork }: { actor: string; withWork: boolean }): Promise<boolean> {
+export async function resume(log: RunLog, { actor, withWork }: { actor: string; withWork: boolean }): Promise<boolean> {
   const { ledger, run } = log;
   const earlier = madeBefore(ledger.context, log.entries, "run.resume");
   if (earlier && run.stop === undefined) return earlier.payload.restored === true;

@@ -2,30 +2,30 @@
 
 import { commitTree } from "../git/commit.ts";
 import { changesBetween, hasCommit, isAncestor, mergeBase, resolve } from "../git/objects.ts";
-import { type Remote, requireNetwork, tipRef, transferTimeout } from "../git/remote.ts";
+import { type Remote, requireNetwork, tipRef, transferTimeout } from "../git/remote/remote.ts";
 import { withRepositoryLock } from "../git/repository.ts";
-import { complaint, git, tryGit } from "../git/run.ts";
-import { push } from "../ledger/exchange.ts";
+import { git, gitErrorLines, tryGit } from "../git/run.ts";
 import { hazardsIn } from "../ledger/snapshot/screen.ts";
-import { type Held, heldError, sendSnapshots } from "../ledger/snapshot/send.ts";
+import { type HeldSnapshot, heldError, sendSnapshots } from "../ledger/snapshot/send.ts";
 import { localSnapshots } from "../ledger/snapshot/snapshot.ts";
+import { pushLedger } from "../ledger/sync/exchange.ts";
 import { BatonError, hasCode, isKind } from "../system/error.ts";
-import type { Log } from "./log.ts";
+import type { RunLog } from "./log.ts";
 import { unfinishedWork } from "./restore.ts";
 import { boundaryOf } from "./state.ts";
 
-export interface Delivery {
+export interface RunDelivery {
   snapshots: string[];
-  held: Held[];
+  held: HeldSnapshot[];
   /** The first part that the remote would not take. */
   refusal?: BatonError | undefined;
 }
 
 /** With `latest`, the snapshots of earlier attempts are left for a later delivery. */
 export async function deliver(
-  log: Log,
+  log: RunLog,
   { allow, latest }: { allow: readonly string[]; latest: boolean },
-): Promise<Delivery> {
+): Promise<RunDelivery> {
   const { ledger, run } = log;
   const { repository, remote } = ledger;
   if (remote === undefined) return { snapshots: [], held: [] };
@@ -36,7 +36,7 @@ export async function deliver(
     if (!hasCode(error, "PUSH_REFUSED")) throw error;
     refusals.push(error);
   }
-  await withRepositoryLock(repository, () => push(ledger)).catch(unlessRefused);
+  await withRepositoryLock(repository, () => pushLedger(ledger)).catch(unlessRefused);
   const boundary = boundaryOf(run);
   const isAllowed = allow.some((prefix) => boundary.startsWith(prefix));
   const heldBranch = await pushBranch(log, remote, isAllowed).catch(unlessRefused);
@@ -53,7 +53,7 @@ export async function deliver(
 }
 
 /** The run goes on whatever the remote does. Returns whether the remote now has all that another clone needs. */
-export async function deliverIfPossible(log: Log): Promise<boolean> {
+export async function deliverIfPossible(log: RunLog): Promise<boolean> {
   const { ledger, run } = log;
   const { progress, settings } = ledger.context;
   if (ledger.remote === undefined || settings.offline) return false;
@@ -71,7 +71,7 @@ export async function deliverIfPossible(log: Log): Promise<boolean> {
 }
 
 /** Only finished steps are pushed, so the remote's branch never has to go back. The user's hooks judge this push. */
-async function pushBranch(log: Log, remote: Remote, isAllowed: boolean): Promise<Held | undefined> {
+async function pushBranch(log: RunLog, remote: Remote, isAllowed: boolean): Promise<HeldSnapshot | undefined> {
   const {
     ledger: { repository },
     run,
@@ -86,7 +86,7 @@ async function pushBranch(log: Log, remote: Remote, isAllowed: boolean): Promise
 }
 
 /** The remote's branch may have commits that change no file, which opened its pull request. */
-async function joinedWith({ ledger: { repository }, run }: Log, published: string | undefined): Promise<string> {
+async function joinedWith({ ledger: { repository }, run }: RunLog, published: string | undefined): Promise<string> {
   const commit = boundaryOf(run);
   const base = published && (await mergeBase(repository, commit, published));
   if (!published || !base || base === published || (await changesBetween(repository, base, published)).length > 0)
@@ -98,7 +98,7 @@ async function joinedWith({ ledger: { repository }, run }: Log, published: strin
 }
 
 /** A pull request needs a commit, and a run that is stuck at its first step has none. */
-export async function pushEmptyCommit(log: Log, remote: Remote): Promise<void> {
+export async function pushEmptyCommit(log: RunLog, remote: Remote): Promise<void> {
   const parent = boundaryOf(log.run);
   const message = `Ask for a decision on ${log.run.id}`;
   await pushToBranch(
@@ -108,13 +108,13 @@ export async function pushEmptyCommit(log: Log, remote: Remote): Promise<void> {
   );
 }
 
-async function pushToBranch({ ledger: { repository }, run }: Log, remote: Remote, commit: string): Promise<void> {
+async function pushToBranch({ ledger: { repository }, run }: RunLog, remote: Remote, commit: string): Promise<void> {
   const args = ["push", "--quiet", "--no-follow-tags", "--", remote.name, `${commit}:refs/heads/${run.branch}`];
   const outcome = await tryGit(repository, args, { timeout: transferTimeout(repository) });
   if (outcome.exitCode !== 0) {
     throw new BatonError("PUSH_REFUSED", `the remote did not take ${run.branch}`, {
       kind: "unreachable",
-      details: complaint(outcome),
+      details: gitErrorLines(outcome),
       hint: `put right what git reports, and run \`baton run deliver ${run.id}\``,
     });
   }

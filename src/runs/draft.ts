@@ -6,10 +6,10 @@ import { knownDefaultBranch } from "../ledger/trust-branch.ts";
 import { hasCode } from "../system/error.ts";
 import { oneLine, truncate } from "../system/text.ts";
 import { pushEmptyCommit } from "./deliver.ts";
-import type { Log } from "./log.ts";
+import type { RunLog } from "./log.ts";
 
 /** Undefined where the remote is on no forge that this machine has a token for. */
-export async function openDraft(log: Log, document: string): Promise<{ url: string; created: boolean } | undefined> {
+export async function openDraft(log: RunLog, document: string): Promise<{ url: string; created: boolean } | undefined> {
   const { ledger, run } = log;
   const { remote, context } = ledger;
   const found = remote && (await forgeOfRemote(context, remote.url));

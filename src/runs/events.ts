@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { EventId, eventOf, ObjectId, RefName } from "../ledger/event.ts";
-import type { Typed } from "../ledger/record.ts";
+import type { Typed } from "../ledger/stream.ts";
 
 export const RUN_KIND = "run";
 /** `ran:BEAN` names the runs of a bean, so that `show` need not read the rest. */
@@ -91,14 +91,14 @@ export const RunEventSchema = v.variant("type", [
   eventOf("run.resume", { budget: BudgetSchema, restored: v.boolean() }),
 ]);
 
-export type RunAct = v.InferOutput<typeof RunEventSchema>;
-export type RunEvent = Typed<RunAct>;
-export type EventOf<Name extends string> = Extract<RunEvent, { type: `run.${Name}` }>;
+export type RunEventBody = v.InferOutput<typeof RunEventSchema>;
+export type RunEvent = Typed<RunEventBody>;
+export type RunEventOf<Name extends string> = Extract<RunEvent, { type: `run.${Name}` }>;
 export type Plan = v.InferOutput<typeof PlanSchema>;
 export type Step = v.InferOutput<typeof StepSchema>;
 export type Budget = v.InferOutput<typeof BudgetSchema>;
-export type Work = v.InferOutput<typeof WorkSchema>;
-export type Result = EventOf<"result">["payload"];
-export type Reason = (typeof REASONS)[number];
+export type RunSnapshot = v.InferOutput<typeof WorkSchema>;
+export type AttemptResult = RunEventOf<"result">["payload"];
+export type StopReason = (typeof REASONS)[number];
 export type Disposition = (typeof DISPOSITIONS)[number];
-export type Question = NonNullable<EventOf<"stop">["payload"]["question"]>;
+export type Question = NonNullable<RunEventOf<"stop">["payload"]["question"]>;

@@ -1,11 +1,11 @@
 // A document describes one tree at one time. This is what has changed around it since.
 
 import { changesBetween, isAncestor, mergeBase, resolveAll } from "../git/objects.ts";
-import { listRemote, type Remote, tipRef } from "../git/remote.ts";
+import { listRemote, type Remote, tipRef } from "../git/remote/remote.ts";
 import { git } from "../git/run.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { ignoreUnreachable } from "../system/error.ts";
-import type { Log } from "./log.ts";
+import type { RunLog } from "./log.ts";
 import { boundaryOf } from "./state.ts";
 
 export interface Expiry {
@@ -17,7 +17,7 @@ export interface Expiry {
   isShared: boolean | undefined;
 }
 
-export async function expiryOf({ ledger, run }: Log, { mayAsk = false } = {}): Promise<Expiry> {
+export async function expiryOf({ ledger, run }: RunLog, { mayAsk = false } = {}): Promise<Expiry> {
   const { repository, remote } = ledger;
   const { base, base_branch: branch } = run.start.payload;
   const [known, own, ...tips] = await resolveAll(repository, [

@@ -2,25 +2,25 @@
 import { join } from "node:path";
 import * as v from "valibot";
 import { withRepositoryLock } from "../git/repository.ts";
-import { digestAll, readSubjects } from "../ledger/digest.ts";
-import { madeBefore, makeEntry } from "../ledger/draft.ts";
-import type { Entry } from "../ledger/event.ts";
-import { pullIfReachable } from "../ledger/exchange.ts";
+import { createEvent, madeBefore } from "../ledger/create.ts";
+import type { StoredEvent } from "../ledger/event.ts";
 import { append, type Ledger } from "../ledger/ledger.ts";
 import { listSubjects, readSubject } from "../ledger/read.ts";
-import { typedEvents } from "../ledger/record.ts";
+import { typedEvents } from "../ledger/stream.ts";
+import { readSubjects, summariseSubjects } from "../ledger/summaries.ts";
+import { fetchIfReachable } from "../ledger/sync/exchange.ts";
+import { withLock } from "../system/disk/lock.ts";
 import { BatonError, stop } from "../system/error.ts";
-import { withLock } from "../system/lock.ts";
 import { sha256 } from "../system/token.ts";
-import { RUN_KIND, type RunAct, RunEventSchema } from "./events.ts";
-import { apply, type Run, replay, type State, stateOf } from "./state.ts";
+import { RUN_KIND, type RunEventBody, RunEventSchema } from "./events.ts";
+import { apply, type Run, type RunState, replay, stateOf } from "./state.ts";
 import { type RunSummary, runSummary } from "./view.ts";
 
-export interface Log {
+export interface RunLog {
   ledger: Ledger;
   /** Kept current by `write`. */
   run: Run;
-  entries: Entry[];
+  entries: StoredEvent[];
 }
 
 export function subjectOf(id: string): string {
@@ -32,16 +32,16 @@ function idOf(written: string): string {
   return `r-${written.trim().replace(/^(agent\/)?r-/, "")}`;
 }
 
-async function findLog(ledger: Ledger, id: string): Promise<Log | undefined> {
+async function findLog(ledger: Ledger, id: string): Promise<RunLog | undefined> {
   const entries = await readSubject(ledger, subjectOf(id));
   const run = replay(id, typedEvents(ledger.context, entries, RunEventSchema));
   return run && { ledger, run, entries };
 }
 
 /** The remote is asked only for a run that is not here. */
-export async function openLog(ledger: Ledger, written: string): Promise<Log> {
+export async function openLog(ledger: Ledger, written: string): Promise<RunLog> {
   const id = idOf(written);
-  const log = (await findLog(ledger, id)) ?? ((await pullIfReachable(ledger)) ? await findLog(ledger, id) : undefined);
+  const log = (await findLog(ledger, id)) ?? ((await fetchIfReachable(ledger)) ? await findLog(ledger, id) : undefined);
   if (log !== undefined) return log;
   const known = await listSubjects(ledger, RUN_KIND);
   throw new BatonError("NOT_FOUND", `there is no run ${written}`, {
@@ -50,22 +50,26 @@ export async function openLog(ledger: Ledger, written: string): Promise<Log> {
 }
 
 /** The same after asking the remote for its events and its two branches, where it answers. */
-export async function currentLog(ledger: Ledger, written: string): Promise<Log> {
+export async function currentLog(ledger: Ledger, written: string): Promise<RunLog> {
   const known = await openLog(ledger, written);
   const { id, branch, start } = known.run;
-  return (await pullIfReachable(ledger, [branch, start.payload.base_branch ?? []].flat()))
+  return (await fetchIfReachable(ledger, [branch, start.payload.base_branch ?? []].flat()))
     ? openLog(ledger, id)
     : known;
 }
 
 /** One command at a time changes a run's tree. `work` gets the run as it is once the others have finished. */
-export async function withRun<T>(ledger: Ledger, written: string, work: (log: Log) => Promise<T>): Promise<T> {
+export async function withRun<T>(ledger: Ledger, written: string, work: (log: RunLog) => Promise<T>): Promise<T> {
   const lock = join(ledger.repository.commonDirectory, "baton/runs", `${sha256(idOf(written)).slice(0, 16)}.lock`);
   return withLock(lock, async () => work(await openLog(ledger, written)));
 }
 
 /** The same after asking the remote, since someone may have stopped the run or answered it from another clone. */
-export async function withCurrentRun<T>(ledger: Ledger, written: string, work: (log: Log) => Promise<T>): Promise<T> {
+export async function withCurrentRun<T>(
+  ledger: Ledger,
+  written: string,
+  work: (log: RunLog) => Promise<T>,
+): Promise<T> {
   await currentLog(ledger, written);
   return withRun(ledger, written, work);
 }
@@ -78,19 +82,19 @@ export async function readRuns(ledger: Ledger): Promise<Run[]> {
 
 /** In the same order. A long run has thousands of events, and these are not read again until it has more. */
 export async function readRunSummaries(ledger: Ledger): Promise<RunSummary[]> {
-  function digest(id: string, entries: Entry[]): RunSummary | undefined {
+  function digest(id: string, entries: StoredEvent[]): RunSummary | undefined {
     const run = replay(id, typedEvents(ledger.context, entries, RunEventSchema));
     return run && runSummary(run);
   }
-  const summaries = await digestAll(ledger, { kind: RUN_KIND, name: "runs", digest });
+  const summaries = await summariseSubjects(ledger, { kind: RUN_KIND, name: "runs", digest });
   return [...summaries.values()].sort((a, b) => a.started_at.localeCompare(b.started_at) || a.id.localeCompare(b.id));
 }
 
 /** Records one event, and returns its id. `verbatim` is the part of the payload that holds names, and is not redacted. */
-export async function write(log: Log, actor: string, act: RunAct & { verbatim?: object }): Promise<string> {
+export async function write(log: RunLog, actor: string, act: RunEventBody & { verbatim?: object }): Promise<string> {
   const { ledger, run, entries } = log;
   const earlier = madeBefore(ledger.context, entries, act.type);
-  const entry = await makeEntry(ledger.context, { ...act, subject: subjectOf(run.id), actor, seen: entries });
+  const entry = await createEvent(ledger.context, { ...act, subject: subjectOf(run.id), actor, seen: entries });
   if (earlier && act.type !== "run.attempt" && Bun.deepEquals(earlier.payload, entry.payload)) return earlier.id;
   await withRepositoryLock(ledger.repository, () => append(ledger, [entry]));
   entries.push(entry);
@@ -98,7 +102,7 @@ export async function write(log: Log, actor: string, act: RunAct & { verbatim?: 
   return entry.id;
 }
 
-export function requireState(run: Run, allowed: readonly State[]): void {
+export function requireState(run: Run, allowed: readonly RunState[]): void {
   const state = stateOf(run);
   if (allowed.includes(state)) return;
   const { id, branch } = run;

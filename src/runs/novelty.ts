@@ -1,15 +1,15 @@
 // How much of an attempt is new.
-import { type Ends, filePatches } from "../git/diff.ts";
-import type { Place } from "../git/run.ts";
-import type { EventOf } from "./events.ts";
+import { type DiffRange, filePatches } from "../git/diff.ts";
+import type { GitPlace } from "../git/run.ts";
+import type { RunEventOf } from "./events.ts";
 
-export interface Changed {
+export interface ChangedLines {
   /** Each added or removed line with its file. A change with no lines, such as a binary file's, counts as one. */
   lines: string[];
   paths: string[];
 }
 
-export async function changedLines(place: Place, ends: Ends): Promise<Changed> {
+export async function changedLines(place: GitPlace, ends: DiffRange): Promise<ChangedLines> {
   const files = await filePatches(place, ends);
   return {
     lines: files.flatMap(({ path, raw, patch }) => {
@@ -30,7 +30,7 @@ export async function changedLines(place: Place, ends: Ends): Promise<Changed> {
 export function noveltyOf(
   lines: readonly string[],
   previous: readonly string[],
-): EventOf<"attempt">["payload"]["novelty"] {
+): RunEventOf<"attempt">["payload"]["novelty"] {
   const left = new Map<string, number>();
   for (const line of previous) left.set(line, (left.get(line) ?? 0) + 1);
   let fresh = 0;

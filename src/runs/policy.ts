@@ -1,8 +1,8 @@
 // When a run stops.
-import type { Budget, Reason } from "./events.ts";
+import type { Budget, StopReason } from "./events.ts";
 import { type Attempt, attemptsAt, currentStep, type Run, tokensOf } from "./state.ts";
 
-export interface Judged {
+export interface JudgedAttempt {
   attempt: Attempt;
   /** Undefined for an attempt that was killed, which says nothing either way. */
   progress: boolean | undefined;
@@ -17,7 +17,7 @@ const MEASURES = ["attempts", "tokens", "time"] as const;
  * One step's attempts. One makes progress unless its failing set contains all of an earlier one. A recovery also does if
  * it shrinks the set to one not seen before, or a run that is mending a setback test by test would stop as unmoving.
  */
-export function judge(attempts: readonly Attempt[], patience: number): Judged[] {
+export function judge(attempts: readonly Attempt[], patience: number): JudgedAttempt[] {
   // A set that contains an earlier one adds nothing to compare with, so only those that made progress are kept.
   const least: (readonly string[])[] = [];
   let stalled = 0;
@@ -52,7 +52,7 @@ export function spentBy(run: Run): Record<(typeof MEASURES)[number], number> {
 }
 
 /** Why the run must stop now, if it must. A run that has finished its steps has nothing left to stop. */
-export function reasonToStop(run: Run): Reason | undefined {
+export function reasonToStop(run: Run): StopReason | undefined {
   if (currentStep(run) === undefined) return undefined;
   if (stalledAttempts(run) > run.plan.patience) return "unmoving";
   const spent = spentBy(run);

@@ -1,19 +1,19 @@
 // Bringing a run's branch, and the work that it had not finished, into this working tree.
 
-import { pathsUnderWay } from "../git/checkout.ts";
-import { follow, mergedTree, type Obstacle } from "../git/follow.ts";
 import { shortId } from "../git/names.ts";
 import { hasCommit, isAncestor, resolve } from "../git/objects.ts";
-import { tipRef } from "../git/remote.ts";
-import { switchTo } from "../git/switch.ts";
-import { thaw } from "../git/thaw.ts";
-import { changedPaths } from "../git/worktree.ts";
+import { tipRef } from "../git/remote/remote.ts";
+import { advanceBranch, mergedTree, type Obstacle } from "../git/worktree/advance-branch.ts";
+import { interruptedCheckoutPaths } from "../git/worktree/checkout.ts";
+import { restoreSnapshot } from "../git/worktree/restore.ts";
+import { changedPaths } from "../git/worktree/status.ts";
+import { switchTo } from "../git/worktree/switch.ts";
 import { shortActor } from "../identity/actor-id.ts";
 import { obtainSnapshot, readSnapshot } from "../ledger/snapshot/snapshot.ts";
 import { BatonError, stop } from "../system/error.ts";
-import type { Log } from "./log.ts";
+import type { RunLog } from "./log.ts";
 import { attemptsAt, boundaryOf, currentStep, type Run } from "./state.ts";
-import { freezeWork, isOnBranch, moveBranch } from "./tree.ts";
+import { isOnBranch, moveBranch, snapshotRunWork } from "./tree.ts";
 
 /** The snapshot of what a stop kept, or in a run that is going, of the current step's last attempt. */
 export function unfinishedWork(run: Run): string | undefined {
@@ -22,7 +22,7 @@ export function unfinishedWork(run: Run): string | undefined {
 }
 
 /** Checks out the run's branch, with the files of `snapshot` on it if one is given. It overwrites nothing. */
-export async function restore(log: Log, snapshot: string | undefined): Promise<void> {
+export async function restore(log: RunLog, snapshot: string | undefined): Promise<void> {
   const { ledger, run } = log;
   const { repository, remote } = ledger;
   const actor = run.attempts.at(-1)?.event.actor ?? run.start.actor;
@@ -34,7 +34,7 @@ export async function restore(log: Log, snapshot: string | undefined): Promise<v
     });
   }
   if (!(await isOnBranch(log))) {
-    const underWay = await pathsUnderWay(repository);
+    const underWay = await interruptedCheckoutPaths(repository);
     const changed = (await changedPaths(repository, { untracked: false })).filter((path) => !underWay.has(path));
     if (changed.length > 0) throw inTheWay(run, { reasons: changed });
     if (!(await resolve(repository, `refs/heads/${run.branch}`)))
@@ -44,15 +44,16 @@ export async function restore(log: Log, snapshot: string | undefined): Promise<v
   const published = await resolve(repository, tipRef(remote, run.branch));
   const commit = published && (await isAncestor(repository, boundary, published)) ? published : boundary;
   const obstacle =
-    (await follow(repository, { branch: run.branch, commit })) ?? (await switchTo(repository, remote, run.branch));
+    (await advanceBranch(repository, { branch: run.branch, commit })) ??
+    (await switchTo(repository, remote, run.branch));
   if (obstacle) throw inTheWay(run, obstacle);
   if (snapshot) await restoreWork(log, snapshot);
 }
 
-export async function restoreWork(log: Log, snapshot: string): Promise<void> {
+export async function restoreWork(log: RunLog, snapshot: string): Promise<void> {
   const { ledger, run } = log;
   const { repository } = ledger;
-  const [now, kept] = await Promise.all([freezeWork(log), readSnapshot(ledger, snapshot)]);
+  const [now, kept] = await Promise.all([snapshotRunWork(log), readSnapshot(ledger, snapshot)]);
   const ours = now.head ?? "";
   const theirs = kept.head ?? "";
   const isBehind = await isAncestor(repository, ours, theirs);
@@ -62,7 +63,10 @@ export async function restoreWork(log: Log, snapshot: string): Promise<void> {
       hint: `\`git merge --squash ${snapshot}\` brings it in with the conflicts marked`,
     });
   }
-  const obstacle = await thaw(repository, now, { tree, indexTree: isBehind ? kept.indexTree : now.indexTree });
+  const obstacle = await restoreSnapshot(repository, now, {
+    tree,
+    indexTree: isBehind ? kept.indexTree : now.indexTree,
+  });
   if (obstacle) throw inTheWay(run, obstacle);
   if (isBehind) await moveBranch(repository, run, { from: ours, to: theirs });
 }

@@ -1,22 +1,22 @@
-import { isClean } from "../git/freeze.ts";
 import { changesBetween, resolve } from "../git/objects.ts";
 import { withRepositoryLock } from "../git/repository.ts";
 import { git, NO_HOOKS } from "../git/run.ts";
-import { currentBranch } from "../git/worktree.ts";
-import { makeEntry } from "../ledger/draft.ts";
+import { isClean } from "../git/worktree/snapshot.ts";
+import { currentBranch } from "../git/worktree/status.ts";
+import { createEvent } from "../ledger/create.ts";
 import { append, type Ledger } from "../ledger/ledger.ts";
-import { markMadeHere } from "../ledger/marks.ts";
+import { markMadeHere } from "../ledger/made-here.ts";
 import { readSubject } from "../ledger/read.ts";
-import { nextEntry } from "../ledger/record.ts";
+import { nextEntry } from "../ledger/stream.ts";
 import { stop } from "../system/error.ts";
 import { withoutSecrets } from "../system/redact.ts";
 import { randomToken } from "../system/token.ts";
 import { BEAN_KIND, type Plan } from "./events.ts";
-import { type Log, openLog, subjectOf } from "./log.ts";
+import { openLog, type RunLog, subjectOf } from "./log.ts";
 import { branchOf } from "./state.ts";
-import { freezeWithout } from "./tree.ts";
+import { snapshotWithout } from "./tree.ts";
 
-export interface Starting {
+export interface StartOptions {
   actor: string;
   plan: Plan;
   /** From the top of the tree, if it is in there. */
@@ -24,12 +24,12 @@ export interface Starting {
   bean: string | undefined;
 }
 
-export async function startRun(ledger: Ledger, { actor, plan, planFile, bean }: Starting): Promise<Log> {
+export async function startRun(ledger: Ledger, { actor, plan, planFile, bean }: StartOptions): Promise<RunLog> {
   const { repository, context } = ledger;
   for (const id of context.rerun.recall(JSON.stringify(plan)))
     if ((await readSubject(ledger, subjectOf(id))).length > 0) return enter(ledger, id);
   const [frozen, baseBranch] = await Promise.all([
-    freezeWithout(repository, planFile ? [planFile] : []),
+    snapshotWithout(repository, planFile ? [planFile] : []),
     currentBranch(repository),
   ]);
   if (frozen.head === undefined)
@@ -55,7 +55,7 @@ export async function startRun(ledger: Ledger, { actor, plan, planFile, bean }: 
     bean,
     plan_file: planFile,
   };
-  const entry = await makeEntry(context, {
+  const entry = await createEvent(context, {
     type: "run.start",
     subject: subjectOf(id),
     actor,
@@ -72,7 +72,7 @@ export async function startRun(ledger: Ledger, { actor, plan, planFile, bean }: 
   return enter(ledger, id);
 }
 
-async function enter(ledger: Ledger, id: string): Promise<Log> {
+async function enter(ledger: Ledger, id: string): Promise<RunLog> {
   const branch = branchOf(id);
   const target = (await resolve(ledger.repository, `refs/heads/${branch}`))
     ? [branch]

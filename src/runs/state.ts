@@ -1,51 +1,62 @@
 // A run's state, as a pure function of its events.
-import type { Budget, Disposition, EventOf, Plan, Question, Reason, Result, RunEvent, Step, Work } from "./events.ts";
+import type {
+  AttemptResult,
+  Budget,
+  Disposition,
+  Plan,
+  Question,
+  RunEvent,
+  RunEventOf,
+  RunSnapshot,
+  Step,
+  StopReason,
+} from "./events.ts";
 
 export interface Attempt {
   /** Counted from 1, over the whole run. */
   number: number;
-  event: EventOf<"attempt">;
+  event: RunEventOf<"attempt">;
   /** Undefined while its check runs, and for good if it was killed. */
-  result: Result | undefined;
+  result: AttemptResult | undefined;
   /** How many times the run had been resumed. */
   leg: number;
   /** The run's time when it ended. */
   elapsed: number;
 }
 
-export interface Stop {
+export interface RunStop {
   at: string;
-  reason: Reason;
+  reason: StopReason;
   /** The event that a decision has to name. */
   asked: string;
   question: Question | undefined;
   why: string | undefined;
-  work: Work | undefined;
+  work: RunSnapshot | undefined;
   disposition: Disposition;
-  decision: EventOf<"decision"> | undefined;
+  decision: RunEventOf<"decision"> | undefined;
 }
 
 export interface Run {
   id: string;
-  start: EventOf<"start">;
+  start: RunEventOf<"start">;
   plan: Plan;
   branch: string;
   budget: Budget;
   attempts: Attempt[];
   /** The attempts that finished a step, one for each step. */
-  finished: (Attempt & { result: Result & { finished: NonNullable<Result["finished"]> } })[];
+  finished: (Attempt & { result: AttemptResult & { finished: NonNullable<AttemptResult["finished"]> } })[];
   risks: string[];
   /** Undefined unless the run stands stopped. */
-  stop: Stop | undefined;
+  stop: RunStop | undefined;
   /** The stops that it was resumed from. */
-  earlierStops: (Stop & { step: string | undefined; restored: boolean })[];
+  earlierStops: (RunStop & { step: string | undefined; restored: boolean })[];
   /** Milliseconds by the writers' clocks, without the time that it stood stopped. */
   elapsed: number;
   /** The time of the last event that `elapsed` counts. */
   clock: string;
 }
 
-export type State = "running" | "stopped" | "decided" | "taken-over" | "abandoned" | "finished";
+export type RunState = "running" | "stopped" | "decided" | "taken-over" | "abandoned" | "finished";
 
 /** What becomes of a run that asked no question of its own, by the number of the option. */
 const STANDING_OPTIONS = ["decided", "taken-over", "abandoned"] as const;
@@ -117,7 +128,7 @@ export function apply(run: Run, event: RunEvent): void {
   }
 }
 
-function applyResult(run: Run, result: Result): void {
+function applyResult(run: Run, result: AttemptResult): void {
   const attempt = run.attempts.findLast(({ event }) => event.id === result.attempt);
   if (attempt === undefined || attempt.result !== undefined) return;
   Object.assign(attempt, { result, elapsed: run.elapsed });
@@ -130,13 +141,13 @@ export function branchOf(id: string): string {
   return `agent/${id}`;
 }
 
-export function stateOf({ stop, finished, plan }: Run): State {
+export function stateOf({ stop, finished, plan }: Run): RunState {
   if (stop === undefined) return finished.length === plan.steps.length ? "finished" : "running";
   if (stop.decision === undefined) return "stopped";
   return stop.question ? "decided" : (STANDING_OPTIONS[stop.decision.payload.option - 1] ?? "decided");
 }
 
-export function optionCount({ question }: Stop): number {
+export function optionCount({ question }: RunStop): number {
   return (question?.options ?? STANDING_OPTIONS).length;
 }
 

@@ -1,19 +1,19 @@
-import { type Frozen, isClean } from "../git/freeze.ts";
 import { changesBetween, isAncestor, resolve } from "../git/objects.ts";
-import { checkoutOf } from "../git/worktree.ts";
-import { madeBefore } from "../ledger/draft.ts";
+import { isClean, type Snapshot } from "../git/worktree/snapshot.ts";
+import { checkoutOf } from "../git/worktree/status.ts";
+import { madeBefore } from "../ledger/create.ts";
 import { withholdSnapshots } from "../ledger/snapshot/send.ts";
 import { obtainSnapshot, saveSnapshot, snapshotRef } from "../ledger/snapshot/snapshot.ts";
-import type { Disposition, Question, Reason, Work } from "./events.ts";
-import { type Log, requireState, write } from "./log.ts";
+import type { Disposition, Question, RunSnapshot, StopReason } from "./events.ts";
+import { type RunLog, requireState, write } from "./log.ts";
 import { changedLines } from "./novelty.ts";
 import { restoreWork } from "./restore.ts";
 import { attemptsAt, boundaryOf, currentStep, type Run } from "./state.ts";
-import { freezeWork, goBack, isOnBranch, requireBranch } from "./tree.ts";
+import { goBack, isOnBranch, requireBranch, snapshotRunWork } from "./tree.ts";
 
-export interface Stopping {
+export interface StopOptions {
   actor: string;
-  reason: Reason;
+  reason: StopReason;
   question?: Question | undefined;
   why?: string | undefined;
   /** Undefined preserves the work of a running run, and leaves a stopped run's tree as it is. */
@@ -21,7 +21,7 @@ export interface Stopping {
 }
 
 /** Stops a run, or adds to its stop. The work is on record before the tree is touched, so a kill loses none of it. */
-export async function stopRun(log: Log, { actor, disposition: given, ...said }: Stopping): Promise<void> {
+export async function stopRun(log: RunLog, { actor, disposition: given, ...said }: StopOptions): Promise<void> {
   const { ledger, run } = log;
   requireState(run, ["running", "stopped"]);
   const before = run.stop;
@@ -29,12 +29,12 @@ export async function stopRun(log: Log, { actor, disposition: given, ...said }: 
   if (before === undefined) rerun.note("stopping", run.id);
   const disposition =
     given ?? (before === undefined || rerun.recall("stopping").includes(run.id) ? "preserve" : undefined);
-  const frozen = disposition !== undefined && (await hasTreeHere(log)) ? await freezeWork(log) : undefined;
+  const frozen = disposition !== undefined && (await hasTreeHere(log)) ? await snapshotRunWork(log) : undefined;
   // An earlier run may have been cut short while it took the files back. What it left is no newer work.
   const isRecorded =
     madeBefore(ledger.context, log.entries, "run.stop") !== undefined &&
     (frozen === undefined || (await isOnWayBack(log, frozen)));
-  let work: Work | undefined;
+  let work: RunSnapshot | undefined;
   if (isRecorded) work = before?.work;
   else if (frozen) work = await freshWork(log, frozen);
   else if (!before) work = await lastAttemptsWork(log);
@@ -59,7 +59,7 @@ export async function stopRun(log: Log, { actor, disposition: given, ...said }: 
 }
 
 /** Whether each file is as the stop's snapshot has it, or as the last finished step does, or is missing. */
-async function isOnWayBack({ ledger: { repository }, run }: Log, { tree }: Frozen): Promise<boolean> {
+async function isOnWayBack({ ledger: { repository }, run }: RunLog, { tree }: Snapshot): Promise<boolean> {
   const ends = [run.stop?.work?.snapshot ?? boundaryOf(run), boundaryOf(run)];
   const [fromWork = [], fromStep = []] = await Promise.all(ends.map((end) => changesBetween(repository, end, tree)));
   const unlike = new Set(fromWork.map(({ path }) => path));
@@ -67,7 +67,7 @@ async function isOnWayBack({ ledger: { repository }, run }: Log, { tree }: Froze
 }
 
 /** What an earlier stop at this step kept, if the run went on without it. */
-function unrestoredWork(run: Run): Work | undefined {
+function unrestoredWork(run: Run): RunSnapshot | undefined {
   const stop = run.earlierStops.at(-1);
   return stop?.step === currentStep(run)?.id && stop?.disposition === "preserve" && !stop.restored
     ? stop.work
@@ -75,7 +75,7 @@ function unrestoredWork(run: Run): Work | undefined {
 }
 
 /** False in a clone that only looks on, such as that of a person who stops a run whose sandbox has gone. */
-async function hasTreeHere(log: Log): Promise<boolean> {
+async function hasTreeHere(log: RunLog): Promise<boolean> {
   const { repository } = log.ledger;
   const tip = await resolve(repository, `refs/heads/${log.run.branch}`);
   const isOnlooker =
@@ -87,13 +87,13 @@ async function hasTreeHere(log: Log): Promise<boolean> {
 }
 
 /** Undefined where the tree is that of the last finished step. */
-async function freshWork(log: Log, frozen: Frozen): Promise<Work | undefined> {
+async function freshWork(log: RunLog, frozen: Snapshot): Promise<RunSnapshot | undefined> {
   const { ledger, run } = log;
   if (isClean(frozen) && frozen.head === boundaryOf(run)) return undefined;
   return workIn(log, await saveSnapshot(ledger, frozen, `${run.id} ${currentStep(run)?.id} at its stop`));
 }
 
-async function lastAttemptsWork(log: Log): Promise<Work | undefined> {
+async function lastAttemptsWork(log: RunLog): Promise<RunSnapshot | undefined> {
   const last = attemptsAt(log.run, currentStep(log.run)).at(-1)?.event;
   if (last === undefined || last.payload.lines === 0) return undefined;
   const { snapshot, lines } = last.payload;
@@ -101,7 +101,7 @@ async function lastAttemptsWork(log: Log): Promise<Work | undefined> {
   return isHere ? workIn(log, snapshot) : { snapshot, ref: snapshotRef(log.ledger, snapshot), lines, paths: [] };
 }
 
-async function workIn({ ledger, run }: Log, snapshot: string): Promise<Work> {
+async function workIn({ ledger, run }: RunLog, snapshot: string): Promise<RunSnapshot> {
   const { lines, paths } = await changedLines(ledger.repository, { from: boundaryOf(run), to: snapshot });
   return { snapshot, ref: snapshotRef(ledger, snapshot), lines: lines.length, paths };
 }

@@ -3,22 +3,22 @@
 import { join } from "node:path";
 import { commitTree } from "../git/commit.ts";
 import { partialTree } from "../git/diff.ts";
-import { type Frozen, freeze } from "../git/freeze.ts";
 import { isTreePath } from "../git/names.ts";
 import { hasCommit, isAncestor, resolveAll } from "../git/objects.ts";
 import type { Repository } from "../git/repository.ts";
 import { git, tryGit } from "../git/run.ts";
-import { thaw } from "../git/thaw.ts";
-import { checkoutOf, currentBranch } from "../git/worktree.ts";
+import { restoreSnapshot } from "../git/worktree/restore.ts";
+import { type Snapshot, takeSnapshot } from "../git/worktree/snapshot.ts";
+import { checkoutOf, currentBranch } from "../git/worktree/status.ts";
+import { withScratch } from "../system/disk/scratch.ts";
 import { stop } from "../system/error.ts";
-import { withScratch } from "../system/scratch.ts";
 import { shellWord } from "../system/text.ts";
-import type { Log } from "./log.ts";
+import type { RunLog } from "./log.ts";
 import { boundaryOf, type Run } from "./state.ts";
 
 /** The tree without those of `apart` that git does not track. */
-export async function freezeWithout(repository: Repository, apart: readonly string[]): Promise<Frozen> {
-  const frozen = await freeze(repository);
+export async function snapshotWithout(repository: Repository, apart: readonly string[]): Promise<Snapshot> {
+  const frozen = await takeSnapshot(repository);
   const paths = [...new Set(apart)].filter(isTreePath);
   const ids = await resolveAll(
     repository,
@@ -37,24 +37,24 @@ export async function freezeWithout(repository: Repository, apart: readonly stri
 }
 
 /** The plan and the files of results lie in the tree, but are no part of the run's work. */
-export function freezeWork({ ledger, run }: Log, results?: string): Promise<Frozen> {
+export function snapshotRunWork({ ledger, run }: RunLog, results?: string): Promise<Snapshot> {
   const apart = [
     run.start.payload.plan_file,
     results,
     ...run.plan.steps.map((step) => step.results),
     ...run.attempts.map(({ event }) => event.payload.results),
   ];
-  return freezeWithout(
+  return snapshotWithout(
     ledger.repository,
     apart.filter((path) => path !== undefined),
   );
 }
 
-export async function isOnBranch({ ledger, run }: Log): Promise<boolean> {
+export async function isOnBranch({ ledger, run }: RunLog): Promise<boolean> {
   return (await currentBranch(ledger.repository)) === run.branch;
 }
 
-export async function requireBranch(log: Log): Promise<void> {
+export async function requireBranch(log: RunLog): Promise<void> {
   const { ledger, run } = log;
   if ((await isOnBranch(log)) && (await hasCommit(ledger.repository, boundaryOf(run)))) return;
   const elsewhere = await checkoutOf(ledger.repository, run.branch);
@@ -68,8 +68,8 @@ export async function requireBranch(log: Log): Promise<void> {
 
 /** Commits a frozen tree to the branch, after any commits that the agent made. The files stay as they are. */
 export async function commitStep(
-  { ledger: { repository }, run }: Log,
-  frozen: Frozen,
+  { ledger: { repository }, run }: RunLog,
+  frozen: Snapshot,
   message: string,
 ): Promise<string> {
   const boundary = boundaryOf(run);
@@ -87,11 +87,11 @@ export async function commitStep(
 }
 
 /** Puts the files, the index and the branch at the last finished step. `frozen` must be in a snapshot by now. */
-export async function goBack({ ledger: { repository }, run }: Log, frozen: Frozen): Promise<string[] | undefined> {
+export async function goBack({ ledger: { repository }, run }: RunLog, frozen: Snapshot): Promise<string[] | undefined> {
   const boundary = boundaryOf(run);
   const tree = await git(repository, ["rev-parse", `${boundary}^{tree}`]);
   // Told that all of it is committed, `thaw` guards only what the snapshot lacks.
-  const obstacle = await thaw(
+  const obstacle = await restoreSnapshot(
     repository,
     { ...frozen, headTree: frozen.tree, indexTree: frozen.tree },
     { tree, indexTree: tree },

@@ -2,9 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import type { Context } from "./context.ts";
+import { requireInTree } from "./disk/symlinks.ts";
 import { BatonError } from "./error.ts";
 import { isMap } from "./is-map.ts";
-import { requireInTree } from "./leads-out.ts";
 import { decodeText } from "./text.ts";
 import { parseDuration } from "./time.ts";
 

@@ -15,7 +15,7 @@ export interface ProgramOptions {
   onStderr?(chunk: Uint8Array): void;
 }
 
-export interface Outcome {
+export interface ProgramResult {
   /** 128 plus the signal's number where a signal ended it. */
   exitCode: number;
   timedOut: boolean;
@@ -26,7 +26,7 @@ export interface Outcome {
 const LONGEST_TIMER = 2 ** 31 - 1;
 const groups = new Set<number>();
 
-export async function runProgram(argv: readonly string[], options: ProgramOptions): Promise<Outcome> {
+export async function runProgram(argv: readonly string[], options: ProgramOptions): Promise<ProgramResult> {
   const child = startProgram(argv, options, options.input === undefined ? "ignore" : Buffer.from(options.input));
   const stdout = collect(child.stdout, options.keep);
   const stderr = collect(child.stderr, options.keep, options.onStderr);

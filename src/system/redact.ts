@@ -1,6 +1,6 @@
 import { inert } from "./text.ts";
 
-interface Rule {
+interface SecretRule {
   kind: string;
   /** The group `keep` stays in the text; the rest of the match is the secret. */
   pattern: RegExp;
@@ -64,7 +64,7 @@ const WORD = String.raw`[^\s"'\x60]{0,511}[^\s"'\x60.,;:)?]`;
 const AUTHORIZATION = String.raw`\bauthorization${MAYBE_QUOTE}[ \t]{0,4}[:=][ \t]{0,4}${MAYBE_QUOTE}`;
 const SCHEME = "(?:bearer|basic|token|digest|negotiate|ntlm|oauth|dpop|bot|ssws|(?:api-?|shared)?key|aws4-hmac-sha256)";
 
-const RULES: readonly Rule[] = [
+const RULES: readonly SecretRule[] = [
   {
     kind: "private key",
     pattern: /-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----[\s\S]*?(?:-----END [A-Z0-9 ]{1,60}-----|$)/g,
@@ -185,7 +185,7 @@ const RULES: readonly Rule[] = [
   },
 ];
 
-const PERSONAL: readonly Rule[] = [
+const PERSONAL: readonly SecretRule[] = [
   {
     // The user of an SSH remote, and the scale in an image's name, are no one's address.
     kind: "e-mail address",

@@ -3,8 +3,8 @@
 // command has given its answer, so the same words, typed again after that, are a new request.
 import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { namesIn } from "./disk/files.ts";
 import { systemCode, unlessSystemError } from "./error.ts";
-import { namesIn } from "./files.ts";
 import { sha256 } from "./token.ts";
 
 export interface Rerun {

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import Mustache from "mustache";
+import { readIfPresent } from "./disk/files.ts";
+import { leadsOut } from "./disk/symlinks.ts";
 import { BatonError, messageOf } from "./error.ts";
-import { readIfPresent } from "./files.ts";
-import { leadsOut } from "./leads-out.ts";
 import { decodeText } from "./text.ts";
 
 /** The wording of one document: the name of its file under `templates/`, and that file's text. */

@@ -69,13 +69,13 @@ export function scalarText(node: Scalar.Parsed): string | null {
 }
 
 /** A value, with the size and depth that it would have if its aliases were written out. */
-interface Expanded {
+interface ExpandedYaml {
   value: unknown;
   size: number;
   depth: number;
 }
 
-function expand(node: ParsedNode | null, source: YamlSource, anchors: Map<string, Expanded>): Expanded {
+function expand(node: ParsedNode | null, source: YamlSource, anchors: Map<string, ExpandedYaml>): ExpandedYaml {
   const { isAlias, isScalar, isSeq } = loadYaml();
   if (node === null) return { value: null, size: 0, depth: 0 };
   if (isAlias(node)) {
@@ -83,7 +83,7 @@ function expand(node: ParsedNode | null, source: YamlSource, anchors: Map<string
     if (target) return target;
     throw invalid(source, node.range[0], `the alias *${node.source} has no finished anchor above it`);
   }
-  const expanded: Expanded = { value: null, size: 1, depth: 0 };
+  const expanded: ExpandedYaml = { value: null, size: 1, depth: 0 };
   const offset = node.range[0];
   function child(each: ParsedNode | null): unknown {
     const { value, size, depth } = expand(each, source, anchors);

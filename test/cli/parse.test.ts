@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
-import { GLOBAL_ARGS } from "../../src/cli/globals.ts";
-import { readValues, splitArguments } from "../../src/cli/parse.ts";
+import { GLOBAL_ARGS } from "../../src/cli/args/globals.ts";
+import { readValues, splitArguments } from "../../src/cli/args/parse.ts";
 import { ENTRIES } from "../../src/cli/registry.ts";
 import { route } from "../../src/cli/route.ts";
 import { machine } from "../kit/sandbox.ts";

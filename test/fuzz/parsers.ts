@@ -1,27 +1,27 @@
 // Every parser of text from outside, with real samples. `read` may return anything, and may throw only a BatonError.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { readDocument } from "../../src/beans/document.ts";
-import { editDocument } from "../../src/beans/edit.ts";
-import { blocksOf, blockText, code, fenced, inline, proseOf, quoted } from "../../src/beans/markdown.ts";
+import { readDocument } from "../../src/beans/file/document.ts";
+import { editDocument } from "../../src/beans/file/edit.ts";
 import { outlineOf } from "../../src/beans/outline.ts";
-import { searchFor } from "../../src/beans/search.ts";
-import { asProse, joinSections, splitSections } from "../../src/beans/sections.ts";
-import { commentFor, readCarrying } from "../../src/forge/comment.ts";
+import { searchFor } from "../../src/beans/query/search.ts";
+import { readResults } from "../../src/checks/results/read.ts";
+import { commentFor, readEventComment } from "../../src/forge/comment.ts";
 import { checkForm } from "../../src/forms/check.ts";
 import { isRefName, isRemoteUrl, isTreePath, repositoryName } from "../../src/git/names.ts";
 import { publicKeyIn, signerOf, signMessage } from "../../src/identity/sshsig.ts";
-import { packEntry, unpackEntry } from "../../src/ledger/carried.ts";
-import { decodeEntry } from "../../src/ledger/event.ts";
+import { decodeEvent } from "../../src/ledger/event.ts";
 import { describeFile, folderOf, subjectOf } from "../../src/ledger/layout.ts";
-import { ManifestSchema } from "../../src/relay/bundle/manifest.ts";
+import { packEvent, unpackEvent } from "../../src/ledger/sync/trailers.ts";
+import { blocksOf, blockText, code, fenced, inline, proseOf, quoted } from "../../src/markdown/blocks.ts";
+import { asProse, joinSections, splitSections } from "../../src/markdown/sections.ts";
 import { alteredSections, digestSections } from "../../src/relay/contract/digest.ts";
 import { lintContract } from "../../src/relay/contract/lint.ts";
-import { waitingIn } from "../../src/relay/offline/journal.ts";
-import { parseSentence } from "../../src/relay/sentence.ts";
+import { ManifestSchema } from "../../src/relay/offline/bundle/manifest.ts";
+import { parseSentence } from "../../src/relay/rules/sentence.ts";
+import { waitingIn } from "../../src/relay/store/journal.ts";
 import { readPlan } from "../../src/runs/plan.ts";
-import { readResults } from "../../src/runs/results/read.ts";
-import { parseJson } from "../../src/system/json.ts";
+import { parseJson } from "../../src/system/disk/json.ts";
 import { redact } from "../../src/system/redact.ts";
 import { inert } from "../../src/system/text.ts";
 import { parseDuration, parseTime } from "../../src/system/time.ts";
@@ -38,7 +38,7 @@ export function beanOf(text) {
 
 const EVENTS = files("fuzz/samples/events.jsonl")[0].trim().split("\n");
 const SIGNATURE = signMessage(Buffer.from(EVENTS[0]), Buffer.alloc(32, 7));
-export const ENTRIES = EVENTS.map((text) => decodeEntry(Buffer.from(text), []).value);
+export const ENTRIES = EVENTS.map((text) => decodeEvent(Buffer.from(text), []).value);
 const SIGNED = { ...ENTRIES[0], signatures: [SIGNATURE] };
 
 const KEYED = `---
@@ -102,7 +102,7 @@ const MANIFEST = JSON.stringify({
   branches: [{ name: "work", commit: COMMIT }],
   snapshots: [COMMIT],
   inputs: [{ url: "https://example.com/a.git", ref: "main", commit: COMMIT }],
-  journals: [{ v: 1, id: SIGNED.subject.split(":")[1], key: "k", serial: 1, events: [packEntry(SIGNED)] }],
+  journals: [{ v: 1, id: SIGNED.subject.split(":")[1], key: "k", serial: 1, events: [packEvent(SIGNED)] }],
 });
 
 export const PARSERS = {
@@ -132,9 +132,9 @@ export const PARSERS = {
     },
   },
   sentences: { samples: ["Please: “Do bean `demo-k3x9` on branch work of repo acme/demo.”"], read: parseSentence },
-  events: { samples: EVENTS, read: (text) => decodeEntry(Buffer.from(text), []) },
-  "carried events": { samples: [packEntry(SIGNED)], read: unpackEntry },
-  comments: { samples: [commentFor("demo-k3x9: started", [SIGNED]).body], read: readCarrying },
+  events: { samples: EVENTS, read: (text) => decodeEvent(Buffer.from(text), []) },
+  "carried events": { samples: [packEvent(SIGNED)], read: unpackEvent },
+  comments: { samples: [commentFor("demo-k3x9: started", [SIGNED]).body], read: readEventComment },
   signatures: { samples: [SIGNATURE], read: (text) => [signerOf(SIGNED.bytes, text), publicKeyIn(text)] },
   "names and times": {
     samples: ["git@example.com:acme/demo.git", folderOf("bean:é.1"), "1h 30m", "2026-03-04T05:06:07Z"],

@@ -1,11 +1,11 @@
 // Inputs that repeat one fragment. Each is so long that time growing with its square would pass a test's time limit.
-import { editDocument } from "../../src/beans/edit.ts";
-import { leadingCode, proseOf, quoted, table } from "../../src/beans/markdown.ts";
-import { splitSections } from "../../src/beans/sections.ts";
+import { editDocument } from "../../src/beans/file/edit.ts";
 import { sortBlockers } from "../../src/forms/blockers.ts";
 import { readForm } from "../../src/forms/read.ts";
 import { FORMS, isNone } from "../../src/forms/types.ts";
 import { repositoryName } from "../../src/git/names.ts";
+import { leadingCode, proseOf, quoted, table } from "../../src/markdown/blocks.ts";
+import { splitSections } from "../../src/markdown/sections.ts";
 import { wasGenerated } from "../../src/relay/contract/brief-mark.ts";
 import { alteredSections } from "../../src/relay/contract/digest.ts";
 import { withoutGuidance } from "../../src/relay/contract/headings.ts";
@@ -14,7 +14,7 @@ import { lintContract } from "../../src/relay/contract/lint.ts";
 import { formFindings } from "../../src/relay/contract/lint-terms.ts";
 import { channelsIn, readSections } from "../../src/relay/contract/read.ts";
 import { readWho } from "../../src/relay/contract/rows.ts";
-import { covers, plainUrl } from "../../src/relay/limits.ts";
+import { covers, plainUrl } from "../../src/relay/rules/limits.ts";
 import { beanOf } from "./parsers.ts";
 
 const numbered = (count, make) => Array.from({ length: count }, (_, index) => make(index));

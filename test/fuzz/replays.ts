@@ -1,11 +1,12 @@
 // Replaying a real ledger in which some well-formed events have odd payloads.
+
+import { HandoffEventSchema } from "../../src/handoff/events.ts";
 import { NO_TRUST } from "../../src/identity/trust.ts";
 import { causalOrder } from "../../src/ledger/order.ts";
-import { typedEvents } from "../../src/ledger/record.ts";
-import { relayEvents } from "../../src/relay/events.ts";
-import { logLine } from "../../src/relay/log.ts";
-import { replay as replayRelay } from "../../src/relay/replay.ts";
-import { HandoffEventSchema } from "../../src/resume/events.ts";
+import { typedEvents } from "../../src/ledger/stream.ts";
+import { logLine } from "../../src/relay/acts/log.ts";
+import { relayEvents } from "../../src/relay/rules/events.ts";
+import { replay as replayRelay } from "../../src/relay/rules/replay.ts";
 import { CatalogueEventSchema, FactSchema } from "../../src/review/events.ts";
 import { gateReasons, reviewOf } from "../../src/review/facts.ts";
 import { gistOf } from "../../src/review/history.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { proseOf } from "../../src/beans/markdown.ts";
-import { covers } from "../../src/relay/limits.ts";
+import { proseOf } from "../../src/markdown/blocks.ts";
+import { covers } from "../../src/relay/rules/limits.ts";
 import { PUMPED } from "./pumped.ts";
 
 test.each(PUMPED)("reading stays quick with %s", (_, repeats, read, expected) => {

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { canonicalJson, decodeEntry } from "../../src/ledger/event.ts";
+import { canonicalJson, decodeEvent } from "../../src/ledger/event.ts";
 import { folderOf, subjectOf } from "../../src/ledger/layout.ts";
 import { causalOrder, newest } from "../../src/ledger/order.ts";
 import { sha256 } from "../../src/system/token.ts";
@@ -45,7 +45,7 @@ test("keys that look like integers sort as text, and what has no canonical form 
 
 test("an event's id is the SHA-256 of its bytes, with any field that a later version adds", () => {
   const text = eventText({ later: true });
-  expect(decodeEntry(Buffer.from(text), []).value.id).toBe(sha256(text));
+  expect(decodeEvent(Buffer.from(text), []).value.id).toBe(sha256(text));
 });
 
 test.each([
@@ -56,7 +56,7 @@ test.each([
   ["an actor that is no id", eventText({ actor: "dana" }), "actor"],
   ["a day that does not exist", eventText({ at: "2026-02-30T00:00:00Z" }), "at"],
 ])("an event with %s is malformed", (_, text, problem) => {
-  expect(decodeEntry(Buffer.from(text), []).problem).toContain(problem);
+  expect(decodeEvent(Buffer.from(text), []).problem).toContain(problem);
 });
 
 test("any subject has a folder that stays in its shard and gives the subject back", () => {

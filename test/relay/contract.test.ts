@@ -1,10 +1,10 @@
 import { describe, expect, test } from "bun:test";
 import fc from "fast-check";
-import { readDocument } from "../../src/beans/document.ts";
-import { gather } from "../../src/relay/contract/gather.ts";
+import { readDocument } from "../../src/beans/file/document.ts";
+import { readBeanTerms } from "../../src/relay/contract/gather.ts";
 import { lintContract } from "../../src/relay/contract/lint.ts";
 import { writeBody } from "../../src/relay/contract/write.ts";
-import { parseSentence } from "../../src/relay/sentence.ts";
+import { parseSentence } from "../../src/relay/rules/sentence.ts";
 import { beanPath, CHECK, editBean, newBean, pushFix, team } from "../kit/team.ts";
 
 const BY_HAND = `## Brief
@@ -226,7 +226,7 @@ test("any command, value or limit reads back from the bean as it was given", () 
     .array(fc.constantFrom(...pieces), { minLength: 1, maxLength: 12 })
     .map((parts) => parts.join("").trim())
     .filter((each) => each !== "");
-  const blank = gather(documentOf(bean("Fix it.\n")));
+  const blank = readBeanTerms(documentOf(bean("Fix it.\n")));
   fc.assert(
     fc.property(text, text, text, text, (command, setup, source, expected) => {
       const terms = {
@@ -238,7 +238,7 @@ test("any command, value or limit reads back from the bean as it was given", () 
       const contract = { ...terms, ...actors, limits: [], fails_if: [] };
       const wording = { brief: "You do it.", writes: {}, formats: "" };
       const body = writeBody(blank, { contract, branch: "work", base: "a".repeat(40), wording });
-      expect(gather(documentOf(bean(body))).terms).toMatchObject(terms);
+      expect(readBeanTerms(documentOf(bean(body))).terms).toMatchObject(terms);
     }),
     { seed: 2, numRuns: 300 },
   );

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import fc from "fast-check";
 import { buildContext } from "../../src/cli/context.ts";
-import { makeEntry } from "../../src/ledger/draft.ts";
+import { createEvent } from "../../src/ledger/create.ts";
 import { append, openLedger } from "../../src/ledger/ledger.ts";
 import { judge, reasonToStop } from "../../src/runs/policy.ts";
 import { refuseAdvice } from "../../src/runs/question.ts";
@@ -36,7 +36,7 @@ async function generate(place, id, shape) {
   const entries = [];
   let run = null;
   async function write(type, verbatim) {
-    const entry = await makeEntry(ledger.context, {
+    const entry = await createEvent(ledger.context, {
       type: `run.${type}`,
       subject: `run:${id}`,
       actor: "actor:agent:codex",

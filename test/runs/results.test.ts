@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { readResults } from "../../src/runs/results/read.ts";
+import { readResults } from "../../src/checks/results/read.ts";
 import EXIT_CODES from "./samples/exit-codes.json";
 
 function sample(name) {

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { readDocument } from "../../src/beans/document.ts";
-import { etagOf } from "../../src/beans/etag.ts";
+import { readDocument } from "../../src/beans/file/document.ts";
+import { etagOf } from "../../src/beans/file/etag.ts";
+import { fileNameOf, idOfFileName, splitFileName } from "../../src/beans/file/name.ts";
 import { drawId } from "../../src/beans/id.ts";
-import { fileNameOf, idOfFileName, splitFileName } from "../../src/beans/name.ts";
 import { BatonError } from "../../src/system/error.ts";
 
 const PLAIN = "---\n# t-aaaa\ntitle: Café\nstatus: todo\n---\n\nBody\n";

@@ -1,15 +1,15 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { parse } from "yaml";
-import { formatBean } from "../../src/beans/create.ts";
-import { readDocument } from "../../src/beans/document.ts";
-import { type Edit, editDocument } from "../../src/beans/edit.ts";
-import { writeScalar } from "../../src/beans/scalar.ts";
+import { formatBean } from "../../src/beans/change/create.ts";
+import { readDocument } from "../../src/beans/file/document.ts";
+import { type BeanEdit, editDocument } from "../../src/beans/file/edit.ts";
+import { writeScalar } from "../../src/beans/file/scalar.ts";
 
 const NOW = new Date("2026-03-04T05:06:07Z");
 const STAMP = "updated_at: 2026-03-04T05:06:07Z\n";
 
-function edited(content: string | Uint8Array, edit: Edit): Buffer {
+function edited(content: string | Uint8Array, edit: BeanEdit): Buffer {
   return Buffer.from(editDocument(readDocument(Buffer.from(content), "x.md"), edit, NOW));
 }
 

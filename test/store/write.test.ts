@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { updateBean } from "../../src/beans/change/update.ts";
 import { findBean, lockPathOf, openStore } from "../../src/beans/store.ts";
-import { updateBean } from "../../src/beans/update.ts";
 import { BINARY, machine, NOW, PROJECT } from "../kit/sandbox.ts";
 import { fileOf, project } from "./project.ts";
 
@@ -185,7 +185,7 @@ test("reads pass a held lock, and a write follows once its holder is killed", as
   const here = await project({ a: "" });
   const lock = lockPathOf(storeOf(here));
   expect(lock).toStartWith(here.path(".git/baton"));
-  const script = `import { withLock } from ${JSON.stringify(join(PROJECT, "src/system/lock.ts"))};
+  const script = `import { withLock } from ${JSON.stringify(join(PROJECT, "src/system/disk/lock.ts"))};
     await withLock(${JSON.stringify(lock)}, () => { console.log("held"); return Bun.sleep(600_000); });`;
   const holder = Bun.spawn([process.execPath, "-e", script], { cwd: here.directory, stdout: "pipe" });
   try {

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { readDocument } from "../../src/beans/document.ts";
-import { setText } from "../../src/beans/header.ts";
-import { readPlainBean } from "../../src/beans/plain.ts";
-import { setPlainText } from "../../src/beans/plain-edit.ts";
+import { readDocument } from "../../src/beans/file/document.ts";
+import { setText } from "../../src/beans/file/header.ts";
+import { readPlainBean } from "../../src/beans/file/plain.ts";
+import { setPlainText } from "../../src/beans/file/plain-edit.ts";
 import { readFullYaml, readSimpleYaml, readYaml } from "../../src/system/yaml.ts";
 
 test("scalars are the text written, at any depth", () => {

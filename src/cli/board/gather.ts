@@ -1,16 +1,16 @@
 // Reading all that the board shows.
 
 import { fileFaults } from "../../beans/faults.ts";
-import { readListing } from "../../beans/listing.ts";
-import { sortBeans } from "../../beans/sort.ts";
+import { readListing } from "../../beans/query/listing.ts";
+import { sortBeans } from "../../beans/query/sort.ts";
 import { findStore } from "../../beans/store.ts";
 import { locateGit } from "../../git/locate.ts";
-import { nameOfRepository } from "../../git/remote.ts";
+import { nameOfRepository } from "../../git/remote/remote.ts";
 import type { Trust } from "../../identity/trust.ts";
 import { type Ledger, openLedger } from "../../ledger/ledger.ts";
 import { knownTrust } from "../../ledger/trust-branch.ts";
 import { readStatus } from "../../relay/status/status.ts";
-import { knownRelays } from "../../relay/status/survey.ts";
+import { knownRelays } from "../../relay/store/refresh-all.ts";
 import { readCatalogue } from "../../review/catalogue.ts";
 import { readReviews } from "../../review/facts.ts";
 import { runDocument } from "../../runs/document/document.ts";
@@ -21,12 +21,12 @@ import { attemptView, runSummary } from "../../runs/view.ts";
 import type { Context } from "../../system/context.ts";
 import { formatTime } from "../../system/time.ts";
 import { needsIn } from "../needs.ts";
-import { standingOf } from "../run/text.ts";
-import type { Records, RunCard, Shelf } from "./model.ts";
+import { runStateText } from "../run/text.ts";
+import type { BeanTable, BoardRecords, RunCard } from "./model.ts";
 import { relayCard } from "./relays.ts";
 import { reviewCards } from "./reviews.ts";
 
-export function gatherBeans(context: Context): Shelf {
+export function gatherBeans(context: Context): BeanTable {
   const store = findStore(context);
   if (store === undefined) return { rows: [], faults: [] };
   const contents = readListing(store, { bodies: true });
@@ -38,7 +38,7 @@ export function gatherBeans(context: Context): Shelf {
 }
 
 /** It asks the remote as `status` does, unless the context is offline. Warnings go onto the page. */
-export async function gatherRecords(given: Context): Promise<Records | undefined> {
+export async function gatherRecords(given: Context): Promise<BoardRecords | undefined> {
   if (locateGit(given.directory) === undefined) return undefined;
   const warnings = new Set<string>();
   const context = { ...given, progress: { ...given.progress, warn: (line: string) => void warnings.add(line) } };
@@ -75,7 +75,7 @@ async function runCard(ledger: Ledger, run: Run, trust: Trust): Promise<RunCard>
     id: run.id,
     title: summary.title,
     state: summary.state,
-    standing: standingOf(summary),
+    standing: runStateText(summary),
     attempts: run.attempts.map(attemptView).map(({ attempt, step, outcome, failing_count, approach }) => ({
       number: attempt,
       step,

@@ -2,13 +2,13 @@
 
 export interface Board {
   /** Undefined outside a git repository. */
-  records: Records | undefined;
-  beans: Shelf;
+  records: BoardRecords | undefined;
+  beans: BeanTable;
   /** Where a server keeps it current, the version of each part. */
   tags?: { beans: string; records: string };
 }
 
-export interface Records {
+export interface BoardRecords {
   repo: string;
   at: string;
   /** When the remote was last read, or null where there is none or it never was. */
@@ -21,12 +21,12 @@ export interface Records {
   runs: RunCard[];
 }
 
-export type Section = "relay" | "review" | "run" | "bean";
+export type BoardSection = "relay" | "review" | "run" | "bean";
 
 export interface Need {
   kind: "exception" | "stopped run" | "question" | "overdue" | "escalated" | "quiet run" | "decided run" | "relay";
   /** The card that it is about. */
-  about: { section: Section; id: string };
+  about: { section: BoardSection; id: string };
   title: string;
   lines: string[];
   /** Who acts, and how. */
@@ -36,12 +36,12 @@ export interface Need {
   commands: { label?: string; command: string }[];
 }
 
-export type Signature = "valid" | "untrusted_key" | "unsigned" | "invalid";
+export type SignatureStatus = "valid" | "untrusted_key" | "unsigned" | "invalid";
 
-export interface Signed {
+export interface Authorship {
   actor: string;
   at: string;
-  signature: Signature;
+  signature: SignatureStatus;
 }
 
 export interface RelayCard {
@@ -53,18 +53,18 @@ export interface RelayCard {
   sentence: string;
   /** Labels with their values. */
   contract: [string, string[]][];
-  evidence: Evidence[];
-  timeline: (Signed & { role: string | null; line: string; remark: string | null })[];
+  evidence: EvidenceCard[];
+  timeline: (Authorship & { role: string | null; line: string; remark: string | null })[];
 }
 
-export interface Evidence extends Signed {
+export interface EvidenceCard extends Authorship {
   heading: string;
   message: string | undefined;
   commits: string[];
-  results: Check[];
+  results: CheckRow[];
 }
 
-export interface Check {
+export interface CheckRow {
   name: string;
   status: string;
   command: string | undefined;
@@ -77,15 +77,15 @@ export interface ReviewCard {
   state: "current" | "superseded" | "landed";
   verdict: string;
   beans: string[];
-  capture: Signed;
+  capture: Authorship;
   files: { path: string; status: string; added: number; removed: number; patch: string }[];
   /** Why some of the diff is not here. */
   omitted: string | undefined;
-  notes: Note[];
-  checks: Check[];
+  notes: ReviewNote[];
+  checks: CheckRow[];
 }
 
-export interface Note extends Signed {
+export interface ReviewNote extends Authorship {
   kind: string;
   title: string;
   text: string | undefined;
@@ -103,7 +103,7 @@ export interface RunCard {
   document: string;
 }
 
-export interface Shelf {
+export interface BeanTable {
   rows: BeanRow[];
   /** What is wrong with the store's files. */
   faults: string[];

@@ -1,18 +1,18 @@
 import { shortId } from "../../git/names.ts";
 import { shortActor } from "../../identity/actor-id.ts";
+import { logLine } from "../../relay/acts/log.ts";
 import { ANY, type Contract, itemName, ROLES } from "../../relay/contract/terms.ts";
-import { abbreviated } from "../../relay/lines.ts";
-import { logLine } from "../../relay/log.ts";
-import type { Judged } from "../../relay/replay.ts";
-import { formatSentence } from "../../relay/sentence.ts";
-import type { Relay } from "../../relay/state.ts";
+import { abbreviated } from "../../relay/rules/lines.ts";
+import type { JudgedEvent } from "../../relay/rules/replay.ts";
+import { formatSentence } from "../../relay/rules/sentence.ts";
+import type { Relay } from "../../relay/rules/state.ts";
 import type { RelayStatus } from "../../relay/status/status.ts";
-import type { View } from "../../relay/view.ts";
-import type { Evidence, RelayCard } from "./model.ts";
+import type { LocalRelay } from "../../relay/store/load.ts";
+import type { EvidenceCard, RelayCard } from "./model.ts";
 
 /** `handoff` is what `status` says of it, where it is open. */
 export function relayCard(
-  { id, relay, history }: View & { relay: Relay },
+  { id, relay, history }: LocalRelay & { relay: Relay },
   handoff: RelayStatus | undefined,
 ): RelayCard {
   const { title, branch, repo } = relay.assignment.payload;
@@ -58,7 +58,7 @@ function contractRows(contract: Contract): RelayCard["contract"] {
   return Object.entries(rows).flatMap(([label, value]) => (value?.length ? [[label, [value].flat()]] : []));
 }
 
-function evidenceIn({ event, verification, objection }: Judged): Evidence[] {
+function evidenceIn({ event, verification, objection }: JudgedEvent): EvidenceCard[] {
   if (objection !== undefined || (event.type !== "relay.ready" && event.type !== "relay.verify")) return [];
   const { message, commits, results } = event.payload;
   return [

@@ -9,7 +9,7 @@ import { briefId } from "../../review/ids.ts";
 import { BatonError } from "../../system/error.ts";
 import { redact } from "../../system/redact.ts";
 import { verdictText } from "../review/text.ts";
-import type { Note, ReviewCard, Signed } from "./model.ts";
+import type { Authorship, ReviewCard, ReviewNote } from "./model.ts";
 
 const MOST_DIFFS = 30;
 const MOST_CHARACTERS = 300_000;
@@ -48,7 +48,7 @@ export async function reviewCards(ledger: Ledger, reviews: readonly Review[], tr
   return cards;
 }
 
-function signed(event: ReviewEvent, trust: Trust): Signed {
+function signed(event: ReviewEvent, trust: Trust): Authorship {
   return { actor: shortActor(event.actor), at: event.at, signature: verification(event, trust) };
 }
 
@@ -77,8 +77,8 @@ async function diffOf(ledger: Ledger, revision: Revision): Promise<Pick<ReviewCa
   }
 }
 
-function notesOf({ observations, requests, assessments }: Review, trust: Trust): Note[] {
-  function note(fact: Fact, kind: string, title: string): Note {
+function notesOf({ observations, requests, assessments }: Review, trust: Trust): ReviewNote[] {
+  function note(fact: Fact, kind: string, title: string): ReviewNote {
     const target = "target" in fact.payload ? fact.payload.target : undefined;
     const lines = target?.kind === "range" && { side: target.side, first: target.startLine, last: target.endLine };
     const anchor = target && "filePath" in target ? { path: target.filePath, ...lines } : undefined;

@@ -2,7 +2,7 @@
 import type { Context } from "../../system/context.ts";
 import { BatonError, messageOf, systemCode } from "../../system/error.ts";
 import { boardHtml } from "./html.ts";
-import { type Part, watchBeans, watchRecords } from "./watch.ts";
+import { type BoardPart, watchBeans, watchRecords } from "./watch.ts";
 
 const USUAL_PORT = 7420;
 
@@ -51,7 +51,7 @@ export function serveBoard(context: Context, { port, every }: { port: number | u
   }
 }
 
-async function partOf(request: Request, part: Part<unknown>): Promise<Response> {
+async function partOf(request: Request, part: BoardPart<unknown>): Promise<Response> {
   const { tag, value } = await part();
   const headers = { ...HEADERS, etag: tag };
   if (request.headers.get("if-none-match") === tag) return new Response(null, { status: 304, headers });

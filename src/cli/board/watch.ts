@@ -8,11 +8,11 @@ import { git } from "../../git/run.ts";
 import { type Context, offline } from "../../system/context.ts";
 import { sha256 } from "../../system/token.ts";
 import { gatherBeans, gatherRecords } from "./gather.ts";
-import type { Records, Shelf } from "./model.ts";
+import type { BeanTable, BoardRecords } from "./model.ts";
 
-export type Part<T> = () => Promise<{ tag: string; value: T }>;
+export type BoardPart<T> = () => Promise<{ tag: string; value: T }>;
 
-export function watchBeans(context: Context): Part<Shelf> {
+export function watchBeans(context: Context): BoardPart<BeanTable> {
   return remembering(
     async () => {
       const store = findStore(context);
@@ -30,15 +30,15 @@ export function watchBeans(context: Context): Part<Shelf> {
  * Read again when a ref has moved, and every `every` milliseconds, while a page is open. Only the first request waits,
  * and that is answered without the remote, so one that hangs does not hang the page.
  */
-export function watchRecords(context: Context, every: number): Part<Records | undefined> {
-  let known: ReturnType<Part<Records | undefined>> | undefined;
+export function watchRecords(context: Context, every: number): BoardPart<BoardRecords | undefined> {
+  let known: ReturnType<BoardPart<BoardRecords | undefined>> | undefined;
   let read = { at: Number.NEGATIVE_INFINITY, refs: "" };
   let busy = false;
   async function refsNow(): Promise<string> {
     const repository = await findRepository(context);
     return repository ? git(repository, ["for-each-ref", "--format=%(objectname) %(refname)"]) : "";
   }
-  async function gather(given: Context): ReturnType<Part<Records | undefined>> {
+  async function gather(given: Context): ReturnType<BoardPart<BoardRecords | undefined>> {
     const value = await gatherRecords(given);
     return { tag: tagOf(JSON.stringify(value ?? null)), value };
   }
@@ -64,7 +64,7 @@ function tagOf(text: string): string {
 }
 
 /** Requests that come together share one reading. */
-function remembering<T>(stampOf: () => Promise<string>, read: () => Promise<T>): Part<T> {
+function remembering<T>(stampOf: () => Promise<string>, read: () => Promise<T>): BoardPart<T> {
   let known: { tag: string; value: Promise<T> } | undefined;
   return async () => {
     const tag = tagOf(await stampOf());

@@ -1,10 +1,10 @@
-import { archiveBeans } from "../../beans/archive.ts";
+import { archiveBeans } from "../../beans/change/archive.ts";
 import { openStore } from "../../beans/store.ts";
 import { BatonError } from "../../system/error.ts";
 import { plural } from "../../system/text.ts";
-import { command, operands } from "../command.ts";
+import { command, operands } from "../args/command.ts";
+import { beanText } from "../args/values.ts";
 import { relayGuard } from "../store-guard.ts";
-import { beanText } from "../values.ts";
 
 export default command({
   summary: "Move completed and scrapped beans into archive/",

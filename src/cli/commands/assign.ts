@@ -1,9 +1,9 @@
 import { openLedger } from "../../ledger/ledger.ts";
-import { assign } from "../../relay/assign/assign.ts";
-import { command, flag, option } from "../command.ts";
-import { CONTRACT_ARGS, configTerms, termsOf } from "../contract-args.ts";
-import { ID } from "../relay-args.ts";
-import { filled } from "../values.ts";
+import { assign } from "../../relay/acts/assign/assign.ts";
+import { command, flag, option } from "../args/command.ts";
+import { CONTRACT_ARGS, configTerms, termsOf } from "../args/contract.ts";
+import { ID } from "../args/relay.ts";
+import { filled } from "../args/values.ts";
 
 export default command({
   summary: "Write a bean's contract, publish it, and print the sentence to paste",

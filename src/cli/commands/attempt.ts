@@ -1,9 +1,9 @@
 import { openLedger } from "../../ledger/ledger.ts";
-import { explainAttempt } from "../../relay/channel.ts";
-import { command, requiredOption } from "../command.ts";
-import { readReason } from "../long-text.ts";
-import { ID } from "../relay-args.ts";
-import { filled } from "../values.ts";
+import { explainAttempt } from "../../relay/acts/channel.ts";
+import { command, requiredOption } from "../args/command.ts";
+import { readReason } from "../args/long-text.ts";
+import { ID } from "../args/relay.ts";
+import { filled } from "../args/values.ts";
 
 export default command({
   summary: "Explain the last failed attempt",

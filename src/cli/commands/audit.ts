@@ -1,10 +1,10 @@
 import { openLedger } from "../../ledger/ledger.ts";
 import { auditRelay } from "../../relay/audit/audit.ts";
-import { openRelay } from "../../relay/open.ts";
+import { openRelay } from "../../relay/store/refresh.ts";
 import { BatonError } from "../../system/error.ts";
 import { oneLine, plural } from "../../system/text.ts";
-import { command } from "../command.ts";
-import { BRANCH, ID } from "../relay-args.ts";
+import { command } from "../args/command.ts";
+import { BRANCH, ID } from "../args/relay.ts";
 
 export default command({
   summary: "Compare what was pushed since the claim with what the contract allowed",

@@ -2,13 +2,13 @@ import { resolve } from "node:path";
 import * as v from "valibot";
 import { findStore, openStore } from "../../beans/store.ts";
 import { locateGit } from "../../git/locate.ts";
+import { isInside, realPath, requireFolderOf, writeAtomically } from "../../system/disk/files.ts";
+import { requireInTree } from "../../system/disk/symlinks.ts";
 import { BatonError } from "../../system/error.ts";
-import { isInside, realPath, requireFolderOf, writeAtomically } from "../../system/files.ts";
-import { requireInTree } from "../../system/leads-out.ts";
 import { parseDuration } from "../../system/time.ts";
-import { command, type Invocation, option } from "../command.ts";
-import { atMostOne } from "../exclusive.ts";
-import { duration, filled } from "../values.ts";
+import { command, type Invocation, option } from "../args/command.ts";
+import { atMostOne } from "../args/exclusive.ts";
+import { duration, filled } from "../args/values.ts";
 
 const port = v.pipe(
   v.string(),

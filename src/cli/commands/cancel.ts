@@ -1,9 +1,9 @@
 import { openLedger } from "../../ledger/ledger.ts";
-import { cancel } from "../../relay/ending.ts";
-import { command, option } from "../command.ts";
-import { readReason } from "../long-text.ts";
-import { BRANCH, ID } from "../relay-args.ts";
-import { filled } from "../values.ts";
+import { cancel } from "../../relay/acts/release.ts";
+import { command, option } from "../args/command.ts";
+import { readReason } from "../args/long-text.ts";
+import { BRANCH, ID } from "../args/relay.ts";
+import { filled } from "../args/values.ts";
 
 export default command({
   summary: "Withdraw an assignment",

@@ -1,9 +1,9 @@
-import { claim } from "../../relay/claim.ts";
-import { parseSentence } from "../../relay/sentence.ts";
+import { claim } from "../../relay/acts/claim.ts";
+import { parseSentence } from "../../relay/rules/sentence.ts";
 import { usageError } from "../../system/error.ts";
-import { command, operands } from "../command.ts";
-import { BRANCH, SURVEY_ARGS } from "../relay-args.ts";
-import { beanText } from "../values.ts";
+import { command, operands } from "../args/command.ts";
+import { BRANCH, SURVEY_ARGS } from "../args/relay.ts";
+import { beanText } from "../args/values.ts";
 
 export default command({
   summary: "Check the place and the inputs, take the claim, and print the bean",

@@ -4,9 +4,9 @@ import bash from "../../../templates/completion/baton.bash" with { type: "text" 
 import fish from "../../../templates/completion/baton.fish" with { type: "text" };
 import zsh from "../../../templates/completion/baton.zsh" with { type: "text" };
 import { oneLine } from "../../system/text.ts";
-import { command, operand, option } from "../command.ts";
+import { command, operand, option } from "../args/command.ts";
+import { oneOf, text } from "../args/values.ts";
 import { candidatesFor } from "../completion/candidates.ts";
-import { oneOf, text } from "../values.ts";
 
 const SCRIPTS = { bash, zsh, fish };
 

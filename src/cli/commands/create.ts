@@ -1,13 +1,13 @@
-import { createBean } from "../../beans/create.ts";
-import { PRIORITIES, STATUSES, TYPES } from "../../beans/fields.ts";
+import { createBean } from "../../beans/change/create.ts";
+import { PRIORITIES, STATUSES, TYPES } from "../../beans/file/fields.ts";
 import { openStore } from "../../beans/store.ts";
 import { topOrHere } from "../../git/locate.ts";
 import { HANDOFF_TAG } from "../../relay/contract/terms.ts";
-import { mayBeInRelay } from "../../relay/involved.ts";
-import { beanJson } from "../bean-json.ts";
-import { BODY_ARGS, readBody } from "../body-flags.ts";
-import { command, flag, operands, option, options } from "../command.ts";
-import { beanId, beanText, filled, text, usually } from "../values.ts";
+import { mayBeInRelay } from "../../relay/store/has-relay.ts";
+import { BODY_ARGS, readBody } from "../args/body.ts";
+import { command, flag, operands, option, options } from "../args/command.ts";
+import { beanId, beanText, filled, text, usually } from "../args/values.ts";
+import { beanJson } from "../text/bean-json.ts";
 
 export default command({
   summary: "Create a bean",
@@ -31,7 +31,7 @@ export default command({
   ],
   async run(args, context) {
     const store = openStore(context);
-    if (await mayBeInRelay(context)) await (await import("../../relay/guard.ts")).guardCreate(context);
+    if (await mayBeInRelay(context)) await (await import("../../relay/acts/guard.ts")).guardCreate(context);
     let body = await readBody(args, context);
     if (args.handoff) {
       const { blankContract } = await import("../../relay/contract/blank.ts");

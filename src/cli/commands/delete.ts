@@ -1,11 +1,11 @@
-import { deleteBeans, planDeletion } from "../../beans/delete.ts";
+import { deleteBeans, planDeletion } from "../../beans/change/delete.ts";
 import { openStore, type Store } from "../../beans/store.ts";
 import { usageError } from "../../system/error.ts";
 import { oneLine, plural, shellWord } from "../../system/text.ts";
-import { beanJson } from "../bean-json.ts";
-import { command, flag, type Invocation, operands } from "../command.ts";
+import { command, flag, type Invocation, operands } from "../args/command.ts";
+import { beanText } from "../args/values.ts";
 import { relayGuard } from "../store-guard.ts";
-import { beanText } from "../values.ts";
+import { beanJson } from "../text/bean-json.ts";
 
 export default command({
   summary: "Delete beans, and the links that lead to them",

@@ -1,10 +1,10 @@
-import { leftLocks } from "../../git/hindrance.ts";
+import { staleLockError } from "../../git/local-faults.ts";
 import { openLedger } from "../../ledger/ledger.ts";
 import { type Context, offline, silent } from "../../system/context.ts";
 import { BatonError } from "../../system/error.ts";
 import { oneLine, plural } from "../../system/text.ts";
-import { command } from "../command.ts";
-import type { Finding } from "../doctor/finding.ts";
+import { command } from "../args/command.ts";
+import type { Diagnosis } from "../doctor/finding.ts";
 import { examineForges, examineKey, examineRecords } from "../doctor/records.ts";
 import { examineGit, examineRemote } from "../doctor/remote.ts";
 
@@ -39,10 +39,10 @@ export default command({
   },
 });
 
-async function examineRepository(context: Context): Promise<Finding[]> {
+async function examineRepository(context: Context): Promise<Diagnosis[]> {
   try {
     const online = await openLedger(context);
-    const locks = await leftLocks(online.repository);
+    const locks = await staleLockError(online.repository);
     if (locks) throw locks;
     const remote = await examineRemote(online);
     const isReachable = remote[0]?.status === "ok" || remote[0]?.status === "warning";

@@ -4,13 +4,13 @@ import { shortEventId } from "../../ledger/event.ts";
 import { openLedger } from "../../ledger/ledger.ts";
 import { findEvent, readSubject } from "../../ledger/read.ts";
 import { currentTrust } from "../../ledger/trust-branch.ts";
-import { assignmentsIn } from "../../relay/view.ts";
+import { assignmentsIn } from "../../relay/store/load.ts";
 import { BatonError } from "../../system/error.ts";
 import { columns, oneLine } from "../../system/text.ts";
-import { command, flag, operand } from "../command.ts";
-import { atMostOne } from "../exclusive.ts";
+import { command, flag, operand } from "../args/command.ts";
+import { atMostOne } from "../args/exclusive.ts";
+import { eventId } from "../args/values.ts";
 import { TRUST_BRANCH } from "../trust-edit.ts";
-import { eventId } from "../values.ts";
 
 export default command({
   summary: "Show one event of the ledger, or give its bytes and signature to `ssh-keygen -Y verify`",

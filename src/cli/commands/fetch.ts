@@ -1,13 +1,13 @@
 import { shortId } from "../../git/names.ts";
 import { openLedger } from "../../ledger/ledger.ts";
-import { collectInputs } from "../../relay/offline/collect.ts";
-import { openRelay } from "../../relay/open.ts";
-import { parseSentence } from "../../relay/sentence.ts";
+import { collectInputs } from "../../relay/inputs/collect.ts";
+import { parseSentence } from "../../relay/rules/sentence.ts";
+import { openRelay } from "../../relay/store/refresh.ts";
 import { BatonError } from "../../system/error.ts";
 import { redact } from "../../system/redact.ts";
 import { oneLine, plural } from "../../system/text.ts";
-import { command, operand } from "../command.ts";
-import { beanId } from "../values.ts";
+import { command, operand } from "../args/command.ts";
+import { beanId } from "../args/values.ts";
 
 export default command({
   summary: "Collect a bean's branch, channel and git inputs, before going offline",

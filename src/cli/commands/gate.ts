@@ -1,8 +1,8 @@
 import { openLedger } from "../../ledger/ledger.ts";
-import { passGate } from "../../relay/gate.ts";
-import { openRelay } from "../../relay/open.ts";
-import { command } from "../command.ts";
-import { ID } from "../relay-args.ts";
+import { passGate } from "../../relay/acts/gate.ts";
+import { openRelay } from "../../relay/store/refresh.ts";
+import { command } from "../args/command.ts";
+import { ID } from "../args/relay.ts";
 
 export default command({
   summary: "Ask whether you may go on, before a step that cannot be undone",

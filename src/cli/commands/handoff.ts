@@ -1,21 +1,21 @@
 import { resolve } from "node:path";
-import { idsMeantBy } from "../../beans/name.ts";
+import { idsMeantBy } from "../../beans/file/name.ts";
 import { findStore, lookUpBean } from "../../beans/store.ts";
+import { DELIVERABLES, type GivenPayload, GivenPayloadSchema, type HandoffPayload } from "../../handoff/events.ts";
+import { notPickedUp, readHandoffs } from "../../handoff/mailbox.ts";
 import { shortActor } from "../../identity/actor-id.ts";
-import { pullIfReachable } from "../../ledger/exchange.ts";
 import { openLedger } from "../../ledger/ledger.ts";
-import { DELIVERABLES, type GivenPayload, GivenPayloadSchema, type Payload } from "../../resume/events.ts";
-import { notPickedUp, readHandoffs } from "../../resume/mailbox.ts";
+import { fetchIfReachable } from "../../ledger/sync/exchange.ts";
+import { parseJson } from "../../system/disk/json.ts";
 import { BatonError, usageError } from "../../system/error.ts";
-import { parseJson } from "../../system/json.ts";
 import { redact } from "../../system/redact.ts";
 import { columns, oneLine } from "../../system/text.ts";
-import { command, flag, type Invocation, operands, option, options, type Values } from "../command.ts";
-import { atMostOne, isGiven } from "../exclusive.ts";
-import { type Leaving, leaveHandoff } from "../handoff/leaving.ts";
+import { type ArgumentValues, command, flag, type Invocation, operands, option, options } from "../args/command.ts";
+import { atMostOne, isGiven } from "../args/exclusive.ts";
+import { readFileFlag } from "../args/long-text.ts";
+import { beanId, beanText, filled, oneOf, text } from "../args/values.ts";
+import { type HandoffOptions, leaveHandoff } from "../handoff/leaving.ts";
 import { resumedText, runResume, WAYS_ON } from "../handoff/resuming.ts";
-import { readFileFlag } from "../long-text.ts";
-import { beanId, beanText, filled, oneOf, text } from "../values.ts";
 
 const words = { value: "TEXT", read: text };
 
@@ -92,7 +92,7 @@ export default command({
   failure: ({ left }) => left?.failure,
 });
 
-function requireOneMode(args: Values<typeof ARGS>): void {
+function requireOneMode(args: ArgumentValues<typeof ARGS>): void {
   atMostOne(args, ["list", "resume"]);
   const mode = args.resume ? "--resume" : args.list ? "--list" : "";
   const foreign = Object.entries(args).find(
@@ -110,9 +110,9 @@ function requireOneMode(args: Values<typeof ARGS>): void {
 
 async function waiting(
   context: Invocation,
-): Promise<{ id: string; bean: string; actor: string; at: string; payload: Payload }[]> {
+): Promise<{ id: string; bean: string; actor: string; at: string; payload: HandoffPayload }[]> {
   const ledger = await openLedger(context);
-  await pullIfReachable(ledger);
+  await fetchIfReachable(ledger);
   return notPickedUp(await readHandoffs(ledger)).map(({ bean, message: { id, actor, at, payload } }) => ({
     id,
     bean,
@@ -122,7 +122,7 @@ async function waiting(
   }));
 }
 
-async function readLeaving(args: Values<typeof ARGS>, context: Invocation): Promise<Leaving> {
+async function readLeaving(args: ArgumentValues<typeof ARGS>, context: Invocation): Promise<HandoffOptions> {
   const piped = [args.summary, args.detail, args.payload].filter((value) => value === "-");
   if (piped.length > 1) {
     throw usageError("stdin can give only one of --summary, --detail and --payload", "give the others directly");

@@ -1,9 +1,9 @@
 import { AGENTS_FILE, addAgentsLine, agentsLine, hasAgentsLine } from "../../beans/agents-file.ts";
-import { initStore } from "../../beans/init.ts";
+import { initStore } from "../../beans/change/init.ts";
 import { topOrHere } from "../../git/locate.ts";
-import { command, flag, type Invocation } from "../command.ts";
+import { command, flag, type Invocation } from "../args/command.ts";
 
-interface Offer {
+interface AgentsLineOffer {
   line: string;
   state: "added" | "present" | "offered";
 }
@@ -28,7 +28,7 @@ export default command({
   },
 });
 
-async function offerLine(context: Invocation, agreed: boolean): Promise<Offer> {
+async function offerLine(context: Invocation, agreed: boolean): Promise<AgentsLineOffer> {
   const top = topOrHere(context.directory);
   const line = agentsLine(top);
   if (hasAgentsLine(top, line)) return { line, state: "present" };

@@ -1,10 +1,10 @@
 import { shortId } from "../../git/names.ts";
 import { openLedger } from "../../ledger/ledger.ts";
-import { warnIfStale } from "../../relay/log.ts";
-import { openRelay } from "../../relay/open.ts";
-import { measurementLines, requireSound, surveyInputs } from "../../relay/pins/survey.ts";
-import { command } from "../command.ts";
-import { ID, SURVEY_ARGS } from "../relay-args.ts";
+import { warnIfStale } from "../../relay/acts/log.ts";
+import { measureInputs, measurementLines, requirePinsMatch } from "../../relay/inputs/measure-all.ts";
+import { openRelay } from "../../relay/store/refresh.ts";
+import { command } from "../args/command.ts";
+import { ID, SURVEY_ARGS } from "../args/relay.ts";
 
 export default command({
   summary: "Compare each input with its pin",
@@ -14,8 +14,8 @@ export default command({
   async run(args, context) {
     const opened = await openRelay(await openLedger(context), args.id, { allowStale: true });
     warnIfStale(opened);
-    const inputs = await surveyInputs(opened, { copies: args.copy, clone: args.clone, confirm: args.confirm });
-    requireSound(opened, inputs, "inputs");
+    const inputs = await measureInputs(opened, { copies: args.copy, clone: args.clone, confirm: args.confirm });
+    requirePinsMatch(opened, inputs, "inputs");
     return { id: opened.id, base: opened.relay.assignment.payload.base, inputs };
   },
   render: ({ inputs, base }) =>

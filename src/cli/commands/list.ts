@@ -1,15 +1,15 @@
-import { PRIORITIES, STATUSES, TYPES } from "../../beans/fields.ts";
-import { filterBeans } from "../../beans/filter.ts";
-import { idsMeantBy } from "../../beans/name.ts";
-import { SORT_NAMES, sortBeans } from "../../beans/sort.ts";
+import { PRIORITIES, STATUSES, TYPES } from "../../beans/file/fields.ts";
+import { idsMeantBy } from "../../beans/file/name.ts";
+import { filterBeans } from "../../beans/query/filter.ts";
+import { SORT_NAMES, sortBeans } from "../../beans/query/sort.ts";
 import { openStore } from "../../beans/store.ts";
 import { oneLine } from "../../system/text.ts";
-import { beanJson } from "../bean-json.ts";
-import { beanRows } from "../bean-text.ts";
-import { command, flag, option, options } from "../command.ts";
-import { atMostOne } from "../exclusive.ts";
+import { command, flag, option, options } from "../args/command.ts";
+import { atMostOne } from "../args/exclusive.ts";
+import { beanText, text, usually } from "../args/values.ts";
 import { readAndWarn } from "../store-reading.ts";
-import { beanText, text, usually } from "../values.ts";
+import { beanRows } from "../text/bean.ts";
+import { beanJson } from "../text/bean-json.ts";
 
 export default command({
   summary: "List beans",
@@ -90,7 +90,7 @@ export default command({
     if (args.quiet) return beans.map((bean) => oneLine(bean.id)).join("\n");
     if (beans.length === 0) return "No beans found.";
     if (!terminal.interactive) return beanRows(beans);
-    return (await import("../bean-tree.ts")).beanTree(sortBeans(all, args.sort), new Set(beans), terminal);
+    return (await import("../text/bean-tree.ts")).beanTree(sortBeans(all, args.sort), new Set(beans), terminal);
   },
   json: ({ beans }, args) => beans.map((bean) => beanJson(bean, { body: args.full })),
 });

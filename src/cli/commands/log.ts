@@ -1,8 +1,8 @@
 import { openLedger } from "../../ledger/ledger.ts";
-import { readLog } from "../../relay/log.ts";
-import { command } from "../command.ts";
-import { logText } from "../log-text.ts";
-import { ID } from "../relay-args.ts";
+import { readLog } from "../../relay/acts/log.ts";
+import { command } from "../args/command.ts";
+import { ID } from "../args/relay.ts";
+import { logText } from "../text/log.ts";
 
 export default command({
   summary: "Read a bean's channel",

@@ -1,4 +1,4 @@
-import { command } from "../command.ts";
+import { command } from "../args/command.ts";
 
 export default command({
   summary: "Serve Baton's commands to an agent as MCP tools, on stdin and stdout",

@@ -1,9 +1,9 @@
 import { openLedger } from "../../ledger/ledger.ts";
-import { note } from "../../relay/channel.ts";
-import { command, flag, option, options } from "../command.ts";
-import { readText, TEXT_ARGS } from "../long-text.ts";
-import { ID } from "../relay-args.ts";
-import { pair, text } from "../values.ts";
+import { note } from "../../relay/acts/channel.ts";
+import { command, flag, option, options } from "../args/command.ts";
+import { readText, TEXT_ARGS } from "../args/long-text.ts";
+import { ID } from "../args/relay.ts";
+import { pair, text } from "../args/values.ts";
 
 export default command({
   summary: "Post a correction, the only way to change instructions after the claim",

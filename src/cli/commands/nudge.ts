@@ -1,8 +1,8 @@
 import { openLedger } from "../../ledger/ledger.ts";
-import { nudge } from "../../relay/channel.ts";
-import { command, option } from "../command.ts";
-import { ID } from "../relay-args.ts";
-import { due } from "../values.ts";
+import { nudge } from "../../relay/acts/channel.ts";
+import { command, option } from "../args/command.ts";
+import { ID } from "../args/relay.ts";
+import { due } from "../args/values.ts";
 
 export default command({
   summary: "Post the sentence again to a silent executor, and set the next due time",

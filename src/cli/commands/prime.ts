@@ -1,10 +1,10 @@
 import primeText from "../../../templates/prime.md" with { type: "text" };
-import { PRIORITIES, STATUSES, TYPES } from "../../beans/fields.ts";
+import { PRIORITIES, STATUSES, TYPES } from "../../beans/file/fields.ts";
 import { findStore } from "../../beans/store.ts";
 import { topOrHere } from "../../git/locate.ts";
 import { fillTemplate } from "../../system/template.ts";
 import { oneLine } from "../../system/text.ts";
-import { command } from "../command.ts";
+import { command } from "../args/command.ts";
 import { situationOf } from "../situation.ts";
 
 export default command({

@@ -1,8 +1,8 @@
 import { openLedger } from "../../ledger/ledger.ts";
-import { progress } from "../../relay/channel.ts";
-import { command } from "../command.ts";
-import { readText, TEXT_ARGS } from "../long-text.ts";
-import { BRANCH, ID } from "../relay-args.ts";
+import { progress } from "../../relay/acts/channel.ts";
+import { command } from "../args/command.ts";
+import { readText, TEXT_ARGS } from "../args/long-text.ts";
+import { BRANCH, ID } from "../args/relay.ts";
 
 export default command({
   summary: "Post how far the work is, and add that to the bean",

@@ -1,8 +1,8 @@
 import { shortId } from "../../git/names.ts";
-import { pushWork } from "../../relay/push/push.ts";
-import { command, flag, operands, option } from "../command.ts";
-import { ID } from "../relay-args.ts";
-import { filled } from "../values.ts";
+import { pushWork } from "../../relay/acts/push/push.ts";
+import { command, flag, operands, option } from "../args/command.ts";
+import { ID } from "../args/relay.ts";
+import { filled } from "../args/values.ts";
 
 export default command({
   summary: "Pass the gate, hold the push to the limits, and push",

@@ -1,10 +1,10 @@
 import { openLedger } from "../../ledger/ledger.ts";
-import { resultLines } from "../../relay/checks.ts";
-import { ready } from "../../relay/ready.ts";
-import { command, flag, option, options } from "../command.ts";
-import { messageArgs, readMessage } from "../long-text.ts";
-import { BRANCH, ID } from "../relay-args.ts";
-import { filled } from "../values.ts";
+import { resultLines } from "../../relay/acts/checks.ts";
+import { ready } from "../../relay/acts/ready.ts";
+import { command, flag, option, options } from "../args/command.ts";
+import { messageArgs, readMessage } from "../args/long-text.ts";
+import { BRANCH, ID } from "../args/relay.ts";
+import { filled } from "../args/values.ts";
 
 export default command({
   summary: "Check what you pushed on a fresh clone, write the evidence, and tag the bean ready-to-close",

@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
-import { reidentify } from "../../beans/reid.ts";
+import { reidentify } from "../../beans/change/reid.ts";
 import { openStore, shownPath } from "../../beans/store.ts";
+import { guardReid } from "../../relay/acts/guard.ts";
 import { HANDOFF_TAG, READY_TAG } from "../../relay/contract/terms.ts";
-import { guardReid } from "../../relay/guard.ts";
-import { realPath, slashPath } from "../../system/files.ts";
+import { realPath, slashPath } from "../../system/disk/files.ts";
 import { shellWord } from "../../system/text.ts";
-import { command, operand } from "../command.ts";
-import { filled } from "../values.ts";
+import { command, operand } from "../args/command.ts";
+import { filled } from "../args/values.ts";
 
 export default command({
   summary: "Give a duplicate a new id and scrap it, with a pointer to the original",

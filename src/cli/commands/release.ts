@@ -1,9 +1,9 @@
 import { openLedger } from "../../ledger/ledger.ts";
-import { release } from "../../relay/ending.ts";
-import { command, requiredOption } from "../command.ts";
-import { readReason } from "../long-text.ts";
-import { BRANCH, ID } from "../relay-args.ts";
-import { filled } from "../values.ts";
+import { release } from "../../relay/acts/release.ts";
+import { command, requiredOption } from "../args/command.ts";
+import { readReason } from "../args/long-text.ts";
+import { BRANCH, ID } from "../args/relay.ts";
+import { filled } from "../args/values.ts";
 
 export default command({
   summary: "Give the bean back, or decline it",

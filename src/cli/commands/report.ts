@@ -1,10 +1,10 @@
 import { openLedger } from "../../ledger/ledger.ts";
-import { report } from "../../relay/channel.ts";
-import { REPORT_KINDS } from "../../relay/events.ts";
-import { command, operand, option } from "../command.ts";
-import { readText, TEXT_ARGS } from "../long-text.ts";
-import { ID } from "../relay-args.ts";
-import { filled, oneOf } from "../values.ts";
+import { report } from "../../relay/acts/channel.ts";
+import { REPORT_KINDS } from "../../relay/rules/events.ts";
+import { command, operand, option } from "../args/command.ts";
+import { readText, TEXT_ARGS } from "../args/long-text.ts";
+import { ID } from "../args/relay.ts";
+import { filled, oneOf } from "../args/values.ts";
 
 export default command({
   summary: "Post one line to the channel",

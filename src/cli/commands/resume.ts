@@ -1,6 +1,6 @@
-import { command, optionalOperand } from "../command.ts";
+import { command, optionalOperand } from "../args/command.ts";
+import { beanId } from "../args/values.ts";
 import { resumedText, runResume, WAYS_ON } from "../handoff/resuming.ts";
-import { beanId } from "../values.ts";
 
 export default command({
   summary: "Pick up the latest handoff: restore its branch and files, and print it",

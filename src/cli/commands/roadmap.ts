@@ -1,15 +1,15 @@
 import roadmapText from "../../../templates/roadmap.md" with { type: "text" };
-import { STATUSES } from "../../beans/fields.ts";
-import { inline, topBlocks, wordsOf } from "../../beans/markdown.ts";
-import { buildRoadmap, type Group } from "../../beans/roadmap.ts";
+import { STATUSES } from "../../beans/file/fields.ts";
+import { buildRoadmap, type RoadmapGroup } from "../../beans/query/roadmap.ts";
 import { type Bean, openStore } from "../../beans/store.ts";
 import { topOrHere } from "../../git/locate.ts";
+import { inline, topBlocks, wordsOf } from "../../markdown/blocks.ts";
 import { fillTemplate } from "../../system/template.ts";
 import { truncate } from "../../system/text.ts";
-import { beanJson } from "../bean-json.ts";
-import { command, flag, option, options } from "../command.ts";
+import { command, flag, option, options } from "../args/command.ts";
+import { text, usually } from "../args/values.ts";
 import { readAndWarn } from "../store-reading.ts";
-import { text, usually } from "../values.ts";
+import { beanJson } from "../text/bean-json.ts";
 
 export default command({
   summary: "Print the milestones and epics, with their open work, as markdown",
@@ -31,7 +31,7 @@ export default command({
   },
   render({ milestones, unscheduled, prefix, top }, _terminal, args) {
     const entry = (bean: Bean): object => entryOf(bean, args["no-links"] ? undefined : prefix);
-    const values = ({ epics, other }: Group): object => ({
+    const values = ({ epics, other }: RoadmapGroup): object => ({
       epics: epics.map(({ epic, items }) => ({ ...entry(epic), items: items.map(entry) })),
       other: other.map(entry),
     });
@@ -64,7 +64,7 @@ function plain(words: string): string {
   return inline(words).replaceAll("](", "]\\(");
 }
 
-function groupJson({ epics, other }: Group): object {
+function groupJson({ epics, other }: RoadmapGroup): object {
   const all = (beans: readonly Bean[]): unknown[] => beans.map((bean) => beanJson(bean));
   return {
     epics: epics.length > 0 ? epics.map(({ epic, items }) => ({ epic: beanJson(epic), items: all(items) })) : undefined,

@@ -1,10 +1,10 @@
 import { openLedger } from "../../ledger/ledger.ts";
-import { handedBean } from "../../relay/handed.ts";
-import { warnIfStale } from "../../relay/log.ts";
-import { openRelay } from "../../relay/open.ts";
-import { formatSentence } from "../../relay/sentence.ts";
-import { command } from "../command.ts";
-import { BRANCH, ID } from "../relay-args.ts";
+import { warnIfStale } from "../../relay/acts/log.ts";
+import { formatSentence } from "../../relay/rules/sentence.ts";
+import { handedBean } from "../../relay/store/assigned-bean.ts";
+import { openRelay } from "../../relay/store/refresh.ts";
+import { command } from "../args/command.ts";
+import { BRANCH, ID } from "../args/relay.ts";
 
 export default command({
   summary: "Print an assigned bean's sentence again",

@@ -1,19 +1,19 @@
 import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { structuredPatch } from "diff";
-import { rewrite, textOf } from "../../beans/encoding.ts";
+import { rewrite, textOf } from "../../beans/file/encoding.ts";
 import { findStore } from "../../beans/store.ts";
 import { locateGit, topOrHere } from "../../git/locate.ts";
-import { askGit } from "../../git/run.ts";
+import { gitOrUndefined } from "../../git/run.ts";
+import { isInside, readIfPresent, realPath, unlessMissing, writeAtomically } from "../../system/disk/files.ts";
 import { BatonError } from "../../system/error.ts";
-import { isInside, readIfPresent, realPath, unlessMissing, writeAtomically } from "../../system/files.ts";
 import { plural } from "../../system/text.ts";
-import { command, flag, operand } from "../command.ts";
+import { command, flag, operand } from "../args/command.ts";
+import { oneOf } from "../args/values.ts";
 import { AGENTS, setupOf } from "../setup/agents.ts";
-import type { Edit } from "../setup/edits.ts";
-import { oneOf } from "../values.ts";
+import type { FileEdit } from "../setup/edits.ts";
 
-interface Change {
+interface SetupChange {
   path: string;
   action: "create" | "update" | "unchanged" | "keep";
   /** The lines that go, with `-`, and that come, with `+`. */
@@ -44,7 +44,8 @@ export default command({
       );
     if (findStore(context) === undefined)
       context.progress.warn("there is no bean store here yet; `baton init` makes one");
-    const ignored = locateGit(top) && (await askGit({ context, top }, ["check-ignore", "--", ...Object.keys(edits)]));
+    const ignored =
+      locateGit(top) && (await gitOrUndefined({ context, top }, ["check-ignore", "--", ...Object.keys(edits)]));
     if (ignored)
       context.progress.warn(
         `git ignores ${plural(ignored.split("\n").length, "file")} of these, such as ${ignored.split("\n")[0]}, so other clones will lack them`,
@@ -64,7 +65,7 @@ export default command({
   },
 });
 
-function plan(top: string, path: string, edit: Edit): { change: Change; target: string; bytes?: Uint8Array } {
+function plan(top: string, path: string, edit: FileEdit): { change: SetupChange; target: string; bytes?: Uint8Array } {
   // A link is followed, since these files are often shared between tools, but never out of the project.
   const target = realPath(join(top, path));
   if (!isInside(top, target)) {

@@ -1,14 +1,14 @@
-import { reportedBody } from "../../beans/body.ts";
-import { conflictIn } from "../../beans/conflict.ts";
-import { etagOf } from "../../beans/etag.ts";
+import { reportedBody } from "../../beans/file/body.ts";
+import { conflictIn } from "../../beans/file/conflict.ts";
+import { etagOf } from "../../beans/file/etag.ts";
 import { hasAnySubject } from "../../ledger/peek.ts";
-import { beanJson } from "../bean-json.ts";
+import { command, flag, operands } from "../args/command.ts";
+import { atMostOne } from "../args/exclusive.ts";
+import { beanText } from "../args/values.ts";
 import { beanFor } from "../bean-lookup.ts";
-import type { Attached } from "../bean-records.ts";
-import { beanPage } from "../bean-text.ts";
-import { command, flag, operands } from "../command.ts";
-import { atMostOne } from "../exclusive.ts";
-import { beanText } from "../values.ts";
+import type { BeanRecords } from "../bean-records.ts";
+import { beanPage } from "../text/bean.ts";
+import { beanJson } from "../text/bean-json.ts";
 
 /** The kinds of subject that are named after a bean, and shown under it. */
 const ATTACHED_KINDS = ["handoff", "reviewed", "ran"];
@@ -36,7 +36,7 @@ export default command({
         ? []
         : beans.flatMap(({ id }) => ATTACHED_KINDS.map((kind) => `${kind}:${id}`));
     const hasRecords = subjects.length > 0 && (await hasAnySubject(context, subjects));
-    const attached: Attached[] = hasRecords
+    const attached: BeanRecords[] = hasRecords
       ? await (await import("../bean-records.ts")).attachedTo(context, beans)
       : [];
     return { beans, attached };

@@ -1,4 +1,4 @@
-import { idsMeantBy } from "../../beans/name.ts";
+import { idsMeantBy } from "../../beans/file/name.ts";
 import { findStore } from "../../beans/store.ts";
 import { openLedger } from "../../ledger/ledger.ts";
 import { readStatus } from "../../relay/status/status.ts";
@@ -6,11 +6,11 @@ import { readRunSummaries } from "../../runs/log.ts";
 import { needsSomeone } from "../../runs/view.ts";
 import { BatonError, hasCode, isKind } from "../../system/error.ts";
 import { oneLine } from "../../system/text.ts";
-import { command, optionalOperand } from "../command.ts";
+import { command, optionalOperand } from "../args/command.ts";
+import { beanId } from "../args/values.ts";
 import { reviewLines, reviewsOfBeans } from "../review/of-beans.ts";
 import { runCard } from "../run/text.ts";
-import { statusText } from "../status-text.ts";
-import { beanId } from "../values.ts";
+import { statusText } from "../text/status.ts";
 
 export default command({
   summary: "Show every open relay, with who acts next and how, the runs that wait, and the revisions under review",

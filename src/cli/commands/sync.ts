@@ -1,10 +1,10 @@
 import { openLedger } from "../../ledger/ledger.ts";
 import { heldError, sendSnapshots, withholdSnapshots } from "../../ledger/snapshot/send.ts";
-import { sync } from "../../relay/sync.ts";
+import { sync } from "../../relay/offline/sync.ts";
 import { oneLine, plural } from "../../system/text.ts";
-import { command, options } from "../command.ts";
+import { command, options } from "../args/command.ts";
+import { ALLOW_SNAPSHOT, snapshotId } from "../args/snapshot.ts";
 import { firstOf } from "../refusals.ts";
-import { ALLOW_SNAPSHOT, snapshotId } from "../snapshot-args.ts";
 
 export default command({
   summary: "Exchange events with the remote, deliver what was done offline, and send this clone's snapshots",

@@ -1,14 +1,14 @@
-import type { BodyChange } from "../../beans/body.ts";
-import { PRIORITIES, STATUSES, TYPES } from "../../beans/fields.ts";
+import { type BeanUpdate, updateBean } from "../../beans/change/update.ts";
+import type { BodyChange } from "../../beans/file/body.ts";
+import { PRIORITIES, STATUSES, TYPES } from "../../beans/file/fields.ts";
 import { openStore } from "../../beans/store.ts";
-import { type Update, updateBean } from "../../beans/update.ts";
 import { BatonError, usageError } from "../../system/error.ts";
-import { beanJson } from "../bean-json.ts";
-import { BODY_ARGS, decodeInline, readBody, readBodyFlag } from "../body-flags.ts";
-import { command, flag, type Invocation, operand, option, options, type Values } from "../command.ts";
-import { atMostOne, isGiven } from "../exclusive.ts";
+import { BODY_ARGS, decodeInline, readBody, readBodyFlag } from "../args/body.ts";
+import { type ArgumentValues, command, flag, type Invocation, operand, option, options } from "../args/command.ts";
+import { atMostOne, isGiven } from "../args/exclusive.ts";
+import { beanId, beanText, escapedText, filled, text, usually } from "../args/values.ts";
 import { relayGuard } from "../store-guard.ts";
-import { beanId, beanText, escapedText, filled, text, usually } from "../values.ts";
+import { beanJson } from "../text/bean-json.ts";
 
 const ARGS = {
   id: operand("The bean, with or without its prefix", beanId),
@@ -58,7 +58,7 @@ export default command({
   }),
 });
 
-async function readUpdate(args: Values<typeof ARGS>, context: Invocation): Promise<Update> {
+async function readUpdate(args: ArgumentValues<typeof ARGS>, context: Invocation): Promise<BeanUpdate> {
   const { id, "if-match": ifMatch, ...changes } = args;
   if (!Object.values(changes).some(isGiven)) {
     throw new BatonError("VALIDATION_ERROR", `no change to ${id} was given`, {
@@ -81,7 +81,7 @@ async function readUpdate(args: Values<typeof ARGS>, context: Invocation): Promi
   };
 }
 
-async function readBodyChange(args: Values<typeof ARGS>, context: Invocation): Promise<BodyChange> {
+async function readBodyChange(args: ArgumentValues<typeof ARGS>, context: Invocation): Promise<BodyChange> {
   atMostOne(args, ["body", "body-file", "body-replace-old"]);
   atMostOne(args, ["body", "body-file", "body-append"]);
   const { "body-replace-old": old, "body-replace-new": replacement } = args;

@@ -1,11 +1,11 @@
 import { openLedger } from "../../ledger/ledger.ts";
-import { resultLines } from "../../relay/checks.ts";
-import { verify } from "../../relay/verify.ts";
+import { resultLines } from "../../relay/acts/checks.ts";
+import { verify } from "../../relay/acts/verify.ts";
 import { usageError } from "../../system/error.ts";
-import { command, options } from "../command.ts";
-import { messageArgs, readMessage } from "../long-text.ts";
-import { BRANCH, ID } from "../relay-args.ts";
-import { filled } from "../values.ts";
+import { command, options } from "../args/command.ts";
+import { messageArgs, readMessage } from "../args/long-text.ts";
+import { BRANCH, ID } from "../args/relay.ts";
+import { filled } from "../args/values.ts";
 
 export default command({
   summary: "Run the checks as assigned on a fresh clone, and close the bean or send it back",

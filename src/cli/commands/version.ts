@@ -1,4 +1,4 @@
-import { command } from "../command.ts";
+import { command } from "../args/command.ts";
 import { VERSION } from "../version.ts";
 
 export default command({

@@ -1,10 +1,10 @@
 import { openLedger } from "../../ledger/ledger.ts";
-import { waitForLines } from "../../relay/wait.ts";
+import { waitForLines } from "../../relay/acts/wait.ts";
 import { parseDuration } from "../../system/time.ts";
-import { command, option } from "../command.ts";
-import { logText } from "../log-text.ts";
-import { ID } from "../relay-args.ts";
-import { duration } from "../values.ts";
+import { command, option } from "../args/command.ts";
+import { ID } from "../args/relay.ts";
+import { duration } from "../args/values.ts";
+import { logText } from "../text/log.ts";
 
 export default command({
   summary: "Wait until someone else has posted since you last read, and print that",

@@ -1,18 +1,18 @@
 // What may come next on a command line, from the same declarations that parse it.
 
 import type { Context } from "../../system/context.ts";
+import { givenPath } from "../../system/disk/files.ts";
 import { BatonError } from "../../system/error.ts";
-import { givenPath } from "../../system/files.ts";
-import type { Argument, Arguments, Entry, Invocation } from "../command.ts";
-import { GLOBAL_ARGS } from "../globals.ts";
-import { about } from "../values.ts";
+import type { Argument, Arguments, CommandEntry, Invocation } from "../args/command.ts";
+import { GLOBAL_ARGS } from "../args/globals.ts";
+import { about } from "../args/values.ts";
 import { beanCandidates, type Candidate, runCandidates } from "./ids.ts";
 import { wordsOf } from "./words.ts";
 
 /** With "files", the shell offers its own. */
 type Completion = Candidate[] | "files";
 
-interface Position {
+interface CursorPosition {
   /** The flag that still waits for its value. */
   awaiting: string | undefined;
   operands: number;
@@ -65,8 +65,8 @@ async function complete(words: readonly string[], typed: string, context: Invoca
   return key === undefined ? [] : valuesOf(args, key, { typed, context: there });
 }
 
-function positionAfter(words: readonly string[], args: Arguments): Position {
-  const position: Position = { awaiting: undefined, operands: 0, values: new Map(), literal: false };
+function positionAfter(words: readonly string[], args: Arguments): CursorPosition {
+  const position: CursorPosition = { awaiting: undefined, operands: 0, values: new Map(), literal: false };
   for (const word of words) {
     if (position.awaiting !== undefined) {
       position.values.set(position.awaiting, word);
@@ -96,7 +96,7 @@ async function valuesOf(args: Arguments, key: string, at: { typed: string; conte
   return choices.map((value) => ({ value, description: "" }));
 }
 
-async function commandsUnder(all: readonly Entry[], family: string, typed: string): Promise<Candidate[]> {
+async function commandsUnder(all: readonly CommandEntry[], family: string, typed: string): Promise<Candidate[]> {
   const lead = family === "" ? "" : `${family} `;
   const next = Map.groupBy(
     all.filter(({ name }) => name.startsWith(lead + typed)),

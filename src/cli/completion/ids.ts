@@ -1,6 +1,6 @@
 // The ids that a shell can offer. Nothing here asks the remote.
-import { isClosed } from "../../beans/fields.ts";
-import { readListing } from "../../beans/listing.ts";
+import { isClosed } from "../../beans/file/fields.ts";
+import { readListing } from "../../beans/query/listing.ts";
 import { openStore } from "../../beans/store.ts";
 import type { Context } from "../../system/context.ts";
 import { oneLine } from "../../system/text.ts";

@@ -1,4 +1,4 @@
-export interface Finding {
+export interface Diagnosis {
   name: string;
   /** `skipped` where it could not be looked at. */
   status: "ok" | "warning" | "problem" | "skipped";
@@ -6,6 +6,6 @@ export interface Finding {
   remedy: string | null;
 }
 
-export function fine(name: string, finding: string): Finding {
+export function fine(name: string, finding: string): Diagnosis {
   return { name, status: "ok", finding, remedy: null };
 }

@@ -1,31 +1,31 @@
 // Whose word this machine's events are, and which of them have yet to leave it.
 
 import { parseThread } from "../../forge/thread.ts";
-import { listRemote } from "../../git/remote.ts";
+import { listRemote } from "../../git/remote/remote.ts";
 import { isAgent, shortActor } from "../../identity/actor-id.ts";
 import { signingKey } from "../../identity/signer.ts";
 import { enrolledKeys } from "../../identity/trust.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
-import { readOutbox } from "../../ledger/outbox.ts";
 import { localSnapshots, snapshotRef } from "../../ledger/snapshot/snapshot.ts";
+import { readOutbox } from "../../ledger/sync/outbox.ts";
 import { currentTrust } from "../../ledger/trust-branch.ts";
-import { currentActor } from "../../relay/acting.ts";
-import { allJournals } from "../../relay/offline/journal.ts";
-import { openRelays } from "../../relay/status/survey.ts";
-import { unsentEvents } from "../../relay/sync.ts";
-import { queuedComments } from "../../relay/thread/post.ts";
-import { forgeOf } from "../../relay/thread/read.ts";
+import { unsentEvents } from "../../relay/offline/sync.ts";
+import { currentActor } from "../../relay/store/actor.ts";
+import { allJournals } from "../../relay/store/journal.ts";
+import { openRelays } from "../../relay/store/refresh-all.ts";
+import { queuedComments } from "../../relay/store/thread/post.ts";
+import { forgeOf } from "../../relay/store/thread/read.ts";
 import { isKind } from "../../system/error.ts";
 import { plural, shellWord } from "../../system/text.ts";
-import { type Finding, fine } from "./finding.ts";
+import { type Diagnosis, fine } from "./finding.ts";
 
-export async function examineKey(ledger: Ledger): Promise<Finding> {
+export async function examineKey(ledger: Ledger): Promise<Diagnosis> {
   const actor = await currentActor(ledger);
   const who = shortActor(actor);
   const as = `--as ${shellWord(shortActor(actor))}`;
   const key = signingKey(ledger.context, actor);
   const { branch, trust } = await currentTrust(ledger);
-  const warn = (finding: string, remedy: string): Finding => ({ name: "key", status: "warning", finding, remedy });
+  const warn = (finding: string, remedy: string): Diagnosis => ({ name: "key", status: "warning", finding, remedy });
   if (!ledger.context.settings.signing) return warn("signing is turned off", "unset BATON_SIGNING and SHORE_SIGNING");
   if (key === undefined)
     return warn(
@@ -43,10 +43,10 @@ export async function examineKey(ledger: Ledger): Promise<Finding> {
 }
 
 /** One for each forge that an open relay reports to. */
-export async function examineForges(ledger: Ledger): Promise<Finding[]> {
+export async function examineForges(ledger: Ledger): Promise<Diagnosis[]> {
   const threads = (await openRelays(ledger)).relays.flatMap(({ relay }) => parseThread(relay.contract.report_to) ?? []);
   const findings = [...new Map(threads.map((thread) => [thread.base, thread])).values()].map(
-    async (thread): Promise<Finding> => {
+    async (thread): Promise<Diagnosis> => {
       try {
         return fine(
           "forge",
@@ -61,7 +61,7 @@ export async function examineForges(ledger: Ledger): Promise<Finding[]> {
   return Promise.all(findings);
 }
 
-export async function examineRecords(ledger: Ledger, { isReachable }: { isReachable: boolean }): Promise<Finding> {
+export async function examineRecords(ledger: Ledger, { isReachable }: { isReachable: boolean }): Promise<Diagnosis> {
   const { repository, remote, context } = ledger;
   const journals = allJournals(repository);
   const published =

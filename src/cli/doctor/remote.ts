@@ -1,21 +1,21 @@
 // Whether git is new enough, and what the remote lets this machine do.
 
 import { writeCommit } from "../../git/commit.ts";
-import { listRemote, PUSH_OPTIONS, type Remote, remoteTimeout } from "../../git/remote.ts";
-import { complaint, git, tryGit } from "../../git/run.ts";
+import { listRemote, PUSH_OPTIONS, type Remote, remoteTimeout } from "../../git/remote/remote.ts";
+import { git, gitErrorLines, tryGit } from "../../git/run.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
-import { livesOnThreads } from "../../relay/sync.ts";
+import { livesOnThreads } from "../../relay/offline/sync.ts";
 import type { Context } from "../../system/context.ts";
 import { ignoreOwnError, isKind } from "../../system/error.ts";
-import type { Outcome } from "../../system/process.ts";
+import type { ProgramResult } from "../../system/process.ts";
 import { redact } from "../../system/redact.ts";
 import { randomToken } from "../../system/token.ts";
-import { type Finding, fine } from "./finding.ts";
+import { type Diagnosis, fine } from "./finding.ts";
 
 /** `git fetch --no-write-fetch-head` came with the first, and merging without a working tree with the second. */
 const GIT = { least: "2.29.0", best: "2.38.0" };
 
-export async function examineGit(context: Context): Promise<Finding> {
+export async function examineGit(context: Context): Promise<Diagnosis> {
   const remedy = `install git ${GIT.best} or later`;
   const said = await git({ context, top: context.directory }, ["version"]).catch(ignoreOwnError);
   const version = /\d+\.\d+\.\d+/.exec(said ?? "")?.[0];
@@ -31,7 +31,7 @@ export async function examineGit(context: Context): Promise<Finding> {
   };
 }
 
-export async function examineRemote(ledger: Ledger): Promise<Finding[]> {
+export async function examineRemote(ledger: Ledger): Promise<Diagnosis[]> {
   const { repository, remote, context } = ledger;
   if (remote === undefined) return [fine("remote", "there is none, so this repository decides")];
   if (context.settings.offline)
@@ -74,11 +74,11 @@ export async function examineRemote(ledger: Ledger): Promise<Finding[]> {
 }
 
 /** A dry run asks no hook, so only a real push shows what the remote takes. */
-async function examineRefs(ledger: Ledger, remote: Remote): Promise<Finding> {
+async function examineRefs(ledger: Ledger, remote: Remote): Promise<Diagnosis> {
   const { repository, prefix } = ledger;
   const ref = `${prefix}probe-${randomToken(4)}`;
   const commit = await writeCommit(repository, { parents: [], files: [], message: "A probe by baton doctor" });
-  const push = (refspec: string, ...flags: string[]): Promise<Outcome> =>
+  const push = (refspec: string, ...flags: string[]): Promise<ProgramResult> =>
     tryGit(repository, ["push", ...PUSH_OPTIONS, ...flags, "--", remote.name, refspec], {
       timeout: remoteTimeout(repository),
     });
@@ -95,7 +95,7 @@ async function examineRefs(ledger: Ledger, remote: Remote): Promise<Finding> {
     return {
       name: "refs",
       status: "problem",
-      finding: `the remote does not take ${prefix}*: ${complaint(plain)[0]}`,
+      finding: `the remote does not take ${prefix}*: ${gitErrorLines(plain)[0]}`,
       remedy: `${asBranches}if it takes only the handed branch, assign with --report-to and the URL of a pull request`,
     };
   }

@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
-import { checkForm, type Source } from "../../forms/check.ts";
-import { FORM_TYPES, type FormType, type Values as FormValues } from "../../forms/types.ts";
+import { checkForm, type FormSource } from "../../forms/check.ts";
+import { FORM_TYPES, type FormType, type FormValues } from "../../forms/types.ts";
+import { realPath } from "../../system/disk/files.ts";
 import { usageError } from "../../system/error.ts";
-import { realPath } from "../../system/files.ts";
 import { withoutSecrets } from "../../system/redact.ts";
-import { type Invocation, operand, option, optionalOperand, type Values } from "../command.ts";
-import { readFileFlag } from "../long-text.ts";
+import { type ArgumentValues, type Invocation, operand, option, optionalOperand } from "../args/command.ts";
+import { readFileFlag } from "../args/long-text.ts";
+import { filled, oneOf } from "../args/values.ts";
 import { describeStream, STDIN } from "../streams.ts";
-import { filled, oneOf } from "../values.ts";
 
 export const TYPE = operand(`One of ${FORM_TYPES.join(", ")}`, oneOf(FORM_TYPES));
 
@@ -27,14 +27,14 @@ export interface GivenForm {
 
 /** Reads and checks a form, with its secrets taken out. */
 export async function readGivenForm(
-  { type, file, parent }: Values<typeof FORM_ARGS>,
+  { type, file, parent }: ArgumentValues<typeof FORM_ARGS>,
   context: Invocation,
 ): Promise<GivenForm> {
   if (parent !== undefined && type !== "task-brief")
     throw usageError("only a task-brief has a --parent", "leave it out");
   if (file === undefined && describeStream(STDIN).interactive)
     throw usageError("FILE is missing", "name the form's file, or pipe the form in");
-  const read = async (name: string, flag: string): Promise<Source> => ({
+  const read = async (name: string, flag: string): Promise<FormSource> => ({
     name: name === "-" ? "stdin" : name,
     text: await readFileFlag(context, { file: name, flag }),
   });

@@ -7,9 +7,9 @@ import { FORM_TYPES, type FormType } from "../../forms/types.ts";
 import { openLedger } from "../../ledger/ledger.ts";
 import type { Context } from "../../system/context.ts";
 import { formatTime } from "../../system/time.ts";
+import { type ArgumentValues, option, optionalOperand } from "../args/command.ts";
+import { beanId, filled, oneOf } from "../args/values.ts";
 import { beanFor } from "../bean-lookup.ts";
-import { option, optionalOperand, type Values } from "../command.ts";
-import { beanId, filled, oneOf } from "../values.ts";
 
 export const FILTERS = {
   name: optionalOperand("A slug, or a file's name or path", filled),
@@ -19,7 +19,7 @@ export const FILTERS = {
   session: option("Only in this session's folder", { value: "ID", read: filled }),
 };
 
-export interface Found {
+export interface FormMatch {
   type: FormType;
   slug: string;
   session: string;
@@ -31,7 +31,7 @@ export interface Found {
 }
 
 /** Oldest first. */
-export async function findForms(filters: Values<typeof FILTERS>, context: Context): Promise<Found[]> {
+export async function findForms(filters: ArgumentValues<typeof FILTERS>, context: Context): Promise<FormMatch[]> {
   requireName("session", filters.session);
   const saved = savedForms(formsRoot(context), filters.session).map(({ path, type, slug, session, modified }) => ({
     type,
@@ -43,7 +43,7 @@ export async function findForms(filters: Values<typeof FILTERS>, context: Contex
     text: readFileSync(path, "utf8"),
   }));
   const forms = filters.bean === undefined ? saved : await recordedFor(filters.bean, saved, context);
-  const hasSlug = (form: Found, slug: string): boolean =>
+  const hasSlug = (form: FormMatch, slug: string): boolean =>
     form.slug === slug || form.slug.replace(/-[a-z]\d+$/, "") === slug;
   const { name, slug, type, session } = filters;
   return forms.filter(
@@ -57,7 +57,7 @@ export async function findForms(filters: Values<typeof FILTERS>, context: Contex
   );
 }
 
-async function recordedFor(input: string, saved: readonly Found[], context: Context): Promise<Found[]> {
+async function recordedFor(input: string, saved: readonly FormMatch[], context: Context): Promise<FormMatch[]> {
   const recorded = await recordedForms(await openLedger(context), (await beanFor(context, input)).id);
   const latest = recorded.filter(
     ({ payload }, index) =>

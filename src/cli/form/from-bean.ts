@@ -1,17 +1,18 @@
 // Filling a form from what a bean and its relay record. Nothing is made up: a gap says that nothing is recorded.
-import { code, listItem } from "../../beans/markdown.ts";
+
 import { outlineOf } from "../../beans/outline.ts";
 import type { Bean } from "../../beans/store.ts";
-import type { Values } from "../../forms/types.ts";
+import type { FormValues } from "../../forms/types.ts";
 import { shortId } from "../../git/names.ts";
 import { changesBetween, resolve } from "../../git/objects.ts";
 import { shortActor } from "../../identity/actor-id.ts";
+import { code, listItem } from "../../markdown/blocks.ts";
+import { knownRelay, ledgerHere } from "../../relay/acts/guard.ts";
 import { itemText } from "../../relay/contract/rows.ts";
 import { itemName } from "../../relay/contract/terms.ts";
-import { knownRelay, ledgerHere } from "../../relay/guard.ts";
-import { type Opened, openRelay } from "../../relay/open.ts";
-import { counted, sinceAssignment } from "../../relay/replay.ts";
-import { standingStop } from "../../relay/status/silence.ts";
+import { counted, sinceAssignment } from "../../relay/rules/replay.ts";
+import { unansweredStop } from "../../relay/rules/silence.ts";
+import { type OpenRelay, openRelay } from "../../relay/store/refresh.ts";
 import type { Context } from "../../system/context.ts";
 import { BatonError } from "../../system/error.ts";
 import { oneLine } from "../../system/text.ts";
@@ -23,7 +24,7 @@ export function listed(items: readonly string[], empty = NOTHING): string {
   return items.map(listItem).join("\n") || empty;
 }
 
-export async function briefFrom(input: string, context: Context): Promise<Values> {
+export async function briefFrom(input: string, context: Context): Promise<FormValues> {
   const { bean, opened } = await beanAndRelay(input, context);
   const { title, type, blocked_by } = bean.document.fields;
   const outline = outlineOf(bean.document.body);
@@ -54,11 +55,11 @@ export async function briefFrom(input: string, context: Context): Promise<Values
   };
 }
 
-export async function checkpointFrom(input: string, context: Context): Promise<Values> {
+export async function checkpointFrom(input: string, context: Context): Promise<FormValues> {
   const { bean, opened } = await beanAndRelay(input, context);
   const { done, open } = outlineOf(bean.document.body);
   const events = opened ? sinceAssignment(opened) : [];
-  const stop = opened && standingStop(opened);
+  const stop = opened && unansweredStop(opened);
   const reported = events.flatMap(({ type, payload }) =>
     type === "relay.report" && payload.kind === "done" ? payload : [],
   );
@@ -90,7 +91,7 @@ export async function checkpointFrom(input: string, context: Context): Promise<V
   };
 }
 
-export async function testVerdictFrom(input: string, context: Context): Promise<Values> {
+export async function testVerdictFrom(input: string, context: Context): Promise<FormValues> {
   const { bean, opened } = await beanAndRelay(input, context);
   const verdict = opened && counted(opened).findLast((event) => event.type === "relay.verify");
   if (opened === undefined || verdict === undefined) {
@@ -131,7 +132,7 @@ export async function testVerdictFrom(input: string, context: Context): Promise<
   };
 }
 
-async function beanAndRelay(input: string, context: Context): Promise<{ bean: Bean; opened: Opened | undefined }> {
+async function beanAndRelay(input: string, context: Context): Promise<{ bean: Bean; opened: OpenRelay | undefined }> {
   const bean = await beanFor(context, input);
   const ledger = await ledgerHere(context);
   const isHanded = ledger !== undefined && (await knownRelay(ledger, bean)) !== undefined;

@@ -1,18 +1,26 @@
 // Filling a form from a review revision's record.
-import { code } from "../../beans/markdown.ts";
-import type { Values } from "../../forms/types.ts";
+
+import type { FormValues } from "../../forms/types.ts";
 import { fileChanges } from "../../git/diff.ts";
 import { shortActor } from "../../identity/actor-id.ts";
 import { type Ledger, openLedger } from "../../ledger/ledger.ts";
+import { code } from "../../markdown/blocks.ts";
 import { namedRevision, obtainRevision, readCatalogue } from "../../review/catalogue.ts";
-import { accepts, type Observation, type Request, type Review, readReview, verdictOf } from "../../review/facts.ts";
+import {
+  accepts,
+  type InputRequest,
+  type Observation,
+  type Review,
+  readReview,
+  verdictOf,
+} from "../../review/facts.ts";
 import { briefId } from "../../review/ids.ts";
 import type { Context } from "../../system/context.ts";
 import { BatonError } from "../../system/error.ts";
 import { placeOf } from "../review/text.ts";
 import { listed, NOTHING } from "./from-bean.ts";
 
-export async function completionFrom(input: string, context: Context): Promise<Values> {
+export async function completionFrom(input: string, context: Context): Promise<FormValues> {
   const { ledger, review } = await reviewNamed(input, context);
   const { revision, validations, requests } = review;
   const files = await fileChanges(ledger.repository, await obtainRevision(ledger, revision));
@@ -45,7 +53,7 @@ export async function completionFrom(input: string, context: Context): Promise<V
   };
 }
 
-export async function reviewVerdictFrom(input: string, context: Context): Promise<Values> {
+export async function reviewVerdictFrom(input: string, context: Context): Promise<FormValues> {
   const { revision, assessments, observations, requests } = (await reviewNamed(input, context)).review;
   const calls = verdictOf(assessments).candidates.filter(({ own }) => !own);
   if (calls.length === 0) {
@@ -79,7 +87,7 @@ export async function reviewVerdictFrom(input: string, context: Context): Promis
   };
 }
 
-function factText({ payload: { title, target, text } }: Observation | Request): string {
+function factText({ payload: { title, target, text } }: Observation | InputRequest): string {
   return [`${title}${placeOf(target) && ` (${placeOf(target)})`}`, text?.text.trim()].filter(Boolean).join("\n");
 }
 

@@ -1,26 +1,26 @@
 // What the relay and the store know of a bean, in the terms of a handoff.
 import { outlineOf } from "../../beans/outline.ts";
 import type { Bean, Store } from "../../beans/store.ts";
+import { fieldsOfOutline, type HandoffFields } from "../../handoff/compose.ts";
+import { type DriftOptions, notedHolder } from "../../handoff/drift.ts";
+import type { AssumedBeanState } from "../../handoff/events.ts";
 import { givenActor } from "../../identity/actor.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
+import { knownRelay } from "../../relay/acts/guard.ts";
 import { itemText } from "../../relay/contract/rows.ts";
 import { parseSource } from "../../relay/contract/source.ts";
 import { LEDGER } from "../../relay/contract/terms.ts";
-import { knownRelay } from "../../relay/guard.ts";
-import { holdsClaim } from "../../relay/holding.ts";
-import { isOpen, type Relay } from "../../relay/state.ts";
-import { branchesOf, findCarried, loadView } from "../../relay/view.ts";
-import { type Fields, fieldsOfOutline } from "../../resume/compose.ts";
-import { type Looking, notedHolder } from "../../resume/drift.ts";
-import type { Assumed } from "../../resume/events.ts";
-import { slashPath } from "../../system/files.ts";
+import { isOpen, type Relay } from "../../relay/rules/state.ts";
+import { holdsClaim } from "../../relay/store/holding.ts";
+import { branchesOf, findCarried, loadRelay } from "../../relay/store/load.ts";
+import { slashPath } from "../../system/disk/files.ts";
 import { redact } from "../../system/redact.ts";
 
 export async function factsOf(
   ledger: Ledger,
   store: Store,
   bean: Bean,
-): Promise<{ assumed: Assumed; fields: Fields; references: string[] }> {
+): Promise<{ assumed: AssumedBeanState; fields: HandoffFields; references: string[] }> {
   const relay = await knownRelay(ledger, bean);
   const { fields, body } = bean.document;
   const folder = slashPath(ledger.repository.top, store.root) || ".";
@@ -56,14 +56,14 @@ export async function factsOf(
   };
 }
 
-export async function relayOf(ledger: Ledger, bean: string): Promise<Looking["relay"]> {
+export async function relayOf(ledger: Ledger, bean: string): Promise<DriftOptions["relay"]> {
   const relay =
-    (await loadView(ledger, bean)).relay ??
-    (await loadView(ledger, bean, branchesOf(await findCarried(ledger, bean)))).relay;
+    (await loadRelay(ledger, bean)).relay ??
+    (await loadRelay(ledger, bean, branchesOf(await findCarried(ledger, bean)))).relay;
   return relay && { closed: relay.state === "closed", claim: claimOf(ledger, relay) };
 }
 
-function claimOf(ledger: Ledger, relay: Relay): NonNullable<Looking["relay"]>["claim"] {
+function claimOf(ledger: Ledger, relay: Relay): NonNullable<DriftOptions["relay"]>["claim"] {
   const { claim } = relay;
   const own = holdsClaim(ledger.repository, relay) || givenActor(ledger.context) === claim?.actor;
   return claim && { holder: claim.actor, id: claim.payload.claim, own };

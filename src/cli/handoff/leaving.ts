@@ -1,33 +1,39 @@
 // `handoff`: the seam, the facts of the other workflows, and the order in which things are written.
 
 import { mkdirSync } from "node:fs";
-import { createBean } from "../../beans/create.ts";
-import { isClosed } from "../../beans/fields.ts";
+import { createBean } from "../../beans/change/create.ts";
+import { isClosed } from "../../beans/file/fields.ts";
+import { withoutPrefix } from "../../beans/file/name.ts";
 import { listFiles } from "../../beans/folder.ts";
-import { listItem } from "../../beans/markdown.ts";
-import { withoutPrefix } from "../../beans/name.ts";
 import { findStore, readAllBeans, type Store } from "../../beans/store.ts";
 import { topOrHere } from "../../git/locate.ts";
 import { findRepository, withRepositoryLock } from "../../git/repository.ts";
-import { pull, push } from "../../ledger/exchange.ts";
+import {
+  type ComposedHandoff,
+  compose,
+  fieldsOfEarlier,
+  firstGiven,
+  type HandoffRequest,
+} from "../../handoff/compose.ts";
+import { handoffMarkdown, writeHandoffFile } from "../../handoff/document.ts";
+import type { HandoffPayload, Seam } from "../../handoff/events.ts";
+import { recordHandoff, saveState } from "../../handoff/leave.ts";
+import { readHandoffs } from "../../handoff/mailbox.ts";
+import { detectSeam, namesHere, publicName } from "../../handoff/seam.ts";
 import { type Ledger, ledgerOf } from "../../ledger/ledger.ts";
 import { heldError, sendSnapshots } from "../../ledger/snapshot/send.ts";
-import { currentActor, heldRelays } from "../../relay/acting.ts";
-import { type Composed, compose, fieldsOfEarlier, firstGiven, type Request } from "../../resume/compose.ts";
-import { handoffMarkdown, writeHandoffFile } from "../../resume/document.ts";
-import type { Payload, Seam } from "../../resume/events.ts";
-import { keepState, recordHandoff } from "../../resume/leave.ts";
-import { readHandoffs } from "../../resume/mailbox.ts";
-import { detectSeam, namesHere, publicName } from "../../resume/seam.ts";
+import { fetchLedger, pushLedger } from "../../ledger/sync/exchange.ts";
+import { listItem } from "../../markdown/blocks.ts";
+import { currentActor, heldRelays } from "../../relay/store/actor.ts";
+import { isInside } from "../../system/disk/files.ts";
 import { BatonError, isKind, stop } from "../../system/error.ts";
-import { isInside } from "../../system/files.ts";
 import { redact } from "../../system/redact.ts";
 import { oneLine, shellWord } from "../../system/text.ts";
+import type { Invocation } from "../args/command.ts";
 import { beanFor } from "../bean-lookup.ts";
-import type { Invocation } from "../command.ts";
 import { factsOf } from "./facts.ts";
 
-export interface Leaving extends Request {
+export interface HandoffOptions extends HandoffRequest {
   bean: string | undefined;
   related: readonly string[];
   /** Whether stdin gave a part of it, which the same command would need again. */
@@ -38,24 +44,24 @@ export interface Leaving extends Request {
   folder: string;
 }
 
-export interface Left {
+export interface HandoffResult {
   /** Null in a dry run. */
   path: string | null;
-  payload: Payload;
+  payload: HandoffPayload;
   markdown: string;
   event: string | null;
   /** Why `--push` did not send it all. */
   failure?: BatonError | undefined;
 }
 
-export async function leaveHandoff(leaving: Leaving, context: Invocation): Promise<Left> {
+export async function leaveHandoff(leaving: HandoffOptions, context: Invocation): Promise<HandoffResult> {
   const { progress } = context;
   const repository = await findRepository(context);
   const store = findStore(context);
   const ids = store ? listFiles(store.root).flatMap(({ id }) => [id, withoutPrefix(id, store.prefix)]) : [];
   const composed = compose(leaving, { progress, ids });
   const { task, summary, detail, slug } = composed;
-  function finish(payload: Payload): Omit<Left, "event"> {
+  function finish(payload: HandoffPayload): Omit<HandoffResult, "event"> {
     const markdown = handoffMarkdown({ handoff: payload, summary, detail }, topOrHere(context.directory));
     return {
       path: leaving.dryRun
@@ -101,8 +107,8 @@ export async function leaveHandoff(leaving: Leaving, context: Invocation): Promi
     { references: facts?.references },
   ];
   const fields = firstGiven(sources, progress);
-  const { state, ...kept } = await keepState(ledger, { branch: names[0], slug, dryRun: leaving.dryRun });
-  const payload: Payload = { schema_version: 1, seam, task, state, ...fields };
+  const { state, ...kept } = await saveState(ledger, { branch: names[0], slug, dryRun: leaving.dryRun });
+  const payload: HandoffPayload = { schema_version: 1, seam, task, state, ...fields };
   if (leaving.dryRun || bean === undefined || facts === undefined) return { ...finish(payload), event: null };
   const links = found.resolution === "minted" && others.length > 0 ? { discovered_from: others } : {};
   const event = await recordHandoff(
@@ -118,7 +124,7 @@ export async function leaveHandoff(leaving: Leaving, context: Invocation): Promi
 
 async function resolveSeam(
   { ledger, store, context }: { ledger: Ledger; store: Store; context: Invocation },
-  { leaving, composed, names }: { leaving: Leaving; composed: Composed; names: readonly string[] },
+  { leaving, composed, names }: { leaving: HandoffOptions; composed: ComposedHandoff; names: readonly string[] },
 ): Promise<{ anchor: string | undefined; resolution: Seam["resolution"]; inPlay: string[] }> {
   const claimed = (await heldRelays(ledger)).map(({ id }) => id);
   const { beans } = readAllBeans(store);
@@ -165,7 +171,7 @@ async function resolveSeam(
   );
 }
 
-function mint(store: Store, { slug, task }: Composed, context: Invocation): ReturnType<typeof createBean> {
+function mint(store: Store, { slug, task }: ComposedHandoff, context: Invocation): ReturnType<typeof createBean> {
   return createBean(
     store,
     {
@@ -178,11 +184,11 @@ function mint(store: Store, { slug, task }: Composed, context: Invocation): Retu
   );
 }
 
-async function send(ledger: Ledger, { path, payload }: Left): Promise<BatonError | undefined> {
+async function send(ledger: Ledger, { path, payload }: HandoffResult): Promise<BatonError | undefined> {
   if (ledger.remote === undefined) ledger.context.progress.warn("there is no remote to push to");
   const facts = { path, payload };
   try {
-    await withRepositoryLock(ledger.repository, () => pull(ledger).then(() => push(ledger)));
+    await withRepositoryLock(ledger.repository, () => fetchLedger(ledger).then(() => pushLedger(ledger)));
     const checkpoint = payload.state?.checkpoint;
     return heldError((await sendSnapshots(ledger, { allow: [], only: checkpoint ? [checkpoint] : [] })).held, facts);
   } catch (error) {

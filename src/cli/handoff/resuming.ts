@@ -1,17 +1,17 @@
 // `resume`, which `handoff --resume` is too.
-import { isClosed } from "../../beans/fields.ts";
+import { isClosed } from "../../beans/file/fields.ts";
 import { openStore } from "../../beans/store.ts";
+import { type ResumeResult, resume } from "../../handoff/resume.ts";
 import { openLedger } from "../../ledger/ledger.ts";
-import { currentActor } from "../../relay/acting.ts";
-import { type Resumed, resume } from "../../resume/resume.ts";
+import { currentActor } from "../../relay/store/actor.ts";
 import type { Context } from "../../system/context.ts";
 import { stop } from "../../system/error.ts";
 import { oneLine } from "../../system/text.ts";
+import { type ArgumentValues, flag, option } from "../args/command.ts";
+import { atMostOne } from "../args/exclusive.ts";
+import { beanId } from "../args/values.ts";
 import { beanFor } from "../bean-lookup.ts";
-import { flag, option, type Values } from "../command.ts";
-import { atMostOne } from "../exclusive.ts";
-import type { Terminal } from "../terminal.ts";
-import { beanId } from "../values.ts";
+import type { Terminal } from "../text/terminal.ts";
 import { factsOf, relayOf } from "./facts.ts";
 
 export const WAYS_ON = {
@@ -22,9 +22,9 @@ export const WAYS_ON = {
 
 export async function runResume(
   input: string | undefined,
-  ways: Values<typeof WAYS_ON>,
+  ways: ArgumentValues<typeof WAYS_ON>,
   context: Context,
-): Promise<Resumed> {
+): Promise<ResumeResult> {
   atMostOne(ways, ["reopen", "reanchor", "abandon"]);
   const ledger = await openLedger(context);
   const bean = ways.reanchor === undefined ? undefined : await beanFor(context, ways.reanchor);
@@ -48,7 +48,7 @@ export async function runResume(
   });
 }
 
-export function resumedText(resumed: Resumed, terminal: Terminal): string {
+export function resumedText(resumed: ResumeResult, terminal: Terminal): string {
   const { bean, how, branch, markdown } = resumed;
   const { task, state } = resumed.payload;
   if (how === "abandoned") return `Abandoned the handoff on ${oneLine(bean)}.`;

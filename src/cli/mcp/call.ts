@@ -1,16 +1,16 @@
 // One call of a tool. It runs the executable again, so its rules, locks and errors are the command line's own, a
 // cancelled call ends as an interrupted command does, and nothing that it prints can reach the protocol's stream.
 import * as v from "valibot";
+import { parseJson } from "../../system/disk/json.ts";
 import { BatonError, stop, usageError } from "../../system/error.ts";
-import { parseJson } from "../../system/json.ts";
 import { runProgram } from "../../system/process.ts";
 import { shellWord } from "../../system/text.ts";
-import type { Commands, Invocation } from "../command.ts";
-import { GLOBAL_ARGS } from "../globals.ts";
-import { type RawValues, splitArguments } from "../parse.ts";
-import type { Call } from "./tools.ts";
+import type { CommandRegistry, Invocation } from "../args/command.ts";
+import { GLOBAL_ARGS } from "../args/globals.ts";
+import { type RawValues, splitArguments } from "../args/parse.ts";
+import type { ToolCall } from "./tools.ts";
 
-export interface Answer {
+export interface ToolResult {
   /** What `--json` printed. */
   document: Record<string, unknown>;
   exitCode: number;
@@ -22,9 +22,9 @@ const Printed = v.union([v.array(v.unknown()), v.looseObject({})]);
 
 export async function runCall(
   context: Invocation,
-  { words, stdin }: Call,
+  { words, stdin }: ToolCall,
   watch: { signal: AbortSignal; say(text: string): void },
-): Promise<Answer> {
+): Promise<ToolResult> {
   if (words.some((word) => word.includes("\0"))) throw usageError("an argument holds a NUL character", "take it out");
   const given = await permitted(context.commands, words);
   const { executable, actorFlag, offline, beansPath, beansConfig } = context.settings;
@@ -53,7 +53,7 @@ export async function runCall(
 }
 
 /** The parser that the command will use finds it, so no alias or order of flags gets past. */
-async function permitted({ route }: Commands, words: readonly string[]): Promise<RawValues> {
+async function permitted({ route }: CommandRegistry, words: readonly string[]): Promise<RawValues> {
   const { entry, name, rest } = route(words);
   const command = (await entry?.load())?.default;
   const raw = splitArguments(rest, { ...GLOBAL_ARGS, ...command?.args }, name);

@@ -5,10 +5,10 @@ import * as v from "valibot";
 import instructions from "../../../templates/mcp.md" with { type: "text" };
 import { BatonError, EXIT_CODES } from "../../system/error.ts";
 import { endChildren } from "../../system/process.ts";
-import type { Invocation } from "../command.ts";
-import { errorJson, jsonText } from "../json-text.ts";
+import type { Invocation } from "../args/command.ts";
+import { errorJson, jsonText } from "../text/json.ts";
 import { VERSION } from "../version.ts";
-import { type Answer, runCall } from "./call.ts";
+import { runCall, type ToolResult } from "./call.ts";
 import { listTools, type Tool } from "./tools.ts";
 
 const Input = v.optional(v.record(v.string(), v.unknown()), {});
@@ -76,7 +76,7 @@ function published({ schema }: Tool): StandardSchemaWithJSON {
   };
 }
 
-function resultOf({ document, exitCode, messages }: Answer): CallToolResult {
+function resultOf({ document, exitCode, messages }: ToolResult): CallToolResult {
   const structuredContent = {
     ...document,
     ...(exitCode !== 0 && { exit: exitCode }),

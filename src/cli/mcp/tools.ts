@@ -1,11 +1,11 @@
 // The tools of `baton mcp`, made from the command declarations. A tool only turns its input into a command line.
 import * as v from "valibot";
 import { type BatonError, usageError } from "../../system/error.ts";
-import type { Argument, Command, Entry } from "../command.ts";
-import { nearest } from "../suggest.ts";
-import { about } from "../values.ts";
+import type { Argument, Command, CommandEntry } from "../args/command.ts";
+import { nearest } from "../args/suggest.ts";
+import { about } from "../args/values.ts";
 
-export interface Call {
+export interface ToolCall {
   words: string[];
   stdin?: string | undefined;
 }
@@ -17,7 +17,7 @@ export interface Tool {
   /** What clients are shown. */
   schema: v.GenericSchema;
   /** Throws a usage error, as the command line would. */
-  callFor(input: Record<string, unknown>): Call;
+  callFor(input: Record<string, unknown>): ToolCall;
 }
 
 /** Models often give a number for text, or one value for a list, and mean the obvious thing. */
@@ -37,7 +37,7 @@ const Switch = v.boolean("is not true or false");
 /** The command joins these operands with spaces, so one text says the same. */
 const PROSE = ["title", "text", "sentence", "task"];
 
-export async function listTools(entries: readonly Entry[]): Promise<Tool[]> {
+export async function listTools(entries: readonly CommandEntry[]): Promise<Tool[]> {
   const commands = await Promise.all(
     entries.map(async ({ name, load }) => ({ name, command: (await load()).default })),
   );

@@ -5,16 +5,16 @@ import { usageError } from "../../system/error.ts";
 import { oneLine } from "../../system/text.ts";
 import {
   type Argument,
+  type ArgumentValues,
   flag,
   type Invocation,
   option,
   optionalOperand,
   requiredOption,
-  type Values,
-} from "../command.ts";
-import { atMostOne } from "../exclusive.ts";
-import { readFileFlag } from "../long-text.ts";
-import { count, filled, oneOf, text } from "../values.ts";
+} from "../args/command.ts";
+import { atMostOne } from "../args/exclusive.ts";
+import { readFileFlag } from "../args/long-text.ts";
+import { count, filled, oneOf, text } from "../args/values.ts";
 
 const track = v.pipe(
   v.string(),
@@ -75,7 +75,7 @@ export const ANCHOR_ARGS = {
   side: option("old, or by default new", { value: "SIDE", read: oneOf(SIDES) }),
 };
 
-export function anchorOf(args: Values<typeof ANCHOR_ARGS>): Anchor {
+export function anchorOf(args: ArgumentValues<typeof ANCHOR_ARGS>): Anchor {
   return { file: args.file, startLine: args["start-line"], endLine: args["end-line"], side: args.side };
 }
 

@@ -1,6 +1,6 @@
-import { record } from "../../ledger/record.ts";
+import { record } from "../../ledger/stream.ts";
 import { namedRevision, type Revision, readCatalogue } from "../../review/catalogue.ts";
-import { type CatalogueAct, REVISION_KIND } from "../../review/events.ts";
+import { type CatalogueEventBody, REVISION_KIND } from "../../review/events.ts";
 import { shownId } from "../../review/ids.ts";
 import { type Diagnostic, landingDiagnostics } from "../../review/landing.ts";
 import { staleDiagnostics } from "../../review/view.ts";
@@ -11,7 +11,7 @@ import { countsOf } from "./writing.ts";
 export async function recordLanding(
   { ledger, actor, sign }: Writer,
   revision: Revision,
-  { act, existing }: { act: CatalogueAct; existing: { id: string } | undefined },
+  { act, existing }: { act: CatalogueEventBody; existing: { id: string } | undefined },
 ): Promise<{ document: object; diagnostics: Diagnostic[] }> {
   const created = existing
     ? []

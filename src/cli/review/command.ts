@@ -8,10 +8,17 @@ import { type Review, readReview } from "../../review/facts.ts";
 import type { Diagnostic } from "../../review/landing.ts";
 import { BatonError, type ErrorParts } from "../../system/error.ts";
 import { oneLine } from "../../system/text.ts";
-import { type Arguments, type Declaration, flag, type Invocation, option, type Values } from "../command.ts";
-import { jsonText } from "../json-text.ts";
-import type { Terminal } from "../terminal.ts";
-import { filled, oneOf } from "../values.ts";
+import {
+  type Arguments,
+  type ArgumentValues,
+  type Declaration,
+  flag,
+  type Invocation,
+  option,
+} from "../args/command.ts";
+import { filled, oneOf } from "../args/values.ts";
+import { jsonText } from "../text/json.ts";
+import type { Terminal } from "../text/terminal.ts";
 
 export const OUTPUT_ARGS = {
   format: option("json, or text for people", { value: "FORMAT", read: oneOf(["json", "text"]) }),
@@ -19,14 +26,14 @@ export const OUTPUT_ARGS = {
   repo: option("The same as -C", { value: "DIR", read: filled }),
 };
 
-export interface Outcome {
+export interface ReviewOutput {
   document: object;
   diagnostics?: readonly Diagnostic[];
   text(terminal: Terminal): string;
   failure?: ({ code: string; message: string } & ErrorParts) | undefined;
 }
 
-export interface Session {
+export interface ReviewSession {
   context: Invocation;
   ledger: Ledger;
   trust: Trust;
@@ -36,19 +43,19 @@ export interface Session {
 }
 
 interface ReviewDeclaration<A extends Arguments>
-  extends Pick<Declaration<A, Outcome>, "summary" | "description" | "args" | "examples" | "notOverMcp"> {
+  extends Pick<Declaration<A, ReviewOutput>, "summary" | "description" | "args" | "examples" | "notOverMcp"> {
   /** The document's name. */
   schema: string;
   /** By default, JSON. */
   format?: "text";
-  run(args: Values<A>, session: Session): Promise<Outcome>;
+  run(args: ArgumentValues<A>, session: ReviewSession): Promise<ReviewOutput>;
 }
 
 export function reviewCommand<const A extends Arguments>(
   declared: ReviewDeclaration<A>,
-): Declaration<A & typeof OUTPUT_ARGS, Outcome> {
+): Declaration<A & typeof OUTPUT_ARGS, ReviewOutput> {
   const { schema, format, run, ...rest } = declared;
-  const json = ({ document, diagnostics = [], failure }: Outcome): object => ({
+  const json = ({ document, diagnostics = [], failure }: ReviewOutput): object => ({
     success: failure === undefined,
     schema: `baton.review-${schema}`,
     version: 1,
@@ -58,7 +65,7 @@ export function reviewCommand<const A extends Arguments>(
   return {
     ...rest,
     args: { ...declared.args, ...OUTPUT_ARGS },
-    async run(args: Values<A> & Values<typeof OUTPUT_ARGS>, given) {
+    async run(args: ArgumentValues<A> & ArgumentValues<typeof OUTPUT_ARGS>, given) {
       const context = { ...given, directory: resolve(given.directory, args.repo ?? ".") };
       const ledger = await openLedger(context);
       const [catalogue, { trust }] = await Promise.all([readCatalogue(ledger), knownTrust(ledger)]);
@@ -66,7 +73,7 @@ export function reviewCommand<const A extends Arguments>(
         readReview(ledger, await chooseRevision(ledger, catalogue, written));
       return run(args, { context, ledger, trust, catalogue, open });
     },
-    render(outcome, terminal, args: Values<typeof OUTPUT_ARGS>) {
+    render(outcome, terminal, args: ArgumentValues<typeof OUTPUT_ARGS>) {
       if ((args.format ?? (args.pretty ? "json" : format)) !== "text")
         return jsonText(json(outcome), { pretty: args.pretty });
       const notes = (outcome.diagnostics ?? []).map(({ code, message }) =>

@@ -1,26 +1,30 @@
 import type { Fact } from "../../review/events.ts";
 import type { Review } from "../../review/facts.ts";
 import { shownId } from "../../review/ids.ts";
-import { staleDiagnostics, type Viewing } from "../../review/view.ts";
-import type { Outcome, Session } from "./command.ts";
-import { listText, type Telling } from "./text.ts";
+import { staleDiagnostics, type ViewOptions } from "../../review/view.ts";
+import type { ReviewOutput, ReviewSession } from "./command.ts";
+import { listText, type ReviewTextOptions } from "./text.ts";
 
-interface Listing<T> {
+interface FactListing<T> {
   /** The document's key for them. */
   name: string;
   noun: string;
   items: readonly T[];
   /** `trackId` and `file` are applied here. The rest are only echoed. */
   filters: { trackId: string | undefined; includeBody: boolean; file?: string | undefined; [other: string]: unknown };
-  view(item: T, viewing: Viewing): object;
-  text(item: T, telling: Telling): string;
+  view(item: T, viewing: ViewOptions): object;
+  text(item: T, telling: ReviewTextOptions): string;
 }
 
 export function onTrack<T extends Fact>(facts: readonly T[], track: string | undefined): T[] {
   return facts.filter(({ payload }) => payload.track === (track ?? payload.track));
 }
 
-export function listFacts<T extends Fact>({ trust }: Session, { revision }: Review, listing: Listing<T>): Outcome {
+export function listFacts<T extends Fact>(
+  { trust }: ReviewSession,
+  { revision }: Review,
+  listing: FactListing<T>,
+): ReviewOutput {
   const { name, noun, filters, view, text } = listing;
   const items = onTrack(listing.items, filters.trackId).filter(
     ({ payload }) =>

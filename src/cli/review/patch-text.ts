@@ -2,12 +2,16 @@
 
 import type { FileChange } from "../../git/diff.ts";
 import type { Observation } from "../../review/facts.ts";
-import type { Style, Terminal } from "../terminal.ts";
-import { observationText, type Telling } from "./text.ts";
+import type { Style, Terminal } from "../text/terminal.ts";
+import { observationText, type ReviewTextOptions } from "./text.ts";
 
 export function patchText(
   files: readonly (FileChange & { patch: string })[],
-  { observations, telling, terminal }: { observations: readonly Observation[]; telling: Telling; terminal: Terminal },
+  {
+    observations,
+    telling,
+    terminal,
+  }: { observations: readonly Observation[]; telling: ReviewTextOptions; terminal: Terminal },
 ): string {
   const waiting = new Set(observations);
   function take(fits: (target: Observation["payload"]["target"]) => boolean): string[] {

@@ -4,18 +4,18 @@ import { shortId } from "../../git/names.ts";
 import { shortActor } from "../../identity/actor-id.ts";
 import { principalOf, type Trust, verification } from "../../identity/trust.ts";
 import type { Revision } from "../../review/catalogue.ts";
-import type { EventOf, Fact, Target } from "../../review/events.ts";
-import { type Assessment, type Observation, type Request, verdictOf } from "../../review/facts.ts";
+import type { Fact, ReviewEventOf, ReviewTarget } from "../../review/events.ts";
+import { type Assessment, type InputRequest, type Observation, verdictOf } from "../../review/facts.ts";
 import { briefId, type IdKind } from "../../review/ids.ts";
-import { currentCommits, mergeStatusOf, type Reach } from "../../review/landing.ts";
+import { currentCommits, mergeStatusOf, type Reachability } from "../../review/landing.ts";
 import { inert, oneLine, plural } from "../../system/text.ts";
 
-export interface Telling {
+export interface ReviewTextOptions {
   trust: Trust;
   body: boolean;
 }
 
-export function placeOf(target: Target): string {
+export function placeOf(target: ReviewTarget): string {
   if (target.kind === "range")
     return `${target.filePath}:${target.startLine}${target.endLine > target.startLine ? `-${target.endLine}` : ""}${target.side === "old" ? " (old)" : ""}`;
   if (target.kind === "file") return target.filePath;
@@ -25,7 +25,7 @@ export function placeOf(target: Target): string {
 function factText(
   kind: IdKind,
   fact: Fact,
-  { trust, body }: Telling,
+  { trust, body }: ReviewTextOptions,
   headline: readonly (string | false | undefined)[],
   more = "",
 ): string {
@@ -40,7 +40,7 @@ function factText(
   ].join("\n");
 }
 
-export function observationText(observation: Observation, telling: Telling): string {
+export function observationText(observation: Observation, telling: ReviewTextOptions): string {
   const { title, tags } = observation.payload;
   return factText("obs", observation, telling, [
     observation.superseded && "[superseded]",
@@ -49,7 +49,7 @@ export function observationText(observation: Observation, telling: Telling): str
   ]);
 }
 
-export function validationText(check: EventOf<"validation">, telling: Telling): string {
+export function validationText(check: ReviewEventOf<"validation">, telling: ReviewTextOptions): string {
   const { name, status, exit_code, measured } = check.payload;
   return factText(
     "validation",
@@ -60,7 +60,7 @@ export function validationText(check: EventOf<"validation">, telling: Telling): 
   );
 }
 
-export function requestText(request: Request, telling: Telling): string {
+export function requestText(request: InputRequest, telling: ReviewTextOptions): string {
   const answers = request.responses.map((each) =>
     factText("input-request-response", each, telling, [each.payload.outcome]).replace(/^/gm, "  "),
   );
@@ -73,7 +73,7 @@ export function requestText(request: Request, telling: Telling): string {
   ].join("\n");
 }
 
-export function assessmentText(assessment: Assessment, telling: Telling): string {
+export function assessmentText(assessment: Assessment, telling: ReviewTextOptions): string {
   return factText("assess", assessment, telling, [
     assessment.replaced && "[replaced]",
     assessment.payload.call,
@@ -89,7 +89,7 @@ export function verdictText(assessments: readonly Assessment[]): string {
   return status === "unassessed" ? status : `${status === "contested" ? "contested: " : ""}${calls.join(", ")}`;
 }
 
-export function revisionText(revision: Revision, reach?: Reach): string {
+export function revisionText(revision: Revision, reach?: Reachability): string {
   const { summary, diffstat } = revision.capture.payload;
   const commits = currentCommits(revision).map(shortId);
   return [

@@ -1,7 +1,7 @@
 // `review key …` and `review identity …`: the top-level commands, with the output of the other review commands.
 import { resolve } from "node:path";
-import type { Command } from "../command.ts";
-import { jsonText } from "../json-text.ts";
+import type { Command } from "../args/command.ts";
+import { jsonText } from "../text/json.ts";
 import { OUTPUT_ARGS } from "./command.ts";
 
 const ALSO_KNOWN_AS = new Map([

@@ -3,22 +3,22 @@ import * as v from "valibot";
 import { isAgent } from "../../identity/actor-id.ts";
 import { DEFAULT_KEY, keyPath } from "../../identity/keys.ts";
 import { signWithFile } from "../../identity/signer.ts";
-import type { Entry } from "../../ledger/event.ts";
-import { currentActor } from "../../relay/acting.ts";
+import type { StoredEvent } from "../../ledger/event.ts";
+import { currentActor } from "../../relay/store/actor.ts";
 import type { Revision } from "../../review/catalogue.ts";
-import { CatalogueEventSchema, type FactAct, FactSchema } from "../../review/events.ts";
+import { CatalogueEventSchema, type FactBody, FactSchema } from "../../review/events.ts";
 import type { Review } from "../../review/facts.ts";
 import { eventTypeOf } from "../../review/history.ts";
 import { briefId, type IdKind, pick, shownId } from "../../review/ids.ts";
 import type { Diagnostic } from "../../review/landing.ts";
 import { hashOf, snake, staleDiagnostics, targetView } from "../../review/view.ts";
 import { type Writer, writeFact } from "../../review/write.ts";
-import { givenPath } from "../../system/files.ts";
+import { givenPath } from "../../system/disk/files.ts";
 import { keyName, requireKey } from "../key-actor.ts";
-import type { Outcome, Session } from "./command.ts";
+import type { ReviewOutput, ReviewSession } from "./command.ts";
 
 export async function writerOf(
-  { ledger, context }: Session,
+  { ledger, context }: ReviewSession,
   args: { "sign-key": string | undefined },
 ): Promise<Writer> {
   const actor = await currentActor(ledger);
@@ -51,7 +51,7 @@ export function factIds(
   return [...new Set(written.map((each) => pick(kind, each, { candidates, hint }).id))].sort();
 }
 
-export function countsOf(created: readonly Entry[], existing: number): object {
+export function countsOf(created: readonly StoredEvent[], existing: number): object {
   const events = created.map((entry) => v.parse(v.union([FactSchema, CatalogueEventSchema]), entry));
   const byType = Object.entries(Object.groupBy(events, (event) => snake(eventTypeOf(event)))).map(([type, all]) => [
     type,
@@ -60,9 +60,9 @@ export function countsOf(created: readonly Entry[], existing: number): object {
   return { eventsCreated: created.length, eventsExisting: existing, eventsCreatedByType: Object.fromEntries(byType) };
 }
 
-interface Recording {
+interface RecordOptions {
   revision: Revision;
-  act: FactAct;
+  act: FactBody;
   id: { kind: IdKind; name: string };
   /** More of the document. It gets the text's hash as it was stored. */
   fields(textHash: string | null): object;
@@ -71,8 +71,8 @@ interface Recording {
 
 export async function recordFact(
   writer: Writer,
-  { revision, act, id, fields, diagnostics = [] }: Recording,
-): Promise<Outcome> {
+  { revision, act, id, fields, diagnostics = [] }: RecordOptions,
+): Promise<ReviewOutput> {
   const { entry, created } = await writeFact(writer, revision, act);
   const stored = v.parse(FactSchema, entry).payload;
   const all = [...staleDiagnostics(revision), ...diagnostics];

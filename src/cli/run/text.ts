@@ -1,8 +1,8 @@
 import type { RunSummary } from "../../runs/view.ts";
 import { oneLine, plural } from "../../system/text.ts";
-import type { Terminal } from "../terminal.ts";
+import type { Terminal } from "../text/terminal.ts";
 
-export function standingOf({ state, step, spent }: RunSummary): string {
+export function runStateText({ state, step, spent }: RunSummary): string {
   return `${state}${step ? ` at ${oneLine(step)}` : ""}, ${plural(spent.attempts, "attempt")}`;
 }
 
@@ -11,7 +11,7 @@ export function runCard(run: RunSummary, terminal: Terminal): string {
   const id = oneLine(run.id);
   const [does, ...commands] = nextStep(run);
   return [
-    `${terminal.paint("bold", id)}  ${oneLine(run.title)}  [${standingOf(run)}]`,
+    `${terminal.paint("bold", id)}  ${oneLine(run.title)}  [${runStateText(run)}]`,
     `  ${oneLine(questionOf(run))}`,
     `  ${terminal.paint("yellow", "next:")} ${does}`,
     ...commands.map((command) => `    ${terminal.paint("cyan", command)}`),

@@ -5,7 +5,7 @@ import primeLine from "../../../templates/agents-prime.md" with { type: "text" }
 import plugin from "../../../templates/opencode-plugin.js.txt" with { type: "text" };
 import { AGENTS_FILE, agentsLine, tellsToClaim } from "../../beans/agents-file.ts";
 import { fillTemplate } from "../../system/template.ts";
-import { type Edit, jsonEntry, paragraphs, startHook, tomlTable, wholeFile } from "./edits.ts";
+import { type FileEdit, jsonEntry, paragraphs, startHook, tomlTable, wholeFile } from "./edits.ts";
 import { SKILLS } from "./skills.ts";
 
 export const AGENTS = ["claude", "codex", "opencode", "agents"] as const;
@@ -13,7 +13,7 @@ export type Agent = (typeof AGENTS)[number];
 
 export interface Setup {
   /** By path from the top of the project. */
-  edits: Record<string, Edit>;
+  edits: Record<string, FileEdit>;
   /** What is left for a person to do. */
   next: string;
 }
@@ -64,7 +64,7 @@ export function setupOf(agent: Agent, top: string): Setup {
   }
 }
 
-function skillsIn(folder: string, top: string): Record<string, Edit> {
+function skillsIn(folder: string, top: string): Record<string, FileEdit> {
   return Object.fromEntries(
     Object.entries(SKILLS).map(([name, text]) => [
       `${folder}/${name}/SKILL.md`,
@@ -73,7 +73,7 @@ function skillsIn(folder: string, top: string): Record<string, Edit> {
   );
 }
 
-function instructions(top: string): Edit {
+function instructions(top: string): FileEdit {
   const line = agentsLine(top);
   return paragraphs([
     {

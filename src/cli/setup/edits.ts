@@ -6,17 +6,17 @@ import { withParagraph } from "../../system/text.ts";
 import { sha256 } from "../../system/token.ts";
 
 /** The file's new text, or why it stays as it is although it differs from what Baton would write. */
-export type Outcome = string | { kept: string };
+export type EditResult = string | { kept: string };
 
 /** `text` has LF line ends, and is undefined where there is no file. */
-export type Edit = (text: string | undefined, path: string) => Outcome;
+export type FileEdit = (text: string | undefined, path: string) => EditResult;
 
 const STAMP =
   /^(?:<!--|\/\/) Written by `baton setup`, which updates it until you edit it\. ([0-9a-f]{12})(?: -->)?\n?$/m;
 const Table = v.record(v.string(), v.unknown());
 
 /** A file that is Baton's alone. Its last line has a digest of the rest, which tells an older version from an edit. */
-export function wholeFile(content: string, [open, close]: readonly [string, string]): Edit {
+export function wholeFile(content: string, [open, close]: readonly [string, string]): FileEdit {
   const digest = (text: string): string => sha256(text.trim()).slice(0, 12);
   return (text) => {
     const isUnedited = text === undefined || STAMP.exec(text)?.[1] === digest(text.replace(STAMP, ""));
@@ -25,12 +25,12 @@ export function wholeFile(content: string, [open, close]: readonly [string, stri
   };
 }
 
-export function paragraphs(wanted: readonly { text: string; isIn(text: string): boolean }[]): Edit {
+export function paragraphs(wanted: readonly { text: string; isIn(text: string): boolean }[]): FileEdit {
   return (text = "") =>
     wanted.reduce((sofar, each) => (each.isIn(sofar) ? sofar : withParagraph(sofar, each.text)), text);
 }
 
-export function jsonEntry([table, name]: readonly [string, string], value: object): Edit {
+export function jsonEntry([table, name]: readonly [string, string], value: object): FileEdit {
   return (text, path) => {
     const present = valueAt(readJson(text, path), [table, name], path);
     if (present === undefined) return withValue(text, [table, name], value);
@@ -39,7 +39,7 @@ export function jsonEntry([table, name]: readonly [string, string], value: objec
 }
 
 /** Claude Code and Codex have the same shape for hooks. With no matcher, it also runs after a session is compacted. */
-export function startHook(command: string): Edit {
+export function startHook(command: string): FileEdit {
   return (text, path) => {
     const groups = valueAt(readJson(text, path), ["hooks", "SessionStart"], path);
     const group = { hooks: [{ type: "command", command }] };
@@ -51,7 +51,10 @@ export function startHook(command: string): Edit {
   };
 }
 
-export function tomlTable([table, name]: readonly [string, string], values: Readonly<Record<string, unknown>>): Edit {
+export function tomlTable(
+  [table, name]: readonly [string, string],
+  values: Readonly<Record<string, unknown>>,
+): FileEdit {
   return (text = "", path) => {
     const present = valueAt(readToml(text, path), [table, name], path);
     if (present !== undefined)

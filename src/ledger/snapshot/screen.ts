@@ -1,6 +1,6 @@
 // What in a snapshot should not leave the machine unasked.
 import { readBlobs } from "../../git/objects.ts";
-import { git, gitList, type Place } from "../../git/run.ts";
+import { type GitPlace, git, gitList } from "../../git/run.ts";
 import { redact } from "../../system/redact.ts";
 import { decodeText } from "../../system/text.ts";
 
@@ -15,7 +15,7 @@ const BATCH_BYTES = 64 * 1024 * 1024;
 const PROGRAM = /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kts?|swift|c|h|cc|cpp|hpp|cs|php|scala|exs?|lua|dart|vue|svelte)$/;
 
 /** Looks at every file, name and message, in any commit of `commit`, that `known` (revisions for `--not`) does not already reach. */
-export async function hazardsIn(place: Place, commit: string, known: readonly string[]): Promise<Hazard[]> {
+export async function hazardsIn(place: GitPlace, commit: string, known: readonly string[]): Promise<Hazard[]> {
   const listing = await git(place, [
     "rev-list",
     "--objects",
@@ -62,7 +62,7 @@ export async function hazardsIn(place: Place, commit: string, known: readonly st
 }
 
 /** The listing of objects names each content once, so the names that these commits add are asked for apart. */
-async function hazardsBesideFiles(place: Place, commits: readonly string[]): Promise<Hazard[]> {
+async function hazardsBesideFiles(place: GitPlace, commits: readonly string[]): Promise<Hazard[]> {
   if (commits.length === 0) return [];
   const input = `${commits.join("\n")}\n`;
   const added = ["-r", "-c", "--root", "--no-renames", "--diff-filter=A", "--name-only", "--no-commit-id"];

@@ -1,18 +1,18 @@
 import { shortId } from "../../git/names.ts";
-import { listRemote, PUSH_OPTIONS, transferTimeout } from "../../git/remote.ts";
-import { complaint, git, tryGit } from "../../git/run.ts";
+import { listRemote, PUSH_OPTIONS, transferTimeout } from "../../git/remote/remote.ts";
+import { git, gitErrorLines, tryGit } from "../../git/run.ts";
 import { BatonError, stop, usageError } from "../../system/error.ts";
 import { oneLine, plural } from "../../system/text.ts";
 import type { Ledger } from "../ledger.ts";
 import { type Hazard, hazardsIn } from "./screen.ts";
 import { keepUnsent, localSnapshots, snapshotRef } from "./snapshot.ts";
 
-export interface Held {
+export interface HeldSnapshot {
   snapshot: string;
   files: Hazard[];
 }
 
-export interface Sending {
+export interface SendOptions {
   /** Ids, or their starts, of snapshots that may go whatever they hold. */
   allow: readonly string[];
   /** By default, every one in this clone. */
@@ -24,7 +24,7 @@ export async function screenSnapshots(
   ledger: Ledger,
   commits: readonly string[],
   { allow, known }: { allow: readonly string[]; known: readonly string[] },
-): Promise<{ free: string[]; held: Held[] }> {
+): Promise<{ free: string[]; held: HeldSnapshot[] }> {
   const all = allow.length > 0 ? [...(await localSnapshots(ledger)), ...commits] : [];
   const unknown = allow.find((prefix) => !all.some((commit) => commit.startsWith(prefix)));
   if (unknown !== undefined)
@@ -42,8 +42,8 @@ export async function screenSnapshots(
 /** Pushes the snapshots that the remote lacks, except those that are held back. */
 export async function sendSnapshots(
   ledger: Ledger,
-  { allow, only }: Sending,
-): Promise<{ snapshots: string[]; held: Held[] }> {
+  { allow, only }: SendOptions,
+): Promise<{ snapshots: string[]; held: HeldSnapshot[] }> {
   const { repository, remote } = ledger;
   const local = only ?? (await localSnapshots(ledger));
   if (remote === undefined || local.length + allow.length === 0) return { snapshots: [], held: [] };
@@ -59,7 +59,7 @@ export async function sendSnapshots(
     if (outcome.exitCode === 0) continue;
     throw new BatonError("PUSH_REFUSED", `the remote did not take ${plural(refspecs.length, "snapshot")}`, {
       kind: "unreachable",
-      details: complaint(outcome),
+      details: gitErrorLines(outcome),
       hint: "they are kept here, and `baton sync` tries again",
     });
   }
@@ -67,7 +67,7 @@ export async function sendSnapshots(
 }
 
 /** `again` is the command to which `--allow-snapshot` can be added. */
-export function heldError(held: readonly Held[], facts: object, again = "baton sync"): BatonError | undefined {
+export function heldError(held: readonly HeldSnapshot[], facts: object, again = "baton sync"): BatonError | undefined {
   if (held.length === 0) return undefined;
   const flags = held.map(({ snapshot }) => `--allow-snapshot ${snapshot.slice(0, 12)}`).join(" ");
   const names = [...new Set(held.flatMap(({ files }) => files.map(({ path }) => oneLine(path))))];

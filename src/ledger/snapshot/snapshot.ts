@@ -2,16 +2,16 @@
 
 import { unescape as unescaped } from "node:querystring";
 import { commitTree } from "../../git/commit.ts";
-import type { Frozen } from "../../git/freeze.ts";
 import { isObjectId, shortId } from "../../git/names.ts";
-import { hasCommit, isWhole, resolve } from "../../git/objects.ts";
-import { fetchOnly } from "../../git/remote.ts";
+import { hasCommit, isFullyFetched, resolve } from "../../git/objects.ts";
+import { fetchOnly } from "../../git/remote/remote.ts";
 import { git, gitList } from "../../git/run.ts";
+import type { Snapshot } from "../../git/worktree/snapshot.ts";
 import { shortActor } from "../../identity/actor-id.ts";
 import { BatonError } from "../../system/error.ts";
 import type { Ledger } from "../ledger.ts";
 
-export interface Snapshot extends Pick<Frozen, "head" | "tree" | "indexTree"> {
+export interface StoredSnapshot extends Pick<Snapshot, "head" | "tree" | "indexTree"> {
   /** The paths that `git add --intent-to-add` had marked. No tree can say that, so the commit's message does. */
   intended?: readonly string[];
 }
@@ -23,7 +23,7 @@ export function snapshotRef({ prefix }: Ledger, commit: string): string {
 }
 
 /** Commits a frozen tree on its HEAD, with the index as the last parent, as a stash has it. */
-export async function saveSnapshot(ledger: Ledger, frozen: Snapshot, message: string): Promise<string> {
+export async function saveSnapshot(ledger: Ledger, frozen: StoredSnapshot, message: string): Promise<string> {
   const { repository, context } = ledger;
   const name = JSON.stringify([frozen.head, frozen.tree, frozen.indexTree, frozen.intended]);
   const earlier = context.rerun.recall(name).at(-1);
@@ -47,7 +47,7 @@ export async function keepUnsent(ledger: Ledger, commit: string): Promise<void> 
   await git(ledger.repository, ["update-ref", `refs/baton-local/snapshots/${commit}`, commit]);
 }
 
-export async function readSnapshot({ repository }: Ledger, commit: string): Promise<Snapshot> {
+export async function readSnapshot({ repository }: Ledger, commit: string): Promise<StoredSnapshot> {
   const text = await git(repository, ["cat-file", "commit", commit]);
   const [tree = "", ...parents] = text.split("\n\n")[0]?.match(/(?<=^(?:tree|parent) )\w+/gm) ?? [];
   return {
@@ -78,7 +78,7 @@ export async function obtainSnapshot(
   const { repository, remote, context } = ledger;
   for (const { commit } of made) {
     if (await hasSnapshot(ledger, commit)) return commit;
-    if (await isWhole(repository, commit))
+    if (await isFullyFetched(repository, commit))
       return context.rerun.recall("fetch").includes(commit) ? keepSnapshot(ledger, commit) : commit;
   }
   for (const { commit } of remote === undefined || context.settings.offline ? [] : made) {

@@ -1,26 +1,26 @@
-import { commitsMadeIn } from "../../git/worktree.ts";
+import { commitsMadeIn } from "../../git/worktree/status.ts";
 import { readAll } from "../../ledger/read.ts";
 import { isKind } from "../../system/error.ts";
 import { redact } from "../../system/redact.ts";
-import { namedUrls } from "../addresses.ts";
-import { relayEvents, SUBJECT_KIND, subjectOf } from "../events.ts";
-import { holdsClaim } from "../holding.ts";
-import type { Opened } from "../open.ts";
-import { sinceAssignment } from "../replay.ts";
-import type { Exception } from "../state.ts";
+import { namedUrls } from "../inputs/addresses.ts";
+import { relayEvents, SUBJECT_KIND, subjectOf } from "../rules/events.ts";
+import { sinceAssignment } from "../rules/replay.ts";
+import type { Exception } from "../rules/state.ts";
+import { holdsClaim } from "../store/holding.ts";
+import type { OpenRelay } from "../store/refresh.ts";
 import { baselineOf, refsAt } from "./baseline.ts";
 import { branchFindings } from "./branch.ts";
-import type { Finding, Scope } from "./finding.ts";
-import { newRecall, type Recall } from "./recall.ts";
+import { type AuditCache, newAuditCache } from "./cache.ts";
+import type { AuditFinding, AuditScope } from "./finding.ts";
 import { refFindings } from "./refs.ts";
 
 export interface Audit {
   id: string;
   /** When the claim was made, or with none, the assignment. */
   since: string;
-  findings: Finding[];
+  findings: AuditFinding[];
   /** Refs outside the limits that someone else has moved. They are no fault of this relay. */
-  others: Finding[];
+  others: AuditFinding[];
   /** What could not be looked at, and why. */
   unchecked: string[];
   /** Whether a repository did not answer. */
@@ -30,15 +30,15 @@ export interface Audit {
 export interface AuditOptions {
   thorough: boolean;
   /** For audits of many relays, which ask git much the same. */
-  recall?: Recall;
+  recall?: AuditCache;
   /** The caller knows that no commit by hand concerns this relay, so only the bean's own file is looked at. */
   untouched?: boolean;
 }
 
 /** Compares what has been pushed since the claim with what the contract allows. It changes nothing. */
 export async function auditRelay(
-  opened: Opened,
-  { thorough, recall = newRecall(), untouched = false }: AuditOptions,
+  opened: OpenRelay,
+  { thorough, recall = newAuditCache(), untouched = false }: AuditOptions,
 ): Promise<Audit> {
   const { ledger, id, relay } = opened;
   const scope = await scopeOf(opened, recall);
@@ -74,7 +74,7 @@ export async function auditRelay(
   return audit;
 }
 
-async function scopeOf(opened: Opened, recall: Recall): Promise<Scope> {
+async function scopeOf(opened: OpenRelay, recall: AuditCache): Promise<AuditScope> {
   const { ledger, relay, id } = opened;
   const events = sinceAssignment(opened);
   const claim = events.findLast((event) => event.type === "relay.claim");

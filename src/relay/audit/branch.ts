@@ -2,21 +2,28 @@
 
 import { posix } from "node:path";
 import { filesOfBean, isBeanFile, readCommitted } from "../../beans/committed.ts";
-import { readDocument } from "../../beans/document.ts";
-import { idOfFileName } from "../../beans/name.ts";
+import { readDocument } from "../../beans/file/document.ts";
+import { idOfFileName } from "../../beans/file/name.ts";
 import { readBlob } from "../../git/objects.ts";
 import { EMAIL, shortActor } from "../../identity/actor-id.ts";
 import { enrolledKeys, TRUST_PATHS } from "../../identity/trust.ts";
 import { BatonError, keepOwnError } from "../../system/error.ts";
 import { alteredSections } from "../contract/digest.ts";
 import { READY_TAG } from "../contract/terms.ts";
-import { subjectOf } from "../events.ts";
-import { sinceAssignment, trustFor } from "../replay.ts";
-import type { State } from "../state.ts";
-import { tipOf } from "../view.ts";
-import { attribution, type Commit, commitsIn, type Finding, type FindingKind, type Scope } from "./finding.ts";
+import { subjectOf } from "../rules/events.ts";
+import { sinceAssignment, trustFor } from "../rules/replay.ts";
+import type { RelayState } from "../rules/state.ts";
+import { tipOf } from "../store/load.ts";
+import {
+  type AuditedCommit,
+  type AuditFinding,
+  type AuditScope,
+  attribution,
+  commitsIn,
+  type FindingKind,
+} from "./finding.ts";
 
-const STATUS_IN: Partial<Record<State, string>> = {
+const STATUS_IN: Partial<Record<RelayState, string>> = {
   assigned: "todo",
   claimed: "in-progress",
   "ready-to-close": "in-progress",
@@ -26,9 +33,12 @@ const STATUS_IN: Partial<Record<State, string>> = {
 };
 
 /** For each path that was changed by hand: the last commit that did, and whether one of them added it. */
-type Edits = Map<string, { commit: Commit; added: boolean }>;
+type BeanEdits = Map<string, { commit: AuditedCommit; added: boolean }>;
 
-export async function branchFindings(scope: Scope, { untouched }: { untouched: boolean }): Promise<Finding[]> {
+export async function branchFindings(
+  scope: AuditScope,
+  { untouched }: { untouched: boolean },
+): Promise<AuditFinding[]> {
   const { ledger, relay, branch, tip } = scope.opened;
   if (untouched && tip !== undefined) return ownFindings(scope, tip, new Map());
   const { store, base, trust_commit } = relay.assignment.payload;
@@ -48,7 +58,7 @@ export async function branchFindings(scope: Scope, { untouched }: { untouched: b
     [tip, ...[start, ...known, ...merged].map((id) => `^${id}`)],
     [store, ...TRUST_PATHS],
   );
-  const edits: Edits = new Map();
+  const edits: BeanEdits = new Map();
   for (const commit of commits.toReversed()) {
     for (const { status, path } of commit.changes) {
       if (
@@ -66,7 +76,7 @@ export async function branchFindings(scope: Scope, { untouched }: { untouched: b
   ];
 }
 
-async function hasTakenIn({ opened, claim }: Scope, commit: string): Promise<boolean> {
+async function hasTakenIn({ opened, claim }: AuditScope, commit: string): Promise<boolean> {
   const { ledger, relay, id } = opened;
   const published = await commitsIn(
     ledger.repository,
@@ -76,12 +86,12 @@ async function hasTakenIn({ opened, claim }: Scope, commit: string): Promise<boo
   return published.some((each) => each.published === subjectOf(id));
 }
 
-async function ownFindings(scope: Scope, tip: string, edits: Edits): Promise<Finding[]> {
+async function ownFindings(scope: AuditScope, tip: string, edits: BeanEdits): Promise<AuditFinding[]> {
   const { ledger, id, relay, branch } = scope.opened;
   const { store, path, sections, branch: handed } = relay.assignment.payload;
   const files = await filesOfBean(ledger.repository, tip, { id, store });
   const own = files.find((file) => posix.basename(file.path) === posix.basename(path)) ?? files[0];
-  const finding = (kind: FindingKind, message: string, where = own?.path ?? path): Finding => ({
+  const finding = (kind: FindingKind, message: string, where = own?.path ?? path): AuditFinding => ({
     kind,
     message,
     path: where,
@@ -121,9 +131,9 @@ async function ownFindings(scope: Scope, tip: string, edits: Edits): Promise<Fin
   ];
 }
 
-async function otherFindings(scope: Scope, tip: string, edits: Edits): Promise<Finding[]> {
+async function otherFindings(scope: AuditScope, tip: string, edits: BeanEdits): Promise<AuditFinding[]> {
   const { ledger, id } = scope.opened;
-  const findings: Finding[] = [];
+  const findings: AuditFinding[] = [];
   for (const [path, { commit, added }] of edits) {
     const other = idOfFileName(posix.basename(path));
     if (other === id) continue;
@@ -145,7 +155,11 @@ function isScrapped(bytes: Uint8Array): boolean {
   }
 }
 
-function trustFindings(scope: Scope, onTrust: readonly Commit[], onHanded: readonly Commit[]): Finding[] {
+function trustFindings(
+  scope: AuditScope,
+  onTrust: readonly AuditedCommit[],
+  onHanded: readonly AuditedCommit[],
+): AuditFinding[] {
   const { relay, trusts, branch } = scope.opened;
   const { owner, trust_branch = "" } = relay.contract;
   const added = enrolledKeys(trustFor(trusts, relay.contract), owner).filter(
@@ -156,7 +170,7 @@ function trustFindings(scope: Scope, onTrust: readonly Commit[], onHanded: reado
     ...(branch === trust_branch ? [] : [{ name: branch, commits: onHanded }]),
   ];
   return places.flatMap(({ name, commits }) =>
-    TRUST_PATHS.flatMap((path, index): Finding[] => {
+    TRUST_PATHS.flatMap((path, index): AuditFinding[] => {
       const commit = commits.find(({ changes }) => changes.some((change) => change.path === path));
       if (commit === undefined) return [];
       const keys =

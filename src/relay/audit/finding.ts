@@ -1,13 +1,13 @@
 // What an audit reports, and what a commit tells of who made it.
 
 import { shortId } from "../../git/names.ts";
-import { git, type Place } from "../../git/run.ts";
-import { SUBJECT_TRAILER } from "../../ledger/carried.ts";
-import type { EventOf } from "../events.ts";
-import type { Opened } from "../open.ts";
-import type { Exception } from "../state.ts";
+import { type GitPlace, git } from "../../git/run.ts";
+import { SUBJECT_TRAILER } from "../../ledger/sync/trailers.ts";
+import type { RelayEventOf } from "../rules/events.ts";
+import type { Exception } from "../rules/state.ts";
+import type { OpenRelay } from "../store/refresh.ts";
 import type { Baseline } from "./baseline.ts";
-import type { Recall } from "./recall.ts";
+import type { AuditCache } from "./cache.ts";
 
 export type FindingKind =
   | "created-bean"
@@ -19,7 +19,7 @@ export type FindingKind =
   | "rewritten-ref"
   | "trust-change";
 
-export interface Finding {
+export interface AuditFinding {
   kind: FindingKind;
   message: string;
   /** What is known of who did it, in words. */
@@ -35,11 +35,11 @@ export interface Finding {
 }
 
 /** The stretch of a relay that is audited. */
-export interface Scope {
-  opened: Opened;
-  recall: Recall;
+export interface AuditScope {
+  opened: OpenRelay;
+  recall: AuditCache;
   /** The last claim of the present assignment, live or not. */
-  claim: EventOf<"relay.claim"> | undefined;
+  claim: RelayEventOf<"relay.claim"> | undefined;
   baseline: Baseline;
   /** Every exception that was granted during it. */
   exceptions: readonly Exception[];
@@ -49,7 +49,7 @@ export interface Scope {
   isAnotherRelays(update: { url: string; ref: string; to: string }): Promise<boolean>;
 }
 
-export interface Commit {
+export interface AuditedCommit {
   id: string;
   committer: string;
   /** The subject that Baton published it for. */
@@ -59,10 +59,10 @@ export interface Commit {
 
 /** Newest first, without merges. `revisions` may name commits that are not here. */
 export async function commitsIn(
-  place: Place,
+  place: GitPlace,
   revisions: readonly string[],
   paths: readonly string[] = [],
-): Promise<Commit[]> {
+): Promise<AuditedCommit[]> {
   const format = `--format=%x01%H%x00%ce%x00%(trailers:key=${SUBJECT_TRAILER},valueonly,separator=%x20)%x00`;
   const detail =
     paths.length > 0 ? ["--no-merges", "--full-history", "--name-status", "--no-renames"] : ["--max-count=200"];
@@ -94,9 +94,9 @@ export async function commitsIn(
 
 /** Git says who committed, as that machine was set up, and never who pushed. */
 export function attribution(
-  { opened, claim, madeHere }: Scope,
-  commit: Commit | undefined,
-): Pick<Finding, "by" | "commit" | "committer" | "suspect"> {
+  { opened, claim, madeHere }: AuditScope,
+  commit: AuditedCommit | undefined,
+): Pick<AuditFinding, "by" | "commit" | "committer" | "suspect"> {
   if (commit === undefined) return { by: "nothing shows who did it", commit: null, committer: null, suspect: false };
   const known = { commit: commit.id, committer: commit.committer };
   if (madeHere.has(commit.id)) {
@@ -117,6 +117,6 @@ export function attribution(
   };
 }
 
-export function sharesIdentity({ opened, claim }: Pick<Scope, "opened" | "claim">): boolean {
+export function sharesIdentity({ opened, claim }: Pick<AuditScope, "opened" | "claim">): boolean {
   return opened.relay.assignment.payload.committer.toLowerCase() === claim?.payload.committer.toLowerCase();
 }

@@ -1,39 +1,40 @@
 // What has happened to the branches and tags of each repository that the limits name.
-import { withHistory } from "../../git/clone.ts";
+
 import { fullRef, shortId, shortRef } from "../../git/names.ts";
 import { isAncestor, resolveAll } from "../../git/objects.ts";
-import { fetchObjects, tipRef } from "../../git/remote.ts";
-import { askGit, gitList, type Place } from "../../git/run.ts";
-import { carriedEntries } from "../../ledger/carried.ts";
+import { withHistory } from "../../git/remote/clone.ts";
+import { fetchObjects, tipRef } from "../../git/remote/remote.ts";
+import { type GitPlace, gitList, gitOrUndefined } from "../../git/run.ts";
+import { eventsInCommits } from "../../ledger/sync/trailers.ts";
 import { redact } from "../../system/redact.ts";
-import { subjectOf } from "../events.ts";
-import { allowsPush } from "../limits.ts";
-import { locate } from "../pins/probe.ts";
-import { grantsFor } from "../push/judge.ts";
-import { sinceAssignment } from "../replay.ts";
-import type { Refs } from "./baseline.ts";
-import { attribution, commitsIn, type Finding, type Scope, sharesIdentity } from "./finding.ts";
+import { grantsFor } from "../acts/push/limits.ts";
+import { locate } from "../inputs/probe.ts";
+import { subjectOf } from "../rules/events.ts";
+import { allowsPush } from "../rules/limits.ts";
+import { sinceAssignment } from "../rules/replay.ts";
+import type { RefListing } from "./baseline.ts";
+import { type AuditFinding, type AuditScope, attribution, commitsIn, sharesIdentity } from "./finding.ts";
 
 export interface RemoteRefs {
   /** As the contract has it. */
   url: string;
-  before: Refs;
-  now: Refs;
+  before: RefListing;
+  now: RefListing;
 }
 
 /** Unless `thorough`, another repository is cloned only where a ref outside the limits has moved. */
 export async function refFindings(
-  scope: Scope,
+  scope: AuditScope,
   remote: RemoteRefs,
   { thorough }: { thorough: boolean },
-): Promise<Finding[]> {
+): Promise<AuditFinding[]> {
   const { ledger } = scope.opened;
   const { url, before, now } = remote;
   const pushed = pushedTo(scope, url).map(({ ref }) => ref);
   const moved = [...new Set([...Object.keys(before), ...Object.keys(now), ...pushed])].filter(
     (ref) => before[ref] !== now[ref] || pushed.includes(ref),
   );
-  const judge = async (place: Place): Promise<Finding[]> => {
+  const judge = async (place: GitPlace): Promise<AuditFinding[]> => {
     const findings = [];
     for (const ref of moved) findings.push(...(await judgeRef(scope, remote, { place, ref })));
     return findings;
@@ -52,10 +53,10 @@ export async function refFindings(
 }
 
 async function judgeRef(
-  scope: Scope,
+  scope: AuditScope,
   { url, before, now }: RemoteRefs,
-  { place, ref }: { place: Place; ref: string },
-): Promise<Finding[]> {
+  { place, ref }: { place: GitPlace; ref: string },
+): Promise<AuditFinding[]> {
   const { id, relay, branch } = scope.opened;
   const tip = now[ref];
   const name = `${shortRef(ref)}${url && ` of ${redact(url).text}`}`;
@@ -73,7 +74,7 @@ async function judgeRef(
   const byHand = commits.filter(({ published }) => published === "");
   const who = attribution(scope, byHand[0] ?? commits[0]);
   const isOthers = who.commit !== null && !who.suspect;
-  const findings: Finding[] = [];
+  const findings: AuditFinding[] = [];
   if (lost !== undefined) {
     const message = `${name} was rewritten: it no longer has ${lost}`;
     findings.push({
@@ -109,14 +110,14 @@ async function judgeRef(
 
 /** Something that the ref is known to have held since the claim, and holds no more. */
 async function lostCommit(
-  scope: Scope,
-  seen: { place: Place; url: string; ref: string; tip: string; from: string | undefined; isHanded: boolean },
+  scope: AuditScope,
+  seen: { place: GitPlace; url: string; ref: string; tip: string; from: string | undefined; isHanded: boolean },
 ): Promise<string | undefined> {
   const { place, url, ref, tip, from, isHanded } = seen;
   const { ledger, id } = scope.opened;
   const earlier = [from, ...pushedTo(scope, url).flatMap((update) => (update.ref === ref ? (update.to ?? []) : []))];
   if (isHanded && scope.claim !== undefined) {
-    const carried = await carriedEntries(place, subjectOf(id), [tip, `^${scope.claim.payload.tip}`]);
+    const carried = await eventsInCommits(place, subjectOf(id), [tip, `^${scope.claim.payload.tip}`]);
     if (!carried.some((entry) => entry.id === scope.claim?.id)) return "the commit that made the claim";
     earlier.push(...(await tipsLost(scope, { tracking: tipRef(ledger.remote, ref.slice("refs/heads/".length)), tip })));
   }
@@ -128,13 +129,20 @@ async function lostCommit(
 
 /** Where this clone's fetches have found a branch since the claim, and `tip` does not lead. With no remote, its log has only local work. */
 async function tipsLost(
-  { opened: { ledger }, claim, recall }: Scope,
+  { opened: { ledger }, claim, recall }: AuditScope,
   { tracking, tip }: { tracking: string; tip: string },
 ): Promise<string[]> {
   const { repository, remote } = ledger;
   if (remote === undefined || claim === undefined) return [];
   const lost = await recall.commits(`${tracking} ${tip}`, async () => {
-    const log = await askGit(repository, ["log", "--walk-reflogs", "--max-count=20", "--format=%H", tracking, "--"]);
+    const log = await gitOrUndefined(repository, [
+      "log",
+      "--walk-reflogs",
+      "--max-count=20",
+      "--format=%H",
+      tracking,
+      "--",
+    ]);
     const seen = log?.split("\n").filter(Boolean) ?? [];
     const beyond = new Set(await gitList(repository, ["rev-list", ...seen, `^${tip}`, "--"]));
     return new Set(seen.filter((each) => beyond.has(each)));
@@ -143,18 +151,22 @@ async function tipsLost(
   return [...lost].filter((_, index) => later[index]);
 }
 
-function pushedTo({ opened, claim }: Scope, url: string): { ref: string; to: string | null }[] {
+function pushedTo({ opened, claim }: AuditScope, url: string): { ref: string; to: string | null }[] {
   return sinceAssignment(opened).flatMap(({ type, payload }) =>
     type === "relay.push" && payload.claim === claim?.payload.claim && payload.url === url ? payload.updates : [],
   );
 }
 
-function isAllowed(scope: Scope, url: string, ref: string): boolean {
+function isAllowed(scope: AuditScope, url: string, ref: string): boolean {
   return allowsPush(scope.opened.relay.contract, { url, ref }) || grantsFor(scope, { urls: [url], ref }).length > 0;
 }
 
 /** Brings the commits alone. No ref of this clone moves. */
-async function fetchMissing({ opened: { ledger } }: Scope, refs: readonly string[], now: Refs): Promise<void> {
+async function fetchMissing(
+  { opened: { ledger } }: AuditScope,
+  refs: readonly string[],
+  now: RefListing,
+): Promise<void> {
   const { repository, remote } = ledger;
   const present = await resolveAll(
     repository,

@@ -1,5 +1,5 @@
 import blankText from "../../../templates/handoff-bean.md" with { type: "text" };
-import { sealed } from "../../beans/sections.ts";
+import { sealed } from "../../markdown/sections.ts";
 import { fillTemplate } from "../../system/template.ts";
 
 /** The body of a bean whose contract is to be written by hand. */

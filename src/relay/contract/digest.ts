@@ -1,5 +1,5 @@
 // Telling whether the fixed part of an assigned bean still reads as it was assigned.
-import { joinSections, type Section, splitSections } from "../../beans/sections.ts";
+import { joinSections, type Section, splitSections } from "../../markdown/sections.ts";
 import { sha256 } from "../../system/token.ts";
 import { isRecord, kindOf } from "./headings.ts";
 

@@ -1,16 +1,16 @@
 // Bringing together the three ways of writing a contract: sections, front-matter keys and flags.
-import type { BeanDocument } from "../../beans/document.ts";
-import { type Section, splitSections } from "../../beans/sections.ts";
+import type { BeanDocument } from "../../beans/file/document.ts";
+import { type Section, splitSections } from "../../markdown/sections.ts";
 import { BatonError } from "../../system/error.ts";
 import { oneLine } from "../../system/text.ts";
 import { isGenerated } from "./brief-mark.ts";
 import { textOfKind } from "./headings.ts";
 import { readKeys } from "./keys.ts";
-import { readSections, type Written } from "./read.ts";
-import { type Input, type Item, splitPair, type Terms } from "./terms.ts";
+import { readSections, type SectionTerms } from "./read.ts";
+import { type DoneItem, type Input, splitPair, type Terms } from "./terms.ts";
 
 /** All that a bean's file says of its contract. */
-export interface Gathered extends Written {
+export interface BeanTerms extends SectionTerms {
   sections: Section[];
   /** A Brief that a person wrote or edited. */
   brief: string | undefined;
@@ -18,7 +18,7 @@ export interface Gathered extends Written {
   evidence: string[];
 }
 
-export function gather(document: BeanDocument): Gathered {
+export function readBeanTerms(document: BeanDocument): BeanTerms {
   const sections = splitSections(document.body);
   const written = readSections(sections);
   const keyed = readKeys(document.header);
@@ -62,7 +62,7 @@ export function overlay(file: Terms, flags: Terms): Terms {
   return {
     ...withDefaults(flags, file),
     inputs: mergeByName(file.inputs, flags.inputs, { name: (input) => input.name, merge: mergeInput }),
-    items: mergeByName<Item>(file.items, flags.items, { name: (item) => ("name" in item ? item.name : item.text) }),
+    items: mergeByName<DoneItem>(file.items, flags.items, { name: (item) => ("name" in item ? item.name : item.text) }),
     check_with: mergeByName(file.check_with, flags.check_with, { name: (text) => splitPair(text).name }),
     limits: mergeByName(file.limits, flags.limits, { name: oneLine }),
     fails_if: mergeByName(file.fails_if, flags.fails_if, { name: oneLine }),

@@ -1,4 +1,4 @@
-import { type Section, sectionText } from "../../beans/sections.ts";
+import { type Section, sectionText } from "../../markdown/sections.ts";
 
 /** The sections that Baton knows, in the order in which it writes them. */
 export const TITLES = {
@@ -15,7 +15,7 @@ export const TITLES = {
   attempts: "Attempts",
 } as const;
 
-export type Kind = keyof typeof TITLES;
+export type SectionKind = keyof typeof TITLES;
 
 /** The sections that state terms. */
 export const TERM_KINDS = ["roles", "report", "inputs", "limits", "fails", "done"] as const;
@@ -25,10 +25,10 @@ export type TermKind = (typeof TERM_KINDS)[number];
 export const RECORD_KINDS = ["progress", "evidence", "attempts"] as const;
 export type RecordKind = (typeof RECORD_KINDS)[number];
 
-const KINDS: readonly Kind[] = ["brief", "task", ...TERM_KINDS, ...RECORD_KINDS];
+const KINDS: readonly SectionKind[] = ["brief", "task", ...TERM_KINDS, ...RECORD_KINDS];
 
 /** A heading matches by its leading words, in any case. */
-export function kindOf({ title }: Pick<Section, "title">): Kind | undefined {
+export function kindOf({ title }: Pick<Section, "title">): SectionKind | undefined {
   const words = `${title
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu)
@@ -40,12 +40,12 @@ export function isRecord(section: Pick<Section, "title">): boolean {
   return RECORD_KINDS.some((kind) => kind === kindOf(section));
 }
 
-export function sectionsOf(sections: readonly Section[], kind: Kind): Section[] {
+export function sectionsOf(sections: readonly Section[], kind: SectionKind): Section[] {
   return sections.filter((section) => kindOf(section) === kind);
 }
 
 /** The text of every section of one kind, without the guidance that `create --handoff` put there. */
-export function textOfKind(sections: readonly Section[], kind: Kind): string {
+export function textOfKind(sections: readonly Section[], kind: SectionKind): string {
   return withoutGuidance(sectionsOf(sections, kind).map(sectionText).join("\n\n"));
 }
 

@@ -5,7 +5,7 @@ import type { TermKind } from "./headings.ts";
 import { findLabel, setLabelled } from "./labels.ts";
 import { channelsIn } from "./read.ts";
 import { readInputItem, readItem, readWho } from "./rows.ts";
-import { FRESH, type Input, type Item, isCheckName, ROLES, type Terms } from "./terms.ts";
+import { type DoneItem, FRESH, type Input, isCheckName, ROLES, type Terms } from "./terms.ts";
 
 export const CONTRACT_KEYS = ["roles", "brief", "report_to", "inputs", "fails_if", "done_when", "evidence"] as const;
 
@@ -47,10 +47,10 @@ const KeysSchema = v.object({
   evidence: v.optional(v.union([Texts], "text, or a list of texts")),
 });
 
-type Keys = v.InferOutput<typeof KeysSchema>;
-type Entry = string | Record<string, string>;
+type ContractKeys = v.InferOutput<typeof KeysSchema>;
+type KeyListItem = string | Record<string, string>;
 
-export interface Keyed {
+export interface HeaderTerms {
   terms: Terms;
   /** For roles given in words that name no actor. */
   roleWords: Record<string, string>;
@@ -59,12 +59,12 @@ export interface Keyed {
   evidence: string[];
 }
 
-export function readKeys(header: Readonly<Record<string, unknown>>): Keyed {
+export function readKeys(header: Readonly<Record<string, unknown>>): HeaderTerms {
   const given = Object.entries(header).filter(([, value]) => value !== "" && value !== null);
   const result = v.safeParse(KeysSchema, Object.fromEntries(given));
   if (!result.success) throw invalid(String(result.issues[0].path?.[0].key), `must be ${result.issues[0].message}`);
   const keys = result.output;
-  const keyed: Keyed = {
+  const keyed: HeaderTerms = {
     terms: {},
     roleWords: {},
     channels: [],
@@ -79,7 +79,7 @@ export function readKeys(header: Readonly<Record<string, unknown>>): Keyed {
   return keyed;
 }
 
-function takeRoles(keyed: Keyed, roles: Keys["roles"] = {}): void {
+function takeRoles(keyed: HeaderTerms, roles: ContractKeys["roles"] = {}): void {
   const pairs = Array.isArray(roles)
     ? roles.flatMap((row) => ("role" in row ? [[row.role, row.who]] : Object.entries(row)))
     : Object.entries(roles).flatMap(([name, values]) => values.map((value) => [name, value]));
@@ -95,7 +95,7 @@ function takeRoles(keyed: Keyed, roles: Keys["roles"] = {}): void {
   }
 }
 
-function takeChannel(keyed: Keyed, report: Keys["report_to"]): void {
+function takeChannel(keyed: HeaderTerms, report: ContractKeys["report_to"]): void {
   if (report === undefined) return;
   if (!Array.isArray(report)) {
     for (const [name, value] of Object.entries(report))
@@ -106,9 +106,9 @@ function takeChannel(keyed: Keyed, report: Keys["report_to"]): void {
   keyed.terms.report_to = keyed.channels[0];
 }
 
-function takeDoneWhen(terms: Terms, done: Keys["done_when"]): void {
+function takeDoneWhen(terms: Terms, done: ContractKeys["done_when"]): void {
   if (done === undefined) return;
-  const entries: Entry[] = [];
+  const entries: KeyListItem[] = [];
   for (const [name, value] of Array.isArray(done) ? [["items", done] as const] : Object.entries(done)) {
     const label = findLabel("done", name);
     const texts = [value].flat().filter((each) => typeof each === "string");
@@ -121,7 +121,7 @@ function takeDoneWhen(terms: Terms, done: Keys["done_when"]): void {
   terms.items = entries.flatMap((entry) => itemsOf(terms, entry));
 }
 
-function itemsOf(terms: Terms, entry: Entry): Item[] {
+function itemsOf(terms: Terms, entry: KeyListItem): DoneItem[] {
   if (typeof entry === "string") {
     const [, name = "", command] = /^([^\s=]+)=(\S.*)$/.exec(entry) ?? [];
     return [
@@ -135,7 +135,7 @@ function itemsOf(terms: Terms, entry: Entry): Item[] {
       return [{ name, command: rest[field] ?? "" }];
     throw invalid("done_when", `has the item "${name}", which must have \`name\` and \`run\` and nothing else`);
   }
-  return Object.entries(entry).flatMap(([name, value]): Item[] => {
+  return Object.entries(entry).flatMap(([name, value]): DoneItem[] => {
     const label = findLabel("done", name);
     if (label !== undefined) setLabelled(terms, label, [value]);
     else if (name === "text") return [{ text: value }];
@@ -144,14 +144,14 @@ function itemsOf(terms: Terms, entry: Entry): Item[] {
   });
 }
 
-function namedEntries(inputs: NonNullable<Keys["inputs"]>): Entry[] {
+function namedEntries(inputs: NonNullable<ContractKeys["inputs"]>): KeyListItem[] {
   if (Array.isArray(inputs)) return inputs;
   return Object.entries(inputs).map(([name, value]) =>
     typeof value === "string" ? { [name]: value } : { name, ...value },
   );
 }
 
-function inputOf(entry: Entry, index: number): Input {
+function inputOf(entry: KeyListItem, index: number): Input {
   if (typeof entry === "string") return readInputItem(entry, index);
   const { name, input, source = "", expected, expect, revision, copy, fresh, ...rest } = entry;
   const others = Object.entries(rest).map(([key, value]) => `${key}: ${value}`);

@@ -1,17 +1,17 @@
 // Terms that stand in a section as one line, `Label: value`.
-import { code, leadingCode } from "../../beans/markdown.ts";
+import { code, leadingCode } from "../../markdown/blocks.ts";
 import { oneLine } from "../../system/text.ts";
 import type { TermKind } from "./headings.ts";
 import { addTo, type Contract, IN_PLACE, type Terms } from "./terms.ts";
 
 type KeysOf<T> = { [Key in keyof Contract]-?: NonNullable<Contract[Key]> extends T ? Key : never }[keyof Contract];
 
-export type Label = { section: TermKind; label: string; also: readonly string[] } & (
+export type TermLabel = { section: TermKind; label: string; also: readonly string[] } & (
   | { key: KeysOf<string>; form: "word" | "command" | "prose" }
   | { key: KeysOf<string[]>; form: "list" }
 );
 
-export const LABELS: readonly Label[] = [
+export const LABELS: readonly TermLabel[] = [
   { section: "roles", key: "because", form: "prose", label: "Handed over because", also: ["because"] },
   { section: "roles", key: "checkout", form: "word", label: "Checkout", also: [] },
   { section: "roles", key: "not_checkout", form: "list", label: "Not this checkout", also: ["not checkout"] },
@@ -40,7 +40,7 @@ export const LABELS: readonly Label[] = [
 ];
 
 /** The label that a line or a front-matter key stands for, however its words are joined. */
-export function findLabel(section: TermKind, written: string): Label | undefined {
+export function findLabel(section: TermKind, written: string): TermLabel | undefined {
   const plain = (text: string): string => oneLine(text.toLowerCase().replace(/[-_*`]/g, " "));
   return LABELS.find(
     (each) => each.section === section && [each.label, ...each.also].map(plain).includes(plain(written)),
@@ -51,7 +51,7 @@ export function findLabel(section: TermKind, written: string): Label | undefined
 export function readLabelled(
   section: TermKind,
   line: string,
-): { label: Label; values: string[]; rest: string } | undefined {
+): { label: TermLabel; values: string[]; rest: string } | undefined {
   const whole = readSentence(section, line);
   if (whole !== undefined) return { ...whole, rest: "" };
   const [, first = "", rest = ""] = /^(.*?`)\.\s+(\S.*)$/s.exec(line) ?? [];
@@ -59,7 +59,7 @@ export function readLabelled(
   return found && { ...found, rest };
 }
 
-function readSentence(section: TermKind, line: string): { label: Label; values: string[] } | undefined {
+function readSentence(section: TermKind, line: string): { label: TermLabel; values: string[] } | undefined {
   const [, name, value = ""] =
     /^([^:\n]{1,40}):[*_]*\s+(.*)$/s.exec(line) ?? /^([^`:\n]{1,40})(`.*)$/s.exec(line) ?? [];
   const label = name === undefined ? undefined : findLabel(section, name);
@@ -68,7 +68,7 @@ function readSentence(section: TermKind, line: string): { label: Label; values: 
   return values.length === 1 || (values.length > 1 && label.form === "list") ? { label, values } : undefined;
 }
 
-export function setLabelled(terms: Terms, label: Label, values: readonly string[]): void {
+export function setLabelled(terms: Terms, label: TermLabel, values: readonly string[]): void {
   if (label.form === "list") addTo(terms, label.key, values);
   else terms[label.key] = values[0];
 }
@@ -93,7 +93,7 @@ function codeSpans(text: string): string[] | undefined {
   return values;
 }
 
-function bareValues({ form }: Label, text: string): string[] {
+function bareValues({ form }: TermLabel, text: string): string[] {
   if (text.includes("`") || text.includes("\n")) return [];
   if (form === "command") return [text.trim()];
   const values = text

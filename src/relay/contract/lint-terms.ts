@@ -5,14 +5,14 @@ import { LABELS, readLabelled } from "./labels.ts";
 import { addressProblem, expectationProblem, parseAddress, parseSource, sourceProblem } from "./source.ts";
 import { BASE, IN_PLACE, type Input, isCheckName, isName, ROLES, splitPair, type Terms } from "./terms.ts";
 
-export interface Finding {
+export interface LintFinding {
   rule: string;
   message: string;
   remedy: string;
 }
 
 /** What a complete contract lacks, and what it has in the wrong form. */
-export function termFindings(terms: Terms): Finding[] {
+export function termFindings(terms: Terms): LintFinding[] {
   const findings = formFindings(terms);
   for (const { name, source, expected } of terms.inputs ?? []) {
     if (
@@ -42,7 +42,7 @@ export function termFindings(terms: Terms): Finding[] {
 }
 
 /** The values that Baton could not act on. These are looked at before any pin is measured. */
-export function formFindings(terms: Terms): Finding[] {
+export function formFindings(terms: Terms): LintFinding[] {
   const checks = (terms.items ?? []).filter((item) => "name" in item);
   const problems = [
     ...settingProblems(terms),

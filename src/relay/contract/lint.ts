@@ -1,16 +1,16 @@
-import type { BeanDocument } from "../../beans/document.ts";
-import { proseOf, withoutComments } from "../../beans/markdown.ts";
+import type { BeanDocument } from "../../beans/file/document.ts";
 import { parseThread } from "../../forge/thread.ts";
+import { proseOf, withoutComments } from "../../markdown/blocks.ts";
 import { BatonError } from "../../system/error.ts";
-import { type Gathered, gather } from "./gather.ts";
-import { type Kind, kindOf, sectionsOf, TERM_KINDS, TITLES, textOfKind } from "./headings.ts";
-import { type Finding, termFindings } from "./lint-terms.ts";
+import { type BeanTerms, readBeanTerms } from "./gather.ts";
+import { kindOf, type SectionKind, sectionsOf, TERM_KINDS, TITLES, textOfKind } from "./headings.ts";
+import { type LintFinding, termFindings } from "./lint-terms.ts";
 import { LEDGER, ROLES } from "./terms.ts";
 
-export type { Finding };
+export type { LintFinding as Finding };
 
 /** The front-matter key that can stand in for a section. */
-const KEY_FOR: Partial<Record<Kind, string>> = {
+const KEY_FOR: Partial<Record<SectionKind, string>> = {
   brief: "brief",
   roles: "roles",
   report: "report_to",
@@ -24,10 +24,10 @@ const HTML =
 const REPORT_LINE = /^.*:\s+(?:started|done|refused|blocked)\b.*$/gm;
 
 /** All that would leave an executor unable to act on this bean, or a verifier unable to close it. */
-export function lintContract(document: BeanDocument): Finding[] {
-  let gathered: Gathered;
+export function lintContract(document: BeanDocument): LintFinding[] {
+  let gathered: BeanTerms;
   try {
-    gathered = gather(document);
+    gathered = readBeanTerms(document);
   } catch (error) {
     if (error instanceof BatonError) return [{ rule: "front-matter", message: error.message, remedy: error.hint }];
     throw error;
@@ -41,7 +41,7 @@ export function lintContract(document: BeanDocument): Finding[] {
   ];
 }
 
-export function contractError(id: string, findings: readonly Finding[]): BatonError {
+export function contractError(id: string, findings: readonly LintFinding[]): BatonError {
   const [first] = findings;
   const summary = findings.length === 1 ? first?.message : `${findings.length} problems`;
   return new BatonError("INVALID_CONTRACT", `the contract of ${id} cannot be handed over: ${summary}`, {
@@ -51,7 +51,7 @@ export function contractError(id: string, findings: readonly Finding[]): BatonEr
   });
 }
 
-export function channelFindings(channels: readonly string[]): Finding[] {
+export function channelFindings(channels: readonly string[]): LintFinding[] {
   const remedy = "name one place with --report-to: `ledger`, or the URL of an issue or pull request";
   const [channel = ""] = channels;
   if (channels.length > 1) {
@@ -62,9 +62,9 @@ export function channelFindings(channels: readonly string[]): Finding[] {
   return [{ rule: "no-channel", message, remedy }];
 }
 
-function missingParts({ sections, terms, roleRows, brief }: Gathered, { header }: BeanDocument): Finding[] {
+function missingParts({ sections, terms, roleRows, brief }: BeanTerms, { header }: BeanDocument): LintFinding[] {
   // A Brief written by hand states the task itself, where a generated one points to it.
-  const needed: Kind[] = ["brief", ...(brief === undefined ? (["task"] as const) : []), ...TERM_KINDS];
+  const needed: SectionKind[] = ["brief", ...(brief === undefined ? (["task"] as const) : []), ...TERM_KINDS];
   const absent = needed.filter((kind) => sectionsOf(sections, kind).length === 0 && !header[KEY_FOR[kind] ?? ""]);
   const unnamed = ROLES.filter(
     (role) => !terms[role] && !roleRows.some((row) => row.role === role && row.words !== ""),
@@ -80,8 +80,8 @@ function missingParts({ sections, terms, roleRows, brief }: Gathered, { header }
   ];
 }
 
-function briefFindings({ sections, brief }: Gathered): Finding[] {
-  const findings: Finding[] = [];
+function briefFindings({ sections, brief }: BeanTerms): LintFinding[] {
+  const findings: LintFinding[] = [];
   const first = sections.find((section) => section.title !== "" || withoutComments(section.content).trim() !== "");
   if (sectionsOf(sections, "brief").length > 0 && first !== undefined && kindOf(first) !== "brief") {
     findings.push({
@@ -99,7 +99,7 @@ function briefFindings({ sections, brief }: Gathered): Finding[] {
   return findings;
 }
 
-function placeholderFindings({ sections, terms, brief }: Gathered): Finding[] {
+function placeholderFindings({ sections, terms, brief }: BeanTerms): LintFinding[] {
   const pattern = /(?<![\w<])<[a-z…](?:[\w ,'/…-]*[\w…])?>|(?<!\$)\{\{[\w ]+\}\}/gi;
   const prose = [brief ?? "", ...TERM_KINDS.map((kind) => textOfKind(sections, kind))].map((text) =>
     proseOf(text).replace(REPORT_LINE, ""),

@@ -1,11 +1,11 @@
 // Reading the terms out of a bean's sections, whether `assign` or a person wrote them.
-import { type Block, blocksOf, blockText, withoutComments } from "../../beans/markdown.ts";
-import type { Section } from "../../beans/sections.ts";
+import { type Block, blocksOf, blockText, withoutComments } from "../../markdown/blocks.ts";
+import type { Section } from "../../markdown/sections.ts";
 import { parseDuration, parseTime } from "../../system/time.ts";
 import { TERM_KINDS, type TermKind, textOfKind } from "./headings.ts";
 import { readLabelled, setLabelled } from "./labels.ts";
 import { readInputItem, readInputRow, readItem, readWho } from "./rows.ts";
-import { ANY, addTo, BASE, type Input, type Item, LEDGER, ROLES, type Terms } from "./terms.ts";
+import { ANY, addTo, BASE, type DoneItem, type Input, LEDGER, ROLES, type Terms } from "./terms.ts";
 
 export interface RoleRow {
   role: string;
@@ -15,7 +15,7 @@ export interface RoleRow {
 }
 
 /** The terms, and everything else that their sections say, which is written back with them. */
-export interface Written {
+export interface SectionTerms {
   terms: Terms;
   roleRows: RoleRow[];
   /** Every place that Report to names. A sound contract has one. */
@@ -27,9 +27,9 @@ export interface Written {
 export const BASE_SOURCE = "the handed branch";
 const DEEPEST_ITEM = 16;
 
-export function readSections(sections: readonly Section[]): Written {
+export function readSections(sections: readonly Section[]): SectionTerms {
   const remarks = { roles: [], report: [], inputs: [], limits: [], fails: [], done: [] };
-  const written: Written = { terms: {}, roleRows: [], channels: [], remarks };
+  const written: SectionTerms = { terms: {}, roleRows: [], channels: [], remarks };
   for (const kind of TERM_KINDS) {
     for (const block of blocksOf(textOfKind(sections, kind))) {
       const rest = takeLabelled(written, kind, block);
@@ -53,7 +53,7 @@ export function channelsIn(text: string): string[] {
 }
 
 /** Takes the `Label: value` lines out of a block, and returns what is left of it. */
-function takeLabelled(written: Written, kind: TermKind, block: Block): Block | undefined {
+function takeLabelled(written: SectionTerms, kind: TermKind, block: Block): Block | undefined {
   if (block.kind === "table" || block.kind === "other" || (block.kind === "item" && block.checkbox)) return block;
   const left = (block.kind === "item" ? [block.text] : block.text.split("\n")).flatMap((line) => {
     const found = readLabelled(kind, line);
@@ -66,13 +66,13 @@ function takeLabelled(written: Written, kind: TermKind, block: Block): Block | u
   return left.length === 0 ? undefined : { ...block, text: left.join("\n") };
 }
 
-function takeBlock(written: Written, kind: TermKind, block: Block): boolean {
+function takeBlock(written: SectionTerms, kind: TermKind, block: Block): boolean {
   const { terms } = written;
   if (kind === "roles") return takeRoles(written, block);
   if (kind === "inputs" && block.kind === "table") {
     for (const row of block.rows) addInput(terms, readInputRow(block.header, row));
   } else if (kind === "done" && block.kind === "table") {
-    addTo<"items", Item>(
+    addTo<"items", DoneItem>(
       terms,
       "items",
       block.rows.map((row) => ({ text: row.filter(Boolean).join(" — ") })),
@@ -88,7 +88,7 @@ function takeBlock(written: Written, kind: TermKind, block: Block): boolean {
 }
 
 /** A check stays one when a list is nested under it, and each nested item counts for itself. */
-function itemsOf({ text, checkbox }: Extract<Block, { kind: "item" }>, depth = 0): Item[] {
+function itemsOf({ text, checkbox }: Extract<Block, { kind: "item" }>, depth = 0): DoneItem[] {
   const [first = "", ...below] = text.split("\n");
   if (depth === DEEPEST_ITEM) return [checkbox ? readItem(text) : { text }];
   const nested = blocksOf(below.join("\n"));
@@ -98,7 +98,7 @@ function itemsOf({ text, checkbox }: Extract<Block, { kind: "item" }>, depth = 0
   return [checkbox ? readItem(text) : { text }];
 }
 
-function takeRoles(written: Written, block: Block): boolean {
+function takeRoles(written: SectionTerms, block: Block): boolean {
   const named = new RegExp(`^[*\`]*(${ROLES.join("|")})[*\`]*:[*]*\\s*(.*)$`, "is");
   const lines = block.kind === "item" ? [block.text] : block.kind === "paragraph" ? block.text.split("\n") : [];
   const rows = block.kind === "table" ? block.rows : lines.map((line) => named.exec(line)?.slice(1));
@@ -130,7 +130,7 @@ function expiryIn(texts: readonly string[]): string | undefined {
 }
 
 /** A Done when that is only a paragraph still says when the work is done, so it has to be confirmed. */
-function proseAsItem(written: Written): void {
+function proseAsItem(written: SectionTerms): void {
   const prose = written.remarks.done.filter((remark) => withoutComments(remark).trim() !== "");
   if (prose.length === 0) return;
   written.terms.items = [{ text: prose.join("\n\n") }];

@@ -1,9 +1,10 @@
 // The rows and items of a contract's sections, each read and written in one place.
-import { code, leadingCode } from "../../beans/markdown.ts";
+
 import { expandActor, shortActor } from "../../identity/actor-id.ts";
+import { code, leadingCode } from "../../markdown/blocks.ts";
 import { oneLine } from "../../system/text.ts";
 import { parseSource } from "./source.ts";
-import { ANY, FRESH, type Input, type Item, isCheckName, isName } from "./terms.ts";
+import { ANY, type DoneItem, FRESH, type Input, isCheckName, isName } from "./terms.ts";
 
 const FRESH_CELL = "a fresh clone";
 const NO_COPY = /^(?:|[-–—]|none|n\/a)$/i;
@@ -72,13 +73,13 @@ export function inputRow({ name, source, expected, copy, note }: Input): string[
 }
 
 /** Only ``NAME: `COMMAND` `` and nothing else is a command: prose has code spans too. */
-export function readItem(text: string): Item {
+export function readItem(text: string): DoneItem {
   const [, name = "", rest = ""] = /^(?:\*\*)?([^\s`*]+?)(?:\*\*)?:(?:\*\*)?\s+(.*)$/s.exec(text) ?? [];
   const span = leadingCode(rest);
   return span?.rest === "" && isCheckName(name) ? { name, command: span.code } : { text };
 }
 
-export function itemText(item: Item): string {
+export function itemText(item: DoneItem): string {
   return "name" in item ? `${item.name}: ${code(item.command)}` : item.text;
 }
 

@@ -6,7 +6,7 @@ export interface Address {
   ref: string;
 }
 
-export type Source = ({ kind: "git" } & Address) | { kind: "file"; path: string } | { kind: "cmd"; command: string };
+export type PinSource = ({ kind: "git" } & Address) | { kind: "file"; path: string } | { kind: "cmd"; command: string };
 
 /** `URL#REF`. Without a `#`, `bare` says which of the two the text is. */
 export function parseAddress(text: string, bare: "url" | "ref"): Address {
@@ -21,14 +21,14 @@ export function addressProblem({ url, ref }: Address): string | undefined {
 }
 
 /** Undefined for prose. */
-export function parseSource(text: string): Source | undefined {
+export function parseSource(text: string): PinSource | undefined {
   const [, kind, rest = ""] = /^(git|file|cmd):\s*(.*)$/s.exec(text) ?? [];
   if (kind === "git") return { kind, ...parseAddress(rest.startsWith("//") ? text : rest, "url") };
   if (kind === "file") return { kind, path: rest.replace(/^(\.\/)+/, "") };
   return kind === "cmd" ? { kind, command: rest } : undefined;
 }
 
-export function sourceProblem(source: Source): string | undefined {
+export function sourceProblem(source: PinSource): string | undefined {
   if (source.kind === "git") return addressProblem(source);
   if (source.kind === "cmd") return source.command.trim() === "" ? "it names no command" : undefined;
   return isTreePath(source.path) ? undefined : `"${source.path}" is not a path inside the repository`;
@@ -50,7 +50,7 @@ export function isAbbreviation(text: string): boolean {
   return /^[0-9a-f]{7,64}$/i.test(text);
 }
 
-export function expectationProblem(source: Source, expected: string): string | undefined {
+export function expectationProblem(source: PinSource, expected: string): string | undefined {
   if (source.kind === "git" && parseCommits(expected) === undefined) {
     return `"${expected}" is not a commit id of 7 digits or more, or \`contains\` and such ids`;
   }

@@ -58,7 +58,7 @@ export const ContractSchema = v.object({
 /** What an assigned bean asks, complete. The assignment's event holds it, and that copy is the one that is run. */
 export type Contract = v.InferOutput<typeof ContractSchema>;
 export type Input = v.InferOutput<typeof InputSchema>;
-export type Item = v.InferOutput<typeof ItemSchema>;
+export type DoneItem = v.InferOutput<typeof ItemSchema>;
 
 /** As much of a contract as one source gives: flags, sections, front matter or the config. Empty means not given. */
 export type Terms = { [Key in keyof Contract]?: Contract[Key] | undefined };
@@ -73,7 +73,7 @@ export function isCheckName(text: string): boolean {
 }
 
 /** What reports and `--confirm` call an item. */
-export function itemName(item: Item, index: number): string {
+export function itemName(item: DoneItem, index: number): string {
   return "name" in item ? item.name : String(index + 1);
 }
 

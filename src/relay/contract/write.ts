@@ -1,5 +1,5 @@
 // Writing an assigned bean's body: every section in its place, and nothing that the file said left out.
-import { code, listItem, table } from "../../beans/markdown.ts";
+import { code, listItem, table } from "../../markdown/blocks.ts";
 import {
   joinSections,
   newSection,
@@ -8,12 +8,12 @@ import {
   sectionText,
   splitSections,
   withText,
-} from "../../beans/sections.ts";
-import type { Gathered } from "./gather.ts";
+} from "../../markdown/sections.ts";
+import type { BeanTerms } from "./gather.ts";
 import {
   isRecord,
-  type Kind,
   kindOf,
+  type SectionKind,
   sectionsOf,
   TERM_KINDS,
   type TermKind,
@@ -34,16 +34,16 @@ export interface Wording {
   formats: string;
 }
 
-export interface Assembly {
+export interface BodyOptions {
   contract: Contract;
   branch: string;
   base: string;
   wording: Wording;
 }
 
-export function writeBody(gathered: Gathered, assembly: Assembly): string {
+export function writeBody(gathered: BeanTerms, assembly: BodyOptions): string {
   const { sections } = gathered;
-  function section(kind: Kind, text: string): Section {
+  function section(kind: SectionKind, text: string): Section {
     const [existing] = sectionsOf(sections, kind);
     return existing === undefined ? newSection(TITLES[kind], text) : withText(existing, text);
   }
@@ -76,7 +76,7 @@ function paragraphs(texts: readonly string[]): string {
     .join("\n\n");
 }
 
-function termsText(kind: TermKind, gathered: Gathered, assembly: Assembly): string[] {
+function termsText(kind: TermKind, gathered: BeanTerms, assembly: BodyOptions): string[] {
   const { contract, wording } = assembly;
   const labelled = labelledLines(kind, contract).join("\n");
   const remarks = gathered.remarks[kind];
@@ -96,7 +96,7 @@ function termsText(kind: TermKind, gathered: Gathered, assembly: Assembly): stri
   }
 }
 
-function rolesTable({ roleRows }: Gathered, { contract, wording }: Assembly): string {
+function rolesTable({ roleRows }: BeanTerms, { contract, wording }: BodyOptions): string {
   const own = ROLES.map((role) => roleRows.find((row) => row.role === role));
   return table([
     ["role", "who", "writes"],
@@ -109,7 +109,7 @@ function rolesTable({ roleRows }: Gathered, { contract, wording }: Assembly): st
   ]);
 }
 
-function inputsTable({ contract, branch, base }: Assembly): string {
+function inputsTable({ contract, branch, base }: BodyOptions): string {
   const rows = [
     ["input", "source", "expected", "copy", "notes"],
     [BASE, `${BASE_SOURCE}, ${code(branch)}`, code(`contains ${base}`), "your checkout", ""],

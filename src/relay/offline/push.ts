@@ -1,29 +1,33 @@
 // Pushing the commits that offline evidence names, within the limits and never with force.
 
-import { servedCommit } from "../../git/clone.ts";
 import { commitTree } from "../../git/commit.ts";
-import { follow, mergedTree } from "../../git/follow.ts";
 import { fullRef, shortId } from "../../git/names.ts";
 import { hasCommit, isAncestor, mergeBase } from "../../git/objects.ts";
-import { startRace } from "../../git/race.ts";
-import { fetchObjects, transferTimeout } from "../../git/remote.ts";
+import { servedCommit } from "../../git/remote/clone.ts";
+import { startPushRetry } from "../../git/remote/push-retry.ts";
+import { fetchObjects, transferTimeout } from "../../git/remote/remote.ts";
 import { withRepositoryLock } from "../../git/repository.ts";
 import { tryGit } from "../../git/run.ts";
-import { pull } from "../../ledger/exchange.ts";
+import { advanceBranch, mergedTree } from "../../git/worktree/advance-branch.ts";
+import { fetchLedger } from "../../ledger/sync/exchange.ts";
 import { stop } from "../../system/error.ts";
+import { requireWithinLimits } from "../acts/push/limits.ts";
 import type { Address } from "../contract/source.ts";
-import type { Checked } from "../events.ts";
-import { allowsPush } from "../limits.ts";
-import type { Opened } from "../open.ts";
-import { locate } from "../pins/probe.ts";
-import { requireWithinLimits } from "../push/judge.ts";
-import { isHanded, resultsIn } from "../results.ts";
-import { tipOf } from "../view.ts";
+import { isHanded, resultsIn } from "../inputs/check-sources.ts";
+import { locate } from "../inputs/probe.ts";
+import type { CheckedCommit } from "../rules/events.ts";
+import { allowsPush } from "../rules/limits.ts";
+import { tipOf } from "../store/load.ts";
+import type { OpenRelay } from "../store/refresh.ts";
 
-type Result = Address & { commit: string };
+type CheckedRef = Address & { commit: string };
 
 /** Returns the refs that were moved. */
-export async function pushResults(opened: Opened, commits: readonly Checked[], own: boolean): Promise<string[]> {
+export async function pushResults(
+  opened: OpenRelay,
+  commits: readonly CheckedCommit[],
+  own: boolean,
+): Promise<string[]> {
   const moved = [];
   for (const result of resultsIn(opened, commits)) {
     const isWork = isHanded(opened, result) || allowsPush(opened.relay.contract, result);
@@ -33,11 +37,11 @@ export async function pushResults(opened: Opened, commits: readonly Checked[], o
   return moved;
 }
 
-async function pushResult(opened: Opened, result: Result, own: boolean): Promise<boolean> {
+async function pushResult(opened: OpenRelay, result: CheckedRef, own: boolean): Promise<boolean> {
   const { repository, remote, context } = opened.ledger;
   const { url: destination } = locate(opened.ledger, result);
   const ref = fullRef(result.ref);
-  const race = startRace(context, `the work on ${result.ref}`);
+  const race = startPushRetry(context, `the work on ${result.ref}`);
   let from = await tipNow(opened, result);
   for (let pushed = false; ; pushed = true) {
     if (from !== undefined && (await isAncestor(repository, result.commit, from))) return pushed;
@@ -50,7 +54,7 @@ async function pushResult(opened: Opened, result: Result, own: boolean): Promise
     });
     if (destination === repository.top) {
       const obstacle = await withRepositoryLock(repository, () =>
-        follow(repository, { branch: result.ref, commit: to }),
+        advanceBranch(repository, { branch: result.ref, commit: to }),
       );
       if (obstacle === undefined) return true;
       throw stop("BRANCH_BLOCKED", `${result.ref} cannot take the work`, {
@@ -77,11 +81,11 @@ async function pushResult(opened: Opened, result: Result, own: boolean): Promise
   }
 }
 
-async function tipNow(opened: Opened, result: Result): Promise<string | undefined> {
+async function tipNow(opened: OpenRelay, result: CheckedRef): Promise<string | undefined> {
   const { ledger, branch } = opened;
   const { repository } = ledger;
   if (isHanded(opened, result)) {
-    await withRepositoryLock(repository, () => pull(ledger, [branch]));
+    await withRepositoryLock(repository, () => fetchLedger(ledger, [branch]));
     return tipOf(ledger, branch);
   }
   const source = locate(ledger, { ...result, ref: fullRef(result.ref) });
@@ -92,7 +96,7 @@ async function tipNow(opened: Opened, result: Result): Promise<string | undefine
 }
 
 /** The handed branch has at least the claim's commit by now, so the work is merged into it. Any other ref only moves forward. */
-async function joined(opened: Opened, result: Result, tip: string | undefined): Promise<string> {
+async function joined(opened: OpenRelay, result: CheckedRef, tip: string | undefined): Promise<string> {
   const { repository } = opened.ledger;
   const { commit, ref } = result;
   if (!(await hasCommit(repository, commit)))

@@ -4,16 +4,16 @@ import { shortActor } from "../../identity/actor-id.ts";
 import { shortEventId } from "../../ledger/event.ts";
 import { oneLine, shellWord } from "../../system/text.ts";
 import { formatTime } from "../../system/time.ts";
-import type { Finding } from "../audit/finding.ts";
+import type { AuditFinding } from "../audit/finding.ts";
 import { itemName, type Role } from "../contract/terms.ts";
-import { granted, unanswered } from "../exception/allowance.ts";
-import { lineOf } from "../lines.ts";
-import { shelfWaiting } from "../offline/journal.ts";
-import type { Opened } from "../open.ts";
-import { sinceAssignment } from "../replay.ts";
-import { formatSentence } from "../sentence.ts";
-import { isOpen, type Relay } from "../state.ts";
-import { expiryOf, standingStop } from "./silence.ts";
+import { granted, unanswered } from "../rules/allowance.ts";
+import { lineOf } from "../rules/lines.ts";
+import { sinceAssignment } from "../rules/replay.ts";
+import { formatSentence } from "../rules/sentence.ts";
+import { silenceDeadline, unansweredStop } from "../rules/silence.ts";
+import { isOpen, type Relay } from "../rules/state.ts";
+import { shelfWaiting } from "../store/journal.ts";
+import type { OpenRelay } from "../store/refresh.ts";
 
 export type Failure = "silent" | "stopped" | "wrong-result" | "out-of-protocol" | "partial";
 
@@ -24,18 +24,18 @@ export interface Turn {
 }
 
 /** A line, or one that says how long ago something was. That is left open, so that an assessment can be kept. */
-export type Reason = string | { before: string; since: string; after: string };
+export type StatusReason = string | { before: string; since: string; after: string };
 
-export interface Assessment {
+export interface RelayAssessment {
   failure: Failure | null;
   /** What was seen. */
-  reasons: Reason[];
+  reasons: StatusReason[];
   /** Undefined once the relay has ended. */
   turn: Turn | undefined;
 }
 
-export interface Facts {
-  findings: readonly Finding[];
+export interface AssessOptions {
+  findings: readonly AuditFinding[];
   /** Whether no branch has the bean. */
   lost: boolean;
   /** Whether the executor's time to speak has run out. */
@@ -50,7 +50,7 @@ export interface ItemState {
 
 export const SYNC = "baton sync";
 
-export function assess(opened: Opened, facts: Facts): Assessment {
+export function assess(opened: OpenRelay, facts: AssessOptions): RelayAssessment {
   const { relay } = opened;
   if (!isOpen(relay)) return { failure: null, reasons: [], turn: undefined };
   const shelf = shelfWaiting(opened);
@@ -85,7 +85,7 @@ export function assess(opened: Opened, facts: Facts): Assessment {
 }
 
 /** A breach of protocol comes first, and hides nothing else that waits for the same person. */
-function beside(breach: Assessment | undefined, rest: Assessment): Assessment {
+function beside(breach: RelayAssessment | undefined, rest: RelayAssessment): RelayAssessment {
   if (breach?.turn === undefined || rest.turn === undefined || rest.turn.role === "executor") return breach ?? rest;
   if (breach.failure === null) return breach;
   const commands = [...new Set([...breach.turn.commands, ...rest.turn.commands])];
@@ -97,7 +97,7 @@ function beside(breach: Assessment | undefined, rest: Assessment): Assessment {
   };
 }
 
-export function itemStates(opened: Opened): ItemState[] {
+export function itemStates(opened: OpenRelay): ItemState[] {
   const events = sinceAssignment(opened);
   const attempt = events.slice(
     Math.max(
@@ -115,7 +115,7 @@ export function itemStates(opened: Opened): ItemState[] {
   });
 }
 
-function outOfProtocol({ id, relay }: Opened, { findings, lost }: Facts): Assessment | undefined {
+function outOfProtocol({ id, relay }: OpenRelay, { findings, lost }: AssessOptions): RelayAssessment | undefined {
   const suspect = findings.filter((finding) => finding.suspect);
   if (suspect.length === 0) {
     if (!lost) return undefined;
@@ -132,7 +132,7 @@ function outOfProtocol({ id, relay }: Opened, { findings, lost }: Facts): Assess
   };
 }
 
-function turnAfterBreach(relay: Relay, suspect: readonly Finding[]): Turn {
+function turnAfterBreach(relay: Relay, suspect: readonly AuditFinding[]): Turn {
   const { id } = relay;
   const duplicate = suspect.find(({ kind }) => kind === "duplicate-id");
   if (duplicate) {
@@ -156,7 +156,7 @@ function turnAfterBreach(relay: Relay, suspect: readonly Finding[]): Turn {
   };
 }
 
-function afterVerdict({ id, relay }: Opened): Assessment | undefined {
+function afterVerdict({ id, relay }: OpenRelay): RelayAssessment | undefined {
   const last = relay.attempts.at(-1);
   if (last === undefined || (relay.state !== "returned" && relay.state !== "escalated")) return undefined;
   const bean = shellWord(id);
@@ -196,10 +196,10 @@ function afterVerdict({ id, relay }: Opened): Assessment | undefined {
   };
 }
 
-function duringAttempt(opened: Opened, { overdue }: Facts): Assessment {
+function duringAttempt(opened: OpenRelay, { overdue }: AssessOptions): RelayAssessment {
   const { id, relay, branch } = opened;
   const bean = shellWord(id);
-  const said = (event: Parameters<typeof lineOf>[1]): Reason => ({
+  const said = (event: Parameters<typeof lineOf>[1]): StatusReason => ({
     before: `${lineOf(id, event).slice(`${id}: `.length)} (`,
     since: event.at,
     after: " ago)",
@@ -217,7 +217,7 @@ function duringAttempt(opened: Opened, { overdue }: Facts): Assessment {
     done.length > 0 && done.length < items.length
       ? [`${done.length} of ${items.length} items are done: ${done.join(", ")}`]
       : [];
-  const stop = standingStop(opened);
+  const stop = unansweredStop(opened);
   if (stop?.type === "relay.release") {
     const does = "settle why it came back, and hand it over again or withdraw it";
     return {
@@ -242,7 +242,7 @@ function duringAttempt(opened: Opened, { overdue }: Facts): Assessment {
       turn: { role: "verifier", does: "run the checks", commands: [`baton verify ${bean}`] },
     };
   }
-  const expiry = expiryOf(opened);
+  const expiry = silenceDeadline(opened);
   const awaited = relay.claim ? "a line from the holder" : "`started`";
   if (expiry !== undefined && overdue) {
     const reasons = [

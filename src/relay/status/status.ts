@@ -1,18 +1,18 @@
 import { shortActor } from "../../identity/actor-id.ts";
-import { lastContact } from "../../ledger/exchange.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
+import { lastFetched } from "../../ledger/sync/exchange.ts";
 import { shellWord } from "../../system/text.ts";
 import { formatAge, formatTime } from "../../system/time.ts";
-import { currentActor } from "../acting.ts";
+import { warnIfStale } from "../acts/log.ts";
 import { ANY, type Role } from "../contract/terms.ts";
-import { claimsDrawn } from "../holding.ts";
-import { warnIfStale } from "../log.ts";
-import { openRelay } from "../open.ts";
+import { currentActor } from "../store/actor.ts";
+import { claimTokensHere } from "../store/holding.ts";
+import { openRelay } from "../store/refresh.ts";
 import { type Failure, SYNC, type Turn } from "./assess.ts";
-import { type Standing, standingOf } from "./standing.ts";
-import { openStandings } from "./standings.ts";
+import { type RelaySummary, summariseRelay } from "./summary.ts";
+import { summariseOpenRelays } from "./summary-cache.ts";
 
-export interface RelayStatus extends Omit<Standing, "actors" | "claim" | "assessed" | "overdue"> {
+export interface RelayStatus extends Omit<RelaySummary, "actors" | "claim" | "assessed" | "overdue"> {
   failure: Failure | null;
   /** Who acts next, and how, in one line. Null once it has ended. */
   next: string | null;
@@ -23,7 +23,7 @@ export interface RelayStatus extends Omit<Standing, "actors" | "claim" | "assess
   due: string | null;
 }
 
-export interface Status {
+export interface StatusReport {
   stale: boolean;
   fetched_at: string | null;
   /** Those that need someone come first. */
@@ -40,20 +40,20 @@ interface Viewer {
 const URGENCY: readonly Role[] = ["owner", "coordinator", "verifier", "executor"];
 
 /** Every open relay, or the one that `input` names, open or not. */
-export async function readStatus(ledger: Ledger, input: string | undefined): Promise<Status> {
+export async function readStatus(ledger: Ledger, input: string | undefined): Promise<StatusReport> {
   const one = input === undefined ? undefined : await openRelay(ledger, input, { allowStale: true });
   const { standings, stale } = one
-    ? { standings: [(await standingOf(one, {})).standing], stale: one.stale }
-    : await openStandings(ledger);
+    ? { standings: [(await summariseRelay(one, {})).standing], stale: one.stale }
+    : await summariseOpenRelays(ledger);
   warnIfStale({ ledger, stale });
   const viewer = {
     actor: await currentActor(ledger),
-    claims: claimsDrawn(ledger.repository),
+    claims: claimTokensHere(ledger.repository),
     now: ledger.context.now().getTime(),
   };
   const rank = ({ turn, failure }: RelayStatus): number =>
     URGENCY.indexOf(turn?.role ?? "executor") * 2 + (failure ? 0 : 1);
-  const fetched = lastContact(ledger);
+  const fetched = lastFetched(ledger);
   return {
     stale: stale !== undefined,
     fetched_at: fetched ? formatTime(fetched) : null,
@@ -63,7 +63,7 @@ export async function readStatus(ledger: Ledger, input: string | undefined): Pro
   };
 }
 
-function seenBy(viewer: Viewer, standing: Standing): RelayStatus {
+function seenBy(viewer: Viewer, standing: RelaySummary): RelayStatus {
   const { actors: _actors, claim: _claim, assessed: inTime, overdue, ...plain } = standing;
   const assessed = overdue && viewer.now > Date.parse(overdue.from) ? overdue.assessed : inTime;
   const turn = assessed.turn && addressed(standing, assessed.turn, viewer);
@@ -91,7 +91,7 @@ export function whoIs({ role, actor }: { role: Role; actor: string }): string {
 }
 
 /** The commands as this viewer would have to type them. */
-function addressed({ actors, claim }: Standing, turn: Turn, viewer: Viewer): Turn & { actor: string } {
+function addressed({ actors, claim }: RelaySummary, turn: Turn, viewer: Viewer): Turn & { actor: string } {
   const actor = actors[turn.role];
   if (turn.role === "executor" || turn.commands.includes(SYNC)) return { ...turn, actor };
   const isExecutor = viewer.actor === actors.executor && (viewer.actor !== actor || viewer.claims.has(claim ?? ""));

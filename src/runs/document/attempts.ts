@@ -1,11 +1,11 @@
 // "What was attempted": the latest attempts at the step where the run stands.
-import { code, inline, table } from "../../beans/markdown.ts";
+import { code, inline, table } from "../../markdown/blocks.ts";
 import { formatSpan } from "../../system/time.ts";
 import { nameOfCheck } from "../check.ts";
-import type { Result } from "../events.ts";
-import { type Judged, judge } from "../policy.ts";
+import type { AttemptResult } from "../events.ts";
+import { type JudgedAttempt, judge } from "../policy.ts";
 import { type Attempt, attemptsAt, currentStep, type Run } from "../state.ts";
-import { amount, type Cutter } from "./brevity.ts";
+import { amount, type Shortener } from "./brevity.ts";
 
 const ROWS = 5;
 const OUTCOMES: Readonly<Record<string, string>> = {
@@ -38,7 +38,7 @@ export function changedVsPrevious({ event }: Attempt): string {
   return typeof novelty === "number" ? `${novelty}% new` : novelty === "same" ? "unchanged" : (novelty ?? "—");
 }
 
-export function attemptedValues(run: Run, cut: Cutter): object | undefined {
+export function attemptedValues(run: Run, cut: Shortener): object | undefined {
   const step = currentStep(run);
   if (step === undefined) return undefined;
   const attempts = attemptsAt(run, step);
@@ -47,13 +47,13 @@ export function attemptedValues(run: Run, cut: Cutter): object | undefined {
     attempts.map(() => ""),
     { items: ROWS, words: ROWS },
   );
-  const row = ({ attempt, isRecovery }: Judged, index: number): string[] => [
+  const row = ({ attempt, isRecovery }: JudgedAttempt, index: number): string[] => [
     String(attempt.number),
     `${isRecovery ? "recovery: " : ""}${inline(cut.supplied(attempt.event.payload.approach, 20))}`,
     failingAfter(attempt, attempts.slice(0, earlier + index)),
     changedVsPrevious(attempt),
   ];
-  const measured = attempts.filter((each): each is Attempt & { result: Result } => each.result !== undefined);
+  const measured = attempts.filter((each): each is Attempt & { result: AttemptResult } => each.result !== undefined);
   const last = measured.at(-1);
   // After a build error, the reader still needs the tests that failed when it last built.
   const named = measured.findLast(({ result }) => result.failing.some((name) => name !== nameOfCheck(step)));
@@ -81,7 +81,7 @@ export function attemptedValues(run: Run, cut: Cutter): object | undefined {
   };
 }
 
-function causeOf({ cause, output }: Result, cut: Cutter): string | undefined {
+function causeOf({ cause, output }: AttemptResult, cut: Shortener): string | undefined {
   const line = cause ?? output.trimEnd().split("\n").at(-1);
   return line?.trim() ? code(cut.text(line, 20)) : undefined;
 }

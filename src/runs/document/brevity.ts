@@ -1,8 +1,8 @@
 // What keeps the document to a screen or two, however long the run.
-import { code } from "../../beans/markdown.ts";
+import { code } from "../../markdown/blocks.ts";
 import { oneLine, truncate } from "../../system/text.ts";
 
-export interface Room {
+export interface LengthLimits {
   items: number;
   words: number;
 }
@@ -11,7 +11,7 @@ const CHARACTERS_PER_WORD = 12;
 const PARENT = /^(.+)(?: > | › |::|\/)|^(.+)\[/;
 
 /** Cuts texts and lists, and remembers that it did. */
-export class Cutter {
+export class Shortener {
   hasCut = false;
   /** How many of the words that were kept are the agent's own. */
   suppliedWords = 0;
@@ -39,7 +39,7 @@ export class Cutter {
   }
 
   /** The first items, and never none. */
-  first(items: readonly string[], room: Room): { shown: string[]; more: number } {
+  first(items: readonly string[], room: LengthLimits): { shown: string[]; more: number } {
     const most = Number.isFinite(this.scale) ? room.items : items.length;
     const words = room.words * this.scale;
     let used = 0;
@@ -51,13 +51,13 @@ export class Cutter {
     return { shown, more: items.length - shown.length };
   }
 
-  list(items: readonly string[], room: Room): string {
+  list(items: readonly string[], room: LengthLimits): string {
     const { shown, more } = this.first(items, room);
     return `${shown.join(", ")}${more > 0 ? ` and ${more} more` : ""}`;
   }
 
   /** Tests by name, or where those are too many, by the suite or file that they are in. */
-  names(names: readonly string[], room: Room): string {
+  names(names: readonly string[], room: LengthLimits): string {
     const quoted = (name: string): string => code(this.text(name, 16));
     const each = this.first(names.map(quoted), room);
     if (each.more === 0) return each.shown.join(", ");

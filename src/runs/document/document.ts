@@ -1,20 +1,29 @@
 // The decision request, from the run's records alone.
 import runText from "../../../templates/run.md" with { type: "text" };
-import { code, inline, listItem } from "../../beans/markdown.ts";
-import { asProse } from "../../beans/sections.ts";
 import { shortId } from "../../git/names.ts";
 import { shortActor } from "../../identity/actor-id.ts";
 import { type Trust, verification } from "../../identity/trust.ts";
+import { code, inline, listItem } from "../../markdown/blocks.ts";
+import { asProse } from "../../markdown/sections.ts";
 import { fillTemplate } from "../../system/template.ts";
 import { plural } from "../../system/text.ts";
 import { formatSpan } from "../../system/time.ts";
 import type { Expiry } from "../expiry.ts";
 import { renewedBudget, spentBy } from "../policy.ts";
-import { type Attempt, attemptsAt, boundaryOf, currentStep, type Run, type Stop, stateOf, tokensOf } from "../state.ts";
+import {
+  type Attempt,
+  attemptsAt,
+  boundaryOf,
+  currentStep,
+  type Run,
+  type RunStop,
+  stateOf,
+  tokensOf,
+} from "../state.ts";
 import { attemptedValues } from "./attempts.ts";
-import { amount, Cutter, spans, wordsIn } from "./brevity.ts";
+import { amount, Shortener, spans, wordsIn } from "./brevity.ts";
 
-export interface Telling {
+export interface RunPageOptions {
   expiry: Expiry;
   trust: Trust;
   /** Nothing is cut. */
@@ -28,17 +37,17 @@ const FEW = { items: 4, words: 8 };
 const MOST_WORDS = 480;
 const SCALES = [1, 0.7, 0.5, 0.3];
 
-export function runDocument(run: Run, telling: Telling): string {
+export function runDocument(run: Run, telling: RunPageOptions): string {
   let document = "";
   for (const scale of telling.full ? [Number.POSITIVE_INFINITY] : SCALES) {
-    const cut = new Cutter(scale);
+    const cut = new Shortener(scale);
     document = fill(run, telling, cut);
     if (wordsIn(document) - cut.suppliedWords <= MOST_WORDS) break;
   }
   return document;
 }
 
-function fill(run: Run, { expiry, trust, top }: Telling, cut: Cutter): string {
+function fill(run: Run, { expiry, trust, top }: RunPageOptions, cut: Shortener): string {
   const { id, plan, stop } = run;
   const state = stateOf(run);
   const values = {
@@ -72,8 +81,8 @@ function fill(run: Run, { expiry, trust, top }: Telling, cut: Cutter): string {
 
 function decisionValues(
   run: Run,
-  { question, why, decision }: Stop,
-  { trust, cut }: { trust: Trust; cut: Cutter },
+  { question, why, decision }: RunStop,
+  { trust, cut }: { trust: Trust; cut: Shortener },
 ): object {
   const attempts = attemptsAt(run, currentStep(run));
   const budget = renewedBudget(run);
@@ -123,7 +132,7 @@ function trendOf(attempts: readonly Attempt[]): object | undefined {
   return first && last ? { first: amount(first), last: amount(last) } : undefined;
 }
 
-function earlierValues({ earlierStops }: Run, cut: Cutter): object | undefined {
+function earlierValues({ earlierStops }: Run, cut: Shortener): object | undefined {
   const { question, decision } = earlierStops.findLast((stop) => stop.question) ?? {};
   const chosen = decision && question?.options[decision.payload.option - 1];
   return (
@@ -139,7 +148,7 @@ function costOf(attempts: readonly Attempt[], time: number): string {
     .join(", ");
 }
 
-function treeValues(run: Run, cut: Cutter): object {
+function treeValues(run: Run, cut: Shortener): object {
   const { start, plan, finished, stop } = run;
   const stepsThat = (outcome: string): string =>
     cut.list(
@@ -172,7 +181,7 @@ function treeValues(run: Run, cut: Cutter): object {
   };
 }
 
-function riskValues({ risks, plan, finished }: Run, cut: Cutter): object {
+function riskValues({ risks, plan, finished }: Run, cut: Shortener): object {
   const { shown, more } = cut.first(risks, { items: 8, words: Number.POSITIVE_INFINITY });
   // What a check does not cover matters once it has run, and the latest steps most.
   const gaps = plan.steps

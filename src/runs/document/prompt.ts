@@ -1,6 +1,6 @@
 // What the run's agent needs for its next attempt, however little it remembers.
 import stepText from "../../../templates/run-step.md" with { type: "text" };
-import { code, fenced } from "../../beans/markdown.ts";
+import { code, fenced } from "../../markdown/blocks.ts";
 import { fillTemplate } from "../../system/template.ts";
 import { oneLine } from "../../system/text.ts";
 import { stalledAttempts } from "../policy.ts";

@@ -1,7 +1,7 @@
 // The pieces that every section is made of.
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Check, Section, Signature, Signed } from "../model.ts";
+import type { Authorship, BoardSection, CheckRow, SignatureStatus } from "../model.ts";
 
 const TONES = {
   good: ["closed", "completed", "passed", "confirmed", "finished", "landed", "valid"],
@@ -10,7 +10,7 @@ const TONES = {
   busy: ["claimed", "ready-to-close", "in-progress", "running", "current", "decided"],
 };
 
-const SIGNATURES: Record<Signature, string> = {
+const SIGNATURES: Record<SignatureStatus, string> = {
   valid: "✓ signed",
   untrusted_key: "key not enrolled",
   unsigned: "unsigned",
@@ -30,7 +30,7 @@ export function Time({ at }: { at: string }): JSX.Element {
   );
 }
 
-export function Byline({ actor, at, signature, role }: Signed & { role?: string | null }): JSX.Element {
+export function Byline({ actor, at, signature, role }: Authorship & { role?: string | null }): JSX.Element {
   return (
     <span class="byline">
       <b>{actor}</b> {role && role !== actor && `(${role}) `}
@@ -66,7 +66,7 @@ export function Copy({ text, label }: { text: string; label?: string | undefined
   );
 }
 
-export function anchorOf(section: Section, id: string): string {
+export function anchorOf(section: BoardSection, id: string): string {
   return `${section}-${encodeURIComponent(id)}`;
 }
 
@@ -127,7 +127,7 @@ export function Some<T>(props: {
 
 interface CardsProps<T> {
   of: readonly T[];
-  section: Section;
+  section: BoardSection;
   hash: string;
   page?: number;
   keyOf?(item: T): string;
@@ -157,7 +157,7 @@ export function Cards<T extends { id: string }>(props: CardsProps<T>): JSX.Eleme
   );
 }
 
-export function Checks({ checks }: { checks: readonly Check[] }): JSX.Element {
+export function Checks({ checks }: { checks: readonly CheckRow[] }): JSX.Element {
   return (
     <ul class="checks">
       {checks.map(({ name, status, command, output }, index) => (

@@ -1,8 +1,8 @@
 import { Fragment, type JSX } from "preact";
-import type { Note, ReviewCard } from "../model.ts";
+import type { ReviewCard, ReviewNote } from "../model.ts";
 import { anchorOf, Badge, Byline, Cards, Checks, Copy, Some } from "./parts.tsx";
 
-interface Line {
+interface DiffLine {
   text: string;
   kind: "hunk" | "added" | "removed" | "kept";
   old?: number;
@@ -36,7 +36,7 @@ export function Reviews({ reviews, hash }: { reviews: readonly ReviewCard[]; has
 }
 
 function Body({ id, capture, beans, notes, checks, files, omitted }: ReviewCard): JSX.Element {
-  const isOnFile = ({ anchor }: Note): boolean => files.some(({ path }) => path === anchor?.path);
+  const isOnFile = ({ anchor }: ReviewNote): boolean => files.some(({ path }) => path === anchor?.path);
   return (
     <>
       <Byline {...capture} />
@@ -58,7 +58,7 @@ function Body({ id, capture, beans, notes, checks, files, omitted }: ReviewCard)
   );
 }
 
-function Notes({ notes }: { notes: readonly Note[] }): JSX.Element {
+function Notes({ notes }: { notes: readonly ReviewNote[] }): JSX.Element {
   return (
     <>
       {notes.map(({ kind, title, text, anchor, ...by }, index) => (
@@ -84,9 +84,9 @@ function File({
   removed,
   patch,
   notes,
-}: ReviewCard["files"][number] & { notes: readonly Note[] }): JSX.Element {
+}: ReviewCard["files"][number] & { notes: readonly ReviewNote[] }): JSX.Element {
   const lines = linesOf(patch);
-  const isAt = ({ anchor }: Note, line: Line): boolean =>
+  const isAt = ({ anchor }: ReviewNote, line: DiffLine): boolean =>
     anchor?.side !== undefined && line[anchor.side] === anchor.last;
   return (
     <div class="file">
@@ -111,11 +111,11 @@ function File({
   );
 }
 
-function linesOf(patch: string): Line[] {
+function linesOf(patch: string): DiffLine[] {
   let before = 0;
   let after = 0;
   let inHunk = false;
-  return patch.split("\n").flatMap((text): Line | [] => {
+  return patch.split("\n").flatMap((text): DiffLine | [] => {
     const [, oldStart, newStart] = /^@@ -(\d+)(?:,\d+)? \+(\d+)/.exec(text) ?? [];
     if (oldStart !== undefined) {
       before = Number(oldStart);

@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import { openLedger } from "../../../ledger/ledger.ts";
-import { applyBundle } from "../../../relay/bundle/apply.ts";
-import { isFile, missingFile } from "../../../system/files.ts";
+import { applyBundle } from "../../../relay/offline/bundle/apply.ts";
+import { isFile, missingFile } from "../../../system/disk/files.ts";
 import { plural } from "../../../system/text.ts";
-import { command, flag, operand } from "../../command.ts";
+import { command, flag, operand } from "../../args/command.ts";
+import { filled } from "../../args/values.ts";
 import { firstOf } from "../../refusals.ts";
-import { filled } from "../../values.ts";
 
 export default command({
   summary: "Take in a bundle, in a clone or in a new, empty repository",

@@ -2,13 +2,13 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { openLedger } from "../../../ledger/ledger.ts";
 import { heldError } from "../../../ledger/snapshot/send.ts";
-import { createBundle } from "../../../relay/bundle/create.ts";
+import { createBundle } from "../../../relay/offline/bundle/create.ts";
+import { requireFolderOf } from "../../../system/disk/files.ts";
 import { BatonError } from "../../../system/error.ts";
-import { requireFolderOf } from "../../../system/files.ts";
 import { plural, shellWord } from "../../../system/text.ts";
-import { command, operand, operands, options } from "../../command.ts";
-import { ALLOW_SNAPSHOT } from "../../snapshot-args.ts";
-import { beanText, filled } from "../../values.ts";
+import { command, operand, operands, options } from "../../args/command.ts";
+import { ALLOW_SNAPSHOT } from "../../args/snapshot.ts";
+import { beanText, filled } from "../../args/values.ts";
 
 export default command({
   summary: "Write what another machine needs to one git bundle",

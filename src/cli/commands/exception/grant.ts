@@ -1,10 +1,10 @@
-import { answering } from "../../answer-command.ts";
-import { command } from "../../command.ts";
+import { answerCommand } from "../../answer-command.ts";
+import { command } from "../../args/command.ts";
 
 export default command({
   summary: "Grant exactly what was requested, until the attempt ends",
   description:
     "Lifting a limit needs your enrolled key. Say who you are with --as, or confirm at a terminal; in the repository that holds the claim, only a terminal or a key in ssh-agent will do.",
   examples: ["baton exception grant 3f2a9c1b7d04 --as dana@example.com"],
-  ...answering("relay.grant"),
+  ...answerCommand("relay.grant"),
 });

@@ -1,9 +1,9 @@
 import { openLedger } from "../../../ledger/ledger.ts";
-import { requestException } from "../../../relay/exception/request.ts";
-import { command, requiredOption } from "../../command.ts";
-import { readReason } from "../../long-text.ts";
-import { ID } from "../../relay-args.ts";
-import { filled } from "../../values.ts";
+import { requestException } from "../../../relay/acts/exception/request.ts";
+import { command, requiredOption } from "../../args/command.ts";
+import { readReason } from "../../args/long-text.ts";
+import { ID } from "../../args/relay.ts";
+import { filled } from "../../args/values.ts";
 
 export default command({
   summary: "Ask the owner for an exception, and print the request's id",

@@ -1,5 +1,5 @@
 import { FORMS } from "../../../forms/types.ts";
-import { command } from "../../command.ts";
+import { command } from "../../args/command.ts";
 import { FORM_ARGS, readGivenForm } from "../../form/args.ts";
 
 export default command({

@@ -1,15 +1,15 @@
-import type { FormType, Values } from "../../../forms/types.ts";
+import type { FormType, FormValues } from "../../../forms/types.ts";
 import { formMarkdown } from "../../../forms/write.ts";
 import { topOrHere } from "../../../git/locate.ts";
 import type { Context } from "../../../system/context.ts";
 import { withoutSecrets } from "../../../system/redact.ts";
-import { command, option } from "../../command.ts";
+import { command, option } from "../../args/command.ts";
+import { filled } from "../../args/values.ts";
 import { TYPE } from "../../form/args.ts";
 import { briefFrom, checkpointFrom, testVerdictFrom } from "../../form/from-bean.ts";
 import { completionFrom, reviewVerdictFrom } from "../../form/from-revision.ts";
-import { filled } from "../../values.ts";
 
-const FILLERS: Record<FormType, (input: string, context: Context) => Promise<Values>> = {
+const FILLERS: Record<FormType, (input: string, context: Context) => Promise<FormValues>> = {
   "task-brief": briefFrom,
   checkpoint: checkpointFrom,
   completion: completionFrom,

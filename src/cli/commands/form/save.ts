@@ -4,12 +4,12 @@ import { recordForm } from "../../../forms/recorded.ts";
 import { formMarkdown } from "../../../forms/write.ts";
 import { topOrHere } from "../../../git/locate.ts";
 import { openLedger } from "../../../ledger/ledger.ts";
-import { currentActor } from "../../../relay/acting.ts";
+import { currentActor } from "../../../relay/store/actor.ts";
 import { redact } from "../../../system/redact.ts";
+import { command, option } from "../../args/command.ts";
+import { beanId, filled } from "../../args/values.ts";
 import { beanFor } from "../../bean-lookup.ts";
-import { command, option } from "../../command.ts";
 import { FORM_ARGS, readGivenForm } from "../../form/args.ts";
-import { beanId, filled } from "../../values.ts";
 
 export default command({
   summary: "Validate a form, save it, and print its path",

@@ -1,5 +1,5 @@
 import { BatonError } from "../../../system/error.ts";
-import { command } from "../../command.ts";
+import { command } from "../../args/command.ts";
 import { FILTERS, findForms } from "../../form/finding.ts";
 
 export default command({

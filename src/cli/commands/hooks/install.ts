@@ -1,11 +1,11 @@
 import { locateGit } from "../../../git/locate.ts";
 import { openLedger } from "../../../ledger/ledger.ts";
-import { heldRelays } from "../../../relay/acting.ts";
-import { readHolding } from "../../../relay/holding.ts";
-import { tieToHome } from "../../../relay/push/home.ts";
-import { installHook } from "../../../relay/push/install.ts";
-import { realPath } from "../../../system/files.ts";
-import { command } from "../../command.ts";
+import { tieToHome } from "../../../relay/acts/push/home.ts";
+import { installHook } from "../../../relay/acts/push/install-hook.ts";
+import { heldRelays } from "../../../relay/store/actor.ts";
+import { readHolding } from "../../../relay/store/holding.ts";
+import { realPath } from "../../../system/disk/files.ts";
+import { command } from "../../args/command.ts";
 
 export default command({
   summary: "Make a plain `git push` obey the limits of the claim that is held here",

@@ -1,6 +1,6 @@
-import { judgeHookedPush } from "../../../relay/push/hook.ts";
-import { command, operand } from "../../command.ts";
-import { text } from "../../values.ts";
+import { judgeHookedPush } from "../../../relay/acts/push/hook.ts";
+import { command, operand } from "../../args/command.ts";
+import { text } from "../../args/values.ts";
 
 export default command({
   summary: "What the installed hook runs; it reads git's list of updates on stdin",

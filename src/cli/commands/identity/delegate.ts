@@ -5,9 +5,9 @@ import { openLedger } from "../../../ledger/ledger.ts";
 import { currentTrust } from "../../../ledger/trust-branch.ts";
 import { usageError } from "../../../system/error.ts";
 import { shellWord } from "../../../system/text.ts";
-import { command, operand, option, requiredOption } from "../../command.ts";
+import { command, operand, option, requiredOption } from "../../args/command.ts";
+import { actor, filled, time } from "../../args/values.ts";
 import { authorising, stagedText, TRUST_BRANCH } from "../../trust-edit.ts";
-import { actor, filled, time } from "../../values.ts";
 
 export default command({
   summary: "Stage the record that an agent acts for a person",

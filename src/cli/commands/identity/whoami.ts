@@ -2,7 +2,7 @@ import { signingKey } from "../../../identity/signer.ts";
 import { enrolledKeys, principalOf } from "../../../identity/trust.ts";
 import { columns } from "../../../system/text.ts";
 import { formatTime } from "../../../system/time.ts";
-import { command } from "../../command.ts";
+import { command } from "../../args/command.ts";
 import { keyActor } from "../../key-actor.ts";
 import { TRUST_BRANCH } from "../../trust-edit.ts";
 import { trustHere } from "../../trust-here.ts";

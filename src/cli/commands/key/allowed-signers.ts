@@ -4,7 +4,7 @@ import { NAMESPACE, publicKeyLine } from "../../../identity/sshsig.ts";
 import { enrolments } from "../../../identity/trust.ts";
 import { openLedger } from "../../../ledger/ledger.ts";
 import { currentTrust } from "../../../ledger/trust-branch.ts";
-import { command } from "../../command.ts";
+import { command } from "../../args/command.ts";
 import { TRUST_BRANCH } from "../../trust-edit.ts";
 
 export default command({

@@ -5,10 +5,10 @@ import { openLedger } from "../../../ledger/ledger.ts";
 import { currentTrust } from "../../../ledger/trust-branch.ts";
 import { usageError } from "../../../system/error.ts";
 import { shellWord } from "../../../system/text.ts";
-import { command, option, optionalOperand } from "../../command.ts";
+import { command, option, optionalOperand } from "../../args/command.ts";
+import { actor, filled } from "../../args/values.ts";
 import { keyActor, keyName, requireKey } from "../../key-actor.ts";
 import { authorising, stagedText, TRUST_BRANCH } from "../../trust-edit.ts";
-import { actor, filled } from "../../values.ts";
 
 export default command({
   summary: "Stage a key's enrolment",

@@ -1,5 +1,5 @@
 import { DEFAULT_KEY, ensureKey, keyPath, newKey, replaceKey } from "../../../identity/keys.ts";
-import { command, flag } from "../../command.ts";
+import { command, flag } from "../../args/command.ts";
 import { KEY_NAME, keyActor, newKeyText } from "../../key-actor.ts";
 
 export default command({

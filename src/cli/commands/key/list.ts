@@ -2,7 +2,7 @@ import { shortActor } from "../../../identity/actor-id.ts";
 import { DEFAULT_KEY, localKeys } from "../../../identity/keys.ts";
 import { enrolledKeys, enrolments } from "../../../identity/trust.ts";
 import { columns, oneLine } from "../../../system/text.ts";
-import { command } from "../../command.ts";
+import { command } from "../../args/command.ts";
 import { custodyOf } from "../../key-actor.ts";
 import { TRUST_BRANCH } from "../../trust-edit.ts";
 import { trustHere } from "../../trust-here.ts";

@@ -1,16 +1,16 @@
 import { shortActor } from "../../../identity/actor-id.ts";
 import { requireDid, revokeKey } from "../../../identity/enrol.ts";
 import { SIGNERS_PATH, signersOf } from "../../../identity/trust.ts";
-import { type Entry, shortEventId } from "../../../ledger/event.ts";
+import { type StoredEvent, shortEventId } from "../../../ledger/event.ts";
 import { openLedger } from "../../../ledger/ledger.ts";
 import { readAll } from "../../../ledger/read.ts";
 import { currentTrust } from "../../../ledger/trust-branch.ts";
 import { BatonError } from "../../../system/error.ts";
 import { columns, oneLine, plural } from "../../../system/text.ts";
-import { command, flag, operand, options } from "../../command.ts";
-import { atMostOne } from "../../exclusive.ts";
+import { command, flag, operand, options } from "../../args/command.ts";
+import { atMostOne } from "../../args/exclusive.ts";
+import { eventId, filled } from "../../args/values.ts";
 import { authorising, stagedText, TRUST_BRANCH } from "../../trust-edit.ts";
-import { eventId, filled } from "../../values.ts";
 
 export default command({
   summary: "Stage a key's revocation, naming the events of its that stay good",
@@ -63,7 +63,7 @@ export default command({
   },
 });
 
-function oneOf(signed: readonly Entry[], prefix: string): Entry {
+function oneOf(signed: readonly StoredEvent[], prefix: string): StoredEvent {
   const [entry, another] = signed.filter(({ id }) => id.startsWith(prefix.toLowerCase()));
   if (entry !== undefined && another === undefined) return entry;
   throw new BatonError("NOT_FOUND", `${entry ? "more than one" : "no"} event of that key begins with ${prefix}`, {
@@ -71,6 +71,6 @@ function oneOf(signed: readonly Entry[], prefix: string): Entry {
   });
 }
 
-function dropFlags(signed: readonly Entry[], keep: readonly string[]): string {
+function dropFlags(signed: readonly StoredEvent[], keep: readonly string[]): string {
   return signed.flatMap(({ id }) => (keep.includes(id) ? [] : ` --drop ${shortEventId(id)}`)).join("");
 }

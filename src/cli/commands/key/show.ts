@@ -3,10 +3,10 @@ import { publicKeyOf } from "../../../identity/did.ts";
 import { DEFAULT_KEY, keyPath, localKeys } from "../../../identity/keys.ts";
 import { publicKeyLine } from "../../../identity/sshsig.ts";
 import { columns } from "../../../system/text.ts";
-import { command, flag, optionalOperand } from "../../command.ts";
-import { atMostOne } from "../../exclusive.ts";
+import { command, flag, optionalOperand } from "../../args/command.ts";
+import { atMostOne } from "../../args/exclusive.ts";
+import { actor } from "../../args/values.ts";
 import { custodyOf, keyActor, requireKey } from "../../key-actor.ts";
-import { actor } from "../../values.ts";
 
 export default command({
   summary: "Show the public half of a key on this machine",

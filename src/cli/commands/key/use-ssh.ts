@@ -1,9 +1,9 @@
 import { DEFAULT_KEY, keyPath, replaceKey } from "../../../identity/keys.ts";
 import { sshKey } from "../../../identity/ssh.ts";
-import { givenPath } from "../../../system/files.ts";
-import { command, operand } from "../../command.ts";
+import { givenPath } from "../../../system/disk/files.ts";
+import { command, operand } from "../../args/command.ts";
+import { filled } from "../../args/values.ts";
 import { KEY_NAME, keyActor, newKeyText } from "../../key-actor.ts";
-import { filled } from "../../values.ts";
 
 export default command({
   summary: "Sign with an OpenSSH key, through ssh-agent where it has the key",

@@ -1,16 +1,16 @@
-import { type Capturing, capture } from "../../../review/capture.ts";
+import { type CaptureOptions, capture } from "../../../review/capture.ts";
 import { namedRevision, readCatalogue } from "../../../review/catalogue.ts";
 import { revisionView, staleDiagnostics } from "../../../review/view.ts";
 import { usageError } from "../../../system/error.ts";
 import { redact } from "../../../system/redact.ts";
+import { flag, option, options } from "../../args/command.ts";
+import { atMostOne } from "../../args/exclusive.ts";
+import { beanId, filled } from "../../args/values.ts";
 import { beanFor } from "../../bean-lookup.ts";
-import { flag, option, options } from "../../command.ts";
-import { atMostOne } from "../../exclusive.ts";
 import { SIGN_KEY } from "../../review/args.ts";
 import { reviewCommand } from "../../review/command.ts";
 import { revisionText } from "../../review/text.ts";
 import { countsOf, writerOf } from "../../review/writing.ts";
-import { beanId, filled } from "../../values.ts";
 
 export default reviewCommand({
   summary: "Freeze a change as a revision: by default, the working tree against HEAD, untracked files included",
@@ -77,7 +77,7 @@ function sourceOf(args: {
   root: boolean;
   staged: boolean;
   unstaged: boolean;
-}): Capturing["source"] {
+}): CaptureOptions["source"] {
   if (args.root) return "git_root_commit";
   if (args.base !== undefined) return "git_commit_range";
   if (args.staged) return "git_staged";

@@ -2,9 +2,9 @@ import { resolve } from "node:path";
 import { namedRevision } from "../../../review/catalogue.ts";
 import { briefId, shownId } from "../../../review/ids.ts";
 import { rebuild } from "../../../review/rebuild.ts";
-import { operand } from "../../command.ts";
+import { operand } from "../../args/command.ts";
+import { filled } from "../../args/values.ts";
 import { reviewCommand } from "../../review/command.ts";
-import { filled } from "../../values.ts";
 
 export default reviewCommand({
   summary: "Rebuild a revision's exact tree in a new folder",

@@ -1,15 +1,15 @@
 import { filePatches } from "../../../git/diff.ts";
-import { freeze } from "../../../git/freeze.ts";
-import { unfrozenWork } from "../../../git/unseen.ts";
+import { workOutsideSnapshot } from "../../../git/worktree/index-flags.ts";
+import { takeSnapshot } from "../../../git/worktree/snapshot.ts";
 import { namedRevision, obtainRevision } from "../../../review/catalogue.ts";
 import { shownId } from "../../../review/ids.ts";
 import { observationView, staleDiagnostics } from "../../../review/view.ts";
-import { flag, option } from "../../command.ts";
-import { atMostOne } from "../../exclusive.ts";
+import { flag, option } from "../../args/command.ts";
+import { atMostOne } from "../../args/exclusive.ts";
+import { filled } from "../../args/values.ts";
 import { REVISION_OPERAND } from "../../review/args.ts";
 import { reviewCommand } from "../../review/command.ts";
 import { patchText } from "../../review/patch-text.ts";
-import { filled } from "../../values.ts";
 
 export default reviewCommand({
   summary: "Show the change with its observations in place",
@@ -30,9 +30,10 @@ export default reviewCommand({
     if (args.since) from = (await obtainRevision(ledger, namedRevision(catalogue, args.since))).to;
     const files = await filePatches(ledger.repository, {
       from,
-      to: args.live ? (await freeze(ledger.repository)).tree : own.to,
+      to: args.live ? (await takeSnapshot(ledger.repository)).tree : own.to,
     });
-    if (args.live) for (const line of (await unfrozenWork(ledger.repository)).edits) ledger.context.progress.warn(line);
+    if (args.live)
+      for (const line of (await workOutsideSnapshot(ledger.repository)).edits) ledger.context.progress.warn(line);
     // An anchor counts the lines of the revision's own two sides, so it has no place on any other.
     const observations = all.filter(
       ({ superseded, payload: { target } }) =>

@@ -6,8 +6,8 @@ import {
   EVENT_TYPES,
   eventTypeOf,
   gistOf,
+  type HistoryItem,
   STEP_WORDS,
-  type Step,
   stepsOf,
   textOf,
   trackOf,
@@ -18,14 +18,14 @@ import { eventSetView, snake, standingView } from "../../../review/view.ts";
 import { usageError } from "../../../system/error.ts";
 import { columns, oneLine } from "../../../system/text.ts";
 import { sha256 } from "../../../system/token.ts";
-import { flag, option, options, type Values } from "../../command.ts";
-import { atMostOne } from "../../exclusive.ts";
+import { type ArgumentValues, flag, option, options } from "../../args/command.ts";
+import { atMostOne } from "../../args/exclusive.ts";
+import { count, eventId, filled, oneOf } from "../../args/values.ts";
 import { INCLUDE_BODY, REF_ARGS, TRACK_FILTER } from "../../review/args.ts";
 import { narrowByRef } from "../../review/by-ref.ts";
-import type { Outcome, Session } from "../../review/command.ts";
+import type { ReviewOutput, ReviewSession } from "../../review/command.ts";
 import { reviewCommand } from "../../review/command.ts";
 import { listText } from "../../review/text.ts";
-import { count, eventId, filled, oneOf } from "../../values.ts";
 
 const ARGS = {
   revision: option("Only this revision's", { value: "ID", read: filled }),
@@ -61,7 +61,7 @@ export default reviewCommand({
   },
 });
 
-async function historyOf(session: Session, args: Values<typeof ARGS>): Promise<Outcome> {
+async function historyOf(session: ReviewSession, args: ArgumentValues<typeof ARGS>): Promise<ReviewOutput> {
   const { ledger, catalogue, trust } = session;
   const { track, "event-type": types, cursor, "include-body": includeBody } = args;
   const matches = matcherFor(args.filter ?? "", STEP_WORDS);
@@ -83,7 +83,8 @@ async function historyOf(session: Session, args: Values<typeof ARGS>): Promise<O
         (types.length === 0 || types.includes(eventTypeOf(step.event))),
     );
   const page = args.tail ? left.slice(-args.tail) : left.slice(0, args.limit);
-  const isOwn = ({ event, review }: Step): boolean => review.assessments.some(({ id, own }) => id === event.id && own);
+  const isOwn = ({ event, review }: HistoryItem): boolean =>
+    review.assessments.some(({ id, own }) => id === event.id && own);
   const entries = page.map((step) => {
     const { event, review } = step;
     const revisionId = shownId("rev", review.revision.id);

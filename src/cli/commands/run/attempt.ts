@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import * as v from "valibot";
 import { shortId } from "../../../git/names.ts";
-import { pullIfReachable } from "../../../ledger/exchange.ts";
 import { openLedger } from "../../../ledger/ledger.ts";
+import { fetchIfReachable } from "../../../ledger/sync/exchange.ts";
 import { attempt } from "../../../runs/attempt.ts";
 import { deliverIfPossible } from "../../../runs/deliver.ts";
 import { changedVsPrevious, failingAfter } from "../../../runs/document/attempts.ts";
@@ -10,13 +10,13 @@ import { withRun } from "../../../runs/log.ts";
 import { parseAmount } from "../../../runs/plan.ts";
 import { currentStep, stateOf } from "../../../runs/state.ts";
 import { attemptView } from "../../../runs/view.ts";
+import { realPath, slashPath } from "../../../system/disk/files.ts";
 import { BatonError, stop } from "../../../system/error.ts";
-import { realPath, slashPath } from "../../../system/files.ts";
 import { oneLine } from "../../../system/text.ts";
-import { command, option, requiredOption } from "../../command.ts";
-import { readReason } from "../../long-text.ts";
+import { command, option, requiredOption } from "../../args/command.ts";
+import { readReason } from "../../args/long-text.ts";
+import { filled } from "../../args/values.ts";
 import { documentOf, RUN, runActor } from "../../run/session.ts";
-import { filled } from "../../values.ts";
 
 const tokens = v.pipe(v.string(), v.transform(parseAmount), v.number("is not a whole number"));
 const NAMES_SHOWN = 20;
@@ -39,7 +39,7 @@ export default command({
     const results =
       args.results && slashPath(ledger.repository.top, resolve(realPath(context.directory), args.results));
     // Someone may have stopped the run from another clone. A remote that is away is waited for only once.
-    const isReachable = await pullIfReachable(ledger);
+    const isReachable = await fetchIfReachable(ledger);
     return withRun(ledger, args.run, async (log) => {
       const { run } = log;
       if (!isReachable && ledger.remote && !ledger.context.settings.offline)

@@ -1,15 +1,15 @@
-import { pushIfReachable } from "../../../ledger/exchange.ts";
 import { openLedger } from "../../../ledger/ledger.ts";
-import { currentActor } from "../../../relay/acting.ts";
+import { pushIfReachable } from "../../../ledger/sync/exchange.ts";
+import { currentActor } from "../../../relay/store/actor.ts";
 import { decide } from "../../../runs/decide.ts";
 import { expiryOf } from "../../../runs/expiry.ts";
 import { currentLog } from "../../../runs/log.ts";
 import { runSummary } from "../../../runs/view.ts";
-import { command, requiredOption } from "../../command.ts";
-import { messageArgs, readMessage } from "../../long-text.ts";
+import { command, requiredOption } from "../../args/command.ts";
+import { messageArgs, readMessage } from "../../args/long-text.ts";
+import { count } from "../../args/values.ts";
 import { RUN } from "../../run/session.ts";
 import { resumeCommand } from "../../run/text.ts";
-import { count } from "../../values.ts";
 
 export default command({
   summary: "Answer a stopped run's question, as someone other than its actor",

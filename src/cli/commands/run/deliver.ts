@@ -5,10 +5,10 @@ import { openDraft } from "../../../runs/draft.ts";
 import { currentLog } from "../../../runs/log.ts";
 import { boundaryOf } from "../../../runs/state.ts";
 import { isKind } from "../../../system/error.ts";
-import { command } from "../../command.ts";
+import { command } from "../../args/command.ts";
+import { ALLOW_SNAPSHOT } from "../../args/snapshot.ts";
 import { firstOf } from "../../refusals.ts";
 import { documentOf, RUN } from "../../run/session.ts";
-import { ALLOW_SNAPSHOT } from "../../snapshot-args.ts";
 
 export default command({
   summary: "Push whatever of a run the remote lacks, and on a forge, open or update its draft pull request",

@@ -1,10 +1,10 @@
-import { pullIfReachable } from "../../../ledger/exchange.ts";
 import { openLedger } from "../../../ledger/ledger.ts";
+import { fetchIfReachable } from "../../../ledger/sync/exchange.ts";
 import { readRuns } from "../../../runs/log.ts";
 import { runSummary } from "../../../runs/view.ts";
 import { columns, oneLine } from "../../../system/text.ts";
-import { command } from "../../command.ts";
-import { standingOf } from "../../run/text.ts";
+import { command } from "../../args/command.ts";
+import { runStateText } from "../../run/text.ts";
 
 export default command({
   summary: "List the runs, oldest first",
@@ -12,10 +12,10 @@ export default command({
   examples: ["baton run list"],
   async run(_, context) {
     const ledger = await openLedger(context);
-    await pullIfReachable(ledger);
+    await fetchIfReachable(ledger);
     return { runs: (await readRuns(ledger)).map(runSummary) };
   },
   render: ({ runs }) =>
-    columns(runs.map((run) => [run.id, run.started_at, standingOf(run), run.title].map(oneLine))).join("\n") ||
+    columns(runs.map((run) => [run.id, run.started_at, runStateText(run), run.title].map(oneLine))).join("\n") ||
     "There is no run. `baton run start --plan FILE` starts one.",
 });

@@ -3,7 +3,7 @@ import { openLedger } from "../../../ledger/ledger.ts";
 import { stepPrompt } from "../../../runs/document/prompt.ts";
 import { openLog, requireState } from "../../../runs/log.ts";
 import { currentStep } from "../../../runs/state.ts";
-import { command } from "../../command.ts";
+import { command } from "../../args/command.ts";
 import { RUN } from "../../run/session.ts";
 
 export default command({

@@ -2,7 +2,7 @@ import { openLedger } from "../../../ledger/ledger.ts";
 import { withCurrentRun } from "../../../runs/log.ts";
 
 import { restore, unfinishedWork } from "../../../runs/restore.ts";
-import { command } from "../../command.ts";
+import { command } from "../../args/command.ts";
 import { RUN } from "../../run/session.ts";
 
 export default command({

@@ -4,7 +4,7 @@ import { deliverIfPossible } from "../../../runs/deliver.ts";
 import { stepPrompt } from "../../../runs/document/prompt.ts";
 import { withCurrentRun } from "../../../runs/log.ts";
 import { runSummary } from "../../../runs/view.ts";
-import { command, flag } from "../../command.ts";
+import { command, flag } from "../../args/command.ts";
 import { RUN, runActor } from "../../run/session.ts";
 
 export default command({

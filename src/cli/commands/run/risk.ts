@@ -1,8 +1,8 @@
-import { pushIfReachable } from "../../../ledger/exchange.ts";
 import { openLedger } from "../../../ledger/ledger.ts";
+import { pushIfReachable } from "../../../ledger/sync/exchange.ts";
 import { openLog, write } from "../../../runs/log.ts";
-import { command } from "../../command.ts";
-import { readText, TEXT_ARGS } from "../../long-text.ts";
+import { command } from "../../args/command.ts";
+import { readText, TEXT_ARGS } from "../../args/long-text.ts";
 import { RUN, runActor } from "../../run/session.ts";
 
 export default command({

@@ -3,7 +3,7 @@ import { openLedger } from "../../../ledger/ledger.ts";
 import { expiryOf } from "../../../runs/expiry.ts";
 import { currentLog } from "../../../runs/log.ts";
 import { attemptView, runSummary } from "../../../runs/view.ts";
-import { command, flag } from "../../command.ts";
+import { command, flag } from "../../args/command.ts";
 import { documentOf, RUN } from "../../run/session.ts";
 
 export default command({

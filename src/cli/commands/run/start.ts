@@ -1,16 +1,16 @@
 import { resolve } from "node:path";
 import { isAgent, shortActor } from "../../../identity/actor-id.ts";
 import { openLedger } from "../../../ledger/ledger.ts";
-import { currentActor } from "../../../relay/acting.ts";
+import { currentActor } from "../../../relay/store/actor.ts";
 import { deliverIfPossible } from "../../../runs/deliver.ts";
 import { readPlan } from "../../../runs/plan.ts";
 import { startRun } from "../../../runs/start.ts";
 import { runSummary } from "../../../runs/view.ts";
-import { isInside, realPath, slashPath } from "../../../system/files.ts";
+import { isInside, realPath, slashPath } from "../../../system/disk/files.ts";
+import { command, option, requiredOption } from "../../args/command.ts";
+import { readFileFlag } from "../../args/long-text.ts";
+import { beanId, filled } from "../../args/values.ts";
 import { beanFor } from "../../bean-lookup.ts";
-import { command, option, requiredOption } from "../../command.ts";
-import { readFileFlag } from "../../long-text.ts";
-import { beanId, filled } from "../../values.ts";
 
 export default command({
   summary: "Start a run from a plan, on a new branch, and print its id",

@@ -6,9 +6,9 @@ import { reasonToStop } from "../../../runs/policy.ts";
 import { readQuestion, refuseAdvice } from "../../../runs/question.ts";
 import { stopRun } from "../../../runs/stop.ts";
 import { runSummary } from "../../../runs/view.ts";
-import { command, option, options } from "../../command.ts";
+import { command, option, options } from "../../args/command.ts";
+import { filled, oneOf } from "../../args/values.ts";
 import { documentOf, RUN, runActor } from "../../run/session.ts";
-import { filled, oneOf } from "../../values.ts";
 
 export default command({
   summary: "Stop a run, or add to one that the policy stopped, and print its decision request",

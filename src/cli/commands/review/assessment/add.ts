@@ -1,15 +1,15 @@
 import { targetOf } from "../../../../review/anchor.ts";
-import { CALLS, type EventOf } from "../../../../review/events.ts";
+import { CALLS, type ReviewEventOf } from "../../../../review/events.ts";
 import { type Review, verdictOf } from "../../../../review/facts.ts";
 import { briefId } from "../../../../review/ids.ts";
 import type { Diagnostic } from "../../../../review/landing.ts";
 import { snake } from "../../../../review/view.ts";
-import { option, options, requiredOption } from "../../../command.ts";
-import { atMostOne } from "../../../exclusive.ts";
+import { option, options, requiredOption } from "../../../args/command.ts";
+import { atMostOne } from "../../../args/exclusive.ts";
+import { filled, oneOf } from "../../../args/values.ts";
 import { ANCHOR_ARGS, anchorOf, readTextArg, revisionOf, textArgs, WRITE_ARGS } from "../../../review/args.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { factIds, recordFact, writerOf } from "../../../review/writing.ts";
-import { filled, oneOf } from "../../../values.ts";
 
 const id = { value: "ID", read: filled };
 
@@ -73,7 +73,7 @@ export default reviewCommand({
 function cautions(
   { revision, assessments, requests }: Review,
   actor: string,
-  payload: EventOf<"assessment">["payload"],
+  payload: ReviewEventOf<"assessment">["payload"],
 ): Diagnostic[] {
   const own = revision.authors.includes(actor);
   const rivals = verdictOf(assessments).candidates.filter(

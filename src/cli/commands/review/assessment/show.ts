@@ -1,5 +1,5 @@
 import { assessmentView, verdictView } from "../../../../review/view.ts";
-import { flag } from "../../../command.ts";
+import { flag } from "../../../args/command.ts";
 import { EXACT_REVISION, REVISION, revisionOf, TRACK_FILTER } from "../../../review/args.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { listFacts, onTrack } from "../../../review/listing.ts";

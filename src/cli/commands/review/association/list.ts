@@ -1,11 +1,11 @@
 import { shownId } from "../../../../review/ids.ts";
 import { landingDiagnostics, reachOf } from "../../../../review/landing.ts";
 import { landingView } from "../../../../review/view.ts";
-import { flag, option } from "../../../command.ts";
+import { flag, option } from "../../../args/command.ts";
+import { oneOf } from "../../../args/values.ts";
 import { INTEGRATION_REF, REVISION } from "../../../review/args.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { listText } from "../../../review/text.ts";
-import { oneOf } from "../../../values.ts";
 
 export default reviewCommand({
   summary: "List the commits and branches that a revision is tied to",

@@ -3,13 +3,13 @@ import { commitNamed } from "../../../../review/capture.ts";
 import { associationId } from "../../../../review/catalogue.ts";
 import { briefId, shownId } from "../../../../review/ids.ts";
 import { usageError } from "../../../../system/error.ts";
-import { option } from "../../../command.ts";
-import { atMostOne } from "../../../exclusive.ts";
+import { option } from "../../../args/command.ts";
+import { atMostOne } from "../../../args/exclusive.ts";
+import { branchName, filled } from "../../../args/values.ts";
 import { REVISION, SIGN_KEY, TRACK } from "../../../review/args.ts";
 import { recordLanding } from "../../../review/associating.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { writerOf } from "../../../review/writing.ts";
-import { branchName, filled } from "../../../values.ts";
 
 export default reviewCommand({
   summary: "Record the commit that a revision landed as, or a branch that it belongs to",

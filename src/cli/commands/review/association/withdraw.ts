@@ -1,11 +1,11 @@
 import { namedRevision } from "../../../../review/catalogue.ts";
 import { briefId, pick, shownId } from "../../../../review/ids.ts";
-import { operand, option } from "../../../command.ts";
+import { operand, option } from "../../../args/command.ts";
+import { filled } from "../../../args/values.ts";
 import { SIGN_KEY, TRACK } from "../../../review/args.ts";
 import { recordLanding } from "../../../review/associating.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { writerOf } from "../../../review/writing.ts";
-import { filled } from "../../../values.ts";
 
 export default reviewCommand({
   summary: "Withdraw an association, for good",

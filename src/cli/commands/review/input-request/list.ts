@@ -1,11 +1,11 @@
 import { MODES } from "../../../../review/events.ts";
 import { requestView } from "../../../../review/view.ts";
-import { option } from "../../../command.ts";
+import { option } from "../../../args/command.ts";
+import { filled, oneOf } from "../../../args/values.ts";
 import { LIST_ARGS } from "../../../review/args.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { listFacts } from "../../../review/listing.ts";
 import { requestText } from "../../../review/text.ts";
-import { filled, oneOf } from "../../../values.ts";
 
 export default reviewCommand({
   summary: "List a revision's input requests",

@@ -1,12 +1,12 @@
 import { targetOf } from "../../../../review/anchor.ts";
 import { MODES, REASONS } from "../../../../review/events.ts";
 import { snake } from "../../../../review/view.ts";
-import { option, requiredOption } from "../../../command.ts";
-import { atMostOne } from "../../../exclusive.ts";
+import { option, requiredOption } from "../../../args/command.ts";
+import { atMostOne } from "../../../args/exclusive.ts";
+import { filled, oneOf } from "../../../args/values.ts";
 import { ANCHOR_ARGS, anchorOf, readTextArg, revisionOf, textArgs, title, WRITE_ARGS } from "../../../review/args.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { factIds, recordFact, writerOf } from "../../../review/writing.ts";
-import { filled, oneOf } from "../../../values.ts";
 
 export default reviewCommand({
   summary: "Ask a question that someone else has to answer",

@@ -1,11 +1,11 @@
 import { OUTCOMES } from "../../../../review/events.ts";
 import { findRequest } from "../../../../review/facts.ts";
 import { shownId } from "../../../../review/ids.ts";
-import { operand, requiredOption } from "../../../command.ts";
+import { operand, requiredOption } from "../../../args/command.ts";
+import { filled, oneOf } from "../../../args/values.ts";
 import { KEY, readTextArg, SIGN_KEY, textArgs } from "../../../review/args.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { recordFact, writerOf } from "../../../review/writing.ts";
-import { filled, oneOf } from "../../../values.ts";
 
 export default reviewCommand({
   summary: "Answer an input request, on its own track and revision",

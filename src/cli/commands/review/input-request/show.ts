@@ -1,11 +1,11 @@
 import { findRequest } from "../../../../review/facts.ts";
 import { shownId } from "../../../../review/ids.ts";
 import { requestView, staleDiagnostics } from "../../../../review/view.ts";
-import { operand } from "../../../command.ts";
+import { operand } from "../../../args/command.ts";
+import { filled } from "../../../args/values.ts";
 import { INCLUDE_BODY } from "../../../review/args.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { requestText } from "../../../review/text.ts";
-import { filled } from "../../../values.ts";
 
 export default reviewCommand({
   summary: "Show one input request, with its responses",

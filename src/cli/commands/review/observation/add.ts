@@ -1,10 +1,10 @@
 import { targetOf } from "../../../../review/anchor.ts";
 import { CONFIDENCES } from "../../../../review/events.ts";
-import { option, options, requiredOption } from "../../../command.ts";
+import { option, options, requiredOption } from "../../../args/command.ts";
+import { filled, oneOf } from "../../../args/values.ts";
 import { ANCHOR_ARGS, anchorOf, readTextArg, revisionOf, textArgs, title, WRITE_ARGS } from "../../../review/args.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { factIds, recordFact, writerOf } from "../../../review/writing.ts";
-import { filled, oneOf } from "../../../values.ts";
 
 export default reviewCommand({
   summary: "Record what a reviewer should know, of the whole revision or of some lines",

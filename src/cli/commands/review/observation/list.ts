@@ -1,10 +1,10 @@
 import { observationView } from "../../../../review/view.ts";
-import { option, options } from "../../../command.ts";
+import { option, options } from "../../../args/command.ts";
+import { filled } from "../../../args/values.ts";
 import { LIST_ARGS } from "../../../review/args.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { listFacts } from "../../../review/listing.ts";
 import { observationText } from "../../../review/text.ts";
-import { filled } from "../../../values.ts";
 
 export default reviewCommand({
   summary: "List a revision's observations",

@@ -1,19 +1,19 @@
 import { resolve } from "node:path";
 import { openRepository } from "../../../../git/repository.ts";
-import { wasMadeHere } from "../../../../ledger/marks.ts";
+import { wasMadeHere } from "../../../../ledger/made-here.ts";
 import { readReviews } from "../../../../review/facts.ts";
 import { REVISION_WORDS } from "../../../../review/history.ts";
 import { shownId } from "../../../../review/ids.ts";
 import { mergeStatusOf, reachOf } from "../../../../review/landing.ts";
 import { beginsId, matcherFor } from "../../../../review/query.ts";
 import { eventSetView, landingView, revisionView, verdictView } from "../../../../review/view.ts";
-import { flag, option } from "../../../command.ts";
-import { atMostOne } from "../../../exclusive.ts";
+import { flag, option } from "../../../args/command.ts";
+import { atMostOne } from "../../../args/exclusive.ts";
+import { filled } from "../../../args/values.ts";
 import { INTEGRATION_REF, REF_ARGS } from "../../../review/args.ts";
 import { narrowByRef } from "../../../review/by-ref.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { listText, revisionText, verdictText } from "../../../review/text.ts";
-import { filled } from "../../../values.ts";
 
 export default reviewCommand({
   summary: "List revisions, oldest first",

@@ -14,7 +14,8 @@ import {
 } from "../../../../review/view.ts";
 import { BatonError, keepOwnError } from "../../../../system/error.ts";
 import { oneLine } from "../../../../system/text.ts";
-import { option } from "../../../command.ts";
+import { option } from "../../../args/command.ts";
+import { filled } from "../../../args/values.ts";
 import { INCLUDE_BODY, INTEGRATION_REF, REVISION_OPERAND, revisionOf, TRACK_FILTER } from "../../../review/args.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { onTrack } from "../../../review/listing.ts";
@@ -26,7 +27,6 @@ import {
   validationText,
   verdictText,
 } from "../../../review/text.ts";
-import { filled } from "../../../values.ts";
 
 export default reviewCommand({
   summary: "Show all of a revision: its facts, where it landed, and its whole patch",

@@ -1,9 +1,9 @@
 import { CHECK_STATUSES, TRIGGERS } from "../../../../review/events.ts";
-import { option, options, requiredOption } from "../../../command.ts";
+import { option, options, requiredOption } from "../../../args/command.ts";
+import { filled, integer, oneOf, time } from "../../../args/values.ts";
 import { readTextArg, revisionOf, textArgs, title, WRITE_ARGS } from "../../../review/args.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { recordFact, writerOf } from "../../../review/writing.ts";
-import { filled, integer, oneOf, time } from "../../../values.ts";
 
 export default reviewCommand({
   summary: "Record a check's result on your word; `validation run` measures one",

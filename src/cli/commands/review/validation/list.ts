@@ -1,11 +1,11 @@
 import { CHECK_STATUSES } from "../../../../review/events.ts";
 import { validationView } from "../../../../review/view.ts";
-import { option } from "../../../command.ts";
+import { option } from "../../../args/command.ts";
+import { oneOf } from "../../../args/values.ts";
 import { LIST_ARGS } from "../../../review/args.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { listFacts } from "../../../review/listing.ts";
 import { validationText } from "../../../review/text.ts";
-import { oneOf } from "../../../values.ts";
 
 export default reviewCommand({
   summary: "List a revision's check results, measured and asserted",

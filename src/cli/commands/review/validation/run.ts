@@ -1,7 +1,8 @@
 import { measure } from "../../../../review/rebuild.ts";
 import { shellWord } from "../../../../system/text.ts";
 import { formatTime, parseDuration } from "../../../../system/time.ts";
-import { flag, operands, option, requiredOption } from "../../../command.ts";
+import { flag, operands, option, requiredOption } from "../../../args/command.ts";
+import { duration } from "../../../args/values.ts";
 import {
   EXACT_REVISION,
   REVISION,
@@ -14,7 +15,6 @@ import {
 } from "../../../review/args.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { recordFact, writerOf } from "../../../review/writing.ts";
-import { duration } from "../../../values.ts";
 
 /** What a shell exits with when it cannot start the command at all. */
 const NOT_STARTED = [126, 127];

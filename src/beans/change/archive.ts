@@ -1,0 +1,65 @@
+import { lstatSync, mkdirSync, renameSync } from "node:fs";
+import { join, posix } from "node:path";
+import { unlessMissing } from "../../system/disk/files.ts";
+import { BatonError } from "../../system/error.ts";
+import { checkNotConflicted } from "../file/edit.ts";
+import { isClosed } from "../file/fields.ts";
+import { type Bean, duplicateId, findBean, readAllBeans, type Store, shownPath, withStoreLock } from "../store.ts";
+import type { ChangeGuard } from "./update.ts";
+
+const ARCHIVE = "archive";
+
+export interface ArchiveResult {
+  archived: string[];
+  /** Why each bean that stayed did. One of them does not hold back the others. */
+  refusals: BatonError[];
+}
+
+/** Moves the named beans, or with none named every closed one, into the archive. Their bytes stay as they are. */
+export function archiveBeans(store: Store, inputs: readonly string[], guard: ChangeGuard): Promise<ArchiveResult> {
+  return withStoreLock(store, async () => {
+    const { beans, unreadable } = readAllBeans(store);
+    const byId = Map.groupBy([...beans, ...unreadable], ({ id }) => id);
+    const chosen =
+      inputs.length > 0
+        ? inputs.map((input) => findBean(store, input))
+        : beans.filter(({ document }) => isClosed(document.fields.status));
+    const result: ArchiveResult = { archived: [], refusals: [] };
+    for (const bean of new Map(chosen.filter((each) => !isArchived(each)).map((each) => [each.id, each])).values()) {
+      try {
+        const twins = byId.get(bean.id) ?? [];
+        if (twins.length > 1) throw duplicateId(store, bean.id, twins);
+        await guard(bean, undefined);
+        moveToArchive(store, bean);
+        result.archived.push(bean.id);
+      } catch (error) {
+        if (!(error instanceof BatonError)) throw error;
+        result.refusals.push(error);
+      }
+    }
+    return result;
+  });
+}
+
+function isArchived({ path }: Bean): boolean {
+  return path.startsWith(`${ARCHIVE}/`);
+}
+
+function moveToArchive(store: Store, { id, path, document }: Bean): void {
+  checkNotConflicted(document);
+  if (!isClosed(document.fields.status)) {
+    throw new BatonError("VALIDATION_ERROR", `${id} is neither completed nor scrapped`, {
+      hint: `close it first, with \`baton update ${id} -s completed\``,
+    });
+  }
+  const target = `${ARCHIVE}/${posix.basename(path)}`;
+  const status = (each: string) => unlessMissing(() => lstatSync(join(store.root, each)));
+  const obstacle = [
+    status(path)?.isSymbolicLink() && `${shownPath(store, path)} is a link, which would break if it moved`,
+    status(ARCHIVE)?.isDirectory() === false && `${shownPath(store, ARCHIVE)} is not a folder`,
+    status(target) !== undefined && `${shownPath(store, target)} already exists`,
+  ].find(Boolean);
+  if (obstacle) throw new BatonError("FILE_ERROR", `cannot archive ${id}: ${obstacle}`, { hint: "move it by hand" });
+  mkdirSync(join(store.root, ARCHIVE), { recursive: true });
+  renameSync(join(store.root, path), join(store.root, target));
+}

@@ -1,0 +1,84 @@
+import type { Context } from "../../system/context.ts";
+import { formatTime } from "../../system/time.ts";
+import { checkChoice } from "../choices.ts";
+import { bodyOf } from "../file/body.ts";
+import type { BeanFields } from "../file/document.ts";
+import { readWritten } from "../file/edit.ts";
+import { FIELD_NAMES } from "../file/fields.ts";
+import { fileNameOf } from "../file/name.ts";
+import { writeEntry } from "../file/scalar.ts";
+import { idsTakenIn } from "../folder.ts";
+import { drawId } from "../id.ts";
+import { checkNoBlockingCycle, type LinkSource, resolveBlocks, resolveParent } from "../links.ts";
+import { type Bean, lookUpBean, type Store, saveBean, shownPath, withStoreLock } from "../store.ts";
+
+/** Links may be short ids. What is left out or empty takes the store's default. */
+export interface NewBean {
+  title: string;
+  status?: string | undefined;
+  type?: string | undefined;
+  priority?: string | undefined;
+  tags?: readonly string[];
+  parent?: string | undefined;
+  blocking?: string[];
+  blockedBy?: string[];
+  body?: string | undefined;
+  prefix?: string | undefined;
+}
+
+export function createBean(
+  store: Store,
+  wanted: NewBean,
+  { now, random }: Pick<Context, "now" | "random">,
+): Promise<Bean> {
+  return withStoreLock(store, () => {
+    const { rerun } = store.context;
+    const request = JSON.stringify(wanted);
+    const earlier = rerun.recall(request).length > 0 ? lookUpBean(store, rerun.recall(request)) : undefined;
+    if (earlier !== undefined) return earlier;
+    checkChoice("status", wanted.status || undefined, "INVALID_STATUS");
+    checkChoice("type", wanted.type || undefined);
+    checkChoice("priority", wanted.priority || undefined);
+    const id = drawId(
+      { prefix: wanted.prefix || store.prefix, length: store.idLength },
+      idsTakenIn(store.root),
+      random,
+    );
+    const fields = fieldsOf({ store, id, code: "FILE_ERROR" }, wanted, now());
+    const path = fileNameOf(id, fields.title);
+    const bytes = Buffer.from(formatBean(id, fields, wanted.body ?? ""));
+    const document = readWritten(bytes, shownPath(store, path));
+    rerun.note(request, id);
+    saveBean(store, { path, bytes });
+    return { id, path, bytes, document };
+  });
+}
+
+/** A new file, laid out as `beans` would write it. */
+export function formatBean(id: string, fields: Partial<BeanFields>, body: string): string {
+  const entries = Object.entries(fields)
+    .filter(([key, value]) => value.length > 0 || key === "title" || key === "status")
+    .sort(([a], [b]) => FIELD_NAMES.indexOf(a) - FIELD_NAMES.indexOf(b))
+    .map(([key, value]) => writeEntry(key, value));
+  return `---\n# ${id}\n${entries.join("")}---\n${bodyOf(body)}`;
+}
+
+function fieldsOf(linker: LinkSource, wanted: NewBean, now: Date): BeanFields {
+  const type = wanted.type || linker.store.defaultType;
+  const parent = wanted.parent ? resolveParent(linker, wanted.parent, type) : "";
+  const blocks = resolveBlocks(linker, { blocking: wanted.blocking ?? [], blocked_by: wanted.blockedBy ?? [] });
+  // Nothing links to a new bean yet, so a cycle needs a link of its own in each direction.
+  if (blocks.blocking.length > 0 && blocks.blocked_by.length > 0) checkNoBlockingCycle(linker, blocks, blocks);
+  return {
+    title: wanted.title || "Untitled",
+    status: wanted.status || linker.store.defaultStatus,
+    type,
+    priority: wanted.priority ?? "",
+    tags: [...new Set(wanted.tags)],
+    created_at: formatTime(now),
+    updated_at: formatTime(now),
+    order: "",
+    parent,
+    ...blocks,
+  };
+}

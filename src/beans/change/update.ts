@@ -1,0 +1,122 @@
+import type { Context } from "../../system/context.ts";
+import { BatonError } from "../../system/error.ts";
+import { checkChoice } from "../choices.ts";
+import { type BodyChange, changeBody } from "../file/body.ts";
+import { type BeanDocument, type BeanFields, readDocument } from "../file/document.ts";
+import { checkNotConflicted, editDocument } from "../file/edit.ts";
+import { etagOf } from "../file/etag.ts";
+import { idsMeantBy } from "../file/name.ts";
+import { checkNoBlockingCycle, type LinkSource, resolveBlocks, resolveParent } from "../links.ts";
+import { type Bean, findBean, type Store, saveBean, withStoreLock } from "../store.ts";
+
+/** Removal comes after addition. */
+export interface ListChange {
+  add?: string[];
+  remove?: string[];
+}
+
+/** Links may be short ids. An empty `priority` or `parent` clears it. */
+export interface BeanUpdate {
+  /** The bean to change, with or without its prefix. */
+  id: string;
+  title?: string | undefined;
+  status?: string | undefined;
+  type?: string | undefined;
+  priority?: string | undefined;
+  parent?: string | undefined;
+  tags?: ListChange;
+  blocking?: ListChange;
+  blockedBy?: ListChange;
+  body?: BodyChange;
+  ifMatch?: string | undefined;
+}
+
+/** Called under the store's lock, before the write. It refuses by throwing. With no `after`, the bean is to leave. */
+export type ChangeGuard = (before: Bean, after: BeanDocument | undefined) => Promise<void>;
+
+export interface UpdateOptions extends Pick<Context, "now"> {
+  guard?: ChangeGuard | undefined;
+}
+
+export function updateBean(store: Store, update: BeanUpdate, { now, guard }: UpdateOptions): Promise<Bean> {
+  return withStoreLock(store, async () => {
+    const before = findBean(store, update.id);
+    const { rerun } = store.context;
+    const request = JSON.stringify(update);
+    if (rerun.recall(request).includes(etagOf(before.bytes))) return before;
+    checkNotConflicted(before.document);
+    checkEtag(store, before, update.ifMatch);
+    const fields = changedFields({ store, id: before.id, code: "VALIDATION_ERROR" }, before.document.fields, update);
+    const body = changeBody(before.document.body, update.body ?? {});
+    const bytes = editDocument(before.document, { fields, body }, now());
+    const document = readDocument(bytes, before.document.name);
+    await guard?.(before, document);
+    rerun.note(request, etagOf(bytes));
+    saveBean(store, { path: before.path, bytes });
+    return { id: before.id, path: before.path, bytes, document };
+  });
+}
+
+function checkEtag(store: Store, bean: Bean, expected: string | undefined): void {
+  const command = `\`baton show ${bean.id} --etag-only\``;
+  if (expected === undefined) {
+    if (!store.requireIfMatch) return;
+    throw new BatonError("CONFLICT", "this store requires an etag for every update (beans.require_if_match)", {
+      hint: `add --if-match with the output of ${command}`,
+    });
+  }
+  const etag = etagOf(bean.bytes);
+  if (etag === expected) return;
+  throw new BatonError("CONFLICT", `etag mismatch: ${bean.id} has ${etag}, not "${expected}"`, {
+    hint: `read the bean again, as it has changed; ${command} gives its etag`,
+  });
+}
+
+function changedFields(linker: LinkSource, current: BeanFields, update: BeanUpdate): Partial<BeanFields> {
+  const { title, status, type, priority, parent } = update;
+  checkChoice("status", status);
+  checkChoice("type", type);
+  checkChoice("priority", priority || undefined);
+  return {
+    title,
+    status,
+    type,
+    priority,
+    parent: parent && resolveParent(linker, parent, type ?? current.type),
+    tags: changeList(current.tags, update.tags ?? {}),
+    ...changedBlocks(linker, current, update),
+  };
+}
+
+function changedBlocks(linker: LinkSource, current: BeanFields, update: BeanUpdate): Partial<BeanFields> {
+  const named = resolveBlocks(linker, {
+    blocking: update.blocking?.add ?? [],
+    blocked_by: update.blockedBy?.add ?? [],
+  });
+  function change(key: "blocking" | "blocked_by", inputs: readonly string[] = []): string[] | undefined {
+    // These are matched against the list and not the store, so that a link to a deleted bean can be removed.
+    const listed = [...current[key], ...named[key]];
+    const remove = inputs.flatMap((input) => {
+      return idsMeantBy(input, linker.store.prefix).find((id) => listed.includes(id)) ?? [];
+    });
+    return changeList(current[key], { add: named[key], remove });
+  }
+  const blocking = change("blocking", update.blocking?.remove);
+  const blocked_by = change("blocked_by", update.blockedBy?.remove);
+  const added = {
+    blocking: blocking?.filter((id) => !current.blocking.includes(id)) ?? [],
+    blocked_by: blocked_by?.filter((id) => !current.blocked_by.includes(id)) ?? [],
+  };
+  checkNoBlockingCycle(linker, added, {
+    blocking: blocking ?? current.blocking,
+    blocked_by: blocked_by ?? current.blocked_by,
+  });
+  return { blocking, blocked_by };
+}
+
+/** Undefined where nothing changes, so that the list stays as it was written. */
+function changeList(current: readonly string[], { add = [], remove = [] }: ListChange): string[] | undefined {
+  const added = [...new Set(add)].filter((item) => !current.includes(item));
+  const items = [...current, ...added].filter((item) => !remove.includes(item));
+  return Bun.deepEquals(items, current) ? undefined : items;
+}

@@ -1,0 +1,57 @@
+import { BatonError } from "../../system/error.ts";
+
+export interface Conflict {
+  /** Where the first marker is. */
+  offset: number;
+  /** The whole text with each conflict settled for its first side. */
+  ours: string;
+}
+
+const CODE_FENCE = /^ {0,3}(`{3,}(?=[^`]*$)|~{3,})(.*)/;
+
+/** Markers inside a code fence are someone's example, or the output of a check, and are left alone. */
+export function findConflict(text: string): Conflict | undefined {
+  if (!text.includes("<<<<<<<")) return undefined;
+  const lines = text.split("\n");
+  const ours: string[] = [];
+  let offset: number | undefined;
+  let fence: string | undefined;
+  for (let index = 0; index < lines.length; index++) {
+    const line = lines[index] ?? "";
+    if (fence !== undefined || !/^<{7}(?: |$)/.test(line)) {
+      fence = fenceAfter(line, fence);
+      ours.push(line);
+      continue;
+    }
+    const oursEnd = findLine(lines, index, /^(?:={7}$|\|{7}(?: |$))/);
+    const end = findLine(lines, oursEnd, /^>{7}(?: |$)/);
+    if (end === lines.length) {
+      ours.push(lines.slice(index).join("\n"));
+      break;
+    }
+    offset ??= ours.reduce((length, above) => length + above.length + 1, 0);
+    for (const kept of lines.slice(index + 1, oursEnd)) ours.push(kept);
+    index = end;
+  }
+  return offset === undefined ? undefined : { offset, ours: ours.join("\n") };
+}
+
+export function conflictIn(document: { name: string; conflictLine: number | undefined }): BatonError | undefined {
+  const { name, conflictLine } = document;
+  if (conflictLine === undefined) return undefined;
+  return new BatonError("CONFLICTED", `${name}:${conflictLine}: the bean has merge-conflict markers`, {
+    hint: "settle the conflict in that file, and remove the markers",
+  });
+}
+
+function findLine(lines: readonly string[], from: number, pattern: RegExp): number {
+  let index = from;
+  while (index < lines.length && !pattern.test(lines[index] ?? "")) index++;
+  return index;
+}
+
+function fenceAfter(line: string, open: string | undefined): string | undefined {
+  const [, marks, rest] = CODE_FENCE.exec(line) ?? [];
+  if (open === undefined) return marks;
+  return marks?.startsWith(open) && rest?.trim() === "" ? undefined : open;
+}

@@ -1,0 +1,83 @@
+import * as v from "valibot";
+import { BatonError } from "../../system/error.ts";
+import { isMap } from "../../system/is-map.ts";
+import { lineAt, lineOfKey, readYaml } from "../../system/yaml.ts";
+import { type Conflict, findConflict } from "./conflict.ts";
+import { textOf } from "./encoding.ts";
+import { type BeanFields, FIELDS } from "./fields.ts";
+import { checkNoLostHeader, findFrontMatter } from "./front-matter.ts";
+
+export type { BeanFields };
+
+export const BEAN_BYTES = 8 * 1024 * 1024;
+
+export interface BeanDocument {
+  /** What messages call the file. */
+  name: string;
+  bytes: Uint8Array;
+  fields: BeanFields;
+  /** Every key of the front matter, known or not, as `readYaml` gives it. */
+  header: Record<string, unknown>;
+  /** All that follows the closing fence's line, with LF line ends. It usually begins and ends with one. */
+  body: string;
+  /** The line of the first merge-conflict marker. The fields are then those of the first side, and edits are refused. */
+  conflictLine: number | undefined;
+}
+
+type DocumentContent = Pick<BeanDocument, "fields" | "header" | "body">;
+
+export function readDocument(bytes: Uint8Array, name: string): BeanDocument {
+  checkBeanSize(bytes.length, name);
+  const text = textOf(bytes);
+  const conflict = findConflict(text);
+  if (conflict === undefined) return { name, bytes, ...readContent(text, name), conflictLine: undefined };
+  return { name, bytes, ...readConflicted(text, conflict, name), conflictLine: lineAt(text, conflict.offset) };
+}
+
+export function checkBeanSize(size: number, name: string): void {
+  if (size <= BEAN_BYTES) return;
+  throw new BatonError("INVALID_BEAN", `${name}: ${size} bytes is over the limit of 8 MiB for a bean`, {
+    hint: "move the bulk of the text to a file outside the store, and link to it",
+  });
+}
+
+function readContent(text: string, name: string): DocumentContent {
+  const frontMatter = findFrontMatter(text, name);
+  if (frontMatter === undefined) {
+    checkNoLostHeader(text, name);
+    return bodyAlone(text);
+  }
+  const yaml = text.slice(frontMatter.start, frontMatter.end);
+  const firstLine = lineAt(text, frontMatter.start);
+  const header = readYaml(yaml, name, { firstLine }) ?? {};
+  if (!isMap(header)) {
+    throw new BatonError("INVALID_BEAN", `${name}:${firstLine}: the front matter is not a map of keys`, {
+      hint: "write it as lines such as `title: Fix the login`",
+    });
+  }
+  const fields = v.safeParse(FIELDS, header);
+  if (fields.success) return { fields: fields.output, header, body: text.slice(frontMatter.bodyStart) };
+  const [issue] = fields.issues;
+  const key = String(issue.path?.[0].key);
+  const line = firstLine - 1 + lineOfKey(yaml, key);
+  const reason = issue.path?.length === 1 ? issue.message : "must be a list of words";
+  throw new BatonError("INVALID_BEAN", `${name}:${line}: ${key} ${reason}`, {
+    hint: `correct line ${line} of ${name}; text that starts with [ or { needs quotes`,
+  });
+}
+
+function readConflicted(text: string, { offset, ours }: Conflict, name: string): DocumentContent {
+  try {
+    const content = readContent(ours, name);
+    const bodyStart = ours.length - content.body.length;
+    return offset >= bodyStart ? { ...content, body: text.slice(bodyStart) } : content;
+  } catch (error) {
+    // One side of a conflict need not parse alone, and the conflict is the fault to report.
+    if (error instanceof BatonError) return bodyAlone(text);
+    throw error;
+  }
+}
+
+function bodyAlone(text: string): DocumentContent {
+  return { fields: v.parse(FIELDS, {}), header: {}, body: text };
+}

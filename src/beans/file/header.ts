@@ -1,0 +1,180 @@
+// Edits to the text of front matter. Each finds its place in the syntax tree and splices there: printing the tree
+// again would reformat lines that nobody asked to change.
+import { isCollection, isMap, isScalar, isSeq, type Pair, type ParsedNode, type YAMLSeq } from "yaml";
+import { parseYaml, scalarText } from "../../system/yaml.ts";
+import { FIELD_NAMES } from "./fields.ts";
+import { isTimeKey, type Quoting, writeEntry, writeScalar } from "./scalar.ts";
+
+/** Whole lines with LF ends, and the name of their file. */
+export interface Header {
+  text: string;
+  name: string;
+}
+
+type HeaderEntry = Pair<ParsedNode, ParsedNode | null>;
+
+export function setText(header: Header, key: string, value: string): Header {
+  const entry = entryOf(header, key);
+  if (entry === undefined) return addEntry(header, key, value);
+  if (textIn(entry.value) === value) return header;
+  return replaceValue(header, entry, writeScalar(value, { quoting: quotingOf(entry.value), time: isTimeKey(key) }));
+}
+
+/** Items that stay keep their lines. An empty list takes its key away. */
+export function setList(header: Header, key: string, items: readonly string[]): Header {
+  const entry = entryOf(header, key);
+  if (entry === undefined) return items.length === 0 ? header : addEntry(header, key, items);
+  if (!isSeq(entry.value)) return items.length === 0 ? removeKey(header, key) : startList(header, entry, items);
+  const dropped: number[] = [];
+  let kept = 0;
+  for (const [index, item] of entry.value.items.entries()) {
+    if (kept < items.length && textIn(item) === items[kept]) kept++;
+    else dropped.push(index);
+  }
+  let edited = appendItems(header, entry.value, items.slice(kept));
+  // From the last to the first, so that one parse gives the places of them all.
+  const list = dropped.length > 0 ? entryOf(edited, key)?.value : undefined;
+  if (list && isSeq(list)) for (const index of dropped.reverse()) edited = removeItem(edited, list, index);
+  return items.length === 0 ? removeKey(edited, key) : edited;
+}
+
+export function removeKey(header: Header, key: string): Header {
+  return entriesOf(header)
+    .filter((entry) => textIn(entry.key) === key)
+    .reduceRight((edited, entry) => splice(edited, linesOf(header, entry), ""), header);
+}
+
+function addEntry(header: Header, key: string, value: string | readonly string[]): Header {
+  const entries = entriesOf(header);
+  const earlier = FIELD_NAMES.slice(0, FIELD_NAMES.indexOf(key));
+  const above = entries.findLast((entry) => earlier.includes(textIn(entry.key) ?? ""));
+  const [first] = entries;
+  const at = above ? linesOf(header, above)[1] : first ? linesOf(header, first)[0] : header.text.length;
+  return splice(header, [at, at], marginOf(header) + writeEntry(key, value, itemLeadOf(header)));
+}
+
+function replaceValue(header: Header, entry: HeaderEntry, written: string): Header {
+  const { value } = entry;
+  if (value === null || isBlank(value)) {
+    const at = afterColon(header, entry);
+    return splice(header, [at, at], ` ${written}`);
+  }
+  const start = value.range[0];
+  const end = endOf(header, value);
+  // The first line of a block scalar may hold a comment, which is no part of the value.
+  const block = isScalar(value) && value.type?.startsWith("BLOCK");
+  const comment = block ? (/^\S+([ \t]+#.*)/.exec(header.text.slice(start, end))?.[1] ?? "") : "";
+  return splice(header, [start, end], written + comment);
+}
+
+function startList(header: Header, entry: HeaderEntry, items: readonly string[]): Header {
+  if (entry.value !== null && !isBlank(entry.value)) {
+    return replaceValue(header, entry, `[${items.map((item) => writeScalar(item, { flow: true })).join(", ")}]`);
+  }
+  const [, at] = linesOf(header, entry);
+  const lead = itemLeadOf(header);
+  return splice(header, [at, at], items.map((item) => `${lead}${writeScalar(item)}\n`).join(""));
+}
+
+function appendItems(header: Header, list: YAMLSeq.Parsed, items: readonly string[]): Header {
+  const last = list.items.at(-1);
+  const written = items.map((item) => writeScalar(item, { quoting: quotingOf(last), flow: list.flow === true }));
+  if (last === undefined) return splice(header, [list.range[0] + 1, list.range[0] + 1], written.join(", "));
+  const end = endOf(header, last);
+  if (!list.flow) {
+    const at = nextLine(header, end);
+    return splice(header, [at, at], written.map((item) => `${leadOf(header, list)}${item}\n`).join(""));
+  }
+  const before = leftOf(header, last.range[0]);
+  const separator = before.trim() === "" ? `,\n${before}` : ", ";
+  return splice(header, [end, end], written.map((item) => separator + item).join(""));
+}
+
+function removeItem(header: Header, list: YAMLSeq.Parsed, index: number): Header {
+  const previous = list.items[index - 1];
+  const item = list.items[index];
+  if (item === undefined) return header;
+  const start = item.range[0];
+  const end = endOf(header, item);
+  const before = leftOf(header, start);
+  const after = header.text.slice(end, nextLine(header, end));
+  if (!list.flow || (before.trim() === "" && /^\s*(?:,\s*)?(?:#.*\s*)?$/.test(after))) {
+    return splice(header, [start - before.length, end + after.length], "");
+  }
+  const comma = /^\s*,[ \t]*/.exec(header.text.slice(end))?.[0];
+  if (comma !== undefined) return splice(header, [start, end + comma.length], "");
+  return splice(header, [previous ? endOf(header, previous) : start, end], "");
+}
+
+function entriesOf(header: Header): HeaderEntry[] {
+  const tree = parseYaml({ ...header, firstLine: 2 });
+  return tree !== null && isMap(tree) ? tree.items : [];
+}
+
+/** Of two equal keys, the last is the one that is read. */
+function entryOf(header: Header, key: string): HeaderEntry | undefined {
+  return entriesOf(header).findLast((entry) => textIn(entry.key) === key);
+}
+
+function textIn(node: ParsedNode | null): string | null {
+  return node !== null && isScalar(node) ? scalarText(node) : null;
+}
+
+function isBlank(node: ParsedNode): boolean {
+  return node.range[0] === node.range[1];
+}
+
+function quotingOf(node: ParsedNode | null | undefined): Quoting {
+  const type = isScalar(node) ? node.type : undefined;
+  return type === "QUOTE_DOUBLE" ? "double" : type === "QUOTE_SINGLE" ? "single" : "plain";
+}
+
+/** The indentation of the top-level keys. */
+function marginOf(header: Header): string {
+  return /^( *)[^\s#]/m.exec(header.text)?.[1] ?? "";
+}
+
+/** A new list is indented as the file's other lists are, or else as `beans` indents them. */
+function itemLeadOf(header: Header): string {
+  for (const { value } of entriesOf(header)) {
+    if (value !== null && isSeq(value) && !value.flow) return leadOf(header, value);
+  }
+  return `${marginOf(header)}    - `;
+}
+
+function leadOf(header: Header, list: YAMLSeq.Parsed): string {
+  return `${leftOf(header, list.range[0])}- `;
+}
+
+/** After the node's last character. A block's own range runs on over the line end and the comments below it. */
+function endOf(header: Header, node: ParsedNode): number {
+  if (isCollection(node) && !node.flow) {
+    const last = isSeq(node) ? node.items.at(-1) : (node.items.at(-1)?.value ?? node.items.at(-1)?.key);
+    if (last) return endOf(header, last);
+  }
+  let end = node.range[1];
+  while (end > 0 && " \t\n".includes(header.text.charAt(end - 1))) end--;
+  return end;
+}
+
+function afterColon(header: Header, entry: HeaderEntry): number {
+  return header.text.indexOf(":", entry.key.range[1]) + 1;
+}
+
+function linesOf(header: Header, entry: HeaderEntry): [number, number] {
+  const start = entry.key.range[0];
+  const end = entry.value === null || isBlank(entry.value) ? entry.key.range[1] : endOf(header, entry.value);
+  return [start - leftOf(header, start).length, nextLine(header, end)];
+}
+
+function leftOf({ text }: Header, offset: number): string {
+  return offset === 0 ? "" : text.slice(text.lastIndexOf("\n", offset - 1) + 1, offset);
+}
+
+function nextLine({ text }: Header, offset: number): number {
+  return text.indexOf("\n", offset) + 1 || text.length;
+}
+
+function splice(header: Header, [start, end]: readonly [number, number], text: string): Header {
+  return { ...header, text: header.text.slice(0, start) + text + header.text.slice(end) };
+}

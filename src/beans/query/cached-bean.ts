@@ -1,0 +1,101 @@
+// A bean as the cache of a listing keeps it.
+
+import { statSync } from "node:fs";
+import { unlessSystemError } from "../../system/error.ts";
+import type { BeanDocument, BeanFields } from "../file/document.ts";
+import type { StoreFile } from "../folder.ts";
+import { type Bean, readBean, type Store, shownPath } from "../store.ts";
+
+/** What is known of one file. It is a list, since names would be stored and parsed again for each bean. */
+export type CacheRow = [
+  path: string,
+  /** Its inode, size and times in one number. */
+  stamp: number,
+  etag: string,
+  bodySize: number,
+  title: string,
+  status: string,
+  type: string,
+  priority: string,
+  created: string,
+  updated: string,
+  order: string,
+  parent: string,
+  /** Most beans have none of these. */
+  lists?: [tags: string[], blocking: string[], blockedBy: string[]],
+];
+
+const NONE: string[] = [];
+
+export function rowOf(
+  path: string,
+  { stamp, etag, size }: { stamp: number; etag: string; size: number },
+  fields: BeanFields,
+): CacheRow {
+  const { title, status, type, priority, created_at, updated_at, order, parent, tags, blocking, blocked_by } = fields;
+  const row: CacheRow = [path, stamp, etag, size, title, status, type, priority, created_at, updated_at, order, parent];
+  if (tags.length + blocking.length + blocked_by.length > 0) row[12] = [tags, blocking, blocked_by];
+  return row;
+}
+
+/** A bean and its document in one. What the row lacks is read from the file, if anything asks for it. */
+export class CachedBean implements Bean, BeanDocument {
+  readonly id: string;
+  readonly path: string;
+  readonly etag: string;
+  readonly fields: BeanFields;
+  readonly document: BeanDocument = this;
+  readonly conflictLine = undefined;
+
+  constructor(
+    private readonly store: Store,
+    private readonly file: StoreFile,
+    readonly row: CacheRow,
+    private readonly bodies: Buffer | undefined,
+    private readonly start: number,
+  ) {
+    this.id = file.id;
+    this.path = file.path;
+    this.etag = row[2];
+    this.fields = {
+      title: row[4],
+      status: row[5],
+      type: row[6],
+      priority: row[7],
+      tags: row[12]?.[0] ?? NONE,
+      created_at: row[8],
+      updated_at: row[9],
+      order: row[10],
+      parent: row[11],
+      blocking: row[12]?.[1] ?? NONE,
+      blocked_by: row[12]?.[2] ?? NONE,
+    };
+  }
+
+  storedBody(): Buffer | undefined {
+    return this.bodies?.subarray(this.start, this.start + this.row[3]);
+  }
+
+  get name(): string {
+    return shownPath(this.store, this.path);
+  }
+
+  get modified(): Date | undefined {
+    return unlessSystemError(() => statSync(`${this.store.root}/${this.path}`).mtime);
+  }
+
+  get body(): string {
+    return (
+      this.bodies?.toString("utf8", this.start, this.start + this.row[3]) ??
+      readBean(this.store, this.file).document.body
+    );
+  }
+
+  get bytes(): Uint8Array {
+    return readBean(this.store, this.file).bytes;
+  }
+
+  get header(): Record<string, unknown> {
+    return readBean(this.store, this.file).document.header;
+  }
+}

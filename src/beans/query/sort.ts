@@ -1,0 +1,59 @@
+import { PRIORITIES, STATUSES, TYPES } from "../file/fields.ts";
+import type { Bean } from "../store.ts";
+import { timesOf } from "../times.ts";
+
+/** A number is whole, and not negative. */
+export type SortKey = readonly (string | number)[];
+
+/** Later than any time that can be written, in milliseconds. */
+const END_OF_TIME = 10 ** 15;
+
+const KEYS = new Map<string, (bean: Bean) => SortKey>([
+  ["created", (bean) => newestFirst(timesOf(bean).created)],
+  ["updated", (bean) => newestFirst(timesOf(bean).updated)],
+  ["status", ({ document }) => [rank(STATUSES, document.fields.status, STATUSES.indexOf("in-progress"))]],
+  ["priority", ({ document }) => [rank(PRIORITIES, document.fields.priority, PRIORITIES.indexOf("normal"))]],
+  ["id", () => []],
+]);
+
+export const SORT_NAMES: readonly string[] = [...KEYS.keys()];
+
+/** Any name but those of `SORT_NAMES` gives the default order. Ties go by id. */
+export function sortBeans(beans: readonly Bean[], name = ""): Bean[] {
+  return sortBy(beans, KEYS.get(name) ?? defaultKey);
+}
+
+/** Each key becomes one string, since the engine sorts strings several times as fast as it calls a comparison. */
+export function sortBy(beans: readonly Bean[], keyOf: (bean: Bean) => SortKey): Bean[] {
+  const keys = beans.map((bean, index) => {
+    let key = "";
+    // A number goes by its length first, and a text ends in the least of characters.
+    for (const part of keyOf(bean))
+      key += typeof part === "string" ? `${part}\0` : `${String(part).length.toString(36)}${part}`;
+    return `${key}${bean.id}\0${bean.path}\0${index}`;
+  });
+  return keys
+    .sort()
+    .map((key) => beans[Number(key.slice(key.lastIndexOf("\0") + 1))])
+    .filter((bean) => bean !== undefined);
+}
+
+function defaultKey({ document: { fields } }: Bean): SortKey {
+  return [
+    rank(STATUSES, fields.status),
+    fields.order === "" ? 1 : 0,
+    fields.order,
+    rank(PRIORITIES, fields.priority),
+    rank(TYPES, fields.type),
+    fields.title.toLowerCase(),
+  ];
+}
+
+function newestFirst(time: string | undefined): SortKey {
+  return [END_OF_TIME - (time === undefined ? -END_OF_TIME : Date.parse(time))];
+}
+
+export function rank(order: readonly string[], value: string, unknown = order.length): number {
+  const index = order.indexOf(value);
+  return index === -1 ? unknown : index;
+}

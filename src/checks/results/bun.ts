@@ -1,0 +1,40 @@
+import { errorLine, linesAfter } from "./causes.ts";
+import { endRun, noFindings, type ParsedOutput, stablePath, testName } from "./findings.ts";
+
+const FILE = /^(?:::group::)?([^\s|][^|]*\.[cm]?[jt]sx?):(?: \(run #\d+\))?$/;
+const RESULT = /^(\((?:pass|fail|skip|todo)\)|[✓✗»✎]) (.*)/;
+const AFTER_NAME = /(?: \(attempt \d+\))?(?: \[[\d.]+m?s\])?$/;
+
+export function readBun(lines: readonly string[]): ParsedOutput {
+  const findings = noFindings();
+  let file: string | undefined;
+  let loaded = false;
+  let repeating = false;
+  let failed = false;
+  for (const [index, line] of lines.entries()) {
+    const heading = FILE.exec(line)?.[1];
+    const [, mark, name = ""] = RESULT.exec(line) ?? [];
+    if (/^bun test v\d/.test(line)) {
+      findings.open.push(index);
+      failed = repeating = false;
+    } else if (heading !== undefined) {
+      file = stablePath(heading);
+      loaded = repeating = false;
+    } else if (/^\d+ tests? (?:failed|skipped|todo):$/.test(line)) {
+      // The closing list repeats the names without their files.
+      repeating = true;
+    } else if (mark !== undefined && !repeating) {
+      loaded = true;
+      if (mark === "(fail)" || mark === "✗") findings.pending.push(testName(file, name.replace(AFTER_NAME, "")));
+    } else if (line === "# Unhandled error between tests") {
+      findings.pending.push(testName(file, loaded ? "(unhandled error)" : undefined));
+      if (!loaded) findings.troubles.push({ kind: "build", cause: errorLine(linesAfter(lines, index)) });
+    } else if (/^ *[1-9]\d* (?:fail|errors?)$/.test(line)) {
+      failed = true;
+    } else if (/^Ran \d+ tests? across \d+ files?\./.test(line)) {
+      endRun(findings, index, failed || /^Bailed out after /.test(lines[index + 1] ?? ""));
+      failed = repeating = false;
+    }
+  }
+  return findings;
+}

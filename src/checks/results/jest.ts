@@ -1,0 +1,34 @@
+import { errorLine, linesAfter } from "./causes.ts";
+import { endRun, noFindings, type ParsedOutput, type RunnerError, stablePath, testName } from "./findings.ts";
+
+export function readJest(lines: readonly string[]): ParsedOutput {
+  const findings = noFindings();
+  let file: string | undefined;
+  for (const [index, line] of lines.entries()) {
+    const [, verdict, path = ""] = /^ ?(PASS|FAIL) +(\S.*)/.exec(line) ?? [];
+    const title = /^ {2}● (.*)/.exec(line)?.[1];
+    if (verdict !== undefined) {
+      file = verdict === "FAIL" ? stablePath(path.replace(/ \(\d[^()]*\)$/, "")) : undefined;
+    } else if (title !== undefined && /^ process\.exit called with /.test(title)) {
+      findings.open = [-1];
+      findings.troubles.push({ kind: "crash", cause: title });
+    } else if (title !== undefined && title !== "Console" && file !== undefined) {
+      findings.open = [-1];
+      const unloaded = title === "Test suite failed to run";
+      findings.pending.push(unloaded ? testName(file) : testName(file, title.replaceAll(" › ", " > ")));
+      if (unloaded) findings.troubles.push(suiteTrouble(linesAfter(lines, index)));
+    } else if (/^Test Suites: .*\d total$/.test(line)) {
+      endRun(findings, index, line.includes(" failed"));
+      file = undefined;
+    }
+  }
+  return findings;
+}
+
+function suiteTrouble(message: readonly string[]): RunnerError {
+  const [first = ""] = message;
+  if (/jest worker|Call retries were exceeded/i.test(first)) return { kind: "crash", cause: first };
+  // A page of general advice comes before the syntax error itself.
+  const advises = first.includes("Jest encountered an unexpected token");
+  return { kind: "build", cause: (advises ? errorLine(message) : undefined) ?? first };
+}

@@ -1,0 +1,63 @@
+import { parseXml, XmlElement } from "@rgrove/parse-xml";
+import type { Parsed } from "../../system/disk/json.ts";
+import { messageOf } from "../../system/error.ts";
+import { inert } from "../../system/text.ts";
+import { endRun, lineage, noFindings, type ParsedOutput, plainLines, stablePath, testName } from "./findings.ts";
+
+interface Suite {
+  name: string;
+  parent: Suite | undefined;
+}
+
+// Runners copy a test's colours into its message, though XML allows no such character.
+const CONTROL_REFERENCE = /&#(?:x0*1?[\da-f]|0*[12]?\d|0*3[01]);/gi;
+
+export function looksLikeXml(text: string): boolean {
+  return /^\s*<(?:\?xml|!DOCTYPE|!--|testsuite)/.test(text);
+}
+
+/** The parser reads no DTD, so it neither fetches nor expands an entity. */
+export function readJunit(text: string): Parsed<ParsedOutput> {
+  let root: XmlElement | null;
+  try {
+    root = parseXml(inert(text).trimStart().replace(CONTROL_REFERENCE, " "), { ignoreUndefinedEntities: true }).root;
+  } catch (error) {
+    return {
+      problem: `is not well-formed XML: ${messageOf(error).split("\n", 1)[0]}`,
+    };
+  }
+  if (root?.name !== "testsuites" && root?.name !== "testsuite") return { problem: "is XML, but not JUnit's" };
+  const findings = noFindings();
+  const queue: { element: XmlElement; parent: Suite | undefined }[] = [{ element: root, parent: undefined }];
+  for (const { element, parent } of queue) {
+    if (element.name === "testcase") readCase(findings, element, parent);
+    else if (element.name === "testsuite" || element.name === "testsuites") {
+      const suite = element.name === "testsuite" ? { name: testName(element.attributes.name), parent } : parent;
+      for (const child of childrenOf(element)) queue.push({ element: child, parent: suite });
+    }
+  }
+  endRun(findings, 0, findings.pending.length > 0);
+  return { value: findings };
+}
+
+function childrenOf(element: XmlElement): XmlElement[] {
+  return element.children.filter((child) => child instanceof XmlElement);
+}
+
+function readCase(findings: ParsedOutput, test: XmlElement, suite: Suite | undefined): void {
+  const children = childrenOf(test);
+  const failure = children.find((child) => child.name === "failure" || child.name === "error");
+  if (failure === undefined || children.some((child) => child.name === "skipped")) return;
+  const { name = "", classname = "" } = test.attributes;
+  const suites = lineage(suite).map((outer) => outer.name);
+  // Nested suites say all that the class does. Node's class is always "test", and pytest's one suite "pytest".
+  const repeats = suites.length > 1 || suites.includes(classname) || classname === name || classname === "test";
+  const scope = [...suites.filter((outer) => outer !== "pytest"), repeats ? "" : classname].map(stablePath);
+  const isFile = /\.[cm]?[jt]sx?$/.test(name) && (classname === name || /^\/\S+$/.test(name));
+  findings.pending.push(isFile ? testName(stablePath(name)) : testName(...scope, name || "(unnamed)"));
+  if (failure.attributes.message === "collection failure") {
+    findings.troubles.push({ kind: "build", cause: plainLines(failure.text).at(-1)?.replace(/^E +/, "") });
+  } else if (isFile && classname === name) {
+    findings.troubles.push({ kind: "build", cause: plainLines(failure.text)[0] });
+  }
+}

@@ -1,0 +1,111 @@
+import { endRun, noFindings, type ParsedOutput, stablePath, testName } from "./findings.ts";
+import { fileTrouble, nodeAbort } from "./node.ts";
+import { adopt, failingLeaves, type TestNode } from "./tree.ts";
+
+const POINT = /^( *)(not )?ok(?: (\d+))?(?: (?:- )?(.*))?$/;
+
+interface TapStream {
+  from: number;
+  to: number;
+  versioned: boolean;
+  planned?: number;
+  counted: number;
+  points: TestNode[];
+  orphans: TestNode[];
+  /** Suites that were printed before their children, as `not ok 1 - name {`. */
+  braces: TestNode[];
+  comment?: string;
+}
+
+export function readTap(lines: readonly string[]): ParsedOutput {
+  const findings = noFindings();
+  let stream = newStream(0, false);
+  for (let index = 0; index < lines.length; index++) {
+    const line = lines[index] ?? "";
+    const plan = /^1\.\.(\d+)(?: *#.*)?$/.exec(line)?.[1];
+    const point = readPoint(line);
+    const versioned = /^TAP version \d+$/.test(line);
+    if (versioned || (plan !== undefined && stream.planned !== undefined)) {
+      endStream(findings, stream);
+      stream = newStream(index, versioned);
+    }
+    if (point !== undefined) {
+      if (!stream.versioned && stream.planned === undefined && stream.points.length === 0) stream.from = index;
+      const details = detailsAfter(lines, index);
+      place(stream, point, line.endsWith(" {"));
+      point.file = details.map((detail) => /^location: '(.*):\d+:\d+'$/.exec(detail)?.[1]).find(Boolean);
+      // Tape's points are assertions, and the comment above them names their test.
+      if (details.some((detail) => detail.startsWith("  operator: ")) && !point.file) {
+        point.name = testName(stream.comment, point.name);
+      }
+      if (point.failed && details.some((detail) => detail.startsWith("exitCode: "))) {
+        point.name = stablePath(point.name);
+        point.file = undefined;
+        findings.troubles.push(fileTrouble(lines, index));
+      }
+      index += details.length;
+      stream.to = index;
+    } else if (plan !== undefined) {
+      stream.planned = Number(plan);
+      stream.to = index;
+    } else if (/^ *Bail out!/.test(line)) {
+      findings.troubles.push({ kind: "crash", cause: line });
+    } else if (line.startsWith("# ")) {
+      stream.comment = line.slice(2);
+      const abort = nodeAbort(line);
+      if (abort) findings.troubles.push(abort);
+    } else if (line.trim() === "}") {
+      stream.braces.pop();
+    }
+  }
+  endStream(findings, stream);
+  return findings;
+}
+
+function newStream(from: number, versioned: boolean): TapStream {
+  return { from, to: from, versioned, counted: 0, points: [], orphans: [], braces: [] };
+}
+
+function readPoint(line: string): TestNode | undefined {
+  const [, indent, not, number = "", rest = ""] = POINT.exec(line) ?? [];
+  // Go's line for a passing package also begins with "ok".
+  if (indent === undefined || line.startsWith("ok  \t")) return undefined;
+  const text = rest.replace(/ \{$/, "");
+  const directive = text.search(/(?:^| )# *(?:skip|todo|time=)/i);
+  const name = (directive === -1 ? text : text.slice(0, directive)).replace(/\\([#\\])/g, "$1");
+  return {
+    name: name.replace(/ in \d+ms$/, "") || `test ${number}`,
+    indent: indent.length,
+    failed: not !== undefined,
+    excused: /(?:^| )# *(?:skip|todo)/i.test(text),
+  };
+}
+
+/** The YAML block under a point, whose text may quote other points. */
+function detailsAfter(lines: readonly string[], index: number): string[] {
+  const margin = /^( +)---$/.exec(lines[index + 1] ?? "")?.[1];
+  if (margin === undefined) return [];
+  const details: string[] = [];
+  for (let at = index + 1; lines[at]?.startsWith(margin) && details.at(-1) !== "..."; at++) {
+    details.push(lines[at]?.slice(margin.length) ?? "");
+  }
+  return details;
+}
+
+function place(stream: TapStream, point: TestNode, opens: boolean): void {
+  const brace = stream.braces.at(-1);
+  if (brace !== undefined && brace.indent < point.indent) point.parent = brace;
+  else adopt(stream.orphans, point);
+  if (opens) stream.braces.push(point);
+  if (point.indent === 0) stream.counted++;
+  stream.points.push(point);
+}
+
+/** Points with neither a version nor a plan are only text that looks like TAP. */
+function endStream(findings: ParsedOutput, stream: TapStream): void {
+  if (!stream.versioned && (stream.planned === undefined || stream.points.length === 0)) return;
+  const names = failingLeaves(stream.points);
+  for (const name of names) findings.failing.push(name);
+  findings.open.push(stream.from);
+  if (stream.planned !== undefined && stream.counted >= stream.planned) endRun(findings, stream.to, names.length > 0);
+}

@@ -1,0 +1,39 @@
+import { type ArgumentValues, type Invocation, option } from "./command.ts";
+import { atMostOne } from "./exclusive.ts";
+import { readFileFlag } from "./long-text.ts";
+import { escapedText, filled } from "./values.ts";
+
+export const BODY_ARGS = {
+  body: option("The body; - reads stdin, and \\n, \\t and \\\\ are decoded", {
+    value: "TEXT",
+    alias: "d",
+    read: escapedText,
+  }),
+  "body-file": option("Read the body from this file", { value: "FILE", read: filled }),
+};
+
+/** Undefined where neither flag was given. */
+export async function readBody(
+  args: ArgumentValues<typeof BODY_ARGS>,
+  context: Invocation,
+): Promise<string | undefined> {
+  atMostOne(args, ["body", "body-file"]);
+  const file = args["body-file"];
+  if (file === undefined) return readBodyFlag(args.body, context);
+  return withLineFeeds(await readFileFlag(context, { file, flag: "--body-file" }));
+}
+
+/** The text of a flag for which `-` means stdin. */
+export async function readBodyFlag(value: string | undefined, context: Invocation): Promise<string | undefined> {
+  if (value === undefined) return undefined;
+  return value === "-" ? withLineFeeds(await context.readStdin()) : decodeInline(value);
+}
+
+/** As in `beans`, only text on the command line has escapes. */
+export function decodeInline(value: string): string {
+  return withLineFeeds(value.replace(/\\[nt\\]/g, (pair) => (pair === "\\n" ? "\n" : pair === "\\t" ? "\t" : "\\")));
+}
+
+function withLineFeeds(value: string): string {
+  return value.replaceAll("\r\n", "\n");
+}

@@ -1,0 +1,67 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { missingFile, unlessMissing } from "../../system/disk/files.ts";
+import { usageError } from "../../system/error.ts";
+import { type ArgumentValues, type Invocation, operands, option } from "./command.ts";
+import { readInput } from "./input.ts";
+import { filled } from "./values.ts";
+
+/** A line's text, as the last operands or from a file. */
+export const TEXT_ARGS = {
+  text: operands("What to say; - reads stdin", { required: false }),
+  file: option("Read the text from this file", { value: "FILE", read: filled }),
+};
+
+export function messageArgs(description: string) {
+  return {
+    message: option(`${description}; - reads stdin`, { value: "TEXT", alias: "m", read: filled }),
+    "message-file": option("Read that text from this file", { value: "FILE", read: filled }),
+  };
+}
+
+/** A flag's text, where `-` is stdin. */
+export async function readReason(value: string, context: Invocation): Promise<string> {
+  const given = await oneSource(context, { inline: value, file: undefined, flag: "" });
+  if (given === undefined) throw usageError("stdin is empty", "give the text there, or in place of the -");
+  return given;
+}
+
+export async function readText({ text, file }: ArgumentValues<typeof TEXT_ARGS>, context: Invocation): Promise<string> {
+  const given = await oneSource(context, {
+    inline: text.length > 0 ? text.join(" ") : undefined,
+    file,
+    flag: "--file",
+  });
+  if (given === undefined)
+    throw usageError("TEXT is missing or empty", "give it in quotes, or with --file, or as - for stdin");
+  return given;
+}
+
+export function readMessage(
+  args: ArgumentValues<ReturnType<typeof messageArgs>>,
+  context: Invocation,
+): Promise<string | undefined> {
+  return oneSource(context, { inline: args.message, file: args["message-file"], flag: "--message-file" });
+}
+
+/** The text of the file that `flag` names, or of stdin for `-`. */
+export async function readFileFlag(
+  context: Invocation,
+  { file, flag }: { file: string; flag: string },
+): Promise<string> {
+  if (file === "-") return context.readStdin();
+  const path = resolve(context.directory, file);
+  if (unlessMissing(() => statSync(path))?.isDirectory() === false) return readInput(Bun.file(path), path);
+  throw missingFile(path, `check the value of ${flag}`);
+}
+
+async function oneSource(
+  context: Invocation,
+  { inline, file, flag }: { inline: string | undefined; file: string | undefined; flag: string },
+): Promise<string | undefined> {
+  if (inline !== undefined && file !== undefined)
+    throw usageError(`the text is given both directly and with ${flag}`, "give one of them");
+  const source = inline === "-" ? "-" : file;
+  const text = source === undefined ? inline : await readFileFlag(context, { file: source, flag });
+  return text?.replaceAll("\r\n", "\n").trim() || undefined;
+}

@@ -1,0 +1,99 @@
+// Readers for the values of flags and operands. A message completes the sentence `--flag "value" …`.
+import * as v from "valibot";
+import { isRefName } from "../../git/names.ts";
+import { expandActor } from "../../identity/actor-id.ts";
+import { formatTime, parseDuration, parseTime } from "../../system/time.ts";
+
+export const text = v.string();
+
+export const filled = v.pipe(
+  v.string(),
+  v.check((value) => value.trim() !== "", "is empty"),
+);
+
+const AboutSchema = v.object({
+  /** What the value is the id of. */
+  names: v.optional(v.picklist(["bean", "run"])),
+  choices: v.optional(v.array(v.string())),
+  /** Whether the command decodes backslash escapes in it. */
+  escapes: v.optional(v.boolean()),
+});
+
+type ValueMetadata = v.InferOutput<typeof AboutSchema>;
+
+export function about(reader: v.GenericSchema<string, unknown> | undefined): ValueMetadata {
+  return v.parse(AboutSchema, reader === undefined ? {} : v.getMetadata(reader));
+}
+
+function described<T>(reader: v.GenericSchema<string, T>, facts: ValueMetadata): v.GenericSchema<string, T> {
+  return v.pipe(reader, v.metadata(facts));
+}
+
+export const beanId = described(filled, { names: "bean" });
+/** For a command that has its own answer to an empty or unknown id. */
+export const beanText = described(text, { names: "bean" });
+export const runId = described(filled, { names: "run" });
+export const escapedText = described(text, { escapes: true });
+
+/** Any text. The command itself decides what becomes of one that is not among `choices`. */
+export function usually(choices: readonly string[]): v.GenericSchema<string, string> {
+  return described(text, { choices: [...choices] });
+}
+
+export const duration = v.pipe(
+  v.string(),
+  v.check((value) => parseDuration(value) !== undefined, "is not a duration such as 90s, 30m, 24h or 3d"),
+);
+
+export interface Pair {
+  name: string;
+  value: string;
+}
+
+export const pair = v.pipe(
+  v.string(),
+  v.regex(/^[^=]+=\s*\S/, "is not of the form NAME=VALUE"),
+  v.transform((value): Pair => {
+    const at = value.indexOf("=");
+    return { name: value.slice(0, at).trim(), value: value.slice(at + 1).trim() };
+  }),
+);
+
+export function oneOf<const T extends string>(choices: readonly T[]): v.GenericSchema<string, T> {
+  const reader = v.pipe(v.string(), v.picklist(choices, `is not one of ${choices.join(", ")}`));
+  return described(reader, { choices: [...choices] });
+}
+
+export const actor = v.pipe(
+  v.string(),
+  v.transform(expandActor),
+  v.string("is not an agent's name, an e-mail address or an actor id"),
+);
+
+export const branchName = v.pipe(v.string(), v.check(isRefName, "is not a branch's name"));
+
+export const time = v.pipe(
+  v.string(),
+  v.transform(parseTime),
+  v.date("is not a time such as 2026-03-04 or 2026-03-04T12:00Z"),
+  v.transform(formatTime),
+);
+
+export const due = v.pipe(
+  v.string(),
+  v.check(
+    (value) => Boolean(parseDuration(value) ?? parseTime(value)),
+    "is not a duration such as 24h, or a time such as 2026-03-04T12:00Z",
+  ),
+);
+
+/** An event's id, or its first digits. */
+export const eventId = v.pipe(v.string(), v.regex(/^[0-9a-f]+$/i, "is not an event's id, or the start of one"));
+
+export const count = v.pipe(
+  v.string(),
+  v.regex(/^[1-9]\d{0,14}$/, "is not a whole number of 1 or more"),
+  v.transform(Number),
+);
+
+export const integer = v.pipe(v.string(), v.regex(/^-?\d{1,15}$/, "is not a whole number"), v.transform(Number));

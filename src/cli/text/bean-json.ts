@@ -1,0 +1,34 @@
+import { reportedBody } from "../../beans/file/body.ts";
+import { etagOf } from "../../beans/file/etag.ts";
+import { splitFileName } from "../../beans/file/name.ts";
+import type { Bean } from "../../beans/store.ts";
+import { timesOf } from "../../beans/times.ts";
+
+/** The keys of `beans`, in its order. One whose value is empty is undefined here, so that JSON leaves it out. */
+export function beanJson(bean: Bean, { body = true } = {}): Record<string, unknown> {
+  const { fields, conflictLine } = bean.document;
+  const { created, updated } = timesOf(bean);
+  return {
+    id: bean.id,
+    slug: unlessEmpty(splitFileName(bean.path.slice(bean.path.lastIndexOf("/") + 1)).slug),
+    path: bean.path,
+    title: fields.title,
+    status: fields.status,
+    type: fields.type,
+    priority: fields.priority,
+    tags: unlessEmpty(fields.tags),
+    created_at: created,
+    updated_at: updated,
+    order: unlessEmpty(fields.order),
+    body: body ? unlessEmpty(reportedBody(bean.document.body)) : undefined,
+    parent: unlessEmpty(fields.parent),
+    blocking: unlessEmpty(fields.blocking),
+    blocked_by: unlessEmpty(fields.blocked_by),
+    etag: bean.etag ?? etagOf(bean.bytes),
+    conflicted: conflictLine === undefined ? undefined : true,
+  };
+}
+
+function unlessEmpty<T extends { length: number }>(value: T): T | undefined {
+  return value.length === 0 ? undefined : value;
+}

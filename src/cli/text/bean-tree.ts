@@ -1,0 +1,83 @@
+// `list` for a terminal.
+import type { Bean } from "../../beans/store.ts";
+import { fitWidth, oneLine, padWidth } from "../../system/text.ts";
+import { shownStatus, statusStyle } from "./bean.ts";
+import type { Style, Terminal } from "./terminal.ts";
+
+interface TreeRow {
+  bean: Bean;
+  /** The lines that lead to it from its ancestors. */
+  branch: string;
+}
+
+const TYPE_STYLES = new Map<string, Style>([
+  ["milestone", "cyan"],
+  ["epic", "magenta"],
+  ["bug", "red"],
+  ["feature", "green"],
+]);
+const PRIORITY_MARKS = new Map([
+  ["critical", "!! "],
+  ["high", "! "],
+  ["low", "↓ "],
+  ["deferred", "↓↓ "],
+]);
+const DEEPEST_BRANCH = 8;
+
+/** The `chosen` beans in the order of `all`, each under its parent. An ancestor that was not chosen is dimmed, and in brackets. */
+export function beanTree(all: readonly Bean[], chosen: ReadonlySet<Bean>, terminal: Terminal): string {
+  const rows = treeRows(all, chosen).map(({ bean, branch }) => ({
+    bean,
+    cells: [branch + oneLine(bean.id), oneLine(shownStatus(bean)), oneLine(bean.document.fields.type)],
+  }));
+  const widths = [0, 1, 2].map((column) =>
+    rows.reduce((widest, { cells }) => Math.max(widest, Bun.stringWidth(cells[column] ?? "")), 0),
+  );
+  const room = (): number => terminal.width - widths.reduce((sum, width) => sum + width + 2, 0);
+  // In a narrow window the type gives way to the title, and then the status.
+  while (widths.length > 1 && room() < (widths.length === 3 ? 24 : 10)) widths.pop();
+  widths[0] = Math.min(widths[0] ?? 0, terminal.width);
+  return rows
+    .map(({ bean, cells }) => {
+      const { title, type, priority, tags } = bean.document.fields;
+      const styles = ["bold" as const, statusStyle(bean), TYPE_STYLES.get(type) ?? "blue"];
+      const paint = (style: Style | undefined, text: string): string =>
+        style === undefined && chosen.has(bean)
+          ? text
+          : terminal.paint(chosen.has(bean) && style ? style : "dim", text);
+      const words = fitWidth(
+        chosen.has(bean) ? `${PRIORITY_MARKS.get(priority) ?? ""}${oneLine(title)}` : `(${oneLine(title)})`,
+        room(),
+      );
+      const labels = fitWidth(tags.map((tag) => ` #${oneLine(tag)}`).join(""), room() - Bun.stringWidth(words));
+      return [
+        ...widths.map((width, column) => paint(styles[column], padWidth(fitWidth(cells[column] ?? "", width), width))),
+        ...(room() > 0 ? [paint(undefined, words) + paint("dim", labels)] : []),
+      ].join("  ");
+    })
+    .join("\n");
+}
+
+function treeRows(all: readonly Bean[], chosen: ReadonlySet<Bean>): TreeRow[] {
+  const byId = new Map(all.map((bean) => [bean.id, bean]));
+  const parentOf = (bean: Bean): Bean | undefined => byId.get(bean.document.fields.parent);
+  const waiting = new Set(chosen);
+  for (const bean of waiting) waiting.add(parentOf(bean) ?? bean);
+  const shown = all.filter((bean) => waiting.has(bean));
+  const children = Map.groupBy(shown, parentOf);
+  const rows: TreeRow[] = [];
+  // Beans whose parents form a cycle have no root, so whichever of them comes first is made one.
+  for (const root of [...(children.get(undefined) ?? []), ...shown]) {
+    const stack = waiting.delete(root) ? [{ bean: root, branch: "", below: "", depth: 0 }] : [];
+    for (let row = stack.pop(); row !== undefined; row = stack.pop()) {
+      rows.push(row);
+      const { below, depth } = row;
+      const next = (children.get(row.bean) ?? []).filter((child) => waiting.delete(child)).toReversed();
+      for (const [index, bean] of next.entries()) {
+        const rail = depth >= DEEPEST_BRANCH ? "" : index === 0 ? "   " : "│  ";
+        stack.push({ bean, branch: below + (index === 0 ? "└─ " : "├─ "), below: below + rail, depth: depth + 1 });
+      }
+    }
+  }
+  return rows;
+}

@@ -1,0 +1,55 @@
+import type { Bean } from "../../beans/store.ts";
+import { timesOf } from "../../beans/times.ts";
+import { columns, oneLine } from "../../system/text.ts";
+import type { Style, Terminal } from "./terminal.ts";
+
+const STATUS_STYLES = new Map<string, Style>([
+  ["in-progress", "yellow"],
+  ["todo", "green"],
+  ["draft", "blue"],
+  ["completed", "dim"],
+  ["scrapped", "dim"],
+]);
+
+/** One line to a bean. */
+export function beanRows(beans: readonly Bean[]): string {
+  const rows = beans.map((bean) => {
+    const { type, priority, title, tags } = bean.document.fields;
+    const labelled = [title, ...tags.map((tag) => `#${tag}`)].join(" ");
+    return [bean.id, shownStatus(bean), type, priority, labelled].map(oneLine);
+  });
+  return columns(rows).join("\n");
+}
+
+/** The title, the fields that have a value, and the body. */
+export function beanPage(bean: Bean, terminal: Terminal): string {
+  const { fields, body } = bean.document;
+  const { created = "", updated = "" } = timesOf(bean);
+  const facts = Object.entries({
+    status: shownStatus(bean),
+    type: fields.type,
+    priority: fields.priority,
+    tags: fields.tags.join(", "),
+    parent: fields.parent,
+    blocking: fields.blocking.join(", "),
+    "blocked by": fields.blocked_by.join(", "),
+    created,
+    updated,
+    file: bean.path,
+  }).filter(([, value]) => value !== "");
+  const heading = terminal.paint("bold", `${oneLine(bean.id)}  ${oneLine(fields.title)}`.trimEnd());
+  const table = facts.map(
+    ([name, value]) =>
+      terminal.paint("dim", name.padEnd(12)) +
+      (name === "status" ? terminal.paint(statusStyle(bean), oneLine(value)) : oneLine(value)),
+  );
+  return [heading, ...table, "", terminal.markdown(body.replace(/^\n+/, ""))].join("\n").trimEnd();
+}
+
+export function statusStyle(bean: Bean): Style {
+  return STATUS_STYLES.get(shownStatus(bean)) ?? "red";
+}
+
+export function shownStatus({ document }: Bean): string {
+  return document.conflictLine === undefined ? document.fields.status : "conflicted";
+}

@@ -1,0 +1,22 @@
+import { shortActor } from "../../identity/actor-id.ts";
+import type { LogLine } from "../../relay/acts/log.ts";
+import { columns, oneLine } from "../../system/text.ts";
+import type { Terminal } from "./terminal.ts";
+
+export function logText(events: readonly LogLine[], terminal: Terminal): string {
+  const heads = columns(
+    events.map(({ at, actor, role, verification }) => [at, shortActor(actor), role ?? "-", verification, "|"]),
+  );
+  return events
+    .map(
+      (event, index) =>
+        `${terminal.paint("dim", heads[index]?.slice(0, -1) ?? "")}${warningOf(event, terminal)}${event.line}`,
+    )
+    .join("\n");
+}
+
+function warningOf({ type, disregarded, provisional }: LogLine, terminal: Terminal): string {
+  if (provisional) return terminal.paint("yellow", "[not delivered] ");
+  if (disregarded === null || type === "comment.talk") return "";
+  return terminal.paint("red", `[does not count: ${oneLine(disregarded)}] `);
+}

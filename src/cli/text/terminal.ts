@@ -1,0 +1,51 @@
+import type { Environment } from "../../system/context.ts";
+import { inert } from "../../system/text.ts";
+import { randomToken } from "../../system/token.ts";
+
+const STYLES = {
+  bold: [1, 22],
+  dim: [2, 22],
+  italic: [3, 23],
+  underline: [4, 24],
+  red: [31, 39],
+  green: [32, 39],
+  yellow: [33, 39],
+  blue: [34, 39],
+  magenta: [35, 39],
+  cyan: [36, 39],
+} as const;
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: the escape that begins a colour
+const COLOUR = /\x1b\[([\d;]*m)/g;
+const WIDEST_PROSE = 120;
+
+export type Style = keyof typeof STYLES;
+
+/** One output stream, as a renderer sees it. */
+export interface Terminal {
+  /** Whether a person is looking at it. */
+  interactive: boolean;
+  width: number;
+  /** Measure and pad text before painting it. */
+  paint(style: Style, text: string): string;
+  /** Markdown as a terminal can show it. A pipe gets it as written. */
+  markdown(text: string): string;
+  /** Makes `text` inert, and then turns the marks of `paint` into colours. */
+  finish(text: string): string;
+}
+
+export function openTerminal(stream: { interactive: boolean; width: number }, environment: Environment): Terminal {
+  const coloured = stream.interactive && !environment.NO_COLOR && environment.TERM !== "dumb";
+  // Painting leaves a mark that no bean can guess, so that Baton's own colours are the only escapes to get through.
+  const mark = coloured ? randomToken(8) : "";
+  return {
+    ...stream,
+    paint: (style, text) => (coloured ? `${mark}${STYLES[style][0]}m${text}${mark}${STYLES[style][1]}m` : text),
+    markdown(text) {
+      if (!stream.interactive) return text;
+      const drawn = Bun.markdown.ansi(inert(text), { colors: coloured, columns: Math.min(stream.width, WIDEST_PROSE) });
+      return drawn.replace(COLOUR, `${mark}$1`).trimEnd();
+    },
+    finish: (text) => (coloured ? inert(text).replaceAll(mark, "\x1b[") : inert(text)),
+  };
+}

@@ -1,0 +1,89 @@
+// Git's bundle files.
+
+import { copyFileSync, existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { withScratch } from "../../system/disk/scratch.ts";
+import { BatonError } from "../../system/error.ts";
+import { randomToken } from "../../system/token.ts";
+import type { Repository } from "../repository.ts";
+import { initBare, objectFormat } from "../repository.ts";
+import { git, gitErrorLines, tryGit } from "../run.ts";
+import { FETCH_OPTIONS } from "./remote.ts";
+
+export interface BundleContents {
+  /** The commit of each ref, by its name in the bundle. */
+  refs: ReadonlyMap<string, string>;
+  /** The branch that a clone of the bundle checks out. */
+  head: string | undefined;
+  /** Commits whose history the reader has. */
+  since: readonly string[];
+  /** Other bare repositories that some of the commits are in. */
+  stores: readonly string[];
+}
+
+/** The refs are made in a repository that borrows the objects, since a bundle can name only refs that exist. */
+export function writeBundle(
+  repository: Repository,
+  path: string,
+  { refs, head, since, stores }: BundleContents,
+): Promise<void> {
+  return withScratch(repository.context, async (top) => {
+    const place = { context: repository.context, top };
+    const bare = "--git-dir=.";
+    await initBare(place, await objectFormat(repository));
+    writeFileSync(
+      join(top, "objects/info/alternates"),
+      [repository.commonDirectory, ...stores].map((store) => `${join(store, "objects")}\n`).join(""),
+    );
+    if (existsSync(join(repository.commonDirectory, "shallow")))
+      copyFileSync(join(repository.commonDirectory, "shallow"), join(top, "shallow"));
+    await git(place, [bare, "update-ref", "--stdin"], {
+      input: [...refs].map(([ref, commit]) => `update ${ref} ${commit}\n`).join(""),
+    });
+    await git(place, [bare, "symbolic-ref", "HEAD", `refs/heads/${head ?? randomToken(8)}`]);
+    const temporary = join(dirname(path), `.baton-${randomToken(6)}.tmp`);
+    try {
+      await git(place, [
+        bare,
+        "bundle",
+        "create",
+        "--quiet",
+        temporary,
+        "--all",
+        ...since.map((commit) => `^${commit}`),
+      ]);
+      renameSync(temporary, path);
+    } finally {
+      rmSync(temporary, { force: true });
+    }
+  });
+}
+
+/** Takes in a bundle's objects and moves no ref. Returns the commit of each ref that it names. */
+export async function readBundle(repository: Repository, path: string): Promise<Map<string, string>> {
+  const listing = await tryGit(repository, ["bundle", "list-heads", path]);
+  const refs = new Map(
+    [...listing.stdout.toString().matchAll(/^([0-9a-f]+) (refs\/\S+)$/gm)].map(([, commit = "", ref = ""]) => [
+      ref,
+      commit,
+    ]),
+  );
+  const format = [...refs.values()].some((commit) => commit.length === 64) ? "sha256" : "sha1";
+  if (refs.size > 0 && format !== (await objectFormat(repository))) {
+    throw new BatonError("INVALID_BUNDLE", `${path} is of a repository that uses ${format}, and this one does not`, {
+      hint: `apply it in a clone of that repository, or in a new one after \`git init --object-format=${format}\``,
+    });
+  }
+
+  const fetched =
+    refs.size === 0
+      ? listing
+      : await tryGit(repository, ["fetch", ...FETCH_OPTIONS, "--stdin", "--", path], {
+          input: `${[...refs.keys()].join("\n")}\n`,
+        });
+  if (fetched.exitCode === 0 && refs.size > 0) return refs;
+  throw new BatonError("INVALID_BUNDLE", `git cannot read ${path} into this repository`, {
+    details: gitErrorLines(fetched),
+    hint: "copy the file again if it was cut short; if it builds on commits that are not here, fetch those, or have it made without --since",
+  });
+}

@@ -1,0 +1,133 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Environment } from "../../system/context.ts";
+import { withScratch } from "../../system/disk/scratch.ts";
+import { BatonError } from "../../system/error.ts";
+import { redact } from "../../system/redact.ts";
+import { isLocalPath, isObjectId, shortId, shortRef } from "../names.ts";
+import { hasCommit, isAncestor, listFiles, resolve } from "../objects.ts";
+import type { Repository } from "../repository.ts";
+import { type GitPlace, gitErrorLines, tryGit } from "../run.ts";
+import { SUBMODULE_MODE } from "../worktree/index-flags.ts";
+import { listRemote, requireNetwork, transferTimeout, unreachable } from "./remote.ts";
+
+export interface CloneSource {
+  url: string;
+  /** A branch, a tag, a full ref, a commit id, or `HEAD`. */
+  ref: string;
+  /** A copy on this machine that stands in for the source while Baton is offline. */
+  standsIn?: boolean | undefined;
+}
+
+/** How a checkout reaches its remotes. A new clone would not otherwise have what is set for this repository alone. */
+const ACCESS_SETTINGS = /^(?:http\.|credential\.|url\.|core\.sshcommand$|ssh\.)/;
+
+/** The commit that a source serves now, or undefined if it has no such ref. */
+export async function servedCommit(
+  repository: Repository,
+  { url, ref, standsIn }: CloneSource,
+): Promise<string | undefined> {
+  const names = ref === "HEAD" || ref.startsWith("refs/") ? [ref] : [`refs/heads/${ref}`, `refs/tags/${ref}`];
+  const candidates = names.flatMap((name) => [`${name}^{}`, name]);
+  const { refs } = await listRemote(repository, { name: url, url, standsIn }, candidates);
+  return candidates.map((name) => refs.get(name)).find((id) => id !== undefined);
+}
+
+/** Clones `url` into `folder` and checks out `commit` with its submodules, on a branch if `ref` names one. */
+export async function cloneAt(
+  repository: Repository,
+  source: CloneSource & { commit: string },
+  folder: string,
+): Promise<GitPlace> {
+  const clone = await cloneHistory(repository, source, folder);
+  const options = transferOptions(repository);
+  const branch = shortRef(source.ref);
+  const isBranch = branch !== "HEAD" && (await resolve(clone, `refs/remotes/origin/${branch}`)) !== undefined;
+  const local = isLocalPath(source.url) || source.url.startsWith("file:");
+  const steps = [
+    ["checkout", "--quiet", ...(isBranch ? ["-B", branch] : ["--detach"]), source.commit, "--"],
+    // Git refuses submodules at local paths, which is no protection where the repository itself is at one.
+    [...(local ? ["-c", "protocol.file.allow=always"] : []), "submodule", "--quiet", "update", "--init", "--recursive"],
+  ];
+  const hasSubmodules = (await resolve(clone, `${source.commit}:.gitmodules`)) !== undefined;
+  if (!hasSubmodules || source.standsIn) steps.pop();
+  for (const step of steps) {
+    const outcome = await tryGit(clone, step, options);
+    if (outcome.exitCode === 0) continue;
+    throw new BatonError("CLONE_FAILED", `cannot check out ${shortId(source.commit)} of ${redact(source.url).text}`, {
+      details: gitErrorLines(outcome),
+      hint: "see that the commit and its submodules are pushed, and run the command again",
+    });
+  }
+  if (hasSubmodules && source.standsIn) await cloneSubmodules(repository, source, clone);
+  return clone;
+}
+
+/** With no network, a submodule can come only from the working tree that was cloned. */
+async function cloneSubmodules(
+  repository: Repository,
+  source: CloneSource & { commit: string },
+  clone: GitPlace,
+): Promise<void> {
+  for (const { id, path } of (await listFiles(clone, source.commit)).filter(({ mode }) => mode === SUBMODULE_MODE)) {
+    const url = join(source.url, path);
+    if (existsSync(join(url, ".git")))
+      await cloneAt(repository, { url, ref: "HEAD", commit: id, standsIn: true }, join(clone.top, path));
+    else
+      repository.context.progress.warn(`the submodule ${path} is left empty, because this machine has no copy of it`);
+  }
+}
+
+/** Runs `look` in a clone of the source's history, which is removed afterwards. */
+export function withHistory<T>(
+  repository: Repository,
+  source: CloneSource & { commit: string },
+  look: (clone: GitPlace) => Promise<T>,
+): Promise<T> {
+  return withScratch(repository.context, async (folder) =>
+    look(await cloneHistory(repository, source, join(folder, "history"))),
+  );
+}
+
+/** A clone with no files checked out, which has `commit` if the source still does. */
+async function cloneHistory(
+  repository: Repository,
+  source: CloneSource & { commit: string },
+  folder: string,
+): Promise<GitPlace> {
+  if (source.url !== repository.top && !source.standsIn) requireNetwork(repository, source.url);
+  const options = transferOptions(repository);
+  // --no-local copies only what the refs reach, as a clone over the network would.
+  const args = ["clone", "--quiet", "--no-local", "--no-checkout", "--origin=origin", "--", source.url, folder];
+  const outcome = await tryGit(repository, args, options);
+  if (outcome.exitCode !== 0) throw unreachable(source.url, outcome);
+  const clone = { context: repository.context, top: folder };
+  if (!(await hasCommit(clone, source.commit))) {
+    // Clones bring branches and tags only. Whether this finds the commit is for the caller to see.
+    await tryGit(
+      clone,
+      ["fetch", "--quiet", "origin", isObjectId(source.commit) ? source.commit : source.ref],
+      options,
+    );
+  }
+  return clone;
+}
+
+/** Those of `commits` that are not in the history of `tip`. */
+export async function missingFrom(place: GitPlace, tip: string, commits: readonly string[]): Promise<string[]> {
+  const contained = await Promise.all(commits.map((commit) => isAncestor(place, commit, tip)));
+  return commits.filter((_, index) => !contained[index]);
+}
+
+function transferOptions(repository: Repository): { timeout: number; environment: Environment } {
+  const settings = repository.gitConfig.filter(({ scope, key }) => scope === "local" && ACCESS_SETTINGS.test(key));
+  const first = Number(repository.context.childEnvironment.GIT_CONFIG_COUNT ?? 0);
+  const environment = Object.fromEntries([
+    ["GIT_CONFIG_COUNT", String(first + settings.length)],
+    ...settings.flatMap(({ key, value }, index) => [
+      [`GIT_CONFIG_KEY_${first + index}`, key],
+      [`GIT_CONFIG_VALUE_${first + index}`, value],
+    ]),
+  ]);
+  return { timeout: transferTimeout(repository), environment };
+}

@@ -1,0 +1,55 @@
+import type { Context } from "../../system/context.ts";
+import { BatonError } from "../../system/error.ts";
+import type { ProgramResult } from "../../system/process.ts";
+import { gitErrorLines } from "../run.ts";
+
+/** The pacing of pushes that others may beat. */
+export interface PushRetry {
+  /** How many pushes in a row were rejected while the remote stood still. */
+  readonly stalls: number;
+  /** Waits a random while after a rejected push. */
+  pause(): Promise<void>;
+  /** Takes the remote's tips before and after a rejection, and throws if trying again is pointless. */
+  judge(rejection: ProgramResult, tips: { before: readonly unknown[]; after: readonly unknown[] }): void;
+}
+
+const DEADLINE = 180_000;
+/** A rival's push holds the ref's lock a moment before it moves the ref, so one still look proves nothing. */
+const STILLNESS = { looks: 3, milliseconds: 1500 };
+
+/**
+ * Git's message cannot tell a lost race from a refusal, and no number of tries is enough for every crowd. So a push
+ * is tried again for as long as the remote's tips keep moving.
+ */
+export function startPushRetry(context: Context, what: string): PushRetry {
+  const started = performance.now();
+  let lastMove = started;
+  let rounds = 0;
+  let stalls = 0;
+  return {
+    get stalls() {
+      return stalls;
+    },
+    pause: () => Bun.sleep(context.random() * Math.min(40 * 2 ** ++rounds, 1000)),
+    judge(rejection, { before, after }) {
+      const now = performance.now();
+      const moved = before.some((tip, index) => tip !== after[index]);
+      stalls = moved ? 0 : stalls + 1;
+      if (moved) lastMove = now;
+      if (now - started > DEADLINE || (rejection.timedOut && !moved)) {
+        throw new BatonError("UNREACHABLE", `the remote did not take ${what} in time`, {
+          kind: "unreachable",
+          details: gitErrorLines(rejection),
+          hint: "run the command again",
+        });
+      }
+      if (stalls >= STILLNESS.looks && now - lastMove > STILLNESS.milliseconds) {
+        throw new BatonError("PUSH_REFUSED", `the remote refused ${what}`, {
+          kind: "unreachable",
+          details: gitErrorLines(rejection),
+          hint: "get leave to push there from whoever runs the remote, and run the command again; `baton doctor` shows what it takes",
+        });
+      }
+    },
+  };
+}

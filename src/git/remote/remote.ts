@@ -1,0 +1,215 @@
+import { dirname, resolve as resolvePath } from "node:path";
+import { BatonError } from "../../system/error.ts";
+import type { ProgramResult } from "../../system/process.ts";
+import { redact } from "../../system/redact.ts";
+import { fullDiskError, staleLockError } from "../local-faults.ts";
+import { isLocalPath, repositoryName } from "../names.ts";
+import { resolveAll } from "../objects.ts";
+import { gitSetting, isSwitchedOn, type Repository } from "../repository.ts";
+import { git, gitErrorLines, tryGit } from "../run.ts";
+import { currentBranch } from "../worktree/status.ts";
+
+export interface Remote {
+  name: string;
+  /** As configured, with a relative path made absolute. */
+  url: string;
+  /** A copy on this machine that stands in for a repository while Baton is offline. */
+  standsIn?: boolean | undefined;
+}
+
+/** A ref on the remote, and the local ref that remembers where it was last seen. */
+export interface TrackedRef {
+  ref: string;
+  tracking: string;
+}
+
+export interface RemoteListing {
+  refs: Map<string, string>;
+  /** The branch that the remote's HEAD names, if it exists. */
+  defaultBranch: string | undefined;
+}
+
+const DEFAULT_TIMEOUT = 30_000;
+/** A pre-push hook judges the user's branches, and these pushes are of Baton's own commits. */
+export const PUSH_OPTIONS = ["--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
+const TRANSFER_PATIENCE = 20;
+export const FETCH_OPTIONS = [
+  "--quiet",
+  "--no-tags",
+  "--no-write-fetch-head",
+  "--no-recurse-submodules",
+  "--no-auto-gc",
+];
+
+export function remotesOf(repository: Repository): Remote[] {
+  const remotes = new Map<string, Remote>();
+  for (const { key, value } of repository.gitConfig) {
+    const name = /^remote\.(.+)\.url$/.exec(key)?.[1];
+    if (name === undefined || remotes.has(name)) continue;
+    remotes.set(name, {
+      name,
+      url: isLocalPath(value) && value[0] !== "~" ? resolvePath(repository.top, value) : value,
+    });
+  }
+  return [...remotes.values()];
+}
+
+/** The remote that decides: the configured one, else `origin`, else the current branch's, else the only one. */
+export async function chooseRemote(repository: Repository): Promise<Remote | undefined> {
+  const remotes = remotesOf(repository);
+  const configured = gitSetting(repository, "baton.remote") ?? repository.config["remote.name"];
+  const chosen = remotes.find(({ name }) => name === (configured ?? "origin"));
+  if (chosen !== undefined || remotes.length === 0) return chosen;
+  const upstream = gitSetting(repository, `branch.${await currentBranch(repository)}.remote`);
+  const fallback = remotes.length === 1 ? remotes[0] : remotes.find(({ name }) => name === upstream);
+  if (fallback !== undefined && configured === undefined) return fallback;
+  const names = remotes.map(({ name }) => name).join(", ");
+  const problem = configured ? `there is no remote "${configured}"` : "no remote is called origin";
+  throw new BatonError("WHICH_REMOTE", `${problem}; this repository has ${names}`, {
+    hint: `choose the one that decides with \`git config baton.remote ${remotes[0]?.name}\``,
+  });
+}
+
+/** What a sentence calls this repository. */
+export function nameOfRepository(repository: Repository, remote: Remote | undefined): string {
+  return repositoryName(remote?.url ?? dirname(repository.commonDirectory));
+}
+
+/** The ref that holds a branch as the remote last showed it. With no remote, the branch itself decides. */
+export function tipRef(remote: Remote | undefined, branch: string): string {
+  return remote === undefined ? `refs/heads/${branch}` : `refs/remotes/${remote.name}/${branch}`;
+}
+
+export function trackedBranch(remote: Remote, branch: string): TrackedRef {
+  return { ref: `refs/heads/${branch}`, tracking: tipRef(remote, branch) };
+}
+
+/** The time limit of one exchange with a remote, in milliseconds. */
+export function remoteTimeout(repository: Repository): number {
+  return repository.context.settings.remoteTimeout ?? repository.config["remote.timeout"] ?? DEFAULT_TIMEOUT;
+}
+
+/** The time limit of an exchange that may carry a whole history, where others carry a few commits. */
+export function transferTimeout(repository: Repository): number {
+  return remoteTimeout(repository) * TRANSFER_PATIENCE;
+}
+
+export function requireNetwork(repository: Repository, url: string): void {
+  if (!repository.context.settings.offline) return;
+  const byBundles = isSwitchedOn(repository, "baton.offline");
+  const needed = byBundles ? "a remote" : redact(url).text;
+  throw new BatonError("OFFLINE", `this needs ${needed}, and Baton was told to stay offline`, {
+    kind: "unreachable",
+    hint: byBundles
+      ? "this clone works by bundles: `baton bundle create FILE` carries its records to one that reaches the remote"
+      : "run it again without --offline and BATON_OFFLINE",
+  });
+}
+
+export function unreachable(url: string, outcome: ProgramResult): BatonError {
+  return new BatonError("UNREACHABLE", `cannot reach ${redact(url).text}`, {
+    kind: "unreachable",
+    details: gitErrorLines(outcome),
+    hint: outcome.timedOut
+      ? "run the command again when it answers; BATON_REMOTE_TIMEOUT=5m allows a slow one more time"
+      : "check the address, the network and your credentials, and run the command again",
+  });
+}
+
+/** Asks a remote, by name or URL, for the refs that match `patterns`. */
+export async function listRemote(
+  repository: Repository,
+  remote: Remote,
+  patterns: readonly string[],
+): Promise<RemoteListing> {
+  if (remote.url !== repository.top && !remote.standsIn) requireNetwork(repository, remote.url);
+  const args = ["ls-remote", "--symref", "--", remote.name, ...patterns];
+  const outcome = await tryGit(repository, args, { timeout: remoteTimeout(repository) });
+  if (outcome.exitCode !== 0) throw unreachable(remote.url, outcome);
+  const text = outcome.stdout.toString();
+  const refs = new Map([...text.matchAll(/^([0-9a-f]+)\t(.+)$/gm)].map(([, id = "", ref = ""]) => [ref, id]));
+  const defaultBranch = refs.has("HEAD") ? /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(text)?.[1] : undefined;
+  return { refs, defaultBranch };
+}
+
+/** Brings each tracking ref up to date, deleting it where the remote has no such ref. Returns the tips by ref. */
+export async function fetchTracked(
+  repository: Repository,
+  remote: Remote,
+  wanted: readonly TrackedRef[],
+): Promise<Map<string, string | undefined>> {
+  requireNetwork(repository, remote.url);
+  let present = wanted;
+  // A missing ref fails the whole fetch. Asking first would cost every command a second round trip.
+  for (let round = 1; present.length > 0; round++) {
+    const refspecs = present.map(({ ref, tracking }) => `+${ref}:${tracking}`);
+    const outcome = await tryGit(repository, ["fetch", ...FETCH_OPTIONS, "--", remote.name, ...refspecs], {
+      timeout: remoteTimeout(repository),
+    });
+    if (outcome.exitCode === 0) break;
+    if (outcome.timedOut) throw unreachable(remote.url, outcome);
+    // By now the remote has twice listed its refs, so the fault may well be here.
+    if (round === 3)
+      throw fullDiskError(repository) ?? (await staleLockError(repository)) ?? unreachable(remote.url, outcome);
+    const { refs } = await listRemote(
+      repository,
+      remote,
+      wanted.map(({ ref }) => ref),
+    );
+    present = wanted.filter(({ ref }) => refs.has(ref));
+  }
+  const gone = wanted.filter((each) => !present.includes(each)).map(({ tracking }) => `delete ${tracking}\n`);
+  if (gone.length > 0) await git(repository, ["update-ref", "--stdin"], { input: gone.join("") });
+  const tips = await resolveAll(
+    repository,
+    wanted.map(({ tracking }) => tracking),
+  );
+  return new Map(wanted.map(({ ref }, index) => [ref, tips[index]]));
+}
+
+/** Brings one ref's commits, and moves no ref here. Returns its tip, or undefined where the remote has no such ref. */
+export async function fetchOnly(repository: Repository, remote: Remote, ref: string): Promise<string | undefined> {
+  const tip = (await listRemote(repository, remote, [ref])).refs.get(ref);
+  if (tip !== undefined) await fetchObjects(repository, remote, [ref]);
+  return tip;
+}
+
+export async function fetchObjects(repository: Repository, remote: Remote, refs: readonly string[]): Promise<void> {
+  const args = ["fetch", ...FETCH_OPTIONS, "--refmap=", "--", remote.name, ...refs];
+  const outcome = await tryGit(repository, args, { timeout: transferTimeout(repository) });
+  if (outcome.exitCode !== 0) throw unreachable(remote.url, outcome);
+}
+
+/** For a caller that looks at what has arrived, so that a refusal is no error. It moves no ref. */
+export async function fetchIfServed(
+  repository: Repository,
+  remote: Remote,
+  { wanted, options = [] }: { wanted: string; options?: readonly string[] },
+): Promise<void> {
+  await tryGit(repository, ["fetch", ...FETCH_OPTIONS, ...options, "--refmap=", "--", remote.name, wanted], {
+    timeout: transferTimeout(repository),
+  });
+}
+
+/** Pushes commits to refs, all or none, and never with force. The refs of `here` move if it is accepted. */
+export async function pushCommits(
+  repository: Repository,
+  remote: Remote,
+  updates: readonly (TrackedRef & { commit: string })[],
+  here: readonly { ref: string; from: string | undefined; to: string }[] = [],
+): Promise<ProgramResult> {
+  requireNetwork(repository, remote.url);
+  const refspecs = updates.map(({ commit, ref }) => `${commit}:${ref}`);
+  const args = ["push", ...PUSH_OPTIONS, ...(updates.length > 1 ? ["--atomic"] : []), "--", remote.name, ...refspecs];
+  const outcome = await tryGit(repository, args, { timeout: remoteTimeout(repository) });
+  if (outcome.exitCode === 0) {
+    const input = [
+      ...updates.map(({ tracking, commit }) => `update ${tracking} ${commit}\n`),
+      ...here.map(({ ref, from, to }) =>
+        from === undefined ? `create ${ref} ${to}\n` : `update ${ref} ${to} ${from}\n`,
+      ),
+    ].join("");
+    await git(repository, ["update-ref", "--stdin"], { input });
+  }
+  return outcome;
+}

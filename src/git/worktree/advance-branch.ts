@@ -1,0 +1,122 @@
+// Moving a local branch to take in a published commit, with everything else left staged or dirty.
+
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { readIfPresent, writeAtomically } from "../../system/disk/files.ts";
+import { withScratch } from "../../system/disk/scratch.ts";
+import { commitTree } from "../commit.ts";
+import { mergeBase, resolve, resolveAll, workingBlobId } from "../objects.ts";
+import type { Repository } from "../repository.ts";
+import { type GitPlace, git, gitErrorLines, literal, NO_HOOKS, tryGit } from "../run.ts";
+import { interruptedCheckoutError, moveCheckout } from "./checkout.ts";
+import { checkoutOf, isRebasing } from "./status.ts";
+
+/** A working file whose content, the blob `id`, went into the published commit, and which that commit supersedes. */
+export interface PublishedDraft {
+  path: string;
+  id: string;
+}
+
+export interface BranchUpdate {
+  branch: string;
+  commit: string;
+  absorbed?: readonly PublishedDraft[];
+}
+
+/** Why the branch stayed where it was. Nothing has changed. */
+export interface Obstacle {
+  reasons: string[];
+}
+
+/** Fast-forwards the branch to `commit`, or merges that in if the branch is ahead. No such branch is no obstacle. */
+export async function advanceBranch(repository: Repository, following: BranchUpdate): Promise<Obstacle | undefined> {
+  const { branch, commit } = following;
+  const ref = `refs/heads/${branch}`;
+  const tip = await resolve(repository, ref);
+  if (tip === undefined || tip === commit) return undefined;
+  const [base, checkout] = await Promise.all([mergeBase(repository, tip, commit), checkoutOf(repository, branch)]);
+  if (base === commit) return undefined;
+  if (base === undefined) return { reasons: ["the local branch shares no history with it"] };
+  if (isRebasing(repository, branch)) return { reasons: ["a rebase is in progress"] };
+  let target = commit;
+  if (base !== tip) {
+    const tree = await mergedTree(repository, { base, ours: tip, theirs: commit });
+    if (tree === undefined) return { reasons: ["its unpushed commits conflict with the remote's"] };
+    target = await commitTree(repository, tree, { parents: [tip, commit], message: `Merge the remote's ${branch}` });
+  }
+  if (checkout === undefined || !existsSync(checkout)) {
+    const outcome = await tryGit(repository, ["update-ref", "-m", "baton: follow", ref, target, tip]);
+    return outcome.exitCode === 0 ? undefined : { reasons: gitErrorLines(outcome) };
+  }
+  return checkout === repository.top
+    ? fastForward(repository, target, following.absorbed ?? [])
+    : fastForward({ context: repository.context, top: checkout }, target, []);
+}
+
+/** `git merge` wants a clean index for a true merge, so the merge is made apart and then fast-forwarded to. */
+export async function mergedTree(
+  place: GitPlace,
+  sides: Record<"base" | "ours" | "theirs", string>,
+): Promise<string | undefined> {
+  const merge = await tryGit(place, ["merge-tree", "--write-tree", sides.ours, sides.theirs]);
+  if (merge.exitCode <= 1) return merge.exitCode === 0 ? merge.stdout.toString().trim() : undefined;
+  // Before 2.38 git can merge without a working tree only where the two sides changed different files.
+  return withScratch(place.context, async (folder) => {
+    const environment = { GIT_INDEX_FILE: join(folder, "index") };
+    await git(place, ["read-tree", "-i", "-m", "--aggressive", sides.base, sides.ours, sides.theirs], { environment });
+    const written = await tryGit(place, ["write-tree"], { environment });
+    return written.exitCode === 0 ? written.stdout.toString().trim() : undefined;
+  });
+}
+
+async function fastForward(
+  place: GitPlace,
+  target: string,
+  absorbed: readonly PublishedDraft[],
+): Promise<Obstacle | undefined> {
+  const undo: (() => Promise<void>)[] = [];
+  for (const file of absorbed) {
+    const restore = await supersede(place, file, target);
+    if (restore !== undefined) undo.push(restore);
+  }
+  const options = ["--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures"];
+  const outcome = await moveCheckout(place, target, [
+    ...NO_HOOKS,
+    "-c",
+    "maintenance.auto=false",
+    "merge",
+    ...options,
+    target,
+  ]);
+  if (outcome.exitCode === 0) return undefined;
+  for (const restore of undo) await restore();
+  return { reasons: gitErrorLines(outcome) };
+}
+
+/** Puts the target's version of an absorbed file in its place, unless that would lose anything. Returns the undoing. */
+async function supersede(
+  place: GitPlace,
+  file: PublishedDraft,
+  target: string,
+): Promise<(() => Promise<void>) | undefined> {
+  const { path, id } = file;
+  const [staged, committed] = await resolveAll(place, [`:0:${path}`, `HEAD:${path}`]);
+  const working = join(place.top, path);
+  const content = readIfPresent(working);
+  if (content === undefined || (await workingBlobId(place, path)) !== id) return undefined;
+  if (committed === id || ![undefined, committed, id].includes(staged)) return undefined;
+  const entry = await git(place, ["ls-files", "--stage", "-z", "--", literal(path)]);
+  const outcome = await tryGit(place, [...NO_HOOKS, "checkout", "--quiet", target, "--", literal(path)]);
+  if (outcome.exitCode !== 0) {
+    if (Bun.deepEquals(readIfPresent(working), content)) return undefined;
+    // On a full disk, what git wrote has the room that the file needs.
+    rmSync(working, { force: true });
+    writeAtomically(working, content);
+    throw interruptedCheckoutError(place, outcome);
+  }
+  return async () => {
+    writeAtomically(working, content);
+    if (entry === "") await git(place, ["update-index", "--force-remove", "--", path]);
+    else await git(place, ["update-index", "-z", "--index-info"], { input: entry });
+  };
+}

@@ -1,0 +1,115 @@
+// What a working tree holds that its frozen trees cannot show.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Repository } from "../repository.ts";
+import { type GitOptions, type GitPlace, git, gitList, tryGit } from "../run.ts";
+import { ISOLATED_CONFIG, withIndexCopy } from "./snapshot.ts";
+import { changedPaths, describeCommits } from "./status.ts";
+
+export const INDEX_FLAGS = ["assume-unchanged", "skip-worktree"] as const;
+export type IndexFlag = (typeof INDEX_FLAGS)[number];
+
+export interface IndexEntry {
+  path: string;
+  id: string;
+  marks: IndexFlag[];
+  isSubmodule: boolean;
+}
+
+export const SUBMODULE_MODE = "160000";
+const NAMED = 10;
+
+const OPERATIONS = [
+  ["rebase-merge", "rebase"],
+  ["rebase-apply/applying", "am"],
+  ["rebase-apply", "rebase"],
+  ["MERGE_HEAD", "merge"],
+  ["CHERRY_PICK_HEAD", "cherry-pick"],
+  ["REVERT_HEAD", "revert"],
+] as const;
+
+/** The git command that has stopped halfway here. */
+export function operationIn({ gitDirectory }: Repository): string | undefined {
+  return OPERATIONS.find(([file]) => existsSync(join(gitDirectory, file)))?.[1];
+}
+
+export async function indexEntries(place: GitPlace, options: GitOptions = {}): Promise<IndexEntry[]> {
+  return (await gitList(place, [...ISOLATED_CONFIG, "ls-files", "--stage", "-v", "-z"], options)).map((record) => ({
+    path: record.slice(record.indexOf("\t") + 1),
+    id: record.split(" ", 3)[2] ?? "",
+    marks: INDEX_FLAGS.filter((mark) => (mark === "skip-worktree" ? /^s/i : /^[a-z]/).test(record)),
+    isSubmodule: record.startsWith(SUBMODULE_MODE, 2),
+  }));
+}
+
+export async function setIndexFlag(
+  place: GitPlace,
+  { mark, paths }: { mark: IndexFlag | `no-${IndexFlag}`; paths: readonly string[] },
+  options: GitOptions = {},
+): Promise<void> {
+  if (paths.length === 0) return;
+  await git(place, [...ISOLATED_CONFIG, "update-index", `--${mark}`, "-z", "--stdin"], {
+    ...options,
+    input: paths.join("\0"),
+  });
+}
+
+/** Those of `entries` whose files are edited behind a mark that makes git look away. */
+export async function hiddenEdits(repository: Repository, entries: readonly IndexEntry[]): Promise<IndexEntry[]> {
+  // A sparse checkout marks every file that it leaves out.
+  const marked = entries.filter(
+    ({ path, marks }) =>
+      marks.length > 0 && (!marks.includes("skip-worktree") || existsSync(join(repository.top, path))),
+  );
+  if (marked.length === 0) return [];
+  return withIndexCopy(repository, async (apart) => {
+    const paths = marked.map(({ path }) => path);
+    for (const mark of INDEX_FLAGS) await setIndexFlag(repository, { mark: `no-${mark}`, paths }, apart);
+    await tryGit(
+      repository,
+      [...ISOLATED_CONFIG, "-c", "core.ignoreStat=false", "update-index", "-q", "--refresh"],
+      apart,
+    );
+    const edited = new Set(await gitList(repository, [...ISOLATED_CONFIG, "diff-files", "--name-only", "-z"], apart));
+    return marked.filter(({ path }) => edited.has(path));
+  });
+}
+
+/** The paths that `git add --intent-to-add` has marked. */
+export function intendedPaths(place: GitPlace): Promise<string[]> {
+  return gitList(place, [
+    ...ISOLATED_CONFIG,
+    "diff-files",
+    "--ita-invisible-in-index",
+    "--diff-filter=A",
+    "--name-only",
+    "-z",
+  ]);
+}
+
+/** In words: the edits that a frozen tree lacks, and the submodules' commits that no other clone can get. */
+export async function workOutsideSnapshot(repository: Repository): Promise<{ edits: string[]; commits: string[] }> {
+  const entries = await indexEntries(repository);
+  const hidden = await hiddenEdits(repository, entries);
+  const edits = [
+    ...hidden
+      .slice(0, NAMED)
+      .map(({ path, marks }) => `the edits to ${path} are left out, because the file is marked ${marks.join(" and ")}`),
+    ...(hidden.length > NAMED ? [`the edits to ${hidden.length - NAMED} more marked files are left out`] : []),
+  ];
+  const commits = [];
+  for (const path of new Set(entries.flatMap((entry) => (entry.isSubmodule ? entry.path : [])))) {
+    const place = { context: repository.context, top: join(repository.top, path) };
+    if (!existsSync(join(place.top, ".git"))) continue;
+    const [changed, [unpushed]] = await Promise.all([
+      changedPaths(place, { untracked: true }),
+      describeCommits(place, ["--max-count=1", "HEAD", "--not", "--remotes", "--tags"]),
+    ]);
+    if (changed.length > 0) edits.push(`the uncommitted files in the submodule ${path} are left out`);
+    if (unpushed)
+      commits.push(
+        `the commit ${unpushed.split(" ", 1)[0]} of the submodule ${path} is left out: it has to be pushed from there`,
+      );
+  }
+  return { edits, commits };
+}

@@ -1,0 +1,187 @@
+// Putting frozen trees back into a working tree.
+import { existsSync, lstatSync } from "node:fs";
+import { join } from "node:path";
+import { unlessMissing } from "../../system/disk/files.ts";
+import { changesBetween, listFiles, type PathChange, readBlobs, resolve } from "../objects.ts";
+import type { Repository } from "../repository.ts";
+import { type GitOptions, git, gitErrorLines, literal, tryGit } from "../run.ts";
+import type { Obstacle } from "./advance-branch.ts";
+import {
+  hiddenEdits,
+  INDEX_FLAGS,
+  type IndexFlag,
+  indexEntries,
+  operationIn,
+  SUBMODULE_MODE,
+  setIndexFlag,
+} from "./index-flags.ts";
+import { addFromInput, ISOLATED_CONFIG, type Snapshot, withIndexCopy } from "./snapshot.ts";
+
+export interface RestoreTarget extends Pick<Snapshot, "tree" | "indexTree"> {
+  /** The tree of the commit that HEAD will be at. What differs from it is written even outside a sparse checkout. */
+  headTree?: string;
+  /** Paths to mark as `git add --intent-to-add` does. */
+  intended?: readonly string[] | undefined;
+}
+
+export interface BlockingPath {
+  kind: "staged" | "changed" | "untracked" | "ignored" | IndexFlag;
+  path: string;
+}
+
+export interface RestoreConflict extends Obstacle {
+  /** Empty where the cause is no file that Baton can name. */
+  files: BlockingPath[];
+}
+
+/**
+ * Makes the files those of `wanted.tree`, and the index `wanted.indexTree`, unless that would lose anything that is
+ * here `now`. Untracked files that are not in the way stay. Neither HEAD nor a submodule's checkout moves.
+ */
+export async function restoreSnapshot(
+  repository: Repository,
+  now: Snapshot,
+  wanted: RestoreTarget,
+): Promise<RestoreConflict | undefined> {
+  const operation = operationIn(repository);
+  if (operation !== undefined) return { reasons: [`\`git ${operation}\` is in progress`], files: [] };
+  const [local, differing] = await Promise.all([
+    changesBetween(repository, now.headTree, now.tree),
+    changesBetween(repository, now.tree, wanted.tree),
+  ]);
+  const difference = new Map(differing.map((change) => [change.path, change]));
+  const torn = await tornFiles(repository, { wanted, differing });
+  const files = (await filesInTheWay(repository, { now, wanted, local, difference })).filter(
+    ({ kind, path }) => kind === "staged" || !torn.has(path),
+  );
+  if (files.length > 0) return { reasons: files.map(({ kind, path }) => `${kind} ${path}`), files };
+  const strays = local
+    .filter(({ path, before }) => before === undefined && difference.has(path) && !torn.has(path))
+    .map(({ path }) => path);
+  return withIndexCopy(repository, async (apart) => {
+    // The copy is made to describe all that is here but the strays, so git changes exactly what differs.
+    await git(repository, [...ISOLATED_CONFIG, "read-tree", "--reset", "-i", now.tree], apart);
+    await git(repository, [...ISOLATED_CONFIG, "update-index", "--force-remove", "-z", "--stdin"], {
+      ...apart,
+      input: strays.join("\0"),
+    });
+    await tryGit(repository, [...ISOLATED_CONFIG, "update-index", "-q", "--refresh"], apart);
+    const from = await git(repository, [...ISOLATED_CONFIG, "write-tree"], apart);
+    const merge = ["-m", "-u", "--no-recurse-submodules", from, wanted.tree];
+    // A refusal changes nothing, and a failure may come halfway, so the two are told apart.
+    const outcome = await tryGit(repository, [...ISOLATED_CONFIG, "read-tree", "--dry-run", ...merge], apart);
+    if (outcome.exitCode !== 0) return { reasons: gitErrorLines(outcome), files: [] };
+    repository.context.rerun.note(`thaw ${wanted.tree}`, from);
+    await git(repository, [...ISOLATED_CONFIG, "read-tree", ...merge], apart);
+    await git(repository, ["read-tree", "--reset", "-i", "--no-recurse-submodules", wanted.indexTree]);
+    await settleMarks(repository, { headTree: now.headTree, ...wanted }, apart);
+    await tryGit(repository, ["update-index", "-q", "--refresh"]);
+    return undefined;
+  });
+}
+
+/** The files that an earlier run of this command had only begun to write: gone, or with the start of what is wanted. */
+async function tornFiles(
+  repository: Repository,
+  { wanted, differing }: { wanted: RestoreTarget; differing: readonly PathChange[] },
+): Promise<Set<string>> {
+  const [from] = repository.context.rerun.recall(`thaw ${wanted.tree}`);
+  if (from === undefined || !(await resolve(repository, from))) return new Set();
+  const due = new Set((await changesBetween(repository, from, wanted.tree)).map(({ path }) => path));
+  const torn = new Set<string>();
+  for (const { path, before, after } of differing.filter((change) => due.has(change.path))) {
+    const [have, whole] = await readBlobs(repository, [before ?? "", after ?? ""]);
+    if (before === undefined || (have && whole?.subarray(0, have.length).equals(have))) torn.add(path);
+  }
+  return torn;
+}
+
+export async function submodulesOf(repository: Repository, tree: string): Promise<Map<string, string>> {
+  const entries = await listFiles(repository, tree);
+  return new Map(entries.flatMap(({ mode, path, id }) => (mode === SUBMODULE_MODE ? [[path, id]] : [])));
+}
+
+interface TreeComparison {
+  now: Snapshot;
+  wanted: RestoreTarget;
+  /** From HEAD to the files here. */
+  local: readonly PathChange[];
+  /** From the files here to those that are wanted, by path. */
+  difference: ReadonlyMap<string, PathChange>;
+}
+
+async function filesInTheWay(repository: Repository, comparison: TreeComparison): Promise<BlockingPath[]> {
+  const { now, wanted, local, difference } = comparison;
+  const [staged, stagedOtherwise, submodules, entries] = await Promise.all([
+    changesBetween(repository, now.headTree, now.indexTree),
+    changesBetween(repository, now.indexTree, wanted.indexTree),
+    submodulesOf(repository, wanted.tree),
+    indexEntries(repository),
+  ]);
+  const restaged = new Set(stagedOtherwise.map(({ path }) => path));
+  const hidden = await hiddenEdits(
+    repository,
+    entries.filter(({ path }) => difference.has(path)),
+  );
+  return [
+    ...staged.flatMap(({ path }): BlockingPath[] => (restaged.has(path) ? [{ kind: "staged", path }] : [])),
+    ...local.flatMap(({ path, before }): BlockingPath[] => {
+      const change = difference.get(path);
+      if (change === undefined || (before === undefined && change.after === undefined)) return [];
+      if (submodules.has(path) && existsSync(join(repository.top, path, ".git"))) return [];
+      return [{ kind: before === undefined ? "untracked" : "changed", path }];
+    }),
+    // Git would write over an ignored file without a word.
+    ...[...difference.values()].flatMap(({ path, before }): BlockingPath[] =>
+      before === undefined && isFileAt(repository, path, difference) ? [{ kind: "ignored", path }] : [],
+    ),
+    ...hidden.flatMap(({ path, marks }) => marks.map((kind) => ({ kind, path }))),
+  ];
+}
+
+/** Uncommitted work must be on disk and in git's sight. All else that a sparse checkout leaves out stays out. */
+async function settleMarks(
+  repository: Repository,
+  { headTree, indexTree, tree, intended = [] }: RestoreTarget & Pick<Snapshot, "headTree">,
+  apart: GitOptions,
+): Promise<void> {
+  const [staged, unstaged, written, indexed] = await Promise.all([
+    changesBetween(repository, headTree, indexTree),
+    changesBetween(repository, indexTree, tree),
+    indexEntries(repository, apart),
+    indexEntries(repository),
+  ]);
+  const uncommitted = new Set([...staged, ...unstaged].map(({ path }) => path));
+  const skipped = written.flatMap(({ path, marks }) => (marks.includes("skip-worktree") ? path : []));
+  const missing = skipped.filter(
+    (path) => uncommitted.has(path) && unlessMissing(() => lstatSync(join(repository.top, path))) === undefined,
+  );
+  if (missing.length > 0) {
+    await setIndexFlag(repository, { mark: "no-skip-worktree", paths: missing }, apart);
+    await git(repository, [...ISOLATED_CONFIG, "checkout-index", "-z", "--stdin"], {
+      ...apart,
+      input: missing.join("\0"),
+    });
+  }
+  await setIndexFlag(repository, { mark: "skip-worktree", paths: skipped.filter((path) => !uncommitted.has(path)) });
+  for (const mark of INDEX_FLAGS) {
+    const paths = indexed.flatMap(({ path, marks }) => (marks.includes(mark) && uncommitted.has(path) ? path : []));
+    await setIndexFlag(repository, { mark: `no-${mark}`, paths });
+  }
+  const untracked = new Set(unstaged.flatMap(({ path, before }) => (before === undefined ? path : [])));
+  const input = intended.flatMap((path) => (untracked.has(path) ? literal(path) : [])).join("\0");
+  if (input !== "") await git(repository, [...addFromInput(repository), "--intent-to-add", "--force"], { input });
+}
+
+/** Whether something that git does not know of is at `path`, or inside a folder there, or is a file on the way. */
+function isFileAt({ top }: Repository, path: string, known: ReadonlyMap<string, unknown>): boolean {
+  const parts = path.split("/");
+  for (let length = 1; length <= parts.length; length++) {
+    const route = parts.slice(0, length).join("/");
+    const status = unlessMissing(() => lstatSync(join(top, route)));
+    if (status === undefined) return false;
+    if (!status.isDirectory()) return route === path || !known.has(route);
+  }
+  const inside = new Bun.Glob("**").scanSync({ cwd: join(top, path), dot: true });
+  return [...inside].some((file) => !known.has(`${path}/${file}`)) && !existsSync(join(top, path, ".git"));
+}

@@ -1,0 +1,69 @@
+import { join } from "node:path";
+import { readIfPresent } from "../../system/disk/files.ts";
+import type { GitLocation } from "../locate.ts";
+import { type GitPlace, git, gitList, gitOrUndefined } from "../run.ts";
+
+/** Undefined when HEAD is detached. */
+export async function currentBranch(place: GitPlace): Promise<string | undefined> {
+  return (await symbolicRef(place, "HEAD"))?.replace(/^refs\/heads\//, "");
+}
+
+/** The ref that `name` stands for, if it is a symbolic one. Git is asked only where its file does not say. */
+export async function symbolicRef(place: GitPlace & Partial<GitLocation>, name: string): Promise<string | undefined> {
+  const folder = name === "HEAD" ? place.gitDirectory : place.commonDirectory;
+  // With refs in a table, HEAD's file names `refs/heads/.invalid`, and the others have none.
+  const named =
+    folder && /^ref: (refs\/(?!heads\/\.)\S+)\n$/.exec(readIfPresent(join(folder, name))?.toString() ?? "")?.[1];
+  return named || gitOrUndefined(place, ["symbolic-ref", "--quiet", name]);
+}
+
+/** The top of the working tree that has `branch` checked out. */
+export async function checkoutOf(place: GitPlace, branch: string): Promise<string | undefined> {
+  if ((await currentBranch(place)) === branch) return place.top;
+  const ref = `refs/heads/${branch}`;
+  const records = await gitList(place, ["for-each-ref", "--format=%(refname) %(worktreepath)", ref]);
+  return records.find((record) => record.startsWith(`${ref} `))?.slice(ref.length + 1) || undefined;
+}
+
+/** A rebase detaches HEAD, but it will want the branch back where it left it. */
+export function isRebasing(location: GitLocation, branch: string): boolean {
+  return ["rebase-merge", "rebase-apply"].some(
+    (folder) =>
+      readIfPresent(join(location.gitDirectory, folder, "head-name"))
+        ?.toString()
+        .trim() === `refs/heads/${branch}`,
+  );
+}
+
+/** Paths that differ from HEAD, staged or not. */
+export async function changedPaths(place: GitPlace, options: { untracked: boolean }): Promise<string[]> {
+  const untracked = options.untracked
+    ? ["--untracked-files=normal"]
+    : ["--untracked-files=no", "--ignore-submodules=untracked"];
+  const records = await gitList(place, ["status", "--porcelain", "-z", "--no-renames", ...untracked]);
+  return records.map((record) => record.slice(3));
+}
+
+/** `abc1234 Subject` for each commit that `revisions` select, as `git log` reads them. Unknown ones are skipped. */
+export async function describeCommits(place: GitPlace, revisions: readonly string[]): Promise<string[]> {
+  const args = ["log", "--ignore-missing", "--no-show-signature", "--format=%h %s", ...revisions, "--"];
+  return (await git(place, args)).split("\n").filter((line) => line !== "");
+}
+
+/** The recent commits that were made in this working tree, and not fetched, as far as its reflog goes. */
+export async function commitsMadeIn(place: GitPlace): Promise<Set<string>> {
+  const log = await gitOrUndefined(place, [
+    "log",
+    "--walk-reflogs",
+    "--max-count=500",
+    "--no-show-signature",
+    "--format=%H %gs",
+    "HEAD",
+    "--",
+  ]);
+  return new Set(
+    log?.match(
+      /^[0-9a-f]+(?= (?:commit|cherry-pick|revert|am\b|.*\((?:pick|reword|squash|fixup)\):|.*: Merge made))/gm,
+    ),
+  );
+}

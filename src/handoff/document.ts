@@ -1,0 +1,71 @@
+// The handoff as people read it: one text for the file and for the bean's comment.
+import { closeSync, fchmodSync, lstatSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import handoffText from "../../templates/handoff.md" with { type: "text" };
+import { code, fenced, inline, listItem } from "../markdown/blocks.ts";
+import { asProse } from "../markdown/sections.ts";
+import { systemCode } from "../system/error.ts";
+import type { Rerun } from "../system/rerun.ts";
+import { fillTemplate } from "../system/template.ts";
+import { formatTime } from "../system/time.ts";
+import type { HandoffMessage } from "./events.ts";
+
+export type HandoffContent = Pick<HandoffMessage["payload"], "handoff" | "summary" | "detail">;
+
+export function handoffMarkdown({ handoff, summary, detail }: HandoffContent, top: string): string {
+  const { seam, task, how_to_verify: verify } = handoff;
+  const list = (items: readonly string[] = []): string =>
+    items.map((item) => listItem(asProse(inline(item)))).join("\n");
+  const beans = seam
+    ? [`Bean ${code(seam.anchor_bead)}`, ...(seam.related ?? []).map((id) => `Related bean ${code(id)}`)]
+    : [];
+  const values = {
+    summary: summary && asProse(summary),
+    sentence: asProse(task.one_sentence),
+    report: task.deliverable === "report",
+    detail: detail && asProse(detail),
+    doNotTouch: list(handoff.do_not_touch),
+    outOfScope: list(handoff.out_of_scope),
+    acceptance: list(handoff.acceptance_criteria),
+    // Steps in words begin with a capital and then small letters, a list or a code span. Anything else is a command.
+    verify: verify && (/^(?:\p{Lu}\p{Ll}|[-*`]|\d+[.)] )/u.test(verify) ? asProse(verify) : fenced(verify, "sh")),
+    references: list([...beans, ...(handoff.references ?? [])]),
+    skills: list(handoff.suggested_skills),
+  };
+  return `${fillTemplate({ name: "handoff.md", text: handoffText }, values, top)}\n`;
+}
+
+/** The folder is shared with every user of the machine, so the file is always a new one, and private. */
+export function writeHandoffFile(
+  markdown: string,
+  { folder, slug, now, rerun }: { folder: string; slug: string; now: Date; rerun: Rerun },
+): string {
+  const earlier = rerun.recall(markdown).at(-1);
+  if (
+    earlier !== undefined &&
+    lstatSync(earlier, { throwIfNoEntry: false })?.isFile() &&
+    readFileSync(earlier, "utf8") === markdown
+  )
+    return earlier;
+  mkdirSync(folder, { recursive: true });
+  for (let number = 1; ; number++) {
+    const path = join(folder, `handoff-${formatTime(now).slice(0, 10)}-${slug}${number === 1 ? "" : `-${number}`}.md`);
+    try {
+      rerun.note(markdown, path);
+      // An exclusive create fails on any link, even one that leads nowhere.
+      const file = openSync(path, "wx", 0o600);
+      try {
+        fchmodSync(file, 0o600);
+        writeFileSync(file, markdown);
+      } catch (error) {
+        rmSync(path);
+        throw error;
+      } finally {
+        closeSync(file);
+      }
+      return path;
+    } catch (error) {
+      if (systemCode(error) !== "EEXIST") throw error;
+    }
+  }
+}

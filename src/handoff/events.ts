@@ -1,0 +1,90 @@
+import * as v from "valibot";
+import { EventId, eventOf, ObjectId, RefName, TreePath } from "../ledger/event.ts";
+import type { Typed } from "../ledger/stream.ts";
+
+export const KIND = "handoff";
+export const DELIVERABLES = ["report", "change"] as const;
+export type Deliverable = (typeof DELIVERABLES)[number];
+
+const Texts = v.optional(v.array(v.string()));
+
+const SeamSchema = v.strictObject({
+  anchor_bead: v.string(),
+  resolution: v.picklist(["explicit", "detected-spine", "minted"]),
+  related: Texts,
+});
+
+const LISTS = {
+  acceptance_criteria: Texts,
+  how_to_verify: v.optional(v.string()),
+  do_not_touch: Texts,
+  out_of_scope: Texts,
+  references: Texts,
+  suggested_skills: Texts,
+};
+
+const PayloadSchema = v.object({
+  schema_version: v.literal(1),
+  /** Absent only from a handoff that was written with no store to anchor it in. */
+  seam: v.optional(SeamSchema),
+  task: v.object({ one_sentence: v.string(), deliverable: v.picklist(DELIVERABLES) }),
+  state: v.optional(
+    v.object({ checkpoint: v.optional(ObjectId), branch: v.optional(RefName), uncommitted: v.boolean() }),
+  ),
+  ...LISTS,
+});
+
+/** A payload as `--payload` takes it: what is left out is worked out, and the state is always measured. */
+export const GivenPayloadSchema = v.strictObject({
+  schema_version: v.optional(v.literal(1)),
+  seam: v.optional(v.partial(SeamSchema)),
+  task: v.optional(v.partial(v.strictObject(PayloadSchema.entries.task.entries))),
+  state: v.optional(v.unknown()),
+  ...LISTS,
+});
+
+/** What was true of the bean when the handoff was written. */
+const AssumedSchema = v.object({
+  title: v.string(),
+  status: v.string(),
+  store: v.union([v.literal("."), TreePath]),
+  holder: v.optional(v.string()),
+  /** The claim's id, where the handoff's author held it. */
+  own_claim: v.optional(v.string()),
+});
+
+export const HandoffEventSchema = v.variant("type", [
+  eventOf("handoff.message", {
+    handoff: PayloadSchema,
+    summary: v.optional(v.string()),
+    detail: v.optional(v.string()),
+    slug: v.string(),
+    head: v.optional(ObjectId),
+    /** The branch's tip on the remote, which later tells a rewritten or deleted branch from one never pushed. */
+    published: v.optional(ObjectId),
+    /** What the checkpoint could not carry, in sentences. */
+    left_out: Texts,
+    assumed: AssumedSchema,
+    discovered_from: Texts,
+    /** Milliseconds, and more than that of every handoff that the writer had seen, whatever its clock says. */
+    order: v.number(),
+  }),
+  eventOf("handoff.pickup", {
+    handoff: EventId,
+    how: v.picklist(["resumed", "reopened", "reanchored", "abandoned"]),
+    /** The closed copies of the bean that a reopening overruled. */
+    overruled: Texts,
+  }),
+]);
+
+export type HandoffPayload = v.InferOutput<typeof PayloadSchema>;
+export type GivenPayload = v.InferOutput<typeof GivenPayloadSchema>;
+export type Seam = v.InferOutput<typeof SeamSchema>;
+export type AssumedBeanState = v.InferOutput<typeof AssumedSchema>;
+type HandoffEvent = Typed<v.InferOutput<typeof HandoffEventSchema>>;
+export type HandoffMessage = Extract<HandoffEvent, { type: "handoff.message" }>;
+export type Pickup = Extract<HandoffEvent, { type: "handoff.pickup" }>;
+
+export function subjectOf(bean: string): string {
+  return `${KIND}:${bean}`;
+}

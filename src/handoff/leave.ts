@@ -1,0 +1,71 @@
+// Writing a handoff into the ledger, with a checkpoint where there is anything to keep.
+
+import { resolve } from "../git/objects.ts";
+import { tipRef } from "../git/remote/remote.ts";
+import { intendedPaths } from "../git/worktree/index-flags.ts";
+import { isClean, takeSnapshot } from "../git/worktree/snapshot.ts";
+import { changedPaths, describeCommits } from "../git/worktree/status.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { markMadeHere } from "../ledger/made-here.ts";
+import { laterThan } from "../ledger/order.ts";
+import { saveSnapshot } from "../ledger/snapshot/snapshot.ts";
+import { record } from "../ledger/stream.ts";
+import { type HandoffMessage, type HandoffPayload, subjectOf } from "./events.ts";
+import { leftOutOf } from "./left-out.ts";
+import { readHandoffs } from "./mailbox.ts";
+
+export interface SavedState extends Pick<HandoffMessage["payload"], "head" | "published" | "left_out"> {
+  state: NonNullable<HandoffPayload["state"]>;
+}
+
+/** With `dryRun`, nothing is stored, and the state has no checkpoint. */
+export async function saveState(
+  ledger: Ledger,
+  given: { branch: string | undefined; slug: string; dryRun: boolean },
+): Promise<SavedState> {
+  const { repository, remote } = ledger;
+  const branch = given.branch === undefined ? {} : { branch: given.branch };
+  const lacking = await leftOutOf(repository);
+  for (const line of lacking) ledger.context.progress.warn(line);
+  const leftOut = lacking.length > 0 && { left_out: lacking };
+  if (given.dryRun)
+    return {
+      ...leftOut,
+      state: { ...branch, uncommitted: (await changedPaths(repository, { untracked: true })).length > 0 },
+    };
+  const [frozen, intended, published] = await Promise.all([
+    takeSnapshot(repository),
+    intendedPaths(repository),
+    remote && given.branch && resolve(repository, tipRef(remote, given.branch)),
+  ]);
+  const { head } = frozen;
+  const uncommitted = !isClean(frozen);
+  const elsewhere = remote === undefined ? "--branches" : `--remotes=${remote.name}`;
+  const onlyHere =
+    head !== undefined && (await describeCommits(repository, ["--max-count=1", head, "--not", elsewhere])).length > 0;
+  const checkpoint =
+    uncommitted || onlyHere
+      ? { checkpoint: await saveSnapshot(ledger, { ...frozen, intended }, `handoff: ${given.slug}`) }
+      : {};
+  return { head, ...(published && { published }), ...leftOut, state: { ...checkpoint, ...branch, uncommitted } };
+}
+
+/** Its texts must have been redacted. Returns the event's id. */
+export async function recordHandoff(
+  ledger: Ledger,
+  { bean, actor }: { bean: string; actor: string },
+  content: Omit<HandoffMessage["payload"], "order">,
+): Promise<string> {
+  const order = laterThan(
+    (await readHandoffs(ledger)).map(({ message }) => message.payload.order),
+    ledger.context.now(),
+  );
+  const { id } = await record(ledger, subjectOf(bean), {
+    type: "handoff.message",
+    actor,
+    payload: {},
+    verbatim: { ...content, order },
+  });
+  markMadeHere(ledger.repository, id);
+  return id;
+}

@@ -1,0 +1,25 @@
+// What a checkpoint cannot carry, in words that suit both its author and its reader.
+import { shortId } from "../git/names.ts";
+import { resolve } from "../git/objects.ts";
+import type { Repository } from "../git/repository.ts";
+import { operationIn, workOutsideSnapshot } from "../git/worktree/index-flags.ts";
+import { redact } from "../system/redact.ts";
+import { oneLine } from "../system/text.ts";
+
+export async function leftOutOf(repository: Repository): Promise<string[]> {
+  const { edits, commits } = await workOutsideSnapshot(repository);
+  return [...(await unfinishedIn(repository)), ...edits, ...commits].map((line) => redact(oneLine(line)).text);
+}
+
+async function unfinishedIn(repository: Repository): Promise<string[]> {
+  const operation = operationIn(repository);
+  if (operation === undefined) return [];
+  const other = operation === "merge" ? await resolve(repository, "MERGE_HEAD") : undefined;
+  const lost =
+    other === undefined
+      ? `\`git ${operation} --continue\` works only where it began`
+      : `a commit of them elsewhere lacks the second parent, ${shortId(other)}`;
+  return [
+    `the handoff was made during \`git ${operation}\`, and has only its files, with any conflict markers: ${lost}`,
+  ];
+}

@@ -1,0 +1,44 @@
+// The handoffs that a ledger holds.
+import type { Ledger } from "../ledger/ledger.ts";
+import { readAll, readSubject } from "../ledger/read.ts";
+import { typedEvents } from "../ledger/stream.ts";
+import { HandoffEventSchema, type HandoffMessage, KIND, type Pickup, subjectOf } from "./events.ts";
+
+export interface Handoff {
+  bean: string;
+  message: HandoffMessage;
+  pickups: Pickup[];
+}
+
+/** Oldest first: those of one bean, or all. */
+export async function readHandoffs(ledger: Ledger, bean?: string): Promise<Handoff[]> {
+  const entries =
+    bean === undefined ? (await readAll(ledger, KIND)).entries : await readSubject(ledger, subjectOf(bean));
+  const events = typedEvents(ledger.context, entries, HandoffEventSchema);
+  const pickups = Map.groupBy(
+    events.filter((event) => event.type === "handoff.pickup"),
+    ({ payload }) => payload.handoff,
+  );
+  return events
+    .filter((event) => event.type === "handoff.message")
+    .sort((a, b) => a.payload.order - b.payload.order || a.id.localeCompare(b.id))
+    .map((message) => ({
+      bean: message.subject.slice(subjectOf("").length),
+      message,
+      pickups: (pickups.get(message.id) ?? []).sort((a, b) => a.at.localeCompare(b.at)),
+    }));
+}
+
+/** Each bean's latest, unless that was given up or moved. An earlier one never comes back in its place. */
+export function current(handoffs: readonly Handoff[]): Handoff[] {
+  const latest = new Map(handoffs.map((handoff) => [handoff.bean, handoff]));
+  const isEnded = ({ payload }: Pickup): boolean => payload.how === "abandoned" || payload.how === "reanchored";
+  return handoffs.filter((handoff) => latest.get(handoff.bean) === handoff && !handoff.pickups.some(isEnded));
+}
+
+/** Those that nobody has picked up, newest first. */
+export function notPickedUp(handoffs: readonly Handoff[]): Handoff[] {
+  return current(handoffs)
+    .filter(({ pickups }) => pickups.length === 0)
+    .toReversed();
+}

@@ -1,0 +1,165 @@
+// Landing on the tree that a handoff was written against.
+
+import { posix } from "node:path";
+import { commitTree } from "../git/commit.ts";
+import { shortId } from "../git/names.ts";
+import { changesBetween, isAncestor, mergeBase, resolve, resolveAll } from "../git/objects.ts";
+import { tipRef } from "../git/remote/remote.ts";
+import { isShallow } from "../git/remote/shallow.ts";
+import { git } from "../git/run.ts";
+import { mergedTree } from "../git/worktree/advance-branch.ts";
+import { restoreSnapshot, submodulesOf } from "../git/worktree/restore.ts";
+import { emptyTree, type Snapshot } from "../git/worktree/snapshot.ts";
+import { currentBranch, describeCommits } from "../git/worktree/status.ts";
+import { trackUpstream } from "../git/worktree/switch.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { wasMadeHere } from "../ledger/made-here.ts";
+import type { StoredSnapshot } from "../ledger/snapshot/snapshot.ts";
+import { stop } from "../system/error.ts";
+import { oneLine, plural, shellWord } from "../system/text.ts";
+import { branchWarning, type CheckoutState } from "./history.ts";
+import { inTheWay, requireFree, requireNoOperation } from "./local-work.ts";
+import type { Handoff } from "./mailbox.ts";
+
+export interface RestorePlan extends CheckoutState {
+  /** The commit, and with a checkpoint its trees. */
+  left: StoredSnapshot;
+  /** Go to the remote's tip, if that has moved on. */
+  catchUp: boolean;
+}
+
+/** Returns whether any file changed. It changes nothing unless it can do all of it without losing anything. */
+export async function restore(ledger: Ledger, handoff: Handoff, landing: RestorePlan): Promise<boolean> {
+  const { repository, remote, context } = ledger;
+  const { now, left, branch, catchUp } = landing;
+  const { bean, message, pickups } = handoff;
+  const here = await currentBranch(repository);
+  const [local, published] =
+    branch === undefined ? [] : await resolveAll(repository, [`refs/heads/${branch}`, tipRef(remote, branch)]);
+  const hasFiles = async (tree: string): Promise<boolean> =>
+    (await changesBetween(repository, tree, now.tree)).every(({ path }) => isOfStore(path, handoff));
+  const tellOfBranch = async (landed: string | undefined): Promise<void> => {
+    const news = landed && (await branchWarning(ledger, message, { ...landing, landed }));
+    if (news) context.progress.warn(news);
+  };
+  const stay = (): Promise<boolean> => tellOfBranch(now.head).then(() => false);
+  // Under jj HEAD is detached at the same commit, and git has nothing to do about the bookmark.
+  const isAuthors = wasMadeHere(repository, message.id) && now.head === left.head && (here ?? branch) === branch;
+  if (isAuthors && (await hasFiles(left.tree))) return stay();
+  requireNoOperation(repository);
+  const target = await targetOf(ledger, { branch, head: left.head, tips: [local, catchUp ? published : undefined] });
+  const isThere = here === branch && now.head === target;
+  if (isThere && !message.payload.handoff.state?.uncommitted) return stay();
+  await requireFree(repository, { bean, branch, here });
+  const isCarried = target !== left.head && target !== undefined;
+  const wanted = isCarried ? await carriedTo(ledger, left, target) : left;
+  if (isThere && pickups.some(({ id }) => wasMadeHere(repository, id)) && (await hasFiles(wanted.tree))) return stay();
+  const headTree = (target && (await resolve(repository, `${target}^{tree}`))) ?? (await emptyTree(repository));
+  const refusal = await restoreSnapshot(repository, now, { ...wanted, headTree, intended: left.intended });
+  if (refusal !== undefined) throw inTheWay(refusal);
+  await moveHead(ledger, { branch, from: local, to: target });
+  if (isCarried)
+    context.progress.say(`The branch has gone on to ${shortId(target)}, so the handoff's files are laid on that.`);
+  if (remote !== undefined && branch !== undefined && published !== undefined)
+    await trackUpstream(repository, remote, branch);
+  await tellOfBranch(target);
+  await tellOfSubmodules(ledger, now, wanted);
+  return wanted.tree !== now.tree;
+}
+
+function isOfStore(path: string, { bean, message }: Handoff): boolean {
+  const { store } = message.payload.assumed;
+  return store === "." ? posix.basename(path).startsWith(bean) : path.startsWith(`${store}/`);
+}
+
+async function moveHead(
+  { repository, context }: Ledger,
+  { branch, from, to }: Record<"branch" | "from" | "to", string | undefined>,
+): Promise<void> {
+  const reason = ["-m", "baton: resume"];
+  if (branch === undefined) {
+    if (to !== undefined) await git(repository, ["update-ref", ...reason, "--no-deref", "HEAD", to]);
+    return;
+  }
+  if (to !== undefined) await git(repository, ["update-ref", ...reason, `refs/heads/${branch}`, to]);
+  await git(repository, ["symbolic-ref", ...reason, "HEAD", `refs/heads/${branch}`]);
+  if (from === undefined || to === undefined || from === to) return;
+  const count = Number(await git(repository, ["rev-list", "--count", to, "--not", from]));
+  context.progress.say(
+    `Moved ${branch} forward by ${plural(count, "commit")}, from ${shortId(from)} to ${shortId(to)}.`,
+  );
+}
+
+/** A submodule is a repository with work of its own, so its checkout is left for a person to move. */
+async function tellOfSubmodules(
+  { repository, context }: Ledger,
+  now: Snapshot,
+  wanted: Pick<Snapshot, "tree" | "indexTree">,
+): Promise<void> {
+  const submodules = await submodulesOf(repository, wanted.tree);
+  if (submodules.size === 0) return;
+  const [present, staged] = await Promise.all(
+    [now.tree, wanted.indexTree].map((tree) => submodulesOf(repository, tree)),
+  );
+  for (const [path, commit] of submodules) {
+    if (present?.get(path) === commit) continue;
+    const word = shellWord(oneLine(path));
+    const unstaged = ` && git -C ${word} fetch origin ${commit} && git -C ${word} checkout ${commit}`;
+    const command = `git submodule update --init -- ${word}${staged?.get(path) === commit ? "" : unstaged}`;
+    context.progress.warn(
+      `the handoff has the submodule ${oneLine(path)} at ${shortId(commit)}, and its checkout here was not moved; \`${command}\` does that`,
+    );
+  }
+}
+
+/** A branch is never moved back, so where it has gone on from the handoff's commit, the work lands on top. */
+async function targetOf(
+  { repository }: Ledger,
+  {
+    branch,
+    head,
+    tips,
+  }: { branch: string | undefined; head: string | undefined; tips: readonly (string | undefined)[] },
+): Promise<string | undefined> {
+  let target = head;
+  for (const [index, tip] of tips.entries()) {
+    if (tip === undefined || (target !== undefined && (await isAncestor(repository, tip, target)))) continue;
+    if (target === undefined || (await isAncestor(repository, target, tip))) target = tip;
+    else if (index === 0) {
+      if (isShallow(repository) && (await mergeBase(repository, tip, target)) === undefined) {
+        throw stop("SHALLOW", `this clone is too shallow to tell how ${branch} stands to the handoff's commit`, {
+          hint: "run `git fetch --unshallow`, and resume again",
+        });
+      }
+      throw stop("LOCAL_WORK", `${branch} here has commits that the handoff lacks, and lacks some that it has`, {
+        details: (await describeCommits(repository, [tip, "--not", target])).slice(0, 10),
+        hint: `keep yours with \`git branch -m ${shellWord(branch ?? "")} NAME\`, and resume again`,
+      });
+    }
+  }
+  return target;
+}
+
+async function carriedTo(
+  { repository }: Ledger,
+  left: StoredSnapshot,
+  target: string,
+): Promise<Pick<Snapshot, "tree" | "indexTree">> {
+  const parents = left.head === undefined ? [] : [left.head];
+  const [tree, indexTree] = await Promise.all(
+    [left.tree, left.indexTree].map(async (each) => {
+      const theirs = await commitTree(repository, each, { parents, message: "The handoff's files" });
+      return left.head && mergedTree(repository, { base: left.head, ours: target, theirs });
+    }),
+  );
+  if (!tree || !indexTree) {
+    throw stop(
+      "LOCAL_WORK",
+      "the branch has gone on since the handoff, in ways that conflict with its uncommitted files",
+      {
+        hint: "rename the branch with `git branch -m`, and resume again: it is then made at the handoff's own commit",
+      },
+    );
+  }
+  return { tree, indexTree };
+}

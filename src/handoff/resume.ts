@@ -1,0 +1,197 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { beanAt } from "../beans/committed.ts";
+import { editDocument } from "../beans/file/edit.ts";
+import { isClosed } from "../beans/file/fields.ts";
+import { idsMeantBy } from "../beans/file/name.ts";
+import { findStore, lookUpBean, openStore, saveBean, withStoreLock } from "../beans/store.ts";
+import { shortId } from "../git/names.ts";
+import { takeSnapshot } from "../git/worktree/snapshot.ts";
+import { currentBranch } from "../git/worktree/status.ts";
+import { shortActor } from "../identity/actor-id.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { markMadeHere, wasMadeHere } from "../ledger/made-here.ts";
+import { record } from "../ledger/stream.ts";
+import { fetchIfReachable, isOnRemote, pushIfReachable } from "../ledger/sync/exchange.ts";
+import { knownDefaultBranch } from "../ledger/trust-branch.ts";
+import { withStoreAt } from "../system/context.ts";
+import { BatonError, keepOwnError, stop } from "../system/error.ts";
+import { columns, oneLine, shellWord } from "../system/text.ts";
+import { handoffMarkdown } from "./document.ts";
+import { type BeanDrift, type DriftOptions, describeDrift, driftOf } from "./drift.ts";
+import { type AssumedBeanState, type HandoffPayload, type Pickup, subjectOf } from "./events.ts";
+import { treesOf } from "./history.ts";
+import { recordHandoff } from "./leave.ts";
+import { current, type Handoff, readHandoffs } from "./mailbox.ts";
+import { restore } from "./restore.ts";
+import { publicName } from "./seam.ts";
+
+export interface ResumeOptions {
+  input: string | undefined;
+  actor: string;
+  reopen: boolean;
+  abandon: boolean;
+  /** The bean to move the handoff to. */
+  reanchor: { id: string; assumed: AssumedBeanState } | undefined;
+  relayOf(bean: string): Promise<DriftOptions["relay"]>;
+}
+
+export interface ResumeResult {
+  bean: string;
+  how: Pickup["payload"]["how"];
+  payload: HandoffPayload;
+  markdown: string;
+  /** Whether any file here changed. */
+  restored: boolean;
+  /** The handoff's branch, if the work is now on it. */
+  branch: string | null;
+  /** Who had picked it up before, elsewhere. */
+  earlier: { actor: string; at: string }[];
+}
+
+export async function resume(ledger: Ledger, resuming: ResumeOptions): Promise<ResumeResult> {
+  const { repository, context } = ledger;
+  const { actor, abandon, reanchor } = resuming;
+  const online = await fetchIfReachable(ledger);
+  const handoff = await latestHandoff(ledger, resuming.input);
+  const { message } = handoff;
+  const earlier = handoff.pickups
+    .filter(({ id }) => !wasMadeHere(ledger.repository, id))
+    .map(({ actor, at }) => ({ actor, at }));
+  let { bean } = handoff;
+  let content = message.payload;
+  const landed = abandon ? undefined : await land(ledger, handoff, { ...resuming, online });
+  const overruled = landed?.overruled;
+  const how = abandon ? "abandoned" : overruled ? "reopened" : reanchor ? "reanchored" : "resumed";
+  const pickUp = async (id: string, event: string, way: ResumeResult["how"]): Promise<void> => {
+    const entry = await record(ledger, subjectOf(id), {
+      type: "handoff.pickup",
+      actor,
+      payload: { handoff: event, how: way },
+      verbatim: way === "reopened" ? { overruled } : {},
+    });
+    markMadeHere(ledger.repository, entry.id);
+  };
+  if (how !== "resumed" || earlier.length === handoff.pickups.length) await pickUp(bean, message.id, how);
+  if (reanchor !== undefined) {
+    const related = [...new Set([bean, ...(content.handoff.seam?.related ?? [])])].filter((id) => id !== reanchor.id);
+    bean = reanchor.id;
+    const seam = { anchor_bead: bean, resolution: "explicit" as const, ...(related.length > 0 && { related }) };
+    content = { ...content, handoff: { ...content.handoff, seam }, assumed: reanchor.assumed };
+    await pickUp(bean, await recordHandoff(ledger, { bean, actor }, content), "resumed");
+  }
+  for (const other of earlier)
+    context.progress.warn(`${shortActor(other.actor)} already picked this up at ${other.at}, in another working tree`);
+  // Whoever else can read the handoff should learn that it is taken.
+  if (online && (await isOnRemote(ledger, message))) await pushIfReachable(ledger);
+  const { restored = false, branch = null } = landed ?? {};
+  const markdown = handoffMarkdown(content, repository.top);
+  return { bean, how, payload: content.handoff, markdown, restored, branch, earlier };
+}
+
+async function latestHandoff(ledger: Ledger, input: string | undefined): Promise<Handoff> {
+  const handoffs = current(await readHandoffs(ledger));
+  const ids = input === undefined ? [] : idsMeantBy(input, findStore(ledger.context)?.prefix ?? "");
+  // A clone may have no store until the handoff brings it, and so know no prefix.
+  const bySuffix = findStore(ledger.context) ? [] : handoffs.filter(({ bean }) => bean.endsWith(`-${input}`));
+  const handoff =
+    input === undefined
+      ? handoffs.at(-1)
+      : (ids.flatMap((id) => handoffs.filter(({ bean }) => bean === id))[0] ?? bySuffix.at(-1));
+  if (handoff !== undefined) return handoff;
+  throw new BatonError(
+    "NOT_FOUND",
+    input === undefined ? "there is no handoff to resume" : `there is no handoff on "${input}" to resume`,
+    {
+      hint: "`baton handoff --list` shows those that wait; one made elsewhere arrives once its author has run `baton sync`",
+    },
+  );
+}
+
+interface RestoreResult extends Pick<ResumeResult, "restored" | "branch"> {
+  /** Only where the bean was reopened. */
+  overruled: string[] | undefined;
+}
+
+async function land(
+  ledger: Ledger,
+  handoff: Handoff,
+  resuming: ResumeOptions & { online: boolean },
+): Promise<RestoreResult> {
+  const { repository, context } = ledger;
+  const { reopen, reanchor } = resuming;
+  const { bean, message } = handoff;
+  const { head, left_out: leftOut = [], handoff: payload } = message.payload;
+  const here = await currentBranch(repository);
+  const branch = here !== undefined && publicName(here) === payload.state?.branch ? here : payload.state?.branch;
+  const names = [branch, await knownDefaultBranch(ledger)].filter((name) => name !== undefined);
+  const online = resuming.online && (await fetchIfReachable(ledger, names));
+  const now = await takeSnapshot(repository);
+  const relay = await resuming.relayOf(bean);
+  // A bean that has moved on is the first thing to say, even where the files cannot be had.
+  const left = await treesOf(ledger, message, { now, branch, online }).catch(keepOwnError);
+  const isAuthors = wasMadeHere(repository, message.id) && now.head === head;
+  const standing = await driftOf(ledger, handoff, {
+    now,
+    relay,
+    onBranch: here === branch || isAuthors || left === undefined,
+    tree: left instanceof BatonError ? undefined : left?.tree,
+  });
+  const mustReopen = reopen && (standing.kind === "closed" || standing.kind === "gone");
+  if (standing.kind !== "open" && !mustReopen && !reanchor) throw drifted(handoff, standing);
+  if (left instanceof BatonError) throw left;
+  const catchUp = mustReopen || reanchor !== undefined;
+  const restored = left !== undefined && (await restore(ledger, handoff, { now, left, branch, online, catchUp }));
+  if (left === undefined) {
+    context.progress.warn(
+      `the remote no longer has the handoff's commit ${shortId(head ?? "")}${branch ? ` or its branch ${branch}` : ""}, as after a squash merge; nothing was uncommitted, and this checkout stays as it is`,
+    );
+  }
+  if (restored || !isAuthors) for (const line of leftOut) context.progress.warn(oneLine(line));
+  if (mustReopen) await reopenBean(ledger, handoff, (left ?? now).tree);
+  if (relay?.claim && !relay.claim.own && !reanchor) {
+    const as = `--as ${shellWord(shortActor(relay.claim.holder))}`;
+    context.progress.warn(
+      `the claim on ${bean} is still its author's; to take it over: \`baton release ${bean} --why "handed off" ${as}\`, then \`baton claim ${bean}\``,
+    );
+  }
+  return {
+    restored,
+    branch: (left && payload.state?.branch) ?? null,
+    overruled: mustReopen ? standing.copies : undefined,
+  };
+}
+
+function drifted({ bean, message }: Handoff, { copies: _, ...standing }: BeanDrift): BatonError {
+  const { status, holder } = message.payload.assumed;
+  const what = { closed: "is closed", gone: "is gone", held: "is held by someone else", open: "" }[standing.kind];
+  const again = `baton resume ${shellWord(bean)}`;
+  const reopen =
+    standing.kind === "held" ? "--reopen cannot take it from its holder" : `\`${again} --reopen\` reopens it`;
+  return stop("DRIFT", `${bean} ${what}, so nothing was resumed`, {
+    details: columns([
+      ["assumed", describeDrift({ status, holder }), `(at ${message.at})`],
+      ["now", describeDrift(standing), `(${standing.where})`],
+    ]),
+    hint: `a person decides: ${reopen}; \`${again} --reanchor ID\` moves the handoff to another bean; \`${again} --abandon\` drops it`,
+    facts: { bean, assumed: { status, holder: holder ?? null }, now: standing },
+  });
+}
+
+/** In the working tree, as any edit is. A bean that is gone comes back as the handoff had it. */
+async function reopenBean(
+  { repository, context }: Ledger,
+  { bean: id, message }: Handoff,
+  tree: string,
+): Promise<void> {
+  const { store: folder, status } = message.payload.assumed;
+  mkdirSync(join(repository.top, folder), { recursive: true });
+  const store = openStore(withStoreAt(context, join(repository.top, folder)));
+  await withStoreLock(store, async () => {
+    const bean = lookUpBean(store, [id]) ?? (await beanAt(repository, tree, { id, store: folder }));
+    if (bean === undefined) return context.progress.warn(`the handoff has no copy of ${id} to bring back`);
+    const edit = { fields: { status: isClosed(status) ? "todo" : status } };
+    saveBean(store, { path: bean.path, bytes: editDocument(bean.document, edit, context.now()) });
+    context.progress.say(`Reopened ${id} in this working tree; commit it with your work.`);
+  });
+}

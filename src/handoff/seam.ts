@@ -1,0 +1,112 @@
+// Finding the bean at which this session's work ends and the next one's begins.
+
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
+import { isClosed } from "../beans/file/fields.ts";
+import { splitFileName, withoutPrefix } from "../beans/file/name.ts";
+import type { Bean } from "../beans/store.ts";
+import { timesOf } from "../beans/times.ts";
+import { isRefName } from "../git/names.ts";
+import type { Repository } from "../git/repository.ts";
+import { gitList } from "../git/run.ts";
+import { currentBranch } from "../git/worktree/status.ts";
+import { runProgram } from "../system/process.ts";
+import { redact } from "../system/redact.ts";
+
+export interface SeamClues {
+  /** The beans whose claims this working tree holds. */
+  claimed: readonly string[];
+  /** The branch, or the jj bookmarks. */
+  names: readonly string[];
+  beans: readonly Bean[];
+  prefix: string;
+}
+
+export interface DetectedSeam {
+  /** Undefined where a seam has to be minted. */
+  anchor: string | undefined;
+  inPlay: string[];
+  /** Why, in words. */
+  reason: string;
+}
+
+export function detectSeam({ claimed, names, beans, prefix }: SeamClues): DetectedSeam {
+  const open = beans.filter(({ document }) => !isClosed(document.fields.status));
+  const named = open.filter((bean) => names.some((name) => isNamedBy(name, bean, prefix))).map(({ id }) => id);
+  const inPlay = [...new Set([...claimed, ...named])];
+  const signs = [
+    claimed.length > 0 && `this working tree holds the claim on ${claimed.join(", ")}`,
+    named.length > 0 && `${names.join(", ")} names ${named.join(", ")}`,
+  ].filter(Boolean);
+  if (inPlay.length > 0) {
+    const [anchor, another] = inPlay.filter((id) =>
+      [claimed, named].every((ids) => ids.length === 0 || ids.includes(id)),
+    );
+    const agreed = anchor !== undefined && another === undefined;
+    return {
+      anchor: agreed ? anchor : undefined,
+      inPlay,
+      reason: `${agreed ? "" : "the signs disagree: "}${signs.join(", and ")}`,
+    };
+  }
+  const touched = (bean: Bean): number => Date.parse(timesOf(bean).updated ?? "") || 0;
+  const [latest] = open.toSorted((a, b) => touched(b) - touched(a) || Number(b.modified) - Number(a.modified));
+  return {
+    anchor: latest?.id,
+    inPlay,
+    reason: latest ? "it is the open bean that was touched last" : "no bean is open",
+  };
+}
+
+/** The checked-out branch. Under jj git's HEAD is detached, and the nearest bookmarks stand for it. */
+export async function namesHere(repository: Repository): Promise<string[]> {
+  const { context, top } = repository;
+  const branch = await currentBranch(repository);
+  const fromGit = branch === undefined ? [] : [branch];
+  if (!existsSync(join(top, ".jj"))) return fromGit;
+  if (Bun.which("jj", { PATH: context.childEnvironment.PATH ?? "" }) !== null) {
+    const template = 'local_bookmarks.map(|each| each.name() ++ "\\n").join("")';
+    const argv = [
+      "jj",
+      "--ignore-working-copy",
+      "--color=never",
+      "log",
+      "--no-graph",
+      "-r",
+      "heads(::@ & bookmarks())",
+      "-T",
+      template,
+    ];
+    const { exitCode, stdout } = await runProgram(argv, {
+      directory: top,
+      environment: context.childEnvironment,
+      timeout: 10_000,
+    });
+    const bookmarks = stdout
+      .toString()
+      .split("\n")
+      .map((name) => name.replace(/^"(.*)"$/, "$1"))
+      .filter(isRefName);
+    if (exitCode === 0 && bookmarks.length > 0) return bookmarks;
+  }
+  // A colocated repository has each bookmark as a branch too.
+  return branch
+    ? fromGit
+    : gitList(repository, ["for-each-ref", "--points-at=HEAD", "--format=%(refname:lstrip=2)", "refs/heads/"]);
+}
+
+/** What a handoff calls a branch. Git allows no bracket in its name. */
+export function publicName(branch: string): string {
+  return redact(branch).text.replaceAll("[redacted]", "redacted");
+}
+
+function isNamedBy(name: string, { id, path }: Bean, prefix: string): boolean {
+  const words = (text: string): string => `-${text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-")}-`;
+  const { slug } = splitFileName(posix.basename(path));
+  const short = withoutPrefix(id, prefix);
+  return (
+    words(name).includes(words(id)) ||
+    (short.length >= 3 && words(name).includes(words(short))) ||
+    words(posix.basename(name)) === words(slug)
+  );
+}

@@ -1,0 +1,73 @@
+import { writeCommit } from "../../git/commit.ts";
+import { changesBetween, listFiles, mergeBase, type PathChange, readBlobs } from "../../git/objects.ts";
+import type { GitPlace } from "../../git/run.ts";
+import { sha256 } from "../../system/token.ts";
+import { describeFile, type LedgerFile } from "../layout.ts";
+import { type Ledger, ledgerTip, moveLedger } from "../ledger.ts";
+
+/**
+ * Makes the local ledger the union of itself and the ledger commit `theirs`, and a descendant of both. Their history
+ * earns no trust: what a later commit of theirs deleted or spoilt is put back.
+ */
+export async function mergeLedger(ledger: Ledger, theirs: string): Promise<void> {
+  const { repository } = ledger;
+  const ours = await ledgerTip(ledger);
+  if (ours === theirs) return;
+  if (ours === undefined) return moveLedger(ledger, { from: ours, to: theirs });
+  const base = await mergeBase(repository, ours, theirs);
+  if (base === theirs) return;
+  const missing = await soundFilesLacking(repository, { from: ours, in: theirs });
+  const to =
+    base === ours && missing.length === 0
+      ? theirs
+      : await writeCommit(repository, { parents: [theirs, ours], files: missing, message: "Merge ledgers" });
+  await moveLedger(ledger, { from: ours, to });
+}
+
+/** The events that the ledger commit `from` has and `in` lacks. Either may be no ledger at all. */
+export async function eventsLacking(
+  place: GitPlace,
+  sides: Record<"from" | "in", string | undefined>,
+): Promise<LedgerFile[]> {
+  if (sides.from === undefined || sides.from === sides.in) return [];
+  const files =
+    sides.in === undefined
+      ? await listFiles(place, sides.from)
+      : await soundFilesLacking(place, { from: sides.from, in: sides.in });
+  return files.flatMap(({ path }) => describeFile(path) ?? []).filter(({ isSignature }) => !isSignature);
+}
+
+export async function countLacking(place: GitPlace, sides: Record<"from" | "in", string | undefined>): Promise<number> {
+  return (await eventsLacking(place, sides)).length;
+}
+
+/** The last two commits that were compared. A pull asks of the same two what the remote lost, and what to put back. */
+let compared: { key: string; files: { path: string; id: string }[] } | undefined;
+
+async function soundFilesLacking(
+  place: GitPlace,
+  sides: Record<"from" | "in", string>,
+): Promise<{ path: string; id: string }[]> {
+  const key = `${sides.from} ${sides.in}`;
+  if (compared?.key === key) return compared.files;
+  const files = await compare(place, sides);
+  compared = { key, files };
+  return files;
+}
+
+async function compare(place: GitPlace, sides: Record<"from" | "in", string>): Promise<{ path: string; id: string }[]> {
+  const changes = (await changesBetween(place, sides.in, sides.from)).filter(
+    (change): change is PathChange & { after: string } =>
+      change.after !== undefined && describeFile(change.path) !== undefined,
+  );
+  // Where both have a path and differ, at most one of them has the bytes that the name promises.
+  const disputed = changes.filter(({ before }) => before !== undefined);
+  const contents = await readBlobs(
+    place,
+    disputed.map(({ after }) => after),
+  );
+  const spoilt = new Set(
+    disputed.filter(({ path }, index) => sha256(contents[index] ?? "") !== describeFile(path)?.hash),
+  );
+  return changes.filter((change) => !spoilt.has(change)).map(({ path, after }) => ({ path, id: after }));
+}

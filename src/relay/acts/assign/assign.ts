@@ -1,0 +1,275 @@
+import { isClosed } from "../../../beans/file/fields.ts";
+import { committer } from "../../../git/commit.ts";
+import { isRefName } from "../../../git/names.ts";
+import { storeBlob } from "../../../git/objects.ts";
+import { nameOfRepository } from "../../../git/remote/remote.ts";
+import { withRepositoryLock } from "../../../git/repository.ts";
+import { givenActor } from "../../../identity/actor.ts";
+import { isAgent, shortActor } from "../../../identity/actor-id.ts";
+import { enrolledKeys, NO_TRUST, readTrust, type Trust } from "../../../identity/trust.ts";
+import { madeBefore } from "../../../ledger/create.ts";
+import type { Ledger } from "../../../ledger/ledger.ts";
+import { readSubject } from "../../../ledger/read.ts";
+import { fetchLedger } from "../../../ledger/sync/exchange.ts";
+import { stop } from "../../../system/error.ts";
+import { decodeText } from "../../../system/text.ts";
+import { digestSections } from "../../contract/digest.ts";
+import { type BeanTerms, readBeanTerms } from "../../contract/gather.ts";
+import { kindOf } from "../../contract/headings.ts";
+import { channelFindings, contractError } from "../../contract/lint.ts";
+import { formFindings } from "../../contract/lint-terms.ts";
+import { type Contract, LEDGER, type Terms } from "../../contract/terms.ts";
+import { timeoutOf } from "../../inputs/measure.ts";
+import { requireTurn } from "../../rules/authority.ts";
+import { subjectOf } from "../../rules/events.ts";
+import { formatSentence } from "../../rules/sentence.ts";
+import type { Relay } from "../../rules/state.ts";
+import { currentActor } from "../../store/actor.ts";
+import { settleOutbox } from "../../store/after-publish.ts";
+import { branchesOf, type LocalRelay, loadRelay, tipOf } from "../../store/load.ts";
+import { accountFor, requireThread } from "../../store/thread/read.ts";
+import { createRelayEvent } from "../../store/write/create-event.ts";
+import { publish } from "../../store/write/publish.ts";
+import { requireNoOtherClaim } from "../guard.ts";
+import { branchToHand, defaultBranchOf, dropStrayCopy, findNamedBean, missingConfig, visibleTip } from "./branch.ts";
+import { standardTerms } from "./brief.ts";
+import { type ContractDefaults, completeContract } from "./complete.ts";
+import { composeBean } from "./compose.ts";
+import { pinInputs } from "./pin.ts";
+import { sourceOf } from "./source.ts";
+import { assignWarnings } from "./warnings.ts";
+
+export interface AssignOptions {
+  flags: Terms;
+  config: Terms;
+  branch: string | undefined;
+  dryRun: boolean;
+  allowSecret: boolean;
+}
+
+export interface AssignResult {
+  id: string;
+  sentence: string;
+  branch: string;
+  path: string;
+  published: boolean;
+  contract: Contract;
+  /** The bean's whole file. */
+  text: string;
+}
+
+export async function assign(ledger: Ledger, input: string, options: AssignOptions): Promise<AssignResult> {
+  const { repository, remote, context } = ledger;
+  const { branch, previous } = await fetchPrevious(ledger, (await findNamedBean(ledger, input)).id, options.branch);
+  // Settling an earlier publication may have changed the working file, so it is read after that.
+  const bean = await findNamedBean(ledger, input);
+  const { id } = bean;
+  const acting = await currentActor(ledger, previous);
+  if (previous !== undefined) requireTurn(previous, "relay.assign", acting);
+  await requireNoOtherClaim(ledger, acting, id);
+  const tip = await visibleTip(ledger, branch);
+  const source = await sourceOf(repository, bean, { branch, tip });
+  requireOpenBean(id, source.document.fields.status);
+  const gathered = readBeanTerms(source.document);
+  requireChannel(id, gathered, options.flags);
+  const actor =
+    previous === undefined ? firstCoordinator(ledger, { acting, named: gathered.terms.coordinator }) : acting;
+  const coordinator = previous === undefined ? actor : (gathered.terms.coordinator ?? previous.contract.coordinator);
+  const { contract, untracked, trust } = await pinnedContract(ledger, options, {
+    id,
+    file: gathered.terms,
+    coordinator,
+    branch,
+    tip,
+    previous,
+  });
+  const trusts = new Map([[contract.trust_branch ?? "", trust]]);
+  const sentence = { id, branch, repo: nameOfRepository(repository, remote) };
+  if (!options.dryRun) await requireThread(ledger, { contract });
+  const account = options.dryRun ? undefined : await accountFor(ledger, { contract });
+
+  const assigned = await publish<AssignResult>({ ledger, id, branch }, async (view) => {
+    const base = await visibleTip(ledger, branch);
+    const current = base === tip ? source : await sourceOf(repository, bean, { branch, tip: base });
+    if (view.relay !== undefined) requireTurn(view.relay, "relay.assign", actor);
+    if (
+      view.relay?.assignment.id !== previous?.assignment.id ||
+      !Bun.deepEquals(current.document.bytes, source.document.bytes)
+    ) {
+      throw stop("BEAN_DIVERGED", `${id} changed on ${branch} while it was being assigned`, {
+        hint: "look at it, and assign again",
+      });
+    }
+    const { path, mode, document: original } = current;
+    const { title } = original.fields;
+    const briefing = {
+      ...sentence,
+      path,
+      title,
+      contract,
+      attempts: previous?.attempts ?? [],
+      hasRemote: remote !== undefined,
+    };
+    const document = composeBean(repository, {
+      ...briefing,
+      source: original,
+      gathered,
+      base,
+      allowSecret: options.allowSecret,
+    });
+    const result = {
+      id,
+      sentence: formatSentence(sentence),
+      branch,
+      path,
+      published: !options.dryRun,
+      contract,
+      text: decodeText(document.bytes),
+    };
+    if (options.dryRun) return { result };
+    if (previous !== undefined && (await isAssignedAlready(ledger, previous, original.bytes)))
+      return { result: { ...result, contract: previous.contract, text: decodeText(original.bytes) } };
+    const blob = await storeBlob(repository, document.bytes);
+    const { store, prefix } = bean;
+    const payload = {
+      repo: sentence.repo,
+      branch,
+      store,
+      prefix,
+      path,
+      title,
+      base,
+      blob,
+      contract,
+      untracked,
+      trust_commit: contract.trust_branch && (await tipOf(ledger, contract.trust_branch)),
+      committer: committer(repository).email,
+      account,
+      owner_keys: enrolledKeys(trust, contract.owner),
+      sections: digestSections(document.body),
+    };
+    const entry = await createRelayEvent({ ...view, trusts: new Map([...trusts, ...view.trusts]) }, actor, {
+      type: "relay.assign",
+      payload,
+    });
+    const config = await missingConfig(repository, base);
+    const files = [{ path, mode, id: blob }, ...config];
+    return {
+      result,
+      publication: { parent: base, files, subject: `Assign ${id}`, entry, absorbed: [...current.absorbed, ...config] },
+    };
+  });
+  if (assigned.published) await dropStrayCopy(repository, branch, source.absorbed);
+  for (const line of assignWarnings(contract, { branch, trust, gathered, now: context.now() }))
+    context.progress.warn(line);
+  return assigned;
+}
+
+interface PinContractOptions extends Pick<ContractDefaults, "coordinator" | "branch" | "previous"> {
+  id: string;
+  /** What the bean's own file says. */
+  file: Terms;
+  tip: string;
+}
+
+/** The whole contract with its inputs measured, and what its trust branch says. */
+async function pinnedContract(
+  ledger: Ledger,
+  { flags, config }: AssignOptions,
+  { id, file, tip, ...occasion }: PinContractOptions,
+): Promise<{ contract: Contract; untracked: string[]; trust: Trust }> {
+  const given = { flags, config, file, standing: standardTerms(ledger.repository, id) };
+  let trust = NO_TRUST;
+  const unpinned = await completeContract(ledger, given, {
+    ...occasion,
+    defaultBranch: await defaultBranchOf(ledger, occasion.branch),
+    async trustOn(name) {
+      trust = await fetchTrust(ledger, name);
+      return trust;
+    },
+  });
+  const findings = formFindings(unpinned);
+  if (findings.length > 0) throw contractError(id, findings);
+  const vouched = (flags.inputs ?? []).flatMap(({ name, expected }) => (expected === "" ? [] : name));
+  const { inputs, untracked } = await pinInputs(ledger, unpinned.inputs, {
+    tip,
+    timeout: timeoutOf(unpinned),
+    vouched,
+  });
+  return { contract: { ...unpinned, inputs }, untracked, trust };
+}
+
+/** Brings the ledger and the branch up to date. A bean assigned before stays on its branch while that exists. */
+function fetchPrevious(
+  ledger: Ledger,
+  id: string,
+  flag: string | undefined,
+): Promise<{ branch: string; previous: Relay | undefined }> {
+  return withRepositoryLock(ledger.repository, async () => {
+    const [handed] = branchesOf(await readSubject(ledger, subjectOf(id)));
+    let branch = await branchToHand(ledger.repository, { flag, previous: handed });
+    await fetchLedger(ledger, [branch]);
+    let view: LocalRelay = await loadRelay(ledger, id, [branch]);
+    if (view.entries.length > 0) {
+      await fetchLedger(ledger, branchesOf(view.entries));
+      view = await loadRelay(ledger, id, [branch]);
+      const last = view.relay?.assignment.payload.branch;
+      branch = await branchToHand(ledger.repository, {
+        flag,
+        previous: last && (await tipOf(ledger, last)) ? last : undefined,
+      });
+      if (branch !== last) await fetchLedger(ledger, [branch]);
+    }
+    await settleOutbox(view);
+    return { branch, previous: view.relay };
+  });
+}
+
+async function fetchTrust(ledger: Ledger, branch: string | undefined): Promise<Trust> {
+  if (branch === undefined || !isRefName(branch)) return NO_TRUST;
+  await withRepositoryLock(ledger.repository, () => fetchLedger(ledger, [branch]));
+  const tip = await tipOf(ledger, branch);
+  if (tip !== undefined) return readTrust(ledger.repository, tip);
+  ledger.context.progress.warn(`the trust branch ${branch} does not exist, so no key is trusted`);
+  return NO_TRUST;
+}
+
+/** Whoever assigns first coordinates. Where nobody said who acts, an agent that the file names is taken to be. */
+function firstCoordinator(
+  { context }: Ledger,
+  { acting, named }: { acting: string; named: string | undefined },
+): string {
+  if (named === undefined || named === acting) return acting;
+  const actor = givenActor(context) === undefined && isAgent(named) ? named : acting;
+  if (actor === named)
+    context.progress.say(`No actor was given, so you act as the coordinator that the bean names, ${named}.`);
+  else
+    context.progress.warn(
+      `the bean names ${shortActor(named)} as coordinator, but ${shortActor(acting)} assigns it, and so coordinates`,
+    );
+  return actor;
+}
+
+function requireOpenBean(id: string, status: string): void {
+  if (!isClosed(status)) return;
+  throw stop("NOT_OPEN", `${id} is ${status}`, { hint: `reopen it first with \`baton update ${id} -s todo\`` });
+}
+
+/** The default channel is for a bean that says nothing. One that speaks of reporting has to name its one place. */
+function requireChannel(id: string, gathered: BeanTerms, flags: Terms): void {
+  const saysNothing =
+    gathered.channels.length === 0 && !gathered.sections.some((section) => kindOf(section) === "report");
+  const written = saysNothing ? [LEDGER] : gathered.channels;
+  const channels = flags.report_to === undefined ? written : [flags.report_to];
+  const findings = channelFindings(channels);
+  if (findings.length > 0) throw contractError(id, findings);
+}
+
+/** Whether an earlier run of this command published the bean, which has not been edited since. */
+async function isAssignedAlready(ledger: Ledger, { state, assignment }: Relay, bytes: Uint8Array): Promise<boolean> {
+  return (
+    state === "assigned" &&
+    madeBefore(ledger.context, [assignment], "relay.assign") !== undefined &&
+    (await storeBlob(ledger.repository, bytes)) === assignment.payload.blob
+  );
+}

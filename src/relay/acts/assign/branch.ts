@@ -1,0 +1,117 @@
+// Which bean is handed over, and on which commit of which branch.
+
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { idsMeantBy } from "../../../beans/file/name.ts";
+import { findStore, lookUpBean, missingBean, openStore } from "../../../beans/store.ts";
+import type { FileToCommit } from "../../../git/commit.ts";
+import { isRefName, isTreePath } from "../../../git/names.ts";
+import { resolve, resolveAll, storeAsWorkingFile, workingBlobId } from "../../../git/objects.ts";
+import { listRemote } from "../../../git/remote/remote.ts";
+import type { Repository } from "../../../git/repository.ts";
+import type { PublishedDraft } from "../../../git/worktree/advance-branch.ts";
+import { currentBranch, describeCommits } from "../../../git/worktree/status.ts";
+import type { Ledger } from "../../../ledger/ledger.ts";
+import { knownDefaultBranch } from "../../../ledger/trust-branch.ts";
+import { isInside, readIfPresent, realPath, slashPath } from "../../../system/disk/files.ts";
+import { BatonError, hasCode, stop } from "../../../system/error.ts";
+import { plural, shellWord } from "../../../system/text.ts";
+import { tipOf } from "../../store/load.ts";
+import { openRelay } from "../../store/refresh.ts";
+import type { NamedBean } from "./source.ts";
+
+/** A bean that is not in this working tree may have been assigned on another branch. */
+export async function findNamedBean(ledger: Ledger, input: string): Promise<NamedBean> {
+  const { context, repository } = ledger;
+  const store = findStore(context);
+  const bean = store && lookUpBean(store, idsMeantBy(input, store.prefix));
+  if (store === undefined || bean === undefined) {
+    const { id, relay } = await openRelay(ledger, input).catch((error: unknown) => {
+      if (!hasCode(error, "NOT_ASSIGNED")) throw error;
+      openStore(context);
+      throw missingBean(input);
+    });
+    return { id, store: relay.assignment.payload.store, prefix: relay.assignment.payload.prefix, working: undefined };
+  }
+  const path = slashPath(repository.top, join(store.root, bean.path));
+  if (!isInside(repository.top, store.root) || !isTreePath(path)) {
+    throw new BatonError(
+      "STORE_OUTSIDE",
+      `${join(store.root, bean.path)} cannot be committed to the repository at ${repository.top}`,
+      {
+        hint: "keep the store inside the repository: a bean is handed over on a branch",
+      },
+    );
+  }
+  return {
+    id: bean.id,
+    store: slashPath(repository.top, store.root) || ".",
+    prefix: store.prefix,
+    working: { path, bytes: bean.bytes },
+  };
+}
+
+/** The flag, else the last assignment's branch, else the one that is checked out. */
+export async function branchToHand(
+  repository: Repository,
+  choices: { flag: string | undefined; previous: string | undefined },
+): Promise<string> {
+  const branch = choices.flag ?? choices.previous ?? (await currentBranch(repository));
+  if (branch !== undefined && isRefName(branch)) return branch;
+  const message =
+    branch === undefined
+      ? "HEAD is detached, so there is no branch to hand over"
+      : `"${branch}" is not a branch's name`;
+  throw new BatonError("NO_BRANCH", message, { hint: "switch to a branch, or name one with --branch" });
+}
+
+/** The commit that the bean goes on: the remote's tip, or for a new branch, a commit that the remote already has. */
+export async function visibleTip(ledger: Ledger, branch: string): Promise<string> {
+  const { repository, remote } = ledger;
+  const ref = `refs/heads/${branch}`;
+  const [published, local] = await Promise.all([tipOf(ledger, branch), resolve(repository, ref)]);
+  const tip = published ?? local;
+  if (tip === undefined) {
+    const hint = `make it, with at least one commit${remote ? ", and push it" : ""}`;
+    throw new BatonError("NO_BRANCH", `the branch ${branch} does not exist, or has no commit yet`, { hint });
+  }
+  if (remote === undefined || local === undefined) return tip;
+  const unseen = await describeCommits(repository, [local, "--not", published ?? `--remotes=${remote.name}`]);
+  if (unseen.length === 0) return tip;
+  throw stop("UNPUSHED_WORK", `${branch} has ${plural(unseen.length, "commit")} that the executor could not see`, {
+    details: unseen.slice(0, 10),
+    hint: `\`git push -u ${shellWord(remote.name)} ${shellWord(branch)}\`, and assign again`,
+    facts: { unpushed: unseen },
+  });
+}
+
+export async function defaultBranchOf(ledger: Ledger, handed: string): Promise<string | undefined> {
+  const { repository, remote } = ledger;
+  if (remote !== undefined) return (await listRemote(repository, remote, ["HEAD"])).defaultBranch;
+  return (await knownDefaultBranch(ledger)) ?? handed;
+}
+
+/** The store's config, where the branch lacks it: without it the executor's clone would find no store. */
+export async function missingConfig(repository: Repository, tip: string): Promise<(FileToCommit & PublishedDraft)[]> {
+  const configPath = findStore(repository.context)?.configPath;
+  const content = configPath === undefined ? undefined : readIfPresent(configPath);
+  if (configPath === undefined || content === undefined) return [];
+  const path = slashPath(repository.top, realPath(configPath));
+  if (!isTreePath(path) || (await resolve(repository, `${tip}:${path}`)) !== undefined) return [];
+  return [{ path, id: await storeAsWorkingFile(repository, path, content) }];
+}
+
+/** A new bean that was handed on another branch has moved there. Its untracked draft would keep git from switching. */
+export async function dropStrayCopy(
+  repository: Repository,
+  branch: string,
+  absorbed: readonly PublishedDraft[],
+): Promise<void> {
+  if ((await currentBranch(repository)) === branch) return;
+  for (const { path, id } of absorbed) {
+    const tracked = (await resolveAll(repository, [`:0:${path}`, `HEAD:${path}`])).some(Boolean);
+    if (tracked || (await workingBlobId(repository, path)) !== id) continue;
+    rmSync(join(repository.top, path));
+    repository.context.progress.say(`${path} has moved to ${branch}; \`baton show\` still finds it from here.`);
+  }
+}

@@ -1,0 +1,139 @@
+// From what was given to a whole contract: flags first, then the file, then the config, then the defaults.
+import { resolve } from "node:path";
+import { gitActor } from "../../../identity/actor.ts";
+import { principalOf, type Trust } from "../../../identity/trust.ts";
+import type { Ledger } from "../../../ledger/ledger.ts";
+import { abbreviateHome, realPath } from "../../../system/disk/files.ts";
+import { BatonError } from "../../../system/error.ts";
+import { oneLine } from "../../../system/text.ts";
+import { formatTime, resolveTime } from "../../../system/time.ts";
+import { mergeByName, overlay, withDefaults } from "../../contract/gather.ts";
+import { parseSource } from "../../contract/source.ts";
+import { ANY, type Contract, FRESH, LEDGER, splitPair, type Terms } from "../../contract/terms.ts";
+import { portableAddress } from "../../inputs/addresses.ts";
+import type { Relay } from "../../rules/state.ts";
+
+export interface TermSources {
+  flags: Terms;
+  file: Terms;
+  config: Terms;
+  standing: Pick<Contract, "limits" | "fails_if">;
+}
+
+export interface ContractDefaults {
+  coordinator: string;
+  branch: string;
+  defaultBranch: string | undefined;
+  previous: Relay | undefined;
+  trustOn(branch: string | undefined): Promise<Trust>;
+}
+
+export async function completeContract(
+  ledger: Ledger,
+  given: TermSources,
+  occasion: ContractDefaults,
+): Promise<Contract> {
+  const { coordinator, branch } = occasion;
+  const { context, repository } = ledger;
+  const flags = portable(ledger, given.flags, context.directory);
+  const written = portable(ledger, withDefaults(renewed(given.file, occasion), given.config), repository.top);
+  const terms = overlay(written, flags);
+  const stray = terms.inputs?.find(
+    ({ name, source }) => source === "" && !written.inputs?.some((each) => each.name === name),
+  );
+  if (stray !== undefined) {
+    throw new BatonError("NO_SUCH_INPUT", `the contract has no input "${stray.name}"`, {
+      hint: `check the name, or add it with --pin ${stray.name}=SOURCE`,
+    });
+  }
+  const { due = "24h" } = terms;
+  const time = resolveTime(due, context.now());
+  const trust_branch = terms.trust_branch ?? occasion.defaultBranch;
+  const trust = await occasion.trustOn(trust_branch);
+  return {
+    ...terms,
+    coordinator,
+    executor: terms.executor ?? ANY,
+    verifier: terms.verifier ?? coordinator,
+    owner:
+      terms.owner ?? principalOf(trust, { actor: coordinator, at: formatTime(context.now()) }) ?? gitActor(repository),
+    not_checkout: terms.not_checkout ?? [],
+    require_signed: terms.require_signed ?? [],
+    trust_branch,
+    report_to: terms.report_to ?? LEDGER,
+    due: time === undefined ? due : formatTime(time),
+    quiet_after: terms.quiet_after ?? "72h",
+    inputs: terms.inputs ?? [],
+    push_to: terms.push_to ?? [branch],
+    limits: mergeByName(given.standing.limits, terms.limits, { name: oneLine }),
+    fails_if: mergeByName(given.standing.fails_if, terms.fails_if, { name: oneLine }),
+    check_on: terms.check_on ?? branch,
+    check_with: terms.check_with ?? [],
+    setup: terms.setup || undefined,
+    timeout: terms.timeout ?? "30m",
+    items: terms.items ?? [],
+  };
+}
+
+/** What the last assignment wrote only because of its time or its branch moves with them, and amendments stay. */
+function renewed(file: Terms, { previous, branch }: ContractDefaults): Terms {
+  if (previous === undefined) return file;
+  const { at, payload } = previous.assignment;
+  const span = Math.round((Date.parse(payload.contract.due) - Date.parse(at)) / 60_000);
+  const moved = (ref: string): string => (ref === payload.branch ? branch : ref);
+  return {
+    ...file,
+    ...amendments(file, payload.contract, previous.contract),
+    due: file.due !== payload.contract.due ? file.due : span > 0 ? `${span}m` : undefined,
+    push_to: file.push_to?.map(moved),
+    check_on: file.check_on && moved(file.check_on),
+  };
+}
+
+/** Notes never reach the bean's file. Each holds on unless the file has been edited in the same place. */
+function amendments(file: Terms, assigned: Contract, amended: Contract): Terms {
+  function carried<T>(read: (terms: Terms) => readonly T[] | undefined, name: (item: T) => string): T[] {
+    const find = (terms: Terms, item: T): T | undefined => read(terms)?.find((each) => name(each) === name(item));
+    const kept = read(amended)?.filter((item) => Bun.deepEquals(find(file, item), find(assigned, item)));
+    return mergeByName(read(file), kept, { name });
+  }
+  return {
+    setup: file.setup === assigned.setup ? amended.setup : file.setup,
+    inputs: carried(
+      (terms) => terms.inputs,
+      (input) => input.name,
+    ),
+    items: carried(
+      (terms) => terms.items,
+      (item) => ("name" in item ? item.name : item.text),
+    ),
+  };
+}
+
+/** Paths as another machine can read them. Relative ones start from `directory`. */
+function portable(ledger: Ledger, terms: Terms, directory: string): Terms {
+  const { userHome } = ledger.context.settings;
+  const short = (path: string): string => abbreviateHome(abbreviateHome(path, userHome), realPath(userHome));
+  const checkout = (path: string): string => (/^[~<]/.test(path) ? path : short(resolve(directory, path)));
+  const address = (text: string, bare: "url" | "ref"): string => portableAddress(ledger, text, { bare, directory });
+  return {
+    ...terms,
+    checkout: terms.checkout && checkout(terms.checkout),
+    not_checkout: terms.not_checkout?.map(checkout),
+    inputs: terms.inputs?.map((input) => ({
+      ...input,
+      ...(parseSource(input.source)?.kind === "git" &&
+        !input.source.startsWith("git://") && {
+          source: `git:${address(input.source.replace(/^git:\s*/, ""), "url")}`,
+        }),
+      // A relative copy stays so: it is beside the executor's checkout, wherever that is.
+      ...(input.copy !== FRESH && input.copy?.startsWith("/") && { copy: short(input.copy) }),
+    })),
+    push_to: terms.push_to?.map((glob) => address(glob, "ref")),
+    check_on: terms.check_on && address(terms.check_on, "ref"),
+    check_with: terms.check_with?.map((text) => {
+      const { name, value } = splitPair(text);
+      return value === undefined ? name : `${name}=${address(value, "url")}`;
+    }),
+  };
+}

@@ -1,0 +1,57 @@
+// The assigned bean's text, and the contract that this text states.
+import { type BeanDocument, readDocument } from "../../../beans/file/document.ts";
+import { editDocument } from "../../../beans/file/edit.ts";
+import type { Repository } from "../../../git/repository.ts";
+import { splitSections } from "../../../markdown/sections.ts";
+import { wasGenerated } from "../../contract/brief-mark.ts";
+import type { BeanTerms } from "../../contract/gather.ts";
+import { isRecord } from "../../contract/headings.ts";
+import { CONTRACT_KEYS } from "../../contract/keys.ts";
+import { contractError, lintContract } from "../../contract/lint.ts";
+import { channelsIn } from "../../contract/read.ts";
+import { requireNoSecret } from "../../contract/secrets.ts";
+import { HANDOFF_TAG, READY_TAG } from "../../contract/terms.ts";
+import { asOneSection, writeBody } from "../../contract/write.ts";
+import { withoutHolderNote } from "../../store/write/bean-sections.ts";
+import { type BriefOptions, standardTerms, writeBrief } from "./brief.ts";
+
+export interface ComposeOptions extends BriefOptions {
+  source: BeanDocument;
+  gathered: BeanTerms;
+  base: string;
+  allowSecret: boolean;
+}
+
+export function composeBean(repository: Repository, composing: ComposeOptions): BeanDocument {
+  const { id, source, gathered, contract, branch, base } = composing;
+  const { context } = repository;
+  if (gathered.brief !== undefined && wasGenerated(gathered.brief)) {
+    context.progress.warn(
+      "the Brief was edited by hand, so it is kept as it is; empty that section to have it written anew",
+    );
+  }
+  const brief = gathered.brief === undefined ? writeBrief(repository, composing) : asOneSection(gathered.brief);
+  const wording = { ...standardTerms(repository, id), brief };
+  const body = withoutHolderNote(
+    writeBody(onChannel(gathered, contract.report_to), { contract, branch, base, wording }),
+  );
+  const tags = [...new Set([...source.fields.tags.filter((tag) => tag !== READY_TAG), HANDOFF_TAG])];
+  const edit = { fields: { status: "todo", tags }, removeKeys: CONTRACT_KEYS, body: `${body}\n` };
+  const document = readDocument(editDocument(source, edit, context.now()), source.name);
+  const findings = lintContract(document);
+  if (findings.length > 0) throw contractError(id, findings);
+  const fixed = splitSections(document.body).flatMap((section) => (isRecord(section) ? [] : section.content));
+  if (!composing.allowSecret) requireNoSecret(id, [document.fields.title, ...fixed].join("\n"));
+  return document;
+}
+
+/** Where a flag has replaced the file's channel, the file's own sentences about it name the new one. */
+function onChannel(gathered: BeanTerms, channel: string): BeanTerms {
+  const report = gathered.remarks.report.map((remark) =>
+    channelsIn(remark).reduce(
+      (text, named) => (named === channel ? text : text.replace(new RegExp(RegExp.escape(named), "gi"), () => channel)),
+      remark,
+    ),
+  );
+  return { ...gathered, remarks: { ...gathered.remarks, report } };
+}

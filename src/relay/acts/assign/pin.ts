@@ -1,0 +1,88 @@
+// Giving each input the value that the executor will be held to.
+import { resolveAll } from "../../../git/objects.ts";
+import { gitOrUndefined } from "../../../git/run.ts";
+import type { Ledger } from "../../../ledger/ledger.ts";
+import { stop } from "../../../system/error.ts";
+import { oneLine, shellWord } from "../../../system/text.ts";
+import { type PinSource, parseSource } from "../../contract/source.ts";
+import type { Input } from "../../contract/terms.ts";
+import { compare, measureServed } from "../../inputs/measure.ts";
+import { probe } from "../../inputs/probe.ts";
+import { abbreviated } from "../../rules/lines.ts";
+
+export interface PinOptions {
+  /** The tip of the handed branch. */
+  tip: string;
+  timeout: number;
+  /** The inputs whose values were given with `--expect`, which the coordinator may be unable to measure. */
+  vouched: readonly string[];
+}
+
+export async function pinInputs(
+  ledger: Ledger,
+  inputs: readonly Input[],
+  pinning: PinOptions,
+): Promise<{ inputs: Input[]; untracked: string[] }> {
+  const pinned = [];
+  const untracked = [];
+  for (const input of inputs) {
+    const source = parseSource(input.source);
+    const [onBranch] =
+      source?.kind === "file" ? await resolveAll(ledger.repository, [`${pinning.tip}:${source.path}`]) : [];
+    if (source?.kind === "file" && onBranch === undefined) untracked.push(input.name);
+    if (source === undefined || pinning.vouched.includes(input.name)) pinned.push(input);
+    else if (input.expected === "")
+      pinned.push({ ...input, expected: await measured(ledger, { input, source, onBranch }, pinning) });
+    else {
+      await warnIfMoved(ledger, { input, source, onBranch }, pinning);
+      pinned.push(input);
+    }
+  }
+  return { inputs: pinned, untracked };
+}
+
+interface Pin {
+  input: Input;
+  source: PinSource;
+  /** A pinned file's blob on the handed branch. */
+  onBranch: string | undefined;
+}
+
+async function measured(
+  ledger: Ledger,
+  { input: { name }, source, onBranch }: Pin,
+  { timeout }: PinOptions,
+): Promise<string> {
+  const { value = onBranch, problem } = await probe(ledger, source, { name, timeout });
+  if (value === undefined) {
+    throw stop("PIN_UNMEASURED", `cannot measure the input "${name}": ${problem}`, {
+      hint: `correct its source, or give its value with --expect ${name}=VALUE`,
+    });
+  }
+  if (source.kind !== "file" || value === onBranch) return value;
+  const [committed] = await resolveAll(ledger.repository, [`HEAD:${source.path}`]);
+  // The coordinator's checkout is merely behind, and the branch is what the executor gets.
+  if (onBranch !== undefined && value === committed) return onBranch;
+  if (
+    onBranch === undefined &&
+    (await gitOrUndefined(ledger.repository, ["check-ignore", "--", source.path])) !== undefined
+  )
+    return value;
+  throw stop("UNPUSHED_WORK", `the input "${name}" is ${source.path} as it is here, which the executor could not see`, {
+    hint: `commit and push ${source.path}, and assign again`,
+  });
+}
+
+/** A value in the bean is kept: measuring it anew would bless whatever has changed since, an edited checker included. */
+async function warnIfMoved(ledger: Ledger, { input, source, onBranch }: Pin, { timeout }: PinOptions): Promise<void> {
+  const { name, expected } = input;
+  const { status, have } =
+    source.kind === "git"
+      ? await measureServed(ledger, input, { address: source, mayMove: false })
+      : compare(input, source, onBranch ? { value: onBranch } : await probe(ledger, source, { name, timeout }));
+  if (status !== "mismatch") return;
+  const values = `is pinned at ${abbreviated(oneLine(expected))} but is now ${abbreviated(oneLine(have ?? ""))}`;
+  ledger.context.progress.warn(
+    `the input "${name}" ${values}, so a claim may stop; --pin ${shellWord(`${name}=${input.source}`)} pins it anew`,
+  );
+}

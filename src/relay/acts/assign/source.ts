@@ -1,0 +1,89 @@
+// Which text of a bean is assigned: the coordinator's working file, the branch's, or the two merged.
+import { writeFileSync } from "node:fs";
+import { join, posix } from "node:path";
+import { type BeanLocation, filesOfBean } from "../../../beans/committed.ts";
+import { type BeanDocument, readDocument } from "../../../beans/file/document.ts";
+import { checkNotConflicted } from "../../../beans/file/edit.ts";
+import { mergeBase, readBlobs, resolveAll, storeAsWorkingFile } from "../../../git/objects.ts";
+import type { Repository } from "../../../git/repository.ts";
+import { tryGit } from "../../../git/run.ts";
+import type { PublishedDraft } from "../../../git/worktree/advance-branch.ts";
+import { withScratch } from "../../../system/disk/scratch.ts";
+import { BatonError, stop } from "../../../system/error.ts";
+
+/** The bean that the coordinator named. */
+export interface NamedBean extends BeanLocation {
+  prefix: string;
+  /** Its file in the working tree, with the path from the top. */
+  working: { path: string; bytes: Uint8Array } | undefined;
+}
+
+export interface BeanSource {
+  path: string;
+  mode: string;
+  document: BeanDocument;
+  absorbed: PublishedDraft[];
+}
+
+export async function sourceOf(
+  repository: Repository,
+  bean: NamedBean,
+  on: { branch: string; tip: string },
+): Promise<BeanSource> {
+  const { id, working } = bean;
+  const files = await filesOfBean(repository, on.tip, bean);
+  const [theirs] = files;
+  const paths = [...new Set([...files.map(({ path }) => path), ...(working ? [working.path] : [])])];
+  // One name in two folders is a bean that was moved, to the archive for instance.
+  if (files.length > 1 || new Set(paths.map((path) => posix.basename(path))).size > 1) {
+    throw stop(
+      "DUPLICATE_ID",
+      `${paths.length} files have the id ${id}, here and on ${on.branch}: ${paths.join(" and ")}`,
+      {
+        hint: "`baton reid PATH` gives the one that came later a new id; then assign again",
+      },
+    );
+  }
+  const [path] = paths;
+  if (path === undefined) {
+    throw new BatonError("NOT_FOUND", `the bean ${id} is neither in this working tree nor on ${on.branch}`, {
+      hint: "name the branch that has it with --branch",
+    });
+  }
+  const ours = working && (await storeAsWorkingFile(repository, working.path, working.bytes));
+  const base = theirs && ours && ours !== theirs.id ? await mergeBase(repository, "HEAD", on.tip) : undefined;
+  const [common] = base === undefined ? [] : await resolveAll(repository, [`${base}:${working?.path}`]);
+  const [ourBytes, commonBytes, theirBytes] = await readBlobs(
+    repository,
+    [ours, common, theirs?.id].map((blob) => blob ?? "0".repeat(40)),
+  );
+  const bytes =
+    ourBytes && theirBytes && ours !== theirs?.id
+      ? await merged(repository, [ourBytes, commonBytes, theirBytes])
+      : (ourBytes ?? theirBytes);
+  if (bytes === undefined) {
+    throw stop("BEAN_DIVERGED", `${path} was changed both here and on ${on.branch}, and the changes conflict`, {
+      hint: `bring ${on.branch} up to date here, settle the conflict in that file, and assign again`,
+    });
+  }
+  const document = readDocument(bytes, path);
+  checkNotConflicted(document);
+  return {
+    path,
+    mode: theirs?.mode ?? "100644",
+    document,
+    absorbed: ours && working?.path === path ? [{ path, id: ours }] : [],
+  };
+}
+
+/** A three-way merge of our, the common and their version. Undefined where they conflict. */
+function merged(repository: Repository, versions: readonly (Buffer | undefined)[]): Promise<Buffer | undefined> {
+  return withScratch(repository.context, async (folder) => {
+    const paths = versions.map((bytes, index) => {
+      writeFileSync(join(folder, String(index)), bytes ?? "");
+      return join(folder, String(index));
+    });
+    const { exitCode, stdout } = await tryGit(repository, ["merge-file", "--stdout", ...paths]);
+    return exitCode === 0 ? stdout : undefined;
+  });
+}

@@ -1,0 +1,134 @@
+// What the roles say to one another between the publications: reports, progress, notes and nudges.
+
+import { madeBefore } from "../../ledger/create.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { BatonError, stop, usageError } from "../../system/error.ts";
+import { oneLine } from "../../system/text.ts";
+import { formatTime, resolveTime } from "../../system/time.ts";
+import { contractError } from "../contract/lint.ts";
+import { formFindings } from "../contract/lint-terms.ts";
+import { requireNoSecret } from "../contract/secrets.ts";
+import { itemName } from "../contract/terms.ts";
+import { requireTurn } from "../rules/authority.ts";
+import type { PayloadOf, ReportKind } from "../rules/events.ts";
+import { counted } from "../rules/replay.ts";
+import { formatSentence } from "../rules/sentence.ts";
+import { silenceDeadline } from "../rules/silence.ts";
+import { amend, type Relay } from "../rules/state.ts";
+import { currentActor, presumedExecutor, requireHolder } from "../store/actor.ts";
+import { openRelay } from "../store/refresh.ts";
+import { type PostResult, post, resend } from "../store/write/post.ts";
+import { publishPosted } from "../store/write/revise-bean.ts";
+import { unpushedHere } from "./unpushed.ts";
+
+export async function report(
+  ledger: Ledger,
+  input: string,
+  line: { kind: ReportKind; text: string; item: string | undefined },
+): Promise<PostResult> {
+  const opened = await openRelay(ledger, input, { allowStale: true });
+  const { relay } = opened;
+  // An executor that cannot even claim must still be able to say why.
+  const { actor, claim } =
+    relay.claim === undefined
+      ? { actor: presumedExecutor(opened), claim: undefined }
+      : requireHolder(opened, "relay.report");
+  const item = line.item === undefined ? undefined : knownItem(relay, line.item);
+  return post(opened, actor, {
+    type: "relay.report",
+    payload: { assignment: relay.assignment.id, claim, kind: line.kind, text: line.text, item },
+  });
+}
+
+export async function progress(
+  ledger: Ledger,
+  input: string,
+  given: { text: string; branch: string | undefined },
+): Promise<PostResult & { published: boolean }> {
+  const opened = await openRelay(ledger, input, { allowStale: true, branch: given.branch });
+  const { actor, claim } = requireHolder(opened, "relay.progress");
+  const payload = { assignment: opened.relay.assignment.id, claim, text: given.text };
+  const posted = await post(opened, actor, { type: "relay.progress", payload });
+  // A commit under unpushed work would force a merge on the executor for the sake of one line.
+  const published =
+    posted.delivered &&
+    (await unpushedHere(opened)).length === 0 &&
+    (await publishPosted(opened, `Record progress on ${opened.id}`));
+  if (!published) ledger.context.progress.say("It goes into the bean's Progress when the bean is next published.");
+  return { ...posted, published };
+}
+
+export type NoteOptions = Omit<PayloadOf<"relay.note">, "assignment"> & { allowSecret: boolean };
+
+export async function note(
+  ledger: Ledger,
+  input: string,
+  { allowSecret, ...correction }: NoteOptions,
+): Promise<PostResult> {
+  const opened = await openRelay(ledger, input, { allowStale: true });
+  const { id, relay } = opened;
+  const actor = await currentActor(ledger, relay);
+  requireTurn(relay, "relay.note", actor);
+  const names = relay.contract.inputs.map(({ name }) => name);
+  const unknown = correction.expect.find(({ name }) => !names.includes(name));
+  if (unknown !== undefined) {
+    throw new BatonError("NO_SUCH_INPUT", `${id} has no input "${unknown.name}"`, {
+      hint: names.length > 0 ? `its inputs are ${names.join(", ")}` : "leave out --expect",
+    });
+  }
+  const findings = formFindings(amend(relay.contract, correction));
+  if (findings.length > 0) throw contractError(id, findings);
+  const values = [...correction.expect, ...correction.checks].map(({ value }) => value);
+  if (!allowSecret) requireNoSecret(id, [...values, correction.setup ?? ""].join("\n"));
+  return post(opened, actor, { type: "relay.note", payload: { assignment: relay.assignment.id, ...correction } });
+}
+
+export async function explainAttempt(ledger: Ledger, input: string, cause: string): Promise<PostResult> {
+  const opened = await openRelay(ledger, input, { allowStale: true });
+  const { id, relay } = opened;
+  const actor = await currentActor(ledger, relay);
+  requireTurn(relay, "relay.attempt", actor);
+  const payload = { assignment: relay.assignment.id, attempt: relay.attempts.length, cause };
+  const posted = await post(opened, actor, { type: "relay.attempt", payload });
+  // While there is a claim, the bean is its holder's to write.
+  if (posted.delivered && relay.claim === undefined)
+    await publishPosted(opened, `Explain attempt ${payload.attempt} of ${id}`);
+  return posted;
+}
+
+/** `due` is a duration or a time. */
+export async function nudge(
+  ledger: Ledger,
+  input: string,
+  due: string,
+): Promise<PostResult & { sentence: string; due: string }> {
+  const opened = await openRelay(ledger, input);
+  const { id, relay, branch } = opened;
+  const actor = await currentActor(ledger, relay);
+  requireTurn(relay, "relay.nudge", actor);
+  const earlier = madeBefore(ledger.context, counted(opened), "relay.nudge");
+  if (earlier)
+    return { ...(await resend(opened, earlier)), sentence: earlier.payload.sentence, due: earlier.payload.due };
+  const now = ledger.context.now();
+  const expiry = silenceDeadline(opened);
+  if (expiry === undefined || now <= expiry) {
+    const reason = expiry ? `its executor has until ${formatTime(expiry)}` : "it is not the executor's turn";
+    throw stop("NOT_SILENT", `${id} is not silent: ${reason}`, { hint: `\`baton status ${id}\` shows how it stands` });
+  }
+  const next = resolveTime(due, now) ?? now;
+  if (next <= now) throw usageError(`--due ${due} has passed`, "give a later time, or a duration such as 24h");
+  const said = { sentence: formatSentence({ id, branch, repo: relay.assignment.payload.repo }), due: formatTime(next) };
+  return {
+    ...(await post(opened, actor, { type: "relay.nudge", payload: { assignment: relay.assignment.id, ...said } })),
+    ...said,
+  };
+}
+
+function knownItem({ id, contract }: Relay, word: string): string {
+  const names = contract.items.map(itemName);
+  const name = names.includes(word) ? word : names[Number(word) - 1];
+  if (name !== undefined) return name;
+  throw new BatonError("NO_SUCH_ITEM", `Done when of ${id} has no item "${oneLine(word)}"`, {
+    hint: `its items are ${names.join(", ")}`,
+  });
+}

@@ -1,0 +1,98 @@
+// Bringing an executor to the repository, the checkout and the branch that its sentence names.
+
+import { join } from "node:path";
+import { findStore, pathsWithId } from "../../beans/store.ts";
+import { staleLockError } from "../../git/local-faults.ts";
+import { repositoryName } from "../../git/names.ts";
+import { chooseRemote, nameOfRepository, remotesOf } from "../../git/remote/remote.ts";
+import { findRepository, withRepositoryLock } from "../../git/repository.ts";
+import { git } from "../../git/run.ts";
+import { advanceBranch } from "../../git/worktree/advance-branch.ts";
+import { switchTo } from "../../git/worktree/switch.ts";
+import { type Ledger, ledgerOf } from "../../ledger/ledger.ts";
+import type { Context } from "../../system/context.ts";
+import { withStoreAt } from "../../system/context.ts";
+import { realPath, slashPath } from "../../system/disk/files.ts";
+import { ignoreOwnError, stop } from "../../system/error.ts";
+import { shellWord } from "../../system/text.ts";
+import { contractPath } from "../inputs/copy.ts";
+import { type Sentence, unquoted } from "../rules/sentence.ts";
+import { pullCommand } from "../store/after-publish.ts";
+import { duplicated } from "../store/assigned-bean.ts";
+import type { OpenRelay } from "../store/refresh.ts";
+
+/** The ledger that is shared through the remote which the sentence names. */
+export async function ledgerForSentence(context: Context, { repo }: Sentence): Promise<Ledger> {
+  const repository = await findRepository(context);
+  const hint = `go to a checkout of ${repo}, or clone it, and run the same command there`;
+  if (repository === undefined)
+    throw stop("WRONG_REPOSITORY", `wrong repository: ${context.directory} is not in one`, { hint });
+  const remotes = remotesOf(repository);
+  const isMeant = (name: string): boolean => name.toLowerCase() === repositoryName(repo).toLowerCase();
+  const meant = remotes.filter(({ url }) => isMeant(repositoryName(url)));
+  const names =
+    remotes.length > 0 ? remotes.map(({ url }) => repositoryName(url)) : [nameOfRepository(repository, undefined)];
+  if (names.some(isMeant)) return ledgerOf(repository, meant.find(({ name }) => name === "origin") ?? meant[0]);
+  throw stop("WRONG_REPOSITORY", `wrong repository: the sentence names ${repo}, and this is ${names.join(" or ")}`, {
+    hint,
+    facts: { expected: repo, have: names },
+  });
+}
+
+/** In a fork, the sentence names the upstream, and the commands that follow are given no sentence. */
+export async function rememberRemote({ repository, remote, context }: Ledger): Promise<void> {
+  if (remote === undefined || remotesOf(repository).length === 1) return;
+  const usual = await chooseRemote(repository).catch(ignoreOwnError);
+  if (usual?.name === remote.name) return;
+  await git(repository, ["config", "baton.remote", remote.name]);
+  context.progress.say(`Baton now uses the remote ${remote.name} here (git config baton.remote).`);
+}
+
+export function requireCheckout({ ledger, relay }: OpenRelay): void {
+  const { top } = ledger.repository;
+  const { checkout, not_checkout } = relay.contract;
+  const isHere = (path: string): boolean => realPath(contractPath(ledger, path)) === top;
+  if (checkout === undefined ? !not_checkout.some(isHere) : isHere(checkout)) return;
+  const rule = checkout === undefined ? "is not to be done there" : `is to be done in ${checkout}`;
+  throw stop("WRONG_CHECKOUT", `wrong checkout: this is ${top}, and ${relay.id} ${rule}`, {
+    hint:
+      checkout === undefined
+        ? "run the same command in another checkout"
+        : `\`cd ${shellWord(checkout)}\`, and run the same command there`,
+    facts: { expected: checkout ?? null, have: top },
+  });
+}
+
+export function requireSentence({ id, relay, branch }: OpenRelay, sentence: Sentence | undefined): void {
+  if (sentence === undefined || [branch, relay.assignment.payload.branch].map(unquoted).includes(sentence.branch))
+    return;
+  throw stop("WRONG_BRANCH", `the sentence names the branch ${sentence.branch}, but ${id} is handed on ${branch}`, {
+    hint: `the sentence is mistyped or out of date; \`baton sentence ${id}\` prints the current one`,
+  });
+}
+
+export async function checkOutHandedBranch({ ledger, relay, branch, tip }: OpenRelay): Promise<void> {
+  const { repository, remote, context } = ledger;
+  const { store: folder } = relay.assignment.payload;
+  const obstacle = await withRepositoryLock(
+    repository,
+    async () =>
+      (await switchTo(repository, remote, branch)) ??
+      (tip === undefined ? undefined : advanceBranch(repository, { branch, commit: tip })),
+  );
+  if (obstacle !== undefined) {
+    const locks = await staleLockError(repository);
+    if (locks) throw locks;
+    throw stop("LOCAL_WORK", `cannot bring this checkout to the tip of ${branch} without losing work`, {
+      details: obstacle.reasons,
+      hint: `commit or stash that work${remote ? `, or merge it with \`${pullCommand(remote.name, branch)}\`` : ""}, and claim again`,
+    });
+  }
+  const store = findStore(withStoreAt(context, join(repository.top, folder)));
+  const paths = store === undefined ? [] : pathsWithId(store, relay.id);
+  if (paths.length > 1)
+    throw duplicated(
+      relay,
+      paths.map((path) => slashPath(repository.top, path)),
+    );
+}

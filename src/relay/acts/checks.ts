@@ -1,0 +1,208 @@
+// Running Done when, for the executor and for the verifier alike.
+import { basename, join } from "node:path";
+import { resolve } from "../../git/objects.ts";
+import { cloneAt, servedCommit } from "../../git/remote/clone.ts";
+import type { GitPlace } from "../../git/run.ts";
+import { worksOffline } from "../../ledger/ledger.ts";
+import { withScratch } from "../../system/disk/scratch.ts";
+import { BatonError } from "../../system/error.ts";
+import { redact } from "../../system/redact.ts";
+import { excerpt, runShell } from "../../system/shell.ts";
+import { oneLine } from "../../system/text.ts";
+import { type Address, parseAddress, parseSource } from "../contract/source.ts";
+import { type DoneItem, IN_PLACE, type Input, itemName, splitPair } from "../contract/terms.ts";
+import { checkAddress, isHanded, sourceFor } from "../inputs/check-sources.ts";
+import { cloneAtPin } from "../inputs/copy.ts";
+import { matchesPin, measureFile, timeoutOf } from "../inputs/measure.ts";
+import { locate } from "../inputs/probe.ts";
+import type { CheckedCommit, ItemResult, Measurement } from "../rules/events.ts";
+import { abbreviated } from "../rules/lines.ts";
+import type { Relay } from "../rules/state.ts";
+import type { OpenRelay } from "../store/refresh.ts";
+
+export interface CheckReport {
+  commits: CheckedCommit[];
+  /** The pinned files, as the checked copy has them. */
+  inputs: Measurement[];
+  results: ItemResult[];
+}
+
+/** The prose items that whoever runs the checks vouches for or against, by name. */
+export interface ProseVerdicts {
+  confirmed: readonly string[];
+  rejected: readonly string[];
+}
+
+/** The pinned files that a clone has. They are measured there, where editing one could change a check's result. */
+export function pinnedFiles({ contract, assignment }: Relay): (Input & { path: string })[] {
+  return contract.inputs.flatMap((input) => {
+    const source = parseSource(input.source);
+    return source?.kind === "file" && !assignment.payload.untracked.includes(input.name)
+      ? { ...input, path: source.path }
+      : [];
+  });
+}
+
+/** Turns the words of `--confirm` or `--reject` into the names of prose items. */
+export function proseItems({ id, contract }: Relay, words: readonly string[]): string[] {
+  return words.map((word) => {
+    const index = contract.items.findIndex(
+      (item, at) => String(at + 1) === word || ("text" in item && item.text.startsWith(`${word}:`)),
+    );
+    const item = contract.items[index];
+    if (item !== undefined && "text" in item) return itemName(item, index);
+    const prose = contract.items.flatMap((each, at) => ("text" in each ? `${at + 1}. ${oneLine(each.text)}` : []));
+    throw new BatonError(
+      "NO_SUCH_ITEM",
+      `"${word}" is not an item in prose of ${id}; a command's result cannot be given by hand`,
+      {
+        details: prose,
+        hint: prose.length > 0 ? "name one of those by its number" : "leave it out",
+      },
+    );
+  });
+}
+
+/** A clone or a set-up that fails is an error, since it measures nothing of the items. */
+export function runChecks(opened: OpenRelay, calls: ProseVerdicts): Promise<CheckReport> {
+  const { ledger, relay } = opened;
+  if (relay.contract.check_on === IN_PLACE)
+    return checkIn(opened, ledger.repository, calls).then(async (found) => ({
+      ...found,
+      commits: [await workUnderCheck(opened)],
+    }));
+  return withScratch(ledger.context, async (folder) => {
+    const work = await workUnderCheck(opened);
+    const commits = [work];
+    const companions = relay.contract.check_with.map(splitPair);
+    const own = basename(relay.assignment.payload.repo).replace(/^\.*$/, "repo");
+    const top = join(folder, companions.some(({ name }) => name === own) ? `${own}.checked` : own);
+    ledger.context.progress.say(`Cloning ${work.ref} at ${abbreviated(work.commit)} for the checks`);
+    const clone = await cloneAt(
+      ledger.repository,
+      { ...(await sourceFor(opened, checkAddress(opened))), commit: work.commit },
+      top,
+    );
+    for (const companion of companions) commits.push(await cloneCompanion(opened, companion, folder));
+    return { commits, ...(await checkIn(opened, clone, calls)) };
+  });
+}
+
+/** The commit that the checks would run on now. */
+export async function workUnderCheck(opened: OpenRelay): Promise<CheckedCommit> {
+  const { ledger, relay, branch, tip } = opened;
+  const name = relay.assignment.payload.repo;
+  const head = relay.contract.check_on === IN_PLACE ? await resolve(ledger.repository, "HEAD") : undefined;
+  if (head !== undefined) return { name, ref: "HEAD", commit: head };
+  const address = checkAddress(opened);
+  if (isHanded(opened, address) && tip !== undefined && !worksOffline(ledger))
+    return { name, ref: branch, commit: tip };
+  return { name: redact(address.url).text || name, ref: address.ref, commit: await requireServed(opened, address) };
+}
+
+export function unrunResults({ contract }: Relay, calls: ProseVerdicts): ItemResult[] {
+  return contract.items.map((item, index) => unrunResult(item, { name: itemName(item, index), calls }));
+}
+
+/** For people: each result on a line, and under a failure, the end of its output. */
+export function resultLines(results: readonly ItemResult[]): string[] {
+  return results.flatMap(({ name, status, command, text, exit_code, timed_out, output }) => {
+    let ending = status === "failed" && exit_code !== undefined ? ` exited ${exit_code}` : "";
+    if (timed_out) ending = " ran out of time";
+    const tail = status === "failed" && output ? output.split("\n").slice(-20) : [];
+    const shown = tail.map((line) => `    ${line}`);
+    return [`${status}  ${name}: ${redact(command ?? oneLine(text ?? "")).text}${ending}`, ...shown];
+  });
+}
+
+async function requireServed(opened: OpenRelay, address: Address): Promise<string> {
+  const { ledger } = opened;
+  const source = await sourceFor(opened, address);
+  const commit = await servedCommit(ledger.repository, source);
+  if (commit !== undefined) return commit;
+  throw new BatonError(
+    "CLONE_FAILED",
+    `the checks need ${source.ref} of ${redact(locate(ledger, address).url).text}, which has no such ref`,
+    {
+      hint: worksOffline(ledger)
+        ? "offline, that is the local branch of that name, here or in the copy of an input"
+        : "that ref has to be pushed first",
+    },
+  );
+}
+
+async function cloneCompanion(
+  opened: OpenRelay,
+  { name, value }: ReturnType<typeof splitPair>,
+  folder: string,
+): Promise<CheckedCommit> {
+  const { ledger, relay } = opened;
+  const input = relay.contract.inputs.find((each) => each.name === name);
+  const source = parseSource(input?.source ?? "");
+  if (value === undefined && input !== undefined && source?.kind === "git") {
+    const { commit } = await cloneAtPin(ledger, { name, address: source, expected: input.expected }, folder);
+    return { name, ref: source.ref, commit };
+  }
+  const address = parseAddress(value ?? "", "url");
+  const commit = await requireServed(opened, address);
+  await cloneAt(ledger.repository, { ...(await sourceFor(opened, address)), commit }, join(folder, name));
+  return { name, ref: address.ref, commit };
+}
+
+async function checkIn(
+  { relay }: OpenRelay,
+  place: GitPlace,
+  calls: ProseVerdicts,
+): Promise<Omit<CheckReport, "commits">> {
+  const { contract } = relay;
+  const run = { directory: place.top, timeout: timeoutOf(contract) };
+  const measure = (): Promise<Measurement[]> =>
+    Promise.all(pinnedFiles(relay).map((input) => measureFile(place, input, input.path)));
+  let inputs = await measure();
+  if (contract.setup !== undefined && inputs.every(matchesPin)) {
+    const { exitCode, timedOut, output } = await runShell(place.context, contract.setup, { ...run, label: "Set-up" });
+    if (exitCode !== 0 || timedOut) {
+      throw new BatonError(
+        "SETUP_FAILED",
+        `the set-up \`${redact(contract.setup).text}\` ${timedOut ? "ran out of time" : `exited ${exitCode}`}`,
+        {
+          details: excerpt(place.context, output).split("\n").slice(-20).filter(Boolean),
+          hint: `this is no attempt; run it again once the set-up can pass here, or the coordinator has amended it with \`baton note ${relay.id} "…" --setup COMMAND\``,
+        },
+      );
+    }
+    // The set-up runs the executor's code, which could rewrite a checker.
+    inputs = await measure();
+  }
+  const changed = inputs.filter((input) => !matchesPin(input)).map(changedFile);
+  if (changed.length > 0) return { inputs, results: [...changed, ...unrunResults(relay, calls)] };
+  const results: ItemResult[] = [];
+  for (const [index, item] of contract.items.entries()) {
+    if ("text" in item) {
+      results.push(unrunResult(item, { name: itemName(item, index), calls }));
+      continue;
+    }
+    const { exitCode, timedOut, output } = await runShell(place.context, item.command, {
+      ...run,
+      label: `Check ${item.name}`,
+    });
+    const status = exitCode === 0 && !timedOut ? "passed" : "failed";
+    results.push({ ...item, status, exit_code: exitCode, timed_out: timedOut, output: excerpt(place.context, output) });
+  }
+  return { inputs, results };
+}
+
+function changedFile({ name, expected, have, where }: Measurement): ItemResult {
+  const text = `the pinned file ${where} has changed: expected ${abbreviated(expected)}, have ${abbreviated(have ?? "no such file")}`;
+  return { name: `pin ${name}`, status: "failed", text };
+}
+
+function unrunResult(item: DoneItem, { name, calls }: { name: string; calls: ProseVerdicts }): ItemResult {
+  if ("command" in item) return { name, command: item.command, status: "not-run" };
+  const status = calls.rejected.includes(name)
+    ? "failed"
+    : calls.confirmed.includes(name)
+      ? "confirmed"
+      : "unconfirmed";
+  return { name, text: item.text, status };
+}

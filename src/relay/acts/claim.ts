@@ -1,0 +1,237 @@
+import type { CommittedBean } from "../../beans/committed.ts";
+import { isClosed } from "../../beans/file/fields.ts";
+import { committer } from "../../git/commit.ts";
+import { withRepositoryLock } from "../../git/repository.ts";
+import { givenActor } from "../../identity/actor.ts";
+import { shortActor } from "../../identity/actor-id.ts";
+import { signerFor } from "../../identity/ed25519.ts";
+import { openLedger, worksOffline } from "../../ledger/ledger.ts";
+import { topBlocks } from "../../markdown/blocks.ts";
+import type { Context } from "../../system/context.ts";
+import { BatonError, hasCode, isKind, stop } from "../../system/error.ts";
+import { redact } from "../../system/redact.ts";
+import { decodeText } from "../../system/text.ts";
+import { randomToken } from "../../system/token.ts";
+import { type Baseline, baselineEvent, listBaselineRefs } from "../audit/baseline.ts";
+import {
+  type InputOptions,
+  measureInputs,
+  measurementLines,
+  postponedPins,
+  requirePinsMatch,
+} from "../inputs/measure-all.ts";
+import { requireTurn } from "../rules/authority.ts";
+import type { Measurement, PayloadOf, RelayEventOf } from "../rules/events.ts";
+import { lineOf } from "../rules/lines.ts";
+import { parseSentence } from "../rules/sentence.ts";
+import { presumedExecutor } from "../store/actor.ts";
+import { handedBean, requireUnaltered, tellCoordinator } from "../store/assigned-bean.ts";
+import { holdsClaim, updateHolding } from "../store/holding.ts";
+import { isProvisional } from "../store/journal.ts";
+import { type OpenRelay, openToWork } from "../store/refresh.ts";
+import { accountFor } from "../store/thread/read.ts";
+import { markAllButNotesRead, unreadNotes } from "../store/unread.ts";
+import { withHolderNote } from "../store/write/bean-sections.ts";
+import { createRelayEvent } from "../store/write/create-event.ts";
+import { keepForSync } from "../store/write/keep.ts";
+import { reportingStops } from "../store/write/post.ts";
+import type { Publication } from "../store/write/publish.ts";
+import { republish, revise } from "../store/write/revise-bean.ts";
+import {
+  checkOutHandedBranch,
+  ledgerForSentence,
+  rememberRemote,
+  requireCheckout,
+  requireSentence,
+} from "./checkout.ts";
+
+export interface ClaimOptions extends Pick<InputOptions, "copies" | "confirm" | "clone"> {
+  branch: string | undefined;
+}
+
+export interface ClaimResult {
+  id: string;
+  actor: string;
+  claim: string;
+  /** Whether this working tree held it before this command. */
+  already: boolean;
+  /** Whether it was made offline, and may still lose. */
+  provisional: boolean;
+  /** The pins that are left for `baton sync` to measure. */
+  unmeasured: string[];
+  branch: string;
+  path: string;
+  line: string;
+  inputs: Measurement[];
+  /** The bean's whole file. */
+  text: string;
+}
+
+/** `target` is an id or the sentence. */
+export async function claim(context: Context, target: string, options: ClaimOptions): Promise<ClaimResult> {
+  const sentence = parseSentence(target);
+  const ledger = sentence === undefined ? await openLedger(context) : await ledgerForSentence(context, sentence);
+  setTimeout(warmUp, 8).unref();
+  const opened = await openToWork(ledger, sentence?.id ?? target, {
+    likely: sentence?.branch,
+    branch: options.branch,
+  }).catch(asStop);
+  const actor = presumedExecutor(opened);
+  const held = heldBy(opened, actor);
+  if (held !== undefined) {
+    context.progress.say(`This working tree already holds ${opened.id}, as ${shortActor(actor)}.`);
+    if (options.clone || options.copies?.length || options.confirm?.length)
+      requirePinsMatch(opened, await measureInputs(opened, options), "inputs");
+    return claimed(opened, { event: held, bean: await handedBean(opened), already: true });
+  }
+  if (givenActor(context) === undefined) context.progress.say(`No actor was given, so you act as ${actor}.`);
+  const result = await reportingStops(opened, { actor, step: "claim" }, async () => {
+    requireCheckout(opened);
+    requireTurn(opened.relay, "relay.claim", actor);
+    requireSentence(opened, sentence);
+    await claimableBean(opened);
+    // The refs must be as they were just before the claim, so they are listed early only if no input takes time to measure.
+    const isQuick = opened.relay.contract.inputs.length === 0 && !worksOffline(ledger);
+    const [remotes] = await Promise.all([isQuick ? listBaselineRefs(opened) : undefined, checkOutHandedBranch(opened)]);
+    const inputs = await measureInputs(opened, { ...options, atClaim: true });
+    requirePinsMatch(opened, inputs, "claim");
+    for (const line of measurementLines(inputs)) context.progress.say(line);
+    return worksOffline(ledger) ? claimOffline(opened, actor, inputs) : takeClaim(opened, actor, { inputs, remotes });
+  });
+  markAllButNotesRead(opened, actor);
+  if (unreadNotes(opened, actor).length > 0)
+    context.progress.warn(`a note corrects this bean: read \`baton log ${opened.id}\``);
+  if (sentence !== undefined) await rememberRemote(ledger);
+  return result;
+}
+
+/** Loads what the claim needs next, while the fetch leaves this process idle. */
+function warmUp(): void {
+  topBlocks("## Brief\n\n- *Do* `this`");
+  signerFor(new Uint8Array(32));
+  redact("A title");
+}
+
+/** For an executor, a bean that is not there is a reason to stop, and never one to make it. */
+function asStop(error: unknown): never {
+  if (isKind(error, "unreachable") && error.code === "UNREACHABLE")
+    throw new BatonError(error.code, error.message, {
+      ...error,
+      hint: `${error.hint}; or add --offline for a provisional claim`,
+    });
+  if (!hasCode(error, "NOT_ASSIGNED")) throw error;
+  throw stop("BEAN_MISSING", `the bean is missing: ${error.message}`, { hint: error.hint });
+}
+
+function heldBy({ ledger, relay }: OpenRelay, actor: string): RelayEventOf<"relay.claim"> | undefined {
+  return relay.claim?.actor === actor && holdsClaim(ledger.repository, relay) ? relay.claim : undefined;
+}
+
+export async function claimableBean(opened: OpenRelay): Promise<CommittedBean> {
+  const bean = await handedBean(opened);
+  requireUnaltered(opened.relay, bean);
+  const { status } = bean.document.fields;
+  if (!isClosed(status)) return bean;
+  throw stop("NOT_OPEN", `${opened.id} was set to ${status} after it was assigned`, {
+    hint: tellCoordinator(opened.relay),
+  });
+}
+
+async function takeClaim(
+  opened: OpenRelay,
+  actor: string,
+  { inputs, ...known }: { inputs: Measurement[]; remotes: Baseline | undefined },
+): Promise<ClaimResult> {
+  const token = randomToken(8);
+  const [remotes, account] = await Promise.all([
+    known.remotes ?? listBaselineRefs(opened),
+    accountFor(opened.ledger, opened.relay),
+  ]);
+  return republish(opened, async (current) => {
+    const held = heldBy(current, actor);
+    if (held !== undefined)
+      return { result: claimed(current, { event: held, bean: await handedBean(current), already: true }) };
+    requireTurn(current.relay, "relay.claim", actor);
+    const bean = await claimableBean(current);
+    const event = await createRelayEvent(current, actor, {
+      type: "relay.claim",
+      payload: { ...claimOf(opened, { bean, token, inputs }), account },
+    });
+    remember(current, token);
+    const publication = await claimPublication(current, bean, { event, actor, remotes });
+    return {
+      publication,
+      result: claimed(current, { event, bean: { ...bean, bytes: publication.bytes }, already: false }),
+    };
+  });
+}
+
+async function claimOffline(opened: OpenRelay, actor: string, inputs: Measurement[]): Promise<ClaimResult> {
+  const { ledger } = opened;
+  const bean = await handedBean(opened);
+  const token = randomToken(8);
+  await withRepositoryLock(ledger.repository, async () => remember(opened, token));
+  const event = await keepForSync(opened, actor, {
+    type: "relay.claim",
+    payload: { ...claimOf(opened, { bean, token, inputs }), offline: true },
+  });
+  ledger.context.progress.warn(
+    "this claim is provisional: someone else may claim first, and only `baton sync` finds out",
+  );
+  return { ...claimed(opened, { event, bean, already: false }), provisional: true };
+}
+
+function claimOf(
+  { ledger, relay }: OpenRelay,
+  { bean, token, inputs }: { bean: CommittedBean; token: string; inputs: Measurement[] },
+): PayloadOf<"relay.claim"> {
+  const { title } = bean.document.fields;
+  return {
+    assignment: relay.assignment.id,
+    claim: token,
+    inputs,
+    title,
+    tip: bean.commit,
+    committer: committer(ledger.repository).email,
+  };
+}
+
+function remember({ ledger, relay }: OpenRelay, token: string): void {
+  updateHolding(ledger.repository, relay, ({ claims }) => ({ claims: [...new Set([...claims, token])] }));
+}
+
+export async function claimPublication(
+  current: OpenRelay,
+  bean: CommittedBean,
+  { event, ...baseline }: { event: RelayEventOf<"relay.claim">; actor: string; remotes: Baseline },
+): Promise<Publication & { bytes: Uint8Array }> {
+  const change = {
+    subject: `Claim ${current.id}`,
+    event,
+    fields: { status: "in-progress" },
+    body: (body: string) => withHolderNote(body, event),
+  };
+  return { ...revise(current, bean, change), companions: [await baselineEvent(current, event, baseline)] };
+}
+
+function claimed(
+  opened: OpenRelay,
+  found: { event: RelayEventOf<"relay.claim">; bean: CommittedBean; already: boolean },
+): ClaimResult {
+  const { event, bean, already } = found;
+  const { id, branch } = opened;
+  const { claim, inputs } = event.payload;
+  return {
+    id,
+    actor: event.actor,
+    claim,
+    already,
+    provisional: isProvisional(opened),
+    unmeasured: postponedPins(opened, inputs),
+    branch,
+    path: bean.file.path,
+    line: lineOf(id, event),
+    inputs,
+    text: decodeText(bean.bytes),
+  };
+}

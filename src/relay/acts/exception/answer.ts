@@ -1,0 +1,152 @@
+// The owner's answer, and the guards against an agent giving it in the owner's name.
+
+import { locateGit } from "../../../git/locate.ts";
+import { withRepositoryLock } from "../../../git/repository.ts";
+import { gitList } from "../../../git/run.ts";
+import { gitActor, givenActor } from "../../../identity/actor.ts";
+import { shortActor } from "../../../identity/actor-id.ts";
+import { signingKey } from "../../../identity/signer.ts";
+import { signBySsh } from "../../../identity/ssh.ts";
+import { enrolledKeys } from "../../../identity/trust.ts";
+import type { NewEvent } from "../../../ledger/create.ts";
+import { shortEventId } from "../../../ledger/event.ts";
+import type { Ledger } from "../../../ledger/ledger.ts";
+import { findEvent } from "../../../ledger/read.ts";
+import { fetchLedger } from "../../../ledger/sync/exchange.ts";
+import { BatonError, hasCode, isKind, stop } from "../../../system/error.ts";
+import { oneLine, shellWord } from "../../../system/text.ts";
+import { liftsLimit } from "../../rules/allowance.ts";
+import { requireTurn } from "../../rules/authority.ts";
+import { type RelayEventOf, readRelayEvent } from "../../rules/events.ts";
+import { trustFor } from "../../rules/replay.ts";
+import { holdsClaim } from "../../store/holding.ts";
+import { idOf } from "../../store/load.ts";
+import { type OpenRelay, openRelay } from "../../store/refresh.ts";
+import { openRelays } from "../../store/refresh-all.ts";
+import { type PostResult, post, resend } from "../../store/write/post.ts";
+
+export interface AnswerOptions {
+  type: "relay.grant" | "relay.deny";
+  why: string | undefined;
+  /** Undefined where there is no terminal to ask at. */
+  confirm(question: string): Promise<boolean | undefined>;
+}
+
+export interface AnswerResult extends PostResult {
+  request: string;
+  allow: string;
+  signed: boolean;
+}
+
+export async function answerRequest(ledger: Ledger, prefix: string, answering: AnswerOptions): Promise<AnswerResult> {
+  const { type, why } = answering;
+  const request = await findRequest(ledger, prefix);
+  const opened = await openRelay(ledger, idOf([request]) ?? "", { allowStale: true });
+  const { relay } = opened;
+  const actor = givenActor(ledger.context) ?? gitActor(ledger.repository);
+  requireTurn(relay, type, actor);
+  const { allow } = request.payload;
+  const signed = requireOwnersKey(opened, { lifts: type === "relay.grant" && liftsLimit(allow) });
+  const answered = { request: shortEventId(request.id), allow, signed };
+  const earlier = relay.exceptions.find((each) => each.request.id === request.id);
+  if (earlier?.answer?.type === type && earlier.signed === signed)
+    return { ...(await resend(opened, earlier.answer)), ...answered };
+  const sign = await requirePresence(opened, request, answering);
+  const payload = { assignment: relay.assignment.id, request: request.id, allow, why };
+  return { ...(await post(opened, actor, { type, payload, sign })), ...answered };
+}
+
+async function findRequest(ledger: Ledger, prefix: string): Promise<RelayEventOf<"relay.request">> {
+  const unread = await withRepositoryLock(ledger.repository, () => fetchLedger(ledger)).catch((error: unknown) =>
+    isKind(error, "unreachable") ? error : Promise.reject(error),
+  );
+  const entry = await findEvent(ledger, prefix).catch(async (error: unknown) => {
+    if (unread !== undefined || !hasCode(error, "NOT_FOUND")) throw unread ?? error;
+    // It may be only on a relay's thread.
+    await openRelays(ledger);
+    return findEvent(ledger, prefix);
+  });
+  const { event } = readRelayEvent(entry);
+  if (event?.type === "relay.request") return event;
+  throw new BatonError("NOT_FOUND", `${prefix} is a ${entry.type} event, and no request for an exception`, {
+    hint: "`baton status` shows the requests that wait",
+  });
+}
+
+/** Whether the answer will verify `valid`. Where it must and would not, the hint is the owner's next step to a key. */
+function requireOwnersKey({ ledger: { context }, relay, trusts }: OpenRelay, { lifts }: { lifts: boolean }): boolean {
+  const { owner, trust_branch } = relay.contract;
+  const trust = trustFor(trusts, relay.contract);
+  const enrolled = enrolledKeys(trust, owner);
+  const key = signingKey(context, owner);
+  const usable = key !== undefined && enrolled.includes(key.did);
+  if (usable && context.settings.signing) return true;
+  if (!lifts && enrolled.length === 0) return false;
+  const as = `--as ${shellWord(shortActor(owner))}`;
+  const again = "and then give this answer again";
+  const follow = (command: string): string => `run \`${command}\` and do what it says, ${again}`;
+  const refusal = (problem: string, hint: string): BatonError =>
+    stop("NOT_SIGNED", `this answer needs an enrolled key of the owner, ${shortActor(owner)}, and ${problem}`, {
+      hint,
+    });
+  if (trust_branch === undefined) {
+    throw refusal(
+      "this assignment names no trust branch, so no key counts",
+      "once the attempt has ended, assign it again with --trust-branch",
+    );
+  }
+  if (usable) throw refusal("signing is turned off", `unset BATON_SIGNING and SHORE_SIGNING, ${again}`);
+  if (key === undefined) throw refusal("this machine has none", follow(`baton key init ${as}`));
+  if (trust.signers.revoked?.[key.did])
+    throw refusal(`${key.did} was revoked`, follow(`baton key init --replace ${as}`));
+  throw refusal(
+    `${key.did} is not enrolled on ${trust_branch}`,
+    follow(`baton key enroll ${as} --trust-branch ${shellWord(trust_branch)}`),
+  );
+}
+
+/** An executor often has the owner's git identity and files, but neither the owner's terminal nor say over its agent. */
+async function requirePresence(
+  opened: OpenRelay,
+  request: RelayEventOf<"relay.request">,
+  { type, confirm }: AnswerOptions,
+): Promise<NewEvent["sign"]> {
+  const { context } = opened.ledger;
+  const { id, relay } = opened;
+  const owner = shortActor(relay.contract.owner);
+  const named = givenActor(context) !== undefined;
+  const besideExecutor = await isClaimedHere(opened);
+  if (named && !besideExecutor) return undefined;
+  const { allow, why } = request.payload;
+  const verb = type === "relay.grant" ? "grant" : "deny";
+  const agreed = await confirm(
+    oneLine(`${shortActor(request.actor)} asks for ${allow} on ${id}: "${why}". As ${owner}, ${verb} it?`),
+  );
+  if (agreed === true) return undefined;
+  if (agreed === false)
+    throw stop("DECLINED", "you did not confirm, so nothing was recorded", { hint: "the request still waits" });
+  const key = signingKey(context, relay.contract.owner);
+  if (!besideExecutor) {
+    throw stop("CONFIRMATION_NEEDED", "git's identity alone does not show that the owner is answering", {
+      hint: `if you are the owner, run \`baton exception ${verb} ${shortEventId(request.id)} --as ${shellWord(owner)}\`, or run this at a terminal`,
+    });
+  }
+  const refusal = stop(
+    "CONFIRMATION_NEEDED",
+    `this repository holds the claim on ${id}, so the owner's answer takes a terminal or a key in ssh-agent`,
+    {
+      hint: `leave it to ${owner}, who can answer at a terminal here, or from another clone`,
+    },
+  );
+  if (!named || key?.ssh === undefined) throw refusal;
+  return (message) =>
+    signBySsh(context, key, { message, agentOnly: true }).catch((error: unknown) =>
+      Promise.reject(error instanceof BatonError ? refusal : error),
+    );
+}
+
+async function isClaimedHere({ ledger, relay }: OpenRelay): Promise<boolean> {
+  const records = await gitList(ledger.repository, ["worktree", "list", "--porcelain"]);
+  const tops = records.flatMap((record) => /^worktree (.*)/.exec(record)?.[1] ?? []);
+  return [ledger.repository, ...tops.flatMap((top) => locateGit(top) ?? [])].some((tree) => holdsClaim(tree, relay));
+}

@@ -1,0 +1,89 @@
+import { shortEventId } from "../../../ledger/event.ts";
+import type { Ledger } from "../../../ledger/ledger.ts";
+import { stop, usageError } from "../../../system/error.ts";
+import { oneLine } from "../../../system/text.ts";
+import { addressProblem, parseAddress } from "../../contract/source.ts";
+import { portableAddress } from "../../inputs/addresses.ts";
+import { parseAllowance, unanswered } from "../../rules/allowance.ts";
+import { nameIn, requireTurn } from "../../rules/authority.ts";
+import { allowsPush, covers } from "../../rules/limits.ts";
+import type { Relay } from "../../rules/state.ts";
+import { currentActor, stoppedExecutor } from "../../store/actor.ts";
+import { openRelay } from "../../store/refresh.ts";
+import { type PostResult, post, resend } from "../../store/write/post.ts";
+
+export interface RequestResult extends PostResult {
+  request: string;
+  allow: string;
+  owner: string;
+}
+
+export async function requestException(
+  ledger: Ledger,
+  input: string,
+  given: { allow: string; why: string },
+): Promise<RequestResult> {
+  const opened = await openRelay(ledger, input, { allowStale: true });
+  const { id, relay } = opened;
+  const actor = stoppedExecutor(opened) ?? (await currentActor(ledger, relay));
+  requireTurn(relay, "relay.request", actor);
+  const allow = exactAllowance(ledger, relay, oneLine(given.allow));
+  const waiting = unanswered(relay).find(
+    ({ request }) => request.payload.allow === allow && request.payload.why === given.why,
+  )?.request;
+  const payload = { assignment: relay.assignment.id, allow, why: given.why };
+  // Asking the same again must not leave a second request for the gate to wait on.
+  const posted = waiting
+    ? await resend(opened, waiting)
+    : await post(opened, actor, { type: "relay.request", payload });
+  ledger.context.progress.say(
+    `Asked the owner, ${nameIn(relay, "owner")}, to allow ${allow}. \`baton wait ${id}\` returns when someone posts.`,
+  );
+  return { ...posted, request: shortEventId(posted.event), allow, owner: relay.contract.owner };
+}
+
+/** A grant covers exactly what was asked, so a ref is tied to its repository before the owner reads it. */
+function exactAllowance(ledger: Ledger, relay: Relay, written: string): string {
+  const allowance = parseAllowance(written);
+  const { id } = relay;
+  if (/^-*(force|push)$/i.test(written))
+    throw usageError(`--allow ${written} names no ref`, "write force:REF or push:REF");
+  if (allowance.kind === "retry" && !relay.needsRetry) {
+    throw stop("NOT_ESCALATED", `${id} has not failed twice in the same way, so it needs no retry`, {
+      hint: `\`baton status ${id}\` shows how it stands`,
+    });
+  }
+  if (allowance.kind === "words" && /^[a-z]+:\S+$/i.test(written)) {
+    throw usageError(
+      `--allow ${written} is neither force:REF nor push:REF`,
+      "write one of those, retry, cancel, or the limit in words",
+    );
+  }
+  if (!("ref" in allowance)) return written;
+  if (ledger.remote && allowance.url === "" && allowance.ref.startsWith(`${ledger.remote.name}/`)) {
+    ledger.context.progress.warn(
+      `${allowance.ref} is taken as the name of a branch on the remote, remote's name and all`,
+    );
+  }
+  const text = portableAddress(ledger, written.slice(`${allowance.kind}:`.length), {
+    bare: "ref",
+    directory: ledger.context.directory,
+  });
+  const address = parseAddress(text, "ref");
+  const problem = addressProblem(address);
+  if (problem !== undefined) throw usageError(`--allow ${written}: ${problem}`, "name one ref, as REF or URL#REF");
+  if (written.includes("#") || allowsPush(relay.contract, address)) return `${allowance.kind}:${text}`;
+  const urls = new Set(
+    relay.contract.push_to.flatMap((glob) => {
+      const { url } = parseAddress(glob, "ref");
+      return covers(glob, { url, ref: address.ref }) ? url : [];
+    }),
+  );
+  const choices = [...urls].map((url) => `${allowance.kind}:${url}#${address.ref}`);
+  if (choices.length > 1)
+    throw usageError(
+      `the limits name ${address.ref} in ${choices.length} repositories`,
+      `ask for ${choices.join(" or ")}`,
+    );
+  return choices[0] ?? `${allowance.kind}:${text}`;
+}

@@ -1,0 +1,61 @@
+import { shortActor } from "../../identity/actor-id.ts";
+import { shortEventId } from "../../ledger/event.ts";
+import { stop } from "../../system/error.ts";
+import { measureInputs, requirePinsMatch } from "../inputs/measure-all.ts";
+import { parseAllowance, unanswered } from "../rules/allowance.ts";
+import { nameIn } from "../rules/authority.ts";
+import type { Measurement } from "../rules/events.ts";
+import { requireHolder } from "../store/actor.ts";
+import type { OpenRelay } from "../store/refresh.ts";
+import { markRead, unread, unreadNotes } from "../store/unread.ts";
+import { reportingStops } from "../store/write/post.ts";
+import { logLine } from "./log.ts";
+
+export interface GateResult {
+  id: string;
+  actor: string;
+  claim: string;
+  inputs: Measurement[];
+}
+
+/** Stops unless the executor may go on to a step that cannot be undone. `opened` must be fresh from the remote. */
+export async function passGate(opened: OpenRelay): Promise<GateResult> {
+  const { id, relay } = opened;
+  const { actor, claim } = requireHolder(opened, "relay.push");
+  // Nothing but the gate enforces a limit in words, so a refusal to lift one must be seen before the step is taken.
+  const denials = unread(opened, actor).filter(({ event }) =>
+    relay.exceptions.some(
+      ({ answer }) =>
+        answer?.id === event.id &&
+        answer.type === "relay.deny" &&
+        parseAllowance(answer.payload.allow).kind === "words",
+    ),
+  );
+  const notes = [...unreadNotes(opened, actor), ...denials];
+  if (notes.length > 0) {
+    markRead(opened, actor, notes);
+    const lines = notes.map((note) => logLine(id, note));
+    throw stop("UNREAD_NOTE", `${id} has ${notes.length === 1 ? "a line" : "lines"} that you had not read`, {
+      details: lines.map(({ role, actor, line }) => `${line} (from ${role ? `the ${role}` : shortActor(actor)})`),
+      hint: "act on that, and run the command again; a note never lifts a limit",
+      facts: { id, notes: lines },
+    });
+  }
+  requireAnswered(opened);
+  return reportingStops(opened, { actor, step: "gate" }, async () => {
+    const inputs = await measureInputs(opened);
+    requirePinsMatch(opened, inputs, "inputs");
+    return { id, actor, claim, inputs };
+  });
+}
+
+export function requireAnswered({ id, relay }: OpenRelay): void {
+  const waiting = unanswered(relay).map(({ request }) => ({ id: request.id, allow: request.payload.allow }));
+  if (waiting.length > 0) {
+    throw stop("REQUEST_OPEN", `the owner, ${nameIn(relay, "owner")}, has not answered a request for an exception`, {
+      details: waiting.map((request) => `${shortEventId(request.id)}  ${request.allow}`),
+      hint: `\`baton wait ${id}\` returns when someone posts`,
+      facts: { id, requests: waiting },
+    });
+  }
+}

@@ -1,0 +1,129 @@
+// What the store's own commands may not do to a bean while it is handed over.
+import { posix } from "node:path";
+import type { BeanDocument } from "../../beans/file/document.ts";
+import type { Bean } from "../../beans/store.ts";
+import { findRepository } from "../../git/repository.ts";
+import { shortActor } from "../../identity/actor-id.ts";
+import { type Ledger, ledgerOf } from "../../ledger/ledger.ts";
+import type { Context } from "../../system/context.ts";
+import { type BatonError, stop } from "../../system/error.ts";
+import { alteredSections, digestSections } from "../contract/digest.ts";
+import { CONTRACT_KEYS } from "../contract/keys.ts";
+import { HANDOFF_TAG, READY_TAG } from "../contract/terms.ts";
+import { nameIn } from "../rules/authority.ts";
+import { isOpen, type Relay } from "../rules/state.ts";
+import { currentActor, heldRelays } from "../store/actor.ts";
+import { holdsClaim } from "../store/holding.ts";
+import { ownJournal, waitingIn, withWaiting } from "../store/journal.ts";
+import { branchesOf, findCarried, loadRelay } from "../store/load.ts";
+import { recordsOf } from "../store/write/bean-sections.ts";
+
+export async function guardCreate(context: Context): Promise<void> {
+  const ledger = await ledgerHere(context);
+  if (ledger !== undefined) await requireNoOtherClaim(ledger, await currentActor(ledger), undefined);
+}
+
+/** `after` is what the bean would become, or undefined if it is to be deleted or archived. */
+export async function guardChange(context: Context, before: Bean, after: BeanDocument | undefined): Promise<void> {
+  const ledger = await ledgerHere(context);
+  if (ledger === undefined) return;
+  const relay = await knownRelay(ledger, before);
+  const actor = await currentActor(ledger, relay);
+  if (after !== undefined && relay?.claim?.actor === actor && holdsClaim(ledger.repository, relay)) {
+    if (
+      waitingIn(ownJournal(ledger.repository, relay.id), (await loadRelay(ledger, relay.id)).entries).some(
+        ({ type }) => type === "relay.claim",
+      )
+    ) {
+      throw stop("PROVISIONAL", `the claim on ${relay.id} is provisional, and an edit now would conflict with it`, {
+        hint: `say it with \`baton progress ${relay.id} "…"\`, or edit the bean after \`baton sync\``,
+      });
+    }
+    guardHolder(relay, before.document, after);
+    context.progress.say("This edit is part of your work: commit and push it before `baton ready`.");
+    return;
+  }
+  await requireNoOtherClaim(ledger, actor, before.id);
+  if (relay === undefined || !isOpen(relay)) return;
+  const inCharge = [relay.contract.coordinator, relay.contract.owner].includes(actor);
+  const between = relay.state === "returned" || relay.state === "escalated";
+  // Between two attempts the bean is the coordinator's to mend, though never to close.
+  if (between && inCharge && after?.fields.status === before.document.fields.status) return;
+  throw handedOver(relay, inCharge);
+}
+
+export async function requireNoOtherClaim(ledger: Ledger, actor: string, id: string | undefined): Promise<void> {
+  const held = (await heldRelays(ledger)).find((relay) => relay.claim?.actor === actor && relay.id !== id);
+  if (held === undefined) return;
+  throw stop(
+    "HOLDING_CLAIM",
+    `${shortActor(actor)} holds the claim on ${held.id} in this working tree, and so may ${id ? `not edit ${id}` : "create no bean"}`,
+    {
+      hint: `tell the coordinator, ${nameIn(held, "coordinator")}, with \`baton progress ${held.id} "…"\`; if that claim has ended, \`baton log ${held.id}\` finds out`,
+    },
+  );
+}
+
+/** The relay of a bean as this clone knows it, from its ledger or from the commits that a plain `git pull` brought. */
+export async function knownRelay(ledger: Ledger, bean: Bean): Promise<Relay | undefined> {
+  const { relay } = withWaiting(await loadRelay(ledger, bean.id));
+  if (relay !== undefined || !bean.document.fields.tags.includes(HANDOFF_TAG)) return relay;
+  return (await loadRelay(ledger, bean.id, branchesOf(await findCarried(ledger, bean.id)))).relay;
+}
+
+export async function ledgerHere(context: Context): Promise<Ledger | undefined> {
+  const repository = await findRepository(context);
+  return repository && ledgerOf(repository);
+}
+
+function guardHolder(relay: Relay, before: BeanDocument, after: BeanDocument): void {
+  const changed = (read: (document: BeanDocument) => unknown): boolean => !Bun.deepEquals(read(before), read(after));
+  const kept = recordsOf(after.body);
+  const touched = [
+    changed(({ fields }) => fields.status) && "its status",
+    ...[READY_TAG, HANDOFF_TAG].map((tag) => changed(({ fields }) => fields.tags.includes(tag)) && `the tag ${tag}`),
+    changed(({ header }) => CONTRACT_KEYS.map((key) => header[key])) && "its contract",
+    ...alteredSections(
+      after.body,
+      digestSections(before.body).filter(({ title }) =>
+        relay.assignment.payload.sections.some((section) => section.title === title),
+      ),
+    ).map((title) => `its contract (${title})`),
+    recordsOf(before.body).some((record) => !kept.some((text) => text.includes(record))) && "what it already records",
+  ].filter((part) => part !== false);
+  if (touched.length === 0) return;
+  throw stop("NOT_YOUR_ROLE", `the executor of ${relay.id} may not change ${touched.join(", or ")}`, {
+    hint: `when the work is pushed, run \`baton ready ${relay.id}\`; the verifier, ${nameIn(relay, "verifier")}, closes it`,
+  });
+}
+
+function handedOver(relay: Relay, inCharge: boolean): BatonError {
+  const { id, state, claim } = relay;
+  const own = claim
+    ? `post a correction with \`baton note ${id} "…"\``
+    : `before a claim, edit its file and run \`baton assign ${id}\` again, or withdraw it with \`baton cancel ${id}\``;
+  return stop(
+    "ASSIGNED",
+    `${id} is handed over (${claim ? `${state}, held by ${shortActor(claim.actor)}` : state}), and only a verification closes it`,
+    {
+      hint: inCharge
+        ? own
+        : `ask its coordinator, ${nameIn(relay, "coordinator")}; \`baton log ${id}\` shows how it stands`,
+      facts: { state, holder: claim?.actor ?? null },
+    },
+  );
+}
+
+/** Of two files with one id, the one that was handed over keeps it. */
+export async function guardReid(context: Context, duplicate: Bean): Promise<void> {
+  const ledger = await ledgerHere(context);
+  if (ledger === undefined) return;
+  const relay = await knownRelay(ledger, duplicate);
+  await requireNoOtherClaim(ledger, await currentActor(ledger, relay), undefined);
+  if (relay === undefined) return;
+  const { path, store } = relay.assignment.payload;
+  if (posix.join(store, duplicate.path) !== path) return;
+  throw stop("ASSIGNED", `${path} is the bean that was handed over, so it keeps its id`, {
+    hint: "name the other file",
+  });
+}

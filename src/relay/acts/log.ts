@@ -1,0 +1,89 @@
+import type { Verification } from "../../identity/trust.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { lastFetched } from "../../ledger/sync/exchange.ts";
+import { formatAge, formatTime } from "../../system/time.ts";
+import type { Role } from "../contract/terms.ts";
+import { lineOf } from "../rules/lines.ts";
+import type { JudgedEvent } from "../rules/replay.ts";
+import type { RelayState } from "../rules/state.ts";
+import { currentActor } from "../store/actor.ts";
+import { type OpenRelay, openRelay } from "../store/refresh.ts";
+import { markRead } from "../store/unread.ts";
+
+export interface LogLine {
+  id: string;
+  type: string;
+  actor: string;
+  role: Role | null;
+  principal: string | null;
+  at: string;
+  line: string;
+  verification: Verification;
+  /** Why the event changed nothing, or null where it counts. */
+  disregarded: string | null;
+  /** Whether it was written offline, and still waits for `baton sync`. */
+  provisional: boolean;
+}
+
+export interface RelayLog {
+  id: string;
+  state: RelayState;
+  holder: string | null;
+  /** Whether the remote was left unread, so that this is only what the clone knew. */
+  stale: boolean;
+  fetched_at: string | null;
+  events: LogLine[];
+}
+
+export async function readLog(ledger: Ledger, input: string): Promise<RelayLog> {
+  const opened = await openRelay(ledger, input, { allowStale: true });
+  const { id, relay, history, stale } = opened;
+  warnIfStale(opened);
+  markRead(opened, await currentActor(ledger, relay), history);
+  const fetched = lastFetched(ledger);
+  const events = history.map((judged) => logLine(id, judged));
+  return {
+    id,
+    state: relay.state,
+    holder: relay.claim?.actor ?? null,
+    stale: stale !== undefined,
+    fetched_at: fetched ? formatTime(fetched) : null,
+    events,
+  };
+}
+
+export function logLine(bean: string, judged: JudgedEvent): LogLine {
+  const { event, role, principal, verification, objection, remark, provisional = false } = judged;
+  const { id, type, actor, at } = event;
+  const label = answerLabel(judged);
+  return {
+    id,
+    type: remark ? `comment.${remark.kind}` : type,
+    actor,
+    role: role ?? null,
+    at,
+    principal: principal ?? null,
+    line: remark?.line ?? lineOf(bean, event).replace(`${bean}:`, () => `${bean}:${label}`),
+    verification,
+    disregarded: objection?.message ?? null,
+    provisional,
+  };
+}
+
+/** The line is what an agent acts on, so it must not read as leave that was never given. */
+function answerLabel({ event: { type }, objection, verification }: JudgedEvent): string {
+  if (type !== "relay.grant" && type !== "relay.deny") return "";
+  if (type === "relay.grant" && objection) return " [not an exception]";
+  return verification === "valid" ? "" : " [unsigned]";
+}
+
+export function warnIfStale({ ledger, stale }: Pick<OpenRelay, "ledger" | "stale">): void {
+  if (stale === undefined) return;
+  const fetched = lastFetched(ledger);
+  const age = fetched
+    ? `${formatAge(ledger.context.now().getTime() - fetched.getTime())} ago, at ${formatTime(fetched)}`
+    : "at its last `git pull`";
+  ledger.context.progress.warn(
+    `${stale.code === "OFFLINE" ? "offline" : stale.message}; this is what this clone knew ${age}`,
+  );
+}

@@ -1,0 +1,33 @@
+// A clone of an input knows the working tree whose claim it serves.
+import { locateGit } from "../../../git/locate.ts";
+import { openRepository, type Repository } from "../../../git/repository.ts";
+import { type GitPlace, git } from "../../../git/run.ts";
+import { type Ledger, ledgerOf } from "../../../ledger/ledger.ts";
+import { realPath } from "../../../system/disk/files.ts";
+import { stop } from "../../../system/error.ts";
+
+export async function tieToHome(copy: GitPlace, home: { top: string; id: string }): Promise<void> {
+  await git(copy, ["config", "--local", "baton.home", home.top]);
+  await git(copy, ["config", "--local", "baton.bean", home.id]);
+}
+
+/** The ledger that judges this checkout's pushes, and for an input's clone, the bean that it was made for. */
+export async function homeOf(repository: Repository): Promise<{ ledger: Ledger; id: string | undefined }> {
+  const setting = (key: string): string | undefined =>
+    repository.gitConfig.findLast((entry) => entry.scope === "local" && entry.key === key)?.value;
+  const home = setting("baton.home");
+  if (home === undefined) return { ledger: await ledgerOf(repository), id: undefined };
+  if (locateGit(home)?.top !== realPath(home)) {
+    throw stop(
+      "HOME_MISSING",
+      `this clone was made for a claim in ${home}, which is gone, so its limits cannot be read`,
+      {
+        hint: "if that checkout has moved, `git config baton.home PATH` says where; if the work is over, `git config --remove-section baton`",
+      },
+    );
+  }
+  return {
+    ledger: await ledgerOf(await openRepository({ ...repository.context, directory: home })),
+    id: setting("baton.bean"),
+  };
+}

@@ -1,0 +1,67 @@
+// What the pre-push hook does.
+import { resolve } from "node:path";
+import { isLocalPath, isObjectId } from "../../../git/names.ts";
+import { isAncestor } from "../../../git/objects.ts";
+import { openRepository, type Repository } from "../../../git/repository.ts";
+import type { Context } from "../../../system/context.ts";
+import { type BatonError, isKind, stop } from "../../../system/error.ts";
+import { heldRelays } from "../../store/actor.ts";
+import { holdsClaim } from "../../store/holding.ts";
+import { isProvisional } from "../../store/journal.ts";
+import { openRelay, undelivered } from "../../store/refresh.ts";
+import { warnIfStale } from "../log.ts";
+import { homeOf } from "./home.ts";
+import { type RefUpdate, requireWithinLimits } from "./limits.ts";
+
+/** `lines` are what git gives the hook on stdin. Returns the beans whose limits were applied. */
+export async function judgeHookedPush(
+  context: Context,
+  { url, lines }: { url: string; lines: string },
+): Promise<string[]> {
+  const place = await openRepository(context);
+  const updates = await updatesIn(place, lines);
+  const { ledger, id: tied } = await homeOf(place);
+  if (updates.length === 0) return [];
+  const ids = tied ? [tied] : (await heldRelays(ledger)).map(({ id }) => id);
+  const destination = isLocalPath(url) ? resolve(place.top, url) : url;
+  const refusals: BatonError[] = [];
+  for (const id of ids) {
+    const opened = await openRelay(ledger, id, { allowStale: true });
+    warnIfStale(opened);
+    if (opened.relay.state === "closed") continue;
+    try {
+      if (isProvisional(opened)) throw undelivered(id);
+      if (!holdsClaim(ledger.repository, opened.relay)) {
+        throw stop(
+          "NOT_HOLDER",
+          `the claim on ${id} is not held here${tied ? "" : " any more"}: it is ${opened.relay.state}`,
+          {
+            hint: `read \`baton log ${id}\`${tied ? "" : "; if this push is no part of that work, push again"}`,
+          },
+        );
+      }
+      await requireWithinLimits(opened, { place, destination, updates });
+      // A tree that holds several claims may push what any one of them allows.
+      return [id];
+    } catch (error) {
+      if (!isKind(error, "stop")) throw error;
+      refusals.push(error);
+    }
+  }
+  if (refusals[0] !== undefined) throw refusals[0];
+  return [];
+}
+
+function updatesIn(place: Repository, lines: string): Promise<RefUpdate[]> {
+  const present = (id: string | undefined): string | undefined =>
+    id && isObjectId(id) && /[^0]/.test(id) ? id : undefined;
+  const updates = [...lines.matchAll(/ ([0-9a-f]+) (\S+) ([0-9a-f]+)$/gm)].map(async ([, local, ref = "", remote]) => {
+    const from = present(remote);
+    const to = present(local);
+    // Git does not tell a hook about --force, so a push is forced if it would lose a commit or move a tag.
+    const forced =
+      from !== undefined && (to === undefined || ref.startsWith("refs/tags/") || !(await isAncestor(place, from, to)));
+    return { ref, from, to, forced };
+  });
+  return Promise.all(updates);
+}

@@ -1,0 +1,193 @@
+import type { CommittedBean } from "../../beans/committed.ts";
+import { changesBetween } from "../../git/objects.ts";
+import { type Ledger, worksOffline } from "../../ledger/ledger.ts";
+import { BatonError, hasCode, ignoreOwnError, stop } from "../../system/error.ts";
+import { READY_TAG } from "../contract/terms.ts";
+import { measureInputs, requirePinsMatch } from "../inputs/measure-all.ts";
+import { keepCheckedCommits } from "../offline/keep-refs.ts";
+import { nameIn } from "../rules/authority.ts";
+import type { PayloadOf, RelayEventOf } from "../rules/events.ts";
+import { lineOf } from "../rules/lines.ts";
+import { failingNames, type Relay } from "../rules/state.ts";
+import { requireHolder } from "../store/actor.ts";
+import { handedBean, requireUnaltered } from "../store/assigned-bean.ts";
+import { type OpenRelay, openToWork } from "../store/refresh.ts";
+import { unreadNotes } from "../store/unread.ts";
+import { withEvidence } from "../store/write/bean-sections.ts";
+import { createRelayEvent } from "../store/write/create-event.ts";
+import { keepForSync } from "../store/write/keep.ts";
+import { reportingStops } from "../store/write/post.ts";
+import type { Publication } from "../store/write/publish.ts";
+import { republish, revise, withoutReadyTag } from "../store/write/revise-bean.ts";
+import {
+  type CheckReport,
+  type ProseVerdicts,
+  pinnedFiles,
+  proseItems,
+  resultLines,
+  runChecks,
+  unrunResults,
+  workUnderCheck,
+} from "./checks.ts";
+import { uncheckedWork, unpushedHere, unpushedInCopies } from "./unpushed.ts";
+
+export interface ReadyOptions {
+  message: string | undefined;
+  leaveBehind: boolean;
+  unchecked: string | undefined;
+  confirm: readonly string[];
+  branch: string | undefined;
+}
+
+export interface ReadyResult extends CheckReport {
+  id: string;
+  line: string;
+  verifier: string;
+  /** False offline: the evidence waits for `baton sync`. */
+  delivered: boolean;
+}
+
+export async function ready(ledger: Ledger, input: string, options: ReadyOptions): Promise<ReadyResult> {
+  const opened = await openToWork(ledger, input, { branch: options.branch });
+  const { relay } = opened;
+  const { actor, claim } = requireHolder(opened, "relay.ready");
+  for (const note of unreadNotes(opened, actor))
+    ledger.context.progress.warn(`you have not read: ${lineOf(relay.id, note.event)}`);
+  const calls = { confirmed: proseItems(relay, options.confirm), rejected: [] };
+  const offline = worksOffline(ledger);
+  const unpushed = offline
+    ? await uncheckedWork(opened)
+    : [...(await unpushedHere(opened)), ...(await unpushedInCopies(opened))];
+  if (unpushed.length > 0 && !options.leaveBehind) {
+    const shared = ledger.remote ? "pushed" : "committed";
+    throw stop(
+      "UNPUSHED_WORK",
+      `there is work here that is not ${offline ? "on the branch that is checked" : shared}, so the verifier would not see it`,
+      {
+        details: unpushed.slice(0, 20),
+        hint: `commit it${ledger.remote && !offline ? " and `git push`" : ""}, or add --leave-behind if it is no part of the work`,
+        facts: { id: relay.id, unpushed },
+      },
+    );
+  }
+  const checking = await reportingStops(opened, { actor, step: "ready" }, async () => {
+    requireUnaltered(relay, await handedBean(opened));
+    const inputs = await measureInputs(opened, { except: pinnedFiles(relay).map(({ name }) => name) });
+    requirePinsMatch(opened, inputs, "inputs");
+    const found =
+      options.unchecked === undefined ? await passedChecks(opened, calls) : await skippedChecks(opened, calls);
+    return { ...found, inputs: [...inputs, ...found.inputs] };
+  });
+  const { message, unchecked } = options;
+  const payload = {
+    assignment: relay.assignment.id,
+    claim,
+    ...checking,
+    message,
+    unchecked,
+    left_behind: unpushed.slice(0, 20),
+  };
+  if (offline) await keepCheckedCommits(opened, checking.commits);
+  const event = offline
+    ? await keepForSync(opened, actor, { type: "relay.ready", payload: { ...payload, offline } })
+    : await publishEvidence(opened, actor, payload);
+  const { commits, inputs, results } = event.payload;
+  return {
+    id: relay.id,
+    line: lineOf(relay.id, event),
+    verifier: nameIn(relay, "verifier"),
+    delivered: !offline,
+    commits,
+    inputs,
+    results,
+  };
+}
+
+/** Checks that ran under one contract say nothing of another. */
+export function requireSameContract(checked: Relay, current: Relay): void {
+  if (Bun.deepEquals(checked.contract, current.contract)) return;
+  throw stop("AMENDED", `the contract of ${current.id} changed while the checks ran`, {
+    hint: `read \`baton log ${current.id}\`, and run the command again`,
+  });
+}
+
+async function passedChecks(opened: OpenRelay, calls: ProseVerdicts): Promise<CheckReport> {
+  const { id } = opened;
+  const offline = worksOffline(opened.ledger);
+  const hint = `mend it, commit${offline ? "" : " and push"}, and run \`baton ready ${id}\` again`;
+  const checking = await runChecks(opened, calls).catch((error: unknown) => {
+    if (!hasCode(error, "SETUP_FAILED", "CLONE_FAILED")) throw error;
+    throw new BatonError(error.code, error.message, { kind: "failed", details: error.details, hint, facts: { id } });
+  });
+  const failing = failingNames(checking.results);
+  if (failing.length === 0) return checking;
+  const where =
+    checking.commits[0]?.ref === "HEAD"
+      ? "in this working tree"
+      : `on a fresh clone of what is ${offline ? "committed" : "pushed"}`;
+  throw new BatonError("CHECK_FAILED", `${failing.join(", ")} failed ${where}`, {
+    kind: "failed",
+    details: resultLines(checking.results),
+    hint: `${hint}; if it passes here, it needs a file that is not committed`,
+    facts: { id, ...checking },
+  });
+}
+
+async function skippedChecks(opened: OpenRelay, calls: ProseVerdicts): Promise<CheckReport> {
+  return { commits: [await workUnderCheck(opened)], inputs: [], results: unrunResults(opened.relay, calls) };
+}
+
+function publishEvidence(
+  opened: OpenRelay,
+  actor: string,
+  payload: PayloadOf<"relay.ready">,
+): Promise<RelayEventOf<"relay.ready">> {
+  return republish(opened, async (current) => {
+    const event = await createRelayEvent(current, actor, { type: "relay.ready", payload });
+    requireSameContract(opened.relay, current.relay);
+    const bean = await handedBean(current);
+    requireUnaltered(current.relay, bean);
+    const earlier = current.relay.ready;
+    if (earlier !== undefined && (await isSameEvidence(current, bean, [earlier.payload, event.payload])))
+      return { result: earlier };
+    return { publication: evidencePublication(current, bean, event), result: event };
+  });
+}
+
+/** `inputs` are the pins as they were last measured, which for evidence that was given offline is at its delivery. */
+export function evidencePublication(
+  current: OpenRelay,
+  bean: CommittedBean,
+  event: RelayEventOf<"relay.ready">,
+  inputs = event.payload.inputs,
+): Publication {
+  const shown = { ...event, payload: { ...event.payload, inputs } };
+  return revise(current, bean, {
+    subject: `Mark ${current.id} ready to close`,
+    event,
+    fields: { status: "in-progress", tags: [...withoutReadyTag(bean), READY_TAG] },
+    body: (body) => withEvidence(body, shown, { relay: current.relay, top: current.ledger.repository.top }),
+  });
+}
+
+/** Running `ready` again on the same work adds no second Evidence. The first one's own commit is no new work. */
+async function isSameEvidence(
+  { ledger }: OpenRelay,
+  bean: CommittedBean,
+  payloads: readonly PayloadOf<"relay.ready">[],
+): Promise<boolean> {
+  const [earlier, later] = payloads.map(({ commits: [work, ...companions], results, message, unchecked }) => ({
+    work: work?.commit,
+    rest: {
+      companions,
+      message,
+      unchecked,
+      results: results.map(({ name, command, status }) => ({ name, command, status })),
+    },
+  }));
+  if (!bean.document.fields.tags.includes(READY_TAG) || !Bun.deepEquals(earlier?.rest, later?.rest)) return false;
+  if (earlier?.work === later?.work) return true;
+  if (earlier?.work === undefined || later?.work !== bean.commit) return false;
+  const changes = await changesBetween(ledger.repository, earlier.work, later.work).catch(ignoreOwnError);
+  return changes?.every(({ path }) => path === bean.file.path) ?? false;
+}

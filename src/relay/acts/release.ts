@@ -1,0 +1,104 @@
+// Ending a claim or an assignment without a verdict.
+
+import { type CommittedBean, filesOfBean, readCommitted } from "../../beans/committed.ts";
+import { givenActor } from "../../identity/actor.ts";
+import { shortActor } from "../../identity/actor-id.ts";
+import { madeBefore } from "../../ledger/create.ts";
+import { type Ledger, worksOffline } from "../../ledger/ledger.ts";
+import { stop } from "../../system/error.ts";
+import { HANDOFF_TAG } from "../contract/terms.ts";
+import { requireTurn } from "../rules/authority.ts";
+import type { RelayEvent, RelayEventBody } from "../rules/events.ts";
+import { lineOf } from "../rules/lines.ts";
+import { counted } from "../rules/replay.ts";
+import type { RelayState } from "../rules/state.ts";
+import { currentActor, presumedExecutor } from "../store/actor.ts";
+import { holdsClaim } from "../store/holding.ts";
+import { type OpenRelay, openRelay, openToWork } from "../store/refresh.ts";
+import { withoutHolderNote } from "../store/write/bean-sections.ts";
+import { createRelayEvent } from "../store/write/create-event.ts";
+import { keepForSync } from "../store/write/keep.ts";
+import { post, resend } from "../store/write/post.ts";
+import type { Publication } from "../store/write/publish.ts";
+import { republish, revise, withoutReadyTag } from "../store/write/revise-bean.ts";
+
+export interface EndResult {
+  id: string;
+  state: RelayState;
+  line: string;
+  /** False where no branch has the bean, so that the event stands alone, and offline. */
+  published: boolean;
+}
+
+export async function release(
+  ledger: Ledger,
+  input: string,
+  given: { why: string; branch: string | undefined },
+): Promise<EndResult> {
+  const opened = await openToWork(ledger, input, { branch: given.branch });
+  const { id, relay } = opened;
+  const earlier = madeBefore(ledger.context, counted(opened), "relay.release");
+  if (earlier)
+    return { id, state: "assigned", line: lineOf(id, earlier), published: (await resend(opened, earlier)).delivered };
+  // Elsewhere, presuming the executor would let a coordinator end a live claim by a slip.
+  if (relay.claim !== undefined && !holdsClaim(ledger.repository, relay) && givenActor(ledger.context) === undefined) {
+    const holder = shortActor(relay.claim.actor);
+    throw stop("NOT_HOLDER", `${id} is claimed by ${holder} in another working tree`, {
+      hint: `if you are ${holder} and that checkout is lost, say so with --as ${holder}`,
+    });
+  }
+  const actor = presumedExecutor(opened);
+  const payload = { assignment: relay.assignment.id, claim: relay.claim?.payload.claim, why: given.why };
+  const act = { type: "relay.release", payload } as const;
+  if (!worksOffline(ledger)) return { id, state: "assigned", ...(await end(opened, actor, act)) };
+  ledger.context.progress.say("The bean is given back when `baton sync` delivers this.");
+  return { id, state: "assigned", line: lineOf(id, await keepForSync(opened, actor, act)), published: false };
+}
+
+export async function cancel(
+  ledger: Ledger,
+  input: string,
+  given: { why: string | undefined; branch: string | undefined },
+): Promise<EndResult> {
+  const opened = await openRelay(ledger, input, { branch: given.branch });
+  const { id, relay } = opened;
+  const payload = { assignment: relay.assignment.id, why: given.why };
+  return {
+    id,
+    state: "cancelled",
+    ...(await end(opened, await currentActor(ledger, relay), { type: "relay.cancel", payload })),
+  };
+}
+
+async function end(
+  opened: OpenRelay,
+  actor: string,
+  act: RelayEventBody,
+): Promise<Pick<EndResult, "line" | "published">> {
+  const { ledger, id, relay } = opened;
+  requireTurn(relay, act.type, actor);
+  const line = await republish(opened, async (current) => {
+    const bean = await endableBean(current);
+    if (bean === undefined) return { result: undefined };
+    const event = await createRelayEvent(current, actor, act);
+    return { publication: endingPublication(current, bean, event), result: lineOf(id, event) };
+  });
+  if (line !== undefined) return { line, published: true };
+  ledger.context.progress.say(`No branch has ${id} any more, so only the ledger records this.`);
+  return { line: (await post(opened, actor, act)).line, published: false };
+}
+
+export async function endableBean({ ledger, id, relay, tip }: OpenRelay): Promise<CommittedBean | undefined> {
+  const { store, path } = relay.assignment.payload;
+  const files = tip === undefined ? [] : await filesOfBean(ledger.repository, tip, { id, store });
+  // A duplicate is often the very reason for giving up, so it does not stand in the way.
+  const file = files.length === 1 ? files[0] : files.find((each) => each.path === path);
+  return file && tip ? readCommitted(ledger.repository, file, { id, store, commit: tip }) : undefined;
+}
+
+export function endingPublication(current: OpenRelay, bean: CommittedBean, event: RelayEvent): Publication {
+  const isCancel = event.type === "relay.cancel";
+  const tags = withoutReadyTag(bean).filter((tag) => !isCancel || tag !== HANDOFF_TAG);
+  const subject = `${isCancel ? "Cancel" : "Release"} ${current.id}`;
+  return revise(current, bean, { subject, event, fields: { status: "todo", tags }, body: withoutHolderNote });
+}

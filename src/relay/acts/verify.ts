@@ -1,0 +1,189 @@
+import type { CommittedBean } from "../../beans/committed.ts";
+import { readDocument } from "../../beans/file/document.ts";
+import { isAncestor, readBlob } from "../../git/objects.ts";
+import { withRepositoryLock } from "../../git/repository.ts";
+import { advanceBranch } from "../../git/worktree/advance-branch.ts";
+import { changedPaths } from "../../git/worktree/status.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { BatonError, stop } from "../../system/error.ts";
+import { alteredSections, restoreSections } from "../contract/digest.ts";
+import { IN_PLACE, READY_TAG } from "../contract/terms.ts";
+import { nameIn, requireTurn } from "../rules/authority.ts";
+import type { RelayEventOf } from "../rules/events.ts";
+import { lineOf } from "../rules/lines.ts";
+import { askCommand } from "../rules/owner.ts";
+import { advance, failingNames, type RelayState } from "../rules/state.ts";
+import { currentActor } from "../store/actor.ts";
+import { handedBean } from "../store/assigned-bean.ts";
+import { holdsClaim } from "../store/holding.ts";
+import { shelfWaiting } from "../store/journal.ts";
+import { type OpenRelay, openRelay, undelivered } from "../store/refresh.ts";
+import { withVerdict } from "../store/write/bean-sections.ts";
+import { createRelayEvent } from "../store/write/create-event.ts";
+import { republish, revise, withoutReadyTag } from "../store/write/revise-bean.ts";
+import { type CheckReport, proseItems, resultLines, runChecks } from "./checks.ts";
+import { requireSameContract } from "./ready.ts";
+
+export interface VerifyOptions {
+  confirm: readonly string[];
+  reject: readonly string[];
+  message: string | undefined;
+  branch: string | undefined;
+}
+
+export interface VerifyResult extends CheckReport {
+  id: string;
+  state: RelayState;
+  line: string;
+}
+
+export async function verify(ledger: Ledger, input: string, options: VerifyOptions): Promise<VerifyResult> {
+  const opened = await openRelay(ledger, input, { branch: options.branch });
+  const { id, relay } = opened;
+  const actor = await currentActor(ledger, relay);
+  const closing = opened.history.findLast(
+    ({ event, objection }) => event.type === "relay.verify" && objection === undefined,
+  )?.event;
+  if (relay.state === "closed" && closing?.type === "relay.verify" && closing.actor === actor) {
+    ledger.context.progress.say(`${id} was closed at ${closing.at}; nothing was run again.`);
+    return verified(id, closing, relay.state);
+  }
+  if (shelfWaiting(opened) === "brought") throw undelivered(id);
+  requireTurn(relay, "relay.verify", actor);
+  await requireVerifiable(opened, actor);
+  const checking = await runChecks(opened, {
+    confirmed: proseItems(relay, options.confirm),
+    rejected: proseItems(relay, options.reject),
+  });
+  const failing = failingNames(checking.results);
+  if (failing.length === 0) requireConfirmed(id, checking);
+  const result = await publishVerdict(opened, actor, { checking, message: options.message });
+  if (failing.length === 0) return result;
+  const next =
+    result.state === "escalated"
+      ? `it failed the same way twice, so it goes to the owner, ${nameIn(relay, "owner")}: ${askCommand(relay, "retry")}`
+      : `record why with \`baton attempt ${id} --cause "…"\`; once that is mended, the coordinator runs \`baton assign ${id}\` again`;
+  throw new BatonError(
+    "CHECK_FAILED",
+    `attempt ${relay.attempts.length + 1} of ${id} failed on ${failing.join(", ")}, and the bean is back to todo`,
+    {
+      kind: "failed",
+      details: resultLines(result.results),
+      hint: next,
+      facts: { ...result },
+    },
+  );
+}
+
+async function requireVerifiable(opened: OpenRelay, actor: string): Promise<void> {
+  const { ledger, id, relay } = opened;
+  const inPlace = relay.contract.check_on === IN_PLACE;
+  if (relay.claim?.actor === actor && holdsClaim(ledger.repository, relay) && !inPlace) {
+    throw stop(
+      "NOT_YOUR_ROLE",
+      `this working tree holds the claim on ${id}, so the executor would be closing its own work`,
+      {
+        hint: "leave it to the verifier's own run, in another working tree",
+      },
+    );
+  }
+  const bean = await handedBean(opened);
+  // A failure ends the claim, so a verifier who came early would take the bean from an executor still at work.
+  const { tags, status } = bean.document.fields;
+  if (relay.state !== "ready-to-close" && !tags.includes(READY_TAG) && status !== "completed") {
+    throw stop("NOT_READY", `${id} is not ready to close: ${nameIn(relay, "executor")} is still at work on it`, {
+      hint: `\`baton log ${id}\` shows how far it is`,
+    });
+  }
+  if (inPlace) await requireWorkHere(opened, bean);
+}
+
+async function requireWorkHere({ ledger, branch }: OpenRelay, { commit }: CommittedBean): Promise<void> {
+  const { repository, context } = ledger;
+  await withRepositoryLock(repository, () => advanceBranch(repository, { branch, commit }));
+  if (!(await isAncestor(repository, commit, "HEAD"))) {
+    throw stop("NOT_UP_TO_DATE", `the checks run in place, and this working tree is not at the tip of ${branch}`, {
+      hint: `switch to ${branch} and pull, and run the command again`,
+    });
+  }
+  const changed = await changedPaths(repository, { untracked: false });
+  if (changed.length > 0)
+    context.progress.warn(`the checks run in place, with uncommitted changes to ${changed.slice(0, 5).join(", ")}`);
+}
+
+function requireConfirmed(id: string, checking: CheckReport): void {
+  const open = checking.results.filter(({ status }) => status === "unconfirmed");
+  if (open.length === 0) return;
+  const flags = open.map(({ name }) => `--confirm ${name}`).join(" ");
+  throw stop("UNCONFIRMED", `no command failed, but Done when of ${id} has items that Baton cannot measure`, {
+    details: resultLines(open),
+    hint: `see to each, then run \`baton verify ${id} ${flags}\`; --reject NUMBER fails one`,
+    facts: { id, ...checking },
+  });
+}
+
+function publishVerdict(
+  opened: OpenRelay,
+  actor: string,
+  found: { checking: CheckReport; message: string | undefined },
+): Promise<VerifyResult> {
+  const { ledger, id, relay } = opened;
+  const { checking, message } = found;
+  const passed = failingNames(checking.results).length === 0;
+  const claimed = (relay.ready ?? relay.claim)?.payload.inputs ?? [];
+  const inputs = [
+    ...claimed.filter(({ name }) => !checking.inputs.some((input) => input.name === name)),
+    ...checking.inputs,
+  ];
+  return republish(opened, async (current) => {
+    const bean = await handedBean(current);
+    const altered = alteredSections(bean.document.body, relay.assignment.payload.sections);
+    const payload = {
+      assignment: relay.assignment.id,
+      claim: relay.claim?.payload.claim ?? "",
+      ...checking,
+      inputs,
+      passed,
+      message,
+      altered,
+      from_executor_tree: holdsClaim(ledger.repository, relay),
+    };
+    const event = await createRelayEvent(current, actor, { type: "relay.verify", payload });
+    requireSameContract(relay, current.relay);
+    if (current.relay.ready?.id !== relay.ready?.id) {
+      throw stop("AMENDED", `the executor gave new evidence for ${id} while the checks ran`, {
+        hint: "run the command again",
+      });
+    }
+    const restore = await restoration(current, altered);
+    const publication = revise(current, bean, {
+      subject: passed ? `Close ${id}` : `Return ${id}: its checks failed`,
+      event,
+      fields: { status: passed ? "completed" : "todo", tags: withoutReadyTag(bean) },
+      body: (body) => withVerdict(restore(body), event, { relay: current.relay, top: ledger.repository.top }),
+    });
+    return { publication, result: verified(id, event, advance(current.relay, event).state) };
+  });
+}
+
+/** An edit to the contract is undone, so that the next assignment does not take it for the coordinator's. */
+async function restoration(
+  { ledger, relay }: OpenRelay,
+  altered: readonly string[],
+): Promise<(body: string) => string> {
+  if (altered.length === 0) return (body) => body;
+  const { blob, path } = relay.assignment.payload;
+  const assigned = await readBlob(ledger.repository, blob);
+  const outcome = assigned
+    ? "is put back as it was; the edit stays in git's history"
+    : "cannot be put back from this clone";
+  ledger.context.progress.warn(
+    `the contract was edited after it was assigned (${altered.join(", ")}). The checks ran as assigned, and the text ${outcome}`,
+  );
+  return (body) => (assigned ? restoreSections(body, readDocument(assigned, path).body) : body);
+}
+
+function verified(id: string, event: RelayEventOf<"relay.verify">, state: RelayState): VerifyResult {
+  const { commits, inputs, results } = event.payload;
+  return { id, state, line: lineOf(id, event), commits, inputs, results };
+}

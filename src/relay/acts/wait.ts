@@ -1,0 +1,52 @@
+import type { Ledger } from "../../ledger/ledger.ts";
+import { stop } from "../../system/error.ts";
+import { formatAge } from "../../system/time.ts";
+import { isOpen, type RelayState } from "../rules/state.ts";
+import { currentActor, stoppedExecutor } from "../store/actor.ts";
+import { holdsClaim } from "../store/holding.ts";
+import { openRelay } from "../store/refresh.ts";
+import { markRead, unread } from "../store/unread.ts";
+import { type LogLine, logLine } from "./log.ts";
+
+/** A quick answer is seen at once, and a long wait does not hammer the remote. */
+const PAUSE = { first: 250, longest: 15_000, growth: 1.3 };
+
+/** Returns the lines of others that the caller has not read, as soon as there are any. */
+export async function waitForLines(
+  ledger: Ledger,
+  input: string,
+  timeout = Number.POSITIVE_INFINITY,
+): Promise<{ id: string; state: RelayState; events: LogLine[] }> {
+  const deadline = performance.now() + timeout;
+  // The claim may end while this waits, so who is waiting is settled before the first fetch.
+  const usual = await currentActor(ledger);
+  for (let pause = PAUSE.first; ; pause = Math.min(pause * PAUSE.growth, PAUSE.longest)) {
+    const opened = await openRelay(ledger, input, { allowStale: !ledger.context.settings.offline });
+    const { id, relay, stale } = opened;
+    const actor = stoppedExecutor(opened) ?? usual;
+    const holds = holdsClaim(ledger.repository, relay);
+    // Two runs of one agent share a name, so to the holder, a note under its own name is someone else's.
+    const news = unread(opened, actor).filter(({ event }) =>
+      holds && event.actor === actor ? event.type === "relay.note" : event.actor !== actor,
+    );
+    markRead(opened, actor, news);
+    if (news.length > 0) return { id, state: relay.state, events: news.map((judged) => logLine(id, judged)) };
+    if (!isOpen(relay)) {
+      throw stop("NOT_OPEN", `${id} is ${relay.state}, so there is nothing to wait for`, {
+        hint: `\`baton log ${id}\` shows how it ended`,
+      });
+    }
+    const left = deadline - performance.now();
+    if (left <= 0) {
+      throw (
+        stale ??
+        stop("TIMEOUT", `nobody posted to ${id} within ${formatAge(timeout)}`, {
+          hint: `wait again, or see whose turn it is with \`baton status ${id}\``,
+          facts: { id, state: relay.state, events: [] },
+        })
+      );
+    }
+    if (stale !== undefined) ledger.context.progress.warn(`${stale.message}; still trying`);
+    await Bun.sleep(Math.min(pause, left));
+  }
+}

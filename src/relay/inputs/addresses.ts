@@ -1,0 +1,66 @@
+// Between the repositories that a contract names and those that this machine reaches.
+import { resolve } from "node:path";
+import { isLocalPath } from "../../git/names.ts";
+import { remotesOf } from "../../git/remote/remote.ts";
+import { gitOrUndefined } from "../../git/run.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { expandHome, realPath } from "../../system/disk/files.ts";
+import { parseAddress } from "../contract/source.ts";
+import { parseAllowance } from "../rules/allowance.ts";
+import { plainUrl } from "../rules/limits.ts";
+import type { Relay } from "../rules/state.ts";
+import { locate } from "./probe.ts";
+
+/** `[URL#]REF` as another machine can read it. A relative path starts from `directory`. */
+export function portableAddress(
+  ledger: Ledger,
+  text: string,
+  { bare, directory }: { bare: "url" | "ref"; directory: string },
+): string {
+  const { url, ref } = parseAddress(text, bare);
+  const named = remotesOf(ledger.repository).find(({ name }) => name === url)?.url;
+  const full = named ?? (url !== "" && isLocalPath(url) && !/^[~<-]/.test(url) ? resolve(directory, url) : url);
+  // Each side reaches the handed repository by its own remote, so that one is written without a URL.
+  const isHanded =
+    ledger.remote !== undefined &&
+    plainUrl(expandHome(full, ledger.context.settings.userHome)) === plainUrl(ledger.remote.url);
+  if (isHanded) return bare === "ref" ? ref : `#${ref}`;
+  return full + text.slice(url.length);
+}
+
+/** The repositories that the limits and the exceptions name. The empty one is the handed repository. */
+export function namedUrls({ contract, exceptions }: Pick<Relay, "contract" | "exceptions">): string[] {
+  const asked = exceptions.map(({ request }) => parseAllowance(request.payload.allow));
+  return [
+    ...new Set([
+      "",
+      ...contract.push_to.map((glob) => parseAddress(glob, "ref").url),
+      ...asked.flatMap((each) => ("url" in each ? each.url : [])),
+    ]),
+  ];
+}
+
+/** Those of them that `destination` is: a URL or absolute path, as git would use it. */
+export async function urlsFor(ledger: Ledger, relay: Relay, destination: string): Promise<string[]> {
+  const { repository, remote } = ledger;
+  const found = namedUrls(relay).map(async (written) => {
+    const { url } = locate(ledger, { url: written, ref: "HEAD" });
+    const spellings = await Promise.all([
+      gitOrUndefined(repository, ["ls-remote", "--get-url", "--", url]),
+      written === "" && remote
+        ? gitOrUndefined(repository, ["remote", "get-url", "--push", "--", remote.name])
+        : undefined,
+    ]);
+    return [url, ...spellings].some(
+      (each) => each && identityOf(each, repository.top) === identityOf(destination, repository.top),
+    )
+      ? written
+      : [];
+  });
+  return (await Promise.all(found)).flat();
+}
+
+function identityOf(url: string, directory: string): string {
+  const path = url.replace(/^file:\/\//, "");
+  return plainUrl(isLocalPath(path) ? realPath(resolve(directory, path)) : url);
+}

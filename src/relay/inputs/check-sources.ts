@@ -1,0 +1,53 @@
+// Where the checks find the work: on the remotes, or offline, in the executor's own repositories.
+
+import { fullRef } from "../../git/names.ts";
+import { resolve } from "../../git/objects.ts";
+import type { CloneSource } from "../../git/remote/clone.ts";
+import { worksOffline } from "../../ledger/ledger.ts";
+import { type Address, parseAddress, parseSource } from "../contract/source.ts";
+import { type Contract, IN_PLACE, splitPair } from "../contract/terms.ts";
+import type { CheckedCommit } from "../rules/events.ts";
+import { allowsPush, plainUrl } from "../rules/limits.ts";
+import { readHolding } from "../store/holding.ts";
+import type { OpenRelay } from "../store/refresh.ts";
+import { reach } from "./probe.ts";
+
+export function checkAddress({ relay, branch }: OpenRelay): Address {
+  const { check_on } = relay.contract;
+  return parseAddress([IN_PLACE, relay.assignment.payload.branch].includes(check_on) ? branch : check_on, "ref");
+}
+
+/** The repositories that are cloned beside the work and have an address of their own, as an input at its pin has not. */
+export function companionAddresses({ check_with }: Contract): Address[] {
+  return check_with.flatMap((each) => splitPair(each).value ?? []).map((written) => parseAddress(written, "url"));
+}
+
+export function isHanded({ branch }: OpenRelay, { url, ref }: Address): boolean {
+  return url === "" && fullRef(ref) === fullRef(branch);
+}
+
+/** Offline, a ref that the executor may push is the local branch of that name, here or in the copy of an input. */
+export async function sourceFor(opened: OpenRelay, address: Address): Promise<CloneSource> {
+  const { ledger, relay } = opened;
+  if (!worksOffline(ledger) || !(isHanded(opened, address) || allowsPush(relay.contract, address)))
+    return reach(ledger, address);
+  const copies = readHolding(ledger.repository, relay).copies.filter((copy) => {
+    const source = parseSource(relay.contract.inputs.find(({ name }) => name === copy.name)?.source ?? "");
+    return source?.kind === "git" && plainUrl(source.url) === plainUrl(address.url);
+  });
+  for (const top of [...(address.url === "" ? [ledger.repository.top] : []), ...copies.map(({ path }) => path)]) {
+    if (await resolve({ context: ledger.context, top }, fullRef(address.ref)))
+      return { url: top, ref: address.ref, standsIn: true };
+  }
+  return reach(ledger, address);
+}
+
+/** The commits of evidence, each with the address that it was checked as. An input at its pin is no result. */
+export function resultsIn(opened: OpenRelay, commits: readonly CheckedCommit[]): (Address & { commit: string })[] {
+  const companions = opened.relay.contract.check_with.map(splitPair);
+  return commits.flatMap(({ name, commit }, index) => {
+    if (index === 0) return { ...checkAddress(opened), commit };
+    const written = companions.find((each) => each.name === name)?.value;
+    return written === undefined ? [] : { ...parseAddress(written, "url"), commit };
+  });
+}

@@ -1,0 +1,43 @@
+// Getting ready to leave the network: copies of every repository that a relay's pins and checks read.
+
+import { redact } from "../../system/redact.ts";
+import { type Address, parseSource } from "../contract/source.ts";
+import { allowsPush } from "../rules/limits.ts";
+import type { OpenRelay } from "../store/refresh.ts";
+import { checkAddress, companionAddresses, isHanded } from "./check-sources.ts";
+import { collect, mirroredCommit } from "./mirror.ts";
+import { locate, probeGit } from "./probe.ts";
+
+export interface CollectedInput extends Address {
+  /** Null where it could not be had. */
+  commit: string | null;
+  problem: string | null;
+}
+
+export function addressesRead(opened: OpenRelay): Address[] {
+  const { inputs } = opened.relay.contract;
+  const pinned = inputs
+    .flatMap(({ source }) => parseSource(source) ?? [])
+    .flatMap((source) => (source.kind === "git" ? { url: source.url, ref: source.ref } : []));
+  const checked = [checkAddress(opened), ...companionAddresses(opened.relay.contract)];
+  const all = [...pinned, ...checked.filter((address) => !isHanded(opened, address))];
+  return [...new Map(all.map((address) => [`${address.url}#${address.ref}`, address])).values()];
+}
+
+export async function collectInputs(opened: OpenRelay): Promise<CollectedInput[]> {
+  const { ledger, relay } = opened;
+  const found: CollectedInput[] = [];
+  for (const address of addressesRead(opened)) {
+    const { value: commit, problem } = await probeGit(ledger, address);
+    // A ref for the result need not exist yet.
+    if (commit === undefined && allowsPush(relay.contract, address)) continue;
+    if (commit !== undefined && commit !== (await mirroredCommit(ledger, address))) {
+      ledger.context.progress.say(
+        `Collecting ${address.ref} of ${redact(address.url).text || relay.assignment.payload.repo}`,
+      );
+      await collect(ledger, address, { ...locate(ledger, address), commit });
+    }
+    found.push({ ...address, commit: commit ?? null, problem: problem ?? null });
+  }
+  return found;
+}

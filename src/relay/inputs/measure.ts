@@ -1,0 +1,108 @@
+// Holding what the executor has against what the contract pins.
+import { isAncestor, resolve } from "../../git/objects.ts";
+import { bordersOn, isShallow } from "../../git/remote/shallow.ts";
+import type { GitPlace } from "../../git/run.ts";
+import { type Ledger, worksOffline } from "../../ledger/ledger.ts";
+import { redact } from "../../system/redact.ts";
+import { parseDuration } from "../../system/time.ts";
+import { type Address, type PinSource, parseCommits, parseSource } from "../contract/source.ts";
+import { BASE, type Contract, type Input } from "../contract/terms.ts";
+import type { Measurement } from "../rules/events.ts";
+import { allowsPush } from "../rules/limits.ts";
+import type { InputCopy } from "../store/holding.ts";
+import type { OpenRelay } from "../store/refresh.ts";
+import { inspectCopy } from "./copy.ts";
+import { locate, type Probe, probe, probeContains, probeFile, probeGit, reach } from "./probe.ts";
+
+export interface MeasureOptions {
+  copy: InputCopy | undefined;
+  confirmed: boolean;
+  /** Whether the work has begun, so that a ref which the executor may push to may have moved on. */
+  begun: boolean;
+}
+
+export function timeoutOf(contract: Pick<Contract, "timeout">): number {
+  return parseDuration(contract.timeout) ?? 0;
+}
+
+export function matchesPin({ status }: Measurement): boolean {
+  return status === "match" || status === "confirmed";
+}
+
+export async function measureInput(
+  { ledger, relay }: OpenRelay,
+  input: Input,
+  having: MeasureOptions,
+): Promise<Measurement> {
+  const { name, expected } = input;
+  const source = parseSource(input.source);
+  if (source === undefined) {
+    return { name, expected, have: null, status: having.confirmed ? "confirmed" : "unconfirmed", where: input.source };
+  }
+  if (source.kind !== "git") {
+    return compare(input, source, await probe(ledger, source, { name, timeout: timeoutOf(relay.contract) }));
+  }
+  const served = await measureServed(ledger, input, {
+    address: source,
+    mayMove: having.begun && allowsPush(relay.contract, source),
+  });
+  const { copy } = having;
+  const isPostponed = served.status === "unmeasured" && worksOffline(ledger);
+  if (copy === undefined || (served.status !== "match" && !isPostponed)) return { ...served, copy: copy?.path ?? null };
+  const { head, fits, problem } = await inspectCopy(ledger, copy, { expected, contract: relay.contract });
+  if (isPostponed && fits) return { ...served, have: head ?? null, copy: copy.path };
+  const status = head === undefined ? "unmeasured" : fits ? "match" : "mismatch";
+  return { name, expected, have: head ?? null, status, where: copy.path, copy: copy.path, ...(problem && { problem }) };
+}
+
+/** A pinned file as some checkout has it. */
+export async function measureFile(place: GitPlace, input: Input, path: string): Promise<Measurement> {
+  return compare(input, { kind: "file", path }, await probeFile(place, path));
+}
+
+export async function measureBase({ ledger, relay, branch }: OpenRelay, confirmed: boolean): Promise<Measurement> {
+  const { base, branch: handed } = relay.assignment.payload;
+  const head = await resolve(ledger.repository, "HEAD");
+  const measurement = { name: BASE, expected: `contains ${base}`, have: head ?? null, where: "this checkout" };
+  if (head !== undefined && (await isAncestor(ledger.repository, base, head)))
+    return { ...measurement, status: "match" };
+  if (head !== undefined && isShallow(ledger.repository)) {
+    if (await bordersOn(ledger.repository, head, base)) return { ...measurement, status: "match" };
+    const problem = `this clone is shallow; \`baton fetch ${relay.id}\` gets the history where the remote answers`;
+    if (worksOffline(ledger)) return { ...measurement, status: "unmeasured", problem };
+  }
+  // A squash keeps the content and loses the commit, which no measurement can tell from losing both.
+  const squashed = branch !== handed;
+  return { ...measurement, status: squashed ? (confirmed ? "confirmed" : "unconfirmed") : "mismatch" };
+}
+
+export async function measureServed(
+  ledger: Ledger,
+  { name, expected }: Input,
+  { address, mayMove }: { address: Address; mayMove: boolean },
+): Promise<Measurement> {
+  const where = redact(
+    `${locate(ledger, address).url}#${address.ref}${reach(ledger, address).standsIn ? ", as last collected" : ""}`,
+  ).text;
+  const { value, problem } = await probeGit(ledger, address);
+  if (value === undefined) return { name, expected, have: null, status: "unmeasured", where, problem };
+  const { contains = false, commits = [] } = parseCommits(expected) ?? {};
+  const found = { name, expected, have: value, where };
+  if (commits.length > 0 && commits.every((commit) => value.startsWith(commit))) return { ...found, status: "match" };
+  if (commits.length === 0 || !(contains || mayMove)) return { ...found, status: "mismatch" };
+  const history = await probeContains(ledger, address, { tip: value, commits });
+  return history.problem === undefined
+    ? { ...found, status: "match" }
+    : { ...found, status: "mismatch", problem: history.problem };
+}
+
+export function compare(
+  { name, expected }: Input,
+  source: Exclude<PinSource, { kind: "git" }>,
+  { value, problem }: Probe,
+): Measurement {
+  const where = source.kind === "file" ? source.path : redact(source.command).text;
+  if (value === undefined) return { name, expected, have: null, status: "unmeasured", where, problem };
+  const matches = source.kind === "file" ? value.startsWith(expected.toLowerCase()) : value === expected;
+  return { name, expected, have: redact(value).text, status: matches ? "match" : "mismatch", where };
+}

@@ -1,0 +1,139 @@
+import { hasCommit, mergeBase, readBlob, resolveAll } from "../../../git/objects.ts";
+import { readBundle } from "../../../git/remote/bundle.ts";
+import { nameOfRepository } from "../../../git/remote/remote.ts";
+import { isSwitchedOn, withRepositoryLock } from "../../../git/repository.ts";
+import { type Ledger, ledgerTip } from "../../../ledger/ledger.ts";
+import { keepSnapshot } from "../../../ledger/snapshot/snapshot.ts";
+import { recordBundleAsFetch } from "../../../ledger/sync/exchange.ts";
+import { countLacking, mergeLedger } from "../../../ledger/sync/merge.ts";
+import { offline } from "../../../system/context.ts";
+import { parseJson } from "../../../system/disk/json.ts";
+import { BatonError, isKind, stop } from "../../../system/error.ts";
+import { oneLine } from "../../../system/text.ts";
+import { mirroredCommit, putInMirror } from "../../inputs/mirror.ts";
+import { lineOf } from "../../rules/lines.ts";
+import { followPublication } from "../../store/after-publish.ts";
+import { claimedIds, holdsClaim } from "../../store/holding.ts";
+import { type Journal, ownJournal, readJournals, saveJournal, waitingIn } from "../../store/journal.ts";
+import { loadRelay } from "../../store/load.ts";
+import { openRelay } from "../../store/refresh.ts";
+import { unreadNotes } from "../../store/unread.ts";
+import { abandonDelivery, trimJournal } from "../deliver.ts";
+import { commitsNamedBy, createKeepRef } from "../keep-refs.ts";
+import { requireStillValid } from "../revalidate.ts";
+import { adopt, takeBranches } from "./branches.ts";
+import { MANIFEST_FILE, MANIFEST_REF, type Manifest, ManifestSchema } from "./manifest.ts";
+
+export interface ApplyResult {
+  events: number;
+  /** Those that moved. */
+  branches: string[];
+  /** The lines that the next `baton sync` delivers, if they still hold. */
+  waiting: string[];
+}
+
+/** It asks no remote. `refusals` tell this tree of offline work of its own that the bundle shows to have lost. */
+export async function applyBundle(
+  given: Ledger,
+  path: string,
+  { trusting }: { trusting: boolean },
+): Promise<{ applied: ApplyResult; refusals: BatonError[] }> {
+  const manifest = await readManifest(given, path);
+  const adopted = await adopt(given, manifest);
+  const ledger = adopted ?? given;
+  const { repository } = ledger;
+  await requireSameProject(ledger, manifest);
+  const applied = await withRepositoryLock(repository, async () => {
+    const before = await ledgerTip(ledger);
+    if (manifest.ledger) await mergeLedger(ledger, manifest.ledger);
+    if (isSwitchedOn(repository, "baton.offline"))
+      await recordBundleAsFetch(ledger, { tip: manifest.ledger, at: new Date(manifest.made_at) });
+    const branches = await takeBranches(ledger, manifest, { trusting: trusting || adopted !== undefined });
+    for (const commit of manifest.snapshots) await keepSnapshot(ledger, commit);
+    for (const { commit, ...address } of manifest.inputs)
+      if (commit !== (await mirroredCommit(ledger, address)))
+        await putInMirror(ledger, address, { from: repository, commit });
+    const waiting = [];
+    for (const journal of manifest.journals) waiting.push(...(await takeJournal(ledger, journal)));
+    return { events: await countLacking(repository, { from: await ledgerTip(ledger), in: before }), branches, waiting };
+  });
+  const context = offline(ledger.context);
+  const refusals = [];
+  for (const id of new Set([
+    ...claimedIds(repository),
+    ...readJournals(repository, "own").map((journal) => journal.id),
+  ]))
+    refusals.push(await updateFromBundle({ ...ledger, context, repository: { ...repository, context } }, id));
+  return { applied, refusals: refusals.filter((each) => each !== undefined) };
+}
+
+async function readManifest({ repository }: Ledger, path: string): Promise<Manifest> {
+  const commit = (await readBundle(repository, path)).get(MANIFEST_REF);
+  const bytes = commit && (await readBlob(repository, `${commit}:${MANIFEST_FILE}`));
+  const { value, problem } = bytes ? parseJson(bytes.toString(), ManifestSchema) : { problem: "it has no manifest" };
+  const named = value
+    ? [value.ledger ?? [], value.snapshots, [...value.branches, ...value.inputs].map((each) => each.commit)].flat()
+    : [];
+  const found = await resolveAll(
+    repository,
+    named.map((each) => `${each}^{commit}`),
+  );
+  if (value !== undefined && Bun.deepEquals(found, named)) return value;
+  throw new BatonError(
+    "INVALID_BUNDLE",
+    oneLine(`${path} is not a bundle of Baton's: ${problem ?? "it lacks commits that it names"}`),
+    {
+      hint: "make one with `baton bundle create FILE`",
+    },
+  );
+}
+
+/** A repository has other names on other machines, so one that shares history with the bundle is the same. */
+async function requireSameProject({ repository, remote }: Ledger, { repo, branches }: Manifest): Promise<void> {
+  const own = nameOfRepository(repository, remote);
+  if (own.toLowerCase() === repo.toLowerCase()) return;
+  for (const { commit } of branches) if (await mergeBase(repository, "HEAD", commit)) return;
+  throw stop("WRONG_REPOSITORY", oneLine(`wrong repository: the bundle is of ${repo}, and this is ${own}`), {
+    hint: "apply it in a clone of that repository, or in a new one after `git init`",
+  });
+}
+
+async function takeJournal(ledger: Ledger, journal: Journal): Promise<string[]> {
+  const { repository } = ledger;
+  const waiting = waitingIn(journal, (await loadRelay(ledger, journal.id)).entries);
+  const isAsNew = ({ id, key, serial }: Journal): boolean =>
+    id === journal.id && key === journal.key && serial >= journal.serial;
+  // A tree's own journal may come back to it in a later bundle.
+  if (
+    waiting.length === 0 ||
+    ownJournal(repository, journal.id)?.key === journal.key ||
+    readJournals(repository, "brought").some(isAsNew)
+  )
+    return [];
+  for (const commit of commitsNamedBy(waiting))
+    if (await hasCommit(repository, commit)) await createKeepRef(repository, commit);
+  saveJournal(repository, "brought", journal);
+  return waiting.map((event) => lineOf(journal.id, event));
+}
+
+/** What the bundle says of a relay that this tree works on. */
+async function updateFromBundle(ledger: Ledger, id: string): Promise<BatonError | undefined> {
+  const { repository, context } = ledger;
+  const opened = await openRelay(ledger, id, { allowStale: true, delivering: true });
+  const journal = ownJournal(repository, id);
+  const waiting = waitingIn(journal, opened.entries);
+  try {
+    requireStillValid(opened, waiting);
+  } catch (error) {
+    if (!isKind(error, "stop") || journal === undefined) throw error;
+    return abandonDelivery({ opened, journal, shelf: "own" }, error);
+  }
+  const hasArrived = journal !== undefined && waiting.length < journal.events.length;
+  if (hasArrived) await trimJournal({ opened, journal, shelf: "own" }, waiting);
+  const { branch, tip, relay } = opened;
+  if (tip && (hasArrived || holdsClaim(repository, relay)))
+    await withRepositoryLock(repository, () => followPublication(ledger, { branch, commit: tip }));
+  if (unreadNotes(opened, relay.claim?.actor ?? waiting[0]?.actor ?? "").length > 0)
+    context.progress.warn(`a note corrects ${id}: read \`baton log ${id}\``);
+  return undefined;
+}

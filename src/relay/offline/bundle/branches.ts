@@ -1,0 +1,92 @@
+// Taking a bundle's word for where the remote's branches are. Nobody signs that, so it only ever moves them forward,
+// and never changes whose keys count unless a person says so.
+
+import { isAncestor, resolve, resolveAll } from "../../../git/objects.ts";
+import { tipRef } from "../../../git/remote/remote.ts";
+import { openRepository } from "../../../git/repository.ts";
+import { git, gitList } from "../../../git/run.ts";
+import { TRUST_PATHS } from "../../../identity/trust.ts";
+import { type Ledger, ledgerOf } from "../../../ledger/ledger.ts";
+import { readAll } from "../../../ledger/read.ts";
+import { eventsInCommits } from "../../../ledger/sync/trailers.ts";
+import { knownDefaultBranch } from "../../../ledger/trust-branch.ts";
+import { isFile } from "../../../system/disk/files.ts";
+import { SUBJECT_KIND } from "../../rules/events.ts";
+import { assignmentsIn } from "../../store/load.ts";
+import type { Manifest } from "./manifest.ts";
+
+/** Stands for a remote that this machine never reaches. No address is taken from a bundle. */
+const NOWHERE = "/reached-by-bundle";
+
+/** A new repository, or a clone of a bundle, becomes a clone that works by bundles. Undefined for any other. */
+export async function adopt(ledger: Ledger, { repo, default_branch }: Manifest): Promise<Ledger | undefined> {
+  const { repository, remote, context } = ledger;
+  const isNew = remote
+    ? isFile(remote.url)
+    : (await gitList(repository, ["for-each-ref", "--count=1", "refs/heads/"])).length === 0;
+  if (!isNew) return undefined;
+  const name = remote?.name ?? "origin";
+  await git(repository, ["config", "baton.offline", "true"]);
+  await git(repository, [
+    "remote",
+    remote ? "set-url" : "add",
+    "--",
+    name,
+    `${NOWHERE}/${repo.replace(/\.\.|\p{Cc}/gu, "")}`,
+  ]);
+  if (default_branch)
+    await git(repository, ["symbolic-ref", `refs/remotes/${name}/HEAD`, `refs/remotes/${name}/${default_branch}`]);
+  context.progress.say(
+    `This is now a clone of ${repo} that works by bundles, and needs no --offline (git config baton.offline).`,
+  );
+  return ledgerOf(await openRepository(context));
+}
+
+/** Returns the names of those that moved. */
+export async function takeBranches(
+  ledger: Ledger,
+  { branches }: Manifest,
+  { trusting }: { trusting: boolean },
+): Promise<string[]> {
+  const { repository, remote, context } = ledger;
+  const moved = [];
+  let trusted: Promise<string[]> | undefined;
+  for (const { name, commit } of branches) {
+    const ref = tipRef(remote, name);
+    const tip = await resolve(repository, ref);
+    if (tip !== undefined && (await isAncestor(repository, commit, tip))) continue;
+    if (remote === undefined || (tip !== undefined && !(await isAncestor(repository, tip, commit)))) {
+      context.progress.warn(
+        `the bundle has other commits on ${name} than this clone, and they are not taken; it is at ${commit} there`,
+      );
+      continue;
+    }
+    const [before, after] = await Promise.all(
+      [ref, commit].map((each) =>
+        resolveAll(
+          repository,
+          TRUST_PATHS.map((path) => `${each}:${path}`),
+        ),
+      ),
+    );
+    if (!trusting && !Bun.deepEquals(before, after)) {
+      trusted ??= trustBranches(ledger, branches);
+      if ((await trusted).includes(name)) {
+        context.progress.warn(
+          `${name} is not taken, because the bundle changes its keys or delegations; if you trust whoever made it, add --accept-trust`,
+        );
+        continue;
+      }
+    }
+    await git(repository, ["update-ref", "-m", "baton: bundle", ref, commit]);
+    moved.push(name);
+  }
+  return moved;
+}
+
+async function trustBranches(ledger: Ledger, branches: Manifest["branches"]): Promise<string[]> {
+  const carried = await eventsInCommits(ledger.repository, "", ["--remotes", ...branches.map(({ commit }) => commit)]);
+  const assignments = assignmentsIn([...(await readAll(ledger, SUBJECT_KIND)).entries, ...carried]);
+  const named = assignments.map(({ payload }) => payload.contract.trust_branch);
+  return [...named, await knownDefaultBranch(ledger), "main", "master"].filter((name) => name !== undefined);
+}

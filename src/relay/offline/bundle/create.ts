@@ -1,0 +1,174 @@
+import { writeCommit } from "../../../git/commit.ts";
+import { resolve, resolveAll } from "../../../git/objects.ts";
+import { type BundleContents, writeBundle } from "../../../git/remote/bundle.ts";
+import { nameOfRepository, tipRef } from "../../../git/remote/remote.ts";
+import { objectFormat } from "../../../git/repository.ts";
+import { gitList } from "../../../git/run.ts";
+import { describeCommits } from "../../../git/worktree/status.ts";
+import { type Ledger, ledgerTip, worksOffline } from "../../../ledger/ledger.ts";
+import { type HeldSnapshot, screenSnapshots } from "../../../ledger/snapshot/send.ts";
+import { localSnapshots } from "../../../ledger/snapshot/snapshot.ts";
+import { countLacking } from "../../../ledger/sync/merge.ts";
+import { knownDefaultBranch } from "../../../ledger/trust-branch.ts";
+import { BatonError } from "../../../system/error.ts";
+import { plural } from "../../../system/text.ts";
+import { formatTime } from "../../../system/time.ts";
+import { warnIfStale } from "../../acts/log.ts";
+import { addressesRead, collectInputs } from "../../inputs/collect.ts";
+import { mirroredCommit, mirrorPath } from "../../inputs/mirror.ts";
+import { holdsClaim } from "../../store/holding.ts";
+import { allJournals, waitingIn } from "../../store/journal.ts";
+import { branchesOf } from "../../store/load.ts";
+import { type OpenRelay, openRelay } from "../../store/refresh.ts";
+import { openRelays } from "../../store/refresh-all.ts";
+import { commitsNamedBy } from "../keep-refs.ts";
+import { MANIFEST_FILE, MANIFEST_REF, type Manifest } from "./manifest.ts";
+
+export interface BundleOptions {
+  path: string;
+  /** None means every open relay, and every branch. */
+  ids: readonly string[];
+  since: readonly string[];
+  allow: readonly string[];
+}
+
+export interface BundleResult {
+  path: string;
+  beans: string[];
+  branches: string[];
+  events: number;
+  /** How many events wait to be delivered by whoever applies it. */
+  waiting: number;
+  inputs: number;
+  snapshots: string[];
+  held: HeldSnapshot[];
+}
+
+export async function createBundle(
+  ledger: Ledger,
+  { path, ids, allow, ...given }: BundleOptions,
+): Promise<BundleResult> {
+  const { repository, remote } = ledger;
+  const since = await commitsNamed(ledger, given.since);
+  const relays = await relaysFor(ledger, ids);
+  const defaultBranch = await knownDefaultBranch(ledger);
+  const wanted = [defaultBranch, ...relays.flatMap(({ branch, entries }) => [branch, ...branchesOf(entries)])];
+  const branches = (await publishedBranches(ledger)).filter(({ name }) => ids.length === 0 || wanted.includes(name));
+  const journals = allJournals(repository).filter(
+    ({ id }) => ids.length === 0 || relays.some((each) => each.id === id),
+  );
+  const { free: snapshots, held } = await screenSnapshots(ledger, await localSnapshots(ledger), {
+    allow,
+    known: branches.map(({ commit }) => commit),
+  });
+  const inputs = await inputsFor(relays);
+  const tip = await ledgerTip(ledger);
+  const repo = nameOfRepository(repository, remote);
+  const manifest: Manifest = {
+    v: 1,
+    repo,
+    made_at: formatTime(ledger.context.now()),
+    default_branch: defaultBranch,
+    ledger: tip,
+    branches,
+    snapshots,
+    inputs,
+    journals,
+  };
+  const waiting = journals.flatMap((journal) => waitingIn(journal));
+  const work = (
+    await resolveAll(
+      repository,
+      commitsNamedBy(waiting).map((commit) => `${commit}^{commit}`),
+    )
+  ).filter((commit) => commit !== undefined);
+  for (const opened of relays) await warnOfWorkLeft(opened, [...work, ...snapshots]);
+  const files = [{ path: MANIFEST_FILE, content: JSON.stringify(manifest, null, 2) }];
+  const carried = [...(tip ? [tip] : []), ...snapshots, ...work, ...inputs.map(({ commit }) => commit)];
+  const refs: BundleContents["refs"] = new Map([
+    [MANIFEST_REF, await writeCommit(repository, { parents: [], files, message: "What this bundle holds" })],
+    ...branches.map(({ name, commit }) => [`refs/heads/${name}`, commit] as const),
+    ...carried.map((commit) => [`refs/baton-bundle/${commit}`, commit] as const),
+  ]);
+  await writeBundle(repository, path, {
+    refs,
+    head: defaultBranch,
+    since,
+    stores: inputs.map(({ url }) => mirrorPath(repository, url)),
+  });
+  return {
+    path,
+    beans: relays.map(({ id }) => id),
+    branches: branches.map(({ name }) => name),
+    snapshots,
+    held,
+    events: await countLacking(repository, { from: tip, in: undefined }),
+    waiting: waiting.length,
+    inputs: inputs.length,
+  };
+}
+
+async function warnOfWorkLeft(
+  { ledger, id, relay, branch, tip }: OpenRelay,
+  carried: readonly string[],
+): Promise<void> {
+  if (!holdsClaim(ledger.repository, relay) || tip === undefined) return;
+  const left = await describeCommits(ledger.repository, [`refs/heads/${branch}`, "--not", tip, ...carried]);
+  if (left.length === 0) return;
+  ledger.context.progress.warn(
+    `the bundle leaves out ${plural(left.length, "commit")} on ${branch}; it carries work after \`baton ready ${id}\`, and unfinished work after \`baton handoff ${id} "…"\``,
+  );
+}
+
+async function commitsNamed({ repository }: Ledger, names: readonly string[]): Promise<string[]> {
+  const commits = await Promise.all(names.map((name) => resolve(repository, `${name.replaceAll("\n", " ")}^{commit}`)));
+  const unknown = names.find((_, index) => commits[index] === undefined);
+  if (unknown === undefined) return commits.filter((commit) => commit !== undefined);
+  throw new BatonError("NOT_FOUND", `--since "${unknown}" is not a commit of this repository`, {
+    hint: "name one that the other machine has",
+  });
+}
+
+async function relaysFor(ledger: Ledger, ids: readonly string[]): Promise<OpenRelay[]> {
+  const relays = [];
+  for (const id of ids) relays.push(await openRelay(ledger, id, { allowStale: true }));
+  const survey = ids.length === 0 ? await openRelays(ledger) : { relays, stale: relays[0]?.stale };
+  if (!worksOffline(ledger)) warnIfStale({ ledger, stale: survey.stale });
+  return survey.relays;
+}
+
+async function publishedBranches({ repository, remote, prefix }: Ledger): Promise<Manifest["branches"]> {
+  const folder = tipRef(remote, "");
+  const records = await gitList(repository, ["for-each-ref", "--format=%(objectname) %(refname)", folder]);
+  return records
+    .map((record) => ({
+      commit: record.slice(0, record.indexOf(" ")),
+      name: record.slice(record.indexOf(" ") + 1 + folder.length),
+    }))
+    .filter(({ name }) => name !== "HEAD" && !`refs/heads/${name}`.startsWith(prefix));
+}
+
+/** They go towards the executor, and do not come back. */
+async function inputsFor(relays: readonly OpenRelay[]): Promise<Manifest["inputs"]> {
+  const inputs = [];
+  for (const opened of relays.filter(
+    ({ ledger, relay }) => !(worksOffline(ledger) && holdsClaim(ledger.repository, relay)),
+  )) {
+    const { repository, context } = opened.ledger;
+    const problems =
+      opened.stale || context.settings.offline
+        ? []
+        : (await collectInputs(opened)).flatMap(({ problem }) => problem ?? []);
+    for (const problem of problems) context.progress.warn(`an input of ${opened.id} was not collected: ${problem}`);
+    const digits = (await objectFormat(repository)) === "sha1" ? 40 : 64;
+    for (const address of addressesRead(opened)) {
+      const commit = await mirroredCommit(opened.ledger, address);
+      if (commit?.length === digits) inputs.push({ ...address, commit });
+      else if (commit)
+        context.progress.warn(
+          `an input of ${opened.id} is left out, because one bundle cannot hold two hash functions`,
+        );
+    }
+  }
+  return inputs;
+}

@@ -1,0 +1,73 @@
+// The commits that offline evidence names. Until they are delivered, a ref keeps each in this repository.
+
+import { shortId } from "../../git/names.ts";
+import { hasCommit, isAncestor, resolve } from "../../git/objects.ts";
+import { type GitPlace, git, gitList, gitOrUndefined } from "../../git/run.ts";
+import { describeCommits } from "../../git/worktree/status.ts";
+import { resultsIn, sourceFor } from "../inputs/check-sources.ts";
+import { fetchByIdFrom } from "../inputs/mirror.ts";
+import type { CheckedCommit, RelayEvent } from "../rules/events.ts";
+import { readHolding } from "../store/holding.ts";
+import type { OpenRelay } from "../store/refresh.ts";
+
+const KEEP_REFS = "refs/baton-local/undelivered/";
+
+export function commitsNamedBy(events: readonly RelayEvent[]): string[] {
+  return events.flatMap(({ type, payload }) =>
+    type === "relay.ready" ? payload.commits.map(({ commit }) => commit) : [],
+  );
+}
+
+export async function createKeepRef(place: GitPlace, commit: string): Promise<void> {
+  await git(place, ["update-ref", `${KEEP_REFS}${commit}`, commit]);
+}
+
+/** A result in the copy of an input is fetched, so that one repository has all that `sync` or a bundle carries. */
+export async function keepCheckedCommits(opened: OpenRelay, commits: readonly CheckedCommit[]): Promise<void> {
+  const { repository } = opened.ledger;
+  const copies = readHolding(repository, opened.relay).copies.map(({ path }) => path);
+  for (const result of resultsIn(opened, commits)) {
+    const { url } = await sourceFor(opened, result);
+    if (copies.includes(url)) await git(repository, fetchByIdFrom(url, result.commit));
+    if (await hasCommit(repository, result.commit)) await createKeepRef(repository, result.commit);
+  }
+}
+
+export async function deleteKeepRefs(place: GitPlace, commits: readonly string[]): Promise<void> {
+  const held = await gitList(place, ["for-each-ref", "--format=%(objectname)", KEEP_REFS]);
+  const input = held.flatMap((commit) => (commits.includes(commit) ? `delete ${KEEP_REFS}${commit}\n` : [])).join("");
+  if (input !== "") await git(place, ["update-ref", "--stdin"], { input });
+}
+
+/** Puts work that was not delivered on branches of its own, and returns their names. */
+export async function saveUndeliveredWork(
+  { ledger: { repository }, id, branch, tip }: OpenRelay,
+  events: readonly RelayEvent[],
+  own: boolean,
+): Promise<string[]> {
+  const local = own ? await resolve(repository, `refs/heads/${branch}`) : undefined;
+  const checked = commitsNamedBy(events);
+  const isChecked =
+    local !== undefined && checked[0] !== undefined && (await isAncestor(repository, local, checked[0]));
+  const kept = [];
+  for (const commit of new Set([...checked, ...(local && !isChecked ? [local] : [])])) {
+    if ((await describeCommits(repository, ["--max-count=1", commit, "--not", ...(tip ? [tip] : [])])).length === 0)
+      continue;
+    const name = `${keptPrefix(id)}${shortId(commit)}`;
+    await git(repository, ["update-ref", `refs/heads/${name}`, commit]);
+    kept.push(name);
+  }
+  return kept;
+}
+
+/** Removes the branches of `keepWork` whose every commit the handed branch now has. Git spares one that is checked out. */
+export async function dropDelivered({ ledger: { repository }, id, tip }: OpenRelay): Promise<void> {
+  if (tip === undefined) return;
+  const args = ["for-each-ref", "--format=%(refname:lstrip=2)", `--merged=${tip}`, `refs/heads/${keptPrefix(id)}*`];
+  for (const name of await gitList(repository, args))
+    await gitOrUndefined(repository, ["branch", "--quiet", "-D", name]);
+}
+
+function keptPrefix(id: string): string {
+  return `undelivered/${id.replace(/[^\w-]/g, "-")}-`;
+}

@@ -1,0 +1,156 @@
+// Whether what was done offline still holds, now that the remote can be asked.
+import { describeCommits } from "../../git/worktree/status.ts";
+import { shortActor } from "../../identity/actor-id.ts";
+import { ancestorsOf } from "../../ledger/order.ts";
+import { stop } from "../../system/error.ts";
+import { logLine } from "../acts/log.ts";
+import { parseSource } from "../contract/source.ts";
+import { measureInput } from "../inputs/measure.ts";
+import { measureInputs, requirePinsMatch } from "../inputs/measure-all.ts";
+import { refusal } from "../rules/authority.ts";
+import { EXECUTOR_TYPES, type Measurement, type RelayEvent } from "../rules/events.ts";
+import { counted, type JudgedEvent, replay, replayOn } from "../rules/replay.ts";
+import type { OpenRelay } from "../store/refresh.ts";
+import { markRead, unreadNotes } from "../store/unread.ts";
+
+const DECISIVE = ["relay.claim", "relay.ready", "relay.release"];
+
+/** Stops unless each of `waiting` would count after all that has happened meanwhile. */
+export function requireStillValid(opened: OpenRelay, waiting: readonly RelayEvent[]): void {
+  const { id, relay, entries } = opened;
+  const claim = waiting.find(({ type }) => type === "relay.claim");
+  const seen = claim && ancestorsOf(claim, [...entries, ...waiting]);
+  // Even a claim that has ended since: the two would have no order, and either could unseat the other.
+  const rival = seen && counted(opened).findLast((event) => event.type === "relay.claim" && !seen.has(event.id));
+  if (rival) {
+    throw stop(
+      "ALREADY_CLAIMED",
+      `${shortActor(rival.actor)} claimed ${id} in another checkout at ${rival.at}, so the claim that was made offline has lost`,
+      {
+        hint: `\`baton log ${id}\` shows how it stands`,
+        facts: { holder: relay.claim?.actor ?? null },
+      },
+    );
+  }
+  for (const { event, objection, verification } of replayOn(opened, waiting).history) {
+    if (objection && (DECISIVE.includes(event.type) || verification === "invalid"))
+      throw refusal(objection, { holder: relay.claim?.actor ?? null });
+    if (!EXECUTOR_TYPES.includes(event.type) && !["relay.request", "relay.note"].includes(event.type))
+      throw stop("NOT_YOUR_ROLE", `a ${event.type} event cannot be made offline`, {
+        hint: "whoever wrote it has to do that where the remote answers",
+      });
+  }
+}
+
+/** A note counts as read once this has shown it. An executor who sent a bundle has read those that its evidence follows. */
+export function requireNotesRead(opened: OpenRelay, waiting: readonly RelayEvent[], own: boolean): void {
+  const { id, relay, entries, history, trusts } = opened;
+  const ready = waiting.find(({ type }) => type === "relay.ready");
+  const actor = waiting[0]?.actor ?? "";
+  if (waiting.at(-1)?.type === "relay.release" || !(own || ready)) return;
+  const seen = ready && ancestorsOf(ready, [...entries, ...waiting]);
+  const then =
+    seen &&
+    replay(
+      id,
+      counted(opened).filter((event) => seen.has(event.id)),
+      trusts,
+    ).relay;
+  const isAmended = seen !== undefined && !Bun.deepEquals(then?.contract, relay.contract);
+  const isMissed = ({ event, objection, remark }: JudgedEvent): boolean =>
+    event.type === "relay.note" &&
+    !objection &&
+    event.payload.assignment === relay.assignment.id &&
+    !seen?.has(event.id) &&
+    (own || !remark);
+  const unread = own ? unreadNotes(opened, actor) : history.filter(isMissed);
+  if (!isAmended && unread.length === 0) return;
+  if (own) markRead(opened, actor, unread);
+  const notes = (isAmended ? history.filter(isMissed) : unread).map((note) => logLine(id, note));
+  function nextStep(): string {
+    if (!own)
+      return `send ${shortActor(actor)} a new bundle, so that it can read that and run \`baton ready ${id}\` again`;
+    if (isAmended)
+      return `\`baton sync\` again delivers the claim alone; then push your work, and run \`baton ready ${id}\` again`;
+    return `${ready ? `if that needs more work, commit it and run \`baton ready ${id} --offline\` again` : "act on that"}; then run \`baton sync\` again`;
+  }
+  throw stop(
+    isAmended ? "AMENDED" : "UNREAD_NOTE",
+    isAmended
+      ? `the contract of ${id} was amended after its checks ran`
+      : `${id} has a note that ${shortActor(actor)} had not read`,
+    {
+      details: notes.map((note) => `${note.line} (from ${shortActor(note.actor)})`),
+      hint: nextStep(),
+      facts: { notes },
+    },
+  );
+}
+
+/** Commits that came after a note are likely to answer it, and evidence from before the note would leave them behind. */
+export async function requireCurrentEvidence(opened: OpenRelay, waiting: readonly RelayEvent[]): Promise<void> {
+  const { ledger, id, branch, tip, entries, history } = opened;
+  const ready = waiting.find((event) => event.type === "relay.ready");
+  if (ready === undefined) return;
+  const seen = ancestorsOf(ready, [...entries, ...waiting]);
+  if (!history.some(({ event, objection }) => event.type === "relay.note" && !objection && !seen.has(event.id))) return;
+  const checked = ready.payload.commits.map(({ commit }) => commit);
+  const later = await describeCommits(ledger.repository, [
+    `refs/heads/${branch}`,
+    "--not",
+    ...checked,
+    ...(tip ? [tip] : []),
+  ]);
+  if (later.length === 0) return;
+  throw stop(
+    "STALE_EVIDENCE",
+    `${branch} has commits that were made after the checks of ${id} ran, and a note came between`,
+    {
+      details: later.slice(0, 20),
+      hint: `\`baton ready ${id} --offline\` checks them too; then run \`baton sync\` again`,
+    },
+  );
+}
+
+/** Measures the pins that depend on the world, and those that were left. Whoever only carries a bundle runs no command. */
+export async function requirePinsHold(
+  opened: OpenRelay,
+  waiting: readonly RelayEvent[],
+  own: boolean,
+): Promise<Measurement[]> {
+  const measured = waiting
+    .flatMap(({ type, payload }) => (type === "relay.claim" || type === "relay.ready" ? [payload.inputs] : []))
+    .at(-1);
+  if (measured === undefined || waiting.at(-1)?.type === "relay.release") return [];
+  const { inputs } = opened.relay.contract;
+  const due = inputs.filter(({ name, source, expected }) => {
+    const earlier = measured.find((each) => each.name === name);
+    return (
+      parseSource(source)?.kind === "git" ||
+      earlier?.status === "unmeasured" ||
+      (earlier !== undefined && earlier.expected !== expected)
+    );
+  });
+  const found: Measurement[] = own
+    ? await measureInputs(opened, { except: inputs.flatMap((input) => (due.includes(input) ? [] : input.name)) })
+    : await Promise.all(
+        due.map((input): Measurement | Promise<Measurement> =>
+          parseSource(input.source)?.kind === "git"
+            ? measureInput(opened, input, {
+                copy: undefined,
+                confirmed: false,
+                begun: opened.relay.claim !== undefined,
+              })
+            : {
+                name: input.name,
+                expected: input.expected,
+                have: null,
+                status: "unmeasured",
+                where: input.source,
+                problem: "only the executor's machine can measure it",
+              },
+        ),
+      );
+  requirePinsMatch(opened, found, "inputs");
+  return found;
+}

@@ -1,0 +1,25 @@
+// What an exception allows, and which ones a relay has.
+
+import { type Address, parseAddress } from "../contract/source.ts";
+import type { Exception, Relay } from "./state.ts";
+
+export type Allowance = ({ kind: "force" | "push" } & Address) | { kind: "retry" | "cancel" | "words" };
+
+export function parseAllowance(text: string): Allowance {
+  if (text === "retry" || text === "cancel") return { kind: text };
+  const [, kind, address = ""] = /^(force|push):(.*)$/s.exec(text) ?? [];
+  return kind === "force" || kind === "push" ? { kind, ...parseAddress(address, "ref") } : { kind: "words" };
+}
+
+/** `retry` and `cancel` are decisions about the relay, which an owner with no key can make too. */
+export function liftsLimit(allow: string): boolean {
+  return allow !== "retry" && allow !== "cancel";
+}
+
+export function granted({ exceptions }: Pick<Relay, "exceptions">): Exception[] {
+  return exceptions.filter(({ answer }) => answer?.type === "relay.grant");
+}
+
+export function unanswered({ exceptions }: Pick<Relay, "exceptions">): Exception[] {
+  return exceptions.filter(({ answer }) => answer === undefined);
+}

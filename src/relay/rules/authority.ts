@@ -1,0 +1,198 @@
+// Who may do what, and when. The same rules refuse a command and discount an event that reached the ledger anyway.
+
+import { shortActor } from "../../identity/actor-id.ts";
+import { type BatonError, stop } from "../../system/error.ts";
+import { ANY, type Contract, ROLES, type Role } from "../contract/terms.ts";
+import type { RelayEvent, RelayEventOf, RelayEventType } from "./events.ts";
+import {
+  answerObjection,
+  enrolmentHint,
+  missingGrantObjection,
+  type Objection,
+  reassignObjection,
+  type SignatureCheck,
+} from "./owner.ts";
+import { isOpen, type Relay } from "./state.ts";
+
+const WRITERS: Readonly<Record<RelayEventType, { roles: readonly Role[]; verb: string }>> = {
+  "relay.assign": { roles: ["coordinator", "owner"], verb: "assign it again" },
+  "relay.claim": { roles: ["executor"], verb: "claim it" },
+  "relay.report": { roles: ["executor"], verb: "report on it" },
+  "relay.progress": { roles: ["executor"], verb: "record its progress" },
+  "relay.note": { roles: ["coordinator", "owner", "verifier"], verb: "post a note" },
+  "relay.ready": { roles: ["executor"], verb: "say that it is ready" },
+  "relay.verify": { roles: ["verifier"], verb: "verify it" },
+  "relay.attempt": { roles: ["verifier", "coordinator"], verb: "explain an attempt" },
+  "relay.release": { roles: ["executor"], verb: "release it" },
+  "relay.cancel": { roles: ["coordinator", "owner"], verb: "cancel it" },
+  "relay.nudge": { roles: ["coordinator"], verb: "nudge its executor" },
+  "relay.request": { roles: ROLES, verb: "ask for an exception" },
+  "relay.grant": { roles: ["owner"], verb: "grant an exception" },
+  "relay.deny": { roles: ["owner"], verb: "answer a request" },
+  "relay.push": { roles: ["executor"], verb: "push its work" },
+};
+
+export function refusal({ code, message, hint }: Objection, facts: Record<string, unknown> = {}): BatonError {
+  return stop(code, message, { hint, facts });
+}
+
+/** Who has a role now. Once there is a claim, the executor is its holder. */
+export function actorIn(relay: Relay, role: Role): string {
+  return (role === "executor" ? relay.claim?.actor : undefined) ?? relay.contract[role];
+}
+
+export function nameIn(relay: Relay, role: Role): string {
+  return shortActor(actorIn(relay, role));
+}
+
+function rolesFor(relay: Relay, type: RelayEventType, actor: string): Role[] {
+  return WRITERS[type].roles.filter((role) => [actor, ANY].includes(actorIn(relay, role)));
+}
+
+/** Throws what can be known before the event exists, so that a command stops before it does any work. */
+export function requireTurn(relay: Relay, type: RelayEventType, actor: string): void {
+  const found = turnObjection(relay, { type, actor }, undefined);
+  if (found !== undefined) throw refusal(found, { state: relay.state, holder: relay.claim?.actor ?? null });
+}
+
+/** Why an event does not count, if it does not. `relay` is the state that it meets. */
+export function objection(relay: Relay | undefined, event: RelayEvent, signing: SignatureCheck): Objection | undefined {
+  if (signing.verification === "invalid") {
+    return { code: "INVALID_SIGNATURE", message: "its signature does not fit it", hint: "check the signing key" };
+  }
+  if (relay === undefined) {
+    if (event.type !== "relay.assign") return { code: "NOT_ASSIGNED", message: "the bean was not assigned", hint: "" };
+    return signatureObjection(event.payload.contract, ["coordinator"], signing);
+  }
+  return (
+    turnObjection(relay, event, signing) ??
+    (event.type === "relay.assign"
+      ? reassignObjection(relay, event, signing)
+      : payloadObjection(relay, event, signing)) ??
+    signatureObjection(relay.contract, rolesFor(relay, event.type, event.actor), signing)
+  );
+}
+
+function turnObjection(
+  relay: Relay,
+  { type, actor }: Pick<RelayEvent, "type" | "actor">,
+  signing: SignatureCheck | undefined,
+): Objection | undefined {
+  if (type === "relay.claim" && relay.claim !== undefined) return alreadyClaimed(relay, relay.claim);
+  return roleObjection(relay, type, actor) ?? stateObjection(relay, type, signing);
+}
+
+function alreadyClaimed({ id }: Relay, claim: RelayEventOf<"relay.claim">): Objection {
+  return {
+    code: "ALREADY_CLAIMED",
+    message: `${id} is already claimed by ${claim.actor}, since ${claim.at} (claim ${claim.payload.claim})`,
+    hint: `leave the work to its holder; \`baton log ${id}\` shows how it stands`,
+  };
+}
+
+function notClaimed(id: string): Objection {
+  return { code: "NOT_CLAIMED", message: `${id} is not claimed`, hint: `\`baton claim ${id}\` comes first` };
+}
+
+function roleObjection(relay: Relay, type: RelayEventType, actor: string): Objection | undefined {
+  if (rolesFor(relay, type, actor).length > 0) return undefined;
+  const { roles, verb } = WRITERS[type];
+  const holders = [...Map.groupBy(roles, (role) => nameIn(relay, role))];
+  const who = holders.map(([name, held]) => `the ${held.join(" and ")} (${name})`).join(" or ");
+  const isExecutor = actor === actorIn(relay, "executor") && type !== "relay.request";
+  const others = type === "relay.claim" ? `the coordinator, ${nameIn(relay, "coordinator")}` : who;
+  return {
+    code: "NOT_YOUR_ROLE",
+    message: `only ${who} of ${relay.id} can ${verb}, and you are acting as ${shortActor(actor)}`,
+    hint: isExecutor
+      ? `leave that to ${who}; \`baton report ${relay.id} blocked "…"\` tells them what you need`
+      : `ask ${others}; \`baton log ${relay.id}\` shows how it stands, and --as says who is acting`,
+  };
+}
+
+function stateObjection(
+  relay: Relay,
+  type: RelayEventType,
+  signing: SignatureCheck | undefined,
+): Objection | undefined {
+  const { id, state, claim } = relay;
+  const look = `\`baton log ${id}\` shows how it stands`;
+  if (type === "relay.note") return undefined;
+  if (type === "relay.assign") {
+    if (claim !== undefined) {
+      const message = `${id} is claimed by ${shortActor(claim.actor)}, and its contract is fixed while that claim is live`;
+      return { code: "ALREADY_CLAIMED", message, hint: `post a correction with \`baton note ${id} "…"\`` };
+    }
+    return relay.needsRetry ? missingGrantObjection(relay, "retry", signing) : undefined;
+  }
+  if (type === "relay.attempt") {
+    if (relay.attempts.length > 0) return undefined;
+    return { code: "NO_ATTEMPT", message: `${id} has no failed attempt to explain`, hint: look };
+  }
+  const isException = type === "relay.request" || type === "relay.grant" || type === "relay.deny";
+  if (isException && (isOpen(relay) || relay.needsRetry)) return undefined;
+  if (!isOpen(relay)) return { code: "NOT_OPEN", message: `${id} is ${state}`, hint: look };
+  if (type === "relay.cancel") return claim && missingGrantObjection(relay, "cancel", signing);
+  if (state === "returned" || state === "escalated") {
+    const hint = `wait for the coordinator, ${nameIn(relay, "coordinator")}, to hand it over again`;
+    return { code: "NOT_OPEN", message: `${id} is ${state}: its last attempt has ended`, hint };
+  }
+  if (claim !== undefined || ["relay.claim", "relay.report", "relay.release", "relay.nudge"].includes(type))
+    return undefined;
+  return type === "relay.verify" ? { ...notClaimed(id), hint: look } : notClaimed(id);
+}
+
+function payloadObjection(
+  relay: Relay,
+  event: Exclude<RelayEvent, { type: "relay.assign" }>,
+  signing: SignatureCheck,
+): Objection | undefined {
+  const { id } = relay;
+  const again = `read \`baton log ${id}\`, and run the command again`;
+  if (event.payload.assignment !== relay.assignment.id) {
+    return { code: "REASSIGNED", message: `${id} has been assigned again meanwhile`, hint: again };
+  }
+  if (event.type === "relay.grant" || event.type === "relay.deny") return answerObjection(relay, event, signing);
+  if (event.type === "relay.claim" || event.type === "relay.attempt" || event.type === "relay.request")
+    return undefined;
+  if (event.type === "relay.cancel" || event.type === "relay.nudge") return undefined;
+  if (event.type === "relay.note") {
+    const { expect, checks, setup } = event.payload;
+    const amends = expect.length + checks.length > 0 || setup !== undefined;
+    if (!amends || [relay.contract.coordinator, relay.contract.owner].includes(event.actor)) return undefined;
+    const message = `only the coordinator or the owner of ${id} can amend its contract`;
+    return { code: "NOT_YOUR_ROLE", message, hint: "post the note without --expect, --check and --setup" };
+  }
+  if (event.payload.claim !== relay.claim?.payload.claim) {
+    return {
+      code: "NOT_HOLDER",
+      message: `the live claim on ${id} is not the one that this was done under`,
+      hint: again,
+    };
+  }
+  if (event.type === "relay.report" && relay.claim === undefined && ["started", "done"].includes(event.payload.kind)) {
+    return notClaimed(id);
+  }
+  if (event.type === "relay.verify" && event.payload.passed && !isPass(event.payload.results, relay.contract)) {
+    return { code: "NOT_VERIFIED", message: `not every item of ${id} was measured and passed`, hint: again };
+  }
+  return undefined;
+}
+
+function isPass(results: RelayEventOf<"relay.verify">["payload"]["results"], { items }: Contract): boolean {
+  return results.length >= items.length && results.every(({ status }) => status === "passed" || status === "confirmed");
+}
+
+function signatureObjection(
+  contract: Contract,
+  roles: readonly Role[],
+  { verification }: SignatureCheck,
+): Objection | undefined {
+  if (verification === "valid" || !roles.every((role) => contract.require_signed.includes(role))) return undefined;
+  const found = verification === "unsigned" ? "this is unsigned" : "this key is not enrolled";
+  return {
+    code: "NOT_SIGNED",
+    message: `the ${roles[0]} must sign with an enrolled key, and ${found}`,
+    hint: enrolmentHint(contract),
+  };
+}

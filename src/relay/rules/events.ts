@@ -1,0 +1,180 @@
+import * as v from "valibot";
+import { EventId, ObjectId, RefName, type StoredEvent, Time, TreePath } from "../../ledger/event.ts";
+import { formFindings } from "../contract/lint-terms.ts";
+import { ContractSchema } from "../contract/terms.ts";
+
+export const REPORT_KINDS = ["started", "done", "refused", "blocked"] as const;
+export type ReportKind = (typeof REPORT_KINDS)[number];
+
+const Pairs = v.array(v.object({ name: v.string(), value: v.string() }));
+
+/** One input, as it was found. */
+const MeasurementSchema = v.object({
+  name: v.string(),
+  expected: v.string(),
+  have: v.nullable(v.string()),
+  status: v.picklist(["match", "mismatch", "unmeasured", "confirmed", "unconfirmed"]),
+  /** Where `have` was read. */
+  where: v.string(),
+  /** The copy of a git input that was measured. */
+  copy: v.optional(v.nullable(v.string())),
+  problem: v.optional(v.string()),
+});
+
+/** One item of Done when, or a pinned file that had changed. */
+const ResultSchema = v.object({
+  name: v.string(),
+  status: v.picklist(["passed", "failed", "confirmed", "unconfirmed", "not-run"]),
+  command: v.optional(v.string()),
+  text: v.optional(v.string()),
+  exit_code: v.optional(v.number()),
+  timed_out: v.optional(v.boolean()),
+  output: v.optional(v.string()),
+});
+
+const CheckedSchema = v.object({ name: v.string(), ref: v.string(), commit: ObjectId });
+
+const measured = {
+  commits: v.array(CheckedSchema),
+  inputs: v.array(MeasurementSchema),
+  results: v.array(ResultSchema),
+  message: v.optional(v.string()),
+};
+
+const answer = { request: EventId, allow: v.string(), why: v.optional(v.string()) };
+
+function eventOf<const Type extends string, Payload extends v.ObjectEntries>(type: Type, payload: Payload) {
+  return v.object({ type: v.literal(type), payload: v.object({ assignment: EventId, ...payload }) });
+}
+
+const RelayEventSchema = v.variant("type", [
+  v.object({
+    type: v.literal("relay.assign"),
+    payload: v.object({
+      repo: v.string(),
+      branch: RefName,
+      /** The store's folder, or `.` for the top. */
+      store: v.union([v.literal("."), TreePath]),
+      prefix: v.string(),
+      path: TreePath,
+      title: v.string(),
+      base: ObjectId,
+      /** The bean's file as it was assigned. */
+      blob: ObjectId,
+      sections: v.array(v.object({ title: v.string(), digest: v.string() })),
+      contract: v.pipe(
+        ContractSchema,
+        v.check((contract) => formFindings(contract).length === 0, "the contract has an invalid value"),
+      ),
+      /** The file pins whose files are not on the branch, and so are in no clone. */
+      untracked: v.array(v.string()),
+      /** The trust branch's tip, and the owner's keys there. */
+      trust_commit: v.optional(ObjectId),
+      owner_keys: v.array(v.string()),
+      /** The address that the coordinator's commits bear. */
+      committer: v.string(),
+      /** Where the channel is on a forge, the coordinator's account there. */
+      account: v.optional(v.string()),
+    }),
+  }),
+  eventOf("relay.claim", {
+    claim: v.string(),
+    inputs: v.array(MeasurementSchema),
+    title: v.string(),
+    /** The handed branch's tip before the claim. */
+    tip: ObjectId,
+    committer: v.string(),
+    account: v.optional(v.string()),
+    /** Made with no word from the remote. Its inputs were measured again when it was delivered. */
+    offline: v.optional(v.boolean()),
+  }),
+  eventOf("relay.report", {
+    claim: v.optional(v.string()),
+    kind: v.picklist(REPORT_KINDS),
+    text: v.string(),
+    item: v.optional(v.string()),
+  }),
+  eventOf("relay.progress", { claim: v.string(), text: v.string() }),
+  eventOf("relay.note", { text: v.string(), expect: Pairs, checks: Pairs, setup: v.optional(v.string()) }),
+  eventOf("relay.ready", {
+    ...measured,
+    claim: v.string(),
+    unchecked: v.optional(v.string()),
+    left_behind: v.array(v.string()),
+    offline: v.optional(v.boolean()),
+  }),
+  eventOf("relay.verify", {
+    ...measured,
+    claim: v.string(),
+    passed: v.boolean(),
+    from_executor_tree: v.boolean(),
+    altered: v.array(v.string()),
+  }),
+  eventOf("relay.attempt", { attempt: v.pipe(v.number(), v.integer(), v.minValue(1)), cause: v.string() }),
+  eventOf("relay.release", { claim: v.optional(v.string()), why: v.string() }),
+  eventOf("relay.cancel", { why: v.optional(v.string()) }),
+  eventOf("relay.nudge", { sentence: v.string(), due: Time }),
+  eventOf("relay.request", { allow: v.string(), why: v.string() }),
+  eventOf("relay.grant", answer),
+  eventOf("relay.deny", answer),
+  eventOf("relay.push", {
+    claim: v.string(),
+    /** Empty for the handed repository. */
+    url: v.string(),
+    updates: v.array(v.object({ ref: v.string(), to: v.nullable(ObjectId), forced: v.boolean() })),
+  }),
+]);
+
+export type Measurement = v.InferOutput<typeof MeasurementSchema>;
+export type ItemResult = v.InferOutput<typeof ResultSchema>;
+export type CheckedCommit = v.InferOutput<typeof CheckedSchema>;
+
+/** An event's type with its payload. */
+export type RelayEventBody = v.InferOutput<typeof RelayEventSchema>;
+export type RelayEventType = RelayEventBody["type"];
+export type RelayEvent = Omit<StoredEvent, "type" | "payload"> & RelayEventBody;
+export type RelayEventOf<Type extends RelayEventType> = Extract<RelayEvent, { type: Type }>;
+export type PayloadOf<Type extends RelayEventType> = RelayEventOf<Type>["payload"];
+
+const TYPES: readonly string[] = RelayEventSchema.options.map((option) => option.entries.type.literal);
+
+/** What only an executor writes. */
+export const EXECUTOR_TYPES: readonly RelayEventType[] = [
+  "relay.claim",
+  "relay.report",
+  "relay.progress",
+  "relay.ready",
+  "relay.release",
+  "relay.push",
+];
+
+/** What counts only once the commit that carries it is on the handed branch. */
+export const PUBLISHED_TYPES: readonly string[] = ["relay.assign", "relay.claim", "relay.ready", "relay.verify"];
+/** It goes with a claim, is no line of the channel, and changes no state. */
+export const BASELINE_TYPE = "relay.baseline";
+
+export const SUBJECT_KIND = "bean";
+
+export function subjectOf(id: string): string {
+  return `${SUBJECT_KIND}:${id}`;
+}
+
+export function beanOf(subject: string): string {
+  return subject.slice(SUBJECT_KIND.length + 1);
+}
+
+/** One command reads an assignment many times, and checking its contract is the slow part. */
+const parsed = new Map<string, v.SafeParseResult<typeof RelayEventSchema>>();
+
+/** Neither an event nor a problem, where the type belongs to another workflow or to a later version. */
+export function readRelayEvent(entry: StoredEvent): { event?: RelayEvent; problem?: string } {
+  if (!TYPES.includes(entry.type)) return {};
+  const result = parsed.get(entry.id) ?? v.safeParse(RelayEventSchema, entry);
+  if (entry.type === "relay.assign") parsed.set(entry.id, result);
+  if (result.success) return { event: { ...entry, ...result.output } };
+  return { problem: `${v.getDotPath(result.issues[0])}: ${result.issues[0].message}` };
+}
+
+export function relayEvents(entries: readonly StoredEvent[]): RelayEvent[] {
+  return entries.flatMap((entry) => readRelayEvent(entry).event ?? []);
+}

@@ -1,0 +1,71 @@
+// The one line that each event puts on the channel.
+import { shortId } from "../../git/names.ts";
+import { shortActor } from "../../identity/actor-id.ts";
+import { shortEventId } from "../../ledger/event.ts";
+import { oneLine } from "../../system/text.ts";
+import { ANY } from "../contract/terms.ts";
+import type { CheckedCommit, Measurement, RelayEvent } from "./events.ts";
+import { failingNames } from "./state.ts";
+
+export function lineOf(id: string, event: RelayEvent): string {
+  return oneLine(`${id}: ${wordsOf(event)}`);
+}
+
+/** Object ids cut to the length that people read. */
+export function abbreviated(value: string): string {
+  return value.replace(/\b[0-9a-f]{40}(?:[0-9a-f]{24})?\b/g, shortId);
+}
+
+function wordsOf({ id, type, payload }: RelayEvent): string {
+  switch (type) {
+    case "relay.assign": {
+      const { executor, due } = payload.contract;
+      return `assigned to ${executor === ANY ? "any executor" : shortActor(executor)} on ${payload.branch}, to be started by ${due}`;
+    }
+    case "relay.claim":
+      return `started ${payload.title} at ${revisions(payload.inputs)}`;
+    case "relay.report":
+      return `${payload.kind} ${payload.item === undefined ? "" : `[${payload.item}] `}${payload.text}`;
+    case "relay.progress":
+      return `progress ${payload.text}`;
+    case "relay.note": {
+      const expect = payload.expect.map(({ name, value }) => ` [expect ${name}=${value}]`);
+      const checks = payload.checks.map(({ name, value }) => ` [check ${name}=${value}]`);
+      const setup = payload.setup === undefined ? "" : ` [set-up ${payload.setup || "removed"}]`;
+      return `note ${payload.text}${[...expect, ...checks, setup].join("")}`;
+    }
+    case "relay.ready":
+      return `done ${payload.message ?? "the work"} at ${commits(payload.commits)}${payload.unchecked ? ` (unchecked: ${payload.unchecked})` : ""}`;
+    case "relay.verify": {
+      const outcome = payload.passed ? "verified and closed" : `failed on ${failingNames(payload.results).join(", ")}`;
+      return `${outcome} at ${commits(payload.commits)}${payload.from_executor_tree ? " (from the executor's tree)" : ""}`;
+    }
+    case "relay.attempt":
+      return `attempt ${payload.attempt} failed because: ${payload.cause}`;
+    case "relay.release":
+      return `${payload.claim === undefined ? "declined" : "released"} ${payload.why}`;
+    case "relay.cancel":
+      return `cancelled ${payload.why ?? ""}`;
+    case "relay.nudge":
+      return `nudge ${payload.sentence} A line is due by ${payload.due}.`;
+    case "relay.request":
+      return `request ${shortEventId(id)} to allow ${payload.allow}: ${payload.why}`;
+    case "relay.grant":
+    case "relay.deny":
+      return `${type === "relay.grant" ? "granted" : "denied"} ${payload.allow} (request ${shortEventId(payload.request)})${payload.why ? `: ${payload.why}` : ""}`;
+    case "relay.push": {
+      const updates = payload.updates.map(({ ref, to, forced }) =>
+        to === null ? `${ref} deleted` : `${ref} ${shortId(to)}${forced ? " by force" : ""}`,
+      );
+      return `pushed ${updates.join(", ")}${payload.url && ` to ${payload.url}`}`;
+    }
+  }
+}
+
+function revisions(inputs: readonly Measurement[]): string {
+  return inputs.map(({ name, have, expected }) => `${name} ${abbreviated(have ?? expected)}`).join(", ");
+}
+
+function commits(checked: readonly CheckedCommit[]): string {
+  return checked.map(({ name, ref, commit }, index) => `${index === 0 ? ref : name} ${shortId(commit)}`).join(", ");
+}

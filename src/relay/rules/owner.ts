@@ -1,0 +1,104 @@
+// What only the owner decides, and when a decision in the owner's name is the owner's.
+import { shortActor } from "../../identity/actor-id.ts";
+import { enrolledKeys, type Trust, type Verification } from "../../identity/trust.ts";
+import { shellWord } from "../../system/text.ts";
+import type { Contract } from "../contract/terms.ts";
+import { granted, liftsLimit } from "./allowance.ts";
+import type { RelayEventOf } from "./events.ts";
+import { widenings } from "./limits.ts";
+import type { Relay } from "./state.ts";
+
+export interface Objection {
+  code: string;
+  message: string;
+  hint: string;
+}
+
+/** What an event's signature is worth. */
+export interface SignatureCheck {
+  verification: Verification;
+  trust: Trust;
+  /** Whether the event is being written now, and not read back. */
+  writing: boolean;
+}
+
+export function answerObjection(
+  relay: Relay,
+  event: RelayEventOf<"relay.grant" | "relay.deny">,
+  signing: SignatureCheck,
+): Objection | undefined {
+  const { request, allow } = event.payload;
+  if (!relay.exceptions.some((each) => each.request.id === request && each.request.payload.allow === allow)) {
+    const message = `that request is not one of the present attempt at ${relay.id}, and an exception ends with its attempt`;
+    return { code: "REQUEST_ENDED", message, hint: `\`baton status ${relay.id}\` shows the requests that wait` };
+  }
+  if (isOwnerDecision(relay, signing, { lifts: event.type === "relay.grant" && liftsLimit(allow) })) return undefined;
+  const found = signing.verification === "unsigned" ? "this is unsigned" : "this key is not enrolled";
+  return {
+    code: "NOT_SIGNED",
+    message: `the owner must sign this with an enrolled key, and ${found}`,
+    hint: enrolmentHint(relay.contract),
+  };
+}
+
+/** Why an act that takes the owner's `retry` or `cancel` cannot be done, if it cannot. */
+export function missingGrantObjection(
+  relay: Relay,
+  allow: "retry" | "cancel",
+  signing: SignatureCheck | undefined,
+): Objection | undefined {
+  const mustBeSigned = signing?.writing === true && ownerHasKey(relay, signing);
+  if (granted(relay).some(({ request, signed }) => request.payload.allow === allow && (signed || !mustBeSigned)))
+    return undefined;
+  const { id, attempts, claim, contract } = relay;
+  const message =
+    allow === "retry"
+      ? `${id} failed twice on ${attempts.at(-1)?.failing.join(", ")}, so it does not go round again unless its owner grants that`
+      : `${id} is claimed by ${shortActor(claim?.actor ?? "")}, and ending a live claim takes an exception`;
+  const hint = `${askCommand(relay, allow)} puts it to ${shortActor(contract.owner)}, to be answered with a grant`;
+  return { code: allow === "retry" ? "ESCALATED" : "ALREADY_CLAIMED", message, hint };
+}
+
+export function askCommand({ id }: Pick<Relay, "id">, allow: string): string {
+  return `\`baton exception request ${shellWord(id)} --allow ${shellWord(allow)} --why "…"\``;
+}
+
+export function reassignObjection(
+  relay: Relay,
+  event: RelayEventOf<"relay.assign">,
+  signing: SignatureCheck,
+): Objection | undefined {
+  if (!relay.everClaimed) return undefined;
+  const { owner } = relay.contract;
+  const lifted = widenings(relay.contract, event.payload.contract);
+  const changes = [...lifted, ...(event.payload.contract.owner === owner ? [] : ["changes the owner"])];
+  if (changes.length === 0) return undefined;
+  const message = `this assignment ${changes.join(", and ")}, which after a claim only the owner can do`;
+  if (event.actor !== owner) {
+    return {
+      code: "NOT_YOUR_ROLE",
+      message,
+      hint: `assign it with the same limits and owner, or ask ${shortActor(owner)}`,
+    };
+  }
+  if (isOwnerDecision(relay, signing, { lifts: lifted.length > 0 })) return undefined;
+  return { code: "NOT_SIGNED", message: `${message}, with an enrolled key`, hint: enrolmentHint(relay.contract) };
+}
+
+export function enrolmentHint({ trust_branch }: Contract): string {
+  return `a person must commit the key to .baton/allowed-signers.json on ${trust_branch ?? "the trust branch"}; \`baton key enroll\` stages that`;
+}
+
+/**
+ * An owner with no key can decide whatever lifts no limit. Read back, such a decision stands if the owner had none at
+ * the assignment: otherwise enrolling a key would undo it, and every attempt that followed from it.
+ */
+function isOwnerDecision(relay: Relay, signing: SignatureCheck, { lifts }: { lifts: boolean }): boolean {
+  if (signing.verification === "valid") return true;
+  const hadKey = signing.writing || relay.assignment.payload.owner_keys.length > 0;
+  return !lifts && !(hadKey && ownerHasKey(relay, signing));
+}
+
+function ownerHasKey({ contract }: Relay, { trust }: SignatureCheck): boolean {
+  return enrolledKeys(trust, contract.owner).length > 0;
+}

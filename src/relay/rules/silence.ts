@@ -1,0 +1,41 @@
+// Whose word is awaited on a channel, and by when.
+import { parseDuration } from "../../system/time.ts";
+import { unanswered } from "./allowance.ts";
+import { EXECUTOR_TYPES, type RelayEvent, type RelayEventOf } from "./events.ts";
+import { type Replay, sinceAssignment } from "./replay.ts";
+import type { Relay } from "./state.ts";
+
+type AssignedReplay = Replay & { relay: Relay };
+
+const ANSWERS = ["relay.note", "relay.grant", "relay.deny"];
+
+/** The executor's `refused`, `blocked` or release, if nobody has answered it and the executor has not gone on. */
+export function unansweredStop(known: AssignedReplay): RelayEventOf<"relay.report" | "relay.release"> | undefined {
+  const last = sinceAssignment(known).findLast(
+    (event) =>
+      isTurn(event) &&
+      !(event.type === "relay.report" && event.payload.kind === "done" && event.payload.item !== undefined),
+  );
+  if (last?.type === "relay.release") return last;
+  return last?.type === "relay.report" && ["refused", "blocked"].includes(last.payload.kind) ? last : undefined;
+}
+
+/** The time after which the executor is silent. Undefined while it is someone else's turn. */
+export function silenceDeadline(known: AssignedReplay): Date | undefined {
+  const { relay } = known;
+  if (!["assigned", "claimed"].includes(relay.state) || unansweredStop(known) || unanswered(relay).length > 0)
+    return undefined;
+  if (relay.claim === undefined) return new Date(relay.due);
+  const last = sinceAssignment(known).findLast((event) => isTurn(event) || event.type === "relay.nudge");
+  if (last?.type === "relay.nudge") return new Date(last.payload.due);
+  const heard = sinceAssignment(known).findLast((event) => isTurn(event) && event.type !== "relay.note") ?? relay.claim;
+  // A note restarts the clock only where it answers a stop. Otherwise talking to a lost executor would hide its loss.
+  const answered = heard.type === "relay.report" && ["refused", "blocked"].includes(heard.payload.kind);
+  return new Date(
+    Date.parse((answered ? (last ?? heard) : heard).at) + (parseDuration(relay.contract.quiet_after) ?? 0),
+  );
+}
+
+function isTurn({ type }: RelayEvent): boolean {
+  return EXECUTOR_TYPES.includes(type) || ANSWERS.includes(type);
+}

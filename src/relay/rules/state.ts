@@ -1,0 +1,138 @@
+// A relay's state, and how each event that counts changes it.
+import { mergeByName } from "../contract/gather.ts";
+import type { Contract, DoneItem } from "../contract/terms.ts";
+import type { ItemResult, PayloadOf, RelayEvent, RelayEventOf } from "./events.ts";
+
+export type RelayState = "assigned" | "claimed" | "ready-to-close" | "returned" | "escalated" | "closed" | "cancelled";
+
+export interface FailedAttempt {
+  /** The names of the items that failed, sorted. */
+  failing: readonly string[];
+  /** The names of those that passed. */
+  passing: readonly string[];
+  cause: string | undefined;
+}
+
+/** A request to the owner, with the last answer that counts. */
+export interface Exception {
+  request: RelayEventOf<"relay.request">;
+  answer: RelayEventOf<"relay.grant" | "relay.deny"> | undefined;
+  /** Whether that answer verifies `valid`. */
+  signed: boolean;
+}
+
+export interface Relay {
+  id: string;
+  state: RelayState;
+  assignment: RelayEventOf<"relay.assign">;
+  /** As assigned, with the amendments of notes. */
+  contract: Contract;
+  /** The live claim. */
+  claim: RelayEventOf<"relay.claim"> | undefined;
+  ready: RelayEventOf<"relay.ready"> | undefined;
+  /** Whether any assignment of this bean was ever claimed. */
+  everClaimed: boolean;
+  attempts: readonly FailedAttempt[];
+  /** Whether the bean waits for the owner's `retry`. Cancelling it does not end that. */
+  needsRetry: boolean;
+  /** Those of this attempt. */
+  exceptions: readonly Exception[];
+  /** When an executor is next to be heard from: the contract's time, or a nudge's. */
+  due: string;
+}
+
+export function isOpen(relay: Relay): boolean {
+  return relay.state !== "closed" && relay.state !== "cancelled";
+}
+
+export function failingNames(results: readonly ItemResult[]): string[] {
+  return results.flatMap(({ name, status }) => (status === "failed" ? name : [])).sort();
+}
+
+/** Causes are worded freely, so two attempts count as the same failure by what failed. */
+function repeatsItself(attempts: readonly FailedAttempt[]): boolean {
+  return attempts.slice(0, -1).some(({ failing }) => Bun.deepEquals(failing, attempts.at(-1)?.failing));
+}
+
+export function begin(id: string, assignment: RelayEventOf<"relay.assign">): Relay {
+  const { contract } = assignment.payload;
+  return {
+    id,
+    state: "assigned",
+    assignment,
+    contract,
+    claim: undefined,
+    ready: undefined,
+    everClaimed: false,
+    attempts: [],
+    needsRetry: false,
+    exceptions: [],
+    due: contract.due,
+  };
+}
+
+/** `signed` says whether the event verifies `valid`. */
+export function advance(relay: Relay, event: RelayEvent, signed = false): Relay {
+  const ended = { ...relay, claim: undefined, ready: undefined, exceptions: [] };
+  switch (event.type) {
+    case "relay.assign":
+      return { ...begin(relay.id, event), everClaimed: relay.everClaimed, attempts: relay.attempts };
+    case "relay.claim":
+      return { ...relay, state: "claimed", claim: event, everClaimed: true };
+    case "relay.note":
+      return { ...relay, contract: amend(relay.contract, event.payload) };
+    case "relay.ready":
+      return { ...relay, state: "ready-to-close", ready: event };
+    case "relay.verify": {
+      const { passed, results, message } = event.payload;
+      if (passed) return { ...ended, state: "closed" };
+      const passing = results.flatMap(({ name, status }) =>
+        status === "passed" || status === "confirmed" ? name : [],
+      );
+      const attempts = [...relay.attempts, { failing: failingNames(results), passing, cause: message }];
+      const needsRetry = repeatsItself(attempts);
+      return { ...ended, state: needsRetry ? "escalated" : "returned", attempts, needsRetry };
+    }
+    case "relay.attempt": {
+      const { attempt, cause } = event.payload;
+      return {
+        ...relay,
+        attempts: relay.attempts.map((each, index) => (index + 1 === attempt ? { ...each, cause } : each)),
+      };
+    }
+    case "relay.release":
+      return { ...ended, state: "assigned" };
+    case "relay.cancel":
+      return { ...ended, state: "cancelled" };
+    case "relay.nudge":
+      return { ...relay, due: event.payload.due };
+    case "relay.request":
+      return { ...relay, exceptions: [...relay.exceptions, { request: event, answer: undefined, signed: false }] };
+    case "relay.grant":
+    case "relay.deny": {
+      const answered = (each: Exception): Exception =>
+        each.request.id === event.payload.request ? { ...each, answer: event, signed } : each;
+      return { ...relay, exceptions: relay.exceptions.map(answered) };
+    }
+    default:
+      return relay;
+  }
+}
+
+export function amend(
+  contract: Contract,
+  { expect, checks, setup }: Omit<PayloadOf<"relay.note">, "assignment" | "text">,
+): Contract {
+  const added = checks.map(({ name, value }) => ({ name, command: value }));
+  return {
+    ...contract,
+    setup: (setup ?? contract.setup) || undefined,
+    inputs: contract.inputs.map((input) => ({
+      ...input,
+      expected: expect.findLast(({ name }) => name === input.name)?.value ?? input.expected,
+    })),
+    items: mergeByName<DoneItem>(contract.items, added, {
+      name: (item) => ("name" in item ? item.name : `\n${item.text}`),
+    }),
+  };
+}

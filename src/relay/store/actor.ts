@@ -1,0 +1,70 @@
+// Who is acting, where nobody said. The executor often runs under the owner's git identity in a shell that forgets its
+// variables, so a working tree that holds a claim acts as that claim's holder.
+import { gitActor, givenActor } from "../../identity/actor.ts";
+import { shortActor } from "../../identity/actor-id.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { wasMadeHere } from "../../ledger/made-here.ts";
+import { stop } from "../../system/error.ts";
+import { ANY } from "../contract/terms.ts";
+import { requireTurn } from "../rules/authority.ts";
+import type { RelayEventType } from "../rules/events.ts";
+import type { Relay } from "../rules/state.ts";
+import { claimedIds, forgetHolding, holdsClaim } from "./holding.ts";
+import { withWaiting } from "./journal.ts";
+import { loadRelay } from "./load.ts";
+import type { OpenRelay } from "./refresh.ts";
+
+const NAMELESS_EXECUTOR = "actor:agent:executor";
+
+/** The relays whose live claims this working tree holds, as far as this clone knows. */
+export async function heldRelays(ledger: Ledger): Promise<Relay[]> {
+  const held = [];
+  for (const id of claimedIds(ledger.repository)) {
+    const { relay } = withWaiting(await loadRelay(ledger, id));
+    if (relay === undefined) continue;
+    if (holdsClaim(ledger.repository, relay)) held.push(relay);
+    else if (relay.claim === undefined && relay.state !== "assigned") forgetHolding(ledger.repository, id);
+  }
+  return held;
+}
+
+/** `relay` is the one that the command is about, whose claim counts before any other held here. */
+export async function currentActor(ledger: Ledger, relay?: Relay): Promise<string> {
+  const given = givenActor(ledger.context);
+  if (given !== undefined) return given;
+  const [held] = relay !== undefined && holdsClaim(ledger.repository, relay) ? [relay] : await heldRelays(ledger);
+  return held?.claim?.actor ?? gitActor(ledger.repository);
+}
+
+/** For what an executor does before it holds the claim. */
+export function presumedExecutor({ ledger, relay }: OpenRelay): string {
+  const given = givenActor(ledger.context);
+  if (given !== undefined) return given;
+  if (relay.claim !== undefined && holdsClaim(ledger.repository, relay)) return relay.claim.actor;
+  return relay.contract.executor === ANY ? NAMELESS_EXECUTOR : relay.contract.executor;
+}
+
+/** The holder and its claim's id, for a command that only the working tree that holds the claim may run. */
+export function requireHolder(opened: OpenRelay, type: RelayEventType): { actor: string; claim: string } {
+  const { ledger, relay } = opened;
+  const actor = presumedExecutor(opened);
+  if (relay.claim !== undefined && !holdsClaim(ledger.repository, relay)) {
+    throw stop("NOT_HOLDER", `${relay.id} is claimed by ${shortActor(relay.claim.actor)} in another working tree`, {
+      hint: "run this in the checkout that made the claim",
+      facts: { holder: relay.claim.actor },
+    });
+  }
+  requireTurn(relay, type, actor);
+  return { actor, claim: relay.claim?.payload.claim ?? "" };
+}
+
+/** The executor, where this working tree said in its name that it could not begin. It goes on to wait or to ask. */
+export function stoppedExecutor({ ledger, relay, history }: OpenRelay): string | undefined {
+  if (givenActor(ledger.context) !== undefined || relay.state !== "assigned") return undefined;
+  return history.findLast(
+    ({ event }) =>
+      event.type === "relay.report" &&
+      event.payload.assignment === relay.assignment.id &&
+      wasMadeHere(ledger.repository, event.id),
+  )?.event.actor;
+}

@@ -1,0 +1,64 @@
+// The handed bean as its branch has it.
+import { type CommittedBean, filesOfBean, readCommitted } from "../../beans/committed.ts";
+import { type BatonError, stop } from "../../system/error.ts";
+import { alteredSections } from "../contract/digest.ts";
+import { nameIn } from "../rules/authority.ts";
+import type { Relay } from "../rules/state.ts";
+import type { OpenRelay } from "./refresh.ts";
+
+/** The one file that has the bean's id at the tip of its branch. */
+export async function handedBean({
+  ledger,
+  id,
+  relay,
+  branch,
+  tip,
+}: Pick<OpenRelay, "ledger" | "id" | "relay" | "branch" | "tip">): Promise<CommittedBean> {
+  const { store, branch: handed } = relay.assignment.payload;
+  const files = tip === undefined ? [] : await filesOfBean(ledger.repository, tip, { id, store });
+  const [file] = files;
+  if (files.length > 1)
+    throw duplicated(
+      relay,
+      files.map(({ path }) => path),
+    );
+  if (file !== undefined && tip !== undefined)
+    return readCommitted(ledger.repository, file, { id, store, commit: tip });
+  if (branch === handed && tip !== undefined) {
+    throw stop("BEAN_MISSING", `the bean ${id} is missing from ${branch}`, {
+      hint: `do not create it; ${tellCoordinator(relay)}${relay.claim ? `, who can hand it over again after \`baton release ${id} --why "…"\`` : ""}`,
+    });
+  }
+  throw stop(
+    "BEAN_MISSING",
+    `the branch ${handed} is gone${branch === handed ? "" : `, and ${branch} does not have ${id}`}`,
+    {
+      hint: "name the branch that has the bean now with --branch",
+    },
+  );
+}
+
+export function duplicated(relay: Relay, paths: readonly string[]): BatonError {
+  return stop("DUPLICATE_ID", `${paths.length} files have the id ${relay.id}: ${paths.join(" and ")}`, {
+    hint: `do not choose between them; ${tellCoordinator(relay)}`,
+    facts: { paths },
+  });
+}
+
+export function requireUnaltered(relay: Relay, bean: CommittedBean): void {
+  const { sections, blob } = relay.assignment.payload;
+  const altered = alteredSections(bean.document.body, sections);
+  if (altered.length === 0) return;
+  throw stop(
+    "CONTRACT_ALTERED",
+    `the contract of ${relay.id} was edited after it was assigned: ${altered.join(", ")}`,
+    {
+      hint: `\`git diff ${blob.slice(0, 12)} ${bean.file.id.slice(0, 12)}\` shows the edit; undo it if it is yours, and otherwise ${tellCoordinator(relay)}`,
+      facts: { altered },
+    },
+  );
+}
+
+export function tellCoordinator(relay: Relay): string {
+  return `ask the coordinator, ${nameIn(relay, "coordinator")}`;
+}

@@ -1,0 +1,81 @@
+// What one working tree remembers of an assignment. It is in that tree's git directory, so no other checkout has it.
+
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import * as v from "valibot";
+import type { GitLocation } from "../../git/locate.ts";
+import { encodeName } from "../../system/disk/files.ts";
+import { readJsonFile, readJsonFiles, writeJsonFile } from "../../system/disk/json.ts";
+import type { Relay } from "../rules/state.ts";
+import { holdingsFolder } from "./has-relay.ts";
+
+const HoldingSchema = v.object({
+  v: v.literal(1),
+  id: v.string(),
+  assignment: v.string(),
+  top: v.string(),
+  /** The claim ids drawn here. Each is written before its push, so it is the ledger that says which one won. */
+  claims: v.array(v.string()),
+  /** The copies of git inputs. One is `measured` once it has been found clean and at its pin. */
+  copies: v.array(v.object({ name: v.string(), path: v.string(), measured: v.boolean() })),
+  /** The inputs that Baton cannot measure, and the executor has vouched for. */
+  confirmed: v.array(v.string()),
+});
+
+export type Holding = v.InferOutput<typeof HoldingSchema>;
+export type InputCopy = Holding["copies"][number];
+
+export function readHolding(location: GitLocation, relay: Relay): Holding {
+  const saved = readJsonFile(pathOf(location, relay.id), HoldingSchema);
+  if (saved?.assignment === relay.assignment.id && isOwn(location, saved)) return saved;
+  return {
+    v: 1,
+    id: relay.id,
+    assignment: relay.assignment.id,
+    top: location.top,
+    claims: [],
+    copies: [],
+    confirmed: [],
+  };
+}
+
+/** Call it under the repository's lock. */
+export function updateHolding(
+  location: GitLocation,
+  relay: Relay,
+  change: (holding: Holding) => Partial<Holding>,
+): void {
+  const holding = readHolding(location, relay);
+  writeJsonFile(pathOf(location, relay.id), { ...holding, ...change(holding), top: location.top });
+}
+
+export function holdsClaim(location: GitLocation, relay: Relay): boolean {
+  return relay.claim !== undefined && readHolding(location, relay).claims.includes(relay.claim.payload.claim);
+}
+
+/** The beans that this working tree has tried to claim. */
+export function claimedIds(location: GitLocation): string[] {
+  return holdingsIn(location).flatMap((holding) => (holding.claims.length > 0 ? holding.id : []));
+}
+
+/** The ids of those claims. */
+export function claimTokensHere(location: GitLocation): Set<string> {
+  return new Set(holdingsIn(location).flatMap((holding) => (isOwn(location, holding) ? holding.claims : [])));
+}
+
+function holdingsIn(location: GitLocation): Holding[] {
+  return readJsonFiles(holdingsFolder(location), HoldingSchema);
+}
+
+export function forgetHolding(location: GitLocation, id: string): void {
+  rmSync(pathOf(location, id), { force: true });
+}
+
+/** A checkout that was moved keeps its claim. One that was copied does not share it. */
+function isOwn(location: GitLocation, holding: Holding): boolean {
+  return holding.top === location.top || !existsSync(join(holding.top, ".git"));
+}
+
+function pathOf(location: GitLocation, id: string): string {
+  return join(holdingsFolder(location), `${encodeName(id)}.json`);
+}

@@ -1,0 +1,53 @@
+// Reading a relay's channel where it is an issue or a pull request.
+
+import type { Comment, Forge } from "../../../forge/forge.ts";
+import type { Thread } from "../../../forge/thread.ts";
+import { append, type Ledger } from "../../../ledger/ledger.ts";
+import { ignoreUnreachable, isKind } from "../../../system/error.ts";
+import type { Relay } from "../../rules/state.ts";
+import type { LocalRelay } from "../load.ts";
+import { saveRemarks, threadOf } from "./remarks.ts";
+
+/** Most relays have no thread, and should not pay for loading a forge's client. */
+export async function forgeOf({ context }: Ledger, thread: Thread): Promise<Forge> {
+  return (await import("../../../forge/forge.ts")).openForge(context, thread.base);
+}
+
+/**
+ * Takes the thread's events into the ledger and keeps its remarks. Returns whether anything was new. Call it under the
+ * repository's lock. `asked` lets many relays share one reading of a thread.
+ */
+export async function readThread(view: LocalRelay, asked = new Map<string, Promise<Comment[]>>()): Promise<boolean> {
+  const { ledger, relay } = view;
+  const thread = relay && threadOf(relay);
+  if (!relay || !thread) return false;
+  const comments = asked.get(thread.url) ?? forgeOf(ledger, thread).then((forge) => forge.readComments(thread));
+  asked.set(thread.url, comments);
+  const [{ sortComments }, all] = await Promise.all([import("./sort.ts"), comments]);
+  const { entries, remarks } = sortComments({ ...view, relay }, all);
+  const fresh = entries.filter(({ id }) => !view.entries.some((entry) => entry.id === id));
+  await append(ledger, fresh);
+  return saveRemarks(ledger.repository, relay, remarks) || fresh.length > 0;
+}
+
+/** A mistyped address would send the whole relay nowhere. Any other trouble may pass, and does not stop an assignment. */
+export async function requireThread(ledger: Ledger, relay: Pick<Relay, "contract">): Promise<void> {
+  const thread = threadOf(relay);
+  try {
+    if (thread) await (await forgeOf(ledger, thread)).readComments(thread);
+  } catch (error) {
+    if (!isKind(error, "unreachable") || error.facts.status === 404) throw error;
+  }
+}
+
+/** The forge's name for whoever acts here. A publication records it, so that their later comments are known as theirs. */
+export async function accountFor(ledger: Ledger, relay: Pick<Relay, "contract">): Promise<string | undefined> {
+  const thread = threadOf(relay);
+  // Posting the publication's line meets the same trouble, and reports it.
+  return (
+    thread &&
+    forgeOf(ledger, thread)
+      .then((forge) => forge.whoami())
+      .catch(ignoreUnreachable)
+  );
+}

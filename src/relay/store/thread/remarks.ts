@@ -1,0 +1,92 @@
+// The comments on a relay's thread that are no events: notes, talk, lines typed by hand, and what does not verify.
+// They are shown on the channel, and never enter the ledger.
+
+import { join } from "node:path";
+import * as v from "valibot";
+import { parseThread, type Thread } from "../../../forge/thread.ts";
+import type { GitLocation } from "../../../git/locate.ts";
+import { encodeName } from "../../../system/disk/files.ts";
+import { readJsonFile, writeJsonFile } from "../../../system/disk/json.ts";
+import { oneLine } from "../../../system/text.ts";
+import { subjectOf } from "../../rules/events.ts";
+import type { JudgedEvent, Replay } from "../../rules/replay.ts";
+import type { Relay } from "../../rules/state.ts";
+
+const RemarkSchema = v.object({
+  /** It changes when the comment is edited, so that an edited note is unread again. */
+  id: v.string(),
+  kind: v.picklist(["note", "talk", "report", "altered"]),
+  author: v.string(),
+  at: v.string(),
+  text: v.string(),
+  /** The event of the nearest comment above it that has one. */
+  after: v.optional(v.string()),
+  /** Whether it is above the comment of the present assignment. */
+  early: v.boolean(),
+});
+const SavedSchema = v.object({ v: v.literal(1), assignment: v.string(), remarks: v.array(RemarkSchema) });
+
+export type Remark = v.InferOutput<typeof RemarkSchema>;
+
+/** Why a remark is no note. One that was altered is no event either, but the executor must see it as one would a note. */
+const DISREGARDED: Readonly<Record<string, string>> = {
+  talk: "it does not name the bean",
+  report: "nothing shows that the executor wrote it",
+};
+
+export function threadOf({ contract }: Pick<Relay, "contract">): Thread | undefined {
+  return parseThread(contract.report_to);
+}
+
+/** Kept for reading offline. Returns whether they differ from those that were kept. */
+export function saveRemarks(location: GitLocation, relay: Relay, remarks: Remark[]): boolean {
+  const saved = { v: 1, assignment: relay.assignment.id, remarks };
+  if (Bun.deepEquals(readJsonFile(pathOf(location, relay), SavedSchema), saved)) return false;
+  writeJsonFile(pathOf(location, relay), saved);
+  return true;
+}
+
+export function withRemarks(location: GitLocation, replayed: Replay): Replay {
+  const { relay, history } = replayed;
+  const saved = relay && threadOf(relay) && readJsonFile(pathOf(location, relay), SavedSchema);
+  if (!relay || saved?.assignment !== relay.assignment.id) return replayed;
+  const places = Map.groupBy(saved.remarks, ({ after, early }) => {
+    const index = history.findIndex(({ event }) => event.id === after);
+    return index === -1 && !early ? history.length - 1 : index;
+  });
+  const at = (index: number): JudgedEvent[] => (places.get(index) ?? []).map((remark) => judgedOf(relay, remark));
+  return { relay, history: [...at(-1), ...history.flatMap((judged, index) => [judged, ...at(index)])] };
+}
+
+function judgedOf({ id, assignment }: Relay, remark: Remark): JudgedEvent {
+  const { kind, author, at, text, early } = remark;
+  const message = DISREGARDED[kind] ?? (early ? "it came before the assignment" : undefined);
+  const label = {
+    note: `${id}: note `,
+    talk: "talk: ",
+    report: "[unsigned] ",
+    altered: "[edited, and does not verify] ",
+  }[kind];
+  return {
+    event: {
+      id: remark.id,
+      type: "relay.note",
+      subject: subjectOf(id),
+      actor: `actor:forge:${author}`,
+      at,
+      parents: [],
+      bytes: new Uint8Array(),
+      signatures: [],
+      payload: { assignment: assignment.id, text, expect: [], checks: [] },
+    },
+    verification: kind === "altered" ? "invalid" : "unsigned",
+    role: undefined,
+    principal: undefined,
+    objection: message === undefined ? undefined : { code: "REMARK", message, hint: "" },
+    remark: { kind, line: oneLine(label + text) },
+  };
+}
+
+function pathOf({ commonDirectory }: GitLocation, { id }: Relay): string {
+  return join(commonDirectory, "baton/remarks", `${encodeName(id)}.json`);
+}

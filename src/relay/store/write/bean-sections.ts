@@ -1,0 +1,167 @@
+// The parts of an assigned bean that grow as the work goes: the holder note, Progress, Evidence and Attempts.
+import evidenceText from "../../../../templates/evidence.md" with { type: "text" };
+import verdictText from "../../../../templates/verdict.md" with { type: "text" };
+import { shortActor } from "../../../identity/actor-id.ts";
+import { shortEventId } from "../../../ledger/event.ts";
+import { code, fenced, inline, listItem, quoted } from "../../../markdown/blocks.ts";
+import { joinSections, newSection, sealed, sectionText, splitSections, withText } from "../../../markdown/sections.ts";
+import { fillTemplate } from "../../../system/template.ts";
+import { oneLine } from "../../../system/text.ts";
+import { isRecord, kindOf, RECORD_KINDS, type RecordKind, TITLES } from "../../contract/headings.ts";
+import { IN_PLACE } from "../../contract/terms.ts";
+import type { ItemResult, Measurement, RelayEvent, RelayEventOf } from "../../rules/events.ts";
+import type { Relay } from "../../rules/state.ts";
+
+const HOLDER_NOTE = /^(_\S+_) — Claimed by (\S+) — (\S+)$/m;
+
+/** Other tools take the first "Claimed by" in a file for its holder, so nothing but the holder note may say it. */
+export function harmless(text: string): string {
+  return text.replaceAll("Claimed by", "claimed by");
+}
+
+/** Changes the text of the last section of a kind, which is made in its place if there is none. */
+function editRecord(body: string, kind: RecordKind, edit: (text: string) => string): string {
+  const sections = splitSections(body);
+  const index = sections.findLastIndex((section) => kindOf(section) === kind);
+  const found = sections[index];
+  if (found !== undefined) return ended(joinSections(sections.with(index, withText(found, edit(sectionText(found))))));
+  const later: readonly unknown[] = RECORD_KINDS.slice(RECORD_KINDS.indexOf(kind) + 1);
+  const next = sections.findIndex((section) => later.includes(kindOf(section)));
+  if (next !== -1) return ended(joinSections(sections.toSpliced(next, 0, newSection(TITLES[kind], edit("")))));
+  return ended(`${sealed(body).trimEnd()}\n\n${joinSections([newSection(TITLES[kind], edit(""))])}`);
+}
+
+function ended(body: string): string {
+  return `${body.trimEnd()}\n`;
+}
+
+function addTo(body: string, kind: RecordKind, addition: string): string {
+  return editRecord(body, kind, (text) => {
+    const sameList = addition.startsWith("- ") && /(^|\n)- [^\n]*$/.test(text);
+    return text === "" ? addition : `${sealed(text).trimEnd()}${sameList ? "\n" : "\n\n"}${addition}`;
+  });
+}
+
+export function withHolderNote(body: string, { at, actor, payload }: RelayEventOf<"relay.claim">): string {
+  const note = `_${at}_ — Claimed by ${actor} — ${payload.claim}`;
+  return editRecord(withoutHolderNote(body), "progress", (text) => `${note}\n\n${text}`.trimEnd());
+}
+
+/** The note of a claim that has ended stays as the first of that claim's entries, in other words. */
+export function withoutHolderNote(body: string): string {
+  const sections = splitSections(body).map((section) =>
+    kindOf(section) === "progress"
+      ? { ...section, content: section.content.replace(HOLDER_NOTE, "- $1 — $2 held the claim $3, which has ended") }
+      : section,
+  );
+  return joinSections(sections);
+}
+
+/** Adds the lines that the bean does not have yet. Each ends in a mark by which it is known again. */
+export function withPostedLines(body: string, events: readonly RelayEvent[]): string {
+  let text = body;
+  for (const kind of ["progress", "attempts"] as const) {
+    const lines = events.flatMap((event) => {
+      const mark = `<!-- ${shortEventId(event.id)} -->`;
+      const words = wordsFor(kind, event);
+      return words === undefined || body.includes(mark) ? [] : `- _${event.at}_ — ${harmless(inline(words))} ${mark}`;
+    });
+    if (lines.length > 0) text = addTo(text, kind, lines.join("\n"));
+  }
+  return text;
+}
+
+function wordsFor(kind: RecordKind, { type, actor, payload }: RelayEvent): string | undefined {
+  if (kind === "attempts")
+    return type === "relay.attempt" ? `The cause of attempt ${payload.attempt}: ${payload.cause}` : undefined;
+  if (type === "relay.release")
+    return `${payload.claim ? "Released" : "Declined"} by ${shortActor(actor)}: ${payload.why}`;
+  if (type === "relay.cancel") return `Cancelled by ${shortActor(actor)}${payload.why ? `: ${payload.why}` : ""}`;
+  return type === "relay.progress" ? payload.text : undefined;
+}
+
+export function withEvidence(
+  body: string,
+  event: RelayEventOf<"relay.ready">,
+  place: { relay: Relay; top: string },
+): string {
+  const { unchecked, left_behind } = event.payload;
+  const values = {
+    ...measuredValues(event, place.relay),
+    offline: event.payload.offline,
+    unchecked: unchecked && inline(unchecked),
+    leftBehind: left_behind.map((each) => code(oneLine(each))).join(", "),
+  };
+  return addTo(
+    body,
+    "evidence",
+    harmless(fillTemplate({ name: "evidence.md", text: evidenceText }, values, place.top)),
+  );
+}
+
+export function withVerdict(
+  body: string,
+  event: RelayEventOf<"relay.verify">,
+  place: { relay: Relay; top: string },
+): string {
+  const { passed, from_executor_tree, altered } = event.payload;
+  const values = {
+    ...measuredValues(event, place.relay),
+    passed,
+    fromExecutorTree: from_executor_tree,
+    altered: altered.map((each) => code(each)).join(", "),
+  };
+  const entry = harmless(fillTemplate({ name: "verdict.md", text: verdictText }, values, place.top));
+  return passed ? addTo(ticked(body), "evidence", entry) : addTo(withoutHolderNote(body), "attempts", entry);
+}
+
+function ticked(body: string): string {
+  return joinSections(
+    splitSections(body).map((section) =>
+      kindOf(section) === "done"
+        ? { ...section, content: section.content.replace(/^([-*+] +)\[ \]/gm, "$1[x]") }
+        : section,
+    ),
+  );
+}
+
+function measuredValues({ actor, at, payload }: RelayEventOf<"relay.ready" | "relay.verify">, relay: Relay): object {
+  const items = [
+    ...payload.commits.map(({ name, ref, commit }) => `Commit ${code(commit)}: ${code(ref)} of ${code(name)}`),
+    ...payload.inputs.map(inputText),
+    ...payload.results.map(resultText),
+  ];
+  return {
+    number: relay.attempts.length + 1,
+    actor: code(shortActor(actor)),
+    at,
+    message: payload.message && quoted(payload.message),
+    inPlace: relay.contract.check_on === IN_PLACE && !("unchecked" in payload && payload.unchecked),
+    measurements: items.map(listItem).join("\n"),
+  };
+}
+
+function inputText({ name, expected, have, status }: Measurement): string {
+  const unmeasured = status === "confirmed" ? "confirmed by the executor" : "not measured";
+  const found = have === null ? unmeasured : `have ${code(oneLine(have) || "nothing")}`;
+  return `Input ${code(name)}: expected ${code(oneLine(expected))}, ${found}`;
+}
+
+function resultText({ name, status, command, text, exit_code, timed_out, output }: ItemResult): string {
+  const ran = timed_out ? "ran out of time" : `exited ${exit_code}`;
+  const what =
+    command === undefined ? inline(text ?? "") : `${code(command)}${exit_code === undefined ? "" : ` ${ran}`}`;
+  const words = {
+    passed: "passed",
+    failed: "FAILED",
+    confirmed: "was confirmed",
+    unconfirmed: "is not confirmed",
+    "not-run": "was not run",
+  };
+  return `Item ${code(name)} ${words[status]}: ${what}${output ? `\n\n${fenced(output)}\n` : ""}`.trimEnd();
+}
+
+/** The text of each Progress, Evidence and Attempts section. */
+export function recordsOf(body: string): string[] {
+  return splitSections(body).filter(isRecord).map(sectionText);
+}

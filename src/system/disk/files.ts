@@ -1,0 +1,122 @@
+import {
+  closeSync,
+  existsSync,
+  fchmodSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import type { Context } from "../context.ts";
+import { BatonError, systemCode } from "../error.ts";
+import { randomToken } from "../token.ts";
+
+/** The result of `read`, or undefined where the path that it reads does not exist. */
+export function unlessMissing<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (systemCode(error) === "ENOENT" || systemCode(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+export function readIfPresent(path: string): Buffer | undefined {
+  return unlessMissing(() => readFileSync(path));
+}
+
+export function isFile(path: string): boolean {
+  return unlessMissing(() => statSync(path))?.isFile() ?? false;
+}
+
+export function isDirectory(path: string): boolean {
+  return unlessMissing(() => statSync(path))?.isDirectory() ?? false;
+}
+
+export function missingFile(path: string, hint: string): BatonError {
+  return new BatonError("FILE_ERROR", `there is no file ${path}`, { hint });
+}
+
+/** For a file that a person has named: a folder that is missing is more likely a mistake than one to make. */
+export function requireFolderOf(path: string, hint: string): void {
+  if (!existsSync(dirname(path))) throw new BatonError("FILE_ERROR", `there is no folder ${dirname(path)}`, { hint });
+}
+
+export function namesIn(folder: string): string[] {
+  return unlessMissing(() => readdirSync(folder))?.sort() ?? [];
+}
+
+export interface WriteOptions {
+  mode?: number;
+  /** The caller holds a lock on the folder, so one temporary name serves, and a killed writer's file is swept away. */
+  locked?: boolean;
+}
+
+/** A reader, or a crash, sees the old file or the new one. An existing file keeps its mode. */
+export function writeAtomically(path: string, content: string | Uint8Array, options: WriteOptions = {}): void {
+  mkdirSync(dirname(path), { recursive: true });
+  const mode = options.mode ?? unlessMissing(() => statSync(path).mode & 0o777);
+  const temporary = join(dirname(path), `.baton-${options.locked ? "write" : randomToken(6)}.tmp`);
+  if (options.locked) rmSync(temporary, { force: true });
+  try {
+    const file = openSync(temporary, "wx", mode);
+    try {
+      if (mode !== undefined) fchmodSync(file, mode);
+      writeFileSync(file, content);
+      fsyncSync(file);
+    } finally {
+      closeSync(file);
+    }
+    renameSync(temporary, path);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw error;
+  }
+}
+
+export function isInside(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return route !== ".." && !route.startsWith(`..${sep}`) && !isAbsolute(route);
+}
+
+/** The path with links resolved, as far as it exists. */
+export function realPath(path: string): string {
+  const full = resolve(path);
+  return (
+    unlessMissing(() => realpathSync(full)) ??
+    (dirname(full) === full ? full : join(realPath(dirname(full)), basename(full)))
+  );
+}
+
+/** The route from `folder` to `path` with forward slashes, as git and beans write it. */
+export function slashPath(folder: string, path: string): string {
+  return relative(folder, path).split(sep).join("/");
+}
+
+export function expandHome(path: string, home: string): string {
+  return path === "~" || path.startsWith("~/") ? join(home, path.slice(1)) : path;
+}
+
+/** A path as it was given on the command line, where no shell may have expanded its `~`. */
+export function givenPath({ directory, settings }: Context, path: string): string {
+  return resolve(directory, expandHome(path, settings.userHome));
+}
+
+export function abbreviateHome(path: string, home: string): string {
+  return isInside(home, path) && dirname(home) !== home ? `~/${slashPath(home, path)}`.replace(/\/$/, "") : path;
+}
+
+/** A file name, or one part of a path in git, that stands for any text. */
+export function encodeName(text: string): string {
+  return encodeURIComponent(text.toWellFormed()).replace(
+    /[.!~*'()]/g,
+    (c) => `%${c.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
+}
