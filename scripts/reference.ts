@@ -24,14 +24,14 @@ export async function referencePage(): Promise<string> {
 }
 
 async function section({ name, aliases = [], load }: CommandEntry): Promise<string> {
-  const { summary, description, args, examples } = (await load()).default;
+  const { meta, details, args, examples } = (await load()).default;
   const all = Object.entries(args);
   const operands = all.flatMap(([key, each]) => (each.type === "positional" ? spelling(key, each) : []));
   const usage = ["baton", name, ...operands, ...(operands.length < all.length ? ["[OPTIONS]"] : [])].join(" ");
   return [
     `### ${name}`,
     `\`${usage}\`${aliases.length > 0 ? ` (also ${aliases.map((alias) => `\`${alias}\``).join(", ")})` : ""}`,
-    `${summary}. ${description ?? ""}`.trim(),
+    `${meta.description}. ${details ?? ""}`.trim(),
     ...(all.length > 0 ? [argumentTable(args)] : []),
     ["```sh", ...examples, "```"].join("\n"),
   ].join("\n\n");

@@ -62,10 +62,10 @@ describe.concurrent("parsing", () => {
 
 describe.concurrent("help", () => {
   test.each(ENTRIES)("`$name` shows every flag and example", async ({ name, load }) => {
-    const { summary, args, examples } = (await load()).default;
+    const { meta, args, examples } = (await load()).default;
     const help = await here.ok(...name.split(" "), "--help");
     const flags = Object.keys(args).filter((key) => args[key].type !== "positional");
-    for (const part of [summary, `USAGE baton ${name}`, ...flags.map((flag) => `--${flag}`), ...examples]) {
+    for (const part of [meta.description, `USAGE baton ${name}`, ...flags.map((flag) => `--${flag}`), ...examples]) {
       expect(help).toContain(part);
     }
 

@@ -1,15 +1,15 @@
-import { type ArgumentValues, type Invocation, option } from "./command.ts";
+import { type ArgumentValues, type Invocation, option, orStdin } from "./command.ts";
 import { atMostOne } from "./exclusive.ts";
 import { readFileFlag } from "./long-text.ts";
-import { escapedText, filled } from "./values.ts";
+import { escapedText, filePath } from "./values.ts";
 
 export const BODY_ARGS = {
-  body: option("The body; - reads stdin, and \\n, \\t and \\\\ are decoded", {
+  body: option(orStdin("The body", "and \\n, \\t and \\\\ are decoded"), {
     value: "TEXT",
     alias: "d",
     read: escapedText,
   }),
-  "body-file": option("Read the body from this file", { value: "FILE", read: filled }),
+  "body-file": option("Read the body from this file", { value: "FILE", read: filePath }),
 };
 
 /** Undefined where neither flag was given. */

@@ -1,4 +1,4 @@
-import type { ArgDef } from "citty";
+import type { ArgDef, CommandDef } from "citty";
 import * as v from "valibot";
 import type { Context, Environment } from "../../system/context.ts";
 import type { BatonError } from "../../system/error.ts";
@@ -8,7 +8,11 @@ import type { Terminal } from "../text/terminal.ts";
 export type Argument<T> = ArgDef & {
   description: string;
   alias?: string;
-  repeats: boolean;
+  /** The description in an MCP tool's schema. */
+  toolDescription: string | undefined;
+  repeats?: boolean;
+  /** The command joins these operands with spaces, so an MCP tool takes one string for them. */
+  joined?: boolean;
   /** Reads `undefined`, a boolean, a string or an array of strings. */
   schema: v.GenericSchema<unknown, T>;
   /** Reads one value. Its metadata says what the value is, for completion and MCP. */
@@ -37,11 +41,12 @@ export interface Invocation extends Context {
 /** Text is made inert before it is printed. Bytes go to a pipe or file untouched. */
 export type Rendered = string | Uint8Array;
 
-export interface Declaration<A extends Arguments, Result> {
-  /** One line, for lists of commands. */
-  summary: string;
-  /** What the summary leaves out. */
-  description?: string;
+/** A citty command definition, extended. Its `run` differs from citty's: it returns a result, which `render` draws. */
+export interface Declaration<A extends Arguments, Result> extends Pick<CommandDef<A>, "meta" | "args"> {
+  /** The description is one line, for lists of commands. The name and aliases are in the registry. */
+  meta: { description: string };
+  /** What that line leaves out. */
+  details?: string;
   args: A;
   examples: readonly string[];
   run(args: ArgumentValues<A>, context: Invocation): Result | Promise<Result>;
@@ -53,8 +58,8 @@ export interface Declaration<A extends Arguments, Result> {
   failure?(result: Result): BatonError | undefined;
   /** Makes it a tool of its own in `baton mcp`. The flags of `without` are left to the tool `command`, to save context. */
   tool?: { readOnly?: boolean; without?: readonly string[] };
-  /** Why `baton mcp` refuses it with the flags that are given, as the end of a sentence: "it changes trust". */
-  notOverMcp?(given: { [Name in keyof A]?: unknown }): string | undefined;
+  /** Why `baton mcp` refuses it ("it changes trust"): a string for always, or a function of the flags that are given. */
+  notOverMcp?: string | ((given: Readonly<Record<string, unknown>>) => string | undefined);
 }
 
 export type Command = Declaration<Arguments, unknown>;
@@ -86,14 +91,26 @@ export function command<const A extends Arguments, Result>(
   return declaration;
 }
 
-export function flag(description: string, alias?: string): Argument<boolean> {
-  return {
-    type: "boolean",
-    description,
-    ...(alias && { alias }),
-    repeats: false,
-    schema: v.optional(v.boolean(), false),
-  };
+/** Text for an argument. Where help and an MCP tool need different text, no `tool` means that the schema says enough. */
+type Description = string | { help: string; tool?: string };
+
+/** For a value that may be `-`. An MCP call has no stdin, so its tool leaves that out. */
+export function orStdin(text: string, remark?: string): Description {
+  return { help: `${text}; - reads stdin${remark ? `, ${remark}` : ""}`, tool: text };
+}
+
+export function listChoices(choices: readonly string[], remark?: string): Description {
+  return { help: `One of ${choices.join(", ")}${remark ? `; ${remark}` : ""}` };
+}
+
+function describe(text: Description): Pick<Argument<unknown>, "description" | "toolDescription"> {
+  return typeof text === "string"
+    ? { description: text, toolDescription: text }
+    : { description: text.help, toolDescription: text.tool };
+}
+
+export function flag(text: Description, alias?: string): Argument<boolean> {
+  return { type: "boolean", ...describe(text), ...(alias && { alias }), schema: v.optional(v.boolean(), false) };
 }
 
 interface OptionSpec<T> {
@@ -103,47 +120,32 @@ interface OptionSpec<T> {
   read: ValueSchema<T>;
 }
 
-export function option<T>(description: string, { value, alias, read }: OptionSpec<T>): Argument<T | undefined> {
+export function option<T>(text: Description, { value, alias, read }: OptionSpec<T>): Argument<T | undefined> {
   const schema = v.optional(read);
-  return {
-    type: "string",
-    description,
-    valueHint: value,
-    ...(alias && { alias }),
-    repeats: false,
-    schema,
-    reader: read,
-  };
+  return { type: "string", ...describe(text), valueHint: value, ...(alias && { alias }), schema, reader: read };
 }
 
-export function requiredOption<T>(description: string, valued: OptionSpec<T>): Argument<T> {
-  return { ...option(description, valued), required: true, schema: valued.read };
+export function requiredOption<T>(text: Description, spec: OptionSpec<T>): Argument<T> {
+  return { ...option(text, spec), required: true, schema: spec.read };
 }
 
 /** An option that may be given many times. */
-export function options<T>(description: string, valued: OptionSpec<T>): Argument<T[]> {
-  return { ...option(description, valued), repeats: true, schema: v.optional(v.array(valued.read), []) };
+export function options<T>(text: Description, spec: OptionSpec<T>): Argument<T[]> {
+  return { ...option(text, spec), repeats: true, schema: v.optional(v.array(spec.read), []) };
 }
 
-export function operand<T>(description: string, read: ValueSchema<T>): Argument<T> {
-  return { type: "positional", description, required: true, repeats: false, schema: read, reader: read };
+export function operand<T>(text: Description, read: ValueSchema<T>): Argument<T> {
+  return { type: "positional", ...describe(text), required: true, schema: read, reader: read };
 }
 
-export function optionalOperand<T>(description: string, read: ValueSchema<T>): Argument<T | undefined> {
-  return { type: "positional", description, required: false, repeats: false, schema: v.optional(read), reader: read };
+export function optionalOperand<T>(text: Description, read: ValueSchema<T>): Argument<T | undefined> {
+  return { ...operand(text, read), required: false, schema: v.optional(read) };
 }
 
 /** All the remaining operands. */
 export function operands(
-  description: string,
-  { required, read = v.string() }: { required: boolean; read?: ValueSchema<string> },
+  text: Description,
+  { read = v.string(), ...rest }: { required: boolean; joined?: boolean; read?: ValueSchema<string> },
 ): Argument<string[]> {
-  return {
-    type: "positional",
-    description,
-    required,
-    repeats: true,
-    schema: v.optional(v.array(read), []),
-    reader: read,
-  };
+  return { ...operand(text, read), ...rest, repeats: true, schema: v.optional(v.array(read), []) };
 }

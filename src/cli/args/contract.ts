@@ -10,7 +10,7 @@ import { oneLine } from "../../system/text.ts";
 import { type ArgumentValues, option, options } from "./command.ts";
 import { type RawValues, readValues } from "./parse.ts";
 import { nearest } from "./suggest.ts";
-import { actor, due, duration, filled, oneOf, pair, text } from "./values.ts";
+import { actor, due, duration, filePath, filled, oneOf, pair, text } from "./values.ts";
 
 const executor = v.pipe(
   v.string(),
@@ -43,8 +43,8 @@ export const CONTRACT_ARGS = {
   "report-to": option("The one channel; by default, ledger", { value: "PLACE", read: text }),
   due: option("When `started` is due, as a duration or a time; by default, 24h", { value: "WHEN", read: due }),
   "quiet-after": option("How long the holder may say nothing; by default, 72h", { value: "DURATION", read: duration }),
-  checkout: option("The checkout that the executor must use", { value: "PATH", read: filled }),
-  "not-checkout": options("A checkout that it must not use", { value: "PATH", read: filled }),
+  checkout: option("The checkout that the executor must use", { value: "PATH", read: filePath }),
+  "not-checkout": options("A checkout that it must not use", { value: "PATH", read: filePath }),
   pin: options("An input: git:URL#REF, file:PATH or cmd:COMMAND", { value: "NAME=SOURCE", read: pin }),
   expect: options("An input's value, where you cannot measure it", { value: "NAME=VALUE", read: pair }),
   copy: options("The executor's copy of a git input", { value: "NAME=PATH", read: pair }),

@@ -2,20 +2,20 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { missingFile, unlessMissing } from "../../system/disk/files.ts";
 import { usageError } from "../../system/error.ts";
-import { type ArgumentValues, type Invocation, operands, option } from "./command.ts";
+import { type ArgumentValues, type Invocation, operands, option, orStdin } from "./command.ts";
 import { readInput } from "./input.ts";
-import { filled } from "./values.ts";
+import { filePath, filled } from "./values.ts";
 
 /** A line's text, as the last operands or from a file. */
 export const TEXT_ARGS = {
-  text: operands("What to say; - reads stdin", { required: false }),
-  file: option("Read the text from this file", { value: "FILE", read: filled }),
+  text: operands(orStdin("What to say"), { required: false, joined: true }),
+  file: option("Read the text from this file", { value: "FILE", read: filePath }),
 };
 
 export function messageArgs(description: string) {
   return {
-    message: option(`${description}; - reads stdin`, { value: "TEXT", alias: "m", read: filled }),
-    "message-file": option("Read that text from this file", { value: "FILE", read: filled }),
+    message: option(orStdin(description), { value: "TEXT", alias: "m", read: filled }),
+    "message-file": option("Read that text from this file", { value: "FILE", read: filePath }),
   };
 }
 

@@ -12,8 +12,7 @@ export const filled = v.pipe(
 );
 
 const AboutSchema = v.object({
-  /** What the value is the id of. */
-  names: v.optional(v.picklist(["bean", "run"])),
+  kind: v.optional(v.picklist(["bean", "run", "path", "pair"])),
   choices: v.optional(v.array(v.string())),
   /** Whether the command decodes backslash escapes in it. */
   escapes: v.optional(v.boolean()),
@@ -29,10 +28,11 @@ function described<T>(reader: v.GenericSchema<string, T>, facts: ValueMetadata):
   return v.pipe(reader, v.metadata(facts));
 }
 
-export const beanId = described(filled, { names: "bean" });
+export const beanId = described(filled, { kind: "bean" });
 /** For a command that has its own answer to an empty or unknown id. */
-export const beanText = described(text, { names: "bean" });
-export const runId = described(filled, { names: "run" });
+export const beanText = described(text, { kind: "bean" });
+export const runId = described(filled, { kind: "run" });
+export const filePath = described(filled, { kind: "path" });
 export const escapedText = described(text, { escapes: true });
 
 /** Any text. The command itself decides what becomes of one that is not among `choices`. */
@@ -57,6 +57,7 @@ export const pair = v.pipe(
     const at = value.indexOf("=");
     return { name: value.slice(0, at).trim(), value: value.slice(at + 1).trim() };
   }),
+  v.metadata({ kind: "pair" } satisfies ValueMetadata),
 );
 
 export function oneOf<const T extends string>(choices: readonly T[]): v.GenericSchema<string, T> {

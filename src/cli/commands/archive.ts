@@ -7,9 +7,8 @@ import { beanText } from "../args/values.ts";
 import { relayGuard } from "../store-guard.ts";
 
 export default command({
-  summary: "Move completed and scrapped beans into archive/",
-  description:
-    "Archived beans are still listed, shown and linked to. A bean that cannot move does not hold back the rest.",
+  meta: { description: "Move completed and scrapped beans into archive/" },
+  details: "Archived beans are still listed, shown and linked to. A bean that cannot move does not hold back the rest.",
   args: { id: operands("Only these; by default, every closed bean", { required: false, read: beanText }) },
   examples: ["baton archive", "baton archive k3x9"],
   async run(args, context) {

@@ -6,8 +6,8 @@ import { ID } from "../args/relay.ts";
 import { filled } from "../args/values.ts";
 
 export default command({
-  summary: "Write a bean's contract, publish it, and print the sentence to paste",
-  description:
+  meta: { description: "Write a bean's contract, publish it, and print the sentence to paste" },
+  details:
     "Flags win over the bean's own sections, and those over the config. Assigning again keeps what is not given anew.",
   args: {
     id: ID,

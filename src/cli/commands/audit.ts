@@ -7,8 +7,8 @@ import { command } from "../args/command.ts";
 import { BRANCH, ID } from "../args/relay.ts";
 
 export default command({
-  summary: "Compare what was pushed since the claim with what the contract allowed",
-  description: "It looks at every repository that the limits name, exits 1 if it finds anything, and reverts nothing.",
+  meta: { description: "Compare what was pushed since the claim with what the contract allowed" },
+  details: "It looks at every repository that the limits name, exits 1 if it finds anything, and reverts nothing.",
   args: { id: ID, branch: BRANCH },
   examples: ["baton audit k3x9"],
   run: async ({ id, branch }, context) =>

@@ -8,7 +8,7 @@ import { BatonError } from "../../system/error.ts";
 import { parseDuration } from "../../system/time.ts";
 import { command, type Invocation, option } from "../args/command.ts";
 import { atMostOne } from "../args/exclusive.ts";
-import { duration, filled } from "../args/values.ts";
+import { duration, filePath } from "../args/values.ts";
 
 const port = v.pipe(
   v.string(),
@@ -18,12 +18,12 @@ const port = v.pipe(
 );
 
 export default command({
-  summary: "Show what needs a person, and every relay, review, run and bean, on one web page",
-  description: "It serves the page, read-only and on 127.0.0.1 only, and keeps it current until it is interrupted.",
+  meta: { description: "Show what needs a person, and every relay, review, run and bean, on one web page" },
+  details: "It serves the page, read-only and on 127.0.0.1 only, and keeps it current until it is interrupted.",
   args: {
     out: option("Write the page to this file, which works offline, and serve nothing", {
       value: "FILE",
-      read: v.pipe(filled, v.notValue("-", "is not a file")),
+      read: v.pipe(filePath, v.notValue("-", "is not a file")),
     }),
     port: option("By default 7420, or any if that is taken; 0 is any", { value: "N", read: port }),
     every: option("How often the remote is asked while a page is open; by default, 30s", {

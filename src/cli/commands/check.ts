@@ -10,8 +10,8 @@ import { checkStore, findingLines } from "../store-check.ts";
 import { relayGuard } from "../store-guard.ts";
 
 export default command({
-  summary: "Check the store's files, links and settings, and lint contracts",
-  description: "Exits 1 if it finds anything. It runs none of a contract's commands.",
+  meta: { description: "Check the store's files, links and settings, and lint contracts" },
+  details: "Exits 1 if it finds anything. It runs none of a contract's commands.",
   args: {
     id: optionalOperand("Only this bean, whose contract is linted even before it has the tag handoff", beanId),
     fix: flag("Complete short ids in links, and remove links to missing beans and from a bean to itself"),

@@ -1,17 +1,17 @@
 import { claim } from "../../relay/acts/claim.ts";
 import { parseSentence } from "../../relay/rules/sentence.ts";
 import { usageError } from "../../system/error.ts";
-import { command, operands } from "../args/command.ts";
+import { command, operands, orStdin } from "../args/command.ts";
 import { BRANCH, SURVEY_ARGS } from "../args/relay.ts";
 import { beanText } from "../args/values.ts";
 
 export default command({
-  summary: "Check the place and the inputs, take the claim, and print the bean",
-  description:
-    "It switches to the handed branch if no work would be lost, and posts `started`. It never creates a bean.",
+  meta: { description: "Check the place and the inputs, take the claim, and print the bean" },
+  details: "It switches to the handed branch if no work would be lost, and posts `started`. It never creates a bean.",
   args: {
-    sentence: operands("The sentence that you were given, or the bean's id; - reads stdin", {
+    sentence: operands(orStdin("The sentence that you were given, or the bean's id"), {
       required: true,
+      joined: true,
       read: beanText,
     }),
     ...SURVEY_ARGS,

@@ -11,7 +11,7 @@ import { candidatesFor } from "../completion/candidates.ts";
 const SCRIPTS = { bash, zsh, fish };
 
 export default command({
-  summary: "Print the script that completes commands, flags and ids in a shell",
+  meta: { description: "Print the script that completes commands, flags and ids in a shell" },
   args: {
     shell: operand("bash, zsh or fish", oneOf(["bash", "zsh", "fish"])),
     line: option("What the script calls: print the candidates for this unfinished line", { value: "LINE", read: text }),

@@ -5,17 +5,20 @@ import { topOrHere } from "../../git/locate.ts";
 import { HANDOFF_TAG } from "../../relay/contract/terms.ts";
 import { mayBeInRelay } from "../../relay/store/has-relay.ts";
 import { BODY_ARGS, readBody } from "../args/body.ts";
-import { command, flag, operands, option, options } from "../args/command.ts";
+import { command, flag, listChoices, operands, option, options } from "../args/command.ts";
 import { beanId, beanText, filled, text, usually } from "../args/values.ts";
 import { beanJson } from "../text/bean-json.ts";
 
 export default command({
-  summary: "Create a bean",
+  meta: { description: "Create a bean" },
   args: {
-    title: operands("The title; its words are joined by spaces", { required: false }),
-    status: option(`One of ${STATUSES.join(", ")}`, { value: "STATUS", alias: "s", read: usually(STATUSES) }),
-    type: option(`One of ${TYPES.join(", ")}`, { value: "TYPE", alias: "t", read: usually(TYPES) }),
-    priority: option(`One of ${PRIORITIES.join(", ")}`, { value: "PRIORITY", alias: "p", read: usually(PRIORITIES) }),
+    title: operands(
+      { help: "The title; its words are joined by spaces", tool: "The title" },
+      { required: false, joined: true },
+    ),
+    status: option(listChoices(STATUSES), { value: "STATUS", alias: "s", read: usually(STATUSES) }),
+    type: option(listChoices(TYPES), { value: "TYPE", alias: "t", read: usually(TYPES) }),
+    priority: option(listChoices(PRIORITIES), { value: "PRIORITY", alias: "p", read: usually(PRIORITIES) }),
     ...BODY_ARGS,
     tag: options("Add a tag", { value: "TAG", read: filled }),
     parent: option("The milestone, epic or feature that it belongs to", { value: "ID", read: beanText }),

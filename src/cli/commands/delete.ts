@@ -8,8 +8,8 @@ import { relayGuard } from "../store-guard.ts";
 import { beanJson } from "../text/bean-json.ts";
 
 export default command({
-  summary: "Delete beans, and the links that lead to them",
-  description: "It asks first, unless --force or --json is given. One unknown id deletes nothing.",
+  meta: { description: "Delete beans, and the links that lead to them" },
+  details: "It asks first, unless --force or --json is given. One unknown id deletes nothing.",
   args: {
     id: operands("The beans, with or without their prefix", { required: true, read: beanText }),
     force: flag("Do not ask", "f"),

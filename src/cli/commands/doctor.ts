@@ -11,8 +11,10 @@ import { examineGit, examineRemote } from "../doctor/remote.ts";
 const STYLES = { ok: "green", warning: "yellow", problem: "red", skipped: "dim" } as const;
 
 export default command({
-  summary: "Check git, the remote, your key and what is not yet delivered, with a remedy for each finding",
-  description:
+  meta: {
+    description: "Check git, the remote, your key and what is not yet delivered, with a remedy for each finding",
+  },
+  details:
     "To see whether the remote takes Baton's refs, it pushes an empty commit to a new one and deletes it. Exits 1 on a problem.",
   args: {},
   examples: ["baton doctor"],

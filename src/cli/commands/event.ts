@@ -13,7 +13,7 @@ import { eventId } from "../args/values.ts";
 import { TRUST_BRANCH } from "../trust-edit.ts";
 
 export default command({
-  summary: "Show one event of the ledger, or give its bytes and signature to `ssh-keygen -Y verify`",
+  meta: { description: "Show one event of the ledger, or give its bytes and signature to `ssh-keygen -Y verify`" },
   args: {
     id: operand("The event's id, or any unique start of it", eventId),
     message: flag("Print only the signed bytes"),

@@ -10,8 +10,8 @@ import { command, operand } from "../args/command.ts";
 import { beanId } from "../args/values.ts";
 
 export default command({
-  summary: "Collect a bean's branch, channel and git inputs, before going offline",
-  description: "It claims nothing, and changes no file of the working tree.",
+  meta: { description: "Collect a bean's branch, channel and git inputs, before going offline" },
+  details: "It claims nothing, and changes no file of the working tree.",
   args: { id: operand("The bean's id, or the sentence in quotes", beanId) },
   examples: ["baton fetch k3x9"],
   async run(args, context) {

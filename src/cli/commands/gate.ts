@@ -5,8 +5,8 @@ import { command } from "../args/command.ts";
 import { ID } from "../args/relay.ts";
 
 export default command({
-  summary: "Ask whether you may go on, before a step that cannot be undone",
-  description:
+  meta: { description: "Ask whether you may go on, before a step that cannot be undone" },
+  details:
     "Exits 3 if a note is unread (it then counts as read), the claim is gone, a pin has moved, or a request for an exception is unanswered.",
   args: { id: ID },
   tool: {},

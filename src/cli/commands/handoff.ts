@@ -10,10 +10,19 @@ import { parseJson } from "../../system/disk/json.ts";
 import { BatonError, usageError } from "../../system/error.ts";
 import { redact } from "../../system/redact.ts";
 import { columns, oneLine } from "../../system/text.ts";
-import { type ArgumentValues, command, flag, type Invocation, operands, option, options } from "../args/command.ts";
+import {
+  type ArgumentValues,
+  command,
+  flag,
+  type Invocation,
+  operands,
+  option,
+  options,
+  orStdin,
+} from "../args/command.ts";
 import { atMostOne, isGiven } from "../args/exclusive.ts";
 import { readFileFlag } from "../args/long-text.ts";
-import { beanId, beanText, filled, oneOf, text } from "../args/values.ts";
+import { beanId, beanText, filePath, filled, oneOf, text } from "../args/values.ts";
 import { type HandoffOptions, leaveHandoff } from "../handoff/leaving.ts";
 import { resumedText, runResume, WAYS_ON } from "../handoff/resuming.ts";
 
@@ -21,8 +30,8 @@ const words = { value: "TEXT", read: text };
 
 const WRITING = {
   bean: option("The bean that it is for, in place of an id before the sentence", { value: "ID", read: beanId }),
-  summary: option("What the session has been about; - reads stdin", words),
-  detail: option("What the next actor needs beside the sentence; - reads stdin", words),
+  summary: option(orStdin("What the session has been about"), words),
+  detail: option(orStdin("What the next actor needs beside the sentence"), words),
   accept: options("What must hold for it to be done", words),
   verify: option("How to verify it: a command, if there is one", words),
   "do-not-touch": options("A path or a claim that must not change", words),
@@ -35,15 +44,19 @@ const WRITING = {
     value: "KIND",
     read: oneOf(DELIVERABLES),
   }),
-  payload: option("A whole payload as JSON; - reads stdin, and flags win over it", { value: "FILE", read: filled }),
+  payload: option(orStdin("A whole payload as JSON", "and flags win over it"), { value: "FILE", read: filePath }),
   yes: flag("Accept the seam that is detected or minted", "y"),
   push: flag("Send the handoff and its checkpoint to the remote now"),
-  "out-dir": option("Where the file goes; by default, /tmp", { value: "DIR", read: filled }),
+  "out-dir": option("Where the file goes; by default, /tmp", { value: "DIR", read: filePath }),
   "dry-run": flag("Print the handoff, and write nothing"),
 };
 
 const ARGS = {
-  task: operands("The task in one sentence, after its bean's id if you name one", { required: false, read: beanText }),
+  task: operands("The task in one sentence, after its bean's id if you name one", {
+    required: false,
+    joined: true,
+    read: beanText,
+  }),
   ...WRITING,
   list: flag("List the handoffs that wait to be picked up"),
   resume: flag("Do what `baton resume` does"),
@@ -51,8 +64,8 @@ const ARGS = {
 };
 
 export default command({
-  summary: "Leave one task, and the files as they are now, for whoever comes next",
-  description:
+  meta: { description: "Leave one task, and the files as they are now, for whoever comes next" },
+  details:
     "It prints only the path of the handoff's file. What is not given is taken from the bean, its contract and its ledger.",
   args: ARGS,
   tool: {

@@ -9,8 +9,8 @@ interface AgentsLineOffer {
 }
 
 export default command({
-  summary: "Make a bean store here",
-  description: `Writes .beans.yml and makes beans/. A store that exists is used as it is. It also offers a line for ${AGENTS_FILE}, which tells an agent what to run when it is handed a bean.`,
+  meta: { description: "Make a bean store here" },
+  details: `Writes .beans.yml and makes beans/. A store that exists is used as it is. It also offers a line for ${AGENTS_FILE}, which tells an agent what to run when it is handed a bean.`,
   args: { agents: flag(`Add that line to ${AGENTS_FILE} without asking`) },
   examples: ["baton init", "baton init --agents"],
   async run(args, context) {

@@ -7,8 +7,8 @@ import { command } from "../args/command.ts";
 import { ID, SURVEY_ARGS } from "../args/relay.ts";
 
 export default command({
-  summary: "Compare each input with its pin",
-  description: "Exits 3 unless every input matches or is confirmed.",
+  meta: { description: "Compare each input with its pin" },
+  details: "Exits 3 unless every input matches or is confirmed.",
   args: { id: ID, ...SURVEY_ARGS },
   examples: ["baton inputs k3x9", "baton inputs k3x9 --clone ../fresh"],
   async run(args, context) {

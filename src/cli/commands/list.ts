@@ -12,8 +12,8 @@ import { beanRows } from "../text/bean.ts";
 import { beanJson } from "../text/bean-json.ts";
 
 export default command({
-  summary: "List beans",
-  description:
+  meta: { description: "List beans" },
+  details:
     "A bean must pass every flag; a repeated flag passes any of its values. Closed and archived beans are listed too. A terminal gets a tree, and a pipe one line for each bean.",
   args: {
     status: options("With this status", { value: "STATUS", alias: "s", read: usually(STATUSES) }),

@@ -5,9 +5,8 @@ import { ID } from "../args/relay.ts";
 import { logText } from "../text/log.ts";
 
 export default command({
-  summary: "Read a bean's channel",
-  description:
-    "Each line has its time, actor, role and signature state. Without the remote, it shows what is known here.",
+  meta: { description: "Read a bean's channel" },
+  details: "Each line has its time, actor, role and signature state. Without the remote, it shows what is known here.",
   args: { id: ID },
   tool: {},
   examples: ["baton log k3x9"],

@@ -6,8 +6,8 @@ import { ID } from "../args/relay.ts";
 import { pair, text } from "../args/values.ts";
 
 export default command({
-  summary: "Post a correction, the only way to change instructions after the claim",
-  description: "The coordinator, the verifier and the owner post notes. A note never lifts a limit.",
+  meta: { description: "Post a correction, the only way to change instructions after the claim" },
+  details: "The coordinator, the verifier and the owner post notes. A note never lifts a limit.",
   args: {
     id: ID,
     ...TEXT_ARGS,

@@ -5,8 +5,8 @@ import { ID } from "../args/relay.ts";
 import { due } from "../args/values.ts";
 
 export default command({
-  summary: "Post the sentence again to a silent executor, and set the next due time",
-  description: "It works once for each expiry, and takes nothing from the executor.",
+  meta: { description: "Post the sentence again to a silent executor, and set the next due time" },
+  details: "It works once for each expiry, and takes nothing from the executor.",
   args: {
     id: ID,
     due: option("When a line is next due, as a duration or a time; by default, 24h", { value: "WHEN", read: due }),

@@ -8,9 +8,8 @@ import { command } from "../args/command.ts";
 import { situationOf } from "../situation.ts";
 
 export default command({
-  summary: "Print a short guide for an agent, with what it holds and what awaits it here",
-  description:
-    "It asks no remote, and where there is no store it prints nothing, so a start-up hook can run it anywhere.",
+  meta: { description: "Print a short guide for an agent, with what it holds and what awaits it here" },
+  details: "It asks no remote, and where there is no store it prints nothing, so a start-up hook can run it anywhere.",
   args: {},
   tool: { readOnly: true },
   examples: ["baton prime", "baton prime --as laptop"],

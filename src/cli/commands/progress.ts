@@ -5,8 +5,8 @@ import { readText, TEXT_ARGS } from "../args/long-text.ts";
 import { BRANCH, ID } from "../args/relay.ts";
 
 export default command({
-  summary: "Post how far the work is, and add that to the bean",
-  description: "While you have unpushed work, the bean gets the line when it is next published.",
+  meta: { description: "Post how far the work is, and add that to the bean" },
+  details: "While you have unpushed work, the bean gets the line when it is next published.",
   args: { id: ID, ...TEXT_ARGS, branch: BRANCH },
   tool: { without: ["file", "branch"] },
   examples: ['baton progress k3x9 "Reproduced it with a page size of 1"'],

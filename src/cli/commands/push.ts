@@ -2,11 +2,11 @@ import { shortId } from "../../git/names.ts";
 import { pushWork } from "../../relay/acts/push/push.ts";
 import { command, flag, operands, option } from "../args/command.ts";
 import { ID } from "../args/relay.ts";
-import { filled } from "../args/values.ts";
+import { filePath, filled } from "../args/values.ts";
 
 export default command({
-  summary: "Pass the gate, hold the push to the limits, and push",
-  description: "--force, a leading + and a deletion each need an exception that the owner has signed.",
+  meta: { description: "Pass the gate, hold the push to the limits, and push" },
+  details: "--force, a leading + and a deletion each need an exception that the owner has signed.",
   args: {
     id: ID,
     refspec: operands("What to push, as `git push` takes it", { required: true }),
@@ -15,7 +15,7 @@ export default command({
       value: "REMOTE",
       read: filled,
     }),
-    from: option("Push from this checkout, such as the copy of an input", { value: "DIR", read: filled }),
+    from: option("Push from this checkout, such as the copy of an input", { value: "DIR", read: filePath }),
   },
   examples: ["baton push k3x9 work", "baton push k3x9 HEAD:refs/heads/cache/main --from ../catalogue"],
   run: ({ id, refspec, ...options }, context) => pushWork(context, id, { refspecs: refspec, ...options }),

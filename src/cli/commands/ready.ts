@@ -7,8 +7,8 @@ import { BRANCH, ID } from "../args/relay.ts";
 import { filled } from "../args/values.ts";
 
 export default command({
-  summary: "Check what you pushed on a fresh clone, write the evidence, and tag the bean ready-to-close",
-  description: "Exits 3 while work is unpushed or an input has moved, and 5 if a check fails.",
+  meta: { description: "Check what you pushed on a fresh clone, write the evidence, and tag the bean ready-to-close" },
+  details: "Exits 3 while work is unpushed or an input has moved, and 5 if a check fails.",
   args: {
     id: ID,
     ...messageArgs("What you did, for Evidence"),

@@ -6,12 +6,12 @@ import { HANDOFF_TAG, READY_TAG } from "../../relay/contract/terms.ts";
 import { realPath, slashPath } from "../../system/disk/files.ts";
 import { shellWord } from "../../system/text.ts";
 import { command, operand } from "../args/command.ts";
-import { filled } from "../args/values.ts";
+import { filePath } from "../args/values.ts";
 
 export default command({
-  summary: "Give a duplicate a new id and scrap it, with a pointer to the original",
-  description: "It changes the working tree only, and deletes nothing.",
-  args: { path: operand("The duplicate's file", filled) },
+  meta: { description: "Give a duplicate a new id and scrap it, with a pointer to the original" },
+  details: "It changes the working tree only, and deletes nothing.",
+  args: { path: operand("The duplicate's file", filePath) },
   examples: ["baton reid beans/demo-k3x9--seed-the-cache.md"],
   async run(args, context) {
     const store = openStore(context);

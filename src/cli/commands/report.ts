@@ -1,17 +1,17 @@
 import { openLedger } from "../../ledger/ledger.ts";
 import { report } from "../../relay/acts/channel.ts";
 import { REPORT_KINDS } from "../../relay/rules/events.ts";
-import { command, operand, option } from "../args/command.ts";
+import { command, listChoices, operand, option } from "../args/command.ts";
 import { readText, TEXT_ARGS } from "../args/long-text.ts";
 import { ID } from "../args/relay.ts";
 import { filled, oneOf } from "../args/values.ts";
 
 export default command({
-  summary: "Post one line to the channel",
-  description: "After `refused` or `blocked`, stop and wait. `claim` and `ready` post `started` and `done` themselves.",
+  meta: { description: "Post one line to the channel" },
+  details: "After `refused` or `blocked`, stop and wait. `claim` and `ready` post `started` and `done` themselves.",
   args: {
     id: ID,
-    kind: operand(`One of ${REPORT_KINDS.join(", ")}`, oneOf(REPORT_KINDS)),
+    kind: operand(listChoices(REPORT_KINDS), oneOf(REPORT_KINDS)),
     ...TEXT_ARGS,
     item: option("The item of Done when that it is about", { value: "NAME", read: filled }),
   },

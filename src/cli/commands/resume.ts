@@ -3,8 +3,8 @@ import { beanId } from "../args/values.ts";
 import { resumedText, runResume, WAYS_ON } from "../handoff/resuming.ts";
 
 export default command({
-  summary: "Pick up the latest handoff: restore its branch and files, and print it",
-  description:
+  meta: { description: "Pick up the latest handoff: restore its branch and files, and print it" },
+  details:
     "Exits 3, changing nothing, if the bean is closed, gone or held by someone else, or if local work is in the way.",
   args: { id: optionalOperand("The bean; by default, that of the latest handoff", beanId), ...WAYS_ON },
   tool: {},

@@ -12,7 +12,7 @@ import { readAndWarn } from "../store-reading.ts";
 import { beanJson } from "../text/bean-json.ts";
 
 export default command({
-  summary: "Print the milestones and epics, with their open work, as markdown",
+  meta: { description: "Print the milestones and epics, with their open work, as markdown" },
   args: {
     "include-done": flag("Also list completed and scrapped work"),
     status: options("Only milestones with this status", { value: "STATUS", read: usually(STATUSES) }),

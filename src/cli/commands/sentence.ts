@@ -7,7 +7,7 @@ import { command } from "../args/command.ts";
 import { BRANCH, ID } from "../args/relay.ts";
 
 export default command({
-  summary: "Print an assigned bean's sentence again",
+  meta: { description: "Print an assigned bean's sentence again" },
   args: { id: ID, branch: BRANCH },
   examples: ["baton sentence k3x9"],
   async run(args, context) {

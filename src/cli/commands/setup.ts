@@ -8,7 +8,7 @@ import { gitOrUndefined } from "../../git/run.ts";
 import { isInside, readIfPresent, realPath, unlessMissing, writeAtomically } from "../../system/disk/files.ts";
 import { BatonError } from "../../system/error.ts";
 import { plural } from "../../system/text.ts";
-import { command, flag, operand } from "../args/command.ts";
+import { command, flag, listChoices, operand } from "../args/command.ts";
 import { oneOf } from "../args/values.ts";
 import { AGENTS, setupOf } from "../setup/agents.ts";
 import type { FileEdit } from "../setup/edits.ts";
@@ -23,14 +23,14 @@ interface SetupChange {
 }
 
 export default command({
-  summary: "Install the skills, the start-up hook and the MCP entry for a coding agent, in this project",
-  description:
+  meta: { description: "Install the skills, the start-up hook and the MCP entry for a coding agent, in this project" },
+  details:
     "It shows what it changes, keeps what is there, and changes nothing the second time. `agents` is for any tool that reads AGENTS.md and .agents/skills.",
   args: {
-    agent: operand(`One of ${AGENTS.join(", ")}`, oneOf(AGENTS)),
+    agent: operand(listChoices(AGENTS), oneOf(AGENTS)),
     "dry-run": flag("Show the changes, and write nothing"),
   },
-  notOverMcp: () => "it changes what the agent's own tool runs",
+  notOverMcp: "it changes what the agent's own tool runs",
   examples: ["baton setup claude", "baton setup codex --dry-run"],
   async run(args, context) {
     const top = realPath(topOrHere(context.directory));

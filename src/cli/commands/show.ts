@@ -15,7 +15,7 @@ const ATTACHED_KINDS = ["handoff", "reviewed", "ran"];
 const SEPARATOR = "\n---\n\n";
 
 export default command({
-  summary: "Show beans, with their handoffs, revisions and runs under them",
+  meta: { description: "Show beans, with their handoffs, revisions and runs under them" },
   args: {
     id: operands("The beans, with or without their prefix", { required: true, read: beanText }),
     raw: flag("Print the file as it is"),

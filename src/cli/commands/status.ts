@@ -13,8 +13,11 @@ import { runCard } from "../run/text.ts";
 import { statusText } from "../text/status.ts";
 
 export default command({
-  summary: "Show every open relay, with who acts next and how, the runs that wait, and the revisions under review",
-  description: "Those that need someone come first. Without the remote, it shows what is known here.",
+  meta: {
+    description:
+      "Show every open relay, with who acts next and how, the runs that wait, and the revisions under review",
+  },
+  details: "Those that need someone come first. Without the remote, it shows what is known here.",
   args: { id: optionalOperand("Only this bean, open or not, with its items and exceptions", beanId) },
   tool: { readOnly: true },
   examples: ["baton status", "baton status k3x9"],

@@ -7,8 +7,10 @@ import { ALLOW_SNAPSHOT, snapshotId } from "../args/snapshot.ts";
 import { firstOf } from "../refusals.ts";
 
 export default command({
-  summary: "Exchange events with the remote, deliver what was done offline, and send this clone's snapshots",
-  description:
+  meta: {
+    description: "Exchange events with the remote, deliver what was done offline, and send this clone's snapshots",
+  },
+  details:
     "It restores any events that the remote has lost. It exits 3 if offline work no longer holds, which is then kept on a branch, and if a snapshot has a likely secret or a file over 50 MiB.",
   args: {
     "allow-snapshot": ALLOW_SNAPSHOT,

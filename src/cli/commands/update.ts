@@ -4,17 +4,27 @@ import { PRIORITIES, STATUSES, TYPES } from "../../beans/file/fields.ts";
 import { openStore } from "../../beans/store.ts";
 import { BatonError, usageError } from "../../system/error.ts";
 import { BODY_ARGS, decodeInline, readBody, readBodyFlag } from "../args/body.ts";
-import { type ArgumentValues, command, flag, type Invocation, operand, option, options } from "../args/command.ts";
+import {
+  type ArgumentValues,
+  command,
+  flag,
+  type Invocation,
+  listChoices,
+  option,
+  options,
+  orStdin,
+} from "../args/command.ts";
 import { atMostOne, isGiven } from "../args/exclusive.ts";
+import { ID } from "../args/relay.ts";
 import { beanId, beanText, escapedText, filled, text, usually } from "../args/values.ts";
 import { relayGuard } from "../store-guard.ts";
 import { beanJson } from "../text/bean-json.ts";
 
 const ARGS = {
-  id: operand("The bean, with or without its prefix", beanId),
-  status: option(`One of ${STATUSES.join(", ")}`, { value: "STATUS", alias: "s", read: usually(STATUSES) }),
-  type: option(`One of ${TYPES.join(", ")}`, { value: "TYPE", alias: "t", read: usually(TYPES) }),
-  priority: option(`One of ${PRIORITIES.join(", ")}; empty clears it`, {
+  id: ID,
+  status: option(listChoices(STATUSES), { value: "STATUS", alias: "s", read: usually(STATUSES) }),
+  type: option(listChoices(TYPES), { value: "TYPE", alias: "t", read: usually(TYPES) }),
+  priority: option(listChoices(PRIORITIES, "empty clears it"), {
     value: "PRIORITY",
     alias: "p",
     read: usually(PRIORITIES),
@@ -23,7 +33,7 @@ const ARGS = {
   ...BODY_ARGS,
   "body-replace-old": option("Text that occurs exactly once in the body", { value: "TEXT", read: escapedText }),
   "body-replace-new": option("What to put in its place", { value: "TEXT", read: escapedText }),
-  "body-append": option("Add a paragraph to the body; - reads stdin", { value: "TEXT", read: escapedText }),
+  "body-append": option(orStdin("Add a paragraph to the body"), { value: "TEXT", read: escapedText }),
   parent: option("The milestone, epic or feature that it belongs to", { value: "ID", read: beanText }),
   "remove-parent": flag("Take its parent away"),
   blocking: options("Add a bean that waits for this one", { value: "ID", read: beanId }),
@@ -36,8 +46,8 @@ const ARGS = {
 };
 
 export default command({
-  summary: "Change a bean",
-  description: "Only the lines that you ask for change, and updated_at.",
+  meta: { description: "Change a bean" },
+  details: "Only the lines that you ask for change, and updated_at.",
   args: ARGS,
   tool: { without: ["body-file", "blocking", "remove-blocking", "remove-parent"] },
   examples: [

@@ -8,8 +8,8 @@ import { BRANCH, ID } from "../args/relay.ts";
 import { filled } from "../args/values.ts";
 
 export default command({
-  summary: "Run the checks as assigned on a fresh clone, and close the bean or send it back",
-  description: "Exits 5 if an item fails: the attempt is recorded, the claim ends, and the bean is todo again.",
+  meta: { description: "Run the checks as assigned on a fresh clone, and close the bean or send it back" },
+  details: "Exits 5 if an item fails: the attempt is recorded, the claim ends, and the bean is todo again.",
   args: {
     id: ID,
     confirm: options("An item in prose that you have seen to hold", { value: "NUMBER", read: filled }),

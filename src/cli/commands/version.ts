@@ -2,7 +2,7 @@ import { command } from "../args/command.ts";
 import { VERSION } from "../version.ts";
 
 export default command({
-  summary: "Print Baton's version",
+  meta: { description: "Print Baton's version" },
   args: {},
   examples: ["baton version"],
   run: () => ({ version: VERSION }),

@@ -7,7 +7,7 @@ import { duration } from "../args/values.ts";
 import { logText } from "../text/log.ts";
 
 export default command({
-  summary: "Wait until someone else has posted since you last read, and print that",
+  meta: { description: "Wait until someone else has posted since you last read, and print that" },
   args: {
     id: ID,
     timeout: option("Give up after this long, with exit 3; by default, never", { value: "DURATION", read: duration }),

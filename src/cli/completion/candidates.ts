@@ -89,10 +89,10 @@ function isSpelt(name: string, { type, alias }: Argument<unknown>, written: stri
 
 async function valuesOf(args: Arguments, key: string, at: { typed: string; context: Context }): Promise<Completion> {
   const argument = Object.hasOwn(args, key) ? args[key] : undefined;
-  const { names, choices = [] } = about(argument?.reader);
-  if (names === "bean") return beanCandidates(at.context, at.typed);
-  if (names === "run") return runCandidates(at.context);
-  if (/^(FILE|DIR|PATH)$/i.test(argument?.valueHint ?? key)) return "files";
+  const { kind, choices = [] } = about(argument?.reader);
+  if (kind === "bean") return beanCandidates(at.context, at.typed);
+  if (kind === "run") return runCandidates(at.context);
+  if (kind === "path" || /^(FILE|DIR|PATH)$/i.test(argument?.valueHint ?? key)) return "files";
   return choices.map((value) => ({ value, description: "" }));
 }
 
@@ -106,7 +106,7 @@ async function commandsUnder(all: readonly CommandEntry[], family: string, typed
     [...next].map(async ([value, entries]) => {
       const own = entries.find(({ name }) => name === lead + value);
       const members = new Set(entries.map(({ name }) => name.slice(lead.length).split(" ")[1]));
-      return { value, description: own ? (await own.load()).default.summary : [...members].join(", ") };
+      return { value, description: own ? (await own.load()).default.meta.description : [...members].join(", ") };
     }),
   );
 }

@@ -57,9 +57,8 @@ async function permitted({ route }: CommandRegistry, words: readonly string[]): 
   const { entry, name, rest } = route(words);
   const command = (await entry?.load())?.default;
   const raw = splitArguments(rest, { ...GLOBAL_ARGS, ...command?.args }, name);
-  if (command?.notOverMcp === undefined || raw.help === true) return raw;
-  const reason = command.notOverMcp(raw);
-  if (reason === undefined) return raw;
+  const reason = typeof command?.notOverMcp === "function" ? command.notOverMcp(raw) : command?.notOverMcp;
+  if (reason === undefined || raw.help === true) return raw;
   throw stop("NOT_OVER_MCP", `\`${name}\` is not offered to agents, because ${reason}`, {
     hint: `if it is needed, ask a person to run \`baton ${words.map(shellWord).join(" ")}\``,
   });

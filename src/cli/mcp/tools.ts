@@ -34,34 +34,27 @@ const Words = v.union(
 );
 const Switch = v.boolean("is not true or false");
 
-/** The command joins these operands with spaces, so one text says the same. */
-const PROSE = ["title", "text", "sentence", "task"];
-
 export async function listTools(entries: readonly CommandEntry[]): Promise<Tool[]> {
   const commands = await Promise.all(
     entries.map(async ({ name, load }) => ({ name, command: (await load()).default })),
   );
-  const others = commands.filter(({ command }) => command.tool === undefined && !isAlwaysRefused(command));
+  const others = commands.filter(({ command }) => command.tool === undefined && typeof command.notOverMcp !== "string");
   return [
     ...commands.flatMap(({ name, command }) => (command.tool === undefined ? [] : toolOf(name, command))),
     anyCommand(others.map(({ name }) => name)),
   ];
 }
 
-function isAlwaysRefused(command: Command): boolean {
-  return command.notOverMcp?.length === 0;
-}
-
-function toolOf(name: string, { summary, args, tool }: Command): Tool {
+function toolOf(name: string, { meta, args, tool }: Command): Tool {
   const offered = new Map(
     Object.entries(args)
       .filter(([flag]) => !tool?.without?.includes(flag))
       .map(([flag, argument]) => [flag.replaceAll("-", "_"), { flag, argument }]),
   );
-  const entries = Object.fromEntries([...offered].map(([key, { flag, argument }]) => [key, schemaOf(flag, argument)]));
+  const entries = Object.fromEntries([...offered].map(([key, { argument }]) => [key, inputSchema(argument)]));
   return {
     name: name.replaceAll(" ", "_"),
-    description: summary,
+    description: meta.description,
     readOnly: tool?.readOnly ?? false,
     schema: v.object({ ...entries, as: v.optional(v.string()) }),
     callFor(input) {
@@ -71,7 +64,8 @@ function toolOf(name: string, { summary, args, tool }: Command): Tool {
       for (const [key, { flag, argument }] of offered) {
         const value = given.get(key);
         if (value === undefined) {
-          if (argument.required) throw usageError(`${key} is missing`, `give ${key}: ${meaningOf(argument)}`);
+          if (argument.required)
+            throw usageError(`${key} is missing`, `give ${key}: ${toolDescription(argument) ?? argument.description}`);
         } else if (argument.type === "boolean") {
           if (read(Switch, key, value)) flags.push(`--${flag}`);
         } else {
@@ -88,21 +82,19 @@ function toolOf(name: string, { summary, args, tool }: Command): Tool {
   };
 }
 
-function schemaOf(flag: string, argument: Argument<unknown>): v.GenericSchema {
+function inputSchema(argument: Argument<unknown>): v.GenericSchema {
   const { choices } = about(argument.reader);
   const one = choices ? v.picklist(choices) : v.string();
-  const isList = argument.repeats && !(argument.type === "positional" && PROSE.includes(flag));
+  const isList = argument.repeats && !argument.joined;
   const value: v.GenericSchema = argument.type === "boolean" ? v.boolean() : isList ? v.array(one) : one;
-  const meaning = meaningOf(argument);
-  // The choices are in the schema already, and an id needs no gloss.
-  const isPlain = (choices && meaning.startsWith("One of")) || meaning === "The bean, with or without its prefix";
-  const told = isPlain ? value : v.pipe(value, v.description(meaning));
-  return argument.required ? told : v.optional(told);
+  const description = toolDescription(argument);
+  const described = description === undefined ? value : v.pipe(value, v.description(description));
+  return argument.required ? described : v.optional(described);
 }
 
-function meaningOf({ description, valueHint }: Argument<unknown>): string {
-  const meaning = description.replace(/; (- reads stdin|its words are joined).*/, "");
-  return valueHint?.includes("=") ? `${valueHint}. ${meaning}` : meaning;
+/** The schema says only "string" for a NAME=VALUE pair, so its description starts with that form. */
+function toolDescription({ toolDescription: text, valueHint, reader }: Argument<unknown>): string | undefined {
+  return about(reader).kind === "pair" ? `${valueHint}. ${text}` : text;
 }
 
 function anyCommand(names: readonly string[]): Tool {

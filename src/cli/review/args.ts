@@ -14,7 +14,7 @@ import {
 } from "../args/command.ts";
 import { atMostOne } from "../args/exclusive.ts";
 import { readFileFlag } from "../args/long-text.ts";
-import { count, filled, oneOf, text } from "../args/values.ts";
+import { count, filePath, filled, oneOf, text } from "../args/values.ts";
 
 const track = v.pipe(
   v.string(),
@@ -69,7 +69,7 @@ export const REF_ARGS = {
 };
 
 export const ANCHOR_ARGS = {
-  file: option("A file of the revision", { value: "PATH", read: filled }),
+  file: option("A file of the revision", { value: "PATH", read: filePath }),
   "start-line": option("Its first line", { value: "N", read: count }),
   "end-line": option("Its last line", { value: "N", read: count }),
   side: option("old, or by default new", { value: "SIDE", read: oneOf(SIDES) }),
@@ -95,7 +95,7 @@ export function textArgs<Name extends string>(name: Name, description: string): 
 export function textArgs(name: string, description: string): Record<string, Argument<unknown>> {
   return {
     [name]: option(description, { value: "TEXT", read: text }),
-    [`${name}-file`]: option("Read that from this file", { value: "FILE", read: filled }),
+    [`${name}-file`]: option("Read that from this file", { value: "FILE", read: filePath }),
     [`${name}-stdin`]: flag("Read that from stdin"),
     [`${name}-content-type`]: option("text/markdown, or by default text/plain", {
       value: "TYPE",

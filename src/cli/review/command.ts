@@ -43,7 +43,7 @@ export interface ReviewSession {
 }
 
 interface ReviewDeclaration<A extends Arguments>
-  extends Pick<Declaration<A, ReviewOutput>, "summary" | "description" | "args" | "examples" | "notOverMcp"> {
+  extends Pick<Declaration<A, ReviewOutput>, "meta" | "details" | "args" | "examples" | "notOverMcp"> {
   /** The document's name. */
   schema: string;
   /** By default, JSON. */

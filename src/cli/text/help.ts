@@ -15,7 +15,7 @@ export async function overview(family: string, terminal: Terminal): Promise<stri
   for (const [heading, entries] of Object.entries(GROUPS)) {
     const listed = entries.filter(({ name }) => family === "" || name.startsWith(`${family} `));
     const commands = await Promise.all(listed.map(async ({ name, load }) => ({ name, ...(await load()).default })));
-    const lines = commands.map(({ name, summary }) => `  ${name.padEnd(width)}  ${summary}`);
+    const lines = commands.map(({ name, meta }) => `  ${name.padEnd(width)}  ${meta.description}`);
     // The whole list has room for one example of each role, and a family's for one of each command.
     const examples = commands
       .slice(0, family === "" ? 1 : undefined)
@@ -34,8 +34,8 @@ export async function commandHelp(name: string, command: Command, terminal: Term
   // citty colours by its own reading of the environment, so its colours are taken off.
   const plain = inert(usage).replace(/ +$/gm, "");
   return [
-    `${command.summary}.`,
-    command.description,
+    `${command.meta.description}.`,
+    command.details,
     plain.slice(plain.indexOf("USAGE")).trim(),
     aliases.length > 0 ? `ALIASES ${aliases.join(", ")}` : undefined,
     `EXAMPLES\n\n${command.examples.map((example) => `  ${example}`).join("\n")}`,

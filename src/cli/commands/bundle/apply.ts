@@ -4,15 +4,15 @@ import { applyBundle } from "../../../relay/offline/bundle/apply.ts";
 import { isFile, missingFile } from "../../../system/disk/files.ts";
 import { plural } from "../../../system/text.ts";
 import { command, flag, operand } from "../../args/command.ts";
-import { filled } from "../../args/values.ts";
+import { filePath } from "../../args/values.ts";
 import { firstOf } from "../../refusals.ts";
 
 export default command({
-  summary: "Take in a bundle, in a clone or in a new, empty repository",
-  description:
+  meta: { description: "Take in a bundle, in a clone or in a new, empty repository" },
+  details:
     "It asks no remote, and applying one twice changes nothing. Work that was done offline is judged and delivered by the next `baton sync`.",
   args: {
-    file: operand("The bundle", filled),
+    file: operand("The bundle", filePath),
     "accept-trust": flag("Take a trust branch although the bundle changes its keys or delegations"),
   },
   notOverMcp: (args) => (args["accept-trust"] ? "--accept-trust changes whose word is trusted" : undefined),

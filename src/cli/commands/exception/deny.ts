@@ -2,8 +2,9 @@ import { answerCommand } from "../../answer-command.ts";
 import { command } from "../../args/command.ts";
 
 export default command({
-  summary: "Deny a request, or take back its grant",
-  description: "The rules for showing that you are the owner are those of `exception grant`.",
+  meta: { description: "Deny a request, or take back its grant" },
+  details: "The rules for showing that you are the owner are those of `exception grant`.",
   examples: ["baton exception deny 3f2a9c1b7d04 --as dana@example.com"],
   ...answerCommand("relay.deny"),
+  notOverMcp: "only the owner answers a request for an exception",
 });

@@ -3,7 +3,7 @@ import { command } from "../../args/command.ts";
 import { FORM_ARGS, readGivenForm } from "../../form/args.ts";
 
 export default command({
-  summary: "Validate a form, naming each line at fault",
+  meta: { description: "Validate a form, naming each line at fault" },
   args: FORM_ARGS,
   examples: ["baton form check review-verdict verdict.md"],
   async run(args, context) {

@@ -3,7 +3,7 @@ import { command } from "../../args/command.ts";
 import { FILTERS, findForms } from "../../form/finding.ts";
 
 export default command({
-  summary: "List saved forms, from every session's folder",
+  meta: { description: "List saved forms, from every session's folder" },
   args: FILTERS,
   examples: ["baton form list --type checkpoint", "baton form list --bean k3x9"],
   run: async (args, context) => ({ forms: (await findForms(args, context)).map(({ text: _text, ...form }) => form) }),

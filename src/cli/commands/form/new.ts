@@ -18,7 +18,7 @@ const FILLERS: Record<FormType, (input: string, context: Context) => Promise<For
 };
 
 export default command({
-  summary: "Print an empty form, or one filled from the record",
+  meta: { description: "Print an empty form, or one filled from the record" },
   args: {
     type: TYPE,
     from: option("The bean to fill it from, or for a completion or review-verdict, the revision", {

@@ -12,8 +12,8 @@ import { beanFor } from "../../bean-lookup.ts";
 import { FORM_ARGS, readGivenForm } from "../../form/args.ts";
 
 export default command({
-  summary: "Validate a form, save it, and print its path",
-  description:
+  meta: { description: "Validate a form, save it, and print its path" },
+  details:
     "Saving the same content again changes nothing. Different content replaces the file, and the earlier one is kept beside it.",
   args: {
     ...FORM_ARGS,

@@ -3,7 +3,7 @@ import { command } from "../../args/command.ts";
 import { FILTERS, findForms } from "../../form/finding.ts";
 
 export default command({
-  summary: "Print a saved form: of those that match, the one of that very name, or else the newest",
+  meta: { description: "Print a saved form: of those that match, the one of that very name, or else the newest" },
   args: FILTERS,
   examples: ["baton form show retry-uploads --type review-verdict"],
   async run(args, context) {

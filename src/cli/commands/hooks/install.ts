@@ -8,8 +8,8 @@ import { realPath } from "../../../system/disk/files.ts";
 import { command } from "../../args/command.ts";
 
 export default command({
-  summary: "Make a plain `git push` obey the limits of the claim that is held here",
-  description:
+  meta: { description: "Make a plain `git push` obey the limits of the claim that is held here" },
+  details:
     "It also installs the hook in the copies of that claim's inputs. Existing hooks still run. With no claim, the hook lets every push through.",
   args: {},
   examples: ["baton hooks install"],

@@ -3,7 +3,7 @@ import { command, operand } from "../../args/command.ts";
 import { text } from "../../args/values.ts";
 
 export default command({
-  summary: "What the installed hook runs; it reads git's list of updates on stdin",
+  meta: { description: "What the installed hook runs; it reads git's list of updates on stdin" },
   args: { remote: operand("The remote's name", text), url: operand("Its URL", text) },
   examples: ["baton hooks pre-push origin https://example.com/acme/demo.git"],
   run: async ({ url }, context) => ({

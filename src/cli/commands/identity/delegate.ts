@@ -10,8 +10,8 @@ import { actor, filled, time } from "../../args/values.ts";
 import { authorising, stagedText, TRUST_BRANCH } from "../../trust-edit.ts";
 
 export default command({
-  summary: "Stage the record that an agent acts for a person",
-  description: "It says who answers for the agent, and gives the agent none of that person's authority.",
+  meta: { description: "Stage the record that an agent acts for a person" },
+  details: "It says who answers for the agent, and gives the agent none of that person's authority.",
   args: {
     agent: operand("The agent", actor),
     principal: requiredOption("The person", { value: "PERSON", read: actor }),
@@ -20,7 +20,7 @@ export default command({
     comment: option("A remark for the file's readers", { value: "TEXT", read: filled }),
     "trust-branch": TRUST_BRANCH,
   },
-  notOverMcp: () => "it changes whose word is trusted",
+  notOverMcp: "it changes whose word is trusted",
   examples: ["baton identity delegate cloud --principal dana@example.com"],
   async run({ agent, principal, from, until, comment, ...args }, context) {
     const who = shortActor(agent);

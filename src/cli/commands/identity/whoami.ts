@@ -8,7 +8,7 @@ import { TRUST_BRANCH } from "../../trust-edit.ts";
 import { trustHere } from "../../trust-here.ts";
 
 export default command({
-  summary: "Say who is acting here, for whom, and with which key",
+  meta: { description: "Say who is acting here, for whom, and with which key" },
   args: { "trust-branch": TRUST_BRANCH },
   examples: ["baton identity whoami"],
   async run(args, context) {

@@ -8,8 +8,8 @@ import { command } from "../../args/command.ts";
 import { TRUST_BRANCH } from "../../trust-edit.ts";
 
 export default command({
-  summary: "Print the enrolled keys as the file that `ssh-keygen -Y verify -f` takes",
-  description: "Revoked keys are left out.",
+  meta: { description: "Print the enrolled keys as the file that `ssh-keygen -Y verify -f` takes" },
+  details: "Revoked keys are left out.",
   args: { "trust-branch": TRUST_BRANCH },
   examples: ["baton key allowed-signers"],
   async run(args, context) {

@@ -11,15 +11,15 @@ import { keyActor, keyName, requireKey } from "../../key-actor.ts";
 import { authorising, stagedText, TRUST_BRANCH } from "../../trust-edit.ts";
 
 export default command({
-  summary: "Stage a key's enrolment",
-  description: "The key counts once a person has committed that edit to the trust branch.",
+  meta: { description: "Stage a key's enrolment" },
+  details: "The key counts once a person has committed that edit to the trust branch.",
   args: {
     name: optionalOperand("Which of the actor's own keys, if it has several", keyName),
     signer: option("Someone else's key; by default, the actor's own", { value: "DID", read: filled }),
     actor: option("Whose key it is; by default, yours", { value: "ACTOR", read: actor }),
     "trust-branch": TRUST_BRANCH,
   },
-  notOverMcp: () => "it changes whose word is trusted",
+  notOverMcp: "it changes whose word is trusted",
   examples: [
     "baton key enroll",
     "baton key enroll --signer did:key:z6MkiTBz1ymuepAQ4HEHYSF1H8quG5GLVVQR3djdX3mDooWp --actor laptop",

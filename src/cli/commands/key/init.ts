@@ -3,10 +3,10 @@ import { command, flag } from "../../args/command.ts";
 import { KEY_NAME, keyActor, newKeyText } from "../../key-actor.ts";
 
 export default command({
-  summary: "Make a signing key for the acting person or agent",
-  description: "An agent gets one at its first write. A key that exists is kept, unless --replace is given.",
+  meta: { description: "Make a signing key for the acting person or agent" },
+  details: "An agent gets one at its first write. A key that exists is kept, unless --replace is given.",
   args: { replace: flag("Sign with a new key from now on; the old one's file is kept beside it"), name: KEY_NAME },
-  notOverMcp: () => "it changes whose word is trusted",
+  notOverMcp: "it changes whose word is trusted",
   examples: ["baton key init", "baton key init --as dana@example.com --replace"],
   async run(args, context) {
     const actor = await keyActor(context);

@@ -8,7 +8,7 @@ import { TRUST_BRANCH } from "../../trust-edit.ts";
 import { trustHere } from "../../trust-here.ts";
 
 export default command({
-  summary: "List the keys on this machine, and those that the trust branch names",
+  meta: { description: "List the keys on this machine, and those that the trust branch names" },
   args: { "trust-branch": TRUST_BRANCH },
   examples: ["baton key list"],
   async run(args, context) {

@@ -13,9 +13,8 @@ import { eventId, filled } from "../../args/values.ts";
 import { authorising, stagedText, TRUST_BRANCH } from "../../trust-edit.ts";
 
 export default command({
-  summary: "Stage a key's revocation, naming the events of its that stay good",
-  description:
-    "By default those are the ones in the ledger now. No other authorises anything, whatever time it claims.",
+  meta: { description: "Stage a key's revocation, naming the events of its that stay good" },
+  details: "By default those are the ones in the ledger now. No other authorises anything, whatever time it claims.",
   args: {
     did: operand("The key", filled),
     keep: options("Only this event stays good", { value: "EVENT", read: eventId }),
@@ -23,7 +22,7 @@ export default command({
     "keep-none": flag("No event stays good"),
     "trust-branch": TRUST_BRANCH,
   },
-  notOverMcp: () => "it changes whose word is trusted",
+  notOverMcp: "it changes whose word is trusted",
   examples: ["baton key revoke did:key:z6MkiTBz1ymuepAQ4HEHYSF1H8quG5GLVVQR3djdX3mDooWp --drop 3f2a9c1b"],
   async run(args, context) {
     atMostOne(args, ["keep", "drop", "keep-none"]);

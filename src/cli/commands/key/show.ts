@@ -9,7 +9,7 @@ import { actor } from "../../args/values.ts";
 import { custodyOf, keyActor, requireKey } from "../../key-actor.ts";
 
 export default command({
-  summary: "Show the public half of a key on this machine",
+  meta: { description: "Show the public half of a key on this machine" },
   args: {
     actor: optionalOperand("Whose, or the name of one of your own; by default, yours", actor),
     did: flag("Print only its did:key"),

@@ -2,14 +2,14 @@ import { DEFAULT_KEY, keyPath, replaceKey } from "../../../identity/keys.ts";
 import { sshKey } from "../../../identity/ssh.ts";
 import { givenPath } from "../../../system/disk/files.ts";
 import { command, operand } from "../../args/command.ts";
-import { filled } from "../../args/values.ts";
+import { filePath } from "../../args/values.ts";
 import { KEY_NAME, keyActor, newKeyText } from "../../key-actor.ts";
 
 export default command({
-  summary: "Sign with an OpenSSH key, through ssh-agent where it has the key",
-  description: "Baton keeps only the public key and the file's path. The key must be Ed25519.",
-  args: { file: operand("The public key's file, or the private one", filled), name: KEY_NAME },
-  notOverMcp: () => "it changes whose word is trusted",
+  meta: { description: "Sign with an OpenSSH key, through ssh-agent where it has the key" },
+  details: "Baton keeps only the public key and the file's path. The key must be Ed25519.",
+  args: { file: operand("The public key's file, or the private one", filePath), name: KEY_NAME },
+  notOverMcp: "it changes whose word is trusted",
   examples: ["baton key use-ssh ~/.ssh/id_ed25519.pub"],
   async run(args, context) {
     const actor = await keyActor(context);

@@ -5,7 +5,7 @@ import { usageError } from "../../../system/error.ts";
 import { redact } from "../../../system/redact.ts";
 import { flag, option, options } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
-import { beanId, filled } from "../../args/values.ts";
+import { beanId, filePath, filled } from "../../args/values.ts";
 import { beanFor } from "../../bean-lookup.ts";
 import { SIGN_KEY } from "../../review/args.ts";
 import { reviewCommand } from "../../review/command.ts";
@@ -13,8 +13,10 @@ import { revisionText } from "../../review/text.ts";
 import { countsOf, writerOf } from "../../review/writing.ts";
 
 export default reviewCommand({
-  summary: "Freeze a change as a revision: by default, the working tree against HEAD, untracked files included",
-  description:
+  meta: {
+    description: "Freeze a change as a revision: by default, the working tree against HEAD, untracked files included",
+  },
+  details:
     "Its id comes from its content, so capturing the same change again, here or elsewhere, gives the same revision.",
   schema: "capture",
   args: {
@@ -24,7 +26,7 @@ export default reviewCommand({
     staged: flag("Capture the index against HEAD"),
     unstaged: flag("Capture the working tree against the index"),
     "include-untracked": flag("With --unstaged, take untracked files too"),
-    path: options("Only changes under this pathspec, from the top", { value: "PATH", read: filled }),
+    path: options("Only changes under this pathspec, from the top", { value: "PATH", read: filePath }),
     summary: option("What the change is", { value: "TEXT", read: filled }),
     supersedes: options("A revision that this one retires", { value: "ID", read: filled }),
     bean: option("The bean that it is for; `show` and `status` then list it", { value: "ID", read: beanId }),

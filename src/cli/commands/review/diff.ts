@@ -12,8 +12,8 @@ import { reviewCommand } from "../../review/command.ts";
 import { patchText } from "../../review/patch-text.ts";
 
 export default reviewCommand({
-  summary: "Show the change with its observations in place",
-  description: "Unlike the other review commands, it prints text unless --format json is given.",
+  meta: { description: "Show the change with its observations in place" },
+  details: "Unlike the other review commands, it prints text unless --format json is given.",
   schema: "diff",
   format: "text",
   args: {

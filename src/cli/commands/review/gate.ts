@@ -6,8 +6,8 @@ import { reviewCommand } from "../../review/command.ts";
 import { verdictText } from "../../review/text.ts";
 
 export default reviewCommand({
-  summary: "Say whether a revision may land",
-  description:
+  meta: { description: "Say whether a revision may land" },
+  details:
     "Exits 3 unless another actor has accepted it, nobody's current call is against it, and no operative request is open.",
   schema: "gate",
   args: { revision: REVISION_OPERAND },

@@ -18,7 +18,7 @@ import { eventSetView, snake, standingView } from "../../../review/view.ts";
 import { usageError } from "../../../system/error.ts";
 import { columns, oneLine } from "../../../system/text.ts";
 import { sha256 } from "../../../system/token.ts";
-import { type ArgumentValues, flag, option, options } from "../../args/command.ts";
+import { type ArgumentValues, flag, listChoices, option, options } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
 import { count, eventId, filled, oneOf } from "../../args/values.ts";
 import { INCLUDE_BODY, REF_ARGS, TRACK_FILTER } from "../../review/args.ts";
@@ -30,7 +30,7 @@ import { listText } from "../../review/text.ts";
 const ARGS = {
   revision: option("Only this revision's", { value: "ID", read: filled }),
   track: TRACK_FILTER,
-  "event-type": options(`One of ${EVENT_TYPES.join(", ")}`, { value: "TYPE", read: oneOf(EVENT_TYPES) }),
+  "event-type": options(listChoices(EVENT_TYPES), { value: "TYPE", read: oneOf(EVENT_TYPES) }),
   ...REF_ARGS,
   "include-body": INCLUDE_BODY,
   limit: option("At most this many", { value: "N", read: count }),
@@ -41,7 +41,7 @@ const ARGS = {
 };
 
 export default reviewCommand({
-  summary: "List review events in order of time",
+  meta: { description: "List review events in order of time" },
   schema: "history",
   args: ARGS,
   notOverMcp: ({ watch }) => (watch ? "--watch never ends" : undefined),

@@ -13,24 +13,24 @@ import { attemptView } from "../../../runs/view.ts";
 import { realPath, slashPath } from "../../../system/disk/files.ts";
 import { BatonError, stop } from "../../../system/error.ts";
 import { oneLine } from "../../../system/text.ts";
-import { command, option, requiredOption } from "../../args/command.ts";
+import { command, option, orStdin, requiredOption } from "../../args/command.ts";
 import { readReason } from "../../args/long-text.ts";
-import { filled } from "../../args/values.ts";
+import { filePath, filled } from "../../args/values.ts";
 import { documentOf, RUN, runActor } from "../../run/session.ts";
 
 const tokens = v.pipe(v.string(), v.transform(parseAmount), v.number("is not a whole number"));
 const NAMES_SHOWN = 20;
 
 export default command({
-  summary: "Snapshot the tree, run the current step's check, and apply the stopping policy",
-  description:
+  meta: { description: "Snapshot the tree, run the current step's check, and apply the stopping policy" },
+  details:
     "The verdict is certified (exit 0), unchecked for a step with no check (0), continue or recover (5), or stop (3). A pass commits the tree as it was checked.",
   args: {
     run: RUN,
-    approach: requiredOption("What was tried, in a line; - reads stdin", { value: "TEXT", read: filled }),
+    approach: requiredOption(orStdin("What was tried, in a line"), { value: "TEXT", read: filled }),
     hypothesis: option("What you believe the cause is; it is shown as a lead", { value: "TEXT", read: filled }),
     tokens: option("The tokens spent since the last attempt", { value: "N", read: tokens }),
-    results: option("The JUnit XML or TAP file that the check writes", { value: "FILE", read: filled }),
+    results: option("The JUnit XML or TAP file that the check writes", { value: "FILE", read: filePath }),
   },
   examples: ['baton run attempt r-4471ab --approach "Normalise the header in the middleware" --tokens 31000'],
   async run(args, context) {

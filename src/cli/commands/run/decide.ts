@@ -12,7 +12,7 @@ import { RUN } from "../../run/session.ts";
 import { resumeCommand } from "../../run/text.ts";
 
 export default command({
-  summary: "Answer a stopped run's question, as someone other than its actor",
+  meta: { description: "Answer a stopped run's question, as someone other than its actor" },
   args: {
     run: RUN,
     option: requiredOption("The number of the option", { value: "N", read: count }),

@@ -11,8 +11,10 @@ import { firstOf } from "../../refusals.ts";
 import { documentOf, RUN } from "../../run/session.ts";
 
 export default command({
-  summary: "Push whatever of a run the remote lacks, and on a forge, open or update its draft pull request",
-  description: "The pull request's body is the run's document. It needs a token for the remote's host.",
+  meta: {
+    description: "Push whatever of a run the remote lacks, and on a forge, open or update its draft pull request",
+  },
+  details: "The pull request's body is the run's document. It needs a token for the remote's host.",
   args: { run: RUN, "allow-snapshot": ALLOW_SNAPSHOT },
   examples: ["baton run deliver r-4471ab"],
   async run(args, context) {

@@ -7,7 +7,7 @@ import { command } from "../../args/command.ts";
 import { runStateText } from "../../run/text.ts";
 
 export default command({
-  summary: "List the runs, oldest first",
+  meta: { description: "List the runs, oldest first" },
   args: {},
   examples: ["baton run list"],
   async run(_, context) {

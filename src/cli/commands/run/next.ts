@@ -7,8 +7,8 @@ import { command } from "../../args/command.ts";
 import { RUN } from "../../run/session.ts";
 
 export default command({
-  summary: "Print the current step as a prompt for the run's agent, with what has been tried",
-  description: "Exits 3 once the run has stopped or finished, which ends a loop.",
+  meta: { description: "Print the current step as a prompt for the run's agent, with what has been tried" },
+  details: "Exits 3 once the run has stopped or finished, which ends a loop.",
   args: { run: RUN },
   examples: ["baton run next r-4471ab"],
   async run(args, context) {

@@ -6,8 +6,8 @@ import { command } from "../../args/command.ts";
 import { RUN } from "../../run/session.ts";
 
 export default command({
-  summary: "Check out a run's branch with its uncertified work, and record nothing",
-  description:
+  meta: { description: "Check out a run's branch with its uncertified work, and record nothing" },
+  details:
     "For a run that has not stopped, that is the tree of its last attempt, so a run whose sandbox has gone can go on here.",
   args: { run: RUN },
   examples: ["baton run restore r-4471ab"],

@@ -8,8 +8,8 @@ import { command, flag } from "../../args/command.ts";
 import { RUN, runActor } from "../../run/session.ts";
 
 export default command({
-  summary: "Go on with a run whose question has been answered, in any clone",
-  description:
+  meta: { description: "Go on with a run whose question has been answered, in any clone" },
+  details:
     "It checks out the run's branch, and prints the step with the answer. A budget that was spent is granted again.",
   args: { run: RUN, restore: flag("Bring back the work that the stop preserved") },
   examples: ["baton run resume r-4471ab --restore"],

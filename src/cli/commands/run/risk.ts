@@ -6,7 +6,7 @@ import { readText, TEXT_ARGS } from "../../args/long-text.ts";
 import { RUN, runActor } from "../../run/session.ts";
 
 export default command({
-  summary: "Record an unresolved risk",
+  meta: { description: "Record an unresolved risk" },
   args: { run: RUN, ...TEXT_ARGS },
   examples: ['baton run risk r-4471ab "The admin router calls the parser, and no test covers it"'],
   async run(args, context) {

@@ -7,7 +7,7 @@ import { command, flag } from "../../args/command.ts";
 import { documentOf, RUN } from "../../run/session.ts";
 
 export default command({
-  summary: "Print a run's document, and say whether the base branch has moved since",
+  meta: { description: "Print a run's document, and say whether the base branch has moved since" },
   args: { run: RUN, full: flag("Cut nothing: every attempt at the step, failing name and risk") },
   examples: ["baton run show r-4471ab"],
   async run(args, context) {

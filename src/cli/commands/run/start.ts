@@ -7,17 +7,17 @@ import { readPlan } from "../../../runs/plan.ts";
 import { startRun } from "../../../runs/start.ts";
 import { runSummary } from "../../../runs/view.ts";
 import { isInside, realPath, slashPath } from "../../../system/disk/files.ts";
-import { command, option, requiredOption } from "../../args/command.ts";
+import { command, option, orStdin, requiredOption } from "../../args/command.ts";
 import { readFileFlag } from "../../args/long-text.ts";
-import { beanId, filled } from "../../args/values.ts";
+import { beanId, filePath } from "../../args/values.ts";
 import { beanFor } from "../../bean-lookup.ts";
 
 export default command({
-  summary: "Start a run from a plan, on a new branch, and print its id",
-  description:
+  meta: { description: "Start a run from a plan, on a new branch, and print its id" },
+  details:
     "The plan is YAML with `title` and `steps`, and optionally `budget` (attempts, tokens, time), `patience` and `trace`. A step has `id` and `title`, and optionally `check`, `not_covered`, `results` and `timeout`.",
   args: {
-    plan: requiredOption("The plan; - reads stdin", { value: "FILE", read: filled }),
+    plan: requiredOption(orStdin("The plan"), { value: "FILE", read: filePath }),
     bean: option("The bean that the run is for", { value: "ID", read: beanId }),
   },
   examples: ["baton run start --plan plan.yml --as codex"],

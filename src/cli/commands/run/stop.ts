@@ -11,8 +11,8 @@ import { filled, oneOf } from "../../args/values.ts";
 import { documentOf, RUN, runActor } from "../../run/session.ts";
 
 export default command({
-  summary: "Stop a run, or add to one that the policy stopped, and print its decision request",
-  description: "A question or an option that recommends is refused.",
+  meta: { description: "Stop a run, or add to one that the policy stopped, and print its decision request" },
+  details: "A question or an option that recommends is refused.",
   args: {
     run: RUN,
     question: option("What a person has to decide", { value: "TEXT", read: filled }),

@@ -4,7 +4,7 @@ import { type Review, verdictOf } from "../../../../review/facts.ts";
 import { briefId } from "../../../../review/ids.ts";
 import type { Diagnostic } from "../../../../review/landing.ts";
 import { snake } from "../../../../review/view.ts";
-import { option, options, requiredOption } from "../../../args/command.ts";
+import { listChoices, option, options, requiredOption } from "../../../args/command.ts";
 import { atMostOne } from "../../../args/exclusive.ts";
 import { filled, oneOf } from "../../../args/values.ts";
 import { ANCHOR_ARGS, anchorOf, readTextArg, revisionOf, textArgs, WRITE_ARGS } from "../../../review/args.ts";
@@ -14,12 +14,12 @@ import { factIds, recordFact, writerOf } from "../../../review/writing.ts";
 const id = { value: "ID", read: filled };
 
 export default reviewCommand({
-  summary: "Record the reviewer's call",
-  description: "It stands until another assessment names it in --replaces.",
+  meta: { description: "Record the reviewer's call" },
+  details: "It stands until another assessment names it in --replaces.",
   schema: "assessment-add",
   args: {
     ...WRITE_ARGS,
-    assessment: requiredOption(`One of ${CALLS.join(", ")}`, { value: "CALL", read: oneOf(CALLS) }),
+    assessment: requiredOption(listChoices(CALLS), { value: "CALL", read: oneOf(CALLS) }),
     ...textArgs("summary", "Why"),
     ...ANCHOR_ARGS,
     observation: option("Assess this observation, and not the whole revision", id),

@@ -6,7 +6,7 @@ import { listFacts, onTrack } from "../../../review/listing.ts";
 import { assessmentText, verdictText } from "../../../review/text.ts";
 
 export default reviewCommand({
-  summary: "Show a revision's verdict: unassessed, resolved, or contested",
+  meta: { description: "Show a revision's verdict: unassessed, resolved, or contested" },
   schema: "assessment-show",
   args: {
     revision: REVISION,

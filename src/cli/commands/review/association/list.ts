@@ -8,7 +8,7 @@ import { reviewCommand } from "../../../review/command.ts";
 import { listText } from "../../../review/text.ts";
 
 export default reviewCommand({
-  summary: "List the commits and branches that a revision is tied to",
+  meta: { description: "List the commits and branches that a revision is tied to" },
   schema: "association-list",
   args: {
     revision: REVISION,

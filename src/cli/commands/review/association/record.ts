@@ -12,7 +12,7 @@ import { reviewCommand } from "../../../review/command.ts";
 import { writerOf } from "../../../review/writing.ts";
 
 export default reviewCommand({
-  summary: "Record the commit that a revision landed as, or a branch that it belongs to",
+  meta: { description: "Record the commit that a revision landed as, or a branch that it belongs to" },
   schema: "association-record",
   args: {
     revision: REVISION,

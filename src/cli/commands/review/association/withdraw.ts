@@ -8,7 +8,7 @@ import { reviewCommand } from "../../../review/command.ts";
 import { writerOf } from "../../../review/writing.ts";
 
 export default reviewCommand({
-  summary: "Withdraw an association, for good",
+  meta: { description: "Withdraw an association, for good" },
   schema: "association-withdraw",
   args: {
     id: operand("The association", filled),

@@ -1,14 +1,14 @@
 import { MODES } from "../../../../review/events.ts";
 import { requestView } from "../../../../review/view.ts";
 import { option } from "../../../args/command.ts";
-import { filled, oneOf } from "../../../args/values.ts";
+import { filePath, oneOf } from "../../../args/values.ts";
 import { LIST_ARGS } from "../../../review/args.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { listFacts } from "../../../review/listing.ts";
 import { requestText } from "../../../review/text.ts";
 
 export default reviewCommand({
-  summary: "List a revision's input requests",
+  meta: { description: "List a revision's input requests" },
   schema: "input-request-list",
   args: {
     ...LIST_ARGS,
@@ -17,7 +17,7 @@ export default reviewCommand({
       read: oneOf(["open", "responded", "ambiguous", "all"]),
     }),
     mode: option("Only operative or advisory ones", { value: "MODE", read: oneOf(MODES) }),
-    file: option("Only those on this file", { value: "PATH", read: filled }),
+    file: option("Only those on this file", { value: "PATH", read: filePath }),
   },
   examples: ["baton review input-request list --status all --pretty"],
   async run({ status = "open", mode, ...args }, session) {

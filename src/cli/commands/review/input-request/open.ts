@@ -1,7 +1,7 @@
 import { targetOf } from "../../../../review/anchor.ts";
 import { MODES, REASONS } from "../../../../review/events.ts";
 import { snake } from "../../../../review/view.ts";
-import { option, requiredOption } from "../../../args/command.ts";
+import { listChoices, option, requiredOption } from "../../../args/command.ts";
 import { atMostOne } from "../../../args/exclusive.ts";
 import { filled, oneOf } from "../../../args/values.ts";
 import { ANCHOR_ARGS, anchorOf, readTextArg, revisionOf, textArgs, title, WRITE_ARGS } from "../../../review/args.ts";
@@ -9,12 +9,12 @@ import { reviewCommand } from "../../../review/command.ts";
 import { factIds, recordFact, writerOf } from "../../../review/writing.ts";
 
 export default reviewCommand({
-  summary: "Ask a question that someone else has to answer",
+  meta: { description: "Ask a question that someone else has to answer" },
   schema: "input-request-open",
   args: {
     ...WRITE_ARGS,
     title: requiredOption("The question, in a line", { value: "TEXT", read: title }),
-    reason: requiredOption(`One of ${REASONS.join(", ")}`, { value: "REASON", read: oneOf(REASONS) }),
+    reason: requiredOption(listChoices(REASONS), { value: "REASON", read: oneOf(REASONS) }),
     mode: option("advisory, or by default operative, which holds up `review gate`", {
       value: "MODE",
       read: oneOf(MODES),

@@ -1,18 +1,18 @@
 import { OUTCOMES } from "../../../../review/events.ts";
 import { findRequest } from "../../../../review/facts.ts";
 import { shownId } from "../../../../review/ids.ts";
-import { operand, requiredOption } from "../../../args/command.ts";
+import { listChoices, operand, requiredOption } from "../../../args/command.ts";
 import { filled, oneOf } from "../../../args/values.ts";
 import { KEY, readTextArg, SIGN_KEY, textArgs } from "../../../review/args.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { recordFact, writerOf } from "../../../review/writing.ts";
 
 export default reviewCommand({
-  summary: "Answer an input request, on its own track and revision",
+  meta: { description: "Answer an input request, on its own track and revision" },
   schema: "input-request-respond",
   args: {
     id: operand("The request", filled),
-    outcome: requiredOption(`One of ${OUTCOMES.join(", ")}`, { value: "OUTCOME", read: oneOf(OUTCOMES) }),
+    outcome: requiredOption(listChoices(OUTCOMES), { value: "OUTCOME", read: oneOf(OUTCOMES) }),
     ...textArgs("reason", "Why"),
     "idempotency-key": KEY,
     "sign-key": SIGN_KEY,

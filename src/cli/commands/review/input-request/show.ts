@@ -8,7 +8,7 @@ import { reviewCommand } from "../../../review/command.ts";
 import { requestText } from "../../../review/text.ts";
 
 export default reviewCommand({
-  summary: "Show one input request, with its responses",
+  meta: { description: "Show one input request, with its responses" },
   schema: "input-request-show",
   args: { id: operand("The request", filled), "include-body": INCLUDE_BODY },
   examples: ["baton review input-request show 3f2a9c1b --include-body"],

@@ -1,13 +1,13 @@
 import { targetOf } from "../../../../review/anchor.ts";
 import { CONFIDENCES } from "../../../../review/events.ts";
-import { option, options, requiredOption } from "../../../args/command.ts";
+import { listChoices, option, options, requiredOption } from "../../../args/command.ts";
 import { filled, oneOf } from "../../../args/values.ts";
 import { ANCHOR_ARGS, anchorOf, readTextArg, revisionOf, textArgs, title, WRITE_ARGS } from "../../../review/args.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { factIds, recordFact, writerOf } from "../../../review/writing.ts";
 
 export default reviewCommand({
-  summary: "Record what a reviewer should know, of the whole revision or of some lines",
+  meta: { description: "Record what a reviewer should know, of the whole revision or of some lines" },
   schema: "observation-add",
   args: {
     ...WRITE_ARGS,
@@ -15,7 +15,7 @@ export default reviewCommand({
     ...textArgs("body", "The rest"),
     ...ANCHOR_ARGS,
     tag: options("A tag, such as state-change:landed", { value: "TAG", read: title }),
-    confidence: option(`One of ${CONFIDENCES.join(", ")}`, { value: "LEVEL", read: oneOf(CONFIDENCES) }),
+    confidence: option(listChoices(CONFIDENCES), { value: "LEVEL", read: oneOf(CONFIDENCES) }),
     supersedes: options("An observation that this one replaces", { value: "ID", read: filled }),
     "responds-to": options("An observation that this one answers", { value: "ID", read: filled }),
   },

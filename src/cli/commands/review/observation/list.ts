@@ -1,17 +1,17 @@
 import { observationView } from "../../../../review/view.ts";
 import { option, options } from "../../../args/command.ts";
-import { filled } from "../../../args/values.ts";
+import { filePath, filled } from "../../../args/values.ts";
 import { LIST_ARGS } from "../../../review/args.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { listFacts } from "../../../review/listing.ts";
 import { observationText } from "../../../review/text.ts";
 
 export default reviewCommand({
-  summary: "List a revision's observations",
+  meta: { description: "List a revision's observations" },
   schema: "observation-list",
   args: {
     ...LIST_ARGS,
-    file: option("Only those on this file", { value: "PATH", read: filled }),
+    file: option("Only those on this file", { value: "PATH", read: filePath }),
     tag: options("Only those with this tag", { value: "TAG", read: filled }),
   },
   examples: ["baton review observation list --track agent:codex-41 --include-body --pretty"],

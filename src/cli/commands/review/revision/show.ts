@@ -29,8 +29,8 @@ import {
 } from "../../../review/text.ts";
 
 export default reviewCommand({
-  summary: "Show all of a revision: its facts, where it landed, and its whole patch",
-  description: "This grows with the change. The list commands do not.",
+  meta: { description: "Show all of a revision: its facts, where it landed, and its whole patch" },
+  details: "This grows with the change. The list commands do not.",
   schema: "revision",
   args: {
     id: REVISION_OPERAND,

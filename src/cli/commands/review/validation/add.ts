@@ -1,20 +1,20 @@
 import { CHECK_STATUSES, TRIGGERS } from "../../../../review/events.ts";
-import { option, options, requiredOption } from "../../../args/command.ts";
+import { listChoices, option, options, requiredOption } from "../../../args/command.ts";
 import { filled, integer, oneOf, time } from "../../../args/values.ts";
 import { readTextArg, revisionOf, textArgs, title, WRITE_ARGS } from "../../../review/args.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { recordFact, writerOf } from "../../../review/writing.ts";
 
 export default reviewCommand({
-  summary: "Record a check's result on your word; `validation run` measures one",
+  meta: { description: "Record a check's result on your word; `validation run` measures one" },
   schema: "validation-add",
   args: {
     ...WRITE_ARGS,
     "check-name": requiredOption("What was checked", { value: "NAME", read: title }),
-    status: requiredOption(`One of ${CHECK_STATUSES.join(", ")}`, { value: "STATUS", read: oneOf(CHECK_STATUSES) }),
+    status: requiredOption(listChoices(CHECK_STATUSES), { value: "STATUS", read: oneOf(CHECK_STATUSES) }),
     command: option("The command that was run; it is not run again", { value: "COMMAND", read: filled }),
     "exit-code": option("Its exit code", { value: "N", read: integer }),
-    trigger: option(`One of ${TRIGGERS.join(", ")}; by default, manual`, { value: "TRIGGER", read: oneOf(TRIGGERS) }),
+    trigger: option(listChoices(TRIGGERS, "by default, manual"), { value: "TRIGGER", read: oneOf(TRIGGERS) }),
     "source-fingerprint": option("Your own name for the code that was checked", { value: "TEXT", read: filled }),
     "started-at": option("When it began", { value: "TIME", read: time }),
     "completed-at": option("When it ended", { value: "TIME", read: time }),

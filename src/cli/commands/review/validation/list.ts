@@ -8,7 +8,7 @@ import { listFacts } from "../../../review/listing.ts";
 import { validationText } from "../../../review/text.ts";
 
 export default reviewCommand({
-  summary: "List a revision's check results, measured and asserted",
+  meta: { description: "List a revision's check results, measured and asserted" },
   schema: "validation-list",
   args: {
     ...LIST_ARGS,

@@ -20,8 +20,8 @@ import { recordFact, writerOf } from "../../../review/writing.ts";
 const NOT_STARTED = [126, 127];
 
 export default reviewCommand({
-  summary: "Run a check on the revision, and record its real exit code and output",
-  description: "Exits 5 if it fails, and 3 if the working tree no longer matches the revision.",
+  meta: { description: "Run a check on the revision, and record its real exit code and output" },
+  details: "Exits 5 if it fails, and 3 if the working tree no longer matches the revision.",
   schema: "validation-run",
   args: {
     command: operands("After --: a program and its arguments, or one shell command in quotes", { required: true }),
