@@ -1,11 +1,11 @@
 import { openLedger } from "../ledger/ledger.ts";
 import { type AnswerOptions, type AnswerResult, answerRequest } from "../relay/acts/exception/answer.ts";
 import { type Declaration, operand, option } from "./args/command.ts";
-import { eventId, filled } from "./args/values.ts";
+import { eventId, nonBlank } from "./args/values.ts";
 
 const ARGS = {
   request: operand("The request's id", eventId),
-  why: option("A remark for the channel", { value: "TEXT", read: filled }),
+  why: option("A remark for the channel", { value: "TEXT", read: nonBlank }),
 };
 
 /** What `exception grant` and `exception deny` have in common. */

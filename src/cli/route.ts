@@ -1,7 +1,7 @@
 import { usageError } from "../system/error.ts";
 import type { CommandEntry, Route } from "./args/command.ts";
 import { GLOBAL_ARGS } from "./args/globals.ts";
-import { nearest } from "./args/suggest.ts";
+import { closestName } from "./args/suggest.ts";
 import { ENTRIES } from "./registry.ts";
 
 const TAKES_VALUE = new Set(
@@ -53,7 +53,7 @@ const ELSEWHERE = new Map([
 ]);
 
 function unknownCommand(typed: string): Error {
-  const meant = nearest(
+  const meant = closestName(
     typed,
     ENTRIES.map((entry) => entry.name),
   );

@@ -17,7 +17,7 @@ import { readConfig } from "../system/config.ts";
 import type { Context } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
 import { oneLine } from "../system/text.ts";
-import { configTerms } from "./args/contract.ts";
+import { termsFromConfig } from "./args/contract.ts";
 import { warnIfAbsent } from "./store-reading.ts";
 
 export interface StoreReport {
@@ -86,7 +86,7 @@ function isHandoff({ document: { fields } }: Bean): boolean {
 
 async function ownConfigErrors(context: Context): Promise<string[]> {
   try {
-    configTerms(await readConfig(context, topOrHere(context.directory)));
+    termsFromConfig(await readConfig(context, topOrHere(context.directory)));
     return [];
   } catch (error) {
     if (error instanceof BatonError) return [error.message];

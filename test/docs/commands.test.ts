@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { Lexer, walkTokens } from "marked";
 import { GLOBAL_ARGS } from "../../src/cli/args/globals.ts";
 import { readValues, splitArguments } from "../../src/cli/args/parse.ts";
-import { wordsOf } from "../../src/cli/completion/words.ts";
+import { splitShellWords } from "../../src/cli/completion/words.ts";
 import { ENTRIES } from "../../src/cli/registry.ts";
 import { route } from "../../src/cli/route.ts";
 import { PROJECT } from "../kit/sandbox.ts";
@@ -21,7 +21,7 @@ function commandsIn(code) {
 /** A block of code must be complete. A mention in prose may leave arguments out, and stand in for values. */
 async function faultIn(line, { complete }) {
   try {
-    const { entry, name, rest } = route(wordsOf(line));
+    const { entry, name, rest } = route(splitShellWords(line));
     const args = { ...GLOBAL_ARGS, ...(await entry?.load())?.default.args };
     const optional = Object.fromEntries(Object.entries(args).map(([key, each]) => [key, { ...each, required: false }]));
     if (complete) readValues(splitArguments(rest, args, name), args, name);
@@ -55,7 +55,7 @@ test("that check finds a wrong name, flag, value and operand", async () => {
 
 test("every command has an example of itself", async () => {
   for (const { name, load } of ENTRIES) {
-    const names = (await load()).default.examples.flatMap(commandsIn).map((line) => route(wordsOf(line)).name);
+    const names = (await load()).default.examples.flatMap(commandsIn).map((line) => route(splitShellWords(line)).name);
     expect(names).toContain(name);
   }
 });

@@ -9,15 +9,15 @@ import { BatonError, usageError } from "../../system/error.ts";
 import { oneLine } from "../../system/text.ts";
 import { type ArgumentValues, option, options } from "./command.ts";
 import { type RawValues, readValues } from "./parse.ts";
-import { nearest } from "./suggest.ts";
-import { actor, due, duration, filePath, filled, oneOf, pair, text } from "./values.ts";
+import { closestName } from "./suggest.ts";
+import { actor, due, duration, filePath, nonBlank, oneOf, pair, text } from "./values.ts";
 
 const executor = v.pipe(
   v.string(),
   v.transform((value) => (value === ANY ? ANY : expandActor(value))),
   v.string("is not `any`, an agent's name, an e-mail address or an actor id"),
 );
-const words = v.pipe(filled, v.transform(oneLine));
+const words = v.pipe(nonBlank, v.transform(oneLine));
 const pin = v.pipe(
   v.string(),
   v.check(
@@ -38,7 +38,7 @@ export const CONTRACT_ARGS = {
   "require-signed": options("A role that must sign with an enrolled key", { value: "ROLE", read: oneOf(ROLES) }),
   "trust-branch": option("Where enrolled keys are read; by default, the remote's default branch", {
     value: "BRANCH",
-    read: filled,
+    read: nonBlank,
   }),
   "report-to": option("The one channel; by default, ledger", { value: "PLACE", read: text }),
   due: option("When `started` is due, as a duration or a time; by default, 24h", { value: "WHEN", read: due }),
@@ -48,8 +48,8 @@ export const CONTRACT_ARGS = {
   pin: options("An input: git:URL#REF, file:PATH or cmd:COMMAND", { value: "NAME=SOURCE", read: pin }),
   expect: options("An input's value, where you cannot measure it", { value: "NAME=VALUE", read: pair }),
   copy: options("The executor's copy of a git input", { value: "NAME=PATH", read: pair }),
-  fresh: options("A git input that the claim clones afresh", { value: "NAME", read: filled }),
-  "push-to": options("Refs that may be pushed; by default, the handed branch", { value: "[URL#]GLOB", read: filled }),
+  fresh: options("A git input that the claim clones afresh", { value: "NAME", read: nonBlank }),
+  "push-to": options("Refs that may be pushed; by default, the handed branch", { value: "[URL#]GLOB", read: nonBlank }),
   limit: options("A limit in words", { value: "TEXT", read: words }),
   "fails-if": options("A reason to stop and report", { value: "TEXT", read: words }),
   check: options("A command that must pass", { value: "NAME=COMMAND", read: pair }),
@@ -60,15 +60,15 @@ export const CONTRACT_ARGS = {
   timeout: option("The time limit of each command; by default, 30m", { value: "DURATION", read: duration }),
   "check-on": option("The ref that is cloned for the checks, or in-place; by default, the handed branch", {
     value: "REF",
-    read: filled,
+    read: nonBlank,
   }),
   "check-with": options("A fresh clone at ../NAME; a bare name is that input at its pin", {
     value: "NAME[=URL#REF]",
-    read: filled,
+    read: nonBlank,
   }),
 };
 
-export function termsOf(args: ArgumentValues<typeof CONTRACT_ARGS>): Terms {
+export function termsFromArgs(args: ArgumentValues<typeof CONTRACT_ARGS>): Terms {
   const blank = { source: "", expected: "" };
   const inputs: Input[] = [
     ...args.pin.map(({ name, value }) => ({ ...blank, name, source: value })),
@@ -111,14 +111,14 @@ export function termsOf(args: ArgumentValues<typeof CONTRACT_ARGS>): Terms {
 }
 
 /** The config's `assign` block is read as the flags of the same names. */
-export function configTerms({ assign }: Config): Terms {
+export function termsFromConfig({ assign }: Config): Terms {
   const flags = new Map(Object.entries(CONTRACT_ARGS));
   const raw: RawValues = {};
   try {
     for (const [key, value] of Object.entries(assign)) {
       const name = key.replaceAll("_", "-");
       const flag = flags.get(name);
-      const meant = nearest(name, [...flags.keys()]);
+      const meant = closestName(name, [...flags.keys()]);
       if (flag === undefined)
         throw usageError(`"${key}" is not a flag of assign${meant ? `; did you mean ${meant}?` : ""}`, "");
       const values =
@@ -128,7 +128,7 @@ export function configTerms({ assign }: Config): Terms {
       if (!flag.repeats && typeof value !== "string") throw usageError(`"${key}" takes one value`, "");
       raw[name] = flag.repeats ? values : values.join("").trim();
     }
-    return termsOf(readValues(raw, CONTRACT_ARGS, "assign"));
+    return termsFromArgs(readValues(raw, CONTRACT_ARGS, "assign"));
   } catch (error) {
     if (!(error instanceof BatonError)) throw error;
     throw new BatonError("INVALID_CONFIG", `${CONFIG_PATH}, under assign: ${error.message}`, {

@@ -1,11 +1,11 @@
 import { type ArgumentValues, flag, option } from "./command.ts";
-import { filePath, filled } from "./values.ts";
+import { filePath, nonBlank } from "./values.ts";
 
 /** Flags that every command takes, before or after its name. */
 export const GLOBAL_ARGS = {
   json: flag("Print one JSON document"),
   directory: option("Run as if started in this directory", { value: "DIR", alias: "C", read: filePath }),
-  as: option("Who acts: an agent's name, an e-mail address or a full actor id", { value: "ACTOR", read: filled }),
+  as: option("Who acts: an agent's name, an e-mail address or a full actor id", { value: "ACTOR", read: nonBlank }),
   offline: flag("Touch no network"),
   "beans-path": option("The store's directory", { value: "DIR", read: filePath }),
   config: option("The store's config file, in place of .beans.yml", { value: "FILE", read: filePath }),

@@ -4,7 +4,7 @@ import { missingFile, unlessMissing } from "../../system/disk/files.ts";
 import { usageError } from "../../system/error.ts";
 import { type ArgumentValues, type Invocation, operands, option, orStdin } from "./command.ts";
 import { readInput } from "./input.ts";
-import { filePath, filled } from "./values.ts";
+import { filePath, nonBlank } from "./values.ts";
 
 /** A line's text, as the last operands or from a file. */
 export const TEXT_ARGS = {
@@ -14,20 +14,20 @@ export const TEXT_ARGS = {
 
 export function messageArgs(description: string) {
   return {
-    message: option(orStdin(description), { value: "TEXT", alias: "m", read: filled }),
+    message: option(orStdin(description), { value: "TEXT", alias: "m", read: nonBlank }),
     "message-file": option("Read that text from this file", { value: "FILE", read: filePath }),
   };
 }
 
 /** A flag's text, where `-` is stdin. */
-export async function readReason(value: string, context: Invocation): Promise<string> {
-  const given = await oneSource(context, { inline: value, file: undefined, flag: "" });
+export async function readTextOrStdin(value: string, context: Invocation): Promise<string> {
+  const given = await readInlineOrFile(context, { inline: value, file: undefined, flag: "" });
   if (given === undefined) throw usageError("stdin is empty", "give the text there, or in place of the -");
   return given;
 }
 
 export async function readText({ text, file }: ArgumentValues<typeof TEXT_ARGS>, context: Invocation): Promise<string> {
-  const given = await oneSource(context, {
+  const given = await readInlineOrFile(context, {
     inline: text.length > 0 ? text.join(" ") : undefined,
     file,
     flag: "--file",
@@ -41,7 +41,7 @@ export function readMessage(
   args: ArgumentValues<ReturnType<typeof messageArgs>>,
   context: Invocation,
 ): Promise<string | undefined> {
-  return oneSource(context, { inline: args.message, file: args["message-file"], flag: "--message-file" });
+  return readInlineOrFile(context, { inline: args.message, file: args["message-file"], flag: "--message-file" });
 }
 
 /** The text of the file that `flag` names, or of stdin for `-`. */
@@ -55,7 +55,7 @@ export async function readFileFlag(
   throw missingFile(path, `check the value of ${flag}`);
 }
 
-async function oneSource(
+async function readInlineOrFile(
   context: Invocation,
   { inline, file, flag }: { inline: string | undefined; file: string | undefined; flag: string },
 ): Promise<string | undefined> {

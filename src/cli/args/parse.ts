@@ -4,7 +4,7 @@ import { parseArgs } from "node:util";
 import * as v from "valibot";
 import { type BatonError, usageError } from "../../system/error.ts";
 import type { Argument, Arguments, ArgumentValues } from "./command.ts";
-import { nearest } from "./suggest.ts";
+import { closestName } from "./suggest.ts";
 
 export type RawValues = Record<string, string | string[] | boolean>;
 
@@ -85,13 +85,13 @@ function placeOperands(operands: readonly string[], args: Arguments, name: strin
   const [surplus] = left;
   if (surplus === undefined) return raw;
   const flags = Object.keys(args).filter((key) => args[key]?.type !== "positional");
-  const meant = nearest(surplus, flags);
+  const meant = closestName(surplus, flags);
   const hint = meant ? `did you mean --${meant}?` : `put text that has spaces in quotes; ${helpHint(name)}`;
   throw usageError(`unexpected argument "${surplus}"`, hint);
 }
 
 function unknownFlag(written: string, known: readonly string[], name: string): BatonError {
-  const meant = nearest(written.replace(/^-+/, ""), known);
+  const meant = closestName(written.replace(/^-+/, ""), known);
   return usageError(`unknown flag ${written}`, meant ? `did you mean --${meant}?` : helpHint(name));
 }
 

@@ -1,7 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
 
 /** The known name that `typed` most likely stands for, if any is near enough. */
-export function nearest(typed: string, known: readonly string[]): string | undefined {
+export function closestName(typed: string, known: readonly string[]): string | undefined {
   if (known.length === 0) return undefined;
   const completion = typed.length >= 3 ? known.find((name) => name.startsWith(typed)) : undefined;
   const best = closest(typed, [...known]);

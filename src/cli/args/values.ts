@@ -6,38 +6,38 @@ import { formatTime, parseDuration, parseTime } from "../../system/time.ts";
 
 export const text = v.string();
 
-export const filled = v.pipe(
+export const nonBlank = v.pipe(
   v.string(),
   v.check((value) => value.trim() !== "", "is empty"),
 );
 
-const AboutSchema = v.object({
+const MetadataSchema = v.object({
   kind: v.optional(v.picklist(["bean", "run", "path", "pair"])),
   choices: v.optional(v.array(v.string())),
   /** Whether the command decodes backslash escapes in it. */
   escapes: v.optional(v.boolean()),
 });
 
-type ValueMetadata = v.InferOutput<typeof AboutSchema>;
+type ValueMetadata = v.InferOutput<typeof MetadataSchema>;
 
-export function about(reader: v.GenericSchema<string, unknown> | undefined): ValueMetadata {
-  return v.parse(AboutSchema, reader === undefined ? {} : v.getMetadata(reader));
+export function valueMetadata(reader: v.GenericSchema<string, unknown> | undefined): ValueMetadata {
+  return v.parse(MetadataSchema, reader === undefined ? {} : v.getMetadata(reader));
 }
 
-function described<T>(reader: v.GenericSchema<string, T>, facts: ValueMetadata): v.GenericSchema<string, T> {
+function withMetadata<T>(reader: v.GenericSchema<string, T>, facts: ValueMetadata): v.GenericSchema<string, T> {
   return v.pipe(reader, v.metadata(facts));
 }
 
-export const beanId = described(filled, { kind: "bean" });
+export const beanId = withMetadata(nonBlank, { kind: "bean" });
 /** For a command that has its own answer to an empty or unknown id. */
-export const beanText = described(text, { kind: "bean" });
-export const runId = described(filled, { kind: "run" });
-export const filePath = described(filled, { kind: "path" });
-export const escapedText = described(text, { escapes: true });
+export const uncheckedBeanId = withMetadata(text, { kind: "bean" });
+export const runId = withMetadata(nonBlank, { kind: "run" });
+export const filePath = withMetadata(nonBlank, { kind: "path" });
+export const escapedText = withMetadata(text, { escapes: true });
 
 /** Any text. The command itself decides what becomes of one that is not among `choices`. */
-export function usually(choices: readonly string[]): v.GenericSchema<string, string> {
-  return described(text, { choices: [...choices] });
+export function suggesting(choices: readonly string[]): v.GenericSchema<string, string> {
+  return withMetadata(text, { choices: [...choices] });
 }
 
 export const duration = v.pipe(
@@ -62,7 +62,7 @@ export const pair = v.pipe(
 
 export function oneOf<const T extends string>(choices: readonly T[]): v.GenericSchema<string, T> {
   const reader = v.pipe(v.string(), v.picklist(choices, `is not one of ${choices.join(", ")}`));
-  return described(reader, { choices: [...choices] });
+  return withMetadata(reader, { choices: [...choices] });
 }
 
 export const actor = v.pipe(

@@ -3,13 +3,13 @@ import { openStore } from "../../beans/store.ts";
 import { BatonError } from "../../system/error.ts";
 import { plural } from "../../system/text.ts";
 import { command, operands } from "../args/command.ts";
-import { beanText } from "../args/values.ts";
+import { uncheckedBeanId } from "../args/values.ts";
 import { relayGuard } from "../store-guard.ts";
 
 export default command({
   meta: { description: "Move completed and scrapped beans into archive/" },
   details: "Archived beans are still listed, shown and linked to. A bean that cannot move does not hold back the rest.",
-  args: { id: operands("Only these; by default, every closed bean", { required: false, read: beanText }) },
+  args: { id: operands("Only these; by default, every closed bean", { required: false, read: uncheckedBeanId }) },
   examples: ["baton archive", "baton archive k3x9"],
   async run(args, context) {
     const { archived, refusals } = await archiveBeans(openStore(context), args.id, relayGuard(context));

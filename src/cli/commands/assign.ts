@@ -1,9 +1,9 @@
 import { openLedger } from "../../ledger/ledger.ts";
 import { assign } from "../../relay/acts/assign/assign.ts";
 import { command, flag, option } from "../args/command.ts";
-import { CONTRACT_ARGS, configTerms, termsOf } from "../args/contract.ts";
+import { CONTRACT_ARGS, termsFromArgs, termsFromConfig } from "../args/contract.ts";
 import { ID } from "../args/relay.ts";
-import { filled } from "../args/values.ts";
+import { nonBlank } from "../args/values.ts";
 
 export default command({
   meta: { description: "Write a bean's contract, publish it, and print the sentence to paste" },
@@ -14,7 +14,7 @@ export default command({
     ...CONTRACT_ARGS,
     branch: option("The branch to hand over; by default, the last one handed, else the current one", {
       value: "BRANCH",
-      read: filled,
+      read: nonBlank,
     }),
     "allow-secret": flag("Publish the contract although it seems to hold a secret"),
     "dry-run": flag("Print the bean as it would be, and publish nothing"),
@@ -42,9 +42,9 @@ export default command({
     "baton assign k3x9 --as cloud --executor laptop --pin checker=file:verify.sh --check 'index=sh verify.sh'",
   ],
   async run(args, context) {
-    const flags = termsOf(args);
+    const flags = termsFromArgs(args);
     const ledger = await openLedger(context);
-    const config = configTerms(ledger.repository.config);
+    const config = termsFromConfig(ledger.repository.config);
     return assign(ledger, args.id, {
       flags,
       config,

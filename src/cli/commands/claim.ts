@@ -2,8 +2,8 @@ import { claim } from "../../relay/acts/claim.ts";
 import { parseSentence } from "../../relay/rules/sentence.ts";
 import { usageError } from "../../system/error.ts";
 import { command, operands, orStdin } from "../args/command.ts";
-import { BRANCH, SURVEY_ARGS } from "../args/relay.ts";
-import { beanText } from "../args/values.ts";
+import { BRANCH, INPUT_ARGS } from "../args/relay.ts";
+import { uncheckedBeanId } from "../args/values.ts";
 
 export default command({
   meta: { description: "Check the place and the inputs, take the claim, and print the bean" },
@@ -12,9 +12,9 @@ export default command({
     sentence: operands(orStdin("The sentence that you were given, or the bean's id"), {
       required: true,
       joined: true,
-      read: beanText,
+      read: uncheckedBeanId,
     }),
-    ...SURVEY_ARGS,
+    ...INPUT_ARGS,
     branch: BRANCH,
   },
   tool: { without: ["branch"] },

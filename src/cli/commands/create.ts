@@ -6,7 +6,7 @@ import { HANDOFF_TAG } from "../../relay/contract/terms.ts";
 import { mayBeInRelay } from "../../relay/store/has-relay.ts";
 import { BODY_ARGS, readBody } from "../args/body.ts";
 import { command, flag, listChoices, operands, option, options } from "../args/command.ts";
-import { beanId, beanText, filled, text, usually } from "../args/values.ts";
+import { beanId, nonBlank, suggesting, text, uncheckedBeanId } from "../args/values.ts";
 import { beanJson } from "../text/bean-json.ts";
 
 export default command({
@@ -16,12 +16,12 @@ export default command({
       { help: "The title; its words are joined by spaces", tool: "The title" },
       { required: false, joined: true },
     ),
-    status: option(listChoices(STATUSES), { value: "STATUS", alias: "s", read: usually(STATUSES) }),
-    type: option(listChoices(TYPES), { value: "TYPE", alias: "t", read: usually(TYPES) }),
-    priority: option(listChoices(PRIORITIES), { value: "PRIORITY", alias: "p", read: usually(PRIORITIES) }),
+    status: option(listChoices(STATUSES), { value: "STATUS", alias: "s", read: suggesting(STATUSES) }),
+    type: option(listChoices(TYPES), { value: "TYPE", alias: "t", read: suggesting(TYPES) }),
+    priority: option(listChoices(PRIORITIES), { value: "PRIORITY", alias: "p", read: suggesting(PRIORITIES) }),
     ...BODY_ARGS,
-    tag: options("Add a tag", { value: "TAG", read: filled }),
-    parent: option("The milestone, epic or feature that it belongs to", { value: "ID", read: beanText }),
+    tag: options("Add a tag", { value: "TAG", read: nonBlank }),
+    parent: option("The milestone, epic or feature that it belongs to", { value: "ID", read: uncheckedBeanId }),
     blocking: options("A bean that waits for this one", { value: "ID", read: beanId }),
     "blocked-by": options("A bean that this one waits for", { value: "ID", read: beanId }),
     prefix: option("Begin the id with this, in place of the store's prefix", { value: "PREFIX", read: text }),

@@ -3,7 +3,7 @@ import { openStore, type Store } from "../../beans/store.ts";
 import { usageError } from "../../system/error.ts";
 import { oneLine, plural, shellWord } from "../../system/text.ts";
 import { command, flag, type Invocation, operands } from "../args/command.ts";
-import { beanText } from "../args/values.ts";
+import { uncheckedBeanId } from "../args/values.ts";
 import { relayGuard } from "../store-guard.ts";
 import { beanJson } from "../text/bean-json.ts";
 
@@ -11,7 +11,7 @@ export default command({
   meta: { description: "Delete beans, and the links that lead to them" },
   details: "It asks first, unless --force or --json is given. One unknown id deletes nothing.",
   args: {
-    id: operands("The beans, with or without their prefix", { required: true, read: beanText }),
+    id: operands("The beans, with or without their prefix", { required: true, read: uncheckedBeanId }),
     force: flag("Do not ask", "f"),
   },
   examples: ["baton delete k3x9", "baton delete k3x9 m2p7 --force"],

@@ -22,7 +22,7 @@ import {
 } from "../args/command.ts";
 import { atMostOne, isGiven } from "../args/exclusive.ts";
 import { readFileFlag } from "../args/long-text.ts";
-import { beanId, beanText, filePath, filled, oneOf, text } from "../args/values.ts";
+import { beanId, filePath, nonBlank, oneOf, text, uncheckedBeanId } from "../args/values.ts";
 import { type HandoffOptions, leaveHandoff } from "../handoff/leaving.ts";
 import { resumedText, runResume, WAYS_ON } from "../handoff/resuming.ts";
 
@@ -39,7 +39,7 @@ const WRITING = {
   ref: options("A path, a URL or a pull request", { value: "REF", read: text }),
   skill: options("A skill to load", { value: "NAME", read: text }),
   related: options("Another bean that is in play", { value: "ID", read: beanId }),
-  slug: option("Two to four words for the file's name", { value: "SLUG", read: filled }),
+  slug: option("Two to four words for the file's name", { value: "SLUG", read: nonBlank }),
   deliverable: option("report or change; by default, what the sentence's verb says", {
     value: "KIND",
     read: oneOf(DELIVERABLES),
@@ -55,7 +55,7 @@ const ARGS = {
   task: operands("The task in one sentence, after its bean's id if you name one", {
     required: false,
     joined: true,
-    read: beanText,
+    read: uncheckedBeanId,
   }),
   ...WRITING,
   list: flag("List the handoffs that wait to be picked up"),

@@ -4,12 +4,12 @@ import { warnIfStale } from "../../relay/acts/log.ts";
 import { measureInputs, measurementLines, requirePinsMatch } from "../../relay/inputs/measure-all.ts";
 import { openRelay } from "../../relay/store/refresh.ts";
 import { command } from "../args/command.ts";
-import { ID, SURVEY_ARGS } from "../args/relay.ts";
+import { ID, INPUT_ARGS } from "../args/relay.ts";
 
 export default command({
   meta: { description: "Compare each input with its pin" },
   details: "Exits 3 unless every input matches or is confirmed.",
-  args: { id: ID, ...SURVEY_ARGS },
+  args: { id: ID, ...INPUT_ARGS },
   examples: ["baton inputs k3x9", "baton inputs k3x9 --clone ../fresh"],
   async run(args, context) {
     const opened = await openRelay(await openLedger(context), args.id, { allowStale: true });

@@ -6,7 +6,7 @@ import { openStore } from "../../beans/store.ts";
 import { oneLine } from "../../system/text.ts";
 import { command, flag, option, options } from "../args/command.ts";
 import { atMostOne } from "../args/exclusive.ts";
-import { beanText, text, usually } from "../args/values.ts";
+import { suggesting, text, uncheckedBeanId } from "../args/values.ts";
 import { readAndWarn } from "../store-reading.ts";
 import { beanRows } from "../text/bean.ts";
 import { beanJson } from "../text/bean-json.ts";
@@ -16,15 +16,15 @@ export default command({
   details:
     "A bean must pass every flag; a repeated flag passes any of its values. Closed and archived beans are listed too. A terminal gets a tree, and a pipe one line for each bean.",
   args: {
-    status: options("With this status", { value: "STATUS", alias: "s", read: usually(STATUSES) }),
-    "no-status": options("Without this status", { value: "STATUS", read: usually(STATUSES) }),
-    type: options("Of this type", { value: "TYPE", alias: "t", read: usually(TYPES) }),
-    "no-type": options("Not of this type", { value: "TYPE", read: usually(TYPES) }),
-    priority: options("With this priority", { value: "PRIORITY", alias: "p", read: usually(PRIORITIES) }),
-    "no-priority": options("Without this priority", { value: "PRIORITY", read: usually(PRIORITIES) }),
+    status: options("With this status", { value: "STATUS", alias: "s", read: suggesting(STATUSES) }),
+    "no-status": options("Without this status", { value: "STATUS", read: suggesting(STATUSES) }),
+    type: options("Of this type", { value: "TYPE", alias: "t", read: suggesting(TYPES) }),
+    "no-type": options("Not of this type", { value: "TYPE", read: suggesting(TYPES) }),
+    priority: options("With this priority", { value: "PRIORITY", alias: "p", read: suggesting(PRIORITIES) }),
+    "no-priority": options("Without this priority", { value: "PRIORITY", read: suggesting(PRIORITIES) }),
     tag: options("With this tag", { value: "TAG", read: text }),
     "no-tag": options("Without this tag", { value: "TAG", read: text }),
-    parent: option("The children of this bean", { value: "ID", read: beanText }),
+    parent: option("The children of this bean", { value: "ID", read: uncheckedBeanId }),
     "has-parent": flag("With a parent"),
     "no-parent": flag("Without a parent"),
     "has-blocking": flag("With a `blocking` list"),
@@ -36,7 +36,7 @@ export default command({
       alias: "S",
       read: text,
     }),
-    sort: option(`Order by one of ${SORT_NAMES.join(", ")}`, { value: "KEY", read: usually(SORT_NAMES) }),
+    sort: option(`Order by one of ${SORT_NAMES.join(", ")}`, { value: "KEY", read: suggesting(SORT_NAMES) }),
     quiet: flag("Print only the ids", "q"),
     full: flag("Include the bodies in JSON"),
   },

@@ -2,7 +2,7 @@ import { shortId } from "../../git/names.ts";
 import { pushWork } from "../../relay/acts/push/push.ts";
 import { command, flag, operands, option } from "../args/command.ts";
 import { ID } from "../args/relay.ts";
-import { filePath, filled } from "../args/values.ts";
+import { filePath, nonBlank } from "../args/values.ts";
 
 export default command({
   meta: { description: "Pass the gate, hold the push to the limits, and push" },
@@ -13,7 +13,7 @@ export default command({
     force: flag("Replace what the remote has", "f"),
     remote: option("A remote's name or URL; by default, that of the checkout pushed from", {
       value: "REMOTE",
-      read: filled,
+      read: nonBlank,
     }),
     from: option("Push from this checkout, such as the copy of an input", { value: "DIR", read: filePath }),
   },

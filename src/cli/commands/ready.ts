@@ -4,7 +4,7 @@ import { ready } from "../../relay/acts/ready.ts";
 import { command, flag, option, options } from "../args/command.ts";
 import { messageArgs, readMessage } from "../args/long-text.ts";
 import { BRANCH, ID } from "../args/relay.ts";
-import { filled } from "../args/values.ts";
+import { nonBlank } from "../args/values.ts";
 
 export default command({
   meta: { description: "Check what you pushed on a fresh clone, write the evidence, and tag the bean ready-to-close" },
@@ -15,9 +15,9 @@ export default command({
     "leave-behind": flag("The unpushed commits and changes are no part of the work"),
     unchecked: option("Run no check, because only the verifier can; Evidence says so", {
       value: "REASON",
-      read: filled,
+      read: nonBlank,
     }),
-    confirm: options("Vouch for an item in prose; the verifier still has to", { value: "NUMBER", read: filled }),
+    confirm: options("Vouch for an item in prose; the verifier still has to", { value: "NUMBER", read: nonBlank }),
     branch: BRANCH,
   },
   tool: { without: ["message-file", "branch"] },

@@ -4,7 +4,7 @@ import { REPORT_KINDS } from "../../relay/rules/events.ts";
 import { command, listChoices, operand, option } from "../args/command.ts";
 import { readText, TEXT_ARGS } from "../args/long-text.ts";
 import { ID } from "../args/relay.ts";
-import { filled, oneOf } from "../args/values.ts";
+import { nonBlank, oneOf } from "../args/values.ts";
 
 export default command({
   meta: { description: "Post one line to the channel" },
@@ -13,7 +13,7 @@ export default command({
     id: ID,
     kind: operand(listChoices(REPORT_KINDS), oneOf(REPORT_KINDS)),
     ...TEXT_ARGS,
-    item: option("The item of Done when that it is about", { value: "NAME", read: filled }),
+    item: option("The item of Done when that it is about", { value: "NAME", read: nonBlank }),
   },
   tool: { without: ["file"] },
   examples: [

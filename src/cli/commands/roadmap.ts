@@ -7,7 +7,7 @@ import { inline, topBlocks, wordsOf } from "../../markdown/blocks.ts";
 import { fillTemplate } from "../../system/template.ts";
 import { truncate } from "../../system/text.ts";
 import { command, flag, option, options } from "../args/command.ts";
-import { text, usually } from "../args/values.ts";
+import { suggesting, text } from "../args/values.ts";
 import { readAndWarn } from "../store-reading.ts";
 import { beanJson } from "../text/bean-json.ts";
 
@@ -15,8 +15,8 @@ export default command({
   meta: { description: "Print the milestones and epics, with their open work, as markdown" },
   args: {
     "include-done": flag("Also list completed and scrapped work"),
-    status: options("Only milestones with this status", { value: "STATUS", read: usually(STATUSES) }),
-    "no-status": options("No milestones with this status", { value: "STATUS", read: usually(STATUSES) }),
+    status: options("Only milestones with this status", { value: "STATUS", read: suggesting(STATUSES) }),
+    "no-status": options("No milestones with this status", { value: "STATUS", read: suggesting(STATUSES) }),
     "no-links": flag("Print ids without links to their files"),
     "link-prefix": option("What links begin with; by default, the route to the store", { value: "URL", read: text }),
   },

@@ -4,7 +4,7 @@ import { etagOf } from "../../beans/file/etag.ts";
 import { hasAnySubject } from "../../ledger/peek.ts";
 import { command, flag, operands } from "../args/command.ts";
 import { atMostOne } from "../args/exclusive.ts";
-import { beanText } from "../args/values.ts";
+import { uncheckedBeanId } from "../args/values.ts";
 import { beanFor } from "../bean-lookup.ts";
 import type { BeanRecords } from "../bean-records.ts";
 import { beanPage } from "../text/bean.ts";
@@ -17,7 +17,7 @@ const SEPARATOR = "\n---\n\n";
 export default command({
   meta: { description: "Show beans, with their handoffs, revisions and runs under them" },
   args: {
-    id: operands("The beans, with or without their prefix", { required: true, read: beanText }),
+    id: operands("The beans, with or without their prefix", { required: true, read: uncheckedBeanId }),
     raw: flag("Print the file as it is"),
     "body-only": flag("Print only the body"),
     "etag-only": flag("Print only the etag, for `update --if-match`"),

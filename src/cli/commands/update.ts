@@ -16,33 +16,33 @@ import {
 } from "../args/command.ts";
 import { atMostOne, isGiven } from "../args/exclusive.ts";
 import { ID } from "../args/relay.ts";
-import { beanId, beanText, escapedText, filled, text, usually } from "../args/values.ts";
+import { beanId, escapedText, nonBlank, suggesting, text, uncheckedBeanId } from "../args/values.ts";
 import { relayGuard } from "../store-guard.ts";
 import { beanJson } from "../text/bean-json.ts";
 
 const ARGS = {
   id: ID,
-  status: option(listChoices(STATUSES), { value: "STATUS", alias: "s", read: usually(STATUSES) }),
-  type: option(listChoices(TYPES), { value: "TYPE", alias: "t", read: usually(TYPES) }),
+  status: option(listChoices(STATUSES), { value: "STATUS", alias: "s", read: suggesting(STATUSES) }),
+  type: option(listChoices(TYPES), { value: "TYPE", alias: "t", read: suggesting(TYPES) }),
   priority: option(listChoices(PRIORITIES, "empty clears it"), {
     value: "PRIORITY",
     alias: "p",
-    read: usually(PRIORITIES),
+    read: suggesting(PRIORITIES),
   }),
   title: option("A new title; the file keeps its name", { value: "TEXT", read: text }),
   ...BODY_ARGS,
   "body-replace-old": option("Text that occurs exactly once in the body", { value: "TEXT", read: escapedText }),
   "body-replace-new": option("What to put in its place", { value: "TEXT", read: escapedText }),
   "body-append": option(orStdin("Add a paragraph to the body"), { value: "TEXT", read: escapedText }),
-  parent: option("The milestone, epic or feature that it belongs to", { value: "ID", read: beanText }),
+  parent: option("The milestone, epic or feature that it belongs to", { value: "ID", read: uncheckedBeanId }),
   "remove-parent": flag("Take its parent away"),
   blocking: options("Add a bean that waits for this one", { value: "ID", read: beanId }),
   "remove-blocking": options("Remove a bean that waits for this one", { value: "ID", read: beanId }),
   "blocked-by": options("Add a bean that this one waits for", { value: "ID", read: beanId }),
   "remove-blocked-by": options("Remove a bean that this one waits for", { value: "ID", read: beanId }),
-  tag: options("Add a tag", { value: "TAG", read: filled }),
-  "remove-tag": options("Remove a tag", { value: "TAG", read: filled }),
-  "if-match": option("Refuse unless the bean still has this etag", { value: "ETAG", read: filled }),
+  tag: options("Add a tag", { value: "TAG", read: nonBlank }),
+  "remove-tag": options("Remove a tag", { value: "TAG", read: nonBlank }),
+  "if-match": option("Refuse unless the bean still has this etag", { value: "ETAG", read: nonBlank }),
 };
 
 export default command({

@@ -5,15 +5,15 @@ import { usageError } from "../../system/error.ts";
 import { command, options } from "../args/command.ts";
 import { messageArgs, readMessage } from "../args/long-text.ts";
 import { BRANCH, ID } from "../args/relay.ts";
-import { filled } from "../args/values.ts";
+import { nonBlank } from "../args/values.ts";
 
 export default command({
   meta: { description: "Run the checks as assigned on a fresh clone, and close the bean or send it back" },
   details: "Exits 5 if an item fails: the attempt is recorded, the claim ends, and the bean is todo again.",
   args: {
     id: ID,
-    confirm: options("An item in prose that you have seen to hold", { value: "NUMBER", read: filled }),
-    reject: options("An item in prose that does not hold", { value: "NUMBER", read: filled }),
+    confirm: options("An item in prose that you have seen to hold", { value: "NUMBER", read: nonBlank }),
+    reject: options("An item in prose that does not hold", { value: "NUMBER", read: nonBlank }),
     ...messageArgs("What you found"),
     branch: BRANCH,
   },

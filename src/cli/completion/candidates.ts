@@ -5,9 +5,9 @@ import { givenPath } from "../../system/disk/files.ts";
 import { BatonError } from "../../system/error.ts";
 import type { Argument, Arguments, CommandEntry, Invocation } from "../args/command.ts";
 import { GLOBAL_ARGS } from "../args/globals.ts";
-import { about } from "../args/values.ts";
+import { valueMetadata } from "../args/values.ts";
 import { beanCandidates, type Candidate, runCandidates } from "./ids.ts";
-import { wordsOf } from "./words.ts";
+import { splitShellWords } from "./words.ts";
 
 /** With "files", the shell offers its own. */
 type Completion = Candidate[] | "files";
@@ -22,7 +22,7 @@ interface CursorPosition {
 }
 
 export async function candidatesFor(line: string, context: Invocation): Promise<Completion> {
-  const words = wordsOf(line).slice(1);
+  const words = splitShellWords(line).slice(1);
   const typed = words.pop() ?? "";
   try {
     const found = await complete(words, typed, context);
@@ -89,7 +89,7 @@ function isSpelt(name: string, { type, alias }: Argument<unknown>, written: stri
 
 async function valuesOf(args: Arguments, key: string, at: { typed: string; context: Context }): Promise<Completion> {
   const argument = Object.hasOwn(args, key) ? args[key] : undefined;
-  const { kind, choices = [] } = about(argument?.reader);
+  const { kind, choices = [] } = valueMetadata(argument?.reader);
   if (kind === "bean") return beanCandidates(at.context, at.typed);
   if (kind === "run") return runCandidates(at.context);
   if (kind === "path" || /^(FILE|DIR|PATH)$/i.test(argument?.valueHint ?? key)) return "files";

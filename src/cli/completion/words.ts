@@ -1,5 +1,5 @@
 /** The words of an unfinished command line, with quotes taken off. The last is the one being typed, and may be empty. */
-export function wordsOf(line: string): string[] {
+export function splitShellWords(line: string): string[] {
   const words = [""];
   let begun = false;
   for (const [piece, single, double, escaped] of line.matchAll(

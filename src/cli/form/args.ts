@@ -6,15 +6,15 @@ import { usageError } from "../../system/error.ts";
 import { withoutSecrets } from "../../system/redact.ts";
 import { type ArgumentValues, type Invocation, operand, option, optionalOperand } from "../args/command.ts";
 import { readFileFlag } from "../args/long-text.ts";
-import { filled, oneOf } from "../args/values.ts";
+import { nonBlank, oneOf } from "../args/values.ts";
 import { describeStream, STDIN } from "../streams.ts";
 
 export const TYPE = operand(`One of ${FORM_TYPES.join(", ")}`, oneOf(FORM_TYPES));
 
 export const FORM_ARGS = {
   type: TYPE,
-  file: optionalOperand("The form, as markdown, JSON or YAML; by default, or with -, stdin", filled),
-  parent: option("The program's Task Brief, whose Approval passes to this one", { value: "FILE", read: filled }),
+  file: optionalOperand("The form, as markdown, JSON or YAML; by default, or with -, stdin", nonBlank),
+  parent: option("The program's Task Brief, whose Approval passes to this one", { value: "FILE", read: nonBlank }),
 };
 
 export interface GivenForm {

@@ -8,15 +8,15 @@ import { openLedger } from "../../ledger/ledger.ts";
 import type { Context } from "../../system/context.ts";
 import { formatTime } from "../../system/time.ts";
 import { type ArgumentValues, option, optionalOperand } from "../args/command.ts";
-import { beanId, filled, oneOf } from "../args/values.ts";
+import { beanId, nonBlank, oneOf } from "../args/values.ts";
 import { beanFor } from "../bean-lookup.ts";
 
 export const FILTERS = {
-  name: optionalOperand("A slug, or a file's name or path", filled),
-  slug: option("Only with this slug, in any of its cycles", { value: "SLUG", read: filled }),
+  name: optionalOperand("A slug, or a file's name or path", nonBlank),
+  slug: option("Only with this slug, in any of its cycles", { value: "SLUG", read: nonBlank }),
   type: option("Only of this type", { value: "TYPE", read: oneOf(FORM_TYPES) }),
   bean: option("Only those recorded for this bean, here or in another clone", { value: "ID", read: beanId }),
-  session: option("Only in this session's folder", { value: "ID", read: filled }),
+  session: option("Only in this session's folder", { value: "ID", read: nonBlank }),
 };
 
 export interface FormMatch {

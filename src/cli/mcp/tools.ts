@@ -2,8 +2,8 @@
 import * as v from "valibot";
 import { type BatonError, usageError } from "../../system/error.ts";
 import type { Argument, Command, CommandEntry } from "../args/command.ts";
-import { nearest } from "../args/suggest.ts";
-import { about } from "../args/values.ts";
+import { closestName } from "../args/suggest.ts";
+import { valueMetadata } from "../args/values.ts";
 
 export interface ToolCall {
   words: string[];
@@ -70,7 +70,7 @@ function toolOf(name: string, { meta, args, tool }: Command): Tool {
           if (read(Switch, key, value)) flags.push(`--${flag}`);
         } else {
           const values = (argument.repeats ? read(Words, key, value) : [read(Word, key, value)]).map((each) =>
-            about(argument.reader).escapes ? each.replaceAll("\\", "\\\\") : each,
+            valueMetadata(argument.reader).escapes ? each.replaceAll("\\", "\\\\") : each,
           );
           if (argument.type === "positional") operands.push(...values);
           else flags.push(...values.map((each) => `--${flag}=${each}`));
@@ -83,7 +83,7 @@ function toolOf(name: string, { meta, args, tool }: Command): Tool {
 }
 
 function inputSchema(argument: Argument<unknown>): v.GenericSchema {
-  const { choices } = about(argument.reader);
+  const { choices } = valueMetadata(argument.reader);
   const one = choices ? v.picklist(choices) : v.string();
   const isList = argument.repeats && !argument.joined;
   const value: v.GenericSchema = argument.type === "boolean" ? v.boolean() : isList ? v.array(one) : one;
@@ -94,7 +94,7 @@ function inputSchema(argument: Argument<unknown>): v.GenericSchema {
 
 /** The schema says only "string" for a NAME=VALUE pair, so its description starts with that form. */
 function toolDescription({ toolDescription: text, valueHint, reader }: Argument<unknown>): string | undefined {
-  return about(reader).kind === "pair" ? `${valueHint}. ${text}` : text;
+  return valueMetadata(reader).kind === "pair" ? `${valueHint}. ${text}` : text;
 }
 
 function anyCommand(names: readonly string[]): Tool {
@@ -126,7 +126,7 @@ function knownKeys(input: Record<string, unknown>, known: readonly string[]): Ma
 }
 
 function unknownKey(key: string, known: readonly string[]): BatonError {
-  const meant = nearest(key, known);
+  const meant = closestName(key, known);
   const hint = `this tool takes ${known.join(", ")}; the tool \`command\` takes every flag`;
   return usageError(`unknown argument "${key}"`, meant ? `did you mean ${meant}?` : hint);
 }

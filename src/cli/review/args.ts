@@ -14,7 +14,7 @@ import {
 } from "../args/command.ts";
 import { atMostOne } from "../args/exclusive.ts";
 import { readFileFlag } from "../args/long-text.ts";
-import { count, filePath, filled, oneOf, text } from "../args/values.ts";
+import { count, filePath, nonBlank, oneOf, text } from "../args/values.ts";
 
 const track = v.pipe(
   v.string(),
@@ -26,11 +26,11 @@ const track = v.pipe(
   ),
 );
 
-export const title = v.pipe(filled, v.transform(oneLine));
+export const title = v.pipe(nonBlank, v.transform(oneLine));
 
-export const REVISION = option("By default, the only current one", { value: "ID", read: filled });
-export const REVISION_OPERAND = optionalOperand("By default, the only current one", filled);
-export const EXACT_REVISION = option("The same as --revision, which is always exact", { value: "ID", read: filled });
+export const REVISION = option("By default, the only current one", { value: "ID", read: nonBlank });
+export const REVISION_OPERAND = optionalOperand("By default, the only current one", nonBlank);
+export const EXACT_REVISION = option("The same as --revision, which is always exact", { value: "ID", read: nonBlank });
 export const TRACK = requiredOption("The lane that you write to, such as agent:codex-41", {
   value: "TRACK",
   read: track,
@@ -39,13 +39,13 @@ export const TRACK_FILTER = option("Only this track", { value: "TRACK", read: tr
 export const INCLUDE_BODY = flag("Include the long texts");
 export const INTEGRATION_REF = option("What merged means; by default, the default branch", {
   value: "REF",
-  read: filled,
+  read: nonBlank,
 });
 export const SIGN_KEY = option("Sign with this key of yours, by name or file, or this OpenSSH key", {
   value: "KEY",
-  read: filled,
+  read: nonBlank,
 });
-export const KEY = option("A second write with this key records nothing", { value: "KEY", read: filled });
+export const KEY = option("A second write with this key records nothing", { value: "KEY", read: nonBlank });
 
 export const WRITE_ARGS = {
   revision: REVISION,
@@ -59,7 +59,7 @@ export const LIST_ARGS = { revision: REVISION, track: TRACK_FILTER, "include-bod
 export const REF_ARGS = {
   ref: option("Only revisions that are recorded for this branch, or whose commits it has", {
     value: "BRANCH",
-    read: filled,
+    read: nonBlank,
   }),
   by: option("Narrow --ref to the first (label) or the second (liveness)", {
     value: "WAY",

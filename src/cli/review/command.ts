@@ -16,14 +16,14 @@ import {
   type Invocation,
   option,
 } from "../args/command.ts";
-import { filled, oneOf } from "../args/values.ts";
+import { nonBlank, oneOf } from "../args/values.ts";
 import { jsonText } from "../text/json.ts";
 import type { Terminal } from "../text/terminal.ts";
 
 export const OUTPUT_ARGS = {
   format: option("json, or text for people", { value: "FORMAT", read: oneOf(["json", "text"]) }),
   pretty: flag("Indent the JSON"),
-  repo: option("The same as -C", { value: "DIR", read: filled }),
+  repo: option("The same as -C", { value: "DIR", read: nonBlank }),
 };
 
 export interface ReviewOutput {

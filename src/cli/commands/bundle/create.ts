@@ -8,7 +8,7 @@ import { BatonError } from "../../../system/error.ts";
 import { plural, shellWord } from "../../../system/text.ts";
 import { command, operand, operands, options } from "../../args/command.ts";
 import { ALLOW_SNAPSHOT } from "../../args/snapshot.ts";
-import { beanText, filePath, filled } from "../../args/values.ts";
+import { filePath, nonBlank, uncheckedBeanId } from "../../args/values.ts";
 
 export default command({
   meta: { description: "Write what another machine needs to one git bundle" },
@@ -16,10 +16,10 @@ export default command({
     "It holds the ledger, the snapshots, the published branches, the git inputs, and what was done here offline.",
   args: {
     file: operand("The bundle; an earlier bundle there is replaced", filePath),
-    id: operands("Only these beans' branches, inputs and offline work", { required: false, read: beanText }),
+    id: operands("Only these beans' branches, inputs and offline work", { required: false, read: uncheckedBeanId }),
     since: options("Leave out the history of this commit, which the other machine has", {
       value: "COMMIT",
-      read: filled,
+      read: nonBlank,
     }),
     "allow-snapshot": ALLOW_SNAPSHOT,
   },

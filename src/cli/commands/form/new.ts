@@ -4,7 +4,7 @@ import { topOrHere } from "../../../git/locate.ts";
 import type { Context } from "../../../system/context.ts";
 import { withoutSecrets } from "../../../system/redact.ts";
 import { command, option } from "../../args/command.ts";
-import { filled } from "../../args/values.ts";
+import { nonBlank } from "../../args/values.ts";
 import { TYPE } from "../../form/args.ts";
 import { briefFrom, checkpointFrom, testVerdictFrom } from "../../form/from-bean.ts";
 import { completionFrom, reviewVerdictFrom } from "../../form/from-revision.ts";
@@ -23,7 +23,7 @@ export default command({
     type: TYPE,
     from: option("The bean to fill it from, or for a completion or review-verdict, the revision", {
       value: "ID",
-      read: filled,
+      read: nonBlank,
     }),
   },
   examples: ["baton form new checkpoint", "baton form new task-brief --from k3x9"],

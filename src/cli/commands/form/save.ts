@@ -7,7 +7,7 @@ import { openLedger } from "../../../ledger/ledger.ts";
 import { currentActor } from "../../../relay/store/actor.ts";
 import { redact } from "../../../system/redact.ts";
 import { command, option } from "../../args/command.ts";
-import { beanId, filled } from "../../args/values.ts";
+import { beanId, nonBlank } from "../../args/values.ts";
 import { beanFor } from "../../bean-lookup.ts";
 import { FORM_ARGS, readGivenForm } from "../../form/args.ts";
 
@@ -17,12 +17,12 @@ export default command({
     "Saving the same content again changes nothing. Different content replaces the file, and the earlier one is kept beside it.",
   args: {
     ...FORM_ARGS,
-    session: option("The folder; by default, BATON_SESSION_ID, or else `default`", { value: "ID", read: filled }),
+    session: option("The folder; by default, BATON_SESSION_ID, or else `default`", { value: "ID", read: nonBlank }),
     slug: option("By default, that of the folder's newest Task Brief, or else made from the Goal", {
       value: "SLUG",
-      read: filled,
+      read: nonBlank,
     }),
-    cycle: option("The loop's cycle, such as d0, which is added to the slug", { value: "CYCLE", read: filled }),
+    cycle: option("The loop's cycle, such as d0, which is added to the slug", { value: "CYCLE", read: nonBlank }),
     bean: option("Also record it in the ledger, for this bean", { value: "ID", read: beanId }),
   },
   examples: [

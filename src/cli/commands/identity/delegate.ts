@@ -6,7 +6,7 @@ import { currentTrust } from "../../../ledger/trust-branch.ts";
 import { usageError } from "../../../system/error.ts";
 import { shellWord } from "../../../system/text.ts";
 import { command, operand, option, requiredOption } from "../../args/command.ts";
-import { actor, filled, time } from "../../args/values.ts";
+import { actor, nonBlank, time } from "../../args/values.ts";
 import { authorising, stagedText, TRUST_BRANCH } from "../../trust-edit.ts";
 
 export default command({
@@ -17,7 +17,7 @@ export default command({
     principal: requiredOption("The person", { value: "PERSON", read: actor }),
     from: option("When it begins; by default, now", { value: "TIME", read: time }),
     until: option("When it ends; this also closes a window that is open", { value: "TIME", read: time }),
-    comment: option("A remark for the file's readers", { value: "TEXT", read: filled }),
+    comment: option("A remark for the file's readers", { value: "TEXT", read: nonBlank }),
     "trust-branch": TRUST_BRANCH,
   },
   notOverMcp: "it changes whose word is trusted",

@@ -6,7 +6,7 @@ import { currentTrust } from "../../../ledger/trust-branch.ts";
 import { usageError } from "../../../system/error.ts";
 import { shellWord } from "../../../system/text.ts";
 import { command, option, optionalOperand } from "../../args/command.ts";
-import { actor, filled } from "../../args/values.ts";
+import { actor, nonBlank } from "../../args/values.ts";
 import { keyActor, keyName, requireKey } from "../../key-actor.ts";
 import { authorising, stagedText, TRUST_BRANCH } from "../../trust-edit.ts";
 
@@ -15,7 +15,7 @@ export default command({
   details: "The key counts once a person has committed that edit to the trust branch.",
   args: {
     name: optionalOperand("Which of the actor's own keys, if it has several", keyName),
-    signer: option("Someone else's key; by default, the actor's own", { value: "DID", read: filled }),
+    signer: option("Someone else's key; by default, the actor's own", { value: "DID", read: nonBlank }),
     actor: option("Whose key it is; by default, yours", { value: "ACTOR", read: actor }),
     "trust-branch": TRUST_BRANCH,
   },

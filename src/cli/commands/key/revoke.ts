@@ -9,14 +9,14 @@ import { BatonError } from "../../../system/error.ts";
 import { columns, oneLine, plural } from "../../../system/text.ts";
 import { command, flag, operand, options } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
-import { eventId, filled } from "../../args/values.ts";
+import { eventId, nonBlank } from "../../args/values.ts";
 import { authorising, stagedText, TRUST_BRANCH } from "../../trust-edit.ts";
 
 export default command({
   meta: { description: "Stage a key's revocation, naming the events of its that stay good" },
   details: "By default those are the ones in the ledger now. No other authorises anything, whatever time it claims.",
   args: {
-    did: operand("The key", filled),
+    did: operand("The key", nonBlank),
     keep: options("Only this event stays good", { value: "EVENT", read: eventId }),
     drop: options("This event does not stay good", { value: "EVENT", read: eventId }),
     "keep-none": flag("No event stays good"),

@@ -5,7 +5,7 @@ import { usageError } from "../../../system/error.ts";
 import { redact } from "../../../system/redact.ts";
 import { flag, option, options } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
-import { beanId, filePath, filled } from "../../args/values.ts";
+import { beanId, filePath, nonBlank } from "../../args/values.ts";
 import { beanFor } from "../../bean-lookup.ts";
 import { SIGN_KEY } from "../../review/args.ts";
 import { reviewCommand } from "../../review/command.ts";
@@ -20,15 +20,15 @@ export default reviewCommand({
     "Its id comes from its content, so capturing the same change again, here or elsewhere, gives the same revision.",
   schema: "capture",
   args: {
-    base: option("Capture from this commit to --target", { value: "COMMIT", read: filled }),
-    target: option("With --base or --root; by default, HEAD", { value: "COMMIT", read: filled }),
+    base: option("Capture from this commit to --target", { value: "COMMIT", read: nonBlank }),
+    target: option("With --base or --root; by default, HEAD", { value: "COMMIT", read: nonBlank }),
     root: flag("Capture from the empty tree to --target"),
     staged: flag("Capture the index against HEAD"),
     unstaged: flag("Capture the working tree against the index"),
     "include-untracked": flag("With --unstaged, take untracked files too"),
     path: options("Only changes under this pathspec, from the top", { value: "PATH", read: filePath }),
-    summary: option("What the change is", { value: "TEXT", read: filled }),
-    supersedes: options("A revision that this one retires", { value: "ID", read: filled }),
+    summary: option("What the change is", { value: "TEXT", read: nonBlank }),
+    supersedes: options("A revision that this one retires", { value: "ID", read: nonBlank }),
     bean: option("The bean that it is for; `show` and `status` then list it", { value: "ID", read: beanId }),
     "allow-empty": flag("Capture it although nothing changed"),
     "sign-key": SIGN_KEY,

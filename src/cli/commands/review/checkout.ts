@@ -3,13 +3,13 @@ import { namedRevision } from "../../../review/catalogue.ts";
 import { briefId, shownId } from "../../../review/ids.ts";
 import { rebuild } from "../../../review/rebuild.ts";
 import { operand } from "../../args/command.ts";
-import { filePath, filled } from "../../args/values.ts";
+import { filePath, nonBlank } from "../../args/values.ts";
 import { reviewCommand } from "../../review/command.ts";
 
 export default reviewCommand({
   meta: { description: "Rebuild a revision's exact tree in a new folder" },
   schema: "checkout",
-  args: { revision: operand("The revision", filled), dir: operand("A folder that is new or empty", filePath) },
+  args: { revision: operand("The revision", nonBlank), dir: operand("A folder that is new or empty", filePath) },
   examples: ["baton review checkout 3f2a9c1b ../under-review"],
   async run(args, { ledger, catalogue, context }) {
     const revision = namedRevision(catalogue, args.revision);

@@ -6,7 +6,7 @@ import { shownId } from "../../../review/ids.ts";
 import { observationView, staleDiagnostics } from "../../../review/view.ts";
 import { flag, option } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
-import { filled } from "../../args/values.ts";
+import { nonBlank } from "../../args/values.ts";
 import { REVISION_OPERAND } from "../../review/args.ts";
 import { reviewCommand } from "../../review/command.ts";
 import { patchText } from "../../review/patch-text.ts";
@@ -19,7 +19,7 @@ export default reviewCommand({
   args: {
     revision: REVISION_OPERAND,
     live: flag("Show how this working tree has diverged from the revision"),
-    since: option("Show what changed from this earlier capture", { value: "ID", read: filled }),
+    since: option("Show what changed from this earlier capture", { value: "ID", read: nonBlank }),
   },
   examples: ["baton review diff 3f2a9c1b", "baton review diff --live"],
   async run(args, { ledger, catalogue, trust, open }) {

@@ -20,7 +20,7 @@ import { columns, oneLine } from "../../../system/text.ts";
 import { sha256 } from "../../../system/token.ts";
 import { type ArgumentValues, flag, listChoices, option, options } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
-import { count, eventId, filled, oneOf } from "../../args/values.ts";
+import { count, eventId, nonBlank, oneOf } from "../../args/values.ts";
 import { INCLUDE_BODY, REF_ARGS, TRACK_FILTER } from "../../review/args.ts";
 import { narrowByRef } from "../../review/by-ref.ts";
 import type { ReviewOutput, ReviewSession } from "../../review/command.ts";
@@ -28,7 +28,7 @@ import { reviewCommand } from "../../review/command.ts";
 import { listText } from "../../review/text.ts";
 
 const ARGS = {
-  revision: option("Only this revision's", { value: "ID", read: filled }),
+  revision: option("Only this revision's", { value: "ID", read: nonBlank }),
   track: TRACK_FILTER,
   "event-type": options(listChoices(EVENT_TYPES), { value: "TYPE", read: oneOf(EVENT_TYPES) }),
   ...REF_ARGS,

@@ -14,8 +14,8 @@ import { realPath, slashPath } from "../../../system/disk/files.ts";
 import { BatonError, stop } from "../../../system/error.ts";
 import { oneLine } from "../../../system/text.ts";
 import { command, option, orStdin, requiredOption } from "../../args/command.ts";
-import { readReason } from "../../args/long-text.ts";
-import { filePath, filled } from "../../args/values.ts";
+import { readTextOrStdin } from "../../args/long-text.ts";
+import { filePath, nonBlank } from "../../args/values.ts";
 import { documentOf, RUN, runActor } from "../../run/session.ts";
 
 const tokens = v.pipe(v.string(), v.transform(parseAmount), v.number("is not a whole number"));
@@ -27,15 +27,15 @@ export default command({
     "The verdict is certified (exit 0), unchecked for a step with no check (0), continue or recover (5), or stop (3). A pass commits the tree as it was checked.",
   args: {
     run: RUN,
-    approach: requiredOption(orStdin("What was tried, in a line"), { value: "TEXT", read: filled }),
-    hypothesis: option("What you believe the cause is; it is shown as a lead", { value: "TEXT", read: filled }),
+    approach: requiredOption(orStdin("What was tried, in a line"), { value: "TEXT", read: nonBlank }),
+    hypothesis: option("What you believe the cause is; it is shown as a lead", { value: "TEXT", read: nonBlank }),
     tokens: option("The tokens spent since the last attempt", { value: "N", read: tokens }),
     results: option("The JUnit XML or TAP file that the check writes", { value: "FILE", read: filePath }),
   },
   examples: ['baton run attempt r-4471ab --approach "Normalise the header in the middleware" --tokens 31000'],
   async run(args, context) {
     const ledger = await openLedger(context);
-    const approach = await readReason(args.approach, context);
+    const approach = await readTextOrStdin(args.approach, context);
     const results =
       args.results && slashPath(ledger.repository.top, resolve(realPath(context.directory), args.results));
     // Someone may have stopped the run from another clone. A remote that is away is waited for only once.

@@ -7,7 +7,7 @@ import { readQuestion, refuseAdvice } from "../../../runs/question.ts";
 import { stopRun } from "../../../runs/stop.ts";
 import { runSummary } from "../../../runs/view.ts";
 import { command, option, options } from "../../args/command.ts";
-import { filled, oneOf } from "../../args/values.ts";
+import { nonBlank, oneOf } from "../../args/values.ts";
 import { documentOf, RUN, runActor } from "../../run/session.ts";
 
 export default command({
@@ -15,9 +15,9 @@ export default command({
   details: "A question or an option that recommends is refused.",
   args: {
     run: RUN,
-    question: option("What a person has to decide", { value: "TEXT", read: filled }),
-    option: options("One answer, and what follows from it", { value: '"LABEL: CONSEQUENCE"', read: filled }),
-    why: option("Why the run could not decide", { value: "TEXT", read: filled }),
+    question: option("What a person has to decide", { value: "TEXT", read: nonBlank }),
+    option: options("One answer, and what follows from it", { value: '"LABEL: CONSEQUENCE"', read: nonBlank }),
+    why: option("Why the run could not decide", { value: "TEXT", read: nonBlank }),
     disposition: option(
       "What becomes of uncertified work: preserve on a ref (the default), discard, or leave in the tree",
       { value: "WHAT", read: oneOf(DISPOSITIONS) },

@@ -6,12 +6,12 @@ import type { Diagnostic } from "../../../../review/landing.ts";
 import { snake } from "../../../../review/view.ts";
 import { listChoices, option, options, requiredOption } from "../../../args/command.ts";
 import { atMostOne } from "../../../args/exclusive.ts";
-import { filled, oneOf } from "../../../args/values.ts";
+import { nonBlank, oneOf } from "../../../args/values.ts";
 import { ANCHOR_ARGS, anchorOf, readTextArg, revisionOf, textArgs, WRITE_ARGS } from "../../../review/args.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { factIds, recordFact, writerOf } from "../../../review/writing.ts";
 
-const id = { value: "ID", read: filled };
+const id = { value: "ID", read: nonBlank };
 
 export default reviewCommand({
   meta: { description: "Record the reviewer's call" },

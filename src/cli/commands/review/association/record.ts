@@ -5,7 +5,7 @@ import { briefId, shownId } from "../../../../review/ids.ts";
 import { usageError } from "../../../../system/error.ts";
 import { option } from "../../../args/command.ts";
 import { atMostOne } from "../../../args/exclusive.ts";
-import { branchName, filled } from "../../../args/values.ts";
+import { branchName, nonBlank } from "../../../args/values.ts";
 import { REVISION, SIGN_KEY, TRACK } from "../../../review/args.ts";
 import { recordLanding } from "../../../review/associating.ts";
 import { reviewCommand } from "../../../review/command.ts";
@@ -17,10 +17,10 @@ export default reviewCommand({
   args: {
     revision: REVISION,
     track: TRACK,
-    commit: option("The commit that it landed as", { value: "COMMIT", read: filled }),
+    commit: option("The commit that it landed as", { value: "COMMIT", read: nonBlank }),
     ref: option("A branch, with --head", { value: "NAME", read: branchName }),
     branch: option("The same as --ref", { value: "NAME", read: branchName }),
-    head: option("Where that branch is", { value: "COMMIT", read: filled }),
+    head: option("Where that branch is", { value: "COMMIT", read: nonBlank }),
     "sign-key": SIGN_KEY,
   },
   examples: ["baton review association record --revision 3f2a9c1b --track agent:codex-41 --commit HEAD"],

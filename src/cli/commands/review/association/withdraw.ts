@@ -1,7 +1,7 @@
 import { namedRevision } from "../../../../review/catalogue.ts";
 import { briefId, pick, shownId } from "../../../../review/ids.ts";
 import { operand, option } from "../../../args/command.ts";
-import { filled } from "../../../args/values.ts";
+import { nonBlank } from "../../../args/values.ts";
 import { SIGN_KEY, TRACK } from "../../../review/args.ts";
 import { recordLanding } from "../../../review/associating.ts";
 import { reviewCommand } from "../../../review/command.ts";
@@ -11,8 +11,8 @@ export default reviewCommand({
   meta: { description: "Withdraw an association, for good" },
   schema: "association-withdraw",
   args: {
-    id: operand("The association", filled),
-    revision: option("Its revision; by default, whichever has it", { value: "ID", read: filled }),
+    id: operand("The association", nonBlank),
+    revision: option("Its revision; by default, whichever has it", { value: "ID", read: nonBlank }),
     track: TRACK,
     "sign-key": SIGN_KEY,
   },

@@ -3,7 +3,7 @@ import { MODES, REASONS } from "../../../../review/events.ts";
 import { snake } from "../../../../review/view.ts";
 import { listChoices, option, requiredOption } from "../../../args/command.ts";
 import { atMostOne } from "../../../args/exclusive.ts";
-import { filled, oneOf } from "../../../args/values.ts";
+import { nonBlank, oneOf } from "../../../args/values.ts";
 import { ANCHOR_ARGS, anchorOf, readTextArg, revisionOf, textArgs, title, WRITE_ARGS } from "../../../review/args.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { factIds, recordFact, writerOf } from "../../../review/writing.ts";
@@ -21,7 +21,7 @@ export default reviewCommand({
     }),
     ...textArgs("body", "The rest"),
     ...ANCHOR_ARGS,
-    observation: option("The observation that it is about", { value: "ID", read: filled }),
+    observation: option("The observation that it is about", { value: "ID", read: nonBlank }),
   },
   examples: [
     'baton review input-request open --track agent:codex-41 --title "Document the new form?" --reason manual-decision-required',

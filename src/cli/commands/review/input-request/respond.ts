@@ -2,7 +2,7 @@ import { OUTCOMES } from "../../../../review/events.ts";
 import { findRequest } from "../../../../review/facts.ts";
 import { shownId } from "../../../../review/ids.ts";
 import { listChoices, operand, requiredOption } from "../../../args/command.ts";
-import { filled, oneOf } from "../../../args/values.ts";
+import { nonBlank, oneOf } from "../../../args/values.ts";
 import { KEY, readTextArg, SIGN_KEY, textArgs } from "../../../review/args.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { recordFact, writerOf } from "../../../review/writing.ts";
@@ -11,7 +11,7 @@ export default reviewCommand({
   meta: { description: "Answer an input request, on its own track and revision" },
   schema: "input-request-respond",
   args: {
-    id: operand("The request", filled),
+    id: operand("The request", nonBlank),
     outcome: requiredOption(listChoices(OUTCOMES), { value: "OUTCOME", read: oneOf(OUTCOMES) }),
     ...textArgs("reason", "Why"),
     "idempotency-key": KEY,

@@ -1,7 +1,7 @@
 import { targetOf } from "../../../../review/anchor.ts";
 import { CONFIDENCES } from "../../../../review/events.ts";
 import { listChoices, option, options, requiredOption } from "../../../args/command.ts";
-import { filled, oneOf } from "../../../args/values.ts";
+import { nonBlank, oneOf } from "../../../args/values.ts";
 import { ANCHOR_ARGS, anchorOf, readTextArg, revisionOf, textArgs, title, WRITE_ARGS } from "../../../review/args.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { factIds, recordFact, writerOf } from "../../../review/writing.ts";
@@ -16,8 +16,8 @@ export default reviewCommand({
     ...ANCHOR_ARGS,
     tag: options("A tag, such as state-change:landed", { value: "TAG", read: title }),
     confidence: option(listChoices(CONFIDENCES), { value: "LEVEL", read: oneOf(CONFIDENCES) }),
-    supersedes: options("An observation that this one replaces", { value: "ID", read: filled }),
-    "responds-to": options("An observation that this one answers", { value: "ID", read: filled }),
+    supersedes: options("An observation that this one replaces", { value: "ID", read: nonBlank }),
+    "responds-to": options("An observation that this one answers", { value: "ID", read: nonBlank }),
   },
   examples: [
     'baton review observation add --track agent:codex-41 --title "The offset is exclusive" --file src/page.ts --start-line 12',

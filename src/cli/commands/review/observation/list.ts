@@ -1,6 +1,6 @@
 import { observationView } from "../../../../review/view.ts";
 import { option, options } from "../../../args/command.ts";
-import { filePath, filled } from "../../../args/values.ts";
+import { filePath, nonBlank } from "../../../args/values.ts";
 import { LIST_ARGS } from "../../../review/args.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { listFacts } from "../../../review/listing.ts";
@@ -12,7 +12,7 @@ export default reviewCommand({
   args: {
     ...LIST_ARGS,
     file: option("Only those on this file", { value: "PATH", read: filePath }),
-    tag: options("Only those with this tag", { value: "TAG", read: filled }),
+    tag: options("Only those with this tag", { value: "TAG", read: nonBlank }),
   },
   examples: ["baton review observation list --track agent:codex-41 --include-body --pretty"],
   async run(args, session) {

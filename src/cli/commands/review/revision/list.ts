@@ -9,7 +9,7 @@ import { beginsId, matcherFor } from "../../../../review/query.ts";
 import { eventSetView, landingView, revisionView, verdictView } from "../../../../review/view.ts";
 import { flag, option } from "../../../args/command.ts";
 import { atMostOne } from "../../../args/exclusive.ts";
-import { filePath, filled } from "../../../args/values.ts";
+import { filePath, nonBlank } from "../../../args/values.ts";
 import { INTEGRATION_REF, REF_ARGS } from "../../../review/args.ts";
 import { narrowByRef } from "../../../review/by-ref.ts";
 import { reviewCommand } from "../../../review/command.ts";
@@ -20,7 +20,7 @@ export default reviewCommand({
   schema: "revision-list",
   args: {
     ...REF_ARGS,
-    object: option("Only those with this objectId, which is their tree", { value: "ID", read: filled }),
+    object: option("Only those with this objectId, which is their tree", { value: "ID", read: nonBlank }),
     worktree: option("Only those captured in this working tree", { value: "DIR", read: filePath }),
     "integration-ref": INTEGRATION_REF,
     all: flag("Include those whose commits are on no branch any more"),

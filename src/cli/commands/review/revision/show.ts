@@ -15,7 +15,7 @@ import {
 import { BatonError, keepOwnError } from "../../../../system/error.ts";
 import { oneLine } from "../../../../system/text.ts";
 import { option } from "../../../args/command.ts";
-import { filled } from "../../../args/values.ts";
+import { nonBlank } from "../../../args/values.ts";
 import { INCLUDE_BODY, INTEGRATION_REF, REVISION_OPERAND, revisionOf, TRACK_FILTER } from "../../../review/args.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { onTrack } from "../../../review/listing.ts";
@@ -34,7 +34,7 @@ export default reviewCommand({
   schema: "revision",
   args: {
     id: REVISION_OPERAND,
-    revision: option("The same as ID", { value: "ID", read: filled }),
+    revision: option("The same as ID", { value: "ID", read: nonBlank }),
     track: TRACK_FILTER,
     "include-body": INCLUDE_BODY,
     "integration-ref": INTEGRATION_REF,

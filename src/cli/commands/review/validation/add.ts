@@ -1,6 +1,6 @@
 import { CHECK_STATUSES, TRIGGERS } from "../../../../review/events.ts";
 import { listChoices, option, options, requiredOption } from "../../../args/command.ts";
-import { filled, integer, oneOf, time } from "../../../args/values.ts";
+import { integer, nonBlank, oneOf, time } from "../../../args/values.ts";
 import { readTextArg, revisionOf, textArgs, title, WRITE_ARGS } from "../../../review/args.ts";
 import { reviewCommand } from "../../../review/command.ts";
 import { recordFact, writerOf } from "../../../review/writing.ts";
@@ -12,13 +12,13 @@ export default reviewCommand({
     ...WRITE_ARGS,
     "check-name": requiredOption("What was checked", { value: "NAME", read: title }),
     status: requiredOption(listChoices(CHECK_STATUSES), { value: "STATUS", read: oneOf(CHECK_STATUSES) }),
-    command: option("The command that was run; it is not run again", { value: "COMMAND", read: filled }),
+    command: option("The command that was run; it is not run again", { value: "COMMAND", read: nonBlank }),
     "exit-code": option("Its exit code", { value: "N", read: integer }),
     trigger: option(listChoices(TRIGGERS, "by default, manual"), { value: "TRIGGER", read: oneOf(TRIGGERS) }),
-    "source-fingerprint": option("Your own name for the code that was checked", { value: "TEXT", read: filled }),
+    "source-fingerprint": option("Your own name for the code that was checked", { value: "TEXT", read: nonBlank }),
     "started-at": option("When it began", { value: "TIME", read: time }),
     "completed-at": option("When it ended", { value: "TIME", read: time }),
-    "log-content-hash": options("The hash of a log that is kept elsewhere", { value: "HASH", read: filled }),
+    "log-content-hash": options("The hash of a log that is kept elsewhere", { value: "HASH", read: nonBlank }),
     ...textArgs("summary", "What it covered"),
   },
   examples: [
