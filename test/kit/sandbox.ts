@@ -1,8 +1,8 @@
 // Places where a test runs the compiled binary and real git: outside the checkout, each with its own home, a fixed
 // clock and an otherwise empty environment.
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { temporaryFolder } from "./temporary.ts";
 
 export const PROJECT = resolve(import.meta.dir, "../..");
 export const BINARY = resolve(PROJECT, process.env.BATON_BINARY ?? "dist/baton");
@@ -13,6 +13,9 @@ export function realStore(name) {
   return process.env.BATON_TEST_STORES && resolve(process.env.BATON_TEST_STORES, name);
 }
 
+/** Git's own template, less the sample hooks that it would copy into every repository. */
+const GIT_TEMPLATE = "bin/git-template";
+
 const sandboxes = [];
 
 export function removeSandboxes() {
@@ -21,9 +24,10 @@ export function removeSandboxes() {
 
 /** A new temporary folder, with `baton` in its `bin`. */
 export function sandbox() {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), "baton-test-")));
+  const root = temporaryFolder("baton-test-");
   sandboxes.push(root);
-  mkdirSync(join(root, "bin"));
+  for (const folder of ["hooks", "info"]) mkdirSync(join(root, GIT_TEMPLATE, folder), { recursive: true });
+  writeFileSync(join(root, GIT_TEMPLATE, "info/exclude"), "");
   symlinkSync(BINARY, join(root, "bin/baton"));
   return root;
 }
@@ -33,18 +37,35 @@ export function machine(root = sandbox(), name = "dana", directory = join(root, 
   const home = join(root, name);
   mkdirSync(directory, { recursive: true });
   mkdirSync(home, { recursive: true });
-  writeFileSync(
-    join(home, ".gitconfig"),
-    "[user]\nname = Dana\nemail = dana@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n[receive]\nautogc = false\n",
-  );
+  writeFileSync(join(home, ".gitconfig"), gitConfig(root));
   const env = {
     PATH: `${join(root, "bin")}:${process.env.PATH}`,
     HOME: home,
     GIT_CONFIG_NOSYSTEM: "1",
     BATON_NOW: NOW,
     BATON_HANDOFF_DIR: join(home, "tmp"),
+    // A command ends before the optimising compiler pays off, and its background threads cost a sixth of the CPU time.
+    BUN_JSC_useDFGJIT: "0",
   };
   return place(directory, env);
+}
+
+function gitConfig(root) {
+  return `[user]
+name = Dana
+email = dana@example.com
+[init]
+defaultBranch = main
+templateDir = ${join(root, GIT_TEMPLATE)}
+[core]
+fsync = none
+[gc]
+auto = 0
+[maintenance]
+auto = false
+[receive]
+autogc = false
+`;
 }
 
 function place(directory, env) {
