@@ -1,7 +1,7 @@
 // Generated tasks of 2 KB, the same for Baton and for its peer.
 import { join } from "node:path";
 import { formatBean } from "../../src/beans/change/create.ts";
-import { fileNameOf } from "../../src/beans/file/name.ts";
+import { beanFileName } from "../../src/beans/file/name.ts";
 import { BINARY, generated, sh, type Trial, write } from "./rig.ts";
 
 const WORDS =
@@ -43,7 +43,7 @@ export function storeOf(count: number, lineEnd = "\n"): Promise<string> {
         blocked_by: index % 10 === 9 ? [idOf(index - 1)] : [],
       };
       const text = formatBean(idOf(index), fields, body).replaceAll("\n", lineEnd);
-      write(join(directory, "beans", fileNameOf(idOf(index), title)), text);
+      write(join(directory, "beans", beanFileName(idOf(index), title)), text);
     }
     // A store in use has a ledger, which `show` and `update` have to look in.
     sh(directory, `git add .beans.yml; git commit -qm Start; ${BINARY} assign ${idOf(1)} --check tests=true`);

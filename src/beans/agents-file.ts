@@ -5,7 +5,7 @@ import { isInside, readIfPresent, realPath, writeAtomically } from "../system/di
 import { BatonError } from "../system/error.ts";
 import { fillTemplate } from "../system/template.ts";
 import { withParagraph } from "../system/text.ts";
-import { rewrite, textOf } from "./file/encoding.ts";
+import { decodeWithLf, encodeLike } from "./file/encoding.ts";
 
 export const AGENTS_FILE = "AGENTS.md";
 
@@ -14,11 +14,11 @@ export function agentsLine(top: string): string {
 }
 
 export function hasAgentsLine(top: string, line: string): boolean {
-  return tellsToClaim(textOf(readIfPresent(join(top, AGENTS_FILE)) ?? new Uint8Array()), line);
+  return containsAgentsLine(decodeWithLf(readIfPresent(join(top, AGENTS_FILE)) ?? new Uint8Array()), line);
 }
 
 /** A line that someone has since reworded or wrapped still counts. */
-export function tellsToClaim(text: string, line: string): boolean {
+export function containsAgentsLine(text: string, line: string): boolean {
   return text.includes(line) || (/\bDo\s+bean\b/.test(text) && /\bbaton\s+claim\b/.test(text));
 }
 
@@ -31,5 +31,5 @@ export function addAgentsLine(top: string, line: string): void {
     });
   }
   const bytes = readIfPresent(path) ?? new Uint8Array();
-  writeAtomically(path, rewrite(bytes, withParagraph(textOf(bytes), line)));
+  writeAtomically(path, encodeLike(bytes, withParagraph(decodeWithLf(bytes), line)));
 }

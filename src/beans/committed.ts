@@ -4,7 +4,7 @@ import { isObjectId } from "../git/names.ts";
 import { listFiles, readBlob, type TreeEntry } from "../git/objects.ts";
 import type { GitPlace } from "../git/run.ts";
 import { readDocument } from "./file/document.ts";
-import { idOfFileName, namesAnId } from "./file/name.ts";
+import { hasIdInName, idOfFileName } from "./file/name.ts";
 import type { Bean } from "./store.ts";
 
 export interface CommittedBean extends Bean {
@@ -20,22 +20,22 @@ export interface BeanLocation {
 }
 
 /** The last store that was listed. A command asks several times, and `status` once for each relay. */
-let listed: { key: string; byId: Map<string, TreeEntry[]> } | undefined;
+let lastListing: { key: string; byId: Map<string, TreeEntry[]> } | undefined;
 
 export async function filesOfBean(place: GitPlace, commit: string, { id, store }: BeanLocation): Promise<TreeEntry[]> {
   const key = `${place.top} ${commit} ${store}`;
-  let byId = isObjectId(commit) && listed?.key === key ? listed.byId : undefined;
+  let byId = isObjectId(commit) && lastListing?.key === key ? lastListing.byId : undefined;
   byId ??= Map.groupBy(await listFiles(place, commit, store), ({ path }) =>
     idOfFileName(path.slice(path.lastIndexOf("/") + 1)),
   );
-  listed = { key, byId };
+  lastListing = { key, byId };
   return byId.get(id)?.filter(({ mode, path }) => mode.startsWith("100") && isInStore(store, path)) ?? [];
 }
 
 /** By its path alone, which tells a bean from a README without reading either. */
 export function isBeanFile({ store, prefix }: { store: string; prefix: string }, path: string): boolean {
   const name = posix.basename(path);
-  return isInStore(store, path) && (namesAnId(name, prefix) || (store !== "." && !/^[A-Z_]+\.md$/.test(name)));
+  return isInStore(store, path) && (hasIdInName(name, prefix) || (store !== "." && !/^[A-Z_]+\.md$/.test(name)));
 }
 
 function isInStore(store: string, path: string): boolean {

@@ -3,7 +3,7 @@ import * as v from "valibot";
 import type { Progress } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
 import { lineOfKey, readYaml } from "../system/yaml.ts";
-import { textOf } from "./file/encoding.ts";
+import { decodeWithLf } from "./file/encoding.ts";
 import { usablePrefix } from "./file/name.ts";
 
 export const CONFIG_NAME = ".beans.yml";
@@ -36,7 +36,7 @@ const CONFIG = v.nullish(v.looseObject({ beans: v.nullish(SETTINGS, {}) }, "must
 
 /** With no file, the defaults. */
 export function readStoreConfig(path: string | undefined, progress: Progress): StoreConfig {
-  const yaml = path === undefined ? "" : textOf(readFileSync(path));
+  const yaml = path === undefined ? "" : decodeWithLf(readFileSync(path));
   const result = v.safeParse(CONFIG, path === undefined ? null : readYaml(yaml, path));
   if (!result.success) {
     const [issue] = result.issues;

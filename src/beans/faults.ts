@@ -1,6 +1,6 @@
 import type { BatonError } from "../system/error.ts";
-import { conflictIn } from "./file/conflict.ts";
-import { byPath, duplicateId, type Store, type StoreContents } from "./store.ts";
+import { conflictError } from "./file/conflict.ts";
+import { byPath, duplicateIdError, type Store, type StoreContents } from "./store.ts";
 
 /** What is wrong with the store's files: unreadable ones, conflicted ones, and those that share an id. */
 export function fileFaults(store: Store, { beans, unreadable }: StoreContents): BatonError[] {
@@ -12,7 +12,7 @@ export function fileFaults(store: Store, { beans, unreadable }: StoreContents): 
   const conflicted = beans.filter(({ document }) => document.conflictLine !== undefined).sort(byPath);
   return [
     ...unreadable.toSorted(byPath).map(({ error }) => error),
-    ...conflicted.flatMap(({ document }) => conflictIn(document) ?? []),
-    ...[...Map.groupBy(shared, ({ id }) => id)].map(([id, files]) => duplicateId(store, id, files)),
+    ...conflicted.flatMap(({ document }) => conflictError(document) ?? []),
+    ...[...Map.groupBy(shared, ({ id }) => id)].map(([id, files]) => duplicateIdError(store, id, files)),
   ];
 }

@@ -11,7 +11,7 @@ export interface StoreFile {
   baseName: string;
   /** Relative to the store, with forward slashes. */
   path: string;
-  linked: boolean;
+  isSymlink: boolean;
 }
 
 /** Every markdown file at any depth. As in `beans`, dot-folders and links to folders are not entered. */
@@ -22,7 +22,7 @@ export function listFiles(root: string): StoreFile[] {
     for (const entry of unlessMissing(() => readdirSync(join(root, folder), { withFileTypes: true })) ?? []) {
       const { name } = entry;
       if (!entry.isDirectory()) {
-        if (isMarkdown(name)) files.push(fileAt(folder, name, entry));
+        if (isMarkdown(name)) files.push(toStoreFile(folder, name, entry));
       } else if (!name.startsWith(".")) folders.push(`${folder}${name}/`);
     }
   }
@@ -30,13 +30,13 @@ export function listFiles(root: string): StoreFile[] {
 }
 
 /** Those of them whose names begin with one of `starts`. It reads only names, which in a large store takes half the time. */
-export function filesBeginning(root: string, starts: readonly string[]): StoreFile[] {
-  const found = namesUnder(root).flatMap(({ folder, names }) =>
+export function listFilesByPrefix(root: string, starts: readonly string[]): StoreFile[] {
+  const found = listNames(root).flatMap(({ folder, names }) =>
     [...new Set(starts.flatMap((start) => names.filter((name) => name.startsWith(start))))]
       .filter(isMarkdown)
       .flatMap((name) => {
         const status = lstatSync(join(root, folder, name), { throwIfNoEntry: false });
-        return status === undefined || status.isDirectory() ? [] : fileAt(folder, name, status);
+        return status === undefined || status.isDirectory() ? [] : toStoreFile(folder, name, status);
       }),
   );
   // A folder whose own name ends in .md was not entered.
@@ -46,8 +46,8 @@ export function filesBeginning(root: string, starts: readonly string[]): StoreFi
 }
 
 /** Tells whether a file has an id, in any letter case. */
-export function idsTakenIn(root: string): (id: string) => boolean {
-  const all = namesUnder(root)
+export function takenIdChecker(root: string): (id: string) => boolean {
+  const all = listNames(root)
     .map(({ names }) => `/${names.join("/")}`)
     .join("")
     .toLowerCase();
@@ -57,7 +57,7 @@ export function idsTakenIn(root: string): (id: string) => boolean {
     );
 }
 
-function namesUnder(root: string, folder = ""): { folder: string; names: string[] }[] {
+function listNames(root: string, folder = ""): { folder: string; names: string[] }[] {
   const names = unlessMissing(() => readdirSync(join(root, folder))) ?? [];
   const inner = names.filter(
     (name) =>
@@ -65,7 +65,7 @@ function namesUnder(root: string, folder = ""): { folder: string; names: string[
       !name.startsWith(".") &&
       lstatSync(join(root, folder, name), { throwIfNoEntry: false })?.isDirectory(),
   );
-  return [{ folder, names }, ...inner.flatMap((name) => namesUnder(root, `${folder}${name}/`))];
+  return [{ folder, names }, ...inner.flatMap((name) => listNames(root, `${folder}${name}/`))];
 }
 
 /** Emacs keeps a lock, and macOS a resource fork, under such a name beside the file itself. */
@@ -73,17 +73,17 @@ function isMarkdown(name: string): boolean {
   return name.endsWith(".md") && !name.startsWith(".#") && !name.startsWith("._");
 }
 
-function fileAt(folder: string, name: string, kind: { isSymbolicLink(): boolean }): StoreFile {
-  return { id: idOfFileName(name), baseName: name, path: folder + name, linked: kind.isSymbolicLink() };
+function toStoreFile(folder: string, name: string, kind: { isSymbolicLink(): boolean }): StoreFile {
+  return { id: idOfFileName(name), baseName: name, path: folder + name, isSymlink: kind.isSymbolicLink() };
 }
 
 /** `name` is what messages call the file. */
 export function readStoreFile(root: string, file: StoreFile, name: string): { bytes: Buffer; modified: Date } {
   try {
-    const path = file.linked ? realpathSync(join(root, file.path)) : `${root}/${file.path}`;
-    if (file.linked && !isInside(root, path)) throw notRead(name, "is a link that leads out of the store");
+    const path = file.isSymlink ? realpathSync(join(root, file.path)) : `${root}/${file.path}`;
+    if (file.isSymlink && !isInside(root, path)) throw notABeanFileError(name, "is a link that leads out of the store");
     const status = statSync(path);
-    if (!status.isFile()) throw notRead(name, "is not a regular file");
+    if (!status.isFile()) throw notABeanFileError(name, "is not a regular file");
     checkBeanSize(status.size, name);
     return { bytes: readFileSync(path), modified: status.mtime };
   } catch (error) {
@@ -94,6 +94,6 @@ export function readStoreFile(root: string, file: StoreFile, name: string): { by
   }
 }
 
-function notRead(name: string, reason: string): BatonError {
+function notABeanFileError(name: string, reason: string): BatonError {
   return new BatonError("INVALID_BEAN", `${name} ${reason}`, { hint: "put the bean's own file in its place" });
 }

@@ -2,8 +2,8 @@ import { BatonError } from "../system/error.ts";
 import { usablePrefix } from "./file/name.ts";
 
 /** Ids are said aloud and end up in branch names. */
-const RUDE = /anal|anus|arse|ass|cock|cum|cunt|dick|fag|fuck|nazi|nig|piss|porn|rape|sex|shit|slut|tit|twat|wank/;
-const DRAWS_PER_LENGTH = 10_000;
+const OFFENSIVE = /anal|anus|arse|ass|cock|cum|cunt|dick|fag|fuck|nazi|nig|piss|porn|rape|sex|shit|slut|tit|twat|wank/;
+const TRIES_PER_LENGTH = 10_000;
 
 export interface IdFormat {
   prefix: string;
@@ -11,7 +11,7 @@ export interface IdFormat {
 }
 
 /** An id that is not taken. It grows longer when the short ones have run out. */
-export function drawId(form: IdFormat, isTaken: (id: string) => boolean, random: () => number): string {
+export function generateId(form: IdFormat, isTaken: (id: string) => boolean, random: () => number): string {
   if (/[/\\\p{Cc}]/u.test(form.prefix)) {
     throw new BatonError("VALIDATION_ERROR", `the prefix ${JSON.stringify(form.prefix)} cannot begin a file name`, {
       hint: "give a prefix with no slash or control character, in --prefix or as beans.prefix in .beans.yml",
@@ -19,8 +19,8 @@ export function drawId(form: IdFormat, isTaken: (id: string) => boolean, random:
   }
   const prefix = usablePrefix(form.prefix);
   for (let draws = 0; ; draws++) {
-    const length = form.length + Math.floor(draws / DRAWS_PER_LENGTH);
+    const length = form.length + Math.floor(draws / TRIES_PER_LENGTH);
     const suffix = Array.from({ length }, () => Math.floor(random() * 36).toString(36)).join("");
-    if (!RUDE.test(suffix) && !isTaken(prefix + suffix)) return prefix + suffix;
+    if (!OFFENSIVE.test(suffix) && !isTaken(prefix + suffix)) return prefix + suffix;
   }
 }

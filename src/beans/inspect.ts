@@ -2,11 +2,11 @@
 
 import { BatonError } from "../system/error.ts";
 import { parseTime } from "../system/time.ts";
-import { type LinkType, linksOf, relinked } from "./change/relink.ts";
+import { type LinkType, listLinks, mapLinks } from "./change/relink.ts";
 import type { ChangeGuard } from "./change/update.ts";
 import { CHOICES } from "./choices.ts";
-import { idsMeantBy } from "./file/name.ts";
-import { edgesOf } from "./links.ts";
+import { candidateIds } from "./file/name.ts";
+import { blockingEdges } from "./links.ts";
 import { type Bean, readAllBeans, type Store, type StoreContents, saveBean, withStoreLock } from "./store.ts";
 
 export interface LinkIssues {
@@ -43,14 +43,14 @@ export function valueIssues({ id: bean_id, document: { fields } }: Bean): ValueI
 }
 
 export function linkIssues(contents: StoreContents): LinkIssues {
-  const known = idsIn(contents);
+  const known = allIds(contents);
   const links = contents.beans.flatMap((bean) =>
-    linksOf(bean).map(({ type, target }) => ({ bean_id: bean.id, link_type: type, target })),
+    listLinks(bean).map(({ type, target }) => ({ bean_id: bean.id, link_type: type, target })),
   );
   const parents = links
     .filter(({ link_type }) => link_type === "parent")
     .map((link) => [link.bean_id, link.target] as const);
-  const blocks = contents.beans.flatMap(({ id, document }) => edgesOf(id, document.fields));
+  const blocks = contents.beans.flatMap(({ id, document }) => blockingEdges(id, document.fields));
   const stated = new Set(
     links.filter(({ link_type }) => link_type === "blocking").map((link) => `${link.bean_id}/${link.target}`),
   );
@@ -60,8 +60,8 @@ export function linkIssues(contents: StoreContents): LinkIssues {
       .filter((link) => link.target === link.bean_id)
       .map(({ bean_id, link_type }) => ({ bean_id, link_type })),
     cycles: [
-      ...cyclesIn(parents).map((path) => ({ link_type: "parent" as const, path })),
-      ...cyclesIn(blocks.map(({ blocker, blocked }) => [blocker, blocked])).map((path) =>
+      ...findCycles(parents).map((path) => ({ link_type: "parent" as const, path })),
+      ...findCycles(blocks.map(({ blocker, blocked }) => [blocker, blocked])).map((path) =>
         path.some((id, index) => stated.has(`${id}/${path[index + 1]}`))
           ? { link_type: "blocking" as const, path }
           : { link_type: "blocked_by" as const, path: path.toReversed() },
@@ -83,15 +83,15 @@ export function fixLinks(
 ): Promise<LinkFixes> {
   return withStoreLock(store, async () => {
     const contents = readAllBeans(store);
-    const known = idsIn(contents);
+    const known = allIds(contents);
     const result: LinkFixes = { changes: [], refusals: [] };
     for (const bean of contents.beans.filter(({ id }) => id === (only ?? id))) {
       const meant = (target: string): string | undefined =>
-        idsMeantBy(target, store.prefix).find((id) => known.has(id) && id !== bean.id);
-      const bad = linksOf(bean).filter(({ target }) => meant(target) !== target);
+        candidateIds(target, store.prefix).find((id) => known.has(id) && id !== bean.id);
+      const bad = listLinks(bean).filter(({ target }) => meant(target) !== target);
       if (bad.length === 0) continue;
       try {
-        const edited = relinked(bean, meant);
+        const edited = mapLinks(bean, meant);
         await guard(bean, edited.document);
         saveBean(store, edited);
         for (const { type, target } of bad) {
@@ -124,12 +124,12 @@ export function trackerIncompatibilities({ bytes, document: { header, fields } }
 }
 
 /** The id of a file that cannot be read stays reserved, so a link to it is not broken. */
-function idsIn({ beans, unreadable }: StoreContents): Set<string> {
+function allIds({ beans, unreadable }: StoreContents): Set<string> {
   return new Set([...beans, ...unreadable].map(({ id }) => id));
 }
 
 /** One cycle for each edge that leads back into the walk. The walk keeps its own stack, since a chain can be long. */
-function cyclesIn(edges: readonly (readonly [string, string])[]): string[][] {
+function findCycles(edges: readonly (readonly [string, string])[]): string[][] {
   const next = new Map<string, Set<string>>();
   for (const [from, to] of edges) if (from !== to) next.set(from, (next.get(from) ?? new Set<string>()).add(to));
   const cycles = [];

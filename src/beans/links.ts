@@ -1,7 +1,7 @@
 // The rules for a new link. Links that are already in the files are never judged here.
 import { BatonError } from "../system/error.ts";
 import type { BeanFields } from "./file/fields.ts";
-import { idsMeantBy } from "./file/name.ts";
+import { candidateIds } from "./file/name.ts";
 import { readListing } from "./query/listing.ts";
 import { type Bean, lookUpBean, type Store } from "./store.ts";
 
@@ -10,7 +10,7 @@ export interface LinkSource {
   store: Store;
   id: string;
   /** Of a refusal. `beans` has one for `create` and another for `update`. */
-  code: string;
+  errorCode: string;
 }
 
 type BlockingLinks = Pick<BeanFields, "blocking" | "blocked_by">;
@@ -25,12 +25,12 @@ const TASK_PARENT_TYPES = ["milestone", "epic", "feature"];
 /** The full id of a parent that a bean of this type may have. Only that parent and its ancestors are read. */
 export function resolveParent(linker: LinkSource, input: string, type: string): string {
   const allowed = PARENT_TYPES.get(type) ?? TASK_PARENT_TYPES;
-  if (allowed.length === 0) throw refusal(linker, "a milestone cannot have a parent", "leave out --parent");
+  if (allowed.length === 0) throw linkError(linker, "a milestone cannot have a parent", "leave out --parent");
   const parent = findTarget(linker, input, "parent");
   const parentType = parent.document.fields.type;
   if (!allowed.includes(parentType)) {
     const message = `a bean of type ${type} cannot have ${parent.id}, of type ${parentType}, as its parent`;
-    throw refusal(
+    throw linkError(
       linker,
       message,
       `\`baton list ${allowed.map((each) => `-t ${each}`).join(" ")}\` shows those that fit`,
@@ -42,7 +42,7 @@ export function resolveParent(linker: LinkSource, input: string, type: string): 
   });
   if (cycle === undefined) return parent.id;
   const message = `that parent would make a cycle: ${[linker.id, ...cycle].join(" → ")}`;
-  throw refusal(linker, message, `first run \`baton update ${cycle.at(-2)} --remove-parent\``);
+  throw linkError(linker, message, `first run \`baton update ${cycle.at(-2)} --remove-parent\``);
 }
 
 export function resolveBlocks(linker: LinkSource, inputs: BlockingLinks): BlockingLinks {
@@ -59,17 +59,20 @@ export function resolveBlocks(linker: LinkSource, inputs: BlockingLinks): Blocki
 export function checkNoBlockingCycle(linker: LinkSource, added: BlockingLinks, all: BlockingLinks): void {
   if (added.blocking.length + added.blocked_by.length === 0) return;
   const others = readListing(linker.store).beans.filter(({ id }) => id !== linker.id);
-  const edges = [...others.flatMap(({ id, document }) => edgesOf(id, document.fields)), ...edgesOf(linker.id, all)];
+  const edges = [
+    ...others.flatMap(({ id, document }) => blockingEdges(id, document.fields)),
+    ...blockingEdges(linker.id, all),
+  ];
   const byBlocker = Map.groupBy(edges, (edge) => edge.blocker);
-  for (const { blocker, blocked } of edgesOf(linker.id, added)) {
+  for (const { blocker, blocked } of blockingEdges(linker.id, added)) {
     const cycle = findPath(blocked, blocker, (id) => byBlocker.get(id)?.map((edge) => edge.blocked) ?? []);
     if (cycle === undefined) continue;
     const hint = "drop one of those links, with `baton update ID --remove-blocking ID` or `--remove-blocked-by ID`";
-    throw refusal(linker, `that link would make a cycle: ${[blocker, ...cycle].join(" blocks ")}`, hint);
+    throw linkError(linker, `that link would make a cycle: ${[blocker, ...cycle].join(" blocks ")}`, hint);
   }
 }
 
-export function edgesOf(id: string, links: BlockingLinks): { blocker: string; blocked: string }[] {
+export function blockingEdges(id: string, links: BlockingLinks): { blocker: string; blocked: string }[] {
   return [
     ...links.blocking.map((blocked) => ({ blocker: id, blocked })),
     ...links.blocked_by.map((blocker) => ({ blocker, blocked: id })),
@@ -77,9 +80,9 @@ export function edgesOf(id: string, links: BlockingLinks): { blocker: string; bl
 }
 
 function findTarget(linker: LinkSource, input: string, role: string): Bean {
-  const target = lookUpBean(linker.store, idsMeantBy(input, linker.store.prefix));
-  if (target === undefined) throw refusal(linker, `${role} "${input}" was not found`, "`baton list` shows the ids");
-  if (target.id === linker.id) throw refusal(linker, `${linker.id} cannot be linked to itself`, "name another bean");
+  const target = lookUpBean(linker.store, candidateIds(input, linker.store.prefix));
+  if (target === undefined) throw linkError(linker, `${role} "${input}" was not found`, "`baton list` shows the ids");
+  if (target.id === linker.id) throw linkError(linker, `${linker.id} cannot be linked to itself`, "name another bean");
   return target;
 }
 
@@ -97,6 +100,6 @@ function findPath(from: string, to: string, next: (id: string) => readonly strin
   return undefined;
 }
 
-function refusal({ code }: LinkSource, message: string, hint: string): BatonError {
+function linkError({ errorCode: code }: LinkSource, message: string, hint: string): BatonError {
   return new BatonError(code, message, { hint });
 }

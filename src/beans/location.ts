@@ -11,7 +11,7 @@ export function findConfigFile(context: Context): string | undefined {
   const chosen = context.settings.beansConfig;
   if (chosen === undefined) {
     const found = searchUpwards(context.directory, CONFIG_NAME, existsSync);
-    if (found !== undefined) requireOwn(context, found, "if you trust that file, name it with --config");
+    if (found !== undefined) requireInRepository(context, found, "if you trust that file, name it with --config");
     return found;
   }
   const path = resolve(context.directory, chosen);
@@ -28,7 +28,7 @@ export function findRoot(context: Context, configured: string | undefined): stri
       : resolve(context.directory, chosen);
   if (root === undefined) return undefined;
   if (chosen === undefined && (configured === undefined || context.settings.beansConfig === undefined))
-    requireOwn(context, root, "if that is the store you mean, name it with --beans-path or BEANS_PATH");
+    requireInRepository(context, root, "if that is the store you mean, name it with --beans-path or BEANS_PATH");
   // The path must be the same before the directory is made as after, because the store's lock is named for it.
   if (isDirectory(root) || (root === configured && !existsSync(root))) return realPath(root);
   throw new BatonError("NO_BEANS_DIR", `the store ${root} is not a directory`, {
@@ -40,7 +40,7 @@ export function findRoot(context: Context, configured: string | undefined): stri
 }
 
 /** What a repository chooses has to be part of it. Only the person who runs Baton can choose a place outside. */
-function requireOwn(context: Context, path: string, hint: string): void {
+function requireInRepository(context: Context, path: string, hint: string): void {
   const top = locateGit(context.directory)?.top;
   if (top !== undefined) requireInTree(top, path, hint);
 }

@@ -1,5 +1,5 @@
 // What an ordinary bean says under the headings that people give such things.
-import { blocksOf, withoutComments } from "../markdown/blocks.ts";
+import { readBlocks, withoutComments } from "../markdown/blocks.ts";
 import { sectionText, splitSections } from "../markdown/sections.ts";
 
 export interface Outline {
@@ -17,7 +17,7 @@ export interface Outline {
   design: string;
 }
 
-export function outlineOf(body: string): Outline {
+export function readOutline(body: string): Outline {
   const sections = splitSections(body);
   const text = (title: RegExp): string =>
     withoutComments(
@@ -27,7 +27,7 @@ export function outlineOf(body: string): Outline {
         .join("\n\n"),
     ).trim();
   const items = (title: RegExp): string[] =>
-    blocksOf(text(title)).flatMap((block) =>
+    readBlocks(text(title)).flatMap((block) =>
       block.kind === "item" || (block.kind === "paragraph" && !block.text.endsWith(":")) ? block.text : [],
     );
   const boxes = (mark: string): string[] =>

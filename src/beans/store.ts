@@ -7,10 +7,10 @@ import { BatonError } from "../system/error.ts";
 import { sha256 } from "../system/token.ts";
 import { readStoreConfig, type StoreConfig } from "./config.ts";
 import { type BeanDocument, readDocument } from "./file/document.ts";
-import { textOf } from "./file/encoding.ts";
+import { decodeWithLf } from "./file/encoding.ts";
 import { hasFrontMatter } from "./file/front-matter.ts";
-import { idsMeantBy, namesAnId } from "./file/name.ts";
-import { filesBeginning, listFiles, readStoreFile, type StoreFile } from "./folder.ts";
+import { candidateIds, hasIdInName } from "./file/name.ts";
+import { listFiles, listFilesByPrefix, readStoreFile, type StoreFile } from "./folder.ts";
 import { findConfigFile, findRoot } from "./location.ts";
 
 export interface Store extends Omit<StoreConfig, "path"> {
@@ -19,7 +19,7 @@ export interface Store extends Omit<StoreConfig, "path"> {
   /** The `.beans.yml` in use. */
   configPath: string | undefined;
   /** The route to `root` from where the command runs, for messages. */
-  shownRoot: string;
+  displayRoot: string;
   context: Context;
 }
 
@@ -53,7 +53,7 @@ export function findStore(context: Context): Store | undefined {
   const root = findRoot(context, configPath === undefined ? undefined : resolve(dirname(configPath), path));
   if (root === undefined) return undefined;
   const shownRoot = slashPath(realPath(context.directory), root);
-  return { ...config, root, configPath, shownRoot, context };
+  return { ...config, root, configPath, displayRoot: shownRoot, context };
 }
 
 export function openStore(context: Context): Store {
@@ -71,11 +71,11 @@ export function withStoreLock<T>(store: Store, work: () => T | Promise<T>): Prom
 
 /** Found from the store and not from the current directory, so that every writer takes the same lock. */
 export function lockPathOf(store: Store): string {
-  return besideStore(store, "store-#.lock");
+  return storeStatePath(store, "store-#.lock");
 }
 
 /** A file of Baton's own for this store, out of the working tree. The `#` in `name` stands for the store. */
-export function besideStore(store: Store, name: string): string {
+export function storeStatePath(store: Store, name: string): string {
   const git = locateGit(store.root);
   const folder = git ? join(git.commonDirectory, "baton") : store.context.settings.cacheHome;
   return join(folder, name.replace("#", sha256(store.root).slice(0, 16)));
@@ -88,32 +88,32 @@ export function saveBean(store: Store, { path, bytes }: Pick<Bean, "path" | "byt
 }
 
 /** What messages call the file at `path` in the store. */
-export function shownPath(store: Store, path: string): string {
-  return store.shownRoot === "" ? path : `${store.shownRoot}/${path}`;
+export function displayPath(store: Store, path: string): string {
+  return store.displayRoot === "" ? path : `${store.displayRoot}/${path}`;
 }
 
 /** Absolute paths. More than one means that the id is duplicated. */
 export function pathsWithId(store: Store, fullId: string): string[] {
-  return filesWithId(store, filesBeginning(store.root, [fullId]), fullId).map((file) => join(store.root, file.path));
+  return filesWithId(store, listFilesByPrefix(store.root, [fullId]), fullId).map((file) => join(store.root, file.path));
 }
 
 /** `input` is an id, with or without the prefix. No other bean is parsed. */
 export function findBean(store: Store, input: string): Bean {
-  const bean = lookUpBean(store, idsMeantBy(input, store.prefix));
+  const bean = lookUpBean(store, candidateIds(input, store.prefix));
   if (bean !== undefined) return bean;
-  throw missingBean(input);
+  throw missingBeanError(input);
 }
 
-export function missingBean(input: string, hint = "`baton list` shows the ids"): BatonError {
+export function missingBeanError(input: string, hint = "`baton list` shows the ids"): BatonError {
   return new BatonError("NOT_FOUND", `there is no bean "${input}"`, { hint });
 }
 
 /** The bean with the first of these full ids that the store has. */
 export function lookUpBean(store: Store, fullIds: readonly string[]): Bean | undefined {
-  const files = filesBeginning(store.root, fullIds);
+  const files = listFilesByPrefix(store.root, fullIds);
   for (const id of fullIds) {
     const found = filesWithId(store, files, id);
-    if (found.length > 1) throw duplicateId(store, id, found);
+    if (found.length > 1) throw duplicateIdError(store, id, found);
     if (found[0] !== undefined) return readBean(store, found[0]);
   }
   return undefined;
@@ -139,8 +139,8 @@ export function readBeans(store: Store, files: readonly StoreFile[], read: (file
   return contents;
 }
 
-export function duplicateId(store: Store, id: string, files: readonly { path: string }[]): BatonError {
-  const paths = files.map((file) => shownPath(store, file.path));
+export function duplicateIdError(store: Store, id: string, files: readonly { path: string }[]): BatonError {
+  const paths = files.map((file) => displayPath(store, file.path));
   return new BatonError("DUPLICATE_ID", `${files.length} files have the id ${id}: ${paths.join(" and ")}`, {
     hint: "`baton reid PATH` gives the duplicate a new id and scraps it; to keep it open, rename its file instead",
   });
@@ -151,12 +151,12 @@ function filesWithId(store: Store, files: readonly StoreFile[], id: string): Sto
 }
 
 function isBean(store: Store, file: StoreFile): boolean {
-  if (namesAnId(file.baseName, store.prefix)) return true;
-  return hasFrontMatter(textOf(readStoreFile(store.root, file, shownPath(store, file.path)).bytes));
+  if (hasIdInName(file.baseName, store.prefix)) return true;
+  return hasFrontMatter(decodeWithLf(readStoreFile(store.root, file, displayPath(store, file.path)).bytes));
 }
 
 export function readBean(store: Store, file: StoreFile): Bean {
-  const name = shownPath(store, file.path);
+  const name = displayPath(store, file.path);
   const { bytes, modified } = readStoreFile(store.root, file, name);
   const document = readDocument(bytes, name);
   document.conflictLine ??= fencedConflictLine(store, file, bytes);

@@ -3,18 +3,18 @@ import type { Bean } from "./store.ts";
 
 const RFC_3339 = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)$/;
 /** Nearly all times have this form, and parsing two for each bean would take a large part of a long list's time. */
-const SURELY_A_TIME = /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\dZ$/;
+const COMMON_VALID_TIME = /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\dZ$/;
 
 /** Both in RFC 3339. A time that is missing or unreadable takes the other's value, or else the file's mtime. */
-export function timesOf(bean: Bean): { created: string | undefined; updated: string | undefined } {
+export function beanTimes(bean: Bean): { created: string | undefined; updated: string | undefined } {
   const { document } = bean;
-  const updated = standardTime(document.fields.updated_at);
-  const created = standardTime(document.fields.created_at) ?? updated ?? (bean.modified && formatTime(bean.modified));
+  const updated = toRfc3339(document.fields.updated_at);
+  const created = toRfc3339(document.fields.created_at) ?? updated ?? (bean.modified && formatTime(bean.modified));
   return { created, updated: updated ?? created };
 }
 
-function standardTime(written: string): string | undefined {
-  if (SURELY_A_TIME.test(written)) return written;
+function toRfc3339(written: string): string | undefined {
+  if (COMMON_VALID_TIME.test(written)) return written;
   const time = parseTime(written);
   return time && (RFC_3339.test(written) ? written : formatTime(time));
 }

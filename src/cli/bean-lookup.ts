@@ -1,18 +1,18 @@
-import { idsMeantBy } from "../beans/file/name.ts";
-import { type Bean, findStore, lookUpBean, missingBean, openStore } from "../beans/store.ts";
+import { candidateIds } from "../beans/file/name.ts";
+import { type Bean, findStore, lookUpBean, missingBeanError, openStore } from "../beans/store.ts";
 import type { Context } from "../system/context.ts";
 import { shellWord } from "../system/text.ts";
 
 /** An assigned bean is found whichever branch is checked out. */
 export async function beanFor(context: Context, input: string): Promise<Bean> {
   const store = findStore(context);
-  const here = store && lookUpBean(store, idsMeantBy(input, store.prefix));
+  const here = store && lookUpBean(store, candidateIds(input, store.prefix));
   if (here !== undefined) return here;
   const { assignedElsewhere } = await import("../relay/store/find-on-branch.ts");
   const elsewhere = await assignedElsewhere(context, input);
   if (elsewhere !== undefined) return elsewhere;
   openStore(context);
-  throw missingBean(
+  throw missingBeanError(
     input,
     `\`baton list\` shows the ids; if it was handed over since your last fetch, \`baton log ${shellWord(input)}\` brings it`,
   );

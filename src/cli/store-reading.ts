@@ -14,7 +14,7 @@ export function readAndWarn(store: Store, context: Context, { bodies = false } =
 }
 
 /** Git keeps no empty folder, so a missing one is no error. It may as well be a mistyped path. */
-export function warnIfAbsent({ root, shownRoot, configPath }: Store, context: Context): void {
+export function warnIfAbsent({ root, displayRoot: shownRoot, configPath }: Store, context: Context): void {
   if (existsSync(root)) return;
   context.progress.warn(
     `there is no folder ${shownRoot} yet; if the store has beans, correct beans.path in ${configPath}`,

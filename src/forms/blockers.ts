@@ -11,7 +11,7 @@ const NUMBERED = /^(?:\*\*|__)?(?:[A-Z]{1,2}-?|#|(?:Blocker|Finding|Issue) #?)\d
 const ALL_BOLD = /^(\*\*|__)[^*]*[^*:]\1$/;
 const TABLE = /^(\|.*)\n\|[ \t:|]*-[ \t:|-]*$((?:\n\|.*)*)/gm;
 
-export interface SortedFindings {
+export interface DemoteResult {
   blockers: string;
   nonBlockers: string;
   demoted: { title: string; lacks: string[] }[];
@@ -22,15 +22,15 @@ export function isFindingTitle(line: string): boolean {
   return NUMBERED.test(line) || (ALL_BOLD.test(line.trimEnd()) && line.search(LABEL) !== 0);
 }
 
-export function sortBlockers(blockers: string, nonBlockers: string): SortedFindings {
-  const entries = entriesOf(blockers).map((text) => ({
+export function demoteIncompleteBlockers(blockers: string, nonBlockers: string): DemoteResult {
+  const entries = splitFindings(blockers).map((text) => ({
     text,
-    lacks: PARTS.filter((part) => !partsOf(text).has(part.toLowerCase())),
+    lacks: PARTS.filter((part) => !filledParts(text).has(part.toLowerCase())),
   }));
   const weak = entries.filter(({ lacks }) => lacks.length > 0);
   if (weak.length === 0)
     return { blockers: entries.length > 0 || isNone(blockers) ? blockers : "none", nonBlockers, demoted: [] };
-  const others = entriesOf(nonBlockers);
+  const others = splitFindings(nonBlockers);
   return {
     blockers: entries.flatMap(({ text, lacks }) => (lacks.length === 0 ? listItem(text) : [])).join("\n") || "none",
     nonBlockers: [...others, ...weak.map(({ text }) => `needs confirmation: ${text}`)].map(listItem).join("\n"),
@@ -39,7 +39,7 @@ export function sortBlockers(blockers: string, nonBlockers: string): SortedFindi
 }
 
 /** Each entry's text, without its own marker. Its parts may be under it, beside it, or on its line. */
-function entriesOf(value: string): string[] {
+function splitFindings(value: string): string[] {
   const entries: string[] = [];
   const named = new Set<string | undefined>();
   let numbered = false;
@@ -79,11 +79,11 @@ function tablesAsLists(value: string): string {
     const parts = cellsOf(header).map((name) => PARTS.find((part) => name.toLowerCase().includes(part.toLowerCase())));
     if (offset > 0 && !parts.includes("Evidence")) return table;
     const items = rows.split("\n").slice(1).map(cellsOf);
-    return items.flatMap((cells) => (cells.every((cell) => isNone(cell)) ? [] : itemOfRow(cells, parts))).join("\n");
+    return items.flatMap((cells) => (cells.every((cell) => isNone(cell)) ? [] : rowToItem(cells, parts))).join("\n");
   });
 }
 
-function itemOfRow(cells: readonly string[], parts: readonly (string | undefined)[]): string {
+function rowToItem(cells: readonly string[], parts: readonly (string | undefined)[]): string {
   const title = cells.filter((cell, index) => cell !== "" && parts[index] === undefined).join(", ");
   const details = parts.flatMap((part, index) => (part ? `${part}: ${cells[index] ?? ""}`.trimEnd() : []));
   const [first, ...rest] = title === "" ? details : [title, ...details];
@@ -99,7 +99,7 @@ function cellsOf(row: string): string[] {
 }
 
 /** The parts that have something after their label. */
-function partsOf(entry: string): Set<string> {
+function filledParts(entry: string): Set<string> {
   const labels = [...entry.matchAll(LABEL)];
   const filled = labels.filter((label, index) =>
     /[\p{L}\p{N}]/u.test(entry.slice(label.index + label[0].length, labels[index + 1]?.index).replace(/\bTBD\b/g, "")),

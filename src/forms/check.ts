@@ -1,9 +1,9 @@
 import { BatonError } from "../system/error.ts";
 import { oneLine, plural, truncate } from "../system/text.ts";
-import { sortBlockers } from "./blockers.ts";
-import { GIVE_ONCE, readForm } from "./read.ts";
+import { demoteIncompleteBlockers } from "./blockers.ts";
+import { GIVE_ONCE_HINT, readForm } from "./read.ts";
 import type { FormProblem } from "./read-text.ts";
-import { FORMS, type Form, type FormType, type FormValues, isNone, plainName } from "./types.ts";
+import { FORMS, type Form, type FormType, type FormValues, isNone, normalizeName } from "./types.ts";
 
 export interface FormSource {
   text: string;
@@ -27,14 +27,14 @@ export function checkForm(type: FormType, source: FormSource, parent?: FormSourc
   const lines = new Map<string, number>();
   for (const { field, value, line } of entries) {
     const { name, values: choices } = field;
-    const choice = choices?.find((each) => plainName(each) === plainName(value) && !/[\n(]/.test(value));
+    const choice = choices?.find((each) => normalizeName(each) === normalizeName(value) && !/[\n(]/.test(value));
     if (lines.has(name))
       problems.push({
         line,
         message: `${name} is given twice; it is also on line ${lines.get(name)}`,
-        hint: GIVE_ONCE,
+        hint: GIVE_ONCE_HINT,
       });
-    else if (choices && !choice && value !== "" && !(field.when && isNone(value))) {
+    else if (choices && !choice && value !== "" && !(field.requiredWhen && isNone(value))) {
       problems.push({
         line,
         message: `${name} is "${truncate(oneLine(value), 60)}", and must be one of ${choices.join(", ")}`,
@@ -42,14 +42,14 @@ export function checkForm(type: FormType, source: FormSource, parent?: FormSourc
       });
     }
     lines.set(name, lines.get(name) ?? line);
-    if (value !== "" && !(choices && field.when && isNone(value))) values[name] = choice ?? value;
+    if (value !== "" && !(choices && field.requiredWhen && isNone(value))) values[name] = choice ?? value;
   }
   const checked: CheckedForm = { values, warnings: [] };
   const at: ReportProblem = (name, message, hint) => {
     problems.push({ line: lines.get(name) ?? source.text.trimEnd().split("\n").length, message, hint });
   };
   if (parent !== undefined) inheritApproval(checked, parent, at);
-  for (const { name, when } of form.fields.filter((field) => values[field.name] === undefined)) {
+  for (const { name, requiredWhen: when } of form.fields.filter((field) => values[field.name] === undefined)) {
     const [other = "", ...calling] = when ?? [];
     if (when !== undefined && !calling.includes(values[other] ?? "")) continue;
     const why = when ? `, and is required when ${other} is ${values[other]}` : "";
@@ -59,10 +59,10 @@ export function checkForm(type: FormType, source: FormSource, parent?: FormSourc
       lines.has(name) ? `give ${name} a value` : undefined,
     );
   }
-  if (type === "review-verdict" && values.Blockers !== undefined) applyBlockerContract(checked, at);
+  if (type === "review-verdict" && values.Blockers !== undefined) checkBlockers(checked, at);
   if (type === "test-verdict" && values.Verdict === "pass" && !isNone(values.Failures))
     checked.warnings.push("Verdict is pass, but Failures names some; fail or partial says that");
-  if (problems.length > 0) throw invalid(form, source, problems);
+  if (problems.length > 0) throw invalidFormError(form, source, problems);
   return checked;
 }
 
@@ -86,8 +86,11 @@ function inheritApproval({ values }: CheckedForm, parent: FormSource, at: Report
   values.Approval = program.Approval ?? "pending";
 }
 
-function applyBlockerContract({ values, warnings }: CheckedForm, at: ReportProblem): void {
-  const { blockers, nonBlockers, demoted } = sortBlockers(values.Blockers ?? "", values["Non-blockers"] ?? "");
+function checkBlockers({ values, warnings }: CheckedForm, at: ReportProblem): void {
+  const { blockers, nonBlockers, demoted } = demoteIncompleteBlockers(
+    values.Blockers ?? "",
+    values["Non-blockers"] ?? "",
+  );
   Object.assign(values, { Blockers: blockers, "Non-blockers": nonBlockers });
   for (const { title, lacks } of demoted) {
     warnings.push(
@@ -103,7 +106,7 @@ function applyBlockerContract({ values, warnings }: CheckedForm, at: ReportProbl
   if (values.Verdict === "fail" && isNone(blockers)) warnings.push("Verdict is fail, but no blocker stands");
 }
 
-function invalid(form: Form, { name }: FormSource, found: readonly FormProblem[]): BatonError {
+function invalidFormError(form: Form, { name }: FormSource, found: readonly FormProblem[]): BatonError {
   const problems = found.toSorted((a, b) => a.line - b.line);
   const lines = problems.map(({ line, message }) => `${name}:${line}: ${message}`);
   const [only, another] = lines;

@@ -1,7 +1,7 @@
 // Where forms are kept: ROOT/SESSION/NAME.md.
 import { existsSync, lstatSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { slugOf } from "../beans/file/name.ts";
+import { slugify } from "../beans/file/name.ts";
 import type { Context } from "../system/context.ts";
 import { isInside, namesIn, realPath, writeAtomically } from "../system/disk/files.ts";
 import { withLock } from "../system/disk/lock.ts";
@@ -50,7 +50,9 @@ export function savedForms(root: string, only?: string): SavedForm[] {
       const path = join(root, session, name);
       const status = lstatSync(path, { throwIfNoEntry: false });
       if (!name.endsWith(".md") || /\.earlier-\d+\.md$/.test(name) || !status?.isFile()) return [];
-      return [{ path, session, ...partsOf(name.slice(0, -3), readFileSync(path, "utf8")), modified: status.mtimeMs }];
+      return [
+        { path, session, ...parseFileName(name.slice(0, -3), readFileSync(path, "utf8")), modified: status.mtimeMs },
+      ];
     }),
   );
   return forms.sort((a, b) => a.modified - b.modified || (a.number ?? 0) - (b.number ?? 0));
@@ -85,7 +87,7 @@ export function saveForm(
     if (earlier !== undefined && earlier.type !== type) {
       throw new BatonError("EXISTS", `${path} is a ${FORMS[earlier.type].title}`, { hint: "give another --slug" });
     }
-    const kept = earlier && keepBeside(path);
+    const kept = earlier && backUp(path);
     writeAtomically(path, text, { mode: 0o644 });
     return { path, slug, saved: true, ...(kept && { kept }) };
   });
@@ -94,7 +96,7 @@ export function saveForm(
 function chooseSlug({ type, slug, cycle, fallback, parent }: SaveFormOptions, forms: readonly SavedForm[]): string {
   const briefs = forms.filter((form) => form.type === "task-brief" && realPath(form.path) !== parent);
   const inherited = briefs.at(-1)?.slug;
-  const made = fallback && (slugOf(fallback.replaceAll("[redacted]", "").replace(/\s+/g, " "), 50) || "task");
+  const made = fallback && (slugify(fallback.replaceAll("[redacted]", "").replace(/\s+/g, " "), 50) || "task");
   const stem = slug ?? (cycle ? inherited?.replace(CYCLE, "") : inherited) ?? made;
   if (stem) return cycle === undefined || stem.endsWith(`-${cycle}`) ? stem : `${stem}-${cycle}`;
   throw usageError(
@@ -103,7 +105,7 @@ function chooseSlug({ type, slug, cycle, fallback, parent }: SaveFormOptions, fo
   );
 }
 
-function keepBeside(path: string): string {
+function backUp(path: string): string {
   const earlier = readFileSync(path);
   for (let number = 1; ; number++) {
     const kept = path.replace(/\.md$/, `.earlier-${number}.md`);
@@ -114,7 +116,7 @@ function keepBeside(path: string): string {
 }
 
 /** The title decides, since a brief's slug may itself end in `-review`. Another tool's files have only their names. */
-function partsOf(stem: string, text: string): Pick<SavedForm, "type" | "slug" | "number"> {
+function parseFileName(stem: string, text: string): Pick<SavedForm, "type" | "slug" | "number"> {
   const [, base = stem, number] = /^(.*-checkpoint)-(\d+)$/.exec(stem) ?? [];
   const isBrief = text.startsWith(`# ${FORMS["task-brief"].title}\n`);
   const type = (!isBrief && FORM_TYPES.findLast((each) => base.endsWith(FORMS[each].suffix))) || "task-brief";

@@ -1,6 +1,6 @@
 // Reading a form as agents write one in markdown: plain, as a list, in bold, or under headings.
 import { isFindingTitle } from "./blockers.ts";
-import { type Form, type FormField, fieldNamed, plainName } from "./types.ts";
+import { type Form, type FormField, findField, normalizeName } from "./types.ts";
 
 export interface FormProblem {
   line: number;
@@ -20,12 +20,12 @@ interface FieldLabel {
   /** The marks before the name: `##`, `-`, `**`, `-**` or nothing. */
   style: string;
   /** Whether it is set apart as a name, by a colon or by markup. */
-  marked: boolean;
+  isExplicit: boolean;
 }
 
 const BULLET = /^(?:[-*+•]|\d+[.)])[ \t]+/;
 const BLOCKER_PARTS = ["evidence", "impact", "alternative"];
-const RULE = /^(?:-{3,}|\*{3,}|_{3,})\s*$/;
+const HORIZONTAL_RULE = /^(?:-{3,}|\*{3,}|_{3,})\s*$/;
 
 interface FieldMatch {
   field: FormField | undefined;
@@ -39,15 +39,15 @@ interface FieldMatch {
 export function readText(form: Form, text: string): ParsedForm {
   const lines = text.split("\n");
   const unfenced = outsideFences(lines);
-  const labels = unfenced.map((line) => (line === undefined ? undefined : labelOf(line)));
-  const fields = labels.map((label) => label && fieldNamed(form, label.name));
+  const labels = unfenced.map((line) => (line === undefined ? undefined : parseLabel(line)));
+  const fields = labels.map((label) => label && findField(form, label.name));
   const styles = new Map(
     form.fields.map((field) => [
       field,
-      [...new Set(labels.flatMap((label, index) => (label?.marked && fields[index] === field ? label.style : [])))],
+      [...new Set(labels.flatMap((label, index) => (label?.isExplicit && fields[index] === field ? label.style : [])))],
     ]),
   );
-  const lastField = fields.findLastIndex((field, index) => field !== undefined && labels[index]?.marked);
+  const lastField = fields.findLastIndex((field, index) => field !== undefined && labels[index]?.isExplicit);
   const problems: FormProblem[] = [];
   const found: FieldMatch[] = [];
   const given = new Set<FormField>();
@@ -58,18 +58,19 @@ export function readText(form: Form, text: string): ParsedForm {
     const last = found.at(-1);
     const isPeer = label !== undefined && label.style === (last?.label.style ?? label.style);
     const inFindings = /blockers$/i.test(last?.field?.name ?? "");
-    const isOfFinding = inFindings && (isFindingTitle(line) || BLOCKER_PARTS.includes(plainName(label?.name ?? "")));
+    const isOfFinding =
+      inFindings && (isFindingTitle(line) || BLOCKER_PARTS.includes(normalizeName(label?.name ?? "")));
     const elsewhere = (field && styles.get(field)) ?? [];
     if (label && field && (isPeer || (!given.has(field) && opensField(label, { last, elsewhere })))) {
-      found.push(begun(label, { field, line: index + 1 }));
+      found.push(startField(label, { field, line: index + 1 }));
       given.add(field);
       isRuledOff = false;
     } else if (line.trim() === "") last?.below.push("");
-    else if (RULE.test(unfenced[index] ?? "")) isRuledOff = index > lastField;
-    else if (last === undefined && label !== undefined && isTitleOf(form, label)) continue;
-    else if (label?.marked && isPeer && !isOfFinding && !isItemOf(last, label)) {
+    else if (HORIZONTAL_RULE.test(unfenced[index] ?? "")) isRuledOff = index > lastField;
+    else if (last === undefined && label !== undefined && isFormTitle(form, label)) continue;
+    else if (label?.isExplicit && isPeer && !isOfFinding && !isUnindentedItem(last, label)) {
       problems.push({ line: index + 1, message: `"${label.name}" is not a field of a ${form.title}` });
-      found.push(begun(label, { field: undefined, line: index + 1 }));
+      found.push(startField(label, { field: undefined, line: index + 1 }));
     } else if (last !== undefined && (isOfFinding || (inFindings && /^#{3,} /.test(line)))) {
       addLine(last, line);
       isRuledOff = false;
@@ -81,12 +82,12 @@ export function readText(form: Form, text: string): ParsedForm {
     } else addLine(last, line);
   }
   const entries = found.flatMap(({ field, label, line, below }) =>
-    field ? { field, line, value: joined(label.rest, below) } : [],
+    field ? { field, line, value: joinValue(label.rest, below) } : [],
   );
   return { entries, problems };
 }
 
-function begun(label: FieldLabel, place: Pick<FieldMatch, "field" | "line">): FieldMatch {
+function startField(label: FieldLabel, place: Pick<FieldMatch, "field" | "line">): FieldMatch {
   return { ...place, label, below: [], inFence: false, hasValue: label.rest !== "" };
 }
 
@@ -101,7 +102,7 @@ function opensField(
   label: FieldLabel,
   { last, elsewhere }: { last: FieldMatch | undefined; elsewhere: readonly string[] },
 ): boolean {
-  if (!label.marked) return false;
+  if (!label.isExplicit) return false;
   // Where a field has a heading of its own, a line that merely begins with its name is text.
   if (label.style[0] !== "#" && elsewhere.some((style) => style[0] === "#")) return false;
   if (last === undefined || label.style[0] !== "-" || last.label.style[0] === "-") return true;
@@ -109,23 +110,25 @@ function opensField(
   return !BULLET.test(last.below.at(-1) ?? "") && !elsewhere.includes(last.label.style);
 }
 
-function isTitleOf(form: Form, { name, rest }: FieldLabel): boolean {
-  return rest === "" && plainName(name).replace(/^handoff/, "") === plainName(form.title);
+function isFormTitle(form: Form, { name, rest }: FieldLabel): boolean {
+  return rest === "" && normalizeName(name).replace(/^handoff/, "") === normalizeName(form.title);
 }
 
 /** In a list of fields, `- src/a.ts: mended` under a field that has no value yet is an item that lost its indent. */
-function isItemOf(last: { label: FieldLabel } | undefined, label: FieldLabel): boolean {
+function isUnindentedItem(last: { label: FieldLabel } | undefined, label: FieldLabel): boolean {
   return last?.label.rest === "" && label.style === "-" && !/^\p{Lu}[\p{L} /-]*$/u.test(label.name);
 }
 
 /** Under a heading everything is the value. Otherwise a value ends at a blank line, unless a list or a block goes on. */
 function isProseAfter({ label, below, inFence, hasValue }: FieldMatch, line: string): boolean {
   const goesOn =
-    /^[\s|>`~]|^#{3,} /.test(line) || BULLET.test(line) || BLOCKER_PARTS.includes(plainName(line.split(":")[0] ?? ""));
+    /^[\s|>`~]|^#{3,} /.test(line) ||
+    BULLET.test(line) ||
+    BLOCKER_PARTS.includes(normalizeName(line.split(":")[0] ?? ""));
   return label.style[0] !== "#" && !inFence && hasValue && below.at(-1) === "" && !goesOn;
 }
 
-function labelOf(line: string): FieldLabel | undefined {
+function parseLabel(line: string): FieldLabel | undefined {
   const heading = /^(#{1,6})[ \t]+/.exec(line);
   const bullet = heading ? null : BULLET.exec(line);
   const content = line.slice((heading ?? bullet)?.[0].length ?? 0).trimEnd();
@@ -141,7 +144,7 @@ function labelOf(line: string): FieldLabel | undefined {
     name: name.trim(),
     rest: rest.trim(),
     style,
-    marked: Boolean(heading || bold || (colon && /[:：](?:\s|$)/.test(content))),
+    isExplicit: Boolean(heading || bold || (colon && /[:：](?:\s|$)/.test(content))),
   };
 }
 
@@ -156,7 +159,7 @@ function outsideFences(lines: readonly string[]): (string | undefined)[] {
   });
 }
 
-function joined(first: string, below: readonly string[]): string {
+function joinValue(first: string, below: readonly string[]): string {
   const indent = below.reduce(
     (least, line) => (line === "" ? least : Math.min(least, line.search(/\S/))),
     Number.POSITIVE_INFINITY,

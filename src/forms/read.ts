@@ -1,18 +1,18 @@
 import { indented, listItem } from "../markdown/blocks.ts";
 import { BatonError } from "../system/error.ts";
 import { isMap } from "../system/is-map.ts";
-import { inert } from "../system/text.ts";
+import { stripControls } from "../system/text.ts";
 import { lineAt, parseYaml, readYaml } from "../system/yaml.ts";
 import { type FormProblem, type ParsedForm, readText } from "./read-text.ts";
-import { type Form, fieldNamed } from "./types.ts";
+import { type Form, findField } from "./types.ts";
 
-export const GIVE_ONCE = "give each field once";
+export const GIVE_ONCE_HINT = "give each field once";
 /** Finding a key's line means reading the text again, so no more keys than this are looked for. */
-const MOST_KEYS = 100;
+const MAX_LOCATED_KEYS = 100;
 
 /** `name` is the file's, or `stdin`. */
 export function readForm(form: Form, { text, name }: { text: string; name: string }): ParsedForm {
-  const { content, language } = unwrapped(inert(text).replaceAll("\u00a0", " "));
+  const { content, language } = stripOuterFence(stripControls(text).replaceAll("\u00a0", " "));
   const isData = /\.(?:json|ya?ml)$/i.test(name) || /^(?:json|ya?ml)$/i.test(language) || /^\s*\{/.test(content);
   // Most markdown forms parse as YAML too, but YAML would drop whatever follows a #. So it needs a sign of its own.
   const looksLikeYaml =
@@ -35,7 +35,7 @@ export function readForm(form: Form, { text, name }: { text: string; name: strin
 }
 
 /** A form that is one fenced block, as a chat gives it. The fences become blank, so that lines keep their numbers. */
-function unwrapped(text: string): { content: string; language: string } {
+function stripOuterFence(text: string): { content: string; language: string } {
   const [, above, , language = "", inner] = /^(\s*)(`{3,})(\w*)\n([\s\S]*)\n\2\s*$/.exec(text) ?? [];
   const content = inner === undefined ? text : `${above}\n${inner}`;
   const margin = content
@@ -50,14 +50,14 @@ function readData(form: Form, data: Record<string, unknown>, text: string): Pars
   for (const [index, [key, value]] of Object.entries(data).entries()) {
     const pattern = new RegExp(`(?:^|[{,])\\s*["']?${RegExp.escape(key.slice(0, 2000))}["']?\\s*:`);
     const line =
-      index < MOST_KEYS
+      index < MAX_LOCATED_KEYS
         ? Math.max(
             0,
             lines.findIndex((each) => pattern.test(each)),
           ) + 1
         : 1;
-    const field = fieldNamed(form, key);
-    if (field !== undefined) written.entries.push({ field, line, value: textOf(value) });
+    const field = findField(form, key);
+    if (field !== undefined) written.entries.push({ field, line, value: formatValue(value) });
     else written.problems.push({ line, message: `"${key}" is not a field of a ${form.title}` });
   }
   return written;
@@ -74,9 +74,9 @@ function repeatedKeys(text: string, name: string): FormProblem[] {
         const first = offsets.get(value);
         const offset = range?.[0] ?? 0;
         if (first === undefined) offsets.set(value, offset);
-        else if (problems.length < MOST_KEYS) {
+        else if (problems.length < MAX_LOCATED_KEYS) {
           const message = `"${value}" is given twice; it is also on line ${lineAt(text, first)}`;
-          problems.push({ line: lineAt(text, offset), message, hint: GIVE_ONCE });
+          problems.push({ line: lineAt(text, offset), message, hint: GIVE_ONCE_HINT });
         }
       }
     },
@@ -84,15 +84,15 @@ function repeatedKeys(text: string, name: string): FormProblem[] {
   return problems;
 }
 
-function textOf(value: unknown): string {
-  if (Array.isArray(value)) return value.map((item) => listItem(itemOf(item))).join("\n") || "none";
-  return isMap(value) ? listItem(itemOf(value)) : inert(String(value ?? "")).trim();
+function formatValue(value: unknown): string {
+  if (Array.isArray(value)) return value.map((item) => listItem(formatItem(item))).join("\n") || "none";
+  return isMap(value) ? listItem(formatItem(value)) : stripControls(String(value ?? "")).trim();
 }
 
 /** A map's first value leads, if its key only says that it is the title, and the rest stand under it. */
-function itemOf(item: unknown): string {
-  if (!isMap(item)) return textOf(item);
-  const entries = Object.entries(item).map(([key, value]) => ({ key, text: textOf(value) }));
+function formatItem(item: unknown): string {
+  if (!isMap(item)) return formatValue(item);
+  const entries = Object.entries(item).map(([key, value]) => ({ key, text: formatValue(value) }));
   const title = entries.find(({ key }) => /^(?:title|summary|issue|description|name|blocker|text)$/i.test(key));
   const parts = entries
     .filter((entry) => entry !== title)

@@ -4,10 +4,10 @@ export type FormType = (typeof FORM_TYPES)[number];
 
 export interface FormField {
   name: string;
-  also?: readonly string[];
+  aliases?: readonly string[];
   values?: readonly string[];
   /** For a field that is not always required: the other field, and its values that call for this one. */
-  when?: readonly [field: string, ...values: string[]];
+  requiredWhen?: readonly [field: string, ...values: string[]];
 }
 
 export interface Form {
@@ -22,7 +22,7 @@ export type FormValues = Record<string, string>;
 
 const NEVER = [""] as const;
 
-function plain(...names: string[]): FormField[] {
+function freeTextFields(...names: string[]): FormField[] {
   return names.map((name) => ({ name }));
 }
 
@@ -32,14 +32,14 @@ export const FORMS: Readonly<Record<FormType, Form>> = {
     suffix: "",
     fields: [
       { name: "Task Type", values: ["change", "review", "design", "program"] },
-      ...plain("Goal", "Scope", "Out of Scope", "Context", "Constraints"),
-      { name: "Approval", values: ["pending", "granted"], when: ["Task Type", "program"] },
-      { name: "Proposed Design", when: ["Task Type", "design"] },
+      ...freeTextFields("Goal", "Scope", "Out of Scope", "Context", "Constraints"),
+      { name: "Approval", values: ["pending", "granted"], requiredWhen: ["Task Type", "program"] },
+      { name: "Proposed Design", requiredWhen: ["Task Type", "design"] },
       { name: "Acceptance Criteria" },
-      { name: "Risks/Assumptions", also: ["Risks", "Risks and Assumptions"] },
-      { name: "Review Context", when: ["Task Type", "review"] },
+      { name: "Risks/Assumptions", aliases: ["Risks", "Risks and Assumptions"] },
+      { name: "Review Context", requiredWhen: ["Task Type", "review"] },
       { name: "Required Tests" },
-      { name: "Dependencies", when: NEVER },
+      { name: "Dependencies", requiredWhen: NEVER },
     ],
   },
   checkpoint: {
@@ -47,11 +47,11 @@ export const FORMS: Readonly<Record<FormType, Form>> = {
     suffix: "-checkpoint",
     fields: [
       { name: "Status", values: ["in_progress", "blocked"] },
-      ...plain("Progress", "Decisions"),
+      ...freeTextFields("Progress", "Decisions"),
       {
         name: "Blockers / Questions",
-        also: ["Blockers", "Questions", "Blockers and Questions"],
-        when: ["Status", "blocked"],
+        aliases: ["Blockers", "Questions", "Blockers and Questions"],
+        requiredWhen: ["Status", "blocked"],
       },
       { name: "Next" },
     ],
@@ -60,41 +60,43 @@ export const FORMS: Readonly<Record<FormType, Form>> = {
     title: "Completion",
     suffix: "-completion",
     fields: [
-      ...plain("Summary", "Files Touched"),
-      { name: "Tests Written/Updated", also: ["Tests Written", "Tests Written or Updated"] },
+      ...freeTextFields("Summary", "Files Touched"),
+      { name: "Tests Written/Updated", aliases: ["Tests Written", "Tests Written or Updated"] },
       { name: "Tests Run" },
-      { name: "Behavior Changes", also: ["Behaviour Changes"] },
-      { name: "Risks/Tradeoffs", also: ["Risks", "Risks and Tradeoffs"] },
+      { name: "Behavior Changes", aliases: ["Behaviour Changes"] },
+      { name: "Risks/Tradeoffs", aliases: ["Risks", "Risks and Tradeoffs"] },
       { name: "Follow-ups" },
     ],
   },
   "review-verdict": {
     title: "Review Verdict",
     suffix: "-review",
-    fields: [{ name: "Verdict", values: ["pass", "fail"] }, ...plain("Blockers", "Non-blockers", "Tags")],
+    fields: [{ name: "Verdict", values: ["pass", "fail"] }, ...freeTextFields("Blockers", "Non-blockers", "Tags")],
   },
   "test-verdict": {
     title: "Test Verdict",
     suffix: "-test",
     fields: [
       { name: "Verdict", values: ["pass", "fail", "partial"] },
-      ...plain("Evidence", "Coverage"),
-      { name: "Failures", when: ["Verdict", "fail"] },
-      { name: "Env/Scope", also: ["Environment/Scope", "Env"] },
+      ...freeTextFields("Evidence", "Coverage"),
+      { name: "Failures", requiredWhen: ["Verdict", "fail"] },
+      { name: "Env/Scope", aliases: ["Environment/Scope", "Env"] },
     ],
   },
 };
 
 /** Letter case, punctuation and a remark in brackets make no difference to a name. */
-export function plainName(written: string): string {
+export function normalizeName(written: string): string {
   return written
     .replace(/\(.*/s, "")
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]/gu, "");
 }
 
-export function fieldNamed({ fields }: Form, written: string): FormField | undefined {
-  return fields.find(({ name, also = [] }) => [name, ...also].some((each) => plainName(each) === plainName(written)));
+export function findField({ fields }: Form, written: string): FormField | undefined {
+  return fields.find(({ name, aliases: also = [] }) =>
+    [name, ...also].some((each) => normalizeName(each) === normalizeName(written)),
+  );
 }
 
 export function isNone(value: string | undefined): boolean {

@@ -3,7 +3,7 @@ import { closeSync, fchmodSync, lstatSync, mkdirSync, openSync, readFileSync, rm
 import { join } from "node:path";
 import handoffText from "../../templates/handoff.md" with { type: "text" };
 import { code, fenced, inline, listItem } from "../markdown/blocks.ts";
-import { asProse } from "../markdown/sections.ts";
+import { escapeHeadings } from "../markdown/sections.ts";
 import { systemCode } from "../system/error.ts";
 import type { Rerun } from "../system/rerun.ts";
 import { fillTemplate } from "../system/template.ts";
@@ -15,20 +15,21 @@ export type HandoffContent = Pick<HandoffMessage["payload"], "handoff" | "summar
 export function handoffMarkdown({ handoff, summary, detail }: HandoffContent, top: string): string {
   const { seam, task, how_to_verify: verify } = handoff;
   const list = (items: readonly string[] = []): string =>
-    items.map((item) => listItem(asProse(inline(item)))).join("\n");
+    items.map((item) => listItem(escapeHeadings(inline(item)))).join("\n");
   const beans = seam
     ? [`Bean ${code(seam.anchor_bead)}`, ...(seam.related ?? []).map((id) => `Related bean ${code(id)}`)]
     : [];
   const values = {
-    summary: summary && asProse(summary),
-    sentence: asProse(task.one_sentence),
+    summary: summary && escapeHeadings(summary),
+    sentence: escapeHeadings(task.one_sentence),
     report: task.deliverable === "report",
-    detail: detail && asProse(detail),
+    detail: detail && escapeHeadings(detail),
     doNotTouch: list(handoff.do_not_touch),
     outOfScope: list(handoff.out_of_scope),
     acceptance: list(handoff.acceptance_criteria),
     // Steps in words begin with a capital and then small letters, a list or a code span. Anything else is a command.
-    verify: verify && (/^(?:\p{Lu}\p{Ll}|[-*`]|\d+[.)] )/u.test(verify) ? asProse(verify) : fenced(verify, "sh")),
+    verify:
+      verify && (/^(?:\p{Lu}\p{Ll}|[-*`]|\d+[.)] )/u.test(verify) ? escapeHeadings(verify) : fenced(verify, "sh")),
     references: list([...beans, ...(handoff.references ?? [])]),
     skills: list(handoff.suggested_skills),
   };

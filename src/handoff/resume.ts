@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { beanAt } from "../beans/committed.ts";
 import { editDocument } from "../beans/file/edit.ts";
 import { isClosed } from "../beans/file/fields.ts";
-import { idsMeantBy } from "../beans/file/name.ts";
+import { candidateIds } from "../beans/file/name.ts";
 import { findStore, lookUpBean, openStore, saveBean, withStoreLock } from "../beans/store.ts";
 import { shortId } from "../git/names.ts";
 import { takeSnapshot } from "../git/worktree/snapshot.ts";
@@ -91,7 +91,7 @@ export async function resume(ledger: Ledger, resuming: ResumeOptions): Promise<R
 
 async function latestHandoff(ledger: Ledger, input: string | undefined): Promise<Handoff> {
   const handoffs = current(await readHandoffs(ledger));
-  const ids = input === undefined ? [] : idsMeantBy(input, findStore(ledger.context)?.prefix ?? "");
+  const ids = input === undefined ? [] : candidateIds(input, findStore(ledger.context)?.prefix ?? "");
   // A clone may have no store until the handoff brings it, and so know no prefix.
   const bySuffix = findStore(ledger.context) ? [] : handoffs.filter(({ bean }) => bean.endsWith(`-${input}`));
   const handoff =

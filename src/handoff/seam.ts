@@ -5,7 +5,7 @@ import { join, posix } from "node:path";
 import { isClosed } from "../beans/file/fields.ts";
 import { splitFileName, withoutPrefix } from "../beans/file/name.ts";
 import type { Bean } from "../beans/store.ts";
-import { timesOf } from "../beans/times.ts";
+import { beanTimes } from "../beans/times.ts";
 import { isRefName } from "../git/names.ts";
 import type { Repository } from "../git/repository.ts";
 import { gitList } from "../git/run.ts";
@@ -49,7 +49,7 @@ export function detectSeam({ claimed, names, beans, prefix }: SeamClues): Detect
       reason: `${agreed ? "" : "the signs disagree: "}${signs.join(", and ")}`,
     };
   }
-  const touched = (bean: Bean): number => Date.parse(timesOf(bean).updated ?? "") || 0;
+  const touched = (bean: Bean): number => Date.parse(beanTimes(bean).updated ?? "") || 0;
   const [latest] = open.toSorted((a, b) => touched(b) - touched(a) || Number(b.modified) - Number(a.modified));
   return {
     anchor: latest?.id,

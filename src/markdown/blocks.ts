@@ -1,6 +1,6 @@
 // Reading markdown as CommonMark does, and writing text into it so that the text stays text.
 import type { Node } from "commonmark";
-import { inert, oneLine } from "../system/text.ts";
+import { oneLine, stripControls } from "../system/text.ts";
 import { parseMarkdown } from "./commonmark.ts";
 
 export type Block =
@@ -19,13 +19,13 @@ export function topBlocks(text: string): Node[] {
 }
 
 /** A node's text without its markup. */
-export function wordsOf(node: Node): string {
+export function plainText(node: Node): string {
   if (node.type === "softbreak" || node.type === "linebreak") return " ";
-  return node.literal ?? childrenOf(node).map(wordsOf).join("");
+  return node.literal ?? childrenOf(node).map(plainText).join("");
 }
 
 /** The top-level blocks as written, with a list given as its items and GitHub's tables recognised. */
-export function blocksOf(text: string): Block[] {
+export function readBlocks(text: string): Block[] {
   const lines = splitLines(text).map((line) => line.trimEnd());
   const linesOf = (node: Node): string[] => lines.slice(node.sourcepos[0][0] - 1, node.sourcepos[1][0]);
   const blocks: Block[] = [];
@@ -46,13 +46,13 @@ export function blocksOf(text: string): Block[] {
   return blocks;
 }
 
-export function blockText(block: Block): string {
+export function formatBlock(block: Block): string {
   if (block.kind === "table") return table([block.header, ...block.rows]);
   return block.kind === "item" ? listItem(`${block.checkbox ? "[ ] " : ""}${block.text}`) : block.text;
 }
 
 /** The running text: what is left without code, block quotations and comments. */
-export function proseOf(text: string): string {
+export function extractProse(text: string): string {
   const walker = parseMarkdown(text).walker();
   let prose = "";
   for (let step = walker.next(); step !== null; step = walker.next()) {
@@ -85,11 +85,11 @@ export function code(text: string): string {
 
 export function fenced(text: string, language = "text"): string {
   const ticks = "`".repeat(Math.max(3, longestTicks(text) + 1));
-  return `${ticks}${language}\n${inert(text)}\n${ticks}`;
+  return `${ticks}${language}\n${stripControls(text)}\n${ticks}`;
 }
 
 export function quoted(text: string): string {
-  return inert(text)
+  return stripControls(text)
     .trim()
     .replace(/^/gm, "> ")
     .replace(/(?<! ) +$/gm, "");

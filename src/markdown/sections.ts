@@ -1,5 +1,5 @@
-import { inert } from "../system/text.ts";
-import { splitLines, topBlocks, wordsOf } from "./blocks.ts";
+import { stripControls } from "../system/text.ts";
+import { plainText, splitLines, topBlocks } from "./blocks.ts";
 
 /** A second-level heading and what follows it. Joined again, a body's sections give back every byte. */
 export interface Section {
@@ -26,7 +26,7 @@ function parseSections(body: string): Section[] {
   return [
     { title: "", heading: "", content: lines.slice(0, starts[0]).join("") },
     ...headings.map((heading, index) => ({
-      title: wordsOf(heading),
+      title: plainText(heading),
       heading: lines.slice(starts[index], heading.sourcepos[1][0]).join(""),
       content: lines.slice(heading.sourcepos[1][0], starts[index + 1]).join(""),
     })),
@@ -36,7 +36,9 @@ function parseSections(body: string): Section[] {
 /** Whatever a section lacks at its end for the next heading to be one is added. */
 export function joinSections(sections: readonly Section[]): string {
   const texts = sections.map(({ heading, content }) => heading + content);
-  return texts.map((text, index) => (index === texts.length - 1 || text.trim() === "" ? text : sealed(text))).join("");
+  return texts
+    .map((text, index) => (index === texts.length - 1 || text.trim() === "" ? text : closeOpenBlock(text)))
+    .join("");
 }
 
 export function newSection(title: string, text: string): Section {
@@ -53,7 +55,7 @@ export function sectionText(section: Section): string {
 }
 
 /** `text` ending in a line end, with any code fence or comment that it left open closed. */
-export function sealed(text: string): string {
+export function closeOpenBlock(text: string): string {
   const ended = text.endsWith("\n") ? text : `${text}\n`;
   const last = topBlocks(`${ended}## next`).at(-1);
   if (last === undefined || last.type === "heading") return ended;
@@ -65,13 +67,13 @@ export function sealed(text: string): string {
 }
 
 /** Markdown that keeps its lists and code, and can open no section of the document that it is put into. */
-export function asProse(text: string): string {
-  const plain = inert(text).trim();
+export function escapeHeadings(text: string): string {
+  const plain = stripControls(text).trim();
   const lines = splitLines(plain);
   for (const { type, sourcepos } of topBlocks(plain)) {
     // The last line of a heading is the one that makes it so, in either of its forms.
     const last = sourcepos[1][0] - 1;
     if (type === "heading") lines[last] = (lines[last] ?? "").replace(/^ */, "\\");
   }
-  return sealed(lines.join("")).trimEnd();
+  return closeOpenBlock(lines.join("")).trimEnd();
 }

@@ -1,27 +1,27 @@
-import { inert } from "./text.ts";
+import { stripControls } from "./text.ts";
 
 interface SecretRule {
   kind: string;
   /** The group `keep` stays in the text; the rest of the match is the secret. */
   pattern: RegExp;
-  harmless?(secret: string): boolean;
+  isHarmless?(secret: string): boolean;
 }
 
 /** A variable, a placeholder or an earlier redaction stands for a secret without being one. */
-function standsForOne(value: string): boolean {
+function isPlaceholder(value: string): boolean {
   return /^\\?["']?(?:\$|%\w+%|<[^>]*>|\{\{|\*+["']?$|\[redacted|(?:true|false|null|none|undefined)["']?$|["']?$)/i.test(
     value,
   );
 }
 
 /** Hex gets no such pass after a secret's name: many tokens look just like a commit id. */
-function isPublic(value: string): boolean {
+function isPublicKey(value: string): boolean {
   return /^\\?["']?did:key:/.test(value);
 }
 
 /** After a colon or a flag, plain words are prose: "unexpected token: identifier". */
-function isPlain(value: string): boolean {
-  return standsForOne(value) || isPublic(value) || value.length < 6 || /^[A-Z]?[a-z]+[.)]?$/.test(value);
+function isOrdinaryWord(value: string): boolean {
+  return isPlaceholder(value) || isPublicKey(value) || value.length < 6 || /^[A-Z]?[a-z]+[.)]?$/.test(value);
 }
 
 /** A path, an address, a file's name, a call or a setting. */
@@ -29,20 +29,20 @@ function isReference(value: string): boolean {
   return /^["']?(?:[~.]{0,2}\/|\w+:\/\/|(?:id|type|src)=)|\w\.[a-z]{1,5}(?::\d+){0,2}["']?$|\w\(/.test(value);
 }
 
-const TERM =
+const TECHNICAL_TERM =
   /^(?:(?:sha|md|argon|pbkdf|base|utf|latin|oauth|aes|rsa|rfc|iso|cve|ed|x|[hre]s|v|u?int|(?:var)?char)-?\d|\d+(?:-[a-z]|[a-z]+$)|#\d+$|[0-9a-f]{7,12}$|[0-9a-f]{40}$)/i;
 
 /** Where only its shape tells a password from the next word of a sentence: letters with digits, or with a symbol. */
-function looksChosen(value: string): boolean {
-  if (isPlain(value) || isReference(value)) return false;
+function looksLikePassword(value: string): boolean {
+  if (isOrdinaryWord(value) || isReference(value)) return false;
   if (/^\d+$/.test(value)) return true;
-  return !TERM.test(value) && /[a-z]/i.test(value) && /\d|[A-Z].{0,64}[!@#$%^&*]\w/.test(value);
+  return !TECHNICAL_TERM.test(value) && /[a-z]/i.test(value) && /\d|[A-Z].{0,64}[!@#$%^&*]\w/.test(value);
 }
 
-function looksGenerated(value: string): boolean {
+function looksLikeToken(value: string): boolean {
   const runs = value.match(/[\w+/-]{16,}/g) ?? [];
   return (
-    !isPlain(value) &&
+    !isOrdinaryWord(value) &&
     !isReference(value) &&
     runs.some((run) => /\d[a-z]+\d/i.test(run) || /^(?=.*\d)[a-z\d+]{32}/i.test(run))
   );
@@ -54,17 +54,17 @@ const SECRET_NAME =
 const QUOTED = String.raw`"[^"\n]{1,512}"|'[^'\n]{1,512}'|\\"[^"\n]{0,512}\\"|\\?["']\w[^\s"']*`;
 const MAYBE_QUOTE = String.raw`(?:\\?["'])?`;
 /** The backtick that opens a value's code span, and not one that closes a span around the name. */
-const MAYBE_SPAN = String.raw`(?:\x60(?=[^\s\x60]{4,512}\x60))?`;
+const MAYBE_BACKTICK = String.raw`(?:\x60(?=[^\s\x60]{4,512}\x60))?`;
 const ARGUMENT = String.raw`(?:${QUOTED}|[^\s"'\x60;]+)`;
 /** What may stand between a program's name and one of its flags. */
-const SAME_COMMAND = String.raw`(?:\\\n|[^\n|;]){0,400}?[ \t]`;
+const EARLIER_ARGUMENTS = String.raw`(?:\\\n|[^\n|;]){0,400}?[ \t]`;
 /** From a secret's name to its value in a sentence, and that value without the punctuation after it. */
-const IN_PROSE = String.raw`(?: (?:for|of) \S{1,64})?(?: (?:is|was|to)(?: now| still| set to)?:?)? ["'\x60]?`;
-const WORD = String.raw`[^\s"'\x60]{0,511}[^\s"'\x60.,;:)?]`;
+const PROSE_CONNECTOR = String.raw`(?: (?:for|of) \S{1,64})?(?: (?:is|was|to)(?: now| still| set to)?:?)? ["'\x60]?`;
+const PROSE_VALUE = String.raw`[^\s"'\x60]{0,511}[^\s"'\x60.,;:)?]`;
 const AUTHORIZATION = String.raw`\bauthorization${MAYBE_QUOTE}[ \t]{0,4}[:=][ \t]{0,4}${MAYBE_QUOTE}`;
 const SCHEME = "(?:bearer|basic|token|digest|negotiate|ntlm|oauth|dpop|bot|ssws|(?:api-?|shared)?key|aws4-hmac-sha256)";
 
-const RULES: readonly SecretRule[] = [
+const SECRET_RULES: readonly SecretRule[] = [
   {
     kind: "private key",
     pattern: /-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----[\s\S]*?(?:-----END [A-Z0-9 ]{1,60}-----|$)/g,
@@ -77,7 +77,7 @@ const RULES: readonly SecretRule[] = [
   { kind: "Slack token", pattern: /\b(?:xox[abeprs]|xapp)-[\w-]{10,}|hooks\.slack\.com\/services\/[\w/]{20,}/g },
   { kind: "Stripe key", pattern: /\b(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}/g },
   // A bean with the prefix `sk-` has a file name of this shape, but one with two dashes after its id.
-  { kind: "API key", pattern: /(?<![\w-])sk-[\w-]{20,}/g, harmless: (key) => /^sk-[a-z0-9]{1,12}--/.test(key) },
+  { kind: "API key", pattern: /(?<![\w-])sk-[\w-]{20,}/g, isHarmless: (key) => /^sk-[a-z0-9]{1,12}--/.test(key) },
   { kind: "package registry token", pattern: /\b(?:npm_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{40,}|dckr_pat_[\w-]{20,})/g },
   { kind: "API key", pattern: /\b(?:hf_[A-Za-z0-9]{30,}|SG\.[\w-]{20,}\.[\w-]{20,}|do[por]_v1_[a-f0-9]{64})/g },
   { kind: "JSON web token", pattern: /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/g },
@@ -86,7 +86,7 @@ const RULES: readonly SecretRule[] = [
     // A password may hold a slash, unless what follows the colon is a port and a path.
     pattern:
       /(?<keep>:\/\/)[^\s/:@"]{0,256}:(?:(?!\d{1,5}\W|port\/|[/{:])(?:(?!:\/\/)[^\s"\]]){1,512}(?<!\/)|[^\s/"]{1,512})(?=@[\w[])|(?<=https?:\/\/)[\w-]{20,512}(?=@)/g,
-    harmless: (credentials) => standsForOne(credentials.slice(credentials.indexOf(":") + 1)),
+    isHarmless: (credentials) => isPlaceholder(credentials.slice(credentials.indexOf(":") + 1)),
   },
   {
     // Some schemes take a list of parameters, of which the secret may be any.
@@ -99,35 +99,35 @@ const RULES: readonly SecretRule[] = [
   {
     kind: "authorization header",
     pattern: new RegExp(String.raw`(?<keep>${AUTHORIZATION}(?:${SCHEME} {1,4})?)[^\s"'\\]+`, "gi"),
-    harmless: (value) => standsForOne(value) || /^[A-Z]?[a-z]{1,12}[.,;]?$/.test(value),
+    isHarmless: (value) => isPlaceholder(value) || /^[A-Z]?[a-z]{1,12}[.,;]?$/.test(value),
   },
   { kind: "authorization header", pattern: /(?<keep>\bBearer )(?=[a-zA-Z]{0,64}\d)[\w.~+/=-]{16,}/g },
   {
     kind: "password",
     pattern: new RegExp(
-      String.raw`(?<keep>${SECRET_NAME}${MAYBE_QUOTE}[ \t]{0,4}=[ \t]{0,4}${MAYBE_SPAN})(?![=>])(?:${QUOTED}|[^\s"'\`&;]+)`,
+      String.raw`(?<keep>${SECRET_NAME}${MAYBE_QUOTE}[ \t]{0,4}=[ \t]{0,4}${MAYBE_BACKTICK})(?![=>])(?:${QUOTED}|[^\s"'\`&;]+)`,
       "gi",
     ),
-    harmless: (value) => standsForOne(value) || isPublic(value),
+    isHarmless: (value) => isPlaceholder(value) || isPublicKey(value),
   },
   {
     kind: "password",
     pattern: new RegExp(
-      String.raw`(?<keep>${SECRET_NAME}${MAYBE_QUOTE}[*_\x60]{0,2}:(?:[*_]{1,2}(?= ))?[ \t]{0,4}${MAYBE_SPAN})(?:${QUOTED}|[^\s"'\`,;]+)`,
+      String.raw`(?<keep>${SECRET_NAME}${MAYBE_QUOTE}[*_\x60]{0,2}:(?:[*_]{1,2}(?= ))?[ \t]{0,4}${MAYBE_BACKTICK})(?:${QUOTED}|[^\s"'\`,;]+)`,
       "gi",
     ),
-    harmless: isPlain,
+    isHarmless: isOrdinaryWord,
   },
   {
     // These endings also name counters and folders: NUM_PASS, OLD_PWD.
     kind: "password",
     pattern: new RegExp(`(?<keep>[A-Z0-9]_(?:PASS|PWD?)=)${ARGUMENT}`, "g"),
-    harmless: (value) => standsForOne(value) || /^["']?[~.]{0,2}\//.test(value) || value.length < 6,
+    isHarmless: (value) => isPlaceholder(value) || /^["']?[~.]{0,2}\//.test(value) || value.length < 6,
   },
   {
     kind: "password",
     pattern: new RegExp(`(?<keep>[a-z0-9]_(?:pass|pwd?)${MAYBE_QUOTE} ?[:=] ?)${ARGUMENT}`, "gi"),
-    harmless: (value) => !looksChosen(value),
+    isHarmless: (value) => !looksLikePassword(value),
   },
   {
     kind: "password",
@@ -135,7 +135,7 @@ const RULES: readonly SecretRule[] = [
       `(?<keep>(?<!PUBLIC|PUBLISHABLE|CACHE|IDEMPOTENCY|PRIMARY|PARTITION|SORT)_(?:KEY|SALT)${MAYBE_QUOTE} ?[:=] ?)${ARGUMENT}`,
       "g",
     ),
-    harmless: (value) => !looksGenerated(value),
+    isHarmless: (value) => !looksLikeToken(value),
   },
   {
     kind: "password",
@@ -143,33 +143,37 @@ const RULES: readonly SecretRule[] = [
       String.raw`(?<keep>(?<![\w-])--(?:[a-z]{1,20}-){0,3}${SECRET_NAME} {1,4})(?!-)${ARGUMENT}`,
       "g",
     ),
-    harmless: (value) => isPlain(value.replace(/[,:]$/, "")) || isReference(value) || /^[A-Z_]+\]?$/.test(value),
+    isHarmless: (value) =>
+      isOrdinaryWord(value.replace(/[,:]$/, "")) || isReference(value) || /^[A-Z_]+\]?$/.test(value),
   },
   {
     kind: "password",
     pattern: new RegExp(
-      String.raw`(?<keep>\bcurl(?= )${SAME_COMMAND}(?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])["']?[^\s:"']{0,128}:)(?!\/\/)${ARGUMENT}`,
+      String.raw`(?<keep>\bcurl(?= )${EARLIER_ARGUMENTS}(?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])["']?[^\s:"']{0,128}:)(?!\/\/)${ARGUMENT}`,
       "g",
     ),
-    harmless: (value) => standsForOne(value) || /^\d{1,5}$/.test(value),
+    isHarmless: (value) => isPlaceholder(value) || /^\d{1,5}$/.test(value),
   },
   {
     kind: "password",
     pattern: new RegExp(
-      String.raw`(?<keep>\b(?:(?:mysql|mariadb)[a-z-]{0,10}(?= )${SAME_COMMAND}-p|sshpass -p ?|(?:docker|podman) login${SAME_COMMAND}-p ?|redis-cli${SAME_COMMAND}-a ))${ARGUMENT}`,
+      String.raw`(?<keep>\b(?:(?:mysql|mariadb)[a-z-]{0,10}(?= )${EARLIER_ARGUMENTS}-p|sshpass -p ?|(?:docker|podman) login${EARLIER_ARGUMENTS}-p ?|redis-cli${EARLIER_ARGUMENTS}-a ))${ARGUMENT}`,
       "g",
     ),
-    harmless: (value) => standsForOne(value) || /^[\d.]+:[\d:]+$|^\W+$/.test(value),
+    isHarmless: (value) => isPlaceholder(value) || /^[\d.]+:[\d:]+$|^\W+$/.test(value),
   },
   {
     kind: "password",
-    pattern: new RegExp(String.raw`(?<keep>\b(?:password|passwd|passphrase)${IN_PROSE})${WORD}`, "gi"),
-    harmless: (value) => !looksChosen(value),
+    pattern: new RegExp(String.raw`(?<keep>\b(?:password|passwd|passphrase)${PROSE_CONNECTOR})${PROSE_VALUE}`, "gi"),
+    isHarmless: (value) => !looksLikePassword(value),
   },
   {
     kind: "password",
-    pattern: new RegExp(String.raw`(?<keep>\b(?:token|secret|(?:api|access|secret) key)${IN_PROSE})${WORD}`, "gi"),
-    harmless: (value) => !looksGenerated(value),
+    pattern: new RegExp(
+      String.raw`(?<keep>\b(?:token|secret|(?:api|access|secret) key)${PROSE_CONNECTOR})${PROSE_VALUE}`,
+      "gi",
+    ),
+    isHarmless: (value) => !looksLikeToken(value),
   },
   {
     kind: "cookie",
@@ -177,21 +181,21 @@ const RULES: readonly SecretRule[] = [
       String.raw`(?<keep>\bcookie${MAYBE_QUOTE}:[ \t]{0,4}${MAYBE_QUOTE})[\w.-]{1,128}=[^\s"'\x60;\\]+(?:; ?[\w.-]{1,128}=[^\s"'\x60;\\]+)*`,
       "gi",
     ),
-    harmless: (pairs) =>
+    isHarmless: (pairs) =>
       pairs
         .split(";")
         .map((pair) => pair.slice(pair.indexOf("=") + 1))
-        .every((value) => standsForOne(value) || value.length < 6),
+        .every((value) => isPlaceholder(value) || value.length < 6),
   },
 ];
 
-const PERSONAL: readonly SecretRule[] = [
+const PERSONAL_DATA_RULES: readonly SecretRule[] = [
   {
     // The user of an SSH remote, and the scale in an image's name, are no one's address.
     kind: "e-mail address",
     pattern:
       /(?<![\p{L}\p{N}_.%+-]|:\/\/)[\p{L}\p{N}_.%+-]{1,64}@(?:[\p{L}\p{N}-]{1,63}\.){1,8}\p{L}{2,24}(?![\p{L}\p{N}-]|\.\p{L}|:[\w~/])/gu,
-    harmless: (address) => /^git@|@\dx\.\w+$/.test(address),
+    isHarmless: (address) => /^git@|@\dx\.\w+$/.test(address),
   },
   {
     // A bare run of digits is more often an id, so a number needs its plus, its brackets or its usual grouping.
@@ -201,7 +205,7 @@ const PERSONAL: readonly SecretRule[] = [
   },
 ];
 
-export interface Redaction {
+export interface RedactResult {
   text: string;
   /** What was removed, each kind once. */
   kinds: string[];
@@ -213,10 +217,12 @@ export interface RedactOptions {
   personal?: boolean;
 }
 
-export function redact(original: string, { personal = false }: RedactOptions = {}): Redaction {
-  const removed: Redaction["removed"] = [];
+export function redact(original: string, { personal = false }: RedactOptions = {}): RedactResult {
+  const removed: RedactResult["removed"] = [];
   let text = original;
-  for (const { kind, pattern, harmless } of personal ? [...RULES, ...PERSONAL] : RULES) {
+  for (const { kind, pattern, isHarmless: harmless } of personal
+    ? [...SECRET_RULES, ...PERSONAL_DATA_RULES]
+    : SECRET_RULES) {
     let result = "";
     let end = 0;
     for (const match of text.matchAll(pattern)) {
@@ -237,10 +243,10 @@ export function withoutSecrets(
   progress: { warn(line: string): void },
   options?: RedactOptions,
 ): string {
-  const { text, kinds } = redact(inert(original), options);
+  const { text, kinds } = redact(stripControls(original), options);
   for (const kind of kinds) {
     progress.warn(
-      `${PERSONAL.some((rule) => rule.kind === kind) ? "personal data" : "a likely secret"} was redacted: ${kind}`,
+      `${PERSONAL_DATA_RULES.some((rule) => rule.kind === kind) ? "personal data" : "a likely secret"} was redacted: ${kind}`,
     );
   }
   return text;

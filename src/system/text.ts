@@ -4,13 +4,13 @@ const ESCAPES = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)/g;
 const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
 /** Text that cannot move a terminal's cursor, change its colours or reverse what it shows. Lines and tabs stay. */
-export function inert(text: string): string {
+export function stripControls(text: string): string {
   return text.replace(ESCAPES, "").replace(/\r\n?/g, "\n").replace(CONTROLS, "").toWellFormed();
 }
 
 export function oneLine(text: string): string {
   if (!/[^ -~]| {2}|^ | $/.test(text)) return text;
-  return inert(text).replace(/\s+/g, " ").trim();
+  return stripControls(text).replace(/\s+/g, " ").trim();
 }
 
 export function truncate(text: string, length: number): string {

@@ -1,8 +1,8 @@
 import type { CST, ParsedNode, Scalar } from "yaml";
 import { BatonError } from "./error.ts";
 
-export const YAML_BYTES = 256 * 1024;
-const DEPTH = 64;
+export const MAX_YAML_BYTES = 256 * 1024;
+const MAX_DEPTH = 64;
 const NULL = /^(?:|~|null|Null|NULL)$/;
 
 /** YAML text, and where it came from. `firstLine` is the line of the file on which the text begins. */
@@ -18,7 +18,7 @@ export interface YamlSource {
  */
 export function readYaml(text: string, name: string, { firstLine = 1 } = {}): unknown {
   const source = { text, name, firstLine };
-  if (Buffer.byteLength(text) > YAML_BYTES) throw invalid(source, 0, "the YAML is over the limit of 256 KiB");
+  if (Buffer.byteLength(text) > MAX_YAML_BYTES) throw yamlError(source, 0, "the YAML is over the limit of 256 KiB");
   return readSimpleYaml(text) ?? readFullYaml(source);
 }
 
@@ -30,14 +30,14 @@ export function readCommandsYaml(text: string, name: string): unknown {
   loadYaml().visit(parseYaml(source), {
     Scalar(_, { tag, range }) {
       if (tag?.startsWith("!"))
-        throw invalid(source, range?.[0] ?? 0, "a value that begins with ! is read as a tag, and would lose it");
+        throw yamlError(source, range?.[0] ?? 0, "a value that begins with ! is read as a tag, and would lose it");
     },
   });
   return data;
 }
 
 export function readFullYaml(source: YamlSource): unknown {
-  return expand(parseYaml(source), source, new Map()).value;
+  return expandAliases(parseYaml(source), source, new Map()).value;
 }
 
 /** The syntax tree, whose ranges are offsets into the text. */
@@ -48,14 +48,14 @@ export function parseYaml(source: YamlSource): ParsedNode | null {
   for (const lexeme of new Lexer().lex(source.text)) {
     tokens.push(...parser.next(lexeme));
     // The composer recurses, so depth is refused before it starts. The stack also holds the document and a scalar.
-    if (parser.stack.length > DEPTH + 2) throw tooDeep(source, parser.offset);
+    if (parser.stack.length > MAX_DEPTH + 2) throw tooDeepError(source, parser.offset);
   }
   tokens.push(...parser.end());
   const composer = new Composer({ schema: "failsafe", resolveKnownTags: false, uniqueKeys: false });
   const [document, second] = composer.compose(tokens, true, source.text.length);
   const [error] = document?.errors ?? [];
-  if (error) throw invalid(source, error.pos[0], `invalid YAML (${error.message})`);
-  if (second) throw invalid(source, second.range[0], "a second YAML document begins");
+  if (error) throw yamlError(source, error.pos[0], `invalid YAML (${error.message})`);
+  if (second) throw yamlError(source, second.range[0], "a second YAML document begins");
   return document?.contents ?? null;
 }
 
@@ -75,22 +75,22 @@ interface ExpandedYaml {
   depth: number;
 }
 
-function expand(node: ParsedNode | null, source: YamlSource, anchors: Map<string, ExpandedYaml>): ExpandedYaml {
+function expandAliases(node: ParsedNode | null, source: YamlSource, anchors: Map<string, ExpandedYaml>): ExpandedYaml {
   const { isAlias, isScalar, isSeq } = loadYaml();
   if (node === null) return { value: null, size: 0, depth: 0 };
   if (isAlias(node)) {
     const target = anchors.get(node.source);
     if (target) return target;
-    throw invalid(source, node.range[0], `the alias *${node.source} has no finished anchor above it`);
+    throw yamlError(source, node.range[0], `the alias *${node.source} has no finished anchor above it`);
   }
   const expanded: ExpandedYaml = { value: null, size: 1, depth: 0 };
   const offset = node.range[0];
   function child(each: ParsedNode | null): unknown {
-    const { value, size, depth } = expand(each, source, anchors);
+    const { value, size, depth } = expandAliases(each, source, anchors);
     expanded.size += size;
     expanded.depth = Math.max(expanded.depth, depth + 1);
-    if (expanded.size > YAML_BYTES) throw invalid(source, offset, "aliases expand past the limit of 256 KiB");
-    if (expanded.depth > DEPTH) throw tooDeep(source, offset);
+    if (expanded.size > MAX_YAML_BYTES) throw yamlError(source, offset, "aliases expand past the limit of 256 KiB");
+    if (expanded.depth > MAX_DEPTH) throw tooDeepError(source, offset);
     return value;
   }
   function key(each: ParsedNode | null): string {
@@ -126,7 +126,7 @@ interface SimpleLine {
  * or not, and a property test holds it to the answers of `readFullYaml`.
  */
 export function readSimpleYaml(text: string): Record<string, unknown> | undefined {
-  const lines = simpleLines(text)?.reverse() ?? [];
+  const lines = parseSimpleLines(text)?.reverse() ?? [];
   function map(indent: number, depth: number): Record<string, unknown> {
     const entries: Record<string, unknown> = {};
     for (let line = lines.at(-1); line?.indent === indent && line.key !== undefined; line = lines.at(-1)) {
@@ -137,7 +137,7 @@ export function readSimpleYaml(text: string): Record<string, unknown> | undefine
   }
   function below(indent: number, depth: number): unknown {
     const first = lines.at(-1);
-    if (first === undefined || first.indent < indent || depth === DEPTH) return null;
+    if (first === undefined || first.indent < indent || depth === MAX_DEPTH) return null;
     if (first.key !== undefined) return first.indent > indent ? map(first.indent, depth + 1) : null;
     const items: unknown[] = [];
     while (lines.at(-1)?.indent === first.indent && lines.at(-1)?.key === undefined) items.push(lines.pop()?.value);
@@ -148,21 +148,21 @@ export function readSimpleYaml(text: string): Record<string, unknown> | undefine
   return lines.length === 0 ? entries : undefined;
 }
 
-function simpleLines(text: string): SimpleLine[] | undefined {
+function parseSimpleLines(text: string): SimpleLine[] | undefined {
   if (UNUSUAL_CHARACTER.test(text)) return undefined;
   const lines: SimpleLine[] = [];
   for (const line of text.split("\n")) {
     if (/^ *(?:#|$)/.test(line)) continue;
     const [, spaces, key, afterKey, afterDash] = SIMPLE_LINE.exec(line) ?? [];
     const written = afterKey ?? afterDash;
-    const value = written === undefined ? undefined : simpleScalar(written);
+    const value = written === undefined ? undefined : parseSimpleScalar(written);
     if (spaces === undefined || (written !== undefined && value === undefined)) return undefined;
     lines.push({ indent: spaces.length, key, value });
   }
   return lines;
 }
 
-function simpleScalar(written: string): string | null | undefined {
+function parseSimpleScalar(written: string): string | null | undefined {
   const [, single, double, plain] = SIMPLE_SCALAR.exec(written) ?? [];
   if (plain === undefined) return single?.replaceAll("''", "'") ?? double;
   if (/: | #|[: ]$/.test(plain)) return undefined;
@@ -180,7 +180,7 @@ export function lineOfKey(text: string, key: string): number {
 }
 
 /** Mistakes that a person cannot see in an editor, or that the parser's own message does not name. */
-const UNSEEN_CAUSES = [
+const COMMON_MISTAKES = [
   { sign: /\r(?!\n)/, advice: "its lines end in a bare carriage return, so save it with LF or CRLF" },
   { sign: /^```/m, advice: "take away the code fence around it" },
   { sign: /^ *\t/m, advice: "indent with spaces, not tabs" },
@@ -188,13 +188,13 @@ const UNSEEN_CAUSES = [
   { sign: /^\w+:[^\s]/m, advice: "a key needs a space after its colon" },
 ];
 
-function tooDeep(source: YamlSource, offset: number): BatonError {
-  return invalid(source, offset, `the YAML is nested deeper than the limit of ${DEPTH}`);
+function tooDeepError(source: YamlSource, offset: number): BatonError {
+  return yamlError(source, offset, `the YAML is nested deeper than the limit of ${MAX_DEPTH}`);
 }
 
-function invalid({ text, name, firstLine }: YamlSource, offset: number, reason: string): BatonError {
+function yamlError({ text, name, firstLine }: YamlSource, offset: number, reason: string): BatonError {
   const line = firstLine - 1 + lineAt(text, Math.min(offset, text.trimEnd().length));
-  const cause = UNSEEN_CAUSES.find(({ sign }) => sign.test(text))?.advice;
+  const cause = COMMON_MISTAKES.find(({ sign }) => sign.test(text))?.advice;
   return new BatonError("INVALID_YAML", `${name}:${line}: ${reason}`, {
     hint: `correct line ${line} of ${name}; ${cause ?? 'text that holds ": " or starts with a symbol needs quotes'}`,
   });

@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { readDocument } from "../../src/beans/file/document.ts";
 import { editDocument } from "../../src/beans/file/edit.ts";
-import { outlineOf } from "../../src/beans/outline.ts";
-import { searchFor } from "../../src/beans/query/search.ts";
+import { readOutline } from "../../src/beans/outline.ts";
+import { compileSearch } from "../../src/beans/query/search.ts";
 import { readResults } from "../../src/checks/results/read.ts";
 import { commentFor, readEventComment } from "../../src/forge/comment.ts";
 import { checkForm } from "../../src/forms/check.ts";
@@ -13,8 +13,8 @@ import { publicKeyIn, signerOf, signMessage } from "../../src/identity/sshsig.ts
 import { decodeEvent } from "../../src/ledger/event.ts";
 import { describeFile, folderOf, subjectOf } from "../../src/ledger/layout.ts";
 import { packEvent, unpackEvent } from "../../src/ledger/sync/trailers.ts";
-import { blocksOf, blockText, code, fenced, inline, proseOf, quoted } from "../../src/markdown/blocks.ts";
-import { asProse, joinSections, splitSections } from "../../src/markdown/sections.ts";
+import { code, extractProse, fenced, formatBlock, inline, quoted, readBlocks } from "../../src/markdown/blocks.ts";
+import { escapeHeadings, joinSections, splitSections } from "../../src/markdown/sections.ts";
 import { alteredSections, digestSections } from "../../src/relay/contract/digest.ts";
 import { lintContract } from "../../src/relay/contract/lint.ts";
 import { ManifestSchema } from "../../src/relay/offline/bundle/manifest.ts";
@@ -23,7 +23,7 @@ import { waitingIn } from "../../src/relay/store/journal.ts";
 import { readPlan } from "../../src/runs/plan.ts";
 import { parseJson } from "../../src/system/disk/json.ts";
 import { redact } from "../../src/system/redact.ts";
-import { inert } from "../../src/system/text.ts";
+import { stripControls } from "../../src/system/text.ts";
 import { parseDuration, parseTime } from "../../src/system/time.ts";
 import { readCommandsYaml } from "../../src/system/yaml.ts";
 
@@ -114,13 +114,13 @@ export const PARSERS = {
     samples: BEANS,
     read(text) {
       joinSections(splitSections(text));
-      blocksOf(text).map(blockText);
-      for (const read of [outlineOf, asProse, proseOf, quoted, fenced, code, inline]) read(text);
+      readBlocks(text).map(formatBlock);
+      for (const read of [readOutline, escapeHeadings, extractProse, quoted, fenced, code, inline]) read(text);
     },
   },
   searches: {
     samples: ['title:"page 2" -row OR slug:fix* AND +“é”'],
-    read: (text) => searchFor(text)(SEARCHED),
+    read: (text) => compileSearch(text)(SEARCHED),
   },
   YAML: { samples: [KEYED.split("---\n")[1], PLAN], read: (text) => readCommandsYaml(text, "a.yml") },
   contracts: {
@@ -155,7 +155,7 @@ export const PARSERS = {
       'DB_PASS=x1y2z3w4 APP_KEY: abc --token a1b2c3 "secret": "x9" the password is Pa55word, the token is a1b2',
       "mysql -pabc dana@example.com +1 555 010 0199 Bearer a1 sk-abc eyJabc.eyJabc.abc",
     ],
-    read: (text) => redact(inert(text), { personal: true }),
+    read: (text) => redact(stripControls(text), { personal: true }),
   },
   manifests: {
     samples: [MANIFEST],

@@ -1,19 +1,19 @@
 // Inputs that repeat one fragment. Each is so long that time growing with its square would pass a test's time limit.
 import { editDocument } from "../../src/beans/file/edit.ts";
-import { sortBlockers } from "../../src/forms/blockers.ts";
+import { demoteIncompleteBlockers } from "../../src/forms/blockers.ts";
 import { readForm } from "../../src/forms/read.ts";
 import { FORMS, isNone } from "../../src/forms/types.ts";
 import { repositoryName } from "../../src/git/names.ts";
-import { leadingCode, proseOf, quoted, table } from "../../src/markdown/blocks.ts";
+import { extractProse, leadingCode, quoted, table } from "../../src/markdown/blocks.ts";
 import { splitSections } from "../../src/markdown/sections.ts";
-import { wasGenerated } from "../../src/relay/contract/brief-mark.ts";
+import { hasGeneratedMark } from "../../src/relay/contract/brief-mark.ts";
 import { alteredSections } from "../../src/relay/contract/digest.ts";
 import { withoutGuidance } from "../../src/relay/contract/headings.ts";
 import { readLabelled } from "../../src/relay/contract/labels.ts";
 import { lintContract } from "../../src/relay/contract/lint.ts";
-import { formFindings } from "../../src/relay/contract/lint-terms.ts";
-import { channelsIn, readSections } from "../../src/relay/contract/read.ts";
-import { readWho } from "../../src/relay/contract/rows.ts";
+import { invalidValueFindings } from "../../src/relay/contract/lint-terms.ts";
+import { findChannels, readSections } from "../../src/relay/contract/read.ts";
+import { readActorCell } from "../../src/relay/contract/rows.ts";
 import { covers, plainUrl } from "../../src/relay/rules/limits.ts";
 import { beanOf } from "./parsers.ts";
 
@@ -22,7 +22,7 @@ const titles = (text) => splitSections(`${text}\n\n## Next\n`).at(-1).title;
 const terms = (title, content) => readSections([{ title, heading: "", content }]).terms;
 const form = (text) => readForm(FORMS["review-verdict"], { text, name: "stdin" });
 const fields = (text) => form(text).entries.length;
-const demoted = (text) => sortBlockers(text, "").demoted.length;
+const demoted = (text) => demoteIncompleteBlockers(text, "").demoted.length;
 
 /** Each is its name, how often the fragment is repeated, what is done, and the result. */
 export const PUMPED = [
@@ -33,7 +33,7 @@ export const PUMPED = [
     "links that are not closed",
     100_000,
     (n) =>
-      proseOf(`${"[a](".repeat(n)}\nb`)
+      extractProse(`${"[a](".repeat(n)}\nb`)
         .trim()
         .at(-1),
     "b",
@@ -52,12 +52,12 @@ export const PUMPED = [
   ["slashes in a repository's name", 50_000, (n) => repositoryName(`acme${"/".repeat(n)}demo`), "acme/demo"],
   ["slashes in a URL", 50_000, (n) => plainUrl(`/a${"/".repeat(n)}b`).at(-1), "b"],
   ["stars in a limit", 40, (n) => covers(`${"*a".repeat(n)}*b*`, { url: "", ref: "a".repeat(n * 2) }), false],
-  ["blank lines in a Brief", 800_000, (n) => wasGenerated(`a${"\n".repeat(n)}b`), false],
+  ["blank lines in a Brief", 800_000, (n) => hasGeneratedMark(`a${"\n".repeat(n)}b`), false],
   ["guidance that is not closed", 250_000, (n) => withoutGuidance("<!-- baton: a\n".repeat(n)).at(-1), "a"],
   ["spaces in a term", 900_000, (n) => readLabelled("limits", `Push to: a${" ".repeat(n)}b`), undefined],
-  ["dots in a channel", 600_000, (n) => channelsIn(`https://a${".".repeat(n)}b.`)[0].at(-1), "b"],
+  ["dots in a channel", 600_000, (n) => findChannels(`https://a${".".repeat(n)}b.`)[0].at(-1), "b"],
   ["a start with no expiry", 180_000, (n) => terms("Report to", "started ".repeat(n)).due, undefined],
-  ["a long name in Roles", 900_000, (n) => readWho(`${"a".repeat(n)} b`).actor, undefined],
+  ["a long name in Roles", 900_000, (n) => readActorCell(`${"a".repeat(n)} b`).actor, undefined],
   [
     "quotations that are not closed",
     900_000,
@@ -67,7 +67,7 @@ export const PUMPED = [
   [
     "many checks",
     320_000,
-    (n) => formFindings({ items: numbered(n, (index) => ({ name: `a${index}`, command: "b" })) }),
+    (n) => invalidValueFindings({ items: numbered(n, (index) => ({ name: `a${index}`, command: "b" })) }),
     [],
   ],
   [

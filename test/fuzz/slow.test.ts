@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { proseOf } from "../../src/markdown/blocks.ts";
+import { extractProse } from "../../src/markdown/blocks.ts";
 import { covers } from "../../src/relay/rules/limits.ts";
 import { PUMPED } from "./pumped.ts";
 
@@ -9,7 +9,7 @@ test.each(PUMPED)("reading stays quick with %s", (_, repeats, read, expected) =>
 });
 
 test("a paragraph that is read in pieces keeps its lines and its code spans", () => {
-  expect(proseOf("a `<b>` c\n".repeat(1000)).trim()).toBe("a   c\n".repeat(1000).trim());
+  expect(extractProse("a `<b>` c\n".repeat(1000)).trim()).toBe("a   c\n".repeat(1000).trim());
 });
 
 test("a limit's stars match as a regular expression's would", () => {

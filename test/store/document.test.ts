@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { readDocument } from "../../src/beans/file/document.ts";
-import { etagOf } from "../../src/beans/file/etag.ts";
-import { fileNameOf, idOfFileName, splitFileName } from "../../src/beans/file/name.ts";
-import { drawId } from "../../src/beans/id.ts";
+import { computeEtag } from "../../src/beans/file/etag.ts";
+import { beanFileName, idOfFileName, splitFileName } from "../../src/beans/file/name.ts";
+import { generateId } from "../../src/beans/id.ts";
 import { BatonError } from "../../src/system/error.ts";
 
 const PLAIN = "---\n# t-aaaa\ntitle: Café\nstatus: todo\n---\n\nBody\n";
@@ -116,8 +116,8 @@ test("any text is either read or refused with the file's name", () => {
 test("the etag is FNV-1a 64", () => {
   const times = "created_at: 2026-01-02T03:04:05Z\nupdated_at: 2026-01-02T03:04:05Z\n";
   const bean = `---\n# t-aaaa\ntitle: x\nstatus: todo\ntype: task\npriority: normal\n${times}---\n\nhi\n`;
-  expect(etagOf(Buffer.from(bean))).toBe("ffafd4e8ed06d6fb");
-  expect(etagOf(new Uint8Array())).toBe("cbf29ce484222325");
+  expect(computeEtag(Buffer.from(bean))).toBe("ffafd4e8ed06d6fb");
+  expect(computeEtag(new Uint8Array())).toBe("cbf29ce484222325");
 });
 
 test.each([
@@ -130,21 +130,21 @@ test.each([
 });
 
 test("a slug is never empty, and is cut between characters", () => {
-  expect(fileNameOf("t-a", " Fix: the_login -- now! ")).toBe("t-a--fix-the-login-now.md");
-  expect(fileNameOf("t-a", "?!")).toBe("t-a--bean.md");
-  expect(fileNameOf("t-a", "語".repeat(30))).toBe(`t-a--${"語".repeat(16)}.md`);
+  expect(beanFileName("t-a", " Fix: the_login -- now! ")).toBe("t-a--fix-the-login-now.md");
+  expect(beanFileName("t-a", "?!")).toBe("t-a--bean.md");
+  expect(beanFileName("t-a", "語".repeat(30))).toBe(`t-a--${"語".repeat(16)}.md`);
 });
 
 test("a new id reloads from its file name, whatever the prefix and title", () => {
   const prefix = fc.string({ unit: fc.constantFrom(..."a.- é") });
   fc.assert(
     fc.property(prefix, fc.string({ unit: "grapheme" }), (prefix, title) => {
-      const id = drawId(
+      const id = generateId(
         { prefix, length: 4 },
         () => false,
         () => 0.5,
       );
-      expect(idOfFileName(fileNameOf(id, title))).toBe(id);
+      expect(idOfFileName(beanFileName(id, title))).toBe(id);
     }),
     { seed: 1, numRuns: 500 },
   );
@@ -153,6 +153,6 @@ test("a new id reloads from its file name, whatever the prefix and title", () =>
 test("an id grows longer when every short one is taken", () => {
   const taken = Array.from({ length: 36 }, (_, digit) => `t-${digit.toString(36).toUpperCase()}`);
   expect(
-    drawId({ prefix: "t-", length: 1 }, (id) => taken.some((each) => each.toLowerCase() === id), Math.random),
+    generateId({ prefix: "t-", length: 1 }, (id) => taken.some((each) => each.toLowerCase() === id), Math.random),
   ).toMatch(/^t-[0-9a-z]{2}$/);
 });

@@ -4,7 +4,15 @@ import { unlessMissing } from "../../system/disk/files.ts";
 import { BatonError } from "../../system/error.ts";
 import { checkNotConflicted } from "../file/edit.ts";
 import { isClosed } from "../file/fields.ts";
-import { type Bean, duplicateId, findBean, readAllBeans, type Store, shownPath, withStoreLock } from "../store.ts";
+import {
+  type Bean,
+  displayPath,
+  duplicateIdError,
+  findBean,
+  readAllBeans,
+  type Store,
+  withStoreLock,
+} from "../store.ts";
 import type { ChangeGuard } from "./update.ts";
 
 const ARCHIVE = "archive";
@@ -28,7 +36,7 @@ export function archiveBeans(store: Store, inputs: readonly string[], guard: Cha
     for (const bean of new Map(chosen.filter((each) => !isArchived(each)).map((each) => [each.id, each])).values()) {
       try {
         const twins = byId.get(bean.id) ?? [];
-        if (twins.length > 1) throw duplicateId(store, bean.id, twins);
+        if (twins.length > 1) throw duplicateIdError(store, bean.id, twins);
         await guard(bean, undefined);
         moveToArchive(store, bean);
         result.archived.push(bean.id);
@@ -55,9 +63,9 @@ function moveToArchive(store: Store, { id, path, document }: Bean): void {
   const target = `${ARCHIVE}/${posix.basename(path)}`;
   const status = (each: string) => unlessMissing(() => lstatSync(join(store.root, each)));
   const obstacle = [
-    status(path)?.isSymbolicLink() && `${shownPath(store, path)} is a link, which would break if it moved`,
-    status(ARCHIVE)?.isDirectory() === false && `${shownPath(store, ARCHIVE)} is not a folder`,
-    status(target) !== undefined && `${shownPath(store, target)} already exists`,
+    status(path)?.isSymbolicLink() && `${displayPath(store, path)} is a link, which would break if it moved`,
+    status(ARCHIVE)?.isDirectory() === false && `${displayPath(store, ARCHIVE)} is not a folder`,
+    status(target) !== undefined && `${displayPath(store, target)} already exists`,
   ].find(Boolean);
   if (obstacle) throw new BatonError("FILE_ERROR", `cannot archive ${id}: ${obstacle}`, { hint: "move it by hand" });
   mkdirSync(join(store.root, ARCHIVE), { recursive: true });

@@ -1,16 +1,16 @@
 import type { Context } from "../../system/context.ts";
 import { formatTime } from "../../system/time.ts";
 import { checkChoice } from "../choices.ts";
-import { bodyOf } from "../file/body.ts";
+import { padBody } from "../file/body.ts";
 import type { BeanFields } from "../file/document.ts";
-import { readWritten } from "../file/edit.ts";
+import { readEdited } from "../file/edit.ts";
 import { FIELD_NAMES } from "../file/fields.ts";
-import { fileNameOf } from "../file/name.ts";
+import { beanFileName } from "../file/name.ts";
 import { writeEntry } from "../file/scalar.ts";
-import { idsTakenIn } from "../folder.ts";
-import { drawId } from "../id.ts";
+import { takenIdChecker } from "../folder.ts";
+import { generateId } from "../id.ts";
 import { checkNoBlockingCycle, type LinkSource, resolveBlocks, resolveParent } from "../links.ts";
-import { type Bean, lookUpBean, type Store, saveBean, shownPath, withStoreLock } from "../store.ts";
+import { type Bean, displayPath, lookUpBean, type Store, saveBean, withStoreLock } from "../store.ts";
 
 /** Links may be short ids. What is left out or empty takes the store's default. */
 export interface NewBean {
@@ -39,15 +39,15 @@ export function createBean(
     checkChoice("status", wanted.status || undefined, "INVALID_STATUS");
     checkChoice("type", wanted.type || undefined);
     checkChoice("priority", wanted.priority || undefined);
-    const id = drawId(
+    const id = generateId(
       { prefix: wanted.prefix || store.prefix, length: store.idLength },
-      idsTakenIn(store.root),
+      takenIdChecker(store.root),
       random,
     );
-    const fields = fieldsOf({ store, id, code: "FILE_ERROR" }, wanted, now());
-    const path = fileNameOf(id, fields.title);
+    const fields = initialFields({ store, id, errorCode: "FILE_ERROR" }, wanted, now());
+    const path = beanFileName(id, fields.title);
     const bytes = Buffer.from(formatBean(id, fields, wanted.body ?? ""));
-    const document = readWritten(bytes, shownPath(store, path));
+    const document = readEdited(bytes, displayPath(store, path));
     rerun.note(request, id);
     saveBean(store, { path, bytes });
     return { id, path, bytes, document };
@@ -60,10 +60,10 @@ export function formatBean(id: string, fields: Partial<BeanFields>, body: string
     .filter(([key, value]) => value.length > 0 || key === "title" || key === "status")
     .sort(([a], [b]) => FIELD_NAMES.indexOf(a) - FIELD_NAMES.indexOf(b))
     .map(([key, value]) => writeEntry(key, value));
-  return `---\n# ${id}\n${entries.join("")}---\n${bodyOf(body)}`;
+  return `---\n# ${id}\n${entries.join("")}---\n${padBody(body)}`;
 }
 
-function fieldsOf(linker: LinkSource, wanted: NewBean, now: Date): BeanFields {
+function initialFields(linker: LinkSource, wanted: NewBean, now: Date): BeanFields {
   const type = wanted.type || linker.store.defaultType;
   const parent = wanted.parent ? resolveParent(linker, wanted.parent, type) : "";
   const blocks = resolveBlocks(linker, { blocking: wanted.blocking ?? [], blocked_by: wanted.blockedBy ?? [] });

@@ -1,18 +1,18 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { checkNotConflicted } from "../file/edit.ts";
-import { idsMeantBy } from "../file/name.ts";
+import { candidateIds } from "../file/name.ts";
 import { type Bean, findBean, lookUpBean, readAllBeans, type Store, saveBean, withStoreLock } from "../store.ts";
-import { linksOf, relinked } from "./relink.ts";
+import { listLinks, mapLinks } from "./relink.ts";
 import type { ChangeGuard } from "./update.ts";
 
-export interface Deletion {
+export interface DeletionPlan {
   beans: Bean[];
   /** The other beans that link to them, as they are before the deletion. */
   linking: Bean[];
 }
 
-export function planDeletion(store: Store, inputs: readonly string[]): Deletion {
+export function planDeletion(store: Store, inputs: readonly string[]): DeletionPlan {
   const isDeleted = (input: string): boolean => {
     const noted = store.context.rerun.recall(input);
     return noted.length > 0 && lookUpBean(store, noted) === undefined;
@@ -25,25 +25,25 @@ export function planDeletion(store: Store, inputs: readonly string[]): Deletion 
   );
   for (const { document } of beans.values()) checkNotConflicted(document);
   const linking = readAllBeans(store).beans.filter(
-    (bean) => !beans.has(bean.id) && linksOf(bean).some(({ target }) => beans.has(target)),
+    (bean) => !beans.has(bean.id) && listLinks(bean).some(({ target }) => beans.has(target)),
   );
   return { beans: [...beans.values()], linking };
 }
 
 /** Every refusal comes before the first write. The links go first, so a run that is cut short can be repeated. */
-export function deleteBeans(store: Store, inputs: readonly string[], guard: ChangeGuard): Promise<Deletion> {
+export function deleteBeans(store: Store, inputs: readonly string[], guard: ChangeGuard): Promise<DeletionPlan> {
   return withStoreLock(store, async () => {
     const plan = planDeletion(store, inputs);
     for (const bean of plan.beans) await guard(bean, undefined);
     const unlinked = [];
     for (const bean of plan.linking) {
-      const edited = relinked(bean, (target) => (plan.beans.some(({ id }) => id === target) ? undefined : target));
+      const edited = mapLinks(bean, (target) => (plan.beans.some(({ id }) => id === target) ? undefined : target));
       await guard(bean, edited.document);
       unlinked.push(edited);
     }
     for (const input of inputs)
       for (const { id } of plan.beans)
-        if (idsMeantBy(input, store.prefix).includes(id)) store.context.rerun.note(input, id);
+        if (candidateIds(input, store.prefix).includes(id)) store.context.rerun.note(input, id);
     for (const bean of unlinked) saveBean(store, bean);
     for (const { path } of plan.beans) rmSync(join(store.root, path));
     return plan;

@@ -2,11 +2,11 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import type { Context } from "../../system/context.ts";
 import { CONFIG_NAME } from "../config.ts";
-import { slugOf } from "../file/name.ts";
+import { slugify } from "../file/name.ts";
 import { writeScalar } from "../file/scalar.ts";
 import { findStore, openStore, type Store } from "../store.ts";
 
-const PREFIX_BYTES = 30;
+const MAX_PREFIX_BYTES = 30;
 
 /** Makes what is missing, and changes nothing that exists. */
 export function initStore(context: Context): { store: Store; created: boolean } {
@@ -17,7 +17,7 @@ export function initStore(context: Context): { store: Store; created: boolean } 
     created = mkdirSync(resolve(context.directory, beansPath), { recursive: true }) !== undefined;
   } else if (beansConfig === undefined ? findStore(context) === undefined : !existsSync(configPath)) {
     mkdirSync(dirname(configPath), { recursive: true });
-    writeFileSync(configPath, configFor(basename(dirname(configPath))), { flag: "wx" });
+    writeFileSync(configPath, defaultConfig(basename(dirname(configPath))), { flag: "wx" });
     created = true;
   }
   const store = openStore(context);
@@ -25,8 +25,8 @@ export function initStore(context: Context): { store: Store; created: boolean } 
   return { store, created };
 }
 
-function configFor(folderName: string): string {
-  const prefix = `${slugOf(folderName.replaceAll(".", "-"), PREFIX_BYTES) || "bean"}-`;
+function defaultConfig(folderName: string): string {
+  const prefix = `${slugify(folderName.replaceAll(".", "-"), MAX_PREFIX_BYTES) || "bean"}-`;
   // The defaults are written out because `beans`, given a config without `default_type`, makes milestones.
   return `beans:
   path: beans

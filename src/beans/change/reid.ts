@@ -5,11 +5,11 @@ import type { Context } from "../../system/context.ts";
 import { BatonError } from "../../system/error.ts";
 import { changeBody } from "../file/body.ts";
 import { editDocument } from "../file/edit.ts";
-import { rewrite, textOf } from "../file/encoding.ts";
-import { fileNameOf } from "../file/name.ts";
-import { idsTakenIn } from "../folder.ts";
-import { drawId } from "../id.ts";
-import { type Bean, readAllBeans, type Store, saveBean, shownPath, withStoreLock } from "../store.ts";
+import { decodeWithLf, encodeLike } from "../file/encoding.ts";
+import { beanFileName } from "../file/name.ts";
+import { takenIdChecker } from "../folder.ts";
+import { generateId } from "../id.ts";
+import { type Bean, displayPath, readAllBeans, type Store, saveBean, withStoreLock } from "../store.ts";
 
 export interface ReidResult {
   id: string;
@@ -32,7 +32,7 @@ export function reidentify(store: Store, path: string, options: ReidOptions): Pr
     if (bean === undefined) {
       throw (
         unreadable.find((each) => each.path === path)?.error ??
-        new BatonError("NOT_FOUND", `there is no bean at ${posix.normalize(shownPath(store, path))}`, {
+        new BatonError("NOT_FOUND", `there is no bean at ${posix.normalize(displayPath(store, path))}`, {
           hint: "give the path of the duplicate's file; if it is on the remote, switch to its branch and pull first",
         })
       );
@@ -46,10 +46,10 @@ export function reidentify(store: Store, path: string, options: ReidOptions): Pr
     await options.guard(bean);
     const { fields, body } = bean.document;
     const { rerun } = store.context;
-    const isTaken = idsTakenIn(store.root);
+    const isTaken = takenIdChecker(store.root);
     const id =
       rerun.recall(path).find((each) => !isTaken(each)) ??
-      drawId({ prefix: store.prefix, length: store.idLength }, isTaken, options.random);
+      generateId({ prefix: store.prefix, length: store.idLength }, isTaken, options.random);
     rerun.note(path, id);
     const pointer = `Scrapped as a duplicate: this file had the id ${code(bean.id)}, which belongs to ${code(original.path)}.`;
     const tags = fields.tags.filter((tag) => !options.dropTags.includes(tag));
@@ -58,11 +58,11 @@ export function reidentify(store: Store, path: string, options: ReidOptions): Pr
       body: body.includes(pointer) ? body : changeBody(body, { append: pointer }),
     };
     const edited = editDocument(bean.document, edit, options.now());
-    const bytes = rewrite(
+    const bytes = encodeLike(
       edited,
-      textOf(edited).replace(new RegExp(`^# ${RegExp.escape(bean.id)}$`, "m"), () => `# ${id}`),
+      decodeWithLf(edited).replace(new RegExp(`^# ${RegExp.escape(bean.id)}$`, "m"), () => `# ${id}`),
     );
-    const moved = posix.join(posix.dirname(path), fileNameOf(id, fields.title));
+    const moved = posix.join(posix.dirname(path), beanFileName(id, fields.title));
     // The text goes first: if this is cut short, the file is still a duplicate, and the command can be run again.
     saveBean(store, { path, bytes });
     renameSync(join(store.root, path), join(store.root, moved));

@@ -4,8 +4,8 @@ import { checkChoice } from "../choices.ts";
 import { type BodyChange, changeBody } from "../file/body.ts";
 import { type BeanDocument, type BeanFields, readDocument } from "../file/document.ts";
 import { checkNotConflicted, editDocument } from "../file/edit.ts";
-import { etagOf } from "../file/etag.ts";
-import { idsMeantBy } from "../file/name.ts";
+import { computeEtag } from "../file/etag.ts";
+import { candidateIds } from "../file/name.ts";
 import { checkNoBlockingCycle, type LinkSource, resolveBlocks, resolveParent } from "../links.ts";
 import { type Bean, findBean, type Store, saveBean, withStoreLock } from "../store.ts";
 
@@ -43,15 +43,19 @@ export function updateBean(store: Store, update: BeanUpdate, { now, guard }: Upd
     const before = findBean(store, update.id);
     const { rerun } = store.context;
     const request = JSON.stringify(update);
-    if (rerun.recall(request).includes(etagOf(before.bytes))) return before;
+    if (rerun.recall(request).includes(computeEtag(before.bytes))) return before;
     checkNotConflicted(before.document);
     checkEtag(store, before, update.ifMatch);
-    const fields = changedFields({ store, id: before.id, code: "VALIDATION_ERROR" }, before.document.fields, update);
+    const fields = changedFields(
+      { store, id: before.id, errorCode: "VALIDATION_ERROR" },
+      before.document.fields,
+      update,
+    );
     const body = changeBody(before.document.body, update.body ?? {});
     const bytes = editDocument(before.document, { fields, body }, now());
     const document = readDocument(bytes, before.document.name);
     await guard?.(before, document);
-    rerun.note(request, etagOf(bytes));
+    rerun.note(request, computeEtag(bytes));
     saveBean(store, { path: before.path, bytes });
     return { id: before.id, path: before.path, bytes, document };
   });
@@ -65,7 +69,7 @@ function checkEtag(store: Store, bean: Bean, expected: string | undefined): void
       hint: `add --if-match with the output of ${command}`,
     });
   }
-  const etag = etagOf(bean.bytes);
+  const etag = computeEtag(bean.bytes);
   if (etag === expected) return;
   throw new BatonError("CONFLICT", `etag mismatch: ${bean.id} has ${etag}, not "${expected}"`, {
     hint: `read the bean again, as it has changed; ${command} gives its etag`,
@@ -97,7 +101,7 @@ function changedBlocks(linker: LinkSource, current: BeanFields, update: BeanUpda
     // These are matched against the list and not the store, so that a link to a deleted bean can be removed.
     const listed = [...current[key], ...named[key]];
     const remove = inputs.flatMap((input) => {
-      return idsMeantBy(input, linker.store.prefix).find((id) => listed.includes(id)) ?? [];
+      return candidateIds(input, linker.store.prefix).find((id) => listed.includes(id)) ?? [];
     });
     return changeList(current[key], { add: named[key], remove });
   }

@@ -10,8 +10,8 @@ export interface BodyChange {
 }
 
 /** `text` as a file holds it: below a blank line, and with a final line end. */
-export function bodyOf(text: string): string {
-  return endLine(text.startsWith("\n") ? text : `\n${text}`);
+export function padBody(text: string): string {
+  return withFinalNewline(text.startsWith("\n") ? text : `\n${text}`);
 }
 
 /** The body as `beans` reports it, which is without its final line end. */
@@ -20,7 +20,7 @@ export function reportedBody(body: string): string {
 }
 
 export function changeBody(body: string, change: BodyChange): string {
-  const whole = change.text === undefined ? body : bodyOf(change.text);
+  const whole = change.text === undefined ? body : padBody(change.text);
   const replaced = change.replace ? replaceOnce(whole, change.replace) : whole;
   return change.append ? append(replaced, change.append) : replaced;
 }
@@ -43,9 +43,9 @@ function replaceOnce(body: string, replace: { old: string; new: string }): strin
 function append(body: string, text: string): string {
   let end = body.length;
   while (body[end - 1] === "\n") end--;
-  return end === 0 ? bodyOf(text) : endLine(`${body.slice(0, end)}\n\n${text}`);
+  return end === 0 ? padBody(text) : withFinalNewline(`${body.slice(0, end)}\n\n${text}`);
 }
 
-function endLine(text: string): string {
+function withFinalNewline(text: string): string {
   return text.endsWith("\n") ? text : `${text}\n`;
 }

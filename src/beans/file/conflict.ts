@@ -36,7 +36,7 @@ export function findConflict(text: string): Conflict | undefined {
   return offset === undefined ? undefined : { offset, ours: ours.join("\n") };
 }
 
-export function conflictIn(document: { name: string; conflictLine: number | undefined }): BatonError | undefined {
+export function conflictError(document: { name: string; conflictLine: number | undefined }): BatonError | undefined {
   const { name, conflictLine } = document;
   if (conflictLine === undefined) return undefined;
   return new BatonError("CONFLICTED", `${name}:${conflictLine}: the bean has merge-conflict markers`, {

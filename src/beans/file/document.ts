@@ -3,13 +3,13 @@ import { BatonError } from "../../system/error.ts";
 import { isMap } from "../../system/is-map.ts";
 import { lineAt, lineOfKey, readYaml } from "../../system/yaml.ts";
 import { type Conflict, findConflict } from "./conflict.ts";
-import { textOf } from "./encoding.ts";
+import { decodeWithLf } from "./encoding.ts";
 import { type BeanFields, FIELDS } from "./fields.ts";
-import { checkNoLostHeader, findFrontMatter } from "./front-matter.ts";
+import { checkNoMalformedHeader, findFrontMatter } from "./front-matter.ts";
 
 export type { BeanFields };
 
-export const BEAN_BYTES = 8 * 1024 * 1024;
+export const MAX_BEAN_BYTES = 8 * 1024 * 1024;
 
 export interface BeanDocument {
   /** What messages call the file. */
@@ -28,14 +28,14 @@ type DocumentContent = Pick<BeanDocument, "fields" | "header" | "body">;
 
 export function readDocument(bytes: Uint8Array, name: string): BeanDocument {
   checkBeanSize(bytes.length, name);
-  const text = textOf(bytes);
+  const text = decodeWithLf(bytes);
   const conflict = findConflict(text);
   if (conflict === undefined) return { name, bytes, ...readContent(text, name), conflictLine: undefined };
   return { name, bytes, ...readConflicted(text, conflict, name), conflictLine: lineAt(text, conflict.offset) };
 }
 
 export function checkBeanSize(size: number, name: string): void {
-  if (size <= BEAN_BYTES) return;
+  if (size <= MAX_BEAN_BYTES) return;
   throw new BatonError("INVALID_BEAN", `${name}: ${size} bytes is over the limit of 8 MiB for a bean`, {
     hint: "move the bulk of the text to a file outside the store, and link to it",
   });
@@ -44,8 +44,8 @@ export function checkBeanSize(size: number, name: string): void {
 function readContent(text: string, name: string): DocumentContent {
   const frontMatter = findFrontMatter(text, name);
   if (frontMatter === undefined) {
-    checkNoLostHeader(text, name);
-    return bodyAlone(text);
+    checkNoMalformedHeader(text, name);
+    return withoutHeader(text);
   }
   const yaml = text.slice(frontMatter.start, frontMatter.end);
   const firstLine = lineAt(text, frontMatter.start);
@@ -73,11 +73,11 @@ function readConflicted(text: string, { offset, ours }: Conflict, name: string):
     return offset >= bodyStart ? { ...content, body: text.slice(bodyStart) } : content;
   } catch (error) {
     // One side of a conflict need not parse alone, and the conflict is the fault to report.
-    if (error instanceof BatonError) return bodyAlone(text);
+    if (error instanceof BatonError) return withoutHeader(text);
     throw error;
   }
 }
 
-function bodyAlone(text: string): DocumentContent {
+function withoutHeader(text: string): DocumentContent {
   return { fields: v.parse(FIELDS, {}), header: {}, body: text };
 }

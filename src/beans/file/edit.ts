@@ -2,9 +2,9 @@ import { posix } from "node:path";
 import { BatonError } from "../../system/error.ts";
 import { formatTime } from "../../system/time.ts";
 import { readYaml } from "../../system/yaml.ts";
-import { conflictIn } from "./conflict.ts";
+import { conflictError } from "./conflict.ts";
 import { type BeanDocument, type BeanFields, readDocument } from "./document.ts";
-import { rewrite, textOf } from "./encoding.ts";
+import { decodeWithLf, encodeLike } from "./encoding.ts";
 import { findFrontMatter } from "./front-matter.ts";
 import type { Header } from "./header.ts";
 import { idOfFileName } from "./name.ts";
@@ -25,25 +25,25 @@ type HeaderChanges = Map<string, string | string[] | null>;
 export function editDocument(document: BeanDocument, edit: BeanEdit, now?: Date): Uint8Array {
   const { name } = document;
   checkNotConflicted(document);
-  const text = textOf(document.bytes);
+  const text = decodeWithLf(document.bytes);
   const place = findFrontMatter(text, name);
   const opening = place ? text.slice(0, place.start) : `---\n# ${idOfFileName(posix.basename(name))}\n`;
-  const yaml = editHeader(document, place ? text.slice(place.start, place.end) : "", changesOf(edit, now));
+  const yaml = editHeader(document, place ? text.slice(place.start, place.end) : "", listHeaderChanges(edit, now));
   const closing = place ? text.slice(place.end, place.bodyStart) : "---\n";
   const body = edit.body ?? document.body;
   const gap = body === "" || closing.endsWith("\n") ? "" : "\n";
-  const bytes = rewrite(document.bytes, opening + yaml + closing + gap + body);
-  readWritten(bytes, name);
+  const bytes = encodeLike(document.bytes, opening + yaml + closing + gap + body);
+  readEdited(bytes, name);
   return bytes;
 }
 
 export function checkNotConflicted(document: BeanDocument): void {
-  const conflict = conflictIn(document);
+  const conflict = conflictError(document);
   if (conflict) throw conflict;
 }
 
 /** Reads bytes that are about to be saved, and refuses those that the next command could not edit. */
-export function readWritten(bytes: Uint8Array, name: string): BeanDocument {
+export function readEdited(bytes: Uint8Array, name: string): BeanDocument {
   const document = readDocument(bytes, name);
   if (document.conflictLine === undefined) return document;
   throw new BatonError("VALIDATION_ERROR", `the new text would give ${name} merge-conflict markers`, {
@@ -51,7 +51,7 @@ export function readWritten(bytes: Uint8Array, name: string): BeanDocument {
   });
 }
 
-function changesOf(edit: BeanEdit, now: Date | undefined): HeaderChanges {
+function listHeaderChanges(edit: BeanEdit, now: Date | undefined): HeaderChanges {
   const changes: HeaderChanges = new Map(edit.removeKeys?.map((key) => [key, null]));
   for (const [key, value] of Object.entries({ ...edit.fields, updated_at: now && formatTime(now) })) {
     if (Array.isArray(value)) {
@@ -72,19 +72,19 @@ function editHeader({ name, header: before }: BeanDocument, text: string, change
   let header: Header = { text, name };
   try {
     for (const [key, value] of changes) {
-      header = changed(header, key, value);
+      header = applyChange(header, key, value);
       if (value === null || (Array.isArray(value) && value.length === 0)) expected.delete(key);
       else expected.set(key, value);
     }
     if (Bun.deepEquals(readYaml(header.text, name), Object.fromEntries(expected))) return header.text;
   } catch (error) {
-    if (error instanceof BatonError) throw uneditable(name, [error.message]);
+    if (error instanceof BatonError) throw uneditableError(name, [error.message]);
     throw error;
   }
-  throw uneditable(name, []);
+  throw uneditableError(name, []);
 }
 
-function changed(header: Header, key: string, value: string | string[] | null): Header {
+function applyChange(header: Header, key: string, value: string | string[] | null): Header {
   const text = typeof value === "string" ? setPlainText(header.text, key, value) : undefined;
   if (text !== undefined) return { ...header, text };
   const { removeKey, setList, setText }: typeof import("./header.ts") = require("./header.ts");
@@ -92,7 +92,7 @@ function changed(header: Header, key: string, value: string | string[] | null): 
   return typeof value === "string" ? setText(header, key, value) : setList(header, key, value);
 }
 
-function uneditable(name: string, details: readonly string[]): BatonError {
+function uneditableError(name: string, details: readonly string[]): BatonError {
   return new BatonError("VALIDATION_ERROR", `this edit would break the front matter of ${name}, or change other keys`, {
     details,
     hint: "keep the front matter under 256 KiB, with one `key: value` to a line and no anchor on the keys to change",

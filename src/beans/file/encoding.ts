@@ -4,19 +4,19 @@ import { decodeText } from "../../system/text.ts";
 
 const CARRIAGE_RETURN = 0x0d;
 
-export function textOf(bytes: Uint8Array): string {
+export function decodeWithLf(bytes: Uint8Array): string {
   return decodeText(bytes).replaceAll("\r\n", "\n");
 }
 
 /** `text` in the encoding of `original`. Each line that `original` has too keeps its bytes and its line end. */
-export function rewrite(original: Uint8Array, text: string): Uint8Array {
+export function encodeLike(original: Uint8Array, text: string): Uint8Array {
   const encoding = encodingOf(original);
   // Most files are exactly their text, and need no comparing of lines.
   if (encoding === UTF8 && !original.includes(CARRIAGE_RETURN) && isUtf8(original)) return Buffer.from(text);
   const stored = encoding.toUnits(Buffer.from(original.subarray(encoding.mark.length))).split("\n");
   const ends = stored.slice(0, -1).map((line) => (line.endsWith("\r") ? "\r\n" : "\n"));
   const lines = text.split("\n");
-  const origins = traceLines(textOf(original).split("\n"), lines);
+  const origins = traceLines(decodeWithLf(original).split("\n"), lines);
   const kept = new Set(origins);
   let end = ends[0] ?? "\n";
   let next = 0;

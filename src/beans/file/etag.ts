@@ -1,5 +1,5 @@
 /** FNV-1a 64 as 16 hex digits. It is worked in parts that fit 32-bit integers, because BigInt allocates for every byte. */
-export function etagOf(bytes: Uint8Array): string {
+export function computeEtag(bytes: Uint8Array): string {
   let high = 0xcbf29ce4 | 0;
   let middle = 0x8422;
   let low = 0x2325;

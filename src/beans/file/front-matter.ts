@@ -1,6 +1,6 @@
 import matter from "gray-matter";
 import { BatonError } from "../../system/error.ts";
-import { lineAt, YAML_BYTES } from "../../system/yaml.ts";
+import { lineAt, MAX_YAML_BYTES } from "../../system/yaml.ts";
 
 /** Offsets into a bean's text. The YAML between `start` and `end` is whole lines. */
 export interface FrontMatter {
@@ -30,8 +30,8 @@ export function findFrontMatter(text: string, name: string): FrontMatter | undef
     throw refuse(fence, reason, "rewrite it as YAML between two lines of ---");
   }
   const start = fence + opening.length + 1;
-  const end = start + yamlLength(text.slice(start, start + YAML_BYTES + 4));
-  if (end - start > YAML_BYTES) {
+  const end = start + yamlLength(text.slice(start, start + MAX_YAML_BYTES + 4));
+  if (end - start > MAX_YAML_BYTES) {
     throw refuse(fence, "the front matter is over the limit of 256 KiB", "move long text into the body");
   }
   const closing = /^---[ \t]*(?:\n|$)/.exec(text.slice(end))?.[0];
@@ -42,7 +42,7 @@ export function findFrontMatter(text: string, name: string): FrontMatter | undef
 }
 
 /** A file with no fence is all body, and an edit would put a second header above one that merely failed to open. */
-export function checkNoLostHeader(text: string, name: string): void {
+export function checkNoMalformedHeader(text: string, name: string): void {
   const top = text.slice(0, 2000);
   const hasKeys = ["title", "status"].every((key) => new RegExp(`(?:^|[{,])\\s*"?${key}"?:`, "m").test(top));
   const refuse = (reason: string, hint: string): BatonError =>

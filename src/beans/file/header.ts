@@ -14,43 +14,43 @@ export interface Header {
 type HeaderEntry = Pair<ParsedNode, ParsedNode | null>;
 
 export function setText(header: Header, key: string, value: string): Header {
-  const entry = entryOf(header, key);
+  const entry = findEntry(header, key);
   if (entry === undefined) return addEntry(header, key, value);
-  if (textIn(entry.value) === value) return header;
-  return replaceValue(header, entry, writeScalar(value, { quoting: quotingOf(entry.value), time: isTimeKey(key) }));
+  if (nodeText(entry.value) === value) return header;
+  return replaceValue(header, entry, writeScalar(value, { quoting: quotingStyle(entry.value), time: isTimeKey(key) }));
 }
 
 /** Items that stay keep their lines. An empty list takes its key away. */
 export function setList(header: Header, key: string, items: readonly string[]): Header {
-  const entry = entryOf(header, key);
+  const entry = findEntry(header, key);
   if (entry === undefined) return items.length === 0 ? header : addEntry(header, key, items);
   if (!isSeq(entry.value)) return items.length === 0 ? removeKey(header, key) : startList(header, entry, items);
   const dropped: number[] = [];
   let kept = 0;
   for (const [index, item] of entry.value.items.entries()) {
-    if (kept < items.length && textIn(item) === items[kept]) kept++;
+    if (kept < items.length && nodeText(item) === items[kept]) kept++;
     else dropped.push(index);
   }
   let edited = appendItems(header, entry.value, items.slice(kept));
   // From the last to the first, so that one parse gives the places of them all.
-  const list = dropped.length > 0 ? entryOf(edited, key)?.value : undefined;
+  const list = dropped.length > 0 ? findEntry(edited, key)?.value : undefined;
   if (list && isSeq(list)) for (const index of dropped.reverse()) edited = removeItem(edited, list, index);
   return items.length === 0 ? removeKey(edited, key) : edited;
 }
 
 export function removeKey(header: Header, key: string): Header {
-  return entriesOf(header)
-    .filter((entry) => textIn(entry.key) === key)
-    .reduceRight((edited, entry) => splice(edited, linesOf(header, entry), ""), header);
+  return parseEntries(header)
+    .filter((entry) => nodeText(entry.key) === key)
+    .reduceRight((edited, entry) => splice(edited, entryLineRange(header, entry), ""), header);
 }
 
 function addEntry(header: Header, key: string, value: string | readonly string[]): Header {
-  const entries = entriesOf(header);
+  const entries = parseEntries(header);
   const earlier = FIELD_NAMES.slice(0, FIELD_NAMES.indexOf(key));
-  const above = entries.findLast((entry) => earlier.includes(textIn(entry.key) ?? ""));
+  const above = entries.findLast((entry) => earlier.includes(nodeText(entry.key) ?? ""));
   const [first] = entries;
-  const at = above ? linesOf(header, above)[1] : first ? linesOf(header, first)[0] : header.text.length;
-  return splice(header, [at, at], marginOf(header) + writeEntry(key, value, itemLeadOf(header)));
+  const at = above ? entryLineRange(header, above)[1] : first ? entryLineRange(header, first)[0] : header.text.length;
+  return splice(header, [at, at], keyIndent(header) + writeEntry(key, value, newItemPrefix(header)));
 }
 
 function replaceValue(header: Header, entry: HeaderEntry, written: string): Header {
@@ -60,7 +60,7 @@ function replaceValue(header: Header, entry: HeaderEntry, written: string): Head
     return splice(header, [at, at], ` ${written}`);
   }
   const start = value.range[0];
-  const end = endOf(header, value);
+  const end = nodeEnd(header, value);
   // The first line of a block scalar may hold a comment, which is no part of the value.
   const block = isScalar(value) && value.type?.startsWith("BLOCK");
   const comment = block ? (/^\S+([ \t]+#.*)/.exec(header.text.slice(start, end))?.[1] ?? "") : "";
@@ -71,21 +71,21 @@ function startList(header: Header, entry: HeaderEntry, items: readonly string[])
   if (entry.value !== null && !isBlank(entry.value)) {
     return replaceValue(header, entry, `[${items.map((item) => writeScalar(item, { flow: true })).join(", ")}]`);
   }
-  const [, at] = linesOf(header, entry);
-  const lead = itemLeadOf(header);
+  const [, at] = entryLineRange(header, entry);
+  const lead = newItemPrefix(header);
   return splice(header, [at, at], items.map((item) => `${lead}${writeScalar(item)}\n`).join(""));
 }
 
 function appendItems(header: Header, list: YAMLSeq.Parsed, items: readonly string[]): Header {
   const last = list.items.at(-1);
-  const written = items.map((item) => writeScalar(item, { quoting: quotingOf(last), flow: list.flow === true }));
+  const written = items.map((item) => writeScalar(item, { quoting: quotingStyle(last), flow: list.flow === true }));
   if (last === undefined) return splice(header, [list.range[0] + 1, list.range[0] + 1], written.join(", "));
-  const end = endOf(header, last);
+  const end = nodeEnd(header, last);
   if (!list.flow) {
-    const at = nextLine(header, end);
-    return splice(header, [at, at], written.map((item) => `${leadOf(header, list)}${item}\n`).join(""));
+    const at = nextLineStart(header, end);
+    return splice(header, [at, at], written.map((item) => `${itemPrefix(header, list)}${item}\n`).join(""));
   }
-  const before = leftOf(header, last.range[0]);
+  const before = lineBefore(header, last.range[0]);
   const separator = before.trim() === "" ? `,\n${before}` : ", ";
   return splice(header, [end, end], written.map((item) => separator + item).join(""));
 }
@@ -95,28 +95,28 @@ function removeItem(header: Header, list: YAMLSeq.Parsed, index: number): Header
   const item = list.items[index];
   if (item === undefined) return header;
   const start = item.range[0];
-  const end = endOf(header, item);
-  const before = leftOf(header, start);
-  const after = header.text.slice(end, nextLine(header, end));
+  const end = nodeEnd(header, item);
+  const before = lineBefore(header, start);
+  const after = header.text.slice(end, nextLineStart(header, end));
   if (!list.flow || (before.trim() === "" && /^\s*(?:,\s*)?(?:#.*\s*)?$/.test(after))) {
     return splice(header, [start - before.length, end + after.length], "");
   }
   const comma = /^\s*,[ \t]*/.exec(header.text.slice(end))?.[0];
   if (comma !== undefined) return splice(header, [start, end + comma.length], "");
-  return splice(header, [previous ? endOf(header, previous) : start, end], "");
+  return splice(header, [previous ? nodeEnd(header, previous) : start, end], "");
 }
 
-function entriesOf(header: Header): HeaderEntry[] {
+function parseEntries(header: Header): HeaderEntry[] {
   const tree = parseYaml({ ...header, firstLine: 2 });
   return tree !== null && isMap(tree) ? tree.items : [];
 }
 
 /** Of two equal keys, the last is the one that is read. */
-function entryOf(header: Header, key: string): HeaderEntry | undefined {
-  return entriesOf(header).findLast((entry) => textIn(entry.key) === key);
+function findEntry(header: Header, key: string): HeaderEntry | undefined {
+  return parseEntries(header).findLast((entry) => nodeText(entry.key) === key);
 }
 
-function textIn(node: ParsedNode | null): string | null {
+function nodeText(node: ParsedNode | null): string | null {
   return node !== null && isScalar(node) ? scalarText(node) : null;
 }
 
@@ -124,33 +124,33 @@ function isBlank(node: ParsedNode): boolean {
   return node.range[0] === node.range[1];
 }
 
-function quotingOf(node: ParsedNode | null | undefined): Quoting {
+function quotingStyle(node: ParsedNode | null | undefined): Quoting {
   const type = isScalar(node) ? node.type : undefined;
   return type === "QUOTE_DOUBLE" ? "double" : type === "QUOTE_SINGLE" ? "single" : "plain";
 }
 
 /** The indentation of the top-level keys. */
-function marginOf(header: Header): string {
+function keyIndent(header: Header): string {
   return /^( *)[^\s#]/m.exec(header.text)?.[1] ?? "";
 }
 
 /** A new list is indented as the file's other lists are, or else as `beans` indents them. */
-function itemLeadOf(header: Header): string {
-  for (const { value } of entriesOf(header)) {
-    if (value !== null && isSeq(value) && !value.flow) return leadOf(header, value);
+function newItemPrefix(header: Header): string {
+  for (const { value } of parseEntries(header)) {
+    if (value !== null && isSeq(value) && !value.flow) return itemPrefix(header, value);
   }
-  return `${marginOf(header)}    - `;
+  return `${keyIndent(header)}    - `;
 }
 
-function leadOf(header: Header, list: YAMLSeq.Parsed): string {
-  return `${leftOf(header, list.range[0])}- `;
+function itemPrefix(header: Header, list: YAMLSeq.Parsed): string {
+  return `${lineBefore(header, list.range[0])}- `;
 }
 
 /** After the node's last character. A block's own range runs on over the line end and the comments below it. */
-function endOf(header: Header, node: ParsedNode): number {
+function nodeEnd(header: Header, node: ParsedNode): number {
   if (isCollection(node) && !node.flow) {
     const last = isSeq(node) ? node.items.at(-1) : (node.items.at(-1)?.value ?? node.items.at(-1)?.key);
-    if (last) return endOf(header, last);
+    if (last) return nodeEnd(header, last);
   }
   let end = node.range[1];
   while (end > 0 && " \t\n".includes(header.text.charAt(end - 1))) end--;
@@ -161,17 +161,17 @@ function afterColon(header: Header, entry: HeaderEntry): number {
   return header.text.indexOf(":", entry.key.range[1]) + 1;
 }
 
-function linesOf(header: Header, entry: HeaderEntry): [number, number] {
+function entryLineRange(header: Header, entry: HeaderEntry): [number, number] {
   const start = entry.key.range[0];
-  const end = entry.value === null || isBlank(entry.value) ? entry.key.range[1] : endOf(header, entry.value);
-  return [start - leftOf(header, start).length, nextLine(header, end)];
+  const end = entry.value === null || isBlank(entry.value) ? entry.key.range[1] : nodeEnd(header, entry.value);
+  return [start - lineBefore(header, start).length, nextLineStart(header, end)];
 }
 
-function leftOf({ text }: Header, offset: number): string {
+function lineBefore({ text }: Header, offset: number): string {
   return offset === 0 ? "" : text.slice(text.lastIndexOf("\n", offset - 1) + 1, offset);
 }
 
-function nextLine({ text }: Header, offset: number): number {
+function nextLineStart({ text }: Header, offset: number): number {
   return text.indexOf("\n", offset) + 1 || text.length;
 }
 

@@ -1,4 +1,4 @@
-const SLUG_BYTES = 50;
+const MAX_SLUG_BYTES = 50;
 
 /** `id--slug.md`, or one of the older forms `id.slug.md`, `id-slug.md` and `id.md`. */
 export function splitFileName(baseName: string): { id: string; slug: string } {
@@ -16,16 +16,16 @@ export function idOfFileName(baseName: string): string {
 }
 
 /** Every name splits into some id, `README.md` too. This is whether the name was meant to hold one. */
-export function namesAnId(baseName: string, prefix: string): boolean {
+export function hasIdInName(baseName: string, prefix: string): boolean {
   return baseName.indexOf("--") > 0 || (prefix !== "" && baseName.startsWith(prefix));
 }
 
 /** The slug is never empty, because `t-k3x9.md` would be read back as the id `t`. */
-export function fileNameOf(id: string, title: string): string {
-  return `${id}--${slugOf(title, SLUG_BYTES) || "bean"}.md`;
+export function beanFileName(id: string, title: string): string {
+  return `${id}--${slugify(title, MAX_SLUG_BYTES) || "bean"}.md`;
 }
 
-export function slugOf(title: string, bytes: number): string {
+export function slugify(title: string, bytes: number): string {
   const slug = title
     .toLowerCase()
     .replace(/[ _]/g, "-")
@@ -42,7 +42,7 @@ export function usablePrefix(prefix: string): string {
 }
 
 /** The ids that `input` may stand for, the exact one first. */
-export function idsMeantBy(input: string, prefix: string): string[] {
+export function candidateIds(input: string, prefix: string): string[] {
   return input.startsWith(prefix) ? [input] : [input, prefix + input];
 }
 

@@ -3,12 +3,12 @@ import { isUtf8 } from "node:buffer";
 import { readSimpleYaml } from "../../system/yaml.ts";
 import type { BeanFields } from "./fields.ts";
 
-const LONGEST_HEADER = 8192;
+const MAX_HEADER_BYTES = 8192;
 
 /** Undefined for any other file, valid or not. `body` is as `BeanDocument` has it, in UTF-8. */
 export function readPlainBean(bytes: Buffer): { fields: BeanFields; body: Buffer } | undefined {
   const end = bytes.indexOf("\n---");
-  if (end < 4 || end > LONGEST_HEADER || bytes[end + 4] !== 0x0a) return undefined;
+  if (end < 4 || end > MAX_HEADER_BYTES || bytes[end + 4] !== 0x0a) return undefined;
   if (bytes.includes(0x0d) || (bytes.includes(0x3c) && bytes.includes("<<<<<<<")) || !isUtf8(bytes)) return undefined;
   const text = bytes.toString("utf8", 0, end);
   const header = text.startsWith("---\n") ? readSimpleYaml(text.slice(4)) : undefined;

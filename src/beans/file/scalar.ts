@@ -2,16 +2,16 @@
 
 export type Quoting = "plain" | "single" | "double";
 
-const WORD = /^(?:|~|null|true|false|yes|no|on|off|y|n|<<|=)$/i;
+const KEYWORD = /^(?:|~|null|true|false|yes|no|on|off|y|n|<<|=)$/i;
 const NUMBER =
   /^[-+]?(?:(?:\d[\d_]*(?:\.[\d_]*)?|\.[\d_]*)(?:e[-+]?\d+)?|0x[\da-f_]+|0[ob][\d_]+|\d[\d_]*(?::[0-5]?\d)+(?:\.[\d_]*)?|\.inf|\.nan)$/i;
 const DATE = /^\d{4}-\d\d?-\d\d?(?:[T ] *\d\d?:.*)?$/i;
 const UNPRINTABLE = /[^ -~\u00a0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/gu;
-const STRUCTURE = /^[ #,[\]{}&*!|>'"%@`]|^[-?:](?: |$)|^(?:---|\.\.\.)|: | #|[: ]$/;
-const FLOW_STRUCTURE = /[,[\]{}:?]/;
+const YAML_SYNTAX = /^[ #,[\]{}&*!|>'"%@`]|^[-?:](?: |$)|^(?:---|\.\.\.)|: | #|[: ]$/;
+const FLOW_SYNTAX = /[,[\]{}:?]/;
 const ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\t": "\\t", "\r": "\\r" };
 
-export interface ScalarPlace {
+export interface ScalarOptions {
   /** Used where it can hold the value. */
   quoting?: Quoting;
   /** Inside `[…]`. */
@@ -21,16 +21,16 @@ export interface ScalarPlace {
 }
 
 /** Always one line: `beans` would take a line of `---` inside a block scalar for the closing fence. */
-export function writeScalar(value: string, { quoting = "plain", flow, time }: ScalarPlace = {}): string {
-  const otherType = WORD.test(value) || NUMBER.test(value) || (!time && DATE.test(value));
+export function writeScalar(value: string, { quoting = "plain", flow, time }: ScalarOptions = {}): string {
+  const otherType = KEYWORD.test(value) || NUMBER.test(value) || (!time && DATE.test(value));
   if (quoting === "double" || value.search(UNPRINTABLE) !== -1 || (quoting === "plain" && otherType)) {
-    return `"${value.toWellFormed().replace(/["\\]/g, "\\$&").replace(UNPRINTABLE, escaped)}"`;
+    return `"${value.toWellFormed().replace(/["\\]/g, "\\$&").replace(UNPRINTABLE, escapeCharacter)}"`;
   }
-  const plain = quoting === "plain" && !STRUCTURE.test(value) && !(flow && FLOW_STRUCTURE.test(value));
+  const plain = quoting === "plain" && !YAML_SYNTAX.test(value) && !(flow && FLOW_SYNTAX.test(value));
   return plain ? value : `'${value.replaceAll("'", "''")}'`;
 }
 
-function escaped(character: string): string {
+function escapeCharacter(character: string): string {
   const hex = (character.codePointAt(0) ?? 0).toString(16).toUpperCase();
   return ESCAPES[character] ?? (hex.length > 4 ? `\\U${hex.padStart(8, "0")}` : `\\u${hex.padStart(4, "0")}`);
 }

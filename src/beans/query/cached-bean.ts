@@ -4,7 +4,7 @@ import { statSync } from "node:fs";
 import { unlessSystemError } from "../../system/error.ts";
 import type { BeanDocument, BeanFields } from "../file/document.ts";
 import type { StoreFile } from "../folder.ts";
-import { type Bean, readBean, type Store, shownPath } from "../store.ts";
+import { type Bean, displayPath, readBean, type Store } from "../store.ts";
 
 /** What is known of one file. It is a list, since names would be stored and parsed again for each bean. */
 export type CacheRow = [
@@ -27,7 +27,7 @@ export type CacheRow = [
 
 const NONE: string[] = [];
 
-export function rowOf(
+export function toCacheRow(
   path: string,
   { stamp, etag, size }: { stamp: number; etag: string; size: number },
   fields: BeanFields,
@@ -77,7 +77,7 @@ export class CachedBean implements Bean, BeanDocument {
   }
 
   get name(): string {
-    return shownPath(this.store, this.path);
+    return displayPath(this.store, this.path);
   }
 
   get modified(): Date | undefined {

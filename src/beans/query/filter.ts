@@ -1,7 +1,7 @@
 import type { BeanFields } from "../file/fields.ts";
 import type { Bean, StoreContents } from "../store.ts";
 import { blockedIds, readyBeans } from "./readiness.ts";
-import { searchFor } from "./search.ts";
+import { compileSearch } from "./search.ts";
 
 /** A bean passes with any value of `anyOf`, if there are some, and no value of `noneOf`. */
 export interface ValueFilter {
@@ -31,13 +31,13 @@ export interface BeanFilter {
 export function filterBeans(contents: StoreContents, filter: BeanFilter): Bean[] {
   const blocked = filter.blocked ? blockedIds(contents) : undefined;
   const ready = filter.ready ? readyBeans(contents) : undefined;
-  const matches = filter.search ? searchFor(filter.search) : undefined;
+  const matches = filter.search ? compileSearch(filter.search) : undefined;
   const choice = (
     given: ValueFilter | undefined,
     read: (fields: BeanFields) => readonly string[],
   ): BeanPredicate | undefined =>
     given && given.anyOf.length + given.noneOf.length > 0
-      ? ({ document }) => passes(read(document.fields), given)
+      ? ({ document }) => matchesFilter(read(document.fields), given)
       : undefined;
   const { parent } = filter;
   // Only the tests that were asked for are run, the cheap ones first.
@@ -58,7 +58,7 @@ export function filterBeans(contents: StoreContents, filter: BeanFilter): Bean[]
   return tests.reduce((beans, test) => (test ? beans.filter(test) : beans), contents.beans);
 }
 
-export function passes(values: readonly string[], choice: ValueFilter | undefined): boolean {
+export function matchesFilter(values: readonly string[], choice: ValueFilter | undefined): boolean {
   if (choice === undefined) return true;
   const wanted = choice.anyOf.length === 0 || values.some((value) => choice.anyOf.includes(value));
   return wanted && !values.some((value) => choice.noneOf.includes(value));

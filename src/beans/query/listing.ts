@@ -4,23 +4,23 @@ import { readFileSync, type Stats, statSync } from "node:fs";
 import { relative } from "node:path";
 import { cacheAt } from "../../system/disk/cache.ts";
 import { unlessSystemError } from "../../system/error.ts";
-import { BEAN_BYTES } from "../file/document.ts";
-import { etagOf } from "../file/etag.ts";
+import { MAX_BEAN_BYTES } from "../file/document.ts";
+import { computeEtag } from "../file/etag.ts";
 import { readPlainBean } from "../file/plain.ts";
 import { listFiles } from "../folder.ts";
-import { besideStore, readBean, readBeans, type Store, type StoreContents } from "../store.ts";
-import { CachedBean, type CacheRow, rowOf } from "./cached-bean.ts";
+import { readBean, readBeans, type Store, type StoreContents, storeStatePath } from "../store.ts";
+import { CachedBean, type CacheRow, toCacheRow } from "./cached-bean.ts";
 
 /** Parsing this many files takes less time than writing the cache again. */
-const TOLERATED = { files: 100, share: 0.02 };
+const REWRITE_THRESHOLD = { files: 100, share: 0.02 };
 
 /** As `readAllBeans` but in no order, for a command that only reads. Without `bodies`, one is read when it is asked for. */
 export function readListing(store: Store, { bodies = false } = {}): StoreContents {
   const name = `cache/${bodies ? "bodies" : "beans"}-#`;
-  const cache = cacheAt<CacheRow[]>(besideStore(store, name), store.context.settings.executable);
+  const cache = cacheAt<CacheRow[]>(storeStatePath(store, name), store.context.settings.executable);
   const { data: rows = [], bytes: stored = Buffer.alloc(0) } = cache.read() ?? {};
   const starts = bodyStarts(rows);
-  const placeOf = placeFinder(rows);
+  const placeOf = rowFinder(rows);
   // The kernel walks each part of a path, once for every file.
   const folder = relative("", store.root) || ".";
   const began = Date.now();
@@ -28,17 +28,17 @@ export function readListing(store: Store, { bodies = false } = {}): StoreContent
   let fresh = 0;
   const contents = readBeans(store, listFiles(store.root), (file) => {
     const path = `${folder}/${file.path}`;
-    const status = file.linked ? undefined : unlessSystemError(() => statSync(path));
+    const status = file.isSymlink ? undefined : unlessSystemError(() => statSync(path));
     if (status === undefined) return readBean(store, file);
     const place = placeOf(file.path);
     const row = rows[place];
-    if (row !== undefined && row[1] === stampOf(status)) {
+    if (row !== undefined && row[1] === hashStats(status)) {
       const bean = new CachedBean(store, file, row, bodies ? stored : undefined, starts[place] ?? 0);
       kept.push(bean);
       return bean;
     }
     const bytes =
-      status.isFile() && status.size <= BEAN_BYTES ? unlessSystemError(() => readFileSync(path)) : undefined;
+      status.isFile() && status.size <= MAX_BEAN_BYTES ? unlessSystemError(() => readFileSync(path)) : undefined;
     if (bytes === undefined) return readBean(store, file);
     let parsed = readPlainBean(bytes);
     if (parsed === undefined) {
@@ -47,16 +47,16 @@ export function readListing(store: Store, { bodies = false } = {}): StoreContent
       if (bean.document.body.includes("<<<<<<<") || bean.document.conflictLine !== undefined) return bean;
       parsed = { fields: bean.document.fields, body: Buffer.from(bean.document.body) };
     }
-    const facts = { stamp: stampOf(status), etag: etagOf(bytes), size: bodies ? parsed.body.length : 0 };
-    const made = rowOf(file.path, facts, parsed.fields);
+    const facts = { stamp: hashStats(status), etag: computeEtag(bytes), size: bodies ? parsed.body.length : 0 };
+    const made = toCacheRow(file.path, facts, parsed.fields);
     const bean = new CachedBean(store, file, made, bodies ? parsed.body : undefined, 0);
-    if (!hasSettled(status, began)) return bean;
+    if (!isSafeToCache(status, began)) return bean;
     kept.push(bean);
     fresh++;
     return bean;
   });
   const gone = rows.length - (kept.length - fresh);
-  if (Math.max(fresh, gone) > Math.max(TOLERATED.files, TOLERATED.share * kept.length))
+  if (Math.max(fresh, gone) > Math.max(REWRITE_THRESHOLD.files, REWRITE_THRESHOLD.share * kept.length))
     cache.write(
       kept.map(({ row }) => row),
       bodies ? kept.flatMap((bean) => bean.storedBody() ?? []) : [],
@@ -64,18 +64,18 @@ export function readListing(store: Store, { bodies = false } = {}): StoreContent
   return contents;
 }
 
-const STAMP = new Float64Array(4);
+const STATS_BUFFER = new Float64Array(4);
 
-function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): number {
-  STAMP[0] = ino;
-  STAMP[1] = size;
-  STAMP[2] = mtimeMs;
-  STAMP[3] = ctimeMs;
-  return Bun.hash.xxHash32(STAMP);
+function hashStats({ ino, size, mtimeMs, ctimeMs }: Stats): number {
+  STATS_BUFFER[0] = ino;
+  STATS_BUFFER[1] = size;
+  STATS_BUFFER[2] = mtimeMs;
+  STATS_BUFFER[3] = ctimeMs;
+  return Bun.hash.xxHash32(STATS_BUFFER);
 }
 
 /** A file that has only just changed may change again within one tick of its file system's clock, and look the same. */
-function hasSettled({ ctimeMs }: Stats, now: number): boolean {
+function isSafeToCache({ ctimeMs }: Stats, now: number): boolean {
   return now - ctimeMs > (ctimeMs % 1000 === 0 ? 2000 : 50);
 }
 
@@ -87,7 +87,7 @@ function bodyStarts(rows: readonly CacheRow[]): number[] {
 }
 
 /** Finds a path's row, or gives -1. A folder usually lists its files in the order in which it did before. */
-function placeFinder(rows: readonly CacheRow[]): (path: string) => number {
+function rowFinder(rows: readonly CacheRow[]): (path: string) => number {
   const places = new Map<string, number>();
   let next = 0;
   return (path) => {

@@ -1,7 +1,7 @@
 import { isClosed, STATUSES, TYPES } from "../file/fields.ts";
 import type { Bean } from "../store.ts";
-import { timesOf } from "../times.ts";
-import { passes, type ValueFilter } from "./filter.ts";
+import { beanTimes } from "../times.ts";
+import { matchesFilter, type ValueFilter } from "./filter.ts";
 import { rank, sortBy } from "./sort.ts";
 
 /** What stands under a milestone, or under none. */
@@ -33,13 +33,13 @@ export function buildRoadmap(beans: readonly Bean[], options: { includeDone: boo
     const other = items(members.filter((bean) => !["epic", "milestone"].includes(typeOf(bean))));
     return epics.length + other.length > 0 ? { epics, other } : undefined;
   }
-  const chosen = milestones.filter((bean) => passes([statusOf(bean)], options.status));
+  const chosen = milestones.filter((bean) => matchesFilter([statusOf(bean)], options.status));
   const ids = new Set(beans.map(({ id }) => id));
   const scheduled = new Set(milestones.map(({ id }) => id));
   return {
     milestones: sortBy(chosen, (bean) => [
       rank(STATUSES, statusOf(bean)),
-      Date.parse(timesOf(bean).created ?? "") || 0,
+      Date.parse(beanTimes(bean).created ?? "") || 0,
     ]).flatMap((milestone) => {
       const found = group(children.get(milestone.id));
       return found === undefined ? [] : { milestone, ...found };

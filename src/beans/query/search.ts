@@ -10,14 +10,14 @@ const FIELDS = new Map<string, (bean: Bean) => string>([
   ["body", ({ document }) => document.body],
   ["slug", ({ path }) => splitFileName(posix.basename(path)).slug],
 ]);
-const EVERYWHERE = ["id", "title", "body"];
+const DEFAULT_FIELDS = ["id", "title", "body"];
 const TERM = /([+-](?![\s-]))?(?:(id|title|body|slug):)?(?:["“]([^"”]*)["”]?|(\S+))/giu;
 
 /**
  * Every word or quoted phrase must occur, in any case, in the id, title or body, or in the field named before it.
  * A minus before one excludes it, and `OR` between two takes either.
  */
-export function searchFor(query: string): SearchMatcher {
+export function compileSearch(query: string): SearchMatcher {
   const choices: SearchMatcher[][] = [];
   let joined = false;
   for (const [whole, sign, field, phrase, word = ""] of query.normalize().matchAll(TERM)) {
@@ -26,7 +26,10 @@ export function searchFor(query: string): SearchMatcher {
       continue;
     }
     // A word already matches as a prefix, so the star that `beans` wants for one adds nothing.
-    const occurs = occurrence(phrase ?? word.replace(/(?<=[^*])\*$/, ""), field ? [field.toLowerCase()] : EVERYWHERE);
+    const occurs = compileTerm(
+      phrase ?? word.replace(/(?<=[^*])\*$/, ""),
+      field ? [field.toLowerCase()] : DEFAULT_FIELDS,
+    );
     const test: SearchMatcher = sign === "-" ? (bean) => !occurs(bean) : occurs;
     choices.push([...((joined && choices.pop()) || []), test]);
     joined = false;
@@ -34,7 +37,7 @@ export function searchFor(query: string): SearchMatcher {
   return (bean) => choices.every((tests) => tests.some((test) => test(bean)));
 }
 
-function occurrence(words: string, fields: readonly string[]): SearchMatcher {
+function compileTerm(words: string, fields: readonly string[]): SearchMatcher {
   const isPlain = /^\p{ASCII}*$/u.test(words);
   const pattern = new RegExp(words.trim().split(/\s+/).map(RegExp.escape).join("\\s+"), isPlain ? "i" : "iu");
   return (bean) =>

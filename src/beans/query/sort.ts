@@ -1,6 +1,6 @@
 import { PRIORITIES, STATUSES, TYPES } from "../file/fields.ts";
 import type { Bean } from "../store.ts";
-import { timesOf } from "../times.ts";
+import { beanTimes } from "../times.ts";
 
 /** A number is whole, and not negative. */
 export type SortKey = readonly (string | number)[];
@@ -9,8 +9,8 @@ export type SortKey = readonly (string | number)[];
 const END_OF_TIME = 10 ** 15;
 
 const KEYS = new Map<string, (bean: Bean) => SortKey>([
-  ["created", (bean) => newestFirst(timesOf(bean).created)],
-  ["updated", (bean) => newestFirst(timesOf(bean).updated)],
+  ["created", (bean) => newestFirst(beanTimes(bean).created)],
+  ["updated", (bean) => newestFirst(beanTimes(bean).updated)],
   ["status", ({ document }) => [rank(STATUSES, document.fields.status, STATUSES.indexOf("in-progress"))]],
   ["priority", ({ document }) => [rank(PRIORITIES, document.fields.priority, PRIORITIES.indexOf("normal"))]],
   ["id", () => []],

@@ -1,4 +1,4 @@
-import { inert, truncate } from "../../system/text.ts";
+import { stripControls, truncate } from "../../system/text.ts";
 
 /** A runner's own verdict on the lines from `from` to `to`. */
 export interface RunnerSummary {
@@ -31,7 +31,7 @@ const DEEPEST_NAME = 16;
 /** The lines that are not blank, without colours. */
 export function plainLines(text: string): string[] {
   // Cargo ends a colour by choosing a character set, which `inert` would leave half of.
-  const lines = inert(text.replaceAll("\x1b(B", "").replace(/[\u2028\u2029]/g, " ")).match(/[^\n]+/g) ?? [];
+  const lines = stripControls(text.replaceAll("\x1b(B", "").replace(/[\u2028\u2029]/g, " ")).match(/[^\n]+/g) ?? [];
   return lines.map((line) => line.slice(0, LONGEST_LINE).trimEnd()).filter((line) => line !== "");
 }
 

@@ -1,7 +1,7 @@
 import { parseXml, XmlElement } from "@rgrove/parse-xml";
 import type { Parsed } from "../../system/disk/json.ts";
 import { messageOf } from "../../system/error.ts";
-import { inert } from "../../system/text.ts";
+import { stripControls } from "../../system/text.ts";
 import { endRun, lineage, noFindings, type ParsedOutput, plainLines, stablePath, testName } from "./findings.ts";
 
 interface Suite {
@@ -20,7 +20,9 @@ export function looksLikeXml(text: string): boolean {
 export function readJunit(text: string): Parsed<ParsedOutput> {
   let root: XmlElement | null;
   try {
-    root = parseXml(inert(text).trimStart().replace(CONTROL_REFERENCE, " "), { ignoreUndefinedEntities: true }).root;
+    root = parseXml(stripControls(text).trimStart().replace(CONTROL_REFERENCE, " "), {
+      ignoreUndefinedEntities: true,
+    }).root;
   } catch (error) {
     return {
       problem: `is not well-formed XML: ${messageOf(error).split("\n", 1)[0]}`,

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { idsMeantBy } from "../../beans/file/name.ts";
+import { candidateIds } from "../../beans/file/name.ts";
 import { findStore, lookUpBean } from "../../beans/store.ts";
 import { DELIVERABLES, type GivenPayload, GivenPayloadSchema, type HandoffPayload } from "../../handoff/events.ts";
 import { notPickedUp, readHandoffs } from "../../handoff/mailbox.ts";
@@ -184,7 +184,7 @@ function splitTask(operands: readonly string[], context: Invocation): { bean: st
   const standsAlone = operands.length === 2 && operands[0] === first && /\s/.test(rest);
   const isBean =
     standsAlone ||
-    (first !== "" && store !== undefined && lookUpBean(store, idsMeantBy(first, store.prefix)) !== undefined);
+    (first !== "" && store !== undefined && lookUpBean(store, candidateIds(first, store.prefix)) !== undefined);
   return isBean ? { bean: first, sentence: rest } : { bean: undefined, sentence: operands.join(" ").trim() };
 }
 

@@ -15,7 +15,7 @@ export default command({
   examples: ["baton init", "baton init --agents"],
   async run(args, context) {
     const { store, created } = initStore(context);
-    const message = `${created ? "Made a" : "Using the"} bean store in ${store.shownRoot || "."}`;
+    const message = `${created ? "Made a" : "Using the"} bean store in ${store.displayRoot || "."}`;
     return { message, path: store.root, agents: await offerLine(context, args.agents) };
   },
   render({ message, agents: { line, state } }) {

@@ -1,5 +1,5 @@
 import { PRIORITIES, STATUSES, TYPES } from "../../beans/file/fields.ts";
-import { idsMeantBy } from "../../beans/file/name.ts";
+import { candidateIds } from "../../beans/file/name.ts";
 import { filterBeans } from "../../beans/query/filter.ts";
 import { SORT_NAMES, sortBeans } from "../../beans/query/sort.ts";
 import { openStore } from "../../beans/store.ts";
@@ -75,7 +75,7 @@ export default command({
       type: { anyOf: args.type, noneOf: args["no-type"] },
       priority: { anyOf: args.priority, noneOf: args["no-priority"] },
       tags: { anyOf: args.tag, noneOf: args["no-tag"] },
-      parent: args.parent ? idsMeantBy(args.parent, store.prefix) : undefined,
+      parent: args.parent ? candidateIds(args.parent, store.prefix) : undefined,
       hasParent: args["has-parent"],
       noParent: args["no-parent"],
       hasBlocking: args["has-blocking"],

@@ -18,7 +18,7 @@ export default command({
     if (store === undefined) return { guide: "" };
     const situation = await situationOf(context, store);
     const values = {
-      store: oneLine(`${store.shownRoot || "."}/`),
+      store: oneLine(`${store.displayRoot || "."}/`),
       statuses: STATUSES.join(", "),
       types: TYPES.join(", "),
       priorities: PRIORITIES.join(", "),

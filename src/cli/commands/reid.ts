@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { reidentify } from "../../beans/change/reid.ts";
-import { openStore, shownPath } from "../../beans/store.ts";
+import { displayPath, openStore } from "../../beans/store.ts";
 import { guardReid } from "../../relay/acts/guard.ts";
 import { HANDOFF_TAG, READY_TAG } from "../../relay/contract/terms.ts";
 import { realPath, slashPath } from "../../system/disk/files.ts";
@@ -22,7 +22,7 @@ export default command({
       dropTags: [HANDOFF_TAG, READY_TAG],
       guard: (duplicate) => guardReid(context, duplicate),
     });
-    return { ...result, files: [before, result.path].map((path) => shownPath(store, path)) };
+    return { ...result, files: [before, result.path].map((path) => displayPath(store, path)) };
   },
   render({ id, original, files: [before = "", after = ""] }) {
     const commit = `git commit -m ${shellWord(`Scrap a duplicate of ${original.id}`)} -- ${shellWord(before)} ${shellWord(after)}`;

@@ -3,7 +3,7 @@ import { STATUSES } from "../../beans/file/fields.ts";
 import { buildRoadmap, type RoadmapGroup } from "../../beans/query/roadmap.ts";
 import { type Bean, openStore } from "../../beans/store.ts";
 import { topOrHere } from "../../git/locate.ts";
-import { inline, topBlocks, wordsOf } from "../../markdown/blocks.ts";
+import { inline, plainText, topBlocks } from "../../markdown/blocks.ts";
 import { fillTemplate } from "../../system/template.ts";
 import { truncate } from "../../system/text.ts";
 import { command, flag, option, options } from "../args/command.ts";
@@ -27,7 +27,7 @@ export default command({
       includeDone: args["include-done"],
       status: { anyOf: args.status, noneOf: args["no-status"] },
     });
-    return { ...roadmap, prefix: args["link-prefix"] || store.shownRoot, top: topOrHere(context.directory) };
+    return { ...roadmap, prefix: args["link-prefix"] || store.displayRoot, top: topOrHere(context.directory) };
   },
   render({ milestones, unscheduled, prefix, top }, _terminal, args) {
     const entry = (bean: Bean): object => entryOf(bean, args["no-links"] ? undefined : prefix);
@@ -55,7 +55,7 @@ function entryOf({ id, path, document: { fields, body } }: Bean, prefix: string 
     title: plain(fields.title),
     type: plain(fields.type),
     link: prefix === undefined ? plain(id) : `[${plain(id)}](${target})`,
-    summary: lead ? plain(truncate(wordsOf(lead), 200)) : "",
+    summary: lead ? plain(truncate(plainText(lead), 200)) : "",
   };
 }
 

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { structuredPatch } from "diff";
-import { rewrite, textOf } from "../../beans/file/encoding.ts";
+import { decodeWithLf, encodeLike } from "../../beans/file/encoding.ts";
 import { findStore } from "../../beans/store.ts";
 import { locateGit, topOrHere } from "../../git/locate.ts";
 import { gitOrUndefined } from "../../git/run.ts";
@@ -80,7 +80,7 @@ function plan(top: string, path: string, edit: FileEdit): { change: SetupChange;
       });
   }
   const stored = readIfPresent(target);
-  const before = stored && textOf(stored);
+  const before = stored && decodeWithLf(stored);
   const after = edit(before, path);
   if (typeof after !== "string") return { target, change: { path, action: "keep", diff: [], reason: after.kept } };
   if (after === before) return { target, change: { path, action: "unchanged", diff: [] } };
@@ -88,7 +88,7 @@ function plan(top: string, path: string, edit: FileEdit): { change: SetupChange;
   const diff = hunks.flatMap(({ lines }) => lines).filter((line) => /^[+-]/.test(line));
   return {
     target,
-    bytes: rewrite(stored ?? new Uint8Array(), after),
+    bytes: encodeLike(stored ?? new Uint8Array(), after),
     change: { path, action: stored ? "update" : "create", diff },
   };
 }

@@ -1,6 +1,6 @@
 import { reportedBody } from "../../beans/file/body.ts";
-import { conflictIn } from "../../beans/file/conflict.ts";
-import { etagOf } from "../../beans/file/etag.ts";
+import { conflictError } from "../../beans/file/conflict.ts";
+import { computeEtag } from "../../beans/file/etag.ts";
 import { hasAnySubject } from "../../ledger/peek.ts";
 import { command, flag, operands } from "../args/command.ts";
 import { atMostOne } from "../args/exclusive.ts";
@@ -28,7 +28,7 @@ export default command({
     atMostOne({ ...args, json: context.json }, ["json", "raw", "body-only", "etag-only"]);
     const beans = [];
     for (const id of args.id) beans.push(await beanFor(context, id));
-    for (const { message, hint } of beans.flatMap((bean) => conflictIn(bean.document) ?? [])) {
+    for (const { message, hint } of beans.flatMap((bean) => conflictError(bean.document) ?? [])) {
       context.progress.warn(`${message}; ${hint}`);
     }
     const subjects =
@@ -44,7 +44,7 @@ export default command({
   render({ beans, attached }, terminal, args) {
     if (args.raw) return Buffer.concat(beans.flatMap(({ bytes }) => [Buffer.from(SEPARATOR), bytes]).slice(1));
     if (args["body-only"]) return Buffer.from(beans.map(({ document }) => reportedBody(document.body)).join(SEPARATOR));
-    if (args["etag-only"]) return Buffer.from(beans.map(({ bytes }) => etagOf(bytes)).join("\n"));
+    if (args["etag-only"]) return Buffer.from(beans.map(({ bytes }) => computeEtag(bytes)).join("\n"));
     return beans
       .map((bean, index) =>
         [beanPage(bean, terminal), ...(attached[index]?.texts ?? []).map(terminal.markdown)].join("\n\n"),

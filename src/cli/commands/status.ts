@@ -1,4 +1,4 @@
-import { idsMeantBy } from "../../beans/file/name.ts";
+import { candidateIds } from "../../beans/file/name.ts";
 import { findStore } from "../../beans/store.ts";
 import { openLedger } from "../../ledger/ledger.ts";
 import { readStatus } from "../../relay/status/status.ts";
@@ -32,7 +32,7 @@ export default command({
       id === undefined
         ? undefined
         : [
-            ...idsMeantBy(id, findStore(context)?.prefix ?? ""),
+            ...candidateIds(id, findStore(context)?.prefix ?? ""),
             ...(status instanceof BatonError ? [] : status.handoffs.map((each) => each.id)),
           ];
     const reviews = (await reviewsOfBeans(ledger)).filter(({ bean, state, openRequests }) =>

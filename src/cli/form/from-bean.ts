@@ -1,6 +1,6 @@
 // Filling a form from what a bean and its relay record. Nothing is made up: a gap says that nothing is recorded.
 
-import { outlineOf } from "../../beans/outline.ts";
+import { readOutline } from "../../beans/outline.ts";
 import type { Bean } from "../../beans/store.ts";
 import type { FormValues } from "../../forms/types.ts";
 import { shortId } from "../../git/names.ts";
@@ -27,7 +27,7 @@ export function listed(items: readonly string[], empty = NOTHING): string {
 export async function briefFrom(input: string, context: Context): Promise<FormValues> {
   const { bean, opened } = await beanAndRelay(input, context);
   const { title, type, blocked_by } = bean.document.fields;
-  const outline = outlineOf(bean.document.body);
+  const outline = readOutline(bean.document.body);
   const contract = opened?.relay.contract;
   const isProgram = type === "milestone" || type === "epic";
   const commands = contract?.items.flatMap((item) => ("command" in item ? code(item.command) : [])) ?? [];
@@ -57,7 +57,7 @@ export async function briefFrom(input: string, context: Context): Promise<FormVa
 
 export async function checkpointFrom(input: string, context: Context): Promise<FormValues> {
   const { bean, opened } = await beanAndRelay(input, context);
-  const { done, open } = outlineOf(bean.document.body);
+  const { done, open } = readOutline(bean.document.body);
   const events = opened ? sinceAssignment(opened) : [];
   const stop = opened && unansweredStop(opened);
   const reported = events.flatMap(({ type, payload }) =>

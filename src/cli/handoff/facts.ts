@@ -1,5 +1,5 @@
 // What the relay and the store know of a bean, in the terms of a handoff.
-import { outlineOf } from "../../beans/outline.ts";
+import { readOutline } from "../../beans/outline.ts";
 import type { Bean, Store } from "../../beans/store.ts";
 import { fieldsOfOutline, type HandoffFields } from "../../handoff/compose.ts";
 import { type DriftOptions, notedHolder } from "../../handoff/drift.ts";
@@ -26,7 +26,7 @@ export async function factsOf(
   const folder = slashPath(ledger.repository.top, store.root) || ".";
   const claim = relay && claimOf(ledger, relay);
   const holder = relay ? claim?.holder : fields.status === "in-progress" ? notedHolder(body) : undefined;
-  const outline = fieldsOfOutline(outlineOf(body));
+  const outline = fieldsOfOutline(readOutline(body));
   const contract = relay && isOpen(relay) ? relay.contract : undefined;
   return {
     assumed: {

@@ -8,7 +8,7 @@ import type { Fact, ReviewEventOf, ReviewTarget } from "../../review/events.ts";
 import { type Assessment, type InputRequest, type Observation, verdictOf } from "../../review/facts.ts";
 import { briefId, type IdKind } from "../../review/ids.ts";
 import { currentCommits, mergeStatusOf, type Reachability } from "../../review/landing.ts";
-import { inert, oneLine, plural } from "../../system/text.ts";
+import { oneLine, plural, stripControls } from "../../system/text.ts";
 
 export interface ReviewTextOptions {
   trust: Trust;
@@ -32,7 +32,7 @@ function factText(
   const principal = principalOf(trust, fact);
   const who = `${shortActor(fact.actor)}${principal && principal !== fact.actor ? ` for ${shortActor(principal)}` : ""}`;
   const place = "target" in fact.payload ? placeOf(fact.payload.target) : "";
-  const long = body ? inert([fact.payload.text?.text ?? "", more].join("\n")).trim() : "";
+  const long = body ? stripControls([fact.payload.text?.text ?? "", more].join("\n")).trim() : "";
   return [
     `${briefId(kind, fact.id)}  ${[...headline, place].flatMap((part) => (part ? oneLine(part) : [])).join("  ")}`,
     `  ${oneLine(fact.payload.track)}, ${who} (${verification(fact, trust)}), ${fact.at}`,

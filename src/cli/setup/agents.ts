@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import primeLine from "../../../templates/agents-prime.md" with { type: "text" };
 import plugin from "../../../templates/opencode-plugin.js.txt" with { type: "text" };
-import { AGENTS_FILE, agentsLine, tellsToClaim } from "../../beans/agents-file.ts";
+import { AGENTS_FILE, agentsLine, containsAgentsLine } from "../../beans/agents-file.ts";
 import { fillTemplate } from "../../system/template.ts";
 import { type FileEdit, jsonEntry, paragraphs, startHook, tomlTable, wholeFile } from "./edits.ts";
 import { SKILLS } from "./skills.ts";
@@ -80,6 +80,6 @@ function instructions(top: string): FileEdit {
       text: fillTemplate({ name: "agents-prime.md", text: primeLine }, {}, top),
       isIn: (text) => /\bbaton\s+prime\b/.test(text),
     },
-    { text: line, isIn: (text) => tellsToClaim(text, line) },
+    { text: line, isIn: (text) => containsAgentsLine(text, line) },
   ]);
 }

@@ -1,13 +1,13 @@
 import { reportedBody } from "../../beans/file/body.ts";
-import { etagOf } from "../../beans/file/etag.ts";
+import { computeEtag } from "../../beans/file/etag.ts";
 import { splitFileName } from "../../beans/file/name.ts";
 import type { Bean } from "../../beans/store.ts";
-import { timesOf } from "../../beans/times.ts";
+import { beanTimes } from "../../beans/times.ts";
 
 /** The keys of `beans`, in its order. One whose value is empty is undefined here, so that JSON leaves it out. */
 export function beanJson(bean: Bean, { body = true } = {}): Record<string, unknown> {
   const { fields, conflictLine } = bean.document;
-  const { created, updated } = timesOf(bean);
+  const { created, updated } = beanTimes(bean);
   return {
     id: bean.id,
     slug: unlessEmpty(splitFileName(bean.path.slice(bean.path.lastIndexOf("/") + 1)).slug),
@@ -24,7 +24,7 @@ export function beanJson(bean: Bean, { body = true } = {}): Record<string, unkno
     parent: unlessEmpty(fields.parent),
     blocking: unlessEmpty(fields.blocking),
     blocked_by: unlessEmpty(fields.blocked_by),
-    etag: bean.etag ?? etagOf(bean.bytes),
+    etag: bean.etag ?? computeEtag(bean.bytes),
     conflicted: conflictLine === undefined ? undefined : true,
   };
 }

@@ -1,5 +1,5 @@
 import type { Bean } from "../../beans/store.ts";
-import { timesOf } from "../../beans/times.ts";
+import { beanTimes } from "../../beans/times.ts";
 import { columns, oneLine } from "../../system/text.ts";
 import type { Style, Terminal } from "./terminal.ts";
 
@@ -24,7 +24,7 @@ export function beanRows(beans: readonly Bean[]): string {
 /** The title, the fields that have a value, and the body. */
 export function beanPage(bean: Bean, terminal: Terminal): string {
   const { fields, body } = bean.document;
-  const { created = "", updated = "" } = timesOf(bean);
+  const { created = "", updated = "" } = beanTimes(bean);
   const facts = Object.entries({
     status: shownStatus(bean),
     type: fields.type,

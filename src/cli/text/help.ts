@@ -1,5 +1,5 @@
 import { type ArgsDef, defineCommand, renderUsage } from "citty";
-import { columns, inert } from "../../system/text.ts";
+import { columns, stripControls } from "../../system/text.ts";
 import type { Argument, Arguments, Command } from "../args/command.ts";
 import { GLOBAL_ARGS } from "../args/globals.ts";
 import { ENTRIES, GROUPS } from "../registry.ts";
@@ -32,7 +32,7 @@ export async function commandHelp(name: string, command: Command, terminal: Term
   const usage = await renderUsage(defineCommand({ meta: { name: `baton ${name}` }, args: forCitty(command.args) }));
   const aliases = ENTRIES.find((entry) => entry.name === name)?.aliases ?? [];
   // citty colours by its own reading of the environment, so its colours are taken off.
-  const plain = inert(usage).replace(/ +$/gm, "");
+  const plain = stripControls(usage).replace(/ +$/gm, "");
   return [
     `${command.meta.description}.`,
     command.details,

@@ -1,5 +1,5 @@
 import type { Environment } from "../../system/context.ts";
-import { inert } from "../../system/text.ts";
+import { stripControls } from "../../system/text.ts";
 import { randomToken } from "../../system/token.ts";
 
 const STYLES = {
@@ -43,9 +43,12 @@ export function openTerminal(stream: { interactive: boolean; width: number }, en
     paint: (style, text) => (coloured ? `${mark}${STYLES[style][0]}m${text}${mark}${STYLES[style][1]}m` : text),
     markdown(text) {
       if (!stream.interactive) return text;
-      const drawn = Bun.markdown.ansi(inert(text), { colors: coloured, columns: Math.min(stream.width, WIDEST_PROSE) });
+      const drawn = Bun.markdown.ansi(stripControls(text), {
+        colors: coloured,
+        columns: Math.min(stream.width, WIDEST_PROSE),
+      });
       return drawn.replace(COLOUR, `${mark}$1`).trimEnd();
     },
-    finish: (text) => (coloured ? inert(text).replaceAll(mark, "\x1b[") : inert(text)),
+    finish: (text) => (coloured ? stripControls(text).replaceAll(mark, "\x1b[") : stripControls(text)),
   };
 }

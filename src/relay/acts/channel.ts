@@ -6,7 +6,7 @@ import { BatonError, stop, usageError } from "../../system/error.ts";
 import { oneLine } from "../../system/text.ts";
 import { formatTime, resolveTime } from "../../system/time.ts";
 import { contractError } from "../contract/lint.ts";
-import { formFindings } from "../contract/lint-terms.ts";
+import { invalidValueFindings } from "../contract/lint-terms.ts";
 import { requireNoSecret } from "../contract/secrets.ts";
 import { itemName } from "../contract/terms.ts";
 import { requireTurn } from "../rules/authority.ts";
@@ -76,7 +76,7 @@ export async function note(
       hint: names.length > 0 ? `its inputs are ${names.join(", ")}` : "leave out --expect",
     });
   }
-  const findings = formFindings(amend(relay.contract, correction));
+  const findings = invalidValueFindings(amend(relay.contract, correction));
   if (findings.length > 0) throw contractError(id, findings);
   const values = [...correction.expect, ...correction.checks].map(({ value }) => value);
   if (!allowSecret) requireNoSecret(id, [...values, correction.setup ?? ""].join("\n"));

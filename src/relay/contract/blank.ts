@@ -1,8 +1,12 @@
 import blankText from "../../../templates/handoff-bean.md" with { type: "text" };
-import { sealed } from "../../markdown/sections.ts";
+import { closeOpenBlock } from "../../markdown/sections.ts";
 import { fillTemplate } from "../../system/template.ts";
 
 /** The body of a bean whose contract is to be written by hand. */
 export function blankContract(task: string | undefined, top: string): string {
-  return fillTemplate({ name: "handoff-bean.md", text: blankText }, { task: task?.trim() && sealed(task).trim() }, top);
+  return fillTemplate(
+    { name: "handoff-bean.md", text: blankText },
+    { task: task?.trim() && closeOpenBlock(task).trim() },
+    top,
+  );
 }

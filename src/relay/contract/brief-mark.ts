@@ -1,18 +1,18 @@
 // A generated Brief ends in a comment with its own digest. One that still matches is written anew at each assignment;
 // one that a person has edited is theirs, and is kept.
-import { digestOf } from "./digest.ts";
+import { digestText } from "./digest.ts";
 
 const MARK = /<!-- generated brief ([0-9a-f]+) -->\s*$/;
 
 export function markGenerated(brief: string): string {
-  return `${brief}\n\n<!-- generated brief ${digestOf(brief).slice(0, 12)} -->`;
+  return `${brief}\n\n<!-- generated brief ${digestText(brief).slice(0, 12)} -->`;
 }
 
-export function isGenerated(brief: string): boolean {
+export function isUneditedGenerated(brief: string): boolean {
   const digest = MARK.exec(brief)?.[1];
-  return digest !== undefined && digestOf(brief.replace(MARK, "")).startsWith(digest);
+  return digest !== undefined && digestText(brief.replace(MARK, "")).startsWith(digest);
 }
 
-export function wasGenerated(brief: string): boolean {
+export function hasGeneratedMark(brief: string): boolean {
   return MARK.test(brief);
 }

@@ -1,7 +1,7 @@
 // Telling whether the fixed part of an assigned bean still reads as it was assigned.
 import { joinSections, type Section, splitSections } from "../../markdown/sections.ts";
 import { sha256 } from "../../system/token.ts";
-import { isRecord, kindOf } from "./headings.ts";
+import { isLogSection, sectionKind } from "./headings.ts";
 
 export interface SectionDigest {
   title: string;
@@ -9,7 +9,7 @@ export interface SectionDigest {
 }
 
 /** Blind to what a formatter changes (spacing, table rules, bullets) and to ticks in boxes. */
-export function digestOf(text: string): string {
+export function digestText(text: string): string {
   const plain = text
     .replace(/^[ \t]*\|[-|: \t]+$/gm, "")
     .replace(/^[ \t]*[-*+] +(?:\[[ xX]\])?/gm, "-")
@@ -20,8 +20,8 @@ export function digestOf(text: string): string {
 
 export function digestSections(body: string): SectionDigest[] {
   return splitSections(body)
-    .filter((section) => !isRecord(section))
-    .map(({ title, content }) => ({ title, digest: digestOf(content) }));
+    .filter((section) => !isLogSection(section))
+    .map(({ title, content }) => ({ title, digest: digestText(content) }));
 }
 
 /** The headings of the sections that were changed, removed or doubled. A new section of another name is no change. */
@@ -35,7 +35,7 @@ export function alteredSections(body: string, assigned: readonly SectionDigest[]
 
 /** `body` with its fixed sections as `assignedBody` has them. */
 export function restoreSections(body: string, assignedBody: string): string {
-  const fixed = splitSections(assignedBody).filter((section) => !isRecord(section));
+  const fixed = splitSections(assignedBody).filter((section) => !isLogSection(section));
   const titles = new Set(fixed.map(({ title }) => title));
   return joinSections([...fixed, ...splitSections(body).filter((section) => !isFixed(section, titles))]);
 }
@@ -46,5 +46,5 @@ function digestsByTitle(sections: readonly SectionDigest[]): Map<string, string>
 }
 
 function isFixed(section: Pick<Section, "title">, assigned: { has(title: string): boolean }): boolean {
-  return !isRecord(section) && (kindOf(section) !== undefined || assigned.has(section.title));
+  return !isLogSection(section) && (sectionKind(section) !== undefined || assigned.has(section.title));
 }

@@ -3,7 +3,7 @@ import type { BeanDocument } from "../../beans/file/document.ts";
 import { type Section, splitSections } from "../../markdown/sections.ts";
 import { BatonError } from "../../system/error.ts";
 import { oneLine } from "../../system/text.ts";
-import { isGenerated } from "./brief-mark.ts";
+import { isUneditedGenerated } from "./brief-mark.ts";
 import { textOfKind } from "./headings.ts";
 import { readKeys } from "./keys.ts";
 import { readSections, type SectionTerms } from "./read.ts";
@@ -23,19 +23,20 @@ export function readBeanTerms(document: BeanDocument): BeanTerms {
   const written = readSections(sections);
   const keyed = readKeys(document.header);
   const section = textOfKind(sections, "brief");
-  const brief = section === "" || isGenerated(section) ? undefined : section;
-  if (brief && keyed.brief && oneLine(brief) !== oneLine(keyed.brief)) throw disagreement("brief", keyed.brief, brief);
+  const brief = section === "" || isUneditedGenerated(section) ? undefined : section;
+  if (brief && keyed.brief && oneLine(brief) !== oneLine(keyed.brief))
+    throw disagreementError("brief", keyed.brief, brief);
   const fromSections: Record<string, unknown> = written.terms;
   for (const [name, value] of givenTerms(keyed.terms)) {
     const other = fromSections[name];
-    if (isGiven(other) && !agrees(value, other)) throw disagreement(name, value, other);
+    if (isGiven(other) && !isSubsetOf(value, other)) throw disagreementError(name, value, other);
   }
   const described = Object.entries(keyed.roleWords).filter(
     ([role]) => !written.roleRows.some((row) => row.role === role),
   );
   return {
     ...written,
-    terms: withDefaults(withDefaults(written.terms, keyed.terms), checkoutsIn(brief ?? keyed.brief ?? "")),
+    terms: withDefaults(withDefaults(written.terms, keyed.terms), readCheckoutLine(brief ?? keyed.brief ?? "")),
     roleRows: [...written.roleRows, ...described.map(([role, words]) => ({ role, words, writes: "" }))],
     channels: [...new Set([...written.channels, ...keyed.channels])],
     sections,
@@ -45,7 +46,7 @@ export function readBeanTerms(document: BeanDocument): BeanTerms {
 }
 
 /** A Brief written by hand names the place as `Checkout: PATH (NOT PATH)`. */
-function checkoutsIn(brief: string): Terms {
+function readCheckoutLine(brief: string): Terms {
   const [, checkout, rest = ""] = /^[-* \t]*Checkout:[*` \t]*([~/][^\s`,;()]*)(.*)$/im.exec(brief) ?? [];
   const others = /\bnot\b(.*)/i.exec(rest)?.[1]?.match(/(?<=[\s`])[~/][^\s`,;()]*/g) ?? [];
   const plain = (path: string): string => path.replace(/\.$/, "");
@@ -58,7 +59,7 @@ export function withDefaults(terms: Terms, defaults: Terms): Terms {
 }
 
 /** Flags win over the file. Things that have names are replaced one by one, and words are added. */
-export function overlay(file: Terms, flags: Terms): Terms {
+export function applyFlags(file: Terms, flags: Terms): Terms {
   return {
     ...withDefaults(flags, file),
     inputs: mergeByName(file.inputs, flags.inputs, { name: (input) => input.name, merge: mergeInput }),
@@ -99,15 +100,15 @@ function givenTerms(terms: Terms): [string, unknown][] {
 }
 
 /** A key agrees with a section that says all that it does. */
-function agrees(key: unknown, section: unknown): boolean {
+function isSubsetOf(key: unknown, section: unknown): boolean {
   if (typeof key === "string") return key === "" || (typeof section === "string" && oneLine(key) === oneLine(section));
   if (Array.isArray(key))
-    return Array.isArray(section) && key.every((item) => section.some((other) => agrees(item, other)));
+    return Array.isArray(section) && key.every((item) => section.some((other) => isSubsetOf(item, other)));
   const fields = new Map(Object.entries(section ?? {}));
-  return Object.entries(key ?? {}).every(([name, value]) => agrees(value, fields.get(name)));
+  return Object.entries(key ?? {}).every(([name, value]) => isSubsetOf(value, fields.get(name)));
 }
 
-function disagreement(name: string, key: unknown, section: unknown): BatonError {
+function disagreementError(name: string, key: unknown, section: unknown): BatonError {
   const term = name === "items" ? "done_when" : name;
   return new BatonError("INVALID_CONTRACT", `the front matter and the sections disagree about ${term}`, {
     details: [`front matter  ${JSON.stringify(key)}`, `section       ${JSON.stringify(section)}`],

@@ -22,13 +22,13 @@ export const TERM_KINDS = ["roles", "report", "inputs", "limits", "fails", "done
 export type TermKind = (typeof TERM_KINDS)[number];
 
 /** The sections that grow as the work goes. All else in an assigned bean is fixed. */
-export const RECORD_KINDS = ["progress", "evidence", "attempts"] as const;
-export type RecordKind = (typeof RECORD_KINDS)[number];
+export const LOG_KINDS = ["progress", "evidence", "attempts"] as const;
+export type LogKind = (typeof LOG_KINDS)[number];
 
-const KINDS: readonly SectionKind[] = ["brief", "task", ...TERM_KINDS, ...RECORD_KINDS];
+const KINDS: readonly SectionKind[] = ["brief", "task", ...TERM_KINDS, ...LOG_KINDS];
 
 /** A heading matches by its leading words, in any case. */
-export function kindOf({ title }: Pick<Section, "title">): SectionKind | undefined {
+export function sectionKind({ title }: Pick<Section, "title">): SectionKind | undefined {
   const words = `${title
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu)
@@ -36,17 +36,17 @@ export function kindOf({ title }: Pick<Section, "title">): SectionKind | undefin
   return KINDS.find((kind) => words.startsWith(`${TITLES[kind].toLowerCase()} `));
 }
 
-export function isRecord(section: Pick<Section, "title">): boolean {
-  return RECORD_KINDS.some((kind) => kind === kindOf(section));
+export function isLogSection(section: Pick<Section, "title">): boolean {
+  return LOG_KINDS.some((kind) => kind === sectionKind(section));
 }
 
-export function sectionsOf(sections: readonly Section[], kind: SectionKind): Section[] {
-  return sections.filter((section) => kindOf(section) === kind);
+export function sectionsOfKind(sections: readonly Section[], kind: SectionKind): Section[] {
+  return sections.filter((section) => sectionKind(section) === kind);
 }
 
 /** The text of every section of one kind, without the guidance that `create --handoff` put there. */
 export function textOfKind(sections: readonly Section[], kind: SectionKind): string {
-  return withoutGuidance(sectionsOf(sections, kind).map(sectionText).join("\n\n"));
+  return withoutGuidance(sectionsOfKind(sections, kind).map(sectionText).join("\n\n"));
 }
 
 export function withoutGuidance(text: string): string {

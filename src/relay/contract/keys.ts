@@ -3,8 +3,8 @@ import * as v from "valibot";
 import { BatonError } from "../../system/error.ts";
 import type { TermKind } from "./headings.ts";
 import { findLabel, setLabelled } from "./labels.ts";
-import { channelsIn } from "./read.ts";
-import { readInputItem, readItem, readWho } from "./rows.ts";
+import { findChannels } from "./read.ts";
+import { readActorCell, readInputItem, readItem } from "./rows.ts";
 import { type DoneItem, FRESH, type Input, isCheckName, ROLES, type Terms } from "./terms.ts";
 
 export const CONTRACT_KEYS = ["roles", "brief", "report_to", "inputs", "fails_if", "done_when", "evidence"] as const;
@@ -62,7 +62,8 @@ export interface HeaderTerms {
 export function readKeys(header: Readonly<Record<string, unknown>>): HeaderTerms {
   const given = Object.entries(header).filter(([, value]) => value !== "" && value !== null);
   const result = v.safeParse(KeysSchema, Object.fromEntries(given));
-  if (!result.success) throw invalid(String(result.issues[0].path?.[0].key), `must be ${result.issues[0].message}`);
+  if (!result.success)
+    throw invalidKeyError(String(result.issues[0].path?.[0].key), `must be ${result.issues[0].message}`);
   const keys = result.output;
   const keyed: HeaderTerms = {
     terms: {},
@@ -71,42 +72,42 @@ export function readKeys(header: Readonly<Record<string, unknown>>): HeaderTerms
     brief: keys.brief?.trim(),
     evidence: keys.evidence ?? [],
   };
-  takeRoles(keyed, keys.roles);
-  takeChannel(keyed, keys.report_to);
-  takeDoneWhen(keyed.terms, keys.done_when);
-  keyed.terms.inputs = keys.inputs && namedEntries(keys.inputs).map(inputOf);
+  readRolesKey(keyed, keys.roles);
+  readReportToKey(keyed, keys.report_to);
+  readDoneWhenKey(keyed.terms, keys.done_when);
+  keyed.terms.inputs = keys.inputs && namedEntries(keys.inputs).map(readInputEntry);
   keyed.terms.fails_if = keys.fails_if;
   return keyed;
 }
 
-function takeRoles(keyed: HeaderTerms, roles: ContractKeys["roles"] = {}): void {
+function readRolesKey(keyed: HeaderTerms, roles: ContractKeys["roles"] = {}): void {
   const pairs = Array.isArray(roles)
     ? roles.flatMap((row) => ("role" in row ? [[row.role, row.who]] : Object.entries(row)))
     : Object.entries(roles).flatMap(([name, values]) => values.map((value) => [name, value]));
   for (const [name = "", who = ""] of pairs) {
     const role = ROLES.find((each) => each === name.toLowerCase());
     if (role === undefined) {
-      takeLabel(keyed.terms, { key: "roles", section: "roles", name }, [who]);
+      setTermByName(keyed.terms, { key: "roles", section: "roles", name }, [who]);
       continue;
     }
-    const { actor, words } = readWho(who);
+    const { actor, words } = readActorCell(who);
     keyed.terms[role] = actor;
     keyed.roleWords[role] = words;
   }
 }
 
-function takeChannel(keyed: HeaderTerms, report: ContractKeys["report_to"]): void {
+function readReportToKey(keyed: HeaderTerms, report: ContractKeys["report_to"]): void {
   if (report === undefined) return;
   if (!Array.isArray(report)) {
     for (const [name, value] of Object.entries(report))
-      takeLabel(keyed.terms, { key: "report_to", section: "report", name }, [value]);
+      setTermByName(keyed.terms, { key: "report_to", section: "report", name }, [value]);
   }
   const places = Array.isArray(report) ? report : [keyed.terms.report_to ?? []].flat();
-  keyed.channels = places.flatMap((place) => (channelsIn(place).length > 0 ? channelsIn(place) : [place]));
+  keyed.channels = places.flatMap((place) => (findChannels(place).length > 0 ? findChannels(place) : [place]));
   keyed.terms.report_to = keyed.channels[0];
 }
 
-function takeDoneWhen(terms: Terms, done: ContractKeys["done_when"]): void {
+function readDoneWhenKey(terms: Terms, done: ContractKeys["done_when"]): void {
   if (done === undefined) return;
   const entries: KeyListItem[] = [];
   for (const [name, value] of Array.isArray(done) ? [["items", done] as const] : Object.entries(done)) {
@@ -116,12 +117,12 @@ function takeDoneWhen(terms: Terms, done: ContractKeys["done_when"]): void {
     else if (label !== undefined && texts.length > 0) setLabelled(terms, label, texts);
     else if (!Array.isArray(value)) entries.push({ name, ...value });
     else if (texts.length === 1 && value.length === 1) entries.push({ [name]: texts.join("") });
-    else throw invalid("done_when", `has "${name}", which is neither a setting nor one command`);
+    else throw invalidKeyError("done_when", `has "${name}", which is neither a setting nor one command`);
   }
-  terms.items = entries.flatMap((entry) => itemsOf(terms, entry));
+  terms.items = entries.flatMap((entry) => readDoneEntry(terms, entry));
 }
 
-function itemsOf(terms: Terms, entry: KeyListItem): DoneItem[] {
+function readDoneEntry(terms: Terms, entry: KeyListItem): DoneItem[] {
   if (typeof entry === "string") {
     const [, name = "", command] = /^([^\s=]+)=(\S.*)$/.exec(entry) ?? [];
     return [
@@ -133,7 +134,7 @@ function itemsOf(terms: Terms, entry: KeyListItem): DoneItem[] {
     const [field, ...others] = Object.keys(rest);
     if (others.length === 0 && field !== undefined && /^(run|command|cmd|check)$/.test(field))
       return [{ name, command: rest[field] ?? "" }];
-    throw invalid("done_when", `has the item "${name}", which must have \`name\` and \`run\` and nothing else`);
+    throw invalidKeyError("done_when", `has the item "${name}", which must have \`name\` and \`run\` and nothing else`);
   }
   return Object.entries(entry).flatMap(([name, value]): DoneItem[] => {
     const label = findLabel("done", name);
@@ -151,7 +152,7 @@ function namedEntries(inputs: NonNullable<ContractKeys["inputs"]>): KeyListItem[
   );
 }
 
-function inputOf(entry: KeyListItem, index: number): Input {
+function readInputEntry(entry: KeyListItem, index: number): Input {
   if (typeof entry === "string") return readInputItem(entry, index);
   const { name, input, source = "", expected, expect, revision, copy, fresh, ...rest } = entry;
   const others = Object.entries(rest).map(([key, value]) => `${key}: ${value}`);
@@ -168,17 +169,17 @@ function inputOf(entry: KeyListItem, index: number): Input {
   };
 }
 
-function takeLabel(
+function setTermByName(
   terms: Terms,
   place: { key: string; section: TermKind; name: string },
   values: readonly string[],
 ): void {
   const label = findLabel(place.section, place.name);
-  if (label === undefined) throw invalid(place.key, `has "${place.name}", which Baton does not know`);
+  if (label === undefined) throw invalidKeyError(place.key, `has "${place.name}", which Baton does not know`);
   setLabelled(terms, label, values);
 }
 
-function invalid(key: string, problem: string): BatonError {
+function invalidKeyError(key: string, problem: string): BatonError {
   return new BatonError("INVALID_CONTRACT", `the front-matter key \`${key}\` ${problem}`, {
     hint: "correct that key in the bean's file, or write it as a section",
   });

@@ -4,11 +4,13 @@ import { oneLine } from "../../system/text.ts";
 import type { TermKind } from "./headings.ts";
 import { addTo, type Contract, IN_PLACE, type Terms } from "./terms.ts";
 
-type KeysOf<T> = { [Key in keyof Contract]-?: NonNullable<Contract[Key]> extends T ? Key : never }[keyof Contract];
+type ContractKeysOfType<T> = {
+  [Key in keyof Contract]-?: NonNullable<Contract[Key]> extends T ? Key : never;
+}[keyof Contract];
 
 export type TermLabel = { section: TermKind; label: string; also: readonly string[] } & (
-  | { key: KeysOf<string>; form: "word" | "command" | "prose" }
-  | { key: KeysOf<string[]>; form: "list" }
+  | { key: ContractKeysOfType<string>; form: "word" | "command" | "prose" }
+  | { key: ContractKeysOfType<string[]>; form: "list" }
 );
 
 export const LABELS: readonly TermLabel[] = [

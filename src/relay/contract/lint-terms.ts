@@ -13,7 +13,7 @@ export interface LintFinding {
 
 /** What a complete contract lacks, and what it has in the wrong form. */
 export function termFindings(terms: Terms): LintFinding[] {
-  const findings = formFindings(terms);
+  const findings = invalidValueFindings(terms);
   for (const { name, source, expected } of terms.inputs ?? []) {
     if (
       !/^(?:[-–—?]*|latest|head|main|master)$/i.test(expected.replaceAll("`", "")) ||
@@ -42,7 +42,7 @@ export function termFindings(terms: Terms): LintFinding[] {
 }
 
 /** The values that Baton could not act on. These are looked at before any pin is measured. */
-export function formFindings(terms: Terms): LintFinding[] {
+export function invalidValueFindings(terms: Terms): LintFinding[] {
   const checks = (terms.items ?? []).filter((item) => "name" in item);
   const problems = [
     ...settingProblems(terms),
@@ -53,13 +53,13 @@ export function formFindings(terms: Terms): LintFinding[] {
     ...(terms.inputs ?? []).flatMap((input) =>
       inputProblems(input).map((problem) => `the input "${input.name}": ${problem}`),
     ),
-    ...(terms.check_with ?? []).flatMap((text) => companionProblem(text, terms) ?? []),
+    ...(terms.check_with ?? []).flatMap((text) => checkWithProblem(text, terms) ?? []),
     ...checks.flatMap(({ name }) => (isCheckName(name) ? [] : `"${name}" cannot name a check: use one word`)),
     ...checks.flatMap(({ name, command }) =>
       isOneLine(command) ? [] : `the check "${name}" is not one line: put it in a script`,
     ),
-    ...repeated(checks.map(({ name }) => name)).map((name) => `two checks are called "${name}"`),
-    ...repeated((terms.inputs ?? []).map(({ name }) => name)).map((name) => `two inputs are called "${name}"`),
+    ...duplicates(checks.map(({ name }) => name)).map((name) => `two checks are called "${name}"`),
+    ...duplicates((terms.inputs ?? []).map(({ name }) => name)).map((name) => `two inputs are called "${name}"`),
   ];
   return problems.map((message) => ({
     rule: "invalid-value",
@@ -102,7 +102,7 @@ function inputProblems({ name, source: text, expected, copy }: Input): string[] 
   ].filter((problem) => problem !== undefined);
 }
 
-function companionProblem(text: string, terms: Terms): string | undefined {
+function checkWithProblem(text: string, terms: Terms): string | undefined {
   const { name, value } = splitPair(text);
   if (terms.check_on === IN_PLACE) return `a check that runs in place cannot have a clone of "${name}" beside it`;
   if (!isName(name)) return `"${name}" cannot name a clone: use one word`;
@@ -117,6 +117,6 @@ function isOneLine(text: string): boolean {
   return text.trim() !== "" && !/[^\P{Cc}\t]/u.test(text);
 }
 
-function repeated(names: readonly string[]): string[] {
+function duplicates(names: readonly string[]): string[] {
   return [...Map.groupBy(names, (name) => name)].flatMap(([name, all]) => (all.length > 1 ? name : []));
 }

@@ -1,16 +1,16 @@
 import type { BeanDocument } from "../../beans/file/document.ts";
 import { parseThread } from "../../forge/thread.ts";
-import { proseOf, withoutComments } from "../../markdown/blocks.ts";
+import { extractProse, withoutComments } from "../../markdown/blocks.ts";
 import { BatonError } from "../../system/error.ts";
 import { type BeanTerms, readBeanTerms } from "./gather.ts";
-import { kindOf, type SectionKind, sectionsOf, TERM_KINDS, TITLES, textOfKind } from "./headings.ts";
+import { type SectionKind, sectionKind, sectionsOfKind, TERM_KINDS, TITLES, textOfKind } from "./headings.ts";
 import { type LintFinding, termFindings } from "./lint-terms.ts";
 import { LEDGER, ROLES } from "./terms.ts";
 
 export type { LintFinding as Finding };
 
 /** The front-matter key that can stand in for a section. */
-const KEY_FOR: Partial<Record<SectionKind, string>> = {
+const KEY_FOR_SECTION: Partial<Record<SectionKind, string>> = {
   brief: "brief",
   roles: "roles",
   report: "report_to",
@@ -19,7 +19,7 @@ const KEY_FOR: Partial<Record<SectionKind, string>> = {
   done: "done_when",
 };
 
-const HTML =
+const HTML_TAG =
   /^<(?:a|b|i|p|br|hr|em|ul|ol|li|tt|img|div|sub|sup|kbd|pre|code|span|strong|details|summary)\b(?: open)?>$/i;
 const REPORT_LINE = /^.*:\s+(?:started|done|refused|blocked)\b.*$/gm;
 
@@ -65,7 +65,9 @@ export function channelFindings(channels: readonly string[]): LintFinding[] {
 function missingParts({ sections, terms, roleRows, brief }: BeanTerms, { header }: BeanDocument): LintFinding[] {
   // A Brief written by hand states the task itself, where a generated one points to it.
   const needed: SectionKind[] = ["brief", ...(brief === undefined ? (["task"] as const) : []), ...TERM_KINDS];
-  const absent = needed.filter((kind) => sectionsOf(sections, kind).length === 0 && !header[KEY_FOR[kind] ?? ""]);
+  const absent = needed.filter(
+    (kind) => sectionsOfKind(sections, kind).length === 0 && !header[KEY_FOR_SECTION[kind] ?? ""],
+  );
   const unnamed = ROLES.filter(
     (role) => !terms[role] && !roleRows.some((row) => row.role === role && row.words !== ""),
   );
@@ -83,14 +85,14 @@ function missingParts({ sections, terms, roleRows, brief }: BeanTerms, { header 
 function briefFindings({ sections, brief }: BeanTerms): LintFinding[] {
   const findings: LintFinding[] = [];
   const first = sections.find((section) => section.title !== "" || withoutComments(section.content).trim() !== "");
-  if (sectionsOf(sections, "brief").length > 0 && first !== undefined && kindOf(first) !== "brief") {
+  if (sectionsOfKind(sections, "brief").length > 0 && first !== undefined && sectionKind(first) !== "brief") {
     findings.push({
       rule: "brief-not-first",
       message: "the Brief is not first",
       remedy: "move it to the top of the body",
     });
   }
-  const spoken = proseOf(brief ?? "").replace(/"[^"]*"|“[^“”]*”|‘[^‘’]*’|(?<!\w)'[^'\n]*'(?!\w)/g, " ");
+  const spoken = extractProse(brief ?? "").replace(/"[^"]*"|“[^“”]*”|‘[^‘’]*’|(?<!\w)'[^'\n]*'(?!\w)/g, " ");
   const voices = /(?<![\w/.-])(?:I|[Mm]y)(?![\w/-]|\.\w)|\b[Tt]he (?:agent|executor) should\b/g;
   for (const words of new Set(spoken.match(voices))) {
     const remedy = 'write the Brief to the executor, as "you"';
@@ -102,21 +104,21 @@ function briefFindings({ sections, brief }: BeanTerms): LintFinding[] {
 function placeholderFindings({ sections, terms, brief }: BeanTerms): LintFinding[] {
   const pattern = /(?<![\w<])<[a-z…](?:[\w ,'/…-]*[\w…])?>|(?<!\$)\{\{[\w ]+\}\}/gi;
   const prose = [brief ?? "", ...TERM_KINDS.map((kind) => textOfKind(sections, kind))].map((text) =>
-    proseOf(text).replace(REPORT_LINE, ""),
+    extractProse(text).replace(REPORT_LINE, ""),
   );
   // In a command or a task, angle brackets are usually meant, so only one that is nothing else counts.
   const whole = [
     ...(terms.items ?? []).map((item) => ("command" in item ? item.command : "")),
     ...(terms.inputs ?? []).flatMap(({ source, expected }) => [source.replace(/^\w+:|#.*/g, ""), expected]),
     ...[terms.setup, terms.checkout, ...(terms.push_to ?? [])].map((value) => value ?? ""),
-    proseOf(textOfKind(sections, "task")).trim(),
+    extractProse(textOfKind(sections, "task")).trim(),
   ].filter((text) => text.match(pattern)?.[0] === text || /^(?:TODO|TBD)$/.test(text));
   const marks = prose.flatMap((text) => [
     ...(text.match(pattern) ?? []),
     ...(text.match(/\bTBD\b|^TODO\b|\bTODO(?=:|\s*\|)/gm) ?? []),
   ]);
   return [...new Set([...marks, ...whole])]
-    .filter((mark) => !HTML.test(mark))
+    .filter((mark) => !HTML_TAG.test(mark))
     .map((mark) => ({
       rule: "placeholder",
       message: `the placeholder ${mark} is not filled in`,

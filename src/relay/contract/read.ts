@@ -1,10 +1,10 @@
 // Reading the terms out of a bean's sections, whether `assign` or a person wrote them.
-import { type Block, blocksOf, blockText, withoutComments } from "../../markdown/blocks.ts";
+import { type Block, formatBlock, readBlocks, withoutComments } from "../../markdown/blocks.ts";
 import type { Section } from "../../markdown/sections.ts";
 import { parseDuration, parseTime } from "../../system/time.ts";
 import { TERM_KINDS, type TermKind, textOfKind } from "./headings.ts";
 import { readLabelled, setLabelled } from "./labels.ts";
-import { readInputItem, readInputRow, readItem, readWho } from "./rows.ts";
+import { readActorCell, readInputItem, readInputRow, readItem } from "./rows.ts";
 import { ANY, addTo, BASE, type DoneItem, type Input, LEDGER, ROLES, type Terms } from "./terms.ts";
 
 export interface RoleRow {
@@ -25,26 +25,26 @@ export interface SectionTerms {
 
 /** How the row that `assign` writes for the base begins. It is written anew each time. */
 export const BASE_SOURCE = "the handed branch";
-const DEEPEST_ITEM = 16;
+const MAX_ITEM_DEPTH = 16;
 
 export function readSections(sections: readonly Section[]): SectionTerms {
   const remarks = { roles: [], report: [], inputs: [], limits: [], fails: [], done: [] };
   const written: SectionTerms = { terms: {}, roleRows: [], channels: [], remarks };
   for (const kind of TERM_KINDS) {
-    for (const block of blocksOf(textOfKind(sections, kind))) {
-      const rest = takeLabelled(written, kind, block);
-      if (rest !== undefined && !takeBlock(written, kind, rest)) written.remarks[kind].push(blockText(rest));
+    for (const block of readBlocks(textOfKind(sections, kind))) {
+      const rest = extractLabelled(written, kind, block);
+      if (rest !== undefined && !readTermBlock(written, kind, rest)) written.remarks[kind].push(formatBlock(rest));
     }
   }
   const { terms } = written;
-  written.channels = [...new Set([...written.channels, ...written.remarks.report.flatMap(channelsIn)])];
+  written.channels = [...new Set([...written.channels, ...written.remarks.report.flatMap(findChannels)])];
   terms.report_to = written.channels[0];
-  terms.due ??= expiryIn([...written.remarks.report, ...written.remarks.fails, ...(terms.fails_if ?? [])]);
+  terms.due ??= findExpiry([...written.remarks.report, ...written.remarks.fails, ...(terms.fails_if ?? [])]);
   if (terms.items === undefined) proseAsItem(written);
   return written;
 }
 
-export function channelsIn(text: string): string[] {
+export function findChannels(text: string): string[] {
   const prose = withoutComments(text);
   const urls = (prose.match(/https?:\/\/[^\s<>()[\]`"']+/g) ?? []).map((url) =>
     url.replace(/(?<![.,;:*])[.,;:*]+$/, ""),
@@ -53,7 +53,7 @@ export function channelsIn(text: string): string[] {
 }
 
 /** Takes the `Label: value` lines out of a block, and returns what is left of it. */
-function takeLabelled(written: SectionTerms, kind: TermKind, block: Block): Block | undefined {
+function extractLabelled(written: SectionTerms, kind: TermKind, block: Block): Block | undefined {
   if (block.kind === "table" || block.kind === "other" || (block.kind === "item" && block.checkbox)) return block;
   const left = (block.kind === "item" ? [block.text] : block.text.split("\n")).flatMap((line) => {
     const found = readLabelled(kind, line);
@@ -66,9 +66,9 @@ function takeLabelled(written: SectionTerms, kind: TermKind, block: Block): Bloc
   return left.length === 0 ? undefined : { ...block, text: left.join("\n") };
 }
 
-function takeBlock(written: SectionTerms, kind: TermKind, block: Block): boolean {
+function readTermBlock(written: SectionTerms, kind: TermKind, block: Block): boolean {
   const { terms } = written;
-  if (kind === "roles") return takeRoles(written, block);
+  if (kind === "roles") return readRoles(written, block);
   if (kind === "inputs" && block.kind === "table") {
     for (const row of block.rows) addInput(terms, readInputRow(block.header, row));
   } else if (kind === "done" && block.kind === "table") {
@@ -83,22 +83,25 @@ function takeBlock(written: SectionTerms, kind: TermKind, block: Block): boolean
   else if (kind === "inputs") addInput(terms, readInputItem(block.text, terms.inputs?.length ?? 0));
   else if (kind === "limits") addTo(terms, "limits", [block.text]);
   else if (kind === "fails") addTo(terms, "fails_if", [block.text]);
-  else addTo(terms, "items", itemsOf(block));
+  else addTo(terms, "items", readDoneItems(block));
   return true;
 }
 
 /** A check stays one when a list is nested under it, and each nested item counts for itself. */
-function itemsOf({ text, checkbox }: Extract<Block, { kind: "item" }>, depth = 0): DoneItem[] {
+function readDoneItems({ text, checkbox }: Extract<Block, { kind: "item" }>, depth = 0): DoneItem[] {
   const [first = "", ...below] = text.split("\n");
-  if (depth === DEEPEST_ITEM) return [checkbox ? readItem(text) : { text }];
-  const nested = blocksOf(below.join("\n"));
+  if (depth === MAX_ITEM_DEPTH) return [checkbox ? readItem(text) : { text }];
+  const nested = readBlocks(below.join("\n"));
   const items = nested.filter((block) => block.kind === "item");
-  const found = [checkbox ? readItem(first) : { text: first }, ...items.flatMap((item) => itemsOf(item, depth + 1))];
+  const found = [
+    checkbox ? readItem(first) : { text: first },
+    ...items.flatMap((item) => readDoneItems(item, depth + 1)),
+  ];
   if (items.length === nested.length && found.some((item) => "command" in item)) return found;
   return [checkbox ? readItem(text) : { text }];
 }
 
-function takeRoles(written: SectionTerms, block: Block): boolean {
+function readRoles(written: SectionTerms, block: Block): boolean {
   const named = new RegExp(`^[*\`]*(${ROLES.join("|")})[*\`]*:[*]*\\s*(.*)$`, "is");
   const lines = block.kind === "item" ? [block.text] : block.kind === "paragraph" ? block.text.split("\n") : [];
   const rows = block.kind === "table" ? block.rows : lines.map((line) => named.exec(line)?.slice(1));
@@ -106,7 +109,7 @@ function takeRoles(written: SectionTerms, block: Block): boolean {
   for (const [name = "", who = "", ...writes] of rows.filter((row) => row !== undefined)) {
     const role = ROLES.find((each) => new RegExp(`^[*\`]*(the )?${each}\\b`, "i").test(name));
     const isFirst = role !== undefined && !written.roleRows.some((row) => row.role === role);
-    const { actor, words } = isFirst ? readWho(who) : { actor: undefined, words: who };
+    const { actor, words } = isFirst ? readActorCell(who) : { actor: undefined, words: who };
     if (isFirst && (actor !== ANY || role === "executor")) written.terms[role] = actor;
     written.roleRows.push({ role: isFirst ? role : name, words, writes: writes.filter(Boolean).join("; ") });
   }
@@ -119,7 +122,7 @@ function addInput(terms: Terms, input: Input): void {
 }
 
 /** A time or a duration in a sentence about the expiry. One in a named zone is kept whole, for lint to refuse. */
-function expiryIn(texts: readonly string[]): string | undefined {
+function findExpiry(texts: readonly string[]): string | undefined {
   const value =
     /\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)? ?(?:Z\b|[A-Z]{2,5}\b|[+-]\d\d:?\d\d)?)?|\b\d+ ?[smhd](?=\b|our|ay|in)/g;
   return texts

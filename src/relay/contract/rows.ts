@@ -7,22 +7,22 @@ import { parseSource } from "./source.ts";
 import { ANY, type DoneItem, FRESH, type Input, isCheckName, isName } from "./terms.ts";
 
 const FRESH_CELL = "a fresh clone";
-const NO_COPY = /^(?:|[-–—]|none|n\/a)$/i;
+const EMPTY_CELL = /^(?:|[-–—]|none|n\/a)$/i;
 
 /** An actor as people write one, in a table or front matter, and the words around it. */
-export function readWho(cell: string): { actor: string | undefined; words: string } {
+export function readActorCell(cell: string): { actor: string | undefined; words: string } {
   const [, word, remark = ""] = /^([\w@.:+-]+)\s+(\(.*\)|[—–-] .*)$/s.exec(cell) ?? [];
   const span = leadingCode(cell) ?? (word === undefined ? undefined : { code: word, rest: remark });
   const name = span?.code ?? cell.replace(/^\*\*(.*)\*\*$/, "$1");
-  if (/^any(one|body| agent)?$/i.test(name)) return { actor: ANY, words: afterDash(span?.rest) };
+  if (/^any(one|body| agent)?$/i.test(name)) return { actor: ANY, words: stripLeadingDash(span?.rest) };
   const unclear = /^(?:[-–—?]*|coordinator|you|me|<.*>)$/i.test(name);
   const actor = unclear ? undefined : expandActor(name);
-  if (actor !== undefined) return { actor, words: afterDash(span?.rest) };
+  if (actor !== undefined) return { actor, words: stripLeadingDash(span?.rest) };
   const within = /actor:[^\s`,;)]+|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+/.exec(cell)?.[0];
   return { actor: within && expandActor(within), words: cell };
 }
 
-export function whoCell(actor: string, words: string): string {
+export function formatActorCell(actor: string, words: string): string {
   return [code(actor === ANY ? ANY : shortActor(actor)), words].filter(Boolean).join(" — ");
 }
 
@@ -66,7 +66,7 @@ export function readInputItem(text: string, index: number): Input {
   return { name: isName(name) ? name : `input-${index + 1}`, source: oneLine(text), expected: revision };
 }
 
-export function inputRow({ name, source, expected, copy, note }: Input): string[] {
+export function formatInputRow({ name, source, expected, copy, note }: Input): string[] {
   if (parseSource(source) === undefined) return [name, source, expected, "", note ?? ""];
   const copyCell = copy === FRESH ? FRESH_CELL : copy === undefined ? "—" : code(copy);
   return [name, code(source), expected === "" ? "" : code(encodeValue(expected)), copyCell, note ?? ""];
@@ -90,11 +90,11 @@ function cellValue(cell: string): { value: string; rest: string } {
 }
 
 function withNotes(input: Input, notes: readonly string[]): Input {
-  const note = notes.filter((each) => !NO_COPY.test(each)).join("; ");
+  const note = notes.filter((each) => !EMPTY_CELL.test(each)).join("; ");
   return note === "" ? input : { ...input, note };
 }
 
-function afterDash(words = ""): string {
+function stripLeadingDash(words = ""): string {
   return words.replace(/^[—–,:-]\s*/, "");
 }
 

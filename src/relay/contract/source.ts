@@ -43,10 +43,10 @@ export function parseCommits(expected: string): { contains: boolean; commits: st
   const contains = words[0] === "contains";
   const commits = words.slice(contains ? 1 : 0);
   const counted = contains ? commits.length > 0 : commits.length === 1;
-  return counted && commits.every(isAbbreviation) ? { contains, commits } : undefined;
+  return counted && commits.every(isObjectIdPrefix) ? { contains, commits } : undefined;
 }
 
-export function isAbbreviation(text: string): boolean {
+export function isObjectIdPrefix(text: string): boolean {
   return /^[0-9a-f]{7,64}$/i.test(text);
 }
 
@@ -54,5 +54,5 @@ export function expectationProblem(source: PinSource, expected: string): string 
   if (source.kind === "git" && parseCommits(expected) === undefined) {
     return `"${expected}" is not a commit id of 7 digits or more, or \`contains\` and such ids`;
   }
-  return source.kind === "file" && !isAbbreviation(expected) ? `"${expected}" is not a git blob id` : undefined;
+  return source.kind === "file" && !isObjectIdPrefix(expected) ? `"${expected}" is not a git blob id` : undefined;
 }

@@ -1,20 +1,20 @@
 // Writing an assigned bean's body: every section in its place, and nothing that the file said left out.
 import { code, listItem, table } from "../../markdown/blocks.ts";
 import {
+  closeOpenBlock,
   joinSections,
   newSection,
   type Section,
-  sealed,
   sectionText,
   splitSections,
   withText,
 } from "../../markdown/sections.ts";
 import type { BeanTerms } from "./gather.ts";
 import {
-  isRecord,
-  kindOf,
+  isLogSection,
   type SectionKind,
-  sectionsOf,
+  sectionKind,
+  sectionsOfKind,
   TERM_KINDS,
   type TermKind,
   TITLES,
@@ -23,10 +23,10 @@ import {
 } from "./headings.ts";
 import { labelledLines } from "./labels.ts";
 import { BASE_SOURCE } from "./read.ts";
-import { inputRow, itemText, whoCell } from "./rows.ts";
+import { formatActorCell, formatInputRow, itemText } from "./rows.ts";
 import { BASE, type Contract, ROLES, type Role } from "./terms.ts";
 
-export interface Wording {
+export interface BodyWording {
   brief: string;
   /** What each role writes, for a table that does not say. */
   writes: Partial<Record<Role, string>>;
@@ -38,41 +38,41 @@ export interface BodyOptions {
   contract: Contract;
   branch: string;
   base: string;
-  wording: Wording;
+  wording: BodyWording;
 }
 
 export function writeBody(gathered: BeanTerms, assembly: BodyOptions): string {
   const { sections } = gathered;
   function section(kind: SectionKind, text: string): Section {
-    const [existing] = sectionsOf(sections, kind);
+    const [existing] = sectionsOfKind(sections, kind);
     return existing === undefined ? newSection(TITLES[kind], text) : withText(existing, text);
   }
   const [above, ...headed] = sections;
-  const task = paragraphs([above ? withoutGuidance(sectionText(above)) : "", textOfKind(sections, "task")]);
+  const task = joinParagraphs([above ? withoutGuidance(sectionText(above)) : "", textOfKind(sections, "task")]);
   const evidence = gathered.evidence.filter((text) => !textOfKind(sections, "evidence").includes(text));
   const body = joinSections([
     section("brief", assembly.wording.brief),
     section("task", task),
     // The rest of the bean as it was: it describes the task, so it follows it.
-    ...headed.filter((each) => kindOf(each) === undefined).map((each) => withText(each, sectionText(each))),
-    ...TERM_KINDS.map((kind) => section(kind, paragraphs(termsText(kind, gathered, assembly)))),
-    ...headed.filter(isRecord).map((each) => withText(each, sectionText(each))),
+    ...headed.filter((each) => sectionKind(each) === undefined).map((each) => withText(each, sectionText(each))),
+    ...TERM_KINDS.map((kind) => section(kind, joinParagraphs(termsText(kind, gathered, assembly)))),
+    ...headed.filter(isLogSection).map((each) => withText(each, sectionText(each))),
     ...(evidence.length > 0 ? [newSection(TITLES.evidence, evidence.map(listItem).join("\n"))] : []),
   ]);
   return `\n${body.trimEnd()}`;
 }
 
 /** Text from a front-matter key, made fit to be one section: its own second-level headings go down a level. */
-export function asOneSection(text: string): string {
+export function demoteHeadings(text: string): string {
   return splitSections(text)
     .map(({ title, content }) => (title === "" ? content : `### ${title}\n${content}`))
     .join("");
 }
 
-function paragraphs(texts: readonly string[]): string {
+function joinParagraphs(texts: readonly string[]): string {
   return texts
     .filter((text) => text !== "")
-    .map((text) => sealed(text).trimEnd())
+    .map((text) => closeOpenBlock(text).trimEnd())
     .join("\n\n");
 }
 
@@ -102,7 +102,7 @@ function rolesTable({ roleRows }: BeanTerms, { contract, wording }: BodyOptions)
     ["role", "who", "writes"],
     ...ROLES.map((role, index) => [
       role,
-      whoCell(contract[role], own[index]?.words ?? ""),
+      formatActorCell(contract[role], own[index]?.words ?? ""),
       own[index]?.writes || (wording.writes[role] ?? ""),
     ]),
     ...roleRows.filter((row) => !own.includes(row)).map(({ role, words, writes }) => [role, words, writes]),
@@ -113,7 +113,7 @@ function inputsTable({ contract, branch, base }: BodyOptions): string {
   const rows = [
     ["input", "source", "expected", "copy", "notes"],
     [BASE, `${BASE_SOURCE}, ${code(branch)}`, code(`contains ${base}`), "your checkout", ""],
-    ...contract.inputs.map(inputRow),
+    ...contract.inputs.map(formatInputRow),
   ];
   return table(contract.inputs.some((input) => input.note) ? rows : rows.map((row) => row.slice(0, -1)));
 }

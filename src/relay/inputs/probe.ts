@@ -7,8 +7,8 @@ import { type Ledger, worksOffline } from "../../ledger/ledger.ts";
 import { expandHome } from "../../system/disk/files.ts";
 import { isKind } from "../../system/error.ts";
 import { excerpt, runShell } from "../../system/shell.ts";
-import { inert, oneLine } from "../../system/text.ts";
-import { type Address, isAbbreviation, type PinSource } from "../contract/source.ts";
+import { oneLine, stripControls } from "../../system/text.ts";
+import { type Address, isObjectIdPrefix, type PinSource } from "../contract/source.ts";
 import { mirrorOf } from "./mirror.ts";
 
 /** A value, or why there is none. */
@@ -32,7 +32,7 @@ export async function probe(ledger: Ledger, source: PinSource, run: { name: stri
   if (source.kind === "file") return probeFile(repository, source.path);
   const options = { directory: repository.top, timeout: run.timeout, label: `Input ${run.name}`, separate: true };
   const { exitCode, timedOut, output, errors } = await runShell(context, source.command, options);
-  const value = inert(output).trim();
+  const value = stripControls(output).trim();
   if (timedOut) return { problem: "its command ran out of time" };
   if (exitCode !== 0)
     return { problem: oneLine(`its command exited ${exitCode} ${excerpt(context, errors).slice(-300)}`) };
@@ -54,7 +54,7 @@ export function probeGit(ledger: Ledger, address: Address): Promise<Probe> {
     // A ref that is itself a commit id is not advertised, and has to be looked for.
     const value =
       served ??
-      (isAbbreviation(source.ref)
+      (isObjectIdPrefix(source.ref)
         ? await withHistory(ledger.repository, { ...source, commit: source.ref }, (clone) =>
             resolve(clone, `${source.ref}^{commit}`),
           )

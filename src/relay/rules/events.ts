@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { EventId, ObjectId, RefName, type StoredEvent, Time, TreePath } from "../../ledger/event.ts";
-import { formFindings } from "../contract/lint-terms.ts";
+import { invalidValueFindings } from "../contract/lint-terms.ts";
 import { ContractSchema } from "../contract/terms.ts";
 
 export const REPORT_KINDS = ["started", "done", "refused", "blocked"] as const;
@@ -64,7 +64,7 @@ const RelayEventSchema = v.variant("type", [
       sections: v.array(v.object({ title: v.string(), digest: v.string() })),
       contract: v.pipe(
         ContractSchema,
-        v.check((contract) => formFindings(contract).length === 0, "the contract has an invalid value"),
+        v.check((contract) => invalidValueFindings(contract).length === 0, "the contract has an invalid value"),
       ),
       /** The file pins whose files are not on the branch, and so are in no clone. */
       untracked: v.array(v.string()),

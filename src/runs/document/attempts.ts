@@ -5,7 +5,7 @@ import { nameOfCheck } from "../check.ts";
 import type { AttemptResult } from "../events.ts";
 import { type JudgedAttempt, judge } from "../policy.ts";
 import { type Attempt, attemptsAt, currentStep, type Run } from "../state.ts";
-import { amount, type Shortener } from "./brevity.ts";
+import { formatCount, type Shortener } from "./brevity.ts";
 
 const ROWS = 5;
 const OUTCOMES: Readonly<Record<string, string>> = {
@@ -26,11 +26,11 @@ export function failingAfter({ result }: Attempt, earlier: readonly Attempt[]): 
   const same = named.find(
     (each) => each.result?.failing.length === now.size && each.result.failing.every((name) => now.has(name)),
   );
-  if (same) return `${amount(now.size)} (same set as ${same.number})`;
+  if (same) return `${formatCount(now.size)} (same set as ${same.number})`;
   const before = named.at(-1)?.result?.failing;
-  if (before === undefined) return amount(now.size);
+  if (before === undefined) return formatCount(now.size);
   const kept = before.filter((name) => now.has(name)).length;
-  return `${amount(now.size)} (${now.size - kept} new, ${before.length - kept} resolved)`;
+  return `${formatCount(now.size)} (${now.size - kept} new, ${before.length - kept} resolved)`;
 }
 
 export function changedVsPrevious({ event }: Attempt): string {

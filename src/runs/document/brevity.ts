@@ -8,7 +8,7 @@ export interface LengthLimits {
 }
 
 const CHARACTERS_PER_WORD = 12;
-const PARENT = /^(.+)(?: > | › |::|\/)|^(.+)\[/;
+const SUITE_NAME = /^(.+)(?: > | › |::|\/)|^(.+)\[/;
 
 /** Cuts texts and lists, and remembers that it did. */
 export class Shortener {
@@ -25,7 +25,7 @@ export class Shortener {
   /** The agent's own text, which is kept at its length when Baton's part has to shrink. */
   supplied(text: string, words = Number.POSITIVE_INFINITY): string {
     const kept = this.text(text, Number.isFinite(this.scale) ? words / this.scale : words);
-    this.suppliedWords += wordsIn(kept);
+    this.suppliedWords += countWords(kept);
     return kept;
   }
 
@@ -44,7 +44,7 @@ export class Shortener {
     const words = room.words * this.scale;
     let used = 0;
     const shown = items.slice(0, most).filter((item, index) => {
-      used += wordsIn(item);
+      used += countWords(item);
       return index === 0 || used <= words;
     });
     this.hasCut ||= shown.length < items.length;
@@ -61,7 +61,7 @@ export class Shortener {
     const quoted = (name: string): string => code(this.text(name, 16));
     const each = this.first(names.map(quoted), room);
     if (each.more === 0) return each.shown.join(", ");
-    const parents = Map.groupBy(names, (name) => PARENT.exec(name)?.slice(1).find(Boolean) ?? name);
+    const parents = Map.groupBy(names, (name) => SUITE_NAME.exec(name)?.slice(1).find(Boolean) ?? name);
     const groups = [...parents].sort((a, b) => b[1].length - a[1].length);
     const { shown } = this.first(
       groups.map(([parent, [only = "", ...rest]]) =>
@@ -75,7 +75,7 @@ export class Shortener {
 }
 
 /** Runs of neighbouring steps as `s01–s06`. */
-export function spans(all: readonly { id: string }[], isMeant: (index: number) => boolean): string[] {
+export function stepRanges(all: readonly { id: string }[], isMeant: (index: number) => boolean): string[] {
   const found: string[][] = [];
   for (const [index, { id }] of all.entries()) {
     if (isMeant(index) && index > 0 && isMeant(index - 1)) found.at(-1)?.splice(1, 1, id);
@@ -84,10 +84,10 @@ export function spans(all: readonly { id: string }[], isMeant: (index: number) =
   return found.map((ends) => ends.join("–"));
 }
 
-export function amount(count: number): string {
+export function formatCount(count: number): string {
   return count.toLocaleString("en-US");
 }
 
-export function wordsIn(text: string): number {
+export function countWords(text: string): number {
   return text.match(/\S+/g)?.length ?? 0;
 }

@@ -4,7 +4,7 @@ import { shortId } from "../../git/names.ts";
 import { shortActor } from "../../identity/actor-id.ts";
 import { type Trust, verification } from "../../identity/trust.ts";
 import { code, inline, listItem } from "../../markdown/blocks.ts";
-import { asProse } from "../../markdown/sections.ts";
+import { escapeHeadings } from "../../markdown/sections.ts";
 import { fillTemplate } from "../../system/template.ts";
 import { plural } from "../../system/text.ts";
 import { formatSpan } from "../../system/time.ts";
@@ -21,7 +21,7 @@ import {
   tokensOf,
 } from "../state.ts";
 import { attemptedValues } from "./attempts.ts";
-import { amount, Shortener, spans, wordsIn } from "./brevity.ts";
+import { countWords, formatCount, Shortener, stepRanges } from "./brevity.ts";
 
 export interface RunPageOptions {
   expiry: Expiry;
@@ -42,7 +42,7 @@ export function runDocument(run: Run, telling: RunPageOptions): string {
   for (const scale of telling.full ? [Number.POSITIVE_INFINITY] : SCALES) {
     const cut = new Shortener(scale);
     document = fill(run, telling, cut);
-    if (wordsIn(document) - cut.suppliedWords <= MOST_WORDS) break;
+    if (countWords(document) - cut.suppliedWords <= MOST_WORDS) break;
   }
   return document;
 }
@@ -89,11 +89,11 @@ function decisionValues(
   const spent = spentBy(run);
   const left = [
     budget.attempts && plural(budget.attempts - spent.attempts, "attempt"),
-    budget.tokens && `${amount(budget.tokens - spent.tokens)} tokens`,
+    budget.tokens && `${formatCount(budget.tokens - spent.tokens)} tokens`,
     budget.time && formatSpan(budget.time - spent.time),
   ];
   return {
-    question: question && asProse(inline(cut.supplied(question.text))),
+    question: question && escapeHeadings(inline(cut.supplied(question.text))),
     options: question?.options.map(({ label, consequence }, index) => ({
       number: index + 1,
       label: inline(cut.supplied(label)),
@@ -129,7 +129,7 @@ function trendOf(attempts: readonly Attempt[]): object | undefined {
     result?.outcome === "failed" ? result.failing.length : [],
   );
   const last = later.at(-1);
-  return first && last ? { first: amount(first), last: amount(last) } : undefined;
+  return first && last ? { first: formatCount(first), last: formatCount(last) } : undefined;
 }
 
 function earlierValues({ earlierStops }: Run, cut: Shortener): object | undefined {
@@ -143,7 +143,7 @@ function earlierValues({ earlierStops }: Run, cut: Shortener): object | undefine
 
 function costOf(attempts: readonly Attempt[], time: number): string {
   const tokens = tokensOf(attempts);
-  return [plural(attempts.length, "attempt"), tokens > 0 && `${amount(tokens)} tokens`, formatSpan(time)]
+  return [plural(attempts.length, "attempt"), tokens > 0 && `${formatCount(tokens)} tokens`, formatSpan(time)]
     .filter(Boolean)
     .join(", ");
 }
@@ -152,7 +152,7 @@ function treeValues(run: Run, cut: Shortener): object {
   const { start, plan, finished, stop } = run;
   const stepsThat = (outcome: string): string =>
     cut.list(
-      spans(plan.steps, (index) => finished[index]?.result.outcome === outcome),
+      stepRanges(plan.steps, (index) => finished[index]?.result.outcome === outcome),
       FEW,
     );
   const last = finished.findLast(({ result }) => result.outcome === "passed");
@@ -193,11 +193,11 @@ function riskValues({ risks, plan, finished }: Run, cut: Shortener): object {
     { items: 5, words: 36 },
   );
   const unchecked = cut.list(
-    spans(plan.steps, (index) => plan.steps[index]?.check === undefined),
+    stepRanges(plan.steps, (index) => plan.steps[index]?.check === undefined),
     FEW,
   );
   return {
-    recorded: shown.map((risk) => listItem(asProse(inline(cut.supplied(risk, 60))))),
+    recorded: shown.map((risk) => listItem(escapeHeadings(inline(cut.supplied(risk, 60))))),
     moreRecorded: more,
     unchecked,
     uncovered: `${uncovered.shown.join("; ")}${uncovered.more > 0 ? `; and ${uncovered.more} more` : ""}`,
@@ -209,12 +209,12 @@ function costValues(run: Run): object {
   const { attempts, budget, stop } = run;
   const reported = attempts.filter(({ event }) => event.payload.tokens !== undefined).length;
   return {
-    tokens: reported > 0 && amount(tokensOf(attempts)),
+    tokens: reported > 0 && formatCount(tokensOf(attempts)),
     reported: reported > 0 && reported < attempts.length && plural(reported, "attempt"),
     time: formatSpan(run.elapsed),
     attempts: plural(attempts.length, "attempt"),
     attemptBudget: budget.attempts,
-    tokenBudget: budget.tokens && amount(budget.tokens),
+    tokenBudget: budget.tokens && formatCount(budget.tokens),
     timeBudget: budget.time && formatSpan(budget.time),
     stoppedBy: stop && {
       unmoving: stop.reason === "unmoving",

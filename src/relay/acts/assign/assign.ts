@@ -15,9 +15,9 @@ import { stop } from "../../../system/error.ts";
 import { decodeText } from "../../../system/text.ts";
 import { digestSections } from "../../contract/digest.ts";
 import { type BeanTerms, readBeanTerms } from "../../contract/gather.ts";
-import { kindOf } from "../../contract/headings.ts";
+import { sectionKind } from "../../contract/headings.ts";
 import { channelFindings, contractError } from "../../contract/lint.ts";
-import { formFindings } from "../../contract/lint-terms.ts";
+import { invalidValueFindings } from "../../contract/lint-terms.ts";
 import { type Contract, LEDGER, type Terms } from "../../contract/terms.ts";
 import { timeoutOf } from "../../inputs/measure.ts";
 import { requireTurn } from "../../rules/authority.ts";
@@ -188,7 +188,7 @@ async function pinnedContract(
       return trust;
     },
   });
-  const findings = formFindings(unpinned);
+  const findings = invalidValueFindings(unpinned);
   if (findings.length > 0) throw contractError(id, findings);
   const vouched = (flags.inputs ?? []).flatMap(({ name, expected }) => (expected === "" ? [] : name));
   const { inputs, untracked } = await pinInputs(ledger, unpinned.inputs, {
@@ -258,7 +258,7 @@ function requireOpenBean(id: string, status: string): void {
 /** The default channel is for a bean that says nothing. One that speaks of reporting has to name its one place. */
 function requireChannel(id: string, gathered: BeanTerms, flags: Terms): void {
   const saysNothing =
-    gathered.channels.length === 0 && !gathered.sections.some((section) => kindOf(section) === "report");
+    gathered.channels.length === 0 && !gathered.sections.some((section) => sectionKind(section) === "report");
   const written = saysNothing ? [LEDGER] : gathered.channels;
   const channels = flags.report_to === undefined ? written : [flags.report_to];
   const findings = channelFindings(channels);

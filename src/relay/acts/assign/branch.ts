@@ -2,8 +2,8 @@
 
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { idsMeantBy } from "../../../beans/file/name.ts";
-import { findStore, lookUpBean, missingBean, openStore } from "../../../beans/store.ts";
+import { candidateIds } from "../../../beans/file/name.ts";
+import { findStore, lookUpBean, missingBeanError, openStore } from "../../../beans/store.ts";
 import type { FileToCommit } from "../../../git/commit.ts";
 import { isRefName, isTreePath } from "../../../git/names.ts";
 import { resolve, resolveAll, storeAsWorkingFile, workingBlobId } from "../../../git/objects.ts";
@@ -24,12 +24,12 @@ import type { NamedBean } from "./source.ts";
 export async function findNamedBean(ledger: Ledger, input: string): Promise<NamedBean> {
   const { context, repository } = ledger;
   const store = findStore(context);
-  const bean = store && lookUpBean(store, idsMeantBy(input, store.prefix));
+  const bean = store && lookUpBean(store, candidateIds(input, store.prefix));
   if (store === undefined || bean === undefined) {
     const { id, relay } = await openRelay(ledger, input).catch((error: unknown) => {
       if (!hasCode(error, "NOT_ASSIGNED")) throw error;
       openStore(context);
-      throw missingBean(input);
+      throw missingBeanError(input);
     });
     return { id, store: relay.assignment.payload.store, prefix: relay.assignment.payload.prefix, working: undefined };
   }

@@ -10,7 +10,7 @@ import { markGenerated } from "../../contract/brief-mark.ts";
 import { readSections } from "../../contract/read.ts";
 import { parseSource } from "../../contract/source.ts";
 import { type Contract, FRESH, IN_PLACE } from "../../contract/terms.ts";
-import { asOneSection, type Wording } from "../../contract/write.ts";
+import { type BodyWording, demoteHeadings } from "../../contract/write.ts";
 import { allowsPush } from "../../rules/limits.ts";
 import { formatSentence, type Sentence } from "../../rules/sentence.ts";
 import type { FailedAttempt } from "../../rules/state.ts";
@@ -28,7 +28,7 @@ export interface BriefOptions extends Sentence {
 export function standardTerms(
   { top }: Repository,
   id: string,
-): Omit<Wording, "brief"> & Pick<Contract, "limits" | "fails_if"> {
+): Omit<BodyWording, "brief"> & Pick<Contract, "limits" | "fails_if"> {
   const { terms, roleRows, remarks } = readSections(
     splitSections(fillTemplate({ name: "standing-terms.md", text: standingText }, { id }, top)),
   );
@@ -85,7 +85,7 @@ export function writeBrief(repository: Repository, briefing: BriefOptions): stri
     finish: commands([...pushesOwnBranch(briefing), `baton ready ${id} -m "what you did, in a sentence"`]),
     checkPlace: contract.check_on === IN_PLACE ? "in your working tree" : "on a fresh clone of what you pushed",
   };
-  return markGenerated(asOneSection(fillTemplate({ name: "brief.md", text: briefText }, values, repository.top)));
+  return markGenerated(demoteHeadings(fillTemplate({ name: "brief.md", text: briefText }, values, repository.top)));
 }
 
 function pushesOwnBranch({ contract, branch, hasRemote }: BriefOptions): string[] {

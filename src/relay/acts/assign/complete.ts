@@ -7,7 +7,7 @@ import { abbreviateHome, realPath } from "../../../system/disk/files.ts";
 import { BatonError } from "../../../system/error.ts";
 import { oneLine } from "../../../system/text.ts";
 import { formatTime, resolveTime } from "../../../system/time.ts";
-import { mergeByName, overlay, withDefaults } from "../../contract/gather.ts";
+import { applyFlags, mergeByName, withDefaults } from "../../contract/gather.ts";
 import { parseSource } from "../../contract/source.ts";
 import { ANY, type Contract, FRESH, LEDGER, splitPair, type Terms } from "../../contract/terms.ts";
 import { portableAddress } from "../../inputs/addresses.ts";
@@ -37,7 +37,7 @@ export async function completeContract(
   const { context, repository } = ledger;
   const flags = portable(ledger, given.flags, context.directory);
   const written = portable(ledger, withDefaults(renewed(given.file, occasion), given.config), repository.top);
-  const terms = overlay(written, flags);
+  const terms = applyFlags(written, flags);
   const stray = terms.inputs?.find(
     ({ name, source }) => source === "" && !written.inputs?.some((each) => each.name === name),
   );

@@ -3,15 +3,15 @@ import { type BeanDocument, readDocument } from "../../../beans/file/document.ts
 import { editDocument } from "../../../beans/file/edit.ts";
 import type { Repository } from "../../../git/repository.ts";
 import { splitSections } from "../../../markdown/sections.ts";
-import { wasGenerated } from "../../contract/brief-mark.ts";
+import { hasGeneratedMark } from "../../contract/brief-mark.ts";
 import type { BeanTerms } from "../../contract/gather.ts";
-import { isRecord } from "../../contract/headings.ts";
+import { isLogSection } from "../../contract/headings.ts";
 import { CONTRACT_KEYS } from "../../contract/keys.ts";
 import { contractError, lintContract } from "../../contract/lint.ts";
-import { channelsIn } from "../../contract/read.ts";
+import { findChannels } from "../../contract/read.ts";
 import { requireNoSecret } from "../../contract/secrets.ts";
 import { HANDOFF_TAG, READY_TAG } from "../../contract/terms.ts";
-import { asOneSection, writeBody } from "../../contract/write.ts";
+import { demoteHeadings, writeBody } from "../../contract/write.ts";
 import { withoutHolderNote } from "../../store/write/bean-sections.ts";
 import { type BriefOptions, standardTerms, writeBrief } from "./brief.ts";
 
@@ -25,12 +25,12 @@ export interface ComposeOptions extends BriefOptions {
 export function composeBean(repository: Repository, composing: ComposeOptions): BeanDocument {
   const { id, source, gathered, contract, branch, base } = composing;
   const { context } = repository;
-  if (gathered.brief !== undefined && wasGenerated(gathered.brief)) {
+  if (gathered.brief !== undefined && hasGeneratedMark(gathered.brief)) {
     context.progress.warn(
       "the Brief was edited by hand, so it is kept as it is; empty that section to have it written anew",
     );
   }
-  const brief = gathered.brief === undefined ? writeBrief(repository, composing) : asOneSection(gathered.brief);
+  const brief = gathered.brief === undefined ? writeBrief(repository, composing) : demoteHeadings(gathered.brief);
   const wording = { ...standardTerms(repository, id), brief };
   const body = withoutHolderNote(
     writeBody(onChannel(gathered, contract.report_to), { contract, branch, base, wording }),
@@ -40,7 +40,7 @@ export function composeBean(repository: Repository, composing: ComposeOptions): 
   const document = readDocument(editDocument(source, edit, context.now()), source.name);
   const findings = lintContract(document);
   if (findings.length > 0) throw contractError(id, findings);
-  const fixed = splitSections(document.body).flatMap((section) => (isRecord(section) ? [] : section.content));
+  const fixed = splitSections(document.body).flatMap((section) => (isLogSection(section) ? [] : section.content));
   if (!composing.allowSecret) requireNoSecret(id, [document.fields.title, ...fixed].join("\n"));
   return document;
 }
@@ -48,7 +48,7 @@ export function composeBean(repository: Repository, composing: ComposeOptions): 
 /** Where a flag has replaced the file's channel, the file's own sentences about it name the new one. */
 function onChannel(gathered: BeanTerms, channel: string): BeanTerms {
   const report = gathered.remarks.report.map((remark) =>
-    channelsIn(remark).reduce(
+    findChannels(remark).reduce(
       (text, named) => (named === channel ? text : text.replace(new RegExp(RegExp.escape(named), "gi"), () => channel)),
       remark,
     ),

@@ -4,10 +4,17 @@ import verdictText from "../../../../templates/verdict.md" with { type: "text" }
 import { shortActor } from "../../../identity/actor-id.ts";
 import { shortEventId } from "../../../ledger/event.ts";
 import { code, fenced, inline, listItem, quoted } from "../../../markdown/blocks.ts";
-import { joinSections, newSection, sealed, sectionText, splitSections, withText } from "../../../markdown/sections.ts";
+import {
+  closeOpenBlock,
+  joinSections,
+  newSection,
+  sectionText,
+  splitSections,
+  withText,
+} from "../../../markdown/sections.ts";
 import { fillTemplate } from "../../../system/template.ts";
 import { oneLine } from "../../../system/text.ts";
-import { isRecord, kindOf, RECORD_KINDS, type RecordKind, TITLES } from "../../contract/headings.ts";
+import { isLogSection, LOG_KINDS, type LogKind, sectionKind, TITLES } from "../../contract/headings.ts";
 import { IN_PLACE } from "../../contract/terms.ts";
 import type { ItemResult, Measurement, RelayEvent, RelayEventOf } from "../../rules/events.ts";
 import type { Relay } from "../../rules/state.ts";
@@ -20,25 +27,25 @@ export function harmless(text: string): string {
 }
 
 /** Changes the text of the last section of a kind, which is made in its place if there is none. */
-function editRecord(body: string, kind: RecordKind, edit: (text: string) => string): string {
+function editRecord(body: string, kind: LogKind, edit: (text: string) => string): string {
   const sections = splitSections(body);
-  const index = sections.findLastIndex((section) => kindOf(section) === kind);
+  const index = sections.findLastIndex((section) => sectionKind(section) === kind);
   const found = sections[index];
   if (found !== undefined) return ended(joinSections(sections.with(index, withText(found, edit(sectionText(found))))));
-  const later: readonly unknown[] = RECORD_KINDS.slice(RECORD_KINDS.indexOf(kind) + 1);
-  const next = sections.findIndex((section) => later.includes(kindOf(section)));
+  const later: readonly unknown[] = LOG_KINDS.slice(LOG_KINDS.indexOf(kind) + 1);
+  const next = sections.findIndex((section) => later.includes(sectionKind(section)));
   if (next !== -1) return ended(joinSections(sections.toSpliced(next, 0, newSection(TITLES[kind], edit("")))));
-  return ended(`${sealed(body).trimEnd()}\n\n${joinSections([newSection(TITLES[kind], edit(""))])}`);
+  return ended(`${closeOpenBlock(body).trimEnd()}\n\n${joinSections([newSection(TITLES[kind], edit(""))])}`);
 }
 
 function ended(body: string): string {
   return `${body.trimEnd()}\n`;
 }
 
-function addTo(body: string, kind: RecordKind, addition: string): string {
+function addTo(body: string, kind: LogKind, addition: string): string {
   return editRecord(body, kind, (text) => {
     const sameList = addition.startsWith("- ") && /(^|\n)- [^\n]*$/.test(text);
-    return text === "" ? addition : `${sealed(text).trimEnd()}${sameList ? "\n" : "\n\n"}${addition}`;
+    return text === "" ? addition : `${closeOpenBlock(text).trimEnd()}${sameList ? "\n" : "\n\n"}${addition}`;
   });
 }
 
@@ -50,7 +57,7 @@ export function withHolderNote(body: string, { at, actor, payload }: RelayEventO
 /** The note of a claim that has ended stays as the first of that claim's entries, in other words. */
 export function withoutHolderNote(body: string): string {
   const sections = splitSections(body).map((section) =>
-    kindOf(section) === "progress"
+    sectionKind(section) === "progress"
       ? { ...section, content: section.content.replace(HOLDER_NOTE, "- $1 — $2 held the claim $3, which has ended") }
       : section,
   );
@@ -71,7 +78,7 @@ export function withPostedLines(body: string, events: readonly RelayEvent[]): st
   return text;
 }
 
-function wordsFor(kind: RecordKind, { type, actor, payload }: RelayEvent): string | undefined {
+function wordsFor(kind: LogKind, { type, actor, payload }: RelayEvent): string | undefined {
   if (kind === "attempts")
     return type === "relay.attempt" ? `The cause of attempt ${payload.attempt}: ${payload.cause}` : undefined;
   if (type === "relay.release")
@@ -118,7 +125,7 @@ export function withVerdict(
 function ticked(body: string): string {
   return joinSections(
     splitSections(body).map((section) =>
-      kindOf(section) === "done"
+      sectionKind(section) === "done"
         ? { ...section, content: section.content.replace(/^([-*+] +)\[ \]/gm, "$1[x]") }
         : section,
     ),
@@ -163,5 +170,5 @@ function resultText({ name, status, command, text, exit_code, timed_out, output 
 
 /** The text of each Progress, Evidence and Attempts section. */
 export function recordsOf(body: string): string[] {
-  return splitSections(body).filter(isRecord).map(sectionText);
+  return splitSections(body).filter(isLogSection).map(sectionText);
 }
