@@ -1,10 +1,9 @@
 // Writes docs/commands.md from the command declarations.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Arguments, CommandEntry } from "../src/cli/args/command.ts";
+import type { Argument, Arguments, CommandEntry } from "../src/cli/args/command.ts";
 import { GLOBAL_ARGS } from "../src/cli/args/globals.ts";
 import { GROUPS } from "../src/cli/registry.ts";
-import { meaning, spelling } from "../src/cli/text/help.ts";
 
 export const REFERENCE_PATH = join(import.meta.dir, "../docs/commands.md");
 
@@ -41,8 +40,15 @@ function link({ name }: CommandEntry): string {
   return `[${name}](#${name.replaceAll(" ", "-")})`;
 }
 
+/** An argument as it is typed: `-m, --message TEXT`, `ID`, `[TITLE…]`. */
+function spelling(name: string, { type, alias, valueHint = "", repeats, required }: Argument<unknown>): string {
+  if (type !== "positional") return `${alias ? `-${alias}, ` : ""}--${name} ${valueHint}`.trim();
+  const word = `${name.toUpperCase()}${repeats ? "…" : ""}`;
+  return required ? word : `[${word}]`;
+}
+
 function argumentTable(args: Arguments): string {
-  const rows = Object.entries(args).map(([name, each]) => [`\`${spelling(name, each)}\``, meaning(each)]);
+  const rows = Object.entries(args).map(([name, each]) => [`\`${spelling(name, each)}\``, each.description]);
   return table(["Argument", "Meaning"], rows);
 }
 

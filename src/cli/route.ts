@@ -1,16 +1,15 @@
 import { usageError } from "../system/error.ts";
-import type { CommandEntry, Route } from "./args/command.ts";
+import type { CommandEntry, ParsedCommandLine, Route } from "./args/command.ts";
 import { GLOBAL_ARGS } from "./args/globals.ts";
+import { splitArguments } from "./args/parse.ts";
 import { closestName } from "./args/suggest.ts";
 import { ENTRIES } from "./registry.ts";
 
-const TAKES_VALUE = new Set(
-  Object.entries(GLOBAL_ARGS).flatMap(([name, { type, alias }]) =>
-    type === "string" ? [`--${name}`, `-${alias}`] : [],
-  ),
+const FLAGS_WITH_VALUE = Object.entries(GLOBAL_ARGS).flatMap(([name, { type, alias }]) =>
+  type === "string" ? [`--${name}`, `-${alias}`] : [],
 );
 
-/** The commands for keys and identity also answer under `review`, where help does not list them again. */
+/** The `key` and `identity` commands also run as `review key …` and `review identity …`, which help does not list. */
 const ROUTES: readonly CommandEntry[] = [
   ...ENTRIES,
   ...ENTRIES.filter(({ name }) => /^(key|identity) /.test(name)).map(({ name, load }) => ({
@@ -19,6 +18,12 @@ const ROUTES: readonly CommandEntry[] = [
   })),
 ];
 
+export async function parseCommandLine(words: readonly string[]): Promise<ParsedCommandLine> {
+  const { entry, name, rest } = route(words);
+  const command = (await entry?.load())?.default;
+  return { name, command, raw: splitArguments(rest, { ...GLOBAL_ARGS, ...command?.args }, name) };
+}
+
 /** Finds the command among the words. Global flags may stand before and inside its name. */
 export function route(words: readonly string[]): Route {
   const rest: string[] = [];
@@ -26,7 +31,7 @@ export function route(words: readonly string[]): Route {
   for (let index = 0; index < words.length; index++) {
     const word = name === "" && words[index] === "--version" ? "version" : (words[index] ?? "");
     if (word.startsWith("-")) {
-      rest.push(...words.slice(index, TAKES_VALUE.has(word) ? ++index + 1 : index + 1));
+      rest.push(...words.slice(index, FLAGS_WITH_VALUE.includes(word) ? ++index + 1 : index + 1));
     } else if (word === "help" && name === "") {
       rest.push("--help");
     } else {
@@ -40,23 +45,21 @@ export function route(words: readonly string[]): Route {
   return { entry: undefined, name: name.replace(/^review (?=key|identity)/, ""), rest };
 }
 
-const BY_JSON =
+const USE_JSON =
   "Baton has no GraphQL: read with `baton list --json` and `baton show --json`, and write with `baton update`";
-const BY_EYE = "`baton board` serves a page of beans and handoffs, and `baton list` draws the tree";
+const USE_BOARD = "`baton board` serves a page of beans and handoffs, and `baton list` draws the tree";
 
-/** Commands of `beans` that its users, and agents that it has primed, will try. */
-const ELSEWHERE = new Map([
-  ["query", BY_JSON],
-  ["graphql", BY_JSON],
-  ["tui", BY_EYE],
-  ["serve", BY_EYE],
+/** Hints for commands that the `beans` tool has and Baton lacks. */
+const BEANS_ONLY_HINTS = new Map([
+  ["query", USE_JSON],
+  ["graphql", USE_JSON],
+  ["tui", USE_BOARD],
+  ["serve", USE_BOARD],
 ]);
 
 function unknownCommand(typed: string): Error {
-  const meant = closestName(
-    typed,
-    ENTRIES.map((entry) => entry.name),
-  );
+  const names = ENTRIES.map((entry) => entry.name);
+  const meant = closestName(typed, names);
   const hint = meant ? `did you mean \`baton ${meant}\`?` : "`baton --help` lists the commands";
-  return usageError(`unknown command "${typed}"`, ELSEWHERE.get(typed) ?? hint);
+  return usageError(`unknown command "${typed}"`, BEANS_ONLY_HINTS.get(typed) ?? hint);
 }

@@ -5,7 +5,7 @@ export const STDIN = 0;
 export const STDOUT = 1;
 export const STDERR = 2;
 
-/** Returns when the reader has taken every byte or gone away. A buffered write would be cut off at exit. */
+/** Blocks until every byte is written or the reader has closed the pipe. A buffered write would be cut off at exit. */
 export function writeAll(descriptor: number, content: string | Uint8Array): void {
   const bytes = typeof content === "string" ? Buffer.from(content) : content;
   for (let written = 0; written < bytes.length; ) {

@@ -1,8 +1,10 @@
 import { describe, expect, test } from "bun:test";
+import { parseArgs } from "citty";
 import { GLOBAL_ARGS } from "../../src/cli/args/globals.ts";
 import { readValues, splitArguments } from "../../src/cli/args/parse.ts";
+import { splitShellWords } from "../../src/cli/completion/words.ts";
 import { ENTRIES } from "../../src/cli/registry.ts";
-import { route } from "../../src/cli/route.ts";
+import { parseCommandLine, route } from "../../src/cli/route.ts";
 import { machine } from "../kit/sandbox.ts";
 
 const here = machine();
@@ -60,6 +62,28 @@ describe.concurrent("parsing", () => {
   });
 });
 
+test.each(ENTRIES)("the strict parser reads the examples of `$name` as citty does", async ({ load }) => {
+  const { args: declared, examples } = (await load()).default;
+  const args = { ...GLOBAL_ARGS, ...declared };
+  const lines = examples.flatMap((example) => [...example.matchAll(/baton ((?:"[^"]*"|'[^']*'|[^|<>)&])*)/g)]);
+  expect(lines.length).toBeGreaterThan(0);
+  for (const [, line] of lines) await compareParsers(splitShellWords(line.trim()), args);
+});
+
+async function compareParsers(words, args) {
+  const { raw } = await parseCommandLine(words);
+  // citty takes any `--no-x` for a negation, so it is given such a flag under another name.
+  const rename = (text) => text.replace(/^(--)?no-/, "$1without-");
+  const renamed = Object.fromEntries(Object.entries(args).map(([key, each]) => [rename(key), each]));
+  const citty = parseArgs(route(words).rest.map(rename), renamed);
+  const operands = Object.keys(args).filter((key) => args[key].type === "positional");
+  expect(operands.flatMap((key) => raw[key] ?? [])).toEqual(citty._);
+  for (const key of Object.keys(args).filter((each) => !operands.includes(each))) {
+    // citty keeps only the last of a repeated flag.
+    expect([raw[key]].flat().at(-1), key).toBe(citty[rename(key)]);
+  }
+}
+
 describe.concurrent("help", () => {
   test.each(ENTRIES)("`$name` shows every flag and example", async ({ name, load }) => {
     const { meta, args, examples } = (await load()).default;
@@ -77,6 +101,7 @@ describe.concurrent("help", () => {
     const listed = async (...words) => (await here.ok(...words)).match(/(?<=^ {2})[a-z][a-z-]*( [a-z-]+)*/gm);
     const names = ENTRIES.map(({ name }) => name);
     expect(await listed()).toEqual(names);
-    expect(await listed("help", "key")).toEqual(names.filter((name) => name.startsWith("key ")));
+    const family = (await here.ok("help", "key")).match(/(?<=^ +)[a-z-]+(?= {4}[A-Z])/gm);
+    expect(family.map((word) => `key ${word}`)).toEqual(names.filter((name) => name.startsWith("key ")));
   });
 });

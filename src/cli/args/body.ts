@@ -29,7 +29,7 @@ export async function readBodyFlag(value: string | undefined, context: Invocatio
   return value === "-" ? withLineFeeds(await context.readStdin()) : decodeInline(value);
 }
 
-/** As in `beans`, only text on the command line has escapes. */
+/** Decodes backslash escapes. As in `beans`, text from a file or stdin is left as it is. */
 export function decodeInline(value: string): string {
   return withLineFeeds(value.replace(/\\[nt\\]/g, (pair) => (pair === "\\n" ? "\n" : pair === "\\t" ? "\t" : "\\")));
 }

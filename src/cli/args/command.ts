@@ -13,9 +13,9 @@ export type Argument<T> = ArgDef & {
   repeats?: boolean;
   /** The command joins these operands with spaces, so an MCP tool takes one string for them. */
   joined?: boolean;
-  /** Reads `undefined`, a boolean, a string or an array of strings. */
+  /** Validates all that was given for it: `undefined`, a boolean, a string or an array of strings. */
   schema: v.GenericSchema<unknown, T>;
-  /** Reads one value. Its metadata says what the value is, for completion and MCP. */
+  /** Validates one value. Its metadata says what kind of value that is, for completion and MCP. */
   reader?: ValueSchema<unknown>;
 };
 
@@ -28,17 +28,17 @@ export interface Invocation extends Context {
   json: boolean;
   /** The command line, for a hint that repeats it. */
   words: readonly string[];
-  /** As it was given, signing key included, for a command that starts Baton again. */
+  /** The whole environment, signing key included, for a command that starts Baton again. */
   environment: Environment;
   commands: CommandRegistry;
   readStdin(): Promise<string>;
-  /** Prints a result before the last, for a command that goes on watching. */
+  /** Prints an interim result, for a command that keeps watching. */
   emit(result: unknown): Promise<void>;
   /** Undefined where there is no terminal to ask at. */
   confirm(question: string): Promise<boolean | undefined>;
 }
 
-/** Text is made inert before it is printed. Bytes go to a pipe or file untouched. */
+/** Text is stripped of terminal escapes before it is printed. Bytes go to a pipe or file untouched. */
 export type Rendered = string | Uint8Array;
 
 /** A citty command definition, extended. Its `run` differs from citty's: it returns a result, which `render` draws. */
@@ -50,13 +50,13 @@ export interface Declaration<A extends Arguments, Result> extends Pick<CommandDe
   args: A;
   examples: readonly string[];
   run(args: ArgumentValues<A>, context: Invocation): Result | Promise<Result>;
-  /** For people. A final newline is added to text that lacks one. */
+  /** Draws the result for people. A final newline is added to text that lacks one. */
   render(result: Result, terminal: Terminal, args: ArgumentValues<A>): Rendered | Promise<Rendered>;
-  /** The whole document for `--json`, where that is not the result's own fields after `success: true`. */
+  /** The document for `--json`. By default it is `success: true` and the fields of the result. */
   json?(result: Result, args: ArgumentValues<A>): unknown;
-  /** For a command whose findings are its result: the error that follows them, if they call for one. */
+  /** For a command that prints its findings and then fails: the error, if the findings call for one. */
   failure?(result: Result): BatonError | undefined;
-  /** Makes it a tool of its own in `baton mcp`. The flags of `without` are left to the tool `command`, to save context. */
+  /** Gives it its own tool in `baton mcp`. To save tokens, only the generic tool takes the flags in `without`. */
   tool?: { readOnly?: boolean; without?: readonly string[] };
   /** Why `baton mcp` refuses it ("it changes trust"): a string for always, or a function of the flags that are given. */
   notOverMcp?: string | ((given: Readonly<Record<string, unknown>>) => string | undefined);
@@ -71,6 +71,10 @@ export interface CommandEntry {
   load(): Promise<{ default: Command }>;
 }
 
+export function loadCommands(entries: readonly CommandEntry[]): Promise<(Command & { name: string })[]> {
+  return Promise.all(entries.map(async ({ name, load }) => ({ name, ...(await load()).default })));
+}
+
 export interface Route {
   /** Undefined where the words name no command, or only a family such as `key`. */
   entry: CommandEntry | undefined;
@@ -79,10 +83,20 @@ export interface Route {
   rest: string[];
 }
 
-/** For a command that is about the others. The registry imports it, so it cannot import the registry. */
+export type RawValues = Record<string, string | string[] | boolean>;
+
+export interface ParsedCommandLine {
+  name: string;
+  command: Command | undefined;
+  /** The flags and operands by name, not yet validated. */
+  raw: RawValues;
+}
+
+/** For `mcp` and `completion`. The registry imports them, so they cannot import the registry. */
 export interface CommandRegistry {
   entries: readonly CommandEntry[];
   route(words: readonly string[]): Route;
+  parseCommandLine(words: readonly string[]): Promise<ParsedCommandLine>;
 }
 
 export function command<const A extends Arguments, Result>(
@@ -91,7 +105,7 @@ export function command<const A extends Arguments, Result>(
   return declaration;
 }
 
-/** Text for an argument. Where help and an MCP tool need different text, no `tool` means that the schema says enough. */
+/** An argument's description, or separate ones for help and for its MCP tool. Without `tool`, the tool has none. */
 type Description = string | { help: string; tool?: string };
 
 /** For a value that may be `-`. An MCP call has no stdin, so its tool leaves that out. */
@@ -131,7 +145,9 @@ export function requiredOption<T>(text: Description, spec: OptionSpec<T>): Argum
 
 /** An option that may be given many times. */
 export function options<T>(text: Description, spec: OptionSpec<T>): Argument<T[]> {
-  return { ...option(text, spec), repeats: true, schema: v.optional(v.array(spec.read), []) };
+  const once = option(text, spec);
+  const schema = v.optional(v.array(spec.read), []);
+  return { ...once, description: `${once.description} (repeats)`, repeats: true, schema };
 }
 
 export function operand<T>(text: Description, read: ValueSchema<T>): Argument<T> {

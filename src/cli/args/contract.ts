@@ -1,4 +1,4 @@
-// The flags that state a contract, and the same names as defaults in the config.
+// The flags that set a contract's terms. The config's `assign` block gives defaults under the same names.
 import * as v from "valibot";
 import { expandActor } from "../../identity/actor-id.ts";
 import { mergeByName } from "../../relay/contract/gather.ts";
@@ -7,8 +7,8 @@ import { ANY, FRESH, type Input, ROLES, splitPair, type Terms } from "../../rela
 import { CONFIG_PATH, type Config } from "../../system/config.ts";
 import { BatonError, usageError } from "../../system/error.ts";
 import { oneLine } from "../../system/text.ts";
-import { type ArgumentValues, option, options } from "./command.ts";
-import { type RawValues, readValues } from "./parse.ts";
+import { type ArgumentValues, option, options, type RawValues } from "./command.ts";
+import { readValues } from "./parse.ts";
 import { closestName } from "./suggest.ts";
 import { actor, due, duration, filePath, nonBlank, oneOf, pair, text } from "./values.ts";
 
@@ -17,7 +17,7 @@ const executor = v.pipe(
   v.transform((value) => (value === ANY ? ANY : expandActor(value))),
   v.string("is not `any`, an agent's name, an e-mail address or an actor id"),
 );
-const words = v.pipe(nonBlank, v.transform(oneLine));
+const sentence = v.pipe(nonBlank, v.transform(oneLine));
 const pin = v.pipe(
   v.string(),
   v.check(
@@ -34,7 +34,7 @@ export const CONTRACT_ARGS = {
     value: "ACTOR",
     read: actor,
   }),
-  because: option("Why you cannot do it yourself", { value: "TEXT", read: words }),
+  because: option("Why you cannot do it yourself", { value: "TEXT", read: sentence }),
   "require-signed": options("A role that must sign with an enrolled key", { value: "ROLE", read: oneOf(ROLES) }),
   "trust-branch": option("Where enrolled keys are read; by default, the remote's default branch", {
     value: "BRANCH",
@@ -50,8 +50,8 @@ export const CONTRACT_ARGS = {
   copy: options("The executor's copy of a git input", { value: "NAME=PATH", read: pair }),
   fresh: options("A git input that the claim clones afresh", { value: "NAME", read: nonBlank }),
   "push-to": options("Refs that may be pushed; by default, the handed branch", { value: "[URL#]GLOB", read: nonBlank }),
-  limit: options("A limit in words", { value: "TEXT", read: words }),
-  "fails-if": options("A reason to stop and report", { value: "TEXT", read: words }),
+  limit: options("A limit in words", { value: "TEXT", read: sentence }),
+  "fails-if": options("A reason to stop and report", { value: "TEXT", read: sentence }),
   check: options("A command that must pass", { value: "NAME=COMMAND", read: pair }),
   setup: option("A command to run before the checks; empty removes it", {
     value: "COMMAND",
@@ -76,13 +76,11 @@ export function termsFromArgs(args: ArgumentValues<typeof CONTRACT_ARGS>): Terms
     ...args.copy.map(({ name, value }) => ({ ...blank, name, copy: value })),
     ...args.fresh.map((name) => ({ ...blank, name, copy: FRESH })),
   ];
-  requireOnce("--check", args.check);
-  requireOnce("--pin", args.pin);
-  requireOnce("--expect", args.expect);
-  requireOnce(
-    "--copy or --fresh",
-    inputs.filter(({ copy }) => copy !== undefined),
-  );
+  requireUniqueNames("--check", args.check);
+  requireUniqueNames("--pin", args.pin);
+  requireUniqueNames("--expect", args.expect);
+  const copies = inputs.filter(({ copy }) => copy !== undefined);
+  requireUniqueNames("--copy or --fresh", copies);
   return {
     executor: args.executor,
     verifier: args.verifier,
@@ -137,8 +135,8 @@ export function termsFromConfig({ assign }: Config): Terms {
   }
 }
 
-function requireOnce(flag: string, given: readonly { name: string }[]): void {
-  const twice = given.find(({ name }, index) => given.findIndex((each) => each.name === name) !== index);
-  if (twice !== undefined)
-    throw usageError(`${flag} is given twice for "${twice.name}"`, "give each a name of its own");
+function requireUniqueNames(flag: string, given: readonly { name: string }[]): void {
+  const repeated = given.find(({ name }, index) => given.findIndex((each) => each.name === name) !== index);
+  if (repeated !== undefined)
+    throw usageError(`${flag} is given twice for "${repeated.name}"`, "give each a name of its own");
 }

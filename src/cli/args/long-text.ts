@@ -6,7 +6,7 @@ import { type ArgumentValues, type Invocation, operands, option, orStdin } from 
 import { readInput } from "./input.ts";
 import { filePath, nonBlank } from "./values.ts";
 
-/** A line's text, as the last operands or from a file. */
+/** Text to post, as the last operands or from a file. */
 export const TEXT_ARGS = {
   text: operands(orStdin("What to say"), { required: false, joined: true }),
   file: option("Read the text from this file", { value: "FILE", read: filePath }),

@@ -1,50 +1,76 @@
-// citty's own parser accepts unknown flags, keeps only the last of a repeated one and reads "- text" as flags, so the
-// same declarations are parsed here, strictly.
+// citty's own parser accepts unknown flags, keeps only the last of a repeated one, reads "- text" as flags, and takes
+// `--no-status VALUE` for a negation. So the same declarations are parsed here, and a test compares the two parsers.
 import { parseArgs } from "node:util";
 import * as v from "valibot";
-import { type BatonError, usageError } from "../../system/error.ts";
-import type { Argument, Arguments, ArgumentValues } from "./command.ts";
+import { usageError } from "../../system/error.ts";
+import type { Argument, Arguments, ArgumentValues, RawValues } from "./command.ts";
 import { closestName } from "./suggest.ts";
-
-export type RawValues = Record<string, string | string[] | boolean>;
 
 /** Starts with a dash but cannot be a flag: `- one`, `-1`, `-v prints nothing`, `--force was refused`. */
 const DASHED_TEXT = /^(?:-+\s|-\d|-\w\s|--[^=\s]+\s|---)/;
 
-/** Sorts the words into flags and operands. `name` is the command's, for hints. */
-export function splitArguments(words: readonly string[], args: Arguments, name: string): RawValues {
+interface GivenFlag {
+  name: string;
+  /** As it was typed: `-m` or `--message`. */
+  rawName: string;
+  value: string | undefined;
+  /** Whether the value is in the same word as the flag. */
+  inline: boolean;
+}
+
+/** Sorts the words into flags and operands, and checks nothing. `flagsEnded` says that there was a `--`. */
+export function tokenize(
+  words: readonly string[],
+  args: Arguments,
+): { flags: GivenFlag[]; operands: string[]; flagsEnded: boolean } {
   // No argument can hold a NUL, so one in front marks text that parseArgs must not take for flags.
   const masked = words.map((word) => (DASHED_TEXT.test(word) ? `\0${word}` : word));
-  const flags = new Map(Object.entries(args).filter(([, argument]) => argument.type !== "positional"));
+  const unmask = (word: string): string => word.replace(/^\0/, "");
   const options = Object.fromEntries(
-    [...flags].map(([flag, { type, alias }]) => [
+    declaredFlags(args).map(([flag, { type, alias }]) => [
       flag,
-      { type: type === "boolean" ? ("boolean" as const) : ("string" as const), ...(alias && { short: alias }) },
+      { type: type === "boolean" ? type : ("string" as const), ...(alias && { short: alias }) },
     ]),
   );
-  const { tokens } = parseArgs({ args: masked, options, strict: false, allowPositionals: true, tokens: true });
-  const spellings = [...flags].flatMap(([flag, { alias }]) => [`--${flag}`, ...(alias ? [`-${alias}`] : [])]);
+  const { tokens, positionals } = parseArgs({ args: masked, options, strict: false, tokens: true });
+  const flags = tokens.flatMap((token) => {
+    if (token.kind !== "option") return [];
+    const { name, rawName, value, inlineValue: inline = false } = token;
+    // parseArgs keeps the `=` of `-m=text` in the value.
+    const typed = inline && !rawName.startsWith("--") ? value?.replace(/^=/, "") : value;
+    return { name, rawName, inline, value: typed && unmask(typed) };
+  });
+  const flagsEnded = tokens.some(({ kind }) => kind === "option-terminator");
+  return { flags, operands: positionals.map(unmask), flagsEnded };
+}
+
+export function declaredFlags(args: Arguments): [string, Argument<unknown>][] {
+  return Object.entries(args).filter(([, { type }]) => type !== "positional");
+}
+
+/** Assigns the words to the declared flags and operands. `name` is the command's name, for hints. */
+export function splitArguments(words: readonly string[], args: Arguments, name: string): RawValues {
+  const { flags, operands } = tokenize(words, args);
+  const declared = new Map(declaredFlags(args));
+  const spellings = [...declared].flatMap(([flag, { alias }]) => [`--${flag}`, ...(alias ? [`-${alias}`] : [])]);
   const raw: RawValues = {};
-  const operands: string[] = [];
-  for (const token of tokens) {
-    if (token.kind === "positional") operands.push(unmask(token.value));
-    if (token.kind !== "option") continue;
-    const argument = flags.get(token.name);
-    if (argument === undefined) throw unknownFlag(token.rawName, [...flags.keys()], name);
-    const inline = token.inlineValue === true;
-    if (!inline && spellings.includes(token.value?.split("=")[0] ?? "")) {
-      const hint = `give it one, or write --${token.name}=${token.value} if that is the value`;
-      throw usageError(`${token.rawName} needs a value, but ${token.value} follows it`, hint);
+  for (const flag of flags) {
+    const argument = declared.get(flag.name);
+    if (argument === undefined) {
+      const hint = suggestFlag(flag.rawName.replace(/^-+/, ""), args) ?? helpHint(name);
+      throw usageError(`unknown flag ${flag.rawName}`, hint);
     }
-    const written = inline && !token.rawName.startsWith("--") ? token.value?.replace(/^=/, "") : token.value;
-    const value = flagValue(token.rawName, argument, written);
-    const earlier = raw[token.name];
-    if (argument.repeats) raw[token.name] = [...(Array.isArray(earlier) ? earlier : []), String(value)];
-    else if (earlier === undefined || earlier === value) raw[token.name] = value;
-    else throw usageError(`--${token.name} is given twice, as "${earlier}" and as "${value}"`, "give it once");
+    if (!flag.inline && spellings.includes(flag.value?.split("=")[0] ?? "")) {
+      const hint = `give it one, or write --${flag.name}=${flag.value} if that is the value`;
+      throw usageError(`${flag.rawName} needs a value, but ${flag.value} follows it`, hint);
+    }
+    const value = flagValue(flag, argument);
+    const earlier = raw[flag.name];
+    if (argument.repeats) raw[flag.name] = [...(Array.isArray(earlier) ? earlier : []), String(value)];
+    else if (earlier === undefined || earlier === value) raw[flag.name] = value;
+    else throw usageError(`--${flag.name} is given twice, as "${earlier}" and as "${value}"`, "give it once");
   }
-  if (raw.help !== true) Object.assign(raw, placeOperands(operands, args, name));
-  return raw;
+  return raw.help === true ? raw : { ...raw, ...placeOperands(operands, args, name) };
 }
 
 export function readValues<A extends Arguments>(raw: RawValues, args: A, name: string): ArgumentValues<A> {
@@ -60,17 +86,13 @@ export function readValues<A extends Arguments>(raw: RawValues, args: A, name: s
   return Object.fromEntries(entries);
 }
 
-function unmask(word: string): string {
-  return word.startsWith("\0") ? word.slice(1) : word;
-}
-
-function flagValue(flag: string, argument: Argument<unknown>, written: string | undefined): string | boolean {
-  if (argument.type !== "boolean") {
-    if (written === undefined) throw usageError(`${flag} needs a value`, `write ${flag} ${argument.valueHint}`);
-    return unmask(written);
+function flagValue({ rawName, value }: GivenFlag, argument: Argument<unknown>): string | boolean {
+  if (argument.type === "boolean") {
+    if (value === undefined || value === "true" || value === "false") return value !== "false";
+    throw usageError(`${rawName} takes no value, but was given "${value}"`, `write ${rawName} alone`);
   }
-  if (written === undefined || written === "true" || written === "false") return written !== "false";
-  throw usageError(`${flag} takes no value, but was given "${written}"`, `write ${flag} alone`);
+  if (value === undefined) throw usageError(`${rawName} needs a value`, `write ${rawName} ${argument.valueHint}`);
+  return value;
 }
 
 function placeOperands(operands: readonly string[], args: Arguments, name: string): RawValues {
@@ -84,15 +106,13 @@ function placeOperands(operands: readonly string[], args: Arguments, name: strin
   }
   const [surplus] = left;
   if (surplus === undefined) return raw;
-  const flags = Object.keys(args).filter((key) => args[key]?.type !== "positional");
-  const meant = closestName(surplus, flags);
-  const hint = meant ? `did you mean --${meant}?` : `put text that has spaces in quotes; ${helpHint(name)}`;
+  const hint = suggestFlag(surplus, args) ?? `put text that has spaces in quotes; ${helpHint(name)}`;
   throw usageError(`unexpected argument "${surplus}"`, hint);
 }
 
-function unknownFlag(written: string, known: readonly string[], name: string): BatonError {
-  const meant = closestName(written.replace(/^-+/, ""), known);
-  return usageError(`unknown flag ${written}`, meant ? `did you mean --${meant}?` : helpHint(name));
+function suggestFlag(typed: string, args: Arguments): string | undefined {
+  const meant = closestName(typed, [...new Map(declaredFlags(args)).keys()]);
+  return meant && `did you mean --${meant}?`;
 }
 
 function helpHint(name: string): string {

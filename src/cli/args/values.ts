@@ -1,4 +1,4 @@
-// Readers for the values of flags and operands. A message completes the sentence `--flag "value" …`.
+// Schemas for the values of flags and operands. Each error message completes the sentence `--flag "value" …`.
 import * as v from "valibot";
 import { isRefName } from "../../git/names.ts";
 import { expandActor } from "../../identity/actor-id.ts";
@@ -24,18 +24,18 @@ export function valueMetadata(reader: v.GenericSchema<string, unknown> | undefin
   return v.parse(MetadataSchema, reader === undefined ? {} : v.getMetadata(reader));
 }
 
-function withMetadata<T>(reader: v.GenericSchema<string, T>, facts: ValueMetadata): v.GenericSchema<string, T> {
-  return v.pipe(reader, v.metadata(facts));
+function withMetadata<T>(reader: v.GenericSchema<string, T>, metadata: ValueMetadata): v.GenericSchema<string, T> {
+  return v.pipe(reader, v.metadata(metadata));
 }
 
 export const beanId = withMetadata(nonBlank, { kind: "bean" });
-/** For a command that has its own answer to an empty or unknown id. */
+/** Accepts any text, for a command that reports an empty id itself. */
 export const uncheckedBeanId = withMetadata(text, { kind: "bean" });
 export const runId = withMetadata(nonBlank, { kind: "run" });
 export const filePath = withMetadata(nonBlank, { kind: "path" });
 export const escapedText = withMetadata(text, { escapes: true });
 
-/** Any text. The command itself decides what becomes of one that is not among `choices`. */
+/** Accepts any text. `choices` are only offered by completion and MCP, and the command checks the value. */
 export function suggesting(choices: readonly string[]): v.GenericSchema<string, string> {
   return withMetadata(text, { choices: [...choices] });
 }

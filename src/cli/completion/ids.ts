@@ -10,15 +10,15 @@ export interface Candidate {
   description: string;
 }
 
-/** Open beans, or where none of them fits, closed ones. An id that is begun without its prefix is finished so. */
+/** The open beans that match, or if there are none, the closed ones. An id typed without its prefix stays so. */
 export function beanCandidates(context: Context, typed: string): Candidate[] {
   const store = openStore(context);
-  const fitting = readListing(store).beans.flatMap(({ id, document: { fields } }) => {
+  const matching = readListing(store).beans.flatMap(({ id, document: { fields } }) => {
     const value = [id, id.replace(store.prefix, "")].find((each) => each.startsWith(typed));
     return value === undefined || value !== oneLine(value) ? [] : { value, fields };
   });
-  const open = fitting.filter(({ fields }) => !isClosed(fields.status));
-  return (open.length > 0 ? open : fitting).map(({ value, fields }) => ({ value, description: fields.title }));
+  const open = matching.filter(({ fields }) => !isClosed(fields.status));
+  return (open.length > 0 ? open : matching).map(({ value, fields }) => ({ value, description: fields.title }));
 }
 
 export async function runCandidates(context: Context): Promise<Candidate[]> {

@@ -1,16 +1,16 @@
 /** The words of an unfinished command line, with quotes taken off. The last is the one being typed, and may be empty. */
 export function splitShellWords(line: string): string[] {
   const words = [""];
-  let begun = false;
+  let inWord = false;
   for (const [piece, single, double, escaped] of line.matchAll(
     /'([^']*)'?|"((?:[^"\\]|\\.)*)"?|\\(.?)|\s+|[^\s'"\\]+/gs,
   )) {
     if (/^\s/.test(piece)) {
-      if (begun) words.push("");
-      begun = false;
+      if (inWord) words.push("");
+      inWord = false;
     } else {
       words.push(`${words.pop()}${single ?? double?.replace(/\\([$`"\\])/g, "$1") ?? escaped ?? piece}`);
-      begun = true;
+      inWord = true;
     }
   }
   return words;

@@ -11,12 +11,12 @@ import { VERSION } from "../version.ts";
 import { runCall, type ToolResult } from "./call.ts";
 import { listTools, type Tool } from "./tools.ts";
 
-const Input = v.optional(v.record(v.string(), v.unknown()), {});
+const InputSchema = v.optional(v.record(v.string(), v.unknown()), {});
 
-/** Clients give up on a call that says nothing, and a check may run for half an hour. */
-const HEARTBEAT = 10_000;
-/** Long enough for a call to end the checks that it started. */
-const GRACE = 600;
+/** Clients time out a call that reports no progress, and a check may run for half an hour. */
+const HEARTBEAT_MS = 10_000;
+/** Time for a running call to end the checks that it started. */
+const SHUTDOWN_GRACE_MS = 600;
 
 /** Returns when the client has gone. */
 export async function serveMcp(context: Invocation): Promise<void> {
@@ -27,33 +27,35 @@ export async function serveMcp(context: Invocation): Promise<void> {
   });
   await ended;
   await handle.close();
-  endChildren(GRACE);
+  endChildren(SHUTDOWN_GRACE_MS);
 }
 
 function makeServer(context: Invocation, tools: readonly Tool[]): McpServer {
   const server = new McpServer({ name: "baton", version: VERSION }, { instructions: instructions.trim() });
   for (const tool of tools) {
     const { name, description, readOnly } = tool;
-    const about = {
+    const config = {
       description,
-      inputSchema: published(tool),
+      inputSchema: uncheckedSchema(tool),
       ...(readOnly && { annotations: { readOnlyHint: true } }),
     };
-    server.registerTool(name, about, async (input, { mcpReq }) => {
+    server.registerTool(name, config, async (input, { mcpReq }) => {
       const progressToken = mcpReq._meta?.progressToken;
       let progress = 0;
-      function say(message: string): void {
+      function onProgress(message: string): void {
         if (progressToken === undefined) return;
         mcpReq
           .notify({ method: "notifications/progress", params: { progressToken, progress: ++progress, message } })
           .catch((error: Error) => context.progress.warn(error.message));
       }
-      const heartbeat = setInterval(() => say("still running"), HEARTBEAT);
+      const heartbeat = setInterval(() => onProgress("still running"), HEARTBEAT_MS);
       try {
-        return resultOf(await runCall(context, tool.callFor(v.parse(Input, input)), { signal: mcpReq.signal, say }));
+        return toCallResult(
+          await runCall(context, tool.callFor(v.parse(InputSchema, input)), { signal: mcpReq.signal, onProgress }),
+        );
       } catch (error) {
         if (!(error instanceof BatonError)) throw error;
-        return resultOf({ document: errorJson(error), exitCode: EXIT_CODES[error.kind], messages: [] });
+        return toCallResult({ document: errorJson(error), exitCode: EXIT_CODES[error.kind], messages: [] });
       } finally {
         clearInterval(heartbeat);
       }
@@ -62,8 +64,8 @@ function makeServer(context: Invocation, tools: readonly Tool[]): McpServer {
   return server;
 }
 
-/** The SDK shows the schema and checks nothing, since its own refusals would have no code and no hint. */
-function published({ schema }: Tool): StandardSchemaWithJSON {
+/** Lets the SDK list the schema but not validate against it, because the SDK's errors have no code and no hint. */
+function uncheckedSchema({ schema }: Tool): StandardSchemaWithJSON {
   const { $schema: _dialect, required = [], ...rest } = toJsonSchema(schema);
   const json = (): Record<string, unknown> => ({ ...rest, ...(required.length > 0 && { required }) });
   return {
@@ -76,7 +78,7 @@ function published({ schema }: Tool): StandardSchemaWithJSON {
   };
 }
 
-function resultOf({ document, exitCode, messages }: ToolResult): CallToolResult {
+function toCallResult({ document, exitCode, messages }: ToolResult): CallToolResult {
   const structuredContent = {
     ...document,
     ...(exitCode !== 0 && { exit: exitCode }),

@@ -1,7 +1,7 @@
 // The tools of `baton mcp`, made from the command declarations. A tool only turns its input into a command line.
 import * as v from "valibot";
-import { type BatonError, usageError } from "../../system/error.ts";
-import type { Argument, Command, CommandEntry } from "../args/command.ts";
+import { usageError } from "../../system/error.ts";
+import { type Argument, type Command, type CommandEntry, loadCommands } from "../args/command.ts";
 import { closestName } from "../args/suggest.ts";
 import { valueMetadata } from "../args/values.ts";
 
@@ -20,32 +20,21 @@ export interface Tool {
   callFor(input: Record<string, unknown>): ToolCall;
 }
 
-/** Models often give a number for text, or one value for a list, and mean the obvious thing. */
-const Word = v.pipe(v.union([v.string(), v.number()], "is not text"), v.transform(String));
-const Words = v.union(
-  [
-    v.array(Word),
-    v.pipe(
-      Word,
-      v.transform((word) => [word]),
-    ),
-  ],
-  "is not a list of texts",
+/** Models often send a number for text, or one value for a list, so both are accepted. */
+const TextSchema = v.pipe(v.union([v.string(), v.number()], "is not text"), v.transform(String));
+const TextListSchema = v.pipe(
+  v.union([v.array(TextSchema), TextSchema], "is not a list of texts"),
+  v.transform((value) => [value].flat()),
 );
-const Switch = v.boolean("is not true or false");
+const BooleanSchema = v.boolean("is not true or false");
 
 export async function listTools(entries: readonly CommandEntry[]): Promise<Tool[]> {
-  const commands = await Promise.all(
-    entries.map(async ({ name, load }) => ({ name, command: (await load()).default })),
-  );
-  const others = commands.filter(({ command }) => command.tool === undefined && typeof command.notOverMcp !== "string");
-  return [
-    ...commands.flatMap(({ name, command }) => (command.tool === undefined ? [] : toolOf(name, command))),
-    anyCommand(others.map(({ name }) => name)),
-  ];
+  const commands = await loadCommands(entries);
+  const others = commands.filter(({ tool, notOverMcp }) => tool === undefined && typeof notOverMcp !== "string");
+  return [...commands.filter(({ tool }) => tool).map(commandTool), genericTool(others.map(({ name }) => name))];
 }
 
-function toolOf(name: string, { meta, args, tool }: Command): Tool {
+function commandTool({ name, meta, args, tool }: Command & { name: string }): Tool {
   const offered = new Map(
     Object.entries(args)
       .filter(([flag]) => !tool?.without?.includes(flag))
@@ -58,8 +47,8 @@ function toolOf(name: string, { meta, args, tool }: Command): Tool {
     readOnly: tool?.readOnly ?? false,
     schema: v.object({ ...entries, as: v.optional(v.string()) }),
     callFor(input) {
-      const given = knownKeys(input, [...offered.keys(), "as"]);
-      const flags = given.has("as") ? [`--as=${read(Word, "as", given.get("as"))}`] : [];
+      const given = readKeys(input, [...offered.keys(), "as"]);
+      const flags = given.has("as") ? [`--as=${read(TextSchema, "as", given.get("as"))}`] : [];
       const operands: string[] = [];
       for (const [key, { flag, argument }] of offered) {
         const value = given.get(key);
@@ -67,16 +56,16 @@ function toolOf(name: string, { meta, args, tool }: Command): Tool {
           if (argument.required)
             throw usageError(`${key} is missing`, `give ${key}: ${toolDescription(argument) ?? argument.description}`);
         } else if (argument.type === "boolean") {
-          if (read(Switch, key, value)) flags.push(`--${flag}`);
+          if (read(BooleanSchema, key, value)) flags.push(`--${flag}`);
         } else {
-          const values = (argument.repeats ? read(Words, key, value) : [read(Word, key, value)]).map((each) =>
-            valueMetadata(argument.reader).escapes ? each.replaceAll("\\", "\\\\") : each,
+          const values = (argument.repeats ? read(TextListSchema, key, value) : [read(TextSchema, key, value)]).map(
+            (each) => (valueMetadata(argument.reader).escapes ? each.replaceAll("\\", "\\\\") : each),
           );
           if (argument.type === "positional") operands.push(...values);
           else flags.push(...values.map((each) => `--${flag}=${each}`));
         }
       }
-      // A lone dash tells the command to read stdin, so that is where it finds the dash that was meant.
+      // A command reads stdin for the value "-", so stdin holds the "-" that the caller meant literally.
       return { words: [...name.split(" "), ...flags, "--", ...operands], stdin: "-" };
     },
   };
@@ -97,38 +86,35 @@ function toolDescription({ toolDescription: text, valueHint, reader }: Argument<
   return valueMetadata(reader).kind === "pair" ? `${valueHint}. ${text}` : text;
 }
 
-function anyCommand(names: readonly string[]): Tool {
-  const families = Map.groupBy(names, (name) => name.split(" ")[0]);
+function genericTool(names: readonly string[]): Tool {
+  const families = new Set(names.map((name) => name.split(" ")[0]));
   return {
     name: "command",
-    description: `Run any other Baton command, or one with a flag that its tool lacks. Add --help for its usage. Commands: ${[...families.keys()].join(", ")}`,
+    description: `Run any other Baton command, or one with a flag that its tool lacks. Add --help for its usage. Commands: ${[...families].join(", ")}`,
     readOnly: false,
     schema: v.object({
       args: v.pipe(v.array(v.string()), v.description('The words after `baton`, unquoted: ["review", "capture"]')),
       stdin: v.optional(v.string()),
     }),
     callFor(input) {
-      const given = knownKeys(input, ["args", "stdin"]);
-      const words = read(v.array(Word, "is not a list of words"), "args", given.get("args"));
+      const given = readKeys(input, ["args", "stdin"]);
+      const words = read(v.array(TextSchema, "is not a list of words"), "args", given.get("args"));
       return {
         words: words[0] === "baton" ? words.slice(1) : words,
-        stdin: given.has("stdin") ? read(Word, "stdin", given.get("stdin")) : undefined,
+        stdin: given.has("stdin") ? read(TextSchema, "stdin", given.get("stdin")) : undefined,
       };
     },
   };
 }
 
-/** Some clients send null for what is not given. */
-function knownKeys(input: Record<string, unknown>, known: readonly string[]): Map<string, unknown> {
+/** Rejects an unknown key, and drops nulls, which some clients send for what is not given. */
+function readKeys(input: Record<string, unknown>, known: readonly string[]): Map<string, unknown> {
   const given = new Map(Object.entries(input).filter(([, value]) => value !== null && value !== undefined));
-  for (const key of given.keys()) if (!known.includes(key)) throw unknownKey(key, known);
-  return given;
-}
-
-function unknownKey(key: string, known: readonly string[]): BatonError {
-  const meant = closestName(key, known);
+  const unknown = [...given.keys()].find((key) => !known.includes(key));
+  if (unknown === undefined) return given;
+  const meant = closestName(unknown, known);
   const hint = `this tool takes ${known.join(", ")}; the tool \`command\` takes every flag`;
-  return usageError(`unknown argument "${key}"`, meant ? `did you mean ${meant}?` : hint);
+  throw usageError(`unknown argument "${unknown}"`, meant ? `did you mean ${meant}?` : hint);
 }
 
 function read<T>(schema: v.GenericSchema<unknown, T>, key: string, value: unknown): T {

@@ -1,68 +1,61 @@
-import { type ArgsDef, defineCommand, renderUsage } from "citty";
-import { columns, stripControls } from "../../system/text.ts";
-import type { Argument, Arguments, Command } from "../args/command.ts";
+// citty renders the usage, arguments and sub-commands. Baton adds what citty has no place for, such as examples.
+import { type CommandDef, renderUsage } from "citty";
+import { stripControls } from "../../system/text.ts";
+import { type Command, loadCommands, operand } from "../args/command.ts";
 import { GLOBAL_ARGS } from "../args/globals.ts";
+import { text } from "../args/values.ts";
 import { ENTRIES, GROUPS } from "../registry.ts";
 import type { Terminal } from "./terminal.ts";
 
-/** All the commands, or those of one family such as `key`. */
-export async function overview(family: string, terminal: Terminal): Promise<string> {
-  const parts = [
-    "Baton hands work between coding agents and people, through git.",
-    `${terminal.paint("bold", "USAGE")} baton ${family && `${family} `}COMMAND [OPTIONS]`,
+const PROGRAM: CommandDef = {
+  meta: { name: "baton", description: "Hand work between coding agents and people, through git" },
+  args: { command: operand("One of those below", text), ...GLOBAL_ARGS },
+};
+
+/** Help for a command, for a family such as `key`, or for the whole program if `name` is "". */
+export async function renderHelp(name: string, command: Command | undefined, terminal: Terminal): Promise<string> {
+  const sections = command ? await commandHelp(name, command) : name ? await familyHelp(name) : await programHelp();
+  // citty chooses colours from the process's environment, even for a pipe, so they are replaced by the terminal's.
+  return stripControls(sections.filter(Boolean).join("\n\n"))
+    .replace(/ +$/gm, "")
+    .replace(/\n{3,}/g, "\n\n")
+    .replace(/^(USAGE|ALIASES|[A-Z, ]+$)/gm, (heading) => terminal.paint("bold", heading));
+}
+
+async function commandHelp(name: string, { meta, args, details, examples }: Command): Promise<string[]> {
+  const aliases = ENTRIES.find((entry) => entry.name === name)?.aliases;
+  return [
+    await renderUsage({ meta: { ...meta, name }, args }, PROGRAM),
+    section("DETAILS", details ? [details] : []),
+    aliases ? `ALIASES ${aliases.join(", ")}` : "",
+    section("EXAMPLES", examples),
+    "`baton --help` lists the flags that every command takes.",
   ];
+}
+
+async function familyHelp(family: string): Promise<string[]> {
+  const commands = await loadCommands(ENTRIES.filter(({ name }) => name.startsWith(`${family} `)));
+  const subCommands = Object.fromEntries(commands.map(({ name, meta }) => [name.slice(family.length + 1), { meta }]));
+  const meta = { name: family, description: `The ${family} commands` };
+  const examples = commands.flatMap((command) => command.examples.slice(0, 1));
+  return [await renderUsage({ meta, subCommands }, PROGRAM), section("EXAMPLES", examples)];
+}
+
+/** citty cannot list commands under headings, so this does. */
+async function programHelp(): Promise<string[]> {
+  const sections = [await renderUsage(PROGRAM)];
   const width = Math.max(...ENTRIES.map(({ name }) => name.length));
   for (const [heading, entries] of Object.entries(GROUPS)) {
-    const listed = entries.filter(({ name }) => family === "" || name.startsWith(`${family} `));
-    const commands = await Promise.all(listed.map(async ({ name, load }) => ({ name, ...(await load()).default })));
-    const lines = commands.map(({ name, meta }) => `  ${name.padEnd(width)}  ${meta.description}`);
-    // The whole list has room for one example of each role, and a family's for one of each command.
-    const examples = commands
-      .slice(0, family === "" ? 1 : undefined)
-      .map(({ examples: [first] }) => terminal.paint("dim", `    $ ${first}`));
-    if (lines.length > 0) parts.push([terminal.paint("bold", heading.toUpperCase()), ...lines, ...examples].join("\n"));
+    const commands = await loadCommands(entries);
+    const lines = commands.map(({ name, meta }) => `${name.padEnd(width)}  ${meta.description}`);
+    sections.push(section(heading.toUpperCase(), [...lines, `  $ ${commands[0]?.examples[0]}`]));
   }
-  const globals = columns(Object.entries(GLOBAL_ARGS).map(([name, each]) => [spelling(name, each), each.description]));
-  parts.push([terminal.paint("bold", "EVERY COMMAND TAKES"), ...globals.map((line) => `  ${line}`)].join("\n"));
-  parts.push("`baton COMMAND --help` shows a command's flags and examples. An agent starts with `baton prime`.");
-  return parts.join("\n\n");
-}
-
-export async function commandHelp(name: string, command: Command, terminal: Terminal): Promise<string> {
-  const usage = await renderUsage(defineCommand({ meta: { name: `baton ${name}` }, args: forCitty(command.args) }));
-  const aliases = ENTRIES.find((entry) => entry.name === name)?.aliases ?? [];
-  // citty colours by its own reading of the environment, so its colours are taken off.
-  const plain = stripControls(usage).replace(/ +$/gm, "");
   return [
-    `${command.meta.description}.`,
-    command.details,
-    plain.slice(plain.indexOf("USAGE")).trim(),
-    aliases.length > 0 ? `ALIASES ${aliases.join(", ")}` : undefined,
-    `EXAMPLES\n\n${command.examples.map((example) => `  ${example}`).join("\n")}`,
-    "`baton --help` lists the flags that every command takes.",
-  ]
-    .filter((part) => part !== undefined)
-    .join("\n\n")
-    .replace(/^(USAGE|ARGUMENTS|OPTIONS|ALIASES|EXAMPLES)\b/gm, (heading) => terminal.paint("bold", heading));
+    ...sections,
+    "`baton COMMAND --help` shows a command's flags and examples. An agent starts with `baton prime`.",
+  ];
 }
 
-/** An argument as it is typed: `-m, --message TEXT`, `ID`, `[TITLE…]`. */
-export function spelling(name: string, argument: Argument<unknown>): string {
-  if (argument.type !== "positional") {
-    return `${argument.alias ? `-${argument.alias}, ` : ""}--${name} ${argument.valueHint ?? ""}`.trim();
-  }
-  const word = `${name.toUpperCase()}${argument.repeats ? "…" : ""}`;
-  return argument.required ? word : `[${word}]`;
-}
-
-export function meaning(argument: Argument<unknown>): string {
-  return argument.repeats && argument.type !== "positional"
-    ? `${argument.description} (repeats)`
-    : argument.description;
-}
-
-function forCitty(args: Arguments): ArgsDef {
-  return Object.fromEntries(
-    Object.entries(args).map(([name, each]) => [name, { ...each, description: meaning(each) }]),
-  );
+function section(heading: string, lines: readonly string[]): string {
+  return lines.length === 0 ? "" : `${heading}\n\n${lines.map((line) => `  ${line}`).join("\n")}`;
 }

@@ -1,69 +1,71 @@
-import type { ConsolaInstance, LogObject } from "consola/core";
+import type { ConsolaInstance, ConsolaReporter, LogType } from "consola/core";
 import type { Environment, Progress } from "../../system/context.ts";
 import type { BatonError } from "../../system/error.ts";
 import { describeStream, isAttended, STDERR, writeAll } from "../streams.ts";
 import { startSpinner } from "./spinner.ts";
-import { openTerminal, type Terminal } from "./terminal.ts";
+import { openTerminal, type Style, type Terminal } from "./terminal.ts";
 
-/** All that Baton says to people beside its results, on stderr. */
+/** Progress, warnings, errors and questions: all that Baton writes for people besides a command's result. */
 export interface Messages extends Progress {
-  fail(error: BatonError): void;
+  printError(error: BatonError): void;
   /** Call it before writing to stdout, which may be the same terminal. */
-  makeRoom(): void;
+  clearSpinner(): void;
+  /** Undefined where there is no terminal to ask at. */
   confirm(question: string): Promise<boolean | undefined>;
 }
 
+const LABELS: Partial<Record<LogType, [Style, string]>> = {
+  error: ["red", "error:"],
+  warn: ["yellow", "warning:"],
+  info: ["cyan", "hint:"],
+};
+
 export function openMessages(environment: Environment): Messages {
-  let instance: ConsolaInstance | undefined;
-  const warned = new Set<string>();
   const stream = describeStream(STDERR);
   const spinner = stream.interactive && environment.TERM !== "dumb" ? startSpinner(stream.width) : undefined;
-  function logger(): ConsolaInstance {
-    spinner?.clear();
-    instance ??= createLogger(openTerminal(stream, environment));
+  const aside: Progress["aside"] = (work) => spinner?.pauseDuring(work) ?? work();
+  let instance: ConsolaInstance | undefined;
+  /** Most commands print no message, so consola is loaded for the first one. */
+  function consola(): ConsolaInstance {
+    const { createConsola }: typeof import("consola/core") = require("consola/core");
+    instance ??= createConsola({
+      reporters: [{ log: () => spinner?.clear() }, stderrReporter(openTerminal(stream, environment))],
+      throttle: 0,
+    });
     return instance;
-  }
-  async function aside<T>(work: () => Promise<T>): Promise<T> {
-    const resume = spinner?.pause();
-    try {
-      return await work();
-    } finally {
-      resume?.();
-    }
   }
   return {
     aside,
     doing: (activity) => spinner?.show(activity),
-    makeRoom: () => spinner?.clear(),
-    say: (line) => logger().log(line),
-    warn(line) {
-      // A retried step meets the same trouble each time round.
-      if (!warned.has(line)) logger().warn(line);
-      warned.add(line);
-    },
-    fail(error) {
-      const details = error.details.flatMap((detail) => detail.split("\n")).map((line) => `  ${line}`.trimEnd());
-      logger().error([error.message, ...details].join("\n"));
-      logger().info(error.hint);
+    clearSpinner: () => spinner?.clear(),
+    say: (line) => consola().log(line),
+    warn: (line) => consola().warn(line),
+    printError({ message, details, hint }) {
+      const indented = details.flatMap((detail) => detail.split("\n")).map((line) => `  ${line}`.trimEnd());
+      consola().error(message, ...indented);
+      consola().info(hint);
     },
     async confirm(question) {
       if (!isAttended()) return undefined;
-      const { consola } = await import("consola");
+      // Only consola's full build can prompt, and it takes longer to load than its core.
+      const full = (await import("consola")).consola;
       const options = { type: "confirm", initial: false, cancel: "undefined" } as const;
-      return (await aside(() => consola.prompt(question, options))) === true;
+      return (await aside(() => full.prompt(question, options))) === true;
     },
   };
 }
 
-function createLogger(terminal: Terminal): ConsolaInstance {
-  const { createConsola }: typeof import("consola/core") = require("consola/core");
-  const labels: Partial<Record<LogObject["type"], string>> = {
-    error: `${terminal.paint("red", "error:")} `,
-    warn: `${terminal.paint("yellow", "warning:")} `,
-    info: `${terminal.paint("cyan", "hint:")} `,
+/** consola's own reporters pass escapes through, print `log` and `info` on stdout, and buffer what an exit would lose. */
+function stderrReporter(terminal: Terminal): ConsolaReporter {
+  const warnings = new Set<string>();
+  return {
+    log({ type, args }) {
+      const text = args.join("\n");
+      // A step that is retried would give the same warning each time.
+      if (type === "warn" && warnings.has(text)) return;
+      if (type === "warn") warnings.add(text);
+      const label = LABELS[type];
+      writeAll(STDERR, terminal.finish(`${label ? `${terminal.paint(...label)} ` : ""}${text}\n`));
+    },
   };
-  function log({ type, args }: LogObject): void {
-    writeAll(STDERR, terminal.finish(`${labels[type] ?? ""}${args.join(" ")}\n`));
-  }
-  return createConsola({ reporters: [{ log }], throttle: 0 });
 }

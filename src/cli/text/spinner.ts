@@ -1,57 +1,58 @@
-// The line that a terminal shows once a command has taken a second.
+// The progress line that a terminal shows once a command has run for a second.
 import { fitWidth, oneLine } from "../../system/text.ts";
 import { STDERR, writeAll } from "../streams.ts";
 
-export interface Spinner {
-  /** The first activity is the command itself, and no activity goes back to that. */
+interface Spinner {
+  /** The first activity names the whole command. `undefined` goes back to that one. */
   show(activity: string | undefined): void;
-  /** Takes the line away, so that something else can be written. The next frame brings it back. */
+  /** Erases the line, so that something else can be written. The next frame draws it again. */
   clear(): void;
-  /** Keeps it away until the returned function is called. */
-  pause(): () => void;
+  pauseDuring<T>(work: () => Promise<T>): Promise<T>;
 }
 
-const PATIENCE = 1000;
-const FRAME = 100;
+const DELAY_MS = 1000;
+const FRAME_MS = 100;
 const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const ERASE = "\r\x1b[K";
 
 export function startSpinner(width: number): Spinner {
-  const began = performance.now();
-  let next = began + PATIENCE;
-  let whole: string | undefined;
+  const startedAt = performance.now();
+  let nextDraw = startedAt + DELAY_MS;
+  let firstActivity: string | undefined;
   let activity = "";
   let drawn = false;
   let pauses = 0;
   function draw(): void {
     const now = performance.now();
-    if (pauses > 0 || now < next) return;
-    const frame = FRAMES[Math.floor((now - began) / FRAME) % FRAMES.length];
-    const line = `${frame} ${oneLine(activity)} (${Math.floor((now - began) / 1000)}s)`;
+    if (pauses > 0 || now < nextDraw) return;
+    const frame = FRAMES[Math.floor((now - startedAt) / FRAME_MS) % FRAMES.length];
+    const line = `${frame} ${oneLine(activity)} (${Math.floor((now - startedAt) / 1000)}s)`;
     writeAll(STDERR, `${ERASE}${fitWidth(line, width - 1)}`);
     drawn = true;
-    next = now + FRAME / 2;
+    nextDraw = now + FRAME_MS / 2;
   }
   function clear(): void {
     if (drawn) writeAll(STDERR, ERASE);
     drawn = false;
   }
-  setInterval(draw, FRAME).unref();
+  setInterval(draw, FRAME_MS).unref();
   process.on("exit", clear);
   return {
     show(latest) {
-      whole ??= latest;
-      activity = latest ?? whole ?? "";
+      firstActivity ??= latest;
+      activity = latest ?? firstActivity ?? "";
       draw();
     },
     clear,
-    pause() {
+    async pauseDuring(work) {
       clear();
       pauses++;
-      return () => {
+      try {
+        return await work();
+      } finally {
         pauses--;
-        next = performance.now() + PATIENCE;
-      };
+        nextDraw = performance.now() + DELAY_MS;
+      }
     },
   };
 }

@@ -23,20 +23,20 @@ export type Style = keyof typeof STYLES;
 
 /** One output stream, as a renderer sees it. */
 export interface Terminal {
-  /** Whether a person is looking at it. */
+  /** Whether the stream is a terminal, and not a pipe or a file. */
   interactive: boolean;
   width: number;
-  /** Measure and pad text before painting it. */
+  /** Styles `text` with marks that `finish` turns into colours. Measure and pad text before painting it. */
   paint(style: Style, text: string): string;
   /** Markdown as a terminal can show it. A pipe gets it as written. */
   markdown(text: string): string;
-  /** Makes `text` inert, and then turns the marks of `paint` into colours. */
+  /** Strips escapes and control characters from `text`, and then turns the marks of `paint` into colours. */
   finish(text: string): string;
 }
 
 export function openTerminal(stream: { interactive: boolean; width: number }, environment: Environment): Terminal {
   const coloured = stream.interactive && !environment.NO_COLOR && environment.TERM !== "dumb";
-  // Painting leaves a mark that no bean can guess, so that Baton's own colours are the only escapes to get through.
+  // The mark is random, so that text from a bean cannot forge it and only Baton's own colours reach the terminal.
   const mark = coloured ? randomToken(8) : "";
   return {
     ...stream,
