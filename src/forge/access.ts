@@ -23,7 +23,7 @@ const ECHOED = /^(?:GH|GITHUB)_(?:ENTERPRISE_)?TOKEN$/i;
 const GH_TIMEOUT = 10_000;
 
 /** Each token gets one host, which only another variable can choose. For one host, the first wins. */
-export function givenAccess(settings: ForgeSettings): ForgeAccess[] {
+export function configuredAccess(settings: ForgeSettings): ForgeAccess[] {
   const server = parseBase(settings.githubServer ?? "");
   const host = parseBase(`https://${settings.githubHost ?? ""}`);
   const gitea = parseBase(settings.giteaUrl ?? "");
@@ -52,10 +52,12 @@ export function givenAccess(settings: ForgeSettings): ForgeAccess[] {
 }
 
 export async function findAccess(context: Context, base: string): Promise<ForgeAccess | undefined> {
-  return givenAccess(context.settings.forges).find((access) => access.base === base) ?? storedAccess(context, base);
+  return (
+    configuredAccess(context.settings.forges).find((access) => access.base === base) ?? accessFromGh(context, base)
+  );
 }
 
-export function noToken(base: string): BatonError {
+export function noTokenError(base: string): BatonError {
   const { host, origin, protocol } = new URL(base);
   const gitea = `for Gitea or Forgejo, set GITEA_URL=${base} and GITEA_TOKEN`;
   const login = `run \`gh auth login --hostname ${host}\``;
@@ -80,7 +82,7 @@ function githubApi(base: string): string {
 }
 
 /** What `gh auth login` stored for that very host. */
-async function storedAccess(context: Context, base: string): Promise<ForgeAccess | undefined> {
+async function accessFromGh(context: Context, base: string): Promise<ForgeAccess | undefined> {
   const { host } = new URL(base);
   if (base !== `https://${host}` || SUBDOMAIN.test(host)) return undefined;
   const gh = Bun.which("gh", { PATH: context.childEnvironment.PATH ?? "" });

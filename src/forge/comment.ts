@@ -12,13 +12,13 @@ const HIDDEN = /<!-- baton ([0-9a-f]{64}) ([A-Za-z0-9+/=; ]*)-->/;
 export interface EventComment {
   /** The id of the event that it is the comment of. */
   id: string;
-  shown: string;
+  visibleText: string;
   /** That event first, unless it was too long, or cannot be read. */
-  entries: StoredEvent[];
+  events: StoredEvent[];
 }
 
 /** A line as the words of a comment. It opens no markup, and notifies nobody. */
-export function shownLine(line: string): string {
+export function escapeForComment(line: string): string {
   return truncate(oneLine(line), LONGEST_LINE)
     .replace(/[\\`*_[\]~|$]/g, "\\$&")
     .replaceAll("&", "&amp;")
@@ -26,17 +26,17 @@ export function shownLine(line: string): string {
     .replace(/(?<!\w)@/g, "@\u200b");
 }
 
-export function markerOf({ id }: Pick<StoredEvent, "id">): string {
+export function eventMarker({ id }: Pick<StoredEvent, "id">): string {
   return `<!-- baton ${id}`;
 }
 
 /** Events are left off from the end until it fits. */
-export function commentFor(
+export function formatEventComment(
   line: string,
   entries: readonly [StoredEvent, ...StoredEvent[]],
 ): { body: string; carried: number } {
   for (let carried = entries.length; ; carried--) {
-    const body = `${shownLine(line)} ${markerOf(entries[0])}${entries
+    const body = `${escapeForComment(line)} ${eventMarker(entries[0])}${entries
       .slice(0, carried)
       .map((entry) => ` ;${packEvent(entry)}`)
       .join("")} -->`;
@@ -52,5 +52,5 @@ export function readEventComment(body: string): EventComment | undefined {
     .split(";")
     .slice(1)
     .flatMap((each) => unpackEvent(each).value ?? []);
-  return { id, shown: body.replace(hidden, "").trim(), entries };
+  return { id, visibleText: body.replace(hidden, "").trim(), events: entries };
 }

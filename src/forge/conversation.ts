@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import { BatonError } from "../system/error.ts";
 import { formatTime } from "../system/time.ts";
-import { create, type ForgeClient, repositoryPath, request, requestAllPages } from "./http.ts";
-import { requireFit } from "./limits.ts";
+import { createOnce, type ForgeClient, repositoryPath, request, requestAllPages } from "./http.ts";
+import { requireBodyFits } from "./limits.ts";
 import type { Thread } from "./thread.ts";
 
 export interface Comment {
@@ -74,14 +74,14 @@ export async function postComment(
   { body, marker }: { body: string; marker: string },
 ): Promise<void> {
   const action = `comment on ${thread.url}`;
-  requireFit(client, action, body);
+  requireBodyFits(client, action, body);
   async function find(): Promise<PostedComment | undefined> {
     return (await listComments(client, thread)).find((posted) => posted.body.includes(marker) && !isEdited(posted));
   }
   // An earlier command may have ended without learning that its comment arrived.
   if (await find()) return;
   const path = `${issuePath(thread)}/comments`;
-  await create(client, { action, method: "POST", path, body: { body }, reply: PostedComment }, find);
+  await createOnce(client, { action, method: "POST", path, body: { body }, reply: PostedComment }, find);
 }
 
 async function listComments(client: ForgeClient, thread: Thread): Promise<PostedComment[]> {

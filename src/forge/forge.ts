@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Context } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
-import { type ForgeAccess, findAccess, givenAccess, noToken } from "./access.ts";
+import { configuredAccess, type ForgeAccess, findAccess, noTokenError } from "./access.ts";
 import { type Comment, postComment, readComments } from "./conversation.ts";
 import { type ForgeClient, request, requireOnline } from "./http.ts";
 import { BODY_LIMITS } from "./limits.ts";
@@ -40,7 +40,7 @@ export async function openForge(context: Context, base: string): Promise<Forge> 
   }
   requireOnline(context, address);
   const access = await findAccess(context, address);
-  if (access === undefined) throw noToken(address);
+  if (access === undefined) throw noTokenError(address);
   return forgeFor({ context, access });
 }
 
@@ -63,7 +63,7 @@ async function accessBySsh(context: Context, name: string): Promise<ForgeAccess 
   const base = parseBase(`https://${name.replace(/^ssh\.(?=github\.com$)/i, "")}`);
   if (base === undefined) return undefined;
   const { hostname } = new URL(base);
-  const given = givenAccess(context.settings.forges).find((access) => new URL(access.base).hostname === hostname);
+  const given = configuredAccess(context.settings.forges).find((access) => new URL(access.base).hostname === hostname);
   return given ?? findAccess(context, base);
 }
 

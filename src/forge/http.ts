@@ -4,7 +4,7 @@ import { parseJson } from "../system/disk/json.ts";
 import { BatonError, hasCode, messageOf, systemCode } from "../system/error.ts";
 import { formatSpan, formatTime } from "../system/time.ts";
 import type { ForgeAccess } from "./access.ts";
-import { type ApiResponse, quoted, refusal, retryDelay, unreachable } from "./refusal.ts";
+import { type ApiResponse, refusalError, retryDelay, sanitize, unreachable } from "./refusal.ts";
 
 export interface ForgeClient {
   context: Context;
@@ -49,7 +49,7 @@ export function repositoryPath({ owner, repo }: { owner: string; repo: string })
 
 /** For a call that does no harm when it is repeated. */
 export async function request<T>(client: ForgeClient, call: ApiRequest<T>): Promise<T> {
-  return (await persist(client, call)).value;
+  return (await requestWithRetries(client, call)).value;
 }
 
 /** A `Link` header only says that there is more. The next address is built here, so no reply can choose it. */
@@ -61,7 +61,7 @@ export async function requestAllPages<T extends { id: number }>(
   const items = new Map<number, T>();
   for (let page = 1; page <= MOST_PAGES; page++) {
     const query = { ...call.query, ...size, page: String(page) };
-    const { value, headers } = await persist(client, { ...call, query });
+    const { value, headers } = await requestWithRetries(client, { ...call, query });
     const before = items.size;
     for (const item of value) items.set(item.id, item);
     const more = /rel="?next\b/.test(headers.get("link") ?? "") || Number(headers.get("x-total-count")) > items.size;
@@ -76,14 +76,14 @@ export async function requestAllPages<T extends { id: number }>(
 }
 
 /** For a call that must take effect once. `find` gives its result if an attempt whose reply was lost got through. */
-export async function create<T>(
+export async function createOnce<T>(
   client: ForgeClient,
   call: ApiRequest<T>,
   find: () => Promise<T | undefined>,
 ): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return (await exchange(client, call)).value;
+      return (await requestOnce(client, call)).value;
     } catch (error) {
       if (!isInDoubt(error)) throw error;
       await Bun.sleep(FIRST_DELAY * attempt);
@@ -108,10 +108,13 @@ function timeLimit(client: ForgeClient): number {
   return Math.min(client.context.settings.remoteTimeout ?? DEFAULT_TIMEOUT, LONGEST_TIMER);
 }
 
-async function persist<T>(client: ForgeClient, call: ApiRequest<T>): Promise<{ value: T; headers: Headers }> {
+async function requestWithRetries<T>(
+  client: ForgeClient,
+  call: ApiRequest<T>,
+): Promise<{ value: T; headers: Headers }> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await exchange(client, call);
+      return await requestOnce(client, call);
     } catch (error) {
       // A time-out has used up the caller's patience already.
       if (!isInDoubt(error) || error.code === "FORGE_TIMEOUT" || attempt === TRIES) throw error;
@@ -120,23 +123,23 @@ async function persist<T>(client: ForgeClient, call: ApiRequest<T>): Promise<{ v
   }
 }
 
-async function exchange<T>(client: ForgeClient, call: ApiRequest<T>): Promise<{ value: T; headers: Headers }> {
+async function requestOnce<T>(client: ForgeClient, call: ApiRequest<T>): Promise<{ value: T; headers: Headers }> {
   const { access } = client;
-  const reply = await outwaitLimit(client, call);
-  if (reply.status < 200 || reply.status > 299) throw refusal(access, call.action, reply);
+  const reply = await sendWithinRateLimit(client, call);
+  if (reply.status < 200 || reply.status > 299) throw refusalError(access, call.action, reply);
   const parsed = parseJson(reply.text, call.reply);
   if (parsed.problem === undefined) return { value: parsed.value, headers: reply.headers };
   throw new BatonError("FORGE_BAD_REPLY", `cannot ${call.action}: the reply is not what the forge's API gives`, {
     kind: "unreachable",
-    details: [quoted(access, parsed.problem)],
+    details: [sanitize(access, parsed.problem)],
     hint: `check that ${access.api} is the API's address, and that no proxy or login page answers for it`,
   });
 }
 
-async function outwaitLimit(client: ForgeClient, call: ApiRequest<unknown>): Promise<ApiResponse> {
+async function sendWithinRateLimit(client: ForgeClient, call: ApiRequest<unknown>): Promise<ApiResponse> {
   const { context, access } = client;
   for (let attempt = 1; ; attempt++) {
-    const reply = await follow(client, call);
+    const reply = await followRedirects(client, call);
     const pause = retryDelay(reply, context.now());
     if (pause === undefined) return reply;
     if (pause > timeLimit(client) || attempt === TRIES) {
@@ -153,7 +156,7 @@ async function outwaitLimit(client: ForgeClient, call: ApiRequest<unknown>): Pro
 }
 
 /** A renamed repository redirects. `fetch` would turn a redirected POST into a GET, and would leave the host. */
-async function follow(client: ForgeClient, call: ApiRequest<unknown>): Promise<ApiResponse> {
+async function followRedirects(client: ForgeClient, call: ApiRequest<unknown>): Promise<ApiResponse> {
   let address = new URL(`${client.access.api}${call.path}`);
   address.search = new URLSearchParams(call.query).toString();
   for (let hops = 0; ; hops++) {
@@ -162,7 +165,7 @@ async function follow(client: ForgeClient, call: ApiRequest<unknown>): Promise<A
     if (!REDIRECTS.includes(reply.status) || location === null) return reply;
     const next = URL.parse(location, address.href);
     if (next?.origin !== address.origin || hops === MOST_REDIRECTS) {
-      const where = hops === MOST_REDIRECTS ? "in a circle" : `to ${quoted(client.access, next?.origin ?? location)}`;
+      const where = hops === MOST_REDIRECTS ? "in a circle" : `to ${sanitize(client.access, next?.origin ?? location)}`;
       throw unreachable(
         "FORGE_REDIRECT",
         `cannot ${call.action}: ${address.origin} redirects ${where}`,
@@ -201,7 +204,7 @@ async function send(client: ForgeClient, call: ApiRequest<unknown>, address: URL
       `${failed} ${unsent ? "cannot be reached" : "broke the connection"}`,
       {
         kind: "unreachable",
-        details: [quoted(client.access, systemCode(error) ?? messageOf(error))],
+        details: [sanitize(client.access, systemCode(error) ?? messageOf(error))],
         hint: "check the network (a private certificate authority goes in NODE_EXTRA_CA_CERTS), then run the command again",
       },
     );

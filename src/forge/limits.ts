@@ -6,7 +6,7 @@ export const BODY_LIMITS = { github: 65_536, gitea: 262_144 };
 /** Gitea's. GitHub allows one more. */
 export const TITLE_LIMIT = 255;
 
-export function requireFit(client: ForgeClient, action: string, body: string): void {
+export function requireBodyFits(client: ForgeClient, action: string, body: string): void {
   const limit = BODY_LIMITS[client.access.kind];
   const { length } = [...body];
   if (length <= limit) return;

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { BatonError } from "../system/error.ts";
-import { create, type ForgeClient, repositoryPath, request, requestAllPages } from "./http.ts";
-import { requireFit, TITLE_LIMIT } from "./limits.ts";
+import { createOnce, type ForgeClient, repositoryPath, request, requestAllPages } from "./http.ts";
+import { requireBodyFits, TITLE_LIMIT } from "./limits.ts";
 import { unreachable } from "./refusal.ts";
 
 export interface DraftPullRequest {
@@ -31,7 +31,7 @@ export async function upsertDraft(
   client: ForgeClient,
   draft: DraftPullRequest,
 ): Promise<{ url: string; created: boolean }> {
-  requireFit(client, opening(draft), draft.body);
+  requireBodyFits(client, opening(draft), draft.body);
   // GitHub's filter keeps a busy repository to one page.
   const filter = client.access.kind === "github" ? { head: `${draft.owner}:${draft.head}` } : {};
   let open = await findOpen(client, draft, filter);
@@ -80,7 +80,7 @@ async function openDraft(
 ): Promise<PullRequest> {
   function post(fields: { title: string; draft?: boolean }): Promise<PullRequest> {
     const body = { head: draft.head, base: draft.base, body: draft.body, ...fields };
-    return create(
+    return createOnce(
       client,
       { action: opening(draft), method: "POST", path: `${repositoryPath(draft)}/pulls`, body, reply: PullRequest },
       () => findOpen(client, draft, filter),

@@ -28,7 +28,7 @@ export function unreachable(code: string, message: string, hint: string): BatonE
 }
 
 /** Words from the other side, fit for one line of a terminal. */
-export function quoted(access: ForgeAccess, text: string): string {
+export function sanitize(access: ForgeAccess, text: string): string {
   return truncate(oneLine(text.replaceAll(access.token, "[token]")), LONGEST_COMPLAINT);
 }
 
@@ -48,9 +48,9 @@ export function retryDelay(reply: ApiResponse, now: Date): number | undefined {
 }
 
 /** `action` completes "cannot …". */
-export function refusal(access: ForgeAccess, action: string, reply: ApiResponse): BatonError {
+export function refusalError(access: ForgeAccess, action: string, reply: ApiResponse): BatonError {
   const { value } = parseJson(reply.text, Complaint);
-  const said = quoted(access, value ? [value.message, ...value.errors].filter(Boolean).join(": ") : "");
+  const said = sanitize(access, value ? [value.message, ...value.errors].filter(Boolean).join(": ") : "");
   const { code, cause, hint } = explain(access, reply.status, said);
   return new BatonError(code, `cannot ${action}: ${cause}`, {
     kind: "unreachable",

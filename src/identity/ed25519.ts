@@ -20,7 +20,7 @@ export function newSeed(): Uint8Array {
   return noble.utils.randomSecretKey();
 }
 
-export function publicKeyFor(seed: Uint8Array): Uint8Array {
+export function publicKeyFromSeed(seed: Uint8Array): Uint8Array {
   return noble.getPublicKey(seed);
 }
 
@@ -28,7 +28,7 @@ export function publicKeyFor(seed: Uint8Array): Uint8Array {
  * Noble spends some 25 ms on its tables before its first signature or check, which is more than most commands take. So
  * `node:crypto` does the everyday work, and tests hold it to noble's answers.
  */
-export function signerFor(seed: Uint8Array): { publicKey: Uint8Array; sign(message: Uint8Array): Uint8Array } {
+export function signerFromSeed(seed: Uint8Array): { publicKey: Uint8Array; sign(message: Uint8Array): Uint8Array } {
   const crypto: typeof import("node:crypto") = require("node:crypto");
   const key = crypto.createPrivateKey({ key: Buffer.concat([PRIVATE_KEY_HEAD, seed]), format: "der", type: "pkcs8" });
   return {
@@ -37,7 +37,7 @@ export function signerFor(seed: Uint8Array): { publicKey: Uint8Array; sign(messa
   };
 }
 
-function isSound(publicKey: Uint8Array): boolean {
+function isSafePublicKey(publicKey: Uint8Array): boolean {
   try {
     return !noble.Point.fromBytes(publicKey, false).isSmallOrder();
   } catch {
@@ -52,7 +52,7 @@ export function verify(message: Uint8Array, { signature, publicKey }: RawSignatu
   const name = Buffer.from(publicKey).toString("hex");
   if (!keys.has(name)) {
     const jwk = { kty: "OKP", crv: "Ed25519", x: Buffer.from(publicKey).toString("base64url") };
-    keys.set(name, isSound(publicKey) ? crypto.createPublicKey({ format: "jwk", key: jwk }) : undefined);
+    keys.set(name, isSafePublicKey(publicKey) ? crypto.createPublicKey({ format: "jwk", key: jwk }) : undefined);
   }
   const key = keys.get(name);
   // Noble's equation also passes a few contrived signatures that this one fails, and every reader must judge alike.

@@ -10,7 +10,7 @@ import { BatonError, usageError } from "../system/error.ts";
 import { decodeText, shellWord } from "../system/text.ts";
 import { formatTime } from "../system/time.ts";
 import { shortActor } from "./actor-id.ts";
-import { publicKeyOf } from "./did.ts";
+import { decodeDid } from "./did.ts";
 import {
   DELEGATES_PATH,
   DelegatesSchema,
@@ -103,7 +103,7 @@ export async function delegate(
 }
 
 export function requireDid(did: string): void {
-  if (publicKeyOf(did) !== undefined) return;
+  if (decodeDid(did) !== undefined) return;
   throw new BatonError("INVALID_KEY", `"${did}" is not the did:key of an Ed25519 key`, {
     hint: "copy it whole: it begins did:key:z6Mk and has 56 characters",
   });

@@ -7,8 +7,8 @@ import { readJsonFile, readJsonFiles, writeJsonFile } from "../system/disk/json.
 import { withLock } from "../system/disk/lock.ts";
 import { truncate } from "../system/text.ts";
 import { sha256 } from "../system/token.ts";
-import { didOf } from "./did.ts";
-import { newSeed, publicKeyFor } from "./ed25519.ts";
+import { encodeDid } from "./did.ts";
+import { newSeed, publicKeyFromSeed } from "./ed25519.ts";
 
 const KeySchema = v.pipe(
   v.object({
@@ -73,7 +73,7 @@ export function replaceKey(context: Context, key: Key): Promise<string | undefin
 
 export function newKey(actor: string): Key {
   const seed = newSeed();
-  return { v: 1, actor, did: didOf(publicKeyFor(seed)), seed: Buffer.from(seed).toString("hex") };
+  return { v: 1, actor, did: encodeDid(publicKeyFromSeed(seed)), seed: Buffer.from(seed).toString("hex") };
 }
 
 function save(context: Context, key: Key): Key {

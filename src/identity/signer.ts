@@ -2,8 +2,8 @@ import type { Context } from "../system/context.ts";
 import { BatonError, messageOf } from "../system/error.ts";
 import { shellWord } from "../system/text.ts";
 import { isAgent, shortActor } from "./actor-id.ts";
-import { didOf } from "./did.ts";
-import { publicKeyFor } from "./ed25519.ts";
+import { encodeDid } from "./did.ts";
+import { publicKeyFromSeed } from "./ed25519.ts";
 import { ensureKey, findKey, type Key, readKey } from "./keys.ts";
 import { signMessage } from "./sshsig.ts";
 
@@ -54,7 +54,7 @@ export function signingKey(context: Context, actor: string): Key | undefined {
     });
   }
   const seed = Buffer.from(text, text.length === 64 ? "hex" : "base64");
-  return { v: 1, actor, did: didOf(publicKeyFor(seed)), seed: seed.toString("hex") };
+  return { v: 1, actor, did: encodeDid(publicKeyFromSeed(seed)), seed: seed.toString("hex") };
 }
 
 async function firstKey(context: Context, actor: string): Promise<Key> {

@@ -7,9 +7,9 @@ import { withScratch } from "../system/disk/scratch.ts";
 import { BatonError } from "../system/error.ts";
 import { runProgram } from "../system/process.ts";
 import { oneLine } from "../system/text.ts";
-import { didOf, publicKeyOf } from "./did.ts";
+import { decodeDid, encodeDid } from "./did.ts";
 import type { Key } from "./keys.ts";
-import { NAMESPACE, publicKeyIn, publicKeyLine, signerOf } from "./sshsig.ts";
+import { NAMESPACE, parsePublicKey, publicKeyLine, verifySigner } from "./sshsig.ts";
 
 /** An agent may ask its user before each signature. */
 const PATIENCE = 120_000;
@@ -17,8 +17,8 @@ const PATIENCE = 120_000;
 /** `path` is a public key's file, or the private one. */
 export function sshKey(actor: string, path: string): Key {
   const text = readIfPresent(path)?.toString();
-  const publicKey = text === undefined ? undefined : publicKeyIn(text);
-  if (publicKey !== undefined) return { v: 1, actor, did: didOf(publicKey), ssh: path };
+  const publicKey = text === undefined ? undefined : parsePublicKey(text);
+  if (publicKey !== undefined) return { v: 1, actor, did: encodeDid(publicKey), ssh: path };
   throw new BatonError(
     "INVALID_KEY",
     text === undefined ? `there is no file ${path}` : `${path} is not an OpenSSH Ed25519 key`,
@@ -39,13 +39,13 @@ export async function signBySsh(
     const options = { directory: context.directory, environment: context.childEnvironment, input: message, timeout };
     const { stdout, stderr } = await runProgram(argv, options);
     return {
-      ...(signerOf(message, stdout.toString()) === key.did && { signature: stdout.toString() }),
+      ...(verifySigner(message, stdout.toString()) === key.did && { signature: stdout.toString() }),
       problem: oneLine(stderr),
     };
   }
   // With no private key beside this file, only an agent can answer for it.
   const byAgent = await withScratch(context, (folder) => {
-    writeFileSync(join(folder, "key.pub"), `${publicKeyLine(publicKeyOf(key.did) ?? new Uint8Array())}\n`, {
+    writeFileSync(join(folder, "key.pub"), `${publicKeyLine(decodeDid(key.did) ?? new Uint8Array())}\n`, {
       mode: 0o600,
     });
     return sign(join(folder, "key.pub"), PATIENCE);

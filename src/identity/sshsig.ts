@@ -1,6 +1,6 @@
 // OpenSSH's signature format (PROTOCOL.sshsig), for Ed25519 keys.
-import { didOf } from "./did.ts";
-import { sha512, signerFor, verify } from "./ed25519.ts";
+import { encodeDid } from "./did.ts";
+import { sha512, signerFromSeed, verify } from "./ed25519.ts";
 
 export const NAMESPACE = "baton";
 
@@ -12,12 +12,12 @@ const ARMOUR = /^-----BEGIN SSH SIGNATURE-----\r?\n([A-Za-z0-9+/=\r\n]+)-----END
 
 /** The armoured signature, byte for byte as `ssh-keygen -Y sign` writes it. */
 export function signMessage(message: Uint8Array, seed: Uint8Array, namespace = NAMESPACE): string {
-  const key = signerFor(seed);
+  const key = signerFromSeed(seed);
   return armour(envelope(key.publicKey, key.sign(signedBytes(message, namespace)), namespace));
 }
 
 /** The did:key of whoever signed `message`, or undefined if the signature is not good for it. */
-export function signerOf(message: Uint8Array, armoured: string, namespace = NAMESPACE): string | undefined {
+export function verifySigner(message: Uint8Array, armoured: string, namespace = NAMESPACE): string | undefined {
   const blob = unarmour(armoured);
   if (blob === undefined) return undefined;
   // Only the key and the signature vary, and they are at fixed places, so rebuilding the blob checks all the rest.
@@ -25,7 +25,7 @@ export function signerOf(message: Uint8Array, armoured: string, namespace = NAME
   const publicKey = blob.subarray(keyEnd - 32, keyEnd);
   const signature = blob.subarray(-64);
   if (!envelope(publicKey, signature, namespace).equals(blob)) return undefined;
-  return verify(signedBytes(message, namespace), { signature, publicKey }) ? didOf(publicKey) : undefined;
+  return verify(signedBytes(message, namespace), { signature, publicKey }) ? encodeDid(publicKey) : undefined;
 }
 
 export function armour(blob: Buffer): string {
@@ -44,7 +44,7 @@ export function publicKeyLine(publicKey: Uint8Array): string {
 }
 
 /** The Ed25519 key in a public key's line, or in the unencrypted head of a private key's file. */
-export function publicKeyIn(text: string): Uint8Array | undefined {
+export function parsePublicKey(text: string): Uint8Array | undefined {
   const [, line, armoured] = /^ssh-ed25519 (\S+)|^-----BEGIN OPENSSH PRIVATE KEY-----([^-]+)/.exec(text.trim()) ?? [];
   const bytes = Buffer.from(line ?? armoured ?? "", "base64");
   const head = keyBlob(new Uint8Array(32)).subarray(0, -32);
@@ -53,19 +53,19 @@ export function publicKeyIn(text: string): Uint8Array | undefined {
 }
 
 function keyBlob(publicKey: Uint8Array): Buffer {
-  return strings(KEY_TYPE, publicKey);
+  return sshStrings(KEY_TYPE, publicKey);
 }
 
 function signedBytes(message: Uint8Array, namespace: string): Buffer {
-  return Buffer.concat([MAGIC, strings(namespace, "", HASH, sha512(message))]);
+  return Buffer.concat([MAGIC, sshStrings(namespace, "", HASH, sha512(message))]);
 }
 
 function envelope(publicKey: Uint8Array, signature: Uint8Array, namespace: string): Buffer {
-  return Buffer.concat([HEADER, strings(keyBlob(publicKey), namespace, "", HASH, strings(KEY_TYPE, signature))]);
+  return Buffer.concat([HEADER, sshStrings(keyBlob(publicKey), namespace, "", HASH, sshStrings(KEY_TYPE, signature))]);
 }
 
 /** SSH's wire form: each value after its length in four bytes. */
-function strings(...values: (string | Uint8Array)[]): Buffer {
+function sshStrings(...values: (string | Uint8Array)[]): Buffer {
   return Buffer.concat(
     values.flatMap((value) => {
       const bytes = Buffer.from(value);

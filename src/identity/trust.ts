@@ -5,7 +5,7 @@ import { parseJson } from "../system/disk/json.ts";
 import { decodeText } from "../system/text.ts";
 import { parseTime } from "../system/time.ts";
 import { expandActor, isAgent } from "./actor-id.ts";
-import { signerOf } from "./sshsig.ts";
+import { verifySigner } from "./sshsig.ts";
 
 export const SIGNERS_PATH = ".baton/allowed-signers.json";
 export const DELEGATES_PATH = ".baton/delegates.json";
@@ -17,7 +17,7 @@ export const SignersSchema = v.looseObject({
   revoked: v.optional(v.record(v.string(), v.looseObject({ actors: v.array(v.string()), keep: v.array(v.string()) }))),
 });
 
-const Moment = v.nullish(
+const OptionalTime = v.nullish(
   v.pipe(
     v.string(),
     v.check((text) => parseTime(text) !== undefined, "is not a time"),
@@ -26,8 +26,8 @@ const Moment = v.nullish(
 
 const DelegationSchema = v.looseObject({
   principal: v.string(),
-  validFrom: Moment,
-  validUntil: Moment,
+  validFrom: OptionalTime,
+  validUntil: OptionalTime,
   comment: v.nullish(v.string()),
 });
 
@@ -92,9 +92,9 @@ export function enrolledKeys(trust: Pick<Trust, "signers">, actor: string): stri
 }
 
 /** An event reads as its best signature, so a damaged copy beside a good one harms nothing. */
-export function verification(signed: SignedBytes, trust: Trust): Verification {
+export function checkSignatures(signed: SignedBytes, trust: Trust): Verification {
   if (signed.signatures.length === 0) return "unsigned";
-  const signers = signersOf(signed);
+  const signers = verifiedSigners(signed);
   if (signers.length === 0) return "invalid";
   function vouches(did: string): boolean {
     const revoked = trust.signers.revoked?.[did];
@@ -105,7 +105,7 @@ export function verification(signed: SignedBytes, trust: Trust): Verification {
 }
 
 /** The people for whom an agent acted at a time. A window includes its start, and not its end. */
-function principalsOf(trust: Trust, { actor, at }: { actor: string; at: string }): string[] {
+function listPrincipals(trust: Trust, { actor, at }: { actor: string; at: string }): string[] {
   const time = (text: string | null | undefined): number | undefined => parseTime(text ?? "")?.getTime();
   const now = time(at) ?? 0;
   const people = Object.entries(trust.delegates)
@@ -116,22 +116,22 @@ function principalsOf(trust: Trust, { actor, at }: { actor: string; at: string }
 }
 
 /** A person answers for themselves. An agent has a principal only where exactly one is named. */
-export function principalOf(trust: Trust, event: { actor: string; at: string }): string | undefined {
+export function findPrincipal(trust: Trust, event: { actor: string; at: string }): string | undefined {
   if (!isAgent(event.actor)) return event.actor;
-  const [principal, another] = principalsOf(trust, event);
+  const [principal, another] = listPrincipals(trust, event);
   return another === undefined ? principal : undefined;
 }
 
 const checked = new Map<string, string | undefined>();
 
 /** The keys whose signatures are good. A retried command reads the same events again, so results are remembered. */
-export function signersOf({ id, bytes, signatures }: SignedBytes): string[] {
+export function verifiedSigners({ id, bytes, signatures }: SignedBytes): string[] {
   return signatures.flatMap((signature) => {
-    if (!checked.has(id + signature)) checked.set(id + signature, signerOf(bytes, signature));
+    if (!checked.has(id + signature)) checked.set(id + signature, verifySigner(bytes, signature));
     return checked.get(id + signature) ?? [];
   });
 }
 
-export function hasOnlyFalseSignatures(signed: SignedBytes): boolean {
-  return signed.signatures.length > 0 && signersOf(signed).length === 0;
+export function hasOnlyInvalidSignatures(signed: SignedBytes): boolean {
+  return signed.signatures.length > 0 && verifiedSigners(signed).length === 0;
 }

@@ -1,4 +1,4 @@
-import { signerOf } from "../identity/sshsig.ts";
+import { verifySigner } from "../identity/sshsig.ts";
 import { shortEventId } from "./event.ts";
 import { describeFile } from "./layout.ts";
 import type { Ledger } from "./ledger.ts";
@@ -19,7 +19,7 @@ export async function inspectLedger(ledger: Ledger): Promise<{ events: number; l
   const issues = damaged.map(({ path, problem }): LedgerIssue => ({ kind: "damaged", message: `${path}: ${problem}` }));
   for (const { id, subject, type, bytes, signatures, parents } of entries) {
     const name = `event ${shortEventId(id)} (${type} of ${subject})`;
-    if (signatures.some((signature) => signerOf(bytes, signature) === undefined)) {
+    if (signatures.some((signature) => verifySigner(bytes, signature) === undefined)) {
       issues.push({ kind: "bad-signature", message: `${name} has a signature that does not fit it` });
     }
     for (const parent of parents.filter((each) => subjects.get(each) !== subject)) {

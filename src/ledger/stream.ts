@@ -2,7 +2,7 @@
 
 import * as v from "valibot";
 import { withRepositoryLock } from "../git/repository.ts";
-import { hasOnlyFalseSignatures } from "../identity/trust.ts";
+import { hasOnlyInvalidSignatures } from "../identity/trust.ts";
 import type { Context } from "../system/context.ts";
 import { createEvent, madeBefore, type NewEvent } from "./create.ts";
 import { type StoredEvent, shortEventId } from "./event.ts";
@@ -41,7 +41,7 @@ export function typedEvents<Act extends { type: string }>(
   return entries.flatMap((entry) => {
     if (!types.has(entry.type)) return [];
     const result = v.safeParse(schema, entry);
-    const isFalse = hasOnlyFalseSignatures(entry);
+    const isFalse = hasOnlyInvalidSignatures(entry);
     if (result.success && !isFalse) return { ...entry, ...result.output };
     const problem = result.issues
       ? `${v.getDotPath(result.issues[0])}: ${result.issues[0].message}`

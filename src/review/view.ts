@@ -1,5 +1,5 @@
 // Revisions and their facts under the names that scripts read. Values have underscores here, and dashes in flags.
-import { principalOf, type Trust, verification } from "../identity/trust.ts";
+import { checkSignatures, findPrincipal, type Trust } from "../identity/trust.ts";
 import type { StoredEvent } from "../ledger/event.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { wasMadeHere } from "../ledger/made-here.ts";
@@ -39,7 +39,7 @@ export function targetView(target: ReviewTarget, revision: Revision): object {
 }
 
 export function standingView(entry: Omit<StoredEvent, "type" | "payload">, trust: Trust) {
-  const principal = principalOf(trust, entry);
+  const principal = findPrincipal(trust, entry);
   return {
     writer: { actorId: entry.actor, producer: { name: "baton" } },
     principal: {
@@ -47,7 +47,7 @@ export function standingView(entry: Omit<StoredEvent, "type" | "payload">, trust
       status: principal ? "resolved" : "none",
       source: principal === entry.actor ? "self" : "delegates",
     },
-    verificationStatus: verification(entry, trust),
+    verificationStatus: checkSignatures(entry, trust),
   };
 }
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { chmodSync } from "node:fs";
 import { readForgeSettings } from "../../src/cli/context.ts";
-import { givenAccess } from "../../src/forge/access.ts";
+import { configuredAccess } from "../../src/forge/access.ts";
 import { forgeOfRemote, openForge } from "../../src/forge/forge.ts";
 import { parseThread } from "../../src/forge/thread.ts";
 import { giteaRepository, withoutGitea } from "../kit/gitea.ts";
@@ -93,7 +93,7 @@ describe("which host gets a token", () => {
     [{ GITEA_TOKEN: "g", GITEA_URL: `${server}/sub/` }, [`gitea ${server}/sub ${server}/sub/api/v1 g`]],
     [{ GITEA_TOKEN: "g" }, []],
   ])("%j", (environment, expected) => {
-    const given = givenAccess(readForgeSettings(environment));
+    const given = configuredAccess(readForgeSettings(environment));
     expect(given.map(({ kind, base, api, token }) => `${kind} ${base} ${api} ${token}`)).toEqual(expected);
   });
 

@@ -6,10 +6,10 @@ import { editDocument } from "../../src/beans/file/edit.ts";
 import { readOutline } from "../../src/beans/outline.ts";
 import { compileSearch } from "../../src/beans/query/search.ts";
 import { readResults } from "../../src/checks/results/read.ts";
-import { commentFor, readEventComment } from "../../src/forge/comment.ts";
+import { formatEventComment, readEventComment } from "../../src/forge/comment.ts";
 import { checkForm } from "../../src/forms/check.ts";
 import { isRefName, isRemoteUrl, isTreePath, repositoryName } from "../../src/git/names.ts";
-import { publicKeyIn, signerOf, signMessage } from "../../src/identity/sshsig.ts";
+import { parsePublicKey, signMessage, verifySigner } from "../../src/identity/sshsig.ts";
 import { decodeEvent } from "../../src/ledger/event.ts";
 import { describeFile, folderOf, subjectOf } from "../../src/ledger/layout.ts";
 import { packEvent, unpackEvent } from "../../src/ledger/sync/trailers.ts";
@@ -134,8 +134,8 @@ export const PARSERS = {
   sentences: { samples: ["Please: “Do bean `demo-k3x9` on branch work of repo acme/demo.”"], read: parseSentence },
   events: { samples: EVENTS, read: (text) => decodeEvent(Buffer.from(text), []) },
   "carried events": { samples: [packEvent(SIGNED)], read: unpackEvent },
-  comments: { samples: [commentFor("demo-k3x9: started", [SIGNED]).body], read: readEventComment },
-  signatures: { samples: [SIGNATURE], read: (text) => [signerOf(SIGNED.bytes, text), publicKeyIn(text)] },
+  comments: { samples: [formatEventComment("demo-k3x9: started", [SIGNED]).body], read: readEventComment },
+  signatures: { samples: [SIGNATURE], read: (text) => [verifySigner(SIGNED.bytes, text), parsePublicKey(text)] },
   "names and times": {
     samples: ["git@example.com:acme/demo.git", folderOf("bean:é.1"), "1h 30m", "2026-03-04T05:06:07Z"],
     read(text) {

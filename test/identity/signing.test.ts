@@ -1,8 +1,8 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { publicKeyOf } from "../../src/identity/did.ts";
-import { signerOf } from "../../src/identity/sshsig.ts";
+import { decodeDid } from "../../src/identity/did.ts";
+import { verifySigner } from "../../src/identity/sshsig.ts";
 import { machine } from "../kit/sandbox.ts";
 import { assigned, claimed, newBean, team } from "../kit/team.ts";
 import { ledgerFiles, overwrite, signatureOf } from "../ledger/tree.ts";
@@ -43,10 +43,14 @@ describe.concurrent("keys", () => {
       new RegExp(`^[^\n]*baton key enroll --signer ${did} --actor executor\n$`),
     );
     const events = await Promise.all(runs.map(({ stdout }) => stored(remote, JSON.parse(stdout).event)));
-    expect(events.map(({ message, signature }) => signerOf(Buffer.from(message), signature))).toEqual([did, did, did]);
+    expect(events.map(({ message, signature }) => verifySigner(Buffer.from(message), signature))).toEqual([
+      did,
+      did,
+      did,
+    ]);
 
     const [{ message, signature }] = events;
-    const publicKey = Buffer.concat([Buffer.from("\0\0\0\x0bssh-ed25519\0\0\0\x20"), publicKeyOf(did)]);
+    const publicKey = Buffer.concat([Buffer.from("\0\0\0\x0bssh-ed25519\0\0\0\x20"), decodeDid(did)]);
     executor.write("allowed", `actor:agent:executor ssh-ed25519 ${publicKey.toString("base64")}\n`);
     executor.write("event.sig", signature);
     const verify = "ssh-keygen -Y verify -f allowed -I actor:agent:executor -n baton -s event.sig".split(" ");
@@ -84,7 +88,7 @@ describe.concurrent("keys", () => {
     expect(executor.read("../../environment")).toContain("OTHER=passed on");
     expect(executor.read("../../environment")).not.toContain(SEED);
     const { message, signature } = await stored(executor, (await executor.json("log", id)).events.at(-1).id);
-    expect(signerOf(Buffer.from(message), signature)).toBe(DID);
+    expect(verifySigner(Buffer.from(message), signature)).toBe(DID);
   });
 });
 

@@ -1,12 +1,12 @@
 import { expect, test } from "bun:test";
 import * as noble from "@noble/ed25519";
 import fc from "fast-check";
-import { didOf, publicKeyOf } from "../../src/identity/did.ts";
+import { decodeDid, encodeDid } from "../../src/identity/did.ts";
 import * as ed25519 from "../../src/identity/ed25519.ts";
-import { publicKeyFor, signerFor, verify } from "../../src/identity/ed25519.ts";
-import { armour, signerOf, signMessage, unarmour } from "../../src/identity/sshsig.ts";
+import { publicKeyFromSeed, signerFromSeed, verify } from "../../src/identity/ed25519.ts";
+import { armour, signMessage, unarmour, verifySigner } from "../../src/identity/sshsig.ts";
 
-const sign = (message, seed) => Uint8Array.from(signerFor(seed).sign(message));
+const sign = (message, seed) => Uint8Array.from(signerFromSeed(seed).sign(message));
 
 const RFC_SEED = "9d61b19deffd5a60ba844af492ec2cc44449c5697b326919703bac031cae7f60";
 const RFC_KEY = "d75a980182b10ab7d54bfed3c964073a0ee172f3daa62325af021a68f707511a";
@@ -40,7 +40,7 @@ test.each([
   ],
 ])("Ed25519 agrees with test %i of RFC 8032", (_, seed, key, message, signature) => {
   const signed = { signature: bytes(signature), publicKey: bytes(key) };
-  expect(publicKeyFor(bytes(seed)).toHex()).toBe(key);
+  expect(publicKeyFromSeed(bytes(seed)).toHex()).toBe(key);
   expect(sign(bytes(message), bytes(seed)).toHex()).toBe(signature);
   expect(verify(bytes(message), signed)).toBe(true);
   expect(verify(bytes(`${message}00`), signed)).toBe(false);
@@ -70,8 +70,8 @@ test.each([
   ],
   [RFC_DID, RFC_SEED, RFC_KEY],
 ])("%s and its key give one another", (did, seed, key) => {
-  expect(didOf(publicKeyFor(bytes(seed.padStart(64, "0"))))).toBe(did);
-  expect(publicKeyOf(did).toHex()).toBe(key);
+  expect(encodeDid(publicKeyFromSeed(bytes(seed.padStart(64, "0"))))).toBe(did);
+  expect(decodeDid(did).toHex()).toBe(key);
 });
 
 test.each([
@@ -79,7 +79,7 @@ test.each([
   ["with a letter outside base58", `${RFC_DID.slice(0, -1)}0`],
   ["of another kind of key", RFC_DID.replace("z6Mk", "z6LS")],
 ])("a did %s has no key", (_, did) => {
-  expect(publicKeyOf(did)).toBeUndefined();
+  expect(decodeDid(did)).toBeUndefined();
 });
 
 const MESSAGE = Buffer.from('{"a":1}');
@@ -94,25 +94,25 @@ AAALc3NoLWVkMjU1MTkAAABAoyFL45Q+Die0KfRn5uKyBdQ4amNozctw9ei+ihhRUx9un3
 
 test("an SSHSIG is byte for byte the one that OpenSSH writes", () => {
   expect(signMessage(MESSAGE, bytes(RFC_SEED), NAMESPACE)).toBe(SSHSIG);
-  expect(signerOf(MESSAGE, SSHSIG, NAMESPACE)).toBe(RFC_DID);
+  expect(verifySigner(MESSAGE, SSHSIG, NAMESPACE)).toBe(RFC_DID);
 });
 
 test("an SSHSIG is good for no other message or namespace", () => {
-  expect(signerOf(Buffer.from('{"a":1}\n'), SSHSIG, NAMESPACE)).toBeUndefined();
-  expect(signerOf(MESSAGE, SSHSIG)).toBeUndefined();
+  expect(verifySigner(Buffer.from('{"a":1}\n'), SSHSIG, NAMESPACE)).toBeUndefined();
+  expect(verifySigner(MESSAGE, SSHSIG)).toBeUndefined();
 });
 
 test("an SSHSIG with any one byte changed, or cut anywhere, has no signer", () => {
   const blob = unarmour(SSHSIG);
   const damaged = [...blob].flatMap((byte, at) => [Buffer.from(blob.with(at, byte ^ 1)), blob.subarray(0, at)]);
-  expect(damaged.flatMap((each) => signerOf(MESSAGE, armour(each), NAMESPACE) ?? [])).toEqual([]);
+  expect(damaged.flatMap((each) => verifySigner(MESSAGE, armour(each), NAMESPACE) ?? [])).toEqual([]);
 });
 
 test("the quick verifier agrees with noble, on good signatures, spoilt ones and a small-order key", () => {
   const bytes = (length) => fc.uint8Array({ minLength: length, maxLength: length });
   fc.assert(
     fc.property(bytes(32), bytes(9), fc.nat(140), fc.nat(7), (seed, message, place, bit) => {
-      const both = Buffer.concat([sign(message, seed), ed25519.publicKeyFor(seed)]);
+      const both = Buffer.concat([sign(message, seed), ed25519.publicKeyFromSeed(seed)]);
       if (place < both.length) both[place] ^= 1 << bit;
       const signed = { signature: both.subarray(0, 64), publicKey: both.subarray(64) };
       expect([ed25519.verify(message, signed), ed25519.verifyByNoble(message, signed)]).toEqual(
@@ -127,7 +127,7 @@ test("the quick verifier agrees with noble, on good signatures, spoilt ones and 
 
 test("the quick signer gives noble's key and signature", () => {
   const cases = fc.property(fc.uint8Array({ minLength: 32, maxLength: 32 }), fc.uint8Array(), (seed, message) => {
-    expect(Buffer.from(signerFor(seed).publicKey)).toEqual(Buffer.from(publicKeyFor(seed)));
+    expect(Buffer.from(signerFromSeed(seed).publicKey)).toEqual(Buffer.from(publicKeyFromSeed(seed)));
     expect(Buffer.from(sign(message, seed))).toEqual(Buffer.from(noble.sign(message, seed)));
   });
   fc.assert(cases, { seed: 1, numRuns: 40 });

@@ -1,12 +1,12 @@
 import { errorLine, linesAfter } from "./causes.ts";
-import { endRun, noFindings, type ParsedOutput, stablePath, testName } from "./findings.ts";
+import { emptyOutput, endRun, type ParsedOutput, stablePath, testName } from "./parsed-output.ts";
 
 const FILE = /^(?:::group::)?([^\s|][^|]*\.[cm]?[jt]sx?):(?: \(run #\d+\))?$/;
 const RESULT = /^(\((?:pass|fail|skip|todo)\)|[✓✗»✎]) (.*)/;
 const AFTER_NAME = /(?: \(attempt \d+\))?(?: \[[\d.]+m?s\])?$/;
 
 export function readBun(lines: readonly string[]): ParsedOutput {
-  const findings = noFindings();
+  const findings = emptyOutput();
   let file: string | undefined;
   let loaded = false;
   let repeating = false;
@@ -15,7 +15,7 @@ export function readBun(lines: readonly string[]): ParsedOutput {
     const heading = FILE.exec(line)?.[1];
     const [, mark, name = ""] = RESULT.exec(line) ?? [];
     if (/^bun test v\d/.test(line)) {
-      findings.open.push(index);
+      findings.openRuns.push(index);
       failed = repeating = false;
     } else if (heading !== undefined) {
       file = stablePath(heading);
@@ -28,7 +28,7 @@ export function readBun(lines: readonly string[]): ParsedOutput {
       if (mark === "(fail)" || mark === "✗") findings.pending.push(testName(file, name.replace(AFTER_NAME, "")));
     } else if (line === "# Unhandled error between tests") {
       findings.pending.push(testName(file, loaded ? "(unhandled error)" : undefined));
-      if (!loaded) findings.troubles.push({ kind: "build", cause: errorLine(linesAfter(lines, index)) });
+      if (!loaded) findings.errors.push({ kind: "build", cause: errorLine(linesAfter(lines, index)) });
     } else if (/^ *[1-9]\d* (?:fail|errors?)$/.test(line)) {
       failed = true;
     } else if (/^Ran \d+ tests? across \d+ files?\./.test(line)) {

@@ -1,7 +1,7 @@
-import { endRun, noFindings, type ParsedOutput, stablePath, testName } from "./findings.ts";
+import { emptyOutput, endRun, type ParsedOutput, stablePath, testName } from "./parsed-output.ts";
 
 export function readCargo(lines: readonly string[]): ParsedOutput {
-  const findings = noFindings();
+  const findings = emptyOutput();
   let target: string | undefined;
   let listing = false;
   let compilerSaid: string | undefined;
@@ -12,7 +12,7 @@ export function readCargo(lines: readonly string[]): ParsedOutput {
     listing = line === "failures:" || listed !== undefined;
     target = targetOf(line) ?? target;
     if (/^running \d+ tests?$/.test(line)) {
-      findings.open.push(index);
+      findings.openRuns.push(index);
       findings.pending = [];
     } else if (name !== undefined) {
       findings.pending.push(
@@ -20,12 +20,12 @@ export function readCargo(lines: readonly string[]): ParsedOutput {
       );
     } else if (/^test result: (?:ok|FAILED)\. \d+ passed/.test(line)) {
       endRun(findings, index, line.startsWith("test result: FAILED"));
-    } else if (findings.open.length > 0 && line.startsWith("  process didn't exit successfully: ")) {
+    } else if (findings.openRuns.length > 0 && line.startsWith("  process didn't exit successfully: ")) {
       const how = /\((?:signal|exit \w+): [^()]*\)$/.exec(line)?.[0] ?? "";
-      findings.troubles.push({ kind: "crash", cause: `process didn't exit successfully ${how}` });
+      findings.errors.push({ kind: "crash", cause: `process didn't exit successfully ${how}` });
       endRun(findings, index, true);
     } else if (unbuilt !== undefined) {
-      findings.troubles.push({ kind: "build", cause: compilerSaid ?? line });
+      findings.errors.push({ kind: "build", cause: compilerSaid ?? line });
       findings.pending = [testName(unbuilt)];
       endRun(findings, index, true);
     } else if (/^error(?:\[E\d+\])?: /.test(line)) {

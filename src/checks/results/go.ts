@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { parseJson } from "../../system/disk/json.ts";
 import { buildCause, crashCause } from "./causes.ts";
-import { endRun, noFindings, type ParsedOutput, testName } from "./findings.ts";
+import { emptyOutput, endRun, type ParsedOutput, testName } from "./parsed-output.ts";
 
 const Event = v.object({ Package: v.optional(v.string(), ""), Output: v.string() });
 const PACKAGE = /^(ok {2}|FAIL)\t(\S+)(?:\t| \[(build|setup) failed\]$)/;
@@ -13,7 +13,7 @@ interface TestOutput {
 }
 
 export function readGo(lines: readonly string[]): ParsedOutput {
-  const findings = noFindings();
+  const findings = emptyOutput();
   // With `-json` the packages' lines are interleaved. Without it, all are under "".
   const packages = new Map<string, TestOutput>();
   let compilerSaid: string | undefined;
@@ -36,17 +36,17 @@ export function readGo(lines: readonly string[]): ParsedOutput {
       const names = failingTests(printed.lines);
       findings.pending = names.length > 0 ? names.map((test) => testName(name, test)) : [testName(name)];
       // A test binary that reaches its end says FAIL on a line of its own.
-      if (unbuilt) findings.troubles.push({ kind: "build", cause: compilerSaid ?? line });
+      if (unbuilt) findings.errors.push({ kind: "build", cause: compilerSaid ?? line });
       else if (!printed.lines.includes("FAIL"))
-        findings.troubles.push({ kind: "crash", cause: crashCause(printed.lines) });
+        findings.errors.push({ kind: "crash", cause: crashCause(printed.lines) });
     }
-    findings.open.push(printed.from ?? index);
+    findings.openRuns.push(printed.from ?? index);
     endRun(findings, index, verdict === "FAIL");
   }
   for (const [name, printed] of packages) {
     if (printed.from === undefined) continue;
     for (const test of failingTests(printed.lines)) findings.pending.push(testName(name, test));
-    if (!printed.lines.includes("FAIL") && !printed.lines.includes("PASS")) findings.open.push(printed.from);
+    if (!printed.lines.includes("FAIL") && !printed.lines.includes("PASS")) findings.openRuns.push(printed.from);
     else
       endRun(findings, lines.length, printed.lines.findLast((line) => line === "FAIL" || line === "PASS") === "FAIL");
   }

@@ -1,8 +1,8 @@
 import { errorLine, linesAfter } from "./causes.ts";
-import { endRun, noFindings, type ParsedOutput, type RunnerError, stablePath, testName } from "./findings.ts";
+import { emptyOutput, endRun, type ParsedOutput, type RunnerError, stablePath, testName } from "./parsed-output.ts";
 
 export function readJest(lines: readonly string[]): ParsedOutput {
-  const findings = noFindings();
+  const findings = emptyOutput();
   let file: string | undefined;
   for (const [index, line] of lines.entries()) {
     const [, verdict, path = ""] = /^ ?(PASS|FAIL) +(\S.*)/.exec(line) ?? [];
@@ -10,13 +10,13 @@ export function readJest(lines: readonly string[]): ParsedOutput {
     if (verdict !== undefined) {
       file = verdict === "FAIL" ? stablePath(path.replace(/ \(\d[^()]*\)$/, "")) : undefined;
     } else if (title !== undefined && /^ process\.exit called with /.test(title)) {
-      findings.open = [-1];
-      findings.troubles.push({ kind: "crash", cause: title });
+      findings.openRuns = [-1];
+      findings.errors.push({ kind: "crash", cause: title });
     } else if (title !== undefined && title !== "Console" && file !== undefined) {
-      findings.open = [-1];
+      findings.openRuns = [-1];
       const unloaded = title === "Test suite failed to run";
       findings.pending.push(unloaded ? testName(file) : testName(file, title.replaceAll(" › ", " > ")));
-      if (unloaded) findings.troubles.push(suiteTrouble(linesAfter(lines, index)));
+      if (unloaded) findings.errors.push(suiteTrouble(linesAfter(lines, index)));
     } else if (/^Test Suites: .*\d total$/.test(line)) {
       endRun(findings, index, line.includes(" failed"));
       file = undefined;

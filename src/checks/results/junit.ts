@@ -2,7 +2,15 @@ import { parseXml, XmlElement } from "@rgrove/parse-xml";
 import type { Parsed } from "../../system/disk/json.ts";
 import { messageOf } from "../../system/error.ts";
 import { stripControls } from "../../system/text.ts";
-import { endRun, lineage, noFindings, type ParsedOutput, plainLines, stablePath, testName } from "./findings.ts";
+import {
+  emptyOutput,
+  endRun,
+  type ParsedOutput,
+  plainLines,
+  stablePath,
+  testName,
+  withAncestors,
+} from "./parsed-output.ts";
 
 interface Suite {
   name: string;
@@ -29,7 +37,7 @@ export function readJunit(text: string): Parsed<ParsedOutput> {
     };
   }
   if (root?.name !== "testsuites" && root?.name !== "testsuite") return { problem: "is XML, but not JUnit's" };
-  const findings = noFindings();
+  const findings = emptyOutput();
   const queue: { element: XmlElement; parent: Suite | undefined }[] = [{ element: root, parent: undefined }];
   for (const { element, parent } of queue) {
     if (element.name === "testcase") readCase(findings, element, parent);
@@ -51,15 +59,15 @@ function readCase(findings: ParsedOutput, test: XmlElement, suite: Suite | undef
   const failure = children.find((child) => child.name === "failure" || child.name === "error");
   if (failure === undefined || children.some((child) => child.name === "skipped")) return;
   const { name = "", classname = "" } = test.attributes;
-  const suites = lineage(suite).map((outer) => outer.name);
+  const suites = withAncestors(suite).map((outer) => outer.name);
   // Nested suites say all that the class does. Node's class is always "test", and pytest's one suite "pytest".
   const repeats = suites.length > 1 || suites.includes(classname) || classname === name || classname === "test";
   const scope = [...suites.filter((outer) => outer !== "pytest"), repeats ? "" : classname].map(stablePath);
   const isFile = /\.[cm]?[jt]sx?$/.test(name) && (classname === name || /^\/\S+$/.test(name));
   findings.pending.push(isFile ? testName(stablePath(name)) : testName(...scope, name || "(unnamed)"));
   if (failure.attributes.message === "collection failure") {
-    findings.troubles.push({ kind: "build", cause: plainLines(failure.text).at(-1)?.replace(/^E +/, "") });
+    findings.errors.push({ kind: "build", cause: plainLines(failure.text).at(-1)?.replace(/^E +/, "") });
   } else if (isFile && classname === name) {
-    findings.troubles.push({ kind: "build", cause: plainLines(failure.text)[0] });
+    findings.errors.push({ kind: "build", cause: plainLines(failure.text)[0] });
   }
 }

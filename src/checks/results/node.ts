@@ -1,5 +1,5 @@
 import { buildCause, crashCause, errorLine } from "./causes.ts";
-import { endRun, noFindings, type ParsedOutput, type RunnerError, stablePath } from "./findings.ts";
+import { emptyOutput, endRun, type ParsedOutput, type RunnerError, stablePath } from "./parsed-output.ts";
 import { adopt, failingLeaves, type TestNode } from "./tree.ts";
 
 const RESULT = /^( *)([✔✖﹣▶⚠]) (.*)/;
@@ -7,7 +7,7 @@ const TIMED = /^(.*) \(\d[\d.]*ms\)( # .*)?$/;
 
 /** The spec reporter of `node --test`. Its other reporters write TAP and JUnit XML. */
 export function readNode(lines: readonly string[]): ParsedOutput {
-  const findings = noFindings();
+  const findings = emptyOutput();
   const printed = new Map<string, TestNode>();
   const runs: { points: TestNode[]; end: number; failed: boolean }[] = [];
   let points: TestNode[] = [];
@@ -25,7 +25,7 @@ export function readNode(lines: readonly string[]): ParsedOutput {
       begun = false;
     }
     const abort = nodeAbort(line);
-    if (abort) findings.troubles.push(abort);
+    if (abort) findings.errors.push(abort);
     const [, indent = "", mark, text = ""] = RESULT.exec(line) ?? [];
     if (mark === undefined || text === "failing tests:") continue;
     // Only the closing list says which file a test is in. It repeats the test's line, duration and all.
@@ -47,7 +47,7 @@ export function readNode(lines: readonly string[]): ParsedOutput {
     };
     if (point.failed && lines[index + 1]?.trim() === "'test failed'") {
       point.name = stablePath(point.name);
-      findings.troubles.push(fileTrouble(lines, index));
+      findings.errors.push(fileProcessError(lines, index));
     }
     adopt(orphans, point);
     points.push(point);
@@ -57,12 +57,12 @@ export function readNode(lines: readonly string[]): ParsedOutput {
     findings.pending = failingLeaves(run.points);
     endRun(findings, run.end, run.failed);
   }
-  if (begun) return { ...findings, open: [-1], pending: failingLeaves(points) };
+  if (begun) return { ...findings, openRuns: [-1], pending: failingLeaves(points) };
   return findings;
 }
 
 /** Node reports a file whose process died as one test, after whatever that process printed. */
-export function fileTrouble(lines: readonly string[], index: number): RunnerError {
+export function fileProcessError(lines: readonly string[], index: number): RunnerError {
   const before = lines.slice(Math.max(0, index - 40), index).map((line) => line.replace(/^# /, ""));
   const own = before.slice(before.findLastIndex((line) => /^ *(?:[✔✖] |(?:not )?ok \d)/.test(line)) + 1);
   const cause = buildCause(own);

@@ -1,10 +1,10 @@
 import { linesAfter } from "./causes.ts";
-import { endRun, noFindings, type ParsedOutput, testName } from "./findings.ts";
+import { emptyOutput, endRun, type ParsedOutput, testName } from "./parsed-output.ts";
 
 const SUMMARY = /^(?:=+ )?((?:\d+ [a-z ]+, )*\d+ [a-z]+(?: [a-z]+)?|no tests ran) in [\d.]+s(?: \([\d:]+\))?(?: =+)?$/;
 
 export function readPytest(lines: readonly string[]): ParsedOutput {
-  const findings = noFindings();
+  const findings = emptyOutput();
   // The short summary names tests best. `-v` names them as they end, and `-rN` leaves only the tracebacks' headings.
   let progress: string[] = [];
   let headings: string[] = [];
@@ -16,7 +16,7 @@ export function readPytest(lines: readonly string[]): ParsedOutput {
     const title = /^=+ (.*) =+$/.exec(line)?.[1];
     const heading = section === "FAILURES" || section === "ERRORS" ? /^_+ (?!_ )(.*) _+$/.exec(line)?.[1] : undefined;
     if (uncollected && (heading ?? title ?? counts) !== undefined) {
-      findings.troubles.push({ kind: "build", cause: raised });
+      findings.errors.push({ kind: "build", cause: raised });
       uncollected = false;
     }
     if (counts !== undefined && /passed|failed|error|skipped|deselected|no tests/.test(counts)) {
@@ -27,7 +27,7 @@ export function readPytest(lines: readonly string[]): ParsedOutput {
       section = "";
     } else if (title !== undefined) {
       section = title;
-      if (title === "test session starts") findings.open.push(index);
+      if (title === "test session starts") findings.openRuns.push(index);
     } else if (heading !== undefined) {
       uncollected = heading.startsWith("ERROR collecting ");
       raised = undefined;
@@ -35,9 +35,9 @@ export function readPytest(lines: readonly string[]): ParsedOutput {
     } else if (
       /^!+ (?:KeyboardInterrupt|_pytest\.outcomes\.Exit)|^INTERNALERROR> \w+: |^worker '\w+' crashed/.test(line)
     ) {
-      findings.troubles.push({ kind: "crash", cause: line });
+      findings.errors.push({ kind: "crash", cause: line });
     } else if (line.startsWith("ImportError while loading conftest ")) {
-      findings.troubles.push({
+      findings.errors.push({
         kind: "build",
         cause: linesAfter(lines, index).map(exception).findLast(Boolean) ?? line,
       });

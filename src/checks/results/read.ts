@@ -2,11 +2,11 @@ import { oneLine, truncate } from "../../system/text.ts";
 import { readBun } from "./bun.ts";
 import { readCargo } from "./cargo.ts";
 import { buildCause, crashCause, errorLine, noTestsCause } from "./causes.ts";
-import { type ParsedOutput, plainLines, type RunnerError, type RunnerSummary } from "./findings.ts";
 import { readGo } from "./go.ts";
 import { readJest } from "./jest.ts";
 import { looksLikeXml, readJunit } from "./junit.ts";
 import { readNode } from "./node.ts";
+import { type ParsedOutput, plainLines, type RunnerError, type RunnerSummary } from "./parsed-output.ts";
 import { readPytest } from "./pytest.ts";
 import { readTap } from "./tap.ts";
 import { readVitest } from "./vitest.ts";
@@ -94,29 +94,29 @@ function readText(text: string): CombinedOutput {
     : READERS.map(([format, read]) => [format, read(lines)]);
   const summaries = all.flatMap(([, findings]) => findings.summaries);
   const passedUntil = summaries.reduce((last, { to, failed }) => (failed ? last : Math.max(last, to)), 0);
-  for (const [, findings] of all) if (isLogged(findings, summaries)) findings.open = [];
-  const recognised = all.filter(([, { open, summaries }]) => open.length + summaries.length > 0);
+  for (const [, findings] of all) if (isLogged(findings, summaries)) findings.openRuns = [];
+  const recognised = all.filter(([, { openRuns: open, summaries }]) => open.length + summaries.length > 0);
   const found = recognised.map(([, findings]) => findings);
   return {
     lines: lines.slice(passedUntil),
     formats: recognised.map(([format]) => format),
     failing: found
-      .flatMap(({ failing, pending, open }) => (open.length > 0 ? failing.concat(pending) : failing))
+      .flatMap(({ failing, pending, openRuns: open }) => (open.length > 0 ? failing.concat(pending) : failing))
       .filter(Boolean),
-    troubles: found.flatMap((findings) => (wentWell(findings) ? [] : findings.troubles)),
-    unfinished: found.some(({ open }) => open.length > 0),
+    troubles: found.flatMap((findings) => (wentWell(findings) ? [] : findings.errors)),
+    unfinished: found.some(({ openRuns: open }) => open.length > 0),
     condemned: condemns(summaries),
     problem: xml?.problem,
   };
 }
 
 /** What looks like a run's beginning, inside another run that reached its end, is a test's log. */
-function isLogged({ open }: ParsedOutput, summaries: readonly RunnerSummary[]): boolean {
+function isLogged({ openRuns: open }: ParsedOutput, summaries: readonly RunnerSummary[]): boolean {
   const begun = open.at(-1);
   return begun !== undefined && summaries.some(({ from, to }) => from >= 0 && from < begun && begun < to);
 }
 
-function wentWell({ open, summaries }: ParsedOutput): boolean {
+function wentWell({ openRuns: open, summaries }: ParsedOutput): boolean {
   return open.length === 0 && !summaries.some(({ failed }) => failed);
 }
 

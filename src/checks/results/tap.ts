@@ -1,5 +1,5 @@
-import { endRun, noFindings, type ParsedOutput, stablePath, testName } from "./findings.ts";
-import { fileTrouble, nodeAbort } from "./node.ts";
+import { fileProcessError, nodeAbort } from "./node.ts";
+import { emptyOutput, endRun, type ParsedOutput, stablePath, testName } from "./parsed-output.ts";
 import { adopt, failingLeaves, type TestNode } from "./tree.ts";
 
 const POINT = /^( *)(not )?ok(?: (\d+))?(?: (?:- )?(.*))?$/;
@@ -18,7 +18,7 @@ interface TapStream {
 }
 
 export function readTap(lines: readonly string[]): ParsedOutput {
-  const findings = noFindings();
+  const findings = emptyOutput();
   let stream = newStream(0, false);
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index] ?? "";
@@ -41,7 +41,7 @@ export function readTap(lines: readonly string[]): ParsedOutput {
       if (point.failed && details.some((detail) => detail.startsWith("exitCode: "))) {
         point.name = stablePath(point.name);
         point.file = undefined;
-        findings.troubles.push(fileTrouble(lines, index));
+        findings.errors.push(fileProcessError(lines, index));
       }
       index += details.length;
       stream.to = index;
@@ -49,11 +49,11 @@ export function readTap(lines: readonly string[]): ParsedOutput {
       stream.planned = Number(plan);
       stream.to = index;
     } else if (/^ *Bail out!/.test(line)) {
-      findings.troubles.push({ kind: "crash", cause: line });
+      findings.errors.push({ kind: "crash", cause: line });
     } else if (line.startsWith("# ")) {
       stream.comment = line.slice(2);
       const abort = nodeAbort(line);
-      if (abort) findings.troubles.push(abort);
+      if (abort) findings.errors.push(abort);
     } else if (line.trim() === "}") {
       stream.braces.pop();
     }
@@ -106,6 +106,6 @@ function endStream(findings: ParsedOutput, stream: TapStream): void {
   if (!stream.versioned && (stream.planned === undefined || stream.points.length === 0)) return;
   const names = failingLeaves(stream.points);
   for (const name of names) findings.failing.push(name);
-  findings.open.push(stream.from);
+  findings.openRuns.push(stream.from);
   if (stream.planned !== undefined && stream.counted >= stream.planned) endRun(findings, stream.to, names.length > 0);
 }

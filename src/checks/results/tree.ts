@@ -1,4 +1,4 @@
-import { lineage, stablePath, testName } from "./findings.ts";
+import { stablePath, testName, withAncestors } from "./parsed-output.ts";
 
 /** A test or a suite, in a format that shows nesting by indentation. */
 export interface TestNode {
@@ -22,9 +22,9 @@ export function adopt(orphans: TestNode[], point: TestNode): void {
 
 /** A suite is named only if nothing in it failed, as when its own hook did. */
 export function failingLeaves(points: readonly TestNode[]): string[] {
-  const failed = points.filter((point) => point.failed && !lineage(point).some(({ excused }) => excused));
-  const parents = new Set(failed.flatMap((point) => lineage(point.parent)));
+  const failed = points.filter((point) => point.failed && !withAncestors(point).some(({ excused }) => excused));
+  const parents = new Set(failed.flatMap((point) => withAncestors(point.parent)));
   return failed
     .filter((point) => !parents.has(point))
-    .map((point) => testName(point.file && stablePath(point.file), ...lineage(point).map(({ name }) => name)));
+    .map((point) => testName(point.file && stablePath(point.file), ...withAncestors(point).map(({ name }) => name)));
 }

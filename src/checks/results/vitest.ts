@@ -1,8 +1,8 @@
 import { errorLine, linesAfter } from "./causes.ts";
-import { endRun, noFindings, type ParsedOutput, testName } from "./findings.ts";
+import { emptyOutput, endRun, type ParsedOutput, testName } from "./parsed-output.ts";
 
 export function readVitest(lines: readonly string[]): ParsedOutput {
-  const findings = noFindings();
+  const findings = emptyOutput();
   let progress: string[] = [];
   let file: string | undefined;
   let listing = false;
@@ -11,19 +11,19 @@ export function readVitest(lines: readonly string[]): ParsedOutput {
     const listed = listing ? /^ FAIL +(\S.*)/.exec(line)?.[1] : undefined;
     const [, indent, crossed] = /^( +)× (.*)/.exec(line) ?? [];
     if (/^ RUN +v\d/.test(line)) {
-      findings.open.push(index);
+      findings.openRuns.push(index);
     } else if (/^⎯+ Failed (?:Tests|Suites) \d/.test(line)) {
       listing = true;
     } else if (listed !== undefined) {
       const unloaded = unloadedFile(listed);
       findings.pending.push(testName(unloaded ?? listed));
-      if (unloaded) findings.troubles.push({ kind: "build", cause: errorLine(linesAfter(lines, index)) });
+      if (unloaded) findings.errors.push({ kind: "build", cause: errorLine(linesAfter(lines, index)) });
     } else if (crossed !== undefined) {
       progress.push(testName(indent === " " ? undefined : file, crossed.replace(/ \d+ms(?: \(retry x\d+\))?$/, "")));
     } else if (/^⎯+ (?:Unhandled (?:Rejection|Error)|Uncaught Exception) ⎯/.test(line)) {
       unhandled = lines[index + 1] ?? line;
       if (/Channel closed|Worker (?:exited|forks|threads)/.test(unhandled)) {
-        findings.troubles.push({ kind: "crash", cause: unhandled });
+        findings.errors.push({ kind: "crash", cause: unhandled });
       } else findings.pending.push("(unhandled error)");
     } else if (/^ Test Files {2}\S/.test(line)) {
       endRun(findings, index, line.includes(" failed") || unhandled !== undefined);

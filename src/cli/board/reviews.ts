@@ -1,6 +1,6 @@
 import { filePatches } from "../../git/diff.ts";
 import { shortActor } from "../../identity/actor-id.ts";
-import { type Trust, verification } from "../../identity/trust.ts";
+import { checkSignatures, type Trust } from "../../identity/trust.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { obtainRevision, type Revision, revisionState } from "../../review/catalogue.ts";
 import type { Fact, ReviewEvent } from "../../review/events.ts";
@@ -49,7 +49,7 @@ export async function reviewCards(ledger: Ledger, reviews: readonly Review[], tr
 }
 
 function signed(event: ReviewEvent, trust: Trust): Authorship {
-  return { actor: shortActor(event.actor), at: event.at, signature: verification(event, trust) };
+  return { actor: shortActor(event.actor), at: event.at, signature: checkSignatures(event, trust) };
 }
 
 async function diffOf(ledger: Ledger, revision: Revision): Promise<Pick<ReviewCard, "files" | "omitted">> {

@@ -1,5 +1,5 @@
 import { shortActor } from "../../identity/actor-id.ts";
-import { principalOf, signersOf, VERIFICATIONS, verification } from "../../identity/trust.ts";
+import { checkSignatures, findPrincipal, VERIFICATIONS, verifiedSigners } from "../../identity/trust.ts";
 import { shortEventId } from "../../ledger/event.ts";
 import { openLedger } from "../../ledger/ledger.ts";
 import { findEvent, readSubject } from "../../ledger/read.ts";
@@ -29,7 +29,7 @@ export default command({
     const own = assignmentsIn(await readSubject(ledger, entry.subject))[0]?.payload.contract.trust_branch;
     const { trust } = args["trust-branch"] || !own || own === usual.branch ? usual : await currentTrust(ledger, own);
     const rank = (signature: string): number =>
-      VERIFICATIONS.indexOf(verification({ ...entry, signatures: [signature] }, trust));
+      VERIFICATIONS.indexOf(checkSignatures({ ...entry, signatures: [signature] }, trust));
     const [signature = null] = entry.signatures.toSorted((one, other) => rank(one) - rank(other));
     if (args.signature && signature === null) {
       throw new BatonError("UNSIGNED", `event ${shortEventId(entry.id)} has no signature`, {
@@ -37,8 +37,14 @@ export default command({
       });
     }
     const { bytes, signatures: _all, ...event } = entry;
-    const standing = { verification: verification(entry, trust), principal: principalOf(trust, entry) ?? null };
-    return { ...event, ...standing, signers: signersOf(entry), message: Buffer.from(bytes).toString(), signature };
+    const standing = { verification: checkSignatures(entry, trust), principal: findPrincipal(trust, entry) ?? null };
+    return {
+      ...event,
+      ...standing,
+      signers: verifiedSigners(entry),
+      message: Buffer.from(bytes).toString(),
+      signature,
+    };
   },
   render({ message, signature, payload, signers, parents, ...event }, _terminal, args) {
     if (args.message || args.signature) return Buffer.from(args.message ? message : (signature ?? ""));

@@ -2,7 +2,7 @@
 
 import { shortId } from "../../git/names.ts";
 import { shortActor } from "../../identity/actor-id.ts";
-import { principalOf, type Trust, verification } from "../../identity/trust.ts";
+import { checkSignatures, findPrincipal, type Trust } from "../../identity/trust.ts";
 import type { Revision } from "../../review/catalogue.ts";
 import type { Fact, ReviewEventOf, ReviewTarget } from "../../review/events.ts";
 import { type Assessment, type InputRequest, type Observation, verdictOf } from "../../review/facts.ts";
@@ -29,13 +29,13 @@ function factText(
   headline: readonly (string | false | undefined)[],
   more = "",
 ): string {
-  const principal = principalOf(trust, fact);
+  const principal = findPrincipal(trust, fact);
   const who = `${shortActor(fact.actor)}${principal && principal !== fact.actor ? ` for ${shortActor(principal)}` : ""}`;
   const place = "target" in fact.payload ? placeOf(fact.payload.target) : "";
   const long = body ? stripControls([fact.payload.text?.text ?? "", more].join("\n")).trim() : "";
   return [
     `${briefId(kind, fact.id)}  ${[...headline, place].flatMap((part) => (part ? oneLine(part) : [])).join("  ")}`,
-    `  ${oneLine(fact.payload.track)}, ${who} (${verification(fact, trust)}), ${fact.at}`,
+    `  ${oneLine(fact.payload.track)}, ${who} (${checkSignatures(fact, trust)}), ${fact.at}`,
     ...(long ? [long.replace(/^/gm, "  | ")] : []),
   ].join("\n");
 }

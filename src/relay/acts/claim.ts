@@ -4,7 +4,7 @@ import { committer } from "../../git/commit.ts";
 import { withRepositoryLock } from "../../git/repository.ts";
 import { givenActor } from "../../identity/actor.ts";
 import { shortActor } from "../../identity/actor-id.ts";
-import { signerFor } from "../../identity/ed25519.ts";
+import { signerFromSeed } from "../../identity/ed25519.ts";
 import { openLedger, worksOffline } from "../../ledger/ledger.ts";
 import { topBlocks } from "../../markdown/blocks.ts";
 import type { Context } from "../../system/context.ts";
@@ -108,7 +108,7 @@ export async function claim(context: Context, target: string, options: ClaimOpti
 /** Loads what the claim needs next, while the fetch leaves this process idle. */
 function warmUp(): void {
   topBlocks("## Brief\n\n- *Do* `this`");
-  signerFor(new Uint8Array(32));
+  signerFromSeed(new Uint8Array(32));
   redact("A title");
 }
 

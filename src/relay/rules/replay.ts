@@ -1,4 +1,4 @@
-import { NO_TRUST, principalOf, type Trust, type Verification, verification } from "../../identity/trust.ts";
+import { checkSignatures, findPrincipal, NO_TRUST, type Trust, type Verification } from "../../identity/trust.ts";
 import { type Contract, ROLES, type Role } from "../contract/terms.ts";
 import { objection } from "./authority.ts";
 import { EXECUTOR_TYPES, type RelayEvent, type RelayEventType } from "./events.ts";
@@ -66,13 +66,13 @@ export function judge(
 ): JudgedEvent {
   const contract = relay?.contract ?? (event.type === "relay.assign" ? event.payload.contract : undefined);
   const trust = trustFor(trusts, contract);
-  const signing = { verification: verification(event, trust), trust, writing };
+  const signing = { verification: checkSignatures(event, trust), trust, writing };
   const found = objection(relay, event, signing);
   const roles = ROLES.filter(
     (role) => contract?.[role] === event.actor || (role === "executor" && relay?.claim?.actor === event.actor),
   );
   const role = (found === undefined ? ROLE_OF[event.type] : undefined) ?? roles[0];
-  return { event, verification: signing.verification, role, principal: principalOf(trust, event), objection: found };
+  return { event, verification: signing.verification, role, principal: findPrincipal(trust, event), objection: found };
 }
 
 export function trustFor(trusts: Trusts, contract: Contract | undefined): Trust {

@@ -2,7 +2,7 @@
 import runText from "../../../templates/run.md" with { type: "text" };
 import { shortId } from "../../git/names.ts";
 import { shortActor } from "../../identity/actor-id.ts";
-import { type Trust, verification } from "../../identity/trust.ts";
+import { checkSignatures, type Trust } from "../../identity/trust.ts";
 import { code, inline, listItem } from "../../markdown/blocks.ts";
 import { escapeHeadings } from "../../markdown/sections.ts";
 import { fillTemplate } from "../../system/template.ts";
@@ -117,7 +117,7 @@ function decisionValues(
       option: decision.payload.option,
       actor: inline(shortActor(decision.actor)),
       at: decision.at,
-      signature: verification(decision, trust),
+      signature: checkSignatures(decision, trust),
       note: decision.payload.note && inline(cut.supplied(decision.payload.note)),
       goesOn: stateOf(run) === "decided",
     },

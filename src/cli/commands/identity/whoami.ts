@@ -1,5 +1,5 @@
 import { signingKey } from "../../../identity/signer.ts";
-import { enrolledKeys, principalOf } from "../../../identity/trust.ts";
+import { enrolledKeys, findPrincipal } from "../../../identity/trust.ts";
 import { columns } from "../../../system/text.ts";
 import { formatTime } from "../../../system/time.ts";
 import { command } from "../../args/command.ts";
@@ -17,7 +17,7 @@ export default command({
     const did = (context.settings.signing && signingKey(context, actor)?.did) || null;
     return {
       actor,
-      principal: principalOf(trust, { actor, at: formatTime(context.now()) }) ?? null,
+      principal: findPrincipal(trust, { actor, at: formatTime(context.now()) }) ?? null,
       did,
       enrolled: did !== null && enrolledKeys(trust, actor).includes(did),
       trust_branch: branch ?? null,

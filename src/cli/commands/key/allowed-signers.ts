@@ -1,5 +1,5 @@
 import { isActor } from "../../../identity/actor-id.ts";
-import { publicKeyOf } from "../../../identity/did.ts";
+import { decodeDid } from "../../../identity/did.ts";
 import { NAMESPACE, publicKeyLine } from "../../../identity/sshsig.ts";
 import { enrolments } from "../../../identity/trust.ts";
 import { openLedger } from "../../../ledger/ledger.ts";
@@ -15,7 +15,7 @@ export default command({
   async run(args, context) {
     const { branch, trust } = await currentTrust(await openLedger(context), args["trust-branch"]);
     const lines = enrolments(trust).flatMap(({ actor, did }) => {
-      const publicKey = publicKeyOf(did);
+      const publicKey = decodeDid(did);
       // OpenSSH reads these characters as patterns, which would let one key stand for other actors.
       if (publicKey && isActor(actor) && !/[*?!,"]/.test(actor))
         return `${actor} namespaces="${NAMESPACE}" ${publicKeyLine(publicKey)}`;

@@ -1,5 +1,5 @@
 import { shortActor } from "../../../identity/actor-id.ts";
-import { publicKeyOf } from "../../../identity/did.ts";
+import { decodeDid } from "../../../identity/did.ts";
 import { DEFAULT_KEY, keyPath, localKeys } from "../../../identity/keys.ts";
 import { publicKeyLine } from "../../../identity/sshsig.ts";
 import { columns } from "../../../system/text.ts";
@@ -27,7 +27,7 @@ export default command({
     return {
       actor: key.actor,
       did: key.did,
-      pubkey: publicKeyLine(publicKeyOf(key.did) ?? new Uint8Array()),
+      pubkey: publicKeyLine(decodeDid(key.did) ?? new Uint8Array()),
       custody,
       path,
     };

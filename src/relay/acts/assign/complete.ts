@@ -1,7 +1,7 @@
 // From what was given to a whole contract: flags first, then the file, then the config, then the defaults.
 import { resolve } from "node:path";
 import { gitActor } from "../../../identity/actor.ts";
-import { principalOf, type Trust } from "../../../identity/trust.ts";
+import { findPrincipal, type Trust } from "../../../identity/trust.ts";
 import type { Ledger } from "../../../ledger/ledger.ts";
 import { abbreviateHome, realPath } from "../../../system/disk/files.ts";
 import { BatonError } from "../../../system/error.ts";
@@ -56,7 +56,9 @@ export async function completeContract(
     executor: terms.executor ?? ANY,
     verifier: terms.verifier ?? coordinator,
     owner:
-      terms.owner ?? principalOf(trust, { actor: coordinator, at: formatTime(context.now()) }) ?? gitActor(repository),
+      terms.owner ??
+      findPrincipal(trust, { actor: coordinator, at: formatTime(context.now()) }) ??
+      gitActor(repository),
     not_checkout: terms.not_checkout ?? [],
     require_signed: terms.require_signed ?? [],
     trust_branch,

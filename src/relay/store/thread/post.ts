@@ -1,7 +1,7 @@
 // Posting a relay's lines to its issue or pull request. Call these under the repository's lock.
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { commentFor, markerOf } from "../../../forge/comment.ts";
+import { eventMarker, formatEventComment } from "../../../forge/comment.ts";
 import type { GitLocation } from "../../../git/locate.ts";
 import type { StoredEvent } from "../../../ledger/event.ts";
 import type { Ledger } from "../../../ledger/ledger.ts";
@@ -41,7 +41,7 @@ export function queuedComments(location: GitLocation): { event: string; bean: st
 }
 
 export function requireCommentFits({ relay }: { relay: Relay }, event: RelayEvent): void {
-  if (!threadOf(relay) || commentFor(lineOf(relay.id, event), [event]).carried > 0) return;
+  if (!threadOf(relay) || formatEventComment(lineOf(relay.id, event), [event]).carried > 0) return;
   throw new BatonError("TOO_LONG", "this is too long for one comment on the bean's channel", {
     hint: "commit the long text as a file, and name that in the line",
   });
@@ -57,8 +57,8 @@ export async function postQueued({ ledger, id, branch }: Channel): Promise<numbe
   const due = history.flatMap(({ event }) => (queued.has(event.id) ? event : []));
   for (const event of due) {
     const baselines = entries.filter(({ type, parents }) => type === BASELINE_TYPE && parents.includes(event.id));
-    const { body } = commentFor(lineOf(id, event), [event, ...baselines]);
-    if (thread) await (await forgeOf(ledger, thread)).postComment(thread, { body, marker: markerOf(event) });
+    const { body } = formatEventComment(lineOf(id, event), [event, ...baselines]);
+    if (thread) await (await forgeOf(ledger, thread)).postComment(thread, { body, marker: eventMarker(event) });
     rmSync(join(folderOf(repository), event.id), { force: true });
   }
   // What is left lost its race, unless its push may yet turn out to have been accepted.

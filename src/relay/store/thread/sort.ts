@@ -2,9 +2,9 @@
 // someone who has shown, by a push or an enrolled key, that they are its actor.
 
 import { withoutPrefix } from "../../../beans/file/name.ts";
-import { type EventComment, readEventComment, shownLine } from "../../../forge/comment.ts";
+import { type EventComment, escapeForComment, readEventComment } from "../../../forge/comment.ts";
 import type { Comment } from "../../../forge/forge.ts";
-import { hasOnlyFalseSignatures, signersOf, verification } from "../../../identity/trust.ts";
+import { checkSignatures, hasOnlyInvalidSignatures, verifiedSigners } from "../../../identity/trust.ts";
 import type { StoredEvent } from "../../../ledger/event.ts";
 import { redact } from "../../../system/redact.ts";
 import { truncate } from "../../../system/text.ts";
@@ -45,7 +45,7 @@ export function sortComments(
       if (entries.length > 0 || view.entries.some(({ id }) => id === carrying?.id)) after = carrying?.id;
       continue;
     }
-    const text = truncate(redact(carrying?.shown ?? comment.body).text, LONGEST_REMARK);
+    const text = truncate(redact(carrying?.visibleText ?? comment.body).text, LONGEST_REMARK);
     const id = sha256(`${comment.id} ${comment.body}`);
     const author = comment.author.replace(/[\s\p{C}]/gu, "") || "unknown";
     found.remarks.push({ id, kind, author, at: comment.at, text, ...(after && { after }), early: index < assigned });
@@ -53,7 +53,11 @@ export function sortComments(
   return found;
 }
 
-function sortCarrying(view: RelayOnThread, { id, shown, entries }: EventComment, author: string): SortedComment {
+function sortCarrying(
+  view: RelayOnThread,
+  { id, visibleText: shown, events: entries }: EventComment,
+  author: string,
+): SortedComment {
   const known = view.entries.find((entry) => entry.id === id);
   const [entry = known, ...companions] = entries;
   // Several beans may report to one thread, and an event that was too long for its comment comes with its commit.
@@ -62,7 +66,7 @@ function sortCarrying(view: RelayOnThread, { id, shown, entries }: EventComment,
   if (entry === undefined) return { kind: kindOfWords(view.relay, shown) };
   const { event, problem } = readRelayEvent(entry);
   if (event === undefined && problem === undefined && entry.id === id) return { entries: [] };
-  if (event?.id !== id || hasOnlyFalseSignatures(entry) || shown !== shownLine(lineOf(view.id, event)))
+  if (event?.id !== id || hasOnlyInvalidSignatures(entry) || shown !== escapeForComment(lineOf(view.id, event)))
     return { kind: "altered" };
   const baselines = companions.filter(
     (each) => each.type === BASELINE_TYPE && each.subject === event.subject && isFromActor(view, each, author),
@@ -75,19 +79,19 @@ function isVouchedFor(view: RelayOnThread, event: RelayEvent, author: string): b
   if (PUBLISHED_TYPES.includes(event.type)) return false;
   // An executor that could not even claim must be heard, and such a report changes nothing.
   if (event.type === "relay.report" && event.payload.claim === undefined) return true;
-  if (verification(event, trustFor(view.trusts, view.relay.contract)) === "valid") return true;
+  if (checkSignatures(event, trustFor(view.trusts, view.relay.contract)) === "valid") return true;
   return event.type !== "relay.grant" && isFromActor(view, event, author);
 }
 
 /** Whether it has the key, or comes from the account, with which its actor published this bean. */
 function isFromActor(view: RelayOnThread, entry: StoredEvent, author: string): boolean {
-  const keys = signersOf(entry);
+  const keys = verifiedSigners(entry);
   return counted(view).some(
     (event) =>
       PUBLISHED_TYPES.includes(event.type) &&
       event.actor === entry.actor &&
       (("account" in event.payload && event.payload.account === author) ||
-        signersOf(event).some((key) => keys.includes(key))),
+        verifiedSigners(event).some((key) => keys.includes(key))),
   );
 }
 

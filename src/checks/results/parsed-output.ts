@@ -18,9 +18,9 @@ export interface ParsedOutput {
   /** Names that no summary has confirmed yet. They may be a passing test's log. */
   pending: string[];
   /** The first lines of the runs that have begun and not ended. */
-  open: number[];
+  openRuns: number[];
   summaries: RunnerSummary[];
-  troubles: RunnerError[];
+  errors: RunnerError[];
 }
 
 // These bounds keep the work on each line and each name constant, whatever the output holds.
@@ -35,13 +35,13 @@ export function plainLines(text: string): string[] {
   return lines.map((line) => line.slice(0, LONGEST_LINE).trimEnd()).filter((line) => line !== "");
 }
 
-export function noFindings(): ParsedOutput {
-  return { failing: [], pending: [], open: [], summaries: [], troubles: [] };
+export function emptyOutput(): ParsedOutput {
+  return { failing: [], pending: [], openRuns: [], summaries: [], errors: [] };
 }
 
 /** A run with no known beginning is taken to cover all that came before its summary. */
 export function endRun(findings: ParsedOutput, line: number, failed: boolean): void {
-  findings.summaries.push({ from: findings.open.pop() ?? -1, to: line, failed });
+  findings.summaries.push({ from: findings.openRuns.pop() ?? -1, to: line, failed });
   if (failed) for (const name of findings.pending) findings.failing.push(name);
   findings.pending = [];
 }
@@ -52,7 +52,7 @@ export function testName(...parts: readonly (string | undefined)[]): string {
 }
 
 /** The outermost first. */
-export function lineage<T extends { parent?: T | undefined }>(test: T | undefined): T[] {
+export function withAncestors<T extends { parent?: T | undefined }>(test: T | undefined): T[] {
   const found: T[] = [];
   for (let at = test; at !== undefined && found.length < DEEPEST_NAME; at = at.parent) found.unshift(at);
   return found;
