@@ -1,5 +1,6 @@
 // The contract of a review's blockers: each has its Evidence, its Impact and its Alternative.
-import { listItem } from "../markdown/blocks.ts";
+import { listItem, splitTableRow } from "../markdown/blocks.ts";
+import { markFencedLines } from "../markdown/fences.ts";
 import { oneLine } from "../system/text.ts";
 import { isNone } from "./types.ts";
 
@@ -44,9 +45,10 @@ function splitFindings(value: string): string[] {
   const named = new Set<string | undefined>();
   let numbered = false;
   let margin = 0;
-  let fenced = false;
   let afterBlank = false;
-  for (const line of isNone(value) ? [] : tablesAsLists(value).split("\n")) {
+  const lines = isNone(value) ? [] : tablesAsLists(value).split("\n");
+  const isFenced = markFencedLines(lines);
+  for (const [index, line] of lines.entries()) {
     if (entries.length === 0 && line.trim() === "") continue;
     const marker = MARKER.exec(line)?.[0] ?? "";
     const labels = [...line.slice(marker.length).matchAll(LABEL)];
@@ -56,9 +58,8 @@ function splitFindings(value: string): string[] {
     // Under a numbered title, `- File: a.ts` is one more of its details.
     const isDetail = numbered && margin === 0 && /^[-*+•]/.test(marker);
     const begins =
-      !fenced &&
+      !isFenced[index] &&
       /^\S/.test(line) &&
-      !/^(```|~~~)/.test(line) &&
       (part === undefined ? !isDetail && (marker !== "" || afterBlank || isFindingTitle(line)) : named.has(part));
     if (last === undefined || begins) {
       entries.push(line.slice(marker.length));
@@ -67,7 +68,6 @@ function splitFindings(value: string): string[] {
       margin = marker.startsWith("#") ? 0 : marker.length;
     } else entries[entries.length - 1] = `${last}\n${line.replace(new RegExp(`^ {0,${margin}}`), "")}`;
     for (const [, name] of labels) named.add(name?.toLowerCase());
-    if (/^\s*(```|~~~)/.test(line)) fenced = !fenced;
     afterBlank = line.trim() === "";
   }
   return entries.map((entry) => entry.trim());
@@ -76,9 +76,11 @@ function splitFindings(value: string): string[] {
 /** Each row of a table of findings as an item. A table that is one finding's evidence stays. */
 function tablesAsLists(value: string): string {
   return value.replace(TABLE, (table: string, header: string, rows: string, offset: number) => {
-    const parts = cellsOf(header).map((name) => PARTS.find((part) => name.toLowerCase().includes(part.toLowerCase())));
+    const parts = splitTableRow(header).map((name) =>
+      PARTS.find((part) => name.toLowerCase().includes(part.toLowerCase())),
+    );
     if (offset > 0 && !parts.includes("Evidence")) return table;
-    const items = rows.split("\n").slice(1).map(cellsOf);
+    const items = rows.split("\n").slice(1).map(splitTableRow);
     return items.flatMap((cells) => (cells.every((cell) => isNone(cell)) ? [] : rowToItem(cells, parts))).join("\n");
   });
 }
@@ -88,14 +90,6 @@ function rowToItem(cells: readonly string[], parts: readonly (string | undefined
   const details = parts.flatMap((part, index) => (part ? `${part}: ${cells[index] ?? ""}`.trimEnd() : []));
   const [first, ...rest] = title === "" ? details : [title, ...details];
   return listItem([first, ...rest.map(listItem)].join("\n"));
-}
-
-function cellsOf(row: string): string[] {
-  return row
-    .trim()
-    .replace(/^\||(?<!\\)\|$/g, "")
-    .split(/(?<!\\)\|/)
-    .map((cell) => cell.trim());
 }
 
 /** The parts that have something after their label. */

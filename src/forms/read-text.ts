@@ -1,4 +1,5 @@
 // Reading a form as agents write one in markdown: plain, as a list, in bold, or under headings.
+import { markFencedLines } from "../markdown/fences.ts";
 import { isFindingTitle } from "./blockers.ts";
 import { type Form, type FormField, findField, normalizeName } from "./types.ts";
 
@@ -32,14 +33,13 @@ interface FieldMatch {
   label: FieldLabel;
   line: number;
   below: string[];
-  inFence: boolean;
   hasValue: boolean;
 }
 
 export function readText(form: Form, text: string): ParsedForm {
   const lines = text.split("\n");
-  const unfenced = outsideFences(lines);
-  const labels = unfenced.map((line) => (line === undefined ? undefined : parseLabel(line)));
+  const isFenced = markFencedLines(lines);
+  const labels = lines.map((line, index) => (isFenced[index] ? undefined : parseLabel(line)));
   const fields = labels.map((label) => label && findField(form, label.name));
   const styles = new Map(
     form.fields.map((field) => [
@@ -66,7 +66,7 @@ export function readText(form: Form, text: string): ParsedForm {
       given.add(field);
       isRuledOff = false;
     } else if (line.trim() === "") last?.below.push("");
-    else if (HORIZONTAL_RULE.test(unfenced[index] ?? "")) isRuledOff = index > lastField;
+    else if (!isFenced[index] && HORIZONTAL_RULE.test(line)) isRuledOff = index > lastField;
     else if (last === undefined && label !== undefined && isFormTitle(form, label)) continue;
     else if (label?.isExplicit && isPeer && !isOfFinding && !isUnindentedItem(last, label)) {
       problems.push({ line: index + 1, message: `"${label.name}" is not a field of a ${form.title}` });
@@ -74,7 +74,7 @@ export function readText(form: Form, text: string): ParsedForm {
     } else if (last !== undefined && (isOfFinding || (inFindings && /^#{3,} /.test(line)))) {
       addLine(last, line);
       isRuledOff = false;
-    } else if (last === undefined || isRuledOff || isProseAfter(last, line)) {
+    } else if (last === undefined || isRuledOff || (!isFenced[index] && isProseAfter(last, line))) {
       if (problems.at(-1)?.line !== index) {
         const message = `prose outside the form: "${line.trim().slice(0, 60)}"`;
         problems.push({ line: index + 1, message, hint: "take the prose out, or indent it under its field" });
@@ -88,13 +88,12 @@ export function readText(form: Form, text: string): ParsedForm {
 }
 
 function startField(label: FieldLabel, place: Pick<FieldMatch, "field" | "line">): FieldMatch {
-  return { ...place, label, below: [], inFence: false, hasValue: label.rest !== "" };
+  return { ...place, label, below: [], hasValue: label.rest !== "" };
 }
 
 function addLine(found: FieldMatch, line: string): void {
   found.below.push(line);
   found.hasValue = true;
-  if (/^\s*(```|~~~)/.test(line)) found.inFence = !found.inFence;
 }
 
 /** Whether a field's name, in another style than the field before it, is that field and not part of a value. */
@@ -120,12 +119,12 @@ function isUnindentedItem(last: { label: FieldLabel } | undefined, label: FieldL
 }
 
 /** Under a heading everything is the value. Otherwise a value ends at a blank line, unless a list or a block goes on. */
-function isProseAfter({ label, below, inFence, hasValue }: FieldMatch, line: string): boolean {
+function isProseAfter({ label, below, hasValue }: FieldMatch, line: string): boolean {
   const goesOn =
     /^[\s|>`~]|^#{3,} /.test(line) ||
     BULLET.test(line) ||
     BLOCKER_PARTS.includes(normalizeName(line.split(":")[0] ?? ""));
-  return label.style[0] !== "#" && !inFence && hasValue && below.at(-1) === "" && !goesOn;
+  return label.style[0] !== "#" && hasValue && below.at(-1) === "" && !goesOn;
 }
 
 function parseLabel(line: string): FieldLabel | undefined {
@@ -146,17 +145,6 @@ function parseLabel(line: string): FieldLabel | undefined {
     style,
     isExplicit: Boolean(heading || bold || (colon && /[:：](?:\s|$)/.test(content))),
   };
-}
-
-function outsideFences(lines: readonly string[]): (string | undefined)[] {
-  let fence: string | undefined;
-  return lines.map((line) => {
-    const marks = /^\s*(`{3,}(?![^`]*`)|~{3,})/.exec(line)?.[1];
-    const inside = fence !== undefined || marks !== undefined;
-    if (fence === undefined) fence = marks;
-    else if (marks?.startsWith(fence)) fence = undefined;
-    return inside ? undefined : line;
-  });
 }
 
 function joinValue(first: string, below: readonly string[]): string {

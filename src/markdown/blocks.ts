@@ -1,12 +1,24 @@
-// Reading markdown as CommonMark does, and writing text into it so that the text stays text.
-import type { Node } from "commonmark";
+// Reads markdown into blocks, and quotes outside text so that it cannot become markup.
+import type { MarkdownIt, Token } from "markdown-it";
 import { oneLine, stripControls } from "../system/text.ts";
-import { parseMarkdown } from "./commonmark.ts";
 
 export type Block =
   | { kind: "item"; text: string; checkbox: boolean }
   | { kind: "table"; header: string[]; rows: string[][] }
   | { kind: "paragraph" | "other"; text: string };
+
+/** A block and its lines, counted from 0. `end` is the line after it. */
+export interface SourceBlock {
+  /** markdown-it's name for it, such as `paragraph`, `heading` or `list_item`. */
+  type: string;
+  tag: string;
+  start: number;
+  end: number;
+  /** The content of a paragraph or heading. */
+  inlineTokens: readonly Token[];
+}
+
+let parser: MarkdownIt | undefined;
 
 const TABLE_RULE = /^\|?\s*:?-+:?\s*(?:\|\s*:?-+:?\s*)*\|?$/;
 
@@ -14,36 +26,56 @@ export function splitLines(text: string): string[] {
   return text.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [];
 }
 
-export function topBlocks(text: string): Node[] {
-  return childrenOf(parseMarkdown(text));
+function tokenize(text: string): Token[] {
+  if (parser === undefined) {
+    // The library takes milliseconds to load, and most commands parse no markdown.
+    const { createParser }: typeof import("./parser.ts") = require("./parser.ts");
+    parser = createParser();
+  }
+  return parser.parse(text, {});
 }
 
-/** A node's text without its markup. */
-export function plainText(node: Node): string {
-  if (node.type === "softbreak" || node.type === "linebreak") return " ";
-  return node.literal ?? childrenOf(node).map(plainText).join("");
+/** The top-level blocks, with each list replaced by its items. */
+export function topBlocks(text: string): SourceBlock[] {
+  return tokenize(text).flatMap(({ type, tag, level, map }, index, tokens) => {
+    if (map === null || type.endsWith("_list_open") || level !== (type === "list_item_open" ? 1 : 0)) return [];
+    const inlineTokens = tokens[index + 1]?.children ?? [];
+    return { type: type.replace(/_open$/, ""), tag, start: map[0], end: map[1], inlineTokens };
+  });
+}
+
+/** The text of a paragraph or heading, without its markup. */
+export function plainText({ inlineTokens }: SourceBlock): string {
+  return withAltText(inlineTokens)
+    .map(({ type, content }) => (type.endsWith("break") ? " " : content))
+    .join("");
+}
+
+/** Replaces each image by the tokens of its description. */
+function withAltText(tokens: readonly Token[]): Token[] {
+  return tokens.flatMap((token) => (token.type === "image" ? withAltText(token.children ?? []) : token));
 }
 
 /** The top-level blocks as written, with a list given as its items and GitHub's tables recognised. */
 export function readBlocks(text: string): Block[] {
   const lines = splitLines(text).map((line) => line.trimEnd());
-  const linesOf = (node: Node): string[] => lines.slice(node.sourcepos[0][0] - 1, node.sourcepos[1][0]);
-  const blocks: Block[] = [];
-  let end = 0;
-  // Link definitions are in no node, so the lines between nodes are taken too.
-  function takeUpTo(line: number): void {
-    const between = lines.slice(end, line).join("\n").trim();
-    if (between !== "") blocks.push({ kind: "other", text: between });
+  // Link definitions are in no block, so the lines between blocks are kept too.
+  function gap(start: number | undefined, end?: number): Block[] {
+    const between = lines.slice(start, end).join("\n").trim();
+    return between === "" ? [] : [{ kind: "other", text: between }];
   }
-  for (const node of topBlocks(text)) {
-    takeUpTo(node.sourcepos[0][0] - 1);
-    end = node.sourcepos[1][0];
-    if (node.type === "list") for (const item of childrenOf(node)) blocks.push(itemOf(linesOf(item)));
-    else if (node.type === "paragraph") blocks.push(...paragraphOrTable(linesOf(node)));
-    else blocks.push({ kind: "other", text: linesOf(node).join("\n") });
-  }
-  takeUpTo(lines.length);
-  return blocks;
+  const blocks = topBlocks(text);
+  return blocks
+    .flatMap(({ type, start, end }, index) => [
+      ...gap(blocks[index - 1]?.end, start),
+      ...toBlocks(type, lines.slice(start, end)),
+    ])
+    .concat(gap(blocks.at(-1)?.end));
+}
+
+function toBlocks(type: string, lines: readonly string[]): Block[] {
+  if (type === "list_item") return [readListItem(lines)];
+  return type === "paragraph" ? paragraphOrTable(lines) : [{ kind: "other", text: lines.join("\n") }];
 }
 
 export function formatBlock(block: Block): string {
@@ -51,18 +83,25 @@ export function formatBlock(block: Block): string {
   return block.kind === "item" ? listItem(`${block.checkbox ? "[ ] " : ""}${block.text}`) : block.text;
 }
 
-/** The running text: what is left without code, block quotations and comments. */
+/** The text without its markup, code, block quotations and comments. */
 export function extractProse(text: string): string {
-  const walker = parseMarkdown(text).walker();
+  let quoteDepth = 0;
   let prose = "";
-  for (let step = walker.next(); step !== null; step = walker.next()) {
-    const { node, entering } = step;
-    if (node.type === "block_quote" && entering) walker.resumeAt(node, false);
-    else if (["text", "html_inline", "html_block"].includes(node.type)) prose += node.literal ?? "";
-    else if (node.type === "code") prose += " ";
-    else if (["softbreak", "linebreak", "paragraph", "heading"].includes(node.type)) prose += "\n";
+  for (const { type, tag, nesting, content, children } of tokenize(text)) {
+    if (tag === "blockquote") quoteDepth += nesting;
+    if (quoteDepth > 0) continue;
+    if (type === "html_block") prose += content.replace(/\n$/, "");
+    if (type === "inline")
+      prose += `\n${withAltText(children ?? [])
+        .map(tokenProse)
+        .join("")}\n`;
   }
   return withoutComments(prose);
+}
+
+function tokenProse({ type, content }: Token): string {
+  if (type === "code_inline") return " ";
+  return type.endsWith("break") ? "\n" : content;
 }
 
 export function withoutComments(text: string): string {
@@ -78,13 +117,13 @@ export function leadingCode(text: string): { code: string; rest: string } | unde
 
 /** A code span of one line. */
 export function code(text: string): string {
-  const ticks = "`".repeat(longestTicks(text) + 1);
+  const ticks = "`".repeat(longestBacktickRun(text) + 1);
   const pad = /^[` ]|[` ]$/.test(text) ? " " : "";
   return `${ticks}${pad}${text.replace(/[\r\n]+/g, " ")}${pad}${ticks}`;
 }
 
 export function fenced(text: string, language = "text"): string {
-  const ticks = "`".repeat(Math.max(3, longestTicks(text) + 1));
+  const ticks = "`".repeat(Math.max(3, longestBacktickRun(text) + 1));
   return `${ticks}${language}\n${stripControls(text)}\n${ticks}`;
 }
 
@@ -103,7 +142,7 @@ export function listItem(text: string): string {
   return `- ${indented(text).trimStart()}`;
 }
 
-/** Words for the middle of a line: they open no tag and no comment. */
+/** Text for the middle of a line, escaped so that it opens no HTML tag or comment. */
 export function inline(text: string): string {
   return oneLine(text).replace(/<(?=[!/?a-z])/gi, "&lt;");
 }
@@ -115,23 +154,18 @@ export function table(rows: readonly (readonly string[])[]): string {
   return lines.toSpliced(1, 0, `|${"---|".repeat(rows[0]?.length ?? 0)}`).join("\n");
 }
 
-function longestTicks(text: string): number {
+function longestBacktickRun(text: string): number {
   return (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
 }
 
-function childrenOf(node: Node): Node[] {
-  const children = [];
-  for (let child = node.firstChild; child !== null; child = child.next) children.push(child);
-  return children;
-}
-
-function itemOf([first = "", ...rest]: readonly string[]): Block {
+function readListItem([first = "", ...rest]: readonly string[]): Block {
   const [marker = "", bullet = "", checkbox] = /^(\s*(?:[-*+]|\d+[.)])\s*)(\[[ xX]\]\s+)?/.exec(first) ?? [];
   const margin = new RegExp(`^ {0,${bullet.length}}`);
   const text = [first.slice(marker.length), ...rest.map((line) => line.replace(margin, ""))].join("\n").trim();
   return { kind: "item", text, checkbox: checkbox !== undefined };
 }
 
+/** The parser's own tables are not used, because they drop the cells of a row that is longer than its header. */
 function paragraphOrTable(lines: readonly string[]): Block[] {
   const rule = lines.findIndex((line, index) => index > 0 && line.includes("|") && TABLE_RULE.test(line.trim()));
   if (rule === -1) return [{ kind: "paragraph", text: lines.join("\n") }];
@@ -141,12 +175,16 @@ function paragraphOrTable(lines: readonly string[]): Block[] {
     part.length > 0 ? [{ kind: "paragraph", text: part.join("\n") }] : [];
   return [
     ...around(lines.slice(0, rule - 1)),
-    { kind: "table", header: cellsOf(lines[rule - 1] ?? ""), rows: lines.slice(rule + 1, end).map(cellsOf) },
+    {
+      kind: "table",
+      header: splitTableRow(lines[rule - 1] ?? ""),
+      rows: lines.slice(rule + 1, end).map(splitTableRow),
+    },
     ...around(lines.slice(end)),
   ];
 }
 
-function cellsOf(line: string): string[] {
+export function splitTableRow(line: string): string[] {
   return line
     .trim()
     .replace(/^\||(?<!\\)\|$/g, "")

@@ -3,37 +3,36 @@ import { plainText, splitLines, topBlocks } from "./blocks.ts";
 
 /** A second-level heading and what follows it. Joined again, a body's sections give back every byte. */
 export interface Section {
-  /** The heading's words. Empty for the text above the first heading. */
+  /** The heading's plain text. Empty for the text above the first heading. */
   title: string;
   /** The heading as written, with its line end. */
   heading: string;
   content: string;
 }
 
-/** Checking a bean and then editing it asks about one body several times. */
-let last: { body: string; sections: readonly Section[] } | undefined;
+/** The last result, because checking a bean and then editing it splits the same body several times. */
+let cache: { body: string; sections: readonly Section[] } | undefined;
 
 /** The first section is always the text above the first heading, even if there is none. */
 export function splitSections(body: string): Section[] {
-  if (last?.body !== body) last = { body, sections: parseSections(body) };
-  return last.sections.map((section) => ({ ...section }));
+  if (cache?.body !== body) cache = { body, sections: parseSections(body) };
+  return cache.sections.map((section) => ({ ...section }));
 }
 
 function parseSections(body: string): Section[] {
   const lines = splitLines(body);
-  const headings = topBlocks(body).filter((block) => block.type === "heading" && block.level === 2);
-  const starts = headings.map((heading) => heading.sourcepos[0][0] - 1);
+  const headings = topBlocks(body).filter(({ tag }) => tag === "h2");
   return [
-    { title: "", heading: "", content: lines.slice(0, starts[0]).join("") },
+    { title: "", heading: "", content: lines.slice(0, headings[0]?.start).join("") },
     ...headings.map((heading, index) => ({
       title: plainText(heading),
-      heading: lines.slice(starts[index], heading.sourcepos[1][0]).join(""),
-      content: lines.slice(heading.sourcepos[1][0], starts[index + 1]).join(""),
+      heading: lines.slice(heading.start, heading.end).join(""),
+      content: lines.slice(heading.end, headings[index + 1]?.start).join(""),
     })),
   ];
 }
 
-/** Whatever a section lacks at its end for the next heading to be one is added. */
+/** Closes any block that a section leaves open, so that the next heading is still read as a heading. */
 export function joinSections(sections: readonly Section[]): string {
   const texts = sections.map(({ heading, content }) => heading + content);
   return texts
@@ -59,21 +58,20 @@ export function closeOpenBlock(text: string): string {
   const ended = text.endsWith("\n") ? text : `${text}\n`;
   const last = topBlocks(`${ended}## next`).at(-1);
   if (last === undefined || last.type === "heading") return ended;
-  const opening = splitLines(ended)[last.sourcepos[0][0] - 1]?.trim() ?? "";
+  const opening = splitLines(ended)[last.start]?.trim() ?? "";
   const element = /^<(script|pre|style|textarea)\b/i.exec(opening)?.[1];
   const closers = ["", /^(`{3,}|~{3,})/.exec(opening)?.[0] ?? "-->", `</${element}>`, "?>", "]]>"];
   const closer = closers.find((each) => topBlocks(`${ended}${each}\n## next`).at(-1)?.type === "heading");
   return closer ? `${ended.trimEnd()}\n${closer}\n\n` : `${ended}\n`;
 }
 
-/** Markdown that keeps its lists and code, and can open no section of the document that it is put into. */
+/** Keeps lists and code, but escapes headings, so that the text adds no section to the document that includes it. */
 export function escapeHeadings(text: string): string {
   const plain = stripControls(text).trim();
   const lines = splitLines(plain);
-  for (const { type, sourcepos } of topBlocks(plain)) {
-    // The last line of a heading is the one that makes it so, in either of its forms.
-    const last = sourcepos[1][0] - 1;
-    if (type === "heading") lines[last] = (lines[last] ?? "").replace(/^ */, "\\");
+  for (const { type, end } of topBlocks(plain)) {
+    // Escaping the last line undoes both kinds of heading: `# Title`, and a title with an underline.
+    if (type === "heading") lines[end - 1] = (lines[end - 1] ?? "").replace(/^ */, "\\");
   }
   return closeOpenBlock(lines.join("")).trimEnd();
 }

@@ -1,3 +1,5 @@
+import { isUtf8 } from "node:buffer";
+
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the sequences to remove
 const ESCAPES = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)/g;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters to remove
@@ -30,9 +32,13 @@ export function shellWord(text: string): string {
 
 /** The text of a file as editors save it: UTF-8 with or without a byte-order mark, or UTF-16 with one. */
 export function decodeText(bytes: Uint8Array): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
-  return new TextDecoder().decode(bytes);
+  // Valid UTF-8 needs no library, which saves nearly every command a millisecond.
+  return isUtf8(bytes) ? new TextDecoder().decode(bytes) : loadEncodings().legacyHookDecode(bytes);
+}
+
+/** The WHATWG Encoding standard, whose "decode" hook picks the encoding by the byte-order mark. */
+export function loadEncodings(): typeof import("@exodus/bytes/encoding-lite.js") {
+  return require("@exodus/bytes/encoding-lite.js");
 }
 
 /** Rows as left-aligned columns, two spaces apart. */

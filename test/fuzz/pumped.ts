@@ -1,5 +1,6 @@
 // Inputs that repeat one fragment. Each is so long that time growing with its square would pass a test's time limit.
 import { editDocument } from "../../src/beans/file/edit.ts";
+import { encodeLike } from "../../src/beans/file/encoding.ts";
 import { demoteIncompleteBlockers } from "../../src/forms/blockers.ts";
 import { readForm } from "../../src/forms/read.ts";
 import { FORMS, isNone } from "../../src/forms/types.ts";
@@ -22,11 +23,14 @@ const titles = (text) => splitSections(`${text}\n\n## Next\n`).at(-1).title;
 const terms = (title, content) => readSections([{ title, heading: "", content }]).terms;
 const form = (text) => readForm(FORMS["review-verdict"], { text, name: "stdin" });
 const fields = (text) => form(text).entries.length;
+const reencoded = (before, after) => encodeLike(Buffer.from(before), after);
 const demoted = (text) => demoteIncompleteBlockers(text, "").demoted.length;
 
 /** Each is its name, how often the fragment is repeated, what is done, and the result. */
 export const PUMPED = [
   ["lists inside lists", 200_000, (n) => titles(`${"- ".repeat(n)}a`), "Next"],
+  ["quotations inside quotations", 200_000, (n) => titles(`${">".repeat(n)}a`), "Next"],
+  ["CRLF lines that all change", 100_000, (n) => reencoded("a\r\n".repeat(n), "b\n".repeat(n)).length / n, 3],
   ["backticks that are no fence", 800_000, (n) => titles(`${"`".repeat(n)}a\``), "Next"],
   ["spaces in a heading", 600_000, (n) => titles(`## a${" ".repeat(n)}b`), "Next"],
   [

@@ -8,7 +8,7 @@ test.each(PUMPED)("reading stays quick with %s", (_, repeats, read, expected) =>
   expect(read(repeats)).toEqual(expected);
 });
 
-test("a paragraph that is read in pieces keeps its lines and its code spans", () => {
+test("a long paragraph keeps its lines and its code spans", () => {
   expect(extractProse("a `<b>` c\n".repeat(1000)).trim()).toBe("a   c\n".repeat(1000).trim());
 });
 

@@ -4,7 +4,9 @@ import { readDocument } from "../../src/beans/file/document.ts";
 import { computeEtag } from "../../src/beans/file/etag.ts";
 import { beanFileName, idOfFileName, splitFileName } from "../../src/beans/file/name.ts";
 import { generateId } from "../../src/beans/id.ts";
+import { splitSections } from "../../src/markdown/sections.ts";
 import { BatonError } from "../../src/system/error.ts";
+import { decodeText, loadEncodings } from "../../src/system/text.ts";
 
 const PLAIN = "---\n# t-aaaa\ntitle: Café\nstatus: todo\n---\n\nBody\n";
 const CONFLICT = "<<<<<<< HEAD\nstatus: todo\n||||||| base\nstatus: draft\n=======\nstatus: completed\n>>>>>>> work\n";
@@ -28,6 +30,24 @@ test.each([
   const { fields, body } = read(content);
   expect(fields).toMatchObject({ title: "Café", status: "todo", type: "task", priority: "normal", tags: [] });
   expect(body).toBe("\nBody\n");
+});
+
+test("the fast path for UTF-8 decodes as the library does", () => {
+  const bytes = fc.array(fc.constantFrom("efbbbf", "fffe", "feff", "c3a9", "c3", "41", "00", "eda080"), {
+    maxLength: 4,
+  });
+  for (const each of fc.sample(bytes, { seed: 1, numRuns: 1000 }).map((hex) => Buffer.from(hex.join(""), "hex")))
+    expect(decodeText(each)).toBe(loadEncodings().legacyHookDecode(each));
+});
+
+test("a long run of blank lines inside a value is kept", () => {
+  const gap = "\n".repeat(200);
+  expect(read(`---\nnote: |\n  🚀${gap}  b${gap}---\n`).header.note).toBe(`🚀${gap}b\n`);
+});
+
+test("a section's title is the heading's plain text, as stored events have it", () => {
+  const titles = splitSections("## *A* `b` &amp; [c](d)\u00a0\n```\n## Code\n```\n> ## Quote\n\nE\nf\n---\n");
+  expect(titles.map(({ title }) => title)).toEqual(["", "A b & c", "E f"]);
 });
 
 test("odd values are kept as written, and unknown keys are in the header", () => {

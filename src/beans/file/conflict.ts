@@ -1,13 +1,12 @@
+import { fenceAfter } from "../../markdown/fences.ts";
 import { BatonError } from "../../system/error.ts";
 
 export interface Conflict {
   /** Where the first marker is. */
   offset: number;
-  /** The whole text with each conflict settled for its first side. */
+  /** The whole text, with only the first side of each conflict. */
   ours: string;
 }
-
-const CODE_FENCE = /^ {0,3}(`{3,}(?=[^`]*$)|~{3,})(.*)/;
 
 /** Markers inside a code fence are someone's example, or the output of a check, and are left alone. */
 export function findConflict(text: string): Conflict | undefined {
@@ -48,10 +47,4 @@ function findLine(lines: readonly string[], from: number, pattern: RegExp): numb
   let index = from;
   while (index < lines.length && !pattern.test(lines[index] ?? "")) index++;
   return index;
-}
-
-function fenceAfter(line: string, open: string | undefined): string | undefined {
-  const [, marks, rest] = CODE_FENCE.exec(line) ?? [];
-  if (open === undefined) return marks;
-  return marks?.startsWith(open) && rest?.trim() === "" ? undefined : open;
 }

@@ -1,11 +1,10 @@
 import * as v from "valibot";
 import { BatonError } from "../../system/error.ts";
-import { isMap } from "../../system/is-map.ts";
-import { lineAt, lineOfKey, readYaml } from "../../system/yaml.ts";
+import { lineAt, lineOfKey } from "../../system/yaml.ts";
 import { type Conflict, findConflict } from "./conflict.ts";
 import { decodeWithLf } from "./encoding.ts";
 import { type BeanFields, FIELDS } from "./fields.ts";
-import { checkNoMalformedHeader, findFrontMatter } from "./front-matter.ts";
+import { beanError, checkNoMalformedHeader, splitFrontMatter } from "./front-matter.ts";
 
 export type { BeanFields };
 
@@ -42,28 +41,20 @@ export function checkBeanSize(size: number, name: string): void {
 }
 
 function readContent(text: string, name: string): DocumentContent {
-  const frontMatter = findFrontMatter(text, name);
+  const frontMatter = splitFrontMatter(text, name);
   if (frontMatter === undefined) {
     checkNoMalformedHeader(text, name);
     return withoutHeader(text);
   }
-  const yaml = text.slice(frontMatter.start, frontMatter.end);
-  const firstLine = lineAt(text, frontMatter.start);
-  const header = readYaml(yaml, name, { firstLine }) ?? {};
-  if (!isMap(header)) {
-    throw new BatonError("INVALID_BEAN", `${name}:${firstLine}: the front matter is not a map of keys`, {
-      hint: "write it as lines such as `title: Fix the login`",
-    });
-  }
+  const { opening, yaml, body, data: header } = frontMatter;
   const fields = v.safeParse(FIELDS, header);
-  if (fields.success) return { fields: fields.output, header, body: text.slice(frontMatter.bodyStart) };
+  if (fields.success) return { fields: fields.output, header, body };
   const [issue] = fields.issues;
   const key = String(issue.path?.[0].key);
-  const line = firstLine - 1 + lineOfKey(yaml, key);
+  const line = lineAt(text, opening.length) - 1 + lineOfKey(yaml, key);
   const reason = issue.path?.length === 1 ? issue.message : "must be a list of words";
-  throw new BatonError("INVALID_BEAN", `${name}:${line}: ${key} ${reason}`, {
-    hint: `correct line ${line} of ${name}; text that starts with [ or { needs quotes`,
-  });
+  const hint = `correct line ${line} of ${name}; text that starts with [ or { needs quotes`;
+  throw beanError(name, line, `${key} ${reason}`, hint);
 }
 
 function readConflicted(text: string, { offset, ours }: Conflict, name: string): DocumentContent {

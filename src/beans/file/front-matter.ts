@@ -1,12 +1,16 @@
 import matter from "gray-matter";
 import { BatonError } from "../../system/error.ts";
-import { lineAt, MAX_YAML_BYTES } from "../../system/yaml.ts";
+import { isMap } from "../../system/is-map.ts";
+import { lineAt, MAX_YAML_BYTES, readYaml } from "../../system/yaml.ts";
 
-/** Offsets into a bean's text. The YAML between `start` and `end` is whole lines. */
+/** A bean's text in four parts that join to give it back, and the parsed YAML. */
 export interface FrontMatter {
-  start: number;
-  end: number;
-  bodyStart: number;
+  opening: string;
+  /** Whole lines. */
+  yaml: string;
+  closing: string;
+  body: string;
+  data: Record<string, unknown>;
 }
 
 const OPENING = /^(?:---(?!-)|\+\+\+|;;;)[ \t]*(?:\w+[ \t]*)?(?=\n|$)/;
@@ -16,52 +20,56 @@ export function hasFrontMatter(text: string): boolean {
   return OPENING.test(text.trimStart());
 }
 
-/** `text` has LF line ends. Undefined where it opens with no fence. */
-export function findFrontMatter(text: string, name: string): FrontMatter | undefined {
-  const content = text.trimStart();
-  const opening = OPENING.exec(content)?.[0];
-  if (opening === undefined) return undefined;
-  const fence = text.length - content.length;
-  function refuse(offset: number, reason: string, hint: string): BatonError {
-    return new BatonError("INVALID_BEAN", `${name}:${lineAt(text, offset)}: ${reason}`, { hint });
+/** `text` has LF line ends. Undefined if it does not open with a fence. */
+export function splitFrontMatter(text: string, name: string): FrontMatter | undefined {
+  const fence = OPENING.exec(text.trimStart())?.[0];
+  if (fence === undefined) return undefined;
+  const fenceStart = text.length - text.trimStart().length;
+  const start = fenceStart + fence.length + 1;
+  const errorAt = (offset: number, reason: string, hint: string) => beanError(name, lineAt(text, offset), reason, hint);
+  if (!YAML_OPENING.test(fence)) {
+    const reason = `the front matter opens with "${fence.trim()}", and only YAML is read`;
+    throw errorAt(fenceStart, reason, "rewrite it as YAML between two lines of ---");
   }
-  if (!YAML_OPENING.test(opening)) {
-    const reason = `the front matter opens with "${opening.trim()}", and only YAML is read`;
-    throw refuse(fence, reason, "rewrite it as YAML between two lines of ---");
+  /** gray-matter takes a block of any size, and ends it at any line that begins with `---` or at the end of the text. */
+  function checkBlock(block: string): Omit<FrontMatter, "data"> {
+    const yaml = `${block.replace(/\ud800/gu, "")}\n`.slice(1);
+    const end = start + yaml.length;
+    if (yaml.length > MAX_YAML_BYTES) {
+      throw errorAt(fenceStart, "the front matter is over the limit of 256 KiB", "move long text into the body");
+    }
+    const closing = /^---[ \t]*(?:\n|$)/.exec(text.slice(end))?.[0];
+    if (closing) return { opening: text.slice(0, start), yaml, closing, body: text.slice(end + closing.length) };
+    throw errorAt(
+      end < text.length ? end : fenceStart,
+      "the front matter is not closed",
+      "end it with a line of just ---",
+    );
   }
-  const start = fence + opening.length + 1;
-  const end = start + yamlLength(text.slice(start, start + MAX_YAML_BYTES + 4));
-  if (end - start > MAX_YAML_BYTES) {
-    throw refuse(fence, "the front matter is over the limit of 256 KiB", "move long text into the body");
+  function yamlEngine(block: string): object {
+    const data = readYaml(checkBlock(block).yaml, name, { firstLine: lineAt(text, start) }) ?? {};
+    if (isMap(data)) return data;
+    throw errorAt(start, "the front matter is not a map of keys", "write it as lines such as `title: Fix the login`");
   }
-  const closing = /^---[ \t]*(?:\n|$)/.exec(text.slice(end))?.[0];
-  if (closing === undefined) {
-    throw refuse(end < text.length ? end : fence, "the front matter is not closed", "end it with a line of just ---");
-  }
-  return { start, end, bodyStart: end + closing.length };
+  // gray-matter takes quadratic time in a run of blank lines, so long runs are broken up with a lone surrogate, which
+  // decoded text never holds. It is given a bare fence, so that it never picks its JavaScript engine.
+  const source = text.slice(start, start + MAX_YAML_BYTES + 4).replace(/\s{64}(?=\s)/g, "$&\ud800");
+  const file = matter(`---\n${source}`, { engines: { yaml: yamlEngine } });
+  return { ...checkBlock(file.matter), data: file.data };
 }
 
-/** A file with no fence is all body, and an edit would put a second header above one that merely failed to open. */
+export function beanError(name: string, line: number, reason: string, hint: string): BatonError {
+  return new BatonError("INVALID_BEAN", `${name}:${line}: ${reason}`, { hint });
+}
+
+/** A file with no fence is all body. If it has a header that is only mistyped, an edit would add a second one. */
 export function checkNoMalformedHeader(text: string, name: string): void {
   const top = text.slice(0, 2000);
-  const hasKeys = ["title", "status"].every((key) => new RegExp(`(?:^|[{,])\\s*"?${key}"?:`, "m").test(top));
-  const refuse = (reason: string, hint: string): BatonError =>
-    new BatonError("INVALID_BEAN", `${name}:1: ${reason}`, { hint });
+  const error = (reason: string, hint: string) => beanError(name, 1, reason, hint);
   if (top.includes("\0"))
-    throw refuse("it is not UTF-8, and has no byte-order mark to say what it is", "save it as UTF-8");
-  if (!hasKeys) return;
-  if (/^---\r/.test(top)) throw refuse("its lines end in a bare carriage return", "save it with LF or CRLF line ends");
-  throw refuse(
-    "it has a title and a status, but does not open with a line of ---",
-    "put them between two such lines, at the top",
-  );
-}
-
-/** How much of `lines` stands above the closing fence: more than there is, if no fence comes. */
-function yamlLength(lines: string): number {
-  // gray-matter's search for comments takes quadratic time in a run of blank lines, so long runs become spaces.
-  const levelled = lines.replace(/\s{64,}/g, (run) => run.slice(-1).padStart(run.length));
-  // It gets a bare fence, so it never picks its JavaScript engine, and options, which turn off its cache. Its YAML
-  // engine is replaced by one that reads nothing, since the YAML is read only once the limits are checked.
-  return matter(`---\n${levelled}`, { engines: { yaml: () => ({}) } }).matter.length;
+    throw error("it is not UTF-8, and has no byte-order mark to say what it is", "save it as UTF-8");
+  if (!["title", "status"].every((key) => new RegExp(`(?:^|[{,])\\s*"?${key}"?:`, "m").test(top))) return;
+  if (/^---\r/.test(top)) throw error("its lines end in a bare carriage return", "save it with LF or CRLF line ends");
+  const reason = "it has a title and a status, but does not open with a line of ---";
+  throw error(reason, "put them between two such lines, at the top");
 }
