@@ -16,13 +16,13 @@ export interface ForgeAccess {
 const GITHUB = "https://github.com";
 /** GitHub Enterprise Cloud with data residency. */
 const TENANT = /^https:\/\/[^./]+\.ghe\.com$/;
-/** gh answers for a name below one of these with the token of the name above it. */
+/** For a subdomain of one of these, `gh auth token` prints the parent domain's token. */
 const SUBDOMAIN = /\.(?:github\.com|github\.localhost|[^./]+\.ghe\.com)$/;
-/** gh prints these whatever host it is asked about. */
-const ECHOED = /^(?:GH|GITHUB)_(?:ENTERPRISE_)?TOKEN$/i;
+/** If one of these is set, `gh auth token` prints it for any host, so they are hidden from gh. */
+const TOKEN_VARIABLE = /^(?:GH|GITHUB)_(?:ENTERPRISE_)?TOKEN$/i;
 const GH_TIMEOUT = 10_000;
 
-/** Each token gets one host, which only another variable can choose. For one host, the first wins. */
+/** The tokens in the environment, each bound to the one host that the environment names for it, in order of priority. */
 export function configuredAccess(settings: ForgeSettings): ForgeAccess[] {
   const server = parseBase(settings.githubServer ?? "");
   const host = parseBase(`https://${settings.githubHost ?? ""}`);
@@ -35,19 +35,14 @@ export function configuredAccess(settings: ForgeSettings): ForgeAccess[] {
     given.push({ kind: api.endsWith("/api/v1") ? "gitea" : "github", base, api, token, source });
   }
   if (gitea !== undefined && settings.giteaToken !== undefined) {
-    given.push({
-      kind: "gitea",
-      base: gitea,
-      api: `${gitea}/api/v1`,
-      token: settings.giteaToken,
-      source: "GITEA_TOKEN",
-    });
+    const token = settings.giteaToken;
+    given.push({ kind: "gitea", base: gitea, api: `${gitea}/api/v1`, token, source: "GITEA_TOKEN" });
   }
   const enterprise = [host, server].find((base) => base !== undefined && !isCloud(base));
   addGitHub(enterprise, settings.enterpriseToken, "GH_ENTERPRISE_TOKEN");
-  // A server that is named but unreadable gets no default: its token was not meant for github.com.
-  const usual = host !== undefined && TENANT.test(host) ? host : GITHUB;
-  addGitHub(settings.githubServer === undefined ? usual : server, settings.githubToken, "GH_TOKEN or GITHUB_TOKEN");
+  // If GITHUB_SERVER_URL is set but invalid, there is no fallback: the token was not meant for github.com.
+  const cloud = host !== undefined && TENANT.test(host) ? host : GITHUB;
+  addGitHub(settings.githubServer === undefined ? cloud : server, settings.githubToken, "GH_TOKEN or GITHUB_TOKEN");
   return given;
 }
 
@@ -67,10 +62,8 @@ export function noTokenError(base: string): BatonError {
   else if (base === origin && protocol === "https:") {
     hint += `; for GitHub Enterprise Server, set GH_HOST=${host} and GH_ENTERPRISE_TOKEN, or ${login}`;
   }
-  return new BatonError("NO_TOKEN", `this machine has no token that was given for ${base}`, {
-    kind: "unreachable",
-    hint,
-  });
+  const message = `this machine has no token that was given for ${base}`;
+  return new BatonError("NO_TOKEN", message, { kind: "unreachable", hint });
 }
 
 function isCloud(base: string): boolean {
@@ -81,7 +74,7 @@ function githubApi(base: string): string {
   return isCloud(base) ? base.replace("://", "://api.") : `${base}/api/v3`;
 }
 
-/** What `gh auth login` stored for that very host. */
+/** The token that `gh auth login` stored for exactly this host. */
 async function accessFromGh(context: Context, base: string): Promise<ForgeAccess | undefined> {
   const { host } = new URL(base);
   if (base !== `https://${host}` || SUBDOMAIN.test(host)) return undefined;
@@ -89,7 +82,9 @@ async function accessFromGh(context: Context, base: string): Promise<ForgeAccess
   if (gh === null) return undefined;
   const { exitCode, stdout } = await runProgram([gh, "auth", "token", "--hostname", host], {
     directory: context.directory,
-    environment: Object.fromEntries(Object.entries(context.childEnvironment).filter(([name]) => !ECHOED.test(name))),
+    environment: Object.fromEntries(
+      Object.entries(context.childEnvironment).filter(([name]) => !TOKEN_VARIABLE.test(name)),
+    ),
     timeout: GH_TIMEOUT,
   });
   const token = stdout.toString().trim();

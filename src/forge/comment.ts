@@ -1,25 +1,25 @@
-// An event as a comment: one line that people read, and after it the signed event, which they do not see.
+// An event as a forge comment: a line for people to read, and then the signed event in a hidden HTML comment.
 
 import type { StoredEvent } from "../ledger/event.ts";
 import { packEvent, unpackEvent } from "../ledger/sync/trailers.ts";
 import { oneLine, truncate } from "../system/text.ts";
 
-/** The least that any forge allows. */
-const LONGEST_COMMENT = 65_000;
-const LONGEST_LINE = 2000;
-const HIDDEN = /<!-- baton ([0-9a-f]{64}) ([A-Za-z0-9+/=; ]*)-->/;
+/** Within the limit of every forge. */
+const MAX_COMMENT_LENGTH = 65_000;
+const MAX_LINE_LENGTH = 2000;
+const HIDDEN_PART = /<!-- baton ([0-9a-f]{64}) ([A-Za-z0-9+/=; ]*)-->/;
 
 export interface EventComment {
-  /** The id of the event that it is the comment of. */
+  /** The id of the event that the comment reports. */
   id: string;
   visibleText: string;
-  /** That event first, unless it was too long, or cannot be read. */
+  /** The embedded events. The reported one is first, unless it was too long or cannot be read. */
   events: StoredEvent[];
 }
 
-/** A line as the words of a comment. It opens no markup, and notifies nobody. */
+/** Escapes a line so that it starts no markup and @-mentions nobody. */
 export function escapeForComment(line: string): string {
-  return truncate(oneLine(line), LONGEST_LINE)
+  return truncate(oneLine(line), MAX_LINE_LENGTH)
     .replace(/[\\`*_[\]~|$]/g, "\\$&")
     .replaceAll("&", "&amp;")
     .replaceAll("<", "&lt;")
@@ -30,27 +30,23 @@ export function eventMarker({ id }: Pick<StoredEvent, "id">): string {
   return `<!-- baton ${id}`;
 }
 
-/** Events are left off from the end until it fits. */
+/** Drops events from the end until the comment fits. `carried` is how many it still embeds. */
 export function formatEventComment(
   line: string,
-  entries: readonly [StoredEvent, ...StoredEvent[]],
+  events: readonly [StoredEvent, ...StoredEvent[]],
 ): { body: string; carried: number } {
-  for (let carried = entries.length; ; carried--) {
-    const body = `${escapeForComment(line)} ${eventMarker(entries[0])}${entries
-      .slice(0, carried)
-      .map((entry) => ` ;${packEvent(entry)}`)
-      .join("")} -->`;
-    if (body.length <= LONGEST_COMMENT || carried === 0) return { body, carried };
+  for (let carried = events.length; ; carried--) {
+    const packed = events.slice(0, carried).map((event) => ` ;${packEvent(event)}`);
+    const body = `${escapeForComment(line)} ${eventMarker(events[0])}${packed.join("")} -->`;
+    if (body.length <= MAX_COMMENT_LENGTH || carried === 0) return { body, carried };
   }
 }
 
 /** Undefined for a comment that Baton did not write. */
 export function readEventComment(body: string): EventComment | undefined {
-  const [hidden, id, packed = ""] = HIDDEN.exec(body) ?? [];
+  const [hidden, id, packed = ""] = HIDDEN_PART.exec(body) ?? [];
   if (hidden === undefined || id === undefined) return undefined;
-  const entries = packed
-    .split(";")
-    .slice(1)
-    .flatMap((each) => unpackEvent(each).value ?? []);
-  return { id, visibleText: body.replace(hidden, "").trim(), events: entries };
+  const [, ...parts] = packed.split(";");
+  const events = parts.flatMap((part) => unpackEvent(part).value ?? []);
+  return { id, visibleText: body.replace(hidden, "").trim(), events };
 }

@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import { BatonError } from "../system/error.ts";
 import { formatTime } from "../system/time.ts";
 import { createOnce, type ForgeClient, repositoryPath, request, requestAllPages } from "./http.ts";
 import { requireBodyFits } from "./limits.ts";
+import { hasStatus } from "./refusal.ts";
 import type { Thread } from "./thread.ts";
 
 export interface Comment {
@@ -29,12 +29,12 @@ const Review = v.object({
   ...v.pick(PostedComment, ["id", "body", "user"]).entries,
   state: v.string(),
   submitted_at: v.nullish(Time),
-  /** Gitea's. */
+  /** Only Gitea gives this. */
   comments_count: v.nullish(v.number(), 0),
 });
 
 export async function readComments(client: ForgeClient, thread: Thread): Promise<Comment[]> {
-  const comments = (await listComments(client, thread)).sort((a, b) => a.id - b.id).map((each) => commentOf(each));
+  const comments = (await listComments(client, thread)).sort((a, b) => a.id - b.id).map((each) => toComment(each));
   const inReviews = /\/pulls?\/\d+$/.test(thread.url) ? await readReviews(client, thread) : [];
   for (const comment of inReviews.filter(({ body }) => body.trim() !== ""))
     comments.splice(comments.findLastIndex(({ at }) => at <= comment.at) + 1, 0, comment);
@@ -45,27 +45,28 @@ export async function readComments(client: ForgeClient, thread: Thread): Promise
 async function readReviews(client: ForgeClient, thread: Thread): Promise<Comment[]> {
   const action = `read the reviews of ${thread.url}`;
   const pull = `${repositoryPath(thread)}/pulls/${thread.number}`;
-  const all = await requestAllPages(client, { action, method: "GET", path: `${pull}/reviews`, reply: v.array(Review) });
+  const all = await requestAllPages(client, { action, path: `${pull}/reviews`, reply: v.array(Review) });
   const reviews = all.filter(({ state }) => state !== "PENDING");
+  // GitHub lists the line comments of all reviews together, and Gitea those of each review.
   const paths =
     client.access.kind === "github"
       ? reviews.slice(0, 1).map(() => `${pull}/comments`)
       : reviews.flatMap(({ id, comments_count }) => (comments_count > 0 ? `${pull}/reviews/${id}/comments` : []));
-  const onLines = [];
+  const lineComments = [];
   for (const path of paths)
-    onLines.push(...(await requestAllPages(client, { action, method: "GET", path, reply: v.array(PostedComment) })));
+    lineComments.push(...(await requestAllPages(client, { action, path, reply: v.array(PostedComment) })));
   return [
     ...reviews.flatMap(({ submitted_at: at, ...review }) =>
-      at ? commentOf({ ...review, created_at: at, updated_at: at }, "review-") : [],
+      at ? toComment({ ...review, created_at: at, updated_at: at }, "review-") : [],
     ),
-    ...onLines.map((each) => commentOf(each, "line-")),
+    ...lineComments.map((each) => toComment(each, "line-")),
   ];
 }
 
-/** Each kind of comment has its own run of ids, which `kind` keeps apart. */
-function commentOf(posted: PostedComment, kind = ""): Comment {
+/** Comments, reviews and line comments are numbered separately, so `idPrefix` keeps their ids apart. */
+function toComment(posted: PostedComment, idPrefix = ""): Comment {
   const { id, body, user, created_at } = posted;
-  return { id: `${kind}${id}`, body, author: user.login, at: formatTime(created_at), edited: isEdited(posted) };
+  return { id: `${idPrefix}${id}`, body, author: user.login, at: formatTime(created_at), edited: isEdited(posted) };
 }
 
 export async function postComment(
@@ -87,16 +88,12 @@ export async function postComment(
 async function listComments(client: ForgeClient, thread: Thread): Promise<PostedComment[]> {
   const action = `read ${thread.url}`;
   try {
-    return await requestAllPages(client, {
-      action,
-      method: "GET",
-      path: `${issuePath(thread)}/comments`,
-      reply: v.array(PostedComment),
-    });
+    const path = `${issuePath(thread)}/comments`;
+    return await requestAllPages(client, { action, path, reply: v.array(PostedComment) });
   } catch (error) {
     // Gitea answers 500 for the comments of an issue that does not exist, and 404 for the issue itself.
-    if (client.access.kind === "gitea" && error instanceof BatonError && error.facts.status === 500) {
-      await request(client, { action, method: "GET", path: issuePath(thread), reply: v.unknown() });
+    if (client.access.kind === "gitea" && hasStatus(error, 500)) {
+      await request(client, { action, path: issuePath(thread), reply: v.unknown() });
     }
     throw error;
   }

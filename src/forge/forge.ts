@@ -1,27 +1,26 @@
 import * as v from "valibot";
 import type { Context } from "../system/context.ts";
-import { BatonError } from "../system/error.ts";
 import { configuredAccess, type ForgeAccess, findAccess, noTokenError } from "./access.ts";
 import { type Comment, postComment, readComments } from "./conversation.ts";
 import { type ForgeClient, request, requireOnline } from "./http.ts";
 import { BODY_LIMITS } from "./limits.ts";
 import { type DraftPullRequest, upsertDraft } from "./pull.ts";
-import { unreachable } from "./refusal.ts";
+import { forgeMessageMatches, unreachable } from "./refusal.ts";
 import { parseBase, type Thread } from "./thread.ts";
 
-export type { Comment, DraftPullRequest as Draft };
+export type { Comment };
 
 export interface Forge {
   kind: "github" | "gitea";
   /** The most characters that a comment or a pull request's body may have. */
   limit: number;
-  /** All of them, oldest first. */
+  /** All the thread's comments, oldest first. */
   readComments(thread: Thread): Promise<Comment[]>;
   /** `marker` is text in `body` that no other comment has. Nothing is posted while an unedited comment holds it. */
   postComment(thread: Thread, comment: { body: string; marker: string }): Promise<void>;
   /** Opens one draft pull request for `head`, or updates the title and body of the open one. */
   upsertDraft(pull: DraftPullRequest): Promise<{ url: string; created: boolean }>;
-  /** Undefined for a token that is valid but has no login to show, as an installation's has not. */
+  /** The token's login. Undefined for a valid token that has none, such as a GitHub App installation's. */
   whoami(): Promise<string | undefined>;
 }
 
@@ -32,16 +31,13 @@ const SCP_LIKE = /^((?:[^@/]+@)?(?:\[[^\]]+\]|[^:/]{2,})):(?!\/\/)\/?/;
 export async function openForge(context: Context, base: string): Promise<Forge> {
   const address = parseBase(base);
   if (address === undefined) {
-    throw unreachable(
-      "NO_TOKEN",
-      "that is not a forge's address",
-      "write it like https://github.com, with no password",
-    );
+    const hint = "write it like https://github.com, with no password";
+    throw unreachable("NO_TOKEN", "that is not a forge's address", hint);
   }
   requireOnline(context, address);
   const access = await findAccess(context, address);
   if (access === undefined) throw noTokenError(address);
-  return forgeFor({ context, access });
+  return createForge({ context, access });
 }
 
 /** Undefined unless this machine has a token for the remote's host. Makes no request. */
@@ -54,12 +50,12 @@ export async function forgeOfRemote(
   if (address === null || owner === undefined || repo === undefined) return undefined;
   let access: ForgeAccess | undefined;
   if (/^https?:$/.test(address.protocol)) access = await findAccess(context, `${address.origin}${prefix}`);
-  else if (/^(?:git\+)?ssh:$/.test(address.protocol)) access = await accessBySsh(context, address.hostname);
-  return access && { forge: forgeFor({ context, access }), owner, repo };
+  else if (/^(?:git\+)?ssh:$/.test(address.protocol)) access = await accessForSshHost(context, address.hostname);
+  return access && { forge: createForge({ context, access }), owner, repo };
 }
 
-/** An SSH address says nothing of the web server's scheme, port or sub-path, so those come with the token. */
-async function accessBySsh(context: Context, name: string): Promise<ForgeAccess | undefined> {
+/** An SSH URL lacks the web server's scheme, port and sub-path, so those are taken from the token's settings. */
+async function accessForSshHost(context: Context, name: string): Promise<ForgeAccess | undefined> {
   const base = parseBase(`https://${name.replace(/^ssh\.(?=github\.com$)/i, "")}`);
   if (base === undefined) return undefined;
   const { hostname } = new URL(base);
@@ -67,7 +63,7 @@ async function accessBySsh(context: Context, name: string): Promise<ForgeAccess 
   return given ?? findAccess(context, base);
 }
 
-function forgeFor(client: ForgeClient): Forge {
+function createForge(client: ForgeClient): Forge {
   return {
     kind: client.access.kind,
     limit: BODY_LIMITS[client.access.kind],
@@ -81,12 +77,10 @@ function forgeFor(client: ForgeClient): Forge {
 async function whoami(client: ForgeClient): Promise<string | undefined> {
   const action = `ask ${client.access.base} whose token this is`;
   try {
-    return (await request(client, { action, method: "GET", path: "/user", reply: v.object({ login: v.string() }) }))
-      .login;
+    return (await request(client, { action, path: "/user", reply: v.object({ login: v.string() }) })).login;
   } catch (error) {
-    // An installation's token, or one of Gitea's without the scope read:user.
-    if (error instanceof BatonError && /by integration|required scope/i.test(String(error.facts.said)))
-      return undefined;
+    // A GitHub App's installation token, or a Gitea token without the scope read:user.
+    if (forgeMessageMatches(error, /by integration|required scope/i)) return undefined;
     throw error;
   }
 }

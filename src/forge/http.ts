@@ -11,11 +11,12 @@ export interface ForgeClient {
   access: ForgeAccess;
 }
 
-export interface ApiRequest<T> {
+interface ApiRequest<T> {
   /** Completes "cannot …". */
   action: string;
-  method: "GET" | "POST" | "PATCH";
-  /** Below the API's address. */
+  /** By default, GET. */
+  method?: "POST" | "PATCH";
+  /** Relative to the API's base URL. */
   path: string;
   query?: Readonly<Record<string, string>>;
   body?: Readonly<Record<string, unknown>>;
@@ -23,20 +24,18 @@ export interface ApiRequest<T> {
 }
 
 const DEFAULT_TIMEOUT = 30_000;
-const LONGEST_TIMER = 2 ** 31 - 1;
+const MAX_TIMER = 2 ** 31 - 1;
 /** Gitea gives a whole thread in one reply. */
-const LARGEST_REPLY = 64 * 2 ** 20;
+const MAX_REPLY_BYTES = 64 * 2 ** 20;
 const PAGE_SIZES: Readonly<Record<ForgeAccess["kind"], Record<string, string>>> = {
   github: { per_page: "100" },
   gitea: { limit: "50" },
 };
-const MOST_PAGES = 200;
-const MOST_REDIRECTS = 5;
-const TRIES = 3;
-const FIRST_DELAY = 250;
+const MAX_PAGES = 200;
+const MAX_REDIRECTS = 5;
+const MAX_ATTEMPTS = 3;
+const RETRY_DELAY = 250;
 const REDIRECTS = [301, 302, 307, 308];
-/** After one of these, nobody knows whether the forge acted. */
-const IN_DOUBT = ["FORGE_DOWN", "FORGE_REPLY_LOST", "FORGE_TIMEOUT"];
 
 export function requireOnline(context: Context, base: string): void {
   if (!context.settings.offline) return;
@@ -47,19 +46,19 @@ export function repositoryPath({ owner, repo }: { owner: string; repo: string })
   return `/repos/${encodeURIComponent(owner)}/${encodeURIComponent(repo)}`;
 }
 
-/** For a call that does no harm when it is repeated. */
+/** For a request that is safe to repeat. */
 export async function request<T>(client: ForgeClient, call: ApiRequest<T>): Promise<T> {
   return (await requestWithRetries(client, call)).value;
 }
 
-/** A `Link` header only says that there is more. The next address is built here, so no reply can choose it. */
+/** The next page's URL is built here and not taken from the `Link` header, so a reply cannot send the token elsewhere. */
 export async function requestAllPages<T extends { id: number }>(
   client: ForgeClient,
   call: ApiRequest<T[]>,
 ): Promise<T[]> {
   const size = PAGE_SIZES[client.access.kind];
   const items = new Map<number, T>();
-  for (let page = 1; page <= MOST_PAGES; page++) {
+  for (let page = 1; page <= MAX_PAGES; page++) {
     const query = { ...call.query, ...size, page: String(page) };
     const { value, headers } = await requestWithRetries(client, { ...call, query });
     const before = items.size;
@@ -68,14 +67,11 @@ export async function requestAllPages<T extends { id: number }>(
     // Gitea ignores `page` for an issue's comments, and would give the same ones for ever.
     if (!more || items.size === before) return [...items.values()];
   }
-  throw unreachable(
-    "FORGE_TOO_LARGE",
-    `cannot ${call.action}: there are more than ${MOST_PAGES} pages`,
-    "use a new issue or pull request",
-  );
+  const message = `cannot ${call.action}: there are more than ${MAX_PAGES} pages`;
+  throw unreachable("FORGE_TOO_LARGE", message, "use a new issue or pull request");
 }
 
-/** For a call that must take effect once. `find` gives its result if an attempt whose reply was lost got through. */
+/** For a request that must take effect once. After a lost reply, `find` checks whether the request got through. */
 export async function createOnce<T>(
   client: ForgeClient,
   call: ApiRequest<T>,
@@ -85,27 +81,26 @@ export async function createOnce<T>(
     try {
       return (await requestOnce(client, call)).value;
     } catch (error) {
-      if (!isInDoubt(error)) throw error;
-      await Bun.sleep(FIRST_DELAY * attempt);
+      if (!isOutcomeUnknown(error)) throw error;
+      await Bun.sleep(RETRY_DELAY * attempt);
       const found = await find().catch((reason: unknown) => {
-        throw new BatonError("FORGE_UNCONFIRMED", `cannot tell whether ${client.access.base} took the request`, {
-          kind: "unreachable",
-          details: [error.message, messageOf(reason)],
-          hint: "run the command again: it looks first, and repeats nothing",
-        });
+        const message = `cannot tell whether ${client.access.base} took the request`;
+        const hint = "run the command again: it looks first, and repeats nothing";
+        throw unreachable("FORGE_UNCONFIRMED", message, hint, { details: [error.message, messageOf(reason)] });
       });
       if (found !== undefined) return found;
-      if (attempt === TRIES) throw error;
+      if (attempt === MAX_ATTEMPTS) throw error;
     }
   }
 }
 
-function isInDoubt(error: unknown): error is BatonError {
-  return hasCode(error, ...IN_DOUBT);
+/** After one of these errors, the forge may or may not have acted on the request. */
+function isOutcomeUnknown(error: unknown): error is BatonError {
+  return hasCode(error, "FORGE_DOWN", "FORGE_REPLY_LOST", "FORGE_TIMEOUT");
 }
 
 function timeLimit(client: ForgeClient): number {
-  return Math.min(client.context.settings.remoteTimeout ?? DEFAULT_TIMEOUT, LONGEST_TIMER);
+  return Math.min(client.context.settings.remoteTimeout ?? DEFAULT_TIMEOUT, MAX_TIMER);
 }
 
 async function requestWithRetries<T>(
@@ -116,9 +111,9 @@ async function requestWithRetries<T>(
     try {
       return await requestOnce(client, call);
     } catch (error) {
-      // A time-out has used up the caller's patience already.
-      if (!isInDoubt(error) || error.code === "FORGE_TIMEOUT" || attempt === TRIES) throw error;
-      await Bun.sleep(FIRST_DELAY * attempt);
+      // A time-out is not retried, since it has already used the whole time limit.
+      if (!isOutcomeUnknown(error) || error.code === "FORGE_TIMEOUT" || attempt === MAX_ATTEMPTS) throw error;
+      await Bun.sleep(RETRY_DELAY * attempt);
     }
   }
 }
@@ -129,11 +124,9 @@ async function requestOnce<T>(client: ForgeClient, call: ApiRequest<T>): Promise
   if (reply.status < 200 || reply.status > 299) throw refusalError(access, call.action, reply);
   const parsed = parseJson(reply.text, call.reply);
   if (parsed.problem === undefined) return { value: parsed.value, headers: reply.headers };
-  throw new BatonError("FORGE_BAD_REPLY", `cannot ${call.action}: the reply is not what the forge's API gives`, {
-    kind: "unreachable",
-    details: [sanitize(access, parsed.problem)],
-    hint: `check that ${access.api} is the API's address, and that no proxy or login page answers for it`,
-  });
+  const message = `cannot ${call.action}: the reply is not what the forge's API gives`;
+  const hint = `check that ${access.api} is the API's address, and that no proxy or login page answers for it`;
+  throw unreachable("FORGE_BAD_REPLY", message, hint, { details: [sanitize(access, parsed.problem)] });
 }
 
 async function sendWithinRateLimit(client: ForgeClient, call: ApiRequest<unknown>): Promise<ApiResponse> {
@@ -142,16 +135,14 @@ async function sendWithinRateLimit(client: ForgeClient, call: ApiRequest<unknown
     const reply = await followRedirects(client, call);
     const pause = retryDelay(reply, context.now());
     if (pause === undefined) return reply;
-    if (pause > timeLimit(client) || attempt === TRIES) {
+    if (pause > timeLimit(client) || attempt === MAX_ATTEMPTS) {
       const retryAt = formatTime(new Date(context.now().getTime() + pause));
-      throw new BatonError("FORGE_RATE_LIMIT", `cannot ${call.action}: the token has reached a rate limit`, {
-        kind: "unreachable",
-        hint: `run the command again in ${formatSpan(pause)}, after ${retryAt}`,
-        facts: { retryAt },
-      });
+      const message = `cannot ${call.action}: the token has reached a rate limit`;
+      const hint = `run the command again in ${formatSpan(pause)}, after ${retryAt}`;
+      throw unreachable("FORGE_RATE_LIMIT", message, hint, { facts: { retryAt } });
     }
     context.progress.say(`Waiting ${formatSpan(pause)} for the rate limit of ${access.base}`);
-    await Bun.sleep(Math.max(pause, FIRST_DELAY));
+    await Bun.sleep(Math.max(pause, RETRY_DELAY));
   }
 }
 
@@ -164,13 +155,10 @@ async function followRedirects(client: ForgeClient, call: ApiRequest<unknown>): 
     const location = reply.headers.get("location");
     if (!REDIRECTS.includes(reply.status) || location === null) return reply;
     const next = URL.parse(location, address.href);
-    if (next?.origin !== address.origin || hops === MOST_REDIRECTS) {
-      const where = hops === MOST_REDIRECTS ? "in a circle" : `to ${sanitize(client.access, next?.origin ?? location)}`;
-      throw unreachable(
-        "FORGE_REDIRECT",
-        `cannot ${call.action}: ${address.origin} redirects ${where}`,
-        "a token goes only to the host that it was given for: if the forge has moved, use its new address",
-      );
+    if (next?.origin !== address.origin || hops === MAX_REDIRECTS) {
+      const where = hops === MAX_REDIRECTS ? "in a circle" : `to ${sanitize(client.access, next?.origin ?? location)}`;
+      const hint = "a token goes only to the host that it was given for: if the forge has moved, use its new address";
+      throw unreachable("FORGE_REDIRECT", `cannot ${call.action}: ${address.origin} redirects ${where}`, hint);
     }
     address = next;
   }
@@ -178,16 +166,16 @@ async function followRedirects(client: ForgeClient, call: ApiRequest<unknown>): 
 
 async function send(client: ForgeClient, call: ApiRequest<unknown>, address: URL): Promise<ApiResponse> {
   requireOnline(client.context, client.access.base);
-  const headers = headersFor(client.access, call);
+  const headers = requestHeaders(client.access, call);
   const signal = AbortSignal.timeout(timeLimit(client));
   try {
     const response = await fetch(address, {
-      method: call.method,
+      method: call.method ?? "GET",
       headers,
       body: call.body === undefined ? null : JSON.stringify(call.body),
       redirect: "manual",
       // When a reused connection closes without a reply, the runtime may send the request again by itself.
-      keepalive: call.method === "GET",
+      keepalive: call.method === undefined,
       signal,
     });
     return { status: response.status, headers: response.headers, text: await readBounded(response, call) };
@@ -198,20 +186,16 @@ async function send(client: ForgeClient, call: ApiRequest<unknown>, address: URL
       const hint = "run the command again later, or allow more time with BATON_REMOTE_TIMEOUT";
       throw unreachable("FORGE_TIMEOUT", `${failed} did not answer within ${formatSpan(timeLimit(client))}`, hint);
     }
-    const unsent = /Refused|FailedToOpen|ENOTFOUND|EAI_|UNREACH|CERT|UNABLE_TO/i.test(systemCode(error) ?? "");
-    throw new BatonError(
-      unsent ? "FORGE_UNREACHABLE" : "FORGE_REPLY_LOST",
-      `${failed} ${unsent ? "cannot be reached" : "broke the connection"}`,
-      {
-        kind: "unreachable",
-        details: [sanitize(client.access, systemCode(error) ?? messageOf(error))],
-        hint: "check the network (a private certificate authority goes in NODE_EXTRA_CA_CERTS), then run the command again",
-      },
-    );
+    const neverSent = /Refused|FailedToOpen|ENOTFOUND|EAI_|UNREACH|CERT|UNABLE_TO/i.test(systemCode(error) ?? "");
+    const hint =
+      "check the network (a private certificate authority goes in NODE_EXTRA_CA_CERTS), then run the command again";
+    const details = [sanitize(client.access, systemCode(error) ?? messageOf(error))];
+    if (neverSent) throw unreachable("FORGE_UNREACHABLE", `${failed} cannot be reached`, hint, { details });
+    throw unreachable("FORGE_REPLY_LOST", `${failed} broke the connection`, hint, { details });
   }
 }
 
-function headersFor(access: ForgeAccess, call: ApiRequest<unknown>): Record<string, string> {
+function requestHeaders(access: ForgeAccess, call: ApiRequest<unknown>): Record<string, string> {
   if (!/^[!-~]+$/.test(access.token)) {
     const message = `the token from ${access.source} holds a space or a character that no token has`;
     throw unreachable("FORGE_BAD_TOKEN", message, "copy it again, with nothing around it");
@@ -234,8 +218,8 @@ async function readBounded(response: Response, call: ApiRequest<unknown>): Promi
   let size = 0;
   for await (const chunk of response.body ?? []) {
     size += chunk.length;
-    if (size > LARGEST_REPLY) {
-      const message = `cannot ${call.action}: the reply is larger than ${LARGEST_REPLY / 2 ** 20} MiB`;
+    if (size > MAX_REPLY_BYTES) {
+      const message = `cannot ${call.action}: the reply is larger than ${MAX_REPLY_BYTES / 2 ** 20} MiB`;
       throw unreachable("FORGE_TOO_LARGE", message, "use a new issue or pull request");
     }
     chunks.push(chunk);

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { parseJson } from "../system/disk/json.ts";
-import { BatonError } from "../system/error.ts";
+import { BatonError, type ErrorParts } from "../system/error.ts";
 import { oneLine, truncate } from "../system/text.ts";
 import type { ForgeAccess } from "./access.ts";
 
@@ -10,67 +10,79 @@ export interface ApiResponse {
   text: string;
 }
 
-const Fault = v.union([
+const FieldError = v.union([
   v.string(),
   v.pipe(
     v.object({ message: v.optional(v.string()), field: v.optional(v.string(), ""), code: v.optional(v.string(), "") }),
     v.transform(({ message, field, code }) => message ?? `${field} ${code}`.trim()),
   ),
 ]);
-const Complaint = v.object({ message: v.optional(v.string(), ""), errors: v.nullish(v.array(Fault), []) });
-const LONGEST_COMPLAINT = 300;
-/** What GitHub asks for when a secondary limit names no time. */
-const DEFAULT_PAUSE = 60_000;
-const LONGEST_PAUSE = 7 * 86_400_000;
+const ErrorBody = v.object({ message: v.optional(v.string(), ""), errors: v.nullish(v.array(FieldError), []) });
+const MAX_MESSAGE_LENGTH = 300;
+/** How long GitHub says to wait when a secondary rate limit gives no time. */
+const DEFAULT_PAUSE_MS = 60_000;
+const MAX_PAUSE_MS = 7 * 86_400_000;
 
-export function unreachable(code: string, message: string, hint: string): BatonError {
-  return new BatonError(code, message, { kind: "unreachable", hint });
+export function unreachable(code: string, message: string, hint: string, more?: Partial<ErrorParts>): BatonError {
+  return new BatonError(code, message, { kind: "unreachable", hint, ...more });
 }
 
-/** Words from the other side, fit for one line of a terminal. */
+/** Text from the forge, shortened to one line and with the token hidden. */
 export function sanitize(access: ForgeAccess, text: string): string {
-  return truncate(oneLine(text.replaceAll(access.token, "[token]")), LONGEST_COMPLAINT);
+  return truncate(oneLine(text.replaceAll(access.token, "[token]")), MAX_MESSAGE_LENGTH);
 }
 
-/** Milliseconds until a rate limit ends, if that is what this reply is. */
+/** Milliseconds until the rate limit ends, or undefined if the reply is not about a rate limit. */
 export function retryDelay(reply: ApiResponse, now: Date): number | undefined {
   if (reply.status !== 403 && reply.status !== 429) return undefined;
   const { headers } = reply;
   // The times in the headers are on the forge's clock, and this machine's may be days off.
-  const there = Date.parse(headers.get("date") ?? "") || now.getTime();
+  const forgeNow = Date.parse(headers.get("date") ?? "") || now.getTime();
   const after = headers.get("retry-after");
-  let pause = DEFAULT_PAUSE;
-  if (after !== null) pause = /^\d+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - there;
+  let pause = DEFAULT_PAUSE_MS;
+  if (after !== null) pause = /^\d+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - forgeNow;
   else if (headers.get("x-ratelimit-remaining") === "0") {
-    pause = Number(headers.get("x-ratelimit-reset") ?? Number.NaN) * 1000 - there;
+    pause = Number(headers.get("x-ratelimit-reset") ?? Number.NaN) * 1000 - forgeNow;
   } else if (reply.status === 403 && !/rate limit|abuse detection/i.test(reply.text)) return undefined;
-  return Number.isNaN(pause) ? DEFAULT_PAUSE : Math.min(Math.max(pause, 0), LONGEST_PAUSE);
+  return Number.isNaN(pause) ? DEFAULT_PAUSE_MS : Math.min(Math.max(pause, 0), MAX_PAUSE_MS);
 }
 
 /** `action` completes "cannot …". */
 export function refusalError(access: ForgeAccess, action: string, reply: ApiResponse): BatonError {
-  const { value } = parseJson(reply.text, Complaint);
-  const said = sanitize(access, value ? [value.message, ...value.errors].filter(Boolean).join(": ") : "");
-  const { code, cause, hint } = explain(access, reply.status, said);
-  return new BatonError(code, `cannot ${action}: ${cause}`, {
-    kind: "unreachable",
-    hint,
-    details: [`${access.base} answered ${reply.status}${said && `: ${said}`}`],
-    facts: { status: reply.status, said },
+  const { value } = parseJson(reply.text, ErrorBody);
+  const forgeMessage = sanitize(access, value ? [value.message, ...value.errors].filter(Boolean).join(": ") : "");
+  const { code, cause, hint } = explainStatus(access, reply.status, forgeMessage);
+  const details = [`${access.base} answered ${reply.status}${forgeMessage && `: ${forgeMessage}`}`];
+  return unreachable(code, `cannot ${action}: ${cause}`, hint, {
+    details,
+    facts: { status: reply.status, said: forgeMessage },
   });
 }
 
-function explain(access: ForgeAccess, status: number, said: string): { code: string; cause: string; hint: string } {
+/** Forges give no error codes, so some refusals can only be told apart by the forge's own message. */
+export function forgeMessageMatches(error: unknown, pattern: RegExp): boolean {
+  return error instanceof BatonError && typeof error.facts.said === "string" && pattern.test(error.facts.said);
+}
+
+export function hasStatus(error: unknown, status: number): boolean {
+  return error instanceof BatonError && error.facts.status === status;
+}
+
+function explainStatus(
+  access: ForgeAccess,
+  status: number,
+  forgeMessage: string,
+): { code: string; cause: string; hint: string } {
   const token = `the token from ${access.source}`;
   if (status === 401) {
     const hint = `it is wrong, expired or revoked: make a new one on ${access.base}`;
     return { code: "FORGE_BAD_TOKEN", cause: `${token} was not accepted`, hint };
   }
-  if (status === 423 || (status === 403 && /\barchived\b/i.test(said))) {
+  if (status === 423 || (status === 403 && /\barchived\b/i.test(forgeMessage))) {
     const hint = "ask its owner to unarchive it, then run the command again";
     return { code: "FORGE_LOCKED", cause: "the repository is archived", hint };
   }
-  if ((status === 403 || status === 422) && /\blocked\b/i.test(said)) {
+  if ((status === 403 || status === 422) && /\blocked\b/i.test(forgeMessage)) {
     const hint = "ask a maintainer to unlock it, or use the token of someone with write access";
     return { code: "FORGE_LOCKED", cause: "the conversation is locked", hint };
   }

@@ -12,21 +12,21 @@ export interface Thread {
 const THREAD_PATH =
   /^(?<page>(?<prefix>(?:\/[\w.~-]+)*?)\/(?<owner>[\w.-]+)\/(?<repo>[\w.-]+)\/(?:issues|pulls?)\/(?<number>[1-9]\d{0,9}))(?:\/(?:files|changes|commits|checks)(?:\/[\w.]+)?)?\/?$/;
 
-/** An address with credentials in it is no thread: it would be committed with the bean. */
+/** A URL with credentials in it is rejected, because it would be committed with the bean. */
 export function parseThread(url: string): Thread | undefined {
-  const address = webAddress(url);
+  const address = parseWebUrl(url);
   const { page, prefix, owner, repo, number } = THREAD_PATH.exec(address?.pathname ?? "")?.groups ?? {};
   if (address === undefined || owner === undefined || repo === undefined) return undefined;
   return { url: `${address.origin}${page}`, base: `${address.origin}${prefix}`, owner, repo, number: Number(number) };
 }
 
-/** One spelling for each forge, so that two can be compared as text. */
+/** Normalises a forge's base URL, so that two can be compared as text. */
 export function parseBase(url: string): string | undefined {
-  const address = webAddress(url);
+  const address = parseWebUrl(url);
   return address && `${address.origin}${address.pathname.replace(/\/+$/, "")}`;
 }
 
-function webAddress(url: string): URL | undefined {
+function parseWebUrl(url: string): URL | undefined {
   const address = /^https?:\/\/[^\s\\]+$/i.test(url) ? URL.parse(url) : null;
   return address === null || address.username || address.password ? undefined : address;
 }

@@ -16,7 +16,7 @@ export function isAgent(actor: string): boolean {
 /** The full id for an id or its short form: `laptop` is an agent, and `dana@example.com` a person. */
 export function expandActor(text: string): string | undefined {
   const full = /^(actor|did):/.test(text) ? text : `${text.includes("@") ? EMAIL : AGENT}${text}`;
-  // Git keeps an address as it was typed, and one person types it in more than one way.
+  // E-mail addresses are lower-cased, because git keeps the case that was typed and one person may vary it.
   return isActor(full) ? full.replace(/^actor:git-email:.*/, (id) => id.toLowerCase()) : undefined;
 }
 

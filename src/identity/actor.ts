@@ -1,7 +1,6 @@
 import { gitSetting, type Repository } from "../git/repository.ts";
 import type { Context } from "../system/context.ts";
 import { usageError } from "../system/error.ts";
-
 import { EMAIL, expandActor, isActor } from "./actor-id.ts";
 
 /** The actor that the caller named, by flag or variable. */
@@ -20,7 +19,7 @@ export function givenActor(context: Context): string | undefined {
   return undefined;
 }
 
-/** The person whom git takes the user for. */
+/** The actor for git's configured user. */
 export function gitActor(repository: Repository): string {
   const { GIT_AUTHOR_EMAIL, EMAIL: fallback } = repository.context.childEnvironment;
   const email = gitSetting(repository, "user.email") ?? (GIT_AUTHOR_EMAIL || fallback);

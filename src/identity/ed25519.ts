@@ -12,9 +12,9 @@ interface RawSignature {
   publicKey: Uint8Array;
 }
 
-/** What stands before an Ed25519 seed in PKCS #8. */
-const PRIVATE_KEY_HEAD = Buffer.from("302e020100300506032b657004220420", "hex");
-const keys = new Map<string, KeyObject | undefined>();
+/** The DER bytes that precede an Ed25519 seed in PKCS #8. */
+const PKCS8_PREFIX = Buffer.from("302e020100300506032b657004220420", "hex");
+const publicKeyCache = new Map<string, KeyObject | undefined>();
 
 export function newSeed(): Uint8Array {
   return noble.utils.randomSecretKey();
@@ -30,7 +30,7 @@ export function publicKeyFromSeed(seed: Uint8Array): Uint8Array {
  */
 export function signerFromSeed(seed: Uint8Array): { publicKey: Uint8Array; sign(message: Uint8Array): Uint8Array } {
   const crypto: typeof import("node:crypto") = require("node:crypto");
-  const key = crypto.createPrivateKey({ key: Buffer.concat([PRIVATE_KEY_HEAD, seed]), format: "der", type: "pkcs8" });
+  const key = crypto.createPrivateKey({ key: Buffer.concat([PKCS8_PREFIX, seed]), format: "der", type: "pkcs8" });
   return {
     publicKey: Buffer.from(key.export({ format: "jwk" }).x ?? "", "base64url"),
     sign: (message) => crypto.sign(null, message, key),
@@ -50,12 +50,15 @@ export function verify(message: Uint8Array, { signature, publicKey }: RawSignatu
   if (signature.length !== 64 || publicKey.length !== 32) return false;
   const crypto: typeof import("node:crypto") = require("node:crypto");
   const name = Buffer.from(publicKey).toString("hex");
-  if (!keys.has(name)) {
+  if (!publicKeyCache.has(name)) {
     const jwk = { kty: "OKP", crv: "Ed25519", x: Buffer.from(publicKey).toString("base64url") };
-    keys.set(name, isSafePublicKey(publicKey) ? crypto.createPublicKey({ format: "jwk", key: jwk }) : undefined);
+    publicKeyCache.set(
+      name,
+      isSafePublicKey(publicKey) ? crypto.createPublicKey({ format: "jwk", key: jwk }) : undefined,
+    );
   }
-  const key = keys.get(name);
-  // Noble's equation also passes a few contrived signatures that this one fails, and every reader must judge alike.
+  const key = publicKeyCache.get(name);
+  // Noble accepts a few contrived signatures that `node:crypto` rejects, and every reader must agree, so noble decides.
   return (
     key !== undefined &&
     (crypto.verify(null, message, key, signature) || verifyByNoble(message, { signature, publicKey }))

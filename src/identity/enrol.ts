@@ -1,4 +1,4 @@
-// Edits to the trust files. They are staged and no more: a person's commit on the trust branch is what authorises them.
+// Edits to the trust files. They are only staged: a person's commit on the trust branch is what authorises them.
 import { join } from "node:path";
 import type * as v from "valibot";
 import type { Repository } from "../git/repository.ts";
@@ -38,7 +38,7 @@ export function enrolKey(repository: Repository, { actor, did }: { actor: string
   });
 }
 
-/** Of the key's events, only those in `keep` stay good. Returns whose key it was. */
+/** Only the key's events in `keep` stay valid. Returns the actors that the key belonged to. */
 export async function revokeKey(
   repository: Repository,
   { did, keep }: { did: string; keep: string[] },
@@ -64,16 +64,18 @@ export async function revokeKey(
   return actors;
 }
 
-/** A window that is open for the same principal is changed, and not doubled. Returns the window as it now stands. */
+interface DelegateOptions {
+  agent: string;
+  principal: string;
+  from: string | undefined;
+  until: string | undefined;
+  comment: string | undefined;
+}
+
+/** Adds a delegation, or updates the principal's one that starts at `from` or, without `from`, has no end. */
 export async function delegate(
   repository: Repository,
-  {
-    agent,
-    principal,
-    from,
-    until,
-    comment,
-  }: Record<"agent" | "principal", string> & Record<"from" | "until" | "comment", string | undefined>,
+  { agent, principal, from, until, comment }: DelegateOptions,
 ): Promise<Delegation & { added: boolean }> {
   const now = formatTime(repository.context.now());
   let window: Delegation = { principal };
@@ -90,10 +92,8 @@ export async function delegate(
       comment: comment ?? same?.comment ?? null,
     };
     if (until !== undefined && Date.parse(until) < Date.parse(window.validFrom ?? now)) {
-      throw usageError(
-        `the window would end at ${until}, before it begins at ${window.validFrom}`,
-        "correct --from or --until",
-      );
+      const message = `the window would end at ${until}, before it begins at ${window.validFrom}`;
+      throw usageError(message, "correct --from or --until");
     }
     if (Bun.deepEquals(same, window)) return undefined;
     const changed = same === undefined ? [...windows, window] : windows.map((each) => (each === same ? window : each));
@@ -117,16 +117,11 @@ function editTrustFile<T>(
 ): Promise<boolean> {
   const file = join(repository.top, path);
   return withLock(join(repository.gitDirectory, "baton/trust.lock"), async () => {
-    const linked = [file, join(file, "..")].some((each) => !isInside(repository.top, realPath(each)));
+    const linksOutside = [file, join(file, "..")].some((each) => !isInside(repository.top, realPath(each)));
     const { value, problem } = parseJson(decodeText(readIfPresent(file) ?? Buffer.from("{}")), schema);
-    if (linked || problem !== undefined) {
-      throw new BatonError(
-        "INVALID_TRUST_FILE",
-        `cannot edit ${path}: ${linked ? "it leads out of the repository" : problem}`,
-        {
-          hint: "correct that file, and run the command again",
-        },
-      );
+    if (linksOutside || problem !== undefined) {
+      const message = `cannot edit ${path}: ${linksOutside ? "it leads out of the repository" : problem}`;
+      throw new BatonError("INVALID_TRUST_FILE", message, { hint: "correct that file, and run the command again" });
     }
     const edited = edit(value);
     if (edited !== undefined) writeJsonFile(file, edited);

@@ -48,35 +48,34 @@ export function localKeys(context: Context): Key[] {
   return readJsonFiles(join(context.settings.dataHome, "keys"), KeySchema);
 }
 
-/** The actor's key, made now if it has none. Of several first writes at once, one makes it. */
+/** The actor's key, created if it has none. The lock makes concurrent commands agree on one key. */
 export function ensureKey(context: Context, actor: string, name?: string): Promise<{ key: Key; created: boolean }> {
   return withKeysLock(context, () => {
     const existing = findKey(context, actor, name);
     return existing === undefined
-      ? { key: save(context, { ...newKey(actor), name }), created: true }
+      ? { key: saveKey(context, { ...newKey(actor), name }), created: true }
       : { key: existing, created: false };
   });
 }
 
-/** Makes `key` the one that signs for its actor. An earlier one is kept beside it, and its new path is returned. */
+/** Makes `key` its actor's signing key. An earlier key with a seed is backed up, and the backup's path is returned. */
 export function replaceKey(context: Context, key: Key): Promise<string | undefined> {
   return withKeysLock(context, () => {
     const path = keyPath(context, key.actor, key.name);
     const earlier = readIfPresent(path);
-    const kept =
+    const backup =
       earlier === undefined || !earlier.includes('"seed"') ? undefined : `${path}.${sha256(earlier).slice(0, 8)}.old`;
-    if (earlier !== undefined && kept !== undefined) writeAtomically(kept, earlier, { mode: 0o600 });
-    save(context, key);
-    return kept;
+    if (earlier !== undefined && backup !== undefined) writeAtomically(backup, earlier, { mode: 0o600 });
+    saveKey(context, key);
+    return backup;
   });
 }
 
-export function newKey(actor: string): Key {
-  const seed = newSeed();
+export function newKey(actor: string, seed = newSeed()): Key {
   return { v: 1, actor, did: encodeDid(publicKeyFromSeed(seed)), seed: Buffer.from(seed).toString("hex") };
 }
 
-function save(context: Context, key: Key): Key {
+function saveKey(context: Context, key: Key): Key {
   writeJsonFile(keyPath(context, key.actor, key.name), key, { mode: 0o600 });
   return key;
 }

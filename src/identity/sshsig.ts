@@ -16,7 +16,7 @@ export function signMessage(message: Uint8Array, seed: Uint8Array, namespace = N
   return armour(envelope(key.publicKey, key.sign(signedBytes(message, namespace)), namespace));
 }
 
-/** The did:key of whoever signed `message`, or undefined if the signature is not good for it. */
+/** Verifies the signature and returns the did:key of its signer, or undefined if it is not valid for `message`. */
 export function verifySigner(message: Uint8Array, armoured: string, namespace = NAMESPACE): string | undefined {
   const blob = unarmour(armoured);
   if (blob === undefined) return undefined;
@@ -43,7 +43,7 @@ export function publicKeyLine(publicKey: Uint8Array): string {
   return `${KEY_TYPE} ${keyBlob(publicKey).toString("base64")}`;
 }
 
-/** The Ed25519 key in a public key's line, or in the unencrypted head of a private key's file. */
+/** The Ed25519 key in an OpenSSH public key line, or in the unencrypted header of a private key file. */
 export function parsePublicKey(text: string): Uint8Array | undefined {
   const [, line, armoured] = /^ssh-ed25519 (\S+)|^-----BEGIN OPENSSH PRIVATE KEY-----([^-]+)/.exec(text.trim()) ?? [];
   const bytes = Buffer.from(line ?? armoured ?? "", "base64");
@@ -64,7 +64,7 @@ function envelope(publicKey: Uint8Array, signature: Uint8Array, namespace: strin
   return Buffer.concat([HEADER, sshStrings(keyBlob(publicKey), namespace, "", HASH, sshStrings(KEY_TYPE, signature))]);
 }
 
-/** SSH's wire form: each value after its length in four bytes. */
+/** SSH's wire format: each value is preceded by its length in four bytes. */
 function sshStrings(...values: (string | Uint8Array)[]): Buffer {
   return Buffer.concat(
     values.flatMap((value) => {

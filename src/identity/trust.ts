@@ -13,7 +13,7 @@ export const TRUST_PATHS: readonly string[] = [SIGNERS_PATH, DELEGATES_PATH];
 
 export const SignersSchema = v.looseObject({
   allowedSigners: v.optional(v.record(v.string(), v.array(v.string())), () => ({})),
-  /** By did. Time cannot divide a key's good events from its bad ones, since a thief writes any time it likes. */
+  /** By did:key. `keep` lists the events that stay valid. A cut-off time would not do, since a thief can backdate. */
   revoked: v.optional(v.record(v.string(), v.looseObject({ actors: v.array(v.string()), keep: v.array(v.string()) }))),
 });
 
@@ -35,10 +35,10 @@ export const DelegatesSchema = v.looseObject({
   delegates: v.optional(v.record(v.string(), v.array(DelegationSchema)), () => ({})),
 });
 
-export type Signers = v.InferOutput<typeof SignersSchema>;
+type Signers = v.InferOutput<typeof SignersSchema>;
 export type Delegation = v.InferOutput<typeof DelegationSchema>;
 
-/** What a trust branch says of keys, and of whom each agent acts for. */
+/** The enrolled keys and the delegations (whom each agent acts for), from a trust branch. */
 export interface Trust {
   signers: Signers;
   delegates: Readonly<Record<string, readonly Delegation[]>>;
@@ -48,8 +48,8 @@ export interface Trust {
 export const VERIFICATIONS = ["valid", "untrusted_key", "invalid", "unsigned"] as const;
 export type Verification = (typeof VERIFICATIONS)[number];
 
-/** Bytes that an actor is said to have written, and the signatures that came with them. */
-export interface SignedBytes {
+/** An event's bytes, the actor that it names, and its signatures. */
+interface SignedBytes {
   id: string;
   actor: string;
   bytes: Uint8Array;
@@ -58,7 +58,7 @@ export interface SignedBytes {
 
 export const NO_TRUST: Trust = { signers: { allowedSigners: {} }, delegates: {} };
 
-/** Trust as committed at `ref`. The working tree is never asked: an agent can write there. */
+/** Reads the trust files at `ref`, never from the working tree, where an agent could edit them. */
 export async function readTrust(place: GitPlace, ref: string): Promise<Trust> {
   const blobs = await readBlobs(
     place,
@@ -67,9 +67,9 @@ export async function readTrust(place: GitPlace, ref: string): Promise<Trust> {
   function read<T>(path: string, schema: v.GenericSchema<unknown, T>): T | undefined {
     const bytes = blobs[TRUST_PATHS.indexOf(path)];
     const { value, problem } = parseJson(bytes === undefined ? "{}" : decodeText(bytes), schema);
-    const loss = path === SIGNERS_PATH ? "no key is trusted" : "no agent has a principal";
+    const consequence = path === SIGNERS_PATH ? "no key is trusted" : "no agent has a principal";
     if (problem !== undefined)
-      place.context.progress.warn(`${loss}, because ${path} on ${ref} cannot be read: ${problem}`);
+      place.context.progress.warn(`${consequence}, because ${path} on ${ref} cannot be read: ${problem}`);
     return value;
   }
   return {
@@ -91,17 +91,17 @@ export function enrolledKeys(trust: Pick<Trust, "signers">, actor: string): stri
   return enrolments(trust).flatMap((each) => (each.actor === actor ? each.did : []));
 }
 
-/** An event reads as its best signature, so a damaged copy beside a good one harms nothing. */
+/** An event's best signature decides, so an invalid one beside a valid one does no harm. */
 export function checkSignatures(signed: SignedBytes, trust: Trust): Verification {
   if (signed.signatures.length === 0) return "unsigned";
   const signers = verifiedSigners(signed);
   if (signers.length === 0) return "invalid";
-  function vouches(did: string): boolean {
+  function isTrusted(did: string): boolean {
     const revoked = trust.signers.revoked?.[did];
     if (revoked === undefined) return enrolledKeys(trust, signed.actor).includes(did);
     return revoked.actors.includes(signed.actor) && revoked.keep.includes(signed.id);
   }
-  return signers.some(vouches) ? "valid" : "untrusted_key";
+  return signers.some(isTrusted) ? "valid" : "untrusted_key";
 }
 
 /** The people for whom an agent acted at a time. A window includes its start, and not its end. */
@@ -115,20 +115,20 @@ function listPrincipals(trust: Trust, { actor, at }: { actor: string; at: string
   return [...new Set(people.filter((person) => !isAgent(person)))];
 }
 
-/** A person answers for themselves. An agent has a principal only where exactly one is named. */
+/** The person responsible for an event: its actor, or for an agent, its principal if it has exactly one. */
 export function findPrincipal(trust: Trust, event: { actor: string; at: string }): string | undefined {
   if (!isAgent(event.actor)) return event.actor;
   const [principal, another] = listPrincipals(trust, event);
   return another === undefined ? principal : undefined;
 }
 
-const checked = new Map<string, string | undefined>();
+const signerCache = new Map<string, string | undefined>();
 
-/** The keys whose signatures are good. A retried command reads the same events again, so results are remembered. */
+/** The did:keys with valid signatures. Results are cached, since a retried command reads the same events again. */
 export function verifiedSigners({ id, bytes, signatures }: SignedBytes): string[] {
   return signatures.flatMap((signature) => {
-    if (!checked.has(id + signature)) checked.set(id + signature, verifySigner(bytes, signature));
-    return checked.get(id + signature) ?? [];
+    if (!signerCache.has(id + signature)) signerCache.set(id + signature, verifySigner(bytes, signature));
+    return signerCache.get(id + signature) ?? [];
   });
 }
 

@@ -6,35 +6,35 @@ const RESULT = /^(\((?:pass|fail|skip|todo)\)|[✓✗»✎]) (.*)/;
 const AFTER_NAME = /(?: \(attempt \d+\))?(?: \[[\d.]+m?s\])?$/;
 
 export function readBun(lines: readonly string[]): ParsedOutput {
-  const findings = emptyOutput();
+  const parsed = emptyOutput();
   let file: string | undefined;
-  let loaded = false;
-  let repeating = false;
+  let fileLoaded = false;
+  let inClosingList = false;
   let failed = false;
   for (const [index, line] of lines.entries()) {
     const heading = FILE.exec(line)?.[1];
     const [, mark, name = ""] = RESULT.exec(line) ?? [];
     if (/^bun test v\d/.test(line)) {
-      findings.openRuns.push(index);
-      failed = repeating = false;
+      parsed.openRuns.push(index);
+      failed = inClosingList = false;
     } else if (heading !== undefined) {
       file = stablePath(heading);
-      loaded = repeating = false;
+      fileLoaded = inClosingList = false;
     } else if (/^\d+ tests? (?:failed|skipped|todo):$/.test(line)) {
       // The closing list repeats the names without their files.
-      repeating = true;
-    } else if (mark !== undefined && !repeating) {
-      loaded = true;
-      if (mark === "(fail)" || mark === "✗") findings.pending.push(testName(file, name.replace(AFTER_NAME, "")));
+      inClosingList = true;
+    } else if (mark !== undefined && !inClosingList) {
+      fileLoaded = true;
+      if (mark === "(fail)" || mark === "✗") parsed.pending.push(testName(file, name.replace(AFTER_NAME, "")));
     } else if (line === "# Unhandled error between tests") {
-      findings.pending.push(testName(file, loaded ? "(unhandled error)" : undefined));
-      if (!loaded) findings.errors.push({ kind: "build", cause: errorLine(linesAfter(lines, index)) });
+      parsed.pending.push(testName(file, fileLoaded ? "(unhandled error)" : undefined));
+      if (!fileLoaded) parsed.errors.push({ kind: "build", cause: errorLine(linesAfter(lines, index)) });
     } else if (/^ *[1-9]\d* (?:fail|errors?)$/.test(line)) {
       failed = true;
     } else if (/^Ran \d+ tests? across \d+ files?\./.test(line)) {
-      endRun(findings, index, failed || /^Bailed out after /.test(lines[index + 1] ?? ""));
-      failed = repeating = false;
+      endRun(parsed, index, failed || /^Bailed out after /.test(lines[index + 1] ?? ""));
+      failed = inClosingList = false;
     }
   }
-  return findings;
+  return parsed;
 }

@@ -23,7 +23,7 @@ export function buildCause(lines: readonly string[]): string | undefined {
 export function crashCause(lines: readonly string[]): string | undefined {
   for (const pattern of CRASH) {
     const line = lines.findLast((line) => pattern.test(line));
-    // Python writes its last words straight after pytest's row of dots.
+    // Python prints this on the same line as pytest's row of dots.
     if (line !== undefined) return line.slice(Math.max(0, line.indexOf("Fatal Python error: ")));
   }
   return undefined;
@@ -37,7 +37,7 @@ export function errorLine(lines: readonly string[]): string | undefined {
   return lines.find((line) => /^\s*(?:# )?\[?(?:\w*Error|error|ERROR|fatal|npm error|npm ERR!)(?:[: ]|$)/.test(line));
 }
 
-/** A message follows its heading closely, and looking no further keeps reading linear. */
+/** The 40 lines after a heading, where its message is. The limit keeps the reading time linear. */
 export function linesAfter(lines: readonly string[], index: number): string[] {
   return lines.slice(index + 1, index + 41);
 }

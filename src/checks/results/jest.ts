@@ -2,7 +2,7 @@ import { errorLine, linesAfter } from "./causes.ts";
 import { emptyOutput, endRun, type ParsedOutput, type RunnerError, stablePath, testName } from "./parsed-output.ts";
 
 export function readJest(lines: readonly string[]): ParsedOutput {
-  const findings = emptyOutput();
+  const parsed = emptyOutput();
   let file: string | undefined;
   for (const [index, line] of lines.entries()) {
     const [, verdict, path = ""] = /^ ?(PASS|FAIL) +(\S.*)/.exec(line) ?? [];
@@ -10,25 +10,25 @@ export function readJest(lines: readonly string[]): ParsedOutput {
     if (verdict !== undefined) {
       file = verdict === "FAIL" ? stablePath(path.replace(/ \(\d[^()]*\)$/, "")) : undefined;
     } else if (title !== undefined && /^ process\.exit called with /.test(title)) {
-      findings.openRuns = [-1];
-      findings.errors.push({ kind: "crash", cause: title });
+      parsed.openRuns = [-1];
+      parsed.errors.push({ kind: "crash", cause: title });
     } else if (title !== undefined && title !== "Console" && file !== undefined) {
-      findings.openRuns = [-1];
-      const unloaded = title === "Test suite failed to run";
-      findings.pending.push(unloaded ? testName(file) : testName(file, title.replaceAll(" › ", " > ")));
-      if (unloaded) findings.errors.push(suiteTrouble(linesAfter(lines, index)));
+      parsed.openRuns = [-1];
+      const didNotLoad = title === "Test suite failed to run";
+      parsed.pending.push(didNotLoad ? testName(file) : testName(file, title.replaceAll(" › ", " > ")));
+      if (didNotLoad) parsed.errors.push(suiteError(linesAfter(lines, index)));
     } else if (/^Test Suites: .*\d total$/.test(line)) {
-      endRun(findings, index, line.includes(" failed"));
+      endRun(parsed, index, line.includes(" failed"));
       file = undefined;
     }
   }
-  return findings;
+  return parsed;
 }
 
-function suiteTrouble(message: readonly string[]): RunnerError {
+function suiteError(message: readonly string[]): RunnerError {
   const [first = ""] = message;
   if (/jest worker|Call retries were exceeded/i.test(first)) return { kind: "crash", cause: first };
   // A page of general advice comes before the syntax error itself.
-  const advises = first.includes("Jest encountered an unexpected token");
-  return { kind: "build", cause: (advises ? errorLine(message) : undefined) ?? first };
+  const startsWithAdvice = first.includes("Jest encountered an unexpected token");
+  return { kind: "build", cause: (startsWithAdvice ? errorLine(message) : undefined) ?? first };
 }

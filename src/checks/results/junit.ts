@@ -32,42 +32,41 @@ export function readJunit(text: string): Parsed<ParsedOutput> {
       ignoreUndefinedEntities: true,
     }).root;
   } catch (error) {
-    return {
-      problem: `is not well-formed XML: ${messageOf(error).split("\n", 1)[0]}`,
-    };
+    return { problem: `is not well-formed XML: ${messageOf(error).split("\n", 1)[0]}` };
   }
   if (root?.name !== "testsuites" && root?.name !== "testsuite") return { problem: "is XML, but not JUnit's" };
-  const findings = emptyOutput();
+  const parsed = emptyOutput();
   const queue: { element: XmlElement; parent: Suite | undefined }[] = [{ element: root, parent: undefined }];
   for (const { element, parent } of queue) {
-    if (element.name === "testcase") readCase(findings, element, parent);
+    if (element.name === "testcase") readCase(parsed, element, parent);
     else if (element.name === "testsuite" || element.name === "testsuites") {
       const suite = element.name === "testsuite" ? { name: testName(element.attributes.name), parent } : parent;
       for (const child of childrenOf(element)) queue.push({ element: child, parent: suite });
     }
   }
-  endRun(findings, 0, findings.pending.length > 0);
-  return { value: findings };
+  endRun(parsed, 0, parsed.pending.length > 0);
+  return { value: parsed };
 }
 
 function childrenOf(element: XmlElement): XmlElement[] {
   return element.children.filter((child) => child instanceof XmlElement);
 }
 
-function readCase(findings: ParsedOutput, test: XmlElement, suite: Suite | undefined): void {
+function readCase(parsed: ParsedOutput, test: XmlElement, suite: Suite | undefined): void {
   const children = childrenOf(test);
   const failure = children.find((child) => child.name === "failure" || child.name === "error");
   if (failure === undefined || children.some((child) => child.name === "skipped")) return;
   const { name = "", classname = "" } = test.attributes;
   const suites = withAncestors(suite).map((outer) => outer.name);
-  // Nested suites say all that the class does. Node's class is always "test", and pytest's one suite "pytest".
-  const repeats = suites.length > 1 || suites.includes(classname) || classname === name || classname === "test";
-  const scope = [...suites.filter((outer) => outer !== "pytest"), repeats ? "" : classname].map(stablePath);
+  // Nested suites repeat the class name. Node always names the class "test", and pytest names its one suite "pytest".
+  const classIsRedundant =
+    suites.length > 1 || suites.includes(classname) || classname === name || classname === "test";
+  const scope = [...suites.filter((outer) => outer !== "pytest"), classIsRedundant ? "" : classname].map(stablePath);
   const isFile = /\.[cm]?[jt]sx?$/.test(name) && (classname === name || /^\/\S+$/.test(name));
-  findings.pending.push(isFile ? testName(stablePath(name)) : testName(...scope, name || "(unnamed)"));
+  parsed.pending.push(isFile ? testName(stablePath(name)) : testName(...scope, name || "(unnamed)"));
   if (failure.attributes.message === "collection failure") {
-    findings.errors.push({ kind: "build", cause: plainLines(failure.text).at(-1)?.replace(/^E +/, "") });
+    parsed.errors.push({ kind: "build", cause: plainLines(failure.text).at(-1)?.replace(/^E +/, "") });
   } else if (isFile && classname === name) {
-    findings.errors.push({ kind: "build", cause: plainLines(failure.text)[0] });
+    parsed.errors.push({ kind: "build", cause: plainLines(failure.text)[0] });
   }
 }

@@ -7,58 +7,50 @@ const TIMED = /^(.*) \(\d[\d.]*ms\)( # .*)?$/;
 
 /** The spec reporter of `node --test`. Its other reporters write TAP and JUnit XML. */
 export function readNode(lines: readonly string[]): ParsedOutput {
-  const findings = emptyOutput();
-  const printed = new Map<string, TestNode>();
-  const runs: { points: TestNode[]; end: number; failed: boolean }[] = [];
-  let points: TestNode[] = [];
+  const parsed = emptyOutput();
+  const failedByLine = new Map<string, TestNode>();
+  const runs: { tests: TestNode[]; end: number; failed: boolean }[] = [];
+  let tests: TestNode[] = [];
   let orphans: TestNode[] = [];
-  let begun = false;
+  let inRun = false;
   for (const [index, line] of lines.entries()) {
     if (/^ℹ fail \d+$/.test(line)) {
-      runs.push({
-        points,
-        end: index,
-        failed: line !== "ℹ fail 0" || /^ℹ cancelled [1-9]/.test(lines[index + 1] ?? ""),
-      });
-      points = [];
+      const failed = line !== "ℹ fail 0" || /^ℹ cancelled [1-9]/.test(lines[index + 1] ?? "");
+      runs.push({ tests, end: index, failed });
+      tests = [];
       orphans = [];
-      begun = false;
+      inRun = false;
     }
     const abort = nodeAbort(line);
-    if (abort) findings.errors.push(abort);
+    if (abort) parsed.errors.push(abort);
     const [, indent = "", mark, text = ""] = RESULT.exec(line) ?? [];
     if (mark === undefined || text === "failing tests:") continue;
     // Only the closing list says which file a test is in. It repeats the test's line, duration and all.
     const file = /^test at (.*):\d+:\d+$/.exec(lines[index - 1] ?? "")?.[1];
-    const earlier = printed.get(text);
-    if (file !== undefined || (earlier && runs.length > 0 && !begun)) {
+    const earlier = failedByLine.get(text);
+    if (file !== undefined || (earlier && runs.length > 0 && !inRun)) {
       if (earlier && (file === undefined || stablePath(file) !== earlier.name)) earlier.file ??= file;
       continue;
     }
     const [, timed, directive] = TIMED.exec(text) ?? [];
     if (mark === "▶" && timed === undefined) continue;
     // Linters and other runners use the same marks, but none of them gives fractions of a millisecond.
-    begun ||= /\.\d+ms\)/.test(text);
-    const point = {
-      name: timed ?? text,
-      indent: indent.length,
-      failed: mark === "✖",
-      excused: directive !== undefined,
-    };
-    if (point.failed && lines[index + 1]?.trim() === "'test failed'") {
-      point.name = stablePath(point.name);
-      findings.errors.push(fileProcessError(lines, index));
+    inRun ||= /\.\d+ms\)/.test(text);
+    const test = { name: timed ?? text, indent: indent.length, failed: mark === "✖", skipped: directive !== undefined };
+    if (test.failed && lines[index + 1]?.trim() === "'test failed'") {
+      test.name = stablePath(test.name);
+      parsed.errors.push(fileProcessError(lines, index));
     }
-    adopt(orphans, point);
-    points.push(point);
-    if (point.failed) printed.set(text, point);
+    adopt(orphans, test);
+    tests.push(test);
+    if (test.failed) failedByLine.set(text, test);
   }
   for (const run of runs) {
-    findings.pending = failingLeaves(run.points);
-    endRun(findings, run.end, run.failed);
+    parsed.pending = failingLeaves(run.tests);
+    endRun(parsed, run.end, run.failed);
   }
-  if (begun) return { ...findings, openRuns: [-1], pending: failingLeaves(points) };
-  return findings;
+  if (inRun) return { ...parsed, openRuns: [-1], pending: failingLeaves(tests) };
+  return parsed;
 }
 
 /** Node reports a file whose process died as one test, after whatever that process printed. */

@@ -1,6 +1,6 @@
 import { stripControls, truncate } from "../../system/text.ts";
 
-/** A runner's own verdict on the lines from `from` to `to`. */
+/** A test runner's own summary of the run that printed the lines from `from` to `to`. */
 export interface RunnerSummary {
   from: number;
   to: number;
@@ -12,49 +12,49 @@ export interface RunnerError {
   cause: string | undefined;
 }
 
-/** What one runner's reader saw. */
+/** What one reader found in a check's output. */
 export interface ParsedOutput {
   failing: string[];
-  /** Names that no summary has confirmed yet. They may be a passing test's log. */
+  /** Failing names that no summary has confirmed yet. A passing test may only have printed them. */
   pending: string[];
-  /** The first lines of the runs that have begun and not ended. */
+  /** The index of the first line of each run that has begun and not ended, or -1 where that is unknown. */
   openRuns: number[];
   summaries: RunnerSummary[];
   errors: RunnerError[];
 }
 
 // These bounds keep the work on each line and each name constant, whatever the output holds.
-const LONGEST_LINE = 4000;
-const LONGEST_NAME = 500;
-const DEEPEST_NAME = 16;
+const MAX_LINE_LENGTH = 4000;
+const MAX_NAME_LENGTH = 500;
+const MAX_DEPTH = 16;
 
 /** The lines that are not blank, without colours. */
 export function plainLines(text: string): string[] {
-  // Cargo ends a colour by choosing a character set, which `inert` would leave half of.
+  // Cargo ends a colour by choosing a character set, which `stripControls` would leave half of.
   const lines = stripControls(text.replaceAll("\x1b(B", "").replace(/[\u2028\u2029]/g, " ")).match(/[^\n]+/g) ?? [];
-  return lines.map((line) => line.slice(0, LONGEST_LINE).trimEnd()).filter((line) => line !== "");
+  return lines.map((line) => line.slice(0, MAX_LINE_LENGTH).trimEnd()).filter((line) => line !== "");
 }
 
 export function emptyOutput(): ParsedOutput {
   return { failing: [], pending: [], openRuns: [], summaries: [], errors: [] };
 }
 
-/** A run with no known beginning is taken to cover all that came before its summary. */
-export function endRun(findings: ParsedOutput, line: number, failed: boolean): void {
-  findings.summaries.push({ from: findings.openRuns.pop() ?? -1, to: line, failed });
-  if (failed) for (const name of findings.pending) findings.failing.push(name);
-  findings.pending = [];
+/** Records a summary at `line`. A run with no known beginning is taken to cover all the lines before it. */
+export function endRun(parsed: ParsedOutput, line: number, failed: boolean): void {
+  parsed.summaries.push({ from: parsed.openRuns.pop() ?? -1, to: line, failed });
+  if (failed) for (const name of parsed.pending) parsed.failing.push(name);
+  parsed.pending = [];
 }
 
 export function testName(...parts: readonly (string | undefined)[]): string {
-  const said = parts.map((part) => part?.slice(0, LONGEST_NAME + 1).trim()).filter(Boolean);
-  return truncate(said.join(" > "), LONGEST_NAME);
+  const trimmed = parts.map((part) => part?.slice(0, MAX_NAME_LENGTH + 1).trim()).filter(Boolean);
+  return truncate(trimmed.join(" > "), MAX_NAME_LENGTH);
 }
 
-/** The outermost first. */
+/** The test and the suites around it, outermost first. */
 export function withAncestors<T extends { parent?: T | undefined }>(test: T | undefined): T[] {
   const found: T[] = [];
-  for (let at = test; at !== undefined && found.length < DEEPEST_NAME; at = at.parent) found.unshift(at);
+  for (let at = test; at !== undefined && found.length < MAX_DEPTH; at = at.parent) found.unshift(at);
   return found;
 }
 

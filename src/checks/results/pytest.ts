@@ -4,58 +4,58 @@ import { emptyOutput, endRun, type ParsedOutput, testName } from "./parsed-outpu
 const SUMMARY = /^(?:=+ )?((?:\d+ [a-z ]+, )*\d+ [a-z]+(?: [a-z]+)?|no tests ran) in [\d.]+s(?: \([\d:]+\))?(?: =+)?$/;
 
 export function readPytest(lines: readonly string[]): ParsedOutput {
-  const findings = emptyOutput();
-  // The short summary names tests best. `-v` names them as they end, and `-rN` leaves only the tracebacks' headings.
+  const parsed = emptyOutput();
+  // Names come from the short summary, or else from the progress lines of `-v`, or else from the tracebacks' headings.
   let progress: string[] = [];
   let headings: string[] = [];
   let section = "";
-  let uncollected = false;
-  let raised: string | undefined;
+  let inCollectionError = false;
+  let lastException: string | undefined;
   for (const [index, line] of lines.entries()) {
     const counts = SUMMARY.exec(line)?.[1];
     const title = /^=+ (.*) =+$/.exec(line)?.[1];
     const heading = section === "FAILURES" || section === "ERRORS" ? /^_+ (?!_ )(.*) _+$/.exec(line)?.[1] : undefined;
-    if (uncollected && (heading ?? title ?? counts) !== undefined) {
-      findings.errors.push({ kind: "build", cause: raised });
-      uncollected = false;
+    if (inCollectionError && (heading ?? title ?? counts) !== undefined) {
+      parsed.errors.push({ kind: "build", cause: lastException });
+      inCollectionError = false;
     }
     if (counts !== undefined && /passed|failed|error|skipped|deselected|no tests/.test(counts)) {
-      if (findings.pending.length === 0) findings.pending = progress.length > 0 ? progress : headings;
-      endRun(findings, index, /\d (?:failed|error)/.test(counts));
+      if (parsed.pending.length === 0) parsed.pending = progress.length > 0 ? progress : headings;
+      endRun(parsed, index, /\d (?:failed|error)/.test(counts));
       progress = [];
       headings = [];
       section = "";
     } else if (title !== undefined) {
       section = title;
-      if (title === "test session starts") findings.openRuns.push(index);
+      if (title === "test session starts") parsed.openRuns.push(index);
     } else if (heading !== undefined) {
-      uncollected = heading.startsWith("ERROR collecting ");
-      raised = undefined;
+      inCollectionError = heading.startsWith("ERROR collecting ");
+      lastException = undefined;
       headings.push(testName(heading.replace(/^ERROR (?:collecting|at \w+ of) /, "")));
     } else if (
       /^!+ (?:KeyboardInterrupt|_pytest\.outcomes\.Exit)|^INTERNALERROR> \w+: |^worker '\w+' crashed/.test(line)
     ) {
-      findings.errors.push({ kind: "crash", cause: line });
+      parsed.errors.push({ kind: "crash", cause: line });
     } else if (line.startsWith("ImportError while loading conftest ")) {
-      findings.errors.push({
+      parsed.errors.push({
         kind: "build",
-        cause: linesAfter(lines, index).map(exception).findLast(Boolean) ?? line,
+        cause: linesAfter(lines, index).map(readException).findLast(Boolean) ?? line,
       });
-      endRun(findings, index, true);
+      endRun(parsed, index, true);
     } else if (section === "short test summary info") {
       const entry = /^(?:FAILED|ERROR) (.*)/.exec(line)?.[1] ?? /^SUBFAILED.*? ([^\s:]+::.*)/.exec(line)?.[1];
-      if (entry !== undefined) findings.pending.push(testName(withoutMessage(entry)));
+      if (entry !== undefined) parsed.pending.push(testName(withoutMessage(entry)));
     } else {
-      raised = exception(line) ?? raised;
+      lastException = readException(line) ?? lastException;
       const ended = /^(.*) (?:FAILED|ERROR)(?: +\[[ \d%/]+\])?$/.exec(line)?.[1];
       if (ended?.includes("::")) progress.push(testName(ended));
     }
   }
-  if (findings.pending.length === 0) findings.pending = progress;
-  return findings;
+  if (parsed.pending.length === 0) parsed.pending = progress;
+  return parsed;
 }
 
-function exception(line: string): string | undefined {
+function readException(line: string): string | undefined {
   return /^E {3}([\w.]+: .*)/.exec(line)?.[1];
 }
 

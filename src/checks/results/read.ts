@@ -11,7 +11,7 @@ import { readPytest } from "./pytest.ts";
 import { readTap } from "./tap.ts";
 import { readVitest } from "./vitest.ts";
 
-export type ResultFormat = "junit" | "tap" | "bun" | "jest" | "vitest" | "node" | "pytest" | "go" | "cargo";
+type ResultFormat = "junit" | "tap" | "bun" | "jest" | "vitest" | "node" | "pytest" | "go" | "cargo";
 
 export interface TestResults {
   /**
@@ -20,11 +20,11 @@ export interface TestResults {
    * not pass, and nothing that was recognised says why.
    */
   outcome: "passed" | "failed" | "build" | "crash" | "timeout" | "unknown";
-  /** A check may chain several runners. */
+  /** The formats that were recognised. A check may chain several runners. */
   formats: ResultFormat[];
   /** Sorted, unique and stable between runs. A file or package that did not load is one name. */
   failing: string[];
-  /** The line of the output that says why, not yet redacted. With any outcome, it tells of unreadable `results`. */
+  /** The line of output that explains the outcome, not yet redacted. It also says if `results` could not be read. */
   cause?: string;
 }
 
@@ -37,16 +37,16 @@ export interface FinishedCommand {
   results?: string;
 }
 
-/** What all the readers saw in one text. */
+/** What all the readers found in one text. */
 interface CombinedOutput {
-  /** From the last summary of a run that passed: no earlier line explains a failure. */
+  /** The lines from the last passing summary on, since no earlier line can explain a failure. */
   lines: string[];
   formats: ResultFormat[];
   failing: string[];
-  troubles: RunnerError[];
+  errors: RunnerError[];
   unfinished: boolean;
   /** A runner's own summary says that the run failed. */
-  condemned: boolean;
+  reportsFailure: boolean;
   problem?: string | undefined;
 }
 
@@ -62,28 +62,30 @@ const READERS: readonly [ResultFormat, (lines: readonly string[]) => ParsedOutpu
   ["go", readGo],
   ["cargo", readCargo],
 ];
-const TEMPORARY = /(?:\/tmp|\/var\/folders\/[\w+-]+\/[\w+-]+\/T)\/[\w.-]{6,}/g;
-const LONGEST_CAUSE = 300;
+const TEMP_PATH = /(?:\/tmp|\/var\/folders\/[\w+-]+\/[\w+-]+\/T)\/[\w.-]{6,}/g;
+const MAX_CAUSE_LENGTH = 300;
 
 export function readResults(finished: FinishedCommand): TestResults {
   const output = readText(finished.output);
   const results = finished.results === undefined ? undefined : readText(finished.results);
-  const believed = finished.exitCode !== 0 || finished.timedOut || output.condemned;
-  const accounts = [...(results?.formats.length ? [results] : []), ...(believed ? [output] : [])];
-  const names = accounts.find(({ failing }) => failing.length > 0)?.failing ?? [];
-  const { kind, cause } = judge(finished, accounts, names.length > 0);
-  const causes = [cause && truncate(oneLine(cause), LONGEST_CAUSE), results && unreadable(results)].filter(Boolean);
+  const outputCounts = finished.exitCode !== 0 || finished.timedOut || output.reportsFailure;
+  const sources = [...(results?.formats.length ? [results] : []), ...(outputCounts ? [output] : [])];
+  const names = sources.find(({ failing }) => failing.length > 0)?.failing ?? [];
+  const { kind, cause } = decideOutcome(finished, sources, names.length > 0);
+  const causes = [cause && truncate(oneLine(cause), MAX_CAUSE_LENGTH), results && describeUnreadable(results)].filter(
+    Boolean,
+  );
   return {
     outcome: kind,
     formats: [...new Set([...(results?.formats ?? []), ...output.formats])],
-    failing: [...new Set(names.map((name) => oneLine(name).replace(TEMPORARY, "/tmp/…")))].sort(),
+    failing: [...new Set(names.map((name) => oneLine(name).replace(TEMP_PATH, "/tmp/…")))].sort(),
     ...(causes.length > 0 ? { cause: causes.join("; ") } : {}),
   };
 }
 
-function unreadable({ formats, problem = "is in no known format" }: CombinedOutput): string | undefined {
+function describeUnreadable({ formats, problem = "is in no known format" }: CombinedOutput): string | undefined {
   if (formats.length > 0) return undefined;
-  return `the results file ${truncate(oneLine(problem), LONGEST_CAUSE)}, so the check's output was read instead`;
+  return `the results file ${truncate(oneLine(problem), MAX_CAUSE_LENGTH)}, so the check's output was read instead`;
 }
 
 function readText(text: string): CombinedOutput {
@@ -92,36 +94,36 @@ function readText(text: string): CombinedOutput {
   const all: [ResultFormat, ParsedOutput][] = xml?.value
     ? [["junit", xml.value]]
     : READERS.map(([format, read]) => [format, read(lines)]);
-  const summaries = all.flatMap(([, findings]) => findings.summaries);
+  const summaries = all.flatMap(([, parsed]) => parsed.summaries);
   const passedUntil = summaries.reduce((last, { to, failed }) => (failed ? last : Math.max(last, to)), 0);
-  for (const [, findings] of all) if (isLogged(findings, summaries)) findings.openRuns = [];
-  const recognised = all.filter(([, { openRuns: open, summaries }]) => open.length + summaries.length > 0);
-  const found = recognised.map(([, findings]) => findings);
+  for (const [, parsed] of all) if (isNestedInFinishedRun(parsed, summaries)) parsed.openRuns = [];
+  const recognised = all.filter(([, { openRuns, summaries }]) => openRuns.length + summaries.length > 0);
+  const found = recognised.map(([, parsed]) => parsed);
   return {
     lines: lines.slice(passedUntil),
     formats: recognised.map(([format]) => format),
     failing: found
-      .flatMap(({ failing, pending, openRuns: open }) => (open.length > 0 ? failing.concat(pending) : failing))
+      .flatMap(({ failing, pending, openRuns }) => (openRuns.length > 0 ? failing.concat(pending) : failing))
       .filter(Boolean),
-    troubles: found.flatMap((findings) => (wentWell(findings) ? [] : findings.errors)),
-    unfinished: found.some(({ openRuns: open }) => open.length > 0),
-    condemned: condemns(summaries),
+    errors: found.flatMap((parsed) => (finishedAndPassed(parsed) ? [] : parsed.errors)),
+    unfinished: found.some(({ openRuns }) => openRuns.length > 0),
+    reportsFailure: hasFailingSummary(summaries),
     problem: xml?.problem,
   };
 }
 
-/** What looks like a run's beginning, inside another run that reached its end, is a test's log. */
-function isLogged({ openRuns: open }: ParsedOutput, summaries: readonly RunnerSummary[]): boolean {
-  const begun = open.at(-1);
+/** Whether a run that never ended began inside one that did. Then a test only printed what looks like a beginning. */
+function isNestedInFinishedRun({ openRuns }: ParsedOutput, summaries: readonly RunnerSummary[]): boolean {
+  const begun = openRuns.at(-1);
   return begun !== undefined && summaries.some(({ from, to }) => from >= 0 && from < begun && begun < to);
 }
 
-function wentWell({ openRuns: open, summaries }: ParsedOutput): boolean {
-  return open.length === 0 && !summaries.some(({ failed }) => failed);
+function finishedAndPassed({ openRuns, summaries }: ParsedOutput): boolean {
+  return openRuns.length === 0 && !summaries.some(({ failed }) => failed);
 }
 
 /** A failing summary inside a run that passed is only something that one of its tests printed. */
-function condemns(summaries: readonly RunnerSummary[]): boolean {
+function hasFailingSummary(summaries: readonly RunnerSummary[]): boolean {
   let passingFrom = Number.POSITIVE_INFINITY;
   for (const { from, to, failed } of summaries.toSorted((a, b) => b.to - a.to)) {
     if (!failed) passingFrom = Math.min(passingFrom, from);
@@ -130,26 +132,26 @@ function condemns(summaries: readonly RunnerSummary[]): boolean {
   return false;
 }
 
-function judge(
+function decideOutcome(
   { exitCode, timedOut }: FinishedCommand,
-  accounts: readonly CombinedOutput[],
-  named: boolean,
+  sources: readonly CombinedOutput[],
+  hasNames: boolean,
 ): OutcomeWithCause {
   if (timedOut) return { kind: "timeout" };
-  const lines = accounts.flatMap((account) => account.lines);
-  const troubles = accounts.flatMap((account) => account.troubles);
-  const crash = troubles.find(({ kind }) => kind === "crash");
+  const lines = sources.flatMap((source) => source.lines);
+  const errors = sources.flatMap((source) => source.errors);
+  const crash = errors.find(({ kind }) => kind === "crash");
   const signalled = exitCode > 128 && exitCode < 160;
   if (crash || signalled) return { kind: "crash", cause: crash?.cause ?? crashCause(lines) };
-  if (troubles[0]) return troubles[0];
-  if (!named && (exitCode === 126 || exitCode === 127)) return { kind: "unknown", cause: lines.at(-1) };
-  const unfinished = accounts.some((account) => account.unfinished);
-  if (named) return unfinished ? { kind: "crash", cause: crashCause(lines) } : { kind: "failed" };
-  if (exitCode === 0 && !unfinished && !accounts.some(({ condemned }) => condemned)) return { kind: "passed" };
-  return judgeUnnamed(lines, unfinished);
+  if (errors[0]) return errors[0];
+  if (!hasNames && (exitCode === 126 || exitCode === 127)) return { kind: "unknown", cause: lines.at(-1) };
+  const unfinished = sources.some((source) => source.unfinished);
+  if (hasNames) return unfinished ? { kind: "crash", cause: crashCause(lines) } : { kind: "failed" };
+  if (exitCode === 0 && !unfinished && !sources.some(({ reportsFailure }) => reportsFailure)) return { kind: "passed" };
+  return decideWithoutNames(lines, unfinished);
 }
 
-function judgeUnnamed(lines: readonly string[], unfinished: boolean): OutcomeWithCause {
+function decideWithoutNames(lines: readonly string[], unfinished: boolean): OutcomeWithCause {
   const noTests = noTestsCause(lines);
   if (noTests !== undefined) return { kind: "unknown", cause: noTests };
   const build = buildCause(lines);

@@ -2,6 +2,7 @@ import { fileProcessError, nodeAbort } from "./node.ts";
 import { emptyOutput, endRun, type ParsedOutput, stablePath, testName } from "./parsed-output.ts";
 import { adopt, failingLeaves, type TestNode } from "./tree.ts";
 
+/** A "test point" is TAP's name for an `ok` or `not ok` line. */
 const POINT = /^( *)(not )?ok(?: (\d+))?(?: (?:- )?(.*))?$/;
 
 interface TapStream {
@@ -9,16 +10,16 @@ interface TapStream {
   to: number;
   versioned: boolean;
   planned?: number;
-  counted: number;
+  topLevelCount: number;
   points: TestNode[];
   orphans: TestNode[];
   /** Suites that were printed before their children, as `not ok 1 - name {`. */
-  braces: TestNode[];
+  openSuites: TestNode[];
   comment?: string;
 }
 
 export function readTap(lines: readonly string[]): ParsedOutput {
-  const findings = emptyOutput();
+  const parsed = emptyOutput();
   let stream = newStream(0, false);
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index] ?? "";
@@ -26,13 +27,13 @@ export function readTap(lines: readonly string[]): ParsedOutput {
     const point = readPoint(line);
     const versioned = /^TAP version \d+$/.test(line);
     if (versioned || (plan !== undefined && stream.planned !== undefined)) {
-      endStream(findings, stream);
+      endStream(parsed, stream);
       stream = newStream(index, versioned);
     }
     if (point !== undefined) {
       if (!stream.versioned && stream.planned === undefined && stream.points.length === 0) stream.from = index;
       const details = detailsAfter(lines, index);
-      place(stream, point, line.endsWith(" {"));
+      addPoint(stream, point, line.endsWith(" {"));
       point.file = details.map((detail) => /^location: '(.*):\d+:\d+'$/.exec(detail)?.[1]).find(Boolean);
       // Tape's points are assertions, and the comment above them names their test.
       if (details.some((detail) => detail.startsWith("  operator: ")) && !point.file) {
@@ -41,7 +42,7 @@ export function readTap(lines: readonly string[]): ParsedOutput {
       if (point.failed && details.some((detail) => detail.startsWith("exitCode: "))) {
         point.name = stablePath(point.name);
         point.file = undefined;
-        findings.errors.push(fileProcessError(lines, index));
+        parsed.errors.push(fileProcessError(lines, index));
       }
       index += details.length;
       stream.to = index;
@@ -49,21 +50,21 @@ export function readTap(lines: readonly string[]): ParsedOutput {
       stream.planned = Number(plan);
       stream.to = index;
     } else if (/^ *Bail out!/.test(line)) {
-      findings.errors.push({ kind: "crash", cause: line });
+      parsed.errors.push({ kind: "crash", cause: line });
     } else if (line.startsWith("# ")) {
       stream.comment = line.slice(2);
       const abort = nodeAbort(line);
-      if (abort) findings.errors.push(abort);
+      if (abort) parsed.errors.push(abort);
     } else if (line.trim() === "}") {
-      stream.braces.pop();
+      stream.openSuites.pop();
     }
   }
-  endStream(findings, stream);
-  return findings;
+  endStream(parsed, stream);
+  return parsed;
 }
 
 function newStream(from: number, versioned: boolean): TapStream {
-  return { from, to: from, versioned, counted: 0, points: [], orphans: [], braces: [] };
+  return { from, to: from, versioned, topLevelCount: 0, points: [], orphans: [], openSuites: [] };
 }
 
 function readPoint(line: string): TestNode | undefined {
@@ -77,7 +78,7 @@ function readPoint(line: string): TestNode | undefined {
     name: name.replace(/ in \d+ms$/, "") || `test ${number}`,
     indent: indent.length,
     failed: not !== undefined,
-    excused: /(?:^| )# *(?:skip|todo)/i.test(text),
+    skipped: /(?:^| )# *(?:skip|todo)/i.test(text),
   };
 }
 
@@ -92,20 +93,21 @@ function detailsAfter(lines: readonly string[], index: number): string[] {
   return details;
 }
 
-function place(stream: TapStream, point: TestNode, opens: boolean): void {
-  const brace = stream.braces.at(-1);
+function addPoint(stream: TapStream, point: TestNode, opens: boolean): void {
+  const brace = stream.openSuites.at(-1);
   if (brace !== undefined && brace.indent < point.indent) point.parent = brace;
   else adopt(stream.orphans, point);
-  if (opens) stream.braces.push(point);
-  if (point.indent === 0) stream.counted++;
+  if (opens) stream.openSuites.push(point);
+  if (point.indent === 0) stream.topLevelCount++;
   stream.points.push(point);
 }
 
 /** Points with neither a version nor a plan are only text that looks like TAP. */
-function endStream(findings: ParsedOutput, stream: TapStream): void {
+function endStream(parsed: ParsedOutput, stream: TapStream): void {
   if (!stream.versioned && (stream.planned === undefined || stream.points.length === 0)) return;
   const names = failingLeaves(stream.points);
-  for (const name of names) findings.failing.push(name);
-  findings.openRuns.push(stream.from);
-  if (stream.planned !== undefined && stream.counted >= stream.planned) endRun(findings, stream.to, names.length > 0);
+  for (const name of names) parsed.failing.push(name);
+  parsed.openRuns.push(stream.from);
+  if (stream.planned !== undefined && stream.topLevelCount >= stream.planned)
+    endRun(parsed, stream.to, names.length > 0);
 }

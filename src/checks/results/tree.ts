@@ -6,25 +6,25 @@ export interface TestNode {
   indent: number;
   failed: boolean;
   /** Skipped, or marked as still to do. */
-  excused: boolean;
+  skipped: boolean;
   file?: string | undefined;
   parent?: TestNode | undefined;
 }
 
-/** For a point that is printed after its children: it takes them from `orphans`, and waits there for its own parent. */
-export function adopt(orphans: TestNode[], point: TestNode): void {
-  for (let last = orphans.at(-1); last !== undefined && last.indent > point.indent; last = orphans.at(-1)) {
-    last.parent ??= point;
+/** For a test that is printed after its children: takes them out of `orphans`, and puts the test there instead. */
+export function adopt(orphans: TestNode[], test: TestNode): void {
+  for (let last = orphans.at(-1); last !== undefined && last.indent > test.indent; last = orphans.at(-1)) {
+    last.parent ??= test;
     orphans.pop();
   }
-  orphans.push(point);
+  orphans.push(test);
 }
 
-/** A suite is named only if nothing in it failed, as when its own hook did. */
-export function failingLeaves(points: readonly TestNode[]): string[] {
-  const failed = points.filter((point) => point.failed && !withAncestors(point).some(({ excused }) => excused));
-  const parents = new Set(failed.flatMap((point) => withAncestors(point.parent)));
+/** The names of the failing tests. A suite is named only if it failed and none of its tests did, as when a hook throws. */
+export function failingLeaves(tests: readonly TestNode[]): string[] {
+  const failed = tests.filter((test) => test.failed && !withAncestors(test).some(({ skipped }) => skipped));
+  const parents = new Set(failed.flatMap((test) => withAncestors(test.parent)));
   return failed
-    .filter((point) => !parents.has(point))
-    .map((point) => testName(point.file && stablePath(point.file), ...withAncestors(point).map(({ name }) => name)));
+    .filter((test) => !parents.has(test))
+    .map((test) => testName(test.file && stablePath(test.file), ...withAncestors(test).map(({ name }) => name)));
 }
