@@ -11,9 +11,10 @@ import { writeCommit } from "../../src/git/commit.ts";
 import { signMessage } from "../../src/identity/sshsig.ts";
 import { createEvent } from "../../src/ledger/create.ts";
 import type { StoredEvent } from "../../src/ledger/event.ts";
-import { append, type Ledger, openLedger } from "../../src/ledger/ledger.ts";
+import { type Ledger, openLedger } from "../../src/ledger/ledger.ts";
 import { readSubject } from "../../src/ledger/read.ts";
 import { trailersFor } from "../../src/ledger/sync/trailers.ts";
+import { importEvents } from "../../src/ledger/write.ts";
 import { digestSections } from "../../src/relay/contract/digest.ts";
 import { idOf } from "./beans.ts";
 import { BINARY, ENVIRONMENT, generated, run, sh } from "./rig.ts";
@@ -114,6 +115,6 @@ async function copyOf(
     await add("relay.release", "actor:agent:laptop", { assignment, claim, why: "It is not needed" });
     await add("relay.cancel", "actor:agent:cloud", { assignment });
   }
-  await append(ledger, entries);
+  await importEvents(ledger, entries);
   return tip;
 }

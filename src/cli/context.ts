@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import { locateGit } from "../git/locate.ts";
+import { statePath } from "../git/state-files.ts";
 import type { Environment, ForgeSettings, Settings } from "../system/context.ts";
 import { isDirectory } from "../system/disk/files.ts";
 import { BatonError, usageError } from "../system/error.ts";
@@ -39,7 +40,7 @@ export function buildContext(
       const location = locateGit(directory);
       const words = start.words.filter((word) => word !== "--json");
       return {
-        folder: location ? join(location.gitDirectory, "baton/unfinished") : join(settings.cacheHome, "unfinished"),
+        folder: location ? statePath(location, "unfinished") : join(settings.cacheHome, "unfinished"),
         command: JSON.stringify([directory, words, settings.actorVariables]),
       };
     }),

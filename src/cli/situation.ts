@@ -12,7 +12,7 @@ import { wasMadeHere } from "../ledger/made-here.ts";
 import { ANY, HANDOFF_TAG } from "../relay/contract/terms.ts";
 import { needsSomeone, readStatus } from "../relay/status/status.ts";
 import { currentActor, heldRelays } from "../relay/store/actor.ts";
-import { openRelay } from "../relay/store/refresh.ts";
+import { openRelay } from "../relay/store/open.ts";
 import { unreadNotes } from "../relay/store/unread.ts";
 import { readCatalogue, revisionState } from "../review/catalogue.ts";
 import { readReviews } from "../review/facts.ts";

@@ -1,13 +1,14 @@
 // Forms in the ledger, under the bean that they were saved for.
 
 import * as v from "valibot";
-import { eventOf } from "../ledger/event.ts";
+import { appendOnce } from "../ledger/append.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import { readSubject } from "../ledger/read.ts";
-import { record, type Typed, typedEvents } from "../ledger/stream.ts";
+import type { BodyOf, TypedEvent } from "../ledger/stream.ts";
+import { defineStream, eventOf, loadEvents } from "../ledger/stream.ts";
+import { withLocalLock } from "../ledger/write.ts";
 import { FORM_TYPES } from "./types.ts";
 
-const FormEventSchema = v.variant("type", [
+const FORM_STREAM = defineStream("form", [
   eventOf("form.saved", {
     form: v.picklist(FORM_TYPES),
     session: v.string(),
@@ -17,10 +18,10 @@ const FormEventSchema = v.variant("type", [
   }),
 ]);
 
-export type RecordedForm = Typed<v.InferOutput<typeof FormEventSchema>>;
+export type RecordedForm = TypedEvent<BodyOf<typeof FORM_STREAM>>;
 
-export async function recordedForms(ledger: Ledger, bean: string): Promise<RecordedForm[]> {
-  return typedEvents(ledger.context, await readSubject(ledger, `form:${bean}`), FormEventSchema);
+export function recordedForms(ledger: Ledger, bean: string): Promise<RecordedForm[]> {
+  return loadEvents(ledger, FORM_STREAM, bean);
 }
 
 /** Returns the event's id. A form that is recorded as it stands is not recorded again. */
@@ -29,9 +30,12 @@ export async function recordForm(
   by: { bean: string; actor: string },
   payload: RecordedForm["payload"],
 ): Promise<string> {
-  const last = (await recordedForms(ledger, by.bean)).findLast(
-    (each) => each.payload.name === payload.name && each.payload.session === payload.session,
-  );
-  if (last?.payload.text === payload.text) return last.id;
-  return (await record(ledger, `form:${by.bean}`, { type: "form.saved", actor: by.actor, payload })).id;
+  return withLocalLock(ledger, async (lock) => {
+    const last = (await recordedForms(ledger, by.bean)).findLast(
+      (each) => each.payload.name === payload.name && each.payload.session === payload.session,
+    );
+    const findRepeat = (): RecordedForm | undefined => (last?.payload.text === payload.text ? last : undefined);
+    const options = { name: by.bean, type: "form.saved", actor: by.actor, payload, findRepeat } as const;
+    return (await appendOnce(lock, FORM_STREAM, options)).event.id;
+  });
 }

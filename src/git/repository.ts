@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { type Config, readConfig } from "../system/config.ts";
 import { type Context, offline } from "../system/context.ts";
 import { type Cache, cacheAt } from "../system/disk/cache.ts";
@@ -6,6 +5,7 @@ import { withLock } from "../system/disk/lock.ts";
 import { BatonError } from "../system/error.ts";
 import { type GitLocation, locateGit } from "./locate.ts";
 import { type GitPlace, git, gitList } from "./run.ts";
+import { lockPath, statePath } from "./state-files.ts";
 
 export interface Repository extends GitLocation, GitPlace {
   /** Git's configuration from every scope, in the order in which git reads it. */
@@ -46,13 +46,13 @@ export function isSwitchedOn(repository: Repository, key: string): boolean {
   return /^(?:true|yes|on|1)$/i.test(gitSetting(repository, key) ?? "");
 }
 
-export function cacheIn<T>({ commonDirectory, context }: Repository, name: string): Cache<T> {
-  return cacheAt(join(commonDirectory, "baton/cache", name), context.settings.executable);
+export function cacheIn<T>(repository: Repository, name: string): Cache<T> {
+  return cacheAt(statePath(repository, "cache", name), repository.context.settings.executable);
 }
 
-/** One Baton process at a time moves this repository's refs, from whichever of its working trees. */
-export function withRepositoryLock<T>(repository: Repository, work: () => Promise<T>): Promise<T> {
-  return withLock(join(repository.commonDirectory, "baton/refs.lock"), work);
+/** One Baton process at a time holds the lock of this name, whichever working tree it runs in. */
+export function withRepositoryLock<T>(location: GitLocation, name: string, work: () => Promise<T>): Promise<T> {
+  return withLock(lockPath(location, name), work);
 }
 
 /** `sha1` or `sha256`. */

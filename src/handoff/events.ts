@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import { EventId, eventOf, ObjectId, RefName, TreePath } from "../ledger/event.ts";
-import type { Typed } from "../ledger/stream.ts";
+import { EventId, ObjectId, RefName, TreePath } from "../ledger/event.ts";
+import type { BodyOf, TypedEvent } from "../ledger/stream.ts";
+import { defineStream, eventOf } from "../ledger/stream.ts";
 
-export const KIND = "handoff";
 export const DELIVERABLES = ["report", "change"] as const;
 export type Deliverable = (typeof DELIVERABLES)[number];
 
@@ -53,7 +53,7 @@ const AssumedSchema = v.object({
   own_claim: v.optional(v.string()),
 });
 
-export const HandoffEventSchema = v.variant("type", [
+export const HANDOFF_STREAM = defineStream("handoff", [
   eventOf("handoff.message", {
     handoff: PayloadSchema,
     summary: v.optional(v.string()),
@@ -81,10 +81,6 @@ export type HandoffPayload = v.InferOutput<typeof PayloadSchema>;
 export type GivenPayload = v.InferOutput<typeof GivenPayloadSchema>;
 export type Seam = v.InferOutput<typeof SeamSchema>;
 export type AssumedBeanState = v.InferOutput<typeof AssumedSchema>;
-type HandoffEvent = Typed<v.InferOutput<typeof HandoffEventSchema>>;
+type HandoffEvent = TypedEvent<BodyOf<typeof HANDOFF_STREAM>>;
 export type HandoffMessage = Extract<HandoffEvent, { type: "handoff.message" }>;
 export type Pickup = Extract<HandoffEvent, { type: "handoff.pickup" }>;
-
-export function subjectOf(bean: string): string {
-  return `${KIND}:${bean}`;
-}

@@ -5,12 +5,13 @@ import { tipRef } from "../git/remote/remote.ts";
 import { intendedPaths } from "../git/worktree/index-flags.ts";
 import { isClean, takeSnapshot } from "../git/worktree/snapshot.ts";
 import { changedPaths, describeCommits } from "../git/worktree/status.ts";
+import { appendOnce } from "../ledger/append.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { markMadeHere } from "../ledger/made-here.ts";
 import { laterThan } from "../ledger/order.ts";
 import { saveSnapshot } from "../ledger/snapshot/snapshot.ts";
-import { record } from "../ledger/stream.ts";
-import { type HandoffMessage, type HandoffPayload, subjectOf } from "./events.ts";
+import { withLocalLock } from "../ledger/write.ts";
+import { HANDOFF_STREAM, type HandoffMessage, type HandoffPayload } from "./events.ts";
 import { leftOutOf } from "./left-out.ts";
 import { readHandoffs } from "./mailbox.ts";
 
@@ -60,12 +61,10 @@ export async function recordHandoff(
     (await readHandoffs(ledger)).map(({ message }) => message.payload.order),
     ledger.context.now(),
   );
-  const { id } = await record(ledger, subjectOf(bean), {
-    type: "handoff.message",
-    actor,
-    payload: {},
-    verbatim: { ...content, order },
-  });
-  markMadeHere(ledger.repository, id);
-  return id;
+  const payload = { ...content, order };
+  const { event } = await withLocalLock(ledger, (lock) =>
+    appendOnce(lock, HANDOFF_STREAM, { name: bean, type: "handoff.message", actor, payload, verbatim: payload }),
+  );
+  markMadeHere(ledger.repository, event.id);
+  return event.id;
 }

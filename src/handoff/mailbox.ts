@@ -1,8 +1,7 @@
 // The handoffs that a ledger holds.
 import type { Ledger } from "../ledger/ledger.ts";
-import { readAll, readSubject } from "../ledger/read.ts";
-import { typedEvents } from "../ledger/stream.ts";
-import { HandoffEventSchema, type HandoffMessage, KIND, type Pickup, subjectOf } from "./events.ts";
+import { loadAllEvents, loadEvents } from "../ledger/stream.ts";
+import { HANDOFF_STREAM, type HandoffMessage, type Pickup } from "./events.ts";
 
 export interface Handoff {
   bean: string;
@@ -12,9 +11,10 @@ export interface Handoff {
 
 /** Oldest first: those of one bean, or all. */
 export async function readHandoffs(ledger: Ledger, bean?: string): Promise<Handoff[]> {
-  const entries =
-    bean === undefined ? (await readAll(ledger, KIND)).entries : await readSubject(ledger, subjectOf(bean));
-  const events = typedEvents(ledger.context, entries, HandoffEventSchema);
+  const events =
+    bean === undefined
+      ? (await loadAllEvents(ledger, HANDOFF_STREAM)).flatMap(([, events]) => events)
+      : await loadEvents(ledger, HANDOFF_STREAM, bean);
   const pickups = Map.groupBy(
     events.filter((event) => event.type === "handoff.pickup"),
     ({ payload }) => payload.handoff,
@@ -23,7 +23,7 @@ export async function readHandoffs(ledger: Ledger, bean?: string): Promise<Hando
     .filter((event) => event.type === "handoff.message")
     .sort((a, b) => a.payload.order - b.payload.order || a.id.localeCompare(b.id))
     .map((message) => ({
-      bean: message.subject.slice(subjectOf("").length),
+      bean: HANDOFF_STREAM.nameIn(message.subject),
       message,
       pickups: (pickups.get(message.id) ?? []).sort((a, b) => a.at.localeCompare(b.at)),
     }));

@@ -9,17 +9,18 @@ import { shortId } from "../git/names.ts";
 import { takeSnapshot } from "../git/worktree/snapshot.ts";
 import { currentBranch } from "../git/worktree/status.ts";
 import { shortActor } from "../identity/actor-id.ts";
+import { appendOnce } from "../ledger/append.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { markMadeHere, wasMadeHere } from "../ledger/made-here.ts";
-import { record } from "../ledger/stream.ts";
 import { fetchIfReachable, isOnRemote, pushIfReachable } from "../ledger/sync/exchange.ts";
 import { knownDefaultBranch } from "../ledger/trust-branch.ts";
+import { withLocalLock } from "../ledger/write.ts";
 import { withStoreAt } from "../system/context.ts";
 import { BatonError, keepOwnError, stop } from "../system/error.ts";
 import { columns, oneLine, shellWord } from "../system/text.ts";
 import { handoffMarkdown } from "./document.ts";
 import { type BeanDrift, type DriftOptions, describeDrift, driftOf } from "./drift.ts";
-import { type AssumedBeanState, type HandoffPayload, type Pickup, subjectOf } from "./events.ts";
+import { type AssumedBeanState, HANDOFF_STREAM, type HandoffPayload, type Pickup } from "./events.ts";
 import { treesOf } from "./history.ts";
 import { recordHandoff } from "./leave.ts";
 import { current, type Handoff, readHandoffs } from "./mailbox.ts";
@@ -63,14 +64,12 @@ export async function resume(ledger: Ledger, resuming: ResumeOptions): Promise<R
   const landed = abandon ? undefined : await land(ledger, handoff, { ...resuming, online });
   const overruled = landed?.overruled;
   const how = abandon ? "abandoned" : overruled ? "reopened" : reanchor ? "reanchored" : "resumed";
-  const pickUp = async (id: string, event: string, way: ResumeResult["how"]): Promise<void> => {
-    const entry = await record(ledger, subjectOf(id), {
-      type: "handoff.pickup",
-      actor,
-      payload: { handoff: event, how: way },
-      verbatim: way === "reopened" ? { overruled } : {},
-    });
-    markMadeHere(ledger.repository, entry.id);
+  const pickUp = async (name: string, handoffId: string, way: ResumeResult["how"]): Promise<void> => {
+    const payload = { handoff: handoffId, how: way, overruled: way === "reopened" ? overruled : undefined };
+    const { event } = await withLocalLock(ledger, (lock) =>
+      appendOnce(lock, HANDOFF_STREAM, { name, type: "handoff.pickup", actor, payload, verbatim: payload }),
+    );
+    markMadeHere(ledger.repository, event.id);
   };
   if (how !== "resumed" || earlier.length === handoff.pickups.length) await pickUp(bean, message.id, how);
   if (reanchor !== undefined) {

@@ -2,10 +2,10 @@
 import { join } from "node:path";
 import type * as v from "valibot";
 import type { Repository } from "../git/repository.ts";
+import { withRepositoryLock } from "../git/repository.ts";
 import { git, literal } from "../git/run.ts";
 import { isInside, readIfPresent, realPath } from "../system/disk/files.ts";
 import { parseJson, writeJsonFile } from "../system/disk/json.ts";
-import { withLock } from "../system/disk/lock.ts";
 import { BatonError, usageError } from "../system/error.ts";
 import { decodeText, shellWord } from "../system/text.ts";
 import { formatTime } from "../system/time.ts";
@@ -116,7 +116,7 @@ function editTrustFile<T>(
   edit: (content: T) => T | undefined,
 ): Promise<boolean> {
   const file = join(repository.top, path);
-  return withLock(join(repository.gitDirectory, "baton/trust.lock"), async () => {
+  return withRepositoryLock(repository, "trust", async () => {
     const linksOutside = [file, join(file, "..")].some((each) => !isInside(repository.top, realPath(each)));
     const { value, problem } = parseJson(decodeText(readIfPresent(file) ?? Buffer.from("{}")), schema);
     if (linksOutside || problem !== undefined) {

@@ -40,11 +40,6 @@ export interface StoredEvent extends Pick<EventJson, "type" | "subject" | "actor
   signatures: readonly string[];
 }
 
-/** The schema of one type of event, for a workflow's list of them. */
-export function eventOf<const Type extends string, Payload extends v.ObjectEntries>(type: Type, payload: Payload) {
-  return v.object({ type: v.literal(type), payload: v.object(payload) });
-}
-
 export function canonicalJson(value: unknown): string {
   return canonicalize(value) ?? "";
 }

@@ -1,14 +1,12 @@
-import { writeCommit } from "../git/commit.ts";
 import { listFiles, resolve } from "../git/objects.ts";
 import { chooseRemote, type Remote, type TrackedRef } from "../git/remote/remote.ts";
 import { openRepository, type Repository } from "../git/repository.ts";
-import { git, gitList } from "../git/run.ts";
+import { gitList } from "../git/run.ts";
 import type { Context } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
-import type { StoredEvent } from "./event.ts";
-import { DEFAULT_PREFIX, describeFile, filesOf, refsPrefix } from "./layout.ts";
+import { DEFAULT_PREFIX, describeFile, refsPrefix } from "./layout.ts";
 
-/** A repository's ledger, and the remote that it is shared through. Write to it under the repository's lock. */
+/** A repository's ledger, and the remote that it is shared through.  */
 export interface Ledger {
   context: Context;
   repository: Repository;
@@ -49,27 +47,6 @@ export function trackedLedger(ledger: Ledger, remote: Remote): TrackedRef {
 
 export function ledgerTip(ledger: Ledger): Promise<string | undefined> {
   return resolve(ledger.repository, ledger.ref);
-}
-
-/** A commit that adds `entries` to the ledger at `tip`. No ref moves. */
-export function commitEvents(
-  ledger: Ledger,
-  tip: string | undefined,
-  entries: readonly StoredEvent[],
-): Promise<string> {
-  const message = entries.map(({ type, subject }) => `${type} ${subject}`).join("\n");
-  return writeCommit(ledger.repository, { parents: tip ? [tip] : [], files: entries.flatMap(filesOf), message });
-}
-
-/** Moves the ledger's ref, provided that it is still at `from`. */
-export async function moveLedger(ledger: Ledger, move: { from: string | undefined; to: string }): Promise<void> {
-  await git(ledger.repository, ["update-ref", ledger.ref, move.to, move.from ?? ""]);
-}
-
-export async function append(ledger: Ledger, entries: readonly StoredEvent[]): Promise<void> {
-  if (entries.length === 0) return;
-  const from = await ledgerTip(ledger);
-  await moveLedger(ledger, { from, to: await commitEvents(ledger, from, entries) });
 }
 
 /** Whether there is a remote that decides, and Baton was told not to ask it. */

@@ -1,18 +1,14 @@
 // One actor works in many trees, and an event must not name a path. So a tree remembers for itself what was done in it.
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { GitLocation } from "../git/locate.ts";
+import { statePath } from "../git/state-files.ts";
 import { writeAtomically } from "../system/disk/files.ts";
 
 /** `id` is an event's or a revision's, in hex. */
 export function markMadeHere(tree: GitLocation, id: string): void {
-  writeAtomically(pathOf(tree, id), "");
+  writeAtomically(statePath(tree, "made-here", id), "");
 }
 
 export function wasMadeHere(tree: GitLocation, id: string): boolean {
-  return existsSync(pathOf(tree, id));
-}
-
-function pathOf({ gitDirectory }: GitLocation, id: string): string {
-  return join(gitDirectory, "baton/made-here", id);
+  return existsSync(statePath(tree, "made-here", id));
 }

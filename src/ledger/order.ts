@@ -5,40 +5,81 @@ interface EventNode {
 }
 
 /**
- * Parents before children, with the id breaking ties, so that one set of events has one order everywhere.
+ * Parents before children, with `tieBreak` ordering the rest, so that one set of events has one order everywhere.
  *
- * An event whose parent is missing has lost its place. It goes after all that it might have followed, since taking it
- * for a root would put it before the very events that give it meaning.
+ * An event with a missing parent goes after everything that it might have followed. Treating it as a root would put
+ * it before the events that give it meaning.
  */
-export function causalOrder<T extends EventNode>(events: readonly T[]): T[] {
+export function causalOrder<T extends EventNode>(events: readonly T[], tieBreak = ({ id }: T): string => id): T[] {
   const known = new Set(events.map(({ id }) => id));
-  const waiting = new Map<string, number>();
+  const unplacedParents = new Map<string, number>();
   const children = new Map<string, T[]>();
   const ready: T[] = [];
-  const adrift: T[] = [];
-  function release(event: T): void {
-    (event.parents.every((parent) => known.has(parent)) ? ready : adrift).push(event);
+  const orphans: T[] = [];
+  function enqueue(event: T): void {
+    (event.parents.every((parent) => known.has(parent)) ? ready : orphans).push(event);
   }
   for (const event of events) {
     const parents = new Set(event.parents.filter((parent) => known.has(parent)));
-    waiting.set(event.id, parents.size);
+    unplacedParents.set(event.id, parents.size);
     for (const parent of parents) children.set(parent, [...(children.get(parent) ?? []), event]);
-    if (parents.size === 0) release(event);
+    if (parents.size === 0) enqueue(event);
   }
   const ordered: T[] = [];
   for (;;) {
-    const next = takeLeast(ready, ({ id }) => id) ?? takeLeast(adrift, ({ at, id }) => at + id);
+    const next = takeLeast(ready, tieBreak) ?? takeLeast(orphans, ({ at, id }) => at + id);
     if (next === undefined) return ordered;
     ordered.push(next);
     for (const child of children.get(next.id) ?? []) {
-      const left = (waiting.get(child.id) ?? 0) - 1;
-      waiting.set(child.id, left);
-      if (left === 0) release(child);
+      const left = (unplacedParents.get(child.id) ?? 0) - 1;
+      unplacedParents.set(child.id, left);
+      if (left === 0) enqueue(child);
     }
   }
 }
 
-/** The events that no other follows: the parents of the next one. */
+export interface PlacedEvent<T> {
+  event: T;
+  /** The decisions that come before the event, although its writer had not seen them. */
+  missed: T[];
+}
+
+/**
+ * A causal order in which a decision and its ancestors come before everything concurrent with them. So a decision is
+ * always judged against exactly what its writer saw, whatever arrives later.
+ *
+ * `rankOf` is 0 for an event that is no decision. Of two concurrent decisions, the lower rank goes first.
+ */
+export function decisionsFirst<T extends EventNode>(
+  events: readonly T[],
+  rankOf: (event: T) => number,
+): PlacedEvent<T>[] {
+  const causal = causalOrder(events, (event) => `${rankOf(event)}${event.id}`);
+  const decisions = causal.filter((event) => rankOf(event) > 0);
+  const byId = new Map(causal.map((event) => [event.id, event]));
+  // For each event, the index of the first decision that it is, or is an ancestor of.
+  const groups = new Map<string, number>();
+  for (const [index, decision] of decisions.entries()) {
+    const group = new Set([decision.id]);
+    for (const id of group)
+      for (const parent of byId.get(id)?.parents ?? []) if (!groups.has(parent)) group.add(parent);
+    // Behind a missing parent, any earlier event may be an ancestor.
+    if (!group.isSubsetOf(byId)) for (const { id } of causal.slice(0, causal.indexOf(decision))) group.add(id);
+    for (const id of group) if (byId.has(id) && !groups.has(id)) groups.set(id, index);
+  }
+  const groupOf = ({ id }: T): number => groups.get(id) ?? decisions.length;
+  // For each event, how many of the decisions a writer has seen once it has seen that event.
+  const decisionsSeen = new Map<string, number>();
+  return causal
+    .toSorted((a, b) => groupOf(a) - groupOf(b))
+    .map((event) => {
+      const seen = event.parents.reduce((most, id) => Math.max(most, decisionsSeen.get(id) ?? groupOf(event)), 0);
+      decisionsSeen.set(event.id, rankOf(event) > 0 ? groupOf(event) + 1 : seen);
+      return { event, missed: decisions.slice(seen, groupOf(event)) };
+    });
+}
+
+/** The ids of the events that no other follows: the parents of the next event. */
 export function newest(events: readonly EventNode[]): string[] {
   const followed = new Set(events.flatMap(({ parents }) => parents));
   return events

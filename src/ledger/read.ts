@@ -20,6 +20,22 @@ export async function readSubject(ledger: Ledger, subject: string): Promise<Stor
   return causalOrder(entries);
 }
 
+/** The events of each of `names`, in order. With no names, those of every subject of the kind. */
+export async function readSubjects(
+  ledger: Ledger,
+  kind: string,
+  names?: Iterable<string>,
+): Promise<Map<string, StoredEvent[]>> {
+  const subjects = new Map<string, StoredEvent[]>();
+  if (names !== undefined) {
+    for (const name of names) subjects.set(name, await readSubject(ledger, `${kind}:${name}`));
+    return subjects;
+  }
+  for (const [subject, events] of Map.groupBy(await readAll(ledger, kind), (event) => event.subject))
+    subjects.set(subject.slice(kind.length + 1), causalOrder(events));
+  return subjects;
+}
+
 /** The names of all the subjects of one kind, such as the ids for `bean`. */
 export async function listSubjects(ledger: Ledger, kind: string): Promise<string[]> {
   const tip = await ledgerTip(ledger);
@@ -45,8 +61,8 @@ export async function subjectsChanged(
 }
 
 /** Every event under one kind of subject, or in the whole ledger, in no order. */
-export async function readAll(ledger: Ledger, kind = "."): Promise<LedgerContents> {
-  return readFiles(ledger.repository, await ledgerFiles(ledger, kind));
+export async function readAll(ledger: Ledger, kind = "."): Promise<StoredEvent[]> {
+  return (await readFiles(ledger.repository, await ledgerFiles(ledger, kind))).entries;
 }
 
 export async function ledgerFiles(ledger: Ledger, folder = "."): Promise<TreeEntry[]> {

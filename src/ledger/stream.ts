@@ -1,52 +1,89 @@
-// How a workflow that decides nothing by a push writes and reads its events. They stay here until something syncs.
-
+// How a workflow declares its events and loads them. `append.ts` is how it adds one.
 import * as v from "valibot";
-import { withRepositoryLock } from "../git/repository.ts";
 import { hasOnlyInvalidSignatures } from "../identity/trust.ts";
 import type { Context } from "../system/context.ts";
-import { createEvent, madeBefore, type NewEvent } from "./create.ts";
 import { type StoredEvent, shortEventId } from "./event.ts";
-import { append, type Ledger } from "./ledger.ts";
-import { readSubject } from "./read.ts";
+import type { Ledger } from "./ledger.ts";
+import { readSubject, readSubjects } from "./read.ts";
 
-export type Drafted = Omit<NewEvent, "subject" | "seen">;
-
-export function record(ledger: Ledger, subject: string, draft: Drafted): Promise<StoredEvent> {
-  return withRepositoryLock(ledger.repository, async () => {
-    const seen = await readSubject(ledger, subject);
-    const earlier = madeBefore(ledger.context, seen, draft.type);
-    const entry = await createEvent(ledger.context, { ...draft, subject, seen });
-    // `order` says only when it was written.
-    if (earlier && Bun.deepEquals({ ...earlier.payload, order: 0 }, { ...entry.payload, order: 0 })) return earlier;
-    await append(ledger, [entry]);
-    return entry;
-  });
+export interface EventBody {
+  type: string;
+  payload: object;
 }
 
-/** Makes an event that follows all that its subject has. The caller holds the repository's lock, and appends it. */
-export async function nextEntry(ledger: Ledger, subject: string, draft: Drafted): Promise<StoredEvent> {
-  return createEvent(ledger.context, { ...draft, subject, seen: await readSubject(ledger, subject) });
+/** A stored event whose type and payload have passed its stream's schema. */
+export type TypedEvent<Body> = Omit<StoredEvent, "type" | "payload"> & Body;
+
+/** One family of events. Those about the same thing share a subject, `KIND:NAME`, and follow one another. */
+export interface Stream<Body extends EventBody> {
+  kind: string;
+  subject(name: string): string;
+  nameIn(subject: string): string;
+  /** Gives neither an event nor a problem for a type of another stream, or of a later version. */
+  parse(stored: StoredEvent): { event?: TypedEvent<Body>; problem?: string };
 }
 
-/** An entry whose type and payload have passed a workflow's schema. */
-export type Typed<Act> = Omit<StoredEvent, "type" | "payload"> & Act;
+export type BodyOf<S> = S extends Stream<infer Body> ? Body : never;
 
-/** The entries of the schema's types that count. A malformed one, or one with only false signatures, is set aside. */
-export function typedEvents<Act extends { type: string }>(
+type BodySchema = v.GenericSchema<unknown, EventBody> & { entries: { type: { literal: string } } };
+
+/** The schema of one type of event. */
+export function eventOf<const Type extends string, Payload extends v.ObjectEntries>(type: Type, payload: Payload) {
+  return v.object({ type: v.literal(type), payload: v.object(payload) });
+}
+
+export function defineStream<const Schema extends BodySchema>(
+  kind: string,
+  types: readonly Schema[],
+): Stream<v.InferOutput<Schema>> {
+  const schemas = new Map(types.map((schema) => [schema.entries.type.literal, schema]));
+  return {
+    kind,
+    subject: (name) => `${kind}:${name}`,
+    nameIn: (subject) => subject.slice(kind.length + 1),
+    parse(stored) {
+      const schema = schemas.get(stored.type);
+      if (schema === undefined) return {};
+      const result = v.safeParse(schema, stored);
+      if (result.success) return { event: { ...stored, ...result.output } };
+      return { problem: `${v.getDotPath(result.issues[0])}: ${result.issues[0].message}` };
+    },
+  };
+}
+
+/** The events that belong to the stream. A malformed or forged one is set aside with a warning. */
+export function validEvents<Body extends EventBody>(
   context: Context,
-  entries: readonly StoredEvent[],
-  schema: v.GenericSchema<unknown, Act> & { options: readonly { entries: { type: { literal: string } } }[] },
-): Typed<Act>[] {
-  const types = new Set(schema.options.map((option) => option.entries.type.literal));
-  return entries.flatMap((entry) => {
-    if (!types.has(entry.type)) return [];
-    const result = v.safeParse(schema, entry);
-    const isFalse = hasOnlyInvalidSignatures(entry);
-    if (result.success && !isFalse) return { ...entry, ...result.output };
-    const problem = result.issues
-      ? `${v.getDotPath(result.issues[0])}: ${result.issues[0].message}`
-      : "its signature does not fit it";
-    context.progress.warn(`set aside event ${shortEventId(entry.id)} of ${entry.subject}: ${problem}`);
+  stream: Stream<Body>,
+  events: readonly StoredEvent[],
+): TypedEvent<Body>[] {
+  return events.flatMap((stored) => {
+    const { event, problem = event && hasOnlyInvalidSignatures(stored) ? "its signature does not fit it" : undefined } =
+      stream.parse(stored);
+    if (problem === undefined) return event ? [event] : [];
+    warnSetAside(context, stored, problem);
     return [];
   });
+}
+
+export function warnSetAside({ progress }: Context, { id, subject }: StoredEvent, problem: string): void {
+  progress.warn(`set aside event ${shortEventId(id)} of ${subject}: ${problem}`);
+}
+
+/** One subject's events, parents first. */
+export async function loadEvents<Body extends EventBody>(
+  ledger: Ledger,
+  stream: Stream<Body>,
+  name: string,
+): Promise<TypedEvent<Body>[]> {
+  return validEvents(ledger.context, stream, await readSubject(ledger, stream.subject(name)));
+}
+
+/** The events of every subject of the stream, by the subject's name. */
+export async function loadAllEvents<Body extends EventBody>(
+  ledger: Ledger,
+  stream: Stream<Body>,
+): Promise<[name: string, events: TypedEvent<Body>[]][]> {
+  const subjects = [...(await readSubjects(ledger, stream.kind))];
+  return subjects.map(([name, events]) => [name, validEvents(ledger.context, stream, events)]);
 }

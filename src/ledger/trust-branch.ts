@@ -2,12 +2,12 @@
 import { isRefName } from "../git/names.ts";
 import { resolveAll } from "../git/objects.ts";
 import { listRemote, tipRef } from "../git/remote/remote.ts";
-import { gitSetting, withRepositoryLock } from "../git/repository.ts";
+import { gitSetting } from "../git/repository.ts";
 import { symbolicRef } from "../git/worktree/status.ts";
 import { NO_TRUST, readTrust, type Trust } from "../identity/trust.ts";
-import { isKind } from "../system/error.ts";
 import type { Ledger } from "./ledger.ts";
-import { fetchLedger } from "./sync/exchange.ts";
+import type { RemoteLock } from "./sync/exchange.ts";
+import { fetchLedger, ifReachable } from "./sync/exchange.ts";
 
 export interface TrustBranch {
   /** Undefined where there is none. */
@@ -23,17 +23,14 @@ export async function knownTrust(ledger: Ledger, named?: string): Promise<TrustB
 
 /** The same after fetching it, and the ledger with it, where the remote answers. */
 export async function currentTrust(ledger: Ledger, named?: string): Promise<TrustBranch> {
-  const { repository, remote, context } = ledger;
+  const { repository, remote } = ledger;
   let branch = named ?? configuredBranch(ledger);
-  try {
-    if (remote !== undefined && !context.settings.offline) {
-      branch ??= (await listRemote(repository, remote, ["HEAD"])).defaultBranch ?? (await knownDefaultBranch(ledger));
-      await withRepositoryLock(repository, () => fetchLedger(ledger, branch ? [branch] : []));
-    }
-  } catch (error) {
-    if (!isKind(error, "unreachable")) throw error;
-    context.progress.warn(`${error.message}; this is what this clone knew`);
+  async function fetchTrust(lock: RemoteLock): Promise<void> {
+    branch ??=
+      (remote && (await listRemote(repository, remote, ["HEAD"])).defaultBranch) ?? (await knownDefaultBranch(ledger));
+    await fetchLedger(lock, branch ? [branch] : []);
   }
+  await ifReachable(ledger, fetchTrust, "this is what this clone knew");
   return knownTrust(ledger, branch);
 }
 

@@ -2,22 +2,22 @@ import { join } from "node:path";
 import { commitTree } from "../git/commit.ts";
 import { type FileChange, fileChanges, partialTree } from "../git/diff.ts";
 import { resolve, resolveAll } from "../git/objects.ts";
-import { type Repository, withRepositoryLock } from "../git/repository.ts";
+import type { Repository } from "../git/repository.ts";
 import { workOutsideSnapshot } from "../git/worktree/index-flags.ts";
 import { emptyTree, stagedTree, takeSnapshot } from "../git/worktree/snapshot.ts";
 import { currentBranch } from "../git/worktree/status.ts";
-import { createEvent } from "../ledger/create.ts";
-import type { StoredEvent } from "../ledger/event.ts";
-import { append } from "../ledger/ledger.ts";
+import { appendOnce } from "../ledger/append.ts";
 import { markMadeHere } from "../ledger/made-here.ts";
 import { laterThan } from "../ledger/order.ts";
 import { keepSnapshot, keepUnsent } from "../ledger/snapshot/snapshot.ts";
-import { nextEntry } from "../ledger/stream.ts";
+import { withLocalLock } from "../ledger/write.ts";
 import { withScratch } from "../system/disk/scratch.ts";
 import { BatonError, usageError } from "../system/error.ts";
+import { withoutSecrets } from "../system/redact.ts";
 import { sha256 } from "../system/token.ts";
 import { namedRevision, readCatalogue, revisionId } from "./catalogue.ts";
-import { BEAN_KIND, type Capture, type CatalogueEventBody, REVISION_KIND } from "./events.ts";
+import type { CatalogueEvent } from "./events.ts";
+import { type Capture, type CatalogueEventBody, REVIEWED_STREAM, REVISION_STREAM } from "./events.ts";
 import type { Writer } from "./write.ts";
 
 export interface CaptureOptions {
@@ -39,7 +39,7 @@ type CaptureRange = Pick<Capture["payload"], "base" | "target">;
 export async function capture(
   { ledger, actor, sign }: Writer,
   capturing: CaptureOptions,
-): Promise<{ id: string; created: StoredEvent[] }> {
+): Promise<{ id: string; created: CatalogueEvent[] }> {
   const { repository, context } = ledger;
   const { source, summary, bean } = capturing;
   const paths = pathsOf(capturing);
@@ -57,7 +57,7 @@ export async function capture(
     fileChanges(repository, { from: base.tree, to: tree }),
     earlier ?? commitEnds(repository, { base, target }),
   ]);
-  return withRepositoryLock(repository, async () => {
+  return withLocalLock(ledger, async (lock) => {
     const catalogue = await readCatalogue(ledger);
     const known = catalogue.find((revision) => revision.id === id);
     const supersedes = [...new Set(capturing.supersedes.map((written) => namedRevision(catalogue, written).id))].sort();
@@ -92,30 +92,25 @@ export async function capture(
       bean,
       first: !known,
       order,
+      summary: summary && withoutSecrets(summary, context.progress),
     };
     const acts: CatalogueEventBody[] = [{ type: "review.capture", payload }];
     if (!known && target.commit)
       acts.push({ type: "review.commit", payload: { commit: target.commit, tree: whole.target.tree } });
     if (!known && here && head) acts.push({ type: "review.ref", payload: { ref: `refs/heads/${here}`, head } });
-    const subject = `${REVISION_KIND}:${id}`;
-    const created: StoredEvent[] = [];
-    for (const { type, payload: verbatim } of acts) {
-      const seen = [...(known?.events ?? []), ...created];
+    const created = [];
+    for (const act of acts)
       created.push(
-        await createEvent(context, {
-          type,
-          subject,
-          actor,
-          sign,
-          seen,
-          verbatim,
-          payload: type === "review.capture" ? { summary } : {},
-        }),
+        (await appendOnce(lock, REVISION_STREAM, { ...act, name: id, actor, sign, verbatim: act.payload })).event,
       );
-    }
-    const pointer = { type: "review.bean", actor, sign, payload: { revision: id } };
-    const pointers = bean === undefined ? [] : [await nextEntry(ledger, `${BEAN_KIND}:${bean}`, pointer)];
-    await append(ledger, [...created, ...pointers]);
+    if (bean !== undefined)
+      await appendOnce(lock, REVIEWED_STREAM, {
+        name: bean,
+        type: "review.bean",
+        actor,
+        sign,
+        payload: { revision: id },
+      });
     return { id, created };
   });
 }

@@ -4,19 +4,11 @@ import { isFullyFetched } from "../git/objects.ts";
 import { currentBranch } from "../git/worktree/status.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { wasMadeHere } from "../ledger/made-here.ts";
-import { causalOrder } from "../ledger/order.ts";
-import { readAll } from "../ledger/read.ts";
 import { hasSnapshot, obtainSnapshot } from "../ledger/snapshot/snapshot.ts";
-import { typedEvents } from "../ledger/stream.ts";
+import { loadAllEvents } from "../ledger/stream.ts";
 import { BatonError } from "../system/error.ts";
 import { oneLine } from "../system/text.ts";
-import {
-  type Capture,
-  type CatalogueEvent,
-  CatalogueEventSchema,
-  REVISION_KIND,
-  type ReviewEventOf,
-} from "./events.ts";
+import { type Capture, type CatalogueEvent, REVISION_STREAM, type ReviewEventOf } from "./events.ts";
 import { contentId, pick, shownId } from "./ids.ts";
 
 export interface Association<Event> {
@@ -52,9 +44,8 @@ export function associationId(revision: string, { payload }: Pick<ReviewEventOf<
 
 /** Oldest first. */
 export async function readCatalogue(ledger: Ledger): Promise<Revision[]> {
-  const events = typedEvents(ledger.context, (await readAll(ledger, REVISION_KIND)).entries, CatalogueEventSchema);
-  const revisions = [...Map.groupBy(events, ({ subject }) => subject.slice(`${REVISION_KIND}:`.length))]
-    .flatMap(([id, own]) => revisionOf(id, causalOrder(own)) ?? [])
+  const revisions = (await loadAllEvents(ledger, REVISION_STREAM))
+    .flatMap(([id, events]) => revisionOf(id, events) ?? [])
     .sort((a, b) => a.capture.payload.order - b.capture.payload.order || a.id.localeCompare(b.id));
   const byId = new Map(revisions.map((revision) => [revision.id, revision]));
   for (const { id, captures } of revisions) {

@@ -1,8 +1,9 @@
 // A revision has two subjects. `revision:ID` says what it is and where it landed, and `review:ID` holds what was said
 // of it, so that finding a revision never reads the reviews of all the others.
 import * as v from "valibot";
-import { EventId, eventOf, ObjectId, RefName, TreePath } from "../ledger/event.ts";
-import type { Typed } from "../ledger/stream.ts";
+import { EventId, ObjectId, RefName, TreePath } from "../ledger/event.ts";
+import type { BodyOf, TypedEvent } from "../ledger/stream.ts";
+import { defineStream, eventOf } from "../ledger/stream.ts";
 
 export const CALLS = ["accepted", "accepted-with-follow-up", "needs-changes", "needs-clarification"] as const;
 export const CHECK_STATUSES = ["passed", "failed", "errored", "skipped"] as const;
@@ -40,7 +41,7 @@ const TargetSchema = v.variant("kind", [
 
 const fact = { track: v.string(), key: Maybe, text: Text };
 
-export const CatalogueEventSchema = v.variant("type", [
+export const REVISION_STREAM = defineStream("revision", [
   eventOf("review.capture", {
     source: v.picklist(SOURCES),
     base: End,
@@ -63,7 +64,7 @@ export const CatalogueEventSchema = v.variant("type", [
   eventOf("review.withdraw", { track: v.string(), axis: v.picklist(["commit", "ref"]), association: EventId }),
 ]);
 
-export const FactSchema = v.variant("type", [
+export const REVIEW_STREAM = defineStream("review", [
   eventOf("review.observation", {
     ...fact,
     title: v.string(),
@@ -106,15 +107,13 @@ export const FactSchema = v.variant("type", [
 ]);
 
 export type ReviewTarget = v.InferOutput<typeof TargetSchema>;
-export type CatalogueEventBody = v.InferOutput<typeof CatalogueEventSchema>;
-export type FactBody = v.InferOutput<typeof FactSchema>;
-export type CatalogueEvent = Typed<CatalogueEventBody>;
-export type Fact = Typed<FactBody>;
+export type CatalogueEventBody = BodyOf<typeof REVISION_STREAM>;
+export type FactBody = BodyOf<typeof REVIEW_STREAM>;
+export type CatalogueEvent = TypedEvent<CatalogueEventBody>;
+export type Fact = TypedEvent<FactBody>;
 export type ReviewEvent = CatalogueEvent | Fact;
 export type ReviewEventOf<Name extends string> = Extract<ReviewEvent, { type: `review.${Name}` }>;
 export type Capture = ReviewEventOf<"capture">;
 
-export const REVISION_KIND = "revision";
-export const REVIEW_KIND = "review";
 /** `reviewed:BEAN` only says that there is something to look for, so that `show` need not read the rest. */
-export const BEAN_KIND = "reviewed";
+export const REVIEWED_STREAM = defineStream("reviewed", [eventOf("review.bean", { revision: v.string() })]);

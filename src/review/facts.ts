@@ -1,11 +1,10 @@
 // What has been said of a revision, and what of it still stands.
 import { shortActor } from "../identity/actor-id.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import { readSubject } from "../ledger/read.ts";
-import { typedEvents } from "../ledger/stream.ts";
+import { loadEvents } from "../ledger/stream.ts";
 import { oneLine } from "../system/text.ts";
 import type { Revision } from "./catalogue.ts";
-import { type Fact, FactSchema, REVIEW_KIND, type ReviewEventOf } from "./events.ts";
+import { type Fact, REVIEW_STREAM, type ReviewEventOf } from "./events.ts";
 import { briefId, pick } from "./ids.ts";
 
 export type Observation = ReviewEventOf<"observation"> & { superseded: boolean; respondedBy: string[] };
@@ -31,10 +30,7 @@ export interface ReviewVerdict {
 }
 
 export async function readReview(ledger: Ledger, revision: Revision): Promise<Review> {
-  return reviewOf(
-    revision,
-    typedEvents(ledger.context, await readSubject(ledger, `${REVIEW_KIND}:${revision.id}`), FactSchema),
-  );
+  return reviewOf(revision, await loadEvents(ledger, REVIEW_STREAM, revision.id));
 }
 
 export async function readReviews(ledger: Ledger, revisions: readonly Revision[]): Promise<Review[]> {

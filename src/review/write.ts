@@ -1,13 +1,12 @@
-import { withRepositoryLock } from "../git/repository.ts";
-import { createEvent, madeBefore, type NewEvent } from "../ledger/create.ts";
-import { canonicalJson, type StoredEvent } from "../ledger/event.ts";
-import { append, type Ledger } from "../ledger/ledger.ts";
-import { readSubject } from "../ledger/read.ts";
-import { typedEvents } from "../ledger/stream.ts";
+import { appendOnce } from "../ledger/append.ts";
+import type { NewEvent } from "../ledger/create.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { withLocalLock } from "../ledger/write.ts";
 import { BatonError } from "../system/error.ts";
 import type { Revision } from "./catalogue.ts";
-import { type Fact, type FactBody, FactSchema, REVIEW_KIND } from "./events.ts";
-import { reviewOf } from "./facts.ts";
+import { type Fact, type FactBody, REVIEW_STREAM } from "./events.ts";
+import type { Review } from "./facts.ts";
+import { readReview } from "./facts.ts";
 
 export interface Writer {
   ledger: Ledger;
@@ -16,7 +15,7 @@ export interface Writer {
 }
 
 export interface WriteResult {
-  entry: StoredEvent;
+  entry: Fact;
   created: boolean;
 }
 
@@ -24,47 +23,48 @@ const LONGEST_TEXT = 256 * 1024;
 
 /** Records a fact of exactly this revision. Saying again what one has said, and what still stands, records nothing. */
 export function writeFact({ ledger, actor, sign }: Writer, revision: Revision, act: FactBody): Promise<WriteResult> {
-  const subject = `${REVIEW_KIND}:${revision.id}`;
   if ((act.payload.text?.text.length ?? 0) > LONGEST_TEXT) {
     throw new BatonError("TOO_LONG", "the text is over the limit of 256 KiB", {
       hint: "commit it as a file, and refer to that",
     });
   }
-  return withRepositoryLock(ledger.repository, async () => {
-    const seen = await readSubject(ledger, subject);
-    const unanswered = act.type === "review.validation" && madeBefore(ledger.context, seen, act.type);
-    if (unanswered && unanswered.payload.status === act.payload.status) return { entry: unanswered, created: false };
-    // A file's name is no text to redact, whatever it looks like.
-    const verbatim = "target" in act.payload ? { target: act.payload.target } : {};
-    const entry = await createEvent(ledger.context, { ...act, verbatim, subject, actor, sign, seen });
-    const { facts, observations, assessments, requests } = reviewOf(
-      revision,
-      typedEvents(ledger.context, seen, FactSchema),
-    );
+  return withLocalLock(ledger, async (lock) => {
+    const review = await readReview(ledger, revision);
     const { key, track } = act.payload;
-    const ended = new Set(
-      [
-        ...observations.filter((each) => each.superseded),
-        ...assessments.filter((each) => each.replaced),
-        ...requests.filter((each) => each.status !== "open"),
-      ].map(({ id }) => id),
+    const own = review.facts.filter(
+      (fact) => fact.type === act.type && fact.actor === actor && fact.payload.track === track,
     );
-    const own = facts.filter((fact) => fact.type === act.type && fact.actor === actor && fact.payload.track === track);
-    const isSame = ({ id }: { id: string }): boolean =>
-      canonicalJson(seen.find((each) => each.id === id)?.payload) === canonicalJson(entry.payload);
-    // A check that passes, fails and passes again has three results, and a changed answer may change back.
-    function repeatable(): Fact[] {
-      if (act.type === "review.validation") return [];
-      return act.type === "review.response" ? own.slice(-1) : own.filter(({ id }) => !ended.has(id));
-    }
-    const earlier =
-      key === undefined ? repeatable().find(isSame) : own.find((fact) => fact.payload.key === entry.payload.key);
-    if (earlier !== undefined && !isSame(earlier)) {
-      throw new BatonError("CONFLICT", `the idempotency key "${key}" was used for something else`, {
-        hint: "give this its own key",
-      });
-    }
-    if (earlier === undefined) await append(ledger, [entry]);
-    return { entry: earlier ?? entry, created: earlier === undefined };
+    const { event, isNew } = await appendOnce(lock, REVIEW_STREAM, {
+      ...act,
+      name: revision.id,
+      actor,
+      sign,
+      // A file's name is no text to redact, whatever it looks like.
+      verbatim: "target" in act.payload ? { target: act.payload.target } : {},
+      // A check that runs again has other output and times, but it is still the one result that was asked for.
+      ...(act.type === "review.validation" && { isSameRequest: (earlier, now) => earlier.status === now.status }),
+      findRepeat(isEqual, payload) {
+        if (key === undefined) return stillInForce(review, own).find(isEqual);
+        const earlier = own.find((fact) => fact.payload.key === payload.key);
+        if (earlier === undefined || isEqual(earlier)) return earlier;
+        throw new BatonError("CONFLICT", `the idempotency key "${key}" was used for something else`, {
+          hint: "give this its own key",
+        });
+      },
+    });
+    return { entry: event, created: isNew };
   });
+}
+
+/** Of one writer's events of one type, those that saying the same again would only repeat. */
+function stillInForce({ observations, assessments, requests }: Review, own: readonly Fact[]): readonly Fact[] {
+  // A check that passes, fails and passes again has three results, and a changed answer may change back.
+  if (own[0]?.type === "review.validation") return [];
+  if (own[0]?.type === "review.response") return own.slice(-1);
+  const ended = [
+    ...observations.filter((each) => each.superseded),
+    ...assessments.filter((each) => each.replaced),
+    ...requests.filter((each) => each.status !== "open"),
+  ];
+  return own.filter(({ id }) => !ended.some((each) => each.id === id));
 }

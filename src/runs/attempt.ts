@@ -1,6 +1,6 @@
 import { resolve } from "../git/objects.ts";
 import { workOutsideSnapshot } from "../git/worktree/index-flags.ts";
-import { madeBefore } from "../ledger/create.ts";
+import { interruptedEvent } from "../ledger/append.ts";
 import { obtainSnapshot, saveSnapshot } from "../ledger/snapshot/snapshot.ts";
 import { BatonError } from "../system/error.ts";
 import { withoutSecrets } from "../system/redact.ts";
@@ -57,7 +57,7 @@ export async function attempt(
 async function cutShort(log: RunLog, trying: AttemptOptions): Promise<Attempt | undefined> {
   const { ledger, run } = log;
   const last = run.attempts.at(-1);
-  if (last === undefined || !madeBefore(ledger.context, [last.event], "run.attempt")) return undefined;
+  if (last === undefined || !interruptedEvent(ledger.context, [last.event], "run.attempt")) return undefined;
   // A stop takes the files back.
   if (run.stop !== undefined) return stateOf(run) === "stopped" && last.result ? last : undefined;
   const { tree } = await snapshotRunWork(log, trying.results);

@@ -1,6 +1,6 @@
 // Answering a stopped run, and going on from the answer.
 import { shortActor } from "../identity/actor-id.ts";
-import { madeBefore } from "../ledger/create.ts";
+import { interruptedEvent } from "../ledger/append.ts";
 import { stop, usageError } from "../system/error.ts";
 import { type RunLog, requireState, write } from "./log.ts";
 import { renewedBudget } from "./policy.ts";
@@ -37,7 +37,7 @@ export async function decide(
 /** Returns whether any work was brought back. */
 export async function resume(log: RunLog, { actor, withWork }: { actor: string; withWork: boolean }): Promise<boolean> {
   const { ledger, run } = log;
-  const earlier = madeBefore(ledger.context, log.entries, "run.resume");
+  const earlier = interruptedEvent(ledger.context, log.entries, "run.resume");
   if (earlier && run.stop === undefined) return earlier.payload.restored === true;
   requireState(run, ["decided"]);
   const snapshot = withWork ? unfinishedWork(run) : undefined;

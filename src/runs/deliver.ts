@@ -3,12 +3,11 @@
 import { commitTree } from "../git/commit.ts";
 import { changesBetween, hasCommit, isAncestor, mergeBase, resolve } from "../git/objects.ts";
 import { type Remote, requireNetwork, tipRef, transferTimeout } from "../git/remote/remote.ts";
-import { withRepositoryLock } from "../git/repository.ts";
 import { git, gitErrorLines, tryGit } from "../git/run.ts";
 import { hazardsIn } from "../ledger/snapshot/screen.ts";
 import { type HeldSnapshot, heldError, sendSnapshots } from "../ledger/snapshot/send.ts";
 import { localSnapshots } from "../ledger/snapshot/snapshot.ts";
-import { pushLedger } from "../ledger/sync/exchange.ts";
+import { pushLedger, withRemoteLock } from "../ledger/sync/exchange.ts";
 import { BatonError, hasCode, isKind } from "../system/error.ts";
 import type { RunLog } from "./log.ts";
 import { unfinishedWork } from "./restore.ts";
@@ -36,7 +35,7 @@ export async function deliver(
     if (!hasCode(error, "PUSH_REFUSED")) throw error;
     refusals.push(error);
   }
-  await withRepositoryLock(repository, () => pushLedger(ledger)).catch(unlessRefused);
+  await withRemoteLock(ledger, pushLedger).catch(unlessRefused);
   const boundary = boundaryOf(run);
   const isAllowed = allow.some((prefix) => boundary.startsWith(prefix));
   const heldBranch = await pushBranch(log, remote, isAllowed).catch(unlessRefused);

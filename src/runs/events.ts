@@ -1,10 +1,10 @@
 import * as v from "valibot";
-import { EventId, eventOf, ObjectId, RefName } from "../ledger/event.ts";
-import type { Typed } from "../ledger/stream.ts";
+import { EventId, ObjectId, RefName } from "../ledger/event.ts";
+import type { BodyOf, TypedEvent } from "../ledger/stream.ts";
+import { defineStream, eventOf } from "../ledger/stream.ts";
 
-export const RUN_KIND = "run";
 /** `ran:BEAN` names the runs of a bean, so that `show` need not read the rest. */
-export const BEAN_KIND = "ran";
+export const RAN_STREAM = defineStream("ran", [eventOf("run.bean", { run: v.string() })]);
 export const DISPOSITIONS = ["preserve", "discard", "leave"] as const;
 const OUTCOMES = ["passed", "unchecked", "failed", "build", "crash", "timeout", "unknown"] as const;
 const REASONS = ["unmoving", "attempts", "tokens", "time", "asked"] as const;
@@ -36,7 +36,7 @@ const PlanSchema = v.object({
 /** What the tree had beyond the last finished step. */
 const WorkSchema = v.object({ snapshot: ObjectId, ref: RefName, lines: Amount, paths: Texts });
 
-export const RunEventSchema = v.variant("type", [
+export const RUN_STREAM = defineStream("run", [
   eventOf("run.start", {
     plan: PlanSchema,
     base: ObjectId,
@@ -91,8 +91,8 @@ export const RunEventSchema = v.variant("type", [
   eventOf("run.resume", { budget: BudgetSchema, restored: v.boolean() }),
 ]);
 
-export type RunEventBody = v.InferOutput<typeof RunEventSchema>;
-export type RunEvent = Typed<RunEventBody>;
+export type RunEventBody = BodyOf<typeof RUN_STREAM>;
+export type RunEvent = TypedEvent<RunEventBody>;
 export type RunEventOf<Name extends string> = Extract<RunEvent, { type: `run.${Name}` }>;
 export type Plan = v.InferOutput<typeof PlanSchema>;
 export type Step = v.InferOutput<typeof StepSchema>;

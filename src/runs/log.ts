@@ -1,18 +1,16 @@
 // Reading a run from the ledger, and adding to it.
-import { join } from "node:path";
-import * as v from "valibot";
 import { withRepositoryLock } from "../git/repository.ts";
-import { createEvent, madeBefore } from "../ledger/create.ts";
+import { appendOnce } from "../ledger/append.ts";
 import type { StoredEvent } from "../ledger/event.ts";
-import { append, type Ledger } from "../ledger/ledger.ts";
+import type { Ledger } from "../ledger/ledger.ts";
 import { listSubjects, readSubject } from "../ledger/read.ts";
-import { typedEvents } from "../ledger/stream.ts";
-import { readSubjects, summariseSubjects } from "../ledger/summaries.ts";
+import { loadAllEvents, validEvents } from "../ledger/stream.ts";
+import { summariseStream } from "../ledger/summaries.ts";
 import { fetchIfReachable } from "../ledger/sync/exchange.ts";
-import { withLock } from "../system/disk/lock.ts";
+import { withLocalLock } from "../ledger/write.ts";
 import { BatonError, stop } from "../system/error.ts";
 import { sha256 } from "../system/token.ts";
-import { RUN_KIND, type RunEventBody, RunEventSchema } from "./events.ts";
+import { RUN_STREAM, type RunEventBody } from "./events.ts";
 import { apply, type Run, type RunState, replay, stateOf } from "./state.ts";
 import { type RunSummary, runSummary } from "./view.ts";
 
@@ -23,18 +21,14 @@ export interface RunLog {
   entries: StoredEvent[];
 }
 
-export function subjectOf(id: string): string {
-  return `${RUN_KIND}:${id}`;
-}
-
 /** A run is named by its id, with or without `r-`, or by its branch. */
 function idOf(written: string): string {
   return `r-${written.trim().replace(/^(agent\/)?r-/, "")}`;
 }
 
 async function findLog(ledger: Ledger, id: string): Promise<RunLog | undefined> {
-  const entries = await readSubject(ledger, subjectOf(id));
-  const run = replay(id, typedEvents(ledger.context, entries, RunEventSchema));
+  const entries = await readSubject(ledger, RUN_STREAM.subject(id));
+  const run = replay(id, validEvents(ledger.context, RUN_STREAM, entries));
   return run && { ledger, run, entries };
 }
 
@@ -43,7 +37,7 @@ export async function openLog(ledger: Ledger, written: string): Promise<RunLog> 
   const id = idOf(written);
   const log = (await findLog(ledger, id)) ?? ((await fetchIfReachable(ledger)) ? await findLog(ledger, id) : undefined);
   if (log !== undefined) return log;
-  const known = await listSubjects(ledger, RUN_KIND);
+  const known = await listSubjects(ledger, RUN_STREAM.kind);
   throw new BatonError("NOT_FOUND", `there is no run ${written}`, {
     hint: known.length > 0 ? "`baton run list` shows the runs" : "`baton run start --plan FILE` starts one",
   });
@@ -60,8 +54,9 @@ export async function currentLog(ledger: Ledger, written: string): Promise<RunLo
 
 /** One command at a time changes a run's tree. `work` gets the run as it is once the others have finished. */
 export async function withRun<T>(ledger: Ledger, written: string, work: (log: RunLog) => Promise<T>): Promise<T> {
-  const lock = join(ledger.repository.commonDirectory, "baton/runs", `${sha256(idOf(written)).slice(0, 16)}.lock`);
-  return withLock(lock, async () => work(await openLog(ledger, written)));
+  return withRepositoryLock(ledger.repository, `runs/${sha256(idOf(written)).slice(0, 16)}`, async () =>
+    work(await openLog(ledger, written)),
+  );
 }
 
 /** The same after asking the remote, since someone may have stopped the run or answered it from another clone. */
@@ -75,31 +70,32 @@ export async function withCurrentRun<T>(
 }
 
 export async function readRuns(ledger: Ledger): Promise<Run[]> {
-  return [...(await readSubjects(ledger, RUN_KIND, undefined))]
-    .flatMap(([id, entries]) => replay(id, typedEvents(ledger.context, entries, RunEventSchema)) ?? [])
+  return (await loadAllEvents(ledger, RUN_STREAM))
+    .flatMap(([id, events]) => replay(id, events) ?? [])
     .sort((a, b) => a.start.at.localeCompare(b.start.at) || a.id.localeCompare(b.id));
 }
 
 /** In the same order. A long run has thousands of events, and these are not read again until it has more. */
 export async function readRunSummaries(ledger: Ledger): Promise<RunSummary[]> {
-  function digest(id: string, entries: StoredEvent[]): RunSummary | undefined {
-    const run = replay(id, typedEvents(ledger.context, entries, RunEventSchema));
+  const summaries = await summariseStream(ledger, RUN_STREAM, (id, events) => {
+    const run = replay(id, events);
     return run && runSummary(run);
-  }
-  const summaries = await summariseSubjects(ledger, { kind: RUN_KIND, name: "runs", digest });
-  return [...summaries.values()].sort((a, b) => a.started_at.localeCompare(b.started_at) || a.id.localeCompare(b.id));
+  });
+  return summaries.sort((a, b) => a.started_at.localeCompare(b.started_at) || a.id.localeCompare(b.id));
 }
 
 /** Records one event, and returns its id. `verbatim` is the part of the payload that holds names, and is not redacted. */
 export async function write(log: RunLog, actor: string, act: RunEventBody & { verbatim?: object }): Promise<string> {
   const { ledger, run, entries } = log;
-  const earlier = madeBefore(ledger.context, entries, act.type);
-  const entry = await createEvent(ledger.context, { ...act, subject: subjectOf(run.id), actor, seen: entries });
-  if (earlier && act.type !== "run.attempt" && Bun.deepEquals(earlier.payload, entry.payload)) return earlier.id;
-  await withRepositoryLock(ledger.repository, () => append(ledger, [entry]));
-  entries.push(entry);
-  apply(run, { ...entry, ...v.parse(RunEventSchema, entry) });
-  return entry.id;
+  // Two attempts may be alike in everything, and `attempt.ts` itself goes on with one that was interrupted.
+  const rules = act.type === "run.attempt" ? { isSameRequest: () => false } : {};
+  const options = { ...act, ...rules, name: run.id, actor, seen: entries };
+  const { event, isNew } = await withLocalLock(ledger, (lock) => appendOnce(lock, RUN_STREAM, options));
+  if (isNew) {
+    entries.push(event);
+    apply(run, event);
+  }
+  return event.id;
 }
 
 export function requireState(run: Run, allowed: readonly RunState[]): void {

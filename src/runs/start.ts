@@ -1,18 +1,17 @@
 import { changesBetween, resolve } from "../git/objects.ts";
-import { withRepositoryLock } from "../git/repository.ts";
 import { git, NO_HOOKS } from "../git/run.ts";
 import { isClean } from "../git/worktree/snapshot.ts";
 import { currentBranch } from "../git/worktree/status.ts";
-import { createEvent } from "../ledger/create.ts";
-import { append, type Ledger } from "../ledger/ledger.ts";
+import { appendOnce } from "../ledger/append.ts";
+import type { Ledger } from "../ledger/ledger.ts";
 import { markMadeHere } from "../ledger/made-here.ts";
 import { readSubject } from "../ledger/read.ts";
-import { nextEntry } from "../ledger/stream.ts";
+import { withLocalLock } from "../ledger/write.ts";
 import { stop } from "../system/error.ts";
 import { withoutSecrets } from "../system/redact.ts";
 import { randomToken } from "../system/token.ts";
-import { BEAN_KIND, type Plan } from "./events.ts";
-import { openLog, type RunLog, subjectOf } from "./log.ts";
+import { type Plan, RAN_STREAM, RUN_STREAM } from "./events.ts";
+import { openLog, type RunLog } from "./log.ts";
 import { branchOf } from "./state.ts";
 import { snapshotWithout } from "./tree.ts";
 
@@ -27,7 +26,7 @@ export interface StartOptions {
 export async function startRun(ledger: Ledger, { actor, plan, planFile, bean }: StartOptions): Promise<RunLog> {
   const { repository, context } = ledger;
   for (const id of context.rerun.recall(JSON.stringify(plan)))
-    if ((await readSubject(ledger, subjectOf(id))).length > 0) return enter(ledger, id);
+    if ((await readSubject(ledger, RUN_STREAM.subject(id))).length > 0) return enter(ledger, id);
   const [frozen, baseBranch] = await Promise.all([
     snapshotWithout(repository, planFile ? [planFile] : []),
     currentBranch(repository),
@@ -46,28 +45,29 @@ export async function startRun(ledger: Ledger, { actor, plan, planFile, bean }: 
   }
   const id = `r-${randomToken(3)}`;
   context.rerun.note(JSON.stringify(plan), id);
-  const safe = (text: string | undefined): string | undefined => text && withoutSecrets(text, context.progress);
-  const steps = plan.steps.map((step) => ({ ...step, title: safe(step.title), not_covered: safe(step.not_covered) }));
-  const verbatim = {
-    plan: { ...plan, title: safe(plan.title), trace: safe(plan.trace), steps },
+  const safe = (text: string): string => withoutSecrets(text, context.progress);
+  const steps = plan.steps.map((step) => ({
+    ...step,
+    title: safe(step.title),
+    not_covered: step.not_covered && safe(step.not_covered),
+  }));
+  const payload = {
+    plan: { ...plan, title: safe(plan.title), trace: plan.trace && safe(plan.trace), steps },
     base: frozen.head,
     base_branch: baseBranch,
     bean,
     plan_file: planFile,
   };
-  const entry = await createEvent(context, {
-    type: "run.start",
-    subject: subjectOf(id),
-    actor,
-    seen: [],
-    payload: {},
-    verbatim,
-  });
-  markMadeHere(repository, entry.id);
-  await withRepositoryLock(repository, async () => {
-    const pointer =
-      bean && (await nextEntry(ledger, `${BEAN_KIND}:${bean}`, { type: "run.bean", actor, payload: { run: id } }));
-    await append(ledger, pointer ? [entry, pointer] : [entry]);
+  await withLocalLock(ledger, async (lock) => {
+    const { event } = await appendOnce(lock, RUN_STREAM, {
+      name: id,
+      type: "run.start",
+      actor,
+      payload,
+      verbatim: payload,
+    });
+    markMadeHere(repository, event.id);
+    if (bean) await appendOnce(lock, RAN_STREAM, { name: bean, type: "run.bean", actor, payload: { run: id } });
   });
   return enter(ledger, id);
 }

@@ -1,7 +1,7 @@
 import { changesBetween, isAncestor, resolve } from "../git/objects.ts";
 import { isClean, type Snapshot } from "../git/worktree/snapshot.ts";
 import { checkoutOf } from "../git/worktree/status.ts";
-import { madeBefore } from "../ledger/create.ts";
+import { interruptedEvent } from "../ledger/append.ts";
 import { withholdSnapshots } from "../ledger/snapshot/send.ts";
 import { obtainSnapshot, saveSnapshot, snapshotRef } from "../ledger/snapshot/snapshot.ts";
 import type { Disposition, Question, RunSnapshot, StopReason } from "./events.ts";
@@ -32,7 +32,7 @@ export async function stopRun(log: RunLog, { actor, disposition: given, ...said 
   const frozen = disposition !== undefined && (await hasTreeHere(log)) ? await snapshotRunWork(log) : undefined;
   // An earlier run may have been cut short while it took the files back. What it left is no newer work.
   const isRecorded =
-    madeBefore(ledger.context, log.entries, "run.stop") !== undefined &&
+    interruptedEvent(ledger.context, log.entries, "run.stop") !== undefined &&
     (frozen === undefined || (await isOnWayBack(log, frozen)));
   let work: RunSnapshot | undefined;
   if (isRecorded) work = before?.work;

@@ -1,17 +1,17 @@
 // Replaying a real ledger in which some well-formed events have odd payloads.
 
-import { HandoffEventSchema } from "../../src/handoff/events.ts";
+import { HANDOFF_STREAM } from "../../src/handoff/events.ts";
 import { NO_TRUST } from "../../src/identity/trust.ts";
 import { causalOrder } from "../../src/ledger/order.ts";
-import { typedEvents } from "../../src/ledger/stream.ts";
+import { validEvents } from "../../src/ledger/stream.ts";
 import { logLine } from "../../src/relay/acts/log.ts";
 import { relayEvents } from "../../src/relay/rules/events.ts";
 import { replay as replayRelay } from "../../src/relay/rules/replay.ts";
-import { CatalogueEventSchema, FactSchema } from "../../src/review/events.ts";
+import { REVIEW_STREAM, REVISION_STREAM } from "../../src/review/events.ts";
 import { gateReasons, reviewOf } from "../../src/review/facts.ts";
 import { gistOf } from "../../src/review/history.ts";
 import { runDocument } from "../../src/runs/document/document.ts";
-import { RunEventSchema } from "../../src/runs/events.ts";
+import { RUN_STREAM } from "../../src/runs/events.ts";
 import { replay as replayRun } from "../../src/runs/state.ts";
 import { attemptView, runSummary } from "../../src/runs/view.ts";
 import { mutateValue, pick } from "./mutate.ts";
@@ -37,17 +37,17 @@ export function mutateHistory(draw, history) {
 export function replayAll(entries) {
   const { history } = replayRelay("demo-a", relayEvents(entries), new Map());
   for (const judged of history) logLine("demo-a", judged);
-  const run = replayRun("r-1", typedEvents(CONTEXT, entries, RunEventSchema));
+  const run = replayRun("r-1", validEvents(CONTEXT, RUN_STREAM, entries));
   if (run !== undefined) {
     runSummary(run);
     run.attempts.map(attemptView);
     runDocument(run, { expiry: {}, trust: NO_TRUST, full: false, top: import.meta.dir });
   }
-  const facts = typedEvents(CONTEXT, entries, FactSchema);
-  const captures = typedEvents(CONTEXT, entries, CatalogueEventSchema);
+  const facts = validEvents(CONTEXT, REVIEW_STREAM, entries);
+  const captures = validEvents(CONTEXT, REVISION_STREAM, entries);
   const capture = ENTRIES.find(({ type }) => type === "review.capture");
   gateReasons(reviewOf({ id: "a", capture, captures: [capture], authors: [capture.actor] }, facts));
   const gists = [...facts, ...captures].map(gistOf);
-  const handoffs = typedEvents(CONTEXT, entries, HandoffEventSchema);
+  const handoffs = validEvents(CONTEXT, HANDOFF_STREAM, entries);
   return history.filter(({ objection }) => !objection).length + (run ? 1 : 0) + gists.length + handoffs.length;
 }

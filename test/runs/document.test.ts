@@ -2,7 +2,8 @@ import { describe, expect, test } from "bun:test";
 import fc from "fast-check";
 import { buildContext } from "../../src/cli/context.ts";
 import { createEvent } from "../../src/ledger/create.ts";
-import { append, openLedger } from "../../src/ledger/ledger.ts";
+import { openLedger } from "../../src/ledger/ledger.ts";
+import { importEvents } from "../../src/ledger/write.ts";
 import { judge, reasonToStop } from "../../src/runs/policy.ts";
 import { refuseAdvice } from "../../src/runs/question.ts";
 import { apply, currentStep, replay } from "../../src/runs/state.ts";
@@ -112,7 +113,7 @@ async function generate(place, id, shape) {
     ...(shape.asks && { question: { text: "AGENT?", options } }),
   });
   await write("disposition", { disposition: "preserve" });
-  await append(ledger, entries);
+  await importEvents(ledger, entries);
   return run;
 }
 

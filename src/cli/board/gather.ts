@@ -10,7 +10,7 @@ import type { Trust } from "../../identity/trust.ts";
 import { type Ledger, openLedger } from "../../ledger/ledger.ts";
 import { knownTrust } from "../../ledger/trust-branch.ts";
 import { readStatus } from "../../relay/status/status.ts";
-import { knownRelays } from "../../relay/store/refresh-all.ts";
+import { loadAllRelays } from "../../relay/store/load-all.ts";
 import { readCatalogue } from "../../review/catalogue.ts";
 import { readReviews } from "../../review/facts.ts";
 import { runDocument } from "../../runs/document/document.ts";
@@ -45,7 +45,7 @@ export async function gatherRecords(given: Context): Promise<BoardRecords | unde
   const ledger = await openLedger(context);
   const { handoffs, fetched_at } = await readStatus(ledger, undefined);
   const [relays, allRuns, catalogue, { trust }] = await Promise.all([
-    knownRelays(ledger),
+    loadAllRelays(ledger),
     readRuns(ledger),
     readCatalogue(ledger),
     knownTrust(ledger),

@@ -1,6 +1,6 @@
 import { openLedger } from "../../ledger/ledger.ts";
 import { auditRelay } from "../../relay/audit/audit.ts";
-import { openRelay } from "../../relay/store/refresh.ts";
+import { openRelay } from "../../relay/store/open.ts";
 import { BatonError } from "../../system/error.ts";
 import { oneLine, plural } from "../../system/text.ts";
 import { command } from "../args/command.ts";

@@ -2,7 +2,7 @@ import { shortId } from "../../git/names.ts";
 import { openLedger } from "../../ledger/ledger.ts";
 import { collectInputs } from "../../relay/inputs/collect.ts";
 import { parseSentence } from "../../relay/rules/sentence.ts";
-import { openRelay } from "../../relay/store/refresh.ts";
+import { openRelay } from "../../relay/store/open.ts";
 import { BatonError } from "../../system/error.ts";
 import { redact } from "../../system/redact.ts";
 import { oneLine, plural } from "../../system/text.ts";

@@ -1,5 +1,6 @@
 // Whose word this machine's events are, and which of them have yet to leave it.
 
+import { basename } from "node:path";
 import { parseThread } from "../../forge/thread.ts";
 import { listRemote } from "../../git/remote/remote.ts";
 import { isAgent, shortActor } from "../../identity/actor-id.ts";
@@ -12,7 +13,7 @@ import { currentTrust } from "../../ledger/trust-branch.ts";
 import { unsentEvents } from "../../relay/offline/sync.ts";
 import { currentActor } from "../../relay/store/actor.ts";
 import { allJournals } from "../../relay/store/journal.ts";
-import { openRelays } from "../../relay/store/refresh-all.ts";
+import { openRelays } from "../../relay/store/open-all.ts";
 import { queuedComments } from "../../relay/store/thread/post.ts";
 import { forgeOf } from "../../relay/store/thread/read.ts";
 import { isKind } from "../../system/error.ts";
@@ -75,7 +76,10 @@ export async function examineRecords(ledger: Ledger, { isReachable }: { isReacha
     "unconfirmed publication": readOutbox(repository).length,
   };
   const waiting = [
-    ...journals.map(({ id }) => `the offline work on ${id}`),
+    ...journals.map(
+      ({ journal, tree = "." }) =>
+        `the offline work on ${journal.id}${tree === "." ? "" : ` (in the working tree ${basename(tree)})`}`,
+    ),
     ...Object.entries(counts).flatMap(([noun, count]) => (count > 0 ? plural(count, noun) : [])),
   ];
   if (waiting.length === 0) return fine("records", "nothing is known to wait for delivery");

@@ -12,7 +12,8 @@ import { itemText } from "../../relay/contract/rows.ts";
 import { itemName } from "../../relay/contract/terms.ts";
 import { counted, sinceAssignment } from "../../relay/rules/replay.ts";
 import { unansweredStop } from "../../relay/rules/silence.ts";
-import { type OpenRelay, openRelay } from "../../relay/store/refresh.ts";
+import type { SyncedRelay } from "../../relay/store/open.ts";
+import { openRelay } from "../../relay/store/open.ts";
 import type { Context } from "../../system/context.ts";
 import { BatonError } from "../../system/error.ts";
 import { oneLine } from "../../system/text.ts";
@@ -132,7 +133,7 @@ export async function testVerdictFrom(input: string, context: Context): Promise<
   };
 }
 
-async function beanAndRelay(input: string, context: Context): Promise<{ bean: Bean; opened: OpenRelay | undefined }> {
+async function beanAndRelay(input: string, context: Context): Promise<{ bean: Bean; opened: SyncedRelay | undefined }> {
   const bean = await beanFor(context, input);
   const ledger = await ledgerHere(context);
   const isHanded = ledger !== undefined && (await knownRelay(ledger, bean)) !== undefined;

@@ -12,7 +12,7 @@ import { parseSource } from "../../relay/contract/source.ts";
 import { LEDGER } from "../../relay/contract/terms.ts";
 import { isOpen, type Relay } from "../../relay/rules/state.ts";
 import { holdsClaim } from "../../relay/store/holding.ts";
-import { branchesOf, findCarried, loadRelay } from "../../relay/store/load.ts";
+import { findRelay } from "../../relay/store/load.ts";
 import { slashPath } from "../../system/disk/files.ts";
 import { redact } from "../../system/redact.ts";
 
@@ -57,9 +57,7 @@ export async function factsOf(
 }
 
 export async function relayOf(ledger: Ledger, bean: string): Promise<DriftOptions["relay"]> {
-  const relay =
-    (await loadRelay(ledger, bean)).relay ??
-    (await loadRelay(ledger, bean, branchesOf(await findCarried(ledger, bean)))).relay;
+  const relay = (await findRelay(ledger, bean))?.relay;
   return relay && { closed: relay.state === "closed", claim: claimOf(ledger, relay) };
 }
 

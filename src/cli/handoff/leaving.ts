@@ -7,7 +7,7 @@ import { withoutPrefix } from "../../beans/file/name.ts";
 import { listFiles } from "../../beans/folder.ts";
 import { findStore, readAllBeans, type Store } from "../../beans/store.ts";
 import { topOrHere } from "../../git/locate.ts";
-import { findRepository, withRepositoryLock } from "../../git/repository.ts";
+import { findRepository } from "../../git/repository.ts";
 import {
   type ComposedHandoff,
   compose,
@@ -22,7 +22,7 @@ import { readHandoffs } from "../../handoff/mailbox.ts";
 import { detectSeam, namesHere, publicName } from "../../handoff/seam.ts";
 import { type Ledger, ledgerOf } from "../../ledger/ledger.ts";
 import { heldError, sendSnapshots } from "../../ledger/snapshot/send.ts";
-import { fetchLedger, pushLedger } from "../../ledger/sync/exchange.ts";
+import { fetchLedger, pushLedger, withRemoteLock } from "../../ledger/sync/exchange.ts";
 import { listItem } from "../../markdown/blocks.ts";
 import { currentActor, heldRelays } from "../../relay/store/actor.ts";
 import { isInside } from "../../system/disk/files.ts";
@@ -188,7 +188,7 @@ async function send(ledger: Ledger, { path, payload }: HandoffResult): Promise<B
   if (ledger.remote === undefined) ledger.context.progress.warn("there is no remote to push to");
   const facts = { path, payload };
   try {
-    await withRepositoryLock(ledger.repository, () => fetchLedger(ledger).then(() => pushLedger(ledger)));
+    await withRemoteLock(ledger, (lock) => fetchLedger(lock).then(() => pushLedger(lock)));
     const checkpoint = payload.state?.checkpoint;
     return heldError((await sendSnapshots(ledger, { allow: [], only: checkpoint ? [checkpoint] : [] })).held, facts);
   } catch (error) {

@@ -1,6 +1,7 @@
-import { record } from "../../ledger/stream.ts";
+import { appendOnce } from "../../ledger/append.ts";
+import { withLocalLock } from "../../ledger/write.ts";
 import { namedRevision, type Revision, readCatalogue } from "../../review/catalogue.ts";
-import { type CatalogueEventBody, REVISION_KIND } from "../../review/events.ts";
+import { type CatalogueEventBody, REVISION_STREAM } from "../../review/events.ts";
 import { shownId } from "../../review/ids.ts";
 import { type Diagnostic, landingDiagnostics } from "../../review/landing.ts";
 import { staleDiagnostics } from "../../review/view.ts";
@@ -13,17 +14,10 @@ export async function recordLanding(
   revision: Revision,
   { act, existing }: { act: CatalogueEventBody; existing: { id: string } | undefined },
 ): Promise<{ document: object; diagnostics: Diagnostic[] }> {
+  const options = { ...act, name: revision.id, actor, sign, verbatim: act.payload };
   const created = existing
     ? []
-    : [
-        await record(ledger, `${REVISION_KIND}:${revision.id}`, {
-          type: act.type,
-          actor,
-          sign,
-          payload: {},
-          verbatim: act.payload,
-        }),
-      ];
+    : [(await withLocalLock(ledger, (lock) => appendOnce(lock, REVISION_STREAM, options))).event];
   const after = namedRevision(await readCatalogue(ledger), revision.id);
   return {
     document: {

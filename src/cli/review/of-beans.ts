@@ -4,7 +4,7 @@ import { resolveAll } from "../../git/objects.ts";
 import { cacheIn } from "../../git/repository.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { readCatalogue, revisionState } from "../../review/catalogue.ts";
-import { REVIEW_KIND, REVISION_KIND } from "../../review/events.ts";
+import { REVIEW_STREAM, REVISION_STREAM } from "../../review/events.ts";
 import { readReviews } from "../../review/facts.ts";
 import { briefId, shownId } from "../../review/ids.ts";
 import { oneLine } from "../../system/text.ts";
@@ -23,7 +23,7 @@ export interface BeanReview {
 export async function reviewsOfBeans(ledger: Ledger): Promise<BeanReview[]> {
   const trees = await resolveAll(
     ledger.repository,
-    [REVISION_KIND, REVIEW_KIND].map((kind) => `${ledger.ref}:${kind}`),
+    [REVISION_STREAM, REVIEW_STREAM].map(({ kind }) => `${ledger.ref}:${kind}`),
   );
   if (trees[0] === undefined) return [];
   const cache = cacheIn<{ key: string; reviews: BeanReview[] }>(ledger.repository, "reviews");

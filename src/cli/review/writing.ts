@@ -3,10 +3,9 @@ import * as v from "valibot";
 import { isAgent } from "../../identity/actor-id.ts";
 import { DEFAULT_KEY, keyPath } from "../../identity/keys.ts";
 import { signWithFile } from "../../identity/signer.ts";
-import type { StoredEvent } from "../../ledger/event.ts";
 import { currentActor } from "../../relay/store/actor.ts";
 import type { Revision } from "../../review/catalogue.ts";
-import { CatalogueEventSchema, type FactBody, FactSchema } from "../../review/events.ts";
+import type { FactBody, ReviewEvent } from "../../review/events.ts";
 import type { Review } from "../../review/facts.ts";
 import { eventTypeOf } from "../../review/history.ts";
 import { briefId, type IdKind, pick, shownId } from "../../review/ids.ts";
@@ -51,13 +50,12 @@ export function factIds(
   return [...new Set(written.map((each) => pick(kind, each, { candidates, hint }).id))].sort();
 }
 
-export function countsOf(created: readonly StoredEvent[], existing: number): object {
-  const events = created.map((entry) => v.parse(v.union([FactSchema, CatalogueEventSchema]), entry));
+export function countsOf(events: readonly ReviewEvent[], existing: number): object {
   const byType = Object.entries(Object.groupBy(events, (event) => snake(eventTypeOf(event)))).map(([type, all]) => [
     type,
     all?.length,
   ]);
-  return { eventsCreated: created.length, eventsExisting: existing, eventsCreatedByType: Object.fromEntries(byType) };
+  return { eventsCreated: events.length, eventsExisting: existing, eventsCreatedByType: Object.fromEntries(byType) };
 }
 
 interface RecordOptions {
@@ -74,7 +72,7 @@ export async function recordFact(
   { revision, act, id, fields, diagnostics = [] }: RecordOptions,
 ): Promise<ReviewOutput> {
   const { entry, created } = await writeFact(writer, revision, act);
-  const stored = v.parse(FactSchema, entry).payload;
+  const stored = entry.payload;
   const all = [...staleDiagnostics(revision), ...diagnostics];
   return {
     document: {

@@ -191,25 +191,17 @@ export async function fetchIfServed(
   });
 }
 
-/** Pushes commits to refs, all or none, and never with force. The refs of `here` move if it is accepted. */
+/** Pushes Baton's own commits to refs, all or none, and never with force. The tracking refs move if it is accepted. */
 export async function pushCommits(
   repository: Repository,
   remote: Remote,
   updates: readonly (TrackedRef & { commit: string })[],
-  here: readonly { ref: string; from: string | undefined; to: string }[] = [],
 ): Promise<ProgramResult> {
   requireNetwork(repository, remote.url);
   const refspecs = updates.map(({ commit, ref }) => `${commit}:${ref}`);
   const args = ["push", ...PUSH_OPTIONS, ...(updates.length > 1 ? ["--atomic"] : []), "--", remote.name, ...refspecs];
-  const outcome = await tryGit(repository, args, { timeout: remoteTimeout(repository) });
-  if (outcome.exitCode === 0) {
-    const input = [
-      ...updates.map(({ tracking, commit }) => `update ${tracking} ${commit}\n`),
-      ...here.map(({ ref, from, to }) =>
-        from === undefined ? `create ${ref} ${to}\n` : `update ${ref} ${to} ${from}\n`,
-      ),
-    ].join("");
-    await git(repository, ["update-ref", "--stdin"], { input });
-  }
-  return outcome;
+  const result = await tryGit(repository, args, { timeout: remoteTimeout(repository) });
+  const input = updates.map(({ tracking, commit }) => `update ${tracking} ${commit}\n`).join("");
+  if (result.exitCode === 0) await git(repository, ["update-ref", "--stdin"], { input });
+  return result;
 }

@@ -7,6 +7,7 @@ import { withScratch } from "../../system/disk/scratch.ts";
 import { commitTree } from "../commit.ts";
 import { mergeBase, resolve, resolveAll, workingBlobId } from "../objects.ts";
 import type { Repository } from "../repository.ts";
+import { withRepositoryLock } from "../repository.ts";
 import { type GitPlace, git, gitErrorLines, literal, NO_HOOKS, tryGit } from "../run.ts";
 import { interruptedCheckoutError, moveCheckout } from "./checkout.ts";
 import { checkoutOf, isRebasing } from "./status.ts";
@@ -29,8 +30,12 @@ export interface Obstacle {
 }
 
 /** Fast-forwards the branch to `commit`, or merges that in if the branch is ahead. No such branch is no obstacle. */
-export async function advanceBranch(repository: Repository, following: BranchUpdate): Promise<Obstacle | undefined> {
-  const { branch, commit } = following;
+export function advanceBranch(repository: Repository, update: BranchUpdate): Promise<Obstacle | undefined> {
+  return withRepositoryLock(repository, "checkout", () => moveBranch(repository, update));
+}
+
+async function moveBranch(repository: Repository, update: BranchUpdate): Promise<Obstacle | undefined> {
+  const { branch, commit } = update;
   const ref = `refs/heads/${branch}`;
   const tip = await resolve(repository, ref);
   if (tip === undefined || tip === commit) return undefined;
@@ -49,7 +54,7 @@ export async function advanceBranch(repository: Repository, following: BranchUpd
     return outcome.exitCode === 0 ? undefined : { reasons: gitErrorLines(outcome) };
   }
   return checkout === repository.top
-    ? fastForward(repository, target, following.absorbed ?? [])
+    ? fastForward(repository, target, update.absorbed ?? [])
     : fastForward({ context: repository.context, top: checkout }, target, []);
 }
 

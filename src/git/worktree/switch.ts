@@ -1,6 +1,6 @@
 import { resolve } from "../objects.ts";
 import { type Remote, tipRef } from "../remote/remote.ts";
-import { gitSetting, type Repository } from "../repository.ts";
+import { gitSetting, type Repository, withRepositoryLock } from "../repository.ts";
 import { git, gitErrorLines } from "../run.ts";
 import type { Obstacle } from "./advance-branch.ts";
 import { moveCheckout } from "./checkout.ts";
@@ -21,7 +21,8 @@ export async function switchTo(
   }
   const target = tipRef(exists ? undefined : remote, branch);
   const words = exists ? [branch] : ["--no-track", "--create", branch, target];
-  const outcome = await moveCheckout(repository, target, ["switch", "--quiet", "--no-overwrite-ignore", ...words]);
+  const args = ["switch", "--quiet", "--no-overwrite-ignore", ...words];
+  const outcome = await withRepositoryLock(repository, "checkout", () => moveCheckout(repository, target, args));
   // A failing post-checkout hook sets the exit code after the switch has been made.
   return (await currentBranch(repository)) === branch && (await resolve(repository, "HEAD"))
     ? undefined

@@ -1,23 +1,57 @@
-// The ledger's traffic with the remote. Call these under the repository's lock.
+// Fetching and pushing the ledger.
 
 import { rmSync } from "node:fs";
-import { join } from "node:path";
-import { resolve } from "../../git/objects.ts";
+import { isAncestor, resolve } from "../../git/objects.ts";
 import { startPushRetry } from "../../git/remote/push-retry.ts";
-import { fetchTracked, pushCommits, tipRef, trackedBranch } from "../../git/remote/remote.ts";
+import { fetchTracked, pushCommits, requireNetwork, tipRef, trackedBranch } from "../../git/remote/remote.ts";
 import { withRepositoryLock } from "../../git/repository.ts";
 import { git } from "../../git/run.ts";
+import { isWritable, statePath } from "../../git/state-files.ts";
 import { readIfPresent, writeAtomically } from "../../system/disk/files.ts";
-import { isKind } from "../../system/error.ts";
+import { BatonError, isKind } from "../../system/error.ts";
 import { plural } from "../../system/text.ts";
 import { formatTime, parseTime } from "../../system/time.ts";
 import type { StoredEvent } from "../event.ts";
 import { folderOf } from "../layout.ts";
 import { type Ledger, ledgerTip, trackedLedger } from "../ledger.ts";
+import { withLocalLock } from "../write.ts";
 import { countLacking, mergeLedger } from "./merge.ts";
 
+const HELD = Symbol("remote lock");
+
+/**
+ * Proof that no other process of this clone is fetching the ledger or publishing. It is held across the network, so
+ * nothing that works offline takes it. Take it before the local lock, never after.
+ */
+export interface RemoteLock {
+  readonly [HELD]: true;
+  readonly ledger: Ledger;
+}
+
+export async function withRemoteLock<T>(ledger: Ledger, work: (lock: RemoteLock) => Promise<T>): Promise<T> {
+  if (ledger.remote !== undefined) requireNetwork(ledger.repository, ledger.remote.url);
+  return withRepositoryLock(ledger.repository, "remote", () => work({ [HELD]: true, ledger }));
+}
+
+/** Runs `refresh`, or says in `stale` why this clone cannot be brought up to date now. */
+export async function tryRefresh<T>(
+  { repository, context }: Ledger,
+  refresh: () => Promise<T>,
+): Promise<{ value?: T; stale?: BatonError }> {
+  if (!context.settings.offline && !isWritable(repository)) {
+    const hint = "run the command where it may write there, such as outside the agent's sandbox";
+    return { stale: new BatonError("READ_ONLY", `${repository.commonDirectory} is read-only`, { hint }) };
+  }
+  try {
+    return { value: await refresh() };
+  } catch (error) {
+    if (!isKind(error, "unreachable")) throw error;
+    return { stale: error };
+  }
+}
+
 /** Fetches the remote's ledger into the local one, and `branches` with it. With no remote there is nothing to do. */
-export async function fetchLedger(ledger: Ledger, branches: readonly string[] = []): Promise<void> {
+export async function fetchLedger({ ledger }: RemoteLock, branches: readonly string[] = []): Promise<void> {
   const { repository, remote, context } = ledger;
   if (remote === undefined) return;
   const tracked = trackedLedger(ledger, remote);
@@ -31,41 +65,66 @@ export async function fetchLedger(ledger: Ledger, branches: readonly string[] = 
       `the remote's ledger was ${fate} and lost ${plural(lost, "event")}, which this clone's next push restores`,
     );
   }
-  if (after !== undefined) await mergeLedger(ledger, after);
-  writeAtomically(contactPath(ledger), formatTime(context.now()));
+  if (after !== undefined && after !== (await ledgerTip(ledger)))
+    await withLocalLock(ledger, (lock) => mergeLedger(lock, after));
+  writeAtomically(statePath(repository, "last-contact"), formatTime(context.now()));
 }
 
-/** For a clone that never reaches the remote, the latest bundle stands for it. */
+/** Pushes the local ledger, merging in whatever others push meanwhile. */
+export async function pushLedger(lock: RemoteLock): Promise<void> {
+  const { ledger } = lock;
+  const { repository, remote, context } = ledger;
+  if (remote === undefined) return;
+  const retry = startPushRetry(context, ledger.ref);
+  for (;;) {
+    const [commit, before] = await Promise.all([ledgerTip(ledger), remoteLedgerTip(ledger)]);
+    if (commit === undefined || commit === before) return;
+    const result = await pushCommits(repository, remote, [{ ...trackedLedger(ledger, remote), commit }]);
+    if (result.exitCode === 0) return rmSync(statePath(repository, "ledger-refused"), { force: true });
+    await retry.pause();
+    await fetchLedger(lock);
+    retry.judge(result, { before: [before], after: [await remoteLedgerTip(ledger)] });
+  }
+}
+
+/** Fetches where the remote answers, and otherwise warns. Returns whether it did fetch. */
+export function fetchIfReachable(ledger: Ledger, branches: readonly string[] = []): Promise<boolean> {
+  return ifReachable(ledger, (lock) => fetchLedger(lock, branches), "this is what this clone knew");
+}
+
+/** Pushes where the remote answers, and otherwise warns. Returns whether it did push. */
+export function pushIfReachable(ledger: Ledger): Promise<boolean> {
+  return ifReachable(ledger, pushLedger, "the record is kept here until `baton sync`");
+}
+
+export async function ifReachable(
+  ledger: Ledger,
+  exchange: (lock: RemoteLock) => Promise<void>,
+  consequence: string,
+): Promise<boolean> {
+  if (ledger.remote === undefined || ledger.context.settings.offline) return false;
+  const { stale } = await tryRefresh(ledger, () => withRemoteLock(ledger, exchange));
+  if (stale !== undefined) ledger.context.progress.warn(`${stale.message}; ${consequence}`);
+  return stale === undefined;
+}
+
+/** In a clone that never reaches the remote, the latest bundle counts as the latest fetch. */
 export async function recordBundleAsFetch(
   ledger: Ledger,
   { tip, at }: { tip: string | undefined; at: Date },
 ): Promise<void> {
   if (ledger.remote === undefined || at < (lastFetched(ledger) ?? at)) return;
   if (tip) await git(ledger.repository, ["update-ref", trackedLedger(ledger, ledger.remote).tracking, tip]);
-  writeAtomically(contactPath(ledger), formatTime(at));
+  writeAtomically(statePath(ledger.repository, "last-contact"), formatTime(at));
 }
 
-/** Where the ledger is a branch, a plain `git pull` brings it. */
+/** Where the ledger is a branch, a plain `git pull` brings it. This merges it in, without the network. */
 export async function mergePulledLedger(ledger: Ledger): Promise<void> {
-  const branch = /^refs\/heads\/(.+)/.exec(ledger.ref)?.[1];
-  const pulled = branch && ledger.remote && (await resolve(ledger.repository, tipRef(ledger.remote, branch)));
-  if (pulled) await mergeLedger(ledger, pulled);
-}
-
-/** Pushes the local ledger, taking in what others push meanwhile. */
-export async function pushLedger(ledger: Ledger): Promise<void> {
-  const { repository, remote, context } = ledger;
-  if (remote === undefined) return;
-  const race = startPushRetry(context, ledger.ref);
-  for (;;) {
-    const [commit, before] = await Promise.all([ledgerTip(ledger), remoteLedgerTip(ledger)]);
-    if (commit === undefined || commit === before) return;
-    const outcome = await pushCommits(repository, remote, [{ ...trackedLedger(ledger, remote), commit }]);
-    if (outcome.exitCode === 0) return rmSync(refusalPath(ledger), { force: true });
-    await race.pause();
-    await fetchLedger(ledger);
-    race.judge(outcome, { before: [before], after: [await remoteLedgerTip(ledger)] });
-  }
+  const { repository, remote, ref } = ledger;
+  const branch = /^refs\/heads\/(.+)/.exec(ref)?.[1];
+  const pulled = branch && remote && (await resolve(repository, tipRef(remote, branch)));
+  if (pulled && isWritable(repository) && !(await isAncestor(repository, pulled, ref)))
+    await withLocalLock(ledger, (lock) => mergeLedger(lock, pulled));
 }
 
 /** The remote's ledger as it was last seen. */
@@ -73,57 +132,22 @@ export async function remoteLedgerTip(ledger: Ledger): Promise<string | undefine
   return ledger.remote && resolve(ledger.repository, trackedLedger(ledger, ledger.remote).tracking);
 }
 
-/** When the remote's ledger was last read from this repository. */
-export function lastFetched(ledger: Ledger): Date | undefined {
-  return parseTime(readIfPresent(contactPath(ledger))?.toString() ?? "");
-}
-
-/** Learning of a refusal takes seconds, so a command that can do without the ledger remembers it until a push succeeds. */
-export function rememberRefusal(ledger: Ledger): void {
-  writeAtomically(refusalPath(ledger), ledger.ref);
-}
-
-export function isLedgerRefused(ledger: Ledger): boolean {
-  return readIfPresent(refusalPath(ledger))?.toString() === ledger.ref;
-}
-
-function refusalPath(ledger: Ledger): string {
-  return join(ledger.repository.commonDirectory, "baton/ledger-refused");
-}
-
-function contactPath(ledger: Ledger): string {
-  return join(ledger.repository.commonDirectory, "baton/last-contact");
-}
-
-/** Pulls where the remote answers, and otherwise says so. Unlike the rest, it takes the repository's lock itself. */
-export function fetchIfReachable(ledger: Ledger, branches: readonly string[] = []): Promise<boolean> {
-  return ifReachable(ledger, () => fetchLedger(ledger, branches), "this is what this clone knew");
-}
-
-/** Likewise for a push. */
-export function pushIfReachable(ledger: Ledger): Promise<boolean> {
-  return ifReachable(ledger, () => pushLedger(ledger), "the record is kept here until `baton sync`");
-}
-
-async function ifReachable(ledger: Ledger, exchange: () => Promise<void>, consequence: string): Promise<boolean> {
-  if (ledger.remote === undefined || ledger.context.settings.offline) return false;
-  try {
-    await withRepositoryLock(ledger.repository, exchange);
-    return true;
-  } catch (error) {
-    if (!isKind(error, "unreachable")) throw error;
-    ledger.context.progress.warn(`${error.message}; ${consequence}`);
-    return false;
-  }
-}
-
 /** Whether the remote had the event when it was last seen. */
-export async function isOnRemote(
-  ledger: Ledger,
-  { subject, id }: Pick<StoredEvent, "subject" | "id">,
-): Promise<boolean> {
+export async function isOnRemote(ledger: Ledger, event: Pick<StoredEvent, "subject" | "id">): Promise<boolean> {
   const tip = await remoteLedgerTip(ledger);
-  return (
-    tip !== undefined && (await resolve(ledger.repository, `${tip}:${folderOf(subject)}/${id}.json`)) !== undefined
-  );
+  const path = `${folderOf(event.subject)}/${event.id}.json`;
+  return tip !== undefined && (await resolve(ledger.repository, `${tip}:${path}`)) !== undefined;
+}
+
+export function lastFetched({ repository }: Ledger): Date | undefined {
+  return parseTime(readIfPresent(statePath(repository, "last-contact"))?.toString() ?? "");
+}
+
+/** Finding out that the remote refuses the ledger takes seconds, so that is remembered until a push succeeds. */
+export function rememberRefusal({ repository, ref }: Ledger): void {
+  writeAtomically(statePath(repository, "ledger-refused"), ref);
+}
+
+export function isLedgerRefused({ repository, ref }: Ledger): boolean {
+  return readIfPresent(statePath(repository, "ledger-refused"))?.toString() === ref;
 }

@@ -3,17 +3,20 @@ import { changesBetween, listFiles, mergeBase, type PathChange, readBlobs } from
 import type { GitPlace } from "../../git/run.ts";
 import { sha256 } from "../../system/token.ts";
 import { describeFile, type LedgerFile } from "../layout.ts";
-import { type Ledger, ledgerTip, moveLedger } from "../ledger.ts";
+import { ledgerTip } from "../ledger.ts";
+import type { LocalLock } from "../write.ts";
+import { moveLedger } from "../write.ts";
 
 /**
  * Makes the local ledger the union of itself and the ledger commit `theirs`, and a descendant of both. Their history
  * earns no trust: what a later commit of theirs deleted or spoilt is put back.
  */
-export async function mergeLedger(ledger: Ledger, theirs: string): Promise<void> {
+export async function mergeLedger(lock: LocalLock, theirs: string): Promise<void> {
+  const { ledger } = lock;
   const { repository } = ledger;
   const ours = await ledgerTip(ledger);
   if (ours === theirs) return;
-  if (ours === undefined) return moveLedger(ledger, { from: ours, to: theirs });
+  if (ours === undefined) return moveLedger(lock, { from: ours, to: theirs });
   const base = await mergeBase(repository, ours, theirs);
   if (base === theirs) return;
   const missing = await soundFilesLacking(repository, { from: ours, in: theirs });
@@ -21,7 +24,7 @@ export async function mergeLedger(ledger: Ledger, theirs: string): Promise<void>
     base === ours && missing.length === 0
       ? theirs
       : await writeCommit(repository, { parents: [theirs, ours], files: missing, message: "Merge ledgers" });
-  await moveLedger(ledger, { from: ours, to });
+  await moveLedger(lock, { from: ours, to });
 }
 
 /** The events that the ledger commit `from` has and `in` lacks. Either may be no ledger at all. */

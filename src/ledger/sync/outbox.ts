@@ -2,9 +2,9 @@
 // command that was killed, or never heard the remote's answer, can be settled later.
 
 import { rmSync } from "node:fs";
-import { join } from "node:path";
 import * as v from "valibot";
 import type { Repository } from "../../git/repository.ts";
+import { statePath } from "../../git/state-files.ts";
 import { readJsonFiles, writeJsonFile } from "../../system/disk/json.ts";
 
 const WaitingSchema = v.object({
@@ -23,17 +23,13 @@ const WaitingSchema = v.object({
 export type OutboxItem = v.InferOutput<typeof WaitingSchema>;
 
 export function readOutbox(repository: Repository): OutboxItem[] {
-  return readJsonFiles(folder(repository), WaitingSchema);
+  return readJsonFiles(statePath(repository, "outbox"), WaitingSchema);
 }
 
 export function putInOutbox(repository: Repository, waiting: Omit<OutboxItem, "v">): void {
-  writeJsonFile(join(folder(repository), `${waiting.id}.json`), { v: 1, ...waiting });
+  writeJsonFile(statePath(repository, "outbox", `${waiting.id}.json`), { v: 1, ...waiting });
 }
 
 export function takeFromOutbox(repository: Repository, id: string): void {
-  rmSync(join(folder(repository), `${id}.json`), { force: true });
-}
-
-function folder(repository: Repository): string {
-  return join(repository.commonDirectory, "baton/outbox");
+  rmSync(statePath(repository, "outbox", `${id}.json`), { force: true });
 }

@@ -1,6 +1,6 @@
 // What the roles say to one another between the publications: reports, progress, notes and nudges.
 
-import { madeBefore } from "../../ledger/create.ts";
+import { interruptedEvent } from "../../ledger/append.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { BatonError, stop, usageError } from "../../system/error.ts";
 import { oneLine } from "../../system/text.ts";
@@ -16,8 +16,8 @@ import { formatSentence } from "../rules/sentence.ts";
 import { silenceDeadline } from "../rules/silence.ts";
 import { amend, type Relay } from "../rules/state.ts";
 import { currentActor, presumedExecutor, requireHolder } from "../store/actor.ts";
-import { openRelay } from "../store/refresh.ts";
-import { type PostResult, post, resend } from "../store/write/post.ts";
+import { openRelay } from "../store/open.ts";
+import { type PostResult, post, send } from "../store/write/post.ts";
 import { publishPosted } from "../store/write/revise-bean.ts";
 import { unpushedHere } from "./unpushed.ts";
 
@@ -26,15 +26,16 @@ export async function report(
   input: string,
   line: { kind: ReportKind; text: string; item: string | undefined },
 ): Promise<PostResult> {
-  const opened = await openRelay(ledger, input, { allowStale: true });
-  const { relay } = opened;
+  const synced = await openRelay(ledger, input, { allowStale: true });
+  const { relay } = synced;
   // An executor that cannot even claim must still be able to say why.
   const { actor, claim } =
     relay.claim === undefined
-      ? { actor: presumedExecutor(opened), claim: undefined }
-      : requireHolder(opened, "relay.report");
+      ? { actor: presumedExecutor(synced), claim: undefined }
+      : requireHolder(synced, "relay.report");
   const item = line.item === undefined ? undefined : knownItem(relay, line.item);
-  return post(opened, actor, {
+  return post(synced, {
+    actor,
     type: "relay.report",
     payload: { assignment: relay.assignment.id, claim, kind: line.kind, text: line.text, item },
   });
@@ -45,15 +46,15 @@ export async function progress(
   input: string,
   given: { text: string; branch: string | undefined },
 ): Promise<PostResult & { published: boolean }> {
-  const opened = await openRelay(ledger, input, { allowStale: true, branch: given.branch });
-  const { actor, claim } = requireHolder(opened, "relay.progress");
-  const payload = { assignment: opened.relay.assignment.id, claim, text: given.text };
-  const posted = await post(opened, actor, { type: "relay.progress", payload });
+  const synced = await openRelay(ledger, input, { allowStale: true, branch: given.branch });
+  const { actor, claim } = requireHolder(synced, "relay.progress");
+  const payload = { assignment: synced.relay.assignment.id, claim, text: given.text };
+  const posted = await post(synced, { actor, type: "relay.progress", payload });
   // A commit under unpushed work would force a merge on the executor for the sake of one line.
   const published =
     posted.delivered &&
-    (await unpushedHere(opened)).length === 0 &&
-    (await publishPosted(opened, `Record progress on ${opened.id}`));
+    (await unpushedHere(synced)).length === 0 &&
+    (await publishPosted(synced, `Record progress on ${synced.id}`));
   if (!published) ledger.context.progress.say("It goes into the bean's Progress when the bean is next published.");
   return { ...posted, published };
 }
@@ -65,8 +66,8 @@ export async function note(
   input: string,
   { allowSecret, ...correction }: NoteOptions,
 ): Promise<PostResult> {
-  const opened = await openRelay(ledger, input, { allowStale: true });
-  const { id, relay } = opened;
+  const synced = await openRelay(ledger, input, { allowStale: true });
+  const { id, relay } = synced;
   const actor = await currentActor(ledger, relay);
   requireTurn(relay, "relay.note", actor);
   const names = relay.contract.inputs.map(({ name }) => name);
@@ -80,19 +81,19 @@ export async function note(
   if (findings.length > 0) throw contractError(id, findings);
   const values = [...correction.expect, ...correction.checks].map(({ value }) => value);
   if (!allowSecret) requireNoSecret(id, [...values, correction.setup ?? ""].join("\n"));
-  return post(opened, actor, { type: "relay.note", payload: { assignment: relay.assignment.id, ...correction } });
+  return post(synced, { actor, type: "relay.note", payload: { assignment: relay.assignment.id, ...correction } });
 }
 
 export async function explainAttempt(ledger: Ledger, input: string, cause: string): Promise<PostResult> {
-  const opened = await openRelay(ledger, input, { allowStale: true });
-  const { id, relay } = opened;
+  const synced = await openRelay(ledger, input, { allowStale: true });
+  const { id, relay } = synced;
   const actor = await currentActor(ledger, relay);
   requireTurn(relay, "relay.attempt", actor);
   const payload = { assignment: relay.assignment.id, attempt: relay.attempts.length, cause };
-  const posted = await post(opened, actor, { type: "relay.attempt", payload });
+  const posted = await post(synced, { actor, type: "relay.attempt", payload });
   // While there is a claim, the bean is its holder's to write.
   if (posted.delivered && relay.claim === undefined)
-    await publishPosted(opened, `Explain attempt ${payload.attempt} of ${id}`);
+    await publishPosted(synced, `Explain attempt ${payload.attempt} of ${id}`);
   return posted;
 }
 
@@ -102,15 +103,15 @@ export async function nudge(
   input: string,
   due: string,
 ): Promise<PostResult & { sentence: string; due: string }> {
-  const opened = await openRelay(ledger, input);
-  const { id, relay, branch } = opened;
+  const synced = await openRelay(ledger, input);
+  const { id, relay, branch } = synced;
   const actor = await currentActor(ledger, relay);
   requireTurn(relay, "relay.nudge", actor);
-  const earlier = madeBefore(ledger.context, counted(opened), "relay.nudge");
+  const earlier = interruptedEvent(ledger.context, counted(synced), "relay.nudge");
   if (earlier)
-    return { ...(await resend(opened, earlier)), sentence: earlier.payload.sentence, due: earlier.payload.due };
+    return { ...(await send(synced, earlier)), sentence: earlier.payload.sentence, due: earlier.payload.due };
   const now = ledger.context.now();
-  const expiry = silenceDeadline(opened);
+  const expiry = silenceDeadline(synced);
   if (expiry === undefined || now <= expiry) {
     const reason = expiry ? `its executor has until ${formatTime(expiry)}` : "it is not the executor's turn";
     throw stop("NOT_SILENT", `${id} is not silent: ${reason}`, { hint: `\`baton status ${id}\` shows how it stands` });
@@ -119,7 +120,7 @@ export async function nudge(
   if (next <= now) throw usageError(`--due ${due} has passed`, "give a later time, or a duration such as 24h");
   const said = { sentence: formatSentence({ id, branch, repo: relay.assignment.payload.repo }), due: formatTime(next) };
   return {
-    ...(await post(opened, actor, { type: "relay.nudge", payload: { assignment: relay.assignment.id, ...said } })),
+    ...(await post(synced, { actor, type: "relay.nudge", payload: { assignment: relay.assignment.id, ...said } })),
     ...said,
   };
 }

@@ -5,7 +5,7 @@ import { findStore, pathsWithId } from "../../beans/store.ts";
 import { staleLockError } from "../../git/local-faults.ts";
 import { repositoryName } from "../../git/names.ts";
 import { chooseRemote, nameOfRepository, remotesOf } from "../../git/remote/remote.ts";
-import { findRepository, withRepositoryLock } from "../../git/repository.ts";
+import { findRepository } from "../../git/repository.ts";
 import { git } from "../../git/run.ts";
 import { advanceBranch } from "../../git/worktree/advance-branch.ts";
 import { switchTo } from "../../git/worktree/switch.ts";
@@ -19,7 +19,7 @@ import { contractPath } from "../inputs/copy.ts";
 import { type Sentence, unquoted } from "../rules/sentence.ts";
 import { pullCommand } from "../store/after-publish.ts";
 import { duplicated } from "../store/assigned-bean.ts";
-import type { OpenRelay } from "../store/refresh.ts";
+import type { SyncedRelay } from "../store/open.ts";
 
 /** The ledger that is shared through the remote which the sentence names. */
 export async function ledgerForSentence(context: Context, { repo }: Sentence): Promise<Ledger> {
@@ -48,7 +48,7 @@ export async function rememberRemote({ repository, remote, context }: Ledger): P
   context.progress.say(`Baton now uses the remote ${remote.name} here (git config baton.remote).`);
 }
 
-export function requireCheckout({ ledger, relay }: OpenRelay): void {
+export function requireCheckout({ ledger, relay }: SyncedRelay): void {
   const { top } = ledger.repository;
   const { checkout, not_checkout } = relay.contract;
   const isHere = (path: string): boolean => realPath(contractPath(ledger, path)) === top;
@@ -63,7 +63,7 @@ export function requireCheckout({ ledger, relay }: OpenRelay): void {
   });
 }
 
-export function requireSentence({ id, relay, branch }: OpenRelay, sentence: Sentence | undefined): void {
+export function requireSentence({ id, relay, branch }: SyncedRelay, sentence: Sentence | undefined): void {
   if (sentence === undefined || [branch, relay.assignment.payload.branch].map(unquoted).includes(sentence.branch))
     return;
   throw stop("WRONG_BRANCH", `the sentence names the branch ${sentence.branch}, but ${id} is handed on ${branch}`, {
@@ -71,15 +71,12 @@ export function requireSentence({ id, relay, branch }: OpenRelay, sentence: Sent
   });
 }
 
-export async function checkOutHandedBranch({ ledger, relay, branch, tip }: OpenRelay): Promise<void> {
+export async function checkOutHandedBranch({ ledger, relay, branch, tip }: SyncedRelay): Promise<void> {
   const { repository, remote, context } = ledger;
   const { store: folder } = relay.assignment.payload;
-  const obstacle = await withRepositoryLock(
-    repository,
-    async () =>
-      (await switchTo(repository, remote, branch)) ??
-      (tip === undefined ? undefined : advanceBranch(repository, { branch, commit: tip })),
-  );
+  const obstacle =
+    (await switchTo(repository, remote, branch)) ??
+    (tip === undefined ? undefined : await advanceBranch(repository, { branch, commit: tip }));
   if (obstacle !== undefined) {
     const locks = await staleLockError(repository);
     if (locks) throw locks;

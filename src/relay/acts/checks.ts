@@ -18,7 +18,7 @@ import { locate } from "../inputs/probe.ts";
 import type { CheckedCommit, ItemResult, Measurement } from "../rules/events.ts";
 import { abbreviated } from "../rules/lines.ts";
 import type { Relay } from "../rules/state.ts";
-import type { OpenRelay } from "../store/refresh.ts";
+import type { SyncedRelay } from "../store/open.ts";
 
 export interface CheckReport {
   commits: CheckedCommit[];
@@ -64,15 +64,15 @@ export function proseItems({ id, contract }: Relay, words: readonly string[]): s
 }
 
 /** A clone or a set-up that fails is an error, since it measures nothing of the items. */
-export function runChecks(opened: OpenRelay, calls: ProseVerdicts): Promise<CheckReport> {
-  const { ledger, relay } = opened;
+export function runChecks(synced: SyncedRelay, calls: ProseVerdicts): Promise<CheckReport> {
+  const { ledger, relay } = synced;
   if (relay.contract.check_on === IN_PLACE)
-    return checkIn(opened, ledger.repository, calls).then(async (found) => ({
+    return checkIn(synced, ledger.repository, calls).then(async (found) => ({
       ...found,
-      commits: [await workUnderCheck(opened)],
+      commits: [await workUnderCheck(synced)],
     }));
   return withScratch(ledger.context, async (folder) => {
-    const work = await workUnderCheck(opened);
+    const work = await workUnderCheck(synced);
     const commits = [work];
     const companions = relay.contract.check_with.map(splitPair);
     const own = basename(relay.assignment.payload.repo).replace(/^\.*$/, "repo");
@@ -80,24 +80,24 @@ export function runChecks(opened: OpenRelay, calls: ProseVerdicts): Promise<Chec
     ledger.context.progress.say(`Cloning ${work.ref} at ${abbreviated(work.commit)} for the checks`);
     const clone = await cloneAt(
       ledger.repository,
-      { ...(await sourceFor(opened, checkAddress(opened))), commit: work.commit },
+      { ...(await sourceFor(synced, checkAddress(synced))), commit: work.commit },
       top,
     );
-    for (const companion of companions) commits.push(await cloneCompanion(opened, companion, folder));
-    return { commits, ...(await checkIn(opened, clone, calls)) };
+    for (const companion of companions) commits.push(await cloneCompanion(synced, companion, folder));
+    return { commits, ...(await checkIn(synced, clone, calls)) };
   });
 }
 
 /** The commit that the checks would run on now. */
-export async function workUnderCheck(opened: OpenRelay): Promise<CheckedCommit> {
-  const { ledger, relay, branch, tip } = opened;
+export async function workUnderCheck(synced: SyncedRelay): Promise<CheckedCommit> {
+  const { ledger, relay, branch, tip } = synced;
   const name = relay.assignment.payload.repo;
   const head = relay.contract.check_on === IN_PLACE ? await resolve(ledger.repository, "HEAD") : undefined;
   if (head !== undefined) return { name, ref: "HEAD", commit: head };
-  const address = checkAddress(opened);
-  if (isHanded(opened, address) && tip !== undefined && !worksOffline(ledger))
+  const address = checkAddress(synced);
+  if (isHanded(synced, address) && tip !== undefined && !worksOffline(ledger))
     return { name, ref: branch, commit: tip };
-  return { name: redact(address.url).text || name, ref: address.ref, commit: await requireServed(opened, address) };
+  return { name: redact(address.url).text || name, ref: address.ref, commit: await requireServed(synced, address) };
 }
 
 export function unrunResults({ contract }: Relay, calls: ProseVerdicts): ItemResult[] {
@@ -115,9 +115,9 @@ export function resultLines(results: readonly ItemResult[]): string[] {
   });
 }
 
-async function requireServed(opened: OpenRelay, address: Address): Promise<string> {
-  const { ledger } = opened;
-  const source = await sourceFor(opened, address);
+async function requireServed(synced: SyncedRelay, address: Address): Promise<string> {
+  const { ledger } = synced;
+  const source = await sourceFor(synced, address);
   const commit = await servedCommit(ledger.repository, source);
   if (commit !== undefined) return commit;
   throw new BatonError(
@@ -132,11 +132,11 @@ async function requireServed(opened: OpenRelay, address: Address): Promise<strin
 }
 
 async function cloneCompanion(
-  opened: OpenRelay,
+  synced: SyncedRelay,
   { name, value }: ReturnType<typeof splitPair>,
   folder: string,
 ): Promise<CheckedCommit> {
-  const { ledger, relay } = opened;
+  const { ledger, relay } = synced;
   const input = relay.contract.inputs.find((each) => each.name === name);
   const source = parseSource(input?.source ?? "");
   if (value === undefined && input !== undefined && source?.kind === "git") {
@@ -144,13 +144,13 @@ async function cloneCompanion(
     return { name, ref: source.ref, commit };
   }
   const address = parseAddress(value ?? "", "url");
-  const commit = await requireServed(opened, address);
-  await cloneAt(ledger.repository, { ...(await sourceFor(opened, address)), commit }, join(folder, name));
+  const commit = await requireServed(synced, address);
+  await cloneAt(ledger.repository, { ...(await sourceFor(synced, address)), commit }, join(folder, name));
   return { name, ref: address.ref, commit };
 }
 
 async function checkIn(
-  { relay }: OpenRelay,
+  { relay }: SyncedRelay,
   place: GitPlace,
   calls: ProseVerdicts,
 ): Promise<Omit<CheckReport, "commits">> {

@@ -1,7 +1,6 @@
 import type { CommittedBean } from "../../beans/committed.ts";
 import { isClosed } from "../../beans/file/fields.ts";
 import { committer } from "../../git/commit.ts";
-import { withRepositoryLock } from "../../git/repository.ts";
 import { givenActor } from "../../identity/actor.ts";
 import { shortActor } from "../../identity/actor-id.ts";
 import { signerFromSeed } from "../../identity/ed25519.ts";
@@ -28,14 +27,15 @@ import { presumedExecutor } from "../store/actor.ts";
 import { handedBean, requireUnaltered, tellCoordinator } from "../store/assigned-bean.ts";
 import { holdsClaim, updateHolding } from "../store/holding.ts";
 import { isProvisional } from "../store/journal.ts";
-import { type OpenRelay, openToWork } from "../store/refresh.ts";
+import type { SyncedRelay } from "../store/open.ts";
+import { openToWork } from "../store/open.ts";
 import { accountFor } from "../store/thread/read.ts";
 import { markAllButNotesRead, unreadNotes } from "../store/unread.ts";
 import { withHolderNote } from "../store/write/bean-sections.ts";
 import { createRelayEvent } from "../store/write/create-event.ts";
-import { keepForSync } from "../store/write/keep.ts";
-import { reportingStops } from "../store/write/post.ts";
+import { postIfBlocked } from "../store/write/post.ts";
 import type { Publication } from "../store/write/publish.ts";
+import { recordEvent } from "../store/write/record.ts";
 import { republish, revise } from "../store/write/revise-bean.ts";
 import {
   checkOutHandedBranch,
@@ -72,35 +72,35 @@ export async function claim(context: Context, target: string, options: ClaimOpti
   const sentence = parseSentence(target);
   const ledger = sentence === undefined ? await openLedger(context) : await ledgerForSentence(context, sentence);
   setTimeout(warmUp, 8).unref();
-  const opened = await openToWork(ledger, sentence?.id ?? target, {
+  const synced = await openToWork(ledger, sentence?.id ?? target, {
     likely: sentence?.branch,
     branch: options.branch,
   }).catch(asStop);
-  const actor = presumedExecutor(opened);
-  const held = heldBy(opened, actor);
+  const actor = presumedExecutor(synced);
+  const held = heldBy(synced, actor);
   if (held !== undefined) {
-    context.progress.say(`This working tree already holds ${opened.id}, as ${shortActor(actor)}.`);
+    context.progress.say(`This working tree already holds ${synced.id}, as ${shortActor(actor)}.`);
     if (options.clone || options.copies?.length || options.confirm?.length)
-      requirePinsMatch(opened, await measureInputs(opened, options), "inputs");
-    return claimed(opened, { event: held, bean: await handedBean(opened), already: true });
+      requirePinsMatch(synced, await measureInputs(synced, options), "inputs");
+    return claimed(synced, { event: held, bean: await handedBean(synced), already: true });
   }
   if (givenActor(context) === undefined) context.progress.say(`No actor was given, so you act as ${actor}.`);
-  const result = await reportingStops(opened, { actor, step: "claim" }, async () => {
-    requireCheckout(opened);
-    requireTurn(opened.relay, "relay.claim", actor);
-    requireSentence(opened, sentence);
-    await claimableBean(opened);
+  const result = await postIfBlocked(synced, { actor, step: "claim" }, async () => {
+    requireCheckout(synced);
+    requireTurn(synced.relay, "relay.claim", actor);
+    requireSentence(synced, sentence);
+    await claimableBean(synced);
     // The refs must be as they were just before the claim, so they are listed early only if no input takes time to measure.
-    const isQuick = opened.relay.contract.inputs.length === 0 && !worksOffline(ledger);
-    const [remotes] = await Promise.all([isQuick ? listBaselineRefs(opened) : undefined, checkOutHandedBranch(opened)]);
-    const inputs = await measureInputs(opened, { ...options, atClaim: true });
-    requirePinsMatch(opened, inputs, "claim");
+    const isQuick = synced.relay.contract.inputs.length === 0 && !worksOffline(ledger);
+    const [remotes] = await Promise.all([isQuick ? listBaselineRefs(synced) : undefined, checkOutHandedBranch(synced)]);
+    const inputs = await measureInputs(synced, { ...options, atClaim: true });
+    requirePinsMatch(synced, inputs, "claim");
     for (const line of measurementLines(inputs)) context.progress.say(line);
-    return worksOffline(ledger) ? claimOffline(opened, actor, inputs) : takeClaim(opened, actor, { inputs, remotes });
+    return worksOffline(ledger) ? claimOffline(synced, actor, inputs) : takeClaim(synced, actor, { inputs, remotes });
   });
-  markAllButNotesRead(opened, actor);
-  if (unreadNotes(opened, actor).length > 0)
-    context.progress.warn(`a note corrects this bean: read \`baton log ${opened.id}\``);
+  markAllButNotesRead(synced, actor);
+  if (unreadNotes(synced, actor).length > 0)
+    context.progress.warn(`a note corrects this bean: read \`baton log ${synced.id}\``);
   if (sentence !== undefined) await rememberRemote(ledger);
   return result;
 }
@@ -123,41 +123,42 @@ function asStop(error: unknown): never {
   throw stop("BEAN_MISSING", `the bean is missing: ${error.message}`, { hint: error.hint });
 }
 
-function heldBy({ ledger, relay }: OpenRelay, actor: string): RelayEventOf<"relay.claim"> | undefined {
+function heldBy({ ledger, relay }: SyncedRelay, actor: string): RelayEventOf<"relay.claim"> | undefined {
   return relay.claim?.actor === actor && holdsClaim(ledger.repository, relay) ? relay.claim : undefined;
 }
 
-export async function claimableBean(opened: OpenRelay): Promise<CommittedBean> {
-  const bean = await handedBean(opened);
-  requireUnaltered(opened.relay, bean);
+export async function claimableBean(synced: SyncedRelay): Promise<CommittedBean> {
+  const bean = await handedBean(synced);
+  requireUnaltered(synced.relay, bean);
   const { status } = bean.document.fields;
   if (!isClosed(status)) return bean;
-  throw stop("NOT_OPEN", `${opened.id} was set to ${status} after it was assigned`, {
-    hint: tellCoordinator(opened.relay),
+  throw stop("NOT_OPEN", `${synced.id} was set to ${status} after it was assigned`, {
+    hint: tellCoordinator(synced.relay),
   });
 }
 
 async function takeClaim(
-  opened: OpenRelay,
+  synced: SyncedRelay,
   actor: string,
   { inputs, ...known }: { inputs: Measurement[]; remotes: Baseline | undefined },
 ): Promise<ClaimResult> {
   const token = randomToken(8);
   const [remotes, account] = await Promise.all([
-    known.remotes ?? listBaselineRefs(opened),
-    accountFor(opened.ledger, opened.relay),
+    known.remotes ?? listBaselineRefs(synced),
+    accountFor(synced.ledger, synced.relay),
   ]);
-  return republish(opened, async (current) => {
+  return republish(synced, async (current) => {
     const held = heldBy(current, actor);
     if (held !== undefined)
       return { result: claimed(current, { event: held, bean: await handedBean(current), already: true }) };
     requireTurn(current.relay, "relay.claim", actor);
     const bean = await claimableBean(current);
-    const event = await createRelayEvent(current, actor, {
+    const event = await createRelayEvent(current, {
+      actor,
       type: "relay.claim",
-      payload: { ...claimOf(opened, { bean, token, inputs }), account },
+      payload: { ...claimOf(synced, { bean, token, inputs }), account },
     });
-    remember(current, token);
+    await rememberClaim(current, token);
     const publication = await claimPublication(current, bean, { event, actor, remotes });
     return {
       publication,
@@ -166,23 +167,24 @@ async function takeClaim(
   });
 }
 
-async function claimOffline(opened: OpenRelay, actor: string, inputs: Measurement[]): Promise<ClaimResult> {
-  const { ledger } = opened;
-  const bean = await handedBean(opened);
+async function claimOffline(synced: SyncedRelay, actor: string, inputs: Measurement[]): Promise<ClaimResult> {
+  const { ledger } = synced;
+  const bean = await handedBean(synced);
   const token = randomToken(8);
-  await withRepositoryLock(ledger.repository, async () => remember(opened, token));
-  const event = await keepForSync(opened, actor, {
+  await rememberClaim(synced, token);
+  const { event } = await recordEvent(synced, {
+    actor,
     type: "relay.claim",
-    payload: { ...claimOf(opened, { bean, token, inputs }), offline: true },
+    payload: { ...claimOf(synced, { bean, token, inputs }), offline: true },
   });
   ledger.context.progress.warn(
     "this claim is provisional: someone else may claim first, and only `baton sync` finds out",
   );
-  return { ...claimed(opened, { event, bean, already: false }), provisional: true };
+  return { ...claimed(synced, { event, bean, already: false }), provisional: true };
 }
 
 function claimOf(
-  { ledger, relay }: OpenRelay,
+  { ledger, relay }: SyncedRelay,
   { bean, token, inputs }: { bean: CommittedBean; token: string; inputs: Measurement[] },
 ): PayloadOf<"relay.claim"> {
   const { title } = bean.document.fields;
@@ -196,12 +198,12 @@ function claimOf(
   };
 }
 
-function remember({ ledger, relay }: OpenRelay, token: string): void {
-  updateHolding(ledger.repository, relay, ({ claims }) => ({ claims: [...new Set([...claims, token])] }));
+function rememberClaim({ ledger, relay }: SyncedRelay, token: string): Promise<void> {
+  return updateHolding(ledger, relay, ({ claims }) => ({ claims: [...new Set([...claims, token])] }));
 }
 
 export async function claimPublication(
-  current: OpenRelay,
+  current: SyncedRelay,
   bean: CommittedBean,
   { event, ...baseline }: { event: RelayEventOf<"relay.claim">; actor: string; remotes: Baseline },
 ): Promise<Publication & { bytes: Uint8Array }> {
@@ -211,23 +213,23 @@ export async function claimPublication(
     fields: { status: "in-progress" },
     body: (body: string) => withHolderNote(body, event),
   };
-  return { ...revise(current, bean, change), companions: [await baselineEvent(current, event, baseline)] };
+  return { ...revise(current, bean, change), extraEvents: [await baselineEvent(current, event, baseline)] };
 }
 
 function claimed(
-  opened: OpenRelay,
+  synced: SyncedRelay,
   found: { event: RelayEventOf<"relay.claim">; bean: CommittedBean; already: boolean },
 ): ClaimResult {
   const { event, bean, already } = found;
-  const { id, branch } = opened;
+  const { id, branch } = synced;
   const { claim, inputs } = event.payload;
   return {
     id,
     actor: event.actor,
     claim,
     already,
-    provisional: isProvisional(opened),
-    unmeasured: postponedPins(opened, inputs),
+    provisional: isProvisional(synced),
+    unmeasured: postponedPins(synced, inputs),
     branch,
     path: bean.file.path,
     line: lineOf(id, event),

@@ -6,9 +6,9 @@ import { parseAllowance, unanswered } from "../rules/allowance.ts";
 import { nameIn } from "../rules/authority.ts";
 import type { Measurement } from "../rules/events.ts";
 import { requireHolder } from "../store/actor.ts";
-import type { OpenRelay } from "../store/refresh.ts";
+import type { SyncedRelay } from "../store/open.ts";
 import { markRead, unread, unreadNotes } from "../store/unread.ts";
-import { reportingStops } from "../store/write/post.ts";
+import { postIfBlocked } from "../store/write/post.ts";
 import { logLine } from "./log.ts";
 
 export interface GateResult {
@@ -18,12 +18,12 @@ export interface GateResult {
   inputs: Measurement[];
 }
 
-/** Stops unless the executor may go on to a step that cannot be undone. `opened` must be fresh from the remote. */
-export async function passGate(opened: OpenRelay): Promise<GateResult> {
-  const { id, relay } = opened;
-  const { actor, claim } = requireHolder(opened, "relay.push");
+/** Stops unless the executor may go on to a step that cannot be undone. `synced` must be fresh from the remote. */
+export async function passGate(synced: SyncedRelay): Promise<GateResult> {
+  const { id, relay } = synced;
+  const { actor, claim } = requireHolder(synced, "relay.push");
   // Nothing but the gate enforces a limit in words, so a refusal to lift one must be seen before the step is taken.
-  const denials = unread(opened, actor).filter(({ event }) =>
+  const denials = unread(synced, actor).filter(({ event }) =>
     relay.exceptions.some(
       ({ answer }) =>
         answer?.id === event.id &&
@@ -31,9 +31,9 @@ export async function passGate(opened: OpenRelay): Promise<GateResult> {
         parseAllowance(answer.payload.allow).kind === "words",
     ),
   );
-  const notes = [...unreadNotes(opened, actor), ...denials];
+  const notes = [...unreadNotes(synced, actor), ...denials];
   if (notes.length > 0) {
-    markRead(opened, actor, notes);
+    markRead(synced, actor, notes);
     const lines = notes.map((note) => logLine(id, note));
     throw stop("UNREAD_NOTE", `${id} has ${notes.length === 1 ? "a line" : "lines"} that you had not read`, {
       details: lines.map(({ role, actor, line }) => `${line} (from ${role ? `the ${role}` : shortActor(actor)})`),
@@ -41,15 +41,15 @@ export async function passGate(opened: OpenRelay): Promise<GateResult> {
       facts: { id, notes: lines },
     });
   }
-  requireAnswered(opened);
-  return reportingStops(opened, { actor, step: "gate" }, async () => {
-    const inputs = await measureInputs(opened);
-    requirePinsMatch(opened, inputs, "inputs");
+  requireAnswered(synced);
+  return postIfBlocked(synced, { actor, step: "gate" }, async () => {
+    const inputs = await measureInputs(synced);
+    requirePinsMatch(synced, inputs, "inputs");
     return { id, actor, claim, inputs };
   });
 }
 
-export function requireAnswered({ id, relay }: OpenRelay): void {
+export function requireAnswered({ id, relay }: SyncedRelay): void {
   const waiting = unanswered(relay).map(({ request }) => ({ id: request.id, allow: request.payload.allow }));
   if (waiting.length > 0) {
     throw stop("REQUEST_OPEN", `the owner, ${nameIn(relay, "owner")}, has not answered a request for an exception`, {

@@ -14,8 +14,8 @@ import { nameIn } from "../rules/authority.ts";
 import { isOpen, type Relay } from "../rules/state.ts";
 import { currentActor, heldRelays } from "../store/actor.ts";
 import { holdsClaim } from "../store/holding.ts";
-import { ownJournal, waitingIn, withWaiting } from "../store/journal.ts";
-import { branchesOf, findCarried, loadRelay } from "../store/load.ts";
+import { isProvisional, withJournal } from "../store/journal.ts";
+import { findRelay, loadRelay } from "../store/load.ts";
 import { recordsOf } from "../store/write/bean-sections.ts";
 
 export async function guardCreate(context: Context): Promise<void> {
@@ -30,11 +30,7 @@ export async function guardChange(context: Context, before: Bean, after: BeanDoc
   const relay = await knownRelay(ledger, before);
   const actor = await currentActor(ledger, relay);
   if (after !== undefined && relay?.claim?.actor === actor && holdsClaim(ledger.repository, relay)) {
-    if (
-      waitingIn(ownJournal(ledger.repository, relay.id), (await loadRelay(ledger, relay.id)).entries).some(
-        ({ type }) => type === "relay.claim",
-      )
-    ) {
+    if (isProvisional(withJournal(await loadRelay(ledger, relay.id)))) {
       throw stop("PROVISIONAL", `the claim on ${relay.id} is provisional, and an edit now would conflict with it`, {
         hint: `say it with \`baton progress ${relay.id} "…"\`, or edit the bean after \`baton sync\``,
       });
@@ -66,9 +62,9 @@ export async function requireNoOtherClaim(ledger: Ledger, actor: string, id: str
 
 /** The relay of a bean as this clone knows it, from its ledger or from the commits that a plain `git pull` brought. */
 export async function knownRelay(ledger: Ledger, bean: Bean): Promise<Relay | undefined> {
-  const { relay } = withWaiting(await loadRelay(ledger, bean.id));
+  const { relay } = withJournal(await loadRelay(ledger, bean.id));
   if (relay !== undefined || !bean.document.fields.tags.includes(HANDOFF_TAG)) return relay;
-  return (await loadRelay(ledger, bean.id, branchesOf(await findCarried(ledger, bean.id)))).relay;
+  return (await findRelay(ledger, bean.id))?.relay;
 }
 
 export async function ledgerHere(context: Context): Promise<Ledger | undefined> {

@@ -5,9 +5,11 @@ import { formatAge, formatTime } from "../../system/time.ts";
 import type { Role } from "../contract/terms.ts";
 import { lineOf } from "../rules/lines.ts";
 import type { JudgedEvent } from "../rules/replay.ts";
+import { isLate } from "../rules/replay.ts";
 import type { RelayState } from "../rules/state.ts";
 import { currentActor } from "../store/actor.ts";
-import { type OpenRelay, openRelay } from "../store/refresh.ts";
+import type { SyncedRelay } from "../store/open.ts";
+import { openRelay } from "../store/open.ts";
 import { markRead } from "../store/unread.ts";
 
 export interface LogLine {
@@ -21,6 +23,8 @@ export interface LogLine {
   verification: Verification;
   /** Why the event changed nothing, or null where it counts. */
   disregarded: string | null;
+  /** Whether it changed nothing because its writer had not seen a decision that was published first. */
+  late: boolean;
   /** Whether it was written offline, and still waits for `baton sync`. */
   provisional: boolean;
 }
@@ -36,10 +40,10 @@ export interface RelayLog {
 }
 
 export async function readLog(ledger: Ledger, input: string): Promise<RelayLog> {
-  const opened = await openRelay(ledger, input, { allowStale: true });
-  const { id, relay, history, stale } = opened;
-  warnIfStale(opened);
-  markRead(opened, await currentActor(ledger, relay), history);
+  const synced = await openRelay(ledger, input, { allowStale: true });
+  const { id, relay, history, stale } = synced;
+  warnIfStale(synced);
+  markRead(synced, await currentActor(ledger, relay), history);
   const fetched = lastFetched(ledger);
   const events = history.map((judged) => logLine(id, judged));
   return {
@@ -66,6 +70,7 @@ export function logLine(bean: string, judged: JudgedEvent): LogLine {
     line: remark?.line ?? lineOf(bean, event).replace(`${bean}:`, () => `${bean}:${label}`),
     verification,
     disregarded: objection?.message ?? null,
+    late: isLate(judged),
     provisional,
   };
 }
@@ -77,7 +82,7 @@ function answerLabel({ event: { type }, objection, verification }: JudgedEvent):
   return verification === "valid" ? "" : " [unsigned]";
 }
 
-export function warnIfStale({ ledger, stale }: Pick<OpenRelay, "ledger" | "stale">): void {
+export function warnIfStale({ ledger, stale }: Pick<SyncedRelay, "ledger" | "stale">): void {
   if (stale === undefined) return;
   const fetched = lastFetched(ledger);
   const age = fetched

@@ -11,13 +11,14 @@ import { lineOf } from "../rules/lines.ts";
 import { failingNames, type Relay } from "../rules/state.ts";
 import { requireHolder } from "../store/actor.ts";
 import { handedBean, requireUnaltered } from "../store/assigned-bean.ts";
-import { type OpenRelay, openToWork } from "../store/refresh.ts";
+import type { SyncedRelay } from "../store/open.ts";
+import { openToWork } from "../store/open.ts";
 import { unreadNotes } from "../store/unread.ts";
 import { withEvidence } from "../store/write/bean-sections.ts";
 import { createRelayEvent } from "../store/write/create-event.ts";
-import { keepForSync } from "../store/write/keep.ts";
-import { reportingStops } from "../store/write/post.ts";
+import { postIfBlocked } from "../store/write/post.ts";
 import type { Publication } from "../store/write/publish.ts";
+import { recordEvent } from "../store/write/record.ts";
 import { republish, revise, withoutReadyTag } from "../store/write/revise-bean.ts";
 import {
   type CheckReport,
@@ -48,16 +49,16 @@ export interface ReadyResult extends CheckReport {
 }
 
 export async function ready(ledger: Ledger, input: string, options: ReadyOptions): Promise<ReadyResult> {
-  const opened = await openToWork(ledger, input, { branch: options.branch });
-  const { relay } = opened;
-  const { actor, claim } = requireHolder(opened, "relay.ready");
-  for (const note of unreadNotes(opened, actor))
+  const synced = await openToWork(ledger, input, { branch: options.branch });
+  const { relay } = synced;
+  const { actor, claim } = requireHolder(synced, "relay.ready");
+  for (const note of unreadNotes(synced, actor))
     ledger.context.progress.warn(`you have not read: ${lineOf(relay.id, note.event)}`);
   const calls = { confirmed: proseItems(relay, options.confirm), rejected: [] };
   const offline = worksOffline(ledger);
   const unpushed = offline
-    ? await uncheckedWork(opened)
-    : [...(await unpushedHere(opened)), ...(await unpushedInCopies(opened))];
+    ? await uncheckedWork(synced)
+    : [...(await unpushedHere(synced)), ...(await unpushedInCopies(synced))];
   if (unpushed.length > 0 && !options.leaveBehind) {
     const shared = ledger.remote ? "pushed" : "committed";
     throw stop(
@@ -70,12 +71,12 @@ export async function ready(ledger: Ledger, input: string, options: ReadyOptions
       },
     );
   }
-  const checking = await reportingStops(opened, { actor, step: "ready" }, async () => {
-    requireUnaltered(relay, await handedBean(opened));
-    const inputs = await measureInputs(opened, { except: pinnedFiles(relay).map(({ name }) => name) });
-    requirePinsMatch(opened, inputs, "inputs");
+  const checking = await postIfBlocked(synced, { actor, step: "ready" }, async () => {
+    requireUnaltered(relay, await handedBean(synced));
+    const inputs = await measureInputs(synced, { except: pinnedFiles(relay).map(({ name }) => name) });
+    requirePinsMatch(synced, inputs, "inputs");
     const found =
-      options.unchecked === undefined ? await passedChecks(opened, calls) : await skippedChecks(opened, calls);
+      options.unchecked === undefined ? await passedChecks(synced, calls) : await skippedChecks(synced, calls);
     return { ...found, inputs: [...inputs, ...found.inputs] };
   });
   const { message, unchecked } = options;
@@ -87,10 +88,10 @@ export async function ready(ledger: Ledger, input: string, options: ReadyOptions
     unchecked,
     left_behind: unpushed.slice(0, 20),
   };
-  if (offline) await keepCheckedCommits(opened, checking.commits);
+  if (offline) await keepCheckedCommits(synced, checking.commits);
   const event = offline
-    ? await keepForSync(opened, actor, { type: "relay.ready", payload: { ...payload, offline } })
-    : await publishEvidence(opened, actor, payload);
+    ? (await recordEvent(synced, { type: "relay.ready", actor, payload: { ...payload, offline } })).event
+    : await publishEvidence(synced, actor, payload);
   const { commits, inputs, results } = event.payload;
   return {
     id: relay.id,
@@ -111,11 +112,11 @@ export function requireSameContract(checked: Relay, current: Relay): void {
   });
 }
 
-async function passedChecks(opened: OpenRelay, calls: ProseVerdicts): Promise<CheckReport> {
-  const { id } = opened;
-  const offline = worksOffline(opened.ledger);
+async function passedChecks(synced: SyncedRelay, calls: ProseVerdicts): Promise<CheckReport> {
+  const { id } = synced;
+  const offline = worksOffline(synced.ledger);
   const hint = `mend it, commit${offline ? "" : " and push"}, and run \`baton ready ${id}\` again`;
-  const checking = await runChecks(opened, calls).catch((error: unknown) => {
+  const checking = await runChecks(synced, calls).catch((error: unknown) => {
     if (!hasCode(error, "SETUP_FAILED", "CLONE_FAILED")) throw error;
     throw new BatonError(error.code, error.message, { kind: "failed", details: error.details, hint, facts: { id } });
   });
@@ -133,18 +134,18 @@ async function passedChecks(opened: OpenRelay, calls: ProseVerdicts): Promise<Ch
   });
 }
 
-async function skippedChecks(opened: OpenRelay, calls: ProseVerdicts): Promise<CheckReport> {
-  return { commits: [await workUnderCheck(opened)], inputs: [], results: unrunResults(opened.relay, calls) };
+async function skippedChecks(synced: SyncedRelay, calls: ProseVerdicts): Promise<CheckReport> {
+  return { commits: [await workUnderCheck(synced)], inputs: [], results: unrunResults(synced.relay, calls) };
 }
 
 function publishEvidence(
-  opened: OpenRelay,
+  synced: SyncedRelay,
   actor: string,
   payload: PayloadOf<"relay.ready">,
 ): Promise<RelayEventOf<"relay.ready">> {
-  return republish(opened, async (current) => {
-    const event = await createRelayEvent(current, actor, { type: "relay.ready", payload });
-    requireSameContract(opened.relay, current.relay);
+  return republish(synced, async (current) => {
+    const event = await createRelayEvent(current, { actor, type: "relay.ready", payload });
+    requireSameContract(synced.relay, current.relay);
     const bean = await handedBean(current);
     requireUnaltered(current.relay, bean);
     const earlier = current.relay.ready;
@@ -156,7 +157,7 @@ function publishEvidence(
 
 /** `inputs` are the pins as they were last measured, which for evidence that was given offline is at its delivery. */
 export function evidencePublication(
-  current: OpenRelay,
+  current: SyncedRelay,
   bean: CommittedBean,
   event: RelayEventOf<"relay.ready">,
   inputs = event.payload.inputs,
@@ -172,7 +173,7 @@ export function evidencePublication(
 
 /** Running `ready` again on the same work adds no second Evidence. The first one's own commit is no new work. */
 async function isSameEvidence(
-  { ledger }: OpenRelay,
+  { ledger }: SyncedRelay,
   bean: CommittedBean,
   payloads: readonly PayloadOf<"relay.ready">[],
 ): Promise<boolean> {

@@ -3,7 +3,7 @@
 import { type CommittedBean, filesOfBean, readCommitted } from "../../beans/committed.ts";
 import { givenActor } from "../../identity/actor.ts";
 import { shortActor } from "../../identity/actor-id.ts";
-import { madeBefore } from "../../ledger/create.ts";
+import { interruptedEvent } from "../../ledger/append.ts";
 import { type Ledger, worksOffline } from "../../ledger/ledger.ts";
 import { stop } from "../../system/error.ts";
 import { HANDOFF_TAG } from "../contract/terms.ts";
@@ -14,12 +14,13 @@ import { counted } from "../rules/replay.ts";
 import type { RelayState } from "../rules/state.ts";
 import { currentActor, presumedExecutor } from "../store/actor.ts";
 import { holdsClaim } from "../store/holding.ts";
-import { type OpenRelay, openRelay, openToWork } from "../store/refresh.ts";
+import type { SyncedRelay } from "../store/open.ts";
+import { openRelay, openToWork } from "../store/open.ts";
 import { withoutHolderNote } from "../store/write/bean-sections.ts";
 import { createRelayEvent } from "../store/write/create-event.ts";
-import { keepForSync } from "../store/write/keep.ts";
-import { post, resend } from "../store/write/post.ts";
+import { post, send } from "../store/write/post.ts";
 import type { Publication } from "../store/write/publish.ts";
+import { recordEvent } from "../store/write/record.ts";
 import { republish, revise, withoutReadyTag } from "../store/write/revise-bean.ts";
 
 export interface EndResult {
@@ -35,11 +36,11 @@ export async function release(
   input: string,
   given: { why: string; branch: string | undefined },
 ): Promise<EndResult> {
-  const opened = await openToWork(ledger, input, { branch: given.branch });
-  const { id, relay } = opened;
-  const earlier = madeBefore(ledger.context, counted(opened), "relay.release");
+  const synced = await openToWork(ledger, input, { branch: given.branch });
+  const { id, relay } = synced;
+  const earlier = interruptedEvent(ledger.context, counted(synced), "relay.release");
   if (earlier)
-    return { id, state: "assigned", line: lineOf(id, earlier), published: (await resend(opened, earlier)).delivered };
+    return { id, state: "assigned", line: lineOf(id, earlier), published: (await send(synced, earlier)).delivered };
   // Elsewhere, presuming the executor would let a coordinator end a live claim by a slip.
   if (relay.claim !== undefined && !holdsClaim(ledger.repository, relay) && givenActor(ledger.context) === undefined) {
     const holder = shortActor(relay.claim.actor);
@@ -47,12 +48,13 @@ export async function release(
       hint: `if you are ${holder} and that checkout is lost, say so with --as ${holder}`,
     });
   }
-  const actor = presumedExecutor(opened);
+  const actor = presumedExecutor(synced);
   const payload = { assignment: relay.assignment.id, claim: relay.claim?.payload.claim, why: given.why };
   const act = { type: "relay.release", payload } as const;
-  if (!worksOffline(ledger)) return { id, state: "assigned", ...(await end(opened, actor, act)) };
+  if (!worksOffline(ledger)) return { id, state: "assigned", ...(await end(synced, actor, act)) };
   ledger.context.progress.say("The bean is given back when `baton sync` delivers this.");
-  return { id, state: "assigned", line: lineOf(id, await keepForSync(opened, actor, act)), published: false };
+  const { event } = await recordEvent(synced, { ...act, actor });
+  return { id, state: "assigned", line: lineOf(id, event), published: false };
 }
 
 export async function cancel(
@@ -60,35 +62,35 @@ export async function cancel(
   input: string,
   given: { why: string | undefined; branch: string | undefined },
 ): Promise<EndResult> {
-  const opened = await openRelay(ledger, input, { branch: given.branch });
-  const { id, relay } = opened;
+  const synced = await openRelay(ledger, input, { branch: given.branch });
+  const { id, relay } = synced;
   const payload = { assignment: relay.assignment.id, why: given.why };
   return {
     id,
     state: "cancelled",
-    ...(await end(opened, await currentActor(ledger, relay), { type: "relay.cancel", payload })),
+    ...(await end(synced, await currentActor(ledger, relay), { type: "relay.cancel", payload })),
   };
 }
 
 async function end(
-  opened: OpenRelay,
+  synced: SyncedRelay,
   actor: string,
   act: RelayEventBody,
 ): Promise<Pick<EndResult, "line" | "published">> {
-  const { ledger, id, relay } = opened;
+  const { ledger, id, relay } = synced;
   requireTurn(relay, act.type, actor);
-  const line = await republish(opened, async (current) => {
+  const line = await republish(synced, async (current) => {
     const bean = await endableBean(current);
     if (bean === undefined) return { result: undefined };
-    const event = await createRelayEvent(current, actor, act);
+    const event = await createRelayEvent(current, { ...act, actor });
     return { publication: endingPublication(current, bean, event), result: lineOf(id, event) };
   });
   if (line !== undefined) return { line, published: true };
   ledger.context.progress.say(`No branch has ${id} any more, so only the ledger records this.`);
-  return { line: (await post(opened, actor, act)).line, published: false };
+  return { line: (await post(synced, { ...act, actor })).line, published: false };
 }
 
-export async function endableBean({ ledger, id, relay, tip }: OpenRelay): Promise<CommittedBean | undefined> {
+export async function endableBean({ ledger, id, relay, tip }: SyncedRelay): Promise<CommittedBean | undefined> {
   const { store, path } = relay.assignment.payload;
   const files = tip === undefined ? [] : await filesOfBean(ledger.repository, tip, { id, store });
   // A duplicate is often the very reason for giving up, so it does not stand in the way.
@@ -96,7 +98,7 @@ export async function endableBean({ ledger, id, relay, tip }: OpenRelay): Promis
   return file && tip ? readCommitted(ledger.repository, file, { id, store, commit: tip }) : undefined;
 }
 
-export function endingPublication(current: OpenRelay, bean: CommittedBean, event: RelayEvent): Publication {
+export function endingPublication(current: SyncedRelay, bean: CommittedBean, event: RelayEvent): Publication {
   const isCancel = event.type === "relay.cancel";
   const tags = withoutReadyTag(bean).filter((tag) => !isCancel || tag !== HANDOFF_TAG);
   const subject = `${isCancel ? "Cancel" : "Release"} ${current.id}`;

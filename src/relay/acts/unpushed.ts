@@ -12,10 +12,13 @@ import { IN_PLACE } from "../contract/terms.ts";
 import { checkAddress, companionAddresses, sourceFor } from "../inputs/check-sources.ts";
 import { locate } from "../inputs/probe.ts";
 import { readHolding } from "../store/holding.ts";
-import type { OpenRelay } from "../store/refresh.ts";
+import type { SyncedRelay } from "../store/open.ts";
 
 /** The commits and tracked changes in this working tree that no remote has. */
-export async function unpushedHere({ ledger, branch }: OpenRelay, besides: readonly string[] = []): Promise<string[]> {
+export async function unpushedHere(
+  { ledger, branch }: SyncedRelay,
+  besides: readonly string[] = [],
+): Promise<string[]> {
   const { repository, remote } = ledger;
   const revisions = remote
     ? ["HEAD", `refs/heads/${branch}`, "--not", "--remotes", ...besides]
@@ -29,10 +32,10 @@ export async function unpushedHere({ ledger, branch }: OpenRelay, besides: reado
 }
 
 /** Offline: what is here or in a copy, and on no branch that the checks will run on, so that `sync` would leave it. */
-export async function uncheckedWork(opened: OpenRelay): Promise<string[]> {
-  const { ledger, relay } = opened;
+export async function uncheckedWork(synced: SyncedRelay): Promise<string[]> {
+  const { ledger, relay } = synced;
   const companions = companionAddresses(relay.contract);
-  const sources = await Promise.all([checkAddress(opened), ...companions].map((address) => sourceFor(opened, address)));
+  const sources = await Promise.all([checkAddress(synced), ...companions].map((address) => sourceFor(synced, address)));
   const checkedIn = (top: string): string[] => sources.flatMap(({ url, ref }) => (url === top ? fullRef(ref) : []));
   const inCopies = readHolding(ledger.repository, relay).copies.map(async ({ path }) => {
     const revisions = [
@@ -47,11 +50,11 @@ export async function uncheckedWork(opened: OpenRelay): Promise<string[]> {
     return commits.map((commit) => `commit ${commit} (in ${path})`);
   });
   const here = relay.contract.check_on === IN_PLACE ? ["HEAD"] : checkedIn(ledger.repository.top);
-  return [...(await unpushedHere(opened, here)), ...(await Promise.all(inCopies)).flat()];
+  return [...(await unpushedHere(synced, here)), ...(await Promise.all(inCopies)).flat()];
 }
 
 /** The commits in the copies of inputs that no remote has, where the limits let the executor push elsewhere. */
-export async function unpushedInCopies({ ledger, relay }: OpenRelay): Promise<string[]> {
+export async function unpushedInCopies({ ledger, relay }: SyncedRelay): Promise<string[]> {
   const copies = readHolding(ledger.repository, relay).copies.filter(
     ({ path }) => locateGit(path)?.top === realPath(path),
   );

@@ -1,7 +1,6 @@
 import type { CommittedBean } from "../../beans/committed.ts";
 import { readDocument } from "../../beans/file/document.ts";
 import { isAncestor, readBlob } from "../../git/objects.ts";
-import { withRepositoryLock } from "../../git/repository.ts";
 import { advanceBranch } from "../../git/worktree/advance-branch.ts";
 import { changedPaths } from "../../git/worktree/status.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
@@ -16,8 +15,9 @@ import { advance, failingNames, type RelayState } from "../rules/state.ts";
 import { currentActor } from "../store/actor.ts";
 import { handedBean } from "../store/assigned-bean.ts";
 import { holdsClaim } from "../store/holding.ts";
-import { shelfWaiting } from "../store/journal.ts";
-import { type OpenRelay, openRelay, undelivered } from "../store/refresh.ts";
+import { undeliveredWork } from "../store/journal.ts";
+import type { SyncedRelay } from "../store/open.ts";
+import { openRelay, undeliveredError } from "../store/open.ts";
 import { withVerdict } from "../store/write/bean-sections.ts";
 import { createRelayEvent } from "../store/write/create-event.ts";
 import { republish, revise, withoutReadyTag } from "../store/write/revise-bean.ts";
@@ -38,26 +38,26 @@ export interface VerifyResult extends CheckReport {
 }
 
 export async function verify(ledger: Ledger, input: string, options: VerifyOptions): Promise<VerifyResult> {
-  const opened = await openRelay(ledger, input, { branch: options.branch });
-  const { id, relay } = opened;
+  const synced = await openRelay(ledger, input, { branch: options.branch });
+  const { id, relay } = synced;
   const actor = await currentActor(ledger, relay);
-  const closing = opened.history.findLast(
+  const closing = synced.history.findLast(
     ({ event, objection }) => event.type === "relay.verify" && objection === undefined,
   )?.event;
   if (relay.state === "closed" && closing?.type === "relay.verify" && closing.actor === actor) {
     ledger.context.progress.say(`${id} was closed at ${closing.at}; nothing was run again.`);
     return verified(id, closing, relay.state);
   }
-  if (shelfWaiting(opened) === "brought") throw undelivered(id);
+  if (undeliveredWork(synced) === "bundle") throw undeliveredError(id);
   requireTurn(relay, "relay.verify", actor);
-  await requireVerifiable(opened, actor);
-  const checking = await runChecks(opened, {
+  await requireVerifiable(synced, actor);
+  const checking = await runChecks(synced, {
     confirmed: proseItems(relay, options.confirm),
     rejected: proseItems(relay, options.reject),
   });
   const failing = failingNames(checking.results);
   if (failing.length === 0) requireConfirmed(id, checking);
-  const result = await publishVerdict(opened, actor, { checking, message: options.message });
+  const result = await publishVerdict(synced, actor, { checking, message: options.message });
   if (failing.length === 0) return result;
   const next =
     result.state === "escalated"
@@ -75,8 +75,8 @@ export async function verify(ledger: Ledger, input: string, options: VerifyOptio
   );
 }
 
-async function requireVerifiable(opened: OpenRelay, actor: string): Promise<void> {
-  const { ledger, id, relay } = opened;
+async function requireVerifiable(synced: SyncedRelay, actor: string): Promise<void> {
+  const { ledger, id, relay } = synced;
   const inPlace = relay.contract.check_on === IN_PLACE;
   if (relay.claim?.actor === actor && holdsClaim(ledger.repository, relay) && !inPlace) {
     throw stop(
@@ -87,7 +87,7 @@ async function requireVerifiable(opened: OpenRelay, actor: string): Promise<void
       },
     );
   }
-  const bean = await handedBean(opened);
+  const bean = await handedBean(synced);
   // A failure ends the claim, so a verifier who came early would take the bean from an executor still at work.
   const { tags, status } = bean.document.fields;
   if (relay.state !== "ready-to-close" && !tags.includes(READY_TAG) && status !== "completed") {
@@ -95,12 +95,12 @@ async function requireVerifiable(opened: OpenRelay, actor: string): Promise<void
       hint: `\`baton log ${id}\` shows how far it is`,
     });
   }
-  if (inPlace) await requireWorkHere(opened, bean);
+  if (inPlace) await requireWorkHere(synced, bean);
 }
 
-async function requireWorkHere({ ledger, branch }: OpenRelay, { commit }: CommittedBean): Promise<void> {
+async function requireWorkHere({ ledger, branch }: SyncedRelay, { commit }: CommittedBean): Promise<void> {
   const { repository, context } = ledger;
-  await withRepositoryLock(repository, () => advanceBranch(repository, { branch, commit }));
+  await advanceBranch(repository, { branch, commit });
   if (!(await isAncestor(repository, commit, "HEAD"))) {
     throw stop("NOT_UP_TO_DATE", `the checks run in place, and this working tree is not at the tip of ${branch}`, {
       hint: `switch to ${branch} and pull, and run the command again`,
@@ -123,11 +123,11 @@ function requireConfirmed(id: string, checking: CheckReport): void {
 }
 
 function publishVerdict(
-  opened: OpenRelay,
+  synced: SyncedRelay,
   actor: string,
   found: { checking: CheckReport; message: string | undefined },
 ): Promise<VerifyResult> {
-  const { ledger, id, relay } = opened;
+  const { ledger, id, relay } = synced;
   const { checking, message } = found;
   const passed = failingNames(checking.results).length === 0;
   const claimed = (relay.ready ?? relay.claim)?.payload.inputs ?? [];
@@ -135,7 +135,7 @@ function publishVerdict(
     ...claimed.filter(({ name }) => !checking.inputs.some((input) => input.name === name)),
     ...checking.inputs,
   ];
-  return republish(opened, async (current) => {
+  return republish(synced, async (current) => {
     const bean = await handedBean(current);
     const altered = alteredSections(bean.document.body, relay.assignment.payload.sections);
     const payload = {
@@ -148,7 +148,7 @@ function publishVerdict(
       altered,
       from_executor_tree: holdsClaim(ledger.repository, relay),
     };
-    const event = await createRelayEvent(current, actor, { type: "relay.verify", payload });
+    const event = await createRelayEvent(current, { actor, type: "relay.verify", payload });
     requireSameContract(relay, current.relay);
     if (current.relay.ready?.id !== relay.ready?.id) {
       throw stop("AMENDED", `the executor gave new evidence for ${id} while the checks ran`, {
@@ -168,7 +168,7 @@ function publishVerdict(
 
 /** An edit to the contract is undone, so that the next assignment does not take it for the coordinator's. */
 async function restoration(
-  { ledger, relay }: OpenRelay,
+  { ledger, relay }: SyncedRelay,
   altered: readonly string[],
 ): Promise<(body: string) => string> {
   if (altered.length === 0) return (body) => body;

@@ -4,7 +4,7 @@ import { formatAge } from "../../system/time.ts";
 import { isOpen, type RelayState } from "../rules/state.ts";
 import { currentActor, stoppedExecutor } from "../store/actor.ts";
 import { holdsClaim } from "../store/holding.ts";
-import { openRelay } from "../store/refresh.ts";
+import { openRelay } from "../store/open.ts";
 import { markRead, unread } from "../store/unread.ts";
 import { type LogLine, logLine } from "./log.ts";
 
@@ -21,15 +21,15 @@ export async function waitForLines(
   // The claim may end while this waits, so who is waiting is settled before the first fetch.
   const usual = await currentActor(ledger);
   for (let pause = PAUSE.first; ; pause = Math.min(pause * PAUSE.growth, PAUSE.longest)) {
-    const opened = await openRelay(ledger, input, { allowStale: !ledger.context.settings.offline });
-    const { id, relay, stale } = opened;
-    const actor = stoppedExecutor(opened) ?? usual;
+    const synced = await openRelay(ledger, input, { allowStale: !ledger.context.settings.offline });
+    const { id, relay, stale } = synced;
+    const actor = stoppedExecutor(synced) ?? usual;
     const holds = holdsClaim(ledger.repository, relay);
     // Two runs of one agent share a name, so to the holder, a note under its own name is someone else's.
-    const news = unread(opened, actor).filter(({ event }) =>
+    const news = unread(synced, actor).filter(({ event }) =>
       holds && event.actor === actor ? event.type === "relay.note" : event.actor !== actor,
     );
-    markRead(opened, actor, news);
+    markRead(synced, actor, news);
     if (news.length > 0) return { id, state: relay.state, events: news.map((judged) => logLine(id, judged)) };
     if (!isOpen(relay)) {
       throw stop("NOT_OPEN", `${id} is ${relay.state}, so there is nothing to wait for`, {

@@ -3,11 +3,11 @@ import { readAll } from "../../ledger/read.ts";
 import { isKind } from "../../system/error.ts";
 import { redact } from "../../system/redact.ts";
 import { namedUrls } from "../inputs/addresses.ts";
-import { relayEvents, SUBJECT_KIND, subjectOf } from "../rules/events.ts";
+import { RELAY_STREAM, relayEvents } from "../rules/events.ts";
 import { sinceAssignment } from "../rules/replay.ts";
 import type { Exception } from "../rules/state.ts";
 import { holdsClaim } from "../store/holding.ts";
-import type { OpenRelay } from "../store/refresh.ts";
+import type { SyncedRelay } from "../store/open.ts";
 import { baselineOf, refsAt } from "./baseline.ts";
 import { branchFindings } from "./branch.ts";
 import { type AuditCache, newAuditCache } from "./cache.ts";
@@ -37,11 +37,11 @@ export interface AuditOptions {
 
 /** Compares what has been pushed since the claim with what the contract allows. It changes nothing. */
 export async function auditRelay(
-  opened: OpenRelay,
+  synced: SyncedRelay,
   { thorough, recall = newAuditCache(), untouched = false }: AuditOptions,
 ): Promise<Audit> {
-  const { ledger, id, relay } = opened;
-  const scope = await scopeOf(opened, recall);
+  const { ledger, id, relay } = synced;
+  const scope = await scopeOf(synced, recall);
   const audit: Audit = {
     id,
     since: (scope.claim ?? relay.assignment).at,
@@ -50,7 +50,7 @@ export async function auditRelay(
     unchecked: scope.claim ? [] : ["other refs, since there has been no claim"],
     unreachable: false,
   };
-  for (const url of scope.claim && opened.stale === undefined ? namedUrls({ ...relay, exceptions: [] }) : []) {
+  for (const url of scope.claim && synced.stale === undefined ? namedUrls({ ...relay, exceptions: [] }) : []) {
     const name = `the refs of ${redact(url).text || relay.assignment.payload.repo}`;
     const before = scope.baseline.find((each) => each.url === url)?.refs;
     if (before === undefined) {
@@ -74,31 +74,31 @@ export async function auditRelay(
   return audit;
 }
 
-async function scopeOf(opened: OpenRelay, recall: AuditCache): Promise<AuditScope> {
-  const { ledger, relay, id } = opened;
-  const events = sinceAssignment(opened);
+async function scopeOf(synced: SyncedRelay, recall: AuditCache): Promise<AuditScope> {
+  const { ledger, relay, id } = synced;
+  const events = sinceAssignment(synced);
   const claim = events.findLast((event) => event.type === "relay.claim");
   // The relay forgets its exceptions when the attempt ends, and an audit may come after that.
-  const exceptions = opened.history.flatMap(({ event, verification }): Exception[] => {
+  const exceptions = synced.history.flatMap(({ event, verification }): Exception[] => {
     if (event.type !== "relay.grant" || !events.includes(event)) return [];
     const request = events.find((each) => each.id === event.payload.request);
     return request?.type === "relay.request" ? [{ request, answer: event, signed: verification === "valid" }] : [];
   });
   return {
-    opened,
+    synced,
     recall,
     claim,
-    baseline: claim ? baselineOf(opened, claim) : [],
+    baseline: claim ? baselineOf(synced, claim) : [],
     exceptions,
     madeHere:
       relay.claim && !holdsClaim(ledger.repository, relay)
         ? await recall.commits("made here", () => commitsMadeIn(ledger.repository))
         : new Set(),
     async isAnotherRelays({ url, ref, to }) {
-      return (await recall.events("all", async () => relayEvents((await readAll(ledger, SUBJECT_KIND)).entries))).some(
+      return (await recall.events("all", async () => relayEvents(await readAll(ledger, RELAY_STREAM.kind)))).some(
         ({ type, subject, payload }) =>
           type === "relay.push" &&
-          subject !== subjectOf(id) &&
+          subject !== RELAY_STREAM.subject(id) &&
           payload.url === url &&
           payload.updates.some((each) => each.ref === ref && each.to === to),
       );

@@ -2,26 +2,27 @@
 
 import * as v from "valibot";
 import { listRemote } from "../../git/remote/remote.ts";
-import { createEvent } from "../../ledger/create.ts";
+import { nextEvent } from "../../ledger/append.ts";
 import { ObjectId, type StoredEvent } from "../../ledger/event.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
+import { defineStream, eventOf } from "../../ledger/stream.ts";
 import { ignoreUnreachable } from "../../system/error.ts";
 import { namedUrls } from "../inputs/addresses.ts";
 import { locate } from "../inputs/probe.ts";
-import { BASELINE_TYPE, type RelayEventOf } from "../rules/events.ts";
-import type { OpenRelay } from "../store/refresh.ts";
+import { BASELINE_TYPE, RELAY_STREAM, type RelayEventOf } from "../rules/events.ts";
+import type { SyncedRelay } from "../store/open.ts";
 
 const RefsSchema = v.record(v.string(), ObjectId);
-const PayloadSchema = v.object({
-  claim: v.string(),
-  remotes: v.array(v.object({ url: v.string(), refs: RefsSchema })),
-});
+const RemotesSchema = v.array(v.object({ url: v.string(), refs: RefsSchema }));
+const BASELINE_STREAM = defineStream(RELAY_STREAM.kind, [
+  eventOf(BASELINE_TYPE, { claim: v.string(), remotes: RemotesSchema }),
+]);
 
 export type RefListing = v.InferOutput<typeof RefsSchema>;
-export type Baseline = v.InferOutput<typeof PayloadSchema>["remotes"];
+export type Baseline = v.InferOutput<typeof RemotesSchema>;
 
 /** A remote that does not answer is left out, and an audit says so. */
-export async function listBaselineRefs({ ledger, relay }: OpenRelay): Promise<Baseline> {
+export async function listBaselineRefs({ ledger, relay }: SyncedRelay): Promise<Baseline> {
   const found = namedUrls(relay).map(async (url) => {
     const refs = await refsAt(ledger, url).catch(ignoreUnreachable);
     return refs === undefined ? [] : { url, refs };
@@ -41,27 +42,20 @@ export async function refsAt(ledger: Ledger, written: string): Promise<RefListin
 }
 
 /** `actor` is whoever publishes the claim, which for one from a bundle is not its holder. */
-export function baselineEvent(
-  { ledger }: OpenRelay,
+export async function baselineEvent(
+  { ledger, id }: SyncedRelay,
   claim: RelayEventOf<"relay.claim">,
   { actor, remotes }: { actor: string; remotes: Baseline },
 ): Promise<StoredEvent> {
-  const { subject } = claim;
-  return createEvent(ledger.context, {
-    type: BASELINE_TYPE,
-    subject,
-    actor,
-    seen: [claim],
-    payload: {},
-    verbatim: { claim: claim.payload.claim, remotes },
-  });
+  const payload = { claim: claim.payload.claim, remotes };
+  const options = { name: id, type: BASELINE_TYPE, actor, seen: [claim], payload, verbatim: payload };
+  return (await nextEvent(ledger.context, BASELINE_STREAM, options)).event;
 }
 
-export function baselineOf({ entries }: OpenRelay, claim: RelayEventOf<"relay.claim">): Baseline {
-  const payloads = entries.flatMap(({ type, actor, payload }) =>
-    type === BASELINE_TYPE && (actor === claim.actor || claim.payload.offline) && v.is(PayloadSchema, payload)
-      ? payload
-      : [],
+export function baselineOf({ events }: SyncedRelay, claim: RelayEventOf<"relay.claim">): Baseline {
+  const baselines = events.flatMap((event) => BASELINE_STREAM.parse(event).event ?? []);
+  const own = baselines.find(
+    ({ actor, payload }) => payload.claim === claim.payload.claim && (actor === claim.actor || claim.payload.offline),
   );
-  return payloads.find((payload) => payload.claim === claim.payload.claim)?.remotes ?? [];
+  return own?.payload.remotes ?? [];
 }

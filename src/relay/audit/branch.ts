@@ -10,7 +10,7 @@ import { enrolledKeys, TRUST_PATHS } from "../../identity/trust.ts";
 import { BatonError, keepOwnError } from "../../system/error.ts";
 import { alteredSections } from "../contract/digest.ts";
 import { READY_TAG } from "../contract/terms.ts";
-import { subjectOf } from "../rules/events.ts";
+import { RELAY_STREAM } from "../rules/events.ts";
 import { sinceAssignment, trustFor } from "../rules/replay.ts";
 import type { RelayState } from "../rules/state.ts";
 import { tipOf } from "../store/load.ts";
@@ -39,7 +39,7 @@ export async function branchFindings(
   scope: AuditScope,
   { untouched }: { untouched: boolean },
 ): Promise<AuditFinding[]> {
-  const { ledger, relay, branch, tip } = scope.opened;
+  const { ledger, relay, branch, tip } = scope.synced;
   if (untouched && tip !== undefined) return ownFindings(scope, tip, new Map());
   const { store, base, trust_commit } = relay.assignment.payload;
   const trustTip = relay.contract.trust_branch ? await tipOf(ledger, relay.contract.trust_branch) : undefined;
@@ -63,7 +63,7 @@ export async function branchFindings(
     for (const { status, path } of commit.changes) {
       if (
         !isBeanFile(relay.assignment.payload, path) ||
-        commit.published === subjectOf(idOfFileName(posix.basename(path)))
+        commit.published === RELAY_STREAM.subject(idOfFileName(posix.basename(path)))
       )
         continue;
       edits.set(path, { commit, added: edits.get(path)?.added ?? status === "A" });
@@ -76,18 +76,18 @@ export async function branchFindings(
   ];
 }
 
-async function hasTakenIn({ opened, claim }: AuditScope, commit: string): Promise<boolean> {
-  const { ledger, relay, id } = opened;
+async function hasTakenIn({ synced, claim }: AuditScope, commit: string): Promise<boolean> {
+  const { ledger, relay, id } = synced;
   const published = await commitsIn(
     ledger.repository,
     [commit, `^${claim?.payload.tip ?? relay.assignment.payload.base}`],
     [relay.assignment.payload.path],
   );
-  return published.some((each) => each.published === subjectOf(id));
+  return published.some((each) => each.published === RELAY_STREAM.subject(id));
 }
 
 async function ownFindings(scope: AuditScope, tip: string, edits: BeanEdits): Promise<AuditFinding[]> {
-  const { ledger, id, relay, branch } = scope.opened;
+  const { ledger, id, relay, branch } = scope.synced;
   const { store, path, sections, branch: handed } = relay.assignment.payload;
   const files = await filesOfBean(ledger.repository, tip, { id, store });
   const own = files.find((file) => posix.basename(file.path) === posix.basename(path)) ?? files[0];
@@ -110,7 +110,7 @@ async function ownFindings(scope: AuditScope, tip: string, edits: BeanEdits): Pr
   if (bean instanceof BatonError)
     return [...duplicates, finding("changed-contract", `${id} can no longer be read: ${bean.message}`)];
   const { status, tags } = bean.document.fields;
-  const verdict = sinceAssignment(scope.opened).findLast((event) => event.type === "relay.verify");
+  const verdict = sinceAssignment(scope.synced).findLast((event) => event.type === "relay.verify");
   // After a verdict the bean is the coordinator's to mend, and the verdict has recorded what was altered before.
   const altered = verdict?.payload.altered ?? alteredSections(bean.document.body, sections);
   const byHand = [
@@ -132,7 +132,7 @@ async function ownFindings(scope: AuditScope, tip: string, edits: BeanEdits): Pr
 }
 
 async function otherFindings(scope: AuditScope, tip: string, edits: BeanEdits): Promise<AuditFinding[]> {
-  const { ledger, id } = scope.opened;
+  const { ledger, id } = scope.synced;
   const findings: AuditFinding[] = [];
   for (const [path, { commit, added }] of edits) {
     const other = idOfFileName(posix.basename(path));
@@ -160,7 +160,7 @@ function trustFindings(
   onTrust: readonly AuditedCommit[],
   onHanded: readonly AuditedCommit[],
 ): AuditFinding[] {
-  const { relay, trusts, branch } = scope.opened;
+  const { relay, trusts, branch } = scope.synced;
   const { owner, trust_branch = "" } = relay.contract;
   const added = enrolledKeys(trustFor(trusts, relay.contract), owner).filter(
     (did) => !relay.assignment.payload.owner_keys.includes(did),

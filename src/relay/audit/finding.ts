@@ -5,7 +5,7 @@ import { type GitPlace, git } from "../../git/run.ts";
 import { SUBJECT_TRAILER } from "../../ledger/sync/trailers.ts";
 import type { RelayEventOf } from "../rules/events.ts";
 import type { Exception } from "../rules/state.ts";
-import type { OpenRelay } from "../store/refresh.ts";
+import type { SyncedRelay } from "../store/open.ts";
 import type { Baseline } from "./baseline.ts";
 import type { AuditCache } from "./cache.ts";
 
@@ -36,7 +36,7 @@ export interface AuditFinding {
 
 /** The stretch of a relay that is audited. */
 export interface AuditScope {
-  opened: OpenRelay;
+  synced: SyncedRelay;
   recall: AuditCache;
   /** The last claim of the present assignment, live or not. */
   claim: RelayEventOf<"relay.claim"> | undefined;
@@ -94,7 +94,7 @@ export async function commitsIn(
 
 /** Git says who committed, as that machine was set up, and never who pushed. */
 export function attribution(
-  { opened, claim, madeHere }: AuditScope,
+  { synced, claim, madeHere }: AuditScope,
   commit: AuditedCommit | undefined,
 ): Pick<AuditFinding, "by" | "commit" | "committer" | "suspect"> {
   if (commit === undefined) return { by: "nothing shows who did it", commit: null, committer: null, suspect: false };
@@ -109,7 +109,7 @@ export function attribution(
   const suspect = commit.committer.toLowerCase() === claim?.payload.committer.toLowerCase();
   let whose = suspect ? "the git identity that made the claim" : "not the git identity that made the claim";
   if (claim === undefined) whose = "before any claim";
-  else if (suspect && sharesIdentity({ opened, claim })) whose += ", which the coordinator uses too";
+  else if (suspect && sharesIdentity({ synced, claim })) whose += ", which the coordinator uses too";
   return {
     by: `${shortId(commit.id)} was committed by ${commit.committer}, ${whose}`,
     ...known,
@@ -117,6 +117,6 @@ export function attribution(
   };
 }
 
-export function sharesIdentity({ opened, claim }: Pick<AuditScope, "opened" | "claim">): boolean {
-  return opened.relay.assignment.payload.committer.toLowerCase() === claim?.payload.committer.toLowerCase();
+export function sharesIdentity({ synced, claim }: Pick<AuditScope, "synced" | "claim">): boolean {
+  return synced.relay.assignment.payload.committer.toLowerCase() === claim?.payload.committer.toLowerCase();
 }

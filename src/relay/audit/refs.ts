@@ -9,7 +9,7 @@ import { eventsInCommits } from "../../ledger/sync/trailers.ts";
 import { redact } from "../../system/redact.ts";
 import { grantsFor } from "../acts/push/limits.ts";
 import { locate } from "../inputs/probe.ts";
-import { subjectOf } from "../rules/events.ts";
+import { RELAY_STREAM } from "../rules/events.ts";
 import { allowsPush } from "../rules/limits.ts";
 import { sinceAssignment } from "../rules/replay.ts";
 import type { RefListing } from "./baseline.ts";
@@ -28,7 +28,7 @@ export async function refFindings(
   remote: RemoteRefs,
   { thorough }: { thorough: boolean },
 ): Promise<AuditFinding[]> {
-  const { ledger } = scope.opened;
+  const { ledger } = scope.synced;
   const { url, before, now } = remote;
   const pushed = pushedTo(scope, url).map(({ ref }) => ref);
   const moved = [...new Set([...Object.keys(before), ...Object.keys(now), ...pushed])].filter(
@@ -57,7 +57,7 @@ async function judgeRef(
   { url, before, now }: RemoteRefs,
   { place, ref }: { place: GitPlace; ref: string },
 ): Promise<AuditFinding[]> {
-  const { id, relay, branch } = scope.opened;
+  const { id, relay, branch } = scope.synced;
   const tip = now[ref];
   const name = `${shortRef(ref)}${url && ` of ${redact(url).text}`}`;
   const isHanded = url === "" && ref === fullRef(relay.assignment.payload.branch);
@@ -89,7 +89,7 @@ async function judgeRef(
   // Where the handed branch is gone, Baton itself publishes to the one that stands in for it.
   if (isHanded || (url === "" && ref === fullRef(branch)) || isAllowed(scope, url, ref)) return findings;
   const published = commits.flatMap((commit) => commit.published || []);
-  const hasOwn = published.includes(subjectOf(id));
+  const hasOwn = published.includes(RELAY_STREAM.subject(id));
   if ((published.length > 0 && !hasOwn) || (await scope.isAnotherRelays({ url, ref, to: tip }))) return findings;
   // Under one git identity, only a ref that carries this bean's own commits points to the executor.
   const carriesWork = url !== "" || !sharesIdentity(scope) || hasOwn;
@@ -114,10 +114,10 @@ async function lostCommit(
   seen: { place: GitPlace; url: string; ref: string; tip: string; from: string | undefined; isHanded: boolean },
 ): Promise<string | undefined> {
   const { place, url, ref, tip, from, isHanded } = seen;
-  const { ledger, id } = scope.opened;
+  const { ledger, id } = scope.synced;
   const earlier = [from, ...pushedTo(scope, url).flatMap((update) => (update.ref === ref ? (update.to ?? []) : []))];
   if (isHanded && scope.claim !== undefined) {
-    const carried = await eventsInCommits(place, subjectOf(id), [tip, `^${scope.claim.payload.tip}`]);
+    const carried = await eventsInCommits(place, RELAY_STREAM.subject(id), [tip, `^${scope.claim.payload.tip}`]);
     if (!carried.some((entry) => entry.id === scope.claim?.id)) return "the commit that made the claim";
     earlier.push(...(await tipsLost(scope, { tracking: tipRef(ledger.remote, ref.slice("refs/heads/".length)), tip })));
   }
@@ -129,7 +129,7 @@ async function lostCommit(
 
 /** Where this clone's fetches have found a branch since the claim, and `tip` does not lead. With no remote, its log has only local work. */
 async function tipsLost(
-  { opened: { ledger }, claim, recall }: AuditScope,
+  { synced: { ledger }, claim, recall }: AuditScope,
   { tracking, tip }: { tracking: string; tip: string },
 ): Promise<string[]> {
   const { repository, remote } = ledger;
@@ -151,19 +151,19 @@ async function tipsLost(
   return [...lost].filter((_, index) => later[index]);
 }
 
-function pushedTo({ opened, claim }: AuditScope, url: string): { ref: string; to: string | null }[] {
-  return sinceAssignment(opened).flatMap(({ type, payload }) =>
+function pushedTo({ synced, claim }: AuditScope, url: string): { ref: string; to: string | null }[] {
+  return sinceAssignment(synced).flatMap(({ type, payload }) =>
     type === "relay.push" && payload.claim === claim?.payload.claim && payload.url === url ? payload.updates : [],
   );
 }
 
 function isAllowed(scope: AuditScope, url: string, ref: string): boolean {
-  return allowsPush(scope.opened.relay.contract, { url, ref }) || grantsFor(scope, { urls: [url], ref }).length > 0;
+  return allowsPush(scope.synced.relay.contract, { url, ref }) || grantsFor(scope, { urls: [url], ref }).length > 0;
 }
 
 /** Brings the commits alone. No ref of this clone moves. */
 async function fetchMissing(
-  { opened: { ledger } }: AuditScope,
+  { synced: { ledger } }: AuditScope,
   refs: readonly string[],
   now: RefListing,
 ): Promise<void> {

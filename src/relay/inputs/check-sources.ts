@@ -9,10 +9,10 @@ import { type Contract, IN_PLACE, splitPair } from "../contract/terms.ts";
 import type { CheckedCommit } from "../rules/events.ts";
 import { allowsPush, plainUrl } from "../rules/limits.ts";
 import { readHolding } from "../store/holding.ts";
-import type { OpenRelay } from "../store/refresh.ts";
+import type { SyncedRelay } from "../store/open.ts";
 import { reach } from "./probe.ts";
 
-export function checkAddress({ relay, branch }: OpenRelay): Address {
+export function checkAddress({ relay, branch }: SyncedRelay): Address {
   const { check_on } = relay.contract;
   return parseAddress([IN_PLACE, relay.assignment.payload.branch].includes(check_on) ? branch : check_on, "ref");
 }
@@ -22,14 +22,14 @@ export function companionAddresses({ check_with }: Contract): Address[] {
   return check_with.flatMap((each) => splitPair(each).value ?? []).map((written) => parseAddress(written, "url"));
 }
 
-export function isHanded({ branch }: OpenRelay, { url, ref }: Address): boolean {
+export function isHanded({ branch }: SyncedRelay, { url, ref }: Address): boolean {
   return url === "" && fullRef(ref) === fullRef(branch);
 }
 
 /** Offline, a ref that the executor may push is the local branch of that name, here or in the copy of an input. */
-export async function sourceFor(opened: OpenRelay, address: Address): Promise<CloneSource> {
-  const { ledger, relay } = opened;
-  if (!worksOffline(ledger) || !(isHanded(opened, address) || allowsPush(relay.contract, address)))
+export async function sourceFor(synced: SyncedRelay, address: Address): Promise<CloneSource> {
+  const { ledger, relay } = synced;
+  if (!worksOffline(ledger) || !(isHanded(synced, address) || allowsPush(relay.contract, address)))
     return reach(ledger, address);
   const copies = readHolding(ledger.repository, relay).copies.filter((copy) => {
     const source = parseSource(relay.contract.inputs.find(({ name }) => name === copy.name)?.source ?? "");
@@ -43,10 +43,10 @@ export async function sourceFor(opened: OpenRelay, address: Address): Promise<Cl
 }
 
 /** The commits of evidence, each with the address that it was checked as. An input at its pin is no result. */
-export function resultsIn(opened: OpenRelay, commits: readonly CheckedCommit[]): (Address & { commit: string })[] {
-  const companions = opened.relay.contract.check_with.map(splitPair);
+export function resultsIn(synced: SyncedRelay, commits: readonly CheckedCommit[]): (Address & { commit: string })[] {
+  const companions = synced.relay.contract.check_with.map(splitPair);
   return commits.flatMap(({ name, commit }, index) => {
-    if (index === 0) return { ...checkAddress(opened), commit };
+    if (index === 0) return { ...checkAddress(synced), commit };
     const written = companions.find((each) => each.name === name)?.value;
     return written === undefined ? [] : { ...parseAddress(written, "url"), commit };
   });

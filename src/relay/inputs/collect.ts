@@ -3,7 +3,7 @@
 import { redact } from "../../system/redact.ts";
 import { type Address, parseSource } from "../contract/source.ts";
 import { allowsPush } from "../rules/limits.ts";
-import type { OpenRelay } from "../store/refresh.ts";
+import type { SyncedRelay } from "../store/open.ts";
 import { checkAddress, companionAddresses, isHanded } from "./check-sources.ts";
 import { collect, mirroredCommit } from "./mirror.ts";
 import { locate, probeGit } from "./probe.ts";
@@ -14,20 +14,20 @@ export interface CollectedInput extends Address {
   problem: string | null;
 }
 
-export function addressesRead(opened: OpenRelay): Address[] {
-  const { inputs } = opened.relay.contract;
+export function addressesRead(synced: SyncedRelay): Address[] {
+  const { inputs } = synced.relay.contract;
   const pinned = inputs
     .flatMap(({ source }) => parseSource(source) ?? [])
     .flatMap((source) => (source.kind === "git" ? { url: source.url, ref: source.ref } : []));
-  const checked = [checkAddress(opened), ...companionAddresses(opened.relay.contract)];
-  const all = [...pinned, ...checked.filter((address) => !isHanded(opened, address))];
+  const checked = [checkAddress(synced), ...companionAddresses(synced.relay.contract)];
+  const all = [...pinned, ...checked.filter((address) => !isHanded(synced, address))];
   return [...new Map(all.map((address) => [`${address.url}#${address.ref}`, address])).values()];
 }
 
-export async function collectInputs(opened: OpenRelay): Promise<CollectedInput[]> {
-  const { ledger, relay } = opened;
+export async function collectInputs(synced: SyncedRelay): Promise<CollectedInput[]> {
+  const { ledger, relay } = synced;
   const found: CollectedInput[] = [];
-  for (const address of addressesRead(opened)) {
+  for (const address of addressesRead(synced)) {
     const { value: commit, problem } = await probeGit(ledger, address);
     // A ref for the result need not exist yet.
     if (commit === undefined && allowsPush(relay.contract, address)) continue;

@@ -1,7 +1,6 @@
 // Measuring all of a relay's inputs in this working tree, and remembering the copies and confirmations given.
 
 import { join } from "node:path";
-import { withRepositoryLock } from "../../git/repository.ts";
 import { worksOffline } from "../../ledger/ledger.ts";
 import { encodeName, givenPath } from "../../system/disk/files.ts";
 import { BatonError, stop } from "../../system/error.ts";
@@ -16,7 +15,7 @@ import type { Measurement } from "../rules/events.ts";
 import { abbreviated } from "../rules/lines.ts";
 import { tellCoordinator } from "../store/assigned-bean.ts";
 import { type InputCopy, readHolding, updateHolding } from "../store/holding.ts";
-import type { OpenRelay } from "../store/refresh.ts";
+import type { SyncedRelay } from "../store/open.ts";
 import { cloneAtPin, contractPath } from "./copy.ts";
 import { matchesPin, measureBase, measureInput } from "./measure.ts";
 
@@ -32,27 +31,27 @@ export interface InputOptions {
   except?: readonly string[];
 }
 
-export async function measureInputs(opened: OpenRelay, options: InputOptions = {}): Promise<Measurement[]> {
-  const { ledger, relay } = opened;
+export async function measureInputs(synced: SyncedRelay, options: InputOptions = {}): Promise<Measurement[]> {
+  const { ledger, relay } = synced;
   const holding = readHolding(ledger.repository, relay);
-  const confirmed = [...new Set([...holding.confirmed, ...confirmedNames(opened, options.confirm ?? [])])];
-  const copies = mergeByName(holding.copies, givenCopies(opened, options.copies ?? []), {
+  const confirmed = [...new Set([...holding.confirmed, ...confirmedNames(synced, options.confirm ?? [])])];
+  const copies = mergeByName(holding.copies, givenCopies(synced, options.copies ?? []), {
     name: (copy) => copy.name,
     merge: (earlier, later) => (earlier.path === later.path ? earlier : later),
   });
-  const measurements = options.atClaim ? [await measureBase(opened, confirmed.includes(BASE))] : [];
+  const measurements = options.atClaim ? [await measureBase(synced, confirmed.includes(BASE))] : [];
   const used: InputCopy[] = [];
   for (const input of relay.contract.inputs.filter(({ name }) => !options.except?.includes(name))) {
     const having = { copy: undefined, confirmed: confirmed.includes(input.name), begun: relay.claim !== undefined };
-    let copy = await copyOf(opened, input, { remembered: copies, options });
-    let measurement = await measureInput(opened, input, { ...having, copy });
+    let copy = await copyOf(synced, input, { remembered: copies, options });
+    let measurement = await measureInput(synced, input, { ...having, copy });
     if (options.atClaim && input.copy === FRESH && copy === undefined && matchesPin(measurement)) {
       copy = await freshCopy(
-        opened,
+        synced,
         input,
         join(ledger.context.settings.dataHome, "inputs", `${encodeName(relay.id)}-${randomToken(3)}`),
       );
-      measurement = await measureInput(opened, input, { ...having, copy });
+      measurement = await measureInput(synced, input, { ...having, copy });
     }
     measurements.push(measurement);
     if (copy !== undefined)
@@ -66,21 +65,21 @@ export async function measureInputs(opened: OpenRelay, options: InputOptions = {
   }
   const remembered = { copies: mergeByName(holding.copies, used, { name: (copy) => copy.name }), confirmed };
   if (!Bun.deepEquals({ ...holding, ...remembered }, holding)) {
-    await withRepositoryLock(ledger.repository, async () => updateHolding(ledger.repository, relay, () => remembered));
+    await updateHolding(ledger, relay, () => remembered);
   }
   return measurements;
 }
 
 /** Stops unless every input matches or is confirmed. `command` is the one that takes `--confirm`. */
-export function requirePinsMatch(opened: OpenRelay, inputs: readonly Measurement[], command: string): void {
-  const postponed = postponedPins(opened, inputs);
+export function requirePinsMatch(synced: SyncedRelay, inputs: readonly Measurement[], command: string): void {
+  const postponed = postponedPins(synced, inputs);
   if (postponed.length > 0)
-    opened.ledger.context.progress.warn(`not measured offline, and left for \`baton sync\`: ${postponed.join(", ")}`);
+    synced.ledger.context.progress.warn(`not measured offline, and left for \`baton sync\`: ${postponed.join(", ")}`);
   const wrong = inputs.filter(
     ({ name, status }) => status === "mismatch" || (status === "unmeasured" && !postponed.includes(name)),
   );
   const [first] = wrong;
-  const { id } = opened;
+  const { id } = synced;
   if (first !== undefined) {
     const trouble = first.status === "mismatch" ? "does not match its pin" : "cannot be measured";
     const message =
@@ -90,7 +89,7 @@ export function requirePinsMatch(opened: OpenRelay, inputs: readonly Measurement
     const hint =
       first.where === first.copy
         ? `\`baton inputs ${id} --clone DIR\` makes clean copies at the pins, and --copy NAME=PATH names another`
-        : `do not work from it: put it right if the change is yours, and otherwise ${tellCoordinator(opened.relay)}`;
+        : `do not work from it: put it right if the change is yours, and otherwise ${tellCoordinator(synced.relay)}`;
     throw stop("PIN_MISMATCH", message, {
       details: measurementLines(wrong),
       hint,
@@ -108,7 +107,7 @@ export function requirePinsMatch(opened: OpenRelay, inputs: readonly Measurement
 }
 
 /** The pins that may need the network, and could not be measured without it. */
-export function postponedPins({ ledger, relay }: OpenRelay, inputs: readonly Measurement[]): string[] {
+export function postponedPins({ ledger, relay }: SyncedRelay, inputs: readonly Measurement[]): string[] {
   const isRemote = (name: string): boolean =>
     relay.contract.inputs.some((input) => input.name === name && parseSource(input.source)?.kind !== "file");
   return inputs.flatMap(({ name, status, where, copy }) =>
@@ -137,20 +136,20 @@ export function measurementLines(inputs: readonly Measurement[]): string[] {
 }
 
 async function copyOf(
-  opened: OpenRelay,
+  synced: SyncedRelay,
   input: Input,
   given: { remembered: readonly InputCopy[]; options: InputOptions },
 ): Promise<InputCopy | undefined> {
   const { clone, copies } = given.options;
   const remembered = given.remembered.find(({ name }) => name === input.name);
   if (clone !== undefined && !copies?.some(({ name }) => name === input.name))
-    return freshCopy(opened, input, givenPath(opened.ledger.context, clone));
+    return freshCopy(synced, input, givenPath(synced.ledger.context, clone));
   if (remembered !== undefined || input.copy === undefined || input.copy === FRESH) return remembered;
-  return { name: input.name, path: contractPath(opened.ledger, input.copy), measured: false };
+  return { name: input.name, path: contractPath(synced.ledger, input.copy), measured: false };
 }
 
 async function freshCopy(
-  { ledger, id }: OpenRelay,
+  { ledger, id }: SyncedRelay,
   { name, source, expected }: Input,
   parent: string,
 ): Promise<InputCopy | undefined> {
@@ -164,19 +163,19 @@ async function freshCopy(
   return { name, path, measured: false };
 }
 
-function givenCopies(opened: OpenRelay, pairs: readonly { name: string; value: string }[]): InputCopy[] {
-  const names = opened.relay.contract.inputs.flatMap(({ name, source }) =>
+function givenCopies(synced: SyncedRelay, pairs: readonly { name: string; value: string }[]): InputCopy[] {
+  const names = synced.relay.contract.inputs.flatMap(({ name, source }) =>
     parseSource(source)?.kind === "git" ? name : [],
   );
   return pairs.map(({ name, value }) => {
-    if (names.includes(name)) return { name, path: givenPath(opened.ledger.context, value), measured: false };
-    throw new BatonError("NO_SUCH_INPUT", `${opened.id} has no git input "${name}"`, {
+    if (names.includes(name)) return { name, path: givenPath(synced.ledger.context, value), measured: false };
+    throw new BatonError("NO_SUCH_INPUT", `${synced.id} has no git input "${name}"`, {
       hint: names.length > 0 ? `its git inputs are ${names.join(", ")}` : "leave out --copy",
     });
   });
 }
 
-function confirmedNames({ id, relay }: OpenRelay, given: readonly string[]): string[] {
+function confirmedNames({ id, relay }: SyncedRelay, given: readonly string[]): string[] {
   const rows = [{ name: BASE, source: "" }, ...relay.contract.inputs];
   return given.map((word) => {
     const row = rows.find(({ name }) => name === word) ?? rows[Number(word) - 1];

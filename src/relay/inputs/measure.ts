@@ -10,7 +10,7 @@ import { BASE, type Contract, type Input } from "../contract/terms.ts";
 import type { Measurement } from "../rules/events.ts";
 import { allowsPush } from "../rules/limits.ts";
 import type { InputCopy } from "../store/holding.ts";
-import type { OpenRelay } from "../store/refresh.ts";
+import type { SyncedRelay } from "../store/open.ts";
 import { inspectCopy } from "./copy.ts";
 import { locate, type Probe, probe, probeContains, probeFile, probeGit, reach } from "./probe.ts";
 
@@ -30,7 +30,7 @@ export function matchesPin({ status }: Measurement): boolean {
 }
 
 export async function measureInput(
-  { ledger, relay }: OpenRelay,
+  { ledger, relay }: SyncedRelay,
   input: Input,
   having: MeasureOptions,
 ): Promise<Measurement> {
@@ -60,7 +60,7 @@ export async function measureFile(place: GitPlace, input: Input, path: string): 
   return compare(input, { kind: "file", path }, await probeFile(place, path));
 }
 
-export async function measureBase({ ledger, relay, branch }: OpenRelay, confirmed: boolean): Promise<Measurement> {
+export async function measureBase({ ledger, relay, branch }: SyncedRelay, confirmed: boolean): Promise<Measurement> {
   const { base, branch: handed } = relay.assignment.payload;
   const head = await resolve(ledger.repository, "HEAD");
   const measurement = { name: BASE, expected: `contains ${base}`, have: head ?? null, where: "this checkout" };

@@ -9,13 +9,14 @@ import { type CloneSource, withHistory } from "../../git/remote/clone.ts";
 import { FETCH_OPTIONS } from "../../git/remote/remote.ts";
 import { initBare } from "../../git/repository.ts";
 import { type GitPlace, git } from "../../git/run.ts";
+import { statePath } from "../../git/state-files.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { sha256 } from "../../system/token.ts";
 import type { Address } from "../contract/source.ts";
 
 /** `url` is as the contract has it. */
-export function mirrorPath({ commonDirectory }: GitLocation, url: string): string {
-  return join(commonDirectory, "baton/mirrors", `${sha256(url).slice(0, 16)}.git`);
+export function mirrorPath(location: GitLocation, url: string): string {
+  return statePath(location, "mirrors", `${sha256(url).slice(0, 16)}.git`);
 }
 
 export function mirrorOf({ repository }: Ledger, { url, ref }: Address): CloneSource | undefined {

@@ -8,7 +8,7 @@ import { resultsIn, sourceFor } from "../inputs/check-sources.ts";
 import { fetchByIdFrom } from "../inputs/mirror.ts";
 import type { CheckedCommit, RelayEvent } from "../rules/events.ts";
 import { readHolding } from "../store/holding.ts";
-import type { OpenRelay } from "../store/refresh.ts";
+import type { SyncedRelay } from "../store/open.ts";
 
 const KEEP_REFS = "refs/baton-local/undelivered/";
 
@@ -23,11 +23,11 @@ export async function createKeepRef(place: GitPlace, commit: string): Promise<vo
 }
 
 /** A result in the copy of an input is fetched, so that one repository has all that `sync` or a bundle carries. */
-export async function keepCheckedCommits(opened: OpenRelay, commits: readonly CheckedCommit[]): Promise<void> {
-  const { repository } = opened.ledger;
-  const copies = readHolding(repository, opened.relay).copies.map(({ path }) => path);
-  for (const result of resultsIn(opened, commits)) {
-    const { url } = await sourceFor(opened, result);
+export async function keepCheckedCommits(synced: SyncedRelay, commits: readonly CheckedCommit[]): Promise<void> {
+  const { repository } = synced.ledger;
+  const copies = readHolding(repository, synced.relay).copies.map(({ path }) => path);
+  for (const result of resultsIn(synced, commits)) {
+    const { url } = await sourceFor(synced, result);
     if (copies.includes(url)) await git(repository, fetchByIdFrom(url, result.commit));
     if (await hasCommit(repository, result.commit)) await createKeepRef(repository, result.commit);
   }
@@ -41,7 +41,7 @@ export async function deleteKeepRefs(place: GitPlace, commits: readonly string[]
 
 /** Puts work that was not delivered on branches of its own, and returns their names. */
 export async function saveUndeliveredWork(
-  { ledger: { repository }, id, branch, tip }: OpenRelay,
+  { ledger: { repository }, id, branch, tip }: SyncedRelay,
   events: readonly RelayEvent[],
   own: boolean,
 ): Promise<string[]> {
@@ -61,7 +61,7 @@ export async function saveUndeliveredWork(
 }
 
 /** Removes the branches of `keepWork` whose every commit the handed branch now has. Git spares one that is checked out. */
-export async function dropDelivered({ ledger: { repository }, id, tip }: OpenRelay): Promise<void> {
+export async function dropDelivered({ ledger: { repository }, id, tip }: SyncedRelay): Promise<void> {
   if (tip === undefined) return;
   const args = ["for-each-ref", "--format=%(refname:lstrip=2)", `--merged=${tip}`, `refs/heads/${keptPrefix(id)}*`];
   for (const name of await gitList(repository, args))

@@ -8,20 +8,19 @@ import { parseSource } from "../contract/source.ts";
 import { measureInput } from "../inputs/measure.ts";
 import { measureInputs, requirePinsMatch } from "../inputs/measure-all.ts";
 import { refusal } from "../rules/authority.ts";
-import { EXECUTOR_TYPES, type Measurement, type RelayEvent } from "../rules/events.ts";
+import { EVENT_TYPES, isExecutorEvent } from "../rules/event-types.ts";
+import type { Measurement, RelayEvent } from "../rules/events.ts";
 import { counted, type JudgedEvent, replay, replayOn } from "../rules/replay.ts";
-import type { OpenRelay } from "../store/refresh.ts";
+import type { SyncedRelay } from "../store/open.ts";
 import { markRead, unreadNotes } from "../store/unread.ts";
 
-const DECISIVE = ["relay.claim", "relay.ready", "relay.release"];
-
 /** Stops unless each of `waiting` would count after all that has happened meanwhile. */
-export function requireStillValid(opened: OpenRelay, waiting: readonly RelayEvent[]): void {
-  const { id, relay, entries } = opened;
+export function requireStillValid(synced: SyncedRelay, waiting: readonly RelayEvent[]): void {
+  const { id, relay, events } = synced;
   const claim = waiting.find(({ type }) => type === "relay.claim");
-  const seen = claim && ancestorsOf(claim, [...entries, ...waiting]);
+  const seen = claim && ancestorsOf(claim, [...events, ...waiting]);
   // Even a claim that has ended since: the two would have no order, and either could unseat the other.
-  const rival = seen && counted(opened).findLast((event) => event.type === "relay.claim" && !seen.has(event.id));
+  const rival = seen && counted(synced).findLast((event) => event.type === "relay.claim" && !seen.has(event.id));
   if (rival) {
     throw stop(
       "ALREADY_CLAIMED",
@@ -32,10 +31,10 @@ export function requireStillValid(opened: OpenRelay, waiting: readonly RelayEven
       },
     );
   }
-  for (const { event, objection, verification } of replayOn(opened, waiting).history) {
-    if (objection && (DECISIVE.includes(event.type) || verification === "invalid"))
+  for (const { event, objection, verification } of replayOn(synced, waiting).history) {
+    if (objection && (EVENT_TYPES[event.type].offline === "provisional" || verification === "invalid"))
       throw refusal(objection, { holder: relay.claim?.actor ?? null });
-    if (!EXECUTOR_TYPES.includes(event.type) && !["relay.request", "relay.note"].includes(event.type))
+    if (!isExecutorEvent(event) && !["relay.request", "relay.note"].includes(event.type))
       throw stop("NOT_YOUR_ROLE", `a ${event.type} event cannot be made offline`, {
         hint: "whoever wrote it has to do that where the remote answers",
       });
@@ -43,19 +42,14 @@ export function requireStillValid(opened: OpenRelay, waiting: readonly RelayEven
 }
 
 /** A note counts as read once this has shown it. An executor who sent a bundle has read those that its evidence follows. */
-export function requireNotesRead(opened: OpenRelay, waiting: readonly RelayEvent[], own: boolean): void {
-  const { id, relay, entries, history, trusts } = opened;
+export function requireNotesRead(synced: SyncedRelay, waiting: readonly RelayEvent[], own: boolean): void {
+  const { id, relay, events, history, trusts } = synced;
   const ready = waiting.find(({ type }) => type === "relay.ready");
   const actor = waiting[0]?.actor ?? "";
   if (waiting.at(-1)?.type === "relay.release" || !(own || ready)) return;
-  const seen = ready && ancestorsOf(ready, [...entries, ...waiting]);
-  const then =
-    seen &&
-    replay(
-      id,
-      counted(opened).filter((event) => seen.has(event.id)),
-      trusts,
-    ).relay;
+  const seen = ready && ancestorsOf(ready, [...events, ...waiting]);
+  const seenEvents = events.filter((event) => seen?.has(event.id));
+  const then = seen && replay(id, seenEvents, trusts).relay;
   const isAmended = seen !== undefined && !Bun.deepEquals(then?.contract, relay.contract);
   const isMissed = ({ event, objection, remark }: JudgedEvent): boolean =>
     event.type === "relay.note" &&
@@ -63,9 +57,9 @@ export function requireNotesRead(opened: OpenRelay, waiting: readonly RelayEvent
     event.payload.assignment === relay.assignment.id &&
     !seen?.has(event.id) &&
     (own || !remark);
-  const unread = own ? unreadNotes(opened, actor) : history.filter(isMissed);
+  const unread = own ? unreadNotes(synced, actor) : history.filter(isMissed);
   if (!isAmended && unread.length === 0) return;
-  if (own) markRead(opened, actor, unread);
+  if (own) markRead(synced, actor, unread);
   const notes = (isAmended ? history.filter(isMissed) : unread).map((note) => logLine(id, note));
   function nextStep(): string {
     if (!own)
@@ -88,11 +82,11 @@ export function requireNotesRead(opened: OpenRelay, waiting: readonly RelayEvent
 }
 
 /** Commits that came after a note are likely to answer it, and evidence from before the note would leave them behind. */
-export async function requireCurrentEvidence(opened: OpenRelay, waiting: readonly RelayEvent[]): Promise<void> {
-  const { ledger, id, branch, tip, entries, history } = opened;
+export async function requireCurrentEvidence(synced: SyncedRelay, waiting: readonly RelayEvent[]): Promise<void> {
+  const { ledger, id, branch, tip, events, history } = synced;
   const ready = waiting.find((event) => event.type === "relay.ready");
   if (ready === undefined) return;
-  const seen = ancestorsOf(ready, [...entries, ...waiting]);
+  const seen = ancestorsOf(ready, [...events, ...waiting]);
   if (!history.some(({ event, objection }) => event.type === "relay.note" && !objection && !seen.has(event.id))) return;
   const checked = ready.payload.commits.map(({ commit }) => commit);
   const later = await describeCommits(ledger.repository, [
@@ -114,7 +108,7 @@ export async function requireCurrentEvidence(opened: OpenRelay, waiting: readonl
 
 /** Measures the pins that depend on the world, and those that were left. Whoever only carries a bundle runs no command. */
 export async function requirePinsHold(
-  opened: OpenRelay,
+  synced: SyncedRelay,
   waiting: readonly RelayEvent[],
   own: boolean,
 ): Promise<Measurement[]> {
@@ -122,7 +116,7 @@ export async function requirePinsHold(
     .flatMap(({ type, payload }) => (type === "relay.claim" || type === "relay.ready" ? [payload.inputs] : []))
     .at(-1);
   if (measured === undefined || waiting.at(-1)?.type === "relay.release") return [];
-  const { inputs } = opened.relay.contract;
+  const { inputs } = synced.relay.contract;
   const due = inputs.filter(({ name, source, expected }) => {
     const earlier = measured.find((each) => each.name === name);
     return (
@@ -132,14 +126,14 @@ export async function requirePinsHold(
     );
   });
   const found: Measurement[] = own
-    ? await measureInputs(opened, { except: inputs.flatMap((input) => (due.includes(input) ? [] : input.name)) })
+    ? await measureInputs(synced, { except: inputs.flatMap((input) => (due.includes(input) ? [] : input.name)) })
     : await Promise.all(
         due.map((input): Measurement | Promise<Measurement> =>
           parseSource(input.source)?.kind === "git"
-            ? measureInput(opened, input, {
+            ? measureInput(synced, input, {
                 copy: undefined,
                 confirmed: false,
-                begun: opened.relay.claim !== undefined,
+                begun: synced.relay.claim !== undefined,
               })
             : {
                 name: input.name,
@@ -151,6 +145,6 @@ export async function requirePinsHold(
               },
         ),
       );
-  requirePinsMatch(opened, found, "inputs");
+  requirePinsMatch(synced, found, "inputs");
   return found;
 }

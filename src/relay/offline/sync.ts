@@ -1,21 +1,27 @@
-import { join } from "node:path";
 import { withRepositoryLock } from "../../git/repository.ts";
 import { type LedgerFile, subjectOf as subjectOfFolder } from "../../ledger/layout.ts";
-import { append, type Ledger, ledgerTip } from "../../ledger/ledger.ts";
-import { subjectsChanged } from "../../ledger/read.ts";
-import { readSubjects } from "../../ledger/summaries.ts";
-import { fetchLedger, pushLedger, rememberRefusal, remoteLedgerTip } from "../../ledger/sync/exchange.ts";
+import { type Ledger, ledgerTip } from "../../ledger/ledger.ts";
+import { readSubjects, subjectsChanged } from "../../ledger/read.ts";
+import type { RemoteLock } from "../../ledger/sync/exchange.ts";
+import {
+  fetchLedger,
+  pushLedger,
+  rememberRefusal,
+  remoteLedgerTip,
+  withRemoteLock,
+} from "../../ledger/sync/exchange.ts";
 import { countLacking, eventsLacking } from "../../ledger/sync/merge.ts";
 import { readOutbox } from "../../ledger/sync/outbox.ts";
-import { withLock } from "../../system/disk/lock.ts";
+import { importEvents } from "../../ledger/write.ts";
 import { type BatonError, hasCode, isKind } from "../../system/error.ts";
-import { beanOf, SUBJECT_KIND, subjectOf } from "../rules/events.ts";
+import { RELAY_STREAM } from "../rules/events.ts";
 import { settleOutbox } from "../store/after-publish.ts";
 import { claimedIds } from "../store/holding.ts";
-import { readJournals } from "../store/journal.ts";
+import { allJournals, migrateJournals } from "../store/journal.ts";
 import { branchesOf, loadRelay } from "../store/load.ts";
 import { postQueued, queuedComments } from "../store/thread/post.ts";
 import { threadOf } from "../store/thread/remarks.ts";
+import { warnIfLate } from "../store/write/post.ts";
 import { type DeliveryResult, deliverJournal } from "./deliver.ts";
 
 export interface SyncResult {
@@ -32,65 +38,69 @@ export interface SyncResult {
 export async function sync(ledger: Ledger): Promise<{ synced: SyncResult; refusals: BatonError[] }> {
   const { repository, remote } = ledger;
   const before = await ledgerTip(ledger);
-  if (remote !== undefined) await withRepositoryLock(repository, () => catchUpWith(ledger));
+  await migrateJournals(ledger);
+  if (remote !== undefined) await withRemoteLock(ledger, fetchEverything);
   const merged = await ledgerTip(ledger);
   const received = await countLacking(repository, { from: merged, in: before });
-  const unsent = await countLacking(repository, { from: merged, in: await remoteLedgerTip(ledger) });
+  const unsent = await lackingOnRemote(ledger);
   const refusals: BatonError[] = [];
   function collect(error: unknown): undefined {
     if (!isKind(error, "stop", "unreachable")) throw error;
     // A remote that refuses one push usually refuses the next for the same reason.
     if (error.code !== "PUSH_REFUSED" || !refusals.some(({ code }) => code === error.code)) refusals.push(error);
   }
-  const delivered = await withLock(join(repository.commonDirectory, "baton/delivery.lock"), async () => {
+  const delivered = await withRepositoryLock(repository, "delivery", async () => {
     const done = [];
-    for (const shelf of ["own", "brought"] as const)
-      for (const journal of readJournals(repository, shelf))
-        done.push(await deliverJournal(ledger, journal, shelf).catch(collect));
+    for (const stored of allJournals(repository)) done.push(await deliverJournal(ledger, stored).catch(collect));
     return done.filter((each) => each !== undefined);
   });
-  return withRepositoryLock(repository, async () => {
+  return withRemoteLock(ledger, async (lock) => {
     let comments = 0;
     for (const id of new Set(queuedComments(repository).map(({ bean }) => bean)))
-      comments += (await postQueued({ ledger, id }).catch(collect)) ?? 0;
-    await pushLedger(ledger)
+      comments += (await postQueued(lock, { id }).catch(collect)) ?? 0;
+    await pushLedger(lock)
       .catch((error: unknown) => (refusals.length > 0 ? Promise.reject(error) : unlessOnThreads(ledger, error)))
       .catch(collect);
+    for (const [id, events] of remote ? byBean(unsent) : []) warnIfLate(await loadRelay(ledger, id), events);
     const left = await countLacking(repository, { from: merged, in: await remoteLedgerTip(ledger) });
-    const sent = remote ? unsent - left + delivered.flatMap(({ lines }) => lines).length : 0;
+    const sent = remote ? unsent.length - left + delivered.flatMap(({ lines }) => lines).length : 0;
     return { synced: { remote: remote?.name ?? null, received, sent, comments, delivered }, refusals };
   });
 }
 
-/** Pulls, and settles any publication that was cut short. */
-async function catchUpWith(ledger: Ledger): Promise<void> {
+/** Fetches the ledger and the branches that its news concern, and settles any publication that was interrupted. */
+async function fetchEverything(lock: RemoteLock): Promise<void> {
+  const { ledger } = lock;
   const waiting = readOutbox(ledger.repository);
   const before = await ledgerTip(ledger);
   await fetchLedger(
-    ledger,
+    lock,
     waiting.map(({ branch }) => branch),
   );
   // Events are judged against their branches, so those come too.
-  const changed = await subjectsChanged(ledger, SUBJECT_KIND, { from: before, to: await ledgerTip(ledger) });
-  const named = [...(await readSubjects(ledger, SUBJECT_KIND, changed)).values()].flatMap(branchesOf);
-  if (named.length > 0) await fetchLedger(ledger, named);
+  const changed = await subjectsChanged(ledger, RELAY_STREAM.kind, { from: before, to: await ledgerTip(ledger) });
+  const named = [...(await readSubjects(ledger, RELAY_STREAM.kind, changed)).values()].flatMap(branchesOf);
+  if (named.length > 0) await fetchLedger(lock, named);
   // A remote that takes no ledger tells of a claim's end only by the handed branch.
-  for (const id of new Set([...waiting.map(({ subject }) => beanOf(subject)), ...claimedIds(ledger.repository)])) {
-    const branches = waiting.flatMap(({ subject, branch }) => (subject === subjectOf(id) ? branch : []));
-    await fetchLedger(ledger, branchesOf((await loadRelay(ledger, id, branches)).entries));
-    const view = await loadRelay(ledger, id, branches);
-    await append(ledger, view.unrecorded);
-    await settleOutbox(view);
+  for (const id of new Set([
+    ...waiting.map(({ subject }) => RELAY_STREAM.nameIn(subject)),
+    ...claimedIds(ledger.repository),
+  ])) {
+    const branches = waiting.flatMap(({ subject, branch }) => (subject === RELAY_STREAM.subject(id) ? branch : []));
+    await fetchLedger(lock, branchesOf((await loadRelay(ledger, id, branches)).events));
+    const local = await loadRelay(ledger, id, branches);
+    await importEvents(ledger, local.unrecorded);
+    await settleOutbox(lock, local);
   }
 }
 
 /** The events that the remote's ledger lacks, without those of relays whose channel is a thread. */
 export async function unsentEvents(ledger: Ledger): Promise<number> {
   const lacking = await lackingOnRemote(ledger);
-  let count = 0;
-  for (const [subject = "", events] of Map.groupBy(lacking, ({ folder }) => subjectOfFolder(folder))) {
-    const relay = subject.startsWith(subjectOf("")) ? (await loadRelay(ledger, beanOf(subject))).relay : undefined;
-    if (!relay || !threadOf(relay)) count += events.length;
+  let count = lacking.length;
+  for (const [id, events] of byBean(lacking)) {
+    const { relay } = await loadRelay(ledger, id);
+    if (relay && threadOf(relay)) count -= events.length;
   }
   return count;
 }
@@ -110,4 +120,11 @@ async function unlessOnThreads(ledger: Ledger, error: unknown): Promise<void> {
   ledger.context.progress.say(
     `The remote does not take ${ledger.ref}, but all that it lacks is on issues and pull requests.`,
   );
+}
+
+/** The ids of the relay events among `files`, by their bean's id. */
+function byBean(files: readonly LedgerFile[]): [id: string, events: string[]][] {
+  return [...Map.groupBy(files, ({ folder }) => subjectOfFolder(folder) ?? "")]
+    .filter(([subject]) => subject.startsWith(RELAY_STREAM.subject("")))
+    .map(([subject, events]) => [RELAY_STREAM.nameIn(subject), events.map(({ event }) => event)]);
 }

@@ -2,7 +2,8 @@
 
 import { shortActor } from "../../identity/actor-id.ts";
 import { type BatonError, stop } from "../../system/error.ts";
-import { ANY, type Contract, ROLES, type Role } from "../contract/terms.ts";
+import { ANY, type Contract, type Role } from "../contract/terms.ts";
+import { EVENT_TYPES } from "./event-types.ts";
 import type { RelayEvent, RelayEventOf, RelayEventType } from "./events.ts";
 import {
   answerObjection,
@@ -13,24 +14,6 @@ import {
   type SignatureCheck,
 } from "./owner.ts";
 import { isOpen, type Relay } from "./state.ts";
-
-const WRITERS: Readonly<Record<RelayEventType, { roles: readonly Role[]; verb: string }>> = {
-  "relay.assign": { roles: ["coordinator", "owner"], verb: "assign it again" },
-  "relay.claim": { roles: ["executor"], verb: "claim it" },
-  "relay.report": { roles: ["executor"], verb: "report on it" },
-  "relay.progress": { roles: ["executor"], verb: "record its progress" },
-  "relay.note": { roles: ["coordinator", "owner", "verifier"], verb: "post a note" },
-  "relay.ready": { roles: ["executor"], verb: "say that it is ready" },
-  "relay.verify": { roles: ["verifier"], verb: "verify it" },
-  "relay.attempt": { roles: ["verifier", "coordinator"], verb: "explain an attempt" },
-  "relay.release": { roles: ["executor"], verb: "release it" },
-  "relay.cancel": { roles: ["coordinator", "owner"], verb: "cancel it" },
-  "relay.nudge": { roles: ["coordinator"], verb: "nudge its executor" },
-  "relay.request": { roles: ROLES, verb: "ask for an exception" },
-  "relay.grant": { roles: ["owner"], verb: "grant an exception" },
-  "relay.deny": { roles: ["owner"], verb: "answer a request" },
-  "relay.push": { roles: ["executor"], verb: "push its work" },
-};
 
 export function refusal({ code, message, hint }: Objection, facts: Record<string, unknown> = {}): BatonError {
   return stop(code, message, { hint, facts });
@@ -46,7 +29,7 @@ export function nameIn(relay: Relay, role: Role): string {
 }
 
 function rolesFor(relay: Relay, type: RelayEventType, actor: string): Role[] {
-  return WRITERS[type].roles.filter((role) => [actor, ANY].includes(actorIn(relay, role)));
+  return EVENT_TYPES[type].roles.filter((role) => [actor, ANY].includes(actorIn(relay, role)));
 }
 
 /** Throws what can be known before the event exists, so that a command stops before it does any work. */
@@ -96,7 +79,7 @@ function notClaimed(id: string): Objection {
 
 function roleObjection(relay: Relay, type: RelayEventType, actor: string): Objection | undefined {
   if (rolesFor(relay, type, actor).length > 0) return undefined;
-  const { roles, verb } = WRITERS[type];
+  const { roles, verb } = EVENT_TYPES[type];
   const holders = [...Map.groupBy(roles, (role) => nameIn(relay, role))];
   const who = holders.map(([name, held]) => `the ${held.join(" and ")} (${name})`).join(" or ");
   const isExecutor = actor === actorIn(relay, "executor") && type !== "relay.request";
@@ -116,30 +99,37 @@ function stateObjection(
   signing: SignatureCheck | undefined,
 ): Objection | undefined {
   const { id, state, claim } = relay;
-  const look = `\`baton log ${id}\` shows how it stands`;
-  if (type === "relay.note") return undefined;
-  if (type === "relay.assign") {
-    if (claim !== undefined) {
+  const hint = `\`baton log ${id}\` shows how it stands`;
+  const ended = isOpen(relay) ? undefined : { code: "NOT_OPEN", message: `${id} is ${state}`, hint };
+  switch (EVENT_TYPES[type].when) {
+    case "always":
+      return undefined;
+    case "unclaimed": {
+      if (claim === undefined) return relay.needsRetry ? missingGrantObjection(relay, "retry", signing) : undefined;
       const message = `${id} is claimed by ${shortActor(claim.actor)}, and its contract is fixed while that claim is live`;
       return { code: "ALREADY_CLAIMED", message, hint: `post a correction with \`baton note ${id} "…"\`` };
     }
-    return relay.needsRetry ? missingGrantObjection(relay, "retry", signing) : undefined;
+    case "after-failure":
+      if (relay.attempts.length > 0) return undefined;
+      return { code: "NO_ATTEMPT", message: `${id} has no failed attempt to explain`, hint };
+    case "open-or-escalated":
+      return relay.needsRetry ? undefined : ended;
+    case "open":
+      return ended ?? (claim && missingGrantObjection(relay, "cancel", signing));
+    case "during-attempt":
+      return ended ?? attemptEnded(relay);
+    case "claimed": {
+      const unclaimed = type === "relay.verify" ? { ...notClaimed(id), hint } : notClaimed(id);
+      return ended ?? attemptEnded(relay) ?? (claim ? undefined : unclaimed);
+    }
   }
-  if (type === "relay.attempt") {
-    if (relay.attempts.length > 0) return undefined;
-    return { code: "NO_ATTEMPT", message: `${id} has no failed attempt to explain`, hint: look };
-  }
-  const isException = type === "relay.request" || type === "relay.grant" || type === "relay.deny";
-  if (isException && (isOpen(relay) || relay.needsRetry)) return undefined;
-  if (!isOpen(relay)) return { code: "NOT_OPEN", message: `${id} is ${state}`, hint: look };
-  if (type === "relay.cancel") return claim && missingGrantObjection(relay, "cancel", signing);
-  if (state === "returned" || state === "escalated") {
-    const hint = `wait for the coordinator, ${nameIn(relay, "coordinator")}, to hand it over again`;
-    return { code: "NOT_OPEN", message: `${id} is ${state}: its last attempt has ended`, hint };
-  }
-  if (claim !== undefined || ["relay.claim", "relay.report", "relay.release", "relay.nudge"].includes(type))
-    return undefined;
-  return type === "relay.verify" ? { ...notClaimed(id), hint: look } : notClaimed(id);
+}
+
+function attemptEnded(relay: Relay): Objection | undefined {
+  const { id, state } = relay;
+  if (state !== "returned" && state !== "escalated") return undefined;
+  const hint = `wait for the coordinator, ${nameIn(relay, "coordinator")}, to hand it over again`;
+  return { code: "NOT_OPEN", message: `${id} is ${state}: its last attempt has ended`, hint };
 }
 
 function payloadObjection(
@@ -153,9 +143,7 @@ function payloadObjection(
     return { code: "REASSIGNED", message: `${id} has been assigned again meanwhile`, hint: again };
   }
   if (event.type === "relay.grant" || event.type === "relay.deny") return answerObjection(relay, event, signing);
-  if (event.type === "relay.claim" || event.type === "relay.attempt" || event.type === "relay.request")
-    return undefined;
-  if (event.type === "relay.cancel" || event.type === "relay.nudge") return undefined;
+
   if (event.type === "relay.note") {
     const { expect, checks, setup } = event.payload;
     const amends = expect.length + checks.length > 0 || setup !== undefined;
@@ -163,7 +151,8 @@ function payloadObjection(
     const message = `only the coordinator or the owner of ${id} can amend its contract`;
     return { code: "NOT_YOUR_ROLE", message, hint: "post the note without --expect, --check and --setup" };
   }
-  if (event.payload.claim !== relay.claim?.payload.claim) {
+  const claim = "claim" in event.payload ? event.payload.claim : undefined;
+  if (EVENT_TYPES[event.type].namesClaim && claim !== relay.claim?.payload.claim) {
     return {
       code: "NOT_HOLDER",
       message: `the live claim on ${id} is not the one that this was done under`,

@@ -1,5 +1,7 @@
 import * as v from "valibot";
 import { EventId, ObjectId, RefName, type StoredEvent, Time, TreePath } from "../../ledger/event.ts";
+import type { BodyOf, TypedEvent } from "../../ledger/stream.ts";
+import { defineStream } from "../../ledger/stream.ts";
 import { invalidValueFindings } from "../contract/lint-terms.ts";
 import { ContractSchema } from "../contract/terms.ts";
 
@@ -43,11 +45,12 @@ const measured = {
 
 const answer = { request: EventId, allow: v.string(), why: v.optional(v.string()) };
 
+/** Every event but an assignment names the assignment that it belongs to. */
 function eventOf<const Type extends string, Payload extends v.ObjectEntries>(type: Type, payload: Payload) {
   return v.object({ type: v.literal(type), payload: v.object({ assignment: EventId, ...payload }) });
 }
 
-const RelayEventSchema = v.variant("type", [
+export const RELAY_STREAM = defineStream("bean", [
   v.object({
     type: v.literal("relay.assign"),
     payload: v.object({
@@ -130,51 +133,26 @@ export type ItemResult = v.InferOutput<typeof ResultSchema>;
 export type CheckedCommit = v.InferOutput<typeof CheckedSchema>;
 
 /** An event's type with its payload. */
-export type RelayEventBody = v.InferOutput<typeof RelayEventSchema>;
+export type RelayEventBody = BodyOf<typeof RELAY_STREAM>;
 export type RelayEventType = RelayEventBody["type"];
-export type RelayEvent = Omit<StoredEvent, "type" | "payload"> & RelayEventBody;
+export type RelayEvent = TypedEvent<RelayEventBody>;
 export type RelayEventOf<Type extends RelayEventType> = Extract<RelayEvent, { type: Type }>;
 export type PayloadOf<Type extends RelayEventType> = RelayEventOf<Type>["payload"];
 
-const TYPES: readonly string[] = RelayEventSchema.options.map((option) => option.entries.type.literal);
-
-/** What only an executor writes. */
-export const EXECUTOR_TYPES: readonly RelayEventType[] = [
-  "relay.claim",
-  "relay.report",
-  "relay.progress",
-  "relay.ready",
-  "relay.release",
-  "relay.push",
-];
-
-/** What counts only once the commit that carries it is on the handed branch. */
-export const PUBLISHED_TYPES: readonly string[] = ["relay.assign", "relay.claim", "relay.ready", "relay.verify"];
 /** It goes with a claim, is no line of the channel, and changes no state. */
 export const BASELINE_TYPE = "relay.baseline";
 
-export const SUBJECT_KIND = "bean";
-
-export function subjectOf(id: string): string {
-  return `${SUBJECT_KIND}:${id}`;
-}
-
-export function beanOf(subject: string): string {
-  return subject.slice(SUBJECT_KIND.length + 1);
-}
-
 /** One command reads an assignment many times, and checking its contract is the slow part. */
-const parsed = new Map<string, v.SafeParseResult<typeof RelayEventSchema>>();
+const parsedAssignments = new Map<string, ReturnType<typeof RELAY_STREAM.parse>>();
 
-/** Neither an event nor a problem, where the type belongs to another workflow or to a later version. */
-export function readRelayEvent(entry: StoredEvent): { event?: RelayEvent; problem?: string } {
-  if (!TYPES.includes(entry.type)) return {};
-  const result = parsed.get(entry.id) ?? v.safeParse(RelayEventSchema, entry);
-  if (entry.type === "relay.assign") parsed.set(entry.id, result);
-  if (result.success) return { event: { ...entry, ...result.output } };
-  return { problem: `${v.getDotPath(result.issues[0])}: ${result.issues[0].message}` };
+export function parseRelayEvent(stored: StoredEvent): ReturnType<typeof RELAY_STREAM.parse> {
+  if (stored.type !== "relay.assign") return RELAY_STREAM.parse(stored);
+  const result = parsedAssignments.get(stored.id) ?? RELAY_STREAM.parse(stored);
+  parsedAssignments.set(stored.id, result);
+  // One event may be read with more signatures than before.
+  return result.event ? { event: { ...result.event, signatures: stored.signatures } } : result;
 }
 
-export function relayEvents(entries: readonly StoredEvent[]): RelayEvent[] {
-  return entries.flatMap((entry) => readRelayEvent(entry).event ?? []);
+export function relayEvents(events: readonly StoredEvent[]): RelayEvent[] {
+  return events.flatMap((entry) => parseRelayEvent(entry).event ?? []);
 }

@@ -1,11 +1,15 @@
+// Folding a bean's events into the state of its relay.
 import { checkSignatures, findPrincipal, NO_TRUST, type Trust, type Verification } from "../../identity/trust.ts";
+import type { StoredEvent } from "../../ledger/event.ts";
+import { decisionsFirst } from "../../ledger/order.ts";
 import { type Contract, ROLES, type Role } from "../contract/terms.ts";
 import { objection } from "./authority.ts";
-import { EXECUTOR_TYPES, type RelayEvent, type RelayEventType } from "./events.ts";
+import { EVENT_TYPES } from "./event-types.ts";
+import { type RelayEvent, relayEvents } from "./events.ts";
 import type { Objection } from "./owner.ts";
 import { advance, begin, type Relay } from "./state.ts";
 
-/** An event, and what was made of it. */
+/** An event, and whether it counts. */
 export interface JudgedEvent {
   event: RelayEvent;
   verification: Verification;
@@ -13,9 +17,9 @@ export interface JudgedEvent {
   principal: string | undefined;
   /** Why it changed nothing. */
   objection: Objection | undefined;
-  /** Where it is a comment on a forge and no event of the ledger: what sort, and the line that stands for it. */
+  /** Set where it is a plain comment on a forge, and not in the ledger: its kind, and the line to show. */
   remark?: { kind: string; line: string };
-  /** Where it was written offline, and waits for `baton sync`. */
+  /** Set where it was written offline, and waits for `baton sync`. */
   provisional?: boolean;
 }
 
@@ -28,34 +32,67 @@ export interface Replay {
 /** What each trust branch says, by its name. */
 export type Trusts = ReadonlyMap<string, Trust>;
 
-const ROLE_OF: Partial<Record<RelayEventType, Role>> = {
-  ...Object.fromEntries(EXECUTOR_TYPES.map((type) => [type, "executor"])),
-  "relay.verify": "verifier",
-  "relay.grant": "owner",
-  "relay.deny": "owner",
-};
-
-/** The state that events in their causal order lead to. */
-export function replay(id: string, events: readonly RelayEvent[], trusts: Trusts): Replay {
-  return replayOn({ id, relay: undefined, trusts }, events);
+/** The state that a bean's events lead to. They may come in any order, and include types that this version lacks. */
+export function replay(id: string, stored: readonly StoredEvent[], trusts: Trusts): Replay {
+  const events = new Map(relayEvents(stored).map((event) => [event.id, event]));
+  const history = new Map<string, JudgedEvent>();
+  let relay: Relay | undefined;
+  for (const placed of decisionsFirst(stored, (each) => rankOf(events.get(each.id)))) {
+    const event = events.get(placed.event.id);
+    if (event === undefined) continue;
+    const missed = placed.missed.flatMap((each) => history.get(each.id) ?? []);
+    const judged = markLate(judge(relay, event, { trusts, writing: false }), counted({ history: missed }));
+    history.set(event.id, judged);
+    relay = apply(id, relay, judged);
+  }
+  return { relay, history: [...history.values()] };
 }
 
-/** The same from a state that is known. The history is that of `events` alone. */
+/** What `events` would do if they came after everything in a known state. The history is that of `events` alone. */
 export function replayOn(
-  start: { id: string; relay: Relay | undefined; trusts: Trusts },
+  { id, relay, trusts }: { id: string; relay: Relay | undefined; trusts: Trusts },
   events: readonly RelayEvent[],
 ): Replay {
-  const { id, trusts } = start;
-  let { relay } = start;
   const history = [];
   for (const event of events) {
     const judged = judge(relay, event, { trusts, writing: false });
     history.push(judged);
-    if (judged.objection !== undefined) continue;
-    if (relay !== undefined) relay = advance(relay, event, judged.verification === "valid");
-    else if (event.type === "relay.assign") relay = begin(id, event);
+    relay = apply(id, relay, judged);
   }
   return { relay, history };
+}
+
+function apply(id: string, relay: Relay | undefined, judged: JudgedEvent): Relay | undefined {
+  const { event } = judged;
+  if (judged.objection !== undefined) return relay;
+  if (relay !== undefined) return advance(relay, event, judged.verification === "valid");
+  return event.type === "relay.assign" ? begin(id, event) : undefined;
+}
+
+/**
+ * Decisions are concurrent only where one did not race for the branch when it was written. An ending that went by the
+ * ledger alone yields to a published one. Offline work goes last, because `sync` judged it after all the others.
+ */
+function rankOf(event: RelayEvent | undefined): number {
+  if (event === undefined) return 0;
+  if ("offline" in event.payload && event.payload.offline) return 3;
+  return { ledger: 0, commit: 1, "commit-or-ledger": 2 }[EVENT_TYPES[event.type].travels];
+}
+
+/**
+ * A line is late if a decision that its writer had not seen leaves it nothing to act on. One that only missed a claim
+ * or evidence can still count: dropping it would let the bean close without an amendment that arrived in time.
+ */
+function markLate(judged: JudgedEvent, missed: readonly RelayEvent[]): JudgedEvent {
+  if (judged.verification === "invalid" || EVENT_TYPES[judged.event.type].travels === "commit") return judged;
+  const decision = missed.find(({ type }) => EVENT_TYPES[type].isFinal) ?? (judged.objection && missed.at(-1));
+  if (decision === undefined) return judged;
+  const message = `late: its writer had not seen the ${EVENT_TYPES[decision.type].decision} of ${decision.at}`;
+  return { ...judged, objection: { code: "LATE", message, hint: "" } };
+}
+
+export function isLate({ objection }: JudgedEvent): boolean {
+  return objection?.code === "LATE";
 }
 
 /** An event is judged by the trust branch in force before it, so no assignment can name the keys that vouch for it. */
@@ -66,20 +103,29 @@ export function judge(
 ): JudgedEvent {
   const contract = relay?.contract ?? (event.type === "relay.assign" ? event.payload.contract : undefined);
   const trust = trustFor(trusts, contract);
-  const signing = { verification: checkSignatures(event, trust), trust, writing };
-  const found = objection(relay, event, signing);
-  const roles = ROLES.filter(
-    (role) => contract?.[role] === event.actor || (role === "executor" && relay?.claim?.actor === event.actor),
-  );
-  const role = (found === undefined ? ROLE_OF[event.type] : undefined) ?? roles[0];
-  return { event, verification: signing.verification, role, principal: findPrincipal(trust, event), objection: found };
+  const signature = { verification: checkSignatures(event, trust), trust, writing };
+  const found = objection(relay, event, signature);
+  const [onlyRole, anotherRole] = EVENT_TYPES[event.type].roles;
+  const role =
+    found === undefined && anotherRole === undefined
+      ? onlyRole
+      : ROLES.find(
+          (role) => contract?.[role] === event.actor || (role === "executor" && relay?.claim?.actor === event.actor),
+        );
+  return {
+    event,
+    verification: signature.verification,
+    role,
+    principal: findPrincipal(trust, event),
+    objection: found,
+  };
 }
 
 export function trustFor(trusts: Trusts, contract: Contract | undefined): Trust {
   return trusts.get(contract?.trust_branch ?? "") ?? NO_TRUST;
 }
 
-export function counted({ history }: Replay): RelayEvent[] {
+export function counted({ history }: Pick<Replay, "history">): RelayEvent[] {
   return history.flatMap(({ event, objection }) => (objection === undefined ? event : []));
 }
 

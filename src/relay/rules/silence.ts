@@ -1,7 +1,8 @@
 // Whose word is awaited on a channel, and by when.
 import { parseDuration } from "../../system/time.ts";
 import { unanswered } from "./allowance.ts";
-import { EXECUTOR_TYPES, type RelayEvent, type RelayEventOf } from "./events.ts";
+import { isExecutorEvent } from "./event-types.ts";
+import type { RelayEvent, RelayEventOf } from "./events.ts";
 import { type Replay, sinceAssignment } from "./replay.ts";
 import type { Relay } from "./state.ts";
 
@@ -36,6 +37,6 @@ export function silenceDeadline(known: AssignedReplay): Date | undefined {
   );
 }
 
-function isTurn({ type }: RelayEvent): boolean {
-  return EXECUTOR_TYPES.includes(type) || ANSWERS.includes(type);
+function isTurn(event: RelayEvent): boolean {
+  return isExecutorEvent(event) || ANSWERS.includes(event.type);
 }

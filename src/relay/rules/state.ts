@@ -114,7 +114,9 @@ export function advance(relay: Relay, event: RelayEvent, signed = false): Relay 
         each.request.id === event.payload.request ? { ...each, answer: event, signed } : each;
       return { ...relay, exceptions: relay.exceptions.map(answered) };
     }
-    default:
+    case "relay.report":
+    case "relay.progress":
+    case "relay.push":
       return relay;
   }
 }

@@ -12,8 +12,8 @@ import { sinceAssignment } from "../rules/replay.ts";
 import { formatSentence } from "../rules/sentence.ts";
 import { silenceDeadline, unansweredStop } from "../rules/silence.ts";
 import { isOpen, type Relay } from "../rules/state.ts";
-import { shelfWaiting } from "../store/journal.ts";
-import type { OpenRelay } from "../store/refresh.ts";
+import { undeliveredWork } from "../store/journal.ts";
+import type { SyncedRelay } from "../store/open.ts";
 
 export type Failure = "silent" | "stopped" | "wrong-result" | "out-of-protocol" | "partial";
 
@@ -50,19 +50,23 @@ export interface ItemState {
 
 export const SYNC = "baton sync";
 
-export function assess(opened: OpenRelay, facts: AssessOptions): RelayAssessment {
-  const { relay } = opened;
+const OFFLINE_WORK = {
+  here: "what was done here offline is provisional",
+  worktree: "what another working tree did offline is provisional",
+  bundle: "a bundle has brought offline work",
+};
+
+export function assess(synced: SyncedRelay, facts: AssessOptions): RelayAssessment {
+  const { relay } = synced;
   if (!isOpen(relay)) return { failure: null, reasons: [], turn: undefined };
-  const shelf = shelfWaiting(opened);
-  if (shelf !== undefined) {
+  const origin = undeliveredWork(synced);
+  if (origin !== undefined) {
     // The branch cannot agree with events that it has yet to get, so nothing is held against it.
-    const reasons = [
-      shelf === "own" ? "what was done here offline is provisional" : "a bundle has brought offline work",
-    ];
-    const role = shelf === "own" ? "executor" : "coordinator";
+    const reasons = [OFFLINE_WORK[origin]];
+    const role = origin === "bundle" ? "coordinator" : "executor";
     return { failure: null, reasons, turn: { role, does: "deliver it", commands: [SYNC] } };
   }
-  const found = beside(outOfProtocol(opened, facts), afterVerdict(opened) ?? duringAttempt(opened, facts));
+  const found = beside(outOfProtocol(synced, facts), afterVerdict(synced) ?? duringAttempt(synced, facts));
   const requests = unanswered(relay).map((each) => each.request);
   if (requests.length === 0) return found;
   const owner = shellWord(shortActor(relay.contract.owner));
@@ -97,15 +101,15 @@ function beside(breach: RelayAssessment | undefined, rest: RelayAssessment): Rel
   };
 }
 
-export function itemStates(opened: OpenRelay): ItemState[] {
-  const events = sinceAssignment(opened);
+export function itemStates(synced: SyncedRelay): ItemState[] {
+  const events = sinceAssignment(synced);
   const attempt = events.slice(
     Math.max(
       0,
       events.findLastIndex(({ type }) => type === "relay.claim"),
     ),
   );
-  return opened.relay.contract.items.map(itemName).map((name) => {
+  return synced.relay.contract.items.map(itemName).map((name) => {
     const states = attempt.flatMap(({ type, payload }): string[] => {
       if (type === "relay.report") return payload.item === name ? [payload.kind] : [];
       const results = type === "relay.ready" || type === "relay.verify" ? payload.results : [];
@@ -115,7 +119,7 @@ export function itemStates(opened: OpenRelay): ItemState[] {
   });
 }
 
-function outOfProtocol({ id, relay }: OpenRelay, { findings, lost }: AssessOptions): RelayAssessment | undefined {
+function outOfProtocol({ id, relay }: SyncedRelay, { findings, lost }: AssessOptions): RelayAssessment | undefined {
   const suspect = findings.filter((finding) => finding.suspect);
   if (suspect.length === 0) {
     if (!lost) return undefined;
@@ -156,7 +160,7 @@ function turnAfterBreach(relay: Relay, suspect: readonly AuditFinding[]): Turn {
   };
 }
 
-function afterVerdict({ id, relay }: OpenRelay): RelayAssessment | undefined {
+function afterVerdict({ id, relay }: SyncedRelay): RelayAssessment | undefined {
   const last = relay.attempts.at(-1);
   if (last === undefined || (relay.state !== "returned" && relay.state !== "escalated")) return undefined;
   const bean = shellWord(id);
@@ -196,8 +200,8 @@ function afterVerdict({ id, relay }: OpenRelay): RelayAssessment | undefined {
   };
 }
 
-function duringAttempt(opened: OpenRelay, { overdue }: AssessOptions): RelayAssessment {
-  const { id, relay, branch } = opened;
+function duringAttempt(synced: SyncedRelay, { overdue }: AssessOptions): RelayAssessment {
+  const { id, relay, branch } = synced;
   const bean = shellWord(id);
   const said = (event: Parameters<typeof lineOf>[1]): StatusReason => ({
     before: `${lineOf(id, event).slice(`${id}: `.length)} (`,
@@ -211,13 +215,13 @@ function duringAttempt(opened: OpenRelay, { overdue }: AssessOptions): RelayAsse
       turn: { role: "coordinator", does: "withdraw it", commands: [`baton cancel ${bean}`] },
     };
   }
-  const items = itemStates(opened);
+  const items = itemStates(synced);
   const done = items.flatMap(({ name, state }) => (state === "done" ? name : []));
   const partial =
     done.length > 0 && done.length < items.length
       ? [`${done.length} of ${items.length} items are done: ${done.join(", ")}`]
       : [];
-  const stop = unansweredStop(opened);
+  const stop = unansweredStop(synced);
   if (stop?.type === "relay.release") {
     const does = "settle why it came back, and hand it over again or withdraw it";
     return {
@@ -242,7 +246,7 @@ function duringAttempt(opened: OpenRelay, { overdue }: AssessOptions): RelayAsse
       turn: { role: "verifier", does: "run the checks", commands: [`baton verify ${bean}`] },
     };
   }
-  const expiry = silenceDeadline(opened);
+  const expiry = silenceDeadline(synced);
   const awaited = relay.claim ? "a line from the holder" : "`started`";
   if (expiry !== undefined && overdue) {
     const reasons = [

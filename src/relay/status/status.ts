@@ -7,7 +7,7 @@ import { warnIfStale } from "../acts/log.ts";
 import { ANY, type Role } from "../contract/terms.ts";
 import { currentActor } from "../store/actor.ts";
 import { claimTokensHere } from "../store/holding.ts";
-import { openRelay } from "../store/refresh.ts";
+import { openRelay } from "../store/open.ts";
 import { type Failure, SYNC, type Turn } from "./assess.ts";
 import { type RelaySummary, summariseRelay } from "./summary.ts";
 import { summariseOpenRelays } from "./summary-cache.ts";

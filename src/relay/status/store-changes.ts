@@ -6,7 +6,7 @@ import type { GitPlace } from "../../git/run.ts";
 import { TRUST_PATHS } from "../../identity/trust.ts";
 import { memo } from "../../system/memo.ts";
 import { commitsIn } from "../audit/finding.ts";
-import { subjectOf } from "../rules/events.ts";
+import { RELAY_STREAM } from "../rules/events.ts";
 
 export interface StoreChanges {
   /** The beans whose files changed. */
@@ -37,7 +37,9 @@ export function storeChangesReader(place: GitPlace): (stretch: CommitRange) => P
         changesBetween(place, from, to),
       ]);
       const edits = commits.flatMap(({ changes, ...commit }) => changes.map(({ path }) => ({ ...commit, path })));
-      const byHand = edits.filter(({ path, published }) => path.endsWith(".md") && published !== subjectOf(idOf(path)));
+      const byHand = edits.filter(
+        ({ path, published }) => path.endsWith(".md") && published !== RELAY_STREAM.subject(idOf(path)),
+      );
       const paths = [...edits, ...net].map(({ path }) => path);
       return {
         changed: new Set(paths.map(idOf)),

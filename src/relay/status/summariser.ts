@@ -9,7 +9,7 @@ import { newAuditCache } from "../audit/cache.ts";
 import { namedUrls } from "../inputs/addresses.ts";
 import { sinceAssignment } from "../rules/replay.ts";
 import { tipOf } from "../store/load.ts";
-import type { OpenRelay } from "../store/refresh.ts";
+import type { SyncedRelay } from "../store/open.ts";
 import { threadOf } from "../store/thread/remarks.ts";
 import { affectsAudit, storeChangesReader } from "./store-changes.ts";
 import { type RelaySummary, summariseRelay } from "./summary.ts";
@@ -30,7 +30,7 @@ interface Summariser {
   carryOver(kept: CachedSummary, options: { offline: boolean }): Promise<CachedSummary | undefined>;
   /** `floor` is a commit that the branch had before any of its relays. `basis` is undefined if it cannot be kept. */
   workOut(
-    opened: OpenRelay,
+    synced: SyncedRelay,
     floor: string | undefined,
   ): Promise<{ standing: RelaySummary; basis: Omit<CachedSummary, "standing"> | undefined }>;
 }
@@ -77,17 +77,17 @@ export function createSummariser(ledger: Ledger): Summariser {
         return undefined;
       return Bun.deepEquals(now, kept.tips) ? kept : { ...kept, tips: now };
     },
-    async workOut(opened, floor) {
-      const { id, relay, branch, tip, stale } = opened;
+    async workOut(synced, floor) {
+      const { id, relay, branch, tip, stale } = synced;
       const { store, trust_commit, branch: handed } = relay.assignment.payload;
       const { trust_branch } = relay.contract;
-      const committer = sinceAssignment(opened).findLast((event) => event.type === "relay.claim")?.payload.committer;
+      const committer = sinceAssignment(synced).findLast((event) => event.type === "relay.claim")?.payload.committer;
       const trustTip = trust_branch === undefined ? undefined : await tipNow(trust_branch);
       const untouched =
         branch === handed &&
         !affectsAudit(await movementOf({ from: floor, to: tip, store }), { id, committer }) &&
         (await movementOf({ from: trust_commit, to: trustTip, store }))?.trustChanged === false;
-      const { standing, isClean } = await summariseRelay(opened, { recall, untouched });
+      const { standing, isClean } = await summariseRelay(synced, { recall, untouched });
       if (!isClean || branch !== handed || tip === undefined || threadOf(relay)) return { standing, basis: undefined };
       const urls = committer === undefined ? [] : namedUrls({ ...relay, exceptions: [] });
       const tips: CachedSummary["tips"] = [[branch, tip]];

@@ -9,9 +9,9 @@ import { type Ledger, ledgerTip } from "../../ledger/ledger.ts";
 import { subjectsChanged } from "../../ledger/read.ts";
 import type { BatonError } from "../../system/error.ts";
 import { sha256 } from "../../system/token.ts";
-import { SUBJECT_KIND } from "../rules/events.ts";
+import { RELAY_STREAM } from "../rules/events.ts";
 import { allJournals } from "../store/journal.ts";
-import { openRelays } from "../store/refresh-all.ts";
+import { openRelays } from "../store/open-all.ts";
 import { type CachedSummary, createSummariser } from "./summariser.ts";
 import type { RelaySummary } from "./summary.ts";
 
@@ -31,13 +31,13 @@ export async function summariseOpenRelays(
   const cache = cacheIn<StatusCache>(repository, `status-${sha256(`${remote?.name} ${ledger.ref}`).slice(0, 8)}`);
   const last = cache.read()?.data;
   const appraiser = createSummariser(ledger);
-  const journals = allJournals(repository).map(({ id }) => id);
+  const journals = allJournals(repository).map(({ journal }) => journal.id);
   let kept: CachedSummary[] = [];
   let tip: string | undefined;
   /** The relays to work out again, or undefined for all. Once the branches are fetched, it puts the rest in `kept`. */
   async function due({ fetched, offline }: { fetched: boolean; offline: boolean }): Promise<string[] | undefined> {
     tip = await ledgerTip(ledger);
-    const changed = last && (await subjectsChanged(ledger, SUBJECT_KIND, { from: last.ledger, to: tip }));
+    const changed = last && (await subjectsChanged(ledger, RELAY_STREAM.kind, { from: last.ledger, to: tip }));
     if (!last || !changed || last.trust.blobs !== (await trustBlobs(ledger, last.trust.branches))) return undefined;
     const ids = new Set([...changed, ...last.others, ...journals]);
     for (const each of fetched ? last.kept : []) {
@@ -48,16 +48,16 @@ export async function summariseOpenRelays(
     return [...ids];
   }
   const branches = last === undefined ? [] : branchesIn(last);
-  const { relays, stale, trusted, read, floors } = await openRelays(ledger, { branches, due });
+  const { relays, stale, trustBranches, read, floors } = await openRelays(ledger, { branches, beansToRead: due });
   kept = kept.filter(({ standing }) => !read.has(standing.id));
   const others: RelaySummary[] = [];
-  for (const [index, opened] of relays.entries()) {
+  for (const [index, synced] of relays.entries()) {
     ledger.context.progress.doing(`Looking at relay ${index + 1} of ${relays.length}`);
-    const { standing, basis } = await appraiser.workOut(opened, floors.get(opened.branch));
-    if (basis === undefined || journals.includes(opened.id)) others.push(standing);
+    const { standing, basis } = await appraiser.workOut(synced, floors.get(synced.branch));
+    if (basis === undefined || journals.includes(synced.id)) others.push(standing);
     else kept.push({ standing, ...basis });
   }
-  const named = [...new Set([...(last?.trust.branches ?? []), ...trusted])].sort();
+  const named = [...new Set([...(last?.trust.branches ?? []), ...trustBranches])].sort();
   const memory = {
     ledger: tip,
     trust: { branches: named, blobs: await trustBlobs(ledger, named) },

@@ -5,11 +5,11 @@ import { shortEventId } from "../../ledger/event.ts";
 import { type AuditOptions, auditRelay } from "../audit/audit.ts";
 import type { Role } from "../contract/terms.ts";
 import { actorIn } from "../rules/authority.ts";
-import { PUBLISHED_TYPES } from "../rules/events.ts";
+import { travelsByCommit } from "../rules/event-types.ts";
 import { counted } from "../rules/replay.ts";
 import { silenceDeadline } from "../rules/silence.ts";
 import { isOpen, type RelayState } from "../rules/state.ts";
-import type { OpenRelay } from "../store/refresh.ts";
+import type { SyncedRelay } from "../store/open.ts";
 import { assess, type ItemState, itemStates, type RelayAssessment } from "./assess.ts";
 
 export interface RelaySummary {
@@ -39,21 +39,21 @@ export interface RelaySummary {
 
 /** `isClean` where a whole audit found nothing against it. */
 export async function summariseRelay(
-  opened: OpenRelay,
+  synced: SyncedRelay,
   options: Omit<AuditOptions, "thorough">,
 ): Promise<{ standing: RelaySummary; isClean: boolean }> {
-  const { ledger, id, relay, branch, tip } = opened;
+  const { ledger, id, relay, branch, tip } = synced;
   const { store, title, branch: handed } = relay.assignment.payload;
   const audit =
-    isOpen(relay) && !(await lagsBehind(opened))
-      ? await auditRelay(opened, { thorough: false, ...options })
+    isOpen(relay) && !(await lagsBehind(synced))
+      ? await auditRelay(synced, { thorough: false, ...options })
       : undefined;
   const findings = audit?.findings ?? [];
   const lost =
     audit !== undefined &&
     (tip === undefined ||
       (branch !== handed && (await filesOfBean(ledger.repository, tip, { id, store })).length === 0));
-  const expiry = silenceDeadline(opened);
+  const expiry = silenceDeadline(synced);
   const standing: RelaySummary = {
     id,
     title,
@@ -62,7 +62,7 @@ export async function summariseRelay(
     holder: relay.claim?.actor ?? null,
     executor: relay.contract.executor,
     attempts: relay.attempts.length,
-    items: itemStates(opened),
+    items: itemStates(synced),
     exceptions: relay.exceptions.map(({ request, answer, signed }) => ({
       request: shortEventId(request.id),
       allow: request.payload.allow,
@@ -77,17 +77,17 @@ export async function summariseRelay(
       owner: actorIn(relay, "owner"),
     },
     claim: relay.claim?.payload.claim,
-    assessed: assess(opened, { findings, lost, overdue: false }),
-    overdue: expiry && { from: expiry.toISOString(), assessed: assess(opened, { findings, lost, overdue: true }) },
+    assessed: assess(synced, { findings, lost, overdue: false }),
+    overdue: expiry && { from: expiry.toISOString(), assessed: assess(synced, { findings, lost, overdue: true }) },
   };
   return { standing, isClean: audit !== undefined && !audit.unreachable && !findings.some(({ suspect }) => suspect) };
 }
 
 /** Without the remote, the ledger may have been fetched more lately than the branch, which then proves nothing. */
-async function lagsBehind(opened: OpenRelay): Promise<boolean> {
-  const { ledger, relay, stale, published, branch, tip } = opened;
+async function lagsBehind(synced: SyncedRelay): Promise<boolean> {
+  const { ledger, relay, stale, published, branch, tip } = synced;
   const { base, branch: handed } = relay.assignment.payload;
-  const last = counted(opened).findLast(({ type }) => PUBLISHED_TYPES.includes(type));
+  const last = counted(synced).findLast(travelsByCommit);
   if (stale === undefined || last === undefined || published.includes(last.id)) return false;
   return (branch === handed && tip !== undefined) || (await resolve(ledger.repository, base)) === undefined;
 }

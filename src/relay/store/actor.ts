@@ -10,9 +10,9 @@ import { requireTurn } from "../rules/authority.ts";
 import type { RelayEventType } from "../rules/events.ts";
 import type { Relay } from "../rules/state.ts";
 import { claimedIds, forgetHolding, holdsClaim } from "./holding.ts";
-import { withWaiting } from "./journal.ts";
+import { withJournal } from "./journal.ts";
 import { loadRelay } from "./load.ts";
-import type { OpenRelay } from "./refresh.ts";
+import type { SyncedRelay } from "./open.ts";
 
 const NAMELESS_EXECUTOR = "actor:agent:executor";
 
@@ -20,7 +20,7 @@ const NAMELESS_EXECUTOR = "actor:agent:executor";
 export async function heldRelays(ledger: Ledger): Promise<Relay[]> {
   const held = [];
   for (const id of claimedIds(ledger.repository)) {
-    const { relay } = withWaiting(await loadRelay(ledger, id));
+    const { relay } = withJournal(await loadRelay(ledger, id));
     if (relay === undefined) continue;
     if (holdsClaim(ledger.repository, relay)) held.push(relay);
     else if (relay.claim === undefined && relay.state !== "assigned") forgetHolding(ledger.repository, id);
@@ -37,7 +37,7 @@ export async function currentActor(ledger: Ledger, relay?: Relay): Promise<strin
 }
 
 /** For what an executor does before it holds the claim. */
-export function presumedExecutor({ ledger, relay }: OpenRelay): string {
+export function presumedExecutor({ ledger, relay }: SyncedRelay): string {
   const given = givenActor(ledger.context);
   if (given !== undefined) return given;
   if (relay.claim !== undefined && holdsClaim(ledger.repository, relay)) return relay.claim.actor;
@@ -45,9 +45,9 @@ export function presumedExecutor({ ledger, relay }: OpenRelay): string {
 }
 
 /** The holder and its claim's id, for a command that only the working tree that holds the claim may run. */
-export function requireHolder(opened: OpenRelay, type: RelayEventType): { actor: string; claim: string } {
-  const { ledger, relay } = opened;
-  const actor = presumedExecutor(opened);
+export function requireHolder(synced: SyncedRelay, type: RelayEventType): { actor: string; claim: string } {
+  const { ledger, relay } = synced;
+  const actor = presumedExecutor(synced);
   if (relay.claim !== undefined && !holdsClaim(ledger.repository, relay)) {
     throw stop("NOT_HOLDER", `${relay.id} is claimed by ${shortActor(relay.claim.actor)} in another working tree`, {
       hint: "run this in the checkout that made the claim",
@@ -59,7 +59,7 @@ export function requireHolder(opened: OpenRelay, type: RelayEventType): { actor:
 }
 
 /** The executor, where this working tree said in its name that it could not begin. It goes on to wait or to ask. */
-export function stoppedExecutor({ ledger, relay, history }: OpenRelay): string | undefined {
+export function stoppedExecutor({ ledger, relay, history }: SyncedRelay): string | undefined {
   if (givenActor(ledger.context) !== undefined || relay.state !== "assigned") return undefined;
   return history.findLast(
     ({ event }) =>

@@ -2,9 +2,10 @@
 import { advanceBranch, type BranchUpdate } from "../../git/worktree/advance-branch.ts";
 import { trackUpstream } from "../../git/worktree/switch.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
+import type { RemoteLock } from "../../ledger/sync/exchange.ts";
 import { readOutbox, takeFromOutbox } from "../../ledger/sync/outbox.ts";
 import { shellWord } from "../../system/text.ts";
-import { subjectOf } from "../rules/events.ts";
+import { RELAY_STREAM } from "../rules/events.ts";
 import type { LocalRelay } from "./load.ts";
 
 /** Brings the local branch along, so that a plain `git push` works next, or says how to. */
@@ -32,11 +33,11 @@ export function pullCommand(remote: string, branch: string): string {
   return `git pull --no-rebase --no-edit --autostash ${shellWord(remote)} ${shellWord(branch)}`;
 }
 
-/** `view` must be fresh from the remote, and the repository's lock held: no publication is then under way. */
-export async function settleOutbox({ ledger, id, entries }: LocalRelay): Promise<void> {
-  for (const waiting of readOutbox(ledger.repository).filter(({ subject }) => subject === subjectOf(id))) {
+/** Finds out what became of interrupted publications. The lock shows that none is still under way. */
+export async function settleOutbox({ ledger }: RemoteLock, { id, events }: LocalRelay): Promise<void> {
+  for (const waiting of readOutbox(ledger.repository).filter(({ subject }) => subject === RELAY_STREAM.subject(id))) {
     const command = waiting.type.replace(/^relay\./, "");
-    if (entries.some((entry) => entry.id === waiting.id)) {
+    if (events.some((entry) => entry.id === waiting.id)) {
       ledger.context.progress.say(`An earlier \`baton ${command}\` of ${id} did reach the remote.`);
       await followPublication(ledger, waiting);
     } else {

@@ -4,7 +4,7 @@ import { type BatonError, stop } from "../../system/error.ts";
 import { alteredSections } from "../contract/digest.ts";
 import { nameIn } from "../rules/authority.ts";
 import type { Relay } from "../rules/state.ts";
-import type { OpenRelay } from "./refresh.ts";
+import type { SyncedRelay } from "./open.ts";
 
 /** The one file that has the bean's id at the tip of its branch. */
 export async function handedBean({
@@ -13,7 +13,7 @@ export async function handedBean({
   relay,
   branch,
   tip,
-}: Pick<OpenRelay, "ledger" | "id" | "relay" | "branch" | "tip">): Promise<CommittedBean> {
+}: Pick<SyncedRelay, "ledger" | "id" | "relay" | "branch" | "tip">): Promise<CommittedBean> {
   const { store, branch: handed } = relay.assignment.payload;
   const files = tip === undefined ? [] : await filesOfBean(ledger.repository, tip, { id, store });
   const [file] = files;

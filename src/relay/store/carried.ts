@@ -6,7 +6,7 @@ import type { StoredEvent } from "../../ledger/event.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { eventsInCommits } from "../../ledger/sync/trailers.ts";
 import { sha256 } from "../../system/token.ts";
-import { subjectOf } from "../rules/events.ts";
+import { RELAY_STREAM } from "../rules/events.ts";
 
 export interface CarriedEvents {
   /** Those that add to `recorded`. */
@@ -22,7 +22,7 @@ interface SearchCache {
   found: [id: string, signatures: number][];
 }
 
-export async function carriedFor(
+export async function findCarriedEvents(
   { repository }: Ledger,
   id: string,
   { recorded, tips, base }: { recorded: readonly StoredEvent[]; tips: readonly string[]; base: string | undefined },
@@ -39,18 +39,20 @@ export async function carriedFor(
   const isSame = Bun.deepEquals(earlier.commits, commits);
   const carried = isSame
     ? []
-    : (await eventsInCommits(repository, subjectOf(id), revisions)).filter(({ subject }) => subject === subjectOf(id));
+    : (await eventsInCommits(repository, RELAY_STREAM.subject(id), revisions)).filter(
+        ({ subject }) => subject === RELAY_STREAM.subject(id),
+      );
   const found = [
     ...earlier.found,
     ...carried.map((entry): SearchCache["found"][number] => [entry.id, entry.signatures.length]),
   ];
   // Deepening a clone adds commits behind those that were searched.
   if (!isSame && !isShallow(repository)) cache.write({ base, commits, found });
-  return { ...carriedIn(carried, recorded), published: found.map(([event]) => event) };
+  return { ...sortCarriedEvents(carried, recorded), published: found.map(([event]) => event) };
 }
 
 /** For a caller that has searched the branch itself. */
-export function carriedIn(found: readonly StoredEvent[], recorded: readonly StoredEvent[]): CarriedEvents {
+export function sortCarriedEvents(found: readonly StoredEvent[], recorded: readonly StoredEvent[]): CarriedEvents {
   return { unrecorded: found.filter((entry) => addsTo(recorded, entry)), published: found.map(({ id }) => id) };
 }
 

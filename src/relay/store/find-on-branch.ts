@@ -3,16 +3,13 @@ import type { Bean } from "../../beans/store.ts";
 import type { Context } from "../../system/context.ts";
 import { ledgerHere } from "../acts/guard.ts";
 import { handedBean } from "./assigned-bean.ts";
-import { branchesOf, findCarried, findRecorded, idOf, loadRelay, tipOf } from "./load.ts";
+import { findRelay, tipOf } from "./load.ts";
 
 /** An assigned bean that this working tree lacks, as its branch had it when last fetched. */
 export async function assignedElsewhere(context: Context, input: string): Promise<Bean | undefined> {
   const ledger = await ledgerHere(context);
   if (ledger === undefined) return undefined;
-  const recorded = await findRecorded(ledger, input);
-  const known = recorded.length > 0 ? recorded : await findCarried(ledger, input);
-  const id = idOf(known);
-  const relay = id === undefined ? undefined : (await loadRelay(ledger, id, branchesOf(known).slice(0, 1))).relay;
+  const relay = (await findRelay(ledger, input))?.relay;
   if (relay === undefined) return undefined;
   const { branch, store } = relay.assignment.payload;
   const tip = await tipOf(ledger, branch);

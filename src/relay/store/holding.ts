@@ -4,10 +4,12 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import type { GitLocation } from "../../git/locate.ts";
+import { isWritable, statePath } from "../../git/state-files.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { withLocalLock } from "../../ledger/write.ts";
 import { encodeName } from "../../system/disk/files.ts";
 import { readJsonFile, readJsonFiles, writeJsonFile } from "../../system/disk/json.ts";
 import type { Relay } from "../rules/state.ts";
-import { holdingsFolder } from "./has-relay.ts";
 
 const HoldingSchema = v.object({
   v: v.literal(1),
@@ -39,14 +41,16 @@ export function readHolding(location: GitLocation, relay: Relay): Holding {
   };
 }
 
-/** Call it under the repository's lock. */
 export function updateHolding(
-  location: GitLocation,
+  ledger: Ledger,
   relay: Relay,
   change: (holding: Holding) => Partial<Holding>,
-): void {
-  const holding = readHolding(location, relay);
-  writeJsonFile(pathOf(location, relay.id), { ...holding, ...change(holding), top: location.top });
+): Promise<void> {
+  const { repository } = ledger;
+  return withLocalLock(ledger, () => {
+    const holding = readHolding(repository, relay);
+    writeJsonFile(pathOf(repository, relay.id), { ...holding, ...change(holding), top: repository.top });
+  });
 }
 
 export function holdsClaim(location: GitLocation, relay: Relay): boolean {
@@ -64,11 +68,11 @@ export function claimTokensHere(location: GitLocation): Set<string> {
 }
 
 function holdingsIn(location: GitLocation): Holding[] {
-  return readJsonFiles(holdingsFolder(location), HoldingSchema);
+  return readJsonFiles(statePath(location, "holdings"), HoldingSchema);
 }
 
 export function forgetHolding(location: GitLocation, id: string): void {
-  rmSync(pathOf(location, id), { force: true });
+  if (isWritable(location)) rmSync(pathOf(location, id), { force: true });
 }
 
 /** A checkout that was moved keeps its claim. One that was copied does not share it. */
@@ -77,5 +81,5 @@ function isOwn(location: GitLocation, holding: Holding): boolean {
 }
 
 function pathOf(location: GitLocation, id: string): string {
-  return join(holdingsFolder(location), `${encodeName(id)}.json`);
+  return statePath(location, "holdings", `${encodeName(id)}.json`);
 }

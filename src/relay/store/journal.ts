@@ -1,20 +1,25 @@
-// What an executor has signed offline. It is in no ledger until the remote has accepted it, because it may yet lose.
+// The events that an executor has signed offline. They are in no ledger until the remote has accepted them, because
+// the claim may still lose.
 
-import { rmSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import type { GitLocation } from "../../git/locate.ts";
+import { oldOfflinePath, statePath, treeLabel } from "../../git/state-files.ts";
 import type { StoredEvent } from "../../ledger/event.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
 import { packEvent, unpackEvent } from "../../ledger/sync/trailers.ts";
-import { encodeName } from "../../system/disk/files.ts";
+import { type LocalLock, withLocalLock } from "../../ledger/write.ts";
+import { encodeName, namesIn } from "../../system/disk/files.ts";
 import { readJsonFile, readJsonFiles, writeJsonFile } from "../../system/disk/json.ts";
 import { sha256 } from "../../system/token.ts";
-import { type RelayEvent, relayEvents, subjectOf } from "../rules/events.ts";
+import { RELAY_STREAM, type RelayEvent, relayEvents } from "../rules/events.ts";
 import { replayOn } from "../rules/replay.ts";
 import type { LocalRelay } from "./load.ts";
 
 export const JournalSchema = v.object({
   v: v.literal(1),
+  /** The bean's id. */
   id: v.string(),
   /** The same for every version of one working tree's journal of one claim. */
   key: v.string(),
@@ -26,50 +31,73 @@ export const JournalSchema = v.object({
 
 export type Journal = v.InferOutput<typeof JournalSchema>;
 
-/** A journal is this working tree's own, or was brought by a bundle for any of the repository's trees to deliver. */
-export type Shelf = "own" | "brought";
-
-export function readJournals(location: GitLocation, shelf: Shelf): Journal[] {
-  return readJsonFiles(folderOf(location, shelf), JournalSchema);
+export interface StoredJournal {
+  journal: Journal;
+  /** The label of the working tree that wrote it, which may have been removed since. Undefined if a bundle brought it. */
+  tree: string | undefined;
 }
 
-export function allJournals(location: GitLocation): Journal[] {
-  return [...readJournals(location, "own"), ...readJournals(location, "brought")];
+/** The journals of all this clone's working trees, and then those that bundles brought. */
+export function allJournals(location: GitLocation): StoredJournal[] {
+  const written = treeLabels(location).flatMap((tree) => {
+    const journals = treeFolders(location, tree).flatMap((folder) => readJsonFiles(folder, JournalSchema));
+    return [...new Map(journals.map((journal) => [journal.id, { journal, tree }])).values()];
+  });
+  const brought = readJsonFiles(statePath(location, "brought"), JournalSchema);
+  return [...written, ...brought.map((journal) => ({ journal, tree: undefined }))];
 }
 
+/** This working tree's journal for one bean. */
 export function ownJournal(location: GitLocation, id: string): Journal | undefined {
-  return readJsonFile(pathOf(location, "own", { id, key: "" }), JournalSchema);
+  return treeFolders(location, treeLabel(location))
+    .map((folder) => readJsonFile(join(folder, `${encodeName(id)}.json`), JournalSchema))
+    .findLast((journal) => journal !== undefined);
 }
 
-/** One with no events is removed. Call it under the repository's lock. */
-export function saveJournal(location: GitLocation, shelf: Shelf, journal: Journal): void {
-  if (journal.events.length > 0) writeJsonFile(pathOf(location, shelf, journal), journal);
-  else rmSync(pathOf(location, shelf, journal), { force: true });
+/** A journal with no events is removed. */
+export function saveJournal(lock: LocalLock, { journal, tree }: StoredJournal): void {
+  const { repository } = lock.ledger;
+  moveOldJournals(lock);
+  const path =
+    tree === undefined
+      ? statePath(repository, "brought", `${sha256(`${journal.id} ${journal.key}`).slice(0, 24)}.json`)
+      : statePath(repository, "offline", tree, `${encodeName(journal.id)}.json`);
+  if (journal.events.length > 0) writeJsonFile(path, journal);
+  else rmSync(path, { force: true });
+}
+
+/** New evidence, or giving the bean back, withdraws evidence that still waits. */
+export function addToJournal(lock: LocalLock, event: RelayEvent): void {
+  const { repository } = lock.ledger;
+  const id = RELAY_STREAM.nameIn(event.subject);
+  const journal = ownJournal(repository, id) ?? { v: 1, id, key: event.id, serial: 0, events: [] };
+  const supersedes = event.type === "relay.ready" || event.type === "relay.release";
+  const kept = undeliveredEvents(journal).filter(({ type }) => !supersedes || type !== "relay.ready");
+  saveJournal(lock, { journal: withEvents(journal, [...kept, event]), tree: treeLabel(repository) });
 }
 
 export function withEvents(journal: Journal, events: readonly StoredEvent[]): Journal {
   return { ...journal, serial: journal.serial + 1, events: events.map(packEvent) };
 }
 
-/** Its events that `known` lacks. */
-export function waitingIn(journal: Journal | undefined, known: readonly Pick<StoredEvent, "id">[] = []): RelayEvent[] {
-  const entries = journal?.events.flatMap((packed) => unpackEvent(packed).value ?? []) ?? [];
-  return relayEvents(entries).filter(
-    ({ id, subject }) => subject === subjectOf(journal?.id ?? "") && !known.some((entry) => entry.id === id),
+/** The journal's events that are not among `known`. */
+export function undeliveredEvents(journal: Journal | undefined, known: readonly { id: string }[] = []): RelayEvent[] {
+  return relayEvents(journal?.events.flatMap((packed) => unpackEvent(packed).value ?? []) ?? []).filter(
+    ({ id, subject }) => subject === RELAY_STREAM.subject(journal?.id ?? "") && !known.some((each) => each.id === id),
   );
 }
 
-/** The relay as it will be if all that waits here is delivered. */
-export function withWaiting(view: LocalRelay): LocalRelay {
-  const waiting = waitingIn(ownJournal(view.ledger.repository, view.id), view.entries);
-  if (waiting.length === 0) return view;
-  const { relay, history } = replayOn(view, waiting);
+/** The relay as it will be if this working tree's journal is delivered. */
+export function withJournal(local: LocalRelay): LocalRelay {
+  const waiting = undeliveredEvents(ownJournal(local.ledger.repository, local.id), local.events);
+  if (waiting.length === 0) return local;
+  const { relay, history } = replayOn(local, waiting);
   return {
-    ...view,
+    ...local,
     relay,
-    history: [...view.history, ...history.map((judged) => ({ ...judged, provisional: true }))],
-    // Evidence may be withdrawn before it is delivered, so nothing follows it.
-    entries: [...view.entries, ...waiting.filter(({ type }) => type !== "relay.ready")],
+    history: [...local.history, ...history.map((judged) => ({ ...judged, provisional: true }))],
+    // Evidence may be withdrawn before it is delivered, so no event may have it as a parent.
+    events: [...local.events, ...waiting.filter(({ type }) => type !== "relay.ready")],
   };
 }
 
@@ -78,31 +106,46 @@ export function isProvisional({ history }: Pick<LocalRelay, "history">): boolean
   return history.some(({ provisional, event }) => provisional && event.type !== "relay.ready");
 }
 
-/** Call it under the repository's lock. New evidence, or giving the bean back, withdraws evidence that still waits. */
-export function addToJournal(location: GitLocation, id: string, event: RelayEvent): void {
-  const journal = ownJournal(location, id) ?? { v: 1, id, key: event.id, serial: 0, events: [] };
-  const supersedes = event.type === "relay.ready" || event.type === "relay.release";
-  saveJournal(
-    location,
-    "own",
-    withEvents(journal, [...waitingIn(journal).filter(({ type }) => !supersedes || type !== "relay.ready"), event]),
+/** Where this relay's offline work came from, if any waits for `baton sync`. */
+export function undeliveredWork({
+  ledger,
+  id,
+  events,
+  history,
+}: LocalRelay): "here" | "worktree" | "bundle" | undefined {
+  if (history.some(({ provisional }) => provisional)) return "here";
+  const waiting = allJournals(ledger.repository).find(
+    ({ journal, tree }) =>
+      journal.id === id && tree !== treeLabel(ledger.repository) && undeliveredEvents(journal, events).length > 0,
   );
+  return waiting && (waiting.tree === undefined ? "bundle" : "worktree");
 }
 
-function folderOf({ gitDirectory, commonDirectory }: GitLocation, shelf: Shelf): string {
-  return shelf === "own" ? join(gitDirectory, "baton/offline") : join(commonDirectory, "baton/brought");
+/** Release 0.1 kept a linked working tree's journals where `git worktree remove` deletes them. This moves them out. */
+export async function migrateJournals(ledger: Ledger): Promise<void> {
+  if (oldJournals(ledger.repository).length > 0) await withLocalLock(ledger, moveOldJournals);
 }
 
-function pathOf(location: GitLocation, shelf: Shelf, { id, key }: Pick<Journal, "id" | "key">): string {
-  return join(
-    folderOf(location, shelf),
-    `${shelf === "own" ? encodeName(id) : sha256(`${id} ${key}`).slice(0, 24)}.json`,
-  );
+function moveOldJournals({ ledger: { repository } }: LocalLock): void {
+  for (const { tree, name } of oldJournals(repository)) {
+    mkdirSync(statePath(repository, "offline", tree), { recursive: true });
+    renameSync(join(oldOfflinePath(repository, tree), name), statePath(repository, "offline", tree, name));
+  }
 }
 
-/** Where events of this relay wait for `baton sync`, if any do. */
-export function shelfWaiting({ ledger, id, entries, history }: LocalRelay): Shelf | undefined {
-  if (history.some(({ provisional }) => provisional)) return "own";
-  const brought = readJournals(ledger.repository, "brought").filter((journal) => journal.id === id);
-  return brought.some((journal) => waitingIn(journal, entries).length > 0) ? "brought" : undefined;
+function oldJournals(location: GitLocation): { tree: string; name: string }[] {
+  const linked = treeLabels(location).slice(1);
+  return linked.flatMap((tree) => namesIn(oldOfflinePath(location, tree)).map((name) => ({ tree, name })));
+}
+
+/** The main working tree first, and then every linked one that exists or has left a journal. */
+function treeLabels(location: GitLocation): string[] {
+  const folders = [location.commonDirectory, statePath(location, "offline")];
+  const linked = new Set(folders.flatMap((folder) => namesIn(join(folder, "worktrees"))));
+  return [".", ...[...linked].map((name) => join("worktrees", name))];
+}
+
+/** Reading must not write, so it also looks in the old place. A file there is the newer one. */
+function treeFolders(location: GitLocation, tree: string): string[] {
+  return [...new Set([statePath(location, "offline", tree), oldOfflinePath(location, tree)])];
 }

@@ -1,61 +1,61 @@
-// What this clone knows of one relay. Nothing here touches the network or writes.
+// What this clone knows of one relay. Nothing here takes a lock, uses the network, or writes anything but a cache.
 
 import { findStore } from "../../beans/store.ts";
 import { resolve } from "../../git/objects.ts";
 import { tipRef } from "../../git/remote/remote.ts";
 import { readTrust } from "../../identity/trust.ts";
 import type { StoredEvent } from "../../ledger/event.ts";
-import { shortEventId } from "../../ledger/event.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { causalOrder } from "../../ledger/order.ts";
 import { listSubjects, readSubject } from "../../ledger/read.ts";
+import { warnSetAside } from "../../ledger/stream.ts";
 import { eventsInCommits } from "../../ledger/sync/trailers.ts";
 import { silent } from "../../system/context.ts";
 import { BatonError } from "../../system/error.ts";
-import { beanOf, type RelayEventOf, readRelayEvent, relayEvents, SUBJECT_KIND, subjectOf } from "../rules/events.ts";
+import { parseRelayEvent, RELAY_STREAM, type RelayEventOf, relayEvents } from "../rules/events.ts";
 import { type Replay, replay, type Trusts } from "../rules/replay.ts";
-import { type CarriedEvents, carriedFor } from "./carried.ts";
+import { type CarriedEvents, findCarriedEvents } from "./carried.ts";
 import { withRemarks } from "./thread/remarks.ts";
 
 export interface LocalRelay extends Replay {
   ledger: Ledger;
   id: string;
-  /** Every event of the bean, whichever workflow it belongs to. */
-  entries: StoredEvent[];
-  /** Those that accepted commits carry and the local ledger lacks. */
+  /** Every event of the bean, parents first, including malformed ones and types that this version lacks. */
+  events: StoredEvent[];
+  /** The events that commits on the branch carry and the local ledger lacks. */
   unrecorded: StoredEvent[];
-  /** The ids of those that the branch's commits carry, as far as it has been fetched. */
+  /** The ids of all the events that commits on the branch carry, as far as it has been fetched. */
   published: readonly string[];
   trusts: Trusts;
 }
 
-export function assignmentsIn(entries: readonly StoredEvent[]): RelayEventOf<"relay.assign">[] {
-  return relayEvents(entries.filter(({ type }) => type === "relay.assign")).filter(
-    (event) => event.type === "relay.assign",
-  );
-}
-
-/** The branches that must be fetched to judge these events: the last one handed, and every trust branch. */
-export function branchesOf(entries: readonly StoredEvent[]): string[] {
-  const assignments = assignmentsIn(entries).map(({ payload }) => payload);
-  return [
-    ...new Set([
-      ...assignments.slice(-1).map(({ branch }) => branch),
-      ...assignments.flatMap(({ contract }) => contract.trust_branch ?? []),
-    ]),
-  ];
-}
-
-/** `branches` are searched for carried events, beside those that the ledger names. */
+/** `branches` are searched for events in commit messages, as well as the branch that the ledger names. */
 export async function loadRelay(ledger: Ledger, id: string, branches: readonly string[] = []): Promise<LocalRelay> {
-  const { remote } = ledger;
-  const recorded = await readSubject(ledger, subjectOf(id));
+  return withCarriedEvents(ledger, id, { recorded: await readSubject(ledger, RELAY_STREAM.subject(id)), branches });
+}
+
+/**
+ * The relay that `input` means: a bean's id, with or without the prefix that it was assigned under. Where the ledger
+ * has no such bean, as in a clone that has only pulled, the commit messages of every fetched branch are searched.
+ */
+export async function findRelay(ledger: Ledger, input: string, likelyBranch?: string): Promise<LocalRelay | undefined> {
+  const recorded = await findRecorded(ledger, input);
+  const assignment = assignmentsIn(recorded).at(-1) ?? (await findCarriedAssignment(ledger, input));
+  if (assignment === undefined) return undefined;
+  const id = RELAY_STREAM.nameIn(assignment.subject);
+  const branches = [assignment.payload.branch, ...(likelyBranch ? [likelyBranch] : [])];
+  return recorded.length > 0 ? withCarriedEvents(ledger, id, { recorded, branches }) : loadRelay(ledger, id, branches);
+}
+
+async function withCarriedEvents(
+  ledger: Ledger,
+  id: string,
+  { recorded, branches }: { recorded: StoredEvent[]; branches: readonly string[] },
+): Promise<LocalRelay> {
   const last = assignmentsIn(recorded).at(-1)?.payload;
-  const tips = [...new Set([...branches, ...(last ? [last.branch] : [])])].map((branch) => tipRef(remote, branch));
-  return relayFromEvents(ledger, id, {
-    recorded,
-    ...(await carriedFor(ledger, id, { recorded, tips, base: last?.base })),
-  });
+  const tips = [...new Set([...branches, ...(last ? [last.branch] : [])])].map((name) => tipRef(ledger.remote, name));
+  const carried = await findCarriedEvents(ledger, id, { recorded, tips, base: last?.base });
+  return relayFromEvents(ledger, id, { recorded, ...carried });
 }
 
 export async function relayFromEvents(
@@ -63,56 +63,81 @@ export async function relayFromEvents(
   id: string,
   { recorded, unrecorded, published }: CarriedEvents & { recorded: readonly StoredEvent[] },
 ): Promise<LocalRelay> {
-  const { repository, context } = ledger;
-  const entries = causalOrder(withEntries(recorded, unrecorded));
-  const events = entries.flatMap((entry) => {
-    const { event, problem } = readRelayEvent(entry);
-    if (problem !== undefined) context.progress.warn(`set aside event ${shortEventId(entry.id)} of ${id}: ${problem}`);
-    return event ?? [];
-  });
-  const trusts = await readTrusts(
-    ledger,
-    assignmentsIn(entries).flatMap(({ payload }) => payload.contract.trust_branch ?? []),
+  const events = mergeEvents([...recorded, ...unrecorded]);
+  for (const event of events) {
+    const { problem } = parseRelayEvent(event);
+    if (problem !== undefined) warnSetAside(ledger.context, event, problem);
+  }
+  const trusts = await readTrusts(ledger, trustBranchesOf(events));
+  const replayed = withRemarks(ledger.repository, replay(id, events, trusts));
+  return { ledger, id, events, unrecorded, published, trusts, ...replayed };
+}
+
+/** Each event once, with all of its signatures, parents first. */
+export function mergeEvents(events: readonly StoredEvent[]): StoredEvent[] {
+  const merged = new Map<string, StoredEvent>();
+  for (const event of events) {
+    const known = merged.get(event.id);
+    const signatures = known && [...new Set([...known.signatures, ...event.signatures])];
+    merged.set(event.id, signatures ? { ...event, signatures } : event);
+  }
+  return causalOrder([...merged.values()]);
+}
+
+export function assignmentsIn(events: readonly StoredEvent[]): RelayEventOf<"relay.assign">[] {
+  return relayEvents(events.filter(({ type }) => type === "relay.assign")).filter(
+    (event) => event.type === "relay.assign",
   );
-  return { ledger, id, entries, unrecorded, published, trusts, ...withRemarks(repository, replay(id, events, trusts)) };
+}
+
+export function trustBranchesOf(events: readonly StoredEvent[]): string[] {
+  return [...new Set(assignmentsIn(events).flatMap(({ payload }) => payload.contract.trust_branch ?? []))];
+}
+
+/** The branches that must be fetched to judge these events: the last one handed, and then every trust branch. */
+export function branchesOf(events: readonly StoredEvent[]): string[] {
+  const handed = assignmentsIn(events).at(-1)?.payload.branch;
+  return handed === undefined ? [] : [...new Set([handed, ...trustBranchesOf(events)])];
 }
 
 export async function readTrusts({ repository, remote }: Ledger, branches: readonly string[]): Promise<Trusts> {
-  const read = [...new Set(branches)].map(
-    async (branch) => [branch, await readTrust(repository, tipRef(remote, branch))] as const,
-  );
+  const read = branches.map(async (branch) => [branch, await readTrust(repository, tipRef(remote, branch))] as const);
   return new Map(await Promise.all(read));
 }
 
+/** A branch's tip on the remote, as last fetched. */
 export function tipOf(ledger: Ledger, branch: string): Promise<string | undefined> {
   return resolve(ledger.repository, tipRef(ledger.remote, branch));
 }
 
-/** The events of the assigned bean that `input` means: its id, with or without the prefix that it was assigned under. */
+/** The ledger's events of the assigned bean that `input` means. */
 export async function findRecorded(ledger: Ledger, input: string): Promise<StoredEvent[]> {
-  const exact = await readSubject(ledger, subjectOf(input));
+  const read = (id: string): Promise<StoredEvent[]> => readSubject(ledger, RELAY_STREAM.subject(id));
+  const exact = await read(input);
   if (assignmentsIn(exact).length > 0) return exact;
   // Only an id under some other prefix than the store's needs the search below, which grows with the ledger.
-  const prefix = prefixHere(ledger);
+  const prefix = storePrefix(ledger);
   if (prefix !== "" && input.startsWith(prefix)) return [];
-  const usual = prefix === "" ? [] : await readSubject(ledger, subjectOf(prefix + input));
-  if (assignmentsIn(usual).length > 0) return usual;
-  for (const id of (await listSubjects(ledger, SUBJECT_KIND)).filter((each) => each.endsWith(input))) {
-    const entries = await readSubject(ledger, subjectOf(id));
-    if (assignmentsIn(entries).some((assignment) => isMeant(assignment, input))) return entries;
+  const prefixed = prefix === "" ? [] : await read(prefix + input);
+  if (assignmentsIn(prefixed).length > 0) return prefixed;
+  for (const id of (await listSubjects(ledger, RELAY_STREAM.kind)).filter((each) => each.endsWith(input))) {
+    const events = await read(id);
+    if (assignmentsIn(events).some((assignment) => isNamedBy(assignment, input))) return events;
   }
   return [];
 }
 
-/** The same from commit messages, on any branch that was fetched, for a clone or a remote that has no ledger. */
-export async function findCarried({ repository, remote }: Ledger, input: string): Promise<StoredEvent[]> {
+async function findCarriedAssignment(
+  { repository, remote }: Ledger,
+  input: string,
+): Promise<RelayEventOf<"relay.assign"> | undefined> {
   const carried = await eventsInCommits(repository, input, [remote ? `--remotes=${remote.name}` : "--branches"]);
-  const subject = assignmentsIn(carried).find((assignment) => isMeant(assignment, input))?.subject;
-  return causalOrder(carried.filter((entry) => entry.subject === subject));
+  const subject = assignmentsIn(carried).find((assignment) => isNamedBy(assignment, input))?.subject;
+  return assignmentsIn(causalOrder(carried.filter((event) => event.subject === subject))).at(-1);
 }
 
 /** A relay does not need the checkout's store, so one that cannot be read is no error here. */
-function prefixHere({ context }: Ledger): string {
+function storePrefix({ context }: Ledger): string {
   try {
     return findStore(silent(context))?.prefix ?? "";
   } catch (error) {
@@ -121,21 +146,6 @@ function prefixHere({ context }: Ledger): string {
   }
 }
 
-export function idOf(entries: readonly StoredEvent[]): string | undefined {
-  return entries[0] && beanOf(entries[0].subject);
-}
-
-function isMeant({ subject, payload }: RelayEventOf<"relay.assign">, input: string): boolean {
-  return subject === subjectOf(input) || subject === subjectOf(payload.prefix + input);
-}
-
-function withEntries(recorded: readonly StoredEvent[], more: readonly StoredEvent[]): StoredEvent[] {
-  const entries = new Map(recorded.map((entry) => [entry.id, entry]));
-  for (const entry of more) {
-    entries.set(entry.id, {
-      ...entry,
-      signatures: [...new Set([...(entries.get(entry.id)?.signatures ?? []), ...entry.signatures])],
-    });
-  }
-  return [...entries.values()];
+function isNamedBy({ subject, payload }: RelayEventOf<"relay.assign">, input: string): boolean {
+  return [input, payload.prefix + input].includes(RELAY_STREAM.nameIn(subject));
 }

@@ -1,48 +1,49 @@
 // Which of a channel's lines one actor has been shown in this working tree.
 
-import { join } from "node:path";
 import * as v from "valibot";
+import { isWritable, statePath } from "../../git/state-files.ts";
 import { encodeName } from "../../system/disk/files.ts";
 import { readJsonFile, writeJsonFile } from "../../system/disk/json.ts";
 import { sha256 } from "../../system/token.ts";
 import type { JudgedEvent } from "../rules/replay.ts";
-import type { OpenRelay } from "./refresh.ts";
+import type { SyncedRelay } from "./open.ts";
 
 const MarksSchema = v.object({ v: v.literal(1), read: v.array(v.string()) });
 
-export function unread(opened: OpenRelay, actor: string): JudgedEvent[] {
-  const read = new Set(readMarks(opened, actor));
-  return opened.history.filter(({ event }) => !read.has(event.id));
+export function unread(synced: SyncedRelay, actor: string): JudgedEvent[] {
+  const read = new Set(readMarks(synced, actor));
+  return synced.history.filter(({ event }) => !read.has(event.id));
 }
 
 /** The corrections to the present assignment that the actor has yet to see. */
-export function unreadNotes(opened: OpenRelay, actor: string): JudgedEvent[] {
-  return unread(opened, actor).filter(
+export function unreadNotes(synced: SyncedRelay, actor: string): JudgedEvent[] {
+  return unread(synced, actor).filter(
     ({ event, objection }) =>
-      event.type === "relay.note" && objection === undefined && event.payload.assignment === opened.relay.assignment.id,
+      event.type === "relay.note" && objection === undefined && event.payload.assignment === synced.relay.assignment.id,
   );
 }
 
 /** Two readers at once may lose a mark, which shows a line twice and never hides one. */
-export function markRead(opened: OpenRelay, actor: string, lines: readonly JudgedEvent[]): void {
-  const before = readMarks(opened, actor);
+export function markRead(synced: SyncedRelay, actor: string, lines: readonly JudgedEvent[]): void {
+  const before = readMarks(synced, actor);
   const read = [...new Set([...before, ...lines.map(({ event }) => event.id)])];
-  if (read.length > before.length) writeJsonFile(pathOf(opened, actor), { v: 1, read });
+  if (read.length > before.length && isWritable(synced.ledger.repository))
+    writeJsonFile(pathOf(synced, actor), { v: 1, read });
 }
 
-function readMarks(opened: OpenRelay, actor: string): string[] {
-  return readJsonFile(pathOf(opened, actor), MarksSchema)?.read ?? [];
+function readMarks(synced: SyncedRelay, actor: string): string[] {
+  return readJsonFile(pathOf(synced, actor), MarksSchema)?.read ?? [];
 }
 
 /** For an executor that begins, or says why it cannot: it has the bean, but a note is not in that. */
-export function markAllButNotesRead(opened: OpenRelay, actor: string): void {
+export function markAllButNotesRead(synced: SyncedRelay, actor: string): void {
   markRead(
-    opened,
+    synced,
     actor,
-    opened.history.filter(({ event }) => event.type !== "relay.note"),
+    synced.history.filter(({ event }) => event.type !== "relay.note"),
   );
 }
 
-function pathOf({ ledger, id }: OpenRelay, actor: string): string {
-  return join(ledger.repository.gitDirectory, "baton/read", `${encodeName(id)}.${sha256(actor).slice(0, 12)}.json`);
+function pathOf({ ledger, id }: SyncedRelay, actor: string): string {
+  return statePath(ledger.repository, "read", `${encodeName(id)}.${sha256(actor).slice(0, 12)}.json`);
 }

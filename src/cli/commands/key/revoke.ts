@@ -30,7 +30,7 @@ export default command({
     requireDid(did);
     const ledger = await openLedger(context);
     const { branch, trust } = await currentTrust(ledger, args["trust-branch"]);
-    const signed = (await readAll(ledger)).entries.filter((entry) => verifiedSigners(entry).includes(did));
+    const signed = (await readAll(ledger)).filter((entry) => verifiedSigners(entry).includes(did));
     const [kept, dropped] = [args.keep, args.drop].map((prefixes) => prefixes.map((prefix) => oneOf(signed, prefix)));
     // Revoking again must not bless what the key has signed since.
     const good = signed.filter(({ id }) => trust.signers.revoked?.[did]?.keep.includes(id) ?? true);

@@ -3,14 +3,13 @@ import { committer } from "../../../git/commit.ts";
 import { isRefName } from "../../../git/names.ts";
 import { storeBlob } from "../../../git/objects.ts";
 import { nameOfRepository } from "../../../git/remote/remote.ts";
-import { withRepositoryLock } from "../../../git/repository.ts";
 import { givenActor } from "../../../identity/actor.ts";
 import { isAgent, shortActor } from "../../../identity/actor-id.ts";
 import { enrolledKeys, NO_TRUST, readTrust, type Trust } from "../../../identity/trust.ts";
-import { madeBefore } from "../../../ledger/create.ts";
+import { interruptedEvent } from "../../../ledger/append.ts";
 import type { Ledger } from "../../../ledger/ledger.ts";
 import { readSubject } from "../../../ledger/read.ts";
-import { fetchLedger } from "../../../ledger/sync/exchange.ts";
+import { fetchLedger, withRemoteLock } from "../../../ledger/sync/exchange.ts";
 import { stop } from "../../../system/error.ts";
 import { decodeText } from "../../../system/text.ts";
 import { digestSections } from "../../contract/digest.ts";
@@ -21,7 +20,7 @@ import { invalidValueFindings } from "../../contract/lint-terms.ts";
 import { type Contract, LEDGER, type Terms } from "../../contract/terms.ts";
 import { timeoutOf } from "../../inputs/measure.ts";
 import { requireTurn } from "../../rules/authority.ts";
-import { subjectOf } from "../../rules/events.ts";
+import { RELAY_STREAM } from "../../rules/events.ts";
 import { formatSentence } from "../../rules/sentence.ts";
 import type { Relay } from "../../rules/state.ts";
 import { currentActor } from "../../store/actor.ts";
@@ -88,12 +87,12 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
   if (!options.dryRun) await requireThread(ledger, { contract });
   const account = options.dryRun ? undefined : await accountFor(ledger, { contract });
 
-  const assigned = await publish<AssignResult>({ ledger, id, branch }, async (view) => {
+  const assigned = await publish<AssignResult>({ ledger, id, branch }, async (local) => {
     const base = await visibleTip(ledger, branch);
     const current = base === tip ? source : await sourceOf(repository, bean, { branch, tip: base });
-    if (view.relay !== undefined) requireTurn(view.relay, "relay.assign", actor);
+    if (local.relay !== undefined) requireTurn(local.relay, "relay.assign", actor);
     if (
-      view.relay?.assignment.id !== previous?.assignment.id ||
+      local.relay?.assignment.id !== previous?.assignment.id ||
       !Bun.deepEquals(current.document.bytes, source.document.bytes)
     ) {
       throw stop("BEAN_DIVERGED", `${id} changed on ${branch} while it was being assigned`, {
@@ -148,15 +147,15 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
       owner_keys: enrolledKeys(trust, contract.owner),
       sections: digestSections(document.body),
     };
-    const entry = await createRelayEvent({ ...view, trusts: new Map([...trusts, ...view.trusts]) }, actor, {
-      type: "relay.assign",
-      payload,
-    });
+    const event = await createRelayEvent(
+      { ...local, trusts: new Map([...trusts, ...local.trusts]) },
+      { actor, type: "relay.assign", payload },
+    );
     const config = await missingConfig(repository, base);
     const files = [{ path, mode, id: blob }, ...config];
     return {
       result,
-      publication: { parent: base, files, subject: `Assign ${id}`, entry, absorbed: [...current.absorbed, ...config] },
+      publication: { parent: base, files, subject: `Assign ${id}`, event, absorbed: [...current.absorbed, ...config] },
     };
   });
   if (assigned.published) await dropStrayCopy(repository, branch, source.absorbed);
@@ -205,29 +204,29 @@ function fetchPrevious(
   id: string,
   flag: string | undefined,
 ): Promise<{ branch: string; previous: Relay | undefined }> {
-  return withRepositoryLock(ledger.repository, async () => {
-    const [handed] = branchesOf(await readSubject(ledger, subjectOf(id)));
+  return withRemoteLock(ledger, async (lock) => {
+    const [handed] = branchesOf(await readSubject(ledger, RELAY_STREAM.subject(id)));
     let branch = await branchToHand(ledger.repository, { flag, previous: handed });
-    await fetchLedger(ledger, [branch]);
-    let view: LocalRelay = await loadRelay(ledger, id, [branch]);
-    if (view.entries.length > 0) {
-      await fetchLedger(ledger, branchesOf(view.entries));
-      view = await loadRelay(ledger, id, [branch]);
-      const last = view.relay?.assignment.payload.branch;
+    await fetchLedger(lock, [branch]);
+    let local: LocalRelay = await loadRelay(ledger, id, [branch]);
+    if (local.events.length > 0) {
+      await fetchLedger(lock, branchesOf(local.events));
+      local = await loadRelay(ledger, id, [branch]);
+      const last = local.relay?.assignment.payload.branch;
       branch = await branchToHand(ledger.repository, {
         flag,
         previous: last && (await tipOf(ledger, last)) ? last : undefined,
       });
-      if (branch !== last) await fetchLedger(ledger, [branch]);
+      if (branch !== last) await fetchLedger(lock, [branch]);
     }
-    await settleOutbox(view);
-    return { branch, previous: view.relay };
+    await settleOutbox(lock, local);
+    return { branch, previous: local.relay };
   });
 }
 
 async function fetchTrust(ledger: Ledger, branch: string | undefined): Promise<Trust> {
   if (branch === undefined || !isRefName(branch)) return NO_TRUST;
-  await withRepositoryLock(ledger.repository, () => fetchLedger(ledger, [branch]));
+  await withRemoteLock(ledger, (lock) => fetchLedger(lock, [branch]));
   const tip = await tipOf(ledger, branch);
   if (tip !== undefined) return readTrust(ledger.repository, tip);
   ledger.context.progress.warn(`the trust branch ${branch} does not exist, so no key is trusted`);
@@ -269,7 +268,7 @@ function requireChannel(id: string, gathered: BeanTerms, flags: Terms): void {
 async function isAssignedAlready(ledger: Ledger, { state, assignment }: Relay, bytes: Uint8Array): Promise<boolean> {
   return (
     state === "assigned" &&
-    madeBefore(ledger.context, [assignment], "relay.assign") !== undefined &&
+    interruptedEvent(ledger.context, [assignment], "relay.assign") !== undefined &&
     (await storeBlob(ledger.repository, bytes)) === assignment.payload.blob
   );
 }

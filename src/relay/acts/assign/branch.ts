@@ -17,7 +17,7 @@ import { isInside, readIfPresent, realPath, slashPath } from "../../../system/di
 import { BatonError, hasCode, stop } from "../../../system/error.ts";
 import { plural, shellWord } from "../../../system/text.ts";
 import { tipOf } from "../../store/load.ts";
-import { openRelay } from "../../store/refresh.ts";
+import { openRelay } from "../../store/open.ts";
 import type { NamedBean } from "./source.ts";
 
 /** A bean that is not in this working tree may have been assigned on another branch. */

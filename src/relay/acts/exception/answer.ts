@@ -1,8 +1,6 @@
 // The owner's answer, and the guards against an agent giving it in the owner's name.
 
-import { locateGit } from "../../../git/locate.ts";
-import { withRepositoryLock } from "../../../git/repository.ts";
-import { gitList } from "../../../git/run.ts";
+import { workingTrees } from "../../../git/worktree/status.ts";
 import { gitActor, givenActor } from "../../../identity/actor.ts";
 import { shortActor } from "../../../identity/actor-id.ts";
 import { signingKey } from "../../../identity/signer.ts";
@@ -12,18 +10,18 @@ import type { NewEvent } from "../../../ledger/create.ts";
 import { shortEventId } from "../../../ledger/event.ts";
 import type { Ledger } from "../../../ledger/ledger.ts";
 import { findEvent } from "../../../ledger/read.ts";
-import { fetchLedger } from "../../../ledger/sync/exchange.ts";
-import { BatonError, hasCode, isKind, stop } from "../../../system/error.ts";
+import { fetchLedger, tryRefresh, withRemoteLock } from "../../../ledger/sync/exchange.ts";
+import { BatonError, hasCode, stop } from "../../../system/error.ts";
 import { oneLine, shellWord } from "../../../system/text.ts";
 import { liftsLimit } from "../../rules/allowance.ts";
 import { requireTurn } from "../../rules/authority.ts";
-import { type RelayEventOf, readRelayEvent } from "../../rules/events.ts";
+import { parseRelayEvent, RELAY_STREAM, type RelayEventOf } from "../../rules/events.ts";
 import { trustFor } from "../../rules/replay.ts";
 import { holdsClaim } from "../../store/holding.ts";
-import { idOf } from "../../store/load.ts";
-import { type OpenRelay, openRelay } from "../../store/refresh.ts";
-import { openRelays } from "../../store/refresh-all.ts";
-import { type PostResult, post, resend } from "../../store/write/post.ts";
+import type { SyncedRelay } from "../../store/open.ts";
+import { openRelay } from "../../store/open.ts";
+import { openRelays } from "../../store/open-all.ts";
+import { type PostResult, post, send } from "../../store/write/post.ts";
 
 export interface AnswerOptions {
   type: "relay.grant" | "relay.deny";
@@ -41,32 +39,30 @@ export interface AnswerResult extends PostResult {
 export async function answerRequest(ledger: Ledger, prefix: string, answering: AnswerOptions): Promise<AnswerResult> {
   const { type, why } = answering;
   const request = await findRequest(ledger, prefix);
-  const opened = await openRelay(ledger, idOf([request]) ?? "", { allowStale: true });
-  const { relay } = opened;
+  const synced = await openRelay(ledger, RELAY_STREAM.nameIn(request.subject), { allowStale: true });
+  const { relay } = synced;
   const actor = givenActor(ledger.context) ?? gitActor(ledger.repository);
   requireTurn(relay, type, actor);
   const { allow } = request.payload;
-  const signed = requireOwnersKey(opened, { lifts: type === "relay.grant" && liftsLimit(allow) });
+  const signed = requireOwnersKey(synced, { lifts: type === "relay.grant" && liftsLimit(allow) });
   const answered = { request: shortEventId(request.id), allow, signed };
   const earlier = relay.exceptions.find((each) => each.request.id === request.id);
   if (earlier?.answer?.type === type && earlier.signed === signed)
-    return { ...(await resend(opened, earlier.answer)), ...answered };
-  const sign = await requirePresence(opened, request, answering);
+    return { ...(await send(synced, earlier.answer)), ...answered };
+  const sign = await requirePresence(synced, request, answering);
   const payload = { assignment: relay.assignment.id, request: request.id, allow, why };
-  return { ...(await post(opened, actor, { type, payload, sign })), ...answered };
+  return { ...(await post(synced, { actor, type, payload, sign })), ...answered };
 }
 
 async function findRequest(ledger: Ledger, prefix: string): Promise<RelayEventOf<"relay.request">> {
-  const unread = await withRepositoryLock(ledger.repository, () => fetchLedger(ledger)).catch((error: unknown) =>
-    isKind(error, "unreachable") ? error : Promise.reject(error),
-  );
+  const { stale } = await tryRefresh(ledger, () => withRemoteLock(ledger, fetchLedger));
   const entry = await findEvent(ledger, prefix).catch(async (error: unknown) => {
-    if (unread !== undefined || !hasCode(error, "NOT_FOUND")) throw unread ?? error;
+    if (stale !== undefined || !hasCode(error, "NOT_FOUND")) throw stale ?? error;
     // It may be only on a relay's thread.
     await openRelays(ledger);
     return findEvent(ledger, prefix);
   });
-  const { event } = readRelayEvent(entry);
+  const { event } = parseRelayEvent(entry);
   if (event?.type === "relay.request") return event;
   throw new BatonError("NOT_FOUND", `${prefix} is a ${entry.type} event, and no request for an exception`, {
     hint: "`baton status` shows the requests that wait",
@@ -74,7 +70,7 @@ async function findRequest(ledger: Ledger, prefix: string): Promise<RelayEventOf
 }
 
 /** Whether the answer will verify `valid`. Where it must and would not, the hint is the owner's next step to a key. */
-function requireOwnersKey({ ledger: { context }, relay, trusts }: OpenRelay, { lifts }: { lifts: boolean }): boolean {
+function requireOwnersKey({ ledger: { context }, relay, trusts }: SyncedRelay, { lifts }: { lifts: boolean }): boolean {
   const { owner, trust_branch } = relay.contract;
   const trust = trustFor(trusts, relay.contract);
   const enrolled = enrolledKeys(trust, owner);
@@ -107,15 +103,15 @@ function requireOwnersKey({ ledger: { context }, relay, trusts }: OpenRelay, { l
 
 /** An executor often has the owner's git identity and files, but neither the owner's terminal nor say over its agent. */
 async function requirePresence(
-  opened: OpenRelay,
+  synced: SyncedRelay,
   request: RelayEventOf<"relay.request">,
   { type, confirm }: AnswerOptions,
 ): Promise<NewEvent["sign"]> {
-  const { context } = opened.ledger;
-  const { id, relay } = opened;
+  const { context } = synced.ledger;
+  const { id, relay } = synced;
   const owner = shortActor(relay.contract.owner);
   const named = givenActor(context) !== undefined;
-  const besideExecutor = await isClaimedHere(opened);
+  const besideExecutor = await isClaimedHere(synced);
   if (named && !besideExecutor) return undefined;
   const { allow, why } = request.payload;
   const verb = type === "relay.grant" ? "grant" : "deny";
@@ -145,8 +141,6 @@ async function requirePresence(
     );
 }
 
-async function isClaimedHere({ ledger, relay }: OpenRelay): Promise<boolean> {
-  const records = await gitList(ledger.repository, ["worktree", "list", "--porcelain"]);
-  const tops = records.flatMap((record) => /^worktree (.*)/.exec(record)?.[1] ?? []);
-  return [ledger.repository, ...tops.flatMap((top) => locateGit(top) ?? [])].some((tree) => holdsClaim(tree, relay));
+async function isClaimedHere({ ledger, relay }: SyncedRelay): Promise<boolean> {
+  return [ledger.repository, ...(await workingTrees(ledger.repository))].some((tree) => holdsClaim(tree, relay));
 }

@@ -9,8 +9,8 @@ import { nameIn, requireTurn } from "../../rules/authority.ts";
 import { allowsPush, covers } from "../../rules/limits.ts";
 import type { Relay } from "../../rules/state.ts";
 import { currentActor, stoppedExecutor } from "../../store/actor.ts";
-import { openRelay } from "../../store/refresh.ts";
-import { type PostResult, post, resend } from "../../store/write/post.ts";
+import { openRelay } from "../../store/open.ts";
+import { type PostResult, post, send } from "../../store/write/post.ts";
 
 export interface RequestResult extends PostResult {
   request: string;
@@ -23,9 +23,9 @@ export async function requestException(
   input: string,
   given: { allow: string; why: string },
 ): Promise<RequestResult> {
-  const opened = await openRelay(ledger, input, { allowStale: true });
-  const { id, relay } = opened;
-  const actor = stoppedExecutor(opened) ?? (await currentActor(ledger, relay));
+  const synced = await openRelay(ledger, input, { allowStale: true });
+  const { id, relay } = synced;
+  const actor = stoppedExecutor(synced) ?? (await currentActor(ledger, relay));
   requireTurn(relay, "relay.request", actor);
   const allow = exactAllowance(ledger, relay, oneLine(given.allow));
   const waiting = unanswered(relay).find(
@@ -33,9 +33,7 @@ export async function requestException(
   )?.request;
   const payload = { assignment: relay.assignment.id, allow, why: given.why };
   // Asking the same again must not leave a second request for the gate to wait on.
-  const posted = waiting
-    ? await resend(opened, waiting)
-    : await post(opened, actor, { type: "relay.request", payload });
+  const posted = waiting ? await send(synced, waiting) : await post(synced, { actor, type: "relay.request", payload });
   ledger.context.progress.say(
     `Asked the owner, ${nameIn(relay, "owner")}, to allow ${allow}. \`baton wait ${id}\` returns when someone posts.`,
   );

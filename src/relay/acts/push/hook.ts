@@ -8,7 +8,7 @@ import { type BatonError, isKind, stop } from "../../../system/error.ts";
 import { heldRelays } from "../../store/actor.ts";
 import { holdsClaim } from "../../store/holding.ts";
 import { isProvisional } from "../../store/journal.ts";
-import { openRelay, undelivered } from "../../store/refresh.ts";
+import { openRelay, undeliveredError } from "../../store/open.ts";
 import { warnIfStale } from "../log.ts";
 import { homeOf } from "./home.ts";
 import { type RefUpdate, requireWithinLimits } from "./limits.ts";
@@ -26,21 +26,21 @@ export async function judgeHookedPush(
   const destination = isLocalPath(url) ? resolve(place.top, url) : url;
   const refusals: BatonError[] = [];
   for (const id of ids) {
-    const opened = await openRelay(ledger, id, { allowStale: true });
-    warnIfStale(opened);
-    if (opened.relay.state === "closed") continue;
+    const synced = await openRelay(ledger, id, { allowStale: true });
+    warnIfStale(synced);
+    if (synced.relay.state === "closed") continue;
     try {
-      if (isProvisional(opened)) throw undelivered(id);
-      if (!holdsClaim(ledger.repository, opened.relay)) {
+      if (isProvisional(synced)) throw undeliveredError(id);
+      if (!holdsClaim(ledger.repository, synced.relay)) {
         throw stop(
           "NOT_HOLDER",
-          `the claim on ${id} is not held here${tied ? "" : " any more"}: it is ${opened.relay.state}`,
+          `the claim on ${id} is not held here${tied ? "" : " any more"}: it is ${synced.relay.state}`,
           {
             hint: `read \`baton log ${id}\`${tied ? "" : "; if this push is no part of that work, push again"}`,
           },
         );
       }
-      await requireWithinLimits(opened, { place, destination, updates });
+      await requireWithinLimits(synced, { place, destination, updates });
       // A tree that holds several claims may push what any one of them allows.
       return [id];
     } catch (error) {

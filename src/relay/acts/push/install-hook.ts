@@ -1,7 +1,9 @@
 import { existsSync, lstatSync, renameSync } from "node:fs";
 import { join, resolve } from "node:path";
 import hookText from "../../../../templates/pre-push.sh" with { type: "text" };
+import { locateGit } from "../../../git/locate.ts";
 import { type GitPlace, git, gitOrUndefined } from "../../../git/run.ts";
+import { statePath } from "../../../git/state-files.ts";
 import { namesIn, readIfPresent, unlessMissing, writeAtomically } from "../../../system/disk/files.ts";
 import { BatonError } from "../../../system/error.ts";
 import { shellWord } from "../../../system/text.ts";
@@ -17,8 +19,10 @@ const EARLIER = "pre-push.before-baton";
 const USUAL_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit", "post-checkout", "post-merge"];
 
 export async function installHook(place: GitPlace): Promise<InstalledHook> {
-  const common = resolve(place.top, await git(place, ["rev-parse", "--git-common-dir"]));
-  const own = join(common, "baton/hooks");
+  const location = locateGit(place.top);
+  if (location === undefined) throw new Error(`${place.top} is not a working tree`);
+  const common = location.commonDirectory;
+  const own = statePath(location, "hooks");
   const configured = await gitOrUndefined(place, ["config", "--type=path", "core.hooksPath"]);
   if (configured === undefined) return installAmong(place, join(common, "hooks"));
   // That folder may be tracked, or serve every repository on the machine. It is left alone, and called from another.

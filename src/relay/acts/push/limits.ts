@@ -15,7 +15,7 @@ import { nameIn } from "../../rules/authority.ts";
 import { allowsPush } from "../../rules/limits.ts";
 import { askCommand } from "../../rules/owner.ts";
 import type { Relay } from "../../rules/state.ts";
-import type { OpenRelay } from "../../store/refresh.ts";
+import type { SyncedRelay } from "../../store/open.ts";
 
 export interface RefUpdate {
   /** The full name on the remote. */
@@ -39,10 +39,10 @@ export interface PushRequest {
 
 /** Returns what the contract calls the destination: empty for the handed repository. */
 export async function requireWithinLimits(
-  opened: OpenRelay,
+  synced: SyncedRelay,
   { place, destination, updates, distrust }: PushRequest,
 ): Promise<string> {
-  const { ledger, id, relay } = opened;
+  const { ledger, id, relay } = synced;
   const urls = await urlsFor(ledger, relay, destination);
   const [url = redact(destination).text] = urls;
   for (const update of updates) {
@@ -76,7 +76,7 @@ export async function requireWithinLimits(
       );
     }
     if (!urls.includes("") || to === undefined) continue;
-    if (ref === fullRef(opened.branch)) await requireBeanIntact(opened, place, to);
+    if (ref === fullRef(synced.branch)) await requireBeanIntact(synced, place, to);
     const paths = await changedPaths(place, { ...update, to });
     const trust =
       ref === fullRef(relay.contract.trust_branch ?? "") ? paths.net.filter((path) => path.startsWith(".baton/")) : [];
@@ -102,7 +102,7 @@ export async function requireWithinLimits(
   return url;
 }
 
-async function requireBeanIntact({ ledger, id, relay }: OpenRelay, place: GitPlace, commit: string): Promise<void> {
+async function requireBeanIntact({ ledger, id, relay }: SyncedRelay, place: GitPlace, commit: string): Promise<void> {
   const { store, path, sections } = relay.assignment.payload;
   const file = (await filesOfBean(place, commit, { id, store })).find(
     (each) => posix.basename(each.path) === posix.basename(path),

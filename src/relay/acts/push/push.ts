@@ -16,7 +16,7 @@ import type { Context } from "../../../system/context.ts";
 import { expandHome, givenPath } from "../../../system/disk/files.ts";
 import { BatonError, isKind, stop, usageError } from "../../../system/error.ts";
 import { redact } from "../../../system/redact.ts";
-import { openRelay } from "../../store/refresh.ts";
+import { openRelay } from "../../store/open.ts";
 import { post } from "../../store/write/post.ts";
 import { passGate } from "../gate.ts";
 import { homeOf } from "./home.ts";
@@ -40,9 +40,9 @@ type PlannedUpdate = RefUpdate & { behind: boolean };
 
 export async function pushWork(context: Context, input: string, options: PushOptions): Promise<PushResult> {
   const here = await openRepository(context);
-  const opened = await openRelay((await homeOf(here)).ledger, input);
-  const { id, relay } = opened;
-  const { actor, claim } = await passGate(opened);
+  const synced = await openRelay((await homeOf(here)).ledger, input);
+  const { id, relay } = synced;
+  const { actor, claim } = await passGate(synced);
   const directory = options.from && givenPath(context, options.from);
   if (directory && !existsSync(directory))
     throw usageError(`there is no directory ${directory}`, "check the value of --from");
@@ -50,7 +50,7 @@ export async function pushWork(context: Context, input: string, options: PushOpt
   const { name, destination } = await destinationOf(place, options.remote, context.directory);
   requireNetwork(place, destination);
   const planned = await plan(place, { name, destination }, options);
-  const url = await requireWithinLimits(opened, { place, destination, updates: planned });
+  const url = await requireWithinLimits(synced, { place, destination, updates: planned });
   const behind = planned.find((update) => update.behind);
   if (behind !== undefined) {
     throw stop("NOT_FAST_FORWARD", `pushing ${behind.ref} would replace what the remote has`, {
@@ -79,7 +79,8 @@ export async function pushWork(context: Context, input: string, options: PushOpt
     });
   }
   const payload = { url, updates: updates.map(({ ref, to, forced }) => ({ ref, to: to ?? null, forced })) };
-  await post(opened, actor, {
+  await post(synced, {
+    actor,
     type: "relay.push",
     payload: { assignment: relay.assignment.id, claim, ...payload },
   }).catch((error: unknown) => {

@@ -1,11 +1,14 @@
 import { hasCommit, mergeBase, readBlob, resolveAll } from "../../../git/objects.ts";
 import { readBundle } from "../../../git/remote/bundle.ts";
 import { nameOfRepository } from "../../../git/remote/remote.ts";
-import { isSwitchedOn, withRepositoryLock } from "../../../git/repository.ts";
+import { isSwitchedOn } from "../../../git/repository.ts";
+import { treeLabel } from "../../../git/state-files.ts";
 import { type Ledger, ledgerTip } from "../../../ledger/ledger.ts";
 import { keepSnapshot } from "../../../ledger/snapshot/snapshot.ts";
 import { recordBundleAsFetch } from "../../../ledger/sync/exchange.ts";
 import { countLacking, mergeLedger } from "../../../ledger/sync/merge.ts";
+import type { LocalLock } from "../../../ledger/write.ts";
+import { withLocalLock } from "../../../ledger/write.ts";
 import { offline } from "../../../system/context.ts";
 import { parseJson } from "../../../system/disk/json.ts";
 import { BatonError, isKind, stop } from "../../../system/error.ts";
@@ -14,9 +17,10 @@ import { mirroredCommit, putInMirror } from "../../inputs/mirror.ts";
 import { lineOf } from "../../rules/lines.ts";
 import { followPublication } from "../../store/after-publish.ts";
 import { claimedIds, holdsClaim } from "../../store/holding.ts";
-import { type Journal, ownJournal, readJournals, saveJournal, waitingIn } from "../../store/journal.ts";
+import type { StoredJournal } from "../../store/journal.ts";
+import { allJournals, type Journal, ownJournal, saveJournal, undeliveredEvents } from "../../store/journal.ts";
 import { loadRelay } from "../../store/load.ts";
-import { openRelay } from "../../store/refresh.ts";
+import { openRelay } from "../../store/open.ts";
 import { unreadNotes } from "../../store/unread.ts";
 import { abandonDelivery, trimJournal } from "../deliver.ts";
 import { commitsNamedBy, createKeepRef } from "../keep-refs.ts";
@@ -43,9 +47,9 @@ export async function applyBundle(
   const ledger = adopted ?? given;
   const { repository } = ledger;
   await requireSameProject(ledger, manifest);
-  const applied = await withRepositoryLock(repository, async () => {
+  const applied = await withLocalLock(ledger, async (lock) => {
     const before = await ledgerTip(ledger);
-    if (manifest.ledger) await mergeLedger(ledger, manifest.ledger);
+    if (manifest.ledger) await mergeLedger(lock, manifest.ledger);
     if (isSwitchedOn(repository, "baton.offline"))
       await recordBundleAsFetch(ledger, { tip: manifest.ledger, at: new Date(manifest.made_at) });
     const branches = await takeBranches(ledger, manifest, { trusting: trusting || adopted !== undefined });
@@ -54,14 +58,14 @@ export async function applyBundle(
       if (commit !== (await mirroredCommit(ledger, address)))
         await putInMirror(ledger, address, { from: repository, commit });
     const waiting = [];
-    for (const journal of manifest.journals) waiting.push(...(await takeJournal(ledger, journal)));
+    for (const journal of manifest.journals) waiting.push(...(await takeJournal(lock, journal)));
     return { events: await countLacking(repository, { from: await ledgerTip(ledger), in: before }), branches, waiting };
   });
   const context = offline(ledger.context);
   const refusals = [];
   for (const id of new Set([
     ...claimedIds(repository),
-    ...readJournals(repository, "own").map((journal) => journal.id),
+    ...allJournals(repository).flatMap(({ journal, tree }) => (tree === treeLabel(repository) ? journal.id : [])),
   ]))
     refusals.push(await updateFromBundle({ ...ledger, context, repository: { ...repository, context } }, id));
   return { applied, refusals: refusals.filter((each) => each !== undefined) };
@@ -98,42 +102,37 @@ async function requireSameProject({ repository, remote }: Ledger, { repo, branch
   });
 }
 
-async function takeJournal(ledger: Ledger, journal: Journal): Promise<string[]> {
+async function takeJournal(lock: LocalLock, journal: Journal): Promise<string[]> {
+  const { ledger } = lock;
   const { repository } = ledger;
-  const waiting = waitingIn(journal, (await loadRelay(ledger, journal.id)).entries);
-  const isAsNew = ({ id, key, serial }: Journal): boolean =>
-    id === journal.id && key === journal.key && serial >= journal.serial;
-  // A tree's own journal may come back to it in a later bundle.
-  if (
-    waiting.length === 0 ||
-    ownJournal(repository, journal.id)?.key === journal.key ||
-    readJournals(repository, "brought").some(isAsNew)
-  )
-    return [];
+  const waiting = undeliveredEvents(journal, (await loadRelay(ledger, journal.id)).events);
+  // A working tree's own journal may come back to it in a later bundle, and an old bundle may be applied again.
+  const isKnown = ({ journal: known, tree }: StoredJournal): boolean =>
+    known.id === journal.id && known.key === journal.key && (tree !== undefined || known.serial >= journal.serial);
+  if (waiting.length === 0 || allJournals(repository).some(isKnown)) return [];
   for (const commit of commitsNamedBy(waiting))
     if (await hasCommit(repository, commit)) await createKeepRef(repository, commit);
-  saveJournal(repository, "brought", journal);
+  saveJournal(lock, { journal, tree: undefined });
   return waiting.map((event) => lineOf(journal.id, event));
 }
 
 /** What the bundle says of a relay that this tree works on. */
 async function updateFromBundle(ledger: Ledger, id: string): Promise<BatonError | undefined> {
   const { repository, context } = ledger;
-  const opened = await openRelay(ledger, id, { allowStale: true, delivering: true });
+  const synced = await openRelay(ledger, id, { allowStale: true, delivering: true });
   const journal = ownJournal(repository, id);
-  const waiting = waitingIn(journal, opened.entries);
+  const waiting = undeliveredEvents(journal, synced.events);
   try {
-    requireStillValid(opened, waiting);
+    requireStillValid(synced, waiting);
   } catch (error) {
     if (!isKind(error, "stop") || journal === undefined) throw error;
-    return abandonDelivery({ opened, journal, shelf: "own" }, error);
+    return abandonDelivery({ synced, journal, tree: treeLabel(repository) }, error);
   }
   const hasArrived = journal !== undefined && waiting.length < journal.events.length;
-  if (hasArrived) await trimJournal({ opened, journal, shelf: "own" }, waiting);
-  const { branch, tip, relay } = opened;
-  if (tip && (hasArrived || holdsClaim(repository, relay)))
-    await withRepositoryLock(repository, () => followPublication(ledger, { branch, commit: tip }));
-  if (unreadNotes(opened, relay.claim?.actor ?? waiting[0]?.actor ?? "").length > 0)
+  if (hasArrived) await trimJournal({ synced, journal, tree: treeLabel(repository) }, waiting);
+  const { branch, tip, relay } = synced;
+  if (tip && (hasArrived || holdsClaim(repository, relay))) await followPublication(ledger, { branch, commit: tip });
+  if (unreadNotes(synced, relay.claim?.actor ?? waiting[0]?.actor ?? "").length > 0)
     context.progress.warn(`a note corrects ${id}: read \`baton log ${id}\``);
   return undefined;
 }

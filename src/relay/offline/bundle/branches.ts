@@ -11,7 +11,7 @@ import { readAll } from "../../../ledger/read.ts";
 import { eventsInCommits } from "../../../ledger/sync/trailers.ts";
 import { knownDefaultBranch } from "../../../ledger/trust-branch.ts";
 import { isFile } from "../../../system/disk/files.ts";
-import { SUBJECT_KIND } from "../../rules/events.ts";
+import { RELAY_STREAM } from "../../rules/events.ts";
 import { assignmentsIn } from "../../store/load.ts";
 import type { Manifest } from "./manifest.ts";
 
@@ -86,7 +86,7 @@ export async function takeBranches(
 
 async function trustBranches(ledger: Ledger, branches: Manifest["branches"]): Promise<string[]> {
   const carried = await eventsInCommits(ledger.repository, "", ["--remotes", ...branches.map(({ commit }) => commit)]);
-  const assignments = assignmentsIn([...(await readAll(ledger, SUBJECT_KIND)).entries, ...carried]);
+  const assignments = assignmentsIn([...(await readAll(ledger, RELAY_STREAM.kind)), ...carried]);
   const named = assignments.map(({ payload }) => payload.contract.trust_branch);
   return [...named, await knownDefaultBranch(ledger), "main", "master"].filter((name) => name !== undefined);
 }

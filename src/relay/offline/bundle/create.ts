@@ -17,10 +17,11 @@ import { warnIfStale } from "../../acts/log.ts";
 import { addressesRead, collectInputs } from "../../inputs/collect.ts";
 import { mirroredCommit, mirrorPath } from "../../inputs/mirror.ts";
 import { holdsClaim } from "../../store/holding.ts";
-import { allJournals, waitingIn } from "../../store/journal.ts";
+import { allJournals, undeliveredEvents } from "../../store/journal.ts";
 import { branchesOf } from "../../store/load.ts";
-import { type OpenRelay, openRelay } from "../../store/refresh.ts";
-import { openRelays } from "../../store/refresh-all.ts";
+import type { SyncedRelay } from "../../store/open.ts";
+import { openRelay } from "../../store/open.ts";
+import { openRelays } from "../../store/open-all.ts";
 import { commitsNamedBy } from "../keep-refs.ts";
 import { MANIFEST_FILE, MANIFEST_REF, type Manifest } from "./manifest.ts";
 
@@ -52,11 +53,11 @@ export async function createBundle(
   const since = await commitsNamed(ledger, given.since);
   const relays = await relaysFor(ledger, ids);
   const defaultBranch = await knownDefaultBranch(ledger);
-  const wanted = [defaultBranch, ...relays.flatMap(({ branch, entries }) => [branch, ...branchesOf(entries)])];
+  const wanted = [defaultBranch, ...relays.flatMap(({ branch, events }) => [branch, ...branchesOf(events)])];
   const branches = (await publishedBranches(ledger)).filter(({ name }) => ids.length === 0 || wanted.includes(name));
-  const journals = allJournals(repository).filter(
-    ({ id }) => ids.length === 0 || relays.some((each) => each.id === id),
-  );
+  const journals = allJournals(repository)
+    .map(({ journal }) => journal)
+    .filter(({ id }) => ids.length === 0 || relays.some((each) => each.id === id));
   const { free: snapshots, held } = await screenSnapshots(ledger, await localSnapshots(ledger), {
     allow,
     known: branches.map(({ commit }) => commit),
@@ -75,14 +76,14 @@ export async function createBundle(
     inputs,
     journals,
   };
-  const waiting = journals.flatMap((journal) => waitingIn(journal));
+  const waiting = journals.flatMap((journal) => undeliveredEvents(journal));
   const work = (
     await resolveAll(
       repository,
       commitsNamedBy(waiting).map((commit) => `${commit}^{commit}`),
     )
   ).filter((commit) => commit !== undefined);
-  for (const opened of relays) await warnOfWorkLeft(opened, [...work, ...snapshots]);
+  for (const synced of relays) await warnOfWorkLeft(synced, [...work, ...snapshots]);
   const files = [{ path: MANIFEST_FILE, content: JSON.stringify(manifest, null, 2) }];
   const carried = [...(tip ? [tip] : []), ...snapshots, ...work, ...inputs.map(({ commit }) => commit)];
   const refs: BundleContents["refs"] = new Map([
@@ -109,7 +110,7 @@ export async function createBundle(
 }
 
 async function warnOfWorkLeft(
-  { ledger, id, relay, branch, tip }: OpenRelay,
+  { ledger, id, relay, branch, tip }: SyncedRelay,
   carried: readonly string[],
 ): Promise<void> {
   if (!holdsClaim(ledger.repository, relay) || tip === undefined) return;
@@ -129,7 +130,7 @@ async function commitsNamed({ repository }: Ledger, names: readonly string[]): P
   });
 }
 
-async function relaysFor(ledger: Ledger, ids: readonly string[]): Promise<OpenRelay[]> {
+async function relaysFor(ledger: Ledger, ids: readonly string[]): Promise<SyncedRelay[]> {
   const relays = [];
   for (const id of ids) relays.push(await openRelay(ledger, id, { allowStale: true }));
   const survey = ids.length === 0 ? await openRelays(ledger) : { relays, stale: relays[0]?.stale };
@@ -149,24 +150,24 @@ async function publishedBranches({ repository, remote, prefix }: Ledger): Promis
 }
 
 /** They go towards the executor, and do not come back. */
-async function inputsFor(relays: readonly OpenRelay[]): Promise<Manifest["inputs"]> {
+async function inputsFor(relays: readonly SyncedRelay[]): Promise<Manifest["inputs"]> {
   const inputs = [];
-  for (const opened of relays.filter(
+  for (const synced of relays.filter(
     ({ ledger, relay }) => !(worksOffline(ledger) && holdsClaim(ledger.repository, relay)),
   )) {
-    const { repository, context } = opened.ledger;
+    const { repository, context } = synced.ledger;
     const problems =
-      opened.stale || context.settings.offline
+      synced.stale || context.settings.offline
         ? []
-        : (await collectInputs(opened)).flatMap(({ problem }) => problem ?? []);
-    for (const problem of problems) context.progress.warn(`an input of ${opened.id} was not collected: ${problem}`);
+        : (await collectInputs(synced)).flatMap(({ problem }) => problem ?? []);
+    for (const problem of problems) context.progress.warn(`an input of ${synced.id} was not collected: ${problem}`);
     const digits = (await objectFormat(repository)) === "sha1" ? 40 : 64;
-    for (const address of addressesRead(opened)) {
-      const commit = await mirroredCommit(opened.ledger, address);
+    for (const address of addressesRead(synced)) {
+      const commit = await mirroredCommit(synced.ledger, address);
       if (commit?.length === digits) inputs.push({ ...address, commit });
       else if (commit)
         context.progress.warn(
-          `an input of ${opened.id} is left out, because one bundle cannot hold two hash functions`,
+          `an input of ${synced.id} is left out, because one bundle cannot hold two hash functions`,
         );
     }
   }

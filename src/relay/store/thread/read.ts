@@ -2,7 +2,8 @@
 
 import type { Comment, Forge } from "../../../forge/forge.ts";
 import type { Thread } from "../../../forge/thread.ts";
-import { append, type Ledger } from "../../../ledger/ledger.ts";
+import type { Ledger } from "../../../ledger/ledger.ts";
+import { importEvents } from "../../../ledger/write.ts";
 import { ignoreUnreachable, isKind } from "../../../system/error.ts";
 import type { Relay } from "../../rules/state.ts";
 import type { LocalRelay } from "../load.ts";
@@ -14,19 +15,19 @@ export async function forgeOf({ context }: Ledger, thread: Thread): Promise<Forg
 }
 
 /**
- * Takes the thread's events into the ledger and keeps its remarks. Returns whether anything was new. Call it under the
- * repository's lock. `asked` lets many relays share one reading of a thread.
+ * Takes the thread's events into the ledger and keeps its remarks. Returns whether anything was new.
+ * `asked` lets many relays share one reading of a thread.
  */
-export async function readThread(view: LocalRelay, asked = new Map<string, Promise<Comment[]>>()): Promise<boolean> {
-  const { ledger, relay } = view;
+export async function readThread(local: LocalRelay, asked = new Map<string, Promise<Comment[]>>()): Promise<boolean> {
+  const { ledger, relay } = local;
   const thread = relay && threadOf(relay);
   if (!relay || !thread) return false;
   const comments = asked.get(thread.url) ?? forgeOf(ledger, thread).then((forge) => forge.readComments(thread));
   asked.set(thread.url, comments);
   const [{ sortComments }, all] = await Promise.all([import("./sort.ts"), comments]);
-  const { entries, remarks } = sortComments({ ...view, relay }, all);
-  const fresh = entries.filter(({ id }) => !view.entries.some((entry) => entry.id === id));
-  await append(ledger, fresh);
+  const { events, remarks } = sortComments({ ...local, relay }, all);
+  const fresh = events.filter(({ id }) => !local.events.some((entry) => entry.id === id));
+  await importEvents(ledger, fresh);
   return saveRemarks(ledger.repository, relay, remarks) || fresh.length > 0;
 }
 

@@ -1,14 +1,14 @@
 // The comments on a relay's thread that are no events: notes, talk, lines typed by hand, and what does not verify.
 // They are shown on the channel, and never enter the ledger.
 
-import { join } from "node:path";
 import * as v from "valibot";
 import { parseThread, type Thread } from "../../../forge/thread.ts";
 import type { GitLocation } from "../../../git/locate.ts";
+import { statePath } from "../../../git/state-files.ts";
 import { encodeName } from "../../../system/disk/files.ts";
 import { readJsonFile, writeJsonFile } from "../../../system/disk/json.ts";
 import { oneLine } from "../../../system/text.ts";
-import { subjectOf } from "../../rules/events.ts";
+import { RELAY_STREAM } from "../../rules/events.ts";
 import type { JudgedEvent, Replay } from "../../rules/replay.ts";
 import type { Relay } from "../../rules/state.ts";
 
@@ -71,7 +71,7 @@ function judgedOf({ id, assignment }: Relay, remark: Remark): JudgedEvent {
     event: {
       id: remark.id,
       type: "relay.note",
-      subject: subjectOf(id),
+      subject: RELAY_STREAM.subject(id),
       actor: `actor:forge:${author}`,
       at,
       parents: [],
@@ -87,6 +87,6 @@ function judgedOf({ id, assignment }: Relay, remark: Remark): JudgedEvent {
   };
 }
 
-function pathOf({ commonDirectory }: GitLocation, { id }: Relay): string {
-  return join(commonDirectory, "baton/remarks", `${encodeName(id)}.json`);
+function pathOf(location: GitLocation, { id }: Relay): string {
+  return statePath(location, "remarks", `${encodeName(id)}.json`);
 }

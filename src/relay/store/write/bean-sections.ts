@@ -54,7 +54,7 @@ export function withHolderNote(body: string, { at, actor, payload }: RelayEventO
   return editRecord(withoutHolderNote(body), "progress", (text) => `${note}\n\n${text}`.trimEnd());
 }
 
-/** The note of a claim that has ended stays as the first of that claim's entries, in other words. */
+/** The note of a claim that has ended stays as the first of that claim's events, in other words. */
 export function withoutHolderNote(body: string): string {
   const sections = splitSections(body).map((section) =>
     sectionKind(section) === "progress"

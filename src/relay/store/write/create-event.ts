@@ -1,51 +1,47 @@
-import { createEvent, type NewEvent } from "../../../ledger/create.ts";
-import { BatonError } from "../../../system/error.ts";
+import { type AppendOptions, nextEvent } from "../../../ledger/append.ts";
+import type { NewEvent } from "../../../ledger/create.ts";
 import { refusal } from "../../rules/authority.ts";
 import {
   BASELINE_TYPE,
+  RELAY_STREAM,
   type RelayEvent,
   type RelayEventBody,
   type RelayEventOf,
-  readRelayEvent,
-  subjectOf,
 } from "../../rules/events.ts";
 import { judge } from "../../rules/replay.ts";
 import type { LocalRelay } from "../load.ts";
 
-/** Makes and signs the event for an act, and refuses one that would not count. It is in no ledger yet. */
-export async function createRelayEvent<A extends RelayEventBody>(
-  view: LocalRelay,
-  actor: string,
-  act: A & Pick<NewEvent, "sign">,
-): Promise<RelayEventOf<A["type"]>> {
-  const draft = {
-    type: act.type,
-    subject: subjectOf(view.id),
-    actor,
-    // A reader may never get a baseline, so nothing follows one.
-    seen: view.entries.filter(({ type }) => type !== BASELINE_TYPE),
-    sign: act.sign,
-    ...splitPayload(act),
-  };
-  const { event, problem } = readRelayEvent(await createEvent(view.ledger.context, draft));
-  if (event === undefined || !isOfType<A["type"]>(event, act.type)) {
-    throw new BatonError("INVALID_EVENT", `cannot record ${act.type} for ${view.id}: ${problem}`, {
-      hint: "correct that value, and run the command again",
-    });
-  }
-  const { objection } = judge(view.relay, event, { trusts: view.trusts, writing: true });
-  if (objection !== undefined) throw refusal(objection, { holder: view.relay?.claim?.actor ?? null });
-  return event;
+export type NewRelayEvent = RelayEventBody & Pick<NewEvent, "actor" | "sign">;
+
+/**
+ * Makes and signs an event, and refuses one that would not count. It is in no ledger yet. Without `findRepeat` the event
+ * is always new: a decision shows in the relay's state, so its command looks there before it writes.
+ */
+export async function createRelayEvent<New extends NewRelayEvent>(
+  { ledger, id, events, relay, trusts }: LocalRelay,
+  body: New,
+  findRepeat?: AppendOptions["findRepeat"],
+): Promise<RelayEventOf<New["type"]>> {
+  const { event, isNew } = await nextEvent(ledger.context, RELAY_STREAM, {
+    ...body,
+    name: id,
+    // A reader may never get a baseline, so no event may have one as a parent.
+    seen: events.filter(({ type }) => type !== BASELINE_TYPE),
+    verbatim: contractTermsIn(body),
+    ...(findRepeat ? { findRepeat } : { isSameRequest: () => false }),
+  });
+  const objection = isNew ? judge(relay, event, { trusts, writing: true }).objection : undefined;
+  if (objection !== undefined) throw refusal(objection, { holder: relay?.claim?.actor ?? null });
+  if (hasType<New["type"]>(event, body.type)) return event;
+  throw new Error(`asked for a ${body.type} event, and got a ${event.type}`);
 }
 
 /** A contract is never redacted, and an amendment is part of one. */
-function splitPayload({ type, payload }: RelayEventBody): { payload: object; verbatim: object } {
-  if (type === "relay.assign") return { payload: {}, verbatim: payload };
-  if (type !== "relay.note") return { payload, verbatim: {} };
-  const { expect, checks, setup, ...rest } = payload;
-  return { payload: rest, verbatim: { expect, checks, setup } };
+function contractTermsIn({ type, payload }: RelayEventBody): object | undefined {
+  if (type === "relay.note") return { expect: payload.expect, checks: payload.checks, setup: payload.setup };
+  return type === "relay.assign" ? payload : undefined;
 }
 
-function isOfType<Type extends RelayEventBody["type"]>(event: RelayEvent, type: Type): event is RelayEventOf<Type> {
+function hasType<Type extends RelayEventBody["type"]>(event: RelayEvent, type: Type): event is RelayEventOf<Type> {
   return event.type === type;
 }

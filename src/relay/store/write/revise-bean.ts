@@ -9,7 +9,8 @@ import type { RelayEvent } from "../../rules/events.ts";
 import { counted } from "../../rules/replay.ts";
 import { followPublication } from "../after-publish.ts";
 import { handedBean } from "../assigned-bean.ts";
-import { type OpenRelay, reopen } from "../refresh.ts";
+import type { SyncedRelay } from "../open.ts";
+import { onBranch } from "../open.ts";
 import { withPostedLines } from "./bean-sections.ts";
 import { type DecidePublication, type Publication, type PublishTarget, publish } from "./publish.ts";
 
@@ -23,14 +24,14 @@ export interface BeanChange {
 
 /** `decide` gets the relay as it stands at each try. */
 export function republish<T>(
-  opened: OpenRelay & Pick<PublishTarget, "stays">,
-  decide: (current: OpenRelay) => ReturnType<DecidePublication<T>>,
+  synced: SyncedRelay & Pick<PublishTarget, "keepLocalBranch">,
+  decide: (current: SyncedRelay) => ReturnType<DecidePublication<T>>,
 ): Promise<T> {
-  return publish(opened, async (view) => decide(await reopen(opened, view)));
+  return publish(synced, async (local) => decide(await onBranch(local, synced)));
 }
 
 export function revise(
-  current: OpenRelay,
+  current: SyncedRelay,
   bean: CommittedBean,
   change: BeanChange,
 ): Publication & { bytes: Uint8Array } {
@@ -41,7 +42,7 @@ export function revise(
   };
   const bytes = editDocument(bean.document, edit, current.ledger.context.now());
   const files = [{ path: bean.file.path, mode: bean.file.mode, content: bytes }];
-  return { parent: bean.commit, files, subject, entry: event, bytes };
+  return { parent: bean.commit, files, subject, event, bytes };
 }
 
 export function withoutReadyTag(bean: CommittedBean): string[] {
@@ -49,9 +50,9 @@ export function withoutReadyTag(bean: CommittedBean): string[] {
 }
 
 /** Adds to the bean what was posted since it was last published. It is on the channel already, so this may fail. */
-export async function publishPosted(opened: OpenRelay, subject: string): Promise<boolean> {
+export async function publishPosted(synced: SyncedRelay, subject: string): Promise<boolean> {
   try {
-    return await republish(opened, async (current) => {
+    return await republish(synced, async (current) => {
       const bean = await handedBean(current);
       const { rerun } = current.ledger.context;
       if (withPostedLines(bean.document.body, counted(current)) !== bean.document.body) {
@@ -65,7 +66,7 @@ export async function publishPosted(opened: OpenRelay, subject: string): Promise
     });
   } catch (error) {
     if (!isKind(error, "stop", "unreachable")) throw error;
-    opened.ledger.context.progress.warn(error.message);
+    synced.ledger.context.progress.warn(error.message);
     return false;
   }
 }

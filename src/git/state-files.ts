@@ -1,0 +1,53 @@
+// Every path under `.git/baton`. docs/configuration.md says what each one holds.
+import { accessSync, constants } from "node:fs";
+import { join, relative } from "node:path";
+import { unlessSystemError } from "../system/error.ts";
+import type { GitLocation } from "./locate.ts";
+
+/**
+ * - `waiting`: not yet delivered. It is in the common directory, so that every working tree sees it and
+ *   `git worktree remove` cannot delete it.
+ * - `tree`: belongs to one working tree, and goes when that tree does.
+ * - `clone`: shared by all working trees.
+ * - `cache`: shared too, and can be deleted at any time.
+ */
+const SCOPES = {
+  offline: "waiting",
+  brought: "waiting",
+  outbox: "waiting",
+  unposted: "waiting",
+  holdings: "tree",
+  read: "tree",
+  "made-here": "tree",
+  unfinished: "tree",
+  hooks: "clone",
+  remarks: "clone",
+  "last-contact": "clone",
+  "ledger-refused": "clone",
+
+  cache: "cache",
+  mirrors: "cache",
+} as const satisfies Record<string, "waiting" | "tree" | "clone" | "cache">;
+
+export function statePath(location: GitLocation, store: keyof typeof SCOPES, ...names: string[]): string {
+  return join(SCOPES[store] === "tree" ? location.gitDirectory : location.commonDirectory, "baton", store, ...names);
+}
+
+export function lockPath({ commonDirectory }: GitLocation, name: string): string {
+  return join(commonDirectory, "baton", `${name}.lock`);
+}
+
+/** A working tree's label on what waits for delivery: `worktrees/NAME` for a linked one, and `.` for the main one. */
+export function treeLabel({ commonDirectory, gitDirectory }: GitLocation): string {
+  return relative(commonDirectory, gitDirectory) || ".";
+}
+
+/** Where release 0.1 kept a working tree's offline work. For the main tree that is still the place. */
+export function oldOfflinePath({ commonDirectory }: GitLocation, label: string): string {
+  return join(commonDirectory, label, "baton/offline");
+}
+
+/** False in a sandbox that lets an agent read `.git` but not change it. */
+export function isWritable({ commonDirectory }: GitLocation): boolean {
+  return unlessSystemError(() => accessSync(commonDirectory, constants.W_OK) ?? true) ?? false;
+}

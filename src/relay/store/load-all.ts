@@ -1,0 +1,105 @@
+// What this clone knows of many relays at once. Like `load.ts`, it takes no lock and uses no network.
+
+import { resolveAll } from "../../git/objects.ts";
+import { gitOrUndefined } from "../../git/run.ts";
+import type { StoredEvent } from "../../ledger/event.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { readSubject, readSubjects } from "../../ledger/read.ts";
+import { remoteLedgerTip } from "../../ledger/sync/exchange.ts";
+import { eventsInCommits } from "../../ledger/sync/trailers.ts";
+import { RELAY_STREAM } from "../rules/events.ts";
+import { replay, type Trusts } from "../rules/replay.ts";
+import { isOpen, type Relay } from "../rules/state.ts";
+import { sortCarriedEvents } from "./carried.ts";
+import { withJournal } from "./journal.ts";
+import {
+  assignmentsIn,
+  type LocalRelay,
+  mergeEvents,
+  readTrusts,
+  relayFromEvents,
+  tipOf,
+  trustBranchesOf,
+} from "./load.ts";
+import { withRemarks } from "./thread/remarks.ts";
+
+export type EventsByBean = Map<string, StoredEvent[]>;
+
+/** Every relay, ended or not. */
+export async function loadAllRelays(ledger: Ledger): Promise<(LocalRelay & { relay: Relay })[]> {
+  const beans = await loadEventsByBean(ledger, undefined);
+  const trusts = await trustsOf(ledger, beans);
+  return [...beans].flatMap(([id, events]) => {
+    const replayed = withRemarks(ledger.repository, replay(id, events, trusts));
+    const local = withJournal({ ledger, id, events, unrecorded: [], published: [], trusts, ...replayed });
+    return local.relay === undefined ? [] : { ...local, relay: local.relay };
+  });
+}
+
+/** The events of the beans in `ids`, or of all. Where the remote has no ledger, fetched commits supply them. */
+export async function loadEventsByBean(ledger: Ledger, ids: readonly string[] | undefined): Promise<EventsByBean> {
+  const { repository, remote } = ledger;
+  if (remote === undefined || (await remoteLedgerTip(ledger))) return readSubjects(ledger, RELAY_STREAM.kind, ids);
+  const beans = await readSubjects(ledger, RELAY_STREAM.kind);
+  const carried = await eventsInCommits(repository, "", [`--remotes=${remote.name}`]);
+  for (const [subject, events] of Map.groupBy(carried, (event) => event.subject)) {
+    const id = RELAY_STREAM.nameIn(subject);
+    if (subject === RELAY_STREAM.subject(id)) beans.set(id, mergeEvents([...events, ...(beans.get(id) ?? [])]));
+  }
+  return beans;
+}
+
+/** Keeps the beans whose relays are open. An assignment that does not count may do so once its key is fetched. */
+export async function onlyOpen(ledger: Ledger, beans: EventsByBean): Promise<EventsByBean> {
+  const trusts = await trustsOf(ledger, beans);
+  return new Map(
+    [...beans].filter(([id, events], index) => {
+      ledger.context.progress.doing(index + 1 < beans.size ? `Reading relay ${index + 1} of ${beans.size}` : undefined);
+      const { relay } = replay(id, events, trusts);
+      return relay === undefined ? assignmentsIn(events).length > 0 : isOpen(relay);
+    }),
+  );
+}
+
+/**
+ * Loads the relays of each handed branch with one search of its commit messages. `floors` has, for each branch, a commit
+ * from before all of its relays. The relays of a branch with no such commit here are left out.
+ */
+export async function loadByBranch(
+  ledger: Ledger,
+  beans: EventsByBean,
+): Promise<{ relays: Map<string, LocalRelay>; floors: Map<string, string | undefined> }> {
+  const { repository } = ledger;
+  const relays = new Map<string, LocalRelay>();
+  const floors = new Map<string, string | undefined>();
+  const assignments = [...beans.values()].flatMap((events) => assignmentsIn(events).slice(-1));
+  for (const [branch, onBranch] of Map.groupBy(assignments, ({ payload }) => payload.branch)) {
+    const tip = await tipOf(ledger, branch);
+    const bases = [...new Set(onBranch.map(({ payload }) => payload.base))];
+    if (tip === undefined || (await resolveAll(repository, bases)).includes(undefined)) continue;
+    // In batches, since a command line has a limit.
+    let floor: string | undefined = tip;
+    for (let at = 0; at < bases.length && floor !== undefined; at += 200)
+      floor = await gitOrUndefined(repository, ["merge-base", "--octopus", floor, ...bases.slice(at, at + 200)]);
+    floors.set(branch, floor);
+    if (floor === undefined) continue;
+    const onlySubject = onBranch.length === 1 ? onBranch[0]?.subject : undefined;
+    const found = await eventsInCommits(repository, onlySubject ?? "", [tip, `^${floor}`]);
+    const carried = Map.groupBy(found, ({ subject }) => subject);
+    for (const { subject } of onBranch) {
+      const id = RELAY_STREAM.nameIn(subject);
+      const recorded = await readSubject(ledger, subject);
+      const sorted = sortCarriedEvents(carried.get(subject) ?? [], recorded);
+      relays.set(id, await relayFromEvents(ledger, id, { recorded, ...sorted }));
+    }
+  }
+  return { relays, floors };
+}
+
+export function allTrustBranches(beans: EventsByBean): string[] {
+  return [...new Set([...beans.values()].flatMap(trustBranchesOf))];
+}
+
+function trustsOf(ledger: Ledger, beans: EventsByBean): Promise<Trusts> {
+  return readTrusts(ledger, allTrustBranches(beans));
+}

@@ -1,0 +1,80 @@
+// How a command gets every open relay: refreshed together where the remote answers, and otherwise as known here.
+
+import type { Comment } from "../../forge/forge.ts";
+import { listRemote } from "../../git/remote/remote.ts";
+import { isWritable } from "../../git/state-files.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { fetchLedger, type RemoteLock, tryRefresh, withRemoteLock } from "../../ledger/sync/exchange.ts";
+import { importEvents } from "../../ledger/write.ts";
+import type { BatonError } from "../../system/error.ts";
+import { isOpen } from "../rules/state.ts";
+import { migrateJournals, withJournal } from "./journal.ts";
+import { branchesOf, type LocalRelay, loadRelay, tipOf } from "./load.ts";
+import { allTrustBranches, type EventsByBean, loadByBranch, loadEventsByBean, onlyOpen } from "./load-all.ts";
+import { onBranch, type SyncedRelay } from "./open.ts";
+import { readThread } from "./thread/read.ts";
+import { threadOf } from "./thread/remarks.ts";
+
+/** For a caller that has most relays cached. */
+export interface RelayFilter {
+  /** The branches of the cached relays, which must be fetched too. */
+  branches: readonly string[];
+  /** The beans to read, or undefined for all. It is asked before the branches are fetched, and again after. */
+  beansToRead(when: { fetched: boolean; offline: boolean }): Promise<string[] | undefined>;
+}
+
+export interface OpenRelayList {
+  relays: SyncedRelay[];
+  stale: BatonError | undefined;
+  /** The beans that were read, open or not, and the trust branches that they name. */
+  read: ReadonlySet<string>;
+  trustBranches: string[];
+  /** For each handed branch, a commit from before all of these relays. */
+  floors: ReadonlyMap<string, string | undefined>;
+}
+
+export async function openRelays(ledger: Ledger, filter?: RelayFilter): Promise<OpenRelayList> {
+  const { repository, remote } = ledger;
+  if (isWritable(repository)) await migrateJournals(ledger);
+  let all: Promise<EventsByBean> | undefined;
+  async function loadBeans(when: { fetched: boolean; offline: boolean }): Promise<EventsByBean> {
+    const ids = await filter?.beansToRead(when);
+    if (ids !== undefined) return loadEventsByBean(ledger, ids);
+    all ??= loadEventsByBean(ledger, undefined);
+    return all;
+  }
+  /** Returns the remote's default branch. */
+  async function refresh(lock: RemoteLock): Promise<string | undefined> {
+    await fetchLedger(lock);
+    const defaultBranch = remote && (await listRemote(repository, remote, ["HEAD"])).defaultBranch;
+    const beans = await loadBeans({ fetched: false, offline: false });
+    const handed = [...(await onlyOpen(ledger, beans)).values()].flatMap(branchesOf);
+    await fetchLedger(lock, [allTrustBranches(beans), defaultBranch ?? [], filter?.branches ?? [], handed].flat());
+    return defaultBranch;
+  }
+  const { value: defaultBranch, stale } = remote ? await tryRefresh(ledger, () => withRemoteLock(ledger, refresh)) : {};
+  // Whether a relay is open may depend on a key, so it is judged again now that the trust branches are fetched.
+  const beans = await loadBeans({ fetched: true, offline: stale !== undefined });
+  const open = await onlyOpen(ledger, beans);
+  const { relays: loaded, floors } = await loadByBranch(ledger, open);
+  const relays = [];
+  const threads = new Map<string, Promise<Comment[]>>();
+  for (const [id, events] of open) {
+    const [handed = "", ...trustBranches] = branchesOf(events);
+    const branch = (await tipOf(ledger, handed)) ? handed : (defaultBranch ?? trustBranches.at(-1) ?? handed);
+    let local = loaded.get(id) ?? (await loadRelay(ledger, id, [branch]));
+    if (remote && !stale) await importEvents(ledger, local.unrecorded);
+    if (!stale && (await refreshThread(local, threads))) local = await loadRelay(ledger, id, [branch]);
+    local = withJournal(local);
+    if (local.relay !== undefined && isOpen(local.relay)) relays.push(await onBranch(local, { branch, stale }));
+  }
+  return { relays, stale, floors, read: new Set(beans.keys()), trustBranches: allTrustBranches(beans) };
+}
+
+/** Returns whether anything was new. One forge that cannot be read must not hide the other relays. */
+async function refreshThread(local: LocalRelay, threads: Map<string, Promise<Comment[]>>): Promise<boolean> {
+  if (!local.relay || !threadOf(local.relay)) return false;
+  const { value = false, stale } = await tryRefresh(local.ledger, () => readThread(local, threads));
+  if (stale) local.ledger.context.progress.warn(`the channel of ${local.id} was not read: ${stale.message}`);
+  return value;
+}
