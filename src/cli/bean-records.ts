@@ -9,7 +9,7 @@ import { inline } from "../markdown/blocks.ts";
 import { readRunSummaries } from "../runs/log.ts";
 import type { Context } from "../system/context.ts";
 import { reviewLines, reviewsOfBeans } from "./review/of-beans.ts";
-import { runStateText } from "./run/text.ts";
+import { runStateText } from "./text/run-state.ts";
 
 export interface BeanRecords {
   /** Markdown. */

@@ -8,7 +8,7 @@ import type { Review } from "../review/facts.ts";
 import { briefId } from "../review/ids.ts";
 import { type RunSummary, needsSomeone as runWaits } from "../runs/view.ts";
 import type { Need } from "./board/model.ts";
-import { questionOf, resumeCommand } from "./run/text.ts";
+import { questionOf, resumeCommand } from "./text/run-state.ts";
 
 const ORDER: readonly Need["kind"][] = [
   "exception",

@@ -21,7 +21,7 @@ import { attemptView, runSummary } from "../../runs/view.ts";
 import type { Context } from "../../system/context.ts";
 import { formatTime } from "../../system/time.ts";
 import { needsIn } from "../needs.ts";
-import { runStateText } from "../run/text.ts";
+import { runStateText } from "../text/run-state.ts";
 import type { BeanTable, BoardRecords, RunCard } from "./model.ts";
 import { relayCard } from "./relays.ts";
 import { reviewCards } from "./reviews.ts";

@@ -2,9 +2,9 @@ import { archiveBeans } from "../../beans/change/archive.ts";
 import { openStore } from "../../beans/store.ts";
 import { BatonError } from "../../system/error.ts";
 import { plural } from "../../system/text.ts";
+import { relayGuard } from "../../tasks/relay-guard.ts";
 import { command, operands } from "../args/command.ts";
 import { uncheckedBeanId } from "../args/values.ts";
-import { relayGuard } from "../store-guard.ts";
 
 export default command({
   meta: { description: "Move completed and scrapped beans into archive/" },

@@ -4,10 +4,10 @@ import { inspectLedger } from "../../ledger/inspect.ts";
 import { openLedger } from "../../ledger/ledger.ts";
 import { BatonError, type ErrorParts, usageError } from "../../system/error.ts";
 import { oneLine, plural } from "../../system/text.ts";
+import { relayGuard } from "../../tasks/relay-guard.ts";
 import { command, flag, optionalOperand } from "../args/command.ts";
 import { beanId } from "../args/values.ts";
 import { checkStore, findingLines } from "../store-check.ts";
-import { relayGuard } from "../store-guard.ts";
 
 export default command({
   meta: { description: "Check the store's files, links and settings, and lint contracts" },

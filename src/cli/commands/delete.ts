@@ -2,9 +2,9 @@ import { deleteBeans, planDeletion } from "../../beans/change/delete.ts";
 import { openStore, type Store } from "../../beans/store.ts";
 import { usageError } from "../../system/error.ts";
 import { oneLine, plural, shellWord } from "../../system/text.ts";
+import { relayGuard } from "../../tasks/relay-guard.ts";
 import { command, flag, type Invocation, operands } from "../args/command.ts";
 import { uncheckedBeanId } from "../args/values.ts";
-import { relayGuard } from "../store-guard.ts";
 import { beanJson } from "../text/bean-json.ts";
 
 export default command({

@@ -3,10 +3,10 @@ import { openLedger } from "../../ledger/ledger.ts";
 import { type Context, offline, silent } from "../../system/context.ts";
 import { BatonError } from "../../system/error.ts";
 import { oneLine, plural } from "../../system/text.ts";
+import type { Diagnosis } from "../../tasks/doctor/finding.ts";
+import { examineForges, examineKey, examineRecords } from "../../tasks/doctor/records.ts";
+import { examineGit, examineRemote } from "../../tasks/doctor/remote.ts";
 import { command } from "../args/command.ts";
-import type { Diagnosis } from "../doctor/finding.ts";
-import { examineForges, examineKey, examineRecords } from "../doctor/records.ts";
-import { examineGit, examineRemote } from "../doctor/remote.ts";
 
 const STYLES = { ok: "green", warning: "yellow", problem: "red", skipped: "dim" } as const;
 

@@ -9,8 +9,8 @@ import { BatonError } from "../../system/error.ts";
 import { columns, oneLine } from "../../system/text.ts";
 import { command, flag, operand } from "../args/command.ts";
 import { atMostOne } from "../args/exclusive.ts";
+import { TRUST_BRANCH } from "../args/key.ts";
 import { eventId } from "../args/values.ts";
-import { TRUST_BRANCH } from "../trust-edit.ts";
 
 export default command({
   meta: { description: "Show one event of the ledger, or give its bytes and signature to `ssh-keygen -Y verify`" },

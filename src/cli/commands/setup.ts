@@ -8,10 +8,10 @@ import { gitOrUndefined } from "../../git/run.ts";
 import { isInside, readIfPresent, realPath, unlessMissing, writeAtomically } from "../../system/disk/files.ts";
 import { BatonError } from "../../system/error.ts";
 import { plural } from "../../system/text.ts";
+import { AGENTS, setupOf } from "../../tasks/setup/agents.ts";
+import type { FileEdit } from "../../tasks/setup/edits.ts";
 import { command, flag, listChoices, operand } from "../args/command.ts";
 import { oneOf } from "../args/values.ts";
-import { AGENTS, setupOf } from "../setup/agents.ts";
-import type { FileEdit } from "../setup/edits.ts";
 
 interface SetupChange {
   path: string;

@@ -2,10 +2,10 @@ import { reportedBody } from "../../beans/file/body.ts";
 import { conflictError } from "../../beans/file/conflict.ts";
 import { computeEtag } from "../../beans/file/etag.ts";
 import { hasAnySubject } from "../../ledger/peek.ts";
+import { findBeanAnywhere } from "../../tasks/find-bean.ts";
 import { command, flag, operands } from "../args/command.ts";
 import { atMostOne } from "../args/exclusive.ts";
 import { uncheckedBeanId } from "../args/values.ts";
-import { beanFor } from "../bean-lookup.ts";
 import type { BeanRecords } from "../bean-records.ts";
 import { beanPage } from "../text/bean.ts";
 import { beanJson } from "../text/bean-json.ts";
@@ -27,7 +27,7 @@ export default command({
   async run(args, context) {
     atMostOne({ ...args, json: context.json }, ["json", "raw", "body-only", "etag-only"]);
     const beans = [];
-    for (const id of args.id) beans.push(await beanFor(context, id));
+    for (const id of args.id) beans.push(await findBeanAnywhere(context, id));
     for (const { message, hint } of beans.flatMap((bean) => conflictError(bean.document) ?? [])) {
       context.progress.warn(`${message}; ${hint}`);
     }

@@ -9,7 +9,7 @@ import { oneLine } from "../../system/text.ts";
 import { command, optionalOperand } from "../args/command.ts";
 import { beanId } from "../args/values.ts";
 import { reviewLines, reviewsOfBeans } from "../review/of-beans.ts";
-import { runCard } from "../run/text.ts";
+import { runCard } from "../text/run-state.ts";
 import { statusText } from "../text/status.ts";
 
 export default command({

@@ -2,9 +2,9 @@ import { openLedger } from "../../ledger/ledger.ts";
 import { heldError, sendSnapshots, withholdSnapshots } from "../../ledger/snapshot/send.ts";
 import { sync } from "../../relay/offline/sync.ts";
 import { oneLine, plural } from "../../system/text.ts";
+import { combineErrors } from "../../tasks/combine-errors.ts";
 import { command, options } from "../args/command.ts";
 import { ALLOW_SNAPSHOT, snapshotId } from "../args/snapshot.ts";
-import { firstOf } from "../refusals.ts";
 
 export default command({
   meta: {
@@ -27,7 +27,7 @@ export default command({
       ...synced,
       ...(isCutOff ? { snapshots: [], held: [] } : await sendSnapshots(ledger, { allow: args["allow-snapshot"] })),
     };
-    return { document, failure: firstOf([...refusals, heldError(document.held, {}) ?? []].flat(), document) };
+    return { document, failure: combineErrors([...refusals, heldError(document.held, {}) ?? []].flat(), document) };
   },
   render: ({ document: { remote, sent, received, snapshots, comments, delivered } }) =>
     [

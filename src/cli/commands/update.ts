@@ -3,6 +3,7 @@ import type { BodyChange } from "../../beans/file/body.ts";
 import { PRIORITIES, STATUSES, TYPES } from "../../beans/file/fields.ts";
 import { openStore } from "../../beans/store.ts";
 import { BatonError, usageError } from "../../system/error.ts";
+import { relayGuard } from "../../tasks/relay-guard.ts";
 import { BODY_ARGS, decodeInline, readBody, readBodyFlag } from "../args/body.ts";
 import {
   type ArgumentValues,
@@ -17,7 +18,6 @@ import {
 import { atMostOne, isGiven } from "../args/exclusive.ts";
 import { ID } from "../args/relay.ts";
 import { beanId, escapedText, nonBlank, suggesting, text, uncheckedBeanId } from "../args/values.ts";
-import { relayGuard } from "../store-guard.ts";
 import { beanJson } from "../text/bean-json.ts";
 
 const ARGS = {

@@ -7,9 +7,9 @@ import { FORM_TYPES, type FormType } from "../../forms/types.ts";
 import { openLedger } from "../../ledger/ledger.ts";
 import type { Context } from "../../system/context.ts";
 import { formatTime } from "../../system/time.ts";
+import { findBeanAnywhere } from "../../tasks/find-bean.ts";
 import { type ArgumentValues, option, optionalOperand } from "../args/command.ts";
 import { beanId, nonBlank, oneOf } from "../args/values.ts";
-import { beanFor } from "../bean-lookup.ts";
 
 export const FILTERS = {
   name: optionalOperand("A slug, or a file's name or path", nonBlank),
@@ -58,7 +58,7 @@ export async function findForms(filters: ArgumentValues<typeof FILTERS>, context
 }
 
 async function recordedFor(input: string, saved: readonly FormMatch[], context: Context): Promise<FormMatch[]> {
-  const recorded = await recordedForms(await openLedger(context), (await beanFor(context, input)).id);
+  const recorded = await recordedForms(await openLedger(context), (await findBeanAnywhere(context, input)).id);
   const latest = recorded.filter(
     ({ payload }, index) =>
       !recorded

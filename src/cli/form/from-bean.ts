@@ -17,7 +17,7 @@ import { openRelay } from "../../relay/store/open.ts";
 import type { Context } from "../../system/context.ts";
 import { BatonError } from "../../system/error.ts";
 import { oneLine } from "../../system/text.ts";
-import { beanFor } from "../bean-lookup.ts";
+import { findBeanAnywhere } from "../../tasks/find-bean.ts";
 
 export const NOTHING = "none recorded";
 
@@ -134,7 +134,7 @@ export async function testVerdictFrom(input: string, context: Context): Promise<
 }
 
 async function beanAndRelay(input: string, context: Context): Promise<{ bean: Bean; opened: SyncedRelay | undefined }> {
-  const bean = await beanFor(context, input);
+  const bean = await findBeanAnywhere(context, input);
   const ledger = await ledgerHere(context);
   const isHanded = ledger !== undefined && (await knownRelay(ledger, bean)) !== undefined;
   return { bean, opened: isHanded ? await openRelay(ledger, bean.id, { allowStale: true }) : undefined };

@@ -29,8 +29,8 @@ import { isInside } from "../../system/disk/files.ts";
 import { BatonError, isKind, stop } from "../../system/error.ts";
 import { redact } from "../../system/redact.ts";
 import { oneLine, shellWord } from "../../system/text.ts";
+import { findBeanAnywhere } from "../../tasks/find-bean.ts";
 import type { Invocation } from "../args/command.ts";
-import { beanFor } from "../bean-lookup.ts";
 import { factsOf } from "./facts.ts";
 
 export interface HandoffOptions extends HandoffRequest {
@@ -84,11 +84,11 @@ export async function leaveHandoff(leaving: HandoffOptions, context: Invocation)
   if (names[0] !== own[0])
     progress.warn(`a likely secret was redacted from the branch's name, so the handoff calls it ${names[0]}`);
   const related = [];
-  for (const input of leaving.related) related.push((await beanFor(context, input)).id);
+  for (const input of leaving.related) related.push((await findBeanAnywhere(context, input)).id);
   const found = await resolveSeam({ ledger, store, context }, { leaving, composed, names });
   // A folder that cannot be made must stop this before anything else is written.
   if (!leaving.dryRun) mkdirSync(leaving.folder, { recursive: true });
-  let bean = found.anchor === undefined ? undefined : await beanFor(context, found.anchor);
+  let bean = found.anchor === undefined ? undefined : await findBeanAnywhere(context, found.anchor);
   if (!leaving.dryRun) bean ??= await mint(store, composed, context);
   const others = [...new Set([...related, ...found.inPlay])].filter((id) => id !== bean?.id);
   const seam: Seam = {

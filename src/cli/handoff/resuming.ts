@@ -7,10 +7,10 @@ import { currentActor } from "../../relay/store/actor.ts";
 import type { Context } from "../../system/context.ts";
 import { stop } from "../../system/error.ts";
 import { oneLine } from "../../system/text.ts";
+import { findBeanAnywhere } from "../../tasks/find-bean.ts";
 import { type ArgumentValues, flag, option } from "../args/command.ts";
 import { atMostOne } from "../args/exclusive.ts";
 import { beanId } from "../args/values.ts";
-import { beanFor } from "../bean-lookup.ts";
 import type { Terminal } from "../text/terminal.ts";
 import { factsOf, relayOf } from "./facts.ts";
 
@@ -27,7 +27,7 @@ export async function runResume(
 ): Promise<ResumeResult> {
   atMostOne(ways, ["reopen", "reanchor", "abandon"]);
   const ledger = await openLedger(context);
-  const bean = ways.reanchor === undefined ? undefined : await beanFor(context, ways.reanchor);
+  const bean = ways.reanchor === undefined ? undefined : await findBeanAnywhere(context, ways.reanchor);
   const claim = bean && (await relayOf(ledger, bean.id))?.claim;
   if (bean && (isClosed(bean.document.fields.status) || claim?.own === false)) {
     throw stop(

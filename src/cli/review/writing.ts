@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import * as v from "valibot";
 import { isAgent } from "../../identity/actor-id.ts";
 import { DEFAULT_KEY, keyPath } from "../../identity/keys.ts";
+import { requireKey } from "../../identity/local-key.ts";
 import { signWithFile } from "../../identity/signer.ts";
-import { currentActor } from "../../relay/store/actor.ts";
 import type { Revision } from "../../review/catalogue.ts";
 import type { FactBody, ReviewEvent } from "../../review/events.ts";
 import type { Review } from "../../review/facts.ts";
@@ -13,7 +13,8 @@ import type { Diagnostic } from "../../review/landing.ts";
 import { hashOf, snake, staleDiagnostics, targetView } from "../../review/view.ts";
 import { type Writer, writeFact } from "../../review/write.ts";
 import { givenPath } from "../../system/disk/files.ts";
-import { keyName, requireKey } from "../key-actor.ts";
+import { currentActor } from "../../tasks/actor.ts";
+import { keyName } from "../args/key.ts";
 import type { ReviewOutput, ReviewSession } from "./command.ts";
 
 export async function writerOf(

@@ -3,9 +3,9 @@ import { openLedger } from "../../../ledger/ledger.ts";
 import { applyBundle } from "../../../relay/offline/bundle/apply.ts";
 import { isFile, missingFile } from "../../../system/disk/files.ts";
 import { plural } from "../../../system/text.ts";
+import { combineErrors } from "../../../tasks/combine-errors.ts";
 import { command, flag, operand } from "../../args/command.ts";
 import { filePath } from "../../args/values.ts";
-import { firstOf } from "../../refusals.ts";
 
 export default command({
   meta: { description: "Take in a bundle, in a clone or in a new, empty repository" },
@@ -23,7 +23,7 @@ export default command({
     const { applied, refusals } = await applyBundle(await openLedger(context), path, {
       trusting: args["accept-trust"],
     });
-    return { applied, failure: firstOf(refusals, applied) };
+    return { applied, failure: combineErrors(refusals, applied) };
   },
   render: ({ applied: { events, branches, waiting } }) =>
     [

@@ -6,9 +6,9 @@ import { topOrHere } from "../../../git/locate.ts";
 import { openLedger } from "../../../ledger/ledger.ts";
 import { currentActor } from "../../../relay/store/actor.ts";
 import { redact } from "../../../system/redact.ts";
+import { findBeanAnywhere } from "../../../tasks/find-bean.ts";
 import { command, option } from "../../args/command.ts";
 import { beanId, nonBlank } from "../../args/values.ts";
-import { beanFor } from "../../bean-lookup.ts";
 import { FORM_ARGS, readGivenForm } from "../../form/args.ts";
 
 export default command({
@@ -34,7 +34,7 @@ export default command({
     const anchor =
       args.bean === undefined
         ? undefined
-        : { bean: await beanFor(context, args.bean), ledger: await openLedger(context) };
+        : { bean: await findBeanAnywhere(context, args.bean), ledger: await openLedger(context) };
     const text = formMarkdown(type, values, { top: topOrHere(context.directory) });
     const session = args.session ?? context.settings.session ?? DEFAULT_SESSION;
     const fallback = values.Goal ?? (anchor && redact(anchor.bean.document.fields.title).text);

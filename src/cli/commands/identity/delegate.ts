@@ -5,9 +5,11 @@ import { openLedger } from "../../../ledger/ledger.ts";
 import { currentTrust } from "../../../ledger/trust-branch.ts";
 import { usageError } from "../../../system/error.ts";
 import { shellWord } from "../../../system/text.ts";
+import { trustCommitCommands } from "../../../tasks/trust.ts";
 import { command, operand, option, requiredOption } from "../../args/command.ts";
+import { TRUST_BRANCH } from "../../args/key.ts";
 import { actor, nonBlank, time } from "../../args/values.ts";
-import { authorising, stagedText, TRUST_BRANCH } from "../../trust-edit.ts";
+import { stagedText } from "../../text/key.ts";
 
 export default command({
   meta: { description: "Stage the record that an agent acts for a person" },
@@ -33,11 +35,11 @@ export default command({
     const flags = Object.entries({ principal: whom, from, until, comment }).flatMap(([name, value]) =>
       value === undefined ? [] : `--${name} ${shellWord(value)}`,
     );
-    const again = `baton identity delegate ${shellWord(who)} ${flags.join(" ")}`;
-    const next = await authorising(ledger, branch, {
+    const restage = `baton identity delegate ${shellWord(who)} ${flags.join(" ")}`;
+    const next = await trustCommitCommands(ledger, branch, {
       path: DELEGATES_PATH,
       subject: `Record that ${who} acts for ${whom}`,
-      again,
+      restage,
     });
     return { agent, ...window, path: DELEGATES_PATH, next };
   },

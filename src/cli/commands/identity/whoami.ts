@@ -2,17 +2,17 @@ import { signingKey } from "../../../identity/signer.ts";
 import { enrolledKeys, findPrincipal } from "../../../identity/trust.ts";
 import { columns } from "../../../system/text.ts";
 import { formatTime } from "../../../system/time.ts";
+import { keyOwner } from "../../../tasks/actor.ts";
+import { trustHere } from "../../../tasks/trust.ts";
 import { command } from "../../args/command.ts";
-import { keyActor } from "../../key-actor.ts";
-import { TRUST_BRANCH } from "../../trust-edit.ts";
-import { trustHere } from "../../trust-here.ts";
+import { TRUST_BRANCH } from "../../args/key.ts";
 
 export default command({
   meta: { description: "Say who is acting here, for whom, and with which key" },
   args: { "trust-branch": TRUST_BRANCH },
   examples: ["baton identity whoami"],
   async run(args, context) {
-    const actor = await keyActor(context);
+    const actor = await keyOwner(context);
     const { branch, trust } = await trustHere(context, args["trust-branch"]);
     const did = (context.settings.signing && signingKey(context, actor)?.did) || null;
     return {

@@ -5,7 +5,7 @@ import { enrolments } from "../../../identity/trust.ts";
 import { openLedger } from "../../../ledger/ledger.ts";
 import { currentTrust } from "../../../ledger/trust-branch.ts";
 import { command } from "../../args/command.ts";
-import { TRUST_BRANCH } from "../../trust-edit.ts";
+import { TRUST_BRANCH } from "../../args/key.ts";
 
 export default command({
   meta: { description: "Print the enrolled keys as the file that `ssh-keygen -Y verify -f` takes" },

@@ -1,14 +1,17 @@
 import { shortActor } from "../../../identity/actor-id.ts";
 import { enrolKey } from "../../../identity/enrol.ts";
+import { requireKey } from "../../../identity/local-key.ts";
 import { enrolledKeys, enrolments, SIGNERS_PATH } from "../../../identity/trust.ts";
 import { openLedger } from "../../../ledger/ledger.ts";
 import { currentTrust } from "../../../ledger/trust-branch.ts";
 import { usageError } from "../../../system/error.ts";
 import { shellWord } from "../../../system/text.ts";
+import { keyOwner } from "../../../tasks/actor.ts";
+import { trustCommitCommands } from "../../../tasks/trust.ts";
 import { command, option, optionalOperand } from "../../args/command.ts";
+import { keyName, TRUST_BRANCH } from "../../args/key.ts";
 import { actor, nonBlank } from "../../args/values.ts";
-import { keyActor, keyName, requireKey } from "../../key-actor.ts";
-import { authorising, stagedText, TRUST_BRANCH } from "../../trust-edit.ts";
+import { stagedText } from "../../text/key.ts";
 
 export default command({
   meta: { description: "Stage a key's enrolment" },
@@ -28,7 +31,7 @@ export default command({
     if (args.signer !== undefined && args.actor === undefined)
       throw usageError("--signer needs --actor", "say whose key it is");
     const ledger = await openLedger(context);
-    const actor = args.actor ?? (await keyActor(context));
+    const actor = args.actor ?? (await keyOwner(context));
     const did = args.signer ?? requireKey(context, actor, args.name).did;
     const { branch, trust } = await currentTrust(ledger, args["trust-branch"]);
     const found = { actor, did, path: SIGNERS_PATH };
@@ -37,11 +40,11 @@ export default command({
     if (other)
       context.progress.warn(`${did} is already the key of ${shortActor(other.actor)}, who could then sign as both`);
     const added = await enrolKey(ledger.repository, { actor, did });
-    const again = `baton key enroll --signer ${did} --actor ${shellWord(shortActor(actor))}`;
-    const next = await authorising(ledger, branch, {
+    const restage = `baton key enroll --signer ${did} --actor ${shellWord(shortActor(actor))}`;
+    const next = await trustCommitCommands(ledger, branch, {
       path: SIGNERS_PATH,
       subject: `Enrol a key for ${shortActor(actor)}`,
-      again,
+      restage,
     });
     return { ...found, added, next };
   },

@@ -1,6 +1,8 @@
 import { DEFAULT_KEY, ensureKey, keyPath, newKey, replaceKey } from "../../../identity/keys.ts";
+import { keyOwner } from "../../../tasks/actor.ts";
 import { command, flag } from "../../args/command.ts";
-import { KEY_NAME, keyActor, newKeyText } from "../../key-actor.ts";
+import { KEY_NAME } from "../../args/key.ts";
+import { newKeyText } from "../../text/key.ts";
 
 export default command({
   meta: { description: "Make a signing key for the acting person or agent" },
@@ -9,7 +11,7 @@ export default command({
   notOverMcp: "it changes whose word is trusted",
   examples: ["baton key init", "baton key init --as dana@example.com --replace"],
   async run(args, context) {
-    const actor = await keyActor(context);
+    const actor = await keyOwner(context);
     const { name = DEFAULT_KEY } = args;
     const replaced = args.replace ? await replaceKey(context, { ...newKey(actor), name }) : undefined;
     const { key, created } = await ensureKey(context, actor, name);

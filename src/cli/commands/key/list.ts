@@ -1,11 +1,11 @@
 import { shortActor } from "../../../identity/actor-id.ts";
 import { DEFAULT_KEY, localKeys } from "../../../identity/keys.ts";
+import { keyCustody } from "../../../identity/local-key.ts";
 import { enrolledKeys, enrolments } from "../../../identity/trust.ts";
 import { columns, oneLine } from "../../../system/text.ts";
+import { trustHere } from "../../../tasks/trust.ts";
 import { command } from "../../args/command.ts";
-import { custodyOf } from "../../key-actor.ts";
-import { TRUST_BRANCH } from "../../trust-edit.ts";
-import { trustHere } from "../../trust-here.ts";
+import { TRUST_BRANCH } from "../../args/key.ts";
 
 export default command({
   meta: { description: "List the keys on this machine, and those that the trust branch names" },
@@ -30,7 +30,7 @@ export default command({
         revoked: revoked[did] !== undefined,
         name: here ? (here.name ?? DEFAULT_KEY) : null,
         default: here !== undefined && (here.name ?? DEFAULT_KEY) === DEFAULT_KEY,
-        custody: here ? custodyOf(context, here) : null,
+        custody: here ? keyCustody(context, here) : null,
       };
     });
     return { trust_branch: branch ?? null, keys };

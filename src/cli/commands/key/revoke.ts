@@ -7,10 +7,12 @@ import { readAll } from "../../../ledger/read.ts";
 import { currentTrust } from "../../../ledger/trust-branch.ts";
 import { BatonError } from "../../../system/error.ts";
 import { columns, oneLine, plural } from "../../../system/text.ts";
+import { trustCommitCommands } from "../../../tasks/trust.ts";
 import { command, flag, operand, options } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
+import { TRUST_BRANCH } from "../../args/key.ts";
 import { eventId, nonBlank } from "../../args/values.ts";
-import { authorising, stagedText, TRUST_BRANCH } from "../../trust-edit.ts";
+import { stagedText } from "../../text/key.ts";
 
 export default command({
   meta: { description: "Stage a key's revocation, naming the events of its that stay good" },
@@ -45,10 +47,10 @@ export default command({
     const actors = await revokeKey(ledger.repository, { did, keep });
     const flags = keep.length > 0 ? dropFlags(signed, keep) : " --keep-none";
     const subject = `Revoke a key of ${actors.map(shortActor).join(", ")}`;
-    const next = await authorising(ledger, branch, {
+    const next = await trustCommitCommands(ledger, branch, {
       path: SIGNERS_PATH,
       subject,
-      again: `baton key revoke ${did}${flags}`,
+      restage: `baton key revoke ${did}${flags}`,
     });
     const listed = events.map(({ id, at, type, subject }) => ({ id, at, type, subject }));
     return { did, actors, path: SIGNERS_PATH, keep, events: listed, next };

@@ -1,12 +1,13 @@
 import { shortActor } from "../../../identity/actor-id.ts";
 import { decodeDid } from "../../../identity/did.ts";
 import { DEFAULT_KEY, keyPath, localKeys } from "../../../identity/keys.ts";
+import { keyCustody, requireKey } from "../../../identity/local-key.ts";
 import { publicKeyLine } from "../../../identity/sshsig.ts";
 import { columns } from "../../../system/text.ts";
+import { keyOwner } from "../../../tasks/actor.ts";
 import { command, flag, optionalOperand } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
 import { actor } from "../../args/values.ts";
-import { custodyOf, keyActor, requireKey } from "../../key-actor.ts";
 
 export default command({
   meta: { description: "Show the public half of a key on this machine" },
@@ -21,8 +22,8 @@ export default command({
     const name = args.actor && shortActor(args.actor);
     const isName = name === DEFAULT_KEY || localKeys(context).some((each) => name !== undefined && each.name === name);
     const key =
-      args.actor && !isName ? requireKey(context, args.actor) : requireKey(context, await keyActor(context), name);
-    const custody = custodyOf(context, key);
+      args.actor && !isName ? requireKey(context, args.actor) : requireKey(context, await keyOwner(context), name);
+    const custody = keyCustody(context, key);
     const path = key.ssh ?? (custody === "file" ? keyPath(context, key.actor, key.name) : null);
     return {
       actor: key.actor,

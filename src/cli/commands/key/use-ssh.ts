@@ -1,9 +1,11 @@
 import { DEFAULT_KEY, keyPath, replaceKey } from "../../../identity/keys.ts";
 import { sshKey } from "../../../identity/ssh.ts";
 import { givenPath } from "../../../system/disk/files.ts";
+import { keyOwner } from "../../../tasks/actor.ts";
 import { command, operand } from "../../args/command.ts";
+import { KEY_NAME } from "../../args/key.ts";
 import { filePath } from "../../args/values.ts";
-import { KEY_NAME, keyActor, newKeyText } from "../../key-actor.ts";
+import { newKeyText } from "../../text/key.ts";
 
 export default command({
   meta: { description: "Sign with an OpenSSH key, through ssh-agent where it has the key" },
@@ -12,7 +14,7 @@ export default command({
   notOverMcp: "it changes whose word is trusted",
   examples: ["baton key use-ssh ~/.ssh/id_ed25519.pub"],
   async run(args, context) {
-    const actor = await keyActor(context);
+    const actor = await keyOwner(context);
     const key = sshKey(actor, givenPath(context, args.file));
     const { name = DEFAULT_KEY } = args;
     return {

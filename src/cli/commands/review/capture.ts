@@ -3,10 +3,10 @@ import { namedRevision, readCatalogue } from "../../../review/catalogue.ts";
 import { revisionView, staleDiagnostics } from "../../../review/view.ts";
 import { usageError } from "../../../system/error.ts";
 import { redact } from "../../../system/redact.ts";
+import { findBeanAnywhere } from "../../../tasks/find-bean.ts";
 import { flag, option, options } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
 import { beanId, filePath, nonBlank } from "../../args/values.ts";
-import { beanFor } from "../../bean-lookup.ts";
 import { SIGN_KEY } from "../../review/args.ts";
 import { reviewCommand } from "../../review/command.ts";
 import { revisionText } from "../../review/text.ts";
@@ -51,7 +51,7 @@ export default reviewCommand({
       supersedes: args.supersedes,
       includeUntracked: args["include-untracked"],
       allowEmpty: args["allow-empty"],
-      bean: args.bean && (await beanFor(context, args.bean)).id,
+      bean: args.bean && (await findBeanAnywhere(context, args.bean)).id,
     });
     const revision = namedRevision(await readCatalogue(ledger), id);
     const { diffstat, summary } = revision.capture.payload;

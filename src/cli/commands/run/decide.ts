@@ -9,7 +9,7 @@ import { command, requiredOption } from "../../args/command.ts";
 import { messageArgs, readMessage } from "../../args/long-text.ts";
 import { count } from "../../args/values.ts";
 import { RUN } from "../../run/session.ts";
-import { resumeCommand } from "../../run/text.ts";
+import { resumeCommand } from "../../text/run-state.ts";
 
 export default command({
   meta: { description: "Answer a stopped run's question, as someone other than its actor" },

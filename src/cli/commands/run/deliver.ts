@@ -5,9 +5,9 @@ import { openDraft } from "../../../runs/draft.ts";
 import { currentLog } from "../../../runs/log.ts";
 import { boundaryOf } from "../../../runs/state.ts";
 import { isKind } from "../../../system/error.ts";
+import { combineErrors } from "../../../tasks/combine-errors.ts";
 import { command } from "../../args/command.ts";
 import { ALLOW_SNAPSHOT } from "../../args/snapshot.ts";
-import { firstOf } from "../../refusals.ts";
 import { documentOf, RUN } from "../../run/session.ts";
 
 export default command({
@@ -36,7 +36,7 @@ export default command({
       ...delivery,
       pull_request: draft ?? null,
     };
-    return { delivered, failure: firstOf(failures, delivered) };
+    return { delivered, failure: combineErrors(failures, delivered) };
   },
   render: ({ delivered: { run, branch, remote, pull_request }, failure }) =>
     [

@@ -4,7 +4,7 @@ import { readRuns } from "../../../runs/log.ts";
 import { runSummary } from "../../../runs/view.ts";
 import { columns, oneLine } from "../../../system/text.ts";
 import { command } from "../../args/command.ts";
-import { runStateText } from "../../run/text.ts";
+import { runStateText } from "../../text/run-state.ts";
 
 export default command({
   meta: { description: "List the runs, oldest first" },

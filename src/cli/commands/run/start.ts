@@ -7,10 +7,10 @@ import { readPlan } from "../../../runs/plan.ts";
 import { startRun } from "../../../runs/start.ts";
 import { runSummary } from "../../../runs/view.ts";
 import { isInside, realPath, slashPath } from "../../../system/disk/files.ts";
+import { findBeanAnywhere } from "../../../tasks/find-bean.ts";
 import { command, option, orStdin, requiredOption } from "../../args/command.ts";
 import { readFileFlag } from "../../args/long-text.ts";
 import { beanId, filePath } from "../../args/values.ts";
-import { beanFor } from "../../bean-lookup.ts";
 
 export default command({
   meta: { description: "Start a run from a plan, on a new branch, and print its id" },
@@ -26,7 +26,7 @@ export default command({
       await readFileFlag(context, { file: args.plan, flag: "--plan" }),
       args.plan === "-" ? "stdin" : args.plan,
     );
-    const bean = args.bean && (await beanFor(context, args.bean)).id;
+    const bean = args.bean && (await findBeanAnywhere(context, args.bean)).id;
     const ledger = await openLedger(context);
     const { top } = ledger.repository;
     const path = realPath(resolve(context.directory, args.plan));

@@ -1,7 +1,7 @@
 import { BatonError } from "../system/error.ts";
 
 /** One error for a command that went on past several. The first decides the exit code, and none is left out. */
-export function firstOf([first, ...others]: readonly BatonError[], facts: object): BatonError | undefined {
+export function combineErrors([first, ...others]: readonly BatonError[], facts: object): BatonError | undefined {
   if (first === undefined) return undefined;
   const more = others.flatMap(({ message, details, hint }) => [
     `also: ${message}`,

@@ -11,13 +11,13 @@ import { localSnapshots, snapshotRef } from "../../ledger/snapshot/snapshot.ts";
 import { readOutbox } from "../../ledger/sync/outbox.ts";
 import { currentTrust } from "../../ledger/trust-branch.ts";
 import { unsentEvents } from "../../relay/offline/sync.ts";
-import { currentActor } from "../../relay/store/actor.ts";
 import { allJournals } from "../../relay/store/journal.ts";
 import { openRelays } from "../../relay/store/open-all.ts";
 import { queuedComments } from "../../relay/store/thread/post.ts";
 import { forgeOf } from "../../relay/store/thread/read.ts";
 import { isKind } from "../../system/error.ts";
 import { plural, shellWord } from "../../system/text.ts";
+import { currentActor } from "../actor.ts";
 import { type Diagnosis, fine } from "./finding.ts";
 
 export async function examineKey(ledger: Ledger): Promise<Diagnosis> {

@@ -4,7 +4,7 @@ import type { Context } from "../system/context.ts";
 import { shellWord } from "../system/text.ts";
 
 /** An assigned bean is found whichever branch is checked out. */
-export async function beanFor(context: Context, input: string): Promise<Bean> {
+export async function findBeanAnywhere(context: Context, input: string): Promise<Bean> {
   const store = findStore(context);
   const here = store && lookUpBean(store, candidateIds(input, store.prefix));
   if (here !== undefined) return here;

@@ -1,6 +1,6 @@
 import type { RunSummary } from "../../runs/view.ts";
 import { oneLine, plural } from "../../system/text.ts";
-import type { Terminal } from "../text/terminal.ts";
+import type { Terminal } from "./terminal.ts";
 
 export function runStateText({ state, step, spent }: RunSummary): string {
   return `${state}${step ? ` at ${oneLine(step)}` : ""}, ${plural(spent.attempts, "attempt")}`;

@@ -1,0 +1,19 @@
+import { shortActor } from "../../identity/actor-id.ts";
+import { DEFAULT_KEY } from "../../identity/keys.ts";
+import { shellWord } from "../../system/text.ts";
+
+export function newKeyText(
+  lead: string,
+  key: { actor: string; name: string; did: string; replaced: string | undefined },
+): string {
+  const actor = shortActor(key.actor);
+  return [
+    `${lead} ${key.did} for ${actor}.`,
+    ...(key.replaced ? [`The earlier key is kept as ${key.replaced}.`] : []),
+    `Next: \`baton key enroll${key.name === DEFAULT_KEY ? "" : ` ${key.name}`} --as ${shellWord(actor)}\``,
+  ].join("\n");
+}
+
+export function stagedText(what: string, next: string): string {
+  return `${what}\nIt counts once a person has committed it to the trust branch:\n  ${next}`;
+}

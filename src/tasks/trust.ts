@@ -1,0 +1,62 @@
+// Reading the trust branch, and getting an edit of its files onto it.
+
+import { resolveAll } from "../git/objects.ts";
+import { tipRef } from "../git/remote/remote.ts";
+import { findRepository } from "../git/repository.ts";
+import { currentBranch } from "../git/worktree/status.ts";
+import { NO_TRUST } from "../identity/trust.ts";
+import { type Ledger, ledgerOf } from "../ledger/ledger.ts";
+import { currentTrust, type TrustBranch } from "../ledger/trust-branch.ts";
+import { heldRelays } from "../relay/store/actor.ts";
+import type { Context } from "../system/context.ts";
+import { shellWord } from "../system/text.ts";
+
+export interface StagedTrustChange {
+  path: string;
+  /** The commit's message. */
+  subject: string;
+  /** A command that stages the same edit. */
+  restage: string;
+}
+
+/** A shell line that commits a staged edit to the trust branch, and then returns to the user's own branch. */
+export async function trustCommitCommands(
+  ledger: Ledger,
+  trustBranch: string | undefined,
+  staged: StagedTrustChange,
+): Promise<string> {
+  const { repository, remote } = ledger;
+  const here = await currentBranch(repository);
+  const branch = trustBranch ?? here ?? "main";
+  const path = `:/${staged.path}`;
+  const commit = `git commit -m ${shellWord(staged.subject)} -- ${path}`;
+  // This working tree holds a claim, whose limits would refuse the push, so the commit is made in a fresh clone.
+  if (remote !== undefined && (await heldRelays(ledger)).length > 0) {
+    const clone = `git clone -q -b ${shellWord(branch)} ${shellWord(remote.url)} .`;
+    return `git stash push -q -- ${path} && (cd "$(mktemp -d)" && ${clone} && ${staged.restage} && ${commit} && git push)`;
+  }
+  const [ours, theirs] = await resolveAll(repository, [
+    `HEAD:${staged.path}`,
+    `${tipRef(remote, branch)}:${staged.path}`,
+  ]);
+  const upstream = remote && `${shellWord(remote.name)} ${shellWord(branch)}`;
+  // `git switch` keeps a staged edit only if both branches have the same version of the file.
+  const survivesSwitch = ours === theirs;
+  return [
+    !survivesSwitch && `git stash push -q -- ${path}`,
+    here !== branch && `git switch ${shellWord(branch)}`,
+    upstream && trustBranch && `git pull --no-rebase --ff-only ${upstream}`,
+    !survivesSwitch && staged.restage,
+    commit,
+    upstream && `git push ${upstream}`,
+    here !== branch && "git switch -",
+  ]
+    .filter(Boolean)
+    .join(" && ");
+}
+
+/** Outside a repository nothing is trusted, but the keys on this machine can still be listed. */
+export async function trustHere(context: Context, branch: string | undefined): Promise<TrustBranch> {
+  const repository = await findRepository(context);
+  return repository ? currentTrust(await ledgerOf(repository), branch) : { branch: undefined, trust: NO_TRUST };
+}
