@@ -1,13 +1,14 @@
 // Runs the suite and closes with a count taken from the runner's own report.
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { temporaryFolder } from "../test/kit/temporary.ts";
 
-const folder = mkdtempSync(join(tmpdir(), "baton-report-"));
+// For the report, and for the worlds that the workers share (test/kit/worlds.ts).
+const folder = temporaryFolder("baton-suite-");
 const report = join(folder, "junit.xml");
 const { exitCode } = Bun.spawnSync(
   [process.execPath, "test", "--parallel", "--timeout=180000", "--reporter=junit", `--reporter-outfile=${report}`],
-  { stdout: "inherit", stderr: "inherit" },
+  { env: { ...process.env, BATON_TEST_WORLDS: folder }, stdout: "inherit", stderr: "inherit" },
 );
 const totals = existsSync(report) ? (/<testsuites [^>]*>/.exec(readFileSync(report, "utf8"))?.[0] ?? "") : "";
 rmSync(folder, { recursive: true });

@@ -4,16 +4,18 @@ import { requireOneSentence, slugOf } from "../../src/handoff/task.ts";
 import { redact } from "../../src/system/redact.ts";
 import { lacks } from "../kit/programs.ts";
 import { machine } from "../kit/sandbox.ts";
-import { claimed, everythingIn, follow, newBean, stateOf, team } from "../kit/team.ts";
+import { claimed, everythingIn, follow, newBean, prebuilt, stateOf, team } from "../kit/team.ts";
 
 const TASK = "Find out why the cache digest differs on a clean clone.";
 const TOKEN = `ghp_${"a1".repeat(18)}`;
 
-async function withBean(body = "The digest differs.") {
-  const crew = await team();
-  const id = await newBean(crew.coordinator, "Seed the cache", "-d", body);
-  await crew.coordinator.sh("git add -A; git commit -qm Bean; git push -q");
-  return { ...crew, id, author: crew.coordinator };
+function withBean(body = "The digest differs.") {
+  return prebuilt(["withBean", body], async () => {
+    const crew = await team();
+    const id = await newBean(crew.coordinator, "Seed the cache", "-d", body);
+    await crew.coordinator.sh("git add -A; git commit -qm Bean; git push -q");
+    return { ...crew, id, author: crew.coordinator };
+  });
 }
 
 describe.concurrent("a handoff", () => {

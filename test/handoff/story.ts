@@ -1,5 +1,5 @@
 import { expect } from "bun:test";
-import { newBean, stateOf, team } from "../kit/team.ts";
+import { newBean, prebuilt, stateOf, team } from "../kit/team.ts";
 
 export const TASK = "Fix the cache digest.";
 export const FILES = {
@@ -10,14 +10,16 @@ export const FILES = {
   ".gitignore": "*.log\n",
 };
 
-export async function handedOff(work = "echo mine > paging.txt") {
-  const crew = await team(FILES);
-  const author = crew.coordinator;
-  const id = await newBean(author);
-  await author.sh(`git add -A; git commit -qm Bean; git push -q; ${work}`);
-  const { code, stderr } = await author.baton("handoff", id, TASK, "--push");
-  expect(code).toBe(0);
-  return { ...crew, id, author, warned: stderr, next: await crew.clone() };
+export function handedOff(work = "echo mine > paging.txt") {
+  return prebuilt(["handedOff", work], async () => {
+    const crew = await team(FILES);
+    const author = crew.coordinator;
+    const id = await newBean(author);
+    await author.sh(`git add -A; git commit -qm Bean; git push -q; ${work}`);
+    const { code, stderr } = await author.baton("handoff", id, TASK, "--push");
+    expect(code).toBe(0);
+    return { ...crew, id, author, warned: stderr, next: await crew.clone() };
+  });
 }
 
 export async function expectNothingChanges(place, words, code) {

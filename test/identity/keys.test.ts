@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { assigned, CHECK, enrolledOwner, follow, newBean, team } from "../kit/team.ts";
+import { assigned, CHECK, enrolledOwner, follow, newBean, team, teamWithOwner } from "../kit/team.ts";
 import { eventFile, ledgerFiles, overwrite, signatureOf } from "../ledger/tree.ts";
 
 describe.concurrent("keys and trust", () => {
@@ -16,7 +16,7 @@ describe.concurrent("keys and trust", () => {
   });
 
   test("list, show and whoami tell an enrolled key from one that is only made, or revoked", async () => {
-    const owner = await enrolledOwner(await team());
+    const { owner } = await teamWithOwner();
     const first = await owner.ok("key", "show", "--did");
     expect(await owner.json("identity", "whoami")).toMatchObject({ did: first, enrolled: true, trust_branch: "main" });
     const { did, replaced } = await owner.json("key", "init", "--replace");
@@ -32,8 +32,7 @@ describe.concurrent("keys and trust", () => {
   });
 
   test("enrolling from a branch with older trust files keeps the keys that were added since", async () => {
-    const crew = await team();
-    await enrolledOwner(crew);
+    const crew = await teamWithOwner();
     await crew.coordinator.ok("key", "init", "--as", "cloud");
     await follow(crew.coordinator, await crew.coordinator.ok("key", "enroll", "--as", "cloud"));
     expect((await crew.coordinator.ok("key", "allowed-signers")).split("\n")).toHaveLength(2);

@@ -22,10 +22,15 @@ export function removeSandboxes() {
   for (const root of sandboxes.splice(0)) rmSync(root, { recursive: true, force: true });
 }
 
-/** A new temporary folder, with `baton` in its `bin`. */
-export function sandbox() {
+export function emptySandbox() {
   const root = temporaryFolder("baton-test-");
   sandboxes.push(root);
+  return root;
+}
+
+/** A new temporary folder, with `baton` in its `bin`. */
+export function sandbox() {
+  const root = emptySandbox();
   for (const folder of ["hooks", "info"]) mkdirSync(join(root, GIT_TEMPLATE, folder), { recursive: true });
   writeFileSync(join(root, GIT_TEMPLATE, "info/exclude"), "");
   symlinkSync(BINARY, join(root, "bin/baton"));
@@ -47,7 +52,7 @@ export function machine(root = sandbox(), name = "dana", directory = join(root, 
     // A command ends before the optimising compiler pays off, and its background threads cost a sixth of the CPU time.
     BUN_JSC_useDFGJIT: "0",
   };
-  return place(directory, env);
+  return placeAt(directory, env);
 }
 
 function gitConfig(root) {
@@ -68,7 +73,8 @@ autogc = false
 `;
 }
 
-function place(directory, env) {
+/** Runs commands in a directory that exists already. */
+export function placeAt(directory, env) {
   async function run(argv, input) {
     const stdin = input === undefined ? "ignore" : Buffer.from(input);
     const child = Bun.spawn(argv, { cwd: directory, env, stdin, stdout: "pipe", stderr: "pipe" });
@@ -124,7 +130,7 @@ function place(directory, env) {
       writeFileSync(resolve(directory, name), content);
     },
     /** The same machine, in another directory or with other variables. */
-    at: (other) => place(resolve(directory, other), env),
-    with: (variables) => place(directory, { ...env, ...variables }),
+    at: (other) => placeAt(resolve(directory, other), env),
+    with: (variables) => placeAt(directory, { ...env, ...variables }),
   };
 }

@@ -2,8 +2,10 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { machine, sandbox } from "./sandbox.ts";
+import { copyOfWorld } from "./worlds.ts";
 
 export const CHECK = "tests=grep -q exclusive paging.txt";
+const DEFAULT_FLAGS = ["--check", CHECK];
 
 /** A bare repository `acme/NAME.git` whose `main` has `files`, and the working tree that made it. */
 export async function repository(root, name, files, place = machine(root, `maker-of-${name}`)) {
@@ -15,17 +17,22 @@ export async function repository(root, name, files, place = machine(root, `maker
 }
 
 /** The repository acme/demo with a store and a bug, and its coordinator on the pushed branch `work`. */
-export async function team(files = {}) {
-  const root = sandbox();
-  const start = { ".beans.yml": "beans:\n  path: beans\n  prefix: demo-\n", "paging.txt": "inclusive\n", ...files };
-  const { url, maker: coordinator } = await repository(root, "demo", start, machine(root, "coordinator"));
-  await coordinator.sh("git switch -qc work; git push -qu origin work");
-  const remote = coordinator.at(url);
+export function team(files = {}) {
+  return prebuilt(["team", files], async () => {
+    const root = sandbox();
+    const start = { ".beans.yml": "beans:\n  path: beans\n  prefix: demo-\n", "paging.txt": "inclusive\n", ...files };
+    const { url, maker: coordinator } = await repository(root, "demo", start, machine(root, "coordinator"));
+    await coordinator.sh("git switch -qc work; git push -qu origin work");
+    return { root, url, remote: coordinator.at(url), coordinator };
+  });
+}
+
+/** A copy of a story that `build` begins from a team. See `copyOfWorld`. */
+export async function prebuilt(key, build) {
+  const story = await copyOfWorld(key, build);
+  const { root, url, remote } = story;
   return {
-    root,
-    url,
-    remote,
-    coordinator,
+    ...story,
     /** Another machine, with a fresh clone that is on `main`. */
     async clone(name = "executor", ...options) {
       const place = machine(root, name);
@@ -54,24 +61,30 @@ export function editBean(place, id, change) {
 }
 
 /** A team with one bean assigned, and an executor that has only the sentence. */
-export async function assigned(flags = ["--check", CHECK], files = {}) {
-  const crew = await team(files);
-  const id = await newBean(crew.coordinator);
-  const sentence = await crew.coordinator.ok("assign", id, ...flags);
-  return { ...crew, id, sentence, executor: await crew.clone() };
+export function assigned(flags = DEFAULT_FLAGS, files = {}) {
+  return prebuilt(["assigned", flags, files], async () => {
+    const crew = await team(files);
+    const id = await newBean(crew.coordinator);
+    const sentence = await crew.coordinator.ok("assign", id, ...flags);
+    return { ...crew, id, sentence, executor: await crew.clone() };
+  });
 }
 
-export async function claimed(flags, files) {
-  const story = await assigned(flags, files);
-  await story.executor.ok("claim", story.sentence);
-  return story;
+export function claimed(flags = DEFAULT_FLAGS, files = {}) {
+  return prebuilt(["claimed", flags, files], async () => {
+    const story = await assigned(flags, files);
+    await story.executor.ok("claim", story.sentence);
+    return story;
+  });
 }
 
-export async function readied(flags, files) {
-  const story = await claimed(flags, files);
-  await pushFix(story.executor);
-  await story.executor.ok("ready", story.id);
-  return story;
+export function readied(flags = DEFAULT_FLAGS, files = {}) {
+  return prebuilt(["readied", flags, files], async () => {
+    const story = await claimed(flags, files);
+    await pushFix(story.executor);
+    await story.executor.ok("ready", story.id);
+    return story;
+  });
 }
 
 export function commitFix(place) {
@@ -109,6 +122,14 @@ export async function enrolledOwner({ clone }, makeKey = ["key", "init"], prepar
   await owner.ok(...makeKey);
   await follow(owner, await owner.ok("key", "enroll"));
   return owner;
+}
+
+/** A team whose `owner` has an enrolled key. */
+export function teamWithOwner(files = {}) {
+  return prebuilt(["teamWithOwner", files], async () => {
+    const crew = await team(files);
+    return { ...crew, owner: await enrolledOwner(crew) };
+  });
 }
 
 export async function statusOf(place, id) {

@@ -1,5 +1,16 @@
 import { describe, expect, test } from "bun:test";
-import { assigned, CHECK, claimed, commitFix, lines, newBean, repository, stateOf, team } from "../kit/team.ts";
+import {
+  assigned,
+  CHECK,
+  claimed,
+  commitFix,
+  lines,
+  newBean,
+  prebuilt,
+  repository,
+  stateOf,
+  team,
+} from "../kit/team.ts";
 
 /** The same machine, for which any use of the network fails and leaves a mark. */
 function onTrain(place) {
@@ -13,14 +24,17 @@ async function without(place, urls, work) {
   for (const url of urls) await place.sh(`mv ${url}.away ${url}`);
 }
 
-async function workedOffline(story) {
-  await without(story.executor, [story.url], async (train) => {
-    await train.ok("claim", story.sentence);
-    await commitFix(train);
-    await train.ok("progress", story.id, "Found it");
-    await train.ok("ready", story.id, "-m", "Fixed");
+function workedOffline() {
+  return prebuilt(["workedOffline"], async () => {
+    const story = await assigned();
+    await without(story.executor, [story.url], async (train) => {
+      await train.ok("claim", story.sentence);
+      await commitFix(train);
+      await train.ok("progress", story.id, "Found it");
+      await train.ok("ready", story.id, "-m", "Fixed");
+    });
+    return story;
   });
-  return story;
 }
 
 const kinds = (all) => all.map((line) => line.split(" ")[0]);
@@ -75,7 +89,7 @@ describe.concurrent("an executor that is offline", () => {
   });
 
   test("is told at sync that its claim lost; its work is kept, and the winner's bean is untouched", async () => {
-    const { executor, remote, clone, id, sentence } = await workedOffline(await assigned());
+    const { executor, remote, clone, id, sentence } = await workedOffline();
     await (await clone("rival")).ok("claim", sentence, "--as", "rival");
     const [refs, state] = [await remote.git("for-each-ref"), await stateOf(executor)];
     const lost = await executor.json("sync");
@@ -87,7 +101,7 @@ describe.concurrent("an executor that is offline", () => {
   });
 
   test("is stopped once by a note, and has its evidence withdrawn by an amendment", async () => {
-    const [noted, amended] = await Promise.all([assigned().then(workedOffline), assigned().then(workedOffline)]);
+    const [noted, amended] = await Promise.all([workedOffline(), workedOffline()]);
     await noted.coordinator.ok("note", noted.id, "Mind the last page");
     await amended.coordinator.ok("note", amended.id, "One more", "--check", "more=test -s paging.txt");
     for (const [{ executor, remote }, code, words] of [
@@ -221,7 +235,7 @@ describe.concurrent("an executor that is offline", () => {
 });
 
 test.concurrent("work that answers a note is not left behind by the evidence from before it", async () => {
-  const { coordinator, executor, remote, id } = await assigned().then(workedOffline);
+  const { coordinator, executor, remote, id } = await workedOffline();
   expect((await executor.json("status")).handoffs).toMatchObject([
     { failure: null, turn: { commands: ["baton sync"] } },
   ]);

@@ -1,25 +1,43 @@
 import { describe, expect, test } from "bun:test";
 import { smuggle } from "../kit/smuggle.ts";
-import { CHECK, enrolledOwner, follow, newBean, OWNER, pushFix, statusOf, team } from "../kit/team.ts";
+import { CHECK, enrolledOwner, follow, newBean, OWNER, prebuilt, pushFix, statusOf, team } from "../kit/team.ts";
 
 const DANA = "actor:git-email:dana@example.com";
 
+function amend(executor) {
+  return executor.git("commit", "-q", "--amend", "--allow-empty", "-m", "Fix paging, again");
+}
+
 /** An executor with the hook installed, who has amended a pushed commit and so needs force. */
 async function needingForce({ makeOwner = enrolledOwner, check = CHECK } = {}) {
-  const crew = await team();
-  const owner = await makeOwner(crew);
-  const id = await newBean(crew.coordinator);
-  await crew.coordinator.ok("assign", id, "--as", "cloud", "--check", check, "--push-to", "work", "--push-to", "side");
-  const executor = await crew.clone();
-  await executor.sh(`baton claim ${id}; baton hooks install`);
-  await pushFix(executor);
-  const amend = () => executor.git("commit", "-q", "--amend", "--allow-empty", "-m", "Fix paging, again");
-  await amend();
+  const built = await prebuilt(["needingForce", String(makeOwner), check], async () => {
+    const crew = await team();
+    const owner = await makeOwner(crew);
+    const id = await newBean(crew.coordinator);
+    await crew.coordinator.ok(
+      "assign",
+      id,
+      "--as",
+      "cloud",
+      "--check",
+      check,
+      "--push-to",
+      "work",
+      "--push-to",
+      "side",
+    );
+    const executor = await crew.clone();
+    await executor.sh(`baton claim ${id}; baton hooks install`);
+    await pushFix(executor);
+    await amend(executor);
+    return { ...crew, owner, executor, id };
+  });
+  const { coordinator, executor, id } = built;
   const ask = (allow = "force:work", bean = id) =>
     executor.ok("exception", "request", bean, "--allow", allow, "--why", "A bad commit");
-  const story = { ...crew, owner, executor, id, ask, amend };
+  const story = { ...built, ask, amend: () => amend(executor) };
   async function forgeGrant(request, actor, seed) {
-    const { id: full } = await crew.coordinator.json("event", request);
+    const { id: full } = await coordinator.json("event", request);
     await smuggle(story, { type: "relay.grant", actor, seed, payload: { request: full, allow: "force:work" } });
     const last = (await executor.json("log", id)).events.at(-1);
     expect(last.line).toContain("not an exception");

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { enrolledOwner, newBean, OWNER, team } from "../kit/team.ts";
+import { newBean, OWNER, teamWithOwner } from "../kit/team.ts";
 
 const STEPS = 50;
 
@@ -13,8 +13,8 @@ function natural({ state, requests, mayForce }) {
 test.concurrent.each([1, 4, 5])("random commands by all four roles break no promise (seed %i)", async (seed) => {
   let draws = 0;
   const pick = (choices) => choices[Bun.hash.xxHash32(`${seed}:${draws++}`) % choices.length];
-  const crew = await team();
-  const owner = await enrolledOwner(crew);
+  const crew = await teamWithOwner();
+  const { owner } = crew;
   const executors = [await crew.clone("one"), await crew.clone("two")];
   const places = {
     coordinator: crew.coordinator.with({ BATON_ACTOR_ID: "actor:agent:cloud" }),

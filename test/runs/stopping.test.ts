@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { BINARY, PROJECT } from "../kit/sandbox.ts";
-import { everythingIn, follow, newBean, stateOf, team } from "../kit/team.ts";
+import { everythingIn, follow, newBean, prebuilt, stateOf, team } from "../kit/team.ts";
 import { headings, planOf, SECTIONS, started, TAP } from "./story.ts";
 
 const SUITE = `import { describe, expect, test } from "bun:test";
@@ -232,7 +232,8 @@ steps:
 });
 
 describe.concurrent("the tree after a stop", () => {
-  async function stuck() {
+  const stuck = () => prebuilt(["stuck"], getStuck);
+  async function getStuck() {
     const story = await started({ steps: [{ check: TAP }, { check: TAP }] });
     story.agent.write("done.txt", "done\n");
     await story.attempt("");

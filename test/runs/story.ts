@@ -1,4 +1,4 @@
-import { team } from "../kit/team.ts";
+import { prebuilt, team } from "../kit/team.ts";
 
 /** A check that fails the tests named in `failing.txt`, one on each line, as TAP. */
 export const TAP = `echo "TAP version 13"; awk '{ print "not ok " NR " - " $0 } END { print "1.." NR; exit NR > 0 }' failing.txt`;
@@ -10,10 +10,18 @@ export function planOf({ steps = [{ check: TAP }], ...rest } = {}) {
 
 /** An agent that has started a run, with `attempt(NAMES)` for an attempt that fails those tests. */
 export async function started(plan, files = { "failing.txt": "" }) {
-  const crew = await team(files);
-  const agent = crew.coordinator;
-  agent.write("plan.yml", typeof plan === "string" ? plan : planOf(plan));
-  const id = await agent.ok("run", "start", "--plan", "plan.yml", "--as", "codex");
+  return withAttempts(
+    await prebuilt(["started", plan, files], async () => {
+      const crew = await team(files);
+      const agent = crew.coordinator;
+      agent.write("plan.yml", typeof plan === "string" ? plan : planOf(plan));
+      return { ...crew, agent, id: await agent.ok("run", "start", "--plan", "plan.yml", "--as", "codex") };
+    }),
+  );
+}
+
+export function withAttempts(story) {
+  const { agent, id } = story;
   function attempt(names, ...flags) {
     agent.write("failing.txt", [...names].map((name) => `${name}\n`).join(""));
     return agent.json("run", "attempt", id, "--approach", `Try for ${[...names].join("") || "none"}`, ...flags);
@@ -23,7 +31,7 @@ export async function started(plan, files = { "failing.txt": "" }) {
     for (const names of sets) all.push((await attempt(names)).verdict);
     return all;
   }
-  return { ...crew, agent, id, attempt, verdicts };
+  return { ...story, attempt, verdicts };
 }
 
 export function headings(document) {
