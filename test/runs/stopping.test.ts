@@ -126,32 +126,11 @@ steps:
     });
   });
 
-  test("failures that shrink never stop it, and a swing between two sets does", async () => {
-    const [shrinking, swinging] = await Promise.all([started(), started()]);
-    expect(await shrinking.verdicts("abcdef", "abcde", "abcd", "abc", "ab", "a", "")).toEqual([
-      ...Array(6).fill("continue"),
-      "certified",
-    ]);
-    expect(await swinging.verdicts("ab", "cd", "ab", "cd", "ab", "cd")).toEqual([
-      ...Array(4).fill("continue"),
-      "recover",
-      "stop",
-    ]);
-    expect(await shrinking.agent.git("status", "--porcelain", "--branch")).toBe(
-      `## agent/${shrinking.id}\n?? plan.yml`,
-    );
-  });
-
-  test("mending a setback test by test does not stop it", async () => {
-    const { verdicts } = await started();
-    expect(await verdicts("a", "abcde", "abcd", "abc", "ab", "")).toEqual([
-      "continue",
-      "continue",
-      "continue",
-      "recover",
-      "continue",
-      "certified",
-    ]);
+  // test/rules/stopping.test.ts has the other sequences.
+  test("a recovery that resolves something lets it go on, to a clean tree on its branch", async () => {
+    const { agent, id, verdicts } = await started({ patience: 1 });
+    expect(await verdicts("ab", "ab", "a", "")).toEqual(["continue", "recover", "continue", "certified"]);
+    expect(await agent.git("status", "--porcelain", "--branch")).toBe(`## agent/${id}\n?? plan.yml`);
   });
 
   test("a stop from another clone ends the attempts, and a run that has gone quiet is in the status", async () => {
@@ -181,11 +160,6 @@ steps:
     const document = await agent.ok("run", "stop", id);
     for (const part of [stop.ref, "That ref is not on the remote", "It asked before: Which? The answer was: B."])
       expect(document).toContain(part);
-  });
-
-  test("a recovery that resolves something lets it go on", async () => {
-    const { verdicts } = await started({ patience: 1 });
-    expect(await verdicts("ab", "ab", "a", "a", "a")).toEqual(["continue", "recover", "continue", "recover", "stop"]);
   });
 
   test.each([

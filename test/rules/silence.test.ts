@@ -1,0 +1,50 @@
+// When an executor counts as silent. The claim is due at hour 24, and a holder may be quiet for 72 hours.
+import { expect, test } from "bun:test";
+import { atHour, historyIn } from "./builders.ts";
+
+const STEPS = {
+  claim: ["executor", "claim"],
+  progress: ["executor", "progress"],
+  push: ["executor", "push"],
+  blocked: ["executor", "report", { kind: "blocked" }],
+  refused: ["executor", "report", { kind: "refused" }],
+  "item-done": ["executor", "report", { kind: "done", item: "lint" }],
+  release: ["executor", "release"],
+  request: ["executor", "request"],
+  deny: ["owner", "deny"],
+  note: ["coordinator", "note"],
+  nudge: ["coordinator", "nudge", { due: atHour(500) }],
+};
+
+test.each([
+  ["", 24],
+  ["note", 24],
+  ["nudge", 500],
+  ["blocked", undefined],
+  ["blocked note", 24],
+  ["claim", 1 + 72],
+  ["claim progress", 2 + 72],
+  ["claim push", 2 + 72],
+  ["claim note", 1 + 72],
+  ["claim nudge", 500],
+  ["claim nudge progress", 3 + 72],
+  ["claim blocked", undefined],
+  ["claim refused", undefined],
+  ["claim blocked item-done", undefined],
+  ["claim blocked progress", 3 + 72],
+  ["claim blocked note", 3 + 72],
+  ["claim request", undefined],
+  ["claim request deny", 3 + 72],
+  ["claim release", undefined],
+])("after %j, an hour apart, the executor is silent from hour %p", (names, hour) => {
+  const history = historyIn("assigned");
+  for (const [index, name] of names.split(" ").filter(Boolean).entries()) history.setHour(index + 1).play(STEPS[name]);
+  expect(history.silentAfter).toBe(hour);
+});
+
+test.each(["ready-to-close", "returned", "escalated", "closed", "cancelled"])(
+  "nobody is silent once it is %s",
+  (state) => {
+    expect(historyIn(state).silentAfter).toBeUndefined();
+  },
+);
