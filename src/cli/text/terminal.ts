@@ -1,13 +1,25 @@
-import { inspect } from "node:util";
 import type { Environment } from "../../system/context.ts";
 import { stripControls } from "../../system/text.ts";
 import { randomToken } from "../../system/token.ts";
+
+const STYLES = {
+  bold: [1, 22],
+  dim: [2, 22],
+  italic: [3, 23],
+  underline: [4, 24],
+  red: [31, 39],
+  green: [32, 39],
+  yellow: [33, 39],
+  blue: [34, 39],
+  magenta: [35, 39],
+  cyan: [36, 39],
+} as const;
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: the escape that begins a colour
 const COLOUR = /\x1b\[([\d;]*m)/g;
 const WIDEST_PROSE = 120;
 
-export type Style = "bold" | "dim" | "italic" | "underline" | "red" | "green" | "yellow" | "blue" | "magenta" | "cyan";
+export type Style = keyof typeof STYLES;
 
 /** One output stream, as a renderer sees it. */
 export interface Terminal {
@@ -28,10 +40,7 @@ export function openTerminal(stream: { interactive: boolean; width: number }, en
   const mark = coloured ? randomToken(8) : "";
   return {
     ...stream,
-    paint(style, text) {
-      const codes = coloured && inspect.colors[style];
-      return codes ? `${mark}${codes[0]}m${text}${mark}${codes[1]}m` : text;
-    },
+    paint: (style, text) => (coloured ? `${mark}${STYLES[style][0]}m${text}${mark}${STYLES[style][1]}m` : text),
     markdown(text) {
       if (!stream.interactive) return text;
       const drawn = Bun.markdown.ansi(stripControls(text), {
