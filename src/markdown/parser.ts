@@ -1,4 +1,4 @@
-import markdownIt, { type MarkdownIt } from "markdown-it";
+import markdownIt, { type MarkdownIt, type StateCore } from "markdown-it";
 
 /** Each quotation is one level, and each list two. */
 const MAX_DEPTH = 100;
@@ -13,12 +13,24 @@ export function createParser(): MarkdownIt {
     "too_deep",
     (state, ...rest) => state.level >= MAX_DEPTH && paragraph?.(state, ...rest) === true,
   );
-  // The section titles in stored events have no-break spaces trimmed too, which markdown-it would keep.
-  parser.core.ruler.before("inline", "trim", ({ tokens }) => {
-    for (const token of tokens) if (token.type === "inline") token.content = token.content.trim();
-  });
+  parser.core.ruler.after("block", "stable_headings", keepHeadingsStable);
   // Links are parsed as written. Code that displays one decides whether it is safe.
   parser.validateLink = () => true;
   parser.normalizeLink = parser.normalizeLinkText = (url) => url;
   return parser;
+}
+
+/**
+ * Stored events hold section titles and digests, so headings must be read as commonmark.js reads them: no-break spaces
+ * are trimmed, and an underlined heading begins at any link definitions directly above it.
+ */
+function keepHeadingsStable({ tokens }: StateCore): void {
+  for (const [index, token] of tokens.entries()) {
+    if (token.type === "inline") token.content = token.content.trim();
+    const above = tokens[index - 1];
+    const definition = above?.type === "reference_definition" ? above.map : null;
+    const isUnderlined = token.type === "heading_open" && !token.markup.startsWith("#");
+    if (definition && token.map?.[0] === definition[1] && (isUnderlined || token.type === above?.type))
+      token.map[0] = definition[0];
+  }
 }

@@ -50,6 +50,11 @@ test("a section's title is the heading's plain text, as stored events have it", 
   expect(titles.map(({ title }) => title)).toEqual(["", "A b & c", "E f"]);
 });
 
+test("link definitions directly above an underlined heading are in no section's digest", () => {
+  const [above, section] = splitSections("Text\n\n[a]: b\n[c]: d\nTitle\n---\n");
+  expect([above.content, section.title]).toEqual(["Text\n\n", "Title"]);
+});
+
 test("odd values are kept as written, and unknown keys are in the header", () => {
   const { fields, header } = read("---\ntitle: 2026-01-02\nstatus: done\ntags: a\nblocking: [1e23, 0123]\npr: 12\n---");
   expect(fields).toMatchObject({ title: "2026-01-02", status: "done", tags: ["a"], blocking: ["1e23", "0123"] });
