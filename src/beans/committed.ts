@@ -1,4 +1,4 @@
-// Beans as a commit or a tree has them.
+// Reads beans from a commit or a tree, instead of the working directory.
 import { posix } from "node:path";
 import { isObjectId } from "../git/names.ts";
 import { listFiles, readBlob, type TreeEntry } from "../git/objects.ts";
@@ -8,7 +8,7 @@ import { hasIdInName, idOfFileName } from "./file/name.ts";
 import type { Bean } from "./store.ts";
 
 export interface CommittedBean extends Bean {
-  /** Its path is from the top of the repository. */
+  /** Its path is relative to the top of the repository. */
   file: TreeEntry;
   commit: string;
 }
@@ -19,7 +19,9 @@ export interface BeanLocation {
   store: string;
 }
 
-/** The last store that was listed. A command asks several times, and `status` once for each relay. */
+/**
+ * The last listing is kept, because a command asks for the same one several times, and `status` once for each relay.
+ */
 let lastListing: { key: string; byId: Map<string, TreeEntry[]> } | undefined;
 
 export async function filesOfBean(place: GitPlace, commit: string, { id, store }: BeanLocation): Promise<TreeEntry[]> {
@@ -32,14 +34,14 @@ export async function filesOfBean(place: GitPlace, commit: string, { id, store }
   return byId.get(id)?.filter(({ mode, path }) => mode.startsWith("100") && isInStore(store, path)) ?? [];
 }
 
-/** By its path alone, which tells a bean from a README without reading either. */
+/** Decides by the path alone, so that telling a bean from a README reads no file. */
 export function isBeanFile({ store, prefix }: { store: string; prefix: string }, path: string): boolean {
   const name = posix.basename(path);
   return isInStore(store, path) && (hasIdInName(name, prefix) || (store !== "." && !/^[A-Z_]+\.md$/.test(name)));
 }
 
 function isInStore(store: string, path: string): boolean {
-  // A dot-folder on the route is hidden, and `../` leads out of the store.
+  // This excludes both hidden folders and `../`, which leads out of the store.
   return path.endsWith(".md") && !/(^|\/)\.[^/]*\//.test(posix.relative(`/${store}`, `/${path}`));
 }
 
@@ -49,14 +51,8 @@ export async function readCommitted(
   { id, store, commit }: BeanLocation & { commit: string },
 ): Promise<CommittedBean> {
   const bytes = (await readBlob(place, file.id)) ?? Buffer.alloc(0);
-  return {
-    id,
-    path: posix.relative(`/${store}`, `/${file.path}`),
-    bytes,
-    document: readDocument(bytes, file.path),
-    file,
-    commit,
-  };
+  const path = posix.relative(`/${store}`, `/${file.path}`);
+  return { id, path, bytes, document: readDocument(bytes, file.path), file, commit };
 }
 
 /** The first file with the id, if there is one. */

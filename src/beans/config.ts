@@ -34,7 +34,7 @@ const SETTINGS = v.looseObject(
 
 const CONFIG = v.nullish(v.looseObject({ beans: v.nullish(SETTINGS, {}) }, "must be a map of keys"), {});
 
-/** With no file, the defaults. */
+/** Returns the defaults if `path` is undefined. */
 export function readStoreConfig(path: string | undefined, progress: Progress): StoreConfig {
   const yaml = path === undefined ? "" : decodeWithLf(readFileSync(path));
   const result = v.safeParse(CONFIG, path === undefined ? null : readYaml(yaml, path));

@@ -5,10 +5,10 @@ import { byPath, duplicateIdError, type Store, type StoreContents } from "./stor
 /** What is wrong with the store's files: unreadable ones, conflicted ones, and those that share an id. */
 export function fileFaults(store: Store, { beans, unreadable }: StoreContents): BatonError[] {
   const seen = new Set<string>();
-  const twice = new Set<string>();
+  const duplicated = new Set<string>();
   const all: { id: string; path: string }[] = unreadable.length > 0 ? [...beans, ...unreadable] : beans;
-  for (const { id } of all) if (seen.size === seen.add(id).size) twice.add(id);
-  const shared = twice.size > 0 ? all.filter(({ id }) => twice.has(id)).sort(byPath) : [];
+  for (const { id } of all) (seen.has(id) ? duplicated : seen).add(id);
+  const shared = duplicated.size > 0 ? all.filter(({ id }) => duplicated.has(id)).sort(byPath) : [];
   const conflicted = beans.filter(({ document }) => document.conflictLine !== undefined).sort(byPath);
   return [
     ...unreadable.toSorted(byPath).map(({ error }) => error),

@@ -1,4 +1,4 @@
-// The files under a store's directory, before any is parsed.
+// Lists and reads the files in a store's directory, without parsing them.
 import { lstatSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isInside, unlessMissing } from "../system/disk/files.ts";
@@ -29,23 +29,25 @@ export function listFiles(root: string): StoreFile[] {
   return files;
 }
 
-/** Those of them whose names begin with one of `starts`. It reads only names, which in a large store takes half the time. */
-export function listFilesByPrefix(root: string, starts: readonly string[]): StoreFile[] {
+/**
+ * The markdown files whose names begin with one of `prefixes`. In a large store it takes half the time of `listFiles`.
+ */
+export function listFilesByPrefix(root: string, prefixes: readonly string[]): StoreFile[] {
   const found = listNames(root).flatMap(({ folder, names }) =>
-    [...new Set(starts.flatMap((start) => names.filter((name) => name.startsWith(start))))]
+    [...new Set(prefixes.flatMap((prefix) => names.filter((name) => name.startsWith(prefix))))]
       .filter(isMarkdown)
       .flatMap((name) => {
         const status = lstatSync(join(root, folder, name), { throwIfNoEntry: false });
         return status === undefined || status.isDirectory() ? [] : toStoreFile(folder, name, status);
       }),
   );
-  // A folder whose own name ends in .md was not entered.
+  // `listNames` skips a folder whose name ends in .md, so a miss needs the full walk.
   return found.length > 0
     ? found
-    : listFiles(root).filter(({ baseName }) => starts.some((start) => baseName.startsWith(start)));
+    : listFiles(root).filter(({ baseName }) => prefixes.some((prefix) => baseName.startsWith(prefix)));
 }
 
-/** Tells whether a file has an id, in any letter case. */
+/** Returns a function that tells whether any file has an id, ignoring letter case. */
 export function takenIdChecker(root: string): (id: string) => boolean {
   const all = listNames(root)
     .map(({ names }) => `/${names.join("/")}`)
@@ -68,7 +70,7 @@ function listNames(root: string, folder = ""): { folder: string; names: string[]
   return [{ folder, names }, ...inner.flatMap((name) => listNames(root, `${folder}${name}/`))];
 }
 
-/** Emacs keeps a lock, and macOS a resource fork, under such a name beside the file itself. */
+/** Skips the lock files of Emacs (`.#a.md`) and the resource forks of macOS (`._a.md`). */
 function isMarkdown(name: string): boolean {
   return name.endsWith(".md") && !name.startsWith(".#") && !name.startsWith("._");
 }
@@ -77,7 +79,7 @@ function toStoreFile(folder: string, name: string, kind: { isSymbolicLink(): boo
   return { id: idOfFileName(name), baseName: name, path: folder + name, isSymlink: kind.isSymbolicLink() };
 }
 
-/** `name` is what messages call the file. */
+/** `name` is the file's name in error messages. */
 export function readStoreFile(root: string, file: StoreFile, name: string): { bytes: Buffer; modified: Date } {
   try {
     const path = file.isSymlink ? realpathSync(join(root, file.path)) : `${root}/${file.path}`;

@@ -1,10 +1,10 @@
-// What `check` finds wrong with a store's links and values, under the names that `beans` reports them by.
+// Finds and fixes the problems that `baton check` reports. The JSON keys are those of the `beans` tool.
 
 import { BatonError } from "../system/error.ts";
 import { parseTime } from "../system/time.ts";
 import { type LinkType, listLinks, mapLinks } from "./change/relink.ts";
 import type { ChangeGuard } from "./change/update.ts";
-import { CHOICES } from "./choices.ts";
+import { CHOICES } from "./file/fields.ts";
 import { candidateIds } from "./file/name.ts";
 import { blockingEdges } from "./links.ts";
 import { type Bean, readAllBeans, type Store, type StoreContents, saveBean, withStoreLock } from "./store.ts";
@@ -12,7 +12,7 @@ import { type Bean, readAllBeans, type Store, type StoreContents, saveBean, with
 export interface LinkIssues {
   broken_links: { bean_id: string; link_type: LinkType; target: string }[];
   self_links: { bean_id: string; link_type: LinkType }[];
-  /** A path ends where it began. */
+  /** Each path begins and ends with the same id. */
   cycles: { link_type: LinkType; path: string[] }[];
 }
 
@@ -47,22 +47,19 @@ export function linkIssues(contents: StoreContents): LinkIssues {
   const links = contents.beans.flatMap((bean) =>
     listLinks(bean).map(({ type, target }) => ({ bean_id: bean.id, link_type: type, target })),
   );
-  const parents = links
-    .filter(({ link_type }) => link_type === "parent")
-    .map((link) => [link.bean_id, link.target] as const);
+  const edges = (type: LinkType) =>
+    links.filter(({ link_type }) => link_type === type).map((link) => [link.bean_id, link.target] as const);
   const blocks = contents.beans.flatMap(({ id, document }) => blockingEdges(id, document.fields));
-  const stated = new Set(
-    links.filter(({ link_type }) => link_type === "blocking").map((link) => `${link.bean_id}/${link.target}`),
-  );
+  const storedAsBlocking = new Set(edges("blocking").map((edge) => edge.join("/")));
   return {
     broken_links: links.filter(({ target }) => !known.has(target)),
     self_links: links
       .filter((link) => link.target === link.bean_id)
       .map(({ bean_id, link_type }) => ({ bean_id, link_type })),
     cycles: [
-      ...findCycles(parents).map((path) => ({ link_type: "parent" as const, path })),
+      ...findCycles(edges("parent")).map((path) => ({ link_type: "parent" as const, path })),
       ...findCycles(blocks.map(({ blocker, blocked }) => [blocker, blocked])).map((path) =>
-        path.some((id, index) => stated.has(`${id}/${path[index + 1]}`))
+        path.some((id, index) => storedAsBlocking.has(`${id}/${path[index + 1]}`))
           ? { link_type: "blocking" as const, path }
           : { link_type: "blocked_by" as const, path: path.toReversed() },
       ),
@@ -70,7 +67,7 @@ export function linkIssues(contents: StoreContents): LinkIssues {
   };
 }
 
-export interface LinkFixes {
+export interface FixLinksResult {
   /** One line for each link that was changed. */
   changes: string[];
   refusals: BatonError[];
@@ -80,24 +77,23 @@ export interface LinkFixes {
 export function fixLinks(
   store: Store,
   { only, guard }: { only: string | undefined; guard: ChangeGuard },
-): Promise<LinkFixes> {
+): Promise<FixLinksResult> {
   return withStoreLock(store, async () => {
     const contents = readAllBeans(store);
     const known = allIds(contents);
-    const result: LinkFixes = { changes: [], refusals: [] };
+    const result: FixLinksResult = { changes: [], refusals: [] };
     for (const bean of contents.beans.filter(({ id }) => id === (only ?? id))) {
-      const meant = (target: string): string | undefined =>
+      const resolve = (target: string): string | undefined =>
         candidateIds(target, store.prefix).find((id) => known.has(id) && id !== bean.id);
-      const bad = listLinks(bean).filter(({ target }) => meant(target) !== target);
+      const bad = listLinks(bean).filter(({ target }) => resolve(target) !== target);
       if (bad.length === 0) continue;
       try {
-        const edited = mapLinks(bean, meant);
+        const edited = mapLinks(bean, resolve);
         await guard(bean, edited.document);
         saveBean(store, edited);
         for (const { type, target } of bad) {
-          result.changes.push(
-            `${bean.id}: ${type} ${target} ${meant(target) ? `is now ${meant(target)}` : "is removed"}`,
-          );
+          const outcome = resolve(target) ? `is now ${resolve(target)}` : "is removed";
+          result.changes.push(`${bean.id}: ${type} ${target} ${outcome}`);
         }
       } catch (error) {
         if (!(error instanceof BatonError)) throw error;
@@ -108,7 +104,7 @@ export function fixLinks(
   });
 }
 
-/** What Baton reads well, and `beans` misreads or fails on. */
+/** Things in the file that Baton accepts, but the `beans` tool misreads or fails on. */
 export function trackerIncompatibilities({ bytes, document: { header, fields } }: Bean): string[] {
   const lists = ["tags", "blocking", "blocked_by"].filter(
     (key) => typeof header[key] === "string" && header[key] !== "",
@@ -128,7 +124,7 @@ function allIds({ beans, unreadable }: StoreContents): Set<string> {
   return new Set([...beans, ...unreadable].map(({ id }) => id));
 }
 
-/** One cycle for each edge that leads back into the walk. The walk keeps its own stack, since a chain can be long. */
+/** One cycle for each back edge of a depth-first search. It does not recurse, because a chain of links can be long. */
 function findCycles(edges: readonly (readonly [string, string])[]): string[][] {
   const next = new Map<string, Set<string>>();
   for (const [from, to] of edges) if (from !== to) next.set(from, (next.get(from) ?? new Set<string>()).add(to));

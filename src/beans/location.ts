@@ -19,7 +19,7 @@ export function findConfigFile(context: Context): string | undefined {
   throw new BatonError("NOT_FOUND", `there is no config file ${path}`, { hint: "check the value of --config" });
 }
 
-/** The store's directory, given where a config file puts it. Only that one may be missing: git keeps no empty folder. */
+/** The store's directory. Only the `configured` one may be missing, since git does not track an empty folder. */
 export function findRoot(context: Context, configured: string | undefined): string | undefined {
   const chosen = context.settings.beansPath;
   const root =
@@ -39,7 +39,7 @@ export function findRoot(context: Context, configured: string | undefined): stri
   });
 }
 
-/** What a repository chooses has to be part of it. Only the person who runs Baton can choose a place outside. */
+/** A repository's own files may only point inside it. A path outside must come from a flag or a variable. */
 function requireInRepository(context: Context, path: string, hint: string): void {
   const top = locateGit(context.directory)?.top;
   if (top !== undefined) requireInTree(top, path, hint);

@@ -1,4 +1,4 @@
-// What an ordinary bean says under the headings that people give such things.
+// Reads the task, scope, risks and so on from a bean that has no contract, by the headings that people commonly use.
 import { readBlocks, withoutComments } from "../markdown/blocks.ts";
 import { sectionText, splitSections } from "../markdown/sections.ts";
 
@@ -7,7 +7,7 @@ export interface Outline {
   task: string;
   scope: string[];
   acceptance: string[];
-  /** The items of its lists that are ticked, and that are not. */
+  /** The checklist items that are ticked. `open` has the others. */
   done: string[];
   open: string[];
   verify: string;

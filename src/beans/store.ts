@@ -18,7 +18,7 @@ export interface Store extends Omit<StoreConfig, "path"> {
   root: string;
   /** The `.beans.yml` in use. */
   configPath: string | undefined;
-  /** The route to `root` from where the command runs, for messages. */
+  /** `root` relative to where the command runs, for messages. */
   displayRoot: string;
   context: Context;
 }
@@ -31,7 +31,7 @@ export interface Bean {
   document: BeanDocument;
   /** The file's mtime, for a bean that came from disk. It stands in for times that the front matter lacks. */
   modified?: Date | undefined;
-  /** Where it is known without reading `bytes`. */
+  /** Set if the cache has it, which saves reading `bytes`. */
   etag?: string;
 }
 
@@ -42,7 +42,7 @@ export interface UnreadableFile {
 }
 
 export interface StoreContents {
-  /** Conflicted beans are here, and so is each file of a duplicated id. */
+  /** Includes conflicted beans, and every file of a duplicated id. */
   beans: Bean[];
   unreadable: UnreadableFile[];
 }
@@ -52,8 +52,8 @@ export function findStore(context: Context): Store | undefined {
   const { path, ...config } = readStoreConfig(configPath, context.progress);
   const root = findRoot(context, configPath === undefined ? undefined : resolve(dirname(configPath), path));
   if (root === undefined) return undefined;
-  const shownRoot = slashPath(realPath(context.directory), root);
-  return { ...config, root, configPath, displayRoot: shownRoot, context };
+  const displayRoot = slashPath(realPath(context.directory), root);
+  return { ...config, root, configPath, displayRoot, context };
 }
 
 export function openStore(context: Context): Store {
@@ -69,12 +69,12 @@ export function withStoreLock<T>(store: Store, work: () => T | Promise<T>): Prom
   return withLock(lockPathOf(store), work);
 }
 
-/** Found from the store and not from the current directory, so that every writer takes the same lock. */
+/** The path depends on the store and not on the current directory, so that every writer takes the same lock. */
 export function lockPathOf(store: Store): string {
   return storeStatePath(store, "store-#.lock");
 }
 
-/** A file of Baton's own for this store, out of the working tree. The `#` in `name` stands for the store. */
+/** The path of a lock or cache for this store, outside the working tree. A `#` in `name` becomes a hash of its root. */
 export function storeStatePath(store: Store, name: string): string {
   const git = locateGit(store.root);
   const folder = git ? join(git.commonDirectory, "baton") : store.context.settings.cacheHome;
@@ -87,7 +87,7 @@ export function saveBean(store: Store, { path, bytes }: Pick<Bean, "path" | "byt
   writeAtomically(realPath(join(store.root, path)), bytes, { locked: true });
 }
 
-/** What messages call the file at `path` in the store. */
+/** The name that messages use for the file at `path` in the store. */
 export function displayPath(store: Store, path: string): string {
   return store.displayRoot === "" ? path : `${store.displayRoot}/${path}`;
 }
@@ -163,10 +163,10 @@ export function readBean(store: Store, file: StoreFile): Bean {
   return { id: file.id, path: file.path, bytes, document, modified };
 }
 
-/** Markers in a code fence may be an example, and only git knows whether a merge put them there. */
+/** Conflict markers in a code fence may be an example, so this asks git whether the file is unmerged. */
 function fencedConflictLine(store: Store, { path }: StoreFile, bytes: Buffer): number | undefined {
   const offset = bytes.indexOf("\n<<<<<<< ");
-  // Started inside the store, git could take committed files for a repository, and obey their config.
+  // git runs at the top: inside the store, it could mistake committed files for a repository and obey their config.
   const top = offset === -1 ? undefined : locateGit(store.root)?.top;
   if (top === undefined) return undefined;
   const argv = ["git", "--literal-pathspecs", "ls-files", "--unmerged", "--", join(store.root, path)];

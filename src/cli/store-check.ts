@@ -11,7 +11,8 @@ import {
 } from "../beans/inspect.ts";
 import { type Bean, readAllBeans, type Store } from "../beans/store.ts";
 import { topOrHere } from "../git/locate.ts";
-import { type Finding, lintContract } from "../relay/contract/lint.ts";
+import { lintContract } from "../relay/contract/lint.ts";
+import type { LintFinding } from "../relay/contract/lint-terms.ts";
 import { HANDOFF_TAG } from "../relay/contract/terms.ts";
 import { readConfig } from "../system/config.ts";
 import type { Context } from "../system/context.ts";
@@ -28,7 +29,7 @@ export interface StoreReport {
   bean_issues: LinkIssues;
   file_issues: { code: string; message: string; remedy: string }[];
   value_issues: ValueIssue[];
-  contract_issues: ({ bean_id: string } & Finding)[];
+  contract_issues: ({ bean_id: string } & LintFinding)[];
 }
 
 /** `only` is a full id. */

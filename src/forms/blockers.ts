@@ -1,8 +1,8 @@
-// The contract of a review's blockers: each has its Evidence, its Impact and its Alternative.
+// A review's blocker must give its Evidence, Impact and Alternative. One that does not is moved to Non-blockers.
 import { listItem, splitTableRow } from "../markdown/blocks.ts";
 import { markFencedLines } from "../markdown/fences.ts";
 import { oneLine } from "../system/text.ts";
-import { isNone } from "./types.ts";
+import { isNone, normalizeName } from "./types.ts";
 
 const PARTS = ["Evidence", "Impact", "Alternative"];
 const MARKER = /^(?:[-*+•]|\d+[.)]|#{1,6})[ \t]+/;
@@ -18,62 +18,69 @@ export interface DemoteResult {
   demoted: { title: string; lacks: string[] }[];
 }
 
+export function isBlockerPart(name: string): boolean {
+  return PARTS.some((part) => part.toLowerCase() === normalizeName(name));
+}
+
 /** A line that opens a finding without a list's marker: `**1. Slow**`, `B1: Slow` or `**Slow**`. */
 export function isFindingTitle(line: string): boolean {
   return NUMBERED.test(line) || (ALL_BOLD.test(line.trimEnd()) && line.search(LABEL) !== 0);
 }
 
 export function demoteIncompleteBlockers(blockers: string, nonBlockers: string): DemoteResult {
-  const entries = splitFindings(blockers).map((text) => ({
+  const findings = splitFindings(blockers).map((text) => ({
     text,
     lacks: PARTS.filter((part) => !filledParts(text).has(part.toLowerCase())),
   }));
-  const weak = entries.filter(({ lacks }) => lacks.length > 0);
-  if (weak.length === 0)
-    return { blockers: entries.length > 0 || isNone(blockers) ? blockers : "none", nonBlockers, demoted: [] };
+  const incomplete = findings.filter(({ lacks }) => lacks.length > 0);
+  if (incomplete.length === 0)
+    return { blockers: findings.length > 0 || isNone(blockers) ? blockers : "none", nonBlockers, demoted: [] };
   const others = splitFindings(nonBlockers);
   return {
-    blockers: entries.flatMap(({ text, lacks }) => (lacks.length === 0 ? listItem(text) : [])).join("\n") || "none",
-    nonBlockers: [...others, ...weak.map(({ text }) => `needs confirmation: ${text}`)].map(listItem).join("\n"),
-    demoted: weak.map(({ text, lacks }) => ({ title: oneLine(text.split("\n")[0] ?? ""), lacks })),
+    blockers: findings.flatMap(({ text, lacks }) => (lacks.length === 0 ? listItem(text) : [])).join("\n") || "none",
+    nonBlockers: [...others, ...incomplete.map(({ text }) => `needs confirmation: ${text}`)].map(listItem).join("\n"),
+    demoted: incomplete.map(({ text, lacks }) => ({ title: oneLine(text.split("\n")[0] ?? ""), lacks })),
   };
 }
 
-/** Each entry's text, without its own marker. Its parts may be under it, beside it, or on its line. */
+/**
+ * Splits a field's value into findings, without their list markers. A finding's parts may be nested under it, follow it
+ * at the same level, or share its line.
+ */
 function splitFindings(value: string): string[] {
-  const entries: string[] = [];
-  const named = new Set<string | undefined>();
+  const findings: string[] = [];
+  const seenParts = new Set<string | undefined>();
   let numbered = false;
   let margin = 0;
   let afterBlank = false;
   const lines = isNone(value) ? [] : tablesAsLists(value).split("\n");
   const isFenced = markFencedLines(lines);
   for (const [index, line] of lines.entries()) {
-    if (entries.length === 0 && line.trim() === "") continue;
+    if (findings.length === 0 && line.trim() === "") continue;
     const marker = MARKER.exec(line)?.[0] ?? "";
     const labels = [...line.slice(marker.length).matchAll(LABEL)];
     const [lead] = labels;
     const part = lead?.index === 0 ? lead[1]?.toLowerCase() : undefined;
-    const last = entries.at(-1);
+    const last = findings.at(-1);
     // Under a numbered title, `- File: a.ts` is one more of its details.
     const isDetail = numbered && margin === 0 && /^[-*+•]/.test(marker);
-    const begins =
+    const startsFinding =
       !isFenced[index] &&
       /^\S/.test(line) &&
-      (part === undefined ? !isDetail && (marker !== "" || afterBlank || isFindingTitle(line)) : named.has(part));
-    if (last === undefined || begins) {
-      entries.push(line.slice(marker.length));
-      named.clear();
+      (part === undefined ? !isDetail && (marker !== "" || afterBlank || isFindingTitle(line)) : seenParts.has(part));
+    if (last === undefined || startsFinding) {
+      findings.push(line.slice(marker.length));
+      seenParts.clear();
       numbered = NUMBERED.test(line.slice(marker.length));
       margin = marker.startsWith("#") ? 0 : marker.length;
-    } else entries[entries.length - 1] = `${last}\n${line.replace(new RegExp(`^ {0,${margin}}`), "")}`;
-    for (const [, name] of labels) named.add(name?.toLowerCase());
+    } else findings[findings.length - 1] = `${last}\n${line.replace(new RegExp(`^ {0,${margin}}`), "")}`;
+    for (const [, name] of labels) seenParts.add(name?.toLowerCase());
     afterBlank = line.trim() === "";
   }
-  return entries.map((entry) => entry.trim());
+  return findings.map((finding) => finding.trim());
 }
 
-/** Each row of a table of findings as an item. A table that is one finding's evidence stays. */
+/** Rewrites a table of findings as a list. A table that is one finding's evidence is left as it is. */
 function tablesAsLists(value: string): string {
   return value.replace(TABLE, (table: string, header: string, rows: string, offset: number) => {
     const parts = splitTableRow(header).map((name) =>
@@ -93,10 +100,12 @@ function rowToItem(cells: readonly string[], parts: readonly (string | undefined
 }
 
 /** The parts that have something after their label. */
-function filledParts(entry: string): Set<string> {
-  const labels = [...entry.matchAll(LABEL)];
+function filledParts(finding: string): Set<string> {
+  const labels = [...finding.matchAll(LABEL)];
   const filled = labels.filter((label, index) =>
-    /[\p{L}\p{N}]/u.test(entry.slice(label.index + label[0].length, labels[index + 1]?.index).replace(/\bTBD\b/g, "")),
+    /[\p{L}\p{N}]/u.test(
+      finding.slice(label.index + label[0].length, labels[index + 1]?.index).replace(/\bTBD\b/g, ""),
+    ),
   );
   return new Set(filled.map(([, name = ""]) => name.toLowerCase()));
 }

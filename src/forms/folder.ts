@@ -1,4 +1,4 @@
-// Where forms are kept: ROOT/SESSION/NAME.md.
+// Saves and lists forms, as ROOT/SESSION/NAME.md.
 import { existsSync, lstatSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { slugify } from "../beans/file/name.ts";
@@ -15,7 +15,7 @@ export interface SavedForm {
   session: string;
   type: FormType;
   slug: string;
-  /** A checkpoint's. */
+  /** Only a checkpoint has a number. */
   number?: number;
   modified: number;
 }
@@ -26,9 +26,9 @@ export interface SaveFormOptions {
   session: string;
   slug: string | undefined;
   cycle: string | undefined;
-  /** What to make a slug from, where the folder has no Task Brief. */
+  /** The text to make a slug from, if the session has no Task Brief. */
   fallback: string | undefined;
-  /** The program's brief, whose name a downstream one must not take. */
+  /** The path of the program's Task Brief, whose slug this form must not inherit. */
   parent: string | undefined;
 }
 
@@ -42,7 +42,7 @@ export function formsRoot({ settings }: Context): string {
   );
 }
 
-/** Oldest first. The earlier versions that were kept beside a form are not listed. */
+/** Oldest first. Backups of earlier versions are not listed. */
 export function savedForms(root: string, only?: string): SavedForm[] {
   const sessions = only === undefined ? namesIn(root) : [only];
   const forms = sessions.flatMap((session) =>
@@ -58,14 +58,14 @@ export function savedForms(root: string, only?: string): SavedForm[] {
   return forms.sort((a, b) => a.modified - b.modified || (a.number ?? 0) - (b.number ?? 0));
 }
 
-/** Returns the path, whether anything was written, and where an earlier version went. */
+/** `saved` is false if the same text was already there. `kept` is the path of the backup of an earlier version. */
 export function saveForm(
   context: Context,
-  saving: SaveFormOptions,
+  options: SaveFormOptions,
 ): Promise<{ path: string; slug: string; saved: boolean; kept?: string }> {
-  const { type, text, session } = saving;
+  const { type, text, session } = options;
   const root = formsRoot(context);
-  for (const [flag, value] of Object.entries({ session, slug: saving.slug, cycle: saving.cycle }))
+  for (const [flag, value] of Object.entries({ session, slug: options.slug, cycle: options.cycle }))
     requireName(flag, value);
   const folder = join(root, session);
   mkdirSync(root, { recursive: true });
@@ -76,12 +76,12 @@ export function saveForm(
   }
   return withLock(join(context.settings.cacheHome, `forms-${sha256(realPath(root)).slice(0, 16)}.lock`), () => {
     const forms = savedForms(root, session);
-    const slug = chooseSlug(saving, forms);
-    const own = forms.filter((form) => form.type === type && form.slug === slug);
-    const same = own.findLast(({ path }) => readFileSync(path, "utf8") === text);
+    const slug = chooseSlug(options, forms);
+    const sameSlug = forms.filter((form) => form.type === type && form.slug === slug);
+    const same = sameSlug.findLast(({ path }) => readFileSync(path, "utf8") === text);
     if (same !== undefined) return { path: same.path, slug, saved: false };
     const number =
-      type === "checkpoint" ? `-${own.reduce((most, form) => Math.max(most, form.number ?? 0), 0) + 1}` : "";
+      type === "checkpoint" ? `-${sameSlug.reduce((most, form) => Math.max(most, form.number ?? 0), 0) + 1}` : "";
     const path = join(folder, `${slug}${FORMS[type].suffix}${number}.md`);
     const earlier = forms.find((form) => form.path === path);
     if (earlier !== undefined && earlier.type !== type) {
@@ -96,8 +96,8 @@ export function saveForm(
 function chooseSlug({ type, slug, cycle, fallback, parent }: SaveFormOptions, forms: readonly SavedForm[]): string {
   const briefs = forms.filter((form) => form.type === "task-brief" && realPath(form.path) !== parent);
   const inherited = briefs.at(-1)?.slug;
-  const made = fallback && (slugify(fallback.replaceAll("[redacted]", "").replace(/\s+/g, " "), 50) || "task");
-  const stem = slug ?? (cycle ? inherited?.replace(CYCLE, "") : inherited) ?? made;
+  const generated = fallback && (slugify(fallback.replaceAll("[redacted]", "").replace(/\s+/g, " "), 50) || "task");
+  const stem = slug ?? (cycle ? inherited?.replace(CYCLE, "") : inherited) ?? generated;
   if (stem) return cycle === undefined || stem.endsWith(`-${cycle}`) ? stem : `${stem}-${cycle}`;
   throw usageError(
     `there is no Task Brief in this session to name the ${FORMS[type].title} after`,
@@ -115,7 +115,7 @@ function backUp(path: string): string {
   }
 }
 
-/** The title decides, since a brief's slug may itself end in `-review`. Another tool's files have only their names. */
+/** The type goes by the name's suffix, unless the title is Task Brief: a brief's slug may itself end in `-review`. */
 function parseFileName(stem: string, text: string): Pick<SavedForm, "type" | "slug" | "number"> {
   const [, base = stem, number] = /^(.*-checkpoint)-(\d+)$/.exec(stem) ?? [];
   const isBrief = text.startsWith(`# ${FORMS["task-brief"].title}\n`);
@@ -128,14 +128,8 @@ export function requireName(flag: string, value: string | undefined): void {
   if (value === undefined) return;
   if (redact(value).kinds.length > 0)
     throw usageError(`the ${flag} seems to hold a secret, and would be part of a file's name`, "give another");
-  if (
-    /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]*$/u.test(value) &&
-    !/\.\.|\.earlier-/.test(value) &&
-    Buffer.byteLength(value) <= 100
-  )
-    return;
-  throw usageError(
-    `the ${flag} "${value}" cannot be part of a file's name`,
-    "use up to 100 letters, digits, dashes, underscores and single dots",
-  );
+  const isFileName = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]*$/u.test(value) && !/\.\.|\.earlier-/.test(value);
+  if (isFileName && Buffer.byteLength(value) <= 100) return;
+  const hint = "use up to 100 letters, digits, dashes, underscores and single dots";
+  throw usageError(`the ${flag} "${value}" cannot be part of a file's name`, hint);
 }

@@ -1,12 +1,12 @@
-// Reading a form as agents write one in markdown: plain, as a list, in bold, or under headings.
+// Reads a form as agents write one in markdown: with plain labels, as a list, in bold, or under headings.
 import { markFencedLines } from "../markdown/fences.ts";
-import { isFindingTitle } from "./blockers.ts";
+import { isBlockerPart, isFindingTitle } from "./blockers.ts";
 import { type Form, type FormField, findField, normalizeName } from "./types.ts";
 
 export interface FormProblem {
   line: number;
   message: string;
-  /** By default, how the form is laid out. */
+  /** Without one, the hint lists the form's fields. */
   hint?: string | undefined;
 }
 
@@ -20,18 +20,18 @@ interface FieldLabel {
   rest: string;
   /** The marks before the name: `##`, `-`, `**`, `-**` or nothing. */
   style: string;
-  /** Whether it is set apart as a name, by a colon or by markup. */
+  /** Whether a colon, a heading or bold type marks it as a label. */
   isExplicit: boolean;
 }
 
 const BULLET = /^(?:[-*+•]|\d+[.)])[ \t]+/;
-const BLOCKER_PARTS = ["evidence", "impact", "alternative"];
 const HORIZONTAL_RULE = /^(?:-{3,}|\*{3,}|_{3,})\s*$/;
 
 interface FieldMatch {
   field: FormField | undefined;
   label: FieldLabel;
   line: number;
+  /** The value's further lines. */
   below: string[];
   hasValue: boolean;
 }
@@ -51,30 +51,30 @@ export function readText(form: Form, text: string): ParsedForm {
   const problems: FormProblem[] = [];
   const found: FieldMatch[] = [];
   const given = new Set<FormField>();
-  let isRuledOff = false;
+  // A horizontal rule below the last field ends the form.
+  let isAfterClosingRule = false;
   for (const [index, line] of lines.entries()) {
     const label = labels[index];
     const field = fields[index];
     const last = found.at(-1);
-    const isPeer = label !== undefined && label.style === (last?.label.style ?? label.style);
+    const isSameStyle = label !== undefined && label.style === (last?.label.style ?? label.style);
     const inFindings = /blockers$/i.test(last?.field?.name ?? "");
-    const isOfFinding =
-      inFindings && (isFindingTitle(line) || BLOCKER_PARTS.includes(normalizeName(label?.name ?? "")));
-    const elsewhere = (field && styles.get(field)) ?? [];
-    if (label && field && (isPeer || (!given.has(field) && opensField(label, { last, elsewhere })))) {
-      found.push(startField(label, { field, line: index + 1 }));
+    const isPartOfFinding = inFindings && (isFindingTitle(line) || isBlockerPart(label?.name ?? ""));
+    const fieldStyles = (field && styles.get(field)) ?? [];
+    if (label && field && (isSameStyle || (!given.has(field) && opensField(label, last, fieldStyles)))) {
+      found.push(startField(field, label, index));
       given.add(field);
-      isRuledOff = false;
+      isAfterClosingRule = false;
     } else if (line.trim() === "") last?.below.push("");
-    else if (!isFenced[index] && HORIZONTAL_RULE.test(line)) isRuledOff = index > lastField;
+    else if (!isFenced[index] && HORIZONTAL_RULE.test(line)) isAfterClosingRule = index > lastField;
     else if (last === undefined && label !== undefined && isFormTitle(form, label)) continue;
-    else if (label?.isExplicit && isPeer && !isOfFinding && !isUnindentedItem(last, label)) {
+    else if (label?.isExplicit && isSameStyle && !isPartOfFinding && !isUnindentedItem(last, label)) {
       problems.push({ line: index + 1, message: `"${label.name}" is not a field of a ${form.title}` });
-      found.push(startField(label, { field: undefined, line: index + 1 }));
-    } else if (last !== undefined && (isOfFinding || (inFindings && /^#{3,} /.test(line)))) {
+      found.push(startField(undefined, label, index));
+    } else if (last !== undefined && (isPartOfFinding || (inFindings && /^#{3,} /.test(line)))) {
       addLine(last, line);
-      isRuledOff = false;
-    } else if (last === undefined || isRuledOff || (!isFenced[index] && isProseAfter(last, line))) {
+      isAfterClosingRule = false;
+    } else if (last === undefined || isAfterClosingRule || (!isFenced[index] && isProseAfter(last, line))) {
       if (problems.at(-1)?.line !== index) {
         const message = `prose outside the form: "${line.trim().slice(0, 60)}"`;
         problems.push({ line: index + 1, message, hint: "take the prose out, or indent it under its field" });
@@ -87,8 +87,8 @@ export function readText(form: Form, text: string): ParsedForm {
   return { entries, problems };
 }
 
-function startField(label: FieldLabel, place: Pick<FieldMatch, "field" | "line">): FieldMatch {
-  return { ...place, label, below: [], hasValue: label.rest !== "" };
+function startField(field: FormField | undefined, label: FieldLabel, index: number): FieldMatch {
+  return { field, label, line: index + 1, below: [], hasValue: label.rest !== "" };
 }
 
 function addLine(found: FieldMatch, line: string): void {
@@ -96,35 +96,38 @@ function addLine(found: FieldMatch, line: string): void {
   found.hasValue = true;
 }
 
-/** Whether a field's name, in another style than the field before it, is that field and not part of a value. */
-function opensField(
-  label: FieldLabel,
-  { last, elsewhere }: { last: FieldMatch | undefined; elsewhere: readonly string[] },
-): boolean {
+/**
+ * Whether a label whose style differs from the previous field's starts a field, or is part of that field's value.
+ * `fieldStyles` has the style of every label in the form that names this field.
+ */
+function opensField(label: FieldLabel, last: FieldMatch | undefined, fieldStyles: readonly string[]): boolean {
   if (!label.isExplicit) return false;
   // Where a field has a heading of its own, a line that merely begins with its name is text.
-  if (label.style[0] !== "#" && elsewhere.some((style) => style[0] === "#")) return false;
+  if (label.style[0] !== "#" && fieldStyles.some((style) => style[0] === "#")) return false;
   if (last === undefined || label.style[0] !== "-" || last.label.style[0] === "-") return true;
-  // Among fields without bullets, `- Coverage: 93%` is an item if it goes on a list, or the field is there besides.
-  return !BULLET.test(last.below.at(-1) ?? "") && !elsewhere.includes(last.label.style);
+  // Among fields without bullets, `- Coverage: 93%` is a list item if it continues a list, or the field appears
+  // elsewhere.
+  return !BULLET.test(last.below.at(-1) ?? "") && !fieldStyles.includes(last.label.style);
 }
 
 function isFormTitle(form: Form, { name, rest }: FieldLabel): boolean {
   return rest === "" && normalizeName(name).replace(/^handoff/, "") === normalizeName(form.title);
 }
 
-/** In a list of fields, `- src/a.ts: mended` under a field that has no value yet is an item that lost its indent. */
+/**
+ * In a list of fields, `- src/a.ts: fixed` below a field with no value is an item that lost its indent, not a field.
+ */
 function isUnindentedItem(last: { label: FieldLabel } | undefined, label: FieldLabel): boolean {
   return last?.label.rest === "" && label.style === "-" && !/^\p{Lu}[\p{L} /-]*$/u.test(label.name);
 }
 
-/** Under a heading everything is the value. Otherwise a value ends at a blank line, unless a list or a block goes on. */
+/**
+ * Whether `line` is stray prose. A value ends at a blank line, unless it is under a heading or continues as a list or
+ * block.
+ */
 function isProseAfter({ label, below, hasValue }: FieldMatch, line: string): boolean {
-  const goesOn =
-    /^[\s|>`~]|^#{3,} /.test(line) ||
-    BULLET.test(line) ||
-    BLOCKER_PARTS.includes(normalizeName(line.split(":")[0] ?? ""));
-  return label.style[0] !== "#" && hasValue && below.at(-1) === "" && !goesOn;
+  const continuesValue = /^[\s|>`~]|^#{3,} /.test(line) || BULLET.test(line) || isBlockerPart(line.split(":")[0] ?? "");
+  return label.style[0] !== "#" && hasValue && below.at(-1) === "" && !continuesValue;
 }
 
 function parseLabel(line: string): FieldLabel | undefined {
@@ -139,22 +142,19 @@ function parseLabel(line: string): FieldLabel | undefined {
   if (/^[\s|]|^$/.test(content) || (!heading && name.replace(/\(.*/, "").trim().split(/\s+/).length > 5))
     return undefined;
   const style = heading?.[1] ?? `${bullet ? "-" : ""}${bold ? "**" : ""}`;
-  return {
-    name: name.trim(),
-    rest: rest.trim(),
-    style,
-    isExplicit: Boolean(heading || bold || (colon && /[:：](?:\s|$)/.test(content))),
-  };
+  const isExplicit = Boolean(heading || bold || (colon && /[:：](?:\s|$)/.test(content)));
+  return { name: name.trim(), rest: rest.trim(), style, isExplicit };
 }
 
 function joinValue(first: string, below: readonly string[]): string {
-  const indent = below.reduce(
-    (least, line) => (line === "" ? least : Math.min(least, line.search(/\S/))),
-    Number.POSITIVE_INFINITY,
-  );
+  const indent = commonIndent(below);
   const rest = below.map((line) => line.slice(indent).trimEnd()).join("\n");
-  // YAML's signs for a block, in a form that as a whole cannot be read as YAML without loss.
+  // A form that is read as markdown may still open a value with YAML's `|` or `>`.
   const block = rest.trim() === "" ? undefined : /^([|>])[1-9+-]{0,2}$/.exec(first)?.[1];
   const value = block === ">" ? rest.replace(/(?<=\S)\n(?=\S)/g, " ") : block ? rest : `${first}\n${rest}`;
   return value.replace(/^\n+/, "").trimEnd();
+}
+
+export function commonIndent(lines: readonly string[]): number {
+  return lines.reduce((least, line) => (line.trim() === "" ? least : Math.min(least, line.search(/\S/))), Infinity);
 }

@@ -3,18 +3,19 @@ import { BatonError } from "../system/error.ts";
 import { isMap } from "../system/is-map.ts";
 import { stripControls } from "../system/text.ts";
 import { lineAt, parseYaml, readYaml } from "../system/yaml.ts";
-import { type FormProblem, type ParsedForm, readText } from "./read-text.ts";
+import { commonIndent, type FormProblem, type ParsedForm, readText } from "./read-text.ts";
 import { type Form, findField } from "./types.ts";
 
 export const GIVE_ONCE_HINT = "give each field once";
-/** Finding a key's line means reading the text again, so no more keys than this are looked for. */
+/** Finding a key's line rescans the text, so it is done for only this many keys. */
 const MAX_LOCATED_KEYS = 100;
 
 /** `name` is the file's, or `stdin`. */
 export function readForm(form: Form, { text, name }: { text: string; name: string }): ParsedForm {
   const { content, language } = stripOuterFence(stripControls(text).replaceAll("\u00a0", " "));
   const isData = /\.(?:json|ya?ml)$/i.test(name) || /^(?:json|ya?ml)$/i.test(language) || /^\s*\{/.test(content);
-  // Most markdown forms parse as YAML too, but YAML would drop whatever follows a #. So it needs a sign of its own.
+  // Most markdown forms are valid YAML too, but YAML drops whatever follows a #. So it is used only for YAML-specific
+  // syntax.
   const looksLikeYaml =
     /^[ \t]*---\n|^[^\s#*-][^:\n]*: +(?:[|>][+-]?$|["'[{])|^[a-z]+_[a-z_]+:|^(?:[ \t]+|\n)- \w+:.*\n\s+\w+:/m.test(
       content,
@@ -34,36 +35,29 @@ export function readForm(form: Form, { text, name }: { text: string; name: strin
   return readText(form, content);
 }
 
-/** A form that is one fenced block, as a chat gives it. The fences become blank, so that lines keep their numbers. */
+/** Unwraps and unindents a form that is one fenced block, as pasted from a chat. Lines keep their numbers. */
 function stripOuterFence(text: string): { content: string; language: string } {
   const [, above, , language = "", inner] = /^(\s*)(`{3,})(\w*)\n([\s\S]*)\n\2\s*$/.exec(text) ?? [];
   const content = inner === undefined ? text : `${above}\n${inner}`;
-  const margin = content
-    .split("\n")
-    .reduce((least, line) => (line.trim() === "" ? least : Math.min(least, line.search(/\S/))), 16);
+  const margin = Math.min(16, commonIndent(content.split("\n")));
   return { content: content.replace(new RegExp(`^[ \\t]{${margin}}`, "gm"), ""), language };
 }
 
 function readData(form: Form, data: Record<string, unknown>, text: string): ParsedForm {
-  const written: ParsedForm = { entries: [], problems: [] };
+  const parsed: ParsedForm = { entries: [], problems: [] };
   const lines = text.split("\n");
   for (const [index, [key, value]] of Object.entries(data).entries()) {
     const pattern = new RegExp(`(?:^|[{,])\\s*["']?${RegExp.escape(key.slice(0, 2000))}["']?\\s*:`);
-    const line =
-      index < MAX_LOCATED_KEYS
-        ? Math.max(
-            0,
-            lines.findIndex((each) => pattern.test(each)),
-          ) + 1
-        : 1;
+    const found = index < MAX_LOCATED_KEYS ? lines.findIndex((each) => pattern.test(each)) : -1;
+    const line = Math.max(0, found) + 1;
     const field = findField(form, key);
-    if (field !== undefined) written.entries.push({ field, line, value: formatValue(value) });
-    else written.problems.push({ line, message: `"${key}" is not a field of a ${form.title}` });
+    if (field !== undefined) parsed.entries.push({ field, line, value: formatValue(value) });
+    else parsed.problems.push({ line, message: `"${key}" is not a field of a ${form.title}` });
   }
-  return written;
+  return parsed;
 }
 
-/** Reading keeps only the last of two equal keys, so they are looked for in the syntax. */
+/** Parsing keeps only the last of two equal keys, so duplicates are found in the syntax tree. */
 function repeatedKeys(text: string, name: string): FormProblem[] {
   const { isScalar, visit }: typeof import("yaml") = require("yaml");
   const problems: FormProblem[] = [];
@@ -89,7 +83,7 @@ function formatValue(value: unknown): string {
   return isMap(value) ? listItem(formatItem(value)) : stripControls(String(value ?? "")).trim();
 }
 
-/** A map's first value leads, if its key only says that it is the title, and the rest stand under it. */
+/** A map's title (or summary, or the like) becomes the item's first line, and its other keys a nested list. */
 function formatItem(item: unknown): string {
   if (!isMap(item)) return formatValue(item);
   const entries = Object.entries(item).map(([key, value]) => ({ key, text: formatValue(value) }));

@@ -6,7 +6,7 @@ export interface FormField {
   name: string;
   aliases?: readonly string[];
   values?: readonly string[];
-  /** For a field that is not always required: the other field, and its values that call for this one. */
+  /** Makes the field optional, unless the named field has one of these values. */
   requiredWhen?: readonly [field: string, ...values: string[]];
 }
 
@@ -17,9 +17,10 @@ export interface Form {
   fields: readonly FormField[];
 }
 
-/** By the field's name. */
+/** Each value, by the name of its field. */
 export type FormValues = Record<string, string>;
 
+/** A `requiredWhen` that never holds. */
 const NEVER = [""] as const;
 
 function freeTextFields(...names: string[]): FormField[] {
@@ -85,7 +86,7 @@ export const FORMS: Readonly<Record<FormType, Form>> = {
   },
 };
 
-/** Letter case, punctuation and a remark in brackets make no difference to a name. */
+/** Drops letter case, punctuation and any remark in parentheses, so that names can be compared. */
 export function normalizeName(written: string): string {
   return written
     .replace(/\(.*/s, "")
@@ -94,13 +95,15 @@ export function normalizeName(written: string): string {
 }
 
 export function findField({ fields }: Form, written: string): FormField | undefined {
-  return fields.find(({ name, aliases: also = [] }) =>
-    [name, ...also].some((each) => normalizeName(each) === normalizeName(written)),
+  return fields.find(({ name, aliases = [] }) =>
+    [name, ...aliases].some((each) => normalizeName(each) === normalizeName(written)),
   );
 }
 
-export function isNone(value: string | undefined): boolean {
-  return /^(?:[-*•] +)?[*_(]{0,8}(?:(?:none|nothing|no (?:blockers|non-blockers|blocking issues|issues|findings|failures))(?: (?:recorded|found|identified|noted|observed|remaining|so far|to report))?|0(?: failed| failures)?|n\/a|\[\]|)[*_).]*$/i.test(
-    value?.trim() ?? "",
-  );
+const NONE =
+  /^(?:[-*•] +)?[*_(]{0,8}(?:(?:none|nothing|no (?:blockers|non-blockers|blocking issues|issues|findings|failures))(?: (?:recorded|found|identified|noted|observed|remaining|so far|to report))?|0(?: failed| failures)?|n\/a|\[\]|)[*_).]*$/i;
+
+/** Whether a value is empty, or one of the usual ways to say "none". */
+export function isNone(value = ""): boolean {
+  return NONE.test(value.trim());
 }

@@ -7,19 +7,19 @@ interface SecretRule {
   isHarmless?(secret: string): boolean;
 }
 
-/** A variable, a placeholder or an earlier redaction stands for a secret without being one. */
+/** A variable, a placeholder or an earlier redaction, which stands where a secret would. */
 function isPlaceholder(value: string): boolean {
   return /^\\?["']?(?:\$|%\w+%|<[^>]*>|\{\{|\*+["']?$|\[redacted|(?:true|false|null|none|undefined)["']?$|["']?$)/i.test(
     value,
   );
 }
 
-/** Hex gets no such pass after a secret's name: many tokens look just like a commit id. */
+/** Only a did:key counts. Hex does not, because many tokens look just like a commit id. */
 function isPublicKey(value: string): boolean {
   return /^\\?["']?did:key:/.test(value);
 }
 
-/** After a colon or a flag, plain words are prose: "unexpected token: identifier". */
+/** After a colon or a flag, a short or ordinary word is prose, as in "unexpected token: identifier". */
 function isOrdinaryWord(value: string): boolean {
   return isPlaceholder(value) || isPublicKey(value) || value.length < 6 || /^[A-Z]?[a-z]+[.)]?$/.test(value);
 }
@@ -32,7 +32,7 @@ function isReference(value: string): boolean {
 const TECHNICAL_TERM =
   /^(?:(?:sha|md|argon|pbkdf|base|utf|latin|oauth|aes|rsa|rfc|iso|cve|ed|x|[hre]s|v|u?int|(?:var)?char)-?\d|\d+(?:-[a-z]|[a-z]+$)|#\d+$|[0-9a-f]{7,12}$|[0-9a-f]{40}$)/i;
 
-/** Where only its shape tells a password from the next word of a sentence: letters with digits, or with a symbol. */
+/** In a sentence, only its shape marks a word as a password: letters with digits, or with a symbol. */
 function looksLikePassword(value: string): boolean {
   if (isOrdinaryWord(value) || isReference(value)) return false;
   if (/^\d+$/.test(value)) return true;
@@ -50,7 +50,7 @@ function looksLikeToken(value: string): boolean {
 
 const SECRET_NAME =
   "(?:password|passwd|passphrase|secret|token|(?:api|access|secret)[_ -]?key(?:_base)?|(?:private|signing|encryption)[_-]?key)";
-/** Logs also hold quotes that are escaped, and lines that end before the closing one. */
+/** A quoted value. In logs the quotes may be escaped, or the line may end before the closing quote. */
 const QUOTED = String.raw`"[^"\n]{1,512}"|'[^'\n]{1,512}'|\\"[^"\n]{0,512}\\"|\\?["']\w[^\s"']*`;
 const MAYBE_QUOTE = String.raw`(?:\\?["'])?`;
 /** The backtick that opens a value's code span, and not one that closes a span around the name. */
@@ -58,11 +58,63 @@ const MAYBE_BACKTICK = String.raw`(?:\x60(?=[^\s\x60]{4,512}\x60))?`;
 const ARGUMENT = String.raw`(?:${QUOTED}|[^\s"'\x60;]+)`;
 /** What may stand between a program's name and one of its flags. */
 const EARLIER_ARGUMENTS = String.raw`(?:\\\n|[^\n|;]){0,400}?[ \t]`;
-/** From a secret's name to its value in a sentence, and that value without the punctuation after it. */
+/** The words between a secret's name and its value in a sentence, such as " for admin is ". */
 const PROSE_CONNECTOR = String.raw`(?: (?:for|of) \S{1,64})?(?: (?:is|was|to)(?: now| still| set to)?:?)? ["'\x60]?`;
 const PROSE_VALUE = String.raw`[^\s"'\x60]{0,511}[^\s"'\x60.,;:)?]`;
 const AUTHORIZATION = String.raw`\bauthorization${MAYBE_QUOTE}[ \t]{0,4}[:=][ \t]{0,4}${MAYBE_QUOTE}`;
 const SCHEME = "(?:bearer|basic|token|digest|negotiate|ntlm|oauth|dpop|bot|ssws|(?:api-?|shared)?key|aws4-hmac-sha256)";
+
+/** Matches a `value` that follows `context`. The context stays in the text. */
+function after(context: string, value: string, flags = "g"): RegExp {
+  return new RegExp(`(?<keep>${context})${value}`, flags);
+}
+
+const ASSIGNED = String.raw`${SECRET_NAME}${MAYBE_QUOTE}[ \t]{0,4}=[ \t]{0,4}${MAYBE_BACKTICK}`;
+const LABELLED = String.raw`${SECRET_NAME}${MAYBE_QUOTE}[*_\x60]{0,2}:(?:[*_]{1,2}(?= ))?[ \t]{0,4}${MAYBE_BACKTICK}`;
+const KEY_VARIABLE = "(?<!PUBLIC|PUBLISHABLE|CACHE|IDEMPOTENCY|PRIMARY|PARTITION|SORT)_(?:KEY|SALT)";
+const CURL_USER = String.raw`\bcurl(?= )${EARLIER_ARGUMENTS}(?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])`;
+const PASSWORD_FLAG = String.raw`\b(?:(?:mysql|mariadb)[a-z-]{0,10}(?= )${EARLIER_ARGUMENTS}-p|sshpass -p ?|(?:docker|podman) login${EARLIER_ARGUMENTS}-p ?|redis-cli${EARLIER_ARGUMENTS}-a )`;
+const HEADER_PARAMETER = String.raw`\w+=(?:${QUOTED}|[^\s"',]+)`;
+const COOKIE = String.raw`[\w.-]{1,128}=[^\s"'\x60;\\]+`;
+
+const PASSWORD_RULES: readonly Omit<SecretRule, "kind">[] = [
+  {
+    pattern: after(ASSIGNED, String.raw`(?![=>])(?:${QUOTED}|[^\s"'\x60&;]+)`, "gi"),
+    isHarmless: (value) => isPlaceholder(value) || isPublicKey(value),
+  },
+  { pattern: after(LABELLED, String.raw`(?:${QUOTED}|[^\s"'\x60,;]+)`, "gi"), isHarmless: isOrdinaryWord },
+  {
+    // These suffixes also name counters and folders, such as NUM_PASS and OLD_PWD.
+    pattern: after("[A-Z0-9]_(?:PASS|PWD?)=", ARGUMENT),
+    isHarmless: (value) => isPlaceholder(value) || /^["']?[~.]{0,2}\//.test(value) || value.length < 6,
+  },
+  {
+    pattern: after(`[a-z0-9]_(?:pass|pwd?)${MAYBE_QUOTE} ?[:=] ?`, ARGUMENT, "gi"),
+    isHarmless: (value) => !looksLikePassword(value),
+  },
+  { pattern: after(`${KEY_VARIABLE}${MAYBE_QUOTE} ?[:=] ?`, ARGUMENT), isHarmless: (value) => !looksLikeToken(value) },
+  {
+    pattern: after(String.raw`(?<![\w-])--(?:[a-z]{1,20}-){0,3}${SECRET_NAME} {1,4}`, `(?!-)${ARGUMENT}`),
+    isHarmless: (value) =>
+      isOrdinaryWord(value.replace(/[,:]$/, "")) || isReference(value) || /^[A-Z_]+\]?$/.test(value),
+  },
+  {
+    pattern: after(String.raw`${CURL_USER}["']?[^\s:"']{0,128}:`, `(?!//)${ARGUMENT}`),
+    isHarmless: (value) => isPlaceholder(value) || /^\d{1,5}$/.test(value),
+  },
+  {
+    pattern: after(PASSWORD_FLAG, ARGUMENT),
+    isHarmless: (value) => isPlaceholder(value) || /^[\d.]+:[\d:]+$|^\W+$/.test(value),
+  },
+  {
+    pattern: after(String.raw`\b(?:password|passwd|passphrase)${PROSE_CONNECTOR}`, PROSE_VALUE, "gi"),
+    isHarmless: (value) => !looksLikePassword(value),
+  },
+  {
+    pattern: after(String.raw`\b(?:token|secret|(?:api|access|secret) key)${PROSE_CONNECTOR}`, PROSE_VALUE, "gi"),
+    isHarmless: (value) => !looksLikeToken(value),
+  },
+];
 
 const SECRET_RULES: readonly SecretRule[] = [
   {
@@ -91,96 +143,18 @@ const SECRET_RULES: readonly SecretRule[] = [
   {
     // Some schemes take a list of parameters, of which the secret may be any.
     kind: "authorization header",
-    pattern: new RegExp(
-      String.raw`(?<keep>${AUTHORIZATION}${SCHEME} {1,4})\w+=(?:${QUOTED}|[^\s"',]+)(?:, ?\w+=(?:${QUOTED}|[^\s"',]+))+`,
-      "gi",
-    ),
+    pattern: after(`${AUTHORIZATION}${SCHEME} {1,4}`, `${HEADER_PARAMETER}(?:, ?${HEADER_PARAMETER})+`, "gi"),
   },
   {
     kind: "authorization header",
-    pattern: new RegExp(String.raw`(?<keep>${AUTHORIZATION}(?:${SCHEME} {1,4})?)[^\s"'\\]+`, "gi"),
+    pattern: after(`${AUTHORIZATION}(?:${SCHEME} {1,4})?`, String.raw`[^\s"'\\]+`, "gi"),
     isHarmless: (value) => isPlaceholder(value) || /^[A-Z]?[a-z]{1,12}[.,;]?$/.test(value),
   },
   { kind: "authorization header", pattern: /(?<keep>\bBearer )(?=[a-zA-Z]{0,64}\d)[\w.~+/=-]{16,}/g },
-  {
-    kind: "password",
-    pattern: new RegExp(
-      String.raw`(?<keep>${SECRET_NAME}${MAYBE_QUOTE}[ \t]{0,4}=[ \t]{0,4}${MAYBE_BACKTICK})(?![=>])(?:${QUOTED}|[^\s"'\`&;]+)`,
-      "gi",
-    ),
-    isHarmless: (value) => isPlaceholder(value) || isPublicKey(value),
-  },
-  {
-    kind: "password",
-    pattern: new RegExp(
-      String.raw`(?<keep>${SECRET_NAME}${MAYBE_QUOTE}[*_\x60]{0,2}:(?:[*_]{1,2}(?= ))?[ \t]{0,4}${MAYBE_BACKTICK})(?:${QUOTED}|[^\s"'\`,;]+)`,
-      "gi",
-    ),
-    isHarmless: isOrdinaryWord,
-  },
-  {
-    // These endings also name counters and folders: NUM_PASS, OLD_PWD.
-    kind: "password",
-    pattern: new RegExp(`(?<keep>[A-Z0-9]_(?:PASS|PWD?)=)${ARGUMENT}`, "g"),
-    isHarmless: (value) => isPlaceholder(value) || /^["']?[~.]{0,2}\//.test(value) || value.length < 6,
-  },
-  {
-    kind: "password",
-    pattern: new RegExp(`(?<keep>[a-z0-9]_(?:pass|pwd?)${MAYBE_QUOTE} ?[:=] ?)${ARGUMENT}`, "gi"),
-    isHarmless: (value) => !looksLikePassword(value),
-  },
-  {
-    kind: "password",
-    pattern: new RegExp(
-      `(?<keep>(?<!PUBLIC|PUBLISHABLE|CACHE|IDEMPOTENCY|PRIMARY|PARTITION|SORT)_(?:KEY|SALT)${MAYBE_QUOTE} ?[:=] ?)${ARGUMENT}`,
-      "g",
-    ),
-    isHarmless: (value) => !looksLikeToken(value),
-  },
-  {
-    kind: "password",
-    pattern: new RegExp(
-      String.raw`(?<keep>(?<![\w-])--(?:[a-z]{1,20}-){0,3}${SECRET_NAME} {1,4})(?!-)${ARGUMENT}`,
-      "g",
-    ),
-    isHarmless: (value) =>
-      isOrdinaryWord(value.replace(/[,:]$/, "")) || isReference(value) || /^[A-Z_]+\]?$/.test(value),
-  },
-  {
-    kind: "password",
-    pattern: new RegExp(
-      String.raw`(?<keep>\bcurl(?= )${EARLIER_ARGUMENTS}(?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])["']?[^\s:"']{0,128}:)(?!\/\/)${ARGUMENT}`,
-      "g",
-    ),
-    isHarmless: (value) => isPlaceholder(value) || /^\d{1,5}$/.test(value),
-  },
-  {
-    kind: "password",
-    pattern: new RegExp(
-      String.raw`(?<keep>\b(?:(?:mysql|mariadb)[a-z-]{0,10}(?= )${EARLIER_ARGUMENTS}-p|sshpass -p ?|(?:docker|podman) login${EARLIER_ARGUMENTS}-p ?|redis-cli${EARLIER_ARGUMENTS}-a ))${ARGUMENT}`,
-      "g",
-    ),
-    isHarmless: (value) => isPlaceholder(value) || /^[\d.]+:[\d:]+$|^\W+$/.test(value),
-  },
-  {
-    kind: "password",
-    pattern: new RegExp(String.raw`(?<keep>\b(?:password|passwd|passphrase)${PROSE_CONNECTOR})${PROSE_VALUE}`, "gi"),
-    isHarmless: (value) => !looksLikePassword(value),
-  },
-  {
-    kind: "password",
-    pattern: new RegExp(
-      String.raw`(?<keep>\b(?:token|secret|(?:api|access|secret) key)${PROSE_CONNECTOR})${PROSE_VALUE}`,
-      "gi",
-    ),
-    isHarmless: (value) => !looksLikeToken(value),
-  },
+  ...PASSWORD_RULES.map((rule) => ({ kind: "password", ...rule })),
   {
     kind: "cookie",
-    pattern: new RegExp(
-      String.raw`(?<keep>\bcookie${MAYBE_QUOTE}:[ \t]{0,4}${MAYBE_QUOTE})[\w.-]{1,128}=[^\s"'\x60;\\]+(?:; ?[\w.-]{1,128}=[^\s"'\x60;\\]+)*`,
-      "gi",
-    ),
+    pattern: after(String.raw`\bcookie${MAYBE_QUOTE}:[ \t]{0,4}${MAYBE_QUOTE}`, `${COOKIE}(?:; ?${COOKIE})*`, "gi"),
     isHarmless: (pairs) =>
       pairs
         .split(";")
@@ -191,7 +165,7 @@ const SECRET_RULES: readonly SecretRule[] = [
 
 const PERSONAL_DATA_RULES: readonly SecretRule[] = [
   {
-    // The user of an SSH remote, and the scale in an image's name, are no one's address.
+    // `git@host` and `logo@2x.png` are not e-mail addresses.
     kind: "e-mail address",
     pattern:
       /(?<![\p{L}\p{N}_.%+-]|:\/\/)[\p{L}\p{N}_.%+-]{1,64}@(?:[\p{L}\p{N}-]{1,63}\.){1,8}\p{L}{2,24}(?![\p{L}\p{N}-]|\.\p{L}|:[\w~/])/gu,
@@ -220,14 +194,12 @@ export interface RedactOptions {
 export function redact(original: string, { personal = false }: RedactOptions = {}): RedactResult {
   const removed: RedactResult["removed"] = [];
   let text = original;
-  for (const { kind, pattern, isHarmless: harmless } of personal
-    ? [...SECRET_RULES, ...PERSONAL_DATA_RULES]
-    : SECRET_RULES) {
+  for (const { kind, pattern, isHarmless } of personal ? [...SECRET_RULES, ...PERSONAL_DATA_RULES] : SECRET_RULES) {
     let result = "";
     let end = 0;
     for (const match of text.matchAll(pattern)) {
       const keep = match.groups?.keep ?? "";
-      if (harmless?.(match[0].slice(keep.length))) continue;
+      if (isHarmless?.(match[0].slice(keep.length))) continue;
       removed.push({ kind, secret: match[0].slice(keep.length) });
       result += `${text.slice(end, match.index)}${keep}[redacted]`;
       end = match.index + match[0].length;
@@ -237,7 +209,10 @@ export function redact(original: string, { personal = false }: RedactOptions = {
   return { text, kinds: [...new Set(removed.map(({ kind }) => kind))], removed };
 }
 
-/** Redacts, and says what kind of secret went. Escapes go first, because a colour code can hide a secret's edge. */
+/**
+ * Redacts, and warns of each kind that was removed. Escapes are stripped first, because a colour code can split a
+ * secret.
+ */
 export function withoutSecrets(
   original: string,
   progress: { warn(line: string): void },
@@ -245,9 +220,8 @@ export function withoutSecrets(
 ): string {
   const { text, kinds } = redact(stripControls(original), options);
   for (const kind of kinds) {
-    progress.warn(
-      `${PERSONAL_DATA_RULES.some((rule) => rule.kind === kind) ? "personal data" : "a likely secret"} was redacted: ${kind}`,
-    );
+    const what = PERSONAL_DATA_RULES.some((rule) => rule.kind === kind) ? "personal data" : "a likely secret";
+    progress.warn(`${what} was redacted: ${kind}`);
   }
   return text;
 }

@@ -5,7 +5,7 @@ import { leadsOut } from "./disk/symlinks.ts";
 import { BatonError, messageOf } from "./error.ts";
 import { decodeText } from "./text.ts";
 
-/** The wording of one document: the name of its file under `templates/`, and that file's text. */
+/** A built-in template: the name of its file under `templates/`, and its text. */
 export interface Template {
   name: string;
   text: string;

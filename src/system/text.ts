@@ -5,7 +5,7 @@ const ESCAPES = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)/g;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters to remove
 const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
-/** Text that cannot move a terminal's cursor, change its colours or reverse what it shows. Lines and tabs stay. */
+/** Removes terminal escapes, control characters and right-to-left overrides. Line ends and tabs stay. */
 export function stripControls(text: string): string {
   return text.replace(ESCAPES, "").replace(/\r\n?/g, "\n").replace(CONTROLS, "").toWellFormed();
 }
@@ -23,7 +23,7 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** One word of a POSIX shell. A leading `~/` is left for the shell to expand. */
+/** Quotes `text` as one word for a POSIX shell. A leading `~/` is left for the shell to expand. */
 export function shellWord(text: string): string {
   if (text === "~" || /^(~\/)?[\w@%+=:,./-]+$/.test(text)) return text;
   if (text.startsWith("~/")) return `~/${shellWord(text.slice(2))}`;
@@ -59,7 +59,7 @@ export function padWidth(text: string, width: number): string {
   return text + " ".repeat(Math.max(0, width - Bun.stringWidth(text)));
 }
 
-/** Cut to a number of terminal columns, between whole characters. */
+/** Truncates to a number of terminal columns, without splitting a character. */
 export function fitWidth(text: string, width: number): string {
   if (Bun.stringWidth(text) <= width) return text;
   let kept = "";

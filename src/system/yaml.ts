@@ -22,7 +22,7 @@ export function readYaml(text: string, name: string, { firstLine = 1 } = {}): un
   return readSimpleYaml(text) ?? readFullYaml(source);
 }
 
-/** For a file that holds commands, where YAML would take the `!` off `! grep x` as a tag, and so invert it. */
+/** Refuses tags, because YAML would read the `!` of the command `! grep x` as one, and so invert the command. */
 export function readCommandsYaml(text: string, name: string): unknown {
   const data = readYaml(text, name);
   const source = { text, name, firstLine: 1 };
@@ -59,7 +59,7 @@ export function parseYaml(source: YamlSource): ParsedNode | null {
   return document?.contents ?? null;
 }
 
-/** Loading `yaml` takes longer than all the rest of a short command, so it waits until some text needs it. */
+/** Loading `yaml` takes longer than all the rest of a short command, so it is loaded on first use. */
 function loadYaml(): typeof import("yaml") {
   return require("yaml");
 }
@@ -85,7 +85,7 @@ function expandAliases(node: ParsedNode | null, source: YamlSource, anchors: Map
   }
   const expanded: ExpandedYaml = { value: null, size: 1, depth: 0 };
   const offset = node.range[0];
-  function child(each: ParsedNode | null): unknown {
+  function expandChild(each: ParsedNode | null): unknown {
     const { value, size, depth } = expandAliases(each, source, anchors);
     expanded.size += size;
     expanded.depth = Math.max(expanded.depth, depth + 1);
@@ -94,16 +94,16 @@ function expandAliases(node: ParsedNode | null, source: YamlSource, anchors: Map
     return value;
   }
   function key(each: ParsedNode | null): string {
-    const value = child(each);
+    const value = expandChild(each);
     return typeof value === "string" ? value : source.text.slice(each?.range[0] ?? 0, each?.range[1] ?? 0);
   }
   if (isScalar(node)) {
     expanded.value = scalarText(node);
     expanded.size = Math.max(1, node.source.length);
   } else if (isSeq(node)) {
-    expanded.value = node.items.map(child);
+    expanded.value = node.items.map(expandChild);
   } else {
-    expanded.value = Object.fromEntries(node.items.map((pair) => [key(pair.key), child(pair.value)]));
+    expanded.value = Object.fromEntries(node.items.map((pair) => [key(pair.key), expandChild(pair.value)]));
   }
   if (node.anchor) anchors.set(node.anchor, expanded);
   return expanded;
@@ -122,8 +122,8 @@ interface SimpleLine {
 }
 
 /**
- * The quick way for what tools write: block maps and lists of one-line scalars. It gives undefined for all else, valid
- * or not, and a property test holds it to the answers of `readFullYaml`.
+ * A fast path for the YAML that tools write: block maps and lists of one-line scalars. It returns undefined for
+ * anything else, valid or not. A property test checks that it agrees with `readFullYaml`.
  */
 export function readSimpleYaml(text: string): Record<string, unknown> | undefined {
   const lines = parseSimpleLines(text)?.reverse() ?? [];
@@ -131,11 +131,11 @@ export function readSimpleYaml(text: string): Record<string, unknown> | undefine
     const entries: Record<string, unknown> = {};
     for (let line = lines.at(-1); line?.indent === indent && line.key !== undefined; line = lines.at(-1)) {
       lines.pop();
-      entries[line.key] = line.value === undefined ? below(indent, depth) : line.value;
+      entries[line.key] = line.value === undefined ? nestedValue(indent, depth) : line.value;
     }
     return entries;
   }
-  function below(indent: number, depth: number): unknown {
+  function nestedValue(indent: number, depth: number): unknown {
     const first = lines.at(-1);
     if (first === undefined || first.indent < indent || depth === MAX_DEPTH) return null;
     if (first.key !== undefined) return first.indent > indent ? map(first.indent, depth + 1) : null;
@@ -174,18 +174,18 @@ export function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split("\n").length;
 }
 
-/** The line on which a key is last set, for a message about its value. 1 if it cannot be seen. */
+/** The last line that sets `key`, for an error about its value. 1 if the key is not found. */
 export function lineOfKey(text: string, key: string): number {
   return Math.max(1, text.split("\n").findLastIndex((line) => line.trimStart().startsWith(`${key}:`)) + 1);
 }
 
 /** Mistakes that a person cannot see in an editor, or that the parser's own message does not name. */
 const COMMON_MISTAKES = [
-  { sign: /\r(?!\n)/, advice: "its lines end in a bare carriage return, so save it with LF or CRLF" },
-  { sign: /^```/m, advice: "take away the code fence around it" },
-  { sign: /^ *\t/m, advice: "indent with spaces, not tabs" },
-  { sign: /:\u00a0|^ *\u00a0/m, advice: "it has a no-break space where an ordinary one belongs" },
-  { sign: /^\w+:[^\s]/m, advice: "a key needs a space after its colon" },
+  { pattern: /\r(?!\n)/, advice: "its lines end in a bare carriage return, so save it with LF or CRLF" },
+  { pattern: /^```/m, advice: "take away the code fence around it" },
+  { pattern: /^ *\t/m, advice: "indent with spaces, not tabs" },
+  { pattern: /:\u00a0|^ *\u00a0/m, advice: "it has a no-break space where an ordinary one belongs" },
+  { pattern: /^\w+:[^\s]/m, advice: "a key needs a space after its colon" },
 ];
 
 function tooDeepError(source: YamlSource, offset: number): BatonError {
@@ -194,7 +194,7 @@ function tooDeepError(source: YamlSource, offset: number): BatonError {
 
 function yamlError({ text, name, firstLine }: YamlSource, offset: number, reason: string): BatonError {
   const line = firstLine - 1 + lineAt(text, Math.min(offset, text.trimEnd().length));
-  const cause = COMMON_MISTAKES.find(({ sign }) => sign.test(text))?.advice;
+  const cause = COMMON_MISTAKES.find(({ pattern }) => pattern.test(text))?.advice;
   return new BatonError("INVALID_YAML", `${name}:${line}: ${reason}`, {
     hint: `correct line ${line} of ${name}; ${cause ?? 'text that holds ": " or starts with a symbol needs quotes'}`,
   });

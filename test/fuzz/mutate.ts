@@ -1,4 +1,4 @@
-// Seeded changes to texts and to JSON values.
+// Seeded random mutations of texts and JSON values.
 
 /** Pieces that mean something to one parser or another. */
 export const FRAGMENTS = [
@@ -16,7 +16,7 @@ const ODD_VALUES = [
   ...["0000-01-01T00:00:00Z", "9999-12-31T23:59:59Z", "99999999999999d", "0".repeat(40), "f".repeat(64)],
 ];
 
-/** Gives a function that draws a whole number below its argument. */
+/** Returns a seeded generator of whole numbers below its argument. */
 export function seeded(seed) {
   let draws = 0;
   return (below) => Bun.hash.xxHash32(`${seed}:${draws++}`) % below;

@@ -1,4 +1,4 @@
-// Inputs that repeat one fragment. Each is so long that time growing with its square would pass a test's time limit.
+// Inputs that repeat one fragment, each so long that a quadratic parser would exceed the test's time limit.
 import { editDocument } from "../../src/beans/file/edit.ts";
 import { encodeLike } from "../../src/beans/file/encoding.ts";
 import { demoteIncompleteBlockers } from "../../src/forms/blockers.ts";
@@ -26,7 +26,7 @@ const fields = (text) => form(text).entries.length;
 const reencoded = (before, after) => encodeLike(Buffer.from(before), after);
 const demoted = (text) => demoteIncompleteBlockers(text, "").demoted.length;
 
-/** Each is its name, how often the fragment is repeated, what is done, and the result. */
+/** Each case is its name, the number of repeats, the function to run, and the expected result. */
 export const PUMPED = [
   ["lists inside lists", 200_000, (n) => titles(`${"- ".repeat(n)}a`), "Next"],
   ["quotations inside quotations", 200_000, (n) => titles(`${">".repeat(n)}a`), "Next"],

@@ -33,7 +33,7 @@ export function mutateHistory(draw, history) {
   return entries;
 }
 
-/** Gives how many of the events counted. */
+/** Returns the number of events that took effect. */
 export function replayAll(entries) {
   const { history } = replayRelay("demo-a", relayEvents(entries), new Map());
   for (const judged of history) logLine("demo-a", judged);

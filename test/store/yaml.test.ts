@@ -57,7 +57,7 @@ test("size is limited, before and after aliases are expanded", () => {
   expect(readYaml("a: &a [x]\nb: *a\n", "x.yml")).toEqual({ a: ["x"], b: ["x"] });
 });
 
-test("whatever the quick reader accepts, the full one reads alike", () => {
+test("readSimpleYaml agrees with readFullYaml, or declines", () => {
   const piece = fc.constantFrom(..."ab1 :#-'\"\\[]{},&*!|>%@`?~é🚀\t\r\u00a0\u2003", "null", "''", ": ", " #", "---");
   const scalar = fc.array(piece, { minLength: 1, maxLength: 3 }).map((pieces) => pieces.join(""));
   const value = fc.oneof(
@@ -87,7 +87,7 @@ test("whatever the quick reader accepts, the full one reads alike", () => {
   }
 });
 
-test("the quick reader of a bean gives what the careful one does, or nothing", () => {
+test("readPlainBean agrees with readDocument, or declines", () => {
   const lines = [
     "---",
     "---",
@@ -139,7 +139,7 @@ test("the quick reader of a bean gives what the careful one does, or nothing", (
   expect(quick).toBeGreaterThan(300);
 });
 
-test("the quick way to set a word gives what the careful one does, or nothing", () => {
+test("setPlainText agrees with setText, or declines", () => {
   const lines = [
     "# id",
     "",

@@ -19,7 +19,7 @@ const ARCHIVE = "archive";
 
 export interface ArchiveResult {
   archived: string[];
-  /** Why each bean that stayed did. One of them does not hold back the others. */
+  /** One error for each bean that was not moved. The others are moved all the same. */
   refusals: BatonError[];
 }
 
@@ -35,8 +35,8 @@ export function archiveBeans(store: Store, inputs: readonly string[], guard: Cha
     const result: ArchiveResult = { archived: [], refusals: [] };
     for (const bean of new Map(chosen.filter((each) => !isArchived(each)).map((each) => [each.id, each])).values()) {
       try {
-        const twins = byId.get(bean.id) ?? [];
-        if (twins.length > 1) throw duplicateIdError(store, bean.id, twins);
+        const sameId = byId.get(bean.id) ?? [];
+        if (sameId.length > 1) throw duplicateIdError(store, bean.id, sameId);
         await guard(bean, undefined);
         moveToArchive(store, bean);
         result.archived.push(bean.id);

@@ -1,10 +1,8 @@
 import type { Context } from "../../system/context.ts";
 import { formatTime } from "../../system/time.ts";
-import { checkChoice } from "../choices.ts";
 import { padBody } from "../file/body.ts";
-import type { BeanFields } from "../file/document.ts";
 import { readEdited } from "../file/edit.ts";
-import { FIELD_NAMES } from "../file/fields.ts";
+import { type BeanFields, checkChoice, FIELD_NAMES } from "../file/fields.ts";
 import { beanFileName } from "../file/name.ts";
 import { writeEntry } from "../file/scalar.ts";
 import { takenIdChecker } from "../folder.ts";
@@ -12,7 +10,7 @@ import { generateId } from "../id.ts";
 import { checkNoBlockingCycle, type LinkSource, resolveBlocks, resolveParent } from "../links.ts";
 import { type Bean, displayPath, lookUpBean, type Store, saveBean, withStoreLock } from "../store.ts";
 
-/** Links may be short ids. What is left out or empty takes the store's default. */
+/** Links may be ids without the prefix. A missing or empty field takes the store's default. */
 export interface NewBean {
   title: string;
   status?: string | undefined;
@@ -34,16 +32,13 @@ export function createBean(
   return withStoreLock(store, () => {
     const { rerun } = store.context;
     const request = JSON.stringify(wanted);
-    const earlier = rerun.recall(request).length > 0 ? lookUpBean(store, rerun.recall(request)) : undefined;
-    if (earlier !== undefined) return earlier;
+    const alreadyCreated = rerun.recall(request).length > 0 ? lookUpBean(store, rerun.recall(request)) : undefined;
+    if (alreadyCreated !== undefined) return alreadyCreated;
     checkChoice("status", wanted.status || undefined, "INVALID_STATUS");
     checkChoice("type", wanted.type || undefined);
     checkChoice("priority", wanted.priority || undefined);
-    const id = generateId(
-      { prefix: wanted.prefix || store.prefix, length: store.idLength },
-      takenIdChecker(store.root),
-      random,
-    );
+    const prefix = wanted.prefix || store.prefix;
+    const id = generateId({ prefix, length: store.idLength }, takenIdChecker(store.root), random);
     const fields = initialFields({ store, id, errorCode: "FILE_ERROR" }, wanted, now());
     const path = beanFileName(id, fields.title);
     const bytes = Buffer.from(formatBean(id, fields, wanted.body ?? ""));
@@ -63,15 +58,15 @@ export function formatBean(id: string, fields: Partial<BeanFields>, body: string
   return `---\n# ${id}\n${entries.join("")}---\n${padBody(body)}`;
 }
 
-function initialFields(linker: LinkSource, wanted: NewBean, now: Date): BeanFields {
-  const type = wanted.type || linker.store.defaultType;
-  const parent = wanted.parent ? resolveParent(linker, wanted.parent, type) : "";
-  const blocks = resolveBlocks(linker, { blocking: wanted.blocking ?? [], blocked_by: wanted.blockedBy ?? [] });
+function initialFields(source: LinkSource, wanted: NewBean, now: Date): BeanFields {
+  const type = wanted.type || source.store.defaultType;
+  const parent = wanted.parent ? resolveParent(source, wanted.parent, type) : "";
+  const blocks = resolveBlocks(source, { blocking: wanted.blocking ?? [], blocked_by: wanted.blockedBy ?? [] });
   // Nothing links to a new bean yet, so a cycle needs a link of its own in each direction.
-  if (blocks.blocking.length > 0 && blocks.blocked_by.length > 0) checkNoBlockingCycle(linker, blocks, blocks);
+  if (blocks.blocking.length > 0 && blocks.blocked_by.length > 0) checkNoBlockingCycle(source, blocks, blocks);
   return {
     title: wanted.title || "Untitled",
-    status: wanted.status || linker.store.defaultStatus,
+    status: wanted.status || source.store.defaultStatus,
     type,
     priority: wanted.priority ?? "",
     tags: [...new Set(wanted.tags)],

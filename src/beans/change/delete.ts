@@ -13,16 +13,12 @@ export interface DeletionPlan {
 }
 
 export function planDeletion(store: Store, inputs: readonly string[]): DeletionPlan {
-  const isDeleted = (input: string): boolean => {
+  const found = inputs.flatMap((input) => {
+    // An interrupted run of the same command may have deleted this bean already.
     const noted = store.context.rerun.recall(input);
-    return noted.length > 0 && lookUpBean(store, noted) === undefined;
-  };
-  const beans = new Map(
-    inputs
-      .filter((input) => !isDeleted(input))
-      .map((input) => findBean(store, input))
-      .map((bean) => [bean.id, bean]),
-  );
+    return noted.length > 0 && lookUpBean(store, noted) === undefined ? [] : findBean(store, input);
+  });
+  const beans = new Map(found.map((bean) => [bean.id, bean]));
   for (const { document } of beans.values()) checkNotConflicted(document);
   const linking = readAllBeans(store).beans.filter(
     (bean) => !beans.has(bean.id) && listLinks(bean).some(({ target }) => beans.has(target)),
@@ -30,7 +26,10 @@ export function planDeletion(store: Store, inputs: readonly string[]): DeletionP
   return { beans: [...beans.values()], linking };
 }
 
-/** Every refusal comes before the first write. The links go first, so a run that is cut short can be repeated. */
+/**
+ * Nothing is written until every check has passed. Links are removed before files, so an interrupted run can be
+ * repeated.
+ */
 export function deleteBeans(store: Store, inputs: readonly string[], guard: ChangeGuard): Promise<DeletionPlan> {
   return withStoreLock(store, async () => {
     const plan = planDeletion(store, inputs);

@@ -8,7 +8,7 @@ import { findStore, openStore, type Store } from "../store.ts";
 
 const MAX_PREFIX_BYTES = 30;
 
-/** Makes what is missing, and changes nothing that exists. */
+/** Creates the config file and the store's folder if they are missing, and changes nothing that exists. */
 export function initStore(context: Context): { store: Store; created: boolean } {
   const { beansPath, beansConfig } = context.settings;
   const configPath = resolve(context.directory, beansConfig ?? CONFIG_NAME);
@@ -27,7 +27,7 @@ export function initStore(context: Context): { store: Store; created: boolean } 
 
 function defaultConfig(folderName: string): string {
   const prefix = `${slugify(folderName.replaceAll(".", "-"), MAX_PREFIX_BYTES) || "bean"}-`;
-  // The defaults are written out because `beans`, given a config without `default_type`, makes milestones.
+  // The defaults are written out because, without `default_type`, the `beans` tool creates milestones.
   return `beans:
   path: beans
   prefix: ${writeScalar(prefix)}

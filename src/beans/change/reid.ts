@@ -18,9 +18,9 @@ export interface ReidResult {
 }
 
 export interface ReidOptions extends Pick<Context, "now" | "random"> {
-  /** Tags that belong to the original alone. */
+  /** Tags to remove from the duplicate, because only the original should have them. */
   dropTags: readonly string[];
-  /** Refuses by throwing. */
+  /** Throws if the duplicate must not be changed. */
   guard(duplicate: Bean): Promise<void>;
 }
 
@@ -30,12 +30,11 @@ export function reidentify(store: Store, path: string, options: ReidOptions): Pr
     const { beans, unreadable } = readAllBeans(store);
     const bean = beans.find((each) => each.path === path);
     if (bean === undefined) {
-      throw (
-        unreadable.find((each) => each.path === path)?.error ??
-        new BatonError("NOT_FOUND", `there is no bean at ${posix.normalize(displayPath(store, path))}`, {
-          hint: "give the path of the duplicate's file; if it is on the remote, switch to its branch and pull first",
-        })
-      );
+      const file = unreadable.find((each) => each.path === path);
+      if (file !== undefined) throw file.error;
+      throw new BatonError("NOT_FOUND", `there is no bean at ${posix.normalize(displayPath(store, path))}`, {
+        hint: "give the path of the duplicate's file; if it is on the remote, switch to its branch and pull first",
+      });
     }
     const original = [...beans, ...unreadable].find((each) => each.id === bean.id && each !== bean);
     if (original === undefined) {
@@ -58,13 +57,11 @@ export function reidentify(store: Store, path: string, options: ReidOptions): Pr
       body: body.includes(pointer) ? body : changeBody(body, { append: pointer }),
     };
     const edited = editDocument(bean.document, edit, options.now());
-    const bytes = encodeLike(
-      edited,
-      decodeWithLf(edited).replace(new RegExp(`^# ${RegExp.escape(bean.id)}$`, "m"), () => `# ${id}`),
-    );
+    const idComment = new RegExp(`^# ${RegExp.escape(bean.id)}$`, "m");
+    const text = decodeWithLf(edited).replace(idComment, () => `# ${id}`);
     const moved = posix.join(posix.dirname(path), beanFileName(id, fields.title));
-    // The text goes first: if this is cut short, the file is still a duplicate, and the command can be run again.
-    saveBean(store, { path, bytes });
+    // The file is renamed last: if this is interrupted it is still a duplicate, and the command can be run again.
+    saveBean(store, { path, bytes: encodeLike(edited, text) });
     renameSync(join(store.root, path), join(store.root, moved));
     return { id, path: moved, original: { id: original.id, path: original.path } };
   });

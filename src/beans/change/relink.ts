@@ -1,6 +1,7 @@
-// Changing the links of beans that were not themselves asked about. As in `beans`, their `updated_at` stays.
-import { type BeanFields, readDocument } from "../file/document.ts";
+// Repairs a bean's links, as after the deletion of their target. As in the `beans` tool, `updated_at` does not change.
+import { readDocument } from "../file/document.ts";
 import { editDocument } from "../file/edit.ts";
+import type { BeanFields } from "../file/fields.ts";
 import type { Bean } from "../store.ts";
 
 const LINK_TYPES = ["parent", "blocking", "blocked_by"] as const;
@@ -10,7 +11,10 @@ export function listLinks({ document: { fields } }: Bean): { type: LinkType; tar
   return LINK_TYPES.flatMap((type) => [fields[type] || []].flat().map((target) => ({ type, target })));
 }
 
-/** The bean with each link's target replaced by what `relink` gives, or removed for none. It is not saved. */
+/**
+ * A copy of the bean with each link's target replaced by `relink(target)`, or removed if that is undefined. Nothing is
+ * saved.
+ */
 export function mapLinks(bean: Bean, relink: (target: string) => string | undefined): Bean {
   const { document } = bean;
   const fields: Partial<BeanFields> = {};

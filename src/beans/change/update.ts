@@ -1,21 +1,21 @@
 import type { Context } from "../../system/context.ts";
 import { BatonError } from "../../system/error.ts";
-import { checkChoice } from "../choices.ts";
 import { type BodyChange, changeBody } from "../file/body.ts";
-import { type BeanDocument, type BeanFields, readDocument } from "../file/document.ts";
+import { type BeanDocument, readDocument } from "../file/document.ts";
 import { checkNotConflicted, editDocument } from "../file/edit.ts";
 import { computeEtag } from "../file/etag.ts";
+import { type BeanFields, checkChoice } from "../file/fields.ts";
 import { candidateIds } from "../file/name.ts";
 import { checkNoBlockingCycle, type LinkSource, resolveBlocks, resolveParent } from "../links.ts";
 import { type Bean, findBean, type Store, saveBean, withStoreLock } from "../store.ts";
 
-/** Removal comes after addition. */
+/** An item that is in both lists ends up removed. */
 export interface ListChange {
   add?: string[];
   remove?: string[];
 }
 
-/** Links may be short ids. An empty `priority` or `parent` clears it. */
+/** Links may be ids without the prefix. An empty `priority` or `parent` clears the field. */
 export interface BeanUpdate {
   /** The bean to change, with or without its prefix. */
   id: string;
@@ -31,7 +31,10 @@ export interface BeanUpdate {
   ifMatch?: string | undefined;
 }
 
-/** Called under the store's lock, before the write. It refuses by throwing. With no `after`, the bean is to leave. */
+/**
+ * Runs under the store's lock before a write, and throws to refuse it. `after` is undefined for a deletion or an
+ * archiving.
+ */
 export type ChangeGuard = (before: Bean, after: BeanDocument | undefined) => Promise<void>;
 
 export interface UpdateOptions extends Pick<Context, "now"> {
@@ -76,7 +79,7 @@ function checkEtag(store: Store, bean: Bean, expected: string | undefined): void
   });
 }
 
-function changedFields(linker: LinkSource, current: BeanFields, update: BeanUpdate): Partial<BeanFields> {
+function changedFields(source: LinkSource, current: BeanFields, update: BeanUpdate): Partial<BeanFields> {
   const { title, status, type, priority, parent } = update;
   checkChoice("status", status);
   checkChoice("type", type);
@@ -86,24 +89,23 @@ function changedFields(linker: LinkSource, current: BeanFields, update: BeanUpda
     status,
     type,
     priority,
-    parent: parent && resolveParent(linker, parent, type ?? current.type),
+    parent: parent && resolveParent(source, parent, type ?? current.type),
     tags: changeList(current.tags, update.tags ?? {}),
-    ...changedBlocks(linker, current, update),
+    ...changedBlocks(source, current, update),
   };
 }
 
-function changedBlocks(linker: LinkSource, current: BeanFields, update: BeanUpdate): Partial<BeanFields> {
-  const named = resolveBlocks(linker, {
+function changedBlocks(source: LinkSource, current: BeanFields, update: BeanUpdate): Partial<BeanFields> {
+  const toAdd = resolveBlocks(source, {
     blocking: update.blocking?.add ?? [],
     blocked_by: update.blockedBy?.add ?? [],
   });
   function change(key: "blocking" | "blocked_by", inputs: readonly string[] = []): string[] | undefined {
     // These are matched against the list and not the store, so that a link to a deleted bean can be removed.
-    const listed = [...current[key], ...named[key]];
-    const remove = inputs.flatMap((input) => {
-      return candidateIds(input, linker.store.prefix).find((id) => listed.includes(id)) ?? [];
-    });
-    return changeList(current[key], { add: named[key], remove });
+    const listed = [...current[key], ...toAdd[key]];
+    const { prefix } = source.store;
+    const remove = inputs.flatMap((input) => candidateIds(input, prefix).find((id) => listed.includes(id)) ?? []);
+    return changeList(current[key], { add: toAdd[key], remove });
   }
   const blocking = change("blocking", update.blocking?.remove);
   const blocked_by = change("blocked_by", update.blockedBy?.remove);
@@ -111,7 +113,7 @@ function changedBlocks(linker: LinkSource, current: BeanFields, update: BeanUpda
     blocking: blocking?.filter((id) => !current.blocking.includes(id)) ?? [],
     blocked_by: blocked_by?.filter((id) => !current.blocked_by.includes(id)) ?? [],
   };
-  checkNoBlockingCycle(linker, added, {
+  checkNoBlockingCycle(source, added, {
     blocking: blocking ?? current.blocking,
     blocked_by: blocked_by ?? current.blocked_by,
   });

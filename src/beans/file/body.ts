@@ -2,19 +2,19 @@ import { BatonError } from "../../system/error.ts";
 import { oneLine, truncate } from "../../system/text.ts";
 
 export interface BodyChange {
-  /** In place of the whole body. */
+  /** Replaces the whole body. */
   text?: string | undefined;
   replace?: { old: string; new: string } | undefined;
   /** Added after the replacement is made. */
   append?: string | undefined;
 }
 
-/** `text` as a file holds it: below a blank line, and with a final line end. */
+/** Adds the blank line above a body and its final line end, where `text` lacks them. */
 export function padBody(text: string): string {
   return withFinalNewline(text.startsWith("\n") ? text : `\n${text}`);
 }
 
-/** The body as `beans` reports it, which is without its final line end. */
+/** The body as the `beans` tool prints it: without its final line end. */
 export function reportedBody(body: string): string {
   return body.endsWith("\n") ? body.slice(0, -1) : body;
 }

@@ -8,7 +8,9 @@ export interface Conflict {
   ours: string;
 }
 
-/** Markers inside a code fence are someone's example, or the output of a check, and are left alone. */
+/**
+ * Finds merge-conflict markers. Those in a code fence are ignored, since they may be an example or a check's output.
+ */
 export function findConflict(text: string): Conflict | undefined {
   if (!text.includes("<<<<<<<")) return undefined;
   const lines = text.split("\n");

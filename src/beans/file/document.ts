@@ -6,12 +6,10 @@ import { decodeWithLf } from "./encoding.ts";
 import { type BeanFields, FIELDS } from "./fields.ts";
 import { beanError, checkNoMalformedHeader, splitFrontMatter } from "./front-matter.ts";
 
-export type { BeanFields };
-
 export const MAX_BEAN_BYTES = 8 * 1024 * 1024;
 
 export interface BeanDocument {
-  /** What messages call the file. */
+  /** The file's name in error messages. */
   name: string;
   bytes: Uint8Array;
   fields: BeanFields;
@@ -63,7 +61,7 @@ function readConflicted(text: string, { offset, ours }: Conflict, name: string):
     const bodyStart = ours.length - content.body.length;
     return offset >= bodyStart ? { ...content, body: text.slice(bodyStart) } : content;
   } catch (error) {
-    // One side of a conflict need not parse alone, and the conflict is the fault to report.
+    // One side of a conflict may not parse alone. The conflict is then the error worth reporting.
     if (error instanceof BatonError) return withoutHeader(text);
     throw error;
   }

@@ -3,25 +3,29 @@ import { BatonError } from "../../system/error.ts";
 import { formatTime } from "../../system/time.ts";
 import { readYaml } from "../../system/yaml.ts";
 import { conflictError } from "./conflict.ts";
-import { type BeanDocument, type BeanFields, readDocument } from "./document.ts";
+import { type BeanDocument, readDocument } from "./document.ts";
 import { decodeWithLf, encodeLike } from "./encoding.ts";
+import type { BeanFields } from "./fields.ts";
 import { splitFrontMatter } from "./front-matter.ts";
 import type { Header } from "./header.ts";
 import { idOfFileName } from "./name.ts";
 import { setPlainText } from "./plain-edit.ts";
 
 export interface BeanEdit {
-  /** An empty value takes its key away, except that `title` and `status` stay. */
+  /** An empty value removes its key, except for `title` and `status`. */
   fields?: Partial<BeanFields>;
   removeKeys?: readonly string[];
   /** The whole new body, in the form of `BeanDocument.body`. */
   body?: string;
 }
 
-/** Null stands for a key that is taken away. */
+/** Null means that the key is removed. */
 type HeaderChanges = Map<string, string | string[] | null>;
 
-/** The file with the edit made, and `updated_at` set to any `now`. Every line that is not named keeps its bytes. */
+/**
+ * The edited file's bytes, with `updated_at` set if `now` is given. Lines that the edit does not touch keep their
+ * bytes.
+ */
 export function editDocument(document: BeanDocument, edit: BeanEdit, now?: Date): Uint8Array {
   const { name } = document;
   checkNotConflicted(document);
@@ -41,7 +45,7 @@ export function checkNotConflicted(document: BeanDocument): void {
   if (conflict) throw conflict;
 }
 
-/** Reads bytes that are about to be saved, and refuses those that the next command could not edit. */
+/** Parses bytes that are about to be saved, and refuses them if the next command could not edit them. */
 export function readEdited(bytes: Uint8Array, name: string): BeanDocument {
   const document = readDocument(bytes, name);
   if (document.conflictLine === undefined) return document;
@@ -53,19 +57,14 @@ export function readEdited(bytes: Uint8Array, name: string): BeanDocument {
 function listHeaderChanges(edit: BeanEdit, now: Date | undefined): HeaderChanges {
   const changes: HeaderChanges = new Map(edit.removeKeys?.map((key) => [key, null]));
   for (const [key, value] of Object.entries({ ...edit.fields, updated_at: now && formatTime(now) })) {
-    if (Array.isArray(value)) {
-      changes.set(
-        key,
-        value.flatMap((item) => item.toWellFormed() || []),
-      );
-    } else if (value !== undefined) {
-      changes.set(key, value === "" && key !== "title" && key !== "status" ? null : value.toWellFormed());
-    }
+    if (value === undefined) continue;
+    if (Array.isArray(value)) changes.set(key, value.map((item) => item.toWellFormed()).filter(Boolean));
+    else changes.set(key, value === "" && key !== "title" && key !== "status" ? null : value.toWellFormed());
   }
   return changes;
 }
 
-/** The result is read back, because a splice can reach further than it looks: through an anchor, or inside `{…}`. */
+/** Reads the result back, because a splice can change other keys through an anchor, or inside `{…}`. */
 function editHeader({ name, header: before }: BeanDocument, text: string, changes: HeaderChanges): string {
   const expected = new Map(Object.entries(before));
   let header: Header = { text, name };

@@ -1,4 +1,4 @@
-/** FNV-1a 64 as 16 hex digits. It is worked in parts that fit 32-bit integers, because BigInt allocates for every byte. */
+/** FNV-1a 64 as 16 hex digits, computed in 32-bit parts because BigInt would allocate for every byte. */
 export function computeEtag(bytes: Uint8Array): string {
   let high = 0xcbf29ce4 | 0;
   let middle = 0x8422;

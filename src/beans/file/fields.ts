@@ -1,14 +1,23 @@
 import * as v from "valibot";
+import { BatonError } from "../../system/error.ts";
 
 // Each list is in the order that beans are sorted by.
 export const STATUSES: readonly string[] = ["in-progress", "todo", "draft", "completed", "scrapped"];
 export const TYPES: readonly string[] = ["milestone", "epic", "bug", "feature", "task"];
 export const PRIORITIES: readonly string[] = ["critical", "high", "normal", "low", "deferred"];
 
-function text(absent = ""): v.GenericSchema<string | null | undefined, string> {
+export const CHOICES = { status: STATUSES, type: TYPES, priority: PRIORITIES };
+
+/** Files may hold any value, but Baton writes only those that `beans` accepts. */
+export function checkChoice(key: keyof typeof CHOICES, value: string | undefined, code = "VALIDATION_ERROR"): void {
+  if (value === undefined || CHOICES[key].includes(value)) return;
+  throw new BatonError(code, `invalid ${key} "${value}"`, { hint: `use one of ${CHOICES[key].join(", ")}` });
+}
+
+function text(fallback = ""): v.GenericSchema<string | null | undefined, string> {
   return v.pipe(
     v.nullish(v.string("must be text, not a list or a map"), ""),
-    v.transform((value) => value || absent),
+    v.transform((value) => value || fallback),
   );
 }
 
@@ -17,7 +26,7 @@ const list = v.pipe(
   v.transform((value) => [value].flat().flatMap((item) => (item ? [item] : []))),
 );
 
-/** The keys that `beans` knows, in the order in which it writes them. Values are not held to the lists above. */
+/** The keys that the `beans` tool knows, in the order in which it writes them. Any status, type or priority is read. */
 export const FIELDS = v.object({
   title: text(),
   status: text(),
@@ -32,7 +41,7 @@ export const FIELDS = v.object({
   blocked_by: list,
 });
 
-/** What is absent is empty, except `type` and `priority`, which have their defaults. */
+/** A missing key is empty, except `type` and `priority`, which have defaults. */
 export type BeanFields = v.InferOutput<typeof FIELDS>;
 
 export const FIELD_NAMES: readonly string[] = Object.keys(FIELDS.entries);

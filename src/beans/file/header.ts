@@ -1,11 +1,11 @@
-// Edits to the text of front matter. Each finds its place in the syntax tree and splices there: printing the tree
-// again would reformat lines that nobody asked to change.
+// Edits front matter by splicing its text at offsets from the syntax tree. Printing the tree again would reformat lines
+// that nobody asked to change.
 import { isCollection, isMap, isScalar, isSeq, type Pair, type ParsedNode, type YAMLSeq } from "yaml";
 import { parseYaml, scalarText } from "../../system/yaml.ts";
 import { FIELD_NAMES } from "./fields.ts";
 import { isTimeKey, type Quoting, writeEntry, writeScalar } from "./scalar.ts";
 
-/** Whole lines with LF ends, and the name of their file. */
+/** The front matter's YAML, as whole lines with LF ends, and the name of its file. */
 export interface Header {
   text: string;
   name: string;
@@ -20,7 +20,7 @@ export function setText(header: Header, key: string, value: string): Header {
   return replaceValue(header, entry, writeScalar(value, { quoting: quotingStyle(entry.value), time: isTimeKey(key) }));
 }
 
-/** Items that stay keep their lines. An empty list takes its key away. */
+/** Items that stay keep their lines. An empty list removes the key. */
 export function setList(header: Header, key: string, items: readonly string[]): Header {
   const entry = findEntry(header, key);
   if (entry === undefined) return items.length === 0 ? header : addEntry(header, key, items);
@@ -32,7 +32,7 @@ export function setList(header: Header, key: string, items: readonly string[]): 
     else dropped.push(index);
   }
   let edited = appendItems(header, entry.value, items.slice(kept));
-  // From the last to the first, so that one parse gives the places of them all.
+  // Removing from the end keeps the offsets of the earlier items valid.
   const list = dropped.length > 0 ? findEntry(edited, key)?.value : undefined;
   if (list && isSeq(list)) for (const index of dropped.reverse()) edited = removeItem(edited, list, index);
   return items.length === 0 ? removeKey(edited, key) : edited;
@@ -56,7 +56,7 @@ function addEntry(header: Header, key: string, value: string | readonly string[]
 function replaceValue(header: Header, entry: HeaderEntry, written: string): Header {
   const { value } = entry;
   if (value === null || isBlank(value)) {
-    const at = afterColon(header, entry);
+    const at = header.text.indexOf(":", entry.key.range[1]) + 1;
     return splice(header, [at, at], ` ${written}`);
   }
   const start = value.range[0];
@@ -72,8 +72,8 @@ function startList(header: Header, entry: HeaderEntry, items: readonly string[])
     return replaceValue(header, entry, `[${items.map((item) => writeScalar(item, { flow: true })).join(", ")}]`);
   }
   const [, at] = entryLineRange(header, entry);
-  const lead = newItemPrefix(header);
-  return splice(header, [at, at], items.map((item) => `${lead}${writeScalar(item)}\n`).join(""));
+  const prefix = newItemPrefix(header);
+  return splice(header, [at, at], items.map((item) => `${prefix}${writeScalar(item)}\n`).join(""));
 }
 
 function appendItems(header: Header, list: YAMLSeq.Parsed, items: readonly string[]): Header {
@@ -142,11 +142,12 @@ function newItemPrefix(header: Header): string {
   return `${keyIndent(header)}    - `;
 }
 
+/** The indentation and dash that begin each item of a block list. */
 function itemPrefix(header: Header, list: YAMLSeq.Parsed): string {
   return `${lineBefore(header, list.range[0])}- `;
 }
 
-/** After the node's last character. A block's own range runs on over the line end and the comments below it. */
+/** The offset after the node's last character. A block's `range` would include the line end and comments below it. */
 function nodeEnd(header: Header, node: ParsedNode): number {
   if (isCollection(node) && !node.flow) {
     const last = isSeq(node) ? node.items.at(-1) : (node.items.at(-1)?.value ?? node.items.at(-1)?.key);
@@ -157,16 +158,13 @@ function nodeEnd(header: Header, node: ParsedNode): number {
   return end;
 }
 
-function afterColon(header: Header, entry: HeaderEntry): number {
-  return header.text.indexOf(":", entry.key.range[1]) + 1;
-}
-
 function entryLineRange(header: Header, entry: HeaderEntry): [number, number] {
   const start = entry.key.range[0];
   const end = entry.value === null || isBlank(entry.value) ? entry.key.range[1] : nodeEnd(header, entry.value);
   return [start - lineBefore(header, start).length, nextLineStart(header, end)];
 }
 
+/** The part of the line that comes before `offset`. */
 function lineBefore({ text }: Header, offset: number): string {
   return offset === 0 ? "" : text.slice(text.lastIndexOf("\n", offset - 1) + 1, offset);
 }

@@ -15,7 +15,7 @@ export function idOfFileName(baseName: string): string {
   return at > 0 ? baseName.slice(0, at) : splitFileName(baseName).id;
 }
 
-/** Every name splits into some id, `README.md` too. This is whether the name was meant to hold one. */
+/** Whether the name looks like a bean's. `splitFileName` finds an id in any name, even `README.md`. */
 export function hasIdInName(baseName: string, prefix: string): boolean {
   return baseName.indexOf("--") > 0 || (prefix !== "" && baseName.startsWith(prefix));
 }
@@ -36,12 +36,12 @@ export function slugify(title: string, bytes: number): string {
   return slug.slice(0, read).replace(/-$/, "");
 }
 
-/** Two dashes end the id in a file name, so no id may hold them. */
+/** Collapses runs of dashes, because `--` ends the id in a file name. */
 export function usablePrefix(prefix: string): string {
   return prefix.replace(/-{2,}/g, "-");
 }
 
-/** The ids that `input` may stand for, the exact one first. */
+/** The full ids that `input` may mean: itself, and then itself with the prefix. */
 export function candidateIds(input: string, prefix: string): string[] {
   return input.startsWith(prefix) ? [input] : [input, prefix + input];
 }

@@ -1,5 +1,5 @@
-// What gray-matter gets in place of js-yaml, whose work `system/yaml.ts` does. When js-yaml loads, it asks for esprima
-// at run time, and a compiled program would find that in the node_modules of whatever repository it is started in.
+// The build gives gray-matter this stub in place of js-yaml, because `system/yaml.ts` reads the YAML. js-yaml requires
+// esprima at run time, and the compiled binary would load that from the node_modules of any repository that it runs in.
 function refuse(): never {
   throw new Error("gray-matter must be given Baton's own YAML engine");
 }

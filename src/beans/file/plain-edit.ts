@@ -1,24 +1,24 @@
-// Setting one word in front matter as tools write it, without loading the YAML library. A property test holds it to
-// the answers of `header.ts`.
+// A fast path for setting one value in simple front matter, without loading the YAML library. A property test checks
+// that it agrees with `header.ts`.
 import { readSimpleYaml } from "../../system/yaml.ts";
 import { FIELD_NAMES } from "./fields.ts";
 import { isTimeKey, writeEntry, writeScalar } from "./scalar.ts";
 
 const ENTRY = /^([A-Za-z][\w-]*):(?: (.+))?\n/gm;
 
-/** Undefined where it takes more than replacing one line's value, or adding a line below one. */
+/** Undefined if the edit needs more than replacing one line's value or adding one line. */
 export function setPlainText(text: string, key: string, value: string): string | undefined {
   const header = /^(?:#.*\n)*\w/.test(text) ? readSimpleYaml(text) : undefined;
   if (header === undefined) return undefined;
   if (header[key] === value) return text;
   const entries = [...text.matchAll(ENTRY)];
-  const own = entries.findLast(([, name]) => name === key);
+  const existing = entries.findLast(([, name]) => name === key);
   const earlier = FIELD_NAMES.slice(0, FIELD_NAMES.indexOf(key));
-  const entry = own ?? entries.findLast(([, name = ""]) => earlier.includes(name));
+  const entry = existing ?? entries.findLast(([, name = ""]) => earlier.includes(name));
   const written = entry?.[2];
   if (entry === undefined || written === undefined) return undefined;
   const end = entry.index + entry[0].length;
-  if (own === undefined) return text.slice(0, end) + writeEntry(key, value) + text.slice(end);
+  if (existing === undefined) return text.slice(0, end) + writeEntry(key, value) + text.slice(end);
   const quoting = written.startsWith('"') ? "double" : written.startsWith("'") ? "single" : "plain";
   return `${text.slice(0, entry.index)}${key}: ${writeScalar(value, { quoting, time: isTimeKey(key) })}\n${text.slice(end)}`;
 }

@@ -1,41 +1,41 @@
-// The quick way to read a bean as tools write it, for lists of thousands. A property test holds it to `readDocument`.
+// A fast path for listing thousands of beans. A property test checks that it agrees with `readDocument`.
 import { isUtf8 } from "node:buffer";
 import { readSimpleYaml } from "../../system/yaml.ts";
 import type { BeanFields } from "./fields.ts";
 
 const MAX_HEADER_BYTES = 8192;
 
-/** Undefined for any other file, valid or not. `body` is as `BeanDocument` has it, in UTF-8. */
+/** Undefined unless the file is UTF-8 with LF line ends and simple YAML. `body` is the bytes of `BeanDocument.body`. */
 export function readPlainBean(bytes: Buffer): { fields: BeanFields; body: Buffer } | undefined {
   const end = bytes.indexOf("\n---");
   if (end < 4 || end > MAX_HEADER_BYTES || bytes[end + 4] !== 0x0a) return undefined;
   if (bytes.includes(0x0d) || (bytes.includes(0x3c) && bytes.includes("<<<<<<<")) || !isUtf8(bytes)) return undefined;
-  const text = bytes.toString("utf8", 0, end);
-  const header = text.startsWith("---\n") ? readSimpleYaml(text.slice(4)) : undefined;
+  const top = bytes.toString("utf8", 0, end);
+  const header = top.startsWith("---\n") ? readSimpleYaml(top.slice(4)) : undefined;
   if (header === undefined) return undefined;
   let isPlain = true;
-  function word(value: unknown): string {
+  function text(value: unknown): string {
     if (typeof value === "string") return value;
     isPlain &&= value === undefined;
     return "";
   }
-  function words(value: unknown): string[] {
+  function list(value: unknown): string[] {
     if (Array.isArray(value) && value.every((each) => typeof each === "string" && each !== "")) return value;
     isPlain &&= value === undefined;
     return [];
   }
   const fields = {
-    title: word(header.title),
-    status: word(header.status),
-    type: word(header.type) || "task",
-    priority: word(header.priority) || "normal",
-    tags: words(header.tags),
-    created_at: word(header.created_at),
-    updated_at: word(header.updated_at),
-    order: word(header.order),
-    parent: word(header.parent),
-    blocking: words(header.blocking),
-    blocked_by: words(header.blocked_by),
+    title: text(header.title),
+    status: text(header.status),
+    type: text(header.type) || "task",
+    priority: text(header.priority) || "normal",
+    tags: list(header.tags),
+    created_at: text(header.created_at),
+    updated_at: text(header.updated_at),
+    order: text(header.order),
+    parent: text(header.parent),
+    blocking: list(header.blocking),
+    blocked_by: list(header.blocked_by),
   };
   return isPlain ? { fields, body: bytes.subarray(end + 5) } : undefined;
 }

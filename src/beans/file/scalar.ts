@@ -1,4 +1,5 @@
-// `beans` reads YAML 1.1 and `yaml` writes 1.2, where `on` and `1:20` need no quotes. So scalars are written here.
+// Writes YAML scalars. The `yaml` library would leave `on` and `1:20` unquoted, as YAML 1.2 allows, but the `beans`
+// tool reads YAML 1.1 and would take them for a boolean and a number.
 
 export type Quoting = "plain" | "single" | "double";
 
@@ -12,11 +13,11 @@ const FLOW_SYNTAX = /[,[\]{}:?]/;
 const ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\t": "\\t", "\r": "\\r" };
 
 export interface ScalarOptions {
-  /** Used where it can hold the value. */
+  /** The preferred style, used if it can express the value. */
   quoting?: Quoting;
   /** Inside `[…]`. */
   flow?: boolean;
-  /** The value is a time, and should be read as one. */
+  /** The value is a timestamp, so it is not quoted for looking like one. */
   time?: boolean;
 }
 
@@ -35,10 +36,10 @@ function escapeCharacter(character: string): string {
   return ESCAPES[character] ?? (hex.length > 4 ? `\\U${hex.padStart(8, "0")}` : `\\u${hex.padStart(4, "0")}`);
 }
 
-/** A key and its value as whole lines. `itemLead` is what stands before each item of a list. */
-export function writeEntry(key: string, value: string | readonly string[], itemLead = "    - "): string {
+/** A key and its value as whole lines. `itemPrefix` begins each item of a list. */
+export function writeEntry(key: string, value: string | readonly string[], itemPrefix = "    - "): string {
   if (typeof value === "string") return `${key}: ${writeScalar(value, { time: isTimeKey(key) })}\n`;
-  return `${key}:\n${value.map((item) => `${itemLead}${writeScalar(item)}\n`).join("")}`;
+  return `${key}:\n${value.map((item) => `${itemPrefix}${writeScalar(item)}\n`).join("")}`;
 }
 
 export function isTimeKey(key: string): boolean {

@@ -1,15 +1,17 @@
-// A bean as the cache of a listing keeps it.
-
 import { statSync } from "node:fs";
 import { unlessSystemError } from "../../system/error.ts";
-import type { BeanDocument, BeanFields } from "../file/document.ts";
+import type { BeanDocument } from "../file/document.ts";
+import type { BeanFields } from "../file/fields.ts";
 import type { StoreFile } from "../folder.ts";
 import { type Bean, displayPath, readBean, type Store } from "../store.ts";
 
-/** What is known of one file. It is a list, since names would be stored and parsed again for each bean. */
+/**
+ * One file's entry in the listing cache. It is a tuple, because an object's keys would be stored and parsed for every
+ * bean.
+ */
 export type CacheRow = [
   path: string,
-  /** Its inode, size and times in one number. */
+  /** A hash of the file's inode, size and times. */
   stamp: number,
   etag: string,
   bodySize: number,
@@ -38,7 +40,10 @@ export function toCacheRow(
   return row;
 }
 
-/** A bean and its document in one. What the row lacks is read from the file, if anything asks for it. */
+/**
+ * A bean backed by a cache row, which is its own `document`. Anything that the row lacks is read from the file on
+ * demand.
+ */
 export class CachedBean implements Bean, BeanDocument {
   readonly id: string;
   readonly path: string;
@@ -85,10 +90,8 @@ export class CachedBean implements Bean, BeanDocument {
   }
 
   get body(): string {
-    return (
-      this.bodies?.toString("utf8", this.start, this.start + this.row[3]) ??
-      readBean(this.store, this.file).document.body
-    );
+    const end = this.start + this.row[3];
+    return this.bodies?.toString("utf8", this.start, end) ?? readBean(this.store, this.file).document.body;
   }
 
   get bytes(): Uint8Array {

@@ -1,23 +1,21 @@
 import type { BeanFields } from "../file/fields.ts";
 import type { Bean, StoreContents } from "../store.ts";
 import { blockedIds, readyBeans } from "./readiness.ts";
-import { compileSearch } from "./search.ts";
+import { type BeanPredicate, compileSearch } from "./search.ts";
 
-/** A bean passes with any value of `anyOf`, if there are some, and no value of `noneOf`. */
+/** A bean matches if it has a value in `anyOf` (or that list is empty), and no value in `noneOf`. */
 export interface ValueFilter {
   anyOf: readonly string[];
   noneOf: readonly string[];
 }
 
-type BeanPredicate = (bean: Bean) => boolean;
-
-/** Every part that is given must hold. */
+/** A bean must match every condition that is set. */
 export interface BeanFilter {
   status?: ValueFilter;
   type?: ValueFilter;
   priority?: ValueFilter;
   tags?: ValueFilter;
-  /** Full ids, of which the parent is one. */
+  /** The bean's parent must be one of these full ids. */
   parent?: readonly string[] | undefined;
   hasParent?: boolean;
   noParent?: boolean;
@@ -32,20 +30,17 @@ export function filterBeans(contents: StoreContents, filter: BeanFilter): Bean[]
   const blocked = filter.blocked ? blockedIds(contents) : undefined;
   const ready = filter.ready ? readyBeans(contents) : undefined;
   const matches = filter.search ? compileSearch(filter.search) : undefined;
-  const choice = (
-    given: ValueFilter | undefined,
-    read: (fields: BeanFields) => readonly string[],
-  ): BeanPredicate | undefined =>
-    given && given.anyOf.length + given.noneOf.length > 0
-      ? ({ document }) => matchesFilter(read(document.fields), given)
-      : undefined;
+  const byValue = (given: ValueFilter | undefined, read: (fields: BeanFields) => readonly string[]) =>
+    given &&
+    given.anyOf.length + given.noneOf.length > 0 &&
+    ((bean: Bean) => matchesFilter(read(bean.document.fields), given));
   const { parent } = filter;
   // Only the tests that were asked for are run, the cheap ones first.
   const tests: (BeanPredicate | false | undefined)[] = [
-    choice(filter.status, ({ status }) => [status]),
-    choice(filter.type, ({ type }) => [type]),
-    choice(filter.priority, ({ priority }) => [priority]),
-    choice(filter.tags, ({ tags }) => tags),
+    byValue(filter.status, ({ status }) => [status]),
+    byValue(filter.type, ({ type }) => [type]),
+    byValue(filter.priority, ({ priority }) => [priority]),
+    byValue(filter.tags, ({ tags }) => tags),
     parent && (({ document }) => parent.includes(document.fields.parent)),
     filter.hasParent && (({ document }) => document.fields.parent !== ""),
     filter.noParent && (({ document }) => document.fields.parent === ""),
@@ -58,8 +53,7 @@ export function filterBeans(contents: StoreContents, filter: BeanFilter): Bean[]
   return tests.reduce((beans, test) => (test ? beans.filter(test) : beans), contents.beans);
 }
 
-export function matchesFilter(values: readonly string[], choice: ValueFilter | undefined): boolean {
-  if (choice === undefined) return true;
-  const wanted = choice.anyOf.length === 0 || values.some((value) => choice.anyOf.includes(value));
-  return wanted && !values.some((value) => choice.noneOf.includes(value));
+export function matchesFilter(values: readonly string[], { anyOf, noneOf }: ValueFilter): boolean {
+  const wanted = anyOf.length === 0 || values.some((value) => anyOf.includes(value));
+  return wanted && !values.some((value) => noneOf.includes(value));
 }

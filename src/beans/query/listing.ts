@@ -1,4 +1,4 @@
-// Reading a large store again without parsing it again. Every file is still looked at, so an edit by any means shows.
+// Lists a store through a cache of parsed beans. Every file is still checked with `stat`, so any edit is seen.
 
 import { readFileSync, type Stats, statSync } from "node:fs";
 import { relative } from "node:path";
@@ -11,30 +11,33 @@ import { listFiles } from "../folder.ts";
 import { readBean, readBeans, type Store, type StoreContents, storeStatePath } from "../store.ts";
 import { CachedBean, type CacheRow, toCacheRow } from "./cached-bean.ts";
 
-/** Parsing this many files takes less time than writing the cache again. */
+/** The cache is rewritten only when more files than this have changed. Parsing fewer is quicker than writing it. */
 const REWRITE_THRESHOLD = { files: 100, share: 0.02 };
 
-/** As `readAllBeans` but in no order, for a command that only reads. Without `bodies`, one is read when it is asked for. */
+/**
+ * Like `readAllBeans`, but cached and unordered, for commands that only read. Without `bodies`, a body is read on
+ * demand.
+ */
 export function readListing(store: Store, { bodies = false } = {}): StoreContents {
   const name = `cache/${bodies ? "bodies" : "beans"}-#`;
   const cache = cacheAt<CacheRow[]>(storeStatePath(store, name), store.context.settings.executable);
   const { data: rows = [], bytes: stored = Buffer.alloc(0) } = cache.read() ?? {};
   const starts = bodyStarts(rows);
-  const placeOf = rowFinder(rows);
-  // The kernel walks each part of a path, once for every file.
+  const findRow = rowFinder(rows);
+  // A relative path is shorter, and the kernel resolves every part of it for each `stat`.
   const folder = relative("", store.root) || ".";
-  const began = Date.now();
-  const kept: CachedBean[] = [];
-  let fresh = 0;
+  const startedAt = Date.now();
+  const cacheable: CachedBean[] = [];
+  let added = 0;
   const contents = readBeans(store, listFiles(store.root), (file) => {
     const path = `${folder}/${file.path}`;
     const status = file.isSymlink ? undefined : unlessSystemError(() => statSync(path));
     if (status === undefined) return readBean(store, file);
-    const place = placeOf(file.path);
-    const row = rows[place];
+    const rowIndex = findRow(file.path);
+    const row = rows[rowIndex];
     if (row !== undefined && row[1] === hashStats(status)) {
-      const bean = new CachedBean(store, file, row, bodies ? stored : undefined, starts[place] ?? 0);
-      kept.push(bean);
+      const bean = new CachedBean(store, file, row, bodies ? stored : undefined, starts[rowIndex] ?? 0);
+      cacheable.push(bean);
       return bean;
     }
     const bytes =
@@ -43,23 +46,23 @@ export function readListing(store: Store, { bodies = false } = {}): StoreContent
     let parsed = readPlainBean(bytes);
     if (parsed === undefined) {
       const bean = readBean(store, file);
-      // Whether markers are a conflict can depend on git's index, so such a file is judged each time.
+      // Whether conflict markers count can depend on git's index, so such a file is never cached.
       if (bean.document.body.includes("<<<<<<<") || bean.document.conflictLine !== undefined) return bean;
       parsed = { fields: bean.document.fields, body: Buffer.from(bean.document.body) };
     }
-    const facts = { stamp: hashStats(status), etag: computeEtag(bytes), size: bodies ? parsed.body.length : 0 };
-    const made = toCacheRow(file.path, facts, parsed.fields);
-    const bean = new CachedBean(store, file, made, bodies ? parsed.body : undefined, 0);
-    if (!isSafeToCache(status, began)) return bean;
-    kept.push(bean);
-    fresh++;
+    const fileInfo = { stamp: hashStats(status), etag: computeEtag(bytes), size: bodies ? parsed.body.length : 0 };
+    const newRow = toCacheRow(file.path, fileInfo, parsed.fields);
+    const bean = new CachedBean(store, file, newRow, bodies ? parsed.body : undefined, 0);
+    if (!isSafeToCache(status, startedAt)) return bean;
+    cacheable.push(bean);
+    added++;
     return bean;
   });
-  const gone = rows.length - (kept.length - fresh);
-  if (Math.max(fresh, gone) > Math.max(REWRITE_THRESHOLD.files, REWRITE_THRESHOLD.share * kept.length))
+  const stale = rows.length - (cacheable.length - added);
+  if (Math.max(added, stale) > Math.max(REWRITE_THRESHOLD.files, REWRITE_THRESHOLD.share * cacheable.length))
     cache.write(
-      kept.map(({ row }) => row),
-      bodies ? kept.flatMap((bean) => bean.storedBody() ?? []) : [],
+      cacheable.map(({ row }) => row),
+      bodies ? cacheable.flatMap((bean) => bean.storedBody() ?? []) : [],
     );
   return contents;
 }
@@ -74,7 +77,9 @@ function hashStats({ ino, size, mtimeMs, ctimeMs }: Stats): number {
   return Bun.hash.xxHash32(STATS_BUFFER);
 }
 
-/** A file that has only just changed may change again within one tick of its file system's clock, and look the same. */
+/**
+ * A file that has just changed may change again within one tick of the file system's clock, and keep the same times.
+ */
 function isSafeToCache({ ctimeMs }: Stats, now: number): boolean {
   return now - ctimeMs > (ctimeMs % 1000 === 0 ? 2000 : 50);
 }
@@ -86,15 +91,19 @@ function bodyStarts(rows: readonly CacheRow[]): number[] {
   return starts;
 }
 
-/** Finds a path's row, or gives -1. A folder usually lists its files in the order in which it did before. */
+/**
+ * Returns a lookup from a path to its row's index, or -1. It tries the next row first, since a folder's order rarely
+ * changes.
+ */
 function rowFinder(rows: readonly CacheRow[]): (path: string) => number {
-  const places = new Map<string, number>();
+  const indexes = new Map<string, number>();
   let next = 0;
   return (path) => {
     if (rows[next]?.[0] === path) return next++;
-    if (places.size === 0) for (let index = 0; index < rows.length; index++) places.set(rows[index]?.[0] ?? "", index);
-    const place = places.get(path);
-    if (place !== undefined) next = place + 1;
-    return place ?? -1;
+    if (indexes.size === 0)
+      for (let index = 0; index < rows.length; index++) indexes.set(rows[index]?.[0] ?? "", index);
+    const rowIndex = indexes.get(path);
+    if (rowIndex !== undefined) next = rowIndex + 1;
+    return rowIndex ?? -1;
   };
 }

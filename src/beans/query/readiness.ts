@@ -9,40 +9,38 @@ export function blockedIds(contents: StoreContents): Set<string> {
 /** Beans that someone could start now. */
 export function readyBeans(contents: StoreContents): Set<Bean> {
   const { beans } = contents;
-  const closed = beans.filter((bean) => isClosed(statusOf(bean))).map(({ id }) => id);
-  const held = withDescendants(beans, closed.concat(directlyBlocked(contents)));
+  const closed = beans.filter((bean) => isClosed(bean.document.fields.status)).map(({ id }) => id);
+  const unavailable = withDescendants(beans, closed.concat(directlyBlocked(contents)));
   return new Set(
-    beans.filter((bean) => {
-      const waiting = statusOf(bean) !== "in-progress" && statusOf(bean) !== "draft";
-      return waiting && !held.has(bean.id) && bean.document.conflictLine === undefined;
+    beans.filter(({ id, document: { fields, conflictLine } }) => {
+      const isStartable = fields.status !== "in-progress" && fields.status !== "draft";
+      return isStartable && !unavailable.has(id) && conflictLine === undefined;
     }),
   );
 }
 
 function directlyBlocked({ beans, unreadable }: StoreContents): string[] {
-  // A blocker that cannot be read is not known to be closed. One that does not exist blocks nothing.
+  // An unreadable blocker counts as open. A blocker that does not exist blocks nothing.
   const open = new Set(unreadable.map(({ id }) => id));
-  for (const bean of beans) if (!isClosed(statusOf(bean))) open.add(bean.id);
+  for (const bean of beans) if (!isClosed(bean.document.fields.status)) open.add(bean.id);
   const blocked: string[] = [];
-  const named = new Set<string>();
+  const blockingTargets = new Set<string>();
   for (const { id, document } of beans) {
     const { blocking, blocked_by } = document.fields;
     if (blocked_by.length > 0 && blocked_by.some((blocker) => open.has(blocker))) blocked.push(id);
-    if (blocking.length > 0 && open.has(id)) for (const target of blocking) named.add(target);
+    if (blocking.length > 0 && open.has(id)) for (const target of blocking) blockingTargets.add(target);
   }
-  return named.size === 0 ? blocked : blocked.concat(beans.filter(({ id }) => named.has(id)).map(({ id }) => id));
+  return blockingTargets.size === 0
+    ? blocked
+    : blocked.concat(beans.filter(({ id }) => blockingTargets.has(id)).map(({ id }) => id));
 }
 
 function withDescendants(beans: readonly Bean[], ids: readonly string[]): Set<string> {
   const children = Map.groupBy(beans, ({ document }) => document.fields.parent);
   const found = new Set(ids);
   for (const id of found) {
-    const own = children.get(id);
-    if (own !== undefined) for (const child of own) found.add(child.id);
+    const direct = children.get(id);
+    if (direct !== undefined) for (const child of direct) found.add(child.id);
   }
   return found;
-}
-
-function statusOf(bean: Bean): string {
-  return bean.document.fields.status;
 }

@@ -4,7 +4,7 @@ import { beanTimes } from "../times.ts";
 import { matchesFilter, type ValueFilter } from "./filter.ts";
 import { rank, sortBy } from "./sort.ts";
 
-/** What stands under a milestone, or under none. */
+/** The beans under one milestone, or those under no milestone. */
 export interface RoadmapGroup {
   epics: { epic: Bean; items: Bean[] }[];
   other: Bean[];
@@ -15,7 +15,7 @@ export interface Roadmap {
   unscheduled: RoadmapGroup | undefined;
 }
 
-/** Two levels deep, as in `beans`: a feature stands for its own tasks. A group with nothing to show is left out. */
+/** Two levels deep, as in the `beans` tool, so a feature's tasks are not listed. An empty group is left out. */
 export function buildRoadmap(beans: readonly Bean[], options: { includeDone: boolean; status: ValueFilter }): Roadmap {
   const children = Map.groupBy(beans, ({ document }) => document.fields.parent);
   const milestones = beans.filter((bean) => typeOf(bean) === "milestone");
@@ -24,10 +24,8 @@ export function buildRoadmap(beans: readonly Bean[], options: { includeDone: boo
     return sortBy(shown, (bean) => [rank(TYPES, typeOf(bean)), rank(STATUSES, statusOf(bean))]);
   }
   function group(members: readonly Bean[] = []): RoadmapGroup | undefined {
-    const epics = sortBy(
-      members.filter((bean) => typeOf(bean) === "epic"),
-      ({ document }) => [document.fields.title],
-    )
+    const allEpics = members.filter((bean) => typeOf(bean) === "epic");
+    const epics = sortBy(allEpics, ({ document }) => [document.fields.title])
       .map((epic) => ({ epic, items: items(children.get(epic.id)) }))
       .filter((each) => each.items.length > 0);
     const other = items(members.filter((bean) => !["epic", "milestone"].includes(typeOf(bean))));
@@ -35,18 +33,17 @@ export function buildRoadmap(beans: readonly Bean[], options: { includeDone: boo
   }
   const chosen = milestones.filter((bean) => matchesFilter([statusOf(bean)], options.status));
   const ids = new Set(beans.map(({ id }) => id));
-  const scheduled = new Set(milestones.map(({ id }) => id));
+  const milestoneIds = new Set(milestones.map(({ id }) => id));
+  const unscheduled = beans.filter(
+    (bean) => !(typeOf(bean) === "epic" ? milestoneIds : ids).has(bean.document.fields.parent),
+  );
+  const order = (bean: Bean) => [rank(STATUSES, statusOf(bean)), Date.parse(beanTimes(bean).created ?? "") || 0];
   return {
-    milestones: sortBy(chosen, (bean) => [
-      rank(STATUSES, statusOf(bean)),
-      Date.parse(beanTimes(bean).created ?? "") || 0,
-    ]).flatMap((milestone) => {
+    milestones: sortBy(chosen, order).flatMap((milestone) => {
       const found = group(children.get(milestone.id));
       return found === undefined ? [] : { milestone, ...found };
     }),
-    unscheduled: group(
-      beans.filter((bean) => !(typeOf(bean) === "epic" ? scheduled : ids).has(bean.document.fields.parent)),
-    ),
+    unscheduled: group(unscheduled),
   };
 }
 

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { splitFileName } from "../file/name.ts";
 import type { Bean } from "../store.ts";
 
-type SearchMatcher = (bean: Bean) => boolean;
+export type BeanPredicate = (bean: Bean) => boolean;
 
 const FIELDS = new Map<string, (bean: Bean) => string>([
   ["id", ({ id }) => id],
@@ -17,32 +17,32 @@ const TERM = /([+-](?![\s-]))?(?:(id|title|body|slug):)?(?:["“]([^"”]*)["”
  * Every word or quoted phrase must occur, in any case, in the id, title or body, or in the field named before it.
  * A minus before one excludes it, and `OR` between two takes either.
  */
-export function compileSearch(query: string): SearchMatcher {
-  const choices: SearchMatcher[][] = [];
-  let joined = false;
+export function compileSearch(query: string): BeanPredicate {
+  const orGroups: BeanPredicate[][] = [];
+  let afterOr = false;
   for (const [whole, sign, field, phrase, word = ""] of query.normalize().matchAll(TERM)) {
     if (whole === "AND" || whole === "OR") {
-      joined = whole === "OR";
+      afterOr = whole === "OR";
       continue;
     }
-    // A word already matches as a prefix, so the star that `beans` wants for one adds nothing.
+    // A word already matches as a prefix, so a trailing `*`, which the `beans` tool needs for that, is dropped.
     const occurs = compileTerm(
       phrase ?? word.replace(/(?<=[^*])\*$/, ""),
       field ? [field.toLowerCase()] : DEFAULT_FIELDS,
     );
-    const test: SearchMatcher = sign === "-" ? (bean) => !occurs(bean) : occurs;
-    choices.push([...((joined && choices.pop()) || []), test]);
-    joined = false;
+    const test: BeanPredicate = sign === "-" ? (bean) => !occurs(bean) : occurs;
+    orGroups.push([...((afterOr && orGroups.pop()) || []), test]);
+    afterOr = false;
   }
-  return (bean) => choices.every((tests) => tests.some((test) => test(bean)));
+  return (bean) => orGroups.every((tests) => tests.some((test) => test(bean)));
 }
 
-function compileTerm(words: string, fields: readonly string[]): SearchMatcher {
-  const isPlain = /^\p{ASCII}*$/u.test(words);
-  const pattern = new RegExp(words.trim().split(/\s+/).map(RegExp.escape).join("\\s+"), isPlain ? "i" : "iu");
+function compileTerm(words: string, fields: readonly string[]): BeanPredicate {
+  const isAscii = /^\p{ASCII}*$/u.test(words);
+  const pattern = new RegExp(words.trim().split(/\s+/).map(RegExp.escape).join("\\s+"), isAscii ? "i" : "iu");
   return (bean) =>
     fields.some((field) => {
       const text = FIELDS.get(field)?.(bean) ?? "";
-      return pattern.test(isPlain ? text : text.normalize());
+      return pattern.test(isAscii ? text : text.normalize());
     });
 }

@@ -2,7 +2,7 @@ import { PRIORITIES, STATUSES, TYPES } from "../file/fields.ts";
 import type { Bean } from "../store.ts";
 import { beanTimes } from "../times.ts";
 
-/** A number is whole, and not negative. */
+/** Compared part by part. Numbers must be integers, and not negative. */
 export type SortKey = readonly (string | number)[];
 
 /** Later than any time that can be written, in milliseconds. */
@@ -18,7 +18,7 @@ const KEYS = new Map<string, (bean: Bean) => SortKey>([
 
 export const SORT_NAMES: readonly string[] = [...KEYS.keys()];
 
-/** Any name but those of `SORT_NAMES` gives the default order. Ties go by id. */
+/** A name that is not in `SORT_NAMES` gives the default order. Ties are broken by id. */
 export function sortBeans(beans: readonly Bean[], name = ""): Bean[] {
   return sortBy(beans, KEYS.get(name) ?? defaultKey);
 }
@@ -27,7 +27,7 @@ export function sortBeans(beans: readonly Bean[], name = ""): Bean[] {
 export function sortBy(beans: readonly Bean[], keyOf: (bean: Bean) => SortKey): Bean[] {
   const keys = beans.map((bean, index) => {
     let key = "";
-    // A number goes by its length first, and a text ends in the least of characters.
+    // To sort correctly as text, a number is prefixed with its length, and a string is ended with NUL.
     for (const part of keyOf(bean))
       key += typeof part === "string" ? `${part}\0` : `${String(part).length.toString(36)}${part}`;
     return `${key}${bean.id}\0${bean.path}\0${index}`;

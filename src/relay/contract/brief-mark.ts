@@ -1,5 +1,5 @@
-// A generated Brief ends in a comment with its own digest. One that still matches is written anew at each assignment;
-// one that a person has edited is theirs, and is kept.
+// A generated Brief ends in a comment that holds its digest. While the digest matches, each assignment regenerates the
+// Brief. Once a person has edited it, it is kept.
 import { digestText } from "./digest.ts";
 
 const MARK = /<!-- generated brief ([0-9a-f]+) -->\s*$/;

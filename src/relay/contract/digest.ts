@@ -1,4 +1,4 @@
-// Telling whether the fixed part of an assigned bean still reads as it was assigned.
+// Detects edits to the fixed sections of an assigned bean. The digests are stored in events, so they must never change.
 import { joinSections, type Section, splitSections } from "../../markdown/sections.ts";
 import { sha256 } from "../../system/token.ts";
 import { isLogSection, sectionKind } from "./headings.ts";
@@ -8,7 +8,7 @@ export interface SectionDigest {
   digest: string;
 }
 
-/** Blind to what a formatter changes (spacing, table rules, bullets) and to ticks in boxes. */
+/** Ignores what a formatter changes (spacing, table rules, bullets), and whether checkboxes are ticked. */
 export function digestText(text: string): string {
   const plain = text
     .replace(/^[ \t]*\|[-|: \t]+$/gm, "")

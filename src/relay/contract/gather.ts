@@ -1,4 +1,4 @@
-// Bringing together the three ways of writing a contract: sections, front-matter keys and flags.
+// Merges the three ways of writing a contract: sections, front-matter keys and flags.
 import type { BeanDocument } from "../../beans/file/document.ts";
 import { type Section, splitSections } from "../../markdown/sections.ts";
 import { BatonError } from "../../system/error.ts";
@@ -9,7 +9,7 @@ import { readKeys } from "./keys.ts";
 import { readSections, type SectionTerms } from "./read.ts";
 import { type DoneItem, type Input, splitPair, type Terms } from "./terms.ts";
 
-/** All that a bean's file says of its contract. */
+/** Everything that a bean's file says about its contract. */
 export interface BeanTerms extends SectionTerms {
   sections: Section[];
   /** A Brief that a person wrote or edited. */
@@ -20,28 +20,28 @@ export interface BeanTerms extends SectionTerms {
 
 export function readBeanTerms(document: BeanDocument): BeanTerms {
   const sections = splitSections(document.body);
-  const written = readSections(sections);
-  const keyed = readKeys(document.header);
+  const inSections = readSections(sections);
+  const inKeys = readKeys(document.header);
   const section = textOfKind(sections, "brief");
   const brief = section === "" || isUneditedGenerated(section) ? undefined : section;
-  if (brief && keyed.brief && oneLine(brief) !== oneLine(keyed.brief))
-    throw disagreementError("brief", keyed.brief, brief);
-  const fromSections: Record<string, unknown> = written.terms;
-  for (const [name, value] of givenTerms(keyed.terms)) {
-    const other = fromSections[name];
+  if (brief && inKeys.brief && oneLine(brief) !== oneLine(inKeys.brief))
+    throw disagreementError("brief", inKeys.brief, brief);
+  const sectionValues: Record<string, unknown> = inSections.terms;
+  for (const [name, value] of givenTerms(inKeys.terms)) {
+    const other = sectionValues[name];
     if (isGiven(other) && !isSubsetOf(value, other)) throw disagreementError(name, value, other);
   }
-  const described = Object.entries(keyed.roleWords).filter(
-    ([role]) => !written.roleRows.some((row) => row.role === role),
+  const rolesOnlyInKeys = Object.entries(inKeys.roleWords).filter(
+    ([role]) => !inSections.roleRows.some((row) => row.role === role),
   );
   return {
-    ...written,
-    terms: withDefaults(withDefaults(written.terms, keyed.terms), readCheckoutLine(brief ?? keyed.brief ?? "")),
-    roleRows: [...written.roleRows, ...described.map(([role, words]) => ({ role, words, writes: "" }))],
-    channels: [...new Set([...written.channels, ...keyed.channels])],
+    ...inSections,
+    terms: withDefaults(withDefaults(inSections.terms, inKeys.terms), readCheckoutLine(brief ?? inKeys.brief ?? "")),
+    roleRows: [...inSections.roleRows, ...rolesOnlyInKeys.map(([role, words]) => ({ role, words, writes: "" }))],
+    channels: [...new Set([...inSections.channels, ...inKeys.channels])],
     sections,
-    brief: brief ?? keyed.brief,
-    evidence: keyed.evidence,
+    brief: brief ?? inKeys.brief,
+    evidence: inKeys.evidence,
   };
 }
 
@@ -49,16 +49,16 @@ export function readBeanTerms(document: BeanDocument): BeanTerms {
 function readCheckoutLine(brief: string): Terms {
   const [, checkout, rest = ""] = /^[-* \t]*Checkout:[*` \t]*([~/][^\s`,;()]*)(.*)$/im.exec(brief) ?? [];
   const others = /\bnot\b(.*)/i.exec(rest)?.[1]?.match(/(?<=[\s`])[~/][^\s`,;()]*/g) ?? [];
-  const plain = (path: string): string => path.replace(/\.$/, "");
-  return { checkout: checkout && plain(checkout), not_checkout: others.map(plain) };
+  const withoutFullStop = (path: string): string => path.replace(/\.$/, "");
+  return { checkout: checkout && withoutFullStop(checkout), not_checkout: others.map(withoutFullStop) };
 }
 
-/** `terms`, and from `defaults` whatever they leave open. */
+/** Fills each unset term from `defaults`. */
 export function withDefaults(terms: Terms, defaults: Terms): Terms {
   return Object.fromEntries([...givenTerms(defaults), ...givenTerms(terms)]);
 }
 
-/** Flags win over the file. Things that have names are replaced one by one, and words are added. */
+/** Flags override the file. A named input, check or clone replaces the one of that name; prose items are added. */
 export function applyFlags(file: Terms, flags: Terms): Terms {
   return {
     ...withDefaults(flags, file),
@@ -70,7 +70,7 @@ export function applyFlags(file: Terms, flags: Terms): Terms {
   };
 }
 
-/** A source given anew is measured anew, unless its value is given too. */
+/** A new source drops the old expected value, so that it is measured again unless a value is given too. */
 function mergeInput(earlier: Input, later: Input): Input {
   const pin = later.source === "" ? { source: earlier.source, expected: later.expected || earlier.expected } : {};
   return { ...earlier, ...later, ...pin };
@@ -99,7 +99,7 @@ function givenTerms(terms: Terms): [string, unknown][] {
   return Object.entries(terms).filter(([, value]) => isGiven(value));
 }
 
-/** A key agrees with a section that says all that it does. */
+/** Whether everything in a front-matter key's value is also in the section's value, ignoring spacing. */
 function isSubsetOf(key: unknown, section: unknown): boolean {
   if (typeof key === "string") return key === "" || (typeof section === "string" && oneLine(key) === oneLine(section));
   if (Array.isArray(key))

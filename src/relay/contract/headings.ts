@@ -21,11 +21,11 @@ export type SectionKind = keyof typeof TITLES;
 export const TERM_KINDS = ["roles", "report", "inputs", "limits", "fails", "done"] as const;
 export type TermKind = (typeof TERM_KINDS)[number];
 
-/** The sections that grow as the work goes. All else in an assigned bean is fixed. */
+/** The sections that are appended to during the work. Every other section of an assigned bean is fixed. */
 export const LOG_KINDS = ["progress", "evidence", "attempts"] as const;
 export type LogKind = (typeof LOG_KINDS)[number];
 
-const KINDS: readonly SectionKind[] = ["brief", "task", ...TERM_KINDS, ...LOG_KINDS];
+const ALL_KINDS: readonly SectionKind[] = ["brief", "task", ...TERM_KINDS, ...LOG_KINDS];
 
 /** A heading matches by its leading words, in any case. */
 export function sectionKind({ title }: Pick<Section, "title">): SectionKind | undefined {
@@ -33,7 +33,7 @@ export function sectionKind({ title }: Pick<Section, "title">): SectionKind | un
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu)
     ?.join(" ")} `.replace(/^boundaries /, "limits ");
-  return KINDS.find((kind) => words.startsWith(`${TITLES[kind].toLowerCase()} `));
+  return ALL_KINDS.find((kind) => words.startsWith(`${TITLES[kind].toLowerCase()} `));
 }
 
 export function isLogSection(section: Pick<Section, "title">): boolean {

@@ -1,7 +1,6 @@
-// A contract written as front-matter keys, which `assign` moves into sections.
+// Reads a contract that is written as front-matter keys. `assign` moves such keys into sections.
 import * as v from "valibot";
 import { BatonError } from "../../system/error.ts";
-import type { TermKind } from "./headings.ts";
 import { findLabel, setLabelled } from "./labels.ts";
 import { findChannels } from "./read.ts";
 import { readActorCell, readInputItem, readItem } from "./rows.ts";
@@ -10,23 +9,15 @@ import { type DoneItem, FRESH, type Input, isCheckName, ROLES, type Terms } from
 export const CONTRACT_KEYS = ["roles", "brief", "report_to", "inputs", "fails_if", "done_when", "evidence"] as const;
 
 const Text = v.pipe(v.string(), v.trim());
-const Texts = v.union([
-  v.pipe(
-    Text,
-    v.transform((text) => [text]),
-  ),
-  v.array(Text),
-]);
+const TextAsList = v.pipe(
+  Text,
+  v.transform((text) => [text]),
+);
+const Texts = v.union([TextAsList, v.array(Text)]);
 const notList = v.custom<unknown>((value) => !Array.isArray(value));
 const Fields = v.pipe(notList, v.record(v.string(), Text));
-/** A list of texts and maps, or one such thing alone. */
-const Entries = v.union([
-  v.array(v.union([Text, Fields])),
-  v.pipe(
-    Text,
-    v.transform((text) => [text]),
-  ),
-]);
+/** A list of texts and maps, or a single text. */
+const Entries = v.union([v.array(v.union([Text, Fields])), TextAsList]);
 
 const KeysSchema = v.object({
   roles: v.optional(
@@ -52,7 +43,7 @@ type KeyListItem = string | Record<string, string>;
 
 export interface HeaderTerms {
   terms: Terms;
-  /** For roles given in words that name no actor. */
+  /** What each role's value says besides the actor, or in place of one. */
   roleWords: Record<string, string>;
   channels: string[];
   brief: string | undefined;
@@ -65,46 +56,40 @@ export function readKeys(header: Readonly<Record<string, unknown>>): HeaderTerms
   if (!result.success)
     throw invalidKeyError(String(result.issues[0].path?.[0].key), `must be ${result.issues[0].message}`);
   const keys = result.output;
-  const keyed: HeaderTerms = {
-    terms: {},
-    roleWords: {},
-    channels: [],
-    brief: keys.brief?.trim(),
-    evidence: keys.evidence ?? [],
-  };
-  readRolesKey(keyed, keys.roles);
-  readReportToKey(keyed, keys.report_to);
-  readDoneWhenKey(keyed.terms, keys.done_when);
-  keyed.terms.inputs = keys.inputs && namedEntries(keys.inputs).map(readInputEntry);
-  keyed.terms.fails_if = keys.fails_if;
-  return keyed;
+  const { brief, evidence = [] } = keys;
+  const found: HeaderTerms = { terms: {}, roleWords: {}, channels: [], brief: brief?.trim(), evidence };
+  readRolesKey(found, keys.roles);
+  readReportToKey(found, keys.report_to);
+  readDoneWhenKey(found.terms, keys.done_when);
+  found.terms.inputs = keys.inputs && namedEntries(keys.inputs).map(readInputEntry);
+  found.terms.fails_if = keys.fails_if;
+  return found;
 }
 
-function readRolesKey(keyed: HeaderTerms, roles: ContractKeys["roles"] = {}): void {
+function readRolesKey(found: HeaderTerms, roles: ContractKeys["roles"] = {}): void {
   const pairs = Array.isArray(roles)
     ? roles.flatMap((row) => ("role" in row ? [[row.role, row.who]] : Object.entries(row)))
     : Object.entries(roles).flatMap(([name, values]) => values.map((value) => [name, value]));
   for (const [name = "", who = ""] of pairs) {
     const role = ROLES.find((each) => each === name.toLowerCase());
     if (role === undefined) {
-      setTermByName(keyed.terms, { key: "roles", section: "roles", name }, [who]);
+      setTermByName(found.terms, "roles", name, who);
       continue;
     }
     const { actor, words } = readActorCell(who);
-    keyed.terms[role] = actor;
-    keyed.roleWords[role] = words;
+    found.terms[role] = actor;
+    found.roleWords[role] = words;
   }
 }
 
-function readReportToKey(keyed: HeaderTerms, report: ContractKeys["report_to"]): void {
+function readReportToKey(found: HeaderTerms, report: ContractKeys["report_to"]): void {
   if (report === undefined) return;
   if (!Array.isArray(report)) {
-    for (const [name, value] of Object.entries(report))
-      setTermByName(keyed.terms, { key: "report_to", section: "report", name }, [value]);
+    for (const [name, value] of Object.entries(report)) setTermByName(found.terms, "report_to", name, value);
   }
-  const places = Array.isArray(report) ? report : [keyed.terms.report_to ?? []].flat();
-  keyed.channels = places.flatMap((place) => (findChannels(place).length > 0 ? findChannels(place) : [place]));
-  keyed.terms.report_to = keyed.channels[0];
+  const places = Array.isArray(report) ? report : [found.terms.report_to ?? []].flat();
+  found.channels = places.flatMap((place) => (findChannels(place).length > 0 ? findChannels(place) : [place]));
+  found.terms.report_to = found.channels[0];
 }
 
 function readDoneWhenKey(terms: Terms, done: ContractKeys["done_when"]): void {
@@ -125,9 +110,8 @@ function readDoneWhenKey(terms: Terms, done: ContractKeys["done_when"]): void {
 function readDoneEntry(terms: Terms, entry: KeyListItem): DoneItem[] {
   if (typeof entry === "string") {
     const [, name = "", command] = /^([^\s=]+)=(\S.*)$/.exec(entry) ?? [];
-    return [
-      command !== undefined && isCheckName(name) ? { name, command } : readItem(entry.replace(/^(- )?\[[ x]\] /, "")),
-    ];
+    if (command !== undefined && isCheckName(name)) return [{ name, command }];
+    return [readItem(entry.replace(/^(- )?\[[ x]\] /, ""))];
   }
   if ("name" in entry) {
     const { name = "", ...rest } = entry;
@@ -140,8 +124,8 @@ function readDoneEntry(terms: Terms, entry: KeyListItem): DoneItem[] {
     const label = findLabel("done", name);
     if (label !== undefined) setLabelled(terms, label, [value]);
     else if (name === "text") return [{ text: value }];
-    else if (value.includes("`") || !isCheckName(name)) return [readItem(`${name}: ${value}`)];
-    return label === undefined ? [{ name, command: value }] : [];
+    else return [value.includes("`") || !isCheckName(name) ? readItem(`${name}: ${value}`) : { name, command: value }];
+    return [];
   });
 }
 
@@ -169,14 +153,10 @@ function readInputEntry(entry: KeyListItem, index: number): Input {
   };
 }
 
-function setTermByName(
-  terms: Terms,
-  place: { key: string; section: TermKind; name: string },
-  values: readonly string[],
-): void {
-  const label = findLabel(place.section, place.name);
-  if (label === undefined) throw invalidKeyError(place.key, `has "${place.name}", which Baton does not know`);
-  setLabelled(terms, label, values);
+function setTermByName(terms: Terms, key: "roles" | "report_to", name: string, value: string): void {
+  const label = findLabel(key === "roles" ? "roles" : "report", name);
+  if (label === undefined) throw invalidKeyError(key, `has "${name}", which Baton does not know`);
+  setLabelled(terms, label, [value]);
 }
 
 function invalidKeyError(key: string, problem: string): BatonError {

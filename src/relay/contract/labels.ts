@@ -1,4 +1,4 @@
-// Terms that stand in a section as one line, `Label: value`.
+// Reads and writes the terms that take one line of a section, as `Label: value`.
 import { code, leadingCode } from "../../markdown/blocks.ts";
 import { oneLine } from "../../system/text.ts";
 import type { TermKind } from "./headings.ts";
@@ -8,52 +8,55 @@ type ContractKeysOfType<T> = {
   [Key in keyof Contract]-?: NonNullable<Contract[Key]> extends T ? Key : never;
 }[keyof Contract];
 
-export type TermLabel = { section: TermKind; label: string; also: readonly string[] } & (
+/** `label` is what Baton writes. `aliases` are other spellings that it reads. */
+export type TermLabel = { section: TermKind; label: string; aliases?: readonly string[] } & (
   | { key: ContractKeysOfType<string>; form: "word" | "command" | "prose" }
   | { key: ContractKeysOfType<string[]>; form: "list" }
 );
 
+interface LabelledValues {
+  label: TermLabel;
+  values: string[];
+}
+
 export const LABELS: readonly TermLabel[] = [
-  { section: "roles", key: "because", form: "prose", label: "Handed over because", also: ["because"] },
-  { section: "roles", key: "checkout", form: "word", label: "Checkout", also: [] },
-  { section: "roles", key: "not_checkout", form: "list", label: "Not this checkout", also: ["not checkout"] },
-  { section: "roles", key: "require_signed", form: "list", label: "Must sign", also: ["require signed"] },
-  { section: "roles", key: "trust_branch", form: "word", label: "Trust branch", also: [] },
-  { section: "report", key: "report_to", form: "word", label: "Channel", also: ["report to", "place", "to", "url"] },
+  { section: "roles", key: "because", form: "prose", label: "Handed over because", aliases: ["because"] },
+  { section: "roles", key: "checkout", form: "word", label: "Checkout" },
+  { section: "roles", key: "not_checkout", form: "list", label: "Not this checkout", aliases: ["not checkout"] },
+  { section: "roles", key: "require_signed", form: "list", label: "Must sign", aliases: ["require signed"] },
+  { section: "roles", key: "trust_branch", form: "word", label: "Trust branch" },
+  { section: "report", key: "report_to", form: "word", label: "Channel", aliases: ["report to", "place", "to", "url"] },
   {
     section: "report",
     key: "due",
     form: "word",
     label: "`started` is due",
-    also: ["started is due", "due", "expiry", "expires"],
+    aliases: ["started is due", "due", "expiry", "expires"],
   },
-  { section: "report", key: "quiet_after", form: "word", label: "Quiet after", also: [] },
-  { section: "limits", key: "push_to", form: "list", label: "Push only to", also: ["push to"] },
+  { section: "report", key: "quiet_after", form: "word", label: "Quiet after" },
+  { section: "limits", key: "push_to", form: "list", label: "Push only to", aliases: ["push to"] },
   {
     section: "done",
     key: "check_on",
     form: "word",
     label: "Runs on a fresh clone of",
-    also: ["runs on", "runs", "check on", "where", "on"],
+    aliases: ["runs on", "runs", "check on", "where", "on"],
   },
-  { section: "done", key: "check_with", form: "list", label: "Cloned beside it", also: ["check with", "with"] },
-  { section: "done", key: "setup", form: "command", label: "Set-up", also: ["setup"] },
-  { section: "done", key: "timeout", form: "word", label: "Time limit", also: ["timeout"] },
+  { section: "done", key: "check_with", form: "list", label: "Cloned beside it", aliases: ["check with", "with"] },
+  { section: "done", key: "setup", form: "command", label: "Set-up", aliases: ["setup"] },
+  { section: "done", key: "timeout", form: "word", label: "Time limit", aliases: ["timeout"] },
 ];
 
-/** The label that a line or a front-matter key stands for, however its words are joined. */
+/** Finds the label that a line or a front-matter key names, ignoring case, markup, dashes and underscores. */
 export function findLabel(section: TermKind, written: string): TermLabel | undefined {
-  const plain = (text: string): string => oneLine(text.toLowerCase().replace(/[-_*`]/g, " "));
-  return LABELS.find(
-    (each) => each.section === section && [each.label, ...each.also].map(plain).includes(plain(written)),
-  );
+  const normalize = (text: string): string => oneLine(text.toLowerCase().replace(/[-_*`]/g, " "));
+  const matches = ({ label, aliases = [] }: TermLabel) =>
+    [label, ...aliases].map(normalize).includes(normalize(written));
+  return LABELS.find((each) => each.section === section && matches(each));
 }
 
 /** Undefined unless the line's first sentence is a label and its value. `rest` is the prose that follows it. */
-export function readLabelled(
-  section: TermKind,
-  line: string,
-): { label: TermLabel; values: string[]; rest: string } | undefined {
+export function readLabelled(section: TermKind, line: string): (LabelledValues & { rest: string }) | undefined {
   const whole = readSentence(section, line);
   if (whole !== undefined) return { ...whole, rest: "" };
   const [, first = "", rest = ""] = /^(.*?`)\.\s+(\S.*)$/s.exec(line) ?? [];
@@ -61,7 +64,7 @@ export function readLabelled(
   return found && { ...found, rest };
 }
 
-function readSentence(section: TermKind, line: string): { label: TermLabel; values: string[] } | undefined {
+function readSentence(section: TermKind, line: string): LabelledValues | undefined {
   const [, name, value = ""] =
     /^([^:\n]{1,40}):[*_]*\s+(.*)$/s.exec(line) ?? /^([^`:\n]{1,40})(`.*)$/s.exec(line) ?? [];
   const label = name === undefined ? undefined : findLabel(section, name);

@@ -5,48 +5,48 @@ import { LABELS, readLabelled } from "./labels.ts";
 import { addressProblem, expectationProblem, parseAddress, parseSource, sourceProblem } from "./source.ts";
 import { BASE, IN_PLACE, type Input, isCheckName, isName, ROLES, splitPair, type Terms } from "./terms.ts";
 
+/** Expected values that name no fixed revision. */
+const UNPINNED = /^(?:[-–—?]*|latest|head|main|master)$/i;
+
 export interface LintFinding {
   rule: string;
   message: string;
   remedy: string;
 }
 
-/** What a complete contract lacks, and what it has in the wrong form. */
+export function finding(rule: string, message: string, remedy: string): LintFinding {
+  return { rule, message, remedy };
+}
+
+/** The required terms that are missing, and the values that are invalid. */
 export function termFindings(terms: Terms): LintFinding[] {
   const findings = invalidValueFindings(terms);
   for (const { name, source, expected } of terms.inputs ?? []) {
-    if (
-      !/^(?:[-–—?]*|latest|head|main|master)$/i.test(expected.replaceAll("`", "")) ||
-      (parseSource(source)?.kind === "cmd" && expected !== "")
-    )
-      continue;
+    const isCommandOutput = parseSource(source)?.kind === "cmd" && expected !== "";
+    if (isCommandOutput || !UNPINNED.test(expected.replaceAll("`", ""))) continue;
     const remedy = `give it one with --expect ${name}=VALUE, or a source that \`baton assign\` can measure`;
-    findings.push({ rule: "no-revision", message: `the input "${name}" has no revision`, remedy });
+    findings.push(finding("no-revision", `the input "${name}" has no revision`, remedy));
   }
   if ((terms.items ?? []).length === 0) {
-    findings.push({
-      rule: "no-check",
-      message: "Done when has no check",
-      remedy: "give one with --check 'tests=npm test'",
-    });
+    findings.push(finding("no-check", "Done when has no check", "give one with --check 'tests=npm test'"));
   }
   if (terms.due === undefined) {
     const message = "there is no expiry: nothing says when `started` is due";
-    findings.push({ rule: "no-expiry", message, remedy: "give one with --due 24h" });
+    findings.push(finding("no-expiry", message, "give one with --due 24h"));
   }
   if (terms.owner !== undefined && isAgent(terms.owner)) {
     const message = `the owner, ${shortActor(terms.owner)}, is an agent`;
-    findings.push({ rule: "agent-owner", message, remedy: "name the person who may lift a limit, with --owner EMAIL" });
+    findings.push(finding("agent-owner", message, "name the person who may lift a limit, with --owner EMAIL"));
   }
   return findings;
 }
 
-/** The values that Baton could not act on. These are looked at before any pin is measured. */
+/** The values that Baton cannot use. `assign` checks these before it measures any pin. */
 export function invalidValueFindings(terms: Terms): LintFinding[] {
   const checks = (terms.items ?? []).filter((item) => "name" in item);
   const problems = [
     ...settingProblems(terms),
-    // Read back from the bean, such words would be taken for the term itself.
+    // When the bean is read back, such a limit would be parsed as the `Push only to` term.
     ...(terms.limits ?? []).flatMap((limit) =>
       readLabelled("limits", limit) ? `the limit "${limit}" names refs: give those with --push-to` : [],
     ),
@@ -61,11 +61,7 @@ export function invalidValueFindings(terms: Terms): LintFinding[] {
     ...duplicates(checks.map(({ name }) => name)).map((name) => `two checks are called "${name}"`),
     ...duplicates((terms.inputs ?? []).map(({ name }) => name)).map((name) => `two inputs are called "${name}"`),
   ];
-  return problems.map((message) => ({
-    rule: "invalid-value",
-    message,
-    remedy: "correct it in the flags or the bean's file",
-  }));
+  return problems.map((message) => finding("invalid-value", message, "correct it in the flags or the bean's file"));
 }
 
 function settingProblems(terms: Terms): string[] {
@@ -90,7 +86,7 @@ function settingProblems(terms: Terms): string[] {
 
 function inputProblems({ name, source: text, expected, copy }: Input): string[] {
   const source = parseSource(text);
-  if (name === BASE) return ["that name is kept for the handed branch"];
+  if (name === BASE) return ["that name is reserved for the handed branch"];
   if (text === "" && (expected === "" || copy !== undefined))
     return [`it has no source: give one with --pin ${name}=SOURCE`];
   return [

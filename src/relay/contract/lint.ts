@@ -4,10 +4,8 @@ import { extractProse, withoutComments } from "../../markdown/blocks.ts";
 import { BatonError } from "../../system/error.ts";
 import { type BeanTerms, readBeanTerms } from "./gather.ts";
 import { type SectionKind, sectionKind, sectionsOfKind, TERM_KINDS, TITLES, textOfKind } from "./headings.ts";
-import { type LintFinding, termFindings } from "./lint-terms.ts";
+import { finding, type LintFinding, termFindings } from "./lint-terms.ts";
 import { LEDGER, ROLES } from "./terms.ts";
-
-export type { LintFinding as Finding };
 
 /** The front-matter key that can stand in for a section. */
 const KEY_FOR_SECTION: Partial<Record<SectionKind, string>> = {
@@ -23,21 +21,21 @@ const HTML_TAG =
   /^<(?:a|b|i|p|br|hr|em|ul|ol|li|tt|img|div|sub|sup|kbd|pre|code|span|strong|details|summary)\b(?: open)?>$/i;
 const REPORT_LINE = /^.*:\s+(?:started|done|refused|blocked)\b.*$/gm;
 
-/** All that would leave an executor unable to act on this bean, or a verifier unable to close it. */
+/** Finds everything that would stop an executor from acting on this bean, or a verifier from closing it. */
 export function lintContract(document: BeanDocument): LintFinding[] {
-  let gathered: BeanTerms;
+  let bean: BeanTerms;
   try {
-    gathered = readBeanTerms(document);
+    bean = readBeanTerms(document);
   } catch (error) {
-    if (error instanceof BatonError) return [{ rule: "front-matter", message: error.message, remedy: error.hint }];
+    if (error instanceof BatonError) return [finding("front-matter", error.message, error.hint)];
     throw error;
   }
   return [
-    ...missingParts(gathered, document),
-    ...briefFindings(gathered),
-    ...channelFindings(gathered.channels),
-    ...termFindings(gathered.terms),
-    ...placeholderFindings(gathered),
+    ...missingParts(bean, document),
+    ...briefFindings(bean),
+    ...channelFindings(bean.channels),
+    ...termFindings(bean.terms),
+    ...placeholderFindings(bean),
   ];
 }
 
@@ -55,15 +53,15 @@ export function channelFindings(channels: readonly string[]): LintFinding[] {
   const remedy = "name one place with --report-to: `ledger`, or the URL of an issue or pull request";
   const [channel = ""] = channels;
   if (channels.length > 1) {
-    return [{ rule: "two-channels", message: `Report to names more than one channel: ${channels.join(", ")}`, remedy }];
+    return [finding("two-channels", `Report to names more than one channel: ${channels.join(", ")}`, remedy)];
   }
   if (channel === LEDGER || parseThread(channel)) return [];
   const message = channel === "" ? "Report to names no channel" : `Report to names no channel: "${channel}" is not one`;
-  return [{ rule: "no-channel", message, remedy }];
+  return [finding("no-channel", message, remedy)];
 }
 
 function missingParts({ sections, terms, roleRows, brief }: BeanTerms, { header }: BeanDocument): LintFinding[] {
-  // A Brief written by hand states the task itself, where a generated one points to it.
+  // A Brief written by hand states the task itself. A generated one refers to the Task section, which is then required.
   const needed: SectionKind[] = ["brief", ...(brief === undefined ? (["task"] as const) : []), ...TERM_KINDS];
   const absent = needed.filter(
     (kind) => sectionsOfKind(sections, kind).length === 0 && !header[KEY_FOR_SECTION[kind] ?? ""],
@@ -73,12 +71,8 @@ function missingParts({ sections, terms, roleRows, brief }: BeanTerms, { header 
   );
   const remedy = "add it, or let `baton assign` write it";
   return [
-    ...absent.map((kind) => ({
-      rule: "missing-section",
-      message: `the section ## ${TITLES[kind]} is missing`,
-      remedy,
-    })),
-    ...unnamed.map((role) => ({ rule: "missing-role", message: `Roles names no ${role}`, remedy })),
+    ...absent.map((kind) => finding("missing-section", `the section ## ${TITLES[kind]} is missing`, remedy)),
+    ...unnamed.map((role) => finding("missing-role", `Roles names no ${role}`, remedy)),
   ];
 }
 
@@ -86,17 +80,12 @@ function briefFindings({ sections, brief }: BeanTerms): LintFinding[] {
   const findings: LintFinding[] = [];
   const first = sections.find((section) => section.title !== "" || withoutComments(section.content).trim() !== "");
   if (sectionsOfKind(sections, "brief").length > 0 && first !== undefined && sectionKind(first) !== "brief") {
-    findings.push({
-      rule: "brief-not-first",
-      message: "the Brief is not first",
-      remedy: "move it to the top of the body",
-    });
+    findings.push(finding("brief-not-first", "the Brief is not first", "move it to the top of the body"));
   }
-  const spoken = extractProse(brief ?? "").replace(/"[^"]*"|“[^“”]*”|‘[^‘’]*’|(?<!\w)'[^'\n]*'(?!\w)/g, " ");
-  const voices = /(?<![\w/.-])(?:I|[Mm]y)(?![\w/-]|\.\w)|\b[Tt]he (?:agent|executor) should\b/g;
-  for (const words of new Set(spoken.match(voices))) {
-    const remedy = 'write the Brief to the executor, as "you"';
-    findings.push({ rule: "brief-voice", message: `the Brief says "${words}"`, remedy });
+  const unquoted = extractProse(brief ?? "").replace(/"[^"]*"|“[^“”]*”|‘[^‘’]*’|(?<!\w)'[^'\n]*'(?!\w)/g, " ");
+  const wrongVoice = /(?<![\w/.-])(?:I|[Mm]y)(?![\w/-]|\.\w)|\b[Tt]he (?:agent|executor) should\b/g;
+  for (const words of new Set(unquoted.match(wrongVoice))) {
+    findings.push(finding("brief-voice", `the Brief says "${words}"`, 'write the Brief to the executor, as "you"'));
   }
   return findings;
 }
@@ -106,22 +95,19 @@ function placeholderFindings({ sections, terms, brief }: BeanTerms): LintFinding
   const prose = [brief ?? "", ...TERM_KINDS.map((kind) => textOfKind(sections, kind))].map((text) =>
     extractProse(text).replace(REPORT_LINE, ""),
   );
-  // In a command or a task, angle brackets are usually meant, so only one that is nothing else counts.
-  const whole = [
+  // Commands and tasks often have real angle brackets, so there a placeholder counts only if it is the whole value.
+  const wholeValues = [
     ...(terms.items ?? []).map((item) => ("command" in item ? item.command : "")),
     ...(terms.inputs ?? []).flatMap(({ source, expected }) => [source.replace(/^\w+:|#.*/g, ""), expected]),
     ...[terms.setup, terms.checkout, ...(terms.push_to ?? [])].map((value) => value ?? ""),
     extractProse(textOfKind(sections, "task")).trim(),
   ].filter((text) => text.match(pattern)?.[0] === text || /^(?:TODO|TBD)$/.test(text));
-  const marks = prose.flatMap((text) => [
+  const inProse = prose.flatMap((text) => [
     ...(text.match(pattern) ?? []),
     ...(text.match(/\bTBD\b|^TODO\b|\bTODO(?=:|\s*\|)/gm) ?? []),
   ]);
-  return [...new Set([...marks, ...whole])]
-    .filter((mark) => !HTML_TAG.test(mark))
-    .map((mark) => ({
-      rule: "placeholder",
-      message: `the placeholder ${mark} is not filled in`,
-      remedy: "replace it in the bean's file, or put it in backticks if it is meant",
-    }));
+  const remedy = "replace it in the bean's file, or put it in backticks if it is meant";
+  return [...new Set([...inProse, ...wholeValues])]
+    .filter((text) => !HTML_TAG.test(text))
+    .map((text) => finding("placeholder", `the placeholder ${text} is not filled in`, remedy));
 }

@@ -1,4 +1,4 @@
-// Reading the terms out of a bean's sections, whether `assign` or a person wrote them.
+// Reads the terms from a bean's sections, whether `assign` or a person wrote them.
 import { type Block, formatBlock, readBlocks, withoutComments } from "../../markdown/blocks.ts";
 import type { Section } from "../../markdown/sections.ts";
 import { parseDuration, parseTime } from "../../system/time.ts";
@@ -14,34 +14,34 @@ export interface RoleRow {
   writes: string;
 }
 
-/** The terms, and everything else that their sections say, which is written back with them. */
+/** The terms, and the other text of their sections, which `assign` writes back with them. */
 export interface SectionTerms {
   terms: Terms;
   roleRows: RoleRow[];
-  /** Every place that Report to names. A sound contract has one. */
+  /** Every channel that Report to names. A valid contract has exactly one. */
   channels: string[];
   remarks: Record<TermKind, string[]>;
 }
 
-/** How the row that `assign` writes for the base begins. It is written anew each time. */
+/** The start of the base row's source cell. `assign` regenerates that row, so reading skips it. */
 export const BASE_SOURCE = "the handed branch";
 const MAX_ITEM_DEPTH = 16;
 
 export function readSections(sections: readonly Section[]): SectionTerms {
   const remarks = { roles: [], report: [], inputs: [], limits: [], fails: [], done: [] };
-  const written: SectionTerms = { terms: {}, roleRows: [], channels: [], remarks };
+  const result: SectionTerms = { terms: {}, roleRows: [], channels: [], remarks };
   for (const kind of TERM_KINDS) {
     for (const block of readBlocks(textOfKind(sections, kind))) {
-      const rest = extractLabelled(written, kind, block);
-      if (rest !== undefined && !readTermBlock(written, kind, rest)) written.remarks[kind].push(formatBlock(rest));
+      const rest = extractLabelled(result, kind, block);
+      if (rest !== undefined && !readTermBlock(result, kind, rest)) result.remarks[kind].push(formatBlock(rest));
     }
   }
-  const { terms } = written;
-  written.channels = [...new Set([...written.channels, ...written.remarks.report.flatMap(findChannels)])];
-  terms.report_to = written.channels[0];
-  terms.due ??= findExpiry([...written.remarks.report, ...written.remarks.fails, ...(terms.fails_if ?? [])]);
-  if (terms.items === undefined) proseAsItem(written);
-  return written;
+  const { terms } = result;
+  result.channels = [...new Set([...result.channels, ...result.remarks.report.flatMap(findChannels)])];
+  terms.report_to = result.channels[0];
+  terms.due ??= findExpiry([...result.remarks.report, ...result.remarks.fails, ...(terms.fails_if ?? [])]);
+  if (terms.items === undefined) useProseAsItem(result);
+  return result;
 }
 
 export function findChannels(text: string): string[] {
@@ -53,30 +53,28 @@ export function findChannels(text: string): string[] {
 }
 
 /** Takes the `Label: value` lines out of a block, and returns what is left of it. */
-function extractLabelled(written: SectionTerms, kind: TermKind, block: Block): Block | undefined {
+function extractLabelled(result: SectionTerms, kind: TermKind, block: Block): Block | undefined {
   if (block.kind === "table" || block.kind === "other" || (block.kind === "item" && block.checkbox)) return block;
   const left = (block.kind === "item" ? [block.text] : block.text.split("\n")).flatMap((line) => {
     const found = readLabelled(kind, line);
-    if (found?.label.key === "report_to") written.channels.push(...found.values);
-    // A second value for a term that takes one stays in sight as prose.
-    else if (found === undefined || (found.label.form !== "list" && found.label.key in written.terms)) return line;
-    else setLabelled(written.terms, found.label, found.values);
+    if (found?.label.key === "report_to") result.channels.push(...found.values);
+    // A second value for a single-valued term is kept as prose, so that it is not silently lost.
+    else if (found === undefined || (found.label.form !== "list" && found.label.key in result.terms)) return line;
+    else setLabelled(result.terms, found.label, found.values);
     return found.rest || [];
   });
   return left.length === 0 ? undefined : { ...block, text: left.join("\n") };
 }
 
-function readTermBlock(written: SectionTerms, kind: TermKind, block: Block): boolean {
-  const { terms } = written;
-  if (kind === "roles") return readRoles(written, block);
+/** Returns false if the block states no term, and so is a remark. */
+function readTermBlock(result: SectionTerms, kind: TermKind, block: Block): boolean {
+  const { terms } = result;
+  if (kind === "roles") return readRoles(result, block);
   if (kind === "inputs" && block.kind === "table") {
     for (const row of block.rows) addInput(terms, readInputRow(block.header, row));
   } else if (kind === "done" && block.kind === "table") {
-    addTo<"items", DoneItem>(
-      terms,
-      "items",
-      block.rows.map((row) => ({ text: row.filter(Boolean).join(" — ") })),
-    );
+    const items: DoneItem[] = block.rows.map((row) => ({ text: row.filter(Boolean).join(" — ") }));
+    addTo(terms, "items", items);
   } else if (kind === "limits" && block.kind === "paragraph" && !block.text.endsWith(":")) {
     addTo(terms, "limits", [block.text]);
   } else if (block.kind !== "item" || kind === "report") return false;
@@ -87,7 +85,7 @@ function readTermBlock(written: SectionTerms, kind: TermKind, block: Block): boo
   return true;
 }
 
-/** A check stays one when a list is nested under it, and each nested item counts for itself. */
+/** A check with a list nested under it is still a check, and each nested item becomes an item of its own. */
 function readDoneItems({ text, checkbox }: Extract<Block, { kind: "item" }>, depth = 0): DoneItem[] {
   const [first = "", ...below] = text.split("\n");
   if (depth === MAX_ITEM_DEPTH) return [checkbox ? readItem(text) : { text }];
@@ -101,17 +99,17 @@ function readDoneItems({ text, checkbox }: Extract<Block, { kind: "item" }>, dep
   return [checkbox ? readItem(text) : { text }];
 }
 
-function readRoles(written: SectionTerms, block: Block): boolean {
+function readRoles(result: SectionTerms, block: Block): boolean {
   const named = new RegExp(`^[*\`]*(${ROLES.join("|")})[*\`]*:[*]*\\s*(.*)$`, "is");
   const lines = block.kind === "item" ? [block.text] : block.kind === "paragraph" ? block.text.split("\n") : [];
   const rows = block.kind === "table" ? block.rows : lines.map((line) => named.exec(line)?.slice(1));
   if (rows.length === 0 || rows.includes(undefined)) return block.kind === "table";
   for (const [name = "", who = "", ...writes] of rows.filter((row) => row !== undefined)) {
     const role = ROLES.find((each) => new RegExp(`^[*\`]*(the )?${each}\\b`, "i").test(name));
-    const isFirst = role !== undefined && !written.roleRows.some((row) => row.role === role);
+    const isFirst = role !== undefined && !result.roleRows.some((row) => row.role === role);
     const { actor, words } = isFirst ? readActorCell(who) : { actor: undefined, words: who };
-    if (isFirst && (actor !== ANY || role === "executor")) written.terms[role] = actor;
-    written.roleRows.push({ role: isFirst ? role : name, words, writes: writes.filter(Boolean).join("; ") });
+    if (isFirst && (actor !== ANY || role === "executor")) result.terms[role] = actor;
+    result.roleRows.push({ role: isFirst ? role : name, words, writes: writes.filter(Boolean).join("; ") });
   }
   return true;
 }
@@ -121,7 +119,10 @@ function addInput(terms: Terms, input: Input): void {
   addTo(terms, "inputs", [input.name === BASE ? { ...input, name: `${BASE}-as-written` } : input]);
 }
 
-/** A time or a duration in a sentence about the expiry. One in a named zone is kept whole, for lint to refuse. */
+/**
+ * Finds a time or duration in a sentence about the expiry. A time in a named zone is returned too, so that lint refuses
+ * it.
+ */
 function findExpiry(texts: readonly string[]): string | undefined {
   const value =
     /\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)? ?(?:Z\b|[A-Z]{2,5}\b|[+-]\d\d:?\d\d)?)?|\b\d+ ?[smhd](?=\b|our|ay|in)/g;
@@ -132,10 +133,10 @@ function findExpiry(texts: readonly string[]): string | undefined {
     .find((found) => /[A-Z]{2}$/.test(found) || parseTime(found) !== undefined || parseDuration(found) !== undefined);
 }
 
-/** A Done when that is only a paragraph still says when the work is done, so it has to be confirmed. */
-function proseAsItem(written: SectionTerms): void {
-  const prose = written.remarks.done.filter((remark) => withoutComments(remark).trim() !== "");
+/** If Done when has only prose, that prose becomes one item for the verifier to confirm. */
+function useProseAsItem(result: SectionTerms): void {
+  const prose = result.remarks.done.filter((remark) => withoutComments(remark).trim() !== "");
   if (prose.length === 0) return;
-  written.terms.items = [{ text: prose.join("\n\n") }];
-  written.remarks.done = written.remarks.done.filter((remark) => withoutComments(remark).trim() === "");
+  result.terms.items = [{ text: prose.join("\n\n") }];
+  result.remarks.done = result.remarks.done.filter((remark) => withoutComments(remark).trim() === "");
 }

@@ -1,4 +1,4 @@
-// The rows and items of a contract's sections, each read and written in one place.
+// Reads and writes the table rows and list items of a contract's sections.
 
 import { expandActor, shortActor } from "../../identity/actor-id.ts";
 import { code, leadingCode } from "../../markdown/blocks.ts";
@@ -9,7 +9,7 @@ import { ANY, type DoneItem, FRESH, type Input, isCheckName, isName } from "./te
 const FRESH_CELL = "a fresh clone";
 const EMPTY_CELL = /^(?:|[-–—]|none|n\/a)$/i;
 
-/** An actor as people write one, in a table or front matter, and the words around it. */
+/** Splits a table cell or front-matter value into the actor that it names, if any, and the remaining words. */
 export function readActorCell(cell: string): { actor: string | undefined; words: string } {
   const [, word, remark = ""] = /^([\w@.:+-]+)\s+(\(.*\)|[—–-] .*)$/s.exec(cell) ?? [];
   const span = leadingCode(cell) ?? (word === undefined ? undefined : { code: word, rest: remark });
@@ -18,15 +18,15 @@ export function readActorCell(cell: string): { actor: string | undefined; words:
   const unclear = /^(?:[-–—?]*|coordinator|you|me|<.*>)$/i.test(name);
   const actor = unclear ? undefined : expandActor(name);
   if (actor !== undefined) return { actor, words: stripLeadingDash(span?.rest) };
-  const within = /actor:[^\s`,;)]+|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+/.exec(cell)?.[0];
-  return { actor: within && expandActor(within), words: cell };
+  const embedded = /actor:[^\s`,;)]+|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+/.exec(cell)?.[0];
+  return { actor: embedded && expandActor(embedded), words: cell };
 }
 
 export function formatActorCell(actor: string, words: string): string {
   return [code(actor === ANY ? ANY : shortActor(actor)), words].filter(Boolean).join(" — ");
 }
 
-/** `header` decides which cell is which. A cell that is none of the four is kept as a note. */
+/** `header` says which cells are the source, the expected value and the copy. Other cells become the note. */
 export function readInputRow(header: readonly string[], row: readonly string[]): Input {
   const column = (pattern: RegExp): number => header.findIndex((title, index) => index > 0 && pattern.test(title));
   const columns = [
@@ -38,20 +38,16 @@ export function readInputRow(header: readonly string[], row: readonly string[]):
   const [name = "", source = "", expected = "", copy = ""] = columns.map((index) => row[index] ?? "");
   const notes = row.filter((cell, index) => !columns.includes(index) && cell !== "");
   const plainName = leadingCode(name)?.rest === "" ? (leadingCode(name)?.code ?? name) : name;
-  const measured = cellValue(source);
-  if (parseSource(measured.value) === undefined)
+  const sourceCell = cellValue(source);
+  if (parseSource(sourceCell.value) === undefined)
     return withNotes({ name: plainName, source, expected }, [copy, ...notes]);
   const pin = cellValue(expected);
   const path = leadingCode(copy) ?? (/^[~./]\S*$/.test(copy) ? { code: copy, rest: "" } : undefined);
   const fresh = /^`?(?:a )?fresh\b/i.test(copy);
   const copyWords = fresh ? copy.replace(/^`?(?:a )?fresh(?: clone)?`?/i, "").trim() : (path?.rest ?? copy);
-  const input = { name: plainName, source: measured.value, expected: decodeValue(pin.value) };
-  return withNotes({ ...input, ...((fresh || path) && { copy: fresh ? FRESH : path?.code }) }, [
-    measured.rest,
-    pin.rest,
-    copyWords,
-    ...notes,
-  ]);
+  const input = { name: plainName, source: sourceCell.value, expected: decodeValue(pin.value) };
+  const remarks = [sourceCell.rest, pin.rest, copyWords, ...notes];
+  return withNotes(fresh || path ? { ...input, copy: fresh ? FRESH : path?.code } : input, remarks);
 }
 
 /** `NAME: SOURCE` or `NAME=SOURCE`, then perhaps the expected value in a code span. Otherwise prose. */
@@ -72,7 +68,7 @@ export function formatInputRow({ name, source, expected, copy, note }: Input): s
   return [name, code(source), expected === "" ? "" : code(encodeValue(expected)), copyCell, note ?? ""];
 }
 
-/** Only ``NAME: `COMMAND` `` and nothing else is a command: prose has code spans too. */
+/** An item is a command only if it is exactly ``NAME: `COMMAND` ``, because prose has code spans too. */
 export function readItem(text: string): DoneItem {
   const [, name = "", rest = ""] = /^(?:\*\*)?([^\s`*]+?)(?:\*\*)?:(?:\*\*)?\s+(.*)$/s.exec(text) ?? [];
   const span = leadingCode(rest);

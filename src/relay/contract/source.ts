@@ -1,6 +1,6 @@
 import { isRefName, isRemoteUrl, isTreePath } from "../../git/names.ts";
 
-/** A ref of another repository, or of the handed one where `url` is empty. */
+/** A ref in the repository at `url`, or in the bean's own repository if `url` is empty. */
 export interface Address {
   url: string;
   ref: string;
@@ -8,7 +8,7 @@ export interface Address {
 
 export type PinSource = ({ kind: "git" } & Address) | { kind: "file"; path: string } | { kind: "cmd"; command: string };
 
-/** `URL#REF`. Without a `#`, `bare` says which of the two the text is. */
+/** Parses `URL#REF`. `bare` says whether text without a `#` is the URL or the ref. */
 export function parseAddress(text: string, bare: "url" | "ref"): Address {
   const at = text.indexOf("#");
   if (at !== -1) return { url: text.slice(0, at), ref: text.slice(at + 1) };
@@ -20,7 +20,7 @@ export function addressProblem({ url, ref }: Address): string | undefined {
   return isRefName(ref) ? undefined : `"${ref}" is not the name of a ref`;
 }
 
-/** Undefined for prose. */
+/** Undefined if the text is prose, with no `git:`, `file:` or `cmd:` prefix. */
 export function parseSource(text: string): PinSource | undefined {
   const [, kind, rest = ""] = /^(git|file|cmd):\s*(.*)$/s.exec(text) ?? [];
   if (kind === "git") return { kind, ...parseAddress(rest.startsWith("//") ? text : rest, "url") };
@@ -34,7 +34,10 @@ export function sourceProblem(source: PinSource): string | undefined {
   return isTreePath(source.path) ? undefined : `"${source.path}" is not a path inside the repository`;
 }
 
-/** The commits of a git pin: one that must be the tip, or with `contains`, any number that must be in its history. */
+/**
+ * Parses a git pin's expected value: one commit that must be the tip, or `contains` and commits that must be in its
+ * history.
+ */
 export function parseCommits(expected: string): { contains: boolean; commits: string[] } | undefined {
   const words = expected
     .toLowerCase()
@@ -42,8 +45,8 @@ export function parseCommits(expected: string): { contains: boolean; commits: st
     .filter(Boolean);
   const contains = words[0] === "contains";
   const commits = words.slice(contains ? 1 : 0);
-  const counted = contains ? commits.length > 0 : commits.length === 1;
-  return counted && commits.every(isObjectIdPrefix) ? { contains, commits } : undefined;
+  const hasValidCount = contains ? commits.length > 0 : commits.length === 1;
+  return hasValidCount && commits.every(isObjectIdPrefix) ? { contains, commits } : undefined;
 }
 
 export function isObjectIdPrefix(text: string): boolean {

@@ -3,13 +3,13 @@ import * as v from "valibot";
 export const ROLES = ["coordinator", "executor", "verifier", "owner"] as const;
 export type Role = (typeof ROLES)[number];
 
-/** As executor: whoever claims first. */
+/** The executor that means "whoever claims first". */
 export const ANY = "any";
 export const LEDGER = "ledger";
 export const IN_PLACE = "in-place";
-/** As an input's copy: one that `claim` clones. */
+/** The `copy` of an input that `claim` clones afresh. */
 export const FRESH = "fresh";
-/** The input that every assignment has: the commit that the handed branch was at. */
+/** The input that every assignment has: the commit that the assigned branch was at. */
 export const BASE = "base";
 
 export const HANDOFF_TAG = "handoff";
@@ -55,15 +55,20 @@ export const ContractSchema = v.object({
   items: v.array(ItemSchema),
 });
 
-/** What an assigned bean asks, complete. The assignment's event holds it, and that copy is the one that is run. */
+/**
+ * The complete terms of an assigned bean. Checks are run from the copy in the assignment's event, not from the file.
+ */
 export type Contract = v.InferOutput<typeof ContractSchema>;
 export type Input = v.InferOutput<typeof InputSchema>;
 export type DoneItem = v.InferOutput<typeof ItemSchema>;
 
-/** As much of a contract as one source gives: flags, sections, front matter or the config. Empty means not given. */
+/**
+ * The part of a contract that one source gives: flags, sections, front matter or the config. An empty list counts as
+ * unset.
+ */
 export type Terms = { [Key in keyof Contract]?: Contract[Key] | undefined };
 
-/** The name of an input or a clone, which also names a folder. A number would be taken for a position. */
+/** Whether `text` can name an input or a clone, and so a folder. A bare number would be mistaken for a position. */
 export function isName(text: string): boolean {
   return /^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,63}$/u.test(text) && !/^\d+$/.test(text);
 }
@@ -83,7 +88,7 @@ export function splitPair(text: string): { name: string; value: string | undefin
   return at === -1 ? { name: text, value: undefined } : { name: text.slice(0, at), value: text.slice(at + 1) };
 }
 
-/** Adds to one of the lists in place: copying it for each item of a long contract takes quadratic time. */
+/** Appends to a list term in place, because copying it for each item of a long contract would take quadratic time. */
 export function addTo<Key extends string, Item>(
   terms: { [Name in Key]?: NoInfer<Item>[] | undefined },
   key: Key,

@@ -1,4 +1,4 @@
-// Writing an assigned bean's body: every section in its place, and nothing that the file said left out.
+// Writes an assigned bean's body, with the sections in their standard order and all of the original text kept.
 import { code, listItem, table } from "../../markdown/blocks.ts";
 import {
   closeOpenBlock,
@@ -28,9 +28,9 @@ import { BASE, type Contract, ROLES, type Role } from "./terms.ts";
 
 export interface BodyWording {
   brief: string;
-  /** What each role writes, for a table that does not say. */
+  /** The default for each role's `writes` cell in the Roles table. */
   writes: Partial<Record<Role, string>>;
-  /** The report lines, for a section that does not give them. */
+  /** The formats of the report lines, added to Report to if it does not list them. */
   formats: string;
 }
 
@@ -41,28 +41,28 @@ export interface BodyOptions {
   wording: BodyWording;
 }
 
-export function writeBody(gathered: BeanTerms, assembly: BodyOptions): string {
-  const { sections } = gathered;
+export function writeBody(bean: BeanTerms, options: BodyOptions): string {
+  const { sections } = bean;
   function section(kind: SectionKind, text: string): Section {
     const [existing] = sectionsOfKind(sections, kind);
     return existing === undefined ? newSection(TITLES[kind], text) : withText(existing, text);
   }
-  const [above, ...headed] = sections;
-  const task = joinParagraphs([above ? withoutGuidance(sectionText(above)) : "", textOfKind(sections, "task")]);
-  const evidence = gathered.evidence.filter((text) => !textOfKind(sections, "evidence").includes(text));
+  const [preamble, ...headed] = sections;
+  const task = joinParagraphs([preamble ? withoutGuidance(sectionText(preamble)) : "", textOfKind(sections, "task")]);
+  const evidence = bean.evidence.filter((text) => !textOfKind(sections, "evidence").includes(text));
   const body = joinSections([
-    section("brief", assembly.wording.brief),
+    section("brief", options.wording.brief),
     section("task", task),
-    // The rest of the bean as it was: it describes the task, so it follows it.
+    // Sections that Baton does not know describe the task, so they follow it unchanged.
     ...headed.filter((each) => sectionKind(each) === undefined).map((each) => withText(each, sectionText(each))),
-    ...TERM_KINDS.map((kind) => section(kind, joinParagraphs(termsText(kind, gathered, assembly)))),
+    ...TERM_KINDS.map((kind) => section(kind, joinParagraphs(termsText(kind, bean, options)))),
     ...headed.filter(isLogSection).map((each) => withText(each, sectionText(each))),
     ...(evidence.length > 0 ? [newSection(TITLES.evidence, evidence.map(listItem).join("\n"))] : []),
   ]);
   return `\n${body.trimEnd()}`;
 }
 
-/** Text from a front-matter key, made fit to be one section: its own second-level headings go down a level. */
+/** Turns second-level headings into third-level ones, so that the text fits inside one section. */
 export function demoteHeadings(text: string): string {
   return splitSections(text)
     .map(({ title, content }) => (title === "" ? content : `### ${title}\n${content}`))
@@ -76,17 +76,17 @@ function joinParagraphs(texts: readonly string[]): string {
     .join("\n\n");
 }
 
-function termsText(kind: TermKind, gathered: BeanTerms, assembly: BodyOptions): string[] {
-  const { contract, wording } = assembly;
+function termsText(kind: TermKind, bean: BeanTerms, options: BodyOptions): string[] {
+  const { contract, wording } = options;
   const labelled = labelledLines(kind, contract).join("\n");
-  const remarks = gathered.remarks[kind];
+  const remarks = bean.remarks[kind];
   switch (kind) {
     case "roles":
-      return [rolesTable(gathered, assembly), labelled, ...remarks];
+      return [rolesTable(bean, options), labelled, ...remarks];
     case "report":
       return [labelled, ...remarks, remarks.some((text) => /: blocked\b/.test(text)) ? "" : wording.formats];
     case "inputs":
-      return [inputsTable(assembly), ...remarks];
+      return [inputsTable(options), ...remarks];
     case "limits":
       return [[labelled, ...contract.limits.map(listItem)].join("\n"), ...remarks];
     case "fails":
@@ -97,15 +97,15 @@ function termsText(kind: TermKind, gathered: BeanTerms, assembly: BodyOptions): 
 }
 
 function rolesTable({ roleRows }: BeanTerms, { contract, wording }: BodyOptions): string {
-  const own = ROLES.map((role) => roleRows.find((row) => row.role === role));
+  const firstRows = ROLES.map((role) => roleRows.find((row) => row.role === role));
   return table([
     ["role", "who", "writes"],
     ...ROLES.map((role, index) => [
       role,
-      formatActorCell(contract[role], own[index]?.words ?? ""),
-      own[index]?.writes || (wording.writes[role] ?? ""),
+      formatActorCell(contract[role], firstRows[index]?.words ?? ""),
+      firstRows[index]?.writes || (wording.writes[role] ?? ""),
     ]),
-    ...roleRows.filter((row) => !own.includes(row)).map(({ role, words, writes }) => [role, words, writes]),
+    ...roleRows.filter((row) => !firstRows.includes(row)).map(({ role, words, writes }) => [role, words, writes]),
   ]);
 }
 

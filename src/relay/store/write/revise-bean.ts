@@ -1,8 +1,8 @@
 // The publication that changes an assigned bean's file and nothing else.
 
 import type { CommittedBean } from "../../../beans/committed.ts";
-import type { BeanFields } from "../../../beans/file/document.ts";
 import { editDocument } from "../../../beans/file/edit.ts";
+import type { BeanFields } from "../../../beans/file/fields.ts";
 import { isKind } from "../../../system/error.ts";
 import { READY_TAG } from "../../contract/terms.ts";
 import type { RelayEvent } from "../../rules/events.ts";
