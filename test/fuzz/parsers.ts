@@ -19,7 +19,7 @@ import { alteredSections, digestSections } from "../../src/relay/contract/digest
 import { lintContract } from "../../src/relay/contract/lint.ts";
 import { ManifestSchema } from "../../src/relay/offline/bundle/manifest.ts";
 import { parseSentence } from "../../src/relay/rules/sentence.ts";
-import { waitingIn } from "../../src/relay/store/journal.ts";
+import { undeliveredEvents } from "../../src/relay/store/journal.ts";
 import { readPlan } from "../../src/runs/plan.ts";
 import { parseJson } from "../../src/system/disk/json.ts";
 import { redact } from "../../src/system/redact.ts";
@@ -36,10 +36,10 @@ export function beanOf(text) {
   return readDocument(Buffer.from(text), "bean.md");
 }
 
-const EVENTS = files("fuzz/samples/events.jsonl")[0].trim().split("\n");
-const SIGNATURE = signMessage(Buffer.from(EVENTS[0]), Buffer.alloc(32, 7));
-export const ENTRIES = EVENTS.map((text) => decodeEvent(Buffer.from(text), []).value);
-const SIGNED = { ...ENTRIES[0], signatures: [SIGNATURE] };
+const EVENT_LINES = files("fuzz/samples/events.jsonl")[0].trim().split("\n");
+const SIGNATURE = signMessage(Buffer.from(EVENT_LINES[0]), Buffer.alloc(32, 7));
+export const SAMPLE_EVENTS = EVENT_LINES.map((text) => decodeEvent(Buffer.from(text), []).value);
+const SIGNED = { ...SAMPLE_EVENTS[0], signatures: [SIGNATURE] };
 
 const KEYED = `---
 title: 'Fix paging'
@@ -132,7 +132,7 @@ export const PARSERS = {
     },
   },
   sentences: { samples: ["Please: “Do bean `demo-k3x9` on branch work of repo acme/demo.”"], read: parseSentence },
-  events: { samples: EVENTS, read: (text) => decodeEvent(Buffer.from(text), []) },
+  events: { samples: EVENT_LINES, read: (text) => decodeEvent(Buffer.from(text), []) },
   "carried events": { samples: [packEvent(SIGNED)], read: unpackEvent },
   comments: { samples: [formatEventComment("demo-k3x9: started", [SIGNED]).body], read: readEventComment },
   signatures: { samples: [SIGNATURE], read: (text) => [verifySigner(SIGNED.bytes, text), parsePublicKey(text)] },
@@ -159,6 +159,6 @@ export const PARSERS = {
   },
   manifests: {
     samples: [MANIFEST],
-    read: (text) => parseJson(text, ManifestSchema).value?.journals.map((journal) => waitingIn(journal)),
+    read: (text) => parseJson(text, ManifestSchema).value?.journals.map((journal) => undeliveredEvents(journal)),
   },
 };

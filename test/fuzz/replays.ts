@@ -15,39 +15,41 @@ import { RUN_STREAM } from "../../src/runs/events.ts";
 import { replay as replayRun } from "../../src/runs/state.ts";
 import { attemptView, runSummary } from "../../src/runs/view.ts";
 import { mutateValue, pick } from "./mutate.ts";
-import { ENTRIES } from "./parsers.ts";
+import { SAMPLE_EVENTS } from "./parsers.ts";
 
-export const HISTORIES = [...Map.groupBy(ENTRIES, ({ subject }) => subject).values()].map(causalOrder);
+export const HISTORIES = [...Map.groupBy(SAMPLE_EVENTS, ({ subject }) => subject).values()].map((events) =>
+  causalOrder(events),
+);
 const CONTEXT = { progress: { warn() {} } };
 
 /** The ids stay, so that events still refer to each other. */
 export function mutateHistory(draw, history) {
-  const entries = [...history];
-  for (let changes = 1 + draw(3); changes > 0 && entries.length > 0; changes--) {
-    const at = draw(entries.length);
-    const entry = entries[at];
-    const odd = { ...entry, payload: mutateValue(draw, entry.payload) };
-    const stranger = { ...entry, actor: pick(draw, ENTRIES).actor };
-    entries.splice(at, 1, ...pick(draw, [[odd], [odd], [odd], [], [stranger], [entry, pick(draw, history)]]));
+  const events = [...history];
+  for (let changes = 1 + draw(3); changes > 0 && events.length > 0; changes--) {
+    const at = draw(events.length);
+    const event = events[at];
+    const odd = { ...event, payload: mutateValue(draw, event.payload) };
+    const stranger = { ...event, actor: pick(draw, SAMPLE_EVENTS).actor };
+    events.splice(at, 1, ...pick(draw, [[odd], [odd], [odd], [], [stranger], [event, pick(draw, history)]]));
   }
-  return entries;
+  return events;
 }
 
 /** Returns the number of events that took effect. */
-export function replayAll(entries) {
-  const { history } = replayRelay("demo-a", relayEvents(entries), new Map());
+export function replayAll(events) {
+  const { history } = replayRelay("demo-a", relayEvents(events), new Map());
   for (const judged of history) logLine("demo-a", judged);
-  const run = replayRun("r-1", validEvents(CONTEXT, RUN_STREAM, entries));
+  const run = replayRun("r-1", validEvents(CONTEXT, RUN_STREAM, events));
   if (run !== undefined) {
     runSummary(run);
     run.attempts.map(attemptView);
     runDocument(run, { expiry: {}, trust: NO_TRUST, full: false, top: import.meta.dir });
   }
-  const facts = validEvents(CONTEXT, REVIEW_STREAM, entries);
-  const captures = validEvents(CONTEXT, REVISION_STREAM, entries);
-  const capture = ENTRIES.find(({ type }) => type === "review.capture");
-  gateReasons(reviewOf({ id: "a", capture, captures: [capture], authors: [capture.actor] }, facts));
-  const gists = [...facts, ...captures].map(gistOf);
-  const handoffs = validEvents(CONTEXT, HANDOFF_STREAM, entries);
+  const reviewEvents = validEvents(CONTEXT, REVIEW_STREAM, events);
+  const captures = validEvents(CONTEXT, REVISION_STREAM, events);
+  const capture = SAMPLE_EVENTS.find(({ type }) => type === "review.capture");
+  gateReasons(reviewOf({ id: "a", capture, captures: [capture], authors: [capture.actor] }, reviewEvents));
+  const gists = [...reviewEvents, ...captures].map(gistOf);
+  const handoffs = validEvents(CONTEXT, HANDOFF_STREAM, events);
   return history.filter(({ objection }) => !objection).length + (run ? 1 : 0) + gists.length + handoffs.length;
 }
