@@ -22,6 +22,8 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          # test/release builds earlier releases from the history.
+          fetch-depth: 0
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: npm install -g npm@11
       - uses: mamba-org/setup-micromamba@v2
