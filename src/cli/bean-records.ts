@@ -2,11 +2,11 @@
 
 import type { Bean } from "../beans/store.ts";
 import { handoffMarkdown } from "../handoff/document.ts";
-import { readHandoffs } from "../handoff/mailbox.ts";
+import { loadHandoffs } from "../handoff/load.ts";
 import { shortActor } from "../identity/actor-id.ts";
 import { openLedger } from "../ledger/ledger.ts";
 import { inline } from "../markdown/blocks.ts";
-import { readRunSummaries } from "../runs/log.ts";
+import { loadRunSummaries } from "../runs/log.ts";
 import type { Context } from "../system/context.ts";
 import { reviewLines, reviewsOfBeans } from "./review/of-beans.ts";
 import { runStateText } from "./text/run-state.ts";
@@ -20,10 +20,10 @@ export interface BeanRecords {
 
 export async function attachedTo(context: Context, beans: readonly Bean[]): Promise<BeanRecords[]> {
   const ledger = await openLedger(context);
-  const [reviews, allRuns] = await Promise.all([reviewsOfBeans(ledger), readRunSummaries(ledger)]);
+  const [reviews, allRuns] = await Promise.all([reviewsOfBeans(ledger), loadRunSummaries(ledger)]);
   return Promise.all(
     beans.map(async ({ id }) => {
-      const comments = (await readHandoffs(ledger, id)).map(({ message, pickups }) => ({
+      const comments = (await loadHandoffs(ledger, id)).map(({ message, pickups }) => ({
         id: message.id,
         actor: message.actor,
         at: message.at,

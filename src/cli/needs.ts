@@ -4,7 +4,7 @@ import { shortActor } from "../identity/actor-id.ts";
 import { shortEventId } from "../ledger/event.ts";
 import { type RelayStatus, needsSomeone as relayWaits, whoIs } from "../relay/status/status.ts";
 import { isLanded } from "../review/catalogue.ts";
-import type { Review } from "../review/facts.ts";
+import type { Review } from "../review/feedback.ts";
 import { briefId } from "../review/ids.ts";
 import { type RunSummary, needsSomeone as runWaits } from "../runs/view.ts";
 import type { Need } from "./board/model.ts";

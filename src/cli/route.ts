@@ -14,7 +14,9 @@ const ROUTES: readonly CommandEntry[] = [
   ...ENTRIES,
   ...ENTRIES.filter(({ name }) => /^(key|identity) /.test(name)).map(({ name, load }) => ({
     name: `review ${name}`,
-    load: async () => ({ default: (await import("./review/top-level.ts")).underReview((await load()).default) }),
+    load: async () => ({
+      default: (await import("./args/review/aliases.ts")).withReviewOutput((await load()).default),
+    }),
   })),
 ];
 

@@ -5,7 +5,7 @@ import { readyBeans } from "../beans/query/readiness.ts";
 import { sortBeans } from "../beans/query/sort.ts";
 import type { Store } from "../beans/store.ts";
 import { locateGit } from "../git/locate.ts";
-import { notPickedUp, readHandoffs } from "../handoff/mailbox.ts";
+import { loadHandoffs, waitingHandoffs } from "../handoff/load.ts";
 import { shortActor } from "../identity/actor-id.ts";
 import { type Ledger, openLedger } from "../ledger/ledger.ts";
 import { wasMadeHere } from "../ledger/made-here.ts";
@@ -14,15 +14,15 @@ import { needsSomeone, readStatus } from "../relay/status/status.ts";
 import { currentActor, heldRelays } from "../relay/store/actor.ts";
 import { openRelay } from "../relay/store/open.ts";
 import { unreadNotes } from "../relay/store/unread.ts";
-import { readCatalogue, revisionState } from "../review/catalogue.ts";
-import { readReviews } from "../review/facts.ts";
+import { loadCatalogue, revisionState } from "../review/catalogue.ts";
+import { loadReviews } from "../review/feedback.ts";
 import { briefId } from "../review/ids.ts";
-import { openLog, readRunSummaries } from "../runs/log.ts";
+import { loadRunSummaries, openRun } from "../runs/log.ts";
 import { type Context, offline, silent } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
 import { oneLine, plural, shellWord, truncate } from "../system/text.ts";
 import { needsIn } from "./needs.ts";
-import { verdictText } from "./review/text.ts";
+import { verdictText } from "./text/review/events.ts";
 
 export interface Situation {
   actor: string | undefined;
@@ -69,11 +69,11 @@ async function listsOf(ledger: Ledger, actor: string): Promise<Record<string, st
   const { handoffs } = await readStatus(ledger, undefined);
   const [held, runs, left, catalogue] = await Promise.all([
     heldRelays(ledger),
-    readRunSummaries(ledger),
-    readHandoffs(ledger),
-    readCatalogue(ledger),
+    loadRunSummaries(ledger),
+    loadHandoffs(ledger),
+    loadCatalogue(ledger),
   ]);
-  const reviews = await readReviews(
+  const reviews = await loadReviews(
     ledger,
     catalogue.filter((each) => revisionState(each) === "current"),
   );
@@ -88,7 +88,7 @@ async function listsOf(ledger: Ledger, actor: string): Promise<Record<string, st
     holding.push(`${id} ${quoted(assignment.payload.title)}, ${state}: ${next}${unread}`);
   }
   for (const { id, title } of runs.filter(({ state }) => state === "running")) {
-    if (wasMadeHere(ledger.repository, (await openLog(ledger, id)).run.start.id))
+    if (wasMadeHere(ledger.repository, (await openRun(ledger, id)).run.start.id))
       holding.push(`the run ${id} ${quoted(title)}: \`baton run next ${id}\``);
   }
   return {
@@ -103,7 +103,7 @@ async function listsOf(ledger: Ledger, actor: string): Promise<Record<string, st
       .filter((each) => each.state === "assigned" && (!needsSomeone(each) || each.failure === "silent"))
       .filter(({ executor }) => executor === ANY || executor === actor)
       .map(({ id, title }) => `${id} ${quoted(title)}: \`baton claim ${shellWord(id)}\``),
-    "Left unfinished by an earlier session": notPickedUp(left).map(
+    "Left unfinished by an earlier session": waitingHandoffs(left).map(
       ({ bean, message }) =>
         `${quoted(message.payload.handoff.task.one_sentence)}: \`baton resume ${shellWord(bean)}\``,
     ),

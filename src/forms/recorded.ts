@@ -20,7 +20,7 @@ const FORM_STREAM = defineStream("form", [
 
 export type RecordedForm = TypedEvent<BodyOf<typeof FORM_STREAM>>;
 
-export function recordedForms(ledger: Ledger, bean: string): Promise<RecordedForm[]> {
+export function loadRecordedForms(ledger: Ledger, bean: string): Promise<RecordedForm[]> {
   return loadEvents(ledger, FORM_STREAM, bean);
 }
 
@@ -31,7 +31,7 @@ export async function recordForm(
   payload: RecordedForm["payload"],
 ): Promise<string> {
   return withLocalLock(ledger, async (lock) => {
-    const last = (await recordedForms(ledger, by.bean)).findLast(
+    const last = (await loadRecordedForms(ledger, by.bean)).findLast(
       (each) => each.payload.name === payload.name && each.payload.session === payload.session,
     );
     const findRepeat = (): RecordedForm | undefined => (last?.payload.text === payload.text ? last : undefined);

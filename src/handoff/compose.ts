@@ -5,7 +5,7 @@ import { usageError } from "../system/error.ts";
 import { withoutSecrets } from "../system/redact.ts";
 import { oneLine, truncate } from "../system/text.ts";
 import type { Deliverable, GivenPayload, HandoffPayload } from "./events.ts";
-import { adviceIn, deliverableOf, leadingVerb, requireOneSentence, slugOf, slugWords } from "./task.ts";
+import { chooseDeliverable, findAdvice, leadingVerb, makeSlug, requireOneSentence, slugWords } from "./task.ts";
 
 export type HandoffFields = Omit<HandoffPayload, "schema_version" | "seam" | "task" | "state">;
 
@@ -28,30 +28,30 @@ export interface ComposedHandoff {
 const LIST_NAMES = ["acceptance_criteria", "do_not_touch", "out_of_scope", "references", "suggested_skills"] as const;
 
 /** `ids` are those of the store's beans, whole and short. */
-export function compose(
+export function composeHandoff(
   request: HandoffRequest,
   { progress, ids }: { progress: Progress; ids: readonly string[] },
 ): ComposedHandoff {
   const clean = (text: string | undefined): string | undefined => cleanText(text, progress);
   const sentence = requireOneSentence(clean(request.sentence) ?? "");
-  const deliverable = deliverableOf(sentence, request.deliverable);
+  const deliverable = chooseDeliverable(sentence, request.deliverable);
   const byVerb = leadingVerb(sentence);
   if (byVerb && byVerb.deliverable !== deliverable)
     progress.warn(`"${byVerb.verb}" asks for a ${byVerb.deliverable}, and the deliverable given is a ${deliverable}`);
   const summary = clean(request.summary);
   const detail = clean(request.detail);
-  const fields = firstGiven([request], progress);
+  const fields = mergeFields([request], progress);
   if (deliverable === "report") {
-    for (const advice of adviceIn([sentence, summary ?? "", detail ?? "", ...(fields.acceptance_criteria ?? [])])) {
+    for (const advice of findAdvice([sentence, summary ?? "", detail ?? "", ...(fields.acceptance_criteria ?? [])])) {
       progress.warn(`a report delivers a finding, and this recommends or plans: "${truncate(oneLine(advice), 200)}"`);
     }
   }
-  const slug = givenSlug(request.slug, { progress, ids }) ?? slugOf(sentence, ids);
+  const slug = parseSlug(request.slug, { progress, ids }) ?? makeSlug(sentence, ids);
   return { task: { one_sentence: sentence, deliverable }, fields, summary, detail, slug };
 }
 
 /** Each field from the first source that has it, in the payload's order. */
-export function firstGiven(sources: readonly (HandoffFields | GivenPayload)[], progress: Progress): HandoffFields {
+export function mergeFields(sources: readonly (HandoffFields | GivenPayload)[], progress: Progress): HandoffFields {
   const lists: HandoffFields = {};
   for (const name of LIST_NAMES) {
     const items = sources
@@ -64,7 +64,7 @@ export function firstGiven(sources: readonly (HandoffFields | GivenPayload)[], p
   return { ...(acceptance_criteria && { acceptance_criteria }), ...(verify && { how_to_verify: verify }), ...rest };
 }
 
-export function fieldsOfOutline({ acceptance, verify, constraints, outOfScope }: Outline): HandoffFields {
+export function outlineFields({ acceptance, verify, constraints, outOfScope }: Outline): HandoffFields {
   return {
     acceptance_criteria: acceptance,
     how_to_verify: verify,
@@ -74,7 +74,7 @@ export function fieldsOfOutline({ acceptance, verify, constraints, outOfScope }:
 }
 
 /** What must not change outlasts a task. What would finish it holds only while the task is the same. */
-export function fieldsOfEarlier(earlier: HandoffPayload | undefined, sentence: string): HandoffFields {
+export function inheritedFields(earlier: HandoffPayload | undefined, sentence: string): HandoffFields {
   if (earlier === undefined || earlier.task.one_sentence === sentence) return earlier ?? {};
   return { do_not_touch: earlier.do_not_touch, out_of_scope: earlier.out_of_scope, references: earlier.references };
 }
@@ -83,7 +83,7 @@ function cleanText(text: string | undefined, progress: Progress): string | undef
   return text === undefined ? undefined : withoutSecrets(text, progress, { personal: true }).trim() || undefined;
 }
 
-function givenSlug(
+function parseSlug(
   written: string | undefined,
   { progress, ids }: { progress: Progress; ids: readonly string[] },
 ): string | undefined {

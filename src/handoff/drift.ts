@@ -9,7 +9,7 @@ import { shortActor } from "../identity/actor-id.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { wasMadeHere } from "../ledger/made-here.ts";
 import { knownDefaultBranch } from "../ledger/trust-branch.ts";
-import type { Handoff } from "./mailbox.ts";
+import type { Handoff } from "./load.ts";
 
 /** What the relay knows of a bean, if it was ever assigned. */
 export interface KnownClaim {
@@ -29,7 +29,7 @@ export interface BeanDrift {
   copies: string[];
 }
 
-interface BeanSighting {
+interface ChangedCopy {
   status: string | null;
   noted: string | undefined;
   where: string;
@@ -47,12 +47,12 @@ export interface DriftOptions {
 
 const VERIFIED = "verified";
 
-export async function driftOf(ledger: Ledger, handoff: Handoff, looking: DriftOptions): Promise<BeanDrift> {
+export async function measureBeanDrift(ledger: Ledger, handoff: Handoff, looking: DriftOptions): Promise<BeanDrift> {
   const { assumed } = handoff.message.payload;
-  const news = await newsOf(ledger, handoff, looking);
+  const news = await findChangedCopies(ledger, handoff, looking);
   const closed = news.filter(({ status }) => status === null || isClosed(status));
   const copies = [...new Set(closed.map(({ copy }) => copy)), ...(looking.relay?.closed ? [VERIFIED] : [])];
-  const overruled = await overruledHere(ledger, handoff, looking);
+  const overruled = await overruledCopies(ledger, handoff, looking);
   const latest = [...closed, ...news].find(({ copy }) => !overruled.includes(copy));
   const { status, noted, where } = latest ?? {
     status: assumed.status,
@@ -73,7 +73,7 @@ export async function driftOf(ledger: Ledger, handoff: Handoff, looking: DriftOp
 }
 
 /** A reopening stands for as long as this working tree has the bean open, and nobody closes it anew. */
-async function overruledHere(
+async function overruledCopies(
   { repository }: Ledger,
   { bean: id, message, pickups }: Handoff,
   { now, onBranch }: DriftOptions,
@@ -95,11 +95,11 @@ export function describeDrift({
 }
 
 /** The bean in each place where it has changed since the handoff's own history. An older copy is no news. */
-async function newsOf(
+async function findChangedCopies(
   ledger: Ledger,
   { bean: id, message }: Handoff,
   { now, onBranch, tree }: DriftOptions,
-): Promise<BeanSighting[]> {
+): Promise<ChangedCopy[]> {
   const { repository, remote } = ledger;
   const { head, assumed, handoff } = message.payload;
   const branch = handoff.state?.branch ?? "";
@@ -131,7 +131,7 @@ async function newsOf(
     const { fields, body = "" } = after?.document ?? {};
     news.push({
       status: fields?.status ?? null,
-      noted: fields?.status === "in-progress" ? notedHolder(body) : undefined,
+      noted: fields?.status === "in-progress" ? holderNamedInBody(body) : undefined,
       where,
       copy: after?.file.id ?? "gone",
     });
@@ -140,6 +140,6 @@ async function newsOf(
 }
 
 /** Other tools claim a bean by a note in its body. */
-export function notedHolder(body: string): string | undefined {
+export function holderNamedInBody(body: string): string | undefined {
   return /Claimed by (\S+)/.exec(body)?.[1];
 }

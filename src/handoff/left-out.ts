@@ -6,12 +6,14 @@ import { operationIn, workOutsideSnapshot } from "../git/worktree/index-flags.ts
 import { redact } from "../system/redact.ts";
 import { oneLine } from "../system/text.ts";
 
-export async function leftOutOf(repository: Repository): Promise<string[]> {
+export async function describeLeftOut(repository: Repository): Promise<string[]> {
   const { edits, commits } = await workOutsideSnapshot(repository);
-  return [...(await unfinishedIn(repository)), ...edits, ...commits].map((line) => redact(oneLine(line)).text);
+  return [...(await describeUnfinishedOperation(repository)), ...edits, ...commits].map(
+    (line) => redact(oneLine(line)).text,
+  );
 }
 
-async function unfinishedIn(repository: Repository): Promise<string[]> {
+async function describeUnfinishedOperation(repository: Repository): Promise<string[]> {
   const operation = operationIn(repository);
   if (operation === undefined) return [];
   const other = operation === "merge" ? await resolve(repository, "MERGE_HEAD") : undefined;

@@ -6,18 +6,18 @@ import { checkoutOf, describeCommits } from "../git/worktree/status.ts";
 import { type BatonError, stop } from "../system/error.ts";
 import { shellWord } from "../system/text.ts";
 
-const SHOWN = 20;
+const MAX_PATHS_SHOWN = 20;
 
 export function requireNoOperation(repository: Repository): void {
   const operation = operationIn(repository);
   if (operation === undefined) return;
-  throw localWork(`\`git ${operation}\` is in progress here`, {
+  throw localWorkError(`\`git ${operation}\` is in progress here`, {
     details: [],
     step: `finish it with \`git ${operation} --continue\`, or give it up with \`git ${operation} --abort\``,
   });
 }
 
-export async function requireFree(
+export async function requireSafeToSwitch(
   repository: Repository,
   { bean, branch, here }: { bean: string } & Record<"branch" | "here", string | undefined>,
 ): Promise<void> {
@@ -32,33 +32,33 @@ export async function requireFree(
       ? await describeCommits(repository, ["HEAD", "--not", "--branches", "--remotes", "--tags", "--glob=refs/baton*"])
       : [];
   if (adrift.length === 0) return;
-  throw localWork("HEAD is detached, with commits that are on no branch", {
+  throw localWorkError("HEAD is detached, with commits that are on no branch", {
     details: adrift,
     step: "keep them with `git branch NAME`",
   });
 }
 
-export function inTheWay({ reasons, files }: RestoreConflict): BatonError {
+export function restoreConflictError({ reasons, files }: RestoreConflict): BatonError {
   const pathsOf = (...kinds: BlockingPath["kind"][]): string[] =>
     files.flatMap(({ kind, path }) => (kinds.includes(kind) ? path : []));
   const steps = [
     pathsOf("ignored").length > 0 && "move the ignored files elsewhere",
     ...INDEX_FLAGS.map((mark) => {
-      const paths = pathsOf(mark).slice(0, SHOWN).map(shellWord).join(" ");
+      const paths = pathsOf(mark).slice(0, MAX_PATHS_SHOWN).map(shellWord).join(" ");
       return paths !== "" && `let git see the edits with \`git update-index --no-${mark} -- ${paths}\``;
     }),
     pathsOf("staged", "changed", "untracked", ...INDEX_FLAGS).length > 0 &&
       "commit that work, or put it aside with `git stash --include-untracked`",
   ].filter((step) => step !== false);
-  return localWork("this working tree has changes that resuming would overwrite or mix in", {
+  return localWorkError("this working tree has changes that resuming would overwrite or mix in", {
     details: reasons,
     step: steps.join("; then ") || "put right what git reports",
   });
 }
 
-function localWork(message: string, { details, step }: { details: readonly string[]; step: string }): BatonError {
+function localWorkError(message: string, { details, step }: { details: readonly string[]; step: string }): BatonError {
   return stop("LOCAL_WORK", message, {
-    details: details.slice(0, SHOWN),
+    details: details.slice(0, MAX_PATHS_SHOWN),
     hint: `${step}, and resume again; nothing was changed`,
     facts: { local: details },
   });

@@ -17,9 +17,9 @@ import { wasMadeHere } from "../ledger/made-here.ts";
 import type { StoredSnapshot } from "../ledger/snapshot/snapshot.ts";
 import { stop } from "../system/error.ts";
 import { oneLine, plural, shellWord } from "../system/text.ts";
-import { branchWarning, type CheckoutState } from "./history.ts";
-import { inTheWay, requireFree, requireNoOperation } from "./local-work.ts";
-import type { Handoff } from "./mailbox.ts";
+import { branchWarning, type CheckoutState } from "./branch.ts";
+import type { Handoff } from "./load.ts";
+import { requireNoOperation, requireSafeToSwitch, restoreConflictError } from "./local-work.ts";
 
 export interface RestorePlan extends CheckoutState {
   /** The commit, and with a checkpoint its trees. */
@@ -29,7 +29,7 @@ export interface RestorePlan extends CheckoutState {
 }
 
 /** Returns whether any file changed. It changes nothing unless it can do all of it without losing anything. */
-export async function restore(ledger: Ledger, handoff: Handoff, landing: RestorePlan): Promise<boolean> {
+export async function restoreHandoff(ledger: Ledger, handoff: Handoff, landing: RestorePlan): Promise<boolean> {
   const { repository, remote, context } = ledger;
   const { now, left, branch, catchUp } = landing;
   const { bean, message, pickups } = handoff;
@@ -37,7 +37,7 @@ export async function restore(ledger: Ledger, handoff: Handoff, landing: Restore
   const [local, published] =
     branch === undefined ? [] : await resolveAll(repository, [`refs/heads/${branch}`, tipRef(remote, branch)]);
   const hasFiles = async (tree: string): Promise<boolean> =>
-    (await changesBetween(repository, tree, now.tree)).every(({ path }) => isOfStore(path, handoff));
+    (await changesBetween(repository, tree, now.tree)).every(({ path }) => isStoreFile(path, handoff));
   const tellOfBranch = async (landed: string | undefined): Promise<void> => {
     const news = landed && (await branchWarning(ledger, message, { ...landing, landed }));
     if (news) context.progress.warn(news);
@@ -47,27 +47,31 @@ export async function restore(ledger: Ledger, handoff: Handoff, landing: Restore
   const isAuthors = wasMadeHere(repository, message.id) && now.head === left.head && (here ?? branch) === branch;
   if (isAuthors && (await hasFiles(left.tree))) return stay();
   requireNoOperation(repository);
-  const target = await targetOf(ledger, { branch, head: left.head, tips: [local, catchUp ? published : undefined] });
+  const target = await chooseTargetCommit(ledger, {
+    branch,
+    head: left.head,
+    tips: [local, catchUp ? published : undefined],
+  });
   const isThere = here === branch && now.head === target;
   if (isThere && !message.payload.handoff.state?.uncommitted) return stay();
-  await requireFree(repository, { bean, branch, here });
+  await requireSafeToSwitch(repository, { bean, branch, here });
   const isCarried = target !== left.head && target !== undefined;
-  const wanted = isCarried ? await carriedTo(ledger, left, target) : left;
+  const wanted = isCarried ? await rebaseSnapshot(ledger, left, target) : left;
   if (isThere && pickups.some(({ id }) => wasMadeHere(repository, id)) && (await hasFiles(wanted.tree))) return stay();
   const headTree = (target && (await resolve(repository, `${target}^{tree}`))) ?? (await emptyTree(repository));
   const refusal = await restoreSnapshot(repository, now, { ...wanted, headTree, intended: left.intended });
-  if (refusal !== undefined) throw inTheWay(refusal);
+  if (refusal !== undefined) throw restoreConflictError(refusal);
   await moveHead(ledger, { branch, from: local, to: target });
   if (isCarried)
     context.progress.say(`The branch has gone on to ${shortId(target)}, so the handoff's files are laid on that.`);
   if (remote !== undefined && branch !== undefined && published !== undefined)
     await trackUpstream(repository, remote, branch);
   await tellOfBranch(target);
-  await tellOfSubmodules(ledger, now, wanted);
+  await warnOfSubmodules(ledger, now, wanted);
   return wanted.tree !== now.tree;
 }
 
-function isOfStore(path: string, { bean, message }: Handoff): boolean {
+function isStoreFile(path: string, { bean, message }: Handoff): boolean {
   const { store } = message.payload.assumed;
   return store === "." ? posix.basename(path).startsWith(bean) : path.startsWith(`${store}/`);
 }
@@ -91,7 +95,7 @@ async function moveHead(
 }
 
 /** A submodule is a repository with work of its own, so its checkout is left for a person to move. */
-async function tellOfSubmodules(
+async function warnOfSubmodules(
   { repository, context }: Ledger,
   now: Snapshot,
   wanted: Pick<Snapshot, "tree" | "indexTree">,
@@ -113,7 +117,7 @@ async function tellOfSubmodules(
 }
 
 /** A branch is never moved back, so where it has gone on from the handoff's commit, the work lands on top. */
-async function targetOf(
+async function chooseTargetCommit(
   { repository }: Ledger,
   {
     branch,
@@ -140,7 +144,7 @@ async function targetOf(
   return target;
 }
 
-async function carriedTo(
+async function rebaseSnapshot(
   { repository }: Ledger,
   left: StoredSnapshot,
   target: string,

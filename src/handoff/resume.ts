@@ -18,14 +18,14 @@ import { withLocalLock } from "../ledger/write.ts";
 import { withStoreAt } from "../system/context.ts";
 import { BatonError, keepOwnError, stop } from "../system/error.ts";
 import { columns, oneLine, shellWord } from "../system/text.ts";
+import { fetchHandoffTrees } from "./branch.ts";
 import { handoffMarkdown } from "./document.ts";
-import { type BeanDrift, type DriftOptions, describeDrift, driftOf } from "./drift.ts";
+import { type BeanDrift, type DriftOptions, describeDrift, measureBeanDrift } from "./drift.ts";
 import { type AssumedBeanState, HANDOFF_STREAM, type HandoffPayload, type Pickup } from "./events.ts";
-import { treesOf } from "./history.ts";
-import { recordHandoff } from "./leave.ts";
-import { current, type Handoff, readHandoffs } from "./mailbox.ts";
-import { restore } from "./restore.ts";
-import { publicName } from "./seam.ts";
+import { currentHandoffs, type Handoff, loadHandoffs } from "./load.ts";
+import { restoreHandoff } from "./restore.ts";
+import { recordHandoff } from "./save.ts";
+import { redactedBranchName } from "./seam.ts";
 
 export interface ResumeOptions {
   input: string | undefined;
@@ -50,7 +50,7 @@ export interface ResumeResult {
   earlier: { actor: string; at: string }[];
 }
 
-export async function resume(ledger: Ledger, resuming: ResumeOptions): Promise<ResumeResult> {
+export async function resumeHandoff(ledger: Ledger, resuming: ResumeOptions): Promise<ResumeResult> {
   const { repository, context } = ledger;
   const { actor, abandon, reanchor } = resuming;
   const online = await fetchIfReachable(ledger);
@@ -61,7 +61,7 @@ export async function resume(ledger: Ledger, resuming: ResumeOptions): Promise<R
     .map(({ actor, at }) => ({ actor, at }));
   let { bean } = handoff;
   let content = message.payload;
-  const landed = abandon ? undefined : await land(ledger, handoff, { ...resuming, online });
+  const landed = abandon ? undefined : await checkOutHandoff(ledger, handoff, { ...resuming, online });
   const overruled = landed?.overruled;
   const how = abandon ? "abandoned" : overruled ? "reopened" : reanchor ? "reanchored" : "resumed";
   const pickUp = async (name: string, handoffId: string, way: ResumeResult["how"]): Promise<void> => {
@@ -89,7 +89,7 @@ export async function resume(ledger: Ledger, resuming: ResumeOptions): Promise<R
 }
 
 async function latestHandoff(ledger: Ledger, input: string | undefined): Promise<Handoff> {
-  const handoffs = current(await readHandoffs(ledger));
+  const handoffs = currentHandoffs(await loadHandoffs(ledger));
   const ids = input === undefined ? [] : candidateIds(input, findStore(ledger.context)?.prefix ?? "");
   // A clone may have no store until the handoff brings it, and so know no prefix.
   const bySuffix = findStore(ledger.context) ? [] : handoffs.filter(({ bean }) => bean.endsWith(`-${input}`));
@@ -112,7 +112,7 @@ interface RestoreResult extends Pick<ResumeResult, "restored" | "branch"> {
   overruled: string[] | undefined;
 }
 
-async function land(
+async function checkOutHandoff(
   ledger: Ledger,
   handoff: Handoff,
   resuming: ResumeOptions & { online: boolean },
@@ -122,25 +122,27 @@ async function land(
   const { bean, message } = handoff;
   const { head, left_out: leftOut = [], handoff: payload } = message.payload;
   const here = await currentBranch(repository);
-  const branch = here !== undefined && publicName(here) === payload.state?.branch ? here : payload.state?.branch;
+  const branch =
+    here !== undefined && redactedBranchName(here) === payload.state?.branch ? here : payload.state?.branch;
   const names = [branch, await knownDefaultBranch(ledger)].filter((name) => name !== undefined);
   const online = resuming.online && (await fetchIfReachable(ledger, names));
   const now = await takeSnapshot(repository);
   const relay = await resuming.relayOf(bean);
   // A bean that has moved on is the first thing to say, even where the files cannot be had.
-  const left = await treesOf(ledger, message, { now, branch, online }).catch(keepOwnError);
+  const left = await fetchHandoffTrees(ledger, message, { now, branch, online }).catch(keepOwnError);
   const isAuthors = wasMadeHere(repository, message.id) && now.head === head;
-  const standing = await driftOf(ledger, handoff, {
+  const standing = await measureBeanDrift(ledger, handoff, {
     now,
     relay,
     onBranch: here === branch || isAuthors || left === undefined,
     tree: left instanceof BatonError ? undefined : left?.tree,
   });
   const mustReopen = reopen && (standing.kind === "closed" || standing.kind === "gone");
-  if (standing.kind !== "open" && !mustReopen && !reanchor) throw drifted(handoff, standing);
+  if (standing.kind !== "open" && !mustReopen && !reanchor) throw driftError(handoff, standing);
   if (left instanceof BatonError) throw left;
   const catchUp = mustReopen || reanchor !== undefined;
-  const restored = left !== undefined && (await restore(ledger, handoff, { now, left, branch, online, catchUp }));
+  const restored =
+    left !== undefined && (await restoreHandoff(ledger, handoff, { now, left, branch, online, catchUp }));
   if (left === undefined) {
     context.progress.warn(
       `the remote no longer has the handoff's commit ${shortId(head ?? "")}${branch ? ` or its branch ${branch}` : ""}, as after a squash merge; nothing was uncommitted, and this checkout stays as it is`,
@@ -161,7 +163,7 @@ async function land(
   };
 }
 
-function drifted({ bean, message }: Handoff, { copies: _, ...standing }: BeanDrift): BatonError {
+function driftError({ bean, message }: Handoff, { copies: _, ...standing }: BeanDrift): BatonError {
   const { status, holder } = message.payload.assumed;
   const what = { closed: "is closed", gone: "is gone", held: "is held by someone else", open: "" }[standing.kind];
   const again = `baton resume ${shellWord(bean)}`;

@@ -59,7 +59,7 @@ export function detectSeam({ claimed, names, beans, prefix }: SeamClues): Detect
 }
 
 /** The checked-out branch. Under jj git's HEAD is detached, and the nearest bookmarks stand for it. */
-export async function namesHere(repository: Repository): Promise<string[]> {
+export async function currentBranchNames(repository: Repository): Promise<string[]> {
   const { context, top } = repository;
   const branch = await currentBranch(repository);
   const fromGit = branch === undefined ? [] : [branch];
@@ -96,7 +96,7 @@ export async function namesHere(repository: Repository): Promise<string[]> {
 }
 
 /** What a handoff calls a branch. Git allows no bracket in its name. */
-export function publicName(branch: string): string {
+export function redactedBranchName(branch: string): string {
   return redact(branch).text.replaceAll("[redacted]", "redacted");
 }
 

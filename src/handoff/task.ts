@@ -45,7 +45,7 @@ export function leadingVerb(sentence: string): { verb: string; deliverable: Deli
   return undefined;
 }
 
-export function deliverableOf(sentence: string, given: Deliverable | undefined): Deliverable {
+export function chooseDeliverable(sentence: string, given: Deliverable | undefined): Deliverable {
   const deliverable = given ?? leadingVerb(sentence)?.deliverable;
   if (deliverable !== undefined) return deliverable;
   throw usageError(
@@ -55,12 +55,12 @@ export function deliverableOf(sentence: string, given: Deliverable | undefined):
 }
 
 /** The sentences that recommend or plan, which a report must leave to whoever reads its finding. */
-export function adviceIn(texts: readonly string[]): string[] {
+export function findAdvice(texts: readonly string[]): string[] {
   return texts.flatMap((text) => text.split(/(?<=[.!?])\s+|\n+/)).filter((sentence) => ADVICE.test(sentence));
 }
 
 /** Two to four words from the sentence's first run of telling ones. `ids` are never among them. */
-export function slugOf(sentence: string, ids: readonly string[]): string {
+export function makeSlug(sentence: string, ids: readonly string[]): string {
   const verb = leadingVerb(sentence)?.verb ?? "";
   const chosen: string[] = [];
   for (const word of slugWords(sentence.slice(verb.length).replace(ABBREVIATION, " "), ids)) {

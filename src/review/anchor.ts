@@ -5,7 +5,7 @@ import type { Ledger } from "../ledger/ledger.ts";
 import { realPath, slashPath } from "../system/disk/files.ts";
 import { BatonError, usageError } from "../system/error.ts";
 import { plural } from "../system/text.ts";
-import { obtainRevision, type Revision } from "./catalogue.ts";
+import { fetchRevisionTrees, type Revision } from "./catalogue.ts";
 import type { ReviewTarget } from "./events.ts";
 import { briefId } from "./ids.ts";
 
@@ -17,7 +17,7 @@ export interface Anchor {
 }
 
 /** The place that an anchor names, which must exist in the revision's own snapshot. */
-export async function targetOf(
+export async function resolveAnchor(
   ledger: Ledger,
   revision: Revision,
   { file, startLine, endLine, side }: Anchor,
@@ -28,7 +28,7 @@ export async function targetOf(
     throw usageError(`--${startLine === undefined ? "side" : "start-line"} needs --file`, "name the file");
   }
   const { repository, context } = ledger;
-  const { from, to } = await obtainRevision(ledger, revision);
+  const { from, to } = await fetchRevisionTrees(ledger, revision);
   const meant = side ?? (startLine === undefined ? "either" : "new");
   const sides = { old: [from], new: [to], either: [to, from] }[meant];
   const fromHere = slashPath(repository.top, resolve(realPath(context.directory), file));

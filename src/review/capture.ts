@@ -9,15 +9,15 @@ import { currentBranch } from "../git/worktree/status.ts";
 import { appendOnce } from "../ledger/append.ts";
 import { markMadeHere } from "../ledger/made-here.ts";
 import { laterThan } from "../ledger/order.ts";
-import { keepSnapshot, keepUnsent } from "../ledger/snapshot/snapshot.ts";
+import { addLocalOnlyRef, addSnapshotRef } from "../ledger/snapshot/snapshot.ts";
 import { withLocalLock } from "../ledger/write.ts";
 import { withScratch } from "../system/disk/scratch.ts";
 import { BatonError, usageError } from "../system/error.ts";
 import { withoutSecrets } from "../system/redact.ts";
 import { sha256 } from "../system/token.ts";
-import { namedRevision, readCatalogue, revisionId } from "./catalogue.ts";
-import type { CatalogueEvent } from "./events.ts";
-import { type Capture, type CatalogueEventBody, REVIEWED_STREAM, REVISION_STREAM } from "./events.ts";
+import { findRevision, loadCatalogue, revisionId } from "./catalogue.ts";
+import type { RevisionEvent } from "./events.ts";
+import { type Capture, REVIEWED_STREAM, REVISION_STREAM, type RevisionEventBody } from "./events.ts";
 import type { Writer } from "./write.ts";
 
 export interface CaptureOptions {
@@ -36,31 +36,31 @@ export interface CaptureOptions {
 type CaptureRange = Pick<Capture["payload"], "base" | "target">;
 
 /** Returns the revision's id, and the events that were new. */
-export async function capture(
+export async function captureRevision(
   { ledger, actor, sign }: Writer,
   capturing: CaptureOptions,
-): Promise<{ id: string; created: CatalogueEvent[] }> {
+): Promise<{ id: string; created: RevisionEvent[] }> {
   const { repository, context } = ledger;
   const { source, summary, bean } = capturing;
-  const paths = pathsOf(capturing);
+  const paths = normalisePaths(capturing);
   const [whole, head, branch] = await Promise.all([
-    endsOf(repository, capturing),
+    resolveRange(repository, capturing),
     resolve(repository, "HEAD"),
     currentBranch(repository),
   ]);
   const { base } = whole;
-  const tree = await narrowedTree(repository, whole, { ...capturing, paths });
+  const tree = await filteredTree(repository, whole, { ...capturing, paths });
   const target = { ...whole.target, tree };
   const id = revisionId({ base, target, paths });
   const [earlier] = await resolveAll(repository, context.rerun.recall(id));
   const [changes, snapshot] = await Promise.all([
     fileChanges(repository, { from: base.tree, to: tree }),
-    earlier ?? commitEnds(repository, { base, target }),
+    earlier ?? commitSnapshot(repository, { base, target }),
   ]);
   return withLocalLock(ledger, async (lock) => {
-    const catalogue = await readCatalogue(ledger);
+    const catalogue = await loadCatalogue(ledger);
     const known = catalogue.find((revision) => revision.id === id);
-    const supersedes = [...new Set(capturing.supersedes.map((written) => namedRevision(catalogue, written).id))].sort();
+    const supersedes = [...new Set(capturing.supersedes.map((written) => findRevision(catalogue, written).id))].sort();
     if (supersedes.includes(id))
       throw usageError("nothing has changed, and a revision cannot supersede itself", "leave out --supersedes");
     markMadeHere(repository, id);
@@ -68,11 +68,12 @@ export async function capture(
       catalogue.some((each) => each.id === other && each.supersededBy.includes(id));
     if (known !== undefined && supersedes.every(isRetired) && (bean === undefined || known.beans.includes(bean))) {
       // The recorded snapshot may be in another clone, and the files that were just read must outlive a `git gc`.
-      if ((await resolve(repository, known.capture.payload.snapshot)) === undefined) await keepUnsent(ledger, snapshot);
+      if ((await resolve(repository, known.capture.payload.snapshot)) === undefined)
+        await addLocalOnlyRef(ledger, snapshot);
       return { id, created: [] };
     }
     context.rerun.note(id, snapshot);
-    await keepSnapshot(ledger, snapshot);
+    await addSnapshotRef(ledger, snapshot);
     const order = laterThan(
       catalogue.flatMap(({ captures }) => captures.map(({ payload }) => payload.order)),
       context.now(),
@@ -86,7 +87,7 @@ export async function capture(
       paths,
       snapshot,
       digest,
-      diffstat: diffstatOf(changes),
+      diffstat: countChanges(changes),
       branch: here,
       supersedes,
       bean,
@@ -94,7 +95,7 @@ export async function capture(
       order,
       summary: summary && withoutSecrets(summary, context.progress),
     };
-    const acts: CatalogueEventBody[] = [{ type: "review.capture", payload }];
+    const acts: RevisionEventBody[] = [{ type: "review.capture", payload }];
     if (!known && target.commit)
       acts.push({ type: "review.commit", payload: { commit: target.commit, tree: whole.target.tree } });
     if (!known && here && head) acts.push({ type: "review.ref", payload: { ref: `refs/heads/${here}`, head } });
@@ -115,7 +116,7 @@ export async function capture(
   });
 }
 
-function pathsOf({ paths: written }: CaptureOptions): string[] {
+function normalisePaths({ paths: written }: CaptureOptions): string[] {
   const paths = [...new Set(written.map((path) => path.replace(/^(\.\/)+(?=.)|(?<=.)\/+$/g, "")))].sort();
   const outside = paths.find((path) => /^\/|(^|\/)\.\.(\/|$)/.test(path));
   if (outside === undefined) return paths;
@@ -123,7 +124,7 @@ function pathsOf({ paths: written }: CaptureOptions): string[] {
 }
 
 /** The target's tree with only the changes that were asked for. */
-async function narrowedTree(
+async function filteredTree(
   repository: Repository,
   { base, target }: CaptureRange,
   { source, paths, includeUntracked, allowEmpty }: CaptureOptions,
@@ -146,14 +147,14 @@ async function narrowedTree(
   });
 }
 
-async function endsOf(
+async function resolveRange(
   repository: Repository,
   { source, base, target = "HEAD" }: CaptureOptions,
 ): Promise<CaptureRange> {
   if (source === "git_commit_range" || source === "git_root_commit") {
     const before =
-      base === undefined ? { tree: await emptyTree(repository) } : await commitNamed(repository, "--base", base);
-    return { base: before, target: await commitNamed(repository, "--target", target) };
+      base === undefined ? { tree: await emptyTree(repository) } : await resolveCommitFlag(repository, "--base", base);
+    return { base: before, target: await resolveCommitFlag(repository, "--target", target) };
   }
   const [{ head, headTree, indexTree, tree }, { edits, commits }] = await Promise.all([
     source === "git_staged" ? stagedTree(repository) : takeSnapshot(repository),
@@ -166,7 +167,7 @@ async function endsOf(
   };
 }
 
-export async function commitNamed(
+export async function resolveCommitFlag(
   repository: Repository,
   flag: string,
   name: string,
@@ -181,7 +182,7 @@ export async function commitNamed(
 }
 
 /** The snapshot's parents keep both ends alive once their branches are gone. */
-async function commitEnds(repository: Repository, { base, target }: CaptureRange): Promise<string> {
+async function commitSnapshot(repository: Repository, { base, target }: CaptureRange): Promise<string> {
   const before =
     base.commit ?? (await commitTree(repository, base.tree, { parents: [], message: "The base of a review" }));
   return commitTree(repository, target.tree, {
@@ -190,7 +191,7 @@ async function commitEnds(repository: Repository, { base, target }: CaptureRange
   });
 }
 
-function diffstatOf(changes: readonly FileChange[]): Record<string, number> {
+function countChanges(changes: readonly FileChange[]): Record<string, number> {
   const count = (test: (change: FileChange) => boolean): number => changes.filter(test).length;
   return {
     fileCount: changes.length,

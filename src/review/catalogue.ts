@@ -4,12 +4,12 @@ import { isFullyFetched } from "../git/objects.ts";
 import { currentBranch } from "../git/worktree/status.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { wasMadeHere } from "../ledger/made-here.ts";
-import { hasSnapshot, obtainSnapshot } from "../ledger/snapshot/snapshot.ts";
+import { fetchSnapshotIfMissing, hasSnapshot } from "../ledger/snapshot/snapshot.ts";
 import { loadAllEvents } from "../ledger/stream.ts";
 import { BatonError } from "../system/error.ts";
 import { oneLine } from "../system/text.ts";
-import { type Capture, type CatalogueEvent, REVISION_STREAM, type ReviewEventOf } from "./events.ts";
-import { contentId, pick, shownId } from "./ids.ts";
+import { type Capture, REVISION_STREAM, type ReviewEventOf, type RevisionEvent } from "./events.ts";
+import { contentId, findReviewId, fullId } from "./ids.ts";
 
 export interface Association<Event> {
   id: string;
@@ -23,7 +23,7 @@ export interface Revision {
   /** The earliest. */
   capture: Capture;
   captures: Capture[];
-  events: CatalogueEvent[];
+  events: RevisionEvent[];
   authors: string[];
   beans: string[];
   supersedes: string[];
@@ -43,9 +43,9 @@ export function associationId(revision: string, { payload }: Pick<ReviewEventOf<
 }
 
 /** Oldest first. */
-export async function readCatalogue(ledger: Ledger): Promise<Revision[]> {
+export async function loadCatalogue(ledger: Ledger): Promise<Revision[]> {
   const revisions = (await loadAllEvents(ledger, REVISION_STREAM))
-    .flatMap(([id, events]) => revisionOf(id, events) ?? [])
+    .flatMap(([id, events]) => buildRevision(id, events) ?? [])
     .sort((a, b) => a.capture.payload.order - b.capture.payload.order || a.id.localeCompare(b.id));
   const byId = new Map(revisions.map((revision) => [revision.id, revision]));
   for (const { id, captures } of revisions) {
@@ -70,8 +70,8 @@ export function revisionState(revision: Revision): "current" | "superseded" | "l
   return isLanded(revision) ? "landed" : "current";
 }
 
-export function namedRevision(catalogue: readonly Revision[], written: string): Revision {
-  return pick("rev", written, {
+export function findRevision(catalogue: readonly Revision[], written: string): Revision {
+  return findReviewId("rev", written, {
     candidates: catalogue,
     hint: "`baton review revision list` shows those here; `baton sync` brings those of other clones",
   });
@@ -83,7 +83,7 @@ export async function chooseRevision(
   catalogue: readonly Revision[],
   written: string | undefined,
 ): Promise<Revision> {
-  if (written !== undefined) return namedRevision(catalogue, written);
+  if (written !== undefined) return findRevision(catalogue, written);
   const branch = await currentBranch(ledger.repository);
   const current = catalogue.filter(
     (revision) =>
@@ -103,16 +103,16 @@ export async function chooseRevision(
     `${current.length} revisions are current here, so the one that is meant is ambiguous`,
     {
       details: current.map(({ id, capture }) =>
-        oneLine(`${shownId("rev", id)}  ${capture.at}  ${capture.payload.summary ?? ""}`),
+        oneLine(`${fullId("rev", id)}  ${capture.at}  ${capture.payload.summary ?? ""}`),
       ),
       hint: "name the one that you mean; `capture --supersedes` retires an old one",
-      facts: { candidates: current.map(({ id }) => shownId("rev", id)) },
+      facts: { candidates: current.map(({ id }) => fullId("rev", id)) },
     },
   );
 }
 
 /** Sees that both ends of the change are here, fetching its snapshot if they are not. */
-export async function obtainRevision(
+export async function fetchRevisionTrees(
   ledger: Ledger,
   { captures, capture }: Revision,
 ): Promise<{ from: string; to: string }> {
@@ -121,11 +121,11 @@ export async function obtainRevision(
   const isHere =
     (await hasSnapshot(ledger, capture.payload.snapshot)) ||
     ((await isFullyFetched(ledger.repository, base.tree)) && (await isFullyFetched(ledger.repository, target.tree)));
-  if (!isHere) await obtainSnapshot(ledger, made);
+  if (!isHere) await fetchSnapshotIfMissing(ledger, made);
   return { from: base.tree, to: target.tree };
 }
 
-function revisionOf(id: string, events: CatalogueEvent[]): Revision | undefined {
+function buildRevision(id: string, events: RevisionEvent[]): Revision | undefined {
   // An id is its content's, so an event cannot put other code under a revision that has been accepted.
   const captures = events
     .filter((event) => event.type === "review.capture")

@@ -27,46 +27,52 @@ export const REASONS = [
 const SOURCES = ["git_worktree", "git_commit_range", "git_root_commit", "git_staged", "git_unstaged"] as const;
 
 const Ids = v.array(EventId);
-const Text = v.optional(v.object({ text: v.string(), type: v.picklist(CONTENT_TYPES) }));
-const Maybe = v.optional(v.string());
-const End = v.object({ commit: v.optional(ObjectId), tree: ObjectId });
-const Line = v.pipe(v.number(), v.integer(), v.minValue(1));
+const LongText = v.optional(v.object({ text: v.string(), type: v.picklist(CONTENT_TYPES) }));
+const OptionalString = v.optional(v.string());
+const RangeEnd = v.object({ commit: v.optional(ObjectId), tree: ObjectId });
+const LineNumber = v.pipe(v.number(), v.integer(), v.minValue(1));
 
 const TargetSchema = v.variant("kind", [
   v.object({ kind: v.literal("revision") }),
   v.object({ kind: v.literal("file"), filePath: TreePath }),
-  v.object({ kind: v.literal("range"), filePath: TreePath, side: v.picklist(SIDES), startLine: Line, endLine: Line }),
+  v.object({
+    kind: v.literal("range"),
+    filePath: TreePath,
+    side: v.picklist(SIDES),
+    startLine: LineNumber,
+    endLine: LineNumber,
+  }),
   v.object({ kind: v.picklist(["observation", "input_request", "assessment"]), id: EventId }),
 ]);
 
-const fact = { track: v.string(), key: Maybe, text: Text };
+const FEEDBACK_FIELDS = { track: v.string(), key: OptionalString, text: LongText };
 
 export const REVISION_STREAM = defineStream("revision", [
   eventOf("review.capture", {
     source: v.picklist(SOURCES),
-    base: End,
-    target: End,
+    base: RangeEnd,
+    target: RangeEnd,
     paths: v.array(v.string()),
     snapshot: ObjectId,
     /** The SHA-256 of the change's list of paths, modes and blobs. */
     digest: EventId,
     diffstat: v.record(v.string(), v.number()),
-    summary: Maybe,
+    summary: OptionalString,
     branch: v.optional(RefName),
     supersedes: Ids,
-    bean: Maybe,
+    bean: OptionalString,
     /** Whether the revision was new to its writer, and not just being linked to something. */
     first: v.boolean(),
     order: v.number(),
   }),
-  eventOf("review.commit", { track: Maybe, commit: ObjectId, tree: ObjectId }),
-  eventOf("review.ref", { track: Maybe, ref: RefName, head: ObjectId }),
+  eventOf("review.commit", { track: OptionalString, commit: ObjectId, tree: ObjectId }),
+  eventOf("review.ref", { track: OptionalString, ref: RefName, head: ObjectId }),
   eventOf("review.withdraw", { track: v.string(), axis: v.picklist(["commit", "ref"]), association: EventId }),
 ]);
 
 export const REVIEW_STREAM = defineStream("review", [
   eventOf("review.observation", {
-    ...fact,
+    ...FEEDBACK_FIELDS,
     title: v.string(),
     target: TargetSchema,
     tags: v.array(v.string()),
@@ -75,29 +81,29 @@ export const REVIEW_STREAM = defineStream("review", [
     responds_to: Ids,
   }),
   eventOf("review.validation", {
-    ...fact,
+    ...FEEDBACK_FIELDS,
     name: v.string(),
     status: v.picklist(CHECK_STATUSES),
     trigger: v.picklist(TRIGGERS),
-    command: Maybe,
+    command: OptionalString,
     exit_code: v.optional(v.number()),
-    fingerprint: Maybe,
-    started_at: Maybe,
-    completed_at: Maybe,
+    fingerprint: OptionalString,
+    started_at: OptionalString,
+    completed_at: OptionalString,
     logs: v.array(v.string()),
     /** Present where Baton ran the check itself. */
     measured: v.optional(v.object({ fresh: v.boolean(), timed_out: v.boolean(), output: v.string() })),
   }),
   eventOf("review.request", {
-    ...fact,
+    ...FEEDBACK_FIELDS,
     title: v.string(),
     target: TargetSchema,
     mode: v.picklist(MODES),
     reason: v.picklist(REASONS),
   }),
-  eventOf("review.response", { ...fact, request: EventId, outcome: v.picklist(OUTCOMES) }),
+  eventOf("review.response", { ...FEEDBACK_FIELDS, request: EventId, outcome: v.picklist(OUTCOMES) }),
   eventOf("review.assessment", {
-    ...fact,
+    ...FEEDBACK_FIELDS,
     call: v.picklist(CALLS),
     target: TargetSchema,
     replaces: Ids,
@@ -107,11 +113,11 @@ export const REVIEW_STREAM = defineStream("review", [
 ]);
 
 export type ReviewTarget = v.InferOutput<typeof TargetSchema>;
-export type CatalogueEventBody = BodyOf<typeof REVISION_STREAM>;
-export type FactBody = BodyOf<typeof REVIEW_STREAM>;
-export type CatalogueEvent = TypedEvent<CatalogueEventBody>;
-export type Fact = TypedEvent<FactBody>;
-export type ReviewEvent = CatalogueEvent | Fact;
+export type RevisionEventBody = BodyOf<typeof REVISION_STREAM>;
+export type FeedbackBody = BodyOf<typeof REVIEW_STREAM>;
+export type RevisionEvent = TypedEvent<RevisionEventBody>;
+export type FeedbackEvent = TypedEvent<FeedbackBody>;
+export type ReviewEvent = RevisionEvent | FeedbackEvent;
 export type ReviewEventOf<Name extends string> = Extract<ReviewEvent, { type: `review.${Name}` }>;
 export type Capture = ReviewEventOf<"capture">;
 

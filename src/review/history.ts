@@ -1,15 +1,15 @@
 // Every review event in one order, and the words that filter events and revisions.
 import { expandActor } from "../identity/actor-id.ts";
-import { CALLS, type CatalogueEventBody, type FactBody, type ReviewEvent } from "./events.ts";
-import { type Review, verdictOf } from "./facts.ts";
-import { beginsId, isBefore, type QueryFields } from "./query.ts";
+import { CALLS, type FeedbackBody, type ReviewEvent, type RevisionEventBody } from "./events.ts";
+import { currentVerdict, type Review } from "./feedback.ts";
+import { hasIdPrefix, isBefore, type QueryFields } from "./query.ts";
 
 export interface HistoryItem {
   event: ReviewEvent;
   review: Review;
 }
 
-const NAMES = {
+const PUBLIC_TYPES = {
   "review.capture": "revision-captured",
   "review.observation": "review-observation-recorded",
   "review.assessment": "review-assessment-recorded",
@@ -22,27 +22,27 @@ const NAMES = {
 
 /** A ledger needs no setting up, so no event is `review-initialized`; asking for those finds none. */
 export const EVENT_TYPES: readonly string[] = [
-  ...Object.values(NAMES),
+  ...Object.values(PUBLIC_TYPES),
   "revision-commit-withdrawn",
   "revision-ref-withdrawn",
   "review-initialized",
 ];
 
-export function eventTypeOf({ type, payload }: CatalogueEventBody | FactBody): string {
-  return type === "review.withdraw" ? `revision-${payload.axis}-withdrawn` : NAMES[type];
+export function publicEventType({ type, payload }: RevisionEventBody | FeedbackBody): string {
+  return type === "review.withdraw" ? `revision-${payload.axis}-withdrawn` : PUBLIC_TYPES[type];
 }
 
-export function trackOf({ payload }: ReviewEvent): string | undefined {
+export function eventTrack({ payload }: ReviewEvent): string | undefined {
   return "track" in payload ? payload.track : undefined;
 }
 
 /** By time. Within one second, a revision's capture comes first, and its facts in the order in which they follow each other. */
-export function stepsOf(reviews: readonly Review[]): HistoryItem[] {
+export function historyItems(reviews: readonly Review[]): HistoryItem[] {
   return reviews
     .flatMap((review) => {
-      const isLanding = (event: ReviewEvent): boolean => trackOf(event) !== undefined;
+      const isLanding = (event: ReviewEvent): boolean => eventTrack(event) !== undefined;
       const { events } = review.revision;
-      return [...events.filter((event) => !isLanding(event)), ...review.facts, ...events.filter(isLanding)].map(
+      return [...events.filter((event) => !isLanding(event)), ...review.feedback, ...events.filter(isLanding)].map(
         (event) => ({ event, review }),
       );
     })
@@ -50,7 +50,7 @@ export function stepsOf(reviews: readonly Review[]): HistoryItem[] {
 }
 
 /** A few words that say what the event is. */
-export function gistOf({ type, payload }: ReviewEvent): string {
+export function eventSummary({ type, payload }: ReviewEvent): string {
   switch (type) {
     case "review.capture":
       return payload.summary ?? `${payload.diffstat.fileCount} changed`;
@@ -72,19 +72,19 @@ export function gistOf({ type, payload }: ReviewEvent): string {
   }
 }
 
-export function textOf({ payload }: ReviewEvent): string | undefined {
+export function eventText({ payload }: ReviewEvent): string | undefined {
   return "text" in payload ? payload.text?.text : undefined;
 }
 
-export const STEP_WORDS: QueryFields<HistoryItem> = {
+export const HISTORY_FILTERS: QueryFields<HistoryItem> = {
   keys: {
-    type: ({ event }, value) => eventTypeOf(event).includes(value),
-    track: ({ event }, value) => trackOf(event) === value,
+    type: ({ event }, value) => publicEventType(event).includes(value),
+    track: ({ event }, value) => eventTrack(event) === value,
     actor: ({ event }, value) => event.actor === expandActor(value) || event.actor === `actor:${value}`,
-    revision: ({ review }, value) => beginsId(review.revision.id, value),
+    revision: ({ review }, value) => hasIdPrefix(review.revision.id, value),
     snapshot: ({ review }, value) =>
       review.revision.captures.some(({ payload }) =>
-        [payload.snapshot, payload.target.tree].some((id) => beginsId(id, value)),
+        [payload.snapshot, payload.target.tree].some((id) => hasIdPrefix(id, value)),
       ),
     check: ({ event }, value) =>
       event.type === "review.validation" && [event.payload.status, event.payload.name].includes(value),
@@ -111,33 +111,33 @@ export const STEP_WORDS: QueryFields<HistoryItem> = {
     assessment: CALLS,
     is: ["open", "answered"],
   },
-  text: ({ event }) => `${gistOf(event)} ${textOf(event) ?? ""}`,
+  text: ({ event }) => `${eventSummary(event)} ${eventText(event) ?? ""}`,
 };
 
 const STATES: Readonly<Record<string, (review: Review) => boolean>> = {
   open: ({ requests }) => requests.some(({ status }) => status === "open"),
   answered: ({ requests }) => requests.some(({ status }) => status !== "open"),
-  unassessed: ({ assessments }) => verdictOf(assessments).status === "unassessed",
-  contested: ({ assessments }) => verdictOf(assessments).status === "contested",
+  unassessed: ({ assessments }) => currentVerdict(assessments).status === "unassessed",
+  contested: ({ assessments }) => currentVerdict(assessments).status === "contested",
   "follow-up": ({ assessments }) =>
-    verdictOf(assessments).candidates.some(({ payload }) => payload.call === "accepted-with-follow-up"),
-  stale: ({ revision, facts }) => revision.supersededBy.length > 0 && facts.length > 0,
+    currentVerdict(assessments).candidates.some(({ payload }) => payload.call === "accepted-with-follow-up"),
+  stale: ({ revision, feedback: facts }) => revision.supersededBy.length > 0 && facts.length > 0,
   superseded: ({ revision }) => revision.supersededBy.length > 0,
 };
 
-function inAnyStep(key: string): (review: Review, value: string) => boolean {
-  return (review, value) => stepsOf([review]).some((step) => STEP_WORDS.keys[key]?.(step, value));
+function matchesAnyEvent(key: string): (review: Review, value: string) => boolean {
+  return (review, value) => historyItems([review]).some((step) => HISTORY_FILTERS.keys[key]?.(step, value));
 }
 
-const isIn = (review: Review, value: string): boolean => STATES[value]?.(review) ?? false;
+const hasState = (review: Review, value: string): boolean => STATES[value]?.(review) ?? false;
 
-export const REVISION_WORDS: QueryFields<Review> = {
+export const REVISION_FILTERS: QueryFields<Review> = {
   keys: {
-    ...Object.fromEntries(["track", "actor", "revision", "snapshot", "tag"].map((key) => [key, inAnyStep(key)])),
+    ...Object.fromEntries(["track", "actor", "revision", "snapshot", "tag"].map((key) => [key, matchesAnyEvent(key)])),
     assessment: ({ assessments }, value) =>
-      verdictOf(assessments).candidates.some(({ payload }) => payload.call === value),
-    is: isIn,
-    attention: (review, value) => isIn(review, value === "open-request" ? "open" : value),
+      currentVerdict(assessments).candidates.some(({ payload }) => payload.call === value),
+    is: hasState,
+    attention: (review, value) => hasState(review, value === "open-request" ? "open" : value),
     before: ({ revision }, value) => isBefore(revision.capture.at, value),
     after: ({ revision }, value) => !isBefore(revision.capture.at, value),
   },
@@ -146,5 +146,5 @@ export const REVISION_WORDS: QueryFields<Review> = {
     is: Object.keys(STATES),
     attention: ["open-request", "unassessed", "contested", "follow-up", "stale"],
   },
-  text: (review) => stepsOf([review]).map(STEP_WORDS.text).join("\n"),
+  text: (review) => historyItems([review]).map(HISTORY_FILTERS.text).join("\n"),
 };

@@ -2,7 +2,7 @@ import { canonicalJson } from "../ledger/event.ts";
 import { BatonError, usageError } from "../system/error.ts";
 import { sha256 } from "../system/token.ts";
 
-const KINDS = {
+const NOUNS = {
   rev: "revision",
   obs: "observation",
   validation: "validation check",
@@ -13,10 +13,10 @@ const KINDS = {
   "assoc-ref": "ref association",
 } as const;
 
-export type IdKind = keyof typeof KINDS;
+export type IdKind = keyof typeof NOUNS;
 
 /** Inside, an id is its hex alone. */
-export function shownId(kind: IdKind, hex: string): string {
+export function fullId(kind: IdKind, hex: string): string {
   return `${kind}:sha256:${hex}`;
 }
 
@@ -29,7 +29,7 @@ export function contentId(content: object): string {
 }
 
 /** The one candidate that `written` names: a whole id, or four or more of its hex digits. */
-export function pick<T extends { id: string }>(
+export function findReviewId<T extends { id: string }>(
   kind: IdKind,
   written: string,
   among: { candidates: readonly T[]; hint: string },
@@ -38,7 +38,7 @@ export function pick<T extends { id: string }>(
     /^(?:([a-z-]+):)??(?:sha256:)?([0-9a-f]{4,64})$/.exec(written.trim().toLowerCase()) ?? [];
   if (digits === undefined || named !== kind) {
     throw usageError(
-      `"${written}" is not the id of ${/^[aeiou]/.test(KINDS[kind]) ? "an" : "a"} ${KINDS[kind]}`,
+      `"${written}" is not the id of ${/^[aeiou]/.test(NOUNS[kind]) ? "an" : "a"} ${NOUNS[kind]}`,
       `give ${kind}:sha256:…, or 4 or more of its hex digits`,
     );
   }
@@ -46,8 +46,8 @@ export function pick<T extends { id: string }>(
   const [only, another] = found;
   if (only !== undefined && another === undefined) return only;
   if (only === undefined)
-    throw new BatonError("NOT_FOUND", `there is no ${KINDS[kind]} ${written}`, { hint: among.hint });
-  const candidates = found.map(({ id }) => shownId(kind, id));
+    throw new BatonError("NOT_FOUND", `there is no ${NOUNS[kind]} ${written}`, { hint: among.hint });
+  const candidates = found.map(({ id }) => fullId(kind, id));
   throw new BatonError("AMBIGUOUS_ID", `${found.length} ids begin with ${digits}`, {
     details: candidates,
     hint: "give more of the id",

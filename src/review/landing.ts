@@ -10,7 +10,7 @@ import { gitList } from "../git/run.ts";
 import { emptyTree } from "../git/worktree/snapshot.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { knownDefaultBranch } from "../ledger/trust-branch.ts";
-import { commitNamed } from "./capture.ts";
+import { resolveCommitFlag } from "./capture.ts";
 import type { Revision } from "./catalogue.ts";
 
 export type CommitCondition = "merged" | "live" | "unreachable" | "missing";
@@ -31,12 +31,18 @@ export function currentCommits({ commits }: Revision): string[] {
 }
 
 /** A few git commands judge the commits of any number of revisions. */
-export async function reachOf(ledger: Ledger, revisions: readonly Revision[], named?: string): Promise<Reachability> {
+export async function measureReachability(
+  ledger: Ledger,
+  revisions: readonly Revision[],
+  named?: string,
+): Promise<Reachability> {
   const { repository, remote, prefix } = ledger;
   const commits = [...new Set(revisions.flatMap(currentCommits))];
-  const integrationRef = named ?? (await integrationOf(ledger)) ?? null;
+  const integrationRef = named ?? (await defaultIntegrationRef(ledger)) ?? null;
   const tip =
-    integrationRef === null ? undefined : (await commitNamed(repository, "--integration-ref", integrationRef)).commit;
+    integrationRef === null
+      ? undefined
+      : (await resolveCommitFlag(repository, "--integration-ref", integrationRef)).commit;
   const found = await resolveAll(
     repository,
     commits.map((commit) => `${commit}^{commit}`),
@@ -64,7 +70,7 @@ export async function reachOf(ledger: Ledger, revisions: readonly Revision[], na
   return { integrationRef, conditions: new Map(commits.map((commit) => [commit, conditionOf(commit)])) };
 }
 
-export function mergeStatusOf(
+export function mergeStatus(
   revision: Revision,
   { conditions }: Reachability,
 ): "merged" | "open" | "unreachable" | "unknown" {
@@ -74,7 +80,7 @@ export function mergeStatusOf(
   return all.includes("missing") ? "unknown" : "unreachable";
 }
 
-export async function continuityOf(
+export async function refContinuity(
   { repository, remote }: Ledger,
   { ref, head }: { ref: string; head: string },
 ): Promise<string> {
@@ -85,7 +91,7 @@ export async function continuityOf(
 }
 
 /** The revisions that a branch is recorded for (`label`), or that has one of their commits (`liveness`). */
-export async function onRef(
+export async function filterByRef(
   ledger: Ledger,
   revisions: readonly Revision[],
   { ref, by }: { ref: string; by: "label" | "liveness" | undefined },
@@ -100,19 +106,19 @@ export async function onRef(
           [ref, tipRef(remote, ref)].map((name) => `${name}^{commit}`),
         );
   const reaches = await Promise.all(
-    tips.filter((tip) => tip !== undefined).map((tip) => reachOf(ledger, revisions, tip)),
+    tips.filter((tip) => tip !== undefined).map((tip) => measureReachability(ledger, revisions, tip)),
   );
   return revisions.filter(
     (revision) =>
       (by !== "liveness" &&
         revision.refs.some(({ event, withdrawn }) => !withdrawn && names.includes(event.payload.ref))) ||
-      reaches.some((reach) => mergeStatusOf(revision, reach) === "merged"),
+      reaches.some((reach) => mergeStatus(revision, reach) === "merged"),
   );
 }
 
 export async function landingDiagnostics(ledger: Ledger, revision: Revision): Promise<Diagnostic[]> {
   const commits = currentCommits(revision);
-  const held = await Promise.all(commits.map((commit) => holdsChange(ledger, revision, commit)));
+  const held = await Promise.all(commits.map((commit) => compareWithCommit(ledger, revision, commit)));
   const diagnostics = commits.flatMap((commit, index): Diagnostic | [] => {
     if (held[index] === "unrelated") {
       return {
@@ -136,7 +142,7 @@ export async function landingDiagnostics(ledger: Ledger, revision: Revision): Pr
 }
 
 /** Undefined where the commit or the revision's trees are not here. */
-async function holdsChange(
+async function compareWithCommit(
   { repository }: Ledger,
   { capture }: Revision,
   commit: string,
@@ -165,7 +171,7 @@ async function holdsChange(
   return touched.every(isOwn) && !differing?.some(isOwn) ? "same" : "other";
 }
 
-async function integrationOf(ledger: Ledger): Promise<string | undefined> {
+async function defaultIntegrationRef(ledger: Ledger): Promise<string | undefined> {
   const published = await knownDefaultBranch(ledger);
   if (published !== undefined) return tipRef(ledger.remote, published);
   const local = await knownDefaultBranch({ ...ledger, remote: undefined });

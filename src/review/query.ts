@@ -9,7 +9,7 @@ export interface QueryFields<T> {
   text(item: T): string;
 }
 
-export function matcherFor<T>(query: string, { keys, values, text }: QueryFields<T>): (item: T) => boolean {
+export function compileFilter<T>(query: string, { keys, values, text }: QueryFields<T>): (item: T) => boolean {
   const tests = [...query.matchAll(/(-?)(?:([a-z]+):)?(?:"([^"]*)"?|(\S+))/g)].map(
     ([, minus, key, quoted, word = ""]) => {
       const value = quoted ?? word;
@@ -41,6 +41,6 @@ export function isBefore(at: string, value: string): boolean {
   return Date.parse(at) < (parseTime(value)?.getTime() ?? 0);
 }
 
-export function beginsId(id: string, value: string): boolean {
+export function hasIdPrefix(id: string, value: string): boolean {
   return id.startsWith(value.slice(value.lastIndexOf(":") + 1));
 }

@@ -5,10 +5,10 @@ import type { Ledger } from "../ledger/ledger.ts";
 import { wasMadeHere } from "../ledger/made-here.ts";
 import { sha256 } from "../system/token.ts";
 import type { Association, Revision } from "./catalogue.ts";
-import type { Fact, ReviewEventOf, ReviewTarget } from "./events.ts";
-import { type Assessment, type InputRequest, type Observation, verdictOf } from "./facts.ts";
-import { type IdKind, shownId } from "./ids.ts";
-import { continuityOf, type Diagnostic, mergeStatusOf, type Reachability } from "./landing.ts";
+import type { FeedbackEvent, ReviewEventOf, ReviewTarget } from "./events.ts";
+import { type Assessment, currentVerdict, type InputRequest, type Observation } from "./feedback.ts";
+import { fullId, type IdKind } from "./ids.ts";
+import { type Diagnostic, mergeStatus, type Reachability, refContinuity } from "./landing.ts";
 
 export interface ViewOptions {
   revision: Revision;
@@ -23,22 +23,22 @@ const TARGET_IDS = {
   assessment: ["assess", "assessmentId"],
 } as const;
 
-export function snake(value: string): string {
+export function snakeCase(value: string): string {
   return value.replaceAll("-", "_");
 }
 
-export function hashOf(text: { text: string } | undefined): string | null {
+export function contentHash(text: { text: string } | undefined): string | null {
   return text === undefined ? null : `sha256:${sha256(text.text)}`;
 }
 
 export function targetView(target: ReviewTarget, revision: Revision): object {
-  const revisionId = shownId("rev", revision.id);
+  const revisionId = fullId("rev", revision.id);
   if (!("id" in target)) return { ...target, revisionId };
   const [kind, name] = TARGET_IDS[target.kind];
-  return { kind: target.kind, revisionId, [name]: shownId(kind, target.id) };
+  return { kind: target.kind, revisionId, [name]: fullId(kind, target.id) };
 }
 
-export function standingView(entry: Omit<StoredEvent, "type" | "payload">, trust: Trust) {
+export function writerView(entry: Omit<StoredEvent, "type" | "payload">, trust: Trust) {
   const principal = findPrincipal(trust, entry);
   return {
     writer: { actorId: entry.actor, producer: { name: "baton" } },
@@ -51,25 +51,25 @@ export function standingView(entry: Omit<StoredEvent, "type" | "payload">, trust
   };
 }
 
-function factView(kind: IdKind, fact: Fact, { revision, trust, body }: ViewOptions, textName: string) {
+function feedbackView(kind: IdKind, fact: FeedbackEvent, { revision, trust, body }: ViewOptions, textName: string) {
   const { text, track } = fact.payload;
   return {
-    id: shownId(kind, fact.id),
+    id: fullId(kind, fact.id),
     eventId: fact.id,
     trackId: track,
     target: targetView("target" in fact.payload ? fact.payload.target : { kind: "revision" }, revision),
     createdAt: fact.at,
-    ...standingView(fact, trust),
-    ...(text && { [`${textName}ContentHash`]: hashOf(text), [`${textName}ContentType`]: text.type }),
+    ...writerView(fact, trust),
+    ...(text && { [`${textName}ContentHash`]: contentHash(text), [`${textName}ContentType`]: text.type }),
     ...(text && body && { [textName]: text.text }),
   };
 }
 
 export function observationView(observation: Observation, viewing: ViewOptions): object {
   const { title, tags, confidence, supersedes, responds_to } = observation.payload;
-  const ids = (all: readonly string[]): string[] => all.map((id) => shownId("obs", id));
+  const ids = (all: readonly string[]): string[] => all.map((id) => fullId("obs", id));
   return {
-    ...factView("obs", observation, viewing, "body"),
+    ...feedbackView("obs", observation, viewing, "body"),
     title,
     tags,
     confidence,
@@ -84,17 +84,17 @@ export function validationView(check: ReviewEventOf<"validation">, viewing: View
   const { name, command, status, exit_code, trigger, fingerprint, started_at, completed_at, logs, measured } =
     check.payload;
   return {
-    ...factView("validation", check, viewing, "summary"),
+    ...feedbackView("validation", check, viewing, "summary"),
     checkName: name,
     command,
     status,
     exitCode: exit_code,
-    trigger: snake(trigger),
+    trigger: snakeCase(trigger),
     sourceFingerprint: fingerprint,
     startedAt: started_at,
     completedAt: completed_at,
     logArtifactContentHashes: logs,
-    supersededByRevisions: viewing.revision.supersededBy.map((id) => shownId("rev", id)),
+    supersededByRevisions: viewing.revision.supersededBy.map((id) => fullId("rev", id)),
     measured: measured !== undefined,
     evidence: measured ? "measured" : "asserted",
     ...(measured && {
@@ -108,13 +108,13 @@ export function validationView(check: ReviewEventOf<"validation">, viewing: View
 export function requestView(request: InputRequest, viewing: ViewOptions): object {
   const { mode, reason, title } = request.payload;
   return {
-    ...factView("input-request", request, viewing, "body"),
+    ...feedbackView("input-request", request, viewing, "body"),
     mode,
-    reasonCode: snake(reason),
+    reasonCode: snakeCase(reason),
     title,
     status: request.status,
     responses: request.responses.map((response) => ({
-      ...factView("input-request-response", response, viewing, "reason"),
+      ...feedbackView("input-request-response", response, viewing, "reason"),
       outcome: response.payload.outcome,
     })),
   };
@@ -123,29 +123,29 @@ export function requestView(request: InputRequest, viewing: ViewOptions): object
 export function assessmentView(assessment: Assessment, viewing: ViewOptions): object {
   const { call, replaces, observations, requests } = assessment.payload;
   return {
-    ...factView("assess", assessment, viewing, "summary"),
-    assessment: snake(call),
+    ...feedbackView("assess", assessment, viewing, "summary"),
+    assessment: snakeCase(call),
     status: assessment.replaced ? "replaced" : "current",
     selfAssessment: assessment.own,
-    replaces: replaces.map((id) => shownId("assess", id)),
-    relatedObservations: observations.map((id) => shownId("obs", id)),
-    relatedInputRequests: requests.map((id) => shownId("input-request", id)),
+    replaces: replaces.map((id) => fullId("assess", id)),
+    relatedObservations: observations.map((id) => fullId("obs", id)),
+    relatedInputRequests: requests.map((id) => fullId("input-request", id)),
   };
 }
 
 export function verdictView(assessments: readonly Assessment[]): object {
-  const { status, candidates } = verdictOf(assessments);
+  const { status, candidates } = currentVerdict(assessments);
   const agreed = status === "resolved" ? (candidates.findLast(({ own }) => !own) ?? candidates.at(-1)) : undefined;
   return {
     status,
     ...(agreed && {
-      assessmentId: shownId("assess", agreed.id),
-      assessment: snake(agreed.payload.call),
+      assessmentId: fullId("assess", agreed.id),
+      assessment: snakeCase(agreed.payload.call),
       selfAssessment: agreed.own,
     }),
     candidates: candidates.map(({ id, actor, own, payload }) => ({
-      assessmentId: shownId("assess", id),
-      assessment: snake(payload.call),
+      assessmentId: fullId("assess", id),
+      assessment: snakeCase(payload.call),
       actorId: actor,
       trackId: payload.track,
       selfAssessment: own,
@@ -155,7 +155,7 @@ export function verdictView(assessments: readonly Assessment[]): object {
 
 export function revisionView({ repository }: Ledger, revision: Revision) {
   const { source, base, target, paths, digest, summary, snapshot } = revision.capture.payload;
-  const id = shownId("rev", revision.id);
+  const id = fullId("rev", revision.id);
   const stored = ({ commit, tree }: typeof base): object => ({
     kind: commit ? "git_commit" : "git_tree",
     commitOid: commit,
@@ -183,8 +183,8 @@ export function revisionView({ repository }: Ledger, revision: Revision) {
       : source === "git_staged"
         ? { kind: "git_index", treeOid: target.tree }
         : files,
-    supersedes: revision.supersedes.map((each) => shownId("rev", each)),
-    supersededBy: revision.supersededBy.map((each) => shownId("rev", each)),
+    supersedes: revision.supersedes.map((each) => fullId("rev", each)),
+    supersededBy: revision.supersededBy.map((each) => fullId("rev", each)),
     beans: revision.beans,
   };
 }
@@ -192,7 +192,7 @@ export function revisionView({ repository }: Ledger, revision: Revision) {
 /** `ledger` is needed to say what has become of each ref, which costs a few git commands apiece. */
 export async function landingView(revision: Revision, reach: Reachability, ledger?: Ledger) {
   const commit = ({ id, event }: Association<ReviewEventOf<"commit">>) => ({
-    commitAssociationId: shownId("assoc-commit", id),
+    commitAssociationId: fullId("assoc-commit", id),
     commitOid: event.payload.commit,
     treeOid: event.payload.tree,
     trackId: event.payload.track,
@@ -203,18 +203,18 @@ export async function landingView(revision: Revision, reach: Reachability, ledge
     revision.refs.map(async ({ id, event: { payload }, withdrawn }) => ({
       withdrawn,
       view: {
-        refAssociationId: shownId("assoc-ref", id),
+        refAssociationId: fullId("assoc-ref", id),
         refName: payload.ref,
         headOid: payload.head,
         trackId: payload.track,
-        continuity: ledger && !withdrawn ? await continuityOf(ledger, payload) : undefined,
+        continuity: ledger && !withdrawn ? await refContinuity(ledger, payload) : undefined,
       },
     })),
   );
   const currentCommits = revision.commits.filter(({ withdrawn }) => !withdrawn).map(commit);
   return {
     anchored: currentCommits.length > 0,
-    mergeStatus: mergeStatusOf(revision, reach),
+    mergeStatus: mergeStatus(revision, reach),
     integrationRef: reach.integrationRef,
     currentCommits,
     currentRefs: refs.flatMap(({ withdrawn, view }) => (withdrawn ? [] : view)),
@@ -224,7 +224,7 @@ export async function landingView(revision: Revision, reach: Reachability, ledge
 }
 
 export function staleDiagnostics({ supersededBy }: Revision): Diagnostic[] {
-  const successors = supersededBy.map((id) => shownId("rev", id));
+  const successors = supersededBy.map((id) => fullId("rev", id));
   return successors.length === 0
     ? []
     : [

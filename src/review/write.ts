@@ -4,9 +4,9 @@ import type { Ledger } from "../ledger/ledger.ts";
 import { withLocalLock } from "../ledger/write.ts";
 import { BatonError } from "../system/error.ts";
 import type { Revision } from "./catalogue.ts";
-import { type Fact, type FactBody, REVIEW_STREAM } from "./events.ts";
-import type { Review } from "./facts.ts";
-import { readReview } from "./facts.ts";
+import { type FeedbackBody, type FeedbackEvent, REVIEW_STREAM } from "./events.ts";
+import type { Review } from "./feedback.ts";
+import { loadReview } from "./feedback.ts";
 
 export interface Writer {
   ledger: Ledger;
@@ -15,23 +15,27 @@ export interface Writer {
 }
 
 export interface WriteResult {
-  entry: Fact;
+  entry: FeedbackEvent;
   created: boolean;
 }
 
-const LONGEST_TEXT = 256 * 1024;
+const MAX_TEXT_LENGTH = 256 * 1024;
 
 /** Records a fact of exactly this revision. Saying again what one has said, and what still stands, records nothing. */
-export function writeFact({ ledger, actor, sign }: Writer, revision: Revision, act: FactBody): Promise<WriteResult> {
-  if ((act.payload.text?.text.length ?? 0) > LONGEST_TEXT) {
+export function appendFeedback(
+  { ledger, actor, sign }: Writer,
+  revision: Revision,
+  act: FeedbackBody,
+): Promise<WriteResult> {
+  if ((act.payload.text?.text.length ?? 0) > MAX_TEXT_LENGTH) {
     throw new BatonError("TOO_LONG", "the text is over the limit of 256 KiB", {
       hint: "commit it as a file, and refer to that",
     });
   }
   return withLocalLock(ledger, async (lock) => {
-    const review = await readReview(ledger, revision);
+    const review = await loadReview(ledger, revision);
     const { key, track } = act.payload;
-    const own = review.facts.filter(
+    const own = review.feedback.filter(
       (fact) => fact.type === act.type && fact.actor === actor && fact.payload.track === track,
     );
     const { event, isNew } = await appendOnce(lock, REVIEW_STREAM, {
@@ -44,7 +48,7 @@ export function writeFact({ ledger, actor, sign }: Writer, revision: Revision, a
       // A check that runs again has other output and times, but it is still the one result that was asked for.
       ...(act.type === "review.validation" && { isSameRequest: (earlier, now) => earlier.status === now.status }),
       findRepeat(isEqual, payload) {
-        if (key === undefined) return stillInForce(review, own).find(isEqual);
+        if (key === undefined) return repeatableEvents(review, own).find(isEqual);
         const earlier = own.find((fact) => fact.payload.key === payload.key);
         if (earlier === undefined || isEqual(earlier)) return earlier;
         throw new BatonError("CONFLICT", `the idempotency key "${key}" was used for something else`, {
@@ -57,7 +61,10 @@ export function writeFact({ ledger, actor, sign }: Writer, revision: Revision, a
 }
 
 /** Of one writer's events of one type, those that saying the same again would only repeat. */
-function stillInForce({ observations, assessments, requests }: Review, own: readonly Fact[]): readonly Fact[] {
+function repeatableEvents(
+  { observations, assessments, requests }: Review,
+  own: readonly FeedbackEvent[],
+): readonly FeedbackEvent[] {
   // A check that passes, fails and passes again has three results, and a changed answer may change back.
   if (own[0]?.type === "review.validation") return [];
   if (own[0]?.type === "review.response") return own.slice(-1);

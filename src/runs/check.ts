@@ -15,11 +15,11 @@ const TIMEOUT = 30 * 60_000;
 const READ_BYTES = 32 * 1024 * 1024;
 
 /** The name that stands in the failing set for whatever could not be seen. */
-export function nameOfCheck({ id }: Step): string {
+export function wholeCheckName({ id }: Step): string {
   return `the check of ${id}`;
 }
 
-export async function runCheck(
+export async function checkStep(
   { ledger, run }: RunLog,
   step: Step,
   resultsFile: string | undefined,
@@ -52,7 +52,7 @@ export async function runCheck(
     exit_code: ended.exitCode,
     results_stamp: stamp,
     // A check that was cut short has failed in more than it named.
-    failing: [...new Set(outcome === "passed" || outcome === "failed" ? names : [nameOfCheck(step), ...names])],
+    failing: [...new Set(outcome === "passed" || outcome === "failed" ? names : [wholeCheckName(step), ...names])],
     cause: cause && truncate(oneLine(withoutSecrets(cause, context.progress)), 300),
     output: excerpt(context, ended.output),
   };

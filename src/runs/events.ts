@@ -9,7 +9,7 @@ export const DISPOSITIONS = ["preserve", "discard", "leave"] as const;
 const OUTCOMES = ["passed", "unchecked", "failed", "build", "crash", "timeout", "unknown"] as const;
 const REASONS = ["unmoving", "attempts", "tokens", "time", "asked"] as const;
 
-const Maybe = v.optional(v.string());
+const OptionalString = v.optional(v.string());
 const Amount = v.pipe(v.number(), v.minValue(0));
 const Texts = v.array(v.string());
 
@@ -19,9 +19,9 @@ const BudgetSchema = v.object({ attempts: v.optional(Amount), tokens: v.optional
 const StepSchema = v.object({
   id: v.string(),
   title: v.string(),
-  check: Maybe,
-  not_covered: Maybe,
-  results: Maybe,
+  check: OptionalString,
+  not_covered: OptionalString,
+  results: OptionalString,
   timeout: v.optional(Amount),
 });
 
@@ -29,45 +29,45 @@ const PlanSchema = v.object({
   title: v.string(),
   budget: BudgetSchema,
   patience: Amount,
-  trace: Maybe,
+  trace: OptionalString,
   steps: v.pipe(v.array(StepSchema), v.nonEmpty()),
 });
 
 /** What the tree had beyond the last finished step. */
-const WorkSchema = v.object({ snapshot: ObjectId, ref: RefName, lines: Amount, paths: Texts });
+const UncertifiedSchema = v.object({ snapshot: ObjectId, ref: RefName, lines: Amount, paths: Texts });
 
 export const RUN_STREAM = defineStream("run", [
   eventOf("run.start", {
     plan: PlanSchema,
     base: ObjectId,
     base_branch: v.optional(RefName),
-    bean: Maybe,
+    bean: OptionalString,
     /** The plan's own path, where it is an untracked file of the tree. */
-    plan_file: Maybe,
+    plan_file: OptionalString,
   }),
   // Written before the check runs, so that an attempt that is killed is on record.
   eventOf("run.attempt", {
     step: v.string(),
     approach: v.string(),
-    hypothesis: Maybe,
+    hypothesis: OptionalString,
     tokens: v.optional(Amount),
     snapshot: ObjectId,
     lines: Amount,
     /** The percentage of those lines that the attempt before did not have. */
     novelty: v.optional(v.union([Amount, v.picklist(["narrower", "same"])])),
-    results: Maybe,
+    results: OptionalString,
   }),
   eventOf("run.result", {
     attempt: EventId,
     outcome: v.picklist(OUTCOMES),
     failing: Texts,
     formats: Texts,
-    cause: Maybe,
+    cause: OptionalString,
     exit_code: v.optional(v.number()),
     duration: Amount,
     output: v.string(),
     /** Tells the file of results that was read from a later one. */
-    results_stamp: Maybe,
+    results_stamp: OptionalString,
     /** Where the step was finished. */
     finished: v.optional(v.object({ commit: ObjectId, paths: Texts })),
   }),
@@ -77,8 +77,8 @@ export const RUN_STREAM = defineStream("run", [
     question: v.optional(
       v.object({ text: v.string(), options: v.array(v.object({ label: v.string(), consequence: v.string() })) }),
     ),
-    why: Maybe,
-    work: v.optional(WorkSchema),
+    why: OptionalString,
+    work: v.optional(UncertifiedSchema),
   }),
   // Written after the tree was changed. Until then it is as the run left it.
   eventOf("run.disposition", { disposition: v.picklist(DISPOSITIONS) }),
@@ -86,7 +86,7 @@ export const RUN_STREAM = defineStream("run", [
     /** The stop that put the question. */
     asked: EventId,
     option: v.pipe(v.number(), v.integer(), v.minValue(1)),
-    note: Maybe,
+    note: OptionalString,
   }),
   eventOf("run.resume", { budget: BudgetSchema, restored: v.boolean() }),
 ]);
@@ -97,7 +97,7 @@ export type RunEventOf<Name extends string> = Extract<RunEvent, { type: `run.${N
 export type Plan = v.InferOutput<typeof PlanSchema>;
 export type Step = v.InferOutput<typeof StepSchema>;
 export type Budget = v.InferOutput<typeof BudgetSchema>;
-export type RunSnapshot = v.InferOutput<typeof WorkSchema>;
+export type RunSnapshot = v.InferOutput<typeof UncertifiedSchema>;
 export type AttemptResult = RunEventOf<"result">["payload"];
 export type StopReason = (typeof REASONS)[number];
 export type Disposition = (typeof DISPOSITIONS)[number];

@@ -11,31 +11,31 @@ import { withLocalLock } from "../ledger/write.ts";
 import { BatonError, stop } from "../system/error.ts";
 import { sha256 } from "../system/token.ts";
 import { RUN_STREAM, type RunEventBody } from "./events.ts";
-import { apply, type Run, type RunState, replay, stateOf } from "./state.ts";
+import { applyRunEvent, type Run, type RunState, replayRun, runState } from "./state.ts";
 import { type RunSummary, runSummary } from "./view.ts";
 
 export interface RunLog {
   ledger: Ledger;
   /** Kept current by `write`. */
   run: Run;
-  entries: StoredEvent[];
+  events: StoredEvent[];
 }
 
 /** A run is named by its id, with or without `r-`, or by its branch. */
-function idOf(written: string): string {
+function parseRunId(written: string): string {
   return `r-${written.trim().replace(/^(agent\/)?r-/, "")}`;
 }
 
-async function findLog(ledger: Ledger, id: string): Promise<RunLog | undefined> {
+async function loadRun(ledger: Ledger, id: string): Promise<RunLog | undefined> {
   const entries = await readSubject(ledger, RUN_STREAM.subject(id));
-  const run = replay(id, validEvents(ledger.context, RUN_STREAM, entries));
-  return run && { ledger, run, entries };
+  const run = replayRun(id, validEvents(ledger.context, RUN_STREAM, entries));
+  return run && { ledger, run, events: entries };
 }
 
 /** The remote is asked only for a run that is not here. */
-export async function openLog(ledger: Ledger, written: string): Promise<RunLog> {
-  const id = idOf(written);
-  const log = (await findLog(ledger, id)) ?? ((await fetchIfReachable(ledger)) ? await findLog(ledger, id) : undefined);
+export async function openRun(ledger: Ledger, written: string): Promise<RunLog> {
+  const id = parseRunId(written);
+  const log = (await loadRun(ledger, id)) ?? ((await fetchIfReachable(ledger)) ? await loadRun(ledger, id) : undefined);
   if (log !== undefined) return log;
   const known = await listSubjects(ledger, RUN_STREAM.kind);
   throw new BatonError("NOT_FOUND", `there is no run ${written}`, {
@@ -44,62 +44,66 @@ export async function openLog(ledger: Ledger, written: string): Promise<RunLog> 
 }
 
 /** The same after asking the remote for its events and its two branches, where it answers. */
-export async function currentLog(ledger: Ledger, written: string): Promise<RunLog> {
-  const known = await openLog(ledger, written);
+export async function refreshRun(ledger: Ledger, written: string): Promise<RunLog> {
+  const known = await openRun(ledger, written);
   const { id, branch, start } = known.run;
   return (await fetchIfReachable(ledger, [branch, start.payload.base_branch ?? []].flat()))
-    ? openLog(ledger, id)
+    ? openRun(ledger, id)
     : known;
 }
 
 /** One command at a time changes a run's tree. `work` gets the run as it is once the others have finished. */
-export async function withRun<T>(ledger: Ledger, written: string, work: (log: RunLog) => Promise<T>): Promise<T> {
-  return withRepositoryLock(ledger.repository, `runs/${sha256(idOf(written)).slice(0, 16)}`, async () =>
-    work(await openLog(ledger, written)),
+export async function withRunLock<T>(ledger: Ledger, written: string, work: (log: RunLog) => Promise<T>): Promise<T> {
+  return withRepositoryLock(ledger.repository, `runs/${sha256(parseRunId(written)).slice(0, 16)}`, async () =>
+    work(await openRun(ledger, written)),
   );
 }
 
 /** The same after asking the remote, since someone may have stopped the run or answered it from another clone. */
-export async function withCurrentRun<T>(
+export async function withRefreshedRun<T>(
   ledger: Ledger,
   written: string,
   work: (log: RunLog) => Promise<T>,
 ): Promise<T> {
-  await currentLog(ledger, written);
-  return withRun(ledger, written, work);
+  await refreshRun(ledger, written);
+  return withRunLock(ledger, written, work);
 }
 
-export async function readRuns(ledger: Ledger): Promise<Run[]> {
+export async function loadRuns(ledger: Ledger): Promise<Run[]> {
   return (await loadAllEvents(ledger, RUN_STREAM))
-    .flatMap(([id, events]) => replay(id, events) ?? [])
+    .flatMap(([id, events]) => replayRun(id, events) ?? [])
     .sort((a, b) => a.start.at.localeCompare(b.start.at) || a.id.localeCompare(b.id));
 }
 
 /** In the same order. A long run has thousands of events, and these are not read again until it has more. */
-export async function readRunSummaries(ledger: Ledger): Promise<RunSummary[]> {
+export async function loadRunSummaries(ledger: Ledger): Promise<RunSummary[]> {
   const summaries = await summariseStream(ledger, RUN_STREAM, (id, events) => {
-    const run = replay(id, events);
+    const run = replayRun(id, events);
     return run && runSummary(run);
   });
   return summaries.sort((a, b) => a.started_at.localeCompare(b.started_at) || a.id.localeCompare(b.id));
 }
 
 /** Records one event, and returns its id. `verbatim` is the part of the payload that holds names, and is not redacted. */
-export async function write(log: RunLog, actor: string, act: RunEventBody & { verbatim?: object }): Promise<string> {
-  const { ledger, run, entries } = log;
+export async function appendRunEvent(
+  log: RunLog,
+  actor: string,
+  act: RunEventBody & { verbatim?: object },
+): Promise<string> {
+  const { ledger, run, events: entries } = log;
   // Two attempts may be alike in everything, and `attempt.ts` itself goes on with one that was interrupted.
   const rules = act.type === "run.attempt" ? { isSameRequest: () => false } : {};
   const options = { ...act, ...rules, name: run.id, actor, seen: entries };
   const { event, isNew } = await withLocalLock(ledger, (lock) => appendOnce(lock, RUN_STREAM, options));
   if (isNew) {
     entries.push(event);
-    apply(run, event);
+    applyRunEvent(run, event);
   }
   return event.id;
 }
 
 export function requireState(run: Run, allowed: readonly RunState[]): void {
-  const state = stateOf(run);
+  const state = runState(run);
   if (allowed.includes(state)) return;
   const { id, branch } = run;
   const [problem, hint] = (

@@ -7,7 +7,7 @@ import { parseDuration } from "../system/time.ts";
 import { readCommandsYaml } from "../system/yaml.ts";
 import type { Plan } from "./events.ts";
 
-const PATIENCE = 3;
+const DEFAULT_PATIENCE = 3;
 const MULTIPLES: Readonly<Record<string, number>> = { "": 1, k: 1000, m: 1_000_000 };
 
 /** A whole number as people write a large one: `600000`, `600_000`, `600,000`, `600k`, `1.5m`. */
@@ -23,7 +23,7 @@ export function parseAmount(text: string): number | undefined {
   return Number.isInteger(amount) ? amount : undefined;
 }
 
-function fields<const Entries extends v.ObjectEntries>(entries: Entries) {
+function strictMap<const Entries extends v.ObjectEntries>(entries: Entries) {
   const known = Object.keys(entries).join(", ");
   return v.strictObject(entries, ({ expected, received }) => {
     if (expected === "never") return `is not one of ${known}`;
@@ -48,7 +48,7 @@ const Command = v.pipe(
   ),
 );
 
-const StepSchema = fields({
+const StepSchema = strictMap({
   id: v.pipe(Text, v.regex(/^[\w.-]{1,32}$/, "must be up to 32 letters, digits, dots and dashes")),
   title: Line,
   check: v.optional(Command),
@@ -62,13 +62,13 @@ const StepSchema = fields({
   timeout: v.optional(Duration),
 });
 
-const WrittenSchema = fields({
+const PlanFileSchema = strictMap({
   title: Line,
   budget: v.optional(
-    fields({ attempts: v.optional(Count), tokens: v.optional(Count), time: v.optional(Duration) }),
+    strictMap({ attempts: v.optional(Count), tokens: v.optional(Count), time: v.optional(Duration) }),
     {},
   ),
-  patience: v.optional(Count, String(PATIENCE)),
+  patience: v.optional(Count, String(DEFAULT_PATIENCE)),
   trace: v.optional(Line),
   steps: v.pipe(
     v.array(StepSchema, "must be a list"),
@@ -81,7 +81,7 @@ const WrittenSchema = fields({
 });
 
 export function readPlan(text: string, name: string): Plan {
-  const result = v.safeParse(WrittenSchema, withoutEmpty(readCommandsYaml(text, name)) ?? {});
+  const result = v.safeParse(PlanFileSchema, withoutEmpty(readCommandsYaml(text, name)) ?? {});
   if (result.success) return result.output;
   const [first, ...rest] = result.issues.map(({ path = [], message }) => {
     const written = path.at(-1)?.value;

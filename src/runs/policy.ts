@@ -1,6 +1,6 @@
 // When a run stops.
 import type { Budget, StopReason } from "./events.ts";
-import { type Attempt, attemptsAt, currentStep, type Run, tokensOf } from "./state.ts";
+import { type Attempt, attemptsAt, currentStep, type Run, totalTokens } from "./state.ts";
 
 export interface JudgedAttempt {
   attempt: Attempt;
@@ -17,12 +17,12 @@ const MEASURES = ["attempts", "tokens", "time"] as const;
  * One step's attempts. One makes progress unless its failing set contains all of an earlier one. A recovery also does if
  * it shrinks the set to one not seen before, or a run that is mending a setback test by test would stop as unmoving.
  */
-export function judge(attempts: readonly Attempt[], patience: number): JudgedAttempt[] {
+export function judgeAttempts(attempts: readonly Attempt[], patience: number): JudgedAttempt[] {
   // A set that contains an earlier one adds nothing to compare with, so only those that made progress are kept.
   const least: (readonly string[])[] = [];
   let stalled = 0;
   return attempts.map((attempt, index) => {
-    if (attempt.leg !== attempts[index - 1]?.leg) stalled = 0;
+    if (attempt.resumeCount !== attempts[index - 1]?.resumeCount) stalled = 0;
     const isRecovery = stalled >= patience;
     if (attempt.result === undefined) return { attempt, progress: undefined, isRecovery, stalled };
     const failing = new Set(attempt.result.failing);
@@ -43,25 +43,25 @@ export function judge(attempts: readonly Attempt[], patience: number): JudgedAtt
 }
 
 export function stalledAttempts(run: Run): number {
-  const last = judge(attemptsAt(run, currentStep(run)), run.plan.patience).at(-1);
-  return last?.attempt.leg === run.earlierStops.length ? last.stalled : 0;
+  const last = judgeAttempts(attemptsAt(run, currentStep(run)), run.plan.patience).at(-1);
+  return last?.attempt.resumeCount === run.earlierStops.length ? last.stalled : 0;
 }
 
-export function spentBy(run: Run): Record<(typeof MEASURES)[number], number> {
-  return { attempts: run.attempts.length, tokens: tokensOf(run.attempts), time: run.elapsed };
+export function budgetSpent(run: Run): Record<(typeof MEASURES)[number], number> {
+  return { attempts: run.attempts.length, tokens: totalTokens(run.attempts), time: run.elapsed };
 }
 
 /** Why the run must stop now, if it must. A run that has finished its steps has nothing left to stop. */
 export function reasonToStop(run: Run): StopReason | undefined {
   if (currentStep(run) === undefined) return undefined;
   if (stalledAttempts(run) > run.plan.patience) return "unmoving";
-  const spent = spentBy(run);
+  const spent = budgetSpent(run);
   return MEASURES.find((measure) => spent[measure] >= (run.budget[measure] ?? Number.POSITIVE_INFINITY));
 }
 
 /** Going on with a budget that is spent would stop at once, so that one is granted again. */
 export function renewedBudget(run: Run): Budget {
-  const spent = spentBy(run);
+  const spent = budgetSpent(run);
   const budget = { ...run.budget };
   for (const measure of MEASURES) {
     if (spent[measure] >= (budget[measure] ?? Number.POSITIVE_INFINITY))

@@ -19,7 +19,7 @@ export interface Attempt {
   /** Undefined while its check runs, and for good if it was killed. */
   result: AttemptResult | undefined;
   /** How many times the run had been resumed. */
-  leg: number;
+  resumeCount: number;
   /** The run's time when it ended. */
   elapsed: number;
 }
@@ -31,7 +31,7 @@ export interface RunStop {
   asked: string;
   question: Question | undefined;
   why: string | undefined;
-  work: RunSnapshot | undefined;
+  uncertified: RunSnapshot | undefined;
   disposition: Disposition;
   decision: RunEventOf<"decision"> | undefined;
 }
@@ -53,16 +53,16 @@ export interface Run {
   /** Milliseconds by the writers' clocks, without the time that it stood stopped. */
   elapsed: number;
   /** The time of the last event that `elapsed` counts. */
-  clock: string;
+  lastEventAt: string;
 }
 
 export type RunState = "running" | "stopped" | "decided" | "taken-over" | "abandoned" | "finished";
 
 /** What becomes of a run that asked no question of its own, by the number of the option. */
-const STANDING_OPTIONS = ["decided", "taken-over", "abandoned"] as const;
+const DEFAULT_OPTIONS = ["decided", "taken-over", "abandoned"] as const;
 
 /** `events` are in the ledger's order. One that the run's state does not allow changes nothing. */
-export function replay(id: string, events: readonly RunEvent[]): Run | undefined {
+export function replayRun(id: string, events: readonly RunEvent[]): Run | undefined {
   const start = events.find((event) => event.type === "run.start");
   // An id goes into commands that people paste, so one that Baton could not have made is no run.
   if (start === undefined || !/^r-[0-9a-z]+$/.test(id)) return undefined;
@@ -71,26 +71,26 @@ export function replay(id: string, events: readonly RunEvent[]): Run | undefined
     id,
     start,
     plan,
-    branch: branchOf(id),
+    branch: runBranch(id),
     budget: plan.budget,
     elapsed: 0,
-    clock: start.at,
+    lastEventAt: start.at,
     attempts: [],
     finished: [],
     risks: [],
     stop: undefined,
     earlierStops: [],
   };
-  for (const event of events) apply(run, event);
+  for (const event of events) applyRunEvent(run, event);
   return run;
 }
 
-export function apply(run: Run, event: RunEvent): void {
-  const state = stateOf(run);
+export function applyRunEvent(run: Run, event: RunEvent): void {
+  const state = runState(run);
   const { stop } = run;
   if (state === "running") {
     run.elapsed = elapsedAt(run, new Date(event.at));
-    if (Date.parse(event.at) > Date.parse(run.clock)) run.clock = event.at;
+    if (Date.parse(event.at) > Date.parse(run.lastEventAt)) run.lastEventAt = event.at;
   }
   if (event.type === "run.risk") {
     if (!run.risks.includes(event.payload.text)) run.risks.push(event.payload.text);
@@ -99,7 +99,7 @@ export function apply(run: Run, event: RunEvent): void {
       number: run.attempts.length + 1,
       event,
       result: undefined,
-      leg: run.earlierStops.length,
+      resumeCount: run.earlierStops.length,
       elapsed: run.elapsed,
     });
   } else if (event.type === "run.result" && state === "running") {
@@ -113,18 +113,18 @@ export function apply(run: Run, event: RunEvent): void {
       asked: question || !stop ? event.id : stop.asked,
       question: question ?? stop?.question,
       why: why ?? stop?.why,
-      work: work ?? stop?.work,
+      uncertified: work ?? stop?.uncertified,
       disposition: work || !stop ? "leave" : stop.disposition,
     };
   } else if (event.type === "run.disposition" && stop) {
     stop.disposition = event.payload.disposition;
   } else if (event.type === "run.decision" && stop) {
     const { asked, option } = event.payload;
-    if (asked === stop.asked && option <= optionCount(stop) && !actorsOf(run).includes(event.actor))
+    if (asked === stop.asked && option <= optionCount(stop) && !runActors(run).includes(event.actor))
       stop.decision = event;
   } else if (event.type === "run.resume" && stop && state === "decided") {
     run.earlierStops.push({ ...stop, step: currentStep(run)?.id, restored: event.payload.restored });
-    Object.assign(run, { stop: undefined, budget: event.payload.budget, clock: event.at });
+    Object.assign(run, { stop: undefined, budget: event.payload.budget, lastEventAt: event.at });
   }
 }
 
@@ -137,18 +137,18 @@ function applyResult(run: Run, result: AttemptResult): void {
     run.finished.push({ ...attempt, result: { ...result, finished } });
 }
 
-export function branchOf(id: string): string {
+export function runBranch(id: string): string {
   return `agent/${id}`;
 }
 
-export function stateOf({ stop, finished, plan }: Run): RunState {
+export function runState({ stop, finished, plan }: Run): RunState {
   if (stop === undefined) return finished.length === plan.steps.length ? "finished" : "running";
   if (stop.decision === undefined) return "stopped";
-  return stop.question ? "decided" : (STANDING_OPTIONS[stop.decision.payload.option - 1] ?? "decided");
+  return stop.question ? "decided" : (DEFAULT_OPTIONS[stop.decision.payload.option - 1] ?? "decided");
 }
 
 export function optionCount({ question }: RunStop): number {
-  return (question?.options ?? STANDING_OPTIONS).length;
+  return (question?.options ?? DEFAULT_OPTIONS).length;
 }
 
 export function currentStep({ plan, finished }: Run): Step | undefined {
@@ -160,19 +160,22 @@ export function attemptsAt({ attempts }: Run, step: Step | undefined): Attempt[]
 }
 
 /** The commit of the last finished step. */
-export function boundaryOf({ finished, start }: Run): string {
+export function lastStepCommit({ finished, start }: Run): string {
   return finished.at(-1)?.result.finished.commit ?? start.payload.base;
 }
 
 /** Those who cannot decide its question: whoever started it, or made an attempt since it was last resumed. */
-export function actorsOf({ start, attempts, earlierStops }: Run): string[] {
-  return [start.actor, ...attempts.flatMap(({ leg, event }) => (leg === earlierStops.length ? event.actor : []))];
+export function runActors({ start, attempts, earlierStops }: Run): string[] {
+  return [
+    start.actor,
+    ...attempts.flatMap(({ resumeCount: leg, event }) => (leg === earlierStops.length ? event.actor : [])),
+  ];
 }
 
-export function tokensOf(attempts: readonly Attempt[]): number {
+export function totalTokens(attempts: readonly Attempt[]): number {
   return attempts.reduce((sum, { event }) => sum + (event.payload.tokens ?? 0), 0);
 }
 
-function elapsedAt({ elapsed, clock }: Run, now: Date): number {
+function elapsedAt({ elapsed, lastEventAt: clock }: Run, now: Date): number {
   return elapsed + Math.max(0, now.getTime() - Date.parse(clock));
 }

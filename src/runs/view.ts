@@ -1,7 +1,7 @@
 // A run under the names that scripts read.
 
-import { spentBy } from "./policy.ts";
-import { type Attempt, boundaryOf, currentStep, type Run, stateOf } from "./state.ts";
+import { budgetSpent } from "./policy.ts";
+import { type Attempt, currentStep, lastStepCommit, type Run, runState } from "./state.ts";
 
 const QUIET_AFTER = 2 * 3_600_000;
 
@@ -13,19 +13,19 @@ export function runSummary(run: Run) {
   return {
     id,
     title: plan.title,
-    state: stateOf(run),
+    state: runState(run),
     actor: start.actor,
     started_at: start.at,
-    heard_at: run.clock,
+    heard_at: run.lastEventAt,
     bean,
     branch,
     base,
     base_branch,
-    commit: boundaryOf(run),
+    commit: lastStepCommit(run),
     step: currentStep(run)?.id ?? null,
     steps_finished: run.finished.length,
     steps_total: plan.steps.length,
-    spent: spentBy(run),
+    spent: budgetSpent(run),
     budget: run.budget,
     stop: stop
       ? {
@@ -35,7 +35,7 @@ export function runSummary(run: Run) {
           options: stop.question?.options ?? null,
           why: stop.why ?? null,
           disposition: stop.disposition,
-          ref: stop.disposition === "discard" ? null : (stop.work?.ref ?? null),
+          ref: stop.disposition === "discard" ? null : (stop.uncertified?.ref ?? null),
           decision: stop.decision
             ? {
                 option: stop.decision.payload.option,

@@ -8,11 +8,11 @@ import { logLine } from "../../src/relay/acts/log.ts";
 import { relayEvents } from "../../src/relay/rules/events.ts";
 import { replay as replayRelay } from "../../src/relay/rules/replay.ts";
 import { REVIEW_STREAM, REVISION_STREAM } from "../../src/review/events.ts";
-import { gateReasons, reviewOf } from "../../src/review/facts.ts";
-import { gistOf } from "../../src/review/history.ts";
+import { buildReview, gateBlockers } from "../../src/review/feedback.ts";
+import { eventSummary } from "../../src/review/history.ts";
 import { runDocument } from "../../src/runs/document/document.ts";
 import { RUN_STREAM } from "../../src/runs/events.ts";
-import { replay as replayRun } from "../../src/runs/state.ts";
+import { replayRun } from "../../src/runs/state.ts";
 import { attemptView, runSummary } from "../../src/runs/view.ts";
 import { mutateValue, pick } from "./mutate.ts";
 import { SAMPLE_EVENTS } from "./parsers.ts";
@@ -43,13 +43,13 @@ export function replayAll(events) {
   if (run !== undefined) {
     runSummary(run);
     run.attempts.map(attemptView);
-    runDocument(run, { expiry: {}, trust: NO_TRUST, full: false, top: import.meta.dir });
+    runDocument(run, { drift: {}, trust: NO_TRUST, full: false, top: import.meta.dir });
   }
   const reviewEvents = validEvents(CONTEXT, REVIEW_STREAM, events);
   const captures = validEvents(CONTEXT, REVISION_STREAM, events);
   const capture = SAMPLE_EVENTS.find(({ type }) => type === "review.capture");
-  gateReasons(reviewOf({ id: "a", capture, captures: [capture], authors: [capture.actor] }, reviewEvents));
-  const gists = [...reviewEvents, ...captures].map(gistOf);
+  gateBlockers(buildReview({ id: "a", capture, captures: [capture], authors: [capture.actor] }, reviewEvents));
+  const gists = [...reviewEvents, ...captures].map(eventSummary);
   const handoffs = validEvents(CONTEXT, HANDOFF_STREAM, events);
   return history.filter(({ objection }) => !objection).length + (run ? 1 : 0) + gists.length + handoffs.length;
 }

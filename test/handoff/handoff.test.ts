@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, readdirSync, rmSync, statSync, symlinkSync } from "node:fs";
-import { requireOneSentence, slugOf } from "../../src/handoff/task.ts";
+import { makeSlug, requireOneSentence } from "../../src/handoff/task.ts";
 import { redact } from "../../src/system/redact.ts";
 import { lacks } from "../kit/programs.ts";
 import { machine } from "../kit/sandbox.ts";
@@ -261,7 +261,7 @@ test.each([
   ["Investigate.", "investigate-task"],
   ["Fix demo-k3x9 regression in 3f2a9c1 OAuth2 refresh flow handling code", "regression-oauth2-refresh-flow"],
 ])("%j has the slug %s", (sentence, slug) => {
-  expect(slugOf(sentence, ["demo-k3x9", "k3x9"])).toBe(slug);
+  expect(makeSlug(sentence, ["demo-k3x9", "k3x9"])).toBe(slug);
 });
 
 test.each([

@@ -7,7 +7,7 @@ import { relayEvents } from "../../src/relay/rules/events.ts";
 import { replay } from "../../src/relay/rules/replay.ts";
 import { silenceDeadline } from "../../src/relay/rules/silence.ts";
 import { reasonToStop, renewedBudget, stalledAttempts } from "../../src/runs/policy.ts";
-import { replay as replayRun, stateOf } from "../../src/runs/state.ts";
+import { replayRun, runState } from "../../src/runs/state.ts";
 
 export const HOUR = 3_600_000;
 const START = Date.parse("2026-03-04T00:00:00Z");
@@ -214,11 +214,11 @@ export function startedRun({ patience = 3, budget = {} } = {}) {
       const asked = write("stop", { reason: reasonToStop(current()) ?? "asked" });
       hour += hours;
       write("decision", { asked, option }, ACTORS[name]);
-      return stateOf(current());
+      return runState(current());
     },
     resume() {
       write("resume", { budget: renewedBudget(current()), restored: false });
-      return stateOf(current());
+      return runState(current());
     },
   };
   return run;

@@ -4,9 +4,9 @@ import { buildContext } from "../../src/cli/context.ts";
 import { createEvent } from "../../src/ledger/create.ts";
 import { openLedger } from "../../src/ledger/ledger.ts";
 import { importEvents } from "../../src/ledger/write.ts";
-import { judge, reasonToStop } from "../../src/runs/policy.ts";
+import { judgeAttempts, reasonToStop } from "../../src/runs/policy.ts";
 import { refuseAdvice } from "../../src/runs/question.ts";
-import { apply, currentStep, replay } from "../../src/runs/state.ts";
+import { applyRunEvent, currentStep, replayRun } from "../../src/runs/state.ts";
 import { team } from "../kit/team.ts";
 import { headings, SECTIONS } from "./story.ts";
 
@@ -46,8 +46,8 @@ async function generate(place, id, shape) {
       verbatim,
     });
     entries.push(entry);
-    if (run) apply(run, entry);
-    else run = replay(id, entries);
+    if (run) applyRunEvent(run, entry);
+    else run = replayRun(id, entries);
     return entry.id;
   }
   const long = (lead) => `${lead} ${"and a good many more words ".repeat(10)}`;
@@ -148,8 +148,8 @@ describe("the rules", () => {
       fc.property(
         fc.array(fc.uniqueArray(fc.constantFrom(..."abcde"), { minLength: 1 }), { maxLength: 12 }),
         (sets) => {
-          const judged = judge(
-            sets.map((failing) => ({ leg: 0, result: { failing } })),
+          const judged = judgeAttempts(
+            sets.map((failing) => ({ resumeCount: 0, result: { failing } })),
             99,
           );
           const expected = sets.map(

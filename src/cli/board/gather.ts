@@ -11,11 +11,11 @@ import { type Ledger, openLedger } from "../../ledger/ledger.ts";
 import { knownTrust } from "../../ledger/trust-branch.ts";
 import { readStatus } from "../../relay/status/status.ts";
 import { loadAllRelays } from "../../relay/store/load-all.ts";
-import { readCatalogue } from "../../review/catalogue.ts";
-import { readReviews } from "../../review/facts.ts";
+import { loadCatalogue } from "../../review/catalogue.ts";
+import { loadReviews } from "../../review/feedback.ts";
 import { runDocument } from "../../runs/document/document.ts";
-import { expiryOf } from "../../runs/expiry.ts";
-import { readRuns } from "../../runs/log.ts";
+import { measureRunDrift } from "../../runs/document/drift.ts";
+import { loadRuns } from "../../runs/log.ts";
 import type { Run } from "../../runs/state.ts";
 import { attemptView, runSummary } from "../../runs/view.ts";
 import type { Context } from "../../system/context.ts";
@@ -46,11 +46,11 @@ export async function gatherRecords(given: Context): Promise<BoardRecords | unde
   const { handoffs, fetched_at } = await readStatus(ledger, undefined);
   const [relays, allRuns, catalogue, { trust }] = await Promise.all([
     loadAllRelays(ledger),
-    readRuns(ledger),
-    readCatalogue(ledger),
+    loadRuns(ledger),
+    loadCatalogue(ledger),
     knownTrust(ledger),
   ]);
-  const reviews = await readReviews(ledger, catalogue);
+  const reviews = await loadReviews(ledger, catalogue);
   const open = new Map(handoffs.map((handoff) => [handoff.id, handoff]));
   const runs = [];
   for (const run of allRuns.toReversed()) runs.push(await runCard(ledger, run, trust));
@@ -70,7 +70,7 @@ export async function gatherRecords(given: Context): Promise<BoardRecords | unde
 
 async function runCard(ledger: Ledger, run: Run, trust: Trust): Promise<RunCard> {
   const summary = runSummary(run);
-  const expiry = await expiryOf({ ledger, run, entries: [] });
+  const expiry = await measureRunDrift({ ledger, run, events: [] });
   return {
     id: run.id,
     title: summary.title,
@@ -83,6 +83,6 @@ async function runCard(ledger: Ledger, run: Run, trust: Trust): Promise<RunCard>
       outcome: outcome ?? "no result",
       failing: outcome === "passed" || outcome === "failed" ? failing_count : null,
     })),
-    document: runDocument(run, { expiry, trust, full: false, top: ledger.repository.top }),
+    document: runDocument(run, { drift: expiry, trust, full: false, top: ledger.repository.top }),
   };
 }

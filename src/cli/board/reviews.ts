@@ -2,13 +2,13 @@ import { filePatches } from "../../git/diff.ts";
 import { shortActor } from "../../identity/actor-id.ts";
 import { checkSignatures, type Trust } from "../../identity/trust.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
-import { obtainRevision, type Revision, revisionState } from "../../review/catalogue.ts";
-import type { Fact, ReviewEvent } from "../../review/events.ts";
-import type { Review } from "../../review/facts.ts";
+import { fetchRevisionTrees, type Revision, revisionState } from "../../review/catalogue.ts";
+import type { FeedbackEvent, ReviewEvent } from "../../review/events.ts";
+import type { Review } from "../../review/feedback.ts";
 import { briefId } from "../../review/ids.ts";
 import { BatonError } from "../../system/error.ts";
 import { redact } from "../../system/redact.ts";
-import { verdictText } from "../review/text.ts";
+import { verdictText } from "../text/review/events.ts";
 import type { Authorship, ReviewCard, ReviewNote } from "./model.ts";
 
 const MOST_DIFFS = 30;
@@ -56,7 +56,7 @@ async function diffOf(ledger: Ledger, revision: Revision): Promise<Pick<ReviewCa
   try {
     let room = MOST_CHARACTERS;
     let omitted: string | undefined;
-    const changes = await filePatches(ledger.repository, await obtainRevision(ledger, revision));
+    const changes = await filePatches(ledger.repository, await fetchRevisionTrees(ledger, revision));
     const files = changes.map(({ path, oldPath, status, added, removed, patch }) => {
       const fits = patch.length <= room;
       if (fits) room -= patch.length;
@@ -78,7 +78,7 @@ async function diffOf(ledger: Ledger, revision: Revision): Promise<Pick<ReviewCa
 }
 
 function notesOf({ observations, requests, assessments }: Review, trust: Trust): ReviewNote[] {
-  function note(fact: Fact, kind: string, title: string): ReviewNote {
+  function note(fact: FeedbackEvent, kind: string, title: string): ReviewNote {
     const target = "target" in fact.payload ? fact.payload.target : undefined;
     const lines = target?.kind === "range" && { side: target.side, first: target.startLine, last: target.endLine };
     const anchor = target && "filePath" in target ? { path: target.filePath, ...lines } : undefined;

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { candidateIds } from "../../beans/file/name.ts";
 import { findStore, lookUpBean } from "../../beans/store.ts";
 import { DELIVERABLES, type GivenPayload, GivenPayloadSchema, type HandoffPayload } from "../../handoff/events.ts";
-import { notPickedUp, readHandoffs } from "../../handoff/mailbox.ts";
+import { loadHandoffs, waitingHandoffs } from "../../handoff/load.ts";
 import { shortActor } from "../../identity/actor-id.ts";
 import { openLedger } from "../../ledger/ledger.ts";
 import { fetchIfReachable } from "../../ledger/sync/exchange.ts";
@@ -126,7 +126,7 @@ async function waiting(
 ): Promise<{ id: string; bean: string; actor: string; at: string; payload: HandoffPayload }[]> {
   const ledger = await openLedger(context);
   await fetchIfReachable(ledger);
-  return notPickedUp(await readHandoffs(ledger)).map(({ bean, message: { id, actor, at, payload } }) => ({
+  return waitingHandoffs(await loadHandoffs(ledger)).map(({ bean, message: { id, actor, at, payload } }) => ({
     id,
     bean,
     actor,

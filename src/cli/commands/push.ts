@@ -1,5 +1,5 @@
 import { shortId } from "../../git/names.ts";
-import { pushWork } from "../../relay/acts/push/push.ts";
+import { pushForClaim } from "../../relay/acts/push/push.ts";
 import { command, flag, operands, option } from "../args/command.ts";
 import { ID } from "../args/relay.ts";
 import { filePath, nonBlank } from "../args/values.ts";
@@ -18,7 +18,7 @@ export default command({
     from: option("Push from this checkout, such as the copy of an input", { value: "DIR", read: filePath }),
   },
   examples: ["baton push k3x9 work", "baton push k3x9 HEAD:refs/heads/cache/main --from ../catalogue"],
-  run: ({ id, refspec, ...options }, context) => pushWork(context, id, { refspecs: refspec, ...options }),
+  run: ({ id, refspec, ...options }, context) => pushForClaim(context, id, { refspecs: refspec, ...options }),
   render: ({ url, updates }) =>
     updates
       .map(

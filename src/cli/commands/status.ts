@@ -2,7 +2,7 @@ import { candidateIds } from "../../beans/file/name.ts";
 import { findStore } from "../../beans/store.ts";
 import { openLedger } from "../../ledger/ledger.ts";
 import { readStatus } from "../../relay/status/status.ts";
-import { readRunSummaries } from "../../runs/log.ts";
+import { loadRunSummaries } from "../../runs/log.ts";
 import { needsSomeone } from "../../runs/view.ts";
 import { BatonError, hasCode, isKind } from "../../system/error.ts";
 import { oneLine } from "../../system/text.ts";
@@ -38,7 +38,7 @@ export default command({
     const reviews = (await reviewsOfBeans(ledger)).filter(({ bean, state, openRequests }) =>
       ids ? ids.includes(bean) : state === "current" || (state === "landed" && openRequests.length > 0),
     );
-    const runs = (await readRunSummaries(ledger)).filter(
+    const runs = (await loadRunSummaries(ledger)).filter(
       (run) => needsSomeone(run, context.now()) && (!ids || ids.includes(run.bean ?? "")),
     );
     if (!(status instanceof BatonError)) return { ...status, runs, reviews };

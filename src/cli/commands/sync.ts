@@ -1,5 +1,5 @@
 import { openLedger } from "../../ledger/ledger.ts";
-import { heldError, sendSnapshots, withholdSnapshots } from "../../ledger/snapshot/send.ts";
+import { heldSnapshotsError, sendSnapshots, withholdSnapshots } from "../../ledger/snapshot/send.ts";
 import { sync } from "../../relay/offline/sync.ts";
 import { oneLine, plural } from "../../system/text.ts";
 import { combineErrors } from "../../tasks/combine-errors.ts";
@@ -27,7 +27,10 @@ export default command({
       ...synced,
       ...(isCutOff ? { snapshots: [], held: [] } : await sendSnapshots(ledger, { allow: args["allow-snapshot"] })),
     };
-    return { document, failure: combineErrors([...refusals, heldError(document.held, {}) ?? []].flat(), document) };
+    return {
+      document,
+      failure: combineErrors([...refusals, heldSnapshotsError(document.held, {}) ?? []].flat(), document),
+    };
   },
   render: ({ document: { remote, sent, received, snapshots, comments, delivered } }) =>
     [

@@ -22,7 +22,7 @@ export function beanCandidates(context: Context, typed: string): Candidate[] {
 }
 
 export async function runCandidates(context: Context): Promise<Candidate[]> {
-  const [{ openLedger }, { readRunSummaries }] = await Promise.all([
+  const [{ openLedger }, { loadRunSummaries: readRunSummaries }] = await Promise.all([
     import("../../ledger/ledger.ts"),
     import("../../runs/log.ts"),
   ]);

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { formsRoot, requireName, savedForms } from "../../forms/folder.ts";
-import { recordedForms } from "../../forms/recorded.ts";
+import { loadRecordedForms } from "../../forms/recorded.ts";
 import { FORM_TYPES, type FormType } from "../../forms/types.ts";
 import { openLedger } from "../../ledger/ledger.ts";
 import type { Context } from "../../system/context.ts";
@@ -58,7 +58,7 @@ export async function findForms(filters: ArgumentValues<typeof FILTERS>, context
 }
 
 async function recordedFor(input: string, saved: readonly FormMatch[], context: Context): Promise<FormMatch[]> {
-  const recorded = await recordedForms(await openLedger(context), (await findBeanAnywhere(context, input)).id);
+  const recorded = await loadRecordedForms(await openLedger(context), (await findBeanAnywhere(context, input)).id);
   const latest = recorded.filter(
     ({ payload }, index) =>
       !recorded

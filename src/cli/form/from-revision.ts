@@ -5,25 +5,25 @@ import { fileChanges } from "../../git/diff.ts";
 import { shortActor } from "../../identity/actor-id.ts";
 import { type Ledger, openLedger } from "../../ledger/ledger.ts";
 import { code } from "../../markdown/blocks.ts";
-import { namedRevision, obtainRevision, readCatalogue } from "../../review/catalogue.ts";
+import { fetchRevisionTrees, findRevision, loadCatalogue } from "../../review/catalogue.ts";
 import {
-  accepts,
+  currentVerdict,
   type InputRequest,
+  isAcceptance,
+  loadReview,
   type Observation,
   type Review,
-  readReview,
-  verdictOf,
-} from "../../review/facts.ts";
+} from "../../review/feedback.ts";
 import { briefId } from "../../review/ids.ts";
 import type { Context } from "../../system/context.ts";
 import { BatonError } from "../../system/error.ts";
-import { placeOf } from "../review/text.ts";
+import { targetText } from "../text/review/events.ts";
 import { listed, NOTHING } from "./from-bean.ts";
 
 export async function completionFrom(input: string, context: Context): Promise<FormValues> {
   const { ledger, review } = await reviewNamed(input, context);
   const { revision, validations, requests } = review;
-  const files = await fileChanges(ledger.repository, await obtainRevision(ledger, revision));
+  const files = await fileChanges(ledger.repository, await fetchRevisionTrees(ledger, revision));
   const own = review.observations.filter(({ superseded, actor }) => !superseded && revision.authors.includes(actor));
   const tagged = (pattern: RegExp): Observation[] =>
     own.filter(({ payload }) => payload.tags.some((tag) => pattern.test(tag)));
@@ -55,13 +55,13 @@ export async function completionFrom(input: string, context: Context): Promise<F
 
 export async function reviewVerdictFrom(input: string, context: Context): Promise<FormValues> {
   const { revision, assessments, observations, requests } = (await reviewNamed(input, context)).review;
-  const calls = verdictOf(assessments).candidates.filter(({ own }) => !own);
+  const calls = currentVerdict(assessments).candidates.filter(({ own }) => !own);
   if (calls.length === 0) {
     throw new BatonError("NOT_ASSESSED", `nobody but its author has assessed ${briefId("rev", revision.id)}`, {
       hint: "a reviewer records a call with `baton review assessment add`",
     });
   }
-  const against = calls.filter((call) => !accepts(call));
+  const against = calls.filter((call) => !isAcceptance(call));
   const findings = observations.filter(({ superseded, actor }) => !superseded && !revision.authors.includes(actor));
   const blocking = findings.filter(
     ({ id, payload }) =>
@@ -88,16 +88,16 @@ export async function reviewVerdictFrom(input: string, context: Context): Promis
 }
 
 function factText({ payload: { title, target, text } }: Observation | InputRequest): string {
-  return [`${title}${placeOf(target) && ` (${placeOf(target)})`}`, text?.text.trim()].filter(Boolean).join("\n");
+  return [`${title}${targetText(target) && ` (${targetText(target)})`}`, text?.text.trim()].filter(Boolean).join("\n");
 }
 
 /** A revision, or a bean that has one. */
 async function reviewNamed(input: string, context: Context): Promise<{ ledger: Ledger; review: Review }> {
   const ledger = await openLedger(context);
-  const catalogue = await readCatalogue(ledger);
+  const catalogue = await loadCatalogue(ledger);
   const ofBean = catalogue.findLast(
     ({ beans, supersededBy }) =>
       supersededBy.length === 0 && beans.some((id) => id === input || id.endsWith(`-${input}`)),
   );
-  return { ledger, review: await readReview(ledger, ofBean ?? namedRevision(catalogue, input)) };
+  return { ledger, review: await loadReview(ledger, ofBean ?? findRevision(catalogue, input)) };
 }

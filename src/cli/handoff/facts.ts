@@ -1,8 +1,8 @@
 // What the relay and the store know of a bean, in the terms of a handoff.
 import { readOutline } from "../../beans/outline.ts";
 import type { Bean, Store } from "../../beans/store.ts";
-import { fieldsOfOutline, type HandoffFields } from "../../handoff/compose.ts";
-import { type DriftOptions, notedHolder } from "../../handoff/drift.ts";
+import { type HandoffFields, outlineFields } from "../../handoff/compose.ts";
+import { type DriftOptions, holderNamedInBody } from "../../handoff/drift.ts";
 import type { AssumedBeanState } from "../../handoff/events.ts";
 import { givenActor } from "../../identity/actor.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
@@ -25,8 +25,8 @@ export async function factsOf(
   const { fields, body } = bean.document;
   const folder = slashPath(ledger.repository.top, store.root) || ".";
   const claim = relay && claimOf(ledger, relay);
-  const holder = relay ? claim?.holder : fields.status === "in-progress" ? notedHolder(body) : undefined;
-  const outline = fieldsOfOutline(readOutline(body));
+  const holder = relay ? claim?.holder : fields.status === "in-progress" ? holderNamedInBody(body) : undefined;
+  const outline = outlineFields(readOutline(body));
   const contract = relay && isOpen(relay) ? relay.contract : undefined;
   return {
     assumed: {

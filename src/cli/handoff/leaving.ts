@@ -10,18 +10,18 @@ import { topOrHere } from "../../git/locate.ts";
 import { findRepository } from "../../git/repository.ts";
 import {
   type ComposedHandoff,
-  compose,
-  fieldsOfEarlier,
-  firstGiven,
+  composeHandoff,
   type HandoffRequest,
+  inheritedFields,
+  mergeFields,
 } from "../../handoff/compose.ts";
 import { handoffMarkdown, writeHandoffFile } from "../../handoff/document.ts";
 import type { HandoffPayload, Seam } from "../../handoff/events.ts";
-import { recordHandoff, saveState } from "../../handoff/leave.ts";
-import { readHandoffs } from "../../handoff/mailbox.ts";
-import { detectSeam, namesHere, publicName } from "../../handoff/seam.ts";
+import { loadHandoffs } from "../../handoff/load.ts";
+import { recordHandoff, saveState } from "../../handoff/save.ts";
+import { currentBranchNames, detectSeam, redactedBranchName } from "../../handoff/seam.ts";
 import { type Ledger, ledgerOf } from "../../ledger/ledger.ts";
-import { heldError, sendSnapshots } from "../../ledger/snapshot/send.ts";
+import { heldSnapshotsError, sendSnapshots } from "../../ledger/snapshot/send.ts";
 import { fetchLedger, pushLedger, withRemoteLock } from "../../ledger/sync/exchange.ts";
 import { listItem } from "../../markdown/blocks.ts";
 import { currentActor, heldRelays } from "../../relay/store/actor.ts";
@@ -59,7 +59,7 @@ export async function leaveHandoff(leaving: HandoffOptions, context: Invocation)
   const repository = await findRepository(context);
   const store = findStore(context);
   const ids = store ? listFiles(store.root).flatMap(({ id }) => [id, withoutPrefix(id, store.prefix)]) : [];
-  const composed = compose(leaving, { progress, ids });
+  const composed = composeHandoff(leaving, { progress, ids });
   const { task, summary, detail, slug } = composed;
   function finish(payload: HandoffPayload): Omit<HandoffResult, "event"> {
     const markdown = handoffMarkdown({ handoff: payload, summary, detail }, topOrHere(context.directory));
@@ -79,8 +79,8 @@ export async function leaveHandoff(leaving: HandoffOptions, context: Invocation)
   }
   const ledger = await ledgerOf(repository);
   const actor = await currentActor(ledger);
-  const own = await namesHere(repository);
-  const names = own.map(publicName);
+  const own = await currentBranchNames(repository);
+  const names = own.map(redactedBranchName);
   if (names[0] !== own[0])
     progress.warn(`a likely secret was redacted from the branch's name, so the handoff calls it ${names[0]}`);
   const related = [];
@@ -99,14 +99,14 @@ export async function leaveHandoff(leaving: HandoffOptions, context: Invocation)
   const facts = bean && (await factsOf(ledger, store, bean));
   if (facts && isClosed(facts.assumed.status))
     progress.warn(`${bean?.id} is ${facts.assumed.status}, so resuming will stop and ask`);
-  const earlier = bean && (await readHandoffs(ledger, bean.id)).at(-1)?.message.payload.handoff;
+  const earlier = bean && (await loadHandoffs(ledger, bean.id)).at(-1)?.message.payload.handoff;
   const sources = [
     composed.fields,
     facts?.fields ?? {},
-    fieldsOfEarlier(earlier, task.one_sentence),
+    inheritedFields(earlier, task.one_sentence),
     { references: facts?.references },
   ];
-  const fields = firstGiven(sources, progress);
+  const fields = mergeFields(sources, progress);
   const { state, ...kept } = await saveState(ledger, { branch: names[0], slug, dryRun: leaving.dryRun });
   const payload: HandoffPayload = { schema_version: 1, seam, task, state, ...fields };
   if (leaving.dryRun || bean === undefined || facts === undefined) return { ...finish(payload), event: null };
@@ -190,7 +190,10 @@ async function send(ledger: Ledger, { path, payload }: HandoffResult): Promise<B
   try {
     await withRemoteLock(ledger, (lock) => fetchLedger(lock).then(() => pushLedger(lock)));
     const checkpoint = payload.state?.checkpoint;
-    return heldError((await sendSnapshots(ledger, { allow: [], only: checkpoint ? [checkpoint] : [] })).held, facts);
+    return heldSnapshotsError(
+      (await sendSnapshots(ledger, { allow: [], only: checkpoint ? [checkpoint] : [] })).held,
+      facts,
+    );
   } catch (error) {
     if (!isKind(error, "unreachable")) throw error;
     const hint = "the handoff is written, and `baton sync` sends it once the remote answers";

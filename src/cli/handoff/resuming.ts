@@ -1,7 +1,7 @@
 // `resume`, which `handoff --resume` is too.
 import { isClosed } from "../../beans/file/fields.ts";
 import { openStore } from "../../beans/store.ts";
-import { type ResumeResult, resume } from "../../handoff/resume.ts";
+import { type ResumeResult, resumeHandoff } from "../../handoff/resume.ts";
 import { openLedger } from "../../ledger/ledger.ts";
 import { currentActor } from "../../relay/store/actor.ts";
 import type { Context } from "../../system/context.ts";
@@ -38,7 +38,7 @@ export async function runResume(
       },
     );
   }
-  return resume(ledger, {
+  return resumeHandoff(ledger, {
     input,
     actor: await currentActor(ledger),
     reopen: ways.reopen,

@@ -3,12 +3,12 @@
 import { resolveAll } from "../../git/objects.ts";
 import { cacheIn } from "../../git/repository.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
-import { readCatalogue, revisionState } from "../../review/catalogue.ts";
+import { loadCatalogue, revisionState } from "../../review/catalogue.ts";
 import { REVIEW_STREAM, REVISION_STREAM } from "../../review/events.ts";
-import { readReviews } from "../../review/facts.ts";
-import { briefId, shownId } from "../../review/ids.ts";
+import { loadReviews } from "../../review/feedback.ts";
+import { briefId, fullId } from "../../review/ids.ts";
 import { oneLine } from "../../system/text.ts";
-import { verdictText } from "./text.ts";
+import { verdictText } from "../text/review/events.ts";
 
 export interface BeanReview {
   bean: string;
@@ -35,17 +35,17 @@ export async function reviewsOfBeans(ledger: Ledger): Promise<BeanReview[]> {
 }
 
 async function readBeanReviews(ledger: Ledger): Promise<BeanReview[]> {
-  const tied = (await readCatalogue(ledger)).filter(({ beans }) => beans.length > 0);
-  return (await readReviews(ledger, tied)).flatMap(({ revision, assessments, requests }) =>
+  const tied = (await loadCatalogue(ledger)).filter(({ beans }) => beans.length > 0);
+  return (await loadReviews(ledger, tied)).flatMap(({ revision, assessments, requests }) =>
     revision.beans.map((bean) => ({
       bean,
-      revisionId: shownId("rev", revision.id),
+      revisionId: fullId("rev", revision.id),
       summary: revision.capture.payload.summary ?? null,
       state: revisionState(revision),
       verdict: verdictText(assessments),
       openRequests: requests
         .filter(({ status }) => status === "open")
-        .map(({ id, payload }) => ({ id: shownId("input-request", id), title: payload.title, mode: payload.mode })),
+        .map(({ id, payload }) => ({ id: fullId("input-request", id), title: payload.title, mode: payload.mode })),
     })),
   );
 }

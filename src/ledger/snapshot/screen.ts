@@ -10,12 +10,13 @@ export interface Hazard {
   reason: string;
 }
 
-const LARGEST = 50 * 1024 * 1024;
+const MAX_FILE_BYTES = 50 * 1024 * 1024;
 const BATCH_BYTES = 64 * 1024 * 1024;
-const PROGRAM = /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kts?|swift|c|h|cc|cpp|hpp|cs|php|scala|exs?|lua|dart|vue|svelte)$/;
+const SOURCE_FILE =
+  /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kts?|swift|c|h|cc|cpp|hpp|cs|php|scala|exs?|lua|dart|vue|svelte)$/;
 
 /** Looks at every file, name and message, in any commit of `commit`, that `known` (revisions for `--not`) does not already reach. */
-export async function hazardsIn(place: GitPlace, commit: string, known: readonly string[]): Promise<Hazard[]> {
+export async function findHazards(place: GitPlace, commit: string, known: readonly string[]): Promise<Hazard[]> {
   const listing = await git(place, [
     "rev-list",
     "--objects",
@@ -36,8 +37,10 @@ export async function hazardsIn(place: GitPlace, commit: string, known: readonly
     const [, id, size, path = ""] = /^blob (\w+) (\d+) (.*)/.exec(record) ?? [];
     return id === undefined ? [] : { id, size: Number(size), path };
   });
-  const hazards = blobs.filter(({ size }) => size > LARGEST).map(({ path }) => ({ path, reason: "is over 50 MiB" }));
-  for (const batch of batches(blobs.filter(({ size }) => size <= LARGEST))) {
+  const hazards = blobs
+    .filter(({ size }) => size > MAX_FILE_BYTES)
+    .map(({ path }) => ({ path, reason: "is over 50 MiB" }));
+  for (const batch of batches(blobs.filter(({ size }) => size <= MAX_FILE_BYTES))) {
     const contents = await readBlobs(
       place,
       batch.map(({ id }) => id),
@@ -56,13 +59,13 @@ export async function hazardsIn(place: GitPlace, commit: string, known: readonly
       if (added !== undefined) hazards.push({ path, reason: `seems to hold a secret (${added.kind})` });
     }
   }
-  hazards.push(...(await hazardsBesideFiles(place, listing.match(/^\w+$/gm) ?? [])));
+  hazards.push(...(await hazardsInNamesAndMessages(place, listing.match(/^\w+$/gm) ?? [])));
   const byPath = new Map(hazards.map(({ path, reason }) => [path, { path: redact(path).text, reason }]));
   return [...byPath.values()];
 }
 
 /** The listing of objects names each content once, so the names that these commits add are asked for apart. */
-async function hazardsBesideFiles(place: GitPlace, commits: readonly string[]): Promise<Hazard[]> {
+async function hazardsInNamesAndMessages(place: GitPlace, commits: readonly string[]): Promise<Hazard[]> {
   if (commits.length === 0) return [];
   const input = `${commits.join("\n")}\n`;
   const added = ["-r", "-c", "--root", "--no-renames", "--diff-filter=A", "--name-only", "--no-commit-id"];
@@ -84,7 +87,7 @@ function secretsIn(path: string, bytes: Buffer | undefined): { kind: string; sec
   if (text.slice(0, 8000).includes("\0")) return [];
   // In a program, `token = next()` is code. Only a literal that could be a credential counts there.
   const isCode = ({ kind, secret }: { kind: string; secret: string }): boolean =>
-    PROGRAM.test(path) &&
+    SOURCE_FILE.test(path) &&
     (kind === "password"
       ? !/^["'](?=.*\d)\S{6,}["']$/.test(secret)
       : kind === "authorization header" && !/\d/.test(secret));

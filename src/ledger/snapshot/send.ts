@@ -4,8 +4,8 @@ import { git, gitErrorLines, tryGit } from "../../git/run.ts";
 import { BatonError, stop, usageError } from "../../system/error.ts";
 import { oneLine, plural } from "../../system/text.ts";
 import type { Ledger } from "../ledger.ts";
-import { type Hazard, hazardsIn } from "./screen.ts";
-import { keepUnsent, localSnapshots, snapshotRef } from "./snapshot.ts";
+import { findHazards, type Hazard } from "./screen.ts";
+import { addLocalOnlyRef, localSnapshots, snapshotRef } from "./snapshot.ts";
 
 export interface HeldSnapshot {
   snapshot: string;
@@ -32,7 +32,7 @@ export async function screenSnapshots(
   const allowed = commits.filter((commit) => allow.some((prefix) => commit.startsWith(prefix)));
   const held = [];
   for (const snapshot of commits.filter((commit) => !allowed.includes(commit))) {
-    const files = await hazardsIn(ledger.repository, snapshot, known);
+    const files = await findHazards(ledger.repository, snapshot, known);
     if (files.length > 0) held.push({ snapshot, files });
   }
   const heldBack = new Set(held.map(({ snapshot }) => snapshot));
@@ -67,7 +67,11 @@ export async function sendSnapshots(
 }
 
 /** `again` is the command to which `--allow-snapshot` can be added. */
-export function heldError(held: readonly HeldSnapshot[], facts: object, again = "baton sync"): BatonError | undefined {
+export function heldSnapshotsError(
+  held: readonly HeldSnapshot[],
+  facts: object,
+  again = "baton sync",
+): BatonError | undefined {
   if (held.length === 0) return undefined;
   const flags = held.map(({ snapshot }) => `--allow-snapshot ${snapshot.slice(0, 12)}`).join(" ");
   const names = [...new Set(held.flatMap(({ files }) => files.map(({ path }) => oneLine(path))))];
@@ -94,7 +98,7 @@ export async function withholdSnapshots(ledger: Ledger, prefixes: readonly strin
         `${prefix} does not name one snapshot of this clone`,
         "give the id that was printed when it was held back",
       );
-    await keepUnsent(ledger, commit);
+    await addLocalOnlyRef(ledger, commit);
     await git(ledger.repository, ["update-ref", "-d", snapshotRef(ledger, commit)]);
   }
 }

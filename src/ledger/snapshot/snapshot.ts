@@ -16,7 +16,7 @@ export interface StoredSnapshot extends Pick<Snapshot, "head" | "tree" | "indexT
   intended?: readonly string[];
 }
 
-const INTENDED = "Intent-to-add: ";
+const INTENT_TO_ADD_TRAILER = "Intent-to-add: ";
 
 export function snapshotRef({ prefix }: Ledger, commit: string): string {
   return `${prefix}snapshots/${commit}`;
@@ -27,23 +27,23 @@ export async function saveSnapshot(ledger: Ledger, frozen: StoredSnapshot, messa
   const { repository, context } = ledger;
   const name = JSON.stringify([frozen.head, frozen.tree, frozen.indexTree, frozen.intended]);
   const earlier = context.rerun.recall(name).at(-1);
-  if (earlier && (await hasCommit(repository, earlier))) return keepSnapshot(ledger, earlier);
+  if (earlier && (await hasCommit(repository, earlier))) return addSnapshotRef(ledger, earlier);
   const head = frozen.head === undefined ? [] : [frozen.head];
   const index = await commitTree(repository, frozen.indexTree, { parents: head, message: `The index of: ${message}` });
-  const trailers = (frozen.intended ?? []).map((path) => `${INTENDED}${encodeURI(path)}`).join("\n");
+  const trailers = (frozen.intended ?? []).map((path) => `${INTENT_TO_ADD_TRAILER}${encodeURI(path)}`).join("\n");
   const plan = { parents: [...head, index], message: trailers === "" ? message : `${message}\n\n${trailers}` };
   const commit = await commitTree(repository, frozen.tree, plan);
   context.rerun.note(name, commit);
-  return keepSnapshot(ledger, commit);
+  return addSnapshotRef(ledger, commit);
 }
 
-export async function keepSnapshot(ledger: Ledger, commit: string): Promise<string> {
+export async function addSnapshotRef(ledger: Ledger, commit: string): Promise<string> {
   await git(ledger.repository, ["update-ref", snapshotRef(ledger, commit), commit]);
   return commit;
 }
 
 /** Keeps a snapshot in this clone, under a ref that nothing sends. */
-export async function keepUnsent(ledger: Ledger, commit: string): Promise<void> {
+export async function addLocalOnlyRef(ledger: Ledger, commit: string): Promise<void> {
   await git(ledger.repository, ["update-ref", `refs/baton-local/snapshots/${commit}`, commit]);
 }
 
@@ -56,7 +56,9 @@ export async function readSnapshot({ repository }: Ledger, commit: string): Prom
     indexTree: (await resolve(repository, `${parents.at(-1)}^{tree}`)) ?? tree,
     intended: text
       .split("\n")
-      .flatMap((line) => (line.startsWith(INTENDED) ? unescaped(line.slice(INTENDED.length)) : [])),
+      .flatMap((line) =>
+        line.startsWith(INTENT_TO_ADD_TRAILER) ? unescaped(line.slice(INTENT_TO_ADD_TRAILER.length)) : [],
+      ),
   };
 }
 
@@ -71,7 +73,7 @@ export async function hasSnapshot(ledger: Ledger, commit: string): Promise<boole
 }
 
 /** Fetches the first of these snapshots that can be had, unless one is here. They must stand for the same thing. */
-export async function obtainSnapshot(
+export async function fetchSnapshotIfMissing(
   ledger: Ledger,
   made: readonly { commit: string; actor: string }[],
 ): Promise<string> {
@@ -79,12 +81,12 @@ export async function obtainSnapshot(
   for (const { commit } of made) {
     if (await hasSnapshot(ledger, commit)) return commit;
     if (await isFullyFetched(repository, commit))
-      return context.rerun.recall("fetch").includes(commit) ? keepSnapshot(ledger, commit) : commit;
+      return context.rerun.recall("fetch").includes(commit) ? addSnapshotRef(ledger, commit) : commit;
   }
   for (const { commit } of remote === undefined || context.settings.offline ? [] : made) {
     context.rerun.note("fetch", commit);
     if (remote && (await fetchOnly(repository, remote, snapshotRef(ledger, commit))) === commit)
-      return keepSnapshot(ledger, commit);
+      return addSnapshotRef(ledger, commit);
   }
   const [{ commit, actor } = { commit: "", actor: "" }] = made;
   const where =

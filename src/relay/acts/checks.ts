@@ -44,7 +44,7 @@ export function pinnedFiles({ contract, assignment }: Relay): (Input & { path: s
 }
 
 /** Turns the words of `--confirm` or `--reject` into the names of prose items. */
-export function proseItems({ id, contract }: Relay, words: readonly string[]): string[] {
+export function proseItemNames({ id, contract }: Relay, words: readonly string[]): string[] {
   return words.map((word) => {
     const index = contract.items.findIndex(
       (item, at) => String(at + 1) === word || ("text" in item && item.text.startsWith(`${word}:`)),
@@ -67,12 +67,12 @@ export function proseItems({ id, contract }: Relay, words: readonly string[]): s
 export function runChecks(synced: SyncedRelay, calls: ProseVerdicts): Promise<CheckReport> {
   const { ledger, relay } = synced;
   if (relay.contract.check_on === IN_PLACE)
-    return checkIn(synced, ledger.repository, calls).then(async (found) => ({
+    return runChecksIn(synced, ledger.repository, calls).then(async (found) => ({
       ...found,
-      commits: [await workUnderCheck(synced)],
+      commits: [await commitToCheck(synced)],
     }));
   return withScratch(ledger.context, async (folder) => {
-    const work = await workUnderCheck(synced);
+    const work = await commitToCheck(synced);
     const commits = [work];
     const companions = relay.contract.check_with.map(splitPair);
     const own = basename(relay.assignment.payload.repo).replace(/^\.*$/, "repo");
@@ -84,12 +84,12 @@ export function runChecks(synced: SyncedRelay, calls: ProseVerdicts): Promise<Ch
       top,
     );
     for (const companion of companions) commits.push(await cloneCompanion(synced, companion, folder));
-    return { commits, ...(await checkIn(synced, clone, calls)) };
+    return { commits, ...(await runChecksIn(synced, clone, calls)) };
   });
 }
 
 /** The commit that the checks would run on now. */
-export async function workUnderCheck(synced: SyncedRelay): Promise<CheckedCommit> {
+export async function commitToCheck(synced: SyncedRelay): Promise<CheckedCommit> {
   const { ledger, relay, branch, tip } = synced;
   const name = relay.assignment.payload.repo;
   const head = relay.contract.check_on === IN_PLACE ? await resolve(ledger.repository, "HEAD") : undefined;
@@ -97,11 +97,15 @@ export async function workUnderCheck(synced: SyncedRelay): Promise<CheckedCommit
   const address = checkAddress(synced);
   if (isHanded(synced, address) && tip !== undefined && !worksOffline(ledger))
     return { name, ref: branch, commit: tip };
-  return { name: redact(address.url).text || name, ref: address.ref, commit: await requireServed(synced, address) };
+  return {
+    name: redact(address.url).text || name,
+    ref: address.ref,
+    commit: await requireServedCommit(synced, address),
+  };
 }
 
-export function unrunResults({ contract }: Relay, calls: ProseVerdicts): ItemResult[] {
-  return contract.items.map((item, index) => unrunResult(item, { name: itemName(item, index), calls }));
+export function resultsWithoutRunning({ contract }: Relay, calls: ProseVerdicts): ItemResult[] {
+  return contract.items.map((item, index) => resultWithoutRunning(item, { name: itemName(item, index), calls }));
 }
 
 /** For people: each result on a line, and under a failure, the end of its output. */
@@ -115,7 +119,7 @@ export function resultLines(results: readonly ItemResult[]): string[] {
   });
 }
 
-async function requireServed(synced: SyncedRelay, address: Address): Promise<string> {
+async function requireServedCommit(synced: SyncedRelay, address: Address): Promise<string> {
   const { ledger } = synced;
   const source = await sourceFor(synced, address);
   const commit = await servedCommit(ledger.repository, source);
@@ -144,12 +148,12 @@ async function cloneCompanion(
     return { name, ref: source.ref, commit };
   }
   const address = parseAddress(value ?? "", "url");
-  const commit = await requireServed(synced, address);
+  const commit = await requireServedCommit(synced, address);
   await cloneAt(ledger.repository, { ...(await sourceFor(synced, address)), commit }, join(folder, name));
   return { name, ref: address.ref, commit };
 }
 
-async function checkIn(
+async function runChecksIn(
   { relay }: SyncedRelay,
   place: GitPlace,
   calls: ProseVerdicts,
@@ -174,12 +178,12 @@ async function checkIn(
     // The set-up runs the executor's code, which could rewrite a checker.
     inputs = await measure();
   }
-  const changed = inputs.filter((input) => !matchesPin(input)).map(changedFile);
-  if (changed.length > 0) return { inputs, results: [...changed, ...unrunResults(relay, calls)] };
+  const changed = inputs.filter((input) => !matchesPin(input)).map(changedPinResult);
+  if (changed.length > 0) return { inputs, results: [...changed, ...resultsWithoutRunning(relay, calls)] };
   const results: ItemResult[] = [];
   for (const [index, item] of contract.items.entries()) {
     if ("text" in item) {
-      results.push(unrunResult(item, { name: itemName(item, index), calls }));
+      results.push(resultWithoutRunning(item, { name: itemName(item, index), calls }));
       continue;
     }
     const { exitCode, timedOut, output } = await runShell(place.context, item.command, {
@@ -192,12 +196,12 @@ async function checkIn(
   return { inputs, results };
 }
 
-function changedFile({ name, expected, have, where }: Measurement): ItemResult {
+function changedPinResult({ name, expected, have, where }: Measurement): ItemResult {
   const text = `the pinned file ${where} has changed: expected ${abbreviated(expected)}, have ${abbreviated(have ?? "no such file")}`;
   return { name: `pin ${name}`, status: "failed", text };
 }
 
-function unrunResult(item: DoneItem, { name, calls }: { name: string; calls: ProseVerdicts }): ItemResult {
+function resultWithoutRunning(item: DoneItem, { name, calls }: { name: string; calls: ProseVerdicts }): ItemResult {
   if ("command" in item) return { name, command: item.command, status: "not-run" };
   const status = calls.rejected.includes(name)
     ? "failed"

@@ -22,13 +22,13 @@ import { recordEvent } from "../store/write/record.ts";
 import { republish, revise, withoutReadyTag } from "../store/write/revise-bean.ts";
 import {
   type CheckReport,
+  commitToCheck,
   type ProseVerdicts,
   pinnedFiles,
-  proseItems,
+  proseItemNames,
   resultLines,
+  resultsWithoutRunning,
   runChecks,
-  unrunResults,
-  workUnderCheck,
 } from "./checks.ts";
 import { uncheckedWork, unpushedHere, unpushedInCopies } from "./unpushed.ts";
 
@@ -54,7 +54,7 @@ export async function ready(ledger: Ledger, input: string, options: ReadyOptions
   const { actor, claim } = requireHolder(synced, "relay.ready");
   for (const note of unreadNotes(synced, actor))
     ledger.context.progress.warn(`you have not read: ${lineOf(relay.id, note.event)}`);
-  const calls = { confirmed: proseItems(relay, options.confirm), rejected: [] };
+  const calls = { confirmed: proseItemNames(relay, options.confirm), rejected: [] };
   const offline = worksOffline(ledger);
   const unpushed = offline
     ? await uncheckedWork(synced)
@@ -135,7 +135,7 @@ async function passedChecks(synced: SyncedRelay, calls: ProseVerdicts): Promise<
 }
 
 async function skippedChecks(synced: SyncedRelay, calls: ProseVerdicts): Promise<CheckReport> {
-  return { commits: [await workUnderCheck(synced)], inputs: [], results: unrunResults(synced.relay, calls) };
+  return { commits: [await commitToCheck(synced)], inputs: [], results: resultsWithoutRunning(synced.relay, calls) };
 }
 
 function publishEvidence(

@@ -21,7 +21,7 @@ import { openRelay, undeliveredError } from "../store/open.ts";
 import { withVerdict } from "../store/write/bean-sections.ts";
 import { createRelayEvent } from "../store/write/create-event.ts";
 import { republish, revise, withoutReadyTag } from "../store/write/revise-bean.ts";
-import { type CheckReport, proseItems, resultLines, runChecks } from "./checks.ts";
+import { type CheckReport, proseItemNames, resultLines, runChecks } from "./checks.ts";
 import { requireSameContract } from "./ready.ts";
 
 export interface VerifyOptions {
@@ -52,8 +52,8 @@ export async function verify(ledger: Ledger, input: string, options: VerifyOptio
   requireTurn(relay, "relay.verify", actor);
   await requireVerifiable(synced, actor);
   const checking = await runChecks(synced, {
-    confirmed: proseItems(relay, options.confirm),
-    rejected: proseItems(relay, options.reject),
+    confirmed: proseItemNames(relay, options.confirm),
+    rejected: proseItemNames(relay, options.reject),
   });
   const failing = failingNames(checking.results);
   if (failing.length === 0) requireConfirmed(id, checking);

@@ -6,7 +6,7 @@ import { encodeName, givenPath } from "../../system/disk/files.ts";
 import { BatonError, stop } from "../../system/error.ts";
 import { columns, oneLine, shellWord } from "../../system/text.ts";
 import { randomToken } from "../../system/token.ts";
-import { tieToHome } from "../acts/push/home.ts";
+import { linkToClaim } from "../acts/push/input-clone.ts";
 import { installHook } from "../acts/push/install-hook.ts";
 import { mergeByName } from "../contract/gather.ts";
 import { parseSource } from "../contract/source.ts";
@@ -157,7 +157,7 @@ async function freshCopy(
   if (address?.kind !== "git") return undefined;
   const { path } = await cloneAtPin(ledger, { name, address, expected }, parent);
   const clone = { context: ledger.context, top: path };
-  await tieToHome(clone, { top: ledger.repository.top, id });
+  await linkToClaim(clone, { top: ledger.repository.top, id });
   await installHook(clone);
   ledger.context.progress.say(`Cloned the input ${name} to ${path}`);
   return { name, path, measured: false };

@@ -30,7 +30,7 @@ import { postBlocked } from "../store/write/post.ts";
 import type { Publication } from "../store/write/publish.ts";
 import { republish } from "../store/write/revise-bean.ts";
 import { commitsNamedBy, deleteKeepRefs, dropDelivered, saveUndeliveredWork } from "./keep-refs.ts";
-import { pushResults } from "./push.ts";
+import { pushCheckedCommits } from "./push.ts";
 import { requireCurrentEvidence, requireNotesRead, requirePinsHold, requireStillValid } from "./revalidate.ts";
 
 export interface DeliveryResult {
@@ -133,7 +133,7 @@ async function deliverEvidence(
   { pins, own }: { pins: Measurement[]; own: boolean },
 ): Promise<string[]> {
   requireAnswered(synced);
-  const pushed = await pushResults(synced, event.payload.commits, own);
+  const pushed = await pushCheckedCommits(synced, event.payload.commits, own);
   const inputs = mergeByName(event.payload.inputs, pins, { name: (input) => input.name });
   await publishSigned(synced, event, async (current) => {
     requireNotesRead(current, [event], own);

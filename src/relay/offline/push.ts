@@ -22,7 +22,7 @@ import type { SyncedRelay } from "../store/open.ts";
 type CheckedRef = Address & { commit: string };
 
 /** Returns the refs that were moved. */
-export async function pushResults(
+export async function pushCheckedCommits(
   synced: SyncedRelay,
   commits: readonly CheckedCommit[],
   own: boolean,
@@ -30,21 +30,21 @@ export async function pushResults(
   const moved = [];
   for (const result of resultsIn(synced, commits)) {
     const isWork = isHanded(synced, result) || allowsPush(synced.relay.contract, result);
-    if (isWork && (await pushResult(synced, result, own)))
+    if (isWork && (await pushCheckedCommit(synced, result, own)))
       moved.push(result.url ? `${result.url}#${result.ref}` : result.ref);
   }
   return moved;
 }
 
-async function pushResult(synced: SyncedRelay, result: CheckedRef, own: boolean): Promise<boolean> {
+async function pushCheckedCommit(synced: SyncedRelay, result: CheckedRef, own: boolean): Promise<boolean> {
   const { repository, remote, context } = synced.ledger;
   const { url: destination } = locate(synced.ledger, result);
   const ref = fullRef(result.ref);
   const race = startPushRetry(context, `the work on ${result.ref}`);
-  let from = await tipNow(synced, result);
+  let from = await fetchTip(synced, result);
   for (let pushed = false; ; pushed = true) {
     if (from !== undefined && (await isAncestor(repository, result.commit, from))) return pushed;
-    const to = await joined(synced, result, from);
+    const to = await commitToPush(synced, result, from);
     await requireWithinLimits(synced, {
       place: repository,
       destination,
@@ -71,14 +71,14 @@ async function pushResult(synced: SyncedRelay, result: CheckedRef, own: boolean)
     const outcome = await tryGit(repository, args, { timeout: transferTimeout(repository) });
     if (outcome.exitCode !== 0) await race.pause();
     const before = from;
-    from = await tipNow(synced, result);
+    from = await fetchTip(synced, result);
     if (outcome.exitCode === 0) return true;
     if (from === undefined || !(await isAncestor(repository, result.commit, from)))
       race.judge(outcome, { before: [before], after: [from] });
   }
 }
 
-async function tipNow(synced: SyncedRelay, result: CheckedRef): Promise<string | undefined> {
+async function fetchTip(synced: SyncedRelay, result: CheckedRef): Promise<string | undefined> {
   const { ledger, branch } = synced;
   const { repository } = ledger;
   if (isHanded(synced, result)) {
@@ -93,7 +93,7 @@ async function tipNow(synced: SyncedRelay, result: CheckedRef): Promise<string |
 }
 
 /** The handed branch has at least the claim's commit by now, so the work is merged into it. Any other ref only moves forward. */
-async function joined(synced: SyncedRelay, result: CheckedRef, tip: string | undefined): Promise<string> {
+async function commitToPush(synced: SyncedRelay, result: CheckedRef, tip: string | undefined): Promise<string> {
   const { repository } = synced.ledger;
   const { commit, ref } = result;
   if (!(await hasCommit(repository, commit)))

@@ -1,9 +1,9 @@
 // "What was attempted": the latest attempts at the step where the run stands.
 import { code, inline, table } from "../../markdown/blocks.ts";
 import { formatSpan } from "../../system/time.ts";
-import { nameOfCheck } from "../check.ts";
+import { wholeCheckName } from "../check.ts";
 import type { AttemptResult } from "../events.ts";
-import { type JudgedAttempt, judge } from "../policy.ts";
+import { type JudgedAttempt, judgeAttempts } from "../policy.ts";
 import { type Attempt, attemptsAt, currentStep, type Run } from "../state.ts";
 import { formatCount, type Shortener } from "./brevity.ts";
 
@@ -42,7 +42,7 @@ export function attemptedValues(run: Run, cut: Shortener): object | undefined {
   const step = currentStep(run);
   if (step === undefined) return undefined;
   const attempts = attemptsAt(run, step);
-  const judged = judge(attempts, run.plan.patience);
+  const judged = judgeAttempts(attempts, run.plan.patience);
   const { more: earlier } = cut.first(
     attempts.map(() => ""),
     { items: ROWS, words: ROWS },
@@ -56,8 +56,8 @@ export function attemptedValues(run: Run, cut: Shortener): object | undefined {
   const measured = attempts.filter((each): each is Attempt & { result: AttemptResult } => each.result !== undefined);
   const last = measured.at(-1);
   // After a build error, the reader still needs the tests that failed when it last built.
-  const named = measured.findLast(({ result }) => result.failing.some((name) => name !== nameOfCheck(step)));
-  const names = named?.result.failing.filter((name) => name !== nameOfCheck(step)) ?? [];
+  const named = measured.findLast(({ result }) => result.failing.some((name) => name !== wholeCheckName(step)));
+  const names = named?.result.failing.filter((name) => name !== wholeCheckName(step)) ?? [];
   const lead = attempts.findLast(({ event }) => event.payload.hypothesis);
   return {
     step: step.id,
@@ -74,14 +74,14 @@ export function attemptedValues(run: Run, cut: Shortener): object | undefined {
         number: last.number,
         [last.result.outcome]: true,
         sawNames: last.result.failing.length > 1,
-        cause: causeOf(last.result, cut),
+        cause: causeText(last.result, cut),
       },
     failing: named && { number: named.number, names: cut.names(names, { items: 12, words: 70 }) },
     lead: lead && { number: lead.number, text: inline(cut.supplied(lead.event.payload.hypothesis ?? "", 50)) },
   };
 }
 
-function causeOf({ cause, output }: AttemptResult, cut: Shortener): string | undefined {
+function causeText({ cause, output }: AttemptResult, cut: Shortener): string | undefined {
   const line = cause ?? output.trimEnd().split("\n").at(-1);
   return line?.trim() ? code(cut.text(line, 20)) : undefined;
 }

@@ -8,48 +8,48 @@ import { escapeHeadings } from "../../markdown/sections.ts";
 import { fillTemplate } from "../../system/template.ts";
 import { plural } from "../../system/text.ts";
 import { formatSpan } from "../../system/time.ts";
-import type { Expiry } from "../expiry.ts";
-import { renewedBudget, spentBy } from "../policy.ts";
+import { budgetSpent, renewedBudget } from "../policy.ts";
 import {
   type Attempt,
   attemptsAt,
-  boundaryOf,
   currentStep,
+  lastStepCommit,
   type Run,
   type RunStop,
-  stateOf,
-  tokensOf,
+  runState,
+  totalTokens,
 } from "../state.ts";
 import { attemptedValues } from "./attempts.ts";
 import { countWords, formatCount, Shortener, stepRanges } from "./brevity.ts";
+import type { RunDrift } from "./drift.ts";
 
 export interface RunPageOptions {
-  expiry: Expiry;
+  drift: RunDrift;
   trust: Trust;
   /** Nothing is cut. */
   full: boolean;
   top: string;
 }
 
-const FEW = { items: 4, words: 8 };
+const SHORT_LIST = { items: 4, words: 8 };
 
 /** Beside what the run's agent supplied. */
-const MOST_WORDS = 480;
+const MAX_WORDS = 480;
 const SCALES = [1, 0.7, 0.5, 0.3];
 
 export function runDocument(run: Run, telling: RunPageOptions): string {
   let document = "";
   for (const scale of telling.full ? [Number.POSITIVE_INFINITY] : SCALES) {
     const cut = new Shortener(scale);
-    document = fill(run, telling, cut);
-    if (countWords(document) - cut.suppliedWords <= MOST_WORDS) break;
+    document = fillPage(run, telling, cut);
+    if (countWords(document) - cut.suppliedWords <= MAX_WORDS) break;
   }
   return document;
 }
 
-function fill(run: Run, { expiry, trust, top }: RunPageOptions, cut: Shortener): string {
+function fillPage(run: Run, { drift: expiry, trust, top }: RunPageOptions, cut: Shortener): string {
   const { id, plan, stop } = run;
-  const state = stateOf(run);
+  const state = runState(run);
   const values = {
     id,
     branch: run.branch,
@@ -57,14 +57,14 @@ function fill(run: Run, { expiry, trust, top }: RunPageOptions, cut: Shortener):
     step: currentStep(run)?.id,
     title: inline(cut.text(plan.title, 12)).replaceAll("*", "\\*"),
     attempt: run.attempts.length,
-    boundary: shortId(boundaryOf(run)),
+    boundary: shortId(lastStepCommit(run)),
     moved: expiry.base && {
       base: code(expiry.base.branch),
       commits: plural(expiry.base.commits, "commit"),
       commit: shortId(expiry.base.commit),
       overlap: cut.list(
         expiry.base.overlap.map((path) => code(cut.text(path, 8))),
-        FEW,
+        SHORT_LIST,
       ),
     },
     branchMoved: expiry.branch && shortId(expiry.branch),
@@ -86,7 +86,7 @@ function decisionValues(
 ): object {
   const attempts = attemptsAt(run, currentStep(run));
   const budget = renewedBudget(run);
-  const spent = spentBy(run);
+  const spent = budgetSpent(run);
   const left = [
     budget.attempts && plural(budget.attempts - spent.attempts, "attempt"),
     budget.tokens && `${formatCount(budget.tokens - spent.tokens)} tokens`,
@@ -101,7 +101,7 @@ function decisionValues(
     })),
     why: why && inline(cut.supplied(why)),
     allowance: left.filter(Boolean).join(", "),
-    stepCost: attempts.length > 0 && costOf(attempts, run.elapsed - (run.finished.at(-1)?.elapsed ?? 0)),
+    stepCost: attempts.length > 0 && costText(attempts, run.elapsed - (run.finished.at(-1)?.elapsed ?? 0)),
     stepsLeft: plural(run.plan.steps.length - run.finished.length, "step"),
     stepsDone: plural(run.finished.length, "finished step"),
     linesDone: plural(
@@ -109,22 +109,22 @@ function decisionValues(
       "line",
     ),
     hasDone: run.finished.length > 0,
-    unfinished: run.stop?.work && plural(run.stop.work.lines, "uncertified line"),
+    unfinished: run.stop?.uncertified && plural(run.stop.uncertified.lines, "uncertified line"),
     [run.stop?.reason === "unmoving" ? "isUnmoving" : run.stop?.reason === "asked" ? "isAsked" : "isSpent"]: true,
-    trend: trendOf(attempts),
-    runCost: costOf(run.attempts, run.elapsed),
+    trend: failureTrend(attempts),
+    runCost: costText(run.attempts, run.elapsed),
     answer: decision && {
       option: decision.payload.option,
       actor: inline(shortActor(decision.actor)),
       at: decision.at,
       signature: checkSignatures(decision, trust),
       note: decision.payload.note && inline(cut.supplied(decision.payload.note)),
-      goesOn: stateOf(run) === "decided",
+      goesOn: runState(run) === "decided",
     },
   };
 }
 
-function trendOf(attempts: readonly Attempt[]): object | undefined {
+function failureTrend(attempts: readonly Attempt[]): object | undefined {
   const [first, ...later] = attempts.flatMap(({ result }) =>
     result?.outcome === "failed" ? result.failing.length : [],
   );
@@ -141,8 +141,8 @@ function earlierValues({ earlierStops }: Run, cut: Shortener): object | undefine
   );
 }
 
-function costOf(attempts: readonly Attempt[], time: number): string {
-  const tokens = tokensOf(attempts);
+function costText(attempts: readonly Attempt[], time: number): string {
+  const tokens = totalTokens(attempts);
   return [plural(attempts.length, "attempt"), tokens > 0 && `${formatCount(tokens)} tokens`, formatSpan(time)]
     .filter(Boolean)
     .join(", ");
@@ -153,10 +153,12 @@ function treeValues(run: Run, cut: Shortener): object {
   const stepsThat = (outcome: string): string =>
     cut.list(
       stepRanges(plan.steps, (index) => finished[index]?.result.outcome === outcome),
-      FEW,
+      SHORT_LIST,
     );
   const last = finished.findLast(({ result }) => result.outcome === "passed");
-  const size = stop?.work && `${plural(stop.work.lines, "changed line")} in ${plural(stop.work.paths.length, "file")}`;
+  const size =
+    stop?.uncertified &&
+    `${plural(stop.uncertified.lines, "changed line")} in ${plural(stop.uncertified.paths.length, "file")}`;
   return {
     base: shortId(start.payload.base),
     baseBranch: start.payload.base_branch && code(start.payload.base_branch),
@@ -171,13 +173,13 @@ function treeValues(run: Run, cut: Shortener): object {
     },
     unchecked: stepsThat("unchecked"),
     isStopped: stop !== undefined,
-    isAtBase: boundaryOf(run) === start.payload.base,
+    isAtBase: lastStepCommit(run) === start.payload.base,
     files: cut.list(
-      (stop?.work?.paths ?? []).map((path) => code(cut.text(path, 8))),
-      FEW,
+      (stop?.uncertified?.paths ?? []).map((path) => code(cut.text(path, 8))),
+      SHORT_LIST,
     ),
-    work: stop?.work && { size, ref: code(stop.work.ref), [stop.disposition]: true },
-    isKept: stop?.work && stop.disposition !== "discard",
+    work: stop?.uncertified && { size, ref: code(stop.uncertified.ref), [stop.disposition]: true },
+    isKept: stop?.uncertified && stop.disposition !== "discard",
   };
 }
 
@@ -194,7 +196,7 @@ function riskValues({ risks, plan, finished }: Run, cut: Shortener): object {
   );
   const unchecked = cut.list(
     stepRanges(plan.steps, (index) => plan.steps[index]?.check === undefined),
-    FEW,
+    SHORT_LIST,
   );
   return {
     recorded: shown.map((risk) => listItem(escapeHeadings(inline(cut.supplied(risk, 60))))),
@@ -209,7 +211,7 @@ function costValues(run: Run): object {
   const { attempts, budget, stop } = run;
   const reported = attempts.filter(({ event }) => event.payload.tokens !== undefined).length;
   return {
-    tokens: reported > 0 && formatCount(tokensOf(attempts)),
+    tokens: reported > 0 && formatCount(totalTokens(attempts)),
     reported: reported > 0 && reported < attempts.length && plural(reported, "attempt"),
     time: formatSpan(run.elapsed),
     attempts: plural(attempts.length, "attempt"),

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { openLedger } from "../../../ledger/ledger.ts";
-import { heldError } from "../../../ledger/snapshot/send.ts";
+import { heldSnapshotsError } from "../../../ledger/snapshot/send.ts";
 import { createBundle } from "../../../relay/offline/bundle/create.ts";
 import { requireFolderOf } from "../../../system/disk/files.ts";
 import { BatonError } from "../../../system/error.ts";
@@ -49,5 +49,5 @@ export default command({
       `Branches: ${branches.length}. Events: ${events}, and ${waiting} to be delivered. ${plural(inputs, "input")}, ${plural(snapshots.length, "snapshot")}.`,
       "On the other machine: `baton bundle apply FILE`",
     ].join("\n"),
-  failure: (result) => heldError(result.held, result, `baton bundle create ${shellWord(result.path)}`),
+  failure: (result) => heldSnapshotsError(result.held, result, `baton bundle create ${shellWord(result.path)}`),
 });

@@ -1,6 +1,6 @@
 import { locateGit } from "../../../git/locate.ts";
 import { openLedger } from "../../../ledger/ledger.ts";
-import { tieToHome } from "../../../relay/acts/push/home.ts";
+import { linkToClaim } from "../../../relay/acts/push/input-clone.ts";
 import { installHook } from "../../../relay/acts/push/install-hook.ts";
 import { heldRelays } from "../../../relay/store/actor.ts";
 import { readHolding } from "../../../relay/store/holding.ts";
@@ -21,7 +21,7 @@ export default command({
       for (const top of readHolding(repository, relay).copies.map(({ path }) => realPath(path))) {
         const copy = locateGit(top);
         if (copy?.top !== top || copy.commonDirectory === repository.commonDirectory) continue;
-        await tieToHome({ context, top }, { top: repository.top, id: relay.id });
+        await linkToClaim({ context, top }, { top: repository.top, id: relay.id });
         hooks.push(await installHook({ context, top }));
       }
     }

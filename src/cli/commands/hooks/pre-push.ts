@@ -1,4 +1,4 @@
-import { judgeHookedPush } from "../../../relay/acts/push/hook.ts";
+import { checkPushFromHook } from "../../../relay/acts/push/hook.ts";
 import { command, operand } from "../../args/command.ts";
 import { text } from "../../args/values.ts";
 
@@ -7,7 +7,7 @@ export default command({
   args: { remote: operand("The remote's name", text), url: operand("Its URL", text) },
   examples: ["baton hooks pre-push origin https://example.com/acme/demo.git"],
   run: async ({ url }, context) => ({
-    allowed_by: await judgeHookedPush(context, { url, lines: await context.readStdin() }),
+    allowed_by: await checkPushFromHook(context, { url, lines: await context.readStdin() }),
   }),
   render: () => "",
 });

@@ -1,16 +1,16 @@
-import { type CaptureOptions, capture } from "../../../review/capture.ts";
-import { namedRevision, readCatalogue } from "../../../review/catalogue.ts";
+import { type CaptureOptions, captureRevision } from "../../../review/capture.ts";
+import { findRevision, loadCatalogue } from "../../../review/catalogue.ts";
 import { revisionView, staleDiagnostics } from "../../../review/view.ts";
 import { usageError } from "../../../system/error.ts";
 import { redact } from "../../../system/redact.ts";
 import { findBeanAnywhere } from "../../../tasks/find-bean.ts";
 import { flag, option, options } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
+import { reviewCommand } from "../../args/review/command.ts";
+import { SIGN_KEY } from "../../args/review/flags.ts";
+import { countsOf, writerOf } from "../../args/review/writer.ts";
 import { beanId, filePath, nonBlank } from "../../args/values.ts";
-import { SIGN_KEY } from "../../review/args.ts";
-import { reviewCommand } from "../../review/command.ts";
-import { revisionText } from "../../review/text.ts";
-import { countsOf, writerOf } from "../../review/writing.ts";
+import { revisionText } from "../../text/review/events.ts";
 
 export default reviewCommand({
   meta: {
@@ -42,7 +42,7 @@ export default reviewCommand({
     if (args["include-untracked"] && (isRange || args.staged))
       throw usageError("only a working tree has untracked files", "leave out --include-untracked");
     const { ledger, context } = session;
-    const { id, created } = await capture(await writerOf(session, args), {
+    const { id, created } = await captureRevision(await writerOf(session, args), {
       source: sourceOf(args),
       base: args.base,
       target: args.target,
@@ -53,7 +53,7 @@ export default reviewCommand({
       allowEmpty: args["allow-empty"],
       bean: args.bean && (await findBeanAnywhere(context, args.bean)).id,
     });
-    const revision = namedRevision(await readCatalogue(ledger), id);
+    const revision = findRevision(await loadCatalogue(ledger), id);
     const { diffstat, summary } = revision.capture.payload;
     const kept = {
       code: "summary_kept",

@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
-import { namedRevision } from "../../../review/catalogue.ts";
-import { briefId, shownId } from "../../../review/ids.ts";
-import { rebuild } from "../../../review/rebuild.ts";
+import { findRevision } from "../../../review/catalogue.ts";
+import { briefId, fullId } from "../../../review/ids.ts";
+import { rebuild } from "../../../review/validation.ts";
 import { operand } from "../../args/command.ts";
+import { reviewCommand } from "../../args/review/command.ts";
 import { filePath, nonBlank } from "../../args/values.ts";
-import { reviewCommand } from "../../review/command.ts";
 
 export default reviewCommand({
   meta: { description: "Rebuild a revision's exact tree in a new folder" },
@@ -12,11 +12,11 @@ export default reviewCommand({
   args: { revision: operand("The revision", nonBlank), dir: operand("A folder that is new or empty", filePath) },
   examples: ["baton review checkout 3f2a9c1b ../under-review"],
   async run(args, { ledger, catalogue, context }) {
-    const revision = namedRevision(catalogue, args.revision);
+    const revision = findRevision(catalogue, args.revision);
     const path = resolve(context.directory, args.dir);
     await rebuild(ledger, revision, path);
     return {
-      document: { revisionId: shownId("rev", revision.id), path, treeOid: revision.capture.payload.target.tree },
+      document: { revisionId: fullId("rev", revision.id), path, treeOid: revision.capture.payload.target.tree },
       text: () => `Rebuilt ${briefId("rev", revision.id)} in ${path}`,
     };
   },

@@ -1,15 +1,15 @@
 import { filePatches } from "../../../git/diff.ts";
 import { workOutsideSnapshot } from "../../../git/worktree/index-flags.ts";
 import { takeSnapshot } from "../../../git/worktree/snapshot.ts";
-import { namedRevision, obtainRevision } from "../../../review/catalogue.ts";
-import { shownId } from "../../../review/ids.ts";
+import { fetchRevisionTrees, findRevision } from "../../../review/catalogue.ts";
+import { fullId } from "../../../review/ids.ts";
 import { observationView, staleDiagnostics } from "../../../review/view.ts";
 import { flag, option } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
+import { reviewCommand } from "../../args/review/command.ts";
+import { REVISION_OPERAND } from "../../args/review/flags.ts";
 import { nonBlank } from "../../args/values.ts";
-import { REVISION_OPERAND } from "../../review/args.ts";
-import { reviewCommand } from "../../review/command.ts";
-import { patchText } from "../../review/patch-text.ts";
+import { patchText } from "../../text/review/patch.ts";
 
 export default reviewCommand({
   meta: { description: "Show the change with its observations in place" },
@@ -25,9 +25,9 @@ export default reviewCommand({
   async run(args, { ledger, catalogue, trust, open }) {
     atMostOne(args, ["live", "since"]);
     const { revision, observations: all } = await open(args.revision);
-    const own = await obtainRevision(ledger, revision);
+    const own = await fetchRevisionTrees(ledger, revision);
     let from = args.live ? own.to : own.from;
-    if (args.since) from = (await obtainRevision(ledger, namedRevision(catalogue, args.since))).to;
+    if (args.since) from = (await fetchRevisionTrees(ledger, findRevision(catalogue, args.since))).to;
     const files = await filePatches(ledger.repository, {
       from,
       to: args.live ? (await takeSnapshot(ledger.repository)).tree : own.to,
@@ -42,7 +42,7 @@ export default reviewCommand({
     const viewing = { revision, trust, body: true };
     return {
       document: {
-        revisionId: shownId("rev", revision.id),
+        revisionId: fullId("rev", revision.id),
         files: files.map(({ raw: _raw, ...file }) => file),
         observations: observations.map((each) => observationView(each, viewing)),
       },

@@ -1,9 +1,9 @@
-import { gateReasons } from "../../../review/facts.ts";
-import { briefId, shownId } from "../../../review/ids.ts";
+import { gateBlockers } from "../../../review/feedback.ts";
+import { briefId, fullId } from "../../../review/ids.ts";
 import { staleDiagnostics, verdictView } from "../../../review/view.ts";
-import { REVISION_OPERAND } from "../../review/args.ts";
-import { reviewCommand } from "../../review/command.ts";
-import { verdictText } from "../../review/text.ts";
+import { reviewCommand } from "../../args/review/command.ts";
+import { REVISION_OPERAND } from "../../args/review/flags.ts";
+import { verdictText } from "../../text/review/events.ts";
 
 export default reviewCommand({
   meta: { description: "Say whether a revision may land" },
@@ -15,7 +15,7 @@ export default reviewCommand({
   async run(args, { open }) {
     const review = await open(args.revision);
     const { revision, assessments } = review;
-    const reasons = gateReasons(review);
+    const reasons = gateBlockers(review);
     const name = briefId("rev", revision.id);
     const rejected = review.requests
       .filter(
@@ -38,7 +38,7 @@ export default reviewCommand({
     } as const;
     return {
       document: {
-        revisionId: shownId("rev", revision.id),
+        revisionId: fullId("rev", revision.id),
         passed: reasons.length === 0,
         reasons,
         current: verdictView(assessments),

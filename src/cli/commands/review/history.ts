@@ -1,31 +1,31 @@
 import { shortActor } from "../../../identity/actor-id.ts";
 import { canonicalJson, shortEventId } from "../../../ledger/event.ts";
-import { namedRevision, readCatalogue } from "../../../review/catalogue.ts";
-import { readReviews } from "../../../review/facts.ts";
+import { findRevision, loadCatalogue } from "../../../review/catalogue.ts";
+import { loadReviews } from "../../../review/feedback.ts";
 import {
   EVENT_TYPES,
-  eventTypeOf,
-  gistOf,
+  eventSummary,
+  eventText,
+  eventTrack,
+  HISTORY_FILTERS,
   type HistoryItem,
-  STEP_WORDS,
-  stepsOf,
-  textOf,
-  trackOf,
+  historyItems,
+  publicEventType,
 } from "../../../review/history.ts";
-import { briefId, shownId } from "../../../review/ids.ts";
-import { matcherFor } from "../../../review/query.ts";
-import { eventSetView, snake, standingView } from "../../../review/view.ts";
+import { briefId, fullId } from "../../../review/ids.ts";
+import { compileFilter } from "../../../review/query.ts";
+import { eventSetView, snakeCase, writerView } from "../../../review/view.ts";
 import { usageError } from "../../../system/error.ts";
 import { columns, oneLine } from "../../../system/text.ts";
 import { sha256 } from "../../../system/token.ts";
 import { type ArgumentValues, flag, listChoices, option, options } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
+import { narrowByRef } from "../../args/review/by-ref.ts";
+import type { ReviewOutput, ReviewSession } from "../../args/review/command.ts";
+import { reviewCommand } from "../../args/review/command.ts";
+import { INCLUDE_BODY, REF_ARGS, TRACK_FILTER } from "../../args/review/flags.ts";
 import { count, eventId, nonBlank, oneOf } from "../../args/values.ts";
-import { INCLUDE_BODY, REF_ARGS, TRACK_FILTER } from "../../review/args.ts";
-import { narrowByRef } from "../../review/by-ref.ts";
-import type { ReviewOutput, ReviewSession } from "../../review/command.ts";
-import { reviewCommand } from "../../review/command.ts";
-import { listText } from "../../review/text.ts";
+import { listText } from "../../text/review/events.ts";
 
 const ARGS = {
   revision: option("Only this revision's", { value: "ID", read: nonBlank }),
@@ -51,7 +51,7 @@ export default reviewCommand({
     atMostOne(args, ["cursor", "tail"]);
     if (args["poll-ms"] && !args.watch) throw usageError("--poll-ms needs --watch", "add it");
     let printed = "";
-    for (let catalogue = session.catalogue; ; catalogue = await readCatalogue(session.ledger)) {
+    for (let catalogue = session.catalogue; ; catalogue = await loadCatalogue(session.ledger)) {
       const outcome = await historyOf({ ...session, catalogue }, args);
       if (!args.watch) return outcome;
       if (printed !== JSON.stringify(outcome.document)) await session.context.emit(outcome);
@@ -64,13 +64,13 @@ export default reviewCommand({
 async function historyOf(session: ReviewSession, args: ArgumentValues<typeof ARGS>): Promise<ReviewOutput> {
   const { ledger, catalogue, trust } = session;
   const { track, "event-type": types, cursor, "include-body": includeBody } = args;
-  const matches = matcherFor(args.filter ?? "", STEP_WORDS);
+  const matches = compileFilter(args.filter ?? "", HISTORY_FILTERS);
   const revisions = await narrowByRef(
     session,
-    args.revision ? [namedRevision(catalogue, args.revision)] : catalogue,
+    args.revision ? [findRevision(catalogue, args.revision)] : catalogue,
     args,
   );
-  const all = stepsOf(await readReviews(ledger, revisions));
+  const all = historyItems(await loadReviews(ledger, revisions));
   const after = cursor === undefined ? -1 : all.findIndex(({ event }) => event.id === cursor);
   if (cursor !== undefined && after === -1)
     throw usageError(`--cursor ${cursor} is not from this history`, "give the nextCursor of the page before");
@@ -79,40 +79,40 @@ async function historyOf(session: ReviewSession, args: ArgumentValues<typeof ARG
     .filter(
       (step) =>
         matches(step) &&
-        trackOf(step.event) === (track ?? trackOf(step.event)) &&
-        (types.length === 0 || types.includes(eventTypeOf(step.event))),
+        eventTrack(step.event) === (track ?? eventTrack(step.event)) &&
+        (types.length === 0 || types.includes(publicEventType(step.event))),
     );
   const page = args.tail ? left.slice(-args.tail) : left.slice(0, args.limit);
   const isOwn = ({ event, review }: HistoryItem): boolean =>
     review.assessments.some(({ id, own }) => id === event.id && own);
   const entries = page.map((step) => {
     const { event, review } = step;
-    const revisionId = shownId("rev", review.revision.id);
+    const revisionId = fullId("rev", review.revision.id);
     return {
       eventId: event.id,
-      eventType: snake(eventTypeOf(event)),
+      eventType: snakeCase(publicEventType(event)),
       occurredAt: event.at,
       payloadHash: `sha256:${sha256(canonicalJson(event.payload))}`,
       journalId: event.subject,
-      trackId: trackOf(event),
+      trackId: eventTrack(event),
       revisionId,
       subject: { kind: "revision", revisionId },
-      ...standingView(event, trust),
+      ...writerView(event, trust),
       summary: {
-        title: gistOf(event),
-        body: includeBody ? textOf(event) : undefined,
+        title: eventSummary(event),
+        body: includeBody ? eventText(event) : undefined,
         selfAssessment: isOwn(step) || undefined,
       },
     };
   });
   const rows = page.map((step) => {
     const { event, review } = step;
-    const gist = `${gistOf(event)}${isOwn(step) ? " [the author's own]" : ""}${includeBody && textOf(event) ? `: ${textOf(event)}` : ""}`;
+    const gist = `${eventSummary(event)}${isOwn(step) ? " [the author's own]" : ""}${includeBody && eventText(event) ? `: ${eventText(event)}` : ""}`;
     return [
       event.at,
       shortEventId(event.id),
       briefId("rev", review.revision.id),
-      eventTypeOf(event),
+      publicEventType(event),
       shortActor(event.actor),
       gist,
     ].map(oneLine);
@@ -125,7 +125,7 @@ async function historyOf(session: ReviewSession, args: ArgumentValues<typeof ARG
       filters: {
         revisionId: args.revision,
         trackId: track,
-        eventTypes: types.map(snake),
+        eventTypes: types.map(snakeCase),
         ref: args.ref,
         filter: args.filter,
         includeBody,

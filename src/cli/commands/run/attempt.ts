@@ -3,20 +3,20 @@ import * as v from "valibot";
 import { shortId } from "../../../git/names.ts";
 import { openLedger } from "../../../ledger/ledger.ts";
 import { fetchIfReachable } from "../../../ledger/sync/exchange.ts";
-import { attempt } from "../../../runs/attempt.ts";
-import { deliverIfPossible } from "../../../runs/deliver.ts";
+import { makeAttempt } from "../../../runs/acts/attempt.ts";
+import { deliverIfPossible } from "../../../runs/acts/deliver.ts";
 import { changedVsPrevious, failingAfter } from "../../../runs/document/attempts.ts";
-import { withRun } from "../../../runs/log.ts";
+import { withRunLock } from "../../../runs/log.ts";
 import { parseAmount } from "../../../runs/plan.ts";
-import { currentStep, stateOf } from "../../../runs/state.ts";
+import { currentStep, runState } from "../../../runs/state.ts";
 import { attemptView } from "../../../runs/view.ts";
 import { realPath, slashPath } from "../../../system/disk/files.ts";
 import { BatonError, stop } from "../../../system/error.ts";
 import { oneLine } from "../../../system/text.ts";
 import { command, option, orStdin, requiredOption } from "../../args/command.ts";
 import { readTextOrStdin } from "../../args/long-text.ts";
+import { loadRunDocument, RUN, runActor } from "../../args/run.ts";
 import { filePath, nonBlank } from "../../args/values.ts";
-import { documentOf, RUN, runActor } from "../../run/session.ts";
 
 const tokens = v.pipe(v.string(), v.transform(parseAmount), v.number("is not a whole number"));
 const NAMES_SHOWN = 20;
@@ -40,12 +40,12 @@ export default command({
       args.results && slashPath(ledger.repository.top, resolve(realPath(context.directory), args.results));
     // Someone may have stopped the run from another clone. A remote that is away is waited for only once.
     const isReachable = await fetchIfReachable(ledger);
-    return withRun(ledger, args.run, async (log) => {
+    return withRunLock(ledger, args.run, async (log) => {
       const { run } = log;
       if (!isReachable && ledger.remote && !ledger.context.settings.offline)
         context.progress.warn(`the run's record is only here until \`baton run deliver ${run.id}\``);
       const deliver = async (): Promise<boolean> => isReachable && deliverIfPossible(log);
-      const { verdict, attempt: made } = await attempt(log, {
+      const { verdict, attempt: made } = await makeAttempt(log, {
         ...args,
         approach,
         results,
@@ -58,7 +58,7 @@ export default command({
       return {
         run: run.id,
         verdict,
-        state: stateOf(run),
+        state: runState(run),
         next_step: currentStep(run)?.id ?? null,
         ...(made && attemptView(made)),
         failing: made?.result?.failing ?? [],
@@ -67,7 +67,7 @@ export default command({
         summary:
           made && `failing after: ${failingAfter(made, earlier)}; changed vs previous: ${changedVsPrevious(made)}`,
         delivered: await deliver(),
-        document: verdict === "stop" ? await documentOf(log) : undefined,
+        document: verdict === "stop" ? await loadRunDocument(log) : undefined,
       };
     });
   },

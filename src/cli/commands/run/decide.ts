@@ -1,14 +1,14 @@
 import { openLedger } from "../../../ledger/ledger.ts";
 import { pushIfReachable } from "../../../ledger/sync/exchange.ts";
 import { currentActor } from "../../../relay/store/actor.ts";
-import { decide } from "../../../runs/decide.ts";
-import { expiryOf } from "../../../runs/expiry.ts";
-import { currentLog } from "../../../runs/log.ts";
+import { decideRun } from "../../../runs/acts/decide.ts";
+import { measureRunDrift } from "../../../runs/document/drift.ts";
+import { refreshRun } from "../../../runs/log.ts";
 import { runSummary } from "../../../runs/view.ts";
 import { command, requiredOption } from "../../args/command.ts";
 import { messageArgs, readMessage } from "../../args/long-text.ts";
+import { RUN } from "../../args/run.ts";
 import { count } from "../../args/values.ts";
-import { RUN } from "../../run/session.ts";
 import { resumeCommand } from "../../text/run-state.ts";
 
 export default command({
@@ -21,9 +21,9 @@ export default command({
   examples: ['baton run decide r-4471ab --option 1 -m "Keep it until the two jobs have moved"'],
   async run(args, context) {
     const note = await readMessage(args, context);
-    const log = await currentLog(await openLedger(context), args.run);
-    await decide(log, { actor: await currentActor(log.ledger), option: args.option, note });
-    const { base } = await expiryOf(log);
+    const log = await refreshRun(await openLedger(context), args.run);
+    await decideRun(log, { actor: await currentActor(log.ledger), option: args.option, note });
+    const { base } = await measureRunDrift(log);
     if (base?.overlap.length)
       context.progress.warn(
         `${base.branch} has since changed files that the run touched, so the options may cost otherwise now`,

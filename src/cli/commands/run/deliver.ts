@@ -1,14 +1,14 @@
 import { openLedger } from "../../../ledger/ledger.ts";
-import { heldError } from "../../../ledger/snapshot/send.ts";
-import { deliver } from "../../../runs/deliver.ts";
-import { openDraft } from "../../../runs/draft.ts";
-import { currentLog } from "../../../runs/log.ts";
-import { boundaryOf } from "../../../runs/state.ts";
+import { heldSnapshotsError } from "../../../ledger/snapshot/send.ts";
+import { deliverRun } from "../../../runs/acts/deliver.ts";
+import { upsertPullRequest } from "../../../runs/acts/pull-request.ts";
+import { refreshRun } from "../../../runs/log.ts";
+import { lastStepCommit } from "../../../runs/state.ts";
 import { isKind } from "../../../system/error.ts";
 import { combineErrors } from "../../../tasks/combine-errors.ts";
 import { command } from "../../args/command.ts";
+import { loadRunDocument, RUN } from "../../args/run.ts";
 import { ALLOW_SNAPSHOT } from "../../args/snapshot.ts";
-import { documentOf, RUN } from "../../run/session.ts";
 
 export default command({
   meta: {
@@ -18,14 +18,14 @@ export default command({
   args: { run: RUN, "allow-snapshot": ALLOW_SNAPSHOT },
   examples: ["baton run deliver r-4471ab"],
   async run(args, context) {
-    const log = await currentLog(await openLedger(context), args.run);
+    const log = await refreshRun(await openLedger(context), args.run);
     const { id, branch } = log.run;
-    const { refusal, ...delivery } = await deliver(log, { allow: args["allow-snapshot"], latest: false });
-    const failures = [refusal ?? [], heldError(delivery.held, {}, `baton run deliver ${id}`) ?? []].flat();
+    const { refusal, ...delivery } = await deliverRun(log, { allow: args["allow-snapshot"], latest: false });
+    const failures = [refusal ?? [], heldSnapshotsError(delivery.held, {}, `baton run deliver ${id}`) ?? []].flat();
     // A sandbox that may push only the branch can still put its question to a person this way.
-    const draft = delivery.held.some(({ snapshot }) => snapshot === boundaryOf(log.run))
+    const draft = delivery.held.some(({ snapshot }) => snapshot === lastStepCommit(log.run))
       ? undefined
-      : await openDraft(log, await documentOf(log)).catch((error: unknown) => {
+      : await upsertPullRequest(log, await loadRunDocument(log)).catch((error: unknown) => {
           if (!isKind(error, "unreachable")) throw error;
           failures.push(error);
         });

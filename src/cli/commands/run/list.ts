@@ -1,6 +1,6 @@
 import { openLedger } from "../../../ledger/ledger.ts";
 import { fetchIfReachable } from "../../../ledger/sync/exchange.ts";
-import { readRuns } from "../../../runs/log.ts";
+import { loadRuns } from "../../../runs/log.ts";
 import { runSummary } from "../../../runs/view.ts";
 import { columns, oneLine } from "../../../system/text.ts";
 import { command } from "../../args/command.ts";
@@ -13,7 +13,7 @@ export default command({
   async run(_, context) {
     const ledger = await openLedger(context);
     await fetchIfReachable(ledger);
-    return { runs: (await readRuns(ledger)).map(runSummary) };
+    return { runs: (await loadRuns(ledger)).map(runSummary) };
   },
   render: ({ runs }) =>
     columns(runs.map((run) => [run.id, run.started_at, runStateText(run), run.title].map(oneLine))).join("\n") ||

@@ -1,10 +1,10 @@
 import { openLedger } from "../../../ledger/ledger.ts";
 
 import { stepPrompt } from "../../../runs/document/prompt.ts";
-import { openLog, requireState } from "../../../runs/log.ts";
+import { openRun, requireState } from "../../../runs/log.ts";
 import { currentStep } from "../../../runs/state.ts";
 import { command } from "../../args/command.ts";
-import { RUN } from "../../run/session.ts";
+import { RUN } from "../../args/run.ts";
 
 export default command({
   meta: { description: "Print the current step as a prompt for the run's agent, with what has been tried" },
@@ -12,7 +12,7 @@ export default command({
   args: { run: RUN },
   examples: ["baton run next r-4471ab"],
   async run(args, context) {
-    const { ledger, run } = await openLog(await openLedger(context), args.run);
+    const { ledger, run } = await openRun(await openLedger(context), args.run);
     requireState(run, ["running"]);
     return { run: run.id, step: currentStep(run), prompt: stepPrompt(run, ledger.repository.top) };
   },

@@ -1,9 +1,9 @@
 import { openLedger } from "../../../ledger/ledger.ts";
-import { withCurrentRun } from "../../../runs/log.ts";
+import { withRefreshedRun } from "../../../runs/log.ts";
 
-import { restore, unfinishedWork } from "../../../runs/restore.ts";
+import { restoreRun, unfinishedSnapshot } from "../../../runs/worktree/restore.ts";
 import { command } from "../../args/command.ts";
-import { RUN } from "../../run/session.ts";
+import { RUN } from "../../args/run.ts";
 
 export default command({
   meta: { description: "Check out a run's branch with its uncertified work, and record nothing" },
@@ -13,9 +13,9 @@ export default command({
   examples: ["baton run restore r-4471ab"],
   async run(args, context) {
     const ledger = await openLedger(context);
-    return withCurrentRun(ledger, args.run, async (log) => {
-      const snapshot = unfinishedWork(log.run);
-      await restore(log, snapshot);
+    return withRefreshedRun(ledger, args.run, async (log) => {
+      const snapshot = unfinishedSnapshot(log.run);
+      await restoreRun(log, snapshot);
       return { run: log.run.id, branch: log.run.branch, snapshot: snapshot ?? null };
     });
   },

@@ -1,11 +1,11 @@
 import { openLedger } from "../../../ledger/ledger.ts";
-import { resume } from "../../../runs/decide.ts";
-import { deliverIfPossible } from "../../../runs/deliver.ts";
+import { resumeRun } from "../../../runs/acts/decide.ts";
+import { deliverIfPossible } from "../../../runs/acts/deliver.ts";
 import { stepPrompt } from "../../../runs/document/prompt.ts";
-import { withCurrentRun } from "../../../runs/log.ts";
+import { withRefreshedRun } from "../../../runs/log.ts";
 import { runSummary } from "../../../runs/view.ts";
 import { command, flag } from "../../args/command.ts";
-import { RUN, runActor } from "../../run/session.ts";
+import { RUN, runActor } from "../../args/run.ts";
 
 export default command({
   meta: { description: "Go on with a run whose question has been answered, in any clone" },
@@ -15,8 +15,8 @@ export default command({
   examples: ["baton run resume r-4471ab --restore"],
   async run(args, context) {
     const ledger = await openLedger(context);
-    return withCurrentRun(ledger, args.run, async (log) => {
-      const restored = await resume(log, { actor: await runActor(log), withWork: args.restore });
+    return withRefreshedRun(ledger, args.run, async (log) => {
+      const restored = await resumeRun(log, { actor: await runActor(log), withWork: args.restore });
       return {
         run: log.run.id,
         ...runSummary(log.run),

@@ -1,9 +1,9 @@
 import { openLedger } from "../../../ledger/ledger.ts";
 import { pushIfReachable } from "../../../ledger/sync/exchange.ts";
-import { openLog, write } from "../../../runs/log.ts";
+import { appendRunEvent, openRun } from "../../../runs/log.ts";
 import { command } from "../../args/command.ts";
 import { readText, TEXT_ARGS } from "../../args/long-text.ts";
-import { RUN, runActor } from "../../run/session.ts";
+import { RUN, runActor } from "../../args/run.ts";
 
 export default command({
   meta: { description: "Record an unresolved risk" },
@@ -11,8 +11,8 @@ export default command({
   examples: ['baton run risk r-4471ab "The admin router calls the parser, and no test covers it"'],
   async run(args, context) {
     const text = await readText(args, context);
-    const log = await openLog(await openLedger(context), args.run);
-    const event = await write(log, await runActor(log), { type: "run.risk", payload: { text } });
+    const log = await openRun(await openLedger(context), args.run);
+    const event = await appendRunEvent(log, await runActor(log), { type: "run.risk", payload: { text } });
     return { run: log.run.id, event, delivered: await pushIfReachable(log.ledger) };
   },
   render: ({ run }) => `Recorded a risk of ${run}.`,

@@ -1,14 +1,14 @@
 import { openLedger } from "../../../ledger/ledger.ts";
-import { deliverIfPossible } from "../../../runs/deliver.ts";
+import { deliverIfPossible } from "../../../runs/acts/deliver.ts";
+import { stopRun } from "../../../runs/acts/stop.ts";
 import { DISPOSITIONS } from "../../../runs/events.ts";
-import { withCurrentRun } from "../../../runs/log.ts";
+import { withRefreshedRun } from "../../../runs/log.ts";
 import { reasonToStop } from "../../../runs/policy.ts";
 import { readQuestion, refuseAdvice } from "../../../runs/question.ts";
-import { stopRun } from "../../../runs/stop.ts";
 import { runSummary } from "../../../runs/view.ts";
 import { command, option, options } from "../../args/command.ts";
+import { loadRunDocument, RUN, runActor } from "../../args/run.ts";
 import { nonBlank, oneOf } from "../../args/values.ts";
-import { documentOf, RUN, runActor } from "../../run/session.ts";
 
 export default command({
   meta: { description: "Stop a run, or add to one that the policy stopped, and print its decision request" },
@@ -30,7 +30,7 @@ export default command({
     const question = readQuestion(args.question, args.option);
     refuseAdvice("--why", args.why ?? "");
     const ledger = await openLedger(context);
-    return withCurrentRun(ledger, args.run, async (log) => {
+    return withRefreshedRun(ledger, args.run, async (log) => {
       const { run } = log;
       await stopRun(log, {
         actor: await runActor(log),
@@ -43,7 +43,7 @@ export default command({
         run: run.id,
         ...runSummary(run),
         delivered: await deliverIfPossible(log),
-        document: await documentOf(log),
+        document: await loadRunDocument(log),
       };
     });
   },

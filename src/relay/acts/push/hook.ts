@@ -10,17 +10,17 @@ import { holdsClaim } from "../../store/holding.ts";
 import { isProvisional } from "../../store/journal.ts";
 import { openRelay, undeliveredError } from "../../store/open.ts";
 import { warnIfStale } from "../log.ts";
-import { homeOf } from "./home.ts";
+import { findClaimLedger } from "./input-clone.ts";
 import { type RefUpdate, requireWithinLimits } from "./limits.ts";
 
 /** `lines` are what git gives the hook on stdin. Returns the beans whose limits were applied. */
-export async function judgeHookedPush(
+export async function checkPushFromHook(
   context: Context,
   { url, lines }: { url: string; lines: string },
 ): Promise<string[]> {
   const place = await openRepository(context);
-  const updates = await updatesIn(place, lines);
-  const { ledger, id: tied } = await homeOf(place);
+  const updates = await parseUpdates(place, lines);
+  const { ledger, id: tied } = await findClaimLedger(place);
   if (updates.length === 0) return [];
   const ids = tied ? [tied] : (await heldRelays(ledger)).map(({ id }) => id);
   const destination = isLocalPath(url) ? resolve(place.top, url) : url;
@@ -52,7 +52,7 @@ export async function judgeHookedPush(
   return [];
 }
 
-function updatesIn(place: Repository, lines: string): Promise<RefUpdate[]> {
+function parseUpdates(place: Repository, lines: string): Promise<RefUpdate[]> {
   const present = (id: string | undefined): string | undefined =>
     id && isObjectId(id) && /[^0]/.test(id) ? id : undefined;
   const updates = [...lines.matchAll(/ ([0-9a-f]+) (\S+) ([0-9a-f]+)$/gm)].map(async ([, local, ref = "", remote]) => {

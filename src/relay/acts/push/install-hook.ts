@@ -14,8 +14,8 @@ export interface InstalledHook {
   kept: string | null;
 }
 
-const MARK = "# Installed by Baton.";
-const EARLIER = "pre-push.before-baton";
+const BATON_MARK = "# Installed by Baton.";
+const RENAMED_USER_HOOK = "pre-push.before-baton";
 const USUAL_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit", "post-checkout", "post-merge"];
 
 export async function installHook(place: GitPlace): Promise<InstalledHook> {
@@ -24,25 +24,25 @@ export async function installHook(place: GitPlace): Promise<InstalledHook> {
   const common = location.commonDirectory;
   const own = statePath(location, "hooks");
   const configured = await gitOrUndefined(place, ["config", "--type=path", "core.hooksPath"]);
-  if (configured === undefined) return installAmong(place, join(common, "hooks"));
+  if (configured === undefined) return installInFolder(place, join(common, "hooks"));
   // That folder may be tracked, or serve every repository on the machine. It is left alone, and called from another.
   const theirs = configured === own ? await gitOrUndefined(place, ["config", "baton.hooksPath"]) : configured;
   const folder = resolve(place.top, theirs ?? join(common, "hooks"));
   const call = (name: string): string => shellWord(join(theirs ?? folder, name));
   for (const name of new Set([...USUAL_HOOKS, ...namesIn(folder).filter((each) => /^[a-z0-9-]+$/.test(each))])) {
-    write(join(own, name), `#!/bin/sh\n${MARK}\n[ ! -x ${call(name)} ] || exec ${call(name)} "$@"\n`);
+    writeExecutable(join(own, name), `#!/bin/sh\n${BATON_MARK}\n[ ! -x ${call(name)} ] || exec ${call(name)} "$@"\n`);
   }
-  write(join(own, "pre-push"), script(place, call("pre-push")));
+  writeExecutable(join(own, "pre-push"), prePushScript(place, call("pre-push")));
   if (theirs !== undefined) await git(place, ["config", "--local", "baton.hooksPath", theirs]);
   await git(place, ["config", "--local", "core.hooksPath", own]);
   return { path: join(own, "pre-push"), kept: existsSync(join(folder, "pre-push")) ? join(folder, "pre-push") : null };
 }
 
-function installAmong(place: GitPlace, folder: string): InstalledHook {
+function installInFolder(place: GitPlace, folder: string): InstalledHook {
   const path = join(folder, "pre-push");
-  const earlier = join(folder, EARLIER);
+  const earlier = join(folder, RENAMED_USER_HOOK);
   const isThere = (file: string): boolean => unlessMissing(() => lstatSync(file)) !== undefined;
-  if (isThere(path) && !readIfPresent(path)?.includes(MARK)) {
+  if (isThere(path) && !readIfPresent(path)?.includes(BATON_MARK)) {
     if (isThere(earlier)) {
       throw new BatonError("EXISTS", `both ${path} and ${earlier} are hooks of your own, and Baton can keep only one`, {
         hint: "join the two in the second, remove the first, and run the command again",
@@ -50,17 +50,17 @@ function installAmong(place: GitPlace, folder: string): InstalledHook {
     }
     renameSync(path, earlier);
   }
-  write(path, script(place, `"$(dirname "$0")/${EARLIER}"`));
+  writeExecutable(path, prePushScript(place, `"$(dirname "$0")/${RENAMED_USER_HOOK}"`));
   return { path, kept: isThere(earlier) ? earlier : null };
 }
 
 /** This is a program and no wording, so a repository's own templates never replace it. */
-function script({ context }: GitPlace, earlier: string): string {
+function prePushScript({ context }: GitPlace, earlier: string): string {
   return hookText
     .replace("{{executable}}", () => shellWord(context.settings.executable))
     .replace("{{earlier}}", () => earlier);
 }
 
-function write(path: string, text: string): void {
+function writeExecutable(path: string, text: string): void {
   writeAtomically(path, text, { mode: 0o755 });
 }

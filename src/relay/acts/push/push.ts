@@ -19,7 +19,7 @@ import { redact } from "../../../system/redact.ts";
 import { openRelay } from "../../store/open.ts";
 import { post } from "../../store/write/post.ts";
 import { passGate } from "../gate.ts";
-import { homeOf } from "./home.ts";
+import { findClaimLedger } from "./input-clone.ts";
 import { type RefUpdate, requireWithinLimits } from "./limits.ts";
 
 export interface PushOptions {
@@ -38,18 +38,18 @@ export interface PushResult {
 /** `behind` where the remote has commits that the pushed one lacks. */
 type PlannedUpdate = RefUpdate & { behind: boolean };
 
-export async function pushWork(context: Context, input: string, options: PushOptions): Promise<PushResult> {
+export async function pushForClaim(context: Context, input: string, options: PushOptions): Promise<PushResult> {
   const here = await openRepository(context);
-  const synced = await openRelay((await homeOf(here)).ledger, input);
+  const synced = await openRelay((await findClaimLedger(here)).ledger, input);
   const { id, relay } = synced;
   const { actor, claim } = await passGate(synced);
   const directory = options.from && givenPath(context, options.from);
   if (directory && !existsSync(directory))
     throw usageError(`there is no directory ${directory}`, "check the value of --from");
   const place = directory ? await openRepository({ ...context, directory }) : here;
-  const { name, destination } = await destinationOf(place, options.remote, context.directory);
+  const { name, destination } = await resolveDestination(place, options.remote, context.directory);
   requireNetwork(place, destination);
-  const planned = await plan(place, { name, destination }, options);
+  const planned = await planUpdates(place, { name, destination }, options);
   const url = await requireWithinLimits(synced, { place, destination, updates: planned });
   const behind = planned.find((update) => update.behind);
   if (behind !== undefined) {
@@ -90,7 +90,7 @@ export async function pushWork(context: Context, input: string, options: PushOpt
   return { id, ...payload };
 }
 
-async function destinationOf(
+async function resolveDestination(
   place: Repository,
   given: string | undefined,
   directory: string,
@@ -121,7 +121,7 @@ async function destinationOf(
 }
 
 /** Git's own reading of the refspecs, from a dry run. */
-async function plan(
+async function planUpdates(
   place: Repository,
   target: { name: string; destination: string },
   { refspecs, force }: PushOptions,

@@ -4,7 +4,7 @@ import { nameOfRepository } from "../../../git/remote/remote.ts";
 import { isSwitchedOn } from "../../../git/repository.ts";
 import { treeLabel } from "../../../git/state-files.ts";
 import { type Ledger, ledgerTip } from "../../../ledger/ledger.ts";
-import { keepSnapshot } from "../../../ledger/snapshot/snapshot.ts";
+import { addSnapshotRef } from "../../../ledger/snapshot/snapshot.ts";
 import { recordBundleAsFetch } from "../../../ledger/sync/exchange.ts";
 import { countLacking, mergeLedger } from "../../../ledger/sync/merge.ts";
 import type { LocalLock } from "../../../ledger/write.ts";
@@ -53,7 +53,7 @@ export async function applyBundle(
     if (isSwitchedOn(repository, "baton.offline"))
       await recordBundleAsFetch(ledger, { tip: manifest.ledger, at: new Date(manifest.made_at) });
     const branches = await takeBranches(ledger, manifest, { trusting: trusting || adopted !== undefined });
-    for (const commit of manifest.snapshots) await keepSnapshot(ledger, commit);
+    for (const commit of manifest.snapshots) await addSnapshotRef(ledger, commit);
     for (const { commit, ...address } of manifest.inputs)
       if (commit !== (await mirroredCommit(ledger, address)))
         await putInMirror(ledger, address, { from: repository, commit });

@@ -1,15 +1,22 @@
-import { targetOf } from "../../../../review/anchor.ts";
+import { resolveAnchor } from "../../../../review/anchor.ts";
 import { CALLS, type ReviewEventOf } from "../../../../review/events.ts";
-import { type Review, verdictOf } from "../../../../review/facts.ts";
+import { currentVerdict, type Review } from "../../../../review/feedback.ts";
 import { briefId } from "../../../../review/ids.ts";
 import type { Diagnostic } from "../../../../review/landing.ts";
-import { snake } from "../../../../review/view.ts";
+import { snakeCase } from "../../../../review/view.ts";
 import { listChoices, option, options, requiredOption } from "../../../args/command.ts";
 import { atMostOne } from "../../../args/exclusive.ts";
+import { reviewCommand } from "../../../args/review/command.ts";
+import {
+  ANCHOR_ARGS,
+  readAnchor,
+  readRevision,
+  readTextArg,
+  textArgs,
+  WRITE_ARGS,
+} from "../../../args/review/flags.ts";
+import { factIds, recordFact, writerOf } from "../../../args/review/writer.ts";
 import { nonBlank, oneOf } from "../../../args/values.ts";
-import { ANCHOR_ARGS, anchorOf, readTextArg, revisionOf, textArgs, WRITE_ARGS } from "../../../review/args.ts";
-import { reviewCommand } from "../../../review/command.ts";
-import { factIds, recordFact, writerOf } from "../../../review/writing.ts";
 
 const id = { value: "ID", read: nonBlank };
 
@@ -34,7 +41,7 @@ export default reviewCommand({
   ],
   async run(args, session) {
     atMostOne(args, ["file", "observation", "input-request", "target-assessment"]);
-    const review = await session.open(revisionOf(args));
+    const review = await session.open(readRevision(args));
     const { revision } = review;
     const writer = await writerOf(session, args);
     const [about] = (
@@ -46,7 +53,7 @@ export default reviewCommand({
     ).flatMap(([kind, idKind, written]) =>
       factIds(review, idKind, written ? [written] : []).map((each) => ({ kind, id: each })),
     );
-    const anchored = await targetOf(session.ledger, revision, anchorOf(args));
+    const anchored = await resolveAnchor(session.ledger, revision, readAnchor(args));
     const payload = {
       track: args.track,
       key: args["idempotency-key"],
@@ -64,7 +71,7 @@ export default reviewCommand({
       revision,
       act: { type: "review.assessment", payload },
       id: { kind: "assess", name: "assessmentId" },
-      fields: (summaryContentHash) => ({ assessment: snake(payload.call), summaryContentHash, selfAssessment }),
+      fields: (summaryContentHash) => ({ assessment: snakeCase(payload.call), summaryContentHash, selfAssessment }),
       diagnostics: cautions(review, writer.actor, payload),
     });
   },
@@ -76,7 +83,7 @@ function cautions(
   payload: ReviewEventOf<"assessment">["payload"],
 ): Diagnostic[] {
   const own = revision.authors.includes(actor);
-  const rivals = verdictOf(assessments).candidates.filter(
+  const rivals = currentVerdict(assessments).candidates.filter(
     (each) => !payload.replaces.includes(each.id) && each.payload.call !== payload.call,
   );
   const others = assessments.filter((each) => payload.replaces.includes(each.id) && each.actor !== actor);

@@ -1,9 +1,9 @@
 import { assessmentView, verdictView } from "../../../../review/view.ts";
 import { flag } from "../../../args/command.ts";
-import { EXACT_REVISION, REVISION, revisionOf, TRACK_FILTER } from "../../../review/args.ts";
-import { reviewCommand } from "../../../review/command.ts";
-import { listFacts, onTrack } from "../../../review/listing.ts";
-import { assessmentText, verdictText } from "../../../review/text.ts";
+import { reviewCommand } from "../../../args/review/command.ts";
+import { EXACT_REVISION, REVISION, readRevision, TRACK_FILTER } from "../../../args/review/flags.ts";
+import { assessmentText, verdictText } from "../../../text/review/events.ts";
+import { listFacts, onTrack } from "../../../text/review/output.ts";
 
 export default reviewCommand({
   meta: { description: "Show a revision's verdict: unassessed, resolved, or contested" },
@@ -17,7 +17,7 @@ export default reviewCommand({
   },
   examples: ["baton review assessment show --include-summary --pretty"],
   async run(args, session) {
-    const review = await session.open(revisionOf(args));
+    const review = await session.open(readRevision(args));
     const assessments = onTrack(review.assessments, args.track);
     const listed = listFacts(session, review, {
       name: "assessments",

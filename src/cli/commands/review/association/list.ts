@@ -1,11 +1,11 @@
-import { shownId } from "../../../../review/ids.ts";
-import { landingDiagnostics, reachOf } from "../../../../review/landing.ts";
+import { fullId } from "../../../../review/ids.ts";
+import { landingDiagnostics, measureReachability } from "../../../../review/landing.ts";
 import { landingView } from "../../../../review/view.ts";
 import { flag, option } from "../../../args/command.ts";
+import { reviewCommand } from "../../../args/review/command.ts";
+import { INTEGRATION_REF, REVISION } from "../../../args/review/flags.ts";
 import { oneOf } from "../../../args/values.ts";
-import { INTEGRATION_REF, REVISION } from "../../../review/args.ts";
-import { reviewCommand } from "../../../review/command.ts";
-import { listText } from "../../../review/text.ts";
+import { listText } from "../../../text/review/events.ts";
 
 export default reviewCommand({
   meta: { description: "List the commits and branches that a revision is tied to" },
@@ -19,7 +19,11 @@ export default reviewCommand({
   examples: ["baton review association list --revision 3f2a9c1b --current"],
   async run(args, { ledger, open }) {
     const { revision } = await open(args.revision);
-    const all = await landingView(revision, await reachOf(ledger, [revision], args["integration-ref"]), ledger);
+    const all = await landingView(
+      revision,
+      await measureReachability(ledger, [revision], args["integration-ref"]),
+      ledger,
+    );
     const landing = {
       ...all,
       ...(args.axis === "ref" && { currentCommits: [], withdrawnCommits: [] }),
@@ -39,7 +43,7 @@ export default reviewCommand({
       ]),
     ];
     return {
-      document: { revisionId: shownId("rev", revision.id), ...landing },
+      document: { revisionId: fullId("rev", revision.id), ...landing },
       diagnostics: await landingDiagnostics(ledger, revision),
       text: () =>
         listText(

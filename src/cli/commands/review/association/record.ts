@@ -1,15 +1,15 @@
 import { fullRef, shortId } from "../../../../git/names.ts";
-import { commitNamed } from "../../../../review/capture.ts";
+import { resolveCommitFlag } from "../../../../review/capture.ts";
 import { associationId } from "../../../../review/catalogue.ts";
-import { briefId, shownId } from "../../../../review/ids.ts";
+import { briefId, fullId } from "../../../../review/ids.ts";
 import { usageError } from "../../../../system/error.ts";
 import { option } from "../../../args/command.ts";
 import { atMostOne } from "../../../args/exclusive.ts";
+import { recordLanding } from "../../../args/review/associating.ts";
+import { reviewCommand } from "../../../args/review/command.ts";
+import { REVISION, SIGN_KEY, TRACK } from "../../../args/review/flags.ts";
+import { writerOf } from "../../../args/review/writer.ts";
 import { branchName, nonBlank } from "../../../args/values.ts";
-import { REVISION, SIGN_KEY, TRACK } from "../../../review/args.ts";
-import { recordLanding } from "../../../review/associating.ts";
-import { reviewCommand } from "../../../review/command.ts";
-import { writerOf } from "../../../review/writing.ts";
 
 export default reviewCommand({
   meta: { description: "Record the commit that a revision landed as, or a branch that it belongs to" },
@@ -31,7 +31,7 @@ export default reviewCommand({
     if (given === undefined)
       throw usageError("an association is a --commit, or a --ref with its --head", "give one of the two");
     const { revision } = await session.open(args.revision);
-    const { commit, tree } = await commitNamed(session.ledger.repository, name ? "--head" : "--commit", given);
+    const { commit, tree } = await resolveCommitFlag(session.ledger.repository, name ? "--head" : "--commit", given);
     const ref = name && fullRef(name);
     const act = ref
       ? ({ type: "review.ref", payload: { track, ref, head: commit } } as const)
@@ -47,8 +47,8 @@ export default reviewCommand({
       document: {
         ...document,
         ...(ref
-          ? { refAssociationId: shownId("assoc-ref", id), refName: ref, headOid: commit }
-          : { commitAssociationId: shownId("assoc-commit", id), commitOid: commit, treeOid: tree }),
+          ? { refAssociationId: fullId("assoc-ref", id), refName: ref, headOid: commit }
+          : { commitAssociationId: fullId("assoc-commit", id), commitOid: commit, treeOid: tree }),
       },
       diagnostics: [...withdrawn, ...diagnostics],
       text: () =>

@@ -1,11 +1,11 @@
 import { MODES } from "../../../../review/events.ts";
 import { requestView } from "../../../../review/view.ts";
 import { option } from "../../../args/command.ts";
+import { reviewCommand } from "../../../args/review/command.ts";
+import { LIST_ARGS } from "../../../args/review/flags.ts";
 import { filePath, oneOf } from "../../../args/values.ts";
-import { LIST_ARGS } from "../../../review/args.ts";
-import { reviewCommand } from "../../../review/command.ts";
-import { listFacts } from "../../../review/listing.ts";
-import { requestText } from "../../../review/text.ts";
+import { requestText } from "../../../text/review/events.ts";
+import { listFacts } from "../../../text/review/output.ts";
 
 export default reviewCommand({
   meta: { description: "List a revision's input requests" },

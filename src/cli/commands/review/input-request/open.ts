@@ -1,12 +1,20 @@
-import { targetOf } from "../../../../review/anchor.ts";
+import { resolveAnchor } from "../../../../review/anchor.ts";
 import { MODES, REASONS } from "../../../../review/events.ts";
-import { snake } from "../../../../review/view.ts";
+import { snakeCase } from "../../../../review/view.ts";
 import { listChoices, option, requiredOption } from "../../../args/command.ts";
 import { atMostOne } from "../../../args/exclusive.ts";
+import { reviewCommand } from "../../../args/review/command.ts";
+import {
+  ANCHOR_ARGS,
+  readAnchor,
+  readRevision,
+  readTextArg,
+  textArgs,
+  title,
+  WRITE_ARGS,
+} from "../../../args/review/flags.ts";
+import { factIds, recordFact, writerOf } from "../../../args/review/writer.ts";
 import { nonBlank, oneOf } from "../../../args/values.ts";
-import { ANCHOR_ARGS, anchorOf, readTextArg, revisionOf, textArgs, title, WRITE_ARGS } from "../../../review/args.ts";
-import { reviewCommand } from "../../../review/command.ts";
-import { factIds, recordFact, writerOf } from "../../../review/writing.ts";
 
 export default reviewCommand({
   meta: { description: "Ask a question that someone else has to answer" },
@@ -28,11 +36,11 @@ export default reviewCommand({
   ],
   async run(args, session) {
     atMostOne(args, ["file", "observation"]);
-    const review = await session.open(revisionOf(args));
+    const review = await session.open(readRevision(args));
     const { revision } = review;
     const { track, title, reason, mode = "operative" } = args;
     const [about] = factIds(review, "obs", args.observation ? [args.observation] : []);
-    const anchored = await targetOf(session.ledger, revision, anchorOf(args));
+    const anchored = await resolveAnchor(session.ledger, revision, readAnchor(args));
     const target = about ? { kind: "observation" as const, id: about } : anchored;
     const text = await readTextArg("body", args, session.context);
     return recordFact(await writerOf(session, args), {
@@ -42,7 +50,7 @@ export default reviewCommand({
         payload: { track, key: args["idempotency-key"], title, reason, mode, target, text },
       },
       id: { kind: "input-request", name: "inputRequestId" },
-      fields: (bodyContentHash) => ({ mode, reasonCode: snake(reason), bodyContentHash }),
+      fields: (bodyContentHash) => ({ mode, reasonCode: snakeCase(reason), bodyContentHash }),
     });
   },
 });

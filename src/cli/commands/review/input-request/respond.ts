@@ -1,11 +1,11 @@
 import { OUTCOMES } from "../../../../review/events.ts";
-import { findRequest } from "../../../../review/facts.ts";
-import { shownId } from "../../../../review/ids.ts";
+import { findRequest } from "../../../../review/feedback.ts";
+import { fullId } from "../../../../review/ids.ts";
 import { listChoices, operand, requiredOption } from "../../../args/command.ts";
+import { reviewCommand } from "../../../args/review/command.ts";
+import { KEY, readTextArg, SIGN_KEY, textArgs } from "../../../args/review/flags.ts";
+import { recordFact, writerOf } from "../../../args/review/writer.ts";
 import { nonBlank, oneOf } from "../../../args/values.ts";
-import { KEY, readTextArg, SIGN_KEY, textArgs } from "../../../review/args.ts";
-import { reviewCommand } from "../../../review/command.ts";
-import { recordFact, writerOf } from "../../../review/writing.ts";
 
 export default reviewCommand({
   meta: { description: "Answer an input request, on its own track and revision" },
@@ -31,7 +31,7 @@ export default reviewCommand({
       },
       id: { kind: "input-request-response", name: "inputRequestResponseId" },
       fields: (reasonContentHash) => ({
-        inputRequestId: shownId("input-request", request.id),
+        inputRequestId: fullId("input-request", request.id),
         outcome,
         reasonContentHash,
       }),

@@ -1,11 +1,11 @@
-import { findRequest } from "../../../../review/facts.ts";
-import { shownId } from "../../../../review/ids.ts";
+import { findRequest } from "../../../../review/feedback.ts";
+import { fullId } from "../../../../review/ids.ts";
 import { requestView, staleDiagnostics } from "../../../../review/view.ts";
 import { operand } from "../../../args/command.ts";
+import { reviewCommand } from "../../../args/review/command.ts";
+import { INCLUDE_BODY } from "../../../args/review/flags.ts";
 import { nonBlank } from "../../../args/values.ts";
-import { INCLUDE_BODY } from "../../../review/args.ts";
-import { reviewCommand } from "../../../review/command.ts";
-import { requestText } from "../../../review/text.ts";
+import { requestText } from "../../../text/review/events.ts";
 
 export default reviewCommand({
   meta: { description: "Show one input request, with its responses" },
@@ -16,7 +16,7 @@ export default reviewCommand({
     const { request, revision } = await findRequest(ledger, catalogue, args.id);
     const viewing = { revision, trust, body: args["include-body"] };
     return {
-      document: { revisionId: shownId("rev", revision.id), inputRequest: requestView(request, viewing) },
+      document: { revisionId: fullId("rev", revision.id), inputRequest: requestView(request, viewing) },
       diagnostics: staleDiagnostics(revision),
       text: () => requestText(request, viewing),
     };

@@ -1,10 +1,18 @@
-import { targetOf } from "../../../../review/anchor.ts";
+import { resolveAnchor } from "../../../../review/anchor.ts";
 import { CONFIDENCES } from "../../../../review/events.ts";
 import { listChoices, option, options, requiredOption } from "../../../args/command.ts";
+import { reviewCommand } from "../../../args/review/command.ts";
+import {
+  ANCHOR_ARGS,
+  readAnchor,
+  readRevision,
+  readTextArg,
+  textArgs,
+  title,
+  WRITE_ARGS,
+} from "../../../args/review/flags.ts";
+import { factIds, recordFact, writerOf } from "../../../args/review/writer.ts";
 import { nonBlank, oneOf } from "../../../args/values.ts";
-import { ANCHOR_ARGS, anchorOf, readTextArg, revisionOf, textArgs, title, WRITE_ARGS } from "../../../review/args.ts";
-import { reviewCommand } from "../../../review/command.ts";
-import { factIds, recordFact, writerOf } from "../../../review/writing.ts";
 
 export default reviewCommand({
   meta: { description: "Record what a reviewer should know, of the whole revision or of some lines" },
@@ -23,7 +31,7 @@ export default reviewCommand({
     'baton review observation add --track agent:codex-41 --title "The offset is exclusive" --file src/page.ts --start-line 12',
   ],
   async run(args, session) {
-    const review = await session.open(revisionOf(args));
+    const review = await session.open(readRevision(args));
     const { revision } = review;
     const payload = {
       track: args.track,
@@ -32,7 +40,7 @@ export default reviewCommand({
       tags: [...new Set(args.tag)].sort(),
       confidence: args.confidence,
       text: await readTextArg("body", args, session.context),
-      target: await targetOf(session.ledger, revision, anchorOf(args)),
+      target: await resolveAnchor(session.ledger, revision, readAnchor(args)),
       supersedes: factIds(review, "obs", args.supersedes),
       responds_to: factIds(review, "obs", args["responds-to"]),
     };

@@ -1,10 +1,10 @@
 import { observationView } from "../../../../review/view.ts";
 import { option, options } from "../../../args/command.ts";
+import { reviewCommand } from "../../../args/review/command.ts";
+import { LIST_ARGS } from "../../../args/review/flags.ts";
 import { filePath, nonBlank } from "../../../args/values.ts";
-import { LIST_ARGS } from "../../../review/args.ts";
-import { reviewCommand } from "../../../review/command.ts";
-import { listFacts } from "../../../review/listing.ts";
-import { observationText } from "../../../review/text.ts";
+import { observationText } from "../../../text/review/events.ts";
+import { listFacts } from "../../../text/review/output.ts";
 
 export default reviewCommand({
   meta: { description: "List a revision's observations" },

@@ -1,19 +1,19 @@
 import { resolve } from "node:path";
 import { openRepository } from "../../../../git/repository.ts";
 import { wasMadeHere } from "../../../../ledger/made-here.ts";
-import { readReviews } from "../../../../review/facts.ts";
-import { REVISION_WORDS } from "../../../../review/history.ts";
-import { shownId } from "../../../../review/ids.ts";
-import { mergeStatusOf, reachOf } from "../../../../review/landing.ts";
-import { beginsId, matcherFor } from "../../../../review/query.ts";
+import { loadReviews } from "../../../../review/feedback.ts";
+import { REVISION_FILTERS } from "../../../../review/history.ts";
+import { fullId } from "../../../../review/ids.ts";
+import { measureReachability, mergeStatus } from "../../../../review/landing.ts";
+import { compileFilter, hasIdPrefix } from "../../../../review/query.ts";
 import { eventSetView, landingView, revisionView, verdictView } from "../../../../review/view.ts";
 import { flag, option } from "../../../args/command.ts";
 import { atMostOne } from "../../../args/exclusive.ts";
+import { narrowByRef } from "../../../args/review/by-ref.ts";
+import { reviewCommand } from "../../../args/review/command.ts";
+import { INTEGRATION_REF, REF_ARGS } from "../../../args/review/flags.ts";
 import { filePath, nonBlank } from "../../../args/values.ts";
-import { INTEGRATION_REF, REF_ARGS } from "../../../review/args.ts";
-import { narrowByRef } from "../../../review/by-ref.ts";
-import { reviewCommand } from "../../../review/command.ts";
-import { listText, revisionText, verdictText } from "../../../review/text.ts";
+import { listText, revisionText, verdictText } from "../../../text/review/events.ts";
 
 export default reviewCommand({
   meta: { description: "List revisions, oldest first" },
@@ -33,19 +33,20 @@ export default reviewCommand({
   async run(args, session) {
     atMostOne(args, ["all", "unreachable"]);
     const { ledger, context } = session;
-    const matches = matcherFor(args.filter ?? "", REVISION_WORDS);
+    const matches = compileFilter(args.filter ?? "", REVISION_FILTERS);
     const tree =
       args.worktree && (await openRepository({ ...context, directory: resolve(context.directory, args.worktree) }));
     const revisions = (await narrowByRef(session, session.catalogue, args)).filter(
-      ({ id, capture }) => beginsId(capture.payload.target.tree, args.object ?? "") && (!tree || wasMadeHere(tree, id)),
+      ({ id, capture }) =>
+        hasIdPrefix(capture.payload.target.tree, args.object ?? "") && (!tree || wasMadeHere(tree, id)),
     );
     const [reviews, reach] = await Promise.all([
-      readReviews(ledger, revisions),
-      reachOf(ledger, revisions, args["integration-ref"]),
+      loadReviews(ledger, revisions),
+      measureReachability(ledger, revisions, args["integration-ref"]),
     ]);
     const matching = reviews.filter(matches);
     const shown = matching.filter(
-      ({ revision }) => args.all || (mergeStatusOf(revision, reach) === "unreachable") === args.unreachable,
+      ({ revision }) => args.all || (mergeStatus(revision, reach) === "unreachable") === args.unreachable,
     );
     const entries = await Promise.all(
       shown.map(async ({ revision, assessments }) => {
@@ -54,7 +55,7 @@ export default reviewCommand({
         const twins = session.catalogue.filter(
           ({ capture }) => capture.payload.digest === revision.capture.payload.digest,
         );
-        const groupedRevisionIds = twins.map(({ id }) => shownId("rev", id));
+        const groupedRevisionIds = twins.map(({ id }) => fullId("rev", id));
         return {
           ...view,
           commitRange,
@@ -67,7 +68,7 @@ export default reviewCommand({
     const hidden = args.unreachable ? 0 : matching.length - shown.length;
     return {
       document: {
-        ...eventSetView(reviews.flatMap(({ revision, facts }) => [...revision.events, ...facts])),
+        ...eventSetView(reviews.flatMap(({ revision, feedback: facts }) => [...revision.events, ...facts])),
         revisionCount: entries.length,
         entries,
       },

@@ -1,6 +1,6 @@
 import { filePatches } from "../../../../git/diff.ts";
-import { obtainRevision } from "../../../../review/catalogue.ts";
-import { landingDiagnostics, reachOf } from "../../../../review/landing.ts";
+import { fetchRevisionTrees } from "../../../../review/catalogue.ts";
+import { landingDiagnostics, measureReachability } from "../../../../review/landing.ts";
 import {
   assessmentView,
   eventSetView,
@@ -15,10 +15,15 @@ import {
 import { BatonError, keepOwnError } from "../../../../system/error.ts";
 import { oneLine } from "../../../../system/text.ts";
 import { option } from "../../../args/command.ts";
+import { reviewCommand } from "../../../args/review/command.ts";
+import {
+  INCLUDE_BODY,
+  INTEGRATION_REF,
+  REVISION_OPERAND,
+  readRevision,
+  TRACK_FILTER,
+} from "../../../args/review/flags.ts";
 import { nonBlank } from "../../../args/values.ts";
-import { INCLUDE_BODY, INTEGRATION_REF, REVISION_OPERAND, revisionOf, TRACK_FILTER } from "../../../review/args.ts";
-import { reviewCommand } from "../../../review/command.ts";
-import { onTrack } from "../../../review/listing.ts";
 import {
   assessmentText,
   observationText,
@@ -26,7 +31,8 @@ import {
   revisionText,
   validationText,
   verdictText,
-} from "../../../review/text.ts";
+} from "../../../text/review/events.ts";
+import { onTrack } from "../../../text/review/output.ts";
 
 export default reviewCommand({
   meta: { description: "Show all of a revision: its facts, where it landed, and its whole patch" },
@@ -41,12 +47,12 @@ export default reviewCommand({
   },
   examples: ["baton review revision show 3f2a9c1b --format text"],
   async run(args, { ledger, trust, open }) {
-    const review = await open(revisionOf({ revision: args.revision, "exact-revision": args.id }));
+    const review = await open(readRevision({ revision: args.revision, "exact-revision": args.id }));
     const { revision } = review;
     const viewing = { revision, trust, body: args["include-body"] };
-    const reach = await reachOf(ledger, [revision], args["integration-ref"]);
+    const reach = await measureReachability(ledger, [revision], args["integration-ref"]);
     // What was said of a revision can be read even where its files cannot be had.
-    const ends = await obtainRevision(ledger, revision).catch(keepOwnError);
+    const ends = await fetchRevisionTrees(ledger, revision).catch(keepOwnError);
     const files = ends instanceof BatonError ? [] : await filePatches(ledger.repository, ends);
     const observations = onTrack(review.observations, args.track);
     const checks = onTrack(review.validations, args.track);
@@ -55,7 +61,7 @@ export default reviewCommand({
     const commitRange = await landingView(revision, reach, ledger);
     return {
       document: {
-        ...eventSetView([...revision.events, ...review.facts]),
+        ...eventSetView([...revision.events, ...review.feedback]),
         revision: revisionView(ledger, revision),
         filters: { trackId: args.track, includeBody: viewing.body },
         summary: revision.capture.payload.diffstat,

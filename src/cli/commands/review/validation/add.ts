@@ -1,9 +1,9 @@
 import { CHECK_STATUSES, TRIGGERS } from "../../../../review/events.ts";
 import { listChoices, option, options, requiredOption } from "../../../args/command.ts";
+import { reviewCommand } from "../../../args/review/command.ts";
+import { readRevision, readTextArg, textArgs, title, WRITE_ARGS } from "../../../args/review/flags.ts";
+import { recordFact, writerOf } from "../../../args/review/writer.ts";
 import { integer, nonBlank, oneOf, time } from "../../../args/values.ts";
-import { readTextArg, revisionOf, textArgs, title, WRITE_ARGS } from "../../../review/args.ts";
-import { reviewCommand } from "../../../review/command.ts";
-import { recordFact, writerOf } from "../../../review/writing.ts";
 
 export default reviewCommand({
   meta: { description: "Record a check's result on your word; `validation run` measures one" },
@@ -25,7 +25,7 @@ export default reviewCommand({
     'baton review validation add --track agent:codex-41 --check-name tests --status passed --command "npm test" --exit-code 0',
   ],
   async run(args, session) {
-    const { revision } = await session.open(revisionOf(args));
+    const { revision } = await session.open(readRevision(args));
     const { track, status, command, "exit-code": exit_code } = args;
     const payload = {
       track,

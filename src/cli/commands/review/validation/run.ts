@@ -1,20 +1,20 @@
-import { measure } from "../../../../review/rebuild.ts";
+import { measure } from "../../../../review/validation.ts";
 import { shellWord } from "../../../../system/text.ts";
 import { formatTime, parseDuration } from "../../../../system/time.ts";
 import { flag, operands, option, requiredOption } from "../../../args/command.ts";
-import { duration } from "../../../args/values.ts";
+import { reviewCommand } from "../../../args/review/command.ts";
 import {
   EXACT_REVISION,
   REVISION,
+  readRevision,
   readTextArg,
-  revisionOf,
   SIGN_KEY,
   TRACK,
   textArgs,
   title,
-} from "../../../review/args.ts";
-import { reviewCommand } from "../../../review/command.ts";
-import { recordFact, writerOf } from "../../../review/writing.ts";
+} from "../../../args/review/flags.ts";
+import { recordFact, writerOf } from "../../../args/review/writer.ts";
+import { duration } from "../../../args/values.ts";
 
 /** What a shell exits with when it cannot start the command at all. */
 const NOT_STARTED = [126, 127];
@@ -37,7 +37,7 @@ export default reviewCommand({
   examples: ["baton review validation run --track agent:codex-41 --check-name tests -- npm test"],
   async run(args, session) {
     const { context, ledger } = session;
-    const { revision } = await session.open(revisionOf(args));
+    const { revision } = await session.open(readRevision(args));
     const writer = await writerOf(session, args);
     const text = await readTextArg("summary", args, context);
     const command =

@@ -6,7 +6,7 @@ import { fetchIfServed, tipRef } from "../git/remote/remote.ts";
 import { deepenUntil, isShallow } from "../git/remote/shallow.ts";
 import type { Snapshot } from "../git/worktree/snapshot.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import { obtainSnapshot, readSnapshot, type StoredSnapshot } from "../ledger/snapshot/snapshot.ts";
+import { fetchSnapshotIfMissing, readSnapshot, type StoredSnapshot } from "../ledger/snapshot/snapshot.ts";
 import { knownDefaultBranch } from "../ledger/trust-branch.ts";
 import { BatonError } from "../system/error.ts";
 import { shellWord } from "../system/text.ts";
@@ -21,7 +21,7 @@ export interface CheckoutState {
 }
 
 /** What to land on. Undefined where the handoff had nothing but a pushed commit, and that and its branch are gone. */
-export async function treesOf(
+export async function fetchHandoffTrees(
   ledger: Ledger,
   message: HandoffMessage,
   situation: CheckoutState,
@@ -32,11 +32,11 @@ export async function treesOf(
   const checkpoint = handoff.state?.checkpoint;
   const snapshot =
     checkpoint &&
-    (await readSnapshot(ledger, await obtainSnapshot(ledger, [{ commit: checkpoint, actor: message.actor }])));
+    (await readSnapshot(ledger, await fetchSnapshotIfMissing(ledger, [{ commit: checkpoint, actor: message.actor }])));
   if (online && head !== undefined) await deepenTo(ledger, head, branch);
   if (snapshot) return snapshot;
   if (head === undefined) return { head, tree: now.headTree, indexTree: now.headTree };
-  const successor = online ? await successorOf(ledger, message, branch) : undefined;
+  const successor = online ? await rewrittenTip(ledger, message, branch) : undefined;
   // A remote may still serve a commit that none of the fetched branches reaches.
   if (remote && online && successor === undefined && !(await resolve(repository, `${head}^{tree}`)))
     await fetchIfServed(repository, remote, { wanted: head });
@@ -83,7 +83,7 @@ export async function branchWarning(
 }
 
 /** The remote's tip, where the branch was rewritten there and this clone is not still working on the old one. */
-async function successorOf(
+async function rewrittenTip(
   { repository, remote }: Ledger,
   { payload: { head, published } }: HandoffMessage,
   branch: string | undefined,

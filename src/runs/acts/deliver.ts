@@ -1,17 +1,17 @@
 // Getting a run out of its sandbox: the events, then the branch, then the snapshots.
 
-import { commitTree } from "../git/commit.ts";
-import { changesBetween, hasCommit, isAncestor, mergeBase, resolve } from "../git/objects.ts";
-import { type Remote, requireNetwork, tipRef, transferTimeout } from "../git/remote/remote.ts";
-import { git, gitErrorLines, tryGit } from "../git/run.ts";
-import { hazardsIn } from "../ledger/snapshot/screen.ts";
-import { type HeldSnapshot, heldError, sendSnapshots } from "../ledger/snapshot/send.ts";
-import { localSnapshots } from "../ledger/snapshot/snapshot.ts";
-import { pushLedger, withRemoteLock } from "../ledger/sync/exchange.ts";
-import { BatonError, hasCode, isKind } from "../system/error.ts";
-import type { RunLog } from "./log.ts";
-import { unfinishedWork } from "./restore.ts";
-import { boundaryOf } from "./state.ts";
+import { commitTree } from "../../git/commit.ts";
+import { changesBetween, hasCommit, isAncestor, mergeBase, resolve } from "../../git/objects.ts";
+import { type Remote, requireNetwork, tipRef, transferTimeout } from "../../git/remote/remote.ts";
+import { git, gitErrorLines, tryGit } from "../../git/run.ts";
+import { findHazards } from "../../ledger/snapshot/screen.ts";
+import { type HeldSnapshot, heldSnapshotsError, sendSnapshots } from "../../ledger/snapshot/send.ts";
+import { localSnapshots } from "../../ledger/snapshot/snapshot.ts";
+import { pushLedger, withRemoteLock } from "../../ledger/sync/exchange.ts";
+import { BatonError, hasCode, isKind } from "../../system/error.ts";
+import type { RunLog } from "../log.ts";
+import { lastStepCommit } from "../state.ts";
+import { unfinishedSnapshot } from "../worktree/restore.ts";
 
 export interface RunDelivery {
   snapshots: string[];
@@ -21,7 +21,7 @@ export interface RunDelivery {
 }
 
 /** With `latest`, the snapshots of earlier attempts are left for a later delivery. */
-export async function deliver(
+export async function deliverRun(
   log: RunLog,
   { allow, latest }: { allow: readonly string[]; latest: boolean },
 ): Promise<RunDelivery> {
@@ -36,11 +36,11 @@ export async function deliver(
     refusals.push(error);
   }
   await withRemoteLock(ledger, pushLedger).catch(unlessRefused);
-  const boundary = boundaryOf(run);
+  const boundary = lastStepCommit(run);
   const isAllowed = allow.some((prefix) => boundary.startsWith(prefix));
   const heldBranch = await pushBranch(log, remote, isAllowed).catch(unlessRefused);
   const own = new Set([
-    unfinishedWork(run),
+    unfinishedSnapshot(run),
     ...(latest ? [] : run.attempts.map(({ event }) => event.payload.snapshot)),
   ]);
   const only = (await localSnapshots(ledger)).filter((commit) => own.has(commit));
@@ -57,9 +57,9 @@ export async function deliverIfPossible(log: RunLog): Promise<boolean> {
   const { progress, settings } = ledger.context;
   if (ledger.remote === undefined || settings.offline) return false;
   try {
-    const delivery = await deliver(log, { allow: [], latest: true });
+    const delivery = await deliverRun(log, { allow: [], latest: true });
     if (delivery.refusal) throw delivery.refusal;
-    const held = heldError(delivery.held, {}, `baton run deliver ${run.id}`);
+    const held = heldSnapshotsError(delivery.held, {}, `baton run deliver ${run.id}`);
     if (held) progress.warn(`${held.message}; ${held.hint}`);
     return held === undefined;
   } catch (error) {
@@ -75,18 +75,18 @@ async function pushBranch(log: RunLog, remote: Remote, isAllowed: boolean): Prom
     ledger: { repository },
     run,
   } = log;
-  const commit = boundaryOf(run);
+  const commit = lastStepCommit(run);
   const tracking = tipRef(remote, run.branch);
   if (!(await hasCommit(repository, commit)) || (await isAncestor(repository, commit, tracking))) return undefined;
-  const files = isAllowed ? [] : await hazardsIn(repository, commit, [`--remotes=${remote.name}`]);
+  const files = isAllowed ? [] : await findHazards(repository, commit, [`--remotes=${remote.name}`]);
   if (files.length > 0) return { snapshot: commit, files };
-  await pushToBranch(log, remote, await joinedWith(log, await resolve(repository, tracking)));
+  await pushToBranch(log, remote, await commitToPush(log, await resolve(repository, tracking)));
   return undefined;
 }
 
 /** The remote's branch may have commits that change no file, which opened its pull request. */
-async function joinedWith({ ledger: { repository }, run }: RunLog, published: string | undefined): Promise<string> {
-  const commit = boundaryOf(run);
+async function commitToPush({ ledger: { repository }, run }: RunLog, published: string | undefined): Promise<string> {
+  const commit = lastStepCommit(run);
   const base = published && (await mergeBase(repository, commit, published));
   if (!published || !base || base === published || (await changesBetween(repository, base, published)).length > 0)
     return commit;
@@ -98,7 +98,7 @@ async function joinedWith({ ledger: { repository }, run }: RunLog, published: st
 
 /** A pull request needs a commit, and a run that is stuck at its first step has none. */
 export async function pushEmptyCommit(log: RunLog, remote: Remote): Promise<void> {
-  const parent = boundaryOf(log.run);
+  const parent = lastStepCommit(log.run);
   const message = `Ask for a decision on ${log.run.id}`;
   await pushToBranch(
     log,

@@ -4,10 +4,10 @@ import { wasMadeHere } from "../../ledger/made-here.ts";
 import { knownTrust } from "../../ledger/trust-branch.ts";
 import { currentActor } from "../../relay/store/actor.ts";
 import { runDocument } from "../../runs/document/document.ts";
-import { expiryOf } from "../../runs/expiry.ts";
+import { measureRunDrift } from "../../runs/document/drift.ts";
 import type { RunLog } from "../../runs/log.ts";
-import { operand } from "../args/command.ts";
-import { runId } from "../args/values.ts";
+import { operand } from "./command.ts";
+import { runId } from "./values.ts";
 
 export const RUN = operand("The run's id", runId);
 
@@ -19,7 +19,7 @@ export async function runActor({ ledger, run }: RunLog): Promise<string> {
   );
 }
 
-export async function documentOf(log: RunLog, { full = false } = {}): Promise<string> {
-  const [expiry, { trust }] = await Promise.all([expiryOf(log, { mayAsk: true }), knownTrust(log.ledger)]);
-  return runDocument(log.run, { expiry, trust, full, top: log.ledger.repository.top });
+export async function loadRunDocument(log: RunLog, { full = false } = {}): Promise<string> {
+  const [expiry, { trust }] = await Promise.all([measureRunDrift(log, { mayAsk: true }), knownTrust(log.ledger)]);
+  return runDocument(log.run, { drift: expiry, trust, full, top: log.ledger.repository.top });
 }

@@ -1,7 +1,7 @@
 // How much of an attempt is new.
-import { type DiffRange, filePatches } from "../git/diff.ts";
-import type { GitPlace } from "../git/run.ts";
-import type { RunEventOf } from "./events.ts";
+import { type DiffRange, filePatches } from "../../git/diff.ts";
+import type { GitPlace } from "../../git/run.ts";
+import type { RunEventOf } from "../events.ts";
 
 export interface ChangedLines {
   /** Each added or removed line with its file. A change with no lines, such as a binary file's, counts as one. */
@@ -27,7 +27,7 @@ export async function changedLines(place: GitPlace, ends: DiffRange): Promise<Ch
   };
 }
 
-export function noveltyOf(
+export function measureNovelty(
   lines: readonly string[],
   previous: readonly string[],
 ): RunEventOf<"attempt">["payload"]["novelty"] {

@@ -1,16 +1,16 @@
 // `review key …` and `review identity …`: the top-level commands, with the output of the other review commands.
 import { resolve } from "node:path";
-import type { Command } from "../args/command.ts";
-import { jsonText } from "../text/json.ts";
+import { jsonText } from "../../text/json.ts";
+import type { Command } from "../command.ts";
 import { OUTPUT_ARGS } from "./command.ts";
 
-const ALSO_KNOWN_AS = new Map([
+const KEY_ALIASES = new Map([
   ["did", ["didKey", "signerId"]],
   ["actor", ["actorId"]],
 ]);
 
-export function underReview(command: Command): Command {
-  const json = (result: unknown): object => ({ success: true, version: 1, ...withOtherNames(result), diagnostics: [] });
+export function withReviewOutput(command: Command): Command {
+  const json = (result: unknown): object => ({ success: true, version: 1, ...withAliases(result), diagnostics: [] });
   return {
     ...command,
     args: { ...command.args, ...OUTPUT_ARGS },
@@ -24,10 +24,10 @@ export function underReview(command: Command): Command {
   };
 }
 
-function withOtherNames(value: unknown): object {
+function withAliases(value: unknown): object {
   const entries = Object.entries(value ?? {}).flatMap(([key, each]) => {
-    const renamed = key === "keys" && Array.isArray(each) ? each.map(withOtherNames) : each;
-    return [key, ...(ALSO_KNOWN_AS.get(key) ?? [])].map((name) => [name, renamed]);
+    const renamed = key === "keys" && Array.isArray(each) ? each.map(withAliases) : each;
+    return [key, ...(KEY_ALIASES.get(key) ?? [])].map((name) => [name, renamed]);
   });
   return Object.fromEntries(entries);
 }

@@ -1,37 +1,37 @@
 // Review records for people.
 
-import { shortId } from "../../git/names.ts";
-import { shortActor } from "../../identity/actor-id.ts";
-import { checkSignatures, findPrincipal, type Trust } from "../../identity/trust.ts";
-import type { Revision } from "../../review/catalogue.ts";
-import type { Fact, ReviewEventOf, ReviewTarget } from "../../review/events.ts";
-import { type Assessment, type InputRequest, type Observation, verdictOf } from "../../review/facts.ts";
-import { briefId, type IdKind } from "../../review/ids.ts";
-import { currentCommits, mergeStatusOf, type Reachability } from "../../review/landing.ts";
-import { oneLine, plural, stripControls } from "../../system/text.ts";
+import { shortId } from "../../../git/names.ts";
+import { shortActor } from "../../../identity/actor-id.ts";
+import { checkSignatures, findPrincipal, type Trust } from "../../../identity/trust.ts";
+import type { Revision } from "../../../review/catalogue.ts";
+import type { FeedbackEvent, ReviewEventOf, ReviewTarget } from "../../../review/events.ts";
+import { type Assessment, currentVerdict, type InputRequest, type Observation } from "../../../review/feedback.ts";
+import { briefId, type IdKind } from "../../../review/ids.ts";
+import { currentCommits, mergeStatus, type Reachability } from "../../../review/landing.ts";
+import { oneLine, plural, stripControls } from "../../../system/text.ts";
 
 export interface ReviewTextOptions {
   trust: Trust;
   body: boolean;
 }
 
-export function placeOf(target: ReviewTarget): string {
+export function targetText(target: ReviewTarget): string {
   if (target.kind === "range")
     return `${target.filePath}:${target.startLine}${target.endLine > target.startLine ? `-${target.endLine}` : ""}${target.side === "old" ? " (old)" : ""}`;
   if (target.kind === "file") return target.filePath;
   return target.kind === "revision" ? "" : `on ${target.kind} ${target.id.slice(0, 12)}`;
 }
 
-function factText(
+function feedbackText(
   kind: IdKind,
-  fact: Fact,
+  fact: FeedbackEvent,
   { trust, body }: ReviewTextOptions,
   headline: readonly (string | false | undefined)[],
   more = "",
 ): string {
   const principal = findPrincipal(trust, fact);
   const who = `${shortActor(fact.actor)}${principal && principal !== fact.actor ? ` for ${shortActor(principal)}` : ""}`;
-  const place = "target" in fact.payload ? placeOf(fact.payload.target) : "";
+  const place = "target" in fact.payload ? targetText(fact.payload.target) : "";
   const long = body ? stripControls([fact.payload.text?.text ?? "", more].join("\n")).trim() : "";
   return [
     `${briefId(kind, fact.id)}  ${[...headline, place].flatMap((part) => (part ? oneLine(part) : [])).join("  ")}`,
@@ -42,7 +42,7 @@ function factText(
 
 export function observationText(observation: Observation, telling: ReviewTextOptions): string {
   const { title, tags } = observation.payload;
-  return factText("obs", observation, telling, [
+  return feedbackText("obs", observation, telling, [
     observation.superseded && "[superseded]",
     title,
     ...tags.map((tag) => `#${tag}`),
@@ -51,7 +51,7 @@ export function observationText(observation: Observation, telling: ReviewTextOpt
 
 export function validationText(check: ReviewEventOf<"validation">, telling: ReviewTextOptions): string {
   const { name, status, exit_code, measured } = check.payload;
-  return factText(
+  return feedbackText(
     "validation",
     check,
     telling,
@@ -62,10 +62,10 @@ export function validationText(check: ReviewEventOf<"validation">, telling: Revi
 
 export function requestText(request: InputRequest, telling: ReviewTextOptions): string {
   const answers = request.responses.map((each) =>
-    factText("input-request-response", each, telling, [each.payload.outcome]).replace(/^/gm, "  "),
+    feedbackText("input-request-response", each, telling, [each.payload.outcome]).replace(/^/gm, "  "),
   );
   return [
-    factText("input-request", request, telling, [
+    feedbackText("input-request", request, telling, [
       `[${request.payload.mode}, ${request.status}]`,
       request.payload.title,
     ]),
@@ -74,7 +74,7 @@ export function requestText(request: InputRequest, telling: ReviewTextOptions): 
 }
 
 export function assessmentText(assessment: Assessment, telling: ReviewTextOptions): string {
-  return factText("assess", assessment, telling, [
+  return feedbackText("assess", assessment, telling, [
     assessment.replaced && "[replaced]",
     assessment.payload.call,
     assessment.own && "[the author's own]",
@@ -82,7 +82,7 @@ export function assessmentText(assessment: Assessment, telling: ReviewTextOption
 }
 
 export function verdictText(assessments: readonly Assessment[]): string {
-  const { status, candidates } = verdictOf(assessments);
+  const { status, candidates } = currentVerdict(assessments);
   const calls = candidates.map(
     ({ actor, own, payload }) => `${payload.call} by ${shortActor(actor)}${own ? " (the author's own)" : ""}`,
   );
@@ -98,7 +98,7 @@ export function revisionText(revision: Revision, reach?: Reachability): string {
     `${plural(diffstat.fileCount ?? 0, "file")} +${diffstat.addedLines} -${diffstat.removedLines}`,
     commits.length === 0
       ? "floating"
-      : `anchored at ${commits.join(", ")}${reach ? ` (${mergeStatusOf(revision, reach)})` : ""}`,
+      : `anchored at ${commits.join(", ")}${reach ? ` (${mergeStatus(revision, reach)})` : ""}`,
     revision.supersededBy.length > 0 && "superseded",
     summary && oneLine(summary),
   ]

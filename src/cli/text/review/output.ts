@@ -1,9 +1,9 @@
-import type { Fact } from "../../review/events.ts";
-import type { Review } from "../../review/facts.ts";
-import { shownId } from "../../review/ids.ts";
-import { staleDiagnostics, type ViewOptions } from "../../review/view.ts";
-import type { ReviewOutput, ReviewSession } from "./command.ts";
-import { listText, type ReviewTextOptions } from "./text.ts";
+import type { FeedbackEvent } from "../../../review/events.ts";
+import type { Review } from "../../../review/feedback.ts";
+import { fullId } from "../../../review/ids.ts";
+import { staleDiagnostics, type ViewOptions } from "../../../review/view.ts";
+import type { ReviewOutput, ReviewSession } from "../../args/review/command.ts";
+import { listText, type ReviewTextOptions } from "./events.ts";
 
 interface FactListing<T> {
   /** The document's key for them. */
@@ -16,11 +16,11 @@ interface FactListing<T> {
   text(item: T, telling: ReviewTextOptions): string;
 }
 
-export function onTrack<T extends Fact>(facts: readonly T[], track: string | undefined): T[] {
+export function onTrack<T extends FeedbackEvent>(facts: readonly T[], track: string | undefined): T[] {
   return facts.filter(({ payload }) => payload.track === (track ?? payload.track));
 }
 
-export function listFacts<T extends Fact>(
+export function listFacts<T extends FeedbackEvent>(
   { trust }: ReviewSession,
   { revision }: Review,
   listing: FactListing<T>,
@@ -33,7 +33,7 @@ export function listFacts<T extends Fact>(
   );
   const viewing = { revision, trust, body: filters.includeBody };
   return {
-    document: { revisionId: shownId("rev", revision.id), filters, [name]: items.map((item) => view(item, viewing)) },
+    document: { revisionId: fullId("rev", revision.id), filters, [name]: items.map((item) => view(item, viewing)) },
     diagnostics: staleDiagnostics(revision),
     text: () =>
       listText(

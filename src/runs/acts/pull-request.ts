@@ -1,15 +1,18 @@
 // The decision request as a draft pull request, beside the diff and at an address that lasts.
 
-import { forgeOfRemote } from "../forge/forge.ts";
-import { isLocalPath } from "../git/names.ts";
-import { knownDefaultBranch } from "../ledger/trust-branch.ts";
-import { hasCode } from "../system/error.ts";
-import { oneLine, truncate } from "../system/text.ts";
+import { forgeOfRemote } from "../../forge/forge.ts";
+import { isLocalPath } from "../../git/names.ts";
+import { knownDefaultBranch } from "../../ledger/trust-branch.ts";
+import { hasCode } from "../../system/error.ts";
+import { oneLine, truncate } from "../../system/text.ts";
+import type { RunLog } from "../log.ts";
 import { pushEmptyCommit } from "./deliver.ts";
-import type { RunLog } from "./log.ts";
 
 /** Undefined where the remote is on no forge that this machine has a token for. */
-export async function openDraft(log: RunLog, document: string): Promise<{ url: string; created: boolean } | undefined> {
+export async function upsertPullRequest(
+  log: RunLog,
+  document: string,
+): Promise<{ url: string; created: boolean } | undefined> {
   const { ledger, run } = log;
   const { remote, context } = ledger;
   const found = remote && (await forgeOfRemote(context, remote.url));

@@ -1,24 +1,17 @@
 // What every review command has in common: its repository, and one document printed as JSON or as text.
 import { resolve } from "node:path";
-import type { Trust } from "../../identity/trust.ts";
-import { type Ledger, openLedger } from "../../ledger/ledger.ts";
-import { knownTrust } from "../../ledger/trust-branch.ts";
-import { chooseRevision, type Revision, readCatalogue } from "../../review/catalogue.ts";
-import { type Review, readReview } from "../../review/facts.ts";
-import type { Diagnostic } from "../../review/landing.ts";
-import { BatonError, type ErrorParts } from "../../system/error.ts";
-import { oneLine } from "../../system/text.ts";
-import {
-  type Arguments,
-  type ArgumentValues,
-  type Declaration,
-  flag,
-  type Invocation,
-  option,
-} from "../args/command.ts";
-import { nonBlank, oneOf } from "../args/values.ts";
-import { jsonText } from "../text/json.ts";
-import type { Terminal } from "../text/terminal.ts";
+import type { Trust } from "../../../identity/trust.ts";
+import { type Ledger, openLedger } from "../../../ledger/ledger.ts";
+import { knownTrust } from "../../../ledger/trust-branch.ts";
+import { chooseRevision, loadCatalogue, type Revision } from "../../../review/catalogue.ts";
+import { loadReview, type Review } from "../../../review/feedback.ts";
+import type { Diagnostic } from "../../../review/landing.ts";
+import { BatonError, type ErrorParts } from "../../../system/error.ts";
+import { oneLine } from "../../../system/text.ts";
+import { jsonText } from "../../text/json.ts";
+import type { Terminal } from "../../text/terminal.ts";
+import { type Arguments, type ArgumentValues, type Declaration, flag, type Invocation, option } from "../command.ts";
+import { nonBlank, oneOf } from "../values.ts";
 
 export const OUTPUT_ARGS = {
   format: option("json, or text for people", { value: "FORMAT", read: oneOf(["json", "text"]) }),
@@ -68,9 +61,9 @@ export function reviewCommand<const A extends Arguments>(
     async run(args: ArgumentValues<A> & ArgumentValues<typeof OUTPUT_ARGS>, given) {
       const context = { ...given, directory: resolve(given.directory, args.repo ?? ".") };
       const ledger = await openLedger(context);
-      const [catalogue, { trust }] = await Promise.all([readCatalogue(ledger), knownTrust(ledger)]);
+      const [catalogue, { trust }] = await Promise.all([loadCatalogue(ledger), knownTrust(ledger)]);
       const open = async (written: string | undefined): Promise<Review> =>
-        readReview(ledger, await chooseRevision(ledger, catalogue, written));
+        loadReview(ledger, await chooseRevision(ledger, catalogue, written));
       return run(args, { context, ledger, trust, catalogue, open });
     },
     render(outcome, terminal, args: ArgumentValues<typeof OUTPUT_ARGS>) {

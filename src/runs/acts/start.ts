@@ -1,19 +1,19 @@
-import { changesBetween, resolve } from "../git/objects.ts";
-import { git, NO_HOOKS } from "../git/run.ts";
-import { isClean } from "../git/worktree/snapshot.ts";
-import { currentBranch } from "../git/worktree/status.ts";
-import { appendOnce } from "../ledger/append.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import { markMadeHere } from "../ledger/made-here.ts";
-import { readSubject } from "../ledger/read.ts";
-import { withLocalLock } from "../ledger/write.ts";
-import { stop } from "../system/error.ts";
-import { withoutSecrets } from "../system/redact.ts";
-import { randomToken } from "../system/token.ts";
-import { type Plan, RAN_STREAM, RUN_STREAM } from "./events.ts";
-import { openLog, type RunLog } from "./log.ts";
-import { branchOf } from "./state.ts";
-import { snapshotWithout } from "./tree.ts";
+import { changesBetween, resolve } from "../../git/objects.ts";
+import { git, NO_HOOKS } from "../../git/run.ts";
+import { isClean } from "../../git/worktree/snapshot.ts";
+import { currentBranch } from "../../git/worktree/status.ts";
+import { appendOnce } from "../../ledger/append.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { markMadeHere } from "../../ledger/made-here.ts";
+import { readSubject } from "../../ledger/read.ts";
+import { withLocalLock } from "../../ledger/write.ts";
+import { stop } from "../../system/error.ts";
+import { withoutSecrets } from "../../system/redact.ts";
+import { randomToken } from "../../system/token.ts";
+import { type Plan, RAN_STREAM, RUN_STREAM } from "../events.ts";
+import { openRun, type RunLog } from "../log.ts";
+import { runBranch } from "../state.ts";
+import { snapshotWithout } from "../worktree/tree.ts";
 
 export interface StartOptions {
   actor: string;
@@ -26,7 +26,7 @@ export interface StartOptions {
 export async function startRun(ledger: Ledger, { actor, plan, planFile, bean }: StartOptions): Promise<RunLog> {
   const { repository, context } = ledger;
   for (const id of context.rerun.recall(JSON.stringify(plan)))
-    if ((await readSubject(ledger, RUN_STREAM.subject(id))).length > 0) return enter(ledger, id);
+    if ((await readSubject(ledger, RUN_STREAM.subject(id))).length > 0) return switchToRun(ledger, id);
   const [frozen, baseBranch] = await Promise.all([
     snapshotWithout(repository, planFile ? [planFile] : []),
     currentBranch(repository),
@@ -69,14 +69,14 @@ export async function startRun(ledger: Ledger, { actor, plan, planFile, bean }: 
     markMadeHere(repository, event.id);
     if (bean) await appendOnce(lock, RAN_STREAM, { name: bean, type: "run.bean", actor, payload: { run: id } });
   });
-  return enter(ledger, id);
+  return switchToRun(ledger, id);
 }
 
-async function enter(ledger: Ledger, id: string): Promise<RunLog> {
-  const branch = branchOf(id);
+async function switchToRun(ledger: Ledger, id: string): Promise<RunLog> {
+  const branch = runBranch(id);
   const target = (await resolve(ledger.repository, `refs/heads/${branch}`))
     ? [branch]
     : ["--no-track", "--create", branch];
   await git(ledger.repository, [...NO_HOOKS, "switch", "--quiet", ...target]);
-  return openLog(ledger, id);
+  return openRun(ledger, id);
 }

@@ -1,14 +1,14 @@
 // A document describes one tree at one time. This is what has changed around it since.
 
-import { changesBetween, isAncestor, mergeBase, resolveAll } from "../git/objects.ts";
-import { listRemote, type Remote, tipRef } from "../git/remote/remote.ts";
-import { git } from "../git/run.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import { ignoreUnreachable } from "../system/error.ts";
-import type { RunLog } from "./log.ts";
-import { boundaryOf } from "./state.ts";
+import { changesBetween, isAncestor, mergeBase, resolveAll } from "../../git/objects.ts";
+import { listRemote, type Remote, tipRef } from "../../git/remote/remote.ts";
+import { git } from "../../git/run.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { ignoreUnreachable } from "../../system/error.ts";
+import type { RunLog } from "../log.ts";
+import { lastStepCommit } from "../state.ts";
 
-export interface Expiry {
+export interface RunDrift {
   /** Undefined unless the base branch has commits that the run did not start from. */
   base: { branch: string; commit: string; commits: number; overlap: string[] } | undefined;
   /** The tip of the run's branch on the remote, where it has gone past the last finished step. */
@@ -17,7 +17,7 @@ export interface Expiry {
   isShared: boolean | undefined;
 }
 
-export async function expiryOf({ ledger, run }: RunLog, { mayAsk = false } = {}): Promise<Expiry> {
+export async function measureRunDrift({ ledger, run }: RunLog, { mayAsk = false } = {}): Promise<RunDrift> {
   const { repository, remote } = ledger;
   const { base, base_branch: branch } = run.start.payload;
   const [known, own, ...tips] = await resolveAll(repository, [
@@ -28,18 +28,18 @@ export async function expiryOf({ ledger, run }: RunLog, { mayAsk = false } = {})
   const isAhead =
     run.stop &&
     own &&
-    (await isAncestor(repository, boundaryOf(run), own)) &&
-    (await changesBetween(repository, boundaryOf(run), own)).length > 0;
-  const ref = run.stop?.work?.ref;
-  const isShared = remote && mayAsk && ref ? await isServed(ledger, remote, ref) : undefined;
-  const expiry: Expiry = {
+    (await isAncestor(repository, lastStepCommit(run), own)) &&
+    (await changesBetween(repository, lastStepCommit(run), own)).length > 0;
+  const ref = run.stop?.uncertified?.ref;
+  const isShared = remote && mayAsk && ref ? await isOnRemote(ledger, remote, ref) : undefined;
+  const expiry: RunDrift = {
     base: undefined,
     branch: isAhead && (remote || run.stop?.disposition !== "leave") ? own : undefined,
     isShared,
   };
   const touched = new Set([
     ...run.finished.flatMap(({ result }) => result.finished.paths),
-    ...(run.stop?.work?.paths ?? []),
+    ...(run.stop?.uncertified?.paths ?? []),
   ]);
   for (const commit of tips) {
     if (!branch || !known || !commit || (await isAncestor(repository, commit, base))) continue;
@@ -53,6 +53,6 @@ export async function expiryOf({ ledger, run }: RunLog, { mayAsk = false } = {})
   return expiry;
 }
 
-async function isServed({ repository }: Ledger, remote: Remote, ref: string): Promise<boolean | undefined> {
+async function isOnRemote({ repository }: Ledger, remote: Remote, ref: string): Promise<boolean | undefined> {
   return (await listRemote(repository, remote, [ref]).catch(ignoreUnreachable))?.refs.has(ref);
 }

@@ -10,7 +10,7 @@ export interface Handoff {
 }
 
 /** Oldest first: those of one bean, or all. */
-export async function readHandoffs(ledger: Ledger, bean?: string): Promise<Handoff[]> {
+export async function loadHandoffs(ledger: Ledger, bean?: string): Promise<Handoff[]> {
   const events =
     bean === undefined
       ? (await loadAllEvents(ledger, HANDOFF_STREAM)).flatMap(([, events]) => events)
@@ -30,15 +30,15 @@ export async function readHandoffs(ledger: Ledger, bean?: string): Promise<Hando
 }
 
 /** Each bean's latest, unless that was given up or moved. An earlier one never comes back in its place. */
-export function current(handoffs: readonly Handoff[]): Handoff[] {
+export function currentHandoffs(handoffs: readonly Handoff[]): Handoff[] {
   const latest = new Map(handoffs.map((handoff) => [handoff.bean, handoff]));
   const isEnded = ({ payload }: Pickup): boolean => payload.how === "abandoned" || payload.how === "reanchored";
   return handoffs.filter((handoff) => latest.get(handoff.bean) === handoff && !handoff.pickups.some(isEnded));
 }
 
 /** Those that nobody has picked up, newest first. */
-export function notPickedUp(handoffs: readonly Handoff[]): Handoff[] {
-  return current(handoffs)
+export function waitingHandoffs(handoffs: readonly Handoff[]): Handoff[] {
+  return currentHandoffs(handoffs)
     .filter(({ pickups }) => pickups.length === 0)
     .toReversed();
 }

@@ -1,20 +1,20 @@
 import { existsSync } from "node:fs";
 import * as v from "valibot";
-import { isAgent } from "../../identity/actor-id.ts";
-import { DEFAULT_KEY, keyPath } from "../../identity/keys.ts";
-import { requireKey } from "../../identity/local-key.ts";
-import { signWithFile } from "../../identity/signer.ts";
-import type { Revision } from "../../review/catalogue.ts";
-import type { FactBody, ReviewEvent } from "../../review/events.ts";
-import type { Review } from "../../review/facts.ts";
-import { eventTypeOf } from "../../review/history.ts";
-import { briefId, type IdKind, pick, shownId } from "../../review/ids.ts";
-import type { Diagnostic } from "../../review/landing.ts";
-import { hashOf, snake, staleDiagnostics, targetView } from "../../review/view.ts";
-import { type Writer, writeFact } from "../../review/write.ts";
-import { givenPath } from "../../system/disk/files.ts";
-import { currentActor } from "../../tasks/actor.ts";
-import { keyName } from "../args/key.ts";
+import { isAgent } from "../../../identity/actor-id.ts";
+import { DEFAULT_KEY, keyPath } from "../../../identity/keys.ts";
+import { requireKey } from "../../../identity/local-key.ts";
+import { signWithFile } from "../../../identity/signer.ts";
+import type { Revision } from "../../../review/catalogue.ts";
+import type { FeedbackBody, ReviewEvent } from "../../../review/events.ts";
+import type { Review } from "../../../review/feedback.ts";
+import { publicEventType } from "../../../review/history.ts";
+import { briefId, findReviewId, fullId, type IdKind } from "../../../review/ids.ts";
+import type { Diagnostic } from "../../../review/landing.ts";
+import { contentHash, snakeCase, staleDiagnostics, targetView } from "../../../review/view.ts";
+import { appendFeedback, type Writer } from "../../../review/write.ts";
+import { givenPath } from "../../../system/disk/files.ts";
+import { currentActor } from "../../../tasks/actor.ts";
+import { keyName } from "../key.ts";
 import type { ReviewOutput, ReviewSession } from "./command.ts";
 
 export async function writerOf(
@@ -48,20 +48,19 @@ export function factIds(
     assess: review.assessments,
   }[kind];
   const hint = `it must be one of ${briefId("rev", review.revision.id)}; \`baton review history\` shows the ids`;
-  return [...new Set(written.map((each) => pick(kind, each, { candidates, hint }).id))].sort();
+  return [...new Set(written.map((each) => findReviewId(kind, each, { candidates, hint }).id))].sort();
 }
 
 export function countsOf(events: readonly ReviewEvent[], existing: number): object {
-  const byType = Object.entries(Object.groupBy(events, (event) => snake(eventTypeOf(event)))).map(([type, all]) => [
-    type,
-    all?.length,
-  ]);
+  const byType = Object.entries(Object.groupBy(events, (event) => snakeCase(publicEventType(event)))).map(
+    ([type, all]) => [type, all?.length],
+  );
   return { eventsCreated: events.length, eventsExisting: existing, eventsCreatedByType: Object.fromEntries(byType) };
 }
 
 interface RecordOptions {
   revision: Revision;
-  act: FactBody;
+  act: FeedbackBody;
   id: { kind: IdKind; name: string };
   /** More of the document. It gets the text's hash as it was stored. */
   fields(textHash: string | null): object;
@@ -72,17 +71,17 @@ export async function recordFact(
   writer: Writer,
   { revision, act, id, fields, diagnostics = [] }: RecordOptions,
 ): Promise<ReviewOutput> {
-  const { entry, created } = await writeFact(writer, revision, act);
+  const { entry, created } = await appendFeedback(writer, revision, act);
   const stored = entry.payload;
   const all = [...staleDiagnostics(revision), ...diagnostics];
   return {
     document: {
-      revisionId: shownId("rev", revision.id),
-      [id.name]: shownId(id.kind, entry.id),
+      revisionId: fullId("rev", revision.id),
+      [id.name]: fullId(id.kind, entry.id),
       eventId: entry.id,
       trackId: stored.track,
       target: targetView("target" in stored ? stored.target : { kind: "revision" }, revision),
-      ...fields(hashOf(stored.text)),
+      ...fields(contentHash(stored.text)),
       ...countsOf(created ? [entry] : [], created ? 0 : 1),
     },
     diagnostics: all,

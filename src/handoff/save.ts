@@ -12,8 +12,8 @@ import { laterThan } from "../ledger/order.ts";
 import { saveSnapshot } from "../ledger/snapshot/snapshot.ts";
 import { withLocalLock } from "../ledger/write.ts";
 import { HANDOFF_STREAM, type HandoffMessage, type HandoffPayload } from "./events.ts";
-import { leftOutOf } from "./left-out.ts";
-import { readHandoffs } from "./mailbox.ts";
+import { describeLeftOut } from "./left-out.ts";
+import { loadHandoffs } from "./load.ts";
 
 export interface SavedState extends Pick<HandoffMessage["payload"], "head" | "published" | "left_out"> {
   state: NonNullable<HandoffPayload["state"]>;
@@ -26,7 +26,7 @@ export async function saveState(
 ): Promise<SavedState> {
   const { repository, remote } = ledger;
   const branch = given.branch === undefined ? {} : { branch: given.branch };
-  const lacking = await leftOutOf(repository);
+  const lacking = await describeLeftOut(repository);
   for (const line of lacking) ledger.context.progress.warn(line);
   const leftOut = lacking.length > 0 && { left_out: lacking };
   if (given.dryRun)
@@ -58,7 +58,7 @@ export async function recordHandoff(
   content: Omit<HandoffMessage["payload"], "order">,
 ): Promise<string> {
   const order = laterThan(
-    (await readHandoffs(ledger)).map(({ message }) => message.payload.order),
+    (await loadHandoffs(ledger)).map(({ message }) => message.payload.order),
     ledger.context.now(),
   );
   const payload = { ...content, order };

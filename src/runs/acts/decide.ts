@@ -1,21 +1,21 @@
 // Answering a stopped run, and going on from the answer.
-import { shortActor } from "../identity/actor-id.ts";
-import { interruptedEvent } from "../ledger/append.ts";
-import { stop, usageError } from "../system/error.ts";
-import { type RunLog, requireState, write } from "./log.ts";
-import { renewedBudget } from "./policy.ts";
-import { restore, unfinishedWork } from "./restore.ts";
-import { actorsOf, optionCount } from "./state.ts";
+import { shortActor } from "../../identity/actor-id.ts";
+import { interruptedEvent } from "../../ledger/append.ts";
+import { stop, usageError } from "../../system/error.ts";
+import { appendRunEvent, type RunLog, requireState } from "../log.ts";
+import { renewedBudget } from "../policy.ts";
+import { optionCount, runActors } from "../state.ts";
+import { restoreRun, unfinishedSnapshot } from "../worktree/restore.ts";
 
 /** Until the run is resumed, a later decision replaces an earlier one. */
-export async function decide(
+export async function decideRun(
   log: RunLog,
   { actor, option, note }: { actor: string; option: number; note: string | undefined },
 ): Promise<void> {
   const { run } = log;
   requireState(run, ["stopped", "decided", "taken-over", "abandoned"]);
   if (run.stop === undefined) return;
-  if (actorsOf(run).includes(actor)) {
+  if (runActors(run).includes(actor)) {
     throw stop("NOT_YOUR_ROLE", `${shortActor(actor)} is the actor of ${run.id}, and cannot decide its own question`, {
       hint: "someone else runs this, with --as and their own name if this machine has the run's identity",
     });
@@ -31,20 +31,23 @@ export async function decide(
     log.ledger.context.progress.warn(
       `this replaces option ${decision.payload.option}, which ${shortActor(decision.actor)} chose`,
     );
-  await write(log, actor, { type: "run.decision", payload: { asked, option, note } });
+  await appendRunEvent(log, actor, { type: "run.decision", payload: { asked, option, note } });
 }
 
 /** Returns whether any work was brought back. */
-export async function resume(log: RunLog, { actor, withWork }: { actor: string; withWork: boolean }): Promise<boolean> {
+export async function resumeRun(
+  log: RunLog,
+  { actor, withWork }: { actor: string; withWork: boolean },
+): Promise<boolean> {
   const { ledger, run } = log;
-  const earlier = interruptedEvent(ledger.context, log.entries, "run.resume");
+  const earlier = interruptedEvent(ledger.context, log.events, "run.resume");
   if (earlier && run.stop === undefined) return earlier.payload.restored === true;
   requireState(run, ["decided"]);
-  const snapshot = withWork ? unfinishedWork(run) : undefined;
+  const snapshot = withWork ? unfinishedSnapshot(run) : undefined;
   if (withWork && snapshot === undefined)
     ledger.context.progress.warn(`${run.id} kept no uncertified work, so there is none to restore`);
-  await restore(log, snapshot);
-  await write(log, actor, {
+  await restoreRun(log, snapshot);
+  await appendRunEvent(log, actor, {
     type: "run.resume",
     payload: { budget: renewedBudget(run), restored: snapshot !== undefined },
   });

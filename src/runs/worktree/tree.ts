@@ -1,20 +1,20 @@
 // The run's working tree and branch.
 
 import { join } from "node:path";
-import { commitTree } from "../git/commit.ts";
-import { partialTree } from "../git/diff.ts";
-import { isTreePath } from "../git/names.ts";
-import { hasCommit, isAncestor, resolveAll } from "../git/objects.ts";
-import type { Repository } from "../git/repository.ts";
-import { git, tryGit } from "../git/run.ts";
-import { restoreSnapshot } from "../git/worktree/restore.ts";
-import { type Snapshot, takeSnapshot } from "../git/worktree/snapshot.ts";
-import { checkoutOf, currentBranch } from "../git/worktree/status.ts";
-import { withScratch } from "../system/disk/scratch.ts";
-import { stop } from "../system/error.ts";
-import { shellWord } from "../system/text.ts";
-import type { RunLog } from "./log.ts";
-import { boundaryOf, type Run } from "./state.ts";
+import { commitTree } from "../../git/commit.ts";
+import { partialTree } from "../../git/diff.ts";
+import { isTreePath } from "../../git/names.ts";
+import { hasCommit, isAncestor, resolveAll } from "../../git/objects.ts";
+import type { Repository } from "../../git/repository.ts";
+import { git, tryGit } from "../../git/run.ts";
+import { restoreSnapshot } from "../../git/worktree/restore.ts";
+import { type Snapshot, takeSnapshot } from "../../git/worktree/snapshot.ts";
+import { checkoutOf, currentBranch } from "../../git/worktree/status.ts";
+import { withScratch } from "../../system/disk/scratch.ts";
+import { stop } from "../../system/error.ts";
+import { shellWord } from "../../system/text.ts";
+import type { RunLog } from "../log.ts";
+import { lastStepCommit, type Run } from "../state.ts";
 
 /** The tree without those of `apart` that git does not track. */
 export async function snapshotWithout(repository: Repository, apart: readonly string[]): Promise<Snapshot> {
@@ -37,7 +37,7 @@ export async function snapshotWithout(repository: Repository, apart: readonly st
 }
 
 /** The plan and the files of results lie in the tree, but are no part of the run's work. */
-export function snapshotRunWork({ ledger, run }: RunLog, results?: string): Promise<Snapshot> {
+export function snapshotRunTree({ ledger, run }: RunLog, results?: string): Promise<Snapshot> {
   const apart = [
     run.start.payload.plan_file,
     results,
@@ -56,7 +56,7 @@ export async function isOnBranch({ ledger, run }: RunLog): Promise<boolean> {
 
 export async function requireBranch(log: RunLog): Promise<void> {
   const { ledger, run } = log;
-  if ((await isOnBranch(log)) && (await hasCommit(ledger.repository, boundaryOf(run)))) return;
+  if ((await isOnBranch(log)) && (await hasCommit(ledger.repository, lastStepCommit(run)))) return;
   const elsewhere = await checkoutOf(ledger.repository, run.branch);
   throw stop("WRONG_CHECKOUT", `${run.id} works on ${run.branch}, which is not checked out here as the run left it`, {
     hint:
@@ -72,7 +72,7 @@ export async function commitStep(
   frozen: Snapshot,
   message: string,
 ): Promise<string> {
-  const boundary = boundaryOf(run);
+  const boundary = lastStepCommit(run);
   const head = frozen.head ?? boundary;
   // After a reset or a rebase the boundary is a parent too, so that the remote's branch never needs force.
   let parents = [boundary, head];
@@ -87,8 +87,11 @@ export async function commitStep(
 }
 
 /** Puts the files, the index and the branch at the last finished step. `frozen` must be in a snapshot by now. */
-export async function goBack({ ledger: { repository }, run }: RunLog, frozen: Snapshot): Promise<string[] | undefined> {
-  const boundary = boundaryOf(run);
+export async function resetToLastStep(
+  { ledger: { repository }, run }: RunLog,
+  frozen: Snapshot,
+): Promise<string[] | undefined> {
+  const boundary = lastStepCommit(run);
   const tree = await git(repository, ["rev-parse", `${boundary}^{tree}`]);
   // Told that all of it is committed, `thaw` guards only what the snapshot lacks.
   const obstacle = await restoreSnapshot(

@@ -1,9 +1,9 @@
 // A patch with the observations under the lines that they are about.
 
-import type { FileChange } from "../../git/diff.ts";
-import type { Observation } from "../../review/facts.ts";
-import type { Style, Terminal } from "../text/terminal.ts";
-import { observationText, type ReviewTextOptions } from "./text.ts";
+import type { FileChange } from "../../../git/diff.ts";
+import type { Observation } from "../../../review/feedback.ts";
+import type { Style, Terminal } from "../terminal.ts";
+import { observationText, type ReviewTextOptions } from "./events.ts";
 
 export function patchText(
   files: readonly (FileChange & { patch: string })[],

@@ -1,18 +1,18 @@
-import { resolve } from "../git/objects.ts";
-import { workOutsideSnapshot } from "../git/worktree/index-flags.ts";
-import { interruptedEvent } from "../ledger/append.ts";
-import { obtainSnapshot, saveSnapshot } from "../ledger/snapshot/snapshot.ts";
-import { BatonError } from "../system/error.ts";
-import { withoutSecrets } from "../system/redact.ts";
-import { oneLine } from "../system/text.ts";
-import { runCheck } from "./check.ts";
-import type { Step } from "./events.ts";
-import { type RunLog, requireState, write } from "./log.ts";
-import { changedLines, noveltyOf } from "./novelty.ts";
-import { reasonToStop, stalledAttempts } from "./policy.ts";
-import { type Attempt, attemptsAt, boundaryOf, currentStep, stateOf } from "./state.ts";
+import { resolve } from "../../git/objects.ts";
+import { workOutsideSnapshot } from "../../git/worktree/index-flags.ts";
+import { interruptedEvent } from "../../ledger/append.ts";
+import { fetchSnapshotIfMissing, saveSnapshot } from "../../ledger/snapshot/snapshot.ts";
+import { BatonError } from "../../system/error.ts";
+import { withoutSecrets } from "../../system/redact.ts";
+import { oneLine } from "../../system/text.ts";
+import { checkStep } from "../check.ts";
+import type { Step } from "../events.ts";
+import { appendRunEvent, type RunLog, requireState } from "../log.ts";
+import { reasonToStop, stalledAttempts } from "../policy.ts";
+import { type Attempt, attemptsAt, currentStep, lastStepCommit, runState } from "../state.ts";
+import { changedLines, measureNovelty } from "../worktree/novelty.ts";
+import { commitStep, requireBranch, snapshotRunTree } from "../worktree/tree.ts";
 import { stopRun } from "./stop.ts";
-import { commitStep, requireBranch, snapshotRunWork } from "./tree.ts";
 
 export interface AttemptOptions {
   actor: string;
@@ -28,12 +28,12 @@ export interface AttemptOptions {
 export type AttemptVerdict = "certified" | "unchecked" | "continue" | "recover" | "stop";
 
 /** Measures the tree as it is, and applies the policy. There is no attempt where the run was due to stop before it. */
-export async function attempt(
+export async function makeAttempt(
   log: RunLog,
   trying: AttemptOptions,
 ): Promise<{ verdict: AttemptVerdict; attempt: Attempt | undefined }> {
   const { run } = log;
-  const earlier = await cutShort(log, trying);
+  const earlier = await findInterruptedAttempt(log, trying);
   if (earlier?.result === undefined) {
     requireState(run, ["running"]);
     await requireBranch(log);
@@ -42,7 +42,7 @@ export async function attempt(
   // The last command was killed before it could stop the run. Time is no such reason, since the work is done by now.
   const isDue = earlier === undefined && (reasonToStop(run) ?? "time") !== "time";
   let made = earlier?.result ? earlier : undefined;
-  if (!made && !isDue && step !== undefined) made = await measure(log, step, { ...trying, earlier });
+  if (!made && !isDue && step !== undefined) made = await recordAndCheck(log, step, { ...trying, earlier });
   const reason = run.stop?.reason ?? reasonToStop(run);
   if (reason !== undefined) {
     await stopRun(log, { actor: trying.actor, reason, disposition: "preserve" });
@@ -54,33 +54,33 @@ export async function attempt(
 }
 
 /** The last attempt, if an earlier run of this command made it, and the files are still those that it was made of. */
-async function cutShort(log: RunLog, trying: AttemptOptions): Promise<Attempt | undefined> {
+async function findInterruptedAttempt(log: RunLog, trying: AttemptOptions): Promise<Attempt | undefined> {
   const { ledger, run } = log;
   const last = run.attempts.at(-1);
   if (last === undefined || !interruptedEvent(ledger.context, [last.event], "run.attempt")) return undefined;
   // A stop takes the files back.
-  if (run.stop !== undefined) return stateOf(run) === "stopped" && last.result ? last : undefined;
-  const { tree } = await snapshotRunWork(log, trying.results);
+  if (run.stop !== undefined) return runState(run) === "stopped" && last.result ? last : undefined;
+  const { tree } = await snapshotRunTree(log, trying.results);
   const then = await resolve(ledger.repository, `${last.event.payload.snapshot}^{tree}`);
   return tree === then ? last : undefined;
 }
 
-async function measure(
+async function recordAndCheck(
   log: RunLog,
   step: Step,
   { actor, approach, hypothesis, tokens, earlier, ...given }: AttemptOptions & { earlier: Attempt | undefined },
 ): Promise<Attempt | undefined> {
   const { ledger, run } = log;
   const results = given.results ?? step.results;
-  const frozen = await snapshotRunWork(log, results);
+  const frozen = await snapshotRunTree(log, results);
   for (const line of (await workOutsideSnapshot(ledger.repository)).edits) ledger.context.progress.warn(line);
   const name = `${run.id} ${step.id} attempt ${earlier?.number ?? run.attempts.length + 1}`;
   const [snapshot, changed, previous] = await Promise.all([
     earlier?.event.payload.snapshot ?? saveSnapshot(ledger, frozen, name),
-    changedLines(ledger.repository, { from: boundaryOf(run), to: frozen.tree }),
+    changedLines(ledger.repository, { from: lastStepCommit(run), to: frozen.tree }),
     previousLines(log, step),
   ]);
-  const novelty = previous && noveltyOf(changed.lines, previous);
+  const novelty = previous && measureNovelty(changed.lines, previous);
   const payload = {
     step: step.id,
     approach,
@@ -93,16 +93,16 @@ async function measure(
   };
   const id =
     earlier?.event.id ??
-    (await write(log, actor, { type: "run.attempt", payload, verbatim: { step: step.id, results } }));
+    (await appendRunEvent(log, actor, { type: "run.attempt", payload, verbatim: { step: step.id, results } }));
   await given.recorded();
-  const measured = await runCheck(log, step, results);
+  const measured = await checkStep(log, step, results);
   const standing = measured.outcome === "passed" ? "Certified by its check" : "Not checked";
   const message = `${oneLine(step.title)}\n\n${withoutSecrets(approach, ledger.context.progress)}\n\n${standing}: ${name}`;
   const finished =
     measured.failing.length === 0
       ? { commit: await commitStep(log, frozen, message), paths: changed.paths }
       : undefined;
-  await write(log, actor, {
+  await appendRunEvent(log, actor, {
     type: "run.result",
     payload: { attempt: id, ...measured, finished },
     verbatim: { finished },
@@ -116,11 +116,11 @@ async function previousLines({ ledger, run }: RunLog, step: Step): Promise<strin
   if (previous === undefined) return undefined;
   const { snapshot } = previous.payload;
   try {
-    await obtainSnapshot(ledger, [{ commit: snapshot, actor: previous.actor }]);
+    await fetchSnapshotIfMissing(ledger, [{ commit: snapshot, actor: previous.actor }]);
   } catch (error) {
     if (!(error instanceof BatonError)) throw error;
     ledger.context.progress.warn(`this attempt is not compared with the one before: ${error.message}`);
     return undefined;
   }
-  return (await changedLines(ledger.repository, { from: boundaryOf(run), to: snapshot })).lines;
+  return (await changedLines(ledger.repository, { from: lastStepCommit(run), to: snapshot })).lines;
 }

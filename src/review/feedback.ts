@@ -4,8 +4,8 @@ import type { Ledger } from "../ledger/ledger.ts";
 import { loadEvents } from "../ledger/stream.ts";
 import { oneLine } from "../system/text.ts";
 import type { Revision } from "./catalogue.ts";
-import { type Fact, REVIEW_STREAM, type ReviewEventOf } from "./events.ts";
-import { briefId, pick } from "./ids.ts";
+import { type FeedbackEvent, REVIEW_STREAM, type ReviewEventOf } from "./events.ts";
+import { briefId, findReviewId } from "./ids.ts";
 
 export type Observation = ReviewEventOf<"observation"> & { superseded: boolean; respondedBy: string[] };
 export type InputRequest = ReviewEventOf<"request"> & {
@@ -16,7 +16,7 @@ export type Assessment = ReviewEventOf<"assessment"> & { replaced: boolean; own:
 
 export interface Review {
   revision: Revision;
-  facts: Fact[];
+  feedback: FeedbackEvent[];
   observations: Observation[];
   validations: ReviewEventOf<"validation">[];
   requests: InputRequest[];
@@ -29,17 +29,17 @@ export interface ReviewVerdict {
   candidates: Assessment[];
 }
 
-export async function readReview(ledger: Ledger, revision: Revision): Promise<Review> {
-  return reviewOf(revision, await loadEvents(ledger, REVIEW_STREAM, revision.id));
+export async function loadReview(ledger: Ledger, revision: Revision): Promise<Review> {
+  return buildReview(revision, await loadEvents(ledger, REVIEW_STREAM, revision.id));
 }
 
-export async function readReviews(ledger: Ledger, revisions: readonly Revision[]): Promise<Review[]> {
+export async function loadReviews(ledger: Ledger, revisions: readonly Revision[]): Promise<Review[]> {
   const reviews = [];
-  for (const revision of revisions) reviews.push(await readReview(ledger, revision));
+  for (const revision of revisions) reviews.push(await loadReview(ledger, revision));
   return reviews;
 }
 
-export function reviewOf(revision: Revision, facts: Fact[]): Review {
+export function buildReview(revision: Revision, facts: FeedbackEvent[]): Review {
   const observations = facts.filter((fact) => fact.type === "review.observation");
   const assessments = facts.filter((fact) => fact.type === "review.assessment");
   const responses = Map.groupBy(
@@ -47,10 +47,10 @@ export function reviewOf(revision: Revision, facts: Fact[]): Review {
     ({ payload }) => payload.request,
   );
   const superseded = new Set(observations.flatMap(({ payload }) => payload.supersedes));
-  const isAuthor = ({ actor }: Fact): boolean => revision.authors.includes(actor);
+  const isAuthor = ({ actor }: FeedbackEvent): boolean => revision.authors.includes(actor);
   return {
     revision,
-    facts,
+    feedback: facts,
     observations: observations.map((each) => ({
       ...each,
       superseded: superseded.has(each.id),
@@ -80,22 +80,22 @@ export function reviewOf(revision: Revision, facts: Fact[]): Review {
 }
 
 /** Assessments that agree are one verdict. A call against a part is against the whole, but accepting a part accepts no more. */
-export function verdictOf(assessments: readonly Assessment[]): ReviewVerdict {
+export function currentVerdict(assessments: readonly Assessment[]): ReviewVerdict {
   const candidates = assessments.filter(
-    (each) => !each.replaced && (each.payload.target.kind === "revision" || !accepts(each)),
+    (each) => !each.replaced && (each.payload.target.kind === "revision" || !isAcceptance(each)),
   );
   const calls = new Set(candidates.map(({ payload }) => payload.call));
   return { status: calls.size === 0 ? "unassessed" : calls.size === 1 ? "resolved" : "contested", candidates };
 }
 
-export function accepts({ payload }: Assessment): boolean {
+export function isAcceptance({ payload }: Assessment): boolean {
   return payload.call === "accepted" || payload.call === "accepted-with-follow-up";
 }
 
 /** Why a revision may not land. Validation is advisory, and has no say. */
-export function gateReasons({ assessments, requests }: Review): { code: string; message: string }[] {
-  const { candidates } = verdictOf(assessments);
-  const accepting = candidates.filter(accepts);
+export function gateBlockers({ assessments, requests }: Review): { code: string; message: string }[] {
+  const { candidates } = currentVerdict(assessments);
+  const accepting = candidates.filter(isAcceptance);
   const disputed = ({ responses }: InputRequest): boolean =>
     new Set(new Map(responses.map(({ actor, payload }) => [actor, payload.outcome])).values()).size > 1;
   return [
@@ -108,7 +108,7 @@ export function gateReasons({ assessments, requests }: Review): { code: string; 
           },
         ]),
     ...candidates
-      .filter((each) => !accepts(each))
+      .filter((each) => !isAcceptance(each))
       .map(({ id, actor, payload }) => ({
         code: "call_against",
         message: `the call of ${shortActor(actor)} is ${payload.call} (${briefId("assess", id)})`,
@@ -130,10 +130,10 @@ export async function findRequest(
   catalogue: readonly Revision[],
   written: string,
 ): Promise<{ request: InputRequest; revision: Revision }> {
-  const candidates = (await readReviews(ledger, catalogue)).flatMap(({ revision, requests }) =>
+  const candidates = (await loadReviews(ledger, catalogue)).flatMap(({ revision, requests }) =>
     requests.map((request) => ({ id: request.id, request, revision })),
   );
-  return pick("input-request", written, {
+  return findReviewId("input-request", written, {
     candidates,
     hint: "`baton review input-request list` shows those here; `baton sync` brings those of other clones",
   });

@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import type { Anchor } from "../../review/anchor.ts";
-import { CONTENT_TYPES, SIDES } from "../../review/events.ts";
-import { usageError } from "../../system/error.ts";
-import { oneLine } from "../../system/text.ts";
+import type { Anchor } from "../../../review/anchor.ts";
+import { CONTENT_TYPES, SIDES } from "../../../review/events.ts";
+import { usageError } from "../../../system/error.ts";
+import { oneLine } from "../../../system/text.ts";
 import {
   type Argument,
   type ArgumentValues,
@@ -11,10 +11,10 @@ import {
   option,
   optionalOperand,
   requiredOption,
-} from "../args/command.ts";
-import { atMostOne } from "../args/exclusive.ts";
-import { readFileFlag } from "../args/long-text.ts";
-import { count, filePath, nonBlank, oneOf, text } from "../args/values.ts";
+} from "../command.ts";
+import { atMostOne } from "../exclusive.ts";
+import { readFileFlag } from "../long-text.ts";
+import { count, filePath, nonBlank, oneOf, text } from "../values.ts";
 
 const track = v.pipe(
   v.string(),
@@ -75,11 +75,11 @@ export const ANCHOR_ARGS = {
   side: option("old, or by default new", { value: "SIDE", read: oneOf(SIDES) }),
 };
 
-export function anchorOf(args: ArgumentValues<typeof ANCHOR_ARGS>): Anchor {
+export function readAnchor(args: ArgumentValues<typeof ANCHOR_ARGS>): Anchor {
   return { file: args.file, startLine: args["start-line"], endLine: args["end-line"], side: args.side };
 }
 
-export function revisionOf(args: Record<"revision" | "exact-revision", string | undefined>): string | undefined {
+export function readRevision(args: Record<"revision" | "exact-revision", string | undefined>): string | undefined {
   atMostOne(args, ["revision", "exact-revision"]);
   return args.revision ?? args["exact-revision"];
 }

@@ -6,13 +6,13 @@ import { type Ledger, ledgerOf } from "../../../ledger/ledger.ts";
 import { realPath } from "../../../system/disk/files.ts";
 import { stop } from "../../../system/error.ts";
 
-export async function tieToHome(copy: GitPlace, home: { top: string; id: string }): Promise<void> {
+export async function linkToClaim(copy: GitPlace, home: { top: string; id: string }): Promise<void> {
   await git(copy, ["config", "--local", "baton.home", home.top]);
   await git(copy, ["config", "--local", "baton.bean", home.id]);
 }
 
 /** The ledger that judges this checkout's pushes, and for an input's clone, the bean that it was made for. */
-export async function homeOf(repository: Repository): Promise<{ ledger: Ledger; id: string | undefined }> {
+export async function findClaimLedger(repository: Repository): Promise<{ ledger: Ledger; id: string | undefined }> {
   const setting = (key: string): string | undefined =>
     repository.gitConfig.findLast((entry) => entry.scope === "local" && entry.key === key)?.value;
   const home = setting("baton.home");

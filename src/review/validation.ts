@@ -12,7 +12,7 @@ import { namesIn, realPath, slashPath, unlessMissing } from "../system/disk/file
 import { withScratch } from "../system/disk/scratch.ts";
 import { BatonError, stop } from "../system/error.ts";
 import { excerpt, runShell, type ShellResult } from "../system/shell.ts";
-import { obtainRevision, type Revision } from "./catalogue.ts";
+import { fetchRevisionTrees, type Revision } from "./catalogue.ts";
 import { briefId } from "./ids.ts";
 
 /** This machine's own conversions stay out of it. The tree's attributes apply. */
@@ -23,7 +23,7 @@ export async function rebuild(ledger: Ledger, revision: Revision, folder: string
   const isHalfBuilt = rerun.recall(folder).includes(revision.id);
   if ((namesIn(folder).length > 0 && !isHalfBuilt) || unlessMissing(() => statSync(folder))?.isDirectory() === false)
     throw new BatonError("EXISTS", `${folder} is not an empty folder`, { hint: "name a new folder, or an empty one" });
-  const { to } = await obtainRevision(ledger, revision);
+  const { to } = await fetchRevisionTrees(ledger, revision);
   rerun.note(folder, revision.id);
   await layOut(ledger.repository, to, folder);
   for (const path of await layOutSubmodules(ledger.repository, to, folder))
@@ -71,7 +71,7 @@ export async function measure(
   { name, command, fresh, timeout }: ValidationOptions,
 ): Promise<ShellResult> {
   const { repository, context } = ledger;
-  const { to } = await obtainRevision(ledger, revision);
+  const { to } = await fetchRevisionTrees(ledger, revision);
   const run = async (directory: string): Promise<ShellResult> => {
     const result = await runShell(context, command, { directory, timeout, label: `Check ${name}` });
     return { ...result, output: excerpt(context, result.output) };

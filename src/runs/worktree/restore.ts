@@ -1,33 +1,33 @@
 // Bringing a run's branch, and the work that it had not finished, into this working tree.
 
-import { shortId } from "../git/names.ts";
-import { hasCommit, isAncestor, resolve } from "../git/objects.ts";
-import { tipRef } from "../git/remote/remote.ts";
-import { advanceBranch, mergedTree, type Obstacle } from "../git/worktree/advance-branch.ts";
-import { interruptedCheckoutPaths } from "../git/worktree/checkout.ts";
-import { restoreSnapshot } from "../git/worktree/restore.ts";
-import { changedPaths } from "../git/worktree/status.ts";
-import { switchTo } from "../git/worktree/switch.ts";
-import { shortActor } from "../identity/actor-id.ts";
-import { obtainSnapshot, readSnapshot } from "../ledger/snapshot/snapshot.ts";
-import { BatonError, stop } from "../system/error.ts";
-import type { RunLog } from "./log.ts";
-import { attemptsAt, boundaryOf, currentStep, type Run } from "./state.ts";
-import { isOnBranch, moveBranch, snapshotRunWork } from "./tree.ts";
+import { shortId } from "../../git/names.ts";
+import { hasCommit, isAncestor, resolve } from "../../git/objects.ts";
+import { tipRef } from "../../git/remote/remote.ts";
+import { advanceBranch, mergedTree, type Obstacle } from "../../git/worktree/advance-branch.ts";
+import { interruptedCheckoutPaths } from "../../git/worktree/checkout.ts";
+import { restoreSnapshot } from "../../git/worktree/restore.ts";
+import { changedPaths } from "../../git/worktree/status.ts";
+import { switchTo } from "../../git/worktree/switch.ts";
+import { shortActor } from "../../identity/actor-id.ts";
+import { fetchSnapshotIfMissing, readSnapshot } from "../../ledger/snapshot/snapshot.ts";
+import { BatonError, stop } from "../../system/error.ts";
+import type { RunLog } from "../log.ts";
+import { attemptsAt, currentStep, lastStepCommit, type Run } from "../state.ts";
+import { isOnBranch, moveBranch, snapshotRunTree } from "./tree.ts";
 
 /** The snapshot of what a stop kept, or in a run that is going, of the current step's last attempt. */
-export function unfinishedWork(run: Run): string | undefined {
-  if (run.stop) return run.stop.disposition === "discard" ? undefined : run.stop.work?.snapshot;
+export function unfinishedSnapshot(run: Run): string | undefined {
+  if (run.stop) return run.stop.disposition === "discard" ? undefined : run.stop.uncertified?.snapshot;
   return attemptsAt(run, currentStep(run)).at(-1)?.event.payload.snapshot;
 }
 
 /** Checks out the run's branch, with the files of `snapshot` on it if one is given. It overwrites nothing. */
-export async function restore(log: RunLog, snapshot: string | undefined): Promise<void> {
+export async function restoreRun(log: RunLog, snapshot: string | undefined): Promise<void> {
   const { ledger, run } = log;
   const { repository, remote } = ledger;
   const actor = run.attempts.at(-1)?.event.actor ?? run.start.actor;
-  if (snapshot) await obtainSnapshot(ledger, [{ commit: snapshot, actor }]);
-  const boundary = boundaryOf(run);
+  if (snapshot) await fetchSnapshotIfMissing(ledger, [{ commit: snapshot, actor }]);
+  const boundary = lastStepCommit(run);
   if (!(await hasCommit(repository, boundary))) {
     throw new BatonError("COMMIT_MISSING", `${run.id} got as far as ${shortId(boundary)}, which is not in this clone`, {
       hint: `${shortActor(actor)} has to run \`baton run deliver ${run.id}\` where it was made`,
@@ -36,7 +36,7 @@ export async function restore(log: RunLog, snapshot: string | undefined): Promis
   if (!(await isOnBranch(log))) {
     const underWay = await interruptedCheckoutPaths(repository);
     const changed = (await changedPaths(repository, { untracked: false })).filter((path) => !underWay.has(path));
-    if (changed.length > 0) throw inTheWay(run, { reasons: changed });
+    if (changed.length > 0) throw localChangesError(run, { reasons: changed });
     if (!(await resolve(repository, `refs/heads/${run.branch}`)))
       await moveBranch(repository, run, { from: undefined, to: boundary });
   }
@@ -46,18 +46,20 @@ export async function restore(log: RunLog, snapshot: string | undefined): Promis
   const obstacle =
     (await advanceBranch(repository, { branch: run.branch, commit })) ??
     (await switchTo(repository, remote, run.branch));
-  if (obstacle) throw inTheWay(run, obstacle);
-  if (snapshot) await restoreWork(log, snapshot);
+  if (obstacle) throw localChangesError(run, obstacle);
+  if (snapshot) await restoreFiles(log, snapshot);
 }
 
-export async function restoreWork(log: RunLog, snapshot: string): Promise<void> {
+export async function restoreFiles(log: RunLog, snapshot: string): Promise<void> {
   const { ledger, run } = log;
   const { repository } = ledger;
-  const [now, kept] = await Promise.all([snapshotRunWork(log), readSnapshot(ledger, snapshot)]);
+  const [now, kept] = await Promise.all([snapshotRunTree(log), readSnapshot(ledger, snapshot)]);
   const ours = now.head ?? "";
   const theirs = kept.head ?? "";
   const isBehind = await isAncestor(repository, ours, theirs);
-  const tree = isBehind ? kept.tree : await mergedTree(repository, { base: boundaryOf(run), ours, theirs: snapshot });
+  const tree = isBehind
+    ? kept.tree
+    : await mergedTree(repository, { base: lastStepCommit(run), ours, theirs: snapshot });
   if (tree === undefined) {
     throw stop("CONFLICT", `the work that ${run.id} kept conflicts with later commits on ${run.branch}`, {
       hint: `\`git merge --squash ${snapshot}\` brings it in with the conflicts marked`,
@@ -67,11 +69,11 @@ export async function restoreWork(log: RunLog, snapshot: string): Promise<void> 
     tree,
     indexTree: isBehind ? kept.indexTree : now.indexTree,
   });
-  if (obstacle) throw inTheWay(run, obstacle);
+  if (obstacle) throw localChangesError(run, obstacle);
   if (isBehind) await moveBranch(repository, run, { from: ours, to: theirs });
 }
 
-function inTheWay({ id }: Run, { reasons }: Obstacle): BatonError {
+function localChangesError({ id }: Run, { reasons }: Obstacle): BatonError {
   return stop("LOCAL_CHANGES", `the tree of ${id} cannot be restored over what is here`, {
     details: reasons.slice(0, 10),
     hint: "commit that work or move it aside, or use a fresh clone, and run the command again",
