@@ -17,11 +17,11 @@ export function writeCommit(repository: Repository, { parents, files, message }:
   // fast-import rewrites only the trees on the way to a changed file, so the cost does not grow with the tree.
   const stream = [
     `commit refs/baton-unused\nmark :1\ncommitter ${name} <${email}> ${seconds} +0000\n`,
-    ...data(`${message.trimEnd()}\n`),
+    ...dataCommand(`${message.trimEnd()}\n`),
     ...parents.map((parent, index) => `${index === 0 ? "from" : "merge"} ${parent}\n`),
     ...files.flatMap((file) => {
-      const line = `M ${file.mode ?? "100644"} ${"id" in file ? file.id : "inline"} ${quoted(file.path)}\n`;
-      return "id" in file ? [line] : [line, ...data(file.content)];
+      const line = `M ${file.mode ?? "100644"} ${"id" in file ? file.id : "inline"} ${quotePath(file.path)}\n`;
+      return "id" in file ? [line] : [line, ...dataCommand(file.content)];
     }),
     // Resetting the branch to nothing keeps fast-import from creating it.
     "\nget-mark :1\nreset refs/baton-unused\n\ndone\n",
@@ -38,7 +38,7 @@ export function commitTree(repository: Repository, tree: string, plan: Omit<Comm
   return git(repository, [...identity, "commit-tree", ...parents, tree], { input: `${plan.message}\n` });
 }
 
-/** The user's git identity, or a stand-in: a sandbox often has none, and the event names the actor anyway. */
+/** The user's git identity, or a default one: a sandbox often has none, and the event names the actor anyway. */
 export function committer(repository: Repository): { name: string; email: string } {
   const { GIT_COMMITTER_NAME, GIT_COMMITTER_EMAIL } = repository.context.childEnvironment;
   const name = GIT_COMMITTER_NAME || gitSetting(repository, "user.name") || "Baton";
@@ -46,10 +46,10 @@ export function committer(repository: Repository): { name: string; email: string
   return { name: name.replace(/[<>\n]/g, ""), email: email.replace(/[<>\n]/g, "") };
 }
 
-function data(content: string | Uint8Array): (string | Uint8Array)[] {
+function dataCommand(content: string | Uint8Array): (string | Uint8Array)[] {
   return [`data ${Buffer.byteLength(content)}\n`, content, "\n"];
 }
 
-function quoted(path: string): string {
+function quotePath(path: string): string {
   return `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
 }

@@ -59,7 +59,7 @@ export async function filePatches(place: GitPlace, ends: DiffRange): Promise<(Fi
   return changes.map((change, index) => ({ ...change, patch: parts[index] ?? "" }));
 }
 
-/** The same for one change wherever it is applied. Empty for no change. */
+/** An id that is equal for the same change on any base commit. Empty for no change. */
 export async function patchId(place: GitPlace, { from, to }: DiffRange, paths: readonly string[]): Promise<string> {
   const input = await gitBytes(place, [...DIFF, "-p", "-U0", "--full-index", from, to, "--", ...paths]);
   return (await git(place, ["patch-id", "--stable"], { input })).split(" ")[0] ?? "";

@@ -30,7 +30,7 @@ function gitDirectoryOf(top: string): string | undefined {
   return pointer === undefined ? undefined : resolve(top, pointer.trim());
 }
 
-/** Where `.baton/` and the like are looked for: the top of the working tree, or outside git, the directory itself. */
+/** The top of the working tree, or outside git, the directory itself. `.baton/` is looked for there. */
 export function topOrHere(directory: string): string {
   return locateGit(directory)?.top ?? directory;
 }

@@ -2,7 +2,7 @@ import { isObjectId } from "./names.ts";
 import { type GitObject, readObjects } from "./reader.ts";
 import { type GitPlace, git, gitList, gitOrUndefined } from "./run.ts";
 
-const NEAR = 4;
+const PARENT_WALK_LIMIT = 4;
 
 export interface TreeEntry {
   mode: string;
@@ -43,11 +43,11 @@ export async function listFiles(place: GitPlace, commit: string, folder = "."): 
   if (folder !== ".") {
     const [tree] = await readObjects(place, [`${commit}:${folder}`]);
     if (tree === undefined) return [];
-    const entries = tree.type === "tree" ? entriesOf(tree, folder) : undefined;
+    const entries = tree.type === "tree" ? parseTree(tree, folder) : undefined;
     if (entries?.every(({ mode }) => mode !== "40000")) return entries;
   }
   const args = ["--literal-pathspecs", "ls-tree", "-r", "-z", "--full-tree", commit, "--", folder];
-  return (await gitList(place, args)).map(treeEntry);
+  return (await gitList(place, args)).map(parseTreeLine);
 }
 
 /** The folders at any depth under `folder` of a commit. */
@@ -66,7 +66,7 @@ export async function changesBetween(place: GitPlace, from: string, to: string):
   return changes;
 }
 
-/** Whether an object is here with all that it leads to. A fetch that was cut short leaves the first without the rest. */
+/** Whether the object and everything that it refers to are here. An interrupted fetch can leave only the object. */
 export async function isFullyFetched(place: GitPlace, id: string): Promise<boolean> {
   return (
     (await resolve(place, id)) !== undefined &&
@@ -78,16 +78,16 @@ export async function isFullyFetched(place: GitPlace, id: string): Promise<boole
 export async function isAncestor(place: GitPlace, ancestor: string, descendant: string): Promise<boolean> {
   return (
     ancestor === descendant ||
-    (await isJustAfter(place, ancestor, descendant)) ||
+    (await isRecentAncestor(place, ancestor, descendant)) ||
     (await gitOrUndefined(place, ["merge-base", "--is-ancestor", ancestor, descendant])) !== undefined
   );
 }
 
-/** Most questions of ancestry are about a branch that has moved a step or two, which needs no process of its own. */
-async function isJustAfter(place: GitPlace, ancestor: string, descendant: string): Promise<boolean> {
+/** A shortcut that starts no process: most ancestry checks are about a branch that has moved by a commit or two. */
+async function isRecentAncestor(place: GitPlace, ancestor: string, descendant: string): Promise<boolean> {
   if (!("commonDirectory" in place) || !isObjectId(ancestor)) return false;
   let commit: string | undefined = descendant;
-  for (let steps = 0; steps < NEAR && commit !== undefined; steps++) {
+  for (let steps = 0; steps < PARENT_WALK_LIMIT && commit !== undefined; steps++) {
     const [object]: (GitObject | undefined)[] = await readObjects(place, [commit]);
     commit =
       object?.type === "commit"
@@ -100,7 +100,7 @@ async function isJustAfter(place: GitPlace, ancestor: string, descendant: string
 }
 
 export async function mergeBase(place: GitPlace, one: string, other: string): Promise<string | undefined> {
-  if (await isJustAfter(place, one, other)) return one;
+  if (await isRecentAncestor(place, one, other)) return one;
   return gitOrUndefined(place, ["merge-base", one, other]);
 }
 
@@ -115,7 +115,7 @@ export function storeAsWorkingFile(place: GitPlace, path: string, content: Uint8
 }
 
 /** A tree's bytes are, for each entry, its mode, a space, its name, a NUL and its id. */
-function entriesOf({ id, content }: GitObject, folder: string): TreeEntry[] {
+function parseTree({ id, content }: GitObject, folder: string): TreeEntry[] {
   const entries = [];
   for (let at = 0; at < content.length; ) {
     const space = content.indexOf(0x20, at);
@@ -132,7 +132,7 @@ function entriesOf({ id, content }: GitObject, folder: string): TreeEntry[] {
   return entries;
 }
 
-function treeEntry(record: string): TreeEntry {
+function parseTreeLine(record: string): TreeEntry {
   const tab = record.indexOf("\t");
   const [mode = "", , id = ""] = record.slice(0, tab).split(" ");
   return { mode, id, path: record.slice(tab + 1) };

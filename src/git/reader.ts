@@ -1,5 +1,5 @@
-// Reading objects by name. Starting git costs more than most questions to it, so a repository's questions go to one
-// `git cat-file` that stays running. Git looks up a ref afresh each time, and looks for new packs when it misses an object.
+// Reading git objects. Starting git costs more than most lookups, so one `git cat-file --batch` per repository serves
+// them all. It sees later changes, because it resolves refs each time and rescans packs when an object is missing.
 import { BatonError } from "../system/error.ts";
 import { startProgram } from "../system/process.ts";
 import { type GitPlace, gitEnvironment } from "./run.ts";
@@ -15,30 +15,30 @@ interface ObjectReader {
   close(): void;
 }
 
-/** After this long with no question it ends, so a process that lives on sees changes to git's configuration. */
-const IDLE = 2000;
+/** The process exits when idle this long, so that a long-running Baton picks up changes to git's configuration. */
+const IDLE_TIMEOUT = 2000;
 const HEADER = /^([0-9a-f]+) (\w+) (\d+)$/;
 
-const running = new Map<string, { reader: ObjectReader; turn: Promise<unknown>; idle?: Timer }>();
+const sharedReaders = new Map<string, { reader: ObjectReader; turn: Promise<unknown>; idle?: Timer }>();
 
 /** Undefined for each name that means no object. Names go through stdin, so none can be taken for an option. */
 export async function readObjects(place: GitPlace, names: readonly string[]): Promise<(GitObject | undefined)[]> {
   if (names.length === 0) return [];
-  // Git reads the index only once, and any other folder may be removed and made again.
+  // A shared process would go stale here: git reads the index once, and a scratch repository may be recreated.
   if (!("commonDirectory" in place) || names.some((name) => name.startsWith(":"))) {
     const reader = startReader(place);
     return reader.read(names).finally(reader.close);
   }
-  const shared = running.get(place.top) ?? { reader: startReader(place), turn: Promise.resolve() };
+  const shared = sharedReaders.get(place.top) ?? { reader: startReader(place), turn: Promise.resolve() };
   function retire(): void {
-    if (running.get(place.top) === shared) running.delete(place.top);
+    if (sharedReaders.get(place.top) === shared) sharedReaders.delete(place.top);
     shared.reader.close();
   }
-  running.set(place.top, shared);
+  sharedReaders.set(place.top, shared);
   clearTimeout(shared.idle);
   const answer = shared.turn.then(() => shared.reader.read(names));
   const turn: Promise<void> = answer.then(() => {
-    if (shared.turn === turn) shared.idle = setTimeout(retire, IDLE).unref();
+    if (shared.turn === turn) shared.idle = setTimeout(retire, IDLE_TIMEOUT).unref();
   }, retire);
   shared.turn = turn;
   return answer;
@@ -51,7 +51,7 @@ function startReader(place: GitPlace): ObjectReader {
     "pipe",
   );
   const output = child.stdout.getReader();
-  // It is read all along, since a full pipe would stop git.
+  // Drain stderr from the start, because git would block on a full pipe.
   const said = child.stderr.text();
   let held: Buffer = Buffer.alloc(0);
   async function fill(size: number): Promise<void> {
@@ -71,9 +71,9 @@ function startReader(place: GitPlace): ObjectReader {
     held = Buffer.concat(chunks);
   }
   async function read(names: readonly string[]): Promise<(GitObject | undefined)[]> {
-    // A line break would ask two questions. An empty name has no answer but "missing".
+    // A name with a line break would count as two requests, so send an empty one, which git reports as missing.
     const input = names.map((name) => (/[\n\0]/.test(name) ? "\n" : `${name}\n`)).join("");
-    // If git has died, the reading below finds that out, and says why.
+    // A write fails if git has exited. The read below then fails too, with git's own message.
     (async () => {
       await child.stdin.write(input);
       await child.stdin.flush();

@@ -5,7 +5,7 @@ import { withLock } from "../system/disk/lock.ts";
 import { BatonError } from "../system/error.ts";
 import { type GitLocation, locateGit } from "./locate.ts";
 import { type GitPlace, git, gitList } from "./run.ts";
-import { lockPath, statePath } from "./state-files.ts";
+import { isWritable, lockPath, readOnlyError, statePath } from "./state-files.ts";
 
 export interface Repository extends GitLocation, GitPlace {
   /** Git's configuration from every scope, in the order in which git reads it. */
@@ -51,7 +51,8 @@ export function cacheIn<T>(repository: Repository, name: string): Cache<T> {
 }
 
 /** One Baton process at a time holds the lock of this name, whichever working tree it runs in. */
-export function withRepositoryLock<T>(location: GitLocation, name: string, work: () => Promise<T>): Promise<T> {
+export async function withRepositoryLock<T>(location: GitLocation, name: string, work: () => Promise<T>): Promise<T> {
+  if (!isWritable(location)) throw readOnlyError(location);
   return withLock(lockPath(location, name), work);
 }
 

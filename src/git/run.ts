@@ -3,7 +3,7 @@ import { BatonError } from "../system/error.ts";
 import { type ProgramResult, runProgram } from "../system/process.ts";
 import { redact } from "../system/redact.ts";
 
-/** Somewhere to run git. */
+/** A directory to run git in. */
 export interface GitPlace {
   context: Context;
   top: string;
@@ -37,14 +37,14 @@ export async function tryGit(
 ): Promise<ProgramResult> {
   const transfer = TRANSFERS.get(args[0] ?? "");
   if (transfer !== undefined) place.context.progress.doing(transfer);
-  const outcome = await runProgram(["git", ...args], {
+  const result = await runProgram(["git", ...args], {
     directory: place.top,
     environment: { ...gitEnvironment(place), ...options.environment },
     input: options.input,
     timeout: options.timeout,
   });
   if (transfer !== undefined) place.context.progress.doing();
-  return outcome;
+  return result;
 }
 
 export function gitEnvironment({ context }: GitPlace): Environment {
@@ -60,13 +60,13 @@ export async function runGit(
   args: readonly string[],
   options: GitOptions = {},
 ): Promise<ProgramResult> {
-  const outcome = await tryGit(place, args, options);
-  if (outcome.exitCode === 0) return outcome;
+  const result = await tryGit(place, args, options);
+  if (result.exitCode === 0) return result;
   throw new BatonError(
     "GIT_ERROR",
     `git ${args.find((arg) => /^[a-z-]+$/.test(arg) && arg[0] !== "-")} failed in ${place.top}`,
     {
-      details: gitErrorLines(outcome),
+      details: gitErrorLines(result),
       hint: "put right what git reports, and run the command again",
     },
   );
@@ -81,7 +81,7 @@ export async function gitList(place: GitPlace, args: readonly string[], options:
   return (await git(place, args, options)).split(args.includes("-z") ? "\0" : "\n").filter((record) => record !== "");
 }
 
-/** The output of a question that git answers with its exit code, or undefined for a no. */
+/** Git's output, or undefined if it exits with an error. For commands whose exit code is the answer. */
 export async function gitOrUndefined(place: GitPlace, args: readonly string[]): Promise<string | undefined> {
   const { exitCode, stdout } = await tryGit(place, args);
   return exitCode === 0 ? stdout.toString().replace(/\n$/, "") : undefined;
@@ -92,10 +92,10 @@ export function literal(path: string): string {
   return `:(top,literal)${path}`;
 }
 
-/** What git said was wrong, for people only: no decision is ever taken from it. */
-export function gitErrorLines(outcome: ProgramResult): string[] {
-  if (outcome.timedOut) return ["no answer within the time limit"];
-  return redact(outcome.stderr)
+/** Git's error output, to show to people. Never decide anything by it: its wording changes with version and locale. */
+export function gitErrorLines(result: ProgramResult): string[] {
+  if (result.timedOut) return ["no answer within the time limit"];
+  return redact(result.stderr)
     .text.split("\n")
     .map((line) => line.trimEnd())
     .filter((line) => line !== "" && !line.startsWith("hint:"))

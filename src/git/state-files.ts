@@ -1,7 +1,7 @@
 // Every path under `.git/baton`. docs/configuration.md says what each one holds.
 import { accessSync, constants } from "node:fs";
 import { join, relative } from "node:path";
-import { unlessSystemError } from "../system/error.ts";
+import { BatonError, unlessSystemError } from "../system/error.ts";
 import type { GitLocation } from "./locate.ts";
 
 /**
@@ -50,4 +50,10 @@ export function oldOfflinePath({ commonDirectory }: GitLocation, label: string):
 /** False in a sandbox that lets an agent read `.git` but not change it. */
 export function isWritable({ commonDirectory }: GitLocation): boolean {
   return unlessSystemError(() => accessSync(commonDirectory, constants.W_OK) ?? true) ?? false;
+}
+
+export function readOnlyError({ commonDirectory }: GitLocation): BatonError {
+  return new BatonError("READ_ONLY", `${commonDirectory} is read-only`, {
+    hint: "run the command where it may write there, such as outside the agent's sandbox",
+  });
 }

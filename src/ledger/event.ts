@@ -34,9 +34,9 @@ export type EventJson = v.InferOutput<typeof EventSchema>;
 export interface StoredEvent extends Pick<EventJson, "type" | "subject" | "actor" | "at" | "parents" | "payload"> {
   /** The SHA-256 of `bytes`. */
   id: string;
-  /** The event by RFC 8785. */
+  /** The event as canonical JSON (RFC 8785). */
   bytes: Uint8Array;
-  /** Armoured SSHSIG, good or not. */
+  /** SSHSIG signatures in armoured form. They have not been verified. */
   signatures: readonly string[];
 }
 

@@ -10,14 +10,14 @@ export interface LedgerIssue {
   message: string;
 }
 
-/** Checks every id, signature and parent. Whether a key is trusted is no question of the ledger's soundness. */
+/** Checks every id, signature and parent. It does not ask whether a key is trusted. */
 export async function inspectLedger(ledger: Ledger): Promise<{ events: number; ledger_issues: LedgerIssue[] }> {
   await fetchIfReachable(ledger);
   const files = await ledgerFiles(ledger);
-  const { entries, damaged } = await readFiles(ledger.repository, files);
-  const subjects = new Map(entries.map(({ id, subject }) => [id, subject]));
+  const { events, damaged } = await readFiles(ledger.repository, files);
+  const subjects = new Map(events.map(({ id, subject }) => [id, subject]));
   const issues = damaged.map(({ path, problem }): LedgerIssue => ({ kind: "damaged", message: `${path}: ${problem}` }));
-  for (const { id, subject, type, bytes, signatures, parents } of entries) {
+  for (const { id, subject, type, bytes, signatures, parents } of events) {
     const name = `event ${shortEventId(id)} (${type} of ${subject})`;
     if (signatures.some((signature) => verifySigner(bytes, signature) === undefined)) {
       issues.push({ kind: "bad-signature", message: `${name} has a signature that does not fit it` });
@@ -34,5 +34,5 @@ export async function inspectLedger(ledger: Ledger): Promise<{ events: number; l
       message: `event ${shortEventId(event)} is missing, though its signature is there`,
     });
   }
-  return { events: entries.length, ledger_issues: issues };
+  return { events: events.length, ledger_issues: issues };
 }

@@ -56,10 +56,10 @@ export function describeFile(path: string): LedgerFile | undefined {
   return { folder, event, isSignature: signature !== undefined, hash: signature ?? event };
 }
 
-export function filesOf(entry: StoredEvent): FileToCommit[] {
-  const stem = `${folderOf(entry.subject)}/${entry.id}`;
+export function filesOf(event: StoredEvent): FileToCommit[] {
+  const stem = `${folderOf(event.subject)}/${event.id}`;
   return [
-    { path: `${stem}.json`, content: entry.bytes },
-    ...entry.signatures.map((signature) => ({ path: `${stem}.${sha256(signature)}.sig`, content: signature })),
+    { path: `${stem}.json`, content: event.bytes },
+    ...event.signatures.map((signature) => ({ path: `${stem}.${sha256(signature)}.sig`, content: signature })),
   ];
 }

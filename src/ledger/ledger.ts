@@ -23,7 +23,9 @@ export async function ledgerOf(repository: Repository, remote?: Remote): Promise
   return { context, repository, remote: remote ?? (await chooseRemote(repository)), prefix, ref: `${prefix}ledger` };
 }
 
-/** A repository's config chooses the prefix, and must not make Baton rewrite or publish one of the reader's branches. */
+/**
+ * The prefix comes from the repository's config, which must not be able to point Baton at one of the user's branches.
+ */
 async function requireLedgerAt(repository: Repository, ref: string): Promise<void> {
   const tip = await resolve(repository, ref);
   if (tip === undefined) return;
@@ -49,7 +51,7 @@ export function ledgerTip(ledger: Ledger): Promise<string | undefined> {
   return resolve(ledger.repository, ledger.ref);
 }
 
-/** Whether there is a remote that decides, and Baton was told not to ask it. */
+/** True if there is a remote and Baton was told not to use it. With no remote, nothing counts as offline. */
 export function worksOffline({ remote, context }: Ledger): boolean {
   return remote !== undefined && context.settings.offline;
 }

@@ -1,4 +1,5 @@
-// One actor works in many trees, and an event must not name a path. So a tree remembers for itself what was done in it.
+// Which events and revisions were made in this working tree. An event cannot say that, since it may not hold a local
+// path.
 import { existsSync } from "node:fs";
 import type { GitLocation } from "../git/locate.ts";
 import { statePath } from "../git/state-files.ts";

@@ -8,16 +8,16 @@ import { type Ledger, ledgerTip } from "./ledger.ts";
 import { causalOrder } from "./order.ts";
 
 export interface LedgerContents {
-  entries: StoredEvent[];
-  /** Files that were set aside. */
+  events: StoredEvent[];
+  /** Files that could not be read as events, with the reason. */
   damaged: { path: string; problem: string }[];
 }
 
 /** A subject's events in order. One that is damaged is set aside with a warning. */
 export async function readSubject(ledger: Ledger, subject: string): Promise<StoredEvent[]> {
-  const { entries, damaged } = await readFiles(ledger.repository, await ledgerFiles(ledger, folderOf(subject)));
+  const { events, damaged } = await readFiles(ledger.repository, await ledgerFiles(ledger, folderOf(subject)));
   for (const { path, problem } of damaged) ledger.context.progress.warn(`set aside ${path} in the ledger: ${problem}`);
-  return causalOrder(entries);
+  return causalOrder(events);
 }
 
 /** The events of each of `names`, in order. With no names, those of every subject of the kind. */
@@ -62,7 +62,7 @@ export async function subjectsChanged(
 
 /** Every event under one kind of subject, or in the whole ledger, in no order. */
 export async function readAll(ledger: Ledger, kind = "."): Promise<StoredEvent[]> {
-  return (await readFiles(ledger.repository, await ledgerFiles(ledger, kind))).entries;
+  return (await readFiles(ledger.repository, await ledgerFiles(ledger, kind))).events;
 }
 
 export async function ledgerFiles(ledger: Ledger, folder = "."): Promise<TreeEntry[]> {
@@ -74,16 +74,16 @@ export async function ledgerFiles(ledger: Ledger, folder = "."): Promise<TreeEnt
 export async function findEvent(ledger: Ledger, prefix: string): Promise<StoredEvent> {
   const isMeant = ({ path }: TreeEntry): boolean => describeFile(path)?.event.startsWith(prefix.toLowerCase()) ?? false;
   const files = (await ledgerFiles(ledger)).filter(isMeant);
-  const { entries } = await readFiles(ledger.repository, files);
-  const [entry, another] = entries;
+  const { events } = await readFiles(ledger.repository, files);
+  const [entry, another] = events;
   if (entry !== undefined && another === undefined) return entry;
   if (entry === undefined) {
     throw new BatonError("NOT_FOUND", `the ledger has no event ${prefix}`, {
       hint: "`baton log ID --json` gives the ids of a bean's events",
     });
   }
-  throw new BatonError("AMBIGUOUS_ID", `${entries.length} events begin with ${prefix}`, {
-    details: entries.slice(0, 10).map(({ id, type, subject }) => `${id.slice(0, 16)}  ${type}  ${subject}`),
+  throw new BatonError("AMBIGUOUS_ID", `${events.length} events begin with ${prefix}`, {
+    details: events.slice(0, 10).map(({ id, type, subject }) => `${id.slice(0, 16)}  ${type}  ${subject}`),
     hint: "give more of the id",
   });
 }
@@ -94,7 +94,7 @@ export async function readFiles(place: GitPlace, files: readonly TreeEntry[]): P
     files.map(({ id }) => id),
   );
   const damaged: LedgerContents["damaged"] = [];
-  const events: { path: string; folder: string; id: string; bytes: Buffer }[] = [];
+  const candidates: { path: string; folder: string; id: string; bytes: Buffer }[] = [];
   const signatures = new Map<string, string[]>();
   for (const [index, { path }] of files.entries()) {
     const file = describeFile(path);
@@ -102,14 +102,14 @@ export async function readFiles(place: GitPlace, files: readonly TreeEntry[]): P
     if (file === undefined || bytes === undefined) damaged.push({ path, problem: "it is not an event or a signature" });
     else if (sha256(bytes) !== file.hash) damaged.push({ path, problem: "its bytes do not match its name" });
     else if (file.isSignature) signatures.set(file.event, [...(signatures.get(file.event) ?? []), bytes.toString()]);
-    else events.push({ path, folder: file.folder, id: file.event, bytes });
+    else candidates.push({ path, folder: file.folder, id: file.event, bytes });
   }
-  const entries: StoredEvent[] = [];
-  for (const { path, folder, id, bytes } of events) {
+  const events: StoredEvent[] = [];
+  for (const { path, folder, id, bytes } of candidates) {
     const { value, problem } = decodeEvent(bytes, signatures.get(id) ?? []);
     if (problem !== undefined) damaged.push({ path, problem });
     else if (folderOf(value.subject) !== folder) damaged.push({ path, problem: "it belongs to another subject" });
-    else entries.push(value);
+    else events.push(value);
   }
-  return { entries, damaged };
+  return { events, damaged };
 }

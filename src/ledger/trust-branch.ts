@@ -1,4 +1,4 @@
-// The trust branch, for what is not about one relay. A relay has its own, which its assignment records.
+// The repository's trust branch, for handoffs, reviews, runs and keys. A relay uses the one that its assignment names.
 import { isRefName } from "../git/names.ts";
 import { resolveAll } from "../git/objects.ts";
 import { listRemote, tipRef } from "../git/remote/remote.ts";
@@ -15,13 +15,13 @@ export interface TrustBranch {
   trust: Trust;
 }
 
-/** As this clone knows it. `named` is a branch that the caller has chosen. */
+/** Reads the trust branch as last fetched. `named` overrides the configured or default branch. */
 export async function knownTrust(ledger: Ledger, named?: string): Promise<TrustBranch> {
   const branch = named ?? configuredBranch(ledger) ?? (await knownDefaultBranch(ledger));
   return { branch, trust: branch ? await readTrust(ledger.repository, tipRef(ledger.remote, branch)) : NO_TRUST };
 }
 
-/** The same after fetching it, and the ledger with it, where the remote answers. */
+/** Fetches the trust branch and the ledger, where the remote answers, and then reads the branch. */
 export async function currentTrust(ledger: Ledger, named?: string): Promise<TrustBranch> {
   const { repository, remote } = ledger;
   let branch = named ?? configuredBranch(ledger);

@@ -11,15 +11,15 @@ import { parseDuration } from "./time.ts";
 export const CONFIG_PATH = ".baton/config.yml";
 
 const Text = v.string("must be text");
-const Words = v.union([Text, v.array(Text), v.record(v.string(), Text)], "must be text, a list or a map of texts");
+const FlagValue = v.union([Text, v.array(Text), v.record(v.string(), Text)], "must be text, a list or a map of texts");
 
 const SETTINGS = {
   install: v.optional(Text),
   "refs.prefix": v.optional(Text),
   "remote.name": v.optional(Text),
   "remote.timeout": v.optional(v.pipe(Text, v.transform(parseDuration), v.number("must be a duration such as 90s"))),
-  /** Defaults for the flags of `assign`, which checks them. */
-  assign: v.optional(v.record(v.string(), Words, "must be a map from flag names to values"), {}),
+  /** Defaults for the flags of `assign`. That command validates them. */
+  assign: v.optional(v.record(v.string(), FlagValue, "must be a map from flag names to values"), {}),
 };
 const ConfigSchema = v.object(SETTINGS);
 
@@ -34,7 +34,7 @@ export async function readConfig(context: Context, top: string): Promise<Config>
   const data = readCommandsYaml(decodeText(readFileSync(path)), CONFIG_PATH) || {};
   const hint = `correct ${CONFIG_PATH}; its settings are ${Object.keys(SETTINGS).join(", ")}`;
   if (!isMap(data)) throw new BatonError("INVALID_CONFIG", `${CONFIG_PATH} is not a map of settings`, { hint });
-  const written = flatten(data);
+  const written = flattenSettings(data);
   for (const key of Object.keys(written)) {
     if (!Object.hasOwn(SETTINGS, key))
       context.progress.warn(`${CONFIG_PATH}: "${key}" is not a setting, and is ignored`);
@@ -46,7 +46,7 @@ export async function readConfig(context: Context, top: string): Promise<Config>
 }
 
 /** `refs: {prefix: x}` and `refs.prefix: x` are one setting, and an empty value is none. */
-function flatten(data: Record<string, unknown>): Record<string, unknown> {
+function flattenSettings(data: Record<string, unknown>): Record<string, unknown> {
   const entries = Object.entries(data).flatMap(([key, value]): [string, unknown][] =>
     key !== "assign" && isMap(value) && !Object.hasOwn(SETTINGS, key)
       ? Object.entries(value).map(([inner, each]) => [`${key}.${inner}`, each])

@@ -48,9 +48,11 @@ export interface Settings {
 export interface Progress {
   say(line: string): void;
   warn(line: string): void;
-  /** Names what is going on, for a terminal, or with nothing, ends that. A loop that never awaits calls it as it goes. */
+  /**
+   * Sets the spinner's text, or with no argument, hides the spinner. A loop that never awaits calls this to redraw it.
+   */
   doing(activity?: string): void;
-  /** Leaves the terminal to `work`, which may ask a person something there. */
+  /** Pauses the spinner while `work` runs, because `work` may prompt the user. */
   aside<T>(work: () => Promise<T>): Promise<T>;
 }
 
@@ -65,21 +67,21 @@ export interface Context {
   random(): number;
   progress: Progress;
   rerun: Rerun;
-  /** Whether a person is at a terminal, to be asked. */
+  /** Whether there is a terminal at which to prompt a person. */
   isAttended(): boolean;
 }
 
-/** The same, for work that must not touch the network. */
+/** A copy of the context that may not use the network. */
 export function offline<C extends Context>(context: C): C {
   return { ...context, settings: { ...context.settings, offline: true } };
 }
 
-/** The same, for work whose warnings would only repeat what its caller says. */
+/** A copy of the context that drops warnings, for a caller that reports the same things itself. */
 export function silent<C extends Context>(context: C): C {
   return { ...context, progress: { ...context.progress, warn() {} } };
 }
 
-/** The same, with the store at `beansPath`, whatever the caller chose. */
+/** A copy of the context that uses the store at `beansPath`, whatever the user chose. */
 export function withStoreAt<C extends Context>(context: C, beansPath: string): C {
   return { ...context, settings: { ...context.settings, beansPath } };
 }

@@ -37,7 +37,7 @@ export class BatonError extends Error {
   }
 }
 
-/** A rule says stop. */
+/** An error with exit code 3: one of Baton's rules forbids going on. */
 export function stop(code: string, message: string, parts: Omit<ErrorParts, "kind">): BatonError {
   return new BatonError(code, message, { ...parts, kind: "stop" });
 }
@@ -54,18 +54,18 @@ export function hasCode(error: unknown, ...codes: string[]): error is BatonError
   return error instanceof BatonError && codes.includes(error.code);
 }
 
-/** For `catch`: an error of Baton's own becomes the result. Any other is a fault, and is thrown on. */
+/** For `.catch()`: returns a BatonError as the result, and rethrows anything else. */
 export function keepOwnError(error: unknown): BatonError {
   if (error instanceof BatonError) return error;
   throw error;
 }
 
-/** For `catch`, where an error of Baton's own only means that there is no answer. */
+/** For `.catch()`: turns a BatonError into undefined, and rethrows anything else. */
 export function ignoreOwnError(error: unknown): undefined {
   if (!(error instanceof BatonError)) throw error;
 }
 
-/** For `catch`, where the caller can do without the remote. */
+/** For `.catch()`: turns an unreachable remote into undefined, and rethrows anything else. */
 export function ignoreUnreachable(error: unknown): undefined {
   if (!isKind(error, "unreachable")) throw error;
 }

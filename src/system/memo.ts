@@ -1,4 +1,4 @@
-/** Gives the answer that `key` had before, and asks only the first time. */
+/** Calls `ask` the first time that it sees `key`, and returns the same promise after that. */
 export type Memo<T> = (key: string, ask: () => Promise<T>) => Promise<T>;
 
 export function memo<T>(): Memo<T> {

@@ -9,9 +9,9 @@ export interface ProgramOptions {
   timeout?: number | undefined;
   /** Keep only this many bytes, the last ones, of each stream. */
   keep?: number;
-  /** Ends the program early, as its time limit would. It needs a `timeout`. */
+  /** Kills the program early. It works only together with `timeout`. */
   signal?: AbortSignal;
-  /** Hears stderr as it comes. */
+  /** Called with each chunk of stderr as it arrives. */
   onStderr?(chunk: Uint8Array): void;
 }
 
@@ -23,13 +23,13 @@ export interface ProgramResult {
   stderr: string;
 }
 
-const LONGEST_TIMER = 2 ** 31 - 1;
-const groups = new Set<number>();
+const MAX_TIMER_DELAY = 2 ** 31 - 1;
+const childGroups = new Set<number>();
 
 export async function runProgram(argv: readonly string[], options: ProgramOptions): Promise<ProgramResult> {
   const child = startProgram(argv, options, options.input === undefined ? "ignore" : Buffer.from(options.input));
-  const stdout = collect(child.stdout, options.keep);
-  const stderr = collect(child.stderr, options.keep, options.onStderr);
+  const stdout = collectOutput(child.stdout, options.keep);
+  const stderr = collectOutput(child.stderr, options.keep, options.onStderr);
   let timedOut = false;
   let timer: Timer | undefined;
   function end(): void {
@@ -40,14 +40,14 @@ export async function runProgram(argv: readonly string[], options: ProgramOption
     timer = setTimeout(() => child.kill("SIGKILL"), 1000);
   }
   if (options.timeout !== undefined) {
-    groups.add(child.pid);
-    timer = setTimeout(end, Math.min(options.timeout, LONGEST_TIMER));
+    childGroups.add(child.pid);
+    timer = setTimeout(end, Math.min(options.timeout, MAX_TIMER_DELAY));
     options.signal?.addEventListener("abort", end);
   }
   const exitCode = await child.exited;
   options.signal?.removeEventListener("abort", end);
   clearTimeout(timer);
-  if (groups.delete(child.pid)) signalGroup(child.pid, "SIGKILL");
+  if (childGroups.delete(child.pid)) signalGroup(child.pid, "SIGKILL");
   // A daemon that left the group can hold the pipes open for ever.
   const grace = setTimeout(() => Promise.all([stdout.abandon(), stderr.abandon()]), 2000);
   const outcome = { exitCode, timedOut, stdout: await stdout.bytes, stderr: (await stderr.bytes).toString() };
@@ -55,12 +55,12 @@ export async function runProgram(argv: readonly string[], options: ProgramOption
   return outcome;
 }
 
-/** For a signal handler: groups of their own do not get the terminal's interrupt. */
+/** For a signal handler. Children in their own process groups do not get the terminal's Ctrl-C, so this kills them. */
 export function endChildren(grace = 200): void {
-  if (groups.size === 0) return;
-  for (const pid of groups) signalGroup(pid, "SIGTERM");
+  if (childGroups.size === 0) return;
+  for (const pid of childGroups) signalGroup(pid, "SIGTERM");
   Bun.sleepSync(grace);
-  for (const pid of groups) signalGroup(pid, "SIGKILL");
+  for (const pid of childGroups) signalGroup(pid, "SIGKILL");
 }
 
 export function startProgram<In extends "ignore" | "pipe" | Buffer>(
@@ -99,7 +99,7 @@ function signalGroup(pid: number, signal: "SIGTERM" | "SIGKILL"): void {
   }
 }
 
-function collect(
+function collectOutput(
   stream: ReadableStream<Uint8Array>,
   keep = Number.POSITIVE_INFINITY,
   hear?: (chunk: Uint8Array) => void,

@@ -31,7 +31,7 @@ export function formatAge(milliseconds: number): string {
   return `${Math.max(0, Math.floor(milliseconds / size))}${unit}`;
 }
 
-/** A duration from `now`, or a time as it is. */
+/** Reads `text` as a duration from `now`, or else as a time. */
 export function resolveTime(text: string, now: Date): Date | undefined {
   const span = parseDuration(text);
   return span === undefined ? parseTime(text) : new Date(now.getTime() + span);

@@ -1,4 +1,4 @@
-/** Hex from the system's generator, which no seed affects: two processes never draw the same token. */
+/** Random hex that `BATON_SEED` does not affect, so two processes never get the same token. */
 export function randomToken(bytes: number): string {
   return Buffer.from(crypto.getRandomValues(new Uint8Array(bytes))).toString("hex");
 }

@@ -15,11 +15,11 @@ export interface CloneSource {
   url: string;
   /** A branch, a tag, a full ref, a commit id, or `HEAD`. */
   ref: string;
-  /** A copy on this machine that stands in for the source while Baton is offline. */
+  /** Set if this is a local mirror or checkout, which may be used while offline. */
   standsIn?: boolean | undefined;
 }
 
-/** How a checkout reaches its remotes. A new clone would not otherwise have what is set for this repository alone. */
+/** The git settings for reaching remotes. A temporary clone needs those that are local to this repository too. */
 const ACCESS_SETTINGS = /^(?:http\.|credential\.|url\.|core\.sshcommand$|ssh\.)/;
 
 /** The commit that a source serves now, or undefined if it has no such ref. */
@@ -46,16 +46,16 @@ export async function cloneAt(
   const local = isLocalPath(source.url) || source.url.startsWith("file:");
   const steps = [
     ["checkout", "--quiet", ...(isBranch ? ["-B", branch] : ["--detach"]), source.commit, "--"],
-    // Git refuses submodules at local paths, which is no protection where the repository itself is at one.
+    // Git refuses submodules at local paths by default. That protects nothing if the repository itself is local.
     [...(local ? ["-c", "protocol.file.allow=always"] : []), "submodule", "--quiet", "update", "--init", "--recursive"],
   ];
   const hasSubmodules = (await resolve(clone, `${source.commit}:.gitmodules`)) !== undefined;
   if (!hasSubmodules || source.standsIn) steps.pop();
   for (const step of steps) {
-    const outcome = await tryGit(clone, step, options);
-    if (outcome.exitCode === 0) continue;
+    const result = await tryGit(clone, step, options);
+    if (result.exitCode === 0) continue;
     throw new BatonError("CLONE_FAILED", `cannot check out ${shortId(source.commit)} of ${redact(source.url).text}`, {
-      details: gitErrorLines(outcome),
+      details: gitErrorLines(result),
       hint: "see that the commit and its submodules are pushed, and run the command again",
     });
   }
@@ -99,11 +99,11 @@ async function cloneHistory(
   const options = transferOptions(repository);
   // --no-local copies only what the refs reach, as a clone over the network would.
   const args = ["clone", "--quiet", "--no-local", "--no-checkout", "--origin=origin", "--", source.url, folder];
-  const outcome = await tryGit(repository, args, options);
-  if (outcome.exitCode !== 0) throw unreachable(source.url, outcome);
+  const result = await tryGit(repository, args, options);
+  if (result.exitCode !== 0) throw unreachable(source.url, result);
   const clone = { context: repository.context, top: folder };
   if (!(await hasCommit(clone, source.commit))) {
-    // Clones bring branches and tags only. Whether this finds the commit is for the caller to see.
+    // A clone brings only branches and tags. If this fetch fails too, the caller finds the commit missing.
     await tryGit(
       clone,
       ["fetch", "--quiet", "origin", isObjectId(source.commit) ? source.commit : source.ref],

@@ -3,19 +3,19 @@ import { BatonError } from "../../system/error.ts";
 import type { ProgramResult } from "../../system/process.ts";
 import { gitErrorLines } from "../run.ts";
 
-/** The pacing of pushes that others may beat. */
+/** Back-off for a push that may lose a race against other clones. */
 export interface PushRetry {
   /** How many pushes in a row were rejected while the remote stood still. */
   readonly stalls: number;
   /** Waits a random while after a rejected push. */
   pause(): Promise<void>;
-  /** Takes the remote's tips before and after a rejection, and throws if trying again is pointless. */
+  /** Compares the remote's tips before and after a rejected push, and throws if trying again is pointless. */
   judge(rejection: ProgramResult, tips: { before: readonly unknown[]; after: readonly unknown[] }): void;
 }
 
 const DEADLINE = 180_000;
-/** A rival's push holds the ref's lock a moment before it moves the ref, so one still look proves nothing. */
-const STILLNESS = { looks: 3, milliseconds: 1500 };
+/** Another push locks a ref just before moving it, so a refusal needs the tips to stay put for several tries. */
+const REFUSED_AFTER = { looks: 3, milliseconds: 1500 };
 
 /**
  * Git's message cannot tell a lost race from a refusal, and no number of tries is enough for every crowd. So a push
@@ -43,7 +43,7 @@ export function startPushRetry(context: Context, what: string): PushRetry {
           hint: "run the command again",
         });
       }
-      if (stalls >= STILLNESS.looks && now - lastMove > STILLNESS.milliseconds) {
+      if (stalls >= REFUSED_AFTER.looks && now - lastMove > REFUSED_AFTER.milliseconds) {
         throw new BatonError("PUSH_REFUSED", `the remote refused ${what}`, {
           kind: "unreachable",
           details: gitErrorLines(rejection),

@@ -13,7 +13,7 @@ export interface Remote {
   name: string;
   /** As configured, with a relative path made absolute. */
   url: string;
-  /** A copy on this machine that stands in for a repository while Baton is offline. */
+  /** Set if this is a local mirror, which may be used while offline. */
   standsIn?: boolean | undefined;
 }
 
@@ -30,9 +30,9 @@ export interface RemoteListing {
 }
 
 const DEFAULT_TIMEOUT = 30_000;
-/** A pre-push hook judges the user's branches, and these pushes are of Baton's own commits. */
+/** Pushes of Baton's own commits skip the pre-push hook, which is meant for the user's work. */
 export const PUSH_OPTIONS = ["--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
-const TRANSFER_PATIENCE = 20;
+const TRANSFER_TIME_FACTOR = 20;
 export const FETCH_OPTIONS = [
   "--quiet",
   "--no-tags",
@@ -54,7 +54,9 @@ export function remotesOf(repository: Repository): Remote[] {
   return [...remotes.values()];
 }
 
-/** The remote that decides: the configured one, else `origin`, else the current branch's, else the only one. */
+/**
+ * The remote that Baton works with: the configured one, else `origin`, else the current branch's, else the only one.
+ */
 export async function chooseRemote(repository: Repository): Promise<Remote | undefined> {
   const remotes = remotesOf(repository);
   const configured = gitSetting(repository, "baton.remote") ?? repository.config["remote.name"];
@@ -70,12 +72,12 @@ export async function chooseRemote(repository: Repository): Promise<Remote | und
   });
 }
 
-/** What a sentence calls this repository. */
+/** The repository's name in a hand-over sentence, such as `acme/demo`. */
 export function nameOfRepository(repository: Repository, remote: Remote | undefined): string {
   return repositoryName(remote?.url ?? dirname(repository.commonDirectory));
 }
 
-/** The ref that holds a branch as the remote last showed it. With no remote, the branch itself decides. */
+/** The remote-tracking ref of a branch, or with no remote, the local branch. */
 export function tipRef(remote: Remote | undefined, branch: string): string {
   return remote === undefined ? `refs/heads/${branch}` : `refs/remotes/${remote.name}/${branch}`;
 }
@@ -89,9 +91,9 @@ export function remoteTimeout(repository: Repository): number {
   return repository.context.settings.remoteTimeout ?? repository.config["remote.timeout"] ?? DEFAULT_TIMEOUT;
 }
 
-/** The time limit of an exchange that may carry a whole history, where others carry a few commits. */
+/** The longer time limit, for a clone or a push that may transfer a whole history. */
 export function transferTimeout(repository: Repository): number {
-  return remoteTimeout(repository) * TRANSFER_PATIENCE;
+  return remoteTimeout(repository) * TRANSFER_TIME_FACTOR;
 }
 
 export function requireNetwork(repository: Repository, url: string): void {
@@ -106,11 +108,11 @@ export function requireNetwork(repository: Repository, url: string): void {
   });
 }
 
-export function unreachable(url: string, outcome: ProgramResult): BatonError {
+export function unreachable(url: string, result: ProgramResult): BatonError {
   return new BatonError("UNREACHABLE", `cannot reach ${redact(url).text}`, {
     kind: "unreachable",
-    details: gitErrorLines(outcome),
-    hint: outcome.timedOut
+    details: gitErrorLines(result),
+    hint: result.timedOut
       ? "run the command again when it answers; BATON_REMOTE_TIMEOUT=5m allows a slow one more time"
       : "check the address, the network and your credentials, and run the command again",
   });
@@ -124,9 +126,9 @@ export async function listRemote(
 ): Promise<RemoteListing> {
   if (remote.url !== repository.top && !remote.standsIn) requireNetwork(repository, remote.url);
   const args = ["ls-remote", "--symref", "--", remote.name, ...patterns];
-  const outcome = await tryGit(repository, args, { timeout: remoteTimeout(repository) });
-  if (outcome.exitCode !== 0) throw unreachable(remote.url, outcome);
-  const text = outcome.stdout.toString();
+  const result = await tryGit(repository, args, { timeout: remoteTimeout(repository) });
+  if (result.exitCode !== 0) throw unreachable(remote.url, result);
+  const text = result.stdout.toString();
   const refs = new Map([...text.matchAll(/^([0-9a-f]+)\t(.+)$/gm)].map(([, id = "", ref = ""]) => [ref, id]));
   const defaultBranch = refs.has("HEAD") ? /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(text)?.[1] : undefined;
   return { refs, defaultBranch };
@@ -143,14 +145,14 @@ export async function fetchTracked(
   // A missing ref fails the whole fetch. Asking first would cost every command a second round trip.
   for (let round = 1; present.length > 0; round++) {
     const refspecs = present.map(({ ref, tracking }) => `+${ref}:${tracking}`);
-    const outcome = await tryGit(repository, ["fetch", ...FETCH_OPTIONS, "--", remote.name, ...refspecs], {
+    const result = await tryGit(repository, ["fetch", ...FETCH_OPTIONS, "--", remote.name, ...refspecs], {
       timeout: remoteTimeout(repository),
     });
-    if (outcome.exitCode === 0) break;
-    if (outcome.timedOut) throw unreachable(remote.url, outcome);
-    // By now the remote has twice listed its refs, so the fault may well be here.
+    if (result.exitCode === 0) break;
+    if (result.timedOut) throw unreachable(remote.url, result);
+    // The remote has listed its refs twice by now, so the cause is probably local.
     if (round === 3)
-      throw fullDiskError(repository) ?? (await staleLockError(repository)) ?? unreachable(remote.url, outcome);
+      throw fullDiskError(repository) ?? (await staleLockError(repository)) ?? unreachable(remote.url, result);
     const { refs } = await listRemote(
       repository,
       remote,
@@ -167,7 +169,9 @@ export async function fetchTracked(
   return new Map(wanted.map(({ ref }, index) => [ref, tips[index]]));
 }
 
-/** Brings one ref's commits, and moves no ref here. Returns its tip, or undefined where the remote has no such ref. */
+/**
+ * Fetches one ref's commits without moving any local ref. Returns its tip, or undefined if the remote lacks the ref.
+ */
 export async function fetchOnly(repository: Repository, remote: Remote, ref: string): Promise<string | undefined> {
   const tip = (await listRemote(repository, remote, [ref])).refs.get(ref);
   if (tip !== undefined) await fetchObjects(repository, remote, [ref]);
@@ -176,11 +180,11 @@ export async function fetchOnly(repository: Repository, remote: Remote, ref: str
 
 export async function fetchObjects(repository: Repository, remote: Remote, refs: readonly string[]): Promise<void> {
   const args = ["fetch", ...FETCH_OPTIONS, "--refmap=", "--", remote.name, ...refs];
-  const outcome = await tryGit(repository, args, { timeout: transferTimeout(repository) });
-  if (outcome.exitCode !== 0) throw unreachable(remote.url, outcome);
+  const result = await tryGit(repository, args, { timeout: transferTimeout(repository) });
+  if (result.exitCode !== 0) throw unreachable(remote.url, result);
 }
 
-/** For a caller that looks at what has arrived, so that a refusal is no error. It moves no ref. */
+/** Tries a fetch and ignores failure, for a caller that then checks which objects arrived. It moves no ref. */
 export async function fetchIfServed(
   repository: Repository,
   remote: Remote,

@@ -6,15 +6,15 @@ import type { Repository } from "../repository.ts";
 import { git } from "../run.ts";
 import { fetchIfServed, type Remote } from "./remote.ts";
 
-const DEPTHS = ["--deepen=64", "--deepen=2048", "--unshallow"];
+const DEEPEN_STEPS = ["--deepen=64", "--deepen=2048", "--unshallow"];
 
 /** The commits whose parents were left out. */
-function boundary({ commonDirectory }: Repository): string[] {
+function shallowBoundary({ commonDirectory }: Repository): string[] {
   return readIfPresent(join(commonDirectory, "shallow"))?.toString().split("\n").filter(Boolean) ?? [];
 }
 
 export function isShallow(repository: Repository): boolean {
-  return boundary(repository).length > 0;
+  return shallowBoundary(repository).length > 0;
 }
 
 /** Fetches more and more of a branch's history, until `isEnough` says so or there is no more. */
@@ -23,17 +23,17 @@ export async function deepenUntil(
   { remote, branch }: { remote: Remote; branch: string },
   isEnough: () => Promise<boolean>,
 ): Promise<void> {
-  for (const depth of DEPTHS) {
+  for (const depth of DEEPEN_STEPS) {
     if (!isShallow(repository) || (await isEnough())) return;
-    if (depth === DEPTHS[0])
+    if (depth === DEEPEN_STEPS[0])
       repository.context.progress.say("This clone is shallow, so more of its history is fetched.");
     await fetchIfServed(repository, remote, { wanted: `refs/heads/${branch}`, options: [depth] });
   }
 }
 
-/** Whether `head` descends from a commit that lies just beyond what this clone has. A commit still names its parents. */
+/** Whether `ancestor` is a missing parent at the edge of this shallow clone's history of `head`. */
 export async function bordersOn(repository: Repository, head: string, ancestor: string): Promise<boolean> {
-  for (const commit of boundary(repository)) {
+  for (const commit of shallowBoundary(repository)) {
     const header = (await git(repository, ["cat-file", "commit", commit])).split("\n\n", 1)[0] ?? "";
     if (header.split("\n").includes(`parent ${ancestor}`) && (await isAncestor(repository, commit, head))) return true;
   }

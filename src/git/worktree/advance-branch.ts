@@ -1,4 +1,4 @@
-// Moving a local branch to take in a published commit, with everything else left staged or dirty.
+// Moving a local branch up to a published commit, without touching the user's staged or unstaged changes.
 
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -12,7 +12,7 @@ import { type GitPlace, git, gitErrorLines, literal, NO_HOOKS, tryGit } from "..
 import { interruptedCheckoutError, moveCheckout } from "./checkout.ts";
 import { checkoutOf, isRebasing } from "./status.ts";
 
-/** A working file whose content, the blob `id`, went into the published commit, and which that commit supersedes. */
+/** An uncommitted file that Baton published. `id` is the blob that it held, so replacing it loses nothing. */
 export interface PublishedDraft {
   path: string;
   id: string;
@@ -24,12 +24,12 @@ export interface BranchUpdate {
   absorbed?: readonly PublishedDraft[];
 }
 
-/** Why the branch stayed where it was. Nothing has changed. */
+/** Why a branch or a checkout could not be moved. Nothing was changed. */
 export interface Obstacle {
   reasons: string[];
 }
 
-/** Fast-forwards the branch to `commit`, or merges that in if the branch is ahead. No such branch is no obstacle. */
+/** Fast-forwards the branch to `commit`, or merges it in if the branch has other commits. A missing branch is fine. */
 export function advanceBranch(repository: Repository, update: BranchUpdate): Promise<Obstacle | undefined> {
   return withRepositoryLock(repository, "checkout", () => moveBranch(repository, update));
 }
@@ -50,15 +50,15 @@ async function moveBranch(repository: Repository, update: BranchUpdate): Promise
     target = await commitTree(repository, tree, { parents: [tip, commit], message: `Merge the remote's ${branch}` });
   }
   if (checkout === undefined || !existsSync(checkout)) {
-    const outcome = await tryGit(repository, ["update-ref", "-m", "baton: follow", ref, target, tip]);
-    return outcome.exitCode === 0 ? undefined : { reasons: gitErrorLines(outcome) };
+    const result = await tryGit(repository, ["update-ref", "-m", "baton: follow", ref, target, tip]);
+    return result.exitCode === 0 ? undefined : { reasons: gitErrorLines(result) };
   }
   return checkout === repository.top
     ? fastForward(repository, target, update.absorbed ?? [])
     : fastForward({ context: repository.context, top: checkout }, target, []);
 }
 
-/** `git merge` wants a clean index for a true merge, so the merge is made apart and then fast-forwarded to. */
+/** Merges in memory and returns the tree, or undefined on a conflict. `git merge` would need a clean index. */
 export async function mergedTree(
   place: GitPlace,
   sides: Record<"base" | "ours" | "theirs", string>,
@@ -81,11 +81,11 @@ async function fastForward(
 ): Promise<Obstacle | undefined> {
   const undo: (() => Promise<void>)[] = [];
   for (const file of absorbed) {
-    const restore = await supersede(place, file, target);
+    const restore = await replaceDraft(place, file, target);
     if (restore !== undefined) undo.push(restore);
   }
   const options = ["--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures"];
-  const outcome = await moveCheckout(place, target, [
+  const result = await moveCheckout(place, target, [
     ...NO_HOOKS,
     "-c",
     "maintenance.auto=false",
@@ -93,13 +93,15 @@ async function fastForward(
     ...options,
     target,
   ]);
-  if (outcome.exitCode === 0) return undefined;
+  if (result.exitCode === 0) return undefined;
   for (const restore of undo) await restore();
-  return { reasons: gitErrorLines(outcome) };
+  return { reasons: gitErrorLines(result) };
 }
 
-/** Puts the target's version of an absorbed file in its place, unless that would lose anything. Returns the undoing. */
-async function supersede(
+/**
+ * Replaces a published draft with its version in `target`, unless it was edited since. Returns a function to undo that.
+ */
+async function replaceDraft(
   place: GitPlace,
   file: PublishedDraft,
   target: string,
@@ -111,13 +113,13 @@ async function supersede(
   if (content === undefined || (await workingBlobId(place, path)) !== id) return undefined;
   if (committed === id || ![undefined, committed, id].includes(staged)) return undefined;
   const entry = await git(place, ["ls-files", "--stage", "-z", "--", literal(path)]);
-  const outcome = await tryGit(place, [...NO_HOOKS, "checkout", "--quiet", target, "--", literal(path)]);
-  if (outcome.exitCode !== 0) {
+  const result = await tryGit(place, [...NO_HOOKS, "checkout", "--quiet", target, "--", literal(path)]);
+  if (result.exitCode !== 0) {
     if (Bun.deepEquals(readIfPresent(working), content)) return undefined;
-    // On a full disk, what git wrote has the room that the file needs.
+    // On a full disk, deleting git's partial file frees the space to write the original back.
     rmSync(working, { force: true });
     writeAtomically(working, content);
-    throw interruptedCheckoutError(place, outcome);
+    throw interruptedCheckoutError(place, result);
   }
   return async () => {
     writeAtomically(working, content);

@@ -1,4 +1,4 @@
-// A kill or a full disk stops git halfway through a checkout, and it then takes the files that it wrote for the user's work.
+// Recovering from an interrupted checkout. Without this, git takes the files that it half wrote for the user's changes.
 import { lstatSync, readFileSync, readlinkSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { unlessMissing } from "../../system/disk/files.ts";
@@ -11,41 +11,44 @@ import { type GitPlace, gitErrorLines, tryGit } from "../run.ts";
 import { indexEntries } from "./index-flags.ts";
 
 /** A file's time may lag the clock by one tick of the kernel. */
-const TICK = 10;
+const CLOCK_TICK = 10;
 
-/** Runs a git command that moves the checkout to `target`. It returns a refusal, and throws if git stopped halfway. */
+/**
+ * Runs a git command that checks out `target`. If git refuses, its result is returned. If it stops halfway, this
+ * throws.
+ */
 export async function moveCheckout(place: GitPlace, target: string, args: readonly string[]): Promise<ProgramResult> {
   const location = locateGit(place.top);
   const [head, commit] = await resolveAll(place, ["HEAD", target]);
   if (location === undefined || head === undefined || commit === undefined) return tryGit(place, args);
-  for (const { aim, time } of earlierCheckouts(place, head)) {
+  for (const { commit, time } of interruptedCheckouts(place, head)) {
     const locks = await staleLockError(location);
     if (locks) throw locks;
-    await takeBack(place, await writtenSince(place, aim, time));
+    await revertFiles(place, await filesWrittenSince(place, commit, time));
   }
-  // What git wrote a moment ago for an earlier step is no newer than the index.
+  // Files that an earlier git command wrote just now are no newer than the index, so they are not mistaken for ours.
   const index = statSync(join(location.gitDirectory, "index"), { throwIfNoEntry: false });
-  const began = Math.max(Date.now() - TICK, index?.ctimeMs ?? 0);
+  const began = Math.max(Date.now() - CLOCK_TICK, index?.ctimeMs ?? 0);
   place.context.rerun.note(noteName(place, head), `${commit} ${began}`);
-  const outcome = await tryGit(place, args);
-  const torn = outcome.exitCode === 0 ? [] : await writtenSince(place, commit, began);
-  if (torn.length === 0) return outcome;
-  await takeBack(place, torn);
-  throw interruptedCheckoutError(place, outcome);
+  const result = await tryGit(place, args);
+  const halfWritten = result.exitCode === 0 ? [] : await filesWrittenSince(place, commit, began);
+  if (halfWritten.length === 0) return result;
+  await revertFiles(place, halfWritten);
+  throw interruptedCheckoutError(place, result);
 }
 
-export function interruptedCheckoutError({ top }: GitPlace, outcome: ProgramResult): BatonError {
+export function interruptedCheckoutError({ top }: GitPlace, result: ProgramResult): BatonError {
   return new BatonError("GIT_ERROR", `git stopped halfway through updating the files in ${top}`, {
-    details: gitErrorLines(outcome),
+    details: gitErrorLines(result),
     hint: "put right what git reports, and run the command again",
   });
 }
 
-/** The paths that an earlier run of this command was checking out. `moveCheckout` tells its remains from the user's work. */
+/** The paths that an interrupted run of this command was checking out. `moveCheckout` cleans them up. */
 export async function interruptedCheckoutPaths(place: GitPlace): Promise<Set<string>> {
   const head = await resolve(place, "HEAD");
-  const earlier = head === undefined ? [] : earlierCheckouts(place, head);
-  const changes = await Promise.all(earlier.map(({ aim }) => changesBetween(place, "HEAD", aim)));
+  const earlier = head === undefined ? [] : interruptedCheckouts(place, head);
+  const changes = await Promise.all(earlier.map(({ commit }) => changesBetween(place, "HEAD", commit)));
   return new Set(changes.flat().map(({ path }) => path));
 }
 
@@ -53,19 +56,21 @@ function noteName({ top }: GitPlace, head: string): string {
   return `checkout of ${top} from ${head}`;
 }
 
-function earlierCheckouts(place: GitPlace, head: string): { aim: string; time: number }[] {
+function interruptedCheckouts(place: GitPlace, head: string): { commit: string; time: number }[] {
   return place.context.rerun.recall(noteName(place, head)).flatMap((note) => {
-    // Where the note itself was cut short, git was never started.
-    const [, aim, time] = /^(\w+) (\d{13}[\d.]*)$/.exec(note) ?? [];
-    return aim === undefined ? [] : { aim, time: Number(time) };
+    // If the note itself is incomplete, git was never started.
+    const [, commit, time] = /^(\w+) (\d{13}[\d.]*)$/.exec(note) ?? [];
+    return commit === undefined ? [] : { commit, time: Number(time) };
   });
 }
 
-/** Where there is no room to put the old files back, they stay away: a missing file is not in git's way. */
-async function takeBack(place: GitPlace, written: readonly PathChange[]): Promise<void> {
+/**
+ * Restores half-written files from the index. If the disk is full they stay deleted, which does not block a checkout.
+ */
+async function revertFiles(place: GitPlace, written: readonly PathChange[]): Promise<void> {
   if (written.length === 0) return;
   const indexed = new Map((await indexEntries(place)).map(({ path, id }) => [path, id]));
-  // Git is done with those that reached the index, and would not write them again.
+  // Keep the files that are already in the index: git has finished them, and would not write them again.
   const paths = written.flatMap(({ path, after }) => (indexed.get(path) === after ? [] : path));
   const remove = (): void => {
     for (const path of paths) rmSync(join(place.top, path), { force: true });
@@ -76,8 +81,8 @@ async function takeBack(place: GitPlace, written: readonly PathChange[]): Promis
   if ((await tryGit(place, ["checkout-index", "--index", "-z", "--stdin"], { input })).exitCode !== 0) remove();
 }
 
-/** The files that were written after `time`, and hold nothing but the start of their version in `target`. */
-async function writtenSince(place: GitPlace, target: string, time: number): Promise<PathChange[]> {
+/** The files that changed after `time` and hold only a prefix of their version in `target`: git wrote those. */
+async function filesWrittenSince(place: GitPlace, target: string, time: number): Promise<PathChange[]> {
   const written = [];
   for (const change of await changesBetween(place, "HEAD", target)) {
     const { path, after } = change;

@@ -1,4 +1,4 @@
-// What a working tree holds that its frozen trees cannot show.
+// State that a snapshot's trees cannot hold: index flags, edits hidden by them, and work inside submodules.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Repository } from "../repository.ts";
@@ -17,7 +17,7 @@ export interface IndexEntry {
 }
 
 export const SUBMODULE_MODE = "160000";
-const NAMED = 10;
+const MAX_LISTED_FILES = 10;
 
 const OPERATIONS = [
   ["rebase-merge", "rebase"],
@@ -28,7 +28,7 @@ const OPERATIONS = [
   ["REVERT_HEAD", "revert"],
 ] as const;
 
-/** The git command that has stopped halfway here. */
+/** The merge, rebase or similar operation that is in progress here, if any. */
 export function operationIn({ gitDirectory }: Repository): string | undefined {
   return OPERATIONS.find(([file]) => existsSync(join(gitDirectory, file)))?.[1];
 }
@@ -54,7 +54,7 @@ export async function setIndexFlag(
   });
 }
 
-/** Those of `entries` whose files are edited behind a mark that makes git look away. */
+/** The entries whose files are edited although assume-unchanged or skip-worktree hides that from git. */
 export async function hiddenEdits(repository: Repository, entries: readonly IndexEntry[]): Promise<IndexEntry[]> {
   // A sparse checkout marks every file that it leaves out.
   const marked = entries.filter(
@@ -62,15 +62,15 @@ export async function hiddenEdits(repository: Repository, entries: readonly Inde
       marks.length > 0 && (!marks.includes("skip-worktree") || existsSync(join(repository.top, path))),
   );
   if (marked.length === 0) return [];
-  return withIndexCopy(repository, async (apart) => {
+  return withIndexCopy(repository, async (onCopy) => {
     const paths = marked.map(({ path }) => path);
-    for (const mark of INDEX_FLAGS) await setIndexFlag(repository, { mark: `no-${mark}`, paths }, apart);
+    for (const mark of INDEX_FLAGS) await setIndexFlag(repository, { mark: `no-${mark}`, paths }, onCopy);
     await tryGit(
       repository,
       [...ISOLATED_CONFIG, "-c", "core.ignoreStat=false", "update-index", "-q", "--refresh"],
-      apart,
+      onCopy,
     );
-    const edited = new Set(await gitList(repository, [...ISOLATED_CONFIG, "diff-files", "--name-only", "-z"], apart));
+    const edited = new Set(await gitList(repository, [...ISOLATED_CONFIG, "diff-files", "--name-only", "-z"], onCopy));
     return marked.filter(({ path }) => edited.has(path));
   });
 }
@@ -87,15 +87,17 @@ export function intendedPaths(place: GitPlace): Promise<string[]> {
   ]);
 }
 
-/** In words: the edits that a frozen tree lacks, and the submodules' commits that no other clone can get. */
+/** Warnings about what a snapshot leaves out: hidden edits, and submodule commits that are not pushed. */
 export async function workOutsideSnapshot(repository: Repository): Promise<{ edits: string[]; commits: string[] }> {
   const entries = await indexEntries(repository);
   const hidden = await hiddenEdits(repository, entries);
   const edits = [
     ...hidden
-      .slice(0, NAMED)
+      .slice(0, MAX_LISTED_FILES)
       .map(({ path, marks }) => `the edits to ${path} are left out, because the file is marked ${marks.join(" and ")}`),
-    ...(hidden.length > NAMED ? [`the edits to ${hidden.length - NAMED} more marked files are left out`] : []),
+    ...(hidden.length > MAX_LISTED_FILES
+      ? [`the edits to ${hidden.length - MAX_LISTED_FILES} more marked files are left out`]
+      : []),
   ];
   const commits = [];
   for (const path of new Set(entries.flatMap((entry) => (entry.isSubmodule ? entry.path : [])))) {

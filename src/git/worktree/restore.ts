@@ -1,4 +1,4 @@
-// Putting frozen trees back into a working tree.
+// Restoring a snapshot into a working tree.
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { unlessMissing } from "../../system/disk/files.ts";
@@ -50,50 +50,50 @@ export async function restoreSnapshot(
     changesBetween(repository, now.tree, wanted.tree),
   ]);
   const difference = new Map(differing.map((change) => [change.path, change]));
-  const torn = await tornFiles(repository, { wanted, differing });
+  const halfWritten = await halfWrittenFiles(repository, { wanted, differing });
   const files = (await filesInTheWay(repository, { now, wanted, local, difference })).filter(
-    ({ kind, path }) => kind === "staged" || !torn.has(path),
+    ({ kind, path }) => kind === "staged" || !halfWritten.has(path),
   );
   if (files.length > 0) return { reasons: files.map(({ kind, path }) => `${kind} ${path}`), files };
   const strays = local
-    .filter(({ path, before }) => before === undefined && difference.has(path) && !torn.has(path))
+    .filter(({ path, before }) => before === undefined && difference.has(path) && !halfWritten.has(path))
     .map(({ path }) => path);
-  return withIndexCopy(repository, async (apart) => {
-    // The copy is made to describe all that is here but the strays, so git changes exactly what differs.
-    await git(repository, [...ISOLATED_CONFIG, "read-tree", "--reset", "-i", now.tree], apart);
+  return withIndexCopy(repository, async (onCopy) => {
+    // Load the current files, without unrelated new ones, into the index copy, so that git rewrites only what differs.
+    await git(repository, [...ISOLATED_CONFIG, "read-tree", "--reset", "-i", now.tree], onCopy);
     await git(repository, [...ISOLATED_CONFIG, "update-index", "--force-remove", "-z", "--stdin"], {
-      ...apart,
+      ...onCopy,
       input: strays.join("\0"),
     });
-    await tryGit(repository, [...ISOLATED_CONFIG, "update-index", "-q", "--refresh"], apart);
-    const from = await git(repository, [...ISOLATED_CONFIG, "write-tree"], apart);
+    await tryGit(repository, [...ISOLATED_CONFIG, "update-index", "-q", "--refresh"], onCopy);
+    const from = await git(repository, [...ISOLATED_CONFIG, "write-tree"], onCopy);
     const merge = ["-m", "-u", "--no-recurse-submodules", from, wanted.tree];
-    // A refusal changes nothing, and a failure may come halfway, so the two are told apart.
-    const outcome = await tryGit(repository, [...ISOLATED_CONFIG, "read-tree", "--dry-run", ...merge], apart);
-    if (outcome.exitCode !== 0) return { reasons: gitErrorLines(outcome), files: [] };
+    // A dry run first, to tell a refusal, which changes nothing, from a failure halfway through.
+    const result = await tryGit(repository, [...ISOLATED_CONFIG, "read-tree", "--dry-run", ...merge], onCopy);
+    if (result.exitCode !== 0) return { reasons: gitErrorLines(result), files: [] };
     repository.context.rerun.note(`thaw ${wanted.tree}`, from);
-    await git(repository, [...ISOLATED_CONFIG, "read-tree", ...merge], apart);
+    await git(repository, [...ISOLATED_CONFIG, "read-tree", ...merge], onCopy);
     await git(repository, ["read-tree", "--reset", "-i", "--no-recurse-submodules", wanted.indexTree]);
-    await settleMarks(repository, { headTree: now.headTree, ...wanted }, apart);
+    await restoreIndexFlags(repository, { headTree: now.headTree, ...wanted }, onCopy);
     await tryGit(repository, ["update-index", "-q", "--refresh"]);
     return undefined;
   });
 }
 
-/** The files that an earlier run of this command had only begun to write: gone, or with the start of what is wanted. */
-async function tornFiles(
+/** The files that an interrupted restore left missing or half written. */
+async function halfWrittenFiles(
   repository: Repository,
   { wanted, differing }: { wanted: RestoreTarget; differing: readonly PathChange[] },
 ): Promise<Set<string>> {
   const [from] = repository.context.rerun.recall(`thaw ${wanted.tree}`);
   if (from === undefined || !(await resolve(repository, from))) return new Set();
   const due = new Set((await changesBetween(repository, from, wanted.tree)).map(({ path }) => path));
-  const torn = new Set<string>();
+  const halfWritten = new Set<string>();
   for (const { path, before, after } of differing.filter((change) => due.has(change.path))) {
     const [have, whole] = await readBlobs(repository, [before ?? "", after ?? ""]);
-    if (before === undefined || (have && whole?.subarray(0, have.length).equals(have))) torn.add(path);
+    if (before === undefined || (have && whole?.subarray(0, have.length).equals(have))) halfWritten.add(path);
   }
-  return torn;
+  return halfWritten;
 }
 
 export async function submodulesOf(repository: Repository, tree: string): Promise<Map<string, string>> {
@@ -104,9 +104,9 @@ export async function submodulesOf(repository: Repository, tree: string): Promis
 interface TreeComparison {
   now: Snapshot;
   wanted: RestoreTarget;
-  /** From HEAD to the files here. */
+  /** The uncommitted changes. */
   local: readonly PathChange[];
-  /** From the files here to those that are wanted, by path. */
+  /** What the restore would change, by path. */
   difference: ReadonlyMap<string, PathChange>;
 }
 
@@ -133,22 +133,24 @@ async function filesInTheWay(repository: Repository, comparison: TreeComparison)
     }),
     // Git would write over an ignored file without a word.
     ...[...difference.values()].flatMap(({ path, before }): BlockingPath[] =>
-      before === undefined && isFileAt(repository, path, difference) ? [{ kind: "ignored", path }] : [],
+      before === undefined && hasIgnoredFileAt(repository, path, difference) ? [{ kind: "ignored", path }] : [],
     ),
     ...hidden.flatMap(({ path, marks }) => marks.map((kind) => ({ kind, path }))),
   ];
 }
 
-/** Uncommitted work must be on disk and in git's sight. All else that a sparse checkout leaves out stays out. */
-async function settleMarks(
+/**
+ * Clears skip-worktree and assume-unchanged on files with restored changes, and keeps the rest of a sparse checkout.
+ */
+async function restoreIndexFlags(
   repository: Repository,
   { headTree, indexTree, tree, intended = [] }: RestoreTarget & Pick<Snapshot, "headTree">,
-  apart: GitOptions,
+  onCopy: GitOptions,
 ): Promise<void> {
   const [staged, unstaged, written, indexed] = await Promise.all([
     changesBetween(repository, headTree, indexTree),
     changesBetween(repository, indexTree, tree),
-    indexEntries(repository, apart),
+    indexEntries(repository, onCopy),
     indexEntries(repository),
   ]);
   const uncommitted = new Set([...staged, ...unstaged].map(({ path }) => path));
@@ -157,9 +159,9 @@ async function settleMarks(
     (path) => uncommitted.has(path) && unlessMissing(() => lstatSync(join(repository.top, path))) === undefined,
   );
   if (missing.length > 0) {
-    await setIndexFlag(repository, { mark: "no-skip-worktree", paths: missing }, apart);
+    await setIndexFlag(repository, { mark: "no-skip-worktree", paths: missing }, onCopy);
     await git(repository, [...ISOLATED_CONFIG, "checkout-index", "-z", "--stdin"], {
-      ...apart,
+      ...onCopy,
       input: missing.join("\0"),
     });
   }
@@ -173,8 +175,8 @@ async function settleMarks(
   if (input !== "") await git(repository, [...addFromInput(repository), "--intent-to-add", "--force"], { input });
 }
 
-/** Whether something that git does not know of is at `path`, or inside a folder there, or is a file on the way. */
-function isFileAt({ top }: Repository, path: string, known: ReadonlyMap<string, unknown>): boolean {
+/** Whether an ignored file is at `path`, inside a folder at `path`, or in the place of one of its parent folders. */
+function hasIgnoredFileAt({ top }: Repository, path: string, known: ReadonlyMap<string, unknown>): boolean {
   const parts = path.split("/");
   for (let length = 1; length <= parts.length; length++) {
     const route = parts.slice(0, length).join("/");

@@ -26,10 +26,10 @@ export const ISOLATED_CONFIG = [
 
 export function takeSnapshot(repository: Repository): Promise<Snapshot> {
   const { progress } = repository.context;
-  return withIndexCopy(repository, async (apart) => {
+  return withIndexCopy(repository, async (onCopy) => {
     const [[head, committed], staged, untracked] = await Promise.all([
       resolveAll(repository, ["HEAD", "HEAD^{tree}"]),
-      tryGit(repository, [...ISOLATED_CONFIG, "write-tree"], apart),
+      tryGit(repository, [...ISOLATED_CONFIG, "write-tree"], onCopy),
       gitList(repository, [...ISOLATED_CONFIG, "ls-files", "--others", "--exclude-standard", "-z"]),
     ]);
     const nested = untracked.filter((path) => path.endsWith("/"));
@@ -37,7 +37,7 @@ export function takeSnapshot(repository: Repository): Promise<Snapshot> {
     if (staged.exitCode !== 0) progress.warn("the index has unmerged files, so what is staged is not kept apart");
     const input = [":/", ...nested.map((path) => `:(top,literal,exclude)${path.slice(0, -1)}`)].join("\0");
     const args = [...ISOLATED_CONFIG, "-c", "core.safecrlf=warn", ...addFromInput(repository), "--all"];
-    const added = await runGit(repository, args, { input, environment: { ...apart.environment, LANGUAGE: "C" } });
+    const added = await runGit(repository, args, { input, environment: { ...onCopy.environment, LANGUAGE: "C" } });
     const converted = [
       ...added.stderr.matchAll(/(?:of '(.*)', )?(?:CR)?LF will be replaced by (?:CR)?LF(?: in (.*)\.)?/g),
     ];
@@ -49,7 +49,7 @@ export function takeSnapshot(repository: Repository): Promise<Snapshot> {
     }
     const headTree = committed ?? (await emptyTree(repository));
     const indexTree = staged.exitCode === 0 ? staged.stdout.toString().trim() : headTree;
-    return { head, headTree, indexTree, tree: await git(repository, [...ISOLATED_CONFIG, "write-tree"], apart) };
+    return { head, headTree, indexTree, tree: await git(repository, [...ISOLATED_CONFIG, "write-tree"], onCopy) };
   });
 }
 
@@ -59,11 +59,11 @@ export function addFromInput(repository: Repository): string[] {
   return ["add", ...sparse, "--pathspec-from-file=-", "--pathspec-file-nul"];
 }
 
-/** The same with the index in place of the files, which are not read. */
+/** A snapshot of the index alone. The working files are not read. */
 export function stagedTree(repository: Repository): Promise<Snapshot> {
-  return withIndexCopy(repository, async (apart) => {
+  return withIndexCopy(repository, async (onCopy) => {
     const [head, committed] = await resolveAll(repository, ["HEAD", "HEAD^{tree}"]);
-    const tree = await git(repository, [...ISOLATED_CONFIG, "write-tree"], apart);
+    const tree = await git(repository, [...ISOLATED_CONFIG, "write-tree"], onCopy);
     return { head, headTree: committed ?? (await emptyTree(repository)), indexTree: tree, tree };
   });
 }
@@ -76,8 +76,8 @@ export function emptyTree(place: GitPlace): Promise<string> {
   return git(place, ["mktree"], { input: "" });
 }
 
-/** `work` gets the options that aim git at the copy. */
-export function withIndexCopy<T>(repository: Repository, work: (apart: GitOptions) => Promise<T>): Promise<T> {
+/** Runs `work` with git options that point at a temporary copy of the index. */
+export function withIndexCopy<T>(repository: Repository, work: (onCopy: GitOptions) => Promise<T>): Promise<T> {
   return withScratch(repository.context, (folder) => {
     const index = join(repository.gitDirectory, "index");
     const copy = join(folder, "index");

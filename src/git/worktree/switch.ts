@@ -22,11 +22,11 @@ export async function switchTo(
   const target = tipRef(exists ? undefined : remote, branch);
   const words = exists ? [branch] : ["--no-track", "--create", branch, target];
   const args = ["switch", "--quiet", "--no-overwrite-ignore", ...words];
-  const outcome = await withRepositoryLock(repository, "checkout", () => moveCheckout(repository, target, args));
+  const result = await withRepositoryLock(repository, "checkout", () => moveCheckout(repository, target, args));
   // A failing post-checkout hook sets the exit code after the switch has been made.
   return (await currentBranch(repository)) === branch && (await resolve(repository, "HEAD"))
     ? undefined
-    : { reasons: gitErrorLines(outcome) };
+    : { reasons: gitErrorLines(result) };
 }
 
 /** Gives a branch that has no upstream the remote's branch of its name, so that plain `git push` and `pull` work. */

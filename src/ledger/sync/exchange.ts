@@ -6,9 +6,9 @@ import { startPushRetry } from "../../git/remote/push-retry.ts";
 import { fetchTracked, pushCommits, requireNetwork, tipRef, trackedBranch } from "../../git/remote/remote.ts";
 import { withRepositoryLock } from "../../git/repository.ts";
 import { git } from "../../git/run.ts";
-import { isWritable, statePath } from "../../git/state-files.ts";
+import { isWritable, readOnlyError, statePath } from "../../git/state-files.ts";
 import { readIfPresent, writeAtomically } from "../../system/disk/files.ts";
-import { BatonError, isKind } from "../../system/error.ts";
+import { type BatonError, isKind } from "../../system/error.ts";
 import { plural } from "../../system/text.ts";
 import { formatTime, parseTime } from "../../system/time.ts";
 import type { StoredEvent } from "../event.ts";
@@ -38,10 +38,7 @@ export async function tryRefresh<T>(
   { repository, context }: Ledger,
   refresh: () => Promise<T>,
 ): Promise<{ value?: T; stale?: BatonError }> {
-  if (!context.settings.offline && !isWritable(repository)) {
-    const hint = "run the command where it may write there, such as outside the agent's sandbox";
-    return { stale: new BatonError("READ_ONLY", `${repository.commonDirectory} is read-only`, { hint }) };
-  }
+  if (!context.settings.offline && !isWritable(repository)) return { stale: readOnlyError(repository) };
   try {
     return { value: await refresh() };
   } catch (error) {

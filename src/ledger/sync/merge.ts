@@ -8,8 +8,8 @@ import type { LocalLock } from "../write.ts";
 import { moveLedger } from "../write.ts";
 
 /**
- * Makes the local ledger the union of itself and the ledger commit `theirs`, and a descendant of both. Their history
- * earns no trust: what a later commit of theirs deleted or spoilt is put back.
+ * Makes the local ledger the union of itself and the ledger commit `theirs`, and a descendant of both. Any file that
+ * their history deleted or corrupted is restored from ours.
  */
 export async function mergeLedger(lock: LocalLock, theirs: string): Promise<void> {
   const { ledger } = lock;
@@ -19,7 +19,7 @@ export async function mergeLedger(lock: LocalLock, theirs: string): Promise<void
   if (ours === undefined) return moveLedger(lock, { from: ours, to: theirs });
   const base = await mergeBase(repository, ours, theirs);
   if (base === theirs) return;
-  const missing = await soundFilesLacking(repository, { from: ours, in: theirs });
+  const missing = await intactFilesMissing(repository, { from: ours, in: theirs });
   const to =
     base === ours && missing.length === 0
       ? theirs
@@ -27,7 +27,7 @@ export async function mergeLedger(lock: LocalLock, theirs: string): Promise<void
   await moveLedger(lock, { from: ours, to });
 }
 
-/** The events that the ledger commit `from` has and `in` lacks. Either may be no ledger at all. */
+/** The events that are in the ledger commit `from` but not in the commit `in`. Undefined stands for an empty ledger. */
 export async function eventsLacking(
   place: GitPlace,
   sides: Record<"from" | "in", string | undefined>,
@@ -36,7 +36,7 @@ export async function eventsLacking(
   const files =
     sides.in === undefined
       ? await listFiles(place, sides.from)
-      : await soundFilesLacking(place, { from: sides.from, in: sides.in });
+      : await intactFilesMissing(place, { from: sides.from, in: sides.in });
   return files.flatMap(({ path }) => describeFile(path) ?? []).filter(({ isSignature }) => !isSignature);
 }
 
@@ -44,26 +44,29 @@ export async function countLacking(place: GitPlace, sides: Record<"from" | "in",
   return (await eventsLacking(place, sides)).length;
 }
 
-/** The last two commits that were compared. A pull asks of the same two what the remote lost, and what to put back. */
-let compared: { key: string; files: { path: string; id: string }[] } | undefined;
+/** The last comparison. A fetch makes the same one twice: to count lost events, and to restore them. */
+let lastComparison: { key: string; files: { path: string; id: string }[] } | undefined;
 
-async function soundFilesLacking(
+async function intactFilesMissing(
   place: GitPlace,
   sides: Record<"from" | "in", string>,
 ): Promise<{ path: string; id: string }[]> {
   const key = `${sides.from} ${sides.in}`;
-  if (compared?.key === key) return compared.files;
-  const files = await compare(place, sides);
-  compared = { key, files };
+  if (lastComparison?.key === key) return lastComparison.files;
+  const files = await compareLedgers(place, sides);
+  lastComparison = { key, files };
   return files;
 }
 
-async function compare(place: GitPlace, sides: Record<"from" | "in", string>): Promise<{ path: string; id: string }[]> {
+async function compareLedgers(
+  place: GitPlace,
+  sides: Record<"from" | "in", string>,
+): Promise<{ path: string; id: string }[]> {
   const changes = (await changesBetween(place, sides.in, sides.from)).filter(
     (change): change is PathChange & { after: string } =>
       change.after !== undefined && describeFile(change.path) !== undefined,
   );
-  // Where both have a path and differ, at most one of them has the bytes that the name promises.
+  // Files are named by their hash, so where two versions of a path differ, at most one is intact.
   const disputed = changes.filter(({ before }) => before !== undefined);
   const contents = await readBlobs(
     place,

@@ -1,5 +1,5 @@
-// An event that a commit carries is in no ledger until that commit is accepted. It waits here meanwhile, so that a
-// command that was killed, or never heard the remote's answer, can be settled later.
+// The outbox holds publications whose push has begun but whose outcome is not known yet. If the command is killed, or
+// the remote's answer is lost, a later command uses it to find out what happened.
 
 import { rmSync } from "node:fs";
 import * as v from "valibot";
@@ -16,7 +16,7 @@ const WaitingSchema = v.object({
   branch: v.string(),
   /** The commit whose message holds the event. */
   commit: v.string(),
-  /** The working files that went into that commit. */
+  /** The uncommitted files that the commit published. */
   absorbed: v.array(v.object({ path: v.string(), id: v.string() })),
 });
 
@@ -26,8 +26,8 @@ export function readOutbox(repository: Repository): OutboxItem[] {
   return readJsonFiles(statePath(repository, "outbox"), WaitingSchema);
 }
 
-export function putInOutbox(repository: Repository, waiting: Omit<OutboxItem, "v">): void {
-  writeJsonFile(statePath(repository, "outbox", `${waiting.id}.json`), { v: 1, ...waiting });
+export function putInOutbox(repository: Repository, item: Omit<OutboxItem, "v">): void {
+  writeJsonFile(statePath(repository, "outbox", `${item.id}.json`), { v: 1, ...item });
 }
 
 export function takeFromOutbox(repository: Repository, id: string): void {

@@ -1,4 +1,4 @@
-// Events that travel in the message of an ordinary commit, so that a plain `git pull` brings them.
+// Events in the trailers of an ordinary commit's message, so that a plain `git pull` brings them.
 import { type GitPlace, git } from "../../git/run.ts";
 import { armour, unarmour } from "../../identity/sshsig.ts";
 import type { Parsed } from "../../system/disk/json.ts";
@@ -10,8 +10,8 @@ const EVENT_TRAILER = "Baton-Event";
 const EVENT_LINE = new RegExp(`^ *${EVENT_TRAILER}: ([A-Za-z0-9+/= ]+)$`, "gm");
 
 /** An event and its signatures in base64, so that no forge finds a mention or a `fixes #1` in it and no tool re-wraps it. */
-export function packEvent(entry: StoredEvent): string {
-  const parts = [Buffer.from(entry.bytes), ...entry.signatures.flatMap((signature) => unarmour(signature) ?? [])];
+export function packEvent(event: StoredEvent): string {
+  const parts = [Buffer.from(event.bytes), ...event.signatures.flatMap((signature) => unarmour(signature) ?? [])];
   return parts.map((part) => part.toString("base64")).join(" ");
 }
 
@@ -23,8 +23,8 @@ export function unpackEvent(packed: string): Parsed<StoredEvent> {
   return decodeEvent(bytes, signatures.map(armour));
 }
 
-export function trailersFor(subject: string, entry: StoredEvent | undefined): string {
-  return `${SUBJECT_TRAILER}: ${subject}${entry ? `\n${EVENT_TRAILER}: ${packEvent(entry)}` : ""}`;
+export function trailersFor(subject: string, event: StoredEvent | undefined): string {
+  return `${SUBJECT_TRAILER}: ${subject}${event ? `\n${EVENT_TRAILER}: ${packEvent(event)}` : ""}`;
 }
 
 /** The events in the commits that `revisions` select, of subjects that end in `ending`. */
@@ -43,11 +43,11 @@ export async function eventsInCommits(
     ...revisions,
     "--",
   ]);
-  const entries = new Map<string, StoredEvent>();
+  const events = new Map<string, StoredEvent>();
   for (const [, line = ""] of messages.matchAll(EVENT_LINE)) {
     const { value, problem } = unpackEvent(line);
     if (problem !== undefined) place.context.progress.warn(`set aside an event in a commit message: ${problem}`);
-    else if (value.subject.endsWith(ending)) entries.set(value.id, value);
+    else if (value.subject.endsWith(ending)) events.set(value.id, value);
   }
-  return [...entries.values()];
+  return [...events.values()];
 }

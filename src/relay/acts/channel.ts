@@ -1,4 +1,4 @@
-// What the roles say to one another between the publications: reports, progress, notes and nudges.
+// The commands that post a line: `report`, `progress`, `note`, `attempt` and `nudge`.
 
 import { interruptedEvent } from "../../ledger/append.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
@@ -33,7 +33,7 @@ export async function report(
     relay.claim === undefined
       ? { actor: presumedExecutor(synced), claim: undefined }
       : requireHolder(synced, "relay.report");
-  const item = line.item === undefined ? undefined : knownItem(relay, line.item);
+  const item = line.item === undefined ? undefined : findItemName(relay, line.item);
   return post(synced, {
     actor,
     type: "relay.report",
@@ -50,7 +50,7 @@ export async function progress(
   const { actor, claim } = requireHolder(synced, "relay.progress");
   const payload = { assignment: synced.relay.assignment.id, claim, text: given.text };
   const posted = await post(synced, { actor, type: "relay.progress", payload });
-  // A commit under unpushed work would force a merge on the executor for the sake of one line.
+  // Publishing while the executor has unpushed commits would force a merge on it, just for one line.
   const published =
     posted.delivered &&
     (await unpushedHere(synced)).length === 0 &&
@@ -91,7 +91,7 @@ export async function explainAttempt(ledger: Ledger, input: string, cause: strin
   requireTurn(relay, "relay.attempt", actor);
   const payload = { assignment: relay.assignment.id, attempt: relay.attempts.length, cause };
   const posted = await post(synced, { actor, type: "relay.attempt", payload });
-  // While there is a claim, the bean is its holder's to write.
+  // While there is a claim, only its holder changes the bean's file.
   if (posted.delivered && relay.claim === undefined)
     await publishPosted(synced, `Explain attempt ${payload.attempt} of ${id}`);
   return posted;
@@ -125,7 +125,7 @@ export async function nudge(
   };
 }
 
-function knownItem({ id, contract }: Relay, word: string): string {
+function findItemName({ id, contract }: Relay, word: string): string {
   const names = contract.items.map(itemName);
   const name = names.includes(word) ? word : names[Number(word) - 1];
   if (name !== undefined) return name;

@@ -1,4 +1,4 @@
-// Bringing an executor to the repository, the checkout and the branch that its sentence names.
+// Checking that the executor is in the repository and checkout that its sentence names, and switching to the branch.
 
 import { join } from "node:path";
 import { findStore, pathsWithId } from "../../beans/store.ts";
@@ -39,7 +39,9 @@ export async function ledgerForSentence(context: Context, { repo }: Sentence): P
   });
 }
 
-/** In a fork, the sentence names the upstream, and the commands that follow are given no sentence. */
+/**
+ * In a fork the sentence names the upstream. Later commands get no sentence, so that remote is saved in git's config.
+ */
 export async function rememberRemote({ repository, remote, context }: Ledger): Promise<void> {
   if (remote === undefined || remotesOf(repository).length === 1) return;
   const usual = await chooseRemote(repository).catch(ignoreOwnError);

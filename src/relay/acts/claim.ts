@@ -71,18 +71,18 @@ export interface ClaimResult {
 export async function claim(context: Context, target: string, options: ClaimOptions): Promise<ClaimResult> {
   const sentence = parseSentence(target);
   const ledger = sentence === undefined ? await openLedger(context) : await ledgerForSentence(context, sentence);
-  setTimeout(warmUp, 8).unref();
+  setTimeout(preloadModules, 8).unref();
   const synced = await openToWork(ledger, sentence?.id ?? target, {
     likely: sentence?.branch,
     branch: options.branch,
-  }).catch(asStop);
+  }).catch(explainOpenError);
   const actor = presumedExecutor(synced);
-  const held = heldBy(synced, actor);
+  const held = claimHeldHere(synced, actor);
   if (held !== undefined) {
     context.progress.say(`This working tree already holds ${synced.id}, as ${shortActor(actor)}.`);
     if (options.clone || options.copies?.length || options.confirm?.length)
       requirePinsMatch(synced, await measureInputs(synced, options), "inputs");
-    return claimed(synced, { event: held, bean: await handedBean(synced), already: true });
+    return claimResult(synced, { event: held, bean: await handedBean(synced), already: true });
   }
   if (givenActor(context) === undefined) context.progress.say(`No actor was given, so you act as ${actor}.`);
   const result = await postIfBlocked(synced, { actor, step: "claim" }, async () => {
@@ -90,13 +90,16 @@ export async function claim(context: Context, target: string, options: ClaimOpti
     requireTurn(synced.relay, "relay.claim", actor);
     requireSentence(synced, sentence);
     await claimableBean(synced);
-    // The refs must be as they were just before the claim, so they are listed early only if no input takes time to measure.
+    // The baseline must be taken just before the claim, so it is taken this early only if there are no inputs to
+    // measure.
     const isQuick = synced.relay.contract.inputs.length === 0 && !worksOffline(ledger);
     const [remotes] = await Promise.all([isQuick ? listBaselineRefs(synced) : undefined, checkOutHandedBranch(synced)]);
     const inputs = await measureInputs(synced, { ...options, atClaim: true });
     requirePinsMatch(synced, inputs, "claim");
     for (const line of measurementLines(inputs)) context.progress.say(line);
-    return worksOffline(ledger) ? claimOffline(synced, actor, inputs) : takeClaim(synced, actor, { inputs, remotes });
+    return worksOffline(ledger)
+      ? claimOffline(synced, actor, inputs)
+      : publishClaim(synced, actor, { inputs, remotes });
   });
   markAllButNotesRead(synced, actor);
   if (unreadNotes(synced, actor).length > 0)
@@ -105,15 +108,15 @@ export async function claim(context: Context, target: string, options: ClaimOpti
   return result;
 }
 
-/** Loads what the claim needs next, while the fetch leaves this process idle. */
-function warmUp(): void {
+/** Loads the markdown, signing and redaction code now, while this process only waits for the fetch. */
+function preloadModules(): void {
   topBlocks("## Brief\n\n- *Do* `this`");
   signerFromSeed(new Uint8Array(32));
   redact("A title");
 }
 
-/** For an executor, a bean that is not there is a reason to stop, and never one to make it. */
-function asStop(error: unknown): never {
+/** Adds `--offline` to the hint if the remote is down. A missing bean becomes a stop, so that no agent creates it. */
+function explainOpenError(error: unknown): never {
   if (isKind(error, "unreachable") && error.code === "UNREACHABLE")
     throw new BatonError(error.code, error.message, {
       ...error,
@@ -123,7 +126,7 @@ function asStop(error: unknown): never {
   throw stop("BEAN_MISSING", `the bean is missing: ${error.message}`, { hint: error.hint });
 }
 
-function heldBy({ ledger, relay }: SyncedRelay, actor: string): RelayEventOf<"relay.claim"> | undefined {
+function claimHeldHere({ ledger, relay }: SyncedRelay, actor: string): RelayEventOf<"relay.claim"> | undefined {
   return relay.claim?.actor === actor && holdsClaim(ledger.repository, relay) ? relay.claim : undefined;
 }
 
@@ -137,7 +140,7 @@ export async function claimableBean(synced: SyncedRelay): Promise<CommittedBean>
   });
 }
 
-async function takeClaim(
+async function publishClaim(
   synced: SyncedRelay,
   actor: string,
   { inputs, ...known }: { inputs: Measurement[]; remotes: Baseline | undefined },
@@ -148,21 +151,21 @@ async function takeClaim(
     accountFor(synced.ledger, synced.relay),
   ]);
   return republish(synced, async (current) => {
-    const held = heldBy(current, actor);
+    const held = claimHeldHere(current, actor);
     if (held !== undefined)
-      return { result: claimed(current, { event: held, bean: await handedBean(current), already: true }) };
+      return { result: claimResult(current, { event: held, bean: await handedBean(current), already: true }) };
     requireTurn(current.relay, "relay.claim", actor);
     const bean = await claimableBean(current);
     const event = await createRelayEvent(current, {
       actor,
       type: "relay.claim",
-      payload: { ...claimOf(synced, { bean, token, inputs }), account },
+      payload: { ...claimPayload(synced, { bean, token, inputs }), account },
     });
     await rememberClaim(current, token);
     const publication = await claimPublication(current, bean, { event, actor, remotes });
     return {
       publication,
-      result: claimed(current, { event, bean: { ...bean, bytes: publication.bytes }, already: false }),
+      result: claimResult(current, { event, bean: { ...bean, bytes: publication.bytes }, already: false }),
     };
   });
 }
@@ -175,15 +178,15 @@ async function claimOffline(synced: SyncedRelay, actor: string, inputs: Measurem
   const { event } = await recordEvent(synced, {
     actor,
     type: "relay.claim",
-    payload: { ...claimOf(synced, { bean, token, inputs }), offline: true },
+    payload: { ...claimPayload(synced, { bean, token, inputs }), offline: true },
   });
   ledger.context.progress.warn(
     "this claim is provisional: someone else may claim first, and only `baton sync` finds out",
   );
-  return { ...claimed(synced, { event, bean, already: false }), provisional: true };
+  return { ...claimResult(synced, { event, bean, already: false }), provisional: true };
 }
 
-function claimOf(
+function claimPayload(
   { ledger, relay }: SyncedRelay,
   { bean, token, inputs }: { bean: CommittedBean; token: string; inputs: Measurement[] },
 ): PayloadOf<"relay.claim"> {
@@ -216,7 +219,7 @@ export async function claimPublication(
   return { ...revise(current, bean, change), extraEvents: [await baselineEvent(current, event, baseline)] };
 }
 
-function claimed(
+function claimResult(
   synced: SyncedRelay,
   found: { event: RelayEventOf<"relay.claim">; bean: CommittedBean; already: boolean },
 ): ClaimResult {

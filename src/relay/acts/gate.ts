@@ -22,7 +22,7 @@ export interface GateResult {
 export async function passGate(synced: SyncedRelay): Promise<GateResult> {
   const { id, relay } = synced;
   const { actor, claim } = requireHolder(synced, "relay.push");
-  // Nothing but the gate enforces a limit in words, so a refusal to lift one must be seen before the step is taken.
+  // Only the gate enforces a limit that is written in prose, so the executor must see a denial before going on.
   const denials = unread(synced, actor).filter(({ event }) =>
     relay.exceptions.some(
       ({ answer }) =>

@@ -1,4 +1,4 @@
-// What the store's own commands may not do to a bean while it is handed over.
+// What `create`, `update`, `delete`, `archive` and `reid` may not do to a bean that is assigned.
 import { posix } from "node:path";
 import type { BeanDocument } from "../../beans/file/document.ts";
 import type { Bean } from "../../beans/store.ts";
@@ -43,9 +43,9 @@ export async function guardChange(context: Context, before: Bean, after: BeanDoc
   if (relay === undefined || !isOpen(relay)) return;
   const inCharge = [relay.contract.coordinator, relay.contract.owner].includes(actor);
   const between = relay.state === "returned" || relay.state === "escalated";
-  // Between two attempts the bean is the coordinator's to mend, though never to close.
+  // Between two attempts the coordinator may edit the bean, but not its status.
   if (between && inCharge && after?.fields.status === before.document.fields.status) return;
-  throw handedOver(relay, inCharge);
+  throw assignedError(relay, inCharge);
 }
 
 export async function requireNoOtherClaim(ledger: Ledger, actor: string, id: string | undefined): Promise<void> {
@@ -93,7 +93,7 @@ function guardHolder(relay: Relay, before: BeanDocument, after: BeanDocument): v
   });
 }
 
-function handedOver(relay: Relay, inCharge: boolean): BatonError {
+function assignedError(relay: Relay, inCharge: boolean): BatonError {
   const { id, state, claim } = relay;
   const own = claim
     ? `post a correction with \`baton note ${id} "…"\``

@@ -75,7 +75,7 @@ export function logLine(bean: string, judged: JudgedEvent): LogLine {
   };
 }
 
-/** The line is what an agent acts on, so it must not read as leave that was never given. */
+/** Agents act on the line, so an invalid or unsigned grant must not read like a real one. */
 function answerLabel({ event: { type }, objection, verification }: JudgedEvent): string {
   if (type !== "relay.grant" && type !== "relay.deny") return "";
   if (type === "relay.grant" && objection) return " [not an exception]";

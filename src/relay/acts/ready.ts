@@ -76,7 +76,7 @@ export async function ready(ledger: Ledger, input: string, options: ReadyOptions
     const inputs = await measureInputs(synced, { except: pinnedFiles(relay).map(({ name }) => name) });
     requirePinsMatch(synced, inputs, "inputs");
     const found =
-      options.unchecked === undefined ? await passedChecks(synced, calls) : await skippedChecks(synced, calls);
+      options.unchecked === undefined ? await requireChecksPass(synced, calls) : await skippedChecks(synced, calls);
     return { ...found, inputs: [...inputs, ...found.inputs] };
   });
   const { message, unchecked } = options;
@@ -104,7 +104,7 @@ export async function ready(ledger: Ledger, input: string, options: ReadyOptions
   };
 }
 
-/** Checks that ran under one contract say nothing of another. */
+/** Stops if the contract was amended while the checks ran, since their results no longer apply. */
 export function requireSameContract(checked: Relay, current: Relay): void {
   if (Bun.deepEquals(checked.contract, current.contract)) return;
   throw stop("AMENDED", `the contract of ${current.id} changed while the checks ran`, {
@@ -112,7 +112,7 @@ export function requireSameContract(checked: Relay, current: Relay): void {
   });
 }
 
-async function passedChecks(synced: SyncedRelay, calls: ProseVerdicts): Promise<CheckReport> {
+async function requireChecksPass(synced: SyncedRelay, calls: ProseVerdicts): Promise<CheckReport> {
   const { id } = synced;
   const offline = worksOffline(synced.ledger);
   const hint = `mend it, commit${offline ? "" : " and push"}, and run \`baton ready ${id}\` again`;
@@ -171,7 +171,7 @@ export function evidencePublication(
   });
 }
 
-/** Running `ready` again on the same work adds no second Evidence. The first one's own commit is no new work. */
+/** Whether `ready` would only repeat the last evidence. The commit that published that evidence is not new work. */
 async function isSameEvidence(
   { ledger }: SyncedRelay,
   bean: CommittedBean,

@@ -27,7 +27,7 @@ export interface EndResult {
   id: string;
   state: RelayState;
   line: string;
-  /** False where no branch has the bean, so that the event stands alone, and offline. */
+  /** False if only the ledger has the event, because no branch has the bean, or if it waits for `baton sync`. */
   published: boolean;
 }
 
@@ -41,7 +41,7 @@ export async function release(
   const earlier = interruptedEvent(ledger.context, counted(synced), "relay.release");
   if (earlier)
     return { id, state: "assigned", line: lineOf(id, earlier), published: (await send(synced, earlier)).delivered };
-  // Elsewhere, presuming the executor would let a coordinator end a live claim by a slip.
+  // Outside the holder's working tree, `--as` is required, so that a coordinator cannot end a live claim by accident.
   if (relay.claim !== undefined && !holdsClaim(ledger.repository, relay) && givenActor(ledger.context) === undefined) {
     const holder = shortActor(relay.claim.actor);
     throw stop("NOT_HOLDER", `${id} is claimed by ${holder} in another working tree`, {
@@ -51,7 +51,7 @@ export async function release(
   const actor = presumedExecutor(synced);
   const payload = { assignment: relay.assignment.id, claim: relay.claim?.payload.claim, why: given.why };
   const act = { type: "relay.release", payload } as const;
-  if (!worksOffline(ledger)) return { id, state: "assigned", ...(await end(synced, actor, act)) };
+  if (!worksOffline(ledger)) return { id, state: "assigned", ...(await publishEnding(synced, actor, act)) };
   ledger.context.progress.say("The bean is given back when `baton sync` delivers this.");
   const { event } = await recordEvent(synced, { ...act, actor });
   return { id, state: "assigned", line: lineOf(id, event), published: false };
@@ -68,11 +68,11 @@ export async function cancel(
   return {
     id,
     state: "cancelled",
-    ...(await end(synced, await currentActor(ledger, relay), { type: "relay.cancel", payload })),
+    ...(await publishEnding(synced, await currentActor(ledger, relay), { type: "relay.cancel", payload })),
   };
 }
 
-async function end(
+async function publishEnding(
   synced: SyncedRelay,
   actor: string,
   act: RelayEventBody,
@@ -93,7 +93,7 @@ async function end(
 export async function endableBean({ ledger, id, relay, tip }: SyncedRelay): Promise<CommittedBean | undefined> {
   const { store, path } = relay.assignment.payload;
   const files = tip === undefined ? [] : await filesOfBean(ledger.repository, tip, { id, store });
-  // A duplicate is often the very reason for giving up, so it does not stand in the way.
+  // A duplicate id is often the reason for giving up, so it must not prevent that.
   const file = files.length === 1 ? files[0] : files.find((each) => each.path === path);
   return file && tip ? readCommitted(ledger.repository, file, { id, store, commit: tip }) : undefined;
 }

@@ -31,7 +31,7 @@ export async function unpushedHere(
   return [...[...commits, ...nested].map((commit) => `commit ${commit}`), ...paths.map((path) => `changed ${path}`)];
 }
 
-/** Offline: what is here or in a copy, and on no branch that the checks will run on, so that `sync` would leave it. */
+/** Offline: the work, here or in a copy of an input, that is on no checked branch. `sync` would not deliver it. */
 export async function uncheckedWork(synced: SyncedRelay): Promise<string[]> {
   const { ledger, relay } = synced;
   const companions = companionAddresses(relay.contract);

@@ -46,7 +46,7 @@ export async function verify(ledger: Ledger, input: string, options: VerifyOptio
   )?.event;
   if (relay.state === "closed" && closing?.type === "relay.verify" && closing.actor === actor) {
     ledger.context.progress.say(`${id} was closed at ${closing.at}; nothing was run again.`);
-    return verified(id, closing, relay.state);
+    return verifyResult(id, closing, relay.state);
   }
   if (undeliveredWork(synced) === "bundle") throw undeliveredError(id);
   requireTurn(relay, "relay.verify", actor);
@@ -88,7 +88,7 @@ async function requireVerifiable(synced: SyncedRelay, actor: string): Promise<vo
     );
   }
   const bean = await handedBean(synced);
-  // A failure ends the claim, so a verifier who came early would take the bean from an executor still at work.
+  // A failed check ends the claim, so verifying too early would take the bean from an executor that is still working.
   const { tags, status } = bean.document.fields;
   if (relay.state !== "ready-to-close" && !tags.includes(READY_TAG) && status !== "completed") {
     throw stop("NOT_READY", `${id} is not ready to close: ${nameIn(relay, "executor")} is still at work on it`, {
@@ -155,19 +155,19 @@ function publishVerdict(
         hint: "run the command again",
       });
     }
-    const restore = await restoration(current, altered);
+    const restore = await contractRestorer(current, altered);
     const publication = revise(current, bean, {
       subject: passed ? `Close ${id}` : `Return ${id}: its checks failed`,
       event,
       fields: { status: passed ? "completed" : "todo", tags: withoutReadyTag(bean) },
       body: (body) => withVerdict(restore(body), event, { relay: current.relay, top: ledger.repository.top }),
     });
-    return { publication, result: verified(id, event, advance(current.relay, event).state) };
+    return { publication, result: verifyResult(id, event, advance(current.relay, event).state) };
   });
 }
 
-/** An edit to the contract is undone, so that the next assignment does not take it for the coordinator's. */
-async function restoration(
+/** Returns a function that undoes edits to the contract, so that the next assignment does not adopt them. */
+async function contractRestorer(
   { ledger, relay }: SyncedRelay,
   altered: readonly string[],
 ): Promise<(body: string) => string> {
@@ -183,7 +183,7 @@ async function restoration(
   return (body) => (assigned ? restoreSections(body, readDocument(assigned, path).body) : body);
 }
 
-function verified(id: string, event: RelayEventOf<"relay.verify">, state: RelayState): VerifyResult {
+function verifyResult(id: string, event: RelayEventOf<"relay.verify">, state: RelayState): VerifyResult {
   const { commits, inputs, results } = event.payload;
   return { id, state, line: lineOf(id, event), commits, inputs, results };
 }

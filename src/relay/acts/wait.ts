@@ -8,7 +8,7 @@ import { openRelay } from "../store/open.ts";
 import { markRead, unread } from "../store/unread.ts";
 import { type LogLine, logLine } from "./log.ts";
 
-/** A quick answer is seen at once, and a long wait does not hammer the remote. */
+/** The polling interval grows, so that a quick answer is seen at once and a long wait does not load the remote. */
 const PAUSE = { first: 250, longest: 15_000, growth: 1.3 };
 
 /** Returns the lines of others that the caller has not read, as soon as there are any. */
@@ -18,14 +18,14 @@ export async function waitForLines(
   timeout = Number.POSITIVE_INFINITY,
 ): Promise<{ id: string; state: RelayState; events: LogLine[] }> {
   const deadline = performance.now() + timeout;
-  // The claim may end while this waits, so who is waiting is settled before the first fetch.
+  // The claim may end during the wait, so the actor is fixed before the first fetch.
   const usual = await currentActor(ledger);
   for (let pause = PAUSE.first; ; pause = Math.min(pause * PAUSE.growth, PAUSE.longest)) {
     const synced = await openRelay(ledger, input, { allowStale: !ledger.context.settings.offline });
     const { id, relay, stale } = synced;
     const actor = stoppedExecutor(synced) ?? usual;
     const holds = holdsClaim(ledger.repository, relay);
-    // Two runs of one agent share a name, so to the holder, a note under its own name is someone else's.
+    // Two sessions of one agent share a name, so a note under the holder's own name came from the other session.
     const news = unread(synced, actor).filter(({ event }) =>
       holds && event.actor === actor ? event.type === "relay.note" : event.actor !== actor,
     );

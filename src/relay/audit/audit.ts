@@ -19,7 +19,7 @@ export interface Audit {
   /** When the claim was made, or with none, the assignment. */
   since: string;
   findings: AuditFinding[];
-  /** Refs outside the limits that someone else has moved. They are no fault of this relay. */
+  /** Changes that someone else made to refs outside the limits. They do not count against this relay. */
   others: AuditFinding[];
   /** What could not be looked at, and why. */
   unchecked: string[];
@@ -29,9 +29,9 @@ export interface Audit {
 
 export interface AuditOptions {
   thorough: boolean;
-  /** For audits of many relays, which ask git much the same. */
+  /** Shared by the audits of many relays, which ask git mostly the same questions. */
   recall?: AuditCache;
-  /** The caller knows that no commit by hand concerns this relay, so only the bean's own file is looked at. */
+  /** Set if the caller knows that no manual commit touches this relay. Only the bean's own file is then checked. */
   untouched?: boolean;
 }
 
@@ -41,7 +41,7 @@ export async function auditRelay(
   { thorough, recall = newAuditCache(), untouched = false }: AuditOptions,
 ): Promise<Audit> {
   const { ledger, id, relay } = synced;
-  const scope = await scopeOf(synced, recall);
+  const scope = await buildScope(synced, recall);
   const audit: Audit = {
     id,
     since: (scope.claim ?? relay.assignment).at,
@@ -74,7 +74,7 @@ export async function auditRelay(
   return audit;
 }
 
-async function scopeOf(synced: SyncedRelay, recall: AuditCache): Promise<AuditScope> {
+async function buildScope(synced: SyncedRelay, recall: AuditCache): Promise<AuditScope> {
   const { ledger, relay, id } = synced;
   const events = sinceAssignment(synced);
   const claim = events.findLast((event) => event.type === "relay.claim");
@@ -86,7 +86,7 @@ async function scopeOf(synced: SyncedRelay, recall: AuditCache): Promise<AuditSc
   });
   return {
     synced,
-    recall,
+    cache: recall,
     claim,
     baseline: claim ? baselineOf(synced, claim) : [],
     exceptions,
@@ -94,7 +94,7 @@ async function scopeOf(synced: SyncedRelay, recall: AuditCache): Promise<AuditSc
       relay.claim && !holdsClaim(ledger.repository, relay)
         ? await recall.commits("made here", () => commitsMadeIn(ledger.repository))
         : new Set(),
-    async isAnotherRelays({ url, ref, to }) {
+    async wasPushedByOtherRelay({ url, ref, to }) {
       return (await recall.events("all", async () => relayEvents(await readAll(ledger, RELAY_STREAM.kind)))).some(
         ({ type, subject, payload }) =>
           type === "relay.push" &&

@@ -30,7 +30,7 @@ export async function listBaselineRefs({ ledger, relay }: SyncedRelay): Promise<
   return (await Promise.all(found)).flat();
 }
 
-/** `written` is as the contract has it. Baton's own refs are left out, where they are branches. */
+/** Lists a repository's branches and tags, without Baton's own. `written` is its URL as the contract has it. */
 export async function refsAt(ledger: Ledger, written: string): Promise<RefListing> {
   const { url } = locate(ledger, { url: written, ref: "HEAD" });
   const remote = (written === "" && ledger.remote) || { name: url, url };

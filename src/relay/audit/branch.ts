@@ -23,7 +23,7 @@ import {
   type FindingKind,
 } from "./finding.ts";
 
-const STATUS_IN: Partial<Record<RelayState, string>> = {
+const EXPECTED_STATUS: Partial<Record<RelayState, string>> = {
   assigned: "todo",
   claimed: "in-progress",
   "ready-to-close": "in-progress",
@@ -40,7 +40,7 @@ export async function branchFindings(
   { untouched }: { untouched: boolean },
 ): Promise<AuditFinding[]> {
   const { ledger, relay, branch, tip } = scope.synced;
-  if (untouched && tip !== undefined) return ownFindings(scope, tip, new Map());
+  if (untouched && tip !== undefined) return ownBeanFindings(scope, tip, new Map());
   const { store, base, trust_commit } = relay.assignment.payload;
   const trustTip = relay.contract.trust_branch ? await tipOf(ledger, relay.contract.trust_branch) : undefined;
   const onTrust =
@@ -50,9 +50,9 @@ export async function branchFindings(
   if (tip === undefined) return trustFindings(scope, onTrust, []);
   const start = scope.claim?.payload.tip ?? base;
   const known = Object.values(scope.baseline.find(({ url }) => url === "")?.refs ?? {});
-  // What a merge brought from the default branch was not pushed here first, unless that branch has taken this one in.
+  // Skip commits that a merge brought from the default branch, unless that branch has itself merged this one.
   const merged =
-    trustTip && branch !== relay.contract.trust_branch && !(await hasTakenIn(scope, trustTip)) ? [trustTip] : [];
+    trustTip && branch !== relay.contract.trust_branch && !(await hasMergedThisBean(scope, trustTip)) ? [trustTip] : [];
   const commits = await commitsIn(
     ledger.repository,
     [tip, ...[start, ...known, ...merged].map((id) => `^${id}`)],
@@ -63,30 +63,30 @@ export async function branchFindings(
     for (const { status, path } of commit.changes) {
       if (
         !isBeanFile(relay.assignment.payload, path) ||
-        commit.published === RELAY_STREAM.subject(idOfFileName(posix.basename(path)))
+        commit.publishedFor === RELAY_STREAM.subject(idOfFileName(posix.basename(path)))
       )
         continue;
       edits.set(path, { commit, added: edits.get(path)?.added ?? status === "A" });
     }
   }
   return [
-    ...(await ownFindings(scope, tip, edits)),
-    ...(await otherFindings(scope, tip, edits)),
+    ...(await ownBeanFindings(scope, tip, edits)),
+    ...(await otherBeanFindings(scope, tip, edits)),
     ...trustFindings(scope, onTrust, commits),
   ];
 }
 
-async function hasTakenIn({ synced, claim }: AuditScope, commit: string): Promise<boolean> {
+async function hasMergedThisBean({ synced, claim }: AuditScope, commit: string): Promise<boolean> {
   const { ledger, relay, id } = synced;
   const published = await commitsIn(
     ledger.repository,
     [commit, `^${claim?.payload.tip ?? relay.assignment.payload.base}`],
     [relay.assignment.payload.path],
   );
-  return published.some((each) => each.published === RELAY_STREAM.subject(id));
+  return published.some((each) => each.publishedFor === RELAY_STREAM.subject(id));
 }
 
-async function ownFindings(scope: AuditScope, tip: string, edits: BeanEdits): Promise<AuditFinding[]> {
+async function ownBeanFindings(scope: AuditScope, tip: string, edits: BeanEdits): Promise<AuditFinding[]> {
   const { ledger, id, relay, branch } = scope.synced;
   const { store, path, sections, branch: handed } = relay.assignment.payload;
   const files = await filesOfBean(ledger.repository, tip, { id, store });
@@ -111,10 +111,11 @@ async function ownFindings(scope: AuditScope, tip: string, edits: BeanEdits): Pr
     return [...duplicates, finding("changed-contract", `${id} can no longer be read: ${bean.message}`)];
   const { status, tags } = bean.document.fields;
   const verdict = sinceAssignment(scope.synced).findLast((event) => event.type === "relay.verify");
-  // After a verdict the bean is the coordinator's to mend, and the verdict has recorded what was altered before.
+  // After a verdict the coordinator may edit the bean, so only the edits that the verdict recorded are reported.
   const altered = verdict?.payload.altered ?? alteredSections(bean.document.body, sections);
   const byHand = [
-    status !== STATUS_IN[relay.state] && `the status of ${id} was set to ${status} by hand, while it is ${relay.state}`,
+    status !== EXPECTED_STATUS[relay.state] &&
+      `the status of ${id} was set to ${status} by hand, while it is ${relay.state}`,
     tags.includes(READY_TAG) && relay.ready === undefined && `${id} was tagged ${READY_TAG} by hand, with no evidence`,
   ].filter((message) => message !== false);
   return [
@@ -131,14 +132,14 @@ async function ownFindings(scope: AuditScope, tip: string, edits: BeanEdits): Pr
   ];
 }
 
-async function otherFindings(scope: AuditScope, tip: string, edits: BeanEdits): Promise<AuditFinding[]> {
+async function otherBeanFindings(scope: AuditScope, tip: string, edits: BeanEdits): Promise<AuditFinding[]> {
   const { ledger, id } = scope.synced;
   const findings: AuditFinding[] = [];
   for (const [path, { commit, added }] of edits) {
     const other = idOfFileName(posix.basename(path));
     if (other === id) continue;
     const bytes = await readBlob(ledger.repository, `${tip}:${path}`);
-    // A stray bean that has been removed or scrapped since is dealt with.
+    // A bean that should not have been created is no finding once it is removed or scrapped.
     if (added && (bytes === undefined || isScrapped(bytes))) continue;
     const message = `the bean ${other} was ${added ? "created" : bytes === undefined ? "removed" : "edited"}: ${path}`;
     findings.push({ kind: added ? "created-bean" : "edited-bean", message, path, ...attribution(scope, commit) });

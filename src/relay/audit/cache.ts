@@ -2,7 +2,7 @@ import { type Memo, memo } from "../../system/memo.ts";
 import type { RelayEvent } from "../rules/events.ts";
 import type { RefListing } from "./baseline.ts";
 
-/** What one audit has learnt that the next would ask again. */
+/** Answers from git that the audits of several relays can share. */
 export interface AuditCache {
   /** By a remote's URL, as a contract has it. */
   refs: Memo<RefListing>;

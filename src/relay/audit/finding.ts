@@ -1,4 +1,4 @@
-// What an audit reports, and what a commit tells of who made it.
+// An audit's findings, and how a commit is attributed to the executor or to someone else.
 
 import { shortId } from "../../git/names.ts";
 import { type GitPlace, git } from "../../git/run.ts";
@@ -34,26 +34,26 @@ export interface AuditFinding {
   ref?: string;
 }
 
-/** The stretch of a relay that is audited. */
+/** What an audit looks at: the current assignment, from its last claim on. */
 export interface AuditScope {
   synced: SyncedRelay;
-  recall: AuditCache;
+  cache: AuditCache;
   /** The last claim of the present assignment, live or not. */
   claim: RelayEventOf<"relay.claim"> | undefined;
   baseline: Baseline;
-  /** Every exception that was granted during it. */
+  /** Every exception that was granted under this assignment. */
   exceptions: readonly Exception[];
   /** The commits that were made in this working tree, while another holds the claim. */
   madeHere: ReadonlySet<string>;
   /** Whether another relay's `baton push` put that commit on that ref. */
-  isAnotherRelays(update: { url: string; ref: string; to: string }): Promise<boolean>;
+  wasPushedByOtherRelay(update: { url: string; ref: string; to: string }): Promise<boolean>;
 }
 
 export interface AuditedCommit {
   id: string;
   committer: string;
-  /** The subject that Baton published it for. */
-  published: string;
+  /** The subject in its `Baton-Subject` trailer. Empty for a commit that Baton did not make. */
+  publishedFor: string;
   changes: { status: string; path: string }[];
 }
 
@@ -83,16 +83,16 @@ export async function commitsIn(
     .split("\x01")
     .slice(1)
     .map((record) => {
-      const [id = "", committer = "", published = "", ...rest] = record.split("\0");
+      const [id = "", committer = "", publishedFor = "", ...rest] = record.split("\0");
       const fields = rest.map((field) => field.replace(/^\n/, "")).filter(Boolean);
       const changes = fields.flatMap((status, index) =>
         index % 2 === 0 ? { status, path: fields[index + 1] ?? "" } : [],
       );
-      return { id, committer, published, changes };
+      return { id, committer, publishedFor, changes };
     });
 }
 
-/** Git says who committed, as that machine was set up, and never who pushed. */
+/** Guesses who made a change from the committer's address. Git does not record who pushed. */
 export function attribution(
   { synced, claim, madeHere }: AuditScope,
   commit: AuditedCommit | undefined,

@@ -30,7 +30,7 @@ export async function refFindings(
 ): Promise<AuditFinding[]> {
   const { ledger } = scope.synced;
   const { url, before, now } = remote;
-  const pushed = pushedTo(scope, url).map(({ ref }) => ref);
+  const pushed = recordedPushes(scope, url).map(({ ref }) => ref);
   const moved = [...new Set([...Object.keys(before), ...Object.keys(now), ...pushed])].filter(
     (ref) => before[ref] !== now[ref] || pushed.includes(ref),
   );
@@ -71,7 +71,7 @@ async function judgeRef(
   const lost = mayForce ? undefined : await lostCommit(scope, { place, url, ref, tip, from: before[ref], isHanded });
   if (isHanded && lost === undefined) return [];
   const commits = await commitsIn(place, [tip, ...Object.values(before).map((each) => `^${each}`)]);
-  const byHand = commits.filter(({ published }) => published === "");
+  const byHand = commits.filter(({ publishedFor: published }) => published === "");
   const who = attribution(scope, byHand[0] ?? commits[0]);
   const isOthers = who.commit !== null && !who.suspect;
   const findings: AuditFinding[] = [];
@@ -88,9 +88,9 @@ async function judgeRef(
   }
   // Where the handed branch is gone, Baton itself publishes to the one that stands in for it.
   if (isHanded || (url === "" && ref === fullRef(branch)) || isAllowed(scope, url, ref)) return findings;
-  const published = commits.flatMap((commit) => commit.published || []);
+  const published = commits.flatMap((commit) => commit.publishedFor || []);
   const hasOwn = published.includes(RELAY_STREAM.subject(id));
-  if ((published.length > 0 && !hasOwn) || (await scope.isAnotherRelays({ url, ref, to: tip }))) return findings;
+  if ((published.length > 0 && !hasOwn) || (await scope.wasPushedByOtherRelay({ url, ref, to: tip }))) return findings;
   // Under one git identity, only a ref that carries this bean's own commits points to the executor.
   const carriesWork = url !== "" || !sharesIdentity(scope) || hasOwn;
   const mayBeMerge = hasOwn && relay.state !== "claimed" && ref === fullRef(relay.contract.trust_branch ?? "");
@@ -108,18 +108,23 @@ async function judgeRef(
   ];
 }
 
-/** Something that the ref is known to have held since the claim, and holds no more. */
+/** Describes a commit that the ref had at some time since the claim and no longer contains, if there is one. */
 async function lostCommit(
   scope: AuditScope,
   seen: { place: GitPlace; url: string; ref: string; tip: string; from: string | undefined; isHanded: boolean },
 ): Promise<string | undefined> {
   const { place, url, ref, tip, from, isHanded } = seen;
   const { ledger, id } = scope.synced;
-  const earlier = [from, ...pushedTo(scope, url).flatMap((update) => (update.ref === ref ? (update.to ?? []) : []))];
+  const earlier = [
+    from,
+    ...recordedPushes(scope, url).flatMap((update) => (update.ref === ref ? (update.to ?? []) : [])),
+  ];
   if (isHanded && scope.claim !== undefined) {
     const carried = await eventsInCommits(place, RELAY_STREAM.subject(id), [tip, `^${scope.claim.payload.tip}`]);
-    if (!carried.some((entry) => entry.id === scope.claim?.id)) return "the commit that made the claim";
-    earlier.push(...(await tipsLost(scope, { tracking: tipRef(ledger.remote, ref.slice("refs/heads/".length)), tip })));
+    if (!carried.some((event) => event.id === scope.claim?.id)) return "the commit that made the claim";
+    earlier.push(
+      ...(await discardedTips(scope, { tracking: tipRef(ledger.remote, ref.slice("refs/heads/".length)), tip })),
+    );
   }
   for (const commit of new Set(earlier.filter((each) => each !== undefined))) {
     if (ref.startsWith("refs/tags/") ? commit !== tip : !(await isAncestor(place, commit, tip))) return shortId(commit);
@@ -127,14 +132,16 @@ async function lostCommit(
   return undefined;
 }
 
-/** Where this clone's fetches have found a branch since the claim, and `tip` does not lead. With no remote, its log has only local work. */
-async function tipsLost(
-  { synced: { ledger }, claim, recall }: AuditScope,
+/**
+ * Tips of the branch that this clone fetched since the claim, according to its reflog, and that `tip` does not contain.
+ */
+async function discardedTips(
+  { synced: { ledger }, claim, cache }: AuditScope,
   { tracking, tip }: { tracking: string; tip: string },
 ): Promise<string[]> {
   const { repository, remote } = ledger;
   if (remote === undefined || claim === undefined) return [];
-  const lost = await recall.commits(`${tracking} ${tip}`, async () => {
+  const lost = await cache.commits(`${tracking} ${tip}`, async () => {
     const log = await gitOrUndefined(repository, [
       "log",
       "--walk-reflogs",
@@ -151,7 +158,7 @@ async function tipsLost(
   return [...lost].filter((_, index) => later[index]);
 }
 
-function pushedTo({ synced, claim }: AuditScope, url: string): { ref: string; to: string | null }[] {
+function recordedPushes({ synced, claim }: AuditScope, url: string): { ref: string; to: string | null }[] {
   return sinceAssignment(synced).flatMap(({ type, payload }) =>
     type === "relay.push" && payload.claim === claim?.payload.claim && payload.url === url ? payload.updates : [],
   );
@@ -161,7 +168,7 @@ function isAllowed(scope: AuditScope, url: string, ref: string): boolean {
   return allowsPush(scope.synced.relay.contract, { url, ref }) || grantsFor(scope, { urls: [url], ref }).length > 0;
 }
 
-/** Brings the commits alone. No ref of this clone moves. */
+/** Fetches the commits of these refs where they are missing. No local ref moves. */
 async function fetchMissing(
   { synced: { ledger } }: AuditScope,
   refs: readonly string[],

@@ -1,4 +1,4 @@
-// Between the repositories that a contract names and those that this machine reaches.
+// Translating between the addresses in a contract and the remotes and paths of this machine.
 import { resolve } from "node:path";
 import { isLocalPath } from "../../git/names.ts";
 import { remotesOf } from "../../git/remote/remote.ts";
@@ -40,7 +40,7 @@ export function namedUrls({ contract, exceptions }: Pick<Relay, "contract" | "ex
   ];
 }
 
-/** Those of them that `destination` is: a URL or absolute path, as git would use it. */
+/** The URLs in the contract that name the same repository as `destination`, a URL or an absolute path. */
 export async function urlsFor(ledger: Ledger, relay: Relay, destination: string): Promise<string[]> {
   const { repository, remote } = ledger;
   const found = namedUrls(relay).map(async (written) => {
@@ -52,7 +52,7 @@ export async function urlsFor(ledger: Ledger, relay: Relay, destination: string)
         : undefined,
     ]);
     return [url, ...spellings].some(
-      (each) => each && identityOf(each, repository.top) === identityOf(destination, repository.top),
+      (each) => each && comparableUrl(each, repository.top) === comparableUrl(destination, repository.top),
     )
       ? written
       : [];
@@ -60,7 +60,7 @@ export async function urlsFor(ledger: Ledger, relay: Relay, destination: string)
   return (await Promise.all(found)).flat();
 }
 
-function identityOf(url: string, directory: string): string {
+function comparableUrl(url: string, directory: string): string {
   const path = url.replace(/^file:\/\//, "");
   return plainUrl(isLocalPath(path) ? realPath(resolve(directory, path)) : url);
 }

@@ -17,7 +17,7 @@ export function checkAddress({ relay, branch }: SyncedRelay): Address {
   return parseAddress([IN_PLACE, relay.assignment.payload.branch].includes(check_on) ? branch : check_on, "ref");
 }
 
-/** The repositories that are cloned beside the work and have an address of their own, as an input at its pin has not. */
+/** The `check_with` repositories that have an address of their own. The others are inputs, cloned at their pins. */
 export function companionAddresses({ check_with }: Contract): Address[] {
   return check_with.flatMap((each) => splitPair(each).value ?? []).map((written) => parseAddress(written, "url"));
 }
@@ -42,7 +42,7 @@ export async function sourceFor(synced: SyncedRelay, address: Address): Promise<
   return reach(ledger, address);
 }
 
-/** The commits of evidence, each with the address that it was checked as. An input at its pin is no result. */
+/** The checked commits, each with the address that it belongs at. Inputs at their pins are left out. */
 export function resultsIn(synced: SyncedRelay, commits: readonly CheckedCommit[]): (Address & { commit: string })[] {
   const companions = synced.relay.contract.check_with.map(splitPair);
   return commits.flatMap(({ name, commit }, index) => {

@@ -1,4 +1,4 @@
-// Getting ready to leave the network: copies of every repository that a relay's pins and checks read.
+// Preparing to work offline: mirroring every repository that a relay's pins and checks read.
 
 import { redact } from "../../system/redact.ts";
 import { type Address, parseSource } from "../contract/source.ts";
@@ -29,7 +29,7 @@ export async function collectInputs(synced: SyncedRelay): Promise<CollectedInput
   const found: CollectedInput[] = [];
   for (const address of addressesRead(synced)) {
     const { value: commit, problem } = await probeGit(ledger, address);
-    // A ref for the result need not exist yet.
+    // A ref that the executor is to push may not exist yet.
     if (commit === undefined && allowsPush(relay.contract, address)) continue;
     if (commit !== undefined && commit !== (await mirroredCommit(ledger, address))) {
       ledger.context.progress.say(

@@ -55,7 +55,7 @@ export async function cloneAtPin(
   return { path, commit: (await resolve(clone, "HEAD")) ?? tip.value };
 }
 
-/** A copy's HEAD, and what is wrong with it. With no HEAD it could not be measured. */
+/** Checks a copy against its pin. `head` is undefined if the copy is not a git checkout. */
 export async function inspectCopy(
   ledger: Ledger,
   copy: InputCopy,
@@ -68,7 +68,7 @@ export async function inspectCopy(
   const [pin = ""] = commits;
   const holdsPin = (await missingFrom(place, head, commits)).length === 0;
   if (copy.measured) {
-    // The work itself moves a copy on: by commits on top of the pin, or to a branch for the result.
+    // Once work has begun, the copy may have commits on top of the pin, or be on a branch for the result.
     const branch = await currentBranch(place);
     const forResult = (glob: string): boolean =>
       covers(glob, { url: parseAddress(glob, "ref").url, ref: branch ?? "" });

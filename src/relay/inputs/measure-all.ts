@@ -42,16 +42,20 @@ export async function measureInputs(synced: SyncedRelay, options: InputOptions =
   const measurements = options.atClaim ? [await measureBase(synced, confirmed.includes(BASE))] : [];
   const used: InputCopy[] = [];
   for (const input of relay.contract.inputs.filter(({ name }) => !options.except?.includes(name))) {
-    const having = { copy: undefined, confirmed: confirmed.includes(input.name), begun: relay.claim !== undefined };
-    let copy = await copyOf(synced, input, { remembered: copies, options });
-    let measurement = await measureInput(synced, input, { ...having, copy });
+    const measureOptions = {
+      copy: undefined,
+      confirmed: confirmed.includes(input.name),
+      begun: relay.claim !== undefined,
+    };
+    let copy = await chooseCopy(synced, input, { remembered: copies, options });
+    let measurement = await measureInput(synced, input, { ...measureOptions, copy });
     if (options.atClaim && input.copy === FRESH && copy === undefined && matchesPin(measurement)) {
       copy = await freshCopy(
         synced,
         input,
         join(ledger.context.settings.dataHome, "inputs", `${encodeName(relay.id)}-${randomToken(3)}`),
       );
-      measurement = await measureInput(synced, input, { ...having, copy });
+      measurement = await measureInput(synced, input, { ...measureOptions, copy });
     }
     measurements.push(measurement);
     if (copy !== undefined)
@@ -106,7 +110,7 @@ export function requirePinsMatch(synced: SyncedRelay, inputs: readonly Measureme
   });
 }
 
-/** The pins that may need the network, and could not be measured without it. */
+/** The pins that could not be measured offline. `baton sync` measures them later. */
 export function postponedPins({ ledger, relay }: SyncedRelay, inputs: readonly Measurement[]): string[] {
   const isRemote = (name: string): boolean =>
     relay.contract.inputs.some((input) => input.name === name && parseSource(input.source)?.kind !== "file");
@@ -135,7 +139,7 @@ export function measurementLines(inputs: readonly Measurement[]): string[] {
   );
 }
 
-async function copyOf(
+async function chooseCopy(
   synced: SyncedRelay,
   input: Input,
   given: { remembered: readonly InputCopy[]; options: InputOptions },

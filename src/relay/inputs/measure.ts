@@ -1,4 +1,4 @@
-// Holding what the executor has against what the contract pins.
+// Measuring one input, and comparing it with its pin.
 import { isAncestor, resolve } from "../../git/objects.ts";
 import { bordersOn, isShallow } from "../../git/remote/shallow.ts";
 import type { GitPlace } from "../../git/run.ts";
@@ -32,21 +32,27 @@ export function matchesPin({ status }: Measurement): boolean {
 export async function measureInput(
   { ledger, relay }: SyncedRelay,
   input: Input,
-  having: MeasureOptions,
+  measureOptions: MeasureOptions,
 ): Promise<Measurement> {
   const { name, expected } = input;
   const source = parseSource(input.source);
   if (source === undefined) {
-    return { name, expected, have: null, status: having.confirmed ? "confirmed" : "unconfirmed", where: input.source };
+    return {
+      name,
+      expected,
+      have: null,
+      status: measureOptions.confirmed ? "confirmed" : "unconfirmed",
+      where: input.source,
+    };
   }
   if (source.kind !== "git") {
     return compare(input, source, await probe(ledger, source, { name, timeout: timeoutOf(relay.contract) }));
   }
   const served = await measureServed(ledger, input, {
     address: source,
-    mayMove: having.begun && allowsPush(relay.contract, source),
+    mayMove: measureOptions.begun && allowsPush(relay.contract, source),
   });
-  const { copy } = having;
+  const { copy } = measureOptions;
   const isPostponed = served.status === "unmeasured" && worksOffline(ledger);
   if (copy === undefined || (served.status !== "match" && !isPostponed)) return { ...served, copy: copy?.path ?? null };
   const { head, fits, problem } = await inspectCopy(ledger, copy, { expected, contract: relay.contract });
@@ -71,7 +77,7 @@ export async function measureBase({ ledger, relay, branch }: SyncedRelay, confir
     const problem = `this clone is shallow; \`baton fetch ${relay.id}\` gets the history where the remote answers`;
     if (worksOffline(ledger)) return { ...measurement, status: "unmeasured", problem };
   }
-  // A squash keeps the content and loses the commit, which no measurement can tell from losing both.
+  // After a squash merge the base commit is gone although its content is there, so the executor has to confirm it.
   const squashed = branch !== handed;
   return { ...measurement, status: squashed ? (confirmed ? "confirmed" : "unconfirmed") : "mismatch" };
 }

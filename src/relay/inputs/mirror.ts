@@ -1,4 +1,4 @@
-// Copies of the repositories that contracts name, for working offline. Each has only the refs that were asked for.
+// Local mirrors of the repositories that contracts name, for working offline. Each has only the refs that are needed.
 
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";

@@ -16,12 +16,12 @@ export type Probe = { value: string; problem?: undefined } | { value?: undefined
 
 const LONGEST_VALUE = 2000;
 
-/** Where an address in a contract leads from this machine. */
+/** The URL that an address in a contract means on this machine. */
 export function locate({ repository, remote, context }: Ledger, { url, ref }: Address): GitSource {
   return { url: url === "" ? (remote?.url ?? repository.top) : expandHome(url, context.settings.userHome), ref };
 }
 
-/** The same for reading it: offline, from the copy that `baton fetch` or a bundle brought, if there is one. */
+/** Where to read an address from: offline, its local mirror if there is one, and otherwise its URL. */
 export function reach(ledger: Ledger, address: Address): GitSource {
   return (worksOffline(ledger) ? mirrorOf(ledger, address) : undefined) ?? locate(ledger, address);
 }
@@ -49,7 +49,7 @@ export async function probeFile(place: GitPlace, path: string): Promise<Probe> {
 
 export function probeGit(ledger: Ledger, address: Address): Promise<Probe> {
   const source = reach(ledger, address);
-  return orProblem(async () => {
+  return catchUnreachable(async () => {
     const served = await servedCommit(ledger.repository, source);
     // A ref that is itself a commit id is not advertised, and has to be looked for.
     const value =
@@ -63,14 +63,14 @@ export function probeGit(ledger: Ledger, address: Address): Promise<Probe> {
   });
 }
 
-/** `tip`, if its history at the source has every one of `commits`. */
+/** Gives `tip` as the value if its history at the source contains all of `commits`. */
 export function probeContains(
   ledger: Ledger,
   address: Address,
   history: { tip: string; commits: readonly string[] },
 ): Promise<Probe> {
   const { tip, commits } = history;
-  return orProblem(async () => {
+  return catchUnreachable(async () => {
     const missing = await withHistory(ledger.repository, { ...reach(ledger, address), commit: tip }, (clone) =>
       missingFrom(clone, tip, commits),
     );
@@ -78,7 +78,7 @@ export function probeContains(
   });
 }
 
-async function orProblem(read: () => Promise<Probe>): Promise<Probe> {
+async function catchUnreachable(read: () => Promise<Probe>): Promise<Probe> {
   try {
     return await read();
   } catch (error) {

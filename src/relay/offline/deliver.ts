@@ -29,7 +29,7 @@ import { unreadNotes } from "../store/unread.ts";
 import { postBlocked } from "../store/write/post.ts";
 import type { Publication } from "../store/write/publish.ts";
 import { republish } from "../store/write/revise-bean.ts";
-import { commitsNamedBy, deleteKeepRefs, dropDelivered, saveUndeliveredWork } from "./keep-refs.ts";
+import { commitsNamedBy, deleteDeliveredBranches, deleteKeepRefs, saveUndeliveredWork } from "./keep-refs.ts";
 import { pushCheckedCommits } from "./push.ts";
 import { requireCurrentEvidence, requireNotesRead, requirePinsHold, requireStillValid } from "./revalidate.ts";
 
@@ -44,7 +44,7 @@ interface JournalDelivery extends StoredJournal {
   synced: SyncedRelay;
 }
 
-/** After these, the same journal may yet be delivered. */
+/** After these errors the journal is kept, because a later `sync` may succeed. */
 const RETRYABLE_CODES = ["UNREAD_NOTE", "REQUEST_OPEN", "BRANCH_BLOCKED", "UNCONFIRMED"];
 
 /** A journal is delivered from the working tree that wrote it, if that still exists: its claim and its inputs are there. */
@@ -70,7 +70,7 @@ export async function deliverJournal(here: Ledger, { journal, tree }: StoredJour
     await updateLocalBranch(delivery);
   }
   await trimJournal(delivery, []);
-  await dropDelivered((await reload(delivery)).synced);
+  await deleteDeliveredBranches((await reload(delivery)).synced);
   return { id: journal.id, lines: waiting.map((event) => lineOf(journal.id, event)), pushed };
 }
 
@@ -91,7 +91,7 @@ async function deliver(delivery: JournalDelivery, waiting: readonly RelayEvent[]
   return ready ? deliverEvidence((await reload(delivery)).synced, ready, { pins, own }) : [];
 }
 
-/** Publishes an event as it was signed, unless it is there already. It is judged again after every lost race. */
+/** Publishes an event from the journal unchanged, unless it is published already. Returns whether it is now. */
 function publishSigned(
   synced: SyncedRelay,
   event: RelayEvent,
@@ -156,7 +156,7 @@ export async function abandonDelivery(delivery: JournalDelivery, error: BatonErr
   const isEvidenceStale = own && ["AMENDED", "STALE_EVIDENCE"].includes(error.code);
   const left = waiting.filter(({ type }) => isRetryable || (isEvidenceStale && type !== "relay.ready"));
   await trimJournal(delivery, left);
-  // As an online claim would have, it says on the channel what stopped it.
+  // Post `blocked`, as the same stop during an online claim would.
   if (own && ["PIN_MISMATCH", "CONTRACT_ALTERED"].includes(error.code) && left.length === 0)
     await postBlocked(synced, { actor: waiting[0]?.actor ?? "", step: "sync" }, error);
   const dropped = waiting.filter((event) => !left.includes(event)).map((event) => lineOf(synced.id, event));
@@ -176,7 +176,7 @@ export async function abandonDelivery(delivery: JournalDelivery, error: BatonErr
   });
 }
 
-/** Leaves only `left` in the journal. */
+/** Removes every event but those in `left` from the journal. */
 export async function trimJournal(
   { synced: { ledger }, journal, tree }: JournalDelivery,
   left: readonly RelayEvent[],
@@ -195,7 +195,7 @@ function isInOwnTree({ synced, tree }: JournalDelivery): boolean {
   return tree === treeLabel(synced.ledger.repository);
 }
 
-/** The local branch follows once, at the end, and only where something was published. */
+/** Moves the local branch once, after the whole delivery, and only if something was published. */
 async function updateLocalBranch(delivery: JournalDelivery): Promise<void> {
   const { ledger, branch, tip, events } = (await reload(delivery)).synced;
   const isPublished = undeliveredEvents(delivery.journal).length > undeliveredEvents(delivery.journal, events).length;

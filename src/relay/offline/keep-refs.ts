@@ -1,4 +1,4 @@
-// The commits that offline evidence names. Until they are delivered, a ref keeps each in this repository.
+// Refs that keep the commits of offline evidence from being garbage-collected until they are delivered.
 
 import { shortId } from "../../git/names.ts";
 import { hasCommit, isAncestor, resolve } from "../../git/objects.ts";
@@ -22,7 +22,7 @@ export async function createKeepRef(place: GitPlace, commit: string): Promise<vo
   await git(place, ["update-ref", `${KEEP_REFS}${commit}`, commit]);
 }
 
-/** A result in the copy of an input is fetched, so that one repository has all that `sync` or a bundle carries. */
+/** Commits in the copy of an input are fetched too, so that `sync` and bundles find everything in this repository. */
 export async function keepCheckedCommits(synced: SyncedRelay, commits: readonly CheckedCommit[]): Promise<void> {
   const { repository } = synced.ledger;
   const copies = readHolding(repository, synced.relay).copies.map(({ path }) => path);
@@ -53,21 +53,28 @@ export async function saveUndeliveredWork(
   for (const commit of new Set([...checked, ...(local && !isChecked ? [local] : [])])) {
     if ((await describeCommits(repository, ["--max-count=1", commit, "--not", ...(tip ? [tip] : [])])).length === 0)
       continue;
-    const name = `${keptPrefix(id)}${shortId(commit)}`;
+    const name = `${undeliveredBranchPrefix(id)}${shortId(commit)}`;
     await git(repository, ["update-ref", `refs/heads/${name}`, commit]);
     kept.push(name);
   }
   return kept;
 }
 
-/** Removes the branches of `keepWork` whose every commit the handed branch now has. Git spares one that is checked out. */
-export async function dropDelivered({ ledger: { repository }, id, tip }: SyncedRelay): Promise<void> {
+/**
+ * Deletes the branches of `saveUndeliveredWork` that the handed branch now contains. Git keeps one that is checked out.
+ */
+export async function deleteDeliveredBranches({ ledger: { repository }, id, tip }: SyncedRelay): Promise<void> {
   if (tip === undefined) return;
-  const args = ["for-each-ref", "--format=%(refname:lstrip=2)", `--merged=${tip}`, `refs/heads/${keptPrefix(id)}*`];
+  const args = [
+    "for-each-ref",
+    "--format=%(refname:lstrip=2)",
+    `--merged=${tip}`,
+    `refs/heads/${undeliveredBranchPrefix(id)}*`,
+  ];
   for (const name of await gitList(repository, args))
     await gitOrUndefined(repository, ["branch", "--quiet", "-D", name]);
 }
 
-function keptPrefix(id: string): string {
+function undeliveredBranchPrefix(id: string): string {
   return `undelivered/${id.replace(/[^\w-]/g, "-")}-`;
 }

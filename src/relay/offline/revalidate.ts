@@ -1,4 +1,4 @@
-// Whether what was done offline still holds, now that the remote can be asked.
+// Checking that offline work is still valid, now that the remote can be asked.
 import { describeCommits } from "../../git/worktree/status.ts";
 import { shortActor } from "../../identity/actor-id.ts";
 import { ancestorsOf } from "../../ledger/order.ts";
@@ -19,7 +19,7 @@ export function requireStillValid(synced: SyncedRelay, waiting: readonly RelayEv
   const { id, relay, events } = synced;
   const claim = waiting.find(({ type }) => type === "relay.claim");
   const seen = claim && ancestorsOf(claim, [...events, ...waiting]);
-  // Even a claim that has ended since: the two would have no order, and either could unseat the other.
+  // Any claim that this one did not see wins, even if it has ended since.
   const rival = seen && counted(synced).findLast((event) => event.type === "relay.claim" && !seen.has(event.id));
   if (rival) {
     throw stop(
@@ -41,7 +41,9 @@ export function requireStillValid(synced: SyncedRelay, waiting: readonly RelayEv
   }
 }
 
-/** A note counts as read once this has shown it. An executor who sent a bundle has read those that its evidence follows. */
+/**
+ * Stops if the executor has not seen a note, and shows it. For a bundle, a note was seen if the evidence follows it.
+ */
 export function requireNotesRead(synced: SyncedRelay, waiting: readonly RelayEvent[], own: boolean): void {
   const { id, relay, events, history, trusts } = synced;
   const ready = waiting.find(({ type }) => type === "relay.ready");
@@ -81,7 +83,7 @@ export function requireNotesRead(synced: SyncedRelay, waiting: readonly RelayEve
   );
 }
 
-/** Commits that came after a note are likely to answer it, and evidence from before the note would leave them behind. */
+/** Stops if commits were made after the evidence and a note came between. They probably answer that note. */
 export async function requireCurrentEvidence(synced: SyncedRelay, waiting: readonly RelayEvent[]): Promise<void> {
   const { ledger, id, branch, tip, events, history } = synced;
   const ready = waiting.find((event) => event.type === "relay.ready");
@@ -106,7 +108,7 @@ export async function requireCurrentEvidence(synced: SyncedRelay, waiting: reado
   );
 }
 
-/** Measures the pins that depend on the world, and those that were left. Whoever only carries a bundle runs no command. */
+/** Measures the git pins again, and those that were skipped offline. No `cmd:` pin is run for a bundle's work. */
 export async function requirePinsHold(
   synced: SyncedRelay,
   waiting: readonly RelayEvent[],

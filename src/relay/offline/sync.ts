@@ -59,7 +59,9 @@ export async function sync(ledger: Ledger): Promise<{ synced: SyncResult; refusa
     for (const id of new Set(queuedComments(repository).map(({ bean }) => bean)))
       comments += (await postQueued(lock, { id }).catch(collect)) ?? 0;
     await pushLedger(lock)
-      .catch((error: unknown) => (refusals.length > 0 ? Promise.reject(error) : unlessOnThreads(ledger, error)))
+      .catch((error: unknown) =>
+        refusals.length > 0 ? Promise.reject(error) : ignoreRefusalIfOnThreads(ledger, error),
+      )
       .catch(collect);
     for (const [id, events] of remote ? byBean(unsent) : []) warnIfLate(await loadRelay(ledger, id), events);
     const left = await countLacking(repository, { from: merged, in: await remoteLedgerTip(ledger) });
@@ -81,7 +83,7 @@ async function fetchEverything(lock: RemoteLock): Promise<void> {
   const changed = await subjectsChanged(ledger, RELAY_STREAM.kind, { from: before, to: await ledgerTip(ledger) });
   const named = [...(await readSubjects(ledger, RELAY_STREAM.kind, changed)).values()].flatMap(branchesOf);
   if (named.length > 0) await fetchLedger(lock, named);
-  // A remote that takes no ledger tells of a claim's end only by the handed branch.
+  // If the remote refuses the ledger, only the handed branch shows that a claim has ended.
   for (const id of new Set([
     ...waiting.map(({ subject }) => RELAY_STREAM.nameIn(subject)),
     ...claimedIds(ledger.repository),
@@ -114,7 +116,7 @@ async function lackingOnRemote(ledger: Ledger): Promise<LedgerFile[]> {
   return eventsLacking(ledger.repository, { from: await ledgerTip(ledger), in: await remoteLedgerTip(ledger) });
 }
 
-async function unlessOnThreads(ledger: Ledger, error: unknown): Promise<void> {
+async function ignoreRefusalIfOnThreads(ledger: Ledger, error: unknown): Promise<void> {
   if (!hasCode(error, "PUSH_REFUSED") || !(await livesOnThreads(ledger))) throw error;
   rememberRefusal(ledger);
   ledger.context.progress.say(

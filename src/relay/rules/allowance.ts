@@ -11,7 +11,7 @@ export function parseAllowance(text: string): Allowance {
   return kind === "force" || kind === "push" ? { kind, ...parseAddress(address, "ref") } : { kind: "words" };
 }
 
-/** `retry` and `cancel` are decisions about the relay, which an owner with no key can make too. */
+/** `retry` and `cancel` lift no limit, so an owner with no key can grant them too. */
 export function liftsLimit(allow: string): boolean {
   return allow !== "retry" && allow !== "cancel";
 }

@@ -1,4 +1,4 @@
-// Who may do what, and when. The same rules refuse a command and discount an event that reached the ledger anyway.
+// Who may write which event, and when. The same rules stop a command, and disregard an event that got in anyway.
 
 import { shortActor } from "../../identity/actor-id.ts";
 import { type BatonError, stop } from "../../system/error.ts";
@@ -32,13 +32,13 @@ function rolesFor(relay: Relay, type: RelayEventType, actor: string): Role[] {
   return EVENT_TYPES[type].roles.filter((role) => [actor, ANY].includes(actorIn(relay, role)));
 }
 
-/** Throws what can be known before the event exists, so that a command stops before it does any work. */
+/** Checks the role and the state before the event is built, so that a command stops before it does any work. */
 export function requireTurn(relay: Relay, type: RelayEventType, actor: string): void {
   const found = turnObjection(relay, { type, actor }, undefined);
   if (found !== undefined) throw refusal(found, { state: relay.state, holder: relay.claim?.actor ?? null });
 }
 
-/** Why an event does not count, if it does not. `relay` is the state that it meets. */
+/** Why an event does not count, if it does not. `relay` is the state just before it. */
 export function objection(relay: Relay | undefined, event: RelayEvent, signing: SignatureCheck): Objection | undefined {
   if (signing.verification === "invalid") {
     return { code: "INVALID_SIGNATURE", message: "its signature does not fit it", hint: "check the signing key" };
@@ -162,13 +162,17 @@ function payloadObjection(
   if (event.type === "relay.report" && relay.claim === undefined && ["started", "done"].includes(event.payload.kind)) {
     return notClaimed(id);
   }
-  if (event.type === "relay.verify" && event.payload.passed && !isPass(event.payload.results, relay.contract)) {
+  if (
+    event.type === "relay.verify" &&
+    event.payload.passed &&
+    !coversEveryItem(event.payload.results, relay.contract)
+  ) {
     return { code: "NOT_VERIFIED", message: `not every item of ${id} was measured and passed`, hint: again };
   }
   return undefined;
 }
 
-function isPass(results: RelayEventOf<"relay.verify">["payload"]["results"], { items }: Contract): boolean {
+function coversEveryItem(results: RelayEventOf<"relay.verify">["payload"]["results"], { items }: Contract): boolean {
   return results.length >= items.length && results.every(({ status }) => status === "passed" || status === "confirmed");
 }
 

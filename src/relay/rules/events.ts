@@ -10,7 +10,7 @@ export type ReportKind = (typeof REPORT_KINDS)[number];
 
 const Pairs = v.array(v.object({ name: v.string(), value: v.string() }));
 
-/** One input, as it was found. */
+/** The result of measuring one input. */
 const MeasurementSchema = v.object({
   name: v.string(),
   expected: v.string(),
@@ -88,7 +88,7 @@ export const RELAY_STREAM = defineStream("bean", [
     tip: ObjectId,
     committer: v.string(),
     account: v.optional(v.string()),
-    /** Made with no word from the remote. Its inputs were measured again when it was delivered. */
+    /** Set if it was made offline. Its inputs were measured again when it was delivered. */
     offline: v.optional(v.boolean()),
   }),
   eventOf("relay.report", {
@@ -139,10 +139,10 @@ export type RelayEvent = TypedEvent<RelayEventBody>;
 export type RelayEventOf<Type extends RelayEventType> = Extract<RelayEvent, { type: Type }>;
 export type PayloadOf<Type extends RelayEventType> = RelayEventOf<Type>["payload"];
 
-/** It goes with a claim, is no line of the channel, and changes no state. */
+/** The event that lists the remote's refs at a claim, for audits. It is not shown, and changes no state. */
 export const BASELINE_TYPE = "relay.baseline";
 
-/** One command reads an assignment many times, and checking its contract is the slow part. */
+/** One command parses the same assignment many times, and validating its contract is slow. */
 const parsedAssignments = new Map<string, ReturnType<typeof RELAY_STREAM.parse>>();
 
 export function parseRelayEvent(stored: StoredEvent): ReturnType<typeof RELAY_STREAM.parse> {
@@ -154,5 +154,5 @@ export function parseRelayEvent(stored: StoredEvent): ReturnType<typeof RELAY_ST
 }
 
 export function relayEvents(events: readonly StoredEvent[]): RelayEvent[] {
-  return events.flatMap((entry) => parseRelayEvent(entry).event ?? []);
+  return events.flatMap((event) => parseRelayEvent(event).event ?? []);
 }

@@ -19,7 +19,7 @@ export function covers(glob: string, { url, ref }: Address): boolean {
   return plainUrl(allowed.url) === plainUrl(url) && fitsGlob(fullRef(ref), fullRef(allowed.ref));
 }
 
-/** As a regular expression, each further star would multiply the time that a mismatch takes. */
+/** Matches by hand, because as a regular expression each extra star would multiply the time of a mismatch. */
 function fitsGlob(name: string, glob: string): boolean {
   const [first = "", ...middle] = glob.split("*");
   const last = middle.pop();
@@ -37,7 +37,7 @@ export function allowsPush(contract: Contract, address: Address): boolean {
   return contract.push_to.some((glob) => covers(glob, address));
 }
 
-/** Whatever `next` allows that `previous` did not. */
+/** Describes everything that the contract `next` allows and `previous` did not. */
 export function widenings(previous: Contract, next: Contract): string[] {
   const kept = new Set(next.limits.map(oneLine));
   return [

@@ -8,7 +8,7 @@ import type { CheckedCommit, Measurement, RelayEvent } from "./events.ts";
 import { failingNames } from "./state.ts";
 
 export function lineOf(id: string, event: RelayEvent): string {
-  return oneLine(`${id}: ${wordsOf(event)}`);
+  return oneLine(`${id}: ${describeEvent(event)}`);
 }
 
 /** Object ids cut to the length that people read. */
@@ -16,14 +16,14 @@ export function abbreviated(value: string): string {
   return value.replace(/\b[0-9a-f]{40}(?:[0-9a-f]{24})?\b/g, shortId);
 }
 
-function wordsOf({ id, type, payload }: RelayEvent): string {
+function describeEvent({ id, type, payload }: RelayEvent): string {
   switch (type) {
     case "relay.assign": {
       const { executor, due } = payload.contract;
       return `assigned to ${executor === ANY ? "any executor" : shortActor(executor)} on ${payload.branch}, to be started by ${due}`;
     }
     case "relay.claim":
-      return `started ${payload.title} at ${revisions(payload.inputs)}`;
+      return `started ${payload.title} at ${describeInputs(payload.inputs)}`;
     case "relay.report":
       return `${payload.kind} ${payload.item === undefined ? "" : `[${payload.item}] `}${payload.text}`;
     case "relay.progress":
@@ -35,10 +35,10 @@ function wordsOf({ id, type, payload }: RelayEvent): string {
       return `note ${payload.text}${[...expect, ...checks, setup].join("")}`;
     }
     case "relay.ready":
-      return `done ${payload.message ?? "the work"} at ${commits(payload.commits)}${payload.unchecked ? ` (unchecked: ${payload.unchecked})` : ""}`;
+      return `done ${payload.message ?? "the work"} at ${describeCommits(payload.commits)}${payload.unchecked ? ` (unchecked: ${payload.unchecked})` : ""}`;
     case "relay.verify": {
       const outcome = payload.passed ? "verified and closed" : `failed on ${failingNames(payload.results).join(", ")}`;
-      return `${outcome} at ${commits(payload.commits)}${payload.from_executor_tree ? " (from the executor's tree)" : ""}`;
+      return `${outcome} at ${describeCommits(payload.commits)}${payload.from_executor_tree ? " (from the executor's tree)" : ""}`;
     }
     case "relay.attempt":
       return `attempt ${payload.attempt} failed because: ${payload.cause}`;
@@ -62,10 +62,10 @@ function wordsOf({ id, type, payload }: RelayEvent): string {
   }
 }
 
-function revisions(inputs: readonly Measurement[]): string {
+function describeInputs(inputs: readonly Measurement[]): string {
   return inputs.map(({ name, have, expected }) => `${name} ${abbreviated(have ?? expected)}`).join(", ");
 }
 
-function commits(checked: readonly CheckedCommit[]): string {
+function describeCommits(checked: readonly CheckedCommit[]): string {
   return checked.map(({ name, ref, commit }, index) => `${index === 0 ? ref : name} ${shortId(commit)}`).join(", ");
 }

@@ -1,4 +1,4 @@
-// What only the owner decides, and when a decision in the owner's name is the owner's.
+// The decisions that only the owner may make, and how to tell that the owner really made them.
 import { shortActor } from "../../identity/actor-id.ts";
 import { enrolledKeys, type Trust, type Verification } from "../../identity/trust.ts";
 import { shellWord } from "../../system/text.ts";
@@ -14,7 +14,7 @@ export interface Objection {
   hint: string;
 }
 
-/** What an event's signature is worth. */
+/** The result of checking an event's signature, with the keys that it was checked against. */
 export interface SignatureCheck {
   verification: Verification;
   trust: Trust;
@@ -41,7 +41,7 @@ export function answerObjection(
   };
 }
 
-/** Why an act that takes the owner's `retry` or `cancel` cannot be done, if it cannot. */
+/** The objection to an event that needs the owner to have granted `retry` or `cancel`, unless that was granted. */
 export function missingGrantObjection(
   relay: Relay,
   allow: "retry" | "cancel",
@@ -90,8 +90,8 @@ export function enrolmentHint({ trust_branch }: Contract): string {
 }
 
 /**
- * An owner with no key can decide whatever lifts no limit. Read back, such a decision stands if the owner had none at
- * the assignment: otherwise enrolling a key would undo it, and every attempt that followed from it.
+ * An owner with no key can decide anything that lifts no limit. On replay such a decision still counts if the owner had
+ * no key at the assignment. Otherwise enrolling a key would undo the decision, and every attempt after it.
  */
 function isOwnerDecision(relay: Relay, signing: SignatureCheck, { lifts }: { lifts: boolean }): boolean {
   if (signing.verification === "valid") return true;

@@ -1,4 +1,4 @@
-/** All that the person between two agents has to carry. */
+/** The one sentence that a person pastes from the coordinator to the executor. */
 export interface Sentence {
   id: string;
   branch: string;
@@ -18,7 +18,7 @@ export function parseSentence(text: string): Sentence | undefined {
   return id === undefined || branch === undefined || repo === undefined ? undefined : { id, branch, repo };
 }
 
-/** A branch may have these marks in its name, but a sentence that has been read no longer does. */
+/** Removes quotes and backticks. Compare a branch's name with a parsed sentence only after doing this to both. */
 export function unquoted(text: string): string {
   return text.replace(/[`“”"]/g, "");
 }

@@ -8,7 +8,7 @@ export type RelayState = "assigned" | "claimed" | "ready-to-close" | "returned" 
 export interface FailedAttempt {
   /** The names of the items that failed, sorted. */
   failing: readonly string[];
-  /** The names of those that passed. */
+  /** The names of the items that passed. */
   passing: readonly string[];
   cause: string | undefined;
 }
@@ -17,7 +17,7 @@ export interface FailedAttempt {
 export interface Exception {
   request: RelayEventOf<"relay.request">;
   answer: RelayEventOf<"relay.grant" | "relay.deny"> | undefined;
-  /** Whether that answer verifies `valid`. */
+  /** Whether the answer is signed with an enrolled key. */
   signed: boolean;
 }
 
@@ -35,9 +35,9 @@ export interface Relay {
   attempts: readonly FailedAttempt[];
   /** Whether the bean waits for the owner's `retry`. Cancelling it does not end that. */
   needsRetry: boolean;
-  /** Those of this attempt. */
+  /** The exceptions requested during the current attempt. */
   exceptions: readonly Exception[];
-  /** When an executor is next to be heard from: the contract's time, or a nudge's. */
+  /** The deadline for the claim: the contract's, or that of the last nudge. */
   due: string;
 }
 
@@ -50,7 +50,7 @@ export function failingNames(results: readonly ItemResult[]): string[] {
 }
 
 /** Causes are worded freely, so two attempts count as the same failure by what failed. */
-function repeatsItself(attempts: readonly FailedAttempt[]): boolean {
+function failedSameWayBefore(attempts: readonly FailedAttempt[]): boolean {
   return attempts.slice(0, -1).some(({ failing }) => Bun.deepEquals(failing, attempts.at(-1)?.failing));
 }
 
@@ -71,7 +71,7 @@ export function begin(id: string, assignment: RelayEventOf<"relay.assign">): Rel
   };
 }
 
-/** `signed` says whether the event verifies `valid`. */
+/** The state after an event that counts. `signed` says whether it is signed with an enrolled key. */
 export function advance(relay: Relay, event: RelayEvent, signed = false): Relay {
   const ended = { ...relay, claim: undefined, ready: undefined, exceptions: [] };
   switch (event.type) {
@@ -90,7 +90,7 @@ export function advance(relay: Relay, event: RelayEvent, signed = false): Relay 
         status === "passed" || status === "confirmed" ? name : [],
       );
       const attempts = [...relay.attempts, { failing: failingNames(results), passing, cause: message }];
-      const needsRetry = repeatsItself(attempts);
+      const needsRetry = failedSameWayBefore(attempts);
       return { ...ended, state: needsRetry ? "escalated" : "returned", attempts, needsRetry };
     }
     case "relay.attempt": {

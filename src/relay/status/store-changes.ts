@@ -38,7 +38,7 @@ export function storeChangesReader(place: GitPlace): (stretch: CommitRange) => P
       ]);
       const edits = commits.flatMap(({ changes, ...commit }) => changes.map(({ path }) => ({ ...commit, path })));
       const byHand = edits.filter(
-        ({ path, published }) => path.endsWith(".md") && published !== RELAY_STREAM.subject(idOf(path)),
+        ({ path, publishedFor: published }) => path.endsWith(".md") && published !== RELAY_STREAM.subject(idOf(path)),
       );
       const paths = [...edits, ...net].map(({ path }) => path);
       return {

@@ -1,5 +1,5 @@
-// Who is acting, where nobody said. The executor often runs under the owner's git identity in a shell that forgets its
-// variables, so a working tree that holds a claim acts as that claim's holder.
+// Who is acting when no `--as` or variable says. An executor often runs under the owner's git identity, in a shell that
+// forgets its variables, so a working tree that holds a claim acts as that claim's holder.
 import { gitActor, givenActor } from "../../identity/actor.ts";
 import { shortActor } from "../../identity/actor-id.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
@@ -14,7 +14,7 @@ import { withJournal } from "./journal.ts";
 import { loadRelay } from "./load.ts";
 import type { SyncedRelay } from "./open.ts";
 
-const NAMELESS_EXECUTOR = "actor:agent:executor";
+const DEFAULT_EXECUTOR = "actor:agent:executor";
 
 /** The relays whose live claims this working tree holds, as far as this clone knows. */
 export async function heldRelays(ledger: Ledger): Promise<Relay[]> {
@@ -28,7 +28,7 @@ export async function heldRelays(ledger: Ledger): Promise<Relay[]> {
   return held;
 }
 
-/** `relay` is the one that the command is about, whose claim counts before any other held here. */
+/** If this working tree holds several claims, the claim on `relay` decides. */
 export async function currentActor(ledger: Ledger, relay?: Relay): Promise<string> {
   const given = givenActor(ledger.context);
   if (given !== undefined) return given;
@@ -36,12 +36,14 @@ export async function currentActor(ledger: Ledger, relay?: Relay): Promise<strin
   return held?.claim?.actor ?? gitActor(ledger.repository);
 }
 
-/** For what an executor does before it holds the claim. */
+/**
+ * The executor's name, also before the claim: the given actor, else the holder, else the one that the contract names.
+ */
 export function presumedExecutor({ ledger, relay }: SyncedRelay): string {
   const given = givenActor(ledger.context);
   if (given !== undefined) return given;
   if (relay.claim !== undefined && holdsClaim(ledger.repository, relay)) return relay.claim.actor;
-  return relay.contract.executor === ANY ? NAMELESS_EXECUTOR : relay.contract.executor;
+  return relay.contract.executor === ANY ? DEFAULT_EXECUTOR : relay.contract.executor;
 }
 
 /** The holder and its claim's id, for a command that only the working tree that holds the claim may run. */
@@ -58,7 +60,9 @@ export function requireHolder(synced: SyncedRelay, type: RelayEventType): { acto
   return { actor, claim: relay.claim?.payload.claim ?? "" };
 }
 
-/** The executor, where this working tree said in its name that it could not begin. It goes on to wait or to ask. */
+/**
+ * The executor, if it reported from this working tree that it could not claim. `wait` and requests then use its name.
+ */
 export function stoppedExecutor({ ledger, relay, history }: SyncedRelay): string | undefined {
   if (givenActor(ledger.context) !== undefined || relay.state !== "assigned") return undefined;
   return history.findLast(

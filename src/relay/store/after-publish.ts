@@ -1,4 +1,4 @@
-// What follows a publication, whether in the command that made it or, if that was cut short, in the next.
+// The steps after a publication. If its command was interrupted, the next command takes them.
 import { advanceBranch, type BranchUpdate } from "../../git/worktree/advance-branch.ts";
 import { trackUpstream } from "../../git/worktree/switch.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
@@ -8,22 +8,21 @@ import { shellWord } from "../../system/text.ts";
 import { RELAY_STREAM } from "../rules/events.ts";
 import type { LocalRelay } from "./load.ts";
 
-/** Brings the local branch along, so that a plain `git push` works next, or says how to. */
-export async function followPublication(
-  { repository, remote, context }: Ledger,
-  following: BranchUpdate,
-): Promise<void> {
+/**
+ * Moves the local branch up to a published commit, so that a plain `git push` works next. If it cannot, it says how to.
+ */
+export async function followPublication({ repository, remote, context }: Ledger, update: BranchUpdate): Promise<void> {
   if (remote === undefined) return;
-  const { branch } = following;
-  const obstacle = await advanceBranch(repository, following);
+  const { branch } = update;
+  const obstacle = await advanceBranch(repository, update);
   await trackUpstream(repository, remote, branch);
   if (obstacle === undefined) return;
   const lines = [
     `the bean is published, but your local ${branch} could not follow it:`,
     ...obstacle.reasons.map((reason) => `  ${reason}`),
   ];
-  // What was published from a working file is in the way of its own published form.
-  const drafts = (following.absorbed ?? []).map(({ path }) => shellWord(path));
+  // An uncommitted draft of the published bean would block the pull, so the command stashes it first.
+  const drafts = (update.absorbed ?? []).map(({ path }) => shellWord(path));
   const shelve = drafts.length > 0 ? `git stash push --include-untracked -- ${drafts.join(" ")} && ` : "";
   const command = shelve + pullCommand(remote.name, branch);
   context.progress.warn([...lines, `Once that is cleared, run on ${branch}: ${command}`].join("\n"));
@@ -37,7 +36,7 @@ export function pullCommand(remote: string, branch: string): string {
 export async function settleOutbox({ ledger }: RemoteLock, { id, events }: LocalRelay): Promise<void> {
   for (const waiting of readOutbox(ledger.repository).filter(({ subject }) => subject === RELAY_STREAM.subject(id))) {
     const command = waiting.type.replace(/^relay\./, "");
-    if (events.some((entry) => entry.id === waiting.id)) {
+    if (events.some((event) => event.id === waiting.id)) {
       ledger.context.progress.say(`An earlier \`baton ${command}\` of ${id} did reach the remote.`);
       await followPublication(ledger, waiting);
     } else {

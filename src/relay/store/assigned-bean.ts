@@ -1,4 +1,4 @@
-// The handed bean as its branch has it.
+// Reading the assigned bean from the handed branch.
 import { type CommittedBean, filesOfBean, readCommitted } from "../../beans/committed.ts";
 import { type BatonError, stop } from "../../system/error.ts";
 import { alteredSections } from "../contract/digest.ts";

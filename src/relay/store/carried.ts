@@ -1,4 +1,4 @@
-// The events of one relay that commits carry. Searching a branch takes time in its length, so each search is remembered.
+// Finding a relay's events in commit messages. The search takes time in the branch's length, so its result is cached.
 import { resolveAll } from "../../git/objects.ts";
 import { isShallow } from "../../git/remote/shallow.ts";
 import { cacheIn } from "../../git/repository.ts";
@@ -9,16 +9,16 @@ import { sha256 } from "../../system/token.ts";
 import { RELAY_STREAM } from "../rules/events.ts";
 
 export interface CarriedEvents {
-  /** Those that add to `recorded`. */
+  /** The events that the ledger lacks, or has with fewer signatures. */
   unrecorded: StoredEvent[];
-  /** The ids of all. */
+  /** The ids of all the events found. */
   published: string[];
 }
 
 interface SearchCache {
   base: string | undefined;
   commits: string[];
-  /** What was found there, with how many signatures. */
+  /** The events found up to those commits, each with its number of signatures. */
   found: [id: string, signatures: number][];
 }
 
@@ -32,7 +32,7 @@ export async function findCarriedEvents(
   const cache = cacheIn<SearchCache>(repository, `carried/${sha256(id).slice(0, 24)}`);
   const last = cache.read()?.data;
   const isRecorded = ([event, signatures]: SearchCache["found"][number]): boolean =>
-    recorded.some((entry) => entry.id === event && entry.signatures.length >= signatures);
+    recorded.some((each) => each.id === event && each.signatures.length >= signatures);
   const earlier =
     last !== undefined && last.base === base && last.found.every(isRecorded) ? last : { commits: [], found: [] };
   const revisions = [...commits, ...[...earlier.commits, ...(base ? [base] : [])].map((commit) => `^${commit}`)];
@@ -44,7 +44,7 @@ export async function findCarriedEvents(
       );
   const found = [
     ...earlier.found,
-    ...carried.map((entry): SearchCache["found"][number] => [entry.id, entry.signatures.length]),
+    ...carried.map((event): SearchCache["found"][number] => [event.id, event.signatures.length]),
   ];
   // Deepening a clone adds commits behind those that were searched.
   if (!isSame && !isShallow(repository)) cache.write({ base, commits, found });
@@ -53,10 +53,13 @@ export async function findCarriedEvents(
 
 /** For a caller that has searched the branch itself. */
 export function sortCarriedEvents(found: readonly StoredEvent[], recorded: readonly StoredEvent[]): CarriedEvents {
-  return { unrecorded: found.filter((entry) => addsTo(recorded, entry)), published: found.map(({ id }) => id) };
+  return {
+    unrecorded: found.filter((event) => isNewOrBetterSigned(recorded, event)),
+    published: found.map(({ id }) => id),
+  };
 }
 
-function addsTo(recorded: readonly StoredEvent[], { id, signatures }: StoredEvent): boolean {
-  const known = recorded.find((entry) => entry.id === id);
+function isNewOrBetterSigned(recorded: readonly StoredEvent[], { id, signatures }: StoredEvent): boolean {
+  const known = recorded.find((event) => event.id === id);
   return known === undefined || signatures.some((signature) => !known.signatures.includes(signature));
 }

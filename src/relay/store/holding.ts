@@ -1,4 +1,4 @@
-// What one working tree remembers of an assignment. It is in that tree's git directory, so no other checkout has it.
+// A holding is what one working tree knows of an assignment: its claim and its copies of inputs. No other tree has it.
 
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -16,7 +16,7 @@ const HoldingSchema = v.object({
   id: v.string(),
   assignment: v.string(),
   top: v.string(),
-  /** The claim ids drawn here. Each is written before its push, so it is the ledger that says which one won. */
+  /** The ids of the claims made here. Each is saved before its push, so only the ledger says which of them won. */
   claims: v.array(v.string()),
   /** The copies of git inputs. One is `measured` once it has been found clean and at its pin. */
   copies: v.array(v.object({ name: v.string(), path: v.string(), measured: v.boolean() })),
@@ -29,7 +29,7 @@ export type InputCopy = Holding["copies"][number];
 
 export function readHolding(location: GitLocation, relay: Relay): Holding {
   const saved = readJsonFile(pathOf(location, relay.id), HoldingSchema);
-  if (saved?.assignment === relay.assignment.id && isOwn(location, saved)) return saved;
+  if (saved?.assignment === relay.assignment.id && belongsHere(location, saved)) return saved;
   return {
     v: 1,
     id: relay.id,
@@ -59,15 +59,15 @@ export function holdsClaim(location: GitLocation, relay: Relay): boolean {
 
 /** The beans that this working tree has tried to claim. */
 export function claimedIds(location: GitLocation): string[] {
-  return holdingsIn(location).flatMap((holding) => (holding.claims.length > 0 ? holding.id : []));
+  return allHoldings(location).flatMap((holding) => (holding.claims.length > 0 ? holding.id : []));
 }
 
-/** The ids of those claims. */
+/** The ids of all the claims that were made in this working tree. */
 export function claimTokensHere(location: GitLocation): Set<string> {
-  return new Set(holdingsIn(location).flatMap((holding) => (isOwn(location, holding) ? holding.claims : [])));
+  return new Set(allHoldings(location).flatMap((holding) => (belongsHere(location, holding) ? holding.claims : [])));
 }
 
-function holdingsIn(location: GitLocation): Holding[] {
+function allHoldings(location: GitLocation): Holding[] {
   return readJsonFiles(statePath(location, "holdings"), HoldingSchema);
 }
 
@@ -75,8 +75,8 @@ export function forgetHolding(location: GitLocation, id: string): void {
   if (isWritable(location)) rmSync(pathOf(location, id), { force: true });
 }
 
-/** A checkout that was moved keeps its claim. One that was copied does not share it. */
-function isOwn(location: GitLocation, holding: Holding): boolean {
+/** A checkout that was moved keeps its claim, but a copy of a checkout does not get it. */
+function belongsHere(location: GitLocation, holding: Holding): boolean {
   return holding.top === location.top || !existsSync(join(holding.top, ".git"));
 }
 

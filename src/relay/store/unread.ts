@@ -23,7 +23,7 @@ export function unreadNotes(synced: SyncedRelay, actor: string): JudgedEvent[] {
   );
 }
 
-/** Two readers at once may lose a mark, which shows a line twice and never hides one. */
+/** Without a lock, concurrent readers may lose a mark. That shows a line twice, and never hides one. */
 export function markRead(synced: SyncedRelay, actor: string, lines: readonly JudgedEvent[]): void {
   const before = readMarks(synced, actor);
   const read = [...new Set([...before, ...lines.map(({ event }) => event.id)])];
@@ -35,7 +35,7 @@ function readMarks(synced: SyncedRelay, actor: string): string[] {
   return readJsonFile(pathOf(synced, actor), MarksSchema)?.read ?? [];
 }
 
-/** For an executor that begins, or says why it cannot: it has the bean, but a note is not in that. */
+/** At the claim the executor reads the bean, which tells it everything but the notes. */
 export function markAllButNotesRead(synced: SyncedRelay, actor: string): void {
   markRead(
     synced,

@@ -1,5 +1,4 @@
-// Files that only save time. One that is missing, damaged, or written by another build of Baton is not read, and one
-// that cannot be written is not missed.
+// Cache files. A missing or damaged one, or one from another build of Baton, is a miss. A failed write is ignored.
 
 import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";

@@ -44,7 +44,7 @@ export function missingFile(path: string, hint: string): BatonError {
   return new BatonError("FILE_ERROR", `there is no file ${path}`, { hint });
 }
 
-/** For a file that a person has named: a folder that is missing is more likely a mistake than one to make. */
+/** For an output path that the user typed. A missing folder is more likely a typo than a request to create it. */
 export function requireFolderOf(path: string, hint: string): void {
   if (!existsSync(dirname(path))) throw new BatonError("FILE_ERROR", `there is no folder ${dirname(path)}`, { hint });
 }
@@ -55,11 +55,11 @@ export function namesIn(folder: string): string[] {
 
 export interface WriteOptions {
   mode?: number;
-  /** The caller holds a lock on the folder, so one temporary name serves, and a killed writer's file is swept away. */
+  /** Set if the caller has locked the folder. The temporary file then has a fixed name, so crashes leave only one. */
   locked?: boolean;
 }
 
-/** A reader, or a crash, sees the old file or the new one. An existing file keeps its mode. */
+/** Readers see the old file or the new one, even after a crash. An existing file keeps its mode. */
 export function writeAtomically(path: string, content: string | Uint8Array, options: WriteOptions = {}): void {
   mkdirSync(dirname(path), { recursive: true });
   const mode = options.mode ?? unlessMissing(() => statSync(path).mode & 0o777);
@@ -95,7 +95,7 @@ export function realPath(path: string): string {
   );
 }
 
-/** The route from `folder` to `path` with forward slashes, as git and beans write it. */
+/** The relative path from `folder` to `path`, with forward slashes, as git and beans write it. */
 export function slashPath(folder: string, path: string): string {
   return relative(folder, path).split(sep).join("/");
 }
@@ -113,7 +113,7 @@ export function abbreviateHome(path: string, home: string): string {
   return isInside(home, path) && dirname(home) !== home ? `~/${slashPath(home, path)}`.replace(/\/$/, "") : path;
 }
 
-/** A file name, or one part of a path in git, that stands for any text. */
+/** Escapes any text so that it can be a file's name, on disk or in a git tree. */
 export function encodeName(text: string): string {
   return encodeURIComponent(text.toWellFormed()).replace(
     /[.!~*'()]/g,

@@ -24,7 +24,7 @@ export function readJsonFile<T>(path: string, schema: v.GenericSchema<unknown, T
   });
 }
 
-/** Every such file in a folder, in the order of their names. */
+/** Reads every `.json` file in a folder, sorted by name. */
 export function readJsonFiles<T>(folder: string, schema: v.GenericSchema<unknown, T>): T[] {
   return namesIn(folder)
     .filter((name) => name.endsWith(".json"))

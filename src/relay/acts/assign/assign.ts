@@ -30,12 +30,19 @@ import { accountFor, requireThread } from "../../store/thread/read.ts";
 import { createRelayEvent } from "../../store/write/create-event.ts";
 import { publish } from "../../store/write/publish.ts";
 import { requireNoOtherClaim } from "../guard.ts";
-import { branchToHand, defaultBranchOf, dropStrayCopy, findNamedBean, missingConfig, visibleTip } from "./branch.ts";
+import {
+  assignmentBase,
+  branchToHand,
+  defaultBranchOf,
+  findNamedBean,
+  missingConfig,
+  removePublishedDraft,
+} from "./branch.ts";
 import { standardTerms } from "./brief.ts";
 import { type ContractDefaults, completeContract } from "./complete.ts";
 import { composeBean } from "./compose.ts";
 import { pinInputs } from "./pin.ts";
-import { sourceOf } from "./source.ts";
+import { chooseBeanText } from "./source.ts";
 import { assignWarnings } from "./warnings.ts";
 
 export interface AssignOptions {
@@ -60,23 +67,23 @@ export interface AssignResult {
 export async function assign(ledger: Ledger, input: string, options: AssignOptions): Promise<AssignResult> {
   const { repository, remote, context } = ledger;
   const { branch, previous } = await fetchPrevious(ledger, (await findNamedBean(ledger, input)).id, options.branch);
-  // Settling an earlier publication may have changed the working file, so it is read after that.
+  // Finishing an interrupted publication may have changed the working file, so it is read again.
   const bean = await findNamedBean(ledger, input);
   const { id } = bean;
   const acting = await currentActor(ledger, previous);
   if (previous !== undefined) requireTurn(previous, "relay.assign", acting);
   await requireNoOtherClaim(ledger, acting, id);
-  const tip = await visibleTip(ledger, branch);
-  const source = await sourceOf(repository, bean, { branch, tip });
+  const tip = await assignmentBase(ledger, branch);
+  const source = await chooseBeanText(repository, bean, { branch, tip });
   requireOpenBean(id, source.document.fields.status);
-  const gathered = readBeanTerms(source.document);
-  requireChannel(id, gathered, options.flags);
+  const beanTerms = readBeanTerms(source.document);
+  requireChannel(id, beanTerms, options.flags);
   const actor =
-    previous === undefined ? firstCoordinator(ledger, { acting, named: gathered.terms.coordinator }) : acting;
-  const coordinator = previous === undefined ? actor : (gathered.terms.coordinator ?? previous.contract.coordinator);
+    previous === undefined ? firstCoordinator(ledger, { acting, named: beanTerms.terms.coordinator }) : acting;
+  const coordinator = previous === undefined ? actor : (beanTerms.terms.coordinator ?? previous.contract.coordinator);
   const { contract, untracked, trust } = await pinnedContract(ledger, options, {
     id,
-    file: gathered.terms,
+    file: beanTerms.terms,
     coordinator,
     branch,
     tip,
@@ -88,8 +95,8 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
   const account = options.dryRun ? undefined : await accountFor(ledger, { contract });
 
   const assigned = await publish<AssignResult>({ ledger, id, branch }, async (local) => {
-    const base = await visibleTip(ledger, branch);
-    const current = base === tip ? source : await sourceOf(repository, bean, { branch, tip: base });
+    const base = await assignmentBase(ledger, branch);
+    const current = base === tip ? source : await chooseBeanText(repository, bean, { branch, tip: base });
     if (local.relay !== undefined) requireTurn(local.relay, "relay.assign", actor);
     if (
       local.relay?.assignment.id !== previous?.assignment.id ||
@@ -101,7 +108,7 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
     }
     const { path, mode, document: original } = current;
     const { title } = original.fields;
-    const briefing = {
+    const brief = {
       ...sentence,
       path,
       title,
@@ -110,9 +117,9 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
       hasRemote: remote !== undefined,
     };
     const document = composeBean(repository, {
-      ...briefing,
+      ...brief,
       source: original,
-      gathered,
+      beanTerms,
       base,
       allowSecret: options.allowSecret,
     });
@@ -158,8 +165,8 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
       publication: { parent: base, files, subject: `Assign ${id}`, event, absorbed: [...current.absorbed, ...config] },
     };
   });
-  if (assigned.published) await dropStrayCopy(repository, branch, source.absorbed);
-  for (const line of assignWarnings(contract, { branch, trust, gathered, now: context.now() }))
+  if (assigned.published) await removePublishedDraft(repository, branch, source.absorbed);
+  for (const line of assignWarnings(contract, { branch, trust, beanTerms, now: context.now() }))
     context.progress.warn(line);
   return assigned;
 }
@@ -175,13 +182,13 @@ interface PinContractOptions extends Pick<ContractDefaults, "coordinator" | "bra
 async function pinnedContract(
   ledger: Ledger,
   { flags, config }: AssignOptions,
-  { id, file, tip, ...occasion }: PinContractOptions,
+  { id, file, tip, ...defaults }: PinContractOptions,
 ): Promise<{ contract: Contract; untracked: string[]; trust: Trust }> {
-  const given = { flags, config, file, standing: standardTerms(ledger.repository, id) };
+  const given = { flags, config, file, standard: standardTerms(ledger.repository, id) };
   let trust = NO_TRUST;
   const unpinned = await completeContract(ledger, given, {
-    ...occasion,
-    defaultBranch: await defaultBranchOf(ledger, occasion.branch),
+    ...defaults,
+    defaultBranch: await defaultBranchOf(ledger, defaults.branch),
     async trustOn(name) {
       trust = await fetchTrust(ledger, name);
       return trust;
@@ -189,11 +196,11 @@ async function pinnedContract(
   });
   const findings = invalidValueFindings(unpinned);
   if (findings.length > 0) throw contractError(id, findings);
-  const vouched = (flags.inputs ?? []).flatMap(({ name, expected }) => (expected === "" ? [] : name));
+  const givenByHand = (flags.inputs ?? []).flatMap(({ name, expected }) => (expected === "" ? [] : name));
   const { inputs, untracked } = await pinInputs(ledger, unpinned.inputs, {
     tip,
     timeout: timeoutOf(unpinned),
-    vouched,
+    givenByHand,
   });
   return { contract: { ...unpinned, inputs }, untracked, trust };
 }
@@ -233,7 +240,7 @@ async function fetchTrust(ledger: Ledger, branch: string | undefined): Promise<T
   return NO_TRUST;
 }
 
-/** Whoever assigns first coordinates. Where nobody said who acts, an agent that the file names is taken to be. */
+/** Whoever assigns first is the coordinator. If no actor was given and the file names an agent, that agent is used. */
 function firstCoordinator(
   { context }: Ledger,
   { acting, named }: { acting: string; named: string | undefined },
@@ -254,11 +261,11 @@ function requireOpenBean(id: string, status: string): void {
   throw stop("NOT_OPEN", `${id} is ${status}`, { hint: `reopen it first with \`baton update ${id} -s todo\`` });
 }
 
-/** The default channel is for a bean that says nothing. One that speaks of reporting has to name its one place. */
-function requireChannel(id: string, gathered: BeanTerms, flags: Terms): void {
+/** A bean that does not mention reporting gets the default channel. One that does must name exactly one channel. */
+function requireChannel(id: string, beanTerms: BeanTerms, flags: Terms): void {
   const saysNothing =
-    gathered.channels.length === 0 && !gathered.sections.some((section) => sectionKind(section) === "report");
-  const written = saysNothing ? [LEDGER] : gathered.channels;
+    beanTerms.channels.length === 0 && !beanTerms.sections.some((section) => sectionKind(section) === "report");
+  const written = saysNothing ? [LEDGER] : beanTerms.channels;
   const channels = flags.report_to === undefined ? written : [flags.report_to];
   const findings = channelFindings(channels);
   if (findings.length > 0) throw contractError(id, findings);

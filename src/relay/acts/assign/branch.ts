@@ -1,4 +1,4 @@
-// Which bean is handed over, and on which commit of which branch.
+// Choosing the bean, the branch and the commit for an assignment.
 
 import { rmSync } from "node:fs";
 import { join } from "node:path";
@@ -66,7 +66,7 @@ export async function branchToHand(
 }
 
 /** The commit that the bean goes on: the remote's tip, or for a new branch, a commit that the remote already has. */
-export async function visibleTip(ledger: Ledger, branch: string): Promise<string> {
+export async function assignmentBase(ledger: Ledger, branch: string): Promise<string> {
   const { repository, remote } = ledger;
   const ref = `refs/heads/${branch}`;
   const [published, local] = await Promise.all([tipOf(ledger, branch), resolve(repository, ref)]);
@@ -101,8 +101,10 @@ export async function missingConfig(repository: Repository, tip: string): Promis
   return [{ path, id: await storeAsWorkingFile(repository, path, content) }];
 }
 
-/** A new bean that was handed on another branch has moved there. Its untracked draft would keep git from switching. */
-export async function dropStrayCopy(
+/**
+ * Deletes the untracked draft of a bean that was published on another branch. It would block switching to that branch.
+ */
+export async function removePublishedDraft(
   repository: Repository,
   branch: string,
   absorbed: readonly PublishedDraft[],

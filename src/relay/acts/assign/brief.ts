@@ -1,5 +1,5 @@
 import briefText from "../../../../templates/brief.md" with { type: "text" };
-import standingText from "../../../../templates/standing-terms.md" with { type: "text" };
+import standardText from "../../../../templates/standing-terms.md" with { type: "text" };
 import type { Repository } from "../../../git/repository.ts";
 import { shortActor } from "../../../identity/actor-id.ts";
 import { code, fenced, inline, listItem } from "../../../markdown/blocks.ts";
@@ -24,21 +24,21 @@ export interface BriefOptions extends Sentence {
   hasRemote: boolean;
 }
 
-/** What every contract says, whatever else it does. */
+/** The terms that every contract has, from `templates/standing-terms.md`. */
 export function standardTerms(
   { top }: Repository,
   id: string,
 ): Omit<BodyWording, "brief"> & Pick<Contract, "limits" | "fails_if"> {
   const { terms, roleRows, remarks } = readSections(
-    splitSections(fillTemplate({ name: "standing-terms.md", text: standingText }, { id }, top)),
+    splitSections(fillTemplate({ name: "standing-terms.md", text: standardText }, { id }, top)),
   );
   const writes = Object.fromEntries(roleRows.map(({ role, words }) => [role, words]));
   return { writes, formats: remarks.report.join("\n\n"), limits: terms.limits ?? [], fails_if: terms.fails_if ?? [] };
 }
 
-export function writeBrief(repository: Repository, briefing: BriefOptions): string {
-  const { contract, attempts } = briefing;
-  const id = shellWord(briefing.id);
+export function writeBrief(repository: Repository, options: BriefOptions): string {
+  const { contract, attempts } = options;
+  const id = shellWord(options.id);
   const actor = (role: "coordinator" | "verifier" | "owner"): string => code(shortActor(contract[role]));
   const prose = contract.inputs.filter(({ source }) => parseSource(source) === undefined).map(({ name }) => name);
   const last = attempts.at(-1);
@@ -47,64 +47,64 @@ export function writeBrief(repository: Repository, briefing: BriefOptions): stri
     verifier: actor("verifier"),
     owner: actor("owner"),
     because: contract.because && clause(contract.because),
-    repo: code(briefing.repo),
+    repo: code(options.repo),
     checkout: contract.checkout && code(contract.checkout),
-    notCheckout: spans(contract.not_checkout),
-    branch: code(briefing.branch),
-    id: code(briefing.id),
-    path: code(briefing.path),
+    notCheckout: codeList(contract.not_checkout),
+    branch: code(options.branch),
+    id: code(options.id),
+    path: code(options.path),
     install: repository.config.install && installText(repository.config.install),
-    start: commands([
+    start: shellBlock([
       ...(contract.checkout ? [`cd ${shellWord(contract.checkout)}`] : []),
       [
-        `baton claim ${shellWord(formatSentence(briefing))}`,
+        `baton claim ${shellWord(formatSentence(options))}`,
         ...prose.map((name) => `--confirm ${shellWord(name)}`),
       ].join(" "),
     ]),
-    confirm: spans(prose),
-    fresh: spans(contract.inputs.flatMap(({ name, copy }) => (copy === FRESH ? name : []))),
-    title: harmless(clause(briefing.title)),
+    confirm: codeList(prose),
+    fresh: codeList(contract.inputs.flatMap(({ name, copy }) => (copy === FRESH ? name : []))),
+    title: harmless(clause(options.title)),
     lastAttempt: last && {
       number: attempts.length,
-      failing: spans(last.failing),
+      failing: codeList(last.failing),
       cause: last.cause && clause(last.cause),
     },
-    report: commands([
+    report: shellBlock([
       `baton progress ${id} "what is finished so far"`,
       `baton report ${id} refused "what you will not do, with the numbers"`,
       `baton report ${id} blocked "the step, and its error"`,
     ]),
-    read: commands([`baton gate ${id}`]),
+    read: shellBlock([`baton gate ${id}`]),
     wait: code(`baton wait ${id}`),
     push: code(`baton push ${id} REFSPEC`),
     ask: code(`baton exception request ${id} --allow force:REF --why "the reason, with the numbers"`),
     release: code(`baton release ${id} --why "the reason"`),
     failsIf: contract.fails_if.map(listItem).join("\n"),
-    pushTo: spans(contract.push_to),
+    pushTo: codeList(contract.push_to),
     limits: contract.limits.map(listItem).join("\n"),
-    finish: commands([...pushesOwnBranch(briefing), `baton ready ${id} -m "what you did, in a sentence"`]),
+    finish: shellBlock([...pushCommand(options), `baton ready ${id} -m "what you did, in a sentence"`]),
     checkPlace: contract.check_on === IN_PLACE ? "in your working tree" : "on a fresh clone of what you pushed",
   };
   return markGenerated(demoteHeadings(fillTemplate({ name: "brief.md", text: briefText }, values, repository.top)));
 }
 
-function pushesOwnBranch({ contract, branch, hasRemote }: BriefOptions): string[] {
+function pushCommand({ contract, branch, hasRemote }: BriefOptions): string[] {
   return hasRemote && allowsPush(contract, { url: "", ref: branch }) ? ["git push"] : [];
 }
 
 /** `install` is a command, unless it has its own code spans or ends like a sentence. */
 function installText(install: string): string {
-  return /`|[a-z]\.$/.test(install) ? oneLine(install) : `\n\n${commands([install.trim()])}`;
+  return /`|[a-z]\.$/.test(install) ? oneLine(install) : `\n\n${shellBlock([install.trim()])}`;
 }
 
 function clause(text: string): string {
   return inline(text).replace(/[.\s]+$/, "");
 }
 
-function spans(values: readonly string[]): string {
+function codeList(values: readonly string[]): string {
   return values.map(code).join(", ");
 }
 
-function commands(lines: readonly string[]): string {
+function shellBlock(lines: readonly string[]): string {
   return fenced(lines.join("\n"), "sh");
 }

@@ -17,7 +17,7 @@ export interface TermSources {
   flags: Terms;
   file: Terms;
   config: Terms;
-  standing: Pick<Contract, "limits" | "fails_if">;
+  standard: Pick<Contract, "limits" | "fails_if">;
 }
 
 export interface ContractDefaults {
@@ -31,12 +31,16 @@ export interface ContractDefaults {
 export async function completeContract(
   ledger: Ledger,
   given: TermSources,
-  occasion: ContractDefaults,
+  defaults: ContractDefaults,
 ): Promise<Contract> {
-  const { coordinator, branch } = occasion;
+  const { coordinator, branch } = defaults;
   const { context, repository } = ledger;
-  const flags = portable(ledger, given.flags, context.directory);
-  const written = portable(ledger, withDefaults(renewed(given.file, occasion), given.config), repository.top);
+  const flags = withPortablePaths(ledger, given.flags, context.directory);
+  const written = withPortablePaths(
+    ledger,
+    withDefaults(carryOverTerms(given.file, defaults), given.config),
+    repository.top,
+  );
   const terms = applyFlags(written, flags);
   const stray = terms.inputs?.find(
     ({ name, source }) => source === "" && !written.inputs?.some((each) => each.name === name),
@@ -48,8 +52,8 @@ export async function completeContract(
   }
   const { due = "24h" } = terms;
   const time = resolveTime(due, context.now());
-  const trust_branch = terms.trust_branch ?? occasion.defaultBranch;
-  const trust = await occasion.trustOn(trust_branch);
+  const trust_branch = terms.trust_branch ?? defaults.defaultBranch;
+  const trust = await defaults.trustOn(trust_branch);
   return {
     ...terms,
     coordinator,
@@ -67,8 +71,8 @@ export async function completeContract(
     quiet_after: terms.quiet_after ?? "72h",
     inputs: terms.inputs ?? [],
     push_to: terms.push_to ?? [branch],
-    limits: mergeByName(given.standing.limits, terms.limits, { name: oneLine }),
-    fails_if: mergeByName(given.standing.fails_if, terms.fails_if, { name: oneLine }),
+    limits: mergeByName(given.standard.limits, terms.limits, { name: oneLine }),
+    fails_if: mergeByName(given.standard.fails_if, terms.fails_if, { name: oneLine }),
     check_on: terms.check_on ?? branch,
     check_with: terms.check_with ?? [],
     setup: terms.setup || undefined,
@@ -77,23 +81,25 @@ export async function completeContract(
   };
 }
 
-/** What the last assignment wrote only because of its time or its branch moves with them, and amendments stay. */
-function renewed(file: Terms, { previous, branch }: ContractDefaults): Terms {
+/** Carries a bean's terms over to a new assignment: the deadline restarts, refs follow the branch, amendments stay. */
+function carryOverTerms(file: Terms, { previous, branch }: ContractDefaults): Terms {
   if (previous === undefined) return file;
   const { at, payload } = previous.assignment;
   const span = Math.round((Date.parse(payload.contract.due) - Date.parse(at)) / 60_000);
   const moved = (ref: string): string => (ref === payload.branch ? branch : ref);
   return {
     ...file,
-    ...amendments(file, payload.contract, previous.contract),
+    ...carryOverAmendments(file, payload.contract, previous.contract),
     due: file.due !== payload.contract.due ? file.due : span > 0 ? `${span}m` : undefined,
     push_to: file.push_to?.map(moved),
     check_on: file.check_on && moved(file.check_on),
   };
 }
 
-/** Notes never reach the bean's file. Each holds on unless the file has been edited in the same place. */
-function amendments(file: Terms, assigned: Contract, amended: Contract): Terms {
+/**
+ * Notes do not change the bean's file, so their amendments are applied here, except to a term that was edited since.
+ */
+function carryOverAmendments(file: Terms, assigned: Contract, amended: Contract): Terms {
   function carried<T>(read: (terms: Terms) => readonly T[] | undefined, name: (item: T) => string): T[] {
     const find = (terms: Terms, item: T): T | undefined => read(terms)?.find((each) => name(each) === name(item));
     const kept = read(amended)?.filter((item) => Bun.deepEquals(find(file, item), find(assigned, item)));
@@ -113,7 +119,7 @@ function amendments(file: Terms, assigned: Contract, amended: Contract): Terms {
 }
 
 /** Paths as another machine can read them. Relative ones start from `directory`. */
-function portable(ledger: Ledger, terms: Terms, directory: string): Terms {
+function withPortablePaths(ledger: Ledger, terms: Terms, directory: string): Terms {
   const { userHome } = ledger.context.settings;
   const short = (path: string): string => abbreviateHome(abbreviateHome(path, userHome), realPath(userHome));
   const checkout = (path: string): string => (/^[~<]/.test(path) ? path : short(resolve(directory, path)));
@@ -128,7 +134,7 @@ function portable(ledger: Ledger, terms: Terms, directory: string): Terms {
         !input.source.startsWith("git://") && {
           source: `git:${address(input.source.replace(/^git:\s*/, ""), "url")}`,
         }),
-      // A relative copy stays so: it is beside the executor's checkout, wherever that is.
+      // A relative path stays relative: it starts from the executor's checkout, wherever that is.
       ...(input.copy !== FRESH && input.copy?.startsWith("/") && { copy: short(input.copy) }),
     })),
     push_to: terms.push_to?.map((glob) => address(glob, "ref")),

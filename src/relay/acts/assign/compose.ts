@@ -17,23 +17,23 @@ import { type BriefOptions, standardTerms, writeBrief } from "./brief.ts";
 
 export interface ComposeOptions extends BriefOptions {
   source: BeanDocument;
-  gathered: BeanTerms;
+  beanTerms: BeanTerms;
   base: string;
   allowSecret: boolean;
 }
 
-export function composeBean(repository: Repository, composing: ComposeOptions): BeanDocument {
-  const { id, source, gathered, contract, branch, base } = composing;
+export function composeBean(repository: Repository, options: ComposeOptions): BeanDocument {
+  const { id, source, beanTerms, contract, branch, base } = options;
   const { context } = repository;
-  if (gathered.brief !== undefined && hasGeneratedMark(gathered.brief)) {
+  if (beanTerms.brief !== undefined && hasGeneratedMark(beanTerms.brief)) {
     context.progress.warn(
       "the Brief was edited by hand, so it is kept as it is; empty that section to have it written anew",
     );
   }
-  const brief = gathered.brief === undefined ? writeBrief(repository, composing) : demoteHeadings(gathered.brief);
+  const brief = beanTerms.brief === undefined ? writeBrief(repository, options) : demoteHeadings(beanTerms.brief);
   const wording = { ...standardTerms(repository, id), brief };
   const body = withoutHolderNote(
-    writeBody(onChannel(gathered, contract.report_to), { contract, branch, base, wording }),
+    writeBody(withChannelReplaced(beanTerms, contract.report_to), { contract, branch, base, wording }),
   );
   const tags = [...new Set([...source.fields.tags.filter((tag) => tag !== READY_TAG), HANDOFF_TAG])];
   const edit = { fields: { status: "todo", tags }, removeKeys: CONTRACT_KEYS, body: `${body}\n` };
@@ -41,17 +41,17 @@ export function composeBean(repository: Repository, composing: ComposeOptions): 
   const findings = lintContract(document);
   if (findings.length > 0) throw contractError(id, findings);
   const fixed = splitSections(document.body).flatMap((section) => (isLogSection(section) ? [] : section.content));
-  if (!composing.allowSecret) requireNoSecret(id, [document.fields.title, ...fixed].join("\n"));
+  if (!options.allowSecret) requireNoSecret(id, [document.fields.title, ...fixed].join("\n"));
   return document;
 }
 
 /** Where a flag has replaced the file's channel, the file's own sentences about it name the new one. */
-function onChannel(gathered: BeanTerms, channel: string): BeanTerms {
-  const report = gathered.remarks.report.map((remark) =>
+function withChannelReplaced(beanTerms: BeanTerms, channel: string): BeanTerms {
+  const report = beanTerms.remarks.report.map((remark) =>
     findChannels(remark).reduce(
       (text, named) => (named === channel ? text : text.replace(new RegExp(RegExp.escape(named), "gi"), () => channel)),
       remark,
     ),
   );
-  return { ...gathered, remarks: { ...gathered.remarks, report } };
+  return { ...beanTerms, remarks: { ...beanTerms.remarks, report } };
 }

@@ -1,4 +1,4 @@
-// Giving each input the value that the executor will be held to.
+// Measuring the inputs at assignment, to pin them.
 import { resolveAll } from "../../../git/objects.ts";
 import { gitOrUndefined } from "../../../git/run.ts";
 import type { Ledger } from "../../../ledger/ledger.ts";
@@ -15,26 +15,26 @@ export interface PinOptions {
   tip: string;
   timeout: number;
   /** The inputs whose values were given with `--expect`, which the coordinator may be unable to measure. */
-  vouched: readonly string[];
+  givenByHand: readonly string[];
 }
 
 export async function pinInputs(
   ledger: Ledger,
   inputs: readonly Input[],
-  pinning: PinOptions,
+  options: PinOptions,
 ): Promise<{ inputs: Input[]; untracked: string[] }> {
   const pinned = [];
   const untracked = [];
   for (const input of inputs) {
     const source = parseSource(input.source);
     const [onBranch] =
-      source?.kind === "file" ? await resolveAll(ledger.repository, [`${pinning.tip}:${source.path}`]) : [];
+      source?.kind === "file" ? await resolveAll(ledger.repository, [`${options.tip}:${source.path}`]) : [];
     if (source?.kind === "file" && onBranch === undefined) untracked.push(input.name);
-    if (source === undefined || pinning.vouched.includes(input.name)) pinned.push(input);
+    if (source === undefined || options.givenByHand.includes(input.name)) pinned.push(input);
     else if (input.expected === "")
-      pinned.push({ ...input, expected: await measured(ledger, { input, source, onBranch }, pinning) });
+      pinned.push({ ...input, expected: await measurePin(ledger, { input, source, onBranch }, options) });
     else {
-      await warnIfMoved(ledger, { input, source, onBranch }, pinning);
+      await warnIfMoved(ledger, { input, source, onBranch }, options);
       pinned.push(input);
     }
   }
@@ -48,7 +48,7 @@ interface Pin {
   onBranch: string | undefined;
 }
 
-async function measured(
+async function measurePin(
   ledger: Ledger,
   { input: { name }, source, onBranch }: Pin,
   { timeout }: PinOptions,
@@ -61,7 +61,7 @@ async function measured(
   }
   if (source.kind !== "file" || value === onBranch) return value;
   const [committed] = await resolveAll(ledger.repository, [`HEAD:${source.path}`]);
-  // The coordinator's checkout is merely behind, and the branch is what the executor gets.
+  // The coordinator's checkout is only out of date. The executor gets the branch's version, so that one is pinned.
   if (onBranch !== undefined && value === committed) return onBranch;
   if (
     onBranch === undefined &&
@@ -73,7 +73,10 @@ async function measured(
   });
 }
 
-/** A value in the bean is kept: measuring it anew would bless whatever has changed since, an edited checker included. */
+/**
+ * A pin that the bean already has is kept, with a warning. Measuring it again would accept any change, even to a
+ * checker.
+ */
 async function warnIfMoved(ledger: Ledger, { input, source, onBranch }: Pin, { timeout }: PinOptions): Promise<void> {
   const { name, expected } = input;
   const { status, have } =

@@ -25,7 +25,7 @@ export interface BeanSource {
   absorbed: PublishedDraft[];
 }
 
-export async function sourceOf(
+export async function chooseBeanText(
   repository: Repository,
   bean: NamedBean,
   on: { branch: string; tip: string },
@@ -59,7 +59,7 @@ export async function sourceOf(
   );
   const bytes =
     ourBytes && theirBytes && ours !== theirs?.id
-      ? await merged(repository, [ourBytes, commonBytes, theirBytes])
+      ? await mergeVersions(repository, [ourBytes, commonBytes, theirBytes])
       : (ourBytes ?? theirBytes);
   if (bytes === undefined) {
     throw stop("BEAN_DIVERGED", `${path} was changed both here and on ${on.branch}, and the changes conflict`, {
@@ -77,7 +77,7 @@ export async function sourceOf(
 }
 
 /** A three-way merge of our, the common and their version. Undefined where they conflict. */
-function merged(repository: Repository, versions: readonly (Buffer | undefined)[]): Promise<Buffer | undefined> {
+function mergeVersions(repository: Repository, versions: readonly (Buffer | undefined)[]): Promise<Buffer | undefined> {
   return withScratch(repository.context, async (folder) => {
     const paths = versions.map((bytes, index) => {
       writeFileSync(join(folder, String(index)), bytes ?? "");

@@ -1,4 +1,4 @@
-// What a coordinator should hear about a contract that is sound, but may not do what its writer meant.
+// Warnings about a contract that is valid, but may not do what its writer meant.
 
 import { shortActor } from "../../../identity/actor-id.ts";
 import { enrolledKeys, type Trust } from "../../../identity/trust.ts";
@@ -14,15 +14,15 @@ interface WarningOptions {
   branch: string;
   trust: Trust;
   now: Date;
-  gathered: BeanTerms;
+  beanTerms: BeanTerms;
 }
 
-export function assignWarnings(contract: Contract, { branch, trust, now, gathered }: WarningOptions): string[] {
+export function assignWarnings(contract: Contract, { branch, trust, now, beanTerms }: WarningOptions): string[] {
   const { trust_branch, owner, due, check_on } = contract;
   const hasKey = enrolledKeys(trust, owner).length > 0;
   const reachable = [branch, IN_PLACE].includes(check_on) || allowsPush(contract, parseAddress(check_on, "ref"));
   return [
-    ...unreadWords(contract, gathered),
+    ...proseWarnings(contract, beanTerms),
     !reachable && `the checks run on ${check_on}, which the executor may not push to`,
     trust_branch === undefined &&
       "the remote names no default branch, so no key is trusted; name one with --trust-branch",
@@ -32,7 +32,7 @@ export function assignWarnings(contract: Contract, { branch, trust, now, gathere
   ].filter((line) => line !== false);
 }
 
-function unreadWords(contract: Contract, { terms, roleRows, remarks }: BeanTerms): string[] {
+function proseWarnings(contract: Contract, { terms, roleRows, remarks }: BeanTerms): string[] {
   const unnamed = ROLES.flatMap((role) => {
     const words = roleRows.find((row) => row.role === role)?.words;
     if (!words || terms[role] !== undefined || role === "coordinator") return [];

@@ -1,4 +1,4 @@
-// The owner's answer, and the guards against an agent giving it in the owner's name.
+// Granting or denying an exception, and the guards that keep an agent from doing so in the owner's name.
 
 import { workingTrees } from "../../../git/worktree/status.ts";
 import { gitActor, givenActor } from "../../../identity/actor.ts";
@@ -36,8 +36,8 @@ export interface AnswerResult extends PostResult {
   signed: boolean;
 }
 
-export async function answerRequest(ledger: Ledger, prefix: string, answering: AnswerOptions): Promise<AnswerResult> {
-  const { type, why } = answering;
+export async function answerRequest(ledger: Ledger, prefix: string, options: AnswerOptions): Promise<AnswerResult> {
+  const { type, why } = options;
   const request = await findRequest(ledger, prefix);
   const synced = await openRelay(ledger, RELAY_STREAM.nameIn(request.subject), { allowStale: true });
   const { relay } = synced;
@@ -49,27 +49,27 @@ export async function answerRequest(ledger: Ledger, prefix: string, answering: A
   const earlier = relay.exceptions.find((each) => each.request.id === request.id);
   if (earlier?.answer?.type === type && earlier.signed === signed)
     return { ...(await send(synced, earlier.answer)), ...answered };
-  const sign = await requirePresence(synced, request, answering);
+  const sign = await requireOwnerPresent(synced, request, options);
   const payload = { assignment: relay.assignment.id, request: request.id, allow, why };
   return { ...(await post(synced, { actor, type, payload, sign })), ...answered };
 }
 
 async function findRequest(ledger: Ledger, prefix: string): Promise<RelayEventOf<"relay.request">> {
   const { stale } = await tryRefresh(ledger, () => withRemoteLock(ledger, fetchLedger));
-  const entry = await findEvent(ledger, prefix).catch(async (error: unknown) => {
+  const stored = await findEvent(ledger, prefix).catch(async (error: unknown) => {
     if (stale !== undefined || !hasCode(error, "NOT_FOUND")) throw stale ?? error;
-    // It may be only on a relay's thread.
+    // The request may be on a relay's thread, and not yet in the ledger.
     await openRelays(ledger);
     return findEvent(ledger, prefix);
   });
-  const { event } = parseRelayEvent(entry);
+  const { event } = parseRelayEvent(stored);
   if (event?.type === "relay.request") return event;
-  throw new BatonError("NOT_FOUND", `${prefix} is a ${entry.type} event, and no request for an exception`, {
+  throw new BatonError("NOT_FOUND", `${prefix} is a ${stored.type} event, and no request for an exception`, {
     hint: "`baton status` shows the requests that wait",
   });
 }
 
-/** Whether the answer will verify `valid`. Where it must and would not, the hint is the owner's next step to a key. */
+/** Returns whether the answer will be signed with an enrolled key. Throws if it has to be and will not. */
 function requireOwnersKey({ ledger: { context }, relay, trusts }: SyncedRelay, { lifts }: { lifts: boolean }): boolean {
   const { owner, trust_branch } = relay.contract;
   const trust = trustFor(trusts, relay.contract);
@@ -101,8 +101,11 @@ function requireOwnersKey({ ledger: { context }, relay, trusts }: SyncedRelay, {
   );
 }
 
-/** An executor often has the owner's git identity and files, but neither the owner's terminal nor say over its agent. */
-async function requirePresence(
+/**
+ * Asks for proof that the owner is present. An executor often has the owner's git identity and key files, but not the
+ * owner's terminal or ssh-agent.
+ */
+async function requireOwnerPresent(
   synced: SyncedRelay,
   request: RelayEventOf<"relay.request">,
   { type, confirm }: AnswerOptions,
@@ -111,7 +114,7 @@ async function requirePresence(
   const { id, relay } = synced;
   const owner = shortActor(relay.contract.owner);
   const named = givenActor(context) !== undefined;
-  const besideExecutor = await isClaimedHere(synced);
+  const besideExecutor = await isClaimedInThisClone(synced);
   if (named && !besideExecutor) return undefined;
   const { allow, why } = request.payload;
   const verb = type === "relay.grant" ? "grant" : "deny";
@@ -123,7 +126,7 @@ async function requirePresence(
     throw stop("DECLINED", "you did not confirm, so nothing was recorded", { hint: "the request still waits" });
   const key = signingKey(context, relay.contract.owner);
   if (!besideExecutor) {
-    throw stop("CONFIRMATION_NEEDED", "git's identity alone does not show that the owner is answering", {
+    throw stop("CONFIRMATION_NEEDED", "git's identity alone does not show that the owner is options", {
       hint: `if you are the owner, run \`baton exception ${verb} ${shortEventId(request.id)} --as ${shellWord(owner)}\`, or run this at a terminal`,
     });
   }
@@ -141,6 +144,6 @@ async function requirePresence(
     );
 }
 
-async function isClaimedHere({ ledger, relay }: SyncedRelay): Promise<boolean> {
+async function isClaimedInThisClone({ ledger, relay }: SyncedRelay): Promise<boolean> {
   return [ledger.repository, ...(await workingTrees(ledger.repository))].some((tree) => holdsClaim(tree, relay));
 }

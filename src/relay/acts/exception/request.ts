@@ -40,7 +40,7 @@ export async function requestException(
   return { ...posted, request: shortEventId(posted.event), allow, owner: relay.contract.owner };
 }
 
-/** A grant covers exactly what was asked, so a ref is tied to its repository before the owner reads it. */
+/** Adds the repository's URL to a bare ref where needed, so that the owner sees exactly what a grant would allow. */
 function exactAllowance(ledger: Ledger, relay: Relay, written: string): string {
   const allowance = parseAllowance(written);
   const { id } = relay;

@@ -25,25 +25,25 @@ import { unreadNotes } from "../../store/unread.ts";
 import { abandonDelivery, trimJournal } from "../deliver.ts";
 import { commitsNamedBy, createKeepRef } from "../keep-refs.ts";
 import { requireStillValid } from "../revalidate.ts";
-import { adopt, takeBranches } from "./branches.ts";
+import { setUpBundleClone, updateBranches } from "./branches.ts";
 import { MANIFEST_FILE, MANIFEST_REF, type Manifest, ManifestSchema } from "./manifest.ts";
 
 export interface ApplyResult {
   events: number;
-  /** Those that moved. */
+  /** The branches that moved. */
   branches: string[];
   /** The lines that the next `baton sync` delivers, if they still hold. */
   waiting: string[];
 }
 
-/** It asks no remote. `refusals` tell this tree of offline work of its own that the bundle shows to have lost. */
+/** Uses no network. `refusals` are about this working tree's offline work, where the bundle shows that it has lost. */
 export async function applyBundle(
   given: Ledger,
   path: string,
   { trusting }: { trusting: boolean },
 ): Promise<{ applied: ApplyResult; refusals: BatonError[] }> {
   const manifest = await readManifest(given, path);
-  const adopted = await adopt(given, manifest);
+  const adopted = await setUpBundleClone(given, manifest);
   const ledger = adopted ?? given;
   const { repository } = ledger;
   await requireSameProject(ledger, manifest);
@@ -52,13 +52,13 @@ export async function applyBundle(
     if (manifest.ledger) await mergeLedger(lock, manifest.ledger);
     if (isSwitchedOn(repository, "baton.offline"))
       await recordBundleAsFetch(ledger, { tip: manifest.ledger, at: new Date(manifest.made_at) });
-    const branches = await takeBranches(ledger, manifest, { trusting: trusting || adopted !== undefined });
+    const branches = await updateBranches(ledger, manifest, { trusting: trusting || adopted !== undefined });
     for (const commit of manifest.snapshots) await addSnapshotRef(ledger, commit);
     for (const { commit, ...address } of manifest.inputs)
       if (commit !== (await mirroredCommit(ledger, address)))
         await putInMirror(ledger, address, { from: repository, commit });
     const waiting = [];
-    for (const journal of manifest.journals) waiting.push(...(await takeJournal(lock, journal)));
+    for (const journal of manifest.journals) waiting.push(...(await importJournal(lock, journal)));
     return { events: await countLacking(repository, { from: await ledgerTip(ledger), in: before }), branches, waiting };
   });
   const context = offline(ledger.context);
@@ -92,7 +92,7 @@ async function readManifest({ repository }: Ledger, path: string): Promise<Manif
   );
 }
 
-/** A repository has other names on other machines, so one that shares history with the bundle is the same. */
+/** The same repository may have another name on another machine, so shared history is enough. */
 async function requireSameProject({ repository, remote }: Ledger, { repo, branches }: Manifest): Promise<void> {
   const own = nameOfRepository(repository, remote);
   if (own.toLowerCase() === repo.toLowerCase()) return;
@@ -102,7 +102,7 @@ async function requireSameProject({ repository, remote }: Ledger, { repo, branch
   });
 }
 
-async function takeJournal(lock: LocalLock, journal: Journal): Promise<string[]> {
+async function importJournal(lock: LocalLock, journal: Journal): Promise<string[]> {
   const { ledger } = lock;
   const { repository } = ledger;
   const waiting = undeliveredEvents(journal, (await loadRelay(ledger, journal.id)).events);
@@ -116,7 +116,7 @@ async function takeJournal(lock: LocalLock, journal: Journal): Promise<string[]>
   return waiting.map((event) => lineOf(journal.id, event));
 }
 
-/** What the bundle says of a relay that this tree works on. */
+/** Updates this working tree's claim or journal from the events that the bundle brought. */
 async function updateFromBundle(ledger: Ledger, id: string): Promise<BatonError | undefined> {
   const { repository, context } = ledger;
   const synced = await openRelay(ledger, id, { allowStale: true, delivering: true });

@@ -1,5 +1,5 @@
-// Taking a bundle's word for where the remote's branches are. Nobody signs that, so it only ever moves them forward,
-// and never changes whose keys count unless a person says so.
+// Updating remote-tracking branches from a bundle. Nobody signs that list, so branches only move forward, and the
+// trusted keys change only if a person agrees.
 
 import { isAncestor, resolve, resolveAll } from "../../../git/objects.ts";
 import { tipRef } from "../../../git/remote/remote.ts";
@@ -15,11 +15,14 @@ import { RELAY_STREAM } from "../../rules/events.ts";
 import { assignmentsIn } from "../../store/load.ts";
 import type { Manifest } from "./manifest.ts";
 
-/** Stands for a remote that this machine never reaches. No address is taken from a bundle. */
-const NOWHERE = "/reached-by-bundle";
+/** A placeholder URL for a remote that this machine never reaches. A URL from a bundle could not be trusted. */
+const PLACEHOLDER_URL = "/reached-by-bundle";
 
-/** A new repository, or a clone of a bundle, becomes a clone that works by bundles. Undefined for any other. */
-export async function adopt(ledger: Ledger, { repo, default_branch }: Manifest): Promise<Ledger | undefined> {
+/** Sets up an empty repository, or a clone of a bundle file, to work by bundles. Returns undefined for any other. */
+export async function setUpBundleClone(
+  ledger: Ledger,
+  { repo, default_branch }: Manifest,
+): Promise<Ledger | undefined> {
   const { repository, remote, context } = ledger;
   const isNew = remote
     ? isFile(remote.url)
@@ -32,7 +35,7 @@ export async function adopt(ledger: Ledger, { repo, default_branch }: Manifest):
     remote ? "set-url" : "add",
     "--",
     name,
-    `${NOWHERE}/${repo.replace(/\.\.|\p{Cc}/gu, "")}`,
+    `${PLACEHOLDER_URL}/${repo.replace(/\.\.|\p{Cc}/gu, "")}`,
   ]);
   if (default_branch)
     await git(repository, ["symbolic-ref", `refs/remotes/${name}/HEAD`, `refs/remotes/${name}/${default_branch}`]);
@@ -42,8 +45,8 @@ export async function adopt(ledger: Ledger, { repo, default_branch }: Manifest):
   return ledgerOf(await openRepository(context));
 }
 
-/** Returns the names of those that moved. */
-export async function takeBranches(
+/** Returns the names of the branches that moved. */
+export async function updateBranches(
   ledger: Ledger,
   { branches }: Manifest,
   { trusting }: { trusting: boolean },

@@ -50,8 +50,8 @@ export async function createBundle(
   { path, ids, allow, ...given }: BundleOptions,
 ): Promise<BundleResult> {
   const { repository, remote } = ledger;
-  const since = await commitsNamed(ledger, given.since);
-  const relays = await relaysFor(ledger, ids);
+  const since = await resolveSince(ledger, given.since);
+  const relays = await relaysToBundle(ledger, ids);
   const defaultBranch = await knownDefaultBranch(ledger);
   const wanted = [defaultBranch, ...relays.flatMap(({ branch, events }) => [branch, ...branchesOf(events)])];
   const branches = (await publishedBranches(ledger)).filter(({ name }) => ids.length === 0 || wanted.includes(name));
@@ -62,7 +62,7 @@ export async function createBundle(
     allow,
     known: branches.map(({ commit }) => commit),
   });
-  const inputs = await inputsFor(relays);
+  const inputs = await inputsToBundle(relays);
   const tip = await ledgerTip(ledger);
   const repo = nameOfRepository(repository, remote);
   const manifest: Manifest = {
@@ -83,7 +83,7 @@ export async function createBundle(
       commitsNamedBy(waiting).map((commit) => `${commit}^{commit}`),
     )
   ).filter((commit) => commit !== undefined);
-  for (const synced of relays) await warnOfWorkLeft(synced, [...work, ...snapshots]);
+  for (const synced of relays) await warnOfUnbundledWork(synced, [...work, ...snapshots]);
   const files = [{ path: MANIFEST_FILE, content: JSON.stringify(manifest, null, 2) }];
   const carried = [...(tip ? [tip] : []), ...snapshots, ...work, ...inputs.map(({ commit }) => commit)];
   const refs: BundleContents["refs"] = new Map([
@@ -109,7 +109,7 @@ export async function createBundle(
   };
 }
 
-async function warnOfWorkLeft(
+async function warnOfUnbundledWork(
   { ledger, id, relay, branch, tip }: SyncedRelay,
   carried: readonly string[],
 ): Promise<void> {
@@ -121,7 +121,7 @@ async function warnOfWorkLeft(
   );
 }
 
-async function commitsNamed({ repository }: Ledger, names: readonly string[]): Promise<string[]> {
+async function resolveSince({ repository }: Ledger, names: readonly string[]): Promise<string[]> {
   const commits = await Promise.all(names.map((name) => resolve(repository, `${name.replaceAll("\n", " ")}^{commit}`)));
   const unknown = names.find((_, index) => commits[index] === undefined);
   if (unknown === undefined) return commits.filter((commit) => commit !== undefined);
@@ -130,7 +130,7 @@ async function commitsNamed({ repository }: Ledger, names: readonly string[]): P
   });
 }
 
-async function relaysFor(ledger: Ledger, ids: readonly string[]): Promise<SyncedRelay[]> {
+async function relaysToBundle(ledger: Ledger, ids: readonly string[]): Promise<SyncedRelay[]> {
   const relays = [];
   for (const id of ids) relays.push(await openRelay(ledger, id, { allowStale: true }));
   const survey = ids.length === 0 ? await openRelays(ledger) : { relays, stale: relays[0]?.stale };
@@ -149,8 +149,8 @@ async function publishedBranches({ repository, remote, prefix }: Ledger): Promis
     .filter(({ name }) => name !== "HEAD" && !`refs/heads/${name}`.startsWith(prefix));
 }
 
-/** They go towards the executor, and do not come back. */
-async function inputsFor(relays: readonly SyncedRelay[]): Promise<Manifest["inputs"]> {
+/** The mirrored inputs to include. A bundle that an offline executor sends back leaves them out. */
+async function inputsToBundle(relays: readonly SyncedRelay[]): Promise<Manifest["inputs"]> {
   const inputs = [];
   for (const synced of relays.filter(
     ({ ledger, relay }) => !(worksOffline(ledger) && holdsClaim(ledger.repository, relay)),

@@ -9,12 +9,12 @@ export const MANIFEST_FILE = "manifest.json";
 
 export const ManifestSchema = v.object({
   v: v.literal(1),
-  /** As a sentence names it. */
+  /** The repository's name, such as `acme/demo`. */
   repo: v.string(),
   made_at: Time,
   default_branch: v.optional(RefName),
   ledger: v.optional(ObjectId),
-  /** As the remote had them, so with nothing that is unpushed. */
+  /** The branches as the remote had them, without unpushed commits. */
   branches: v.array(v.object({ name: RefName, commit: ObjectId })),
   snapshots: v.array(ObjectId),
   inputs: v.array(

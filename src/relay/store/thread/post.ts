@@ -18,7 +18,7 @@ import { loadRelay } from "../load.ts";
 import { forgeOf } from "./read.ts";
 import { threadOf } from "./remarks.ts";
 
-/** Noted before the event is recorded, so that a command which is killed leaves its line for the next one to post. */
+/** Call this before recording the event, so that if the command is killed the next one still posts the line. */
 export function queueComments(
   { ledger, relay }: { ledger: Ledger; relay: Relay },
   events: readonly StoredEvent[],
@@ -66,14 +66,14 @@ export async function postQueued(
     if (thread) await (await forgeOf(ledger, thread)).postComment(thread, { body, marker: eventMarker(event) });
     rmSync(statePath(repository, "unposted", event.id), { force: true });
   }
-  // What is left lost its race, unless its push may yet turn out to have been accepted.
+  // The other queued events were never published. Drop them, unless the outbox says that their push may have worked.
   for (const waiting of readOutbox(repository))
     if (waiting.subject === RELAY_STREAM.subject(id)) queued.delete(waiting.id);
   for (const event of queued) rmSync(statePath(repository, "unposted", event), { force: true });
   return due.length;
 }
 
-/** The thread is the channel, so the remote's ledger gets its copy only where it can. */
+/** Pushes the ledger, and ignores failure. For a relay that reports to a thread, the remote's ledger is only a copy. */
 export async function pushLedgerIfTaken(lock: RemoteLock): Promise<void> {
   const { ledger } = lock;
   try {

@@ -15,8 +15,8 @@ export async function forgeOf({ context }: Ledger, thread: Thread): Promise<Forg
 }
 
 /**
- * Takes the thread's events into the ledger and keeps its remarks. Returns whether anything was new.
- * `asked` lets many relays share one reading of a thread.
+ * Imports the thread's events into the ledger, saves its other comments, and returns whether anything was new. `asked`
+ * lets many relays share one request for a thread.
  */
 export async function readThread(local: LocalRelay, asked = new Map<string, Promise<Comment[]>>()): Promise<boolean> {
   const { ledger, relay } = local;
@@ -26,12 +26,12 @@ export async function readThread(local: LocalRelay, asked = new Map<string, Prom
   asked.set(thread.url, comments);
   const [{ sortComments }, all] = await Promise.all([import("./sort.ts"), comments]);
   const { events, remarks } = sortComments({ ...local, relay }, all);
-  const fresh = events.filter(({ id }) => !local.events.some((entry) => entry.id === id));
+  const fresh = events.filter(({ id }) => !local.events.some((event) => event.id === id));
   await importEvents(ledger, fresh);
   return saveRemarks(ledger.repository, relay, remarks) || fresh.length > 0;
 }
 
-/** A mistyped address would send the whole relay nowhere. Any other trouble may pass, and does not stop an assignment. */
+/** Fails if the thread does not exist, which is probably a typo. Other failures may be temporary, and are ignored. */
 export async function requireThread(ledger: Ledger, relay: Pick<Relay, "contract">): Promise<void> {
   const thread = threadOf(relay);
   try {
@@ -41,10 +41,10 @@ export async function requireThread(ledger: Ledger, relay: Pick<Relay, "contract
   }
 }
 
-/** The forge's name for whoever acts here. A publication records it, so that their later comments are known as theirs. */
+/** The user's account on the forge. A publication records it, so that later comments from it can be trusted. */
 export async function accountFor(ledger: Ledger, relay: Pick<Relay, "contract">): Promise<string | undefined> {
   const thread = threadOf(relay);
-  // Posting the publication's line meets the same trouble, and reports it.
+  // A failure is reported later, when posting the line fails in the same way.
   return (
     thread &&
     forgeOf(ledger, thread)

@@ -1,5 +1,5 @@
-// The comments on a relay's thread that are no events: notes, talk, lines typed by hand, and what does not verify.
-// They are shown on the channel, and never enter the ledger.
+// A remark is a comment on a relay's thread that is not a valid event: a note, a chat, a report typed by hand, or an
+// event's comment that was edited. Remarks are shown on the channel, and never enter the ledger.
 
 import * as v from "valibot";
 import { parseThread, type Thread } from "../../../forge/thread.ts";
@@ -19,7 +19,7 @@ const RemarkSchema = v.object({
   author: v.string(),
   at: v.string(),
   text: v.string(),
-  /** The event of the nearest comment above it that has one. */
+  /** The id of the last event that was posted above this comment. */
   after: v.optional(v.string()),
   /** Whether it is above the comment of the present assignment. */
   early: v.boolean(),
@@ -28,8 +28,8 @@ const SavedSchema = v.object({ v: v.literal(1), assignment: v.string(), remarks:
 
 export type Remark = v.InferOutput<typeof RemarkSchema>;
 
-/** Why a remark is no note. One that was altered is no event either, but the executor must see it as one would a note. */
-const DISREGARDED: Readonly<Record<string, string>> = {
+/** Why a remark of this kind does not count as a note. An edited event does count, so that the executor sees it. */
+const WHY_NOT_A_NOTE: Readonly<Record<string, string>> = {
   talk: "it does not name the bean",
   report: "nothing shows that the executor wrote it",
 };
@@ -38,7 +38,7 @@ export function threadOf({ contract }: Pick<Relay, "contract">): Thread | undefi
   return parseThread(contract.report_to);
 }
 
-/** Kept for reading offline. Returns whether they differ from those that were kept. */
+/** Saves the remarks for reading offline. Returns whether they changed. */
 export function saveRemarks(location: GitLocation, relay: Relay, remarks: Remark[]): boolean {
   const saved = { v: 1, assignment: relay.assignment.id, remarks };
   if (Bun.deepEquals(readJsonFile(pathOf(location, relay), SavedSchema), saved)) return false;
@@ -54,13 +54,13 @@ export function withRemarks(location: GitLocation, replayed: Replay): Replay {
     const index = history.findIndex(({ event }) => event.id === after);
     return index === -1 && !early ? history.length - 1 : index;
   });
-  const at = (index: number): JudgedEvent[] => (places.get(index) ?? []).map((remark) => judgedOf(relay, remark));
+  const at = (index: number): JudgedEvent[] => (places.get(index) ?? []).map((remark) => remarkAsEvent(relay, remark));
   return { relay, history: [...at(-1), ...history.flatMap((judged, index) => [judged, ...at(index)])] };
 }
 
-function judgedOf({ id, assignment }: Relay, remark: Remark): JudgedEvent {
+function remarkAsEvent({ id, assignment }: Relay, remark: Remark): JudgedEvent {
   const { kind, author, at, text, early } = remark;
-  const message = DISREGARDED[kind] ?? (early ? "it came before the assignment" : undefined);
+  const message = WHY_NOT_A_NOTE[kind] ?? (early ? "it came before the assignment" : undefined);
   const label = {
     note: `${id}: note `,
     talk: "talk: ",

@@ -1,5 +1,5 @@
-// What each comment of a thread is to one relay. Anyone may be able to comment, so an event is taken in only from
-// someone who has shown, by a push or an enrolled key, that they are its actor.
+// Sorting a thread's comments into events and remarks. Anyone may be able to comment, so an event is accepted only from
+// an account or key that is known, from a publication or from enrolment, to belong to its actor.
 
 import { withoutPrefix } from "../../../beans/file/name.ts";
 import { type EventComment, escapeForComment, readEventComment } from "../../../forge/comment.ts";
@@ -66,10 +66,10 @@ function sortEventComment(
     (each) => each.type === BASELINE_TYPE && each.subject === event.subject && isFromActor(local, each, author),
   );
   if (known) return { events: baselines };
-  return isVouchedFor(local, event, author) ? { events: [event] } : { kind: kindOfPlainComment(local.relay, shown) };
+  return isAuthentic(local, event, author) ? { events: [event] } : { kind: kindOfPlainComment(local.relay, shown) };
 }
 
-function isVouchedFor(local: RelayOnThread, event: RelayEvent, author: string): boolean {
+function isAuthentic(local: RelayOnThread, event: RelayEvent, author: string): boolean {
   if (travelsByCommit(event)) return false;
   // An executor that could not even claim must be heard, and such a report changes nothing.
   if (event.type === "relay.report" && event.payload.claim === undefined) return true;
@@ -77,7 +77,7 @@ function isVouchedFor(local: RelayOnThread, event: RelayEvent, author: string): 
   return event.type !== "relay.grant" && isFromActor(local, event, author);
 }
 
-/** Whether it has the key, or comes from the account, with which its actor published this bean. */
+/** Whether the event has the signing key, or the forge account, that its actor used in a publication of this bean. */
 function isFromActor(local: RelayOnThread, stored: StoredEvent, author: string): boolean {
   const keys = verifiedSigners(stored);
   return counted(local).some(

@@ -21,29 +21,31 @@ import type { Relay } from "../../rules/state.ts";
 
 const HOLDER_NOTE = /^(_\S+_) — Claimed by (\S+) — (\S+)$/m;
 
-/** Other tools take the first "Claimed by" in a file for its holder, so nothing but the holder note may say it. */
+/** Other tools take the first "Claimed by" in a file for its holder, so any other text gets it in lower case. */
 export function harmless(text: string): string {
   return text.replaceAll("Claimed by", "claimed by");
 }
 
 /** Changes the text of the last section of a kind, which is made in its place if there is none. */
-function editRecord(body: string, kind: LogKind, edit: (text: string) => string): string {
+function editLogSection(body: string, kind: LogKind, edit: (text: string) => string): string {
   const sections = splitSections(body);
   const index = sections.findLastIndex((section) => sectionKind(section) === kind);
   const found = sections[index];
-  if (found !== undefined) return ended(joinSections(sections.with(index, withText(found, edit(sectionText(found))))));
+  if (found !== undefined)
+    return withFinalNewline(joinSections(sections.with(index, withText(found, edit(sectionText(found))))));
   const later: readonly unknown[] = LOG_KINDS.slice(LOG_KINDS.indexOf(kind) + 1);
   const next = sections.findIndex((section) => later.includes(sectionKind(section)));
-  if (next !== -1) return ended(joinSections(sections.toSpliced(next, 0, newSection(TITLES[kind], edit("")))));
-  return ended(`${closeOpenBlock(body).trimEnd()}\n\n${joinSections([newSection(TITLES[kind], edit(""))])}`);
+  if (next !== -1)
+    return withFinalNewline(joinSections(sections.toSpliced(next, 0, newSection(TITLES[kind], edit("")))));
+  return withFinalNewline(`${closeOpenBlock(body).trimEnd()}\n\n${joinSections([newSection(TITLES[kind], edit(""))])}`);
 }
 
-function ended(body: string): string {
+function withFinalNewline(body: string): string {
   return `${body.trimEnd()}\n`;
 }
 
-function addTo(body: string, kind: LogKind, addition: string): string {
-  return editRecord(body, kind, (text) => {
+function appendToSection(body: string, kind: LogKind, addition: string): string {
+  return editLogSection(body, kind, (text) => {
     const sameList = addition.startsWith("- ") && /(^|\n)- [^\n]*$/.test(text);
     return text === "" ? addition : `${closeOpenBlock(text).trimEnd()}${sameList ? "\n" : "\n\n"}${addition}`;
   });
@@ -51,10 +53,10 @@ function addTo(body: string, kind: LogKind, addition: string): string {
 
 export function withHolderNote(body: string, { at, actor, payload }: RelayEventOf<"relay.claim">): string {
   const note = `_${at}_ — Claimed by ${actor} — ${payload.claim}`;
-  return editRecord(withoutHolderNote(body), "progress", (text) => `${note}\n\n${text}`.trimEnd());
+  return editLogSection(withoutHolderNote(body), "progress", (text) => `${note}\n\n${text}`.trimEnd());
 }
 
-/** The note of a claim that has ended stays as the first of that claim's events, in other words. */
+/** Rewrites the holder note of an ended claim as an ordinary Progress line. */
 export function withoutHolderNote(body: string): string {
   const sections = splitSections(body).map((section) =>
     sectionKind(section) === "progress"
@@ -64,21 +66,21 @@ export function withoutHolderNote(body: string): string {
   return joinSections(sections);
 }
 
-/** Adds the lines that the bean does not have yet. Each ends in a mark by which it is known again. */
+/** Adds the lines that the bean lacks. Each ends in an HTML comment with its event's id, to find it again. */
 export function withPostedLines(body: string, events: readonly RelayEvent[]): string {
   let text = body;
   for (const kind of ["progress", "attempts"] as const) {
     const lines = events.flatMap((event) => {
       const mark = `<!-- ${shortEventId(event.id)} -->`;
-      const words = wordsFor(kind, event);
+      const words = sectionLineFor(kind, event);
       return words === undefined || body.includes(mark) ? [] : `- _${event.at}_ — ${harmless(inline(words))} ${mark}`;
     });
-    if (lines.length > 0) text = addTo(text, kind, lines.join("\n"));
+    if (lines.length > 0) text = appendToSection(text, kind, lines.join("\n"));
   }
   return text;
 }
 
-function wordsFor(kind: LogKind, { type, actor, payload }: RelayEvent): string | undefined {
+function sectionLineFor(kind: LogKind, { type, actor, payload }: RelayEvent): string | undefined {
   if (kind === "attempts")
     return type === "relay.attempt" ? `The cause of attempt ${payload.attempt}: ${payload.cause}` : undefined;
   if (type === "relay.release")
@@ -99,7 +101,7 @@ export function withEvidence(
     unchecked: unchecked && inline(unchecked),
     leftBehind: left_behind.map((each) => code(oneLine(each))).join(", "),
   };
-  return addTo(
+  return appendToSection(
     body,
     "evidence",
     harmless(fillTemplate({ name: "evidence.md", text: evidenceText }, values, place.top)),
@@ -119,10 +121,12 @@ export function withVerdict(
     altered: altered.map((each) => code(each)).join(", "),
   };
   const entry = harmless(fillTemplate({ name: "verdict.md", text: verdictText }, values, place.top));
-  return passed ? addTo(ticked(body), "evidence", entry) : addTo(withoutHolderNote(body), "attempts", entry);
+  return passed
+    ? appendToSection(tickAllItems(body), "evidence", entry)
+    : appendToSection(withoutHolderNote(body), "attempts", entry);
 }
 
-function ticked(body: string): string {
+function tickAllItems(body: string): string {
   return joinSections(
     splitSections(body).map((section) =>
       sectionKind(section) === "done"

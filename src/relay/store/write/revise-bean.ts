@@ -1,4 +1,4 @@
-// The publication that changes an assigned bean's file and nothing else.
+// Publishing a change to an assigned bean's file.
 
 import type { CommittedBean } from "../../../beans/committed.ts";
 import { editDocument } from "../../../beans/file/edit.ts";
@@ -18,11 +18,11 @@ export interface BeanChange {
   subject: string;
   event: RelayEvent | undefined;
   fields?: Partial<BeanFields>;
-  /** Gets the body with any waiting lines already in it. */
+  /** Edits the body, to which the newly posted lines have already been added. */
   body?(body: string): string;
 }
 
-/** `decide` gets the relay as it stands at each try. */
+/** Like `publish`, for a relay that is already open. `decide` gets its current state at each try. */
 export function republish<T>(
   synced: SyncedRelay & Pick<PublishTarget, "keepLocalBranch">,
   decide: (current: SyncedRelay) => ReturnType<DecidePublication<T>>,
@@ -49,7 +49,7 @@ export function withoutReadyTag(bean: CommittedBean): string[] {
   return bean.document.fields.tags.filter((tag) => tag !== READY_TAG);
 }
 
-/** Adds to the bean what was posted since it was last published. It is on the channel already, so this may fail. */
+/** Adds newly posted lines to the bean's file. Failure is only a warning, since the channel already has them. */
 export async function publishPosted(synced: SyncedRelay, subject: string): Promise<boolean> {
   try {
     return await republish(synced, async (current) => {
@@ -59,7 +59,8 @@ export async function publishPosted(synced: SyncedRelay, subject: string): Promi
         rerun.note(subject, bean.commit);
         return { publication: revise(current, bean, { subject, event: undefined }), result: true };
       }
-      // With no event there is nothing in the outbox to say that the local branch has yet to follow.
+      // This publication has no event and so no outbox item. After an interruption, the local branch may still be
+      // behind.
       if (rerun.recall(subject).length > 0)
         await followPublication(current.ledger, { branch: current.branch, commit: bean.commit });
       return { result: true };
