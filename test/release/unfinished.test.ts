@@ -201,7 +201,7 @@ for (const { version, binary } of await releases()) {
       expect(await author.ok("review", "diff", revision.id)).toContain("+exclusive");
     });
 
-    test("a stopped run is decided, resumed with its files by its own actor, and finished", async () => {
+    test("a stopped run is decided, resumed with its files, and finished", async () => {
       const { coordinator: agent } = await team();
       const steps = [{ id: "s1", title: "Write both", check: "test -e one.txt -a -e two.txt" }];
       agent.write("../plan.yml", JSON.stringify({ title: "Tidy the parser", steps }));
