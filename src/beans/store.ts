@@ -1,5 +1,6 @@
 import { dirname, join, resolve } from "node:path";
 import { locateGit } from "../git/locate.ts";
+import { lockPath, statePath } from "../git/state-files.ts";
 import type { Context } from "../system/context.ts";
 import { realPath, slashPath, writeAtomically } from "../system/disk/files.ts";
 import { withLock } from "../system/disk/lock.ts";
@@ -71,14 +72,15 @@ export function withStoreLock<T>(store: Store, work: () => T | Promise<T>): Prom
 
 /** The path depends on the store and not on the current directory, so that every writer takes the same lock. */
 export function lockPathOf(store: Store): string {
-  return storeStatePath(store, "store-#.lock");
+  return storeStatePath(store, "lock");
 }
 
-/** The path of a lock or cache for this store, outside the working tree. A `#` in `name` becomes a hash of its root. */
-export function storeStatePath(store: Store, name: string): string {
-  const git = locateGit(store.root);
-  const folder = git ? join(git.commonDirectory, "baton") : store.context.settings.cacheHome;
-  return join(folder, name.replace("#", sha256(store.root).slice(0, 16)));
+/** The path of a lock or a cache for this store, outside the working tree. */
+export function storeStatePath(store: Store, kind: "lock" | "beans" | "bodies"): string {
+  const location = locateGit(store.root);
+  const name = `${kind === "lock" ? "store" : kind}-${sha256(store.root).slice(0, 16)}`;
+  if (location !== undefined) return kind === "lock" ? lockPath(location, name) : statePath(location, "cache", name);
+  return join(store.context.settings.cacheHome, kind === "lock" ? `${name}.lock` : `cache/${name}`);
 }
 
 /** Call it under the store's lock. */

@@ -1,6 +1,6 @@
 import { listFiles, resolve } from "../git/objects.ts";
 import { chooseRemote, type Remote, type TrackedRef } from "../git/remote/remote.ts";
-import { openRepository, type Repository } from "../git/repository.ts";
+import { findRepository, openRepository, type Repository } from "../git/repository.ts";
 import { gitList } from "../git/run.ts";
 import type { Context } from "../system/context.ts";
 import { BatonError } from "../system/error.ts";
@@ -41,6 +41,12 @@ async function requireLedgerAt(repository: Repository, ref: string): Promise<voi
 
 export async function openLedger(context: Context): Promise<Ledger> {
   return ledgerOf(await openRepository(context));
+}
+
+/** Undefined outside a git repository. */
+export async function findLedger(context: Context): Promise<Ledger | undefined> {
+  const repository = await findRepository(context);
+  return repository && ledgerOf(repository);
 }
 
 export function trackedLedger(ledger: Ledger, remote: Remote): TrackedRef {

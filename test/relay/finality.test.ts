@@ -58,8 +58,8 @@ test.concurrent.each([1, 2])(
     const everyone = [coordinator, executor, ...laptops];
     let request = "0000";
 
-    // An amendment gives a check the command that it has, or adds a passing one, so that the same item keeps failing.
-    const amend = (place) => place.baton("note", id, `Step ${draws}`, "--check", `extra${pick([1, 2, 3])}=true`);
+    // Each amendment adds a check that passes, so that the same item keeps failing.
+    const amend = (place) => place.baton("note", id, `Step ${draws}`, "--check", `extra${draws++}=true`);
     const deny = (place) => place.baton("exception", "deny", request, ...OWNER);
     const nextStep = {
       async assigned() {

@@ -92,6 +92,30 @@ for (const { version, binary } of await releases()) {
       expect(await kindsOf(coordinator, id)).toEqual(["assigned", "started", "progress", "done", "verified"]);
     });
 
+    test("offline work in a linked worktree is moved to safety by any command, and outlives that worktree", async () => {
+      const story = await assign(await team());
+      const linked = await treeOf(story.executor, "a linked worktree");
+      await old(linked).ok("claim", story.id, "--offline");
+      await commitFix(linked);
+      await old(linked).ok("ready", story.id, "--offline");
+      await story.executor.ok("prime");
+      await story.executor.git("worktree", "remove", "../linked");
+      await story.executor.ok("sync");
+      await expectCloses(story);
+    });
+
+    test("a contract whose markdown this version splits otherwise is not taken for edited", async () => {
+      const crew = await team();
+      const id = await newBean(old(crew.coordinator), "Fix paging", "-d", `Do it.\n\n${"1".repeat(250)}\n---\n\nMore.`);
+      await old(crew.coordinator).ok("assign", id, "--check", CHECK);
+      const executor = await crew.clone();
+      await executor.ok("claim", id);
+      await pushFix(executor);
+      await executor.ok("ready", id);
+      expect((await executor.json("audit", id)).findings).toEqual([]);
+      await expectCloses({ ...crew, id });
+    });
+
     test("what was fetched for working offline is still there, and says how old it is", async () => {
       const { executor, catalogue, id } = await assignWithInput("--fresh", "catalogue");
       await old(executor).ok("fetch", id);

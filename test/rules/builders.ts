@@ -3,6 +3,7 @@ import { encodeDid } from "../../src/identity/did.ts";
 import { publicKeyFromSeed } from "../../src/identity/ed25519.ts";
 import { signMessage } from "../../src/identity/sshsig.ts";
 import { canonicalJson, decodeEvent } from "../../src/ledger/event.ts";
+import { newest } from "../../src/ledger/order.ts";
 import { relayEvents } from "../../src/relay/rules/events.ts";
 import { replay } from "../../src/relay/rules/replay.ts";
 import { silenceDeadline } from "../../src/relay/rules/silence.ts";
@@ -35,7 +36,7 @@ function didOf(name) {
 
 /** The event that follows `earlier`. `key` names whose key signs it, and `damaged` makes that signature one of other bytes. */
 function nextEvent(earlier, { hour, key, damaged, ...fields }) {
-  const parents = earlier.slice(-1).map(({ id }) => id);
+  const parents = newest(earlier);
   const bytes = Buffer.from(canonicalJson({ v: 1, at: atHour(hour), parents, nonce: "0", ...fields }));
   const { value, problem } = decodeEvent(
     bytes,
@@ -134,6 +135,16 @@ export function emptyHistory({ enrolled = [] } = {}) {
     get lastId() {
       return stored.at(-1).id;
     },
+    /** Everything that this history has, for another's `receive`. */
+    get events() {
+      return [...stored];
+    },
+    /** Takes in another clone's events, as a fetch does. */
+    receive(events) {
+      stored.push(...events.filter(({ id }) => !stored.some((each) => each.id === id)));
+    },
+    /** The ids of the events that count. */
+    counted: () => replayed().history.flatMap(({ event, objection }) => (objection ? [] : event.id)),
     /** The hour after which the executor is silent. */
     get silentAfter() {
       const deadline = silenceDeadline(replayed());

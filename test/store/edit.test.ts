@@ -85,6 +85,11 @@ test("a body edited in two places keeps the line ends between them", () => {
   expect(after.toString()).toBe(`${header}a\r\nnew\r\n\r\n\nb\r\n\r\nc\n\nD\r\nmore\r\n`);
 });
 
+test("a stray CR at the end of a line is still there when the file is read again", () => {
+  const header = `---\n${STAMP}---\n`;
+  expect(edited(`${header}a\nb\r\n`, { body: "a\r\nb\n" }).toString()).toBe(`${header}a\r\r\nb\r\n`);
+});
+
 test("an edit that would reach another key, or a conflicted file, is refused", () => {
   const fields = { status: "draft" };
   expect(() => edited("---\nstatus: &s todo\nwas: *s\n---\n", { fields })).toThrow("change other keys");

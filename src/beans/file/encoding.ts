@@ -39,7 +39,9 @@ export function encodeLike(original: Uint8Array, text: string): Uint8Array {
     }
     const old = origin === undefined ? undefined : oldLines[origin];
     const content = old === undefined ? encode(line) : oldEnds[next - 1] === "\r\n" ? old.slice(0, -1) : old;
-    return index < lines.length - 1 ? content + end : content;
+    if (index === lines.length - 1) return content;
+    // A stray CR at the end of a line would merge with a bare LF, and be lost when the file is read.
+    return content + (content.endsWith("\r") ? "\r\n" : end);
   });
   return swapIfBigEndian(Buffer.from(bom + written.join(""), units));
 }

@@ -19,8 +19,10 @@ const REWRITE_THRESHOLD = { files: 100, share: 0.02 };
  * demand.
  */
 export function readListing(store: Store, { bodies = false } = {}): StoreContents {
-  const name = `cache/${bodies ? "bodies" : "beans"}-#`;
-  const cache = cacheAt<CacheRow[]>(storeStatePath(store, name), store.context.settings.executable);
+  const cache = cacheAt<CacheRow[]>(
+    storeStatePath(store, bodies ? "bodies" : "beans"),
+    store.context.settings.executable,
+  );
   const { data: rows = [], bytes: stored = Buffer.alloc(0) } = cache.read() ?? {};
   const starts = bodyStarts(rows);
   const findRow = rowFinder(rows);

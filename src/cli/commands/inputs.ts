@@ -1,8 +1,7 @@
 import { shortId } from "../../git/names.ts";
 import { openLedger } from "../../ledger/ledger.ts";
-import { warnIfStale } from "../../relay/acts/log.ts";
 import { measureInputs, measurementLines, requirePinsMatch } from "../../relay/inputs/measure-all.ts";
-import { openRelay } from "../../relay/store/open.ts";
+import { openRelay, warnIfStale } from "../../relay/store/open.ts";
 import { command } from "../args/command.ts";
 import { ID, INPUT_ARGS } from "../args/relay.ts";
 

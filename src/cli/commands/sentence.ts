@@ -1,8 +1,7 @@
 import { openLedger } from "../../ledger/ledger.ts";
-import { warnIfStale } from "../../relay/acts/log.ts";
 import { formatSentence } from "../../relay/rules/sentence.ts";
 import { handedBean } from "../../relay/store/assigned-bean.ts";
-import { openRelay } from "../../relay/store/open.ts";
+import { openRelay, warnIfStale } from "../../relay/store/open.ts";
 import { command } from "../args/command.ts";
 import { BRANCH, ID } from "../args/relay.ts";
 

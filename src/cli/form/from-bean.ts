@@ -6,8 +6,9 @@ import type { FormValues } from "../../forms/types.ts";
 import { shortId } from "../../git/names.ts";
 import { changesBetween, resolve } from "../../git/objects.ts";
 import { shortActor } from "../../identity/actor-id.ts";
+import { findLedger } from "../../ledger/ledger.ts";
 import { code, listItem } from "../../markdown/blocks.ts";
-import { knownRelay, ledgerHere } from "../../relay/acts/guard.ts";
+import { knownRelay } from "../../relay/acts/guard.ts";
 import { itemText } from "../../relay/contract/rows.ts";
 import { itemName } from "../../relay/contract/terms.ts";
 import { counted, sinceAssignment } from "../../relay/rules/replay.ts";
@@ -135,7 +136,7 @@ export async function testVerdictFrom(input: string, context: Context): Promise<
 
 async function beanAndRelay(input: string, context: Context): Promise<{ bean: Bean; opened: SyncedRelay | undefined }> {
   const bean = await findBeanAnywhere(context, input);
-  const ledger = await ledgerHere(context);
+  const ledger = await findLedger(context);
   const isHanded = ledger !== undefined && (await knownRelay(ledger, bean)) !== undefined;
   return { bean, opened: isHanded ? await openRelay(ledger, bean.id, { allowStale: true }) : undefined };
 }

@@ -24,7 +24,7 @@ import type { Measurement, PayloadOf, RelayEventOf } from "../rules/events.ts";
 import { lineOf } from "../rules/lines.ts";
 import { parseSentence } from "../rules/sentence.ts";
 import { presumedExecutor } from "../store/actor.ts";
-import { handedBean, requireUnaltered, tellCoordinator } from "../store/assigned-bean.ts";
+import { handedBean, tellCoordinator, unalteredBean } from "../store/assigned-bean.ts";
 import { holdsClaim, updateHolding } from "../store/holding.ts";
 import { isProvisional } from "../store/journal.ts";
 import type { SyncedRelay } from "../store/open.ts";
@@ -131,8 +131,7 @@ function claimHeldHere({ ledger, relay }: SyncedRelay, actor: string): RelayEven
 }
 
 export async function claimableBean(synced: SyncedRelay): Promise<CommittedBean> {
-  const bean = await handedBean(synced);
-  requireUnaltered(synced.relay, bean);
+  const bean = await unalteredBean(synced);
   const { status } = bean.document.fields;
   if (!isClosed(status)) return bean;
   throw stop("NOT_OPEN", `${synced.id} was set to ${status} after it was assigned`, {

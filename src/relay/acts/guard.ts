@@ -2,9 +2,8 @@
 import { posix } from "node:path";
 import type { BeanDocument } from "../../beans/file/document.ts";
 import type { Bean } from "../../beans/store.ts";
-import { findRepository } from "../../git/repository.ts";
 import { shortActor } from "../../identity/actor-id.ts";
-import { type Ledger, ledgerOf } from "../../ledger/ledger.ts";
+import { findLedger, type Ledger } from "../../ledger/ledger.ts";
 import type { Context } from "../../system/context.ts";
 import { type BatonError, stop } from "../../system/error.ts";
 import { alteredSections, digestSections } from "../contract/digest.ts";
@@ -19,13 +18,13 @@ import { findRelay, loadRelay } from "../store/load.ts";
 import { recordsOf } from "../store/write/bean-sections.ts";
 
 export async function guardCreate(context: Context): Promise<void> {
-  const ledger = await ledgerHere(context);
+  const ledger = await findLedger(context);
   if (ledger !== undefined) await requireNoOtherClaim(ledger, await currentActor(ledger), undefined);
 }
 
 /** `after` is what the bean would become, or undefined if it is to be deleted or archived. */
 export async function guardChange(context: Context, before: Bean, after: BeanDocument | undefined): Promise<void> {
-  const ledger = await ledgerHere(context);
+  const ledger = await findLedger(context);
   if (ledger === undefined) return;
   const relay = await knownRelay(ledger, before);
   const actor = await currentActor(ledger, relay);
@@ -65,11 +64,6 @@ export async function knownRelay(ledger: Ledger, bean: Bean): Promise<Relay | un
   const { relay } = withJournal(await loadRelay(ledger, bean.id));
   if (relay !== undefined || !bean.document.fields.tags.includes(HANDOFF_TAG)) return relay;
   return (await findRelay(ledger, bean.id))?.relay;
-}
-
-export async function ledgerHere(context: Context): Promise<Ledger | undefined> {
-  const repository = await findRepository(context);
-  return repository && ledgerOf(repository);
 }
 
 function guardHolder(relay: Relay, before: BeanDocument, after: BeanDocument): void {
@@ -112,7 +106,7 @@ function assignedError(relay: Relay, inCharge: boolean): BatonError {
 
 /** Of two files with one id, the one that was handed over keeps it. */
 export async function guardReid(context: Context, duplicate: Bean): Promise<void> {
-  const ledger = await ledgerHere(context);
+  const ledger = await findLedger(context);
   if (ledger === undefined) return;
   const relay = await knownRelay(ledger, duplicate);
   await requireNoOtherClaim(ledger, await currentActor(ledger, relay), undefined);

@@ -1,15 +1,14 @@
 import type { Verification } from "../../identity/trust.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { lastFetched } from "../../ledger/sync/exchange.ts";
-import { formatAge, formatTime } from "../../system/time.ts";
+import { formatTime } from "../../system/time.ts";
 import type { Role } from "../contract/terms.ts";
 import { lineOf } from "../rules/lines.ts";
 import type { JudgedEvent } from "../rules/replay.ts";
 import { isLate } from "../rules/replay.ts";
 import type { RelayState } from "../rules/state.ts";
 import { currentActor } from "../store/actor.ts";
-import type { SyncedRelay } from "../store/open.ts";
-import { openRelay } from "../store/open.ts";
+import { openRelay, warnIfStale } from "../store/open.ts";
 import { markRead } from "../store/unread.ts";
 
 export interface LogLine {
@@ -80,15 +79,4 @@ function answerLabel({ event: { type }, objection, verification }: JudgedEvent):
   if (type !== "relay.grant" && type !== "relay.deny") return "";
   if (type === "relay.grant" && objection) return " [not an exception]";
   return verification === "valid" ? "" : " [unsigned]";
-}
-
-export function warnIfStale({ ledger, stale }: Pick<SyncedRelay, "ledger" | "stale">): void {
-  if (stale === undefined) return;
-  const fetched = lastFetched(ledger);
-  const age = fetched
-    ? `${formatAge(ledger.context.now().getTime() - fetched.getTime())} ago, at ${formatTime(fetched)}`
-    : "at its last `git pull`";
-  ledger.context.progress.warn(
-    `${stale.code === "OFFLINE" ? "offline" : stale.message}; this is what this clone knew ${age}`,
-  );
 }

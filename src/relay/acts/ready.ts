@@ -4,13 +4,12 @@ import { type Ledger, worksOffline } from "../../ledger/ledger.ts";
 import { BatonError, hasCode, ignoreOwnError, stop } from "../../system/error.ts";
 import { READY_TAG } from "../contract/terms.ts";
 import { measureInputs, requirePinsMatch } from "../inputs/measure-all.ts";
-import { keepCheckedCommits } from "../offline/keep-refs.ts";
 import { nameIn } from "../rules/authority.ts";
 import type { PayloadOf, RelayEventOf } from "../rules/events.ts";
 import { lineOf } from "../rules/lines.ts";
 import { failingNames, type Relay } from "../rules/state.ts";
 import { requireHolder } from "../store/actor.ts";
-import { handedBean, requireUnaltered } from "../store/assigned-bean.ts";
+import { unalteredBean } from "../store/assigned-bean.ts";
 import type { SyncedRelay } from "../store/open.ts";
 import { openToWork } from "../store/open.ts";
 import { unreadNotes } from "../store/unread.ts";
@@ -30,6 +29,7 @@ import {
   resultsWithoutRunning,
   runChecks,
 } from "./checks.ts";
+import { keepCheckedCommits } from "./keep-refs.ts";
 import { uncheckedWork, unpushedHere, unpushedInCopies } from "./unpushed.ts";
 
 export interface ReadyOptions {
@@ -72,7 +72,7 @@ export async function ready(ledger: Ledger, input: string, options: ReadyOptions
     );
   }
   const checking = await postIfBlocked(synced, { actor, step: "ready" }, async () => {
-    requireUnaltered(relay, await handedBean(synced));
+    await unalteredBean(synced);
     const inputs = await measureInputs(synced, { except: pinnedFiles(relay).map(({ name }) => name) });
     requirePinsMatch(synced, inputs, "inputs");
     const found =
@@ -146,8 +146,7 @@ function publishEvidence(
   return republish(synced, async (current) => {
     const event = await createRelayEvent(current, { actor, type: "relay.ready", payload });
     requireSameContract(synced.relay, current.relay);
-    const bean = await handedBean(current);
-    requireUnaltered(current.relay, bean);
+    const bean = await unalteredBean(current);
     const earlier = current.relay.ready;
     if (earlier !== undefined && (await isSameEvidence(current, bean, [earlier.payload, event.payload])))
       return { result: earlier };

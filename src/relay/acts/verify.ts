@@ -5,7 +5,7 @@ import { advanceBranch } from "../../git/worktree/advance-branch.ts";
 import { changedPaths } from "../../git/worktree/status.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { BatonError, stop } from "../../system/error.ts";
-import { alteredSections, restoreSections } from "../contract/digest.ts";
+import { restoreSections } from "../contract/digest.ts";
 import { IN_PLACE, READY_TAG } from "../contract/terms.ts";
 import { nameIn, requireTurn } from "../rules/authority.ts";
 import type { RelayEventOf } from "../rules/events.ts";
@@ -13,7 +13,7 @@ import { lineOf } from "../rules/lines.ts";
 import { askCommand } from "../rules/owner.ts";
 import { advance, failingNames, type RelayState } from "../rules/state.ts";
 import { currentActor } from "../store/actor.ts";
-import { handedBean } from "../store/assigned-bean.ts";
+import { editedSections, handedBean } from "../store/assigned-bean.ts";
 import { holdsClaim } from "../store/holding.ts";
 import { undeliveredWork } from "../store/journal.ts";
 import type { SyncedRelay } from "../store/open.ts";
@@ -137,7 +137,7 @@ function publishVerdict(
   ];
   return republish(synced, async (current) => {
     const bean = await handedBean(current);
-    const altered = alteredSections(bean.document.body, relay.assignment.payload.sections);
+    const altered = await editedSections(synced, bean.document.body);
     const payload = {
       assignment: relay.assignment.id,
       claim: relay.claim?.payload.claim ?? "",

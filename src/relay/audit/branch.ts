@@ -8,11 +8,11 @@ import { readBlob } from "../../git/objects.ts";
 import { EMAIL, shortActor } from "../../identity/actor-id.ts";
 import { enrolledKeys, TRUST_PATHS } from "../../identity/trust.ts";
 import { BatonError, keepOwnError } from "../../system/error.ts";
-import { alteredSections } from "../contract/digest.ts";
 import { READY_TAG } from "../contract/terms.ts";
 import { RELAY_STREAM } from "../rules/events.ts";
 import { sinceAssignment, trustFor } from "../rules/replay.ts";
 import type { RelayState } from "../rules/state.ts";
+import { editedSections } from "../store/assigned-bean.ts";
 import { tipOf } from "../store/load.ts";
 import {
   type AuditedCommit,
@@ -88,7 +88,7 @@ async function hasMergedThisBean({ synced, claim }: AuditScope, commit: string):
 
 async function ownBeanFindings(scope: AuditScope, tip: string, edits: BeanEdits): Promise<AuditFinding[]> {
   const { ledger, id, relay, branch } = scope.synced;
-  const { store, path, sections, branch: handed } = relay.assignment.payload;
+  const { store, path, branch: handed } = relay.assignment.payload;
   const files = await filesOfBean(ledger.repository, tip, { id, store });
   const own = files.find((file) => posix.basename(file.path) === posix.basename(path)) ?? files[0];
   const finding = (kind: FindingKind, message: string, where = own?.path ?? path): AuditFinding => ({
@@ -112,7 +112,7 @@ async function ownBeanFindings(scope: AuditScope, tip: string, edits: BeanEdits)
   const { status, tags } = bean.document.fields;
   const verdict = sinceAssignment(scope.synced).findLast((event) => event.type === "relay.verify");
   // After a verdict the coordinator may edit the bean, so only the edits that the verdict recorded are reported.
-  const altered = verdict?.payload.altered ?? alteredSections(bean.document.body, sections);
+  const altered = verdict?.payload.altered ?? (await editedSections(scope.synced, bean.document.body));
   const byHand = [
     status !== EXPECTED_STATUS[relay.state] &&
       `the status of ${id} was set to ${status} by hand, while it is ${relay.state}`,

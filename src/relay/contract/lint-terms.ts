@@ -41,15 +41,38 @@ export function termFindings(terms: Terms): LintFinding[] {
   return findings;
 }
 
-/** The values that Baton cannot use. `assign` checks these before it measures any pin. */
+/** The values that Baton could not act on. These are looked at before any pin is measured. */
 export function invalidValueFindings(terms: Terms): LintFinding[] {
-  const checks = (terms.items ?? []).filter((item) => "name" in item);
+  const { limits = [], inputs = [], items = [], require_signed = [] } = terms;
   const problems = [
-    ...settingProblems(terms),
-    // When the bean is read back, such a limit would be parsed as the `Push only to` term.
-    ...(terms.limits ?? []).flatMap((limit) =>
+    ...malformedValues(terms),
+    ...require_signed.flatMap((role) =>
+      ROLES.some((each) => each === role) ? [] : `"${role}" is not one of the roles ${ROLES.join(", ")}`,
+    ),
+    // Read back from the bean, such words would be taken for the term itself.
+    ...limits.flatMap((limit) =>
       readLabelled("limits", limit) ? `the limit "${limit}" names refs: give those with --push-to` : [],
     ),
+    ...duplicates(items.flatMap((item) => ("name" in item ? item.name : []))).map(
+      (name) => `two checks are called "${name}"`,
+    ),
+    ...duplicates(inputs.map(({ name }) => name)).map((name) => `two inputs are called "${name}"`),
+  ];
+  return problems.map((message) => ({
+    rule: "invalid-value",
+    message,
+    remedy: "correct it in the flags or the bean's file",
+  }));
+}
+
+/**
+ * The values whose form is wrong, such as a name that is a path, or a URL that is a git option. Stored assignments are
+ * held to these rules too, so none may be added or tightened: a new rule belongs in the lint.
+ */
+export function malformedValues(terms: Terms): string[] {
+  const checks = (terms.items ?? []).filter((item) => "name" in item);
+  return [
+    ...settingProblems(terms),
     ...(terms.inputs ?? []).flatMap((input) =>
       inputProblems(input).map((problem) => `the input "${input.name}": ${problem}`),
     ),
@@ -58,10 +81,7 @@ export function invalidValueFindings(terms: Terms): LintFinding[] {
     ...checks.flatMap(({ name, command }) =>
       isOneLine(command) ? [] : `the check "${name}" is not one line: put it in a script`,
     ),
-    ...duplicates(checks.map(({ name }) => name)).map((name) => `two checks are called "${name}"`),
-    ...duplicates((terms.inputs ?? []).map(({ name }) => name)).map((name) => `two inputs are called "${name}"`),
   ];
-  return problems.map((message) => finding("invalid-value", message, "correct it in the flags or the bean's file"));
 }
 
 function settingProblems(terms: Terms): string[] {
@@ -77,9 +97,7 @@ function settingProblems(terms: Terms): string[] {
     if (value !== undefined && !parseDuration(value)) problems.push(`${key} is "${value}", not a duration such as 30m`);
   }
   if (trust_branch !== undefined && !isRefName(trust_branch)) problems.push(`"${trust_branch}" is not a branch's name`);
-  for (const role of terms.require_signed ?? []) {
-    if (!ROLES.some((each) => each === role)) problems.push(`"${role}" is not one of the roles ${ROLES.join(", ")}`);
-  }
+
   const refs = [...(terms.push_to ?? []).map((glob) => glob.replaceAll("*", "x")), ...(check_on ? [check_on] : [])];
   return [...problems, ...refs.flatMap((text) => addressProblem(parseAddress(text, "ref")) ?? [])];
 }

@@ -10,6 +10,7 @@ import { BatonError, isKind, stop } from "../../system/error.ts";
 import { shellWord } from "../../system/text.ts";
 import { claimableBean, claimPublication } from "../acts/claim.ts";
 import { requireAnswered } from "../acts/gate.ts";
+import { commitsNamedBy, deleteDeliveredBranches, deleteKeepRefs, saveUndeliveredWork } from "../acts/keep-refs.ts";
 import { evidencePublication } from "../acts/ready.ts";
 import { endableBean, endingPublication } from "../acts/release.ts";
 import { listBaselineRefs } from "../audit/baseline.ts";
@@ -18,7 +19,7 @@ import type { Measurement, RelayEvent, RelayEventOf } from "../rules/events.ts";
 import { lineOf } from "../rules/lines.ts";
 import { currentActor } from "../store/actor.ts";
 import { followPublication } from "../store/after-publish.ts";
-import { handedBean, requireUnaltered } from "../store/assigned-bean.ts";
+import { unalteredBean } from "../store/assigned-bean.ts";
 import type { StoredJournal } from "../store/journal.ts";
 import { saveJournal, undeliveredEvents, withEvents } from "../store/journal.ts";
 import { loadRelay } from "../store/load.ts";
@@ -29,7 +30,6 @@ import { unreadNotes } from "../store/unread.ts";
 import { postBlocked } from "../store/write/post.ts";
 import type { Publication } from "../store/write/publish.ts";
 import { republish } from "../store/write/revise-bean.ts";
-import { commitsNamedBy, deleteDeliveredBranches, deleteKeepRefs, saveUndeliveredWork } from "./keep-refs.ts";
 import { pushCheckedCommits } from "./push.ts";
 import { requireCurrentEvidence, requireNotesRead, requirePinsHold, requireStillValid } from "./revalidate.ts";
 
@@ -78,7 +78,7 @@ async function deliver(delivery: JournalDelivery, waiting: readonly RelayEvent[]
   const { synced } = delivery;
   const own = isInOwnTree(delivery);
   requireStillValid(synced, waiting);
-  if (waiting.at(-1)?.type !== "relay.release") requireUnaltered(synced.relay, await handedBean(synced));
+  if (waiting.at(-1)?.type !== "relay.release") await unalteredBean(synced);
   requireNotesRead(synced, waiting, own);
   if (own) await requireCurrentEvidence(synced, waiting);
   const pins = await requirePinsHold(synced, waiting, own);
@@ -137,8 +137,7 @@ async function deliverEvidence(
   const inputs = mergeByName(event.payload.inputs, pins, { name: (input) => input.name });
   await publishSigned(synced, event, async (current) => {
     requireNotesRead(current, [event], own);
-    const bean = await handedBean(current);
-    requireUnaltered(current.relay, bean);
+    const bean = await unalteredBean(current);
     return evidencePublication(current, bean, event, inputs);
   });
   return pushed;

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { EventId, ObjectId, RefName, type StoredEvent, Time, TreePath } from "../../ledger/event.ts";
 import type { BodyOf, TypedEvent } from "../../ledger/stream.ts";
 import { defineStream } from "../../ledger/stream.ts";
-import { invalidValueFindings } from "../contract/lint-terms.ts";
+import { malformedValues } from "../contract/lint-terms.ts";
 import { ContractSchema } from "../contract/terms.ts";
 
 export const REPORT_KINDS = ["started", "done", "refused", "blocked"] as const;
@@ -67,7 +67,7 @@ export const RELAY_STREAM = defineStream("bean", [
       sections: v.array(v.object({ title: v.string(), digest: v.string() })),
       contract: v.pipe(
         ContractSchema,
-        v.check((contract) => invalidValueFindings(contract).length === 0, "the contract has an invalid value"),
+        v.check((contract) => malformedValues(contract).length === 0, "the contract has an invalid value"),
       ),
       /** The file pins whose files are not on the branch, and so are in no clone. */
       untracked: v.array(v.string()),

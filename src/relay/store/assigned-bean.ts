@@ -1,7 +1,9 @@
 // Reading the assigned bean from the handed branch.
 import { type CommittedBean, filesOfBean, readCommitted } from "../../beans/committed.ts";
-import { type BatonError, stop } from "../../system/error.ts";
-import { alteredSections } from "../contract/digest.ts";
+import { readDocument } from "../../beans/file/document.ts";
+import { readBlob } from "../../git/objects.ts";
+import { type BatonError, ignoreOwnError, stop } from "../../system/error.ts";
+import { alteredSections, digestSections } from "../contract/digest.ts";
 import { nameIn } from "../rules/authority.ts";
 import type { Relay } from "../rules/state.ts";
 import type { SyncedRelay } from "./open.ts";
@@ -45,10 +47,25 @@ export function duplicated(relay: Relay, paths: readonly string[]): BatonError {
   });
 }
 
-export function requireUnaltered(relay: Relay, bean: CommittedBean): void {
-  const { sections, blob } = relay.assignment.payload;
-  const altered = alteredSections(bean.document.body, sections);
-  if (altered.length === 0) return;
+/** The headings of the contract's sections that `body` has otherwise than the assignment had them. */
+export async function editedSections({ ledger, relay }: SyncedRelay, body: string): Promise<string[]> {
+  const { sections, blob, path } = relay.assignment.payload;
+  const altered = alteredSections(body, sections);
+  if (altered.length === 0) return altered;
+  // The digests may come from a version that split odd markdown otherwise, so the assigned file has the last word.
+  const assigned = await readBlob(ledger.repository, blob)
+    .then((bytes) => bytes && readDocument(bytes, path))
+    .catch(ignoreOwnError);
+  return assigned ? alteredSections(body, digestSections(assigned.body)) : altered;
+}
+
+/** The handed bean, unless its contract was edited after it was assigned. */
+export async function unalteredBean(synced: SyncedRelay): Promise<CommittedBean> {
+  const { relay } = synced;
+  const { blob } = relay.assignment.payload;
+  const bean = await handedBean(synced);
+  const altered = bean.file.id === blob ? [] : await editedSections(synced, bean.document.body);
+  if (altered.length === 0) return bean;
   throw stop(
     "CONTRACT_ALTERED",
     `the contract of ${relay.id} was edited after it was assigned: ${altered.join(", ")}`,

@@ -1,13 +1,13 @@
 import { filesOfBean } from "../../beans/committed.ts";
 import type { Bean } from "../../beans/store.ts";
+import { findLedger } from "../../ledger/ledger.ts";
 import type { Context } from "../../system/context.ts";
-import { ledgerHere } from "../acts/guard.ts";
 import { handedBean } from "./assigned-bean.ts";
 import { findRelay, tipOf } from "./load.ts";
 
 /** An assigned bean that this working tree lacks, as its branch had it when last fetched. */
 export async function assignedElsewhere(context: Context, input: string): Promise<Bean | undefined> {
-  const ledger = await ledgerHere(context);
+  const ledger = await findLedger(context);
   if (ledger === undefined) return undefined;
   const relay = (await findRelay(ledger, input))?.relay;
   if (relay === undefined) return undefined;

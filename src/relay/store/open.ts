@@ -2,9 +2,10 @@
 
 import { isWritable } from "../../git/state-files.ts";
 import { type Ledger, worksOffline } from "../../ledger/ledger.ts";
-import { mergePulledLedger, tryRefresh, withRemoteLock } from "../../ledger/sync/exchange.ts";
+import { lastFetched, mergePulledLedger, tryRefresh, withRemoteLock } from "../../ledger/sync/exchange.ts";
 import { BatonError, stop } from "../../system/error.ts";
 import { shellWord } from "../../system/text.ts";
+import { formatAge, formatTime } from "../../system/time.ts";
 import type { Relay } from "../rules/state.ts";
 import { isProvisional, migrateJournals, withJournal } from "./journal.ts";
 import { findRelay, type LocalRelay, loadRelay, tipOf } from "./load.ts";
@@ -72,6 +73,17 @@ export async function onBranch(
   { branch, stale }: Pick<SyncedRelay, "branch" | "stale">,
 ): Promise<SyncedRelay> {
   return { ...local, relay: requireAssigned(local), branch, stale, tip: await tipOf(local.ledger, branch) };
+}
+
+export function warnIfStale({ ledger, stale }: Pick<SyncedRelay, "ledger" | "stale">): void {
+  if (stale === undefined) return;
+  const fetched = lastFetched(ledger);
+  const age = fetched
+    ? `${formatAge(ledger.context.now().getTime() - fetched.getTime())} ago, at ${formatTime(fetched)}`
+    : "at its last `git pull`";
+  ledger.context.progress.warn(
+    `${stale.code === "OFFLINE" ? "offline" : stale.message}; this is what this clone knew ${age}`,
+  );
 }
 
 export function undeliveredError(id: string): BatonError {

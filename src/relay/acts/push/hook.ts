@@ -8,8 +8,7 @@ import { type BatonError, isKind, stop } from "../../../system/error.ts";
 import { heldRelays } from "../../store/actor.ts";
 import { holdsClaim } from "../../store/holding.ts";
 import { isProvisional } from "../../store/journal.ts";
-import { openRelay, undeliveredError } from "../../store/open.ts";
-import { warnIfStale } from "../log.ts";
+import { openRelay, undeliveredError, warnIfStale } from "../../store/open.ts";
 import { findClaimLedger } from "./input-clone.ts";
 import { type RefUpdate, requireWithinLimits } from "./limits.ts";
 

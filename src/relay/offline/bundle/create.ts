@@ -13,16 +13,15 @@ import { knownDefaultBranch } from "../../../ledger/trust-branch.ts";
 import { BatonError } from "../../../system/error.ts";
 import { plural } from "../../../system/text.ts";
 import { formatTime } from "../../../system/time.ts";
-import { warnIfStale } from "../../acts/log.ts";
+import { commitsNamedBy } from "../../acts/keep-refs.ts";
 import { addressesRead, collectInputs } from "../../inputs/collect.ts";
 import { mirroredCommit, mirrorPath } from "../../inputs/mirror.ts";
 import { holdsClaim } from "../../store/holding.ts";
 import { allJournals, undeliveredEvents } from "../../store/journal.ts";
 import { branchesOf } from "../../store/load.ts";
 import type { SyncedRelay } from "../../store/open.ts";
-import { openRelay } from "../../store/open.ts";
+import { openRelay, warnIfStale } from "../../store/open.ts";
 import { openRelays } from "../../store/open-all.ts";
-import { commitsNamedBy } from "../keep-refs.ts";
 import { MANIFEST_FILE, MANIFEST_REF, type Manifest } from "./manifest.ts";
 
 export interface BundleOptions {
