@@ -1,6 +1,6 @@
 import { changesBetween, listFiles, listFolders, readBlobs, resolve, type TreeEntry } from "../git/objects.ts";
 import type { GitPlace } from "../git/run.ts";
-import { BatonError } from "../system/error.ts";
+import { findByPrefix } from "../system/ids.ts";
 import { sha256 } from "../system/token.ts";
 import { decodeEvent, type StoredEvent } from "./event.ts";
 import { describeFile, folderOf, subjectOf } from "./layout.ts";
@@ -72,19 +72,15 @@ export async function ledgerFiles(ledger: Ledger, folder = "."): Promise<TreeEnt
 
 /** The one event whose id begins with `prefix`. */
 export async function findEvent(ledger: Ledger, prefix: string): Promise<StoredEvent> {
-  const isMeant = ({ path }: TreeEntry): boolean => describeFile(path)?.event.startsWith(prefix.toLowerCase()) ?? false;
-  const files = (await ledgerFiles(ledger)).filter(isMeant);
+  const isMatch = ({ path }: TreeEntry): boolean => describeFile(path)?.event.startsWith(prefix.toLowerCase()) ?? false;
+  const files = (await ledgerFiles(ledger)).filter(isMatch);
   const { events } = await readFiles(ledger.repository, files);
-  const [entry, another] = events;
-  if (entry !== undefined && another === undefined) return entry;
-  if (entry === undefined) {
-    throw new BatonError("NOT_FOUND", `the ledger has no event ${prefix}`, {
-      hint: "`baton log ID --json` gives the ids of a bean's events",
-    });
-  }
-  throw new BatonError("AMBIGUOUS_ID", `${events.length} events begin with ${prefix}`, {
-    details: events.slice(0, 10).map(({ id, type, subject }) => `${id.slice(0, 16)}  ${type}  ${subject}`),
-    hint: "give more of the id",
+  return findByPrefix(events, prefix, {
+    noun: "event",
+    hint: "`baton log ID --json` gives the ids of a bean's events",
+    describe: (matches) => ({
+      details: matches.slice(0, 10).map(({ id, type, subject }) => `${id.slice(0, 16)}  ${type}  ${subject}`),
+    }),
   });
 }
 

@@ -1,64 +1,38 @@
-// Running a step's check, and reading what failed.
-import { statSync } from "node:fs";
-import { resolve } from "node:path";
-import { readResults } from "../checks/results/read.ts";
-import { readIfPresent, unlessMissing } from "../system/disk/files.ts";
-import { withoutSecrets } from "../system/redact.ts";
-import { excerpt, runShell } from "../system/shell.ts";
-import { decodeText, oneLine, truncate } from "../system/text.ts";
+import { runCheck } from "../checks/run.ts";
 import type { AttemptResult, Step } from "./events.ts";
 import type { RunLog } from "./log.ts";
 
-export type StepCheckResult = Omit<AttemptResult, "attempt" | "finished">;
-
-const TIMEOUT = 30 * 60_000;
-const READ_BYTES = 32 * 1024 * 1024;
-
-/** The name that stands in the failing set for whatever could not be seen. */
+/** The name that stands in the failing set when the check did not get as far as naming every failing test. */
 export function wholeCheckName({ id }: Step): string {
   return `the check of ${id}`;
 }
 
+/** Runs a step's check in the working tree, and returns the result as a run stores it. */
 export async function checkStep(
-  { ledger, run }: RunLog,
+  { ledger: { context, repository }, run }: RunLog,
   step: Step,
   resultsFile: string | undefined,
-): Promise<StepCheckResult> {
-  const { context, repository } = ledger;
+): Promise<Omit<AttemptResult, "attempt" | "finished">> {
   if (step.check === undefined) return { outcome: "unchecked", failing: [], formats: [], duration: 0, output: "" };
-  const path = resultsFile && resolve(repository.top, resultsFile);
-  const before = stampOf(path);
-  const started = performance.now();
-  const ended = await runShell(context, step.check, {
+  const result = await runCheck(context, step.check, {
+    name: step.id,
     directory: repository.top,
-    timeout: step.timeout ?? TIMEOUT,
-    label: `Check ${step.id}`,
-    keep: READ_BYTES,
+    timeout: step.timeout,
+    resultsFile,
+    earlierStamps: run.attempts.map((attempt) => attempt.result?.results_stamp),
   });
-  const duration = Math.round(performance.now() - started);
-  const stamp = stampOf(path);
-  // A check that does not build leaves the file of the attempt before.
-  const isStale =
-    stamp === before && (ended.exitCode === 0 || run.attempts.some(({ result }) => result?.results_stamp === stamp));
-  const bytes = path && stamp && !isStale ? readIfPresent(path) : undefined;
-  if (path && bytes === undefined)
-    context.progress.warn(`the check wrote no results to ${resultsFile}, so its output is read`);
-  const { outcome, formats, failing, cause } = readResults({ ...ended, ...(bytes && { results: decodeText(bytes) }) });
-  const names = failing.map((name) => withoutSecrets(name, context.progress));
+  const { outcome, formats, duration, cause, output } = result;
+  const failing = [
+    ...new Set([...(result.passed || outcome === "failed" ? [] : [wholeCheckName(step)]), ...result.failing]),
+  ];
   return {
     outcome,
     formats,
     duration,
-    exit_code: ended.exitCode,
-    results_stamp: stamp,
-    // A check that was cut short has failed in more than it named.
-    failing: [...new Set(outcome === "passed" || outcome === "failed" ? names : [wholeCheckName(step), ...names])],
-    cause: cause && truncate(oneLine(withoutSecrets(cause, context.progress)), 300),
-    output: excerpt(context, ended.output),
+    cause,
+    output,
+    failing,
+    exit_code: result.exitCode,
+    results_stamp: result.resultsStamp,
   };
-}
-
-function stampOf(path: string | undefined): string | undefined {
-  const status = path ? unlessMissing(() => statSync(path, { bigint: true })) : undefined;
-  return status?.isFile() && status.size <= READ_BYTES ? `${status.mtimeNs}:${status.size}` : undefined;
 }

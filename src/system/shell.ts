@@ -17,15 +17,15 @@ export interface ShellOptions {
 export interface ShellResult {
   exitCode: number;
   timedOut: boolean;
-  /** The end of it, not yet redacted: store `excerpt` of it. */
+  /** The end of the output, not yet redacted. Store only its `excerpt`. */
   output: string;
   errors: string;
 }
 
-const KEPT_BYTES = 256 * 1024;
+const MAX_OUTPUT_BYTES = 256 * 1024;
 const EXCERPT = { lines: 40, characters: 4000 };
 
-/** The one way in which a command written in a bean is run: shown first, timed, and with its output bounded. */
+/** Runs a command from a bean or a plan. It is shown first, has a time limit, and its output is bounded. */
 export async function runShell(context: Context, command: string, options: ShellOptions): Promise<ShellResult> {
   context.progress.say(`${options.label}: $ ${redact(command).text}`);
   context.progress.doing(`Running ${options.label}`);
@@ -34,7 +34,7 @@ export async function runShell(context: Context, command: string, options: Shell
     directory: options.directory,
     environment: { ...context.childEnvironment, PWD: options.directory },
     timeout: options.timeout,
-    keep: options.keep ?? KEPT_BYTES,
+    keep: options.keep ?? MAX_OUTPUT_BYTES,
   });
   context.progress.doing();
   return { exitCode, timedOut, output: stdout.toString() + (options.separate ? "" : stderr), errors: stderr };
@@ -42,7 +42,7 @@ export async function runShell(context: Context, command: string, options: Shell
 
 /** The end of a command's output, fit to store. Redaction comes first, so that no cut can disguise a secret. */
 export function excerpt(context: Context, output: string): string {
-  const whole = withoutSecrets(output.slice(-KEPT_BYTES), context.progress).trimEnd();
+  const whole = withoutSecrets(output.slice(-MAX_OUTPUT_BYTES), context.progress).trimEnd();
   const end = whole.split("\n").slice(-EXCERPT.lines).join("\n").slice(-EXCERPT.characters).toWellFormed();
   return end.length < whole.length ? `[earlier output left out]\n${end}` : end.replace(/^\n+/, "");
 }

@@ -1,11 +1,11 @@
-// What in a snapshot should not leave the machine unasked.
+// Finding likely secrets and very large files in commits, before they are pushed.
 import { readBlobs } from "../../git/objects.ts";
 import { type GitPlace, git, gitList } from "../../git/run.ts";
 import { redact } from "../../system/redact.ts";
 import { decodeText } from "../../system/text.ts";
 
 export interface Hazard {
-  /** A file's, or `commit ID` for a message. */
+  /** The file's path, or `commit ID` for a commit message. */
   path: string;
   reason: string;
 }
@@ -15,46 +15,30 @@ const BATCH_BYTES = 64 * 1024 * 1024;
 const SOURCE_FILE =
   /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kts?|swift|c|h|cc|cpp|hpp|cs|php|scala|exs?|lua|dart|vue|svelte)$/;
 
-/** Looks at every file, name and message, in any commit of `commit`, that `known` (revisions for `--not`) does not already reach. */
+/** Scans the files, names and messages in the history of `commit` that the revisions in `known` do not reach. */
 export async function findHazards(place: GitPlace, commit: string, known: readonly string[]): Promise<Hazard[]> {
-  const listing = await git(place, [
-    "rev-list",
-    "--objects",
-    "--boundary",
-    "--ignore-missing",
-    commit,
-    "--not",
-    ...known,
-  ]);
+  const flags = ["--objects", "--boundary", "--ignore-missing"];
+  const listing = await git(place, ["rev-list", ...flags, commit, "--not", ...known]);
   const bases = [...listing.matchAll(/^-(\w+)$/gm)].map(([, id]) => id);
   const named = listing.split("\n").filter((line) => /^\w+ ./.test(line));
-  const records = await gitList(
-    place,
-    ["cat-file", "--batch-check=%(objecttype) %(objectname) %(objectsize) %(rest)"],
-    { input: named.map((line) => `${line}\n`).join("") },
-  );
-  const blobs = records.flatMap((record) => {
-    const [, id, size, path = ""] = /^blob (\w+) (\d+) (.*)/.exec(record) ?? [];
+  const format = "--batch-check=%(objecttype) %(objectname) %(objectsize) %(rest)";
+  const objects = await gitList(place, ["cat-file", format], { input: named.map((line) => `${line}\n`).join("") });
+  const blobs = objects.flatMap((line) => {
+    const [, id, size, path = ""] = /^blob (\w+) (\d+) (.*)/.exec(line) ?? [];
     return id === undefined ? [] : { id, size: Number(size), path };
   });
   const hazards = blobs
     .filter(({ size }) => size > MAX_FILE_BYTES)
     .map(({ path }) => ({ path, reason: "is over 50 MiB" }));
   for (const batch of batches(blobs.filter(({ size }) => size <= MAX_FILE_BYTES))) {
-    const contents = await readBlobs(
-      place,
-      batch.map(({ id }) => id),
-    );
+    const ids = batch.map(({ id }) => id);
+    const contents = await readBlobs(place, ids);
     for (const [index, { path }] of batch.entries()) {
       const secrets = secretsIn(path, contents[index]);
-      // A sample key that the remote already has, in a test for instance, is not added by editing its file.
-      const earlier =
-        secrets.length === 0
-          ? []
-          : await readBlobs(
-              place,
-              bases.map((base) => `${base}:${path}`),
-            );
+      if (secrets.length === 0) continue;
+      // Editing a file does not add a secret that the remote already has, such as a sample key in a test.
+      const earlierVersions = bases.map((base) => `${base}:${path}`);
+      const earlier = await readBlobs(place, earlierVersions);
       const added = secrets.find(({ secret }) => !earlier.some((bytes) => bytes?.includes(secret)));
       if (added !== undefined) hazards.push({ path, reason: `seems to hold a secret (${added.kind})` });
     }
@@ -64,7 +48,7 @@ export async function findHazards(place: GitPlace, commit: string, known: readon
   return [...byPath.values()];
 }
 
-/** The listing of objects names each content once, so the names that these commits add are asked for apart. */
+/** `rev-list --objects` gives one name for each content, so the added file names need a query of their own. */
 async function hazardsInNamesAndMessages(place: GitPlace, commits: readonly string[]): Promise<Hazard[]> {
   if (commits.length === 0) return [];
   const input = `${commits.join("\n")}\n`;
@@ -96,10 +80,9 @@ function secretsIn(path: string, bytes: Buffer | undefined): { kind: string; sec
 
 function batches<T extends { size: number }>(items: readonly T[]): T[][] {
   let total = 0;
-  return [
-    ...Map.groupBy(items, ({ size }) => {
-      total += size;
-      return Math.floor(total / BATCH_BYTES);
-    }).values(),
-  ];
+  const grouped = Map.groupBy(items, ({ size }) => {
+    total += size;
+    return Math.floor(total / BATCH_BYTES);
+  });
+  return [...grouped.values()];
 }

@@ -1,7 +1,8 @@
 import { shortId } from "../../git/names.ts";
 import { listRemote, PUSH_OPTIONS, transferTimeout } from "../../git/remote/remote.ts";
 import { git, gitErrorLines, tryGit } from "../../git/run.ts";
-import { BatonError, stop, usageError } from "../../system/error.ts";
+import { BatonError, stop } from "../../system/error.ts";
+import { findByPrefix } from "../../system/ids.ts";
 import { oneLine, plural } from "../../system/text.ts";
 import type { Ledger } from "../ledger.ts";
 import { findHazards, type Hazard } from "./screen.ts";
@@ -13,23 +14,20 @@ export interface HeldSnapshot {
 }
 
 export interface SendOptions {
-  /** Ids, or their starts, of snapshots that may go whatever they hold. */
+  /** Ids, or their prefixes, of snapshots to push even if they seem to hold a secret. */
   allow: readonly string[];
-  /** By default, every one in this clone. */
+  /** By default, every snapshot in this clone. */
   only?: readonly string[];
 }
 
-/** Parts `commits` into those that may leave and those that are held back. `known` is what the other side has. */
+/** Splits `commits` into those that may be sent and those that are held back. `known` is what the receiver has. */
 export async function screenSnapshots(
   ledger: Ledger,
   commits: readonly string[],
   { allow, known }: { allow: readonly string[]; known: readonly string[] },
 ): Promise<{ free: string[]; held: HeldSnapshot[] }> {
   const all = allow.length > 0 ? [...(await localSnapshots(ledger)), ...commits] : [];
-  const unknown = allow.find((prefix) => !all.some((commit) => commit.startsWith(prefix)));
-  if (unknown !== undefined)
-    throw usageError(`this clone has no snapshot ${unknown}`, "give the id that was printed when it was held back");
-  const allowed = commits.filter((commit) => allow.some((prefix) => commit.startsWith(prefix)));
+  const allowed = allow.map((prefix) => findSnapshot(all, prefix));
   const held = [];
   for (const snapshot of commits.filter((commit) => !allowed.includes(commit))) {
     const files = await findHazards(ledger.repository, snapshot, known);
@@ -60,7 +58,7 @@ export async function sendSnapshots(
     throw new BatonError("PUSH_REFUSED", `the remote did not take ${plural(refspecs.length, "snapshot")}`, {
       kind: "unreachable",
       details: gitErrorLines(outcome),
-      hint: "they are kept here, and `baton sync` tries again",
+      hint: "they stay here, and `baton sync` tries again",
     });
   }
   return { snapshots: free, held };
@@ -88,17 +86,18 @@ export function heldSnapshotsError(
   );
 }
 
-/** Stops offering snapshots that must never leave. Each stays in this clone, under a ref that nothing sends. */
+/** Moves snapshots to refs that are never pushed, so that they stay in this clone. */
 export async function withholdSnapshots(ledger: Ledger, prefixes: readonly string[]): Promise<void> {
   const all = prefixes.length > 0 ? await localSnapshots(ledger) : [];
   for (const prefix of prefixes) {
-    const [commit, another] = all.filter((each) => each.startsWith(prefix));
-    if (commit === undefined || another !== undefined)
-      throw usageError(
-        `${prefix} does not name one snapshot of this clone`,
-        "give the id that was printed when it was held back",
-      );
+    const commit = findSnapshot(all, prefix);
     await addLocalOnlyRef(ledger, commit);
     await git(ledger.repository, ["update-ref", "-d", snapshotRef(ledger, commit)]);
   }
+}
+
+function findSnapshot(commits: readonly string[], prefix: string): string {
+  const candidates = [...new Set(commits)].map((id) => ({ id }));
+  const hint = "give the id that was printed when it was held back";
+  return findByPrefix(candidates, prefix, { noun: "snapshot", hint, code: "USAGE" }).id;
 }

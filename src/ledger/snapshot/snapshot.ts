@@ -12,7 +12,7 @@ import { BatonError } from "../../system/error.ts";
 import type { Ledger } from "../ledger.ts";
 
 export interface StoredSnapshot extends Pick<Snapshot, "head" | "tree" | "indexTree"> {
-  /** The paths that `git add --intent-to-add` had marked. No tree can say that, so the commit's message does. */
+  /** The paths that `git add --intent-to-add` had marked. A tree cannot store that, so the commit message does. */
   intended?: readonly string[];
 }
 
@@ -22,17 +22,20 @@ export function snapshotRef({ prefix }: Ledger, commit: string): string {
   return `${prefix}snapshots/${commit}`;
 }
 
-/** Commits a frozen tree on its HEAD, with the index as the last parent, as a stash has it. */
-export async function saveSnapshot(ledger: Ledger, frozen: StoredSnapshot, message: string): Promise<string> {
+/** Commits the snapshot on top of its HEAD, with the index as the last parent, as `git stash` does. */
+export async function saveSnapshot(ledger: Ledger, snapshot: StoredSnapshot, message: string): Promise<string> {
   const { repository, context } = ledger;
-  const name = JSON.stringify([frozen.head, frozen.tree, frozen.indexTree, frozen.intended]);
+  const name = JSON.stringify([snapshot.head, snapshot.tree, snapshot.indexTree, snapshot.intended]);
   const earlier = context.rerun.recall(name).at(-1);
   if (earlier && (await hasCommit(repository, earlier))) return addSnapshotRef(ledger, earlier);
-  const head = frozen.head === undefined ? [] : [frozen.head];
-  const index = await commitTree(repository, frozen.indexTree, { parents: head, message: `The index of: ${message}` });
-  const trailers = (frozen.intended ?? []).map((path) => `${INTENT_TO_ADD_TRAILER}${encodeURI(path)}`).join("\n");
+  const head = snapshot.head === undefined ? [] : [snapshot.head];
+  const index = await commitTree(repository, snapshot.indexTree, {
+    parents: head,
+    message: `The index of: ${message}`,
+  });
+  const trailers = (snapshot.intended ?? []).map((path) => `${INTENT_TO_ADD_TRAILER}${encodeURI(path)}`).join("\n");
   const plan = { parents: [...head, index], message: trailers === "" ? message : `${message}\n\n${trailers}` };
-  const commit = await commitTree(repository, frozen.tree, plan);
+  const commit = await commitTree(repository, snapshot.tree, plan);
   context.rerun.note(name, commit);
   return addSnapshotRef(ledger, commit);
 }
@@ -42,7 +45,7 @@ export async function addSnapshotRef(ledger: Ledger, commit: string): Promise<st
   return commit;
 }
 
-/** Keeps a snapshot in this clone, under a ref that nothing sends. */
+/** Protects a snapshot from `git gc` with a ref that is never pushed. */
 export async function addLocalOnlyRef(ledger: Ledger, commit: string): Promise<void> {
   await git(ledger.repository, ["update-ref", `refs/baton-local/snapshots/${commit}`, commit]);
 }
@@ -67,28 +70,28 @@ export async function localSnapshots(ledger: Ledger): Promise<string[]> {
   return names.map((name) => name.slice(snapshotRef(ledger, "").length)).filter(isObjectId);
 }
 
-/** Whether this clone keeps it for sending, and so has all of it. */
+/** Whether this clone has the snapshot's ref, and so all of its objects. */
 export async function hasSnapshot(ledger: Ledger, commit: string): Promise<boolean> {
   return (await resolve(ledger.repository, snapshotRef(ledger, commit))) !== undefined;
 }
 
-/** Fetches the first of these snapshots that can be had, unless one is here. They must stand for the same thing. */
+/** Returns the first of `candidates` that is here, or else that can be fetched. They must all hold the same tree. */
 export async function fetchSnapshotIfMissing(
   ledger: Ledger,
-  made: readonly { commit: string; actor: string }[],
+  candidates: readonly { commit: string; actor: string }[],
 ): Promise<string> {
   const { repository, remote, context } = ledger;
-  for (const { commit } of made) {
+  for (const { commit } of candidates) {
     if (await hasSnapshot(ledger, commit)) return commit;
     if (await isFullyFetched(repository, commit))
       return context.rerun.recall("fetch").includes(commit) ? addSnapshotRef(ledger, commit) : commit;
   }
-  for (const { commit } of remote === undefined || context.settings.offline ? [] : made) {
+  for (const { commit } of remote === undefined || context.settings.offline ? [] : candidates) {
     context.rerun.note("fetch", commit);
     if (remote && (await fetchOnly(repository, remote, snapshotRef(ledger, commit))) === commit)
       return addSnapshotRef(ledger, commit);
   }
-  const [{ commit, actor } = { commit: "", actor: "" }] = made;
+  const [{ commit, actor } = { commit: "", actor: "" }] = candidates;
   const where =
     remote === undefined || context.settings.offline ? "is not in this clone" : "is neither here nor on the remote";
   throw new BatonError("SNAPSHOT_MISSING", `the snapshot ${shortId(commit)} ${where}`, {

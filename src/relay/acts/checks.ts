@@ -1,7 +1,9 @@
-// Running Done when, for the executor and for the verifier alike.
+// Running the checks under a contract's "Done when". `ready` and `verify` both use this.
 import { basename, join } from "node:path";
+import { checkOut } from "../../checks/checkout.ts";
+import { describeFailure, runCheck } from "../../checks/run.ts";
 import { resolve } from "../../git/objects.ts";
-import { cloneAt, servedCommit } from "../../git/remote/clone.ts";
+import { servedCommit } from "../../git/remote/clone.ts";
 import type { GitPlace } from "../../git/run.ts";
 import { worksOffline } from "../../ledger/ledger.ts";
 import { withScratch } from "../../system/disk/scratch.ts";
@@ -27,13 +29,13 @@ export interface CheckReport {
   results: ItemResult[];
 }
 
-/** The prose items that whoever runs the checks vouches for or against, by name. */
+/** The names of the prose items that were given to `--confirm` and `--reject`. */
 export interface ProseVerdicts {
   confirmed: readonly string[];
   rejected: readonly string[];
 }
 
-/** The pinned files that a clone has. They are measured there, where editing one could change a check's result. */
+/** The pinned files that git tracks. They are measured in the checked copy, where an edit could change a result. */
 export function pinnedFiles({ contract, assignment }: Relay): (Input & { path: string })[] {
   return contract.inputs.flatMap((input) => {
     const source = parseSource(input.source);
@@ -52,39 +54,28 @@ export function proseItemNames({ id, contract }: Relay, words: readonly string[]
     const item = contract.items[index];
     if (item !== undefined && "text" in item) return itemName(item, index);
     const prose = contract.items.flatMap((each, at) => ("text" in each ? `${at + 1}. ${oneLine(each.text)}` : []));
-    throw new BatonError(
-      "NO_SUCH_ITEM",
-      `"${word}" is not an item in prose of ${id}; a command's result cannot be given by hand`,
-      {
-        details: prose,
-        hint: prose.length > 0 ? "name one of those by its number" : "leave it out",
-      },
-    );
+    const message = `"${word}" is not an item in prose of ${id}; a command's result cannot be given by hand`;
+    const hint = prose.length > 0 ? "name one of those by its number" : "leave it out";
+    throw new BatonError("NO_SUCH_ITEM", message, { details: prose, hint });
   });
 }
 
-/** A clone or a set-up that fails is an error, since it measures nothing of the items. */
-export function runChecks(synced: SyncedRelay, calls: ProseVerdicts): Promise<CheckReport> {
+/** A failed clone or set-up is thrown as an error, because it says nothing about the work. */
+export async function runChecks(synced: SyncedRelay, verdicts: ProseVerdicts): Promise<CheckReport> {
   const { ledger, relay } = synced;
   if (relay.contract.check_on === IN_PLACE)
-    return runChecksIn(synced, ledger.repository, calls).then(async (found) => ({
-      ...found,
-      commits: [await commitToCheck(synced)],
-    }));
+    return { ...(await runChecksIn(synced, ledger.repository, verdicts)), commits: [await commitToCheck(synced)] };
   return withScratch(ledger.context, async (folder) => {
     const work = await commitToCheck(synced);
     const commits = [work];
     const companions = relay.contract.check_with.map(splitPair);
-    const own = basename(relay.assignment.payload.repo).replace(/^\.*$/, "repo");
-    const top = join(folder, companions.some(({ name }) => name === own) ? `${own}.checked` : own);
+    const repoName = basename(relay.assignment.payload.repo).replace(/^\.*$/, "repo");
+    const top = join(folder, companions.some(({ name }) => name === repoName) ? `${repoName}.checked` : repoName);
     ledger.context.progress.say(`Cloning ${work.ref} at ${abbreviated(work.commit)} for the checks`);
-    const clone = await cloneAt(
-      ledger.repository,
-      { ...(await sourceFor(synced, checkAddress(synced))), commit: work.commit },
-      top,
-    );
+    const source = await sourceFor(synced, checkAddress(synced));
+    const clone = await checkOut(ledger.repository, { commit: work.commit, source, folder: top });
     for (const companion of companions) commits.push(await cloneCompanion(synced, companion, folder));
-    return { commits, ...(await runChecksIn(synced, clone, calls)) };
+    return { commits, ...(await runChecksIn(synced, clone, verdicts)) };
   });
 }
 
@@ -104,18 +95,23 @@ export async function commitToCheck(synced: SyncedRelay): Promise<CheckedCommit>
   };
 }
 
-export function resultsWithoutRunning({ contract }: Relay, calls: ProseVerdicts): ItemResult[] {
-  return contract.items.map((item, index) => resultWithoutRunning(item, { name: itemName(item, index), calls }));
+export function resultsWithoutRunning({ contract }: Relay, verdicts: ProseVerdicts): ItemResult[] {
+  return contract.items.map((item, index) => resultWithoutRunning(item, index, verdicts));
 }
 
-/** For people: each result on a line, and under a failure, the end of its output. */
+/** One line for each result, with the end of the output under a failure. */
 export function resultLines(results: readonly ItemResult[]): string[] {
   return results.flatMap(({ name, status, command, text, exit_code, timed_out, output }) => {
-    let ending = status === "failed" && exit_code !== undefined ? ` exited ${exit_code}` : "";
-    if (timed_out) ending = " ran out of time";
-    const tail = status === "failed" && output ? output.split("\n").slice(-20) : [];
-    const shown = tail.map((line) => `    ${line}`);
-    return [`${status}  ${name}: ${redact(command ?? oneLine(text ?? "")).text}${ending}`, ...shown];
+    const hasFailed = status === "failed";
+    const ending =
+      hasFailed && exit_code !== undefined
+        ? ` ${describeFailure({ exitCode: exit_code, timedOut: timed_out ?? false })}`
+        : "";
+    const tail = hasFailed && output ? output.split("\n").slice(-20) : [];
+    return [
+      `${status}  ${name}: ${redact(command ?? oneLine(text ?? "")).text}${ending}`,
+      ...tail.map((line) => `    ${line}`),
+    ];
   });
 }
 
@@ -124,17 +120,15 @@ async function requireServedCommit(synced: SyncedRelay, address: Address): Promi
   const source = await sourceFor(synced, address);
   const commit = await servedCommit(ledger.repository, source);
   if (commit !== undefined) return commit;
-  throw new BatonError(
-    "CLONE_FAILED",
-    `the checks need ${source.ref} of ${redact(locate(ledger, address).url).text}, which has no such ref`,
-    {
-      hint: worksOffline(ledger)
-        ? "offline, that is the local branch of that name, here or in the copy of an input"
-        : "that ref has to be pushed first",
-    },
-  );
+  const url = redact(locate(ledger, address).url).text;
+  throw new BatonError("CLONE_FAILED", `the checks need ${source.ref} of ${url}, which has no such ref`, {
+    hint: worksOffline(ledger)
+      ? "offline, that is the local branch of that name, here or in the copy of an input"
+      : "that ref has to be pushed first",
+  });
 }
 
+/** Clones a repository that the contract's `check_with` puts beside the work. */
 async function cloneCompanion(
   synced: SyncedRelay,
   { name, value }: ReturnType<typeof splitPair>,
@@ -149,49 +143,44 @@ async function cloneCompanion(
   }
   const address = parseAddress(value ?? "", "url");
   const commit = await requireServedCommit(synced, address);
-  await cloneAt(ledger.repository, { ...(await sourceFor(synced, address)), commit }, join(folder, name));
+  await checkOut(ledger.repository, { commit, source: await sourceFor(synced, address), folder: join(folder, name) });
   return { name, ref: address.ref, commit };
 }
 
 async function runChecksIn(
   { relay }: SyncedRelay,
   place: GitPlace,
-  calls: ProseVerdicts,
+  verdicts: ProseVerdicts,
 ): Promise<Omit<CheckReport, "commits">> {
   const { contract } = relay;
-  const run = { directory: place.top, timeout: timeoutOf(contract) };
+  const options = { directory: place.top, timeout: timeoutOf(contract) };
   const measure = (): Promise<Measurement[]> =>
     Promise.all(pinnedFiles(relay).map((input) => measureFile(place, input, input.path)));
   let inputs = await measure();
   if (contract.setup !== undefined && inputs.every(matchesPin)) {
-    const { exitCode, timedOut, output } = await runShell(place.context, contract.setup, { ...run, label: "Set-up" });
-    if (exitCode !== 0 || timedOut) {
-      throw new BatonError(
-        "SETUP_FAILED",
-        `the set-up \`${redact(contract.setup).text}\` ${timedOut ? "ran out of time" : `exited ${exitCode}`}`,
-        {
-          details: excerpt(place.context, output).split("\n").slice(-20).filter(Boolean),
-          hint: `this is no attempt; run it again once the set-up can pass here, or the coordinator has amended it with \`baton note ${relay.id} "…" --setup COMMAND\``,
-        },
-      );
+    const setup = await runShell(place.context, contract.setup, { ...options, label: "Set-up" });
+    if (setup.exitCode !== 0 || setup.timedOut) {
+      throw new BatonError("SETUP_FAILED", `the set-up \`${redact(contract.setup).text}\` ${describeFailure(setup)}`, {
+        details: excerpt(place.context, setup.output).split("\n").slice(-20).filter(Boolean),
+        hint: `this is no attempt; run it again once the set-up can pass here, or the coordinator has amended it with \`baton note ${relay.id} "…" --setup COMMAND\``,
+      });
     }
-    // The set-up runs the executor's code, which could rewrite a checker.
+    // The set-up runs the executor's code, which could rewrite a pinned file.
     inputs = await measure();
   }
   const changed = inputs.filter((input) => !matchesPin(input)).map(changedPinResult);
-  if (changed.length > 0) return { inputs, results: [...changed, ...resultsWithoutRunning(relay, calls)] };
+  if (changed.length > 0) return { inputs, results: [...changed, ...resultsWithoutRunning(relay, verdicts)] };
   const results: ItemResult[] = [];
   for (const [index, item] of contract.items.entries()) {
     if ("text" in item) {
-      results.push(resultWithoutRunning(item, { name: itemName(item, index), calls }));
+      results.push(resultWithoutRunning(item, index, verdicts));
       continue;
     }
-    const { exitCode, timedOut, output } = await runShell(place.context, item.command, {
-      ...run,
-      label: `Check ${item.name}`,
+    const { passed, exitCode, timedOut, output } = await runCheck(place.context, item.command, {
+      ...options,
+      name: item.name,
     });
-    const status = exitCode === 0 && !timedOut ? "passed" : "failed";
-    results.push({ ...item, status, exit_code: exitCode, timed_out: timedOut, output: excerpt(place.context, output) });
+    results.push({ ...item, status: passed ? "passed" : "failed", exit_code: exitCode, timed_out: timedOut, output });
   }
   return { inputs, results };
 }
@@ -201,12 +190,9 @@ function changedPinResult({ name, expected, have, where }: Measurement): ItemRes
   return { name: `pin ${name}`, status: "failed", text };
 }
 
-function resultWithoutRunning(item: DoneItem, { name, calls }: { name: string; calls: ProseVerdicts }): ItemResult {
+function resultWithoutRunning(item: DoneItem, index: number, { confirmed, rejected }: ProseVerdicts): ItemResult {
+  const name = itemName(item, index);
   if ("command" in item) return { name, command: item.command, status: "not-run" };
-  const status = calls.rejected.includes(name)
-    ? "failed"
-    : calls.confirmed.includes(name)
-      ? "confirmed"
-      : "unconfirmed";
-  return { name, text: item.text, status };
+  if (rejected.includes(name)) return { name, text: item.text, status: "failed" };
+  return { name, text: item.text, status: confirmed.includes(name) ? "confirmed" : "unconfirmed" };
 }

@@ -5,11 +5,13 @@ import { fullRef, shortId } from "../../git/names.ts";
 import { hasCommit, isAncestor, mergeBase } from "../../git/objects.ts";
 import { servedCommit } from "../../git/remote/clone.ts";
 import { startPushRetry } from "../../git/remote/push-retry.ts";
-import { fetchObjects, transferTimeout } from "../../git/remote/remote.ts";
-import { tryGit } from "../../git/run.ts";
+import type { LimitsCheck } from "../../git/remote/push-work.ts";
+import { PushRefusedError, pushUserCommits } from "../../git/remote/push-work.ts";
+import { fetchObjects } from "../../git/remote/remote.ts";
 import { advanceBranch, mergedTree } from "../../git/worktree/advance-branch.ts";
 import { fetchLedger, withRemoteLock } from "../../ledger/sync/exchange.ts";
 import { stop } from "../../system/error.ts";
+import type { ProgramResult } from "../../system/process.ts";
 import { requireWithinLimits } from "../acts/push/limits.ts";
 import type { Address } from "../contract/source.ts";
 import { isHanded, resultsIn } from "../inputs/check-sources.ts";
@@ -21,37 +23,35 @@ import type { SyncedRelay } from "../store/open.ts";
 
 type CheckedRef = Address & { commit: string };
 
-/** Returns the refs that were moved. */
+/** Returns the refs that were moved. `isOwn` is false for commits that came in a bundle. */
 export async function pushCheckedCommits(
   synced: SyncedRelay,
   commits: readonly CheckedCommit[],
-  own: boolean,
+  isOwn: boolean,
 ): Promise<string[]> {
   const moved = [];
   for (const result of resultsIn(synced, commits)) {
     const isWork = isHanded(synced, result) || allowsPush(synced.relay.contract, result);
-    if (isWork && (await pushCheckedCommit(synced, result, own)))
+    if (isWork && (await pushCheckedCommit(synced, result, isOwn)))
       moved.push(result.url ? `${result.url}#${result.ref}` : result.ref);
   }
   return moved;
 }
 
-async function pushCheckedCommit(synced: SyncedRelay, result: CheckedRef, own: boolean): Promise<boolean> {
+async function pushCheckedCommit(synced: SyncedRelay, result: CheckedRef, isOwn: boolean): Promise<boolean> {
   const { repository, remote, context } = synced.ledger;
-  const { url: destination } = locate(synced.ledger, result);
+  const { url } = locate(synced.ledger, result);
+  const destination = { name: (result.url === "" && remote?.name) || url, url };
+  const checkLimits: LimitsCheck = (request) => requireWithinLimits(synced, request, { fromBundle: !isOwn });
   const ref = fullRef(result.ref);
-  const race = startPushRetry(context, `the work on ${result.ref}`);
+  const retry = startPushRetry(context, `the work on ${result.ref}`);
   let from = await fetchTip(synced, result);
   for (let pushed = false; ; pushed = true) {
     if (from !== undefined && (await isAncestor(repository, result.commit, from))) return pushed;
     const to = await commitToPush(synced, result, from);
-    await requireWithinLimits(synced, {
-      place: repository,
-      destination,
-      updates: [{ ref, from, to, forced: false }],
-      distrust: !own,
-    });
-    if (destination === repository.top) {
+    const request = { repository, remote: destination, updates: [{ ref, from, to, forced: false }] };
+    if (url === repository.top) {
+      await checkLimits(request);
       const obstacle = await advanceBranch(repository, { branch: result.ref, commit: to });
       if (obstacle === undefined) return true;
       throw stop("BRANCH_BLOCKED", `${result.ref} cannot take the work`, {
@@ -59,23 +59,19 @@ async function pushCheckedCommit(synced: SyncedRelay, result: CheckedRef, own: b
         hint: "commit or move aside what is in the way, and run `baton sync` again",
       });
     }
-    // These are the executor's commits, so unlike Baton's own they go through the hooks.
-    const args = [
-      "push",
-      "--quiet",
-      "--no-follow-tags",
-      "--",
-      (result.url === "" && remote?.name) || destination,
-      `${to}:${ref}`,
-    ];
-    const outcome = await tryGit(repository, args, { timeout: transferTimeout(repository) });
-    if (outcome.exitCode !== 0) await race.pause();
+    const rejection = await pushUserCommits(request, checkLimits).then(() => undefined, keepRejection);
+    if (rejection) await retry.pause();
     const before = from;
     from = await fetchTip(synced, result);
-    if (outcome.exitCode === 0) return true;
+    if (rejection === undefined) return true;
     if (from === undefined || !(await isAncestor(repository, result.commit, from)))
-      race.judge(outcome, { before: [before], after: [from] });
+      retry.judge(rejection, { before: [before], after: [from] });
   }
+}
+
+function keepRejection(error: unknown): ProgramResult {
+  if (error instanceof PushRefusedError) return error.result;
+  throw error;
 }
 
 async function fetchTip(synced: SyncedRelay, result: CheckedRef): Promise<string | undefined> {
@@ -92,7 +88,7 @@ async function fetchTip(synced: SyncedRelay, result: CheckedRef): Promise<string
   return tip;
 }
 
-/** The handed branch has at least the claim's commit by now, so the work is merged into it. Any other ref only moves forward. */
+/** The claim's commit has reached the handed branch by now, so the work is merged there. Other refs only fast-forward. */
 async function commitToPush(synced: SyncedRelay, result: CheckedRef, tip: string | undefined): Promise<string> {
   const { repository } = synced.ledger;
   const { commit, ref } = result;

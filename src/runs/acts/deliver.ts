@@ -2,89 +2,105 @@
 
 import { commitTree } from "../../git/commit.ts";
 import { changesBetween, hasCommit, isAncestor, mergeBase, resolve } from "../../git/objects.ts";
-import { type Remote, requireNetwork, tipRef, transferTimeout } from "../../git/remote/remote.ts";
-import { git, gitErrorLines, tryGit } from "../../git/run.ts";
+import type { LimitsCheck } from "../../git/remote/push-work.ts";
+import { pushUserCommits } from "../../git/remote/push-work.ts";
+import { type Remote, requireNetwork, tipRef } from "../../git/remote/remote.ts";
+import { git } from "../../git/run.ts";
 import { findHazards } from "../../ledger/snapshot/screen.ts";
 import { type HeldSnapshot, heldSnapshotsError, sendSnapshots } from "../../ledger/snapshot/send.ts";
 import { localSnapshots } from "../../ledger/snapshot/snapshot.ts";
 import { pushLedger, withRemoteLock } from "../../ledger/sync/exchange.ts";
-import { BatonError, hasCode, isKind } from "../../system/error.ts";
+import { type BatonError, hasCode, isKind, stop } from "../../system/error.ts";
 import type { RunLog } from "../log.ts";
 import { lastStepCommit } from "../state.ts";
 import { unfinishedSnapshot } from "../worktree/restore.ts";
 
 export interface RunDelivery {
+  /** The snapshots that were pushed. */
   snapshots: string[];
+  /** The snapshots and commits that stayed here because they may hold a secret. */
   held: HeldSnapshot[];
-  /** The first part that the remote would not take. */
-  refusal?: BatonError | undefined;
+  /** Whether a likely secret or a claim's limits kept the branch here. */
+  isBranchHeld: boolean;
+  /** Why the remote still lacks part of the run. */
+  failures: BatonError[];
 }
 
-/** With `latest`, the snapshots of earlier attempts are left for a later delivery. */
+export interface RunDeliveryOptions {
+  checkLimits: LimitsCheck;
+  /** The ids given to `--allow-snapshot`. */
+  allow: readonly string[];
+  /** Leave the snapshots of earlier attempts for a later delivery. */
+  latestOnly: boolean;
+}
+
 export async function deliverRun(
   log: RunLog,
-  { allow, latest }: { allow: readonly string[]; latest: boolean },
+  { checkLimits, allow, latestOnly }: RunDeliveryOptions,
 ): Promise<RunDelivery> {
   const { ledger, run } = log;
   const { repository, remote } = ledger;
-  if (remote === undefined) return { snapshots: [], held: [] };
+  if (remote === undefined) return { snapshots: [], held: [], isBranchHeld: false, failures: [] };
   requireNetwork(repository, remote.url);
-  // Each part is worth having without the others, and a host may refuse just one kind of ref.
-  const refusals: BatonError[] = [];
-  function unlessRefused(error: unknown): undefined {
-    if (!hasCode(error, "PUSH_REFUSED")) throw error;
-    refusals.push(error);
+  // Each part is worth having without the others, and a host or a limit may refuse just one kind of ref.
+  let refusal: BatonError | undefined;
+  let limit: BatonError | undefined;
+  function noteFailure(error: unknown): undefined {
+    if (hasCode(error, "PUSH_REFUSED")) refusal ??= error;
+    else if (isKind(error, "stop")) limit = error;
+    else throw error;
   }
-  await withRemoteLock(ledger, pushLedger).catch(unlessRefused);
-  const boundary = lastStepCommit(run);
-  const isAllowed = allow.some((prefix) => boundary.startsWith(prefix));
-  const heldBranch = await pushBranch(log, remote, isAllowed).catch(unlessRefused);
-  const own = new Set([
+  await withRemoteLock(ledger, pushLedger).catch(noteFailure);
+  const allowedSnapshots = allow.filter((prefix) => !lastStepCommit(run).startsWith(prefix));
+  const allowSecrets = allowedSnapshots.length < allow.length;
+  const heldCommit = await pushBranch(log, remote, { checkLimits, allowSecrets }).catch(noteFailure);
+  const wanted = new Set([
     unfinishedSnapshot(run),
-    ...(latest ? [] : run.attempts.map(({ event }) => event.payload.snapshot)),
+    ...(latestOnly ? [] : run.attempts.map(({ event }) => event.payload.snapshot)),
   ]);
-  const only = (await localSnapshots(ledger)).filter((commit) => own.has(commit));
-  const sent = await sendSnapshots(ledger, {
-    allow: allow.filter((prefix) => !boundary.startsWith(prefix)),
-    only,
-  }).catch(unlessRefused);
-  return { snapshots: sent?.snapshots ?? [], held: [heldBranch ?? [], sent?.held ?? []].flat(), refusal: refusals[0] };
+  const only = (await localSnapshots(ledger)).filter((commit) => wanted.has(commit));
+  const sent = await sendSnapshots(ledger, { allow: allowedSnapshots, only }).catch(noteFailure);
+  const held = [heldCommit ?? [], sent?.held ?? []].flat();
+  const failures = [refusal, limit, heldSnapshotsError(held, {}, `baton run deliver ${run.id}`)].flatMap(
+    (each) => each ?? [],
+  );
+  return { snapshots: sent?.snapshots ?? [], held, isBranchHeld: Boolean(heldCommit ?? limit), failures };
 }
 
-/** The run goes on whatever the remote does. Returns whether the remote now has all that another clone needs. */
-export async function deliverIfPossible(log: RunLog): Promise<boolean> {
+/** Only warns of a failure, so that the run goes on. Returns whether the remote has all that another clone needs. */
+export async function deliverIfPossible(log: RunLog, checkLimits: LimitsCheck): Promise<boolean> {
   const { ledger, run } = log;
   const { progress, settings } = ledger.context;
   if (ledger.remote === undefined || settings.offline) return false;
-  try {
-    const delivery = await deliverRun(log, { allow: [], latest: true });
-    if (delivery.refusal) throw delivery.refusal;
-    const held = heldSnapshotsError(delivery.held, {}, `baton run deliver ${run.id}`);
-    if (held) progress.warn(`${held.message}; ${held.hint}`);
-    return held === undefined;
-  } catch (error) {
+  const { failures } = await deliverRun(log, { checkLimits, allow: [], latestOnly: true }).catch((error: unknown) => {
     if (!isKind(error, "unreachable")) throw error;
-    progress.warn(`${error.message}; the run's record is only here until \`baton run deliver ${run.id}\``);
-    return false;
-  }
+    return { failures: [error] };
+  });
+  const later = `the run's record is only here until \`baton run deliver ${run.id}\``;
+  for (const { kind, message, hint } of failures) progress.warn(`${message}; ${kind === "stop" ? hint : later}`);
+  return failures.length === 0;
 }
 
-/** Only finished steps are pushed, so the remote's branch never has to go back. The user's hooks judge this push. */
-async function pushBranch(log: RunLog, remote: Remote, isAllowed: boolean): Promise<HeldSnapshot | undefined> {
-  const {
-    ledger: { repository },
-    run,
-  } = log;
-  const commit = lastStepCommit(run);
-  const tracking = tipRef(remote, run.branch);
+/** Pushes only finished steps, so the remote's branch never needs force. Returns a commit that it held back. */
+async function pushBranch(
+  log: RunLog,
+  remote: Remote,
+  { checkLimits, allowSecrets }: { checkLimits: LimitsCheck; allowSecrets: boolean },
+): Promise<HeldSnapshot | undefined> {
+  const { repository } = log.ledger;
+  const commit = lastStepCommit(log.run);
+  const tracking = tipRef(remote, log.run.branch);
   if (!(await hasCommit(repository, commit)) || (await isAncestor(repository, commit, tracking))) return undefined;
-  const files = isAllowed ? [] : await findHazards(repository, commit, [`--remotes=${remote.name}`]);
+  const files = allowSecrets ? [] : await findHazards(repository, commit, [`--remotes=${remote.name}`]);
   if (files.length > 0) return { snapshot: commit, files };
-  await pushToBranch(log, remote, await commitToPush(log, await resolve(repository, tracking)));
+  await pushToRunBranch(log, remote, {
+    checkLimits,
+    commit: await commitToPush(log, await resolve(repository, tracking)),
+  });
   return undefined;
 }
 
-/** The remote's branch may have commits that change no file, which opened its pull request. */
+/** The remote's branch may have an empty commit, which opened its pull request. The last step is merged with that. */
 async function commitToPush({ ledger: { repository }, run }: RunLog, published: string | undefined): Promise<string> {
   const commit = lastStepCommit(run);
   const base = published && (await mergeBase(repository, commit, published));
@@ -96,26 +112,27 @@ async function commitToPush({ ledger: { repository }, run }: RunLog, published: 
   });
 }
 
-/** A pull request needs a commit, and a run that is stuck at its first step has none. */
-export async function pushEmptyCommit(log: RunLog, remote: Remote): Promise<void> {
-  const parent = lastStepCommit(log.run);
-  const message = `Ask for a decision on ${log.run.id}`;
-  await pushToBranch(
-    log,
-    remote,
-    await commitTree(log.ledger.repository, `${parent}^{tree}`, { parents: [parent], message }),
+export async function pushToRunBranch(
+  { ledger: { repository }, run }: RunLog,
+  remote: Remote,
+  { commit, checkLimits }: { commit: string; checkLimits: LimitsCheck },
+): Promise<void> {
+  const tracking = tipRef(remote, run.branch);
+  const update = {
+    ref: `refs/heads/${run.branch}`,
+    from: await resolve(repository, tracking),
+    to: commit,
+    forced: false,
+  };
+  const again = `run \`baton run deliver ${run.id}\``;
+  await pushUserCommits({ repository, remote, updates: [update] }, checkLimits, `and ${again}`).catch(
+    (error: unknown) => {
+      if (!isKind(error, "stop")) throw error;
+      throw stop(error.code, `the run's branch stays here: ${error.message}`, {
+        ...error,
+        hint: `${error.hint}, and then ${again}`,
+      });
+    },
   );
-}
-
-async function pushToBranch({ ledger: { repository }, run }: RunLog, remote: Remote, commit: string): Promise<void> {
-  const args = ["push", "--quiet", "--no-follow-tags", "--", remote.name, `${commit}:refs/heads/${run.branch}`];
-  const outcome = await tryGit(repository, args, { timeout: transferTimeout(repository) });
-  if (outcome.exitCode !== 0) {
-    throw new BatonError("PUSH_REFUSED", `the remote did not take ${run.branch}`, {
-      kind: "unreachable",
-      details: gitErrorLines(outcome),
-      hint: `put right what git reports, and run \`baton run deliver ${run.id}\``,
-    });
-  }
-  await git(repository, ["update-ref", tipRef(remote, run.branch), commit]);
+  await git(repository, ["update-ref", tracking, commit]);
 }

@@ -1,17 +1,21 @@
-// The decision request as a draft pull request, beside the diff and at an address that lasts.
+// Publishing a run's document as a draft pull request, where it sits beside the diff.
 
 import { forgeOfRemote } from "../../forge/forge.ts";
+import { commitTree } from "../../git/commit.ts";
 import { isLocalPath } from "../../git/names.ts";
+import type { LimitsCheck } from "../../git/remote/push-work.ts";
 import { knownDefaultBranch } from "../../ledger/trust-branch.ts";
 import { hasCode } from "../../system/error.ts";
 import { oneLine, truncate } from "../../system/text.ts";
 import type { RunLog } from "../log.ts";
-import { pushEmptyCommit } from "./deliver.ts";
+import { lastStepCommit } from "../state.ts";
+import { pushToRunBranch } from "./deliver.ts";
 
 /** Undefined where the remote is on no forge that this machine has a token for. */
 export async function upsertPullRequest(
   log: RunLog,
   document: string,
+  checkLimits: LimitsCheck,
 ): Promise<{ url: string; created: boolean } | undefined> {
   const { ledger, run } = log;
   const { remote, context } = ledger;
@@ -25,19 +29,19 @@ export async function upsertPullRequest(
   const body = document
     .replace(/(?<![\w`])@(?=\w)/g, "@\u200b")
     .replace(/\b((?:close|fixe?|resolve)[sd]?:? +\S*#)(?=\d)/gi, "$1\u200b");
-  const draft = {
-    owner,
-    repo,
-    head: run.branch,
-    base,
-    title: oneLine(`${run.id}: ${run.plan.title}`),
-    body: truncate(body, forge.limit),
-  };
+  const title = oneLine(`${run.id}: ${run.plan.title}`);
+  const draft = { owner, repo, head: run.branch, base, title, body: truncate(body, forge.limit) };
   try {
     return await forge.upsertDraft(draft);
   } catch (error) {
     if (!hasCode(error, "NO_COMMITS")) throw error;
-    await pushEmptyCommit(log, remote);
+    // A pull request needs a commit, and a run that is stuck at its first step has none.
+    const parent = lastStepCommit(run);
+    const commit = await commitTree(ledger.repository, `${parent}^{tree}`, {
+      parents: [parent],
+      message: `Ask for a decision on ${run.id}`,
+    });
+    await pushToRunBranch(log, remote, { commit, checkLimits });
     return forge.upsertDraft(draft);
   }
 }

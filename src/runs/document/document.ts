@@ -3,11 +3,13 @@ import runText from "../../../templates/run.md" with { type: "text" };
 import { shortId } from "../../git/names.ts";
 import { shortActor } from "../../identity/actor-id.ts";
 import { checkSignatures, type Trust } from "../../identity/trust.ts";
+import { knownTrust } from "../../ledger/trust-branch.ts";
 import { code, inline, listItem } from "../../markdown/blocks.ts";
 import { escapeHeadings } from "../../markdown/sections.ts";
 import { fillTemplate } from "../../system/template.ts";
 import { plural } from "../../system/text.ts";
 import { formatSpan } from "../../system/time.ts";
+import type { RunLog } from "../log.ts";
 import { budgetSpent, renewedBudget } from "../policy.ts";
 import {
   type Attempt,
@@ -22,6 +24,7 @@ import {
 import { attemptedValues } from "./attempts.ts";
 import { countWords, formatCount, Shortener, stepRanges } from "./brevity.ts";
 import type { RunDrift } from "./drift.ts";
+import { measureRunDrift } from "./drift.ts";
 
 export interface RunPageOptions {
   drift: RunDrift;
@@ -37,6 +40,12 @@ const SHORT_LIST = { items: 4, words: 8 };
 const MAX_WORDS = 480;
 const SCALES = [1, 0.7, 0.5, 0.3];
 
+/** The document as of now. It asks the remote whether other clones can get the uncertified snapshot. */
+export async function loadRunDocument(log: RunLog, { full = false } = {}): Promise<string> {
+  const [drift, { trust }] = await Promise.all([measureRunDrift(log, { mayAsk: true }), knownTrust(log.ledger)]);
+  return runDocument(log.run, { drift, trust, full, top: log.ledger.repository.top });
+}
+
 export function runDocument(run: Run, telling: RunPageOptions): string {
   let document = "";
   for (const scale of telling.full ? [Number.POSITIVE_INFINITY] : SCALES) {
@@ -47,7 +56,7 @@ export function runDocument(run: Run, telling: RunPageOptions): string {
   return document;
 }
 
-function fillPage(run: Run, { drift: expiry, trust, top }: RunPageOptions, cut: Shortener): string {
+function fillPage(run: Run, { drift, trust, top }: RunPageOptions, cut: Shortener): string {
   const { id, plan, stop } = run;
   const state = runState(run);
   const values = {
@@ -58,18 +67,18 @@ function fillPage(run: Run, { drift: expiry, trust, top }: RunPageOptions, cut: 
     title: inline(cut.text(plan.title, 12)).replaceAll("*", "\\*"),
     attempt: run.attempts.length,
     boundary: shortId(lastStepCommit(run)),
-    moved: expiry.base && {
-      base: code(expiry.base.branch),
-      commits: plural(expiry.base.commits, "commit"),
-      commit: shortId(expiry.base.commit),
+    moved: drift.base && {
+      base: code(drift.base.branch),
+      commits: plural(drift.base.commits, "commit"),
+      commit: shortId(drift.base.commit),
       overlap: cut.list(
-        expiry.base.overlap.map((path) => code(cut.text(path, 8))),
+        drift.base.overlap.map((path) => code(cut.text(path, 8))),
         SHORT_LIST,
       ),
     },
-    branchMoved: expiry.branch && shortId(expiry.branch),
+    branchMoved: drift.branch && shortId(drift.branch),
     decision: stop && decisionValues(run, stop, { trust, cut }),
-    tree: { ...treeValues(run, cut), isShared: expiry.isShared === true, isUnsent: expiry.isShared === false },
+    tree: { ...treeValues(run, cut), isShared: drift.isShared === true, isUnsent: drift.isShared === false },
     earlier: earlierValues(run, cut),
     attempted: attemptedValues(run, cut),
     risks: riskValues(run, cut),

@@ -6,6 +6,7 @@ import { openLedger } from "../../../ledger/ledger.ts";
 import { readAll } from "../../../ledger/read.ts";
 import { currentTrust } from "../../../ledger/trust-branch.ts";
 import { BatonError } from "../../../system/error.ts";
+import { findByPrefix } from "../../../system/ids.ts";
 import { columns, oneLine, plural } from "../../../system/text.ts";
 import { trustCommitCommands } from "../../../tasks/trust.ts";
 import { command, flag, operand, options } from "../../args/command.ts";
@@ -33,7 +34,9 @@ export default command({
     const ledger = await openLedger(context);
     const { branch, trust } = await currentTrust(ledger, args["trust-branch"]);
     const signed = (await readAll(ledger)).filter((entry) => verifiedSigners(entry).includes(did));
-    const [kept, dropped] = [args.keep, args.drop].map((prefixes) => prefixes.map((prefix) => oneOf(signed, prefix)));
+    const [kept, dropped] = [args.keep, args.drop].map((prefixes) =>
+      prefixes.map((prefix) => findSignedEvent(signed, prefix)),
+    );
     // Revoking again must not bless what the key has signed since.
     const good = signed.filter(({ id }) => trust.signers.revoked?.[did]?.keep.includes(id) ?? true);
     const chosen = kept?.length ? kept : good.filter((entry) => !dropped?.includes(entry));
@@ -64,12 +67,9 @@ export default command({
   },
 });
 
-function oneOf(signed: readonly StoredEvent[], prefix: string): StoredEvent {
-  const [entry, another] = signed.filter(({ id }) => id.startsWith(prefix.toLowerCase()));
-  if (entry !== undefined && another === undefined) return entry;
-  throw new BatonError("NOT_FOUND", `${entry ? "more than one" : "no"} event of that key begins with ${prefix}`, {
-    hint: "without --keep and --drop, the command lists them all",
-  });
+function findSignedEvent(signed: readonly StoredEvent[], prefix: string): StoredEvent {
+  const hint = "without --keep and --drop, the command lists the events that the key signed";
+  return findByPrefix(signed, prefix, { noun: "signed event", hint, code: "NOT_FOUND" });
 }
 
 function dropFlags(signed: readonly StoredEvent[], keep: readonly string[]): string {

@@ -6,6 +6,7 @@ import { fetchIfReachable } from "../../../ledger/sync/exchange.ts";
 import { makeAttempt } from "../../../runs/acts/attempt.ts";
 import { deliverIfPossible } from "../../../runs/acts/deliver.ts";
 import { changedVsPrevious, failingAfter } from "../../../runs/document/attempts.ts";
+import { loadRunDocument } from "../../../runs/document/document.ts";
 import { withRunLock } from "../../../runs/log.ts";
 import { parseAmount } from "../../../runs/plan.ts";
 import { currentStep, runState } from "../../../runs/state.ts";
@@ -13,9 +14,11 @@ import { attemptView } from "../../../runs/view.ts";
 import { realPath, slashPath } from "../../../system/disk/files.ts";
 import { BatonError, stop } from "../../../system/error.ts";
 import { oneLine } from "../../../system/text.ts";
+import { runActor } from "../../../tasks/run-actor.ts";
+import { checkRunLimits } from "../../../tasks/run-limits.ts";
 import { command, option, orStdin, requiredOption } from "../../args/command.ts";
 import { readTextOrStdin } from "../../args/long-text.ts";
-import { loadRunDocument, RUN, runActor } from "../../args/run.ts";
+import { RUN } from "../../args/run.ts";
 import { filePath, nonBlank } from "../../args/values.ts";
 
 const tokens = v.pipe(v.string(), v.transform(parseAmount), v.number("is not a whole number"));
@@ -44,7 +47,7 @@ export default command({
       const { run } = log;
       if (!isReachable && ledger.remote && !ledger.context.settings.offline)
         context.progress.warn(`the run's record is only here until \`baton run deliver ${run.id}\``);
-      const deliver = async (): Promise<boolean> => isReachable && deliverIfPossible(log);
+      const deliver = async (): Promise<boolean> => isReachable && deliverIfPossible(log, checkRunLimits);
       const { verdict, attempt: made } = await makeAttempt(log, {
         ...args,
         approach,

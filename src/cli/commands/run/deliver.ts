@@ -1,13 +1,13 @@
 import { openLedger } from "../../../ledger/ledger.ts";
-import { heldSnapshotsError } from "../../../ledger/snapshot/send.ts";
 import { deliverRun } from "../../../runs/acts/deliver.ts";
 import { upsertPullRequest } from "../../../runs/acts/pull-request.ts";
+import { loadRunDocument } from "../../../runs/document/document.ts";
 import { refreshRun } from "../../../runs/log.ts";
-import { lastStepCommit } from "../../../runs/state.ts";
 import { isKind } from "../../../system/error.ts";
 import { combineErrors } from "../../../tasks/combine-errors.ts";
+import { checkRunLimits } from "../../../tasks/run-limits.ts";
 import { command } from "../../args/command.ts";
-import { loadRunDocument, RUN } from "../../args/run.ts";
+import { RUN } from "../../args/run.ts";
 import { ALLOW_SNAPSHOT } from "../../args/snapshot.ts";
 
 export default command({
@@ -20,22 +20,17 @@ export default command({
   async run(args, context) {
     const log = await refreshRun(await openLedger(context), args.run);
     const { id, branch } = log.run;
-    const { refusal, ...delivery } = await deliverRun(log, { allow: args["allow-snapshot"], latest: false });
-    const failures = [refusal ?? [], heldSnapshotsError(delivery.held, {}, `baton run deliver ${id}`) ?? []].flat();
+    const options = { checkLimits: checkRunLimits, allow: args["allow-snapshot"], latestOnly: false };
+    const { failures, isBranchHeld, ...delivery } = await deliverRun(log, options);
     // A sandbox that may push only the branch can still put its question to a person this way.
-    const draft = delivery.held.some(({ snapshot }) => snapshot === lastStepCommit(log.run))
+    const draft = isBranchHeld
       ? undefined
-      : await upsertPullRequest(log, await loadRunDocument(log)).catch((error: unknown) => {
-          if (!isKind(error, "unreachable")) throw error;
+      : await upsertPullRequest(log, await loadRunDocument(log), checkRunLimits).catch((error: unknown) => {
+          if (!isKind(error, "unreachable", "stop")) throw error;
           failures.push(error);
         });
-    const delivered = {
-      run: id,
-      branch,
-      remote: log.ledger.remote?.name ?? null,
-      ...delivery,
-      pull_request: draft ?? null,
-    };
+    const remote = log.ledger.remote?.name ?? null;
+    const delivered = { run: id, branch, remote, ...delivery, pull_request: draft ?? null };
     return { delivered, failure: combineErrors(failures, delivered) };
   },
   render: ({ delivered: { run, branch, remote, pull_request }, failure }) =>

@@ -4,8 +4,10 @@ import { deliverIfPossible } from "../../../runs/acts/deliver.ts";
 import { stepPrompt } from "../../../runs/document/prompt.ts";
 import { withRefreshedRun } from "../../../runs/log.ts";
 import { runSummary } from "../../../runs/view.ts";
+import { runActor } from "../../../tasks/run-actor.ts";
+import { checkRunLimits } from "../../../tasks/run-limits.ts";
 import { command, flag } from "../../args/command.ts";
-import { RUN, runActor } from "../../args/run.ts";
+import { RUN } from "../../args/run.ts";
 
 export default command({
   meta: { description: "Go on with a run whose question has been answered, in any clone" },
@@ -21,7 +23,7 @@ export default command({
         run: log.run.id,
         ...runSummary(log.run),
         restored,
-        delivered: await deliverIfPossible(log),
+        delivered: await deliverIfPossible(log, checkRunLimits),
         prompt: stepPrompt(log.run, ledger.repository.top),
       };
     });

@@ -1,9 +1,10 @@
 import { openLedger } from "../../../ledger/ledger.ts";
 import { pushIfReachable } from "../../../ledger/sync/exchange.ts";
 import { appendRunEvent, openRun } from "../../../runs/log.ts";
+import { runActor } from "../../../tasks/run-actor.ts";
 import { command } from "../../args/command.ts";
 import { readText, TEXT_ARGS } from "../../args/long-text.ts";
-import { RUN, runActor } from "../../args/run.ts";
+import { RUN } from "../../args/run.ts";
 
 export default command({
   meta: { description: "Record an unresolved risk" },

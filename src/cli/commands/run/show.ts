@@ -1,10 +1,10 @@
 import { openLedger } from "../../../ledger/ledger.ts";
-
+import { loadRunDocument } from "../../../runs/document/document.ts";
 import { measureRunDrift } from "../../../runs/document/drift.ts";
 import { refreshRun } from "../../../runs/log.ts";
 import { attemptView, runSummary } from "../../../runs/view.ts";
 import { command, flag } from "../../args/command.ts";
-import { loadRunDocument, RUN } from "../../args/run.ts";
+import { RUN } from "../../args/run.ts";
 
 export default command({
   meta: { description: "Print a run's document, and say whether the base branch has moved since" },

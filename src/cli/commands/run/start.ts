@@ -8,6 +8,7 @@ import { readPlan } from "../../../runs/plan.ts";
 import { runSummary } from "../../../runs/view.ts";
 import { isInside, realPath, slashPath } from "../../../system/disk/files.ts";
 import { findBeanAnywhere } from "../../../tasks/find-bean.ts";
+import { checkRunLimits } from "../../../tasks/run-limits.ts";
 import { command, option, orStdin, requiredOption } from "../../args/command.ts";
 import { readFileFlag } from "../../args/long-text.ts";
 import { beanId, filePath } from "../../args/values.ts";
@@ -48,7 +49,7 @@ export default command({
       run: log.run.id,
       ...runSummary(log.run),
       unchecked: unchecked.map(({ id }) => id),
-      delivered: await deliverIfPossible(log),
+      delivered: await deliverIfPossible(log, checkRunLimits),
     };
   },
   render: ({ id }) => id,

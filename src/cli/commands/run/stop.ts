@@ -1,13 +1,16 @@
 import { openLedger } from "../../../ledger/ledger.ts";
 import { deliverIfPossible } from "../../../runs/acts/deliver.ts";
 import { stopRun } from "../../../runs/acts/stop.ts";
+import { loadRunDocument } from "../../../runs/document/document.ts";
 import { DISPOSITIONS } from "../../../runs/events.ts";
 import { withRefreshedRun } from "../../../runs/log.ts";
 import { reasonToStop } from "../../../runs/policy.ts";
 import { readQuestion, refuseAdvice } from "../../../runs/question.ts";
 import { runSummary } from "../../../runs/view.ts";
+import { runActor } from "../../../tasks/run-actor.ts";
+import { checkRunLimits } from "../../../tasks/run-limits.ts";
 import { command, option, options } from "../../args/command.ts";
-import { loadRunDocument, RUN, runActor } from "../../args/run.ts";
+import { RUN } from "../../args/run.ts";
 import { nonBlank, oneOf } from "../../args/values.ts";
 
 export default command({
@@ -42,7 +45,7 @@ export default command({
       return {
         run: run.id,
         ...runSummary(run),
-        delivered: await deliverIfPossible(log),
+        delivered: await deliverIfPossible(log, checkRunLimits),
         document: await loadRunDocument(log),
       };
     });

@@ -1,7 +1,8 @@
-// What the pre-push hook does.
+// The limits on a push that names no bean: one that the pre-push hook sees, or that a run makes.
 import { resolve } from "node:path";
 import { isLocalPath, isObjectId } from "../../../git/names.ts";
 import { isAncestor } from "../../../git/objects.ts";
+import type { PushRequest, RefUpdate } from "../../../git/remote/push-work.ts";
 import { openRepository, type Repository } from "../../../git/repository.ts";
 import type { Context } from "../../../system/context.ts";
 import { type BatonError, isKind, stop } from "../../../system/error.ts";
@@ -10,19 +11,23 @@ import { holdsClaim } from "../../store/holding.ts";
 import { isProvisional } from "../../store/journal.ts";
 import { openRelay, undeliveredError, warnIfStale } from "../../store/open.ts";
 import { findClaimLedger } from "./input-clone.ts";
-import { type RefUpdate, requireWithinLimits } from "./limits.ts";
+import { requireWithinLimits } from "./limits.ts";
 
 /** `lines` are what git gives the hook on stdin. Returns the beans whose limits were applied. */
 export async function checkPushFromHook(
   context: Context,
   { url, lines }: { url: string; lines: string },
 ): Promise<string[]> {
-  const place = await openRepository(context);
-  const updates = await parseUpdates(place, lines);
-  const { ledger, id: tied } = await findClaimLedger(place);
-  if (updates.length === 0) return [];
-  const ids = tied ? [tied] : (await heldRelays(ledger)).map(({ id }) => id);
-  const destination = isLocalPath(url) ? resolve(place.top, url) : url;
+  const repository = await openRepository(context);
+  const remote = { name: url, url: isLocalPath(url) ? resolve(repository.top, url) : url };
+  return requireClaimsAllow({ repository, remote, updates: await parseUpdates(repository, lines) });
+}
+
+/** Applies the limits of the claims that this working tree holds. Returns the bean that allowed the push, if any did. */
+export async function requireClaimsAllow(request: PushRequest): Promise<string[]> {
+  const { ledger, id: linkedId } = await findClaimLedger(request.repository);
+  if (request.updates.length === 0) return [];
+  const ids = linkedId ? [linkedId] : (await heldRelays(ledger)).map(({ id }) => id);
   const refusals: BatonError[] = [];
   for (const id of ids) {
     const synced = await openRelay(ledger, id, { allowStale: true });
@@ -31,15 +36,12 @@ export async function checkPushFromHook(
     try {
       if (isProvisional(synced)) throw undeliveredError(id);
       if (!holdsClaim(ledger.repository, synced.relay)) {
-        throw stop(
-          "NOT_HOLDER",
-          `the claim on ${id} is not held here${tied ? "" : " any more"}: it is ${synced.relay.state}`,
-          {
-            hint: `read \`baton log ${id}\`${tied ? "" : "; if this push is no part of that work, push again"}`,
-          },
-        );
+        const message = `the claim on ${id} is not held here${linkedId ? "" : " any more"}: it is ${synced.relay.state}`;
+        throw stop("NOT_HOLDER", message, {
+          hint: `read \`baton log ${id}\`${linkedId ? "" : "; if this push is no part of that work, push again"}`,
+        });
       }
-      await requireWithinLimits(synced, { place, destination, updates });
+      await requireWithinLimits(synced, request);
       // A tree that holds several claims may push what any one of them allows.
       return [id];
     } catch (error) {
@@ -52,11 +54,12 @@ export async function checkPushFromHook(
 }
 
 function parseUpdates(place: Repository, lines: string): Promise<RefUpdate[]> {
-  const present = (id: string | undefined): string | undefined =>
+  /** Git writes a missing commit as zeros. */
+  const unlessZeros = (id: string | undefined): string | undefined =>
     id && isObjectId(id) && /[^0]/.test(id) ? id : undefined;
   const updates = [...lines.matchAll(/ ([0-9a-f]+) (\S+) ([0-9a-f]+)$/gm)].map(async ([, local, ref = "", remote]) => {
-    const from = present(remote);
-    const to = present(local);
+    const from = unlessZeros(remote);
+    const to = unlessZeros(local);
     // Git does not tell a hook about --force, so a push is forced if it would lose a commit or move a tag.
     const forced =
       from !== undefined && (to === undefined || ref.startsWith("refs/tags/") || !(await isAncestor(place, from, to)));

@@ -1,4 +1,4 @@
-// A clone of an input knows the working tree whose claim it serves.
+// A clone of an input points, in its git config, at the working tree that holds the claim, so it obeys the same limits.
 import { locateGit } from "../../../git/locate.ts";
 import { openRepository, type Repository } from "../../../git/repository.ts";
 import { type GitPlace, git } from "../../../git/run.ts";
@@ -11,7 +11,7 @@ export async function linkToClaim(copy: GitPlace, home: { top: string; id: strin
   await git(copy, ["config", "--local", "baton.bean", home.id]);
 }
 
-/** The ledger that judges this checkout's pushes, and for an input's clone, the bean that it was made for. */
+/** The ledger with the limits for this checkout's pushes, and for an input's clone, the bean that it was made for. */
 export async function findClaimLedger(repository: Repository): Promise<{ ledger: Ledger; id: string | undefined }> {
   const setting = (key: string): string | undefined =>
     repository.gitConfig.findLast((entry) => entry.scope === "local" && entry.key === key)?.value;

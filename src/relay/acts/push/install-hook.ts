@@ -22,28 +22,35 @@ export async function installHook(place: GitPlace): Promise<InstalledHook> {
   const location = locateGit(place.top);
   if (location === undefined) throw new Error(`${place.top} is not a working tree`);
   const common = location.commonDirectory;
-  const own = statePath(location, "hooks");
+  const batonFolder = statePath(location, "hooks");
   const configured = await gitOrUndefined(place, ["config", "--type=path", "core.hooksPath"]);
   if (configured === undefined) return installInFolder(place, join(common, "hooks"));
-  // That folder may be tracked, or serve every repository on the machine. It is left alone, and called from another.
-  const theirs = configured === own ? await gitOrUndefined(place, ["config", "baton.hooksPath"]) : configured;
-  const folder = resolve(place.top, theirs ?? join(common, "hooks"));
-  const call = (name: string): string => shellWord(join(theirs ?? folder, name));
+  // The user's hooks folder may be tracked, or shared by every repository, so Baton's own folder forwards to it.
+  const userFolder =
+    configured === batonFolder ? await gitOrUndefined(place, ["config", "baton.hooksPath"]) : configured;
+  const folder = resolve(place.top, userFolder ?? join(common, "hooks"));
+  const call = (name: string): string => shellWord(join(userFolder ?? folder, name));
   for (const name of new Set([...USUAL_HOOKS, ...namesIn(folder).filter((each) => /^[a-z0-9-]+$/.test(each))])) {
-    writeExecutable(join(own, name), `#!/bin/sh\n${BATON_MARK}\n[ ! -x ${call(name)} ] || exec ${call(name)} "$@"\n`);
+    writeExecutable(
+      join(batonFolder, name),
+      `#!/bin/sh\n${BATON_MARK}\n[ ! -x ${call(name)} ] || exec ${call(name)} "$@"\n`,
+    );
   }
-  writeExecutable(join(own, "pre-push"), prePushScript(place, call("pre-push")));
-  if (theirs !== undefined) await git(place, ["config", "--local", "baton.hooksPath", theirs]);
-  await git(place, ["config", "--local", "core.hooksPath", own]);
-  return { path: join(own, "pre-push"), kept: existsSync(join(folder, "pre-push")) ? join(folder, "pre-push") : null };
+  writeExecutable(join(batonFolder, "pre-push"), prePushScript(place, call("pre-push")));
+  if (userFolder !== undefined) await git(place, ["config", "--local", "baton.hooksPath", userFolder]);
+  await git(place, ["config", "--local", "core.hooksPath", batonFolder]);
+  return {
+    path: join(batonFolder, "pre-push"),
+    kept: existsSync(join(folder, "pre-push")) ? join(folder, "pre-push") : null,
+  };
 }
 
 function installInFolder(place: GitPlace, folder: string): InstalledHook {
   const path = join(folder, "pre-push");
   const earlier = join(folder, RENAMED_USER_HOOK);
-  const isThere = (file: string): boolean => unlessMissing(() => lstatSync(file)) !== undefined;
-  if (isThere(path) && !readIfPresent(path)?.includes(BATON_MARK)) {
-    if (isThere(earlier)) {
+  const exists = (file: string): boolean => unlessMissing(() => lstatSync(file)) !== undefined;
+  if (exists(path) && !readIfPresent(path)?.includes(BATON_MARK)) {
+    if (exists(earlier)) {
       throw new BatonError("EXISTS", `both ${path} and ${earlier} are hooks of your own, and Baton can keep only one`, {
         hint: "join the two in the second, remove the first, and run the command again",
       });
@@ -51,10 +58,10 @@ function installInFolder(place: GitPlace, folder: string): InstalledHook {
     renameSync(path, earlier);
   }
   writeExecutable(path, prePushScript(place, `"$(dirname "$0")/${RENAMED_USER_HOOK}"`));
-  return { path, kept: isThere(earlier) ? earlier : null };
+  return { path, kept: exists(earlier) ? earlier : null };
 }
 
-/** This is a program and no wording, so a repository's own templates never replace it. */
+/** Unlike the other templates, a repository cannot override this one, because it is a program. */
 function prePushScript({ context }: GitPlace, earlier: string): string {
   return hookText
     .replace("{{executable}}", () => shellWord(context.settings.executable))

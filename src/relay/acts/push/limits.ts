@@ -1,10 +1,11 @@
-// Holding a push against the limits. `baton push` and the hook both ask here.
+// Whether one bean's limits allow a push.
 
 import { posix } from "node:path";
 import { filesOfBean, isBeanFile, readCommitted } from "../../../beans/committed.ts";
 import { isClosed } from "../../../beans/file/fields.ts";
 import { fullRef, shortRef } from "../../../git/names.ts";
 import { changesBetween, hasCommit } from "../../../git/objects.ts";
+import type { PushRequest, RefUpdate } from "../../../git/remote/push-work.ts";
 import { type GitPlace, gitList } from "../../../git/run.ts";
 import { type BatonError, stop } from "../../../system/error.ts";
 import { redact } from "../../../system/redact.ts";
@@ -17,67 +18,45 @@ import { askCommand } from "../../rules/owner.ts";
 import type { Relay } from "../../rules/state.ts";
 import type { SyncedRelay } from "../../store/open.ts";
 
-export interface RefUpdate {
-  /** The full name on the remote. */
-  ref: string;
-  /** Undefined for a ref that is new. */
-  from: string | undefined;
-  /** Undefined for a deletion. */
-  to: string | undefined;
-  forced: boolean;
-}
-
-export interface PushRequest {
-  /** The checkout that is pushed from. */
-  place: GitPlace;
-  /** A URL or an absolute path. */
-  destination: string;
-  updates: readonly RefUpdate[];
-  /** For commits from a bundle, which may also have brought the refs that would make them look like someone else's. */
-  distrust?: boolean;
-}
-
-/** Returns what the contract calls the destination: empty for the handed repository. */
+/**
+ * Returns the contract's URL for the destination, which is empty for the handed repository. `fromBundle` says that
+ * the commits came in a bundle, whose remote-tracking refs cannot be trusted to show who made them.
+ */
 export async function requireWithinLimits(
   synced: SyncedRelay,
-  { place, destination, updates, distrust }: PushRequest,
+  { repository, remote, updates }: PushRequest,
+  { fromBundle = false } = {},
 ): Promise<string> {
   const { ledger, id, relay } = synced;
-  const urls = await urlsFor(ledger, relay, destination);
-  const [url = redact(destination).text] = urls;
+  const urls = await urlsFor(ledger, relay, remote.url);
+  const [url = redact(remote.url).text] = urls;
   for (const update of updates) {
     const { ref, to, forced } = update;
     const short = shortRef(ref);
     const target = url === "" ? short : `${url}#${short}`;
-    // A bare ref in a request means the repository whose limits name it, so `#` marks the handed one where they do.
+    // If the limits name this ref in another repository, a request for the bare ref would mean that one.
     const isNamedElsewhere = namedUrls(relay).some(
       (each) => each !== "" && allowsPush(relay.contract, { url: each, ref }),
     );
-    const asked = url === "" && isNamedElsewhere ? `#${short}` : target;
-    const leave = grantsFor(relay, { urls, ref });
+    const requested = url === "" && isNamedElsewhere ? `#${short}` : target;
+    const grants = grantsFor(relay, { urls, ref });
     const refuse = (code: string, message: string, kind: string, details: string[] = []): BatonError =>
       stop(code, message, {
         details,
-        hint: `only the owner, ${nameIn(relay, "owner")}, can allow it; ask with ${askCommand(relay, `${kind}:${asked}`)}`,
+        hint: `only the owner, ${nameIn(relay, "owner")}, can allow it; ask with ${askCommand(relay, `${kind}:${requested}`)}`,
         facts: { id, ref, url, limits: relay.contract.push_to },
       });
-    if ((forced || to === undefined) && !leave.includes("force")) {
-      throw refuse(
-        "NEEDS_EXCEPTION",
-        `${to === undefined ? "deleting" : "forcing"} ${target} needs an exception, and ${id} has none in force`,
-        "force",
-      );
+    if ((forced || to === undefined) && !grants.includes("force")) {
+      const action = to === undefined ? "deleting" : "forcing";
+      throw refuse("NEEDS_EXCEPTION", `${action} ${target} needs an exception, and ${id} has none in force`, "force");
     }
-    if (leave.length === 0 && !urls.some((each) => allowsPush(relay.contract, { url: each, ref }))) {
-      throw refuse(
-        "OUTSIDE_LIMITS",
-        `${target} is outside the limits of ${id}, which allow only ${relay.contract.push_to.join(", ")}`,
-        "push",
-      );
+    if (grants.length === 0 && !urls.some((each) => allowsPush(relay.contract, { url: each, ref }))) {
+      const allowed = relay.contract.push_to.join(", ");
+      throw refuse("OUTSIDE_LIMITS", `${target} is outside the limits of ${id}, which allow only ${allowed}`, "push");
     }
     if (!urls.includes("") || to === undefined) continue;
-    if (ref === fullRef(synced.branch)) await requireBeanIntact(synced, place, to);
-    const paths = await changedPaths(place, { ...update, to });
+    if (ref === fullRef(synced.branch)) await requireBeanIntact(synced, repository, to);
+    const paths = await changedPaths(repository, { ...update, to });
     const trust =
       ref === fullRef(relay.contract.trust_branch ?? "") ? paths.net.filter((path) => path.startsWith(".baton/")) : [];
     if (trust.length > 0) {
@@ -86,17 +65,13 @@ export async function requireWithinLimits(
         facts: { id, ref, paths: trust },
       });
     }
-    const own = posix.basename(relay.assignment.payload.path);
-    const others = (distrust ? paths.net : paths.own).filter(
-      (path) => isBeanFile(relay.assignment.payload, path) && posix.basename(path) !== own,
+    const ownFile = posix.basename(relay.assignment.payload.path);
+    const others = (fromBundle ? paths.net : paths.own).filter(
+      (path) => isBeanFile(relay.assignment.payload, path) && posix.basename(path) !== ownFile,
     );
-    if (others.length > 0 && !leave.includes("push")) {
-      throw refuse(
-        "OTHER_BEAN",
-        `this push creates or edits a bean other than the handed one, so take that out`,
-        "push",
-        others,
-      );
+    if (others.length > 0 && !grants.includes("push")) {
+      const message = "this push creates or edits a bean other than the handed one, so take that out";
+      throw refuse("OTHER_BEAN", message, "push", others);
     }
   }
   return url;
@@ -137,7 +112,7 @@ export function grantsFor(
   });
 }
 
-/** `net` differs from the remote's ref. `own` is the part that unpushed commits made, and a merge did not just bring. */
+/** `net` is every path that the push changes on the ref. `own` leaves out those that only a merge brought in. */
 async function changedPaths(
   place: GitPlace,
   { from, to }: RefUpdate & { to: string },

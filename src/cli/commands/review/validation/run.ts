@@ -1,4 +1,5 @@
-import { measure } from "../../../../review/validation.ts";
+import { describeFailure } from "../../../../checks/run.ts";
+import { checkRevision, validationStatus } from "../../../../review/validation.ts";
 import { shellWord } from "../../../../system/text.ts";
 import { formatTime, parseDuration } from "../../../../system/time.ts";
 import { flag, operands, option, requiredOption } from "../../../args/command.ts";
@@ -15,9 +16,6 @@ import {
 } from "../../../args/review/flags.ts";
 import { recordFact, writerOf } from "../../../args/review/writer.ts";
 import { duration } from "../../../args/values.ts";
-
-/** What a shell exits with when it cannot start the command at all. */
-const NOT_STARTED = [126, 127];
 
 export default reviewCommand({
   meta: { description: "Run a check on the revision, and record its real exit code and output" },
@@ -46,13 +44,10 @@ export default reviewCommand({
         : args.command.map((word) => (word.startsWith("~") ? `''${shellWord(word)}` : shellWord(word))).join(" ");
     const { "check-name": name, fresh, track } = args;
     const started_at = formatTime(context.now());
-    const { exitCode, timedOut, output } = await measure(ledger, revision, {
-      name,
-      command,
-      fresh,
-      timeout: parseDuration(args.timeout ?? "30m") ?? 0,
-    });
-    const status = timedOut || NOT_STARTED.includes(exitCode) ? "errored" : exitCode === 0 ? "passed" : "failed";
+    const timeout = parseDuration(args.timeout ?? "");
+    const result = await checkRevision(ledger, revision, { name, command, fresh, timeout });
+    const { exitCode, timedOut, output } = result;
+    const status = validationStatus(result);
     const times = { started_at, completed_at: formatTime(context.now()) };
     const measured = { fresh, timed_out: timedOut, output };
     const outcome = await recordFact(writer, {
@@ -83,7 +78,7 @@ export default reviewCommand({
         measured: true,
       }),
     });
-    const message = `${name} ${timedOut ? "ran out of time" : `exited ${exitCode}`}, and that is recorded`;
+    const message = `${name} ${describeFailure(result)}, and that is recorded`;
     const failure = {
       code: "CHECK_FAILED",
       kind: "failed",

@@ -1,0 +1,81 @@
+// The one runner of checks. The relay, reviews and runs all take their verdict from here.
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Context } from "../system/context.ts";
+import { readIfPresent, unlessMissing } from "../system/disk/files.ts";
+import { withoutSecrets } from "../system/redact.ts";
+import { excerpt, runShell } from "../system/shell.ts";
+import { decodeText, oneLine, truncate } from "../system/text.ts";
+import type { TestResults } from "./results/read.ts";
+
+export interface CheckOptions {
+  name: string;
+  directory: string;
+  /** Milliseconds. By default, 30 minutes. */
+  timeout: number | undefined;
+  /** The JUnit XML or TAP file that the check writes, relative to `directory`. */
+  resultsFile?: string | undefined;
+  /** The `resultsStamp` of each earlier run of this check. */
+  earlierStamps?: readonly (string | undefined)[];
+}
+
+/** Every text in it is redacted and short enough to store. */
+export interface CheckResult extends TestResults {
+  /** It exited 0 in time, and neither its closing totals nor its results file report a failure. */
+  passed: boolean;
+  exitCode: number;
+  timedOut: boolean;
+  /** Milliseconds. */
+  duration: number;
+  /** The end of stdout and stderr. */
+  output: string;
+  /** The results file's modification time and size, which tell it from a later one. */
+  resultsStamp: string | undefined;
+}
+
+const DEFAULT_TIMEOUT = 30 * 60_000;
+const MAX_BYTES_READ = 32 * 1024 * 1024;
+
+export async function runCheck(context: Context, command: string, options: CheckOptions): Promise<CheckResult> {
+  const { name, directory, timeout = DEFAULT_TIMEOUT, resultsFile, earlierStamps = [] } = options;
+  const path = resultsFile && resolve(directory, resultsFile);
+  const stampBefore = fileStamp(path);
+  const started = performance.now();
+  const ended = await runShell(context, command, { directory, timeout, label: `Check ${name}`, keep: MAX_BYTES_READ });
+  const duration = Math.round(performance.now() - started);
+  const { exitCode, timedOut } = ended;
+
+  const resultsStamp = fileStamp(path);
+  // A check that does not build leaves the previous run's file in place.
+  const isStale = resultsStamp === stampBefore && (exitCode === 0 || earlierStamps.includes(resultsStamp));
+  const bytes = path && resultsStamp && !isStale ? readIfPresent(path) : undefined;
+  if (path && bytes === undefined)
+    context.progress.warn(`the check wrote no results to ${resultsFile}, so its output is read`);
+
+  const { readResults } = await import("./results/read.ts");
+  const { outcome, formats, failing, cause } = readResults({ ...ended, ...(bytes && { results: decodeText(bytes) }) });
+  return {
+    passed: outcome === "passed",
+    outcome,
+    formats,
+    exitCode,
+    timedOut,
+    duration,
+    resultsStamp,
+    failing: failing.map((test) => withoutSecrets(test, context.progress)),
+    ...(cause && { cause: truncate(oneLine(withoutSecrets(cause, context.progress)), 300) }),
+    output: excerpt(context, ended.output),
+  };
+}
+
+/** Why a command failed, to follow its name in a sentence. */
+export function describeFailure({ exitCode, timedOut }: Pick<CheckResult, "exitCode" | "timedOut">): string {
+  if (timedOut) return "ran out of time";
+  return exitCode === 0 ? "exited 0 but reported failing tests" : `exited ${exitCode}`;
+}
+
+/** Undefined for a file that is missing or too large to read. */
+function fileStamp(path: string | undefined): string | undefined {
+  const status = path ? unlessMissing(() => statSync(path, { bigint: true })) : undefined;
+  return status?.isFile() && status.size <= MAX_BYTES_READ ? `${status.mtimeNs}:${status.size}` : undefined;
+}

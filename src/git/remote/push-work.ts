@@ -1,0 +1,72 @@
+// The one place that pushes a user's commits. Unlike Baton's own, they go through the user's hooks.
+import { resolve } from "node:path";
+import { BatonError } from "../../system/error.ts";
+import type { ProgramResult } from "../../system/process.ts";
+import { redact } from "../../system/redact.ts";
+import { isLocalPath, shortRef } from "../names.ts";
+import type { Repository } from "../repository.ts";
+import { gitErrorLines, gitList, tryGit } from "../run.ts";
+import { type Remote, transferTimeout } from "./remote.ts";
+
+export interface RefUpdate {
+  /** The full name on the remote. */
+  ref: string;
+  /** Where the ref was last seen. Undefined for a ref that is new. */
+  from: string | undefined;
+  /** Undefined for a deletion. */
+  to: string | undefined;
+  forced: boolean;
+}
+
+export interface PushRequest {
+  /** The checkout that is pushed from. */
+  repository: Repository;
+  /** Its `name` may also be a URL. */
+  remote: Remote;
+  updates: readonly RefUpdate[];
+}
+
+/** Throws an error of the kind `stop` if a limit forbids the push. */
+export type LimitsCheck<T = unknown> = (request: PushRequest) => Promise<T>;
+
+export class PushRefusedError extends BatonError {
+  readonly result: ProgramResult;
+
+  constructor({ remote, updates }: PushRequest, result: ProgramResult, nextStep: string) {
+    super(
+      "PUSH_REFUSED",
+      `${redact(remote.name).text} did not take ${updates.map(({ ref }) => shortRef(ref)).join(", ")}`,
+      {
+        kind: "unreachable",
+        details: gitErrorLines(result),
+        hint: `put right what git reports, ${nextStep}`,
+      },
+    );
+    this.result = result;
+  }
+}
+
+/** Pushes exactly what `checkLimits` allowed, and returns what that returned. `nextStep` ends a refusal's hint. */
+export async function pushUserCommits<T>(
+  request: PushRequest,
+  checkLimits: LimitsCheck<T>,
+  nextStep = "and run the command again",
+): Promise<T> {
+  const { repository, remote } = request;
+  const checked = await checkLimits(request);
+  const updates = request.updates.filter(({ from, to }) => from !== to);
+  if (updates.length === 0) return checked;
+  // With a lease, a forced update replaces only the commit that the limits check saw.
+  const leases = updates.flatMap(({ ref, from, forced }) => (forced ? `--force-with-lease=${ref}:${from ?? ""}` : []));
+  const refspecs = updates.map(({ ref, to }) => `${to ?? ""}:${ref}`);
+  const args = ["push", "--no-follow-tags", ...leases, "--", remote.name, ...refspecs];
+  const result = await tryGit(repository, args, { timeout: transferTimeout(repository) });
+  if (result.exitCode !== 0) throw new PushRefusedError(request, result, nextStep);
+  return checked;
+}
+
+/** Where a push to the named remote goes, which may differ from where it fetches. Paths are made absolute. */
+export async function pushUrls(repository: Repository, name: string): Promise<string[]> {
+  const urls = await gitList(repository, ["remote", "get-url", "--push", "--all", "--", name]);
+  return urls.map((url) => (isLocalPath(url) ? resolve(repository.top, url) : url));
+}

@@ -1,0 +1,42 @@
+import { describe, expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { claimed, pushFix } from "../kit/team.ts";
+import { planOf } from "../runs/story.ts";
+
+const sample = (name) => readFileSync(join(import.meta.dir, "../runs/samples", name), "utf8");
+
+const FILES = {
+  "failing.txt": sample("pytest/fail.txt"),
+  "quoting.txt": sample("bun/pass.txt").replace("panic: logged\n", () => sample("pytest/fail.txt")),
+};
+
+describe("`ready`, `review validation run` and `run attempt` agree on a check that", () => {
+  test.each([
+    ["exits 0", "true", true],
+    ["exits 1", "false", false],
+    ["exits 0 with failures in its closing totals", "cat failing.txt | tail", false],
+    ["exits 0 with output that no reader knows", "echo '3 failures, FAILED, error: not ok'", true],
+    ["passes, and only quotes another run's failures", "cat quoting.txt", true],
+    ["runs out of time, and then exits 0", "trap 'exit 0' TERM; sleep 60 & wait", false],
+  ])("%s", async (_, check, passes) => {
+    const timeout = check.includes("sleep") ? "1s" : "5m";
+    const { executor, coordinator, id } = await claimed(["--check", `tests=${check}`, "--timeout", timeout], FILES);
+    await pushFix(executor);
+    const ready = await executor.baton("ready", id);
+
+    await executor.ok("review", "capture", "--base", "HEAD^");
+    const validation = ["review", "validation", "run", "--track", "agent:a", "--check-name", "tests"];
+    const inPlace = await executor.baton(...validation, "--timeout", timeout, "--", check);
+    const fresh = await executor.baton(...validation, "--timeout", timeout, "--fresh", "--", check);
+
+    await coordinator.sh("git add -A; git commit -qm Beans --allow-empty");
+    coordinator.write("plan.yml", planOf({ steps: [{ check, timeout }] }));
+    const run = await coordinator.ok("run", "start", "--plan", "plan.yml", "--as", "codex");
+    const attempt = await coordinator.baton("run", "attempt", run, "--approach", "Change nothing");
+
+    expect([ready, inPlace, fresh, attempt].map(({ code }) => code)).toEqual(Array(4).fill(passes ? 0 : 5));
+    if (check.includes("tail"))
+      for (const { stdout, stderr } of [ready, fresh]) expect(stdout + stderr).toContain("reported failing tests");
+  });
+});
