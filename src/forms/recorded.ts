@@ -24,7 +24,7 @@ export function loadRecordedForms(ledger: Ledger, bean: string): Promise<Recorde
   return loadEvents(ledger, FORM_STREAM, bean);
 }
 
-/** Returns the event's id. A form that is recorded as it stands is not recorded again. */
+/** Returns the event's id. Saving a form again with the same text records nothing. */
 export async function recordForm(
   ledger: Ledger,
   by: { bean: string; actor: string },

@@ -1,4 +1,4 @@
-// Getting the commit that a handoff stands on, and saying what has become of its branch on the remote.
+// Fetching the commit that a handoff was written at, and finding what has become of its branch on the remote.
 
 import { shortId } from "../git/names.ts";
 import { isAncestor, mergeBase, resolve, resolveAll } from "../git/objects.ts";
@@ -20,14 +20,14 @@ export interface CheckoutState {
   online: boolean;
 }
 
-/** What to land on. Undefined where the handoff had nothing but a pushed commit, and that and its branch are gone. */
+/** The trees to restore. Undefined if the handoff has no snapshot, and the remote has lost its commit and branch. */
 export async function fetchHandoffTrees(
   ledger: Ledger,
   message: HandoffMessage,
-  situation: CheckoutState,
+  checkout: CheckoutState,
 ): Promise<StoredSnapshot | undefined> {
   const { repository, remote, context } = ledger;
-  const { now, branch, online } = situation;
+  const { now, branch, online } = checkout;
   const { head, handoff } = message.payload;
   const checkpoint = handoff.state?.checkpoint;
   const snapshot =
@@ -52,11 +52,11 @@ export async function fetchHandoffTrees(
   });
 }
 
-/** How the remote's branch now stands to `landed`, the commit that was resumed at, where that is worth a warning. */
+/** A warning if the remote's branch has moved away from `resumedAt`, or was rewritten or deleted. */
 export async function branchWarning(
   ledger: Ledger,
   { payload: { head, published } }: HandoffMessage,
-  { branch, online, landed }: Omit<CheckoutState, "now"> & { landed: string },
+  { branch, online, resumedAt }: Omit<CheckoutState, "now"> & { resumedAt: string },
 ): Promise<string | undefined> {
   const { repository, remote } = ledger;
   if (remote === undefined || branch === undefined) return undefined;
@@ -65,18 +65,18 @@ export async function branchWarning(
     if (!online || published === undefined) return undefined;
     const main = await knownDefaultBranch(ledger);
     const isMerged = main !== undefined && (await isAncestor(repository, published, tipRef(remote, main)));
-    const fate = isMerged ? `merged into ${main} and deleted` : "deleted, perhaps after a squash merge,";
-    return `${branch} was ${fate} on the remote since the handoff; it is here at ${shortId(landed)}, without what came after`;
+    const what = isMerged ? `merged into ${main} and deleted` : "deleted, perhaps after a squash merge,";
+    return `${branch} was ${what} on the remote since the handoff; it is here at ${shortId(resumedAt)}, without what came after`;
   }
   const isRewritten = online && published !== undefined && !(await isAncestor(repository, published, tip));
   const rewritten = `${branch} was rewritten on the remote since the handoff`;
-  if (isRewritten && head !== undefined && !(await isAncestor(repository, head, landed)))
+  if (isRewritten && head !== undefined && !(await isAncestor(repository, head, resumedAt)))
     return `${rewritten}, so this is the branch as it is now, and not the handoff's ${shortId(head)}`;
-  if (await isAncestor(repository, tip, landed)) return undefined;
-  if (await isAncestor(repository, landed, tip))
+  if (await isAncestor(repository, tip, resumedAt)) return undefined;
+  if (await isAncestor(repository, resumedAt, tip))
     return `${branch} has moved on the remote since the handoff; \`git pull\` brings that`;
   const onto = shellWord(`${remote.name}/${branch}`);
-  const base = isRewritten ? await mergeBase(repository, published, landed) : undefined;
+  const base = isRewritten ? await mergeBase(repository, published, resumedAt) : undefined;
   return base === undefined
     ? `${branch} here and on the remote have diverged; \`git rebase --autostash ${onto}\` moves this work onto the remote's`
     : `${rewritten}; \`git rebase --autostash --onto ${onto} ${shortId(base)}\` moves this work onto it`;
@@ -91,12 +91,12 @@ async function rewrittenTip(
   if (branch === undefined || head === undefined || published === undefined) return undefined;
   const [local, tip] = await resolveAll(repository, [`refs/heads/${branch}`, tipRef(remote, branch)]);
   if (tip === undefined) return undefined;
-  for (const kept of [head, published]) if (await isAncestor(repository, kept, tip)) return undefined;
+  for (const commit of [head, published]) if (await isAncestor(repository, commit, tip)) return undefined;
   if (local === undefined) return tip;
-  const isOnOld =
+  const isOnOldHistory =
     (await isAncestor(repository, head, local)) ||
     ((await isAncestor(repository, local, head)) && !(await isAncestor(repository, local, tip)));
-  return isOnOld ? undefined : tip;
+  return isOnOldHistory ? undefined : tip;
 }
 
 /** A shallow clone cannot tell a branch that has gone on from one that has diverged, until their histories meet. */
@@ -106,7 +106,7 @@ async function deepenTo(ledger: Ledger, head: string, branch: string | undefined
   const [local, published] = await resolveAll(repository, [`refs/heads/${branch}`, tipRef(remote, branch)]);
   const source = published === undefined ? await knownDefaultBranch(ledger) : branch;
   const tips = [local, published].filter((tip) => tip !== undefined);
-  const haveMet = async (): Promise<boolean> =>
+  const haveMergeBase = async (): Promise<boolean> =>
     !(await Promise.all(tips.map((tip) => mergeBase(repository, head, tip)))).includes(undefined);
-  if (source !== undefined) await deepenUntil(repository, { remote, branch: source }, haveMet);
+  if (source !== undefined) await deepenUntil(repository, { remote, branch: source }, haveMergeBase);
 }

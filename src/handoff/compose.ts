@@ -1,4 +1,4 @@
-// From what was given, and what the record already holds, to one payload with no secret and nothing empty in it.
+// Builds a handoff's payload from the user's input and the bean, with secrets and empty fields removed.
 import type { Outline } from "../beans/outline.ts";
 import type { Progress } from "../system/context.ts";
 import { usageError } from "../system/error.ts";
@@ -27,7 +27,7 @@ export interface ComposedHandoff {
 
 const LIST_NAMES = ["acceptance_criteria", "do_not_touch", "out_of_scope", "references", "suggested_skills"] as const;
 
-/** `ids` are those of the store's beans, whole and short. */
+/** `ids` are the store's bean ids, in full and without their prefix. A slug may not contain one. */
 export function composeHandoff(
   request: HandoffRequest,
   { progress, ids }: { progress: Progress; ids: readonly string[] },
@@ -73,7 +73,7 @@ export function outlineFields({ acceptance, verify, constraints, outOfScope }: O
   };
 }
 
-/** What must not change outlasts a task. What would finish it holds only while the task is the same. */
+/** The limits of an earlier handoff always carry over. Its acceptance criteria do only if the task is the same. */
 export function inheritedFields(earlier: HandoffPayload | undefined, sentence: string): HandoffFields {
   if (earlier === undefined || earlier.task.one_sentence === sentence) return earlier ?? {};
   return { do_not_touch: earlier.do_not_touch, out_of_scope: earlier.out_of_scope, references: earlier.references };
@@ -84,12 +84,12 @@ function cleanText(text: string | undefined, progress: Progress): string | undef
 }
 
 function parseSlug(
-  written: string | undefined,
+  input: string | undefined,
   { progress, ids }: { progress: Progress; ids: readonly string[] },
 ): string | undefined {
-  const cleaned = cleanText(written, progress);
+  const cleaned = cleanText(input, progress);
   if (cleaned === undefined) return undefined;
-  // What is left of a slug that held a secret is not worth keeping.
+  // A slug that held a secret is dropped, and one is made from the sentence.
   if (cleaned.includes("[redacted]")) return undefined;
   const words = slugWords(cleaned, ids);
   const given = cleaned.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];

@@ -1,4 +1,4 @@
-// The handoff as people read it: one text for the file and for the bean's comment.
+// A handoff as markdown, for its file and for `show`.
 import { closeSync, fchmodSync, lstatSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import handoffText from "../../templates/handoff.md" with { type: "text" };
@@ -27,7 +27,7 @@ export function handoffMarkdown({ handoff, summary, detail }: HandoffContent, to
     doNotTouch: list(handoff.do_not_touch),
     outOfScope: list(handoff.out_of_scope),
     acceptance: list(handoff.acceptance_criteria),
-    // Steps in words begin with a capital and then small letters, a list or a code span. Anything else is a command.
+    // Prose starts with a capitalised word, a list or a code span. Anything else is shown as a shell command.
     verify:
       verify && (/^(?:\p{Lu}\p{Ll}|[-*`]|\d+[.)] )/u.test(verify) ? escapeHeadings(verify) : fenced(verify, "sh")),
     references: list([...beans, ...(handoff.references ?? [])]),
@@ -53,7 +53,7 @@ export function writeHandoffFile(
     const path = join(folder, `handoff-${formatTime(now).slice(0, 10)}-${slug}${number === 1 ? "" : `-${number}`}.md`);
     try {
       rerun.note(markdown, path);
-      // An exclusive create fails on any link, even one that leads nowhere.
+      // An exclusive create fails on any symbolic link, even a broken one.
       const file = openSync(path, "wx", 0o600);
       try {
         fchmodSync(file, 0o600);

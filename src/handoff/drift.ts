@@ -1,4 +1,4 @@
-// Whether the bean is still as the handoff found it.
+// Whether a handoff's bean has been closed, removed or claimed since the handoff was written.
 
 import { beanAt } from "../beans/committed.ts";
 import { isClosed } from "../beans/file/fields.ts";
@@ -11,7 +11,7 @@ import { wasMadeHere } from "../ledger/made-here.ts";
 import { knownDefaultBranch } from "../ledger/trust-branch.ts";
 import type { Handoff } from "./load.ts";
 
-/** What the relay knows of a bean, if it was ever assigned. */
+/** The bean's live claim in the relay. */
 export interface KnownClaim {
   holder: string;
   id: string;
@@ -23,21 +23,24 @@ export interface BeanDrift {
   kind: "open" | "closed" | "gone" | "held";
   status: string | null;
   holder: string | null;
-  /** Where that was seen. */
+  /** Where that status was found, in words. */
   where: string;
-  /** The closed copies of the bean that were found, as their blobs' ids, `gone` or `verified`. */
+  /** Each closed copy of the bean that was found: its blob's id, `gone`, or `verified` for a closed relay. */
   copies: string[];
 }
 
 interface ChangedCopy {
   status: string | null;
-  noted: string | undefined;
+  /** The holder that the bean's body names. */
+  namedHolder: string | undefined;
   where: string;
   copy: string;
 }
 
 export interface DriftOptions {
+  /** The working tree as it is now. */
   now: Snapshot;
+  /** Whether this working tree's copy of the bean counts. */
   onBranch: boolean;
   /** The handoff's own tree. */
   tree: string | undefined;
@@ -47,32 +50,32 @@ export interface DriftOptions {
 
 const VERIFIED = "verified";
 
-export async function measureBeanDrift(ledger: Ledger, handoff: Handoff, looking: DriftOptions): Promise<BeanDrift> {
+export async function measureBeanDrift(ledger: Ledger, handoff: Handoff, options: DriftOptions): Promise<BeanDrift> {
   const { assumed } = handoff.message.payload;
-  const news = await findChangedCopies(ledger, handoff, looking);
-  const closed = news.filter(({ status }) => status === null || isClosed(status));
-  const copies = [...new Set(closed.map(({ copy }) => copy)), ...(looking.relay?.closed ? [VERIFIED] : [])];
-  const overruled = await overruledCopies(ledger, handoff, looking);
-  const latest = [...closed, ...news].find(({ copy }) => !overruled.includes(copy));
-  const { status, noted, where } = latest ?? {
+  const changed = await findChangedCopies(ledger, handoff, options);
+  const closed = changed.filter(({ status }) => status === null || isClosed(status));
+  const copies = [...new Set(closed.map(({ copy }) => copy)), ...(options.relay?.closed ? [VERIFIED] : [])];
+  const overruled = await overruledCopies(ledger, handoff, options);
+  const latest = [...closed, ...changed].find(({ copy }) => !overruled.includes(copy));
+  const { status, namedHolder, where } = latest ?? {
     status: assumed.status,
-    noted: assumed.holder,
+    namedHolder: assumed.holder,
     where: "as the handoff left it",
   };
   if (status === null) return { kind: "gone", status, holder: null, where, copies };
   if (isClosed(status)) return { kind: "closed", status, holder: null, where, copies };
-  const { relay } = looking;
+  const { relay } = options;
   if (relay?.closed && assumed.holder !== undefined && !overruled.includes(VERIFIED))
     return { kind: "closed", status: "completed", holder: null, where: "by its verifier", copies };
-  const holder = (relay ? relay.claim?.holder : noted) ?? null;
-  // A holder who hands off is passing its own claim on, and that is no drift.
+  const holder = (relay ? relay.claim?.holder : namedHolder) ?? null;
+  // The claim that the handoff's author held is expected, so only another claim counts as drift.
   const isTaken = relay
     ? relay.claim && !relay.claim.own && relay.claim.id !== assumed.own_claim
     : holder !== null && holder !== assumed.holder;
   return { kind: isTaken ? "held" : "open", status, holder, where, copies };
 }
 
-/** A reopening stands for as long as this working tree has the bean open, and nobody closes it anew. */
+/** The closed copies that an earlier `--reopen` here overruled. They are ignored while the bean stays open here. */
 async function overruledCopies(
   { repository }: Ledger,
   { bean: id, message, pickups }: Handoff,
@@ -84,17 +87,11 @@ async function overruledCopies(
   return bean === undefined || isClosed(bean.document.fields.status) ? [] : overruled;
 }
 
-export function describeDrift({
-  status,
-  holder,
-}: {
-  status: string | null;
-  holder?: string | null | undefined;
-}): string {
+export function describeDrift({ status, holder }: Pick<BeanDrift, "status" | "holder">): string {
   return status === null ? "gone" : `${status}, ${holder ? `held by ${shortActor(holder)}` : "held by nobody"}`;
 }
 
-/** The bean in each place where it has changed since the handoff's own history. An older copy is no news. */
+/** The bean's copy in each place where it has changed since the handoff. A copy that is merely older is skipped. */
 async function findChangedCopies(
   ledger: Ledger,
   { bean: id, message }: Handoff,
@@ -115,28 +112,28 @@ async function findChangedCopies(
   ] as const) {
     if (tip !== undefined) places.push({ tip, since: head && (await mergeBase(repository, head, tip)), where });
   }
-  const isAuthors = wasMadeHere(ledger.repository, message.id) && now.head === head;
+  const isAuthorsTree = wasMadeHere(ledger.repository, message.id) && now.head === head;
   if (onBranch)
     places.unshift({
       tip: now.tree,
-      since: isAuthors ? (tree ?? now.headTree) : now.headTree,
+      since: isAuthorsTree ? (tree ?? now.headTree) : now.headTree,
       where: "in this working tree",
     });
-  const news = [];
+  const changed = [];
   for (const { tip, since, where } of places) {
     const [before, after] = await Promise.all(
       [since, tip].map((each) => (each ? beanAt(repository, each, { id, store: assumed.store }) : undefined)),
     );
     if (before?.file.id === after?.file.id) continue;
     const { fields, body = "" } = after?.document ?? {};
-    news.push({
+    changed.push({
       status: fields?.status ?? null,
-      noted: fields?.status === "in-progress" ? holderNamedInBody(body) : undefined,
+      namedHolder: fields?.status === "in-progress" ? holderNamedInBody(body) : undefined,
       where,
       copy: after?.file.id ?? "gone",
     });
   }
-  return news;
+  return changed;
 }
 
 /** Other tools claim a bean by a note in its body. */

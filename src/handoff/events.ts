@@ -25,7 +25,7 @@ const LISTS = {
 
 const PayloadSchema = v.object({
   schema_version: v.literal(1),
-  /** Absent only from a handoff that was written with no store to anchor it in. */
+  /** The bean that the handoff is attached to. Absent only if there was no bean store. */
   seam: v.optional(SeamSchema),
   task: v.object({ one_sentence: v.string(), deliverable: v.picklist(DELIVERABLES) }),
   state: v.optional(
@@ -34,7 +34,7 @@ const PayloadSchema = v.object({
   ...LISTS,
 });
 
-/** A payload as `--payload` takes it: what is left out is worked out, and the state is always measured. */
+/** A payload as `--payload` takes it. Baton fills in what is missing, and always measures `state` itself. */
 export const GivenPayloadSchema = v.strictObject({
   schema_version: v.optional(v.literal(1)),
   seam: v.optional(v.partial(SeamSchema)),
@@ -62,11 +62,11 @@ export const HANDOFF_STREAM = defineStream("handoff", [
     head: v.optional(ObjectId),
     /** The branch's tip on the remote, which later tells a rewritten or deleted branch from one never pushed. */
     published: v.optional(ObjectId),
-    /** What the checkpoint could not carry, in sentences. */
+    /** What the snapshot could not hold, in sentences. */
     left_out: Texts,
     assumed: AssumedSchema,
     discovered_from: Texts,
-    /** Milliseconds, and more than that of every handoff that the writer had seen, whatever its clock says. */
+    /** The time in milliseconds, raised above that of every handoff that the writer had seen, in case its clock is slow. */
     order: v.number(),
   }),
   eventOf("handoff.pickup", {

@@ -1,4 +1,4 @@
-// What a checkpoint cannot carry, in words that suit both its author and its reader.
+// What a handoff's snapshot cannot hold. The same sentences are shown to its author and to whoever resumes it.
 import { shortId } from "../git/names.ts";
 import { resolve } from "../git/objects.ts";
 import type { Repository } from "../git/repository.ts";

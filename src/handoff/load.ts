@@ -9,7 +9,7 @@ export interface Handoff {
   pickups: Pickup[];
 }
 
-/** Oldest first: those of one bean, or all. */
+/** The handoffs of one bean or of all, oldest first. */
 export async function loadHandoffs(ledger: Ledger, bean?: string): Promise<Handoff[]> {
   const events =
     bean === undefined
@@ -29,14 +29,14 @@ export async function loadHandoffs(ledger: Ledger, bean?: string): Promise<Hando
     }));
 }
 
-/** Each bean's latest, unless that was given up or moved. An earlier one never comes back in its place. */
+/** Each bean's latest handoff, unless it was abandoned or moved to another bean. An earlier one never takes its place. */
 export function currentHandoffs(handoffs: readonly Handoff[]): Handoff[] {
   const latest = new Map(handoffs.map((handoff) => [handoff.bean, handoff]));
   const isEnded = ({ payload }: Pickup): boolean => payload.how === "abandoned" || payload.how === "reanchored";
   return handoffs.filter((handoff) => latest.get(handoff.bean) === handoff && !handoff.pickups.some(isEnded));
 }
 
-/** Those that nobody has picked up, newest first. */
+/** The current handoffs that nobody has picked up, newest first. */
 export function waitingHandoffs(handoffs: readonly Handoff[]): Handoff[] {
   return currentHandoffs(handoffs)
     .filter(({ pickups }) => pickups.length === 0)

@@ -1,4 +1,4 @@
-// What in a working tree keeps a handoff from landing, and the step that clears each kind of it.
+// The local changes that block a resume, each with the command that clears it.
 import type { Repository } from "../git/repository.ts";
 import { INDEX_FLAGS, operationIn } from "../git/worktree/index-flags.ts";
 import type { BlockingPath, RestoreConflict } from "../git/worktree/restore.ts";
@@ -27,27 +27,27 @@ export async function requireSafeToSwitch(
       hint: `resume there: \`baton -C ${shellWord(checkout)} resume ${shellWord(bean)}\``,
     });
   }
-  const adrift =
+  const onNoBranch =
     here === undefined
       ? await describeCommits(repository, ["HEAD", "--not", "--branches", "--remotes", "--tags", "--glob=refs/baton*"])
       : [];
-  if (adrift.length === 0) return;
+  if (onNoBranch.length === 0) return;
   throw localWorkError("HEAD is detached, with commits that are on no branch", {
-    details: adrift,
+    details: onNoBranch,
     step: "keep them with `git branch NAME`",
   });
 }
 
 export function restoreConflictError({ reasons, files }: RestoreConflict): BatonError {
-  const pathsOf = (...kinds: BlockingPath["kind"][]): string[] =>
+  const pathsOfKind = (...kinds: BlockingPath["kind"][]): string[] =>
     files.flatMap(({ kind, path }) => (kinds.includes(kind) ? path : []));
   const steps = [
-    pathsOf("ignored").length > 0 && "move the ignored files elsewhere",
+    pathsOfKind("ignored").length > 0 && "move the ignored files elsewhere",
     ...INDEX_FLAGS.map((mark) => {
-      const paths = pathsOf(mark).slice(0, MAX_PATHS_SHOWN).map(shellWord).join(" ");
+      const paths = pathsOfKind(mark).slice(0, MAX_PATHS_SHOWN).map(shellWord).join(" ");
       return paths !== "" && `let git see the edits with \`git update-index --no-${mark} -- ${paths}\``;
     }),
-    pathsOf("staged", "changed", "untracked", ...INDEX_FLAGS).length > 0 &&
+    pathsOfKind("staged", "changed", "untracked", ...INDEX_FLAGS).length > 0 &&
       "commit that work, or put it aside with `git stash --include-untracked`",
   ].filter((step) => step !== false);
   return localWorkError("this working tree has changes that resuming would overwrite or mix in", {

@@ -1,4 +1,4 @@
-// Landing on the tree that a handoff was written against.
+// Checking out a handoff's branch, commits and uncommitted files.
 
 import { posix } from "node:path";
 import { commitTree } from "../git/commit.ts";
@@ -22,51 +22,51 @@ import type { Handoff } from "./load.ts";
 import { requireNoOperation, requireSafeToSwitch, restoreConflictError } from "./local-work.ts";
 
 export interface RestorePlan extends CheckoutState {
-  /** The commit, and with a checkpoint its trees. */
-  left: StoredSnapshot;
+  /** The handoff's commit, with its snapshot's trees if it has one. */
+  saved: StoredSnapshot;
   /** Go to the remote's tip, if that has moved on. */
   catchUp: boolean;
 }
 
 /** Returns whether any file changed. It changes nothing unless it can do all of it without losing anything. */
-export async function restoreHandoff(ledger: Ledger, handoff: Handoff, landing: RestorePlan): Promise<boolean> {
+export async function restoreHandoff(ledger: Ledger, handoff: Handoff, plan: RestorePlan): Promise<boolean> {
   const { repository, remote, context } = ledger;
-  const { now, left, branch, catchUp } = landing;
+  const { now, saved, branch, catchUp } = plan;
   const { bean, message, pickups } = handoff;
   const here = await currentBranch(repository);
   const [local, published] =
     branch === undefined ? [] : await resolveAll(repository, [`refs/heads/${branch}`, tipRef(remote, branch)]);
   const hasFiles = async (tree: string): Promise<boolean> =>
     (await changesBetween(repository, tree, now.tree)).every(({ path }) => isStoreFile(path, handoff));
-  const tellOfBranch = async (landed: string | undefined): Promise<void> => {
-    const news = landed && (await branchWarning(ledger, message, { ...landing, landed }));
-    if (news) context.progress.warn(news);
+  const warnOfBranch = async (resumedAt: string | undefined): Promise<void> => {
+    const warning = resumedAt && (await branchWarning(ledger, message, { ...plan, resumedAt }));
+    if (warning) context.progress.warn(warning);
   };
-  const stay = (): Promise<boolean> => tellOfBranch(now.head).then(() => false);
-  // Under jj HEAD is detached at the same commit, and git has nothing to do about the bookmark.
-  const isAuthors = wasMadeHere(repository, message.id) && now.head === left.head && (here ?? branch) === branch;
-  if (isAuthors && (await hasFiles(left.tree))) return stay();
+  const changeNothing = (): Promise<boolean> => warnOfBranch(now.head).then(() => false);
+  // Under jj, HEAD is detached, so the author's own working tree may be on no branch.
+  const isAuthorsTree = wasMadeHere(repository, message.id) && now.head === saved.head && (here ?? branch) === branch;
+  if (isAuthorsTree && (await hasFiles(saved.tree))) return changeNothing();
   requireNoOperation(repository);
-  const target = await chooseTargetCommit(ledger, {
+  const target = await chooseTargetCommit(ledger, [local, catchUp ? published : undefined], {
     branch,
-    head: left.head,
-    tips: [local, catchUp ? published : undefined],
+    head: saved.head,
   });
-  const isThere = here === branch && now.head === target;
-  if (isThere && !message.payload.handoff.state?.uncommitted) return stay();
+  const isAtTarget = here === branch && now.head === target;
+  if (isAtTarget && !message.payload.handoff.state?.uncommitted) return changeNothing();
   await requireSafeToSwitch(repository, { bean, branch, here });
-  const isCarried = target !== left.head && target !== undefined;
-  const wanted = isCarried ? await rebaseSnapshot(ledger, left, target) : left;
-  if (isThere && pickups.some(({ id }) => wasMadeHere(repository, id)) && (await hasFiles(wanted.tree))) return stay();
+  const needsRebase = target !== saved.head && target !== undefined;
+  const wanted = needsRebase ? await rebaseSnapshot(ledger, saved, target) : saved;
+  if (isAtTarget && pickups.some(({ id }) => wasMadeHere(repository, id)) && (await hasFiles(wanted.tree)))
+    return changeNothing();
   const headTree = (target && (await resolve(repository, `${target}^{tree}`))) ?? (await emptyTree(repository));
-  const refusal = await restoreSnapshot(repository, now, { ...wanted, headTree, intended: left.intended });
+  const refusal = await restoreSnapshot(repository, now, { ...wanted, headTree, intended: saved.intended });
   if (refusal !== undefined) throw restoreConflictError(refusal);
   await moveHead(ledger, { branch, from: local, to: target });
-  if (isCarried)
+  if (needsRebase)
     context.progress.say(`The branch has gone on to ${shortId(target)}, so the handoff's files are laid on that.`);
   if (remote !== undefined && branch !== undefined && published !== undefined)
     await trackUpstream(repository, remote, branch);
-  await tellOfBranch(target);
+  await warnOfBranch(target);
   await warnOfSubmodules(ledger, now, wanted);
   return wanted.tree !== now.tree;
 }
@@ -116,14 +116,11 @@ async function warnOfSubmodules(
   }
 }
 
-/** A branch is never moved back, so where it has gone on from the handoff's commit, the work lands on top. */
+/** The commit to check out. A branch is never moved back, so a tip that is ahead of the handoff's commit wins. */
 async function chooseTargetCommit(
   { repository }: Ledger,
-  {
-    branch,
-    head,
-    tips,
-  }: { branch: string | undefined; head: string | undefined; tips: readonly (string | undefined)[] },
+  tips: readonly (string | undefined)[],
+  { branch, head }: Record<"branch" | "head", string | undefined>,
 ): Promise<string | undefined> {
   let target = head;
   for (const [index, tip] of tips.entries()) {
@@ -146,24 +143,19 @@ async function chooseTargetCommit(
 
 async function rebaseSnapshot(
   { repository }: Ledger,
-  left: StoredSnapshot,
+  saved: StoredSnapshot,
   target: string,
 ): Promise<Pick<Snapshot, "tree" | "indexTree">> {
-  const parents = left.head === undefined ? [] : [left.head];
+  const parents = saved.head === undefined ? [] : [saved.head];
   const [tree, indexTree] = await Promise.all(
-    [left.tree, left.indexTree].map(async (each) => {
+    [saved.tree, saved.indexTree].map(async (each) => {
       const theirs = await commitTree(repository, each, { parents, message: "The handoff's files" });
-      return left.head && mergedTree(repository, { base: left.head, ours: target, theirs });
+      return saved.head && mergedTree(repository, { base: saved.head, ours: target, theirs });
     }),
   );
-  if (!tree || !indexTree) {
-    throw stop(
-      "LOCAL_WORK",
-      "the branch has gone on since the handoff, in ways that conflict with its uncommitted files",
-      {
-        hint: "rename the branch with `git branch -m`, and resume again: it is then made at the handoff's own commit",
-      },
-    );
-  }
-  return { tree, indexTree };
+  if (tree && indexTree) return { tree, indexTree };
+  const message = "the branch has gone on since the handoff, in ways that conflict with its uncommitted files";
+  throw stop("LOCAL_WORK", message, {
+    hint: "rename the branch with `git branch -m`, and resume again: it is then made at the handoff's own commit",
+  });
 }

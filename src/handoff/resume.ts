@@ -50,19 +50,19 @@ export interface ResumeResult {
   earlier: { actor: string; at: string }[];
 }
 
-export async function resumeHandoff(ledger: Ledger, resuming: ResumeOptions): Promise<ResumeResult> {
+export async function resumeHandoff(ledger: Ledger, options: ResumeOptions): Promise<ResumeResult> {
   const { repository, context } = ledger;
-  const { actor, abandon, reanchor } = resuming;
+  const { actor, abandon, reanchor } = options;
   const online = await fetchIfReachable(ledger);
-  const handoff = await latestHandoff(ledger, resuming.input);
+  const handoff = await latestHandoff(ledger, options.input);
   const { message } = handoff;
   const earlier = handoff.pickups
     .filter(({ id }) => !wasMadeHere(ledger.repository, id))
     .map(({ actor, at }) => ({ actor, at }));
   let { bean } = handoff;
   let content = message.payload;
-  const landed = abandon ? undefined : await checkOutHandoff(ledger, handoff, { ...resuming, online });
-  const overruled = landed?.overruled;
+  const checkedOut = abandon ? undefined : await checkOutHandoff(ledger, handoff, { ...options, online });
+  const overruled = checkedOut?.overruled;
   const how = abandon ? "abandoned" : overruled ? "reopened" : reanchor ? "reanchored" : "resumed";
   const pickUp = async (name: string, handoffId: string, way: ResumeResult["how"]): Promise<void> => {
     const payload = { handoff: handoffId, how: way, overruled: way === "reopened" ? overruled : undefined };
@@ -81,9 +81,9 @@ export async function resumeHandoff(ledger: Ledger, resuming: ResumeOptions): Pr
   }
   for (const other of earlier)
     context.progress.warn(`${shortActor(other.actor)} already picked this up at ${other.at}, in another working tree`);
-  // Whoever else can read the handoff should learn that it is taken.
+  // If the handoff is on the remote, others need to see that it has been picked up.
   if (online && (await isOnRemote(ledger, message))) await pushIfReachable(ledger);
-  const { restored = false, branch = null } = landed ?? {};
+  const { restored = false, branch = null } = checkedOut ?? {};
   const markdown = handoffMarkdown(content, repository.top);
   return { bean, how, payload: content.handoff, markdown, restored, branch, earlier };
 }
@@ -98,58 +98,54 @@ async function latestHandoff(ledger: Ledger, input: string | undefined): Promise
       ? handoffs.at(-1)
       : (ids.flatMap((id) => handoffs.filter(({ bean }) => bean === id))[0] ?? bySuffix.at(-1));
   if (handoff !== undefined) return handoff;
-  throw new BatonError(
-    "NOT_FOUND",
-    input === undefined ? "there is no handoff to resume" : `there is no handoff on "${input}" to resume`,
-    {
-      hint: "`baton handoff --list` shows those that wait; one made elsewhere arrives once its author has run `baton sync`",
-    },
-  );
+  throw new BatonError("NOT_FOUND", `there is no handoff ${input === undefined ? "" : `on "${input}" `}to resume`, {
+    hint: "`baton handoff --list` shows those that wait; one made elsewhere arrives once its author has run `baton sync`",
+  });
 }
 
 interface RestoreResult extends Pick<ResumeResult, "restored" | "branch"> {
-  /** Only where the bean was reopened. */
+  /** The closed copies of the bean that `--reopen` overruled. Undefined if it was not reopened. */
   overruled: string[] | undefined;
 }
 
 async function checkOutHandoff(
   ledger: Ledger,
   handoff: Handoff,
-  resuming: ResumeOptions & { online: boolean },
+  options: ResumeOptions & { online: boolean },
 ): Promise<RestoreResult> {
   const { repository, context } = ledger;
-  const { reopen, reanchor } = resuming;
+  const { reopen, reanchor } = options;
   const { bean, message } = handoff;
   const { head, left_out: leftOut = [], handoff: payload } = message.payload;
   const here = await currentBranch(repository);
   const branch =
     here !== undefined && redactedBranchName(here) === payload.state?.branch ? here : payload.state?.branch;
   const names = [branch, await knownDefaultBranch(ledger)].filter((name) => name !== undefined);
-  const online = resuming.online && (await fetchIfReachable(ledger, names));
+  const online = options.online && (await fetchIfReachable(ledger, names));
   const now = await takeSnapshot(repository);
-  const relay = await resuming.relayOf(bean);
-  // A bean that has moved on is the first thing to say, even where the files cannot be had.
-  const left = await fetchHandoffTrees(ledger, message, { now, branch, online }).catch(keepOwnError);
-  const isAuthors = wasMadeHere(repository, message.id) && now.head === head;
-  const standing = await measureBeanDrift(ledger, handoff, {
+  const relay = await options.relayOf(bean);
+  // A failure to fetch the files is thrown later, because it matters more that the bean has been closed or claimed.
+  const saved = await fetchHandoffTrees(ledger, message, { now, branch, online }).catch(keepOwnError);
+  const isAuthorsTree = wasMadeHere(repository, message.id) && now.head === head;
+  const drift = await measureBeanDrift(ledger, handoff, {
     now,
     relay,
-    onBranch: here === branch || isAuthors || left === undefined,
-    tree: left instanceof BatonError ? undefined : left?.tree,
+    onBranch: here === branch || isAuthorsTree || saved === undefined,
+    tree: saved instanceof BatonError ? undefined : saved?.tree,
   });
-  const mustReopen = reopen && (standing.kind === "closed" || standing.kind === "gone");
-  if (standing.kind !== "open" && !mustReopen && !reanchor) throw driftError(handoff, standing);
-  if (left instanceof BatonError) throw left;
+  const mustReopen = reopen && (drift.kind === "closed" || drift.kind === "gone");
+  if (drift.kind !== "open" && !mustReopen && !reanchor) throw driftError(handoff, drift);
+  if (saved instanceof BatonError) throw saved;
   const catchUp = mustReopen || reanchor !== undefined;
   const restored =
-    left !== undefined && (await restoreHandoff(ledger, handoff, { now, left, branch, online, catchUp }));
-  if (left === undefined) {
+    saved !== undefined && (await restoreHandoff(ledger, handoff, { now, saved, branch, online, catchUp }));
+  if (saved === undefined) {
     context.progress.warn(
       `the remote no longer has the handoff's commit ${shortId(head ?? "")}${branch ? ` or its branch ${branch}` : ""}, as after a squash merge; nothing was uncommitted, and this checkout stays as it is`,
     );
   }
-  if (restored || !isAuthors) for (const line of leftOut) context.progress.warn(oneLine(line));
-  if (mustReopen) await reopenBean(ledger, handoff, (left ?? now).tree);
+  if (restored || !isAuthorsTree) for (const line of leftOut) context.progress.warn(oneLine(line));
+  if (mustReopen) await reopenBean(ledger, handoff, (saved ?? now).tree);
   if (relay?.claim && !relay.claim.own && !reanchor) {
     const as = `--as ${shellWord(shortActor(relay.claim.holder))}`;
     context.progress.warn(
@@ -158,28 +154,27 @@ async function checkOutHandoff(
   }
   return {
     restored,
-    branch: (left && payload.state?.branch) ?? null,
-    overruled: mustReopen ? standing.copies : undefined,
+    branch: (saved && payload.state?.branch) ?? null,
+    overruled: mustReopen ? drift.copies : undefined,
   };
 }
 
-function driftError({ bean, message }: Handoff, { copies: _, ...standing }: BeanDrift): BatonError {
-  const { status, holder } = message.payload.assumed;
-  const what = { closed: "is closed", gone: "is gone", held: "is held by someone else", open: "" }[standing.kind];
+function driftError({ bean, message }: Handoff, { copies: _, ...drift }: BeanDrift): BatonError {
+  const assumed = { status: message.payload.assumed.status, holder: message.payload.assumed.holder ?? null };
+  const what = { closed: "is closed", gone: "is gone", held: "is held by someone else", open: "" }[drift.kind];
   const again = `baton resume ${shellWord(bean)}`;
-  const reopen =
-    standing.kind === "held" ? "--reopen cannot take it from its holder" : `\`${again} --reopen\` reopens it`;
+  const reopen = drift.kind === "held" ? "--reopen cannot take it from its holder" : `\`${again} --reopen\` reopens it`;
   return stop("DRIFT", `${bean} ${what}, so nothing was resumed`, {
     details: columns([
-      ["assumed", describeDrift({ status, holder }), `(at ${message.at})`],
-      ["now", describeDrift(standing), `(${standing.where})`],
+      ["assumed", describeDrift(assumed), `(at ${message.at})`],
+      ["now", describeDrift(drift), `(${drift.where})`],
     ]),
     hint: `a person decides: ${reopen}; \`${again} --reanchor ID\` moves the handoff to another bean; \`${again} --abandon\` drops it`,
-    facts: { bean, assumed: { status, holder: holder ?? null }, now: standing },
+    facts: { bean, assumed, now: drift },
   });
 }
 
-/** In the working tree, as any edit is. A bean that is gone comes back as the handoff had it. */
+/** Edits the bean in the working tree, and commits nothing. A deleted bean is restored from the handoff's tree. */
 async function reopenBean(
   { repository, context }: Ledger,
   { bean: id, message }: Handoff,

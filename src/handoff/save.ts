@@ -1,4 +1,4 @@
-// Writing a handoff into the ledger, with a checkpoint where there is anything to keep.
+// Writing a handoff into the ledger, with a snapshot if anything is uncommitted or unpushed.
 
 import { resolve } from "../git/objects.ts";
 import { tipRef } from "../git/remote/remote.ts";
@@ -26,32 +26,32 @@ export async function saveState(
 ): Promise<SavedState> {
   const { repository, remote } = ledger;
   const branch = given.branch === undefined ? {} : { branch: given.branch };
-  const lacking = await describeLeftOut(repository);
-  for (const line of lacking) ledger.context.progress.warn(line);
-  const leftOut = lacking.length > 0 && { left_out: lacking };
+  const warnings = await describeLeftOut(repository);
+  for (const line of warnings) ledger.context.progress.warn(line);
+  const leftOut = warnings.length > 0 && { left_out: warnings };
   if (given.dryRun)
     return {
       ...leftOut,
       state: { ...branch, uncommitted: (await changedPaths(repository, { untracked: true })).length > 0 },
     };
-  const [frozen, intended, published] = await Promise.all([
+  const [snapshot, intended, published] = await Promise.all([
     takeSnapshot(repository),
     intendedPaths(repository),
     remote && given.branch && resolve(repository, tipRef(remote, given.branch)),
   ]);
-  const { head } = frozen;
-  const uncommitted = !isClean(frozen);
-  const elsewhere = remote === undefined ? "--branches" : `--remotes=${remote.name}`;
-  const onlyHere =
-    head !== undefined && (await describeCommits(repository, ["--max-count=1", head, "--not", elsewhere])).length > 0;
+  const { head } = snapshot;
+  const uncommitted = !isClean(snapshot);
+  const sharedRefs = remote === undefined ? "--branches" : `--remotes=${remote.name}`;
+  const isUnpushed =
+    head !== undefined && (await describeCommits(repository, ["--max-count=1", head, "--not", sharedRefs])).length > 0;
   const checkpoint =
-    uncommitted || onlyHere
-      ? { checkpoint: await saveSnapshot(ledger, { ...frozen, intended }, `handoff: ${given.slug}`) }
+    uncommitted || isUnpushed
+      ? { checkpoint: await saveSnapshot(ledger, { ...snapshot, intended }, `handoff: ${given.slug}`) }
       : {};
   return { head, ...(published && { published }), ...leftOut, state: { ...checkpoint, ...branch, uncommitted } };
 }
 
-/** Its texts must have been redacted. Returns the event's id. */
+/** The caller must have redacted `content`. Returns the event's id. */
 export async function recordHandoff(
   ledger: Ledger,
   { bean, actor }: { bean: string; actor: string },

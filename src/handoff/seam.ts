@@ -1,4 +1,4 @@
-// Finding the bean at which this session's work ends and the next one's begins.
+// Choosing the bean to attach a handoff to, which the payload calls its seam.
 
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
@@ -23,10 +23,11 @@ export interface SeamClues {
 }
 
 export interface DetectedSeam {
-  /** Undefined where a seam has to be minted. */
+  /** Undefined if a new bean has to be created. */
   anchor: string | undefined;
+  /** The beans that the claims or the branch names point to. */
   inPlay: string[];
-  /** Why, in words. */
+  /** Why that bean was chosen, or none, in words. */
   reason: string;
 }
 
@@ -34,7 +35,7 @@ export function detectSeam({ claimed, names, beans, prefix }: SeamClues): Detect
   const open = beans.filter(({ document }) => !isClosed(document.fields.status));
   const named = open.filter((bean) => names.some((name) => isNamedBy(name, bean, prefix))).map(({ id }) => id);
   const inPlay = [...new Set([...claimed, ...named])];
-  const signs = [
+  const clues = [
     claimed.length > 0 && `this working tree holds the claim on ${claimed.join(", ")}`,
     named.length > 0 && `${names.join(", ")} names ${named.join(", ")}`,
   ].filter(Boolean);
@@ -46,7 +47,7 @@ export function detectSeam({ claimed, names, beans, prefix }: SeamClues): Detect
     return {
       anchor: agreed ? anchor : undefined,
       inPlay,
-      reason: `${agreed ? "" : "the signs disagree: "}${signs.join(", and ")}`,
+      reason: `${agreed ? "" : "no single bean fits:  "}${clues.join(", and ")}`,
     };
   }
   const touched = (bean: Bean): number => Date.parse(beanTimes(bean).updated ?? "") || 0;
@@ -66,17 +67,8 @@ export async function currentBranchNames(repository: Repository): Promise<string
   if (!existsSync(join(top, ".jj"))) return fromGit;
   if (Bun.which("jj", { PATH: context.childEnvironment.PATH ?? "" }) !== null) {
     const template = 'local_bookmarks.map(|each| each.name() ++ "\\n").join("")';
-    const argv = [
-      "jj",
-      "--ignore-working-copy",
-      "--color=never",
-      "log",
-      "--no-graph",
-      "-r",
-      "heads(::@ & bookmarks())",
-      "-T",
-      template,
-    ];
+    const log = ["log", "--no-graph", "-r", "heads(::@ & bookmarks())", "-T", template];
+    const argv = ["jj", "--ignore-working-copy", "--color=never", ...log];
     const { exitCode, stdout } = await runProgram(argv, {
       directory: top,
       environment: context.childEnvironment,
@@ -95,7 +87,7 @@ export async function currentBranchNames(repository: Repository): Promise<string
     : gitList(repository, ["for-each-ref", "--points-at=HEAD", "--format=%(refname:lstrip=2)", "refs/heads/"]);
 }
 
-/** What a handoff calls a branch. Git allows no bracket in its name. */
+/** The branch's name without any secret. Git allows no bracket in a name, so those of `[redacted]` are dropped. */
 export function redactedBranchName(branch: string): string {
   return redact(branch).text.replaceAll("[redacted]", "redacted");
 }

@@ -1,4 +1,4 @@
-// What one sentence says of a task: whether it is one, what it delivers, and what to call it.
+// Reading a handoff's task: whether it is one sentence, what it delivers, and its slug.
 import { BatonError, usageError } from "../system/error.ts";
 import { oneLine, truncate } from "../system/text.ts";
 import type { Deliverable } from "./events.ts";
@@ -9,7 +9,7 @@ const VERBS: Readonly<Record<Deliverable, string>> = {
   change:
     "set up|clean up|speed up|implement|fix|add|migrate|build|bump|change|convert|correct|create|delete|disable|document|drop|enable|extend|extract|improve|make|mend|merge|move|optimise|optimize|patch|port|refactor|remove|rename|repair|replace|revert|rewrite|rotate|split|update|upgrade|write",
 };
-const SMALL_WORDS = new Set(
+const STOP_WORDS = new Set(
   "a an the and or but of on in at to for from with without by as into is are was were be been it its this that these those why how what when where whether which who if so does do did not no our your my their all any some please redacted".split(
     " ",
   ),
@@ -19,7 +19,7 @@ const ABBREVIATION =
 const ADVICE =
   /\b(?:recommend\w*|(?:I|we) (?:would )?(?:suggest|propose|advise)|(?:we|you) (?:should|ought to|need to)|should (?:use|switch|move|replace|adopt|be (?:fixed|replaced|changed))|next steps?|the (?:fix|plan|solution) is|(?:implementation|action) plan|plan:|best (?:option|fix|approach)|(?:and|then) (?:fix|implement|migrate|replace)|let's)/i;
 
-/** Returns it on one line. */
+/** Returns the sentence on one line. */
 export function requireOneSentence(text: string): string {
   const masked = text
     .replace(/`[^`]*`|"[^"]*"|“[^”]*”/g, (span) => "x".repeat(span.length))
@@ -28,13 +28,10 @@ export function requireOneSentence(text: string): string {
     masked.replaceAll("...", "xxx"),
   );
   if (end === null) return oneLine(text);
-  throw new BatonError(
-    "NOT_ONE_SENTENCE",
-    `the task is more than one sentence: a second begins at "${truncate(oneLine(text.slice(end.index + end[0].length)), 40)}"`,
-    {
-      hint: "say the task in one, and put the rest in --detail",
-    },
-  );
+  const second = truncate(oneLine(text.slice(end.index + end[0].length)), 40);
+  throw new BatonError("NOT_ONE_SENTENCE", `the task is more than one sentence: a second begins at "${second}"`, {
+    hint: "say the task in one, and put the rest in --detail",
+  });
 }
 
 export function leadingVerb(sentence: string): { verb: string; deliverable: Deliverable } | undefined {
@@ -54,18 +51,18 @@ export function chooseDeliverable(sentence: string, given: Deliverable | undefin
   );
 }
 
-/** The sentences that recommend or plan, which a report must leave to whoever reads its finding. */
+/** The sentences that recommend or plan. A report should only state its finding. */
 export function findAdvice(texts: readonly string[]): string[] {
   return texts.flatMap((text) => text.split(/(?<=[.!?])\s+|\n+/)).filter((sentence) => ADVICE.test(sentence));
 }
 
-/** Two to four words from the sentence's first run of telling ones. `ids` are never among them. */
+/** Two to four words from the start of the sentence, without its verb, stop words or any of `ids`. */
 export function makeSlug(sentence: string, ids: readonly string[]): string {
   const verb = leadingVerb(sentence)?.verb ?? "";
   const chosen: string[] = [];
   for (const word of slugWords(sentence.slice(verb.length).replace(ABBREVIATION, " "), ids)) {
-    if (!SMALL_WORDS.has(word)) chosen.push(word);
-    if (chosen.length === 4 || (SMALL_WORDS.has(word) && chosen.length >= 2)) break;
+    if (!STOP_WORDS.has(word)) chosen.push(word);
+    if (chosen.length === 4 || (STOP_WORDS.has(word) && chosen.length >= 2)) break;
   }
   const padded = chosen.length >= 2 ? chosen : [...slugWords(verb.replace(/^please,? /i, ""), []), ...chosen];
   return (padded.length >= 2 ? padded : ["next", ...padded, "task"].slice(padded.length)).join("-");

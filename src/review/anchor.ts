@@ -16,7 +16,7 @@ export interface Anchor {
   side: "old" | "new" | undefined;
 }
 
-/** The place that an anchor names, which must exist in the revision's own snapshot. */
+/** The file or lines that the flags name, which must exist in the revision's snapshot. */
 export async function resolveAnchor(
   ledger: Ledger,
   revision: Revision,
@@ -29,16 +29,14 @@ export async function resolveAnchor(
   }
   const { repository, context } = ledger;
   const { from, to } = await fetchRevisionTrees(ledger, revision);
-  const meant = side ?? (startLine === undefined ? "either" : "new");
-  const sides = { old: [from], new: [to], either: [to, from] }[meant];
+  const wantedSide = side ?? (startLine === undefined ? "either" : "new");
+  const sides = { old: [from], new: [to], either: [to, from] }[wantedSide];
   const fromHere = slashPath(repository.top, resolve(realPath(context.directory), file));
   const candidates = [file.replace(/^(\.\/)+/, ""), fromHere]
     .filter(isTreePath)
     .flatMap((path) => sides.map((tree) => ({ path, tree })));
-  const blobs = await readBlobs(
-    repository,
-    candidates.map(({ path, tree }) => `${tree}:${path}`),
-  );
+  const names = candidates.map(({ path, tree }) => `${tree}:${path}`);
+  const blobs = await readBlobs(repository, names);
   const index = blobs.findIndex((blob) => blob !== undefined);
   const filePath = candidates[index]?.path;
   const content = blobs[index];
@@ -56,12 +54,9 @@ export async function resolveAnchor(
   if (last < startLine)
     throw badAnchor(`--end-line ${last} is before --start-line ${startLine}`, "give the lower line first");
   const lines = content.toString("latin1").match(/[^\n]*\n|[^\n]+/g)?.length ?? 0;
-  if (last > lines)
-    throw badAnchor(
-      `${filePath} has ${plural(lines, "line")} in ${name}, so there is no line ${last}`,
-      "count the lines as they were captured",
-    );
-  return { kind: "range", filePath, side: side ?? "new", startLine, endLine: last };
+  if (last <= lines) return { kind: "range", filePath, side: side ?? "new", startLine, endLine: last };
+  const problem = `${filePath} has ${plural(lines, "line")} in ${name}, so there is no line ${last}`;
+  throw badAnchor(problem, "count the lines as they were captured");
 }
 
 function badAnchor(message: string, hint: string): BatonError {

@@ -38,18 +38,18 @@ type CaptureRange = Pick<Capture["payload"], "base" | "target">;
 /** Returns the revision's id, and the events that were new. */
 export async function captureRevision(
   { ledger, actor, sign }: Writer,
-  capturing: CaptureOptions,
+  options: CaptureOptions,
 ): Promise<{ id: string; created: RevisionEvent[] }> {
   const { repository, context } = ledger;
-  const { source, summary, bean } = capturing;
-  const paths = normalisePaths(capturing);
+  const { source, summary, bean } = options;
+  const paths = normalisePaths(options);
   const [whole, head, branch] = await Promise.all([
-    resolveRange(repository, capturing),
+    resolveRange(repository, options),
     resolve(repository, "HEAD"),
     currentBranch(repository),
   ]);
   const { base } = whole;
-  const tree = await filteredTree(repository, whole, { ...capturing, paths });
+  const tree = await filteredTree(repository, whole, { ...options, paths });
   const target = { ...whole.target, tree };
   const id = revisionId({ base, target, paths });
   const [earlier] = await resolveAll(repository, context.rerun.recall(id));
@@ -60,14 +60,14 @@ export async function captureRevision(
   return withLocalLock(ledger, async (lock) => {
     const catalogue = await loadCatalogue(ledger);
     const known = catalogue.find((revision) => revision.id === id);
-    const supersedes = [...new Set(capturing.supersedes.map((written) => findRevision(catalogue, written).id))].sort();
+    const supersedes = [...new Set(options.supersedes.map((input) => findRevision(catalogue, input).id))].sort();
     if (supersedes.includes(id))
       throw usageError("nothing has changed, and a revision cannot supersede itself", "leave out --supersedes");
     markMadeHere(repository, id);
     const isRetired = (other: string): boolean =>
       catalogue.some((each) => each.id === other && each.supersededBy.includes(id));
     if (known !== undefined && supersedes.every(isRetired) && (bean === undefined || known.beans.includes(bean))) {
-      // The recorded snapshot may be in another clone, and the files that were just read must outlive a `git gc`.
+      // The earlier capture's snapshot may be only in another clone, so this one's is protected from `git gc`.
       if ((await resolve(repository, known.capture.payload.snapshot)) === undefined)
         await addLocalOnlyRef(ledger, snapshot);
       return { id, created: [] };
@@ -79,7 +79,7 @@ export async function captureRevision(
       context.now(),
     );
     const digest = sha256(changes.map(({ raw, oldPath, path }) => [raw, oldPath, path].join("\0")).join("\0"));
-    const here = (target.commit ?? head) === head ? branch : undefined;
+    const targetBranch = (target.commit ?? head) === head ? branch : undefined;
     const payload = {
       source,
       base,
@@ -88,36 +88,37 @@ export async function captureRevision(
       snapshot,
       digest,
       diffstat: countChanges(changes),
-      branch: here,
+      branch: targetBranch,
       supersedes,
       bean,
       first: !known,
       order,
       summary: summary && withoutSecrets(summary, context.progress),
     };
-    const acts: RevisionEventBody[] = [{ type: "review.capture", payload }];
+    const bodies: RevisionEventBody[] = [{ type: "review.capture", payload }];
     if (!known && target.commit)
-      acts.push({ type: "review.commit", payload: { commit: target.commit, tree: whole.target.tree } });
-    if (!known && here && head) acts.push({ type: "review.ref", payload: { ref: `refs/heads/${here}`, head } });
+      bodies.push({ type: "review.commit", payload: { commit: target.commit, tree: whole.target.tree } });
+    if (!known && targetBranch && head)
+      bodies.push({ type: "review.ref", payload: { ref: `refs/heads/${targetBranch}`, head } });
     const created = [];
-    for (const act of acts)
-      created.push(
-        (await appendOnce(lock, REVISION_STREAM, { ...act, name: id, actor, sign, verbatim: act.payload })).event,
-      );
-    if (bean !== undefined)
-      await appendOnce(lock, REVIEWED_STREAM, {
-        name: bean,
-        type: "review.bean",
+    for (const body of bodies) {
+      const { event } = await appendOnce(lock, REVISION_STREAM, {
+        ...body,
+        name: id,
         actor,
         sign,
-        payload: { revision: id },
+        verbatim: body.payload,
       });
+      created.push(event);
+    }
+    const link = { type: "review.bean", payload: { revision: id } } as const;
+    if (bean !== undefined) await appendOnce(lock, REVIEWED_STREAM, { ...link, name: bean, actor, sign });
     return { id, created };
   });
 }
 
-function normalisePaths({ paths: written }: CaptureOptions): string[] {
-  const paths = [...new Set(written.map((path) => path.replace(/^(\.\/)+(?=.)|(?<=.)\/+$/g, "")))].sort();
+function normalisePaths({ paths: input }: CaptureOptions): string[] {
+  const paths = [...new Set(input.map((path) => path.replace(/^(\.\/)+(?=.)|(?<=.)\/+$/g, "")))].sort();
   const outside = paths.find((path) => /^\/|(^|\/)\.\.(\/|$)/.test(path));
   if (outside === undefined) return paths;
   throw usageError(`--path "${outside}" is not under the repository's top`, "give the path from the top");
@@ -181,7 +182,7 @@ export async function resolveCommitFlag(
   });
 }
 
-/** The snapshot's parents keep both ends alive once their branches are gone. */
+/** The snapshot's parents protect the base and the target from `git gc` once their branches are gone. */
 async function commitSnapshot(repository: Repository, { base, target }: CaptureRange): Promise<string> {
   const before =
     base.commit ?? (await commitTree(repository, base.tree, { parents: [], message: "The base of a review" }));

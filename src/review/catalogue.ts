@@ -14,13 +14,13 @@ import { contentId, findReviewId, fullId } from "./ids.ts";
 export interface Association<Event> {
   id: string;
   event: Event;
-  /** Withdrawing is for good: recording the same again does not bring it back. */
+  /** This is permanent: recording the same association again does not restore it. */
   withdrawn: boolean;
 }
 
 export interface Revision {
   id: string;
-  /** The earliest. */
+  /** The earliest of `captures`. */
   capture: Capture;
   captures: Capture[];
   events: RevisionEvent[];
@@ -52,15 +52,17 @@ export async function loadCatalogue(ledger: Ledger): Promise<Revision[]> {
     for (const { supersedes, order } of captures.map(({ payload }) => payload)) {
       for (const earlier of supersedes.flatMap((each) => byId.get(each) ?? [])) {
         // Going back to an earlier revision's content captures that revision again, and it then supersedes its successor.
-        const isBack = earlier.captures.some(({ payload }) => payload.order > order && payload.supersedes.length > 0);
-        if (!isBack && !earlier.supersededBy.includes(id)) earlier.supersededBy.push(id);
+        const isRecaptured = earlier.captures.some(
+          ({ payload }) => payload.order > order && payload.supersedes.length > 0,
+        );
+        if (!isRecaptured && !earlier.supersededBy.includes(id)) earlier.supersededBy.push(id);
       }
     }
   }
   return revisions;
 }
 
-/** A capture anchors a range at its own target, and that is not yet a landing. */
+/** Capturing a range associates its target commit too, but with no track, and that is not a landing. */
 export function isLanded({ commits }: Revision): boolean {
   return commits.some(({ event, withdrawn }) => !withdrawn && event.payload.track !== undefined);
 }
@@ -70,8 +72,8 @@ export function revisionState(revision: Revision): "current" | "superseded" | "l
   return isLanded(revision) ? "landed" : "current";
 }
 
-export function findRevision(catalogue: readonly Revision[], written: string): Revision {
-  return findReviewId("rev", written, {
+export function findRevision(catalogue: readonly Revision[], input: string): Revision {
+  return findReviewId("rev", input, {
     candidates: catalogue,
     hint: "`baton review revision list` shows those here; `baton sync` brings those of other clones",
   });
@@ -81,9 +83,9 @@ export function findRevision(catalogue: readonly Revision[], written: string): R
 export async function chooseRevision(
   ledger: Ledger,
   catalogue: readonly Revision[],
-  written: string | undefined,
+  input: string | undefined,
 ): Promise<Revision> {
-  if (written !== undefined) return findRevision(catalogue, written);
+  if (input !== undefined) return findRevision(catalogue, input);
   const branch = await currentBranch(ledger.repository);
   const current = catalogue.filter(
     (revision) =>
@@ -98,35 +100,32 @@ export async function chooseRevision(
       hint: "name one from `baton review revision list`, or make one with `baton review capture`",
     });
   }
-  throw new BatonError(
-    "AMBIGUOUS_REVISION",
-    `${current.length} revisions are current here, so the one that is meant is ambiguous`,
-    {
-      details: current.map(({ id, capture }) =>
-        oneLine(`${fullId("rev", id)}  ${capture.at}  ${capture.payload.summary ?? ""}`),
-      ),
-      hint: "name the one that you mean; `capture --supersedes` retires an old one",
-      facts: { candidates: current.map(({ id }) => fullId("rev", id)) },
-    },
-  );
+  const message = `${current.length} revisions are current here, so the one that is meant is ambiguous`;
+  throw new BatonError("AMBIGUOUS_REVISION", message, {
+    details: current.map(({ id, capture }) =>
+      oneLine(`${fullId("rev", id)}  ${capture.at}  ${capture.payload.summary ?? ""}`),
+    ),
+    hint: "name the one that you mean; `capture --supersedes` retires an old one",
+    facts: { candidates: current.map(({ id }) => fullId("rev", id)) },
+  });
 }
 
-/** Sees that both ends of the change are here, fetching its snapshot if they are not. */
+/** Returns the base and target trees, after fetching the snapshot if this clone lacks them. */
 export async function fetchRevisionTrees(
   ledger: Ledger,
   { captures, capture }: Revision,
 ): Promise<{ from: string; to: string }> {
   const { base, target } = capture.payload;
-  const made = captures.map(({ actor, payload }) => ({ commit: payload.snapshot, actor }));
+  const snapshots = captures.map(({ actor, payload }) => ({ commit: payload.snapshot, actor }));
   const isHere =
     (await hasSnapshot(ledger, capture.payload.snapshot)) ||
     ((await isFullyFetched(ledger.repository, base.tree)) && (await isFullyFetched(ledger.repository, target.tree)));
-  if (!isHere) await fetchSnapshotIfMissing(ledger, made);
+  if (!isHere) await fetchSnapshotIfMissing(ledger, snapshots);
   return { from: base.tree, to: target.tree };
 }
 
 function buildRevision(id: string, events: RevisionEvent[]): Revision | undefined {
-  // An id is its content's, so an event cannot put other code under a revision that has been accepted.
+  // The id is a hash of the content. Checking it stops an event from putting other code under an accepted revision.
   const captures = events
     .filter((event) => event.type === "review.capture")
     .filter(({ payload }) => revisionId(payload) === id);

@@ -1,5 +1,5 @@
-// A revision has two subjects. `revision:ID` says what it is and where it landed, and `review:ID` holds what was said
-// of it, so that finding a revision never reads the reviews of all the others.
+// A revision has two subjects in the ledger. `revision:ID` says what it is and where it landed, and `review:ID` holds
+// the feedback on it. So listing the revisions never reads any feedback.
 import * as v from "valibot";
 import { EventId, ObjectId, RefName, TreePath } from "../ledger/event.ts";
 import type { BodyOf, TypedEvent } from "../ledger/stream.ts";
@@ -61,7 +61,7 @@ export const REVISION_STREAM = defineStream("revision", [
     branch: v.optional(RefName),
     supersedes: Ids,
     bean: OptionalString,
-    /** Whether the revision was new to its writer, and not just being linked to something. */
+    /** Whether its writer had not seen the revision before. Only such a writer counts as an author. */
     first: v.boolean(),
     order: v.number(),
   }),
@@ -121,5 +121,5 @@ export type ReviewEvent = RevisionEvent | FeedbackEvent;
 export type ReviewEventOf<Name extends string> = Extract<ReviewEvent, { type: `review.${Name}` }>;
 export type Capture = ReviewEventOf<"capture">;
 
-/** `reviewed:BEAN` only says that there is something to look for, so that `show` need not read the rest. */
+/** `reviewed:BEAN` marks a bean that has revisions, so that `show` reads none for any other bean. */
 export const REVIEWED_STREAM = defineStream("reviewed", [eventOf("review.bean", { revision: v.string() })]);

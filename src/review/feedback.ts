@@ -1,18 +1,21 @@
-// What has been said of a revision, and what of it still stands.
+// The feedback on one revision, and the verdict that it adds up to.
 import { shortActor } from "../identity/actor-id.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { loadEvents } from "../ledger/stream.ts";
 import { oneLine } from "../system/text.ts";
 import type { Revision } from "./catalogue.ts";
 import { type FeedbackEvent, REVIEW_STREAM, type ReviewEventOf } from "./events.ts";
-import { briefId, findReviewId } from "./ids.ts";
+import { briefId, FEEDBACK_NAMES, findReviewId } from "./ids.ts";
 
 export type Observation = ReviewEventOf<"observation"> & { superseded: boolean; respondedBy: string[] };
 export type InputRequest = ReviewEventOf<"request"> & {
   status: "open" | "responded" | "ambiguous";
   responses: ReviewEventOf<"response">[];
 };
+/** `own` is true if an author of the revision wrote it. */
 export type Assessment = ReviewEventOf<"assessment"> & { replaced: boolean; own: boolean };
+
+export type Feedback = Observation | InputRequest | Assessment | ReviewEventOf<"validation" | "response">;
 
 export interface Review {
   revision: Revision;
@@ -25,7 +28,7 @@ export interface Review {
 
 export interface ReviewVerdict {
   status: "unassessed" | "resolved" | "contested";
-  /** The assessments that stand. */
+  /** The assessments that count. */
   candidates: Assessment[];
 }
 
@@ -39,39 +42,39 @@ export async function loadReviews(ledger: Ledger, revisions: readonly Revision[]
   return reviews;
 }
 
-export function buildReview(revision: Revision, facts: FeedbackEvent[]): Review {
-  const observations = facts.filter((fact) => fact.type === "review.observation");
-  const assessments = facts.filter((fact) => fact.type === "review.assessment");
+export function buildReview(revision: Revision, feedback: FeedbackEvent[]): Review {
+  const observations = feedback.filter((event) => event.type === "review.observation");
+  const assessments = feedback.filter((event) => event.type === "review.assessment");
   const responses = Map.groupBy(
-    facts.filter((fact) => fact.type === "review.response"),
+    feedback.filter((event) => event.type === "review.response"),
     ({ payload }) => payload.request,
   );
   const superseded = new Set(observations.flatMap(({ payload }) => payload.supersedes));
   const isAuthor = ({ actor }: FeedbackEvent): boolean => revision.authors.includes(actor);
   return {
     revision,
-    feedback: facts,
+    feedback,
     observations: observations.map((each) => ({
       ...each,
       superseded: superseded.has(each.id),
       respondedBy: observations.flatMap(({ id, payload }) => (payload.responds_to.includes(each.id) ? id : [])),
     })),
-    validations: facts.filter((fact) => fact.type === "review.validation"),
-    requests: facts
-      .filter((fact) => fact.type === "review.request")
+    validations: feedback.filter((event) => event.type === "review.validation"),
+    requests: feedback
+      .filter((event) => event.type === "review.request")
       .map((request) => {
-        const own = responses.get(request.id) ?? [];
-        const distinct = new Set(own.map(({ payload }) => `${payload.outcome} ${payload.text?.text ?? ""}`)).size;
+        const answers = responses.get(request.id) ?? [];
+        const distinct = new Set(answers.map(({ payload }) => `${payload.outcome} ${payload.text?.text ?? ""}`)).size;
         return {
           ...request,
-          responses: own,
+          responses: answers,
           status: distinct === 0 ? "open" : distinct === 1 ? "responded" : "ambiguous",
         };
       }),
     assessments: assessments.map((each) => ({
       ...each,
       own: isAuthor(each),
-      // An author cannot strike out a reviewer's call.
+      // An author cannot replace a reviewer's assessment.
       replaced: assessments.some(
         (later) => later.payload.replaces.includes(each.id) && (later.actor === each.actor || !isAuthor(later)),
       ),
@@ -79,7 +82,7 @@ export function buildReview(revision: Revision, facts: FeedbackEvent[]): Review 
   };
 }
 
-/** Assessments that agree are one verdict. A call against a part is against the whole, but accepting a part accepts no more. */
+/** Rejecting one file or observation rejects the revision, but accepting one does not accept the revision. */
 export function currentVerdict(assessments: readonly Assessment[]): ReviewVerdict {
   const candidates = assessments.filter(
     (each) => !each.replaced && (each.payload.target.kind === "revision" || !isAcceptance(each)),
@@ -92,21 +95,15 @@ export function isAcceptance({ payload }: Assessment): boolean {
   return payload.call === "accepted" || payload.call === "accepted-with-follow-up";
 }
 
-/** Why a revision may not land. Validation is advisory, and has no say. */
+/** Why a revision may not land. Check results are advisory, and never block it. */
 export function gateBlockers({ assessments, requests }: Review): { code: string; message: string }[] {
   const { candidates } = currentVerdict(assessments);
   const accepting = candidates.filter(isAcceptance);
   const disputed = ({ responses }: InputRequest): boolean =>
     new Set(new Map(responses.map(({ actor, payload }) => [actor, payload.outcome])).values()).size > 1;
+  const message = accepting.length > 0 ? "only its own author has accepted it" : "no other actor has accepted it";
   return [
-    ...(accepting.some(({ own }) => !own)
-      ? []
-      : [
-          {
-            code: "not_accepted",
-            message: accepting.length > 0 ? "only its own author has accepted it" : "no other actor has accepted it",
-          },
-        ]),
+    ...(accepting.some(({ own }) => !own) ? [] : [{ code: "not_accepted", message }]),
     ...candidates
       .filter((each) => !isAcceptance(each))
       .map(({ id, actor, payload }) => ({
@@ -124,17 +121,33 @@ export function gateBlockers({ assessments, requests }: Review): { code: string;
   ];
 }
 
-/** An input request of any revision. */
+/** Finds an input request by its id, on any revision. */
 export async function findRequest(
   ledger: Ledger,
   catalogue: readonly Revision[],
-  written: string,
+  input: string,
 ): Promise<{ request: InputRequest; revision: Revision }> {
   const candidates = (await loadReviews(ledger, catalogue)).flatMap(({ revision, requests }) =>
     requests.map((request) => ({ id: request.id, request, revision })),
   );
-  return findReviewId("input-request", written, {
+  return findReviewId("input-request", input, {
     candidates,
     hint: "`baton review input-request list` shows those here; `baton sync` brings those of other clones",
   });
+}
+
+/** With no track, all of `events`. */
+export function onTrack<T extends FeedbackEvent>(events: readonly T[], track: string | undefined): T[] {
+  return events.filter(({ payload }) => track === undefined || payload.track === track);
+}
+
+/** The full ids, sorted, of the review's feedback that the user's `inputs` name. */
+export function findFeedbackIds(
+  review: Review,
+  kind: "obs" | "input-request" | "assess",
+  inputs: readonly string[],
+): string[] {
+  const candidates = review.feedback.filter(({ type }) => FEEDBACK_NAMES[type].idKind === kind);
+  const hint = `it must be one of ${briefId("rev", review.revision.id)}; \`baton review history\` shows the ids`;
+  return [...new Set(inputs.map((input) => findReviewId(kind, input, { candidates, hint }).id))].sort();
 }

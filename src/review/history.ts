@@ -1,4 +1,4 @@
-// Every review event in one order, and the words that filter events and revisions.
+// Every review event in one order, and the keys that `--filter` takes for events and for revisions.
 import { expandActor } from "../identity/actor-id.ts";
 import { CALLS, type FeedbackBody, type ReviewEvent, type RevisionEventBody } from "./events.ts";
 import { currentVerdict, type Review } from "./feedback.ts";
@@ -20,13 +20,16 @@ const PUBLIC_TYPES = {
   "review.ref": "revision-ref-associated",
 } as const;
 
-/** A ledger needs no setting up, so no event is `review-initialized`; asking for those finds none. */
+/** `review-initialized` is accepted for compatibility. Baton never writes one, so it matches nothing. */
 export const EVENT_TYPES: readonly string[] = [
   ...Object.values(PUBLIC_TYPES),
   "revision-commit-withdrawn",
   "revision-ref-withdrawn",
   "review-initialized",
 ];
+
+/** `type:` also takes these, and matches every type that contains the word. */
+const TYPE_WORDS = ["captured", "observation", "assessment", "validation", "input-request", "associated", "withdrawn"];
 
 export function publicEventType({ type, payload }: RevisionEventBody | FeedbackBody): string {
   return type === "review.withdraw" ? `revision-${payload.axis}-withdrawn` : PUBLIC_TYPES[type];
@@ -36,7 +39,7 @@ export function eventTrack({ payload }: ReviewEvent): string | undefined {
   return "track" in payload ? payload.track : undefined;
 }
 
-/** By time. Within one second, a revision's capture comes first, and its facts in the order in which they follow each other. */
+/** By time. Within one second the order is the capture, then the feedback, then the landing. */
 export function historyItems(reviews: readonly Review[]): HistoryItem[] {
   return reviews
     .flatMap((review) => {
@@ -49,7 +52,7 @@ export function historyItems(reviews: readonly Review[]): HistoryItem[] {
     .sort((a, b) => Date.parse(a.event.at) - Date.parse(b.event.at));
 }
 
-/** A few words that say what the event is. */
+/** A few words for a row of the history. */
 export function eventSummary({ type, payload }: ReviewEvent): string {
   switch (type) {
     case "review.capture":
@@ -76,6 +79,10 @@ export function eventText({ payload }: ReviewEvent): string | undefined {
   return "text" in payload ? payload.text?.text : undefined;
 }
 
+export function isSelfAssessment({ event, review }: HistoryItem): boolean {
+  return review.assessments.some(({ id, own }) => id === event.id && own);
+}
+
 export const HISTORY_FILTERS: QueryFields<HistoryItem> = {
   keys: {
     type: ({ event }, value) => publicEventType(event).includes(value),
@@ -98,16 +105,7 @@ export const HISTORY_FILTERS: QueryFields<HistoryItem> = {
     after: ({ event }, value) => !isBefore(event.at, value),
   },
   values: {
-    type: [
-      ...EVENT_TYPES,
-      "captured",
-      "observation",
-      "assessment",
-      "validation",
-      "input-request",
-      "associated",
-      "withdrawn",
-    ],
+    type: [...EVENT_TYPES, ...TYPE_WORDS],
     assessment: CALLS,
     is: ["open", "answered"],
   },
@@ -121,12 +119,12 @@ const STATES: Readonly<Record<string, (review: Review) => boolean>> = {
   contested: ({ assessments }) => currentVerdict(assessments).status === "contested",
   "follow-up": ({ assessments }) =>
     currentVerdict(assessments).candidates.some(({ payload }) => payload.call === "accepted-with-follow-up"),
-  stale: ({ revision, feedback: facts }) => revision.supersededBy.length > 0 && facts.length > 0,
+  stale: ({ revision, feedback }) => revision.supersededBy.length > 0 && feedback.length > 0,
   superseded: ({ revision }) => revision.supersededBy.length > 0,
 };
 
 function matchesAnyEvent(key: string): (review: Review, value: string) => boolean {
-  return (review, value) => historyItems([review]).some((step) => HISTORY_FILTERS.keys[key]?.(step, value));
+  return (review, value) => historyItems([review]).some((item) => HISTORY_FILTERS.keys[key]?.(item, value));
 }
 
 const hasState = (review: Review, value: string): boolean => STATES[value]?.(review) ?? false;

@@ -16,6 +16,15 @@ const NOUNS = {
 
 export type IdKind = keyof typeof NOUNS;
 
+/** For each type of feedback: the prefix of its ids, and the JSON keys of its id and its long text. */
+export const FEEDBACK_NAMES = {
+  "review.observation": { idKind: "obs", idKey: "observationId", textKey: "body" },
+  "review.validation": { idKind: "validation", idKey: "validationCheckId", textKey: "summary" },
+  "review.request": { idKind: "input-request", idKey: "inputRequestId", textKey: "body" },
+  "review.response": { idKind: "input-request-response", idKey: "inputRequestResponseId", textKey: "reason" },
+  "review.assessment": { idKind: "assess", idKey: "assessmentId", textKey: "summary" },
+} as const;
+
 /** The id as commands print it. Events store only the hex digits. */
 export function fullId(kind: IdKind, hex: string): string {
   return `${kind}:sha256:${hex}`;
@@ -32,14 +41,14 @@ export function contentId(content: object): string {
 /** The one candidate that the user named, by a whole id or by four or more of its hex digits. */
 export function findReviewId<T extends { id: string }>(
   kind: IdKind,
-  written: string,
+  input: string,
   { candidates, hint }: { candidates: readonly T[]; hint: string },
 ): T {
   const [, named = kind, digits] =
-    /^(?:([a-z-]+):)??(?:sha256:)?([0-9a-f]{4,64})$/.exec(written.trim().toLowerCase()) ?? [];
+    /^(?:([a-z-]+):)??(?:sha256:)?([0-9a-f]{4,64})$/.exec(input.trim().toLowerCase()) ?? [];
   if (digits === undefined || named !== kind) {
     const noun = `${/^[aeiou]/.test(NOUNS[kind]) ? "an" : "a"} ${NOUNS[kind]}`;
-    throw usageError(`"${written}" is not the id of ${noun}`, `give ${kind}:sha256:…, or 4 or more of its hex digits`);
+    throw usageError(`"${input}" is not the id of ${noun}`, `give ${kind}:sha256:…, or 4 or more of its hex digits`);
   }
   return findByPrefix(candidates, digits, {
     noun: NOUNS[kind],

@@ -1,4 +1,4 @@
-// Where a revision's commits and refs stand in this clone now.
+// What has become of a revision's commits and branches, as this clone sees them now.
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -10,16 +10,13 @@ import { gitList } from "../git/run.ts";
 import { emptyTree } from "../git/worktree/snapshot.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { knownDefaultBranch } from "../ledger/trust-branch.ts";
+import { usageError } from "../system/error.ts";
 import { resolveCommitFlag } from "./capture.ts";
 import type { Revision } from "./catalogue.ts";
+import type { Diagnostic } from "./diagnostics.ts";
+import { toDiagnostics } from "./diagnostics.ts";
 
 export type CommitCondition = "merged" | "live" | "unreachable" | "missing";
-
-export interface Diagnostic {
-  code: string;
-  message: string;
-  [detail: string]: unknown;
-}
 
 export interface Reachability {
   integrationRef: string | null;
@@ -30,7 +27,7 @@ export function currentCommits({ commits }: Revision): string[] {
   return commits.flatMap(({ event, withdrawn }) => (withdrawn ? [] : event.payload.commit));
 }
 
-/** A few git commands judge the commits of any number of revisions. */
+/** Takes the same few git commands for any number of revisions. */
 export async function measureReachability(
   ledger: Ledger,
   revisions: readonly Revision[],
@@ -43,31 +40,34 @@ export async function measureReachability(
     integrationRef === null
       ? undefined
       : (await resolveCommitFlag(repository, "--integration-ref", integrationRef)).commit;
-  const found = await resolveAll(
-    repository,
-    commits.map((commit) => `${commit}^{commit}`),
-  );
+  const names = commits.map((commit) => `${commit}^{commit}`);
+  const found = await resolveAll(repository, names);
   const present = commits.filter((_, index) => found[index] !== undefined);
-  const outside = async (others: readonly string[]): Promise<Set<string>> =>
+  const input = `${present.join("\n")}\n`;
+  const notReachedBy = async (tips: readonly string[]): Promise<Set<string>> =>
     new Set(
-      present.length === 0
-        ? []
-        : await gitList(repository, ["rev-list", "--stdin", "--not", ...others], { input: `${present.join("\n")}\n` }),
+      present.length === 0 ? [] : await gitList(repository, ["rev-list", "--stdin", "--not", ...tips], { input }),
     );
-  // Where Baton's refs are branches, a snapshot must not make its own commit look alive.
-  const own = `${shortRef(prefix)}*`;
-  const [unmerged, adrift] = await Promise.all([
-    outside(tip ? [tip] : []),
-    outside([`--exclude=${own}`, "--branches", `--exclude=${remote?.name}/${own}`, "--remotes", "--tags"]),
+  // Baton's own refs may be branches, and a snapshot's ref must not count as a branch that has the commit.
+  const batonRefs = `${shortRef(prefix)}*`;
+  const [unmerged, onNoBranch] = await Promise.all([
+    notReachedBy(tip ? [tip] : []),
+    notReachedBy([
+      `--exclude=${batonRefs}`,
+      "--branches",
+      `--exclude=${remote?.name}/${batonRefs}`,
+      "--remotes",
+      "--tags",
+    ]),
   ]);
   // A shallow clone may have a commit, through its snapshot, and not the history that leads from it to a branch.
-  const lost = existsSync(join(repository.commonDirectory, "shallow")) ? "missing" : "unreachable";
-  function conditionOf(commit: string): CommitCondition {
+  const offBranch = existsSync(join(repository.commonDirectory, "shallow")) ? "missing" : "unreachable";
+  function condition(commit: string): CommitCondition {
     if (!present.includes(commit)) return "missing";
     if (!unmerged.has(commit)) return "merged";
-    return adrift.has(commit) ? lost : "live";
+    return onNoBranch.has(commit) ? offBranch : "live";
   }
-  return { integrationRef, conditions: new Map(commits.map((commit) => [commit, conditionOf(commit)])) };
+  return { integrationRef, conditions: new Map(commits.map((commit) => [commit, condition(commit)])) };
 }
 
 export function mergeStatus(
@@ -90,21 +90,18 @@ export async function refContinuity(
   return (await isAncestor(repository, head, tip)) ? "advanced" : "rewritten";
 }
 
-/** The revisions that a branch is recorded for (`label`), or that has one of their commits (`liveness`). */
+/** The revisions that are associated with the branch (`label`), or that have a commit in its history (`liveness`). */
 export async function filterByRef(
   ledger: Ledger,
   revisions: readonly Revision[],
-  { ref, by }: { ref: string; by: "label" | "liveness" | undefined },
+  { ref, by }: { ref: string | undefined; by: "label" | "liveness" | undefined },
 ): Promise<Revision[]> {
   const { repository, remote } = ledger;
+  if (ref === undefined && by !== undefined) throw usageError("--by needs --ref", "name the branch");
+  if (ref === undefined) return [...revisions];
   const names = [ref, `refs/heads/${ref}`, `refs/heads/${ref.replace(`${remote?.name}/`, "")}`];
-  const tips =
-    by === "label" || ref.includes("\n")
-      ? []
-      : await resolveAll(
-          repository,
-          [ref, tipRef(remote, ref)].map((name) => `${name}^{commit}`),
-        );
+  const spellings = [ref, tipRef(remote, ref)].map((name) => `${name}^{commit}`);
+  const tips = by === "label" || ref.includes("\n") ? [] : await resolveAll(repository, spellings);
   const reaches = await Promise.all(
     tips.filter((tip) => tip !== undefined).map((tip) => measureReachability(ledger, revisions, tip)),
   );
@@ -118,22 +115,18 @@ export async function filterByRef(
 
 export async function landingDiagnostics(ledger: Ledger, revision: Revision): Promise<Diagnostic[]> {
   const commits = currentCommits(revision);
-  const held = await Promise.all(commits.map((commit) => compareWithCommit(ledger, revision, commit)));
-  const diagnostics = commits.flatMap((commit, index): Diagnostic | [] => {
-    if (held[index] === "unrelated") {
-      return {
-        code: "commit_association_content_mismatch",
-        message: `${shortId(commit)} changes none of this revision's files`,
-      };
-    }
-    if (held[index] !== "part") return [];
-    return {
-      code: "commit_association_incomplete",
-      message: `${shortId(commit)} has some of this revision's files as they were before it; \`git commit -a\` leaves out new ones`,
-    };
-  });
+  const matches = await Promise.all(commits.map((commit) => compareWithCommit(ledger, revision, commit)));
+  const diagnostics = commits.flatMap((commit, index) =>
+    toDiagnostics({
+      commit_association_content_mismatch:
+        matches[index] === "unrelated" && `${shortId(commit)} changes none of this revision's files`,
+      commit_association_incomplete:
+        matches[index] === "part" &&
+        `${shortId(commit)} has some of this revision's files as they were before it; \`git commit -a\` leaves out new ones`,
+    }),
+  );
   if (commits.length < 2) return diagnostics;
-  const sameChange = held.includes(undefined) ? null : held.every((each) => each === "same");
+  const sameChange = matches.includes(undefined) ? null : matches.every((each) => each === "same");
   let finding = "this clone cannot compare them";
   if (sameChange === true) finding = "they hold the same change, as after a squash or a rebase";
   if (sameChange === false) finding = "they do not hold the same change";
@@ -141,7 +134,7 @@ export async function landingDiagnostics(ledger: Ledger, revision: Revision): Pr
   return [...diagnostics, { code: "divergent_commit_association", message, sameChange, commits }];
 }
 
-/** Undefined where the commit or the revision's trees are not here. */
+/** How much of the revision's change a commit has. Undefined if this clone lacks the commit or the revision's trees. */
 async function compareWithCommit(
   { repository }: Ledger,
   { capture }: Revision,
@@ -155,20 +148,20 @@ async function compareWithCommit(
   );
   if (tree === target.tree) return "same";
   if (tree === undefined || ends.includes(undefined)) return undefined;
-  const own = { from: base.tree, to: target.tree };
+  const captured = { from: base.tree, to: target.tree };
   const landed = { from: parent ?? (await emptyTree(repository)), to: tree };
-  const [ownId, landedId] = await Promise.all([own, landed].map((each) => patchId(repository, each, paths)));
-  if (ownId === landedId) return "same";
+  const [capturedId, landedId] = await Promise.all([captured, landed].map((each) => patchId(repository, each, paths)));
+  if (capturedId === landedId) return "same";
   const [changed, touched, differing] = await Promise.all(
-    [own, landed, { from: target.tree, to: tree }].map(({ from, to }) => changesBetween(repository, from, to)),
+    [captured, landed, { from: target.tree, to: tree }].map(({ from, to }) => changesBetween(repository, from, to)),
   );
   const files = new Set(changed?.map(({ path }) => path));
-  const isOwn = ({ path }: { path: string }): boolean => files.has(path);
-  if (!touched?.some(isOwn)) return "unrelated";
+  const isRevisionFile = ({ path }: { path: string }): boolean => files.has(path);
+  if (!touched?.some(isRevisionFile)) return "unrelated";
   const before = new Map(changed?.map((change) => [change.path, change.before]));
-  if (differing?.some((change) => isOwn(change) && change.after === before.get(change.path))) return "part";
+  if (differing?.some((change) => isRevisionFile(change) && change.after === before.get(change.path))) return "part";
   // The last commit of a rebased range has only part of the patch, and all of the files.
-  return touched.every(isOwn) && !differing?.some(isOwn) ? "same" : "other";
+  return touched.every(isRevisionFile) && !differing?.some(isRevisionFile) ? "same" : "other";
 }
 
 async function defaultIntegrationRef(ledger: Ledger): Promise<string | undefined> {

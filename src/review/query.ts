@@ -4,37 +4,38 @@ import { parseTime } from "../system/time.ts";
 
 export interface QueryFields<T> {
   keys: Readonly<Record<string, (item: T, value: string) => boolean>>;
-  /** For a key that takes only some values. */
+  /** The allowed values, for the keys that have a fixed set. */
   values: Readonly<Record<string, readonly string[]>>;
   text(item: T): string;
 }
 
-export function compileFilter<T>(query: string, { keys, values, text }: QueryFields<T>): (item: T) => boolean {
-  const tests = [...query.matchAll(/(-?)(?:([a-z]+):)?(?:"([^"]*)"?|(\S+))/g)].map(
-    ([, minus, key, quoted, word = ""]) => {
-      const value = quoted ?? word;
-      const test = key !== undefined && Object.hasOwn(keys, key) ? keys[key] : undefined;
-      if (key !== undefined && test === undefined) {
-        throw usageError(
-          `--filter has no word "${key}:" here`,
-          `its words are ${Object.keys(keys)
-            .map((each) => `${each}:`)
-            .join(" ")}; put other text in quotes`,
-        );
-      }
-      const allowed = key === undefined ? undefined : values[key];
-      if (allowed !== undefined && !allowed.includes(value.replaceAll("_", "-")))
-        throw usageError(`--filter ${key}:${value} is not known`, `${key}: takes ${allowed.join(", ")}`);
-      if ((key === "before" || key === "after") && parseTime(value) === undefined)
-        throw usageError(`--filter ${key}:${value} is not a time`, `write ${key}:2026-03-04`);
-      return (item: T): boolean =>
-        (test
-          ? test(item, allowed ? value.replaceAll("_", "-") : value)
-          : text(item).toLowerCase().includes(value.toLowerCase())) !==
-        (minus === "-");
-    },
-  );
-  return (item) => tests.every((test) => test(item));
+export function compileFilter<T>(query: string, fields: QueryFields<T>): (item: T) => boolean {
+  const words = [...query.matchAll(/(-?)(?:([a-z]+):)?(?:"([^"]*)"?|(\S+))/g)];
+  const tests = words.map(([, minus, key, quoted, bare = ""]) => ({
+    test: compileWord(fields, key, quoted ?? bare),
+    wanted: minus === "",
+  }));
+  return (item) => tests.every(({ test, wanted }) => test(item) === wanted);
+}
+
+function compileWord<T>(
+  { keys, values, text }: QueryFields<T>,
+  key: string | undefined,
+  value: string,
+): (item: T) => boolean {
+  if (key === undefined) return (item) => text(item).toLowerCase().includes(value.toLowerCase());
+  const test = Object.hasOwn(keys, key) ? keys[key] : undefined;
+  if (test === undefined) {
+    const known = Object.keys(keys).join(": ");
+    throw usageError(`--filter has no word "${key}:" here`, `its words are ${known}:; put other text in quotes`);
+  }
+  const allowed = values[key];
+  const wanted = allowed ? value.replaceAll("_", "-") : value;
+  if (allowed && !allowed.includes(wanted))
+    throw usageError(`--filter ${key}:${value} is not known`, `${key}: takes ${allowed.join(", ")}`);
+  if ((key === "before" || key === "after") && parseTime(value) === undefined)
+    throw usageError(`--filter ${key}:${value} is not a time`, `write ${key}:2026-03-04`);
+  return (item) => test(item, wanted);
 }
 
 export function isBefore(at: string, value: string): boolean {

@@ -1,14 +1,18 @@
-// Revisions and their facts under the names that scripts read. Values have underscores here, and dashes in flags.
+// Revisions and their feedback as JSON. Values have underscores here, where flags have dashes.
 import { checkSignatures, findPrincipal, type Trust } from "../identity/trust.ts";
 import type { StoredEvent } from "../ledger/event.ts";
+import { canonicalJson } from "../ledger/event.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { wasMadeHere } from "../ledger/made-here.ts";
 import { sha256 } from "../system/token.ts";
 import type { Association, Revision } from "./catalogue.ts";
-import type { FeedbackEvent, ReviewEventOf, ReviewTarget } from "./events.ts";
-import { type Assessment, currentVerdict, type InputRequest, type Observation } from "./feedback.ts";
-import { fullId, type IdKind } from "./ids.ts";
-import { type Diagnostic, mergeStatus, type Reachability, refContinuity } from "./landing.ts";
+import type { FeedbackEvent, ReviewEvent, ReviewEventOf, ReviewTarget } from "./events.ts";
+import type { Feedback } from "./feedback.ts";
+import { type Assessment, currentVerdict } from "./feedback.ts";
+import type { HistoryItem } from "./history.ts";
+import { eventSummary, eventText, eventTrack, isSelfAssessment, publicEventType } from "./history.ts";
+import { FEEDBACK_NAMES, fullId, type IdKind } from "./ids.ts";
+import { mergeStatus, type Reachability, refContinuity } from "./landing.ts";
 
 export interface ViewOptions {
   revision: Revision;
@@ -16,12 +20,6 @@ export interface ViewOptions {
   /** Whether long texts are included. */
   body: boolean;
 }
-
-const TARGET_IDS = {
-  observation: ["obs", "observationId"],
-  input_request: ["input-request", "inputRequestId"],
-  assessment: ["assess", "assessmentId"],
-} as const;
 
 export function snakeCase(value: string): string {
   return value.replaceAll("-", "_");
@@ -31,106 +29,102 @@ export function contentHash(text: { text: string } | undefined): string | null {
   return text === undefined ? null : `sha256:${sha256(text.text)}`;
 }
 
-export function targetView(target: ReviewTarget, revision: Revision): object {
+export function targetView({ payload }: FeedbackEvent, revision: Revision): object {
+  const target: ReviewTarget = "target" in payload ? payload.target : { kind: "revision" };
   const revisionId = fullId("rev", revision.id);
   if (!("id" in target)) return { ...target, revisionId };
-  const [kind, name] = TARGET_IDS[target.kind];
-  return { kind: target.kind, revisionId, [name]: fullId(kind, target.id) };
+  const { idKind, idKey } =
+    FEEDBACK_NAMES[target.kind === "input_request" ? "review.request" : (`review.${target.kind}` as const)];
+  return { kind: target.kind, revisionId, [idKey]: fullId(idKind, target.id) };
 }
 
-export function writerView(entry: Omit<StoredEvent, "type" | "payload">, trust: Trust) {
-  const principal = findPrincipal(trust, entry);
+function writerView(event: Omit<StoredEvent, "type" | "payload">, trust: Trust) {
+  const principal = findPrincipal(trust, event);
   return {
-    writer: { actorId: entry.actor, producer: { name: "baton" } },
+    writer: { actorId: event.actor, producer: { name: "baton" } },
     principal: {
       actorId: principal ?? null,
       status: principal ? "resolved" : "none",
-      source: principal === entry.actor ? "self" : "delegates",
+      source: principal === event.actor ? "self" : "delegates",
     },
-    verificationStatus: checkSignatures(entry, trust),
+    verificationStatus: checkSignatures(event, trust),
   };
 }
 
-function feedbackView(kind: IdKind, fact: FeedbackEvent, { revision, trust, body }: ViewOptions, textName: string) {
-  const { text, track } = fact.payload;
+export function feedbackView(event: Feedback, options: ViewOptions): object {
+  const { idKind, textKey } = FEEDBACK_NAMES[event.type];
+  const { text, track } = event.payload;
   return {
-    id: fullId(kind, fact.id),
-    eventId: fact.id,
+    id: fullId(idKind, event.id),
+    eventId: event.id,
     trackId: track,
-    target: targetView("target" in fact.payload ? fact.payload.target : { kind: "revision" }, revision),
-    createdAt: fact.at,
-    ...writerView(fact, trust),
-    ...(text && { [`${textName}ContentHash`]: contentHash(text), [`${textName}ContentType`]: text.type }),
-    ...(text && body && { [textName]: text.text }),
+    target: targetView(event, options.revision),
+    createdAt: event.at,
+    ...writerView(event, options.trust),
+    ...(text && { [`${textKey}ContentHash`]: contentHash(text), [`${textKey}ContentType`]: text.type }),
+    ...(text && options.body && { [textKey]: text.text }),
+    ...fieldsOfType(event, options),
   };
 }
 
-export function observationView(observation: Observation, viewing: ViewOptions): object {
-  const { title, tags, confidence, supersedes, responds_to } = observation.payload;
-  const ids = (all: readonly string[]): string[] => all.map((id) => fullId("obs", id));
-  return {
-    ...feedbackView("obs", observation, viewing, "body"),
-    title,
-    tags,
-    confidence,
-    status: observation.superseded ? "superseded" : "active",
-    supersedes: ids(supersedes),
-    respondsTo: ids(responds_to),
-    respondedBy: ids(observation.respondedBy),
-  };
+function fieldsOfType(event: Feedback, options: ViewOptions): object {
+  switch (event.type) {
+    case "review.observation":
+      return {
+        title: event.payload.title,
+        tags: event.payload.tags,
+        confidence: event.payload.confidence,
+        status: event.superseded ? "superseded" : "active",
+        supersedes: fullIds("obs", event.payload.supersedes),
+        respondsTo: fullIds("obs", event.payload.responds_to),
+        respondedBy: fullIds("obs", event.respondedBy),
+      };
+    case "review.validation":
+      return validationFields(event.payload, options);
+    case "review.request": {
+      const { mode, reason, title } = event.payload;
+      const responses = event.responses.map((response) => feedbackView(response, options));
+      return { mode, reasonCode: snakeCase(reason), title, status: event.status, responses };
+    }
+    case "review.response":
+      return { outcome: event.payload.outcome };
+    case "review.assessment":
+      return {
+        assessment: snakeCase(event.payload.call),
+        status: event.replaced ? "replaced" : "current",
+        selfAssessment: event.own,
+        replaces: fullIds("assess", event.payload.replaces),
+        relatedObservations: fullIds("obs", event.payload.observations),
+        relatedInputRequests: fullIds("input-request", event.payload.requests),
+      };
+  }
 }
 
-export function validationView(check: ReviewEventOf<"validation">, viewing: ViewOptions): object {
-  const { name, command, status, exit_code, trigger, fingerprint, started_at, completed_at, logs, measured } =
-    check.payload;
+function validationFields(check: ReviewEventOf<"validation">["payload"], { revision, body }: ViewOptions): object {
+  const { measured } = check;
   return {
-    ...feedbackView("validation", check, viewing, "summary"),
-    checkName: name,
-    command,
-    status,
-    exitCode: exit_code,
-    trigger: snakeCase(trigger),
-    sourceFingerprint: fingerprint,
-    startedAt: started_at,
-    completedAt: completed_at,
-    logArtifactContentHashes: logs,
-    supersededByRevisions: viewing.revision.supersededBy.map((id) => fullId("rev", id)),
+    checkName: check.name,
+    command: check.command,
+    status: check.status,
+    exitCode: check.exit_code,
+    trigger: snakeCase(check.trigger),
+    sourceFingerprint: check.fingerprint,
+    startedAt: check.started_at,
+    completedAt: check.completed_at,
+    logArtifactContentHashes: check.logs,
+    supersededByRevisions: fullIds("rev", revision.supersededBy),
     measured: measured !== undefined,
     evidence: measured ? "measured" : "asserted",
     ...(measured && {
       fresh: measured.fresh,
       timedOut: measured.timed_out,
-      output: viewing.body ? measured.output : undefined,
+      output: body ? measured.output : undefined,
     }),
   };
 }
 
-export function requestView(request: InputRequest, viewing: ViewOptions): object {
-  const { mode, reason, title } = request.payload;
-  return {
-    ...feedbackView("input-request", request, viewing, "body"),
-    mode,
-    reasonCode: snakeCase(reason),
-    title,
-    status: request.status,
-    responses: request.responses.map((response) => ({
-      ...feedbackView("input-request-response", response, viewing, "reason"),
-      outcome: response.payload.outcome,
-    })),
-  };
-}
-
-export function assessmentView(assessment: Assessment, viewing: ViewOptions): object {
-  const { call, replaces, observations, requests } = assessment.payload;
-  return {
-    ...feedbackView("assess", assessment, viewing, "summary"),
-    assessment: snakeCase(call),
-    status: assessment.replaced ? "replaced" : "current",
-    selfAssessment: assessment.own,
-    replaces: replaces.map((id) => fullId("assess", id)),
-    relatedObservations: observations.map((id) => fullId("obs", id)),
-    relatedInputRequests: requests.map((id) => fullId("input-request", id)),
-  };
+function fullIds(kind: IdKind, ids: readonly string[]): string[] {
+  return ids.map((id) => fullId(kind, id));
 }
 
 export function verdictView(assessments: readonly Assessment[]): object {
@@ -156,16 +150,16 @@ export function verdictView(assessments: readonly Assessment[]): object {
 export function revisionView({ repository }: Ledger, revision: Revision) {
   const { source, base, target, paths, digest, summary, snapshot } = revision.capture.payload;
   const id = fullId("rev", revision.id);
-  const stored = ({ commit, tree }: typeof base): object => ({
+  const endView = ({ commit, tree }: typeof base): object => ({
     kind: commit ? "git_commit" : "git_tree",
     commitOid: commit,
     treeOid: tree,
   });
-  const files = {
-    kind: "git_working_tree",
-    treeOid: target.tree,
-    worktreeRoot: wasMadeHere(repository, revision.id) ? repository.top : undefined,
-  };
+  const worktreeRoot = wasMadeHere(repository, revision.id) ? repository.top : undefined;
+  const uncommitted =
+    source === "git_staged"
+      ? { kind: "git_index", treeOid: target.tree }
+      : { kind: "git_working_tree", treeOid: target.tree, worktreeRoot };
   return {
     id,
     revisionId: id,
@@ -177,19 +171,15 @@ export function revisionView({ repository }: Ledger, revision: Revision) {
     capturedBy: revision.authors,
     source: { kind: source },
     paths,
-    base: stored(base),
-    target: target.commit
-      ? stored(target)
-      : source === "git_staged"
-        ? { kind: "git_index", treeOid: target.tree }
-        : files,
-    supersedes: revision.supersedes.map((each) => fullId("rev", each)),
-    supersededBy: revision.supersededBy.map((each) => fullId("rev", each)),
+    base: endView(base),
+    target: target.commit ? endView(target) : uncommitted,
+    supersedes: fullIds("rev", revision.supersedes),
+    supersededBy: fullIds("rev", revision.supersededBy),
     beans: revision.beans,
   };
 }
 
-/** `ledger` is needed to say what has become of each ref, which costs a few git commands apiece. */
+/** Only with `ledger` does it give each ref's `continuity`, which costs a few git commands for each. */
 export async function landingView(revision: Revision, reach: Reachability, ledger?: Ledger) {
   const commit = ({ id, event }: Association<ReviewEventOf<"commit">>) => ({
     commitAssociationId: fullId("assoc-commit", id),
@@ -223,26 +213,38 @@ export async function landingView(revision: Revision, reach: Reachability, ledge
   };
 }
 
-export function staleDiagnostics({ supersededBy }: Revision): Diagnostic[] {
-  const successors = supersededBy.map((id) => fullId("rev", id));
-  return successors.length === 0
-    ? []
-    : [
-        {
-          code: "stale_by_superseding_revision",
-          message: `this revision is superseded by ${successors.join(", ")}, which inherits none of its facts`,
-        },
-      ];
+export function eventSetView(events: readonly { id: string }[]): { eventSetHash: string; eventCount: number } {
+  const ids = events.map(({ id }) => id).sort();
+  return { eventSetHash: `sha256:${sha256(ids.join())}`, eventCount: events.length };
 }
 
-export function eventSetView(events: readonly { id: string }[]): { eventSetHash: string; eventCount: number } {
+/** For a command that wrote `created`. With none, it found an earlier event that says the same. */
+export function createdCounts(created: readonly ReviewEvent[]): object {
+  const byType = Map.groupBy(created, (event) => snakeCase(publicEventType(event)));
   return {
-    eventSetHash: `sha256:${sha256(
-      events
-        .map(({ id }) => id)
-        .sort()
-        .join(),
-    )}`,
-    eventCount: events.length,
+    eventsCreated: created.length,
+    eventsExisting: created.length > 0 ? 0 : 1,
+    eventsCreatedByType: Object.fromEntries([...byType].map(([type, events]) => [type, events.length])),
+  };
+}
+
+export function historyItemView(item: HistoryItem, { trust, body }: Omit<ViewOptions, "revision">): object {
+  const { event, review } = item;
+  const revisionId = fullId("rev", review.revision.id);
+  return {
+    eventId: event.id,
+    eventType: snakeCase(publicEventType(event)),
+    occurredAt: event.at,
+    payloadHash: `sha256:${sha256(canonicalJson(event.payload))}`,
+    journalId: event.subject,
+    trackId: eventTrack(event),
+    revisionId,
+    subject: { kind: "revision", revisionId },
+    ...writerView(event, trust),
+    summary: {
+      title: eventSummary(event),
+      body: body ? eventText(event) : undefined,
+      selfAssessment: isSelfAssessment(item) || undefined,
+    },
   };
 }

@@ -1,3 +1,4 @@
+import type { AppendResult } from "../ledger/append.ts";
 import { appendOnce } from "../ledger/append.ts";
 import type { NewEvent } from "../ledger/create.ts";
 import type { Ledger } from "../ledger/ledger.ts";
@@ -14,64 +15,63 @@ export interface Writer {
   sign?: NewEvent["sign"];
 }
 
-export interface WriteResult {
-  entry: FeedbackEvent;
-  created: boolean;
+export interface WriteResult extends AppendResult<FeedbackBody> {
+  revision: Revision;
 }
 
 const MAX_TEXT_LENGTH = 256 * 1024;
 
-/** Records a fact of exactly this revision. Saying again what one has said, and what still stands, records nothing. */
+/** Records feedback on exactly this revision. Repeating one's byWriter feedback while it is still current writes nothing. */
 export function appendFeedback(
   { ledger, actor, sign }: Writer,
   revision: Revision,
-  act: FeedbackBody,
+  body: FeedbackBody,
 ): Promise<WriteResult> {
-  if ((act.payload.text?.text.length ?? 0) > MAX_TEXT_LENGTH) {
+  if ((body.payload.text?.text.length ?? 0) > MAX_TEXT_LENGTH) {
     throw new BatonError("TOO_LONG", "the text is over the limit of 256 KiB", {
       hint: "commit it as a file, and refer to that",
     });
   }
   return withLocalLock(ledger, async (lock) => {
     const review = await loadReview(ledger, revision);
-    const { key, track } = act.payload;
-    const own = review.feedback.filter(
-      (fact) => fact.type === act.type && fact.actor === actor && fact.payload.track === track,
+    const { key, track } = body.payload;
+    const byWriter = review.feedback.filter(
+      (event) => event.type === body.type && event.actor === actor && event.payload.track === track,
     );
-    const { event, isNew } = await appendOnce(lock, REVIEW_STREAM, {
-      ...act,
+    const result = await appendOnce(lock, REVIEW_STREAM, {
+      ...body,
       name: revision.id,
       actor,
       sign,
-      // A file's name is no text to redact, whatever it looks like.
-      verbatim: "target" in act.payload ? { target: act.payload.target } : {},
-      // A check that runs again has other output and times, but it is still the one result that was asked for.
-      ...(act.type === "review.validation" && { isSameRequest: (earlier, now) => earlier.status === now.status }),
+      // A file's name is never redacted, even if it looks like a secret.
+      verbatim: "target" in body.payload ? { target: body.payload.target } : {},
+      // After an interruption the check has run again, with other output and times, but only one result was asked for.
+      ...(body.type === "review.validation" && { isSameRequest: (earlier, now) => earlier.status === now.status }),
       findRepeat(isEqual, payload) {
-        if (key === undefined) return repeatableEvents(review, own).find(isEqual);
-        const earlier = own.find((fact) => fact.payload.key === payload.key);
+        if (key === undefined) return repeatableEvents(review, byWriter).find(isEqual);
+        const earlier = byWriter.find((event) => event.payload.key === payload.key);
         if (earlier === undefined || isEqual(earlier)) return earlier;
         throw new BatonError("CONFLICT", `the idempotency key "${key}" was used for something else`, {
-          hint: "give this its own key",
+          hint: "give this its byWriter key",
         });
       },
     });
-    return { entry: event, created: isNew };
+    return { ...result, revision };
   });
 }
 
-/** Of one writer's events of one type, those that saying the same again would only repeat. */
+/** Among one writer's events of one type, those that an equal new event would duplicate. */
 function repeatableEvents(
   { observations, assessments, requests }: Review,
-  own: readonly FeedbackEvent[],
+  byWriter: readonly FeedbackEvent[],
 ): readonly FeedbackEvent[] {
   // A check that passes, fails and passes again has three results, and a changed answer may change back.
-  if (own[0]?.type === "review.validation") return [];
-  if (own[0]?.type === "review.response") return own.slice(-1);
+  if (byWriter[0]?.type === "review.validation") return [];
+  if (byWriter[0]?.type === "review.response") return byWriter.slice(-1);
   const ended = [
     ...observations.filter((each) => each.superseded),
     ...assessments.filter((each) => each.replaced),
     ...requests.filter((each) => each.status !== "open"),
   ];
-  return own.filter(({ id }) => !ended.some((each) => each.id === id));
+  return byWriter.filter(({ id }) => !ended.some((each) => each.id === id));
 }

@@ -3,7 +3,7 @@ import { EventId, ObjectId, RefName } from "../ledger/event.ts";
 import type { BodyOf, TypedEvent } from "../ledger/stream.ts";
 import { defineStream, eventOf } from "../ledger/stream.ts";
 
-/** `ran:BEAN` names the runs of a bean, so that `show` need not read the rest. */
+/** `ran:BEAN` names the runs of a bean, so that `show` need not read every run. */
 export const RAN_STREAM = defineStream("ran", [eventOf("run.bean", { run: v.string() })]);
 export const DISPOSITIONS = ["preserve", "discard", "leave"] as const;
 const OUTCOMES = ["passed", "unchecked", "failed", "build", "crash", "timeout", "unknown"] as const;
@@ -33,7 +33,7 @@ const PlanSchema = v.object({
   steps: v.pipe(v.array(StepSchema), v.nonEmpty()),
 });
 
-/** What the tree had beyond the last finished step. */
+/** The snapshot of the changes since the last finished step, which no check has certified. */
 const UncertifiedSchema = v.object({ snapshot: ObjectId, ref: RefName, lines: Amount, paths: Texts });
 
 export const RUN_STREAM = defineStream("run", [
@@ -66,9 +66,9 @@ export const RUN_STREAM = defineStream("run", [
     exit_code: v.optional(v.number()),
     duration: Amount,
     output: v.string(),
-    /** Tells the file of results that was read from a later one. */
+    /** The results file's modification time and size, which tell it from a later one. */
     results_stamp: OptionalString,
-    /** Where the step was finished. */
+    /** Present if this attempt finished the step. */
     finished: v.optional(v.object({ commit: ObjectId, paths: Texts })),
   }),
   eventOf("run.risk", { text: v.string() }),
@@ -80,10 +80,10 @@ export const RUN_STREAM = defineStream("run", [
     why: OptionalString,
     work: v.optional(UncertifiedSchema),
   }),
-  // Written after the tree was changed. Until then it is as the run left it.
+  // Written after the working tree has been reset. Until then the disposition is `leave`.
   eventOf("run.disposition", { disposition: v.picklist(DISPOSITIONS) }),
   eventOf("run.decision", {
-    /** The stop that put the question. */
+    /** The `run.stop` event that asked the question. */
     asked: EventId,
     option: v.pipe(v.number(), v.integer(), v.minValue(1)),
     note: OptionalString,

@@ -16,57 +16,57 @@ import { type RunSummary, runSummary } from "./view.ts";
 
 export interface RunLog {
   ledger: Ledger;
-  /** Kept current by `write`. */
+  /** `appendRunEvent` keeps this and `events` up to date. */
   run: Run;
   events: StoredEvent[];
 }
 
 /** A run is named by its id, with or without `r-`, or by its branch. */
-function parseRunId(written: string): string {
-  return `r-${written.trim().replace(/^(agent\/)?r-/, "")}`;
+function parseRunId(input: string): string {
+  return `r-${input.trim().replace(/^(agent\/)?r-/, "")}`;
 }
 
 async function loadRun(ledger: Ledger, id: string): Promise<RunLog | undefined> {
-  const entries = await readSubject(ledger, RUN_STREAM.subject(id));
-  const run = replayRun(id, validEvents(ledger.context, RUN_STREAM, entries));
-  return run && { ledger, run, events: entries };
+  const events = await readSubject(ledger, RUN_STREAM.subject(id));
+  const run = replayRun(id, validEvents(ledger.context, RUN_STREAM, events));
+  return run && { ledger, run, events };
 }
 
-/** The remote is asked only for a run that is not here. */
-export async function openRun(ledger: Ledger, written: string): Promise<RunLog> {
-  const id = parseRunId(written);
+/** Loads a run. It fetches the ledger only if this clone lacks the run. */
+export async function openRun(ledger: Ledger, input: string): Promise<RunLog> {
+  const id = parseRunId(input);
   const log = (await loadRun(ledger, id)) ?? ((await fetchIfReachable(ledger)) ? await loadRun(ledger, id) : undefined);
   if (log !== undefined) return log;
   const known = await listSubjects(ledger, RUN_STREAM.kind);
-  throw new BatonError("NOT_FOUND", `there is no run ${written}`, {
+  throw new BatonError("NOT_FOUND", `there is no run ${input}`, {
     hint: known.length > 0 ? "`baton run list` shows the runs" : "`baton run start --plan FILE` starts one",
   });
 }
 
-/** The same after asking the remote for its events and its two branches, where it answers. */
-export async function refreshRun(ledger: Ledger, written: string): Promise<RunLog> {
-  const known = await openRun(ledger, written);
+/** Loads a run after fetching its events, its branch and its base branch, if the remote answers. */
+export async function refreshRun(ledger: Ledger, input: string): Promise<RunLog> {
+  const known = await openRun(ledger, input);
   const { id, branch, start } = known.run;
   return (await fetchIfReachable(ledger, [branch, start.payload.base_branch ?? []].flat()))
     ? openRun(ledger, id)
     : known;
 }
 
-/** One command at a time changes a run's tree. `work` gets the run as it is once the others have finished. */
-export async function withRunLock<T>(ledger: Ledger, written: string, work: (log: RunLog) => Promise<T>): Promise<T> {
-  return withRepositoryLock(ledger.repository, `runs/${sha256(parseRunId(written)).slice(0, 16)}`, async () =>
-    work(await openRun(ledger, written)),
+/** Lets one command at a time change a run's working tree. The run is loaded after the lock is taken. */
+export async function withRunLock<T>(ledger: Ledger, input: string, work: (log: RunLog) => Promise<T>): Promise<T> {
+  return withRepositoryLock(ledger.repository, `runs/${sha256(parseRunId(input)).slice(0, 16)}`, async () =>
+    work(await openRun(ledger, input)),
   );
 }
 
-/** The same after asking the remote, since someone may have stopped the run or answered it from another clone. */
+/** Fetches before it takes the lock, since someone may have stopped or answered the run from another clone. */
 export async function withRefreshedRun<T>(
   ledger: Ledger,
-  written: string,
+  input: string,
   work: (log: RunLog) => Promise<T>,
 ): Promise<T> {
-  await refreshRun(ledger, written);
-  return withRunLock(ledger, written, work);
+  await refreshRun(ledger, input);
+  return withRunLock(ledger, input, work);
 }
 
 export async function loadRuns(ledger: Ledger): Promise<Run[]> {
@@ -75,7 +75,7 @@ export async function loadRuns(ledger: Ledger): Promise<Run[]> {
     .sort((a, b) => a.start.at.localeCompare(b.start.at) || a.id.localeCompare(b.id));
 }
 
-/** In the same order. A long run has thousands of events, and these are not read again until it has more. */
+/** Oldest first. A long run has thousands of events, so its summary is cached until it gets another. */
 export async function loadRunSummaries(ledger: Ledger): Promise<RunSummary[]> {
   const summaries = await summariseStream(ledger, RUN_STREAM, (id, events) => {
     const run = replayRun(id, events);
@@ -88,15 +88,15 @@ export async function loadRunSummaries(ledger: Ledger): Promise<RunSummary[]> {
 export async function appendRunEvent(
   log: RunLog,
   actor: string,
-  act: RunEventBody & { verbatim?: object },
+  body: RunEventBody & { verbatim?: object },
 ): Promise<string> {
-  const { ledger, run, events: entries } = log;
-  // Two attempts may be alike in everything, and `attempt.ts` itself goes on with one that was interrupted.
-  const rules = act.type === "run.attempt" ? { isSameRequest: () => false } : {};
-  const options = { ...act, ...rules, name: run.id, actor, seen: entries };
+  const { ledger, run, events } = log;
+  // Two attempts may be identical and still both count. `makeAttempt` finds an interrupted one by itself.
+  const rules = body.type === "run.attempt" ? { isSameRequest: () => false } : {};
+  const options = { ...body, ...rules, name: run.id, actor, seen: events };
   const { event, isNew } = await withLocalLock(ledger, (lock) => appendOnce(lock, RUN_STREAM, options));
   if (isNew) {
-    entries.push(event);
+    events.push(event);
     applyRunEvent(run, event);
   }
   return event.id;

@@ -1,4 +1,4 @@
-// The plan as a person writes it.
+// Reading and validating a plan file.
 import * as v from "valibot";
 import { BatonError } from "../system/error.ts";
 import { redact } from "../system/redact.ts";
@@ -12,13 +12,8 @@ const MULTIPLES: Readonly<Record<string, number>> = { "": 1, k: 1000, m: 1_000_0
 
 /** A whole number as people write a large one: `600000`, `600_000`, `600,000`, `600k`, `1.5m`. */
 export function parseAmount(text: string): number | undefined {
-  const [, digits, unit = ""] =
-    /^(\d{1,12}(?:\.\d{1,3})?)([km]?)$/.exec(
-      text
-        .trim()
-        .toLowerCase()
-        .replace(/[_,](?=\d{3})/g, ""),
-    ) ?? [];
+  const plain = text.trim().toLowerCase();
+  const [, digits, unit = ""] = /^(\d{1,12}(?:\.\d{1,3})?)([km]?)$/.exec(plain.replace(/[_,](?=\d{3})/g, "")) ?? [];
   const amount = Number((Number(digits) * (MULTIPLES[unit] ?? 1)).toFixed(3));
   return Number.isInteger(amount) ? amount : undefined;
 }
@@ -83,22 +78,27 @@ const PlanFileSchema = strictMap({
 export function readPlan(text: string, name: string): Plan {
   const result = v.safeParse(PlanFileSchema, withoutEmpty(readCommandsYaml(text, name)) ?? {});
   if (result.success) return result.output;
-  const [first, ...rest] = result.issues.map(({ path = [], message }) => {
-    const written = path.at(-1)?.value;
-    const value =
-      typeof written === "string" && message.startsWith("must") ? `, and is "${truncate(written, 40)}"` : "";
-    const place = path.map(({ key }) => (typeof key === "number" ? key + 1 : String(key))).join(" ");
-    return oneLine(
-      `${place.replace(/^steps (\d+) ?(.*)/, (_, number, key) => `${key ? `"${key}" of ` : ""}step ${number}`) || "the plan"} ${message}${value}`,
-    );
-  });
+  const [first, ...rest] = result.issues.map(describeIssue);
   throw new BatonError("INVALID_PLAN", `${name}: ${first}`, {
     details: rest.slice(0, 10),
     hint: "correct the plan; `baton run start --help` shows its form",
   });
 }
 
-/** A key with no value is a key that is not there. */
+/** The checks whose message says what a value must be, and so needs to say what it is. */
+const SHOWS_VALUE = ["number", "min_value", "regex", "array", "strict_object"];
+
+function describeIssue({ type, expected, path, message }: v.BaseIssue<unknown>): string {
+  const given = path?.at(-1)?.value;
+  const showsValue = typeof given === "string" && SHOWS_VALUE.includes(type) && expected !== "never";
+  const place = (path ?? [])
+    .map(({ key }) => (typeof key === "number" ? key + 1 : String(key)))
+    .join(" ")
+    .replace(/^steps (\d+) ?(.*)/, (_, number, key) => `${key ? `"${key}" of ` : ""}step ${number}`);
+  return oneLine(`${place || "the plan"} ${message}${showsValue ? `, and is "${truncate(given, 40)}"` : ""}`);
+}
+
+/** Drops the keys that have no value. */
 function withoutEmpty(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutEmpty);
   if (typeof value !== "object" || value === null) return value;

@@ -14,29 +14,29 @@ export interface JudgedAttempt {
 const MEASURES = ["attempts", "tokens", "time"] as const;
 
 /**
- * One step's attempts. One makes progress unless its failing set contains all of an earlier one. A recovery also does if
- * it shrinks the set to one not seen before, or a run that is mending a setback test by test would stop as unmoving.
+ * Judges one step's attempts. An attempt makes progress unless its failing set contains all of an earlier one. A recovery
+ * also makes progress if it shrinks the set to a new one. Otherwise a run that fixes a regression test by test would stop.
  */
 export function judgeAttempts(attempts: readonly Attempt[], patience: number): JudgedAttempt[] {
-  // A set that contains an earlier one adds nothing to compare with, so only those that made progress are kept.
-  const least: (readonly string[])[] = [];
+  // A failing set that contains an earlier one adds nothing to compare with, so it is left out of this list.
+  const minimalSets: (readonly string[])[] = [];
   let stalled = 0;
   return attempts.map((attempt, index) => {
     if (attempt.resumeCount !== attempts[index - 1]?.resumeCount) stalled = 0;
     const isRecovery = stalled >= patience;
     if (attempt.result === undefined) return { attempt, progress: undefined, isRecovery, stalled };
     const failing = new Set(attempt.result.failing);
-    const isWithin = (earlier: readonly string[]): boolean =>
+    const allStillFail = (earlier: readonly string[]): boolean =>
       earlier.length <= failing.size && earlier.every((name) => failing.has(name));
-    const isLeast = !least.some(isWithin);
-    if (isLeast) least.push(attempt.result.failing);
+    const isMinimal = !minimalSets.some(allStillFail);
+    if (isMinimal) minimalSets.push(attempt.result.failing);
     const earlier = isRecovery
       ? attempts.slice(0, index).flatMap(({ result }) => (result ? [result.failing] : []))
       : [];
     const previous = new Set(earlier.at(-1));
     const progress =
-      isLeast ||
-      (failing.isSubsetOf(previous) && !earlier.some((names) => names.length === failing.size && isWithin(names)));
+      isMinimal ||
+      (failing.isSubsetOf(previous) && !earlier.some((names) => names.length === failing.size && allStillFail(names)));
     stalled = progress ? 0 : stalled + 1;
     return { attempt, progress, isRecovery, stalled };
   });
@@ -59,7 +59,7 @@ export function reasonToStop(run: Run): StopReason | undefined {
   return MEASURES.find((measure) => spent[measure] >= (run.budget[measure] ?? Number.POSITIVE_INFINITY));
 }
 
-/** Going on with a budget that is spent would stop at once, so that one is granted again. */
+/** The budget to resume with. Any part that is spent is granted again, or the run would stop at once. */
 export function renewedBudget(run: Run): Budget {
   const spent = budgetSpent(run);
   const budget = { ...run.budget };

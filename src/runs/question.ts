@@ -1,4 +1,4 @@
-// The question that a run puts. It asks for a decision, and never for leave to do what the run prefers.
+// A stopped run's question. It may not recommend an option, because readers approve a recommendation unread.
 import { BatonError, usageError } from "../system/error.ts";
 import { oneLine } from "../system/text.ts";
 import type { Question } from "./events.ts";
@@ -20,22 +20,19 @@ const RECOMMENDS = new RegExp(
 export function refuseAdvice(flag: string, text: string): void {
   const advice = RECOMMENDS.exec(oneLine(text))?.[0];
   if (advice === undefined) return;
-  throw new BatonError(
-    "RECOMMENDATION",
-    `${flag} recommends ("${advice.replace(/^\W+|\W+$/g, "")}"), and a reader would approve it unread`,
-    {
-      hint: "state each option's consequence, and leave the choice to the reader",
-    },
-  );
+  const quoted = advice.replace(/^\W+|\W+$/g, "");
+  throw new BatonError("RECOMMENDATION", `${flag} recommends ("${quoted}"), and a reader would approve it unread`, {
+    hint: "state each option's consequence, and leave the choice to the reader",
+  });
 }
 
-export function readQuestion(text: string | undefined, written: readonly string[]): Question | undefined {
-  if (text === undefined && written.length === 0) return undefined;
+export function readQuestion(text: string | undefined, inputs: readonly string[]): Question | undefined {
+  if (text === undefined && inputs.length === 0) return undefined;
   if (text === undefined) throw usageError("--option needs a --question", "give the question that the options answer");
-  if (written.length < 2)
+  if (inputs.length < 2)
     throw usageError("a question needs two or more options", 'give --option "LABEL: CONSEQUENCE" for each');
   refuseAdvice("--question", text);
-  const options = written.map(oneLine).map((option) => {
+  const options = inputs.map(oneLine).map((option) => {
     // A colon and a space end the label, so that it can hold `a::b` or a URL.
     const [, label, consequence] = /^(.+?): (.+)$/.exec(option) ?? /^([^:]+):(.+)$/.exec(option) ?? [];
     if (label === undefined || consequence === undefined)

@@ -16,18 +16,18 @@ export interface Attempt {
   /** Counted from 1, over the whole run. */
   number: number;
   event: RunEventOf<"attempt">;
-  /** Undefined while its check runs, and for good if it was killed. */
+  /** Undefined while its check runs, and for ever if the check was killed. */
   result: AttemptResult | undefined;
   /** How many times the run had been resumed. */
   resumeCount: number;
-  /** The run's time when it ended. */
+  /** The run's `elapsed` when this attempt ended. */
   elapsed: number;
 }
 
 export interface RunStop {
   at: string;
   reason: StopReason;
-  /** The event that a decision has to name. */
+  /** The id of the event that asked the question. A decision must name it. */
   asked: string;
   question: Question | undefined;
   why: string | undefined;
@@ -46,11 +46,11 @@ export interface Run {
   /** The attempts that finished a step, one for each step. */
   finished: (Attempt & { result: AttemptResult & { finished: NonNullable<AttemptResult["finished"]> } })[];
   risks: string[];
-  /** Undefined unless the run stands stopped. */
+  /** Undefined unless the run is stopped. */
   stop: RunStop | undefined;
   /** The stops that it was resumed from. */
   earlierStops: (RunStop & { step: string | undefined; restored: boolean })[];
-  /** Milliseconds by the writers' clocks, without the time that it stood stopped. */
+  /** Milliseconds by the writers' clocks, without the time that the run was stopped. */
   elapsed: number;
   /** The time of the last event that `elapsed` counts. */
   lastEventAt: string;
@@ -58,13 +58,13 @@ export interface Run {
 
 export type RunState = "running" | "stopped" | "decided" | "taken-over" | "abandoned" | "finished";
 
-/** What becomes of a run that asked no question of its own, by the number of the option. */
+/** The state that each option leads to, for a run that stopped without a question of its own. */
 const DEFAULT_OPTIONS = ["decided", "taken-over", "abandoned"] as const;
 
 /** `events` are in the ledger's order. One that the run's state does not allow changes nothing. */
 export function replayRun(id: string, events: readonly RunEvent[]): Run | undefined {
   const start = events.find((event) => event.type === "run.start");
-  // An id goes into commands that people paste, so one that Baton could not have made is no run.
+  // The id is printed in commands that people paste, so a run with any other form of id is ignored.
   if (start === undefined || !/^r-[0-9a-z]+$/.test(id)) return undefined;
   const { plan } = start.payload;
   const run: Run = {
@@ -88,9 +88,10 @@ export function replayRun(id: string, events: readonly RunEvent[]): Run | undefi
 export function applyRunEvent(run: Run, event: RunEvent): void {
   const state = runState(run);
   const { stop } = run;
-  if (state === "running") {
-    run.elapsed = elapsedAt(run, new Date(event.at));
-    if (Date.parse(event.at) > Date.parse(run.lastEventAt)) run.lastEventAt = event.at;
+  const sinceLastEvent = Date.parse(event.at) - Date.parse(run.lastEventAt);
+  if (state === "running" && sinceLastEvent > 0) {
+    run.elapsed += sinceLastEvent;
+    run.lastEventAt = event.at;
   }
   if (event.type === "run.risk") {
     if (!run.risks.includes(event.payload.text)) run.risks.push(event.payload.text);
@@ -124,7 +125,9 @@ export function applyRunEvent(run: Run, event: RunEvent): void {
       stop.decision = event;
   } else if (event.type === "run.resume" && stop && state === "decided") {
     run.earlierStops.push({ ...stop, step: currentStep(run)?.id, restored: event.payload.restored });
-    Object.assign(run, { stop: undefined, budget: event.payload.budget, lastEventAt: event.at });
+    run.stop = undefined;
+    run.budget = event.payload.budget;
+    run.lastEventAt = event.at;
   }
 }
 
@@ -164,18 +167,14 @@ export function lastStepCommit({ finished, start }: Run): string {
   return finished.at(-1)?.result.finished.commit ?? start.payload.base;
 }
 
-/** Those who cannot decide its question: whoever started it, or made an attempt since it was last resumed. */
+/** The actors who may not answer its question: whoever started it, or made an attempt since it was last resumed. */
 export function runActors({ start, attempts, earlierStops }: Run): string[] {
   return [
     start.actor,
-    ...attempts.flatMap(({ resumeCount: leg, event }) => (leg === earlierStops.length ? event.actor : [])),
+    ...attempts.flatMap(({ resumeCount, event }) => (resumeCount === earlierStops.length ? event.actor : [])),
   ];
 }
 
 export function totalTokens(attempts: readonly Attempt[]): number {
   return attempts.reduce((sum, { event }) => sum + (event.payload.tokens ?? 0), 0);
-}
-
-function elapsedAt({ elapsed, lastEventAt: clock }: Run, now: Date): number {
-  return elapsed + Math.max(0, now.getTime() - Date.parse(clock));
 }

@@ -1,6 +1,7 @@
-// A run under the names that scripts read.
+// A run as JSON.
 
 import { budgetSpent } from "./policy.ts";
+import type { RunStop } from "./state.ts";
 import { type Attempt, currentStep, lastStepCommit, type Run, runState } from "./state.ts";
 
 const QUIET_AFTER = 2 * 3_600_000;
@@ -27,29 +28,25 @@ export function runSummary(run: Run) {
     steps_total: plan.steps.length,
     spent: budgetSpent(run),
     budget: run.budget,
-    stop: stop
-      ? {
-          at: stop.at,
-          reason: stop.reason,
-          question: stop.question?.text ?? null,
-          options: stop.question?.options ?? null,
-          why: stop.why ?? null,
-          disposition: stop.disposition,
-          ref: stop.disposition === "discard" ? null : (stop.uncertified?.ref ?? null),
-          decision: stop.decision
-            ? {
-                option: stop.decision.payload.option,
-                note: stop.decision.payload.note ?? null,
-                actor: stop.decision.actor,
-                at: stop.decision.at,
-              }
-            : null,
-        }
-      : null,
+    stop: stop ? stopView(stop) : null,
   };
 }
 
-/** Without the failing names, which in a long run are most of its record. */
+function stopView({ at, reason, question, why, disposition, uncertified, decision }: RunStop) {
+  const { option = 0, note = null } = decision?.payload ?? {};
+  return {
+    at,
+    reason,
+    question: question?.text ?? null,
+    options: question?.options ?? null,
+    why: why ?? null,
+    disposition,
+    ref: disposition === "discard" ? null : (uncertified?.ref ?? null),
+    decision: decision ? { option, note, actor: decision.actor, at: decision.at } : null,
+  };
+}
+
+/** Leaves out the failing tests' names, which are most of a long run's data. */
 export function attemptView({ number, event, result }: Attempt) {
   const { step, approach, hypothesis = null, tokens = null, snapshot, lines, novelty = null } = event.payload;
   return {
@@ -71,7 +68,7 @@ export function attemptView({ number, event, result }: Attempt) {
   };
 }
 
-/** A run whose sandbox has died never stops, so one that has said nothing for long is shown too. */
+/** A run whose sandbox has died never stops, so a long silence also needs a person. */
 export function needsSomeone({ state, heard_at }: RunSummary, now: Date): boolean {
   return (
     state === "stopped" ||

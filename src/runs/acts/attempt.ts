@@ -19,50 +19,50 @@ export interface AttemptOptions {
   approach: string;
   hypothesis: string | undefined;
   tokens: number | undefined;
-  /** From the top of the tree. */
+  /** The results file, relative to the top of the working tree. */
   results: string | undefined;
-  /** Called once the attempt is on record, and before its check, which may be the end of the sandbox. */
-  recorded(): Promise<unknown>;
+  /** Called after the attempt is recorded and before its check starts, since the check may kill the sandbox. */
+  onRecorded(): Promise<unknown>;
 }
 
 export type AttemptVerdict = "certified" | "unchecked" | "continue" | "recover" | "stop";
 
-/** Measures the tree as it is, and applies the policy. There is no attempt where the run was due to stop before it. */
+/** Checks the working tree and applies the stopping policy. It makes no attempt if the run should already have stopped. */
 export async function makeAttempt(
   log: RunLog,
-  trying: AttemptOptions,
+  options: AttemptOptions,
 ): Promise<{ verdict: AttemptVerdict; attempt: Attempt | undefined }> {
   const { run } = log;
-  const earlier = await findInterruptedAttempt(log, trying);
+  const earlier = await findInterruptedAttempt(log, options);
   if (earlier?.result === undefined) {
     requireState(run, ["running"]);
     await requireBranch(log);
   }
   const step = currentStep(run);
-  // The last command was killed before it could stop the run. Time is no such reason, since the work is done by now.
-  const isDue = earlier === undefined && (reasonToStop(run) ?? "time") !== "time";
-  let made = earlier?.result ? earlier : undefined;
-  if (!made && !isDue && step !== undefined) made = await recordAndCheck(log, step, { ...trying, earlier });
+  // A command that was killed may have left the run unstopped. Running out of time alone does not waste finished work.
+  const mustStop = earlier === undefined && (reasonToStop(run) ?? "time") !== "time";
+  let attempt = earlier?.result ? earlier : undefined;
+  if (!attempt && !mustStop && step !== undefined) attempt = await recordAndCheck(log, step, { ...options, earlier });
   const reason = run.stop?.reason ?? reasonToStop(run);
   if (reason !== undefined) {
-    await stopRun(log, { actor: trying.actor, reason, disposition: "preserve" });
-    return { verdict: "stop", attempt: made };
+    await stopRun(log, { actor: options.actor, reason, disposition: "preserve" });
+    return { verdict: "stop", attempt };
   }
-  if (made?.result?.finished)
-    return { verdict: made.result.outcome === "passed" ? "certified" : "unchecked", attempt: made };
-  return { verdict: stalledAttempts(run) >= run.plan.patience ? "recover" : "continue", attempt: made };
+  if (attempt?.result?.finished)
+    return { verdict: attempt.result.outcome === "passed" ? "certified" : "unchecked", attempt };
+  return { verdict: stalledAttempts(run) >= run.plan.patience ? "recover" : "continue", attempt };
 }
 
-/** The last attempt, if an earlier run of this command made it, and the files are still those that it was made of. */
-async function findInterruptedAttempt(log: RunLog, trying: AttemptOptions): Promise<Attempt | undefined> {
+/** The last attempt, if an interrupted run of this command recorded it, and no file has changed since. */
+async function findInterruptedAttempt(log: RunLog, options: AttemptOptions): Promise<Attempt | undefined> {
   const { ledger, run } = log;
   const last = run.attempts.at(-1);
   if (last === undefined || !interruptedEvent(ledger.context, [last.event], "run.attempt")) return undefined;
-  // A stop takes the files back.
+  // A stop resets the files, so they cannot be compared.
   if (run.stop !== undefined) return runState(run) === "stopped" && last.result ? last : undefined;
-  const { tree } = await snapshotRunTree(log, trying.results);
-  const then = await resolve(ledger.repository, `${last.event.payload.snapshot}^{tree}`);
-  return tree === then ? last : undefined;
+  const { tree } = await snapshotRunTree(log, options.results);
+  const recorded = await resolve(ledger.repository, `${last.event.payload.snapshot}^{tree}`);
+  return tree === recorded ? last : undefined;
 }
 
 async function recordAndCheck(
@@ -72,35 +72,27 @@ async function recordAndCheck(
 ): Promise<Attempt | undefined> {
   const { ledger, run } = log;
   const results = given.results ?? step.results;
-  const frozen = await snapshotRunTree(log, results);
+  const current = await snapshotRunTree(log, results);
   for (const line of (await workOutsideSnapshot(ledger.repository)).edits) ledger.context.progress.warn(line);
   const name = `${run.id} ${step.id} attempt ${earlier?.number ?? run.attempts.length + 1}`;
   const [snapshot, changed, previous] = await Promise.all([
-    earlier?.event.payload.snapshot ?? saveSnapshot(ledger, frozen, name),
-    changedLines(ledger.repository, { from: lastStepCommit(run), to: frozen.tree }),
+    earlier?.event.payload.snapshot ?? saveSnapshot(ledger, current, name),
+    changedLines(ledger.repository, { from: lastStepCommit(run), to: current.tree }),
     previousLines(log, step),
   ]);
   const novelty = previous && measureNovelty(changed.lines, previous);
-  const payload = {
-    step: step.id,
-    approach,
-    hypothesis,
-    tokens,
-    snapshot,
-    lines: changed.lines.length,
-    novelty,
-    results,
-  };
+  const lines = changed.lines.length;
+  const payload = { step: step.id, approach, hypothesis, tokens, snapshot, lines, novelty, results };
   const id =
     earlier?.event.id ??
     (await appendRunEvent(log, actor, { type: "run.attempt", payload, verbatim: { step: step.id, results } }));
-  await given.recorded();
+  await given.onRecorded();
   const measured = await checkStep(log, step, results);
-  const standing = measured.outcome === "passed" ? "Certified by its check" : "Not checked";
-  const message = `${oneLine(step.title)}\n\n${withoutSecrets(approach, ledger.context.progress)}\n\n${standing}: ${name}`;
+  const certification = measured.outcome === "passed" ? "Certified by its check" : "Not checked";
+  const message = `${oneLine(step.title)}\n\n${withoutSecrets(approach, ledger.context.progress)}\n\n${certification}: ${name}`;
   const finished =
     measured.failing.length === 0
-      ? { commit: await commitStep(log, frozen, message), paths: changed.paths }
+      ? { commit: await commitStep(log, current, message), paths: changed.paths }
       : undefined;
   await appendRunEvent(log, actor, {
     type: "run.result",
@@ -110,7 +102,7 @@ async function recordAndCheck(
   return run.attempts.at(-1);
 }
 
-/** Undefined at a step's first attempt, or where the one before was made in a clone that never sent it. */
+/** The previous attempt's changed lines. Undefined at a step's first attempt, or if that snapshot cannot be fetched. */
 async function previousLines({ ledger, run }: RunLog, step: Step): Promise<string[] | undefined> {
   const previous = attemptsAt(run, step).at(-1)?.event;
   if (previous === undefined) return undefined;

@@ -1,4 +1,4 @@
-// Answering a stopped run, and going on from the answer.
+// Answering a stopped run's question, and resuming the run.
 import { shortActor } from "../../identity/actor-id.ts";
 import { interruptedEvent } from "../../ledger/append.ts";
 import { stop, usageError } from "../../system/error.ts";
@@ -20,10 +20,11 @@ export async function decideRun(
       hint: "someone else runs this, with --as and their own name if this machine has the run's identity",
     });
   }
-  if (option > optionCount(run.stop))
+  const count = optionCount(run.stop);
+  if (option > count)
     throw usageError(
       `${run.id} has no option ${option}`,
-      `choose from 1 to ${optionCount(run.stop)}; \`baton run show ${run.id}\` lists them`,
+      `choose from 1 to ${count}; \`baton run show ${run.id}\` lists them`,
     );
   const { asked, decision } = run.stop;
   if (decision?.actor === actor && decision.payload.option === option && decision.payload.note === note) return;
@@ -34,17 +35,17 @@ export async function decideRun(
   await appendRunEvent(log, actor, { type: "run.decision", payload: { asked, option, note } });
 }
 
-/** Returns whether any work was brought back. */
+/** With `restore`, the uncertified snapshot's files come back too. Returns whether there was one. */
 export async function resumeRun(
   log: RunLog,
-  { actor, withWork }: { actor: string; withWork: boolean },
+  { actor, restore }: { actor: string; restore: boolean },
 ): Promise<boolean> {
   const { ledger, run } = log;
   const earlier = interruptedEvent(ledger.context, log.events, "run.resume");
   if (earlier && run.stop === undefined) return earlier.payload.restored === true;
   requireState(run, ["decided"]);
-  const snapshot = withWork ? unfinishedSnapshot(run) : undefined;
-  if (withWork && snapshot === undefined)
+  const snapshot = restore ? unfinishedSnapshot(run) : undefined;
+  if (restore && snapshot === undefined)
     ledger.context.progress.warn(`${run.id} kept no uncertified work, so there is none to restore`);
   await restoreRun(log, snapshot);
   await appendRunEvent(log, actor, {

@@ -18,7 +18,7 @@ import { snapshotWithout } from "../worktree/tree.ts";
 export interface StartOptions {
   actor: string;
   plan: Plan;
-  /** From the top of the tree, if it is in there. */
+  /** The plan's path from the top of the working tree, if it is inside it. */
   planFile: string | undefined;
   bean: string | undefined;
 }
@@ -27,16 +27,16 @@ export async function startRun(ledger: Ledger, { actor, plan, planFile, bean }: 
   const { repository, context } = ledger;
   for (const id of context.rerun.recall(JSON.stringify(plan)))
     if ((await readSubject(ledger, RUN_STREAM.subject(id))).length > 0) return switchToRun(ledger, id);
-  const [frozen, baseBranch] = await Promise.all([
+  const [snapshot, baseBranch] = await Promise.all([
     snapshotWithout(repository, planFile ? [planFile] : []),
     currentBranch(repository),
   ]);
-  if (frozen.head === undefined)
+  if (snapshot.head === undefined)
     throw stop("NO_BASE", "a run starts from a commit, and there is none yet", { hint: "make the first commit" });
-  // A pass commits the whole tree and a stop takes it back, and neither may carry off what was here before.
-  if (!isClean(frozen)) {
+  // A pass commits the whole tree and a stop resets it, so either would take the user's own changes with it.
+  if (!isClean(snapshot)) {
     const changes = await Promise.all(
-      [frozen.tree, frozen.indexTree].map((tree) => changesBetween(repository, frozen.headTree, tree)),
+      [snapshot.tree, snapshot.indexTree].map((tree) => changesBetween(repository, snapshot.headTree, tree)),
     );
     throw stop("LOCAL_CHANGES", "the working tree has changes, which the run would take for its own", {
       details: [...new Set(changes.flat().map(({ path }) => path))].slice(0, 10),
@@ -45,27 +45,22 @@ export async function startRun(ledger: Ledger, { actor, plan, planFile, bean }: 
   }
   const id = `r-${randomToken(3)}`;
   context.rerun.note(JSON.stringify(plan), id);
-  const safe = (text: string): string => withoutSecrets(text, context.progress);
+  const redacted = (text: string): string => withoutSecrets(text, context.progress);
   const steps = plan.steps.map((step) => ({
     ...step,
-    title: safe(step.title),
-    not_covered: step.not_covered && safe(step.not_covered),
+    title: redacted(step.title),
+    not_covered: step.not_covered && redacted(step.not_covered),
   }));
   const payload = {
-    plan: { ...plan, title: safe(plan.title), trace: plan.trace && safe(plan.trace), steps },
-    base: frozen.head,
+    plan: { ...plan, title: redacted(plan.title), trace: plan.trace && redacted(plan.trace), steps },
+    base: snapshot.head,
     base_branch: baseBranch,
     bean,
     plan_file: planFile,
   };
   await withLocalLock(ledger, async (lock) => {
-    const { event } = await appendOnce(lock, RUN_STREAM, {
-      name: id,
-      type: "run.start",
-      actor,
-      payload,
-      verbatim: payload,
-    });
+    const body = { type: "run.start", payload, verbatim: payload } as const;
+    const { event } = await appendOnce(lock, RUN_STREAM, { ...body, name: id, actor });
     markMadeHere(repository, event.id);
     if (bean) await appendOnce(lock, RAN_STREAM, { name: bean, type: "run.bean", actor, payload: { run: id } });
   });

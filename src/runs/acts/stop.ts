@@ -16,12 +16,12 @@ export interface StopOptions {
   reason: StopReason;
   question?: Question | undefined;
   why?: string | undefined;
-  /** Undefined preserves the work of a running run, and leaves a stopped run's tree as it is. */
+  /** By default `preserve` for a running run. A run that has already stopped keeps its working tree as it is. */
   disposition: Disposition | undefined;
 }
 
-/** Stops a run, or adds to its stop. The work is on record before the tree is touched, so a kill loses none of it. */
-export async function stopRun(log: RunLog, { actor, disposition: given, ...said }: StopOptions): Promise<void> {
+/** Stops a run, or adds to its stop. The snapshot is recorded before any file is reset, so a kill loses nothing. */
+export async function stopRun(log: RunLog, { actor, disposition: given, ...stated }: StopOptions): Promise<void> {
   const { ledger, run } = log;
   requireState(run, ["running", "stopped"]);
   const before = run.stop;
@@ -29,35 +29,35 @@ export async function stopRun(log: RunLog, { actor, disposition: given, ...said 
   if (before === undefined) rerun.note("stopping", run.id);
   const disposition =
     given ?? (before === undefined || rerun.recall("stopping").includes(run.id) ? "preserve" : undefined);
-  const frozen = disposition !== undefined && (await hasTreeHere(log)) ? await snapshotRunTree(log) : undefined;
-  // An earlier run may have been cut short while it took the files back. What it left is no newer work.
+  const current = disposition !== undefined && (await hasTreeHere(log)) ? await snapshotRunTree(log) : undefined;
+  // An interrupted run of this command may have reset only some files. That mixture is not new work to save.
   const isRecorded =
     interruptedEvent(ledger.context, log.events, "run.stop") !== undefined &&
-    (frozen === undefined || (await isPartlyReset(log, frozen)));
-  let work: RunSnapshot | undefined;
-  if (isRecorded) work = before?.uncertified;
-  else if (frozen) work = await saveWorkingTree(log, frozen);
-  else if (!before) work = await lastAttemptSnapshot(log);
-  const named = work ?? (before ? undefined : unrestoredSnapshot(run));
-  if (!isRecorded && (!before || work || said.question || said.why))
+    (current === undefined || (await isPartlyReset(log, current)));
+  let saved: RunSnapshot | undefined;
+  if (isRecorded) saved = before?.uncertified;
+  else if (current) saved = await saveWorkingTree(log, current);
+  else if (!before) saved = await lastAttemptSnapshot(log);
+  const work = saved ?? (before ? undefined : unrestoredSnapshot(run));
+  if (!isRecorded && (!before || saved || stated.question || stated.why))
     await appendRunEvent(log, actor, {
       type: "run.stop",
-      payload: { ...said, work: named },
-      verbatim: { work: named },
+      payload: { ...stated, work },
+      verbatim: { work },
     });
   if (disposition === undefined) return;
   if (disposition === "leave") {
-    if (frozen && !work && run.stop?.uncertified) await restoreFiles(log, run.stop.uncertified.snapshot);
-  } else if (frozen && work) {
-    const reasons = await resetToLastStep(log, frozen);
+    if (current && !saved && run.stop?.uncertified) await restoreFiles(log, run.stop.uncertified.snapshot);
+  } else if (current && saved) {
+    const reasons = await resetToLastStep(log, current);
     if (reasons) return ledger.context.progress.warn(`the tree is left as it is: ${reasons.slice(0, 3).join("; ")}`);
   }
   if (disposition !== run.stop?.disposition)
     await appendRunEvent(log, actor, { type: "run.disposition", payload: { disposition } });
-  if (disposition === "discard" && work) {
-    await withholdSnapshots(ledger, [work.snapshot]);
+  if (disposition === "discard" && saved) {
+    await withholdSnapshots(ledger, [saved.snapshot]);
     ledger.context.progress.say(
-      `In case of a mistake, this clone keeps the discarded files in the commit ${work.snapshot}`,
+      `In case of a mistake, this clone keeps the discarded files in the commit ${saved.snapshot}`,
     );
   }
 }
@@ -65,12 +65,14 @@ export async function stopRun(log: RunLog, { actor, disposition: given, ...said 
 /** Whether each file is as the stop's snapshot has it, or as the last finished step does, or is missing. */
 async function isPartlyReset({ ledger: { repository }, run }: RunLog, { tree }: Snapshot): Promise<boolean> {
   const ends = [run.stop?.uncertified?.snapshot ?? lastStepCommit(run), lastStepCommit(run)];
-  const [fromWork = [], fromStep = []] = await Promise.all(ends.map((end) => changesBetween(repository, end, tree)));
-  const unlike = new Set(fromWork.map(({ path }) => path));
-  return fromStep.every(({ path, after }) => after === undefined || !unlike.has(path));
+  const [fromSnapshot = [], fromStep = []] = await Promise.all(
+    ends.map((end) => changesBetween(repository, end, tree)),
+  );
+  const differing = new Set(fromSnapshot.map(({ path }) => path));
+  return fromStep.every(({ path, after }) => after === undefined || !differing.has(path));
 }
 
-/** What an earlier stop at this step kept, if the run went on without it. */
+/** The snapshot of an earlier stop at this step, if the run was resumed without restoring it. */
 function unrestoredSnapshot(run: Run): RunSnapshot | undefined {
   const stop = run.earlierStops.at(-1);
   return stop?.step === currentStep(run)?.id && stop?.disposition === "preserve" && !stop.restored
@@ -78,7 +80,7 @@ function unrestoredSnapshot(run: Run): RunSnapshot | undefined {
     : undefined;
 }
 
-/** False in a clone that only looks on, such as that of a person who stops a run whose sandbox has gone. */
+/** False in a clone that has none of the run's work, as when a person stops a run whose sandbox has gone. */
 async function hasTreeHere(log: RunLog): Promise<boolean> {
   const { repository } = log.ledger;
   const tip = await resolve(repository, `refs/heads/${log.run.branch}`);
@@ -91,10 +93,10 @@ async function hasTreeHere(log: RunLog): Promise<boolean> {
 }
 
 /** Undefined where the tree is that of the last finished step. */
-async function saveWorkingTree(log: RunLog, frozen: Snapshot): Promise<RunSnapshot | undefined> {
+async function saveWorkingTree(log: RunLog, current: Snapshot): Promise<RunSnapshot | undefined> {
   const { ledger, run } = log;
-  if (isClean(frozen) && frozen.head === lastStepCommit(run)) return undefined;
-  return describeSnapshot(log, await saveSnapshot(ledger, frozen, `${run.id} ${currentStep(run)?.id} at its stop`));
+  if (isClean(current) && current.head === lastStepCommit(run)) return undefined;
+  return describeSnapshot(log, await saveSnapshot(ledger, current, `${run.id} ${currentStep(run)?.id} at its stop`));
 }
 
 async function lastAttemptSnapshot(log: RunLog): Promise<RunSnapshot | undefined> {

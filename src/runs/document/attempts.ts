@@ -7,7 +7,7 @@ import { type JudgedAttempt, judgeAttempts } from "../policy.ts";
 import { type Attempt, attemptsAt, currentStep, type Run } from "../state.ts";
 import { formatCount, type Shortener } from "./brevity.ts";
 
-const ROWS = 5;
+const MAX_ROWS = 5;
 const OUTCOMES: Readonly<Record<string, string>> = {
   build: "build error",
   crash: "crash",
@@ -29,8 +29,8 @@ export function failingAfter({ result }: Attempt, earlier: readonly Attempt[]): 
   if (same) return `${formatCount(now.size)} (same set as ${same.number})`;
   const before = named.at(-1)?.result?.failing;
   if (before === undefined) return formatCount(now.size);
-  const kept = before.filter((name) => now.has(name)).length;
-  return `${formatCount(now.size)} (${now.size - kept} new, ${before.length - kept} resolved)`;
+  const stillFailing = before.filter((name) => now.has(name)).length;
+  return `${formatCount(now.size)} (${now.size - stillFailing} new, ${before.length - stillFailing} resolved)`;
 }
 
 export function changedVsPrevious({ event }: Attempt): string {
@@ -43,10 +43,8 @@ export function attemptedValues(run: Run, cut: Shortener): object | undefined {
   if (step === undefined) return undefined;
   const attempts = attemptsAt(run, step);
   const judged = judgeAttempts(attempts, run.plan.patience);
-  const { more: earlier } = cut.first(
-    attempts.map(() => ""),
-    { items: ROWS, words: ROWS },
-  );
+  const blanks = attempts.map(() => "");
+  const { more: earlier } = cut.first(blanks, { items: MAX_ROWS, words: MAX_ROWS });
   const row = ({ attempt, isRecovery }: JudgedAttempt, index: number): string[] => [
     String(attempt.number),
     `${isRecovery ? "recovery: " : ""}${inline(cut.supplied(attempt.event.payload.approach, 20))}`,

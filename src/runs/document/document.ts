@@ -1,4 +1,4 @@
-// The decision request, from the run's records alone.
+// A run's document, which is the decision request once it has stopped. It is made from the run's events alone.
 import runText from "../../../templates/run.md" with { type: "text" };
 import { shortId } from "../../git/names.ts";
 import { shortActor } from "../../identity/actor-id.ts";
@@ -29,15 +29,16 @@ import { measureRunDrift } from "./drift.ts";
 export interface RunPageOptions {
   drift: RunDrift;
   trust: Trust;
-  /** Nothing is cut. */
+  /** Shorten nothing. */
   full: boolean;
   top: string;
 }
 
 const SHORT_LIST = { items: 4, words: 8 };
 
-/** Beside what the run's agent supplied. */
+/** Not counting the words that the run's agent wrote. */
 const MAX_WORDS = 480;
+/** The lists and texts are shortened by each of these factors in turn, until the document fits. */
 const SCALES = [1, 0.7, 0.5, 0.3];
 
 /** The document as of now. It asks the remote whether other clones can get the uncertified snapshot. */
@@ -46,11 +47,11 @@ export async function loadRunDocument(log: RunLog, { full = false } = {}): Promi
   return runDocument(log.run, { drift, trust, full, top: log.ledger.repository.top });
 }
 
-export function runDocument(run: Run, telling: RunPageOptions): string {
+export function runDocument(run: Run, options: RunPageOptions): string {
   let document = "";
-  for (const scale of telling.full ? [Number.POSITIVE_INFINITY] : SCALES) {
+  for (const scale of options.full ? [Number.POSITIVE_INFINITY] : SCALES) {
     const cut = new Shortener(scale);
-    document = fillPage(run, telling, cut);
+    document = fillPage(run, options, cut);
     if (countWords(document) - cut.suppliedWords <= MAX_WORDS) break;
   }
   return document;
@@ -71,10 +72,7 @@ function fillPage(run: Run, { drift, trust, top }: RunPageOptions, cut: Shortene
       base: code(drift.base.branch),
       commits: plural(drift.base.commits, "commit"),
       commit: shortId(drift.base.commit),
-      overlap: cut.list(
-        drift.base.overlap.map((path) => code(cut.text(path, 8))),
-        SHORT_LIST,
-      ),
+      overlap: pathList(drift.base.overlap, cut),
     },
     branchMoved: drift.branch && shortId(drift.branch),
     decision: stop && decisionValues(run, stop, { trust, cut }),
@@ -96,6 +94,7 @@ function decisionValues(
   const attempts = attemptsAt(run, currentStep(run));
   const budget = renewedBudget(run);
   const spent = budgetSpent(run);
+  const linesDone = run.finished.reduce((sum, { event }) => sum + event.payload.lines, 0);
   const left = [
     budget.attempts && plural(budget.attempts - spent.attempts, "attempt"),
     budget.tokens && `${formatCount(budget.tokens - spent.tokens)} tokens`,
@@ -113,10 +112,7 @@ function decisionValues(
     stepCost: attempts.length > 0 && costText(attempts, run.elapsed - (run.finished.at(-1)?.elapsed ?? 0)),
     stepsLeft: plural(run.plan.steps.length - run.finished.length, "step"),
     stepsDone: plural(run.finished.length, "finished step"),
-    linesDone: plural(
-      run.finished.reduce((sum, { event }) => sum + event.payload.lines, 0),
-      "line",
-    ),
+    linesDone: plural(linesDone, "line"),
     hasDone: run.finished.length > 0,
     unfinished: run.stop?.uncertified && plural(run.stop.uncertified.lines, "uncertified line"),
     [run.stop?.reason === "unmoving" ? "isUnmoving" : run.stop?.reason === "asked" ? "isAsked" : "isSpent"]: true,
@@ -158,12 +154,9 @@ function costText(attempts: readonly Attempt[], time: number): string {
 }
 
 function treeValues(run: Run, cut: Shortener): object {
-  const { start, plan, finished, stop } = run;
-  const stepsThat = (outcome: string): string =>
-    cut.list(
-      stepRanges(plan.steps, (index) => finished[index]?.result.outcome === outcome),
-      SHORT_LIST,
-    );
+  const { start, finished, stop } = run;
+  const stepsWithOutcome = (outcome: string): string =>
+    stepList(run, (index) => finished[index]?.result.outcome === outcome, cut);
   const last = finished.findLast(({ result }) => result.outcome === "passed");
   const size =
     stop?.uncertified &&
@@ -174,19 +167,16 @@ function treeValues(run: Run, cut: Shortener): object {
     startedAt: start.at,
     stoppedAt: stop?.at,
     bean: start.payload.bean && code(start.payload.bean),
-    certified: stepsThat("passed"),
+    certified: stepsWithOutcome("passed"),
     lastCheck: last && {
       step: last.event.payload.step,
       commit: shortId(last.result.finished.commit),
       duration: formatSpan(last.result.duration),
     },
-    unchecked: stepsThat("unchecked"),
+    unchecked: stepsWithOutcome("unchecked"),
     isStopped: stop !== undefined,
     isAtBase: lastStepCommit(run) === start.payload.base,
-    files: cut.list(
-      (stop?.uncertified?.paths ?? []).map((path) => code(cut.text(path, 8))),
-      SHORT_LIST,
-    ),
+    files: pathList(stop?.uncertified?.paths ?? [], cut),
     work: stop?.uncertified && { size, ref: code(stop.uncertified.ref), [stop.disposition]: true },
     isKept: stop?.uncertified && stop.disposition !== "discard",
   };
@@ -194,7 +184,7 @@ function treeValues(run: Run, cut: Shortener): object {
 
 function riskValues({ risks, plan, finished }: Run, cut: Shortener): object {
   const { shown, more } = cut.first(risks, { items: 8, words: Number.POSITIVE_INFINITY });
-  // What a check does not cover matters once it has run, and the latest steps most.
+  // Only checks that have run so far are listed, the latest first.
   const gaps = plan.steps
     .slice(0, finished.length + 1)
     .filter((step) => step.not_covered)
@@ -203,10 +193,7 @@ function riskValues({ risks, plan, finished }: Run, cut: Shortener): object {
     gaps.map(({ id, not_covered = "" }) => `${id}: ${inline(cut.text(not_covered, 16))}`),
     { items: 5, words: 36 },
   );
-  const unchecked = cut.list(
-    stepRanges(plan.steps, (index) => plan.steps[index]?.check === undefined),
-    SHORT_LIST,
-  );
+  const unchecked = stepList({ plan }, (index) => plan.steps[index]?.check === undefined, cut);
   return {
     recorded: shown.map((risk) => listItem(escapeHeadings(inline(cut.supplied(risk, 60))))),
     moreRecorded: more,
@@ -234,4 +221,13 @@ function costValues(run: Run): object {
     },
     resumed: run.earlierStops.length > 0 && plural(run.earlierStops.length, "time"),
   };
+}
+
+function pathList(paths: readonly string[], cut: Shortener): string {
+  const items = paths.map((path) => code(cut.text(path, 8)));
+  return cut.list(items, SHORT_LIST);
+}
+
+function stepList({ plan }: Pick<Run, "plan">, isListed: (index: number) => boolean, cut: Shortener): string {
+  return cut.list(stepRanges(plan.steps, isListed), SHORT_LIST);
 }

@@ -1,4 +1,4 @@
-// A document describes one tree at one time. This is what has changed around it since.
+// What has changed on the base branch and on the run's own branch since the run last worked.
 
 import { changesBetween, isAncestor, mergeBase, resolveAll } from "../../git/objects.ts";
 import { listRemote, type Remote, tipRef } from "../../git/remote/remote.ts";
@@ -13,28 +13,28 @@ export interface RunDrift {
   base: { branch: string; commit: string; commits: number; overlap: string[] } | undefined;
   /** The tip of the run's branch on the remote, where it has gone past the last finished step. */
   branch: string | undefined;
-  /** Whether other clones can get the work that the stop kept. Undefined where the remote was not asked. */
+  /** Whether the remote has the stop's snapshot. Undefined if the remote was not asked. */
   isShared: boolean | undefined;
 }
 
 export async function measureRunDrift({ ledger, run }: RunLog, { mayAsk = false } = {}): Promise<RunDrift> {
   const { repository, remote } = ledger;
   const { base, base_branch: branch } = run.start.payload;
-  const [known, own, ...tips] = await resolveAll(repository, [
+  const [baseCommit, published, ...tips] = await resolveAll(repository, [
     `${base}^{commit}`,
     tipRef(remote, run.branch),
     ...(branch ? [tipRef(remote, branch), tipRef(undefined, branch)] : []),
   ]);
   const isAhead =
     run.stop &&
-    own &&
-    (await isAncestor(repository, lastStepCommit(run), own)) &&
-    (await changesBetween(repository, lastStepCommit(run), own)).length > 0;
+    published &&
+    (await isAncestor(repository, lastStepCommit(run), published)) &&
+    (await changesBetween(repository, lastStepCommit(run), published)).length > 0;
   const ref = run.stop?.uncertified?.ref;
   const isShared = remote && mayAsk && ref ? await isOnRemote(ledger, remote, ref) : undefined;
-  const expiry: RunDrift = {
+  const drift: RunDrift = {
     base: undefined,
-    branch: isAhead && (remote || run.stop?.disposition !== "leave") ? own : undefined,
+    branch: isAhead && (remote || run.stop?.disposition !== "leave") ? published : undefined,
     isShared,
   };
   const touched = new Set([
@@ -42,15 +42,13 @@ export async function measureRunDrift({ ledger, run }: RunLog, { mayAsk = false 
     ...(run.stop?.uncertified?.paths ?? []),
   ]);
   for (const commit of tips) {
-    if (!branch || !known || !commit || (await isAncestor(repository, commit, base))) continue;
+    if (!branch || !baseCommit || !commit || (await isAncestor(repository, commit, base))) continue;
     const changes = await changesBetween(repository, (await mergeBase(repository, base, commit)) ?? base, commit);
     const commits = Number(await git(repository, ["rev-list", "--count", commit, "--not", base]));
-    return {
-      ...expiry,
-      base: { branch, commit, commits, overlap: changes.map(({ path }) => path).filter((path) => touched.has(path)) },
-    };
+    const overlap = changes.map(({ path }) => path).filter((path) => touched.has(path));
+    return { ...drift, base: { branch, commit, commits, overlap } };
   }
-  return expiry;
+  return drift;
 }
 
 async function isOnRemote({ repository }: Ledger, remote: Remote, ref: string): Promise<boolean | undefined> {

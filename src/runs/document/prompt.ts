@@ -1,21 +1,24 @@
-// What the run's agent needs for its next attempt, however little it remembers.
+// The prompt for the next attempt. It assumes that the agent remembers nothing.
 import stepText from "../../../templates/run-step.md" with { type: "text" };
 import { code, fenced } from "../../markdown/blocks.ts";
 import { fillTemplate } from "../../system/template.ts";
 import { oneLine } from "../../system/text.ts";
 import { stalledAttempts } from "../policy.ts";
+import type { Attempt } from "../state.ts";
 import { attemptsAt, currentStep, type Run } from "../state.ts";
 import { failingAfter } from "./attempts.ts";
 
-const ATTEMPTS = 8;
+const ATTEMPTS_SHOWN = 8;
 
 export function stepPrompt(run: Run, top: string): string {
   const step = currentStep(run);
   const attempts = attemptsAt(run, step);
-  const from = Math.max(0, attempts.length - ATTEMPTS);
+  const from = Math.max(0, attempts.length - ATTEMPTS_SHOWN);
   const { question, decision } = run.earlierStops.at(-1) ?? {};
   const chosen = decision && question?.options[decision.payload.option - 1];
   const output = attempts.findLast(({ result }) => result)?.result?.output;
+  const attemptLine = (attempt: Attempt, index: number): string =>
+    `${oneLine(attempt.event.payload.approach)}: ${failingAfter(attempt, attempts.slice(0, from + index))}`;
   const values = {
     id: run.id,
     title: oneLine(run.plan.title),
@@ -30,12 +33,7 @@ export function stepPrompt(run: Run, top: string): string {
       answer: chosen ? `${chosen.label}: ${chosen.consequence}` : "go on.",
     },
     tried: attempts.length > 0,
-    attempts: attempts
-      .slice(from)
-      .map(
-        (each, index) =>
-          `${oneLine(each.event.payload.approach)}: ${failingAfter(each, attempts.slice(0, from + index))}`,
-      ),
+    attempts: attempts.slice(from).map(attemptLine),
     output: output && fenced(output),
     recover: stalledAttempts(run) >= run.plan.patience,
   };

@@ -14,30 +14,25 @@ export async function changedLines(place: GitPlace, ends: DiffRange): Promise<Ch
   return {
     lines: files.flatMap(({ path, raw, patch }) => {
       const hunks = patch.indexOf("\n@@ ");
-      const lines =
-        hunks === -1
-          ? [raw]
-          : patch
-              .slice(hunks)
-              .split("\n")
-              .filter((line) => /^[-+]/.test(line));
+      const lines = hunks === -1 ? [raw] : (patch.slice(hunks).match(/(?<=\n)[-+][^\n]*/g) ?? []);
       return lines.map((line) => `${path}\0${line}`);
     }),
     paths: [...new Set(files.flatMap(({ path, oldPath }) => [oldPath, path]))],
   };
 }
 
+/** The percentage of `lines` that `previous` lacks. If it lacks none: `same`, or `narrower` if some were dropped. */
 export function measureNovelty(
   lines: readonly string[],
   previous: readonly string[],
 ): RunEventOf<"attempt">["payload"]["novelty"] {
-  const left = new Map<string, number>();
-  for (const line of previous) left.set(line, (left.get(line) ?? 0) + 1);
+  const unmatched = new Map<string, number>();
+  for (const line of previous) unmatched.set(line, (unmatched.get(line) ?? 0) + 1);
   let fresh = 0;
   for (const line of lines) {
-    const count = left.get(line) ?? 0;
+    const count = unmatched.get(line) ?? 0;
     if (count === 0) fresh++;
-    else left.set(line, count - 1);
+    else unmatched.set(line, count - 1);
   }
   if (fresh === 0) return lines.length < previous.length ? "narrower" : "same";
   // Rounding must not turn a few lines into none, or nearly all into all.

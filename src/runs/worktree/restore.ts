@@ -15,7 +15,7 @@ import type { RunLog } from "../log.ts";
 import { attemptsAt, currentStep, lastStepCommit, type Run } from "../state.ts";
 import { isOnBranch, moveBranch, snapshotRunTree } from "./tree.ts";
 
-/** The snapshot of what a stop kept, or in a run that is going, of the current step's last attempt. */
+/** The snapshot that the stop saved or, while the run is going, that of the current step's last attempt. */
 export function unfinishedSnapshot(run: Run): string | undefined {
   if (run.stop) return run.stop.disposition === "discard" ? undefined : run.stop.uncertified?.snapshot;
   return attemptsAt(run, currentStep(run)).at(-1)?.event.payload.snapshot;
@@ -27,22 +27,22 @@ export async function restoreRun(log: RunLog, snapshot: string | undefined): Pro
   const { repository, remote } = ledger;
   const actor = run.attempts.at(-1)?.event.actor ?? run.start.actor;
   if (snapshot) await fetchSnapshotIfMissing(ledger, [{ commit: snapshot, actor }]);
-  const boundary = lastStepCommit(run);
-  if (!(await hasCommit(repository, boundary))) {
-    throw new BatonError("COMMIT_MISSING", `${run.id} got as far as ${shortId(boundary)}, which is not in this clone`, {
+  const lastStep = lastStepCommit(run);
+  if (!(await hasCommit(repository, lastStep))) {
+    throw new BatonError("COMMIT_MISSING", `${run.id} got as far as ${shortId(lastStep)}, which is not in this clone`, {
       hint: `${shortActor(actor)} has to run \`baton run deliver ${run.id}\` where it was made`,
     });
   }
   if (!(await isOnBranch(log))) {
-    const underWay = await interruptedCheckoutPaths(repository);
-    const changed = (await changedPaths(repository, { untracked: false })).filter((path) => !underWay.has(path));
+    const halfWritten = await interruptedCheckoutPaths(repository);
+    const changed = (await changedPaths(repository, { untracked: false })).filter((path) => !halfWritten.has(path));
     if (changed.length > 0) throw localChangesError(run, { reasons: changed });
     if (!(await resolve(repository, `refs/heads/${run.branch}`)))
-      await moveBranch(repository, run, { from: undefined, to: boundary });
+      await moveBranch(repository, run, { from: undefined, to: lastStep });
   }
   // Someone may have added to the branch while the run stood stopped.
   const published = await resolve(repository, tipRef(remote, run.branch));
-  const commit = published && (await isAncestor(repository, boundary, published)) ? published : boundary;
+  const commit = published && (await isAncestor(repository, lastStep, published)) ? published : lastStep;
   const obstacle =
     (await advanceBranch(repository, { branch: run.branch, commit })) ??
     (await switchTo(repository, remote, run.branch));
@@ -53,12 +53,12 @@ export async function restoreRun(log: RunLog, snapshot: string | undefined): Pro
 export async function restoreFiles(log: RunLog, snapshot: string): Promise<void> {
   const { ledger, run } = log;
   const { repository } = ledger;
-  const [now, kept] = await Promise.all([snapshotRunTree(log), readSnapshot(ledger, snapshot)]);
+  const [now, saved] = await Promise.all([snapshotRunTree(log), readSnapshot(ledger, snapshot)]);
   const ours = now.head ?? "";
-  const theirs = kept.head ?? "";
+  const theirs = saved.head ?? "";
   const isBehind = await isAncestor(repository, ours, theirs);
   const tree = isBehind
-    ? kept.tree
+    ? saved.tree
     : await mergedTree(repository, { base: lastStepCommit(run), ours, theirs: snapshot });
   if (tree === undefined) {
     throw stop("CONFLICT", `the work that ${run.id} kept conflicts with later commits on ${run.branch}`, {
@@ -67,7 +67,7 @@ export async function restoreFiles(log: RunLog, snapshot: string): Promise<void>
   }
   const obstacle = await restoreSnapshot(repository, now, {
     tree,
-    indexTree: isBehind ? kept.indexTree : now.indexTree,
+    indexTree: isBehind ? saved.indexTree : now.indexTree,
   });
   if (obstacle) throw localChangesError(run, obstacle);
   if (isBehind) await moveBranch(repository, run, { from: ours, to: theirs });

@@ -16,38 +16,35 @@ import { shellWord } from "../../system/text.ts";
 import type { RunLog } from "../log.ts";
 import { lastStepCommit, type Run } from "../state.ts";
 
-/** The tree without those of `apart` that git does not track. */
-export async function snapshotWithout(repository: Repository, apart: readonly string[]): Promise<Snapshot> {
-  const frozen = await takeSnapshot(repository);
-  const paths = [...new Set(apart)].filter(isTreePath);
+/** A snapshot of the working tree, without those of the `excluded` paths that git does not track. */
+export async function snapshotWithout(repository: Repository, excluded: readonly string[]): Promise<Snapshot> {
+  const snapshot = await takeSnapshot(repository);
+  const paths = [...new Set(excluded)].filter(isTreePath);
   const ids = await resolveAll(
     repository,
-    paths.flatMap((path) => [`${frozen.tree}:${path}`, `${frozen.indexTree}:${path}`]),
+    paths.flatMap((path) => [`${snapshot.tree}:${path}`, `${snapshot.indexTree}:${path}`]),
   );
   const untracked = paths.filter((_, index) => ids[2 * index] !== undefined && ids[2 * index + 1] === undefined);
-  if (untracked.length === 0) return frozen;
+  if (untracked.length === 0) return snapshot;
   const tree = await withScratch(repository.context, (folder) =>
     partialTree(
       repository,
-      { from: frozen.indexTree, to: frozen.tree },
+      { from: snapshot.indexTree, to: snapshot.tree },
       { paths: [".", ...untracked.map((path) => `:(top,literal,exclude)${path}`)], index: join(folder, "index") },
     ),
   );
-  return { ...frozen, tree };
+  return { ...snapshot, tree };
 }
 
-/** The plan and the files of results lie in the tree, but are no part of the run's work. */
+/** The plan and the results files are in the working tree, but are not part of the run's work. */
 export function snapshotRunTree({ ledger, run }: RunLog, results?: string): Promise<Snapshot> {
-  const apart = [
+  const excluded = [
     run.start.payload.plan_file,
     results,
     ...run.plan.steps.map((step) => step.results),
     ...run.attempts.map(({ event }) => event.payload.results),
-  ];
-  return snapshotWithout(
-    ledger.repository,
-    apart.filter((path) => path !== undefined),
-  );
+  ].filter((path) => path !== undefined);
+  return snapshotWithout(ledger.repository, excluded);
 }
 
 export async function isOnBranch({ ledger, run }: RunLog): Promise<boolean> {
@@ -66,40 +63,37 @@ export async function requireBranch(log: RunLog): Promise<void> {
   });
 }
 
-/** Commits a frozen tree to the branch, after any commits that the agent made. The files stay as they are. */
+/** Commits the snapshot's tree to the branch, on top of any commits that the agent made. No file changes. */
 export async function commitStep(
   { ledger: { repository }, run }: RunLog,
-  frozen: Snapshot,
+  snapshot: Snapshot,
   message: string,
 ): Promise<string> {
-  const boundary = lastStepCommit(run);
-  const head = frozen.head ?? boundary;
-  // After a reset or a rebase the boundary is a parent too, so that the remote's branch never needs force.
-  let parents = [boundary, head];
-  if (await isAncestor(repository, boundary, head)) parents = [head];
-  else if (await isAncestor(repository, head, boundary)) parents = [boundary];
-  const isCommitted = frozen.tree === frozen.headTree && parents[0] === head;
-  const commit = isCommitted ? head : await commitTree(repository, frozen.tree, { parents, message });
+  const lastStep = lastStepCommit(run);
+  const head = snapshot.head ?? lastStep;
+  // After a reset or a rebase the last step's commit is a parent too, so that the remote's branch never needs force.
+  let parents = [lastStep, head];
+  if (await isAncestor(repository, lastStep, head)) parents = [head];
+  else if (await isAncestor(repository, head, lastStep)) parents = [lastStep];
+  const isCommitted = snapshot.tree === snapshot.headTree && parents[0] === head;
+  const commit = isCommitted ? head : await commitTree(repository, snapshot.tree, { parents, message });
   await moveBranch(repository, run, { from: head, to: commit });
-  await git(repository, ["read-tree", "--reset", "-i", frozen.tree]);
+  await git(repository, ["read-tree", "--reset", "-i", snapshot.tree]);
   await tryGit(repository, ["update-index", "-q", "--refresh"]);
   return commit;
 }
 
-/** Puts the files, the index and the branch at the last finished step. `frozen` must be in a snapshot by now. */
+/** Resets the files, the index and the branch, or returns what is in the way. `snapshot` must be saved first. */
 export async function resetToLastStep(
   { ledger: { repository }, run }: RunLog,
-  frozen: Snapshot,
+  snapshot: Snapshot,
 ): Promise<string[] | undefined> {
-  const boundary = lastStepCommit(run);
-  const tree = await git(repository, ["rev-parse", `${boundary}^{tree}`]);
-  // Told that all of it is committed, `thaw` guards only what the snapshot lacks.
-  const obstacle = await restoreSnapshot(
-    repository,
-    { ...frozen, headTree: frozen.tree, indexTree: frozen.tree },
-    { tree, indexTree: tree },
-  );
-  if (obstacle === undefined) await moveBranch(repository, run, { from: frozen.head, to: boundary });
+  const lastStep = lastStepCommit(run);
+  const tree = await git(repository, ["rev-parse", `${lastStep}^{tree}`]);
+  // The snapshot is saved, so it is passed as committed, and only files that it lacks can block the reset.
+  const saved = { ...snapshot, headTree: snapshot.tree, indexTree: snapshot.tree };
+  const obstacle = await restoreSnapshot(repository, saved, { tree, indexTree: tree });
+  if (obstacle === undefined) await moveBranch(repository, run, { from: snapshot.head, to: lastStep });
   return obstacle?.reasons;
 }
 

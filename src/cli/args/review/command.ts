@@ -4,8 +4,8 @@ import type { Trust } from "../../../identity/trust.ts";
 import { type Ledger, openLedger } from "../../../ledger/ledger.ts";
 import { knownTrust } from "../../../ledger/trust-branch.ts";
 import { chooseRevision, loadCatalogue, type Revision } from "../../../review/catalogue.ts";
+import type { Diagnostic } from "../../../review/diagnostics.ts";
 import { loadReview, type Review } from "../../../review/feedback.ts";
-import type { Diagnostic } from "../../../review/landing.ts";
 import { BatonError, type ErrorParts } from "../../../system/error.ts";
 import { oneLine } from "../../../system/text.ts";
 import { jsonText } from "../../text/json.ts";
@@ -31,13 +31,13 @@ export interface ReviewSession {
   ledger: Ledger;
   trust: Trust;
   catalogue: Revision[];
-  /** The review of the revision that is named, or of the only current one. */
-  open(written: string | undefined): Promise<Review>;
+  /** Loads the review of the revision that the user named, or else of the only current one. */
+  open(input: string | undefined): Promise<Review>;
 }
 
 interface ReviewDeclaration<A extends Arguments>
   extends Pick<Declaration<A, ReviewOutput>, "meta" | "details" | "args" | "examples" | "notOverMcp"> {
-  /** The document's name. */
+  /** The JSON's `schema`, after `baton.review-`. */
   schema: string;
   /** By default, JSON. */
   format?: "text";
@@ -62,24 +62,24 @@ export function reviewCommand<const A extends Arguments>(
       const context = { ...given, directory: resolve(given.directory, args.repo ?? ".") };
       const ledger = await openLedger(context);
       const [catalogue, { trust }] = await Promise.all([loadCatalogue(ledger), knownTrust(ledger)]);
-      const open = async (written: string | undefined): Promise<Review> =>
-        loadReview(ledger, await chooseRevision(ledger, catalogue, written));
+      const open = async (input: string | undefined): Promise<Review> =>
+        loadReview(ledger, await chooseRevision(ledger, catalogue, input));
       return run(args, { context, ledger, trust, catalogue, open });
     },
-    render(outcome, terminal, args: ArgumentValues<typeof OUTPUT_ARGS>) {
+    render(output, terminal, args: ArgumentValues<typeof OUTPUT_ARGS>) {
       if ((args.format ?? (args.pretty ? "json" : format)) !== "text")
-        return jsonText(json(outcome), { pretty: args.pretty });
-      const notes = (outcome.diagnostics ?? []).map(({ code, message }) =>
+        return jsonText(json(output), { pretty: args.pretty });
+      const notes = (output.diagnostics ?? []).map(({ code, message }) =>
         terminal.paint("yellow", oneLine(`${code}: ${message}`)),
       );
-      return [outcome.text(terminal), ...notes].join("\n");
+      return [output.text(terminal), ...notes].join("\n");
     },
     json,
-    failure: (outcome) =>
-      outcome.failure &&
-      new BatonError(outcome.failure.code, outcome.failure.message, {
-        ...outcome.failure,
-        facts: { ...json(outcome) },
+    failure: (output) =>
+      output.failure &&
+      new BatonError(output.failure.code, output.failure.message, {
+        ...output.failure,
+        facts: { ...json(output) },
       }),
   };
 }

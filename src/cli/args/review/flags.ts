@@ -26,6 +26,7 @@ const track = v.pipe(
   ),
 );
 
+/** Text that is put on one line. */
 export const title = v.pipe(nonBlank, v.transform(oneLine));
 
 export const REVISION = option("By default, the only current one", { value: "ID", read: nonBlank });

@@ -1,6 +1,7 @@
 import { type CaptureOptions, captureRevision } from "../../../review/capture.ts";
 import { findRevision, loadCatalogue } from "../../../review/catalogue.ts";
-import { revisionView, staleDiagnostics } from "../../../review/view.ts";
+import { staleDiagnostics, toDiagnostics } from "../../../review/diagnostics.ts";
+import { createdCounts, revisionView } from "../../../review/view.ts";
 import { usageError } from "../../../system/error.ts";
 import { redact } from "../../../system/redact.ts";
 import { findBeanAnywhere } from "../../../tasks/find-bean.ts";
@@ -8,13 +9,13 @@ import { flag, option, options } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
 import { reviewCommand } from "../../args/review/command.ts";
 import { SIGN_KEY } from "../../args/review/flags.ts";
-import { countsOf, writerOf } from "../../args/review/writer.ts";
+import { readWriter } from "../../args/review/writer.ts";
 import { beanId, filePath, nonBlank } from "../../args/values.ts";
 import { revisionText } from "../../text/review/events.ts";
 
 export default reviewCommand({
   meta: {
-    description: "Freeze a change as a revision: by default, the working tree against HEAD, untracked files included",
+    description: "Capture a change as a revision: by default, the working tree against HEAD, untracked files included",
   },
   details:
     "Its id comes from its content, so capturing the same change again, here or elsewhere, gives the same revision.",
@@ -42,8 +43,8 @@ export default reviewCommand({
     if (args["include-untracked"] && (isRange || args.staged))
       throw usageError("only a working tree has untracked files", "leave out --include-untracked");
     const { ledger, context } = session;
-    const { id, created } = await captureRevision(await writerOf(session, args), {
-      source: sourceOf(args),
+    const { id, created } = await captureRevision(await readWriter(session, args), {
+      source: captureSource(args),
       base: args.base,
       target: args.target,
       paths: args.path,
@@ -55,31 +56,17 @@ export default reviewCommand({
     });
     const revision = findRevision(await loadCatalogue(ledger), id);
     const { diffstat, summary } = revision.capture.payload;
-    const kept = {
-      code: "summary_kept",
-      message: "this change was captured before, and keeps the summary that it had",
-    };
+    const isOtherSummary = args.summary && redact(args.summary).text !== summary;
+    const summary_kept = isOtherSummary && "this change was captured before, and keeps the summary that it had";
     return {
-      document: {
-        revision: revisionView(ledger, revision),
-        diffstat,
-        ...countsOf(created, created.length > 0 ? 0 : 1),
-      },
-      diagnostics: [
-        ...staleDiagnostics(revision),
-        ...(args.summary && redact(args.summary).text !== summary ? [kept] : []),
-      ],
+      document: { revision: revisionView(ledger, revision), diffstat, ...createdCounts(created) },
+      diagnostics: [...staleDiagnostics(revision), ...toDiagnostics({ summary_kept })],
       text: () => revisionText(revision),
     };
   },
 });
 
-function sourceOf(args: {
-  base: string | undefined;
-  root: boolean;
-  staged: boolean;
-  unstaged: boolean;
-}): CaptureOptions["source"] {
+function captureSource(args: Record<"base" | "root" | "staged" | "unstaged", unknown>): CaptureOptions["source"] {
   if (args.root) return "git_root_commit";
   if (args.base !== undefined) return "git_commit_range";
   if (args.staged) return "git_staged";

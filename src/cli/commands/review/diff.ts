@@ -2,8 +2,9 @@ import { filePatches } from "../../../git/diff.ts";
 import { workOutsideSnapshot } from "../../../git/worktree/index-flags.ts";
 import { takeSnapshot } from "../../../git/worktree/snapshot.ts";
 import { fetchRevisionTrees, findRevision } from "../../../review/catalogue.ts";
+import { staleDiagnostics } from "../../../review/diagnostics.ts";
 import { fullId } from "../../../review/ids.ts";
-import { observationView, staleDiagnostics } from "../../../review/view.ts";
+import { feedbackView } from "../../../review/view.ts";
 import { flag, option } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
 import { reviewCommand } from "../../args/review/command.ts";
@@ -25,29 +26,27 @@ export default reviewCommand({
   async run(args, { ledger, catalogue, trust, open }) {
     atMostOne(args, ["live", "since"]);
     const { revision, observations: all } = await open(args.revision);
-    const own = await fetchRevisionTrees(ledger, revision);
-    let from = args.live ? own.to : own.from;
+    const trees = await fetchRevisionTrees(ledger, revision);
+    let from = args.live ? trees.to : trees.from;
     if (args.since) from = (await fetchRevisionTrees(ledger, findRevision(catalogue, args.since))).to;
-    const files = await filePatches(ledger.repository, {
-      from,
-      to: args.live ? (await takeSnapshot(ledger.repository)).tree : own.to,
-    });
+    const to = args.live ? (await takeSnapshot(ledger.repository)).tree : trees.to;
+    const files = await filePatches(ledger.repository, { from, to });
     if (args.live)
       for (const line of (await workOutsideSnapshot(ledger.repository)).edits) ledger.context.progress.warn(line);
-    // An anchor counts the lines of the revision's own two sides, so it has no place on any other.
+    // An observation's line numbers fit only the revision's own base and target, so it is left out of any other side.
     const observations = all.filter(
       ({ superseded, payload: { target } }) =>
         !superseded && !args.live && !(args.since && "side" in target && target.side === "old"),
     );
-    const viewing = { revision, trust, body: true };
+    const viewOptions = { revision, trust, body: true };
     return {
       document: {
         revisionId: fullId("rev", revision.id),
         files: files.map(({ raw: _raw, ...file }) => file),
-        observations: observations.map((each) => observationView(each, viewing)),
+        observations: observations.map((each) => feedbackView(each, viewOptions)),
       },
       diagnostics: staleDiagnostics(revision),
-      text: (terminal) => patchText(files, { observations, telling: viewing, terminal }) || "There is no difference.",
+      text: (terminal) => patchText(files, observations, { ...viewOptions, terminal }) || "There is no difference.",
     };
   },
 });

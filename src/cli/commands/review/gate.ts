@@ -1,6 +1,7 @@
+import { rejectedRequestDiagnostics, staleDiagnostics } from "../../../review/diagnostics.ts";
 import { gateBlockers } from "../../../review/feedback.ts";
 import { briefId, fullId } from "../../../review/ids.ts";
-import { staleDiagnostics, verdictView } from "../../../review/view.ts";
+import { verdictView } from "../../../review/view.ts";
 import { reviewCommand } from "../../args/review/command.ts";
 import { REVISION_OPERAND } from "../../args/review/flags.ts";
 import { verdictText } from "../../text/review/events.ts";
@@ -17,18 +18,10 @@ export default reviewCommand({
     const { revision, assessments } = review;
     const reasons = gateBlockers(review);
     const name = briefId("rev", revision.id);
-    const rejected = review.requests
-      .filter(
-        ({ payload, responses }) => payload.mode === "operative" && responses.at(-1)?.payload.outcome === "rejected",
-      )
-      .map(({ payload }) => ({
-        code: "operative_request_rejected",
-        message: `"${payload.title}" was answered with rejected; see that the change respects that`,
-      }));
-    const shared = assessments.some(({ own }) => own)
+    const sameIdentity = assessments.some(({ own }) => own)
       ? "; a reviewer with the author's git identity needs --as NAME"
       : "";
-    const hint = `\`baton sync\` brings what reviewers have recorded elsewhere${shared}`;
+    const hint = `\`baton sync\` brings what reviewers have recorded elsewhere${sameIdentity}`;
     const failure = {
       code: "GATE_CLOSED",
       kind: "stop",
@@ -43,7 +36,7 @@ export default reviewCommand({
         reasons,
         current: verdictView(assessments),
       },
-      diagnostics: [...staleDiagnostics(revision), ...rejected],
+      diagnostics: [...staleDiagnostics(revision), ...rejectedRequestDiagnostics(review)],
       text: () => `${name}: ${verdictText(assessments)}`,
       failure: reasons.length > 0 ? failure : undefined,
     };

@@ -1,5 +1,5 @@
 import { shortActor } from "../../../identity/actor-id.ts";
-import { canonicalJson, shortEventId } from "../../../ledger/event.ts";
+import { shortEventId } from "../../../ledger/event.ts";
 import { findRevision, loadCatalogue } from "../../../review/catalogue.ts";
 import { loadReviews } from "../../../review/feedback.ts";
 import {
@@ -8,19 +8,18 @@ import {
   eventText,
   eventTrack,
   HISTORY_FILTERS,
-  type HistoryItem,
   historyItems,
+  isSelfAssessment,
   publicEventType,
 } from "../../../review/history.ts";
-import { briefId, fullId } from "../../../review/ids.ts";
+import { briefId } from "../../../review/ids.ts";
+import { filterByRef } from "../../../review/landing.ts";
 import { compileFilter } from "../../../review/query.ts";
-import { eventSetView, snakeCase, writerView } from "../../../review/view.ts";
+import { eventSetView, historyItemView, snakeCase } from "../../../review/view.ts";
 import { usageError } from "../../../system/error.ts";
 import { columns, oneLine } from "../../../system/text.ts";
-import { sha256 } from "../../../system/token.ts";
 import { type ArgumentValues, flag, listChoices, option, options } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
-import { narrowByRef } from "../../args/review/by-ref.ts";
 import type { ReviewOutput, ReviewSession } from "../../args/review/command.ts";
 import { reviewCommand } from "../../args/review/command.ts";
 import { INCLUDE_BODY, REF_ARGS, TRACK_FILTER } from "../../args/review/flags.ts";
@@ -52,72 +51,44 @@ export default reviewCommand({
     if (args["poll-ms"] && !args.watch) throw usageError("--poll-ms needs --watch", "add it");
     let printed = "";
     for (let catalogue = session.catalogue; ; catalogue = await loadCatalogue(session.ledger)) {
-      const outcome = await historyOf({ ...session, catalogue }, args);
-      if (!args.watch) return outcome;
-      if (printed !== JSON.stringify(outcome.document)) await session.context.emit(outcome);
-      printed = JSON.stringify(outcome.document);
+      const output = await historyPage({ ...session, catalogue }, args);
+      if (!args.watch) return output;
+      if (printed !== JSON.stringify(output.document)) await session.context.emit(output);
+      printed = JSON.stringify(output.document);
       await Bun.sleep(args["poll-ms"] ?? 3000);
     }
   },
 });
 
-async function historyOf(session: ReviewSession, args: ArgumentValues<typeof ARGS>): Promise<ReviewOutput> {
+async function historyPage(session: ReviewSession, args: ArgumentValues<typeof ARGS>): Promise<ReviewOutput> {
   const { ledger, catalogue, trust } = session;
   const { track, "event-type": types, cursor, "include-body": includeBody } = args;
   const matches = compileFilter(args.filter ?? "", HISTORY_FILTERS);
-  const revisions = await narrowByRef(
-    session,
-    args.revision ? [findRevision(catalogue, args.revision)] : catalogue,
-    args,
-  );
+  const named = args.revision ? [findRevision(catalogue, args.revision)] : catalogue;
+  const revisions = await filterByRef(ledger, named, args);
   const all = historyItems(await loadReviews(ledger, revisions));
   const after = cursor === undefined ? -1 : all.findIndex(({ event }) => event.id === cursor);
   if (cursor !== undefined && after === -1)
     throw usageError(`--cursor ${cursor} is not from this history`, "give the nextCursor of the page before");
-  const left = all
+  const remaining = all
     .slice(after + 1)
     .filter(
-      (step) =>
-        matches(step) &&
-        eventTrack(step.event) === (track ?? eventTrack(step.event)) &&
-        (types.length === 0 || types.includes(publicEventType(step.event))),
+      (item) =>
+        matches(item) &&
+        eventTrack(item.event) === (track ?? eventTrack(item.event)) &&
+        (types.length === 0 || types.includes(publicEventType(item.event))),
     );
-  const page = args.tail ? left.slice(-args.tail) : left.slice(0, args.limit);
-  const isOwn = ({ event, review }: HistoryItem): boolean =>
-    review.assessments.some(({ id, own }) => id === event.id && own);
-  const entries = page.map((step) => {
-    const { event, review } = step;
-    const revisionId = fullId("rev", review.revision.id);
-    return {
-      eventId: event.id,
-      eventType: snakeCase(publicEventType(event)),
-      occurredAt: event.at,
-      payloadHash: `sha256:${sha256(canonicalJson(event.payload))}`,
-      journalId: event.subject,
-      trackId: eventTrack(event),
-      revisionId,
-      subject: { kind: "revision", revisionId },
-      ...writerView(event, trust),
-      summary: {
-        title: eventSummary(event),
-        body: includeBody ? eventText(event) : undefined,
-        selfAssessment: isOwn(step) || undefined,
-      },
-    };
+  const page = args.tail ? remaining.slice(-args.tail) : remaining.slice(0, args.limit);
+  const entries = page.map((item) => historyItemView(item, { trust, body: includeBody }));
+  const rows = page.map((item) => {
+    const { event, review } = item;
+    const text = includeBody && eventText(event);
+    const summary = `${eventSummary(event)}${isSelfAssessment(item) ? " [the author's own]" : ""}${text ? `: ${text}` : ""}`;
+    const ids = [shortEventId(event.id), briefId("rev", review.revision.id)];
+    return [event.at, ...ids, publicEventType(event), shortActor(event.actor), summary].map(oneLine);
   });
-  const rows = page.map((step) => {
-    const { event, review } = step;
-    const gist = `${eventSummary(event)}${isOwn(step) ? " [the author's own]" : ""}${includeBody && eventText(event) ? `: ${eventText(event)}` : ""}`;
-    return [
-      event.at,
-      shortEventId(event.id),
-      briefId("rev", review.revision.id),
-      publicEventType(event),
-      shortActor(event.actor),
-      gist,
-    ].map(oneLine);
-  });
-  const nextCursor = !args.tail && page.length < left.length ? page.at(-1)?.event.id : null;
+  const nextCursor = !args.tail && page.length < remaining.length ? page.at(-1)?.event.id : null;
+  const more = nextCursor ? [`${remaining.length - page.length} more: add --cursor ${nextCursor}`] : [];
   return {
     document: {
       ...eventSetView(all.map(({ event }) => event)),
@@ -133,10 +104,6 @@ async function historyOf(session: ReviewSession, args: ArgumentValues<typeof ARG
       nextCursor,
       entries,
     },
-    text: () =>
-      listText(
-        [...columns(rows), ...(nextCursor ? [`${left.length - page.length} more: add --cursor ${nextCursor}`] : [])],
-        "such event",
-      ),
+    text: () => listText("such event", [...columns(rows), ...more]),
   };
 }

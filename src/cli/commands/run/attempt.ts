@@ -41,34 +41,35 @@ export default command({
     const approach = await readTextOrStdin(args.approach, context);
     const results =
       args.results && slashPath(ledger.repository.top, resolve(realPath(context.directory), args.results));
-    // Someone may have stopped the run from another clone. A remote that is away is waited for only once.
+    // Someone may have stopped the run from another clone. If the remote does not answer now, it is not asked again.
     const isReachable = await fetchIfReachable(ledger);
     return withRunLock(ledger, args.run, async (log) => {
       const { run } = log;
       if (!isReachable && ledger.remote && !ledger.context.settings.offline)
         context.progress.warn(`the run's record is only here until \`baton run deliver ${run.id}\``);
       const deliver = async (): Promise<boolean> => isReachable && deliverIfPossible(log, checkRunLimits);
-      const { verdict, attempt: made } = await makeAttempt(log, {
+      const { verdict, attempt } = await makeAttempt(log, {
         ...args,
         approach,
         results,
         actor: await runActor(log),
-        recorded: deliver,
+        onRecorded: deliver,
       });
       const earlier = run.attempts.filter(
-        (each) => each !== made && each.event.payload.step === made?.event.payload.step,
+        (each) => each !== attempt && each.event.payload.step === attempt?.event.payload.step,
       );
       return {
         run: run.id,
         verdict,
         state: runState(run),
         next_step: currentStep(run)?.id ?? null,
-        ...(made && attemptView(made)),
-        failing: made?.result?.failing ?? [],
-        formats: made?.result?.formats ?? [],
-        output: made?.result?.output ?? "",
+        ...(attempt && attemptView(attempt)),
+        failing: attempt?.result?.failing ?? [],
+        formats: attempt?.result?.formats ?? [],
+        output: attempt?.result?.output ?? "",
         summary:
-          made && `failing after: ${failingAfter(made, earlier)}; changed vs previous: ${changedVsPrevious(made)}`,
+          attempt &&
+          `failing after: ${failingAfter(attempt, earlier)}; changed vs previous: ${changedVsPrevious(attempt)}`,
         delivered: await deliver(),
         document: verdict === "stop" ? await loadRunDocument(log) : undefined,
       };
@@ -79,10 +80,8 @@ export default command({
     const heading = `${verdict}: ${step}, attempt ${number}`;
     if (commit)
       return `${heading}, committed as ${shortId(commit)}. ${next_step ? `Next is ${next_step}.` : "That was the last step."}`;
-    const names = [
-      ...failing.slice(0, NAMES_SHOWN).map(oneLine),
-      ...(failing.length > NAMES_SHOWN ? [`and ${failing.length - NAMES_SHOWN} more`] : []),
-    ];
+    const names = failing.slice(0, NAMES_SHOWN).map(oneLine);
+    if (failing.length > NAMES_SHOWN) names.push(`and ${failing.length - NAMES_SHOWN} more`);
     return [
       `${heading}; ${summary}`,
       ...(outcome === "failed" ? names : output.split("\n")).map((line) => `  ${line}`),

@@ -18,14 +18,10 @@ export default command({
   async run(args, context) {
     const ledger = await openLedger(context);
     return withRefreshedRun(ledger, args.run, async (log) => {
-      const restored = await resumeRun(log, { actor: await runActor(log), withWork: args.restore });
-      return {
-        run: log.run.id,
-        ...runSummary(log.run),
-        restored,
-        delivered: await deliverIfPossible(log, checkRunLimits),
-        prompt: stepPrompt(log.run, ledger.repository.top),
-      };
+      const restored = await resumeRun(log, { actor: await runActor(log), restore: args.restore });
+      const delivered = await deliverIfPossible(log, checkRunLimits);
+      const prompt = stepPrompt(log.run, ledger.repository.top);
+      return { run: log.run.id, ...runSummary(log.run), restored, delivered, prompt };
     });
   },
   render: ({ prompt }) => prompt,

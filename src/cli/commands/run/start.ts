@@ -23,21 +23,15 @@ export default command({
   },
   examples: ["baton run start --plan plan.yml --as codex"],
   async run(args, context) {
-    const plan = readPlan(
-      await readFileFlag(context, { file: args.plan, flag: "--plan" }),
-      args.plan === "-" ? "stdin" : args.plan,
-    );
+    const text = await readFileFlag(context, { file: args.plan, flag: "--plan" });
+    const plan = readPlan(text, args.plan === "-" ? "stdin" : args.plan);
     const bean = args.bean && (await findBeanAnywhere(context, args.bean)).id;
     const ledger = await openLedger(context);
     const { top } = ledger.repository;
     const path = realPath(resolve(context.directory, args.plan));
     const actor = await currentActor(ledger);
-    const log = await startRun(ledger, {
-      actor,
-      plan,
-      bean,
-      planFile: args.plan !== "-" && isInside(top, path) ? slashPath(top, path) : undefined,
-    });
+    const planFile = args.plan !== "-" && isInside(top, path) ? slashPath(top, path) : undefined;
+    const log = await startRun(ledger, { actor, plan, bean, planFile });
     const unchecked = log.run.plan.steps.filter(({ check }) => check === undefined);
     for (const { id, title } of unchecked)
       context.progress.warn(`step ${id} (${title}) has no check, and cannot be certified`);

@@ -35,19 +35,11 @@ export default command({
     const ledger = await openLedger(context);
     return withRefreshedRun(ledger, args.run, async (log) => {
       const { run } = log;
-      await stopRun(log, {
-        actor: await runActor(log),
-        reason: reasonToStop(run) ?? "asked",
-        question,
-        why: args.why,
-        disposition: args.disposition,
-      });
-      return {
-        run: run.id,
-        ...runSummary(run),
-        delivered: await deliverIfPossible(log, checkRunLimits),
-        document: await loadRunDocument(log),
-      };
+      const { why, disposition } = args;
+      const reason = reasonToStop(run) ?? "asked";
+      await stopRun(log, { actor: await runActor(log), reason, question, why, disposition });
+      const delivered = await deliverIfPossible(log, checkRunLimits);
+      return { run: run.id, ...runSummary(run), delivered, document: await loadRunDocument(log) };
     });
   },
   render: ({ document }, terminal) => terminal.markdown(document),

@@ -1,12 +1,13 @@
-// Review records for people.
+// Revisions and their feedback as text for people.
 
 import { shortId } from "../../../git/names.ts";
 import { shortActor } from "../../../identity/actor-id.ts";
 import { checkSignatures, findPrincipal, type Trust } from "../../../identity/trust.ts";
 import type { Revision } from "../../../review/catalogue.ts";
-import type { FeedbackEvent, ReviewEventOf, ReviewTarget } from "../../../review/events.ts";
-import { type Assessment, currentVerdict, type InputRequest, type Observation } from "../../../review/feedback.ts";
-import { briefId, type IdKind } from "../../../review/ids.ts";
+import type { ReviewTarget } from "../../../review/events.ts";
+import type { Feedback } from "../../../review/feedback.ts";
+import { type Assessment, currentVerdict } from "../../../review/feedback.ts";
+import { briefId, FEEDBACK_NAMES } from "../../../review/ids.ts";
 import { currentCommits, mergeStatus, type Reachability } from "../../../review/landing.ts";
 import { oneLine, plural, stripControls } from "../../../system/text.ts";
 
@@ -22,63 +23,38 @@ export function targetText(target: ReviewTarget): string {
   return target.kind === "revision" ? "" : `on ${target.kind} ${target.id.slice(0, 12)}`;
 }
 
-function feedbackText(
-  kind: IdKind,
-  fact: FeedbackEvent,
-  { trust, body }: ReviewTextOptions,
-  headline: readonly (string | false | undefined)[],
-  more = "",
-): string {
-  const principal = findPrincipal(trust, fact);
-  const who = `${shortActor(fact.actor)}${principal && principal !== fact.actor ? ` for ${shortActor(principal)}` : ""}`;
-  const place = "target" in fact.payload ? targetText(fact.payload.target) : "";
-  const long = body ? stripControls([fact.payload.text?.text ?? "", more].join("\n")).trim() : "";
+export function feedbackText(event: Feedback, options: ReviewTextOptions): string {
+  const { trust, body } = options;
+  const { id, type, actor, at, payload } = event;
+  const principal = findPrincipal(trust, event);
+  const who = `${shortActor(actor)}${principal && principal !== actor ? ` for ${shortActor(principal)}` : ""}`;
+  const parts = [...headline(event), "target" in payload && targetText(payload.target)];
+  const output = type === "review.validation" ? payload.measured?.output : undefined;
+  const long = body ? stripControls([payload.text?.text, output].join("\n")).trim() : "";
+  const responses = event.type === "review.request" ? event.responses : [];
   return [
-    `${briefId(kind, fact.id)}  ${[...headline, place].flatMap((part) => (part ? oneLine(part) : [])).join("  ")}`,
-    `  ${oneLine(fact.payload.track)}, ${who} (${checkSignatures(fact, trust)}), ${fact.at}`,
+    `${briefId(FEEDBACK_NAMES[type].idKind, id)}  ${parts.flatMap((part) => (part ? oneLine(part) : [])).join("  ")}`,
+    `  ${oneLine(payload.track)}, ${who} (${checkSignatures(event, trust)}), ${at}`,
     ...(long ? [long.replace(/^/gm, "  | ")] : []),
+    ...responses.map((response) => feedbackText(response, options).replace(/^/gm, "  ")),
   ].join("\n");
 }
 
-export function observationText(observation: Observation, telling: ReviewTextOptions): string {
-  const { title, tags } = observation.payload;
-  return feedbackText("obs", observation, telling, [
-    observation.superseded && "[superseded]",
-    title,
-    ...tags.map((tag) => `#${tag}`),
-  ]);
-}
-
-export function validationText(check: ReviewEventOf<"validation">, telling: ReviewTextOptions): string {
-  const { name, status, exit_code, measured } = check.payload;
-  return feedbackText(
-    "validation",
-    check,
-    telling,
-    [name, status, exit_code !== undefined && `exit ${exit_code}`, measured ? "[measured]" : "[asserted]"],
-    measured?.output,
-  );
-}
-
-export function requestText(request: InputRequest, telling: ReviewTextOptions): string {
-  const answers = request.responses.map((each) =>
-    feedbackText("input-request-response", each, telling, [each.payload.outcome]).replace(/^/gm, "  "),
-  );
-  return [
-    feedbackText("input-request", request, telling, [
-      `[${request.payload.mode}, ${request.status}]`,
-      request.payload.title,
-    ]),
-    ...answers,
-  ].join("\n");
-}
-
-export function assessmentText(assessment: Assessment, telling: ReviewTextOptions): string {
-  return feedbackText("assess", assessment, telling, [
-    assessment.replaced && "[replaced]",
-    assessment.payload.call,
-    assessment.own && "[the author's own]",
-  ]);
+function headline(event: Feedback): (string | false)[] {
+  switch (event.type) {
+    case "review.observation":
+      return [event.superseded && "[superseded]", event.payload.title, ...event.payload.tags.map((tag) => `#${tag}`)];
+    case "review.validation": {
+      const { name, status, exit_code, measured } = event.payload;
+      return [name, status, exit_code !== undefined && `exit ${exit_code}`, measured ? "[measured]" : "[asserted]"];
+    }
+    case "review.request":
+      return [`[${event.payload.mode}, ${event.status}]`, event.payload.title];
+    case "review.response":
+      return [event.payload.outcome];
+    case "review.assessment":
+      return [event.replaced && "[replaced]", event.payload.call, event.own && "[the author's own]"];
+  }
 }
 
 export function verdictText(assessments: readonly Assessment[]): string {
@@ -106,6 +82,6 @@ export function revisionText(revision: Revision, reach?: Reachability): string {
     .join("  ");
 }
 
-export function listText(items: readonly string[], noun: string): string {
+export function listText(noun: string, items: readonly string[]): string {
   return items.join("\n") || `There is no ${noun}.`;
 }

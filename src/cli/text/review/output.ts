@@ -1,44 +1,72 @@
-import type { FeedbackEvent } from "../../../review/events.ts";
-import type { Review } from "../../../review/feedback.ts";
-import { fullId } from "../../../review/ids.ts";
-import { staleDiagnostics, type ViewOptions } from "../../../review/view.ts";
-import type { ReviewOutput, ReviewSession } from "../../args/review/command.ts";
-import { listText, type ReviewTextOptions } from "./events.ts";
+// The output of the review commands that list feedback or record an event.
+import type { Trust } from "../../../identity/trust.ts";
+import type { AssociationResult } from "../../../review/associations.ts";
+import type { Revision } from "../../../review/catalogue.ts";
+import { type Diagnostic, staleDiagnostics } from "../../../review/diagnostics.ts";
+import { type Feedback, onTrack } from "../../../review/feedback.ts";
+import { briefId, FEEDBACK_NAMES, fullId } from "../../../review/ids.ts";
+import { contentHash, createdCounts, feedbackView, targetView } from "../../../review/view.ts";
+import type { WriteResult } from "../../../review/write.ts";
+import type { ReviewOutput } from "../../args/review/command.ts";
+import { feedbackText, listText } from "./events.ts";
 
-interface FactListing<T> {
-  /** The document's key for them. */
-  name: string;
+interface FeedbackListOptions {
+  revision: Revision;
+  trust: Trust;
+  /** The list's key in the JSON. */
+  key: string;
   noun: string;
-  items: readonly T[];
-  /** `trackId` and `file` are applied here. The rest are only echoed. */
+  /** `trackId` and `file` are applied here. The others are only printed. */
   filters: { trackId: string | undefined; includeBody: boolean; file?: string | undefined; [other: string]: unknown };
-  view(item: T, viewing: ViewOptions): object;
-  text(item: T, telling: ReviewTextOptions): string;
 }
 
-export function onTrack<T extends FeedbackEvent>(facts: readonly T[], track: string | undefined): T[] {
-  return facts.filter(({ payload }) => payload.track === (track ?? payload.track));
-}
-
-export function listFacts<T extends FeedbackEvent>(
-  { trust }: ReviewSession,
-  { revision }: Review,
-  listing: FactListing<T>,
+export function listOutput(
+  all: readonly Feedback[],
+  { revision, trust, key, noun, filters }: FeedbackListOptions,
 ): ReviewOutput {
-  const { name, noun, filters, view, text } = listing;
-  const items = onTrack(listing.items, filters.trackId).filter(
-    ({ payload }) =>
-      filters.file === undefined ||
-      ("target" in payload && "filePath" in payload.target && payload.target.filePath === filters.file),
-  );
-  const viewing = { revision, trust, body: filters.includeBody };
+  const isOnFile = ({ payload }: Feedback): boolean =>
+    "target" in payload && "filePath" in payload.target && payload.target.filePath === filters.file;
+  const items = onTrack(all, filters.trackId).filter((item) => filters.file === undefined || isOnFile(item));
+  const options = { revision, trust, body: filters.includeBody };
   return {
-    document: { revisionId: fullId("rev", revision.id), filters, [name]: items.map((item) => view(item, viewing)) },
+    document: {
+      revisionId: fullId("rev", revision.id),
+      filters,
+      [key]: items.map((item) => feedbackView(item, options)),
+    },
     diagnostics: staleDiagnostics(revision),
     text: () =>
       listText(
-        items.map((item) => text(item, viewing)),
         noun,
+        items.map((item) => feedbackText(item, options)),
       ),
   };
+}
+
+/** `fields` are added to the JSON. */
+export function recordedOutput(
+  { revision, event, isNew }: WriteResult,
+  fields: object,
+  diagnostics: Diagnostic[] = [],
+): ReviewOutput {
+  const { idKind, idKey, textKey } = FEEDBACK_NAMES[event.type];
+  return {
+    document: {
+      revisionId: fullId("rev", revision.id),
+      [idKey]: fullId(idKind, event.id),
+      eventId: event.id,
+      trackId: event.payload.track,
+      target: targetView(event, revision),
+      ...fields,
+      [`${textKey}ContentHash`]: contentHash(event.payload.text),
+      ...createdCounts(isNew ? [event] : []),
+    },
+    diagnostics: [...staleDiagnostics(revision), ...diagnostics],
+    text: () =>
+      `${isNew ? "Recorded" : "Already recorded:"} ${briefId(idKind, event.id)} on ${briefId("rev", revision.id)}`,
+  };
+}
+
+export function associationDocument({ revision, event, isNew }: AssociationResult): object {
+  return { revisionId: fullId("rev", revision.id), eventId: event.id, ...createdCounts(isNew ? [event] : []) };
 }

@@ -1,36 +1,34 @@
 // A patch with the observations under the lines that they are about.
 
 import type { FileChange } from "../../../git/diff.ts";
+import type { ReviewTarget } from "../../../review/events.ts";
 import type { Observation } from "../../../review/feedback.ts";
 import type { Style, Terminal } from "../terminal.ts";
-import { observationText, type ReviewTextOptions } from "./events.ts";
+import { feedbackText, type ReviewTextOptions } from "./events.ts";
 
 export function patchText(
   files: readonly (FileChange & { patch: string })[],
-  {
-    observations,
-    telling,
-    terminal,
-  }: { observations: readonly Observation[]; telling: ReviewTextOptions; terminal: Terminal },
+  observations: readonly Observation[],
+  { terminal, ...options }: ReviewTextOptions & { terminal: Terminal },
 ): string {
   const waiting = new Set(observations);
-  function take(fits: (target: Observation["payload"]["target"]) => boolean): string[] {
+  /** The lines of the observations that fit, each of which is shown only once. */
+  function take(fits: (target: ReviewTarget) => boolean): string[] {
     const taken = [...waiting].filter(({ payload }) => fits(payload.target));
     for (const each of taken) waiting.delete(each);
     return taken
-      .flatMap((each) => observationText(each, telling).split("\n"))
+      .flatMap((each) => feedbackText(each, options).split("\n"))
       .map((line) => terminal.paint("yellow", `>> ${line}`));
   }
   const lines = take((target) => !("filePath" in target));
   for (const { path, oldPath, patch } of files) {
-    const isHere = (target: Observation["payload"]["target"]): boolean =>
-      "filePath" in target && [path, oldPath].includes(target.filePath);
+    const isHere = (target: ReviewTarget): boolean => "filePath" in target && [path, oldPath].includes(target.filePath);
     let next: { old: number; new: number } | undefined;
     for (const line of patch.replaceAll("\r", "").split("\n")) {
       const [, old, added] = /^@@ -(\d+)\S* \+(\d+)/.exec(line) ?? [];
       if (line.startsWith("diff ")) next = undefined;
       if (old !== undefined) next = { old: Number(old), new: Number(added) };
-      const style = styleOf(line, { isHunkHead: old !== undefined, isInHunk: next !== undefined });
+      const style = old === undefined ? lineStyle(line, next !== undefined) : "cyan";
       lines.push(style ? terminal.paint(style, line) : line);
       if (next === undefined || !/^[-+ ]/.test(line)) continue;
       const at = { old: line[0] === "+" ? 0 : next.old++, new: line[0] === "-" ? 0 : next.new++ };
@@ -41,11 +39,7 @@ export function patchText(
   return [...lines, ...take(() => true)].join("\n");
 }
 
-function styleOf(
-  line: string,
-  { isHunkHead, isInHunk }: { isHunkHead: boolean; isInHunk: boolean },
-): Style | undefined {
-  if (isHunkHead) return "cyan";
+function lineStyle(line: string, isInHunk: boolean): Style | undefined {
   if (!isInHunk) return "bold";
   if (line.startsWith("+")) return "green";
   return line.startsWith("-") ? "red" : undefined;

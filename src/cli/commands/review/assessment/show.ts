@@ -1,9 +1,10 @@
-import { assessmentView, verdictView } from "../../../../review/view.ts";
+import { onTrack } from "../../../../review/feedback.ts";
+import { verdictView } from "../../../../review/view.ts";
 import { flag } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import { EXACT_REVISION, REVISION, readRevision, TRACK_FILTER } from "../../../args/review/flags.ts";
-import { assessmentText, verdictText } from "../../../text/review/events.ts";
-import { listFacts, onTrack } from "../../../text/review/output.ts";
+import { verdictText } from "../../../text/review/events.ts";
+import { listOutput } from "../../../text/review/output.ts";
 
 export default reviewCommand({
   meta: { description: "Show a revision's verdict: unassessed, resolved, or contested" },
@@ -16,17 +17,12 @@ export default reviewCommand({
     "include-summary": flag("Include the summaries"),
   },
   examples: ["baton review assessment show --include-summary --pretty"],
-  async run(args, session) {
-    const review = await session.open(readRevision(args));
-    const assessments = onTrack(review.assessments, args.track);
-    const listed = listFacts(session, review, {
-      name: "assessments",
-      noun: "assessment",
-      view: assessmentView,
-      text: assessmentText,
-      items: assessments.filter(({ replaced }) => args.all || !replaced),
-      filters: { trackId: args.track, all: args.all, includeBody: args["include-summary"] },
-    });
+  async run(args, { open, trust }) {
+    const { revision, assessments: all } = await open(readRevision(args));
+    const assessments = onTrack(all, args.track);
+    const items = assessments.filter(({ replaced }) => args.all || !replaced);
+    const filters = { trackId: args.track, all: args.all, includeBody: args["include-summary"] };
+    const listed = listOutput(items, { revision, trust, filters, key: "assessments", noun: "assessment" });
     return {
       ...listed,
       document: { ...listed.document, current: verdictView(assessments) },

@@ -42,14 +42,11 @@ export default reviewCommand({
         each.continuity ?? "withdrawn",
       ]),
     ];
+    const lines = rows.map((row) => row.join("  "));
     return {
       document: { revisionId: fullId("rev", revision.id), ...landing },
       diagnostics: await landingDiagnostics(ledger, revision),
-      text: () =>
-        listText(
-          rows.map((row) => row.join("  ")),
-          "association",
-        ),
+      text: () => listText("association", lines),
     };
   },
 });

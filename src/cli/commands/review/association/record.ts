@@ -1,15 +1,16 @@
 import { fullRef, shortId } from "../../../../git/names.ts";
+import { recordAssociation } from "../../../../review/associations.ts";
 import { resolveCommitFlag } from "../../../../review/capture.ts";
-import { associationId } from "../../../../review/catalogue.ts";
+import { toDiagnostics } from "../../../../review/diagnostics.ts";
 import { briefId, fullId } from "../../../../review/ids.ts";
 import { usageError } from "../../../../system/error.ts";
 import { option } from "../../../args/command.ts";
 import { atMostOne } from "../../../args/exclusive.ts";
-import { recordLanding } from "../../../args/review/associating.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import { REVISION, SIGN_KEY, TRACK } from "../../../args/review/flags.ts";
-import { writerOf } from "../../../args/review/writer.ts";
+import { readWriter } from "../../../args/review/writer.ts";
 import { branchName, nonBlank } from "../../../args/values.ts";
+import { associationDocument } from "../../../text/review/output.ts";
 
 export default reviewCommand({
   meta: { description: "Record the commit that a revision landed as, or a branch that it belongs to" },
@@ -33,26 +34,24 @@ export default reviewCommand({
     const { revision } = await session.open(args.revision);
     const { commit, tree } = await resolveCommitFlag(session.ledger.repository, name ? "--head" : "--commit", given);
     const ref = name && fullRef(name);
-    const act = ref
+    const body = ref
       ? ({ type: "review.ref", payload: { track, ref, head: commit } } as const)
       : ({ type: "review.commit", payload: { track, commit, tree } } as const);
-    const id = associationId(revision.id, act);
-    const known = [...revision.commits, ...revision.refs].find((each) => each.id === id);
-    const existing = known?.withdrawn || known?.event.payload.track ? known.event : undefined;
-    const { document, diagnostics } = await recordLanding(await writerOf(session, args), revision, { act, existing });
-    const withdrawn = known?.withdrawn
-      ? [{ code: "association_withdrawn", message: "this association was withdrawn, and that is for good" }]
-      : [];
+    const result = await recordAssociation(await readWriter(session, args), revision, body);
+    const { id, isWithdrawn } = result;
+    const withdrawn = toDiagnostics({
+      association_withdrawn: isWithdrawn && "this association was withdrawn, and that is permanent",
+    });
     return {
       document: {
-        ...document,
+        ...associationDocument(result),
         ...(ref
           ? { refAssociationId: fullId("assoc-ref", id), refName: ref, headOid: commit }
           : { commitAssociationId: fullId("assoc-commit", id), commitOid: commit, treeOid: tree }),
       },
-      diagnostics: [...withdrawn, ...diagnostics],
+      diagnostics: [...withdrawn, ...result.diagnostics],
       text: () =>
-        known?.withdrawn
+        isWithdrawn
           ? "Nothing was recorded."
           : `${briefId(ref ? "assoc-ref" : "assoc-commit", id)} ties ${briefId("rev", revision.id)} to ${ref ?? shortId(commit)}`,
     };

@@ -1,6 +1,8 @@
 import { resolveAnchor } from "../../../../review/anchor.ts";
 import { MODES, REASONS } from "../../../../review/events.ts";
+import { findFeedbackIds } from "../../../../review/feedback.ts";
 import { snakeCase } from "../../../../review/view.ts";
+import { appendFeedback } from "../../../../review/write.ts";
 import { listChoices, option, requiredOption } from "../../../args/command.ts";
 import { atMostOne } from "../../../args/exclusive.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
@@ -13,8 +15,9 @@ import {
   title,
   WRITE_ARGS,
 } from "../../../args/review/flags.ts";
-import { factIds, recordFact, writerOf } from "../../../args/review/writer.ts";
+import { readWriter } from "../../../args/review/writer.ts";
 import { nonBlank, oneOf } from "../../../args/values.ts";
+import { recordedOutput } from "../../../text/review/output.ts";
 
 export default reviewCommand({
   meta: { description: "Ask a question that someone else has to answer" },
@@ -39,18 +42,15 @@ export default reviewCommand({
     const review = await session.open(readRevision(args));
     const { revision } = review;
     const { track, title, reason, mode = "operative" } = args;
-    const [about] = factIds(review, "obs", args.observation ? [args.observation] : []);
+    const [about] = findFeedbackIds(review, "obs", args.observation ? [args.observation] : []);
     const anchored = await resolveAnchor(session.ledger, revision, readAnchor(args));
     const target = about ? { kind: "observation" as const, id: about } : anchored;
     const text = await readTextArg("body", args, session.context);
-    return recordFact(await writerOf(session, args), {
-      revision,
-      act: {
-        type: "review.request",
-        payload: { track, key: args["idempotency-key"], title, reason, mode, target, text },
-      },
-      id: { kind: "input-request", name: "inputRequestId" },
-      fields: (bodyContentHash) => ({ mode, reasonCode: snakeCase(reason), bodyContentHash }),
+    const payload = { track, key: args["idempotency-key"], title, reason, mode, target, text };
+    const written = await appendFeedback(await readWriter(session, args), revision, {
+      type: "review.request",
+      payload,
     });
+    return recordedOutput(written, { mode, reasonCode: snakeCase(reason) });
   },
 });

@@ -1,11 +1,14 @@
+import { toDiagnostics } from "../../../../review/diagnostics.ts";
 import { OUTCOMES } from "../../../../review/events.ts";
 import { findRequest } from "../../../../review/feedback.ts";
 import { fullId } from "../../../../review/ids.ts";
+import { appendFeedback } from "../../../../review/write.ts";
 import { listChoices, operand, requiredOption } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import { KEY, readTextArg, SIGN_KEY, textArgs } from "../../../args/review/flags.ts";
-import { recordFact, writerOf } from "../../../args/review/writer.ts";
+import { readWriter } from "../../../args/review/writer.ts";
 import { nonBlank, oneOf } from "../../../args/values.ts";
+import { recordedOutput } from "../../../text/review/output.ts";
 
 export default reviewCommand({
   meta: { description: "Answer an input request, on its own track and revision" },
@@ -23,26 +26,15 @@ export default reviewCommand({
     const { outcome } = args;
     const text = await readTextArg("reason", args, session.context);
     const earlier = request.responses.find(({ payload }) => payload.outcome !== outcome);
-    return recordFact(await writerOf(session, args), {
-      revision,
-      act: {
-        type: "review.response",
-        payload: { track: request.payload.track, key: args["idempotency-key"], request: request.id, outcome, text },
-      },
-      id: { kind: "input-request-response", name: "inputRequestResponseId" },
-      fields: (reasonContentHash) => ({
-        inputRequestId: fullId("input-request", request.id),
-        outcome,
-        reasonContentHash,
-      }),
-      diagnostics: earlier
-        ? [
-            {
-              code: "input_request_ambiguous",
-              message: `it was answered before as ${earlier.payload.outcome}, and both answers stand`,
-            },
-          ]
-        : [],
+    const payload = { track: request.payload.track, key: args["idempotency-key"], request: request.id, outcome, text };
+    const written = await appendFeedback(await readWriter(session, args), revision, {
+      type: "review.response",
+      payload,
     });
+    const diagnostics = toDiagnostics({
+      input_request_ambiguous:
+        earlier && `it was answered before as ${earlier.payload.outcome}, and both answers stand`,
+    });
+    return recordedOutput(written, { inputRequestId: fullId("input-request", request.id), outcome }, diagnostics);
   },
 });

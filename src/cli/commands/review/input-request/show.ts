@@ -1,11 +1,12 @@
+import { staleDiagnostics } from "../../../../review/diagnostics.ts";
 import { findRequest } from "../../../../review/feedback.ts";
 import { fullId } from "../../../../review/ids.ts";
-import { requestView, staleDiagnostics } from "../../../../review/view.ts";
+import { feedbackView } from "../../../../review/view.ts";
 import { operand } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import { INCLUDE_BODY } from "../../../args/review/flags.ts";
 import { nonBlank } from "../../../args/values.ts";
-import { requestText } from "../../../text/review/events.ts";
+import { feedbackText } from "../../../text/review/events.ts";
 
 export default reviewCommand({
   meta: { description: "Show one input request, with its responses" },
@@ -14,11 +15,11 @@ export default reviewCommand({
   examples: ["baton review input-request show 3f2a9c1b --include-body"],
   async run(args, { ledger, catalogue, trust }) {
     const { request, revision } = await findRequest(ledger, catalogue, args.id);
-    const viewing = { revision, trust, body: args["include-body"] };
+    const viewOptions = { revision, trust, body: args["include-body"] };
     return {
-      document: { revisionId: fullId("rev", revision.id), inputRequest: requestView(request, viewing) },
+      document: { revisionId: fullId("rev", revision.id), inputRequest: feedbackView(request, viewOptions) },
       diagnostics: staleDiagnostics(revision),
-      text: () => requestText(request, viewing),
+      text: () => feedbackText(request, viewOptions),
     };
   },
 });

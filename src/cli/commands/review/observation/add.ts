@@ -1,5 +1,7 @@
 import { resolveAnchor } from "../../../../review/anchor.ts";
 import { CONFIDENCES } from "../../../../review/events.ts";
+import { findFeedbackIds } from "../../../../review/feedback.ts";
+import { appendFeedback } from "../../../../review/write.ts";
 import { listChoices, option, options, requiredOption } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import {
@@ -11,8 +13,9 @@ import {
   title,
   WRITE_ARGS,
 } from "../../../args/review/flags.ts";
-import { factIds, recordFact, writerOf } from "../../../args/review/writer.ts";
+import { readWriter } from "../../../args/review/writer.ts";
 import { nonBlank, oneOf } from "../../../args/values.ts";
+import { recordedOutput } from "../../../text/review/output.ts";
 
 export default reviewCommand({
   meta: { description: "Record what a reviewer should know, of the whole revision or of some lines" },
@@ -41,14 +44,10 @@ export default reviewCommand({
       confidence: args.confidence,
       text: await readTextArg("body", args, session.context),
       target: await resolveAnchor(session.ledger, revision, readAnchor(args)),
-      supersedes: factIds(review, "obs", args.supersedes),
-      responds_to: factIds(review, "obs", args["responds-to"]),
+      supersedes: findFeedbackIds(review, "obs", args.supersedes),
+      responds_to: findFeedbackIds(review, "obs", args["responds-to"]),
     };
-    return recordFact(await writerOf(session, args), {
-      revision,
-      act: { type: "review.observation", payload },
-      id: { kind: "obs", name: "observationId" },
-      fields: (bodyContentHash) => ({ bodyContentHash }),
-    });
+    const writer = await readWriter(session, args);
+    return recordedOutput(await appendFeedback(writer, revision, { type: "review.observation", payload }), {});
   },
 });

@@ -1,10 +1,8 @@
-import { observationView } from "../../../../review/view.ts";
 import { option, options } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import { LIST_ARGS } from "../../../args/review/flags.ts";
 import { filePath, nonBlank } from "../../../args/values.ts";
-import { observationText } from "../../../text/review/events.ts";
-import { listFacts } from "../../../text/review/output.ts";
+import { listOutput } from "../../../text/review/output.ts";
 
 export default reviewCommand({
   meta: { description: "List a revision's observations" },
@@ -15,15 +13,10 @@ export default reviewCommand({
     tag: options("Only those with this tag", { value: "TAG", read: nonBlank }),
   },
   examples: ["baton review observation list --track agent:codex-41 --include-body --pretty"],
-  async run(args, session) {
-    const review = await session.open(args.revision);
-    return listFacts(session, review, {
-      name: "observations",
-      noun: "observation",
-      view: observationView,
-      text: observationText,
-      items: review.observations.filter(({ payload }) => args.tag.every((tag) => payload.tags.includes(tag))),
-      filters: { trackId: args.track, file: args.file, tags: args.tag, includeBody: args["include-body"] },
-    });
+  async run(args, { open, trust }) {
+    const { revision, observations } = await open(args.revision);
+    const items = observations.filter(({ payload }) => args.tag.every((tag) => payload.tags.includes(tag)));
+    const filters = { trackId: args.track, file: args.file, tags: args.tag, includeBody: args["include-body"] };
+    return listOutput(items, { revision, trust, filters, key: "observations", noun: "observation" });
   },
 });

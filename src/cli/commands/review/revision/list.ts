@@ -1,15 +1,16 @@
 import { resolve } from "node:path";
 import { openRepository } from "../../../../git/repository.ts";
 import { wasMadeHere } from "../../../../ledger/made-here.ts";
+import { toDiagnostics } from "../../../../review/diagnostics.ts";
+import type { Review } from "../../../../review/feedback.ts";
 import { loadReviews } from "../../../../review/feedback.ts";
 import { REVISION_FILTERS } from "../../../../review/history.ts";
 import { fullId } from "../../../../review/ids.ts";
-import { measureReachability, mergeStatus } from "../../../../review/landing.ts";
+import { filterByRef, measureReachability, mergeStatus } from "../../../../review/landing.ts";
 import { compileFilter, hasIdPrefix } from "../../../../review/query.ts";
 import { eventSetView, landingView, revisionView, verdictView } from "../../../../review/view.ts";
 import { flag, option } from "../../../args/command.ts";
 import { atMostOne } from "../../../args/exclusive.ts";
-import { narrowByRef } from "../../../args/review/by-ref.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import { INTEGRATION_REF, REF_ARGS } from "../../../args/review/flags.ts";
 import { filePath, nonBlank } from "../../../args/values.ts";
@@ -36,7 +37,7 @@ export default reviewCommand({
     const matches = compileFilter(args.filter ?? "", REVISION_FILTERS);
     const tree =
       args.worktree && (await openRepository({ ...context, directory: resolve(context.directory, args.worktree) }));
-    const revisions = (await narrowByRef(session, session.catalogue, args)).filter(
+    const revisions = (await filterByRef(ledger, session.catalogue, args)).filter(
       ({ id, capture }) =>
         hasIdPrefix(capture.payload.target.tree, args.object ?? "") && (!tree || wasMadeHere(tree, id)),
     );
@@ -52,10 +53,10 @@ export default reviewCommand({
       shown.map(async ({ revision, assessments }) => {
         const view = revisionView(ledger, revision);
         const commitRange = await landingView(revision, reach);
-        const twins = session.catalogue.filter(
+        const sameChange = session.catalogue.filter(
           ({ capture }) => capture.payload.digest === revision.capture.payload.digest,
         );
-        const groupedRevisionIds = twins.map(({ id }) => fullId("rev", id));
+        const groupedRevisionIds = sameChange.map(({ id }) => fullId("rev", id));
         return {
           ...view,
           commitRange,
@@ -65,6 +66,8 @@ export default reviewCommand({
         };
       }),
     );
+    const line = ({ revision, assessments }: Review): string =>
+      `${revisionText(revision, reach)}  [${verdictText(assessments)}]`;
     const hidden = args.unreachable ? 0 : matching.length - shown.length;
     return {
       document: {
@@ -72,20 +75,10 @@ export default reviewCommand({
         revisionCount: entries.length,
         entries,
       },
-      diagnostics:
-        hidden > 0
-          ? [
-              {
-                code: "unreachable_hidden",
-                message: `${hidden} more have commits that are on no branch; --all shows them`,
-              },
-            ]
-          : [],
-      text: () =>
-        listText(
-          shown.map(({ revision, assessments }) => `${revisionText(revision, reach)}  [${verdictText(assessments)}]`),
-          "revision",
-        ),
+      diagnostics: toDiagnostics({
+        unreachable_hidden: hidden > 0 && `${hidden} more have commits that are on no branch; --all shows them`,
+      }),
+      text: () => listText("revision", shown.map(line)),
     };
   },
 });

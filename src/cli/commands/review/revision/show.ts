@@ -1,17 +1,10 @@
 import { filePatches } from "../../../../git/diff.ts";
 import { fetchRevisionTrees } from "../../../../review/catalogue.ts";
+import { staleDiagnostics } from "../../../../review/diagnostics.ts";
+import type { Feedback } from "../../../../review/feedback.ts";
+import { onTrack } from "../../../../review/feedback.ts";
 import { landingDiagnostics, measureReachability } from "../../../../review/landing.ts";
-import {
-  assessmentView,
-  eventSetView,
-  landingView,
-  observationView,
-  requestView,
-  revisionView,
-  staleDiagnostics,
-  validationView,
-  verdictView,
-} from "../../../../review/view.ts";
+import { eventSetView, feedbackView, landingView, revisionView, verdictView } from "../../../../review/view.ts";
 import { BatonError, keepOwnError } from "../../../../system/error.ts";
 import { oneLine } from "../../../../system/text.ts";
 import { option } from "../../../args/command.ts";
@@ -24,18 +17,10 @@ import {
   TRACK_FILTER,
 } from "../../../args/review/flags.ts";
 import { nonBlank } from "../../../args/values.ts";
-import {
-  assessmentText,
-  observationText,
-  requestText,
-  revisionText,
-  validationText,
-  verdictText,
-} from "../../../text/review/events.ts";
-import { onTrack } from "../../../text/review/output.ts";
+import { feedbackText, revisionText, verdictText } from "../../../text/review/events.ts";
 
 export default reviewCommand({
-  meta: { description: "Show all of a revision: its facts, where it landed, and its whole patch" },
+  meta: { description: "Show all of a revision: its feedback, where it landed, and its whole patch" },
   details: "This grows with the change. The list commands do not.",
   schema: "revision",
   args: {
@@ -49,34 +34,38 @@ export default reviewCommand({
   async run(args, { ledger, trust, open }) {
     const review = await open(readRevision({ revision: args.revision, "exact-revision": args.id }));
     const { revision } = review;
-    const viewing = { revision, trust, body: args["include-body"] };
+    const viewOptions = { revision, trust, body: args["include-body"] };
     const reach = await measureReachability(ledger, [revision], args["integration-ref"]);
-    // What was said of a revision can be read even where its files cannot be had.
-    const ends = await fetchRevisionTrees(ledger, revision).catch(keepOwnError);
-    const files = ends instanceof BatonError ? [] : await filePatches(ledger.repository, ends);
+    // The feedback can be shown even if the snapshot cannot be fetched.
+    const trees = await fetchRevisionTrees(ledger, revision).catch(keepOwnError);
+    const files = trees instanceof BatonError ? [] : await filePatches(ledger.repository, trees);
     const observations = onTrack(review.observations, args.track);
     const checks = onTrack(review.validations, args.track);
     const requests = onTrack(review.requests, args.track);
     const assessments = onTrack(review.assessments, args.track);
+    const view = (each: Feedback): object => feedbackView(each, viewOptions);
+    const text = (each: Feedback): string => feedbackText(each, viewOptions);
     const commitRange = await landingView(revision, reach, ledger);
     return {
       document: {
         ...eventSetView([...revision.events, ...review.feedback]),
         revision: revisionView(ledger, revision),
-        filters: { trackId: args.track, includeBody: viewing.body },
+        filters: { trackId: args.track, includeBody: viewOptions.body },
         summary: revision.capture.payload.diffstat,
         currentAssessment: verdictView(assessments),
-        observations: observations.map((each) => observationView(each, viewing)),
-        inputRequests: requests.map((each) => requestView(each, viewing)),
-        assessments: assessments.map((each) => assessmentView(each, viewing)),
-        validationChecks: checks.map((each) => validationView(each, viewing)),
+        observations: observations.map(view),
+        inputRequests: requests.map(view),
+        assessments: assessments.map(view),
+        validationChecks: checks.map(view),
         rows: files.map(({ raw: _raw, ...file }) => file),
         commitRange,
       },
       diagnostics: [
         ...staleDiagnostics(revision),
         ...(await landingDiagnostics(ledger, revision)),
-        ...(ends instanceof BatonError ? [{ code: "snapshot_missing", message: `${ends.message}; ${ends.hint}` }] : []),
+        ...(trees instanceof BatonError
+          ? [{ code: "snapshot_missing", message: `${trees.message}; ${trees.hint}` }]
+          : []),
       ],
       text: (terminal) =>
         Object.entries({
@@ -84,10 +73,10 @@ export default reviewCommand({
           Files: files.map(({ status, path, oldPath }) =>
             oneLine(`${status} ${oldPath === path ? path : `${oldPath} → ${path}`}`),
           ),
-          Observations: observations.map((each) => observationText(each, viewing)),
-          Checks: checks.map((each) => validationText(each, viewing)),
-          Requests: requests.map((each) => requestText(each, viewing)),
-          Assessments: assessments.map((each) => assessmentText(each, viewing)),
+          Observations: observations.map(text),
+          Checks: checks.map(text),
+          Requests: requests.map(text),
+          Assessments: assessments.map(text),
         })
           .flatMap(([heading, lines]) =>
             lines.length > 0 ? [terminal.paint("bold", heading.toUpperCase()), ...lines].join("\n") : [],

@@ -1,9 +1,12 @@
+import { toDiagnostics } from "../../../../review/diagnostics.ts";
 import { CHECK_STATUSES, TRIGGERS } from "../../../../review/events.ts";
+import { appendFeedback } from "../../../../review/write.ts";
 import { listChoices, option, options, requiredOption } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import { readRevision, readTextArg, textArgs, title, WRITE_ARGS } from "../../../args/review/flags.ts";
-import { recordFact, writerOf } from "../../../args/review/writer.ts";
+import { readWriter } from "../../../args/review/writer.ts";
 import { integer, nonBlank, oneOf, time } from "../../../args/values.ts";
+import { recordedOutput } from "../../../text/review/output.ts";
 
 export default reviewCommand({
   meta: { description: "Record a check's result on your word; `validation run` measures one" },
@@ -42,19 +45,11 @@ export default reviewCommand({
       text: await readTextArg("summary", args, session.context),
     };
     const disagrees = exit_code !== undefined && status === (exit_code === 0 ? "failed" : "passed");
-    return recordFact(await writerOf(session, args), {
-      revision,
-      act: { type: "review.validation", payload },
-      id: { kind: "validation", name: "validationCheckId" },
-      fields: (summaryContentHash) => ({ status, summaryContentHash, measured: false }),
-      diagnostics: disagrees
-        ? [
-            {
-              code: "validation_status_mismatch",
-              message: `the status is ${status}, but the exit code is ${exit_code}`,
-            },
-          ]
-        : [],
+    const diagnostics = toDiagnostics({
+      validation_status_mismatch: disagrees && `the status is ${status}, but the exit code is ${exit_code}`,
     });
+    const writer = await readWriter(session, args);
+    const written = await appendFeedback(writer, revision, { type: "review.validation", payload });
+    return recordedOutput(written, { status, measured: false }, diagnostics);
   },
 });

@@ -1,11 +1,9 @@
 import { CHECK_STATUSES } from "../../../../review/events.ts";
-import { validationView } from "../../../../review/view.ts";
 import { option } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import { LIST_ARGS } from "../../../args/review/flags.ts";
 import { oneOf } from "../../../args/values.ts";
-import { validationText } from "../../../text/review/events.ts";
-import { listFacts } from "../../../text/review/output.ts";
+import { listOutput } from "../../../text/review/output.ts";
 
 export default reviewCommand({
   meta: { description: "List a revision's check results, measured and asserted" },
@@ -18,15 +16,10 @@ export default reviewCommand({
     }),
   },
   examples: ["baton review validation list --include-body --pretty"],
-  async run(args, session) {
-    const review = await session.open(args.revision);
-    return listFacts(session, review, {
-      name: "validationChecks",
-      noun: "check result",
-      view: validationView,
-      text: validationText,
-      items: review.validations.filter(({ payload }) => payload.status === (args.status ?? payload.status)),
-      filters: { trackId: args.track, status: args.status, includeBody: args["include-body"] },
-    });
+  async run(args, { open, trust }) {
+    const { revision, validations } = await open(args.revision);
+    const items = validations.filter(({ payload }) => payload.status === (args.status ?? payload.status));
+    const filters = { trackId: args.track, status: args.status, includeBody: args["include-body"] };
+    return listOutput(items, { revision, trust, filters, key: "validationChecks", noun: "check result" });
   },
 });

@@ -1,5 +1,6 @@
 import { describeFailure } from "../../../../checks/run.ts";
 import { checkRevision, validationStatus } from "../../../../review/validation.ts";
+import { appendFeedback } from "../../../../review/write.ts";
 import { shellWord } from "../../../../system/text.ts";
 import { formatTime, parseDuration } from "../../../../system/time.ts";
 import { flag, operands, option, requiredOption } from "../../../args/command.ts";
@@ -14,8 +15,9 @@ import {
   textArgs,
   title,
 } from "../../../args/review/flags.ts";
-import { recordFact, writerOf } from "../../../args/review/writer.ts";
+import { readWriter } from "../../../args/review/writer.ts";
 import { duration } from "../../../args/values.ts";
+import { recordedOutput } from "../../../text/review/output.ts";
 
 export default reviewCommand({
   meta: { description: "Run a check on the revision, and record its real exit code and output" },
@@ -36,7 +38,7 @@ export default reviewCommand({
   async run(args, session) {
     const { context, ledger } = session;
     const { revision } = await session.open(readRevision(args));
-    const writer = await writerOf(session, args);
+    const writer = await readWriter(session, args);
     const text = await readTextArg("summary", args, context);
     const command =
       args.command.length === 1
@@ -50,42 +52,20 @@ export default reviewCommand({
     const status = validationStatus(result);
     const times = { started_at, completed_at: formatTime(context.now()) };
     const measured = { fresh, timed_out: timedOut, output };
-    const outcome = await recordFact(writer, {
-      revision,
-      act: {
-        type: "review.validation",
-        payload: {
-          track,
-          name,
-          command,
-          status,
-          exit_code: exitCode,
-          trigger: "manual",
-          logs: [],
-          text,
-          measured,
-          ...times,
-        },
-      },
-      id: { kind: "validation", name: "validationCheckId" },
-      fields: (summaryContentHash) => ({
-        status,
-        exitCode,
-        timedOut,
-        output,
-        fresh,
-        summaryContentHash,
-        measured: true,
-      }),
+    const ran = { name, command, status, exit_code: exitCode, measured, ...times };
+    const written = await appendFeedback(writer, revision, {
+      type: "review.validation",
+      payload: { ...ran, track, text, trigger: "manual", logs: [] },
     });
+    const recorded = recordedOutput(written, { status, exitCode, timedOut, output, fresh, measured: true });
     const message = `${name} ${describeFailure(result)}, and that is recorded`;
     const failure = {
       code: "CHECK_FAILED",
       kind: "failed",
       message,
       details: output === "" ? [] : output.split("\n").slice(-20),
-      hint: "mend it, capture again with --supersedes, and run it again",
+      hint: "fix it, capture again with --supersedes, and run it again",
     } as const;
-    return { ...outcome, failure: status === "passed" ? undefined : failure };
+    return { ...recorded, failure: status === "passed" ? undefined : failure };
   },
 });
