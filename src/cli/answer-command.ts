@@ -14,7 +14,7 @@ export function answerCommand(
 ): Pick<Declaration<typeof ARGS, AnswerResult>, "args" | "notOverMcp" | "run" | "render"> {
   return {
     args: ARGS,
-    notOverMcp: () => "only the owner answers a request for an exception",
+    notOverMcp: "only the owner answers a request for an exception",
     run: async ({ request, why }, context) =>
       answerRequest(await openLedger(context), request, { type, why, confirm: context.confirm }),
     render: ({ line, signed }) => `${line}${signed ? "" : " [unsigned]"}`,

@@ -22,12 +22,12 @@ export interface ProcessInput {
 const GIT_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
 
 export function buildContext(
-  start: ProcessInput,
+  input: ProcessInput,
   globals: Globals,
   messages: Messages,
 ): Omit<Invocation, "emit" | "commands"> & { rerun: { finish(): void } } {
-  const { environment } = start;
-  const directory = resolve(start.directory, globals.directory ?? ".");
+  const { environment } = input;
+  const directory = resolve(input.directory, globals.directory ?? ".");
   if (!isDirectory(directory)) {
     throw new BatonError("NOT_FOUND", `there is no directory ${directory}`, { hint: "check the value of -C" });
   }
@@ -38,7 +38,7 @@ export function buildContext(
     settings,
     rerun: openRerun(() => {
       const location = locateGit(directory);
-      const words = start.words.filter((word) => word !== "--json");
+      const words = input.words.filter((word) => word !== "--json");
       return {
         folder: location ? statePath(location, "unfinished") : join(settings.cacheHome, "unfinished"),
         command: JSON.stringify([directory, words, settings.actorVariables]),
@@ -48,11 +48,11 @@ export function buildContext(
       Object.entries(environment).filter(([name]) => name !== "BATON_SIGNING_KEY" && !GIT_LOCATION.test(name)),
     ),
     now: () => fixedTime ?? new Date(),
-    random: environment.BATON_SEED ? seeded(environment.BATON_SEED) : Math.random,
+    random: environment.BATON_SEED ? seededRandom(environment.BATON_SEED) : Math.random,
     progress: messages,
     isAttended,
     json: globals.json,
-    words: start.words,
+    words: input.words,
     environment,
     readStdin: () => messages.aside(async () => (await import("./args/input.ts")).readInput(Bun.stdin, "stdin")),
     confirm: messages.confirm,
@@ -117,7 +117,7 @@ function readVariable<T>(
   return value;
 }
 
-function seeded(seed: string): () => number {
+function seededRandom(seed: string): () => number {
   let draws = 0;
   return () => Bun.hash.xxHash32(`${seed}:${draws++}`) / 2 ** 32;
 }

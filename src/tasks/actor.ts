@@ -1,12 +1,15 @@
 // Who is acting, for every command outside the relay. `--as` and the actor variables always win.
+
 import { findRepository } from "../git/repository.ts";
 import { givenActor } from "../identity/actor.ts";
-import { ledgerOf } from "../ledger/ledger.ts";
+import { type Ledger, ledgerOf } from "../ledger/ledger.ts";
+import type { Relay } from "../relay/rules/state.ts";
 import { currentActor } from "../relay/store/actor.ts";
+import { holdsClaim } from "../relay/store/holding.ts";
 import type { Context } from "../system/context.ts";
 import { usageError } from "../system/error.ts";
 
-// Otherwise it is the holder of a claim that was made in this working tree, and failing that, git's user.
+// Without those, the actor is the holder of a claim that was made in this working tree, or else git's user.
 export { currentActor };
 
 /** The actor whose key a command is about. Keys belong to the machine, so this also works outside a repository. */
@@ -16,4 +19,9 @@ export async function keyOwner(context: Context): Promise<string> {
   const repository = await findRepository(context);
   if (repository !== undefined) return currentActor(await ledgerOf(repository));
   throw usageError("outside a repository there is no git identity to act as", "say whose key it is with --as EMAIL");
+}
+
+/** Whether the caller holds the relay's claim: it was made in this working tree, or the caller names its holder. */
+export function isHolder(ledger: Ledger, relay: Relay): boolean {
+  return holdsClaim(ledger.repository, relay) || givenActor(ledger.context) === relay.claim?.actor;
 }

@@ -1,6 +1,6 @@
 import { BatonError } from "../system/error.ts";
 
-/** One error for a command that went on past several. The first decides the exit code, and none is left out. */
+/** One error that reports several, for a command that carries on after a failure. The first decides the exit code. */
 export function combineErrors([first, ...others]: readonly BatonError[], facts: object): BatonError | undefined {
   if (first === undefined) return undefined;
   const more = others.flatMap(({ message, details, hint }) => [

@@ -3,7 +3,7 @@ import { type Bean, findStore, lookUpBean, missingBeanError, openStore } from ".
 import type { Context } from "../system/context.ts";
 import { shellWord } from "../system/text.ts";
 
-/** An assigned bean is found whichever branch is checked out. */
+/** Looks in the working tree, and then, for an assigned bean, on its handed branch. */
 export async function findBeanAnywhere(context: Context, input: string): Promise<Bean> {
   const store = findStore(context);
   const here = store && lookUpBean(store, candidateIds(input, store.prefix));
@@ -11,6 +11,7 @@ export async function findBeanAnywhere(context: Context, input: string): Promise
   const { assignedElsewhere } = await import("../relay/store/find-on-branch.ts");
   const elsewhere = await assignedElsewhere(context, input);
   if (elsewhere !== undefined) return elsewhere;
+  // Where there is no store at all, this throws the more useful error.
   openStore(context);
   throw missingBeanError(
     input,

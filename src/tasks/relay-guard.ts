@@ -2,7 +2,7 @@ import type { ChangeGuard } from "../beans/change/update.ts";
 import { mayBeInRelay } from "../relay/store/has-relay.ts";
 import type { Context } from "../system/context.ts";
 
-/** The relay's say in a change to the store. It is loaded only where a relay may be concerned. */
+/** Refuses a change to a bean that a relay forbids. The relay's code is loaded only if one may be involved. */
 export function relayGuard(context: Context): ChangeGuard {
   return async (before, after) => {
     if (await mayBeInRelay(context, before))

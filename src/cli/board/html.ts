@@ -1,16 +1,16 @@
 // The board as one document. All of the repository's text is in one block of JSON, and none of it is ever markup.
-import { bundled } from "./bundle.ts" with { type: "macro" };
+import { bundlePage } from "./bundle.ts" with { type: "macro" };
 import type { Board } from "./model.ts";
 
-/** Either sequence would change where an HTML parser ends the script, and in code both can only be inside a literal. */
-const SCRIPT = bundled("main.tsx").replace(/<(?=\/script|!--)/gi, "\\x3c");
-const STYLE = bundled("style.css");
+/** `</script` and `<!--` would change where an HTML parser ends the script. In code they occur only in literals, so escaping is safe. */
+const SCRIPT = bundlePage("main.tsx").replace(/<(?=\/script|!--)/gi, "\\x3c");
+const STYLE = bundlePage("style.css");
 
 export function boardHtml(board: Board): string {
   const policy = [
     "default-src 'none'",
-    `script-src ${allowing(SCRIPT)}`,
-    `style-src ${allowing(STYLE)}`,
+    `script-src ${cspHash(SCRIPT)}`,
+    `style-src ${cspHash(STYLE)}`,
     "img-src data:",
     "base-uri 'none'",
     "form-action 'none'",
@@ -39,6 +39,6 @@ export function isBoardHtml(start: string): boolean {
   return start.includes('<meta name="generator" content="baton board">');
 }
 
-function allowing(source: string): string {
+function cspHash(source: string): string {
   return `'sha256-${new Bun.CryptoHasher("sha256").update(source).digest("base64")}'`;
 }

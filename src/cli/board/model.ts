@@ -4,7 +4,7 @@ export interface Board {
   /** Undefined outside a git repository. */
   records: BoardRecords | undefined;
   beans: BeanTable;
-  /** Where a server keeps it current, the version of each part. */
+  /** The ETag of each part, if a server keeps the page current. */
   tags?: { beans: string; records: string };
 }
 
@@ -15,7 +15,7 @@ export interface BoardRecords {
   fetchedAt: string | null;
   /** What could not be read. */
   warnings: string[];
-  needs: Need[];
+  needs: NeedCard[];
   relays: RelayCard[];
   reviews: ReviewCard[];
   runs: RunCard[];
@@ -23,17 +23,17 @@ export interface BoardRecords {
 
 export type BoardSection = "relay" | "review" | "run" | "bean";
 
-export interface Need {
+export interface NeedCard {
   kind: "exception" | "stopped run" | "question" | "overdue" | "escalated" | "quiet run" | "decided run" | "relay";
-  /** The card that it is about. */
+  /** The card to link to. */
   about: { section: BoardSection; id: string };
   title: string;
   lines: string[];
   /** Who acts, and how. */
   next: string;
-  /** Whom it waits for, where that is one actor. */
+  /** The actor that it waits for, unless anybody may act. */
   actor: string | undefined;
-  commands: { label?: string; command: string }[];
+  commands: { label: string | undefined; command: string }[];
 }
 
 export type SignatureStatus = "valid" | "untrusted_key" | "unsigned" | "invalid";
@@ -96,7 +96,8 @@ export interface RunCard {
   id: string;
   title: string;
   state: string;
-  standing: string;
+  /** The state with its step and its number of attempts. */
+  stateText: string;
   /** `failing` is null where the check gave no names: a build error, a crash or a time-out. */
   attempts: { number: number; step: string; outcome: string; failing: number | null; approach: string }[];
   /** Markdown. */

@@ -6,25 +6,26 @@ import { abbreviated } from "../../relay/rules/lines.ts";
 import type { JudgedEvent } from "../../relay/rules/replay.ts";
 import { formatSentence } from "../../relay/rules/sentence.ts";
 import type { Relay } from "../../relay/rules/state.ts";
+import { withoutBeanId } from "../../relay/status/assess.ts";
 import type { RelayStatus } from "../../relay/status/status.ts";
 import type { LocalRelay } from "../../relay/store/load.ts";
 import type { EvidenceCard, RelayCard } from "./model.ts";
 
-/** `handoff` is what `status` says of it, where it is open. */
+/** Only an open relay has a `status`. */
 export function relayCard(
   { id, relay, history }: LocalRelay & { relay: Relay },
-  handoff: RelayStatus | undefined,
+  status: RelayStatus | undefined,
 ): RelayCard {
   const { title, branch, repo } = relay.assignment.payload;
   return {
     id,
     title,
     state: relay.state,
-    failure: handoff?.failure ?? null,
+    failure: status?.failure ?? null,
     holder: relay.claim ? shortActor(relay.claim.actor) : null,
-    sentence: formatSentence({ id, branch: handoff?.branch ?? branch, repo }),
+    sentence: formatSentence({ id, branch: status?.branch ?? branch, repo }),
     contract: contractRows(relay.contract),
-    evidence: history.flatMap(evidenceIn).toReversed(),
+    evidence: history.flatMap(evidenceCard).toReversed(),
     timeline: history.map((judged) => {
       const { at, actor, role, line, verification, disregarded, provisional } = logLine(id, judged);
       return {
@@ -32,7 +33,7 @@ export function relayCard(
         role,
         actor: shortActor(actor),
         signature: verification,
-        line: line.startsWith(`${id}: `) ? line.slice(id.length + 2) : line,
+        line: withoutBeanId(line, id),
         remark: provisional ? "not delivered" : disregarded && `does not count: ${disregarded}`,
       };
     }),
@@ -58,26 +59,25 @@ function contractRows(contract: Contract): RelayCard["contract"] {
   return Object.entries(rows).flatMap(([label, value]) => (value?.length ? [[label, [value].flat()]] : []));
 }
 
-function evidenceIn({ event, verification, objection }: JudgedEvent): EvidenceCard[] {
+function evidenceCard({ event, verification, objection }: JudgedEvent): EvidenceCard | [] {
   if (objection !== undefined || (event.type !== "relay.ready" && event.type !== "relay.verify")) return [];
   const { message, commits, results } = event.payload;
-  return [
-    {
-      actor: shortActor(event.actor),
-      at: event.at,
-      signature: verification,
-      message,
-      heading:
-        event.type === "relay.ready"
-          ? `The executor's checks${event.payload.unchecked ? `, not run: ${event.payload.unchecked}` : ""}`
-          : `Verdict: ${event.payload.passed ? "passed" : "failed"}`,
-      commits: commits.map(({ ref, commit }) => `${ref} ${shortId(commit)}`),
-      results: results.map(({ name, status, command, text, output }) => ({
-        name,
-        status,
-        command: command ?? text,
-        output,
-      })),
-    },
-  ];
+  const heading =
+    event.type === "relay.ready"
+      ? `The executor's checks${event.payload.unchecked ? `, not run: ${event.payload.unchecked}` : ""}`
+      : `Verdict: ${event.payload.passed ? "passed" : "failed"}`;
+  return {
+    actor: shortActor(event.actor),
+    at: event.at,
+    signature: verification,
+    message,
+    heading,
+    commits: commits.map(({ ref, commit }) => `${ref} ${shortId(commit)}`),
+    results: results.map(({ name, status, command, text, output }) => ({
+      name,
+      status,
+      command: command ?? text,
+      output,
+    })),
+  };
 }

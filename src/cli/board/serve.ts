@@ -4,7 +4,7 @@ import { BatonError, messageOf, systemCode } from "../../system/error.ts";
 import { boardHtml } from "./html.ts";
 import { type BoardPart, watchBeans, watchRecords } from "./watch.ts";
 
-const USUAL_PORT = 7420;
+const DEFAULT_PORT = 7420;
 
 /** Any other name may be a foreign site's, pointed at 127.0.0.1 so that its script can read the board. */
 const OWN_HOST = /^(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?$/i;
@@ -16,32 +16,36 @@ const HEADERS = {
   "x-content-type-options": "nosniff",
 };
 
-/** Returns the page's address. With no `port`, the usual one, or any if that is taken. */
+/** Returns the page's address. With no `port`, it uses the default one, or any free one if that is taken. */
 export function serveBoard(context: Context, { port, every }: { port: number | undefined; every: number }): string {
   const beans = watchBeans(context);
   const records = watchRecords(context, every);
   async function answer(request: Request): Promise<Response> {
     if (!OWN_HOST.test(request.headers.get("host") ?? ""))
-      return plain(403, "The board answers only as 127.0.0.1 or localhost.");
+      return textResponse(403, "The board answers only as 127.0.0.1 or localhost.");
     if (request.method !== "GET" && request.method !== "HEAD")
-      return plain(405, "The board is read-only.", { allow: "GET, HEAD" });
+      return textResponse(405, "The board is read-only.", { allow: "GET, HEAD" });
     const { pathname } = new URL(request.url);
-    if (pathname === "/beans.json") return partOf(request, beans);
-    if (pathname === "/records.json") return partOf(request, records);
-    if (pathname !== "/") return plain(404, "There is no such page.");
-    const [shown, kept] = await Promise.all([beans(), records()]);
-    const html = boardHtml({ beans: shown.value, records: kept.value, tags: { beans: shown.tag, records: kept.tag } });
+    if (pathname === "/beans.json") return partResponse(request, beans);
+    if (pathname === "/records.json") return partResponse(request, records);
+    if (pathname !== "/") return textResponse(404, "There is no such page.");
+    const [beanPart, recordPart] = await Promise.all([beans(), records()]);
+    const html = boardHtml({
+      beans: beanPart.value,
+      records: recordPart.value,
+      tags: { beans: beanPart.tag, records: recordPart.tag },
+    });
     return new Response(html, { headers: { ...HEADERS, "content-type": "text/html; charset=utf-8" } });
   }
   function listen(at: number): string {
     const options = { hostname: "127.0.0.1", port: at, development: false, reusePort: false, idleTimeout: 0 };
     return Bun.serve({
       ...options,
-      fetch: (request) => answer(request).catch((error: unknown) => plain(500, messageOf(error))),
+      fetch: (request) => answer(request).catch((error: unknown) => textResponse(500, messageOf(error))),
     }).url.href;
   }
   try {
-    return listen(port ?? USUAL_PORT);
+    return listen(port ?? DEFAULT_PORT);
   } catch (error) {
     if (!["EADDRINUSE", "EACCES"].includes(systemCode(error) ?? "")) throw error;
     if (port === undefined) return listen(0);
@@ -51,14 +55,14 @@ export function serveBoard(context: Context, { port, every }: { port: number | u
   }
 }
 
-async function partOf(request: Request, part: BoardPart<unknown>): Promise<Response> {
+async function partResponse(request: Request, part: BoardPart<unknown>): Promise<Response> {
   const { tag, value } = await part();
   const headers = { ...HEADERS, etag: tag };
   if (request.headers.get("if-none-match") === tag) return new Response(null, { status: 304, headers });
   return Response.json(value ?? null, { headers });
 }
 
-function plain(status: number, text: string, more: Record<string, string> = {}): Response {
+function textResponse(status: number, text: string, more: Record<string, string> = {}): Response {
   return new Response(`${text}\n`, {
     status,
     headers: { ...HEADERS, ...more, "content-type": "text/plain; charset=utf-8" },

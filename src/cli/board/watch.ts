@@ -1,4 +1,4 @@
-// The board's two parts, each read again only when what it is made from has changed.
+// The board's two parts, the beans and the records. Each is loaded again only when its sources have changed.
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { listFiles } from "../../beans/folder.ts";
@@ -7,13 +7,13 @@ import { findRepository } from "../../git/repository.ts";
 import { git } from "../../git/run.ts";
 import { type Context, offline } from "../../system/context.ts";
 import { sha256 } from "../../system/token.ts";
-import { gatherBeans, gatherRecords } from "./gather.ts";
+import { loadBeanTable, loadBoardRecords } from "./data.ts";
 import type { BeanTable, BoardRecords } from "./model.ts";
 
 export type BoardPart<T> = () => Promise<{ tag: string; value: T }>;
 
 export function watchBeans(context: Context): BoardPart<BeanTable> {
-  return remembering(
+  return cachedByStamp(
     async () => {
       const store = findStore(context);
       const stamps = (store ? listFiles(store.root) : []).map(({ path }) => {
@@ -22,58 +22,58 @@ export function watchBeans(context: Context): BoardPart<BeanTable> {
       });
       return stamps.join("\n");
     },
-    async () => gatherBeans(context),
+    async () => loadBeanTable(context),
   );
 }
 
 /**
- * Read again when a ref has moved, and every `every` milliseconds, while a page is open. Only the first request waits,
- * and that is answered without the remote, so one that hangs does not hang the page.
+ * While a page is open, the records are loaded again when a ref has moved, and every `every` milliseconds. Only the first
+ * request waits, and it is answered offline, so a remote that hangs does not hang the page.
  */
 export function watchRecords(context: Context, every: number): BoardPart<BoardRecords | undefined> {
-  let known: ReturnType<BoardPart<BoardRecords | undefined>> | undefined;
-  let read = { at: Number.NEGATIVE_INFINITY, refs: "" };
+  let latest: ReturnType<BoardPart<BoardRecords | undefined>> | undefined;
+  let lastLoad = { at: Number.NEGATIVE_INFINITY, refs: "" };
   let busy = false;
-  async function refsNow(): Promise<string> {
+  async function listRefs(): Promise<string> {
     const repository = await findRepository(context);
     return repository ? git(repository, ["for-each-ref", "--format=%(objectname) %(refname)"]) : "";
   }
-  async function gather(given: Context): ReturnType<BoardPart<BoardRecords | undefined>> {
-    const value = await gatherRecords(given);
-    return { tag: tagOf(JSON.stringify(value ?? null)), value };
+  async function load(given: Context): ReturnType<BoardPart<BoardRecords | undefined>> {
+    const value = await loadBoardRecords(given);
+    return { tag: etagFor(JSON.stringify(value ?? null)), value };
   }
   async function refresh(refs: string): Promise<void> {
     busy = true;
-    const reading = gather(context);
+    const loading = load(context);
     // A failure is kept too, for the next request to report.
-    await Promise.allSettled([reading]);
-    known = reading;
-    read = { at: performance.now(), refs };
+    await Promise.allSettled([loading]);
+    latest = loading;
+    lastLoad = { at: performance.now(), refs };
     busy = false;
   }
   return async () => {
-    known ??= gather(offline(context));
-    const [refs] = await Promise.all([refsNow(), Promise.allSettled([known])]);
-    if (!busy && (refs !== read.refs || performance.now() - read.at >= every)) void refresh(refs);
-    return known;
+    latest ??= load(offline(context));
+    const [refs] = await Promise.all([listRefs(), Promise.allSettled([latest])]);
+    if (!busy && (refs !== lastLoad.refs || performance.now() - lastLoad.at >= every)) void refresh(refs);
+    return latest;
   };
 }
 
-function tagOf(text: string): string {
+function etagFor(text: string): string {
   return `"${sha256(text).slice(0, 32)}"`;
 }
 
-/** Requests that come together share one reading. */
-function remembering<T>(stampOf: () => Promise<string>, read: () => Promise<T>): BoardPart<T> {
-  let known: { tag: string; value: Promise<T> } | undefined;
+/** Calls `read` again only when the stamp has changed. Requests that arrive together share one call. */
+function cachedByStamp<T>(readStamp: () => Promise<string>, read: () => Promise<T>): BoardPart<T> {
+  let latest: { tag: string; value: Promise<T> } | undefined;
   return async () => {
-    const tag = tagOf(await stampOf());
-    const reading = known?.tag === tag ? known : { tag, value: read() };
-    known = reading;
+    const tag = etagFor(await readStamp());
+    const loading = latest?.tag === tag ? latest : { tag, value: read() };
+    latest = loading;
     try {
-      return { tag, value: await reading.value };
+      return { tag, value: await loading.value };
     } catch (error) {
-      known = undefined;
+      latest = undefined;
       throw error;
     }
   };

@@ -45,13 +45,8 @@ export default command({
     const flags = termsFromArgs(args);
     const ledger = await openLedger(context);
     const config = termsFromConfig(ledger.repository.config);
-    return assign(ledger, args.id, {
-      flags,
-      config,
-      branch: args.branch,
-      dryRun: args["dry-run"],
-      allowSecret: args["allow-secret"],
-    });
+    const { branch, "dry-run": dryRun, "allow-secret": allowSecret } = args;
+    return assign(ledger, args.id, { flags, config, branch, dryRun, allowSecret });
   },
   render: ({ published, sentence, text }) => (published ? sentence : text),
 });

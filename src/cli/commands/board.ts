@@ -51,8 +51,8 @@ export default command({
 });
 
 async function writePage(path: string, context: Invocation): Promise<string> {
-  const [{ gatherBeans, gatherRecords }, { boardHtml, isBoardHtml }] = await Promise.all([
-    import("../board/gather.ts"),
+  const [{ loadBeanTable, loadBoardRecords }, { boardHtml, isBoardHtml }] = await Promise.all([
+    import("../board/data.ts"),
     import("../board/html.ts"),
   ]);
   requireFolderOf(path, "make it, or name another");
@@ -67,8 +67,8 @@ async function writePage(path: string, context: Invocation): Promise<string> {
       .catch(() => "");
   if (file.size > 0 && !isBoardHtml(await start()))
     throw new BatonError("EXISTS", `${path} is there already, and is not a board`, { hint: "name a new file" });
-  const records = await gatherRecords(context);
-  const beans = gatherBeans(context);
+  const records = await loadBoardRecords(context);
+  const beans = loadBeanTable(context);
   for (const line of [...(records?.warnings ?? []), ...beans.faults]) context.progress.warn(line);
   writeAtomically(realPath(path), boardHtml({ records, beans }));
   return path;

@@ -1,13 +1,17 @@
 import { fixLinks } from "../../beans/inspect.ts";
 import { findBean, openStore } from "../../beans/store.ts";
+import { topOrHere } from "../../git/locate.ts";
 import { inspectLedger } from "../../ledger/inspect.ts";
 import { openLedger } from "../../ledger/ledger.ts";
-import { BatonError, type ErrorParts, usageError } from "../../system/error.ts";
+import { readConfig } from "../../system/config.ts";
+import type { Context } from "../../system/context.ts";
+import { BatonError, type ErrorParts, keepOwnError, usageError } from "../../system/error.ts";
 import { oneLine, plural } from "../../system/text.ts";
+import { checkStore, type StoreReport } from "../../tasks/check-store.ts";
 import { relayGuard } from "../../tasks/relay-guard.ts";
 import { command, flag, optionalOperand } from "../args/command.ts";
+import { termsFromConfig } from "../args/contract.ts";
 import { beanId } from "../args/values.ts";
-import { checkStore, findingLines } from "../store-check.ts";
 
 export default command({
   meta: { description: "Check the store's files, links and settings, and lint contracts" },
@@ -26,10 +30,11 @@ export default command({
     }
     const store = openStore(context);
     const only = args.id === undefined ? undefined : findBean(store, args.id).id;
-    const mended = args.fix ? await fixLinks(store, { only, guard: relayGuard(context) }) : undefined;
-    for (const { message } of mended?.refusals ?? []) context.progress.warn(`not fixed: ${message}`);
-    for (const change of mended?.changes ?? []) context.progress.say(change);
-    return { ...(await checkStore(store, context, only)), fixed: mended?.changes.length || undefined };
+    const fixes = args.fix ? await fixLinks(store, { only, guard: relayGuard(context) }) : undefined;
+    for (const { message } of fixes?.refusals ?? []) context.progress.warn(`not fixed: ${message}`);
+    for (const change of fixes?.changes ?? []) context.progress.say(change);
+    const otherConfigErrors = await batonConfigErrors(context);
+    return { ...checkStore(context, store, { only, otherConfigErrors }), fixed: fixes?.changes.length || undefined };
   },
   render(report) {
     if ("ledger_issues" in report) {
@@ -60,4 +65,27 @@ export default command({
 
 function findingsError(count: number, parts: ErrorParts): BatonError | undefined {
   return count === 0 ? undefined : new BatonError("CHECK_FINDINGS", `found ${plural(count, "problem")}`, parts);
+}
+
+function findingLines(report: StoreReport): string[] {
+  const { broken_links, self_links, cycles } = report.bean_issues;
+  return [
+    ...(report.config_errors ?? []),
+    ...report.file_issues.map(({ message, remedy }) => `${message}: ${remedy}`),
+    ...broken_links.map(
+      ({ bean_id, link_type, target }) => `${bean_id}: ${link_type} names ${target}, which is no bean's whole id`,
+    ),
+    ...self_links.map(({ bean_id, link_type }) => `${bean_id}: ${link_type} names the bean itself`),
+    ...cycles.map(({ link_type, path }) => `a cycle of ${link_type} links: ${path.join(" → ")}`),
+    ...report.value_issues.map(
+      ({ bean_id, key, value, expected }) => `${bean_id}: ${key} is "${value}", not ${expected}`,
+    ),
+    ...report.contract_issues.map(({ bean_id, message, remedy }) => `${bean_id}: ${message}: ${remedy}`),
+  ].map(oneLine);
+}
+
+/** The config's `assign` block holds flags, so only the command line's parser can check it. */
+async function batonConfigErrors(context: Context): Promise<string[]> {
+  const terms = await readConfig(context, topOrHere(context.directory)).then(termsFromConfig).catch(keepOwnError);
+  return terms instanceof BatonError ? [terms.message] : [];
 }

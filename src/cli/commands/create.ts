@@ -47,7 +47,7 @@ export default command({
     return { bean: await createBean(store, wanted, { now: context.now, random: context.random }), body };
   },
   render: ({ bean }) => `Created ${bean.id} ${bean.path}`,
-  // `beans` echoes these two as they were given, not as they would be read back.
+  // The `beans` program echoes the priority and the body as they were given, not as they would be read back.
   json: ({ bean, body }, args) => ({
     success: true,
     bean: { ...beanJson(bean), priority: args.priority || undefined, body: body || undefined },

@@ -17,7 +17,7 @@ export default command({
   examples: ["baton delete k3x9", "baton delete k3x9 m2p7 --force"],
   async run(args, context) {
     const store = openStore(context);
-    if (!args.force && !context.json && !(await agreed(store, args.id, context))) return { beans: [] };
+    if (!args.force && !context.json && !(await confirmDeletion(store, args.id, context))) return { beans: [] };
     const { beans, linking } = await deleteBeans(store, args.id, relayGuard(context));
     if (linking.length > 0) context.progress.say(`Removed the links from ${linking.map(({ id }) => id).join(", ")}.`);
     return { beans };
@@ -31,7 +31,7 @@ export default command({
   },
 });
 
-async function agreed(store: Store, inputs: readonly string[], context: Invocation): Promise<boolean> {
+async function confirmDeletion(store: Store, inputs: readonly string[], context: Invocation): Promise<boolean> {
   const { beans, linking } = planDeletion(store, inputs);
   const names = beans.map(({ id, document }) => oneLine(`${id} (${document.fields.title})`)).join(", ");
   const links = linking.length > 0 ? `, and the links from ${plural(linking.length, "other bean")}` : "";

@@ -1,12 +1,9 @@
 import { shortActor } from "../../identity/actor-id.ts";
-import { checkSignatures, findPrincipal, VERIFICATIONS, verifiedSigners } from "../../identity/trust.ts";
 import { shortEventId } from "../../ledger/event.ts";
 import { openLedger } from "../../ledger/ledger.ts";
-import { findEvent, readSubject } from "../../ledger/read.ts";
-import { currentTrust } from "../../ledger/trust-branch.ts";
-import { assignmentsIn } from "../../relay/store/load.ts";
 import { BatonError } from "../../system/error.ts";
 import { columns, oneLine } from "../../system/text.ts";
+import { inspectEvent } from "../../tasks/trust/event.ts";
 import { command, flag, operand } from "../args/command.ts";
 import { atMostOne } from "../args/exclusive.ts";
 import { TRUST_BRANCH } from "../args/key.ts";
@@ -23,28 +20,11 @@ export default command({
   examples: ["baton event 3f2a9c1b", "baton event 3f2a9c1b --signature"],
   async run(args, context) {
     atMostOne(args, ["message", "signature"]);
-    const ledger = await openLedger(context);
-    const usual = await currentTrust(ledger, args["trust-branch"]);
-    const entry = await findEvent(ledger, args.id);
-    const own = assignmentsIn(await readSubject(ledger, entry.subject))[0]?.payload.contract.trust_branch;
-    const { trust } = args["trust-branch"] || !own || own === usual.branch ? usual : await currentTrust(ledger, own);
-    const rank = (signature: string): number =>
-      VERIFICATIONS.indexOf(checkSignatures({ ...entry, signatures: [signature] }, trust));
-    const [signature = null] = entry.signatures.toSorted((one, other) => rank(one) - rank(other));
-    if (args.signature && signature === null) {
-      throw new BatonError("UNSIGNED", `event ${shortEventId(entry.id)} has no signature`, {
-        hint: `${shortActor(entry.actor)} had no key when it wrote this; \`baton key init\` makes one for later events`,
-      });
-    }
-    const { bytes, signatures: _all, ...event } = entry;
-    const standing = { verification: checkSignatures(entry, trust), principal: findPrincipal(trust, entry) ?? null };
-    return {
-      ...event,
-      ...standing,
-      signers: verifiedSigners(entry),
-      message: Buffer.from(bytes).toString(),
-      signature,
-    };
+    const event = await inspectEvent(await openLedger(context), args.id, args["trust-branch"]);
+    if (!args.signature || event.signature !== null) return event;
+    throw new BatonError("UNSIGNED", `event ${shortEventId(event.id)} has no signature`, {
+      hint: `${shortActor(event.actor)} had no key when it wrote this; \`baton key init\` makes one for later events`,
+    });
   },
   render({ message, signature, payload, signers, parents, ...event }, _terminal, args) {
     if (args.message || args.signature) return Buffer.from(args.message ? message : (signature ?? ""));

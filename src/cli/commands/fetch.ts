@@ -16,12 +16,12 @@ export default command({
   examples: ["baton fetch k3x9"],
   async run(args, context) {
     const sentence = parseSentence(args.id);
-    const opened = await openRelay(await openLedger(context), sentence?.id ?? args.id, {
+    const synced = await openRelay(await openLedger(context), sentence?.id ?? args.id, {
       likely: sentence?.branch,
       delivering: true,
     });
-    const { id, branch, relay, history } = opened;
-    const inputs = (await collectInputs(opened)).map((input) => ({ ...input, url: redact(input.url).text }));
+    const { id, branch, relay, history } = synced;
+    const inputs = (await collectInputs(synced)).map((input) => ({ ...input, url: redact(input.url).text }));
     return { id, branch, state: relay.state, holder: relay.claim?.actor ?? null, lines: history.length, inputs };
   },
   render: ({ id, branch, state, lines, inputs }) =>

@@ -1,15 +1,17 @@
 import { resolve } from "node:path";
 import { candidateIds } from "../../beans/file/name.ts";
 import { findStore, lookUpBean } from "../../beans/store.ts";
-import { DELIVERABLES, type GivenPayload, GivenPayloadSchema, type HandoffPayload } from "../../handoff/events.ts";
+import { DELIVERABLES, type GivenPayload, GivenPayloadSchema } from "../../handoff/events.ts";
 import { loadHandoffs, waitingHandoffs } from "../../handoff/load.ts";
 import { shortActor } from "../../identity/actor-id.ts";
 import { openLedger } from "../../ledger/ledger.ts";
 import { fetchIfReachable } from "../../ledger/sync/exchange.ts";
 import { parseJson } from "../../system/disk/json.ts";
 import { BatonError, usageError } from "../../system/error.ts";
+import { batonCommand, renderCommand } from "../../system/next-step.ts";
 import { redact } from "../../system/redact.ts";
 import { columns, oneLine } from "../../system/text.ts";
+import { type HandoffOptions, leaveHandoff } from "../../tasks/handoff/leave.ts";
 import {
   type ArgumentValues,
   command,
@@ -23,19 +25,18 @@ import {
 import { atMostOne, isGiven } from "../args/exclusive.ts";
 import { readFileFlag } from "../args/long-text.ts";
 import { beanId, filePath, nonBlank, oneOf, text, uncheckedBeanId } from "../args/values.ts";
-import { type HandoffOptions, leaveHandoff } from "../handoff/leaving.ts";
-import { resumedText, runResume, WAYS_ON } from "../handoff/resuming.ts";
+import resume, { RESUME_ARGS } from "./resume.ts";
 
-const words = { value: "TEXT", read: text };
+const textValue = { value: "TEXT", read: text };
 
-const WRITING = {
+const WRITE_ARGS = {
   bean: option("The bean that it is for, in place of an id before the sentence", { value: "ID", read: beanId }),
-  summary: option(orStdin("What the session has been about"), words),
-  detail: option(orStdin("What the next actor needs beside the sentence"), words),
-  accept: options("What must hold for it to be done", words),
-  verify: option("How to verify it: a command, if there is one", words),
-  "do-not-touch": options("A path or a claim that must not change", words),
-  "out-of-scope": options("Work that must not be started", words),
+  summary: option(orStdin("What the session has been about"), textValue),
+  detail: option(orStdin("What the next actor needs beside the sentence"), textValue),
+  accept: options("What must hold for it to be done", textValue),
+  verify: option("How to verify it: a command, if there is one", textValue),
+  "do-not-touch": options("A path or a claim that must not change", textValue),
+  "out-of-scope": options("Work that must not be started", textValue),
   ref: options("A path, a URL or a pull request", { value: "REF", read: text }),
   skill: options("A skill to load", { value: "NAME", read: text }),
   related: options("Another bean that is in play", { value: "ID", read: beanId }),
@@ -57,10 +58,10 @@ const ARGS = {
     joined: true,
     read: uncheckedBeanId,
   }),
-  ...WRITING,
+  ...WRITE_ARGS,
   list: flag("List the handoffs that wait to be picked up"),
   resume: flag("Do what `baton resume` does"),
-  ...WAYS_ON,
+  ...RESUME_ARGS,
 };
 
 export default command({
@@ -89,44 +90,43 @@ export default command({
   ],
   async run(args, context) {
     requireOneMode(args);
-    if (args.resume) return { resumed: await runResume(args.task[0], args, context) };
-    if (args.list) return { handoffs: await waiting(context) };
-    return { left: await leaveHandoff(await readLeaving(args, context), context) };
+    if (args.resume) return { resumed: await resume.run({ ...args, id: args.task[0] }, context) };
+    if (args.list) return { handoffs: await listWaiting(context) };
+    return { written: await leaveHandoff(context, await readOptions(args, context)) };
   },
-  render({ left, resumed, handoffs = [] }, terminal) {
-    if (left) return left.path ?? left.markdown;
-    if (resumed) return resumedText(resumed, terminal);
+  render({ written, resumed, handoffs = [] }, terminal, args) {
+    if (written) return written.path ?? written.markdown;
+    if (resumed) return resume.render(resumed, terminal, { ...args, id: undefined });
     const rows = handoffs.map(({ bean, at, actor, payload }) =>
       [bean, at, shortActor(actor), payload.task.deliverable, payload.task.one_sentence].map(oneLine),
     );
     return columns(rows).join("\n") || "No handoff is waiting.";
   },
-  json: ({ left, resumed, handoffs }) => ({ success: true, ...left, ...resumed, handoffs }),
-  failure: ({ left }) => left?.failure,
+  json: ({ written, resumed, handoffs }) => ({ success: true, ...written, ...resumed, handoffs }),
+  failure: ({ written }) => written?.failure,
 });
 
 function requireOneMode(args: ArgumentValues<typeof ARGS>): void {
   atMostOne(args, ["list", "resume"]);
   const mode = args.resume ? "--resume" : args.list ? "--list" : "";
-  const foreign = Object.entries(args).find(
-    ([name, value]) => isGiven(value) && ((mode && name in WRITING) || (!args.resume && name in WAYS_ON)),
-  );
-  if (foreign)
-    throw usageError(
-      `--${foreign[0]} ${mode && foreign[0] in WRITING ? `does not go with ${mode}` : "needs --resume"}`,
-      "leave one of them out",
-    );
+  const [misplaced] =
+    Object.entries(args).find(
+      ([name, value]) => isGiven(value) && ((mode && name in WRITE_ARGS) || (!args.resume && name in RESUME_ARGS)),
+    ) ?? [];
+  if (misplaced) {
+    const fault = misplaced in WRITE_ARGS ? `does not go with ${mode}` : "needs --resume";
+    throw usageError(`--${misplaced} ${fault}`, "leave one of them out");
+  }
   const surplus = mode && args.task[args.resume ? 1 : 0];
   if (surplus)
     throw usageError(`unexpected argument "${surplus}"`, `${mode} takes ${args.resume ? "only a bean's id" : "none"}`);
 }
 
-async function waiting(
-  context: Invocation,
-): Promise<{ id: string; bean: string; actor: string; at: string; payload: HandoffPayload }[]> {
+async function listWaiting(context: Invocation) {
   const ledger = await openLedger(context);
   await fetchIfReachable(ledger);
-  return waitingHandoffs(await loadHandoffs(ledger)).map(({ bean, message: { id, actor, at, payload } }) => ({
+  const waiting = waitingHandoffs(await loadHandoffs(ledger));
+  return waiting.map(({ bean, message: { id, actor, at, payload } }) => ({
     id,
     bean,
     actor,
@@ -135,7 +135,7 @@ async function waiting(
   }));
 }
 
-async function readLeaving(args: ArgumentValues<typeof ARGS>, context: Invocation): Promise<HandoffOptions> {
+async function readOptions(args: ArgumentValues<typeof ARGS>, context: Invocation): Promise<HandoffOptions> {
   const piped = [args.summary, args.detail, args.payload].filter((value) => value === "-");
   if (piped.length > 1) {
     throw usageError("stdin can give only one of --summary, --detail and --payload", "give the others directly");
@@ -162,12 +162,25 @@ async function readLeaving(args: ArgumentValues<typeof ARGS>, context: Invocatio
     out_of_scope: either(args["out-of-scope"], given.out_of_scope),
     references: either(args.ref, given.references),
     suggested_skills: either(args.skill, given.suggested_skills),
-    piped: piped.length > 0,
-    yes: args.yes,
+    retry: { command: commandWithYes(context.words), needsStdin: piped.length > 0 },
+    async confirmSeam(proposal) {
+      if (!args.yes && !args["dry-run"])
+        return context.json ? undefined : context.confirm(`Anchor this handoff to ${proposal}?`);
+      context.progress.say(`The seam is ${proposal}.`);
+      return true;
+    },
     push: args.push,
     dryRun: args["dry-run"],
     folder: resolve(context.directory, args["out-dir"] ?? context.settings.handoffFolder),
   };
+}
+
+/** An error shows it, so it is redacted. An e-mail address that is a word by itself stays, since it names an actor. */
+function commandWithYes(typed: readonly string[]): string {
+  const words = typed.map((word) => redact(word, { personal: !word.includes("@") || word.includes(" ") }).text);
+  return renderCommand(
+    batonCommand(...words.toSpliced(words.includes("--") ? words.indexOf("--") : words.length, 0, "--yes")),
+  );
 }
 
 async function longText(value: string | undefined, name: string, context: Invocation): Promise<string | undefined> {

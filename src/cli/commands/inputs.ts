@@ -11,11 +11,11 @@ export default command({
   args: { id: ID, ...INPUT_ARGS },
   examples: ["baton inputs k3x9", "baton inputs k3x9 --clone ../fresh"],
   async run(args, context) {
-    const opened = await openRelay(await openLedger(context), args.id, { allowStale: true });
-    warnIfStale(opened);
-    const inputs = await measureInputs(opened, { copies: args.copy, clone: args.clone, confirm: args.confirm });
-    requirePinsMatch(opened, inputs, "inputs");
-    return { id: opened.id, base: opened.relay.assignment.payload.base, inputs };
+    const synced = await openRelay(await openLedger(context), args.id, { allowStale: true });
+    warnIfStale(synced);
+    const inputs = await measureInputs(synced, { copies: args.copy, clone: args.clone, confirm: args.confirm });
+    requirePinsMatch(synced, inputs, "inputs");
+    return { id: synced.id, base: synced.relay.assignment.payload.base, inputs };
   },
   render: ({ inputs, base }) =>
     [...measurementLines(inputs), `The base, ${shortId(base)}, is checked at the claim only.`].join("\n"),

@@ -4,10 +4,12 @@ import { filterBeans } from "../../beans/query/filter.ts";
 import { SORT_NAMES, sortBeans } from "../../beans/query/sort.ts";
 import { openStore } from "../../beans/store.ts";
 import { oneLine } from "../../system/text.ts";
+import { freeBeans } from "../../tasks/free.ts";
+import { loadFiles } from "../../tasks/load.ts";
+import { joinTasks } from "../../tasks/view.ts";
 import { command, flag, option, options } from "../args/command.ts";
 import { atMostOne } from "../args/exclusive.ts";
 import { suggesting, text, uncheckedBeanId } from "../args/values.ts";
-import { readAndWarn } from "../store-reading.ts";
 import { beanRows } from "../text/bean.ts";
 import { beanJson } from "../text/bean-json.ts";
 
@@ -64,13 +66,14 @@ export default command({
   run(args, context) {
     atMostOne(args, ["ready", "is-blocked"]);
     const store = openStore(context);
-    const contents = readAndWarn(store, context, { bodies: args.full || Boolean(args.search) });
+    const view = joinTasks(loadFiles(context, store, { bodies: args.full || Boolean(args.search) }));
     if (args.sort && !SORT_NAMES.includes(args.sort)) {
       context.progress.warn(`--sort "${args.sort}" is not one of ${SORT_NAMES.join(", ")}; using the default order`);
     }
-    const listed = [...args.status, ...args.type, ...args.priority].find((value) => value.includes(","));
-    if (listed) context.progress.warn(`"${listed}" is taken as one value; repeat the flag for each`);
-    const beans = filterBeans(contents, {
+    const commaList = [...args.status, ...args.type, ...args.priority].find((value) => value.includes(","));
+    if (commaList) context.progress.warn(`"${commaList}" is taken as one value; repeat the flag for each`);
+    const files = args.ready ? { ...view.files, beans: freeBeans(view) } : view.files;
+    const beans = filterBeans(files, {
       status: { anyOf: args.status, noneOf: args["no-status"] },
       type: { anyOf: args.type, noneOf: args["no-type"] },
       priority: { anyOf: args.priority, noneOf: args["no-priority"] },
@@ -81,10 +84,9 @@ export default command({
       hasBlocking: args["has-blocking"],
       noBlocking: args["no-blocking"],
       blocked: args["is-blocked"],
-      ready: args.ready,
       search: args.search,
     });
-    return { beans: sortBeans(beans, args.sort), all: contents.beans };
+    return { beans: sortBeans(beans, args.sort), all: view.files.beans };
   },
   async render({ beans, all }, terminal, args) {
     if (args.quiet) return beans.map((bean) => oneLine(bean.id)).join("\n");

@@ -25,14 +25,9 @@ export default command({
     `baton note k3x9 "The suite has moved" --check 'tests=npm run unit'`,
   ],
   async run(args, context) {
-    const words = await readText(args, context);
-    return note(await openLedger(context), args.id, {
-      text: words,
-      setup: args.setup?.trim(),
-      expect: args.expect,
-      checks: args.check,
-      allowSecret: args["allow-secret"],
-    });
+    const { expect, check: checks, "allow-secret": allowSecret } = args;
+    const given = { text: await readText(args, context), setup: args.setup?.trim(), expect, checks, allowSecret };
+    return note(await openLedger(context), args.id, given);
   },
   render: ({ line }) => line,
 });

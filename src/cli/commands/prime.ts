@@ -2,10 +2,12 @@ import primeText from "../../../templates/prime.md" with { type: "text" };
 import { PRIORITIES, STATUSES, TYPES } from "../../beans/file/fields.ts";
 import { findStore } from "../../beans/store.ts";
 import { topOrHere } from "../../git/locate.ts";
+import { shortActor } from "../../identity/actor-id.ts";
 import { fillTemplate } from "../../system/template.ts";
 import { oneLine } from "../../system/text.ts";
+import { loadBriefing } from "../../tasks/briefing.ts";
 import { command } from "../args/command.ts";
-import { situationOf } from "../situation.ts";
+import { briefingLists } from "../text/briefing.ts";
 
 export default command({
   meta: { description: "Print a short guide for an agent, with what it holds and what awaits it here" },
@@ -16,15 +18,17 @@ export default command({
   async run(_args, context) {
     const store = findStore(context);
     if (store === undefined) return { guide: "" };
-    const situation = await situationOf(context, store);
+    const briefing = await loadBriefing(context, store);
+    const lists = briefingLists(briefing);
     const values = {
       store: oneLine(`${store.displayRoot || "."}/`),
       statuses: STATUSES.join(", "),
       types: TYPES.join(", "),
       priorities: PRIORITIES.join(", "),
       requireIfMatch: store.requireIfMatch,
-      ...situation,
-      isQuiet: situation.lists.length === 0,
+      actor: briefing.actor && shortActor(briefing.actor),
+      lists,
+      isQuiet: lists.length === 0,
     };
     return { guide: fillTemplate({ name: "prime.md", text: primeText }, values, topOrHere(context.directory)) };
   },

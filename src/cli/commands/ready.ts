@@ -23,15 +23,9 @@ export default command({
   tool: { without: ["message-file", "branch"] },
   examples: ['baton ready k3x9 -m "The offset was inclusive"'],
   async run(args, context) {
-    const { unchecked, confirm, branch } = args;
+    const { unchecked, confirm, branch, "leave-behind": leaveBehind } = args;
     const message = await readMessage(args, context);
-    return ready(await openLedger(context), args.id, {
-      message,
-      unchecked,
-      confirm,
-      branch,
-      leaveBehind: args["leave-behind"],
-    });
+    return ready(await openLedger(context), args.id, { message, unchecked, confirm, branch, leaveBehind });
   },
   render: ({ results, line, verifier, delivered }) =>
     [

@@ -6,9 +6,9 @@ import { topOrHere } from "../../git/locate.ts";
 import { inline, plainText, topBlocks } from "../../markdown/blocks.ts";
 import { fillTemplate } from "../../system/template.ts";
 import { truncate } from "../../system/text.ts";
+import { loadFiles } from "../../tasks/load.ts";
 import { command, flag, option, options } from "../args/command.ts";
 import { suggesting, text } from "../args/values.ts";
-import { readAndWarn } from "../store-reading.ts";
 import { beanJson } from "../text/bean-json.ts";
 
 export default command({
@@ -23,20 +23,20 @@ export default command({
   examples: ["baton roadmap", "baton roadmap --no-status completed --no-links"],
   run(args, context) {
     const store = openStore(context);
-    const roadmap = buildRoadmap(readAndWarn(store, context).beans, {
+    const roadmap = buildRoadmap(loadFiles(context, store).beans, {
       includeDone: args["include-done"],
       status: { anyOf: args.status, noneOf: args["no-status"] },
     });
     return { ...roadmap, prefix: args["link-prefix"] || store.displayRoot, top: topOrHere(context.directory) };
   },
   render({ milestones, unscheduled, prefix, top }, _terminal, args) {
-    const entry = (bean: Bean): object => entryOf(bean, args["no-links"] ? undefined : prefix);
+    const item = (bean: Bean): object => templateValues(bean, args["no-links"] ? undefined : prefix);
     const values = ({ epics, other }: RoadmapGroup): object => ({
-      epics: epics.map(({ epic, items }) => ({ ...entry(epic), items: items.map(entry) })),
-      other: other.map(entry),
+      epics: epics.map(({ epic, items }) => ({ ...item(epic), items: items.map(item) })),
+      other: other.map(item),
     });
     const groups = [
-      ...milestones.map((group) => ({ heading: true, milestone: entry(group.milestone), ...values(group) })),
+      ...milestones.map((group) => ({ heading: true, milestone: item(group.milestone), ...values(group) })),
       ...(unscheduled ? [{ heading: milestones.length > 0, ...values(unscheduled) }] : []),
     ];
     return fillTemplate({ name: "roadmap.md", text: roadmapText }, { groups }, top);
@@ -47,20 +47,20 @@ export default command({
   }),
 });
 
-function entryOf({ id, path, document: { fields, body } }: Bean, prefix: string | undefined): object {
+function templateValues({ id, path, document: { fields, body } }: Bean, prefix: string | undefined): object {
   const route = path.split("/").map((part) => encodeURIComponent(part).replaceAll("(", "%28").replaceAll(")", "%29"));
   const target = `${prefix?.replace(/(?<=[^/])$/, "/").replaceAll(" ", "%20")}${route.join("/")}`;
   const lead = ["milestone", "epic"].includes(fields.type) && topBlocks(body).find(({ type }) => type === "paragraph");
   return {
-    title: plain(fields.title),
-    type: plain(fields.type),
-    link: prefix === undefined ? plain(id) : `[${plain(id)}](${target})`,
-    summary: lead ? plain(truncate(plainText(lead), 200)) : "",
+    title: escapeInline(fields.title),
+    type: escapeInline(fields.type),
+    link: prefix === undefined ? escapeInline(id) : `[${escapeInline(id)}](${target})`,
+    summary: lead ? escapeInline(truncate(plainText(lead), 200)) : "",
   };
 }
 
-/** A title is text: it makes no link, image or tag of its own. */
-function plain(words: string): string {
+/** A title must not turn into a link, an image or an HTML tag. */
+function escapeInline(words: string): string {
   return inline(words).replaceAll("](", "]\\(");
 }
 

@@ -10,10 +10,10 @@ export default command({
   args: { id: ID, branch: BRANCH },
   examples: ["baton sentence k3x9"],
   async run(args, context) {
-    const opened = await openRelay(await openLedger(context), args.id, { allowStale: true, branch: args.branch });
-    const { id, branch, relay } = opened;
-    warnIfStale(opened);
-    if (branch !== relay.assignment.payload.branch) await handedBean(opened);
+    const synced = await openRelay(await openLedger(context), args.id, { allowStale: true, branch: args.branch });
+    const { id, branch, relay } = synced;
+    warnIfStale(synced);
+    if (branch !== relay.assignment.payload.branch) await handedBean(synced);
     if (relay.state !== "assigned") context.progress.warn(`${id} is ${relay.state}, so nobody can claim it now`);
     return { id, sentence: formatSentence({ id, branch, repo: relay.assignment.payload.repo }) };
   },

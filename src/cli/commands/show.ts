@@ -1,17 +1,14 @@
 import { reportedBody } from "../../beans/file/body.ts";
 import { conflictError } from "../../beans/file/conflict.ts";
 import { computeEtag } from "../../beans/file/etag.ts";
-import { hasAnySubject } from "../../ledger/peek.ts";
-import { findBeanAnywhere } from "../../tasks/find-bean.ts";
+import { topOrHere } from "../../git/locate.ts";
+import { loadTasks } from "../../tasks/load.ts";
 import { command, flag, operands } from "../args/command.ts";
 import { atMostOne } from "../args/exclusive.ts";
 import { uncheckedBeanId } from "../args/values.ts";
-import type { BeanRecords } from "../bean-records.ts";
 import { beanPage } from "../text/bean.ts";
 import { beanJson } from "../text/bean-json.ts";
 
-/** The kinds of subject that are named after a bean, and shown under it. */
-const ATTACHED_KINDS = ["handoff", "reviewed", "ran"];
 const SEPARATOR = "\n---\n\n";
 
 export default command({
@@ -26,33 +23,27 @@ export default command({
   examples: ["baton show k3x9", "baton show k3x9 --etag-only"],
   async run(args, context) {
     atMostOne({ ...args, json: context.json }, ["json", "raw", "body-only", "etag-only"]);
-    const beans = [];
-    for (const id of args.id) beans.push(await findBeanAnywhere(context, id));
-    for (const { message, hint } of beans.flatMap((bean) => conflictError(bean.document) ?? [])) {
+    const isFileOnly = args.raw || args["body-only"] || args["etag-only"];
+    const tasks = await loadTasks(context, args.id, isFileOnly ? [] : ["handoffs", "revisions", "runs"]);
+    for (const { message, hint } of tasks.flatMap(({ bean }) => conflictError(bean.document) ?? []))
       context.progress.warn(`${message}; ${hint}`);
-    }
-    const subjects =
-      args.raw || args["body-only"] || args["etag-only"]
-        ? []
-        : beans.flatMap(({ id }) => ATTACHED_KINDS.map((kind) => `${kind}:${id}`));
-    const hasRecords = subjects.length > 0 && (await hasAnySubject(context, subjects));
-    const attached: BeanRecords[] = hasRecords
-      ? await (await import("../bean-records.ts")).attachedTo(context, beans)
-      : [];
-    return { beans, attached };
+    // Most beans have no activity, and should not wait for the code that draws it.
+    const hasActivity = tasks.some((task) => task.handoffs.length + task.revisions.length + task.runs.length > 0);
+    const draw = hasActivity ? (await import("../text/task.ts")).drawActivity : undefined;
+    return tasks.map((task) => ({ bean: task.bean, activity: draw?.(task, topOrHere(context.directory)) }));
   },
-  render({ beans, attached }, terminal, args) {
+  render(tasks, terminal, args) {
+    const beans = tasks.map(({ bean }) => bean);
     if (args.raw) return Buffer.concat(beans.flatMap(({ bytes }) => [Buffer.from(SEPARATOR), bytes]).slice(1));
     if (args["body-only"]) return Buffer.from(beans.map(({ document }) => reportedBody(document.body)).join(SEPARATOR));
     if (args["etag-only"]) return Buffer.from(beans.map(({ bytes }) => computeEtag(bytes)).join("\n"));
-    return beans
-      .map((bean, index) =>
-        [beanPage(bean, terminal), ...(attached[index]?.texts ?? []).map(terminal.markdown)].join("\n\n"),
-      )
-      .join(`\n${SEPARATOR}`);
+    const pages = tasks.map(({ bean, activity }) =>
+      [beanPage(bean, terminal), ...(activity?.sections ?? []).map(terminal.markdown)].join("\n\n"),
+    );
+    return pages.join(`\n${SEPARATOR}`);
   },
-  json({ beans, attached }) {
-    const documents = beans.map((bean, index) => ({ ...beanJson(bean), ...attached[index]?.json }));
+  json(tasks) {
+    const documents = tasks.map(({ bean, activity }) => ({ ...beanJson(bean), ...activity?.json }));
     return documents.length === 1 ? documents[0] : documents;
   },
 });

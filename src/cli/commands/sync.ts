@@ -1,8 +1,6 @@
 import { openLedger } from "../../ledger/ledger.ts";
-import { heldSnapshotsError, sendSnapshots, withholdSnapshots } from "../../ledger/snapshot/send.ts";
-import { sync } from "../../relay/offline/sync.ts";
 import { oneLine, plural } from "../../system/text.ts";
-import { combineErrors } from "../../tasks/combine-errors.ts";
+import { syncAll } from "../../tasks/sync.ts";
 import { command, options } from "../args/command.ts";
 import { ALLOW_SNAPSHOT, snapshotId } from "../args/snapshot.ts";
 
@@ -18,21 +16,9 @@ export default command({
   },
   tool: { without: ["allow-snapshot", "withhold-snapshot"] },
   examples: ["baton sync", "baton sync --allow-snapshot 3f2a9c1b7d04"],
-  async run(args, context) {
-    const ledger = await openLedger(context);
-    await withholdSnapshots(ledger, args["withhold-snapshot"]);
-    const { synced, refusals } = await sync(ledger);
-    const isCutOff = refusals.some(({ kind }) => kind === "unreachable");
-    const document = {
-      ...synced,
-      ...(isCutOff ? { snapshots: [], held: [] } : await sendSnapshots(ledger, { allow: args["allow-snapshot"] })),
-    };
-    return {
-      document,
-      failure: combineErrors([...refusals, heldSnapshotsError(document.held, {}) ?? []].flat(), document),
-    };
-  },
-  render: ({ document: { remote, sent, received, snapshots, comments, delivered } }) =>
+  run: async (args, context) =>
+    syncAll(await openLedger(context), { allow: args["allow-snapshot"], withhold: args["withhold-snapshot"] }),
+  render: ({ report: { remote, sent, received, snapshots, comments, delivered } }) =>
     [
       ...delivered.flatMap(({ lines, pushed }) => [
         ...lines.map((line) => `Delivered ${line}`),
@@ -43,6 +29,6 @@ export default command({
         ? "There is no remote, so the ledger here is the only one."
         : `Sent ${plural(sent, "event")}${snapshots.length > 0 ? ` and ${plural(snapshots.length, "snapshot")}` : ""} to ${remote}, and received ${received}.`,
     ].join("\n"),
-  json: ({ document }) => ({ success: true, ...document }),
+  json: ({ report }) => ({ success: true, ...report }),
   failure: ({ failure }) => failure,
 });

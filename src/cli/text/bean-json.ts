@@ -4,7 +4,7 @@ import { splitFileName } from "../../beans/file/name.ts";
 import type { Bean } from "../../beans/store.ts";
 import { beanTimes } from "../../beans/times.ts";
 
-/** The keys of `beans`, in its order. One whose value is empty is undefined here, so that JSON leaves it out. */
+/** The same keys as the `beans` program prints, in its order. An empty value becomes undefined, so that JSON leaves it out. */
 export function beanJson(bean: Bean, { body = true } = {}): Record<string, unknown> {
   const { fields, conflictLine } = bean.document;
   const { created, updated } = beanTimes(bean);

@@ -6,7 +6,7 @@ import type { Style, Terminal } from "./terminal.ts";
 
 interface TreeRow {
   bean: Bean;
-  /** The lines that lead to it from its ancestors. */
+  /** The box-drawing characters in front of its id. */
   branch: string;
 }
 
@@ -22,7 +22,7 @@ const PRIORITY_MARKS = new Map([
   ["low", "↓ "],
   ["deferred", "↓↓ "],
 ]);
-const DEEPEST_BRANCH = 8;
+const MAX_INDENT_DEPTH = 8;
 
 /** The `chosen` beans in the order of `all`, each under its parent. An ancestor that was not chosen is dimmed, and in brackets. */
 export function beanTree(all: readonly Bean[], chosen: ReadonlySet<Bean>, terminal: Terminal): string {
@@ -61,20 +61,20 @@ export function beanTree(all: readonly Bean[], chosen: ReadonlySet<Bean>, termin
 function treeRows(all: readonly Bean[], chosen: ReadonlySet<Bean>): TreeRow[] {
   const byId = new Map(all.map((bean) => [bean.id, bean]));
   const parentOf = (bean: Bean): Bean | undefined => byId.get(bean.document.fields.parent);
-  const waiting = new Set(chosen);
-  for (const bean of waiting) waiting.add(parentOf(bean) ?? bean);
-  const shown = all.filter((bean) => waiting.has(bean));
+  const unplaced = new Set(chosen);
+  for (const bean of unplaced) unplaced.add(parentOf(bean) ?? bean);
+  const shown = all.filter((bean) => unplaced.has(bean));
   const children = Map.groupBy(shown, parentOf);
   const rows: TreeRow[] = [];
   // Beans whose parents form a cycle have no root, so whichever of them comes first is made one.
   for (const root of [...(children.get(undefined) ?? []), ...shown]) {
-    const stack = waiting.delete(root) ? [{ bean: root, branch: "", below: "", depth: 0 }] : [];
+    const stack = unplaced.delete(root) ? [{ bean: root, branch: "", below: "", depth: 0 }] : [];
     for (let row = stack.pop(); row !== undefined; row = stack.pop()) {
       rows.push(row);
       const { below, depth } = row;
-      const next = (children.get(row.bean) ?? []).filter((child) => waiting.delete(child)).toReversed();
+      const next = (children.get(row.bean) ?? []).filter((child) => unplaced.delete(child)).toReversed();
       for (const [index, bean] of next.entries()) {
-        const rail = depth >= DEEPEST_BRANCH ? "" : index === 0 ? "   " : "│  ";
+        const rail = depth >= MAX_INDENT_DEPTH ? "" : index === 0 ? "   " : "│  ";
         stack.push({ bean, branch: below + (index === 0 ? "└─ " : "├─ "), below: below + rail, depth: depth + 1 });
       }
     }

@@ -11,7 +11,7 @@ const STATUS_STYLES = new Map<string, Style>([
   ["scrapped", "dim"],
 ]);
 
-/** One line to a bean. */
+/** One line for each bean. */
 export function beanRows(beans: readonly Bean[]): string {
   const rows = beans.map((bean) => {
     const { type, priority, title, tags } = bean.document.fields;

@@ -10,12 +10,12 @@ export function logText(events: readonly LogLine[], terminal: Terminal): string 
   return events
     .map(
       (event, index) =>
-        `${terminal.paint("dim", heads[index]?.slice(0, -1) ?? "")}${warningOf(event, terminal)}${event.line}`,
+        `${terminal.paint("dim", heads[index]?.slice(0, -1) ?? "")}${warningLabel(event, terminal)}${event.line}`,
     )
     .join("\n");
 }
 
-function warningOf({ type, disregarded, provisional }: LogLine, terminal: Terminal): string {
+function warningLabel({ type, disregarded, provisional }: LogLine, terminal: Terminal): string {
   if (provisional) return terminal.paint("yellow", "[not delivered] ");
   if (disregarded === null || type === "comment.talk") return "";
   return terminal.paint("red", `[does not count: ${oneLine(disregarded)}] `);

@@ -1,44 +1,57 @@
 import { shortActor } from "../../identity/actor-id.ts";
-import { needsSomeone, type RelayStatus, whoIs } from "../../relay/status/status.ts";
+import type { RelayStatus } from "../../relay/status/status.ts";
+import type { RunSummary } from "../../runs/view.ts";
+import { type NextStep, renderStep } from "../../system/next-step.ts";
 import { columns, fitWidth, oneLine } from "../../system/text.ts";
+import { runNeed } from "../../tasks/needs.ts";
+import type { StatusReport } from "../../tasks/status.ts";
+import { runStateText } from "./run-state.ts";
+import { revisionJson, revisionLines } from "./task.ts";
 import type { Terminal } from "./terminal.ts";
 
-const MOST_REASONS = 3;
+const MAX_REASONS = 3;
 
-export function statusText(
-  handoffs: readonly RelayStatus[],
-  terminal: Terminal,
-  { detailed }: { detailed: boolean },
-): string {
-  if (handoffs.length === 0) return "No relay is open. `baton assign ID` makes one.";
-  if (detailed) return handoffs.map((handoff) => card(handoff, terminal, detailed)).join("\n\n");
-  const { waiting = [], running = [] } = Object.groupBy(handoffs, (handoff) =>
-    needsSomeone(handoff) ? "waiting" : "running",
-  );
-  const rows = columns(
-    running.map(({ id, state, holder, title, due }) => [
-      oneLine(id),
-      holder ? `${state} by ${shortActor(holder)}` : state,
-      fitWidth(oneLine(title), 40),
-      due ? `${holder ? "next line" : "claim"} due ${due}` : "",
-    ]),
-  );
-  return [
-    ...(waiting.length > 0
-      ? [
-          terminal.paint("bold", `NEEDS SOMEONE (${waiting.length})`),
-          ...waiting.map((each) => card(each, terminal, false)),
-        ]
-      : []),
-    ...(running.length > 0 ? [terminal.paint("bold", `WITH THE EXECUTOR (${running.length})`), rows.join("\n")] : []),
-  ].join("\n\n");
+/** `detailed` is for a single bean. */
+export function statusText({ relays, runs, reviews }: StatusReport, terminal: Terminal, detailed: boolean): string {
+  const section = (heading: string, items: string[], separator = "\n\n"): string[] =>
+    items.length > 0 ? [terminal.paint("bold", `${heading} (${items.length})`), items.join(separator)] : [];
+  const cards = relays
+    .filter((relay) => detailed || relay.needsSomeone)
+    .map((each) => relayText(each, terminal, detailed));
+  const rows = columns(relays.filter((relay) => !detailed && !relay.needsSomeone).map(relayRow));
+  const runCards = runs.map((run) => runText(run, terminal));
+  const reviewCards = reviews.map(({ bean, revision }) => {
+    const { heading, requests } = revisionLines(revision);
+    return card(bean, heading, requests, terminal);
+  });
+  const sections = [
+    ...(detailed ? cards : section("NEEDS SOMEONE", cards)),
+    ...section("WITH THE EXECUTOR", rows, "\n"),
+    ...section("STOPPED RUNS", runCards),
+    ...section("UNDER REVIEW", reviewCards),
+  ];
+  return sections.join("\n\n") || "No relay is open. `baton assign ID` makes one.";
 }
 
-function card(handoff: RelayStatus, terminal: Terminal, detailed: boolean): string {
-  const { id, title, state, failure, holder, reasons, turn, items, exceptions } = handoff;
-  const standing = holder ? `${state}, held by ${shortActor(holder)}` : state;
-  const heading = `${terminal.paint("bold", oneLine(id))}  ${oneLine(title)}  [${failure ? `${terminal.paint("red", failure)}; ` : ""}${standing}]`;
-  const shown = detailed ? reasons : reasons.slice(0, MOST_REASONS);
+export function statusJson({ stale, fetchedAt, relays, runs, reviews }: StatusReport): object {
+  const handoffs = relays.map(({ step, needsSomeone: _, reasons, due, ...relay }) => {
+    if (step === undefined) return { ...relay, next: null, turn: null, reasons, due };
+    const { text, commands } = renderStep(step);
+    const next = [text, ...commands.map((command) => `\`${command}\``)].join("; ");
+    return { ...relay, next, turn: { role: step.role, does: step.why, commands, actor: step.actor }, reasons, due };
+  });
+  const revisions = reviews.map(({ bean, revision }) => revisionJson(bean, revision));
+  return { success: true, stale, fetched_at: fetchedAt, handoffs, runs, reviews: revisions };
+}
+
+function relayRow({ id, state, holder, title, due }: RelayStatus): string[] {
+  const deadline = due ? `${holder ? "next line" : "claim"} due ${due}` : "";
+  return [oneLine(id), holder ? `${state} by ${shortActor(holder)}` : state, fitWidth(oneLine(title), 40), deadline];
+}
+
+function relayText(relay: RelayStatus, terminal: Terminal, detailed: boolean): string {
+  const { id, title, state, failure, holder, reasons, step, items, exceptions } = relay;
+  const label = `${failure ? `${terminal.paint("red", failure)}; ` : ""}${state}${holder ? `, held by ${shortActor(holder)}` : ""}`;
   const details = columns([
     ...items.map(({ name, state }) => ["item", name, state]),
     ...exceptions.map(({ request, allow, state, signed }) => [
@@ -47,12 +60,26 @@ function card(handoff: RelayStatus, terminal: Terminal, detailed: boolean): stri
       `${state}${state === "waiting" || signed ? "" : ", unsigned"} (${request})`,
     ]),
   ]);
+  const brief = reasons.slice(0, MAX_REASONS).map((reason) => fitWidth(oneLine(reason), Math.max(200, terminal.width)));
+  if (reasons.length > MAX_REASONS) brief.push(`and ${reasons.length - MAX_REASONS} more`);
   const lines = [
-    ...shown.map((reason) => (detailed ? oneLine(reason) : fitWidth(oneLine(reason), Math.max(200, terminal.width)))),
-    ...(shown.length < reasons.length ? [`and ${reasons.length - shown.length} more`] : []),
-    ...(detailed ? details : []),
-    ...(turn ? [`${terminal.paint("yellow", "next:")} ${whoIs(turn)}: ${turn.does}`] : []),
-    ...(turn?.commands ?? []).map((command) => `  ${terminal.paint("cyan", oneLine(command))}`),
+    ...(detailed ? [...reasons.map(oneLine), ...details] : brief),
+    ...(step ? stepLines(step, terminal) : []),
   ];
-  return [heading, ...lines.map((line) => `  ${line}`)].join("\n");
+  return card(id, `${oneLine(title)}  [${label}]`, lines, terminal);
+}
+
+function runText(run: RunSummary, terminal: Terminal): string {
+  const { reasons, step } = runNeed(run, "the run's agent");
+  const lines = [...reasons.map(oneLine), ...stepLines(step, terminal)];
+  return card(run.id, `${oneLine(run.title)}  [${runStateText(run)}]`, lines, terminal);
+}
+
+function stepLines(step: NextStep, { paint }: Terminal): string[] {
+  const { text, commands } = renderStep(step);
+  return [`${paint("yellow", "next:")} ${text}`, ...commands.map((command) => `  ${paint("cyan", oneLine(command))}`)];
+}
+
+function card(id: string, heading: string, lines: readonly string[], terminal: Terminal): string {
+  return [`${terminal.paint("bold", oneLine(id))}  ${heading}`, ...lines].join("\n  ");
 }

@@ -1,12 +1,14 @@
-// Which of the five kinds of failure a relay is in, if any, and the one response that each gets.
+// Which of the five kinds of failure a relay is in, if any, and whose turn it is.
 
 import { shortActor } from "../../identity/actor-id.ts";
 import { shortEventId } from "../../ledger/event.ts";
-import { oneLine, shellWord } from "../../system/text.ts";
+import { batonCommand, type CommandWord, type StepCommand } from "../../system/next-step.ts";
+import { oneLine } from "../../system/text.ts";
 import { formatTime } from "../../system/time.ts";
 import type { AuditFinding } from "../audit/finding.ts";
 import { itemName, type Role } from "../contract/terms.ts";
 import { granted, unanswered } from "../rules/allowance.ts";
+import type { RelayEvent } from "../rules/events.ts";
 import { lineOf } from "../rules/lines.ts";
 import { sinceAssignment } from "../rules/replay.ts";
 import { formatSentence } from "../rules/sentence.ts";
@@ -19,16 +21,18 @@ export type Failure = "silent" | "stopped" | "wrong-result" | "out-of-protocol" 
 
 export interface Turn {
   role: Role;
-  does: string;
-  commands: string[];
+  why: string;
+  /** A viewer who does not have the role `runAs` is given the command with `--as`. */
+  commands: (StepCommand & { runAs?: Role })[];
+  /** Whether the step is to deliver offline work, which anybody in this clone may do. */
+  isDelivery?: true;
 }
 
-/** A line, or one that says how long ago something was. That is left open, so that an assessment can be kept. */
+/** A line of text, or one with an age in it. The age is filled in when it is shown, so that the rest can be cached. */
 export type StatusReason = string | { before: string; since: string; after: string };
 
 export interface RelayAssessment {
   failure: Failure | null;
-  /** What was seen. */
   reasons: StatusReason[];
   /** Undefined once the relay has ended. */
   turn: Turn | undefined;
@@ -37,18 +41,18 @@ export interface RelayAssessment {
 export interface AssessOptions {
   findings: readonly AuditFinding[];
   /** Whether no branch has the bean. */
-  lost: boolean;
-  /** Whether the executor's time to speak has run out. */
-  overdue: boolean;
+  isLost: boolean;
+  /** Whether the executor's deadline for its next line has passed. */
+  isOverdue: boolean;
 }
 
 export interface ItemState {
   name: string;
-  /** What the executor last reported of it, or how its check came out. */
+  /** What the executor last reported of the item, or how its check came out. */
   state: string;
 }
 
-export const SYNC = "baton sync";
+type OpenAssessment = RelayAssessment & { turn: Turn };
 
 const OFFLINE_WORK = {
   here: "what was done here offline is provisional",
@@ -56,59 +60,39 @@ const OFFLINE_WORK = {
   bundle: "a bundle has brought offline work",
 };
 
-export function assess(synced: SyncedRelay, facts: AssessOptions): RelayAssessment {
+export function assess(synced: SyncedRelay, options: AssessOptions): RelayAssessment {
   const { relay } = synced;
   if (!isOpen(relay)) return { failure: null, reasons: [], turn: undefined };
   const origin = undeliveredWork(synced);
   if (origin !== undefined) {
-    // The branch cannot agree with events that it has yet to get, so nothing is held against it.
-    const reasons = [OFFLINE_WORK[origin]];
+    // The audit's findings are ignored: the branch cannot agree with events that it has yet to get.
     const role = origin === "bundle" ? "coordinator" : "executor";
-    return { failure: null, reasons, turn: { role, does: "deliver it", commands: [SYNC] } };
+    const turn: Turn = { role, why: "deliver it", commands: [batonCommand("sync")], isDelivery: true };
+    return { failure: null, reasons: [OFFLINE_WORK[origin]], turn };
   }
-  const found = beside(outOfProtocol(synced, facts), afterVerdict(synced) ?? duringAttempt(synced, facts));
+  const progress = assessFailedVerdict(relay) ?? assessAttempt(synced, options);
+  const found = combine(assessBranch(relay, options), progress);
   const requests = unanswered(relay).map((each) => each.request);
   if (requests.length === 0) return found;
-  const owner = shellWord(shortActor(relay.contract.owner));
+  const reasons = requests.map(({ id, actor, payload }) =>
+    oneLine(`${shortActor(actor)} asks to allow ${payload.allow} (${shortEventId(id)}): ${payload.why}`),
+  );
+  // Answering needs --as even from the owner's own shell.
+  const asOwner = ["--as", shortActor(relay.contract.owner)];
+  const commands = requests.flatMap(({ id }) =>
+    ["grant", "deny"].map((verb) => batonCommand("exception", verb, shortEventId(id), ...asOwner)),
+  );
   return {
     failure: found.failure,
-    reasons: [
-      ...requests.map(({ id, actor, payload }) =>
-        oneLine(`${shortActor(actor)} asks to allow ${payload.allow} (${shortEventId(id)}): ${payload.why}`),
-      ),
-      ...(found.failure ? found.reasons : []),
-    ],
-    turn: {
-      role: "owner",
-      does: "grant or deny the exception",
-      commands: requests.flatMap(({ id }) =>
-        ["grant", "deny"].map((verb) => `baton exception ${verb} ${shortEventId(id)} --as ${owner}`),
-      ),
-    },
-  };
-}
-
-/** A breach of protocol comes first, and hides nothing else that waits for the same person. */
-function beside(breach: RelayAssessment | undefined, rest: RelayAssessment): RelayAssessment {
-  if (breach?.turn === undefined || rest.turn === undefined || rest.turn.role === "executor") return breach ?? rest;
-  if (breach.failure === null) return breach;
-  const commands = [...new Set([...breach.turn.commands, ...rest.turn.commands])];
-  const turn = { ...breach.turn, does: `${breach.turn.does}; then ${rest.turn.does}`, commands };
-  return {
-    failure: breach.failure,
-    reasons: [...rest.reasons, ...breach.reasons],
-    turn: rest.turn.role === breach.turn.role || rest.turn.role === "verifier" ? turn : breach.turn,
+    reasons: [...reasons, ...(found.failure ? found.reasons : [])],
+    turn: { role: "owner", why: "grant or deny the exception", commands },
   };
 }
 
 export function itemStates(synced: SyncedRelay): ItemState[] {
   const events = sinceAssignment(synced);
-  const attempt = events.slice(
-    Math.max(
-      0,
-      events.findLastIndex(({ type }) => type === "relay.claim"),
-    ),
-  );
+  const lastClaim = events.findLastIndex(({ type }) => type === "relay.claim");
+  const attempt = events.slice(Math.max(0, lastClaim));
   return synced.relay.contract.items.map(itemName).map((name) => {
     const states = attempt.flatMap(({ type, payload }): string[] => {
       if (type === "relay.report") return payload.item === name ? [payload.kind] : [];
@@ -119,154 +103,130 @@ export function itemStates(synced: SyncedRelay): ItemState[] {
   });
 }
 
-function outOfProtocol({ id, relay }: SyncedRelay, { findings, lost }: AssessOptions): RelayAssessment | undefined {
-  const suspect = findings.filter((finding) => finding.suspect);
-  if (suspect.length === 0) {
-    if (!lost) return undefined;
-    const does = "withdraw it; or if another branch has the bean, give that to `verify --branch` or `assign --branch`";
-    const reasons = [
-      `the branch ${relay.assignment.payload.branch} is gone, and the default branch does not have the bean`,
-    ];
-    return { failure: null, reasons, turn: { role: "coordinator", does, commands: [`baton cancel ${shellWord(id)}`] } };
-  }
+/** A line of the channel, for places that show the bean's id already. */
+export function withoutBeanId(line: string, id: string): string {
+  return line.startsWith(`${id}: `) ? line.slice(id.length + 2) : line;
+}
+
+/** A turn whose commands are all Baton's, and must be run in that role. */
+function turnFor(role: Role, why: string, ...commands: CommandWord[][]): Turn {
+  return { role, why, commands: commands.map((words) => ({ ...batonCommand(...words), runAs: role })) };
+}
+
+/** A breach of protocol comes first, but must not hide another step of the same role, or the verifier's. */
+function combine(breach: OpenAssessment | undefined, progress: OpenAssessment): OpenAssessment {
+  if (breach === undefined) return progress;
+  const [first, second] = [breach.turn, progress.turn];
+  if (breach.failure === null || second.role === "executor") return breach;
+  const added = second.commands.filter((command) => !first.commands.some((each) => Bun.deepEquals(each, command)));
+  const both = { ...first, why: `${first.why}; then ${second.why}`, commands: [...first.commands, ...added] };
   return {
-    failure: "out-of-protocol",
-    reasons: suspect.map(({ message }) => message),
-    turn: turnAfterBreach(relay, suspect),
+    failure: breach.failure,
+    reasons: [...progress.reasons, ...breach.reasons],
+    turn: second.role === first.role || second.role === "verifier" ? both : first,
   };
 }
 
-function turnAfterBreach(relay: Relay, suspect: readonly AuditFinding[]): Turn {
-  const { id } = relay;
-  const duplicate = suspect.find(({ kind }) => kind === "duplicate-id");
+function assessBranch(relay: Relay, { findings, isLost }: AssessOptions): OpenAssessment | undefined {
+  const breaches = findings.filter((finding) => finding.suspect);
+  const reasons = breaches.map(({ message }) => message);
+  if (breaches.length > 0) return { failure: "out-of-protocol", reasons, turn: turnAfterBreach(relay, breaches) };
+  if (!isLost) return undefined;
+  const reason = `the branch ${relay.assignment.payload.branch} is gone, and the default branch does not have the bean`;
+  const why = "withdraw it; or if another branch has the bean, give that to `verify --branch` or `assign --branch`";
+  return { failure: null, reasons: [reason], turn: turnFor("coordinator", why, ["cancel", relay.id]) };
+}
+
+function turnAfterBreach({ id, claim, contract }: Relay, breaches: readonly AuditFinding[]): Turn {
+  const duplicate = breaches.find(({ kind }) => kind === "duplicate-id");
   if (duplicate) {
-    return {
-      role: "coordinator",
-      does: "give the duplicate a new id and scrap it; delete nothing",
-      commands: ["git pull", `baton reid ${shellWord(duplicate.path ?? "")}`],
-    };
+    const why = "give the duplicate a new id and scrap it; delete nothing";
+    const turn = turnFor("coordinator", why, ["reid", duplicate.path ?? ""]);
+    return { ...turn, commands: [{ words: ["git", "pull"] }, ...turn.commands] };
   }
-  if (relay.claim !== undefined && suspect.every(({ kind }) => kind === "status-by-hand")) {
-    return {
-      role: "verifier",
-      does: "let the checks decide, since only they close it",
-      commands: [`baton verify ${shellWord(id)}`],
-    };
-  }
-  return {
-    role: "coordinator",
-    does: `report it to the owner, ${shortActor(relay.contract.owner)}, and revert nothing`,
-    commands: [`baton audit ${shellWord(id)}`],
-  };
+  if (claim !== undefined && breaches.every(({ kind }) => kind === "status-by-hand"))
+    return turnFor("verifier", "let the checks decide, since only they close it", ["verify", id]);
+  const why = `report it to the owner, ${shortActor(contract.owner)}, and revert nothing`;
+  return { role: "coordinator", why, commands: [batonCommand("audit", id)] };
 }
 
-function afterVerdict({ id, relay }: SyncedRelay): RelayAssessment | undefined {
-  const last = relay.attempts.at(-1);
-  if (last === undefined || (relay.state !== "returned" && relay.state !== "escalated")) return undefined;
-  const bean = shellWord(id);
-  const passed = last.passing.length > 0 ? ` and passed ${last.passing.join(", ")}` : "";
-  const reasons = [
-    oneLine(
-      `attempt ${relay.attempts.length} failed on ${last.failing.join(", ")}${passed}${last.cause ? `: ${last.cause}` : ""}`,
-    ),
-  ];
+function assessFailedVerdict(relay: Relay): OpenAssessment | undefined {
+  const { id, state, attempts } = relay;
+  const last = attempts.at(-1);
+  if (last === undefined || (state !== "returned" && state !== "escalated")) return undefined;
   const failure = last.passing.length > 0 ? "partial" : "wrong-result";
-  const denial = relay.exceptions.findLast(({ request }) => request.payload.allow === "retry")?.answer;
-  if (denial?.type === "relay.deny") {
-    const turn: Turn = { role: "coordinator", does: "withdraw it", commands: [`baton cancel ${bean}`] };
-    return {
-      failure,
-      reasons: [...reasons, oneLine(`the owner denied a retry${denial.payload.why ? `: ${denial.payload.why}` : ""}`)],
-      turn,
-    };
+  const passed = failure === "partial" ? ` and passed ${last.passing.join(", ")}` : "";
+  const cause = last.cause ? `: ${last.cause}` : "";
+  const outcome = oneLine(`attempt ${attempts.length} failed on ${last.failing.join(", ")}${passed}${cause}`);
+  const answer = relay.exceptions.findLast(({ request }) => request.payload.allow === "retry")?.answer;
+  if (answer?.type === "relay.deny") {
+    const denial = oneLine(`the owner denied a retry${answer.payload.why ? `: ${answer.payload.why}` : ""}`);
+    return { failure, reasons: [outcome, denial], turn: turnFor("coordinator", "withdraw it", ["cancel", id]) };
   }
-  if (relay.needsRetry && !granted(relay).some(({ request }) => request.payload.allow === "retry")) {
-    const commands = [
-      `baton exception request ${bean} --allow retry --why "what will be different"`,
-      `baton cancel ${bean}`,
+  if (relay.needsRetry && !isGranted(relay, "retry")) {
+    const why = "decide what is to change: the step, the environment or the executor";
+    const request = [
+      "exception",
+      "request",
+      id,
+      "--allow",
+      "retry",
+      "--why",
+      { placeholder: "what will be different" },
     ];
-    const does = "decide what is to change: the step, the environment or the executor";
-    return {
-      failure,
-      reasons: [...reasons, "an earlier attempt failed the same way"],
-      turn: { role: "owner", does, commands },
-    };
+    const turn = turnFor("owner", why, request, ["cancel", id]);
+    return { failure, reasons: [outcome, "an earlier attempt failed the same way"], turn };
   }
-  const commands = [...(last.cause ? [] : [`baton attempt ${bean} --cause "why it failed"`]), `baton assign ${bean}`];
-  return {
-    failure,
-    reasons,
-    turn: { role: "coordinator", does: "mend what caused it, and hand it over again", commands },
-  };
+  const explain = last.cause ? [] : [["attempt", id, "--cause", { placeholder: "why it failed" }]];
+  const turn = turnFor("coordinator", "mend what caused it, and hand it over again", ...explain, ["assign", id]);
+  return { failure, reasons: [outcome], turn };
 }
 
-function duringAttempt(synced: SyncedRelay, { overdue }: AssessOptions): RelayAssessment {
+function assessAttempt(synced: SyncedRelay, { isOverdue }: AssessOptions): OpenAssessment {
   const { id, relay, branch } = synced;
-  const bean = shellWord(id);
-  const said = (event: Parameters<typeof lineOf>[1]): StatusReason => ({
-    before: `${lineOf(id, event).slice(`${id}: `.length)} (`,
-    since: event.at,
-    after: " ago)",
-  });
-  if (granted(relay).some(({ request }) => request.payload.allow === "cancel")) {
-    return {
-      failure: null,
-      reasons: ["the owner has agreed to end the claim"],
-      turn: { role: "coordinator", does: "withdraw it", commands: [`baton cancel ${bean}`] },
-    };
+  function lineWithAge(event: RelayEvent): StatusReason {
+    return { before: `${withoutBeanId(lineOf(id, event), id)} (`, since: event.at, after: " ago)" };
+  }
+  if (isGranted(relay, "cancel")) {
+    const turn = turnFor("coordinator", "withdraw it", ["cancel", id]);
+    return { failure: null, reasons: ["the owner has agreed to end the claim"], turn };
   }
   const items = itemStates(synced);
   const done = items.flatMap(({ name, state }) => (state === "done" ? name : []));
-  const partial =
-    done.length > 0 && done.length < items.length
-      ? [`${done.length} of ${items.length} items are done: ${done.join(", ")}`]
-      : [];
+  const isPartial = done.length > 0 && done.length < items.length;
+  const doneSoFar = isPartial ? [`${done.length} of ${items.length} items are done: ${done.join(", ")}`] : [];
   const stop = unansweredStop(synced);
   if (stop?.type === "relay.release") {
-    const does = "settle why it came back, and hand it over again or withdraw it";
-    return {
-      failure: "stopped",
-      reasons: [said(stop)],
-      turn: { role: "coordinator", does, commands: [`baton assign ${bean}`, `baton cancel ${bean}`] },
-    };
+    const why = "settle why it came back, and hand it over again or withdraw it";
+    const turn = turnFor("coordinator", why, ["assign", id], ["cancel", id]);
+    return { failure: "stopped", reasons: [lineWithAge(stop)], turn };
   }
   if (stop !== undefined) {
-    const failure = partial.length > 0 && stop.payload.item !== undefined ? "partial" : "stopped";
-    const does = "settle the cause and say so; a limit is a matter for the owner";
-    return {
-      failure,
-      reasons: [said(stop), ...partial],
-      turn: { role: "coordinator", does, commands: [`baton note ${bean} "what to do now"`] },
-    };
+    const failure = isPartial && stop.payload.item !== undefined ? "partial" : "stopped";
+    const why = "settle the cause and say so; a limit is a matter for the owner";
+    const turn = turnFor("coordinator", why, ["note", id, { placeholder: "what to do now" }]);
+    return { failure, reasons: [lineWithAge(stop), ...doneSoFar], turn };
   }
   if (relay.ready !== undefined) {
-    return {
-      failure: null,
-      reasons: [said(relay.ready)],
-      turn: { role: "verifier", does: "run the checks", commands: [`baton verify ${bean}`] },
-    };
+    const turn = turnFor("verifier", "run the checks", ["verify", id]);
+    return { failure: null, reasons: [lineWithAge(relay.ready)], turn };
   }
-  const expiry = silenceDeadline(synced);
+  const due = silenceDeadline(synced);
   const awaited = relay.claim ? "a line from the holder" : "`started`";
-  if (expiry !== undefined && overdue) {
-    const reasons = [
-      { before: `${awaited} was due `, since: expiry.toISOString(), after: ` ago, at ${formatTime(expiry)}` },
-      ...partial,
-    ];
-    const does = "ask the person once, with the sentence; do not hand it to anyone else";
-    return { failure: "silent", reasons, turn: { role: "coordinator", does, commands: [`baton nudge ${bean}`] } };
+  if (due !== undefined && isOverdue) {
+    const late = { before: `${awaited} was due `, since: due.toISOString(), after: ` ago, at ${formatTime(due)}` };
+    const why = "ask the person once, with the sentence; do not hand it to anyone else";
+    return { failure: "silent", reasons: [late, ...doneSoFar], turn: turnFor("coordinator", why, ["nudge", id]) };
   }
-  const reasons = [...partial, ...(expiry ? [`${awaited} is due by ${formatTime(expiry)}`] : [])];
-  const turn: Turn = relay.claim
-    ? {
-        role: "executor",
-        does: partial.length > 0 ? "do the rest; it stays open until every item verifies" : "do the work",
-        commands: [`baton ready ${bean}`],
-      }
-    : {
-        role: "executor",
-        does: "claim it",
-        commands: [`baton claim ${shellWord(formatSentence({ id, branch, repo: relay.assignment.payload.repo }))}`],
-      };
-  return { failure: partial.length > 0 ? "partial" : null, reasons, turn };
+  const work = isPartial ? "do the rest; it stays open until every item verifies" : "do the work";
+  const sentence = formatSentence({ id, branch, repo: relay.assignment.payload.repo });
+  return {
+    failure: isPartial ? "partial" : null,
+    reasons: [...doneSoFar, ...(due ? [`${awaited} is due by ${formatTime(due)}`] : [])],
+    turn: relay.claim ? turnFor("executor", work, ["ready", id]) : turnFor("executor", "claim it", ["claim", sentence]),
+  };
+}
+
+function isGranted(relay: Relay, allow: string): boolean {
+  return granted(relay).some(({ request }) => request.payload.allow === allow);
 }

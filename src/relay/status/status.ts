@@ -1,35 +1,38 @@
+// A relay's cached summary, completed with what depends on the time and on who is looking.
+
 import { shortActor } from "../../identity/actor-id.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { lastFetched } from "../../ledger/sync/exchange.ts";
-import { shellWord } from "../../system/text.ts";
+import type { NextStep } from "../../system/next-step.ts";
 import { formatAge, formatTime } from "../../system/time.ts";
 import { ANY, type Role } from "../contract/terms.ts";
 import { currentActor } from "../store/actor.ts";
 import { claimTokensHere } from "../store/holding.ts";
 import { openRelay, warnIfStale } from "../store/open.ts";
-import { type Failure, SYNC, type Turn } from "./assess.ts";
-import { type RelaySummary, summariseRelay } from "./summary.ts";
+import type { Failure, Turn } from "./assess.ts";
+import { type RelaySummary, type RelaySummaryList, summariseRelay } from "./summary.ts";
 import { summariseOpenRelays } from "./summary-cache.ts";
 
-export interface RelayStatus extends Omit<RelaySummary, "actors" | "claim" | "assessed" | "overdue"> {
+export interface RelayStatus extends Omit<RelaySummary, "actors" | "claim" | "assessment" | "overdue"> {
   failure: Failure | null;
-  /** Who acts next, and how, in one line. Null once it has ended. */
-  next: string | null;
-  /** The same in parts. An executor is not given another role's commands. */
-  turn: (Turn & { actor: string }) | null;
+  /** Undefined once the relay has ended. */
+  step: (NextStep & { role: Role; actor: string }) | undefined;
+  /** False while the relay is simply with its executor. */
+  needsSomeone: boolean;
   reasons: string[];
-  /** When the executor becomes silent. */
+  /** When the executor will count as silent. */
   due: string | null;
 }
 
-export interface StatusReport {
-  stale: boolean;
-  fetched_at: string | null;
+export interface RelayStatusList {
   /** Those that need someone come first. */
-  handoffs: RelayStatus[];
+  relays: RelayStatus[];
+  /** Whether the remote was left unread, so that this is only what the clone knew. */
+  stale: boolean;
+  fetchedAt: string | null;
 }
 
-interface Viewer {
+export interface Viewer {
   actor: string;
   /** The ids of the claims that were made in this working tree. */
   claims: ReadonlySet<string>;
@@ -38,40 +41,39 @@ interface Viewer {
 
 const URGENCY: readonly Role[] = ["owner", "coordinator", "verifier", "executor"];
 
-/** Every open relay, or the one that `input` names, open or not. */
-export async function readStatus(ledger: Ledger, input: string | undefined): Promise<StatusReport> {
-  const one = input === undefined ? undefined : await openRelay(ledger, input, { allowStale: true });
-  const { standings, stale } = one
-    ? { standings: [(await summariseRelay(one, {})).standing], stale: one.stale }
-    : await summariseOpenRelays(ledger);
+/** Every open relay, or the ones that `ids` name, open or not. They are refreshed first where the remote answers. */
+export async function readRelayStatuses(ledger: Ledger, ids?: readonly string[]): Promise<RelayStatusList> {
+  const { summaries, stale } = await (ids ? summariseNamedRelays(ledger, ids) : summariseOpenRelays(ledger));
   warnIfStale({ ledger, stale });
-  const viewer = {
-    actor: await currentActor(ledger),
-    claims: claimTokensHere(ledger.repository),
-    now: ledger.context.now().getTime(),
-  };
-  const rank = ({ turn, failure }: RelayStatus): number =>
-    URGENCY.indexOf(turn?.role ?? "executor") * 2 + (failure ? 0 : 1);
+  const now = ledger.context.now().getTime();
+  const viewer = { actor: await currentActor(ledger), claims: claimTokensHere(ledger.repository), now };
+  const rank = ({ step, failure }: RelayStatus): number =>
+    URGENCY.indexOf(step?.role ?? "executor") * 2 + (failure ? 0 : 1);
+  const relays = summaries.map((summary) => relayStatusFor(viewer, summary));
+  relays.sort((a, b) => rank(a) - rank(b) || (a.id < b.id ? -1 : 1));
   const fetched = lastFetched(ledger);
-  return {
-    stale: stale !== undefined,
-    fetched_at: fetched ? formatTime(fetched) : null,
-    handoffs: standings
-      .map((standing) => seenBy(viewer, standing))
-      .sort((a, b) => rank(a) - rank(b) || (a.id < b.id ? -1 : 1)),
-  };
+  return { relays, stale: stale !== undefined, fetchedAt: fetched ? formatTime(fetched) : null };
 }
 
-function seenBy(viewer: Viewer, standing: RelaySummary): RelayStatus {
-  const { actors: _actors, claim: _claim, assessed: inTime, overdue, ...plain } = standing;
-  const assessed = overdue && viewer.now > Date.parse(overdue.from) ? overdue.assessed : inTime;
-  const turn = assessed.turn && addressed(standing, assessed.turn, viewer);
+async function summariseNamedRelays(ledger: Ledger, ids: readonly string[]): Promise<RelaySummaryList> {
+  const list: RelaySummaryList = { summaries: [], stale: undefined };
+  for (const id of ids) {
+    const synced = await openRelay(ledger, id, { allowStale: true });
+    list.summaries.push((await summariseRelay(synced, {})).summary);
+    list.stale ??= synced.stale;
+  }
+  return list;
+}
+
+export function relayStatusFor(viewer: Viewer, summary: RelaySummary): RelayStatus {
+  const { actors: _actors, claim: _claim, assessment, overdue, ...shared } = summary;
+  const { failure, reasons, turn } = overdue && viewer.now > Date.parse(overdue.from) ? overdue.assessment : assessment;
   return {
-    ...plain,
-    failure: assessed.failure,
-    next: turn ? [`${whoIs(turn)}: ${turn.does}`, ...turn.commands.map((each) => `\`${each}\``)].join("; ") : null,
-    turn: turn ?? null,
-    reasons: assessed.reasons.map((reason) =>
+    ...shared,
+    failure,
+    step: turn && stepFor(viewer, summary, turn),
+    needsSomeone: turn !== undefined && (turn.role !== "executor" || failure !== null || turn.isDelivery === true),
+    reasons: reasons.map((reason) =>
       typeof reason === "string"
         ? reason
         : `${reason.before}${formatAge(viewer.now - Date.parse(reason.since))}${reason.after}`,
@@ -80,24 +82,16 @@ function seenBy(viewer: Viewer, standing: RelaySummary): RelayStatus {
   };
 }
 
-/** Whether it waits for someone to notice, and is not simply with its executor. */
-export function needsSomeone({ turn, failure }: RelayStatus): boolean {
-  return turn !== null && (turn.role !== "executor" || failure !== null || turn.commands.includes(SYNC));
-}
-
-export function whoIs({ role, actor }: { role: Role; actor: string }): string {
-  return actor === ANY ? "any executor" : `the ${role}, ${shortActor(actor)}`;
-}
-
-/** The commands as this viewer would have to type them. */
-function addressed({ actors, claim }: RelaySummary, turn: Turn, viewer: Viewer): Turn & { actor: string } {
-  const actor = actors[turn.role];
-  if (turn.role === "executor" || turn.commands.includes(SYNC)) return { ...turn, actor };
+function stepFor(viewer: Viewer, { actors, claim }: RelaySummary, turn: Turn): RelayStatus["step"] {
+  const { role, why } = turn;
+  const actor = actors[role];
+  const step = { role, actor, who: actor === ANY ? "any executor" : `the ${role}, ${shortActor(actor)}`, why };
+  if (role === "executor" || turn.isDelivery)
+    return { ...step, commands: turn.commands.map(({ words }) => ({ words })) };
+  // An executor is never shown another role's commands, since it would run them.
   const isExecutor = viewer.actor === actors.executor && (viewer.actor !== actor || viewer.claims.has(claim ?? ""));
-  const asRole = (command: string): string => {
-    const needed = command.startsWith("baton verify") ? actors.verifier : actor;
-    const isPlain = !command.startsWith("baton") || command.startsWith("baton audit") || command.includes(" --as ");
-    return isPlain || viewer.actor === needed ? command : `${command} --as ${shellWord(shortActor(needed))}`;
-  };
-  return { ...turn, actor, commands: isExecutor ? [] : turn.commands.map(asRole) };
+  const commands = turn.commands.map(({ words, runAs }) => ({
+    words: runAs && actors[runAs] !== viewer.actor ? [...words, "--as", shortActor(actors[runAs])] : words,
+  }));
+  return { ...step, commands: isExecutor ? [] : commands };
 }

@@ -1,4 +1,4 @@
-// What a stretch of a branch did to the store, asked once for all the relays on that branch.
+// How a range of commits changed the store. Git is asked once for all the relays on a branch.
 import { posix } from "node:path";
 import { idOfFileName } from "../../beans/file/name.ts";
 import { changesBetween, isAncestor } from "../../git/objects.ts";
@@ -11,9 +11,9 @@ import { RELAY_STREAM } from "../rules/events.ts";
 export interface StoreChanges {
   /** The beans whose files changed. */
   changed: ReadonlySet<string>;
-  /** Those that changed otherwise than by their own publication, and the addresses that committed that. */
-  byHand: ReadonlySet<string>;
-  hands: ReadonlySet<string>;
+  /** The beans that a commit other than their own publication changed, and the e-mail addresses of those committers. */
+  editedByHand: ReadonlySet<string>;
+  handEditors: ReadonlySet<string>;
   trustChanged: boolean;
 }
 
@@ -23,43 +23,48 @@ export interface CommitRange {
   store: string;
 }
 
-const STILL: StoreChanges = { changed: new Set(), byHand: new Set(), hands: new Set(), trustChanged: false };
+const NO_CHANGES: StoreChanges = {
+  changed: new Set(),
+  editedByHand: new Set(),
+  handEditors: new Set(),
+  trustChanged: false,
+};
 
-/** Its answer is undefined where the branch came, went or was rewritten. */
-export function storeChangesReader(place: GitPlace): (stretch: CommitRange) => Promise<StoreChanges | undefined> {
-  const known = memo<StoreChanges | undefined>();
+/** The reader gives undefined if the branch was created, deleted or rewritten in the range. */
+export function storeChangesReader(place: GitPlace): (range: CommitRange) => Promise<StoreChanges | undefined> {
+  const cached = memo<StoreChanges | undefined>();
   return ({ from, to, store }) =>
-    known(`${from} ${to} ${store}`, async () => {
-      if (from === to) return STILL;
+    cached(`${from} ${to} ${store}`, async () => {
+      if (from === to) return NO_CHANGES;
       if (from === undefined || to === undefined || !(await isAncestor(place, from, to))) return undefined;
       const [commits, net] = await Promise.all([
         commitsIn(place, [to, `^${from}`], [store, ...TRUST_PATHS]),
         changesBetween(place, from, to),
       ]);
       const edits = commits.flatMap(({ changes, ...commit }) => changes.map(({ path }) => ({ ...commit, path })));
-      const byHand = edits.filter(
-        ({ path, publishedFor: published }) => path.endsWith(".md") && published !== RELAY_STREAM.subject(idOf(path)),
+      const editedByHand = edits.filter(
+        ({ path, publishedFor }) => path.endsWith(".md") && publishedFor !== RELAY_STREAM.subject(idOf(path)),
       );
       const paths = [...edits, ...net].map(({ path }) => path);
       return {
         changed: new Set(paths.map(idOf)),
-        byHand: new Set(byHand.map(({ path }) => idOf(path))),
-        hands: new Set(byHand.map(({ committer }) => committer.toLowerCase())),
+        editedByHand: new Set(editedByHand.map(({ path }) => idOf(path))),
+        handEditors: new Set(editedByHand.map(({ committer }) => committer.toLowerCase())),
         trustChanged: paths.some((path) => TRUST_PATHS.includes(path)),
       };
     });
 }
 
-/** Whether an audit could hold any of it against a relay. `committer` is the address that made its claim. */
+/** Whether the changes could alter a relay's audit. `committer` is the e-mail address that made its claim. */
 export function affectsAudit(
-  movement: StoreChanges | undefined,
+  changes: StoreChanges | undefined,
   { id, committer }: { id: string; committer?: string | undefined },
 ): boolean {
   return (
-    movement === undefined ||
-    movement.trustChanged ||
-    movement.byHand.has(id) ||
-    (committer !== undefined && movement.hands.has(committer.toLowerCase()))
+    changes === undefined ||
+    changes.trustChanged ||
+    changes.editedByHand.has(id) ||
+    (committer !== undefined && changes.handEditors.has(committer.toLowerCase()))
   );
 }
 

@@ -1,4 +1,4 @@
-// Working out a relay's standing with all that it rests on, and telling later whether it still holds.
+// Summarising a relay together with what the summary depends on, and telling later whether it is still valid.
 
 import type { Ledger } from "../../ledger/ledger.ts";
 import { ignoreUnreachable } from "../../system/error.ts";
@@ -15,9 +15,9 @@ import { affectsAudit, storeChangesReader } from "./store-changes.ts";
 import { type RelaySummary, summariseRelay } from "./summary.ts";
 
 export interface CachedSummary {
-  standing: RelaySummary;
+  summary: RelaySummary;
   store: string;
-  /** The address that made the claim, where there has been one. */
+  /** The e-mail address that made the claim, if there has been one. */
   committer: string | undefined;
   /** The handed branch and then the trust branch, each with its tip. */
   tips: [branch: string, tip: string | undefined][];
@@ -26,81 +26,62 @@ export interface CachedSummary {
 }
 
 interface Summariser {
-  /** The same standing at the present tips, or undefined if it may no longer hold. */
-  carryOver(kept: CachedSummary, options: { offline: boolean }): Promise<CachedSummary | undefined>;
-  /** `floor` is a commit that the branch had before any of its relays. `basis` is undefined if it cannot be kept. */
-  workOut(
-    synced: SyncedRelay,
-    floor: string | undefined,
-  ): Promise<{ standing: RelaySummary; basis: Omit<CachedSummary, "standing"> | undefined }>;
+  /** The cached summary with the present tips, or undefined if it may be out of date. */
+  revalidate(cached: CachedSummary, options: { offline: boolean }): Promise<CachedSummary | undefined>;
+  /** `floor` is a commit from before all the relays of the branch. A summary that is unsafe to cache comes alone. */
+  summarise(synced: SyncedRelay, floor: string | undefined): Promise<CachedSummary | { summary: RelaySummary }>;
 }
 
 export function createSummariser(ledger: Ledger): Summariser {
   const recall = newAuditCache();
-  const movementOf = storeChangesReader(ledger.repository);
-  const tips = memo<string | undefined>();
+  const storeChanges = storeChangesReader(ledger.repository);
+  const knownTips = memo<string | undefined>();
   const digests = memo<string | undefined>();
-  const tipNow = (branch: string): Promise<string | undefined> => tips(branch, () => tipOf(ledger, branch));
-  /** The handed branch is left out, since its movement is judged commit by commit. */
-  function digestOf(urls: readonly string[], handed: string): Promise<string | undefined> {
+  const currentTip = (branch: string): Promise<string | undefined> => knownTips(branch, () => tipOf(ledger, branch));
+  /** The handed branch is left out, since its changes are judged commit by commit. */
+  function digestRefs(urls: readonly string[], handed: string): Promise<string | undefined> {
     return digests(JSON.stringify([urls, handed]), async () => {
-      const listings = await Promise.all(urls.map((url) => recall.refs(url, () => refsAt(ledger, url)))).catch(
-        ignoreUnreachable,
-      );
-      const others = listings?.map((refs, index) =>
-        urls[index] === "" ? { ...refs, [`refs/heads/${handed}`]: undefined } : refs,
-      );
-      return others && sha256(JSON.stringify(others));
+      const listings = urls.map(async (url) => {
+        const refs = await recall.refs(url, () => refsAt(ledger, url));
+        return url === "" ? { ...refs, [`refs/heads/${handed}`]: undefined } : refs;
+      });
+      return Promise.all(listings).then((all) => sha256(JSON.stringify(all)), ignoreUnreachable);
     });
   }
   return {
-    async carryOver(kept, { offline }) {
-      const { standing, store, committer, remotes } = kept;
-      const { id, branch } = standing;
-      const now: CachedSummary["tips"] = [];
-      for (const [name, from] of kept.tips) {
-        const to = await tipNow(name);
-        now.push([name, to]);
+    async revalidate(cached, { offline }) {
+      const { summary, store, committer, remotes } = cached;
+      const { id, branch } = summary;
+      const tips: CachedSummary["tips"] = [];
+      for (const [name, from] of cached.tips) {
+        const to = await currentTip(name);
+        tips.push([name, to]);
         if (from === to) continue;
-        const movement = await movementOf({ from, to, store });
-        if (
-          affectsAudit(movement, { id, committer: name === branch ? committer : undefined }) ||
-          movement?.changed.has(id)
-        )
-          return undefined;
+        const changes = await storeChanges({ from, to, store });
+        const claim = { id, committer: name === branch ? committer : undefined };
+        if (affectsAudit(changes, claim) || changes?.changed.has(id)) return undefined;
       }
-      const hasRemotesToAsk = !offline && remotes.urls.length > 0;
-      if (
-        hasRemotesToAsk &&
-        (remotes.digest === undefined || remotes.digest !== (await digestOf(remotes.urls, branch)))
-      )
-        return undefined;
-      return Bun.deepEquals(now, kept.tips) ? kept : { ...kept, tips: now };
+      const { urls, digest } = remotes;
+      if (!offline && urls.length > 0 && (!digest || digest !== (await digestRefs(urls, branch)))) return undefined;
+      return Bun.deepEquals(tips, cached.tips) ? cached : { ...cached, tips };
     },
-    async workOut(synced, floor) {
+    async summarise(synced, floor) {
       const { id, relay, branch, tip, stale } = synced;
       const { store, trust_commit, branch: handed } = relay.assignment.payload;
       const { trust_branch } = relay.contract;
       const committer = sinceAssignment(synced).findLast((event) => event.type === "relay.claim")?.payload.committer;
-      const trustTip = trust_branch === undefined ? undefined : await tipNow(trust_branch);
+      const trustTip = trust_branch === undefined ? undefined : await currentTip(trust_branch);
       const untouched =
         branch === handed &&
-        !affectsAudit(await movementOf({ from: floor, to: tip, store }), { id, committer }) &&
-        (await movementOf({ from: trust_commit, to: trustTip, store }))?.trustChanged === false;
-      const { standing, isClean } = await summariseRelay(synced, { recall, untouched });
-      if (!isClean || branch !== handed || tip === undefined || threadOf(relay)) return { standing, basis: undefined };
+        !affectsAudit(await storeChanges({ from: floor, to: tip, store }), { id, committer }) &&
+        (await storeChanges({ from: trust_commit, to: trustTip, store }))?.trustChanged === false;
+      const { summary, isClean } = await summariseRelay(synced, { recall, untouched });
+      if (!isClean || branch !== handed || tip === undefined || threadOf(relay)) return { summary };
       const urls = committer === undefined ? [] : namedUrls({ ...relay, exceptions: [] });
       const tips: CachedSummary["tips"] = [[branch, tip]];
       if (trust_branch !== undefined) tips.push([trust_branch, trustTip]);
-      return {
-        standing,
-        basis: {
-          store,
-          committer,
-          tips,
-          remotes: { urls, digest: stale || urls.length === 0 ? undefined : await digestOf(urls, branch) },
-        },
-      };
+      const digest = stale || urls.length === 0 ? undefined : await digestRefs(urls, branch);
+      return { summary, store, committer, tips, remotes: { urls, digest } };
     },
   };
 }

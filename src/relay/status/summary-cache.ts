@@ -1,5 +1,5 @@
-// The standing of every open relay. Working one out means checking its signatures and auditing its branch, so a clean
-// one is kept, with all that it rests on, and is worked out again only when some of that has changed.
+// Summarising a relay means checking its signatures and auditing its branch. So the summary of a relay with a clean
+// audit is cached with all that it depends on, and is made again only when some of that has changed.
 
 import { resolveAll } from "../../git/objects.ts";
 import { tipRef } from "../../git/remote/remote.ts";
@@ -7,73 +7,66 @@ import { cacheIn } from "../../git/repository.ts";
 import { TRUST_PATHS } from "../../identity/trust.ts";
 import { type Ledger, ledgerTip } from "../../ledger/ledger.ts";
 import { subjectsChanged } from "../../ledger/read.ts";
-import type { BatonError } from "../../system/error.ts";
 import { sha256 } from "../../system/token.ts";
 import { RELAY_STREAM } from "../rules/events.ts";
 import { allJournals } from "../store/journal.ts";
 import { openRelays } from "../store/open-all.ts";
 import { type CachedSummary, createSummariser } from "./summariser.ts";
-import type { RelaySummary } from "./summary.ts";
+import type { RelaySummary, RelaySummaryList } from "./summary.ts";
 
 interface StatusCache {
   ledger: string | undefined;
   /** Every trust branch that any assignment names, and the blobs of their trust files. A key can end or reopen a relay. */
   trust: { branches: string[]; blobs: string };
-  kept: CachedSummary[];
-  /** The open relays that are worked out every time. */
-  others: string[];
+  cached: CachedSummary[];
+  /** The ids of the open relays that must be summarised every time. */
+  uncached: string[];
 }
 
-export async function summariseOpenRelays(
-  ledger: Ledger,
-): Promise<{ standings: RelaySummary[]; stale: BatonError | undefined }> {
+export async function summariseOpenRelays(ledger: Ledger): Promise<RelaySummaryList> {
   const { repository, remote } = ledger;
   const cache = cacheIn<StatusCache>(repository, `status-${sha256(`${remote?.name} ${ledger.ref}`).slice(0, 8)}`);
   const last = cache.read()?.data;
-  const appraiser = createSummariser(ledger);
-  const journals = allJournals(repository).map(({ journal }) => journal.id);
-  let kept: CachedSummary[] = [];
+  const summariser = createSummariser(ledger);
+  const withOfflineWork = allJournals(repository).map(({ journal }) => journal.id);
+  let cached: CachedSummary[] = [];
   let tip: string | undefined;
-  /** The relays to work out again, or undefined for all. Once the branches are fetched, it puts the rest in `kept`. */
-  async function due({ fetched, offline }: { fetched: boolean; offline: boolean }): Promise<string[] | undefined> {
+  /** Undefined means all. Once the branches are fetched, this also puts the summaries that are still valid in `cached`. */
+  async function beansToRead(when: { fetched: boolean; offline: boolean }): Promise<string[] | undefined> {
     tip = await ledgerTip(ledger);
     const changed = last && (await subjectsChanged(ledger, RELAY_STREAM.kind, { from: last.ledger, to: tip }));
     if (!last || !changed || last.trust.blobs !== (await trustBlobs(ledger, last.trust.branches))) return undefined;
-    const ids = new Set([...changed, ...last.others, ...journals]);
-    for (const each of fetched ? last.kept : []) {
-      const now = ids.has(each.standing.id) ? undefined : await appraiser.carryOver(each, { offline });
-      if (now === undefined) ids.add(each.standing.id);
-      else kept.push(now);
+    const ids = new Set([...changed, ...last.uncached, ...withOfflineWork]);
+    for (const each of when.fetched ? last.cached : []) {
+      const valid = ids.has(each.summary.id) ? undefined : await summariser.revalidate(each, when);
+      if (valid === undefined) ids.add(each.summary.id);
+      else cached.push(valid);
     }
     return [...ids];
   }
   const branches = last === undefined ? [] : branchesIn(last);
-  const { relays, stale, trustBranches, read, floors } = await openRelays(ledger, { branches, beansToRead: due });
-  kept = kept.filter(({ standing }) => !read.has(standing.id));
-  const others: RelaySummary[] = [];
+  const { relays, stale, trustBranches, read, floors } = await openRelays(ledger, { branches, beansToRead });
+  cached = cached.filter(({ summary }) => !read.has(summary.id));
+  const uncached: RelaySummary[] = [];
   for (const [index, synced] of relays.entries()) {
     ledger.context.progress.doing(`Looking at relay ${index + 1} of ${relays.length}`);
-    const { standing, basis } = await appraiser.workOut(synced, floors.get(synced.branch));
-    if (basis === undefined || journals.includes(synced.id)) others.push(standing);
-    else kept.push({ standing, ...basis });
+    const result = await summariser.summarise(synced, floors.get(synced.branch));
+    if ("tips" in result && !withOfflineWork.includes(synced.id)) cached.push(result);
+    else uncached.push(result.summary);
   }
-  const named = [...new Set([...(last?.trust.branches ?? []), ...trustBranches])].sort();
-  const memory = {
-    ledger: tip,
-    trust: { branches: named, blobs: await trustBlobs(ledger, named) },
-    kept,
-    others: others.map(({ id }) => id),
-  };
-  const isSame = last !== undefined && tip === last.ledger && read.size === 0 && areSame(kept, last.kept);
-  if (!isSame) cache.write(memory);
-  return { standings: [...kept.map(({ standing }) => standing), ...others], stale };
+  if (last === undefined || tip !== last.ledger || read.size > 0 || !areSame(cached, last.cached)) {
+    const named = [...new Set([...(last?.trust.branches ?? []), ...trustBranches])].sort();
+    const trust = { branches: named, blobs: await trustBlobs(ledger, named) };
+    cache.write({ ledger: tip, trust, cached, uncached: uncached.map(({ id }) => id) });
+  }
+  return { summaries: [...cached.map(({ summary }) => summary), ...uncached], stale };
 }
 
-function branchesIn({ kept, trust }: StatusCache): string[] {
-  return [...new Set([...kept.flatMap(({ tips }) => tips.map(([name]) => name)), ...trust.branches])];
+function branchesIn({ cached, trust }: StatusCache): string[] {
+  return [...new Set([...cached.flatMap(({ tips }) => tips.map(([name]) => name)), ...trust.branches])];
 }
 
-/** By identity, since a standing that is carried over unchanged is the same object. */
+/** Compared by identity, since `revalidate` returns the same object when nothing has changed. */
 function areSame(now: readonly CachedSummary[], before: readonly CachedSummary[]): boolean {
   return now.length === before.length && now.every((each, index) => each === before[index]);
 }

@@ -1,7 +1,9 @@
-// All that `status` says of one relay, whoever looks and whenever. It is what the cache keeps.
+// The part of a relay's status that depends neither on the viewer nor on the time, and so can be cached.
+
 import { filesOfBean } from "../../beans/committed.ts";
 import { resolve } from "../../git/objects.ts";
 import { shortEventId } from "../../ledger/event.ts";
+import type { BatonError } from "../../system/error.ts";
 import { type AuditOptions, auditRelay } from "../audit/audit.ts";
 import type { Role } from "../contract/terms.ts";
 import { actorIn } from "../rules/authority.ts";
@@ -32,29 +34,35 @@ export interface RelaySummary {
   actors: Record<Role, string>;
   /** The live claim's id. */
   claim: string | undefined;
-  assessed: RelayAssessment;
-  /** What holds once the executor has been silent until then. */
-  overdue: { from: string; assessed: RelayAssessment } | undefined;
+  assessment: RelayAssessment;
+  /** The assessment that applies instead if the executor is still silent at the time `from`. */
+  overdue: { from: string; assessment: RelayAssessment } | undefined;
 }
 
-/** `isClean` where a whole audit found nothing against it. */
+export interface RelaySummaryList {
+  summaries: RelaySummary[];
+  /** Why the remote was not read, if it was not. */
+  stale: BatonError | undefined;
+}
+
+/** `isClean` is true if a complete audit found no breach. */
 export async function summariseRelay(
   synced: SyncedRelay,
   options: Omit<AuditOptions, "thorough">,
-): Promise<{ standing: RelaySummary; isClean: boolean }> {
+): Promise<{ summary: RelaySummary; isClean: boolean }> {
   const { ledger, id, relay, branch, tip } = synced;
   const { store, title, branch: handed } = relay.assignment.payload;
   const audit =
-    isOpen(relay) && !(await lagsBehind(synced))
+    isOpen(relay) && !(await isBranchBehindLedger(synced))
       ? await auditRelay(synced, { thorough: false, ...options })
       : undefined;
   const findings = audit?.findings ?? [];
-  const lost =
+  const isLost =
     audit !== undefined &&
     (tip === undefined ||
       (branch !== handed && (await filesOfBean(ledger.repository, tip, { id, store })).length === 0));
-  const expiry = silenceDeadline(synced);
-  const standing: RelaySummary = {
+  const due = silenceDeadline(synced);
+  const summary: RelaySummary = {
     id,
     title,
     branch,
@@ -77,14 +85,14 @@ export async function summariseRelay(
       owner: actorIn(relay, "owner"),
     },
     claim: relay.claim?.payload.claim,
-    assessed: assess(synced, { findings, lost, overdue: false }),
-    overdue: expiry && { from: expiry.toISOString(), assessed: assess(synced, { findings, lost, overdue: true }) },
+    assessment: assess(synced, { findings, isLost, isOverdue: false }),
+    overdue: due && { from: due.toISOString(), assessment: assess(synced, { findings, isLost, isOverdue: true }) },
   };
-  return { standing, isClean: audit !== undefined && !audit.unreachable && !findings.some(({ suspect }) => suspect) };
+  return { summary, isClean: audit !== undefined && !audit.unreachable && !findings.some(({ suspect }) => suspect) };
 }
 
-/** Without the remote, the ledger may have been fetched more lately than the branch, which then proves nothing. */
-async function lagsBehind(synced: SyncedRelay): Promise<boolean> {
+/** Offline, the ledger may be newer than this clone's copy of the branch. An audit would then report false breaches. */
+async function isBranchBehindLedger(synced: SyncedRelay): Promise<boolean> {
   const { ledger, relay, stale, published, branch, tip } = synced;
   const { base, branch: handed } = relay.assignment.payload;
   const last = counted(synced).findLast(travelsByCommit);

@@ -20,14 +20,14 @@ export interface Setup {
 
 const HOOK = "baton prime";
 
-export function setupOf(agent: Agent, top: string): Setup {
+export function setupFor(agent: Agent, top: string): Setup {
   // Codex and OpenCode both read this folder, so a project with both has each skill once.
-  const shared = { ...skillsIn(".agents/skills", top), [AGENTS_FILE]: instructions(top) };
+  const shared = { ...skillEdits(".agents/skills", top), [AGENTS_FILE]: agentsFileEdit(top) };
   switch (agent) {
     case "claude":
       return {
         edits: {
-          ...skillsIn(".claude/skills", top),
+          ...skillEdits(".claude/skills", top),
           ".claude/settings.json": startHook(HOOK),
           ".mcp.json": jsonEntry(["mcpServers", "baton"], { command: "baton", args: ["mcp"] }),
         },
@@ -64,7 +64,7 @@ export function setupOf(agent: Agent, top: string): Setup {
   }
 }
 
-function skillsIn(folder: string, top: string): Record<string, FileEdit> {
+function skillEdits(folder: string, top: string): Record<string, FileEdit> {
   return Object.fromEntries(
     Object.entries(SKILLS).map(([name, text]) => [
       `${folder}/${name}/SKILL.md`,
@@ -73,7 +73,7 @@ function skillsIn(folder: string, top: string): Record<string, FileEdit> {
   );
 }
 
-function instructions(top: string): FileEdit {
+function agentsFileEdit(top: string): FileEdit {
   const line = agentsLine(top);
   return paragraphs([
     {

@@ -1,4 +1,4 @@
-// The ways in which `setup` adds to a file. Each takes the text that is there, and keeps every byte that is not its own.
+// The ways in which `setup` adds to a file. Each takes the present text, and changes only Baton's own part of it.
 import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import * as v from "valibot";
 import { BatonError, messageOf } from "../../system/error.ts";
@@ -6,7 +6,7 @@ import { withParagraph } from "../../system/text.ts";
 import { sha256 } from "../../system/token.ts";
 
 /** The file's new text, or why it stays as it is although it differs from what Baton would write. */
-export type EditResult = string | { kept: string };
+export type EditResult = string | { keepBecause: string };
 
 /** `text` has LF line ends, and is undefined where there is no file. */
 export type FileEdit = (text: string | undefined, path: string) => EditResult;
@@ -15,26 +15,26 @@ const STAMP =
   /^(?:<!--|\/\/) Written by `baton setup`, which updates it until you edit it\. ([0-9a-f]{12})(?: -->)?\n?$/m;
 const Table = v.record(v.string(), v.unknown());
 
-/** A file that is Baton's alone. Its last line has a digest of the rest, which tells an older version from an edit. */
+/** For a file that Baton writes whole. Its last line has a digest of the rest, which shows whether someone has edited it. */
 export function wholeFile(content: string, [open, close]: readonly [string, string]): FileEdit {
   const digest = (text: string): string => sha256(text.trim()).slice(0, 12);
   return (text) => {
     const isUnedited = text === undefined || STAMP.exec(text)?.[1] === digest(text.replace(STAMP, ""));
-    if (!isUnedited) return { kept: "it has been edited; remove it to get Baton's" };
+    if (!isUnedited) return { keepBecause: "it has been edited; remove it to get Baton's" };
     return `${content.trim()}\n\n${open} Written by \`baton setup\`, which updates it until you edit it. ${digest(content)}${close}\n`;
   };
 }
 
 export function paragraphs(wanted: readonly { text: string; isIn(text: string): boolean }[]): FileEdit {
   return (text = "") =>
-    wanted.reduce((sofar, each) => (each.isIn(sofar) ? sofar : withParagraph(sofar, each.text)), text);
+    wanted.reduce((edited, each) => (each.isIn(edited) ? edited : withParagraph(edited, each.text)), text);
 }
 
 export function jsonEntry([table, name]: readonly [string, string], value: object): FileEdit {
   return (text, path) => {
     const present = valueAt(readJson(text, path), [table, name], path);
     if (present === undefined) return withValue(text, [table, name], value);
-    return Bun.deepEquals(present, value) ? (text ?? "") : { kept: `it has its own ${table}.${name}` };
+    return Bun.deepEquals(present, value) ? (text ?? "") : { keepBecause: `it has its own ${table}.${name}` };
   };
 }
 
@@ -44,7 +44,7 @@ export function startHook(command: string): FileEdit {
     const groups = valueAt(readJson(text, path), ["hooks", "SessionStart"], path);
     const group = { hooks: [{ type: "command", command }] };
     if (groups === undefined) return withValue(text, ["hooks", "SessionStart"], [group]);
-    if (!Array.isArray(groups)) throw unreadable(path, "hooks.SessionStart is not a list");
+    if (!Array.isArray(groups)) throw unreadableError(path, "hooks.SessionStart is not a list");
     return JSON.stringify(groups).includes(command)
       ? (text ?? "")
       : withValue(text, ["hooks", "SessionStart", 0], group);
@@ -58,7 +58,7 @@ export function tomlTable(
   return (text = "", path) => {
     const present = valueAt(readToml(text, path), [table, name], path);
     if (present !== undefined)
-      return Bun.deepEquals(present, values) ? text : { kept: `it has its own ${table}.${name}` };
+      return Bun.deepEquals(present, values) ? text : { keepBecause: `it has its own ${table}.${name}` };
     const lines = [
       `[${table}.${name}]`,
       ...Object.entries(values).map(([key, value]) => `${key} = ${JSON.stringify(value)}`),
@@ -77,14 +77,14 @@ function readJson(text: string | undefined, path: string): unknown {
   const [first] = errors;
   if (first === undefined) return value;
   const line = (text ?? "").slice(0, first.offset).split("\n").length;
-  throw unreadable(`${path}:${line}`, `it is not JSON (${printParseErrorCode(first.error)})`);
+  throw unreadableError(`${path}:${line}`, `it is not JSON (${printParseErrorCode(first.error)})`);
 }
 
 function readToml(text: string, path: string): unknown {
   try {
     return Bun.TOML.parse(text);
   } catch (error) {
-    throw unreadable(path, `it is not TOML (${messageOf(error)})`);
+    throw unreadableError(path, `it is not TOML (${messageOf(error)})`);
   }
 }
 
@@ -93,7 +93,7 @@ function valueAt(document: unknown, keys: readonly string[], path: string): unkn
   for (const [depth, key] of keys.entries()) {
     if (value === undefined) return undefined;
     if (Array.isArray(value) || !v.is(Table, value))
-      throw unreadable(path, `${keys[depth - 1] ?? "it"} is not an object`);
+      throw unreadableError(path, `${keys[depth - 1] ?? "it"} is not an object`);
     value = value[key];
   }
   return value;
@@ -103,14 +103,14 @@ function withValue(text: string | undefined, place: JSONPath, value: unknown): s
   const before = text?.trim() ? text : "{}\n";
   const indent = /^[ \t]+(?=")/m.exec(before)?.[0] ?? "  ";
   const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length, eol: "\n" };
-  // At the front, since the editor reformats whatever entry it has to put a comma after.
+  // Insert at the front, since jsonc-parser reformats whatever entry it has to put a comma after.
   return applyEdits(
     before,
     modify(before, place, value, { formattingOptions, getInsertionIndex: () => 0, isArrayInsertion: true }),
   );
 }
 
-function unreadable(path: string, reason: string): BatonError {
+function unreadableError(path: string, reason: string): BatonError {
   return new BatonError("INVALID_CONFIG", `cannot add to ${path}: ${reason}`, {
     hint: "correct that file, and run this again; nothing was written",
   });

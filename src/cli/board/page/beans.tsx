@@ -69,18 +69,18 @@ export function Beans({ beans, hash }: { beans: readonly BeanRow[]; hash: string
   );
 }
 
-/** Those that have every word or quoted phrase, in any case. Matches in the id, title or tags come first. */
+/** The beans that have every word or quoted phrase, in any case. Matches in the id, title or tags come first. */
 function search(beans: readonly BeanRow[], query: string): readonly BeanRow[] {
   const terms = [...query.matchAll(/"([^"]+)"?|\S+/g)].map(
     ([word, phrase]) => new RegExp((phrase ?? word).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i"),
   );
   if (terms.length === 0) return beans;
-  const near: BeanRow[] = [];
-  const far: BeanRow[] = [];
+  const inHead: BeanRow[] = [];
+  const inBody: BeanRow[] = [];
   for (const bean of beans) {
     const head = `${bean.id} ${bean.title} ${bean.type} #${bean.tags.join(" #")}`;
     const missing = terms.filter((term) => !term.test(head));
-    if (missing.every((term) => term.test(bean.body))) (missing.length === 0 ? near : far).push(bean);
+    if (missing.every((term) => term.test(bean.body))) (missing.length === 0 ? inHead : inBody).push(bean);
   }
-  return [...near, ...far];
+  return [...inHead, ...inBody];
 }

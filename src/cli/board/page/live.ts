@@ -1,9 +1,9 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Board } from "../model.ts";
 
-const PAUSE = 2000;
+const POLL_INTERVAL = 2000;
 
-/** The board as its server now has it. A page that came from a file asks nothing. */
+/** The board as its server now has it. A page that was opened from a file never polls. */
 export function useLive(first: Board): { board: Board; problem: string | undefined } {
   const [board, setBoard] = useState(first);
   const [problem, setProblem] = useState<string>();
@@ -27,9 +27,9 @@ export function useLive(first: Board): { board: Board; problem: string | undefin
           error instanceof TypeError || !(error instanceof Error) ? "baton board has stopped." : error.message;
         setProblem(`This page is no longer current: ${cause}`);
       }
-      setTimeout(poll, PAUSE);
+      setTimeout(poll, POLL_INTERVAL);
     }
-    setTimeout(poll, PAUSE);
+    setTimeout(poll, POLL_INTERVAL);
   }, [first]);
   return { board, problem };
 }

@@ -1,20 +1,23 @@
 import type { JSX } from "preact";
-import type { Need } from "../model.ts";
-import { anchorOf, Badge, Copy, Some } from "./parts.tsx";
+import type { NeedCard } from "../model.ts";
+import { Badge, Copy, cardAnchor, Paged } from "./parts.tsx";
 
-const NAMES: Partial<Record<Need["kind"], string>> = { exception: "exception request", question: "operative question" };
+const NAMES: Partial<Record<NeedCard["kind"], string>> = {
+  exception: "exception request",
+  question: "operative question",
+};
 
-export function Needs({ needs }: { needs: readonly Need[] }): JSX.Element {
+export function Needs({ needs }: { needs: readonly NeedCard[] }): JSX.Element {
   if (needs.length === 0) return <p class="empty">Nothing waits for a person.</p>;
   return (
     <div class="needs">
-      <Some
+      <Paged
         of={needs}
         show={({ kind, about, title, lines, next, commands }) => (
           <article key={`${about.id} ${commands[0]?.command}`} class="card need">
             <h3>
               <Badge of={kind}>{NAMES[kind] ?? kind}</Badge>{" "}
-              <a class="id" href={`#${anchorOf(about.section, about.id)}`}>
+              <a class="id" href={`#${cardAnchor(about.section, about.id)}`}>
                 {about.id}
               </a>{" "}
               {title}

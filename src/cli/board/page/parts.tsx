@@ -40,18 +40,18 @@ export function Byline({ actor, at, signature, role }: Authorship & { role?: str
 }
 
 export function Copy({ text, label }: { text: string; label?: string | undefined }): JSX.Element {
-  const [said, setSaid] = useState("Copy");
+  const [caption, setCaption] = useState("Copy");
   const code = useRef<HTMLElement>(null);
   async function copy(): Promise<void> {
     try {
       await navigator.clipboard.writeText(text);
-      setSaid("Copied");
+      setCaption("Copied");
     } catch {
-      // The browser withholds its clipboard, so the reader's own keys have to do it.
+      // The browser refuses access to the clipboard, so select the text for the reader to copy.
       if (code.current) getSelection()?.selectAllChildren(code.current);
-      setSaid("Selected");
+      setCaption("Selected");
     }
-    setTimeout(() => setSaid("Copy"), 1500);
+    setTimeout(() => setCaption("Copy"), 1500);
   }
   return (
     <div class="copy">
@@ -59,14 +59,14 @@ export function Copy({ text, label }: { text: string; label?: string | undefined
       <code ref={code}>
         {text.split(/( )/).map((word, index) => (word === " " ? word : <span key={index}>{word}</span>))}
       </code>
-      <button type="button" onClick={copy} aria-label={`${said}: ${text}`} aria-live="polite">
-        {said}
+      <button type="button" onClick={copy} aria-label={`${caption}: ${text}`} aria-live="polite">
+        {caption}
       </button>
     </div>
   );
 }
 
-export function anchorOf(section: BoardSection, id: string): string {
+export function cardAnchor(section: BoardSection, id: string): string {
   return `${section}-${encodeURIComponent(id)}`;
 }
 
@@ -80,7 +80,7 @@ interface CardProps {
   anchor: string;
   hash: string;
   head: ComponentChildren;
-  /** Made only while the card is open. */
+  /** Called only while the card is open. */
   body(): ComponentChildren;
 }
 
@@ -103,8 +103,8 @@ function Card({ anchor, hash, head, body }: CardProps): JSX.Element {
 
 const PAGE = 50;
 
-/** The first of many, and any that `isWanted` picks out. */
-export function Some<T>(props: {
+/** Shows the first page of items, any that `isWanted` picks out, and a button for more. */
+export function Paged<T>(props: {
   of: readonly T[];
   show(item: T): JSX.Element;
   isWanted?(item: T): boolean;
@@ -135,19 +135,19 @@ interface CardsProps<T> {
   body(item: T): ComponentChildren;
 }
 
-/** A card for each of the first items, and for the one that the address names. */
+/** A card for each of the first items, and for the one that the URL's hash names. */
 export function Cards<T extends { id: string }>(props: CardsProps<T>): JSX.Element {
   const { of, section, hash, page = PAGE, keyOf = ({ id }) => id, head, body } = props;
   const isInSection = hash.startsWith(`${section}-`);
   return (
-    <Some
+    <Paged
       of={of}
       page={page}
-      isWanted={({ id }) => isInSection && anchorOf(section, id) === hash}
+      isWanted={({ id }) => isInSection && cardAnchor(section, id) === hash}
       show={(item) => (
         <Card
           key={keyOf(item)}
-          anchor={anchorOf(section, item.id)}
+          anchor={cardAnchor(section, item.id)}
           hash={hash}
           head={head(item)}
           body={() => body(item)}

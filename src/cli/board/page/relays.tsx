@@ -1,6 +1,6 @@
 import { Fragment, type JSX } from "preact";
 import type { RelayCard } from "../model.ts";
-import { anchorOf, Badge, Byline, Cards, Checks, Copy } from "./parts.tsx";
+import { Badge, Byline, Cards, Checks, Copy, cardAnchor } from "./parts.tsx";
 
 const STATES = ["escalated", "returned", "ready-to-close", "claimed", "assigned", "closed", "cancelled"];
 
@@ -63,7 +63,7 @@ function Body({ id, sentence, contract, evidence, timeline }: RelayCard): JSX.El
             ))}
           </dl>
           <p>
-            <a href={`#${anchorOf("bean", id)}`}>The bean, as this checkout has it</a>
+            <a href={`#${cardAnchor("bean", id)}`}>The bean, as this checkout has it</a>
           </p>
           <h4>Evidence</h4>
           {evidence.length === 0 && <p class="empty">There is none yet.</p>}

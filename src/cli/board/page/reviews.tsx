@@ -1,10 +1,10 @@
 import { Fragment, type JSX } from "preact";
 import type { ReviewCard, ReviewNote } from "../model.ts";
-import { anchorOf, Badge, Byline, Cards, Checks, Copy, Some } from "./parts.tsx";
+import { Badge, Byline, Cards, Checks, Copy, cardAnchor, Paged } from "./parts.tsx";
 
 interface DiffLine {
   text: string;
-  kind: "hunk" | "added" | "removed" | "kept";
+  kind: "hunk" | "added" | "removed" | "context";
   old?: number;
   new?: number;
 }
@@ -42,13 +42,13 @@ function Body({ id, capture, beans, notes, checks, files, omitted }: ReviewCard)
       <Byline {...capture} />
       {beans.map((bean) => (
         <p key={bean}>
-          For <a href={`#${anchorOf("bean", bean)}`}>{bean}</a>
+          For <a href={`#${cardAnchor("bean", bean)}`}>{bean}</a>
         </p>
       ))}
       <Notes notes={notes.filter((note) => !isOnFile(note))} />
       <Checks checks={checks} />
       {omitted && <Copy label={omitted} text={`baton review diff ${id}`} />}
-      <Some
+      <Paged
         of={files}
         show={(file) => (
           <File key={file.path} {...file} notes={notes.filter(({ anchor }) => anchor?.path === file.path)} />
@@ -85,7 +85,7 @@ function File({
   patch,
   notes,
 }: ReviewCard["files"][number] & { notes: readonly ReviewNote[] }): JSX.Element {
-  const lines = linesOf(patch);
+  const lines = parsePatch(patch);
   const isAt = ({ anchor }: ReviewNote, line: DiffLine): boolean =>
     anchor?.side !== undefined && line[anchor.side] === anchor.last;
   return (
@@ -102,7 +102,7 @@ function File({
           <div class={`line ${line.kind}`}>
             <span>{line.old}</span>
             <span>{line.new}</span>
-            <code>{withoutReversal(line.text)}</code>
+            <code>{showBidiControls(line.text)}</code>
           </div>
           <Notes notes={notes.filter((note) => isAt(note, line))} />
         </Fragment>
@@ -111,7 +111,7 @@ function File({
   );
 }
 
-function linesOf(patch: string): DiffLine[] {
+function parsePatch(patch: string): DiffLine[] {
   let before = 0;
   let after = 0;
   let inHunk = false;
@@ -125,12 +125,12 @@ function linesOf(patch: string): DiffLine[] {
     if (!inHunk) return /^(Binary|old mode|new mode)/.test(text) ? { text, kind: "hunk" } : [];
     if (text.startsWith("+")) return { text, kind: "added", new: after++ };
     if (text.startsWith("-")) return { text, kind: "removed", old: before++ };
-    return text.startsWith(" ") ? { text, kind: "kept", old: before++, new: after++ } : { text, kind: "hunk" };
+    return text.startsWith(" ") ? { text, kind: "context", old: before++, new: after++ } : { text, kind: "hunk" };
   });
 }
 
-/** These characters would make a line of code read as another. */
-function withoutReversal(text: string): string {
+/** Bidirectional control characters can make a line of code look like a different one. */
+function showBidiControls(text: string): string {
   return text.replace(
     /[\u202a-\u202e\u2066-\u2069]/g,
     (character) => `<U+${character.charCodeAt(0).toString(16).toUpperCase()}>`,

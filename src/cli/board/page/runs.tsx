@@ -16,11 +16,11 @@ export function Runs({ runs, hash }: { runs: readonly RunCard[]; hash: string })
       section="run"
       hash={hash}
       page={10}
-      head={({ id, title, state, standing }) => (
+      head={({ id, title, state, stateText }) => (
         <>
           <span class="id">{id}</span>
           <span class="title">{title}</span>
-          <Badge of={state}>{standing}</Badge>
+          <Badge of={state}>{stateText}</Badge>
         </>
       )}
       body={({ attempts, document }) => (
@@ -44,10 +44,10 @@ const LABELLED = 20;
 function Plot({ attempts }: Pick<RunCard, "attempts">): JSX.Element {
   const most = Math.max(1, ...attempts.map(({ failing }) => failing ?? 0));
   const step = Math.min(WIDEST_BAR, (WIDTH - 2 * LEFT) / attempts.length);
-  const told = attempts.map(({ failing, outcome }) => failing ?? outcome).join(", ");
+  const description = attempts.map(({ failing, outcome }) => failing ?? outcome).join(", ");
   return (
     <figure>
-      <svg viewBox={`0 0 ${WIDTH} 150`} role="img" aria-label={`Failing tests by attempt: ${told}`}>
+      <svg viewBox={`0 0 ${WIDTH} 150`} role="img" aria-label={`Failing tests by attempt: ${description}`}>
         {attempts.map(({ number, step: name, outcome, failing, approach }, index) => {
           const unmeasured = outcome === "unchecked" ? 2 : FLOOR - TOP;
           const height = failing === null ? unmeasured : Math.max(2, (failing / most) * (FLOOR - TOP));

@@ -26,7 +26,7 @@ export default command({
   examples: ["baton bundle create ../task.bundle k3x9", "baton bundle create ../done.bundle --since origin/main"],
   async run(args, context) {
     const path = resolve(context.directory, args.file);
-    // It may be a stick that is not mounted.
+    // The folder may be on a USB stick that is not mounted, so it is not created.
     requireFolderOf(path, "make it, or mount it");
     const start = existsSync(path)
       ? await Bun.file(path)

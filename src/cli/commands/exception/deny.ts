@@ -6,5 +6,4 @@ export default command({
   details: "The rules for showing that you are the owner are those of `exception grant`.",
   examples: ["baton exception deny 3f2a9c1b7d04 --as dana@example.com"],
   ...answerCommand("relay.deny"),
-  notOverMcp: "only the owner answers a request for an exception",
 });

@@ -1,6 +1,6 @@
 import { FORMS } from "../../../forms/types.ts";
 import { command } from "../../args/command.ts";
-import { FORM_ARGS, readGivenForm } from "../../form/args.ts";
+import { FORM_ARGS, readGivenForm } from "../../args/form.ts";
 
 export default command({
   meta: { description: "Validate a form, naming each line at fault" },

@@ -1,12 +1,13 @@
 import { columns, oneLine } from "../../../system/text.ts";
+import { findForms } from "../../../tasks/forms/find.ts";
 import { command } from "../../args/command.ts";
-import { FILTERS, findForms } from "../../form/finding.ts";
+import { FORM_FILTERS } from "../../args/form.ts";
 
 export default command({
   meta: { description: "List saved forms, from every session's folder" },
-  args: FILTERS,
+  args: FORM_FILTERS,
   examples: ["baton form list --type checkpoint", "baton form list --bean k3x9"],
-  run: async (args, context) => ({ forms: (await findForms(args, context)).map(({ text: _text, ...form }) => form) }),
+  run: async (args, context) => ({ forms: (await findForms(context, args)).map(({ text: _text, ...form }) => form) }),
   render: ({ forms }) =>
     columns(
       forms.map(({ at, type, path, session, name }) => [

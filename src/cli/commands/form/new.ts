@@ -3,24 +3,24 @@ import { formMarkdown } from "../../../forms/write.ts";
 import { topOrHere } from "../../../git/locate.ts";
 import type { Context } from "../../../system/context.ts";
 import { withoutSecrets } from "../../../system/redact.ts";
+import { fillCheckpoint, fillTaskBrief, fillTestVerdict } from "../../../tasks/forms/from-bean.ts";
+import { fillCompletion, fillReviewVerdict } from "../../../tasks/forms/from-revision.ts";
 import { command, option } from "../../args/command.ts";
+import { FORM_TYPE } from "../../args/form.ts";
 import { nonBlank } from "../../args/values.ts";
-import { TYPE } from "../../form/args.ts";
-import { briefFrom, checkpointFrom, testVerdictFrom } from "../../form/from-bean.ts";
-import { completionFrom, reviewVerdictFrom } from "../../form/from-revision.ts";
 
 const FILLERS: Record<FormType, (input: string, context: Context) => Promise<FormValues>> = {
-  "task-brief": briefFrom,
-  checkpoint: checkpointFrom,
-  completion: completionFrom,
-  "review-verdict": reviewVerdictFrom,
-  "test-verdict": testVerdictFrom,
+  "task-brief": fillTaskBrief,
+  checkpoint: fillCheckpoint,
+  completion: fillCompletion,
+  "review-verdict": fillReviewVerdict,
+  "test-verdict": fillTestVerdict,
 };
 
 export default command({
   meta: { description: "Print an empty form, or one filled from the record" },
   args: {
-    type: TYPE,
+    type: FORM_TYPE,
     from: option("The bean to fill it from, or for a completion or review-verdict, the revision", {
       value: "ID",
       read: nonBlank,

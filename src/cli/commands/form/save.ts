@@ -4,12 +4,12 @@ import { recordForm } from "../../../forms/recorded.ts";
 import { formMarkdown } from "../../../forms/write.ts";
 import { topOrHere } from "../../../git/locate.ts";
 import { openLedger } from "../../../ledger/ledger.ts";
-import { currentActor } from "../../../relay/store/actor.ts";
 import { redact } from "../../../system/redact.ts";
+import { currentActor } from "../../../tasks/actor.ts";
 import { findBeanAnywhere } from "../../../tasks/find-bean.ts";
 import { command, option } from "../../args/command.ts";
+import { FORM_ARGS, readGivenForm } from "../../args/form.ts";
 import { beanId, nonBlank } from "../../args/values.ts";
-import { FORM_ARGS, readGivenForm } from "../../form/args.ts";
 
 export default command({
   meta: { description: "Validate a form, save it, and print its path" },

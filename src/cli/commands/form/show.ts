@@ -1,13 +1,14 @@
 import { BatonError } from "../../../system/error.ts";
+import { findForms } from "../../../tasks/forms/find.ts";
 import { command } from "../../args/command.ts";
-import { FILTERS, findForms } from "../../form/finding.ts";
+import { FORM_FILTERS } from "../../args/form.ts";
 
 export default command({
   meta: { description: "Print a saved form: of those that match, the one of that very name, or else the newest" },
-  args: FILTERS,
+  args: FORM_FILTERS,
   examples: ["baton form show retry-uploads --type review-verdict"],
   async run(args, context) {
-    const forms = await findForms(args, context);
+    const forms = await findForms(context, args);
     const form = forms.findLast(({ name }) => name === `${args.name}.md`) ?? forms.at(-1);
     if (form === undefined)
       throw new BatonError("NOT_FOUND", "no saved form matches", { hint: "`baton form list` shows them all" });

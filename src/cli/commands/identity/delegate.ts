@@ -4,8 +4,8 @@ import { DELEGATES_PATH } from "../../../identity/trust.ts";
 import { openLedger } from "../../../ledger/ledger.ts";
 import { currentTrust } from "../../../ledger/trust-branch.ts";
 import { usageError } from "../../../system/error.ts";
-import { shellWord } from "../../../system/text.ts";
-import { trustCommitCommands } from "../../../tasks/trust.ts";
+import { batonCommand } from "../../../system/next-step.ts";
+import { trustCommitCommands } from "../../../tasks/trust/branch.ts";
 import { command, operand, option, requiredOption } from "../../args/command.ts";
 import { TRUST_BRANCH } from "../../args/key.ts";
 import { actor, nonBlank, time } from "../../args/values.ts";
@@ -33,14 +33,11 @@ export default command({
     const { branch } = await currentTrust(ledger, args["trust-branch"]);
     const window = await delegate(ledger.repository, { agent, principal, from, until, comment });
     const flags = Object.entries({ principal: whom, from, until, comment }).flatMap(([name, value]) =>
-      value === undefined ? [] : `--${name} ${shellWord(value)}`,
+      value === undefined ? [] : [`--${name}`, value],
     );
-    const restage = `baton identity delegate ${shellWord(who)} ${flags.join(" ")}`;
-    const next = await trustCommitCommands(ledger, branch, {
-      path: DELEGATES_PATH,
-      subject: `Record that ${who} acts for ${whom}`,
-      restage,
-    });
+    const restage = batonCommand("identity", "delegate", who, ...flags);
+    const subject = `Record that ${who} acts for ${whom}`;
+    const next = await trustCommitCommands(ledger, branch, { path: DELEGATES_PATH, subject, restage });
     return { agent, ...window, path: DELEGATES_PATH, next };
   },
   render: ({ agent, principal, validFrom, validUntil, next }) =>

@@ -3,7 +3,7 @@ import { enrolledKeys, findPrincipal } from "../../../identity/trust.ts";
 import { columns } from "../../../system/text.ts";
 import { formatTime } from "../../../system/time.ts";
 import { keyOwner } from "../../../tasks/actor.ts";
-import { trustHere } from "../../../tasks/trust.ts";
+import { trustHere } from "../../../tasks/trust/branch.ts";
 import { command } from "../../args/command.ts";
 import { TRUST_BRANCH } from "../../args/key.ts";
 

@@ -1,13 +1,9 @@
 import { shortActor } from "../../../identity/actor-id.ts";
-import { enrolKey } from "../../../identity/enrol.ts";
 import { requireKey } from "../../../identity/local-key.ts";
-import { enrolledKeys, enrolments, SIGNERS_PATH } from "../../../identity/trust.ts";
 import { openLedger } from "../../../ledger/ledger.ts";
-import { currentTrust } from "../../../ledger/trust-branch.ts";
 import { usageError } from "../../../system/error.ts";
-import { shellWord } from "../../../system/text.ts";
 import { keyOwner } from "../../../tasks/actor.ts";
-import { trustCommitCommands } from "../../../tasks/trust.ts";
+import { stageEnrolment } from "../../../tasks/trust/keys.ts";
 import { command, option, optionalOperand } from "../../args/command.ts";
 import { keyName, TRUST_BRANCH } from "../../args/key.ts";
 import { actor, nonBlank } from "../../args/values.ts";
@@ -33,20 +29,7 @@ export default command({
     const ledger = await openLedger(context);
     const actor = args.actor ?? (await keyOwner(context));
     const did = args.signer ?? requireKey(context, actor, args.name).did;
-    const { branch, trust } = await currentTrust(ledger, args["trust-branch"]);
-    const found = { actor, did, path: SIGNERS_PATH };
-    if (enrolledKeys(trust, actor).includes(did)) return { ...found, added: false, next: null };
-    const other = enrolments(trust).find((each) => each.did === did);
-    if (other)
-      context.progress.warn(`${did} is already the key of ${shortActor(other.actor)}, who could then sign as both`);
-    const added = await enrolKey(ledger.repository, { actor, did });
-    const restage = `baton key enroll --signer ${did} --actor ${shellWord(shortActor(actor))}`;
-    const next = await trustCommitCommands(ledger, branch, {
-      path: SIGNERS_PATH,
-      subject: `Enrol a key for ${shortActor(actor)}`,
-      restage,
-    });
-    return { ...found, added, next };
+    return stageEnrolment(ledger, { actor, did }, args["trust-branch"]);
   },
   render: ({ actor, did, path, next }) =>
     next === null

@@ -15,14 +15,8 @@ export default command({
     const { name = DEFAULT_KEY } = args;
     const replaced = args.replace ? await replaceKey(context, { ...newKey(actor), name }) : undefined;
     const { key, created } = await ensureKey(context, actor, name);
-    return {
-      actor,
-      name,
-      did: key.did,
-      path: keyPath(context, actor, name),
-      created: created || args.replace,
-      replaced,
-    };
+    const path = keyPath(context, actor, name);
+    return { actor, name, did: key.did, path, created: created || args.replace, replaced };
   },
   render: (result) => newKeyText(result.created ? "Made the key" : "There is already the key", result),
 });

@@ -1,9 +1,8 @@
 import { shortActor } from "../../../identity/actor-id.ts";
-import { DEFAULT_KEY, localKeys } from "../../../identity/keys.ts";
-import { keyCustody } from "../../../identity/local-key.ts";
-import { enrolledKeys, enrolments } from "../../../identity/trust.ts";
+import { DEFAULT_KEY } from "../../../identity/keys.ts";
 import { columns, oneLine } from "../../../system/text.ts";
-import { trustHere } from "../../../tasks/trust.ts";
+import { trustHere } from "../../../tasks/trust/branch.ts";
+import { listKeys } from "../../../tasks/trust/keys.ts";
 import { command } from "../../args/command.ts";
 import { TRUST_BRANCH } from "../../args/key.ts";
 
@@ -13,27 +12,7 @@ export default command({
   examples: ["baton key list"],
   async run(args, context) {
     const { branch, trust } = await trustHere(context, args["trust-branch"]);
-    const { revoked = {} } = trust.signers;
-    const local = localKeys(context);
-    const named = [
-      ...local,
-      ...enrolments(trust),
-      ...Object.entries(revoked).flatMap(([did, { actors }]) => actors.map((actor) => ({ actor, did }))),
-    ];
-    const keys = [...new Map(named.map((key) => [key.actor + key.did, key])).values()].map(({ actor, did }) => {
-      const here = local.find((key) => key.actor === actor && key.did === did);
-      const enrolled = enrolledKeys(trust, actor).includes(did);
-      return {
-        actor,
-        did,
-        enrolled,
-        revoked: revoked[did] !== undefined,
-        name: here ? (here.name ?? DEFAULT_KEY) : null,
-        default: here !== undefined && (here.name ?? DEFAULT_KEY) === DEFAULT_KEY,
-        custody: here ? keyCustody(context, here) : null,
-      };
-    });
-    return { trust_branch: branch ?? null, keys };
+    return { trust_branch: branch ?? null, keys: listKeys(context, trust) };
   },
   render: ({ keys }) =>
     columns(

@@ -1,14 +1,8 @@
-import { shortActor } from "../../../identity/actor-id.ts";
-import { requireDid, revokeKey } from "../../../identity/enrol.ts";
-import { SIGNERS_PATH, verifiedSigners } from "../../../identity/trust.ts";
-import { type StoredEvent, shortEventId } from "../../../ledger/event.ts";
+import { requireDid } from "../../../identity/enrol.ts";
+import { shortEventId } from "../../../ledger/event.ts";
 import { openLedger } from "../../../ledger/ledger.ts";
-import { readAll } from "../../../ledger/read.ts";
-import { currentTrust } from "../../../ledger/trust-branch.ts";
-import { BatonError } from "../../../system/error.ts";
-import { findByPrefix } from "../../../system/ids.ts";
 import { columns, oneLine, plural } from "../../../system/text.ts";
-import { trustCommitCommands } from "../../../tasks/trust.ts";
+import { stageRevocation } from "../../../tasks/trust/revoke.ts";
 import { command, flag, operand, options } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
 import { TRUST_BRANCH } from "../../args/key.ts";
@@ -29,34 +23,9 @@ export default command({
   examples: ["baton key revoke did:key:z6MkiTBz1ymuepAQ4HEHYSF1H8quG5GLVVQR3djdX3mDooWp --drop 3f2a9c1b"],
   async run(args, context) {
     atMostOne(args, ["keep", "drop", "keep-none"]);
-    const { did } = args;
+    const { did, keep, drop, "keep-none": keepNone, "trust-branch": trustBranch } = args;
     requireDid(did);
-    const ledger = await openLedger(context);
-    const { branch, trust } = await currentTrust(ledger, args["trust-branch"]);
-    const signed = (await readAll(ledger)).filter((entry) => verifiedSigners(entry).includes(did));
-    const [kept, dropped] = [args.keep, args.drop].map((prefixes) =>
-      prefixes.map((prefix) => findSignedEvent(signed, prefix)),
-    );
-    // Revoking again must not bless what the key has signed since.
-    const good = signed.filter(({ id }) => trust.signers.revoked?.[did]?.keep.includes(id) ?? true);
-    const chosen = kept?.length ? kept : good.filter((entry) => !dropped?.includes(entry));
-    const events = args["keep-none"] ? [] : chosen;
-    const keep = events.map(({ id }) => id).sort();
-    if (Bun.deepEquals(trust.signers.revoked?.[did]?.keep, keep)) {
-      throw new BatonError("KEY_REVOKED", `${did} is already revoked on ${branch}`, {
-        hint: "to void one of the events that it keeps, add --drop EVENT",
-      });
-    }
-    const actors = await revokeKey(ledger.repository, { did, keep });
-    const flags = keep.length > 0 ? dropFlags(signed, keep) : " --keep-none";
-    const subject = `Revoke a key of ${actors.map(shortActor).join(", ")}`;
-    const next = await trustCommitCommands(ledger, branch, {
-      path: SIGNERS_PATH,
-      subject,
-      restage: `baton key revoke ${did}${flags}`,
-    });
-    const listed = events.map(({ id, at, type, subject }) => ({ id, at, type, subject }));
-    return { did, actors, path: SIGNERS_PATH, keep, events: listed, next };
+    return stageRevocation(await openLedger(context), did, { keep, drop, keepNone, trustBranch });
   },
   render({ did, events, next }) {
     const rows = columns(
@@ -66,12 +35,3 @@ export default command({
     return stagedText([lead, ...rows].join("\n"), next);
   },
 });
-
-function findSignedEvent(signed: readonly StoredEvent[], prefix: string): StoredEvent {
-  const hint = "without --keep and --drop, the command lists the events that the key signed";
-  return findByPrefix(signed, prefix, { noun: "signed event", hint, code: "NOT_FOUND" });
-}
-
-function dropFlags(signed: readonly StoredEvent[], keep: readonly string[]): string {
-  return signed.flatMap(({ id }) => (keep.includes(id) ? [] : ` --drop ${shortEventId(id)}`)).join("");
-}

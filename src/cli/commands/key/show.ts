@@ -25,13 +25,8 @@ export default command({
       args.actor && !isName ? requireKey(context, args.actor) : requireKey(context, await keyOwner(context), name);
     const custody = keyCustody(context, key);
     const path = key.ssh ?? (custody === "file" ? keyPath(context, key.actor, key.name) : null);
-    return {
-      actor: key.actor,
-      did: key.did,
-      pubkey: publicKeyLine(decodeDid(key.did) ?? new Uint8Array()),
-      custody,
-      path,
-    };
+    const pubkey = publicKeyLine(decodeDid(key.did) ?? new Uint8Array());
+    return { actor: key.actor, did: key.did, pubkey, custody, path };
   },
   render({ actor, did, pubkey, path }, _terminal, args) {
     if (args.did || args.pubkey) return args.did ? did : pubkey;

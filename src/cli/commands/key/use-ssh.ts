@@ -17,13 +17,8 @@ export default command({
     const actor = await keyOwner(context);
     const key = sshKey(actor, givenPath(context, args.file));
     const { name = DEFAULT_KEY } = args;
-    return {
-      actor,
-      name,
-      did: key.did,
-      path: keyPath(context, actor, name),
-      replaced: await replaceKey(context, { ...key, name }),
-    };
+    const replaced = await replaceKey(context, { ...key, name });
+    return { actor, name, did: key.did, path: keyPath(context, actor, name), replaced };
   },
   render: (result) =>
     newKeyText(result.name === DEFAULT_KEY ? "Baton now signs with the SSH key" : "Added the SSH key", result),

@@ -1,10 +1,10 @@
 import { openLedger } from "../../../ledger/ledger.ts";
 import { pushIfReachable } from "../../../ledger/sync/exchange.ts";
-import { currentActor } from "../../../relay/store/actor.ts";
 import { decideRun } from "../../../runs/acts/decide.ts";
 import { measureRunDrift } from "../../../runs/document/drift.ts";
 import { refreshRun } from "../../../runs/log.ts";
 import { runSummary } from "../../../runs/view.ts";
+import { currentActor } from "../../../tasks/actor.ts";
 import { command, requiredOption } from "../../args/command.ts";
 import { messageArgs, readMessage } from "../../args/long-text.ts";
 import { RUN } from "../../args/run.ts";

@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import { isAgent, shortActor } from "../../../identity/actor-id.ts";
 import { openLedger } from "../../../ledger/ledger.ts";
-import { currentActor } from "../../../relay/store/actor.ts";
 import { deliverIfPossible } from "../../../runs/acts/deliver.ts";
 import { startRun } from "../../../runs/acts/start.ts";
 import { readPlan } from "../../../runs/plan.ts";
 import { runSummary } from "../../../runs/view.ts";
 import { isInside, realPath, slashPath } from "../../../system/disk/files.ts";
+import { currentActor } from "../../../tasks/actor.ts";
 import { findBeanAnywhere } from "../../../tasks/find-bean.ts";
 import { checkRunLimits } from "../../../tasks/run-limits.ts";
 import { command, option, orStdin, requiredOption } from "../../args/command.ts";

@@ -1,22 +1,23 @@
 // Reading the trust branch, and getting an edit of its files onto it.
 
-import { resolveAll } from "../git/objects.ts";
-import { tipRef } from "../git/remote/remote.ts";
-import { findRepository } from "../git/repository.ts";
-import { currentBranch } from "../git/worktree/status.ts";
-import { NO_TRUST } from "../identity/trust.ts";
-import { type Ledger, ledgerOf } from "../ledger/ledger.ts";
-import { currentTrust, type TrustBranch } from "../ledger/trust-branch.ts";
-import { heldRelays } from "../relay/store/actor.ts";
-import type { Context } from "../system/context.ts";
-import { shellWord } from "../system/text.ts";
+import { resolveAll } from "../../git/objects.ts";
+import { tipRef } from "../../git/remote/remote.ts";
+import { findRepository } from "../../git/repository.ts";
+import { currentBranch } from "../../git/worktree/status.ts";
+import { NO_TRUST } from "../../identity/trust.ts";
+import { type Ledger, ledgerOf } from "../../ledger/ledger.ts";
+import { currentTrust, type TrustBranch } from "../../ledger/trust-branch.ts";
+import { heldRelays } from "../../relay/store/actor.ts";
+import type { Context } from "../../system/context.ts";
+import { renderCommand, type StepCommand } from "../../system/next-step.ts";
+import { shellWord } from "../../system/text.ts";
 
 export interface StagedTrustChange {
   path: string;
   /** The commit's message. */
   subject: string;
   /** A command that stages the same edit. */
-  restage: string;
+  restage: StepCommand;
 }
 
 /** A shell line that commits a staged edit to the trust branch, and then returns to the user's own branch. */
@@ -28,12 +29,13 @@ export async function trustCommitCommands(
   const { repository, remote } = ledger;
   const here = await currentBranch(repository);
   const branch = trustBranch ?? here ?? "main";
+  const restage = renderCommand(staged.restage);
   const path = `:/${staged.path}`;
   const commit = `git commit -m ${shellWord(staged.subject)} -- ${path}`;
   // This working tree holds a claim, whose limits would refuse the push, so the commit is made in a fresh clone.
   if (remote !== undefined && (await heldRelays(ledger)).length > 0) {
     const clone = `git clone -q -b ${shellWord(branch)} ${shellWord(remote.url)} .`;
-    return `git stash push -q -- ${path} && (cd "$(mktemp -d)" && ${clone} && ${staged.restage} && ${commit} && git push)`;
+    return `git stash push -q -- ${path} && (cd "$(mktemp -d)" && ${clone} && ${restage} && ${commit} && git push)`;
   }
   const [ours, theirs] = await resolveAll(repository, [
     `HEAD:${staged.path}`,
@@ -46,7 +48,7 @@ export async function trustCommitCommands(
     !survivesSwitch && `git stash push -q -- ${path}`,
     here !== branch && `git switch ${shellWord(branch)}`,
     upstream && trustBranch && `git pull --no-rebase --ff-only ${upstream}`,
-    !survivesSwitch && staged.restage,
+    !survivesSwitch && restage,
     commit,
     upstream && `git push ${upstream}`,
     here !== branch && "git switch -",

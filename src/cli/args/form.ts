@@ -4,17 +4,25 @@ import { FORM_TYPES, type FormType, type FormValues } from "../../forms/types.ts
 import { realPath } from "../../system/disk/files.ts";
 import { usageError } from "../../system/error.ts";
 import { withoutSecrets } from "../../system/redact.ts";
-import { type ArgumentValues, type Invocation, operand, option, optionalOperand } from "../args/command.ts";
-import { readFileFlag } from "../args/long-text.ts";
-import { nonBlank, oneOf } from "../args/values.ts";
 import { describeStream, STDIN } from "../streams.ts";
+import { type ArgumentValues, type Invocation, operand, option, optionalOperand } from "./command.ts";
+import { readFileFlag } from "./long-text.ts";
+import { beanId, nonBlank, oneOf } from "./values.ts";
 
-export const TYPE = operand(`One of ${FORM_TYPES.join(", ")}`, oneOf(FORM_TYPES));
+export const FORM_TYPE = operand(`One of ${FORM_TYPES.join(", ")}`, oneOf(FORM_TYPES));
 
 export const FORM_ARGS = {
-  type: TYPE,
+  type: FORM_TYPE,
   file: optionalOperand("The form, as markdown, JSON or YAML; by default, or with -, stdin", nonBlank),
   parent: option("The program's Task Brief, whose Approval passes to this one", { value: "FILE", read: nonBlank }),
+};
+
+export const FORM_FILTERS = {
+  name: optionalOperand("A slug, or a file's name or path", nonBlank),
+  slug: option("Only with this slug, in any of its cycles", { value: "SLUG", read: nonBlank }),
+  type: option("Only of this type", { value: "TYPE", read: oneOf(FORM_TYPES) }),
+  bean: option("Only those recorded for this bean, here or in another clone", { value: "ID", read: beanId }),
+  session: option("Only in this session's folder", { value: "ID", read: nonBlank }),
 };
 
 export interface GivenForm {

@@ -1,22 +1,21 @@
-// What the relay and the store know of a bean, in the terms of a handoff.
+// What a handoff takes from its bean, and from that bean's relay.
+
 import { readOutline } from "../../beans/outline.ts";
 import type { Bean, Store } from "../../beans/store.ts";
 import { type HandoffFields, outlineFields } from "../../handoff/compose.ts";
-import { type DriftOptions, holderNamedInBody } from "../../handoff/drift.ts";
+import { holderNamedInBody, type KnownClaim } from "../../handoff/drift.ts";
 import type { AssumedBeanState } from "../../handoff/events.ts";
-import { givenActor } from "../../identity/actor.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { knownRelay } from "../../relay/acts/guard.ts";
 import { itemText } from "../../relay/contract/rows.ts";
 import { parseSource } from "../../relay/contract/source.ts";
 import { LEDGER } from "../../relay/contract/terms.ts";
 import { isOpen, type Relay } from "../../relay/rules/state.ts";
-import { holdsClaim } from "../../relay/store/holding.ts";
-import { findRelay } from "../../relay/store/load.ts";
 import { slashPath } from "../../system/disk/files.ts";
 import { redact } from "../../system/redact.ts";
+import { isHolder } from "../actor.ts";
 
-export async function factsOf(
+export async function describeBean(
   ledger: Ledger,
   store: Store,
   bean: Bean,
@@ -24,10 +23,10 @@ export async function factsOf(
   const relay = await knownRelay(ledger, bean);
   const { fields, body } = bean.document;
   const folder = slashPath(ledger.repository.top, store.root) || ".";
-  const claim = relay && claimOf(ledger, relay);
+  const claim = relay && describeClaim(ledger, relay);
   const holder = relay ? claim?.holder : fields.status === "in-progress" ? holderNamedInBody(body) : undefined;
-  const outline = outlineFields(readOutline(body));
   const contract = relay && isOpen(relay) ? relay.contract : undefined;
+  const commands = [contract?.setup, ...(contract?.items ?? []).map((item) => "command" in item && item.command)];
   return {
     assumed: {
       title: redact(fields.title, { personal: true }).text,
@@ -36,16 +35,14 @@ export async function factsOf(
       ...(holder && { holder }),
       ...(claim?.own && { own_claim: claim.id }),
     },
-    fields: contract
-      ? {
-          ...outline,
-          acceptance_criteria: contract.items.map(itemText),
-          how_to_verify: [contract.setup, ...contract.items.map((item) => "command" in item && item.command)]
-            .filter(Boolean)
-            .join("\n"),
-          do_not_touch: [`Push only to ${contract.push_to.join(", ")}.`, ...contract.limits],
-        }
-      : outline,
+    fields: {
+      ...outlineFields(readOutline(body)),
+      ...(contract && {
+        acceptance_criteria: contract.items.map(itemText),
+        how_to_verify: commands.filter(Boolean).join("\n"),
+        do_not_touch: [`Push only to ${contract.push_to.join(", ")}.`, ...contract.limits],
+      }),
+    },
     references: [
       folder === "." ? bean.path : `${folder}/${bean.path}`,
       ...(contract?.inputs ?? []).flatMap(({ source }) =>
@@ -56,13 +53,7 @@ export async function factsOf(
   };
 }
 
-export async function relayOf(ledger: Ledger, bean: string): Promise<DriftOptions["relay"]> {
-  const relay = (await findRelay(ledger, bean))?.relay;
-  return relay && { closed: relay.state === "closed", claim: claimOf(ledger, relay) };
-}
-
-function claimOf(ledger: Ledger, relay: Relay): NonNullable<DriftOptions["relay"]>["claim"] {
+export function describeClaim(ledger: Ledger, relay: Relay): KnownClaim | undefined {
   const { claim } = relay;
-  const own = holdsClaim(ledger.repository, relay) || givenActor(ledger.context) === claim?.actor;
-  return claim && { holder: claim.actor, id: claim.payload.claim, own };
+  return claim && { holder: claim.actor, id: claim.payload.claim, own: isHolder(ledger, relay) };
 }

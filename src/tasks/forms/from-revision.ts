@@ -1,4 +1,4 @@
-// Filling a form from a review revision's record.
+// Filling a form from a revision and its review.
 
 import type { FormValues } from "../../forms/types.ts";
 import { fileChanges } from "../../git/diff.ts";
@@ -6,6 +6,7 @@ import { shortActor } from "../../identity/actor-id.ts";
 import { type Ledger, openLedger } from "../../ledger/ledger.ts";
 import { code } from "../../markdown/blocks.ts";
 import { fetchRevisionTrees, findRevision, loadCatalogue } from "../../review/catalogue.ts";
+import { targetText } from "../../review/describe.ts";
 import {
   currentVerdict,
   type InputRequest,
@@ -17,11 +18,10 @@ import {
 import { briefId } from "../../review/ids.ts";
 import type { Context } from "../../system/context.ts";
 import { BatonError } from "../../system/error.ts";
-import { targetText } from "../text/review/events.ts";
-import { listed, NOTHING } from "./from-bean.ts";
+import { bulletList, NONE_RECORDED } from "./from-bean.ts";
 
-export async function completionFrom(input: string, context: Context): Promise<FormValues> {
-  const { ledger, review } = await reviewNamed(input, context);
+export async function fillCompletion(input: string, context: Context): Promise<FormValues> {
+  const { ledger, review } = await findReview(input, context);
   const { revision, validations, requests } = review;
   const files = await fileChanges(ledger.repository, await fetchRevisionTrees(ledger, revision));
   const own = review.observations.filter(({ superseded, actor }) => !superseded && revision.authors.includes(actor));
@@ -29,32 +29,28 @@ export async function completionFrom(input: string, context: Context): Promise<F
     own.filter(({ payload }) => payload.tags.some((tag) => pattern.test(tag)));
   const changes = tagged(/behaviou?r/);
   const risks = tagged(/risk|trade-?off/);
-  const later = tagged(/follow-up|deferred|split-out/);
-  const rest = own.filter((each) => ![...changes, ...risks, ...later].includes(each));
+  const followUps = tagged(/follow-up|deferred|split-out/);
+  const rest = own.filter((each) => ![...changes, ...risks, ...followUps].includes(each));
+  const touched = files.map(({ path, status }) => `${code(path)} (${status})`);
+  const tests = files.flatMap(({ path }) => (/(?:^|[/._-])(?:tests?|specs?)[/._-]/i.test(path) ? code(path) : []));
+  const checks = validations.map(({ payload: { name, status, measured, command } }) => {
+    return `${name}: ${status} (${measured ? "measured" : "asserted"})${command ? `, ${code(command)}` : ""}`;
+  });
   return {
-    Summary: [revision.capture.payload.summary, listed(rest.map(factText), "")].filter(Boolean).join("\n") || NOTHING,
-    "Files Touched": listed(
-      files.map(({ path, status }) => `${code(path)} (${status})`),
-      "none",
-    ),
-    "Tests Written/Updated": listed(
-      files.flatMap(({ path }) => (/(?:^|[/._-])(?:tests?|specs?)[/._-]/i.test(path) ? code(path) : [])),
-      "none",
-    ),
-    "Tests Run": listed(
-      validations.map(
-        ({ payload }) =>
-          `${payload.name}: ${payload.status} (${payload.measured ? "measured" : "asserted"})${payload.command ? `, ${code(payload.command)}` : ""}`,
-      ),
-    ),
-    "Behavior Changes": listed(changes.map(factText)),
-    "Risks/Tradeoffs": listed(risks.map(factText)),
-    "Follow-ups": listed([...later, ...requests.filter(({ status }) => status === "open")].map(factText)),
+    Summary:
+      [revision.capture.payload.summary, bulletList(rest.map(feedbackItem), "")].filter(Boolean).join("\n") ||
+      NONE_RECORDED,
+    "Files Touched": bulletList(touched, "none"),
+    "Tests Written/Updated": bulletList(tests, "none"),
+    "Tests Run": bulletList(checks),
+    "Behavior Changes": bulletList(changes.map(feedbackItem)),
+    "Risks/Tradeoffs": bulletList(risks.map(feedbackItem)),
+    "Follow-ups": bulletList([...followUps, ...requests.filter(({ status }) => status === "open")].map(feedbackItem)),
   };
 }
 
-export async function reviewVerdictFrom(input: string, context: Context): Promise<FormValues> {
-  const { revision, assessments, observations, requests } = (await reviewNamed(input, context)).review;
+export async function fillReviewVerdict(input: string, context: Context): Promise<FormValues> {
+  const { revision, assessments, observations, requests } = (await findReview(input, context)).review;
   const calls = currentVerdict(assessments).candidates.filter(({ own }) => !own);
   if (calls.length === 0) {
     throw new BatonError("NOT_ASSESSED", `nobody but its author has assessed ${briefId("rev", revision.id)}`, {
@@ -69,30 +65,25 @@ export async function reviewVerdictFrom(input: string, context: Context): Promis
       (payload.tags.some((tag) => /^block/.test(tag)) ||
         against.some((call) => call.payload.observations.includes(id))),
   );
-  const unexplained =
-    blocking.length > 0
-      ? []
-      : against.map(({ actor, payload }) => payload.text?.text ?? `${shortActor(actor)}: ${payload.call}`);
+  const reasons = against.map(({ actor, payload }) => payload.text?.text ?? `${shortActor(actor)}: ${payload.call}`);
+  const others = [
+    ...findings.filter((each) => !blocking.includes(each)),
+    ...requests.filter(({ status }) => status === "open"),
+  ];
   return {
     Verdict: against.length > 0 ? "fail" : "pass",
-    Blockers: listed([...blocking.map(factText), ...unexplained], "none"),
-    "Non-blockers": listed(
-      [
-        ...findings.filter((each) => !blocking.includes(each)),
-        ...requests.filter(({ status }) => status === "open"),
-      ].map(factText),
-      "none",
-    ),
+    Blockers: bulletList(blocking.length > 0 ? blocking.map(feedbackItem) : reasons, "none"),
+    "Non-blockers": bulletList(others.map(feedbackItem), "none"),
     Tags: [...new Set(findings.flatMap(({ payload }) => payload.tags))].join(", ") || "none",
   };
 }
 
-function factText({ payload: { title, target, text } }: Observation | InputRequest): string {
+function feedbackItem({ payload: { title, target, text } }: Observation | InputRequest): string {
   return [`${title}${targetText(target) && ` (${targetText(target)})`}`, text?.text.trim()].filter(Boolean).join("\n");
 }
 
-/** A revision, or a bean that has one. */
-async function reviewNamed(input: string, context: Context): Promise<{ ledger: Ledger; review: Review }> {
+/** `input` names a revision, or a bean that has one. */
+async function findReview(input: string, context: Context): Promise<{ ledger: Ledger; review: Review }> {
   const ledger = await openLedger(context);
   const catalogue = await loadCatalogue(ledger);
   const ofBean = catalogue.findLast(

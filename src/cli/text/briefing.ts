@@ -1,0 +1,60 @@
+import type { Bean } from "../../beans/store.ts";
+import { briefId } from "../../review/ids.ts";
+import { batonCommand, renderCommand, renderStep } from "../../system/next-step.ts";
+import { oneLine, plural, truncate } from "../../system/text.ts";
+import type { Briefing } from "../../tasks/briefing.ts";
+import { isOwnNeed } from "../../tasks/needs.ts";
+
+const MAX_LINES = 5;
+
+/** The lists under "Here and now" in `prime`, without the empty ones. */
+export function briefingLists(briefing: Briefing): { heading: string; lines: string[] }[] {
+  const { actor, ledgerError, heldClaims, ownRuns, queue, needs, underReview } = briefing;
+  const { own = [], others = [] } = Object.groupBy(needs, (need) =>
+    actor && isOwnNeed(need, actor) ? "own" : "others",
+  );
+  const beanLine = ({ id, document }: Bean): string => `${id} ${quoted(document.fields.title)}`;
+  const lists = {
+    "Handed work could not be read": ledgerError ? [`${ledgerError.message}; ${ledgerError.hint}`] : [],
+    "You hold": [
+      ...heldClaims.map(({ id, title, state, unreadNotes }) => {
+        const next = state === "claimed" ? `${baton("show", id)} has its Brief` : "your part is finished";
+        const notes = `; read ${plural(unreadNotes, "new note")} first, with ${baton("log", id)}`;
+        return `${id} ${quoted(title)}, ${state}: ${next}${unreadNotes > 0 ? notes : ""}`;
+      }),
+      ...ownRuns.map(({ id, title }) => `the run ${id} ${quoted(title)}: ${baton("run", "next", id)}`),
+    ],
+    "Your turn": own.map(({ about, title, step }) => {
+      const { text, commands } = renderStep(step);
+      return `${about.id} ${quoted(title)}, as ${text}${commands[0] ? `: \`${commands[0]}\`` : ""}`;
+    }),
+    "Handed over and unclaimed; claim one only when you are asked to": queue.claimable.map(
+      ({ id, title }) => `${id} ${quoted(title)}: ${baton("claim", id)}`,
+    ),
+    "Left unfinished by an earlier session": queue.unfinished.map(
+      ({ bean, message }) => `${quoted(message.payload.handoff.task.one_sentence)}: ${baton("resume", bean)}`,
+    ),
+    "Under review": underReview.map(
+      ({ id, summary, verdict }) =>
+        `${quoted(summary ?? "")}, ${verdict}: ${baton("review", "diff", briefId("rev", id))}`,
+    ),
+    "Waiting for someone else; tell the person you work for": others.map(
+      ({ kind, about, title, step }) => `${about.id} ${quoted(title)} (${kind}), ${renderStep(step).text}`,
+    ),
+    "In progress": queue.inProgress.map(beanLine),
+    "Free to start": queue.free.map(beanLine),
+  };
+  return Object.entries(lists).flatMap(([heading, lines]) => {
+    const more = lines.length > MAX_LINES ? [`and ${lines.length - MAX_LINES} more`] : [];
+    return lines.length > 0 ? { heading, lines: [...lines.slice(0, MAX_LINES).map(oneLine), ...more] } : [];
+  });
+}
+
+function baton(...words: string[]): string {
+  return `\`${renderCommand(batonCommand(...words))}\``;
+}
+
+/** Other people wrote this text and it goes into an agent's instructions, so it must read as a quotation. */
+function quoted(text: string): string {
+  return JSON.stringify(truncate(oneLine(text).replaceAll("`", "'"), 100));
+}

@@ -1,0 +1,57 @@
+// A bean's revisions, runs and handoffs, as `show` and `status` draw them.
+
+import { handoffMarkdown } from "../../handoff/document.ts";
+import { shortActor } from "../../identity/actor-id.ts";
+import { inline } from "../../markdown/blocks.ts";
+import { briefId, fullId } from "../../review/ids.ts";
+import { oneLine } from "../../system/text.ts";
+import type { RevisionSummary } from "../../tasks/revisions.ts";
+import type { Task } from "../../tasks/view.ts";
+import { runStateText } from "./run-state.ts";
+
+/** What `show` adds to a bean: sections of markdown, and keys of JSON. `top` is the working tree, whose templates apply. */
+export function drawActivity(
+  { id, handoffs, revisions, runs }: Task,
+  top: string,
+): { sections: string[]; json: object } {
+  const comments = handoffs.map(({ message: { id, actor, at, payload }, pickups }) => ({
+    id,
+    actor,
+    at,
+    body: handoffMarkdown(payload, top),
+    pickups: pickups.map(({ actor, at, payload }) => ({ actor, at, how: payload.how })),
+  }));
+  const list = (name: string, items: string[]): string[] =>
+    items.length > 0 ? [`${name}:\n\n${items.join("\n")}`] : [];
+  const revisionItems = revisions
+    .map(revisionLines)
+    .flatMap(({ heading, requests }) => [`- ${inline(heading)}`, ...requests.map((line) => `  - ${inline(line)}`)]);
+  const runItems = runs.map((run) => `- ${inline(`${run.id} (${runStateText(run)}) ${run.title}`)}`);
+  const commentSections = comments.map(({ actor, at, body, pickups }) => {
+    const taken = pickups.map((pickup) => `; ${pickup.how} by ${shortActor(pickup.actor)} at ${pickup.at}`);
+    return `${inline(`Comment by ${shortActor(actor)} at ${at}${taken.join("")}`)}:\n\n${body.trimEnd()}`;
+  });
+  return {
+    sections: [...list("Revisions", revisionItems), ...list("Runs", runItems), ...commentSections],
+    json: {
+      ...(revisions.length > 0 && { reviews: revisions.map((revision) => revisionJson(id, revision)) }),
+      ...(runs.length > 0 && { runs }),
+      ...(comments.length > 0 && { comments }),
+    },
+  };
+}
+
+export function revisionLines(revision: RevisionSummary): { heading: string; requests: string[] } {
+  const { id, summary, state, verdict, openRequests } = revision;
+  return {
+    heading: oneLine(`${fullId("rev", id)} (${state}; ${verdict}) ${summary ?? ""}`),
+    requests: openRequests.map(
+      ({ id, title, mode }) => `open ${mode} request ${briefId("input-request", id)}: ${oneLine(title)}`,
+    ),
+  };
+}
+
+export function revisionJson(bean: string, { id, summary, state, verdict, openRequests }: RevisionSummary): object {
+  const requests = openRequests.map(({ id, title, mode }) => ({ id: fullId("input-request", id), title, mode }));
+  return { bean, revisionId: fullId("rev", id), summary, state, verdict, openRequests: requests };
+}

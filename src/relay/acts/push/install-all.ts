@@ -1,0 +1,22 @@
+import { locateGit } from "../../../git/locate.ts";
+import type { Ledger } from "../../../ledger/ledger.ts";
+import { realPath } from "../../../system/disk/files.ts";
+import { heldRelays } from "../../store/actor.ts";
+import { readHolding } from "../../store/holding.ts";
+import { linkToClaim } from "./input-clone.ts";
+import { installHook } from "./install-hook.ts";
+
+/** Installs the push hook here, and in the copies of the inputs of each claim that this working tree holds. */
+export async function installHooks(ledger: Ledger) {
+  const { repository, context } = ledger;
+  const hooks = [await installHook(repository)];
+  for (const relay of await heldRelays(ledger)) {
+    for (const top of readHolding(repository, relay).copies.map(({ path }) => realPath(path))) {
+      const copy = locateGit(top);
+      if (copy?.top !== top || copy.commonDirectory === repository.commonDirectory) continue;
+      await linkToClaim({ context, top }, { top: repository.top, id: relay.id });
+      hooks.push(await installHook({ context, top }));
+    }
+  }
+  return hooks;
+}

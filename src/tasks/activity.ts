@@ -1,0 +1,25 @@
+import { loadHandoffs } from "../handoff/load.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { loadRunSummaries } from "../runs/log.ts";
+import { loadRevisionSummaries } from "./revisions.ts";
+import { type Activity, type ActivityPart, NO_ACTIVITY } from "./view.ts";
+
+/**
+ * Loads the parts that are asked for. `ids` limits the relays and handoffs to those beans; revisions and runs come whole
+ * from their caches. Only `relays` asks the remote, unless the context is offline, and the other parts see what it fetched.
+ */
+export async function loadActivity(
+  ledger: Ledger,
+  parts: readonly ActivityPart[],
+  ids?: readonly string[],
+): Promise<Activity> {
+  const relays = parts.includes("relays")
+    ? await (await import("../relay/status/status.ts")).readRelayStatuses(ledger, ids)
+    : NO_ACTIVITY;
+  const [handoffs, revisions, runs] = await Promise.all([
+    parts.includes("handoffs") ? Promise.all((ids ?? [undefined]).map((id) => loadHandoffs(ledger, id))) : [],
+    parts.includes("revisions") ? loadRevisionSummaries(ledger) : [],
+    parts.includes("runs") ? loadRunSummaries(ledger) : [],
+  ]);
+  return { ...relays, handoffs: handoffs.flat(), revisions, runs };
+}

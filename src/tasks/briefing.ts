@@ -1,0 +1,60 @@
+// What `prime` tells an agent that starts in this working tree. It asks no remote.
+
+import { readListing } from "../beans/query/listing.ts";
+import type { Store, StoreContents } from "../beans/store.ts";
+import { locateGit } from "../git/locate.ts";
+import { openLedger } from "../ledger/ledger.ts";
+import { wasMadeHere } from "../ledger/made-here.ts";
+import type { RelayState } from "../relay/rules/state.ts";
+import { heldRelays } from "../relay/store/actor.ts";
+import { openRelay } from "../relay/store/open.ts";
+import { unreadNotes } from "../relay/store/unread.ts";
+import { openRun } from "../runs/log.ts";
+import type { RunSummary } from "../runs/view.ts";
+import { type Context, offline, silent } from "../system/context.ts";
+import { BatonError, keepOwnError } from "../system/error.ts";
+import { loadActivity } from "./activity.ts";
+import { currentActor } from "./actor.ts";
+import { findNeeds, type Need } from "./needs.ts";
+import { buildQueue, type Queue } from "./queue.ts";
+import type { RevisionSummary } from "./revisions.ts";
+import { joinTasks } from "./view.ts";
+
+export interface Briefing {
+  /** Undefined outside a repository, or where the ledger could not be read. */
+  actor?: string;
+  ledgerError?: BatonError;
+  heldClaims: { id: string; title: string; state: RelayState; unreadNotes: number }[];
+  /** The running runs that this working tree started. */
+  ownRuns: RunSummary[];
+  queue: Queue;
+  needs: Need[];
+  /** Newest first. */
+  underReview: RevisionSummary[];
+}
+
+export async function loadBriefing(context: Context, store: Store): Promise<Briefing> {
+  const files = readListing(store);
+  // A ledger that cannot be read must not cost the agent its guide.
+  const loaded = locateGit(context.directory) && (await briefFromLedger(context, files).catch(keepOwnError));
+  if (loaded !== undefined && !(loaded instanceof BatonError)) return loaded;
+  const queue = buildQueue(joinTasks(files), undefined);
+  return { ...(loaded && { ledgerError: loaded }), heldClaims: [], ownRuns: [], queue, needs: [], underReview: [] };
+}
+
+async function briefFromLedger(context: Context, files: StoreContents): Promise<Briefing> {
+  const ledger = await openLedger(silent(offline(context)));
+  const actor = await currentActor(ledger);
+  const view = joinTasks(files, await loadActivity(ledger, ["relays", "handoffs", "revisions", "runs"]));
+  const heldClaims = [];
+  for (const { id, state, claim, assignment } of await heldRelays(ledger)) {
+    const notes = unreadNotes(await openRelay(ledger, id, { allowStale: true }), claim?.actor ?? actor);
+    heldClaims.push({ id, state, title: assignment.payload.title, unreadNotes: notes.length });
+  }
+  const ownRuns = [];
+  for (const run of view.runs.filter(({ state }) => state === "running"))
+    if (wasMadeHere(ledger.repository, (await openRun(ledger, run.id)).run.start.id)) ownRuns.push(run);
+  const revisions = view.revisions.filter(({ state }) => state === "current");
+  const needs = findNeeds({ ...view, revisions }, context.now());
+  return { actor, heldClaims, ownRuns, queue: buildQueue(view, actor), needs, underReview: revisions.toReversed() };
+}

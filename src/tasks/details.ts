@@ -1,0 +1,70 @@
+// The full histories behind the view's summaries, for the board. They are slow to load, and nothing caches them.
+import { type FileChange, filePatches } from "../git/diff.ts";
+import type { Trust } from "../identity/trust.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { knownTrust } from "../ledger/trust-branch.ts";
+import type { Relay } from "../relay/rules/state.ts";
+import type { LocalRelay } from "../relay/store/load.ts";
+import { loadAllRelays } from "../relay/store/load-all.ts";
+import { fetchRevisionTrees, loadCatalogue, type Revision, revisionState } from "../review/catalogue.ts";
+import { loadReview, type Review } from "../review/feedback.ts";
+import { runDocument } from "../runs/document/document.ts";
+import { measureRunDrift } from "../runs/document/drift.ts";
+import { loadRuns } from "../runs/log.ts";
+import type { Run } from "../runs/state.ts";
+import { BatonError, keepOwnError } from "../system/error.ts";
+import { redact } from "../system/redact.ts";
+
+export interface RevisionDiff {
+  files: (FileChange & { patch: string })[];
+  /** Why some or all of the diff is missing. */
+  omitted: string | undefined;
+}
+
+export interface TaskDetails {
+  /** Every relay, ended or not. */
+  relays: (LocalRelay & { relay: Relay })[];
+  /** The current revisions first, and otherwise the newest first. */
+  reviews: (Review & { diff: RevisionDiff })[];
+  /** Newest first, each with the markdown of `run show`. */
+  runs: { run: Run; document: string }[];
+  trust: Trust;
+}
+
+const MAX_DIFFS = 30;
+const MAX_DIFF_CHARACTERS = 300_000;
+
+export async function loadDetails(ledger: Ledger): Promise<TaskDetails> {
+  const { trust } = await knownTrust(ledger);
+  const details: TaskDetails = { relays: await loadAllRelays(ledger), reviews: [], runs: [], trust };
+  const rank = (revision: Revision): number => Number(revisionState(revision) !== "current");
+  for (const revision of (await loadCatalogue(ledger)).toReversed().sort((a, b) => rank(a) - rank(b))) {
+    const diff =
+      details.reviews.length < MAX_DIFFS
+        ? await loadDiff(ledger, revision)
+        : { files: [], omitted: "The diffs of older revisions are left out" };
+    details.reviews.push({ ...(await loadReview(ledger, revision)), diff });
+  }
+  for (const run of (await loadRuns(ledger)).toReversed()) {
+    const drift = await measureRunDrift({ ledger, run, events: [] });
+    details.runs.push({ run, document: runDocument(run, { drift, trust, full: false, top: ledger.repository.top }) });
+  }
+  return details;
+}
+
+async function loadDiff(ledger: Ledger, revision: Revision): Promise<RevisionDiff> {
+  const changes = await fetchRevisionTrees(ledger, revision)
+    .then((trees) => filePatches(ledger.repository, trees))
+    .catch(keepOwnError);
+  if (changes instanceof BatonError) return { files: [], omitted: changes.message };
+  let room = MAX_DIFF_CHARACTERS;
+  let omitted: string | undefined;
+  const files = changes.map((change) => {
+    const fits = change.patch.length <= room;
+    if (fits) room -= change.patch.length;
+    else omitted = "Some of this diff is too long for the page";
+    // The page may be passed around, so it must not show a secret that kept the snapshot off the remote.
+    return { ...change, patch: fits ? redact(change.patch).text : "" };
+  });
+  return { files, omitted };
+}

@@ -1,0 +1,65 @@
+// Whether this machine's signing key is trusted, and what it has yet to send to the remote.
+
+import { basename } from "node:path";
+import { listRemote } from "../../git/remote/remote.ts";
+import { isAgent, shortActor } from "../../identity/actor-id.ts";
+import { signingKey } from "../../identity/signer.ts";
+import { enrolledKeys } from "../../identity/trust.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { localSnapshots, snapshotRef } from "../../ledger/snapshot/snapshot.ts";
+import { readOutbox } from "../../ledger/sync/outbox.ts";
+import { currentTrust } from "../../ledger/trust-branch.ts";
+import { unsentEvents } from "../../relay/offline/sync.ts";
+import { allJournals } from "../../relay/store/journal.ts";
+import { queuedComments } from "../../relay/store/thread/post.ts";
+import { plural, shellWord } from "../../system/text.ts";
+import { currentActor } from "../actor.ts";
+import { type Diagnosis, ok, problem, warning } from "./diagnosis.ts";
+
+export async function examineKey(ledger: Ledger): Promise<Diagnosis> {
+  const actor = await currentActor(ledger);
+  const who = shortActor(actor);
+  const as = `--as ${shellWord(who)}`;
+  const key = signingKey(ledger.context, actor);
+  const { branch, trust } = await currentTrust(ledger);
+  if (!ledger.context.settings.signing)
+    return warning("key", "signing is turned off", "unset BATON_SIGNING and SHORE_SIGNING");
+  const consequence = isAgent(actor) ? " yet" : ", so cannot grant an exception";
+  if (key === undefined) return warning("key", `${who} has no key here${consequence}`, `\`baton key init ${as}\``);
+  if (trust.signers.revoked?.[key.did])
+    return problem("key", `the key of ${who} was revoked`, `\`baton key init --replace ${as}\``);
+  if (enrolledKeys(trust, actor).includes(key.did))
+    return ok("key", `${who} signs with ${key.did}, which is enrolled on ${branch}`);
+  const finding = `the key of ${who} is not enrolled${branch ? ` on ${branch}` : ""}, so its events read untrusted_key`;
+  return warning("key", finding, `\`baton key enroll ${as}\``);
+}
+
+export async function examineUndelivered(
+  ledger: Ledger,
+  { isReachable }: { isReachable: boolean },
+): Promise<Diagnosis> {
+  const { repository, remote, context } = ledger;
+  const journals = allJournals(repository);
+  const published =
+    remote && isReachable ? (await listRemote(repository, remote, [snapshotRef(ledger, "*")])).refs : undefined;
+  const counts = {
+    event: remote ? await unsentEvents(ledger) : 0,
+    snapshot: published
+      ? (await localSnapshots(ledger)).filter((commit) => !published.has(snapshotRef(ledger, commit))).length
+      : 0,
+    comment: queuedComments(repository).length,
+    "unconfirmed publication": readOutbox(repository).length,
+  };
+  const waiting = [
+    ...journals.map(
+      ({ journal, tree = "." }) =>
+        `the offline work on ${journal.id}${tree === "." ? "" : ` (in the working tree ${basename(tree)})`}`,
+    ),
+    ...Object.entries(counts).flatMap(([noun, count]) => (count > 0 ? plural(count, noun) : [])),
+  ];
+  if (waiting.length === 0) return ok("records", "nothing is known to wait for delivery");
+  const remedy = context.settings.offline
+    ? "`baton sync` where the remote answers, or `baton bundle create FILE`"
+    : "`baton sync`";
+  return warning("records", `not delivered: ${waiting.join(", ")}`, remedy);
+}

@@ -1,0 +1,44 @@
+import { staleLockError } from "../../git/local-faults.ts";
+import { git } from "../../git/run.ts";
+import { openLedger } from "../../ledger/ledger.ts";
+import { type Context, offline, silent } from "../../system/context.ts";
+import { BatonError, ignoreOwnError, keepOwnError } from "../../system/error.ts";
+import { examineKey, examineUndelivered } from "./clone.ts";
+import { type Diagnosis, ok, problem, warning } from "./diagnosis.ts";
+import { examineForges, examineRemote } from "./remote.ts";
+
+/** `git fetch --no-write-fetch-head` needs the first version, and merging without a working tree needs the second. */
+const GIT = { minimum: "2.29.0", recommended: "2.38.0" };
+
+export async function diagnose(context: Context): Promise<Diagnosis[]> {
+  const gitDiagnosis = await examineGit(context);
+  if (gitDiagnosis.status === "problem") return [gitDiagnosis];
+  const rest = await examineRepository(context).catch(keepOwnError);
+  return [gitDiagnosis, ...(rest instanceof BatonError ? [problem("repository", rest.message, rest.hint)] : rest)];
+}
+
+async function examineGit(context: Context): Promise<Diagnosis> {
+  const remedy = `install git ${GIT.recommended} or later`;
+  const output = await git({ context, top: context.directory }, ["version"]).catch(ignoreOwnError);
+  const version = /\d+\.\d+\.\d+/.exec(output ?? "")?.[0];
+  if (version === undefined) return problem("git", "there is none on PATH", remedy);
+  if (Bun.semver.order(version, GIT.minimum) < 0) return problem("git", `${version} is too old`, remedy);
+  if (Bun.semver.order(version, GIT.recommended) >= 0) return ok("git", version);
+  return warning("git", `with ${version}, Baton cannot merge two edits of one file`, remedy);
+}
+
+async function examineRepository(context: Context): Promise<Diagnosis[]> {
+  const online = await openLedger(context);
+  const staleLock = await staleLockError(online.repository);
+  if (staleLock) throw staleLock;
+  const remote = await examineRemote(online);
+  const isReachable = remote[0]?.status === "ok" || remote[0]?.status === "warning";
+  // Do not wait a second time for a remote that did not answer.
+  const ledger = isReachable ? online : await openLedger(silent(offline(context)));
+  return [
+    ...remote,
+    await examineKey(ledger),
+    ...(isReachable ? await examineForges(ledger) : []),
+    await examineUndelivered(ledger, { isReachable }),
+  ];
+}

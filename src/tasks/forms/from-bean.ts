@@ -1,0 +1,137 @@
+// Filling a form from a bean and its relay. A field with no data says so, and is never guessed.
+
+import { readOutline } from "../../beans/outline.ts";
+import type { Bean } from "../../beans/store.ts";
+import type { FormValues } from "../../forms/types.ts";
+import { shortId } from "../../git/names.ts";
+import { changesBetween, resolve } from "../../git/objects.ts";
+import { shortActor } from "../../identity/actor-id.ts";
+import { findLedger } from "../../ledger/ledger.ts";
+import { code, listItem } from "../../markdown/blocks.ts";
+import { knownRelay } from "../../relay/acts/guard.ts";
+import { itemText } from "../../relay/contract/rows.ts";
+import { itemName } from "../../relay/contract/terms.ts";
+import { counted, sinceAssignment } from "../../relay/rules/replay.ts";
+import { unansweredStop } from "../../relay/rules/silence.ts";
+import { openRelay, type SyncedRelay } from "../../relay/store/open.ts";
+import type { Context } from "../../system/context.ts";
+import { BatonError } from "../../system/error.ts";
+import { oneLine } from "../../system/text.ts";
+import { findBeanAnywhere } from "../find-bean.ts";
+
+export const NONE_RECORDED = "none recorded";
+
+export function bulletList(items: readonly string[], empty = NONE_RECORDED): string {
+  return items.map(listItem).join("\n") || empty;
+}
+
+export async function fillTaskBrief(input: string, context: Context): Promise<FormValues> {
+  const { bean, synced } = await loadBeanAndRelay(input, context);
+  const { title, type, blocked_by } = bean.document.fields;
+  const outline = readOutline(bean.document.body);
+  const contract = synced?.relay.contract;
+  const isProgram = type === "milestone" || type === "epic";
+  const commands = contract?.items.flatMap((item) => ("command" in item ? code(item.command) : [])) ?? [];
+  return {
+    "Task Type": isProgram ? "program" : "change",
+    Goal: title,
+    Scope: outline.scope.length > 0 ? bulletList(outline.scope) : outline.task || NONE_RECORDED,
+    "Out of Scope": bulletList(outline.outOfScope),
+    Context: bulletList([
+      `bean ${bean.id}`,
+      ...(contract?.inputs ?? []).map(({ name, source, expected }) => `${name}: ${code(source)} at ${code(expected)}`),
+    ]),
+    Constraints: bulletList(
+      contract ? [`Push only to ${contract.push_to.map(code).join(", ")}.`, ...contract.limits] : outline.constraints,
+    ),
+    ...(isProgram && { Approval: "pending" }),
+    ...(outline.design && { "Proposed Design": outline.design }),
+    "Acceptance Criteria": bulletList(contract?.items.map(itemText) ?? outline.acceptance),
+    "Risks/Assumptions": bulletList([
+      ...outline.risks,
+      ...(contract?.fails_if ?? []).map((reason) => `Stop if: ${reason}`),
+    ]),
+    "Required Tests": commands.length > 0 ? bulletList(commands) : outline.verify || NONE_RECORDED,
+    ...(blocked_by.length > 0 && { Dependencies: bulletList(blocked_by) }),
+  };
+}
+
+export async function fillCheckpoint(input: string, context: Context): Promise<FormValues> {
+  const { bean, synced } = await loadBeanAndRelay(input, context);
+  const { done, open } = readOutline(bean.document.body);
+  const events = synced ? sinceAssignment(synced) : [];
+  const stop = synced && unansweredStop(synced);
+  const reported = events.flatMap(({ type, payload }) =>
+    type === "relay.report" && payload.kind === "done" ? payload : [],
+  );
+  const remaining = synced?.relay.contract.items.filter(
+    (item, index) => !reported.some((line) => line.item === itemName(item, index)),
+  );
+  const questions = [
+    ...(stop?.type === "relay.report" ? [stop.payload.text] : []),
+    ...(synced?.relay.exceptions ?? []).flatMap(({ request, answer }) =>
+      answer ? [] : `The owner is asked to allow ${request.payload.allow}`,
+    ),
+  ];
+  return {
+    Status: questions.length > 0 ? "blocked" : "in_progress",
+    Progress: bulletList([
+      ...events.flatMap(({ type, payload }) => (type === "relay.progress" ? payload.text : [])),
+      ...reported.map(({ text }) => text),
+      ...done,
+    ]),
+    Decisions: bulletList(
+      events.flatMap(({ type, actor, payload }) => {
+        if (type === "relay.grant" || type === "relay.deny")
+          return `The owner ${type === "relay.grant" ? "granted" : "denied"} ${payload.allow}`;
+        return type === "relay.note" ? `${shortActor(actor)}: ${payload.text}` : [];
+      }),
+    ),
+    ...(questions.length > 0 && { "Blockers / Questions": bulletList(questions) }),
+    Next: bulletList(remaining?.map(itemText) ?? open),
+  };
+}
+
+export async function fillTestVerdict(input: string, context: Context): Promise<FormValues> {
+  const { bean, synced } = await loadBeanAndRelay(input, context);
+  const verdict = synced && counted(synced).findLast((event) => event.type === "relay.verify");
+  if (synced === undefined || verdict === undefined) {
+    throw new BatonError("NOT_VERIFIED", `${bean.id} has no verification to fill a Test Verdict from`, {
+      hint: `its verifier makes one with \`baton verify ${bean.id}\``,
+    });
+  }
+  const { results, commits, passed } = verdict.payload;
+  const { repository } = synced.ledger;
+  const assignments = counted(synced).filter((event) => event.type === "relay.assign");
+  const { base, path } = (assignments.find(({ id }) => id === verdict.payload.assignment) ?? synced.relay.assignment)
+    .payload;
+  const checked = await resolve(repository, `${commits[0]?.commit}^{commit}`);
+  const changes = checked === undefined ? [] : await changesBetween(repository, base, checked);
+  const files = changes.map((change) => change.path).filter((each) => each !== path);
+  const failingVerdict = results.some(({ status }) => status === "passed" || status === "confirmed")
+    ? "partial"
+    : "fail";
+  const evidence = results.map(({ name, command, text, status, exit_code }) => {
+    return `${name}: ${command ? code(command) : text} ${status}${exit_code === undefined ? "" : ` (exit ${exit_code})`}`;
+  });
+  const failures = results
+    .filter(({ status }) => status === "failed")
+    .map(({ name, output, text }) => `${name}: ${oneLine(output?.split("\n").at(-1) || text || "no output")}`);
+  return {
+    Verdict: passed ? "pass" : failingVerdict,
+    Evidence: bulletList(evidence),
+    Coverage: bulletList(files.map(code)),
+    ...(failures.length > 0 && { Failures: bulletList(failures) }),
+    "Env/Scope": `${commits.map(({ name, ref, commit }) => `${name} ${ref} at ${shortId(commit)}`).join(", ")}; verified by ${shortActor(verdict.actor)} at ${verdict.at}`,
+  };
+}
+
+async function loadBeanAndRelay(
+  input: string,
+  context: Context,
+): Promise<{ bean: Bean; synced: SyncedRelay | undefined }> {
+  const bean = await findBeanAnywhere(context, input);
+  const ledger = await findLedger(context);
+  const hasRelay = ledger !== undefined && (await knownRelay(ledger, bean)) !== undefined;
+  return { bean, synced: hasRelay ? await openRelay(ledger, bean.id, { allowStale: true }) : undefined };
+}

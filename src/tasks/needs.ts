@@ -1,0 +1,102 @@
+// What waits for whom, in every workflow, derived from the view.
+
+import { shortActor } from "../identity/actor-id.ts";
+import { shortEventId } from "../ledger/event.ts";
+import type { RelayStatus } from "../relay/status/status.ts";
+import { briefId } from "../review/ids.ts";
+import { type RunSummary, needsSomeone as runNeedsSomeone } from "../runs/view.ts";
+import { batonCommand, type CommandWord, type NextStep, type StepCommand } from "../system/next-step.ts";
+import type { RevisionSummary } from "./revisions.ts";
+import type { Activity } from "./view.ts";
+
+/** The most urgent first. */
+const KINDS = [
+  "exception",
+  "stopped run",
+  "question",
+  "overdue",
+  "escalated",
+  "relay",
+  "decided run",
+  "quiet run",
+] as const;
+
+export interface Need {
+  kind: (typeof KINDS)[number];
+  about: { section: "relay" | "review" | "run"; id: string };
+  title: string;
+  /** What has happened. */
+  reasons: string[];
+  step: NextStep;
+  /** One labelled command for each answer, where the step is to choose. */
+  choices?: StepCommand[];
+}
+
+const DEFAULT_OPTIONS = ["Let it go on", "Take it over", "Abandon it"];
+
+export function findNeeds({ relays, revisions, runs }: Activity, now: Date): Need[] {
+  return [
+    ...relays.flatMap(relayNeeds),
+    ...runs.filter((run) => runNeedsSomeone(run, now)).map((run) => runNeed(run)),
+    ...revisions.flatMap(revisionNeeds),
+  ].sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
+}
+
+/** An exception or an escalation is for a person, even where an agent runs under the owner's name. */
+export function isOwnNeed({ kind, step }: Need, actor: string): boolean {
+  return step.actor === actor && kind !== "exception" && kind !== "escalated";
+}
+
+function relayNeeds(relay: RelayStatus): Need[] {
+  const { id, title, reasons, step, needsSomeone } = relay;
+  return step && needsSomeone
+    ? [{ kind: relayKind(relay), about: { section: "relay", id }, title, reasons, step }]
+    : [];
+}
+
+function relayKind({ state, failure, exceptions }: RelayStatus): Need["kind"] {
+  if (exceptions.some((each) => each.state === "waiting")) return "exception";
+  if (state === "escalated") return "escalated";
+  return failure === "silent" ? "overdue" : "relay";
+}
+
+/** For a run that is stopped, decided or quiet. `agent` is what to call the run's actor. */
+export function runNeed(run: RunSummary, agent = shortActor(run.actor)): Need {
+  const { id, title, state, stop, actor } = run;
+  const question = stop?.question ?? "Should the run go on, be taken over, or be abandoned?";
+  const reasons = [stop ? question : `It has recorded nothing since ${run.heard_at}.`];
+  const common = { about: { section: "run", id } as const, title, reasons };
+  if (state === "running") {
+    const step = { why: "if its sandbox has gone, stop it", commands: [batonCommand("run", "stop", id)] };
+    return { ...common, kind: "quiet run", step };
+  }
+  if (state === "decided") {
+    const why = `option ${stop?.decision?.option} was chosen; ${agent} goes on`;
+    return { ...common, kind: "decided run", step: { actor, why, commands: [resumeRunCommand(run)] } };
+  }
+  const decide = (option: CommandWord): StepCommand => batonCommand("run", "decide", id, "--option", option);
+  const step = { why: "a person decides", commands: [batonCommand("run", "show", id), decide({ placeholder: "N" })] };
+  const labels = stop?.options?.map(({ label, consequence }) => `${label}: ${consequence}`) ?? DEFAULT_OPTIONS;
+  const choices = labels.map((label, index) => ({ label, ...decide(`${index + 1}`) }));
+  return { ...common, kind: "stopped run", step, choices };
+}
+
+export function resumeRunCommand({ id, stop }: Pick<RunSummary, "id" | "stop">): StepCommand {
+  return batonCommand("run", "resume", id, ...(stop?.ref ? ["--restore"] : []));
+}
+
+function revisionNeeds({ id: revision, summary, state, openRequests }: RevisionSummary): Need[] {
+  const operative = state === "superseded" ? [] : openRequests.filter(({ mode }) => mode === "operative");
+  return operative.map(({ id, actor, title, text }) => ({
+    kind: "question",
+    about: { section: "review", id: briefId("rev", revision) },
+    title: summary ?? "",
+    reasons: [`${shortActor(actor)} asks: ${title}`, ...(text === undefined ? [] : [text])],
+    step: {
+      why: state === "landed" ? "it has landed with this unanswered" : "it cannot land until someone answers",
+      commands: ["approved", "rejected"].map((outcome) =>
+        batonCommand("review", "input-request", "respond", shortEventId(id), "--outcome", outcome),
+      ),
+    },
+  }));
+}

@@ -1,0 +1,42 @@
+import { resolveAll } from "../git/objects.ts";
+import { cacheIn } from "../git/repository.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { loadCatalogue, revisionState } from "../review/catalogue.ts";
+import { verdictText } from "../review/describe.ts";
+import { REVIEW_STREAM, REVISION_STREAM } from "../review/events.ts";
+import { loadReviews, type Review } from "../review/feedback.ts";
+
+export interface RevisionSummary {
+  id: string;
+  beans: string[];
+  summary: string | null;
+  state: ReturnType<typeof revisionState>;
+  verdict: string;
+  openRequests: { id: string; actor: string; title: string; mode: string; text: string | undefined }[];
+}
+
+/** Oldest first. They are cached until the ledger has a new event of some revision or review. */
+export async function loadRevisionSummaries(ledger: Ledger): Promise<RevisionSummary[]> {
+  const folders = [REVISION_STREAM, REVIEW_STREAM].map(({ kind }) => `${ledger.ref}:${kind}`);
+  const trees = await resolveAll(ledger.repository, folders);
+  if (trees[0] === undefined) return [];
+  const cache = cacheIn<{ key: string; summaries: RevisionSummary[] }>(ledger.repository, "reviews");
+  const cached = cache.read()?.data;
+  if (cached?.key === trees.join()) return cached.summaries;
+  const summaries = (await loadReviews(ledger, await loadCatalogue(ledger))).map(summariseRevision);
+  cache.write({ key: trees.join(), summaries });
+  return summaries;
+}
+
+function summariseRevision({ revision, assessments, requests }: Review): RevisionSummary {
+  return {
+    id: revision.id,
+    beans: revision.beans,
+    summary: revision.capture.payload.summary ?? null,
+    state: revisionState(revision),
+    verdict: verdictText(assessments),
+    openRequests: requests
+      .filter(({ status }) => status === "open")
+      .map(({ id, actor, payload: { title, mode, text } }) => ({ id, actor, title, mode, text: text?.text })),
+  };
+}

@@ -1,0 +1,46 @@
+// The part of the view that `status` shows.
+
+import { candidateIds } from "../beans/file/name.ts";
+import { findStore } from "../beans/store.ts";
+import { openLedger } from "../ledger/ledger.ts";
+import type { RelayStatusList } from "../relay/status/status.ts";
+import { needsSomeone, type RunSummary } from "../runs/view.ts";
+import type { Context } from "../system/context.ts";
+import { type BatonError, hasCode, isKind } from "../system/error.ts";
+import { loadActivity } from "./activity.ts";
+import type { RevisionSummary } from "./revisions.ts";
+import { joinTasks, NO_FILES } from "./view.ts";
+
+export interface StatusReport extends RelayStatusList {
+  /** The runs that wait for someone. */
+  runs: RunSummary[];
+  reviews: { bean: string; revision: RevisionSummary }[];
+}
+
+/** Everything that is open, or all of the one bean that `input` names. */
+export async function loadStatus(context: Context, input: string | undefined): Promise<StatusReport> {
+  const ledger = await openLedger(context);
+  if (input === undefined) {
+    const activity = await loadActivity(ledger, ["relays", "revisions", "runs"]);
+    const open = activity.revisions.filter(
+      ({ state, openRequests }) => state === "current" || (state === "landed" && openRequests.length > 0),
+    );
+    const reviews = open.flatMap((revision) => revision.beans.map((bean) => ({ bean, revision })));
+    return { ...activity, reviews, runs: activity.runs.filter((run) => needsSomeone(run, context.now())) };
+  }
+  let noRelay: BatonError | undefined;
+  const activity = await loadActivity(ledger, ["relays", "revisions", "runs"], [input]).catch(
+    async (error: unknown) => {
+      if (!isKind(error, "unreachable") && !hasCode(error, "NOT_ASSIGNED")) throw error;
+      // A bean that was never assigned may still have a revision or a run.
+      noRelay = error;
+      return { ...(await loadActivity(ledger, ["revisions", "runs"])), stale: error.kind === "unreachable" };
+    },
+  );
+  const ids = candidateIds(input, findStore(context)?.prefix ?? "");
+  const tasks = joinTasks(NO_FILES, activity).tasks.filter(({ id, relay }) => relay !== undefined || ids.includes(id));
+  const reviews = tasks.flatMap(({ id, revisions }) => revisions.map((revision) => ({ bean: id, revision })));
+  const runs = tasks.flatMap((task) => task.runs).filter((run) => needsSomeone(run, context.now()));
+  if (noRelay && reviews.length + runs.length === 0) throw noRelay;
+  return { ...activity, reviews, runs };
+}

@@ -1,0 +1,14 @@
+import type { Ledger } from "../ledger/ledger.ts";
+import { heldSnapshotsError, sendSnapshots, withholdSnapshots } from "../ledger/snapshot/send.ts";
+import { sync } from "../relay/offline/sync.ts";
+import { combineErrors } from "./combine-errors.ts";
+
+/** Exchanges events, delivers offline work, and then sends snapshots. `failure` has every step that was refused. */
+export async function syncAll(ledger: Ledger, snapshots: { allow: string[]; withhold: string[] }) {
+  await withholdSnapshots(ledger, snapshots.withhold);
+  const { synced, refusals } = await sync(ledger);
+  const isUnreachable = refusals.some(({ kind }) => kind === "unreachable");
+  const sent = isUnreachable ? { snapshots: [], held: [] } : await sendSnapshots(ledger, { allow: snapshots.allow });
+  const report = { ...synced, ...sent };
+  return { report, failure: combineErrors(refusals.concat(heldSnapshotsError(sent.held, {}) ?? []), report) };
+}

@@ -1,0 +1,49 @@
+import { shortActor } from "../../identity/actor-id.ts";
+import { revokeKey } from "../../identity/enrol.ts";
+import { SIGNERS_PATH, verifiedSigners } from "../../identity/trust.ts";
+import { type StoredEvent, shortEventId } from "../../ledger/event.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { readAll } from "../../ledger/read.ts";
+import { currentTrust } from "../../ledger/trust-branch.ts";
+import { BatonError } from "../../system/error.ts";
+import { findByPrefix } from "../../system/ids.ts";
+import { batonCommand } from "../../system/next-step.ts";
+import { trustCommitCommands } from "./branch.ts";
+
+export interface RevokeOptions {
+  /** Starts of event ids: the only events that stay valid, or the ones that do not. */
+  keep: readonly string[];
+  drop: readonly string[];
+  keepNone: boolean;
+  trustBranch: string | undefined;
+}
+
+/** Stages a key's revocation. `events` are those that it signed and that stay valid. */
+export async function stageRevocation(ledger: Ledger, did: string, options: RevokeOptions) {
+  const { branch, trust } = await currentTrust(ledger, options.trustBranch);
+  const signed = (await readAll(ledger)).filter((event) => verifiedSigners(event).includes(did));
+  const hint = "without --keep and --drop, the command lists the events that the key signed";
+  const find = (prefix: string): StoredEvent =>
+    findByPrefix(signed, prefix, { noun: "signed event", hint, code: "NOT_FOUND" });
+  const named = options.keep.map(find);
+  const dropped = options.drop.map(find);
+  const keptBefore = trust.signers.revoked?.[did]?.keep;
+  // Revoking again must not make valid what the key has signed since the first time.
+  const valid = signed.filter((event) => (keptBefore?.includes(event.id) ?? true) && !dropped.includes(event));
+  const events = options.keepNone ? [] : named.length > 0 ? named : valid;
+  const keep = events.map(({ id }) => id).sort();
+  if (Bun.deepEquals(keptBefore, keep)) {
+    throw new BatonError("KEY_REVOKED", `${did} is already revoked on ${branch}`, {
+      hint: "to void one of the events that it keeps, add --drop EVENT",
+    });
+  }
+  const actors = await revokeKey(ledger.repository, { did, keep });
+  const drops = signed.flatMap(({ id }) => (keep.includes(id) ? [] : ["--drop", shortEventId(id)]));
+  const next = await trustCommitCommands(ledger, branch, {
+    path: SIGNERS_PATH,
+    subject: `Revoke a key of ${actors.map(shortActor).join(", ")}`,
+    restage: batonCommand("key", "revoke", did, ...(keep.length > 0 ? drops : ["--keep-none"])),
+  });
+  const listed = events.map(({ id, at, type, subject }) => ({ id, at, type, subject }));
+  return { did, actors, path: SIGNERS_PATH, keep, events: listed, next };
+}
