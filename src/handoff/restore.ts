@@ -28,7 +28,7 @@ export interface RestorePlan extends CheckoutState {
   catchUp: boolean;
 }
 
-/** Returns whether any file changed. It changes nothing unless it can do all of it without losing anything. */
+/** Returns whether any file changed. If local work would be lost, it stops before changing anything. */
 export async function restoreHandoff(ledger: Ledger, handoff: Handoff, plan: RestorePlan): Promise<boolean> {
   const { repository, remote, context } = ledger;
   const { now, saved, branch, catchUp } = plan;
@@ -63,7 +63,7 @@ export async function restoreHandoff(ledger: Ledger, handoff: Handoff, plan: Res
   if (refusal !== undefined) throw restoreConflictError(refusal);
   await moveHead(ledger, { branch, from: local, to: target });
   if (needsRebase)
-    context.progress.say(`The branch has gone on to ${shortId(target)}, so the handoff's files are laid on that.`);
+    context.progress.say(`The branch has gone on to ${shortId(target)}, so the handoff's files are applied on top.`);
   if (remote !== undefined && branch !== undefined && published !== undefined)
     await trackUpstream(repository, remote, branch);
   await warnOfBranch(target);
@@ -128,7 +128,7 @@ async function chooseTargetCommit(
     if (target === undefined || (await isAncestor(repository, target, tip))) target = tip;
     else if (index === 0) {
       if (isShallow(repository) && (await mergeBase(repository, tip, target)) === undefined) {
-        throw stop("SHALLOW", `this clone is too shallow to tell how ${branch} stands to the handoff's commit`, {
+        throw stop("SHALLOW", `this clone is too shallow to tell whether ${branch} has diverged from the handoff`, {
           hint: "run `git fetch --unshallow`, and resume again",
         });
       }
@@ -154,7 +154,7 @@ async function rebaseSnapshot(
     }),
   );
   if (tree && indexTree) return { tree, indexTree };
-  const message = "the branch has gone on since the handoff, in ways that conflict with its uncommitted files";
+  const message = "commits made since the handoff conflict with its uncommitted files";
   throw stop("LOCAL_WORK", message, {
     hint: "rename the branch with `git branch -m`, and resume again: it is then made at the handoff's own commit",
   });

@@ -9,22 +9,20 @@ import { shortId } from "../git/names.ts";
 import { takeSnapshot } from "../git/worktree/snapshot.ts";
 import { currentBranch } from "../git/worktree/status.ts";
 import { shortActor } from "../identity/actor-id.ts";
-import { appendOnce } from "../ledger/append.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import { markMadeHere, wasMadeHere } from "../ledger/made-here.ts";
+import { wasMadeHere } from "../ledger/made-here.ts";
 import { fetchIfReachable, isOnRemote, pushIfReachable } from "../ledger/sync/exchange.ts";
 import { knownDefaultBranch } from "../ledger/trust-branch.ts";
-import { withLocalLock } from "../ledger/write.ts";
 import { withStoreAt } from "../system/context.ts";
 import { BatonError, keepOwnError, stop } from "../system/error.ts";
 import { columns, oneLine, shellWord } from "../system/text.ts";
 import { fetchHandoffTrees } from "./branch.ts";
 import { handoffMarkdown } from "./document.ts";
 import { type BeanDrift, type DriftOptions, describeDrift, measureBeanDrift } from "./drift.ts";
-import { type AssumedBeanState, HANDOFF_STREAM, type HandoffPayload, type Pickup } from "./events.ts";
+import type { AssumedBeanState, HandoffPayload, Pickup } from "./events.ts";
 import { currentHandoffs, type Handoff, loadHandoffs } from "./load.ts";
 import { restoreHandoff } from "./restore.ts";
-import { recordHandoff } from "./save.ts";
+import { appendHandoffEvent, recordHandoff } from "./save.ts";
 import { redactedBranchName } from "./seam.ts";
 
 export interface ResumeOptions {
@@ -59,6 +57,7 @@ export async function resumeHandoff(ledger: Ledger, options: ResumeOptions): Pro
   const earlier = handoff.pickups
     .filter(({ id }) => !wasMadeHere(ledger.repository, id))
     .map(({ actor, at }) => ({ actor, at }));
+  // `--reanchor` changes both.
   let { bean } = handoff;
   let content = message.payload;
   const checkedOut = abandon ? undefined : await checkOutHandoff(ledger, handoff, { ...options, online });
@@ -66,10 +65,7 @@ export async function resumeHandoff(ledger: Ledger, options: ResumeOptions): Pro
   const how = abandon ? "abandoned" : overruled ? "reopened" : reanchor ? "reanchored" : "resumed";
   const pickUp = async (name: string, handoffId: string, way: ResumeResult["how"]): Promise<void> => {
     const payload = { handoff: handoffId, how: way, overruled: way === "reopened" ? overruled : undefined };
-    const { event } = await withLocalLock(ledger, (lock) =>
-      appendOnce(lock, HANDOFF_STREAM, { name, type: "handoff.pickup", actor, payload, verbatim: payload }),
-    );
-    markMadeHere(ledger.repository, event.id);
+    await appendHandoffEvent(ledger, { type: "handoff.pickup", name, actor, payload });
   };
   if (how !== "resumed" || earlier.length === handoff.pickups.length) await pickUp(bean, message.id, how);
   if (reanchor !== undefined) {

@@ -10,6 +10,7 @@ import type { Ledger } from "../ledger/ledger.ts";
 import { markMadeHere } from "../ledger/made-here.ts";
 import { laterThan } from "../ledger/order.ts";
 import { saveSnapshot } from "../ledger/snapshot/snapshot.ts";
+import type { BodyOf } from "../ledger/stream.ts";
 import { withLocalLock } from "../ledger/write.ts";
 import { HANDOFF_STREAM, type HandoffMessage, type HandoffPayload } from "./events.ts";
 import { describeLeftOut } from "./left-out.ts";
@@ -57,13 +58,18 @@ export async function recordHandoff(
   { bean, actor }: { bean: string; actor: string },
   content: Omit<HandoffMessage["payload"], "order">,
 ): Promise<string> {
-  const order = laterThan(
-    (await loadHandoffs(ledger)).map(({ message }) => message.payload.order),
-    ledger.context.now(),
-  );
-  const payload = { ...content, order };
+  const earlier = (await loadHandoffs(ledger)).map(({ message }) => message.payload.order);
+  const order = laterThan(earlier, ledger.context.now());
+  return appendHandoffEvent(ledger, { type: "handoff.message", name: bean, actor, payload: { ...content, order } });
+}
+
+/** Returns the event's id, and remembers that this working tree wrote it. */
+export async function appendHandoffEvent(
+  ledger: Ledger,
+  body: BodyOf<typeof HANDOFF_STREAM> & { name: string; actor: string },
+): Promise<string> {
   const { event } = await withLocalLock(ledger, (lock) =>
-    appendOnce(lock, HANDOFF_STREAM, { name: bean, type: "handoff.message", actor, payload, verbatim: payload }),
+    appendOnce(lock, HANDOFF_STREAM, { ...body, verbatim: body.payload }),
   );
   markMadeHere(ledger.repository, event.id);
   return event.id;

@@ -62,15 +62,7 @@ export function buildReview(revision: Revision, feedback: FeedbackEvent[]): Revi
     validations: feedback.filter((event) => event.type === "review.validation"),
     requests: feedback
       .filter((event) => event.type === "review.request")
-      .map((request) => {
-        const answers = responses.get(request.id) ?? [];
-        const distinct = new Set(answers.map(({ payload }) => `${payload.outcome} ${payload.text?.text ?? ""}`)).size;
-        return {
-          ...request,
-          responses: answers,
-          status: distinct === 0 ? "open" : distinct === 1 ? "responded" : "ambiguous",
-        };
-      }),
+      .map((request) => withResponses(request, responses.get(request.id) ?? [])),
     assessments: assessments.map((each) => ({
       ...each,
       own: isAuthor(each),
@@ -80,6 +72,11 @@ export function buildReview(revision: Revision, feedback: FeedbackEvent[]): Revi
       ),
     })),
   };
+}
+
+function withResponses(request: ReviewEventOf<"request">, responses: ReviewEventOf<"response">[]): InputRequest {
+  const distinct = new Set(responses.map(({ payload }) => `${payload.outcome} ${payload.text?.text ?? ""}`)).size;
+  return { ...request, responses, status: distinct === 0 ? "open" : distinct === 1 ? "responded" : "ambiguous" };
 }
 
 /** Rejecting one file or observation rejects the revision, but accepting one does not accept the revision. */

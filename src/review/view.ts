@@ -189,27 +189,22 @@ export async function landingView(revision: Revision, reach: Reachability, ledge
     source: event.payload.track ? "association" : "capture_target",
     condition: reach.conditions.get(event.payload.commit),
   });
-  const refs = await Promise.all(
-    revision.refs.map(async ({ id, event: { payload }, withdrawn }) => ({
-      withdrawn,
-      view: {
-        refAssociationId: fullId("assoc-ref", id),
-        refName: payload.ref,
-        headOid: payload.head,
-        trackId: payload.track,
-        continuity: ledger && !withdrawn ? await refContinuity(ledger, payload) : undefined,
-      },
-    })),
-  );
+  const ref = async ({ id, event: { payload }, withdrawn }: Association<ReviewEventOf<"ref">>) => ({
+    refAssociationId: fullId("assoc-ref", id),
+    refName: payload.ref,
+    headOid: payload.head,
+    trackId: payload.track,
+    continuity: ledger && !withdrawn ? await refContinuity(ledger, payload) : undefined,
+  });
   const currentCommits = revision.commits.filter(({ withdrawn }) => !withdrawn).map(commit);
   return {
     anchored: currentCommits.length > 0,
     mergeStatus: mergeStatus(revision, reach),
     integrationRef: reach.integrationRef,
     currentCommits,
-    currentRefs: refs.flatMap(({ withdrawn, view }) => (withdrawn ? [] : view)),
+    currentRefs: await Promise.all(revision.refs.filter(({ withdrawn }) => !withdrawn).map(ref)),
     withdrawnCommits: revision.commits.filter(({ withdrawn }) => withdrawn).map(commit),
-    withdrawnRefs: refs.flatMap(({ withdrawn, view }) => (withdrawn ? view : [])),
+    withdrawnRefs: await Promise.all(revision.refs.filter(({ withdrawn }) => withdrawn).map(ref)),
   };
 }
 

@@ -39,7 +39,7 @@ export async function makeAttempt(
     await requireBranch(log);
   }
   const step = currentStep(run);
-  // A command that was killed may have left the run unstopped. Running out of time alone does not waste finished work.
+  // A killed command may have left the run due to stop. A spent time budget does not block this attempt: its work is done.
   const mustStop = earlier === undefined && (reasonToStop(run) ?? "time") !== "time";
   let attempt = earlier?.result ? earlier : undefined;
   if (!attempt && !mustStop && step !== undefined) attempt = await recordAndCheck(log, step, { ...options, earlier });

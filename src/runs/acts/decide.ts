@@ -46,7 +46,7 @@ export async function resumeRun(
   requireState(run, ["decided"]);
   const snapshot = restore ? unfinishedSnapshot(run) : undefined;
   if (restore && snapshot === undefined)
-    ledger.context.progress.warn(`${run.id} kept no uncertified work, so there is none to restore`);
+    ledger.context.progress.warn(`${run.id} saved no uncertified work, so there is none to restore`);
   await restoreRun(log, snapshot);
   await appendRunEvent(log, actor, {
     type: "run.resume",

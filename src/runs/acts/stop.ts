@@ -39,12 +39,9 @@ export async function stopRun(log: RunLog, { actor, disposition: given, ...state
   else if (current) saved = await saveWorkingTree(log, current);
   else if (!before) saved = await lastAttemptSnapshot(log);
   const work = saved ?? (before ? undefined : unrestoredSnapshot(run));
-  if (!isRecorded && (!before || saved || stated.question || stated.why))
-    await appendRunEvent(log, actor, {
-      type: "run.stop",
-      payload: { ...stated, work },
-      verbatim: { work },
-    });
+  const hasNewContent = !before || saved || stated.question || stated.why;
+  if (!isRecorded && hasNewContent)
+    await appendRunEvent(log, actor, { type: "run.stop", payload: { ...stated, work }, verbatim: { work } });
   if (disposition === undefined) return;
   if (disposition === "leave") {
     if (current && !saved && run.stop?.uncertified) await restoreFiles(log, run.stop.uncertified.snapshot);
@@ -56,9 +53,7 @@ export async function stopRun(log: RunLog, { actor, disposition: given, ...state
     await appendRunEvent(log, actor, { type: "run.disposition", payload: { disposition } });
   if (disposition === "discard" && saved) {
     await withholdSnapshots(ledger, [saved.snapshot]);
-    ledger.context.progress.say(
-      `In case of a mistake, this clone keeps the discarded files in the commit ${saved.snapshot}`,
-    );
+    ledger.context.progress.say(`The discarded files can be recovered from the commit ${saved.snapshot}`);
   }
 }
 
@@ -84,10 +79,10 @@ function unrestoredSnapshot(run: Run): RunSnapshot | undefined {
 async function hasTreeHere(log: RunLog): Promise<boolean> {
   const { repository } = log.ledger;
   const tip = await resolve(repository, `refs/heads/${log.run.branch}`);
-  const isOnlooker =
+  const hasNoLocalWork =
     tip === undefined ||
     (!(await checkoutOf(repository, log.run.branch)) && (await isAncestor(repository, tip, lastStepCommit(log.run))));
-  if (isOnlooker && !(await isOnBranch(log))) return false;
+  if (hasNoLocalWork && !(await isOnBranch(log))) return false;
   await requireBranch(log);
   return true;
 }
@@ -103,13 +98,9 @@ async function lastAttemptSnapshot(log: RunLog): Promise<RunSnapshot | undefined
   const last = attemptsAt(log.run, currentStep(log.run)).at(-1)?.event;
   if (last === undefined || last.payload.lines === 0) return undefined;
   const { snapshot, lines } = last.payload;
-  const isHere = await fetchSnapshotIfMissing(log.ledger, [{ commit: snapshot, actor: last.actor }]).then(
-    Boolean,
-    () => false,
-  );
-  return isHere
-    ? describeSnapshot(log, snapshot)
-    : { snapshot, ref: snapshotRef(log.ledger, snapshot), lines, paths: [] };
+  const isHere = await fetchSnapshotIfMissing(log.ledger, [{ commit: snapshot, actor: last.actor }]).catch(() => false);
+  if (isHere) return describeSnapshot(log, snapshot);
+  return { snapshot, ref: snapshotRef(log.ledger, snapshot), lines, paths: [] };
 }
 
 async function describeSnapshot({ ledger, run }: RunLog, snapshot: string): Promise<RunSnapshot> {

@@ -61,7 +61,7 @@ export async function restoreFiles(log: RunLog, snapshot: string): Promise<void>
     ? saved.tree
     : await mergedTree(repository, { base: lastStepCommit(run), ours, theirs: snapshot });
   if (tree === undefined) {
-    throw stop("CONFLICT", `the work that ${run.id} kept conflicts with later commits on ${run.branch}`, {
+    throw stop("CONFLICT", `the uncertified work of ${run.id} conflicts with later commits on ${run.branch}`, {
       hint: `\`git merge --squash ${snapshot}\` brings it in with the conflicts marked`,
     });
   }

@@ -29,9 +29,12 @@ const track = v.pipe(
 /** Text that is put on one line. */
 export const title = v.pipe(nonBlank, v.transform(oneLine));
 
-export const REVISION = option("By default, the only current one", { value: "ID", read: nonBlank });
+/** The value of a flag that takes the id of a revision or of some feedback. */
+export const ID_VALUE = { value: "ID", read: nonBlank };
+
+export const REVISION = option("By default, the only current one", ID_VALUE);
 export const REVISION_OPERAND = optionalOperand("By default, the only current one", nonBlank);
-export const EXACT_REVISION = option("The same as --revision, which is always exact", { value: "ID", read: nonBlank });
+export const EXACT_REVISION = option("The same as --revision, which is always exact", ID_VALUE);
 export const TRACK = requiredOption("The lane that you write to, such as agent:codex-41", {
   value: "TRACK",
   read: track,

@@ -8,7 +8,7 @@ import { findBeanAnywhere } from "../../../tasks/find-bean.ts";
 import { flag, option, options } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
 import { reviewCommand } from "../../args/review/command.ts";
-import { SIGN_KEY } from "../../args/review/flags.ts";
+import { ID_VALUE, SIGN_KEY } from "../../args/review/flags.ts";
 import { readWriter } from "../../args/review/writer.ts";
 import { beanId, filePath, nonBlank } from "../../args/values.ts";
 import { revisionText } from "../../text/review/events.ts";
@@ -29,7 +29,7 @@ export default reviewCommand({
     "include-untracked": flag("With --unstaged, take untracked files too"),
     path: options("Only changes under this pathspec, from the top", { value: "PATH", read: filePath }),
     summary: option("What the change is", { value: "TEXT", read: nonBlank }),
-    supersedes: options("A revision that this one retires", { value: "ID", read: nonBlank }),
+    supersedes: options("A revision that this one retires", ID_VALUE),
     bean: option("The bean that it is for; `show` and `status` then list it", { value: "ID", read: beanId }),
     "allow-empty": flag("Capture it although nothing changed"),
     "sign-key": SIGN_KEY,

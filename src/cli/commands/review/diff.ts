@@ -8,8 +8,7 @@ import { feedbackView } from "../../../review/view.ts";
 import { flag, option } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
 import { reviewCommand } from "../../args/review/command.ts";
-import { REVISION_OPERAND } from "../../args/review/flags.ts";
-import { nonBlank } from "../../args/values.ts";
+import { ID_VALUE, REVISION_OPERAND } from "../../args/review/flags.ts";
 import { patchText } from "../../text/review/patch.ts";
 
 export default reviewCommand({
@@ -20,7 +19,7 @@ export default reviewCommand({
   args: {
     revision: REVISION_OPERAND,
     live: flag("Show how this working tree has diverged from the revision"),
-    since: option("Show what changed from this earlier capture", { value: "ID", read: nonBlank }),
+    since: option("Show what changed from this earlier capture", ID_VALUE),
   },
   examples: ["baton review diff 3f2a9c1b", "baton review diff --live"],
   async run(args, { ledger, catalogue, trust, open }) {

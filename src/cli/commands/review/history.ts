@@ -22,12 +22,12 @@ import { type ArgumentValues, flag, listChoices, option, options } from "../../a
 import { atMostOne } from "../../args/exclusive.ts";
 import type { ReviewOutput, ReviewSession } from "../../args/review/command.ts";
 import { reviewCommand } from "../../args/review/command.ts";
-import { INCLUDE_BODY, REF_ARGS, TRACK_FILTER } from "../../args/review/flags.ts";
-import { count, eventId, nonBlank, oneOf } from "../../args/values.ts";
+import { ID_VALUE, INCLUDE_BODY, REF_ARGS, TRACK_FILTER } from "../../args/review/flags.ts";
+import { count, eventId, oneOf } from "../../args/values.ts";
 import { listText } from "../../text/review/events.ts";
 
 const ARGS = {
-  revision: option("Only this revision's", { value: "ID", read: nonBlank }),
+  revision: option("Only this revision's", ID_VALUE),
   track: TRACK_FILTER,
   "event-type": options(listChoices(EVENT_TYPES), { value: "TYPE", read: oneOf(EVENT_TYPES) }),
   ...REF_ARGS,

@@ -26,7 +26,7 @@ export default command({
     const { base } = await measureRunDrift(log);
     if (base?.overlap.length)
       context.progress.warn(
-        `${base.branch} has since changed files that the run touched, so the options may cost otherwise now`,
+        `${base.branch} has since changed files that the run touched, so the options may have other consequences now`,
       );
     return { run: log.run.id, ...runSummary(log.run), delivered: await pushIfReachable(log.ledger) };
   },

@@ -31,18 +31,14 @@ export async function installHook(place: GitPlace): Promise<InstalledHook> {
   const folder = resolve(place.top, userFolder ?? join(common, "hooks"));
   const call = (name: string): string => shellWord(join(userFolder ?? folder, name));
   for (const name of new Set([...USUAL_HOOKS, ...namesIn(folder).filter((each) => /^[a-z0-9-]+$/.test(each))])) {
-    writeExecutable(
-      join(batonFolder, name),
-      `#!/bin/sh\n${BATON_MARK}\n[ ! -x ${call(name)} ] || exec ${call(name)} "$@"\n`,
-    );
+    const forward = `[ ! -x ${call(name)} ] || exec ${call(name)} "$@"`;
+    writeExecutable(join(batonFolder, name), `#!/bin/sh\n${BATON_MARK}\n${forward}\n`);
   }
   writeExecutable(join(batonFolder, "pre-push"), prePushScript(place, call("pre-push")));
   if (userFolder !== undefined) await git(place, ["config", "--local", "baton.hooksPath", userFolder]);
   await git(place, ["config", "--local", "core.hooksPath", batonFolder]);
-  return {
-    path: join(batonFolder, "pre-push"),
-    kept: existsSync(join(folder, "pre-push")) ? join(folder, "pre-push") : null,
-  };
+  const userHook = join(folder, "pre-push");
+  return { path: join(batonFolder, "pre-push"), kept: existsSync(userHook) ? userHook : null };
 }
 
 function installInFolder(place: GitPlace, folder: string): InstalledHook {

@@ -9,6 +9,7 @@ import { atMostOne } from "../../../args/exclusive.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import {
   ANCHOR_ARGS,
+  ID_VALUE,
   readAnchor,
   readRevision,
   readTextArg,
@@ -16,10 +17,8 @@ import {
   WRITE_ARGS,
 } from "../../../args/review/flags.ts";
 import { readWriter } from "../../../args/review/writer.ts";
-import { nonBlank, oneOf } from "../../../args/values.ts";
+import { oneOf } from "../../../args/values.ts";
 import { recordedOutput } from "../../../text/review/output.ts";
-
-const id = { value: "ID", read: nonBlank };
 
 /** Each flag that aims the assessment at other feedback, with the target's kind and the prefix of its id. */
 const FEEDBACK_TARGETS = [
@@ -37,12 +36,12 @@ export default reviewCommand({
     assessment: requiredOption(listChoices(CALLS), { value: "CALL", read: oneOf(CALLS) }),
     ...textArgs("summary", "Why"),
     ...ANCHOR_ARGS,
-    observation: option("Assess this observation, and not the whole revision", id),
-    "input-request": option("Assess this request", id),
-    "target-assessment": option("Assess this assessment", id),
-    replaces: options("An assessment that this one replaces", id),
-    "related-observation": options("An observation that it rests on", id),
-    "related-input-request": options("A request that it rests on", id),
+    observation: option("Assess this observation, and not the whole revision", ID_VALUE),
+    "input-request": option("Assess this request", ID_VALUE),
+    "target-assessment": option("Assess this assessment", ID_VALUE),
+    replaces: options("An assessment that this one replaces", ID_VALUE),
+    "related-observation": options("An observation that it rests on", ID_VALUE),
+    "related-input-request": options("A request that it rests on", ID_VALUE),
   },
   examples: [
     'baton review assessment add --revision 3f2a9c1b --track human:dana --assessment accepted --summary "The boundary is tested"',

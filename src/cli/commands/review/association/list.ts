@@ -30,19 +30,12 @@ export default reviewCommand({
       ...(args.axis === "commit" && { currentRefs: [], withdrawnRefs: [] }),
       ...(args.current && { withdrawnCommits: [], withdrawnRefs: [] }),
     };
-    const rows = [
-      ...[...landing.currentCommits, ...landing.withdrawnCommits].map((each) => [
-        each.commitAssociationId,
-        each.commitOid,
-        landing.currentCommits.includes(each) ? each.condition : "withdrawn",
-      ]),
-      ...[...landing.currentRefs, ...landing.withdrawnRefs].map((each) => [
-        each.refAssociationId,
-        each.refName,
-        each.continuity ?? "withdrawn",
-      ]),
-    ];
-    const lines = rows.map((row) => row.join("  "));
+    const lines = [
+      ...landing.currentCommits.map((each) => [each.commitAssociationId, each.commitOid, each.condition]),
+      ...landing.withdrawnCommits.map((each) => [each.commitAssociationId, each.commitOid, "withdrawn"]),
+      ...landing.currentRefs.map((each) => [each.refAssociationId, each.refName, each.continuity]),
+      ...landing.withdrawnRefs.map((each) => [each.refAssociationId, each.refName, "withdrawn"]),
+    ].map((row) => row.join("  "));
     return {
       document: { revisionId: fullId("rev", revision.id), ...landing },
       diagnostics: await landingDiagnostics(ledger, revision),

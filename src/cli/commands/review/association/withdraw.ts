@@ -3,7 +3,7 @@ import { findRevision } from "../../../../review/catalogue.ts";
 import { briefId, fullId } from "../../../../review/ids.ts";
 import { operand, option } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
-import { SIGN_KEY, TRACK } from "../../../args/review/flags.ts";
+import { ID_VALUE, SIGN_KEY, TRACK } from "../../../args/review/flags.ts";
 import { readWriter } from "../../../args/review/writer.ts";
 import { nonBlank } from "../../../args/values.ts";
 import { associationDocument } from "../../../text/review/output.ts";
@@ -13,7 +13,7 @@ export default reviewCommand({
   schema: "association-withdraw",
   args: {
     id: operand("The association", nonBlank),
-    revision: option("Its revision; by default, whichever has it", { value: "ID", read: nonBlank }),
+    revision: option("Its revision; by default, whichever has it", ID_VALUE),
     track: TRACK,
     "sign-key": SIGN_KEY,
   },

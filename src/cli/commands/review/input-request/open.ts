@@ -8,6 +8,7 @@ import { atMostOne } from "../../../args/exclusive.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import {
   ANCHOR_ARGS,
+  ID_VALUE,
   readAnchor,
   readRevision,
   readTextArg,
@@ -16,7 +17,7 @@ import {
   WRITE_ARGS,
 } from "../../../args/review/flags.ts";
 import { readWriter } from "../../../args/review/writer.ts";
-import { nonBlank, oneOf } from "../../../args/values.ts";
+import { oneOf } from "../../../args/values.ts";
 import { recordedOutput } from "../../../text/review/output.ts";
 
 export default reviewCommand({
@@ -32,7 +33,7 @@ export default reviewCommand({
     }),
     ...textArgs("body", "The rest"),
     ...ANCHOR_ARGS,
-    observation: option("The observation that it is about", { value: "ID", read: nonBlank }),
+    observation: option("The observation that it is about", ID_VALUE),
   },
   examples: [
     'baton review input-request open --track agent:codex-41 --title "Document the new form?" --reason manual-decision-required',

@@ -6,6 +6,7 @@ import { listChoices, option, options, requiredOption } from "../../../args/comm
 import { reviewCommand } from "../../../args/review/command.ts";
 import {
   ANCHOR_ARGS,
+  ID_VALUE,
   readAnchor,
   readRevision,
   readTextArg,
@@ -14,7 +15,7 @@ import {
   WRITE_ARGS,
 } from "../../../args/review/flags.ts";
 import { readWriter } from "../../../args/review/writer.ts";
-import { nonBlank, oneOf } from "../../../args/values.ts";
+import { oneOf } from "../../../args/values.ts";
 import { recordedOutput } from "../../../text/review/output.ts";
 
 export default reviewCommand({
@@ -27,8 +28,8 @@ export default reviewCommand({
     ...ANCHOR_ARGS,
     tag: options("A tag, such as state-change:landed", { value: "TAG", read: title }),
     confidence: option(listChoices(CONFIDENCES), { value: "LEVEL", read: oneOf(CONFIDENCES) }),
-    supersedes: options("An observation that this one replaces", { value: "ID", read: nonBlank }),
-    "responds-to": options("An observation that this one answers", { value: "ID", read: nonBlank }),
+    supersedes: options("An observation that this one replaces", ID_VALUE),
+    "responds-to": options("An observation that this one answers", ID_VALUE),
   },
   examples: [
     'baton review observation add --track agent:codex-41 --title "The offset is exclusive" --file src/page.ts --start-line 12',

@@ -12,8 +12,8 @@ import { eventSetView, landingView, revisionView, verdictView } from "../../../.
 import { flag, option } from "../../../args/command.ts";
 import { atMostOne } from "../../../args/exclusive.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
-import { INTEGRATION_REF, REF_ARGS } from "../../../args/review/flags.ts";
-import { filePath, nonBlank } from "../../../args/values.ts";
+import { ID_VALUE, INTEGRATION_REF, REF_ARGS } from "../../../args/review/flags.ts";
+import { filePath } from "../../../args/values.ts";
 import { listText, revisionText, verdictText } from "../../../text/review/events.ts";
 
 export default reviewCommand({
@@ -21,7 +21,7 @@ export default reviewCommand({
   schema: "revision-list",
   args: {
     ...REF_ARGS,
-    object: option("Only those with this objectId, which is their tree", { value: "ID", read: nonBlank }),
+    object: option("Only those with this objectId, which is their tree", ID_VALUE),
     worktree: option("Only those captured in this working tree", { value: "DIR", read: filePath }),
     "integration-ref": INTEGRATION_REF,
     all: flag("Include those whose commits are on no branch any more"),

@@ -10,13 +10,13 @@ import { oneLine } from "../../../../system/text.ts";
 import { option } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import {
+  ID_VALUE,
   INCLUDE_BODY,
   INTEGRATION_REF,
   REVISION_OPERAND,
   readRevision,
   TRACK_FILTER,
 } from "../../../args/review/flags.ts";
-import { nonBlank } from "../../../args/values.ts";
 import { feedbackText, revisionText, verdictText } from "../../../text/review/events.ts";
 
 export default reviewCommand({
@@ -25,7 +25,7 @@ export default reviewCommand({
   schema: "revision",
   args: {
     id: REVISION_OPERAND,
-    revision: option("The same as ID", { value: "ID", read: nonBlank }),
+    revision: option("The same as ID", ID_VALUE),
     track: TRACK_FILTER,
     "include-body": INCLUDE_BODY,
     "integration-ref": INTEGRATION_REF,
