@@ -11,14 +11,14 @@ import type { Globals } from "./args/globals.ts";
 import { isAttended } from "./streams.ts";
 import type { Messages } from "./text/messages.ts";
 
-/** The process, as `main.ts` found it. */
+/** The arguments, directory and environment that the process was started with. */
 export interface ProcessInput {
   words: readonly string[];
   directory: string;
   environment: Environment;
 }
 
-/** Git sets these for its hooks. Passed on, they would aim git at this repository from inside every other one. */
+/** Git sets these variables for its hooks. A child git that inherited them would use this repository wherever it ran. */
 const GIT_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
 
 export function buildContext(

@@ -13,7 +13,7 @@ export interface BoardRecords {
   at: string;
   /** When the remote was last read, or null where there is none or it never was. */
   fetchedAt: string | null;
-  /** What could not be read. */
+  /** One line for each thing that could not be loaded. */
   warnings: string[];
   needs: NeedCard[];
   relays: RelayCard[];
@@ -51,7 +51,7 @@ export interface RelayCard {
   failure: string | null;
   holder: string | null;
   sentence: string;
-  /** Labels with their values. */
+  /** The contract's terms, each a label with its values. */
   contract: [string, string[]][];
   evidence: EvidenceCard[];
   timeline: (Authorship & { role: string | null; line: string; remark: string | null })[];

@@ -6,7 +6,7 @@ import { type BoardPart, watchBeans, watchRecords } from "./watch.ts";
 
 const DEFAULT_PORT = 7420;
 
-/** Any other name may be a foreign site's, pointed at 127.0.0.1 so that its script can read the board. */
+/** Other host names are refused, since a foreign site could point its own at 127.0.0.1 to read the board (DNS rebinding). */
 const OWN_HOST = /^(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?$/i;
 
 const HEADERS = {

@@ -45,7 +45,7 @@ export function watchRecords(context: Context, every: number): BoardPart<BoardRe
   async function refresh(refs: string): Promise<void> {
     busy = true;
     const loading = load(context);
-    // A failure is kept too, for the next request to report.
+    // A failed load is stored too, so that the next request reports the error.
     await Promise.allSettled([loading]);
     latest = loading;
     lastLoad = { at: performance.now(), refs };

@@ -175,7 +175,7 @@ async function readOptions(args: ArgumentValues<typeof ARGS>, context: Invocatio
   };
 }
 
-/** An error shows it, so it is redacted. An e-mail address that is a word by itself stays, since it names an actor. */
+/** The typed command with `--yes`, redacted for an error's hint. An argument that is just an e-mail address names an actor, and stays. */
 function commandWithYes(typed: readonly string[]): string {
   const words = typed.map((word) => redact(word, { personal: !word.includes("@") || word.includes(" ") }).text);
   return renderCommand(

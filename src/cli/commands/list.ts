@@ -66,14 +66,14 @@ export default command({
   run(args, context) {
     atMostOne(args, ["ready", "is-blocked"]);
     const store = openStore(context);
-    const view = joinTasks(loadFiles(context, store, { bodies: args.full || Boolean(args.search) }));
+    const files = loadFiles(context, store, { bodies: args.full || Boolean(args.search) });
     if (args.sort && !SORT_NAMES.includes(args.sort)) {
       context.progress.warn(`--sort "${args.sort}" is not one of ${SORT_NAMES.join(", ")}; using the default order`);
     }
     const commaList = [...args.status, ...args.type, ...args.priority].find((value) => value.includes(","));
     if (commaList) context.progress.warn(`"${commaList}" is taken as one value; repeat the flag for each`);
-    const files = args.ready ? { ...view.files, beans: freeBeans(view) } : view.files;
-    const beans = filterBeans(files, {
+    const candidates = args.ready ? { ...files, beans: freeBeans(joinTasks(files)) } : files;
+    const beans = filterBeans(candidates, {
       status: { anyOf: args.status, noneOf: args["no-status"] },
       type: { anyOf: args.type, noneOf: args["no-type"] },
       priority: { anyOf: args.priority, noneOf: args["no-priority"] },
@@ -86,7 +86,7 @@ export default command({
       blocked: args["is-blocked"],
       search: args.search,
     });
-    return { beans: sortBeans(beans, args.sort), all: view.files.beans };
+    return { beans: sortBeans(beans, args.sort), all: files.beans };
   },
   async render({ beans, all }, terminal, args) {
     if (args.quiet) return beans.map((bean) => oneLine(bean.id)).join("\n");

@@ -4,7 +4,7 @@ import { command, flag, option, optionalOperand } from "../args/command.ts";
 import { atMostOne } from "../args/exclusive.ts";
 import { beanId } from "../args/values.ts";
 
-/** What to do where the bean is no longer as the handoff left it. `handoff --resume` takes these too. */
+/** The flags for a bean that was closed, deleted or claimed since its handoff. `handoff --resume` takes these too. */
 export const RESUME_ARGS = {
   reopen: flag("Resume although the bean is closed or gone, and reopen it"),
   reanchor: option("Move the handoff to this open bean, and resume", { value: "ID", read: beanId }),

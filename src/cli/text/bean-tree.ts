@@ -34,7 +34,7 @@ export function beanTree(all: readonly Bean[], chosen: ReadonlySet<Bean>, termin
     rows.reduce((widest, { cells }) => Math.max(widest, Bun.stringWidth(cells[column] ?? "")), 0),
   );
   const room = (): number => terminal.width - widths.reduce((sum, width) => sum + width + 2, 0);
-  // In a narrow window the type gives way to the title, and then the status.
+  // In a narrow window, drop the type column and then the status column, to leave room for the title.
   while (widths.length > 1 && room() < (widths.length === 3 ? 24 : 10)) widths.pop();
   widths[0] = Math.min(widths[0] ?? 0, terminal.width);
   return rows

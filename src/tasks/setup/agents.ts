@@ -12,7 +12,7 @@ export const AGENTS = ["claude", "codex", "opencode", "agents"] as const;
 export type Agent = (typeof AGENTS)[number];
 
 export interface Setup {
-  /** By path from the top of the project. */
+  /** The edit of each file, by its path from the top of the project. */
   edits: Record<string, FileEdit>;
   /** What is left for a person to do. */
   next: string;

@@ -38,7 +38,7 @@ export function jsonEntry([table, name]: readonly [string, string], value: objec
   };
 }
 
-/** Claude Code and Codex have the same shape for hooks. With no matcher, it also runs after a session is compacted. */
+/** Claude Code and Codex have the same shape for hooks. With no matcher, the hook also runs after a session is compacted. */
 export function startHook(command: string): FileEdit {
   return (text, path) => {
     const groups = valueAt(readJson(text, path), ["hooks", "SessionStart"], path);

@@ -6,7 +6,7 @@ import longRun from "../../../templates/skills/baton-long-run/SKILL.md" with { t
 import reviewAuthor from "../../../templates/skills/baton-review-author/SKILL.md" with { type: "text" };
 import reviewer from "../../../templates/skills/baton-reviewer/SKILL.md" with { type: "text" };
 
-/** By the name of each one's folder. */
+/** The text of each SKILL.md, by the name of its folder. */
 export const SKILLS: Readonly<Record<string, string>> = {
   "baton-coordinator": coordinator,
   "baton-executor": executor,
