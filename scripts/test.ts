@@ -1,15 +1,54 @@
 // Runs the suite and closes with a count taken from the runner's own report.
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { temporaryFolder } from "../test/kit/temporary.ts";
 
-// For the report, and for the worlds that the workers share (test/kit/worlds.ts).
+/** These start first, in this order, so that no long file is left running alone at the end. */
+const SLOWEST = [
+  "forge/relay",
+  "project/install",
+  "offline/convergence",
+  "faults/interrupted",
+  "relay/finality",
+  "release/",
+  "relay/model",
+  "relay/publishing",
+  "board/",
+  "output/",
+  "relay/",
+  "offline/",
+  "runs/",
+  "faults/",
+];
+
+/** Bun orders the files by their durations, for which a rank will do. */
+function writeTimings(path: string): void {
+  const files = [...new Bun.Glob("test/**/*.test.ts").scanSync()].map((file) => {
+    const rank = SLOWEST.findIndex((start) => file.startsWith(`test/${start}`));
+    return [file, rank === -1 ? 1 : 1000 * (SLOWEST.length - rank)];
+  });
+  writeFileSync(path, JSON.stringify({ version: 1, files: Object.fromEntries(files) }));
+}
+
+// For the runner's files, and for the worlds that the workers share (test/kit/worlds.ts).
 const folder = temporaryFolder("baton-suite-");
-const report = join(folder, "junit.xml");
-const { exitCode } = Bun.spawnSync(
-  [process.execPath, "test", "--parallel", "--timeout=180000", "--reporter=junit", `--reporter-outfile=${report}`],
-  { env: { ...process.env, BATON_TEST_WORLDS: folder }, stdout: "inherit", stderr: "inherit" },
-);
+const [report, timings] = [join(folder, "junit.xml"), join(folder, "timings.json")];
+writeTimings(timings);
+const flags = [
+  // The spare worker uses a core while another's test waits for a server or a time limit.
+  `--parallel=${availableParallelism() + 1}`,
+  "--max-concurrency=8",
+  `--timings=${timings}`,
+  "--timeout=180000",
+  "--reporter=junit",
+  `--reporter-outfile=${report}`,
+];
+const { exitCode } = Bun.spawnSync([process.execPath, "test", ...flags], {
+  env: { ...process.env, BATON_TEST_WORLDS: folder },
+  stdout: "inherit",
+  stderr: "inherit",
+});
 const totals = existsSync(report) ? (/<testsuites [^>]*>/.exec(readFileSync(report, "utf8"))?.[0] ?? "") : "";
 rmSync(folder, { recursive: true });
 

@@ -5,7 +5,7 @@ import { ENTRIES } from "../../src/cli/registry.ts";
 import { sandbox } from "../kit/sandbox.ts";
 import { canFill, canKill, fill, kill, killPoints } from "./faults.ts";
 import { STORIES } from "./stories.ts";
-import { copy, differences, eventsIn, outcomeOf } from "./world.ts";
+import { copy, differences, eventsIn, move, outcomeOf } from "./world.ts";
 
 const SEED = process.env.BATON_FAULTS ?? "1";
 const MOST_PAGES = 200;
@@ -20,11 +20,12 @@ async function trial(world, given, plain) {
   const { result: whole, points } = await killPoints(place, words, scratch);
   expect([0, 5], `${plain.join(" ")}\n${whole.stdout}`).toContain(whole.code);
   const expected = await outcomeOf(world, place);
-  await copy(place, root, `${scratch}/after`);
+  move(root, `${scratch}/after`);
 
   /** Returns whether the fault struck. */
   async function suffer(name, fault) {
-    await copy(place, `${scratch}/before`, root);
+    if (SEED === "all") await copy(place, `${scratch}/before`, root);
+    else move(`${scratch}/before`, root);
     const cut = await fault();
     const problems = cut.stdout.includes('"INTERNAL"') ? [cut.stdout] : [];
     for (const [where, events] of acknowledged) {
@@ -53,7 +54,7 @@ async function trial(world, given, plain) {
     for (const point of points) await killed(point);
     for (let pages = 0; canFill && (await filled(pages)); pages++) expect(pages).toBeLessThan(MOST_PAGES);
   } else await (canFill && draw % 4 === 0 ? filled((draw >>> 8) % 12) : killed(points[(draw >>> 8) % points.length]));
-  await copy(place, `${scratch}/after`, root);
+  move(`${scratch}/after`, root);
   return JSON.parse(whole.stdout);
 }
 

@@ -1,5 +1,5 @@
 // All the machines of a story, as they can be saved, put back and compared.
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 
 /** Git's own files, what only saves time, and a killed writer's temporary file, which the next one sweeps away. */
@@ -52,7 +52,13 @@ export async function outcomeOf({ root, remote }, place) {
 }
 
 export function copy(place, from, to) {
-  return place.at("/").sh(`mkdir -p ${to}; find ${to} -mindepth 1 -delete; cp -a ${from}/. ${to}`);
+  rmSync(to, { recursive: true, force: true });
+  return place.at("/").sh(`cp -a ${from} ${to}`);
+}
+
+export function move(from, to) {
+  rmSync(to, { recursive: true, force: true });
+  renameSync(from, to);
 }
 
 /** The lines that only one of two outcomes has. */

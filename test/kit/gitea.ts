@@ -1,21 +1,15 @@
 // A real Gitea on loopback. The first test that asks for a repository starts it, and the end of the run stops it.
-import {
-  chmodSync,
-  chownSync,
-  copyFileSync,
-  mkdtempSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
-import { homedir, tmpdir } from "node:os";
+import { chmodSync, chownSync, copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
+import { temporaryFolder } from "./temporary.ts";
 
 const TOOLS = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "baton-test-tools/bin");
 const PROGRAM = Bun.which("gitea", { PATH: `${process.env.PATH}:${TOOLS}` });
 const NOBODY = 65534;
 const PATIENCE = 120_000;
+/** Each push starts Gitea again for every hook, and collecting garbage would double the cost of each start. */
+const GO_SETTINGS = { GOGC: "off", GOMEMLIMIT: "512MiB", GOMAXPROCS: "1" };
 
 export const hasGitea = PROGRAM !== null;
 
@@ -80,7 +74,7 @@ export async function stopGitea() {
 }
 
 async function start() {
-  folder = realpathSync(mkdtempSync(join(tmpdir(), "baton-gitea-")));
+  folder = temporaryFolder("baton-gitea-");
   const gitea = launcher();
   const port = freePort();
   const base = `http://127.0.0.1:${port}`;
@@ -107,7 +101,13 @@ function launcher() {
     chmodSync(copy, 0o755);
     argv = ["setpriv", `--reuid=${NOBODY}`, `--regid=${NOBODY}`, "--clear-groups", copy];
   }
-  const env = { PATH: process.env.PATH, HOME: folder, GITEA_WORK_DIR: folder, GIT_CONFIG_NOSYSTEM: "1" };
+  const env = {
+    PATH: process.env.PATH,
+    HOME: folder,
+    GITEA_WORK_DIR: folder,
+    GIT_CONFIG_NOSYSTEM: "1",
+    ...GO_SETTINGS,
+  };
   return (args, output) =>
     Bun.spawn([...argv, "--config", join(folder, "app.ini"), ...args], {
       cwd: folder,
