@@ -42,9 +42,8 @@ export function listFilesByPrefix(root: string, prefixes: readonly string[]): St
       }),
   );
   // `listNames` skips a folder whose name ends in .md, so a miss needs the full walk.
-  return found.length > 0
-    ? found
-    : listFiles(root).filter(({ baseName }) => prefixes.some((prefix) => baseName.startsWith(prefix)));
+  if (found.length > 0) return found;
+  return listFiles(root).filter(({ baseName }) => prefixes.some((prefix) => baseName.startsWith(prefix)));
 }
 
 /** Returns a function that tells whether any file has an id, ignoring letter case. */

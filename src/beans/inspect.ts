@@ -1,10 +1,10 @@
 // Finds and fixes the problems that `baton check` reports. The JSON keys are those of the `beans` tool.
 
-import { BatonError } from "../system/error.ts";
+import { type BatonError, keepOwnError } from "../system/error.ts";
 import { parseTime } from "../system/time.ts";
 import { type LinkType, listLinks, mapLinks } from "./change/relink.ts";
 import type { ChangeGuard } from "./change/update.ts";
-import { CHOICES } from "./file/fields.ts";
+import { CHOICES, TIME_KEYS } from "./file/fields.ts";
 import { candidateIds } from "./file/name.ts";
 import { blockingEdges } from "./links.ts";
 import { type Bean, readAllBeans, type Store, type StoreContents, saveBean, withStoreLock } from "./store.ts";
@@ -23,22 +23,23 @@ export interface ValueIssue {
   expected: string;
 }
 
-export function configErrors({ defaultStatus, defaultType }: Store): string[] {
-  return [
-    { key: "default_status", value: defaultStatus, choices: CHOICES.status },
-    { key: "default_type", value: defaultType, choices: CHOICES.type },
-  ].flatMap(({ key, value, choices }) =>
-    choices.includes(value) ? [] : `beans.${key} is "${value}", not one of ${choices.join(", ")}`,
-  );
+export function configErrors({ defaultStatus: status, defaultType: type }: Store): string[] {
+  const defaults = { status, type };
+  return (["status", "type"] as const)
+    .filter((key) => !CHOICES[key].includes(defaults[key]))
+    .map((key) => `beans.default_${key} is "${defaults[key]}", not one of ${CHOICES[key].join(", ")}`);
 }
 
 export function valueIssues({ id: bean_id, document: { fields } }: Bean): ValueIssue[] {
   const choices = (["status", "type", "priority"] as const)
     .filter((key) => !CHOICES[key].includes(fields[key]))
     .map((key) => ({ bean_id, key, value: fields[key], expected: `one of ${CHOICES[key].join(", ")}` }));
-  const times = (["created_at", "updated_at"] as const)
-    .filter((key) => fields[key] !== "" && parseTime(fields[key]) === undefined)
-    .map((key) => ({ bean_id, key, value: fields[key], expected: "a time such as 2026-01-02T03:04:05Z" }));
+  const times = TIME_KEYS.filter((key) => fields[key] !== "" && parseTime(fields[key]) === undefined).map((key) => ({
+    bean_id,
+    key,
+    value: fields[key],
+    expected: "a time such as 2026-01-02T03:04:05Z",
+  }));
   return [...choices, ...times];
 }
 
@@ -58,7 +59,7 @@ export function linkIssues(contents: StoreContents): LinkIssues {
       .map(({ bean_id, link_type }) => ({ bean_id, link_type })),
     cycles: [
       ...findCycles(edges("parent")).map((path) => ({ link_type: "parent" as const, path })),
-      ...findCycles(blocks.map(({ blocker, blocked }) => [blocker, blocked])).map((path) =>
+      ...findCycles(blocks).map((path) =>
         path.some((id, index) => storedAsBlocking.has(`${id}/${path[index + 1]}`))
           ? { link_type: "blocking" as const, path }
           : { link_type: "blocked_by" as const, path: path.toReversed() },
@@ -96,8 +97,7 @@ export function fixLinks(
           result.changes.push(`${bean.id}: ${type} ${target} ${outcome}`);
         }
       } catch (error) {
-        if (!(error instanceof BatonError)) throw error;
-        result.refusals.push(error);
+        result.refusals.push(keepOwnError(error));
       }
     }
     return result;
@@ -109,7 +109,7 @@ export function trackerIncompatibilities({ bytes, document: { header, fields } }
   const lists = ["tags", "blocking", "blocked_by"].filter(
     (key) => typeof header[key] === "string" && header[key] !== "",
   );
-  const times = (["created_at", "updated_at"] as const).filter(
+  const times = TIME_KEYS.filter(
     (key) => parseTime(fields[key]) && !/^[\d-]+(?: [\d:.]{8,}|T[\d:.]{8,}(?:Z|[+-]\d\d:\d\d))?$/.test(fields[key]),
   );
   return [
@@ -127,23 +127,22 @@ function allIds({ beans, unreadable }: StoreContents): Set<string> {
 /** One cycle for each back edge of a depth-first search. It does not recurse, because a chain of links can be long. */
 function findCycles(edges: readonly (readonly [string, string])[]): string[][] {
   const next = new Map<string, Set<string>>();
-  for (const [from, to] of edges) if (from !== to) next.set(from, (next.get(from) ?? new Set<string>()).add(to));
+  for (const [from, to] of edges) if (from !== to) next.getOrInsert(from, new Set()).add(to);
   const cycles = [];
-  const finished = new Set<string>();
   for (const start of next.keys()) {
-    const path = finished.has(start) ? [] : [start];
+    const path = [start];
     const onPath = new Set(path);
     for (let id = path.at(-1); id !== undefined; id = path.at(-1)) {
       const [target] = next.get(id) ?? [];
       if (target === undefined) {
-        finished.add(id);
         onPath.delete(id);
         path.pop();
         continue;
       }
+      // An edge is deleted once it is followed, so a bean that is reached again has none left.
       next.get(id)?.delete(target);
       if (onPath.has(target)) cycles.push([...path.slice(path.indexOf(target)), target]);
-      else if (!finished.has(target)) {
+      else {
         path.push(target);
         onPath.add(target);
       }

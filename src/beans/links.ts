@@ -36,20 +36,16 @@ export function resolveParent(source: LinkSource, input: string, type: string): 
     const flags = allowed.map((each) => `-t ${each}`).join(" ");
     throw linkError(source, message, `\`baton list ${flags}\` shows those that fit`);
   }
-  const cycle = findPath(parent.id, source.id, (id) => {
-    const above = lookUpBean(source.store, [id])?.document.fields.parent;
-    return above ? [above] : [];
-  });
+  const parentsOf = (id: string) => [lookUpBean(source.store, [id])?.document.fields.parent || []].flat();
+  const cycle = findPath(parent.id, source.id, parentsOf);
   if (cycle === undefined) return parent.id;
   const message = `that parent would make a cycle: ${[source.id, ...cycle].join(" → ")}`;
   throw linkError(source, message, `first run \`baton update ${cycle.at(-2)} --remove-parent\``);
 }
 
-export function resolveBlocks(source: LinkSource, inputs: BlockingLinks): BlockingLinks {
-  return {
-    blocking: [...new Set(inputs.blocking.map((input) => findTarget(source, input, "blocked bean").id))],
-    blocked_by: [...new Set(inputs.blocked_by.map((input) => findTarget(source, input, "blocker").id))],
-  };
+export function resolveBlocks(source: LinkSource, inputs: Partial<BlockingLinks>): BlockingLinks {
+  const resolve = (role: string, ids: string[] = []) => [...new Set(ids.map((id) => findTarget(source, id, role).id))];
+  return { blocking: resolve("blocked bean", inputs.blocking), blocked_by: resolve("blocker", inputs.blocked_by) };
 }
 
 /**
@@ -59,23 +55,20 @@ export function resolveBlocks(source: LinkSource, inputs: BlockingLinks): Blocki
 export function checkNoBlockingCycle(source: LinkSource, added: BlockingLinks, all: BlockingLinks): void {
   if (added.blocking.length + added.blocked_by.length === 0) return;
   const others = readListing(source.store).beans.filter(({ id }) => id !== source.id);
-  const edges = [
-    ...others.flatMap(({ id, document }) => blockingEdges(id, document.fields)),
-    ...blockingEdges(source.id, all),
-  ];
-  const byBlocker = Map.groupBy(edges, (edge) => edge.blocker);
-  for (const { blocker, blocked } of blockingEdges(source.id, added)) {
-    const cycle = findPath(blocked, blocker, (id) => byBlocker.get(id)?.map((edge) => edge.blocked) ?? []);
+  const edges = others.flatMap(({ id, document }) => blockingEdges(id, document.fields));
+  const byBlocker = Map.groupBy([...edges, ...blockingEdges(source.id, all)], ([blocker]) => blocker);
+  for (const [blocker, blocked] of blockingEdges(source.id, added)) {
+    const cycle = findPath(blocked, blocker, (id) => byBlocker.get(id)?.map(([, target]) => target) ?? []);
     if (cycle === undefined) continue;
     const hint = "drop one of those links, with `baton update ID --remove-blocking ID` or `--remove-blocked-by ID`";
     throw linkError(source, `that link would make a cycle: ${[blocker, ...cycle].join(" blocks ")}`, hint);
   }
 }
 
-export function blockingEdges(id: string, links: BlockingLinks): { blocker: string; blocked: string }[] {
+export function blockingEdges(id: string, links: BlockingLinks): (readonly [blocker: string, blocked: string])[] {
   return [
-    ...links.blocking.map((blocked) => ({ blocker: id, blocked })),
-    ...links.blocked_by.map((blocker) => ({ blocker, blocked: id })),
+    ...links.blocking.map((blocked) => [id, blocked] as const),
+    ...links.blocked_by.map((blocker) => [blocker, id] as const),
   ];
 }
 

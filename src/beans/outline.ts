@@ -19,13 +19,10 @@ export interface Outline {
 
 export function readOutline(body: string): Outline {
   const sections = splitSections(body);
-  const text = (title: RegExp): string =>
-    withoutComments(
-      sections
-        .filter((section) => title.test(section.title))
-        .map(sectionText)
-        .join("\n\n"),
-    ).trim();
+  function text(title: RegExp): string {
+    const matching = sections.filter((section) => title.test(section.title));
+    return withoutComments(matching.map(sectionText).join("\n\n")).trim();
+  }
   const items = (title: RegExp): string[] =>
     readBlocks(text(title)).flatMap((block) =>
       block.kind === "item" || (block.kind === "paragraph" && !block.text.endsWith(":")) ? block.text : [],

@@ -4,7 +4,7 @@ import { lockPath, statePath } from "../git/state-files.ts";
 import type { Context } from "../system/context.ts";
 import { realPath, slashPath, writeAtomically } from "../system/disk/files.ts";
 import { withLock } from "../system/disk/lock.ts";
-import { BatonError } from "../system/error.ts";
+import { BatonError, keepOwnError } from "../system/error.ts";
 import { sha256 } from "../system/token.ts";
 import { readStoreConfig, type StoreConfig } from "./config.ts";
 import { type BeanDocument, readDocument } from "./file/document.ts";
@@ -31,7 +31,7 @@ export interface Bean {
   bytes: Uint8Array;
   document: BeanDocument;
   /** The file's mtime, for a bean that came from disk. It stands in for times that the front matter lacks. */
-  modified?: Date | undefined;
+  modified?: Date;
   /** Set if the cache has it, which saves reading `bytes`. */
   etag?: string;
 }
@@ -133,8 +133,7 @@ export function readBeans(store: Store, files: readonly StoreFile[], read: (file
     try {
       if (isBean(store, file)) contents.beans.push(read(file));
     } catch (error) {
-      if (!(error instanceof BatonError)) throw error;
-      contents.unreadable.push({ id: file.id, path: file.path, error });
+      contents.unreadable.push({ id: file.id, path: file.path, error: keepOwnError(error) });
     }
   }
   store.context.progress.doing();

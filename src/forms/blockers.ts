@@ -27,11 +27,8 @@ export function isFindingTitle(line: string): boolean {
   return NUMBERED.test(line) || (ALL_BOLD.test(line.trimEnd()) && line.search(LABEL) !== 0);
 }
 
-export function demoteIncompleteBlockers(blockers: string, nonBlockers: string): DemoteResult {
-  const findings = splitFindings(blockers).map((text) => ({
-    text,
-    lacks: PARTS.filter((part) => !filledParts(text).has(part.toLowerCase())),
-  }));
+export function demoteIncompleteBlockers(blockers = "", nonBlockers = ""): DemoteResult {
+  const findings = splitFindings(blockers).map((text) => ({ text, lacks: missingParts(text) }));
   const incomplete = findings.filter(({ lacks }) => lacks.length > 0);
   if (incomplete.length === 0)
     return { blockers: findings.length > 0 || isNone(blockers) ? blockers : "none", nonBlockers, demoted: [] };
@@ -99,13 +96,12 @@ function rowToItem(cells: readonly string[], parts: readonly (string | undefined
   return listItem([first, ...rest.map(listItem)].join("\n"));
 }
 
-/** The parts that have something after their label. */
-function filledParts(finding: string): Set<string> {
+/** The parts that have no label, or nothing after it. */
+function missingParts(finding: string): string[] {
   const labels = [...finding.matchAll(LABEL)];
-  const filled = labels.filter((label, index) =>
-    /[\p{L}\p{N}]/u.test(
-      finding.slice(label.index + label[0].length, labels[index + 1]?.index).replace(/\bTBD\b/g, ""),
-    ),
-  );
-  return new Set(filled.map(([, name = ""]) => name.toLowerCase()));
+  const filled = labels.filter((label, index) => {
+    const text = finding.slice(label.index + label[0].length, labels[index + 1]?.index);
+    return /[\p{L}\p{N}]/u.test(text.replace(/\bTBD\b/g, ""));
+  });
+  return PARTS.filter((part) => !filled.some(([, name]) => name?.toLowerCase() === part.toLowerCase()));
 }

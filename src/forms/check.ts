@@ -30,11 +30,8 @@ export function checkForm(type: FormType, source: FormSource, parent?: FormSourc
     const choice = choices?.find((each) => normalizeName(each) === normalizeName(value) && !/[\n(]/.test(value));
     const isUnset = value === "" || (choices && field.requiredWhen && isNone(value));
     if (lines.has(name)) {
-      problems.push({
-        line,
-        message: `${name} is given twice; it is also on line ${lines.get(name)}`,
-        hint: GIVE_ONCE_HINT,
-      });
+      const message = `${name} is given twice; it is also on line ${lines.get(name)}`;
+      problems.push({ line, message, hint: GIVE_ONCE_HINT });
     } else if (choices && !choice && !isUnset) {
       const message = `${name} is "${truncate(oneLine(value), 60)}", and must be one of ${choices.join(", ")}`;
       problems.push({ line, message, hint: `write only that word as ${name}, and any remark in another field` });
@@ -75,10 +72,7 @@ function inheritApproval({ values }: CheckedForm, parent: FormSource, report: Re
 }
 
 function checkBlockers({ values, warnings }: CheckedForm, report: ReportProblem): void {
-  const { blockers, nonBlockers, demoted } = demoteIncompleteBlockers(
-    values.Blockers ?? "",
-    values["Non-blockers"] ?? "",
-  );
+  const { blockers, nonBlockers, demoted } = demoteIncompleteBlockers(values.Blockers, values["Non-blockers"]);
   Object.assign(values, { Blockers: blockers, "Non-blockers": nonBlockers });
   for (const { title, lacks } of demoted) {
     warnings.push(

@@ -37,9 +37,8 @@ const CYCLE = /-[a-z]\d+$/;
 
 export function formsRoot({ settings }: Context): string {
   const harness = join(settings.userHome, "logs/opencode-harness");
-  return (
-    settings.formsFolder ?? join(existsSync(harness) ? harness : join(settings.userHome, "logs/baton"), "handoffs")
-  );
+  const logs = existsSync(harness) ? harness : join(settings.userHome, "logs/baton");
+  return settings.formsFolder ?? join(logs, "handoffs");
 }
 
 /** Oldest first. Backups of earlier versions are not listed. */
@@ -50,9 +49,8 @@ export function savedForms(root: string, only?: string): SavedForm[] {
       const path = join(root, session, name);
       const status = lstatSync(path, { throwIfNoEntry: false });
       if (!name.endsWith(".md") || /\.earlier-\d+\.md$/.test(name) || !status?.isFile()) return [];
-      return [
-        { path, session, ...parseFileName(name.slice(0, -3), readFileSync(path, "utf8")), modified: status.mtimeMs },
-      ];
+      const parts = parseFileName(name.slice(0, -3), readFileSync(path, "utf8"));
+      return [{ path, session, ...parts, modified: status.mtimeMs }];
     }),
   );
   return forms.sort((a, b) => a.modified - b.modified || (a.number ?? 0) - (b.number ?? 0));
@@ -99,10 +97,8 @@ function chooseSlug({ type, slug, cycle, fallback, parent }: SaveFormOptions, fo
   const generated = fallback && (slugify(fallback.replaceAll("[redacted]", "").replace(/\s+/g, " "), 50) || "task");
   const stem = slug ?? (cycle ? inherited?.replace(CYCLE, "") : inherited) ?? generated;
   if (stem) return cycle === undefined || stem.endsWith(`-${cycle}`) ? stem : `${stem}-${cycle}`;
-  throw usageError(
-    `there is no Task Brief in this session to name the ${FORMS[type].title} after`,
-    "give --slug, or save the brief first",
-  );
+  const message = `there is no Task Brief in this session to name the ${FORMS[type].title} after`;
+  throw usageError(message, "give --slug, or save the brief first");
 }
 
 function backUp(path: string): string {

@@ -7,7 +7,7 @@ export interface FormProblem {
   line: number;
   message: string;
   /** Without one, the hint lists the form's fields. */
-  hint?: string | undefined;
+  hint?: string;
 }
 
 export interface ParsedForm {
@@ -41,12 +41,9 @@ export function readText(form: Form, text: string): ParsedForm {
   const isFenced = markFencedLines(lines);
   const labels = lines.map((line, index) => (isFenced[index] ? undefined : parseLabel(line)));
   const fields = labels.map((label) => label && findField(form, label.name));
-  const styles = new Map(
-    form.fields.map((field) => [
-      field,
-      [...new Set(labels.flatMap((label, index) => (label?.isExplicit && fields[index] === field ? label.style : [])))],
-    ]),
-  );
+  const styles = new Map<FormField | undefined, Set<string>>();
+  for (const [index, label] of labels.entries())
+    if (label?.isExplicit) styles.getOrInsert(fields[index], new Set()).add(label.style);
   const lastField = fields.findLastIndex((field, index) => field !== undefined && labels[index]?.isExplicit);
   const problems: FormProblem[] = [];
   const found: FieldMatch[] = [];
@@ -60,7 +57,7 @@ export function readText(form: Form, text: string): ParsedForm {
     const isSameStyle = label !== undefined && label.style === (last?.label.style ?? label.style);
     const inFindings = /blockers$/i.test(last?.field?.name ?? "");
     const isPartOfFinding = inFindings && (isFindingTitle(line) || isBlockerPart(label?.name ?? ""));
-    const fieldStyles = (field && styles.get(field)) ?? [];
+    const fieldStyles = [...(styles.get(field) ?? [])];
     if (label && field && (isSameStyle || (!given.has(field) && opensField(label, last, fieldStyles)))) {
       found.push(startField(field, label, index));
       given.add(field);
@@ -117,7 +114,7 @@ function isFormTitle(form: Form, { name, rest }: FieldLabel): boolean {
 /**
  * In a list of fields, `- src/a.ts: fixed` below a field with no value is an item that lost its indent, not a field.
  */
-function isUnindentedItem(last: { label: FieldLabel } | undefined, label: FieldLabel): boolean {
+function isUnindentedItem(last: FieldMatch | undefined, label: FieldLabel): boolean {
   return last?.label.rest === "" && label.style === "-" && !/^\p{Lu}[\p{L} /-]*$/u.test(label.name);
 }
 

@@ -65,10 +65,9 @@ function repeatedKeys(text: string, name: string): FormProblem[] {
     Map(_, { items }) {
       const offsets = new Map<unknown, number>();
       for (const { value, range } of items.map(({ key }) => key).filter(isScalar)) {
-        const first = offsets.get(value);
         const offset = range?.[0] ?? 0;
-        if (first === undefined) offsets.set(value, offset);
-        else if (problems.length < MAX_LOCATED_KEYS) {
+        const first = offsets.getOrInsert(value, offset);
+        if (first !== offset && problems.length < MAX_LOCATED_KEYS) {
           const message = `"${value}" is given twice; it is also on line ${lineAt(text, first)}`;
           problems.push({ line: lineAt(text, offset), message, hint: GIVE_ONCE_HINT });
         }

@@ -46,14 +46,14 @@ export function topBlocks(text: string): SourceBlock[] {
 
 /** The text of a paragraph or heading, without its markup. */
 export function plainText({ inlineTokens }: SourceBlock): string {
-  return withAltText(inlineTokens)
-    .map(({ type, content }) => (type.endsWith("break") ? " " : content))
-    .join("");
+  return inlineText(inlineTokens, ({ type, content }) => (type.endsWith("break") ? " " : content));
 }
 
-/** Replaces each image by the tokens of its description. */
-function withAltText(tokens: readonly Token[]): Token[] {
-  return tokens.flatMap((token) => (token.type === "image" ? withAltText(token.children ?? []) : token));
+/** Joins the text of the tokens. An image gives its description. */
+function inlineText(tokens: readonly Token[] | null, text: (token: Token) => string): string {
+  return (tokens ?? [])
+    .map((token) => (token.type === "image" ? inlineText(token.children, text) : text(token)))
+    .join("");
 }
 
 /** The top-level blocks as written, with a list given as its items and GitHub's tables recognised. */
@@ -91,10 +91,7 @@ export function extractProse(text: string): string {
     if (tag === "blockquote") quoteDepth += nesting;
     if (quoteDepth > 0) continue;
     if (type === "html_block") prose += content.replace(/\n$/, "");
-    if (type === "inline")
-      prose += `\n${withAltText(children ?? [])
-        .map(tokenProse)
-        .join("")}\n`;
+    if (type === "inline") prose += `\n${inlineText(children, tokenProse)}\n`;
   }
   return withoutComments(prose);
 }
@@ -173,15 +170,8 @@ function paragraphOrTable(lines: readonly string[]): Block[] {
   const end = stop === -1 ? lines.length : stop;
   const around = (part: readonly string[]): Block[] =>
     part.length > 0 ? [{ kind: "paragraph", text: part.join("\n") }] : [];
-  return [
-    ...around(lines.slice(0, rule - 1)),
-    {
-      kind: "table",
-      header: splitTableRow(lines[rule - 1] ?? ""),
-      rows: lines.slice(rule + 1, end).map(splitTableRow),
-    },
-    ...around(lines.slice(end)),
-  ];
+  const [header = [], , ...rows] = lines.slice(rule - 1, end).map(splitTableRow);
+  return [...around(lines.slice(0, rule - 1)), { kind: "table", header, rows }, ...around(lines.slice(end))];
 }
 
 export function splitTableRow(line: string): string[] {

@@ -1,4 +1,4 @@
-import { stripControls } from "../system/text.ts";
+import { stripControls, withFinalNewline } from "../system/text.ts";
 import { plainText, splitLines, topBlocks } from "./blocks.ts";
 
 /** A second-level heading and what follows it. Joined again, a body's sections give back every byte. */
@@ -45,7 +45,7 @@ export function newSection(title: string, text: string): Section {
 }
 
 export function withText(section: Section, text: string): Section {
-  return { ...section, heading: section.heading.replace(/\n?$/, "\n"), content: text === "" ? "\n" : `\n${text}\n\n` };
+  return { ...section, heading: withFinalNewline(section.heading), content: text === "" ? "\n" : `\n${text}\n\n` };
 }
 
 /** The content without the blank lines around it. */
@@ -55,7 +55,7 @@ export function sectionText(section: Section): string {
 
 /** `text` ending in a line end, with any code fence or comment that it left open closed. */
 export function closeOpenBlock(text: string): string {
-  const ended = text.endsWith("\n") ? text : `${text}\n`;
+  const ended = withFinalNewline(text);
   const last = topBlocks(`${ended}## next`).at(-1);
   if (last === undefined || last.type === "heading") return ended;
   const opening = splitLines(ended)[last.start]?.trim() ?? "";

@@ -199,8 +199,9 @@ export function redact(original: string, { personal = false }: RedactOptions = {
     let end = 0;
     for (const match of text.matchAll(pattern)) {
       const keep = match.groups?.keep ?? "";
-      if (isHarmless?.(match[0].slice(keep.length))) continue;
-      removed.push({ kind, secret: match[0].slice(keep.length) });
+      const secret = match[0].slice(keep.length);
+      if (isHarmless?.(secret)) continue;
+      removed.push({ kind, secret });
       result += `${text.slice(end, match.index)}${keep}[redacted]`;
       end = match.index + match[0].length;
     }

@@ -47,12 +47,8 @@ export function columns(rows: readonly (readonly string[])[]): string[] {
   for (const row of rows) {
     for (const [index, cell] of row.entries()) widths[index] = Math.max(widths[index] ?? 0, Bun.stringWidth(cell));
   }
-  return rows.map((row) =>
-    row
-      .map((cell, index) => padWidth(cell, widths[index] ?? 0))
-      .join("  ")
-      .trimEnd(),
-  );
+  const padded = rows.map((row) => row.map((cell, index) => padWidth(cell, widths[index] ?? 0)));
+  return padded.map((row) => row.join("  ").trimEnd());
 }
 
 export function padWidth(text: string, width: number): string {
@@ -70,8 +66,12 @@ export function fitWidth(text: string, width: number): string {
   return width > 0 ? `${kept}…` : "";
 }
 
+export function withFinalNewline(text: string): string {
+  return text.endsWith("\n") ? text : `${text}\n`;
+}
+
 /** `text` with a paragraph at its end, after one blank line. */
 export function withParagraph(text: string, paragraph: string): string {
   if (text === "" || text.endsWith("\n\n")) return `${text}${paragraph}\n`;
-  return `${text}${text.endsWith("\n") ? "\n" : "\n\n"}${paragraph}\n`;
+  return `${withFinalNewline(text)}\n${paragraph}\n`;
 }

@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, renameSync } from "node:fs";
 import { join, posix } from "node:path";
 import { unlessMissing } from "../../system/disk/files.ts";
-import { BatonError } from "../../system/error.ts";
+import { BatonError, keepOwnError } from "../../system/error.ts";
 import { checkNotConflicted } from "../file/edit.ts";
 import { isClosed } from "../file/fields.ts";
 import {
@@ -33,7 +33,8 @@ export function archiveBeans(store: Store, inputs: readonly string[], guard: Cha
         ? inputs.map((input) => findBean(store, input))
         : beans.filter(({ document }) => isClosed(document.fields.status));
     const result: ArchiveResult = { archived: [], refusals: [] };
-    for (const bean of new Map(chosen.filter((each) => !isArchived(each)).map((each) => [each.id, each])).values()) {
+    const unarchived = chosen.filter(({ path }) => !path.startsWith(`${ARCHIVE}/`));
+    for (const bean of new Map(unarchived.map((each) => [each.id, each])).values()) {
       try {
         const sameId = byId.get(bean.id) ?? [];
         if (sameId.length > 1) throw duplicateIdError(store, bean.id, sameId);
@@ -41,16 +42,11 @@ export function archiveBeans(store: Store, inputs: readonly string[], guard: Cha
         moveToArchive(store, bean);
         result.archived.push(bean.id);
       } catch (error) {
-        if (!(error instanceof BatonError)) throw error;
-        result.refusals.push(error);
+        result.refusals.push(keepOwnError(error));
       }
     }
     return result;
   });
-}
-
-function isArchived({ path }: Bean): boolean {
-  return path.startsWith(`${ARCHIVE}/`);
 }
 
 function moveToArchive(store: Store, { id, path, document }: Bean): void {

@@ -11,17 +11,12 @@ import { checkNoBlockingCycle, type LinkSource, resolveBlocks, resolveParent } f
 import { type Bean, displayPath, lookUpBean, type Store, saveBean, withStoreLock } from "../store.ts";
 
 /** Links may be ids without the prefix. A missing or empty field takes the store's default. */
-export interface NewBean {
+export interface NewBean extends Partial<Pick<BeanFields, "status" | "type" | "priority" | "parent" | "blocking">> {
   title: string;
-  status?: string | undefined;
-  type?: string | undefined;
-  priority?: string | undefined;
   tags?: readonly string[];
-  parent?: string | undefined;
-  blocking?: string[];
   blockedBy?: string[];
-  body?: string | undefined;
-  prefix?: string | undefined;
+  body?: string;
+  prefix?: string;
 }
 
 export function createBean(
@@ -61,7 +56,7 @@ export function formatBean(id: string, fields: Partial<BeanFields>, body: string
 function initialFields(source: LinkSource, wanted: NewBean, now: Date): BeanFields {
   const type = wanted.type || source.store.defaultType;
   const parent = wanted.parent ? resolveParent(source, wanted.parent, type) : "";
-  const blocks = resolveBlocks(source, { blocking: wanted.blocking ?? [], blocked_by: wanted.blockedBy ?? [] });
+  const blocks = resolveBlocks(source, { blocking: wanted.blocking, blocked_by: wanted.blockedBy });
   // Nothing links to a new bean yet, so a cycle needs a link of its own in each direction.
   if (blocks.blocking.length > 0 && blocks.blocked_by.length > 0) checkNoBlockingCycle(source, blocks, blocks);
   return {

@@ -16,19 +16,14 @@ export interface ListChange {
 }
 
 /** Links may be ids without the prefix. An empty `priority` or `parent` clears the field. */
-export interface BeanUpdate {
+export interface BeanUpdate extends Partial<Pick<BeanFields, "title" | "status" | "type" | "priority" | "parent">> {
   /** The bean to change, with or without its prefix. */
   id: string;
-  title?: string | undefined;
-  status?: string | undefined;
-  type?: string | undefined;
-  priority?: string | undefined;
-  parent?: string | undefined;
   tags?: ListChange;
   blocking?: ListChange;
   blockedBy?: ListChange;
   body?: BodyChange;
-  ifMatch?: string | undefined;
+  ifMatch?: string;
 }
 
 /**
@@ -38,7 +33,7 @@ export interface BeanUpdate {
 export type ChangeGuard = (before: Bean, after: BeanDocument | undefined) => Promise<void>;
 
 export interface UpdateOptions extends Pick<Context, "now"> {
-  guard?: ChangeGuard | undefined;
+  guard?: ChangeGuard;
 }
 
 export function updateBean(store: Store, update: BeanUpdate, { now, guard }: UpdateOptions): Promise<Bean> {
@@ -49,11 +44,8 @@ export function updateBean(store: Store, update: BeanUpdate, { now, guard }: Upd
     if (rerun.recall(request).includes(computeEtag(before.bytes))) return before;
     checkNotConflicted(before.document);
     checkEtag(store, before, update.ifMatch);
-    const fields = changedFields(
-      { store, id: before.id, errorCode: "VALIDATION_ERROR" },
-      before.document.fields,
-      update,
-    );
+    const source = { store, id: before.id, errorCode: "VALIDATION_ERROR" };
+    const fields = changedFields(source, before.document.fields, update);
     const body = changeBody(before.document.body, update.body ?? {});
     const bytes = editDocument(before.document, { fields, body }, now());
     const document = readDocument(bytes, before.document.name);
@@ -90,16 +82,13 @@ function changedFields(source: LinkSource, current: BeanFields, update: BeanUpda
     type,
     priority,
     parent: parent && resolveParent(source, parent, type ?? current.type),
-    tags: changeList(current.tags, update.tags ?? {}),
+    tags: changeList(current.tags, update.tags),
     ...changedBlocks(source, current, update),
   };
 }
 
 function changedBlocks(source: LinkSource, current: BeanFields, update: BeanUpdate): Partial<BeanFields> {
-  const toAdd = resolveBlocks(source, {
-    blocking: update.blocking?.add ?? [],
-    blocked_by: update.blockedBy?.add ?? [],
-  });
+  const toAdd = resolveBlocks(source, { blocking: update.blocking?.add, blocked_by: update.blockedBy?.add });
   function change(key: "blocking" | "blocked_by", inputs: readonly string[] = []): string[] | undefined {
     // These are matched against the list and not the store, so that a link to a deleted bean can be removed.
     const listed = [...current[key], ...toAdd[key]];
@@ -113,15 +102,13 @@ function changedBlocks(source: LinkSource, current: BeanFields, update: BeanUpda
     blocking: blocking?.filter((id) => !current.blocking.includes(id)) ?? [],
     blocked_by: blocked_by?.filter((id) => !current.blocked_by.includes(id)) ?? [],
   };
-  checkNoBlockingCycle(source, added, {
-    blocking: blocking ?? current.blocking,
-    blocked_by: blocked_by ?? current.blocked_by,
-  });
+  const all = { blocking: blocking ?? current.blocking, blocked_by: blocked_by ?? current.blocked_by };
+  checkNoBlockingCycle(source, added, all);
   return { blocking, blocked_by };
 }
 
 /** Undefined where nothing changes, so that the list stays as it was written. */
-function changeList(current: readonly string[], { add = [], remove = [] }: ListChange): string[] | undefined {
+function changeList(current: readonly string[], { add = [], remove = [] }: ListChange = {}): string[] | undefined {
   const added = [...new Set(add)].filter((item) => !current.includes(item));
   const items = [...current, ...added].filter((item) => !remove.includes(item));
   return Bun.deepEquals(items, current) ? undefined : items;

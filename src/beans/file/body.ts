@@ -1,12 +1,12 @@
 import { BatonError } from "../../system/error.ts";
-import { oneLine, truncate } from "../../system/text.ts";
+import { oneLine, truncate, withFinalNewline } from "../../system/text.ts";
 
 export interface BodyChange {
   /** Replaces the whole body. */
-  text?: string | undefined;
+  text?: string;
   replace?: { old: string; new: string } | undefined;
   /** Added after the replacement is made. */
-  append?: string | undefined;
+  append?: string;
 }
 
 /** Adds the blank line above a body and its final line end, where `text` lacks them. */
@@ -44,8 +44,4 @@ function append(body: string, text: string): string {
   let end = body.length;
   while (body[end - 1] === "\n") end--;
   return end === 0 ? padBody(text) : withFinalNewline(`${body.slice(0, end)}\n\n${text}`);
-}
-
-function withFinalNewline(text: string): string {
-  return text.endsWith("\n") ? text : `${text}\n`;
 }

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { BatonError } from "../../system/error.ts";
+import { BatonError, keepOwnError } from "../../system/error.ts";
 import { formatTime } from "../../system/time.ts";
 import { readYaml } from "../../system/yaml.ts";
 import { conflictError } from "./conflict.ts";
@@ -76,8 +76,7 @@ function editHeader({ name, header: before }: BeanDocument, text: string, change
     }
     if (Bun.deepEquals(readYaml(header.text, name), Object.fromEntries(expected))) return header.text;
   } catch (error) {
-    if (error instanceof BatonError) throw uneditableError(name, [error.message]);
-    throw error;
+    throw uneditableError(name, [keepOwnError(error).message]);
   }
   throw uneditableError(name, []);
 }

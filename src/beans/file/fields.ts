@@ -23,7 +23,7 @@ function text(fallback = ""): v.GenericSchema<string | null | undefined, string>
 
 const list = v.pipe(
   v.nullish(v.union([v.array(v.nullable(v.string())), v.string()], "must be a list of words"), []),
-  v.transform((value) => [value].flat().flatMap((item) => (item ? [item] : []))),
+  v.transform((value) => [value].flat().flatMap((item) => item || [])),
 );
 
 /** The keys that the `beans` tool knows, in the order in which it writes them. Any status, type or priority is read. */
@@ -45,6 +45,7 @@ export const FIELDS = v.object({
 export type BeanFields = v.InferOutput<typeof FIELDS>;
 
 export const FIELD_NAMES: readonly string[] = Object.keys(FIELDS.entries);
+export const TIME_KEYS = ["created_at", "updated_at"] as const;
 
 export function isClosed(status: string): boolean {
   return status === "completed" || status === "scrapped";

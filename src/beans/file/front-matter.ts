@@ -40,11 +40,8 @@ export function splitFrontMatter(text: string, name: string): FrontMatter | unde
     }
     const closing = /^---[ \t]*(?:\n|$)/.exec(text.slice(end))?.[0];
     if (closing) return { opening: text.slice(0, start), yaml, closing, body: text.slice(end + closing.length) };
-    throw errorAt(
-      end < text.length ? end : fenceStart,
-      "the front matter is not closed",
-      "end it with a line of just ---",
-    );
+    const offset = end < text.length ? end : fenceStart;
+    throw errorAt(offset, "the front matter is not closed", "end it with a line of just ---");
   }
   function yamlEngine(block: string): object {
     const data = readYaml(checkBlock(block).yaml, name, { firstLine: lineAt(text, start) }) ?? {};

@@ -108,7 +108,7 @@ function removeItem(header: Header, list: YAMLSeq.Parsed, index: number): Header
 
 function parseEntries(header: Header): HeaderEntry[] {
   const tree = parseYaml({ ...header, firstLine: 2 });
-  return tree !== null && isMap(tree) ? tree.items : [];
+  return tree && isMap(tree) ? tree.items : [];
 }
 
 /** Of two equal keys, the last is the one that is read. */

@@ -16,14 +16,14 @@ export interface BeanFilter {
   priority?: ValueFilter;
   tags?: ValueFilter;
   /** The bean's parent must be one of these full ids. */
-  parent?: readonly string[] | undefined;
+  parent?: readonly string[];
   hasParent?: boolean;
   noParent?: boolean;
   hasBlocking?: boolean;
   noBlocking?: boolean;
   blocked?: boolean;
   ready?: boolean;
-  search?: string | undefined;
+  search?: string;
 }
 
 export function filterBeans(contents: StoreContents, filter: BeanFilter): Bean[] {

@@ -26,10 +26,8 @@ export function compileSearch(query: string): BeanPredicate {
       continue;
     }
     // A word already matches as a prefix, so a trailing `*`, which the `beans` tool needs for that, is dropped.
-    const occurs = compileTerm(
-      phrase ?? word.replace(/(?<=[^*])\*$/, ""),
-      field ? [field.toLowerCase()] : DEFAULT_FIELDS,
-    );
+    const words = phrase ?? word.replace(/(?<=[^*])\*$/, "");
+    const occurs = compileTerm(words, field ? [field.toLowerCase()] : DEFAULT_FIELDS);
     const test: BeanPredicate = sign === "-" ? (bean) => !occurs(bean) : occurs;
     orGroups.push([...((afterOr && orGroups.pop()) || []), test]);
     afterOr = false;

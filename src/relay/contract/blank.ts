@@ -4,9 +4,6 @@ import { fillTemplate } from "../../system/template.ts";
 
 /** The body of a bean whose contract is to be written by hand. */
 export function blankContract(task: string | undefined, top: string): string {
-  return fillTemplate(
-    { name: "handoff-bean.md", text: blankText },
-    { task: task?.trim() && closeOpenBlock(task).trim() },
-    top,
-  );
+  const values = { task: task?.trim() && closeOpenBlock(task).trim() };
+  return fillTemplate({ name: "handoff-bean.md", text: blankText }, values, top);
 }

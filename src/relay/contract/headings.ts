@@ -29,11 +29,9 @@ const ALL_KINDS: readonly SectionKind[] = ["brief", "task", ...TERM_KINDS, ...LO
 
 /** A heading matches by its leading words, in any case. */
 export function sectionKind({ title }: Pick<Section, "title">): SectionKind | undefined {
-  const words = `${title
-    .toLowerCase()
-    .match(/[\p{L}\p{N}]+/gu)
-    ?.join(" ")} `.replace(/^boundaries /, "limits ");
-  return ALL_KINDS.find((kind) => words.startsWith(`${TITLES[kind].toLowerCase()} `));
+  const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const heading = `${words.join(" ")} `.replace(/^boundaries /, "limits ");
+  return ALL_KINDS.find((kind) => heading.startsWith(`${TITLES[kind].toLowerCase()} `));
 }
 
 export function isLogSection(section: Pick<Section, "title">): boolean {

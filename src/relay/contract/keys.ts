@@ -6,8 +6,6 @@ import { findChannels } from "./read.ts";
 import { readActorCell, readInputItem, readItem } from "./rows.ts";
 import { type DoneItem, FRESH, type Input, isCheckName, ROLES, type Terms } from "./terms.ts";
 
-export const CONTRACT_KEYS = ["roles", "brief", "report_to", "inputs", "fails_if", "done_when", "evidence"] as const;
-
 const Text = v.pipe(v.string(), v.trim());
 const TextAsList = v.pipe(
   Text,
@@ -16,27 +14,24 @@ const TextAsList = v.pipe(
 const Texts = v.union([TextAsList, v.array(Text)]);
 const notList = v.custom<unknown>((value) => !Array.isArray(value));
 const Fields = v.pipe(notList, v.record(v.string(), Text));
+const TextOrFields = v.union([Text, Fields]);
 /** A list of texts and maps, or a single text. */
-const Entries = v.union([v.array(v.union([Text, Fields])), TextAsList]);
+const Entries = v.union([v.array(TextOrFields), TextAsList]);
 
 const KeysSchema = v.object({
-  roles: v.optional(
-    v.union([v.array(Fields), v.pipe(notList, v.record(v.string(), Texts))], "a map from role to actor"),
+  roles: v.union([v.array(Fields), v.pipe(notList, v.record(v.string(), Texts))], "a map from role to actor"),
+  brief: v.string("text"),
+  report_to: v.union([Texts, Fields], "`ledger` or a URL, or a map with channel and due"),
+  inputs: v.union([Entries, v.record(v.string(), TextOrFields)], "a list of maps with name, source and expected"),
+  fails_if: v.union([Texts], "a list of texts"),
+  done_when: v.union(
+    [Entries, v.record(v.string(), v.union([Entries, Fields]))],
+    "a list of texts, or of maps with name and run",
   ),
-  brief: v.optional(v.string("text")),
-  report_to: v.optional(v.union([Texts, Fields], "`ledger` or a URL, or a map with channel and due")),
-  inputs: v.optional(
-    v.union([Entries, v.record(v.string(), v.union([Text, Fields]))], "a list of maps with name, source and expected"),
-  ),
-  fails_if: v.optional(v.union([Texts], "a list of texts")),
-  done_when: v.optional(
-    v.union(
-      [Entries, v.record(v.string(), v.union([Entries, Fields]))],
-      "a list of texts, or of maps with name and run",
-    ),
-  ),
-  evidence: v.optional(v.union([Texts], "text, or a list of texts")),
+  evidence: v.union([Texts], "text, or a list of texts"),
 });
+
+export const CONTRACT_KEYS = v.keyof(KeysSchema).options;
 
 type ContractKeys = v.InferOutput<typeof KeysSchema>;
 type KeyListItem = string | Record<string, string>;
@@ -52,15 +47,15 @@ export interface HeaderTerms {
 
 export function readKeys(header: Readonly<Record<string, unknown>>): HeaderTerms {
   const given = Object.entries(header).filter(([, value]) => value !== "" && value !== null);
-  const result = v.safeParse(KeysSchema, Object.fromEntries(given));
+  const result = v.safeParse(v.partial(KeysSchema), Object.fromEntries(given));
   if (!result.success)
     throw invalidKeyError(String(result.issues[0].path?.[0].key), `must be ${result.issues[0].message}`);
   const keys = result.output;
   const { brief, evidence = [] } = keys;
   const found: HeaderTerms = { terms: {}, roleWords: {}, channels: [], brief: brief?.trim(), evidence };
   readRolesKey(found, keys.roles);
-  readReportToKey(found, keys.report_to);
-  readDoneWhenKey(found.terms, keys.done_when);
+  if (keys.report_to) readReportToKey(found, keys.report_to);
+  if (keys.done_when) readDoneWhenKey(found.terms, keys.done_when);
   found.terms.inputs = keys.inputs && namedEntries(keys.inputs).map(readInputEntry);
   found.terms.fails_if = keys.fails_if;
   return found;
@@ -83,7 +78,6 @@ function readRolesKey(found: HeaderTerms, roles: ContractKeys["roles"] = {}): vo
 }
 
 function readReportToKey(found: HeaderTerms, report: ContractKeys["report_to"]): void {
-  if (report === undefined) return;
   if (!Array.isArray(report)) {
     for (const [name, value] of Object.entries(report)) setTermByName(found.terms, "report_to", name, value);
   }
@@ -93,7 +87,6 @@ function readReportToKey(found: HeaderTerms, report: ContractKeys["report_to"]):
 }
 
 function readDoneWhenKey(terms: Terms, done: ContractKeys["done_when"]): void {
-  if (done === undefined) return;
   const entries: KeyListItem[] = [];
   for (const [name, value] of Array.isArray(done) ? [["items", done] as const] : Object.entries(done)) {
     const label = findLabel("done", name);
@@ -129,7 +122,7 @@ function readDoneEntry(terms: Terms, entry: KeyListItem): DoneItem[] {
   });
 }
 
-function namedEntries(inputs: NonNullable<ContractKeys["inputs"]>): KeyListItem[] {
+function namedEntries(inputs: ContractKeys["inputs"]): KeyListItem[] {
   if (Array.isArray(inputs)) return inputs;
   return Object.entries(inputs).map(([name, value]) =>
     typeof value === "string" ? { [name]: value } : { name, ...value },

@@ -27,7 +27,7 @@ export function termFindings(terms: Terms): LintFinding[] {
     const remedy = `give it one with --expect ${name}=VALUE, or a source that \`baton assign\` can measure`;
     findings.push(finding("no-revision", `the input "${name}" has no revision`, remedy));
   }
-  if ((terms.items ?? []).length === 0) {
+  if (!terms.items?.length) {
     findings.push(finding("no-check", "Done when has no check", "give one with --check 'tests=npm test'"));
   }
   if (terms.due === undefined) {
@@ -44,6 +44,7 @@ export function termFindings(terms: Terms): LintFinding[] {
 /** The values that Baton could not act on. These are looked at before any pin is measured. */
 export function invalidValueFindings(terms: Terms): LintFinding[] {
   const { limits = [], inputs = [], items = [], require_signed = [] } = terms;
+  const checks = items.filter((item) => "name" in item);
   const problems = [
     ...malformedValues(terms),
     ...require_signed.flatMap((role) =>
@@ -53,16 +54,10 @@ export function invalidValueFindings(terms: Terms): LintFinding[] {
     ...limits.flatMap((limit) =>
       readLabelled("limits", limit) ? `the limit "${limit}" names refs: give those with --push-to` : [],
     ),
-    ...duplicates(items.flatMap((item) => ("name" in item ? item.name : []))).map(
-      (name) => `two checks are called "${name}"`,
-    ),
-    ...duplicates(inputs.map(({ name }) => name)).map((name) => `two inputs are called "${name}"`),
+    ...duplicateProblems("checks", checks),
+    ...duplicateProblems("inputs", inputs),
   ];
-  return problems.map((message) => ({
-    rule: "invalid-value",
-    message,
-    remedy: "correct it in the flags or the bean's file",
-  }));
+  return problems.map((message) => finding("invalid-value", message, "correct it in the flags or the bean's file"));
 }
 
 /**
@@ -122,15 +117,15 @@ function checkWithProblem(text: string, terms: Terms): string | undefined {
   if (!isName(name)) return `"${name}" cannot name a clone: use one word`;
   if (value !== undefined) return addressProblem(parseAddress(value, "url"));
   const input = terms.inputs?.find((each) => each.name === name);
-  return parseSource(input?.source ?? "")?.kind === "git"
-    ? undefined
-    : `"${name}" is to be cloned for the check, but is no git input`;
+  if (parseSource(input?.source ?? "")?.kind === "git") return undefined;
+  return `"${name}" is to be cloned for the check, but is no git input`;
 }
 
 function isOneLine(text: string): boolean {
   return text.trim() !== "" && !/[^\P{Cc}\t]/u.test(text);
 }
 
-function duplicates(names: readonly string[]): string[] {
-  return [...Map.groupBy(names, (name) => name)].flatMap(([name, all]) => (all.length > 1 ? name : []));
+function duplicateProblems(noun: string, named: readonly { name: string }[]): string[] {
+  const groups = [...Map.groupBy(named, ({ name }) => name)];
+  return groups.flatMap(([name, all]) => (all.length > 1 ? `two ${noun} are called "${name}"` : []));
 }

@@ -75,11 +75,13 @@ function readTermBlock(result: SectionTerms, kind: TermKind, block: Block): bool
   } else if (kind === "done" && block.kind === "table") {
     const items: DoneItem[] = block.rows.map((row) => ({ text: row.filter(Boolean).join(" — ") }));
     addTo(terms, "items", items);
-  } else if (kind === "limits" && block.kind === "paragraph" && !block.text.endsWith(":")) {
+  } else if (
+    kind === "limits" &&
+    (block.kind === "item" || (block.kind === "paragraph" && !block.text.endsWith(":")))
+  ) {
     addTo(terms, "limits", [block.text]);
   } else if (block.kind !== "item" || kind === "report") return false;
   else if (kind === "inputs") addInput(terms, readInputItem(block.text, terms.inputs?.length ?? 0));
-  else if (kind === "limits") addTo(terms, "limits", [block.text]);
   else if (kind === "fails") addTo(terms, "fails_if", [block.text]);
   else addTo(terms, "items", readDoneItems(block));
   return true;
@@ -88,15 +90,12 @@ function readTermBlock(result: SectionTerms, kind: TermKind, block: Block): bool
 /** A check with a list nested under it is still a check, and each nested item becomes an item of its own. */
 function readDoneItems({ text, checkbox }: Extract<Block, { kind: "item" }>, depth = 0): DoneItem[] {
   const [first = "", ...below] = text.split("\n");
-  if (depth === MAX_ITEM_DEPTH) return [checkbox ? readItem(text) : { text }];
+  const toItem = (words: string): DoneItem => (checkbox ? readItem(words) : { text: words });
+  if (depth === MAX_ITEM_DEPTH) return [toItem(text)];
   const nested = readBlocks(below.join("\n"));
   const items = nested.filter((block) => block.kind === "item");
-  const found = [
-    checkbox ? readItem(first) : { text: first },
-    ...items.flatMap((item) => readDoneItems(item, depth + 1)),
-  ];
-  if (items.length === nested.length && found.some((item) => "command" in item)) return found;
-  return [checkbox ? readItem(text) : { text }];
+  const found = [toItem(first), ...items.flatMap((item) => readDoneItems(item, depth + 1))];
+  return items.length === nested.length && found.some((item) => "command" in item) ? found : [toItem(text)];
 }
 
 function readRoles(result: SectionTerms, block: Block): boolean {

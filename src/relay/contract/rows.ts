@@ -8,16 +8,19 @@ import { ANY, type DoneItem, FRESH, type Input, isCheckName, isName } from "./te
 
 const FRESH_CELL = "a fresh clone";
 const EMPTY_CELL = /^(?:|[-–—]|none|n\/a)$/i;
+/** The titles of the columns for the source, the expected value and the copy. */
+const INPUT_COLUMNS = [/source|from|where|repo|url/i, /expect|revision|pin|commit|version|sha/i, /copy|use/i];
 
 /** Splits a table cell or front-matter value into the actor that it names, if any, and the remaining words. */
 export function readActorCell(cell: string): { actor: string | undefined; words: string } {
   const [, word, remark = ""] = /^([\w@.:+-]+)\s+(\(.*\)|[—–-] .*)$/s.exec(cell) ?? [];
   const span = leadingCode(cell) ?? (word === undefined ? undefined : { code: word, rest: remark });
   const name = span?.code ?? cell.replace(/^\*\*(.*)\*\*$/, "$1");
-  if (/^any(one|body| agent)?$/i.test(name)) return { actor: ANY, words: stripLeadingDash(span?.rest) };
+  const words = span?.rest.replace(/^[—–,:-]\s*/, "") ?? "";
+  if (/^any(one|body| agent)?$/i.test(name)) return { actor: ANY, words };
   const unclear = /^(?:[-–—?]*|coordinator|you|me|<.*>)$/i.test(name);
   const actor = unclear ? undefined : expandActor(name);
-  if (actor !== undefined) return { actor, words: stripLeadingDash(span?.rest) };
+  if (actor !== undefined) return { actor, words };
   const embedded = /actor:[^\s`,;)]+|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+/.exec(cell)?.[0];
   return { actor: embedded && expandActor(embedded), words: cell };
 }
@@ -29,15 +32,11 @@ export function formatActorCell(actor: string, words: string): string {
 /** `header` says which cells are the source, the expected value and the copy. Other cells become the note. */
 export function readInputRow(header: readonly string[], row: readonly string[]): Input {
   const column = (pattern: RegExp): number => header.findIndex((title, index) => index > 0 && pattern.test(title));
-  const columns = [
-    0,
-    column(/source|from|where|repo|url/i),
-    column(/expect|revision|pin|commit|version|sha/i),
-    column(/copy|use/i),
-  ];
+  const columns = [0, ...INPUT_COLUMNS.map(column)];
   const [name = "", source = "", expected = "", copy = ""] = columns.map((index) => row[index] ?? "");
   const notes = row.filter((cell, index) => !columns.includes(index) && cell !== "");
-  const plainName = leadingCode(name)?.rest === "" ? (leadingCode(name)?.code ?? name) : name;
+  const nameSpan = leadingCode(name);
+  const plainName = nameSpan?.rest === "" ? nameSpan.code : name;
   const sourceCell = cellValue(source);
   if (parseSource(sourceCell.value) === undefined)
     return withNotes({ name: plainName, source, expected }, [copy, ...notes]);
@@ -88,10 +87,6 @@ function cellValue(cell: string): { value: string; rest: string } {
 function withNotes(input: Input, notes: readonly string[]): Input {
   const note = notes.filter((each) => !EMPTY_CELL.test(each)).join("; ");
   return note === "" ? input : { ...input, note };
-}
-
-function stripLeadingDash(words = ""): string {
-  return words.replace(/^[—–,:-]\s*/, "");
 }
 
 /** A table cell holds one line, and a command's output may have several, so such a value is written as JSON. */

@@ -39,10 +39,7 @@ export function sourceProblem(source: PinSource): string | undefined {
  * history.
  */
 export function parseCommits(expected: string): { contains: boolean; commits: string[] } | undefined {
-  const words = expected
-    .toLowerCase()
-    .split(/[\s,]+/)
-    .filter(Boolean);
+  const words = expected.toLowerCase().match(/[^\s,]+/g) ?? [];
   const contains = words[0] === "contains";
   const commits = words.slice(contains ? 1 : 0);
   const hasValidCount = contains ? commits.length > 0 : commits.length === 1;

@@ -66,7 +66,7 @@ export type DoneItem = v.InferOutput<typeof ItemSchema>;
  * The part of a contract that one source gives: flags, sections, front matter or the config. An empty list counts as
  * unset.
  */
-export type Terms = { [Key in keyof Contract]?: Contract[Key] | undefined };
+export type Terms = Partial<Contract>;
 
 /** Whether `text` can name an input or a clone, and so a folder. A bare number would be mistaken for a position. */
 export function isName(text: string): boolean {
@@ -90,7 +90,7 @@ export function splitPair(text: string): { name: string; value: string | undefin
 
 /** Appends to a list term in place, because copying it for each item of a long contract would take quadratic time. */
 export function addTo<Key extends string, Item>(
-  terms: { [Name in Key]?: NoInfer<Item>[] | undefined },
+  terms: { [Name in Key]?: NoInfer<Item>[] },
   key: Key,
   items: readonly Item[],
 ): void {
