@@ -1,12 +1,11 @@
 import { errorLine, linesAfter } from "./causes.ts";
-import { emptyOutput, endRun, type ParsedOutput, stablePath, testName } from "./parsed-output.ts";
+import { type ParsedOutput, stablePath } from "./parsed-output.ts";
 
 const FILE = /^(?:::group::)?([^\s|][^|]*\.[cm]?[jt]sx?):(?: \(run #\d+\))?$/;
 const RESULT = /^(\((?:pass|fail|skip|todo)\)|[✓✗»✎]) (.*)/;
 const AFTER_NAME = /(?: \(attempt \d+\))?(?: \[[\d.]+m?s\])?$/;
 
-export function readBun(lines: readonly string[]): ParsedOutput {
-  const parsed = emptyOutput();
+export function readBun(lines: readonly string[], parsed: ParsedOutput): void {
   let file: string | undefined;
   let fileLoaded = false;
   let inClosingList = false;
@@ -25,16 +24,15 @@ export function readBun(lines: readonly string[]): ParsedOutput {
       inClosingList = true;
     } else if (mark !== undefined && !inClosingList) {
       fileLoaded = true;
-      if (mark === "(fail)" || mark === "✗") parsed.pending.push(testName(file, name.replace(AFTER_NAME, "")));
+      if (mark === "(fail)" || mark === "✗") parsed.addPending(file, name.replace(AFTER_NAME, ""));
     } else if (line === "# Unhandled error between tests") {
-      parsed.pending.push(testName(file, fileLoaded ? "(unhandled error)" : undefined));
-      if (!fileLoaded) parsed.errors.push({ kind: "build", cause: errorLine(linesAfter(lines, index)) });
+      parsed.addPending(file, fileLoaded ? "(unhandled error)" : undefined);
+      if (!fileLoaded) parsed.addError("build", errorLine(linesAfter(lines, index)));
     } else if (/^ *[1-9]\d* (?:fail|errors?)$/.test(line)) {
       failed = true;
     } else if (/^Ran \d+ tests? across \d+ files?\./.test(line)) {
-      endRun(parsed, index, failed || /^Bailed out after /.test(lines[index + 1] ?? ""));
+      parsed.endRun(index, failed || /^Bailed out after /.test(lines[index + 1] ?? ""));
       failed = inClosingList = false;
     }
   }
-  return parsed;
 }

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { parseJson } from "../../system/disk/json.ts";
 import { buildCause, crashCause } from "./causes.ts";
-import { emptyOutput, endRun, type ParsedOutput, testName } from "./parsed-output.ts";
+import { type ParsedOutput, testName } from "./parsed-output.ts";
 
 const JsonLine = v.object({ Package: v.optional(v.string(), ""), Output: v.string() });
 const PACKAGE = /^(ok {2}|FAIL)\t(\S+)(?:\t| \[(build|setup) failed\]$)/;
@@ -12,8 +12,7 @@ interface TestOutput {
   from?: number;
 }
 
-export function readGo(lines: readonly string[]): ParsedOutput {
-  const parsed = emptyOutput();
+export function readGo(lines: readonly string[], parsed: ParsedOutput): void {
   // With `-json` the packages' lines are interleaved. Without it, all are under "".
   const packages = new Map<string, TestOutput>();
   let compilerError: string | undefined;
@@ -22,8 +21,7 @@ export function readGo(lines: readonly string[]): ParsedOutput {
     const json = isJson ? parseJson(raw, JsonLine).value : undefined;
     const line = json?.Output.trimEnd() ?? raw;
     const key = json?.Package ?? "";
-    const printed = packages.get(key) ?? { lines: [] };
-    packages.set(key, printed);
+    const printed = packages.getOrInsert(key, { lines: [] });
     const [, verdict, name, buildFailed] = PACKAGE.exec(line) ?? [];
     if (verdict === undefined) {
       printed.lines.push(line);
@@ -36,19 +34,18 @@ export function readGo(lines: readonly string[]): ParsedOutput {
       const names = failingTests(printed.lines);
       parsed.pending = names.length > 0 ? names.map((test) => testName(name, test)) : [testName(name)];
       // A test binary that reaches its end says FAIL on a line of its own.
-      if (buildFailed) parsed.errors.push({ kind: "build", cause: compilerError ?? line });
-      else if (!printed.lines.includes("FAIL")) parsed.errors.push({ kind: "crash", cause: crashCause(printed.lines) });
+      if (buildFailed) parsed.addError("build", compilerError ?? line);
+      else if (!printed.lines.includes("FAIL")) parsed.addError("crash", crashCause(printed.lines));
     }
     parsed.openRuns.push(printed.from ?? index);
-    endRun(parsed, index, verdict === "FAIL");
+    parsed.endRun(index, verdict === "FAIL");
   }
   for (const [name, printed] of packages) {
     if (printed.from === undefined) continue;
-    for (const test of failingTests(printed.lines)) parsed.pending.push(testName(name, test));
+    for (const test of failingTests(printed.lines)) parsed.addPending(name, test);
     if (!printed.lines.includes("FAIL") && !printed.lines.includes("PASS")) parsed.openRuns.push(printed.from);
-    else endRun(parsed, lines.length, printed.lines.findLast((line) => line === "FAIL" || line === "PASS") === "FAIL");
+    else parsed.endRun(lines.length, printed.lines.findLast((line) => line === "FAIL" || line === "PASS") === "FAIL");
   }
-  return parsed;
 }
 
 /** Leaves out a test that failed only because a subtest did. */

@@ -1,8 +1,7 @@
 import { errorLine, linesAfter } from "./causes.ts";
-import { emptyOutput, endRun, type ParsedOutput, type RunnerError, stablePath, testName } from "./parsed-output.ts";
+import { type ParsedOutput, type RunnerError, stablePath } from "./parsed-output.ts";
 
-export function readJest(lines: readonly string[]): ParsedOutput {
-  const parsed = emptyOutput();
+export function readJest(lines: readonly string[], parsed: ParsedOutput): void {
   let file: string | undefined;
   for (const [index, line] of lines.entries()) {
     const [, verdict, path = ""] = /^ ?(PASS|FAIL) +(\S.*)/.exec(line) ?? [];
@@ -11,18 +10,17 @@ export function readJest(lines: readonly string[]): ParsedOutput {
       file = verdict === "FAIL" ? stablePath(path.replace(/ \(\d[^()]*\)$/, "")) : undefined;
     } else if (title !== undefined && /^ process\.exit called with /.test(title)) {
       parsed.openRuns = [-1];
-      parsed.errors.push({ kind: "crash", cause: title });
+      parsed.addError("crash", title);
     } else if (title !== undefined && title !== "Console" && file !== undefined) {
       parsed.openRuns = [-1];
       const didNotLoad = title === "Test suite failed to run";
-      parsed.pending.push(didNotLoad ? testName(file) : testName(file, title.replaceAll(" › ", " > ")));
+      parsed.addPending(file, didNotLoad ? undefined : title.replaceAll(" › ", " > "));
       if (didNotLoad) parsed.errors.push(suiteError(linesAfter(lines, index)));
     } else if (/^Test Suites: .*\d total$/.test(line)) {
-      endRun(parsed, index, line.includes(" failed"));
+      parsed.endRun(index, line.includes(" failed"));
       file = undefined;
     }
   }
-  return parsed;
 }
 
 function suiteError(message: readonly string[]): RunnerError {

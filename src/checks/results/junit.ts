@@ -2,15 +2,7 @@ import { parseXml, XmlElement } from "@rgrove/parse-xml";
 import type { Parsed } from "../../system/disk/json.ts";
 import { messageOf } from "../../system/error.ts";
 import { stripControls } from "../../system/text.ts";
-import {
-  emptyOutput,
-  endRun,
-  type ParsedOutput,
-  plainLines,
-  stablePath,
-  testName,
-  withAncestors,
-} from "./parsed-output.ts";
+import { ParsedOutput, plainLines, stablePath, testName, withAncestors } from "./parsed-output.ts";
 
 interface Suite {
   name: string;
@@ -26,17 +18,16 @@ export function looksLikeXml(text: string): boolean {
 
 /** The parser reads no DTD, so it neither fetches nor expands an entity. */
 export function readJunit(text: string): Parsed<ParsedOutput> {
+  const xml = stripControls(text).trimStart().replace(CONTROL_REFERENCE, " ");
   let root: XmlElement | null;
   try {
-    root = parseXml(stripControls(text).trimStart().replace(CONTROL_REFERENCE, " "), {
-      ignoreUndefinedEntities: true,
-    }).root;
+    root = parseXml(xml, { ignoreUndefinedEntities: true }).root;
   } catch (error) {
     return { problem: `is not well-formed XML: ${messageOf(error).split("\n", 1)[0]}` };
   }
   if (root?.name !== "testsuites" && root?.name !== "testsuite") return { problem: "is XML, but not JUnit's" };
-  const parsed = emptyOutput();
-  const queue: { element: XmlElement; parent: Suite | undefined }[] = [{ element: root, parent: undefined }];
+  const parsed = new ParsedOutput();
+  const queue: { element: XmlElement; parent?: Suite }[] = [{ element: root }];
   for (const { element, parent } of queue) {
     if (element.name === "testcase") readCase(parsed, element, parent);
     else if (element.name === "testsuite" || element.name === "testsuites") {
@@ -44,7 +35,7 @@ export function readJunit(text: string): Parsed<ParsedOutput> {
       for (const child of childrenOf(element)) queue.push({ element: child, parent: suite });
     }
   }
-  endRun(parsed, 0, parsed.pending.length > 0);
+  parsed.endRun(0, parsed.pending.length > 0);
   return { value: parsed };
 }
 
@@ -65,8 +56,8 @@ function readCase(parsed: ParsedOutput, test: XmlElement, suite: Suite | undefin
   const isFile = /\.[cm]?[jt]sx?$/.test(name) && (classname === name || /^\/\S+$/.test(name));
   parsed.pending.push(isFile ? testName(stablePath(name)) : testName(...scope, name || "(unnamed)"));
   if (failure.attributes.message === "collection failure") {
-    parsed.errors.push({ kind: "build", cause: plainLines(failure.text).at(-1)?.replace(/^E +/, "") });
+    parsed.addError("build", plainLines(failure.text).at(-1)?.replace(/^E +/, ""));
   } else if (isFile && classname === name) {
-    parsed.errors.push({ kind: "build", cause: plainLines(failure.text)[0] });
+    parsed.addError("build", plainLines(failure.text)[0]);
   }
 }

@@ -1,13 +1,14 @@
 import { buildCause, crashCause, errorLine } from "./causes.ts";
-import { emptyOutput, endRun, type ParsedOutput, type RunnerError, stablePath } from "./parsed-output.ts";
+import { type ParsedOutput, type RunnerError, stablePath } from "./parsed-output.ts";
 import { adopt, failingLeaves, type TestNode } from "./tree.ts";
 
 const RESULT = /^( *)([✔✖﹣▶⚠]) (.*)/;
 const TIMED = /^(.*) \(\d[\d.]*ms\)( # .*)?$/;
+/** Once a test of a file has failed, this is the only sign that the file's process died. */
+export const NODE_ABORT = /^(?:# )?-+ Native stack trace -+$/;
 
 /** The spec reporter of `node --test`. Its other reporters write TAP and JUnit XML. */
-export function readNode(lines: readonly string[]): ParsedOutput {
-  const parsed = emptyOutput();
+export function readNode(lines: readonly string[], parsed: ParsedOutput): void {
   const failedByLine = new Map<string, TestNode>();
   const runs: { tests: TestNode[]; end: number; failed: boolean }[] = [];
   let tests: TestNode[] = [];
@@ -21,8 +22,7 @@ export function readNode(lines: readonly string[]): ParsedOutput {
       orphans = [];
       inRun = false;
     }
-    const abort = nodeAbort(line);
-    if (abort) parsed.errors.push(abort);
+    if (NODE_ABORT.test(line)) parsed.addError("crash");
     const [, indent = "", mark, text = ""] = RESULT.exec(line) ?? [];
     if (mark === undefined || text === "failing tests:") continue;
     // Only the closing list says which file a test is in. It repeats the test's line, duration and all.
@@ -47,23 +47,18 @@ export function readNode(lines: readonly string[]): ParsedOutput {
   }
   for (const run of runs) {
     parsed.pending = failingLeaves(run.tests);
-    endRun(parsed, run.end, run.failed);
+    parsed.endRun(run.end, run.failed);
   }
-  if (inRun) return { ...parsed, openRuns: [-1], pending: failingLeaves(tests) };
-  return parsed;
+  if (inRun) {
+    parsed.openRuns = [-1];
+    parsed.pending = failingLeaves(tests);
+  }
 }
 
 /** Node reports a file whose process died as one test, after whatever that process printed. */
 export function fileProcessError(lines: readonly string[], index: number): RunnerError {
   const before = lines.slice(Math.max(0, index - 40), index).map((line) => line.replace(/^# /, ""));
   const own = before.slice(before.findLastIndex((line) => /^ *(?:[✔✖] |(?:not )?ok \d)/.test(line)) + 1);
-  const cause = buildCause(own);
-  if (cause !== undefined) return { kind: "build", cause };
-  const thrown = errorLine(own);
-  return thrown === undefined ? { kind: "crash", cause: crashCause(own) } : { kind: "build", cause: thrown };
-}
-
-/** Once a test of a file has failed, this is the only sign that the file's process died. */
-export function nodeAbort(line: string): RunnerError | undefined {
-  return /^(?:# )?-+ Native stack trace -+$/.test(line) ? { kind: "crash", cause: undefined } : undefined;
+  const cause = buildCause(own) ?? errorLine(own);
+  return cause === undefined ? { kind: "crash", cause: crashCause(own) } : { kind: "build", cause };
 }

@@ -13,14 +13,29 @@ export interface RunnerError {
 }
 
 /** What one reader found in a check's output. */
-export interface ParsedOutput {
-  failing: string[];
+export class ParsedOutput {
+  failing: string[] = [];
   /** Failing names that no summary has confirmed yet. A passing test may only have printed them. */
-  pending: string[];
+  pending: string[] = [];
   /** The index of the first line of each run that has begun and not ended, or -1 where that is unknown. */
-  openRuns: number[];
-  summaries: RunnerSummary[];
-  errors: RunnerError[];
+  openRuns: number[] = [];
+  summaries: RunnerSummary[] = [];
+  errors: RunnerError[] = [];
+
+  addPending(...nameParts: (string | undefined)[]): void {
+    this.pending.push(testName(...nameParts));
+  }
+
+  addError(kind: RunnerError["kind"], cause?: string): void {
+    this.errors.push({ kind, cause });
+  }
+
+  /** Records a summary at `line`. A run with no known beginning is taken to cover all the lines before it. */
+  endRun(line: number, failed: boolean): void {
+    this.summaries.push({ from: this.openRuns.pop() ?? -1, to: line, failed });
+    if (failed) for (const name of this.pending) this.failing.push(name);
+    this.pending = [];
+  }
 }
 
 // These bounds keep the work on each line and each name constant, whatever the output holds.
@@ -35,24 +50,13 @@ export function plainLines(text: string): string[] {
   return lines.map((line) => line.slice(0, MAX_LINE_LENGTH).trimEnd()).filter((line) => line !== "");
 }
 
-export function emptyOutput(): ParsedOutput {
-  return { failing: [], pending: [], openRuns: [], summaries: [], errors: [] };
-}
-
-/** Records a summary at `line`. A run with no known beginning is taken to cover all the lines before it. */
-export function endRun(parsed: ParsedOutput, line: number, failed: boolean): void {
-  parsed.summaries.push({ from: parsed.openRuns.pop() ?? -1, to: line, failed });
-  if (failed) for (const name of parsed.pending) parsed.failing.push(name);
-  parsed.pending = [];
-}
-
 export function testName(...parts: readonly (string | undefined)[]): string {
   const trimmed = parts.map((part) => part?.slice(0, MAX_NAME_LENGTH + 1).trim()).filter(Boolean);
   return truncate(trimmed.join(" > "), MAX_NAME_LENGTH);
 }
 
 /** The test and the suites around it, outermost first. */
-export function withAncestors<T extends { parent?: T | undefined }>(test: T | undefined): T[] {
+export function withAncestors<T extends { parent?: T }>(test: T | undefined): T[] {
   const found: T[] = [];
   for (let at = test; at !== undefined && found.length < MAX_DEPTH; at = at.parent) found.unshift(at);
   return found;

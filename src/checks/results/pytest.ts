@@ -1,10 +1,9 @@
 import { linesAfter } from "./causes.ts";
-import { emptyOutput, endRun, type ParsedOutput, testName } from "./parsed-output.ts";
+import { type ParsedOutput, testName } from "./parsed-output.ts";
 
 const SUMMARY = /^(?:=+ )?((?:\d+ [a-z ]+, )*\d+ [a-z]+(?: [a-z]+)?|no tests ran) in [\d.]+s(?: \([\d:]+\))?(?: =+)?$/;
 
-export function readPytest(lines: readonly string[]): ParsedOutput {
-  const parsed = emptyOutput();
+export function readPytest(lines: readonly string[], parsed: ParsedOutput): void {
   // Names come from the short summary, or else from the progress lines of `-v`, or else from the tracebacks' headings.
   let progress: string[] = [];
   let headings: string[] = [];
@@ -16,12 +15,12 @@ export function readPytest(lines: readonly string[]): ParsedOutput {
     const title = /^=+ (.*) =+$/.exec(line)?.[1];
     const heading = section === "FAILURES" || section === "ERRORS" ? /^_+ (?!_ )(.*) _+$/.exec(line)?.[1] : undefined;
     if (inCollectionError && (heading ?? title ?? counts) !== undefined) {
-      parsed.errors.push({ kind: "build", cause: lastException });
+      parsed.addError("build", lastException);
       inCollectionError = false;
     }
     if (counts !== undefined && /passed|failed|error|skipped|deselected|no tests/.test(counts)) {
       if (parsed.pending.length === 0) parsed.pending = progress.length > 0 ? progress : headings;
-      endRun(parsed, index, /\d (?:failed|error)/.test(counts));
+      parsed.endRun(index, /\d (?:failed|error)/.test(counts));
       progress = [];
       headings = [];
       section = "";
@@ -35,16 +34,13 @@ export function readPytest(lines: readonly string[]): ParsedOutput {
     } else if (
       /^!+ (?:KeyboardInterrupt|_pytest\.outcomes\.Exit)|^INTERNALERROR> \w+: |^worker '\w+' crashed/.test(line)
     ) {
-      parsed.errors.push({ kind: "crash", cause: line });
+      parsed.addError("crash", line);
     } else if (line.startsWith("ImportError while loading conftest ")) {
-      parsed.errors.push({
-        kind: "build",
-        cause: linesAfter(lines, index).map(readException).findLast(Boolean) ?? line,
-      });
-      endRun(parsed, index, true);
+      parsed.addError("build", linesAfter(lines, index).map(readException).findLast(Boolean) ?? line);
+      parsed.endRun(index, true);
     } else if (section === "short test summary info") {
       const entry = /^(?:FAILED|ERROR) (.*)/.exec(line)?.[1] ?? /^SUBFAILED.*? ([^\s:]+::.*)/.exec(line)?.[1];
-      if (entry !== undefined) parsed.pending.push(testName(withoutMessage(entry)));
+      if (entry !== undefined) parsed.addPending(withoutMessage(entry));
     } else {
       lastException = readException(line) ?? lastException;
       const ended = /^(.*) (?:FAILED|ERROR)(?: +\[[ \d%/]+\])?$/.exec(line)?.[1];
@@ -52,7 +48,6 @@ export function readPytest(lines: readonly string[]): ParsedOutput {
     }
   }
   if (parsed.pending.length === 0) parsed.pending = progress;
-  return parsed;
 }
 
 function readException(line: string): string | undefined {

@@ -6,12 +6,21 @@ import { readGo } from "./go.ts";
 import { readJest } from "./jest.ts";
 import { looksLikeXml, readJunit } from "./junit.ts";
 import { readNode } from "./node.ts";
-import { type ParsedOutput, plainLines, type RunnerError, type RunnerSummary } from "./parsed-output.ts";
+import { ParsedOutput, plainLines, type RunnerError, type RunnerSummary } from "./parsed-output.ts";
 import { readPytest } from "./pytest.ts";
 import { readTap } from "./tap.ts";
 import { readVitest } from "./vitest.ts";
 
-type ResultFormat = "junit" | "tap" | "bun" | "jest" | "vitest" | "node" | "pytest" | "go" | "cargo";
+const READERS = {
+  tap: readTap,
+  bun: readBun,
+  jest: readJest,
+  vitest: readVitest,
+  node: readNode,
+  pytest: readPytest,
+  go: readGo,
+  cargo: readCargo,
+};
 
 export interface TestResults {
   /**
@@ -21,7 +30,7 @@ export interface TestResults {
    */
   outcome: "passed" | "failed" | "build" | "crash" | "timeout" | "unknown";
   /** The formats that were recognised. A check may chain several runners. */
-  formats: ResultFormat[];
+  formats: string[];
   /** Sorted, unique and stable between runs. A file or package that did not load is one name. */
   failing: string[];
   /** The line of output that explains the outcome, not yet redacted. It also says if `results` could not be read. */
@@ -41,27 +50,15 @@ export interface FinishedCommand {
 interface CombinedOutput {
   /** The lines from the last passing summary on, since no earlier line can explain a failure. */
   lines: string[];
-  formats: ResultFormat[];
+  formats: string[];
   failing: string[];
   errors: RunnerError[];
   unfinished: boolean;
   /** A runner's own summary says that the run failed. */
   reportsFailure: boolean;
-  problem?: string | undefined;
+  problem?: string;
 }
 
-type OutcomeWithCause = { kind: TestResults["outcome"]; cause?: string | undefined };
-
-const READERS: readonly [ResultFormat, (lines: readonly string[]) => ParsedOutput][] = [
-  ["tap", readTap],
-  ["bun", readBun],
-  ["jest", readJest],
-  ["vitest", readVitest],
-  ["node", readNode],
-  ["pytest", readPytest],
-  ["go", readGo],
-  ["cargo", readCargo],
-];
 const TEMP_PATH = /(?:\/tmp|\/var\/folders\/[\w+-]+\/[\w+-]+\/T)\/[\w.-]{6,}/g;
 const MAX_CAUSE_LENGTH = 300;
 
@@ -72,28 +69,34 @@ export function readResults(finished: FinishedCommand): TestResults {
   const sources = [...(results?.formats.length ? [results] : []), ...(outputCounts ? [output] : [])];
   const names = sources.find(({ failing }) => failing.length > 0)?.failing ?? [];
   const { kind, cause } = decideOutcome(finished, sources, names.length > 0);
-  const causes = [cause && truncate(oneLine(cause), MAX_CAUSE_LENGTH), results && describeUnreadable(results)].filter(
-    Boolean,
-  );
+  const causes = [cause && shorten(cause), results && describeUnreadable(results)].filter(Boolean);
   return {
     outcome: kind,
     formats: [...new Set([...(results?.formats ?? []), ...output.formats])],
     failing: [...new Set(names.map((name) => oneLine(name).replace(TEMP_PATH, "/tmp/…")))].sort(),
-    ...(causes.length > 0 ? { cause: causes.join("; ") } : {}),
+    ...(causes.length > 0 && { cause: causes.join("; ") }),
   };
+}
+
+function shorten(cause: string): string {
+  return truncate(oneLine(cause), MAX_CAUSE_LENGTH);
 }
 
 function describeUnreadable({ formats, problem = "is in no known format" }: CombinedOutput): string | undefined {
   if (formats.length > 0) return undefined;
-  return `the results file ${truncate(oneLine(problem), MAX_CAUSE_LENGTH)}, so the check's output was read instead`;
+  return `the results file ${shorten(problem)}, so the check's output was read instead`;
 }
 
 function readText(text: string): CombinedOutput {
   const xml = looksLikeXml(text) ? readJunit(text) : undefined;
   const lines = xml?.value ? [] : plainLines(text);
-  const all: [ResultFormat, ParsedOutput][] = xml?.value
+  const all: [string, ParsedOutput][] = xml?.value
     ? [["junit", xml.value]]
-    : READERS.map(([format, read]) => [format, read(lines)]);
+    : Object.entries(READERS).map(([format, read]) => {
+        const parsed = new ParsedOutput();
+        read(lines, parsed);
+        return [format, parsed];
+      });
   const summaries = all.flatMap(([, parsed]) => parsed.summaries);
   const passedUntil = summaries.reduce((last, { to, failed }) => (failed ? last : Math.max(last, to)), 0);
   for (const [, parsed] of all) if (isNestedInFinishedRun(parsed, summaries)) parsed.openRuns = [];
@@ -136,7 +139,7 @@ function decideOutcome(
   { exitCode, timedOut }: FinishedCommand,
   sources: readonly CombinedOutput[],
   hasNames: boolean,
-): OutcomeWithCause {
+): { kind: TestResults["outcome"]; cause?: string } {
   if (timedOut) return { kind: "timeout" };
   const lines = sources.flatMap((source) => source.lines);
   const errors = sources.flatMap((source) => source.errors);
@@ -148,15 +151,11 @@ function decideOutcome(
   const unfinished = sources.some((source) => source.unfinished);
   if (hasNames) return unfinished ? { kind: "crash", cause: crashCause(lines) } : { kind: "failed" };
   if (exitCode === 0 && !unfinished && !sources.some(({ reportsFailure }) => reportsFailure)) return { kind: "passed" };
-  return decideWithoutNames(lines, unfinished);
-}
-
-function decideWithoutNames(lines: readonly string[], unfinished: boolean): OutcomeWithCause {
   const noTests = noTestsCause(lines);
   if (noTests !== undefined) return { kind: "unknown", cause: noTests };
   const build = buildCause(lines);
   if (build !== undefined) return { kind: "build", cause: build };
-  const crash = crashCause(lines);
-  if (crash !== undefined || unfinished) return { kind: "crash", cause: crash };
+  const cause = crashCause(lines);
+  if (cause !== undefined || unfinished) return { kind: "crash", cause };
   return { kind: "unknown", cause: errorLine(lines.filter((line) => !line.startsWith(" "))) };
 }

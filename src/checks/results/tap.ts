@@ -1,5 +1,5 @@
-import { fileProcessError, nodeAbort } from "./node.ts";
-import { emptyOutput, endRun, type ParsedOutput, stablePath, testName } from "./parsed-output.ts";
+import { fileProcessError, NODE_ABORT } from "./node.ts";
+import { type ParsedOutput, stablePath, testName } from "./parsed-output.ts";
 import { adopt, failingLeaves, type TestNode } from "./tree.ts";
 
 /** A "test point" is TAP's name for an `ok` or `not ok` line. */
@@ -18,8 +18,7 @@ interface TapStream {
   comment?: string;
 }
 
-export function readTap(lines: readonly string[]): ParsedOutput {
-  const parsed = emptyOutput();
+export function readTap(lines: readonly string[], parsed: ParsedOutput): void {
   let stream = newStream(0, false);
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index] ?? "";
@@ -50,17 +49,15 @@ export function readTap(lines: readonly string[]): ParsedOutput {
       stream.planned = Number(plan);
       stream.to = index;
     } else if (/^ *Bail out!/.test(line)) {
-      parsed.errors.push({ kind: "crash", cause: line });
+      parsed.addError("crash", line);
     } else if (line.startsWith("# ")) {
       stream.comment = line.slice(2);
-      const abort = nodeAbort(line);
-      if (abort) parsed.errors.push(abort);
+      if (NODE_ABORT.test(line)) parsed.addError("crash");
     } else if (line.trim() === "}") {
       stream.openSuites.pop();
     }
   }
   endStream(parsed, stream);
-  return parsed;
 }
 
 function newStream(from: number, versioned: boolean): TapStream {
@@ -109,5 +106,5 @@ function endStream(parsed: ParsedOutput, stream: TapStream): void {
   for (const name of names) parsed.failing.push(name);
   parsed.openRuns.push(stream.from);
   if (stream.planned !== undefined && stream.topLevelCount >= stream.planned)
-    endRun(parsed, stream.to, names.length > 0);
+    parsed.endRun(stream.to, names.length > 0);
 }

@@ -7,8 +7,8 @@ export interface TestNode {
   failed: boolean;
   /** Skipped, or marked as still to do. */
   skipped: boolean;
-  file?: string | undefined;
-  parent?: TestNode | undefined;
+  file?: string;
+  parent?: TestNode;
 }
 
 /** For a test that is printed after its children: takes them out of `orphans`, and puts the test there instead. */

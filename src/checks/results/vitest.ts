@@ -1,8 +1,7 @@
 import { errorLine, linesAfter } from "./causes.ts";
-import { emptyOutput, endRun, type ParsedOutput, testName } from "./parsed-output.ts";
+import { type ParsedOutput, testName } from "./parsed-output.ts";
 
-export function readVitest(lines: readonly string[]): ParsedOutput {
-  const parsed = emptyOutput();
+export function readVitest(lines: readonly string[], parsed: ParsedOutput): void {
   let progress: string[] = [];
   let file: string | undefined;
   let inFailureList = false;
@@ -16,17 +15,17 @@ export function readVitest(lines: readonly string[]): ParsedOutput {
       inFailureList = true;
     } else if (listed !== undefined) {
       const unloaded = unloadedFile(listed);
-      parsed.pending.push(testName(unloaded ?? listed));
-      if (unloaded) parsed.errors.push({ kind: "build", cause: errorLine(linesAfter(lines, index)) });
+      parsed.addPending(unloaded ?? listed);
+      if (unloaded) parsed.addError("build", errorLine(linesAfter(lines, index)));
     } else if (failedName !== undefined) {
       progress.push(testName(indent === " " ? undefined : file, failedName.replace(/ \d+ms(?: \(retry x\d+\))?$/, "")));
     } else if (/^⎯+ (?:Unhandled (?:Rejection|Error)|Uncaught Exception) ⎯/.test(line)) {
       unhandled = lines[index + 1] ?? line;
       if (/Channel closed|Worker (?:exited|forks|threads)/.test(unhandled)) {
-        parsed.errors.push({ kind: "crash", cause: unhandled });
+        parsed.addError("crash", unhandled);
       } else parsed.pending.push("(unhandled error)");
     } else if (/^ Test Files {2}\S/.test(line)) {
-      endRun(parsed, index, line.includes(" failed") || unhandled !== undefined);
+      parsed.endRun(index, line.includes(" failed") || unhandled !== undefined);
       progress = [];
       inFailureList = false;
       unhandled = undefined;
@@ -36,7 +35,6 @@ export function readVitest(lines: readonly string[]): ParsedOutput {
   }
   // The closing list has the full names, but a run that was cut short never prints it.
   if (!inFailureList) parsed.pending = parsed.pending.concat(progress);
-  return parsed;
 }
 
 /** A file that did not load is listed as `a.test.js [ a.test.js ]`. */
