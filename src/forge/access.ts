@@ -47,9 +47,8 @@ export function configuredAccess(settings: ForgeSettings): ForgeAccess[] {
 }
 
 export async function findAccess(context: Context, base: string): Promise<ForgeAccess | undefined> {
-  return (
-    configuredAccess(context.settings.forges).find((access) => access.base === base) ?? accessFromGh(context, base)
-  );
+  const given = configuredAccess(context.settings.forges).find((access) => access.base === base);
+  return given ?? accessFromGh(context, base);
 }
 
 export function noTokenError(base: string): BatonError {
@@ -80,11 +79,10 @@ async function accessFromGh(context: Context, base: string): Promise<ForgeAccess
   if (base !== `https://${host}` || SUBDOMAIN.test(host)) return undefined;
   const gh = Bun.which("gh", { PATH: context.childEnvironment.PATH ?? "" });
   if (gh === null) return undefined;
+  const variables = Object.entries(context.childEnvironment).filter(([name]) => !TOKEN_VARIABLE.test(name));
   const { exitCode, stdout } = await runProgram([gh, "auth", "token", "--hostname", host], {
     directory: context.directory,
-    environment: Object.fromEntries(
-      Object.entries(context.childEnvironment).filter(([name]) => !TOKEN_VARIABLE.test(name)),
-    ),
+    environment: Object.fromEntries(variables),
     timeout: GH_TIMEOUT,
   });
   const token = stdout.toString().trim();

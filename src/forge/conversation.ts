@@ -1,7 +1,6 @@
 import * as v from "valibot";
 import { formatTime } from "../system/time.ts";
-import { createOnce, type ForgeClient, repositoryPath, request, requestAllPages } from "./http.ts";
-import { requireBodyFits } from "./limits.ts";
+import { createOnce, type ForgeClient, repositoryPath, request, requestAllPages, requireBodyFits } from "./http.ts";
 import { hasStatus } from "./refusal.ts";
 import type { Thread } from "./thread.ts";
 
@@ -33,6 +32,7 @@ const Review = v.object({
   comments_count: v.nullish(v.number(), 0),
 });
 
+/** All the thread's comments, oldest first. */
 export async function readComments(client: ForgeClient, thread: Thread): Promise<Comment[]> {
   const comments = (await listComments(client, thread)).sort((a, b) => a.id - b.id).map((each) => toComment(each));
   const inReviews = /\/pulls?\/\d+$/.test(thread.url) ? await readReviews(client, thread) : [];
@@ -69,6 +69,7 @@ function toComment(posted: PostedComment, idPrefix = ""): Comment {
   return { id: `${idPrefix}${id}`, body, author: user.login, at: formatTime(created_at), edited: isEdited(posted) };
 }
 
+/** `marker` is text in `body` that no other comment has. Nothing is posted while an unedited comment holds it. */
 export async function postComment(
   client: ForgeClient,
   thread: Thread,
@@ -76,9 +77,8 @@ export async function postComment(
 ): Promise<void> {
   const action = `comment on ${thread.url}`;
   requireBodyFits(client, action, body);
-  async function find(): Promise<PostedComment | undefined> {
-    return (await listComments(client, thread)).find((posted) => posted.body.includes(marker) && !isEdited(posted));
-  }
+  const find = async () =>
+    (await listComments(client, thread)).find((posted) => posted.body.includes(marker) && !isEdited(posted));
   // An earlier command may have ended without learning that its comment arrived.
   if (await find()) return;
   const path = `${issuePath(thread)}/comments`;

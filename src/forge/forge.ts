@@ -2,27 +2,14 @@ import * as v from "valibot";
 import type { Context } from "../system/context.ts";
 import { configuredAccess, type ForgeAccess, findAccess, noTokenError } from "./access.ts";
 import { type Comment, postComment, readComments } from "./conversation.ts";
-import { type ForgeClient, request, requireOnline } from "./http.ts";
-import { BODY_LIMITS } from "./limits.ts";
-import { type DraftPullRequest, upsertDraft } from "./pull.ts";
+import { BODY_LIMITS, type ForgeClient, request, requireOnline } from "./http.ts";
+import { upsertDraft } from "./pull.ts";
 import { forgeMessageMatches, unreachable } from "./refusal.ts";
-import { parseBase, type Thread } from "./thread.ts";
+import { parseBase } from "./thread.ts";
 
 export type { Comment };
 
-export interface Forge {
-  kind: "github" | "gitea";
-  /** The most characters that a comment or a pull request's body may have. */
-  limit: number;
-  /** All the thread's comments, oldest first. */
-  readComments(thread: Thread): Promise<Comment[]>;
-  /** `marker` is text in `body` that no other comment has. Nothing is posted while an unedited comment holds it. */
-  postComment(thread: Thread, comment: { body: string; marker: string }): Promise<void>;
-  /** Opens one draft pull request for `head`, or updates the title and body of the open one. */
-  upsertDraft(pull: DraftPullRequest): Promise<{ url: string; created: boolean }>;
-  /** The token's login. Undefined for a valid token that has none, such as a GitHub App installation's. */
-  whoami(): Promise<string | undefined>;
-}
+export type Forge = ReturnType<typeof createForge>;
 
 const REPOSITORY_PATH = /^(?<prefix>.*)\/(?<owner>[\w.-]+)\/(?<repo>[\w.-]+?)(?:\.git)?\/*$/;
 const SCP_LIKE = /^((?:[^@/]+@)?(?:\[[^\]]+\]|[^:/]{2,})):(?!\/\/)\/?/;
@@ -63,17 +50,19 @@ async function accessForSshHost(context: Context, name: string): Promise<ForgeAc
   return given ?? findAccess(context, base);
 }
 
-function createForge(client: ForgeClient): Forge {
+function createForge(client: ForgeClient) {
   return {
     kind: client.access.kind,
+    /** The most characters that a comment or a pull request's body may have. */
     limit: BODY_LIMITS[client.access.kind],
-    readComments: (thread) => readComments(client, thread),
-    postComment: (thread, comment) => postComment(client, thread, comment),
-    upsertDraft: (pull) => upsertDraft(client, pull),
-    whoami: () => whoami(client),
+    readComments: readComments.bind(null, client),
+    postComment: postComment.bind(null, client),
+    upsertDraft: upsertDraft.bind(null, client),
+    whoami: whoami.bind(null, client),
   };
 }
 
+/** The token's login. Undefined for a valid token that has none, such as a GitHub App installation's. */
 async function whoami(client: ForgeClient): Promise<string | undefined> {
   const action = `ask ${client.access.base} whose token this is`;
   try {

@@ -23,14 +23,15 @@ interface ApiRequest<T> {
   reply: v.GenericSchema<unknown, T>;
 }
 
+type ApiResult<T> = { value: T; headers: Headers };
+
+/** Characters in a body. Gitea sets no limit; this one keeps a request under the 1 MiB that a proxy commonly allows. */
+export const BODY_LIMITS = { github: 65_536, gitea: 262_144 };
 const DEFAULT_TIMEOUT = 30_000;
 const MAX_TIMER = 2 ** 31 - 1;
 /** Gitea gives a whole thread in one reply. */
 const MAX_REPLY_BYTES = 64 * 2 ** 20;
-const PAGE_SIZES: Readonly<Record<ForgeAccess["kind"], Record<string, string>>> = {
-  github: { per_page: "100" },
-  gitea: { limit: "50" },
-};
+const PAGE_SIZES = { github: { per_page: "100" }, gitea: { limit: "50" } };
 const MAX_PAGES = 200;
 const MAX_REDIRECTS = 5;
 const MAX_ATTEMPTS = 3;
@@ -40,6 +41,14 @@ const REDIRECTS = [301, 302, 307, 308];
 export function requireOnline(context: Context, base: string): void {
   if (!context.settings.offline) return;
   throw unreachable("OFFLINE", `cannot reach ${base} while offline`, "run it without --offline and BATON_OFFLINE");
+}
+
+export function requireBodyFits(client: ForgeClient, action: string, body: string): void {
+  const limit = BODY_LIMITS[client.access.kind];
+  const { length } = [...body];
+  if (length <= limit) return;
+  const message = `cannot ${action}: the text has ${length} characters, and the limit is ${limit}`;
+  throw unreachable("FORGE_TOO_LONG", message, "shorten it, and commit the rest as a file");
 }
 
 export function repositoryPath({ owner, repo }: { owner: string; repo: string }): string {
@@ -103,10 +112,7 @@ function timeLimit(client: ForgeClient): number {
   return Math.min(client.context.settings.remoteTimeout ?? DEFAULT_TIMEOUT, MAX_TIMER);
 }
 
-async function requestWithRetries<T>(
-  client: ForgeClient,
-  call: ApiRequest<T>,
-): Promise<{ value: T; headers: Headers }> {
+async function requestWithRetries<T>(client: ForgeClient, call: ApiRequest<T>): Promise<ApiResult<T>> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await requestOnce(client, call);
@@ -118,7 +124,7 @@ async function requestWithRetries<T>(
   }
 }
 
-async function requestOnce<T>(client: ForgeClient, call: ApiRequest<T>): Promise<{ value: T; headers: Headers }> {
+async function requestOnce<T>(client: ForgeClient, call: ApiRequest<T>): Promise<ApiResult<T>> {
   const { access } = client;
   const reply = await sendWithinRateLimit(client, call);
   if (reply.status < 200 || reply.status > 299) throw refusalError(access, call.action, reply);
@@ -170,9 +176,9 @@ async function send(client: ForgeClient, call: ApiRequest<unknown>, address: URL
   const signal = AbortSignal.timeout(timeLimit(client));
   try {
     const response = await fetch(address, {
-      method: call.method ?? "GET",
+      method: call.method,
       headers,
-      body: call.body === undefined ? null : JSON.stringify(call.body),
+      body: JSON.stringify(call.body),
       redirect: "manual",
       // When a reused connection closes without a reply, the runtime may send the request again by itself.
       keepalive: call.method === undefined,
@@ -200,17 +206,10 @@ function requestHeaders(access: ForgeAccess, call: ApiRequest<unknown>): Record<
     const message = `the token from ${access.source} holds a space or a character that no token has`;
     throw unreachable("FORGE_BAD_TOKEN", message, "copy it again, with nothing around it");
   }
-  return {
-    "user-agent": "baton",
-    ...(call.body && { "content-type": "application/json" }),
-    ...(access.kind === "gitea"
-      ? { accept: "application/json", authorization: `token ${access.token}` }
-      : {
-          accept: "application/vnd.github+json",
-          authorization: `Bearer ${access.token}`,
-          "x-github-api-version": "2022-11-28",
-        }),
-  };
+  const common = { "user-agent": "baton", ...(call.body && { "content-type": "application/json" }) };
+  if (access.kind === "gitea") return { ...common, accept: "application/json", authorization: `token ${access.token}` };
+  const authorization = `Bearer ${access.token}`;
+  return { ...common, accept: "application/vnd.github+json", authorization, "x-github-api-version": "2022-11-28" };
 }
 
 async function readBounded(response: Response, call: ApiRequest<unknown>): Promise<string> {

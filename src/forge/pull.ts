@@ -1,6 +1,5 @@
 import * as v from "valibot";
-import { createOnce, type ForgeClient, repositoryPath, request, requestAllPages } from "./http.ts";
-import { requireBodyFits, TITLE_LIMIT } from "./limits.ts";
+import { createOnce, type ForgeClient, repositoryPath, request, requestAllPages, requireBodyFits } from "./http.ts";
 import { forgeMessageMatches, hasStatus, unreachable } from "./refusal.ts";
 
 export interface DraftPullRequest {
@@ -25,7 +24,10 @@ type PullRequest = v.InferOutput<typeof PullRequest>;
 
 /** Gitea treats a pull request as a draft if its title starts like this. */
 const WIP_PREFIX = /^(?:WIP:|\[WIP\])/i;
+/** Gitea's limit. GitHub allows one character more. */
+const TITLE_LIMIT = 255;
 
+/** Opens one draft pull request for `head`, or updates the title and body of the open one. */
 export async function upsertDraft(
   client: ForgeClient,
   draft: DraftPullRequest,
@@ -75,12 +77,8 @@ async function openDraft(client: ForgeClient, draft: DraftPullRequest): Promise<
   function post(fields: { title: string; draft?: boolean }): Promise<PullRequest> {
     const body = { head: draft.head, base: draft.base, body: draft.body, ...fields };
     const path = `${repositoryPath(draft)}/pulls`;
-    const findCreated = () => findOpen(client, draft);
-    return createOnce(
-      client,
-      { action: openAction(draft), method: "POST", path, body, reply: PullRequest },
-      findCreated,
-    );
+    const call = { action: openAction(draft), method: "POST", path, body, reply: PullRequest } as const;
+    return createOnce(client, call, () => findOpen(client, draft));
   }
   if (client.access.kind === "gitea") return post({ title: formatTitle(draft, true) });
   try {

@@ -24,9 +24,6 @@ export function gitActor(repository: Repository): string {
   const { GIT_AUTHOR_EMAIL, EMAIL: fallback } = repository.context.childEnvironment;
   const email = gitSetting(repository, "user.email") ?? (GIT_AUTHOR_EMAIL || fallback);
   const name = gitSetting(repository, "user.name")?.trim().replace(/\s+/g, "-");
-  return (
-    (email && expandActor(`${EMAIL}${email.trim()}`)) ||
-    (name && expandActor(`actor:git-name:${name}`)) ||
-    "actor:local"
-  );
+  const byEmail = email && expandActor(`${EMAIL}${email.trim()}`);
+  return byEmail || (name && expandActor(`actor:git-name:${name}`)) || "actor:local";
 }

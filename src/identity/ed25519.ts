@@ -16,13 +16,8 @@ interface RawSignature {
 const PKCS8_PREFIX = Buffer.from("302e020100300506032b657004220420", "hex");
 const publicKeyCache = new Map<string, KeyObject | undefined>();
 
-export function newSeed(): Uint8Array {
-  return noble.utils.randomSecretKey();
-}
-
-export function publicKeyFromSeed(seed: Uint8Array): Uint8Array {
-  return noble.getPublicKey(seed);
-}
+export const newSeed = noble.utils.randomSecretKey;
+export const publicKeyFromSeed = noble.getPublicKey;
 
 /**
  * Noble spends some 25 ms on its tables before its first signature or check, which is more than most commands take. So
@@ -49,20 +44,14 @@ function isSafePublicKey(publicKey: Uint8Array): boolean {
 export function verify(message: Uint8Array, { signature, publicKey }: RawSignature): boolean {
   if (signature.length !== 64 || publicKey.length !== 32) return false;
   const crypto: typeof import("node:crypto") = require("node:crypto");
-  const name = Buffer.from(publicKey).toString("hex");
-  if (!publicKeyCache.has(name)) {
-    const jwk = { kty: "OKP", crv: "Ed25519", x: Buffer.from(publicKey).toString("base64url") };
-    publicKeyCache.set(
-      name,
-      isSafePublicKey(publicKey) ? crypto.createPublicKey({ format: "jwk", key: jwk }) : undefined,
-    );
-  }
-  const key = publicKeyCache.get(name);
-  // Noble accepts a few contrived signatures that `node:crypto` rejects, and every reader must agree, so noble decides.
-  return (
-    key !== undefined &&
-    (crypto.verify(null, message, key, signature) || verifyByNoble(message, { signature, publicKey }))
+  const key = publicKeyCache.getOrInsertComputed(Buffer.from(publicKey).toString("base64url"), (x) =>
+    isSafePublicKey(publicKey)
+      ? crypto.createPublicKey({ format: "jwk", key: { kty: "OKP", crv: "Ed25519", x } })
+      : undefined,
   );
+  if (key === undefined) return false;
+  // Noble accepts a few contrived signatures that `node:crypto` rejects, and every reader must agree, so noble decides.
+  return crypto.verify(null, message, key, signature) || verifyByNoble(message, { signature, publicKey });
 }
 
 export function verifyByNoble(message: Uint8Array, signed: RawSignature): boolean {

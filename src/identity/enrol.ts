@@ -1,8 +1,7 @@
 // Edits to the trust files. They are only staged: a person's commit on the trust branch is what authorises them.
 import { join } from "node:path";
 import type * as v from "valibot";
-import type { Repository } from "../git/repository.ts";
-import { withRepositoryLock } from "../git/repository.ts";
+import { type Repository, withRepositoryLock } from "../git/repository.ts";
 import { git, literal } from "../git/run.ts";
 import { isInside, readIfPresent, realPath } from "../system/disk/files.ts";
 import { parseJson, writeJsonFile } from "../system/disk/json.ts";
@@ -24,17 +23,15 @@ import {
 /** Returns whether the key is new to the file. */
 export function enrolKey(repository: Repository, { actor, did }: { actor: string; did: string }): Promise<boolean> {
   requireDid(did);
-  return editTrustFile(repository, { path: SIGNERS_PATH, schema: SignersSchema }, (signers) => {
+  return editTrustFile(repository, SIGNERS_PATH, SignersSchema, (signers) => {
     if (signers.revoked?.[did] !== undefined) {
       throw new BatonError("KEY_REVOKED", `${did} was revoked, and cannot be enrolled again`, {
         hint: `\`baton key init --replace --as ${shellWord(shortActor(actor))}\` makes a new key`,
       });
     }
     if (enrolledKeys({ signers }, actor).includes(did)) return undefined;
-    return {
-      ...signers,
-      allowedSigners: { ...signers.allowedSigners, [actor]: [...(signers.allowedSigners[actor] ?? []), did] },
-    };
+    const dids = [...(signers.allowedSigners[actor] ?? []), did];
+    return { ...signers, allowedSigners: { ...signers.allowedSigners, [actor]: dids } };
   });
 }
 
@@ -44,7 +41,7 @@ export async function revokeKey(
   { did, keep }: { did: string; keep: string[] },
 ): Promise<string[]> {
   let actors: string[] = [];
-  await editTrustFile(repository, { path: SIGNERS_PATH, schema: SignersSchema }, (signers) => {
+  await editTrustFile(repository, SIGNERS_PATH, SignersSchema, (signers) => {
     actors =
       signers.revoked?.[did]?.actors ?? enrolments({ signers }).flatMap((each) => (each.did === did ? each.actor : []));
     if (actors.length === 0) {
@@ -67,9 +64,9 @@ export async function revokeKey(
 interface DelegateOptions {
   agent: string;
   principal: string;
-  from: string | undefined;
-  until: string | undefined;
-  comment: string | undefined;
+  from?: string;
+  until?: string;
+  comment?: string;
 }
 
 /** Adds a delegation, or updates the principal's one that starts at `from` or, without `from`, has no end. */
@@ -79,7 +76,7 @@ export async function delegate(
 ): Promise<Delegation & { added: boolean }> {
   const now = formatTime(repository.context.now());
   let window: Delegation = { principal };
-  const added = await editTrustFile(repository, { path: DELEGATES_PATH, schema: DelegatesSchema }, (file) => {
+  const added = await editTrustFile(repository, DELEGATES_PATH, DelegatesSchema, (file) => {
     const windows = file.delegates[agent] ?? [];
     const same = windows.find(
       (each) => each.principal === principal && (from ? each.validFrom === from : !each.validUntil),
@@ -112,7 +109,8 @@ export function requireDid(did: string): void {
 /** `edit` returns undefined where there is nothing to change. */
 function editTrustFile<T>(
   repository: Repository,
-  { path, schema }: { path: string; schema: v.GenericSchema<unknown, T> },
+  path: string,
+  schema: v.GenericSchema<unknown, T>,
   edit: (content: T) => T | undefined,
 ): Promise<boolean> {
   const file = join(repository.top, path);

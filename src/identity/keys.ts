@@ -52,9 +52,8 @@ export function localKeys(context: Context): Key[] {
 export function ensureKey(context: Context, actor: string, name?: string): Promise<{ key: Key; created: boolean }> {
   return withKeysLock(context, () => {
     const existing = findKey(context, actor, name);
-    return existing === undefined
-      ? { key: saveKey(context, { ...newKey(actor), name }), created: true }
-      : { key: existing, created: false };
+    if (existing !== undefined) return { key: existing, created: false };
+    return { key: saveKey(context, { ...newKey(actor), name }), created: true };
   });
 }
 
@@ -63,16 +62,15 @@ export function replaceKey(context: Context, key: Key): Promise<string | undefin
   return withKeysLock(context, () => {
     const path = keyPath(context, key.actor, key.name);
     const earlier = readIfPresent(path);
-    const backup =
-      earlier === undefined || !earlier.includes('"seed"') ? undefined : `${path}.${sha256(earlier).slice(0, 8)}.old`;
-    if (earlier !== undefined && backup !== undefined) writeAtomically(backup, earlier, { mode: 0o600 });
+    const backup = earlier?.includes('"seed"') ? `${path}.${sha256(earlier).slice(0, 8)}.old` : undefined;
+    if (earlier && backup) writeAtomically(backup, earlier, { mode: 0o600 });
     saveKey(context, key);
     return backup;
   });
 }
 
-export function newKey(actor: string, seed = newSeed()): Key {
-  return { v: 1, actor, did: encodeDid(publicKeyFromSeed(seed)), seed: Buffer.from(seed).toString("hex") };
+export function newKey(actor: string, seed: Uint8Array = newSeed()): Key {
+  return { v: 1, actor, did: encodeDid(publicKeyFromSeed(seed)), seed: seed.toHex() };
 }
 
 function saveKey(context: Context, key: Key): Key {

@@ -8,6 +8,8 @@ const MAGIC = Buffer.from("SSHSIG");
 const HEADER = Buffer.concat([MAGIC, Buffer.from([0, 0, 0, 1])]);
 const KEY_TYPE = "ssh-ed25519";
 const HASH = "sha512";
+/** What precedes the 32 bytes of a key in its blob. */
+const KEY_HEAD = keyBlob(new Uint8Array(32)).subarray(0, -32);
 const ARMOUR = /^-----BEGIN SSH SIGNATURE-----\r?\n([A-Za-z0-9+/=\r\n]+)-----END SSH SIGNATURE-----\s*$/;
 
 /** The armoured signature, byte for byte as `ssh-keygen -Y sign` writes it. */
@@ -21,8 +23,8 @@ export function verifySigner(message: Uint8Array, armoured: string, namespace = 
   const blob = unarmour(armoured);
   if (blob === undefined) return undefined;
   // Only the key and the signature vary, and they are at fixed places, so rebuilding the blob checks all the rest.
-  const keyEnd = HEADER.length + 4 + keyBlob(new Uint8Array(32)).length;
-  const publicKey = blob.subarray(keyEnd - 32, keyEnd);
+  const keyStart = HEADER.length + 4 + KEY_HEAD.length;
+  const publicKey = blob.subarray(keyStart, keyStart + 32);
   const signature = blob.subarray(-64);
   if (!envelope(publicKey, signature, namespace).equals(blob)) return undefined;
   return verify(signedBytes(message, namespace), { signature, publicKey }) ? encodeDid(publicKey) : undefined;
@@ -47,9 +49,8 @@ export function publicKeyLine(publicKey: Uint8Array): string {
 export function parsePublicKey(text: string): Uint8Array | undefined {
   const [, line, armoured] = /^ssh-ed25519 (\S+)|^-----BEGIN OPENSSH PRIVATE KEY-----([^-]+)/.exec(text.trim()) ?? [];
   const bytes = Buffer.from(line ?? armoured ?? "", "base64");
-  const head = keyBlob(new Uint8Array(32)).subarray(0, -32);
-  const start = bytes.indexOf(head) + head.length;
-  return start >= head.length && start + 32 <= bytes.length ? bytes.subarray(start, start + 32) : undefined;
+  const start = bytes.indexOf(KEY_HEAD) + KEY_HEAD.length;
+  return start >= KEY_HEAD.length && start + 32 <= bytes.length ? bytes.subarray(start, start + 32) : undefined;
 }
 
 function keyBlob(publicKey: Uint8Array): Buffer {
@@ -66,12 +67,10 @@ function envelope(publicKey: Uint8Array, signature: Uint8Array, namespace: strin
 
 /** SSH's wire format: each value is preceded by its length in four bytes. */
 function sshStrings(...values: (string | Uint8Array)[]): Buffer {
-  return Buffer.concat(
-    values.flatMap((value) => {
-      const bytes = Buffer.from(value);
-      const length = Buffer.alloc(4);
-      length.writeUInt32BE(bytes.length);
-      return [length, bytes];
-    }),
-  );
+  const parts = values.flatMap((value) => {
+    const length = Buffer.alloc(4);
+    length.writeUInt32BE(Buffer.byteLength(value));
+    return [length, Buffer.from(value)];
+  });
+  return Buffer.concat(parts);
 }

@@ -60,12 +60,8 @@ export const NO_TRUST: Trust = { signers: { allowedSigners: {} }, delegates: {} 
 
 /** Reads the trust files at `ref`, never from the working tree, where an agent could edit them. */
 export async function readTrust(place: GitPlace, ref: string): Promise<Trust> {
-  const blobs = await readBlobs(
-    place,
-    TRUST_PATHS.map((path) => `${ref}:${path}`),
-  );
-  function read<T>(path: string, schema: v.GenericSchema<unknown, T>): T | undefined {
-    const bytes = blobs[TRUST_PATHS.indexOf(path)];
+  const [signers, delegates] = await readBlobs(place, [`${ref}:${SIGNERS_PATH}`, `${ref}:${DELEGATES_PATH}`]);
+  function read<T>(path: string, bytes: Uint8Array | undefined, schema: v.GenericSchema<unknown, T>): T | undefined {
     const { value, problem } = parseJson(bytes === undefined ? "{}" : decodeText(bytes), schema);
     const consequence = path === SIGNERS_PATH ? "no key is trusted" : "no agent has a principal";
     if (problem !== undefined)
@@ -73,8 +69,8 @@ export async function readTrust(place: GitPlace, ref: string): Promise<Trust> {
     return value;
   }
   return {
-    signers: read(SIGNERS_PATH, SignersSchema) ?? NO_TRUST.signers,
-    delegates: read(DELEGATES_PATH, DelegatesSchema)?.delegates ?? {},
+    signers: read(SIGNERS_PATH, signers, SignersSchema) ?? NO_TRUST.signers,
+    delegates: read(DELEGATES_PATH, delegates, DelegatesSchema)?.delegates ?? {},
   };
 }
 
@@ -104,21 +100,19 @@ export function checkSignatures(signed: SignedBytes, trust: Trust): Verification
   return signers.some(isTrusted) ? "valid" : "untrusted_key";
 }
 
-/** The people for whom an agent acted at a time. A window includes its start, and not its end. */
-function listPrincipals(trust: Trust, { actor, at }: { actor: string; at: string }): string[] {
+/**
+ * The person responsible for an event: its actor, or for an agent, its principal if it has exactly one. A delegation's
+ * window includes its start, and not its end.
+ */
+export function findPrincipal(trust: Trust, { actor, at }: { actor: string; at: string }): string | undefined {
+  if (!isAgent(actor)) return actor;
   const time = (text: string | null | undefined): number | undefined => parseTime(text ?? "")?.getTime();
   const now = time(at) ?? 0;
   const people = Object.entries(trust.delegates)
     .flatMap(([name, windows]) => (expandActor(name) === actor ? windows : []))
     .filter(({ validFrom, validUntil }) => (time(validFrom) ?? now) <= now && now < (time(validUntil) ?? now + 1))
     .flatMap(({ principal }) => expandActor(principal) ?? []);
-  return [...new Set(people.filter((person) => !isAgent(person)))];
-}
-
-/** The person responsible for an event: its actor, or for an agent, its principal if it has exactly one. */
-export function findPrincipal(trust: Trust, event: { actor: string; at: string }): string | undefined {
-  if (!isAgent(event.actor)) return event.actor;
-  const [principal, another] = listPrincipals(trust, event);
+  const [principal, another] = new Set(people.filter((person) => !isAgent(person)));
   return another === undefined ? principal : undefined;
 }
 
@@ -126,10 +120,9 @@ const signerCache = new Map<string, string | undefined>();
 
 /** The did:keys with valid signatures. Results are cached, since a retried command reads the same events again. */
 export function verifiedSigners({ id, bytes, signatures }: SignedBytes): string[] {
-  return signatures.flatMap((signature) => {
-    if (!signerCache.has(id + signature)) signerCache.set(id + signature, verifySigner(bytes, signature));
-    return signerCache.get(id + signature) ?? [];
-  });
+  return signatures.flatMap(
+    (signature) => signerCache.getOrInsertComputed(id + signature, () => verifySigner(bytes, signature)) ?? [],
+  );
 }
 
 export function hasOnlyInvalidSignatures(signed: SignedBytes): boolean {
