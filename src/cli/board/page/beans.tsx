@@ -2,9 +2,10 @@ import type { JSX } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { BeanRow } from "../model.ts";
 import { Markdown } from "./markdown.tsx";
-import { Badge, Cards } from "./parts.tsx";
+import { Badge, Cards, useHash } from "./parts.tsx";
 
-export function Beans({ beans, hash }: { beans: readonly BeanRow[]; hash: string }): JSX.Element {
+export function Beans({ beans }: { beans: readonly BeanRow[] }): JSX.Element {
+  const hash = useHash();
   const [query, setQuery] = useState("");
   const [status, setStatus] = useState("");
   const input = useRef<HTMLInputElement>(null);
@@ -52,12 +53,10 @@ export function Beans({ beans, hash }: { beans: readonly BeanRow[]; hash: string
       <Cards
         of={found}
         section="bean"
-        hash={hash}
         keyOf={({ id, title }) => `${id} ${title}`}
+        title={(bean) => bean.title}
         head={(bean) => (
           <>
-            <span class="id">{bean.id}</span>
-            <span class="title">{bean.title}</span>
             <span class="aside">{[bean.type, ...bean.tags.map((tag) => `#${tag}`)].join(" ")}</span>
             {bean.priority !== "normal" && <Badge of={bean.priority} />}
             {bean.status && <Badge of={bean.status} />}

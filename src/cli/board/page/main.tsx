@@ -1,11 +1,11 @@
 // The board in the browser. Text from the repository reaches the page only as text nodes, through Preact.
 import { type JSX, render } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import type { Board } from "../model.ts";
 import { Beans } from "./beans.tsx";
 import { useLive } from "./live.ts";
 import { Needs } from "./needs.tsx";
-import { Time, useHash } from "./parts.tsx";
+import { Time } from "./parts.tsx";
 import { Relays } from "./relays.tsx";
 import { Reviews } from "./reviews.tsx";
 import { Runs } from "./runs.tsx";
@@ -15,16 +15,15 @@ function Page({ first }: { first: Board }): JSX.Element {
   const { records } = board;
   const { rows: beans, faults } = board.beans;
   const { needs = [], relays = [], reviews = [], runs = [], warnings = [] } = records ?? {};
-  const hash = useHash();
   useEffect(() => {
     document.title = `${needs.length > 0 ? `(${needs.length}) ` : ""}${records ? `${records.repo} · ` : ""}Baton`;
   });
   const sections = [
     { id: "needs", name: "Needs a person", count: needs.length, content: <Needs needs={needs} /> },
-    { id: "relays", name: "Relays", count: relays.length, content: <Relays relays={relays} hash={hash} /> },
-    { id: "reviews", name: "Reviews", count: reviews.length, content: <Reviews reviews={reviews} hash={hash} /> },
-    { id: "runs", name: "Runs", count: runs.length, content: <Runs runs={runs} hash={hash} /> },
-    { id: "beans", name: "Beans", count: beans.length, content: <Beans beans={beans} hash={hash} /> },
+    { id: "relays", name: "Relays", count: relays.length, content: <Relays relays={relays} /> },
+    { id: "reviews", name: "Reviews", count: reviews.length, content: <Reviews reviews={reviews} /> },
+    { id: "runs", name: "Runs", count: runs.length, content: <Runs runs={runs} /> },
+    { id: "beans", name: "Beans", count: beans.length, content: <Beans beans={beans} /> },
   ];
   return (
     <>
@@ -40,7 +39,9 @@ function Page({ first }: { first: Board }): JSX.Element {
             </a>
           ))}
         </nav>
-        <Theme />
+        <button type="button" onClick={switchTheme} aria-label="Switch between light and dark">
+          ◐
+        </button>
       </header>
       <main>
         <div role="status">
@@ -71,17 +72,10 @@ function Page({ first }: { first: Board }): JSX.Element {
   );
 }
 
-function Theme(): JSX.Element {
-  const [dark, setDark] = useState<boolean>();
-  const isDark = (): boolean => dark ?? matchMedia("(prefers-color-scheme: dark)").matches;
-  useEffect(() => {
-    document.documentElement.style.colorScheme = dark === undefined ? "" : dark ? "dark" : "light";
-  }, [dark]);
-  return (
-    <button type="button" onClick={() => setDark(!isDark())} aria-label="Switch between light and dark">
-      ◐
-    </button>
-  );
+function switchTheme(): void {
+  const { style } = document.documentElement;
+  const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  style.colorScheme = isDark ? "light" : "dark";
 }
 
 const root = document.getElementById("board");

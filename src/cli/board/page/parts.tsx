@@ -22,6 +22,15 @@ export function Badge({ of, children }: { of: string; children?: ComponentChildr
   return <span class={`badge ${tone}`}>{children ?? of}</span>;
 }
 
+/** A section with nothing in it, and the command that would add something. */
+export function Empty({ text, command }: { text: string; command: string }): JSX.Element {
+  return (
+    <p class="empty">
+      {text} <code>{command}</code> does that.
+    </p>
+  );
+}
+
 export function Time({ at }: { at: string }): JSX.Element {
   return (
     <time dateTime={at} title={at}>
@@ -39,7 +48,7 @@ export function Byline({ actor, at, signature, role }: Authorship & { role?: str
   );
 }
 
-export function Copy({ text, label }: { text: string; label?: string | undefined }): JSX.Element {
+export function Copy({ text, label }: { text: string; label?: string }): JSX.Element {
   const [caption, setCaption] = useState("Copy");
   const code = useRef<HTMLElement>(null);
   async function copy(): Promise<void> {
@@ -72,19 +81,18 @@ export function cardAnchor(section: BoardSection, id: string): string {
 
 export function useHash(): string {
   const [hash, setHash] = useState(location.hash.slice(1));
-  useEffect(() => addEventListener("hashchange", () => setHash(location.hash.slice(1))), []);
+  useEffect(() => {
+    const update = () => setHash(location.hash.slice(1));
+    addEventListener("hashchange", update);
+    return () => removeEventListener("hashchange", update);
+  }, []);
   return hash;
 }
 
-interface CardProps {
-  anchor: string;
-  hash: string;
-  head: ComponentChildren;
-  /** Called only while the card is open. */
-  body(): ComponentChildren;
-}
-
-function Card({ anchor, hash, head, body }: CardProps): JSX.Element {
+/** The body is made only while the card is open. */
+function Card<T extends { id: string }>(props: CardsProps<T> & { item: T; hash: string }): JSX.Element {
+  const { item, hash, section, title, head, body } = props;
+  const anchor = cardAnchor(section, item.id);
   const [open, setOpen] = useState(false);
   const summary = useRef<HTMLElement>(null);
   useEffect(() => {
@@ -95,8 +103,12 @@ function Card({ anchor, hash, head, body }: CardProps): JSX.Element {
   }, [hash, anchor]);
   return (
     <details class="card" id={anchor} open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary ref={summary}>{head}</summary>
-      {open && <div class="body">{body()}</div>}
+      <summary ref={summary}>
+        <span class="id">{item.id}</span>
+        <span class="title">{title(item)}</span>
+        {head(item)}
+      </summary>
+      {open && <div class="body">{body(item)}</div>}
     </details>
   );
 }
@@ -128,31 +140,25 @@ export function Paged<T>(props: {
 interface CardsProps<T> {
   of: readonly T[];
   section: BoardSection;
-  hash: string;
   page?: number;
   keyOf?(item: T): string;
+  title(item: T): string;
+  /** What follows the id and the title. */
   head(item: T): ComponentChildren;
   body(item: T): ComponentChildren;
 }
 
 /** A card for each of the first items, and for the one that the URL's hash names. */
 export function Cards<T extends { id: string }>(props: CardsProps<T>): JSX.Element {
-  const { of, section, hash, page = PAGE, keyOf = ({ id }) => id, head, body } = props;
+  const hash = useHash();
+  const { of, section, page, keyOf = ({ id }) => id } = props;
   const isInSection = hash.startsWith(`${section}-`);
   return (
     <Paged
       of={of}
       page={page}
       isWanted={({ id }) => isInSection && cardAnchor(section, id) === hash}
-      show={(item) => (
-        <Card
-          key={keyOf(item)}
-          anchor={cardAnchor(section, item.id)}
-          hash={hash}
-          head={head(item)}
-          body={() => body(item)}
-        />
-      )}
+      show={(item) => <Card key={keyOf(item)} {...props} item={item} hash={hash} />}
     />
   );
 }

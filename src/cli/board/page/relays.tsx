@@ -1,50 +1,35 @@
-import { Fragment, type JSX } from "preact";
+import { type ComponentChildren, Fragment, type JSX } from "preact";
 import type { RelayCard } from "../model.ts";
-import { Badge, Byline, Cards, Checks, Copy, cardAnchor } from "./parts.tsx";
+import { Badge, Byline, Cards, Checks, Copy, cardAnchor, Empty } from "./parts.tsx";
 
 const STATES = ["escalated", "returned", "ready-to-close", "claimed", "assigned", "closed", "cancelled"];
 
-export function Relays({ relays, hash }: { relays: readonly RelayCard[]; hash: string }): JSX.Element {
-  if (relays.length === 0)
-    return (
-      <p class="empty">
-        No bean has been handed over. <code>baton assign</code> does that.
-      </p>
-    );
+export function Relays({ relays }: { relays: readonly RelayCard[] }): ComponentChildren {
+  if (relays.length === 0) return <Empty text="No bean has been handed over." command="baton assign" />;
   const groups = STATES.map((state) => ({ state, own: relays.filter((relay) => relay.state === state) }));
-  return (
-    <>
-      {groups
-        .filter(({ own }) => own.length > 0)
-        .map(({ state, own }) => (
-          <Fragment key={state}>
-            <h3 class="group">
-              {state} <span class="count">{own.length}</span>
-            </h3>
-            <Cards
-              of={own}
-              section="relay"
-              hash={hash}
-              page={state === "closed" || state === "cancelled" ? 5 : 25}
-              head={(relay) => <Head {...relay} />}
-              body={(relay) => <Body {...relay} />}
-            />
-          </Fragment>
-        ))}
-    </>
-  );
-}
-
-function Head({ id, title, state, failure, holder }: RelayCard): JSX.Element {
-  return (
-    <>
-      <span class="id">{id}</span>
-      <span class="title">{title}</span>
-      {holder && <span class="aside">held by {holder}</span>}
-      {failure && <Badge of={failure} />}
-      <Badge of={state} />
-    </>
-  );
+  return groups
+    .filter(({ own }) => own.length > 0)
+    .map(({ state, own }) => (
+      <Fragment key={state}>
+        <h3 class="group">
+          {state} <span class="count">{own.length}</span>
+        </h3>
+        <Cards
+          of={own}
+          section="relay"
+          page={state === "closed" || state === "cancelled" ? 5 : 25}
+          title={(relay) => relay.title}
+          head={({ holder, failure }) => (
+            <>
+              {holder && <span class="aside">held by {holder}</span>}
+              {failure && <Badge of={failure} />}
+              <Badge of={state} />
+            </>
+          )}
+          body={(relay) => <Body {...relay} />}
+        />
+      </Fragment>
+    ));
 }
 
 function Body({ id, sentence, contract, evidence, timeline }: RelayCard): JSX.Element {

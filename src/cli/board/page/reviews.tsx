@@ -1,6 +1,6 @@
-import { Fragment, type JSX } from "preact";
+import { type ComponentChildren, Fragment, type JSX } from "preact";
 import type { ReviewCard, ReviewNote } from "../model.ts";
-import { Badge, Byline, Cards, Checks, Copy, cardAnchor, Paged } from "./parts.tsx";
+import { Badge, Byline, Cards, Checks, Copy, cardAnchor, Empty, Paged } from "./parts.tsx";
 
 interface DiffLine {
   text: string;
@@ -9,23 +9,16 @@ interface DiffLine {
   new?: number;
 }
 
-export function Reviews({ reviews, hash }: { reviews: readonly ReviewCard[]; hash: string }): JSX.Element {
-  if (reviews.length === 0)
-    return (
-      <p class="empty">
-        No change has been captured. <code>baton review capture</code> does that.
-      </p>
-    );
+export function Reviews({ reviews }: { reviews: readonly ReviewCard[] }): JSX.Element {
+  if (reviews.length === 0) return <Empty text="No change has been captured." command="baton review capture" />;
   return (
     <Cards
       of={reviews}
       section="review"
-      hash={hash}
       page={10}
+      title={(review) => review.summary}
       head={(review) => (
         <>
-          <span class="id">{review.id}</span>
-          <span class="title">{review.summary}</span>
           <span class="aside">{review.verdict}</span>
           <Badge of={review.state} />
         </>
@@ -51,40 +44,30 @@ function Body({ id, capture, beans, notes, checks, files, omitted }: ReviewCard)
       <Paged
         of={files}
         show={(file) => (
-          <File key={file.path} {...file} notes={notes.filter(({ anchor }) => anchor?.path === file.path)} />
+          <File key={file.path} file={file} notes={notes.filter(({ anchor }) => anchor?.path === file.path)} />
         )}
       />
     </>
   );
 }
 
-function Notes({ notes }: { notes: readonly ReviewNote[] }): JSX.Element {
-  return (
-    <>
-      {notes.map(({ kind, title, text, anchor, ...by }, index) => (
-        <div key={index} class="note">
-          <b>{title}</b>{" "}
-          <span class="aside">
-            {kind}
-            {anchor &&
-              ` on ${anchor.path}${anchor.first ? `:${anchor.first}` : ""}${anchor.last !== anchor.first ? `–${anchor.last}` : ""}`}
-          </span>
-          <Byline {...by} />
-          {text && <p>{text}</p>}
-        </div>
-      ))}
-    </>
-  );
+function Notes({ notes }: { notes: readonly ReviewNote[] }): ComponentChildren {
+  return notes.map(({ kind, title, text, anchor, ...by }, index) => (
+    <div key={index} class="note">
+      <b>{title}</b>{" "}
+      <span class="aside">
+        {kind}
+        {anchor &&
+          ` on ${anchor.path}${anchor.first ? `:${anchor.first}` : ""}${anchor.last !== anchor.first ? `–${anchor.last}` : ""}`}
+      </span>
+      <Byline {...by} />
+      {text && <p>{text}</p>}
+    </div>
+  ));
 }
 
-function File({
-  path,
-  status,
-  added,
-  removed,
-  patch,
-  notes,
-}: ReviewCard["files"][number] & { notes: readonly ReviewNote[] }): JSX.Element {
+function File({ file, notes }: { file: ReviewCard["files"][number]; notes: readonly ReviewNote[] }): JSX.Element {
+  const { path, status, added, removed, patch } = file;
   const lines = parsePatch(patch);
   const isAt = ({ anchor }: ReviewNote, line: DiffLine): boolean =>
     anchor?.side !== undefined && line[anchor.side] === anchor.last;

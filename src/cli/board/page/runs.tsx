@@ -1,28 +1,17 @@
 import type { JSX } from "preact";
 import type { RunCard } from "../model.ts";
 import { Markdown } from "./markdown.tsx";
-import { Badge, Cards } from "./parts.tsx";
+import { Badge, Cards, Empty } from "./parts.tsx";
 
-export function Runs({ runs, hash }: { runs: readonly RunCard[]; hash: string }): JSX.Element {
-  if (runs.length === 0)
-    return (
-      <p class="empty">
-        No run has been started. <code>baton run start</code> does that.
-      </p>
-    );
+export function Runs({ runs }: { runs: readonly RunCard[] }): JSX.Element {
+  if (runs.length === 0) return <Empty text="No run has been started." command="baton run start" />;
   return (
     <Cards
       of={runs}
       section="run"
-      hash={hash}
       page={10}
-      head={({ id, title, state, stateText }) => (
-        <>
-          <span class="id">{id}</span>
-          <span class="title">{title}</span>
-          <Badge of={state}>{stateText}</Badge>
-        </>
-      )}
+      title={(run) => run.title}
+      head={({ state, stateText }) => <Badge of={state}>{stateText}</Badge>}
       body={({ attempts, document }) => (
         <>
           {attempts.length > 0 && <Plot attempts={attempts} />}
