@@ -1,5 +1,5 @@
 import { BatonError, EXIT_CODES, messageOf, systemCode } from "../system/error.ts";
-import { decodeText } from "../system/text.ts";
+import { decodeText, withFinalNewline } from "../system/text.ts";
 import type { Rendered } from "./args/command.ts";
 import { GLOBAL_ARGS } from "./args/globals.ts";
 import { readValues } from "./args/parse.ts";
@@ -65,7 +65,7 @@ function print(rendered: Rendered, terminal: Terminal): void {
   if (typeof rendered !== "string") {
     writeAll(STDOUT, terminal.interactive ? terminal.finish(decodeText(rendered)) : rendered);
   } else if (rendered !== "") {
-    writeAll(STDOUT, terminal.finish(rendered.endsWith("\n") ? rendered : `${rendered}\n`));
+    writeAll(STDOUT, terminal.finish(withFinalNewline(rendered)));
   }
 }
 

@@ -40,28 +40,21 @@ export function route(words: readonly string[]): Route {
       const typed = `${name} ${word}`.trim();
       const entry = ROUTES.find((each) => each.name === typed || each.aliases?.includes(typed));
       if (entry) return { entry, name: entry.name, rest: [...rest, ...words.slice(index + 1)] };
-      if (!ROUTES.some((each) => each.name.startsWith(`${typed} `))) throw unknownCommand(typed);
+      if (!ROUTES.some((each) => each.name.startsWith(`${typed} `)))
+        throw usageError(`unknown command "${typed}"`, unknownCommandHint(typed));
       name = typed;
     }
   }
   return { entry: undefined, name: name.replace(/^review (?=key|identity)/, ""), rest };
 }
 
-const USE_JSON =
-  "Baton has no GraphQL: read with `baton list --json` and `baton show --json`, and write with `baton update`";
-const USE_BOARD = "`baton board` serves a page of beans and handoffs, and `baton list` draws the tree";
-
-/** Hints for commands that the `beans` tool has and Baton lacks. */
-const BEANS_ONLY_HINTS = new Map([
-  ["query", USE_JSON],
-  ["graphql", USE_JSON],
-  ["tui", USE_BOARD],
-  ["serve", USE_BOARD],
-]);
-
-function unknownCommand(typed: string): Error {
+function unknownCommandHint(typed: string): string {
+  // These are commands that the `beans` tool has and Baton lacks.
+  if (typed === "query" || typed === "graphql")
+    return "Baton has no GraphQL: read with `baton list --json` and `baton show --json`, and write with `baton update`";
+  if (typed === "tui" || typed === "serve")
+    return "`baton board` serves a page of beans and handoffs, and `baton list` draws the tree";
   const names = ENTRIES.map((entry) => entry.name);
   const meant = closestName(typed, names);
-  const hint = meant ? `did you mean \`baton ${meant}\`?` : "`baton --help` lists the commands";
-  return usageError(`unknown command "${typed}"`, BEANS_ONLY_HINTS.get(typed) ?? hint);
+  return meant ? `did you mean \`baton ${meant}\`?` : "`baton --help` lists the commands";
 }

@@ -124,7 +124,7 @@ function describe(text: Description): Pick<Argument<unknown>, "description" | "t
 }
 
 export function flag(text: Description, alias?: string): Argument<boolean> {
-  return { type: "boolean", ...describe(text), ...(alias && { alias }), schema: v.optional(v.boolean(), false) };
+  return { type: "boolean", ...describe(text), alias, schema: v.optional(v.boolean(), false) };
 }
 
 interface OptionSpec<T> {
@@ -136,7 +136,7 @@ interface OptionSpec<T> {
 
 export function option<T>(text: Description, { value, alias, read }: OptionSpec<T>): Argument<T | undefined> {
   const schema = v.optional(read);
-  return { type: "string", ...describe(text), valueHint: value, ...(alias && { alias }), schema, reader: read };
+  return { type: "string", ...describe(text), valueHint: value, alias, schema, reader: read };
 }
 
 export function requiredOption<T>(text: Description, spec: OptionSpec<T>): Argument<T> {

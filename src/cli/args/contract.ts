@@ -1,40 +1,39 @@
 // The flags that set a contract's terms. The config's `assign` block gives defaults under the same names.
 import * as v from "valibot";
 import { expandActor } from "../../identity/actor-id.ts";
-import { mergeByName } from "../../relay/contract/gather.ts";
 import { parseSource } from "../../relay/contract/source.ts";
 import { ANY, FRESH, type Input, ROLES, splitPair, type Terms } from "../../relay/contract/terms.ts";
 import { CONFIG_PATH, type Config } from "../../system/config.ts";
-import { BatonError, usageError } from "../../system/error.ts";
+import { BatonError, keepOwnError, usageError } from "../../system/error.ts";
 import { oneLine } from "../../system/text.ts";
 import { type ArgumentValues, option, options, type RawValues } from "./command.ts";
 import { readValues } from "./parse.ts";
 import { closestName } from "./suggest.ts";
-import { actor, due, duration, filePath, nonBlank, oneOf, pair, text } from "./values.ts";
+import { actor, due, duration, filePath, nonBlank, oneOf, pair, text, textWhere } from "./values.ts";
 
 const executor = v.pipe(
-  v.string(),
+  text,
   v.transform((value) => (value === ANY ? ANY : expandActor(value))),
   v.string("is not `any`, an agent's name, an e-mail address or an actor id"),
 );
-const sentence = v.pipe(nonBlank, v.transform(oneLine));
 const pin = v.pipe(
-  v.string(),
-  v.check(
+  textWhere(
     (value) => parseSource(splitPair(value).value?.trim() ?? "") !== undefined,
     "is not NAME=git:URL#REF, NAME=file:PATH or NAME=cmd:COMMAND",
   ),
   pair,
 );
 
+const ACTOR = { value: "ACTOR", read: actor };
+const DURATION = { value: "DURATION", read: duration };
+const PATH = { value: "PATH", read: filePath };
+const SENTENCE = { value: "TEXT", read: v.pipe(nonBlank, v.transform(oneLine)) };
+
 export const CONTRACT_ARGS = {
   executor: option("Who may claim it; by default, any", { value: "ACTOR", read: executor }),
-  verifier: option("Who closes it; by default, you", { value: "ACTOR", read: actor }),
-  owner: option("The person who may lift a limit; by default, your principal or git identity", {
-    value: "ACTOR",
-    read: actor,
-  }),
-  because: option("Why you cannot do it yourself", { value: "TEXT", read: sentence }),
+  verifier: option("Who closes it; by default, you", ACTOR),
+  owner: option("The person who may lift a limit; by default, your principal or git identity", ACTOR),
+  because: option("Why you cannot do it yourself", SENTENCE),
   "require-signed": options("A role that must sign with an enrolled key", { value: "ROLE", read: oneOf(ROLES) }),
   "trust-branch": option("Where enrolled keys are read; by default, the remote's default branch", {
     value: "BRANCH",
@@ -42,22 +41,22 @@ export const CONTRACT_ARGS = {
   }),
   "report-to": option("The one channel; by default, ledger", { value: "PLACE", read: text }),
   due: option("When `started` is due, as a duration or a time; by default, 24h", { value: "WHEN", read: due }),
-  "quiet-after": option("How long the holder may say nothing; by default, 72h", { value: "DURATION", read: duration }),
-  checkout: option("The checkout that the executor must use", { value: "PATH", read: filePath }),
-  "not-checkout": options("A checkout that it must not use", { value: "PATH", read: filePath }),
+  "quiet-after": option("How long the holder may say nothing; by default, 72h", DURATION),
+  checkout: option("The checkout that the executor must use", PATH),
+  "not-checkout": options("A checkout that it must not use", PATH),
   pin: options("An input: git:URL#REF, file:PATH or cmd:COMMAND", { value: "NAME=SOURCE", read: pin }),
   expect: options("An input's value, where you cannot measure it", { value: "NAME=VALUE", read: pair }),
   copy: options("The executor's copy of a git input", { value: "NAME=PATH", read: pair }),
   fresh: options("A git input that the claim clones afresh", { value: "NAME", read: nonBlank }),
   "push-to": options("Refs that may be pushed; by default, the handed branch", { value: "[URL#]GLOB", read: nonBlank }),
-  limit: options("A limit in words", { value: "TEXT", read: sentence }),
-  "fails-if": options("A reason to stop and report", { value: "TEXT", read: sentence }),
+  limit: options("A limit in words", SENTENCE),
+  "fails-if": options("A reason to stop and report", SENTENCE),
   check: options("A command that must pass", { value: "NAME=COMMAND", read: pair }),
   setup: option("A command to run before the checks; empty removes it", {
     value: "COMMAND",
     read: v.pipe(text, v.trim()),
   }),
-  timeout: option("The time limit of each command; by default, 30m", { value: "DURATION", read: duration }),
+  timeout: option("The time limit of each command; by default, 30m", DURATION),
   "check-on": option("The ref that is cloned for the checks, or in-place; by default, the handed branch", {
     value: "REF",
     read: nonBlank,
@@ -69,18 +68,16 @@ export const CONTRACT_ARGS = {
 };
 
 export function termsFromArgs(args: ArgumentValues<typeof CONTRACT_ARGS>): Terms {
-  const blank = { source: "", expected: "" };
-  const inputs: Input[] = [
-    ...args.pin.map(({ name, value }) => ({ ...blank, name, source: value })),
-    ...args.expect.map(({ name, value }) => ({ ...blank, name, expected: value })),
-    ...args.copy.map(({ name, value }) => ({ ...blank, name, copy: value })),
-    ...args.fresh.map((name) => ({ ...blank, name, copy: FRESH })),
-  ];
+  const copies = [...args.copy, ...args.fresh.map((name) => ({ name, value: FRESH }))];
   requireUniqueNames("--check", args.check);
   requireUniqueNames("--pin", args.pin);
   requireUniqueNames("--expect", args.expect);
-  const copies = inputs.filter(({ copy }) => copy !== undefined);
   requireUniqueNames("--copy or --fresh", copies);
+  const inputs = new Map<string, Input>();
+  const input = (name: string) => inputs.getOrInsert(name, { source: "", expected: "", name });
+  for (const { name, value } of args.pin) input(name).source = value;
+  for (const { name, value } of args.expect) input(name).expected = value;
+  for (const { name, value } of copies) input(name).copy = value;
   return {
     executor: args.executor,
     verifier: args.verifier,
@@ -93,10 +90,7 @@ export function termsFromArgs(args: ArgumentValues<typeof CONTRACT_ARGS>): Terms
     quiet_after: args["quiet-after"],
     checkout: args.checkout,
     not_checkout: args["not-checkout"],
-    inputs: mergeByName([], inputs, {
-      name: (input) => input.name,
-      merge: (earlier, later) => ({ ...later, ...earlier, expected: earlier.expected || later.expected }),
-    }),
+    inputs: [...inputs.values()],
     push_to: args["push-to"],
     limits: args.limit,
     fails_if: args["fails-if"],
@@ -128,10 +122,8 @@ export function termsFromConfig({ assign }: Config): Terms {
     }
     return termsFromArgs(readValues(raw, CONTRACT_ARGS, "assign"));
   } catch (error) {
-    if (!(error instanceof BatonError)) throw error;
-    throw new BatonError("INVALID_CONFIG", `${CONFIG_PATH}, under assign: ${error.message}`, {
-      hint: `correct ${CONFIG_PATH}`,
-    });
+    const message = `${CONFIG_PATH}, under assign: ${keepOwnError(error).message}`;
+    throw new BatonError("INVALID_CONFIG", message, { hint: `correct ${CONFIG_PATH}` });
   }
 }
 

@@ -21,17 +21,14 @@ export function messageArgs(description: string) {
 
 /** A flag's text, where `-` is stdin. */
 export async function readTextOrStdin(value: string, context: Invocation): Promise<string> {
-  const given = await readInlineOrFile(context, { inline: value, file: undefined, flag: "" });
+  const given = await readInlineOrFile(context, { inline: value });
   if (given === undefined) throw usageError("stdin is empty", "give the text there, or in place of the -");
   return given;
 }
 
 export async function readText({ text, file }: ArgumentValues<typeof TEXT_ARGS>, context: Invocation): Promise<string> {
-  const given = await readInlineOrFile(context, {
-    inline: text.length > 0 ? text.join(" ") : undefined,
-    file,
-    flag: "--file",
-  });
+  const inline = text.length > 0 ? text.join(" ") : undefined;
+  const given = await readInlineOrFile(context, { inline, file, flag: "--file" });
   if (given === undefined)
     throw usageError("TEXT is missing or empty", "give it in quotes, or with --file, or as - for stdin");
   return given;
@@ -57,7 +54,7 @@ export async function readFileFlag(
 
 async function readInlineOrFile(
   context: Invocation,
-  { inline, file, flag }: { inline: string | undefined; file: string | undefined; flag: string },
+  { inline, file, flag = "" }: { inline?: string; file?: string; flag?: string },
 ): Promise<string | undefined> {
   if (inline !== undefined && file !== undefined)
     throw usageError(`the text is given both directly and with ${flag}`, "give one of them");

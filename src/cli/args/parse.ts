@@ -27,7 +27,7 @@ export function tokenize(
   const masked = words.map((word) => (DASHED_TEXT.test(word) ? `\0${word}` : word));
   const unmask = (word: string): string => word.replace(/^\0/, "");
   const options = Object.fromEntries(
-    declaredFlags(args).map(([flag, { type, alias }]) => [
+    [...declaredFlags(args)].map(([flag, { type, alias }]) => [
       flag,
       { type: type === "boolean" ? type : ("string" as const), ...(alias && { short: alias }) },
     ]),
@@ -44,14 +44,14 @@ export function tokenize(
   return { flags, operands: positionals.map(unmask), flagsEnded };
 }
 
-export function declaredFlags(args: Arguments): [string, Argument<unknown>][] {
-  return Object.entries(args).filter(([, { type }]) => type !== "positional");
+export function declaredFlags(args: Arguments): Map<string, Argument<unknown>> {
+  return new Map(Object.entries(args).filter(([, { type }]) => type !== "positional"));
 }
 
 /** Assigns the words to the declared flags and operands. `name` is the command's name, for hints. */
 export function splitArguments(words: readonly string[], args: Arguments, name: string): RawValues {
   const { flags, operands } = tokenize(words, args);
-  const declared = new Map(declaredFlags(args));
+  const declared = declaredFlags(args);
   const spellings = [...declared].flatMap(([flag, { alias }]) => [`--${flag}`, ...(alias ? [`-${alias}`] : [])]);
   const raw: RawValues = {};
   for (const flag of flags) {
@@ -111,7 +111,7 @@ function placeOperands(operands: readonly string[], args: Arguments, name: strin
 }
 
 function suggestFlag(typed: string, args: Arguments): string | undefined {
-  const meant = closestName(typed, [...new Map(declaredFlags(args)).keys()]);
+  const meant = closestName(typed, [...declaredFlags(args).keys()]);
   return meant && `did you mean --${meant}?`;
 }
 

@@ -6,10 +6,11 @@ import { formatTime, parseDuration, parseTime } from "../../system/time.ts";
 
 export const text = v.string();
 
-export const nonBlank = v.pipe(
-  v.string(),
-  v.check((value) => value.trim() !== "", "is empty"),
-);
+export function textWhere(isValid: (value: string) => boolean, message: string): v.GenericSchema<string, string> {
+  return v.pipe(text, v.check(isValid, message));
+}
+
+export const nonBlank = textWhere((value) => value.trim() !== "", "is empty");
 
 const MetadataSchema = v.object({
   kind: v.optional(v.picklist(["bean", "run", "path", "pair"])),
@@ -40,9 +41,9 @@ export function suggesting(choices: readonly string[]): v.GenericSchema<string, 
   return withMetadata(text, { choices: [...choices] });
 }
 
-export const duration = v.pipe(
-  v.string(),
-  v.check((value) => parseDuration(value) !== undefined, "is not a duration such as 90s, 30m, 24h or 3d"),
+export const duration = textWhere(
+  (value) => parseDuration(value) !== undefined,
+  "is not a duration such as 90s, 30m, 24h or 3d",
 );
 
 export interface Pair {
@@ -51,7 +52,7 @@ export interface Pair {
 }
 
 export const pair = v.pipe(
-  v.string(),
+  text,
   v.regex(/^[^=]+=\s*\S/, "is not of the form NAME=VALUE"),
   v.transform((value): Pair => {
     const at = value.indexOf("=");
@@ -61,40 +62,37 @@ export const pair = v.pipe(
 );
 
 export function oneOf<const T extends string>(choices: readonly T[]): v.GenericSchema<string, T> {
-  const reader = v.pipe(v.string(), v.picklist(choices, `is not one of ${choices.join(", ")}`));
+  const reader = v.pipe(text, v.picklist(choices, `is not one of ${choices.join(", ")}`));
   return withMetadata(reader, { choices: [...choices] });
 }
 
 export const actor = v.pipe(
-  v.string(),
+  text,
   v.transform(expandActor),
   v.string("is not an agent's name, an e-mail address or an actor id"),
 );
 
-export const branchName = v.pipe(v.string(), v.check(isRefName, "is not a branch's name"));
+export const branchName = textWhere(isRefName, "is not a branch's name");
 
 export const time = v.pipe(
-  v.string(),
+  text,
   v.transform(parseTime),
   v.date("is not a time such as 2026-03-04 or 2026-03-04T12:00Z"),
   v.transform(formatTime),
 );
 
-export const due = v.pipe(
-  v.string(),
-  v.check(
-    (value) => Boolean(parseDuration(value) ?? parseTime(value)),
-    "is not a duration such as 24h, or a time such as 2026-03-04T12:00Z",
-  ),
+export const due = textWhere(
+  (value) => Boolean(parseDuration(value) ?? parseTime(value)),
+  "is not a duration such as 24h, or a time such as 2026-03-04T12:00Z",
 );
 
 /** An event's id, or its first digits. */
-export const eventId = v.pipe(v.string(), v.regex(/^[0-9a-f]+$/i, "is not an event's id, or the start of one"));
+export const eventId = v.pipe(text, v.regex(/^[0-9a-f]+$/i, "is not an event's id, or the start of one"));
 
 export const count = v.pipe(
-  v.string(),
+  text,
   v.regex(/^[1-9]\d{0,14}$/, "is not a whole number of 1 or more"),
   v.transform(Number),
 );
 
-export const integer = v.pipe(v.string(), v.regex(/^-?\d{1,15}$/, "is not a whole number"), v.transform(Number));
+export const integer = v.pipe(text, v.regex(/^-?\d{1,15}$/, "is not a whole number"), v.transform(Number));

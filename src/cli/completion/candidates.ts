@@ -1,14 +1,23 @@
-// Shell completion: what may come next on a command line, from the same declarations that parse it.
+// Shell completion: what may come next on a command line, from the same declarations that parse it. It never asks
+// the remote.
 
+import { isClosed } from "../../beans/file/fields.ts";
+import { readListing } from "../../beans/query/listing.ts";
+import { openStore } from "../../beans/store.ts";
 import type { Context } from "../../system/context.ts";
 import { givenPath } from "../../system/disk/files.ts";
-import { BatonError } from "../../system/error.ts";
+import { ignoreOwnError } from "../../system/error.ts";
+import { oneLine } from "../../system/text.ts";
 import type { Argument, Arguments, CommandEntry, Invocation } from "../args/command.ts";
 import { GLOBAL_ARGS } from "../args/globals.ts";
 import { declaredFlags, tokenize } from "../args/parse.ts";
 import { valueMetadata } from "../args/values.ts";
-import { beanCandidates, type Candidate, runCandidates } from "./ids.ts";
 import { splitShellWords } from "./words.ts";
+
+interface Candidate {
+  value: string;
+  description: string;
+}
 
 /** "files" tells the shell to complete file names itself. */
 type Completion = Candidate[] | "files";
@@ -16,14 +25,9 @@ type Completion = Candidate[] | "files";
 export async function candidatesFor(line: string, context: Invocation): Promise<Completion> {
   const words = splitShellWords(line).slice(1);
   const typed = words.pop() ?? "";
-  try {
-    const found = await complete(words, typed, context);
-    return found === "files" ? found : found.filter(({ value }) => value.startsWith(typed));
-  } catch (error) {
-    // A line that is wrong, or a folder with no store, has nothing to offer.
-    if (error instanceof BatonError) return [];
-    throw error;
-  }
+  // A line that is wrong, or a folder with no store, has nothing to offer.
+  const found = (await complete(words, typed, context).catch(ignoreOwnError)) ?? [];
+  return found === "files" ? found : found.filter(({ value }) => value.startsWith(typed));
 }
 
 async function complete(words: readonly string[], typed: string, context: Invocation): Promise<Completion> {
@@ -31,18 +35,11 @@ async function complete(words: readonly string[], typed: string, context: Invoca
   const args: Arguments = { ...(await entry?.load())?.default.args, ...GLOBAL_ARGS };
   const { flags, operands, flagsEnded } = tokenize(rest, args);
   const given = new Map(flags.map((flag) => [flag.name, flag.value]));
-  const declared = new Map(declaredFlags(args));
+  const declared = declaredFlags(args);
   // Ids come from the store that the unfinished line itself names.
-  const { settings } = context;
-  const lineContext = {
-    ...context,
-    directory: givenPath(context, given.get("directory") ?? "."),
-    settings: {
-      ...settings,
-      beansPath: given.get("beans-path") ?? settings.beansPath,
-      beansConfig: given.get("config"),
-    },
-  };
+  const beansPath = given.get("beans-path") ?? context.settings.beansPath;
+  const settings = { ...context.settings, beansPath, beansConfig: given.get("config") };
+  const lineContext = { ...context, settings, directory: givenPath(context, given.get("directory") ?? ".") };
   const awaitingValue = flags.find((flag) => flag.value === undefined && declared.get(flag.name)?.type === "string");
   if (awaitingValue) return completeValue(declared.get(awaitingValue.name), typed, lineContext);
   if (typed.startsWith("-") && !flagsEnded) {
@@ -65,9 +62,8 @@ async function completeValue(
   const { kind, choices = [] } = valueMetadata(argument?.reader);
   if (kind === "bean") return beanCandidates(context, typed);
   if (kind === "run") return runCandidates(context);
-  return kind === "path" || /^(FILE|DIR)$/.test(argument?.valueHint ?? "")
-    ? "files"
-    : choices.map((value) => ({ value, description: "" }));
+  if (kind === "path" || /^(FILE|DIR)$/.test(argument?.valueHint ?? "")) return "files";
+  return choices.map((value) => ({ value, description: "" }));
 }
 
 /** The words that may follow `prefix` in a command's name. A family is described by its members. */
@@ -81,4 +77,22 @@ function completeCommand(all: readonly CommandEntry[], prefix: string, typed: st
       return { value, description: command?.default.meta.description ?? [...members].join(", ") };
     }),
   );
+}
+
+/** The open beans that match, or if there are none, the closed ones. An id typed without its prefix stays so. */
+function beanCandidates(context: Context, typed: string): Candidate[] {
+  const store = openStore(context);
+  const matching = readListing(store).beans.flatMap(({ id, document: { fields } }) => {
+    const value = [id, id.replace(store.prefix, "")].find((each) => each.startsWith(typed));
+    return value === undefined || value !== oneLine(value) ? [] : { value, fields };
+  });
+  const open = matching.filter(({ fields }) => !isClosed(fields.status));
+  return (open.length > 0 ? open : matching).map(({ value, fields }) => ({ value, description: fields.title }));
+}
+
+async function runCandidates(context: Context): Promise<Candidate[]> {
+  const { openLedger } = await import("../../ledger/ledger.ts");
+  const { loadRunSummaries } = await import("../../runs/log.ts");
+  const runs = await loadRunSummaries(await openLedger(context));
+  return runs.flatMap(({ id, title }) => (id === oneLine(id) ? { value: id, description: title } : []));
 }

@@ -2,9 +2,8 @@
 export function splitShellWords(line: string): string[] {
   const words = [""];
   let inWord = false;
-  for (const [piece, single, double, escaped] of line.matchAll(
-    /'([^']*)'?|"((?:[^"\\]|\\.)*)"?|\\(.?)|\s+|[^\s'"\\]+/gs,
-  )) {
+  const pieces = line.matchAll(/'([^']*)'?|"((?:[^"\\]|\\.)*)"?|\\(.?)|\s+|[^\s'"\\]+/gs);
+  for (const [piece, single, double, escaped] of pieces) {
     if (/^\s/.test(piece)) {
       if (inWord) words.push("");
       inWord = false;

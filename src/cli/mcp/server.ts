@@ -34,11 +34,8 @@ function makeServer(context: Invocation, tools: readonly Tool[]): McpServer {
   const server = new McpServer({ name: "baton", version: VERSION }, { instructions: instructions.trim() });
   for (const tool of tools) {
     const { name, description, readOnly } = tool;
-    const config = {
-      description,
-      inputSchema: uncheckedSchema(tool),
-      ...(readOnly && { annotations: { readOnlyHint: true } }),
-    };
+    const annotations = readOnly ? { readOnlyHint: true } : undefined;
+    const config = { description, inputSchema: uncheckedSchema(tool), annotations };
     server.registerTool(name, config, async (input, { mcpReq }) => {
       const progressToken = mcpReq._meta?.progressToken;
       let progress = 0;
@@ -50,9 +47,8 @@ function makeServer(context: Invocation, tools: readonly Tool[]): McpServer {
       }
       const heartbeat = setInterval(() => onProgress("still running"), HEARTBEAT_MS);
       try {
-        return toCallResult(
-          await runCall(context, tool.callFor(v.parse(InputSchema, input)), { signal: mcpReq.signal, onProgress }),
-        );
+        const call = tool.callFor(v.parse(InputSchema, input));
+        return toCallResult(await runCall(context, call, { signal: mcpReq.signal, onProgress }));
       } catch (error) {
         if (!(error instanceof BatonError)) throw error;
         return toCallResult({ document: errorJson(error), exitCode: EXIT_CODES[error.kind], messages: [] });
@@ -68,14 +64,8 @@ function makeServer(context: Invocation, tools: readonly Tool[]): McpServer {
 function uncheckedSchema({ schema }: Tool): StandardSchemaWithJSON {
   const { $schema: _dialect, required = [], ...rest } = toJsonSchema(schema);
   const json = (): Record<string, unknown> => ({ ...rest, ...(required.length > 0 && { required }) });
-  return {
-    "~standard": {
-      version: 1,
-      vendor: "valibot",
-      validate: (value) => ({ value }),
-      jsonSchema: { input: json, output: json },
-    },
-  };
+  const jsonSchema = { input: json, output: json };
+  return { "~standard": { version: 1, vendor: "valibot", validate: (value) => ({ value }), jsonSchema } };
 }
 
 function toCallResult({ document, exitCode, messages }: ToolResult): CallToolResult {

@@ -7,7 +7,7 @@ import { valueMetadata } from "../args/values.ts";
 
 export interface ToolCall {
   words: string[];
-  stdin?: string | undefined;
+  stdin?: string;
 }
 
 export interface Tool {

@@ -50,10 +50,8 @@ async function programHelp(): Promise<string[]> {
     const lines = commands.map(({ name, meta }) => `${name.padEnd(width)}  ${meta.description}`);
     sections.push(section(heading.toUpperCase(), [...lines, `  $ ${commands[0]?.examples[0]}`]));
   }
-  return [
-    ...sections,
-    "`baton COMMAND --help` shows a command's flags and examples. An agent starts with `baton prime`.",
-  ];
+  sections.push("`baton COMMAND --help` shows a command's flags and examples. An agent starts with `baton prime`.");
+  return sections;
 }
 
 function section(heading: string, lines: readonly string[]): string {

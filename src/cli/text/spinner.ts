@@ -2,20 +2,12 @@
 import { fitWidth, oneLine } from "../../system/text.ts";
 import { STDERR, writeAll } from "../streams.ts";
 
-interface Spinner {
-  /** The first activity names the whole command. `undefined` goes back to that one. */
-  show(activity: string | undefined): void;
-  /** Erases the line, so that something else can be written. The next frame draws it again. */
-  clear(): void;
-  pauseDuring<T>(work: () => Promise<T>): Promise<T>;
-}
-
 const DELAY_MS = 1000;
 const FRAME_MS = 100;
 const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const ERASE = "\r\x1b[K";
 
-export function startSpinner(width: number): Spinner {
+export function startSpinner(width: number) {
   const startedAt = performance.now();
   let nextDraw = startedAt + DELAY_MS;
   let firstActivity: string | undefined;
@@ -31,6 +23,7 @@ export function startSpinner(width: number): Spinner {
     drawn = true;
     nextDraw = now + FRAME_MS / 2;
   }
+  /** Erases the line, so that something else can be written. The next frame draws it again. */
   function clear(): void {
     if (drawn) writeAll(STDERR, ERASE);
     drawn = false;
@@ -38,13 +31,14 @@ export function startSpinner(width: number): Spinner {
   setInterval(draw, FRAME_MS).unref();
   process.on("exit", clear);
   return {
-    show(latest) {
+    /** The first activity names the whole command. `undefined` goes back to that one. */
+    show(latest: string | undefined): void {
       firstActivity ??= latest;
       activity = latest ?? firstActivity ?? "";
       draw();
     },
     clear,
-    async pauseDuring(work) {
+    async pauseDuring<T>(work: () => Promise<T>): Promise<T> {
       clear();
       pauses++;
       try {

@@ -5,8 +5,6 @@ import { randomToken } from "../../system/token.ts";
 const STYLES = {
   bold: [1, 22],
   dim: [2, 22],
-  italic: [3, 23],
-  underline: [4, 24],
   red: [31, 39],
   green: [32, 39],
   yellow: [33, 39],
