@@ -35,6 +35,11 @@ export class BatonError extends Error {
     this.details = parts.details ?? [];
     this.facts = parts.facts ?? {};
   }
+
+  /** A copy of this error with another message, hint or other part. */
+  with({ message = this.message, ...parts }: Partial<ErrorParts> & { message?: string }): BatonError {
+    return new BatonError(this.code, message, { ...this, ...parts });
+  }
 }
 
 /** An error with exit code 3: one of Baton's rules forbids going on. */
@@ -65,22 +70,37 @@ export function ignoreOwnError(error: unknown): undefined {
   if (!(error instanceof BatonError)) throw error;
 }
 
-/** For `.catch()`: turns an unreachable remote into undefined, and rethrows anything else. */
-export function ignoreUnreachable(error: unknown): undefined {
-  if (!isKind(error, "unreachable")) throw error;
+/** For `.catch()`: passes the error of an unreachable remote to `handle`, and rethrows anything else. */
+export function onUnreachable<T>(handle: (error: BatonError) => T): (error: unknown) => T {
+  return (error) => {
+    if (!isKind(error, "unreachable")) throw error;
+    return handle(error);
+  };
 }
+
+export const ignoreUnreachable = onUnreachable(() => undefined);
 
 /** The `ENOENT`-style code of an error from the operating system or SQLite. */
 export function systemCode(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }
 
-export function unlessSystemError<T>(work: () => T): T | undefined {
+/** The result of `work`, or undefined if it throws a system error. If `codes` are given, any other is rethrown. */
+export function unlessSystemError<T>(work: () => T, ...codes: string[]): T | undefined {
   try {
     return work();
   } catch (error) {
-    if (systemCode(error) === undefined) throw error;
+    const code = systemCode(error);
+    if (code === undefined || (codes.length > 0 && !codes.includes(code))) throw error;
     return undefined;
+  }
+}
+
+export function unlessOwnError<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    return ignoreOwnError(error);
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Environment } from "./context.ts";
-import { BatonError, systemCode } from "./error.ts";
+import { BatonError, systemCode, unlessSystemError } from "./error.ts";
 
 export interface ProgramOptions {
   directory: string;
@@ -91,25 +91,21 @@ export function startProgram<In extends "ignore" | "pipe" | Buffer>(
 }
 
 function signalGroup(pid: number, signal: "SIGTERM" | "SIGKILL"): void {
-  try {
-    process.kill(-pid, signal);
-  } catch (error) {
-    // The group has already gone, or this platform has no groups.
-    if (!["ESRCH", "EPERM", "EINVAL"].includes(systemCode(error) ?? "")) throw error;
-  }
+  // These mean that the group has already gone, or that this platform has no groups.
+  unlessSystemError(() => process.kill(-pid, signal), "ESRCH", "EPERM", "EINVAL");
 }
 
 function collectOutput(
   stream: ReadableStream<Uint8Array>,
   keep = Number.POSITIVE_INFINITY,
-  hear?: (chunk: Uint8Array) => void,
+  onChunk?: (chunk: Uint8Array) => void,
 ): { bytes: Promise<Buffer>; abandon(): Promise<void> } {
   const reader = stream.getReader();
   async function drain(): Promise<Buffer> {
     const chunks: Uint8Array[] = [];
     let size = 0;
     for (let next = await reader.read(); !next.done; next = await reader.read()) {
-      hear?.(next.value);
+      onChunk?.(next.value);
       chunks.push(next.value);
       size += next.value.length;
       while (size - (chunks[0]?.length ?? 0) >= keep) size -= chunks.shift()?.length ?? 0;

@@ -3,7 +3,7 @@
 // are deleted once a result is printed, so typing the command again after that is a new request.
 import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { namesIn } from "./disk/files.ts";
+import { namesIn, unlessMissing } from "./disk/files.ts";
 import { systemCode, unlessSystemError } from "./error.ts";
 import { sha256 } from "./token.ts";
 
@@ -21,14 +21,14 @@ const NOTE_LIFETIME = 3_600_000;
 
 /** `where` returns the notes' folder and a key for this command line. It is called only if notes are used. */
 export function openRerun(where: () => { folder: string; command: string }): Rerun & { finish(): void } {
-  let own: { path: string; folder: string; inherited: string[] } | undefined;
-  function notes(): NonNullable<typeof own> {
-    if (own !== undefined) return own;
+  let opened: { path: string; folder: string; inherited: string[] } | undefined;
+  function notes(): NonNullable<typeof opened> {
+    if (opened !== undefined) return opened;
     const { folder, command } = where();
     const key = sha256(command).slice(0, 24);
     const path = join(folder, `${key}.${process.pid}.${processStartTime(process.pid)}`);
-    own = { path, folder, inherited: inheritNotes(folder, key, path) };
-    return own;
+    opened = { path, folder, inherited: inheritNotes(folder, key, path) };
+    return opened;
   }
   const label = (name: string): string => `${sha256(name).slice(0, 16)} `;
   return {
@@ -39,31 +39,22 @@ export function openRerun(where: () => { folder: string; command: string }): Rer
       // A full disk may have cut the last line short, so each begins on a new one.
       appendFileSync(notes().path, `\n${label(name)}${value}`);
     },
-    finish: () => own && rmSync(own.path, { force: true }),
+    finish: () => opened && rmSync(opened.path, { force: true }),
   };
 }
 
 /** Takes over the notes of a dead process. A live one with the same command line is a separate request. */
 function inheritNotes(folder: string, key: string, path: string): string[] {
   for (const name of namesIn(folder)) {
-    const [its, pid, start] = name.split(".");
-    const age = Date.now() - (statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
-    if ((its !== key && age < NOTE_LIFETIME) || isRunning(Number(pid), start)) continue;
-    if (age >= NOTE_LIFETIME) rmSync(join(folder, name), { force: true });
-    else if (tryRename(join(folder, name), path)) return readFileSync(path, "utf8").split("\n");
+    const [noteKey, pid, start] = name.split(".");
+    const file = join(folder, name);
+    const age = Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
+    if ((noteKey !== key && age < NOTE_LIFETIME) || isRunning(Number(pid), start)) continue;
+    if (age >= NOTE_LIFETIME) rmSync(file, { force: true });
+    // The file is missing if another process has taken it over first.
+    else if (unlessMissing(() => renameSync(file, path) ?? true)) return readFileSync(path, "utf8").split("\n");
   }
   return [];
-}
-
-/** False if another process renamed the file first. */
-function tryRename(from: string, to: string): boolean {
-  try {
-    renameSync(from, to);
-    return true;
-  } catch (error) {
-    if (systemCode(error) === "ENOENT") return false;
-    throw error;
-  }
 }
 
 function isRunning(pid: number, start: string | undefined): boolean {

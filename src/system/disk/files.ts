@@ -1,10 +1,7 @@
 import {
-  closeSync,
+  chmodSync,
   existsSync,
-  fchmodSync,
-  fsyncSync,
   mkdirSync,
-  openSync,
   readdirSync,
   readFileSync,
   realpathSync,
@@ -15,17 +12,12 @@ import {
 } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import type { Context } from "../context.ts";
-import { BatonError, systemCode } from "../error.ts";
+import { BatonError, unlessSystemError } from "../error.ts";
 import { randomToken } from "../token.ts";
 
 /** The result of `read`, or undefined where the path that it reads does not exist. */
 export function unlessMissing<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (systemCode(error) === "ENOENT" || systemCode(error) === "ENOTDIR") return undefined;
-    throw error;
-  }
+  return unlessSystemError(read, "ENOENT", "ENOTDIR");
 }
 
 export function readIfPresent(path: string): Buffer | undefined {
@@ -66,14 +58,9 @@ export function writeAtomically(path: string, content: string | Uint8Array, opti
   const temporary = join(dirname(path), `.baton-${options.locked ? "write" : randomToken(6)}.tmp`);
   if (options.locked) rmSync(temporary, { force: true });
   try {
-    const file = openSync(temporary, "wx", mode);
-    try {
-      if (mode !== undefined) fchmodSync(file, mode);
-      writeFileSync(file, content);
-      fsyncSync(file);
-    } finally {
-      closeSync(file);
-    }
+    writeFileSync(temporary, content, { flag: "wx", mode, flush: true });
+    // The umask may have narrowed the mode.
+    if (mode !== undefined) chmodSync(temporary, mode);
     renameSync(temporary, path);
   } catch (error) {
     rmSync(temporary, { force: true });

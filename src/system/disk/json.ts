@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as v from "valibot";
 import { BatonError } from "../error.ts";
-import { namesIn, readIfPresent, writeAtomically } from "./files.ts";
+import { namesIn, readIfPresent, type WriteOptions, writeAtomically } from "./files.ts";
 
 export type Parsed<T> = { value: T; problem?: undefined } | { value?: undefined; problem: string };
 
@@ -31,6 +31,6 @@ export function readJsonFiles<T>(folder: string, schema: v.GenericSchema<unknown
     .flatMap((name) => readJsonFile(join(folder, name), schema) ?? []);
 }
 
-export function writeJsonFile(path: string, value: unknown, options: { mode?: number } = {}): void {
+export function writeJsonFile(path: string, value: unknown, options?: WriteOptions): void {
   writeAtomically(path, `${JSON.stringify(value, null, 2)}\n`, options);
 }
