@@ -1,5 +1,5 @@
 // The difference between two trees. Nothing here runs a diff driver that a repository could name.
-import { type GitPlace, git, gitBytes, gitList } from "./run.ts";
+import { type GitPlace, git, gitList, inPairs, runGit } from "./run.ts";
 
 export interface DiffRange {
   from: string;
@@ -45,10 +45,10 @@ export async function fileChanges(place: GitPlace, { from, to }: DiffRange): Pro
 }
 
 /** Each changed file with its part of the patch. */
-export async function filePatches(place: GitPlace, ends: DiffRange): Promise<(FileChange & { patch: string })[]> {
+export async function filePatches(place: GitPlace, range: DiffRange): Promise<(FileChange & { patch: string })[]> {
   const [changes, patch] = await Promise.all([
-    fileChanges(place, ends),
-    git(place, [...DIFF, "-M", "-p", ends.from, ends.to]),
+    fileChanges(place, range),
+    git(place, [...DIFF, "-M", "-p", range.from, range.to]),
   ]);
   const parts: string[] = [];
   for (const part of patch.split(/\n(?=diff --git )/)) {
@@ -61,7 +61,7 @@ export async function filePatches(place: GitPlace, ends: DiffRange): Promise<(Fi
 
 /** An id that is equal for the same change on any base commit. Empty for no change. */
 export async function patchId(place: GitPlace, { from, to }: DiffRange, paths: readonly string[]): Promise<string> {
-  const input = await gitBytes(place, [...DIFF, "-p", "-U0", "--full-index", from, to, "--", ...paths]);
+  const { stdout: input } = await runGit(place, [...DIFF, "-p", "-U0", "--full-index", from, to, "--", ...paths]);
   return (await git(place, ["patch-id", "--stable"], { input })).split(" ")[0] ?? "";
 }
 
@@ -71,25 +71,17 @@ export async function partialTree(
   { from, to }: DiffRange,
   { paths, filter, index }: { paths: readonly string[]; filter?: string | undefined; index: string },
 ): Promise<string> {
-  const records = await gitList(place, [
-    ...DIFF,
-    "-z",
-    "--no-renames",
-    ...(filter ? [`--diff-filter=${filter}`] : []),
-    from,
-    to,
-    "--",
-    ...paths,
-  ]);
-  const entries = records.flatMap((record, at) => {
-    const [, mode, , id] = record.split(" ");
-    return at % 2 === 0 ? `${mode} ${id}\t${records[at + 1]}\0` : [];
+  const selection = filter ? [`--diff-filter=${filter}`] : [];
+  const records = await gitList(place, [...DIFF, "-z", "--no-renames", ...selection, from, to, "--", ...paths]);
+  const entries = inPairs(records).map(([raw, path]) => {
+    const [, mode, , id] = raw.split(" ");
+    return `${mode} ${id}\t${path}\0`;
   });
-  const environment = { GIT_INDEX_FILE: index };
-  await git(place, ["-c", "core.splitIndex=false", "read-tree", from], { environment });
-  await git(place, ["-c", "core.splitIndex=false", "update-index", "--add", "--replace", "-z", "--index-info"], {
-    environment,
+  const onIndex = { environment: { GIT_INDEX_FILE: index }, config: ["-c", "core.splitIndex=false"] };
+  await git(place, ["read-tree", from], onIndex);
+  await git(place, ["update-index", "--add", "--replace", "-z", "--index-info"], {
+    ...onIndex,
     input: entries.join(""),
   });
-  return git(place, ["write-tree"], { environment });
+  return git(place, ["write-tree"], onIndex);
 }

@@ -12,15 +12,15 @@ const USUAL_LOCK_TIME = 300;
 
 /** An error naming git's stale lock files, if there are any. A git that is killed leaves them behind. */
 export async function staleLockError({ gitDirectory, commonDirectory }: GitLocation): Promise<BatonError | undefined> {
-  const found = (folder: string, pattern: string): string[] =>
+  const scan = (folder: string, pattern: string): string[] =>
     [...new Bun.Glob(pattern).scanSync(folder)].map((name) => join(folder, name));
-  const seen = new Set([
-    ...found(gitDirectory, "*.lock"),
-    ...found(commonDirectory, "{packed-refs,shallow,config}.lock"),
-    ...found(commonDirectory, "refs/**/*.lock"),
+  const candidates = new Set([
+    ...scan(gitDirectory, "*.lock"),
+    ...scan(commonDirectory, "{packed-refs,shallow,config}.lock"),
+    ...scan(commonDirectory, "refs/**/*.lock"),
   ]);
-  if (seen.size > 0) await Bun.sleep(USUAL_LOCK_TIME);
-  const locks = [...seen].filter((path) => existsSync(path));
+  if (candidates.size > 0) await Bun.sleep(USUAL_LOCK_TIME);
+  const locks = [...candidates].filter((path) => existsSync(path));
   if (locks.length === 0) return undefined;
   return new BatonError("GIT_LOCKED", `git has left a lock: ${locks.join(", ")}`, {
     hint: `if no git is running there, \`rm ${locks.map(shellWord).join(" ")}\`, and run the command again`,

@@ -1,6 +1,6 @@
 import { isObjectId } from "./names.ts";
 import { type GitObject, readObjects } from "./reader.ts";
-import { type GitPlace, git, gitList, gitOrUndefined } from "./run.ts";
+import { type GitPlace, git, gitList, gitOrUndefined, inPairs } from "./run.ts";
 
 const PARENT_WALK_LIMIT = 4;
 
@@ -20,6 +20,15 @@ export interface PathChange {
 /** The object id of each name. */
 export async function resolveAll(place: GitPlace, names: readonly string[]): Promise<(string | undefined)[]> {
   return (await readObjects(place, names)).map((object) => object?.id);
+}
+
+/** Like `resolveAll`, with each item's name given by `nameOf`. */
+export function resolveEach<T>(
+  place: GitPlace,
+  items: readonly T[],
+  nameOf: (item: T) => string,
+): Promise<(string | undefined)[]> {
+  return resolveAll(place, items.map(nameOf));
 }
 
 export async function resolve(place: GitPlace, name: string): Promise<string | undefined> {
@@ -47,23 +56,18 @@ export async function listFiles(place: GitPlace, commit: string, folder = "."): 
     if (entries?.every(({ mode }) => mode !== "40000")) return entries;
   }
   const args = ["--literal-pathspecs", "ls-tree", "-r", "-z", "--full-tree", commit, "--", folder];
-  return (await gitList(place, args)).map(parseTreeLine);
-}
-
-/** The folders at any depth under `folder` of a commit. */
-export async function listFolders(place: GitPlace, commit: string, folder: string): Promise<string[]> {
-  return gitList(place, ["ls-tree", "-r", "-d", "-z", "--name-only", "--full-tree", commit, "--", folder]);
+  return (await gitList(place, args)).map((record) => {
+    const [mode = "", , id = ""] = record.split(/[ \t]/, 3);
+    return { mode, id, path: record.slice(record.indexOf("\t") + 1) };
+  });
 }
 
 export async function changesBetween(place: GitPlace, from: string, to: string): Promise<PathChange[]> {
   const records = await gitList(place, ["diff-tree", "-r", "-z", "--no-renames", from, to]);
-  const changes: PathChange[] = [];
-  for (let index = 0; index + 1 < records.length; index += 2) {
-    const ids = (records[index] ?? "").split(" ").slice(2, 4);
-    const [before, after] = ids.map((id) => (/^0+$/.test(id) ? undefined : id));
-    changes.push({ path: records[index + 1] ?? "", before, after });
-  }
-  return changes;
+  return inPairs(records).map(([raw, path]) => {
+    const [, , before, after] = raw.split(" ").map((id) => (/^0+$/.test(id) ? undefined : id));
+    return { path, before, after };
+  });
 }
 
 /** Whether the object and everything that it refers to are here. An interrupted fetch can leave only the object. */
@@ -86,13 +90,11 @@ export async function isAncestor(place: GitPlace, ancestor: string, descendant: 
 /** A shortcut that starts no process: most ancestry checks are about a branch that has moved by a commit or two. */
 async function isRecentAncestor(place: GitPlace, ancestor: string, descendant: string): Promise<boolean> {
   if (!("commonDirectory" in place) || !isObjectId(ancestor)) return false;
-  let commit: string | undefined = descendant;
-  for (let steps = 0; steps < PARENT_WALK_LIMIT && commit !== undefined; steps++) {
-    const [object]: (GitObject | undefined)[] = await readObjects(place, [commit]);
-    commit =
-      object?.type === "commit"
-        ? /^tree \w+\nparent (\w+)/.exec(object.content.toString("latin1", 0, 160))?.[1]
-        : undefined;
+  let commit = descendant;
+  for (let steps = 0; steps < PARENT_WALK_LIMIT; steps++) {
+    const [object] = await readObjects(place, [commit]);
+    if (object?.type !== "commit") return false;
+    commit = /^tree \w+\nparent (\w+)/.exec(object.content.toString("latin1", 0, 160))?.[1] ?? "";
     // A shallow clone's commits name parents that it lacks.
     if (commit === ancestor) return (await resolve(place, ancestor)) !== undefined;
   }
@@ -130,12 +132,6 @@ function parseTree({ id, content }: GitObject, folder: string): TreeEntry[] {
     at = end;
   }
   return entries;
-}
-
-function parseTreeLine(record: string): TreeEntry {
-  const tab = record.indexOf("\t");
-  const [mode = "", , id = ""] = record.slice(0, tab).split(" ");
-  return { mode, id, path: record.slice(tab + 1) };
 }
 
 export function storeBlob(place: GitPlace, content: Uint8Array): Promise<string> {

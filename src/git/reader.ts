@@ -1,8 +1,5 @@
-// Reading git objects. Starting git costs more than most lookups, so one `git cat-file --batch` per repository serves
-// them all. It sees later changes, because it resolves refs each time and rescans packs when an object is missing.
-import { BatonError } from "../system/error.ts";
 import { startProgram } from "../system/process.ts";
-import { type GitPlace, gitEnvironment } from "./run.ts";
+import { type GitPlace, gitEnvironment, gitError } from "./run.ts";
 
 export interface GitObject {
   id: string;
@@ -52,23 +49,19 @@ function startReader(place: GitPlace): ObjectReader {
   );
   const output = child.stdout.getReader();
   // Drain stderr from the start, because git would block on a full pipe.
-  const said = child.stderr.text();
-  let held: Buffer = Buffer.alloc(0);
+  const stderr = child.stderr.text();
+  let buffered: Buffer = Buffer.alloc(0);
   async function fill(size: number): Promise<void> {
-    const chunks: Uint8Array[] = [held];
-    for (let have = held.length; have < size; ) {
+    const chunks: Uint8Array[] = [buffered];
+    for (let have = buffered.length; have < size; ) {
       const { value } = await output.read();
       if (value === undefined) {
-        const details = (await said).split("\n").filter(Boolean).slice(-12);
-        throw new BatonError("GIT_ERROR", `git cat-file failed in ${place.top}`, {
-          details,
-          hint: "put right what git reports, and run the command again",
-        });
+        throw gitError(`git cat-file failed in ${place.top}`, (await stderr).split("\n").filter(Boolean).slice(-12));
       }
       chunks.push(value);
       have += value.length;
     }
-    held = Buffer.concat(chunks);
+    buffered = Buffer.concat(chunks);
   }
   async function read(names: readonly string[]): Promise<(GitObject | undefined)[]> {
     // A name with a line break would count as two requests, so send an empty one, which git reports as missing.
@@ -80,13 +73,13 @@ function startReader(place: GitPlace): ObjectReader {
     })().catch(() => undefined);
     const objects = [];
     while (objects.length < names.length) {
-      while (!held.includes(0x0a)) await fill(held.length + 1);
-      const start = held.indexOf(0x0a) + 1;
-      const [, id, type = "", size] = HEADER.exec(held.toString("utf8", 0, start - 1)) ?? [];
+      while (!buffered.includes(0x0a)) await fill(buffered.length + 1);
+      const start = buffered.indexOf(0x0a) + 1;
+      const [, id, type = "", size] = HEADER.exec(buffered.toString("utf8", 0, start - 1)) ?? [];
       const end = id === undefined ? start : start + Number(size) + 1;
-      if (held.length < end) await fill(end);
-      objects.push(id === undefined ? undefined : { id, type, content: held.subarray(start, end - 1) });
-      held = held.subarray(end);
+      if (buffered.length < end) await fill(end);
+      objects.push(id === undefined ? undefined : { id, type, content: buffered.subarray(start, end - 1) });
+      buffered = buffered.subarray(end);
     }
     return objects;
   }

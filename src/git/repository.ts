@@ -4,7 +4,7 @@ import { type Cache, cacheAt } from "../system/disk/cache.ts";
 import { withLock } from "../system/disk/lock.ts";
 import { BatonError } from "../system/error.ts";
 import { type GitLocation, locateGit } from "./locate.ts";
-import { type GitPlace, git, gitList } from "./run.ts";
+import { type GitPlace, git, gitList, inPairs } from "./run.ts";
 import { isWritable, lockPath, readOnlyError, statePath } from "./state-files.ts";
 
 export interface Repository extends GitLocation, GitPlace {
@@ -20,11 +20,10 @@ export async function findRepository(context: Context): Promise<Repository | und
     gitList({ context, top: location.top }, ["config", "--list", "--show-scope", "-z"]),
     readConfig(context, location.top),
   ]);
-  const gitConfig = [];
-  for (let index = 0; index + 1 < records.length; index += 2) {
-    const [key = "", ...value] = (records[index + 1] ?? "").split("\n");
-    gitConfig.push({ scope: records[index] ?? "", key, value: value.length > 0 ? value.join("\n") : "true" });
-  }
+  const gitConfig = inPairs(records).map(([scope, setting]) => {
+    const [key = "", ...value] = setting.split("\n");
+    return { scope, key, value: value.length > 0 ? value.join("\n") : "true" };
+  });
   const repository = { ...location, context, gitConfig, config };
   if (!isSwitchedOn(repository, "baton.offline")) return repository;
   return { ...repository, context: offline(context) };

@@ -13,15 +13,14 @@ export interface GitOptions {
   input?: string | Uint8Array;
   timeout?: number;
   environment?: Environment;
+  /** `-c` options, which go before the arguments. */
+  config?: readonly string[];
 }
 
-const ENVIRONMENT: Environment = {
-  GIT_TERMINAL_PROMPT: "0",
-  GCM_INTERACTIVE: "never",
-  GIT_OPTIONAL_LOCKS: "0",
-};
-
 export const NO_HOOKS = ["-c", "core.hooksPath=/dev/null"];
+
+/** `git log` that skips unknown revisions, and prints no signatures whatever the user has configured. */
+export const LOG = ["log", "--ignore-missing", "--no-show-signature"];
 
 const TRANSFERS = new Map([
   ["fetch", "Fetching"],
@@ -37,7 +36,7 @@ export async function tryGit(
 ): Promise<ProgramResult> {
   const transfer = TRANSFERS.get(args[0] ?? "");
   if (transfer !== undefined) place.context.progress.doing(transfer);
-  const result = await runProgram(["git", ...args], {
+  const result = await runProgram(["git", ...(options.config ?? []), ...args], {
     directory: place.top,
     environment: { ...gitEnvironment(place), ...options.environment },
     input: options.input,
@@ -48,42 +47,44 @@ export async function tryGit(
 }
 
 export function gitEnvironment({ context }: GitPlace): Environment {
-  return { ...context.childEnvironment, ...ENVIRONMENT };
+  return { ...context.childEnvironment, GIT_TERMINAL_PROMPT: "0", GCM_INTERACTIVE: "never", GIT_OPTIONAL_LOCKS: "0" };
 }
 
-export async function gitBytes(place: GitPlace, args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
-  return (await runGit(place, args, options)).stdout;
-}
-
-export async function runGit(
-  place: GitPlace,
-  args: readonly string[],
-  options: GitOptions = {},
-): Promise<ProgramResult> {
+export async function runGit(place: GitPlace, args: readonly string[], options?: GitOptions): Promise<ProgramResult> {
   const result = await tryGit(place, args, options);
   if (result.exitCode === 0) return result;
-  throw new BatonError(
-    "GIT_ERROR",
-    `git ${args.find((arg) => /^[a-z-]+$/.test(arg) && arg[0] !== "-")} failed in ${place.top}`,
-    {
-      details: gitErrorLines(result),
-      hint: "put right what git reports, and run the command again",
-    },
-  );
+  const command = args.find((arg) => /^[a-z][a-z-]*$/.test(arg));
+  throw gitError(`git ${command} failed in ${place.top}`, gitErrorLines(result));
 }
 
-export async function git(place: GitPlace, args: readonly string[], options: GitOptions = {}): Promise<string> {
-  return (await gitBytes(place, args, options)).toString().replace(/\n$/, "");
+export function gitError(message: string, details: readonly string[]): BatonError {
+  return new BatonError("GIT_ERROR", message, {
+    details,
+    hint: "put right what git reports, and run the command again",
+  });
+}
+
+export async function git(place: GitPlace, args: readonly string[], options?: GitOptions): Promise<string> {
+  return (await runGit(place, args, options)).stdout.toString().replace(/\n$/, "");
 }
 
 /** The output's records: lines, or with `-z` among the arguments, what NULs separate. */
-export async function gitList(place: GitPlace, args: readonly string[], options: GitOptions = {}): Promise<string[]> {
-  return (await git(place, args, options)).split(args.includes("-z") ? "\0" : "\n").filter((record) => record !== "");
+export async function gitList(place: GitPlace, args: readonly string[], options?: GitOptions): Promise<string[]> {
+  return (await git(place, args, options)).split(args.includes("-z") ? "\0" : "\n").filter(Boolean);
+}
+
+/** Groups records that alternate, such as a status and its path. */
+export function inPairs(records: readonly string[]): [string, string][] {
+  return records.flatMap((record, index) => (index % 2 === 0 ? [[record, records[index + 1] ?? ""]] : []));
 }
 
 /** Git's output, or undefined if it exits with an error. For commands whose exit code is the answer. */
-export async function gitOrUndefined(place: GitPlace, args: readonly string[]): Promise<string | undefined> {
-  const { exitCode, stdout } = await tryGit(place, args);
+export async function gitOrUndefined(
+  place: GitPlace,
+  args: readonly string[],
+  options?: GitOptions,
+): Promise<string | undefined> {
+  const { exitCode, stdout } = await tryGit(place, args, options);
   return exitCode === 0 ? stdout.toString().replace(/\n$/, "") : undefined;
 }
 

@@ -53,14 +53,13 @@ export async function nextEvent<Body extends EventBody>(
   const { type, seen, isSameRequest = isEqualButForOrder, findRepeat } = options;
   const subject = stream.subject(options.name);
   const payload = storedPayload(context, options);
-  const byId = new Map(seen.map((event) => [event.id, event]));
+
   const isEqual = ({ id }: { id: string }): boolean =>
-    byId.get(id)?.type === type && Bun.deepEquals(byId.get(id)?.payload, payload);
+    seen.some((event) => event.id === id && event.type === type && Bun.deepEquals(event.payload, payload));
   const interrupted = interruptedEvent(context, seen, type);
-  const earlier =
-    interrupted && isSameRequest(interrupted.payload, payload)
-      ? interrupted
-      : byId.get((await findRepeat?.(isEqual, payload))?.id ?? "");
+  const repeat =
+    interrupted && isSameRequest(interrupted.payload, payload) ? interrupted : await findRepeat?.(isEqual, payload);
+  const earlier = seen.find(({ id }) => id === repeat?.id);
   const stored = earlier ?? (await createEvent(context, { ...options, subject, verbatim: payload }));
   const { event, problem } = stream.parse(stored);
   if (event === undefined) throw invalidEvent(stored, problem);
@@ -82,11 +81,14 @@ export function interruptedEvent<
   const Type extends string,
 >({ rerun }: Context, events: readonly E[], type: Type): (E & { type: Type }) | undefined {
   if (!events.some((event) => event.type === type)) return undefined;
-  const own = new Set(rerun.recall(`made ${events[0]?.subject}`));
-  const earlier = events.findLast((event): event is E & { type: Type } => event.type === type && own.has(event.id));
+  const madeByThisCommand = new Set(rerun.recall(`made ${events[0]?.subject}`));
+  const earlier = events.findLast(
+    (event): event is E & { type: Type } => event.type === type && madeByThisCommand.has(event.id),
+  );
   const since = new Set(earlier ? events.slice(events.indexOf(earlier)).map(({ id }) => id) : []);
   const isFollowed = events.some(
-    ({ id, parents }) => !own.has(id) && parents.some((parent) => own.has(parent) && since.has(parent)),
+    ({ id, parents }) =>
+      !madeByThisCommand.has(id) && parents.some((parent) => madeByThisCommand.has(parent) && since.has(parent)),
   );
   return isFollowed ? undefined : earlier;
 }

@@ -16,23 +16,19 @@ export async function inspectLedger(ledger: Ledger): Promise<{ events: number; l
   const files = await ledgerFiles(ledger);
   const { events, damaged } = await readFiles(ledger.repository, files);
   const subjects = new Map(events.map(({ id, subject }) => [id, subject]));
-  const issues = damaged.map(({ path, problem }): LedgerIssue => ({ kind: "damaged", message: `${path}: ${problem}` }));
+  const issues: LedgerIssue[] = [];
+  const report = (kind: LedgerIssue["kind"], message: string): number => issues.push({ kind, message });
+  for (const { path, problem } of damaged) report("damaged", `${path}: ${problem}`);
   for (const { id, subject, type, bytes, signatures, parents } of events) {
     const name = `event ${shortEventId(id)} (${type} of ${subject})`;
-    if (signatures.some((signature) => verifySigner(bytes, signature) === undefined)) {
-      issues.push({ kind: "bad-signature", message: `${name} has a signature that does not fit it` });
-    }
-    for (const parent of parents.filter((each) => subjects.get(each) !== subject)) {
-      issues.push({ kind: "missing-parent", message: `${name} follows ${shortEventId(parent)}, which is missing` });
-    }
+    if (signatures.some((signature) => verifySigner(bytes, signature) === undefined))
+      report("bad-signature", `${name} has a signature that does not fit it`);
+    for (const parent of parents.filter((each) => subjects.get(each) !== subject))
+      report("missing-parent", `${name} follows ${shortEventId(parent)}, which is missing`);
   }
   const described = files.flatMap(({ path }) => describeFile(path) ?? []);
   const present = new Set(described.flatMap(({ event, isSignature }) => (isSignature ? [] : event)));
-  for (const event of new Set(described.map((file) => file.event).filter((id) => !present.has(id)))) {
-    issues.push({
-      kind: "missing-event",
-      message: `event ${shortEventId(event)} is missing, though its signature is there`,
-    });
-  }
+  for (const id of new Set(described.map(({ event }) => event).filter((id) => !present.has(id))))
+    report("missing-event", `event ${shortEventId(id)} is missing, though its signature is there`);
   return { events: events.length, ledger_issues: issues };
 }

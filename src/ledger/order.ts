@@ -102,7 +102,7 @@ export function laterThan(seen: readonly number[], now: Date): number {
 /** The ids of the events that the writer of `event` had seen. */
 export function ancestorsOf(event: EventNode, events: readonly EventNode[]): Set<string> {
   const byId = new Map(events.map((each) => [each.id, each]));
-  const found = new Set(event.parents);
-  for (const id of found) for (const parent of byId.get(id)?.parents ?? []) found.add(parent);
-  return found;
+  const ancestors = new Set(event.parents);
+  for (const id of ancestors) for (const parent of byId.get(id)?.parents ?? []) ancestors.add(parent);
+  return ancestors;
 }

@@ -1,5 +1,5 @@
-import { changesBetween, listFiles, listFolders, readBlobs, resolve, type TreeEntry } from "../git/objects.ts";
-import type { GitPlace } from "../git/run.ts";
+import { changesBetween, listFiles, readBlobs, resolve, type TreeEntry } from "../git/objects.ts";
+import { type GitPlace, gitList } from "../git/run.ts";
 import { findByPrefix } from "../system/ids.ts";
 import { sha256 } from "../system/token.ts";
 import { decodeEvent, type StoredEvent } from "./event.ts";
@@ -39,23 +39,36 @@ export async function readSubjects(
 /** The names of all the subjects of one kind, such as the ids for `bean`. */
 export async function listSubjects(ledger: Ledger, kind: string): Promise<string[]> {
   const tip = await ledgerTip(ledger);
-  const folders = tip === undefined ? [] : await listFolders(ledger.repository, tip, kind);
-  return folders.flatMap((folder) => subjectOf(folder)?.slice(kind.length + 1) ?? []).sort();
+  if (tip === undefined) return [];
+  const folders = await gitList(ledger.repository, [
+    "ls-tree",
+    "-r",
+    "-d",
+    "-z",
+    "--name-only",
+    "--full-tree",
+    tip,
+    "--",
+    kind,
+  ]);
+  return subjectNames(folders, kind).sort();
 }
 
 /** The names of the subjects of one kind that differ between two commits of the ledger. Undefined if one is not here. */
 export async function subjectsChanged(
   ledger: Ledger,
   kind: string,
-  ends: Record<"from" | "to", string | undefined>,
+  { from, to }: Record<"from" | "to", string | undefined>,
 ): Promise<string[] | undefined> {
-  const { from, to } = ends;
   if (from === to) return [];
   if (from === undefined || to === undefined || !(await resolve(ledger.repository, `${from}^{tree}`))) return undefined;
-  const folders = new Set(
-    (await changesBetween(ledger.repository, from, to)).flatMap(({ path }) => describeFile(path)?.folder ?? []),
-  );
-  return [...folders].flatMap(
+  const changes = await changesBetween(ledger.repository, from, to);
+  const folders = new Set(changes.flatMap(({ path }) => describeFile(path)?.folder ?? []));
+  return subjectNames([...folders], kind);
+}
+
+function subjectNames(folders: readonly string[], kind: string): string[] {
+  return folders.flatMap(
     (folder) => (folder.startsWith(`${kind}/`) && subjectOf(folder)?.slice(kind.length + 1)) || [],
   );
 }
@@ -85,12 +98,10 @@ export async function findEvent(ledger: Ledger, prefix: string): Promise<StoredE
 }
 
 export async function readFiles(place: GitPlace, files: readonly TreeEntry[]): Promise<LedgerContents> {
-  const contents = await readBlobs(
-    place,
-    files.map(({ id }) => id),
-  );
+  const blobs = files.map(({ id }) => id);
+  const contents = await readBlobs(place, blobs);
   const damaged: LedgerContents["damaged"] = [];
-  const candidates: { path: string; folder: string; id: string; bytes: Buffer }[] = [];
+  const candidates = [];
   const signatures = new Map<string, string[]>();
   for (const [index, { path }] of files.entries()) {
     const file = describeFile(path);

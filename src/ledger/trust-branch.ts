@@ -1,12 +1,11 @@
 // The repository's trust branch, for handoffs, reviews, runs and keys. A relay uses the one that its assignment names.
 import { isRefName } from "../git/names.ts";
-import { resolveAll } from "../git/objects.ts";
+import { resolve } from "../git/objects.ts";
 import { listRemote, tipRef } from "../git/remote/remote.ts";
 import { gitSetting } from "../git/repository.ts";
 import { symbolicRef } from "../git/worktree/status.ts";
 import { NO_TRUST, readTrust, type Trust } from "../identity/trust.ts";
 import type { Ledger } from "./ledger.ts";
-import type { RemoteLock } from "./sync/exchange.ts";
 import { fetchLedger, ifReachable } from "./sync/exchange.ts";
 
 export interface TrustBranch {
@@ -25,29 +24,26 @@ export async function knownTrust(ledger: Ledger, named?: string): Promise<TrustB
 export async function currentTrust(ledger: Ledger, named?: string): Promise<TrustBranch> {
   const { repository, remote } = ledger;
   let branch = named ?? configuredBranch(ledger);
-  async function fetchTrust(lock: RemoteLock): Promise<void> {
+  await ifReachable(ledger, async (lock) => {
     branch ??=
       (remote && (await listRemote(repository, remote, ["HEAD"])).defaultBranch) ?? (await knownDefaultBranch(ledger));
     await fetchLedger(lock, branch ? [branch] : []);
-  }
-  await ifReachable(ledger, fetchTrust, "this is what this clone knew");
+  });
   return knownTrust(ledger, branch);
 }
 
 /** The branch that the remote's HEAD named when it was cloned, or else the first usual name that exists. */
 export async function knownDefaultBranch({ repository, remote }: Ledger): Promise<string | undefined> {
   const head = remote && (await symbolicRef(repository, tipRef(remote, "HEAD")));
-  const names = [
+  const candidates = [
     head?.slice(tipRef(remote, "").length),
     gitSetting(repository, "init.defaultbranch"),
     "main",
     "master",
-  ].filter((name) => name !== undefined);
-  const tips = await resolveAll(
-    repository,
-    names.map((name) => tipRef(remote, name)),
-  );
-  return names.find((_, index) => tips[index] !== undefined);
+  ];
+  for (const name of candidates)
+    if (name !== undefined && (await resolve(repository, tipRef(remote, name)))) return name;
+  return undefined;
 }
 
 function configuredBranch({ repository }: Ledger): string | undefined {

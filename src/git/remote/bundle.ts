@@ -5,8 +5,7 @@ import { dirname, join } from "node:path";
 import { withScratch } from "../../system/disk/scratch.ts";
 import { BatonError } from "../../system/error.ts";
 import { randomToken } from "../../system/token.ts";
-import type { Repository } from "../repository.ts";
-import { initBare, objectFormat } from "../repository.ts";
+import { initBare, objectFormat, type Repository } from "../repository.ts";
 import { git, gitErrorLines, tryGit } from "../run.ts";
 import { FETCH_OPTIONS } from "./remote.ts";
 
@@ -29,29 +28,19 @@ export function writeBundle(
 ): Promise<void> {
   return withScratch(repository.context, async (top) => {
     const place = { context: repository.context, top };
-    const bare = "--git-dir=.";
+    const inBare = (args: string[], input = ""): Promise<string> => git(place, ["--git-dir=.", ...args], { input });
     await initBare(place, await objectFormat(repository));
     writeFileSync(
       join(top, "objects/info/alternates"),
       [repository.commonDirectory, ...stores].map((store) => `${join(store, "objects")}\n`).join(""),
     );
-    if (existsSync(join(repository.commonDirectory, "shallow")))
-      copyFileSync(join(repository.commonDirectory, "shallow"), join(top, "shallow"));
-    await git(place, [bare, "update-ref", "--stdin"], {
-      input: [...refs].map(([ref, commit]) => `update ${ref} ${commit}\n`).join(""),
-    });
-    await git(place, [bare, "symbolic-ref", "HEAD", `refs/heads/${head ?? randomToken(8)}`]);
+    const shallow = join(repository.commonDirectory, "shallow");
+    if (existsSync(shallow)) copyFileSync(shallow, join(top, "shallow"));
+    await inBare(["update-ref", "--stdin"], [...refs].map(([ref, commit]) => `update ${ref} ${commit}\n`).join(""));
+    await inBare(["symbolic-ref", "HEAD", `refs/heads/${head ?? randomToken(8)}`]);
     const temporary = join(dirname(path), `.baton-${randomToken(6)}.tmp`);
     try {
-      await git(place, [
-        bare,
-        "bundle",
-        "create",
-        "--quiet",
-        temporary,
-        "--all",
-        ...since.map((commit) => `^${commit}`),
-      ]);
+      await inBare(["bundle", "create", "--quiet", temporary, "--all", ...since.map((commit) => `^${commit}`)]);
       renameSync(temporary, path);
     } finally {
       rmSync(temporary, { force: true });
@@ -62,12 +51,8 @@ export function writeBundle(
 /** Takes in a bundle's objects and moves no ref. Returns the commit of each ref that it names. */
 export async function readBundle(repository: Repository, path: string): Promise<Map<string, string>> {
   const listing = await tryGit(repository, ["bundle", "list-heads", path]);
-  const refs = new Map(
-    [...listing.stdout.toString().matchAll(/^([0-9a-f]+) (refs\/\S+)$/gm)].map(([, commit = "", ref = ""]) => [
-      ref,
-      commit,
-    ]),
-  );
+  const heads = listing.stdout.toString().matchAll(/^([0-9a-f]+) (refs\/\S+)$/gm);
+  const refs = new Map(heads.map(([, commit = "", ref = ""]) => [ref, commit]));
   const format = [...refs.values()].some((commit) => commit.length === 64) ? "sha256" : "sha1";
   if (refs.size > 0 && format !== (await objectFormat(repository))) {
     throw new BatonError("INVALID_BUNDLE", `${path} is of a repository that uses ${format}, and this one does not`, {
@@ -75,12 +60,9 @@ export async function readBundle(repository: Repository, path: string): Promise<
     });
   }
 
+  const args = ["fetch", ...FETCH_OPTIONS, "--stdin", "--", path];
   const fetched =
-    refs.size === 0
-      ? listing
-      : await tryGit(repository, ["fetch", ...FETCH_OPTIONS, "--stdin", "--", path], {
-          input: `${[...refs.keys()].join("\n")}\n`,
-        });
+    refs.size === 0 ? listing : await tryGit(repository, args, { input: `${[...refs.keys()].join("\n")}\n` });
   if (fetched.exitCode === 0 && refs.size > 0) return refs;
   throw new BatonError("INVALID_BUNDLE", `git cannot read ${path} into this repository`, {
     details: gitErrorLines(fetched),

@@ -1,13 +1,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Environment } from "../../system/context.ts";
 import { withScratch } from "../../system/disk/scratch.ts";
 import { BatonError } from "../../system/error.ts";
 import { redact } from "../../system/redact.ts";
 import { isLocalPath, isObjectId, shortId, shortRef } from "../names.ts";
 import { hasCommit, isAncestor, listFiles, resolve } from "../objects.ts";
 import type { Repository } from "../repository.ts";
-import { type GitPlace, gitErrorLines, tryGit } from "../run.ts";
+import { type GitOptions, type GitPlace, gitErrorLines, tryGit } from "../run.ts";
 import { SUBMODULE_MODE } from "../worktree/index-flags.ts";
 import { listRemote, requireNetwork, transferTimeout, unreachable } from "./remote.ts";
 
@@ -17,6 +16,10 @@ export interface CloneSource {
   ref: string;
   /** Set if this is a local mirror or checkout, which may be used while offline. */
   standsIn?: boolean | undefined;
+}
+
+export interface CommitSource extends CloneSource {
+  commit: string;
 }
 
 /** The git settings for reaching remotes. A temporary clone needs those that are local to this repository too. */
@@ -34,11 +37,7 @@ export async function servedCommit(
 }
 
 /** Clones `url` into `folder` and checks out `commit` with its submodules, on a branch if `ref` names one. */
-export async function cloneAt(
-  repository: Repository,
-  source: CloneSource & { commit: string },
-  folder: string,
-): Promise<GitPlace> {
+export async function cloneAt(repository: Repository, source: CommitSource, folder: string): Promise<GitPlace> {
   const clone = await cloneHistory(repository, source, folder);
   const options = transferOptions(repository);
   const branch = shortRef(source.ref);
@@ -64,11 +63,7 @@ export async function cloneAt(
 }
 
 /** With no network, a submodule can come only from the working tree that was cloned. */
-async function cloneSubmodules(
-  repository: Repository,
-  source: CloneSource & { commit: string },
-  clone: GitPlace,
-): Promise<void> {
+async function cloneSubmodules(repository: Repository, source: CommitSource, clone: GitPlace): Promise<void> {
   for (const { id, path } of (await listFiles(clone, source.commit)).filter(({ mode }) => mode === SUBMODULE_MODE)) {
     const url = join(source.url, path);
     if (existsSync(join(url, ".git")))
@@ -78,23 +73,19 @@ async function cloneSubmodules(
   }
 }
 
-/** Runs `look` in a clone of the source's history, which is removed afterwards. */
+/** Runs `work` in a clone of the source's history, which is removed afterwards. */
 export function withHistory<T>(
   repository: Repository,
-  source: CloneSource & { commit: string },
-  look: (clone: GitPlace) => Promise<T>,
+  source: CommitSource,
+  work: (clone: GitPlace) => Promise<T>,
 ): Promise<T> {
   return withScratch(repository.context, async (folder) =>
-    look(await cloneHistory(repository, source, join(folder, "history"))),
+    work(await cloneHistory(repository, source, join(folder, "history"))),
   );
 }
 
 /** A clone with no files checked out, which has `commit` if the source still does. */
-async function cloneHistory(
-  repository: Repository,
-  source: CloneSource & { commit: string },
-  folder: string,
-): Promise<GitPlace> {
+async function cloneHistory(repository: Repository, source: CommitSource, folder: string): Promise<GitPlace> {
   if (source.url !== repository.top && !source.standsIn) requireNetwork(repository, source.url);
   const options = transferOptions(repository);
   // --no-local copies only what the refs reach, as a clone over the network would.
@@ -104,30 +95,25 @@ async function cloneHistory(
   const clone = { context: repository.context, top: folder };
   if (!(await hasCommit(clone, source.commit))) {
     // A clone brings only branches and tags. If this fetch fails too, the caller finds the commit missing.
-    await tryGit(
-      clone,
-      ["fetch", "--quiet", "origin", isObjectId(source.commit) ? source.commit : source.ref],
-      options,
-    );
+    const wanted = isObjectId(source.commit) ? source.commit : source.ref;
+    await tryGit(clone, ["fetch", "--quiet", "origin", wanted], options);
   }
   return clone;
 }
 
 /** Those of `commits` that are not in the history of `tip`. */
-export async function missingFrom(place: GitPlace, tip: string, commits: readonly string[]): Promise<string[]> {
+export async function commitsMissingFrom(place: GitPlace, tip: string, commits: readonly string[]): Promise<string[]> {
   const contained = await Promise.all(commits.map((commit) => isAncestor(place, commit, tip)));
   return commits.filter((_, index) => !contained[index]);
 }
 
-function transferOptions(repository: Repository): { timeout: number; environment: Environment } {
+function transferOptions(repository: Repository): GitOptions {
   const settings = repository.gitConfig.filter(({ scope, key }) => scope === "local" && ACCESS_SETTINGS.test(key));
   const first = Number(repository.context.childEnvironment.GIT_CONFIG_COUNT ?? 0);
-  const environment = Object.fromEntries([
-    ["GIT_CONFIG_COUNT", String(first + settings.length)],
-    ...settings.flatMap(({ key, value }, index) => [
-      [`GIT_CONFIG_KEY_${first + index}`, key],
-      [`GIT_CONFIG_VALUE_${first + index}`, value],
-    ]),
-  ]);
+  const environment: Record<string, string> = { GIT_CONFIG_COUNT: String(first + settings.length) };
+  for (const [index, { key, value }] of settings.entries()) {
+    environment[`GIT_CONFIG_KEY_${first + index}`] = key;
+    environment[`GIT_CONFIG_VALUE_${first + index}`] = value;
+  }
   return { timeout: transferTimeout(repository), environment };
 }

@@ -6,7 +6,7 @@ import { gitErrorLines } from "../run.ts";
 /** Back-off for a push that may lose a race against other clones. */
 export interface PushRetry {
   /** How many pushes in a row were rejected while the remote stood still. */
-  readonly stalls: number;
+  stalls: number;
   /** Waits a random while after a rejected push. */
   pause(): Promise<void>;
   /** Compares the remote's tips before and after a rejected push, and throws if trying again is pointless. */
@@ -15,7 +15,7 @@ export interface PushRetry {
 
 const DEADLINE = 180_000;
 /** Another push locks a ref just before moving it, so a refusal needs the tips to stay put for several tries. */
-const REFUSED_AFTER = { looks: 3, milliseconds: 1500 };
+const REFUSED_AFTER = { tries: 3, milliseconds: 1500 };
 
 /**
  * Git's message cannot tell a lost race from a refusal, and no number of tries is enough for every crowd. So a push
@@ -25,16 +25,14 @@ export function startPushRetry(context: Context, what: string): PushRetry {
   const started = performance.now();
   let lastMove = started;
   let rounds = 0;
-  let stalls = 0;
+
   return {
-    get stalls() {
-      return stalls;
-    },
+    stalls: 0,
     pause: () => Bun.sleep(context.random() * Math.min(40 * 2 ** ++rounds, 1000)),
     judge(rejection, { before, after }) {
       const now = performance.now();
       const moved = before.some((tip, index) => tip !== after[index]);
-      stalls = moved ? 0 : stalls + 1;
+      this.stalls = moved ? 0 : this.stalls + 1;
       if (moved) lastMove = now;
       if (now - started > DEADLINE || (rejection.timedOut && !moved)) {
         throw new BatonError("UNREACHABLE", `the remote did not take ${what} in time`, {
@@ -43,7 +41,7 @@ export function startPushRetry(context: Context, what: string): PushRetry {
           hint: "run the command again",
         });
       }
-      if (stalls >= REFUSED_AFTER.looks && now - lastMove > REFUSED_AFTER.milliseconds) {
+      if (this.stalls >= REFUSED_AFTER.tries && now - lastMove > REFUSED_AFTER.milliseconds) {
         throw new BatonError("PUSH_REFUSED", `the remote refused ${what}`, {
           kind: "unreachable",
           details: gitErrorLines(rejection),

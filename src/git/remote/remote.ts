@@ -4,7 +4,6 @@ import type { ProgramResult } from "../../system/process.ts";
 import { redact } from "../../system/redact.ts";
 import { fullDiskError, staleLockError } from "../local-faults.ts";
 import { isLocalPath, repositoryName } from "../names.ts";
-import { resolveAll } from "../objects.ts";
 import { gitSetting, isSwitchedOn, type Repository } from "../repository.ts";
 import { git, gitErrorLines, tryGit } from "../run.ts";
 import { currentBranch } from "../worktree/status.ts";
@@ -46,10 +45,8 @@ export function remotesOf(repository: Repository): Remote[] {
   for (const { key, value } of repository.gitConfig) {
     const name = /^remote\.(.+)\.url$/.exec(key)?.[1];
     if (name === undefined || remotes.has(name)) continue;
-    remotes.set(name, {
-      name,
-      url: isLocalPath(value) && value[0] !== "~" ? resolvePath(repository.top, value) : value,
-    });
+    const isRelative = isLocalPath(value) && value[0] !== "~";
+    remotes.set(name, { name, url: isRelative ? resolvePath(repository.top, value) : value });
   }
   return [...remotes.values()];
 }
@@ -129,17 +126,17 @@ export async function listRemote(
   const result = await tryGit(repository, args, { timeout: remoteTimeout(repository) });
   if (result.exitCode !== 0) throw unreachable(remote.url, result);
   const text = result.stdout.toString();
-  const refs = new Map([...text.matchAll(/^([0-9a-f]+)\t(.+)$/gm)].map(([, id = "", ref = ""]) => [ref, id]));
+  const refs = new Map(text.matchAll(/^([0-9a-f]+)\t(.+)$/gm).map(([, id = "", ref = ""]) => [ref, id]));
   const defaultBranch = refs.has("HEAD") ? /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(text)?.[1] : undefined;
   return { refs, defaultBranch };
 }
 
-/** Brings each tracking ref up to date, deleting it where the remote has no such ref. Returns the tips by ref. */
+/** Brings each tracking ref up to date, deleting it where the remote has no such ref. */
 export async function fetchTracked(
   repository: Repository,
   remote: Remote,
   wanted: readonly TrackedRef[],
-): Promise<Map<string, string | undefined>> {
+): Promise<void> {
   requireNetwork(repository, remote.url);
   let present = wanted;
   // A missing ref fails the whole fetch. Asking first would cost every command a second round trip.
@@ -153,20 +150,12 @@ export async function fetchTracked(
     // The remote has listed its refs twice by now, so the cause is probably local.
     if (round === 3)
       throw fullDiskError(repository) ?? (await staleLockError(repository)) ?? unreachable(remote.url, result);
-    const { refs } = await listRemote(
-      repository,
-      remote,
-      wanted.map(({ ref }) => ref),
-    );
+    const names = wanted.map(({ ref }) => ref);
+    const { refs } = await listRemote(repository, remote, names);
     present = wanted.filter(({ ref }) => refs.has(ref));
   }
   const gone = wanted.filter((each) => !present.includes(each)).map(({ tracking }) => `delete ${tracking}\n`);
   if (gone.length > 0) await git(repository, ["update-ref", "--stdin"], { input: gone.join("") });
-  const tips = await resolveAll(
-    repository,
-    wanted.map(({ tracking }) => tracking),
-  );
-  return new Map(wanted.map(({ ref }, index) => [ref, tips[index]]));
 }
 
 /**
@@ -179,8 +168,7 @@ export async function fetchOnly(repository: Repository, remote: Remote, ref: str
 }
 
 export async function fetchObjects(repository: Repository, remote: Remote, refs: readonly string[]): Promise<void> {
-  const args = ["fetch", ...FETCH_OPTIONS, "--refmap=", "--", remote.name, ...refs];
-  const result = await tryGit(repository, args, { timeout: transferTimeout(repository) });
+  const result = await fetchWithoutRefs(repository, ["--", remote.name, ...refs]);
   if (result.exitCode !== 0) throw unreachable(remote.url, result);
 }
 
@@ -190,7 +178,11 @@ export async function fetchIfServed(
   remote: Remote,
   { wanted, options = [] }: { wanted: string; options?: readonly string[] },
 ): Promise<void> {
-  await tryGit(repository, ["fetch", ...FETCH_OPTIONS, ...options, "--refmap=", "--", remote.name, wanted], {
+  await fetchWithoutRefs(repository, [...options, "--", remote.name, wanted]);
+}
+
+function fetchWithoutRefs(repository: Repository, args: readonly string[]): Promise<ProgramResult> {
+  return tryGit(repository, ["fetch", ...FETCH_OPTIONS, "--refmap=", ...args], {
     timeout: transferTimeout(repository),
   });
 }

@@ -6,9 +6,8 @@ import { readIfPresent, writeAtomically } from "../../system/disk/files.ts";
 import { withScratch } from "../../system/disk/scratch.ts";
 import { commitTree } from "../commit.ts";
 import { mergeBase, resolve, resolveAll, workingBlobId } from "../objects.ts";
-import type { Repository } from "../repository.ts";
-import { withRepositoryLock } from "../repository.ts";
-import { type GitPlace, git, gitErrorLines, literal, NO_HOOKS, tryGit } from "../run.ts";
+import { type Repository, withRepositoryLock } from "../repository.ts";
+import { type GitPlace, git, gitErrorLines, gitOrUndefined, literal, NO_HOOKS, tryGit } from "../run.ts";
 import { interruptedCheckoutError, moveCheckout } from "./checkout.ts";
 import { checkoutOf, isRebasing } from "./status.ts";
 
@@ -34,8 +33,10 @@ export function advanceBranch(repository: Repository, update: BranchUpdate): Pro
   return withRepositoryLock(repository, "checkout", () => moveBranch(repository, update));
 }
 
-async function moveBranch(repository: Repository, update: BranchUpdate): Promise<Obstacle | undefined> {
-  const { branch, commit } = update;
+async function moveBranch(
+  repository: Repository,
+  { branch, commit, absorbed = [] }: BranchUpdate,
+): Promise<Obstacle | undefined> {
   const ref = `refs/heads/${branch}`;
   const tip = await resolve(repository, ref);
   if (tip === undefined || tip === commit) return undefined;
@@ -54,7 +55,7 @@ async function moveBranch(repository: Repository, update: BranchUpdate): Promise
     return result.exitCode === 0 ? undefined : { reasons: gitErrorLines(result) };
   }
   return checkout === repository.top
-    ? fastForward(repository, target, update.absorbed ?? [])
+    ? fastForward(repository, target, absorbed)
     : fastForward({ context: repository.context, top: checkout }, target, []);
 }
 
@@ -69,8 +70,7 @@ export async function mergedTree(
   return withScratch(place.context, async (folder) => {
     const environment = { GIT_INDEX_FILE: join(folder, "index") };
     await git(place, ["read-tree", "-i", "-m", "--aggressive", sides.base, sides.ours, sides.theirs], { environment });
-    const written = await tryGit(place, ["write-tree"], { environment });
-    return written.exitCode === 0 ? written.stdout.toString().trim() : undefined;
+    return gitOrUndefined(place, ["write-tree"], { environment });
   });
 }
 
@@ -85,14 +85,8 @@ async function fastForward(
     if (restore !== undefined) undo.push(restore);
   }
   const options = ["--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures"];
-  const result = await moveCheckout(place, target, [
-    ...NO_HOOKS,
-    "-c",
-    "maintenance.auto=false",
-    "merge",
-    ...options,
-    target,
-  ]);
+  const args = [...NO_HOOKS, "-c", "maintenance.auto=false", "merge", ...options, target];
+  const result = await moveCheckout(place, target, args);
   if (result.exitCode === 0) return undefined;
   for (const restore of undo) await restore();
   return { reasons: gitErrorLines(result) };
@@ -103,10 +97,9 @@ async function fastForward(
  */
 async function replaceDraft(
   place: GitPlace,
-  file: PublishedDraft,
+  { path, id }: PublishedDraft,
   target: string,
 ): Promise<(() => Promise<void>) | undefined> {
-  const { path, id } = file;
   const [staged, committed] = await resolveAll(place, [`:0:${path}`, `HEAD:${path}`]);
   const working = join(place.top, path);
   const content = readIfPresent(working);

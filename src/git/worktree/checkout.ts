@@ -2,12 +2,12 @@
 import { lstatSync, readFileSync, readlinkSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { unlessMissing } from "../../system/disk/files.ts";
-import { BatonError } from "../../system/error.ts";
+import type { BatonError } from "../../system/error.ts";
 import type { ProgramResult } from "../../system/process.ts";
 import { staleLockError } from "../local-faults.ts";
 import { locateGit } from "../locate.ts";
 import { changesBetween, type PathChange, readBlob, resolve, resolveAll } from "../objects.ts";
-import { type GitPlace, gitErrorLines, tryGit } from "../run.ts";
+import { type GitPlace, gitError, gitErrorLines, tryGit } from "../run.ts";
 import { indexEntries } from "./index-flags.ts";
 
 /** A file's time may lag the clock by one tick of the kernel. */
@@ -38,10 +38,7 @@ export async function moveCheckout(place: GitPlace, target: string, args: readon
 }
 
 export function interruptedCheckoutError({ top }: GitPlace, result: ProgramResult): BatonError {
-  return new BatonError("GIT_ERROR", `git stopped halfway through updating the files in ${top}`, {
-    details: gitErrorLines(result),
-    hint: "put right what git reports, and run the command again",
-  });
+  return gitError(`git stopped halfway through updating the files in ${top}`, gitErrorLines(result));
 }
 
 /** The paths that an interrupted run of this command was checking out. `moveCheckout` cleans them up. */

@@ -2,8 +2,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Repository } from "../repository.ts";
-import { type GitOptions, type GitPlace, git, gitList, tryGit } from "../run.ts";
-import { ISOLATED_CONFIG, withIndexCopy } from "./snapshot.ts";
+import { type GitPlace, git, gitList, tryGit } from "../run.ts";
+import { ISOLATED, withIndexCopy } from "./snapshot.ts";
 import { changedPaths, describeCommits } from "./status.ts";
 
 export const INDEX_FLAGS = ["assume-unchanged", "skip-worktree"] as const;
@@ -33,8 +33,8 @@ export function operationIn({ gitDirectory }: Repository): string | undefined {
   return OPERATIONS.find(([file]) => existsSync(join(gitDirectory, file)))?.[1];
 }
 
-export async function indexEntries(place: GitPlace, options: GitOptions = {}): Promise<IndexEntry[]> {
-  return (await gitList(place, [...ISOLATED_CONFIG, "ls-files", "--stage", "-v", "-z"], options)).map((record) => ({
+export async function indexEntries(place: GitPlace, options = ISOLATED): Promise<IndexEntry[]> {
+  return (await gitList(place, ["ls-files", "--stage", "-v", "-z"], options)).map((record) => ({
     path: record.slice(record.indexOf("\t") + 1),
     id: record.split(" ", 3)[2] ?? "",
     marks: INDEX_FLAGS.filter((mark) => (mark === "skip-worktree" ? /^s/i : /^[a-z]/).test(record)),
@@ -45,13 +45,10 @@ export async function indexEntries(place: GitPlace, options: GitOptions = {}): P
 export async function setIndexFlag(
   place: GitPlace,
   { mark, paths }: { mark: IndexFlag | `no-${IndexFlag}`; paths: readonly string[] },
-  options: GitOptions = {},
+  options = ISOLATED,
 ): Promise<void> {
   if (paths.length === 0) return;
-  await git(place, [...ISOLATED_CONFIG, "update-index", `--${mark}`, "-z", "--stdin"], {
-    ...options,
-    input: paths.join("\0"),
-  });
+  await git(place, ["update-index", `--${mark}`, "-z", "--stdin"], { ...options, input: paths.join("\0") });
 }
 
 /** The entries whose files are edited although assume-unchanged or skip-worktree hides that from git. */
@@ -65,40 +62,26 @@ export async function hiddenEdits(repository: Repository, entries: readonly Inde
   return withIndexCopy(repository, async (onCopy) => {
     const paths = marked.map(({ path }) => path);
     for (const mark of INDEX_FLAGS) await setIndexFlag(repository, { mark: `no-${mark}`, paths }, onCopy);
-    await tryGit(
-      repository,
-      [...ISOLATED_CONFIG, "-c", "core.ignoreStat=false", "update-index", "-q", "--refresh"],
-      onCopy,
-    );
-    const edited = new Set(await gitList(repository, [...ISOLATED_CONFIG, "diff-files", "--name-only", "-z"], onCopy));
+    await tryGit(repository, ["-c", "core.ignoreStat=false", "update-index", "-q", "--refresh"], onCopy);
+    const edited = new Set(await gitList(repository, ["diff-files", "--name-only", "-z"], onCopy));
     return marked.filter(({ path }) => edited.has(path));
   });
 }
 
 /** The paths that `git add --intent-to-add` has marked. */
 export function intendedPaths(place: GitPlace): Promise<string[]> {
-  return gitList(place, [
-    ...ISOLATED_CONFIG,
-    "diff-files",
-    "--ita-invisible-in-index",
-    "--diff-filter=A",
-    "--name-only",
-    "-z",
-  ]);
+  return gitList(place, ["diff-files", "--ita-invisible-in-index", "--diff-filter=A", "--name-only", "-z"], ISOLATED);
 }
 
 /** Warnings about what a snapshot leaves out: hidden edits, and submodule commits that are not pushed. */
 export async function workOutsideSnapshot(repository: Repository): Promise<{ edits: string[]; commits: string[] }> {
   const entries = await indexEntries(repository);
   const hidden = await hiddenEdits(repository, entries);
-  const edits = [
-    ...hidden
-      .slice(0, MAX_LISTED_FILES)
-      .map(({ path, marks }) => `the edits to ${path} are left out, because the file is marked ${marks.join(" and ")}`),
-    ...(hidden.length > MAX_LISTED_FILES
-      ? [`the edits to ${hidden.length - MAX_LISTED_FILES} more marked files are left out`]
-      : []),
-  ];
+  const edits = hidden
+    .slice(0, MAX_LISTED_FILES)
+    .map(({ path, marks }) => `the edits to ${path} are left out, because the file is marked ${marks.join(" and ")}`);
+  if (hidden.length > edits.length)
+    edits.push(`the edits to ${hidden.length - edits.length} more marked files are left out`);
   const commits = [];
   for (const path of new Set(entries.flatMap((entry) => (entry.isSubmodule ? entry.path : [])))) {
     const place = { context: repository.context, top: join(repository.top, path) };

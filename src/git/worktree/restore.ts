@@ -15,7 +15,7 @@ import {
   SUBMODULE_MODE,
   setIndexFlag,
 } from "./index-flags.ts";
-import { addFromInput, ISOLATED_CONFIG, type Snapshot, withIndexCopy } from "./snapshot.ts";
+import { addFromInput, type Snapshot, withIndexCopy } from "./snapshot.ts";
 
 export interface RestoreTarget extends Pick<Snapshot, "tree" | "indexTree"> {
   /** The tree of the commit that HEAD will be at. What differs from it is written even outside a sparse checkout. */
@@ -50,7 +50,7 @@ export async function restoreSnapshot(
     changesBetween(repository, now.tree, wanted.tree),
   ]);
   const difference = new Map(differing.map((change) => [change.path, change]));
-  const halfWritten = await halfWrittenFiles(repository, { wanted, differing });
+  const halfWritten = await halfWrittenFiles(repository, wanted.tree, differing);
   const files = (await filesInTheWay(repository, { now, wanted, local, difference })).filter(
     ({ kind, path }) => kind === "staged" || !halfWritten.has(path),
   );
@@ -60,19 +60,16 @@ export async function restoreSnapshot(
     .map(({ path }) => path);
   return withIndexCopy(repository, async (onCopy) => {
     // Load the current files, without unrelated new ones, into the index copy, so that git rewrites only what differs.
-    await git(repository, [...ISOLATED_CONFIG, "read-tree", "--reset", "-i", now.tree], onCopy);
-    await git(repository, [...ISOLATED_CONFIG, "update-index", "--force-remove", "-z", "--stdin"], {
-      ...onCopy,
-      input: strays.join("\0"),
-    });
-    await tryGit(repository, [...ISOLATED_CONFIG, "update-index", "-q", "--refresh"], onCopy);
-    const from = await git(repository, [...ISOLATED_CONFIG, "write-tree"], onCopy);
+    await git(repository, ["read-tree", "--reset", "-i", now.tree], onCopy);
+    await git(repository, ["update-index", "--force-remove", "-z", "--stdin"], { ...onCopy, input: strays.join("\0") });
+    await tryGit(repository, ["update-index", "-q", "--refresh"], onCopy);
+    const from = await git(repository, ["write-tree"], onCopy);
     const merge = ["-m", "-u", "--no-recurse-submodules", from, wanted.tree];
     // A dry run first, to tell a refusal, which changes nothing, from a failure halfway through.
-    const result = await tryGit(repository, [...ISOLATED_CONFIG, "read-tree", "--dry-run", ...merge], onCopy);
+    const result = await tryGit(repository, ["read-tree", "--dry-run", ...merge], onCopy);
     if (result.exitCode !== 0) return { reasons: gitErrorLines(result), files: [] };
     repository.context.rerun.note(`thaw ${wanted.tree}`, from);
-    await git(repository, [...ISOLATED_CONFIG, "read-tree", ...merge], onCopy);
+    await git(repository, ["read-tree", ...merge], onCopy);
     await git(repository, ["read-tree", "--reset", "-i", "--no-recurse-submodules", wanted.indexTree]);
     await restoreIndexFlags(repository, { headTree: now.headTree, ...wanted }, onCopy);
     await tryGit(repository, ["update-index", "-q", "--refresh"]);
@@ -83,11 +80,12 @@ export async function restoreSnapshot(
 /** The files that an interrupted restore left missing or half written. */
 async function halfWrittenFiles(
   repository: Repository,
-  { wanted, differing }: { wanted: RestoreTarget; differing: readonly PathChange[] },
+  tree: string,
+  differing: readonly PathChange[],
 ): Promise<Set<string>> {
-  const [from] = repository.context.rerun.recall(`thaw ${wanted.tree}`);
+  const [from] = repository.context.rerun.recall(`thaw ${tree}`);
   if (from === undefined || !(await resolve(repository, from))) return new Set();
-  const due = new Set((await changesBetween(repository, from, wanted.tree)).map(({ path }) => path));
+  const due = new Set((await changesBetween(repository, from, tree)).map(({ path }) => path));
   const halfWritten = new Set<string>();
   for (const { path, before, after } of differing.filter((change) => due.has(change.path))) {
     const [have, whole] = await readBlobs(repository, [before ?? "", after ?? ""]);
@@ -110,8 +108,10 @@ interface TreeComparison {
   difference: ReadonlyMap<string, PathChange>;
 }
 
-async function filesInTheWay(repository: Repository, comparison: TreeComparison): Promise<BlockingPath[]> {
-  const { now, wanted, local, difference } = comparison;
+async function filesInTheWay(
+  repository: Repository,
+  { now, wanted, local, difference }: TreeComparison,
+): Promise<BlockingPath[]> {
   const [staged, stagedOtherwise, submodules, entries] = await Promise.all([
     changesBetween(repository, now.headTree, now.indexTree),
     changesBetween(repository, now.indexTree, wanted.indexTree),
@@ -119,24 +119,22 @@ async function filesInTheWay(repository: Repository, comparison: TreeComparison)
     indexEntries(repository),
   ]);
   const restaged = new Set(stagedOtherwise.map(({ path }) => path));
-  const hidden = await hiddenEdits(
-    repository,
-    entries.filter(({ path }) => difference.has(path)),
-  );
-  return [
-    ...staged.flatMap(({ path }): BlockingPath[] => (restaged.has(path) ? [{ kind: "staged", path }] : [])),
-    ...local.flatMap(({ path, before }): BlockingPath[] => {
-      const change = difference.get(path);
-      if (change === undefined || (before === undefined && change.after === undefined)) return [];
-      if (submodules.has(path) && existsSync(join(repository.top, path, ".git"))) return [];
-      return [{ kind: before === undefined ? "untracked" : "changed", path }];
-    }),
-    // Git would write over an ignored file without a word.
-    ...[...difference.values()].flatMap(({ path, before }): BlockingPath[] =>
-      before === undefined && hasIgnoredFileAt(repository, path, difference) ? [{ kind: "ignored", path }] : [],
-    ),
-    ...hidden.flatMap(({ path, marks }) => marks.map((kind) => ({ kind, path }))),
-  ];
+  const rewritten = entries.filter(({ path }) => difference.has(path));
+  const blocking: BlockingPath[] = [];
+  for (const { path } of staged) if (restaged.has(path)) blocking.push({ kind: "staged", path });
+  for (const { path, before } of local) {
+    const change = difference.get(path);
+    if (change === undefined || (before === undefined && change.after === undefined)) continue;
+    if (submodules.has(path) && existsSync(join(repository.top, path, ".git"))) continue;
+    blocking.push({ kind: before === undefined ? "untracked" : "changed", path });
+  }
+  // Git would write over an ignored file without a word.
+  for (const { path, before } of difference.values())
+    if (before === undefined && hasIgnoredFileAt(repository, path, difference))
+      blocking.push({ kind: "ignored", path });
+  for (const { path, marks } of await hiddenEdits(repository, rewritten))
+    for (const kind of marks) blocking.push({ kind, path });
+  return blocking;
 }
 
 /**
@@ -160,10 +158,7 @@ async function restoreIndexFlags(
   );
   if (missing.length > 0) {
     await setIndexFlag(repository, { mark: "no-skip-worktree", paths: missing }, onCopy);
-    await git(repository, [...ISOLATED_CONFIG, "checkout-index", "-z", "--stdin"], {
-      ...onCopy,
-      input: missing.join("\0"),
-    });
+    await git(repository, ["checkout-index", "-z", "--stdin"], { ...onCopy, input: missing.join("\0") });
   }
   await setIndexFlag(repository, { mark: "skip-worktree", paths: skipped.filter((path) => !uncommitted.has(path)) });
   for (const mark of INDEX_FLAGS) {

@@ -6,7 +6,7 @@ import { unlessMissing } from "../../system/disk/files.ts";
 import { withScratch } from "../../system/disk/scratch.ts";
 import { resolveAll } from "../objects.ts";
 import { isSwitchedOn, type Repository } from "../repository.ts";
-import { type GitOptions, type GitPlace, git, gitList, NO_HOOKS, runGit, tryGit } from "../run.ts";
+import { type GitOptions, type GitPlace, git, gitList, gitOrUndefined, NO_HOOKS, runGit } from "../run.ts";
 
 export interface Snapshot {
   /** Undefined before the first commit. */
@@ -24,17 +24,19 @@ export const ISOLATED_CONFIG = [
   ...NO_HOOKS,
 ];
 
+export const ISOLATED: GitOptions = { config: ISOLATED_CONFIG };
+
 export function takeSnapshot(repository: Repository): Promise<Snapshot> {
   const { progress } = repository.context;
   return withIndexCopy(repository, async (onCopy) => {
     const [[head, committed], staged, untracked] = await Promise.all([
       resolveAll(repository, ["HEAD", "HEAD^{tree}"]),
-      tryGit(repository, [...ISOLATED_CONFIG, "write-tree"], onCopy),
+      gitOrUndefined(repository, ["write-tree"], onCopy),
       gitList(repository, [...ISOLATED_CONFIG, "ls-files", "--others", "--exclude-standard", "-z"]),
     ]);
     const nested = untracked.filter((path) => path.endsWith("/"));
     for (const path of nested) progress.warn(`${path} is a repository of its own, and is left out`);
-    if (staged.exitCode !== 0) progress.warn("the index has unmerged files, so what is staged is not kept apart");
+    if (staged === undefined) progress.warn("the index has unmerged files, so what is staged is not kept apart");
     const input = [":/", ...nested.map((path) => `:(top,literal,exclude)${path.slice(0, -1)}`)].join("\0");
     const args = [...ISOLATED_CONFIG, "-c", "core.safecrlf=warn", ...addFromInput(repository), "--all"];
     const added = await runGit(repository, args, { input, environment: { ...onCopy.environment, LANGUAGE: "C" } });
@@ -48,8 +50,7 @@ export function takeSnapshot(repository: Repository): Promise<Snapshot> {
       );
     }
     const headTree = committed ?? (await emptyTree(repository));
-    const indexTree = staged.exitCode === 0 ? staged.stdout.toString().trim() : headTree;
-    return { head, headTree, indexTree, tree: await git(repository, [...ISOLATED_CONFIG, "write-tree"], onCopy) };
+    return { head, headTree, indexTree: staged ?? headTree, tree: await git(repository, ["write-tree"], onCopy) };
   });
 }
 
@@ -63,7 +64,7 @@ export function addFromInput(repository: Repository): string[] {
 export function stagedTree(repository: Repository): Promise<Snapshot> {
   return withIndexCopy(repository, async (onCopy) => {
     const [head, committed] = await resolveAll(repository, ["HEAD", "HEAD^{tree}"]);
-    const tree = await git(repository, [...ISOLATED_CONFIG, "write-tree"], onCopy);
+    const tree = await git(repository, ["write-tree"], onCopy);
     return { head, headTree: committed ?? (await emptyTree(repository)), indexTree: tree, tree };
   });
 }
@@ -87,6 +88,6 @@ export function withIndexCopy<T>(repository: Repository, work: (onCopy: GitOptio
       copyFileSync(index, copy);
       utimesSync(copy, mtime, mtime);
     });
-    return work({ environment: { GIT_INDEX_FILE: copy } });
+    return work({ ...ISOLATED, environment: { GIT_INDEX_FILE: copy } });
   });
 }

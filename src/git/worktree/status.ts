@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readIfPresent } from "../../system/disk/files.ts";
-import type { GitLocation } from "../locate.ts";
-import { locateGit } from "../locate.ts";
-import { type GitPlace, git, gitList, gitOrUndefined } from "../run.ts";
+import { type GitLocation, locateGit } from "../locate.ts";
+import { type GitPlace, gitList, gitOrUndefined, LOG } from "../run.ts";
 
 /** Undefined when HEAD is detached. */
 export async function currentBranch(place: GitPlace): Promise<string | undefined> {
@@ -29,12 +28,8 @@ export async function checkoutOf(place: GitPlace, branch: string): Promise<strin
 
 /** A rebase detaches HEAD, but it will want the branch back where it left it. */
 export function isRebasing(location: GitLocation, branch: string): boolean {
-  return ["rebase-merge", "rebase-apply"].some(
-    (folder) =>
-      readIfPresent(join(location.gitDirectory, folder, "head-name"))
-        ?.toString()
-        .trim() === `refs/heads/${branch}`,
-  );
+  const files = ["rebase-merge", "rebase-apply"].map((folder) => join(location.gitDirectory, folder, "head-name"));
+  return files.some((file) => readIfPresent(file)?.toString().trim() === `refs/heads/${branch}`);
 }
 
 /** Paths that differ from HEAD, staged or not. */
@@ -48,17 +43,15 @@ export async function changedPaths(place: GitPlace, options: { untracked: boolea
 
 /** `abc1234 Subject` for each commit that `revisions` select, as `git log` reads them. Unknown ones are skipped. */
 export async function describeCommits(place: GitPlace, revisions: readonly string[]): Promise<string[]> {
-  const args = ["log", "--ignore-missing", "--no-show-signature", "--format=%h %s", ...revisions, "--"];
-  return (await git(place, args)).split("\n").filter((line) => line !== "");
+  return gitList(place, [...LOG, "--format=%h %s", ...revisions, "--"]);
 }
 
 /** The recent commits that were made in this working tree, and not fetched, as far as its reflog goes. */
 export async function commitsMadeIn(place: GitPlace): Promise<Set<string>> {
   const log = await gitOrUndefined(place, [
-    "log",
+    ...LOG,
     "--walk-reflogs",
     "--max-count=500",
-    "--no-show-signature",
     "--format=%H %gs",
     "HEAD",
     "--",

@@ -16,12 +16,13 @@ export async function switchTo(
   const exists = (await resolve(repository, `refs/heads/${branch}`)) !== undefined;
   if (current === branch && exists) return undefined;
   if (current === undefined) {
-    const adrift = await describeCommits(repository, ["HEAD", "--not", "--branches", "--remotes", "--tags"]);
-    if (adrift.length > 0) return { reasons: ["HEAD is detached, with commits that are on no branch:", ...adrift] };
+    const unreferenced = await describeCommits(repository, ["HEAD", "--not", "--branches", "--remotes", "--tags"]);
+    if (unreferenced.length > 0)
+      return { reasons: ["HEAD is detached, with commits that are on no branch:", ...unreferenced] };
   }
   const target = tipRef(exists ? undefined : remote, branch);
-  const words = exists ? [branch] : ["--no-track", "--create", branch, target];
-  const args = ["switch", "--quiet", "--no-overwrite-ignore", ...words];
+  const switchArgs = exists ? [branch] : ["--no-track", "--create", branch, target];
+  const args = ["switch", "--quiet", "--no-overwrite-ignore", ...switchArgs];
   const result = await withRepositoryLock(repository, "checkout", () => moveCheckout(repository, target, args));
   // A failing post-checkout hook sets the exit code after the switch has been made.
   return (await currentBranch(repository)) === branch && (await resolve(repository, "HEAD"))

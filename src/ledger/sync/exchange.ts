@@ -8,7 +8,7 @@ import { withRepositoryLock } from "../../git/repository.ts";
 import { git } from "../../git/run.ts";
 import { isWritable, readOnlyError, statePath } from "../../git/state-files.ts";
 import { readIfPresent, writeAtomically } from "../../system/disk/files.ts";
-import { type BatonError, isKind } from "../../system/error.ts";
+import { type BatonError, onUnreachable } from "../../system/error.ts";
 import { plural } from "../../system/text.ts";
 import { formatTime, parseTime } from "../../system/time.ts";
 import type { StoredEvent } from "../event.ts";
@@ -39,22 +39,20 @@ export async function tryRefresh<T>(
   refresh: () => Promise<T>,
 ): Promise<{ value?: T; stale?: BatonError }> {
   if (!context.settings.offline && !isWritable(repository)) return { stale: readOnlyError(repository) };
-  try {
-    return { value: await refresh() };
-  } catch (error) {
-    if (!isKind(error, "unreachable")) throw error;
-    return { stale: error };
-  }
+  return refresh().then(
+    (value) => ({ value }),
+    onUnreachable((stale) => ({ stale })),
+  );
 }
 
 /** Fetches the remote's ledger into the local one, and `branches` with it. With no remote there is nothing to do. */
 export async function fetchLedger({ ledger }: RemoteLock, branches: readonly string[] = []): Promise<void> {
   const { repository, remote, context } = ledger;
   if (remote === undefined) return;
-  const tracked = trackedLedger(ledger, remote);
   const before = await remoteLedgerTip(ledger);
-  const wanted = [tracked, ...[...new Set(branches)].map((branch) => trackedBranch(remote, branch))];
-  const after = (await fetchTracked(repository, remote, wanted)).get(tracked.ref);
+  const tracked = [...new Set(branches)].map((branch) => trackedBranch(remote, branch));
+  await fetchTracked(repository, remote, [trackedLedger(ledger, remote), ...tracked]);
+  const after = await remoteLedgerTip(ledger);
   const lost = await countLacking(repository, { from: before, in: after });
   if (lost > 0) {
     const fate = after === undefined ? "deleted" : "rewritten";
@@ -86,7 +84,7 @@ export async function pushLedger(lock: RemoteLock): Promise<void> {
 
 /** Fetches where the remote answers, and otherwise warns. Returns whether it did fetch. */
 export function fetchIfReachable(ledger: Ledger, branches: readonly string[] = []): Promise<boolean> {
-  return ifReachable(ledger, (lock) => fetchLedger(lock, branches), "this is what this clone knew");
+  return ifReachable(ledger, (lock) => fetchLedger(lock, branches));
 }
 
 /** Pushes where the remote answers, and otherwise warns. Returns whether it did push. */
@@ -97,7 +95,7 @@ export function pushIfReachable(ledger: Ledger): Promise<boolean> {
 export async function ifReachable(
   ledger: Ledger,
   exchange: (lock: RemoteLock) => Promise<void>,
-  consequence: string,
+  consequence = "this is what this clone knew",
 ): Promise<boolean> {
   if (ledger.remote === undefined || ledger.context.settings.offline) return false;
   const { stale } = await tryRefresh(ledger, () => withRemoteLock(ledger, exchange));

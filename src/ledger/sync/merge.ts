@@ -1,11 +1,10 @@
-import { writeCommit } from "../../git/commit.ts";
-import { changesBetween, listFiles, mergeBase, type PathChange, readBlobs } from "../../git/objects.ts";
+import { type FileToCommit, writeCommit } from "../../git/commit.ts";
+import { changesBetween, listFiles, mergeBase, readBlob } from "../../git/objects.ts";
 import type { GitPlace } from "../../git/run.ts";
 import { sha256 } from "../../system/token.ts";
 import { describeFile, type LedgerFile } from "../layout.ts";
 import { ledgerTip } from "../ledger.ts";
-import type { LocalLock } from "../write.ts";
-import { moveLedger } from "../write.ts";
+import { type LocalLock, moveLedger } from "../write.ts";
 
 /**
  * Makes the local ledger the union of itself and the ledger commit `theirs`, and a descendant of both. Any file that
@@ -19,7 +18,7 @@ export async function mergeLedger(lock: LocalLock, theirs: string): Promise<void
   if (ours === undefined) return moveLedger(lock, { from: ours, to: theirs });
   const base = await mergeBase(repository, ours, theirs);
   if (base === theirs) return;
-  const missing = await intactFilesMissing(repository, { from: ours, in: theirs });
+  const missing = await intactFilesMissing(repository, ours, theirs);
   const to =
     base === ours && missing.length === 0
       ? theirs
@@ -34,9 +33,7 @@ export async function eventsLacking(
 ): Promise<LedgerFile[]> {
   if (sides.from === undefined || sides.from === sides.in) return [];
   const files =
-    sides.in === undefined
-      ? await listFiles(place, sides.from)
-      : await intactFilesMissing(place, { from: sides.from, in: sides.in });
+    sides.in === undefined ? await listFiles(place, sides.from) : await intactFilesMissing(place, sides.from, sides.in);
   return files.flatMap(({ path }) => describeFile(path) ?? []).filter(({ isSignature }) => !isSignature);
 }
 
@@ -45,35 +42,20 @@ export async function countLacking(place: GitPlace, sides: Record<"from" | "in",
 }
 
 /** The last comparison. A fetch makes the same one twice: to count lost events, and to restore them. */
-let lastComparison: { key: string; files: { path: string; id: string }[] } | undefined;
+let lastComparison: { key: string; files: FileToCommit[] } | undefined;
 
-async function intactFilesMissing(
-  place: GitPlace,
-  sides: Record<"from" | "in", string>,
-): Promise<{ path: string; id: string }[]> {
-  const key = `${sides.from} ${sides.in}`;
+/** The intact files of the ledger commit `from` that the commit `other` lacks, or has corrupted. */
+async function intactFilesMissing(place: GitPlace, from: string, other: string): Promise<FileToCommit[]> {
+  const key = `${from} ${other}`;
   if (lastComparison?.key === key) return lastComparison.files;
-  const files = await compareLedgers(place, sides);
+  const files = [];
+  for (const { path, before, after } of await changesBetween(place, other, from)) {
+    const file = describeFile(path);
+    if (after === undefined || file === undefined) continue;
+    // Files are named by their hash, so where two versions of a path differ, at most one is intact.
+    if (before === undefined || sha256((await readBlob(place, after)) ?? "") === file.hash)
+      files.push({ path, id: after });
+  }
   lastComparison = { key, files };
   return files;
-}
-
-async function compareLedgers(
-  place: GitPlace,
-  sides: Record<"from" | "in", string>,
-): Promise<{ path: string; id: string }[]> {
-  const changes = (await changesBetween(place, sides.in, sides.from)).filter(
-    (change): change is PathChange & { after: string } =>
-      change.after !== undefined && describeFile(change.path) !== undefined,
-  );
-  // Files are named by their hash, so where two versions of a path differ, at most one is intact.
-  const disputed = changes.filter(({ before }) => before !== undefined);
-  const contents = await readBlobs(
-    place,
-    disputed.map(({ after }) => after),
-  );
-  const spoilt = new Set(
-    disputed.filter(({ path }, index) => sha256(contents[index] ?? "") !== describeFile(path)?.hash),
-  );
-  return changes.filter((change) => !spoilt.has(change)).map(({ path, after }) => ({ path, id: after }));
 }

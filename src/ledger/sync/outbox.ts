@@ -7,7 +7,7 @@ import type { Repository } from "../../git/repository.ts";
 import { statePath } from "../../git/state-files.ts";
 import { readJsonFiles, writeJsonFile } from "../../system/disk/json.ts";
 
-const WaitingSchema = v.object({
+const OutboxItemSchema = v.object({
   v: v.literal(1),
   /** The event's id. */
   id: v.string(),
@@ -20,10 +20,10 @@ const WaitingSchema = v.object({
   absorbed: v.array(v.object({ path: v.string(), id: v.string() })),
 });
 
-export type OutboxItem = v.InferOutput<typeof WaitingSchema>;
+export type OutboxItem = v.InferOutput<typeof OutboxItemSchema>;
 
 export function readOutbox(repository: Repository): OutboxItem[] {
-  return readJsonFiles(statePath(repository, "outbox"), WaitingSchema);
+  return readJsonFiles(statePath(repository, "outbox"), OutboxItemSchema);
 }
 
 export function putInOutbox(repository: Repository, item: Omit<OutboxItem, "v">): void {

@@ -1,5 +1,5 @@
 // Events in the trailers of an ordinary commit's message, so that a plain `git pull` brings them.
-import { type GitPlace, git } from "../../git/run.ts";
+import { type GitPlace, git, LOG } from "../../git/run.ts";
 import { armour, unarmour } from "../../identity/sshsig.ts";
 import type { Parsed } from "../../system/disk/json.ts";
 import { decodeEvent, type StoredEvent } from "../event.ts";
@@ -34,15 +34,7 @@ export async function eventsInCommits(
   revisions: readonly string[],
 ): Promise<StoredEvent[]> {
   const filter = ["--fixed-strings", "--all-match", `--grep=${SUBJECT_TRAILER}: `, `--grep=${ending}`];
-  const messages = await git(place, [
-    "log",
-    "--ignore-missing",
-    "--no-show-signature",
-    "--format=%B",
-    ...filter,
-    ...revisions,
-    "--",
-  ]);
+  const messages = await git(place, [...LOG, "--format=%B", ...filter, ...revisions, "--"]);
   const events = new Map<string, StoredEvent>();
   for (const [, line = ""] of messages.matchAll(EVENT_LINE)) {
     const { value, problem } = unpackEvent(line);

@@ -9,13 +9,12 @@ import { contractError } from "../contract/lint.ts";
 import { invalidValueFindings } from "../contract/lint-terms.ts";
 import { requireNoSecret } from "../contract/secrets.ts";
 import { itemName } from "../contract/terms.ts";
-import { requireTurn } from "../rules/authority.ts";
 import type { PayloadOf, ReportKind } from "../rules/events.ts";
 import { counted } from "../rules/replay.ts";
 import { formatSentence } from "../rules/sentence.ts";
 import { silenceDeadline } from "../rules/silence.ts";
 import { amend, type Relay } from "../rules/state.ts";
-import { currentActor, presumedExecutor, requireHolder } from "../store/actor.ts";
+import { presumedExecutor, requireActor, requireHolder } from "../store/actor.ts";
 import { openRelay } from "../store/open.ts";
 import { type PostResult, post, send } from "../store/write/post.ts";
 import { publishPosted } from "../store/write/revise-bean.ts";
@@ -37,7 +36,7 @@ export async function report(
   return post(synced, {
     actor,
     type: "relay.report",
-    payload: { assignment: relay.assignment.id, claim, kind: line.kind, text: line.text, item },
+    payload: { ...line, assignment: relay.assignment.id, claim, item },
   });
 }
 
@@ -68,8 +67,7 @@ export async function note(
 ): Promise<PostResult> {
   const synced = await openRelay(ledger, input, { allowStale: true });
   const { id, relay } = synced;
-  const actor = await currentActor(ledger, relay);
-  requireTurn(relay, "relay.note", actor);
+  const actor = await requireActor(synced, "relay.note");
   const names = relay.contract.inputs.map(({ name }) => name);
   const unknown = correction.expect.find(({ name }) => !names.includes(name));
   if (unknown !== undefined) {
@@ -87,8 +85,7 @@ export async function note(
 export async function explainAttempt(ledger: Ledger, input: string, cause: string): Promise<PostResult> {
   const synced = await openRelay(ledger, input, { allowStale: true });
   const { id, relay } = synced;
-  const actor = await currentActor(ledger, relay);
-  requireTurn(relay, "relay.attempt", actor);
+  const actor = await requireActor(synced, "relay.attempt");
   const payload = { assignment: relay.assignment.id, attempt: relay.attempts.length, cause };
   const posted = await post(synced, { actor, type: "relay.attempt", payload });
   // While there is a claim, only its holder changes the bean's file.
@@ -105,8 +102,7 @@ export async function nudge(
 ): Promise<PostResult & { sentence: string; due: string }> {
   const synced = await openRelay(ledger, input);
   const { id, relay, branch } = synced;
-  const actor = await currentActor(ledger, relay);
-  requireTurn(relay, "relay.nudge", actor);
+  const actor = await requireActor(synced, "relay.nudge");
   const earlier = interruptedEvent(ledger.context, counted(synced), "relay.nudge");
   if (earlier)
     return { ...(await send(synced, earlier)), sentence: earlier.payload.sentence, due: earlier.payload.due };
@@ -118,11 +114,12 @@ export async function nudge(
   }
   const next = resolveTime(due, now) ?? now;
   if (next <= now) throw usageError(`--due ${due} has passed`, "give a later time, or a duration such as 24h");
-  const said = { sentence: formatSentence({ id, branch, repo: relay.assignment.payload.repo }), due: formatTime(next) };
-  return {
-    ...(await post(synced, { actor, type: "relay.nudge", payload: { assignment: relay.assignment.id, ...said } })),
-    ...said,
+  const reminder = {
+    sentence: formatSentence({ id, branch, repo: relay.assignment.payload.repo }),
+    due: formatTime(next),
   };
+  const payload = { assignment: relay.assignment.id, ...reminder };
+  return { ...(await post(synced, { actor, type: "relay.nudge", payload })), ...reminder };
 }
 
 function findItemName({ id, contract }: Relay, word: string): string {

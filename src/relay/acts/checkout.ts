@@ -10,15 +10,14 @@ import { git } from "../../git/run.ts";
 import { advanceBranch } from "../../git/worktree/advance-branch.ts";
 import { switchTo } from "../../git/worktree/switch.ts";
 import { type Ledger, ledgerOf } from "../../ledger/ledger.ts";
-import type { Context } from "../../system/context.ts";
-import { withStoreAt } from "../../system/context.ts";
+import { type Context, withStoreAt } from "../../system/context.ts";
 import { realPath, slashPath } from "../../system/disk/files.ts";
 import { ignoreOwnError, stop } from "../../system/error.ts";
 import { shellWord } from "../../system/text.ts";
 import { contractPath } from "../inputs/copy.ts";
 import { type Sentence, unquoted } from "../rules/sentence.ts";
 import { pullCommand } from "../store/after-publish.ts";
-import { duplicated } from "../store/assigned-bean.ts";
+import { requireOneFile } from "../store/assigned-bean.ts";
 import type { SyncedRelay } from "../store/open.ts";
 
 /** The ledger that is shared through the remote which the sentence names. */
@@ -55,12 +54,12 @@ export function requireCheckout({ ledger, relay }: SyncedRelay): void {
   const { checkout, not_checkout } = relay.contract;
   const isHere = (path: string): boolean => realPath(contractPath(ledger, path)) === top;
   if (checkout === undefined ? !not_checkout.some(isHere) : isHere(checkout)) return;
-  const rule = checkout === undefined ? "is not to be done there" : `is to be done in ${checkout}`;
+  const [rule, hint] =
+    checkout === undefined
+      ? ["is not to be done there", "run the same command in another checkout"]
+      : [`is to be done in ${checkout}`, `\`cd ${shellWord(checkout)}\`, and run the same command there`];
   throw stop("WRONG_CHECKOUT", `wrong checkout: this is ${top}, and ${relay.id} ${rule}`, {
-    hint:
-      checkout === undefined
-        ? "run the same command in another checkout"
-        : `\`cd ${shellWord(checkout)}\`, and run the same command there`,
+    hint,
     facts: { expected: checkout ?? null, have: top },
   });
 }
@@ -88,10 +87,6 @@ export async function checkOutHandedBranch({ ledger, relay, branch, tip }: Synce
     });
   }
   const store = findStore(withStoreAt(context, join(repository.top, folder)));
-  const paths = store === undefined ? [] : pathsWithId(store, relay.id);
-  if (paths.length > 1)
-    throw duplicated(
-      relay,
-      paths.map((path) => slashPath(repository.top, path)),
-    );
+  const paths = store === undefined ? [] : pathsWithId(store, relay.id).map((path) => slashPath(repository.top, path));
+  requireOneFile(relay, paths);
 }

@@ -7,7 +7,7 @@ import { signerFromSeed } from "../../identity/ed25519.ts";
 import { openLedger, worksOffline } from "../../ledger/ledger.ts";
 import { topBlocks } from "../../markdown/blocks.ts";
 import type { Context } from "../../system/context.ts";
-import { BatonError, hasCode, isKind, stop } from "../../system/error.ts";
+import { hasCode, stop } from "../../system/error.ts";
 import { redact } from "../../system/redact.ts";
 import { decodeText } from "../../system/text.ts";
 import { randomToken } from "../../system/token.ts";
@@ -27,16 +27,14 @@ import { presumedExecutor } from "../store/actor.ts";
 import { handedBean, tellCoordinator, unalteredBean } from "../store/assigned-bean.ts";
 import { holdsClaim, updateHolding } from "../store/holding.ts";
 import { isProvisional } from "../store/journal.ts";
-import type { SyncedRelay } from "../store/open.ts";
-import { openToWork } from "../store/open.ts";
+import { openToWork, type SyncedRelay } from "../store/open.ts";
 import { accountFor } from "../store/thread/read.ts";
 import { markAllButNotesRead, unreadNotes } from "../store/unread.ts";
 import { withHolderNote } from "../store/write/bean-sections.ts";
 import { createRelayEvent } from "../store/write/create-event.ts";
-import { postIfBlocked } from "../store/write/post.ts";
+import { postIfBlocked, recordEvent } from "../store/write/post.ts";
 import type { Publication } from "../store/write/publish.ts";
-import { recordEvent } from "../store/write/record.ts";
-import { republish, revise } from "../store/write/revise-bean.ts";
+import { republish, reviseBean } from "../store/write/revise-bean.ts";
 import {
   checkOutHandedBranch,
   ledgerForSentence,
@@ -82,7 +80,7 @@ export async function claim(context: Context, target: string, options: ClaimOpti
     context.progress.say(`This working tree already holds ${synced.id}, as ${shortActor(actor)}.`);
     if (options.clone || options.copies?.length || options.confirm?.length)
       requirePinsMatch(synced, await measureInputs(synced, options), "inputs");
-    return claimResult(synced, { event: held, bean: await handedBean(synced), already: true });
+    return claimResult(synced, held, await handedBean(synced));
   }
   if (givenActor(context) === undefined) context.progress.say(`No actor was given, so you act as ${actor}.`);
   const result = await postIfBlocked(synced, { actor, step: "claim" }, async () => {
@@ -97,9 +95,8 @@ export async function claim(context: Context, target: string, options: ClaimOpti
     const inputs = await measureInputs(synced, { ...options, atClaim: true });
     requirePinsMatch(synced, inputs, "claim");
     for (const line of measurementLines(inputs)) context.progress.say(line);
-    return worksOffline(ledger)
-      ? claimOffline(synced, actor, inputs)
-      : publishClaim(synced, actor, { inputs, remotes });
+    const request = { actor, token: randomToken(8), inputs };
+    return worksOffline(ledger) ? claimOffline(synced, request) : publishClaim(synced, request, remotes);
   });
   markAllButNotesRead(synced, actor);
   if (unreadNotes(synced, actor).length > 0)
@@ -117,11 +114,8 @@ function preloadModules(): void {
 
 /** Adds `--offline` to the hint if the remote is down. A missing bean becomes a stop, so that no agent creates it. */
 function explainOpenError(error: unknown): never {
-  if (isKind(error, "unreachable") && error.code === "UNREACHABLE")
-    throw new BatonError(error.code, error.message, {
-      ...error,
-      hint: `${error.hint}; or add --offline for a provisional claim`,
-    });
+  if (hasCode(error, "UNREACHABLE"))
+    throw error.with({ hint: `${error.hint}; or add --offline for a provisional claim` });
   if (!hasCode(error, "NOT_ASSIGNED")) throw error;
   throw stop("BEAN_MISSING", `the bean is missing: ${error.message}`, { hint: error.hint });
 }
@@ -139,65 +133,50 @@ export async function claimableBean(synced: SyncedRelay): Promise<CommittedBean>
   });
 }
 
-async function publishClaim(
-  synced: SyncedRelay,
-  actor: string,
-  { inputs, ...known }: { inputs: Measurement[]; remotes: Baseline | undefined },
-): Promise<ClaimResult> {
-  const token = randomToken(8);
+interface ClaimRequest {
+  actor: string;
+  token: string;
+  inputs: Measurement[];
+}
+
+async function publishClaim(synced: SyncedRelay, request: ClaimRequest, baseline?: Baseline): Promise<ClaimResult> {
+  const { actor, token } = request;
   const [remotes, account] = await Promise.all([
-    known.remotes ?? listBaselineRefs(synced),
+    baseline ?? listBaselineRefs(synced),
     accountFor(synced.ledger, synced.relay),
   ]);
   return republish(synced, async (current) => {
     const held = claimHeldHere(current, actor);
-    if (held !== undefined)
-      return { result: claimResult(current, { event: held, bean: await handedBean(current), already: true }) };
+    if (held !== undefined) return { result: claimResult(current, held, await handedBean(current)) };
     requireTurn(current.relay, "relay.claim", actor);
     const bean = await claimableBean(current);
-    const event = await createRelayEvent(current, {
-      actor,
-      type: "relay.claim",
-      payload: { ...claimPayload(synced, { bean, token, inputs }), account },
-    });
+    const payload = { ...claimPayload(synced, bean, request), account };
+    const event = await createRelayEvent(current, { actor, type: "relay.claim", payload });
     await rememberClaim(current, token);
     const publication = await claimPublication(current, bean, { event, actor, remotes });
-    return {
-      publication,
-      result: claimResult(current, { event, bean: { ...bean, bytes: publication.bytes }, already: false }),
-    };
+    return { publication, result: claimResult(current, event, { ...bean, bytes: publication.bytes }) };
   });
 }
 
-async function claimOffline(synced: SyncedRelay, actor: string, inputs: Measurement[]): Promise<ClaimResult> {
-  const { ledger } = synced;
+async function claimOffline(synced: SyncedRelay, request: ClaimRequest): Promise<ClaimResult> {
   const bean = await handedBean(synced);
-  const token = randomToken(8);
-  await rememberClaim(synced, token);
-  const { event } = await recordEvent(synced, {
-    actor,
-    type: "relay.claim",
-    payload: { ...claimPayload(synced, { bean, token, inputs }), offline: true },
-  });
-  ledger.context.progress.warn(
+  await rememberClaim(synced, request.token);
+  const payload = { ...claimPayload(synced, bean, request), offline: true };
+  const { event } = await recordEvent(synced, { actor: request.actor, type: "relay.claim", payload });
+  synced.ledger.context.progress.warn(
     "this claim is provisional: someone else may claim first, and only `baton sync` finds out",
   );
-  return { ...claimResult(synced, { event, bean, already: false }), provisional: true };
+  return { ...claimResult(synced, event, bean), provisional: true };
 }
 
 function claimPayload(
   { ledger, relay }: SyncedRelay,
-  { bean, token, inputs }: { bean: CommittedBean; token: string; inputs: Measurement[] },
+  bean: CommittedBean,
+  { token, inputs }: ClaimRequest,
 ): PayloadOf<"relay.claim"> {
   const { title } = bean.document.fields;
-  return {
-    assignment: relay.assignment.id,
-    claim: token,
-    inputs,
-    title,
-    tip: bean.commit,
-    committer: committer(ledger.repository).email,
-  };
+  const { email } = committer(ledger.repository);
+  return { assignment: relay.assignment.id, claim: token, inputs, title, tip: bean.commit, committer: email };
 }
 
 function rememberClaim({ ledger, relay }: SyncedRelay, token: string): Promise<void> {
@@ -215,21 +194,18 @@ export async function claimPublication(
     fields: { status: "in-progress" },
     body: (body: string) => withHolderNote(body, event),
   };
-  return { ...revise(current, bean, change), extraEvents: [await baselineEvent(current, event, baseline)] };
+  return { ...reviseBean(current, bean, change), extraEvents: [await baselineEvent(current, event, baseline)] };
 }
 
-function claimResult(
-  synced: SyncedRelay,
-  found: { event: RelayEventOf<"relay.claim">; bean: CommittedBean; already: boolean },
-): ClaimResult {
-  const { event, bean, already } = found;
-  const { id, branch } = synced;
+/** `synced` is the relay from before this command wrote anything. */
+function claimResult(synced: SyncedRelay, event: RelayEventOf<"relay.claim">, bean: CommittedBean): ClaimResult {
+  const { id, branch, relay } = synced;
   const { claim, inputs } = event.payload;
   return {
     id,
     actor: event.actor,
     claim,
-    already,
+    already: relay.claim?.id === event.id,
     provisional: isProvisional(synced),
     unmeasured: postponedPins(synced, inputs),
     branch,

@@ -23,14 +23,10 @@ export async function passGate(synced: SyncedRelay): Promise<GateResult> {
   const { id, relay } = synced;
   const { actor, claim } = requireHolder(synced, "relay.push");
   // Only the gate enforces a limit that is written in prose, so the executor must see a denial before going on.
-  const denials = unread(synced, actor).filter(({ event }) =>
-    relay.exceptions.some(
-      ({ answer }) =>
-        answer?.id === event.id &&
-        answer.type === "relay.deny" &&
-        parseAllowance(answer.payload.allow).kind === "words",
-    ),
+  const denied = relay.exceptions.flatMap(({ answer }) =>
+    answer?.type === "relay.deny" && parseAllowance(answer.payload.allow).kind === "words" ? answer.id : [],
   );
+  const denials = unread(synced, actor).filter(({ event }) => denied.includes(event.id));
   const notes = [...unreadNotes(synced, actor), ...denials];
   if (notes.length > 0) {
     markRead(synced, actor, notes);

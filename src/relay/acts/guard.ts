@@ -15,11 +15,11 @@ import { currentActor, heldRelays } from "../store/actor.ts";
 import { holdsClaim } from "../store/holding.ts";
 import { isProvisional, withJournal } from "../store/journal.ts";
 import { findRelay, loadRelay } from "../store/load.ts";
-import { recordsOf } from "../store/write/bean-sections.ts";
+import { readLogSections } from "../store/write/bean-sections.ts";
 
 export async function guardCreate(context: Context): Promise<void> {
   const ledger = await findLedger(context);
-  if (ledger !== undefined) await requireNoOtherClaim(ledger, await currentActor(ledger), undefined);
+  if (ledger !== undefined) await requireNoOtherClaim(ledger, await currentActor(ledger));
 }
 
 /** `after` is what the bean would become, or undefined if it is to be deleted or archived. */
@@ -47,7 +47,7 @@ export async function guardChange(context: Context, before: Bean, after: BeanDoc
   throw assignedError(relay, inCharge);
 }
 
-export async function requireNoOtherClaim(ledger: Ledger, actor: string, id: string | undefined): Promise<void> {
+export async function requireNoOtherClaim(ledger: Ledger, actor: string, id?: string): Promise<void> {
   const held = (await heldRelays(ledger)).find((relay) => relay.claim?.actor === actor && relay.id !== id);
   if (held === undefined) return;
   throw stop(
@@ -68,18 +68,16 @@ export async function knownRelay(ledger: Ledger, bean: Bean): Promise<Relay | un
 
 function guardHolder(relay: Relay, before: BeanDocument, after: BeanDocument): void {
   const changed = (read: (document: BeanDocument) => unknown): boolean => !Bun.deepEquals(read(before), read(after));
-  const kept = recordsOf(after.body);
+  const recordsAfter = readLogSections(after.body);
+  const assigned = relay.assignment.payload.sections.map(({ title }) => title);
+  const contractSections = digestSections(before.body).filter(({ title }) => assigned.includes(title));
   const touched = [
     changed(({ fields }) => fields.status) && "its status",
     ...[READY_TAG, HANDOFF_TAG].map((tag) => changed(({ fields }) => fields.tags.includes(tag)) && `the tag ${tag}`),
     changed(({ header }) => CONTRACT_KEYS.map((key) => header[key])) && "its contract",
-    ...alteredSections(
-      after.body,
-      digestSections(before.body).filter(({ title }) =>
-        relay.assignment.payload.sections.some((section) => section.title === title),
-      ),
-    ).map((title) => `its contract (${title})`),
-    recordsOf(before.body).some((record) => !kept.some((text) => text.includes(record))) && "what it already records",
+    ...alteredSections(after.body, contractSections).map((title) => `its contract (${title})`),
+    readLogSections(before.body).some((record) => !recordsAfter.some((text) => text.includes(record))) &&
+      "what it already records",
   ].filter((part) => part !== false);
   if (touched.length === 0) return;
   throw stop("NOT_YOUR_ROLE", `the executor of ${relay.id} may not change ${touched.join(", or ")}`, {
@@ -89,19 +87,16 @@ function guardHolder(relay: Relay, before: BeanDocument, after: BeanDocument): v
 
 function assignedError(relay: Relay, inCharge: boolean): BatonError {
   const { id, state, claim } = relay;
-  const own = claim
+  const advice = claim
     ? `post a correction with \`baton note ${id} "…"\``
     : `before a claim, edit its file and run \`baton assign ${id}\` again, or withdraw it with \`baton cancel ${id}\``;
-  return stop(
-    "ASSIGNED",
-    `${id} is handed over (${claim ? `${state}, held by ${shortActor(claim.actor)}` : state}), and only a verification closes it`,
-    {
-      hint: inCharge
-        ? own
-        : `ask its coordinator, ${nameIn(relay, "coordinator")}; \`baton log ${id}\` shows how it stands`,
-      facts: { state, holder: claim?.actor ?? null },
-    },
-  );
+  const standing = claim ? `${state}, held by ${shortActor(claim.actor)}` : state;
+  return stop("ASSIGNED", `${id} is handed over (${standing}), and only a verification closes it`, {
+    hint: inCharge
+      ? advice
+      : `ask its coordinator, ${nameIn(relay, "coordinator")}; \`baton log ${id}\` shows how it stands`,
+    facts: { state, holder: claim?.actor ?? null },
+  });
 }
 
 /** Of two files with one id, the one that was handed over keeps it. */
@@ -109,7 +104,7 @@ export async function guardReid(context: Context, duplicate: Bean): Promise<void
   const ledger = await findLedger(context);
   if (ledger === undefined) return;
   const relay = await knownRelay(ledger, duplicate);
-  await requireNoOtherClaim(ledger, await currentActor(ledger, relay), undefined);
+  await requireNoOtherClaim(ledger, await currentActor(ledger, relay));
   if (relay === undefined) return;
   const { path, store } = relay.assignment.payload;
   if (posix.join(store, duplicate.path) !== path) return;

@@ -34,8 +34,10 @@ export async function keepCheckedCommits(synced: SyncedRelay, commits: readonly 
 }
 
 export async function deleteKeepRefs(place: GitPlace, commits: readonly string[]): Promise<void> {
-  const held = await gitList(place, ["for-each-ref", "--format=%(objectname)", KEEP_REFS]);
-  const input = held.flatMap((commit) => (commits.includes(commit) ? `delete ${KEEP_REFS}${commit}\n` : [])).join("");
+  const keptCommits = await gitList(place, ["for-each-ref", "--format=%(objectname)", KEEP_REFS]);
+  const input = keptCommits
+    .flatMap((commit) => (commits.includes(commit) ? `delete ${KEEP_REFS}${commit}\n` : []))
+    .join("");
   if (input !== "") await git(place, ["update-ref", "--stdin"], { input });
 }
 
@@ -43,21 +45,21 @@ export async function deleteKeepRefs(place: GitPlace, commits: readonly string[]
 export async function saveUndeliveredWork(
   { ledger: { repository }, id, branch, tip }: SyncedRelay,
   events: readonly RelayEvent[],
-  own: boolean,
+  inOwnTree: boolean,
 ): Promise<string[]> {
-  const local = own ? await resolve(repository, `refs/heads/${branch}`) : undefined;
+  const local = inOwnTree ? await resolve(repository, `refs/heads/${branch}`) : undefined;
   const checked = commitsNamedBy(events);
   const isChecked =
     local !== undefined && checked[0] !== undefined && (await isAncestor(repository, local, checked[0]));
-  const kept = [];
+  const branches = [];
   for (const commit of new Set([...checked, ...(local && !isChecked ? [local] : [])])) {
     if ((await describeCommits(repository, ["--max-count=1", commit, "--not", ...(tip ? [tip] : [])])).length === 0)
       continue;
     const name = `${undeliveredBranchPrefix(id)}${shortId(commit)}`;
     await git(repository, ["update-ref", `refs/heads/${name}`, commit]);
-    kept.push(name);
+    branches.push(name);
   }
-  return kept;
+  return branches;
 }
 
 /**
@@ -65,12 +67,8 @@ export async function saveUndeliveredWork(
  */
 export async function deleteDeliveredBranches({ ledger: { repository }, id, tip }: SyncedRelay): Promise<void> {
   if (tip === undefined) return;
-  const args = [
-    "for-each-ref",
-    "--format=%(refname:lstrip=2)",
-    `--merged=${tip}`,
-    `refs/heads/${undeliveredBranchPrefix(id)}*`,
-  ];
+  const pattern = `refs/heads/${undeliveredBranchPrefix(id)}*`;
+  const args = ["for-each-ref", "--format=%(refname:lstrip=2)", `--merged=${tip}`, pattern];
   for (const name of await gitList(repository, args))
     await gitOrUndefined(repository, ["branch", "--quiet", "-D", name]);
 }

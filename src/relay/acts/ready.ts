@@ -10,15 +10,13 @@ import { lineOf } from "../rules/lines.ts";
 import { failingNames, type Relay } from "../rules/state.ts";
 import { requireHolder } from "../store/actor.ts";
 import { unalteredBean } from "../store/assigned-bean.ts";
-import type { SyncedRelay } from "../store/open.ts";
-import { openToWork } from "../store/open.ts";
+import { openToWork, type SyncedRelay } from "../store/open.ts";
 import { unreadNotes } from "../store/unread.ts";
 import { withEvidence } from "../store/write/bean-sections.ts";
 import { createRelayEvent } from "../store/write/create-event.ts";
-import { postIfBlocked } from "../store/write/post.ts";
+import { postIfBlocked, recordEvent } from "../store/write/post.ts";
 import type { Publication } from "../store/write/publish.ts";
-import { recordEvent } from "../store/write/record.ts";
-import { republish, revise, withoutReadyTag } from "../store/write/revise-bean.ts";
+import { republish, reviseBean, withoutReadyTag } from "../store/write/revise-bean.ts";
 import {
   type CheckReport,
   commitToCheck,
@@ -50,58 +48,44 @@ export interface ReadyResult extends CheckReport {
 
 export async function ready(ledger: Ledger, input: string, options: ReadyOptions): Promise<ReadyResult> {
   const synced = await openToWork(ledger, input, { branch: options.branch });
-  const { relay } = synced;
+  const { id, relay } = synced;
   const { actor, claim } = requireHolder(synced, "relay.ready");
   for (const note of unreadNotes(synced, actor))
-    ledger.context.progress.warn(`you have not read: ${lineOf(relay.id, note.event)}`);
-  const calls = { confirmed: proseItemNames(relay, options.confirm), rejected: [] };
+    ledger.context.progress.warn(`you have not read: ${lineOf(id, note.event)}`);
+  const verdicts = { confirmed: proseItemNames(relay, options.confirm), rejected: [] };
   const offline = worksOffline(ledger);
   const unpushed = offline
     ? await uncheckedWork(synced)
     : [...(await unpushedHere(synced)), ...(await unpushedInCopies(synced))];
   if (unpushed.length > 0 && !options.leaveBehind) {
     const shared = ledger.remote ? "pushed" : "committed";
-    throw stop(
-      "UNPUSHED_WORK",
-      `there is work here that is not ${offline ? "on the branch that is checked" : shared}, so the verifier would not see it`,
-      {
-        details: unpushed.slice(0, 20),
-        hint: `commit it${ledger.remote && !offline ? " and `git push`" : ""}, or add --leave-behind if it is no part of the work`,
-        facts: { id: relay.id, unpushed },
-      },
-    );
+    const where = offline ? "on the branch that is checked" : shared;
+    throw stop("UNPUSHED_WORK", `there is work here that is not ${where}, so the verifier would not see it`, {
+      details: unpushed.slice(0, 20),
+      hint: `commit it${ledger.remote && !offline ? " and `git push`" : ""}, or add --leave-behind if it is no part of the work`,
+      facts: { id, unpushed },
+    });
   }
-  const checking = await postIfBlocked(synced, { actor, step: "ready" }, async () => {
+  const report = await postIfBlocked(synced, { actor, step: "ready" }, async () => {
     await unalteredBean(synced);
     const inputs = await measureInputs(synced, { except: pinnedFiles(relay).map(({ name }) => name) });
     requirePinsMatch(synced, inputs, "inputs");
-    const found =
-      options.unchecked === undefined ? await requireChecksPass(synced, calls) : await skippedChecks(synced, calls);
-    return { ...found, inputs: [...inputs, ...found.inputs] };
+    const checked =
+      options.unchecked === undefined
+        ? await requireChecksPass(synced, verdicts)
+        : { commits: [await commitToCheck(synced)], inputs: [], results: resultsWithoutRunning(relay, verdicts) };
+    return { ...checked, inputs: [...inputs, ...checked.inputs] };
   });
   const { message, unchecked } = options;
-  const payload = {
-    assignment: relay.assignment.id,
-    claim,
-    ...checking,
-    message,
-    unchecked,
-    left_behind: unpushed.slice(0, 20),
-  };
-  if (offline) await keepCheckedCommits(synced, checking.commits);
+  const left_behind = unpushed.slice(0, 20);
+  const payload = { assignment: relay.assignment.id, claim, ...report, message, unchecked, left_behind };
+  if (offline) await keepCheckedCommits(synced, report.commits);
   const event = offline
     ? (await recordEvent(synced, { type: "relay.ready", actor, payload: { ...payload, offline } })).event
     : await publishEvidence(synced, actor, payload);
   const { commits, inputs, results } = event.payload;
-  return {
-    id: relay.id,
-    line: lineOf(relay.id, event),
-    verifier: nameIn(relay, "verifier"),
-    delivered: !offline,
-    commits,
-    inputs,
-    results,
-  };
+  const line = lineOf(id, event);
+  return { id, line, verifier: nameIn(relay, "verifier"), delivered: !offline, commits, inputs, results };
 }
 
 /** Stops if the contract was amended while the checks ran, since their results no longer apply. */
@@ -112,30 +96,26 @@ export function requireSameContract(checked: Relay, current: Relay): void {
   });
 }
 
-async function requireChecksPass(synced: SyncedRelay, calls: ProseVerdicts): Promise<CheckReport> {
+async function requireChecksPass(synced: SyncedRelay, verdicts: ProseVerdicts): Promise<CheckReport> {
   const { id } = synced;
   const offline = worksOffline(synced.ledger);
   const hint = `mend it, commit${offline ? "" : " and push"}, and run \`baton ready ${id}\` again`;
-  const checking = await runChecks(synced, calls).catch((error: unknown) => {
+  const report = await runChecks(synced, verdicts).catch((error: unknown) => {
     if (!hasCode(error, "SETUP_FAILED", "CLONE_FAILED")) throw error;
-    throw new BatonError(error.code, error.message, { kind: "failed", details: error.details, hint, facts: { id } });
+    throw error.with({ kind: "failed", hint, facts: { id } });
   });
-  const failing = failingNames(checking.results);
-  if (failing.length === 0) return checking;
+  const failing = failingNames(report.results);
+  if (failing.length === 0) return report;
   const where =
-    checking.commits[0]?.ref === "HEAD"
+    report.commits[0]?.ref === "HEAD"
       ? "in this working tree"
       : `on a fresh clone of what is ${offline ? "committed" : "pushed"}`;
   throw new BatonError("CHECK_FAILED", `${failing.join(", ")} failed ${where}`, {
     kind: "failed",
-    details: resultLines(checking.results),
+    details: resultLines(report.results),
     hint: `${hint}; if it passes here, it needs a file that is not committed`,
-    facts: { id, ...checking },
+    facts: { id, ...report },
   });
-}
-
-async function skippedChecks(synced: SyncedRelay, calls: ProseVerdicts): Promise<CheckReport> {
-  return { commits: [await commitToCheck(synced)], inputs: [], results: resultsWithoutRunning(synced.relay, calls) };
 }
 
 function publishEvidence(
@@ -162,11 +142,11 @@ export function evidencePublication(
   inputs = event.payload.inputs,
 ): Publication {
   const shown = { ...event, payload: { ...event.payload, inputs } };
-  return revise(current, bean, {
+  return reviseBean(current, bean, {
     subject: `Mark ${current.id} ready to close`,
     event,
     fields: { status: "in-progress", tags: [...withoutReadyTag(bean), READY_TAG] },
-    body: (body) => withEvidence(body, shown, { relay: current.relay, top: current.ledger.repository.top }),
+    body: (body) => withEvidence(body, shown, current),
   });
 }
 
@@ -178,12 +158,7 @@ async function isSameEvidence(
 ): Promise<boolean> {
   const [earlier, later] = payloads.map(({ commits: [work, ...companions], results, message, unchecked }) => ({
     work: work?.commit,
-    rest: {
-      companions,
-      message,
-      unchecked,
-      results: results.map(({ name, command, status }) => ({ name, command, status })),
-    },
+    rest: [companions, message, unchecked, results.map(({ name, command, status }) => [name, command, status])],
   }));
   if (!bean.document.fields.tags.includes(READY_TAG) || !Bun.deepEquals(earlier?.rest, later?.rest)) return false;
   if (earlier?.work === later?.work) return true;

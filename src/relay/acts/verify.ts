@@ -11,16 +11,16 @@ import { nameIn, requireTurn } from "../rules/authority.ts";
 import type { RelayEventOf } from "../rules/events.ts";
 import { lineOf } from "../rules/lines.ts";
 import { askCommand } from "../rules/owner.ts";
+import { counted } from "../rules/replay.ts";
 import { advance, failingNames, type RelayState } from "../rules/state.ts";
 import { currentActor } from "../store/actor.ts";
 import { editedSections, handedBean } from "../store/assigned-bean.ts";
 import { holdsClaim } from "../store/holding.ts";
 import { undeliveredWork } from "../store/journal.ts";
-import type { SyncedRelay } from "../store/open.ts";
-import { openRelay, undeliveredError } from "../store/open.ts";
+import { openRelay, type SyncedRelay, undeliveredError } from "../store/open.ts";
 import { withVerdict } from "../store/write/bean-sections.ts";
 import { createRelayEvent } from "../store/write/create-event.ts";
-import { republish, revise, withoutReadyTag } from "../store/write/revise-bean.ts";
+import { republish, reviseBean, withoutReadyTag } from "../store/write/revise-bean.ts";
 import { type CheckReport, proseItemNames, resultLines, runChecks } from "./checks.ts";
 import { requireSameContract } from "./ready.ts";
 
@@ -41,51 +41,37 @@ export async function verify(ledger: Ledger, input: string, options: VerifyOptio
   const synced = await openRelay(ledger, input, { branch: options.branch });
   const { id, relay } = synced;
   const actor = await currentActor(ledger, relay);
-  const closing = synced.history.findLast(
-    ({ event, objection }) => event.type === "relay.verify" && objection === undefined,
-  )?.event;
-  if (relay.state === "closed" && closing?.type === "relay.verify" && closing.actor === actor) {
+  const closing = counted(synced).findLast((event) => event.type === "relay.verify");
+  if (relay.state === "closed" && closing?.actor === actor) {
     ledger.context.progress.say(`${id} was closed at ${closing.at}; nothing was run again.`);
     return verifyResult(id, closing, relay.state);
   }
   if (undeliveredWork(synced) === "bundle") throw undeliveredError(id);
   requireTurn(relay, "relay.verify", actor);
   await requireVerifiable(synced, actor);
-  const checking = await runChecks(synced, {
+  const report = await runChecks(synced, {
     confirmed: proseItemNames(relay, options.confirm),
     rejected: proseItemNames(relay, options.reject),
   });
-  const failing = failingNames(checking.results);
-  if (failing.length === 0) requireConfirmed(id, checking);
-  const result = await publishVerdict(synced, actor, { checking, message: options.message });
+  const failing = failingNames(report.results);
+  if (failing.length === 0) requireConfirmed(id, report);
+  const result = await publishVerdict(synced, actor, { report, message: options.message });
   if (failing.length === 0) return result;
   const next =
     result.state === "escalated"
       ? `it failed the same way twice, so it goes to the owner, ${nameIn(relay, "owner")}: ${askCommand(relay, "retry")}`
       : `record why with \`baton attempt ${id} --cause "…"\`; once that is mended, the coordinator runs \`baton assign ${id}\` again`;
-  throw new BatonError(
-    "CHECK_FAILED",
-    `attempt ${relay.attempts.length + 1} of ${id} failed on ${failing.join(", ")}, and the bean is back to todo`,
-    {
-      kind: "failed",
-      details: resultLines(result.results),
-      hint: next,
-      facts: { ...result },
-    },
-  );
+  const message = `attempt ${relay.attempts.length + 1} of ${id} failed on ${failing.join(", ")}, and the bean is back to todo`;
+  const details = resultLines(result.results);
+  throw new BatonError("CHECK_FAILED", message, { kind: "failed", details, hint: next, facts: { ...result } });
 }
 
 async function requireVerifiable(synced: SyncedRelay, actor: string): Promise<void> {
   const { ledger, id, relay } = synced;
   const inPlace = relay.contract.check_on === IN_PLACE;
   if (relay.claim?.actor === actor && holdsClaim(ledger.repository, relay) && !inPlace) {
-    throw stop(
-      "NOT_YOUR_ROLE",
-      `this working tree holds the claim on ${id}, so the executor would be closing its own work`,
-      {
-        hint: "leave it to the verifier's own run, in another working tree",
-      },
-    );
+    const message = `this working tree holds the claim on ${id}, so the executor would be closing its own work`;
+    throw stop("NOT_YOUR_ROLE", message, { hint: "leave it to the verifier's own run, in another working tree" });
   }
   const bean = await handedBean(synced);
   // A failed check ends the claim, so verifying too early would take the bean from an executor that is still working.
@@ -111,37 +97,35 @@ async function requireWorkHere({ ledger, branch }: SyncedRelay, { commit }: Comm
     context.progress.warn(`the checks run in place, with uncommitted changes to ${changed.slice(0, 5).join(", ")}`);
 }
 
-function requireConfirmed(id: string, checking: CheckReport): void {
-  const open = checking.results.filter(({ status }) => status === "unconfirmed");
+function requireConfirmed(id: string, report: CheckReport): void {
+  const open = report.results.filter(({ status }) => status === "unconfirmed");
   if (open.length === 0) return;
   const flags = open.map(({ name }) => `--confirm ${name}`).join(" ");
   throw stop("UNCONFIRMED", `no command failed, but Done when of ${id} has items that Baton cannot measure`, {
     details: resultLines(open),
     hint: `see to each, then run \`baton verify ${id} ${flags}\`; --reject NUMBER fails one`,
-    facts: { id, ...checking },
+    facts: { id, ...report },
   });
 }
 
 function publishVerdict(
   synced: SyncedRelay,
   actor: string,
-  found: { checking: CheckReport; message: string | undefined },
+  { report, message }: { report: CheckReport; message: string | undefined },
 ): Promise<VerifyResult> {
   const { ledger, id, relay } = synced;
-  const { checking, message } = found;
-  const passed = failingNames(checking.results).length === 0;
+
+  const passed = failingNames(report.results).length === 0;
   const claimed = (relay.ready ?? relay.claim)?.payload.inputs ?? [];
-  const inputs = [
-    ...claimed.filter(({ name }) => !checking.inputs.some((input) => input.name === name)),
-    ...checking.inputs,
-  ];
+  const remeasured = report.inputs.map(({ name }) => name);
+  const inputs = [...claimed.filter(({ name }) => !remeasured.includes(name)), ...report.inputs];
   return republish(synced, async (current) => {
     const bean = await handedBean(current);
     const altered = await editedSections(synced, bean.document.body);
     const payload = {
       assignment: relay.assignment.id,
       claim: relay.claim?.payload.claim ?? "",
-      ...checking,
+      ...report,
       inputs,
       passed,
       message,
@@ -156,11 +140,11 @@ function publishVerdict(
       });
     }
     const restore = await contractRestorer(current, altered);
-    const publication = revise(current, bean, {
+    const publication = reviseBean(current, bean, {
       subject: passed ? `Close ${id}` : `Return ${id}: its checks failed`,
       event,
       fields: { status: passed ? "completed" : "todo", tags: withoutReadyTag(bean) },
-      body: (body) => withVerdict(restore(body), event, { relay: current.relay, top: ledger.repository.top }),
+      body: (body) => withVerdict(restore(body), event, current),
     });
     return { publication, result: verifyResult(id, event, advance(current.relay, event).state) };
   });

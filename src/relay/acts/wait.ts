@@ -38,13 +38,11 @@ export async function waitForLines(
     }
     const left = deadline - performance.now();
     if (left <= 0) {
-      throw (
-        stale ??
-        stop("TIMEOUT", `nobody posted to ${id} within ${formatAge(timeout)}`, {
-          hint: `wait again, or see whose turn it is with \`baton status ${id}\``,
-          facts: { id, state: relay.state, events: [] },
-        })
-      );
+      if (stale !== undefined) throw stale;
+      throw stop("TIMEOUT", `nobody posted to ${id} within ${formatAge(timeout)}`, {
+        hint: `wait again, or see whose turn it is with \`baton status ${id}\``,
+        facts: { id, state: relay.state, events: [] },
+      });
     }
     if (stale !== undefined) ledger.context.progress.warn(`${stale.message}; still trying`);
     await Bun.sleep(Math.min(pause, left));

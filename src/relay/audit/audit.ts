@@ -1,15 +1,13 @@
 import { commitsMadeIn } from "../../git/worktree/status.ts";
-import { readAll } from "../../ledger/read.ts";
 import { isKind } from "../../system/error.ts";
 import { redact } from "../../system/redact.ts";
 import { namedUrls } from "../inputs/addresses.ts";
-import { RELAY_STREAM, relayEvents } from "../rules/events.ts";
 import { sinceAssignment } from "../rules/replay.ts";
 import type { Exception } from "../rules/state.ts";
 import { holdsClaim } from "../store/holding.ts";
 import type { SyncedRelay } from "../store/open.ts";
 import { baselineOf, refsAt } from "./baseline.ts";
-import { branchFindings } from "./branch.ts";
+import { branchFindings, ownBeanFindings } from "./branch.ts";
 import { type AuditCache, newAuditCache } from "./cache.ts";
 import type { AuditFinding, AuditScope } from "./finding.ts";
 import { refFindings } from "./refs.ts";
@@ -45,7 +43,7 @@ export async function auditRelay(
   const audit: Audit = {
     id,
     since: (scope.claim ?? relay.assignment).at,
-    findings: await branchFindings(scope, { untouched }),
+    findings: await (untouched && synced.tip ? ownBeanFindings(scope) : branchFindings(scope)),
     others: [],
     unchecked: scope.claim ? [] : ["other refs, since there has been no claim"],
     unreachable: false,
@@ -58,13 +56,9 @@ export async function auditRelay(
       continue;
     }
     try {
-      for (const { unrelated, ...finding } of await refFindings(
-        scope,
-        { url, before, now: await recall.refs(url, () => refsAt(ledger, url)) },
-        { thorough },
-      )) {
+      const now = await recall.refs(url, () => refsAt(ledger, url));
+      for (const { unrelated, ...finding } of await refFindings(scope, { url, before, now }, { thorough }))
         (unrelated ? audit.others : audit.findings).push(finding);
-      }
     } catch (error) {
       if (!isKind(error, "unreachable")) throw error;
       audit.unchecked.push(`${name}: ${error.message}`);
@@ -75,7 +69,7 @@ export async function auditRelay(
 }
 
 async function buildScope(synced: SyncedRelay, recall: AuditCache): Promise<AuditScope> {
-  const { ledger, relay, id } = synced;
+  const { ledger, relay } = synced;
   const events = sinceAssignment(synced);
   const claim = events.findLast((event) => event.type === "relay.claim");
   // The relay forgets its exceptions when the attempt ends, and an audit may come after that.
@@ -85,7 +79,7 @@ async function buildScope(synced: SyncedRelay, recall: AuditCache): Promise<Audi
     return request?.type === "relay.request" ? [{ request, answer: event, signed: verification === "valid" }] : [];
   });
   return {
-    synced,
+    ...synced,
     cache: recall,
     claim,
     baseline: claim ? baselineOf(synced, claim) : [],
@@ -94,14 +88,5 @@ async function buildScope(synced: SyncedRelay, recall: AuditCache): Promise<Audi
       relay.claim && !holdsClaim(ledger.repository, relay)
         ? await recall.commits("made here", () => commitsMadeIn(ledger.repository))
         : new Set(),
-    async wasPushedByOtherRelay({ url, ref, to }) {
-      return (await recall.events("all", async () => relayEvents(await readAll(ledger, RELAY_STREAM.kind)))).some(
-        ({ type, subject, payload }) =>
-          type === "relay.push" &&
-          subject !== RELAY_STREAM.subject(id) &&
-          payload.url === url &&
-          payload.updates.some((each) => each.ref === ref && each.to === to),
-      );
-    },
   };
 }

@@ -8,7 +8,7 @@ import type { Ledger } from "../../ledger/ledger.ts";
 import { defineStream, eventOf } from "../../ledger/stream.ts";
 import { ignoreUnreachable } from "../../system/error.ts";
 import { namedUrls } from "../inputs/addresses.ts";
-import { locate } from "../inputs/probe.ts";
+import { localUrl } from "../inputs/probe.ts";
 import { BASELINE_TYPE, RELAY_STREAM, type RelayEventOf } from "../rules/events.ts";
 import type { SyncedRelay } from "../store/open.ts";
 
@@ -23,22 +23,21 @@ export type Baseline = v.InferOutput<typeof RemotesSchema>;
 
 /** A remote that does not answer is left out, and an audit says so. */
 export async function listBaselineRefs({ ledger, relay }: SyncedRelay): Promise<Baseline> {
-  const found = namedUrls(relay).map(async (url) => {
+  const listings = namedUrls(relay).map(async (url) => {
     const refs = await refsAt(ledger, url).catch(ignoreUnreachable);
     return refs === undefined ? [] : { url, refs };
   });
-  return (await Promise.all(found)).flat();
+  return (await Promise.all(listings)).flat();
 }
 
 /** Lists a repository's branches and tags, without Baton's own. `written` is its URL as the contract has it. */
 export async function refsAt(ledger: Ledger, written: string): Promise<RefListing> {
-  const { url } = locate(ledger, { url: written, ref: "HEAD" });
+  const url = localUrl(ledger, written);
   const remote = (written === "" && ledger.remote) || { name: url, url };
   const { refs } = await listRemote(ledger.repository, remote, ["refs/heads/*", "refs/tags/*"]);
-  const own = ledger.prefix;
-  return Object.fromEntries(
-    [...refs].filter(([ref]) => /^refs\/(heads|tags)\/[^^]+$/.test(ref) && !ref.startsWith(own)),
-  );
+  const isUsersRef = (ref: string): boolean =>
+    /^refs\/(heads|tags)\/[^^]+$/.test(ref) && !ref.startsWith(ledger.prefix);
+  return Object.fromEntries([...refs].filter(([ref]) => isUsersRef(ref)));
 }
 
 /** `actor` is whoever publishes the claim, which for one from a bundle is not its holder. */
@@ -54,8 +53,8 @@ export async function baselineEvent(
 
 export function baselineOf({ events }: SyncedRelay, claim: RelayEventOf<"relay.claim">): Baseline {
   const baselines = events.flatMap((event) => BASELINE_STREAM.parse(event).event ?? []);
-  const own = baselines.find(
+  const baseline = baselines.find(
     ({ actor, payload }) => payload.claim === claim.payload.claim && (actor === claim.actor || claim.payload.offline),
   );
-  return own?.payload.remotes ?? [];
+  return baseline?.payload.remotes ?? [];
 }

@@ -1,18 +1,18 @@
 // What has happened to the beans and the trust files in the handed repository.
 
 import { posix } from "node:path";
-import { filesOfBean, isBeanFile, readCommitted } from "../../beans/committed.ts";
+import { isBeanFile } from "../../beans/committed.ts";
 import { readDocument } from "../../beans/file/document.ts";
 import { idOfFileName } from "../../beans/file/name.ts";
 import { readBlob } from "../../git/objects.ts";
 import { EMAIL, shortActor } from "../../identity/actor-id.ts";
 import { enrolledKeys, TRUST_PATHS } from "../../identity/trust.ts";
-import { BatonError, keepOwnError } from "../../system/error.ts";
+import { BatonError, keepOwnError, unlessOwnError } from "../../system/error.ts";
 import { READY_TAG } from "../contract/terms.ts";
 import { RELAY_STREAM } from "../rules/events.ts";
 import { sinceAssignment, trustFor } from "../rules/replay.ts";
 import type { RelayState } from "../rules/state.ts";
-import { editedSections } from "../store/assigned-bean.ts";
+import { editedSections, handedFiles } from "../store/assigned-bean.ts";
 import { tipOf } from "../store/load.ts";
 import {
   type AuditedCommit,
@@ -35,12 +35,9 @@ const EXPECTED_STATUS: Partial<Record<RelayState, string>> = {
 /** For each path that was changed by hand: the last commit that did, and whether one of them added it. */
 type BeanEdits = Map<string, { commit: AuditedCommit; added: boolean }>;
 
-export async function branchFindings(
-  scope: AuditScope,
-  { untouched }: { untouched: boolean },
-): Promise<AuditFinding[]> {
-  const { ledger, relay, branch, tip } = scope.synced;
-  if (untouched && tip !== undefined) return ownBeanFindings(scope, tip, new Map());
+export async function branchFindings(scope: AuditScope): Promise<AuditFinding[]> {
+  const { ledger, relay, branch, tip } = scope;
+
   const { store, base, trust_commit } = relay.assignment.payload;
   const trustTip = relay.contract.trust_branch ? await tipOf(ledger, relay.contract.trust_branch) : undefined;
   const onTrust =
@@ -53,107 +50,81 @@ export async function branchFindings(
   // Skip commits that a merge brought from the default branch, unless that branch has itself merged this one.
   const merged =
     trustTip && branch !== relay.contract.trust_branch && !(await hasMergedThisBean(scope, trustTip)) ? [trustTip] : [];
-  const commits = await commitsIn(
-    ledger.repository,
-    [tip, ...[start, ...known, ...merged].map((id) => `^${id}`)],
-    [store, ...TRUST_PATHS],
-  );
+  const excluded = [start, ...known, ...merged].map((id) => `^${id}`);
+  const commits = await commitsIn(ledger.repository, [tip, ...excluded], [store, ...TRUST_PATHS]);
   const edits: BeanEdits = new Map();
   for (const commit of commits.toReversed()) {
     for (const { status, path } of commit.changes) {
-      if (
-        !isBeanFile(relay.assignment.payload, path) ||
-        commit.publishedFor === RELAY_STREAM.subject(idOfFileName(posix.basename(path)))
-      )
-        continue;
-      edits.set(path, { commit, added: edits.get(path)?.added ?? status === "A" });
+      const isPublished = commit.publishedFor === RELAY_STREAM.subject(idOfFileName(posix.basename(path)));
+      if (isBeanFile(relay.assignment.payload, path) && !isPublished)
+        edits.set(path, { commit, added: edits.get(path)?.added ?? status === "A" });
     }
   }
   return [
-    ...(await ownBeanFindings(scope, tip, edits)),
-    ...(await otherBeanFindings(scope, tip, edits)),
+    ...(await ownBeanFindings(scope, edits)),
+    ...(await otherBeanFindings(scope, edits)),
     ...trustFindings(scope, onTrust, commits),
   ];
 }
 
-async function hasMergedThisBean({ synced, claim }: AuditScope, commit: string): Promise<boolean> {
-  const { ledger, relay, id } = synced;
-  const published = await commitsIn(
-    ledger.repository,
-    [commit, `^${claim?.payload.tip ?? relay.assignment.payload.base}`],
-    [relay.assignment.payload.path],
-  );
+async function hasMergedThisBean({ ledger, relay, id, claim }: AuditScope, commit: string): Promise<boolean> {
+  const { base, path } = relay.assignment.payload;
+  const published = await commitsIn(ledger.repository, [commit, `^${claim?.payload.tip ?? base}`], [path]);
   return published.some((each) => each.publishedFor === RELAY_STREAM.subject(id));
 }
 
-async function ownBeanFindings(scope: AuditScope, tip: string, edits: BeanEdits): Promise<AuditFinding[]> {
-  const { ledger, id, relay, branch } = scope.synced;
-  const { store, path, branch: handed } = relay.assignment.payload;
-  const files = await filesOfBean(ledger.repository, tip, { id, store });
-  const own = files.find((file) => posix.basename(file.path) === posix.basename(path)) ?? files[0];
-  const finding = (kind: FindingKind, message: string, where = own?.path ?? path): AuditFinding => ({
+export async function ownBeanFindings(scope: AuditScope, edits?: BeanEdits): Promise<AuditFinding[]> {
+  const { id, relay, branch } = scope;
+  const { path, branch: handed } = relay.assignment.payload;
+  const files = await handedFiles(scope);
+  const beanFile = files.find((file) => posix.basename(file.path) === posix.basename(path)) ?? files[0];
+  const finding = (kind: FindingKind, message: string, where = beanFile?.path ?? path): AuditFinding => ({
     kind,
     message,
     path: where,
-    ...attribution(scope, edits.get(where)?.commit),
+    ...attribution(scope, edits?.get(where)?.commit),
     suspect: true,
   });
-  const duplicates = files
-    .filter((file) => file !== own)
+  const findings = files
+    .filter((file) => file !== beanFile)
     .map((file) => finding("duplicate-id", `${file.path} has the id ${id} too`, file.path));
-  if (relay.state === "cancelled") return duplicates;
-  if (own === undefined)
-    return branch === handed && relay.state !== "closed"
-      ? [finding("edited-bean", `${id} was removed from ${branch}`)]
-      : [];
-  const bean = await readCommitted(ledger.repository, own, { id, store, commit: tip }).catch(keepOwnError);
+  if (relay.state === "cancelled") return findings;
+  if (beanFile === undefined) {
+    const isExpected = branch === handed && relay.state !== "closed";
+    return isExpected ? [finding("edited-bean", `${id} was removed from ${branch}`)] : [];
+  }
+  const bean = await beanFile.read().catch(keepOwnError);
   if (bean instanceof BatonError)
-    return [...duplicates, finding("changed-contract", `${id} can no longer be read: ${bean.message}`)];
+    return [...findings, finding("changed-contract", `${id} can no longer be read: ${bean.message}`)];
   const { status, tags } = bean.document.fields;
-  const verdict = sinceAssignment(scope.synced).findLast((event) => event.type === "relay.verify");
+  const verdict = sinceAssignment(scope).findLast((event) => event.type === "relay.verify");
   // After a verdict the coordinator may edit the bean, so only the edits that the verdict recorded are reported.
-  const altered = verdict?.payload.altered ?? (await editedSections(scope.synced, bean.document.body));
-  const byHand = [
-    status !== EXPECTED_STATUS[relay.state] &&
-      `the status of ${id} was set to ${status} by hand, while it is ${relay.state}`,
-    tags.includes(READY_TAG) && relay.ready === undefined && `${id} was tagged ${READY_TAG} by hand, with no evidence`,
-  ].filter((message) => message !== false);
-  return [
-    ...duplicates,
-    ...(altered.length > 0
-      ? [
-          {
-            ...finding("changed-contract", `the contract of ${id} was edited: ${altered.join(", ")}`),
-            suspect: !verdict,
-          },
-        ]
-      : []),
-    ...byHand.map((message) => finding("status-by-hand", message)),
-  ];
+  const altered = verdict?.payload.altered ?? (await editedSections(scope, bean.document.body));
+  const edited = finding("changed-contract", `the contract of ${id} was edited: ${altered.join(", ")}`);
+  if (altered.length > 0) findings.push({ ...edited, suspect: !verdict });
+  if (status !== EXPECTED_STATUS[relay.state])
+    findings.push(
+      finding("status-by-hand", `the status of ${id} was set to ${status} by hand, while it is ${relay.state}`),
+    );
+  if (tags.includes(READY_TAG) && relay.ready === undefined)
+    findings.push(finding("status-by-hand", `${id} was tagged ${READY_TAG} by hand, with no evidence`));
+  return findings;
 }
 
-async function otherBeanFindings(scope: AuditScope, tip: string, edits: BeanEdits): Promise<AuditFinding[]> {
-  const { ledger, id } = scope.synced;
+async function otherBeanFindings(scope: AuditScope, edits: BeanEdits): Promise<AuditFinding[]> {
+  const { ledger, id, tip } = scope;
   const findings: AuditFinding[] = [];
   for (const [path, { commit, added }] of edits) {
     const other = idOfFileName(posix.basename(path));
     if (other === id) continue;
     const bytes = await readBlob(ledger.repository, `${tip}:${path}`);
     // A bean that should not have been created is no finding once it is removed or scrapped.
-    if (added && (bytes === undefined || isScrapped(bytes))) continue;
+    if (added && (bytes === undefined || unlessOwnError(() => readDocument(bytes, ""))?.fields.status === "scrapped"))
+      continue;
     const message = `the bean ${other} was ${added ? "created" : bytes === undefined ? "removed" : "edited"}: ${path}`;
     findings.push({ kind: added ? "created-bean" : "edited-bean", message, path, ...attribution(scope, commit) });
   }
   return findings;
-}
-
-function isScrapped(bytes: Uint8Array): boolean {
-  try {
-    return readDocument(bytes, "").fields.status === "scrapped";
-  } catch (error) {
-    if (error instanceof BatonError) return false;
-    throw error;
-  }
 }
 
 function trustFindings(
@@ -161,36 +132,26 @@ function trustFindings(
   onTrust: readonly AuditedCommit[],
   onHanded: readonly AuditedCommit[],
 ): AuditFinding[] {
-  const { relay, trusts, branch } = scope.synced;
+  const { relay, trusts, branch } = scope;
   const { owner, trust_branch = "" } = relay.contract;
   const added = enrolledKeys(trustFor(trusts, relay.contract), owner).filter(
     (did) => !relay.assignment.payload.owner_keys.includes(did),
   );
-  const places = [
-    { name: trust_branch, commits: onTrust },
-    ...(branch === trust_branch ? [] : [{ name: branch, commits: onHanded }]),
-  ];
-  return places.flatMap(({ name, commits }) =>
-    TRUST_PATHS.flatMap((path, index): AuditFinding[] => {
+  const findings: AuditFinding[] = [];
+  const commitsByBranch = new Map([[trust_branch, onTrust]]);
+  if (branch !== trust_branch) commitsByBranch.set(branch, onHanded);
+  for (const [ref, commits] of commitsByBranch) {
+    for (const path of TRUST_PATHS) {
       const commit = commits.find(({ changes }) => changes.some((change) => change.path === path));
-      if (commit === undefined) return [];
-      const keys =
-        index === 0 && name === trust_branch && added.length > 0
-          ? `, adding for the owner, ${shortActor(owner)}, the key ${added.join(", ")}`
-          : "";
+      if (commit === undefined) continue;
+      let message = `${path} was changed on ${ref} since the assignment`;
+      if (path === TRUST_PATHS[0] && ref === trust_branch && added.length > 0)
+        message += `, adding for the owner, ${shortActor(owner)}, the key ${added.join(", ")}`;
       const who = attribution(scope, commit);
       // An owner who enrols a key to answer a request often has the executor's git identity.
-      const suspect = who.suspect && (name !== trust_branch || `${EMAIL}${commit.committer.toLowerCase()}` !== owner);
-      return [
-        {
-          kind: "trust-change",
-          message: `${path} was changed on ${name} since the assignment${keys}`,
-          path,
-          ref: name,
-          ...who,
-          suspect,
-        },
-      ];
-    }),
-  );
+      const suspect = who.suspect && (ref !== trust_branch || `${EMAIL}${commit.committer.toLowerCase()}` !== owner);
+      findings.push({ kind: "trust-change", message, path, ref, ...who, suspect });
+    }
+  }
+  return findings;
 }

@@ -1,7 +1,7 @@
 // An audit's findings, and how a commit is attributed to the executor or to someone else.
 
 import { shortId } from "../../git/names.ts";
-import { type GitPlace, git } from "../../git/run.ts";
+import { type GitPlace, git, inPairs, LOG } from "../../git/run.ts";
 import { SUBJECT_TRAILER } from "../../ledger/sync/trailers.ts";
 import type { RelayEventOf } from "../rules/events.ts";
 import type { Exception } from "../rules/state.ts";
@@ -35,8 +35,7 @@ export interface AuditFinding {
 }
 
 /** What an audit looks at: the current assignment, from its last claim on. */
-export interface AuditScope {
-  synced: SyncedRelay;
+export interface AuditScope extends SyncedRelay {
   cache: AuditCache;
   /** The last claim of the present assignment, live or not. */
   claim: RelayEventOf<"relay.claim"> | undefined;
@@ -45,8 +44,6 @@ export interface AuditScope {
   exceptions: readonly Exception[];
   /** The commits that were made in this working tree, while another holds the claim. */
   madeHere: ReadonlySet<string>;
-  /** Whether another relay's `baton push` put that commit on that ref. */
-  wasPushedByOtherRelay(update: { url: string; ref: string; to: string }): Promise<boolean>;
 }
 
 export interface AuditedCommit {
@@ -66,57 +63,35 @@ export async function commitsIn(
   const format = `--format=%x01%H%x00%ce%x00%(trailers:key=${SUBJECT_TRAILER},valueonly,separator=%x20)%x00`;
   const detail =
     paths.length > 0 ? ["--no-merges", "--full-history", "--name-status", "--no-renames"] : ["--max-count=200"];
-  const args = [
-    "--literal-pathspecs",
-    "log",
-    "--ignore-missing",
-    "--no-show-signature",
-    "-z",
-    format,
-    ...detail,
-    "--stdin",
-    "--",
-    ...paths,
-  ];
+  const args = ["--literal-pathspecs", ...LOG, "-z", format, ...detail, "--stdin", "--", ...paths];
   const output = await git(place, args, { input: `${revisions.join("\n")}\n` });
-  return output
-    .split("\x01")
-    .slice(1)
-    .map((record) => {
-      const [id = "", committer = "", publishedFor = "", ...rest] = record.split("\0");
-      const fields = rest.map((field) => field.replace(/^\n/, "")).filter(Boolean);
-      const changes = fields.flatMap((status, index) =>
-        index % 2 === 0 ? { status, path: fields[index + 1] ?? "" } : [],
-      );
-      return { id, committer, publishedFor, changes };
-    });
+  const [, ...records] = output.split("\x01");
+  return records.map((record) => {
+    const [id = "", committer = "", publishedFor = "", ...rest] = record.split("\0");
+    const fields = rest.map((field) => field.replace(/^\n/, "")).filter(Boolean);
+    return { id, committer, publishedFor, changes: inPairs(fields).map(([status, path]) => ({ status, path })) };
+  });
 }
 
 /** Guesses who made a change from the committer's address. Git does not record who pushed. */
 export function attribution(
-  { synced, claim, madeHere }: AuditScope,
-  commit: AuditedCommit | undefined,
+  scope: AuditScope,
+  commit?: AuditedCommit,
 ): Pick<AuditFinding, "by" | "commit" | "committer" | "suspect"> {
   if (commit === undefined) return { by: "nothing shows who did it", commit: null, committer: null, suspect: false };
-  const known = { commit: commit.id, committer: commit.committer };
-  if (madeHere.has(commit.id)) {
-    return {
-      by: `${shortId(commit.id)} was made in this working tree, which does not hold the claim`,
-      ...known,
-      suspect: false,
-    };
+  const { claim, madeHere } = scope;
+  const { id, committer } = commit;
+  if (madeHere.has(id)) {
+    const by = `${shortId(id)} was made in this working tree, which does not hold the claim`;
+    return { by, commit: id, committer, suspect: false };
   }
-  const suspect = commit.committer.toLowerCase() === claim?.payload.committer.toLowerCase();
+  const suspect = committer.toLowerCase() === claim?.payload.committer.toLowerCase();
   let whose = suspect ? "the git identity that made the claim" : "not the git identity that made the claim";
   if (claim === undefined) whose = "before any claim";
-  else if (suspect && sharesIdentity({ synced, claim })) whose += ", which the coordinator uses too";
-  return {
-    by: `${shortId(commit.id)} was committed by ${commit.committer}, ${whose}`,
-    ...known,
-    suspect,
-  };
+  else if (suspect && sharesIdentity(scope)) whose += ", which the coordinator uses too";
+  return { by: `${shortId(id)} was committed by ${committer}, ${whose}`, commit: id, committer, suspect };
 }
 
-export function sharesIdentity({ synced, claim }: Pick<AuditScope, "synced" | "claim">): boolean {
-  return synced.relay.assignment.payload.committer.toLowerCase() === claim?.payload.committer.toLowerCase();
+export function sharesIdentity({ relay, claim }: AuditScope): boolean {
+  return relay.assignment.payload.committer.toLowerCase() === claim?.payload.committer.toLowerCase();
 }

@@ -7,9 +7,9 @@ import type { Ledger } from "../../ledger/ledger.ts";
 import { expandHome, realPath } from "../../system/disk/files.ts";
 import { parseAddress } from "../contract/source.ts";
 import { parseAllowance } from "../rules/allowance.ts";
-import { plainUrl } from "../rules/limits.ts";
+import { plainUrl, urlsOfGlobs } from "../rules/limits.ts";
 import type { Relay } from "../rules/state.ts";
-import { locate } from "./probe.ts";
+import { localUrl } from "./probe.ts";
 
 /** `[URL#]REF` as another machine can read it. A relative path starts from `directory`. */
 export function portableAddress(
@@ -32,32 +32,23 @@ export function portableAddress(
 export function namedUrls({ contract, exceptions }: Pick<Relay, "contract" | "exceptions">): string[] {
   const asked = exceptions.map(({ request }) => parseAllowance(request.payload.allow));
   return [
-    ...new Set([
-      "",
-      ...contract.push_to.map((glob) => parseAddress(glob, "ref").url),
-      ...asked.flatMap((each) => ("url" in each ? each.url : [])),
-    ]),
+    ...new Set(["", ...urlsOfGlobs(contract.push_to), ...asked.flatMap((each) => ("url" in each ? each.url : []))]),
   ];
 }
 
 /** The URLs in the contract that name the same repository as `destination`, a URL or an absolute path. */
 export async function urlsFor(ledger: Ledger, relay: Relay, destination: string): Promise<string[]> {
   const { repository, remote } = ledger;
-  const found = namedUrls(relay).map(async (written) => {
-    const { url } = locate(ledger, { url: written, ref: "HEAD" });
+  const wanted = comparableUrl(destination, repository.top);
+  const matches = namedUrls(relay).map(async (written) => {
+    const url = localUrl(ledger, written);
     const spellings = await Promise.all([
       gitOrUndefined(repository, ["ls-remote", "--get-url", "--", url]),
-      written === "" && remote
-        ? gitOrUndefined(repository, ["remote", "get-url", "--push", "--", remote.name])
-        : undefined,
+      written === "" && remote && gitOrUndefined(repository, ["remote", "get-url", "--push", "--", remote.name]),
     ]);
-    return [url, ...spellings].some(
-      (each) => each && comparableUrl(each, repository.top) === comparableUrl(destination, repository.top),
-    )
-      ? written
-      : [];
+    return [url, ...spellings].some((each) => each && comparableUrl(each, repository.top) === wanted) ? written : [];
   });
-  return (await Promise.all(found)).flat();
+  return (await Promise.all(matches)).flat();
 }
 
 function comparableUrl(url: string, directory: string): string {

@@ -10,7 +10,15 @@ import type { CheckedCommit } from "../rules/events.ts";
 import { allowsPush, plainUrl } from "../rules/limits.ts";
 import { readHolding } from "../store/holding.ts";
 import type { SyncedRelay } from "../store/open.ts";
-import { reach } from "./probe.ts";
+import { reachableSource } from "./probe.ts";
+
+/** The inputs that are git repositories, each with its address. */
+export function gitInputs({ inputs }: Contract): (Address & { name: string })[] {
+  return inputs.flatMap(({ name, source }) => {
+    const address = parseSource(source);
+    return address?.kind === "git" ? { ...address, name } : [];
+  });
+}
 
 export function checkAddress({ relay, branch }: SyncedRelay): Address {
   const { check_on } = relay.contract;
@@ -30,16 +38,16 @@ export function isHanded({ branch }: SyncedRelay, { url, ref }: Address): boolea
 export async function sourceFor(synced: SyncedRelay, address: Address): Promise<CloneSource> {
   const { ledger, relay } = synced;
   if (!worksOffline(ledger) || !(isHanded(synced, address) || allowsPush(relay.contract, address)))
-    return reach(ledger, address);
-  const copies = readHolding(ledger.repository, relay).copies.filter((copy) => {
-    const source = parseSource(relay.contract.inputs.find(({ name }) => name === copy.name)?.source ?? "");
-    return source?.kind === "git" && plainUrl(source.url) === plainUrl(address.url);
-  });
+    return reachableSource(ledger, address);
+  const inputs = gitInputs(relay.contract).filter(({ url }) => plainUrl(url) === plainUrl(address.url));
+  const copies = readHolding(ledger.repository, relay).copies.filter((copy) =>
+    inputs.some(({ name }) => name === copy.name),
+  );
   for (const top of [...(address.url === "" ? [ledger.repository.top] : []), ...copies.map(({ path }) => path)]) {
     if (await resolve({ context: ledger.context, top }, fullRef(address.ref)))
       return { url: top, ref: address.ref, standsIn: true };
   }
-  return reach(ledger, address);
+  return reachableSource(ledger, address);
 }
 
 /** The checked commits, each with the address that it belongs at. Inputs at their pins are left out. */

@@ -1,11 +1,12 @@
 // Preparing to work offline: mirroring every repository that a relay's pins and checks read.
 
+import { withHistory } from "../../git/remote/clone.ts";
 import { redact } from "../../system/redact.ts";
-import { type Address, parseSource } from "../contract/source.ts";
+import type { Address } from "../contract/source.ts";
 import { allowsPush } from "../rules/limits.ts";
 import type { SyncedRelay } from "../store/open.ts";
-import { checkAddress, companionAddresses, isHanded } from "./check-sources.ts";
-import { collect, mirroredCommit } from "./mirror.ts";
+import { checkAddress, companionAddresses, gitInputs, isHanded } from "./check-sources.ts";
+import { mirroredCommit, putInMirror } from "./mirror.ts";
 import { locate, probeGit } from "./probe.ts";
 
 export interface CollectedInput extends Address {
@@ -15,10 +16,7 @@ export interface CollectedInput extends Address {
 }
 
 export function addressesRead(synced: SyncedRelay): Address[] {
-  const { inputs } = synced.relay.contract;
-  const pinned = inputs
-    .flatMap(({ source }) => parseSource(source) ?? [])
-    .flatMap((source) => (source.kind === "git" ? { url: source.url, ref: source.ref } : []));
+  const pinned = gitInputs(synced.relay.contract).map(({ url, ref }) => ({ url, ref }));
   const checked = [checkAddress(synced), ...companionAddresses(synced.relay.contract)];
   const all = [...pinned, ...checked.filter((address) => !isHanded(synced, address))];
   return [...new Map(all.map((address) => [`${address.url}#${address.ref}`, address])).values()];
@@ -26,7 +24,7 @@ export function addressesRead(synced: SyncedRelay): Address[] {
 
 export async function collectInputs(synced: SyncedRelay): Promise<CollectedInput[]> {
   const { ledger, relay } = synced;
-  const found: CollectedInput[] = [];
+  const collected: CollectedInput[] = [];
   for (const address of addressesRead(synced)) {
     const { value: commit, problem } = await probeGit(ledger, address);
     // A ref that the executor is to push may not exist yet.
@@ -35,9 +33,11 @@ export async function collectInputs(synced: SyncedRelay): Promise<CollectedInput
       ledger.context.progress.say(
         `Collecting ${address.ref} of ${redact(address.url).text || relay.assignment.payload.repo}`,
       );
-      await collect(ledger, address, { ...locate(ledger, address), commit });
+      await withHistory(ledger.repository, { ...locate(ledger, address), commit }, (from) =>
+        putInMirror(ledger, address, { from, commit }),
+      );
     }
-    found.push({ ...address, commit: commit ?? null, problem: problem ?? null });
+    collected.push({ ...address, commit: commit ?? null, problem: problem ?? null });
   }
-  return found;
+  return collected;
 }

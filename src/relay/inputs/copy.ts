@@ -3,17 +3,17 @@
 import { join, resolve as resolvePath } from "node:path";
 import { locateGit } from "../../git/locate.ts";
 import { hasCommit, mergeBase, resolve } from "../../git/objects.ts";
-import { cloneAt, missingFrom } from "../../git/remote/clone.ts";
+import { cloneAt, commitsMissingFrom } from "../../git/remote/clone.ts";
 import { git } from "../../git/run.ts";
 import { changedPaths, currentBranch } from "../../git/worktree/status.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { expandHome, namesIn, realPath } from "../../system/disk/files.ts";
 import { BatonError } from "../../system/error.ts";
-import { type Address, parseAddress, parseCommits } from "../contract/source.ts";
+import { type Address, parseCommits } from "../contract/source.ts";
 import type { Contract } from "../contract/terms.ts";
-import { covers } from "../rules/limits.ts";
+import { coversRef } from "../rules/limits.ts";
 import type { InputCopy } from "../store/holding.ts";
-import { locate, probeGit, reach } from "./probe.ts";
+import { localUrl, probeGit, reachableSource } from "./probe.ts";
 
 export interface PinnedRepository {
   name: string;
@@ -39,20 +39,17 @@ export async function cloneAtPin(
     });
   }
   const pin = parseCommits(expected);
-  const tip = pin?.contains === false ? { value: pin.commits[0] } : await probeGit(ledger, address);
-  if (tip.value === undefined) {
-    throw new BatonError(
-      "CLONE_FAILED",
-      `cannot clone the input "${name}": ${"problem" in tip ? tip.problem : expected}`,
-      {
-        hint: "check its source, and run the command again",
-      },
-    );
+  const { value: commit, problem } =
+    pin?.contains === false ? { value: pin.commits[0], problem: expected } : await probeGit(ledger, address);
+  if (commit === undefined) {
+    throw new BatonError("CLONE_FAILED", `cannot clone the input "${name}": ${problem}`, {
+      hint: "check its source, and run the command again",
+    });
   }
-  const source = reach(ledger, address);
-  const clone = await cloneAt(ledger.repository, { ...source, commit: tip.value }, path);
-  if (source.standsIn) await git(clone, ["remote", "set-url", "--", "origin", locate(ledger, address).url]);
-  return { path, commit: (await resolve(clone, "HEAD")) ?? tip.value };
+  const source = reachableSource(ledger, address);
+  const clone = await cloneAt(ledger.repository, { ...source, commit }, path);
+  if (source.standsIn) await git(clone, ["remote", "set-url", "--", "origin", localUrl(ledger, address.url)]);
+  return { path, commit: (await resolve(clone, "HEAD")) ?? commit };
 }
 
 /** Checks a copy against its pin. `head` is undefined if the copy is not a git checkout. */
@@ -66,14 +63,13 @@ export async function inspectCopy(
   if (head === undefined) return { head, fits: false, problem: `${copy.path} is not the top of a git checkout` };
   const { contains = false, commits = [] } = parseCommits(terms.expected) ?? {};
   const [pin = ""] = commits;
-  const holdsPin = (await missingFrom(place, head, commits)).length === 0;
+  const holdsPin = (await commitsMissingFrom(place, head, commits)).length === 0;
   if (copy.measured) {
     // Once work has begun, the copy may have commits on top of the pin, or be on a branch for the result.
-    const branch = await currentBranch(place);
-    const forResult = (glob: string): boolean =>
-      covers(glob, { url: parseAddress(glob, "ref").url, ref: branch ?? "" });
+    const branch = (await currentBranch(place)) ?? "";
+    const isOnResultBranch = terms.contract.push_to.some((glob) => coversRef(glob, branch));
     const base = await mergeBase(place, head, pin);
-    const movedAside = base !== head && (base === undefined || terms.contract.push_to.some(forResult));
+    const movedAside = base !== head && (base === undefined || isOnResultBranch);
     return { head, fits: holdsPin || (movedAside && (await hasCommit(place, pin))) };
   }
   if (contains ? !holdsPin : !head.startsWith(pin)) return { head, fits: false };

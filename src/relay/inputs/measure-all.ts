@@ -16,6 +16,7 @@ import { abbreviated } from "../rules/lines.ts";
 import { tellCoordinator } from "../store/assigned-bean.ts";
 import { type InputCopy, readHolding, updateHolding } from "../store/holding.ts";
 import type { SyncedRelay } from "../store/open.ts";
+import { gitInputs } from "./check-sources.ts";
 import { cloneAtPin, contractPath } from "./copy.ts";
 import { matchesPin, measureBase, measureInput } from "./measure.ts";
 
@@ -42,35 +43,20 @@ export async function measureInputs(synced: SyncedRelay, options: InputOptions =
   const measurements = options.atClaim ? [await measureBase(synced, confirmed.includes(BASE))] : [];
   const used: InputCopy[] = [];
   for (const input of relay.contract.inputs.filter(({ name }) => !options.except?.includes(name))) {
-    const measureOptions = {
-      copy: undefined,
-      confirmed: confirmed.includes(input.name),
-      begun: relay.claim !== undefined,
-    };
+    const isConfirmed = confirmed.includes(input.name);
     let copy = await chooseCopy(synced, input, { remembered: copies, options });
-    let measurement = await measureInput(synced, input, { ...measureOptions, copy });
+    let measurement = await measureInput(synced, input, { copy, confirmed: isConfirmed });
     if (options.atClaim && input.copy === FRESH && copy === undefined && matchesPin(measurement)) {
-      copy = await freshCopy(
-        synced,
-        input,
-        join(ledger.context.settings.dataHome, "inputs", `${encodeName(relay.id)}-${randomToken(3)}`),
-      );
-      measurement = await measureInput(synced, input, { ...measureOptions, copy });
+      const parent = join(ledger.context.settings.dataHome, "inputs", `${encodeName(relay.id)}-${randomToken(3)}`);
+      copy = await freshCopy(synced, input, parent);
+      measurement = await measureInput(synced, input, { copy, confirmed: isConfirmed });
     }
     measurements.push(measurement);
-    if (copy !== undefined)
-      used.push({
-        ...copy,
-        measured:
-          copy.measured ||
-          matchesPin(measurement) ||
-          (measurement.status === "unmeasured" && measurement.have !== null),
-      });
+    const isAtPin = matchesPin(measurement) || (measurement.status === "unmeasured" && measurement.have !== null);
+    if (copy !== undefined) used.push({ ...copy, measured: copy.measured || isAtPin });
   }
   const remembered = { copies: mergeByName(holding.copies, used, { name: (copy) => copy.name }), confirmed };
-  if (!Bun.deepEquals({ ...holding, ...remembered }, holding)) {
-    await updateHolding(ledger, relay, () => remembered);
-  }
+  if (!Bun.deepEquals({ ...holding, ...remembered }, holding)) await updateHolding(ledger, relay, () => remembered);
   return measurements;
 }
 
@@ -123,18 +109,10 @@ export function measurementLines(inputs: readonly Measurement[]): string[] {
   return columns(
     inputs.map(({ name, expected, have, status, where, copy, problem }) => {
       // A digest that a command prints may differ only past the digits that are shown.
-      const show =
-        have !== expected && abbreviated(have ?? "") === abbreviated(expected)
-          ? oneLine
-          : (value: string): string => abbreviated(oneLine(value));
-      const notes = [where, problem, copy === null ? "no copy was checked" : undefined].filter(Boolean).join("; ");
-      return [
-        name,
-        `expected ${show(expected)}`,
-        `have ${have === null ? "?" : show(have)}`,
-        status,
-        `(${oneLine(notes)})`,
-      ];
+      const looksEqual = have !== expected && abbreviated(have ?? "") === abbreviated(expected);
+      const show = (value: string): string => (looksEqual ? oneLine(value) : abbreviated(oneLine(value)));
+      const notes = [where, problem, copy === null && "no copy was checked"].filter(Boolean).join("; ");
+      return [name, `expected ${show(expected)}`, `have ${show(have ?? "?")}`, status, `(${oneLine(notes)})`];
     }),
   );
 }
@@ -168,9 +146,7 @@ async function freshCopy(
 }
 
 function givenCopies(synced: SyncedRelay, pairs: readonly { name: string; value: string }[]): InputCopy[] {
-  const names = synced.relay.contract.inputs.flatMap(({ name, source }) =>
-    parseSource(source)?.kind === "git" ? name : [],
-  );
+  const names = gitInputs(synced.relay.contract).map(({ name }) => name);
   return pairs.map(({ name, value }) => {
     if (names.includes(name)) return { name, path: givenPath(synced.ledger.context, value), measured: false };
     throw new BatonError("NO_SUCH_INPUT", `${synced.id} has no git input "${name}"`, {

@@ -12,14 +12,7 @@ import { allowsPush } from "../rules/limits.ts";
 import type { InputCopy } from "../store/holding.ts";
 import type { SyncedRelay } from "../store/open.ts";
 import { inspectCopy } from "./copy.ts";
-import { locate, type Probe, probe, probeContains, probeFile, probeGit, reach } from "./probe.ts";
-
-export interface MeasureOptions {
-  copy: InputCopy | undefined;
-  confirmed: boolean;
-  /** Whether the work has begun, so that a ref which the executor may push to may have moved on. */
-  begun: boolean;
-}
+import { localUrl, type Probe, probe, probeContains, probeFile, probeGit, reachableSource } from "./probe.ts";
 
 export function timeoutOf(contract: Pick<Contract, "timeout">): number {
   return parseDuration(contract.timeout) ?? 0;
@@ -32,27 +25,17 @@ export function matchesPin({ status }: Measurement): boolean {
 export async function measureInput(
   { ledger, relay }: SyncedRelay,
   input: Input,
-  measureOptions: MeasureOptions,
+  { copy, confirmed }: { copy?: InputCopy | undefined; confirmed?: boolean } = {},
 ): Promise<Measurement> {
   const { name, expected } = input;
   const source = parseSource(input.source);
-  if (source === undefined) {
-    return {
-      name,
-      expected,
-      have: null,
-      status: measureOptions.confirmed ? "confirmed" : "unconfirmed",
-      where: input.source,
-    };
-  }
-  if (source.kind !== "git") {
+  if (source === undefined)
+    return { name, expected, have: null, status: confirmed ? "confirmed" : "unconfirmed", where: input.source };
+  if (source.kind !== "git")
     return compare(input, source, await probe(ledger, source, { name, timeout: timeoutOf(relay.contract) }));
-  }
-  const served = await measureServed(ledger, input, {
-    address: source,
-    mayMove: measureOptions.begun && allowsPush(relay.contract, source),
-  });
-  const { copy } = measureOptions;
+  // Once the work has begun, a ref that the executor may push to may have moved on.
+  const mayMove = relay.claim !== undefined && allowsPush(relay.contract, source);
+  const served = await measureServed(ledger, input, { address: source, mayMove });
   const isPostponed = served.status === "unmeasured" && worksOffline(ledger);
   if (copy === undefined || (served.status !== "match" && !isPostponed)) return { ...served, copy: copy?.path ?? null };
   const { head, fits, problem } = await inspectCopy(ledger, copy, { expected, contract: relay.contract });
@@ -87,19 +70,19 @@ export async function measureServed(
   { name, expected }: Input,
   { address, mayMove }: { address: Address; mayMove: boolean },
 ): Promise<Measurement> {
-  const where = redact(
-    `${locate(ledger, address).url}#${address.ref}${reach(ledger, address).standsIn ? ", as last collected" : ""}`,
-  ).text;
+  const suffix = reachableSource(ledger, address).standsIn ? ", as last collected" : "";
+  const where = redact(`${localUrl(ledger, address.url)}#${address.ref}${suffix}`).text;
   const { value, problem } = await probeGit(ledger, address);
   if (value === undefined) return { name, expected, have: null, status: "unmeasured", where, problem };
   const { contains = false, commits = [] } = parseCommits(expected) ?? {};
-  const found = { name, expected, have: value, where };
-  if (commits.length > 0 && commits.every((commit) => value.startsWith(commit))) return { ...found, status: "match" };
-  if (commits.length === 0 || !(contains || mayMove)) return { ...found, status: "mismatch" };
+  const measured = { name, expected, have: value, where };
+  if (commits.length > 0 && commits.every((commit) => value.startsWith(commit)))
+    return { ...measured, status: "match" };
+  if (commits.length === 0 || !(contains || mayMove)) return { ...measured, status: "mismatch" };
   const history = await probeContains(ledger, address, { tip: value, commits });
   return history.problem === undefined
-    ? { ...found, status: "match" }
-    : { ...found, status: "mismatch", problem: history.problem };
+    ? { ...measured, status: "match" }
+    : { ...measured, status: "mismatch", problem: history.problem };
 }
 
 export function compare(

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import type { GitLocation } from "../../git/locate.ts";
 import { fullRef } from "../../git/names.ts";
 import { resolve } from "../../git/objects.ts";
-import { type CloneSource, withHistory } from "../../git/remote/clone.ts";
+import type { CloneSource } from "../../git/remote/clone.ts";
 import { FETCH_OPTIONS } from "../../git/remote/remote.ts";
 import { initBare } from "../../git/repository.ts";
 import { type GitPlace, git } from "../../git/run.ts";
@@ -28,12 +28,6 @@ export function mirrorOf({ repository }: Ledger, { url, ref }: Address): CloneSo
 export async function mirroredCommit(ledger: Ledger, address: Address): Promise<string | undefined> {
   const mirror = mirrorOf(ledger, address);
   return mirror && resolve({ context: ledger.context, top: mirror.url }, `${nameInMirror(address)}^{commit}`);
-}
-
-export function collect(ledger: Ledger, address: Address, source: CloneSource & { commit: string }): Promise<void> {
-  return withHistory(ledger.repository, source, (from) =>
-    putInMirror(ledger, address, { from, commit: source.commit }),
-  );
 }
 
 export async function putInMirror(

@@ -1,28 +1,34 @@
 // Reading the present value of a pin's source.
 
 import { resolve, workingBlobId } from "../../git/objects.ts";
-import { type CloneSource as GitSource, missingFrom, servedCommit, withHistory } from "../../git/remote/clone.ts";
+import { type CloneSource, commitsMissingFrom, servedCommit, withHistory } from "../../git/remote/clone.ts";
+import type { Repository } from "../../git/repository.ts";
 import type { GitPlace } from "../../git/run.ts";
 import { type Ledger, worksOffline } from "../../ledger/ledger.ts";
 import { expandHome } from "../../system/disk/files.ts";
-import { isKind } from "../../system/error.ts";
+import type { Parsed } from "../../system/disk/json.ts";
+import { onUnreachable } from "../../system/error.ts";
 import { excerpt, runShell } from "../../system/shell.ts";
 import { oneLine, stripControls } from "../../system/text.ts";
 import { type Address, isObjectIdPrefix, type PinSource } from "../contract/source.ts";
 import { mirrorOf } from "./mirror.ts";
 
 /** A value, or why there is none. */
-export type Probe = { value: string; problem?: undefined } | { value?: undefined; problem: string };
+export type Probe = Parsed<string>;
 
 const LONGEST_VALUE = 2000;
 
 /** The URL that an address in a contract means on this machine. */
-export function locate({ repository, remote, context }: Ledger, { url, ref }: Address): GitSource {
-  return { url: url === "" ? (remote?.url ?? repository.top) : expandHome(url, context.settings.userHome), ref };
+export function locate(ledger: Ledger, { url, ref }: Address): CloneSource {
+  return { url: localUrl(ledger, url), ref };
+}
+
+export function localUrl({ repository, remote, context }: Ledger, written: string): string {
+  return written === "" ? (remote?.url ?? repository.top) : expandHome(written, context.settings.userHome);
 }
 
 /** Where to read an address from: offline, its local mirror if there is one, and otherwise its URL. */
-export function reach(ledger: Ledger, address: Address): GitSource {
+export function reachableSource(ledger: Ledger, address: Address): CloneSource {
   return (worksOffline(ledger) ? mirrorOf(ledger, address) : undefined) ?? locate(ledger, address);
 }
 
@@ -48,41 +54,30 @@ export async function probeFile(place: GitPlace, path: string): Promise<Probe> {
 }
 
 export function probeGit(ledger: Ledger, address: Address): Promise<Probe> {
-  const source = reach(ledger, address);
-  return catchUnreachable(async () => {
-    const served = await servedCommit(ledger.repository, source);
-    // A ref that is itself a commit id is not advertised, and has to be looked for.
-    const value =
-      served ??
-      (isObjectIdPrefix(source.ref)
-        ? await withHistory(ledger.repository, { ...source, commit: source.ref }, (clone) =>
-            resolve(clone, `${source.ref}^{commit}`),
-          )
-        : undefined);
-    return value === undefined ? { problem: `${source.url} has no ${source.ref}` } : { value };
-  });
+  return readServed(ledger.repository, reachableSource(ledger, address)).catch(unreachableAsProblem);
+}
+
+async function readServed(repository: Repository, source: CloneSource): Promise<Probe> {
+  const { url, ref } = source;
+  let value = await servedCommit(repository, source);
+  // A ref that is itself a commit id is not advertised, and has to be looked for.
+  if (value === undefined && isObjectIdPrefix(ref))
+    value = await withHistory(repository, { ...source, commit: ref }, (clone) => resolve(clone, `${ref}^{commit}`));
+  return value === undefined ? { problem: `${url} has no ${ref}` } : { value };
 }
 
 /** Gives `tip` as the value if its history at the source contains all of `commits`. */
 export function probeContains(
   ledger: Ledger,
   address: Address,
-  history: { tip: string; commits: readonly string[] },
+  { tip, commits }: { tip: string; commits: readonly string[] },
 ): Promise<Probe> {
-  const { tip, commits } = history;
-  return catchUnreachable(async () => {
-    const missing = await withHistory(ledger.repository, { ...reach(ledger, address), commit: tip }, (clone) =>
-      missingFrom(clone, tip, commits),
-    );
+  return withHistory(ledger.repository, { ...reachableSource(ledger, address), commit: tip }, async (clone) => {
+    const missing = await commitsMissingFrom(clone, tip, commits);
     return missing.length === 0 ? { value: tip } : { problem: `it does not contain ${missing.join(", ")}` };
-  });
+  }).catch(unreachableAsProblem);
 }
 
-async function catchUnreachable(read: () => Promise<Probe>): Promise<Probe> {
-  try {
-    return await read();
-  } catch (error) {
-    if (isKind(error, "unreachable")) return { problem: [error.message, ...error.details.slice(0, 1)].join(": ") };
-    throw error;
-  }
-}
+const unreachableAsProblem = onUnreachable(({ message, details }) => ({
+  problem: [message, ...details.slice(0, 1)].join(": "),
+}));

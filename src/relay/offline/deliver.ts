@@ -6,7 +6,7 @@ import { treeLabel } from "../../git/state-files.ts";
 import { workingTrees } from "../../git/worktree/status.ts";
 import { type Ledger, ledgerOf } from "../../ledger/ledger.ts";
 import { withLocalLock } from "../../ledger/write.ts";
-import { BatonError, isKind, stop } from "../../system/error.ts";
+import { type BatonError, isKind, stop } from "../../system/error.ts";
 import { shellWord } from "../../system/text.ts";
 import { claimableBean, claimPublication } from "../acts/claim.ts";
 import { requireAnswered } from "../acts/gate.ts";
@@ -20,14 +20,10 @@ import { lineOf } from "../rules/lines.ts";
 import { currentActor } from "../store/actor.ts";
 import { followPublication } from "../store/after-publish.ts";
 import { unalteredBean } from "../store/assigned-bean.ts";
-import type { StoredJournal } from "../store/journal.ts";
-import { saveJournal, undeliveredEvents, withEvents } from "../store/journal.ts";
-import { loadRelay } from "../store/load.ts";
-import type { SyncedRelay } from "../store/open.ts";
-import { onBranch, openRelay } from "../store/open.ts";
-import { queueComments } from "../store/thread/post.ts";
+import { type StoredJournal, saveJournal, undeliveredEvents, withEvents } from "../store/journal.ts";
+import { openRelay, reloadRelay, type SyncedRelay } from "../store/open.ts";
 import { unreadNotes } from "../store/unread.ts";
-import { postBlocked } from "../store/write/post.ts";
+import { addToLedger, postBlocked } from "../store/write/post.ts";
 import type { Publication } from "../store/write/publish.ts";
 import { republish } from "../store/write/revise-bean.ts";
 import { pushCheckedCommits } from "./push.ts";
@@ -65,30 +61,32 @@ export async function deliverJournal(here: Ledger, { journal, tree }: StoredJour
   try {
     if (waiting.length > 0) pushed = await deliver(delivery, waiting);
   } catch (error) {
-    throw isKind(error, "stop") ? await abandonDelivery(await reload(delivery), error) : error;
+    throw isKind(error, "stop")
+      ? await abandonDelivery({ ...delivery, synced: await reloadRelay(delivery.synced) }, error)
+      : error;
   } finally {
     await updateLocalBranch(delivery);
   }
   await trimJournal(delivery, []);
-  await deleteDeliveredBranches((await reload(delivery)).synced);
+  await deleteDeliveredBranches(await reloadRelay(delivery.synced));
   return { id: journal.id, lines: waiting.map((event) => lineOf(journal.id, event)), pushed };
 }
 
 async function deliver(delivery: JournalDelivery, waiting: readonly RelayEvent[]): Promise<string[]> {
   const { synced } = delivery;
-  const own = isInOwnTree(delivery);
+  const inOwnTree = isInOwnTree(delivery);
   requireStillValid(synced, waiting);
   if (waiting.at(-1)?.type !== "relay.release") await unalteredBean(synced);
-  requireNotesRead(synced, waiting, own);
-  if (own) await requireCurrentEvidence(synced, waiting);
-  const pins = await requirePinsHold(synced, waiting, own);
+  requireNotesRead(synced, waiting, inOwnTree);
+  if (inOwnTree) await requireCurrentEvidence(synced, waiting);
+  const pins = await requirePinsHold(synced, waiting, inOwnTree);
   for (const event of waiting) {
     if (event.type === "relay.claim") await deliverClaim(synced, event);
     else if (event.type === "relay.release") await deliverRelease(synced, event);
     else if (event.type !== "relay.ready") await recordLine(synced, event);
   }
   const ready = waiting.findLast((event) => event.type === "relay.ready");
-  return ready ? deliverEvidence((await reload(delivery)).synced, ready, { pins, own }) : [];
+  return ready ? deliverEvidence(await reloadRelay(delivery.synced), ready, { pins, inOwnTree }) : [];
 }
 
 /** Publishes an event from the journal unchanged, unless it is published already. Returns whether it is now. */
@@ -121,24 +119,20 @@ async function deliverRelease(synced: SyncedRelay, event: RelayEvent): Promise<v
 }
 
 function recordLine(synced: SyncedRelay, event: RelayEvent): Promise<void> {
-  return withLocalLock(synced.ledger, (lock) => {
-    queueComments(synced, [event]);
-    lock.pending.push(event);
-  });
+  return withLocalLock(synced.ledger, (lock) => addToLedger(lock, synced, event));
 }
 
 async function deliverEvidence(
   synced: SyncedRelay,
   event: RelayEventOf<"relay.ready">,
-  { pins, own }: { pins: Measurement[]; own: boolean },
+  { pins, inOwnTree }: { pins: Measurement[]; inOwnTree: boolean },
 ): Promise<string[]> {
   requireAnswered(synced);
-  const pushed = await pushCheckedCommits(synced, event.payload.commits, own);
+  const pushed = await pushCheckedCommits(synced, event.payload.commits, inOwnTree);
   const inputs = mergeByName(event.payload.inputs, pins, { name: (input) => input.name });
   await publishSigned(synced, event, async (current) => {
-    requireNotesRead(current, [event], own);
-    const bean = await unalteredBean(current);
-    return evidencePublication(current, bean, event, inputs);
+    requireNotesRead(current, [event], inOwnTree);
+    return evidencePublication(current, await unalteredBean(current), event, inputs);
   });
   return pushed;
 }
@@ -146,33 +140,28 @@ async function deliverEvidence(
 /** Keeps the work, gives up what can no longer be delivered, and says all of that in the error. */
 export async function abandonDelivery(delivery: JournalDelivery, error: BatonError): Promise<BatonError> {
   const { synced, journal } = delivery;
-  const own = isInOwnTree(delivery);
+  const inOwnTree = isInOwnTree(delivery);
   const waiting = undeliveredEvents(journal, synced.events);
-  const kept = await saveUndeliveredWork(synced, waiting, own);
+  const branches = await saveUndeliveredWork(synced, waiting, inOwnTree);
   const isUnmeasured = error.code === "PIN_MISMATCH" && error.facts.mismatched === false;
   const isRetryable =
-    (isUnmeasured && own) || (RETRYABLE_CODES.includes(error.code) && (own || error.code !== "UNREAD_NOTE"));
-  const isEvidenceStale = own && ["AMENDED", "STALE_EVIDENCE"].includes(error.code);
+    (isUnmeasured && inOwnTree) ||
+    (RETRYABLE_CODES.includes(error.code) && (inOwnTree || error.code !== "UNREAD_NOTE"));
+  const isEvidenceStale = inOwnTree && ["AMENDED", "STALE_EVIDENCE"].includes(error.code);
   const left = waiting.filter(({ type }) => isRetryable || (isEvidenceStale && type !== "relay.ready"));
   await trimJournal(delivery, left);
   // Post `blocked`, as the same stop during an online claim would.
-  if (own && ["PIN_MISMATCH", "CONTRACT_ALTERED"].includes(error.code) && left.length === 0)
+  if (inOwnTree && ["PIN_MISMATCH", "CONTRACT_ALTERED"].includes(error.code) && left.length === 0)
     await postBlocked(synced, { actor: waiting[0]?.actor ?? "", step: "sync" }, error);
   const dropped = waiting.filter((event) => !left.includes(event)).map((event) => lineOf(synced.id, event));
-  return new BatonError(error.code, error.message, {
-    ...error,
-    details: [
-      ...error.details,
-      ...kept.map((name) => `the work is kept on the branch ${name}`),
-      ...(own && kept.length > 0 && left.length === 0 && error.code === "ALREADY_CLAIMED"
-        ? [
-            `do not push ${synced.branch}, which has that work too; on it, \`git reset --keep @{upstream}\` takes the work off`,
-          ]
-        : []),
-      ...dropped.map((line) => `not delivered: ${line}`),
-    ],
-    facts: { ...error.facts, id: synced.id, kept: kept.map((name) => `refs/heads/${name}`), not_delivered: dropped },
-  });
+  const details = [...error.details, ...branches.map((name) => `the work is kept on the branch ${name}`)];
+  if (inOwnTree && branches.length > 0 && left.length === 0 && error.code === "ALREADY_CLAIMED")
+    details.push(
+      `do not push ${synced.branch}, which has that work too; on it, \`git reset --keep @{upstream}\` takes the work off`,
+    );
+  details.push(...dropped.map((line) => `not delivered: ${line}`));
+  const kept = branches.map((name) => `refs/heads/${name}`);
+  return error.with({ details, facts: { ...error.facts, id: synced.id, kept, not_delivered: dropped } });
 }
 
 /** Removes every event but those in `left` from the journal. */
@@ -184,11 +173,6 @@ export async function trimJournal(
   await deleteKeepRefs(ledger.repository, commitsNamedBy(undeliveredEvents(journal, left)));
 }
 
-async function reload(delivery: JournalDelivery): Promise<JournalDelivery> {
-  const { ledger, id, branch } = delivery.synced;
-  return { ...delivery, synced: await onBranch(await loadRelay(ledger, id, [branch]), delivery.synced) };
-}
-
 /** False for a journal from a bundle, or from a working tree that was removed. Nothing of its executor's is run then. */
 function isInOwnTree({ synced, tree }: JournalDelivery): boolean {
   return tree === treeLabel(synced.ledger.repository);
@@ -196,7 +180,7 @@ function isInOwnTree({ synced, tree }: JournalDelivery): boolean {
 
 /** Moves the local branch once, after the whole delivery, and only if something was published. */
 async function updateLocalBranch(delivery: JournalDelivery): Promise<void> {
-  const { ledger, branch, tip, events } = (await reload(delivery)).synced;
+  const { ledger, branch, tip, events } = await reloadRelay(delivery.synced);
   const isPublished = undeliveredEvents(delivery.journal).length > undeliveredEvents(delivery.journal, events).length;
   if (tip && isPublished) await followPublication(ledger, { branch, commit: tip });
 }

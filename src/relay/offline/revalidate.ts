@@ -3,37 +3,34 @@ import { describeCommits } from "../../git/worktree/status.ts";
 import { shortActor } from "../../identity/actor-id.ts";
 import { ancestorsOf } from "../../ledger/order.ts";
 import { stop } from "../../system/error.ts";
+import { commitsNamedBy } from "../acts/keep-refs.ts";
 import { logLine } from "../acts/log.ts";
 import { parseSource } from "../contract/source.ts";
+import type { Input } from "../contract/terms.ts";
 import { measureInput } from "../inputs/measure.ts";
 import { measureInputs, requirePinsMatch } from "../inputs/measure-all.ts";
-import { refusal } from "../rules/authority.ts";
+import { objectionError } from "../rules/authority.ts";
 import { EVENT_TYPES, isExecutorEvent } from "../rules/event-types.ts";
 import type { Measurement, RelayEvent } from "../rules/events.ts";
-import { counted, type JudgedEvent, replay, replayOn } from "../rules/replay.ts";
+import { counted, replay, replayOn } from "../rules/replay.ts";
 import type { SyncedRelay } from "../store/open.ts";
-import { markRead, unreadNotes } from "../store/unread.ts";
+import { isCurrentNote, markRead, unreadNotes } from "../store/unread.ts";
 
 /** Stops unless each of `waiting` would count after all that has happened meanwhile. */
 export function requireStillValid(synced: SyncedRelay, waiting: readonly RelayEvent[]): void {
   const { id, relay, events } = synced;
   const claim = waiting.find(({ type }) => type === "relay.claim");
-  const seen = claim && ancestorsOf(claim, [...events, ...waiting]);
+  const ancestors = claim && ancestorsOf(claim, [...events, ...waiting]);
   // Any claim that this one did not see wins, even if it has ended since.
-  const rival = seen && counted(synced).findLast((event) => event.type === "relay.claim" && !seen.has(event.id));
+  const rival =
+    ancestors && counted(synced).findLast((event) => event.type === "relay.claim" && !ancestors.has(event.id));
   if (rival) {
-    throw stop(
-      "ALREADY_CLAIMED",
-      `${shortActor(rival.actor)} claimed ${id} in another checkout at ${rival.at}, so the claim that was made offline has lost`,
-      {
-        hint: `\`baton log ${id}\` shows how it stands`,
-        facts: { holder: relay.claim?.actor ?? null },
-      },
-    );
+    const message = `${shortActor(rival.actor)} claimed ${id} in another checkout at ${rival.at}, so the claim that was made offline has lost`;
+    throw objectionError({ code: "ALREADY_CLAIMED", message, hint: `\`baton log ${id}\` shows how it stands` }, relay);
   }
   for (const { event, objection, verification } of replayOn(synced, waiting).history) {
     if (objection && (EVENT_TYPES[event.type].offline === "provisional" || verification === "invalid"))
-      throw refusal(objection, { holder: relay.claim?.actor ?? null });
+      throw objectionError(objection, relay);
     if (!isExecutorEvent(event) && !["relay.request", "relay.note"].includes(event.type))
       throw stop("NOT_YOUR_ROLE", `a ${event.type} event cannot be made offline`, {
         hint: "whoever wrote it has to do that where the remote answers",
@@ -44,43 +41,33 @@ export function requireStillValid(synced: SyncedRelay, waiting: readonly RelayEv
 /**
  * Stops if the executor has not seen a note, and shows it. For a bundle, a note was seen if the evidence follows it.
  */
-export function requireNotesRead(synced: SyncedRelay, waiting: readonly RelayEvent[], own: boolean): void {
+export function requireNotesRead(synced: SyncedRelay, waiting: readonly RelayEvent[], inOwnTree: boolean): void {
   const { id, relay, events, history, trusts } = synced;
   const ready = waiting.find(({ type }) => type === "relay.ready");
   const actor = waiting[0]?.actor ?? "";
-  if (waiting.at(-1)?.type === "relay.release" || !(own || ready)) return;
-  const seen = ready && ancestorsOf(ready, [...events, ...waiting]);
-  const seenEvents = events.filter((event) => seen?.has(event.id));
-  const then = seen && replay(id, seenEvents, trusts).relay;
-  const isAmended = seen !== undefined && !Bun.deepEquals(then?.contract, relay.contract);
-  const isMissed = ({ event, objection, remark }: JudgedEvent): boolean =>
-    event.type === "relay.note" &&
-    !objection &&
-    event.payload.assignment === relay.assignment.id &&
-    !seen?.has(event.id) &&
-    (own || !remark);
-  const unread = own ? unreadNotes(synced, actor) : history.filter(isMissed);
+  if (waiting.at(-1)?.type === "relay.release" || !(inOwnTree || ready)) return;
+  const ancestors = ready && ancestorsOf(ready, [...events, ...waiting]);
+  const seenEvents = events.filter((event) => ancestors?.has(event.id));
+  const relayAtEvidence = ancestors && replay(id, seenEvents, trusts).relay;
+  const isAmended = ancestors !== undefined && !Bun.deepEquals(relayAtEvidence?.contract, relay.contract);
+  const missed = history.filter(
+    (line) => isCurrentNote(synced, line) && !ancestors?.has(line.event.id) && (inOwnTree || !line.remark),
+  );
+  const unread = inOwnTree ? unreadNotes(synced, actor) : missed;
   if (!isAmended && unread.length === 0) return;
-  if (own) markRead(synced, actor, unread);
-  const notes = (isAmended ? history.filter(isMissed) : unread).map((note) => logLine(id, note));
+  if (inOwnTree) markRead(synced, actor, unread);
+  const notes = (isAmended ? missed : unread).map((note) => logLine(id, note));
   function nextStep(): string {
-    if (!own)
+    if (!inOwnTree)
       return `send ${shortActor(actor)} a new bundle, so that it can read that and run \`baton ready ${id}\` again`;
     if (isAmended)
       return `\`baton sync\` again delivers the claim alone; then push your work, and run \`baton ready ${id}\` again`;
     return `${ready ? `if that needs more work, commit it and run \`baton ready ${id} --offline\` again` : "act on that"}; then run \`baton sync\` again`;
   }
-  throw stop(
-    isAmended ? "AMENDED" : "UNREAD_NOTE",
-    isAmended
-      ? `the contract of ${id} was amended after its checks ran`
-      : `${id} has a note that ${shortActor(actor)} had not read`,
-    {
-      details: notes.map((note) => `${note.line} (from ${shortActor(note.actor)})`),
-      hint: nextStep(),
-      facts: { notes },
-    },
-  );
+  const details = notes.map((note) => `${note.line} (from ${shortActor(note.actor)})`);
+  const parts = { details, hint: nextStep(), facts: { notes } };
+  if (isAmended) throw stop("AMENDED", `the contract of ${id} was amended after its checks ran`, parts);
+  throw stop("UNREAD_NOTE", `${id} has a note that ${shortActor(actor)} had not read`, parts);
 }
 
 /** Stops if commits were made after the evidence and a note came between. They probably answer that note. */
@@ -88,15 +75,11 @@ export async function requireCurrentEvidence(synced: SyncedRelay, waiting: reado
   const { ledger, id, branch, tip, events, history } = synced;
   const ready = waiting.find((event) => event.type === "relay.ready");
   if (ready === undefined) return;
-  const seen = ancestorsOf(ready, [...events, ...waiting]);
-  if (!history.some(({ event, objection }) => event.type === "relay.note" && !objection && !seen.has(event.id))) return;
-  const checked = ready.payload.commits.map(({ commit }) => commit);
-  const later = await describeCommits(ledger.repository, [
-    `refs/heads/${branch}`,
-    "--not",
-    ...checked,
-    ...(tip ? [tip] : []),
-  ]);
+  const ancestors = ancestorsOf(ready, [...events, ...waiting]);
+  if (!history.some(({ event, objection }) => event.type === "relay.note" && !objection && !ancestors.has(event.id)))
+    return;
+  const checked = [...commitsNamedBy([ready]), ...(tip ? [tip] : [])];
+  const later = await describeCommits(ledger.repository, [`refs/heads/${branch}`, "--not", ...checked]);
   if (later.length === 0) return;
   throw stop(
     "STALE_EVIDENCE",
@@ -112,7 +95,7 @@ export async function requireCurrentEvidence(synced: SyncedRelay, waiting: reado
 export async function requirePinsHold(
   synced: SyncedRelay,
   waiting: readonly RelayEvent[],
-  own: boolean,
+  inOwnTree: boolean,
 ): Promise<Measurement[]> {
   const measured = waiting
     .flatMap(({ type, payload }) => (type === "relay.claim" || type === "relay.ready" ? [payload.inputs] : []))
@@ -127,26 +110,16 @@ export async function requirePinsHold(
       (earlier !== undefined && earlier.expected !== expected)
     );
   });
-  const found: Measurement[] = own
+  const pins = inOwnTree
     ? await measureInputs(synced, { except: inputs.flatMap((input) => (due.includes(input) ? [] : input.name)) })
-    : await Promise.all(
-        due.map((input): Measurement | Promise<Measurement> =>
-          parseSource(input.source)?.kind === "git"
-            ? measureInput(synced, input, {
-                copy: undefined,
-                confirmed: false,
-                begun: synced.relay.claim !== undefined,
-              })
-            : {
-                name: input.name,
-                expected: input.expected,
-                have: null,
-                status: "unmeasured",
-                where: input.source,
-                problem: "only the executor's machine can measure it",
-              },
-        ),
-      );
-  requirePinsMatch(synced, found, "inputs");
-  return found;
+    : await Promise.all(due.map((input) => measureFromAnotherMachine(synced, input)));
+  requirePinsMatch(synced, pins, "inputs");
+  return pins;
+}
+
+async function measureFromAnotherMachine(synced: SyncedRelay, input: Input): Promise<Measurement> {
+  const { name, expected, source } = input;
+  if (parseSource(source)?.kind === "git") return measureInput(synced, input);
+  const problem = "only the executor's machine can measure it";
+  return { name, expected, have: null, status: "unmeasured", where: source, problem };
 }

@@ -1,11 +1,11 @@
 import { withRepositoryLock } from "../../git/repository.ts";
-import { type LedgerFile, subjectOf as subjectOfFolder } from "../../ledger/layout.ts";
+import { type LedgerFile, subjectOf } from "../../ledger/layout.ts";
 import { type Ledger, ledgerTip } from "../../ledger/ledger.ts";
 import { readSubjects, subjectsChanged } from "../../ledger/read.ts";
-import type { RemoteLock } from "../../ledger/sync/exchange.ts";
 import {
   fetchLedger,
   pushLedger,
+  type RemoteLock,
   rememberRefusal,
   remoteLedgerTip,
   withRemoteLock,
@@ -58,11 +58,14 @@ export async function sync(ledger: Ledger): Promise<{ synced: SyncResult; refusa
     let comments = 0;
     for (const id of new Set(queuedComments(repository).map(({ bean }) => bean)))
       comments += (await postQueued(lock, { id }).catch(collect)) ?? 0;
-    await pushLedger(lock)
-      .catch((error: unknown) =>
-        refusals.length > 0 ? Promise.reject(error) : ignoreRefusalIfOnThreads(ledger, error),
-      )
-      .catch(collect);
+    await pushLedger(lock).catch(async (error: unknown) => {
+      if (refusals.length > 0 || !hasCode(error, "PUSH_REFUSED") || !(await livesOnThreads(ledger)))
+        return collect(error);
+      rememberRefusal(ledger);
+      ledger.context.progress.say(
+        `The remote does not take ${ledger.ref}, but all that it lacks is on issues and pull requests.`,
+      );
+    });
     for (const [id, events] of remote ? byBean(unsent) : []) warnIfLate(await loadRelay(ledger, id), events);
     const left = await countLacking(repository, { from: merged, in: await remoteLedgerTip(ledger) });
     const sent = remote ? unsent.length - left + delivered.flatMap(({ lines }) => lines).length : 0;
@@ -75,19 +78,15 @@ async function fetchEverything(lock: RemoteLock): Promise<void> {
   const { ledger } = lock;
   const waiting = readOutbox(ledger.repository);
   const before = await ledgerTip(ledger);
-  await fetchLedger(
-    lock,
-    waiting.map(({ branch }) => branch),
-  );
+  const interrupted = waiting.map(({ branch }) => branch);
+  await fetchLedger(lock, interrupted);
   // Events are judged against their branches, so those come too.
   const changed = await subjectsChanged(ledger, RELAY_STREAM.kind, { from: before, to: await ledgerTip(ledger) });
   const named = [...(await readSubjects(ledger, RELAY_STREAM.kind, changed)).values()].flatMap(branchesOf);
   if (named.length > 0) await fetchLedger(lock, named);
   // If the remote refuses the ledger, only the handed branch shows that a claim has ended.
-  for (const id of new Set([
-    ...waiting.map(({ subject }) => RELAY_STREAM.nameIn(subject)),
-    ...claimedIds(ledger.repository),
-  ])) {
+  const publishing = waiting.map(({ subject }) => RELAY_STREAM.nameIn(subject));
+  for (const id of new Set([...publishing, ...claimedIds(ledger.repository)])) {
     const branches = waiting.flatMap(({ subject, branch }) => (subject === RELAY_STREAM.subject(id) ? branch : []));
     await fetchLedger(lock, branchesOf((await loadRelay(ledger, id, branches)).events));
     const local = await loadRelay(ledger, id, branches);
@@ -116,17 +115,9 @@ async function lackingOnRemote(ledger: Ledger): Promise<LedgerFile[]> {
   return eventsLacking(ledger.repository, { from: await ledgerTip(ledger), in: await remoteLedgerTip(ledger) });
 }
 
-async function ignoreRefusalIfOnThreads(ledger: Ledger, error: unknown): Promise<void> {
-  if (!hasCode(error, "PUSH_REFUSED") || !(await livesOnThreads(ledger))) throw error;
-  rememberRefusal(ledger);
-  ledger.context.progress.say(
-    `The remote does not take ${ledger.ref}, but all that it lacks is on issues and pull requests.`,
-  );
-}
-
 /** The ids of the relay events among `files`, by their bean's id. */
 function byBean(files: readonly LedgerFile[]): [id: string, events: string[]][] {
-  return [...Map.groupBy(files, ({ folder }) => subjectOfFolder(folder) ?? "")]
+  return [...Map.groupBy(files, ({ folder }) => subjectOf(folder) ?? "")]
     .filter(([subject]) => subject.startsWith(RELAY_STREAM.subject("")))
     .map(([subject, events]) => [RELAY_STREAM.nameIn(subject), events.map(({ event }) => event)]);
 }

@@ -4,19 +4,19 @@ import { shortActor } from "../../identity/actor-id.ts";
 import { type BatonError, stop } from "../../system/error.ts";
 import { ANY, type Contract, type Role } from "../contract/terms.ts";
 import { EVENT_TYPES } from "./event-types.ts";
-import type { RelayEvent, RelayEventOf, RelayEventType } from "./events.ts";
+import type { RelayEvent, RelayEventType } from "./events.ts";
 import {
   answerObjection,
-  enrolmentHint,
   missingGrantObjection,
+  notSigned,
   type Objection,
   reassignObjection,
   type SignatureCheck,
 } from "./owner.ts";
-import { isOpen, type Relay } from "./state.ts";
+import { hasPassed, isOpen, type Relay } from "./state.ts";
 
-export function refusal({ code, message, hint }: Objection, facts: Record<string, unknown> = {}): BatonError {
-  return stop(code, message, { hint, facts });
+export function objectionError({ code, message, hint }: Objection, relay: Relay | undefined, facts = {}): BatonError {
+  return stop(code, message, { hint, facts: { ...facts, holder: relay?.claim?.actor ?? null } });
 }
 
 /** Who has a role now. Once there is a claim, the executor is its holder. */
@@ -34,8 +34,8 @@ function rolesFor(relay: Relay, type: RelayEventType, actor: string): Role[] {
 
 /** Checks the role and the state before the event is built, so that a command stops before it does any work. */
 export function requireTurn(relay: Relay, type: RelayEventType, actor: string): void {
-  const found = turnObjection(relay, { type, actor }, undefined);
-  if (found !== undefined) throw refusal(found, { state: relay.state, holder: relay.claim?.actor ?? null });
+  const problem = turnObjection(relay, { type, actor });
+  if (problem !== undefined) throw objectionError(problem, relay, { state: relay.state });
 }
 
 /** Why an event does not count, if it does not. `relay` is the state just before it. */
@@ -59,18 +59,18 @@ export function objection(relay: Relay | undefined, event: RelayEvent, signing: 
 function turnObjection(
   relay: Relay,
   { type, actor }: Pick<RelayEvent, "type" | "actor">,
-  signing: SignatureCheck | undefined,
+  signing?: SignatureCheck,
 ): Objection | undefined {
-  if (type === "relay.claim" && relay.claim !== undefined) return alreadyClaimed(relay, relay.claim);
+  const { id, claim } = relay;
+  if (type === "relay.claim" && claim !== undefined) {
+    const message = `${id} is already claimed by ${claim.actor}, since ${claim.at} (claim ${claim.payload.claim})`;
+    return {
+      code: "ALREADY_CLAIMED",
+      message,
+      hint: `leave the work to its holder; \`baton log ${id}\` shows how it stands`,
+    };
+  }
   return roleObjection(relay, type, actor) ?? stateObjection(relay, type, signing);
-}
-
-function alreadyClaimed({ id }: Relay, claim: RelayEventOf<"relay.claim">): Objection {
-  return {
-    code: "ALREADY_CLAIMED",
-    message: `${id} is already claimed by ${claim.actor}, since ${claim.at} (claim ${claim.payload.claim})`,
-    hint: `leave the work to its holder; \`baton log ${id}\` shows how it stands`,
-  };
 }
 
 function notClaimed(id: string): Objection {
@@ -93,11 +93,7 @@ function roleObjection(relay: Relay, type: RelayEventType, actor: string): Objec
   };
 }
 
-function stateObjection(
-  relay: Relay,
-  type: RelayEventType,
-  signing: SignatureCheck | undefined,
-): Objection | undefined {
+function stateObjection(relay: Relay, type: RelayEventType, signing?: SignatureCheck): Objection | undefined {
   const { id, state, claim } = relay;
   const hint = `\`baton log ${id}\` shows how it stands`;
   const ended = isOpen(relay) ? undefined : { code: "NOT_OPEN", message: `${id} is ${state}`, hint };
@@ -153,27 +149,16 @@ function payloadObjection(
   }
   const claim = "claim" in event.payload ? event.payload.claim : undefined;
   if (EVENT_TYPES[event.type].namesClaim && claim !== relay.claim?.payload.claim) {
-    return {
-      code: "NOT_HOLDER",
-      message: `the live claim on ${id} is not the one that this was done under`,
-      hint: again,
-    };
+    const message = `the live claim on ${id} is not the one that this was done under`;
+    return { code: "NOT_HOLDER", message, hint: again };
   }
   if (event.type === "relay.report" && relay.claim === undefined && ["started", "done"].includes(event.payload.kind)) {
     return notClaimed(id);
   }
-  if (
-    event.type === "relay.verify" &&
-    event.payload.passed &&
-    !coversEveryItem(event.payload.results, relay.contract)
-  ) {
-    return { code: "NOT_VERIFIED", message: `not every item of ${id} was measured and passed`, hint: again };
-  }
-  return undefined;
-}
-
-function coversEveryItem(results: RelayEventOf<"relay.verify">["payload"]["results"], { items }: Contract): boolean {
-  return results.length >= items.length && results.every(({ status }) => status === "passed" || status === "confirmed");
+  if (event.type !== "relay.verify" || !event.payload.passed) return undefined;
+  const { results } = event.payload;
+  if (results.length >= relay.contract.items.length && results.every(hasPassed)) return undefined;
+  return { code: "NOT_VERIFIED", message: `not every item of ${id} was measured and passed`, hint: again };
 }
 
 function signatureObjection(
@@ -182,10 +167,5 @@ function signatureObjection(
   { verification }: SignatureCheck,
 ): Objection | undefined {
   if (verification === "valid" || !roles.every((role) => contract.require_signed.includes(role))) return undefined;
-  const found = verification === "unsigned" ? "this is unsigned" : "this key is not enrolled";
-  return {
-    code: "NOT_SIGNED",
-    message: `the ${roles[0]} must sign with an enrolled key, and ${found}`,
-    hint: enrolmentHint(contract),
-  };
+  return notSigned(contract, `the ${roles[0]} must sign`, verification);
 }

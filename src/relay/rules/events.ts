@@ -1,7 +1,6 @@
 import * as v from "valibot";
 import { EventId, ObjectId, RefName, type StoredEvent, Time, TreePath } from "../../ledger/event.ts";
-import type { BodyOf, TypedEvent } from "../../ledger/stream.ts";
-import { defineStream } from "../../ledger/stream.ts";
+import { type BodyOf, defineStream, type TypedEvent } from "../../ledger/stream.ts";
 import { malformedValues } from "../contract/lint-terms.ts";
 import { ContractSchema } from "../contract/terms.ts";
 

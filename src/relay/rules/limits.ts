@@ -15,8 +15,7 @@ export function plainUrl(url: string): string {
 
 /** `glob` is `[URL#]GLOB`, in which `*` stands for anything, slashes too. An empty URL is the handed repository. */
 export function covers(glob: string, { url, ref }: Address): boolean {
-  const allowed = parseAddress(glob, "ref");
-  return plainUrl(allowed.url) === plainUrl(url) && fitsGlob(fullRef(ref), fullRef(allowed.ref));
+  return plainUrl(parseAddress(glob, "ref").url) === plainUrl(url) && coversRef(glob, ref);
 }
 
 /** Matches by hand, because as a regular expression each extra star would multiply the time of a mismatch. */
@@ -33,26 +32,31 @@ function fitsGlob(name: string, glob: string): boolean {
   return name.startsWith(first) && name.slice(end).endsWith(last);
 }
 
+/** Whether the glob names this ref, in whichever repository. */
+export function coversRef(glob: string, ref: string): boolean {
+  return fitsGlob(fullRef(ref), fullRef(parseAddress(glob, "ref").ref));
+}
+
+/** The URL of each glob. The empty one is the handed repository. */
+export function urlsOfGlobs(globs: readonly string[]): string[] {
+  return [...new Set(globs.map((glob) => parseAddress(glob, "ref").url))];
+}
+
 export function allowsPush(contract: Contract, address: Address): boolean {
   return contract.push_to.some((glob) => covers(glob, address));
 }
 
 /** Describes everything that the contract `next` allows and `previous` did not. */
-export function widenings(previous: Contract, next: Contract): string[] {
-  const kept = new Set(next.limits.map(oneLine));
-  return [
-    ...next.push_to
-      .filter((glob) => !allowsPush(previous, parseAddress(glob, "ref")))
-      .map((glob) => `allows pushing to ${glob}`),
-    ...previous.limits
-      .map(oneLine)
-      .filter((limit) => !kept.has(limit))
-      .map((limit) => `drops the limit "${limit}"`),
-    ...previous.require_signed
-      .filter((role) => !next.require_signed.includes(role))
-      .map((role) => `lets the ${role} write unsigned`),
-    ...(previous.trust_branch === undefined || previous.trust_branch === next.trust_branch
-      ? []
-      : ["changes the trust branch"]),
-  ];
+export function describeWidenings(previous: Contract, next: Contract): string[] {
+  const changes = [];
+  for (const glob of next.push_to)
+    if (!allowsPush(previous, parseAddress(glob, "ref"))) changes.push(`allows pushing to ${glob}`);
+  const remaining = next.limits.map(oneLine);
+  for (const limit of previous.limits.map(oneLine))
+    if (!remaining.includes(limit)) changes.push(`drops the limit "${limit}"`);
+  for (const role of previous.require_signed)
+    if (!next.require_signed.includes(role)) changes.push(`lets the ${role} write unsigned`);
+  if (previous.trust_branch !== undefined && previous.trust_branch !== next.trust_branch)
+    changes.push("changes the trust branch");
+  return changes;
 }

@@ -5,7 +5,7 @@ import { shellWord } from "../../system/text.ts";
 import type { Contract } from "../contract/terms.ts";
 import { granted, liftsLimit } from "./allowance.ts";
 import type { RelayEventOf } from "./events.ts";
-import { widenings } from "./limits.ts";
+import { describeWidenings } from "./limits.ts";
 import type { Relay } from "./state.ts";
 
 export interface Objection {
@@ -33,11 +33,15 @@ export function answerObjection(
     return { code: "REQUEST_ENDED", message, hint: `\`baton status ${relay.id}\` shows the requests that wait` };
   }
   if (isOwnerDecision(relay, signing, { lifts: event.type === "relay.grant" && liftsLimit(allow) })) return undefined;
-  const found = signing.verification === "unsigned" ? "this is unsigned" : "this key is not enrolled";
+  return notSigned(relay.contract, "the owner must sign this", signing.verification);
+}
+
+export function notSigned(contract: Contract, demand: string, verification: Verification): Objection {
+  const problem = verification === "unsigned" ? "this is unsigned" : "this key is not enrolled";
   return {
     code: "NOT_SIGNED",
-    message: `the owner must sign this with an enrolled key, and ${found}`,
-    hint: enrolmentHint(relay.contract),
+    message: `${demand} with an enrolled key, and ${problem}`,
+    hint: enrolmentHint(contract),
   };
 }
 
@@ -70,22 +74,21 @@ export function reassignObjection(
 ): Objection | undefined {
   if (!relay.everClaimed) return undefined;
   const { owner } = relay.contract;
-  const lifted = widenings(relay.contract, event.payload.contract);
+  const lifted = describeWidenings(relay.contract, event.payload.contract);
   const changes = [...lifted, ...(event.payload.contract.owner === owner ? [] : ["changes the owner"])];
   if (changes.length === 0) return undefined;
   const message = `this assignment ${changes.join(", and ")}, which after a claim only the owner can do`;
-  if (event.actor !== owner) {
+  if (event.actor !== owner)
     return {
       code: "NOT_YOUR_ROLE",
       message,
       hint: `assign it with the same limits and owner, or ask ${shortActor(owner)}`,
     };
-  }
   if (isOwnerDecision(relay, signing, { lifts: lifted.length > 0 })) return undefined;
   return { code: "NOT_SIGNED", message: `${message}, with an enrolled key`, hint: enrolmentHint(relay.contract) };
 }
 
-export function enrolmentHint({ trust_branch }: Contract): string {
+function enrolmentHint({ trust_branch }: Contract): string {
   return `a person must commit the key to .baton/allowed-signers.json on ${trust_branch ?? "the trust branch"}; \`baton key enroll\` stages that`;
 }
 

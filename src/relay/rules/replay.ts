@@ -103,22 +103,16 @@ export function judge(
 ): JudgedEvent {
   const contract = relay?.contract ?? (event.type === "relay.assign" ? event.payload.contract : undefined);
   const trust = trustFor(trusts, contract);
-  const signature = { verification: checkSignatures(event, trust), trust, writing };
-  const found = objection(relay, event, signature);
+  const verification = checkSignatures(event, trust);
+  const problem = objection(relay, event, { verification, trust, writing });
   const [onlyRole, anotherRole] = EVENT_TYPES[event.type].roles;
   const role =
-    found === undefined && anotherRole === undefined
+    problem === undefined && anotherRole === undefined
       ? onlyRole
       : ROLES.find(
           (role) => contract?.[role] === event.actor || (role === "executor" && relay?.claim?.actor === event.actor),
         );
-  return {
-    event,
-    verification: signature.verification,
-    role,
-    principal: findPrincipal(trust, event),
-    objection: found,
-  };
+  return { event, verification, role, principal: findPrincipal(trust, event), objection: problem };
 }
 
 export function trustFor(trusts: Trusts, contract: Contract | undefined): Trust {

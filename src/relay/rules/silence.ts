@@ -11,34 +11,35 @@ type AssignedReplay = Replay & { relay: Relay };
 const ANSWER_TYPES = ["relay.note", "relay.grant", "relay.deny"];
 
 /** The executor's `refused`, `blocked` or release, if nobody has answered it and the executor has not gone on. */
-export function unansweredStop(known: AssignedReplay): RelayEventOf<"relay.report" | "relay.release"> | undefined {
-  const last = sinceAssignment(known).findLast(
+export function unansweredStop(replayed: AssignedReplay): RelayEventOf<"relay.report" | "relay.release"> | undefined {
+  const last = sinceAssignment(replayed).findLast(
     (event) =>
       isExecutorLineOrAnswer(event) &&
       !(event.type === "relay.report" && event.payload.kind === "done" && event.payload.item !== undefined),
   );
   if (last?.type === "relay.release") return last;
-  return last?.type === "relay.report" && ["refused", "blocked"].includes(last.payload.kind) ? last : undefined;
+  return last?.type === "relay.report" && isStop(last) ? last : undefined;
+}
+
+function isStop({ type, payload }: RelayEvent): boolean {
+  return type === "relay.report" && ["refused", "blocked"].includes(payload.kind);
 }
 
 /** The time after which the executor counts as silent. Undefined while it is someone else's turn. */
-export function silenceDeadline(known: AssignedReplay): Date | undefined {
-  const { relay } = known;
-  if (!["assigned", "claimed"].includes(relay.state) || unansweredStop(known) || unanswered(relay).length > 0)
+export function silenceDeadline(replayed: AssignedReplay): Date | undefined {
+  const { relay } = replayed;
+  if (!["assigned", "claimed"].includes(relay.state) || unansweredStop(replayed) || unanswered(relay).length > 0)
     return undefined;
   if (relay.claim === undefined) return new Date(relay.due);
-  const last = sinceAssignment(known).findLast(
+  const lines = sinceAssignment(replayed).filter(
     (event) => isExecutorLineOrAnswer(event) || event.type === "relay.nudge",
   );
+  const last = lines.at(-1);
   if (last?.type === "relay.nudge") return new Date(last.payload.due);
-  const heard =
-    sinceAssignment(known).findLast((event) => isExecutorLineOrAnswer(event) && event.type !== "relay.note") ??
-    relay.claim;
+  const lastActivity = lines.findLast(({ type }) => type !== "relay.nudge" && type !== "relay.note") ?? relay.claim;
   // A note restarts the clock only if it answers a stop. Otherwise notes to a dead executor would hide that it is dead.
-  const answered = heard.type === "relay.report" && ["refused", "blocked"].includes(heard.payload.kind);
-  return new Date(
-    Date.parse((answered ? (last ?? heard) : heard).at) + (parseDuration(relay.contract.quiet_after) ?? 0),
-  );
+  const { at } = last && isStop(lastActivity) ? last : lastActivity;
+  return new Date(Date.parse(at) + (parseDuration(relay.contract.quiet_after) ?? 0));
 }
 
 function isExecutorLineOrAnswer(event: RelayEvent): boolean {

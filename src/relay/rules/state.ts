@@ -49,9 +49,8 @@ export function failingNames(results: readonly ItemResult[]): string[] {
   return results.flatMap(({ name, status }) => (status === "failed" ? name : [])).sort();
 }
 
-/** Causes are worded freely, so two attempts count as the same failure by what failed. */
-function failedSameWayBefore(attempts: readonly FailedAttempt[]): boolean {
-  return attempts.slice(0, -1).some(({ failing }) => Bun.deepEquals(failing, attempts.at(-1)?.failing));
+export function hasPassed({ status }: ItemResult): boolean {
+  return status === "passed" || status === "confirmed";
 }
 
 export function begin(id: string, assignment: RelayEventOf<"relay.assign">): Relay {
@@ -86,19 +85,17 @@ export function advance(relay: Relay, event: RelayEvent, signed = false): Relay 
     case "relay.verify": {
       const { passed, results, message } = event.payload;
       if (passed) return { ...ended, state: "closed" };
-      const passing = results.flatMap(({ name, status }) =>
-        status === "passed" || status === "confirmed" ? name : [],
-      );
-      const attempts = [...relay.attempts, { failing: failingNames(results), passing, cause: message }];
-      const needsRetry = failedSameWayBefore(attempts);
+      const failing = failingNames(results);
+      const passing = results.filter(hasPassed).map(({ name }) => name);
+      // Causes are worded freely, so two attempts count as the same failure by what failed.
+      const needsRetry = relay.attempts.some((earlier) => Bun.deepEquals(earlier.failing, failing));
+      const attempts = [...relay.attempts, { failing, passing, cause: message }];
       return { ...ended, state: needsRetry ? "escalated" : "returned", attempts, needsRetry };
     }
     case "relay.attempt": {
       const { attempt, cause } = event.payload;
-      return {
-        ...relay,
-        attempts: relay.attempts.map((each, index) => (index + 1 === attempt ? { ...each, cause } : each)),
-      };
+      const attempts = relay.attempts.map((each, index) => (index + 1 === attempt ? { ...each, cause } : each));
+      return { ...relay, attempts };
     }
     case "relay.release":
       return { ...ended, state: "assigned" };

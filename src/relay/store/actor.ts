@@ -36,6 +36,13 @@ export async function currentActor(ledger: Ledger, relay?: Relay): Promise<strin
   return held?.claim?.actor ?? gitActor(ledger.repository);
 }
 
+/** The current actor, provided that it may write an event of this type now. */
+export async function requireActor({ ledger, relay }: SyncedRelay, type: RelayEventType): Promise<string> {
+  const actor = await currentActor(ledger, relay);
+  requireTurn(relay, type, actor);
+  return actor;
+}
+
 /**
  * The executor's name, also before the claim: the given actor, else the holder, else the one that the contract names.
  */

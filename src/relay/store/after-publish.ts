@@ -34,16 +34,12 @@ export function pullCommand(remote: string, branch: string): string {
 
 /** Finds out what became of interrupted publications. The lock shows that none is still under way. */
 export async function settleOutbox({ ledger }: RemoteLock, { id, events }: LocalRelay): Promise<void> {
-  for (const waiting of readOutbox(ledger.repository).filter(({ subject }) => subject === RELAY_STREAM.subject(id))) {
-    const command = waiting.type.replace(/^relay\./, "");
-    if (events.some((event) => event.id === waiting.id)) {
-      ledger.context.progress.say(`An earlier \`baton ${command}\` of ${id} did reach the remote.`);
-      await followPublication(ledger, waiting);
-    } else {
-      ledger.context.progress.say(
-        `An earlier \`baton ${command}\` of ${id} never reached the remote, and changed nothing.`,
-      );
-    }
-    takeFromOutbox(ledger.repository, waiting.id);
+  for (const item of readOutbox(ledger.repository).filter(({ subject }) => subject === RELAY_STREAM.subject(id))) {
+    const command = item.type.replace(/^relay\./, "");
+    const arrived = events.some((event) => event.id === item.id);
+    const outcome = arrived ? "did reach the remote" : "never reached the remote, and changed nothing";
+    ledger.context.progress.say(`An earlier \`baton ${command}\` of ${id} ${outcome}.`);
+    if (arrived) await followPublication(ledger, item);
+    takeFromOutbox(ledger.repository, item.id);
   }
 }

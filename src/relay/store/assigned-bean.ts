@@ -2,30 +2,35 @@
 import { type CommittedBean, filesOfBean, readCommitted } from "../../beans/committed.ts";
 import { readDocument } from "../../beans/file/document.ts";
 import { readBlob } from "../../git/objects.ts";
-import { type BatonError, ignoreOwnError, stop } from "../../system/error.ts";
+import { stop, unlessOwnError } from "../../system/error.ts";
 import { alteredSections, digestSections } from "../contract/digest.ts";
 import { nameIn } from "../rules/authority.ts";
 import type { Relay } from "../rules/state.ts";
 import type { SyncedRelay } from "./open.ts";
 
-/** The one file that has the bean's id at the tip of its branch. */
-export async function handedBean({
+type RelayAtTip = Pick<SyncedRelay, "ledger" | "id" | "relay" | "branch" | "tip">;
+
+/** The files that have the bean's id at the tip of its branch, each with a function that reads it. */
+export async function handedFiles({
   ledger,
   id,
   relay,
-  branch,
   tip,
-}: Pick<SyncedRelay, "ledger" | "id" | "relay" | "branch" | "tip">): Promise<CommittedBean> {
-  const { store, branch: handed } = relay.assignment.payload;
-  const files = tip === undefined ? [] : await filesOfBean(ledger.repository, tip, { id, store });
-  const [file] = files;
-  if (files.length > 1)
-    throw duplicated(
-      relay,
-      files.map(({ path }) => path),
-    );
-  if (file !== undefined && tip !== undefined)
-    return readCommitted(ledger.repository, file, { id, store, commit: tip });
+}: RelayAtTip): Promise<{ path: string; read(): Promise<CommittedBean> }[]> {
+  if (tip === undefined) return [];
+  const location = { id, store: relay.assignment.payload.store, commit: tip };
+  const files = await filesOfBean(ledger.repository, tip, location);
+  return files.map((file) => ({ path: file.path, read: () => readCommitted(ledger.repository, file, location) }));
+}
+
+/** The one file that has the bean's id at the tip of its branch. */
+export async function handedBean(synced: RelayAtTip): Promise<CommittedBean> {
+  const { id, relay, branch, tip } = synced;
+  const handed = relay.assignment.payload.branch;
+  const files = await handedFiles(synced);
+  const paths = files.map(({ path }) => path);
+  requireOneFile(relay, paths);
+  if (files[0]) return files[0].read();
   if (branch === handed && tip !== undefined) {
     throw stop("BEAN_MISSING", `the bean ${id} is missing from ${branch}`, {
       hint: `do not create it; ${tellCoordinator(relay)}${relay.claim ? `, who can hand it over again after \`baton release ${id} --why "…"\`` : ""}`,
@@ -40,8 +45,9 @@ export async function handedBean({
   );
 }
 
-export function duplicated(relay: Relay, paths: readonly string[]): BatonError {
-  return stop("DUPLICATE_ID", `${paths.length} files have the id ${relay.id}: ${paths.join(" and ")}`, {
+export function requireOneFile(relay: Relay, paths: readonly string[]): void {
+  if (paths.length <= 1) return;
+  throw stop("DUPLICATE_ID", `${paths.length} files have the id ${relay.id}: ${paths.join(" and ")}`, {
     hint: `do not choose between them; ${tellCoordinator(relay)}`,
     facts: { paths },
   });
@@ -53,9 +59,8 @@ export async function editedSections({ ledger, relay }: SyncedRelay, body: strin
   const altered = alteredSections(body, sections);
   if (altered.length === 0) return altered;
   // The digests may come from a version that split odd markdown otherwise, so the assigned file has the last word.
-  const assigned = await readBlob(ledger.repository, blob)
-    .then((bytes) => bytes && readDocument(bytes, path))
-    .catch(ignoreOwnError);
+  const bytes = await readBlob(ledger.repository, blob);
+  const assigned = bytes && unlessOwnError(() => readDocument(bytes, path));
   return assigned ? alteredSections(body, digestSections(assigned.body)) : altered;
 }
 

@@ -19,7 +19,7 @@ interface SearchCache {
   base: string | undefined;
   commits: string[];
   /** The events found up to those commits, each with its number of signatures. */
-  found: [id: string, signatures: number][];
+  events: { id: string; signatures: number }[];
 }
 
 export async function findCarriedEvents(
@@ -31,35 +31,30 @@ export async function findCarriedEvents(
   if (commits.length === 0) return { unrecorded: [], published: [] };
   const cache = cacheIn<SearchCache>(repository, `carried/${sha256(id).slice(0, 24)}`);
   const last = cache.read()?.data;
-  const isRecorded = ([event, signatures]: SearchCache["found"][number]): boolean =>
-    recorded.some((each) => each.id === event && each.signatures.length >= signatures);
-  const earlier =
-    last !== undefined && last.base === base && last.found.every(isRecorded) ? last : { commits: [], found: [] };
+  const isCacheUsable =
+    last !== undefined &&
+    last.base === base &&
+    last.events.every(({ id, signatures }) =>
+      recorded.some((each) => each.id === id && each.signatures.length >= signatures),
+    );
+  const earlier = isCacheUsable ? last : { commits: [], events: [] };
   const revisions = [...commits, ...[...earlier.commits, ...(base ? [base] : [])].map((commit) => `^${commit}`)];
   const isSame = Bun.deepEquals(earlier.commits, commits);
+  const subject = RELAY_STREAM.subject(id);
   const carried = isSame
     ? []
-    : (await eventsInCommits(repository, RELAY_STREAM.subject(id), revisions)).filter(
-        ({ subject }) => subject === RELAY_STREAM.subject(id),
-      );
-  const found = [
-    ...earlier.found,
-    ...carried.map((event): SearchCache["found"][number] => [event.id, event.signatures.length]),
-  ];
+    : (await eventsInCommits(repository, subject, revisions)).filter((each) => each.subject === subject);
+  const events = [...earlier.events, ...carried.map(({ id, signatures }) => ({ id, signatures: signatures.length }))];
   // Deepening a clone adds commits behind those that were searched.
-  if (!isSame && !isShallow(repository)) cache.write({ base, commits, found });
-  return { ...sortCarriedEvents(carried, recorded), published: found.map(([event]) => event) };
+  if (!isSame && !isShallow(repository)) cache.write({ base, commits, events });
+  return { ...sortCarriedEvents(carried, recorded), published: events.map(({ id }) => id) };
 }
 
 /** For a caller that has searched the branch itself. */
-export function sortCarriedEvents(found: readonly StoredEvent[], recorded: readonly StoredEvent[]): CarriedEvents {
-  return {
-    unrecorded: found.filter((event) => isNewOrBetterSigned(recorded, event)),
-    published: found.map(({ id }) => id),
-  };
-}
-
-function isNewOrBetterSigned(recorded: readonly StoredEvent[], { id, signatures }: StoredEvent): boolean {
-  const known = recorded.find((event) => event.id === id);
-  return known === undefined || signatures.some((signature) => !known.signatures.includes(signature));
+export function sortCarriedEvents(carried: readonly StoredEvent[], recorded: readonly StoredEvent[]): CarriedEvents {
+  const unrecorded = carried.filter(({ id, signatures }) => {
+    const known = recorded.find((event) => event.id === id);
+    return known === undefined || signatures.some((signature) => !known.signatures.includes(signature));
+  });
+  return { unrecorded, published: carried.map(({ id }) => id) };
 }

@@ -30,15 +30,8 @@ export type InputCopy = Holding["copies"][number];
 export function readHolding(location: GitLocation, relay: Relay): Holding {
   const saved = readJsonFile(pathOf(location, relay.id), HoldingSchema);
   if (saved?.assignment === relay.assignment.id && belongsHere(location, saved)) return saved;
-  return {
-    v: 1,
-    id: relay.id,
-    assignment: relay.assignment.id,
-    top: location.top,
-    claims: [],
-    copies: [],
-    confirmed: [],
-  };
+  const { id, assignment } = relay;
+  return { v: 1, id, assignment: assignment.id, top: location.top, claims: [], copies: [], confirmed: [] };
 }
 
 export function updateHolding(

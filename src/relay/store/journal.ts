@@ -5,7 +5,7 @@ import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import type { GitLocation } from "../../git/locate.ts";
-import { oldOfflinePath, statePath, treeLabel } from "../../git/state-files.ts";
+import { isWritable, oldOfflinePath, statePath, treeLabel } from "../../git/state-files.ts";
 import type { StoredEvent } from "../../ledger/event.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { packEvent, unpackEvent } from "../../ledger/sync/trailers.ts";
@@ -72,8 +72,8 @@ export function addToJournal(lock: LocalLock, event: RelayEvent): void {
   const id = RELAY_STREAM.nameIn(event.subject);
   const journal = ownJournal(repository, id) ?? { v: 1, id, key: event.id, serial: 0, events: [] };
   const supersedes = event.type === "relay.ready" || event.type === "relay.release";
-  const kept = undeliveredEvents(journal).filter(({ type }) => !supersedes || type !== "relay.ready");
-  saveJournal(lock, { journal: withEvents(journal, [...kept, event]), tree: treeLabel(repository) });
+  const remaining = undeliveredEvents(journal).filter(({ type }) => !supersedes || type !== "relay.ready");
+  saveJournal(lock, { journal: withEvents(journal, [...remaining, event]), tree: treeLabel(repository) });
 }
 
 export function withEvents(journal: Journal, events: readonly StoredEvent[]): Journal {
@@ -82,8 +82,9 @@ export function withEvents(journal: Journal, events: readonly StoredEvent[]): Jo
 
 /** The journal's events that are not among `known`. */
 export function undeliveredEvents(journal: Journal | undefined, known: readonly { id: string }[] = []): RelayEvent[] {
-  return relayEvents(journal?.events.flatMap((packed) => unpackEvent(packed).value ?? []) ?? []).filter(
-    ({ id, subject }) => subject === RELAY_STREAM.subject(journal?.id ?? "") && !known.some((each) => each.id === id),
+  if (journal === undefined) return [];
+  return relayEvents(journal.events.flatMap((packed) => unpackEvent(packed).value ?? [])).filter(
+    ({ id, subject }) => subject === RELAY_STREAM.subject(journal.id) && !known.some((each) => each.id === id),
   );
 }
 
@@ -107,12 +108,8 @@ export function isProvisional({ history }: Pick<LocalRelay, "history">): boolean
 }
 
 /** Where this relay's offline work came from, if any waits for `baton sync`. */
-export function undeliveredWork({
-  ledger,
-  id,
-  events,
-  history,
-}: LocalRelay): "here" | "worktree" | "bundle" | undefined {
+export function undeliveredWork(local: LocalRelay): "here" | "worktree" | "bundle" | undefined {
+  const { ledger, id, events, history } = local;
   if (history.some(({ provisional }) => provisional)) return "here";
   const waiting = allJournals(ledger.repository).find(
     ({ journal, tree }) =>
@@ -123,7 +120,8 @@ export function undeliveredWork({
 
 /** Release 0.1 kept a linked working tree's journals where `git worktree remove` deletes them. This moves them out. */
 export async function migrateJournals(ledger: Ledger): Promise<void> {
-  if (oldJournals(ledger.repository).length > 0) await withLocalLock(ledger, moveOldJournals);
+  if (isWritable(ledger.repository) && oldJournals(ledger.repository).length > 0)
+    await withLocalLock(ledger, moveOldJournals);
 }
 
 function moveOldJournals({ ledger: { repository } }: LocalLock): void {

@@ -8,7 +8,7 @@ import { readSubject, readSubjects } from "../../ledger/read.ts";
 import { remoteLedgerTip } from "../../ledger/sync/exchange.ts";
 import { eventsInCommits } from "../../ledger/sync/trailers.ts";
 import { RELAY_STREAM } from "../rules/events.ts";
-import { replay, type Trusts } from "../rules/replay.ts";
+import { replay } from "../rules/replay.ts";
 import { isOpen, type Relay } from "../rules/state.ts";
 import { sortCarriedEvents } from "./carried.ts";
 import { withJournal } from "./journal.ts";
@@ -27,8 +27,8 @@ export type EventsByBean = Map<string, StoredEvent[]>;
 
 /** Every relay, ended or not. */
 export async function loadAllRelays(ledger: Ledger): Promise<(LocalRelay & { relay: Relay })[]> {
-  const beans = await loadEventsByBean(ledger, undefined);
-  const trusts = await trustsOf(ledger, beans);
+  const beans = await loadEventsByBean(ledger);
+  const trusts = await readTrusts(ledger, allTrustBranches(beans));
   return [...beans].flatMap(([id, events]) => {
     const replayed = withRemarks(ledger.repository, replay(id, events, trusts));
     const local = withJournal({ ledger, id, events, unrecorded: [], published: [], trusts, ...replayed });
@@ -37,7 +37,7 @@ export async function loadAllRelays(ledger: Ledger): Promise<(LocalRelay & { rel
 }
 
 /** The events of the beans in `ids`, or of all. Where the remote has no ledger, fetched commits supply them. */
-export async function loadEventsByBean(ledger: Ledger, ids: readonly string[] | undefined): Promise<EventsByBean> {
+export async function loadEventsByBean(ledger: Ledger, ids?: readonly string[]): Promise<EventsByBean> {
   const { repository, remote } = ledger;
   if (remote === undefined || (await remoteLedgerTip(ledger))) return readSubjects(ledger, RELAY_STREAM.kind, ids);
   const beans = await readSubjects(ledger, RELAY_STREAM.kind);
@@ -51,7 +51,7 @@ export async function loadEventsByBean(ledger: Ledger, ids: readonly string[] | 
 
 /** Keeps the beans whose relays are open. An assignment that does not count may do so once its key is fetched. */
 export async function onlyOpen(ledger: Ledger, beans: EventsByBean): Promise<EventsByBean> {
-  const trusts = await trustsOf(ledger, beans);
+  const trusts = await readTrusts(ledger, allTrustBranches(beans));
   return new Map(
     [...beans].filter(([id, events], index) => {
       ledger.context.progress.doing(index + 1 < beans.size ? `Reading relay ${index + 1} of ${beans.size}` : undefined);
@@ -84,8 +84,8 @@ export async function loadByBranch(
     floors.set(branch, floor);
     if (floor === undefined) continue;
     const onlySubject = onBranch.length === 1 ? onBranch[0]?.subject : undefined;
-    const found = await eventsInCommits(repository, onlySubject ?? "", [tip, `^${floor}`]);
-    const carried = Map.groupBy(found, ({ subject }) => subject);
+    const events = await eventsInCommits(repository, onlySubject ?? "", [tip, `^${floor}`]);
+    const carried = Map.groupBy(events, ({ subject }) => subject);
     for (const { subject } of onBranch) {
       const id = RELAY_STREAM.nameIn(subject);
       const recorded = await readSubject(ledger, subject);
@@ -98,8 +98,4 @@ export async function loadByBranch(
 
 export function allTrustBranches(beans: EventsByBean): string[] {
   return [...new Set([...beans.values()].flatMap(trustBranchesOf))];
-}
-
-function trustsOf(ledger: Ledger, beans: EventsByBean): Promise<Trusts> {
-  return readTrusts(ledger, allTrustBranches(beans));
 }

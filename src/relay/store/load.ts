@@ -11,7 +11,7 @@ import { listSubjects, readSubject } from "../../ledger/read.ts";
 import { warnSetAside } from "../../ledger/stream.ts";
 import { eventsInCommits } from "../../ledger/sync/trailers.ts";
 import { silent } from "../../system/context.ts";
-import { BatonError } from "../../system/error.ts";
+import { unlessOwnError } from "../../system/error.ts";
 import { parseRelayEvent, RELAY_STREAM, type RelayEventOf, relayEvents } from "../rules/events.ts";
 import { type Replay, replay, type Trusts } from "../rules/replay.ts";
 import { type CarriedEvents, findCarriedEvents } from "./carried.ts";
@@ -77,9 +77,8 @@ export async function relayFromEvents(
 export function mergeEvents(events: readonly StoredEvent[]): StoredEvent[] {
   const merged = new Map<string, StoredEvent>();
   for (const event of events) {
-    const known = merged.get(event.id);
-    const signatures = known && [...new Set([...known.signatures, ...event.signatures])];
-    merged.set(event.id, signatures ? { ...event, signatures } : event);
+    const signatures = new Set([...(merged.get(event.id)?.signatures ?? []), ...event.signatures]);
+    merged.set(event.id, { ...event, signatures: [...signatures] });
   }
   return causalOrder([...merged.values()]);
 }
@@ -115,8 +114,10 @@ export async function findRecorded(ledger: Ledger, input: string): Promise<Store
   const read = (id: string): Promise<StoredEvent[]> => readSubject(ledger, RELAY_STREAM.subject(id));
   const exact = await read(input);
   if (assignmentsIn(exact).length > 0) return exact;
+
+  // A relay does not need the checkout's store, so one that cannot be read is no error here.
+  const prefix = unlessOwnError(() => findStore(silent(ledger.context)))?.prefix ?? "";
   // Only an id under some other prefix than the store's needs the search below, which grows with the ledger.
-  const prefix = storePrefix(ledger);
   if (prefix !== "" && input.startsWith(prefix)) return [];
   const prefixed = prefix === "" ? [] : await read(prefix + input);
   if (assignmentsIn(prefixed).length > 0) return prefixed;
@@ -134,16 +135,6 @@ async function findCarriedAssignment(
   const carried = await eventsInCommits(repository, input, [remote ? `--remotes=${remote.name}` : "--branches"]);
   const subject = assignmentsIn(carried).find((assignment) => isNamedBy(assignment, input))?.subject;
   return assignmentsIn(causalOrder(carried.filter((event) => event.subject === subject))).at(-1);
-}
-
-/** A relay does not need the checkout's store, so one that cannot be read is no error here. */
-function storePrefix({ context }: Ledger): string {
-  try {
-    return findStore(silent(context))?.prefix ?? "";
-  } catch (error) {
-    if (error instanceof BatonError) return "";
-    throw error;
-  }
 }
 
 function isNamedBy({ subject, payload }: RelayEventOf<"relay.assign">, input: string): boolean {

@@ -2,7 +2,6 @@
 
 import type { Comment } from "../../forge/forge.ts";
 import { listRemote } from "../../git/remote/remote.ts";
-import { isWritable } from "../../git/state-files.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { fetchLedger, type RemoteLock, tryRefresh, withRemoteLock } from "../../ledger/sync/exchange.ts";
 import { importEvents } from "../../ledger/write.ts";
@@ -11,7 +10,7 @@ import { isOpen } from "../rules/state.ts";
 import { migrateJournals, withJournal } from "./journal.ts";
 import { branchesOf, type LocalRelay, loadRelay, tipOf } from "./load.ts";
 import { allTrustBranches, type EventsByBean, loadByBranch, loadEventsByBean, onlyOpen } from "./load-all.ts";
-import { onBranch, type SyncedRelay } from "./open.ts";
+import { type SyncedRelay, withBranch } from "./open.ts";
 import { readThread } from "./thread/read.ts";
 import { threadOf } from "./thread/remarks.ts";
 
@@ -35,12 +34,12 @@ export interface OpenRelayList {
 
 export async function openRelays(ledger: Ledger, filter?: RelayFilter): Promise<OpenRelayList> {
   const { repository, remote } = ledger;
-  if (isWritable(repository)) await migrateJournals(ledger);
+  await migrateJournals(ledger);
   let all: Promise<EventsByBean> | undefined;
   async function loadBeans(when: { fetched: boolean; offline: boolean }): Promise<EventsByBean> {
     const ids = await filter?.beansToRead(when);
     if (ids !== undefined) return loadEventsByBean(ledger, ids);
-    all ??= loadEventsByBean(ledger, undefined);
+    all ??= loadEventsByBean(ledger);
     return all;
   }
   /** Returns the remote's default branch. */
@@ -66,7 +65,7 @@ export async function openRelays(ledger: Ledger, filter?: RelayFilter): Promise<
     if (remote && !stale) await importEvents(ledger, local.unrecorded);
     if (!stale && (await refreshThread(local, threads))) local = await loadRelay(ledger, id, [branch]);
     local = withJournal(local);
-    if (local.relay !== undefined && isOpen(local.relay)) relays.push(await onBranch(local, { branch, stale }));
+    if (local.relay !== undefined && isOpen(local.relay)) relays.push(await withBranch(local, { branch, stale }));
   }
   return { relays, stale, floors, read: new Set(beans.keys()), trustBranches: allTrustBranches(beans) };
 }

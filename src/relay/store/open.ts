@@ -1,6 +1,5 @@
 // How a command gets its relay: refreshed where the remote answers, and otherwise as this clone knows it.
 
-import { isWritable } from "../../git/state-files.ts";
 import { type Ledger, worksOffline } from "../../ledger/ledger.ts";
 import { lastFetched, mergePulledLedger, tryRefresh, withRemoteLock } from "../../ledger/sync/exchange.ts";
 import { BatonError, stop } from "../../system/error.ts";
@@ -39,13 +38,13 @@ export async function openRelay(ledger: Ledger, input: string, options: OpenOpti
     if (stale && !options.allowStale) throw stale;
     return result.value;
   }
-  if (isWritable(ledger.repository)) await migrateJournals(ledger);
+  await migrateJournals(ledger);
   if (worksOffline(ledger)) await mergePulledLedger(ledger);
   const refreshed =
     ledger.remote && (await unlessStale(() => withRemoteLock(ledger, (lock) => refreshRelay(lock, input, options))));
-  const found = refreshed?.local ?? (await findRelay(ledger, input, options.likely));
-  if (found === undefined) throw worksOffline(ledger) ? notCollected(input) : (stale ?? notAssigned(input));
-  const { id, assignment, contract } = requireAssigned(found);
+  const initial = refreshed?.local ?? (await findRelay(ledger, input, options.likely));
+  if (initial === undefined) throw worksOffline(ledger) ? notCollected(input) : (stale ?? notAssigned(input));
+  const { id, assignment, contract } = requireAssigned(initial);
   const handed = assignment.payload.branch;
   const isGone = (await tipOf(ledger, handed)) === undefined;
   if (!isGone && (options.branch ?? handed) !== handed) {
@@ -54,12 +53,12 @@ export async function openRelay(ledger: Ledger, input: string, options: OpenOpti
     });
   }
   const branch = (isGone && (refreshed?.fallback ?? options.branch ?? contract.trust_branch)) || handed;
-  let local = isGone && !refreshed ? await loadRelay(ledger, id, [branch]) : found;
+  let local = isGone && !refreshed ? await loadRelay(ledger, id, [branch]) : initial;
   if (threadOf({ contract }) && (await unlessStale(() => readThread(local))))
     local = await loadRelay(ledger, id, [branch]);
   const expected = options.delivering ? local : withJournal(local);
   if (!options.allowStale && isProvisional(expected)) throw undeliveredError(id);
-  return onBranch(options.allowStale ? expected : local, { branch, stale });
+  return withBranch(options.allowStale ? expected : local, { branch, stale });
 }
 
 /** For the executor's steps that can be taken offline, but only where that was asked for. */
@@ -68,11 +67,16 @@ export function openToWork(ledger: Ledger, input: string, options: OpenOptions):
 }
 
 /** Puts a relay that was loaded again on the branch where it was synced. */
-export async function onBranch(
+export async function withBranch(
   local: LocalRelay,
   { branch, stale }: Pick<SyncedRelay, "branch" | "stale">,
 ): Promise<SyncedRelay> {
   return { ...local, relay: requireAssigned(local), branch, stale, tip: await tipOf(local.ledger, branch) };
+}
+
+/** Loads the relay again, without the network. */
+export async function reloadRelay(synced: SyncedRelay): Promise<SyncedRelay> {
+  return withBranch(await loadRelay(synced.ledger, synced.id, [synced.branch]), synced);
 }
 
 export function warnIfStale({ ledger, stale }: Pick<SyncedRelay, "ledger" | "stale">): void {

@@ -25,14 +25,19 @@ export async function refreshRelay(
 ): Promise<{ local: LocalRelay; fallback: string | undefined } | undefined> {
   const { ledger } = lock;
   const { repository, remote } = ledger;
-  const fetch = createFetcher(lock);
+  let fetched: string[] | undefined;
+  /** Fetches the ledger with the branches that are not fetched yet, and returns whether there was anything to do. */
+  async function fetch(branches: readonly (string | undefined)[]): Promise<boolean> {
+    const wanted = branches.filter((branch) => branch !== undefined).filter((branch) => !fetched?.includes(branch));
+    if (fetched !== undefined && wanted.length === 0) return false;
+    await fetchLedger(lock, wanted);
+    fetched = wanted.concat(fetched ?? []);
+    return true;
+  }
   const known = await findRecorded(ledger, input);
   // The trust branch is usually the default one, and that guess saves a second fetch for a relay that is new here.
-  await fetch([
-    options.likely,
-    known.length === 0 ? await knownDefaultBranch(ledger) : undefined,
-    ...branchesOf(known),
-  ]);
+  const guess = known.length === 0 ? await knownDefaultBranch(ledger) : undefined;
+  await fetch([options.likely, guess, ...branchesOf(known)]);
   let local = await findRelay(ledger, input, options.likely);
   if (local === undefined && (await fetch([options.branch ?? options.likely ?? (await currentBranch(repository))])))
     local = await findRelay(ledger, input, options.likely);
@@ -56,16 +61,4 @@ export async function refreshRelay(
   await importEvents(ledger, local.unrecorded);
   await settleOutbox(lock, local);
   return { local, fallback };
-}
-
-/** Its function fetches the ledger with the branches that it has not fetched yet, and returns whether it did. */
-function createFetcher(lock: RemoteLock): (branches: readonly (string | undefined)[]) => Promise<boolean> {
-  let fetched: Set<string> | undefined;
-  return async (branches) => {
-    const wanted = branches.filter((branch) => branch !== undefined).filter((branch) => !fetched?.has(branch));
-    if (fetched !== undefined && wanted.length === 0) return false;
-    await fetchLedger(lock, wanted);
-    fetched = new Set([...(fetched ?? []), ...wanted]);
-    return true;
-  };
 }

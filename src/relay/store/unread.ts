@@ -11,37 +11,36 @@ import type { SyncedRelay } from "./open.ts";
 const MarksSchema = v.object({ v: v.literal(1), read: v.array(v.string()) });
 
 export function unread(synced: SyncedRelay, actor: string): JudgedEvent[] {
-  const read = new Set(readMarks(synced, actor));
+  const read = readMarks(synced, actor);
   return synced.history.filter(({ event }) => !read.has(event.id));
 }
 
 /** The corrections to the present assignment that the actor has yet to see. */
 export function unreadNotes(synced: SyncedRelay, actor: string): JudgedEvent[] {
-  return unread(synced, actor).filter(
-    ({ event, objection }) =>
-      event.type === "relay.note" && objection === undefined && event.payload.assignment === synced.relay.assignment.id,
-  );
+  return unread(synced, actor).filter((line) => isCurrentNote(synced, line));
+}
+
+/** Whether the line is a note that counts, on the present assignment. */
+export function isCurrentNote({ relay }: SyncedRelay, { event, objection }: JudgedEvent): boolean {
+  return event.type === "relay.note" && objection === undefined && event.payload.assignment === relay.assignment.id;
 }
 
 /** Without a lock, concurrent readers may lose a mark. That shows a line twice, and never hides one. */
 export function markRead(synced: SyncedRelay, actor: string, lines: readonly JudgedEvent[]): void {
   const before = readMarks(synced, actor);
-  const read = [...new Set([...before, ...lines.map(({ event }) => event.id)])];
-  if (read.length > before.length && isWritable(synced.ledger.repository))
+  const read = [...before.union(new Set(lines.map(({ event }) => event.id)))];
+  if (read.length > before.size && isWritable(synced.ledger.repository))
     writeJsonFile(pathOf(synced, actor), { v: 1, read });
 }
 
-function readMarks(synced: SyncedRelay, actor: string): string[] {
-  return readJsonFile(pathOf(synced, actor), MarksSchema)?.read ?? [];
+function readMarks(synced: SyncedRelay, actor: string): Set<string> {
+  return new Set(readJsonFile(pathOf(synced, actor), MarksSchema)?.read);
 }
 
 /** At the claim the executor reads the bean, which tells it everything but the notes. */
 export function markAllButNotesRead(synced: SyncedRelay, actor: string): void {
-  markRead(
-    synced,
-    actor,
-    synced.history.filter(({ event }) => event.type !== "relay.note"),
-  );
+  const others = synced.history.filter(({ event }) => event.type !== "relay.note");
+  markRead(synced, actor, others);
 }
 
 function pathOf({ ledger, id }: SyncedRelay, actor: string): string {

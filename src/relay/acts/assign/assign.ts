@@ -1,11 +1,10 @@
 import { isClosed } from "../../../beans/file/fields.ts";
 import { committer } from "../../../git/commit.ts";
-import { isRefName } from "../../../git/names.ts";
 import { storeBlob } from "../../../git/objects.ts";
 import { nameOfRepository } from "../../../git/remote/remote.ts";
 import { givenActor } from "../../../identity/actor.ts";
 import { isAgent, shortActor } from "../../../identity/actor-id.ts";
-import { enrolledKeys, NO_TRUST, readTrust, type Trust } from "../../../identity/trust.ts";
+import { enrolledKeys } from "../../../identity/trust.ts";
 import { interruptedEvent } from "../../../ledger/append.ts";
 import type { Ledger } from "../../../ledger/ledger.ts";
 import { readSubject } from "../../../ledger/read.ts";
@@ -25,7 +24,7 @@ import { formatSentence } from "../../rules/sentence.ts";
 import type { Relay } from "../../rules/state.ts";
 import { currentActor } from "../../store/actor.ts";
 import { settleOutbox } from "../../store/after-publish.ts";
-import { branchesOf, type LocalRelay, loadRelay, tipOf } from "../../store/load.ts";
+import { branchesOf, loadRelay, tipOf } from "../../store/load.ts";
 import { accountFor, requireThread } from "../../store/thread/read.ts";
 import { createRelayEvent } from "../../store/write/create-event.ts";
 import { publish } from "../../store/write/publish.ts";
@@ -39,7 +38,7 @@ import {
   removePublishedDraft,
 } from "./branch.ts";
 import { standardTerms } from "./brief.ts";
-import { type ContractDefaults, completeContract } from "./complete.ts";
+import { completeContract } from "./complete.ts";
 import { composeBean } from "./compose.ts";
 import { pinInputs } from "./pin.ts";
 import { chooseBeanText } from "./source.ts";
@@ -66,6 +65,7 @@ export interface AssignResult {
 
 export async function assign(ledger: Ledger, input: string, options: AssignOptions): Promise<AssignResult> {
   const { repository, remote, context } = ledger;
+  const { flags, config, dryRun, allowSecret } = options;
   const { branch, previous } = await fetchPrevious(ledger, (await findNamedBean(ledger, input)).id, options.branch);
   // Finishing an interrupted publication may have changed the working file, so it is read again.
   const bean = await findNamedBean(ledger, input);
@@ -75,24 +75,29 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
   await requireNoOtherClaim(ledger, acting, id);
   const tip = await assignmentBase(ledger, branch);
   const source = await chooseBeanText(repository, bean, { branch, tip });
-  requireOpenBean(id, source.document.fields.status);
+  const { status } = source.document.fields;
+  if (isClosed(status))
+    throw stop("NOT_OPEN", `${id} is ${status}`, { hint: `reopen it first with \`baton update ${id} -s todo\`` });
   const beanTerms = readBeanTerms(source.document);
-  requireChannel(id, beanTerms, options.flags);
+  requireChannel(id, beanTerms, flags);
   const actor =
     previous === undefined ? firstCoordinator(ledger, { acting, named: beanTerms.terms.coordinator }) : acting;
   const coordinator = previous === undefined ? actor : (beanTerms.terms.coordinator ?? previous.contract.coordinator);
-  const { contract, untracked, trust } = await pinnedContract(ledger, options, {
-    id,
-    file: beanTerms.terms,
-    coordinator,
-    branch,
+  const given = { flags, config, file: beanTerms.terms, standard: standardTerms(repository, id) };
+  const defaults = { coordinator, branch, previous, defaultBranch: await defaultBranchOf(ledger, branch) };
+  const { contract: unpinned, trust } = await completeContract(ledger, given, defaults);
+  const findings = invalidValueFindings(unpinned);
+  if (findings.length > 0) throw contractError(id, findings);
+  const givenByHand = (flags.inputs ?? []).flatMap(({ name, expected }) => (expected === "" ? [] : name));
+  const { inputs, untracked } = await pinInputs(ledger, unpinned.inputs, {
     tip,
-    previous,
+    timeout: timeoutOf(unpinned),
+    givenByHand,
   });
-  const trusts = new Map([[contract.trust_branch ?? "", trust]]);
+  const contract = { ...unpinned, inputs };
   const sentence = { id, branch, repo: nameOfRepository(repository, remote) };
-  if (!options.dryRun) await requireThread(ledger, { contract });
-  const account = options.dryRun ? undefined : await accountFor(ledger, { contract });
+  if (!dryRun) await requireThread(ledger, { contract });
+  const account = dryRun ? undefined : await accountFor(ledger, { contract });
 
   const assigned = await publish<AssignResult>({ ledger, id, branch }, async (local) => {
     const base = await assignmentBase(ledger, branch);
@@ -108,31 +113,12 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
     }
     const { path, mode, document: original } = current;
     const { title } = original.fields;
-    const brief = {
-      ...sentence,
-      path,
-      title,
-      contract,
-      attempts: previous?.attempts ?? [],
-      hasRemote: remote !== undefined,
-    };
-    const document = composeBean(repository, {
-      ...brief,
-      source: original,
-      beanTerms,
-      base,
-      allowSecret: options.allowSecret,
-    });
-    const result = {
-      id,
-      sentence: formatSentence(sentence),
-      branch,
-      path,
-      published: !options.dryRun,
-      contract,
-      text: decodeText(document.bytes),
-    };
-    if (options.dryRun) return { result };
+    const attempts = previous?.attempts ?? [];
+    const brief = { ...sentence, path, title, contract, attempts, hasRemote: remote !== undefined };
+    const document = composeBean(repository, { ...brief, source: original, beanTerms, base, allowSecret });
+    const text = decodeText(document.bytes);
+    const result = { id, sentence: formatSentence(sentence), branch, path, published: !dryRun, contract, text };
+    if (dryRun) return { result };
     if (previous !== undefined && (await isAssignedAlready(ledger, previous, original.bytes)))
       return { result: { ...result, contract: previous.contract, text: decodeText(original.bytes) } };
     const blob = await storeBlob(repository, document.bytes);
@@ -154,55 +140,17 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
       owner_keys: enrolledKeys(trust, contract.owner),
       sections: digestSections(document.body),
     };
-    const event = await createRelayEvent(
-      { ...local, trusts: new Map([...trusts, ...local.trusts]) },
-      { actor, type: "relay.assign", payload },
-    );
-    const config = await missingConfig(repository, base);
-    const files = [{ path, mode, id: blob }, ...config];
-    return {
-      result,
-      publication: { parent: base, files, subject: `Assign ${id}`, event, absorbed: [...current.absorbed, ...config] },
-    };
+    const trusts = new Map([[contract.trust_branch ?? "", trust], ...local.trusts]);
+    const event = await createRelayEvent({ ...local, trusts }, { actor, type: "relay.assign", payload });
+    const storeConfig = await missingConfig(repository, base);
+    const files = [{ path, mode, id: blob }, ...storeConfig];
+    const absorbed = [...current.absorbed, ...storeConfig];
+    return { result, publication: { parent: base, files, subject: `Assign ${id}`, event, absorbed } };
   });
   if (assigned.published) await removePublishedDraft(repository, branch, source.absorbed);
   for (const line of assignWarnings(contract, { branch, trust, beanTerms, now: context.now() }))
     context.progress.warn(line);
   return assigned;
-}
-
-interface PinContractOptions extends Pick<ContractDefaults, "coordinator" | "branch" | "previous"> {
-  id: string;
-  /** What the bean's own file says. */
-  file: Terms;
-  tip: string;
-}
-
-/** The whole contract with its inputs measured, and what its trust branch says. */
-async function pinnedContract(
-  ledger: Ledger,
-  { flags, config }: AssignOptions,
-  { id, file, tip, ...defaults }: PinContractOptions,
-): Promise<{ contract: Contract; untracked: string[]; trust: Trust }> {
-  const given = { flags, config, file, standard: standardTerms(ledger.repository, id) };
-  let trust = NO_TRUST;
-  const unpinned = await completeContract(ledger, given, {
-    ...defaults,
-    defaultBranch: await defaultBranchOf(ledger, defaults.branch),
-    async trustOn(name) {
-      trust = await fetchTrust(ledger, name);
-      return trust;
-    },
-  });
-  const findings = invalidValueFindings(unpinned);
-  if (findings.length > 0) throw contractError(id, findings);
-  const givenByHand = (flags.inputs ?? []).flatMap(({ name, expected }) => (expected === "" ? [] : name));
-  const { inputs, untracked } = await pinInputs(ledger, unpinned.inputs, {
-    tip,
-    timeout: timeoutOf(unpinned),
-    givenByHand,
-  });
-  return { contract: { ...unpinned, inputs }, untracked, trust };
 }
 
 /** Brings the ledger and the branch up to date. A bean assigned before stays on its branch while that exists. */
@@ -215,29 +163,18 @@ function fetchPrevious(
     const [handed] = branchesOf(await readSubject(ledger, RELAY_STREAM.subject(id)));
     let branch = await branchToHand(ledger.repository, { flag, previous: handed });
     await fetchLedger(lock, [branch]);
-    let local: LocalRelay = await loadRelay(ledger, id, [branch]);
+    let local = await loadRelay(ledger, id, [branch]);
     if (local.events.length > 0) {
       await fetchLedger(lock, branchesOf(local.events));
       local = await loadRelay(ledger, id, [branch]);
       const last = local.relay?.assignment.payload.branch;
-      branch = await branchToHand(ledger.repository, {
-        flag,
-        previous: last && (await tipOf(ledger, last)) ? last : undefined,
-      });
+      const previous = last && (await tipOf(ledger, last)) ? last : undefined;
+      branch = await branchToHand(ledger.repository, { flag, previous });
       if (branch !== last) await fetchLedger(lock, [branch]);
     }
     await settleOutbox(lock, local);
     return { branch, previous: local.relay };
   });
-}
-
-async function fetchTrust(ledger: Ledger, branch: string | undefined): Promise<Trust> {
-  if (branch === undefined || !isRefName(branch)) return NO_TRUST;
-  await withRemoteLock(ledger, (lock) => fetchLedger(lock, [branch]));
-  const tip = await tipOf(ledger, branch);
-  if (tip !== undefined) return readTrust(ledger.repository, tip);
-  ledger.context.progress.warn(`the trust branch ${branch} does not exist, so no key is trusted`);
-  return NO_TRUST;
 }
 
 /** Whoever assigns first is the coordinator. If no actor was given and the file names an agent, that agent is used. */
@@ -246,19 +183,14 @@ function firstCoordinator(
   { acting, named }: { acting: string; named: string | undefined },
 ): string {
   if (named === undefined || named === acting) return acting;
-  const actor = givenActor(context) === undefined && isAgent(named) ? named : acting;
-  if (actor === named)
+  if (givenActor(context) === undefined && isAgent(named)) {
     context.progress.say(`No actor was given, so you act as the coordinator that the bean names, ${named}.`);
-  else
-    context.progress.warn(
-      `the bean names ${shortActor(named)} as coordinator, but ${shortActor(acting)} assigns it, and so coordinates`,
-    );
-  return actor;
-}
-
-function requireOpenBean(id: string, status: string): void {
-  if (!isClosed(status)) return;
-  throw stop("NOT_OPEN", `${id} is ${status}`, { hint: `reopen it first with \`baton update ${id} -s todo\`` });
+    return named;
+  }
+  context.progress.warn(
+    `the bean names ${shortActor(named)} as coordinator, but ${shortActor(acting)} assigns it, and so coordinates`,
+  );
+  return acting;
 }
 
 /** A bean that does not mention reporting gets the default channel. One that does must name exactly one channel. */

@@ -31,24 +31,18 @@ export async function findNamedBean(ledger: Ledger, input: string): Promise<Name
       openStore(context);
       throw missingBeanError(input);
     });
-    return { id, store: relay.assignment.payload.store, prefix: relay.assignment.payload.prefix, working: undefined };
+    const { store, prefix } = relay.assignment.payload;
+    return { id, store, prefix, working: undefined };
   }
-  const path = slashPath(repository.top, join(store.root, bean.path));
+  const file = join(store.root, bean.path);
+  const path = slashPath(repository.top, file);
   if (!isInside(repository.top, store.root) || !isTreePath(path)) {
-    throw new BatonError(
-      "STORE_OUTSIDE",
-      `${join(store.root, bean.path)} cannot be committed to the repository at ${repository.top}`,
-      {
-        hint: "keep the store inside the repository: a bean is handed over on a branch",
-      },
-    );
+    throw new BatonError("STORE_OUTSIDE", `${file} cannot be committed to the repository at ${repository.top}`, {
+      hint: "keep the store inside the repository: a bean is handed over on a branch",
+    });
   }
-  return {
-    id: bean.id,
-    store: slashPath(repository.top, store.root) || ".",
-    prefix: store.prefix,
-    working: { path, bytes: bean.bytes },
-  };
+  const folder = slashPath(repository.top, store.root) || ".";
+  return { id: bean.id, store: folder, prefix: store.prefix, working: { path, bytes: bean.bytes } };
 }
 
 /** The flag, else the last assignment's branch, else the one that is checked out. */
@@ -68,8 +62,8 @@ export async function branchToHand(
 /** The commit that the bean goes on: the remote's tip, or for a new branch, a commit that the remote already has. */
 export async function assignmentBase(ledger: Ledger, branch: string): Promise<string> {
   const { repository, remote } = ledger;
-  const ref = `refs/heads/${branch}`;
-  const [published, local] = await Promise.all([tipOf(ledger, branch), resolve(repository, ref)]);
+  const published = await tipOf(ledger, branch);
+  const local = await resolve(repository, `refs/heads/${branch}`);
   const tip = published ?? local;
   if (tip === undefined) {
     const hint = `make it, with at least one commit${remote ? ", and push it" : ""}`;

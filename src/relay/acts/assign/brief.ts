@@ -14,7 +14,7 @@ import { type BodyWording, demoteHeadings } from "../../contract/write.ts";
 import { allowsPush } from "../../rules/limits.ts";
 import { formatSentence, type Sentence } from "../../rules/sentence.ts";
 import type { FailedAttempt } from "../../rules/state.ts";
-import { harmless } from "../../store/write/bean-sections.ts";
+import { lowerClaimedBy } from "../../store/write/bean-sections.ts";
 
 export interface BriefOptions extends Sentence {
   path: string;
@@ -56,14 +56,11 @@ export function writeBrief(repository: Repository, options: BriefOptions): strin
     install: repository.config.install && installText(repository.config.install),
     start: shellBlock([
       ...(contract.checkout ? [`cd ${shellWord(contract.checkout)}`] : []),
-      [
-        `baton claim ${shellWord(formatSentence(options))}`,
-        ...prose.map((name) => `--confirm ${shellWord(name)}`),
-      ].join(" "),
+      `baton claim ${shellWord(formatSentence(options))}${prose.map((name) => ` --confirm ${shellWord(name)}`).join("")}`,
     ]),
     confirm: codeList(prose),
     fresh: codeList(contract.inputs.flatMap(({ name, copy }) => (copy === FRESH ? name : []))),
-    title: harmless(clause(options.title)),
+    title: lowerClaimedBy(clause(options.title)),
     lastAttempt: last && {
       number: attempts.length,
       failing: codeList(last.failing),
@@ -82,14 +79,13 @@ export function writeBrief(repository: Repository, options: BriefOptions): strin
     failsIf: contract.fails_if.map(listItem).join("\n"),
     pushTo: codeList(contract.push_to),
     limits: contract.limits.map(listItem).join("\n"),
-    finish: shellBlock([...pushCommand(options), `baton ready ${id} -m "what you did, in a sentence"`]),
+    finish: shellBlock([
+      ...(options.hasRemote && allowsPush(contract, { url: "", ref: options.branch }) ? ["git push"] : []),
+      `baton ready ${id} -m "what you did, in a sentence"`,
+    ]),
     checkPlace: contract.check_on === IN_PLACE ? "in your working tree" : "on a fresh clone of what you pushed",
   };
   return markGenerated(demoteHeadings(fillTemplate({ name: "brief.md", text: briefText }, values, repository.top)));
-}
-
-function pushCommand({ contract, branch, hasRemote }: BriefOptions): string[] {
-  return hasRemote && allowsPush(contract, { url: "", ref: branch }) ? ["git push"] : [];
 }
 
 /** `install` is a command, unless it has its own code spans or ends like a sentence. */

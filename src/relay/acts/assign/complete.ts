@@ -1,17 +1,29 @@
 // From what was given to a whole contract: flags first, then the file, then the config, then the defaults.
 import { resolve } from "node:path";
+import { isRefName } from "../../../git/names.ts";
 import { gitActor } from "../../../identity/actor.ts";
-import { findPrincipal, type Trust } from "../../../identity/trust.ts";
+import { findPrincipal, NO_TRUST, readTrust, type Trust } from "../../../identity/trust.ts";
 import type { Ledger } from "../../../ledger/ledger.ts";
+import { fetchLedger, withRemoteLock } from "../../../ledger/sync/exchange.ts";
 import { abbreviateHome, realPath } from "../../../system/disk/files.ts";
 import { BatonError } from "../../../system/error.ts";
 import { oneLine } from "../../../system/text.ts";
 import { formatTime, resolveTime } from "../../../system/time.ts";
 import { applyFlags, mergeByName, withDefaults } from "../../contract/gather.ts";
 import { parseSource } from "../../contract/source.ts";
-import { ANY, type Contract, FRESH, LEDGER, splitPair, type Terms } from "../../contract/terms.ts";
+import {
+  ANY,
+  type Contract,
+  type DoneItem,
+  FRESH,
+  type Input,
+  LEDGER,
+  splitPair,
+  type Terms,
+} from "../../contract/terms.ts";
 import { portableAddress } from "../../inputs/addresses.ts";
 import type { Relay } from "../../rules/state.ts";
+import { tipOf } from "../../store/load.ts";
 
 export interface TermSources {
   flags: Terms;
@@ -25,22 +37,19 @@ export interface ContractDefaults {
   branch: string;
   defaultBranch: string | undefined;
   previous: Relay | undefined;
-  trustOn(branch: string | undefined): Promise<Trust>;
 }
 
+/** Also fetches the contract's trust branch, which may name the owner, and returns what it says. */
 export async function completeContract(
   ledger: Ledger,
   given: TermSources,
   defaults: ContractDefaults,
-): Promise<Contract> {
+): Promise<{ contract: Contract; trust: Trust }> {
   const { coordinator, branch } = defaults;
   const { context, repository } = ledger;
   const flags = withPortablePaths(ledger, given.flags, context.directory);
-  const written = withPortablePaths(
-    ledger,
-    withDefaults(carryOverTerms(given.file, defaults), given.config),
-    repository.top,
-  );
+  const fromFile = withDefaults(carryOverTerms(given.file, defaults), given.config);
+  const written = withPortablePaths(ledger, fromFile, repository.top);
   const terms = applyFlags(written, flags);
   const stray = terms.inputs?.find(
     ({ name, source }) => source === "" && !written.inputs?.some((each) => each.name === name),
@@ -53,8 +62,8 @@ export async function completeContract(
   const { due = "24h" } = terms;
   const time = resolveTime(due, context.now());
   const trust_branch = terms.trust_branch ?? defaults.defaultBranch;
-  const trust = await defaults.trustOn(trust_branch);
-  return {
+  const trust = await fetchTrust(ledger, trust_branch);
+  const contract = {
     ...terms,
     coordinator,
     executor: terms.executor ?? ANY,
@@ -79,6 +88,16 @@ export async function completeContract(
     timeout: terms.timeout ?? "30m",
     items: terms.items ?? [],
   };
+  return { contract, trust };
+}
+
+async function fetchTrust(ledger: Ledger, branch: string | undefined): Promise<Trust> {
+  if (branch === undefined || !isRefName(branch)) return NO_TRUST;
+  await withRemoteLock(ledger, (lock) => fetchLedger(lock, [branch]));
+  const tip = await tipOf(ledger, branch);
+  if (tip !== undefined) return readTrust(ledger.repository, tip);
+  ledger.context.progress.warn(`the trust branch ${branch} does not exist, so no key is trusted`);
+  return NO_TRUST;
 }
 
 /** Carries a bean's terms over to a new assignment: the deadline restarts, refs follow the branch, amendments stay. */
@@ -100,21 +119,16 @@ function carryOverTerms(file: Terms, { previous, branch }: ContractDefaults): Te
  * Notes do not change the bean's file, so their amendments are applied here, except to a term that was edited since.
  */
 function carryOverAmendments(file: Terms, assigned: Contract, amended: Contract): Terms {
-  function carried<T>(read: (terms: Terms) => readonly T[] | undefined, name: (item: T) => string): T[] {
+  const name = (item: Input | DoneItem): string => ("name" in item ? item.name : item.text);
+  function carried<T extends Input | DoneItem>(read: (terms: Terms) => readonly T[] | undefined): T[] {
     const find = (terms: Terms, item: T): T | undefined => read(terms)?.find((each) => name(each) === name(item));
-    const kept = read(amended)?.filter((item) => Bun.deepEquals(find(file, item), find(assigned, item)));
-    return mergeByName(read(file), kept, { name });
+    const unedited = read(amended)?.filter((item) => Bun.deepEquals(find(file, item), find(assigned, item)));
+    return mergeByName<T>(read(file), unedited, { name });
   }
   return {
     setup: file.setup === assigned.setup ? amended.setup : file.setup,
-    inputs: carried(
-      (terms) => terms.inputs,
-      (input) => input.name,
-    ),
-    items: carried(
-      (terms) => terms.items,
-      (item) => ("name" in item ? item.name : item.text),
-    ),
+    inputs: carried((terms) => terms.inputs),
+    items: carried((terms) => terms.items),
   };
 }
 

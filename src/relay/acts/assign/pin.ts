@@ -1,5 +1,5 @@
 // Measuring the inputs at assignment, to pin them.
-import { resolveAll } from "../../../git/objects.ts";
+import { resolve } from "../../../git/objects.ts";
 import { gitOrUndefined } from "../../../git/run.ts";
 import type { Ledger } from "../../../ledger/ledger.ts";
 import { stop } from "../../../system/error.ts";
@@ -27,16 +27,16 @@ export async function pinInputs(
   const untracked = [];
   for (const input of inputs) {
     const source = parseSource(input.source);
-    const [onBranch] =
-      source?.kind === "file" ? await resolveAll(ledger.repository, [`${options.tip}:${source.path}`]) : [];
+    const onBranch =
+      source?.kind === "file" ? await resolve(ledger.repository, `${options.tip}:${source.path}`) : undefined;
     if (source?.kind === "file" && onBranch === undefined) untracked.push(input.name);
-    if (source === undefined || options.givenByHand.includes(input.name)) pinned.push(input);
-    else if (input.expected === "")
-      pinned.push({ ...input, expected: await measurePin(ledger, { input, source, onBranch }, options) });
-    else {
-      await warnIfMoved(ledger, { input, source, onBranch }, options);
-      pinned.push(input);
+    let { expected } = input;
+    if (source !== undefined && !options.givenByHand.includes(input.name)) {
+      const pin = { input, source, onBranch, timeout: options.timeout };
+      if (expected === "") expected = await measurePin(ledger, pin);
+      else await warnIfMoved(ledger, pin);
     }
+    pinned.push({ ...input, expected });
   }
   return { inputs: pinned, untracked };
 }
@@ -46,13 +46,10 @@ interface Pin {
   source: PinSource;
   /** A pinned file's blob on the handed branch. */
   onBranch: string | undefined;
+  timeout: number;
 }
 
-async function measurePin(
-  ledger: Ledger,
-  { input: { name }, source, onBranch }: Pin,
-  { timeout }: PinOptions,
-): Promise<string> {
+async function measurePin(ledger: Ledger, { input: { name }, source, onBranch, timeout }: Pin): Promise<string> {
   const { value = onBranch, problem } = await probe(ledger, source, { name, timeout });
   if (value === undefined) {
     throw stop("PIN_UNMEASURED", `cannot measure the input "${name}": ${problem}`, {
@@ -60,13 +57,9 @@ async function measurePin(
     });
   }
   if (source.kind !== "file" || value === onBranch) return value;
-  const [committed] = await resolveAll(ledger.repository, [`HEAD:${source.path}`]);
   // The coordinator's checkout is only out of date. The executor gets the branch's version, so that one is pinned.
-  if (onBranch !== undefined && value === committed) return onBranch;
-  if (
-    onBranch === undefined &&
-    (await gitOrUndefined(ledger.repository, ["check-ignore", "--", source.path])) !== undefined
-  )
+  if (onBranch !== undefined && value === (await resolve(ledger.repository, `HEAD:${source.path}`))) return onBranch;
+  if (onBranch === undefined && (await gitOrUndefined(ledger.repository, ["check-ignore", "--", source.path])))
     return value;
   throw stop("UNPUSHED_WORK", `the input "${name}" is ${source.path} as it is here, which the executor could not see`, {
     hint: `commit and push ${source.path}, and assign again`,
@@ -77,7 +70,7 @@ async function measurePin(
  * A pin that the bean already has is kept, with a warning. Measuring it again would accept any change, even to a
  * checker.
  */
-async function warnIfMoved(ledger: Ledger, { input, source, onBranch }: Pin, { timeout }: PinOptions): Promise<void> {
+async function warnIfMoved(ledger: Ledger, { input, source, onBranch, timeout }: Pin): Promise<void> {
   const { name, expected } = input;
   const { status, have } =
     source.kind === "git"

@@ -4,7 +4,7 @@ import { join, posix } from "node:path";
 import { type BeanLocation, filesOfBean } from "../../../beans/committed.ts";
 import { type BeanDocument, readDocument } from "../../../beans/file/document.ts";
 import { checkNotConflicted } from "../../../beans/file/edit.ts";
-import { mergeBase, readBlobs, resolveAll, storeAsWorkingFile } from "../../../git/objects.ts";
+import { mergeBase, readBlob, storeAsWorkingFile } from "../../../git/objects.ts";
 import type { Repository } from "../../../git/repository.ts";
 import { tryGit } from "../../../git/run.ts";
 import type { PublishedDraft } from "../../../git/worktree/advance-branch.ts";
@@ -36,13 +36,10 @@ export async function chooseBeanText(
   const paths = [...new Set([...files.map(({ path }) => path), ...(working ? [working.path] : [])])];
   // One name in two folders is a bean that was moved, to the archive for instance.
   if (files.length > 1 || new Set(paths.map((path) => posix.basename(path))).size > 1) {
-    throw stop(
-      "DUPLICATE_ID",
-      `${paths.length} files have the id ${id}, here and on ${on.branch}: ${paths.join(" and ")}`,
-      {
-        hint: "`baton reid PATH` gives the one that came later a new id; then assign again",
-      },
-    );
+    const message = `${paths.length} files have the id ${id}, here and on ${on.branch}: ${paths.join(" and ")}`;
+    throw stop("DUPLICATE_ID", message, {
+      hint: "`baton reid PATH` gives the one that came later a new id; then assign again",
+    });
   }
   const [path] = paths;
   if (path === undefined) {
@@ -51,16 +48,14 @@ export async function chooseBeanText(
     });
   }
   const ours = working && (await storeAsWorkingFile(repository, working.path, working.bytes));
-  const base = theirs && ours && ours !== theirs.id ? await mergeBase(repository, "HEAD", on.tip) : undefined;
-  const [common] = base === undefined ? [] : await resolveAll(repository, [`${base}:${working?.path}`]);
-  const [ourBytes, commonBytes, theirBytes] = await readBlobs(
-    repository,
-    [ours, common, theirs?.id].map((blob) => blob ?? "0".repeat(40)),
-  );
-  const bytes =
-    ourBytes && theirBytes && ours !== theirs?.id
-      ? await mergeVersions(repository, [ourBytes, commonBytes, theirBytes])
-      : (ourBytes ?? theirBytes);
+  const ourBytes = ours && (await readBlob(repository, ours));
+  const theirBytes = theirs && (await readBlob(repository, theirs.id));
+  let bytes = ourBytes || theirBytes;
+  if (ourBytes && theirBytes && ours !== theirs.id) {
+    const base = await mergeBase(repository, "HEAD", on.tip);
+    const commonBytes = base ? await readBlob(repository, `${base}:${working.path}`) : undefined;
+    bytes = await mergeVersions(repository, [ourBytes, commonBytes, theirBytes]);
+  }
   if (bytes === undefined) {
     throw stop("BEAN_DIVERGED", `${path} was changed both here and on ${on.branch}, and the changes conflict`, {
       hint: `bring ${on.branch} up to date here, settle the conflict in that file, and assign again`,
@@ -68,12 +63,8 @@ export async function chooseBeanText(
   }
   const document = readDocument(bytes, path);
   checkNotConflicted(document);
-  return {
-    path,
-    mode: theirs?.mode ?? "100644",
-    document,
-    absorbed: ours && working?.path === path ? [{ path, id: ours }] : [],
-  };
+  const absorbed = ours && working.path === path ? [{ path, id: ours }] : [];
+  return { path, mode: theirs?.mode ?? "100644", document, absorbed };
 }
 
 /** A three-way merge of our, the common and their version. Undefined where they conflict. */

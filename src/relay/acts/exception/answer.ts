@@ -18,8 +18,7 @@ import { requireTurn } from "../../rules/authority.ts";
 import { parseRelayEvent, RELAY_STREAM, type RelayEventOf } from "../../rules/events.ts";
 import { trustFor } from "../../rules/replay.ts";
 import { holdsClaim } from "../../store/holding.ts";
-import type { SyncedRelay } from "../../store/open.ts";
-import { openRelay } from "../../store/open.ts";
+import { openRelay, type SyncedRelay } from "../../store/open.ts";
 import { openRelays } from "../../store/open-all.ts";
 import { type PostResult, post, send } from "../../store/write/post.ts";
 
@@ -81,24 +80,19 @@ function requireOwnersKey({ ledger: { context }, relay, trusts }: SyncedRelay, {
   const as = `--as ${shellWord(shortActor(owner))}`;
   const again = "and then give this answer again";
   const follow = (command: string): string => `run \`${command}\` and do what it says, ${again}`;
+  const message = `this answer needs an enrolled key of the owner, ${shortActor(owner)}`;
   const refusal = (problem: string, hint: string): BatonError =>
-    stop("NOT_SIGNED", `this answer needs an enrolled key of the owner, ${shortActor(owner)}, and ${problem}`, {
-      hint,
-    });
+    stop("NOT_SIGNED", `${message}, and ${problem}`, { hint });
   if (trust_branch === undefined) {
-    throw refusal(
-      "this assignment names no trust branch, so no key counts",
-      "once the attempt has ended, assign it again with --trust-branch",
-    );
+    const hint = "once the attempt has ended, assign it again with --trust-branch";
+    throw refusal("this assignment names no trust branch, so no key counts", hint);
   }
   if (usable) throw refusal("signing is turned off", `unset BATON_SIGNING and SHORE_SIGNING, ${again}`);
   if (key === undefined) throw refusal("this machine has none", follow(`baton key init ${as}`));
   if (trust.signers.revoked?.[key.did])
     throw refusal(`${key.did} was revoked`, follow(`baton key init --replace ${as}`));
-  throw refusal(
-    `${key.did} is not enrolled on ${trust_branch}`,
-    follow(`baton key enroll ${as} --trust-branch ${shellWord(trust_branch)}`),
-  );
+  const enrol = `baton key enroll ${as} --trust-branch ${shellWord(trust_branch)}`;
+  throw refusal(`${key.did} is not enrolled on ${trust_branch}`, follow(enrol));
 }
 
 /**
@@ -110,11 +104,11 @@ async function requireOwnerPresent(
   request: RelayEventOf<"relay.request">,
   { type, confirm }: AnswerOptions,
 ): Promise<NewEvent["sign"]> {
-  const { context } = synced.ledger;
   const { id, relay } = synced;
+  const { context, repository } = synced.ledger;
   const owner = shortActor(relay.contract.owner);
   const named = givenActor(context) !== undefined;
-  const besideExecutor = await isClaimedInThisClone(synced);
+  const besideExecutor = [repository, ...(await workingTrees(repository))].some((tree) => holdsClaim(tree, relay));
   if (named && !besideExecutor) return undefined;
   const { allow, why } = request.payload;
   const verb = type === "relay.grant" ? "grant" : "deny";
@@ -126,7 +120,7 @@ async function requireOwnerPresent(
     throw stop("DECLINED", "you did not confirm, so nothing was recorded", { hint: "the request still waits" });
   const key = signingKey(context, relay.contract.owner);
   if (!besideExecutor) {
-    throw stop("CONFIRMATION_NEEDED", "git's identity alone does not show that the owner is options", {
+    throw stop("CONFIRMATION_NEEDED", "git's identity alone does not show that the owner is answering", {
       hint: `if you are the owner, run \`baton exception ${verb} ${shortEventId(request.id)} --as ${shellWord(owner)}\`, or run this at a terminal`,
     });
   }
@@ -142,8 +136,4 @@ async function requireOwnerPresent(
     signBySsh(context, key, { message, agentOnly: true }).catch((error: unknown) =>
       Promise.reject(error instanceof BatonError ? refusal : error),
     );
-}
-
-async function isClaimedInThisClone({ ledger, relay }: SyncedRelay): Promise<boolean> {
-  return [ledger.repository, ...(await workingTrees(ledger.repository))].some((tree) => holdsClaim(tree, relay));
 }

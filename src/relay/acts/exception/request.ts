@@ -6,7 +6,7 @@ import { addressProblem, parseAddress } from "../../contract/source.ts";
 import { portableAddress } from "../../inputs/addresses.ts";
 import { parseAllowance, unanswered } from "../../rules/allowance.ts";
 import { nameIn, requireTurn } from "../../rules/authority.ts";
-import { allowsPush, covers } from "../../rules/limits.ts";
+import { allowsPush, coversRef, urlsOfGlobs } from "../../rules/limits.ts";
 import type { Relay } from "../../rules/state.ts";
 import { currentActor, stoppedExecutor } from "../../store/actor.ts";
 import { openRelay } from "../../store/open.ts";
@@ -63,21 +63,14 @@ function exactAllowance(ledger: Ledger, relay: Relay, written: string): string {
       `${allowance.ref} is taken as the name of a branch on the remote, remote's name and all`,
     );
   }
-  const text = portableAddress(ledger, written.slice(`${allowance.kind}:`.length), {
-    bare: "ref",
-    directory: ledger.context.directory,
-  });
+  const { directory } = ledger.context;
+  const text = portableAddress(ledger, written.slice(`${allowance.kind}:`.length), { bare: "ref", directory });
   const address = parseAddress(text, "ref");
   const problem = addressProblem(address);
   if (problem !== undefined) throw usageError(`--allow ${written}: ${problem}`, "name one ref, as REF or URL#REF");
   if (written.includes("#") || allowsPush(relay.contract, address)) return `${allowance.kind}:${text}`;
-  const urls = new Set(
-    relay.contract.push_to.flatMap((glob) => {
-      const { url } = parseAddress(glob, "ref");
-      return covers(glob, { url, ref: address.ref }) ? url : [];
-    }),
-  );
-  const choices = [...urls].map((url) => `${allowance.kind}:${url}#${address.ref}`);
+  const urls = urlsOfGlobs(relay.contract.push_to.filter((glob) => coversRef(glob, address.ref)));
+  const choices = urls.map((url) => `${allowance.kind}:${url}#${address.ref}`);
   if (choices.length > 1)
     throw usageError(
       `the limits name ${address.ref} in ${choices.length} repositories`,

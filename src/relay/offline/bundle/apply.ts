@@ -1,4 +1,4 @@
-import { hasCommit, mergeBase, readBlob, resolveAll } from "../../../git/objects.ts";
+import { hasCommit, mergeBase, readBlob, resolveEach } from "../../../git/objects.ts";
 import { readBundle } from "../../../git/remote/bundle.ts";
 import { nameOfRepository } from "../../../git/remote/remote.ts";
 import { isSwitchedOn } from "../../../git/repository.ts";
@@ -7,8 +7,7 @@ import { type Ledger, ledgerTip } from "../../../ledger/ledger.ts";
 import { addSnapshotRef } from "../../../ledger/snapshot/snapshot.ts";
 import { recordBundleAsFetch } from "../../../ledger/sync/exchange.ts";
 import { countLacking, mergeLedger } from "../../../ledger/sync/merge.ts";
-import type { LocalLock } from "../../../ledger/write.ts";
-import { withLocalLock } from "../../../ledger/write.ts";
+import { type LocalLock, withLocalLock } from "../../../ledger/write.ts";
 import { offline } from "../../../system/context.ts";
 import { parseJson } from "../../../system/disk/json.ts";
 import { BatonError, isKind, stop } from "../../../system/error.ts";
@@ -18,8 +17,14 @@ import { mirroredCommit, putInMirror } from "../../inputs/mirror.ts";
 import { lineOf } from "../../rules/lines.ts";
 import { followPublication } from "../../store/after-publish.ts";
 import { claimedIds, holdsClaim } from "../../store/holding.ts";
-import type { StoredJournal } from "../../store/journal.ts";
-import { allJournals, type Journal, ownJournal, saveJournal, undeliveredEvents } from "../../store/journal.ts";
+import {
+  allJournals,
+  type Journal,
+  ownJournal,
+  type StoredJournal,
+  saveJournal,
+  undeliveredEvents,
+} from "../../store/journal.ts";
 import { loadRelay } from "../../store/load.ts";
 import { openRelay } from "../../store/open.ts";
 import { unreadNotes } from "../../store/unread.ts";
@@ -63,10 +68,10 @@ export async function applyBundle(
   });
   const context = offline(ledger.context);
   const refusals = [];
-  for (const id of new Set([
-    ...claimedIds(repository),
-    ...allJournals(repository).flatMap(({ journal, tree }) => (tree === treeLabel(repository) ? journal.id : [])),
-  ]))
+  const journaled = allJournals(repository).flatMap(({ journal, tree }) =>
+    tree === treeLabel(repository) ? journal.id : [],
+  );
+  for (const id of new Set([...claimedIds(repository), ...journaled]))
     refusals.push(await updateFromBundle({ ...ledger, context, repository: { ...repository, context } }, id));
   return { applied, refusals: refusals.filter((each) => each !== undefined) };
 }
@@ -78,26 +83,18 @@ async function readManifest({ repository }: Ledger, path: string): Promise<Manif
   const named = value
     ? [value.ledger ?? [], value.snapshots, [...value.branches, ...value.inputs].map((each) => each.commit)].flat()
     : [];
-  const found = await resolveAll(
-    repository,
-    named.map((each) => `${each}^{commit}`),
-  );
-  if (value !== undefined && Bun.deepEquals(found, named)) return value;
-  throw new BatonError(
-    "INVALID_BUNDLE",
-    oneLine(`${path} is not a bundle of Baton's: ${problem ?? "it lacks commits that it names"}`),
-    {
-      hint: "make one with `baton bundle create FILE`",
-    },
-  );
+  const resolved = await resolveEach(repository, named, (each) => `${each}^{commit}`);
+  if (value !== undefined && Bun.deepEquals(resolved, named)) return value;
+  const message = oneLine(`${path} is not a bundle of Baton's: ${problem ?? "it lacks commits that it names"}`);
+  throw new BatonError("INVALID_BUNDLE", message, { hint: "make one with `baton bundle create FILE`" });
 }
 
 /** The same repository may have another name on another machine, so shared history is enough. */
 async function requireSameProject({ repository, remote }: Ledger, { repo, branches }: Manifest): Promise<void> {
-  const own = nameOfRepository(repository, remote);
-  if (own.toLowerCase() === repo.toLowerCase()) return;
+  const name = nameOfRepository(repository, remote);
+  if (name.toLowerCase() === repo.toLowerCase()) return;
   for (const { commit } of branches) if (await mergeBase(repository, "HEAD", commit)) return;
-  throw stop("WRONG_REPOSITORY", oneLine(`wrong repository: the bundle is of ${repo}, and this is ${own}`), {
+  throw stop("WRONG_REPOSITORY", oneLine(`wrong repository: the bundle is of ${repo}, and this is ${name}`), {
     hint: "apply it in a clone of that repository, or in a new one after `git init`",
   });
 }

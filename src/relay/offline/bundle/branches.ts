@@ -1,7 +1,7 @@
 // Updating remote-tracking branches from a bundle. Nobody signs that list, so branches only move forward, and the
 // trusted keys change only if a person agrees.
 
-import { isAncestor, resolve, resolveAll } from "../../../git/objects.ts";
+import { isAncestor, resolve, resolveEach } from "../../../git/objects.ts";
 import { tipRef } from "../../../git/remote/remote.ts";
 import { openRepository } from "../../../git/repository.ts";
 import { git, gitList } from "../../../git/run.ts";
@@ -30,13 +30,8 @@ export async function setUpBundleClone(
   if (!isNew) return undefined;
   const name = remote?.name ?? "origin";
   await git(repository, ["config", "baton.offline", "true"]);
-  await git(repository, [
-    "remote",
-    remote ? "set-url" : "add",
-    "--",
-    name,
-    `${PLACEHOLDER_URL}/${repo.replace(/\.\.|\p{Cc}/gu, "")}`,
-  ]);
+  const url = `${PLACEHOLDER_URL}/${repo.replace(/\.\.|\p{Cc}/gu, "")}`;
+  await git(repository, ["remote", remote ? "set-url" : "add", "--", name, url]);
   if (default_branch)
     await git(repository, ["symbolic-ref", `refs/remotes/${name}/HEAD`, `refs/remotes/${name}/${default_branch}`]);
   context.progress.say(
@@ -64,14 +59,8 @@ export async function updateBranches(
       );
       continue;
     }
-    const [before, after] = await Promise.all(
-      [ref, commit].map((each) =>
-        resolveAll(
-          repository,
-          TRUST_PATHS.map((path) => `${each}:${path}`),
-        ),
-      ),
-    );
+    const before = await resolveEach(repository, TRUST_PATHS, (path) => `${ref}:${path}`);
+    const after = await resolveEach(repository, TRUST_PATHS, (path) => `${commit}:${path}`);
     if (!trusting && !Bun.deepEquals(before, after)) {
       trusted ??= trustBranches(ledger, branches);
       if ((await trusted).includes(name)) {

@@ -1,6 +1,6 @@
 import { writeCommit } from "../../../git/commit.ts";
-import { resolve, resolveAll } from "../../../git/objects.ts";
-import { type BundleContents, writeBundle } from "../../../git/remote/bundle.ts";
+import { resolveEach } from "../../../git/objects.ts";
+import { writeBundle } from "../../../git/remote/bundle.ts";
 import { nameOfRepository, tipRef } from "../../../git/remote/remote.ts";
 import { objectFormat } from "../../../git/repository.ts";
 import { gitList } from "../../../git/run.ts";
@@ -19,8 +19,7 @@ import { mirroredCommit, mirrorPath } from "../../inputs/mirror.ts";
 import { holdsClaim } from "../../store/holding.ts";
 import { allJournals, undeliveredEvents } from "../../store/journal.ts";
 import { branchesOf } from "../../store/load.ts";
-import type { SyncedRelay } from "../../store/open.ts";
-import { openRelay, warnIfStale } from "../../store/open.ts";
+import { openRelay, type SyncedRelay, warnIfStale } from "../../store/open.ts";
 import { openRelays } from "../../store/open-all.ts";
 import { MANIFEST_FILE, MANIFEST_REF, type Manifest } from "./manifest.ts";
 
@@ -76,26 +75,18 @@ export async function createBundle(
     journals,
   };
   const waiting = journals.flatMap((journal) => undeliveredEvents(journal));
-  const work = (
-    await resolveAll(
-      repository,
-      commitsNamedBy(waiting).map((commit) => `${commit}^{commit}`),
-    )
-  ).filter((commit) => commit !== undefined);
+  const checked = await resolveEach(repository, commitsNamedBy(waiting), (commit) => `${commit}^{commit}`);
+  const work = checked.filter((commit) => commit !== undefined);
   for (const synced of relays) await warnOfUnbundledWork(synced, [...work, ...snapshots]);
   const files = [{ path: MANIFEST_FILE, content: JSON.stringify(manifest, null, 2) }];
   const carried = [...(tip ? [tip] : []), ...snapshots, ...work, ...inputs.map(({ commit }) => commit)];
-  const refs: BundleContents["refs"] = new Map([
+  const refs = new Map([
     [MANIFEST_REF, await writeCommit(repository, { parents: [], files, message: "What this bundle holds" })],
     ...branches.map(({ name, commit }) => [`refs/heads/${name}`, commit] as const),
     ...carried.map((commit) => [`refs/baton-bundle/${commit}`, commit] as const),
   ]);
-  await writeBundle(repository, path, {
-    refs,
-    head: defaultBranch,
-    since,
-    stores: inputs.map(({ url }) => mirrorPath(repository, url)),
-  });
+  const stores = inputs.map(({ url }) => mirrorPath(repository, url));
+  await writeBundle(repository, path, { refs, head: defaultBranch, since, stores });
   return {
     path,
     beans: relays.map(({ id }) => id),
@@ -121,7 +112,7 @@ async function warnOfUnbundledWork(
 }
 
 async function resolveSince({ repository }: Ledger, names: readonly string[]): Promise<string[]> {
-  const commits = await Promise.all(names.map((name) => resolve(repository, `${name.replaceAll("\n", " ")}^{commit}`)));
+  const commits = await resolveEach(repository, names, (name) => `${name}^{commit}`);
   const unknown = names.find((_, index) => commits[index] === undefined);
   if (unknown === undefined) return commits.filter((commit) => commit !== undefined);
   throw new BatonError("NOT_FOUND", `--since "${unknown}" is not a commit of this repository`, {
@@ -141,25 +132,22 @@ async function publishedBranches({ repository, remote, prefix }: Ledger): Promis
   const folder = tipRef(remote, "");
   const records = await gitList(repository, ["for-each-ref", "--format=%(objectname) %(refname)", folder]);
   return records
-    .map((record) => ({
-      commit: record.slice(0, record.indexOf(" ")),
-      name: record.slice(record.indexOf(" ") + 1 + folder.length),
-    }))
+    .map((record) => {
+      const [commit = "", ref = ""] = record.split(" ");
+      return { commit, name: ref.slice(folder.length) };
+    })
     .filter(({ name }) => name !== "HEAD" && !`refs/heads/${name}`.startsWith(prefix));
 }
 
 /** The mirrored inputs to include. A bundle that an offline executor sends back leaves them out. */
 async function inputsToBundle(relays: readonly SyncedRelay[]): Promise<Manifest["inputs"]> {
   const inputs = [];
-  for (const synced of relays.filter(
-    ({ ledger, relay }) => !(worksOffline(ledger) && holdsClaim(ledger.repository, relay)),
-  )) {
+  for (const synced of relays) {
     const { repository, context } = synced.ledger;
-    const problems =
-      synced.stale || context.settings.offline
-        ? []
-        : (await collectInputs(synced)).flatMap(({ problem }) => problem ?? []);
-    for (const problem of problems) context.progress.warn(`an input of ${synced.id} was not collected: ${problem}`);
+    if (worksOffline(synced.ledger) && holdsClaim(repository, synced.relay)) continue;
+    const collected = synced.stale || context.settings.offline ? [] : await collectInputs(synced);
+    for (const { problem } of collected)
+      if (problem) context.progress.warn(`an input of ${synced.id} was not collected: ${problem}`);
     const digits = (await objectFormat(repository)) === "sha1" ? 40 : 64;
     for (const address of addressesRead(synced)) {
       const commit = await mirroredCommit(synced.ledger, address);

@@ -1,16 +1,15 @@
 // Posting a relay's lines to its issue or pull request.
-import { existsSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { eventMarker, formatEventComment } from "../../../forge/comment.ts";
 import type { GitLocation } from "../../../git/locate.ts";
 import { statePath } from "../../../git/state-files.ts";
 import type { StoredEvent } from "../../../ledger/event.ts";
 import type { Ledger } from "../../../ledger/ledger.ts";
-import type { RemoteLock } from "../../../ledger/sync/exchange.ts";
-import { isLedgerRefused, pushLedger, rememberRefusal } from "../../../ledger/sync/exchange.ts";
+import { isLedgerRefused, pushLedger, type RemoteLock, rememberRefusal } from "../../../ledger/sync/exchange.ts";
 import { readOutbox } from "../../../ledger/sync/outbox.ts";
 import { withLocalLock } from "../../../ledger/write.ts";
 import { namesIn, readIfPresent, writeAtomically } from "../../../system/disk/files.ts";
-import { BatonError, isKind } from "../../../system/error.ts";
+import { BatonError, onUnreachable } from "../../../system/error.ts";
 import { BASELINE_TYPE, RELAY_STREAM, type RelayEvent } from "../../rules/events.ts";
 import { lineOf } from "../../rules/lines.ts";
 import type { Relay } from "../../rules/state.ts";
@@ -19,22 +18,14 @@ import { forgeOf } from "./read.ts";
 import { threadOf } from "./remarks.ts";
 
 /** Call this before recording the event, so that if the command is killed the next one still posts the line. */
-export function queueComments(
-  { ledger, relay }: { ledger: Ledger; relay: Relay },
-  events: readonly StoredEvent[],
-): void {
-  if (threadOf(relay))
-    for (const { id } of events) writeAtomically(statePath(ledger.repository, "unposted", id), relay.id);
-}
-
-export function isQueued(location: GitLocation, { id }: Pick<StoredEvent, "id">): boolean {
-  return existsSync(statePath(location, "unposted", id));
+export function queueComment({ ledger, relay }: { ledger: Ledger; relay: Relay }, { id }: StoredEvent): void {
+  if (threadOf(relay)) writeAtomically(statePath(ledger.repository, "unposted", id), relay.id);
 }
 
 /** The events whose lines are not yet on their beans' threads. */
 export function queuedComments(location: GitLocation): { event: string; bean: string }[] {
-  const names = namesIn(statePath(location, "unposted")).filter((name) => !name.startsWith("."));
-  return names.map((event) => ({
+  const events = namesIn(statePath(location, "unposted")).filter((name) => !name.startsWith("."));
+  return events.map((event) => ({
     event,
     bean: readIfPresent(statePath(location, "unposted", event))?.toString() ?? "",
   }));
@@ -76,10 +67,6 @@ export async function postQueued(
 /** Pushes the ledger, and ignores failure. For a relay that reports to a thread, the remote's ledger is only a copy. */
 export async function pushLedgerIfTaken(lock: RemoteLock): Promise<void> {
   const { ledger } = lock;
-  try {
-    if (!isLedgerRefused(ledger) && !ledger.context.settings.offline) await pushLedger(lock);
-  } catch (error) {
-    if (!isKind(error, "unreachable")) throw error;
-    if (error.code === "PUSH_REFUSED") rememberRefusal(ledger);
-  }
+  if (isLedgerRefused(ledger) || ledger.context.settings.offline) return;
+  await pushLedger(lock).catch(onUnreachable(({ code }) => code === "PUSH_REFUSED" && rememberRefusal(ledger)));
 }

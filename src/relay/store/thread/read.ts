@@ -45,10 +45,6 @@ export async function requireThread(ledger: Ledger, relay: Pick<Relay, "contract
 export async function accountFor(ledger: Ledger, relay: Pick<Relay, "contract">): Promise<string | undefined> {
   const thread = threadOf(relay);
   // A failure is reported later, when posting the line fails in the same way.
-  return (
-    thread &&
-    forgeOf(ledger, thread)
-      .then((forge) => forge.whoami())
-      .catch(ignoreUnreachable)
-  );
+  const whoami = thread && forgeOf(ledger, thread).then((forge) => forge.whoami());
+  return whoami?.catch(ignoreUnreachable);
 }

@@ -28,45 +28,48 @@ export function sortComments(
 ): { events: StoredEvent[]; remarks: Remark[] } {
   const read = comments.map((comment) => ({ comment, eventComment: readEventComment(comment.body) }));
   const assigned = read.findIndex(({ eventComment }) => eventComment?.id === local.relay.assignment.id);
-  const found: ReturnType<typeof sortComments> = { events: [], remarks: [] };
+  const accepted = [];
+  const remarks = [];
   let after: string | undefined;
   for (const [index, { comment, eventComment }] of read.entries()) {
     const { events, kind } = eventComment
       ? sortEventComment(local, eventComment, comment.author)
       : { kind: kindOfPlainComment(local.relay, comment.body) };
     if (kind === undefined) {
-      found.events.push(...events);
+      accepted.push(...events);
       if (events.length > 0 || local.events.some(({ id }) => id === eventComment?.id)) after = eventComment?.id;
       continue;
     }
     const text = truncate(redact(eventComment?.visibleText ?? comment.body).text, LONGEST_REMARK);
     const id = sha256(`${comment.id} ${comment.body}`);
     const author = comment.author.replace(/[\s\p{C}]/gu, "") || "unknown";
-    found.remarks.push({ id, kind, author, at: comment.at, text, ...(after && { after }), early: index < assigned });
+    remarks.push({ id, kind, author, at: comment.at, text, ...(after && { after }), early: index < assigned });
   }
-  return found;
+  return { events: accepted, remarks };
 }
 
 function sortEventComment(
   local: RelayOnThread,
-  { id, visibleText: shown, events }: EventComment,
+  { id, visibleText, events }: EventComment,
   author: string,
 ): SortedComment {
   const known = local.events.find((stored) => stored.id === id);
   const [stored = known, ...companions] = events;
   // Several beans may report to one thread, and an event that was too long for its comment comes with its commit.
-  if (stored ? stored.id === id && stored.subject !== RELAY_STREAM.subject(local.id) : !shown.includes(local.id))
+  if (stored ? stored.id === id && stored.subject !== RELAY_STREAM.subject(local.id) : !visibleText.includes(local.id))
     return { events: [] };
-  if (stored === undefined) return { kind: kindOfPlainComment(local.relay, shown) };
+  if (stored === undefined) return { kind: kindOfPlainComment(local.relay, visibleText) };
   const { event, problem } = parseRelayEvent(stored);
   if (event === undefined && problem === undefined && stored.id === id) return { events: [] };
-  if (event?.id !== id || hasOnlyInvalidSignatures(stored) || shown !== escapeForComment(lineOf(local.id, event)))
+  if (event?.id !== id || hasOnlyInvalidSignatures(stored) || visibleText !== escapeForComment(lineOf(local.id, event)))
     return { kind: "altered" };
   const baselines = companions.filter(
     (each) => each.type === BASELINE_TYPE && each.subject === event.subject && isFromActor(local, each, author),
   );
   if (known) return { events: baselines };
-  return isAuthentic(local, event, author) ? { events: [event] } : { kind: kindOfPlainComment(local.relay, shown) };
+  return isAuthentic(local, event, author)
+    ? { events: [event] }
+    : { kind: kindOfPlainComment(local.relay, visibleText) };
 }
 
 function isAuthentic(local: RelayOnThread, event: RelayEvent, author: string): boolean {

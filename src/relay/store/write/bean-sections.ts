@@ -18,11 +18,12 @@ import { isLogSection, LOG_KINDS, type LogKind, sectionKind, TITLES } from "../.
 import { IN_PLACE } from "../../contract/terms.ts";
 import type { ItemResult, Measurement, RelayEvent, RelayEventOf } from "../../rules/events.ts";
 import type { Relay } from "../../rules/state.ts";
+import type { SyncedRelay } from "../open.ts";
 
 const HOLDER_NOTE = /^(_\S+_) — Claimed by (\S+) — (\S+)$/m;
 
 /** Other tools take the first "Claimed by" in a file for its holder, so any other text gets it in lower case. */
-export function harmless(text: string): string {
+export function lowerClaimedBy(text: string): string {
   return text.replaceAll("Claimed by", "claimed by");
 }
 
@@ -30,14 +31,14 @@ export function harmless(text: string): string {
 function editLogSection(body: string, kind: LogKind, edit: (text: string) => string): string {
   const sections = splitSections(body);
   const index = sections.findLastIndex((section) => sectionKind(section) === kind);
-  const found = sections[index];
-  if (found !== undefined)
-    return withFinalNewline(joinSections(sections.with(index, withText(found, edit(sectionText(found))))));
+  const existing = sections[index];
+  if (existing !== undefined)
+    return joinSections(sections.with(index, withText(existing, edit(sectionText(existing)))));
+  const added = newSection(TITLES[kind], edit(""));
   const later: readonly unknown[] = LOG_KINDS.slice(LOG_KINDS.indexOf(kind) + 1);
   const next = sections.findIndex((section) => later.includes(sectionKind(section)));
-  if (next !== -1)
-    return withFinalNewline(joinSections(sections.toSpliced(next, 0, newSection(TITLES[kind], edit("")))));
-  return withFinalNewline(`${closeOpenBlock(body).trimEnd()}\n\n${joinSections([newSection(TITLES[kind], edit(""))])}`);
+  if (next !== -1) return joinSections(sections.toSpliced(next, 0, added));
+  return `${closeOpenBlock(body).trimEnd()}\n\n${joinSections([added])}`;
 }
 
 function withFinalNewline(body: string): string {
@@ -45,25 +46,32 @@ function withFinalNewline(body: string): string {
 }
 
 function appendToSection(body: string, kind: LogKind, addition: string): string {
-  return editLogSection(body, kind, (text) => {
+  const edited = editLogSection(body, kind, (text) => {
     const sameList = addition.startsWith("- ") && /(^|\n)- [^\n]*$/.test(text);
     return text === "" ? addition : `${closeOpenBlock(text).trimEnd()}${sameList ? "\n" : "\n\n"}${addition}`;
   });
+  return withFinalNewline(edited);
 }
 
 export function withHolderNote(body: string, { at, actor, payload }: RelayEventOf<"relay.claim">): string {
   const note = `_${at}_ — Claimed by ${actor} — ${payload.claim}`;
-  return editLogSection(withoutHolderNote(body), "progress", (text) => `${note}\n\n${text}`.trimEnd());
+  return withFinalNewline(
+    editLogSection(withoutHolderNote(body), "progress", (text) => `${note}\n\n${text}`.trimEnd()),
+  );
 }
 
 /** Rewrites the holder note of an ended claim as an ordinary Progress line. */
 export function withoutHolderNote(body: string): string {
-  const sections = splitSections(body).map((section) =>
-    sectionKind(section) === "progress"
-      ? { ...section, content: section.content.replace(HOLDER_NOTE, "- $1 — $2 held the claim $3, which has ended") }
-      : section,
+  return editSections(body, "progress", (text) =>
+    text.replace(HOLDER_NOTE, "- $1 — $2 held the claim $3, which has ended"),
   );
-  return joinSections(sections);
+}
+
+function editSections(body: string, kind: "progress" | "done", edit: (content: string) => string): string {
+  const sections = splitSections(body);
+  return joinSections(
+    sections.map((each) => (sectionKind(each) === kind ? { ...each, content: edit(each.content) } : each)),
+  );
 }
 
 /** Adds the lines that the bean lacks. Each ends in an HTML comment with its event's id, to find it again. */
@@ -72,8 +80,10 @@ export function withPostedLines(body: string, events: readonly RelayEvent[]): st
   for (const kind of ["progress", "attempts"] as const) {
     const lines = events.flatMap((event) => {
       const mark = `<!-- ${shortEventId(event.id)} -->`;
-      const words = sectionLineFor(kind, event);
-      return words === undefined || body.includes(mark) ? [] : `- _${event.at}_ — ${harmless(inline(words))} ${mark}`;
+      const phrase = sectionLineFor(kind, event);
+      return phrase === undefined || body.includes(mark)
+        ? []
+        : `- _${event.at}_ — ${lowerClaimedBy(inline(phrase))} ${mark}`;
     });
     if (lines.length > 0) text = appendToSection(text, kind, lines.join("\n"));
   }
@@ -89,51 +99,30 @@ function sectionLineFor(kind: LogKind, { type, actor, payload }: RelayEvent): st
   return type === "relay.progress" ? payload.text : undefined;
 }
 
-export function withEvidence(
-  body: string,
-  event: RelayEventOf<"relay.ready">,
-  place: { relay: Relay; top: string },
-): string {
-  const { unchecked, left_behind } = event.payload;
+export function withEvidence(body: string, event: RelayEventOf<"relay.ready">, { relay, ledger }: SyncedRelay): string {
+  const { offline, unchecked, left_behind } = event.payload;
   const values = {
-    ...measuredValues(event, place.relay),
-    offline: event.payload.offline,
+    ...measuredValues(event, relay),
+    offline,
     unchecked: unchecked && inline(unchecked),
     leftBehind: left_behind.map((each) => code(oneLine(each))).join(", "),
   };
-  return appendToSection(
-    body,
-    "evidence",
-    harmless(fillTemplate({ name: "evidence.md", text: evidenceText }, values, place.top)),
-  );
+  const text = fillTemplate({ name: "evidence.md", text: evidenceText }, values, ledger.repository.top);
+  return appendToSection(body, "evidence", lowerClaimedBy(text));
 }
 
-export function withVerdict(
-  body: string,
-  event: RelayEventOf<"relay.verify">,
-  place: { relay: Relay; top: string },
-): string {
+export function withVerdict(body: string, event: RelayEventOf<"relay.verify">, { relay, ledger }: SyncedRelay): string {
   const { passed, from_executor_tree, altered } = event.payload;
   const values = {
-    ...measuredValues(event, place.relay),
+    ...measuredValues(event, relay),
     passed,
     fromExecutorTree: from_executor_tree,
-    altered: altered.map((each) => code(each)).join(", "),
+    altered: altered.map(code).join(", "),
   };
-  const entry = harmless(fillTemplate({ name: "verdict.md", text: verdictText }, values, place.top));
-  return passed
-    ? appendToSection(tickAllItems(body), "evidence", entry)
-    : appendToSection(withoutHolderNote(body), "attempts", entry);
-}
-
-function tickAllItems(body: string): string {
-  return joinSections(
-    splitSections(body).map((section) =>
-      sectionKind(section) === "done"
-        ? { ...section, content: section.content.replace(/^([-*+] +)\[ \]/gm, "$1[x]") }
-        : section,
-    ),
-  );
+  const text = lowerClaimedBy(fillTemplate({ name: "verdict.md", text: verdictText }, values, ledger.repository.top));
+  if (!passed) return appendToSection(withoutHolderNote(body), "attempts", text);
+  const ticked = editSections(body, "done", (items) => items.replace(/^([-*+] +)\[ \]/gm, "$1[x]"));
+  return appendToSection(ticked, "evidence", text);
 }
 
 function measuredValues({ actor, at, payload }: RelayEventOf<"relay.ready" | "relay.verify">, relay: Relay): object {
@@ -154,25 +143,25 @@ function measuredValues({ actor, at, payload }: RelayEventOf<"relay.ready" | "re
 
 function inputText({ name, expected, have, status }: Measurement): string {
   const unmeasured = status === "confirmed" ? "confirmed by the executor" : "not measured";
-  const found = have === null ? unmeasured : `have ${code(oneLine(have) || "nothing")}`;
-  return `Input ${code(name)}: expected ${code(oneLine(expected))}, ${found}`;
+  const actual = have === null ? unmeasured : `have ${code(oneLine(have) || "nothing")}`;
+  return `Input ${code(name)}: expected ${code(oneLine(expected))}, ${actual}`;
 }
 
 function resultText({ name, status, command, text, exit_code, timed_out, output }: ItemResult): string {
   const ran = timed_out ? "ran out of time" : `exited ${exit_code}`;
   const what =
     command === undefined ? inline(text ?? "") : `${code(command)}${exit_code === undefined ? "" : ` ${ran}`}`;
-  const words = {
+  const phrase = {
     passed: "passed",
     failed: "FAILED",
     confirmed: "was confirmed",
     unconfirmed: "is not confirmed",
     "not-run": "was not run",
   };
-  return `Item ${code(name)} ${words[status]}: ${what}${output ? `\n\n${fenced(output)}\n` : ""}`.trimEnd();
+  return `Item ${code(name)} ${phrase[status]}: ${what}${output ? `\n\n${fenced(output)}\n` : ""}`.trimEnd();
 }
 
 /** The text of each Progress, Evidence and Attempts section. */
-export function recordsOf(body: string): string[] {
+export function readLogSections(body: string): string[] {
   return splitSections(body).filter(isLogSection).map(sectionText);
 }

@@ -1,6 +1,6 @@
 import { type AppendOptions, nextEvent } from "../../../ledger/append.ts";
 import type { NewEvent } from "../../../ledger/create.ts";
-import { refusal } from "../../rules/authority.ts";
+import { objectionError } from "../../rules/authority.ts";
 import {
   BASELINE_TYPE,
   RELAY_STREAM,
@@ -31,7 +31,7 @@ export async function createRelayEvent<New extends NewRelayEvent>(
     ...(findRepeat ? { findRepeat } : { isSameRequest: () => false }),
   });
   const objection = isNew ? judge(relay, event, { trusts, writing: true }).objection : undefined;
-  if (objection !== undefined) throw refusal(objection, { holder: relay?.claim?.actor ?? null });
+  if (objection !== undefined) throw objectionError(objection, relay);
   if (hasType<New["type"]>(event, body.type)) return event;
   throw new Error(`asked for a ${body.type} event, and got a ${event.type}`);
 }

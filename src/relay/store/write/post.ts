@@ -1,20 +1,24 @@
 // Putting a line on the channel. Unlike a publication it decides nothing, so it is recorded here first and then sent.
-import { ledgerTip } from "../../../ledger/ledger.ts";
+
+import type { AppendOptions } from "../../../ledger/append.ts";
+import { ledgerTip, worksOffline } from "../../../ledger/ledger.ts";
 import { markMadeHere } from "../../../ledger/made-here.ts";
-import { pushLedger, withRemoteLock } from "../../../ledger/sync/exchange.ts";
+import { isOnRemote, pushLedger, withRemoteLock } from "../../../ledger/sync/exchange.ts";
+import { type LocalLock, withLocalLock } from "../../../ledger/write.ts";
 import { BatonError, isKind } from "../../../system/error.ts";
 import { truncate } from "../../../system/text.ts";
-import type { RelayEvent } from "../../rules/events.ts";
+import { EVENT_TYPES } from "../../rules/event-types.ts";
+import type { RelayEvent, RelayEventOf } from "../../rules/events.ts";
 import { lineOf } from "../../rules/lines.ts";
 import { isLate } from "../../rules/replay.ts";
 import { holdsClaim } from "../holding.ts";
+import { addToJournal, isProvisional, withJournal } from "../journal.ts";
 import { type LocalRelay, loadRelay } from "../load.ts";
 import type { SyncedRelay } from "../open.ts";
-import { postQueued, pushLedgerIfTaken } from "../thread/post.ts";
+import { postQueued, pushLedgerIfTaken, queueComment, queuedComments, requireCommentFits } from "../thread/post.ts";
 import { threadOf } from "../thread/remarks.ts";
 import { markAllButNotesRead } from "../unread.ts";
-import type { NewRelayEvent } from "./create-event.ts";
-import { recordEvent } from "./record.ts";
+import { createRelayEvent, type NewRelayEvent } from "./create-event.ts";
 
 export interface PostResult {
   id: string;
@@ -40,7 +44,9 @@ export async function post(synced: SyncedRelay, body: NewRelayEvent): Promise<Po
     markMadeHere(ledger.repository, event.id);
     markAllButNotesRead(synced, body.actor);
   }
-  return send(provisional ? { ...synced, stale: synced.stale ?? behindOfflineWork(id) } : synced, event);
+  if (!provisional || synced.stale) return send(synced, event);
+  const message = `what was done for ${id} offline has to be delivered first`;
+  return send({ ...synced, stale: new BatonError("PROVISIONAL", message, { kind: "unreachable", hint: "" }) }, event);
 }
 
 /** Sees that an event which is recorded here reaches the remote. */
@@ -61,14 +67,11 @@ export async function send(synced: SyncedRelay, event: RelayEvent): Promise<Post
     });
   } catch (error) {
     if (!isKind(error, "unreachable")) throw error;
-    throw new BatonError(error.code, `${error.message}; the line is kept here, but nobody else can read it yet`, {
-      kind: "unreachable",
-      details: error.details,
-      hint: ["UNREACHABLE", "PROVISIONAL"].includes(error.code)
-        ? "`baton sync` sends it once the remote answers"
-        : `${error.hint}; \`baton sync\` also sends the line`,
-      facts: result,
-    });
+    const message = `${error.message}; the line is kept here, but nobody else can read it yet`;
+    const hint = ["UNREACHABLE", "PROVISIONAL"].includes(error.code)
+      ? "`baton sync` sends it once the remote answers"
+      : `${error.hint}; \`baton sync\` also sends the line`;
+    throw error.with({ message, hint, facts: result });
   }
   // The ledger moves only where the push lost a race, perhaps against a verdict.
   if (before !== (await ledgerTip(ledger))) warnIfLate(await loadRelay(ledger, id, [branch]), [event.id]);
@@ -79,13 +82,6 @@ export async function send(synced: SyncedRelay, event: RelayEvent): Promise<Post
 export function warnIfLate({ ledger, id, history }: LocalRelay, sent: readonly string[]): void {
   for (const { event, objection } of history.filter((judged) => isLate(judged) && sent.includes(judged.event.id)))
     ledger.context.progress.warn(`"${truncate(lineOf(id, event), 120)}" changes nothing; it is ${objection?.message}`);
-}
-
-function behindOfflineWork(id: string): BatonError {
-  return new BatonError("PROVISIONAL", `what was done for ${id} offline has to be delivered first`, {
-    kind: "unreachable",
-    hint: "",
-  });
 }
 
 /** Runs one of the executor's steps. If a rule or a check stops it, that is posted as `blocked` and then thrown on. */
@@ -119,4 +115,46 @@ export async function postBlocked(
     // A rule stops anyone who is not the executor, such as the loser of a race, and that one has nothing to report.
     else if (!isKind(error, "stop")) throw error;
   }
+}
+
+/** Writes an event in this clone, without the network: to the ledger, or to the journal if it is provisional. */
+export function recordEvent<New extends NewRelayEvent>(
+  synced: SyncedRelay,
+  body: New,
+): Promise<{ event: RelayEventOf<New["type"]>; provisional: boolean }> {
+  const { ledger, id, branch } = synced;
+  const isOfflineDecision = worksOffline(ledger) && EVENT_TYPES[body.type].offline === "provisional";
+  return withLocalLock(ledger, async (lock) => {
+    const local = withJournal(await loadRelay(ledger, id, [branch]));
+    const event = await createRelayEvent(
+      local,
+      body,
+      isOfflineDecision ? undefined : findUnsentLine(local, body.actor),
+    );
+    const provisional = isOfflineDecision || isProvisional(local);
+    if (local.events.some((each) => each.id === event.id)) return { event, provisional };
+    if (!isOfflineDecision) requireCommentFits(synced, event);
+    lock.pending.push(...local.unrecorded);
+    if (provisional) addToJournal(lock, event);
+    else addToLedger(lock, synced, event);
+    return { event, provisional };
+  });
+}
+
+/** Adds the event to this clone's ledger, and queues its comment if the relay has a thread. */
+export function addToLedger(lock: LocalLock, synced: SyncedRelay, event: RelayEvent): void {
+  queueComment(synced, event);
+  lock.pending.push(event);
+}
+
+/** Finds the actor's last line, if it says the same and has not left this clone. Repeating it only resends it. */
+function findUnsentLine({ ledger, history, relay }: LocalRelay, actor: string): AppendOptions["findRepeat"] {
+  return async (isEqual) => {
+    const { event, provisional } = history.findLast((judged) => judged.event.actor === actor) ?? {};
+    if (event === undefined || !isEqual(event)) return undefined;
+    if (provisional) return event;
+    if (relay && threadOf(relay))
+      return queuedComments(ledger.repository).some((each) => each.event === event.id) ? event : undefined;
+    return ledger.remote === undefined || (await isOnRemote(ledger, event)) ? undefined : event;
+  };
 }

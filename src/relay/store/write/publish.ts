@@ -17,12 +17,12 @@ import { mergeLedger } from "../../../ledger/sync/merge.ts";
 import { putInOutbox, takeFromOutbox } from "../../../ledger/sync/outbox.ts";
 import { trailersFor } from "../../../ledger/sync/trailers.ts";
 import { commitEvents, importEvents, moveLedger, withLocalLock } from "../../../ledger/write.ts";
-import { BatonError, isKind, stop } from "../../../system/error.ts";
+import { type BatonError, onUnreachable, stop } from "../../../system/error.ts";
 import { RELAY_STREAM, type RelayEvent } from "../../rules/events.ts";
 import { begin } from "../../rules/state.ts";
 import { followPublication } from "../after-publish.ts";
 import { type LocalRelay, loadRelay, tipOf } from "../load.ts";
-import { postQueued, pushLedgerIfTaken, queueComments } from "../thread/post.ts";
+import { postQueued, pushLedgerIfTaken, queueComment } from "../thread/post.ts";
 import { threadOf } from "../thread/remarks.ts";
 
 export interface Publication {
@@ -52,9 +52,7 @@ export type DecidePublication<T> = (local: LocalRelay) => Promise<{ publication?
 export function publish<T>(target: PublishTarget, decide: DecidePublication<T>): Promise<T> {
   return withRemoteLock(target.ledger, async (lock) => {
     const result = await pushUntilAccepted(lock, target, decide);
-    await postQueued(lock, target).catch((error: unknown) =>
-      warnUnsent(target.ledger, "its line on the channel", error),
-    );
+    await postQueued(lock, target).catch(warnUnsent(target.ledger, "its line on the channel"));
     return result;
   });
 }
@@ -72,7 +70,7 @@ async function pushUntilAccepted<T>(lock: RemoteLock, target: PublishTarget, dec
     const { parent, files, subject, event, extraEvents = [], absorbed = [] } = publication;
     const events = [...(event ? [event] : []), ...extraEvents];
     const relay = event?.type === "relay.assign" ? begin(id, event) : local.relay;
-    if (event && relay) queueComments({ ledger, relay }, [event]);
+    if (event && relay) queueComment({ ledger, relay }, event);
     const message = `${subject}\n\n${trailersFor(RELAY_STREAM.subject(id), event)}`;
     const from = await ledgerTip(ledger);
     const [commit, to] = await Promise.all([
@@ -88,7 +86,7 @@ async function pushUntilAccepted<T>(lock: RemoteLock, target: PublishTarget, dec
     ]);
     if (pushed.exitCode !== 0) {
       await retry.pause();
-      await fetchLedger(lock, [branch]).catch((error: unknown) => Promise.reject(outcomeUnknown(error)));
+      await fetchLedger(lock, [branch]).catch(onUnreachable(throwOutcomeUnknown));
     }
     // A push can be accepted although its answer is lost.
     const tip = pushed.exitCode === 0 ? commit : await tipOf(ledger, branch);
@@ -96,9 +94,7 @@ async function pushUntilAccepted<T>(lock: RemoteLock, target: PublishTarget, dec
     if (accepted) {
       if (pushed.exitCode !== 0 || !withLedger) {
         await importEvents(ledger, events);
-        await (relay && threadOf(relay) ? pushLedgerIfTaken : pushLedger)(lock).catch((error: unknown) =>
-          warnUnsent(ledger, "the ledger", error),
-        );
+        await (relay && threadOf(relay) ? pushLedgerIfTaken : pushLedger)(lock).catch(warnUnsent(ledger, "the ledger"));
       } else if (to && to !== from) await takePushedLedger(ledger, { from, to });
       if (!target.keepLocalBranch) await followPublication(ledger, update);
     }
@@ -128,19 +124,16 @@ function takePushedLedger(ledger: Ledger, move: { from: string | undefined; to: 
   );
 }
 
-/** The publication stands whether or not the rest can be sent. */
-function warnUnsent({ context }: Ledger, what: string, error: unknown): void {
-  if (!isKind(error, "unreachable")) throw error;
-  context.progress.warn(
-    `the bean is published, but ${what} is not: ${error.message}; ${error.hint}. \`baton sync\` tries again`,
+/** For `.catch()`. The publication stands whether or not the rest can be sent. */
+function warnUnsent({ context }: Ledger, what: string): (error: unknown) => void {
+  return onUnreachable(({ message, hint }) =>
+    context.progress.warn(`the bean is published, but ${what} is not: ${message}; ${hint}. \`baton sync\` tries again`),
   );
 }
 
-function outcomeUnknown(error: unknown): unknown {
-  if (!isKind(error, "unreachable")) return error;
-  return new BatonError(error.code, `${error.message}, so it is not known whether the push was accepted`, {
-    kind: "unreachable",
-    details: error.details,
+function throwOutcomeUnknown(error: BatonError): never {
+  throw error.with({
+    message: `${error.message}, so it is not known whether the push was accepted`,
     hint: "run the command again when the remote answers: it finds out first",
   });
 }

@@ -9,8 +9,7 @@ import type { RelayEvent } from "../../rules/events.ts";
 import { counted } from "../../rules/replay.ts";
 import { followPublication } from "../after-publish.ts";
 import { handedBean } from "../assigned-bean.ts";
-import type { SyncedRelay } from "../open.ts";
-import { onBranch } from "../open.ts";
+import { type SyncedRelay, withBranch } from "../open.ts";
 import { withPostedLines } from "./bean-sections.ts";
 import { type DecidePublication, type Publication, type PublishTarget, publish } from "./publish.ts";
 
@@ -27,20 +26,17 @@ export function republish<T>(
   synced: SyncedRelay & Pick<PublishTarget, "keepLocalBranch">,
   decide: (current: SyncedRelay) => ReturnType<DecidePublication<T>>,
 ): Promise<T> {
-  return publish(synced, async (local) => decide(await onBranch(local, synced)));
+  return publish(synced, async (local) => decide(await withBranch(local, synced)));
 }
 
-export function revise(
+export function reviseBean(
   current: SyncedRelay,
   bean: CommittedBean,
   change: BeanChange,
 ): Publication & { bytes: Uint8Array } {
   const { subject, event, fields = {}, body = (text) => text } = change;
-  const edit = {
-    fields,
-    body: body(withPostedLines(bean.document.body, [...counted(current), ...(event ? [event] : [])])),
-  };
-  const bytes = editDocument(bean.document, edit, current.ledger.context.now());
+  const posted = withPostedLines(bean.document.body, [...counted(current), ...(event ? [event] : [])]);
+  const bytes = editDocument(bean.document, { fields, body: body(posted) }, current.ledger.context.now());
   const files = [{ path: bean.file.path, mode: bean.file.mode, content: bytes }];
   return { parent: bean.commit, files, subject, event, bytes };
 }
@@ -57,7 +53,7 @@ export async function publishPosted(synced: SyncedRelay, subject: string): Promi
       const { rerun } = current.ledger.context;
       if (withPostedLines(bean.document.body, counted(current)) !== bean.document.body) {
         rerun.note(subject, bean.commit);
-        return { publication: revise(current, bean, { subject, event: undefined }), result: true };
+        return { publication: reviseBean(current, bean, { subject, event: undefined }), result: true };
       }
       // This publication has no event and so no outbox item. After an interruption, the local branch may still be
       // behind.
