@@ -1,8 +1,8 @@
-// Checks that imports point one way, and that only the command line touches the process.
+// Checks the structure of src/: which way imports point, what they may reach, and that names and folders stay tidy.
 import { readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 
-/** A module may import its own folder and any row below. Within a row, only the pairs in SIDEWAYS. */
+/** A module may import any row below its own. Within a row, only the pairs in SIDEWAYS are allowed. */
 const LAYERS = [
   ["main.ts"],
   ["cli"],
@@ -13,38 +13,130 @@ const LAYERS = [
   ["markdown", "git", "system"],
 ];
 const SIDEWAYS = ["ledger>identity", "forge>ledger", "git>system", "markdown>system"];
+/** Each part of `relay/` is a module of its own, and may import the parts before it. */
+const RELAY_PARTS = ["contract", "rules", "store", "inputs", "audit", "acts", "offline", "status"];
+const MOST_LOOSE_FILES = 16;
 
-function rowOf(folder: string): number {
-  return LAYERS.findIndex((row) => row.includes(folder));
+/** The text of each file, by its path under `src/`. */
+export type Sources = ReadonlyMap<string, string>;
+
+interface Import {
+  /** The path under `src/`. For `#git` that is `git/index.ts`. */
+  target: string;
+  isLazy: boolean;
+}
+
+export function violations(sources: Sources): string[] {
+  const graph = new Map([...sources].map(([path, source]) => [path, importsOf(path, source)]));
+  return [
+    ...[...sources].flatMap(([path, source]) => fileViolations(path, source)),
+    ...[...graph].flatMap(([path, imports]) => imports.flatMap((each) => importViolation(path, each, graph) ?? [])),
+    ...cycles(graph),
+    ...repeatedTypeNames(sources),
+    ...crowdedFolders(sources),
+  ];
+}
+
+/** A pattern rather than a transpiler's scan, which would leave out the imports of types. */
+function importsOf(path: string, source: string): Import[] {
+  return [...source.matchAll(/\b(?:from|import|require)\s*(\()?\s*"([.#][^"]*)"/g)]
+    .map(([, call, specifier = ""]) => ({
+      target: specifier.startsWith("#") ? `${specifier.slice(1)}/index.ts` : posix.join(posix.dirname(path), specifier),
+      isLazy: call !== undefined,
+    }))
+    .filter(({ target }) => !target.startsWith("../"));
 }
 
 function folderOf(path: string): string {
-  return path.split("/")[0] ?? path;
+  return path.split("/", 1).join();
 }
 
-/** `path` is relative to `src/`. */
-export function violations(path: string, source: string): string[] {
-  const folder = folderOf(path);
+function moduleOf(path: string): string {
+  return path.split("/", folderOf(path) === "relay" ? 2 : 1).join("/");
+}
+
+function rowOf(path: string): number {
+  return LAYERS.findIndex((row) => row.includes(folderOf(path)));
+}
+
+function partOf(path: string): number {
+  return RELAY_PARTS.indexOf(path.split("/")[1] ?? "");
+}
+
+function fileViolations(path: string, source: string): string[] {
   if (path.endsWith(".d.ts")) return [];
-  if (rowOf(folder) === -1) return [`${path}: ${folder} is in no layer`];
+  if (rowOf(path) === -1 || (folderOf(path) === "relay" && partOf(path) === -1))
+    return [`${path}: ${moduleOf(path)} is in no layer`];
+  return [
+    path !== "main.ts" && /\bprocess\.exit\b/.test(source) && "only main.ts exits",
+    rowOf(path) > rowOf("cli") &&
+      /\b(?:console\.|Bun\.env\b|process\.(?:env|argv|std|cwd))/.test(source) &&
+      "code below cli/ takes a context, and neither prints nor reads the environment",
+    path !== "git/state-files.ts" &&
+      /(?:git|common)Directory, ["`]baton\b/.test(source) &&
+      "only git/state-files.ts names a path under .git/baton",
+  ].flatMap((problem) => (problem ? `${path}: ${problem}` : []));
+}
+
+function importViolation(path: string, { target, isLazy }: Import, graph: Map<string, Import[]>): string | undefined {
+  const [from, to] = [moduleOf(path), moduleOf(target)];
+  if (from === to) return undefined;
+  const pointsDown =
+    folderOf(path) === folderOf(target)
+      ? partOf(target) < partOf(path)
+      : rowOf(target) > rowOf(path) || SIDEWAYS.includes(`${from}>${to}`);
+  if (!pointsDown) return `${path}: ${from} may not import ${to}`;
+  const index = `${to}/index.ts`;
+  if (target === index || to === "cli") return undefined;
+  // Loading an index lazily would load the whole module, so a lazy import names one of the files that the index lists.
+  if (!isLazy) return `${path}: import ${target} through #${to}`;
+  return graph.get(index)?.some((each) => each.target === target)
+    ? undefined
+    : `${path}: ${target} is private to ${to}`;
+}
+
+/** Imports of types and lazy imports count too. */
+function cycles(graph: Map<string, Import[]>): string[] {
   const found: string[] = [];
-  // A pattern rather than a transpiler's scan, which would leave out the imports of types.
-  for (const [, specifier = ""] of source.matchAll(/\b(?:from|import|require)\s*\(?\s*"(\.[^"]*)"/g)) {
-    const target = folderOf(posix.join(posix.dirname(path), specifier));
-    if (target === ".." || target === folder || SIDEWAYS.includes(`${folder}>${target}`)) continue;
-    if (rowOf(target) <= rowOf(folder)) found.push(`${path}: ${folder} may not import ${target}`);
+  const finished = new Set<string>();
+  function visit(path: string, trail: string[]): void {
+    if (trail.includes(path)) found.push(`a cycle: ${[...trail.slice(trail.indexOf(path)), path].join(" > ")}`);
+    else if (!finished.has(path)) {
+      for (const target of new Set(graph.get(path)?.map((each) => each.target))) visit(target, [...trail, path]);
+      finished.add(path);
+    }
   }
-  if (path !== "main.ts" && /\bprocess\.exit\b/.test(source)) found.push(`${path}: only main.ts exits`);
-  if (rowOf(folder) > rowOf("cli") && /\b(?:console\.|Bun\.env\b|process\.(?:env|argv|std|cwd))/.test(source)) {
-    found.push(`${path}: code below cli/ takes a context, and neither prints nor reads the environment`);
-  }
+  for (const path of graph.keys()) visit(path, []);
   return found;
+}
+
+function repeatedTypeNames(sources: Sources): string[] {
+  const declarations = [...sources].flatMap(([path, source]) =>
+    [...source.matchAll(/^\s*(?:export )?(?:interface|class|type(?= \w+(?:<.*>)? =| \w+<$)) (\w+)/gm)].map(
+      ([, name]) => ({ name, path }),
+    ),
+  );
+  return [...Map.groupBy(declarations, ({ name }) => name)].flatMap(([name, all]) =>
+    all.length > 1 ? `the type ${name} is declared in ${all.map(({ path }) => path).join(" and ")}` : [],
+  );
+}
+
+/** A command's file is at the path that its name gives, so `cli/commands/` is as large as it has to be. */
+function crowdedFolders(sources: Sources): string[] {
+  const loose = [...sources.keys()].filter((path) => !path.endsWith("/index.ts"));
+  return [...Map.groupBy(loose, posix.dirname)].flatMap(([folder, files]) =>
+    files.length > MOST_LOOSE_FILES && folder !== "cli/commands"
+      ? `${folder}/ has ${files.length} loose files; group some in a folder`
+      : [],
+  );
 }
 
 if (import.meta.main) {
   const src = join(import.meta.dir, "../src");
-  const paths = [...new Bun.Glob("**/*.{ts,tsx}").scanSync(src)].map((path) => path.replaceAll("\\", "/"));
-  const found = paths.flatMap((path) => violations(path, readFileSync(join(src, path), "utf8")));
-  console.error(found.length > 0 ? found.join("\n") : `Imports point one way in ${paths.length} files.`);
+  const paths = [...new Bun.Glob("**/*.{ts,tsx}").scanSync(src)].map((path) => path.replaceAll("\\", "/")).sort();
+  const found = violations(new Map(paths.map((path) => [path, readFileSync(join(src, path), "utf8")])));
+  console.error(
+    found.length > 0 ? found.join("\n") : `Imports point one way, with no cycle, in ${paths.length} files.`,
+  );
   process.exit(found.length > 0 ? 1 : 0);
 }
