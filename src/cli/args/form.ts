@@ -7,14 +7,14 @@ import { withoutSecrets } from "../../system/redact.ts";
 import { describeStream, STDIN } from "../streams.ts";
 import { type ArgumentValues, type Invocation, operand, option, optionalOperand } from "./command.ts";
 import { readFileFlag } from "./long-text.ts";
-import { beanId, nonBlank, oneOf } from "./values.ts";
+import { beanId, filePath, nonBlank, oneOf } from "./values.ts";
 
 export const FORM_TYPE = operand(`One of ${FORM_TYPES.join(", ")}`, oneOf(FORM_TYPES));
 
 export const FORM_ARGS = {
   type: FORM_TYPE,
-  file: optionalOperand("The form, as markdown, JSON or YAML; by default, or with -, stdin", nonBlank),
-  parent: option("The program's Task Brief, whose Approval passes to this one", { value: "FILE", read: nonBlank }),
+  file: optionalOperand("The form, as markdown, JSON or YAML; by default, or with -, stdin", filePath),
+  parent: option("The program's Task Brief, whose Approval passes to this one", { value: "FILE", read: filePath }),
 };
 
 export const FORM_FILTERS = {

@@ -11,12 +11,12 @@ import { oneLine } from "../../../system/text.ts";
 import { jsonText } from "../../text/json.ts";
 import type { Terminal } from "../../text/terminal.ts";
 import { type Arguments, type ArgumentValues, type Declaration, flag, type Invocation, option } from "../command.ts";
-import { nonBlank, oneOf } from "../values.ts";
+import { filePath, oneOf } from "../values.ts";
 
 export const OUTPUT_ARGS = {
   format: option("json, or text for people", { value: "FORMAT", read: oneOf(["json", "text"]) }),
   pretty: flag("Indent the JSON"),
-  repo: option("The same as -C", { value: "DIR", read: nonBlank }),
+  repo: option("The same as -C", { value: "DIR", read: filePath }),
 };
 
 export interface ReviewOutput {

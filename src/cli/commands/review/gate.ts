@@ -1,10 +1,10 @@
+import { verdictText } from "../../../review/describe.ts";
 import { rejectedRequestDiagnostics, staleDiagnostics } from "../../../review/diagnostics.ts";
 import { gateBlockers } from "../../../review/feedback.ts";
 import { briefId, fullId } from "../../../review/ids.ts";
 import { verdictView } from "../../../review/view.ts";
 import { reviewCommand } from "../../args/review/command.ts";
 import { REVISION_OPERAND } from "../../args/review/flags.ts";
-import { verdictText } from "../../text/review/events.ts";
 
 export default reviewCommand({
   meta: { description: "Say whether a revision may land" },

@@ -4,9 +4,8 @@ import { shortId } from "../../../git/names.ts";
 import { shortActor } from "../../../identity/actor-id.ts";
 import { checkSignatures, findPrincipal, type Trust } from "../../../identity/trust.ts";
 import type { Revision } from "../../../review/catalogue.ts";
-import type { ReviewTarget } from "../../../review/events.ts";
+import { targetText } from "../../../review/describe.ts";
 import type { Feedback } from "../../../review/feedback.ts";
-import { type Assessment, currentVerdict } from "../../../review/feedback.ts";
 import { briefId, FEEDBACK_NAMES } from "../../../review/ids.ts";
 import { currentCommits, mergeStatus, type Reachability } from "../../../review/landing.ts";
 import { oneLine, plural, stripControls } from "../../../system/text.ts";
@@ -14,13 +13,6 @@ import { oneLine, plural, stripControls } from "../../../system/text.ts";
 export interface ReviewTextOptions {
   trust: Trust;
   body: boolean;
-}
-
-export function targetText(target: ReviewTarget): string {
-  if (target.kind === "range")
-    return `${target.filePath}:${target.startLine}${target.endLine > target.startLine ? `-${target.endLine}` : ""}${target.side === "old" ? " (old)" : ""}`;
-  if (target.kind === "file") return target.filePath;
-  return target.kind === "revision" ? "" : `on ${target.kind} ${target.id.slice(0, 12)}`;
 }
 
 export function feedbackText(event: Feedback, options: ReviewTextOptions): string {
@@ -55,14 +47,6 @@ function headline(event: Feedback): (string | false)[] {
     case "review.assessment":
       return [event.replaced && "[replaced]", event.payload.call, event.own && "[the author's own]"];
   }
-}
-
-export function verdictText(assessments: readonly Assessment[]): string {
-  const { status, candidates } = currentVerdict(assessments);
-  const calls = candidates.map(
-    ({ actor, own, payload }) => `${payload.call} by ${shortActor(actor)}${own ? " (the author's own)" : ""}`,
-  );
-  return status === "unassessed" ? status : `${status === "contested" ? "contested: " : ""}${calls.join(", ")}`;
 }
 
 export function revisionText(revision: Revision, reach?: Reachability): string {

@@ -1,9 +1,9 @@
+import { verdictText } from "../../../../review/describe.ts";
 import { onTrack } from "../../../../review/feedback.ts";
 import { verdictView } from "../../../../review/view.ts";
 import { flag } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import { EXACT_REVISION, REVISION, readRevision, TRACK_FILTER } from "../../../args/review/flags.ts";
-import { verdictText } from "../../../text/review/events.ts";
 import { listOutput } from "../../../text/review/output.ts";
 
 export default reviewCommand({

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { openRepository } from "../../../../git/repository.ts";
 import { wasMadeHere } from "../../../../ledger/made-here.ts";
+import { verdictText } from "../../../../review/describe.ts";
 import { toDiagnostics } from "../../../../review/diagnostics.ts";
 import type { Review } from "../../../../review/feedback.ts";
 import { loadReviews } from "../../../../review/feedback.ts";
@@ -14,7 +15,7 @@ import { atMostOne } from "../../../args/exclusive.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import { ID_VALUE, INTEGRATION_REF, REF_ARGS } from "../../../args/review/flags.ts";
 import { filePath } from "../../../args/values.ts";
-import { listText, revisionText, verdictText } from "../../../text/review/events.ts";
+import { listText, revisionText } from "../../../text/review/events.ts";
 
 export default reviewCommand({
   meta: { description: "List revisions, oldest first" },

@@ -1,5 +1,6 @@
 import { filePatches } from "../../../../git/diff.ts";
 import { fetchRevisionTrees } from "../../../../review/catalogue.ts";
+import { verdictText } from "../../../../review/describe.ts";
 import { staleDiagnostics } from "../../../../review/diagnostics.ts";
 import type { Feedback } from "../../../../review/feedback.ts";
 import { onTrack } from "../../../../review/feedback.ts";
@@ -17,7 +18,7 @@ import {
   readRevision,
   TRACK_FILTER,
 } from "../../../args/review/flags.ts";
-import { feedbackText, revisionText, verdictText } from "../../../text/review/events.ts";
+import { feedbackText, revisionText } from "../../../text/review/events.ts";
 
 export default reviewCommand({
   meta: { description: "Show all of a revision: its feedback, where it landed, and its whole patch" },
