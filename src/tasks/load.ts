@@ -6,7 +6,7 @@ import type { Bean, Store, StoreContents } from "../beans/store.ts";
 import { hasAnySubject } from "../ledger/peek.ts";
 import type { Context } from "../system/context.ts";
 import { oneLine } from "../system/text.ts";
-import { findBeanAnywhere } from "./find-bean.ts";
+import { findBeanAnywhere } from "./store/find-bean.ts";
 import { type ActivityPart, joinTasks, NO_ACTIVITY, type Task } from "./view.ts";
 
 /** For each part, the kind of ledger subject `KIND:BEAN` that exists only if the bean has some of that part. */

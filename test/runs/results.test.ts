@@ -152,6 +152,22 @@ describe("a real runner's output", () => {
     });
   });
 
+  test.each([
+    ["pytest/fail", "pytest/pass"],
+    ["jest/fail", "jest/pass"],
+    ["node/fail", "node/pass"],
+  ])("passes with exit 0 when a retry mended %s", (first, retry) => {
+    const output = sample(`${first}.txt`) + sample(`${retry}.txt`);
+    expect(read(output, 0)).toMatchObject({ outcome: "passed", failing: [] });
+    expect(read(output, 1).outcome).toBe("failed");
+  });
+
+  test("takes a Go package's failure for mended only when that package passes later", () => {
+    const failed = "--- FAIL: TestRounds (0.00s)\nFAIL\nFAIL\texample.com/m/text\t0.007s\n";
+    expect(read(`${failed}ok  \texample.com/m/text\t0.007s\n`, 0).outcome).toBe("passed");
+    expect(read(`${failed}ok  \texample.com/m/other\t0.007s\n`, 0).outcome).toBe("failed");
+  });
+
   test("fails with exit 0 when a later runner's success hid an earlier one's failure", () => {
     expect(read(sample("bun/fail.txt") + sample("pytest/pass.txt"), 0).failing).toEqual(SCRIPT);
   });

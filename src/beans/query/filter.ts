@@ -1,6 +1,6 @@
 import type { BeanFields } from "../file/fields.ts";
 import type { Bean, StoreContents } from "../store.ts";
-import { blockedIds, readyBeans } from "./readiness.ts";
+import { blockedIds } from "./readiness.ts";
 import { type BeanPredicate, compileSearch } from "./search.ts";
 
 /** A bean matches if it has a value in `anyOf` (or that list is empty), and no value in `noneOf`. */
@@ -22,13 +22,13 @@ export interface BeanFilter {
   hasBlocking?: boolean;
   noBlocking?: boolean;
   blocked?: boolean;
-  ready?: boolean;
+
   search?: string;
 }
 
 export function filterBeans(contents: StoreContents, filter: BeanFilter): Bean[] {
   const blocked = filter.blocked ? blockedIds(contents) : undefined;
-  const ready = filter.ready ? readyBeans(contents) : undefined;
+
   const matches = filter.search ? compileSearch(filter.search) : undefined;
   const byValue = (given: ValueFilter | undefined, read: (fields: BeanFields) => readonly string[]) =>
     given &&
@@ -47,7 +47,7 @@ export function filterBeans(contents: StoreContents, filter: BeanFilter): Bean[]
     filter.hasBlocking && (({ document }) => document.fields.blocking.length > 0),
     filter.noBlocking && (({ document }) => document.fields.blocking.length === 0),
     blocked && (({ id }) => blocked.has(id)),
-    ready && ((bean) => ready.has(bean)),
+
     matches,
   ];
   return tests.reduce((beans, test) => (test ? beans.filter(test) : beans), contents.beans);

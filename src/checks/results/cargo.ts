@@ -18,7 +18,7 @@ export function readCargo(lines: readonly string[], parsed: ParsedOutput): void 
     } else if (name !== undefined) {
       parsed.addPending(target, name.replace(/(?: \(line \d+\))?(?: - (?:should panic|compile(?: fail)?))?$/, ""));
     } else if (/^test result: (?:ok|FAILED)\. \d+ passed/.test(line)) {
-      parsed.endRun(index, line.startsWith("test result: FAILED"));
+      parsed.endRun(index, line.startsWith("test result: FAILED"), target);
     } else if (parsed.openRuns.length > 0 && line.startsWith("  process didn't exit successfully: ")) {
       const how = /\((?:signal|exit \w+): [^()]*\)$/.exec(line)?.[0] ?? "";
       parsed.addError("crash", `process didn't exit successfully ${how}`);

@@ -38,7 +38,7 @@ export function readGo(lines: readonly string[], parsed: ParsedOutput): void {
       else if (!printed.lines.includes("FAIL")) parsed.addError("crash", crashCause(printed.lines));
     }
     parsed.openRuns.push(printed.from ?? index);
-    parsed.endRun(index, verdict === "FAIL");
+    parsed.endRun(index, verdict === "FAIL", name);
   }
   for (const [name, printed] of packages) {
     if (printed.from === undefined) continue;

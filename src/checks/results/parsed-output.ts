@@ -5,6 +5,8 @@ export interface RunnerSummary {
   from: number;
   to: number;
   failed: boolean;
+  /** The package or target, for a runner that prints a summary for each. */
+  unit: string | undefined;
 }
 
 export interface RunnerError {
@@ -31,8 +33,8 @@ export class ParsedOutput {
   }
 
   /** Records a summary at `line`. A run with no known beginning is taken to cover all the lines before it. */
-  endRun(line: number, failed: boolean): void {
-    this.summaries.push({ from: this.openRuns.pop() ?? -1, to: line, failed });
+  endRun(line: number, failed: boolean, unit?: string): void {
+    this.summaries.push({ from: this.openRuns.pop() ?? -1, to: line, failed, unit });
     if (failed) for (const name of this.pending) this.failing.push(name);
     this.pending = [];
   }

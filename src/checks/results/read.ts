@@ -110,7 +110,7 @@ function readText(text: string): CombinedOutput {
       .filter(Boolean),
     errors: found.flatMap((parsed) => (finishedAndPassed(parsed) ? [] : parsed.errors)),
     unfinished: found.some(({ openRuns }) => openRuns.length > 0),
-    reportsFailure: hasFailingSummary(summaries),
+    reportsFailure: hasFailingSummary(all.flatMap(([, parsed]) => closingSummaries(parsed))),
     problem: xml?.problem,
   };
 }
@@ -123,6 +123,11 @@ function isNestedInFinishedRun({ openRuns }: ParsedOutput, summaries: readonly R
 
 function finishedAndPassed({ openRuns, summaries }: ParsedOutput): boolean {
   return openRuns.length === 0 && !summaries.some(({ failed }) => failed);
+}
+
+/** A runner's last summary of each package. An earlier one belongs to a run that was retried. */
+function closingSummaries({ summaries }: ParsedOutput): RunnerSummary[] {
+  return [...new Map(summaries.map((summary) => [summary.unit, summary])).values()];
 }
 
 /** A failing summary inside a run that passed is only something that one of its tests printed. */

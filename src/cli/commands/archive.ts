@@ -2,7 +2,7 @@ import { archiveBeans } from "../../beans/change/archive.ts";
 import { openStore } from "../../beans/store.ts";
 import { BatonError } from "../../system/error.ts";
 import { plural } from "../../system/text.ts";
-import { relayGuard } from "../../tasks/relay-guard.ts";
+import { relayGuard } from "../../tasks/store/guard.ts";
 import { command, operands } from "../args/command.ts";
 import { uncheckedBeanId } from "../args/values.ts";
 

@@ -3,7 +3,7 @@ import type { BodyChange } from "../../beans/file/body.ts";
 import { PRIORITIES, STATUSES, TYPES } from "../../beans/file/fields.ts";
 import { openStore } from "../../beans/store.ts";
 import { BatonError, usageError } from "../../system/error.ts";
-import { relayGuard } from "../../tasks/relay-guard.ts";
+import { relayGuard } from "../../tasks/store/guard.ts";
 import { BODY_ARGS, decodeInline, readBody, readBodyFlag } from "../args/body.ts";
 import {
   type ArgumentValues,

@@ -50,8 +50,8 @@ async function complete(words: readonly string[], typed: string, context: Invoca
   }
   if (entry === undefined) return completeCommand(context.commands.entries, name && `${name} `, typed);
   const positional = Object.entries(args).filter(([, { type }]) => type === "positional");
-  const [key, argument] = positional[operands.length] ?? positional.find(([, { repeats }]) => repeats) ?? [];
-  return key === "file" ? "files" : completeValue(argument, typed, lineContext);
+  const [, argument] = positional[operands.length] ?? positional.find(([, { repeats }]) => repeats) ?? [];
+  return completeValue(argument, typed, lineContext);
 }
 
 async function completeValue(
@@ -62,7 +62,7 @@ async function completeValue(
   const { kind, choices = [] } = valueMetadata(argument?.reader);
   if (kind === "bean") return beanCandidates(context, typed);
   if (kind === "run") return runCandidates(context);
-  if (kind === "path" || /^(FILE|DIR)$/.test(argument?.valueHint ?? "")) return "files";
+  if (kind === "path") return "files";
   return choices.map((value) => ({ value, description: "" }));
 }
 

@@ -7,7 +7,7 @@ import type { FormType } from "../../forms/types.ts";
 import { openLedger } from "../../ledger/ledger.ts";
 import type { Context } from "../../system/context.ts";
 import { formatTime } from "../../system/time.ts";
-import { findBeanAnywhere } from "../find-bean.ts";
+import { findBeanAnywhere } from "../store/find-bean.ts";
 
 export interface FormFilters {
   /** A slug, or a file's name or path. */

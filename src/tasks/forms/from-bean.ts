@@ -17,7 +17,7 @@ import { openRelay, type SyncedRelay } from "../../relay/store/open.ts";
 import type { Context } from "../../system/context.ts";
 import { BatonError } from "../../system/error.ts";
 import { oneLine } from "../../system/text.ts";
-import { findBeanAnywhere } from "../find-bean.ts";
+import { findBeanAnywhere } from "../store/find-bean.ts";
 
 export const NONE_RECORDED = "none recorded";
 

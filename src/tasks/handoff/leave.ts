@@ -23,7 +23,7 @@ import { isInside } from "../../system/disk/files.ts";
 import { BatonError, isKind, stop } from "../../system/error.ts";
 import { oneLine } from "../../system/text.ts";
 import { currentActor } from "../actor.ts";
-import { findBeanAnywhere } from "../find-bean.ts";
+import { findBeanAnywhere } from "../store/find-bean.ts";
 import { describeBean } from "./bean.ts";
 
 export interface HandoffOptions extends HandoffRequest {

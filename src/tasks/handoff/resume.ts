@@ -7,7 +7,7 @@ import { findRelay } from "../../relay/store/load.ts";
 import type { Context } from "../../system/context.ts";
 import { stop } from "../../system/error.ts";
 import { currentActor } from "../actor.ts";
-import { findBeanAnywhere } from "../find-bean.ts";
+import { findBeanAnywhere } from "../store/find-bean.ts";
 import { describeBean, describeClaim } from "./bean.ts";
 
 /** `resume`, with what the handoff's own code cannot know: the actor, and the bean's relay. */

@@ -6,7 +6,7 @@ import { topOrHere } from "../../../git/locate.ts";
 import { openLedger } from "../../../ledger/ledger.ts";
 import { redact } from "../../../system/redact.ts";
 import { currentActor } from "../../../tasks/actor.ts";
-import { findBeanAnywhere } from "../../../tasks/find-bean.ts";
+import { findBeanAnywhere } from "../../../tasks/store/find-bean.ts";
 import { command, option } from "../../args/command.ts";
 import { FORM_ARGS, readGivenForm } from "../../args/form.ts";
 import { beanId, nonBlank } from "../../args/values.ts";

@@ -4,7 +4,7 @@ import { staleDiagnostics, toDiagnostics } from "../../../review/diagnostics.ts"
 import { createdCounts, revisionView } from "../../../review/view.ts";
 import { usageError } from "../../../system/error.ts";
 import { redact } from "../../../system/redact.ts";
-import { findBeanAnywhere } from "../../../tasks/find-bean.ts";
+import { findBeanAnywhere } from "../../../tasks/store/find-bean.ts";
 import { flag, option, options } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
 import { reviewCommand } from "../../args/review/command.ts";

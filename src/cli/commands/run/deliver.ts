@@ -5,7 +5,7 @@ import { loadRunDocument } from "../../../runs/document/document.ts";
 import { refreshRun } from "../../../runs/log.ts";
 import { isKind } from "../../../system/error.ts";
 import { combineErrors } from "../../../tasks/combine-errors.ts";
-import { checkRunLimits } from "../../../tasks/run-limits.ts";
+import { checkRunLimits } from "../../../tasks/run.ts";
 import { command } from "../../args/command.ts";
 import { RUN } from "../../args/run.ts";
 import { ALLOW_SNAPSHOT } from "../../args/snapshot.ts";

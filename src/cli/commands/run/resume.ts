@@ -4,8 +4,7 @@ import { deliverIfPossible } from "../../../runs/acts/deliver.ts";
 import { stepPrompt } from "../../../runs/document/prompt.ts";
 import { withRefreshedRun } from "../../../runs/log.ts";
 import { runSummary } from "../../../runs/view.ts";
-import { runActor } from "../../../tasks/run-actor.ts";
-import { checkRunLimits } from "../../../tasks/run-limits.ts";
+import { checkRunLimits, runActor } from "../../../tasks/run.ts";
 import { command, flag } from "../../args/command.ts";
 import { RUN } from "../../args/run.ts";
 

@@ -1,7 +1,7 @@
 import { openLedger } from "../../../ledger/ledger.ts";
 import { pushIfReachable } from "../../../ledger/sync/exchange.ts";
 import { appendRunEvent, openRun } from "../../../runs/log.ts";
-import { runActor } from "../../../tasks/run-actor.ts";
+import { runActor } from "../../../tasks/run.ts";
 import { command } from "../../args/command.ts";
 import { readText, TEXT_ARGS } from "../../args/long-text.ts";
 import { RUN } from "../../args/run.ts";

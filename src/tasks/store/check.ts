@@ -1,7 +1,7 @@
 // What `check` finds in a store, by the store's own rules and the relay's.
 
-import { fileFaults } from "../beans/faults.ts";
-import { isClosed } from "../beans/file/fields.ts";
+import { fileFaults } from "../../beans/faults.ts";
+import { isClosed } from "../../beans/file/fields.ts";
 import {
   configErrors,
   type LinkIssues,
@@ -9,13 +9,13 @@ import {
   trackerIncompatibilities,
   type ValueIssue,
   valueIssues,
-} from "../beans/inspect.ts";
-import { type Bean, readAllBeans, type Store } from "../beans/store.ts";
-import { lintContract } from "../relay/contract/lint.ts";
-import type { LintFinding } from "../relay/contract/lint-terms.ts";
-import { HANDOFF_TAG } from "../relay/contract/terms.ts";
-import type { Context } from "../system/context.ts";
-import { warnIfNoFolder } from "./load.ts";
+} from "../../beans/inspect.ts";
+import { type Bean, readAllBeans, type Store } from "../../beans/store.ts";
+import { lintContract } from "../../relay/contract/lint.ts";
+import type { LintFinding } from "../../relay/contract/lint-terms.ts";
+import { HANDOFF_TAG } from "../../relay/contract/terms.ts";
+import type { Context } from "../../system/context.ts";
+import { warnIfNoFolder } from "../load.ts";
 
 export interface StoreReport {
   beans: number;

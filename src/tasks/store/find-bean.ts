@@ -1,14 +1,14 @@
-import { candidateIds } from "../beans/file/name.ts";
-import { type Bean, findStore, lookUpBean, missingBeanError, openStore } from "../beans/store.ts";
-import type { Context } from "../system/context.ts";
-import { shellWord } from "../system/text.ts";
+import { candidateIds } from "../../beans/file/name.ts";
+import { type Bean, findStore, lookUpBean, missingBeanError, openStore } from "../../beans/store.ts";
+import type { Context } from "../../system/context.ts";
+import { shellWord } from "../../system/text.ts";
 
 /** Looks in the working tree, and then, for an assigned bean, on its handed branch. */
 export async function findBeanAnywhere(context: Context, input: string): Promise<Bean> {
   const store = findStore(context);
   const here = store && lookUpBean(store, candidateIds(input, store.prefix));
   if (here !== undefined) return here;
-  const { assignedElsewhere } = await import("../relay/store/find-on-branch.ts");
+  const { assignedElsewhere } = await import("../../relay/store/find-on-branch.ts");
   const elsewhere = await assignedElsewhere(context, input);
   if (elsewhere !== undefined) return elsewhere;
   // Where there is no store at all, this throws the more useful error.

@@ -1,0 +1,20 @@
+// What a run takes from the relay: who is acting, and the limits of a claim in the same working tree.
+import { type PushRequest, pushUrls } from "../git/remote/push-work.ts";
+import { givenActor } from "../identity/actor.ts";
+import { wasMadeHere } from "../ledger/made-here.ts";
+import { requireClaimsAllow } from "../relay/acts/push/hook.ts";
+import { currentActor } from "../relay/store/actor.ts";
+import type { RunLog } from "../runs/log.ts";
+
+/** The limits check for a run's branch. A run in a working tree that holds a claim is bound as a `git push` there is. */
+export async function checkRunLimits(request: PushRequest): Promise<void> {
+  const { repository, remote } = request;
+  for (const url of await pushUrls(repository, remote.name))
+    await requireClaimsAllow({ ...request, remote: { ...remote, url } });
+}
+
+/** An agent's shell may forget its variables, so the working tree that started a run keeps acting as that run's actor. */
+export async function runActor({ ledger, run }: RunLog): Promise<string> {
+  const isStartedHere = wasMadeHere(ledger.repository, run.start.id);
+  return givenActor(ledger.context) ?? (isStartedHere ? run.start.actor : currentActor(ledger));
+}
