@@ -52,7 +52,7 @@ export function appendFeedback(
         const earlier = byWriter.find((event) => event.payload.key === payload.key);
         if (earlier === undefined || isEqual(earlier)) return earlier;
         throw new BatonError("CONFLICT", `the idempotency key "${key}" was used for something else`, {
-          hint: "give this its byWriter key",
+          hint: "give this its own key",
         });
       },
     });

@@ -1,3 +1,5 @@
+import { resolve } from "node:path";
+import { expandHome } from "./disk/files.ts";
 import type { Rerun } from "./rerun.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -84,4 +86,9 @@ export function silent<C extends Context>(context: C): C {
 /** A copy of the context that uses the store at `beansPath`, whatever the user chose. */
 export function withStoreAt<C extends Context>(context: C, beansPath: string): C {
   return { ...context, settings: { ...context.settings, beansPath } };
+}
+
+/** A path as it was given on the command line, where no shell may have expanded its `~`. */
+export function givenPath({ directory, settings }: Context, path: string): string {
+  return resolve(directory, expandHome(path, settings.userHome));
 }

@@ -2,11 +2,10 @@ import { shortId } from "../../git/names.ts";
 import { shortActor } from "../../identity/actor-id.ts";
 import { logLine } from "../../relay/acts/log.ts";
 import { ANY, type Contract, itemName, ROLES } from "../../relay/contract/terms.ts";
-import { abbreviated } from "../../relay/rules/lines.ts";
+import { abbreviated, lineText } from "../../relay/rules/lines.ts";
 import type { JudgedEvent } from "../../relay/rules/replay.ts";
 import { formatSentence } from "../../relay/rules/sentence.ts";
 import type { Relay } from "../../relay/rules/state.ts";
-import { withoutBeanId } from "../../relay/status/assess.ts";
 import type { RelayStatus } from "../../relay/status/status.ts";
 import type { LocalRelay } from "../../relay/store/load.ts";
 import type { EvidenceCard, RelayCard } from "./model.ts";
@@ -27,13 +26,13 @@ export function relayCard(
     contract: contractRows(relay.contract),
     evidence: history.flatMap(evidenceCard).toReversed(),
     timeline: history.map((judged) => {
-      const { at, actor, role, line, verification, disregarded, provisional } = logLine(id, judged);
+      const { at, actor, role, verification, disregarded, provisional } = logLine(id, judged);
       return {
         at,
         role,
         actor: shortActor(actor),
         signature: verification,
-        line: withoutBeanId(line, id),
+        line: lineText(judged),
         remark: provisional ? "not delivered" : disregarded && `does not count: ${disregarded}`,
       };
     }),

@@ -5,7 +5,7 @@ import { isClosed } from "../../beans/file/fields.ts";
 import { readListing } from "../../beans/query/listing.ts";
 import { openStore } from "../../beans/store.ts";
 import type { Context } from "../../system/context.ts";
-import { givenPath } from "../../system/disk/files.ts";
+import { givenPath } from "../../system/context.ts";
 import { ignoreOwnError } from "../../system/error.ts";
 import { oneLine } from "../../system/text.ts";
 import type { Argument, Arguments, CommandEntry, Invocation } from "../args/command.ts";

@@ -1,9 +1,10 @@
 import type { Verification } from "../../identity/trust.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { lastFetched } from "../../ledger/sync/exchange.ts";
+import { oneLine } from "../../system/text.ts";
 import { formatTime } from "../../system/time.ts";
 import type { Role } from "../contract/terms.ts";
-import { lineOf } from "../rules/lines.ts";
+import { lineText } from "../rules/lines.ts";
 import { isLate, type JudgedEvent } from "../rules/replay.ts";
 import type { RelayState } from "../rules/state.ts";
 import { currentActor } from "../store/actor.ts";
@@ -57,7 +58,7 @@ export async function readLog(ledger: Ledger, input: string): Promise<RelayLog> 
 export function logLine(bean: string, judged: JudgedEvent): LogLine {
   const { event, role, principal, verification, objection, remark, provisional = false } = judged;
   const { id, type, actor, at } = event;
-  const label = answerLabel(judged);
+
   return {
     id,
     type: remark ? `comment.${remark.kind}` : type,
@@ -65,17 +66,10 @@ export function logLine(bean: string, judged: JudgedEvent): LogLine {
     role: role ?? null,
     at,
     principal: principal ?? null,
-    line: remark?.line ?? lineOf(bean, event).replace(`${bean}:`, () => `${bean}:${label}`),
+    line: remark && remark.kind !== "note" ? remark.text : oneLine(`${bean}: ${lineText(judged)}`),
     verification,
     disregarded: objection?.message ?? null,
     late: isLate(judged),
     provisional,
   };
-}
-
-/** Agents act on the line, so an invalid or unsigned grant must not read like a real one. */
-function answerLabel({ event: { type }, objection, verification }: JudgedEvent): string {
-  if (type !== "relay.grant" && type !== "relay.deny") return "";
-  if (type === "relay.grant" && objection) return " [not an exception]";
-  return verification === "valid" ? "" : " [unsigned]";
 }

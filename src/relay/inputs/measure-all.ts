@@ -2,12 +2,11 @@
 
 import { join } from "node:path";
 import { worksOffline } from "../../ledger/ledger.ts";
-import { encodeName, givenPath } from "../../system/disk/files.ts";
+import { givenPath } from "../../system/context.ts";
+import { encodeName } from "../../system/disk/files.ts";
 import { BatonError, stop } from "../../system/error.ts";
 import { columns, oneLine, shellWord } from "../../system/text.ts";
 import { randomToken } from "../../system/token.ts";
-import { linkToClaim } from "../acts/push/input-clone.ts";
-import { installHook } from "../acts/push/install-hook.ts";
 import { mergeByName } from "../contract/gather.ts";
 import { parseSource } from "../contract/source.ts";
 import { BASE, FRESH, type Input } from "../contract/terms.ts";
@@ -18,6 +17,8 @@ import { type InputCopy, readHolding, updateHolding } from "../store/holding.ts"
 import type { SyncedRelay } from "../store/open.ts";
 import { gitInputs } from "./check-sources.ts";
 import { cloneAtPin, contractPath } from "./copy.ts";
+import { linkToClaim } from "./input-clone.ts";
+import { installHook } from "./install-hook.ts";
 import { matchesPin, measureBase, measureInput } from "./measure.ts";
 
 export interface InputOptions {

@@ -1,5 +1,6 @@
 // What an exception allows, and which ones a relay has.
 
+import { fullRef } from "../../git/names.ts";
 import { type Address, parseAddress } from "../contract/source.ts";
 import type { Exception, Relay } from "./state.ts";
 
@@ -22,4 +23,17 @@ export function granted({ exceptions }: Pick<Relay, "exceptions">): Exception[] 
 
 export function unanswered({ exceptions }: Pick<Relay, "exceptions">): Exception[] {
   return exceptions.filter(({ answer }) => answer === undefined);
+}
+
+/** The kinds of exception that the owner has signed for exactly this ref. */
+export function grantsFor(
+  relay: Pick<Relay, "exceptions">,
+  { urls, ref }: { urls: readonly string[]; ref: string },
+): string[] {
+  return granted(relay).flatMap(({ request, signed }) => {
+    const allowance = parseAllowance(request.payload.allow);
+    return signed && "ref" in allowance && urls.includes(allowance.url) && fullRef(allowance.ref) === ref
+      ? allowance.kind
+      : [];
+  });
 }

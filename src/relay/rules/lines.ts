@@ -5,10 +5,20 @@ import { shortEventId } from "../../ledger/event.ts";
 import { oneLine } from "../../system/text.ts";
 import { ANY } from "../contract/terms.ts";
 import type { CheckedCommit, Measurement, RelayEvent } from "./events.ts";
+import type { JudgedEvent } from "./replay.ts";
 import { failingNames } from "./state.ts";
 
 export function lineOf(id: string, event: RelayEvent): string {
   return oneLine(`${id}: ${describeEvent(event)}`);
+}
+
+/** The line without the bean's id, for places that show the id already. */
+export function lineText({ event, remark, objection, verification }: JudgedEvent): string {
+  if (remark !== undefined) return remark.text;
+  const text = oneLine(describeEvent(event));
+  // Agents act on the line, so an invalid or unsigned grant must not read like a real one.
+  if (event.type === "relay.grant" && objection) return `[not an exception] ${text}`;
+  return ["relay.grant", "relay.deny"].includes(event.type) && verification !== "valid" ? `[unsigned] ${text}` : text;
 }
 
 /** Object ids cut to the length that people read. */
@@ -16,7 +26,7 @@ export function abbreviated(value: string): string {
   return value.replace(/\b[0-9a-f]{40}(?:[0-9a-f]{24})?\b/g, shortId);
 }
 
-function describeEvent({ id, type, payload }: RelayEvent): string {
+export function describeEvent({ id, type, payload }: RelayEvent): string {
   switch (type) {
     case "relay.assign": {
       const { executor, due } = payload.contract;

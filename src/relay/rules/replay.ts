@@ -17,8 +17,8 @@ export interface JudgedEvent {
   principal: string | undefined;
   /** Why it changed nothing. */
   objection: Objection | undefined;
-  /** Set where it is a plain comment on a forge, and not in the ledger: its kind, and the line to show. */
-  remark?: { kind: string; line: string };
+  /** Set where it is a plain comment on a forge, and not in the ledger: its kind, and the text to show. */
+  remark?: { kind: string; text: string };
   /** Set where it was written offline, and waits for `baton sync`. */
   provisional?: boolean;
 }

@@ -9,7 +9,7 @@ import type { AuditFinding } from "../audit/finding.ts";
 import { itemName, type Role } from "../contract/terms.ts";
 import { granted, unanswered } from "../rules/allowance.ts";
 import type { RelayEvent } from "../rules/events.ts";
-import { lineOf } from "../rules/lines.ts";
+import { describeEvent } from "../rules/lines.ts";
 import { sinceAssignment } from "../rules/replay.ts";
 import { formatSentence } from "../rules/sentence.ts";
 import { silenceDeadline, unansweredStop } from "../rules/silence.ts";
@@ -103,11 +103,6 @@ export function itemStates(synced: SyncedRelay): ItemState[] {
   });
 }
 
-/** A line of the channel, for places that show the bean's id already. */
-export function withoutBeanId(line: string, id: string): string {
-  return line.startsWith(`${id}: `) ? line.slice(id.length + 2) : line;
-}
-
 /** A turn whose commands are all Baton's, and must be run in that role. */
 function turnFor(role: Role, why: string, ...commands: CommandWord[][]): Turn {
   return { role, why, commands: commands.map((words) => ({ ...batonCommand(...words), runAs: role })) };
@@ -185,7 +180,7 @@ function assessFailedVerdict(relay: Relay): OpenAssessment | undefined {
 function assessAttempt(synced: SyncedRelay, { isOverdue }: AssessOptions): OpenAssessment {
   const { id, relay, branch } = synced;
   function lineWithAge(event: RelayEvent): StatusReason {
-    return { before: `${withoutBeanId(lineOf(id, event), id)} (`, since: event.at, after: " ago)" };
+    return { before: `${oneLine(describeEvent(event))} (`, since: event.at, after: " ago)" };
   }
   if (isGranted(relay, "cancel")) {
     const turn = turnFor("coordinator", "withdraw it", ["cancel", id]);

@@ -11,7 +11,6 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import type { Context } from "../context.ts";
 import { BatonError, unlessSystemError } from "../error.ts";
 import { randomToken } from "../token.ts";
 
@@ -89,11 +88,6 @@ export function slashPath(folder: string, path: string): string {
 
 export function expandHome(path: string, home: string): string {
   return path === "~" || path.startsWith("~/") ? join(home, path.slice(1)) : path;
-}
-
-/** A path as it was given on the command line, where no shell may have expanded its `~`. */
-export function givenPath({ directory, settings }: Context, path: string): string {
-  return resolve(directory, expandHome(path, settings.userHome));
 }
 
 export function abbreviateHome(path: string, home: string): string {

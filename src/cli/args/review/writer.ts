@@ -5,7 +5,7 @@ import { DEFAULT_KEY, keyPath } from "../../../identity/keys.ts";
 import { requireKey } from "../../../identity/local-key.ts";
 import { signWithFile } from "../../../identity/signer.ts";
 import type { Writer } from "../../../review/write.ts";
-import { givenPath } from "../../../system/disk/files.ts";
+import { givenPath } from "../../../system/context.ts";
 import { currentActor } from "../../../tasks/actor.ts";
 import { keyName } from "../key.ts";
 import type { ReviewSession } from "./command.ts";

@@ -1,6 +1,6 @@
 import { DEFAULT_KEY, keyPath, replaceKey } from "../../../identity/keys.ts";
 import { sshKey } from "../../../identity/ssh.ts";
-import { givenPath } from "../../../system/disk/files.ts";
+import { givenPath } from "../../../system/context.ts";
 import { keyOwner } from "../../../tasks/actor.ts";
 import { command, operand } from "../../args/command.ts";
 import { KEY_NAME } from "../../args/key.ts";

@@ -6,11 +6,11 @@ import type { PushRequest, RefUpdate } from "../../../git/remote/push-work.ts";
 import { openRepository, type Repository } from "../../../git/repository.ts";
 import type { Context } from "../../../system/context.ts";
 import { type BatonError, isKind, stop } from "../../../system/error.ts";
+import { findClaimLedger } from "../../inputs/input-clone.ts";
 import { heldRelays } from "../../store/actor.ts";
 import { holdsClaim } from "../../store/holding.ts";
 import { isProvisional } from "../../store/journal.ts";
 import { openRelay, undeliveredError, warnIfStale } from "../../store/open.ts";
-import { findClaimLedger } from "./input-clone.ts";
 import { requireWithinLimits } from "./limits.ts";
 
 /** `lines` are what git gives the hook on stdin. Returns the beans whose limits were applied. */

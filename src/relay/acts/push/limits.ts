@@ -11,11 +11,10 @@ import { type BatonError, stop } from "../../../system/error.ts";
 import { redact } from "../../../system/redact.ts";
 import { alteredSections } from "../../contract/digest.ts";
 import { namedUrls, urlsFor } from "../../inputs/addresses.ts";
-import { granted, parseAllowance } from "../../rules/allowance.ts";
+import { grantsFor } from "../../rules/allowance.ts";
 import { nameIn } from "../../rules/authority.ts";
 import { allowsPush } from "../../rules/limits.ts";
 import { askCommand } from "../../rules/owner.ts";
-import type { Relay } from "../../rules/state.ts";
 import type { SyncedRelay } from "../../store/open.ts";
 
 /**
@@ -96,19 +95,6 @@ async function requireBeanIntact({ ledger, id, relay }: SyncedRelay, place: GitP
   if (touched.length === 0) return;
   throw stop("NOT_YOUR_ROLE", `this push changes what the executor of ${id} may not: ${touched.join(", ")}`, {
     hint: `undo that edit to ${file.path}; when the work is pushed, \`baton ready ${id}\` hands it to the verifier`,
-  });
-}
-
-/** The kinds of exception that the owner has signed for exactly this ref. */
-export function grantsFor(
-  relay: Pick<Relay, "exceptions">,
-  { urls, ref }: { urls: readonly string[]; ref: string },
-): string[] {
-  return granted(relay).flatMap(({ request, signed }) => {
-    const allowance = parseAllowance(request.payload.allow);
-    return signed && "ref" in allowance && urls.includes(allowance.url) && fullRef(allowance.ref) === ref
-      ? allowance.kind
-      : [];
   });
 }
 

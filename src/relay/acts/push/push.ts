@@ -16,12 +16,13 @@ import {
 import { openRepository, type Repository } from "../../../git/repository.ts";
 import { gitErrorLines, tryGit } from "../../../git/run.ts";
 import type { Context } from "../../../system/context.ts";
-import { expandHome, givenPath } from "../../../system/disk/files.ts";
+import { givenPath } from "../../../system/context.ts";
+import { expandHome } from "../../../system/disk/files.ts";
 import { BatonError, isKind, stop, usageError } from "../../../system/error.ts";
+import { findClaimLedger } from "../../inputs/input-clone.ts";
 import { openRelay } from "../../store/open.ts";
 import { post } from "../../store/write/post.ts";
 import { passGate } from "../gate.ts";
-import { findClaimLedger } from "./input-clone.ts";
 import { requireWithinLimits } from "./limits.ts";
 
 export interface PushOptions {

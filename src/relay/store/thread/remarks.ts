@@ -62,7 +62,7 @@ function remarkAsEvent({ id, assignment }: Relay, remark: Remark): JudgedEvent {
   const { kind, author, at, text, early } = remark;
   const message = WHY_NOT_A_NOTE[kind] ?? (early ? "it came before the assignment" : undefined);
   const label = {
-    note: `${id}: note `,
+    note: "note ",
     talk: "talk: ",
     report: "[unsigned] ",
     altered: "[edited, and does not verify] ",
@@ -83,7 +83,7 @@ function remarkAsEvent({ id, assignment }: Relay, remark: Remark): JudgedEvent {
     role: undefined,
     principal: undefined,
     objection: message === undefined ? undefined : { code: "REMARK", message, hint: "" },
-    remark: { kind, line: oneLine(label + text) },
+    remark: { kind, text: oneLine(label + text) },
   };
 }
 

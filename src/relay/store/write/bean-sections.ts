@@ -1,6 +1,7 @@
 // The parts of an assigned bean that grow as the work goes: the holder note, Progress, Evidence and Attempts.
 import evidenceText from "../../../../templates/evidence.md" with { type: "text" };
 import verdictText from "../../../../templates/verdict.md" with { type: "text" };
+import { describeFailure } from "../../../checks/run.ts";
 import { shortActor } from "../../../identity/actor-id.ts";
 import { shortEventId } from "../../../ledger/event.ts";
 import { code, fenced, inline, listItem, quoted } from "../../../markdown/blocks.ts";
@@ -148,7 +149,10 @@ function inputText({ name, expected, have, status }: Measurement): string {
 }
 
 function resultText({ name, status, command, text, exit_code, timed_out, output }: ItemResult): string {
-  const ran = timed_out ? "ran out of time" : `exited ${exit_code}`;
+  const ran =
+    status === "failed"
+      ? describeFailure({ exitCode: exit_code ?? 0, timedOut: timed_out ?? false })
+      : `exited ${exit_code}`;
   const what =
     command === undefined ? inline(text ?? "") : `${code(command)}${exit_code === undefined ? "" : ` ${ran}`}`;
   const phrase = {

@@ -1,12 +1,12 @@
 import { existsSync, lstatSync, renameSync } from "node:fs";
 import { join, resolve } from "node:path";
-import hookText from "../../../../templates/pre-push.sh" with { type: "text" };
-import { locateGit } from "../../../git/locate.ts";
-import { type GitPlace, git, gitOrUndefined } from "../../../git/run.ts";
-import { statePath } from "../../../git/state-files.ts";
-import { namesIn, readIfPresent, unlessMissing, writeAtomically } from "../../../system/disk/files.ts";
-import { BatonError } from "../../../system/error.ts";
-import { shellWord } from "../../../system/text.ts";
+import hookText from "../../../templates/pre-push.sh" with { type: "text" };
+import { locateGit } from "../../git/locate.ts";
+import { type GitPlace, git, gitOrUndefined } from "../../git/run.ts";
+import { statePath } from "../../git/state-files.ts";
+import { namesIn, readIfPresent, unlessMissing, writeAtomically } from "../../system/disk/files.ts";
+import { BatonError } from "../../system/error.ts";
+import { shellWord } from "../../system/text.ts";
 
 export interface InstalledHook {
   path: string;
