@@ -88,8 +88,9 @@ function importViolation(path: string, { target, isLazy }: Import, graph: Map<st
   if (!pointsDown) return `${path}: ${from} may not import ${to}`;
   const index = `${to}/index.ts`;
   if (target === index || to === "cli") return undefined;
-  // Loading an index lazily would load the whole module, so a lazy import names one of the files that the index lists.
-  if (!isLazy) return `${path}: import ${target} through #${to}`;
+  // A lazy import of an index would load the whole module, and the board's page must reach none of Bun's APIs. So those
+  // two name one of the files that the index lists.
+  if (!isLazy && !path.startsWith("cli/board/page/")) return `${path}: import ${target} through #${to}`;
   return graph.get(index)?.some((each) => each.target === target)
     ? undefined
     : `${path}: ${target} is private to ${to}`;

@@ -1,10 +1,7 @@
 // The line in AGENTS.md that tells an agent what to do with the sentence that hands it a bean.
 import { join } from "node:path";
+import { BatonError, fillTemplate, isInside, readIfPresent, realPath, withParagraph, writeAtomically } from "#system";
 import wording from "../../templates/agents-line.md" with { type: "text" };
-import { isInside, readIfPresent, realPath, writeAtomically } from "../system/disk/files.ts";
-import { BatonError } from "../system/error.ts";
-import { fillTemplate } from "../system/template.ts";
-import { withParagraph } from "../system/text.ts";
 import { decodeWithLf, encodeLike } from "./file/encoding.ts";
 
 export const AGENTS_FILE = "AGENTS.md";

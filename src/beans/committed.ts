@@ -1,8 +1,6 @@
 // Reads beans from a commit or a tree, instead of the working directory.
 import { posix } from "node:path";
-import { isObjectId } from "../git/names.ts";
-import { listFiles, readBlob, type TreeEntry } from "../git/objects.ts";
-import type { GitPlace } from "../git/run.ts";
+import { type GitPlace, isObjectId, listFiles, readBlob, type TreeEntry } from "#git";
 import { readDocument } from "./file/document.ts";
 import { hasIdInName, idOfFileName } from "./file/name.ts";
 import type { Bean } from "./store.ts";

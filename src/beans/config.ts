@@ -1,8 +1,6 @@
 import { readFileSync } from "node:fs";
 import * as v from "valibot";
-import type { Progress } from "../system/context.ts";
-import { BatonError } from "../system/error.ts";
-import { lineOfKey, readYaml } from "../system/yaml.ts";
+import { BatonError, lineOfKey, type Progress, readYaml } from "#system";
 import { decodeWithLf } from "./file/encoding.ts";
 import { usablePrefix } from "./file/name.ts";
 

@@ -1,4 +1,4 @@
-import type { BatonError } from "../system/error.ts";
+import type { BatonError } from "#system";
 import { conflictError } from "./file/conflict.ts";
 import { byPath, duplicateIdError, type Store, type StoreContents } from "./store.ts";
 

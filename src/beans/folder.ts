@@ -1,8 +1,7 @@
 // Lists and reads the files in a store's directory, without parsing them.
 import { lstatSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { isInside, unlessMissing } from "../system/disk/files.ts";
-import { BatonError, messageOf, systemCode } from "../system/error.ts";
+import { BatonError, isInside, messageOf, systemCode, unlessMissing } from "#system";
 import { checkBeanSize } from "./file/document.ts";
 import { idOfFileName } from "./file/name.ts";
 

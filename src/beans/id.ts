@@ -1,4 +1,4 @@
-import { BatonError } from "../system/error.ts";
+import { BatonError } from "#system";
 import { usablePrefix } from "./file/name.ts";
 
 /** Ids are said aloud and end up in branch names, so those that spell one of these words are skipped. */

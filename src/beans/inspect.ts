@@ -1,7 +1,6 @@
 // Finds and fixes the problems that `baton check` reports. The JSON keys are those of the `beans` tool.
 
-import { type BatonError, keepOwnError } from "../system/error.ts";
-import { parseTime } from "../system/time.ts";
+import { type BatonError, keepOwnError, parseTime } from "#system";
 import { type LinkType, listLinks, mapLinks } from "./change/relink.ts";
 import type { ChangeGuard } from "./change/update.ts";
 import { CHOICES, TIME_KEYS } from "./file/fields.ts";

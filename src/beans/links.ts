@@ -1,5 +1,5 @@
 // Validates links that are being added. `inspect.ts` checks the links that are already in the files.
-import { BatonError } from "../system/error.ts";
+import { BatonError } from "#system";
 import type { BeanFields } from "./file/fields.ts";
 import { candidateIds } from "./file/name.ts";
 import { readListing } from "./query/listing.ts";

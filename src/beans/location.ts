@@ -1,10 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { locateGit } from "../git/locate.ts";
-import type { Context } from "../system/context.ts";
-import { isDirectory, isFile, realPath } from "../system/disk/files.ts";
-import { requireInTree } from "../system/disk/symlinks.ts";
-import { BatonError } from "../system/error.ts";
+import { locateGit } from "#git";
+import { BatonError, type Context, isDirectory, isFile, realPath, requireInTree } from "#system";
 import { CONFIG_NAME } from "./config.ts";
 
 export function findConfigFile(context: Context): string | undefined {

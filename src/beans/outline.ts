@@ -1,6 +1,5 @@
 // Reads the task, scope, risks and so on from a bean that has no contract, by the headings that people commonly use.
-import { readBlocks, withoutComments } from "../markdown/blocks.ts";
-import { sectionText, splitSections } from "../markdown/sections.ts";
+import { readBlocks, sectionText, splitSections, withoutComments } from "#markdown";
 
 export interface Outline {
   /** The text above the first heading, or under Task, Goal or the like. */

@@ -1,11 +1,15 @@
 import { dirname, join, resolve } from "node:path";
-import { locateGit } from "../git/locate.ts";
-import { lockPath, statePath } from "../git/state-files.ts";
-import type { Context } from "../system/context.ts";
-import { realPath, slashPath, writeAtomically } from "../system/disk/files.ts";
-import { withLock } from "../system/disk/lock.ts";
-import { BatonError, keepOwnError } from "../system/error.ts";
-import { sha256 } from "../system/token.ts";
+import { locateGit, lockPath, statePath } from "#git";
+import {
+  BatonError,
+  type Context,
+  keepOwnError,
+  realPath,
+  sha256,
+  slashPath,
+  withLock,
+  writeAtomically,
+} from "#system";
 import { readStoreConfig, type StoreConfig } from "./config.ts";
 import { type BeanDocument, readDocument } from "./file/document.ts";
 import { decodeWithLf } from "./file/encoding.ts";

@@ -1,4 +1,4 @@
-import { formatTime, parseTime } from "../system/time.ts";
+import { formatTime, parseTime } from "#system";
 import type { Bean } from "./store.ts";
 
 const RFC_3339 = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)$/;

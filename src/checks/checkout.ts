@@ -1,15 +1,20 @@
 // A fresh checkout of one commit, with its submodules, for a check to run in.
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { type GitLocation, locateGit } from "../git/locate.ts";
-import { listFiles, resolve } from "../git/objects.ts";
-import { type CloneSource, cloneAt } from "../git/remote/clone.ts";
-import type { Repository } from "../git/repository.ts";
-import { type GitPlace, git } from "../git/run.ts";
-import { SUBMODULE_MODE } from "../git/worktree/index-flags.ts";
-import { ISOLATED_CONFIG } from "../git/worktree/snapshot.ts";
-import { withScratch } from "../system/disk/scratch.ts";
-import { stop } from "../system/error.ts";
+import {
+  type CloneSource,
+  cloneAt,
+  type GitLocation,
+  type GitPlace,
+  git,
+  ISOLATED_CONFIG,
+  listFiles,
+  locateGit,
+  type Repository,
+  resolve,
+  SUBMODULE_MODE,
+} from "#git";
+import { stop, withScratch } from "#system";
 
 export interface CheckoutOptions {
   commit: string;

@@ -1,11 +1,17 @@
 // The one runner of checks. The relay, reviews and runs all take their verdict from here.
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Context } from "../system/context.ts";
-import { readIfPresent, unlessMissing } from "../system/disk/files.ts";
-import { withoutSecrets } from "../system/redact.ts";
-import { excerpt, runShell } from "../system/shell.ts";
-import { decodeText, oneLine, truncate } from "../system/text.ts";
+import {
+  type Context,
+  decodeText,
+  excerpt,
+  oneLine,
+  readIfPresent,
+  runShell,
+  truncate,
+  unlessMissing,
+  withoutSecrets,
+} from "#system";
 import type { TestResults } from "./results/read.ts";
 
 export interface CheckOptions {

@@ -1,5 +1,5 @@
-import { openLedger } from "../ledger/ledger.ts";
-import { type AnswerOptions, type AnswerResult, answerRequest } from "../relay/acts/exception/answer.ts";
+import { openLedger } from "#ledger";
+import { type AnswerOptions, type AnswerResult, answerRequest } from "#relay/acts";
 import { type Declaration, operand, option } from "./args/command.ts";
 import { eventId, nonBlank } from "./args/values.ts";
 

@@ -1,11 +1,16 @@
 import { join, resolve } from "node:path";
-import { locateGit } from "../git/locate.ts";
-import { statePath } from "../git/state-files.ts";
-import type { Environment, ForgeSettings, Settings } from "../system/context.ts";
-import { isDirectory } from "../system/disk/files.ts";
-import { BatonError, usageError } from "../system/error.ts";
-import { openRerun } from "../system/rerun.ts";
-import { parseDuration, parseTime } from "../system/time.ts";
+import { locateGit, statePath } from "#git";
+import {
+  BatonError,
+  type Environment,
+  type ForgeSettings,
+  isDirectory,
+  openRerun,
+  parseDuration,
+  parseTime,
+  type Settings,
+  usageError,
+} from "#system";
 import type { Invocation } from "./args/command.ts";
 import type { Globals } from "./args/globals.ts";
 import { isAttended } from "./streams.ts";

@@ -1,5 +1,4 @@
-import { BatonError, EXIT_CODES, messageOf, systemCode } from "../system/error.ts";
-import { decodeText, withFinalNewline } from "../system/text.ts";
+import { BatonError, decodeText, EXIT_CODES, messageOf, systemCode, withFinalNewline } from "#system";
 import type { Rendered } from "./args/command.ts";
 import { GLOBAL_ARGS } from "./args/globals.ts";
 import { readValues } from "./args/parse.ts";

@@ -1,4 +1,4 @@
-import { usageError } from "../system/error.ts";
+import { usageError } from "#system";
 import type { CommandEntry, ParsedCommandLine, Route } from "./args/command.ts";
 import { GLOBAL_ARGS } from "./args/globals.ts";
 import { splitArguments } from "./args/parse.ts";

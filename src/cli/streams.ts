@@ -1,5 +1,5 @@
 import { fstatSync, writeSync } from "node:fs";
-import { systemCode } from "../system/error.ts";
+import { systemCode } from "#system";
 
 export const STDIN = 0;
 export const STDOUT = 1;

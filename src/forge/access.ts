@@ -1,6 +1,4 @@
-import type { Context, ForgeSettings } from "../system/context.ts";
-import { BatonError } from "../system/error.ts";
-import { runProgram } from "../system/process.ts";
+import { BatonError, type Context, type ForgeSettings, runProgram } from "#system";
 import { parseBase } from "./thread.ts";
 
 /** A token, and the one forge that it was given for. */

@@ -1,8 +1,7 @@
 // An event as a forge comment: a line for people to read, and then the signed event in a hidden HTML comment.
 
-import type { StoredEvent } from "../ledger/event.ts";
-import { packEvent, unpackEvent } from "../ledger/sync/trailers.ts";
-import { oneLine, truncate } from "../system/text.ts";
+import { packEvent, type StoredEvent, unpackEvent } from "#ledger";
+import { oneLine, truncate } from "#system";
 
 /** Within the limit of every forge. */
 const MAX_COMMENT_LENGTH = 65_000;

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { formatTime } from "../system/time.ts";
+import { formatTime } from "#system";
 import { createOnce, type ForgeClient, repositoryPath, request, requestAllPages, requireBodyFits } from "./http.ts";
 import { hasStatus } from "./refusal.ts";
 import type { Thread } from "./thread.ts";

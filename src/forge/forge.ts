@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import type { Context } from "../system/context.ts";
+import type { Context } from "#system";
 import { configuredAccess, type ForgeAccess, findAccess, noTokenError } from "./access.ts";
 import { type Comment, postComment, readComments } from "./conversation.ts";
 import { BODY_LIMITS, type ForgeClient, request, requireOnline } from "./http.ts";

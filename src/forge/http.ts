@@ -1,8 +1,5 @@
 import type * as v from "valibot";
-import type { Context } from "../system/context.ts";
-import { parseJson } from "../system/disk/json.ts";
-import { BatonError, hasCode, messageOf, systemCode } from "../system/error.ts";
-import { formatSpan, formatTime } from "../system/time.ts";
+import { BatonError, type Context, formatSpan, formatTime, hasCode, messageOf, parseJson, systemCode } from "#system";
 import type { ForgeAccess } from "./access.ts";
 import { type ApiResponse, refusalError, retryDelay, sanitize, unreachable } from "./refusal.ts";
 

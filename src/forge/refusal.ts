@@ -1,7 +1,5 @@
 import * as v from "valibot";
-import { parseJson } from "../system/disk/json.ts";
-import { BatonError, type ErrorParts } from "../system/error.ts";
-import { oneLine, truncate } from "../system/text.ts";
+import { BatonError, type ErrorParts, oneLine, parseJson, truncate } from "#system";
 import type { ForgeAccess } from "./access.ts";
 
 export interface ApiResponse {

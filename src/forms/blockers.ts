@@ -1,7 +1,6 @@
 // A review's blocker must give its Evidence, Impact and Alternative. One that does not is moved to Non-blockers.
-import { listItem, splitTableRow } from "../markdown/blocks.ts";
-import { markFencedLines } from "../markdown/fences.ts";
-import { oneLine } from "../system/text.ts";
+import { listItem, markFencedLines, splitTableRow } from "#markdown";
+import { oneLine } from "#system";
 import { isNone, normalizeName } from "./types.ts";
 
 const PARTS = ["Evidence", "Impact", "Alternative"];

@@ -1,5 +1,4 @@
-import { BatonError } from "../system/error.ts";
-import { oneLine, plural, truncate } from "../system/text.ts";
+import { BatonError, oneLine, plural, truncate } from "#system";
 import { demoteIncompleteBlockers } from "./blockers.ts";
 import { GIVE_ONCE_HINT, readForm } from "./read.ts";
 import type { FormProblem } from "./read-text.ts";

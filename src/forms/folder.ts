@@ -1,13 +1,19 @@
 // Saves and lists forms, as ROOT/SESSION/NAME.md.
 import { existsSync, lstatSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { slugify } from "../beans/file/name.ts";
-import type { Context } from "../system/context.ts";
-import { isInside, namesIn, realPath, writeAtomically } from "../system/disk/files.ts";
-import { withLock } from "../system/disk/lock.ts";
-import { BatonError, usageError } from "../system/error.ts";
-import { redact } from "../system/redact.ts";
-import { sha256 } from "../system/token.ts";
+import { slugify } from "#beans";
+import {
+  BatonError,
+  type Context,
+  isInside,
+  namesIn,
+  realPath,
+  redact,
+  sha256,
+  usageError,
+  withLock,
+  writeAtomically,
+} from "#system";
 import { FORM_TYPES, FORMS, type FormType } from "./types.ts";
 
 export interface SavedForm {

@@ -1,5 +1,5 @@
 // Reads a form as agents write one in markdown: with plain labels, as a list, in bold, or under headings.
-import { markFencedLines } from "../markdown/fences.ts";
+import { markFencedLines } from "#markdown";
 import { isBlockerPart, isFindingTitle } from "./blockers.ts";
 import { type Form, type FormField, findField, normalizeName } from "./types.ts";
 

@@ -1,8 +1,5 @@
-import { indented, listItem } from "../markdown/blocks.ts";
-import { BatonError } from "../system/error.ts";
-import { isMap } from "../system/is-map.ts";
-import { stripControls } from "../system/text.ts";
-import { lineAt, parseYaml, readYaml } from "../system/yaml.ts";
+import { indented, listItem } from "#markdown";
+import { BatonError, isMap, lineAt, parseYaml, readYaml, stripControls } from "#system";
 import { commonIndent, type FormProblem, type ParsedForm, readText } from "./read-text.ts";
 import { type Form, findField } from "./types.ts";
 

@@ -1,11 +1,16 @@
 // Forms in the ledger, under the bean that they were saved for.
 
 import * as v from "valibot";
-import { appendOnce } from "../ledger/append.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import type { BodyOf, TypedEvent } from "../ledger/stream.ts";
-import { defineStream, eventOf, loadEvents } from "../ledger/stream.ts";
-import { withLocalLock } from "../ledger/write.ts";
+import {
+  appendOnce,
+  type BodyOf,
+  defineStream,
+  eventOf,
+  type Ledger,
+  loadEvents,
+  type TypedEvent,
+  withLocalLock,
+} from "#ledger";
 import { FORM_TYPES } from "./types.ts";
 
 const FORM_STREAM = defineStream("form", [

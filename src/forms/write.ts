@@ -1,8 +1,6 @@
+import { closeOpenBlock, indented } from "#markdown";
+import { fillTemplate, stripControls } from "#system";
 import formText from "../../templates/form.md" with { type: "text" };
-import { indented } from "../markdown/blocks.ts";
-import { closeOpenBlock } from "../markdown/sections.ts";
-import { fillTemplate } from "../system/template.ts";
-import { stripControls } from "../system/text.ts";
 import { FORMS, type FormType, type FormValues } from "./types.ts";
 
 /** Writes a form in its standard layout. With `blanks`, fields without a value are included, to be filled in. */

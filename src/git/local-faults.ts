@@ -1,8 +1,7 @@
 // Local causes of git failures, which would otherwise be blamed on the remote or on the user's changes.
 import { existsSync, statfsSync } from "node:fs";
 import { join } from "node:path";
-import { BatonError } from "../system/error.ts";
-import { shellWord } from "../system/text.ts";
+import { BatonError, shellWord } from "#system";
 import type { GitLocation } from "./locate.ts";
 
 /** A failed fetch deletes its temporary files, so a full disk has a little free space again by now. */

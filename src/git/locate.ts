@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { isFile, readIfPresent, realPath } from "../system/disk/files.ts";
+import { isFile, readIfPresent, realPath } from "#system";
 
 export interface GitLocation {
   /** The top of the working tree. */

@@ -1,4 +1,4 @@
-import { startProgram } from "../system/process.ts";
+import { startProgram } from "#system";
 import { type GitPlace, gitEnvironment, gitError } from "./run.ts";
 
 export interface GitObject {

@@ -1,8 +1,4 @@
-import { type Config, readConfig } from "../system/config.ts";
-import { type Context, offline } from "../system/context.ts";
-import { type Cache, cacheAt } from "../system/disk/cache.ts";
-import { withLock } from "../system/disk/lock.ts";
-import { BatonError } from "../system/error.ts";
+import { BatonError, type Cache, type Config, type Context, cacheAt, offline, readConfig, withLock } from "#system";
 import { type GitLocation, locateGit } from "./locate.ts";
 import { type GitPlace, git, gitList, inPairs } from "./run.ts";
 import { isWritable, lockPath, readOnlyError, statePath } from "./state-files.ts";

@@ -1,7 +1,4 @@
-import type { Context, Environment } from "../system/context.ts";
-import { BatonError } from "../system/error.ts";
-import { type ProgramResult, runProgram } from "../system/process.ts";
-import { redact } from "../system/redact.ts";
+import { BatonError, type Context, type Environment, type ProgramResult, redact, runProgram } from "#system";
 
 /** A directory to run git in. */
 export interface GitPlace {

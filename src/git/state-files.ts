@@ -1,7 +1,7 @@
 // Every path under `.git/baton`. docs/configuration.md says what each one holds.
 import { accessSync, constants } from "node:fs";
 import { join, relative } from "node:path";
-import { BatonError, unlessSystemError } from "../system/error.ts";
+import { BatonError, unlessSystemError } from "#system";
 import type { GitLocation } from "./locate.ts";
 
 /**

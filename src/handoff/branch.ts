@@ -1,15 +1,19 @@
 // Fetching the commit that a handoff was written at, and finding what has become of its branch on the remote.
 
-import { shortId } from "../git/names.ts";
-import { isAncestor, mergeBase, resolve, resolveAll } from "../git/objects.ts";
-import { fetchIfServed, tipRef } from "../git/remote/remote.ts";
-import { deepenUntil, isShallow } from "../git/remote/shallow.ts";
-import type { Snapshot } from "../git/worktree/snapshot.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import { fetchSnapshotIfMissing, readSnapshot, type StoredSnapshot } from "../ledger/snapshot/snapshot.ts";
-import { knownDefaultBranch } from "../ledger/trust-branch.ts";
-import { BatonError } from "../system/error.ts";
-import { shellWord } from "../system/text.ts";
+import {
+  deepenUntil,
+  fetchIfServed,
+  isAncestor,
+  isShallow,
+  mergeBase,
+  resolve,
+  resolveAll,
+  type Snapshot,
+  shortId,
+  tipRef,
+} from "#git";
+import { fetchSnapshotIfMissing, knownDefaultBranch, type Ledger, readSnapshot, type StoredSnapshot } from "#ledger";
+import { BatonError, shellWord } from "#system";
 import type { HandoffMessage } from "./events.ts";
 
 export interface CheckoutState {

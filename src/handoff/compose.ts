@@ -1,9 +1,6 @@
 // Builds a handoff's payload from the user's input and the bean, with secrets and empty fields removed.
-import type { Outline } from "../beans/outline.ts";
-import type { Progress } from "../system/context.ts";
-import { usageError } from "../system/error.ts";
-import { withoutSecrets } from "../system/redact.ts";
-import { oneLine, truncate } from "../system/text.ts";
+import type { Outline } from "#beans";
+import { oneLine, type Progress, truncate, usageError, withoutSecrets } from "#system";
 import type { Deliverable, GivenPayload, HandoffPayload } from "./events.ts";
 import { chooseDeliverable, findAdvice, leadingVerb, makeSlug, requireOneSentence, slugWords } from "./task.ts";
 

@@ -1,13 +1,9 @@
 // A handoff as markdown, for its file and for `show`.
 import { closeSync, fchmodSync, lstatSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { code, escapeHeadings, fenced, inline, listItem } from "#markdown";
+import { fillTemplate, formatTime, type Rerun, systemCode } from "#system";
 import handoffText from "../../templates/handoff.md" with { type: "text" };
-import { code, fenced, inline, listItem } from "../markdown/blocks.ts";
-import { escapeHeadings } from "../markdown/sections.ts";
-import { systemCode } from "../system/error.ts";
-import type { Rerun } from "../system/rerun.ts";
-import { fillTemplate } from "../system/template.ts";
-import { formatTime } from "../system/time.ts";
 import type { HandoffMessage } from "./events.ts";
 
 export type HandoffContent = Pick<HandoffMessage["payload"], "handoff" | "summary" | "detail">;

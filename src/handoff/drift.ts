@@ -1,14 +1,9 @@
 // Whether a handoff's bean has been closed, removed or claimed since the handoff was written.
 
-import { beanAt } from "../beans/committed.ts";
-import { isClosed } from "../beans/file/fields.ts";
-import { mergeBase, resolveAll } from "../git/objects.ts";
-import { tipRef } from "../git/remote/remote.ts";
-import type { Snapshot } from "../git/worktree/snapshot.ts";
-import { shortActor } from "../identity/actor-id.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import { wasMadeHere } from "../ledger/made-here.ts";
-import { knownDefaultBranch } from "../ledger/trust-branch.ts";
+import { beanAt, isClosed } from "#beans";
+import { mergeBase, resolveAll, type Snapshot, tipRef } from "#git";
+import { shortActor } from "#identity";
+import { knownDefaultBranch, type Ledger, wasMadeHere } from "#ledger";
 import type { Handoff } from "./load.ts";
 
 /** The bean's live claim in the relay. */

@@ -1,7 +1,5 @@
 import * as v from "valibot";
-import { EventId, ObjectId, RefName, TreePath } from "../ledger/event.ts";
-import type { BodyOf, TypedEvent } from "../ledger/stream.ts";
-import { defineStream, eventOf } from "../ledger/stream.ts";
+import { type BodyOf, defineStream, EventId, eventOf, ObjectId, RefName, TreePath, type TypedEvent } from "#ledger";
 
 export const DELIVERABLES = ["report", "change"] as const;
 export type Deliverable = (typeof DELIVERABLES)[number];

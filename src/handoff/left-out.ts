@@ -1,10 +1,6 @@
 // What a handoff's snapshot cannot hold. The same sentences are shown to its author and to whoever resumes it.
-import { shortId } from "../git/names.ts";
-import { resolve } from "../git/objects.ts";
-import type { Repository } from "../git/repository.ts";
-import { operationIn, workOutsideSnapshot } from "../git/worktree/index-flags.ts";
-import { redact } from "../system/redact.ts";
-import { oneLine } from "../system/text.ts";
+import { operationIn, type Repository, resolve, shortId, workOutsideSnapshot } from "#git";
+import { oneLine, redact } from "#system";
 
 export async function describeLeftOut(repository: Repository): Promise<string[]> {
   const { edits, commits } = await workOutsideSnapshot(repository);

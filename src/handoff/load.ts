@@ -1,6 +1,5 @@
 // The handoffs that a ledger holds.
-import type { Ledger } from "../ledger/ledger.ts";
-import { loadAllEvents, loadEvents } from "../ledger/stream.ts";
+import { type Ledger, loadAllEvents, loadEvents } from "#ledger";
 import { HANDOFF_STREAM, type HandoffMessage, type Pickup } from "./events.ts";
 
 export interface Handoff {

@@ -1,10 +1,14 @@
 // The local changes that block a resume, each with the command that clears it.
-import type { Repository } from "../git/repository.ts";
-import { INDEX_FLAGS, operationIn } from "../git/worktree/index-flags.ts";
-import type { BlockingPath, RestoreConflict } from "../git/worktree/restore.ts";
-import { checkoutOf, describeCommits } from "../git/worktree/status.ts";
-import { type BatonError, stop } from "../system/error.ts";
-import { shellWord } from "../system/text.ts";
+import {
+  type BlockingPath,
+  checkoutOf,
+  describeCommits,
+  INDEX_FLAGS,
+  operationIn,
+  type Repository,
+  type RestoreConflict,
+} from "#git";
+import { type BatonError, shellWord, stop } from "#system";
 
 const MAX_PATHS_SHOWN = 20;
 

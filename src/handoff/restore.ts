@@ -1,22 +1,28 @@
 // Checking out a handoff's branch, commits and uncommitted files.
 
 import { posix } from "node:path";
-import { commitTree } from "../git/commit.ts";
-import { shortId } from "../git/names.ts";
-import { changesBetween, isAncestor, mergeBase, resolve, resolveAll } from "../git/objects.ts";
-import { tipRef } from "../git/remote/remote.ts";
-import { isShallow } from "../git/remote/shallow.ts";
-import { git } from "../git/run.ts";
-import { mergedTree } from "../git/worktree/advance-branch.ts";
-import { restoreSnapshot, submodulesOf } from "../git/worktree/restore.ts";
-import { emptyTree, type Snapshot } from "../git/worktree/snapshot.ts";
-import { currentBranch, describeCommits } from "../git/worktree/status.ts";
-import { trackUpstream } from "../git/worktree/switch.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import { wasMadeHere } from "../ledger/made-here.ts";
-import type { StoredSnapshot } from "../ledger/snapshot/snapshot.ts";
-import { stop } from "../system/error.ts";
-import { oneLine, plural, shellWord } from "../system/text.ts";
+import {
+  changesBetween,
+  commitTree,
+  currentBranch,
+  describeCommits,
+  emptyTree,
+  git,
+  isAncestor,
+  isShallow,
+  mergeBase,
+  mergedTree,
+  resolve,
+  resolveAll,
+  restoreSnapshot,
+  type Snapshot,
+  shortId,
+  submodulesOf,
+  tipRef,
+  trackUpstream,
+} from "#git";
+import { type Ledger, type StoredSnapshot, wasMadeHere } from "#ledger";
+import { oneLine, plural, shellWord, stop } from "#system";
 import { branchWarning, type CheckoutState } from "./branch.ts";
 import type { Handoff } from "./load.ts";
 import { requireNoOperation, requireSafeToSwitch, restoreConflictError } from "./local-work.ts";

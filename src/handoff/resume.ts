@@ -1,21 +1,20 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { beanAt } from "../beans/committed.ts";
-import { editDocument } from "../beans/file/edit.ts";
-import { isClosed } from "../beans/file/fields.ts";
-import { candidateIds } from "../beans/file/name.ts";
-import { findStore, lookUpBean, openStore, saveBean, withStoreLock } from "../beans/store.ts";
-import { shortId } from "../git/names.ts";
-import { takeSnapshot } from "../git/worktree/snapshot.ts";
-import { currentBranch } from "../git/worktree/status.ts";
-import { shortActor } from "../identity/actor-id.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import { wasMadeHere } from "../ledger/made-here.ts";
-import { fetchIfReachable, isOnRemote, pushIfReachable } from "../ledger/sync/exchange.ts";
-import { knownDefaultBranch } from "../ledger/trust-branch.ts";
-import { withStoreAt } from "../system/context.ts";
-import { BatonError, keepOwnError, stop } from "../system/error.ts";
-import { columns, oneLine, shellWord } from "../system/text.ts";
+import {
+  beanAt,
+  candidateIds,
+  editDocument,
+  findStore,
+  isClosed,
+  lookUpBean,
+  openStore,
+  saveBean,
+  withStoreLock,
+} from "#beans";
+import { currentBranch, shortId, takeSnapshot } from "#git";
+import { shortActor } from "#identity";
+import { fetchIfReachable, isOnRemote, knownDefaultBranch, type Ledger, pushIfReachable, wasMadeHere } from "#ledger";
+import { BatonError, columns, keepOwnError, oneLine, shellWord, stop, withStoreAt } from "#system";
 import { fetchHandoffTrees } from "./branch.ts";
 import { handoffMarkdown } from "./document.ts";
 import { type BeanDrift, type DriftOptions, describeDrift, measureBeanDrift } from "./drift.ts";

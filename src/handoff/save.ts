@@ -1,17 +1,7 @@
 // Writing a handoff into the ledger, with a snapshot if anything is uncommitted or unpushed.
 
-import { resolve } from "../git/objects.ts";
-import { tipRef } from "../git/remote/remote.ts";
-import { intendedPaths } from "../git/worktree/index-flags.ts";
-import { isClean, takeSnapshot } from "../git/worktree/snapshot.ts";
-import { changedPaths, describeCommits } from "../git/worktree/status.ts";
-import { appendOnce } from "../ledger/append.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import { markMadeHere } from "../ledger/made-here.ts";
-import { laterThan } from "../ledger/order.ts";
-import { saveSnapshot } from "../ledger/snapshot/snapshot.ts";
-import type { BodyOf } from "../ledger/stream.ts";
-import { withLocalLock } from "../ledger/write.ts";
+import { changedPaths, describeCommits, intendedPaths, isClean, resolve, takeSnapshot, tipRef } from "#git";
+import { appendOnce, type BodyOf, type Ledger, laterThan, markMadeHere, saveSnapshot, withLocalLock } from "#ledger";
 import { HANDOFF_STREAM, type HandoffMessage, type HandoffPayload } from "./events.ts";
 import { describeLeftOut } from "./left-out.ts";
 import { loadHandoffs } from "./load.ts";

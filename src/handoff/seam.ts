@@ -2,16 +2,9 @@
 
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { isClosed } from "../beans/file/fields.ts";
-import { splitFileName, withoutPrefix } from "../beans/file/name.ts";
-import type { Bean } from "../beans/store.ts";
-import { beanTimes } from "../beans/times.ts";
-import { isRefName } from "../git/names.ts";
-import type { Repository } from "../git/repository.ts";
-import { gitList } from "../git/run.ts";
-import { currentBranch } from "../git/worktree/status.ts";
-import { runProgram } from "../system/process.ts";
-import { redact } from "../system/redact.ts";
+import { type Bean, beanTimes, isClosed, splitFileName, withoutPrefix } from "#beans";
+import { currentBranch, gitList, isRefName, type Repository } from "#git";
+import { redact, runProgram } from "#system";
 
 export interface SeamClues {
   /** The beans whose claims this working tree holds. */
@@ -47,7 +40,7 @@ export function detectSeam({ claimed, names, beans, prefix }: SeamClues): Detect
     return {
       anchor: agreed ? anchor : undefined,
       inPlay,
-      reason: `${agreed ? "" : "no single bean fits:  "}${clues.join(", and ")}`,
+      reason: `${agreed ? "" : "no single bean fits: "}${clues.join(", and ")}`,
     };
   }
   const touched = (bean: Bean): number => Date.parse(beanTimes(bean).updated ?? "") || 0;

@@ -1,6 +1,5 @@
 // Reading a handoff's task: whether it is one sentence, what it delivers, and its slug.
-import { BatonError, usageError } from "../system/error.ts";
-import { oneLine, truncate } from "../system/text.ts";
+import { BatonError, oneLine, truncate, usageError } from "#system";
 import type { Deliverable } from "./events.ts";
 
 const VERBS: Readonly<Record<Deliverable, string>> = {

@@ -1,6 +1,5 @@
-import { gitSetting, type Repository } from "../git/repository.ts";
-import type { Context } from "../system/context.ts";
-import { usageError } from "../system/error.ts";
+import { gitSetting, type Repository } from "#git";
+import { type Context, usageError } from "#system";
 import { EMAIL, expandActor, isActor } from "./actor-id.ts";
 
 /** The actor that the caller named, by flag or variable. */

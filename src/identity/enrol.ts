@@ -1,13 +1,19 @@
 // Edits to the trust files. They are only staged: a person's commit on the trust branch is what authorises them.
 import { join } from "node:path";
 import type * as v from "valibot";
-import { type Repository, withRepositoryLock } from "../git/repository.ts";
-import { git, literal } from "../git/run.ts";
-import { isInside, readIfPresent, realPath } from "../system/disk/files.ts";
-import { parseJson, writeJsonFile } from "../system/disk/json.ts";
-import { BatonError, usageError } from "../system/error.ts";
-import { decodeText, shellWord } from "../system/text.ts";
-import { formatTime } from "../system/time.ts";
+import { git, literal, type Repository, withRepositoryLock } from "#git";
+import {
+  BatonError,
+  decodeText,
+  formatTime,
+  isInside,
+  parseJson,
+  readIfPresent,
+  realPath,
+  shellWord,
+  usageError,
+  writeJsonFile,
+} from "#system";
 import { shortActor } from "./actor-id.ts";
 import { decodeDid } from "./did.ts";
 import {

@@ -1,12 +1,18 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import type { Context } from "../system/context.ts";
-import { encodeName, readIfPresent, writeAtomically } from "../system/disk/files.ts";
-import { readJsonFile, readJsonFiles, writeJsonFile } from "../system/disk/json.ts";
-import { withLock } from "../system/disk/lock.ts";
-import { truncate } from "../system/text.ts";
-import { sha256 } from "../system/token.ts";
+import {
+  type Context,
+  encodeName,
+  readIfPresent,
+  readJsonFile,
+  readJsonFiles,
+  sha256,
+  truncate,
+  withLock,
+  writeAtomically,
+  writeJsonFile,
+} from "#system";
 import { encodeDid } from "./did.ts";
 import { newSeed, publicKeyFromSeed } from "./ed25519.ts";
 

@@ -1,6 +1,4 @@
-import type { Context } from "../system/context.ts";
-import { BatonError } from "../system/error.ts";
-import { shellWord } from "../system/text.ts";
+import { BatonError, type Context, shellWord } from "#system";
 import { shortActor } from "./actor-id.ts";
 import { DEFAULT_KEY, findKey, type Key } from "./keys.ts";
 import { signingKey } from "./signer.ts";

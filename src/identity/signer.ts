@@ -1,6 +1,4 @@
-import type { Context } from "../system/context.ts";
-import { BatonError, messageOf } from "../system/error.ts";
-import { shellWord } from "../system/text.ts";
+import { BatonError, type Context, messageOf, shellWord } from "#system";
 import { isAgent, shortActor } from "./actor-id.ts";
 import { ensureKey, findKey, type Key, newKey, readKey } from "./keys.ts";
 import { signMessage } from "./sshsig.ts";

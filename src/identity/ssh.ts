@@ -1,12 +1,7 @@
 // Signing with a person's own OpenSSH key, which Baton never reads.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Context } from "../system/context.ts";
-import { readIfPresent } from "../system/disk/files.ts";
-import { withScratch } from "../system/disk/scratch.ts";
-import { BatonError } from "../system/error.ts";
-import { runProgram } from "../system/process.ts";
-import { oneLine } from "../system/text.ts";
+import { BatonError, type Context, oneLine, readIfPresent, runProgram, withScratch } from "#system";
 import { decodeDid, encodeDid } from "./did.ts";
 import type { Key } from "./keys.ts";
 import { NAMESPACE, parsePublicKey, publicKeyLine, verifySigner } from "./sshsig.ts";

@@ -1,9 +1,6 @@
 import * as v from "valibot";
-import { readBlobs } from "../git/objects.ts";
-import type { GitPlace } from "../git/run.ts";
-import { parseJson } from "../system/disk/json.ts";
-import { decodeText } from "../system/text.ts";
-import { parseTime } from "../system/time.ts";
+import { type GitPlace, readBlobs } from "#git";
+import { decodeText, parseJson, parseTime } from "#system";
 import { expandActor, isAgent } from "./actor-id.ts";
 import { verifySigner } from "./sshsig.ts";
 

@@ -1,5 +1,5 @@
 // Adding an event to a stream exactly once, however often the command is interrupted and run again.
-import type { Context } from "../system/context.ts";
+import type { Context } from "#system";
 import { createEvent, invalidEvent, type NewEvent, storedPayload } from "./create.ts";
 import type { StoredEvent } from "./event.ts";
 import { readSubject } from "./read.ts";

@@ -1,9 +1,5 @@
-import { signAs } from "../identity/signer.ts";
-import type { Context } from "../system/context.ts";
-import { BatonError } from "../system/error.ts";
-import { withoutSecrets } from "../system/redact.ts";
-import { formatTime } from "../system/time.ts";
-import { randomToken } from "../system/token.ts";
+import { signAs } from "#identity";
+import { BatonError, type Context, formatTime, randomToken, withoutSecrets } from "#system";
 import { canonicalJson, decodeEvent, type StoredEvent } from "./event.ts";
 import { newest } from "./order.ts";
 

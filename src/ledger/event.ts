@@ -1,10 +1,8 @@
 import canonicalize from "canonicalize";
 import * as v from "valibot";
-import { isObjectId, isRefName, isTreePath } from "../git/names.ts";
-import { isActor } from "../identity/actor-id.ts";
-import { type Parsed, parseJson } from "../system/disk/json.ts";
-import { parseTime } from "../system/time.ts";
-import { sha256 } from "../system/token.ts";
+import { isObjectId, isRefName, isTreePath } from "#git";
+import { isActor } from "#identity";
+import { type Parsed, parseJson, parseTime, sha256 } from "#system";
 
 export const EventId = v.pipe(v.string(), v.regex(/^[0-9a-f]{64}$/));
 export const ObjectId = v.pipe(v.string(), v.check(isObjectId, "is not an object id"));

@@ -1,4 +1,4 @@
-import { verifySigner } from "../identity/sshsig.ts";
+import { verifySigner } from "#identity";
 import { shortEventId } from "./event.ts";
 import { describeFile } from "./layout.ts";
 import type { Ledger } from "./ledger.ts";

@@ -5,13 +5,8 @@
 //
 // Every file is named by its content, so two ledgers never disagree about a path, and merging them is a union.
 
-import type { FileToCommit } from "../git/commit.ts";
-import { isRefName } from "../git/names.ts";
-import type { Config } from "../system/config.ts";
-import type { Context } from "../system/context.ts";
-import { encodeName } from "../system/disk/files.ts";
-import { BatonError } from "../system/error.ts";
-import { sha256 } from "../system/token.ts";
+import { type FileToCommit, isRefName } from "#git";
+import { BatonError, type Config, type Context, encodeName, sha256 } from "#system";
 import type { StoredEvent } from "./event.ts";
 
 export const DEFAULT_PREFIX = "refs/baton/";

@@ -1,9 +1,15 @@
-import { listFiles, resolve } from "../git/objects.ts";
-import { chooseRemote, type Remote, type TrackedRef } from "../git/remote/remote.ts";
-import { findRepository, openRepository, type Repository } from "../git/repository.ts";
-import { gitList } from "../git/run.ts";
-import type { Context } from "../system/context.ts";
-import { BatonError } from "../system/error.ts";
+import {
+  chooseRemote,
+  findRepository,
+  gitList,
+  listFiles,
+  openRepository,
+  type Remote,
+  type Repository,
+  resolve,
+  type TrackedRef,
+} from "#git";
+import { BatonError, type Context } from "#system";
 import { DEFAULT_PREFIX, describeFile, refsPrefix } from "./layout.ts";
 
 /** A repository's ledger, and the remote that it is shared through.  */

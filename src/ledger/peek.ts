@@ -1,10 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { locateGit } from "../git/locate.ts";
-import { readConfig } from "../system/config.ts";
-import type { Context } from "../system/context.ts";
-import { readIfPresent } from "../system/disk/files.ts";
-import { BatonError } from "../system/error.ts";
+import { locateGit } from "#git";
+import { BatonError, type Context, readConfig, readIfPresent } from "#system";
 import { folderOf, refsPrefix } from "./layout.ts";
 
 /** Whether the local ledger has any of these subjects. It costs at most one small process, and loads none of the ledger's code. */

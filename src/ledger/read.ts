@@ -1,7 +1,5 @@
-import { changesBetween, listFiles, readBlobs, resolve, type TreeEntry } from "../git/objects.ts";
-import { type GitPlace, gitList } from "../git/run.ts";
-import { findByPrefix } from "../system/ids.ts";
-import { sha256 } from "../system/token.ts";
+import { changesBetween, type GitPlace, gitList, listFiles, readBlobs, resolve, type TreeEntry } from "#git";
+import { findByPrefix, sha256 } from "#system";
 import { decodeEvent, type StoredEvent } from "./event.ts";
 import { describeFile, folderOf, subjectOf } from "./layout.ts";
 import { type Ledger, ledgerTip } from "./ledger.ts";

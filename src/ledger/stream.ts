@@ -1,7 +1,7 @@
 // How a workflow declares its events and loads them. `append.ts` is how it adds one.
 import * as v from "valibot";
-import { hasOnlyInvalidSignatures } from "../identity/trust.ts";
-import type { Context } from "../system/context.ts";
+import { hasOnlyInvalidSignatures } from "#identity";
+import type { Context } from "#system";
 import { type StoredEvent, shortEventId } from "./event.ts";
 import type { Ledger } from "./ledger.ts";
 import { readSubject, readSubjects } from "./read.ts";

@@ -1,5 +1,5 @@
 // A cached summary of every subject of a stream, so that only the subjects with new events are read again.
-import { cacheIn } from "../git/repository.ts";
+import { cacheIn } from "#git";
 import { type Ledger, ledgerTip } from "./ledger.ts";
 import { readSubjects, subjectsChanged } from "./read.ts";
 import { type EventBody, type Stream, type TypedEvent, validEvents } from "./stream.ts";

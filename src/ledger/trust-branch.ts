@@ -1,10 +1,6 @@
 // The repository's trust branch, for handoffs, reviews, runs and keys. A relay uses the one that its assignment names.
-import { isRefName } from "../git/names.ts";
-import { resolve } from "../git/objects.ts";
-import { listRemote, tipRef } from "../git/remote/remote.ts";
-import { gitSetting } from "../git/repository.ts";
-import { symbolicRef } from "../git/worktree/status.ts";
-import { NO_TRUST, readTrust, type Trust } from "../identity/trust.ts";
+import { gitSetting, isRefName, listRemote, resolve, symbolicRef, tipRef } from "#git";
+import { NO_TRUST, readTrust, type Trust } from "#identity";
 import type { Ledger } from "./ledger.ts";
 import { fetchLedger, ifReachable } from "./sync/exchange.ts";
 

@@ -1,7 +1,5 @@
 // Changing this clone's ledger. Nothing here uses the network.
-import { writeCommit } from "../git/commit.ts";
-import { withRepositoryLock } from "../git/repository.ts";
-import { git } from "../git/run.ts";
+import { git, withRepositoryLock, writeCommit } from "#git";
 import type { StoredEvent } from "./event.ts";
 import { filesOf } from "./layout.ts";
 import { type Ledger, ledgerTip } from "./ledger.ts";

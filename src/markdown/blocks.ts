@@ -1,6 +1,6 @@
 // Reads markdown into blocks, and quotes outside text so that it cannot become markup.
 import type { MarkdownIt, Token } from "markdown-it";
-import { oneLine, stripControls } from "../system/text.ts";
+import { oneLine, stripControls } from "#system";
 
 export type Block =
   | { kind: "item"; text: string; checkbox: boolean }

@@ -1,4 +1,4 @@
-import { stripControls, withFinalNewline } from "../system/text.ts";
+import { stripControls, withFinalNewline } from "#system";
 import { plainText, splitLines, topBlocks } from "./blocks.ts";
 
 /** A second-level heading and what follows it. Joined again, a body's sections give back every byte. */

@@ -1,10 +1,7 @@
 import { resolve } from "node:path";
-import { isTreePath } from "../git/names.ts";
-import { readBlobs } from "../git/objects.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import { realPath, slashPath } from "../system/disk/files.ts";
-import { BatonError, usageError } from "../system/error.ts";
-import { plural } from "../system/text.ts";
+import { isTreePath, readBlobs } from "#git";
+import type { Ledger } from "#ledger";
+import { BatonError, plural, realPath, slashPath, usageError } from "#system";
 import { fetchRevisionTrees, type Revision } from "./catalogue.ts";
 import type { ReviewTarget } from "./events.ts";
 import { briefId } from "./ids.ts";

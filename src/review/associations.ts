@@ -1,6 +1,5 @@
 // Tying a revision to the commit that it landed as, or to a branch, and withdrawing such a tie.
-import { appendOnce } from "../ledger/append.ts";
-import { withLocalLock } from "../ledger/write.ts";
+import { appendOnce, withLocalLock } from "#ledger";
 import { associationId, findRevision, loadCatalogue, type Revision } from "./catalogue.ts";
 import { type Diagnostic, staleDiagnostics } from "./diagnostics.ts";
 import { REVISION_STREAM, type RevisionEvent, type RevisionEventBody } from "./events.ts";

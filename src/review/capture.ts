@@ -1,20 +1,20 @@
 import { join } from "node:path";
-import { commitTree } from "../git/commit.ts";
-import { type FileChange, fileChanges, partialTree } from "../git/diff.ts";
-import { resolve, resolveAll } from "../git/objects.ts";
-import type { Repository } from "../git/repository.ts";
-import { workOutsideSnapshot } from "../git/worktree/index-flags.ts";
-import { emptyTree, stagedTree, takeSnapshot } from "../git/worktree/snapshot.ts";
-import { currentBranch } from "../git/worktree/status.ts";
-import { appendOnce } from "../ledger/append.ts";
-import { markMadeHere } from "../ledger/made-here.ts";
-import { laterThan } from "../ledger/order.ts";
-import { addLocalOnlyRef, addSnapshotRef } from "../ledger/snapshot/snapshot.ts";
-import { withLocalLock } from "../ledger/write.ts";
-import { withScratch } from "../system/disk/scratch.ts";
-import { BatonError, usageError } from "../system/error.ts";
-import { withoutSecrets } from "../system/redact.ts";
-import { sha256 } from "../system/token.ts";
+import {
+  commitTree,
+  currentBranch,
+  emptyTree,
+  type FileChange,
+  fileChanges,
+  partialTree,
+  type Repository,
+  resolve,
+  resolveAll,
+  stagedTree,
+  takeSnapshot,
+  workOutsideSnapshot,
+} from "#git";
+import { addLocalOnlyRef, addSnapshotRef, appendOnce, laterThan, markMadeHere, withLocalLock } from "#ledger";
+import { BatonError, sha256, usageError, withoutSecrets, withScratch } from "#system";
 import { findRevision, loadCatalogue, revisionId } from "./catalogue.ts";
 import type { RevisionEvent } from "./events.ts";
 import { type Capture, REVIEWED_STREAM, REVISION_STREAM, type RevisionEventBody } from "./events.ts";

@@ -1,13 +1,8 @@
 // Every revision that the ledger has, and which of them a command means.
 
-import { isFullyFetched } from "../git/objects.ts";
-import { currentBranch } from "../git/worktree/status.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import { wasMadeHere } from "../ledger/made-here.ts";
-import { fetchSnapshotIfMissing, hasSnapshot } from "../ledger/snapshot/snapshot.ts";
-import { loadAllEvents } from "../ledger/stream.ts";
-import { BatonError } from "../system/error.ts";
-import { oneLine } from "../system/text.ts";
+import { currentBranch, isFullyFetched } from "#git";
+import { fetchSnapshotIfMissing, hasSnapshot, type Ledger, loadAllEvents, wasMadeHere } from "#ledger";
+import { BatonError, oneLine } from "#system";
 import { type Capture, REVISION_STREAM, type ReviewEventOf, type RevisionEvent } from "./events.ts";
 import { contentId, findReviewId, fullId } from "./ids.ts";
 

@@ -1,4 +1,4 @@
-import { shortActor } from "../identity/actor-id.ts";
+import { shortActor } from "#identity";
 import type { ReviewTarget } from "./events.ts";
 import { type Assessment, currentVerdict } from "./feedback.ts";
 

@@ -1,9 +1,7 @@
 // A revision has two subjects in the ledger. `revision:ID` says what it is and where it landed, and `review:ID` holds
 // the feedback on it. So listing the revisions never reads any feedback.
 import * as v from "valibot";
-import { EventId, ObjectId, RefName, TreePath } from "../ledger/event.ts";
-import type { BodyOf, TypedEvent } from "../ledger/stream.ts";
-import { defineStream, eventOf } from "../ledger/stream.ts";
+import { type BodyOf, defineStream, EventId, eventOf, ObjectId, RefName, TreePath, type TypedEvent } from "#ledger";
 
 export const CALLS = ["accepted", "accepted-with-follow-up", "needs-changes", "needs-clarification"] as const;
 export const CHECK_STATUSES = ["passed", "failed", "errored", "skipped"] as const;

@@ -1,8 +1,7 @@
 // The feedback on one revision, and the verdict that it adds up to.
-import { shortActor } from "../identity/actor-id.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import { loadEvents } from "../ledger/stream.ts";
-import { oneLine } from "../system/text.ts";
+import { shortActor } from "#identity";
+import { type Ledger, loadEvents } from "#ledger";
+import { oneLine } from "#system";
 import type { Revision } from "./catalogue.ts";
 import { type FeedbackEvent, REVIEW_STREAM, type ReviewEventOf } from "./events.ts";
 import { briefId, FEEDBACK_NAMES, findReviewId } from "./ids.ts";

@@ -1,5 +1,5 @@
 // Every review event in one order, and the keys that `--filter` takes for events and for revisions.
-import { expandActor } from "../identity/actor-id.ts";
+import { expandActor } from "#identity";
 import { CALLS, type FeedbackBody, type ReviewEvent, type RevisionEventBody } from "./events.ts";
 import { currentVerdict, type Review } from "./feedback.ts";
 import { hasIdPrefix, isBefore, type QueryFields } from "./query.ts";

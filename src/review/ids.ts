@@ -1,7 +1,5 @@
-import { canonicalJson } from "../ledger/event.ts";
-import { usageError } from "../system/error.ts";
-import { findByPrefix } from "../system/ids.ts";
-import { sha256 } from "../system/token.ts";
+import { canonicalJson } from "#ledger";
+import { findByPrefix, sha256, usageError } from "#system";
 
 const NOUNS = {
   rev: "revision",

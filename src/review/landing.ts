@@ -2,15 +2,20 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { patchId } from "../git/diff.ts";
-import { shortId, shortRef } from "../git/names.ts";
-import { changesBetween, hasCommit, isAncestor, resolveAll } from "../git/objects.ts";
-import { tipRef } from "../git/remote/remote.ts";
-import { gitList } from "../git/run.ts";
-import { emptyTree } from "../git/worktree/snapshot.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import { knownDefaultBranch } from "../ledger/trust-branch.ts";
-import { usageError } from "../system/error.ts";
+import {
+  changesBetween,
+  emptyTree,
+  gitList,
+  hasCommit,
+  isAncestor,
+  patchId,
+  resolveAll,
+  shortId,
+  shortRef,
+  tipRef,
+} from "#git";
+import { knownDefaultBranch, type Ledger } from "#ledger";
+import { usageError } from "#system";
 import { resolveCommitFlag } from "./capture.ts";
 import type { Revision } from "./catalogue.ts";
 import type { Diagnostic } from "./diagnostics.ts";

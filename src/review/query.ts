@@ -1,6 +1,5 @@
 // The language of `--filter`: words that must all hold, each `key:value` or free text, and negated by a minus.
-import { usageError } from "../system/error.ts";
-import { parseTime } from "../system/time.ts";
+import { parseTime, usageError } from "#system";
 
 export interface QueryFields<T> {
   keys: Readonly<Record<string, (item: T, value: string) => boolean>>;

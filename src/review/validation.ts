@@ -1,16 +1,10 @@
 // Rebuilding a revision's files, and running a check on exactly those.
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { checkOut, writeFiles } from "../checks/checkout.ts";
-import { type CheckResult, runCheck } from "../checks/run.ts";
-import { commitTree } from "../git/commit.ts";
-import { changesBetween } from "../git/objects.ts";
-import { workOutsideSnapshot } from "../git/worktree/index-flags.ts";
-import { takeSnapshot } from "../git/worktree/snapshot.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import { namesIn, realPath, slashPath, unlessMissing } from "../system/disk/files.ts";
-import { withScratch } from "../system/disk/scratch.ts";
-import { BatonError, stop } from "../system/error.ts";
+import { type CheckResult, checkOut, runCheck, writeFiles } from "#checks";
+import { changesBetween, commitTree, takeSnapshot, workOutsideSnapshot } from "#git";
+import type { Ledger } from "#ledger";
+import { BatonError, namesIn, realPath, slashPath, stop, unlessMissing, withScratch } from "#system";
 import { fetchRevisionTrees, type Revision } from "./catalogue.ts";
 import type { ReviewEventOf } from "./events.ts";
 import { briefId } from "./ids.ts";

@@ -1,10 +1,7 @@
 // Revisions and their feedback as JSON. Values have underscores here, where flags have dashes.
-import { checkSignatures, findPrincipal, type Trust } from "../identity/trust.ts";
-import type { StoredEvent } from "../ledger/event.ts";
-import { canonicalJson } from "../ledger/event.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import { wasMadeHere } from "../ledger/made-here.ts";
-import { sha256 } from "../system/token.ts";
+import { checkSignatures, findPrincipal, type Trust } from "#identity";
+import { canonicalJson, type Ledger, type StoredEvent, wasMadeHere } from "#ledger";
+import { sha256 } from "#system";
 import type { Association, Revision } from "./catalogue.ts";
 import type { FeedbackEvent, ReviewEvent, ReviewEventOf, ReviewTarget } from "./events.ts";
 import type { Feedback } from "./feedback.ts";

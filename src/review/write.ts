@@ -1,9 +1,5 @@
-import type { AppendResult } from "../ledger/append.ts";
-import { appendOnce } from "../ledger/append.ts";
-import type { NewEvent } from "../ledger/create.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import { withLocalLock } from "../ledger/write.ts";
-import { BatonError } from "../system/error.ts";
+import { type AppendResult, appendOnce, type Ledger, type NewEvent, withLocalLock } from "#ledger";
+import { BatonError } from "#system";
 import type { Revision } from "./catalogue.ts";
 import { type FeedbackBody, type FeedbackEvent, REVIEW_STREAM } from "./events.ts";
 import type { Review } from "./feedback.ts";

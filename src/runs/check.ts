@@ -1,4 +1,4 @@
-import { runCheck } from "../checks/run.ts";
+import { runCheck } from "#checks";
 import type { AttemptResult, Step } from "./events.ts";
 import type { RunLog } from "./log.ts";
 

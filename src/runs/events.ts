@@ -1,7 +1,5 @@
 import * as v from "valibot";
-import { EventId, ObjectId, RefName } from "../ledger/event.ts";
-import type { BodyOf, TypedEvent } from "../ledger/stream.ts";
-import { defineStream, eventOf } from "../ledger/stream.ts";
+import { type BodyOf, defineStream, EventId, eventOf, ObjectId, RefName, type TypedEvent } from "#ledger";
 
 /** `ran:BEAN` names the runs of a bean, so that `show` need not read every run. */
 export const RAN_STREAM = defineStream("ran", [eventOf("run.bean", { run: v.string() })]);

@@ -1,15 +1,18 @@
 // Reading a run from the ledger, and adding to it.
-import { withRepositoryLock } from "../git/repository.ts";
-import { appendOnce } from "../ledger/append.ts";
-import type { StoredEvent } from "../ledger/event.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import { listSubjects, readSubject } from "../ledger/read.ts";
-import { loadAllEvents, validEvents } from "../ledger/stream.ts";
-import { summariseStream } from "../ledger/summaries.ts";
-import { fetchIfReachable } from "../ledger/sync/exchange.ts";
-import { withLocalLock } from "../ledger/write.ts";
-import { BatonError, stop } from "../system/error.ts";
-import { sha256 } from "../system/token.ts";
+import { withRepositoryLock } from "#git";
+import {
+  appendOnce,
+  fetchIfReachable,
+  type Ledger,
+  listSubjects,
+  loadAllEvents,
+  readSubject,
+  type StoredEvent,
+  summariseStream,
+  validEvents,
+  withLocalLock,
+} from "#ledger";
+import { BatonError, sha256, stop } from "#system";
 import { RUN_STREAM, type RunEventBody } from "./events.ts";
 import { applyRunEvent, type Run, type RunState, replayRun, runState } from "./state.ts";
 import { type RunSummary, runSummary } from "./view.ts";

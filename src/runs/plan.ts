@@ -1,10 +1,6 @@
 // Reading and validating a plan file.
 import * as v from "valibot";
-import { BatonError } from "../system/error.ts";
-import { redact } from "../system/redact.ts";
-import { oneLine, truncate } from "../system/text.ts";
-import { parseDuration } from "../system/time.ts";
-import { readCommandsYaml } from "../system/yaml.ts";
+import { BatonError, oneLine, parseDuration, readCommandsYaml, redact, truncate } from "#system";
 import type { Plan } from "./events.ts";
 
 const DEFAULT_PATIENCE = 3;

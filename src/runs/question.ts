@@ -1,6 +1,5 @@
 // A stopped run's question. It may not recommend an option, because readers approve a recommendation unread.
-import { BatonError, usageError } from "../system/error.ts";
-import { oneLine } from "../system/text.ts";
+import { BatonError, oneLine, usageError } from "#system";
 import type { Question } from "./events.ts";
 
 const ADVICE = "recommend|suggest|advise|propose|prefer|favou?r|urge|lean|vote";

@@ -1,6 +1,6 @@
-import { loadHandoffs } from "../handoff/load.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import { loadRunSummaries } from "../runs/log.ts";
+import { loadHandoffs } from "#handoff";
+import type { Ledger } from "#ledger";
+import { loadRunSummaries } from "#runs";
 import { loadRevisionSummaries } from "./revisions.ts";
 import { type Activity, type ActivityPart, NO_ACTIVITY } from "./view.ts";
 

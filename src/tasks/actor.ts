@@ -1,13 +1,11 @@
 // Who is acting, for every command outside the relay. `--as` and the actor variables always win.
 
-import { findRepository } from "../git/repository.ts";
-import { givenActor } from "../identity/actor.ts";
-import { type Ledger, ledgerOf } from "../ledger/ledger.ts";
-import type { Relay } from "../relay/rules/state.ts";
-import { currentActor } from "../relay/store/actor.ts";
-import { holdsClaim } from "../relay/store/holding.ts";
-import type { Context } from "../system/context.ts";
-import { usageError } from "../system/error.ts";
+import { findRepository } from "#git";
+import { givenActor } from "#identity";
+import { type Ledger, ledgerOf } from "#ledger";
+import type { Relay } from "#relay/rules";
+import { currentActor, holdsClaim } from "#relay/store";
+import { type Context, usageError } from "#system";
 
 // Without those, the actor is the holder of a claim that was made in this working tree, or else git's user.
 export { currentActor };

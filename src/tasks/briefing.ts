@@ -1,18 +1,12 @@
 // What `prime` tells an agent that starts in this working tree. It asks no remote.
 
-import { readListing } from "../beans/query/listing.ts";
-import type { Store, StoreContents } from "../beans/store.ts";
-import { locateGit } from "../git/locate.ts";
-import { openLedger } from "../ledger/ledger.ts";
-import { wasMadeHere } from "../ledger/made-here.ts";
-import type { RelayState } from "../relay/rules/state.ts";
-import { heldRelays } from "../relay/store/actor.ts";
-import { openRelay } from "../relay/store/open.ts";
-import { unreadNotes } from "../relay/store/unread.ts";
-import { openRun } from "../runs/log.ts";
-import type { RunSummary } from "../runs/view.ts";
-import { type Context, offline, silent } from "../system/context.ts";
-import { BatonError, keepOwnError } from "../system/error.ts";
+import { readListing, type Store, type StoreContents } from "#beans";
+import { locateGit } from "#git";
+import { openLedger, wasMadeHere } from "#ledger";
+import type { RelayState } from "#relay/rules";
+import { heldRelays, openRelay, unreadNotes } from "#relay/store";
+import { openRun, type RunSummary } from "#runs";
+import { BatonError, type Context, keepOwnError, offline, silent } from "#system";
 import { loadActivity } from "./activity.ts";
 import { currentActor } from "./actor.ts";
 import { findNeeds, type Need } from "./needs.ts";

@@ -1,4 +1,4 @@
-import { BatonError } from "../system/error.ts";
+import { BatonError } from "#system";
 
 /** One error that reports several, for a command that carries on after a failure. The first decides the exit code. */
 export function combineErrors([first, ...others]: readonly BatonError[], facts: object): BatonError | undefined {

@@ -1,19 +1,12 @@
 // The full histories behind the view's summaries, for the board. They are slow to load, and nothing caches them.
-import { type FileChange, filePatches } from "../git/diff.ts";
-import type { Trust } from "../identity/trust.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import { knownTrust } from "../ledger/trust-branch.ts";
-import type { Relay } from "../relay/rules/state.ts";
-import type { LocalRelay } from "../relay/store/load.ts";
-import { loadAllRelays } from "../relay/store/load-all.ts";
-import { fetchRevisionTrees, loadCatalogue, type Revision, revisionState } from "../review/catalogue.ts";
-import { loadReview, type Review } from "../review/feedback.ts";
-import { runDocument } from "../runs/document/document.ts";
-import { measureRunDrift } from "../runs/document/drift.ts";
-import { loadRuns } from "../runs/log.ts";
-import type { Run } from "../runs/state.ts";
-import { BatonError, keepOwnError } from "../system/error.ts";
-import { redact } from "../system/redact.ts";
+import { type FileChange, filePatches } from "#git";
+import type { Trust } from "#identity";
+import { knownTrust, type Ledger } from "#ledger";
+import type { Relay } from "#relay/rules";
+import { type LocalRelay, loadAllRelays } from "#relay/store";
+import { fetchRevisionTrees, loadCatalogue, loadReview, type Review, type Revision, revisionState } from "#review";
+import { loadRuns, measureRunDrift, type Run, runDocument } from "#runs";
+import { BatonError, keepOwnError, redact } from "#system";
 
 export interface RevisionDiff {
   files: (FileChange & { patch: string })[];

@@ -1,5 +1,4 @@
-import { readyBeans } from "../beans/query/readiness.ts";
-import type { Bean } from "../beans/store.ts";
+import { type Bean, readyBeans } from "#beans";
 import type { TaskView } from "./view.ts";
 
 /** The beans that someone could start now. This is apart from `queue.ts` so that `list` loads no workflow's code. */

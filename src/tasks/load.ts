@@ -1,11 +1,8 @@
 // Loading the view. `list` and `show` start here, so the ledger's code is imported only once it is needed.
 import { existsSync } from "node:fs";
-import { fileFaults } from "../beans/faults.ts";
-import { readListing } from "../beans/query/listing.ts";
-import type { Bean, Store, StoreContents } from "../beans/store.ts";
-import { hasAnySubject } from "../ledger/peek.ts";
-import type { Context } from "../system/context.ts";
-import { oneLine } from "../system/text.ts";
+import { type Bean, fileFaults, readListing, type Store, type StoreContents } from "#beans";
+import { hasAnySubject } from "#ledger";
+import { type Context, oneLine } from "#system";
 import { findBeanAnywhere } from "./store/find-bean.ts";
 import { type ActivityPart, joinTasks, NO_ACTIVITY, type Task } from "./view.ts";
 

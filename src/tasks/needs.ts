@@ -1,11 +1,11 @@
 // What waits for whom, in every workflow, derived from the view.
 
-import { shortActor } from "../identity/actor-id.ts";
-import { shortEventId } from "../ledger/event.ts";
-import type { RelayStatus } from "../relay/status/status.ts";
-import { briefId } from "../review/ids.ts";
-import { type RunSummary, needsSomeone as runNeedsSomeone } from "../runs/view.ts";
-import { batonCommand, type CommandWord, type NextStep, type StepCommand } from "../system/next-step.ts";
+import { shortActor } from "#identity";
+import { shortEventId } from "#ledger";
+import type { RelayStatus } from "#relay/status";
+import { briefId } from "#review";
+import { type RunSummary, needsSomeone as runNeedsSomeone } from "#runs";
+import { batonCommand, type CommandWord, type NextStep, type StepCommand } from "#system";
 import type { RevisionSummary } from "./revisions.ts";
 import type { Activity } from "./view.ts";
 

@@ -1,10 +1,9 @@
 // What there is to pick up, derived from the view.
 
-import { sortBeans } from "../beans/query/sort.ts";
-import type { Bean } from "../beans/store.ts";
-import { type Handoff, waitingHandoffs } from "../handoff/load.ts";
-import { ANY, HANDOFF_TAG } from "../relay/contract/terms.ts";
-import type { RelayStatus } from "../relay/status/status.ts";
+import { type Bean, sortBeans } from "#beans";
+import { type Handoff, waitingHandoffs } from "#handoff";
+import { ANY, HANDOFF_TAG } from "#relay/contract";
+import type { RelayStatus } from "#relay/status";
 import { freeBeans } from "./free.ts";
 import type { TaskView } from "./view.ts";
 

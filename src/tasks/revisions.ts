@@ -1,10 +1,14 @@
-import { resolveAll } from "../git/objects.ts";
-import { cacheIn } from "../git/repository.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import { loadCatalogue, revisionState } from "../review/catalogue.ts";
-import { verdictText } from "../review/describe.ts";
-import { REVIEW_STREAM, REVISION_STREAM } from "../review/events.ts";
-import { loadReviews, type Review } from "../review/feedback.ts";
+import { cacheIn, resolveAll } from "#git";
+import type { Ledger } from "#ledger";
+import {
+  loadCatalogue,
+  loadReviews,
+  REVIEW_STREAM,
+  REVISION_STREAM,
+  type Review,
+  revisionState,
+  verdictText,
+} from "#review";
 
 export interface RevisionSummary {
   id: string;

@@ -1,10 +1,10 @@
 // What a run takes from the relay: who is acting, and the limits of a claim in the same working tree.
-import { type PushRequest, pushUrls } from "../git/remote/push-work.ts";
-import { givenActor } from "../identity/actor.ts";
-import { wasMadeHere } from "../ledger/made-here.ts";
-import { requireClaimsAllow } from "../relay/acts/push/hook.ts";
-import { currentActor } from "../relay/store/actor.ts";
-import type { RunLog } from "../runs/log.ts";
+import { type PushRequest, pushUrls } from "#git";
+import { givenActor } from "#identity";
+import { wasMadeHere } from "#ledger";
+import { requireClaimsAllow } from "#relay/acts";
+import { currentActor } from "#relay/store";
+import type { RunLog } from "#runs";
 
 /** The limits check for a run's branch. A run in a working tree that holds a claim is bound as a `git push` there is. */
 export async function checkRunLimits(request: PushRequest): Promise<void> {

@@ -1,12 +1,10 @@
 // The part of the view that `status` shows.
 
-import { candidateIds } from "../beans/file/name.ts";
-import { findStore } from "../beans/store.ts";
-import { openLedger } from "../ledger/ledger.ts";
-import type { RelayStatusList } from "../relay/status/status.ts";
-import { needsSomeone, type RunSummary } from "../runs/view.ts";
-import type { Context } from "../system/context.ts";
-import { type BatonError, hasCode, isKind } from "../system/error.ts";
+import { candidateIds, findStore } from "#beans";
+import { openLedger } from "#ledger";
+import type { RelayStatusList } from "#relay/status";
+import { needsSomeone, type RunSummary } from "#runs";
+import { type BatonError, type Context, hasCode, isKind } from "#system";
 import { loadActivity } from "./activity.ts";
 import type { RevisionSummary } from "./revisions.ts";
 import { joinTasks, NO_FILES } from "./view.ts";

@@ -1,6 +1,5 @@
-import type { Ledger } from "../ledger/ledger.ts";
-import { heldSnapshotsError, sendSnapshots, withholdSnapshots } from "../ledger/snapshot/send.ts";
-import { sync } from "../relay/offline/sync.ts";
+import { heldSnapshotsError, type Ledger, sendSnapshots, withholdSnapshots } from "#ledger";
+import { sync } from "#relay/offline";
 import { combineErrors } from "./combine-errors.ts";
 
 /** Exchanges events, delivers offline work, and then sends snapshots. `failure` has every step that was refused. */

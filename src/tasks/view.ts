@@ -1,9 +1,9 @@
 // The one view of beans: each bean's file, joined with what the ledger knows of it. Everything here is pure.
 
-import type { Bean, StoreContents } from "../beans/store.ts";
-import type { Handoff } from "../handoff/load.ts";
-import type { RelayStatus, RelayStatusList } from "../relay/status/status.ts";
-import type { RunSummary } from "../runs/view.ts";
+import type { Bean, StoreContents } from "#beans";
+import type { Handoff } from "#handoff";
+import type { RelayStatus, RelayStatusList } from "#relay/status";
+import type { RunSummary } from "#runs";
 import type { RevisionSummary } from "./revisions.ts";
 
 /** What the workflows know. A part that was not asked for is empty. */

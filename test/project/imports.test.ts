@@ -37,6 +37,7 @@ test.each([
   ["ledger/create.ts", 'import { signAs } from "#identity";'],
   ["tasks/guard.ts", 'await import("../relay/acts/guard.ts");'],
   ["relay/store/record.ts", 'import text from "../../../templates/evidence.md";'],
+  ["cli/board/page/markdown.tsx", 'import { git } from "../../../git/run.ts";'],
   ["cli/streams.ts", "process.stdout.columns;"],
   ["main.ts", "process.exit(0);"],
 ])("%s may have `%s`", (path, source) => {

@@ -1,7 +1,6 @@
 import { lstatSync, mkdirSync, renameSync } from "node:fs";
 import { join, posix } from "node:path";
-import { unlessMissing } from "../../system/disk/files.ts";
-import { BatonError, keepOwnError } from "../../system/error.ts";
+import { BatonError, keepOwnError, unlessMissing } from "#system";
 import { checkNotConflicted } from "../file/edit.ts";
 import { isClosed } from "../file/fields.ts";
 import {

@@ -1,5 +1,4 @@
-import type { Context } from "../../system/context.ts";
-import { formatTime } from "../../system/time.ts";
+import { type Context, formatTime } from "#system";
 import { padBody } from "../file/body.ts";
 import { readEdited } from "../file/edit.ts";
 import { type BeanFields, checkChoice, FIELD_NAMES } from "../file/fields.ts";

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-import type { Context } from "../../system/context.ts";
+import type { Context } from "#system";
 import { CONFIG_NAME } from "../config.ts";
 import { slugify } from "../file/name.ts";
 import { writeScalar } from "../file/scalar.ts";

@@ -1,8 +1,7 @@
 import { renameSync } from "node:fs";
 import { join, posix } from "node:path";
-import { code } from "../../markdown/blocks.ts";
-import type { Context } from "../../system/context.ts";
-import { BatonError } from "../../system/error.ts";
+import { code } from "#markdown";
+import { BatonError, type Context } from "#system";
 import { changeBody } from "../file/body.ts";
 import { editDocument } from "../file/edit.ts";
 import { decodeWithLf, encodeLike } from "../file/encoding.ts";

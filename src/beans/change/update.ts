@@ -1,5 +1,4 @@
-import type { Context } from "../../system/context.ts";
-import { BatonError } from "../../system/error.ts";
+import { BatonError, type Context } from "#system";
 import { type BodyChange, changeBody } from "../file/body.ts";
 import { type BeanDocument, readDocument } from "../file/document.ts";
 import { checkNotConflicted, editDocument } from "../file/edit.ts";

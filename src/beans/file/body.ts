@@ -1,5 +1,4 @@
-import { BatonError } from "../../system/error.ts";
-import { oneLine, truncate, withFinalNewline } from "../../system/text.ts";
+import { BatonError, oneLine, truncate, withFinalNewline } from "#system";
 
 export interface BodyChange {
   /** Replaces the whole body. */

@@ -1,5 +1,5 @@
-import { fenceAfter } from "../../markdown/fences.ts";
-import { BatonError } from "../../system/error.ts";
+import { fenceAfter } from "#markdown";
+import { BatonError } from "#system";
 
 export interface Conflict {
   /** Where the first marker is. */

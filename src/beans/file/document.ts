@@ -1,6 +1,5 @@
 import * as v from "valibot";
-import { BatonError } from "../../system/error.ts";
-import { lineAt, lineOfKey } from "../../system/yaml.ts";
+import { BatonError, lineAt, lineOfKey } from "#system";
 import { type Conflict, findConflict } from "./conflict.ts";
 import { decodeWithLf } from "./encoding.ts";
 import { type BeanFields, FIELDS } from "./fields.ts";

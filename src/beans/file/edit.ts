@@ -1,7 +1,5 @@
 import { posix } from "node:path";
-import { BatonError, keepOwnError } from "../../system/error.ts";
-import { formatTime } from "../../system/time.ts";
-import { readYaml } from "../../system/yaml.ts";
+import { BatonError, formatTime, keepOwnError, readYaml } from "#system";
 import { conflictError } from "./conflict.ts";
 import { type BeanDocument, readDocument } from "./document.ts";
 import { decodeWithLf, encodeLike } from "./encoding.ts";

@@ -1,6 +1,6 @@
 // Beans are read and edited as text with LF line ends. This converts between that text and the bytes on disk.
 import { isUtf8 } from "node:buffer";
-import { decodeText, loadEncodings } from "../../system/text.ts";
+import { decodeText, loadEncodings } from "#system";
 
 const CARRIAGE_RETURN = 0x0d;
 /** The diff's time grows with the square of the number of changed lines, so it gives up beyond this many. */

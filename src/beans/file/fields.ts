@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { BatonError } from "../../system/error.ts";
+import { BatonError } from "#system";
 
 // Each list is in the order that beans are sorted by.
 export const STATUSES: readonly string[] = ["in-progress", "todo", "draft", "completed", "scrapped"];

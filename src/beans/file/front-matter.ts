@@ -1,7 +1,5 @@
 import matter from "gray-matter";
-import { BatonError } from "../../system/error.ts";
-import { isMap } from "../../system/is-map.ts";
-import { lineAt, MAX_YAML_BYTES, readYaml } from "../../system/yaml.ts";
+import { BatonError, isMap, lineAt, MAX_YAML_BYTES, readYaml } from "#system";
 
 /** A bean's text in four parts that join to give it back, and the parsed YAML. */
 export interface FrontMatter {

@@ -1,7 +1,7 @@
 // Edits front matter by splicing its text at offsets from the syntax tree. Printing the tree again would reformat lines
 // that nobody asked to change.
 import { isCollection, isMap, isScalar, isSeq, type Pair, type ParsedNode, type YAMLSeq } from "yaml";
-import { parseYaml, scalarText } from "../../system/yaml.ts";
+import { parseYaml, scalarText } from "#system";
 import { FIELD_NAMES } from "./fields.ts";
 import { isTimeKey, type Quoting, writeEntry, writeScalar } from "./scalar.ts";
 

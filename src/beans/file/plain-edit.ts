@@ -1,6 +1,6 @@
 // A fast path for setting one value in simple front matter, without loading the YAML library. A property test checks
 // that it agrees with `header.ts`.
-import { readSimpleYaml } from "../../system/yaml.ts";
+import { readSimpleYaml } from "#system";
 import { FIELD_NAMES } from "./fields.ts";
 import { isTimeKey, writeEntry, writeScalar } from "./scalar.ts";
 

@@ -1,6 +1,6 @@
 // A fast path for listing thousands of beans. A property test checks that it agrees with `readDocument`.
 import { isUtf8 } from "node:buffer";
-import { readSimpleYaml } from "../../system/yaml.ts";
+import { readSimpleYaml } from "#system";
 import type { BeanFields } from "./fields.ts";
 
 const MAX_HEADER_BYTES = 8192;

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { unlessSystemError } from "../../system/error.ts";
+import { unlessSystemError } from "#system";
 import type { BeanDocument } from "../file/document.ts";
 import type { BeanFields } from "../file/fields.ts";
 import type { StoreFile } from "../folder.ts";

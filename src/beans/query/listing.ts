@@ -2,8 +2,7 @@
 
 import { readFileSync, type Stats, statSync } from "node:fs";
 import { relative } from "node:path";
-import { cacheAt } from "../../system/disk/cache.ts";
-import { unlessSystemError } from "../../system/error.ts";
+import { cacheAt, unlessSystemError } from "#system";
 import { MAX_BEAN_BYTES } from "../file/document.ts";
 import { computeEtag } from "../file/etag.ts";
 import { readPlainBean } from "../file/plain.ts";

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { parseJson } from "../../system/disk/json.ts";
+import { parseJson } from "#system";
 import { buildCause, crashCause } from "./causes.ts";
 import { type ParsedOutput, testName } from "./parsed-output.ts";
 

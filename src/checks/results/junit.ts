@@ -1,7 +1,5 @@
 import { parseXml, XmlElement } from "@rgrove/parse-xml";
-import type { Parsed } from "../../system/disk/json.ts";
-import { messageOf } from "../../system/error.ts";
-import { stripControls } from "../../system/text.ts";
+import { messageOf, type Parsed, stripControls } from "#system";
 import { ParsedOutput, plainLines, stablePath, testName, withAncestors } from "./parsed-output.ts";
 
 interface Suite {

@@ -1,4 +1,4 @@
-import { stripControls, truncate } from "../../system/text.ts";
+import { stripControls, truncate } from "#system";
 
 /** A test runner's own summary of the run that printed the lines from `from` to `to`. */
 export interface RunnerSummary {

@@ -1,4 +1,4 @@
-import { oneLine, truncate } from "../../system/text.ts";
+import { oneLine, truncate } from "#system";
 import { readBun } from "./bun.ts";
 import { readCargo } from "./cargo.ts";
 import { buildCause, crashCause, errorLine, noTestsCause } from "./causes.ts";

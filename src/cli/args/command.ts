@@ -1,7 +1,6 @@
 import type { ArgDef, CommandDef } from "citty";
 import * as v from "valibot";
-import type { Context, Environment } from "../../system/context.ts";
-import type { BatonError } from "../../system/error.ts";
+import type { BatonError, Context, Environment } from "#system";
 import type { Terminal } from "../text/terminal.ts";
 
 /** citty's description of an argument, with what citty lacks: repetition, and a schema for the value. */

@@ -1,11 +1,8 @@
 // The flags that set a contract's terms. The config's `assign` block gives defaults under the same names.
 import * as v from "valibot";
-import { expandActor } from "../../identity/actor-id.ts";
-import { parseSource } from "../../relay/contract/source.ts";
-import { ANY, FRESH, type Input, ROLES, splitPair, type Terms } from "../../relay/contract/terms.ts";
-import { CONFIG_PATH, type Config } from "../../system/config.ts";
-import { BatonError, keepOwnError, usageError } from "../../system/error.ts";
-import { oneLine } from "../../system/text.ts";
+import { expandActor } from "#identity";
+import { ANY, FRESH, type Input, parseSource, ROLES, splitPair, type Terms } from "#relay/contract";
+import { BatonError, CONFIG_PATH, type Config, keepOwnError, oneLine, usageError } from "#system";
 import { type ArgumentValues, option, options, type RawValues } from "./command.ts";
 import { readValues } from "./parse.ts";
 import { closestName } from "./suggest.ts";

@@ -1,4 +1,4 @@
-import { usageError } from "../../system/error.ts";
+import { usageError } from "#system";
 
 export function isGiven(value: unknown): boolean {
   return Array.isArray(value) ? value.length > 0 : value !== undefined && value !== false;

@@ -1,9 +1,6 @@
 import { resolve } from "node:path";
-import { checkForm, type FormSource } from "../../forms/check.ts";
-import { FORM_TYPES, type FormType, type FormValues } from "../../forms/types.ts";
-import { realPath } from "../../system/disk/files.ts";
-import { usageError } from "../../system/error.ts";
-import { withoutSecrets } from "../../system/redact.ts";
+import { checkForm, FORM_TYPES, type FormSource, type FormType, type FormValues } from "#forms";
+import { realPath, usageError, withoutSecrets } from "#system";
 import { describeStream, STDIN } from "../streams.ts";
 import { type ArgumentValues, type Invocation, operand, option, optionalOperand } from "./command.ts";
 import { readFileFlag } from "./long-text.ts";

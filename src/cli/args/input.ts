@@ -1,6 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { BatonError } from "../../system/error.ts";
-import { decodeText } from "../../system/text.ts";
+import { BatonError, decodeText } from "#system";
 
 const LIMIT = 8 * 1024 * 1024;
 

@@ -1,7 +1,6 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { missingFile, unlessMissing } from "../../system/disk/files.ts";
-import { usageError } from "../../system/error.ts";
+import { missingFile, unlessMissing, usageError } from "#system";
 import { type ArgumentValues, type Invocation, operands, option, orStdin } from "./command.ts";
 import { readInput } from "./input.ts";
 import { filePath, nonBlank } from "./values.ts";

@@ -2,7 +2,7 @@
 // `--no-status VALUE` for a negation. So the same declarations are parsed here, and a test compares the two parsers.
 import { parseArgs } from "node:util";
 import * as v from "valibot";
-import { usageError } from "../../system/error.ts";
+import { usageError } from "#system";
 import type { Argument, Arguments, ArgumentValues, RawValues } from "./command.ts";
 import { closestName } from "./suggest.ts";
 

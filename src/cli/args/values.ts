@@ -1,8 +1,8 @@
 // Schemas for the values of flags and operands. Each error message completes the sentence `--flag "value" …`.
 import * as v from "valibot";
-import { isRefName } from "../../git/names.ts";
-import { expandActor } from "../../identity/actor-id.ts";
-import { formatTime, parseDuration, parseTime } from "../../system/time.ts";
+import { isRefName } from "#git";
+import { expandActor } from "#identity";
+import { formatTime, parseDuration, parseTime } from "#system";
 
 export const text = v.string();
 

@@ -1,20 +1,20 @@
 // The view of beans, in the shapes that the page draws.
 
-import { fileFaults } from "../../beans/faults.ts";
-import { sortBeans } from "../../beans/query/sort.ts";
-import { findStore } from "../../beans/store.ts";
-import { locateGit } from "../../git/locate.ts";
-import { nameOfRepository } from "../../git/remote/remote.ts";
-import { openLedger } from "../../ledger/ledger.ts";
-import { attemptView, runSummary } from "../../runs/view.ts";
-import { type Context, silent } from "../../system/context.ts";
-import { renderCommand, renderStep } from "../../system/next-step.ts";
-import { formatTime } from "../../system/time.ts";
-import { loadActivity } from "../../tasks/activity.ts";
-import { loadDetails, type TaskDetails } from "../../tasks/details.ts";
-import { loadFiles } from "../../tasks/load.ts";
-import { findNeeds, type Need } from "../../tasks/needs.ts";
-import { joinTasks, NO_FILES } from "../../tasks/view.ts";
+import { fileFaults, findStore, sortBeans } from "#beans";
+import { locateGit, nameOfRepository } from "#git";
+import { openLedger } from "#ledger";
+import { attemptView, runSummary } from "#runs";
+import { type Context, formatTime, renderCommand, renderStep, silent } from "#system";
+import {
+  findNeeds,
+  joinTasks,
+  loadActivity,
+  loadDetails,
+  loadFiles,
+  type Need,
+  NO_FILES,
+  type TaskDetails,
+} from "#tasks";
 import { runStateText } from "../text/run-state.ts";
 import type { BeanTable, BoardRecords, NeedCard, RunCard } from "./model.ts";
 import { relayCard } from "./relays.ts";

@@ -1,13 +1,10 @@
-import { shortId } from "../../git/names.ts";
-import { shortActor } from "../../identity/actor-id.ts";
-import { logLine } from "../../relay/acts/log.ts";
-import { ANY, type Contract, itemName, ROLES } from "../../relay/contract/terms.ts";
-import { abbreviated, lineText } from "../../relay/rules/lines.ts";
-import type { JudgedEvent } from "../../relay/rules/replay.ts";
-import { formatSentence } from "../../relay/rules/sentence.ts";
-import type { Relay } from "../../relay/rules/state.ts";
-import type { RelayStatus } from "../../relay/status/status.ts";
-import type { LocalRelay } from "../../relay/store/load.ts";
+import { shortId } from "#git";
+import { shortActor } from "#identity";
+import { logLine } from "#relay/acts";
+import { ANY, type Contract, itemName, ROLES } from "#relay/contract";
+import { abbreviated, formatSentence, type JudgedEvent, lineText, type Relay } from "#relay/rules";
+import type { RelayStatus } from "#relay/status";
+import type { LocalRelay } from "#relay/store";
 import type { EvidenceCard, RelayCard } from "./model.ts";
 
 /** Only an open relay has a `status`. */

@@ -1,11 +1,6 @@
-import { shortActor } from "../../identity/actor-id.ts";
-import { checkSignatures, type Trust } from "../../identity/trust.ts";
-import { revisionState } from "../../review/catalogue.ts";
-import { verdictText } from "../../review/describe.ts";
-import type { FeedbackEvent, ReviewEvent } from "../../review/events.ts";
-import type { Review } from "../../review/feedback.ts";
-import { briefId } from "../../review/ids.ts";
-import type { RevisionDiff } from "../../tasks/details.ts";
+import { checkSignatures, shortActor, type Trust } from "#identity";
+import { briefId, type FeedbackEvent, type Review, type ReviewEvent, revisionState, verdictText } from "#review";
+import type { RevisionDiff } from "#tasks";
 import type { Authorship, ReviewCard, ReviewNote } from "./model.ts";
 
 export function reviewCard(review: Review & { diff: RevisionDiff }, trust: Trust): ReviewCard {

@@ -1,6 +1,5 @@
 // The board on loopback. It answers three paths, and changes nothing.
-import type { Context } from "../../system/context.ts";
-import { BatonError, messageOf, systemCode } from "../../system/error.ts";
+import { BatonError, type Context, messageOf, systemCode } from "#system";
 import { boardHtml } from "./html.ts";
 import { type BoardPart, watchBeans, watchRecords } from "./watch.ts";
 

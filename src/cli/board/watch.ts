@@ -1,12 +1,9 @@
 // The board's two parts, the beans and the records. Each is loaded again only when its sources have changed.
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { listFiles } from "../../beans/folder.ts";
-import { findStore } from "../../beans/store.ts";
-import { findRepository } from "../../git/repository.ts";
-import { git } from "../../git/run.ts";
-import { type Context, offline } from "../../system/context.ts";
-import { sha256 } from "../../system/token.ts";
+import { findStore, listFiles } from "#beans";
+import { findRepository, git } from "#git";
+import { type Context, offline, sha256 } from "#system";
 import { loadBeanTable, loadBoardRecords } from "./data.ts";
 import type { BeanTable, BoardRecords } from "./model.ts";
 

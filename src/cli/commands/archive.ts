@@ -1,8 +1,6 @@
-import { archiveBeans } from "../../beans/change/archive.ts";
-import { openStore } from "../../beans/store.ts";
-import { BatonError } from "../../system/error.ts";
-import { plural } from "../../system/text.ts";
-import { relayGuard } from "../../tasks/store/guard.ts";
+import { archiveBeans, openStore } from "#beans";
+import { BatonError, plural } from "#system";
+import { relayGuard } from "#tasks";
 import { command, operands } from "../args/command.ts";
 import { uncheckedBeanId } from "../args/values.ts";
 

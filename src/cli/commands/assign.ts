@@ -1,5 +1,5 @@
-import { openLedger } from "../../ledger/ledger.ts";
-import { assign } from "../../relay/acts/assign/assign.ts";
+import { openLedger } from "#ledger";
+import { assign } from "#relay/acts";
 import { command, flag, option } from "../args/command.ts";
 import { CONTRACT_ARGS, termsFromArgs, termsFromConfig } from "../args/contract.ts";
 import { ID } from "../args/relay.ts";

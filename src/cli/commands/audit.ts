@@ -1,8 +1,7 @@
-import { openLedger } from "../../ledger/ledger.ts";
-import { auditRelay } from "../../relay/audit/audit.ts";
-import { openRelay } from "../../relay/store/open.ts";
-import { BatonError } from "../../system/error.ts";
-import { oneLine, plural } from "../../system/text.ts";
+import { openLedger } from "#ledger";
+import { auditRelay } from "#relay/audit";
+import { openRelay } from "#relay/store";
+import { BatonError, oneLine, plural } from "#system";
 import { command } from "../args/command.ts";
 import { BRANCH, ID } from "../args/relay.ts";
 

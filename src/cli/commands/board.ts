@@ -1,11 +1,16 @@
 import { resolve } from "node:path";
 import * as v from "valibot";
-import { findStore, openStore } from "../../beans/store.ts";
-import { locateGit } from "../../git/locate.ts";
-import { isInside, realPath, requireFolderOf, writeAtomically } from "../../system/disk/files.ts";
-import { requireInTree } from "../../system/disk/symlinks.ts";
-import { BatonError } from "../../system/error.ts";
-import { parseDuration } from "../../system/time.ts";
+import { findStore, openStore } from "#beans";
+import { locateGit } from "#git";
+import {
+  BatonError,
+  isInside,
+  parseDuration,
+  realPath,
+  requireFolderOf,
+  requireInTree,
+  writeAtomically,
+} from "#system";
 import { command, type Invocation, option } from "../args/command.ts";
 import { atMostOne } from "../args/exclusive.ts";
 import { duration, filePath } from "../args/values.ts";

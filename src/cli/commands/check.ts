@@ -1,14 +1,17 @@
-import { fixLinks } from "../../beans/inspect.ts";
-import { findBean, openStore } from "../../beans/store.ts";
-import { topOrHere } from "../../git/locate.ts";
-import { inspectLedger } from "../../ledger/inspect.ts";
-import { openLedger } from "../../ledger/ledger.ts";
-import { readConfig } from "../../system/config.ts";
-import type { Context } from "../../system/context.ts";
-import { BatonError, type ErrorParts, keepOwnError, usageError } from "../../system/error.ts";
-import { oneLine, plural } from "../../system/text.ts";
-import { checkStore, type StoreReport } from "../../tasks/store/check.ts";
-import { relayGuard } from "../../tasks/store/guard.ts";
+import { findBean, fixLinks, openStore } from "#beans";
+import { topOrHere } from "#git";
+import { inspectLedger, openLedger } from "#ledger";
+import {
+  BatonError,
+  type Context,
+  type ErrorParts,
+  keepOwnError,
+  oneLine,
+  plural,
+  readConfig,
+  usageError,
+} from "#system";
+import { checkStore, relayGuard, type StoreReport } from "#tasks";
 import { command, flag, optionalOperand } from "../args/command.ts";
 import { termsFromConfig } from "../args/contract.ts";
 import { beanId } from "../args/values.ts";

@@ -1,6 +1,6 @@
-import { claim } from "../../relay/acts/claim.ts";
-import { parseSentence } from "../../relay/rules/sentence.ts";
-import { usageError } from "../../system/error.ts";
+import { claim } from "#relay/acts";
+import { parseSentence } from "#relay/rules";
+import { usageError } from "#system";
 import { command, operands, orStdin } from "../args/command.ts";
 import { BRANCH, INPUT_ARGS } from "../args/relay.ts";
 import { uncheckedBeanId } from "../args/values.ts";

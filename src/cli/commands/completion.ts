@@ -1,9 +1,10 @@
 // The completion libraries that fit citty hand the line and the candidates to `eval` or `compgen -W`, which would run
 // a command substitution in a bean's file name. These scripts only ever treat both as data.
+
+import { oneLine } from "#system";
 import bash from "../../../templates/completion/baton.bash" with { type: "text" };
 import fish from "../../../templates/completion/baton.fish" with { type: "text" };
 import zsh from "../../../templates/completion/baton.zsh" with { type: "text" };
-import { oneLine } from "../../system/text.ts";
 import { command, operand, option } from "../args/command.ts";
 import { oneOf, text } from "../args/values.ts";
 import { candidatesFor } from "../completion/candidates.ts";

@@ -1,9 +1,7 @@
-import { createBean } from "../../beans/change/create.ts";
-import { PRIORITIES, STATUSES, TYPES } from "../../beans/file/fields.ts";
-import { openStore } from "../../beans/store.ts";
-import { topOrHere } from "../../git/locate.ts";
-import { HANDOFF_TAG } from "../../relay/contract/terms.ts";
-import { mayBeInRelay } from "../../relay/store/has-relay.ts";
+import { createBean, openStore, PRIORITIES, STATUSES, TYPES } from "#beans";
+import { topOrHere } from "#git";
+import { HANDOFF_TAG } from "#relay/contract";
+import { mayBeInRelay } from "#relay/store";
 import { BODY_ARGS, readBody } from "../args/body.ts";
 import { command, flag, listChoices, operands, option, options } from "../args/command.ts";
 import { beanId, nonBlank, suggesting, text, uncheckedBeanId } from "../args/values.ts";

@@ -1,8 +1,6 @@
-import { deleteBeans, planDeletion } from "../../beans/change/delete.ts";
-import { openStore, type Store } from "../../beans/store.ts";
-import { usageError } from "../../system/error.ts";
-import { oneLine, plural, shellWord } from "../../system/text.ts";
-import { relayGuard } from "../../tasks/store/guard.ts";
+import { deleteBeans, openStore, planDeletion, type Store } from "#beans";
+import { oneLine, plural, shellWord, usageError } from "#system";
+import { relayGuard } from "#tasks";
 import { command, flag, type Invocation, operands } from "../args/command.ts";
 import { uncheckedBeanId } from "../args/values.ts";
 import { beanJson } from "../text/bean-json.ts";

@@ -1,6 +1,5 @@
-import { BatonError } from "../../system/error.ts";
-import { oneLine, plural } from "../../system/text.ts";
-import { diagnose } from "../../tasks/doctor/doctor.ts";
+import { BatonError, oneLine, plural } from "#system";
+import { diagnose } from "#tasks";
 import { command } from "../args/command.ts";
 
 const STYLES = { ok: "green", warning: "yellow", problem: "red", skipped: "dim" } as const;

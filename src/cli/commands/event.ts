@@ -1,9 +1,7 @@
-import { shortActor } from "../../identity/actor-id.ts";
-import { shortEventId } from "../../ledger/event.ts";
-import { openLedger } from "../../ledger/ledger.ts";
-import { BatonError } from "../../system/error.ts";
-import { columns, oneLine } from "../../system/text.ts";
-import { inspectEvent } from "../../tasks/trust/event.ts";
+import { shortActor } from "#identity";
+import { openLedger, shortEventId } from "#ledger";
+import { BatonError, columns, oneLine } from "#system";
+import { inspectEvent } from "#tasks";
 import { command, flag, operand } from "../args/command.ts";
 import { atMostOne } from "../args/exclusive.ts";
 import { TRUST_BRANCH } from "../args/key.ts";

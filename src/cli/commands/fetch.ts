@@ -1,11 +1,9 @@
-import { shortId } from "../../git/names.ts";
-import { openLedger } from "../../ledger/ledger.ts";
-import { collectInputs } from "../../relay/inputs/collect.ts";
-import { parseSentence } from "../../relay/rules/sentence.ts";
-import { openRelay } from "../../relay/store/open.ts";
-import { BatonError } from "../../system/error.ts";
-import { redact } from "../../system/redact.ts";
-import { oneLine, plural } from "../../system/text.ts";
+import { shortId } from "#git";
+import { openLedger } from "#ledger";
+import { collectInputs } from "#relay/inputs";
+import { parseSentence } from "#relay/rules";
+import { openRelay } from "#relay/store";
+import { BatonError, oneLine, plural, redact } from "#system";
 import { command, operand } from "../args/command.ts";
 import { beanId } from "../args/values.ts";
 

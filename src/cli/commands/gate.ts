@@ -1,6 +1,6 @@
-import { openLedger } from "../../ledger/ledger.ts";
-import { passGate } from "../../relay/acts/gate.ts";
-import { openRelay } from "../../relay/store/open.ts";
+import { openLedger } from "#ledger";
+import { passGate } from "#relay/acts";
+import { openRelay } from "#relay/store";
 import { command } from "../args/command.ts";
 import { ID } from "../args/relay.ts";
 

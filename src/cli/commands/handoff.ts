@@ -1,17 +1,10 @@
 import { resolve } from "node:path";
-import { candidateIds } from "../../beans/file/name.ts";
-import { findStore, lookUpBean } from "../../beans/store.ts";
-import { DELIVERABLES, type GivenPayload, GivenPayloadSchema } from "../../handoff/events.ts";
-import { loadHandoffs, waitingHandoffs } from "../../handoff/load.ts";
-import { shortActor } from "../../identity/actor-id.ts";
-import { openLedger } from "../../ledger/ledger.ts";
-import { fetchIfReachable } from "../../ledger/sync/exchange.ts";
-import { parseJson } from "../../system/disk/json.ts";
-import { BatonError, usageError } from "../../system/error.ts";
-import { batonCommand, renderCommand } from "../../system/next-step.ts";
-import { redact } from "../../system/redact.ts";
-import { columns, oneLine } from "../../system/text.ts";
-import { type HandoffOptions, leaveHandoff } from "../../tasks/handoff/leave.ts";
+import { candidateIds, findStore, lookUpBean } from "#beans";
+import { DELIVERABLES, type GivenPayload, GivenPayloadSchema, loadHandoffs, waitingHandoffs } from "#handoff";
+import { shortActor } from "#identity";
+import { fetchIfReachable, openLedger } from "#ledger";
+import { BatonError, batonCommand, columns, oneLine, parseJson, redact, renderCommand, usageError } from "#system";
+import { type HandoffOptions, leaveHandoff } from "#tasks";
 import {
   type ArgumentValues,
   command,

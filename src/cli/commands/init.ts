@@ -1,6 +1,5 @@
-import { AGENTS_FILE, addAgentsLine, agentsLine, hasAgentsLine } from "../../beans/agents-file.ts";
-import { initStore } from "../../beans/change/init.ts";
-import { topOrHere } from "../../git/locate.ts";
+import { AGENTS_FILE, addAgentsLine, agentsLine, hasAgentsLine, initStore } from "#beans";
+import { topOrHere } from "#git";
 import { command, flag, type Invocation } from "../args/command.ts";
 
 interface AgentsLineOffer {

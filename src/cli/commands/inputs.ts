@@ -1,7 +1,7 @@
-import { shortId } from "../../git/names.ts";
-import { openLedger } from "../../ledger/ledger.ts";
-import { measureInputs, measurementLines, requirePinsMatch } from "../../relay/inputs/measure-all.ts";
-import { openRelay, warnIfStale } from "../../relay/store/open.ts";
+import { shortId } from "#git";
+import { openLedger } from "#ledger";
+import { measureInputs, measurementLines, requirePinsMatch } from "#relay/inputs";
+import { openRelay, warnIfStale } from "#relay/store";
 import { command } from "../args/command.ts";
 import { ID, INPUT_ARGS } from "../args/relay.ts";
 

@@ -1,12 +1,6 @@
-import { PRIORITIES, STATUSES, TYPES } from "../../beans/file/fields.ts";
-import { candidateIds } from "../../beans/file/name.ts";
-import { filterBeans } from "../../beans/query/filter.ts";
-import { SORT_NAMES, sortBeans } from "../../beans/query/sort.ts";
-import { openStore } from "../../beans/store.ts";
-import { oneLine } from "../../system/text.ts";
-import { freeBeans } from "../../tasks/free.ts";
-import { loadFiles } from "../../tasks/load.ts";
-import { joinTasks } from "../../tasks/view.ts";
+import { candidateIds, filterBeans, openStore, PRIORITIES, SORT_NAMES, STATUSES, sortBeans, TYPES } from "#beans";
+import { oneLine } from "#system";
+import { freeBeans, joinTasks, loadFiles } from "#tasks";
 import { command, flag, option, options } from "../args/command.ts";
 import { atMostOne } from "../args/exclusive.ts";
 import { suggesting, text, uncheckedBeanId } from "../args/values.ts";

@@ -1,5 +1,5 @@
-import { openLedger } from "../../ledger/ledger.ts";
-import { readLog } from "../../relay/acts/log.ts";
+import { openLedger } from "#ledger";
+import { readLog } from "#relay/acts";
 import { command } from "../args/command.ts";
 import { ID } from "../args/relay.ts";
 import { logText } from "../text/log.ts";

@@ -1,5 +1,5 @@
-import { openLedger } from "../../ledger/ledger.ts";
-import { note } from "../../relay/acts/channel.ts";
+import { openLedger } from "#ledger";
+import { note } from "#relay/acts";
 import { command, flag, option, options } from "../args/command.ts";
 import { readText, TEXT_ARGS } from "../args/long-text.ts";
 import { ID } from "../args/relay.ts";

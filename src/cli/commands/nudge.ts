@@ -1,5 +1,5 @@
-import { openLedger } from "../../ledger/ledger.ts";
-import { nudge } from "../../relay/acts/channel.ts";
+import { openLedger } from "#ledger";
+import { nudge } from "#relay/acts";
 import { command, option } from "../args/command.ts";
 import { ID } from "../args/relay.ts";
 import { due } from "../args/values.ts";

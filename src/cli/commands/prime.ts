@@ -1,11 +1,9 @@
+import { findStore, PRIORITIES, STATUSES, TYPES } from "#beans";
+import { topOrHere } from "#git";
+import { shortActor } from "#identity";
+import { fillTemplate, oneLine } from "#system";
+import { loadBriefing } from "#tasks";
 import primeText from "../../../templates/prime.md" with { type: "text" };
-import { PRIORITIES, STATUSES, TYPES } from "../../beans/file/fields.ts";
-import { findStore } from "../../beans/store.ts";
-import { topOrHere } from "../../git/locate.ts";
-import { shortActor } from "../../identity/actor-id.ts";
-import { fillTemplate } from "../../system/template.ts";
-import { oneLine } from "../../system/text.ts";
-import { loadBriefing } from "../../tasks/briefing.ts";
 import { command } from "../args/command.ts";
 import { briefingLists } from "../text/briefing.ts";
 

@@ -1,5 +1,5 @@
-import { openLedger } from "../../ledger/ledger.ts";
-import { progress } from "../../relay/acts/channel.ts";
+import { openLedger } from "#ledger";
+import { progress } from "#relay/acts";
 import { command } from "../args/command.ts";
 import { readText, TEXT_ARGS } from "../args/long-text.ts";
 import { BRANCH, ID } from "../args/relay.ts";

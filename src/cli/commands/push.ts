@@ -1,5 +1,5 @@
-import { shortId } from "../../git/names.ts";
-import { pushForClaim } from "../../relay/acts/push/push.ts";
+import { shortId } from "#git";
+import { pushForClaim } from "#relay/acts";
 import { command, flag, operands, option } from "../args/command.ts";
 import { ID } from "../args/relay.ts";
 import { filePath, nonBlank } from "../args/values.ts";

@@ -1,6 +1,5 @@
-import { openLedger } from "../../ledger/ledger.ts";
-import { resultLines } from "../../relay/acts/checks.ts";
-import { ready } from "../../relay/acts/ready.ts";
+import { openLedger } from "#ledger";
+import { ready, resultLines } from "#relay/acts";
 import { command, flag, option, options } from "../args/command.ts";
 import { messageArgs, readMessage } from "../args/long-text.ts";
 import { BRANCH, ID } from "../args/relay.ts";

@@ -1,10 +1,8 @@
 import { resolve } from "node:path";
-import { reidentify } from "../../beans/change/reid.ts";
-import { displayPath, openStore } from "../../beans/store.ts";
-import { guardReid } from "../../relay/acts/guard.ts";
-import { HANDOFF_TAG, READY_TAG } from "../../relay/contract/terms.ts";
-import { realPath, slashPath } from "../../system/disk/files.ts";
-import { shellWord } from "../../system/text.ts";
+import { displayPath, openStore, reidentify } from "#beans";
+import { guardReid } from "#relay/acts";
+import { HANDOFF_TAG, READY_TAG } from "#relay/contract";
+import { realPath, shellWord, slashPath } from "#system";
 import { command, operand } from "../args/command.ts";
 import { filePath } from "../args/values.ts";
 

@@ -1,5 +1,5 @@
-import { openLedger } from "../../ledger/ledger.ts";
-import { release } from "../../relay/acts/release.ts";
+import { openLedger } from "#ledger";
+import { release } from "#relay/acts";
 import { command, orStdin, requiredOption } from "../args/command.ts";
 import { readTextOrStdin } from "../args/long-text.ts";
 import { BRANCH, ID } from "../args/relay.ts";

@@ -1,6 +1,6 @@
-import { openLedger } from "../../ledger/ledger.ts";
-import { report } from "../../relay/acts/channel.ts";
-import { REPORT_KINDS } from "../../relay/rules/events.ts";
+import { openLedger } from "#ledger";
+import { report } from "#relay/acts";
+import { REPORT_KINDS } from "#relay/rules";
 import { command, listChoices, operand, option } from "../args/command.ts";
 import { readText, TEXT_ARGS } from "../args/long-text.ts";
 import { ID } from "../args/relay.ts";

@@ -1,5 +1,5 @@
-import { oneLine } from "../../system/text.ts";
-import { resumeTask } from "../../tasks/handoff/resume.ts";
+import { oneLine } from "#system";
+import { resumeTask } from "#tasks";
 import { command, flag, option, optionalOperand } from "../args/command.ts";
 import { atMostOne } from "../args/exclusive.ts";
 import { beanId } from "../args/values.ts";

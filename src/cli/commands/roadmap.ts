@@ -1,12 +1,9 @@
+import { type Bean, buildRoadmap, openStore, type RoadmapGroup, STATUSES } from "#beans";
+import { topOrHere } from "#git";
+import { inline, plainText, topBlocks } from "#markdown";
+import { fillTemplate, truncate } from "#system";
+import { loadFiles } from "#tasks";
 import roadmapText from "../../../templates/roadmap.md" with { type: "text" };
-import { STATUSES } from "../../beans/file/fields.ts";
-import { buildRoadmap, type RoadmapGroup } from "../../beans/query/roadmap.ts";
-import { type Bean, openStore } from "../../beans/store.ts";
-import { topOrHere } from "../../git/locate.ts";
-import { inline, plainText, topBlocks } from "../../markdown/blocks.ts";
-import { fillTemplate } from "../../system/template.ts";
-import { truncate } from "../../system/text.ts";
-import { loadFiles } from "../../tasks/load.ts";
 import { command, flag, option, options } from "../args/command.ts";
 import { suggesting, text } from "../args/values.ts";
 import { beanJson } from "../text/bean-json.ts";

@@ -1,7 +1,6 @@
-import { openLedger } from "../../ledger/ledger.ts";
-import { formatSentence } from "../../relay/rules/sentence.ts";
-import { handedBean } from "../../relay/store/assigned-bean.ts";
-import { openRelay, warnIfStale } from "../../relay/store/open.ts";
+import { openLedger } from "#ledger";
+import { formatSentence } from "#relay/rules";
+import { handedBean, openRelay, warnIfStale } from "#relay/store";
 import { command } from "../args/command.ts";
 import { BRANCH, ID } from "../args/relay.ts";
 

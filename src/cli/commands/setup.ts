@@ -1,5 +1,4 @@
-import { AGENTS } from "../../tasks/setup/agents.ts";
-import { installSetup } from "../../tasks/setup/install.ts";
+import { AGENTS, installSetup } from "#tasks";
 import { command, flag, listChoices, operand } from "../args/command.ts";
 import { oneOf } from "../args/values.ts";
 

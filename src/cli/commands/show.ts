@@ -1,8 +1,6 @@
-import { reportedBody } from "../../beans/file/body.ts";
-import { conflictError } from "../../beans/file/conflict.ts";
-import { computeEtag } from "../../beans/file/etag.ts";
-import { topOrHere } from "../../git/locate.ts";
-import { loadTasks } from "../../tasks/load.ts";
+import { computeEtag, conflictError, reportedBody } from "#beans";
+import { topOrHere } from "#git";
+import { loadTasks } from "#tasks";
 import { command, flag, operands } from "../args/command.ts";
 import { atMostOne } from "../args/exclusive.ts";
 import { uncheckedBeanId } from "../args/values.ts";

@@ -1,4 +1,4 @@
-import { loadStatus } from "../../tasks/status.ts";
+import { loadStatus } from "#tasks";
 import { command, optionalOperand } from "../args/command.ts";
 import { beanId } from "../args/values.ts";
 import { statusJson, statusText } from "../text/status.ts";

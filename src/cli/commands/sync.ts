@@ -1,6 +1,6 @@
-import { openLedger } from "../../ledger/ledger.ts";
-import { oneLine, plural } from "../../system/text.ts";
-import { syncAll } from "../../tasks/sync.ts";
+import { openLedger } from "#ledger";
+import { oneLine, plural } from "#system";
+import { syncAll } from "#tasks";
 import { command, options } from "../args/command.ts";
 import { ALLOW_SNAPSHOT, snapshotId } from "../args/snapshot.ts";
 

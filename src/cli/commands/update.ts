@@ -1,9 +1,6 @@
-import { type BeanUpdate, updateBean } from "../../beans/change/update.ts";
-import type { BodyChange } from "../../beans/file/body.ts";
-import { PRIORITIES, STATUSES, TYPES } from "../../beans/file/fields.ts";
-import { openStore } from "../../beans/store.ts";
-import { BatonError, usageError } from "../../system/error.ts";
-import { relayGuard } from "../../tasks/store/guard.ts";
+import { type BeanUpdate, type BodyChange, openStore, PRIORITIES, STATUSES, TYPES, updateBean } from "#beans";
+import { BatonError, usageError } from "#system";
+import { relayGuard } from "#tasks";
 import { BODY_ARGS, decodeInline, readBody, readBodyFlag } from "../args/body.ts";
 import {
   type ArgumentValues,

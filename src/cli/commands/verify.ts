@@ -1,7 +1,6 @@
-import { openLedger } from "../../ledger/ledger.ts";
-import { resultLines } from "../../relay/acts/checks.ts";
-import { verify } from "../../relay/acts/verify.ts";
-import { usageError } from "../../system/error.ts";
+import { openLedger } from "#ledger";
+import { resultLines, verify } from "#relay/acts";
+import { usageError } from "#system";
 import { command, options } from "../args/command.ts";
 import { messageArgs, readMessage } from "../args/long-text.ts";
 import { BRANCH, ID } from "../args/relay.ts";

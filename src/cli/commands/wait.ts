@@ -1,6 +1,6 @@
-import { openLedger } from "../../ledger/ledger.ts";
-import { waitForLines } from "../../relay/acts/wait.ts";
-import { parseDuration } from "../../system/time.ts";
+import { openLedger } from "#ledger";
+import { waitForLines } from "#relay/acts";
+import { parseDuration } from "#system";
 import { command, option } from "../args/command.ts";
 import { ID } from "../args/relay.ts";
 import { duration } from "../args/values.ts";

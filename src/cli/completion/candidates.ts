@@ -1,13 +1,8 @@
 // Shell completion: what may come next on a command line, from the same declarations that parse it. It never asks
 // the remote.
 
-import { isClosed } from "../../beans/file/fields.ts";
-import { readListing } from "../../beans/query/listing.ts";
-import { openStore } from "../../beans/store.ts";
-import type { Context } from "../../system/context.ts";
-import { givenPath } from "../../system/context.ts";
-import { ignoreOwnError } from "../../system/error.ts";
-import { oneLine } from "../../system/text.ts";
+import { isClosed, openStore, readListing } from "#beans";
+import { type Context, givenPath, ignoreOwnError, oneLine } from "#system";
 import type { Argument, Arguments, CommandEntry, Invocation } from "../args/command.ts";
 import { GLOBAL_ARGS } from "../args/globals.ts";
 import { declaredFlags, tokenize } from "../args/parse.ts";

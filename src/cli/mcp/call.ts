@@ -1,10 +1,7 @@
 // Runs one tool call by starting Baton again. So a call has the command line's rules, locks and errors, cancelling it
 // is an ordinary interrupt, and nothing that it prints can reach the protocol's stream.
 import * as v from "valibot";
-import { parseJson } from "../../system/disk/json.ts";
-import { BatonError, stop, usageError } from "../../system/error.ts";
-import { runProgram } from "../../system/process.ts";
-import { shellWord } from "../../system/text.ts";
+import { BatonError, parseJson, runProgram, shellWord, stop, usageError } from "#system";
 import type { Invocation } from "../args/command.ts";
 import type { ToolCall } from "./tools.ts";
 

@@ -2,9 +2,8 @@ import { type CallToolResult, McpServer, type StandardSchemaWithJSON } from "@mo
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { toJsonSchema } from "@valibot/to-json-schema";
 import * as v from "valibot";
+import { BatonError, EXIT_CODES, endChildren } from "#system";
 import instructions from "../../../templates/mcp.md" with { type: "text" };
-import { BatonError, EXIT_CODES } from "../../system/error.ts";
-import { endChildren } from "../../system/process.ts";
 import type { Invocation } from "../args/command.ts";
 import { errorJson, jsonText } from "../text/json.ts";
 import { VERSION } from "../version.ts";

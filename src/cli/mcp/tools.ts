@@ -1,6 +1,6 @@
 // The tools of `baton mcp`, made from the command declarations. A tool only turns its input into a command line.
 import * as v from "valibot";
-import { usageError } from "../../system/error.ts";
+import { usageError } from "#system";
 import { type Argument, type Command, type CommandEntry, loadCommands } from "../args/command.ts";
 import { closestName } from "../args/suggest.ts";
 import { valueMetadata } from "../args/values.ts";

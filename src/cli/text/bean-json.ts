@@ -1,8 +1,4 @@
-import { reportedBody } from "../../beans/file/body.ts";
-import { computeEtag } from "../../beans/file/etag.ts";
-import { splitFileName } from "../../beans/file/name.ts";
-import type { Bean } from "../../beans/store.ts";
-import { beanTimes } from "../../beans/times.ts";
+import { type Bean, beanTimes, computeEtag, reportedBody, splitFileName } from "#beans";
 
 /** The same keys as the `beans` program prints, in its order. An empty value becomes undefined, so that JSON leaves it out. */
 export function beanJson(bean: Bean, { body = true } = {}): Record<string, unknown> {

@@ -1,6 +1,6 @@
 // `list` for a terminal.
-import type { Bean } from "../../beans/store.ts";
-import { fitWidth, oneLine, padWidth } from "../../system/text.ts";
+import type { Bean } from "#beans";
+import { fitWidth, oneLine, padWidth } from "#system";
 import { shownStatus, statusStyle } from "./bean.ts";
 import type { Style, Terminal } from "./terminal.ts";
 

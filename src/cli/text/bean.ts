@@ -1,6 +1,5 @@
-import type { Bean } from "../../beans/store.ts";
-import { beanTimes } from "../../beans/times.ts";
-import { columns, oneLine } from "../../system/text.ts";
+import { type Bean, beanTimes } from "#beans";
+import { columns, oneLine } from "#system";
 import type { Style, Terminal } from "./terminal.ts";
 
 const STATUS_STYLES = new Map<string, Style>([

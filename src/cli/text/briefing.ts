@@ -1,9 +1,7 @@
-import type { Bean } from "../../beans/store.ts";
-import { briefId } from "../../review/ids.ts";
-import { batonCommand, renderCommand, renderStep } from "../../system/next-step.ts";
-import { oneLine, plural, truncate } from "../../system/text.ts";
-import type { Briefing } from "../../tasks/briefing.ts";
-import { isOwnNeed } from "../../tasks/needs.ts";
+import type { Bean } from "#beans";
+import { briefId } from "#review";
+import { batonCommand, oneLine, plural, renderCommand, renderStep, truncate } from "#system";
+import { type Briefing, isOwnNeed } from "#tasks";
 
 const MAX_LINES = 5;
 

@@ -1,6 +1,6 @@
 // citty renders the usage, arguments and sub-commands. Baton adds what citty has no place for, such as examples.
 import { type CommandDef, renderUsage } from "citty";
-import { stripControls } from "../../system/text.ts";
+import { stripControls } from "#system";
 import { type Command, loadCommands, operand } from "../args/command.ts";
 import { GLOBAL_ARGS } from "../args/globals.ts";
 import { text } from "../args/values.ts";

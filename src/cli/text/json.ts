@@ -1,4 +1,4 @@
-import type { BatonError } from "../../system/error.ts";
+import type { BatonError } from "#system";
 
 export function jsonText(document: unknown, { pretty }: { pretty: boolean }): string {
   // JSON escapes the C0 controls only, and a terminal also obeys the C1 ones and those that reverse text.

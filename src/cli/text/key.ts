@@ -1,6 +1,5 @@
-import { shortActor } from "../../identity/actor-id.ts";
-import { DEFAULT_KEY } from "../../identity/keys.ts";
-import { shellWord } from "../../system/text.ts";
+import { DEFAULT_KEY, shortActor } from "#identity";
+import { shellWord } from "#system";
 
 export function newKeyText(
   lead: string,

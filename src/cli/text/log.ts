@@ -1,6 +1,6 @@
-import { shortActor } from "../../identity/actor-id.ts";
-import type { LogLine } from "../../relay/acts/log.ts";
-import { columns, oneLine } from "../../system/text.ts";
+import { shortActor } from "#identity";
+import type { LogLine } from "#relay/acts";
+import { columns, oneLine } from "#system";
 import type { Terminal } from "./terminal.ts";
 
 export function logText(events: readonly LogLine[], terminal: Terminal): string {

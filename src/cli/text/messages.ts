@@ -1,6 +1,5 @@
 import type { ConsolaInstance, ConsolaReporter, LogType } from "consola/core";
-import type { Environment, Progress } from "../../system/context.ts";
-import type { BatonError } from "../../system/error.ts";
+import type { BatonError, Environment, Progress } from "#system";
 import { describeStream, isAttended, STDERR, writeAll } from "../streams.ts";
 import { startSpinner } from "./spinner.ts";
 import { openTerminal, type Style, type Terminal } from "./terminal.ts";

@@ -1,7 +1,6 @@
-import type { RunSummary } from "../../runs/view.ts";
-import { renderCommand } from "../../system/next-step.ts";
-import { oneLine, plural } from "../../system/text.ts";
-import { resumeRunCommand } from "../../tasks/needs.ts";
+import type { RunSummary } from "#runs";
+import { oneLine, plural, renderCommand } from "#system";
+import { resumeRunCommand } from "#tasks";
 
 export function runStateText({ state, step, spent }: RunSummary): string {
   return `${state}${step ? ` at ${oneLine(step)}` : ""}, ${plural(spent.attempts, "attempt")}`;

@@ -1,5 +1,5 @@
 // The progress line that a terminal shows once a command has run for a second.
-import { fitWidth, oneLine } from "../../system/text.ts";
+import { fitWidth, oneLine } from "#system";
 import { STDERR, writeAll } from "../streams.ts";
 
 const DELAY_MS = 1000;

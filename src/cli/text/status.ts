@@ -1,10 +1,8 @@
-import { shortActor } from "../../identity/actor-id.ts";
-import type { RelayStatus } from "../../relay/status/status.ts";
-import type { RunSummary } from "../../runs/view.ts";
-import { type NextStep, renderStep } from "../../system/next-step.ts";
-import { columns, fitWidth, oneLine } from "../../system/text.ts";
-import { runNeed } from "../../tasks/needs.ts";
-import type { StatusReport } from "../../tasks/status.ts";
+import { shortActor } from "#identity";
+import type { RelayStatus } from "#relay/status";
+import type { RunSummary } from "#runs";
+import { columns, fitWidth, type NextStep, oneLine, renderStep } from "#system";
+import { runNeed, type StatusReport } from "#tasks";
 import { runStateText } from "./run-state.ts";
 import { revisionJson, revisionLines } from "./task.ts";
 import type { Terminal } from "./terminal.ts";

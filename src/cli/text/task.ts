@@ -1,12 +1,11 @@
 // A bean's revisions, runs and handoffs, as `show` and `status` draw them.
 
-import { handoffMarkdown } from "../../handoff/document.ts";
-import { shortActor } from "../../identity/actor-id.ts";
-import { inline } from "../../markdown/blocks.ts";
-import { briefId, fullId } from "../../review/ids.ts";
-import { oneLine } from "../../system/text.ts";
-import type { RevisionSummary } from "../../tasks/revisions.ts";
-import type { Task } from "../../tasks/view.ts";
+import { handoffMarkdown } from "#handoff";
+import { shortActor } from "#identity";
+import { inline } from "#markdown";
+import { briefId, fullId } from "#review";
+import { oneLine } from "#system";
+import type { RevisionSummary, Task } from "#tasks";
 import { runStateText } from "./run-state.ts";
 
 /** What `show` adds to a bean: sections of markdown, and keys of JSON. `top` is the working tree, whose templates apply. */

@@ -1,6 +1,4 @@
-import type { Environment } from "../../system/context.ts";
-import { stripControls } from "../../system/text.ts";
-import { randomToken } from "../../system/token.ts";
+import { type Environment, randomToken, stripControls } from "#system";
 
 const STYLES = {
   bold: [1, 22],

@@ -2,9 +2,7 @@
 
 import { copyFileSync, existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { withScratch } from "../../system/disk/scratch.ts";
-import { BatonError } from "../../system/error.ts";
-import { randomToken } from "../../system/token.ts";
+import { BatonError, randomToken, withScratch } from "#system";
 import { initBare, objectFormat, type Repository } from "../repository.ts";
 import { git, gitErrorLines, tryGit } from "../run.ts";
 import { FETCH_OPTIONS } from "./remote.ts";

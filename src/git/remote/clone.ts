@@ -1,8 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { withScratch } from "../../system/disk/scratch.ts";
-import { BatonError } from "../../system/error.ts";
-import { redact } from "../../system/redact.ts";
+import { BatonError, redact, withScratch } from "#system";
 import { isLocalPath, isObjectId, shortId, shortRef } from "../names.ts";
 import { hasCommit, isAncestor, listFiles, resolve } from "../objects.ts";
 import type { Repository } from "../repository.ts";

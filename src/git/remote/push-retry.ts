@@ -1,6 +1,4 @@
-import type { Context } from "../../system/context.ts";
-import { BatonError } from "../../system/error.ts";
-import type { ProgramResult } from "../../system/process.ts";
+import { BatonError, type Context, type ProgramResult } from "#system";
 import { gitErrorLines } from "../run.ts";
 
 /** Back-off for a push that may lose a race against other clones. */

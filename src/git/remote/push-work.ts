@@ -1,8 +1,6 @@
 // The one place that pushes a user's commits. Unlike Baton's own, they go through the user's hooks.
 import { resolve } from "node:path";
-import { BatonError } from "../../system/error.ts";
-import type { ProgramResult } from "../../system/process.ts";
-import { redact } from "../../system/redact.ts";
+import { BatonError, type ProgramResult, redact } from "#system";
 import { isLocalPath, shortRef } from "../names.ts";
 import type { Repository } from "../repository.ts";
 import { gitErrorLines, gitList, tryGit } from "../run.ts";

@@ -1,7 +1,5 @@
 import { dirname, resolve as resolvePath } from "node:path";
-import { BatonError } from "../../system/error.ts";
-import type { ProgramResult } from "../../system/process.ts";
-import { redact } from "../../system/redact.ts";
+import { BatonError, type ProgramResult, redact } from "#system";
 import { fullDiskError, staleLockError } from "../local-faults.ts";
 import { isLocalPath, repositoryName } from "../names.ts";
 import { gitSetting, isSwitchedOn, type Repository } from "../repository.ts";

@@ -1,6 +1,6 @@
 // Clones that have only the end of their history.
 import { join } from "node:path";
-import { readIfPresent } from "../../system/disk/files.ts";
+import { readIfPresent } from "#system";
 import { isAncestor } from "../objects.ts";
 import type { Repository } from "../repository.ts";
 import { git } from "../run.ts";

@@ -2,8 +2,7 @@
 
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { readIfPresent, writeAtomically } from "../../system/disk/files.ts";
-import { withScratch } from "../../system/disk/scratch.ts";
+import { readIfPresent, withScratch, writeAtomically } from "#system";
 import { commitTree } from "../commit.ts";
 import { mergeBase, resolve, resolveAll, workingBlobId } from "../objects.ts";
 import { type Repository, withRepositoryLock } from "../repository.ts";

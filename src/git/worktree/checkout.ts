@@ -1,9 +1,7 @@
 // Recovering from an interrupted checkout. Without this, git takes the files that it half wrote for the user's changes.
 import { lstatSync, readFileSync, readlinkSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { unlessMissing } from "../../system/disk/files.ts";
-import type { BatonError } from "../../system/error.ts";
-import type { ProgramResult } from "../../system/process.ts";
+import { type BatonError, type ProgramResult, unlessMissing } from "#system";
 import { staleLockError } from "../local-faults.ts";
 import { locateGit } from "../locate.ts";
 import { changesBetween, type PathChange, readBlob, resolve, resolveAll } from "../objects.ts";

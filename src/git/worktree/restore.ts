@@ -1,7 +1,7 @@
 // Restoring a snapshot into a working tree.
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
-import { unlessMissing } from "../../system/disk/files.ts";
+import { unlessMissing } from "#system";
 import { changesBetween, listFiles, type PathChange, readBlobs, resolve } from "../objects.ts";
 import type { Repository } from "../repository.ts";
 import { type GitOptions, git, gitErrorLines, literal, tryGit } from "../run.ts";

@@ -2,8 +2,7 @@
 
 import { copyFileSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { unlessMissing } from "../../system/disk/files.ts";
-import { withScratch } from "../../system/disk/scratch.ts";
+import { unlessMissing, withScratch } from "#system";
 import { resolveAll } from "../objects.ts";
 import { isSwitchedOn, type Repository } from "../repository.ts";
 import { type GitOptions, type GitPlace, git, gitList, gitOrUndefined, NO_HOOKS, runGit } from "../run.ts";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { readIfPresent } from "../../system/disk/files.ts";
+import { readIfPresent } from "#system";
 import { type GitLocation, locateGit } from "../locate.ts";
 import { type GitPlace, gitList, gitOrUndefined, LOG } from "../run.ts";
 

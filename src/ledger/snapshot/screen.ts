@@ -1,8 +1,6 @@
 // Finding likely secrets and very large files in commits, before they are pushed.
-import { readBlobs } from "../../git/objects.ts";
-import { type GitPlace, git, gitList } from "../../git/run.ts";
-import { redact } from "../../system/redact.ts";
-import { decodeText } from "../../system/text.ts";
+import { type GitPlace, git, gitList, readBlobs } from "#git";
+import { decodeText, redact } from "#system";
 
 export interface Hazard {
   /** The file's path, or `commit ID` for a commit message. */

@@ -1,9 +1,5 @@
-import { shortId } from "../../git/names.ts";
-import { listRemote, PUSH_OPTIONS, transferTimeout } from "../../git/remote/remote.ts";
-import { git, gitErrorLines, tryGit } from "../../git/run.ts";
-import { BatonError, stop } from "../../system/error.ts";
-import { findByPrefix } from "../../system/ids.ts";
-import { oneLine, plural } from "../../system/text.ts";
+import { git, gitErrorLines, listRemote, PUSH_OPTIONS, shortId, transferTimeout, tryGit } from "#git";
+import { BatonError, findByPrefix, oneLine, plural, stop } from "#system";
 import type { Ledger } from "../ledger.ts";
 import { findHazards, type Hazard } from "./screen.ts";
 import { addLocalOnlyRef, localSnapshots, snapshotRef } from "./snapshot.ts";

@@ -1,14 +1,20 @@
 // A snapshot is a commit that a ref of its own keeps alive: PREFIX/snapshots/COMMIT.
 
 import { unescape as unescaped } from "node:querystring";
-import { commitTree } from "../../git/commit.ts";
-import { isObjectId, shortId } from "../../git/names.ts";
-import { hasCommit, isFullyFetched, resolve } from "../../git/objects.ts";
-import { fetchOnly } from "../../git/remote/remote.ts";
-import { git, gitList } from "../../git/run.ts";
-import type { Snapshot } from "../../git/worktree/snapshot.ts";
-import { shortActor } from "../../identity/actor-id.ts";
-import { BatonError } from "../../system/error.ts";
+import {
+  commitTree,
+  fetchOnly,
+  git,
+  gitList,
+  hasCommit,
+  isFullyFetched,
+  isObjectId,
+  resolve,
+  type Snapshot,
+  shortId,
+} from "#git";
+import { shortActor } from "#identity";
+import { BatonError } from "#system";
 import type { Ledger } from "../ledger.ts";
 
 export interface StoredSnapshot extends Pick<Snapshot, "head" | "tree" | "indexTree"> {

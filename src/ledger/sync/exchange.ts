@@ -1,16 +1,22 @@
 // Fetching and pushing the ledger.
 
 import { rmSync } from "node:fs";
-import { isAncestor, resolve } from "../../git/objects.ts";
-import { startPushRetry } from "../../git/remote/push-retry.ts";
-import { fetchTracked, pushCommits, requireNetwork, tipRef, trackedBranch } from "../../git/remote/remote.ts";
-import { withRepositoryLock } from "../../git/repository.ts";
-import { git } from "../../git/run.ts";
-import { isWritable, readOnlyError, statePath } from "../../git/state-files.ts";
-import { readIfPresent, writeAtomically } from "../../system/disk/files.ts";
-import { type BatonError, onUnreachable } from "../../system/error.ts";
-import { plural } from "../../system/text.ts";
-import { formatTime, parseTime } from "../../system/time.ts";
+import {
+  fetchTracked,
+  git,
+  isAncestor,
+  isWritable,
+  pushCommits,
+  readOnlyError,
+  requireNetwork,
+  resolve,
+  startPushRetry,
+  statePath,
+  tipRef,
+  trackedBranch,
+  withRepositoryLock,
+} from "#git";
+import { type BatonError, formatTime, onUnreachable, parseTime, plural, readIfPresent, writeAtomically } from "#system";
 import type { StoredEvent } from "../event.ts";
 import { folderOf } from "../layout.ts";
 import { type Ledger, ledgerTip, trackedLedger } from "../ledger.ts";

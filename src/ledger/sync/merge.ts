@@ -1,7 +1,5 @@
-import { type FileToCommit, writeCommit } from "../../git/commit.ts";
-import { changesBetween, listFiles, mergeBase, readBlob } from "../../git/objects.ts";
-import type { GitPlace } from "../../git/run.ts";
-import { sha256 } from "../../system/token.ts";
+import { changesBetween, type FileToCommit, type GitPlace, listFiles, mergeBase, readBlob, writeCommit } from "#git";
+import { sha256 } from "#system";
 import { describeFile, type LedgerFile } from "../layout.ts";
 import { ledgerTip } from "../ledger.ts";
 import { type LocalLock, moveLedger } from "../write.ts";

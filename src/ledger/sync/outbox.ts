@@ -3,9 +3,8 @@
 
 import { rmSync } from "node:fs";
 import * as v from "valibot";
-import type { Repository } from "../../git/repository.ts";
-import { statePath } from "../../git/state-files.ts";
-import { readJsonFiles, writeJsonFile } from "../../system/disk/json.ts";
+import { type Repository, statePath } from "#git";
+import { readJsonFiles, writeJsonFile } from "#system";
 
 const OutboxItemSchema = v.object({
   v: v.literal(1),

@@ -1,7 +1,7 @@
 // Events in the trailers of an ordinary commit's message, so that a plain `git pull` brings them.
-import { type GitPlace, git, LOG } from "../../git/run.ts";
-import { armour, unarmour } from "../../identity/sshsig.ts";
-import type { Parsed } from "../../system/disk/json.ts";
+import { type GitPlace, git, LOG } from "#git";
+import { armour, unarmour } from "#identity";
+import type { Parsed } from "#system";
 import { decodeEvent, type StoredEvent } from "../event.ts";
 
 export const SUBJECT_TRAILER = "Baton-Subject";

@@ -1,23 +1,27 @@
 // The commands that post a line: `report`, `progress`, `note`, `attempt` and `nudge`.
 
-import { interruptedEvent } from "../../ledger/append.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
-import { BatonError, stop, usageError } from "../../system/error.ts";
-import { oneLine } from "../../system/text.ts";
-import { formatTime, resolveTime } from "../../system/time.ts";
-import { contractError } from "../contract/lint.ts";
-import { invalidValueFindings } from "../contract/lint-terms.ts";
-import { requireNoSecret } from "../contract/secrets.ts";
-import { itemName } from "../contract/terms.ts";
-import type { PayloadOf, ReportKind } from "../rules/events.ts";
-import { counted } from "../rules/replay.ts";
-import { formatSentence } from "../rules/sentence.ts";
-import { silenceDeadline } from "../rules/silence.ts";
-import { amend, type Relay } from "../rules/state.ts";
-import { presumedExecutor, requireActor, requireHolder } from "../store/actor.ts";
-import { openRelay } from "../store/open.ts";
-import { type PostResult, post, send } from "../store/write/post.ts";
-import { publishPosted } from "../store/write/revise-bean.ts";
+import { interruptedEvent, type Ledger } from "#ledger";
+import { contractError, invalidValueFindings, itemName, requireNoSecret } from "#relay/contract";
+import {
+  amend,
+  counted,
+  formatSentence,
+  type PayloadOf,
+  type Relay,
+  type ReportKind,
+  silenceDeadline,
+} from "#relay/rules";
+import {
+  openRelay,
+  type PostResult,
+  post,
+  presumedExecutor,
+  publishPosted,
+  requireActor,
+  requireHolder,
+  send,
+} from "#relay/store";
+import { BatonError, formatTime, oneLine, resolveTime, stop, usageError } from "#system";
 import { unpushedHere } from "./unpushed.ts";
 
 export async function report(

@@ -1,24 +1,23 @@
 // Checking that the executor is in the repository and checkout that its sentence names, and switching to the branch.
 
 import { join } from "node:path";
-import { findStore, pathsWithId } from "../../beans/store.ts";
-import { staleLockError } from "../../git/local-faults.ts";
-import { repositoryName } from "../../git/names.ts";
-import { chooseRemote, nameOfRepository, remotesOf } from "../../git/remote/remote.ts";
-import { findRepository } from "../../git/repository.ts";
-import { git } from "../../git/run.ts";
-import { advanceBranch } from "../../git/worktree/advance-branch.ts";
-import { switchTo } from "../../git/worktree/switch.ts";
-import { type Ledger, ledgerOf } from "../../ledger/ledger.ts";
-import { type Context, withStoreAt } from "../../system/context.ts";
-import { realPath, slashPath } from "../../system/disk/files.ts";
-import { ignoreOwnError, stop } from "../../system/error.ts";
-import { shellWord } from "../../system/text.ts";
-import { contractPath } from "../inputs/copy.ts";
-import { type Sentence, unquoted } from "../rules/sentence.ts";
-import { pullCommand } from "../store/after-publish.ts";
-import { requireOneFile } from "../store/assigned-bean.ts";
-import type { SyncedRelay } from "../store/open.ts";
+import { findStore, pathsWithId } from "#beans";
+import {
+  advanceBranch,
+  chooseRemote,
+  findRepository,
+  git,
+  nameOfRepository,
+  remotesOf,
+  repositoryName,
+  staleLockError,
+  switchTo,
+} from "#git";
+import { type Ledger, ledgerOf } from "#ledger";
+import { contractPath } from "#relay/inputs";
+import { type Sentence, unquoted } from "#relay/rules";
+import { pullCommand, requireOneFile, type SyncedRelay } from "#relay/store";
+import { type Context, ignoreOwnError, realPath, shellWord, slashPath, stop, withStoreAt } from "#system";
 
 /** The ledger that is shared through the remote which the sentence names. */
 export async function ledgerForSentence(context: Context, { repo }: Sentence): Promise<Ledger> {

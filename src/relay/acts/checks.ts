@@ -1,26 +1,31 @@
 // Running the checks under a contract's "Done when". `ready` and `verify` both use this.
 import { basename, join } from "node:path";
-import { checkOut } from "../../checks/checkout.ts";
-import { describeFailure, runCheck } from "../../checks/run.ts";
-import { resolve } from "../../git/objects.ts";
-import { servedCommit } from "../../git/remote/clone.ts";
-import type { GitPlace } from "../../git/run.ts";
-import { worksOffline } from "../../ledger/ledger.ts";
-import { withScratch } from "../../system/disk/scratch.ts";
-import { BatonError } from "../../system/error.ts";
-import { redact } from "../../system/redact.ts";
-import { excerpt, runShell } from "../../system/shell.ts";
-import { oneLine } from "../../system/text.ts";
-import { type Address, parseAddress, parseSource } from "../contract/source.ts";
-import { type DoneItem, IN_PLACE, type Input, itemName, splitPair } from "../contract/terms.ts";
-import { checkAddress, isHanded, sourceFor } from "../inputs/check-sources.ts";
-import { cloneAtPin } from "../inputs/copy.ts";
-import { matchesPin, measureFile, timeoutOf } from "../inputs/measure.ts";
-import { locate } from "../inputs/probe.ts";
-import type { CheckedCommit, ItemResult, Measurement } from "../rules/events.ts";
-import { abbreviated } from "../rules/lines.ts";
-import type { Relay } from "../rules/state.ts";
-import type { SyncedRelay } from "../store/open.ts";
+import { checkOut, describeFailure, runCheck } from "#checks";
+import { type GitPlace, resolve, servedCommit } from "#git";
+import { worksOffline } from "#ledger";
+import {
+  type Address,
+  type DoneItem,
+  IN_PLACE,
+  type Input,
+  itemName,
+  parseAddress,
+  parseSource,
+  splitPair,
+} from "#relay/contract";
+import {
+  checkAddress,
+  cloneAtPin,
+  isHanded,
+  locate,
+  matchesPin,
+  measureFile,
+  sourceFor,
+  timeoutOf,
+} from "#relay/inputs";
+import { abbreviated, type CheckedCommit, type ItemResult, type Measurement, type Relay } from "#relay/rules";
+import type { SyncedRelay } from "#relay/store";
+import { BatonError, excerpt, oneLine, redact, runShell, withScratch } from "#system";
 
 export interface CheckReport {
   commits: CheckedCommit[];

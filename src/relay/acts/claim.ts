@@ -1,40 +1,33 @@
-import type { CommittedBean } from "../../beans/committed.ts";
-import { isClosed } from "../../beans/file/fields.ts";
-import { committer } from "../../git/commit.ts";
-import { givenActor } from "../../identity/actor.ts";
-import { shortActor } from "../../identity/actor-id.ts";
-import { signerFromSeed } from "../../identity/ed25519.ts";
-import { openLedger, worksOffline } from "../../ledger/ledger.ts";
-import { topBlocks } from "../../markdown/blocks.ts";
-import type { Context } from "../../system/context.ts";
-import { hasCode, stop } from "../../system/error.ts";
-import { redact } from "../../system/redact.ts";
-import { decodeText } from "../../system/text.ts";
-import { randomToken } from "../../system/token.ts";
-import { type Baseline, baselineEvent, listBaselineRefs } from "../audit/baseline.ts";
+import { type CommittedBean, isClosed } from "#beans";
+import { committer } from "#git";
+import { givenActor, shortActor, signerFromSeed } from "#identity";
+import { openLedger, worksOffline } from "#ledger";
+import { topBlocks } from "#markdown";
+import { type Baseline, baselineEvent, listBaselineRefs } from "#relay/audit";
+import { type InputOptions, measureInputs, measurementLines, postponedPins, requirePinsMatch } from "#relay/inputs";
+import { lineOf, type Measurement, type PayloadOf, parseSentence, type RelayEventOf, requireTurn } from "#relay/rules";
 import {
-  type InputOptions,
-  measureInputs,
-  measurementLines,
-  postponedPins,
-  requirePinsMatch,
-} from "../inputs/measure-all.ts";
-import { requireTurn } from "../rules/authority.ts";
-import type { Measurement, PayloadOf, RelayEventOf } from "../rules/events.ts";
-import { lineOf } from "../rules/lines.ts";
-import { parseSentence } from "../rules/sentence.ts";
-import { presumedExecutor } from "../store/actor.ts";
-import { handedBean, tellCoordinator, unalteredBean } from "../store/assigned-bean.ts";
-import { holdsClaim, updateHolding } from "../store/holding.ts";
-import { isProvisional } from "../store/journal.ts";
-import { openToWork, type SyncedRelay } from "../store/open.ts";
-import { accountFor } from "../store/thread/read.ts";
-import { markAllButNotesRead, unreadNotes } from "../store/unread.ts";
-import { withHolderNote } from "../store/write/bean-sections.ts";
-import { createRelayEvent } from "../store/write/create-event.ts";
-import { postIfBlocked, recordEvent } from "../store/write/post.ts";
-import type { Publication } from "../store/write/publish.ts";
-import { republish, reviseBean } from "../store/write/revise-bean.ts";
+  accountFor,
+  createRelayEvent,
+  handedBean,
+  holdsClaim,
+  isProvisional,
+  markAllButNotesRead,
+  openToWork,
+  type Publication,
+  postIfBlocked,
+  presumedExecutor,
+  recordEvent,
+  republish,
+  reviseBean,
+  type SyncedRelay,
+  tellCoordinator,
+  unalteredBean,
+  unreadNotes,
+  updateHolding,
+  withHolderNote,
+} from "#relay/store";
+import { type Context, decodeText, hasCode, randomToken, redact, stop } from "#system";
 import {
   checkOutHandedBranch,
   ledgerForSentence,

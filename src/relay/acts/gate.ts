@@ -1,14 +1,9 @@
-import { shortActor } from "../../identity/actor-id.ts";
-import { shortEventId } from "../../ledger/event.ts";
-import { stop } from "../../system/error.ts";
-import { measureInputs, requirePinsMatch } from "../inputs/measure-all.ts";
-import { parseAllowance, unanswered } from "../rules/allowance.ts";
-import { nameIn } from "../rules/authority.ts";
-import type { Measurement } from "../rules/events.ts";
-import { requireHolder } from "../store/actor.ts";
-import type { SyncedRelay } from "../store/open.ts";
-import { markRead, unread, unreadNotes } from "../store/unread.ts";
-import { postIfBlocked } from "../store/write/post.ts";
+import { shortActor } from "#identity";
+import { shortEventId } from "#ledger";
+import { measureInputs, requirePinsMatch } from "#relay/inputs";
+import { type Measurement, nameIn, parseAllowance, unanswered } from "#relay/rules";
+import { markRead, postIfBlocked, requireHolder, type SyncedRelay, unread, unreadNotes } from "#relay/store";
+import { stop } from "#system";
 import { logLine } from "./log.ts";
 
 export interface GateResult {

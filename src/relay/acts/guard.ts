@@ -1,21 +1,21 @@
 // What `create`, `update`, `delete`, `archive` and `reid` may not do to a bean that is assigned.
 import { posix } from "node:path";
-import type { BeanDocument } from "../../beans/file/document.ts";
-import type { Bean } from "../../beans/store.ts";
-import { shortActor } from "../../identity/actor-id.ts";
-import { findLedger, type Ledger } from "../../ledger/ledger.ts";
-import type { Context } from "../../system/context.ts";
-import { type BatonError, stop } from "../../system/error.ts";
-import { alteredSections, digestSections } from "../contract/digest.ts";
-import { CONTRACT_KEYS } from "../contract/keys.ts";
-import { HANDOFF_TAG, READY_TAG } from "../contract/terms.ts";
-import { nameIn } from "../rules/authority.ts";
-import { isOpen, type Relay } from "../rules/state.ts";
-import { currentActor, heldRelays } from "../store/actor.ts";
-import { holdsClaim } from "../store/holding.ts";
-import { isProvisional, withJournal } from "../store/journal.ts";
-import { findRelay, loadRelay } from "../store/load.ts";
-import { readLogSections } from "../store/write/bean-sections.ts";
+import type { Bean, BeanDocument } from "#beans";
+import { shortActor } from "#identity";
+import { findLedger, type Ledger } from "#ledger";
+import { alteredSections, CONTRACT_KEYS, digestSections, HANDOFF_TAG, READY_TAG } from "#relay/contract";
+import { isOpen, nameIn, type Relay } from "#relay/rules";
+import {
+  currentActor,
+  findRelay,
+  heldRelays,
+  holdsClaim,
+  isProvisional,
+  loadRelay,
+  readLogSections,
+  withJournal,
+} from "#relay/store";
+import { type BatonError, type Context, stop } from "#system";
 
 export async function guardCreate(context: Context): Promise<void> {
   const ledger = await findLedger(context);

@@ -1,14 +1,19 @@
 // Refs that keep the commits of offline evidence from being garbage-collected until they are delivered.
 
-import { shortId } from "../../git/names.ts";
-import { hasCommit, isAncestor, resolve } from "../../git/objects.ts";
-import { type GitPlace, git, gitList, gitOrUndefined } from "../../git/run.ts";
-import { describeCommits } from "../../git/worktree/status.ts";
-import { resultsIn, sourceFor } from "../inputs/check-sources.ts";
-import { fetchByIdFrom } from "../inputs/mirror.ts";
-import type { CheckedCommit, RelayEvent } from "../rules/events.ts";
-import { readHolding } from "../store/holding.ts";
-import type { SyncedRelay } from "../store/open.ts";
+import {
+  describeCommits,
+  type GitPlace,
+  git,
+  gitList,
+  gitOrUndefined,
+  hasCommit,
+  isAncestor,
+  resolve,
+  shortId,
+} from "#git";
+import { fetchByIdFrom, resultsIn, sourceFor } from "#relay/inputs";
+import type { CheckedCommit, RelayEvent } from "#relay/rules";
+import { readHolding, type SyncedRelay } from "#relay/store";
 
 const KEEP_REFS = "refs/baton-local/undelivered/";
 

@@ -1,15 +1,9 @@
-import type { Verification } from "../../identity/trust.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
-import { lastFetched } from "../../ledger/sync/exchange.ts";
-import { oneLine } from "../../system/text.ts";
-import { formatTime } from "../../system/time.ts";
-import type { Role } from "../contract/terms.ts";
-import { lineText } from "../rules/lines.ts";
-import { isLate, type JudgedEvent } from "../rules/replay.ts";
-import type { RelayState } from "../rules/state.ts";
-import { currentActor } from "../store/actor.ts";
-import { openRelay, warnIfStale } from "../store/open.ts";
-import { markRead } from "../store/unread.ts";
+import type { Verification } from "#identity";
+import { type Ledger, lastFetched } from "#ledger";
+import type { Role } from "#relay/contract";
+import { isLate, type JudgedEvent, lineText, type RelayState } from "#relay/rules";
+import { currentActor, markRead, openRelay, warnIfStale } from "#relay/store";
+import { formatTime, oneLine } from "#system";
 
 export interface LogLine {
   id: string;

@@ -1,22 +1,25 @@
-import type { CommittedBean } from "../../beans/committed.ts";
-import { changesBetween } from "../../git/objects.ts";
-import { type Ledger, worksOffline } from "../../ledger/ledger.ts";
-import { BatonError, hasCode, ignoreOwnError, stop } from "../../system/error.ts";
-import { READY_TAG } from "../contract/terms.ts";
-import { measureInputs, requirePinsMatch } from "../inputs/measure-all.ts";
-import { nameIn } from "../rules/authority.ts";
-import type { PayloadOf, RelayEventOf } from "../rules/events.ts";
-import { lineOf } from "../rules/lines.ts";
-import { failingNames, type Relay } from "../rules/state.ts";
-import { requireHolder } from "../store/actor.ts";
-import { unalteredBean } from "../store/assigned-bean.ts";
-import { openToWork, type SyncedRelay } from "../store/open.ts";
-import { unreadNotes } from "../store/unread.ts";
-import { withEvidence } from "../store/write/bean-sections.ts";
-import { createRelayEvent } from "../store/write/create-event.ts";
-import { postIfBlocked, recordEvent } from "../store/write/post.ts";
-import type { Publication } from "../store/write/publish.ts";
-import { republish, reviseBean, withoutReadyTag } from "../store/write/revise-bean.ts";
+import type { CommittedBean } from "#beans";
+import { changesBetween } from "#git";
+import { type Ledger, worksOffline } from "#ledger";
+import { READY_TAG } from "#relay/contract";
+import { measureInputs, requirePinsMatch } from "#relay/inputs";
+import { failingNames, lineOf, nameIn, type PayloadOf, type Relay, type RelayEventOf } from "#relay/rules";
+import {
+  createRelayEvent,
+  openToWork,
+  type Publication,
+  postIfBlocked,
+  recordEvent,
+  republish,
+  requireHolder,
+  reviseBean,
+  type SyncedRelay,
+  unalteredBean,
+  unreadNotes,
+  withEvidence,
+  withoutReadyTag,
+} from "#relay/store";
+import { BatonError, hasCode, ignoreOwnError, stop } from "#system";
 import {
   type CheckReport,
   commitToCheck,

@@ -1,26 +1,30 @@
 // Ending a claim or an assignment without a verdict.
 
-import type { CommittedBean } from "../../beans/committed.ts";
-import { givenActor } from "../../identity/actor.ts";
-import { shortActor } from "../../identity/actor-id.ts";
-import { interruptedEvent } from "../../ledger/append.ts";
-import { type Ledger, worksOffline } from "../../ledger/ledger.ts";
-import { stop } from "../../system/error.ts";
-import { HANDOFF_TAG } from "../contract/terms.ts";
-import { requireTurn } from "../rules/authority.ts";
-import type { RelayEvent } from "../rules/events.ts";
-import { lineOf } from "../rules/lines.ts";
-import { counted } from "../rules/replay.ts";
-import type { RelayState } from "../rules/state.ts";
-import { currentActor, presumedExecutor } from "../store/actor.ts";
-import { handedFiles } from "../store/assigned-bean.ts";
-import { holdsClaim } from "../store/holding.ts";
-import { openRelay, openToWork, type SyncedRelay } from "../store/open.ts";
-import { withoutHolderNote } from "../store/write/bean-sections.ts";
-import { createRelayEvent, type NewRelayEvent } from "../store/write/create-event.ts";
-import { post, recordEvent, send } from "../store/write/post.ts";
-import type { Publication } from "../store/write/publish.ts";
-import { republish, reviseBean, withoutReadyTag } from "../store/write/revise-bean.ts";
+import type { CommittedBean } from "#beans";
+import { givenActor, shortActor } from "#identity";
+import { interruptedEvent, type Ledger, worksOffline } from "#ledger";
+import { HANDOFF_TAG } from "#relay/contract";
+import { counted, lineOf, type RelayEvent, type RelayState, requireTurn } from "#relay/rules";
+import {
+  createRelayEvent,
+  currentActor,
+  handedFiles,
+  holdsClaim,
+  type NewRelayEvent,
+  openRelay,
+  openToWork,
+  type Publication,
+  post,
+  presumedExecutor,
+  recordEvent,
+  republish,
+  reviseBean,
+  type SyncedRelay,
+  send,
+  withoutHolderNote,
+  withoutReadyTag,
+} from "#relay/store";
+import { stop } from "#system";
 
 export interface EndResult {
   id: string;

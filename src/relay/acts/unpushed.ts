@@ -1,20 +1,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { locateGit } from "../../git/locate.ts";
-import { fullRef } from "../../git/names.ts";
-import { listRemote } from "../../git/remote/remote.ts";
-import { type GitPlace, gitList } from "../../git/run.ts";
-import { changedPaths, describeCommits } from "../../git/worktree/status.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
-import { realPath } from "../../system/disk/files.ts";
-import { onUnreachable } from "../../system/error.ts";
-import { parseCommits } from "../contract/source.ts";
-import { IN_PLACE } from "../contract/terms.ts";
-import { checkAddress, companionAddresses, sourceFor } from "../inputs/check-sources.ts";
-import { localUrl } from "../inputs/probe.ts";
-import { urlsOfGlobs } from "../rules/limits.ts";
-import { readHolding } from "../store/holding.ts";
-import type { SyncedRelay } from "../store/open.ts";
+import { changedPaths, describeCommits, fullRef, type GitPlace, gitList, listRemote, locateGit } from "#git";
+import type { Ledger } from "#ledger";
+import { IN_PLACE, parseCommits } from "#relay/contract";
+import { checkAddress, companionAddresses, localUrl, sourceFor } from "#relay/inputs";
+import { urlsOfGlobs } from "#relay/rules";
+import { readHolding, type SyncedRelay } from "#relay/store";
+import { onUnreachable, realPath } from "#system";
 
 /** The commits and tracked changes in this working tree that no remote has. */
 export async function unpushedHere(

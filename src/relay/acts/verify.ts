@@ -1,26 +1,34 @@
-import type { CommittedBean } from "../../beans/committed.ts";
-import { readDocument } from "../../beans/file/document.ts";
-import { isAncestor, readBlob } from "../../git/objects.ts";
-import { advanceBranch } from "../../git/worktree/advance-branch.ts";
-import { changedPaths } from "../../git/worktree/status.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
-import { BatonError, stop } from "../../system/error.ts";
-import { restoreSections } from "../contract/digest.ts";
-import { IN_PLACE, READY_TAG } from "../contract/terms.ts";
-import { nameIn, requireTurn } from "../rules/authority.ts";
-import type { RelayEventOf } from "../rules/events.ts";
-import { lineOf } from "../rules/lines.ts";
-import { askCommand } from "../rules/owner.ts";
-import { counted } from "../rules/replay.ts";
-import { advance, failingNames, type RelayState } from "../rules/state.ts";
-import { currentActor } from "../store/actor.ts";
-import { editedSections, handedBean } from "../store/assigned-bean.ts";
-import { holdsClaim } from "../store/holding.ts";
-import { undeliveredWork } from "../store/journal.ts";
-import { openRelay, type SyncedRelay, undeliveredError } from "../store/open.ts";
-import { withVerdict } from "../store/write/bean-sections.ts";
-import { createRelayEvent } from "../store/write/create-event.ts";
-import { republish, reviseBean, withoutReadyTag } from "../store/write/revise-bean.ts";
+import { type CommittedBean, readDocument } from "#beans";
+import { advanceBranch, changedPaths, isAncestor, readBlob } from "#git";
+import type { Ledger } from "#ledger";
+import { IN_PLACE, READY_TAG, restoreSections } from "#relay/contract";
+import {
+  advance,
+  askCommand,
+  counted,
+  failingNames,
+  lineOf,
+  nameIn,
+  type RelayEventOf,
+  type RelayState,
+  requireTurn,
+} from "#relay/rules";
+import {
+  createRelayEvent,
+  currentActor,
+  editedSections,
+  handedBean,
+  holdsClaim,
+  openRelay,
+  republish,
+  reviseBean,
+  type SyncedRelay,
+  undeliveredError,
+  undeliveredWork,
+  withoutReadyTag,
+  withVerdict,
+} from "#relay/store";
+import { BatonError, stop } from "#system";
 import { type CheckReport, proseItemNames, resultLines, runChecks } from "./checks.ts";
 import { requireSameContract } from "./ready.ts";
 

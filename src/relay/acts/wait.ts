@@ -1,11 +1,7 @@
-import type { Ledger } from "../../ledger/ledger.ts";
-import { stop } from "../../system/error.ts";
-import { formatAge } from "../../system/time.ts";
-import { isOpen, type RelayState } from "../rules/state.ts";
-import { currentActor, stoppedExecutor } from "../store/actor.ts";
-import { holdsClaim } from "../store/holding.ts";
-import { openRelay } from "../store/open.ts";
-import { markRead, unread } from "../store/unread.ts";
+import type { Ledger } from "#ledger";
+import { isOpen, type RelayState } from "#relay/rules";
+import { currentActor, holdsClaim, markRead, openRelay, stoppedExecutor, unread } from "#relay/store";
+import { formatAge, stop } from "#system";
 import { type LogLine, logLine } from "./log.ts";
 
 /** The polling interval grows, so that a quick answer is seen at once and a long wait does not load the remote. */

@@ -1,11 +1,8 @@
-import { commitsMadeIn } from "../../git/worktree/status.ts";
-import { isKind } from "../../system/error.ts";
-import { redact } from "../../system/redact.ts";
-import { namedUrls } from "../inputs/addresses.ts";
-import { sinceAssignment } from "../rules/replay.ts";
-import type { Exception } from "../rules/state.ts";
-import { holdsClaim } from "../store/holding.ts";
-import type { SyncedRelay } from "../store/open.ts";
+import { commitsMadeIn } from "#git";
+import { namedUrls } from "#relay/inputs";
+import { type Exception, sinceAssignment } from "#relay/rules";
+import { holdsClaim, type SyncedRelay } from "#relay/store";
+import { isKind, redact } from "#system";
 import { baselineOf, refsAt } from "./baseline.ts";
 import { branchFindings, ownBeanFindings } from "./branch.ts";
 import { type AuditCache, newAuditCache } from "./cache.ts";

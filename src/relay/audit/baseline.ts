@@ -1,16 +1,12 @@
 // Where every branch and tag stood at the claim. Git keeps no record of a push, so an audit needs one to compare with.
 
 import * as v from "valibot";
-import { listRemote } from "../../git/remote/remote.ts";
-import { nextEvent } from "../../ledger/append.ts";
-import { ObjectId, type StoredEvent } from "../../ledger/event.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
-import { defineStream, eventOf } from "../../ledger/stream.ts";
-import { ignoreUnreachable } from "../../system/error.ts";
-import { namedUrls } from "../inputs/addresses.ts";
-import { localUrl } from "../inputs/probe.ts";
-import { BASELINE_TYPE, RELAY_STREAM, type RelayEventOf } from "../rules/events.ts";
-import type { SyncedRelay } from "../store/open.ts";
+import { listRemote } from "#git";
+import { defineStream, eventOf, type Ledger, nextEvent, ObjectId, type StoredEvent } from "#ledger";
+import { localUrl, namedUrls } from "#relay/inputs";
+import { BASELINE_TYPE, RELAY_STREAM, type RelayEventOf } from "#relay/rules";
+import type { SyncedRelay } from "#relay/store";
+import { ignoreUnreachable } from "#system";
 
 const RefsSchema = v.record(v.string(), ObjectId);
 const RemotesSchema = v.array(v.object({ url: v.string(), refs: RefsSchema }));

@@ -1,19 +1,13 @@
 // What has happened to the beans and the trust files in the handed repository.
 
 import { posix } from "node:path";
-import { isBeanFile } from "../../beans/committed.ts";
-import { readDocument } from "../../beans/file/document.ts";
-import { idOfFileName } from "../../beans/file/name.ts";
-import { readBlob } from "../../git/objects.ts";
-import { EMAIL, shortActor } from "../../identity/actor-id.ts";
-import { enrolledKeys, TRUST_PATHS } from "../../identity/trust.ts";
-import { BatonError, keepOwnError, unlessOwnError } from "../../system/error.ts";
-import { READY_TAG } from "../contract/terms.ts";
-import { RELAY_STREAM } from "../rules/events.ts";
-import { sinceAssignment, trustFor } from "../rules/replay.ts";
-import type { RelayState } from "../rules/state.ts";
-import { editedSections, handedFiles } from "../store/assigned-bean.ts";
-import { tipOf } from "../store/load.ts";
+import { idOfFileName, isBeanFile, readDocument } from "#beans";
+import { readBlob } from "#git";
+import { EMAIL, enrolledKeys, shortActor, TRUST_PATHS } from "#identity";
+import { READY_TAG } from "#relay/contract";
+import { RELAY_STREAM, type RelayState, sinceAssignment, trustFor } from "#relay/rules";
+import { editedSections, handedFiles, tipOf } from "#relay/store";
+import { BatonError, keepOwnError, unlessOwnError } from "#system";
 import {
   type AuditedCommit,
   type AuditFinding,

@@ -1,5 +1,5 @@
-import { type Memo, memo } from "../../system/memo.ts";
-import type { RelayEvent } from "../rules/events.ts";
+import type { RelayEvent } from "#relay/rules";
+import { type Memo, memo } from "#system";
 import type { RefListing } from "./baseline.ts";
 
 /** Answers from git that the audits of several relays can share. */

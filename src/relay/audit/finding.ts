@@ -1,11 +1,9 @@
 // An audit's findings, and how a commit is attributed to the executor or to someone else.
 
-import { shortId } from "../../git/names.ts";
-import { type GitPlace, git, inPairs, LOG } from "../../git/run.ts";
-import { SUBJECT_TRAILER } from "../../ledger/sync/trailers.ts";
-import type { RelayEventOf } from "../rules/events.ts";
-import type { Exception } from "../rules/state.ts";
-import type { SyncedRelay } from "../store/open.ts";
+import { type GitPlace, git, inPairs, LOG, shortId } from "#git";
+import { SUBJECT_TRAILER } from "#ledger";
+import type { Exception, RelayEventOf } from "#relay/rules";
+import type { SyncedRelay } from "#relay/store";
 import type { Baseline } from "./baseline.ts";
 import type { AuditCache } from "./cache.ts";
 

@@ -1,19 +1,24 @@
 // What has happened to the branches and tags of each repository that the limits name.
 
-import { fullRef, shortId, shortRef } from "../../git/names.ts";
-import { isAncestor, resolveEach } from "../../git/objects.ts";
-import { withHistory } from "../../git/remote/clone.ts";
-import { fetchObjects, tipRef } from "../../git/remote/remote.ts";
-import { type GitPlace, gitList, gitOrUndefined, LOG } from "../../git/run.ts";
-import { readAll } from "../../ledger/read.ts";
-import { eventsInCommits } from "../../ledger/sync/trailers.ts";
-import { redact } from "../../system/redact.ts";
-import type { Address } from "../contract/source.ts";
-import { localUrl } from "../inputs/probe.ts";
-import { grantsFor } from "../rules/allowance.ts";
-import { RELAY_STREAM, relayEvents } from "../rules/events.ts";
-import { allowsPush } from "../rules/limits.ts";
-import { sinceAssignment } from "../rules/replay.ts";
+import {
+  fetchObjects,
+  fullRef,
+  type GitPlace,
+  gitList,
+  gitOrUndefined,
+  isAncestor,
+  LOG,
+  resolveEach,
+  shortId,
+  shortRef,
+  tipRef,
+  withHistory,
+} from "#git";
+import { eventsInCommits, readAll } from "#ledger";
+import type { Address } from "#relay/contract";
+import { localUrl } from "#relay/inputs";
+import { allowsPush, grantsFor, RELAY_STREAM, relayEvents, sinceAssignment } from "#relay/rules";
+import { redact } from "#system";
 import type { RefListing } from "./baseline.ts";
 import { type AuditFinding, type AuditScope, attribution, commitsIn, sharesIdentity } from "./finding.ts";
 

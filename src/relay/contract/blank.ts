@@ -1,6 +1,6 @@
+import { closeOpenBlock } from "#markdown";
+import { fillTemplate } from "#system";
 import blankText from "../../../templates/handoff-bean.md" with { type: "text" };
-import { closeOpenBlock } from "../../markdown/sections.ts";
-import { fillTemplate } from "../../system/template.ts";
 
 /** The body of a bean whose contract is to be written by hand. */
 export function blankContract(task: string | undefined, top: string): string {

@@ -1,6 +1,6 @@
 // Detects edits to the fixed sections of an assigned bean. The digests are stored in events, so they must never change.
-import { joinSections, type Section, splitSections } from "../../markdown/sections.ts";
-import { sha256 } from "../../system/token.ts";
+import { joinSections, type Section, splitSections } from "#markdown";
+import { sha256 } from "#system";
 import { isLogSection, sectionKind } from "./headings.ts";
 
 export interface SectionDigest {

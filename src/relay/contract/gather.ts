@@ -1,8 +1,7 @@
 // Merges the three ways of writing a contract: sections, front-matter keys and flags.
-import type { BeanDocument } from "../../beans/file/document.ts";
-import { type Section, splitSections } from "../../markdown/sections.ts";
-import { BatonError } from "../../system/error.ts";
-import { oneLine } from "../../system/text.ts";
+import type { BeanDocument } from "#beans";
+import { type Section, splitSections } from "#markdown";
+import { BatonError, oneLine } from "#system";
 import { isUneditedGenerated } from "./brief-mark.ts";
 import { textOfKind } from "./headings.ts";
 import { readKeys } from "./keys.ts";

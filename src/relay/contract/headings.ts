@@ -1,4 +1,4 @@
-import { type Section, sectionText } from "../../markdown/sections.ts";
+import { type Section, sectionText } from "#markdown";
 
 /** The sections that Baton knows, in the order in which it writes them. */
 export const TITLES = {

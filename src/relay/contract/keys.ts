@@ -1,6 +1,6 @@
 // Reads a contract that is written as front-matter keys. `assign` moves such keys into sections.
 import * as v from "valibot";
-import { BatonError } from "../../system/error.ts";
+import { BatonError } from "#system";
 import { findLabel, setLabelled } from "./labels.ts";
 import { findChannels } from "./read.ts";
 import { readActorCell, readInputItem, readItem } from "./rows.ts";

@@ -1,6 +1,6 @@
 // Reads and writes the terms that take one line of a section, as `Label: value`.
-import { code, leadingCode } from "../../markdown/blocks.ts";
-import { oneLine } from "../../system/text.ts";
+import { code, leadingCode } from "#markdown";
+import { oneLine } from "#system";
 import type { TermKind } from "./headings.ts";
 import { addTo, type Contract, IN_PLACE, type Terms } from "./terms.ts";
 

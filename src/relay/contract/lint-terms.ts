@@ -1,6 +1,6 @@
-import { isRefName } from "../../git/names.ts";
-import { isAgent, shortActor } from "../../identity/actor-id.ts";
-import { parseDuration, parseTime } from "../../system/time.ts";
+import { isRefName } from "#git";
+import { isAgent, shortActor } from "#identity";
+import { parseDuration, parseTime } from "#system";
 import { LABELS, readLabelled } from "./labels.ts";
 import { addressProblem, expectationProblem, parseAddress, parseSource, sourceProblem } from "./source.ts";
 import { BASE, IN_PLACE, type Input, isCheckName, isName, ROLES, splitPair, type Terms } from "./terms.ts";

@@ -1,7 +1,7 @@
-import type { BeanDocument } from "../../beans/file/document.ts";
-import { parseThread } from "../../forge/thread.ts";
-import { extractProse, withoutComments } from "../../markdown/blocks.ts";
-import { BatonError } from "../../system/error.ts";
+import type { BeanDocument } from "#beans";
+import { parseThread } from "#forge";
+import { extractProse, withoutComments } from "#markdown";
+import { BatonError } from "#system";
 import { type BeanTerms, readBeanTerms } from "./gather.ts";
 import { type SectionKind, sectionKind, sectionsOfKind, TERM_KINDS, TITLES, textOfKind } from "./headings.ts";
 import { finding, type LintFinding, termFindings } from "./lint-terms.ts";

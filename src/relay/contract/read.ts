@@ -1,7 +1,6 @@
 // Reads the terms from a bean's sections, whether `assign` or a person wrote them.
-import { type Block, formatBlock, readBlocks, withoutComments } from "../../markdown/blocks.ts";
-import type { Section } from "../../markdown/sections.ts";
-import { parseDuration, parseTime } from "../../system/time.ts";
+import { type Block, formatBlock, readBlocks, type Section, withoutComments } from "#markdown";
+import { parseDuration, parseTime } from "#system";
 import { TERM_KINDS, type TermKind, textOfKind } from "./headings.ts";
 import { readLabelled, setLabelled } from "./labels.ts";
 import { readActorCell, readInputItem, readInputRow, readItem } from "./rows.ts";

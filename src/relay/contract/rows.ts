@@ -1,8 +1,8 @@
 // Reads and writes the table rows and list items of a contract's sections.
 
-import { expandActor, shortActor } from "../../identity/actor-id.ts";
-import { code, leadingCode } from "../../markdown/blocks.ts";
-import { oneLine } from "../../system/text.ts";
+import { expandActor, shortActor } from "#identity";
+import { code, leadingCode } from "#markdown";
+import { oneLine } from "#system";
 import { parseSource } from "./source.ts";
 import { ANY, type DoneItem, FRESH, type Input, isCheckName, isName } from "./terms.ts";
 

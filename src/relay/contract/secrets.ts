@@ -1,6 +1,4 @@
-import { stop } from "../../system/error.ts";
-import { redact } from "../../system/redact.ts";
-import { truncate } from "../../system/text.ts";
+import { redact, stop, truncate } from "#system";
 
 /** Redacting a contract would change its commands, so one that seems to hold a secret is refused whole. */
 export function requireNoSecret(id: string, text: string): void {

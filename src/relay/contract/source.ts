@@ -1,4 +1,4 @@
-import { isRefName, isRemoteUrl, isTreePath } from "../../git/names.ts";
+import { isRefName, isRemoteUrl, isTreePath } from "#git";
 
 /** A ref in the repository at `url`, or in the bean's own repository if `url` is empty. */
 export interface Address {

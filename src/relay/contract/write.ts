@@ -1,14 +1,16 @@
 // Writes an assigned bean's body, with the sections in their standard order and all of the original text kept.
-import { code, listItem, table } from "../../markdown/blocks.ts";
 import {
   closeOpenBlock,
+  code,
   joinSections,
+  listItem,
   newSection,
   type Section,
   sectionText,
   splitSections,
+  table,
   withText,
-} from "../../markdown/sections.ts";
+} from "#markdown";
 import type { BeanTerms } from "./gather.ts";
 import {
   isLogSection,

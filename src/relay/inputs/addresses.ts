@@ -1,14 +1,10 @@
 // Translating between the addresses in a contract and the remotes and paths of this machine.
 import { resolve } from "node:path";
-import { isLocalPath } from "../../git/names.ts";
-import { remotesOf } from "../../git/remote/remote.ts";
-import { gitOrUndefined } from "../../git/run.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
-import { expandHome, realPath } from "../../system/disk/files.ts";
-import { parseAddress } from "../contract/source.ts";
-import { parseAllowance } from "../rules/allowance.ts";
-import { plainUrl, urlsOfGlobs } from "../rules/limits.ts";
-import type { Relay } from "../rules/state.ts";
+import { gitOrUndefined, isLocalPath, remotesOf } from "#git";
+import type { Ledger } from "#ledger";
+import { parseAddress } from "#relay/contract";
+import { parseAllowance, plainUrl, type Relay, urlsOfGlobs } from "#relay/rules";
+import { expandHome, realPath } from "#system";
 import { localUrl } from "./probe.ts";
 
 /** `[URL#]REF` as another machine can read it. A relative path starts from `directory`. */

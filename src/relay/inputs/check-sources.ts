@@ -1,15 +1,10 @@
 // Where the checks find the work: on the remotes, or offline, in the executor's own repositories.
 
-import { fullRef } from "../../git/names.ts";
-import { resolve } from "../../git/objects.ts";
-import type { CloneSource } from "../../git/remote/clone.ts";
-import { worksOffline } from "../../ledger/ledger.ts";
-import { type Address, parseAddress, parseSource } from "../contract/source.ts";
-import { type Contract, IN_PLACE, splitPair } from "../contract/terms.ts";
-import type { CheckedCommit } from "../rules/events.ts";
-import { allowsPush, plainUrl } from "../rules/limits.ts";
-import { readHolding } from "../store/holding.ts";
-import type { SyncedRelay } from "../store/open.ts";
+import { type CloneSource, fullRef, resolve } from "#git";
+import { worksOffline } from "#ledger";
+import { type Address, type Contract, IN_PLACE, parseAddress, parseSource, splitPair } from "#relay/contract";
+import { allowsPush, type CheckedCommit, plainUrl } from "#relay/rules";
+import { readHolding, type SyncedRelay } from "#relay/store";
 import { reachableSource } from "./probe.ts";
 
 /** The inputs that are git repositories, each with its address. */

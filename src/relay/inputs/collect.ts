@@ -1,10 +1,10 @@
 // Preparing to work offline: mirroring every repository that a relay's pins and checks read.
 
-import { withHistory } from "../../git/remote/clone.ts";
-import { redact } from "../../system/redact.ts";
-import type { Address } from "../contract/source.ts";
-import { allowsPush } from "../rules/limits.ts";
-import type { SyncedRelay } from "../store/open.ts";
+import { withHistory } from "#git";
+import type { Address } from "#relay/contract";
+import { allowsPush } from "#relay/rules";
+import type { SyncedRelay } from "#relay/store";
+import { redact } from "#system";
 import { checkAddress, companionAddresses, gitInputs, isHanded } from "./check-sources.ts";
 import { mirroredCommit, putInMirror } from "./mirror.ts";
 import { locate, probeGit } from "./probe.ts";

@@ -1,18 +1,22 @@
 // The copies of git inputs that the executor works from.
 
 import { join, resolve as resolvePath } from "node:path";
-import { locateGit } from "../../git/locate.ts";
-import { hasCommit, mergeBase, resolve } from "../../git/objects.ts";
-import { cloneAt, commitsMissingFrom } from "../../git/remote/clone.ts";
-import { git } from "../../git/run.ts";
-import { changedPaths, currentBranch } from "../../git/worktree/status.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
-import { expandHome, namesIn, realPath } from "../../system/disk/files.ts";
-import { BatonError } from "../../system/error.ts";
-import { type Address, parseCommits } from "../contract/source.ts";
-import type { Contract } from "../contract/terms.ts";
-import { coversRef } from "../rules/limits.ts";
-import type { InputCopy } from "../store/holding.ts";
+import {
+  changedPaths,
+  cloneAt,
+  commitsMissingFrom,
+  currentBranch,
+  git,
+  hasCommit,
+  locateGit,
+  mergeBase,
+  resolve,
+} from "#git";
+import type { Ledger } from "#ledger";
+import { type Address, type Contract, parseCommits } from "#relay/contract";
+import { coversRef } from "#relay/rules";
+import type { InputCopy } from "#relay/store";
+import { BatonError, expandHome, namesIn, realPath } from "#system";
 import { localUrl, probeGit, reachableSource } from "./probe.ts";
 
 export interface PinnedRepository {

@@ -1,10 +1,7 @@
 // A clone of an input points, in its git config, at the working tree that holds the claim, so it obeys the same limits.
-import { locateGit } from "../../git/locate.ts";
-import { openRepository, type Repository } from "../../git/repository.ts";
-import { type GitPlace, git } from "../../git/run.ts";
-import { type Ledger, ledgerOf } from "../../ledger/ledger.ts";
-import { realPath } from "../../system/disk/files.ts";
-import { stop } from "../../system/error.ts";
+import { type GitPlace, git, locateGit, openRepository, type Repository } from "#git";
+import { type Ledger, ledgerOf } from "#ledger";
+import { realPath, stop } from "#system";
 
 export async function linkToClaim(copy: GitPlace, home: { top: string; id: string }): Promise<void> {
   await git(copy, ["config", "--local", "baton.home", home.top]);

@@ -1,12 +1,8 @@
 import { existsSync, lstatSync, renameSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { type GitPlace, git, gitOrUndefined, locateGit, statePath } from "#git";
+import { BatonError, namesIn, readIfPresent, shellWord, unlessMissing, writeAtomically } from "#system";
 import hookText from "../../../templates/pre-push.sh" with { type: "text" };
-import { locateGit } from "../../git/locate.ts";
-import { type GitPlace, git, gitOrUndefined } from "../../git/run.ts";
-import { statePath } from "../../git/state-files.ts";
-import { namesIn, readIfPresent, unlessMissing, writeAtomically } from "../../system/disk/files.ts";
-import { BatonError } from "../../system/error.ts";
-import { shellWord } from "../../system/text.ts";
 
 export interface InstalledHook {
   path: string;

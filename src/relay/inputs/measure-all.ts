@@ -1,20 +1,11 @@
 // Measuring all of a relay's inputs in this working tree, and remembering the copies and confirmations given.
 
 import { join } from "node:path";
-import { worksOffline } from "../../ledger/ledger.ts";
-import { givenPath } from "../../system/context.ts";
-import { encodeName } from "../../system/disk/files.ts";
-import { BatonError, stop } from "../../system/error.ts";
-import { columns, oneLine, shellWord } from "../../system/text.ts";
-import { randomToken } from "../../system/token.ts";
-import { mergeByName } from "../contract/gather.ts";
-import { parseSource } from "../contract/source.ts";
-import { BASE, FRESH, type Input } from "../contract/terms.ts";
-import type { Measurement } from "../rules/events.ts";
-import { abbreviated } from "../rules/lines.ts";
-import { tellCoordinator } from "../store/assigned-bean.ts";
-import { type InputCopy, readHolding, updateHolding } from "../store/holding.ts";
-import type { SyncedRelay } from "../store/open.ts";
+import { worksOffline } from "#ledger";
+import { BASE, FRESH, type Input, mergeByName, parseSource } from "#relay/contract";
+import { abbreviated, type Measurement } from "#relay/rules";
+import { type InputCopy, readHolding, type SyncedRelay, tellCoordinator, updateHolding } from "#relay/store";
+import { BatonError, columns, encodeName, givenPath, oneLine, randomToken, shellWord, stop } from "#system";
 import { gitInputs } from "./check-sources.ts";
 import { cloneAtPin, contractPath } from "./copy.ts";
 import { linkToClaim } from "./input-clone.ts";

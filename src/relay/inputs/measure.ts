@@ -1,16 +1,18 @@
 // Measuring one input, and comparing it with its pin.
-import { isAncestor, resolve } from "../../git/objects.ts";
-import { bordersOn, isShallow } from "../../git/remote/shallow.ts";
-import type { GitPlace } from "../../git/run.ts";
-import { type Ledger, worksOffline } from "../../ledger/ledger.ts";
-import { redact } from "../../system/redact.ts";
-import { parseDuration } from "../../system/time.ts";
-import { type Address, type PinSource, parseCommits, parseSource } from "../contract/source.ts";
-import { BASE, type Contract, type Input } from "../contract/terms.ts";
-import type { Measurement } from "../rules/events.ts";
-import { allowsPush } from "../rules/limits.ts";
-import type { InputCopy } from "../store/holding.ts";
-import type { SyncedRelay } from "../store/open.ts";
+import { bordersOn, type GitPlace, isAncestor, isShallow, resolve } from "#git";
+import { type Ledger, worksOffline } from "#ledger";
+import {
+  type Address,
+  BASE,
+  type Contract,
+  type Input,
+  type PinSource,
+  parseCommits,
+  parseSource,
+} from "#relay/contract";
+import { allowsPush, type Measurement } from "#relay/rules";
+import type { InputCopy, SyncedRelay } from "#relay/store";
+import { parseDuration, redact } from "#system";
 import { inspectCopy } from "./copy.ts";
 import { localUrl, type Probe, probe, probeContains, probeFile, probeGit, reachableSource } from "./probe.ts";
 

@@ -2,17 +2,20 @@
 
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import type { GitLocation } from "../../git/locate.ts";
-import { fullRef } from "../../git/names.ts";
-import { resolve } from "../../git/objects.ts";
-import type { CloneSource } from "../../git/remote/clone.ts";
-import { FETCH_OPTIONS } from "../../git/remote/remote.ts";
-import { initBare } from "../../git/repository.ts";
-import { type GitPlace, git } from "../../git/run.ts";
-import { statePath } from "../../git/state-files.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
-import { sha256 } from "../../system/token.ts";
-import type { Address } from "../contract/source.ts";
+import {
+  type CloneSource,
+  FETCH_OPTIONS,
+  fullRef,
+  type GitLocation,
+  type GitPlace,
+  git,
+  initBare,
+  resolve,
+  statePath,
+} from "#git";
+import type { Ledger } from "#ledger";
+import type { Address } from "#relay/contract";
+import { sha256 } from "#system";
 
 /** `url` is as the contract has it. */
 export function mirrorPath(location: GitLocation, url: string): string {

@@ -1,16 +1,18 @@
 // Reading the present value of a pin's source.
 
-import { resolve, workingBlobId } from "../../git/objects.ts";
-import { type CloneSource, commitsMissingFrom, servedCommit, withHistory } from "../../git/remote/clone.ts";
-import type { Repository } from "../../git/repository.ts";
-import type { GitPlace } from "../../git/run.ts";
-import { type Ledger, worksOffline } from "../../ledger/ledger.ts";
-import { expandHome } from "../../system/disk/files.ts";
-import type { Parsed } from "../../system/disk/json.ts";
-import { onUnreachable } from "../../system/error.ts";
-import { excerpt, runShell } from "../../system/shell.ts";
-import { oneLine, stripControls } from "../../system/text.ts";
-import { type Address, isObjectIdPrefix, type PinSource } from "../contract/source.ts";
+import {
+  type CloneSource,
+  commitsMissingFrom,
+  type GitPlace,
+  type Repository,
+  resolve,
+  servedCommit,
+  withHistory,
+  workingBlobId,
+} from "#git";
+import { type Ledger, worksOffline } from "#ledger";
+import { type Address, isObjectIdPrefix, type PinSource } from "#relay/contract";
+import { excerpt, expandHome, oneLine, onUnreachable, type Parsed, runShell, stripControls } from "#system";
 import { mirrorOf } from "./mirror.ts";
 
 /** A value, or why there is none. */

@@ -1,31 +1,41 @@
 // Delivering one journal: the claim, the work that was checked, the evidence and the lines. Each step looks first at
 // whether it has been taken, so a delivery that was cut short goes on where it was.
 
-import { openRepository } from "../../git/repository.ts";
-import { treeLabel } from "../../git/state-files.ts";
-import { workingTrees } from "../../git/worktree/status.ts";
-import { type Ledger, ledgerOf } from "../../ledger/ledger.ts";
-import { withLocalLock } from "../../ledger/write.ts";
-import { type BatonError, isKind, stop } from "../../system/error.ts";
-import { shellWord } from "../../system/text.ts";
-import { claimableBean, claimPublication } from "../acts/claim.ts";
-import { requireAnswered } from "../acts/gate.ts";
-import { commitsNamedBy, deleteDeliveredBranches, deleteKeepRefs, saveUndeliveredWork } from "../acts/keep-refs.ts";
-import { evidencePublication } from "../acts/ready.ts";
-import { endableBean, endingPublication } from "../acts/release.ts";
-import { listBaselineRefs } from "../audit/baseline.ts";
-import { mergeByName } from "../contract/gather.ts";
-import type { Measurement, RelayEvent, RelayEventOf } from "../rules/events.ts";
-import { lineOf } from "../rules/lines.ts";
-import { currentActor } from "../store/actor.ts";
-import { followPublication } from "../store/after-publish.ts";
-import { unalteredBean } from "../store/assigned-bean.ts";
-import { type StoredJournal, saveJournal, undeliveredEvents, withEvents } from "../store/journal.ts";
-import { openRelay, reloadRelay, type SyncedRelay } from "../store/open.ts";
-import { unreadNotes } from "../store/unread.ts";
-import { addToLedger, postBlocked } from "../store/write/post.ts";
-import type { Publication } from "../store/write/publish.ts";
-import { republish } from "../store/write/revise-bean.ts";
+import { openRepository, treeLabel, workingTrees } from "#git";
+import { type Ledger, ledgerOf, withLocalLock } from "#ledger";
+import {
+  claimableBean,
+  claimPublication,
+  commitsNamedBy,
+  deleteDeliveredBranches,
+  deleteKeepRefs,
+  endableBean,
+  endingPublication,
+  evidencePublication,
+  requireAnswered,
+  saveUndeliveredWork,
+} from "#relay/acts";
+import { listBaselineRefs } from "#relay/audit";
+import { mergeByName } from "#relay/contract";
+import { lineOf, type Measurement, type RelayEvent, type RelayEventOf } from "#relay/rules";
+import {
+  addToLedger,
+  currentActor,
+  followPublication,
+  openRelay,
+  type Publication,
+  postBlocked,
+  reloadRelay,
+  republish,
+  type StoredJournal,
+  type SyncedRelay,
+  saveJournal,
+  unalteredBean,
+  undeliveredEvents,
+  unreadNotes,
+  withEvents,
+} from "#relay/store";
+import { type BatonError, isKind, shellWord, stop } from "#system";
 import { pushCheckedCommits } from "./push.ts";
 import { requireCurrentEvidence, requireNotesRead, requirePinsHold, requireStillValid } from "./revalidate.ts";
 

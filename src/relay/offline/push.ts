@@ -1,25 +1,28 @@
 // Pushing the commits that offline evidence names, within the limits and never with force.
 
-import { commitTree } from "../../git/commit.ts";
-import { fullRef, shortId } from "../../git/names.ts";
-import { hasCommit, isAncestor, mergeBase } from "../../git/objects.ts";
-import { servedCommit } from "../../git/remote/clone.ts";
-import { startPushRetry } from "../../git/remote/push-retry.ts";
-import type { LimitsCheck } from "../../git/remote/push-work.ts";
-import { PushRefusedError, pushUserCommits } from "../../git/remote/push-work.ts";
-import { fetchObjects } from "../../git/remote/remote.ts";
-import { advanceBranch, mergedTree } from "../../git/worktree/advance-branch.ts";
-import { fetchLedger, withRemoteLock } from "../../ledger/sync/exchange.ts";
-import { stop } from "../../system/error.ts";
-import type { ProgramResult } from "../../system/process.ts";
-import { requireWithinLimits } from "../acts/push/limits.ts";
-import type { Address } from "../contract/source.ts";
-import { isHanded, resultsIn } from "../inputs/check-sources.ts";
-import { locate } from "../inputs/probe.ts";
-import type { CheckedCommit } from "../rules/events.ts";
-import { allowsPush } from "../rules/limits.ts";
-import { tipOf } from "../store/load.ts";
-import type { SyncedRelay } from "../store/open.ts";
+import {
+  advanceBranch,
+  commitTree,
+  fetchObjects,
+  fullRef,
+  hasCommit,
+  isAncestor,
+  type LimitsCheck,
+  mergeBase,
+  mergedTree,
+  PushRefusedError,
+  pushUserCommits,
+  servedCommit,
+  shortId,
+  startPushRetry,
+} from "#git";
+import { fetchLedger, withRemoteLock } from "#ledger";
+import { requireWithinLimits } from "#relay/acts";
+import type { Address } from "#relay/contract";
+import { isHanded, locate, resultsIn } from "#relay/inputs";
+import { allowsPush, type CheckedCommit } from "#relay/rules";
+import { type SyncedRelay, tipOf } from "#relay/store";
+import { type ProgramResult, stop } from "#system";
 
 type CheckedRef = Address & { commit: string };
 

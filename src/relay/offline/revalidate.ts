@@ -1,20 +1,22 @@
 // Checking that offline work is still valid, now that the remote can be asked.
-import { describeCommits } from "../../git/worktree/status.ts";
-import { shortActor } from "../../identity/actor-id.ts";
-import { ancestorsOf } from "../../ledger/order.ts";
-import { stop } from "../../system/error.ts";
-import { commitsNamedBy } from "../acts/keep-refs.ts";
-import { logLine } from "../acts/log.ts";
-import { parseSource } from "../contract/source.ts";
-import type { Input } from "../contract/terms.ts";
-import { measureInput } from "../inputs/measure.ts";
-import { measureInputs, requirePinsMatch } from "../inputs/measure-all.ts";
-import { objectionError } from "../rules/authority.ts";
-import { EVENT_TYPES, isExecutorEvent } from "../rules/event-types.ts";
-import type { Measurement, RelayEvent } from "../rules/events.ts";
-import { counted, replay, replayOn } from "../rules/replay.ts";
-import type { SyncedRelay } from "../store/open.ts";
-import { isCurrentNote, markRead, unreadNotes } from "../store/unread.ts";
+import { describeCommits } from "#git";
+import { shortActor } from "#identity";
+import { ancestorsOf } from "#ledger";
+import { commitsNamedBy, logLine } from "#relay/acts";
+import { type Input, parseSource } from "#relay/contract";
+import { measureInput, measureInputs, requirePinsMatch } from "#relay/inputs";
+import {
+  counted,
+  EVENT_TYPES,
+  isExecutorEvent,
+  type Measurement,
+  objectionError,
+  type RelayEvent,
+  replay,
+  replayOn,
+} from "#relay/rules";
+import { isCurrentNote, markRead, type SyncedRelay, unreadNotes } from "#relay/store";
+import { stop } from "#system";
 
 /** Stops unless each of `waiting` would count after all that has happened meanwhile. */
 export function requireStillValid(synced: SyncedRelay, waiting: readonly RelayEvent[]): void {

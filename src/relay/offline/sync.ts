@@ -1,27 +1,36 @@
-import { withRepositoryLock } from "../../git/repository.ts";
-import { type LedgerFile, subjectOf } from "../../ledger/layout.ts";
-import { type Ledger, ledgerTip } from "../../ledger/ledger.ts";
-import { readSubjects, subjectsChanged } from "../../ledger/read.ts";
+import { withRepositoryLock } from "#git";
 import {
+  countLacking,
+  eventsLacking,
   fetchLedger,
+  importEvents,
+  type Ledger,
+  type LedgerFile,
+  ledgerTip,
   pushLedger,
   type RemoteLock,
+  readOutbox,
+  readSubjects,
   rememberRefusal,
   remoteLedgerTip,
+  subjectOf,
+  subjectsChanged,
   withRemoteLock,
-} from "../../ledger/sync/exchange.ts";
-import { countLacking, eventsLacking } from "../../ledger/sync/merge.ts";
-import { readOutbox } from "../../ledger/sync/outbox.ts";
-import { importEvents } from "../../ledger/write.ts";
-import { type BatonError, hasCode, isKind } from "../../system/error.ts";
-import { RELAY_STREAM } from "../rules/events.ts";
-import { settleOutbox } from "../store/after-publish.ts";
-import { claimedIds } from "../store/holding.ts";
-import { allJournals, migrateJournals } from "../store/journal.ts";
-import { branchesOf, loadRelay } from "../store/load.ts";
-import { postQueued, queuedComments } from "../store/thread/post.ts";
-import { threadOf } from "../store/thread/remarks.ts";
-import { warnIfLate } from "../store/write/post.ts";
+} from "#ledger";
+import { RELAY_STREAM } from "#relay/rules";
+import {
+  allJournals,
+  branchesOf,
+  claimedIds,
+  loadRelay,
+  migrateJournals,
+  postQueued,
+  queuedComments,
+  settleOutbox,
+  threadOf,
+  warnIfLate,
+} from "#relay/store";
+import { type BatonError, hasCode, isKind } from "#system";
 import { type DeliveryResult, deliverJournal } from "./deliver.ts";
 
 export interface SyncResult {

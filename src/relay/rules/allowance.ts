@@ -1,7 +1,7 @@
 // What an exception allows, and which ones a relay has.
 
-import { fullRef } from "../../git/names.ts";
-import { type Address, parseAddress } from "../contract/source.ts";
+import { fullRef } from "#git";
+import { type Address, parseAddress } from "#relay/contract";
 import type { Exception, Relay } from "./state.ts";
 
 export type Allowance = ({ kind: "force" | "push" } & Address) | { kind: "retry" | "cancel" | "words" };

@@ -1,8 +1,8 @@
 // Who may write which event, and when. The same rules stop a command, and disregard an event that got in anyway.
 
-import { shortActor } from "../../identity/actor-id.ts";
-import { type BatonError, stop } from "../../system/error.ts";
-import { ANY, type Contract, type Role } from "../contract/terms.ts";
+import { shortActor } from "#identity";
+import { ANY, type Contract, type Role } from "#relay/contract";
+import { type BatonError, stop } from "#system";
 import { EVENT_TYPES } from "./event-types.ts";
 import type { RelayEvent, RelayEventType } from "./events.ts";
 import {

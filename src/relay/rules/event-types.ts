@@ -1,6 +1,6 @@
 // What each type of relay event is. The compiler demands a row here, a case in `state.ts` and one in `lines.ts` for
 // every type in `events.ts`.
-import { ROLES, type Role } from "../contract/terms.ts";
+import { ROLES, type Role } from "#relay/contract";
 import type { RelayEventType } from "./events.ts";
 
 export interface EventTypeRules {

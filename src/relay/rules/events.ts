@@ -1,8 +1,16 @@
 import * as v from "valibot";
-import { EventId, ObjectId, RefName, type StoredEvent, Time, TreePath } from "../../ledger/event.ts";
-import { type BodyOf, defineStream, type TypedEvent } from "../../ledger/stream.ts";
-import { malformedValues } from "../contract/lint-terms.ts";
-import { ContractSchema } from "../contract/terms.ts";
+import {
+  type BodyOf,
+  defineStream,
+  EventId,
+  ObjectId,
+  RefName,
+  type StoredEvent,
+  Time,
+  TreePath,
+  type TypedEvent,
+} from "#ledger";
+import { ContractSchema, malformedValues } from "#relay/contract";
 
 export const REPORT_KINDS = ["started", "done", "refused", "blocked"] as const;
 export type ReportKind = (typeof REPORT_KINDS)[number];

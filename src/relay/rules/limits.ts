@@ -1,7 +1,6 @@
-import { fullRef } from "../../git/names.ts";
-import { oneLine } from "../../system/text.ts";
-import { type Address, parseAddress } from "../contract/source.ts";
-import type { Contract } from "../contract/terms.ts";
+import { fullRef } from "#git";
+import { type Address, type Contract, parseAddress } from "#relay/contract";
+import { oneLine } from "#system";
 
 /** One spelling for the ways of writing a repository's address: https, ssh, with or without `.git`. */
 export function plainUrl(url: string): string {

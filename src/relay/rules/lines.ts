@@ -1,9 +1,9 @@
 // The one line that each event puts on the channel.
-import { shortId } from "../../git/names.ts";
-import { shortActor } from "../../identity/actor-id.ts";
-import { shortEventId } from "../../ledger/event.ts";
-import { oneLine } from "../../system/text.ts";
-import { ANY } from "../contract/terms.ts";
+import { shortId } from "#git";
+import { shortActor } from "#identity";
+import { shortEventId } from "#ledger";
+import { ANY } from "#relay/contract";
+import { oneLine } from "#system";
 import type { CheckedCommit, Measurement, RelayEvent } from "./events.ts";
 import type { JudgedEvent } from "./replay.ts";
 import { failingNames } from "./state.ts";

@@ -1,8 +1,7 @@
 // The decisions that only the owner may make, and how to tell that the owner really made them.
-import { shortActor } from "../../identity/actor-id.ts";
-import { enrolledKeys, type Trust, type Verification } from "../../identity/trust.ts";
-import { shellWord } from "../../system/text.ts";
-import type { Contract } from "../contract/terms.ts";
+import { enrolledKeys, shortActor, type Trust, type Verification } from "#identity";
+import type { Contract } from "#relay/contract";
+import { shellWord } from "#system";
 import { granted, liftsLimit } from "./allowance.ts";
 import type { RelayEventOf } from "./events.ts";
 import { describeWidenings } from "./limits.ts";

@@ -1,8 +1,7 @@
 // Folding a bean's events into the state of its relay.
-import { checkSignatures, findPrincipal, NO_TRUST, type Trust, type Verification } from "../../identity/trust.ts";
-import type { StoredEvent } from "../../ledger/event.ts";
-import { decisionsFirst } from "../../ledger/order.ts";
-import { type Contract, ROLES, type Role } from "../contract/terms.ts";
+import { checkSignatures, findPrincipal, NO_TRUST, type Trust, type Verification } from "#identity";
+import { decisionsFirst, type StoredEvent } from "#ledger";
+import { type Contract, ROLES, type Role } from "#relay/contract";
 import { objection } from "./authority.ts";
 import { EVENT_TYPES } from "./event-types.ts";
 import { type RelayEvent, relayEvents } from "./events.ts";

@@ -1,5 +1,5 @@
 // When an executor counts as silent.
-import { parseDuration } from "../../system/time.ts";
+import { parseDuration } from "#system";
 import { unanswered } from "./allowance.ts";
 import { isExecutorEvent } from "./event-types.ts";
 import type { RelayEvent, RelayEventOf } from "./events.ts";

@@ -1,6 +1,5 @@
 // A relay's state, and how each event that counts changes it.
-import { mergeByName } from "../contract/gather.ts";
-import type { Contract, DoneItem } from "../contract/terms.ts";
+import { type Contract, type DoneItem, mergeByName } from "#relay/contract";
 import type { ItemResult, PayloadOf, RelayEvent, RelayEventOf } from "./events.ts";
 
 export type RelayState = "assigned" | "claimed" | "ready-to-close" | "returned" | "escalated" | "closed" | "cancelled";

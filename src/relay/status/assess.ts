@@ -1,21 +1,23 @@
 // Which of the five kinds of failure a relay is in, if any, and whose turn it is.
 
-import { shortActor } from "../../identity/actor-id.ts";
-import { shortEventId } from "../../ledger/event.ts";
-import { batonCommand, type CommandWord, type StepCommand } from "../../system/next-step.ts";
-import { oneLine } from "../../system/text.ts";
-import { formatTime } from "../../system/time.ts";
-import type { AuditFinding } from "../audit/finding.ts";
-import { itemName, type Role } from "../contract/terms.ts";
-import { granted, unanswered } from "../rules/allowance.ts";
-import type { RelayEvent } from "../rules/events.ts";
-import { describeEvent } from "../rules/lines.ts";
-import { sinceAssignment } from "../rules/replay.ts";
-import { formatSentence } from "../rules/sentence.ts";
-import { silenceDeadline, unansweredStop } from "../rules/silence.ts";
-import { isOpen, type Relay } from "../rules/state.ts";
-import { undeliveredWork } from "../store/journal.ts";
-import type { SyncedRelay } from "../store/open.ts";
+import { shortActor } from "#identity";
+import { shortEventId } from "#ledger";
+import type { AuditFinding } from "#relay/audit";
+import { itemName, type Role } from "#relay/contract";
+import {
+  describeEvent,
+  formatSentence,
+  granted,
+  isOpen,
+  type Relay,
+  type RelayEvent,
+  silenceDeadline,
+  sinceAssignment,
+  unanswered,
+  unansweredStop,
+} from "#relay/rules";
+import { type SyncedRelay, undeliveredWork } from "#relay/store";
+import { batonCommand, type CommandWord, formatTime, oneLine, type StepCommand } from "#system";
 
 export type Failure = "silent" | "stopped" | "wrong-result" | "out-of-protocol" | "partial";
 

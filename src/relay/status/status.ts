@@ -1,14 +1,10 @@
 // A relay's cached summary, completed with what depends on the time and on who is looking.
 
-import { shortActor } from "../../identity/actor-id.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
-import { lastFetched } from "../../ledger/sync/exchange.ts";
-import type { NextStep } from "../../system/next-step.ts";
-import { formatAge, formatTime } from "../../system/time.ts";
-import { ANY, type Role } from "../contract/terms.ts";
-import { currentActor } from "../store/actor.ts";
-import { claimTokensHere } from "../store/holding.ts";
-import { openRelay, warnIfStale } from "../store/open.ts";
+import { shortActor } from "#identity";
+import { type Ledger, lastFetched } from "#ledger";
+import { ANY, type Role } from "#relay/contract";
+import { claimTokensHere, currentActor, openRelay, warnIfStale } from "#relay/store";
+import { formatAge, formatTime, type NextStep } from "#system";
 import type { Failure, Turn } from "./assess.ts";
 import { type RelaySummary, type RelaySummaryList, summariseRelay } from "./summary.ts";
 import { summariseOpenRelays } from "./summary-cache.ts";

@@ -1,12 +1,11 @@
 // How a range of commits changed the store. Git is asked once for all the relays on a branch.
 import { posix } from "node:path";
-import { idOfFileName } from "../../beans/file/name.ts";
-import { changesBetween, isAncestor } from "../../git/objects.ts";
-import type { GitPlace } from "../../git/run.ts";
-import { TRUST_PATHS } from "../../identity/trust.ts";
-import { memo } from "../../system/memo.ts";
-import { commitsIn } from "../audit/finding.ts";
-import { RELAY_STREAM } from "../rules/events.ts";
+import { idOfFileName } from "#beans";
+import { changesBetween, type GitPlace, isAncestor } from "#git";
+import { TRUST_PATHS } from "#identity";
+import { commitsIn } from "#relay/audit";
+import { RELAY_STREAM } from "#relay/rules";
+import { memo } from "#system";
 
 export interface StoreChanges {
   /** The beans whose files changed. */

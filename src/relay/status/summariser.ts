@@ -1,16 +1,11 @@
 // Summarising a relay together with what the summary depends on, and telling later whether it is still valid.
 
-import type { Ledger } from "../../ledger/ledger.ts";
-import { ignoreUnreachable } from "../../system/error.ts";
-import { memo } from "../../system/memo.ts";
-import { sha256 } from "../../system/token.ts";
-import { refsAt } from "../audit/baseline.ts";
-import { newAuditCache } from "../audit/cache.ts";
-import { namedUrls } from "../inputs/addresses.ts";
-import { sinceAssignment } from "../rules/replay.ts";
-import { tipOf } from "../store/load.ts";
-import type { SyncedRelay } from "../store/open.ts";
-import { threadOf } from "../store/thread/remarks.ts";
+import type { Ledger } from "#ledger";
+import { newAuditCache, refsAt } from "#relay/audit";
+import { namedUrls } from "#relay/inputs";
+import { sinceAssignment } from "#relay/rules";
+import { type SyncedRelay, threadOf, tipOf } from "#relay/store";
+import { ignoreUnreachable, memo, sha256 } from "#system";
 import { affectsAudit, storeChangesReader } from "./store-changes.ts";
 import { type RelaySummary, summariseRelay } from "./summary.ts";
 

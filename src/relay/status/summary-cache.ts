@@ -1,16 +1,12 @@
 // Summarising a relay means checking its signatures and auditing its branch. So the summary of a relay with a clean
 // audit is cached with all that it depends on, and is made again only when some of that has changed.
 
-import { resolveAll } from "../../git/objects.ts";
-import { tipRef } from "../../git/remote/remote.ts";
-import { cacheIn } from "../../git/repository.ts";
-import { TRUST_PATHS } from "../../identity/trust.ts";
-import { type Ledger, ledgerTip } from "../../ledger/ledger.ts";
-import { subjectsChanged } from "../../ledger/read.ts";
-import { sha256 } from "../../system/token.ts";
-import { RELAY_STREAM } from "../rules/events.ts";
-import { allJournals } from "../store/journal.ts";
-import { openRelays } from "../store/open-all.ts";
+import { cacheIn, resolveAll, tipRef } from "#git";
+import { TRUST_PATHS } from "#identity";
+import { type Ledger, ledgerTip, subjectsChanged } from "#ledger";
+import { RELAY_STREAM } from "#relay/rules";
+import { allJournals, openRelays } from "#relay/store";
+import { sha256 } from "#system";
 import { type CachedSummary, createSummariser } from "./summariser.ts";
 import type { RelaySummary, RelaySummaryList } from "./summary.ts";
 

@@ -1,17 +1,13 @@
 // The part of a relay's status that depends neither on the viewer nor on the time, and so can be cached.
 
-import { filesOfBean } from "../../beans/committed.ts";
-import { resolve } from "../../git/objects.ts";
-import { shortEventId } from "../../ledger/event.ts";
-import type { BatonError } from "../../system/error.ts";
-import { type AuditOptions, auditRelay } from "../audit/audit.ts";
-import type { Role } from "../contract/terms.ts";
-import { actorIn } from "../rules/authority.ts";
-import { travelsByCommit } from "../rules/event-types.ts";
-import { counted } from "../rules/replay.ts";
-import { silenceDeadline } from "../rules/silence.ts";
-import { isOpen, type RelayState } from "../rules/state.ts";
-import type { SyncedRelay } from "../store/open.ts";
+import { filesOfBean } from "#beans";
+import { resolve } from "#git";
+import { shortEventId } from "#ledger";
+import { type AuditOptions, auditRelay } from "#relay/audit";
+import type { Role } from "#relay/contract";
+import { actorIn, counted, isOpen, type RelayState, silenceDeadline, travelsByCommit } from "#relay/rules";
+import type { SyncedRelay } from "#relay/store";
+import type { BatonError } from "#system";
 import { assess, type ItemState, itemStates, type RelayAssessment } from "./assess.ts";
 
 export interface RelaySummary {

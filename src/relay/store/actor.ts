@@ -1,14 +1,10 @@
 // Who is acting when no `--as` or variable says. An executor often runs under the owner's git identity, in a shell that
 // forgets its variables, so a working tree that holds a claim acts as that claim's holder.
-import { gitActor, givenActor } from "../../identity/actor.ts";
-import { shortActor } from "../../identity/actor-id.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
-import { wasMadeHere } from "../../ledger/made-here.ts";
-import { stop } from "../../system/error.ts";
-import { ANY } from "../contract/terms.ts";
-import { requireTurn } from "../rules/authority.ts";
-import type { RelayEventType } from "../rules/events.ts";
-import type { Relay } from "../rules/state.ts";
+import { gitActor, givenActor, shortActor } from "#identity";
+import { type Ledger, wasMadeHere } from "#ledger";
+import { ANY } from "#relay/contract";
+import { type Relay, type RelayEventType, requireTurn } from "#relay/rules";
+import { stop } from "#system";
 import { claimedIds, forgetHolding, holdsClaim } from "./holding.ts";
 import { withJournal } from "./journal.ts";
 import { loadRelay } from "./load.ts";

@@ -1,11 +1,8 @@
 // The steps after a publication. If its command was interrupted, the next command takes them.
-import { advanceBranch, type BranchUpdate } from "../../git/worktree/advance-branch.ts";
-import { trackUpstream } from "../../git/worktree/switch.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
-import type { RemoteLock } from "../../ledger/sync/exchange.ts";
-import { readOutbox, takeFromOutbox } from "../../ledger/sync/outbox.ts";
-import { shellWord } from "../../system/text.ts";
-import { RELAY_STREAM } from "../rules/events.ts";
+import { advanceBranch, type BranchUpdate, trackUpstream } from "#git";
+import { type Ledger, type RemoteLock, readOutbox, takeFromOutbox } from "#ledger";
+import { RELAY_STREAM } from "#relay/rules";
+import { shellWord } from "#system";
 import type { LocalRelay } from "./load.ts";
 
 /**

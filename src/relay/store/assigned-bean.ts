@@ -1,11 +1,9 @@
 // Reading the assigned bean from the handed branch.
-import { type CommittedBean, filesOfBean, readCommitted } from "../../beans/committed.ts";
-import { readDocument } from "../../beans/file/document.ts";
-import { readBlob } from "../../git/objects.ts";
-import { stop, unlessOwnError } from "../../system/error.ts";
-import { alteredSections, digestSections } from "../contract/digest.ts";
-import { nameIn } from "../rules/authority.ts";
-import type { Relay } from "../rules/state.ts";
+import { type CommittedBean, filesOfBean, readCommitted, readDocument } from "#beans";
+import { readBlob } from "#git";
+import { alteredSections, digestSections } from "#relay/contract";
+import { nameIn, type Relay } from "#relay/rules";
+import { stop, unlessOwnError } from "#system";
 import type { SyncedRelay } from "./open.ts";
 
 type RelayAtTip = Pick<SyncedRelay, "ledger" | "id" | "relay" | "branch" | "tip">;

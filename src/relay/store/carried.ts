@@ -1,12 +1,8 @@
 // Finding a relay's events in commit messages. The search takes time in the branch's length, so its result is cached.
-import { resolveAll } from "../../git/objects.ts";
-import { isShallow } from "../../git/remote/shallow.ts";
-import { cacheIn } from "../../git/repository.ts";
-import type { StoredEvent } from "../../ledger/event.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
-import { eventsInCommits } from "../../ledger/sync/trailers.ts";
-import { sha256 } from "../../system/token.ts";
-import { RELAY_STREAM } from "../rules/events.ts";
+import { cacheIn, isShallow, resolveAll } from "#git";
+import { eventsInCommits, type Ledger, type StoredEvent } from "#ledger";
+import { RELAY_STREAM } from "#relay/rules";
+import { sha256 } from "#system";
 
 export interface CarriedEvents {
   /** The events that the ledger lacks, or has with fewer signatures. */

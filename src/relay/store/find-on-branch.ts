@@ -1,6 +1,6 @@
-import type { Bean } from "../../beans/store.ts";
-import { findLedger } from "../../ledger/ledger.ts";
-import type { Context } from "../../system/context.ts";
+import type { Bean } from "#beans";
+import { findLedger } from "#ledger";
+import type { Context } from "#system";
 import { handedBean, handedFiles } from "./assigned-bean.ts";
 import { findRelay, tipOf } from "./load.ts";
 

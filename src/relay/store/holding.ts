@@ -3,13 +3,10 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import type { GitLocation } from "../../git/locate.ts";
-import { isWritable, statePath } from "../../git/state-files.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
-import { withLocalLock } from "../../ledger/write.ts";
-import { encodeName } from "../../system/disk/files.ts";
-import { readJsonFile, readJsonFiles, writeJsonFile } from "../../system/disk/json.ts";
-import type { Relay } from "../rules/state.ts";
+import { type GitLocation, isWritable, statePath } from "#git";
+import { type Ledger, withLocalLock } from "#ledger";
+import type { Relay } from "#relay/rules";
+import { encodeName, readJsonFile, readJsonFiles, writeJsonFile } from "#system";
 
 const HoldingSchema = v.object({
   v: v.literal(1),

@@ -4,17 +4,10 @@
 import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import type { GitLocation } from "../../git/locate.ts";
-import { isWritable, oldOfflinePath, statePath, treeLabel } from "../../git/state-files.ts";
-import type { StoredEvent } from "../../ledger/event.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
-import { packEvent, unpackEvent } from "../../ledger/sync/trailers.ts";
-import { type LocalLock, withLocalLock } from "../../ledger/write.ts";
-import { encodeName, namesIn } from "../../system/disk/files.ts";
-import { readJsonFile, readJsonFiles, writeJsonFile } from "../../system/disk/json.ts";
-import { sha256 } from "../../system/token.ts";
-import { RELAY_STREAM, type RelayEvent, relayEvents } from "../rules/events.ts";
-import { replayOn } from "../rules/replay.ts";
+import { type GitLocation, isWritable, oldOfflinePath, statePath, treeLabel } from "#git";
+import { type Ledger, type LocalLock, packEvent, type StoredEvent, unpackEvent, withLocalLock } from "#ledger";
+import { RELAY_STREAM, type RelayEvent, relayEvents, replayOn } from "#relay/rules";
+import { encodeName, namesIn, readJsonFile, readJsonFiles, sha256, writeJsonFile } from "#system";
 import type { LocalRelay } from "./load.ts";
 
 export const JournalSchema = v.object({

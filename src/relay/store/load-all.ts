@@ -1,15 +1,8 @@
 // What this clone knows of many relays at once. Like `load.ts`, it takes no lock and uses no network.
 
-import { resolveAll } from "../../git/objects.ts";
-import { gitOrUndefined } from "../../git/run.ts";
-import type { StoredEvent } from "../../ledger/event.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
-import { readSubject, readSubjects } from "../../ledger/read.ts";
-import { remoteLedgerTip } from "../../ledger/sync/exchange.ts";
-import { eventsInCommits } from "../../ledger/sync/trailers.ts";
-import { RELAY_STREAM } from "../rules/events.ts";
-import { replay } from "../rules/replay.ts";
-import { isOpen, type Relay } from "../rules/state.ts";
+import { gitOrUndefined, resolveAll } from "#git";
+import { eventsInCommits, type Ledger, readSubject, readSubjects, remoteLedgerTip, type StoredEvent } from "#ledger";
+import { isOpen, RELAY_STREAM, type Relay, replay } from "#relay/rules";
 import { sortCarriedEvents } from "./carried.ts";
 import { withJournal } from "./journal.ts";
 import {

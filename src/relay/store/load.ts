@@ -1,19 +1,27 @@
 // What this clone knows of one relay. Nothing here takes a lock, uses the network, or writes anything but a cache.
 
-import { findStore } from "../../beans/store.ts";
-import { resolve } from "../../git/objects.ts";
-import { tipRef } from "../../git/remote/remote.ts";
-import { readTrust } from "../../identity/trust.ts";
-import type { StoredEvent } from "../../ledger/event.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
-import { causalOrder } from "../../ledger/order.ts";
-import { listSubjects, readSubject } from "../../ledger/read.ts";
-import { warnSetAside } from "../../ledger/stream.ts";
-import { eventsInCommits } from "../../ledger/sync/trailers.ts";
-import { silent } from "../../system/context.ts";
-import { unlessOwnError } from "../../system/error.ts";
-import { parseRelayEvent, RELAY_STREAM, type RelayEventOf, relayEvents } from "../rules/events.ts";
-import { type Replay, replay, type Trusts } from "../rules/replay.ts";
+import { findStore } from "#beans";
+import { resolve, tipRef } from "#git";
+import { readTrust } from "#identity";
+import {
+  causalOrder,
+  eventsInCommits,
+  type Ledger,
+  listSubjects,
+  readSubject,
+  type StoredEvent,
+  warnSetAside,
+} from "#ledger";
+import {
+  parseRelayEvent,
+  RELAY_STREAM,
+  type RelayEventOf,
+  type Replay,
+  relayEvents,
+  replay,
+  type Trusts,
+} from "#relay/rules";
+import { silent, unlessOwnError } from "#system";
 import { type CarriedEvents, findCarriedEvents } from "./carried.ts";
 import { withRemarks } from "./thread/remarks.ts";
 

@@ -1,12 +1,10 @@
 // How a command gets every open relay: refreshed together where the remote answers, and otherwise as known here.
 
-import type { Comment } from "../../forge/forge.ts";
-import { listRemote } from "../../git/remote/remote.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
-import { fetchLedger, type RemoteLock, tryRefresh, withRemoteLock } from "../../ledger/sync/exchange.ts";
-import { importEvents } from "../../ledger/write.ts";
-import type { BatonError } from "../../system/error.ts";
-import { isOpen } from "../rules/state.ts";
+import type { Comment } from "#forge";
+import { listRemote } from "#git";
+import { fetchLedger, importEvents, type Ledger, type RemoteLock, tryRefresh, withRemoteLock } from "#ledger";
+import { isOpen } from "#relay/rules";
+import type { BatonError } from "#system";
 import { migrateJournals, withJournal } from "./journal.ts";
 import { branchesOf, type LocalRelay, loadRelay, tipOf } from "./load.ts";
 import { allTrustBranches, type EventsByBean, loadByBranch, loadEventsByBean, onlyOpen } from "./load-all.ts";

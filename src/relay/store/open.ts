@@ -1,11 +1,8 @@
 // How a command gets its relay: refreshed where the remote answers, and otherwise as this clone knows it.
 
-import { type Ledger, worksOffline } from "../../ledger/ledger.ts";
-import { lastFetched, mergePulledLedger, tryRefresh, withRemoteLock } from "../../ledger/sync/exchange.ts";
-import { BatonError, stop } from "../../system/error.ts";
-import { shellWord } from "../../system/text.ts";
-import { formatAge, formatTime } from "../../system/time.ts";
-import type { Relay } from "../rules/state.ts";
+import { type Ledger, lastFetched, mergePulledLedger, tryRefresh, withRemoteLock, worksOffline } from "#ledger";
+import type { Relay } from "#relay/rules";
+import { BatonError, formatAge, formatTime, shellWord, stop } from "#system";
 import { isProvisional, migrateJournals, withJournal } from "./journal.ts";
 import { findRelay, type LocalRelay, loadRelay, tipOf } from "./load.ts";
 import { type RefreshOptions, refreshRelay } from "./refresh.ts";

@@ -1,12 +1,7 @@
 // Bringing this clone up to date with one relay: its events, its branches and its thread.
 
-import { isAncestor } from "../../git/objects.ts";
-import { listRemote } from "../../git/remote/remote.ts";
-import { deepenUntil } from "../../git/remote/shallow.ts";
-import { currentBranch } from "../../git/worktree/status.ts";
-import { fetchLedger, type RemoteLock } from "../../ledger/sync/exchange.ts";
-import { knownDefaultBranch } from "../../ledger/trust-branch.ts";
-import { importEvents } from "../../ledger/write.ts";
+import { currentBranch, deepenUntil, isAncestor, listRemote } from "#git";
+import { fetchLedger, importEvents, knownDefaultBranch, type RemoteLock } from "#ledger";
 import { settleOutbox } from "./after-publish.ts";
 import { branchesOf, findRecorded, findRelay, type LocalRelay, loadRelay, tipOf } from "./load.ts";
 

@@ -1,11 +1,9 @@
 // Which of a channel's lines one actor has been shown in this working tree.
 
 import * as v from "valibot";
-import { isWritable, statePath } from "../../git/state-files.ts";
-import { encodeName } from "../../system/disk/files.ts";
-import { readJsonFile, writeJsonFile } from "../../system/disk/json.ts";
-import { sha256 } from "../../system/token.ts";
-import type { JudgedEvent } from "../rules/replay.ts";
+import { isWritable, statePath } from "#git";
+import type { JudgedEvent } from "#relay/rules";
+import { encodeName, readJsonFile, sha256, writeJsonFile } from "#system";
 import type { SyncedRelay } from "./open.ts";
 
 const MarksSchema = v.object({ v: v.literal(1), read: v.array(v.string()) });

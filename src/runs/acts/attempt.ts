@@ -1,10 +1,6 @@
-import { resolve } from "../../git/objects.ts";
-import { workOutsideSnapshot } from "../../git/worktree/index-flags.ts";
-import { interruptedEvent } from "../../ledger/append.ts";
-import { fetchSnapshotIfMissing, saveSnapshot } from "../../ledger/snapshot/snapshot.ts";
-import { BatonError } from "../../system/error.ts";
-import { withoutSecrets } from "../../system/redact.ts";
-import { oneLine } from "../../system/text.ts";
+import { resolve, workOutsideSnapshot } from "#git";
+import { fetchSnapshotIfMissing, interruptedEvent, saveSnapshot } from "#ledger";
+import { BatonError, oneLine, withoutSecrets } from "#system";
 import { checkStep } from "../check.ts";
 import type { Step } from "../events.ts";
 import { appendRunEvent, type RunLog, requireState } from "../log.ts";

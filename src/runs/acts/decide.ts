@@ -1,7 +1,7 @@
 // Answering a stopped run's question, and resuming the run.
-import { shortActor } from "../../identity/actor-id.ts";
-import { interruptedEvent } from "../../ledger/append.ts";
-import { stop, usageError } from "../../system/error.ts";
+import { shortActor } from "#identity";
+import { interruptedEvent } from "#ledger";
+import { stop, usageError } from "#system";
 import { appendRunEvent, type RunLog, requireState } from "../log.ts";
 import { renewedBudget } from "../policy.ts";
 import { optionCount, runActors } from "../state.ts";

@@ -1,16 +1,29 @@
 // Getting a run out of its sandbox: the events, then the branch, then the snapshots.
 
-import { commitTree } from "../../git/commit.ts";
-import { changesBetween, hasCommit, isAncestor, mergeBase, resolve } from "../../git/objects.ts";
-import type { LimitsCheck } from "../../git/remote/push-work.ts";
-import { pushUserCommits } from "../../git/remote/push-work.ts";
-import { type Remote, requireNetwork, tipRef } from "../../git/remote/remote.ts";
-import { git } from "../../git/run.ts";
-import { findHazards } from "../../ledger/snapshot/screen.ts";
-import { type HeldSnapshot, heldSnapshotsError, sendSnapshots } from "../../ledger/snapshot/send.ts";
-import { localSnapshots } from "../../ledger/snapshot/snapshot.ts";
-import { pushLedger, withRemoteLock } from "../../ledger/sync/exchange.ts";
-import { type BatonError, hasCode, isKind, stop } from "../../system/error.ts";
+import {
+  changesBetween,
+  commitTree,
+  git,
+  hasCommit,
+  isAncestor,
+  type LimitsCheck,
+  mergeBase,
+  pushUserCommits,
+  type Remote,
+  requireNetwork,
+  resolve,
+  tipRef,
+} from "#git";
+import {
+  findHazards,
+  type HeldSnapshot,
+  heldSnapshotsError,
+  localSnapshots,
+  pushLedger,
+  sendSnapshots,
+  withRemoteLock,
+} from "#ledger";
+import { type BatonError, hasCode, isKind, stop } from "#system";
 import type { RunLog } from "../log.ts";
 import { lastStepCommit } from "../state.ts";
 import { unfinishedSnapshot } from "../worktree/restore.ts";

@@ -1,12 +1,9 @@
 // Publishing a run's document as a draft pull request, where it sits beside the diff.
 
-import { forgeOfRemote } from "../../forge/forge.ts";
-import { commitTree } from "../../git/commit.ts";
-import { isLocalPath } from "../../git/names.ts";
-import type { LimitsCheck } from "../../git/remote/push-work.ts";
-import { knownDefaultBranch } from "../../ledger/trust-branch.ts";
-import { hasCode } from "../../system/error.ts";
-import { oneLine, truncate } from "../../system/text.ts";
+import { forgeOfRemote } from "#forge";
+import { commitTree, isLocalPath, type LimitsCheck } from "#git";
+import { knownDefaultBranch } from "#ledger";
+import { hasCode, oneLine, truncate } from "#system";
 import type { RunLog } from "../log.ts";
 import { lastStepCommit } from "../state.ts";
 import { pushToRunBranch } from "./deliver.ts";

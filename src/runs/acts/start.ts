@@ -1,15 +1,6 @@
-import { changesBetween, resolve } from "../../git/objects.ts";
-import { git, NO_HOOKS } from "../../git/run.ts";
-import { isClean } from "../../git/worktree/snapshot.ts";
-import { currentBranch } from "../../git/worktree/status.ts";
-import { appendOnce } from "../../ledger/append.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
-import { markMadeHere } from "../../ledger/made-here.ts";
-import { readSubject } from "../../ledger/read.ts";
-import { withLocalLock } from "../../ledger/write.ts";
-import { stop } from "../../system/error.ts";
-import { withoutSecrets } from "../../system/redact.ts";
-import { randomToken } from "../../system/token.ts";
+import { changesBetween, currentBranch, git, isClean, NO_HOOKS, resolve } from "#git";
+import { appendOnce, type Ledger, markMadeHere, readSubject, withLocalLock } from "#ledger";
+import { randomToken, stop, withoutSecrets } from "#system";
 import { type Plan, RAN_STREAM, RUN_STREAM } from "../events.ts";
 import { openRun, type RunLog } from "../log.ts";
 import { runBranch } from "../state.ts";

@@ -1,9 +1,5 @@
-import { changesBetween, isAncestor, resolve } from "../../git/objects.ts";
-import { isClean, type Snapshot } from "../../git/worktree/snapshot.ts";
-import { checkoutOf } from "../../git/worktree/status.ts";
-import { interruptedEvent } from "../../ledger/append.ts";
-import { withholdSnapshots } from "../../ledger/snapshot/send.ts";
-import { fetchSnapshotIfMissing, saveSnapshot, snapshotRef } from "../../ledger/snapshot/snapshot.ts";
+import { changesBetween, checkoutOf, isAncestor, isClean, resolve, type Snapshot } from "#git";
+import { fetchSnapshotIfMissing, interruptedEvent, saveSnapshot, snapshotRef, withholdSnapshots } from "#ledger";
 import type { Disposition, Question, RunSnapshot, StopReason } from "../events.ts";
 import { appendRunEvent, type RunLog, requireState } from "../log.ts";
 import { attemptsAt, currentStep, lastStepCommit, type Run } from "../state.ts";

@@ -1,6 +1,6 @@
 // "What was attempted": the latest attempts at the step where the run stands.
-import { code, inline, table } from "../../markdown/blocks.ts";
-import { formatSpan } from "../../system/time.ts";
+import { code, inline, table } from "#markdown";
+import { formatSpan } from "#system";
 import { wholeCheckName } from "../check.ts";
 import type { AttemptResult } from "../events.ts";
 import { type JudgedAttempt, judgeAttempts } from "../policy.ts";

@@ -1,6 +1,6 @@
 // Shortens a run's document to a screen or two, however long the run.
-import { code } from "../../markdown/blocks.ts";
-import { oneLine, truncate } from "../../system/text.ts";
+import { code } from "#markdown";
+import { oneLine, truncate } from "#system";
 
 export interface LengthLimits {
   items: number;

@@ -1,14 +1,11 @@
 // A run's document, which is the decision request once it has stopped. It is made from the run's events alone.
+
+import { shortId } from "#git";
+import { checkSignatures, shortActor, type Trust } from "#identity";
+import { knownTrust } from "#ledger";
+import { code, escapeHeadings, inline, listItem } from "#markdown";
+import { fillTemplate, formatSpan, plural } from "#system";
 import runText from "../../../templates/run.md" with { type: "text" };
-import { shortId } from "../../git/names.ts";
-import { shortActor } from "../../identity/actor-id.ts";
-import { checkSignatures, type Trust } from "../../identity/trust.ts";
-import { knownTrust } from "../../ledger/trust-branch.ts";
-import { code, inline, listItem } from "../../markdown/blocks.ts";
-import { escapeHeadings } from "../../markdown/sections.ts";
-import { fillTemplate } from "../../system/template.ts";
-import { plural } from "../../system/text.ts";
-import { formatSpan } from "../../system/time.ts";
 import type { RunLog } from "../log.ts";
 import { budgetSpent, renewedBudget } from "../policy.ts";
 import {

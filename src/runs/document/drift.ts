@@ -1,10 +1,8 @@
 // What has changed on the base branch and on the run's own branch since the run last worked.
 
-import { changesBetween, isAncestor, mergeBase, resolveAll } from "../../git/objects.ts";
-import { listRemote, type Remote, tipRef } from "../../git/remote/remote.ts";
-import { git } from "../../git/run.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
-import { ignoreUnreachable } from "../../system/error.ts";
+import { changesBetween, git, isAncestor, listRemote, mergeBase, type Remote, resolveAll, tipRef } from "#git";
+import type { Ledger } from "#ledger";
+import { ignoreUnreachable } from "#system";
 import type { RunLog } from "../log.ts";
 import { lastStepCommit } from "../state.ts";
 

@@ -1,8 +1,8 @@
 // The prompt for the next attempt. It assumes that the agent remembers nothing.
+
+import { code, fenced } from "#markdown";
+import { fillTemplate, oneLine } from "#system";
 import stepText from "../../../templates/run-step.md" with { type: "text" };
-import { code, fenced } from "../../markdown/blocks.ts";
-import { fillTemplate } from "../../system/template.ts";
-import { oneLine } from "../../system/text.ts";
 import { stalledAttempts } from "../policy.ts";
 import type { Attempt } from "../state.ts";
 import { attemptsAt, currentStep, type Run } from "../state.ts";

@@ -1,6 +1,5 @@
 // How much of an attempt is new.
-import { type DiffRange, filePatches } from "../../git/diff.ts";
-import type { GitPlace } from "../../git/run.ts";
+import { type DiffRange, filePatches, type GitPlace } from "#git";
 import type { RunEventOf } from "../events.ts";
 
 export interface ChangedLines {

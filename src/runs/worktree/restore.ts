@@ -1,16 +1,22 @@
 // Bringing a run's branch, and the work that it had not finished, into this working tree.
 
-import { shortId } from "../../git/names.ts";
-import { hasCommit, isAncestor, resolve } from "../../git/objects.ts";
-import { tipRef } from "../../git/remote/remote.ts";
-import { advanceBranch, mergedTree, type Obstacle } from "../../git/worktree/advance-branch.ts";
-import { interruptedCheckoutPaths } from "../../git/worktree/checkout.ts";
-import { restoreSnapshot } from "../../git/worktree/restore.ts";
-import { changedPaths } from "../../git/worktree/status.ts";
-import { switchTo } from "../../git/worktree/switch.ts";
-import { shortActor } from "../../identity/actor-id.ts";
-import { fetchSnapshotIfMissing, readSnapshot } from "../../ledger/snapshot/snapshot.ts";
-import { BatonError, stop } from "../../system/error.ts";
+import {
+  advanceBranch,
+  changedPaths,
+  hasCommit,
+  interruptedCheckoutPaths,
+  isAncestor,
+  mergedTree,
+  type Obstacle,
+  resolve,
+  restoreSnapshot,
+  shortId,
+  switchTo,
+  tipRef,
+} from "#git";
+import { shortActor } from "#identity";
+import { fetchSnapshotIfMissing, readSnapshot } from "#ledger";
+import { BatonError, stop } from "#system";
 import type { RunLog } from "../log.ts";
 import { attemptsAt, currentStep, lastStepCommit, type Run } from "../state.ts";
 import { isOnBranch, moveBranch, snapshotRunTree } from "./tree.ts";

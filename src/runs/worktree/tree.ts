@@ -1,18 +1,23 @@
 // The run's working tree and branch.
 
 import { join } from "node:path";
-import { commitTree } from "../../git/commit.ts";
-import { partialTree } from "../../git/diff.ts";
-import { isTreePath } from "../../git/names.ts";
-import { hasCommit, isAncestor, resolveAll } from "../../git/objects.ts";
-import type { Repository } from "../../git/repository.ts";
-import { git, tryGit } from "../../git/run.ts";
-import { restoreSnapshot } from "../../git/worktree/restore.ts";
-import { type Snapshot, takeSnapshot } from "../../git/worktree/snapshot.ts";
-import { checkoutOf, currentBranch } from "../../git/worktree/status.ts";
-import { withScratch } from "../../system/disk/scratch.ts";
-import { stop } from "../../system/error.ts";
-import { shellWord } from "../../system/text.ts";
+import {
+  checkoutOf,
+  commitTree,
+  currentBranch,
+  git,
+  hasCommit,
+  isAncestor,
+  isTreePath,
+  partialTree,
+  type Repository,
+  resolveAll,
+  restoreSnapshot,
+  type Snapshot,
+  takeSnapshot,
+  tryGit,
+} from "#git";
+import { shellWord, stop, withScratch } from "#system";
 import type { RunLog } from "../log.ts";
 import { lastStepCommit, type Run } from "../state.ts";
 

@@ -1,18 +1,12 @@
 // Whether this machine's signing key is trusted, and what it has yet to send to the remote.
 
 import { basename } from "node:path";
-import { listRemote } from "../../git/remote/remote.ts";
-import { isAgent, shortActor } from "../../identity/actor-id.ts";
-import { signingKey } from "../../identity/signer.ts";
-import { enrolledKeys } from "../../identity/trust.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
-import { localSnapshots, snapshotRef } from "../../ledger/snapshot/snapshot.ts";
-import { readOutbox } from "../../ledger/sync/outbox.ts";
-import { currentTrust } from "../../ledger/trust-branch.ts";
-import { unsentEvents } from "../../relay/offline/sync.ts";
-import { allJournals } from "../../relay/store/journal.ts";
-import { queuedComments } from "../../relay/store/thread/post.ts";
-import { plural, shellWord } from "../../system/text.ts";
+import { listRemote } from "#git";
+import { enrolledKeys, isAgent, shortActor, signingKey } from "#identity";
+import { currentTrust, type Ledger, localSnapshots, readOutbox, snapshotRef } from "#ledger";
+import { unsentEvents } from "#relay/offline";
+import { allJournals, queuedComments } from "#relay/store";
+import { plural, shellWord } from "#system";
 import { currentActor } from "../actor.ts";
 import { type Diagnosis, ok, problem, warning } from "./diagnosis.ts";
 

@@ -1,8 +1,6 @@
-import { staleLockError } from "../../git/local-faults.ts";
-import { git } from "../../git/run.ts";
-import { openLedger } from "../../ledger/ledger.ts";
-import { type Context, offline, silent } from "../../system/context.ts";
-import { BatonError, ignoreOwnError, keepOwnError } from "../../system/error.ts";
+import { git, staleLockError } from "#git";
+import { openLedger } from "#ledger";
+import { BatonError, type Context, ignoreOwnError, keepOwnError, offline, silent } from "#system";
 import { examineKey, examineUndelivered } from "./clone.ts";
 import { type Diagnosis, ok, problem, warning } from "./diagnosis.ts";
 import { examineForges, examineRemote } from "./remote.ts";

@@ -1,17 +1,11 @@
 // What the remote and the forges let this machine do.
 
-import { parseThread } from "../../forge/thread.ts";
-import { writeCommit } from "../../git/commit.ts";
-import { listRemote, PUSH_OPTIONS, type Remote, remoteTimeout } from "../../git/remote/remote.ts";
-import { gitErrorLines, tryGit } from "../../git/run.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
-import { livesOnThreads } from "../../relay/offline/sync.ts";
-import { openRelays } from "../../relay/store/open-all.ts";
-import { forgeOf } from "../../relay/store/thread/read.ts";
-import { isKind } from "../../system/error.ts";
-import type { ProgramResult } from "../../system/process.ts";
-import { redact } from "../../system/redact.ts";
-import { randomToken } from "../../system/token.ts";
+import { parseThread } from "#forge";
+import { gitErrorLines, listRemote, PUSH_OPTIONS, type Remote, remoteTimeout, tryGit, writeCommit } from "#git";
+import type { Ledger } from "#ledger";
+import { livesOnThreads } from "#relay/offline";
+import { forgeOf, openRelays } from "#relay/store";
+import { isKind, type ProgramResult, randomToken, redact } from "#system";
 import { type Diagnosis, ok, problem, warning } from "./diagnosis.ts";
 
 export async function examineRemote(ledger: Ledger): Promise<Diagnosis[]> {

@@ -1,12 +1,9 @@
 // Finding saved forms: in the sessions' folders, and for a bean, in the ledger.
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { formsRoot, requireName, savedForms } from "../../forms/folder.ts";
-import { loadRecordedForms } from "../../forms/recorded.ts";
-import type { FormType } from "../../forms/types.ts";
-import { openLedger } from "../../ledger/ledger.ts";
-import type { Context } from "../../system/context.ts";
-import { formatTime } from "../../system/time.ts";
+import { type FormType, formsRoot, loadRecordedForms, requireName, savedForms } from "#forms";
+import { openLedger } from "#ledger";
+import { type Context, formatTime } from "#system";
 import { findBeanAnywhere } from "../store/find-bean.ts";
 
 export interface FormFilters {

@@ -1,22 +1,16 @@
 // Filling a form from a bean and its relay. A field with no data says so, and is never guessed.
 
-import { readOutline } from "../../beans/outline.ts";
-import type { Bean } from "../../beans/store.ts";
-import type { FormValues } from "../../forms/types.ts";
-import { shortId } from "../../git/names.ts";
-import { changesBetween, resolve } from "../../git/objects.ts";
-import { shortActor } from "../../identity/actor-id.ts";
-import { findLedger } from "../../ledger/ledger.ts";
-import { code, listItem } from "../../markdown/blocks.ts";
-import { knownRelay } from "../../relay/acts/guard.ts";
-import { itemText } from "../../relay/contract/rows.ts";
-import { itemName } from "../../relay/contract/terms.ts";
-import { counted, sinceAssignment } from "../../relay/rules/replay.ts";
-import { unansweredStop } from "../../relay/rules/silence.ts";
-import { openRelay, type SyncedRelay } from "../../relay/store/open.ts";
-import type { Context } from "../../system/context.ts";
-import { BatonError } from "../../system/error.ts";
-import { oneLine } from "../../system/text.ts";
+import { type Bean, readOutline } from "#beans";
+import type { FormValues } from "#forms";
+import { changesBetween, resolve, shortId } from "#git";
+import { shortActor } from "#identity";
+import { findLedger } from "#ledger";
+import { code, listItem } from "#markdown";
+import { knownRelay } from "#relay/acts";
+import { itemName, itemText } from "#relay/contract";
+import { counted, sinceAssignment, unansweredStop } from "#relay/rules";
+import { openRelay, type SyncedRelay } from "#relay/store";
+import { BatonError, type Context, oneLine } from "#system";
 import { findBeanAnywhere } from "../store/find-bean.ts";
 
 export const NONE_RECORDED = "none recorded";

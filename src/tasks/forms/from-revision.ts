@@ -1,23 +1,24 @@
 // Filling a form from a revision and its review.
 
-import type { FormValues } from "../../forms/types.ts";
-import { fileChanges } from "../../git/diff.ts";
-import { shortActor } from "../../identity/actor-id.ts";
-import { type Ledger, openLedger } from "../../ledger/ledger.ts";
-import { code } from "../../markdown/blocks.ts";
-import { fetchRevisionTrees, findRevision, loadCatalogue } from "../../review/catalogue.ts";
-import { targetText } from "../../review/describe.ts";
+import type { FormValues } from "#forms";
+import { fileChanges } from "#git";
+import { shortActor } from "#identity";
+import { type Ledger, openLedger } from "#ledger";
+import { code } from "#markdown";
 import {
+  briefId,
   currentVerdict,
+  fetchRevisionTrees,
+  findRevision,
   type InputRequest,
   isAcceptance,
+  loadCatalogue,
   loadReview,
   type Observation,
   type Review,
-} from "../../review/feedback.ts";
-import { briefId } from "../../review/ids.ts";
-import type { Context } from "../../system/context.ts";
-import { BatonError } from "../../system/error.ts";
+  targetText,
+} from "#review";
+import { BatonError, type Context } from "#system";
 import { bulletList, NONE_RECORDED } from "./from-bean.ts";
 
 export async function fillCompletion(input: string, context: Context): Promise<FormValues> {

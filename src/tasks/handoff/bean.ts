@@ -1,18 +1,12 @@
 // What a handoff takes from its bean, and from that bean's relay.
 
-import { readOutline } from "../../beans/outline.ts";
-import type { Bean, Store } from "../../beans/store.ts";
-import { type HandoffFields, outlineFields } from "../../handoff/compose.ts";
-import { holderNamedInBody, type KnownClaim } from "../../handoff/drift.ts";
-import type { AssumedBeanState } from "../../handoff/events.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
-import { knownRelay } from "../../relay/acts/guard.ts";
-import { itemText } from "../../relay/contract/rows.ts";
-import { parseSource } from "../../relay/contract/source.ts";
-import { LEDGER } from "../../relay/contract/terms.ts";
-import { isOpen, type Relay } from "../../relay/rules/state.ts";
-import { slashPath } from "../../system/disk/files.ts";
-import { redact } from "../../system/redact.ts";
+import { type Bean, readOutline, type Store } from "#beans";
+import { type AssumedBeanState, type HandoffFields, holderNamedInBody, type KnownClaim, outlineFields } from "#handoff";
+import type { Ledger } from "#ledger";
+import { knownRelay } from "#relay/acts";
+import { itemText, LEDGER, parseSource } from "#relay/contract";
+import { isOpen, type Relay } from "#relay/rules";
+import { redact, slashPath } from "#system";
 import { isHolder } from "../actor.ts";
 
 export async function describeBean(

@@ -1,27 +1,35 @@
 // `handoff`: choosing the bean to anchor it to, filling it in from that bean, and writing it.
 import { mkdirSync } from "node:fs";
-import { createBean } from "../../beans/change/create.ts";
-import { isClosed } from "../../beans/file/fields.ts";
-import { withoutPrefix } from "../../beans/file/name.ts";
-import { listFiles } from "../../beans/folder.ts";
-import { findStore, readAllBeans, type Store } from "../../beans/store.ts";
-import { topOrHere } from "../../git/locate.ts";
-import { findRepository } from "../../git/repository.ts";
-import { composeHandoff, type HandoffRequest, inheritedFields, mergeFields } from "../../handoff/compose.ts";
-import { handoffMarkdown, writeHandoffFile } from "../../handoff/document.ts";
-import type { HandoffPayload, Seam } from "../../handoff/events.ts";
-import { loadHandoffs } from "../../handoff/load.ts";
-import { recordHandoff, saveState } from "../../handoff/save.ts";
-import { currentBranchNames, detectSeam, redactedBranchName } from "../../handoff/seam.ts";
-import { type Ledger, ledgerOf } from "../../ledger/ledger.ts";
-import { heldSnapshotsError, sendSnapshots } from "../../ledger/snapshot/send.ts";
-import { fetchLedger, pushLedger, withRemoteLock } from "../../ledger/sync/exchange.ts";
-import { listItem } from "../../markdown/blocks.ts";
-import { heldRelays } from "../../relay/store/actor.ts";
-import type { Context } from "../../system/context.ts";
-import { isInside } from "../../system/disk/files.ts";
-import { BatonError, isKind, stop } from "../../system/error.ts";
-import { oneLine } from "../../system/text.ts";
+import { createBean, findStore, isClosed, listFiles, readAllBeans, type Store, withoutPrefix } from "#beans";
+import { findRepository, topOrHere } from "#git";
+import {
+  composeHandoff,
+  currentBranchNames,
+  detectSeam,
+  type HandoffPayload,
+  type HandoffRequest,
+  handoffMarkdown,
+  inheritedFields,
+  loadHandoffs,
+  mergeFields,
+  recordHandoff,
+  redactedBranchName,
+  type Seam,
+  saveState,
+  writeHandoffFile,
+} from "#handoff";
+import {
+  fetchLedger,
+  heldSnapshotsError,
+  type Ledger,
+  ledgerOf,
+  pushLedger,
+  sendSnapshots,
+  withRemoteLock,
+} from "#ledger";
+import { listItem } from "#markdown";
+import { heldRelays } from "#relay/store";
+import { BatonError, type Context, isInside, isKind, oneLine, stop } from "#system";
 import { currentActor } from "../actor.ts";
 import { findBeanAnywhere } from "../store/find-bean.ts";
 import { describeBean } from "./bean.ts";

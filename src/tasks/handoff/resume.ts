@@ -1,11 +1,8 @@
-import { isClosed } from "../../beans/file/fields.ts";
-import { openStore } from "../../beans/store.ts";
-import type { DriftOptions } from "../../handoff/drift.ts";
-import { type ResumeResult, resumeHandoff } from "../../handoff/resume.ts";
-import { type Ledger, openLedger } from "../../ledger/ledger.ts";
-import { findRelay } from "../../relay/store/load.ts";
-import type { Context } from "../../system/context.ts";
-import { stop } from "../../system/error.ts";
+import { isClosed, openStore } from "#beans";
+import { type DriftOptions, type ResumeResult, resumeHandoff } from "#handoff";
+import { type Ledger, openLedger } from "#ledger";
+import { findRelay } from "#relay/store";
+import { type Context, stop } from "#system";
 import { currentActor } from "../actor.ts";
 import { findBeanAnywhere } from "../store/find-bean.ts";
 import { describeBean, describeClaim } from "./bean.ts";

@@ -1,10 +1,10 @@
 // Where each agent looks, in a project, for skills, a start-up hook and MCP servers.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { AGENTS_FILE, agentsLine, containsAgentsLine } from "#beans";
+import { fillTemplate } from "#system";
 import primeLine from "../../../templates/agents-prime.md" with { type: "text" };
 import plugin from "../../../templates/opencode-plugin.js.txt" with { type: "text" };
-import { AGENTS_FILE, agentsLine, containsAgentsLine } from "../../beans/agents-file.ts";
-import { fillTemplate } from "../../system/template.ts";
 import { type FileEdit, jsonEntry, paragraphs, startHook, tomlTable, wholeFile } from "./edits.ts";
 import { SKILLS } from "./skills.ts";
 

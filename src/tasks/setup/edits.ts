@@ -1,9 +1,7 @@
 // The ways in which `setup` adds to a file. Each takes the present text, and changes only Baton's own part of it.
 import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import * as v from "valibot";
-import { BatonError, messageOf } from "../../system/error.ts";
-import { withParagraph } from "../../system/text.ts";
-import { sha256 } from "../../system/token.ts";
+import { BatonError, messageOf, sha256, withParagraph } from "#system";
 
 /** The file's new text, or why it stays as it is although it differs from what Baton would write. */
 export type EditResult = string | { keepBecause: string };

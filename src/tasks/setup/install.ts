@@ -1,14 +1,18 @@
 import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { structuredPatch } from "diff";
-import { decodeWithLf, encodeLike } from "../../beans/file/encoding.ts";
-import { findStore } from "../../beans/store.ts";
-import { locateGit, topOrHere } from "../../git/locate.ts";
-import { gitOrUndefined } from "../../git/run.ts";
-import type { Context } from "../../system/context.ts";
-import { isInside, readIfPresent, realPath, unlessMissing, writeAtomically } from "../../system/disk/files.ts";
-import { BatonError } from "../../system/error.ts";
-import { plural } from "../../system/text.ts";
+import { decodeWithLf, encodeLike, findStore } from "#beans";
+import { gitOrUndefined, locateGit, topOrHere } from "#git";
+import {
+  BatonError,
+  type Context,
+  isInside,
+  plural,
+  readIfPresent,
+  realPath,
+  unlessMissing,
+  writeAtomically,
+} from "#system";
 import { type Agent, setupFor } from "./agents.ts";
 import type { FileEdit } from "./edits.ts";
 

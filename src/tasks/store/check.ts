@@ -1,20 +1,20 @@
 // What `check` finds in a store, by the store's own rules and the relay's.
 
-import { fileFaults } from "../../beans/faults.ts";
-import { isClosed } from "../../beans/file/fields.ts";
 import {
+  type Bean,
   configErrors,
+  fileFaults,
+  isClosed,
   type LinkIssues,
   linkIssues,
+  readAllBeans,
+  type Store,
   trackerIncompatibilities,
   type ValueIssue,
   valueIssues,
-} from "../../beans/inspect.ts";
-import { type Bean, readAllBeans, type Store } from "../../beans/store.ts";
-import { lintContract } from "../../relay/contract/lint.ts";
-import type { LintFinding } from "../../relay/contract/lint-terms.ts";
-import { HANDOFF_TAG } from "../../relay/contract/terms.ts";
-import type { Context } from "../../system/context.ts";
+} from "#beans";
+import { HANDOFF_TAG, type LintFinding, lintContract } from "#relay/contract";
+import type { Context } from "#system";
 import { warnIfNoFolder } from "../load.ts";
 
 export interface StoreReport {

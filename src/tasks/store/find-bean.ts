@@ -1,7 +1,5 @@
-import { candidateIds } from "../../beans/file/name.ts";
-import { type Bean, findStore, lookUpBean, missingBeanError, openStore } from "../../beans/store.ts";
-import type { Context } from "../../system/context.ts";
-import { shellWord } from "../../system/text.ts";
+import { type Bean, candidateIds, findStore, lookUpBean, missingBeanError, openStore } from "#beans";
+import { type Context, shellWord } from "#system";
 
 /** Looks in the working tree, and then, for an assigned bean, on its handed branch. */
 export async function findBeanAnywhere(context: Context, input: string): Promise<Bean> {

@@ -1,6 +1,6 @@
-import type { ChangeGuard } from "../../beans/change/update.ts";
-import { mayBeInRelay } from "../../relay/store/has-relay.ts";
-import type { Context } from "../../system/context.ts";
+import type { ChangeGuard } from "#beans";
+import { mayBeInRelay } from "#relay/store";
+import type { Context } from "#system";
 
 /** Refuses a change to a bean that a relay forbids. The relay's code is loaded only if one may be involved. */
 export function relayGuard(context: Context): ChangeGuard {

@@ -1,16 +1,10 @@
 // Reading the trust branch, and getting an edit of its files onto it.
 
-import { resolveAll } from "../../git/objects.ts";
-import { tipRef } from "../../git/remote/remote.ts";
-import { findRepository } from "../../git/repository.ts";
-import { currentBranch } from "../../git/worktree/status.ts";
-import { NO_TRUST } from "../../identity/trust.ts";
-import { type Ledger, ledgerOf } from "../../ledger/ledger.ts";
-import { currentTrust, type TrustBranch } from "../../ledger/trust-branch.ts";
-import { heldRelays } from "../../relay/store/actor.ts";
-import type { Context } from "../../system/context.ts";
-import { renderCommand, type StepCommand } from "../../system/next-step.ts";
-import { shellWord } from "../../system/text.ts";
+import { currentBranch, findRepository, resolveAll, tipRef } from "#git";
+import { NO_TRUST } from "#identity";
+import { currentTrust, type Ledger, ledgerOf, type TrustBranch } from "#ledger";
+import { heldRelays } from "#relay/store";
+import { type Context, renderCommand, type StepCommand, shellWord } from "#system";
 
 export interface StagedTrustChange {
   path: string;

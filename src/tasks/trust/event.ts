@@ -1,8 +1,6 @@
-import { checkSignatures, findPrincipal, VERIFICATIONS, verifiedSigners } from "../../identity/trust.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
-import { findEvent, readSubject } from "../../ledger/read.ts";
-import { currentTrust } from "../../ledger/trust-branch.ts";
-import { assignmentsIn } from "../../relay/store/load.ts";
+import { checkSignatures, findPrincipal, VERIFICATIONS, verifiedSigners } from "#identity";
+import { currentTrust, findEvent, type Ledger, readSubject } from "#ledger";
+import { assignmentsIn } from "#relay/store";
 
 /** An event with its best signature, judged by the trust branch that is named, or else by that of its bean's contract. */
 export async function inspectEvent(ledger: Ledger, id: string, trustBranch: string | undefined) {

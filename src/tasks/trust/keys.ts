@@ -1,12 +1,16 @@
-import { shortActor } from "../../identity/actor-id.ts";
-import { enrolKey } from "../../identity/enrol.ts";
-import { DEFAULT_KEY, localKeys } from "../../identity/keys.ts";
-import { keyCustody } from "../../identity/local-key.ts";
-import { enrolledKeys, enrolments, SIGNERS_PATH, type Trust } from "../../identity/trust.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
-import { currentTrust } from "../../ledger/trust-branch.ts";
-import type { Context } from "../../system/context.ts";
-import { batonCommand } from "../../system/next-step.ts";
+import {
+  DEFAULT_KEY,
+  enrolKey,
+  enrolledKeys,
+  enrolments,
+  keyCustody,
+  localKeys,
+  SIGNERS_PATH,
+  shortActor,
+  type Trust,
+} from "#identity";
+import { currentTrust, type Ledger } from "#ledger";
+import { batonCommand, type Context } from "#system";
 import { trustCommitCommands } from "./branch.ts";
 
 /** The keys on this machine, and those that the trust branch enrols or revokes. */

@@ -1,13 +1,6 @@
-import { shortActor } from "../../identity/actor-id.ts";
-import { revokeKey } from "../../identity/enrol.ts";
-import { SIGNERS_PATH, verifiedSigners } from "../../identity/trust.ts";
-import { type StoredEvent, shortEventId } from "../../ledger/event.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
-import { readAll } from "../../ledger/read.ts";
-import { currentTrust } from "../../ledger/trust-branch.ts";
-import { BatonError } from "../../system/error.ts";
-import { findByPrefix } from "../../system/ids.ts";
-import { batonCommand } from "../../system/next-step.ts";
+import { revokeKey, SIGNERS_PATH, shortActor, verifiedSigners } from "#identity";
+import { currentTrust, type Ledger, readAll, type StoredEvent, shortEventId } from "#ledger";
+import { BatonError, batonCommand, findByPrefix } from "#system";
 import { trustCommitCommands } from "./branch.ts";
 
 export interface RevokeOptions {

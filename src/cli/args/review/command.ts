@@ -1,13 +1,9 @@
 // What every review command has in common: its repository, and one document printed as JSON or as text.
 import { resolve } from "node:path";
-import type { Trust } from "../../../identity/trust.ts";
-import { type Ledger, openLedger } from "../../../ledger/ledger.ts";
-import { knownTrust } from "../../../ledger/trust-branch.ts";
-import { chooseRevision, loadCatalogue, type Revision } from "../../../review/catalogue.ts";
-import type { Diagnostic } from "../../../review/diagnostics.ts";
-import { loadReview, type Review } from "../../../review/feedback.ts";
-import { BatonError, type ErrorParts } from "../../../system/error.ts";
-import { oneLine } from "../../../system/text.ts";
+import type { Trust } from "#identity";
+import { knownTrust, type Ledger, openLedger } from "#ledger";
+import { chooseRevision, type Diagnostic, loadCatalogue, loadReview, type Review, type Revision } from "#review";
+import { BatonError, type ErrorParts, oneLine } from "#system";
 import { jsonText } from "../../text/json.ts";
 import type { Terminal } from "../../text/terminal.ts";
 import { type Arguments, type ArgumentValues, type Declaration, flag, type Invocation, option } from "../command.ts";

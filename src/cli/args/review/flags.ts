@@ -1,8 +1,6 @@
 import * as v from "valibot";
-import type { Anchor } from "../../../review/anchor.ts";
-import { CONTENT_TYPES, SIDES } from "../../../review/events.ts";
-import { usageError } from "../../../system/error.ts";
-import { oneLine } from "../../../system/text.ts";
+import { type Anchor, CONTENT_TYPES, SIDES } from "#review";
+import { oneLine, usageError } from "#system";
 import {
   type Argument,
   type ArgumentValues,

@@ -1,12 +1,9 @@
 import { existsSync } from "node:fs";
 import * as v from "valibot";
-import { isAgent } from "../../../identity/actor-id.ts";
-import { DEFAULT_KEY, keyPath } from "../../../identity/keys.ts";
-import { requireKey } from "../../../identity/local-key.ts";
-import { signWithFile } from "../../../identity/signer.ts";
-import type { Writer } from "../../../review/write.ts";
-import { givenPath } from "../../../system/context.ts";
-import { currentActor } from "../../../tasks/actor.ts";
+import { DEFAULT_KEY, isAgent, keyPath, requireKey, signWithFile } from "#identity";
+import type { Writer } from "#review";
+import { givenPath } from "#system";
+import { currentActor } from "#tasks";
 import { keyName } from "../key.ts";
 import type { ReviewSession } from "./command.ts";
 

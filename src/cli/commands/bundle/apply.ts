@@ -1,9 +1,8 @@
 import { resolve } from "node:path";
-import { openLedger } from "../../../ledger/ledger.ts";
-import { applyBundle } from "../../../relay/offline/bundle/apply.ts";
-import { isFile, missingFile } from "../../../system/disk/files.ts";
-import { plural } from "../../../system/text.ts";
-import { combineErrors } from "../../../tasks/combine-errors.ts";
+import { openLedger } from "#ledger";
+import { applyBundle } from "#relay/offline";
+import { isFile, missingFile, plural } from "#system";
+import { combineErrors } from "#tasks";
 import { command, flag, operand } from "../../args/command.ts";
 import { filePath } from "../../args/values.ts";
 

@@ -1,11 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { openLedger } from "../../../ledger/ledger.ts";
-import { heldSnapshotsError } from "../../../ledger/snapshot/send.ts";
-import { createBundle } from "../../../relay/offline/bundle/create.ts";
-import { requireFolderOf } from "../../../system/disk/files.ts";
-import { BatonError } from "../../../system/error.ts";
-import { plural, shellWord } from "../../../system/text.ts";
+import { heldSnapshotsError, openLedger } from "#ledger";
+import { createBundle } from "#relay/offline";
+import { BatonError, plural, requireFolderOf, shellWord } from "#system";
 import { command, operand, operands, options } from "../../args/command.ts";
 import { ALLOW_SNAPSHOT } from "../../args/snapshot.ts";
 import { filePath, nonBlank, uncheckedBeanId } from "../../args/values.ts";

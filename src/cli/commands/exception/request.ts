@@ -1,5 +1,5 @@
-import { openLedger } from "../../../ledger/ledger.ts";
-import { requestException } from "../../../relay/acts/exception/request.ts";
+import { openLedger } from "#ledger";
+import { requestException } from "#relay/acts";
 import { command, orStdin, requiredOption } from "../../args/command.ts";
 import { readTextOrStdin } from "../../args/long-text.ts";
 import { ID } from "../../args/relay.ts";

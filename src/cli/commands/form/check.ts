@@ -1,4 +1,4 @@
-import { FORMS } from "../../../forms/types.ts";
+import { FORMS } from "#forms";
 import { command } from "../../args/command.ts";
 import { FORM_ARGS, readGivenForm } from "../../args/form.ts";
 

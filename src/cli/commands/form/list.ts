@@ -1,5 +1,5 @@
-import { columns, oneLine } from "../../../system/text.ts";
-import { findForms } from "../../../tasks/forms/find.ts";
+import { columns, oneLine } from "#system";
+import { findForms } from "#tasks";
 import { command } from "../../args/command.ts";
 import { FORM_FILTERS } from "../../args/form.ts";
 

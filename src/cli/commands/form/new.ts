@@ -1,10 +1,7 @@
-import type { FormType, FormValues } from "../../../forms/types.ts";
-import { formMarkdown } from "../../../forms/write.ts";
-import { topOrHere } from "../../../git/locate.ts";
-import type { Context } from "../../../system/context.ts";
-import { withoutSecrets } from "../../../system/redact.ts";
-import { fillCheckpoint, fillTaskBrief, fillTestVerdict } from "../../../tasks/forms/from-bean.ts";
-import { fillCompletion, fillReviewVerdict } from "../../../tasks/forms/from-revision.ts";
+import { type FormType, type FormValues, formMarkdown } from "#forms";
+import { topOrHere } from "#git";
+import { type Context, withoutSecrets } from "#system";
+import { fillCheckpoint, fillCompletion, fillReviewVerdict, fillTaskBrief, fillTestVerdict } from "#tasks";
 import { command, option } from "../../args/command.ts";
 import { FORM_TYPE } from "../../args/form.ts";
 import { nonBlank } from "../../args/values.ts";

@@ -1,12 +1,9 @@
 import { basename } from "node:path";
-import { DEFAULT_SESSION, saveForm } from "../../../forms/folder.ts";
-import { recordForm } from "../../../forms/recorded.ts";
-import { formMarkdown } from "../../../forms/write.ts";
-import { topOrHere } from "../../../git/locate.ts";
-import { openLedger } from "../../../ledger/ledger.ts";
-import { redact } from "../../../system/redact.ts";
-import { currentActor } from "../../../tasks/actor.ts";
-import { findBeanAnywhere } from "../../../tasks/store/find-bean.ts";
+import { DEFAULT_SESSION, formMarkdown, recordForm, saveForm } from "#forms";
+import { topOrHere } from "#git";
+import { openLedger } from "#ledger";
+import { redact } from "#system";
+import { currentActor, findBeanAnywhere } from "#tasks";
 import { command, option } from "../../args/command.ts";
 import { FORM_ARGS, readGivenForm } from "../../args/form.ts";
 import { beanId, nonBlank } from "../../args/values.ts";

@@ -1,5 +1,5 @@
-import { BatonError } from "../../../system/error.ts";
-import { findForms } from "../../../tasks/forms/find.ts";
+import { BatonError } from "#system";
+import { findForms } from "#tasks";
 import { command } from "../../args/command.ts";
 import { FORM_FILTERS } from "../../args/form.ts";
 

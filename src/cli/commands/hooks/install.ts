@@ -1,5 +1,5 @@
-import { openLedger } from "../../../ledger/ledger.ts";
-import { installHooks } from "../../../relay/acts/push/install.ts";
+import { openLedger } from "#ledger";
+import { installHooks } from "#relay/acts";
 import { command } from "../../args/command.ts";
 
 export default command({

@@ -1,4 +1,4 @@
-import { checkPushFromHook } from "../../../relay/acts/push/hook.ts";
+import { checkPushFromHook } from "#relay/acts";
 import { command, operand } from "../../args/command.ts";
 import { text } from "../../args/values.ts";
 

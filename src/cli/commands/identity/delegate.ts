@@ -1,11 +1,7 @@
-import { isAgent, shortActor } from "../../../identity/actor-id.ts";
-import { delegate } from "../../../identity/enrol.ts";
-import { DELEGATES_PATH } from "../../../identity/trust.ts";
-import { openLedger } from "../../../ledger/ledger.ts";
-import { currentTrust } from "../../../ledger/trust-branch.ts";
-import { usageError } from "../../../system/error.ts";
-import { batonCommand } from "../../../system/next-step.ts";
-import { trustCommitCommands } from "../../../tasks/trust/branch.ts";
+import { DELEGATES_PATH, delegate, isAgent, shortActor } from "#identity";
+import { currentTrust, openLedger } from "#ledger";
+import { batonCommand, usageError } from "#system";
+import { trustCommitCommands } from "#tasks";
 import { command, operand, option, requiredOption } from "../../args/command.ts";
 import { TRUST_BRANCH } from "../../args/key.ts";
 import { actor, nonBlank, time } from "../../args/values.ts";

@@ -1,9 +1,6 @@
-import { signingKey } from "../../../identity/signer.ts";
-import { enrolledKeys, findPrincipal } from "../../../identity/trust.ts";
-import { columns } from "../../../system/text.ts";
-import { formatTime } from "../../../system/time.ts";
-import { keyOwner } from "../../../tasks/actor.ts";
-import { trustHere } from "../../../tasks/trust/branch.ts";
+import { enrolledKeys, findPrincipal, signingKey } from "#identity";
+import { columns, formatTime } from "#system";
+import { keyOwner, trustHere } from "#tasks";
 import { command } from "../../args/command.ts";
 import { TRUST_BRANCH } from "../../args/key.ts";
 

@@ -1,9 +1,5 @@
-import { isActor } from "../../../identity/actor-id.ts";
-import { decodeDid } from "../../../identity/did.ts";
-import { NAMESPACE, publicKeyLine } from "../../../identity/sshsig.ts";
-import { enrolments } from "../../../identity/trust.ts";
-import { openLedger } from "../../../ledger/ledger.ts";
-import { currentTrust } from "../../../ledger/trust-branch.ts";
+import { decodeDid, enrolments, isActor, NAMESPACE, publicKeyLine } from "#identity";
+import { currentTrust, openLedger } from "#ledger";
 import { command } from "../../args/command.ts";
 import { TRUST_BRANCH } from "../../args/key.ts";
 

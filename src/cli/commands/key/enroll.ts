@@ -1,9 +1,7 @@
-import { shortActor } from "../../../identity/actor-id.ts";
-import { requireKey } from "../../../identity/local-key.ts";
-import { openLedger } from "../../../ledger/ledger.ts";
-import { usageError } from "../../../system/error.ts";
-import { keyOwner } from "../../../tasks/actor.ts";
-import { stageEnrolment } from "../../../tasks/trust/keys.ts";
+import { requireKey, shortActor } from "#identity";
+import { openLedger } from "#ledger";
+import { usageError } from "#system";
+import { keyOwner, stageEnrolment } from "#tasks";
 import { command, option, optionalOperand } from "../../args/command.ts";
 import { keyName, TRUST_BRANCH } from "../../args/key.ts";
 import { actor, nonBlank } from "../../args/values.ts";

@@ -1,5 +1,5 @@
-import { DEFAULT_KEY, ensureKey, keyPath, newKey, replaceKey } from "../../../identity/keys.ts";
-import { keyOwner } from "../../../tasks/actor.ts";
+import { DEFAULT_KEY, ensureKey, keyPath, newKey, replaceKey } from "#identity";
+import { keyOwner } from "#tasks";
 import { command, flag } from "../../args/command.ts";
 import { KEY_NAME } from "../../args/key.ts";
 import { newKeyText } from "../../text/key.ts";

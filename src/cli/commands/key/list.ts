@@ -1,8 +1,6 @@
-import { shortActor } from "../../../identity/actor-id.ts";
-import { DEFAULT_KEY } from "../../../identity/keys.ts";
-import { columns, oneLine } from "../../../system/text.ts";
-import { trustHere } from "../../../tasks/trust/branch.ts";
-import { listKeys } from "../../../tasks/trust/keys.ts";
+import { DEFAULT_KEY, shortActor } from "#identity";
+import { columns, oneLine } from "#system";
+import { listKeys, trustHere } from "#tasks";
 import { command } from "../../args/command.ts";
 import { TRUST_BRANCH } from "../../args/key.ts";
 

@@ -1,8 +1,7 @@
-import { requireDid } from "../../../identity/enrol.ts";
-import { shortEventId } from "../../../ledger/event.ts";
-import { openLedger } from "../../../ledger/ledger.ts";
-import { columns, oneLine, plural } from "../../../system/text.ts";
-import { stageRevocation } from "../../../tasks/trust/revoke.ts";
+import { requireDid } from "#identity";
+import { openLedger, shortEventId } from "#ledger";
+import { columns, oneLine, plural } from "#system";
+import { stageRevocation } from "#tasks";
 import { command, flag, operand, options } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
 import { TRUST_BRANCH } from "../../args/key.ts";

@@ -1,10 +1,15 @@
-import { shortActor } from "../../../identity/actor-id.ts";
-import { decodeDid } from "../../../identity/did.ts";
-import { DEFAULT_KEY, keyPath, localKeys } from "../../../identity/keys.ts";
-import { keyCustody, requireKey } from "../../../identity/local-key.ts";
-import { publicKeyLine } from "../../../identity/sshsig.ts";
-import { columns } from "../../../system/text.ts";
-import { keyOwner } from "../../../tasks/actor.ts";
+import {
+  DEFAULT_KEY,
+  decodeDid,
+  keyCustody,
+  keyPath,
+  localKeys,
+  publicKeyLine,
+  requireKey,
+  shortActor,
+} from "#identity";
+import { columns } from "#system";
+import { keyOwner } from "#tasks";
 import { command, flag, optionalOperand } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
 import { actor } from "../../args/values.ts";

@@ -1,7 +1,6 @@
-import { DEFAULT_KEY, keyPath, replaceKey } from "../../../identity/keys.ts";
-import { sshKey } from "../../../identity/ssh.ts";
-import { givenPath } from "../../../system/context.ts";
-import { keyOwner } from "../../../tasks/actor.ts";
+import { DEFAULT_KEY, keyPath, replaceKey, sshKey } from "#identity";
+import { givenPath } from "#system";
+import { keyOwner } from "#tasks";
 import { command, operand } from "../../args/command.ts";
 import { KEY_NAME } from "../../args/key.ts";
 import { filePath } from "../../args/values.ts";

@@ -1,10 +1,15 @@
-import { type CaptureOptions, captureRevision } from "../../../review/capture.ts";
-import { findRevision, loadCatalogue } from "../../../review/catalogue.ts";
-import { staleDiagnostics, toDiagnostics } from "../../../review/diagnostics.ts";
-import { createdCounts, revisionView } from "../../../review/view.ts";
-import { usageError } from "../../../system/error.ts";
-import { redact } from "../../../system/redact.ts";
-import { findBeanAnywhere } from "../../../tasks/store/find-bean.ts";
+import {
+  type CaptureOptions,
+  captureRevision,
+  createdCounts,
+  findRevision,
+  loadCatalogue,
+  revisionView,
+  staleDiagnostics,
+  toDiagnostics,
+} from "#review";
+import { redact, usageError } from "#system";
+import { findBeanAnywhere } from "#tasks";
 import { flag, option, options } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
 import { reviewCommand } from "../../args/review/command.ts";

@@ -1,7 +1,5 @@
 import { resolve } from "node:path";
-import { findRevision } from "../../../review/catalogue.ts";
-import { briefId, fullId } from "../../../review/ids.ts";
-import { rebuild } from "../../../review/validation.ts";
+import { briefId, findRevision, fullId, rebuild } from "#review";
 import { operand } from "../../args/command.ts";
 import { reviewCommand } from "../../args/review/command.ts";
 import { filePath, nonBlank } from "../../args/values.ts";

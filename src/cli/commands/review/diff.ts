@@ -1,10 +1,5 @@
-import { filePatches } from "../../../git/diff.ts";
-import { workOutsideSnapshot } from "../../../git/worktree/index-flags.ts";
-import { takeSnapshot } from "../../../git/worktree/snapshot.ts";
-import { fetchRevisionTrees, findRevision } from "../../../review/catalogue.ts";
-import { staleDiagnostics } from "../../../review/diagnostics.ts";
-import { fullId } from "../../../review/ids.ts";
-import { feedbackView } from "../../../review/view.ts";
+import { filePatches, takeSnapshot, workOutsideSnapshot } from "#git";
+import { feedbackView, fetchRevisionTrees, findRevision, fullId, staleDiagnostics } from "#review";
 import { flag, option } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
 import { reviewCommand } from "../../args/review/command.ts";

@@ -1,8 +1,12 @@
-import { verdictText } from "../../../review/describe.ts";
-import { rejectedRequestDiagnostics, staleDiagnostics } from "../../../review/diagnostics.ts";
-import { gateBlockers } from "../../../review/feedback.ts";
-import { briefId, fullId } from "../../../review/ids.ts";
-import { verdictView } from "../../../review/view.ts";
+import {
+  briefId,
+  fullId,
+  gateBlockers,
+  rejectedRequestDiagnostics,
+  staleDiagnostics,
+  verdictText,
+  verdictView,
+} from "#review";
 import { reviewCommand } from "../../args/review/command.ts";
 import { REVISION_OPERAND } from "../../args/review/flags.ts";
 

@@ -1,23 +1,25 @@
-import { shortActor } from "../../../identity/actor-id.ts";
-import { shortEventId } from "../../../ledger/event.ts";
-import { findRevision, loadCatalogue } from "../../../review/catalogue.ts";
-import { loadReviews } from "../../../review/feedback.ts";
+import { shortActor } from "#identity";
+import { shortEventId } from "#ledger";
 import {
+  briefId,
+  compileFilter,
   EVENT_TYPES,
+  eventSetView,
   eventSummary,
   eventText,
   eventTrack,
+  filterByRef,
+  findRevision,
   HISTORY_FILTERS,
   historyItems,
+  historyItemView,
   isSelfAssessment,
+  loadCatalogue,
+  loadReviews,
   publicEventType,
-} from "../../../review/history.ts";
-import { briefId } from "../../../review/ids.ts";
-import { filterByRef } from "../../../review/landing.ts";
-import { compileFilter } from "../../../review/query.ts";
-import { eventSetView, historyItemView, snakeCase } from "../../../review/view.ts";
-import { usageError } from "../../../system/error.ts";
-import { columns, oneLine } from "../../../system/text.ts";
+  snakeCase,
+} from "#review";
+import { columns, oneLine, usageError } from "#system";
 import { type ArgumentValues, flag, listChoices, option, options } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
 import type { ReviewOutput, ReviewSession } from "../../args/review/command.ts";

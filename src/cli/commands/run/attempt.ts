@@ -1,20 +1,21 @@
 import { resolve } from "node:path";
 import * as v from "valibot";
-import { shortId } from "../../../git/names.ts";
-import { openLedger } from "../../../ledger/ledger.ts";
-import { fetchIfReachable } from "../../../ledger/sync/exchange.ts";
-import { makeAttempt } from "../../../runs/acts/attempt.ts";
-import { deliverIfPossible } from "../../../runs/acts/deliver.ts";
-import { changedVsPrevious, failingAfter } from "../../../runs/document/attempts.ts";
-import { loadRunDocument } from "../../../runs/document/document.ts";
-import { withRunLock } from "../../../runs/log.ts";
-import { parseAmount } from "../../../runs/plan.ts";
-import { currentStep, runState } from "../../../runs/state.ts";
-import { attemptView } from "../../../runs/view.ts";
-import { realPath, slashPath } from "../../../system/disk/files.ts";
-import { BatonError, stop } from "../../../system/error.ts";
-import { oneLine } from "../../../system/text.ts";
-import { checkRunLimits, runActor } from "../../../tasks/run.ts";
+import { shortId } from "#git";
+import { fetchIfReachable, openLedger } from "#ledger";
+import {
+  attemptView,
+  changedVsPrevious,
+  currentStep,
+  deliverIfPossible,
+  failingAfter,
+  loadRunDocument,
+  makeAttempt,
+  parseAmount,
+  runState,
+  withRunLock,
+} from "#runs";
+import { BatonError, oneLine, realPath, slashPath, stop } from "#system";
+import { checkRunLimits, runActor } from "#tasks";
 import { command, option, orStdin, requiredOption } from "../../args/command.ts";
 import { readTextOrStdin } from "../../args/long-text.ts";
 import { RUN } from "../../args/run.ts";

@@ -1,10 +1,6 @@
-import { openLedger } from "../../../ledger/ledger.ts";
-import { pushIfReachable } from "../../../ledger/sync/exchange.ts";
-import { decideRun } from "../../../runs/acts/decide.ts";
-import { measureRunDrift } from "../../../runs/document/drift.ts";
-import { refreshRun } from "../../../runs/log.ts";
-import { runSummary } from "../../../runs/view.ts";
-import { currentActor } from "../../../tasks/actor.ts";
+import { openLedger, pushIfReachable } from "#ledger";
+import { decideRun, measureRunDrift, refreshRun, runSummary } from "#runs";
+import { currentActor } from "#tasks";
 import { command, requiredOption } from "../../args/command.ts";
 import { messageArgs, readMessage } from "../../args/long-text.ts";
 import { RUN } from "../../args/run.ts";

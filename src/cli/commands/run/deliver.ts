@@ -1,11 +1,7 @@
-import { openLedger } from "../../../ledger/ledger.ts";
-import { deliverRun } from "../../../runs/acts/deliver.ts";
-import { upsertPullRequest } from "../../../runs/acts/pull-request.ts";
-import { loadRunDocument } from "../../../runs/document/document.ts";
-import { refreshRun } from "../../../runs/log.ts";
-import { isKind } from "../../../system/error.ts";
-import { combineErrors } from "../../../tasks/combine-errors.ts";
-import { checkRunLimits } from "../../../tasks/run.ts";
+import { openLedger } from "#ledger";
+import { deliverRun, loadRunDocument, refreshRun, upsertPullRequest } from "#runs";
+import { isKind } from "#system";
+import { checkRunLimits, combineErrors } from "#tasks";
 import { command } from "../../args/command.ts";
 import { RUN } from "../../args/run.ts";
 import { ALLOW_SNAPSHOT } from "../../args/snapshot.ts";

@@ -1,8 +1,6 @@
-import { openLedger } from "../../../ledger/ledger.ts";
-import { fetchIfReachable } from "../../../ledger/sync/exchange.ts";
-import { loadRuns } from "../../../runs/log.ts";
-import { runSummary } from "../../../runs/view.ts";
-import { columns, oneLine } from "../../../system/text.ts";
+import { fetchIfReachable, openLedger } from "#ledger";
+import { loadRuns, runSummary } from "#runs";
+import { columns, oneLine } from "#system";
 import { command } from "../../args/command.ts";
 import { runStateText } from "../../text/run-state.ts";
 

@@ -1,8 +1,6 @@
-import { openLedger } from "../../../ledger/ledger.ts";
+import { openLedger } from "#ledger";
 
-import { stepPrompt } from "../../../runs/document/prompt.ts";
-import { openRun, requireState } from "../../../runs/log.ts";
-import { currentStep } from "../../../runs/state.ts";
+import { currentStep, openRun, requireState, stepPrompt } from "#runs";
 import { command } from "../../args/command.ts";
 import { RUN } from "../../args/run.ts";
 

@@ -1,7 +1,6 @@
-import { openLedger } from "../../../ledger/ledger.ts";
-import { withRefreshedRun } from "../../../runs/log.ts";
+import { openLedger } from "#ledger";
+import { restoreRun, unfinishedSnapshot, withRefreshedRun } from "#runs";
 
-import { restoreRun, unfinishedSnapshot } from "../../../runs/worktree/restore.ts";
 import { command } from "../../args/command.ts";
 import { RUN } from "../../args/run.ts";
 

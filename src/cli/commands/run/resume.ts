@@ -1,10 +1,6 @@
-import { openLedger } from "../../../ledger/ledger.ts";
-import { resumeRun } from "../../../runs/acts/decide.ts";
-import { deliverIfPossible } from "../../../runs/acts/deliver.ts";
-import { stepPrompt } from "../../../runs/document/prompt.ts";
-import { withRefreshedRun } from "../../../runs/log.ts";
-import { runSummary } from "../../../runs/view.ts";
-import { checkRunLimits, runActor } from "../../../tasks/run.ts";
+import { openLedger } from "#ledger";
+import { deliverIfPossible, resumeRun, runSummary, stepPrompt, withRefreshedRun } from "#runs";
+import { checkRunLimits, runActor } from "#tasks";
 import { command, flag } from "../../args/command.ts";
 import { RUN } from "../../args/run.ts";
 

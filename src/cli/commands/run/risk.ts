@@ -1,7 +1,6 @@
-import { openLedger } from "../../../ledger/ledger.ts";
-import { pushIfReachable } from "../../../ledger/sync/exchange.ts";
-import { appendRunEvent, openRun } from "../../../runs/log.ts";
-import { runActor } from "../../../tasks/run.ts";
+import { openLedger, pushIfReachable } from "#ledger";
+import { appendRunEvent, openRun } from "#runs";
+import { runActor } from "#tasks";
 import { command } from "../../args/command.ts";
 import { readText, TEXT_ARGS } from "../../args/long-text.ts";
 import { RUN } from "../../args/run.ts";

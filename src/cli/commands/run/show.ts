@@ -1,8 +1,5 @@
-import { openLedger } from "../../../ledger/ledger.ts";
-import { loadRunDocument } from "../../../runs/document/document.ts";
-import { measureRunDrift } from "../../../runs/document/drift.ts";
-import { refreshRun } from "../../../runs/log.ts";
-import { attemptView, runSummary } from "../../../runs/view.ts";
+import { openLedger } from "#ledger";
+import { attemptView, loadRunDocument, measureRunDrift, refreshRun, runSummary } from "#runs";
 import { command, flag } from "../../args/command.ts";
 import { RUN } from "../../args/run.ts";
 

@@ -1,13 +1,16 @@
-import { openLedger } from "../../../ledger/ledger.ts";
-import { deliverIfPossible } from "../../../runs/acts/deliver.ts";
-import { stopRun } from "../../../runs/acts/stop.ts";
-import { loadRunDocument } from "../../../runs/document/document.ts";
-import { DISPOSITIONS } from "../../../runs/events.ts";
-import { withRefreshedRun } from "../../../runs/log.ts";
-import { reasonToStop } from "../../../runs/policy.ts";
-import { readQuestion, refuseAdvice } from "../../../runs/question.ts";
-import { runSummary } from "../../../runs/view.ts";
-import { checkRunLimits, runActor } from "../../../tasks/run.ts";
+import { openLedger } from "#ledger";
+import {
+  DISPOSITIONS,
+  deliverIfPossible,
+  loadRunDocument,
+  readQuestion,
+  reasonToStop,
+  refuseAdvice,
+  runSummary,
+  stopRun,
+  withRefreshedRun,
+} from "#runs";
+import { checkRunLimits, runActor } from "#tasks";
 import { command, option, options } from "../../args/command.ts";
 import { RUN } from "../../args/run.ts";
 import { nonBlank, oneOf } from "../../args/values.ts";

@@ -1,14 +1,18 @@
 // Revisions and their feedback as text for people.
 
-import { shortId } from "../../../git/names.ts";
-import { shortActor } from "../../../identity/actor-id.ts";
-import { checkSignatures, findPrincipal, type Trust } from "../../../identity/trust.ts";
-import type { Revision } from "../../../review/catalogue.ts";
-import { targetText } from "../../../review/describe.ts";
-import type { Feedback } from "../../../review/feedback.ts";
-import { briefId, FEEDBACK_NAMES } from "../../../review/ids.ts";
-import { currentCommits, mergeStatus, type Reachability } from "../../../review/landing.ts";
-import { oneLine, plural, stripControls } from "../../../system/text.ts";
+import { shortId } from "#git";
+import { checkSignatures, findPrincipal, shortActor, type Trust } from "#identity";
+import {
+  briefId,
+  currentCommits,
+  FEEDBACK_NAMES,
+  type Feedback,
+  mergeStatus,
+  type Reachability,
+  type Revision,
+  targetText,
+} from "#review";
+import { oneLine, plural, stripControls } from "#system";
 
 export interface ReviewTextOptions {
   trust: Trust;

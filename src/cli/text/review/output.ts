@@ -1,12 +1,21 @@
 // The output of the review commands that list feedback or record an event.
-import type { Trust } from "../../../identity/trust.ts";
-import type { AssociationResult } from "../../../review/associations.ts";
-import type { Revision } from "../../../review/catalogue.ts";
-import { type Diagnostic, staleDiagnostics } from "../../../review/diagnostics.ts";
-import { type Feedback, onTrack } from "../../../review/feedback.ts";
-import { briefId, FEEDBACK_NAMES, fullId } from "../../../review/ids.ts";
-import { contentHash, createdCounts, feedbackView, targetView } from "../../../review/view.ts";
-import type { WriteResult } from "../../../review/write.ts";
+import type { Trust } from "#identity";
+import {
+  type AssociationResult,
+  briefId,
+  contentHash,
+  createdCounts,
+  type Diagnostic,
+  FEEDBACK_NAMES,
+  type Feedback,
+  feedbackView,
+  fullId,
+  onTrack,
+  type Revision,
+  staleDiagnostics,
+  targetView,
+  type WriteResult,
+} from "#review";
 import type { ReviewOutput } from "../../args/review/command.ts";
 import { feedbackText, listText } from "./events.ts";
 

@@ -1,8 +1,7 @@
 // A patch with the observations under the lines that they are about.
 
-import type { FileChange } from "../../../git/diff.ts";
-import type { ReviewTarget } from "../../../review/events.ts";
-import type { Observation } from "../../../review/feedback.ts";
+import type { FileChange } from "#git";
+import type { Observation, ReviewTarget } from "#review";
 import type { Style, Terminal } from "../terminal.ts";
 import { feedbackText, type ReviewTextOptions } from "./events.ts";
 

@@ -1,33 +1,33 @@
-import { isClosed } from "../../../beans/file/fields.ts";
-import { committer } from "../../../git/commit.ts";
-import { storeBlob } from "../../../git/objects.ts";
-import { nameOfRepository } from "../../../git/remote/remote.ts";
-import { givenActor } from "../../../identity/actor.ts";
-import { isAgent, shortActor } from "../../../identity/actor-id.ts";
-import { enrolledKeys } from "../../../identity/trust.ts";
-import { interruptedEvent } from "../../../ledger/append.ts";
-import type { Ledger } from "../../../ledger/ledger.ts";
-import { readSubject } from "../../../ledger/read.ts";
-import { fetchLedger, withRemoteLock } from "../../../ledger/sync/exchange.ts";
-import { stop } from "../../../system/error.ts";
-import { decodeText } from "../../../system/text.ts";
-import { digestSections } from "../../contract/digest.ts";
-import { type BeanTerms, readBeanTerms } from "../../contract/gather.ts";
-import { sectionKind } from "../../contract/headings.ts";
-import { channelFindings, contractError } from "../../contract/lint.ts";
-import { invalidValueFindings } from "../../contract/lint-terms.ts";
-import { type Contract, LEDGER, type Terms } from "../../contract/terms.ts";
-import { timeoutOf } from "../../inputs/measure.ts";
-import { requireTurn } from "../../rules/authority.ts";
-import { RELAY_STREAM } from "../../rules/events.ts";
-import { formatSentence } from "../../rules/sentence.ts";
-import type { Relay } from "../../rules/state.ts";
-import { currentActor } from "../../store/actor.ts";
-import { settleOutbox } from "../../store/after-publish.ts";
-import { branchesOf, loadRelay, tipOf } from "../../store/load.ts";
-import { accountFor, requireThread } from "../../store/thread/read.ts";
-import { createRelayEvent } from "../../store/write/create-event.ts";
-import { publish } from "../../store/write/publish.ts";
+import { isClosed } from "#beans";
+import { committer, nameOfRepository, storeBlob } from "#git";
+import { enrolledKeys, givenActor, isAgent, shortActor } from "#identity";
+import { fetchLedger, interruptedEvent, type Ledger, readSubject, withRemoteLock } from "#ledger";
+import {
+  type BeanTerms,
+  type Contract,
+  channelFindings,
+  contractError,
+  digestSections,
+  invalidValueFindings,
+  LEDGER,
+  readBeanTerms,
+  sectionKind,
+  type Terms,
+} from "#relay/contract";
+import { timeoutOf } from "#relay/inputs";
+import { formatSentence, RELAY_STREAM, type Relay, requireTurn } from "#relay/rules";
+import {
+  accountFor,
+  branchesOf,
+  createRelayEvent,
+  currentActor,
+  loadRelay,
+  publish,
+  requireThread,
+  settleOutbox,
+  tipOf,
+} from "#relay/store";
+import { decodeText, stop } from "#system";
 import { requireNoOtherClaim } from "../guard.ts";
 import {
   assignmentBase,

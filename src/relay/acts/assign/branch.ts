@@ -2,22 +2,24 @@
 
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { candidateIds } from "../../../beans/file/name.ts";
-import { findStore, lookUpBean, missingBeanError, openStore } from "../../../beans/store.ts";
-import type { FileToCommit } from "../../../git/commit.ts";
-import { isRefName, isTreePath } from "../../../git/names.ts";
-import { resolve, resolveAll, storeAsWorkingFile, workingBlobId } from "../../../git/objects.ts";
-import { listRemote } from "../../../git/remote/remote.ts";
-import type { Repository } from "../../../git/repository.ts";
-import type { PublishedDraft } from "../../../git/worktree/advance-branch.ts";
-import { currentBranch, describeCommits } from "../../../git/worktree/status.ts";
-import type { Ledger } from "../../../ledger/ledger.ts";
-import { knownDefaultBranch } from "../../../ledger/trust-branch.ts";
-import { isInside, readIfPresent, realPath, slashPath } from "../../../system/disk/files.ts";
-import { BatonError, hasCode, stop } from "../../../system/error.ts";
-import { plural, shellWord } from "../../../system/text.ts";
-import { tipOf } from "../../store/load.ts";
-import { openRelay } from "../../store/open.ts";
+import { candidateIds, findStore, lookUpBean, missingBeanError, openStore } from "#beans";
+import {
+  currentBranch,
+  describeCommits,
+  type FileToCommit,
+  isRefName,
+  isTreePath,
+  listRemote,
+  type PublishedDraft,
+  type Repository,
+  resolve,
+  resolveAll,
+  storeAsWorkingFile,
+  workingBlobId,
+} from "#git";
+import { knownDefaultBranch, type Ledger } from "#ledger";
+import { openRelay, tipOf } from "#relay/store";
+import { BatonError, hasCode, isInside, plural, readIfPresent, realPath, shellWord, slashPath, stop } from "#system";
 import type { NamedBean } from "./source.ts";
 
 /** A bean that is not in this working tree may have been assigned on another branch. */

@@ -1,20 +1,21 @@
+import type { Repository } from "#git";
+import { shortActor } from "#identity";
+import { code, fenced, inline, listItem, splitSections } from "#markdown";
+import {
+  type BodyWording,
+  type Contract,
+  demoteHeadings,
+  FRESH,
+  IN_PLACE,
+  markGenerated,
+  parseSource,
+  readSections,
+} from "#relay/contract";
+import { allowsPush, type FailedAttempt, formatSentence, type Sentence } from "#relay/rules";
+import { lowerClaimedBy } from "#relay/store";
+import { fillTemplate, oneLine, shellWord } from "#system";
 import briefText from "../../../../templates/brief.md" with { type: "text" };
 import standardText from "../../../../templates/standing-terms.md" with { type: "text" };
-import type { Repository } from "../../../git/repository.ts";
-import { shortActor } from "../../../identity/actor-id.ts";
-import { code, fenced, inline, listItem } from "../../../markdown/blocks.ts";
-import { splitSections } from "../../../markdown/sections.ts";
-import { fillTemplate } from "../../../system/template.ts";
-import { oneLine, shellWord } from "../../../system/text.ts";
-import { markGenerated } from "../../contract/brief-mark.ts";
-import { readSections } from "../../contract/read.ts";
-import { parseSource } from "../../contract/source.ts";
-import { type Contract, FRESH, IN_PLACE } from "../../contract/terms.ts";
-import { type BodyWording, demoteHeadings } from "../../contract/write.ts";
-import { allowsPush } from "../../rules/limits.ts";
-import { formatSentence, type Sentence } from "../../rules/sentence.ts";
-import type { FailedAttempt } from "../../rules/state.ts";
-import { lowerClaimedBy } from "../../store/write/bean-sections.ts";
 
 export interface BriefOptions extends Sentence {
   path: string;

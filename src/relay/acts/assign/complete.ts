@@ -1,29 +1,26 @@
 // From what was given to a whole contract: flags first, then the file, then the config, then the defaults.
 import { resolve } from "node:path";
-import { isRefName } from "../../../git/names.ts";
-import { gitActor } from "../../../identity/actor.ts";
-import { findPrincipal, NO_TRUST, readTrust, type Trust } from "../../../identity/trust.ts";
-import type { Ledger } from "../../../ledger/ledger.ts";
-import { fetchLedger, withRemoteLock } from "../../../ledger/sync/exchange.ts";
-import { abbreviateHome, realPath } from "../../../system/disk/files.ts";
-import { BatonError } from "../../../system/error.ts";
-import { oneLine } from "../../../system/text.ts";
-import { formatTime, resolveTime } from "../../../system/time.ts";
-import { applyFlags, mergeByName, withDefaults } from "../../contract/gather.ts";
-import { parseSource } from "../../contract/source.ts";
+import { isRefName } from "#git";
+import { findPrincipal, gitActor, NO_TRUST, readTrust, type Trust } from "#identity";
+import { fetchLedger, type Ledger, withRemoteLock } from "#ledger";
 import {
   ANY,
+  applyFlags,
   type Contract,
   type DoneItem,
   FRESH,
   type Input,
   LEDGER,
+  mergeByName,
+  parseSource,
   splitPair,
   type Terms,
-} from "../../contract/terms.ts";
-import { portableAddress } from "../../inputs/addresses.ts";
-import type { Relay } from "../../rules/state.ts";
-import { tipOf } from "../../store/load.ts";
+  withDefaults,
+} from "#relay/contract";
+import { portableAddress } from "#relay/inputs";
+import type { Relay } from "#relay/rules";
+import { tipOf } from "#relay/store";
+import { abbreviateHome, BatonError, formatTime, oneLine, realPath, resolveTime } from "#system";
 
 export interface TermSources {
   flags: Terms;

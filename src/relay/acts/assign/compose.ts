@@ -1,18 +1,22 @@
 // The assigned bean's text, and the contract that this text states.
-import { type BeanDocument, readDocument } from "../../../beans/file/document.ts";
-import { editDocument } from "../../../beans/file/edit.ts";
-import type { Repository } from "../../../git/repository.ts";
-import { splitSections } from "../../../markdown/sections.ts";
-import { hasGeneratedMark } from "../../contract/brief-mark.ts";
-import type { BeanTerms } from "../../contract/gather.ts";
-import { isLogSection } from "../../contract/headings.ts";
-import { CONTRACT_KEYS } from "../../contract/keys.ts";
-import { contractError, lintContract } from "../../contract/lint.ts";
-import { findChannels } from "../../contract/read.ts";
-import { requireNoSecret } from "../../contract/secrets.ts";
-import { HANDOFF_TAG, READY_TAG } from "../../contract/terms.ts";
-import { demoteHeadings, writeBody } from "../../contract/write.ts";
-import { withoutHolderNote } from "../../store/write/bean-sections.ts";
+import { type BeanDocument, editDocument, readDocument } from "#beans";
+import type { Repository } from "#git";
+import { splitSections } from "#markdown";
+import {
+  type BeanTerms,
+  CONTRACT_KEYS,
+  contractError,
+  demoteHeadings,
+  findChannels,
+  HANDOFF_TAG,
+  hasGeneratedMark,
+  isLogSection,
+  lintContract,
+  READY_TAG,
+  requireNoSecret,
+  writeBody,
+} from "#relay/contract";
+import { withoutHolderNote } from "#relay/store";
 import { type BriefOptions, standardTerms, writeBrief } from "./brief.ts";
 
 export interface ComposeOptions extends BriefOptions {

@@ -1,14 +1,10 @@
 // Measuring the inputs at assignment, to pin them.
-import { resolve } from "../../../git/objects.ts";
-import { gitOrUndefined } from "../../../git/run.ts";
-import type { Ledger } from "../../../ledger/ledger.ts";
-import { stop } from "../../../system/error.ts";
-import { oneLine, shellWord } from "../../../system/text.ts";
-import { type PinSource, parseSource } from "../../contract/source.ts";
-import type { Input } from "../../contract/terms.ts";
-import { compare, measureServed } from "../../inputs/measure.ts";
-import { probe } from "../../inputs/probe.ts";
-import { abbreviated } from "../../rules/lines.ts";
+import { gitOrUndefined, resolve } from "#git";
+import type { Ledger } from "#ledger";
+import { type Input, type PinSource, parseSource } from "#relay/contract";
+import { compare, measureServed, probe } from "#relay/inputs";
+import { abbreviated } from "#relay/rules";
+import { oneLine, shellWord, stop } from "#system";
 
 export interface PinOptions {
   /** The tip of the handed branch. */

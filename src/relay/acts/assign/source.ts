@@ -1,15 +1,9 @@
 // Which text of a bean is assigned: the coordinator's working file, the branch's, or the two merged.
 import { writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
-import { type BeanLocation, filesOfBean } from "../../../beans/committed.ts";
-import { type BeanDocument, readDocument } from "../../../beans/file/document.ts";
-import { checkNotConflicted } from "../../../beans/file/edit.ts";
-import { mergeBase, readBlob, storeAsWorkingFile } from "../../../git/objects.ts";
-import type { Repository } from "../../../git/repository.ts";
-import { tryGit } from "../../../git/run.ts";
-import type { PublishedDraft } from "../../../git/worktree/advance-branch.ts";
-import { withScratch } from "../../../system/disk/scratch.ts";
-import { BatonError, stop } from "../../../system/error.ts";
+import { type BeanDocument, type BeanLocation, checkNotConflicted, filesOfBean, readDocument } from "#beans";
+import { mergeBase, type PublishedDraft, type Repository, readBlob, storeAsWorkingFile, tryGit } from "#git";
+import { BatonError, stop, withScratch } from "#system";
 
 /** The bean that the coordinator named. */
 export interface NamedBean extends BeanLocation {

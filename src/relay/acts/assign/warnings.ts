@@ -1,14 +1,10 @@
 // Warnings about a contract that is valid, but may not do what its writer meant.
 
-import { shortActor } from "../../../identity/actor-id.ts";
-import { enrolledKeys, type Trust } from "../../../identity/trust.ts";
-import { withoutComments } from "../../../markdown/blocks.ts";
-import { oneLine, truncate } from "../../../system/text.ts";
-import type { BeanTerms } from "../../contract/gather.ts";
-import { TITLES } from "../../contract/headings.ts";
-import { parseAddress, parseSource } from "../../contract/source.ts";
-import { type Contract, IN_PLACE, ROLES } from "../../contract/terms.ts";
-import { allowsPush } from "../../rules/limits.ts";
+import { enrolledKeys, shortActor, type Trust } from "#identity";
+import { withoutComments } from "#markdown";
+import { type BeanTerms, type Contract, IN_PLACE, parseAddress, parseSource, ROLES, TITLES } from "#relay/contract";
+import { allowsPush } from "#relay/rules";
+import { oneLine, truncate } from "#system";
 
 interface WarningOptions {
   branch: string;

@@ -1,26 +1,11 @@
 // Granting or denying an exception, and the guards that keep an agent from doing so in the owner's name.
 
-import { workingTrees } from "../../../git/worktree/status.ts";
-import { gitActor, givenActor } from "../../../identity/actor.ts";
-import { shortActor } from "../../../identity/actor-id.ts";
-import { signingKey } from "../../../identity/signer.ts";
-import { signBySsh } from "../../../identity/ssh.ts";
-import { enrolledKeys } from "../../../identity/trust.ts";
-import type { NewEvent } from "../../../ledger/create.ts";
-import { shortEventId } from "../../../ledger/event.ts";
-import type { Ledger } from "../../../ledger/ledger.ts";
-import { findEvent } from "../../../ledger/read.ts";
-import { fetchLedger, tryRefresh, withRemoteLock } from "../../../ledger/sync/exchange.ts";
-import { BatonError, hasCode, stop } from "../../../system/error.ts";
-import { oneLine, shellWord } from "../../../system/text.ts";
-import { liftsLimit } from "../../rules/allowance.ts";
-import { requireTurn } from "../../rules/authority.ts";
-import { parseRelayEvent, RELAY_STREAM, type RelayEventOf } from "../../rules/events.ts";
-import { trustFor } from "../../rules/replay.ts";
-import { holdsClaim } from "../../store/holding.ts";
-import { openRelay, type SyncedRelay } from "../../store/open.ts";
-import { openRelays } from "../../store/open-all.ts";
-import { type PostResult, post, send } from "../../store/write/post.ts";
+import { workingTrees } from "#git";
+import { enrolledKeys, gitActor, givenActor, shortActor, signBySsh, signingKey } from "#identity";
+import { fetchLedger, findEvent, type Ledger, type NewEvent, shortEventId, tryRefresh, withRemoteLock } from "#ledger";
+import { liftsLimit, parseRelayEvent, RELAY_STREAM, type RelayEventOf, requireTurn, trustFor } from "#relay/rules";
+import { holdsClaim, openRelay, openRelays, type PostResult, post, type SyncedRelay, send } from "#relay/store";
+import { BatonError, hasCode, oneLine, shellWord, stop } from "#system";
 
 export interface AnswerOptions {
   type: "relay.grant" | "relay.deny";

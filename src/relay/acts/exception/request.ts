@@ -1,16 +1,18 @@
-import { shortEventId } from "../../../ledger/event.ts";
-import type { Ledger } from "../../../ledger/ledger.ts";
-import { stop, usageError } from "../../../system/error.ts";
-import { oneLine } from "../../../system/text.ts";
-import { addressProblem, parseAddress } from "../../contract/source.ts";
-import { portableAddress } from "../../inputs/addresses.ts";
-import { parseAllowance, unanswered } from "../../rules/allowance.ts";
-import { nameIn, requireTurn } from "../../rules/authority.ts";
-import { allowsPush, coversRef, urlsOfGlobs } from "../../rules/limits.ts";
-import type { Relay } from "../../rules/state.ts";
-import { currentActor, stoppedExecutor } from "../../store/actor.ts";
-import { openRelay } from "../../store/open.ts";
-import { type PostResult, post, send } from "../../store/write/post.ts";
+import { type Ledger, shortEventId } from "#ledger";
+import { addressProblem, parseAddress } from "#relay/contract";
+import { portableAddress } from "#relay/inputs";
+import {
+  allowsPush,
+  coversRef,
+  nameIn,
+  parseAllowance,
+  type Relay,
+  requireTurn,
+  unanswered,
+  urlsOfGlobs,
+} from "#relay/rules";
+import { currentActor, openRelay, type PostResult, post, send, stoppedExecutor } from "#relay/store";
+import { oneLine, stop, usageError } from "#system";
 
 export interface RequestResult extends PostResult {
   request: string;

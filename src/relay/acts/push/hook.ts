@@ -1,16 +1,17 @@
 // The limits on a push that names no bean: one that the pre-push hook sees, or that a run makes.
 import { resolve } from "node:path";
-import { isLocalPath, isObjectId } from "../../../git/names.ts";
-import { isAncestor } from "../../../git/objects.ts";
-import type { PushRequest, RefUpdate } from "../../../git/remote/push-work.ts";
-import { openRepository, type Repository } from "../../../git/repository.ts";
-import type { Context } from "../../../system/context.ts";
-import { type BatonError, isKind, stop } from "../../../system/error.ts";
-import { findClaimLedger } from "../../inputs/input-clone.ts";
-import { heldRelays } from "../../store/actor.ts";
-import { holdsClaim } from "../../store/holding.ts";
-import { isProvisional } from "../../store/journal.ts";
-import { openRelay, undeliveredError, warnIfStale } from "../../store/open.ts";
+import {
+  isAncestor,
+  isLocalPath,
+  isObjectId,
+  openRepository,
+  type PushRequest,
+  type RefUpdate,
+  type Repository,
+} from "#git";
+import { findClaimLedger } from "#relay/inputs";
+import { heldRelays, holdsClaim, isProvisional, openRelay, undeliveredError, warnIfStale } from "#relay/store";
+import { type BatonError, type Context, isKind, stop } from "#system";
 import { requireWithinLimits } from "./limits.ts";
 
 /** `lines` are what git gives the hook on stdin. Returns the beans whose limits were applied. */

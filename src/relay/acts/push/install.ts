@@ -1,10 +1,8 @@
-import { locateGit } from "../../../git/locate.ts";
-import type { Ledger } from "../../../ledger/ledger.ts";
-import { realPath } from "../../../system/disk/files.ts";
-import { linkToClaim } from "../../inputs/input-clone.ts";
-import { installHook } from "../../inputs/install-hook.ts";
-import { heldRelays } from "../../store/actor.ts";
-import { readHolding } from "../../store/holding.ts";
+import { locateGit } from "#git";
+import type { Ledger } from "#ledger";
+import { installHook, linkToClaim } from "#relay/inputs";
+import { heldRelays, readHolding } from "#relay/store";
+import { realPath } from "#system";
 
 /** Installs the push hook here, and in the copies of the inputs of each claim that this working tree holds. */
 export async function installHooks(ledger: Ledger) {

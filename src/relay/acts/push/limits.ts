@@ -1,21 +1,22 @@
 // Whether one bean's limits allow a push.
 
 import { posix } from "node:path";
-import { filesOfBean, isBeanFile, readCommitted } from "../../../beans/committed.ts";
-import { isClosed } from "../../../beans/file/fields.ts";
-import { fullRef, shortRef } from "../../../git/names.ts";
-import { changesBetween, hasCommit } from "../../../git/objects.ts";
-import type { PushRequest, RefUpdate } from "../../../git/remote/push-work.ts";
-import { type GitPlace, gitList } from "../../../git/run.ts";
-import { type BatonError, stop } from "../../../system/error.ts";
-import { redact } from "../../../system/redact.ts";
-import { alteredSections } from "../../contract/digest.ts";
-import { namedUrls, urlsFor } from "../../inputs/addresses.ts";
-import { grantsFor } from "../../rules/allowance.ts";
-import { nameIn } from "../../rules/authority.ts";
-import { allowsPush } from "../../rules/limits.ts";
-import { askCommand } from "../../rules/owner.ts";
-import type { SyncedRelay } from "../../store/open.ts";
+import { filesOfBean, isBeanFile, isClosed, readCommitted } from "#beans";
+import {
+  changesBetween,
+  fullRef,
+  type GitPlace,
+  gitList,
+  hasCommit,
+  type PushRequest,
+  type RefUpdate,
+  shortRef,
+} from "#git";
+import { alteredSections } from "#relay/contract";
+import { namedUrls, urlsFor } from "#relay/inputs";
+import { allowsPush, askCommand, grantsFor, nameIn } from "#relay/rules";
+import type { SyncedRelay } from "#relay/store";
+import { type BatonError, redact, stop } from "#system";
 
 /**
  * Returns the contract's URL for the destination, which is empty for the handed repository. `fromBundle` says that

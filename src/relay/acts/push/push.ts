@@ -1,27 +1,27 @@
 import { existsSync } from "node:fs";
 import { resolve as resolvePath } from "node:path";
-import { isLocalPath, isRemoteUrl } from "../../../git/names.ts";
-import { resolveAll } from "../../../git/objects.ts";
-import type { RefUpdate } from "../../../git/remote/push-work.ts";
-import { pushUrls, pushUserCommits } from "../../../git/remote/push-work.ts";
-import type { Remote } from "../../../git/remote/remote.ts";
 import {
   chooseRemote,
+  gitErrorLines,
+  isLocalPath,
+  isRemoteUrl,
   listRemote,
+  openRepository,
+  pushUrls,
+  pushUserCommits,
+  type RefUpdate,
+  type Remote,
+  type Repository,
   remotesOf,
   requireNetwork,
+  resolveAll,
   transferTimeout,
+  tryGit,
   unreachable,
-} from "../../../git/remote/remote.ts";
-import { openRepository, type Repository } from "../../../git/repository.ts";
-import { gitErrorLines, tryGit } from "../../../git/run.ts";
-import type { Context } from "../../../system/context.ts";
-import { givenPath } from "../../../system/context.ts";
-import { expandHome } from "../../../system/disk/files.ts";
-import { BatonError, isKind, stop, usageError } from "../../../system/error.ts";
-import { findClaimLedger } from "../../inputs/input-clone.ts";
-import { openRelay } from "../../store/open.ts";
-import { post } from "../../store/write/post.ts";
+} from "#git";
+import { findClaimLedger } from "#relay/inputs";
+import { openRelay, post } from "#relay/store";
+import { BatonError, type Context, expandHome, givenPath, isKind, stop, usageError } from "#system";
 import { passGate } from "../gate.ts";
 import { requireWithinLimits } from "./limits.ts";
 

@@ -1,33 +1,41 @@
-import { hasCommit, mergeBase, readBlob, resolveEach } from "../../../git/objects.ts";
-import { readBundle } from "../../../git/remote/bundle.ts";
-import { nameOfRepository } from "../../../git/remote/remote.ts";
-import { isSwitchedOn } from "../../../git/repository.ts";
-import { treeLabel } from "../../../git/state-files.ts";
-import { type Ledger, ledgerTip } from "../../../ledger/ledger.ts";
-import { addSnapshotRef } from "../../../ledger/snapshot/snapshot.ts";
-import { recordBundleAsFetch } from "../../../ledger/sync/exchange.ts";
-import { countLacking, mergeLedger } from "../../../ledger/sync/merge.ts";
-import { type LocalLock, withLocalLock } from "../../../ledger/write.ts";
-import { offline } from "../../../system/context.ts";
-import { parseJson } from "../../../system/disk/json.ts";
-import { BatonError, isKind, stop } from "../../../system/error.ts";
-import { oneLine } from "../../../system/text.ts";
-import { commitsNamedBy, createKeepRef } from "../../acts/keep-refs.ts";
-import { mirroredCommit, putInMirror } from "../../inputs/mirror.ts";
-import { lineOf } from "../../rules/lines.ts";
-import { followPublication } from "../../store/after-publish.ts";
-import { claimedIds, holdsClaim } from "../../store/holding.ts";
+import {
+  hasCommit,
+  isSwitchedOn,
+  mergeBase,
+  nameOfRepository,
+  readBlob,
+  readBundle,
+  resolveEach,
+  treeLabel,
+} from "#git";
+import {
+  addSnapshotRef,
+  countLacking,
+  type Ledger,
+  type LocalLock,
+  ledgerTip,
+  mergeLedger,
+  recordBundleAsFetch,
+  withLocalLock,
+} from "#ledger";
+import { commitsNamedBy, createKeepRef } from "#relay/acts";
+import { mirroredCommit, putInMirror } from "#relay/inputs";
+import { lineOf } from "#relay/rules";
 import {
   allJournals,
+  claimedIds,
+  followPublication,
+  holdsClaim,
   type Journal,
+  loadRelay,
+  openRelay,
   ownJournal,
   type StoredJournal,
   saveJournal,
   undeliveredEvents,
-} from "../../store/journal.ts";
-import { loadRelay } from "../../store/load.ts";
-import { openRelay } from "../../store/open.ts";
-import { unreadNotes } from "../../store/unread.ts";
+  unreadNotes,
+} from "#relay/store";
+import { BatonError, isKind, offline, oneLine, parseJson, stop } from "#system";
 import { abandonDelivery, trimJournal } from "../deliver.ts";
 import { requireStillValid } from "../revalidate.ts";
 import { setUpBundleClone, updateBranches } from "./branches.ts";

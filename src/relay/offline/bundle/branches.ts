@@ -1,18 +1,12 @@
 // Updating remote-tracking branches from a bundle. Nobody signs that list, so branches only move forward, and the
 // trusted keys change only if a person agrees.
 
-import { isAncestor, resolve, resolveEach } from "../../../git/objects.ts";
-import { tipRef } from "../../../git/remote/remote.ts";
-import { openRepository } from "../../../git/repository.ts";
-import { git, gitList } from "../../../git/run.ts";
-import { TRUST_PATHS } from "../../../identity/trust.ts";
-import { type Ledger, ledgerOf } from "../../../ledger/ledger.ts";
-import { readAll } from "../../../ledger/read.ts";
-import { eventsInCommits } from "../../../ledger/sync/trailers.ts";
-import { knownDefaultBranch } from "../../../ledger/trust-branch.ts";
-import { isFile } from "../../../system/disk/files.ts";
-import { RELAY_STREAM } from "../../rules/events.ts";
-import { assignmentsIn } from "../../store/load.ts";
+import { git, gitList, isAncestor, openRepository, resolve, resolveEach, tipRef } from "#git";
+import { TRUST_PATHS } from "#identity";
+import { eventsInCommits, knownDefaultBranch, type Ledger, ledgerOf, readAll } from "#ledger";
+import { RELAY_STREAM } from "#relay/rules";
+import { assignmentsIn } from "#relay/store";
+import { isFile } from "#system";
 import type { Manifest } from "./manifest.ts";
 
 /** A placeholder URL for a remote that this machine never reaches. A URL from a bundle could not be trusted. */

@@ -1,26 +1,36 @@
-import { writeCommit } from "../../../git/commit.ts";
-import { resolveEach } from "../../../git/objects.ts";
-import { writeBundle } from "../../../git/remote/bundle.ts";
-import { nameOfRepository, tipRef } from "../../../git/remote/remote.ts";
-import { objectFormat } from "../../../git/repository.ts";
-import { gitList } from "../../../git/run.ts";
-import { describeCommits } from "../../../git/worktree/status.ts";
-import { type Ledger, ledgerTip, worksOffline } from "../../../ledger/ledger.ts";
-import { type HeldSnapshot, screenSnapshots } from "../../../ledger/snapshot/send.ts";
-import { localSnapshots } from "../../../ledger/snapshot/snapshot.ts";
-import { countLacking } from "../../../ledger/sync/merge.ts";
-import { knownDefaultBranch } from "../../../ledger/trust-branch.ts";
-import { BatonError } from "../../../system/error.ts";
-import { plural } from "../../../system/text.ts";
-import { formatTime } from "../../../system/time.ts";
-import { commitsNamedBy } from "../../acts/keep-refs.ts";
-import { addressesRead, collectInputs } from "../../inputs/collect.ts";
-import { mirroredCommit, mirrorPath } from "../../inputs/mirror.ts";
-import { holdsClaim } from "../../store/holding.ts";
-import { allJournals, undeliveredEvents } from "../../store/journal.ts";
-import { branchesOf } from "../../store/load.ts";
-import { openRelay, type SyncedRelay, warnIfStale } from "../../store/open.ts";
-import { openRelays } from "../../store/open-all.ts";
+import {
+  describeCommits,
+  gitList,
+  nameOfRepository,
+  objectFormat,
+  resolveEach,
+  tipRef,
+  writeBundle,
+  writeCommit,
+} from "#git";
+import {
+  countLacking,
+  type HeldSnapshot,
+  knownDefaultBranch,
+  type Ledger,
+  ledgerTip,
+  localSnapshots,
+  screenSnapshots,
+  worksOffline,
+} from "#ledger";
+import { commitsNamedBy } from "#relay/acts";
+import { addressesRead, collectInputs, mirroredCommit, mirrorPath } from "#relay/inputs";
+import {
+  allJournals,
+  branchesOf,
+  holdsClaim,
+  openRelay,
+  openRelays,
+  type SyncedRelay,
+  undeliveredEvents,
+  warnIfStale,
+} from "#relay/store";
+import { BatonError, formatTime, plural } from "#system";
 import { MANIFEST_FILE, MANIFEST_REF, type Manifest } from "./manifest.ts";
 
 export interface BundleOptions {

@@ -1,8 +1,8 @@
 // What a bundle holds, as one file in a commit of its own. All of it is data from another machine.
 import * as v from "valibot";
-import { isRemoteUrl } from "../../../git/names.ts";
-import { ObjectId, RefName, Time } from "../../../ledger/event.ts";
-import { JournalSchema } from "../../store/journal.ts";
+import { isRemoteUrl } from "#git";
+import { ObjectId, RefName, Time } from "#ledger";
+import { JournalSchema } from "#relay/store";
 
 export const MANIFEST_REF = "refs/baton-bundle/manifest";
 export const MANIFEST_FILE = "manifest.json";

@@ -1,18 +1,19 @@
 // Posting a relay's lines to its issue or pull request.
 import { rmSync } from "node:fs";
-import { eventMarker, formatEventComment } from "../../../forge/comment.ts";
-import type { GitLocation } from "../../../git/locate.ts";
-import { statePath } from "../../../git/state-files.ts";
-import type { StoredEvent } from "../../../ledger/event.ts";
-import type { Ledger } from "../../../ledger/ledger.ts";
-import { isLedgerRefused, pushLedger, type RemoteLock, rememberRefusal } from "../../../ledger/sync/exchange.ts";
-import { readOutbox } from "../../../ledger/sync/outbox.ts";
-import { withLocalLock } from "../../../ledger/write.ts";
-import { namesIn, readIfPresent, writeAtomically } from "../../../system/disk/files.ts";
-import { BatonError, onUnreachable } from "../../../system/error.ts";
-import { BASELINE_TYPE, RELAY_STREAM, type RelayEvent } from "../../rules/events.ts";
-import { lineOf } from "../../rules/lines.ts";
-import type { Relay } from "../../rules/state.ts";
+import { eventMarker, formatEventComment } from "#forge";
+import { type GitLocation, statePath } from "#git";
+import {
+  isLedgerRefused,
+  type Ledger,
+  pushLedger,
+  type RemoteLock,
+  readOutbox,
+  rememberRefusal,
+  type StoredEvent,
+  withLocalLock,
+} from "#ledger";
+import { BASELINE_TYPE, lineOf, RELAY_STREAM, type Relay, type RelayEvent } from "#relay/rules";
+import { BatonError, namesIn, onUnreachable, readIfPresent, writeAtomically } from "#system";
 import { loadRelay } from "../load.ts";
 import { forgeOf } from "./read.ts";
 import { threadOf } from "./remarks.ts";

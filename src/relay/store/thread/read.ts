@@ -1,11 +1,9 @@
 // Reading a relay's channel where it is an issue or a pull request.
 
-import type { Comment, Forge } from "../../../forge/forge.ts";
-import type { Thread } from "../../../forge/thread.ts";
-import type { Ledger } from "../../../ledger/ledger.ts";
-import { importEvents } from "../../../ledger/write.ts";
-import { ignoreUnreachable, isKind } from "../../../system/error.ts";
-import type { Relay } from "../../rules/state.ts";
+import type { Comment, Forge, Thread } from "#forge";
+import { importEvents, type Ledger } from "#ledger";
+import type { Relay } from "#relay/rules";
+import { ignoreUnreachable, isKind } from "#system";
 import type { LocalRelay } from "../load.ts";
 import { saveRemarks, threadOf } from "./remarks.ts";
 

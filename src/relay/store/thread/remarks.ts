@@ -2,15 +2,10 @@
 // event's comment that was edited. Remarks are shown on the channel, and never enter the ledger.
 
 import * as v from "valibot";
-import { parseThread, type Thread } from "../../../forge/thread.ts";
-import type { GitLocation } from "../../../git/locate.ts";
-import { statePath } from "../../../git/state-files.ts";
-import { encodeName } from "../../../system/disk/files.ts";
-import { readJsonFile, writeJsonFile } from "../../../system/disk/json.ts";
-import { oneLine } from "../../../system/text.ts";
-import { RELAY_STREAM } from "../../rules/events.ts";
-import type { JudgedEvent, Replay } from "../../rules/replay.ts";
-import type { Relay } from "../../rules/state.ts";
+import { parseThread, type Thread } from "#forge";
+import { type GitLocation, statePath } from "#git";
+import { type JudgedEvent, RELAY_STREAM, type Relay, type Replay } from "#relay/rules";
+import { encodeName, oneLine, readJsonFile, writeJsonFile } from "#system";
 
 const RemarkSchema = v.object({
   /** It changes when the comment is edited, so that an edited note is unread again. */

@@ -1,19 +1,23 @@
 // Sorting a thread's comments into events and remarks. Anyone may be able to comment, so an event is accepted only from
 // an account or key that is known, from a publication or from enrolment, to belong to its actor.
 
-import { withoutPrefix } from "../../../beans/file/name.ts";
-import { type EventComment, escapeForComment, readEventComment } from "../../../forge/comment.ts";
-import type { Comment } from "../../../forge/forge.ts";
-import { checkSignatures, hasOnlyInvalidSignatures, verifiedSigners } from "../../../identity/trust.ts";
-import type { StoredEvent } from "../../../ledger/event.ts";
-import { redact } from "../../../system/redact.ts";
-import { truncate } from "../../../system/text.ts";
-import { sha256 } from "../../../system/token.ts";
-import { travelsByCommit } from "../../rules/event-types.ts";
-import { BASELINE_TYPE, parseRelayEvent, RELAY_STREAM, REPORT_KINDS, type RelayEvent } from "../../rules/events.ts";
-import { lineOf } from "../../rules/lines.ts";
-import { counted, trustFor } from "../../rules/replay.ts";
-import type { Relay } from "../../rules/state.ts";
+import { withoutPrefix } from "#beans";
+import { type Comment, type EventComment, escapeForComment, readEventComment } from "#forge";
+import { checkSignatures, hasOnlyInvalidSignatures, verifiedSigners } from "#identity";
+import type { StoredEvent } from "#ledger";
+import {
+  BASELINE_TYPE,
+  counted,
+  lineOf,
+  parseRelayEvent,
+  RELAY_STREAM,
+  REPORT_KINDS,
+  type Relay,
+  type RelayEvent,
+  travelsByCommit,
+  trustFor,
+} from "#relay/rules";
+import { redact, sha256, truncate } from "#system";
 import type { LocalRelay } from "../load.ts";
 import type { Remark } from "./remarks.ts";
 

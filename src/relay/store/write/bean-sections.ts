@@ -1,24 +1,26 @@
 // The parts of an assigned bean that grow as the work goes: the holder note, Progress, Evidence and Attempts.
-import evidenceText from "../../../../templates/evidence.md" with { type: "text" };
-import verdictText from "../../../../templates/verdict.md" with { type: "text" };
-import { describeFailure } from "../../../checks/run.ts";
-import { shortActor } from "../../../identity/actor-id.ts";
-import { shortEventId } from "../../../ledger/event.ts";
-import { code, fenced, inline, listItem, quoted } from "../../../markdown/blocks.ts";
+
+import { describeFailure } from "#checks";
+import { shortActor } from "#identity";
+import { shortEventId } from "#ledger";
 import {
   closeOpenBlock,
+  code,
+  fenced,
+  inline,
   joinSections,
+  listItem,
   newSection,
+  quoted,
   sectionText,
   splitSections,
   withText,
-} from "../../../markdown/sections.ts";
-import { fillTemplate } from "../../../system/template.ts";
-import { oneLine } from "../../../system/text.ts";
-import { isLogSection, LOG_KINDS, type LogKind, sectionKind, TITLES } from "../../contract/headings.ts";
-import { IN_PLACE } from "../../contract/terms.ts";
-import type { ItemResult, Measurement, RelayEvent, RelayEventOf } from "../../rules/events.ts";
-import type { Relay } from "../../rules/state.ts";
+} from "#markdown";
+import { IN_PLACE, isLogSection, LOG_KINDS, type LogKind, sectionKind, TITLES } from "#relay/contract";
+import type { ItemResult, Measurement, Relay, RelayEvent, RelayEventOf } from "#relay/rules";
+import { fillTemplate, oneLine } from "#system";
+import evidenceText from "../../../../templates/evidence.md" with { type: "text" };
+import verdictText from "../../../../templates/verdict.md" with { type: "text" };
 import type { SyncedRelay } from "../open.ts";
 
 const HOLDER_NOTE = /^(_\S+_) — Claimed by (\S+) — (\S+)$/m;

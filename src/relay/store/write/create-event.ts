@@ -1,14 +1,13 @@
-import { type AppendOptions, nextEvent } from "../../../ledger/append.ts";
-import type { NewEvent } from "../../../ledger/create.ts";
-import { objectionError } from "../../rules/authority.ts";
+import { type AppendOptions, type NewEvent, nextEvent } from "#ledger";
 import {
   BASELINE_TYPE,
+  judge,
+  objectionError,
   RELAY_STREAM,
   type RelayEvent,
   type RelayEventBody,
   type RelayEventOf,
-} from "../../rules/events.ts";
-import { judge } from "../../rules/replay.ts";
+} from "#relay/rules";
 import type { LocalRelay } from "../load.ts";
 
 export type NewRelayEvent = RelayEventBody & Pick<NewEvent, "actor" | "sign">;

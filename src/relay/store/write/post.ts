@@ -1,16 +1,18 @@
 // Putting a line on the channel. Unlike a publication it decides nothing, so it is recorded here first and then sent.
 
-import type { AppendOptions } from "../../../ledger/append.ts";
-import { ledgerTip, worksOffline } from "../../../ledger/ledger.ts";
-import { markMadeHere } from "../../../ledger/made-here.ts";
-import { isOnRemote, pushLedger, withRemoteLock } from "../../../ledger/sync/exchange.ts";
-import { type LocalLock, withLocalLock } from "../../../ledger/write.ts";
-import { BatonError, isKind } from "../../../system/error.ts";
-import { truncate } from "../../../system/text.ts";
-import { EVENT_TYPES } from "../../rules/event-types.ts";
-import type { RelayEvent, RelayEventOf } from "../../rules/events.ts";
-import { lineOf } from "../../rules/lines.ts";
-import { isLate } from "../../rules/replay.ts";
+import {
+  type AppendOptions,
+  isOnRemote,
+  type LocalLock,
+  ledgerTip,
+  markMadeHere,
+  pushLedger,
+  withLocalLock,
+  withRemoteLock,
+  worksOffline,
+} from "#ledger";
+import { EVENT_TYPES, isLate, lineOf, type RelayEvent, type RelayEventOf } from "#relay/rules";
+import { BatonError, isKind, truncate } from "#system";
 import { holdsClaim } from "../holding.ts";
 import { addToJournal, isProvisional, withJournal } from "../journal.ts";
 import { type LocalRelay, loadRelay } from "../load.ts";

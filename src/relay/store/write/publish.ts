@@ -1,25 +1,36 @@
 // Publishing a bean: one commit on the remote's tip of the handed branch, pushed without force. That push alone decides.
-import { type FileToCommit, writeCommit } from "../../../git/commit.ts";
-import { isAncestor } from "../../../git/objects.ts";
-import { startPushRetry } from "../../../git/remote/push-retry.ts";
-import { pushCommits, trackedBranch } from "../../../git/remote/remote.ts";
-import { advanceBranch, type BranchUpdate, type PublishedDraft } from "../../../git/worktree/advance-branch.ts";
-import type { StoredEvent } from "../../../ledger/event.ts";
-import { type Ledger, ledgerTip, trackedLedger } from "../../../ledger/ledger.ts";
 import {
+  advanceBranch,
+  type BranchUpdate,
+  type FileToCommit,
+  isAncestor,
+  type PublishedDraft,
+  pushCommits,
+  startPushRetry,
+  trackedBranch,
+  writeCommit,
+} from "#git";
+import {
+  commitEvents,
   fetchLedger,
+  importEvents,
   isLedgerRefused,
+  type Ledger,
+  ledgerTip,
+  mergeLedger,
+  moveLedger,
   pushLedger,
+  putInOutbox,
   type RemoteLock,
+  type StoredEvent,
+  takeFromOutbox,
+  trackedLedger,
+  trailersFor,
+  withLocalLock,
   withRemoteLock,
-} from "../../../ledger/sync/exchange.ts";
-import { mergeLedger } from "../../../ledger/sync/merge.ts";
-import { putInOutbox, takeFromOutbox } from "../../../ledger/sync/outbox.ts";
-import { trailersFor } from "../../../ledger/sync/trailers.ts";
-import { commitEvents, importEvents, moveLedger, withLocalLock } from "../../../ledger/write.ts";
-import { type BatonError, onUnreachable, stop } from "../../../system/error.ts";
-import { RELAY_STREAM, type RelayEvent } from "../../rules/events.ts";
-import { begin } from "../../rules/state.ts";
+} from "#ledger";
+import { begin, RELAY_STREAM, type RelayEvent } from "#relay/rules";
+import { type BatonError, onUnreachable, stop } from "#system";
 import { followPublication } from "../after-publish.ts";
 import { type LocalRelay, loadRelay, tipOf } from "../load.ts";
 import { postQueued, pushLedgerIfTaken, queueComment } from "../thread/post.ts";

@@ -1,12 +1,9 @@
 // Publishing a change to an assigned bean's file.
 
-import type { CommittedBean } from "../../../beans/committed.ts";
-import { editDocument } from "../../../beans/file/edit.ts";
-import type { BeanFields } from "../../../beans/file/fields.ts";
-import { isKind } from "../../../system/error.ts";
-import { READY_TAG } from "../../contract/terms.ts";
-import type { RelayEvent } from "../../rules/events.ts";
-import { counted } from "../../rules/replay.ts";
+import { type BeanFields, type CommittedBean, editDocument } from "#beans";
+import { READY_TAG } from "#relay/contract";
+import { counted, type RelayEvent } from "#relay/rules";
+import { isKind } from "#system";
 import { followPublication } from "../after-publish.ts";
 import { handedBean } from "../assigned-bean.ts";
 import { type SyncedRelay, withBranch } from "../open.ts";

@@ -1,9 +1,4 @@
-import { resolveAnchor } from "../../../../review/anchor.ts";
-import { assessmentDiagnostics } from "../../../../review/diagnostics.ts";
-import { CALLS } from "../../../../review/events.ts";
-import { findFeedbackIds } from "../../../../review/feedback.ts";
-import { snakeCase } from "../../../../review/view.ts";
-import { appendFeedback } from "../../../../review/write.ts";
+import { appendFeedback, assessmentDiagnostics, CALLS, findFeedbackIds, resolveAnchor, snakeCase } from "#review";
 import { listChoices, option, options, requiredOption } from "../../../args/command.ts";
 import { atMostOne } from "../../../args/exclusive.ts";
 import { reviewCommand } from "../../../args/review/command.ts";

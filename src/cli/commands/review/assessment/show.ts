@@ -1,6 +1,4 @@
-import { verdictText } from "../../../../review/describe.ts";
-import { onTrack } from "../../../../review/feedback.ts";
-import { verdictView } from "../../../../review/view.ts";
+import { onTrack, verdictText, verdictView } from "#review";
 import { flag } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import { EXACT_REVISION, REVISION, readRevision, TRACK_FILTER } from "../../../args/review/flags.ts";

@@ -1,6 +1,4 @@
-import { fullId } from "../../../../review/ids.ts";
-import { landingDiagnostics, measureReachability } from "../../../../review/landing.ts";
-import { landingView } from "../../../../review/view.ts";
+import { fullId, landingDiagnostics, landingView, measureReachability } from "#review";
 import { flag, option } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import { INTEGRATION_REF, REVISION } from "../../../args/review/flags.ts";

@@ -1,9 +1,6 @@
-import { fullRef, shortId } from "../../../../git/names.ts";
-import { recordAssociation } from "../../../../review/associations.ts";
-import { resolveCommitFlag } from "../../../../review/capture.ts";
-import { toDiagnostics } from "../../../../review/diagnostics.ts";
-import { briefId, fullId } from "../../../../review/ids.ts";
-import { usageError } from "../../../../system/error.ts";
+import { fullRef, shortId } from "#git";
+import { briefId, fullId, recordAssociation, resolveCommitFlag, toDiagnostics } from "#review";
+import { usageError } from "#system";
 import { option } from "../../../args/command.ts";
 import { atMostOne } from "../../../args/exclusive.ts";
 import { reviewCommand } from "../../../args/review/command.ts";

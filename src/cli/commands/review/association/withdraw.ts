@@ -1,6 +1,4 @@
-import { withdrawAssociation } from "../../../../review/associations.ts";
-import { findRevision } from "../../../../review/catalogue.ts";
-import { briefId, fullId } from "../../../../review/ids.ts";
+import { briefId, findRevision, fullId, withdrawAssociation } from "#review";
 import { operand, option } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import { ID_VALUE, SIGN_KEY, TRACK } from "../../../args/review/flags.ts";

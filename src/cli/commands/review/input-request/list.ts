@@ -1,4 +1,4 @@
-import { MODES } from "../../../../review/events.ts";
+import { MODES } from "#review";
 import { option } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import { LIST_ARGS } from "../../../args/review/flags.ts";

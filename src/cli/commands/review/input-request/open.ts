@@ -1,8 +1,4 @@
-import { resolveAnchor } from "../../../../review/anchor.ts";
-import { MODES, REASONS } from "../../../../review/events.ts";
-import { findFeedbackIds } from "../../../../review/feedback.ts";
-import { snakeCase } from "../../../../review/view.ts";
-import { appendFeedback } from "../../../../review/write.ts";
+import { appendFeedback, findFeedbackIds, MODES, REASONS, resolveAnchor, snakeCase } from "#review";
 import { listChoices, option, requiredOption } from "../../../args/command.ts";
 import { atMostOne } from "../../../args/exclusive.ts";
 import { reviewCommand } from "../../../args/review/command.ts";

@@ -1,8 +1,4 @@
-import { toDiagnostics } from "../../../../review/diagnostics.ts";
-import { OUTCOMES } from "../../../../review/events.ts";
-import { findRequest } from "../../../../review/feedback.ts";
-import { fullId } from "../../../../review/ids.ts";
-import { appendFeedback } from "../../../../review/write.ts";
+import { appendFeedback, findRequest, fullId, OUTCOMES, toDiagnostics } from "#review";
 import { listChoices, operand, requiredOption } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import { KEY, readTextArg, SIGN_KEY, textArgs } from "../../../args/review/flags.ts";

@@ -1,7 +1,4 @@
-import { staleDiagnostics } from "../../../../review/diagnostics.ts";
-import { findRequest } from "../../../../review/feedback.ts";
-import { fullId } from "../../../../review/ids.ts";
-import { feedbackView } from "../../../../review/view.ts";
+import { feedbackView, findRequest, fullId, staleDiagnostics } from "#review";
 import { operand } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import { INCLUDE_BODY } from "../../../args/review/flags.ts";

@@ -1,7 +1,4 @@
-import { resolveAnchor } from "../../../../review/anchor.ts";
-import { CONFIDENCES } from "../../../../review/events.ts";
-import { findFeedbackIds } from "../../../../review/feedback.ts";
-import { appendFeedback } from "../../../../review/write.ts";
+import { appendFeedback, CONFIDENCES, findFeedbackIds, resolveAnchor } from "#review";
 import { listChoices, option, options, requiredOption } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import {

@@ -1,15 +1,23 @@
 import { resolve } from "node:path";
-import { openRepository } from "../../../../git/repository.ts";
-import { wasMadeHere } from "../../../../ledger/made-here.ts";
-import { verdictText } from "../../../../review/describe.ts";
-import { toDiagnostics } from "../../../../review/diagnostics.ts";
-import type { Review } from "../../../../review/feedback.ts";
-import { loadReviews } from "../../../../review/feedback.ts";
-import { REVISION_FILTERS } from "../../../../review/history.ts";
-import { fullId } from "../../../../review/ids.ts";
-import { filterByRef, measureReachability, mergeStatus } from "../../../../review/landing.ts";
-import { compileFilter, hasIdPrefix } from "../../../../review/query.ts";
-import { eventSetView, landingView, revisionView, verdictView } from "../../../../review/view.ts";
+import { openRepository } from "#git";
+import { wasMadeHere } from "#ledger";
+import {
+  compileFilter,
+  eventSetView,
+  filterByRef,
+  fullId,
+  hasIdPrefix,
+  landingView,
+  loadReviews,
+  measureReachability,
+  mergeStatus,
+  REVISION_FILTERS,
+  type Review,
+  revisionView,
+  toDiagnostics,
+  verdictText,
+  verdictView,
+} from "#review";
 import { flag, option } from "../../../args/command.ts";
 import { atMostOne } from "../../../args/exclusive.ts";
 import { reviewCommand } from "../../../args/review/command.ts";

@@ -1,13 +1,19 @@
-import { filePatches } from "../../../../git/diff.ts";
-import { fetchRevisionTrees } from "../../../../review/catalogue.ts";
-import { verdictText } from "../../../../review/describe.ts";
-import { staleDiagnostics } from "../../../../review/diagnostics.ts";
-import type { Feedback } from "../../../../review/feedback.ts";
-import { onTrack } from "../../../../review/feedback.ts";
-import { landingDiagnostics, measureReachability } from "../../../../review/landing.ts";
-import { eventSetView, feedbackView, landingView, revisionView, verdictView } from "../../../../review/view.ts";
-import { BatonError, keepOwnError } from "../../../../system/error.ts";
-import { oneLine } from "../../../../system/text.ts";
+import { filePatches } from "#git";
+import {
+  eventSetView,
+  type Feedback,
+  feedbackView,
+  fetchRevisionTrees,
+  landingDiagnostics,
+  landingView,
+  measureReachability,
+  onTrack,
+  revisionView,
+  staleDiagnostics,
+  verdictText,
+  verdictView,
+} from "#review";
+import { BatonError, keepOwnError, oneLine } from "#system";
 import { option } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import {

@@ -1,6 +1,4 @@
-import { toDiagnostics } from "../../../../review/diagnostics.ts";
-import { CHECK_STATUSES, TRIGGERS } from "../../../../review/events.ts";
-import { appendFeedback } from "../../../../review/write.ts";
+import { appendFeedback, CHECK_STATUSES, TRIGGERS, toDiagnostics } from "#review";
 import { listChoices, option, options, requiredOption } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import { readRevision, readTextArg, textArgs, title, WRITE_ARGS } from "../../../args/review/flags.ts";

@@ -1,4 +1,4 @@
-import { CHECK_STATUSES } from "../../../../review/events.ts";
+import { CHECK_STATUSES } from "#review";
 import { option } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import { LIST_ARGS } from "../../../args/review/flags.ts";

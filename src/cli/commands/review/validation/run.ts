@@ -1,8 +1,6 @@
-import { describeFailure } from "../../../../checks/run.ts";
-import { checkRevision, validationStatus } from "../../../../review/validation.ts";
-import { appendFeedback } from "../../../../review/write.ts";
-import { shellWord } from "../../../../system/text.ts";
-import { formatTime, parseDuration } from "../../../../system/time.ts";
+import { describeFailure } from "#checks";
+import { appendFeedback, checkRevision, validationStatus } from "#review";
+import { formatTime, parseDuration, shellWord } from "#system";
 import { flag, operands, option, requiredOption } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import {

@@ -1,0 +1,3 @@
+export * from "./comment.ts";
+export * from "./forge.ts";
+export * from "./thread.ts";

@@ -1,0 +1,5 @@
+export * from "./check.ts";
+export * from "./folder.ts";
+export * from "./recorded.ts";
+export * from "./types.ts";
+export * from "./write.ts";

@@ -1,0 +1,4 @@
+export * from "./audit.ts";
+export * from "./baseline.ts";
+export * from "./cache.ts";
+export * from "./finding.ts";

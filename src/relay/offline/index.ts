@@ -1,0 +1,3 @@
+export * from "./bundle/apply.ts";
+export * from "./bundle/create.ts";
+export * from "./sync.ts";
