@@ -1,2 +1,3 @@
 export * from "./checkout.ts";
 export * from "./run.ts";
+export * from "./timeout.ts";

@@ -1,4 +1,5 @@
 // The one runner of checks. The relay, reviews and runs all take their verdict from here.
+
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import {
@@ -6,6 +7,7 @@ import {
   decodeText,
   excerpt,
   oneLine,
+  parseDuration,
   readIfPresent,
   runShell,
   truncate,
@@ -13,11 +15,12 @@ import {
   withoutSecrets,
 } from "#system";
 import type { TestResults } from "./results/read.ts";
+import { DEFAULT_CHECK_TIMEOUT } from "./timeout.ts";
 
 export interface CheckOptions {
   name: string;
   directory: string;
-  /** Milliseconds. By default, 30 minutes. */
+  /** Milliseconds. */
   timeout: number | undefined;
   /** The JUnit XML or TAP file that the check writes, relative to `directory`. */
   resultsFile?: string | undefined;
@@ -39,11 +42,16 @@ export interface CheckResult extends TestResults {
   resultsStamp: string | undefined;
 }
 
-const DEFAULT_TIMEOUT = 30 * 60_000;
 const MAX_BYTES_READ = 32 * 1024 * 1024;
 
 export async function runCheck(context: Context, command: string, options: CheckOptions): Promise<CheckResult> {
-  const { name, directory, timeout = DEFAULT_TIMEOUT, resultsFile, earlierStamps = [] } = options;
+  const {
+    name,
+    directory,
+    timeout = parseDuration(DEFAULT_CHECK_TIMEOUT) ?? 0,
+    resultsFile,
+    earlierStamps = [],
+  } = options;
   const path = resultsFile && resolve(directory, resultsFile);
   const stampBefore = fileStamp(path);
   const started = performance.now();

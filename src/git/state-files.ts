@@ -13,6 +13,7 @@ import type { GitLocation } from "./locate.ts";
  */
 const SCOPES = {
   offline: "waiting",
+  // Journals that arrived in a bundle.
   brought: "waiting",
   outbox: "waiting",
   unposted: "waiting",

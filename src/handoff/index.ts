@@ -1,3 +1,4 @@
+export * from "./choose-bean.ts";
 export * from "./compose.ts";
 export * from "./document.ts";
 export * from "./drift.ts";
@@ -5,4 +6,3 @@ export * from "./events.ts";
 export * from "./load.ts";
 export * from "./resume.ts";
 export * from "./save.ts";
-export * from "./seam.ts";

@@ -16,13 +16,13 @@ import { shortActor } from "#identity";
 import { fetchIfReachable, isOnRemote, knownDefaultBranch, type Ledger, pushIfReachable, wasMadeHere } from "#ledger";
 import { BatonError, columns, keepOwnError, oneLine, shellWord, stop, withStoreAt } from "#system";
 import { fetchHandoffTrees } from "./branch.ts";
+import { redactedBranchName } from "./choose-bean.ts";
 import { handoffMarkdown } from "./document.ts";
 import { type BeanDrift, type DriftOptions, describeDrift, measureBeanDrift } from "./drift.ts";
 import type { AssumedBeanState, HandoffPayload, Pickup } from "./events.ts";
 import { currentHandoffs, type Handoff, loadHandoffs } from "./load.ts";
 import { restoreHandoff } from "./restore.ts";
 import { appendHandoffEvent, recordHandoff } from "./save.ts";
-import { redactedBranchName } from "./seam.ts";
 
 export interface ResumeOptions {
   input: string | undefined;

@@ -27,7 +27,7 @@ export async function recordAssociation(
   return { ...(await append(writer, revision, { body, existing })), id, isWithdrawn: known?.withdrawn ?? false };
 }
 
-/** Withdraws the association of one of `revisions` that the user's `input` names. */
+/** Withdraws the association whose id starts with `input`, searching `revisions`. */
 export async function withdrawAssociation(
   writer: Writer,
   revisions: readonly Revision[],

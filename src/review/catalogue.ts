@@ -58,7 +58,7 @@ export async function loadCatalogue(ledger: Ledger): Promise<Revision[]> {
 }
 
 /** Capturing a range associates its target commit too, but with no track, and that is not a landing. */
-export function isLanded({ commits }: Revision): boolean {
+function isLanded({ commits }: Revision): boolean {
   return commits.some(({ event, withdrawn }) => !withdrawn && event.payload.track !== undefined);
 }
 

@@ -2,9 +2,10 @@ import * as v from "valibot";
 import { type BodyOf, defineStream, EventId, eventOf, ObjectId, RefName, type TypedEvent } from "#ledger";
 
 /** `ran:BEAN` names the runs of a bean, so that `show` need not read every run. */
-export const RAN_STREAM = defineStream("ran", [eventOf("run.bean", { run: v.string() })]);
+export const BEAN_RUNS_STREAM = defineStream("ran", [eventOf("run.bean", { run: v.string() })]);
 export const DISPOSITIONS = ["preserve", "discard", "leave"] as const;
 const OUTCOMES = ["passed", "unchecked", "failed", "build", "crash", "timeout", "unknown"] as const;
+/** `unmoving` is the stored name for too many stalled attempts. */
 const REASONS = ["unmoving", "attempts", "tokens", "time", "asked"] as const;
 
 const OptionalString = v.optional(v.string());
@@ -32,7 +33,7 @@ const PlanSchema = v.object({
 });
 
 /** The snapshot of the changes since the last finished step, which no check has certified. */
-const UncertifiedSchema = v.object({ snapshot: ObjectId, ref: RefName, lines: Amount, paths: Texts });
+const RunSnapshotSchema = v.object({ snapshot: ObjectId, ref: RefName, lines: Amount, paths: Texts });
 
 export const RUN_STREAM = defineStream("run", [
   eventOf("run.start", {
@@ -76,7 +77,7 @@ export const RUN_STREAM = defineStream("run", [
       v.object({ text: v.string(), options: v.array(v.object({ label: v.string(), consequence: v.string() })) }),
     ),
     why: OptionalString,
-    work: v.optional(UncertifiedSchema),
+    work: v.optional(RunSnapshotSchema),
   }),
   // Written after the working tree has been reset. Until then the disposition is `leave`.
   eventOf("run.disposition", { disposition: v.picklist(DISPOSITIONS) }),
@@ -95,7 +96,7 @@ export type RunEventOf<Name extends string> = Extract<RunEvent, { type: `run.${N
 export type Plan = v.InferOutput<typeof PlanSchema>;
 export type Step = v.InferOutput<typeof StepSchema>;
 export type Budget = v.InferOutput<typeof BudgetSchema>;
-export type RunSnapshot = v.InferOutput<typeof UncertifiedSchema>;
+export type RunSnapshot = v.InferOutput<typeof RunSnapshotSchema>;
 export type AttemptResult = RunEventOf<"result">["payload"];
 export type StopReason = (typeof REASONS)[number];
 export type Disposition = (typeof DISPOSITIONS)[number];

@@ -14,8 +14,10 @@ export interface JudgedAttempt {
 const MEASURES = ["attempts", "tokens", "time"] as const;
 
 /**
- * Judges one step's attempts. An attempt makes progress unless its failing set contains all of an earlier one. A recovery
- * also makes progress if it shrinks the set to a new one. Otherwise a run that fixes a regression test by test would stop.
+ * Judges one step's attempts. An attempt makes progress unless every test that failed in some earlier attempt still
+ * fails. After `patience` attempts without progress, the next is a recovery attempt. A recovery also makes progress if
+ * it has fewer failures than the previous attempt, in a set not seen before. Without that exception, a run that fixes
+ * a regression one test at a time would be stopped.
  */
 export function judgeAttempts(attempts: readonly Attempt[], patience: number): JudgedAttempt[] {
   // A failing set that contains an earlier one adds nothing to compare with, so it is left out of this list.

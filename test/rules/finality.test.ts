@@ -34,8 +34,8 @@ test("no merge of lines changes whether a published decision counts, in 40 rando
       if (pick([true, false])) clone.receive(remote.events);
       if (clone.relay) write(clone, pick([amendment(`check${step}`), ["owner", "deny"], ["coordinator", "note"]]));
       const { relay } = remote;
-      if (relay.needsRetry || (relay.claim && pick([true, false, false, false]))) {
-        write(remote, ["coordinator", "request", { allow: relay.needsRetry ? "retry" : "cancel" }]);
+      if (relay.needsRetryGrant || (relay.claim && pick([true, false, false, false]))) {
+        write(remote, ["coordinator", "request", { allow: relay.needsRetryGrant ? "retry" : "cancel" }]);
         write(remote, ["owner", "grant"]);
         clone.receive(remote.events);
         write(clone, ["owner", "deny"]);

@@ -12,7 +12,7 @@ export type Argument<T> = ArgDef & {
   repeats?: boolean;
   /** The command joins these operands with spaces, so an MCP tool takes one string for them. */
   joined?: boolean;
-  /** Validates all that was given for it: `undefined`, a boolean, a string or an array of strings. */
+  /** Validates the argument's whole raw value: `undefined`, a boolean, a string or an array of strings. */
   schema: v.GenericSchema<unknown, T>;
   /** Validates one value. Its metadata says what kind of value that is, for completion and MCP. */
   reader?: ValueSchema<unknown>;

@@ -1,5 +1,7 @@
 // The flags that set a contract's terms. The config's `assign` block gives defaults under the same names.
+
 import * as v from "valibot";
+import { DEFAULT_CHECK_TIMEOUT } from "#checks";
 import { expandActor } from "#identity";
 import { ANY, FRESH, type Input, parseSource, ROLES, splitPair, type Terms } from "#relay/contract";
 import { BatonError, CONFIG_PATH, type Config, keepOwnError, oneLine, usageError } from "#system";
@@ -53,7 +55,7 @@ export const CONTRACT_ARGS = {
     value: "COMMAND",
     read: v.pipe(text, v.trim()),
   }),
-  timeout: option("The time limit of each command; by default, 30m", DURATION),
+  timeout: option(`The time limit of each command; by default, ${DEFAULT_CHECK_TIMEOUT}`, DURATION),
   "check-on": option("The ref that is cloned for the checks, or in-place; by default, the handed branch", {
     value: "REF",
     read: nonBlank,

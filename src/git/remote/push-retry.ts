@@ -8,7 +8,7 @@ export interface PushRetry {
   /** Waits a random while after a rejected push. */
   pause(): Promise<void>;
   /** Compares the remote's tips before and after a rejected push, and throws if trying again is pointless. */
-  judge(rejection: ProgramResult, tips: { before: readonly unknown[]; after: readonly unknown[] }): void;
+  recordRejection(rejection: ProgramResult, tips: { before: readonly unknown[]; after: readonly unknown[] }): void;
 }
 
 const DEADLINE = 180_000;
@@ -16,8 +16,8 @@ const DEADLINE = 180_000;
 const REFUSED_AFTER = { tries: 3, milliseconds: 1500 };
 
 /**
- * Git's message cannot tell a lost race from a refusal, and no number of tries is enough for every crowd. So a push
- * is tried again for as long as the remote's tips keep moving.
+ * Git's message cannot tell a lost race from a refusal, and many clones pushing at once can exceed any fixed number of
+ * tries. So a push is tried again for as long as the remote's tips keep moving.
  */
 export function startPushRetry(context: Context, what: string): PushRetry {
   const started = performance.now();
@@ -27,7 +27,7 @@ export function startPushRetry(context: Context, what: string): PushRetry {
   return {
     stalls: 0,
     pause: () => Bun.sleep(context.random() * Math.min(40 * 2 ** ++rounds, 1000)),
-    judge(rejection, { before, after }) {
+    recordRejection(rejection, { before, after }) {
       const now = performance.now();
       const moved = before.some((tip, index) => tip !== after[index]);
       this.stalls = moved ? 0 : this.stalls + 1;
@@ -43,7 +43,7 @@ export function startPushRetry(context: Context, what: string): PushRetry {
         throw new BatonError("PUSH_REFUSED", `the remote refused ${what}`, {
           kind: "unreachable",
           details: gitErrorLines(rejection),
-          hint: "get leave to push there from whoever runs the remote, and run the command again; `baton doctor` shows what it takes",
+          hint: "ask the remote's administrator for push access, and run the command again; `baton doctor` shows which pushes it accepts",
         });
       }
     },

@@ -84,7 +84,7 @@ export async function pushLedger(lock: RemoteLock): Promise<void> {
     if (result.exitCode === 0) return rmSync(statePath(repository, "ledger-refused"), { force: true });
     await retry.pause();
     await fetchLedger(lock);
-    retry.judge(result, { before: [before], after: [await remoteLedgerTip(ledger)] });
+    retry.recordRejection(result, { before: [before], after: [await remoteLedgerTip(ledger)] });
   }
 }
 

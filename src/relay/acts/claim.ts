@@ -62,7 +62,7 @@ export interface ClaimResult {
 export async function claim(context: Context, target: string, options: ClaimOptions): Promise<ClaimResult> {
   const sentence = parseSentence(target);
   const ledger = sentence === undefined ? await openLedger(context) : await ledgerForSentence(context, sentence);
-  setTimeout(preloadModules, 8).unref();
+  setTimeout(warmUpLibraries, 8).unref();
   const synced = await openToWork(ledger, sentence?.id ?? target, {
     likely: sentence?.branch,
     branch: options.branch,
@@ -98,8 +98,8 @@ export async function claim(context: Context, target: string, options: ClaimOpti
   return result;
 }
 
-/** Loads the markdown, signing and redaction code now, while this process only waits for the fetch. */
-function preloadModules(): void {
+/** Makes throwaway calls, so that the markdown, signing and redaction code initialises during the fetch. */
+function warmUpLibraries(): void {
   topBlocks("## Brief\n\n- *Do* `this`");
   signerFromSeed(new Uint8Array(32));
   redact("A title");

@@ -19,7 +19,7 @@ export async function passGate(synced: SyncedRelay): Promise<GateResult> {
   const { actor, claim } = requireHolder(synced, "relay.push");
   // Only the gate enforces a limit that is written in prose, so the executor must see a denial before going on.
   const denied = relay.exceptions.flatMap(({ answer }) =>
-    answer?.type === "relay.deny" && parseAllowance(answer.payload.allow).kind === "words" ? answer.id : [],
+    answer?.type === "relay.deny" && parseAllowance(answer.payload.allow).kind === "free-text" ? answer.id : [],
   );
   const denials = unread(synced, actor).filter(({ event }) => denied.includes(event.id));
   const notes = [...unreadNotes(synced, actor), ...denials];

@@ -29,7 +29,10 @@ export interface RemoteRefs {
   now: RefListing;
 }
 
-/** Unless `thorough`, another repository is cloned only where a ref outside the limits has moved. */
+/**
+ * Audits the refs that changed on one remote. Another repository is cloned only if a ref was deleted or a disallowed
+ * ref moved; with `thorough`, if any ref changed.
+ */
 export async function refFindings(
   scope: AuditScope,
   remote: RemoteRefs,
@@ -92,7 +95,7 @@ async function judgeRef(
   const published = commits.flatMap((commit) => commit.publishedFor || []);
   const hasOwn = published.includes(RELAY_STREAM.subject(id));
   if ((published.length > 0 && !hasOwn) || (await wasPushedByOtherRelay(scope, { url, ref }, tip))) return findings;
-  // Under one git identity, only a ref that carries this bean's own commits points to the executor.
+  // If the actors share a git identity, suspect the executor only when the ref has this bean's commits.
   const carriesWork = url !== "" || !sharesIdentity(scope) || hasOwn;
   const mayBeMerge = hasOwn && relay.state !== "claimed" && ref === fullRef(relay.contract.trust_branch ?? "");
   findings.push({

@@ -99,7 +99,7 @@ async function deliver(delivery: JournalDelivery, waiting: readonly RelayEvent[]
   return ready ? deliverEvidence(await reloadRelay(delivery.synced), ready, { pins, inOwnTree }) : [];
 }
 
-/** Publishes an event from the journal unchanged, unless it is published already. Returns whether it is now. */
+/** Publishes an event from the journal unchanged, unless that was done before. Returns whether it is published. */
 function publishSigned(
   synced: SyncedRelay,
   event: RelayEvent,
@@ -183,7 +183,7 @@ export async function trimJournal(
   await deleteKeepRefs(ledger.repository, commitsNamedBy(undeliveredEvents(journal, left)));
 }
 
-/** False for a journal from a bundle, or from a working tree that was removed. Nothing of its executor's is run then. */
+/** False for a journal from a bundle, or from a working tree that was removed. No check is run for those. */
 function isInOwnTree({ synced, tree }: JournalDelivery): boolean {
   return tree === treeLabel(synced.ledger.repository);
 }

@@ -68,7 +68,7 @@ async function pushCheckedCommit(synced: SyncedRelay, result: CheckedRef, isOwn:
     from = await fetchTip(synced, result);
     if (rejection === undefined) return true;
     if (from === undefined || !(await isAncestor(repository, result.commit, from)))
-      retry.judge(rejection, { before: [before], after: [from] });
+      retry.recordRejection(rejection, { before: [before], after: [from] });
   }
 }
 

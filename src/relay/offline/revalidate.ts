@@ -41,7 +41,8 @@ export function requireStillValid(synced: SyncedRelay, waiting: readonly RelayEv
 }
 
 /**
- * Stops if the executor has not seen a note, and shows it. For a bundle, a note was seen if the evidence follows it.
+ * Stops if the executor has not seen a note, and shows it. For a bundle, a note counts as read if it is an
+ * ancestor of the `ready` event.
  */
 export function requireNotesRead(synced: SyncedRelay, waiting: readonly RelayEvent[], inOwnTree: boolean): void {
   const { id, relay, events, history, trusts } = synced;

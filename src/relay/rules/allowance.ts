@@ -4,12 +4,12 @@ import { fullRef } from "#git";
 import { type Address, parseAddress } from "#relay/contract";
 import type { Exception, Relay } from "./state.ts";
 
-export type Allowance = ({ kind: "force" | "push" } & Address) | { kind: "retry" | "cancel" | "words" };
+export type Allowance = ({ kind: "force" | "push" } & Address) | { kind: "retry" | "cancel" | "free-text" };
 
 export function parseAllowance(text: string): Allowance {
   if (text === "retry" || text === "cancel") return { kind: text };
   const [, kind, address = ""] = /^(force|push):(.*)$/s.exec(text) ?? [];
-  return kind === "force" || kind === "push" ? { kind, ...parseAddress(address, "ref") } : { kind: "words" };
+  return kind === "force" || kind === "push" ? { kind, ...parseAddress(address, "ref") } : { kind: "free-text" };
 }
 
 /** `retry` and `cancel` lift no limit, so an owner with no key can grant them too. */

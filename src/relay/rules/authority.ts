@@ -101,7 +101,8 @@ function stateObjection(relay: Relay, type: RelayEventType, signing?: SignatureC
     case "always":
       return undefined;
     case "unclaimed": {
-      if (claim === undefined) return relay.needsRetry ? missingGrantObjection(relay, "retry", signing) : undefined;
+      if (claim === undefined)
+        return relay.needsRetryGrant ? missingGrantObjection(relay, "retry", signing) : undefined;
       const message = `${id} is claimed by ${shortActor(claim.actor)}, and its contract is fixed while that claim is live`;
       return { code: "ALREADY_CLAIMED", message, hint: `post a correction with \`baton note ${id} "…"\`` };
     }
@@ -109,7 +110,7 @@ function stateObjection(relay: Relay, type: RelayEventType, signing?: SignatureC
       if (relay.attempts.length > 0) return undefined;
       return { code: "NO_ATTEMPT", message: `${id} has no failed attempt to explain`, hint };
     case "open-or-escalated":
-      return relay.needsRetry ? undefined : ended;
+      return relay.needsRetryGrant ? undefined : ended;
     case "open":
       return ended ?? (claim && missingGrantObjection(relay, "cancel", signing));
     case "during-attempt":

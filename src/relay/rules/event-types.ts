@@ -17,14 +17,14 @@ export interface EventTypeRules {
    * - `commit-or-ledger`: the same, unless no branch has the bean any more.
    * - `ledger`: recorded here first, and then sent.
    */
-  travels: "commit" | "commit-or-ledger" | "ledger";
+  delivery: "commit" | "commit-or-ledger" | "ledger";
   /**
    * - `refused`: it needs the remote.
-   * - `provisional`: it waits in a journal, and `sync` may find that it has lost.
+   * - `provisional`: it waits in a journal, and `sync` rejects it if a conflicting event was published first.
    * - `kept`: it waits in this clone's ledger.
    */
   offline: "refused" | "provisional" | "kept";
-  /** Set where it is a decision. It names that decision to a writer who had not seen it. */
+  /** For a decision: the noun that tells a late writer which decision it missed. */
   decision?: string;
   /** Whether it ends the assignment, so that nothing which was written without seeing it counts. */
   isFinal?: true;
@@ -32,14 +32,14 @@ export interface EventTypeRules {
 
 const EXECUTOR: readonly Role[] = ["executor"];
 const IN_CHARGE: readonly Role[] = ["coordinator", "owner"];
-const LINE = { travels: "ledger", offline: "kept" } as const;
+const LEDGER_ONLY = { delivery: "ledger", offline: "kept" } as const;
 
 export const EVENT_TYPES: Readonly<Record<RelayEventType, EventTypeRules>> = {
   "relay.assign": {
     roles: IN_CHARGE,
     verb: "assign it again",
     when: "unclaimed",
-    travels: "commit",
+    delivery: "commit",
     offline: "refused",
     decision: "new assignment",
     isFinal: true,
@@ -48,7 +48,7 @@ export const EVENT_TYPES: Readonly<Record<RelayEventType, EventTypeRules>> = {
     roles: EXECUTOR,
     verb: "claim it",
     when: "during-attempt",
-    travels: "commit",
+    delivery: "commit",
     offline: "provisional",
     decision: "claim",
   },
@@ -57,7 +57,7 @@ export const EVENT_TYPES: Readonly<Record<RelayEventType, EventTypeRules>> = {
     verb: "say that it is ready",
     when: "claimed",
     namesClaim: true,
-    travels: "commit",
+    delivery: "commit",
     offline: "provisional",
     decision: "evidence",
   },
@@ -66,7 +66,7 @@ export const EVENT_TYPES: Readonly<Record<RelayEventType, EventTypeRules>> = {
     verb: "verify it",
     when: "claimed",
     namesClaim: true,
-    travels: "commit",
+    delivery: "commit",
     offline: "refused",
     decision: "verdict",
     isFinal: true,
@@ -76,7 +76,7 @@ export const EVENT_TYPES: Readonly<Record<RelayEventType, EventTypeRules>> = {
     verb: "release it",
     when: "during-attempt",
     namesClaim: true,
-    travels: "commit-or-ledger",
+    delivery: "commit-or-ledger",
     offline: "provisional",
     decision: "release",
   },
@@ -84,20 +84,25 @@ export const EVENT_TYPES: Readonly<Record<RelayEventType, EventTypeRules>> = {
     roles: IN_CHARGE,
     verb: "cancel it",
     when: "open",
-    travels: "commit-or-ledger",
+    delivery: "commit-or-ledger",
     offline: "refused",
     decision: "cancellation",
     isFinal: true,
   },
-  "relay.report": { ...LINE, roles: EXECUTOR, verb: "report on it", when: "during-attempt", namesClaim: true },
-  "relay.progress": { ...LINE, roles: EXECUTOR, verb: "record its progress", when: "claimed", namesClaim: true },
-  "relay.push": { ...LINE, roles: EXECUTOR, verb: "push its work", when: "claimed", namesClaim: true },
-  "relay.note": { ...LINE, roles: [...IN_CHARGE, "verifier"], verb: "post a note", when: "always" },
-  "relay.attempt": { ...LINE, roles: ["verifier", "coordinator"], verb: "explain an attempt", when: "after-failure" },
-  "relay.nudge": { ...LINE, roles: ["coordinator"], verb: "nudge its executor", when: "during-attempt" },
-  "relay.request": { ...LINE, roles: ROLES, verb: "ask for an exception", when: "open-or-escalated" },
-  "relay.grant": { ...LINE, roles: ["owner"], verb: "grant an exception", when: "open-or-escalated" },
-  "relay.deny": { ...LINE, roles: ["owner"], verb: "answer a request", when: "open-or-escalated" },
+  "relay.report": { ...LEDGER_ONLY, roles: EXECUTOR, verb: "report on it", when: "during-attempt", namesClaim: true },
+  "relay.progress": { ...LEDGER_ONLY, roles: EXECUTOR, verb: "record its progress", when: "claimed", namesClaim: true },
+  "relay.push": { ...LEDGER_ONLY, roles: EXECUTOR, verb: "push its work", when: "claimed", namesClaim: true },
+  "relay.note": { ...LEDGER_ONLY, roles: [...IN_CHARGE, "verifier"], verb: "post a note", when: "always" },
+  "relay.attempt": {
+    ...LEDGER_ONLY,
+    roles: ["verifier", "coordinator"],
+    verb: "explain an attempt",
+    when: "after-failure",
+  },
+  "relay.nudge": { ...LEDGER_ONLY, roles: ["coordinator"], verb: "nudge its executor", when: "during-attempt" },
+  "relay.request": { ...LEDGER_ONLY, roles: ROLES, verb: "ask for an exception", when: "open-or-escalated" },
+  "relay.grant": { ...LEDGER_ONLY, roles: ["owner"], verb: "grant an exception", when: "open-or-escalated" },
+  "relay.deny": { ...LEDGER_ONLY, roles: ["owner"], verb: "answer a request", when: "open-or-escalated" },
 };
 
 export function isExecutorEvent({ type }: { type: RelayEventType }): boolean {
@@ -105,6 +110,6 @@ export function isExecutorEvent({ type }: { type: RelayEventType }): boolean {
 }
 
 /** Whether the event exists only if the commit that carries it reached the handed branch. */
-export function travelsByCommit({ type }: { type: RelayEventType }): boolean {
-  return EVENT_TYPES[type].travels === "commit";
+export function isPublishedByCommit({ type }: { type: RelayEventType }): boolean {
+  return EVENT_TYPES[type].delivery === "commit";
 }

@@ -56,7 +56,7 @@ export function missingGrantObjection(
   const { id, attempts, claim, contract } = relay;
   const message =
     allow === "retry"
-      ? `${id} failed twice on ${attempts.at(-1)?.failing.join(", ")}, so it does not go round again unless its owner grants that`
+      ? `${id} failed twice on ${attempts.at(-1)?.failing.join(", ")}, so it cannot be retried until its owner grants a retry`
       : `${id} is claimed by ${shortActor(claim?.actor ?? "")}, and ending a live claim takes an exception`;
   const hint = `${askCommand(relay, allow)} puts it to ${shortActor(contract.owner)}, to be answered with a grant`;
   return { code: allow === "retry" ? "ESCALATED" : "ALREADY_CLAIMED", message, hint };

@@ -75,7 +75,7 @@ function apply(id: string, relay: Relay | undefined, judged: JudgedEvent): Relay
 function rankOf(event: RelayEvent | undefined): number {
   if (event === undefined) return 0;
   if ("offline" in event.payload && event.payload.offline) return 3;
-  return { ledger: 0, commit: 1, "commit-or-ledger": 2 }[EVENT_TYPES[event.type].travels];
+  return { ledger: 0, commit: 1, "commit-or-ledger": 2 }[EVENT_TYPES[event.type].delivery];
 }
 
 /**
@@ -83,7 +83,7 @@ function rankOf(event: RelayEvent | undefined): number {
  * or evidence can still count: dropping it would let the bean close without an amendment that arrived in time.
  */
 function markLate(judged: JudgedEvent, missed: readonly RelayEvent[]): JudgedEvent {
-  if (judged.verification === "invalid" || EVENT_TYPES[judged.event.type].travels === "commit") return judged;
+  if (judged.verification === "invalid" || EVENT_TYPES[judged.event.type].delivery === "commit") return judged;
   const decision = missed.find(({ type }) => EVENT_TYPES[type].isFinal) ?? (judged.objection && missed.at(-1));
   if (decision === undefined) return judged;
   const message = `late: its writer had not seen the ${EVENT_TYPES[decision.type].decision} of ${decision.at}`;

@@ -33,7 +33,7 @@ export interface Relay {
   everClaimed: boolean;
   attempts: readonly FailedAttempt[];
   /** Whether the bean waits for the owner's `retry`. Cancelling it does not end that. */
-  needsRetry: boolean;
+  needsRetryGrant: boolean;
   /** The exceptions requested during the current attempt. */
   exceptions: readonly Exception[];
   /** The deadline for the claim: the contract's, or that of the last nudge. */
@@ -63,7 +63,7 @@ export function begin(id: string, assignment: RelayEventOf<"relay.assign">): Rel
     ready: undefined,
     everClaimed: false,
     attempts: [],
-    needsRetry: false,
+    needsRetryGrant: false,
     exceptions: [],
     due: contract.due,
   };
@@ -87,9 +87,9 @@ export function advance(relay: Relay, event: RelayEvent, signed = false): Relay 
       const failing = failingNames(results);
       const passing = results.filter(hasPassed).map(({ name }) => name);
       // Causes are worded freely, so two attempts count as the same failure by what failed.
-      const needsRetry = relay.attempts.some((earlier) => Bun.deepEquals(earlier.failing, failing));
+      const needsRetryGrant = relay.attempts.some((earlier) => Bun.deepEquals(earlier.failing, failing));
       const attempts = [...relay.attempts, { failing, passing, cause: message }];
-      return { ...ended, state: needsRetry ? "escalated" : "returned", attempts, needsRetry };
+      return { ...ended, state: needsRetryGrant ? "escalated" : "returned", attempts, needsRetryGrant };
     }
     case "relay.attempt": {
       const { attempt, cause } = event.payload;

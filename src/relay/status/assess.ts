@@ -160,7 +160,7 @@ function assessFailedVerdict(relay: Relay): OpenAssessment | undefined {
     const denial = oneLine(`the owner denied a retry${answer.payload.why ? `: ${answer.payload.why}` : ""}`);
     return { failure, reasons: [outcome, denial], turn: turnFor("coordinator", "withdraw it", ["cancel", id]) };
   }
-  if (relay.needsRetry && !isGranted(relay, "retry")) {
+  if (relay.needsRetryGrant && !isGranted(relay, "retry")) {
     const why = "decide what is to change: the step, the environment or the executor";
     const request = [
       "exception",

@@ -5,7 +5,7 @@ import { resolve } from "#git";
 import { shortEventId } from "#ledger";
 import { type AuditOptions, auditRelay } from "#relay/audit";
 import type { Role } from "#relay/contract";
-import { actorIn, counted, isOpen, type RelayState, silenceDeadline, travelsByCommit } from "#relay/rules";
+import { actorIn, counted, isOpen, isPublishedByCommit, type RelayState, silenceDeadline } from "#relay/rules";
 import type { SyncedRelay } from "#relay/store";
 import type { BatonError } from "#system";
 import { assess, type ItemState, itemStates, type RelayAssessment } from "./assess.ts";
@@ -91,7 +91,7 @@ export async function summariseRelay(
 async function isBranchBehindLedger(synced: SyncedRelay): Promise<boolean> {
   const { ledger, relay, stale, published, branch, tip } = synced;
   const { base, branch: handed } = relay.assignment.payload;
-  const last = counted(synced).findLast(travelsByCommit);
+  const last = counted(synced).findLast(isPublishedByCommit);
   if (stale === undefined || last === undefined || published.includes(last.id)) return false;
   return (branch === handed && tip !== undefined) || (await resolve(ledger.repository, base)) === undefined;
 }

@@ -29,7 +29,7 @@ export function pullCommand(remote: string, branch: string): string {
   return `git pull --no-rebase --no-edit --autostash ${shellWord(remote)} ${shellWord(branch)}`;
 }
 
-/** Finds out what became of interrupted publications. The lock shows that none is still under way. */
+/** Finds out what became of interrupted publications. Holding the remote lock means that none is in progress. */
 export async function settleOutbox({ ledger }: RemoteLock, { id, events }: LocalRelay): Promise<void> {
   for (const item of readOutbox(ledger.repository).filter(({ subject }) => subject === RELAY_STREAM.subject(id))) {
     const command = item.type.replace(/^relay\./, "");

@@ -43,11 +43,14 @@ export async function findCarriedEvents(
   const events = [...earlier.events, ...carried.map(({ id, signatures }) => ({ id, signatures: signatures.length }))];
   // Deepening a clone adds commits behind those that were searched.
   if (!isSame && !isShallow(repository)) cache.write({ base, commits, events });
-  return { ...sortCarriedEvents(carried, recorded), published: events.map(({ id }) => id) };
+  return { ...classifyCarriedEvents(carried, recorded), published: events.map(({ id }) => id) };
 }
 
-/** For a caller that has searched the branch itself. */
-export function sortCarriedEvents(carried: readonly StoredEvent[], recorded: readonly StoredEvent[]): CarriedEvents {
+/** Compares events that were read from commit messages with the ledger's. */
+export function classifyCarriedEvents(
+  carried: readonly StoredEvent[],
+  recorded: readonly StoredEvent[],
+): CarriedEvents {
   const unrecorded = carried.filter(({ id, signatures }) => {
     const known = recorded.find((event) => event.id === id);
     return known === undefined || signatures.some((signature) => !known.signatures.includes(signature));

@@ -3,7 +3,7 @@
 import { gitOrUndefined, resolveAll } from "#git";
 import { eventsInCommits, type Ledger, readSubject, readSubjects, remoteLedgerTip, type StoredEvent } from "#ledger";
 import { isOpen, RELAY_STREAM, type Relay, replay } from "#relay/rules";
-import { sortCarriedEvents } from "./carried.ts";
+import { classifyCarriedEvents } from "./carried.ts";
 import { withJournal } from "./journal.ts";
 import {
   assignmentsIn,
@@ -82,7 +82,7 @@ export async function loadByBranch(
     for (const { subject } of onBranch) {
       const id = RELAY_STREAM.nameIn(subject);
       const recorded = await readSubject(ledger, subject);
-      const sorted = sortCarriedEvents(carried.get(subject) ?? [], recorded);
+      const sorted = classifyCarriedEvents(carried.get(subject) ?? [], recorded);
       relays.set(id, await relayFromEvents(ledger, id, { recorded, ...sorted }));
     }
   }

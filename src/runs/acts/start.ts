@@ -1,7 +1,7 @@
 import { changesBetween, currentBranch, git, isClean, NO_HOOKS, resolve } from "#git";
 import { appendOnce, type Ledger, markMadeHere, readSubject, withLocalLock } from "#ledger";
 import { randomToken, stop, withoutSecrets } from "#system";
-import { type Plan, RAN_STREAM, RUN_STREAM } from "../events.ts";
+import { BEAN_RUNS_STREAM, type Plan, RUN_STREAM } from "../events.ts";
 import { openRun, type RunLog } from "../log.ts";
 import { runBranch } from "../state.ts";
 import { snapshotWithout } from "../worktree/tree.ts";
@@ -53,7 +53,7 @@ export async function startRun(ledger: Ledger, { actor, plan, planFile, bean }: 
     const body = { type: "run.start", payload, verbatim: payload } as const;
     const { event } = await appendOnce(lock, RUN_STREAM, { ...body, name: id, actor });
     markMadeHere(repository, event.id);
-    if (bean) await appendOnce(lock, RAN_STREAM, { name: bean, type: "run.bean", actor, payload: { run: id } });
+    if (bean) await appendOnce(lock, BEAN_RUNS_STREAM, { name: bean, type: "run.bean", actor, payload: { run: id } });
   });
   return switchToRun(ledger, id);
 }

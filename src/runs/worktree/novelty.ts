@@ -34,6 +34,6 @@ export function measureNovelty(
     else unmatched.set(line, count - 1);
   }
   if (fresh === 0) return lines.length < previous.length ? "narrower" : "same";
-  // Rounding must not turn a few lines into none, or nearly all into all.
+  // Clamp to 1-99, so that a partial change never rounds to 0% or 100%.
   return fresh === lines.length ? 100 : Math.min(99, Math.max(1, Math.round((100 * fresh) / lines.length)));
 }

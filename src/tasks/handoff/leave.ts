@@ -82,13 +82,13 @@ export async function leaveHandoff(context: Context, options: HandoffOptions): P
   const related = [];
   for (const input of options.related) related.push((await findBeanAnywhere(context, input)).id);
   const title = `handoff: ${slug}`;
-  const { anchor, resolution, inPlay } = await chooseSeam(ledger, store, { ...options, newTitle: title, names });
+  const { anchor, resolution, candidates } = await chooseSeam(ledger, store, { ...options, newTitle: title, names });
   // A folder that cannot be made must stop this before anything else is written.
   if (!dryRun) mkdirSync(folder, { recursive: true });
   let bean = anchor === undefined ? undefined : await findBeanAnywhere(context, anchor);
   const body = `## Acceptance Criteria\n\n${listItem(task.one_sentence)}`;
   if (!dryRun) bean ??= await createBean(store, { title, type: "task", status: "todo", body }, context);
-  const others = [...new Set([...related, ...inPlay])].filter((id) => id !== bean?.id);
+  const others = [...new Set([...related, ...candidates])].filter((id) => id !== bean?.id);
   const seam: Seam = { anchor_bead: bean?.id ?? title, resolution, ...(others.length > 0 && { related: others }) };
   const known = bean && (await describeBean(ledger, store, bean));
   if (known && isClosed(known.assumed.status))
@@ -107,26 +107,26 @@ export async function leaveHandoff(context: Context, options: HandoffOptions): P
   return result;
 }
 
-/** `anchor` is undefined where a new bean is to be made. `inPlay` are the beans that this working tree is about. */
+/** `anchor` is undefined where a new bean is to be made. `candidates` are the beans that this working tree is about. */
 async function chooseSeam(
   ledger: Ledger,
   store: Store,
   { bean, confirmSeam, retry, newTitle, names }: HandoffOptions & { newTitle: string; names: readonly string[] },
-): Promise<{ anchor: string | undefined; resolution: Seam["resolution"]; inPlay: string[] }> {
+): Promise<{ anchor: string | undefined; resolution: Seam["resolution"]; candidates: string[] }> {
   const claimed = (await heldRelays(ledger)).map(({ id }) => id);
   const { beans } = readAllBeans(store);
-  const { anchor, inPlay, reason } = detectSeam({ claimed, names, beans, prefix: store.prefix });
-  if (bean !== undefined) return { anchor: bean, resolution: "explicit", inPlay };
+  const { anchor, candidates, reason } = detectSeam({ claimed, names, beans, prefix: store.prefix });
+  if (bean !== undefined) return { anchor: bean, resolution: "explicit", candidates };
   const resolution = anchor === undefined ? "minted" : "detected-spine";
   const title = anchor === undefined ? newTitle : beans.find(({ id }) => id === anchor)?.document.fields.title;
   const description = oneLine(`${anchor ?? "a new bean"}${title ? `, "${title}"` : ""} (${reason})`);
   const answer = await confirmSeam(description);
-  if (answer) return { anchor, resolution, inPlay };
+  if (answer) return { anchor, resolution, candidates };
   const proposal = {
     anchor_bead: anchor ?? null,
     title,
     resolution,
-    related: inPlay.filter((id) => id !== anchor),
+    related: candidates.filter((id) => id !== anchor),
     reason,
   };
   const facts = { proposal, command: retry.command };

@@ -1,5 +1,7 @@
 // From what was given to a whole contract: flags first, then the file, then the config, then the defaults.
+
 import { resolve } from "node:path";
+import { DEFAULT_CHECK_TIMEOUT } from "#checks";
 import { isRefName } from "#git";
 import { findPrincipal, gitActor, NO_TRUST, readTrust, type Trust } from "#identity";
 import { fetchLedger, type Ledger, withRemoteLock } from "#ledger";
@@ -82,7 +84,7 @@ export async function completeContract(
     check_on: terms.check_on ?? branch,
     check_with: terms.check_with ?? [],
     setup: terms.setup || undefined,
-    timeout: terms.timeout ?? "30m",
+    timeout: terms.timeout ?? DEFAULT_CHECK_TIMEOUT,
     items: terms.items ?? [],
   };
   return { contract, trust };

@@ -48,12 +48,12 @@ function exactAllowance(ledger: Ledger, relay: Relay, written: string): string {
   const { id } = relay;
   if (/^-*(force|push)$/i.test(written))
     throw usageError(`--allow ${written} names no ref`, "write force:REF or push:REF");
-  if (allowance.kind === "retry" && !relay.needsRetry) {
+  if (allowance.kind === "retry" && !relay.needsRetryGrant) {
     throw stop("NOT_ESCALATED", `${id} has not failed twice in the same way, so it needs no retry`, {
       hint: `\`baton status ${id}\` shows how it stands`,
     });
   }
-  if (allowance.kind === "words" && /^[a-z]+:\S+$/i.test(written)) {
+  if (allowance.kind === "free-text" && /^[a-z]+:\S+$/i.test(written)) {
     throw usageError(
       `--allow ${written} is neither force:REF nor push:REF`,
       "write one of those, retry, cancel, or the limit in words",

@@ -22,8 +22,8 @@ export async function readThread(local: LocalRelay, asked = new Map<string, Prom
   if (!relay || !thread) return false;
   const comments = asked.get(thread.url) ?? forgeOf(ledger, thread).then((forge) => forge.readComments(thread));
   asked.set(thread.url, comments);
-  const [{ sortComments }, all] = await Promise.all([import("./sort.ts"), comments]);
-  const { events, remarks } = sortComments({ ...local, relay }, all);
+  const [{ classifyComments }, all] = await Promise.all([import("./classify.ts"), comments]);
+  const { events, remarks } = classifyComments({ ...local, relay }, all);
   const fresh = events.filter(({ id }) => !local.events.some((event) => event.id === id));
   await importEvents(ledger, fresh);
   return saveRemarks(ledger.repository, relay, remarks) || fresh.length > 0;

@@ -114,7 +114,7 @@ async function pushUntilAccepted<T>(lock: RemoteLock, target: PublishTarget, dec
     if (accepted) return result;
     // If the branch did not move, the ledger was in the way: it is busy, or the remote refuses it or atomic pushes.
     if (withLedger && tip === parent && !pushed.timedOut) withLedger = false;
-    else retry.judge(pushed, { before: [parent], after: [tip] });
+    else retry.recordRejection(pushed, { before: [parent], after: [tip] });
   }
 }
 

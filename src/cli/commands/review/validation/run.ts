@@ -1,4 +1,4 @@
-import { describeFailure } from "#checks";
+import { DEFAULT_CHECK_TIMEOUT, describeFailure } from "#checks";
 import { appendFeedback, checkRevision, validationStatus } from "#review";
 import { formatTime, parseDuration, shellWord } from "#system";
 import { flag, operands, option, requiredOption } from "../../../args/command.ts";
@@ -28,7 +28,7 @@ export default reviewCommand({
     track: TRACK,
     "check-name": requiredOption("What is checked", { value: "NAME", read: title }),
     fresh: flag("Run it on a rebuilt copy of the revision, which has no ignored files"),
-    timeout: option("By default, 30m", { value: "DURATION", read: duration }),
+    timeout: option(`By default, ${DEFAULT_CHECK_TIMEOUT}`, { value: "DURATION", read: duration }),
     ...textArgs("summary", "What it covers"),
     "sign-key": SIGN_KEY,
   },

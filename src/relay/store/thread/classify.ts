@@ -8,13 +8,13 @@ import type { StoredEvent } from "#ledger";
 import {
   BASELINE_TYPE,
   counted,
+  isPublishedByCommit,
   lineOf,
   parseRelayEvent,
   RELAY_STREAM,
   REPORT_KINDS,
   type Relay,
   type RelayEvent,
-  travelsByCommit,
   trustFor,
 } from "#relay/rules";
 import { redact, sha256, truncate } from "#system";
@@ -26,7 +26,7 @@ type SortedComment = { events: StoredEvent[]; kind?: undefined } | { events?: un
 
 const LONGEST_REMARK = 16_000;
 
-export function sortComments(
+export function classifyComments(
   local: RelayOnThread,
   comments: readonly Comment[],
 ): { events: StoredEvent[]; remarks: Remark[] } {
@@ -77,8 +77,8 @@ function sortEventComment(
 }
 
 function isAuthentic(local: RelayOnThread, event: RelayEvent, author: string): boolean {
-  if (travelsByCommit(event)) return false;
-  // An executor that could not even claim must be heard, and such a report changes nothing.
+  if (isPublishedByCommit(event)) return false;
+  // Accept a report with no claim, so that an executor can say why claiming failed. It changes no state.
   if (event.type === "relay.report" && event.payload.claim === undefined) return true;
   if (checkSignatures(event, trustFor(local.trusts, local.relay.contract)) === "valid") return true;
   return event.type !== "relay.grant" && isFromActor(local, event, author);
@@ -89,7 +89,7 @@ function isFromActor(local: RelayOnThread, stored: StoredEvent, author: string):
   const keys = verifiedSigners(stored);
   return counted(local).some(
     (event) =>
-      travelsByCommit(event) &&
+      isPublishedByCommit(event) &&
       event.actor === stored.actor &&
       (("account" in event.payload && event.payload.account === author) ||
         verifiedSigners(event).some((key) => keys.includes(key))),

@@ -19,7 +19,7 @@ export interface DetectedSeam {
   /** Undefined if a new bean has to be created. */
   anchor: string | undefined;
   /** The beans that the claims or the branch names point to. */
-  inPlay: string[];
+  candidates: string[];
   /** Why that bean was chosen, or none, in words. */
   reason: string;
 }
@@ -27,19 +27,19 @@ export interface DetectedSeam {
 export function detectSeam({ claimed, names, beans, prefix }: SeamClues): DetectedSeam {
   const open = beans.filter(({ document }) => !isClosed(document.fields.status));
   const named = open.filter((bean) => names.some((name) => isNamedBy(name, bean, prefix))).map(({ id }) => id);
-  const inPlay = [...new Set([...claimed, ...named])];
+  const candidates = [...new Set([...claimed, ...named])];
   const clues = [
     claimed.length > 0 && `this working tree holds the claim on ${claimed.join(", ")}`,
     named.length > 0 && `${names.join(", ")} names ${named.join(", ")}`,
   ].filter(Boolean);
-  if (inPlay.length > 0) {
-    const [anchor, another] = inPlay.filter((id) =>
+  if (candidates.length > 0) {
+    const [anchor, another] = candidates.filter((id) =>
       [claimed, named].every((ids) => ids.length === 0 || ids.includes(id)),
     );
     const agreed = anchor !== undefined && another === undefined;
     return {
       anchor: agreed ? anchor : undefined,
-      inPlay,
+      candidates,
       reason: `${agreed ? "" : "no single bean fits: "}${clues.join(", and ")}`,
     };
   }
@@ -47,7 +47,7 @@ export function detectSeam({ claimed, names, beans, prefix }: SeamClues): Detect
   const [latest] = open.toSorted((a, b) => touched(b) - touched(a) || Number(b.modified) - Number(a.modified));
   return {
     anchor: latest?.id,
-    inPlay,
+    candidates,
     reason: latest ? "it is the open bean that was touched last" : "no bean is open",
   };
 }
