@@ -15,6 +15,8 @@ const FLAGS = [
   RESOLUTION,
   // Drops the parts of Bun that Baton never calls. docs/install.md compares it with the alternatives.
   "--trim",
+  // Most commands end before compiling their hot code would pay off, so the JIT waits 16 times as long as usual.
+  "--compile-jit-policy=16",
   // Without these two, the binary would load `.env` and run `preload` from whichever directory it is started in.
   "--no-compile-autoload-dotenv",
   "--no-compile-autoload-bunfig",
