@@ -104,6 +104,17 @@ for (const { version, binary } of await releases()) {
       await expectCloses(story);
     });
 
+    test("offline work that the release begins again after it was moved loses no line in silence", async () => {
+      const { id, ...story } = await assign(await team());
+      const linked = await treeOf(story.executor, "a linked worktree");
+      await old(linked).ok("claim", id, "--offline");
+      await old(linked).ok("progress", id, "An important finding", "--offline");
+      await linked.ok("prime");
+      await old(linked).ok("claim", id, "--offline");
+      expect((await linked.baton("sync")).stderr).toContain(`not delivered: ${id}: progress An important finding`);
+      await linked.ok("gate", id);
+    });
+
     test("a contract whose markdown this version splits otherwise is not taken for edited", async () => {
       const crew = await team();
       const id = await newBean(old(crew.coordinator), "Fix paging", "-d", `Do it.\n\n${"1".repeat(250)}\n---\n\nMore.`);

@@ -2,7 +2,7 @@
 // the claim may still lose.
 
 import { mkdirSync, renameSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import * as v from "valibot";
 import { type GitLocation, isWritable, oldOfflinePath, statePath, treeLabel } from "#git";
 import { type Ledger, type LocalLock, packEvent, type StoredEvent, unpackEvent, withLocalLock } from "#ledger";
@@ -53,7 +53,7 @@ export function saveJournal(lock: LocalLock, { journal, tree }: StoredJournal): 
   moveOldJournals(lock);
   const path =
     tree === undefined
-      ? statePath(repository, "brought", `${sha256(`${journal.id} ${journal.key}`).slice(0, 24)}.json`)
+      ? broughtPath(repository, journal)
       : statePath(repository, "offline", tree, `${encodeName(journal.id)}.json`);
   if (journal.events.length > 0) writeJsonFile(path, journal);
   else rmSync(path, { force: true });
@@ -119,9 +119,17 @@ export async function migrateJournals(ledger: Ledger): Promise<void> {
 
 function moveOldJournals({ ledger: { repository } }: LocalLock): void {
   for (const { tree, name } of oldJournals(repository)) {
-    mkdirSync(statePath(repository, "offline", tree), { recursive: true });
-    renameSync(join(oldOfflinePath(repository, tree), name), statePath(repository, "offline", tree, name));
+    const path = statePath(repository, "offline", tree, name);
+    // Release 0.1 does not see a journal that was moved, and may begin another. Then `sync` has to judge both.
+    const displaced = readJsonFile(path, JournalSchema);
+    if (displaced) writeJsonFile(broughtPath(repository, displaced), displaced);
+    mkdirSync(dirname(path), { recursive: true });
+    renameSync(join(oldOfflinePath(repository, tree), name), path);
   }
+}
+
+function broughtPath(location: GitLocation, { id, key }: Journal): string {
+  return statePath(location, "brought", `${sha256(`${id} ${key}`).slice(0, 24)}.json`);
 }
 
 function oldJournals(location: GitLocation): { tree: string; name: string }[] {
