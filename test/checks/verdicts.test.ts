@@ -8,6 +8,10 @@ const sample = (name) => readFileSync(join(import.meta.dir, "../runs/samples", n
 
 const FILES = {
   "failing.txt": sample("pytest/fail.txt"),
+  "failing.tap": [
+    ...["TAP version 13", "not ok 1 - pages", "  ---", "  error: 'Page 2 repeats a row'", "  ...", "1..1"],
+    ...["tests 1", "suites 0", "pass 0", "fail 1", "cancelled 0", "skipped 0", "todo 0"].map((total) => `# ${total}`),
+  ].join("\n"),
   "quoting.txt": sample("bun/pass.txt").replace("panic: logged\n", () => sample("pytest/fail.txt")),
 };
 
@@ -16,6 +20,7 @@ describe("`ready`, `review validation run` and `run attempt` agree on a check th
     ["exits 0", "true", true],
     ["exits 1", "false", false],
     ["exits 0 with failures in its closing totals", "cat failing.txt | tail", false],
+    ["exits 0 with only the end of TAP output that has failures", "cat failing.tap | tail", false],
     ["exits 0 with output that no reader knows", "echo '3 failures, FAILED, error: not ok'", true],
     ["passes, and only quotes another run's failures", "cat quoting.txt", true],
     ["runs out of time, and then exits 0", "trap 'exit 0' TERM; sleep 60 & wait", false],

@@ -16,6 +16,8 @@ interface TapStream {
   /** Suites that were printed before their children, as `not ok 1 - name {`. */
   openSuites: TestNode[];
   comment?: string;
+  /** The count in the closing `# fail N`. */
+  failures?: string | undefined;
 }
 
 export function readTap(lines: readonly string[], parsed: ParsedOutput): void {
@@ -52,6 +54,7 @@ export function readTap(lines: readonly string[], parsed: ParsedOutput): void {
       parsed.addError("crash", line);
     } else if (line.startsWith("# ")) {
       stream.comment = line.slice(2);
+      stream.failures = /^# fail +(\d+)$/.exec(line)?.[1] ?? stream.failures;
       if (NODE_ABORT.test(line)) parsed.addError("crash");
     } else if (line.trim() === "}") {
       stream.openSuites.pop();
@@ -101,10 +104,16 @@ function addPoint(stream: TapStream, point: TestNode, opens: boolean): void {
 
 /** Points with neither a version nor a plan are only text that looks like TAP. */
 function endStream(parsed: ParsedOutput, stream: TapStream): void {
+  const isWhole = stream.planned !== undefined && stream.topLevelCount >= stream.planned;
+  // Output that was cut, as by `tail`, has lost its version and its first points, but still ends with the totals.
+  if (!stream.versioned && !isWhole && stream.failures !== undefined) {
+    parsed.pending = failingLeaves(stream.points);
+    parsed.endRun(stream.to, stream.failures !== "0");
+    return;
+  }
   if (!stream.versioned && (stream.planned === undefined || stream.points.length === 0)) return;
   const names = failingLeaves(stream.points);
   for (const name of names) parsed.failing.push(name);
   parsed.openRuns.push(stream.from);
-  if (stream.planned !== undefined && stream.topLevelCount >= stream.planned)
-    parsed.endRun(stream.to, names.length > 0);
+  if (isWhole) parsed.endRun(stream.to, names.length > 0);
 }
