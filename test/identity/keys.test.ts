@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { assigned, CHECK, enrolledOwner, follow, newBean, team, teamWithOwner } from "../kit/team.ts";
+import { assigned, CHECK, enrolledOwner, follow, hook, newBean, team, teamWithOwner } from "../kit/team.ts";
 import { eventFile, ledgerFiles, overwrite, signatureOf } from "../ledger/tree.ts";
 
 describe.concurrent("keys and trust", () => {
@@ -89,4 +89,14 @@ describe.concurrent("keys and trust", () => {
       ["bad-signature", "damaged", "missing-parent"],
     ]);
   });
+});
+
+test("a key is enrolled on a protected trust branch through a branch of its own", async () => {
+  const { coordinator, remote } = await team();
+  await hook(remote, "update", '[ "$1" != refs/heads/main ]');
+  await coordinator.ok("key", "init");
+  await coordinator.sh((await coordinator.json("key", "enroll")).next_if_protected);
+  expect(await coordinator.git("status", "--porcelain", "--branch")).toBe("## work...origin/work");
+  await remote.sh("git update-ref refs/heads/main $(git for-each-ref --format='%(objectname)' refs/heads/trust/)");
+  expect((await coordinator.json("key", "enroll")).next).toBe(null);
 });

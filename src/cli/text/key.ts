@@ -1,5 +1,6 @@
 import { DEFAULT_KEY, shortActor } from "#identity";
 import { shellWord } from "#system";
+import type { TrustCommands } from "#tasks";
 
 export function newKeyText(
   lead: string,
@@ -13,6 +14,7 @@ export function newKeyText(
   ].join("\n");
 }
 
-export function stagedText(what: string, next: string): string {
-  return `${what}\nIt counts once a person has committed it to the trust branch:\n  ${next}`;
+export function stagedText(what: string, { next, next_if_protected }: TrustCommands): string {
+  const byPullRequest = `\nIf that branch is protected, run this instead, and merge the branch that it pushes:\n  ${next_if_protected}`;
+  return `${what}\nIt counts once a person has committed it to the trust branch:\n  ${next}${next_if_protected ? byPullRequest : ""}`;
 }

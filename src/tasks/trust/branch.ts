@@ -4,7 +4,7 @@ import { currentBranch, findRepository, resolveAll, tipRef } from "#git";
 import { NO_TRUST } from "#identity";
 import { currentTrust, type Ledger, ledgerOf, type TrustBranch } from "#ledger";
 import { heldRelays } from "#relay/store";
-import { type Context, renderCommand, type StepCommand, shellWord } from "#system";
+import { type Context, renderCommand, type StepCommand, sha256, shellWord } from "#system";
 
 export interface StagedTrustChange {
   path: string;
@@ -14,23 +14,31 @@ export interface StagedTrustChange {
   restage: StepCommand;
 }
 
-/** A shell line that commits a staged edit to the trust branch, and then returns to the user's own branch. */
+/** Shell lines that get a staged edit to the trust branch. Each ends on the user's own branch. */
+export interface TrustCommands {
+  next: string;
+  /** For a trust branch that is protected: pushes the edit to a new branch. Null where there is no remote. */
+  next_if_protected: string | null;
+}
+
 export async function trustCommitCommands(
   ledger: Ledger,
   trustBranch: string | undefined,
   staged: StagedTrustChange,
-): Promise<string> {
+): Promise<TrustCommands> {
   const { repository, remote } = ledger;
   const here = await currentBranch(repository);
   const branch = trustBranch ?? here ?? "main";
   const restage = renderCommand(staged.restage);
   const path = `:/${staged.path}`;
   const commit = `git commit -m ${shellWord(staged.subject)} -- ${path}`;
-  // This working tree holds a claim, whose limits would refuse the push, so the commit is made in a fresh clone.
-  if (remote !== undefined && (await heldRelays(ledger)).length > 0) {
-    const clone = `git clone -q -b ${shellWord(branch)} ${shellWord(remote.url)} .`;
-    return `git stash push -q -- ${path} && (cd "$(mktemp -d)" && ${clone} && ${restage} && ${commit} && git push)`;
-  }
+  const inFreshClone = (url: string, push: string): string =>
+    `git stash push -q -- ${path} && (cd "$(mktemp -d)" && git clone -q -b ${shellWord(branch)} ${shellWord(url)} . && ${restage} && ${commit} && ${push})`;
+  const newBranch = `trust/${sha256(restage).slice(0, 8)}`;
+  const next_if_protected = remote ? inFreshClone(remote.url, `git push origin HEAD:refs/heads/${newBranch}`) : null;
+  // This working tree holds a claim, whose limits would refuse the push.
+  if (remote !== undefined && (await heldRelays(ledger)).length > 0)
+    return { next: inFreshClone(remote.url, "git push"), next_if_protected };
   const [ours, theirs] = await resolveAll(repository, [
     `HEAD:${staged.path}`,
     `${tipRef(remote, branch)}:${staged.path}`,
@@ -38,7 +46,7 @@ export async function trustCommitCommands(
   const upstream = remote && `${shellWord(remote.name)} ${shellWord(branch)}`;
   // `git switch` keeps a staged edit only if both branches have the same version of the file.
   const survivesSwitch = ours === theirs;
-  return [
+  const steps = [
     !survivesSwitch && `git stash push -q -- ${path}`,
     here !== branch && `git switch ${shellWord(branch)}`,
     upstream && trustBranch && `git pull --no-rebase --ff-only ${upstream}`,
@@ -46,9 +54,8 @@ export async function trustCommitCommands(
     commit,
     upstream && `git push ${upstream}`,
     here !== branch && "git switch -",
-  ]
-    .filter(Boolean)
-    .join(" && ");
+  ];
+  return { next: steps.filter(Boolean).join(" && "), next_if_protected };
 }
 
 /** Outside a repository nothing is trusted, but the keys on this machine can still be listed. */

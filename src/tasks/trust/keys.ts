@@ -42,12 +42,13 @@ export async function stageEnrolment(ledger: Ledger, key: { actor: string; did: 
   const { actor, did } = key;
   const path = SIGNERS_PATH;
   const { branch, trust } = await currentTrust(ledger, trustBranch);
-  if (enrolledKeys(trust, actor).includes(did)) return { ...key, path, added: false, next: null };
+  if (enrolledKeys(trust, actor).includes(did))
+    return { ...key, path, added: false, next: null, next_if_protected: null };
   const other = enrolments(trust).find((each) => each.did === did)?.actor;
   if (other)
     ledger.context.progress.warn(`${did} is already the key of ${shortActor(other)}, who could then sign as both`);
   const added = await enrolKey(ledger.repository, key);
   const subject = `Enrol a key for ${shortActor(actor)}`;
   const restage = batonCommand("key", "enroll", "--signer", did, "--actor", shortActor(actor));
-  return { ...key, path, added, next: await trustCommitCommands(ledger, branch, { path, subject, restage }) };
+  return { ...key, path, added, ...(await trustCommitCommands(ledger, branch, { path, subject, restage })) };
 }

@@ -32,11 +32,11 @@ export async function stageRevocation(ledger: Ledger, did: string, options: Revo
   }
   const actors = await revokeKey(ledger.repository, { did, keep });
   const drops = signed.flatMap(({ id }) => (keep.includes(id) ? [] : ["--drop", shortEventId(id)]));
-  const next = await trustCommitCommands(ledger, branch, {
+  const commands = await trustCommitCommands(ledger, branch, {
     path: SIGNERS_PATH,
     subject: `Revoke a key of ${actors.map(shortActor).join(", ")}`,
     restage: batonCommand("key", "revoke", did, ...(keep.length > 0 ? drops : ["--keep-none"])),
   });
   const listed = events.map(({ id, at, type, subject }) => ({ id, at, type, subject }));
-  return { did, actors, path: SIGNERS_PATH, keep, events: listed, next };
+  return { did, actors, path: SIGNERS_PATH, keep, events: listed, ...commands };
 }

@@ -33,12 +33,12 @@ export default command({
     );
     const restage = batonCommand("identity", "delegate", who, ...flags);
     const subject = `Record that ${who} acts for ${whom}`;
-    const next = await trustCommitCommands(ledger, branch, { path: DELEGATES_PATH, subject, restage });
-    return { agent, ...window, path: DELEGATES_PATH, next };
+    const commands = await trustCommitCommands(ledger, branch, { path: DELEGATES_PATH, subject, restage });
+    return { agent, ...window, path: DELEGATES_PATH, ...commands };
   },
-  render: ({ agent, principal, validFrom, validUntil, next }) =>
+  render: ({ agent, principal, validFrom, validUntil, ...commands }) =>
     stagedText(
       `Staged that ${shortActor(agent)} acts for ${shortActor(principal)} from ${validFrom}${validUntil ? ` until ${validUntil}` : ""}.`,
-      next,
+      commands,
     ),
 });

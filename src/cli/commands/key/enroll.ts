@@ -29,8 +29,8 @@ export default command({
     const did = args.signer ?? requireKey(context, actor, args.name).did;
     return stageEnrolment(ledger, { actor, did }, args["trust-branch"]);
   },
-  render: ({ actor, did, path, next }) =>
+  render: ({ actor, did, path, next, next_if_protected }) =>
     next === null
       ? `${did} is already enrolled for ${shortActor(actor)}.`
-      : stagedText(`Staged ${did} for ${shortActor(actor)} in ${path}.`, next),
+      : stagedText(`Staged ${did} for ${shortActor(actor)} in ${path}.`, { next, next_if_protected }),
 });

@@ -26,11 +26,11 @@ export default command({
     requireDid(did);
     return stageRevocation(await openLedger(context), did, { keep, drop, keepNone, trustBranch });
   },
-  render({ did, events, next }) {
+  render({ did, events, ...commands }) {
     const rows = columns(
       events.map(({ id, at, type, subject }) => [`  ${shortEventId(id)}`, at, oneLine(type), oneLine(subject)]),
     );
     const lead = `Staged the revocation of ${did}, keeping ${plural(events.length, "event")} good${events.length > 0 ? ":" : "."}`;
-    return stagedText([lead, ...rows].join("\n"), next);
+    return stagedText([lead, ...rows].join("\n"), commands);
   },
 });
