@@ -1,3 +1,4 @@
+import { READ_ONLY_HINT } from "#git";
 import { BatonError, decodeText, EXIT_CODES, messageOf, systemCode, withFinalNewline } from "#system";
 import type { Rendered } from "./args/command.ts";
 import { GLOBAL_ARGS } from "./args/globals.ts";
@@ -79,6 +80,7 @@ function toBatonError(thrown: unknown): BatonError {
     const hint = "this is a fault in Baton; please report it with the command that you ran";
     return new BatonError("INTERNAL", messageOf(thrown), { hint });
   }
+  if (code === "EROFS") return new BatonError("FILE_ERROR", messageOf(thrown), { hint: READ_ONLY_HINT });
   const diskIsFull = ["ENOSPC", "EDQUOT", "SQLITE_FULL"].includes(code);
   const remedy = diskIsFull ? "make room on the disk" : "check that path, its permissions and the free space";
   return new BatonError("FILE_ERROR", messageOf(thrown), { hint: `${remedy}, and run the command again` });

@@ -91,7 +91,7 @@ export function literal(path: string): string {
 }
 
 /** Git's error output, to show to people. Never decide anything by it: its wording changes with version and locale. */
-export function gitErrorLines(result: ProgramResult): string[] {
+export function gitErrorLines(result: Pick<ProgramResult, "timedOut" | "stderr">): string[] {
   if (result.timedOut) return ["no answer within the time limit"];
   return redact(result.stderr)
     .text.split("\n")

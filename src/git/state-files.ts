@@ -24,6 +24,7 @@ const SCOPES = {
   hooks: "clone",
   remarks: "clone",
   "last-contact": "clone",
+  "last-timeout": "clone",
   "ledger-refused": "clone",
 
   cache: "cache",
@@ -53,8 +54,8 @@ export function isWritable({ commonDirectory }: GitLocation): boolean {
   return unlessSystemError(() => accessSync(commonDirectory, constants.W_OK) ?? true) ?? false;
 }
 
+export const READ_ONLY_HINT = "run the command where it may write there, such as outside the agent's sandbox";
+
 export function readOnlyError({ commonDirectory }: GitLocation): BatonError {
-  return new BatonError("READ_ONLY", `${commonDirectory} is read-only`, {
-    hint: "run the command where it may write there, such as outside the agent's sandbox",
-  });
+  return new BatonError("READ_ONLY", `${commonDirectory} is read-only`, { hint: READ_ONLY_HINT });
 }

@@ -2,6 +2,7 @@
 
 import { shortActor } from "#identity";
 import { shortEventId } from "#ledger";
+import { ANY } from "#relay/contract";
 import type { RelayStatus } from "#relay/status";
 import { briefId } from "#review";
 import { type RunSummary, needsSomeone as runNeedsSomeone } from "#runs";
@@ -44,7 +45,7 @@ export function findNeeds({ relays, revisions, runs }: Activity, now: Date): Nee
 
 /** An exception or an escalation is for a person, even where an agent runs under the owner's name. */
 export function isOwnNeed({ kind, step }: Need, actor: string): boolean {
-  return step.actor === actor && kind !== "exception" && kind !== "escalated";
+  return (step.actor === actor || step.actor === ANY) && kind !== "exception" && kind !== "escalated";
 }
 
 function relayNeeds(relay: RelayStatus): Need[] {

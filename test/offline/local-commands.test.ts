@@ -65,6 +65,15 @@ describe.concurrent("while the remote hangs", () => {
   );
 });
 
+test("commands that wait for one whose remote never answers fail with it, and do not each wait again", async () => {
+  const { root, id, executor } = await claimed();
+  await executor.git("config", "remote.origin.uploadpack", `echo >> ${root}/connections; sleep 60; git-upload-pack`);
+  const impatient = executor.with({ BATON_REMOTE_TIMEOUT: "8s" });
+  const results = await Promise.all([impatient.json("sync"), impatient.json("gate", id), impatient.json("ready", id)]);
+  expect(results).toMatchObject(Array(3).fill({ code: "UNREACHABLE", timed_out: true }));
+  expect(executor.read(`${root}/connections`)).toBe("\n");
+});
+
 describe.skipIf(!canMount).concurrent("in a read-only .git", () => {
   function readOnly(place, ...words) {
     const script =
@@ -105,12 +114,24 @@ describe.skipIf(!canMount).concurrent("in a read-only .git", () => {
     await expectSameAsWritable(coordinator, id);
   });
 
+  test("the board is written without the diff of a revision that this clone has not fetched", async () => {
+    const { coordinator, executor } = await assigned();
+    coordinator.write("paging.txt", "exclusive\n");
+    await coordinator.sh("baton review capture --summary 'Fix paging'; baton sync");
+    await executor.sh(
+      "git clone -q --no-local -b work $(git remote get-url origin) ../fresh; baton -C ../fresh status",
+    );
+    expect(await readOnly(executor.at("../fresh"), "board", "--out", "../board.html")).toMatchObject({ code: 0 });
+    expect(executor.read("../board.html")).toContain("is read-only");
+  });
+
   test("log and status say why they cannot fetch, and a write fails with the cause", async () => {
     const { id, executor } = await claimed();
     for (const words of [["log", id], ["status"]]) {
       const { code, stdout, stderr } = await readOnly(executor, ...words);
       expect([code, stdout, stderr]).toEqual([0, expect.stringContaining(id), expect.stringContaining("is read-only")]);
     }
+    expect((await readOnly(executor, "doctor")).stdout).toContain("is read-only");
     for (const words of [
       ["ready", id],
       ["progress", id, "Half way"],
@@ -149,6 +170,14 @@ describe.concurrent("offline work in a linked working tree", () => {
     await executor.git("worktree", "remove", "../linked");
     expect((await executor.json("sync")).delivered).toMatchObject([{ id, pushed: ["work"] }]);
     expect((await coordinator.json("verify", id)).state).toBe("closed");
+  });
+
+  test("whose working tree is gone is given up if a note came, with a way to go on", async () => {
+    const { id, coordinator, executor } = await workedInLinkedTree();
+    await coordinator.ok("note", id, "Mind the last page");
+    await executor.git("worktree", "remove", "../linked");
+    expect((await executor.json("sync")).hint).toContain(`baton claim ${id}`);
+    await executor.ok("claim", id);
   });
 
   test("waits for its own executor to read a note, however often another working tree syncs", async () => {

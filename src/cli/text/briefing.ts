@@ -34,7 +34,7 @@ export function briefingLists(briefing: Briefing): { heading: string; lines: str
     ),
     "Under review": underReview.map(
       ({ id, summary, verdict }) =>
-        `${quoted(summary ?? "")}, ${verdict}: ${baton("review", "diff", briefId("rev", id))}`,
+        `${summary ? quoted(summary) : "A change with no summary"}, ${verdict}: ${baton("review", "diff", briefId("rev", id))}`,
     ),
     "Waiting for someone else; tell the person you work for": others.map(
       ({ kind, about, title, step }) => `${about.id} ${quoted(title)} (${kind}), ${renderStep(step).text}`,

@@ -103,10 +103,11 @@ export function requireNetwork(repository: Repository, url: string): void {
   });
 }
 
-export function unreachable(url: string, result: ProgramResult): BatonError {
+export function unreachable(url: string, result: Pick<ProgramResult, "timedOut" | "stderr">): BatonError {
   return new BatonError("UNREACHABLE", `cannot reach ${redact(url).text}`, {
     kind: "unreachable",
     details: gitErrorLines(result),
+    facts: result.timedOut ? { timed_out: true } : {},
     hint: result.timedOut
       ? "run the command again when it answers; BATON_REMOTE_TIMEOUT=5m allows a slow one more time"
       : "check the address, the network and your credentials, and run the command again",

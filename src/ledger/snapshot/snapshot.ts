@@ -9,6 +9,8 @@ import {
   hasCommit,
   isFullyFetched,
   isObjectId,
+  isWritable,
+  readOnlyError,
   resolve,
   type Snapshot,
   shortId,
@@ -93,6 +95,7 @@ export async function fetchSnapshotIfMissing(
       return context.rerun.recall("fetch").includes(commit) ? addSnapshotRef(ledger, commit) : commit;
   }
   for (const { commit } of remote === undefined || context.settings.offline ? [] : candidates) {
+    if (!isWritable(repository)) throw readOnlyError(repository);
     context.rerun.note("fetch", commit);
     if (remote && (await fetchOnly(repository, remote, snapshotRef(ledger, commit))) === commit)
       return addSnapshotRef(ledger, commit);

@@ -14,9 +14,20 @@ import {
   statePath,
   tipRef,
   trackedBranch,
+  unreachable,
   withRepositoryLock,
 } from "#git";
-import { type BatonError, formatTime, onUnreachable, parseTime, plural, readIfPresent, writeAtomically } from "#system";
+import {
+  type BatonError,
+  formatTime,
+  isKind,
+  onUnreachable,
+  parseTime,
+  plural,
+  randomToken,
+  readIfPresent,
+  writeAtomically,
+} from "#system";
 import type { StoredEvent } from "../event.ts";
 import { folderOf } from "../layout.ts";
 import { type Ledger, ledgerTip, trackedLedger } from "../ledger.ts";
@@ -34,9 +45,20 @@ export interface RemoteLock {
   readonly ledger: Ledger;
 }
 
+/** If the remote timed out on the command that held the lock, those that waited fail too, without a wait of their own. */
 export async function withRemoteLock<T>(ledger: Ledger, work: (lock: RemoteLock) => Promise<T>): Promise<T> {
-  if (ledger.remote !== undefined) requireNetwork(ledger.repository, ledger.remote.url);
-  return withRepositoryLock(ledger.repository, "remote", () => work({ [HELD]: true, ledger }));
+  const { repository, remote } = ledger;
+  if (remote !== undefined) requireNetwork(repository, remote.url);
+  const timeoutFile = statePath(repository, "last-timeout");
+  const lastTimeout = (): string | undefined => readIfPresent(timeoutFile)?.toString();
+  const beforeWaiting = lastTimeout();
+  return withRepositoryLock(repository, "remote", async () => {
+    if (remote && lastTimeout() !== beforeWaiting) throw unreachable(remote.url, { timedOut: true, stderr: "" });
+    return work({ [HELD]: true, ledger }).catch((error: unknown) => {
+      if (isKind(error, "unreachable") && error.facts.timed_out) writeAtomically(timeoutFile, randomToken(8));
+      throw error;
+    });
+  });
 }
 
 /** Runs `refresh`, or says in `stale` why this clone cannot be brought up to date now. */

@@ -87,7 +87,7 @@ async function deliver(delivery: JournalDelivery, waiting: readonly RelayEvent[]
   const inOwnTree = isInOwnTree(delivery);
   requireStillValid(synced, waiting);
   if (waiting.at(-1)?.type !== "relay.release") await unalteredBean(synced);
-  requireNotesRead(synced, waiting, inOwnTree);
+  requireNotesRead(synced, waiting, delivery.tree);
   if (inOwnTree) await requireCurrentEvidence(synced, waiting);
   const pins = await requirePinsHold(synced, waiting, inOwnTree);
   for (const event of waiting) {
@@ -96,7 +96,7 @@ async function deliver(delivery: JournalDelivery, waiting: readonly RelayEvent[]
     else if (event.type !== "relay.ready") await recordLine(synced, event);
   }
   const ready = waiting.findLast((event) => event.type === "relay.ready");
-  return ready ? deliverEvidence(await reloadRelay(delivery.synced), ready, { pins, inOwnTree }) : [];
+  return ready ? deliverEvidence(await reloadRelay(delivery.synced), ready, { pins, tree: delivery.tree }) : [];
 }
 
 /** Publishes an event from the journal unchanged, unless that was done before. Returns whether it is published. */
@@ -135,13 +135,13 @@ function recordLine(synced: SyncedRelay, event: RelayEvent): Promise<void> {
 async function deliverEvidence(
   synced: SyncedRelay,
   event: RelayEventOf<"relay.ready">,
-  { pins, inOwnTree }: { pins: Measurement[]; inOwnTree: boolean },
+  { pins, tree }: { pins: Measurement[]; tree: string | undefined },
 ): Promise<string[]> {
   requireAnswered(synced);
-  const pushed = await pushCheckedCommits(synced, event.payload.commits, inOwnTree);
+  const pushed = await pushCheckedCommits(synced, event.payload.commits, isInOwnTree({ synced, tree }));
   const inputs = mergeByName(event.payload.inputs, pins, { name: (input) => input.name });
   await publishSigned(synced, event, async (current) => {
-    requireNotesRead(current, [event], inOwnTree);
+    requireNotesRead(current, [event], tree);
     return evidencePublication(current, await unalteredBean(current), event, inputs);
   });
   return pushed;
@@ -184,7 +184,7 @@ export async function trimJournal(
 }
 
 /** False for a journal from a bundle, or from a working tree that was removed. No check is run for those. */
-function isInOwnTree({ synced, tree }: JournalDelivery): boolean {
+function isInOwnTree({ synced, tree }: Omit<JournalDelivery, "journal">): boolean {
   return tree === treeLabel(synced.ledger.repository);
 }
 

@@ -1,5 +1,5 @@
 // Checking that offline work is still valid, now that the remote can be asked.
-import { describeCommits } from "#git";
+import { describeCommits, treeLabel } from "#git";
 import { shortActor } from "#identity";
 import { ancestorsOf } from "#ledger";
 import { commitsNamedBy, logLine } from "#relay/acts";
@@ -42,10 +42,11 @@ export function requireStillValid(synced: SyncedRelay, waiting: readonly RelayEv
 
 /**
  * Stops if the executor has not seen a note, and shows it. For a bundle, a note counts as read if it is an
- * ancestor of the `ready` event.
+ * ancestor of the `ready` event. `tree` is the label of the journal's working tree.
  */
-export function requireNotesRead(synced: SyncedRelay, waiting: readonly RelayEvent[], inOwnTree: boolean): void {
+export function requireNotesRead(synced: SyncedRelay, waiting: readonly RelayEvent[], tree: string | undefined): void {
   const { id, relay, events, history, trusts } = synced;
+  const inOwnTree = tree === treeLabel(synced.ledger.repository);
   const ready = waiting.find(({ type }) => type === "relay.ready");
   const actor = waiting[0]?.actor ?? "";
   if (waiting.at(-1)?.type === "relay.release" || !(inOwnTree || ready)) return;
@@ -61,6 +62,8 @@ export function requireNotesRead(synced: SyncedRelay, waiting: readonly RelayEve
   if (inOwnTree) markRead(synced, actor, unread);
   const notes = (isAmended ? missed : unread).map((note) => logLine(id, note));
   function nextStep(): string {
+    if (!inOwnTree && tree !== undefined)
+      return `its working tree is gone: run \`baton claim ${id}\`, merge the branch that has the work, and act on the note`;
     if (!inOwnTree)
       return `send ${shortActor(actor)} a new bundle, so that it can read that and run \`baton ready ${id}\` again`;
     if (isAmended)

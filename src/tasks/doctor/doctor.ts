@@ -1,4 +1,4 @@
-import { git, staleLockError } from "#git";
+import { git, isWritable, readOnlyError, staleLockError } from "#git";
 import { openLedger } from "#ledger";
 import { BatonError, type Context, ignoreOwnError, keepOwnError, offline, silent } from "#system";
 import { examineKey, examineUndelivered } from "./clone.ts";
@@ -27,6 +27,7 @@ async function examineGit(context: Context): Promise<Diagnosis> {
 
 async function examineRepository(context: Context): Promise<Diagnosis[]> {
   const online = await openLedger(context);
+  if (!isWritable(online.repository)) throw readOnlyError(online.repository);
   const staleLock = await staleLockError(online.repository);
   if (staleLock) throw staleLock;
   const remote = await examineRemote(online);

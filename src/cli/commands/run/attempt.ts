@@ -84,7 +84,7 @@ export default command({
     if (failing.length > NAMES_SHOWN) names.push(`and ${failing.length - NAMES_SHOWN} more`);
     return [
       `${heading}; ${summary}`,
-      ...(outcome === "failed" ? names : output.split("\n")).map((line) => `  ${line}`),
+      ...(outcome === "failed" ? names : (output.match(/.+/g) ?? [])).map((line) => `  ${line}`),
     ].join("\n");
   },
   failure(result) {

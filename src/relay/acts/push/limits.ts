@@ -70,8 +70,13 @@ export async function requireWithinLimits(
       (path) => isBeanFile(relay.assignment.payload, path) && posix.basename(path) !== ownFile,
     );
     if (others.length > 0 && !grants.includes("push")) {
-      const message = "this push creates or edits a bean other than the handed one, so take that out";
-      throw refuse("OTHER_BEAN", message, "push", others);
+      const refusal = refuse(
+        "OTHER_BEAN",
+        "this push creates or edits a bean other than the handed one",
+        "push",
+        others,
+      );
+      throw refusal.with({ hint: `take that change out of your commits. Otherwise ${refusal.hint}` });
     }
   }
   return url;
