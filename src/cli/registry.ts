@@ -30,6 +30,7 @@ const LOADERS: Record<string, Record<string, CommandEntry["load"]>> = {
     progress: () => import("./commands/progress.ts"),
     gate: () => import("./commands/gate.ts"),
     push: () => import("./commands/push.ts"),
+    purge: () => import("./commands/purge.ts"),
     ready: () => import("./commands/ready.ts"),
     release: () => import("./commands/release.ts"),
     "hooks install": () => import("./commands/hooks/install.ts"),

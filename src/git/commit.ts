@@ -1,17 +1,30 @@
-import { gitSetting, type Repository } from "./repository.ts";
-import { git } from "./run.ts";
+import { BatonError } from "#system";
+import { gitSetting, isSwitchedOn, type Repository } from "./repository.ts";
+import { git, gitErrorLines, tryGit } from "./run.ts";
 
-export type FileToCommit = { path: string; mode?: string } & ({ content: string | Uint8Array } | { id: string });
+export type FileToCommit = { path: string; mode?: string } & (
+  | { content: string | Uint8Array }
+  | { id: string }
+  | { deleted: true }
+);
 
 export interface CommitPlan {
   /** The commit has the first parent's tree, with `files` laid over it. */
   parents: readonly string[];
   files: readonly FileToCommit[];
   message: string;
+  /** Set if the commit is for a branch, where the user's `commit.gpgsign` applies. */
+  onBranch?: boolean;
 }
 
 /** Writes a commit without the index, the working tree, a hook or a ref, and returns its id. */
-export function writeCommit(repository: Repository, { parents, files, message }: CommitPlan): Promise<string> {
+export async function writeCommit(repository: Repository, plan: CommitPlan): Promise<string> {
+  const commit = await importCommit(repository, plan);
+  // fast-import cannot sign.
+  return mustSign(repository, plan) ? commitTree(repository, `${commit}^{tree}`, plan) : commit;
+}
+
+function importCommit(repository: Repository, { parents, files, message }: CommitPlan): Promise<string> {
   const { name, email } = committer(repository);
   const seconds = Math.floor(repository.context.now().getTime() / 1000);
   // fast-import rewrites only the trees on the way to a changed file, so the cost does not grow with the tree.
@@ -20,6 +33,7 @@ export function writeCommit(repository: Repository, { parents, files, message }:
     ...dataCommand(`${message.trimEnd()}\n`),
     ...parents.map((parent, index) => `${index === 0 ? "from" : "merge"} ${parent}\n`),
     ...files.flatMap((file) => {
+      if ("deleted" in file) return [`D ${quotePath(file.path)}\n`];
       const line = `M ${file.mode ?? "100644"} ${"id" in file ? file.id : "inline"} ${quotePath(file.path)}\n`;
       return "id" in file ? [line] : [line, ...dataCommand(file.content)];
     }),
@@ -31,11 +45,27 @@ export function writeCommit(repository: Repository, { parents, files, message }:
 }
 
 /** Writes a commit of an existing tree. */
-export function commitTree(repository: Repository, tree: string, plan: Omit<CommitPlan, "files">): Promise<string> {
+export async function commitTree(
+  repository: Repository,
+  tree: string,
+  plan: Omit<CommitPlan, "files">,
+): Promise<string> {
   const { name, email } = committer(repository);
   const identity = ["-c", `user.name=${name}`, "-c", `user.email=${email}`];
-  const parents = plan.parents.flatMap((parent) => ["-p", parent]);
-  return git(repository, [...identity, "commit-tree", ...parents, tree], { input: `${plan.message}\n` });
+  const args = [...identity, "commit-tree", ...plan.parents.flatMap((parent) => ["-p", parent]), tree];
+  const input = `${plan.message.trimEnd()}\n`;
+  if (!mustSign(repository, plan)) return git(repository, args, { input });
+  // Signing may ask for a passphrase.
+  const result = await repository.context.progress.aside(() => tryGit(repository, [...args, "-S"], { input }));
+  if (result.exitCode === 0) return result.stdout.toString().trim();
+  throw new BatonError("SIGNING_FAILED", "commit.gpgsign is on, and git could not sign a commit", {
+    details: gitErrorLines(result),
+    hint: "unlock the key, or correct user.signingkey and gpg.format, and run the command again",
+  });
+}
+
+function mustSign(repository: Repository, { onBranch = false }: Pick<CommitPlan, "onBranch">): boolean {
+  return onBranch && isSwitchedOn(repository, "commit.gpgsign");
 }
 
 /** The user's git identity, or a default one: a sandbox often has none, and the event names the actor anyway. */

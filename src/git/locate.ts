@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { isFile, readIfPresent, realPath } from "#system";
+import { isFile, namesIn, readIfPresent, realPath } from "#system";
 
 export interface GitLocation {
   /** The top of the working tree. */
@@ -33,4 +33,19 @@ function gitDirectoryOf(top: string): string | undefined {
 /** The top of the working tree, or outside git, the directory itself. `.baton/` is looked for there. */
 export function topOrHere(directory: string): string {
   return locateGit(directory)?.top ?? directory;
+}
+
+/** Every working tree of this clone that is still on disk. */
+export function workingTrees({ commonDirectory }: GitLocation): GitLocation[] {
+  const linked = join(commonDirectory, "worktrees");
+  const pointers = namesIn(linked).flatMap((name) => {
+    const pointer = readIfPresent(join(linked, name, "gitdir"))
+      ?.toString()
+      .trim();
+    return pointer ? resolve(linked, name, pointer) : [];
+  });
+  return [commonDirectory, ...pointers].flatMap((dotGit) => {
+    const tree = existsSync(dotGit) ? locateGit(dirname(dotGit)) : undefined;
+    return tree?.commonDirectory === commonDirectory ? tree : [];
+  });
 }

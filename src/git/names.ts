@@ -23,6 +23,16 @@ export function isLocalPath(url: string): boolean {
   return !/^[^/]+:/.test(url) || /^[a-z]:[\\/]/i.test(url);
 }
 
+/** One spelling for the ways of writing a repository's address: https, ssh, with or without `.git`. */
+export function plainUrl(url: string): string {
+  return url
+    .replace(/^file:\/\//, "")
+    .replace(/^[a-z+]+:\/\/(?:[^@/]*@)?([^/:]+)(?::(?:22|80|443))?/i, (_, host: string) => host.toLowerCase())
+    .replace(/^(?:[^@/]*@)?([^/:]{2,}):(?!\d+\/)\/?/, (_, host: string) => `${host.toLowerCase()}/`)
+    .replace(/\.git\/*$/, "")
+    .replace(/(?<!\/)\/+$/, "");
+}
+
 /** `acme/demo`, from the last two parts of a URL or path. */
 export function repositoryName(url: string): string {
   const path = url

@@ -1,6 +1,6 @@
 import { isObjectId } from "./names.ts";
 import { type GitObject, readObjects } from "./reader.ts";
-import { type GitPlace, git, gitList, gitOrUndefined, inPairs } from "./run.ts";
+import { type GitPlace, git, gitList, gitOrUndefined, inPairs, isPartialClone, notFetchedError } from "./run.ts";
 
 const PARENT_WALK_LIMIT = 4;
 
@@ -40,7 +40,21 @@ export async function hasCommit(place: GitPlace, name: string): Promise<boolean>
 }
 
 export async function readBlobs(place: GitPlace, names: readonly string[]): Promise<(Buffer | undefined)[]> {
-  return (await readObjects(place, names)).map((object) => (object?.type === "blob" ? object.content : undefined));
+  const objects = await readObjects(place, names);
+  if (isPartialClone(place))
+    await requireNoneUnfetched(
+      place,
+      names.filter((_, index) => !objects[index]),
+    );
+  return objects.map((object) => (object?.type === "blob" ? object.content : undefined));
+}
+
+/** Some versions of git call a file that they could not fetch missing, which would read as if it had been deleted. */
+async function requireNoneUnfetched(place: GitPlace, missing: readonly string[]): Promise<void> {
+  for (const name of missing) {
+    const exists = name.includes(":") ? await gitOrUndefined(place, ["rev-parse", "-q", "--verify", name]) : name;
+    if (exists) throw notFetchedError(place);
+  }
 }
 
 export async function readBlob(place: GitPlace, name: string): Promise<Buffer | undefined> {

@@ -1,5 +1,5 @@
-import { startProgram } from "#system";
-import { type GitPlace, gitEnvironment, gitError } from "./run.ts";
+import { redact, startProgram } from "#system";
+import { type GitPlace, gitEnvironment, gitError, isPartialClone, notFetchedError } from "./run.ts";
 
 export interface GitObject {
   id: string;
@@ -26,12 +26,14 @@ export async function readObjects(place: GitPlace, names: readonly string[]): Pr
     const reader = startReader(place);
     return reader.read(names).finally(reader.close);
   }
-  const shared = sharedReaders.get(place.top) ?? { reader: startReader(place), turn: Promise.resolve() };
+  // An offline reader may not fetch a partial clone's missing objects, so it is a different process.
+  const key = place.context.settings.offline && isPartialClone(place) ? `${place.top} offline` : place.top;
+  const shared = sharedReaders.get(key) ?? { reader: startReader(place), turn: Promise.resolve() };
   function retire(): void {
-    if (sharedReaders.get(place.top) === shared) sharedReaders.delete(place.top);
+    if (sharedReaders.get(key) === shared) sharedReaders.delete(key);
     shared.reader.close();
   }
-  sharedReaders.set(place.top, shared);
+  sharedReaders.set(key, shared);
   clearTimeout(shared.idle);
   const answer = shared.turn.then(() => shared.reader.read(names));
   const turn: Promise<void> = answer.then(() => {
@@ -44,7 +46,7 @@ export async function readObjects(place: GitPlace, names: readonly string[]): Pr
 function startReader(place: GitPlace): ObjectReader {
   const child = startProgram(
     ["git", "cat-file", "--batch"],
-    { directory: place.top, environment: gitEnvironment(place) },
+    { directory: place.top, environment: gitEnvironment(place, "cat-file") },
     "pipe",
   );
   const output = child.stdout.getReader();
@@ -56,7 +58,13 @@ function startReader(place: GitPlace): ObjectReader {
     for (let have = buffered.length; have < size; ) {
       const { value } = await output.read();
       if (value === undefined) {
-        throw gitError(`git cat-file failed in ${place.top}`, (await stderr).split("\n").filter(Boolean).slice(-12));
+        const details = redact(await stderr)
+          .text.split("\n")
+          .filter(Boolean)
+          .slice(-12);
+        throw isPartialClone(place)
+          ? notFetchedError(place, details)
+          : gitError(`git cat-file failed in ${place.top}`, details);
       }
       chunks.push(value);
       have += value.length;

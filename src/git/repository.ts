@@ -4,8 +4,7 @@ import { type GitPlace, git, gitList, inPairs } from "./run.ts";
 import { isWritable, lockPath, readOnlyError, statePath } from "./state-files.ts";
 
 export interface Repository extends GitLocation, GitPlace {
-  /** Git's configuration from every scope, in the order in which git reads it. */
-  gitConfig: readonly { scope: string; key: string; value: string }[];
+  gitConfig: NonNullable<GitPlace["gitConfig"]>;
   config: Config;
 }
 

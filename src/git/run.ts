@@ -1,9 +1,13 @@
 import { BatonError, type Context, type Environment, type ProgramResult, redact, runProgram } from "#system";
+import { type DownloadWatch, withDownloadWatch } from "./download-watch.ts";
+import { fixedSettings, UNSET_VARIABLES } from "./fixed-settings.ts";
 
 /** A directory to run git in. */
 export interface GitPlace {
   context: Context;
   top: string;
+  /** Git's configuration from every scope, in the order in which git reads it, where that has been read. */
+  gitConfig?: readonly { scope: string; key: string; value: string }[];
 }
 
 export interface GitOptions {
@@ -16,8 +20,8 @@ export interface GitOptions {
 
 export const NO_HOOKS = ["-c", "core.hooksPath=/dev/null"];
 
-/** `git log` that skips unknown revisions, and prints no signatures whatever the user has configured. */
-export const LOG = ["log", "--ignore-missing", "--no-show-signature"];
+/** `git log` that skips unknown revisions. */
+export const LOG = ["log", "--ignore-missing"];
 
 const TRANSFERS = new Map([
   ["fetch", "Fetching"],
@@ -31,27 +35,62 @@ export async function tryGit(
   args: readonly string[],
   options: GitOptions = {},
 ): Promise<ProgramResult> {
-  const transfer = TRANSFERS.get(args[0] ?? "");
+  const command = commandIn(args);
+  const transfer = TRANSFERS.get(command);
+  function run(watch?: DownloadWatch): Promise<ProgramResult> {
+    return runProgram(["git", ...fixedSettings(command), ...(options.config ?? []), ...args], {
+      directory: place.top,
+      environment: { ...gitEnvironment(place, command), ...watch?.environment, ...options.environment },
+      input: options.input,
+      timeout: options.timeout,
+      isProgressing: watch?.isProgressing,
+    });
+  }
   if (transfer !== undefined) place.context.progress.doing(transfer);
-  const result = await runProgram(["git", ...(options.config ?? []), ...args], {
-    directory: place.top,
-    environment: { ...gitEnvironment(place), ...options.environment },
-    input: options.input,
-    timeout: options.timeout,
-  });
+  const isDownload = options.timeout !== undefined && (command === "fetch" || command === "clone");
+  const result = await (isDownload ? withDownloadWatch(place.context, run) : run());
   if (transfer !== undefined) place.context.progress.doing();
   return result;
 }
 
-export function gitEnvironment({ context }: GitPlace): Environment {
-  return { ...context.childEnvironment, GIT_TERMINAL_PROMPT: "0", GCM_INTERACTIVE: "never", GIT_OPTIONAL_LOCKS: "0" };
+/** The git command among its arguments, such as `fetch`. */
+function commandIn(args: readonly string[]): string {
+  return args.find((arg) => /^[a-z][a-z-]*$/.test(arg)) ?? "";
+}
+
+export function gitEnvironment(place: GitPlace, command: string): Environment {
+  const { childEnvironment, settings } = place.context;
+  // Almost any command may fetch a missing file by itself. With no protocol allowed, that fails before it connects.
+  const mayNotFetch = settings.offline && !TRANSFERS.has(command) && isPartialClone(place);
+  return {
+    ...childEnvironment,
+    ...UNSET_VARIABLES,
+    ...(mayNotFetch && { GIT_ALLOW_PROTOCOL: "none" }),
+    GIT_TERMINAL_PROMPT: "0",
+    GCM_INTERACTIVE: "never",
+    GIT_OPTIONAL_LOCKS: "0",
+  };
+}
+
+/** Whether this is a clone that was made with `--filter`, and so lacks some of its objects. */
+export function isPartialClone({ gitConfig = [] }: GitPlace): boolean {
+  return gitConfig.some(({ key }) => key === "extensions.partialclone" || /^remote\..+\.promisor$/.test(key));
+}
+
+/** For an object that a partial clone lacks, and could not fetch. */
+export function notFetchedError({ context }: GitPlace, details: readonly string[] = []): BatonError {
+  const cause = context.settings.offline ? "Baton was told to stay offline" : "its remote did not send it";
+  return new BatonError("NOT_FETCHED", `this partial clone lacks a file that the command needs, and ${cause}`, {
+    kind: "unreachable",
+    details,
+    hint: "run the command again where the remote answers; `baton fetch ID` collects a bean's files for working offline",
+  });
 }
 
 export async function runGit(place: GitPlace, args: readonly string[], options?: GitOptions): Promise<ProgramResult> {
   const result = await tryGit(place, args, options);
   if (result.exitCode === 0) return result;
-  const command = args.find((arg) => /^[a-z][a-z-]*$/.test(arg));
-  throw gitError(`git ${command} failed in ${place.top}`, gitErrorLines(result));
+  throw gitError(`git ${commandIn(args)} failed in ${place.top}`, gitErrorLines(result));
 }
 
 export function gitError(message: string, details: readonly string[]): BatonError {

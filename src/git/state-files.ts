@@ -22,6 +22,7 @@ const SCOPES = {
   "made-here": "tree",
   unfinished: "tree",
   hooks: "clone",
+  "push-to-upstream": "clone",
   remarks: "clone",
   "last-contact": "clone",
   "last-timeout": "clone",

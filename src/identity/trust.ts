@@ -51,6 +51,8 @@ interface SignedBytes {
   actor: string;
   bytes: Uint8Array;
   signatures: readonly string[];
+  /** A purged event's signatures can no longer be checked. Its tombstone names the keys that made them, if any did. */
+  purged?: { signers: readonly string[] | null } | undefined;
 }
 
 export const NO_TRUST: Trust = { signers: { allowedSigners: {} }, delegates: {} };
@@ -86,7 +88,7 @@ export function enrolledKeys(trust: Pick<Trust, "signers">, actor: string): stri
 
 /** An event's best signature decides, so an invalid one beside a valid one does no harm. */
 export function checkSignatures(signed: SignedBytes, trust: Trust): Verification {
-  if (signed.signatures.length === 0) return "unsigned";
+  if (isUnsigned(signed)) return "unsigned";
   const signers = verifiedSigners(signed);
   if (signers.length === 0) return "invalid";
   function isTrusted(did: string): boolean {
@@ -116,12 +118,17 @@ export function findPrincipal(trust: Trust, { actor, at }: { actor: string; at: 
 const signerCache = new Map<string, string | undefined>();
 
 /** The did:keys with valid signatures. Results are cached, since a retried command reads the same events again. */
-export function verifiedSigners({ id, bytes, signatures }: SignedBytes): string[] {
+export function verifiedSigners({ id, bytes, signatures, purged }: SignedBytes): readonly string[] {
+  if (purged) return purged.signers ?? [];
   return signatures.flatMap(
     (signature) => signerCache.getOrInsertComputed(id + signature, () => verifySigner(bytes, signature)) ?? [],
   );
 }
 
 export function hasOnlyInvalidSignatures(signed: SignedBytes): boolean {
-  return signed.signatures.length > 0 && verifiedSigners(signed).length === 0;
+  return !isUnsigned(signed) && verifiedSigners(signed).length === 0;
+}
+
+export function isUnsigned({ signatures, purged }: SignedBytes): boolean {
+  return purged ? purged.signers === null : signatures.length === 0;
 }

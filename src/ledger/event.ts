@@ -14,7 +14,7 @@ export const Time = v.pipe(
   v.check((text) => parseTime(text) !== undefined, "is not a time"),
 );
 
-const EventSchema = v.looseObject({
+export const EventSchema = v.looseObject({
   v: v.literal(1),
   type: v.pipe(v.string(), v.nonEmpty()),
   /** `KIND:NAME`, such as `bean:demo-k3x9`. */
@@ -36,6 +36,8 @@ export interface StoredEvent extends Pick<EventJson, "type" | "subject" | "actor
   bytes: Uint8Array;
   /** SSHSIG signatures in armoured form. They have not been verified. */
   signatures: readonly string[];
+  /** Set on the stand-in of a purged event. It has no bytes and no signatures, and `signers` says who had signed. */
+  purged?: { tombstone: string; by: string; at: string; why: string; signers: readonly string[] | null };
 }
 
 export function canonicalJson(value: unknown): string {
@@ -65,4 +67,12 @@ function isCanonical(text: string, bytes: Uint8Array): boolean {
 /** An event's id as people read and type it. */
 export function shortEventId(id: string): string {
   return id.slice(0, 12);
+}
+
+/** A tombstone only says what its event's id was, so an equal id under another subject is a different event. */
+export function isSameEvent(
+  one: Pick<StoredEvent, "id" | "subject">,
+  other: Pick<StoredEvent, "id" | "subject">,
+): boolean {
+  return one.id === other.id && one.subject === other.subject;
 }

@@ -63,6 +63,11 @@ export function ledgerTip(ledger: Ledger): Promise<string | undefined> {
   return resolve(ledger.repository, ledger.ref);
 }
 
+/** Whether Baton's own refs are branches, so that the repository's rules for commits on branches apply to them. */
+export function usesBranches({ prefix }: Ledger): boolean {
+  return prefix.startsWith("refs/heads/");
+}
+
 /** True if there is a remote and Baton was told not to use it. With no remote, nothing counts as offline. */
 export function worksOffline({ remote, context }: Ledger): boolean {
   return remote !== undefined && context.settings.offline;

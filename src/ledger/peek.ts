@@ -15,7 +15,13 @@ export async function hasAnySubject(context: Context, subjects: readonly string[
       [ref, "reftable"].some((name) => existsSync(join(commonDirectory, name))) ||
       readIfPresent(join(commonDirectory, "packed-refs"))?.includes(` ${ref}\n`);
     if (!mayExist || Bun.which("git", { PATH: context.childEnvironment.PATH ?? "" }) === null) return false;
-    const stdin = Buffer.from(subjects.map((subject) => `${ref}:${folderOf(subject)}\n`).join(""));
+    // A subject whose events were all purged has only tombstones.
+    const stdin = Buffer.from(
+      subjects
+        .flatMap((subject) => [subject, `purge:${subject}`])
+        .map((subject) => `${ref}:${folderOf(subject)}\n`)
+        .join(""),
+    );
     const { stdout } = Bun.spawnSync(["git", "cat-file", "--batch-check=%(objecttype)"], {
       cwd: top,
       env: context.childEnvironment,

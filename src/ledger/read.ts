@@ -1,21 +1,26 @@
-import { changesBetween, type GitPlace, gitList, listFiles, readBlobs, resolve, type TreeEntry } from "#git";
-import { findByPrefix, sha256 } from "#system";
-import { decodeEvent, type StoredEvent } from "./event.ts";
+import { changesBetween, gitList, listFiles, resolve, type TreeEntry } from "#git";
+import { findByPrefix } from "#system";
+import type { StoredEvent } from "./event.ts";
+import { isSameEvent } from "./event.ts";
+import { readFiles } from "./files.ts";
 import { describeFile, folderOf, subjectOf } from "./layout.ts";
 import { type Ledger, ledgerTip } from "./ledger.ts";
 import { causalOrder } from "./order.ts";
+import { standInsAt } from "./purge/load.ts";
+import { tombstoneSubject } from "./purge/tombstone.ts";
 
-export interface LedgerContents {
-  events: StoredEvent[];
-  /** Files that could not be read as events, with the reason. */
-  damaged: { path: string; problem: string }[];
-}
+const TOMBSTONE_PREFIX = new RegExp(`^${tombstoneSubject("")}`);
 
 /** A subject's events in order. One that is damaged is set aside with a warning. */
 export async function readSubject(ledger: Ledger, subject: string): Promise<StoredEvent[]> {
-  const { events, damaged } = await readFiles(ledger.repository, await ledgerFiles(ledger, folderOf(subject)));
+  const tip = await ledgerTip(ledger);
+  if (tip === undefined) return [];
+  const { events, damaged } = await readFiles(
+    ledger.repository,
+    await listFiles(ledger.repository, tip, folderOf(subject)),
+  );
   for (const { path, problem } of damaged) ledger.context.progress.warn(`set aside ${path} in the ledger: ${problem}`);
-  return causalOrder(events);
+  return causalOrder(withStandIns(events, await standInsAt(ledger, tip, (event) => event.subject === subject)));
 }
 
 /** The events of each of `names`, in order. With no names, those of every subject of the kind. */
@@ -49,7 +54,8 @@ export async function listSubjects(ledger: Ledger, kind: string): Promise<string
     "--",
     kind,
   ]);
-  return subjectNames(folders, kind).sort();
+  const purged = await standInsAt(ledger, tip, ({ subject }) => subject.startsWith(`${kind}:`));
+  return subjectNames([...folders, ...purged.map(({ subject }) => folderOf(subject))], kind).sort();
 }
 
 /** The names of the subjects of one kind that differ between two commits of the ledger. Undefined if one is not here. */
@@ -65,15 +71,25 @@ export async function subjectsChanged(
   return subjectNames([...folders], kind);
 }
 
+/** A tombstone's folder stands for the subject of the event that it purges. */
 function subjectNames(folders: readonly string[], kind: string): string[] {
-  return folders.flatMap(
-    (folder) => (folder.startsWith(`${kind}/`) && subjectOf(folder)?.slice(kind.length + 1)) || [],
+  const subjects = folders.flatMap((folder) => subjectOf(folder)?.replace(TOMBSTONE_PREFIX, "") ?? []);
+  return [...new Set(subjects)].flatMap((subject) =>
+    subject.startsWith(`${kind}:`) ? subject.slice(kind.length + 1) : [],
   );
+}
+
+/** The real event may still be here, where the remote would not let it be removed. It is never shown again. */
+function withStandIns(events: StoredEvent[], standIns: readonly StoredEvent[]): StoredEvent[] {
+  if (standIns.length === 0) return events;
+  return [...events.filter((event) => !standIns.some((each) => isSameEvent(each, event))), ...standIns];
 }
 
 /** Every event under one kind of subject, or in the whole ledger, in no order. */
 export async function readAll(ledger: Ledger, kind = "."): Promise<StoredEvent[]> {
-  return (await readFiles(ledger.repository, await ledgerFiles(ledger, kind))).events;
+  const { events } = await readFiles(ledger.repository, await ledgerFiles(ledger, kind));
+  const isWanted = ({ subject }: { subject: string }): boolean => kind === "." || subject.startsWith(`${kind}:`);
+  return withStandIns(events, await standInsAt(ledger, await ledgerTip(ledger), isWanted));
 }
 
 export async function ledgerFiles(ledger: Ledger, folder = "."): Promise<TreeEntry[]> {
@@ -81,40 +97,21 @@ export async function ledgerFiles(ledger: Ledger, folder = "."): Promise<TreeEnt
   return tip === undefined ? [] : listFiles(ledger.repository, tip, folder);
 }
 
+/** The events whose ids begin with `prefix`. */
+export async function eventsWithPrefix(ledger: Ledger, prefix: string): Promise<StoredEvent[]> {
+  const isMatch = (id: string | undefined): boolean => id?.startsWith(prefix.toLowerCase()) ?? false;
+  const files = (await ledgerFiles(ledger)).filter(({ path }) => isMatch(describeFile(path)?.event));
+  const { events } = await readFiles(ledger.repository, files);
+  return withStandIns(events, await standInsAt(ledger, await ledgerTip(ledger), ({ id }) => isMatch(id)));
+}
+
 /** The one event whose id begins with `prefix`. */
 export async function findEvent(ledger: Ledger, prefix: string): Promise<StoredEvent> {
-  const isMatch = ({ path }: TreeEntry): boolean => describeFile(path)?.event.startsWith(prefix.toLowerCase()) ?? false;
-  const files = (await ledgerFiles(ledger)).filter(isMatch);
-  const { events } = await readFiles(ledger.repository, files);
-  return findByPrefix(events, prefix, {
+  return findByPrefix(await eventsWithPrefix(ledger, prefix), prefix, {
     noun: "event",
     hint: "`baton log ID --json` gives the ids of a bean's events",
     describe: (matches) => ({
       details: matches.slice(0, 10).map(({ id, type, subject }) => `${id.slice(0, 16)}  ${type}  ${subject}`),
     }),
   });
-}
-
-export async function readFiles(place: GitPlace, files: readonly TreeEntry[]): Promise<LedgerContents> {
-  const blobs = files.map(({ id }) => id);
-  const contents = await readBlobs(place, blobs);
-  const damaged: LedgerContents["damaged"] = [];
-  const candidates = [];
-  const signatures = new Map<string, string[]>();
-  for (const [index, { path }] of files.entries()) {
-    const file = describeFile(path);
-    const bytes = contents[index];
-    if (file === undefined || bytes === undefined) damaged.push({ path, problem: "it is not an event or a signature" });
-    else if (sha256(bytes) !== file.hash) damaged.push({ path, problem: "its bytes do not match its name" });
-    else if (file.isSignature) signatures.set(file.event, [...(signatures.get(file.event) ?? []), bytes.toString()]);
-    else candidates.push({ path, folder: file.folder, id: file.event, bytes });
-  }
-  const events: StoredEvent[] = [];
-  for (const { path, folder, id, bytes } of candidates) {
-    const { value, problem } = decodeEvent(bytes, signatures.get(id) ?? []);
-    if (problem !== undefined) damaged.push({ path, problem });
-    else if (folderOf(value.subject) !== folder) damaged.push({ path, problem: "it belongs to another subject" });
-    else events.push(value);
-  }
-  return { events, damaged };
 }

@@ -1,8 +1,8 @@
 // The repository's trust branch, for handoffs, reviews, runs and keys. A relay uses the one that its assignment names.
+import type { Remote } from "#git";
 import { gitSetting, isRefName, listRemote, resolve, symbolicRef, tipRef } from "#git";
 import { NO_TRUST, readTrust, type Trust } from "#identity";
 import type { Ledger } from "./ledger.ts";
-import { fetchLedger, ifReachable } from "./sync/exchange.ts";
 
 export interface TrustBranch {
   /** Undefined where there is none. */
@@ -16,16 +16,14 @@ export async function knownTrust(ledger: Ledger, named?: string): Promise<TrustB
   return { branch, trust: branch ? await readTrust(ledger.repository, tipRef(ledger.remote, branch)) : NO_TRUST };
 }
 
-/** Fetches the trust branch and the ledger, where the remote answers, and then reads the branch. */
-export async function currentTrust(ledger: Ledger, named?: string): Promise<TrustBranch> {
-  const { repository, remote } = ledger;
-  let branch = named ?? configuredBranch(ledger);
-  await ifReachable(ledger, async (lock) => {
-    branch ??=
-      (remote && (await listRemote(repository, remote, ["HEAD"])).defaultBranch) ?? (await knownDefaultBranch(ledger));
-    await fetchLedger(lock, branch ? [branch] : []);
-  });
-  return knownTrust(ledger, branch);
+/** The configured trust branch, or else the one that the remote now gives as its default. */
+export async function trustBranchOnRemote(
+  ledger: Ledger,
+  remote: Remote,
+): Promise<{ branch: string | undefined; isDefault: boolean }> {
+  const configured = configuredBranch(ledger);
+  const served = configured ? undefined : (await listRemote(ledger.repository, remote, ["HEAD"])).defaultBranch;
+  return { branch: configured ?? served ?? (await knownDefaultBranch(ledger)), isDefault: served !== undefined };
 }
 
 /** The branch that the remote's HEAD named when it was cloned, or else the first usual name that exists. */
@@ -42,7 +40,7 @@ export async function knownDefaultBranch({ repository, remote }: Ledger): Promis
   return undefined;
 }
 
-function configuredBranch({ repository }: Ledger): string | undefined {
+export function configuredBranch({ repository }: Ledger): string | undefined {
   const { assign } = repository.config;
   const branch = assign["trust-branch"] ?? assign.trust_branch;
   return typeof branch === "string" && isRefName(branch) ? branch : undefined;

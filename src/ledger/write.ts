@@ -1,8 +1,11 @@
 // Changing this clone's ledger. Nothing here uses the network.
+
 import { git, withRepositoryLock, writeCommit } from "#git";
 import type { StoredEvent } from "./event.ts";
+import { isSameEvent } from "./event.ts";
 import { filesOf } from "./layout.ts";
-import { type Ledger, ledgerTip } from "./ledger.ts";
+import { type Ledger, ledgerTip, usesBranches } from "./ledger.ts";
+import { standInsAt } from "./purge/load.ts";
 
 const HELD = Symbol("local lock");
 
@@ -21,10 +24,12 @@ export function withLocalLock<T>(ledger: Ledger, work: (lock: LocalLock) => T | 
   return withRepositoryLock(ledger.repository, "refs", async () => {
     const lock: LocalLock = { [HELD]: true, ledger, pending: [] };
     const result = await work(lock);
-    if (lock.pending.length > 0) {
-      const from = await ledgerTip(ledger);
-      await moveLedger(lock, { from, to: await commitEvents(ledger, from, lock.pending) });
-    }
+    if (lock.pending.length === 0) return result;
+    const from = await ledgerTip(ledger);
+    // A commit's trailer or a comment may still carry an event that was purged.
+    const purged = await standInsAt(ledger, from, (event) => lock.pending.some((each) => isSameEvent(each, event)));
+    const events = lock.pending.filter((event) => !purged.some((each) => isSameEvent(each, event)));
+    if (events.length > 0) await moveLedger(lock, { from, to: await commitEvents(ledger, from, events) });
     return result;
   });
 }
@@ -37,7 +42,8 @@ export async function importEvents(ledger: Ledger, events: readonly StoredEvent[
 /** Writes a commit that adds `events` to the ledger commit `tip`. No ref moves. */
 export function commitEvents(ledger: Ledger, tip: string | undefined, events: readonly StoredEvent[]): Promise<string> {
   const message = events.map(({ type, subject }) => `${type} ${subject}`).join("\n");
-  return writeCommit(ledger.repository, { parents: tip ? [tip] : [], files: events.flatMap(filesOf), message });
+  const files = events.flatMap(filesOf);
+  return writeCommit(ledger.repository, { parents: tip ? [tip] : [], files, message, onBranch: usesBranches(ledger) });
 }
 
 /** Moves the ledger's ref, provided that it is still at `from`. */

@@ -7,6 +7,8 @@ export interface ProgramOptions {
   input?: string | Uint8Array | undefined;
   /** Milliseconds. The program then runs in a process group of its own, with no terminal, and all of it is ended. */
   timeout?: number | undefined;
+  /** Asked each time that `timeout` has passed. If it returns true, the program gets as long again. */
+  isProgressing?: (() => boolean) | undefined;
   /** Keep only this many bytes, the last ones, of each stream. */
   keep?: number;
   /** Kills the program early. It works only together with `timeout`. */
@@ -41,7 +43,7 @@ export async function runProgram(argv: readonly string[], options: ProgramOption
   }
   if (options.timeout !== undefined) {
     childGroups.add(child.pid);
-    timer = setTimeout(end, Math.min(options.timeout, MAX_TIMER_DELAY));
+    timer = setInterval(() => options.isProgressing?.() || end(), Math.min(options.timeout, MAX_TIMER_DELAY));
     options.signal?.addEventListener("abort", end);
   }
   const exitCode = await child.exited;

@@ -12,6 +12,7 @@ export * from "./handoff/leave.ts";
 export * from "./handoff/resume.ts";
 export * from "./load.ts";
 export * from "./needs.ts";
+export * from "./purge/purge.ts";
 export * from "./revisions.ts";
 export * from "./run.ts";
 export * from "./setup/agents.ts";

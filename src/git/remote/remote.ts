@@ -27,8 +27,7 @@ export interface RemoteListing {
 }
 
 const DEFAULT_TIMEOUT = 30_000;
-/** Pushes of Baton's own commits skip the pre-push hook, which is meant for the user's work. */
-export const PUSH_OPTIONS = ["--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
+
 const TRANSFER_TIME_FACTOR = 20;
 export const FETCH_OPTIONS = [
   "--quiet",
@@ -37,6 +36,16 @@ export const FETCH_OPTIONS = [
   "--no-recurse-submodules",
   "--no-auto-gc",
 ];
+
+/** In a partial clone, events and beans come with the fetch, and need no connection of their own. */
+const SMALL_FILES_TOO = "--filter=blob:limit=256k";
+
+/** Whether this is the remote that a partial clone gets its missing objects from. */
+export function isPromisor(repository: Repository, { name }: Remote): boolean {
+  return (
+    isSwitchedOn(repository, `remote.${name}.promisor`) || gitSetting(repository, "extensions.partialclone") === name
+  );
+}
 
 export function remotesOf(repository: Repository): Remote[] {
   const remotes = new Map<string, Remote>();
@@ -130,18 +139,19 @@ export async function listRemote(
   return { refs, defaultBranch };
 }
 
-/** Brings each tracking ref up to date, deleting it where the remote has no such ref. */
+/** Brings each tracking ref up to date, deleting it where the remote has no such ref. A glob may match nothing. */
 export async function fetchTracked(
   repository: Repository,
   remote: Remote,
   wanted: readonly TrackedRef[],
 ): Promise<void> {
   requireNetwork(repository, remote.url);
+  const options = [...FETCH_OPTIONS, ...(isPromisor(repository, remote) ? [SMALL_FILES_TOO] : [])];
   let present = wanted;
   // A missing ref fails the whole fetch. Asking first would cost every command a second round trip.
   for (let round = 1; present.length > 0; round++) {
     const refspecs = present.map(({ ref, tracking }) => `+${ref}:${tracking}`);
-    const result = await tryGit(repository, ["fetch", ...FETCH_OPTIONS, "--", remote.name, ...refspecs], {
+    const result = await tryGit(repository, ["fetch", ...options, "--", remote.name, ...refspecs], {
       timeout: remoteTimeout(repository),
     });
     if (result.exitCode === 0) break;
@@ -151,7 +161,7 @@ export async function fetchTracked(
       throw fullDiskError(repository) ?? (await staleLockError(repository)) ?? unreachable(remote.url, result);
     const names = wanted.map(({ ref }) => ref);
     const { refs } = await listRemote(repository, remote, names);
-    present = wanted.filter(({ ref }) => refs.has(ref));
+    present = wanted.filter(({ ref }) => refs.has(ref) || ref.includes("*"));
   }
   const gone = wanted.filter((each) => !present.includes(each)).map(({ tracking }) => `delete ${tracking}\n`);
   if (gone.length > 0) await git(repository, ["update-ref", "--stdin"], { input: gone.join("") });
@@ -184,19 +194,4 @@ function fetchWithoutRefs(repository: Repository, args: readonly string[]): Prom
   return tryGit(repository, ["fetch", ...FETCH_OPTIONS, "--refmap=", ...args], {
     timeout: transferTimeout(repository),
   });
-}
-
-/** Pushes Baton's own commits to refs, all or none, and never with force. The tracking refs move if it is accepted. */
-export async function pushCommits(
-  repository: Repository,
-  remote: Remote,
-  updates: readonly (TrackedRef & { commit: string })[],
-): Promise<ProgramResult> {
-  requireNetwork(repository, remote.url);
-  const refspecs = updates.map(({ commit, ref }) => `${commit}:${ref}`);
-  const args = ["push", ...PUSH_OPTIONS, ...(updates.length > 1 ? ["--atomic"] : []), "--", remote.name, ...refspecs];
-  const result = await tryGit(repository, args, { timeout: remoteTimeout(repository) });
-  const input = updates.map(({ tracking, commit }) => `update ${tracking} ${commit}\n`).join("");
-  if (result.exitCode === 0) await git(repository, ["update-ref", "--stdin"], { input });
-  return result;
 }

@@ -2,12 +2,16 @@
 
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { readIfPresent, withScratch, writeAtomically } from "#system";
+import { plural, readIfPresent, withScratch, writeAtomically } from "#system";
 import { commitTree } from "../commit.ts";
+import { shortId } from "../names.ts";
 import { mergeBase, resolve, resolveAll, workingBlobId } from "../objects.ts";
+import { type BranchOnRemote, type DroppedHistory, droppedFromBranch, rebaseCommand } from "../remote/dropped.ts";
+import type { Remote } from "../remote/remote.ts";
 import { type Repository, withRepositoryLock } from "../repository.ts";
 import { type GitPlace, git, gitErrorLines, gitOrUndefined, literal, NO_HOOKS, tryGit } from "../run.ts";
 import { interruptedCheckoutError, moveCheckout } from "./checkout.ts";
+import { localBranchFor } from "./own-branch.ts";
 import { checkoutOf, isRebasing } from "./status.ts";
 
 /** An uncommitted file that Baton published. `id` is the blob that it held, so replacing it loses nothing. */
@@ -20,42 +24,103 @@ export interface BranchUpdate {
   branch: string;
   commit: string;
   absorbed?: readonly PublishedDraft[];
+  /** The remote that `commit` was published on, if any. Its branch may have been rewritten. */
+  remote?: Remote | undefined;
 }
 
 /** Why a branch or a checkout could not be moved. Nothing was changed. */
 export interface Obstacle {
   reasons: string[];
+  /** The command that clears it, where a pull would be wrong. */
+  remedy?: string;
 }
 
-/** Fast-forwards the branch to `commit`, or merges it in if the branch has other commits. A missing branch is fine. */
+interface BranchMove extends BranchUpdate {
+  from: string;
+}
+
+const SAFE_CHECKOUT = ["--quiet", "--no-overwrite-ignore"];
+const FAST_FORWARD = ["merge", ...SAFE_CHECKOUT, "--ff-only", "--no-autostash", "--no-verify-signatures"];
+
+/**
+ * Fast-forwards the branch to `commit`, or merges it in if the branch has other commits. Commits that the remote has
+ * dropped are never merged. A missing branch is fine.
+ */
 export function advanceBranch(repository: Repository, update: BranchUpdate): Promise<Obstacle | undefined> {
   return withRepositoryLock(repository, "checkout", () => moveBranch(repository, update));
 }
 
-async function moveBranch(
-  repository: Repository,
-  { branch, commit, absorbed = [] }: BranchUpdate,
-): Promise<Obstacle | undefined> {
-  const ref = `refs/heads/${branch}`;
-  const tip = await resolve(repository, ref);
+async function moveBranch(repository: Repository, update: BranchUpdate): Promise<Obstacle | undefined> {
+  const { commit, remote } = update;
+  const branch = remote ? await localBranchFor(repository, update.branch) : update.branch;
+  const tip = await resolve(repository, `refs/heads/${branch}`);
   if (tip === undefined || tip === commit) return undefined;
-  const [base, checkout] = await Promise.all([mergeBase(repository, tip, commit), checkoutOf(repository, branch)]);
-  if (base === commit) return undefined;
-  if (base === undefined) return { reasons: ["the local branch shares no history with it"] };
+  const base = await mergeBase(repository, tip, commit);
+  const upstream = remote && { remote, branch: update.branch };
+  const dropped = upstream && base !== tip ? await droppedFromBranch(repository, tip, upstream) : undefined;
+  if (base === commit && !dropped) return undefined;
   if (isRebasing(repository, branch)) return { reasons: ["a rebase is in progress"] };
-  let target = commit;
-  if (base !== tip) {
-    const tree = await mergedTree(repository, { base, ours: tip, theirs: commit });
-    if (tree === undefined) return { reasons: ["its unpushed commits conflict with the remote's"] };
-    target = await commitTree(repository, tree, { parents: [tip, commit], message: `Merge the remote's ${branch}` });
-  }
+  const move = { ...update, branch, from: tip };
+  if (upstream && dropped) return leaveDroppedHistory(repository, move, { upstream, dropped });
+  if (base === undefined) return { reasons: ["the local branch shares no history with it"] };
+  if (base === tip) return moveTo(repository, move, FAST_FORWARD);
+  const tree = await mergedTree(repository, { base, ours: tip, theirs: commit });
+  if (tree === undefined) return { reasons: ["its unpushed commits conflict with the remote's"] };
+  const plan = { parents: [tip, commit], message: `Merge the remote's ${update.branch}`, onBranch: true };
+  return moveTo(repository, { ...move, commit: await commitTree(repository, tree, plan) }, FAST_FORWARD);
+}
+
+/** Takes the remote's history, unless the local branch has commits of its own on top of the dropped ones. */
+async function leaveDroppedHistory(
+  repository: Repository,
+  move: BranchMove,
+  { upstream, dropped }: { upstream: BranchOnRemote; dropped: DroppedHistory },
+): Promise<Obstacle | undefined> {
+  const { branch, from } = move;
+  const rewritten = `${upstream.branch} was rewritten on the remote, which dropped ${plural(dropped.commits.length, "commit")}`;
+  const remedy = rebaseCommand(dropped, upstream, branch);
+  if (dropped.hasOwnCommits) return { reasons: [`${rewritten} that your own commits build on`], remedy };
+  const obstacle = await moveTo(repository, move, ["switch", ...SAFE_CHECKOUT, "--no-track", "--force-create", branch]);
+  if (obstacle) return { reasons: [rewritten, ...obstacle.reasons], remedy };
+  repository.context.progress.warn(`${rewritten}; your local ${branch} has followed it, and was at ${shortId(from)}`);
+  return undefined;
+}
+
+/** Moves the ref, or where the branch is checked out, runs `command` there. */
+async function moveTo(
+  repository: Repository,
+  { branch, from, commit, absorbed = [] }: BranchMove,
+  command: readonly string[],
+): Promise<Obstacle | undefined> {
+  const checkout = await checkoutOf(repository, branch);
   if (checkout === undefined || !existsSync(checkout)) {
-    const result = await tryGit(repository, ["update-ref", "-m", "baton: follow", ref, target, tip]);
+    const result = await tryGit(repository, [
+      "update-ref",
+      "-m",
+      "baton: follow",
+      `refs/heads/${branch}`,
+      commit,
+      from,
+    ]);
     return result.exitCode === 0 ? undefined : { reasons: gitErrorLines(result) };
   }
+  // The branch's own merge options, such as --squash, would keep it from moving.
+  const args = [
+    ...NO_HOOKS,
+    "-c",
+    "maintenance.auto=false",
+    "-c",
+    `branch.${branch.replaceAll("=", "")}.mergeOptions=`,
+    ...command,
+    commit,
+  ];
   return checkout === repository.top
-    ? fastForward(repository, target, absorbed)
-    : fastForward({ context: repository.context, top: checkout }, target, []);
+    ? moveFiles(repository, { target: commit, args }, absorbed)
+    : moveFiles(
+        { context: repository.context, top: checkout, gitConfig: repository.gitConfig },
+        { target: commit, args },
+        [],
+      );
 }
 
 /** Merges in memory and returns the tree, or undefined on a conflict. `git merge` would need a clean index. */
@@ -73,9 +138,9 @@ export async function mergedTree(
   });
 }
 
-async function fastForward(
+async function moveFiles(
   place: GitPlace,
-  target: string,
+  { target, args }: { target: string; args: readonly string[] },
   absorbed: readonly PublishedDraft[],
 ): Promise<Obstacle | undefined> {
   const undo: (() => Promise<void>)[] = [];
@@ -83,8 +148,7 @@ async function fastForward(
     const restore = await replaceDraft(place, file, target);
     if (restore !== undefined) undo.push(restore);
   }
-  const options = ["--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures"];
-  const args = [...NO_HOOKS, "-c", "maintenance.auto=false", "merge", ...options, target];
+
   const result = await moveCheckout(place, target, args);
   if (result.exitCode === 0) return undefined;
   for (const restore of undo) await restore();

@@ -1,7 +1,6 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readIfPresent } from "#system";
-import { type GitLocation, locateGit } from "../locate.ts";
+import type { GitLocation } from "../locate.ts";
 import { type GitPlace, gitList, gitOrUndefined, LOG } from "../run.ts";
 
 /** Undefined when HEAD is detached. */
@@ -61,12 +60,4 @@ export async function commitsMadeIn(place: GitPlace): Promise<Set<string>> {
       /^[0-9a-f]+(?= (?:commit|cherry-pick|revert|am\b|.*\((?:pick|reword|squash|fixup)\):|.*: Merge made))/gm,
     ),
   );
-}
-
-/** Every working tree of this clone that is still on disk. */
-export async function workingTrees(place: GitPlace): Promise<GitLocation[]> {
-  const tops = (await gitList(place, ["worktree", "list", "--porcelain"])).flatMap(
-    (line) => /^worktree (.*)/.exec(line)?.[1] ?? [],
-  );
-  return tops.flatMap((top) => (existsSync(join(top, ".git")) && locateGit(top)) || []);
 }

@@ -4,13 +4,15 @@ import { gitSetting, type Repository, withRepositoryLock } from "../repository.t
 import { git, gitErrorLines } from "../run.ts";
 import type { Obstacle } from "./advance-branch.ts";
 import { moveCheckout } from "./checkout.ts";
+import { localBranchFor, pushToUpstream } from "./own-branch.ts";
 import { currentBranch, describeCommits } from "./status.ts";
 
-/** Checks out `branch`, making it from the remote's if need be, unless that would lose work. */
+/** Checks out the local branch `branch`, making it from the remote's `upstream` if need be, unless that would lose work. */
 export async function switchTo(
   repository: Repository,
   remote: Remote | undefined,
   branch: string,
+  upstream = branch,
 ): Promise<Obstacle | undefined> {
   const current = await currentBranch(repository);
   const exists = (await resolve(repository, `refs/heads/${branch}`)) !== undefined;
@@ -20,7 +22,7 @@ export async function switchTo(
     if (unreferenced.length > 0)
       return { reasons: ["HEAD is detached, with commits that are on no branch:", ...unreferenced] };
   }
-  const target = tipRef(exists ? undefined : remote, branch);
+  const target = exists ? tipRef(undefined, branch) : tipRef(remote, upstream);
   const switchArgs = exists ? [branch] : ["--no-track", "--create", branch, target];
   const args = ["switch", "--quiet", "--no-overwrite-ignore", ...switchArgs];
   const result = await withRepositoryLock(repository, "checkout", () => moveCheckout(repository, target, args));
@@ -30,12 +32,18 @@ export async function switchTo(
     : { reasons: gitErrorLines(result) };
 }
 
+const tracked = new Set<string>();
+
 /** Gives a branch that has no upstream the remote's branch of its name, so that plain `git push` and `pull` work. */
 export async function trackUpstream(repository: Repository, remote: Remote, branch: string): Promise<void> {
-  if (gitSetting(repository, `branch.${branch}.merge`) !== undefined) return;
-  if ((await resolve(repository, `refs/heads/${branch}`)) === undefined) return;
-  await git(repository, ["config", `branch.${branch}.remote`, remote.name]);
-  await git(repository, ["config", `branch.${branch}.merge`, `refs/heads/${branch}`]);
+  const local = await localBranchFor(repository, branch);
+  if (gitSetting(repository, `branch.${local}.merge`) !== undefined) return;
+  // The configuration was read when the command began, so it does not show what this function has set since.
+  if (tracked.has(`${repository.top} ${local}`) || !(await resolve(repository, `refs/heads/${local}`))) return;
+  tracked.add(`${repository.top} ${local}`);
+  if (local !== branch) await pushToUpstream(repository, local);
+  await git(repository, ["config", `branch.${local}.remote`, remote.name]);
+  await git(repository, ["config", `branch.${local}.merge`, `refs/heads/${branch}`]);
   const key = `remote.${remote.name}.fetch`;
   const refspecs = repository.gitConfig.filter((entry) => entry.key === key);
   if (!refspecs.some(({ value }) => value.includes("refs/heads/*:") || value.includes(`refs/heads/${branch}:`))) {

@@ -2,11 +2,15 @@
 
 import { rmSync } from "node:fs";
 import {
+  cacheIn,
+  fetchMissingObjects,
   fetchTracked,
   git,
   isAncestor,
+  isPromisor,
   isWritable,
   pushCommits,
+  type Remote,
   readOnlyError,
   requireNetwork,
   resolve,
@@ -31,8 +35,15 @@ import {
 import type { StoredEvent } from "../event.ts";
 import { folderOf } from "../layout.ts";
 import { type Ledger, ledgerTip, trackedLedger } from "../ledger.ts";
+import { eventTombstones } from "../purge/load.ts";
+import {
+  cleanRemoteLedger,
+  dropPurgedSnapshots,
+  fetchKeysOfNewTombstones,
+  purgedSnapshotRefs,
+} from "../purge/remote.ts";
 import { withLocalLock } from "../write.ts";
-import { countLacking, mergeLedger } from "./merge.ts";
+import { eventsLacking, mergeLedger } from "./merge.ts";
 
 const HELD = Symbol("remote lock");
 
@@ -79,18 +90,48 @@ export async function fetchLedger({ ledger }: RemoteLock, branches: readonly str
   if (remote === undefined) return;
   const before = await remoteLedgerTip(ledger);
   const tracked = [...new Set(branches)].map((branch) => trackedBranch(remote, branch));
-  await fetchTracked(repository, remote, [trackedLedger(ledger, remote), ...tracked]);
+  const purged = await purgedSnapshotRefs(ledger, remote);
+  await fetchTracked(repository, remote, [trackedLedger(ledger, remote), ...tracked, ...purged]);
   const after = await remoteLedgerTip(ledger);
-  const lost = await countLacking(repository, { from: before, in: after });
-  if (lost > 0) {
-    const fate = after === undefined ? "deleted" : "rewritten";
-    context.progress.warn(
-      `the remote's ledger was ${fate} and lost ${plural(lost, "event")}, which this clone's next push restores`,
-    );
-  }
-  if (after !== undefined && after !== (await ledgerTip(ledger)))
-    await withLocalLock(ledger, (lock) => mergeLedger(lock, after));
+  if (after !== undefined) await takeFetchedLedger(ledger, remote, after);
+  await warnOfLostEvents(ledger, { before, after });
+  await dropPurgedSnapshots(ledger);
   writeAtomically(statePath(repository, "last-contact"), formatTime(context.now()));
+}
+
+async function takeFetchedLedger(ledger: Ledger, remote: Remote, fetched: string): Promise<void> {
+  await fetchLedgerFiles(ledger, remote, fetched);
+  await fetchKeysOfNewTombstones(ledger, remote, fetched);
+  const { tip, isClean } = await cleanRemoteLedger(ledger, remote, fetched);
+  // While the remote's ledger cannot be cleaned, this one has to descend from it, or no push would be accepted.
+  if (tip !== (await ledgerTip(ledger)))
+    await withLocalLock(ledger, (lock) => mergeLedger(lock, tip, { keepPurged: !isClean }));
+}
+
+/** A partial clone may have got commits of the ledger without their files, from `git fetch` or an older Baton. */
+async function fetchLedgerFiles({ repository }: Ledger, remote: Remote, tip: string): Promise<void> {
+  if (!isPromisor(repository, remote)) return;
+  const cache = cacheIn<string>(repository, "ledger-with-files");
+  const complete = cache.read()?.data;
+  if (complete === tip) return;
+  await fetchMissingObjects(repository, remote, [`${tip}^{tree}`, ...(complete ? [`^${complete}^{tree}`] : [])]);
+  cache.write(tip);
+}
+
+async function warnOfLostEvents(
+  ledger: Ledger,
+  { before, after }: Record<"before" | "after", string | undefined>,
+): Promise<void> {
+  const lacking = await eventsLacking(ledger.repository, { from: before, in: after });
+  if (lacking.length === 0) return;
+  const tombstones = await eventTombstones(ledger, [await ledgerTip(ledger)], () => true);
+  const purged = tombstones.flatMap(({ payload }) => [payload.event.id, ...payload.replaces]);
+  const lost = lacking.filter(({ event }) => !purged.includes(event)).length;
+  if (lost === 0) return;
+  const fate = after === undefined ? "deleted" : "rewritten";
+  ledger.context.progress.warn(
+    `the remote's ledger was ${fate} and lost ${plural(lost, "event")}, which this clone's next push restores`,
+  );
 }
 
 /** Pushes the local ledger, merging in whatever others push meanwhile. */

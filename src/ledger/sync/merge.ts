@@ -1,18 +1,32 @@
 import { changesBetween, type FileToCommit, type GitPlace, listFiles, mergeBase, readBlob, writeCommit } from "#git";
 import { sha256 } from "#system";
 import { describeFile, type LedgerFile } from "../layout.ts";
-import { ledgerTip } from "../ledger.ts";
+import { ledgerTip, usesBranches } from "../ledger.ts";
+import { purgedPaths } from "../purge/load.ts";
+import { forgetPurgedText, writeCleanCommit } from "../purge/rewrite.ts";
 import { type LocalLock, moveLedger } from "../write.ts";
 
 /**
  * Makes the local ledger the union of itself and the ledger commit `theirs`, and a descendant of both. Any file that
- * their history deleted or corrupted is restored from ours.
+ * their history deleted or corrupted is restored from ours. Purged events are left out, with the history that has them,
+ * unless `keepPurged` is set.
  */
-export async function mergeLedger(lock: LocalLock, theirs: string): Promise<void> {
+export async function mergeLedger(lock: LocalLock, theirs: string, { keepPurged = false } = {}): Promise<void> {
   const { ledger } = lock;
   const { repository } = ledger;
   const ours = await ledgerTip(ledger);
   if (ours === theirs) return;
+  const [inOurs = [], inTheirs = []] = keepPurged ? [] : await purgedPaths(ledger, [ours, theirs]);
+  if (inOurs.length + inTheirs.length > 0) {
+    const removed = [...inOurs, ...inTheirs];
+    const missing = ours ? await intactFilesMissing(repository, ours, theirs) : [];
+    const added = missing.filter(({ path }) => !removed.includes(path));
+    const parents = [inTheirs.length === 0 ? theirs : [], ours && inOurs.length === 0 ? ours : []].flat();
+    const isTheirs = parents[0] === theirs && added.length === 0;
+    const to = isTheirs ? theirs : await writeCleanCommit(ledger, { from: theirs, added, removed, parents });
+    await moveLedger(lock, { from: ours, to });
+    return forgetPurgedText(ledger);
+  }
   if (ours === undefined) return moveLedger(lock, { from: ours, to: theirs });
   const base = await mergeBase(repository, ours, theirs);
   if (base === theirs) return;
@@ -20,7 +34,12 @@ export async function mergeLedger(lock: LocalLock, theirs: string): Promise<void
   const to =
     base === ours && missing.length === 0
       ? theirs
-      : await writeCommit(repository, { parents: [theirs, ours], files: missing, message: "Merge ledgers" });
+      : await writeCommit(repository, {
+          parents: [theirs, ours],
+          files: missing,
+          message: "Merge ledgers",
+          onBranch: usesBranches(ledger),
+        });
   await moveLedger(lock, { from: ours, to });
 }
 

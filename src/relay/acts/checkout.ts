@@ -4,14 +4,18 @@ import { join } from "node:path";
 import { findStore, pathsWithId } from "#beans";
 import {
   advanceBranch,
+  checkoutOf,
   chooseRemote,
   findRepository,
   git,
+  localBranchFor,
   nameOfRepository,
+  ownBranchName,
   remotesOf,
   repositoryName,
   staleLockError,
   switchTo,
+  trackUpstream,
 } from "#git";
 import { type Ledger, ledgerOf } from "#ledger";
 import { contractPath } from "#relay/inputs";
@@ -75,17 +79,41 @@ export async function checkOutHandedBranch({ ledger, relay, branch, tip }: Synce
   const { repository, remote, context } = ledger;
   const { store: folder } = relay.assignment.payload;
   const obstacle =
-    (await switchTo(repository, remote, branch)) ??
-    (tip === undefined ? undefined : await advanceBranch(repository, { branch, commit: tip }));
+    (await switchTo(repository, remote, await branchToWorkOn(ledger, branch), branch)) ??
+    (tip === undefined ? undefined : await advanceBranch(repository, { branch, commit: tip, remote }));
   if (obstacle !== undefined) {
     const locks = await staleLockError(repository);
     if (locks) throw locks;
+    const merge = remote ? `, or merge it with \`${pullCommand(remote.name, branch)}\`` : "";
+    const remedy = obstacle.remedy ? `run \`${obstacle.remedy}\`` : `commit or stash that work${merge}`;
     throw stop("LOCAL_WORK", `cannot bring this checkout to the tip of ${branch} without losing work`, {
       details: obstacle.reasons,
-      hint: `commit or stash that work${remote ? `, or merge it with \`${pullCommand(remote.name, branch)}\`` : ""}, and claim again`,
+      hint: `${remedy}, and claim again`,
     });
   }
+  if (remote) await trackUpstream(repository, remote, branch);
   const store = findStore(withStoreAt(context, join(repository.top, folder)));
   const paths = store === undefined ? [] : pathsWithId(store, relay.id).map((path) => slashPath(repository.top, path));
   requireOneFile(relay, paths);
+}
+
+/** The handed branch, or a branch of this working tree's own if another tree has that one checked out. */
+async function branchToWorkOn({ repository, remote, context }: Ledger, branch: string): Promise<string> {
+  const local = await localBranchFor(repository, branch);
+  const elsewhere = local === branch ? await checkoutOf(repository, branch) : undefined;
+  if (elsewhere === undefined || elsewhere === repository.top) return local;
+  if (remote === undefined) {
+    throw stop(
+      "WRONG_CHECKOUT",
+      `${branch} is checked out in ${elsewhere}, and with no remote the work is done on it`,
+      {
+        hint: `claim it there, with \`-C ${shellWord(elsewhere)}\`, or switch that working tree to another branch`,
+      },
+    );
+  }
+  const own = ownBranchName(repository, branch);
+  context.progress.say(
+    `${branch} is checked out in ${elsewhere}, so this working tree uses ${own}, which pushes to it.`,
+  );
+  return own;
 }

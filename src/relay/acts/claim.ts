@@ -5,7 +5,16 @@ import { openLedger, worksOffline } from "#ledger";
 import { topBlocks } from "#markdown";
 import { type Baseline, baselineEvent, listBaselineRefs } from "#relay/audit";
 import { type InputOptions, measureInputs, measurementLines, postponedPins, requirePinsMatch } from "#relay/inputs";
-import { lineOf, type Measurement, type PayloadOf, parseSentence, type RelayEventOf, requireTurn } from "#relay/rules";
+import {
+  lineOf,
+  type Measurement,
+  objectionError,
+  type PayloadOf,
+  parseSentence,
+  type RelayEventOf,
+  requireTurn,
+  turnObjection,
+} from "#relay/rules";
 import {
   accountFor,
   createRelayEvent,
@@ -14,6 +23,7 @@ import {
   isProvisional,
   markAllButNotesRead,
   openToWork,
+  otherTreeHint,
   type Publication,
   postIfBlocked,
   presumedExecutor,
@@ -35,6 +45,7 @@ import {
   requireCheckout,
   requireSentence,
 } from "./checkout.ts";
+import { howToPush } from "./unpushed.ts";
 
 export interface ClaimOptions extends Pick<InputOptions, "copies" | "confirm" | "clone"> {
   branch: string | undefined;
@@ -78,6 +89,7 @@ export async function claim(context: Context, target: string, options: ClaimOpti
   if (givenActor(context) === undefined) context.progress.say(`No actor was given, so you act as ${actor}.`);
   const result = await postIfBlocked(synced, { actor, step: "claim" }, async () => {
     requireCheckout(synced);
+    requireNotHeldBySelf(synced, actor);
     requireTurn(synced.relay, "relay.claim", actor);
     requireSentence(synced, sentence);
     await claimableBean(synced);
@@ -95,6 +107,9 @@ export async function claim(context: Context, target: string, options: ClaimOpti
   if (unreadNotes(synced, actor).length > 0)
     context.progress.warn(`a note corrects this bean: read \`baton log ${synced.id}\``);
   if (sentence !== undefined) await rememberRemote(ledger);
+  const { command, divertedTo } = await howToPush(synced);
+  if (divertedTo !== undefined)
+    context.progress.warn(`a plain \`git push\` here goes to ${divertedTo}; push this work with \`${command}\``);
   return result;
 }
 
@@ -111,6 +126,13 @@ function explainOpenError(error: unknown): never {
     throw error.with({ hint: `${error.hint}; or add --offline for a provisional claim` });
   if (!hasCode(error, "NOT_ASSIGNED")) throw error;
   throw stop("BEAN_MISSING", `the bean is missing: ${error.message}`, { hint: error.hint });
+}
+
+/** An executor that lost its working tree has to be told how to get its own claim back. */
+function requireNotHeldBySelf(synced: SyncedRelay, actor: string): void {
+  const problem = synced.relay.claim?.actor === actor && turnObjection(synced.relay, { type: "relay.claim", actor });
+  if (problem)
+    throw objectionError({ ...problem, hint: otherTreeHint(synced) }, synced.relay, { state: synced.relay.state });
 }
 
 function claimHeldHere({ ledger, relay }: SyncedRelay, actor: string): RelayEventOf<"relay.claim"> | undefined {

@@ -1,28 +1,87 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { changedPaths, describeCommits, fullRef, type GitPlace, gitList, listRemote, locateGit } from "#git";
+import {
+  changedPaths,
+  describeCommits,
+  fetchObjects,
+  fullRef,
+  type GitPlace,
+  gitList,
+  listRemote,
+  localBranchFor,
+  locateGit,
+  plainPushGoesTo,
+  type Remote,
+  resolveEach,
+  tipRef,
+} from "#git";
 import type { Ledger } from "#ledger";
+import { worksOffline } from "#ledger";
 import { IN_PLACE, parseCommits } from "#relay/contract";
-import { checkAddress, companionAddresses, localUrl, sourceFor } from "#relay/inputs";
-import { urlsOfGlobs } from "#relay/rules";
-import { readHolding, type SyncedRelay } from "#relay/store";
-import { onUnreachable, realPath } from "#system";
+import { checkAddress, companionAddresses, localUrl, namedUrls, sourceFor } from "#relay/inputs";
+import { allowsPush, grantsFor, urlsOfGlobs } from "#relay/rules";
+import { droppedHistory, droppedHistoryError, readHolding, type SyncedRelay } from "#relay/store";
+import { onUnreachable, realPath, redact, shellWord } from "#system";
 
-/** The commits and tracked changes in this working tree that no remote has. */
-export async function unpushedHere(
-  { ledger, branch }: SyncedRelay,
-  besides: readonly string[] = [],
-): Promise<string[]> {
-  const { repository, remote } = ledger;
-  const revisions = remote
-    ? ["HEAD", `refs/heads/${branch}`, "--not", "--remotes", ...besides]
-    : ["HEAD", "--not", "--branches"];
+/** The command that pushes this working tree's commits to the handed branch, and where else `git push` would go. */
+export async function howToPush({
+  ledger: { repository, remote },
+  id,
+  branch,
+}: SyncedRelay): Promise<{ command: string; divertedTo: string | undefined }> {
+  const diverted = remote && (await plainPushGoesTo(repository, remote, await localBranchFor(repository, branch)));
+  if (!diverted) return { command: "git push", divertedTo: undefined };
+  return { command: `baton push ${id} ${shellWord(`HEAD:${fullRef(branch)}`)}`, divertedTo: redact(diverted).text };
+}
+
+/** The commits and tracked changes in this working tree that are on no ref where the contract puts the work. */
+export async function unpushedHere(synced: SyncedRelay, besides: readonly string[] = []): Promise<string[]> {
+  const { repository, remote } = synced.ledger;
   const [commits, nested, paths] = await Promise.all([
-    describeCommits(repository, revisions),
+    remote ? unpushedCommits(synced, remote, besides) : describeCommits(repository, ["HEAD", "--not", "--branches"]),
     remote && existsSync(join(repository.top, ".gitmodules")) ? unpushedInSubmodules(repository) : [],
     changedPaths(repository, { untracked: false }),
   ]);
   return [...[...commits, ...nested].map((commit) => `commit ${commit}`), ...paths.map((path) => `changed ${path}`)];
+}
+
+async function unpushedCommits(synced: SyncedRelay, remote: Remote, besides: readonly string[]): Promise<string[]> {
+  const { ledger, relay, branch } = synced;
+  const { repository } = ledger;
+  const work = ["HEAD", fullRef(await localBranchFor(repository, branch))];
+  const shared = [branch, relay.contract.trust_branch ?? branch].map((name) => tipRef(remote, name));
+  const lacking = (more: readonly string[]): Promise<string[]> =>
+    describeCommits(repository, [...work, "--not", ...shared, ...besides, ...more]);
+  if ((await lacking([])).length === 0) return [];
+  const dropped = await droppedHistory(synced, "HEAD", branch);
+  if (dropped?.hasOwnCommits) throw await droppedHistoryError(synced, dropped, branch);
+  const elsewhere = worksOffline(ledger) ? ["--remotes"] : await tipsOfWorkRefs(synced);
+  return lacking([...(dropped?.commits.slice(0, 1) ?? []), ...elsewhere]);
+}
+
+/** Asks each repository that the contract names for the refs that the executor may push, or that are checked. */
+async function tipsOfWorkRefs(synced: SyncedRelay): Promise<string[]> {
+  const { ledger, relay } = synced;
+  const checked = checkAddress(synced);
+  const tips = [];
+  for (const written of new Set([...namedUrls(relay), checked.url])) {
+    const url = localUrl(ledger, written);
+    const remote = (written === "" && ledger.remote) || { name: url, url };
+    const isForWork = (ref: string): boolean =>
+      allowsPush(relay.contract, { url: written, ref }) ||
+      grantsFor(relay, { urls: [written], ref }).length > 0 ||
+      (written === checked.url && ref === fullRef(checked.ref));
+    const listing = await listRemote(ledger.repository, remote, ["refs/heads/*", "refs/tags/*"]).catch(
+      onUnreachable(({ message }) => ledger.context.progress.warn(`${message}, so what was pushed there is not known`)),
+    );
+    const refs = [...(listing?.refs ?? [])].filter(([ref]) => isForWork(ref) && !ref.endsWith("^{}"));
+    // Someone may have added to the handed repository's ref since the work was pushed there.
+    const here = written === "" ? await resolveEach(ledger.repository, refs, ([, commit]) => commit) : undefined;
+    const unfetched = refs.flatMap(([ref], index) => (here && !here[index] ? ref : []));
+    if (unfetched.length > 0) await fetchObjects(ledger.repository, remote, unfetched);
+    tips.push(...refs.map(([, commit]) => commit));
+  }
+  return [...new Set(tips)];
 }
 
 /** Offline: the work, here or in a copy of an input, that is on no checked branch. `sync` would not deliver it. */
@@ -45,22 +104,15 @@ async function unpushedInCopy({ context }: Ledger, top: string, besides: readonl
 }
 
 /** The commits in the copies of inputs that no remote has, where the limits let the executor push elsewhere. */
-export async function unpushedInCopies({ ledger, relay }: SyncedRelay): Promise<string[]> {
+export async function unpushedInCopies(synced: SyncedRelay): Promise<string[]> {
+  const { ledger, relay } = synced;
   const copies = readHolding(ledger.repository, relay).copies.filter(
     ({ path }) => locateGit(path)?.top === realPath(path),
   );
-  const urls = urlsOfGlobs(relay.contract.push_to).filter(Boolean);
-  if (copies.length === 0 || urls.length === 0) return [];
+  if (copies.length === 0 || !urlsOfGlobs(relay.contract.push_to).some(Boolean)) return [];
   // A push to a URL leaves no remote-tracking ref behind, so the remotes are asked.
-  const served: string[] = [];
-  for (const written of urls) {
-    const url = localUrl(ledger, written);
-    const listing = await listRemote(ledger.repository, { name: url, url }, ["refs/heads/*", "refs/tags/*"]).catch(
-      onUnreachable(({ message }) => ledger.context.progress.warn(`${message}, so what was pushed there is not known`)),
-    );
-    if (listing) served.push(...listing.refs.values());
-  }
-  return (await Promise.all(copies.map(({ path }) => unpushedInCopy(ledger, path, [...new Set(served)])))).flat();
+  const served = await tipsOfWorkRefs(synced);
+  return (await Promise.all(copies.map(({ path }) => unpushedInCopy(ledger, path, served)))).flat();
 }
 
 async function unpushedInSubmodules(place: GitPlace): Promise<string[]> {

@@ -2,7 +2,7 @@ import { commitsMadeIn } from "#git";
 import { namedUrls } from "#relay/inputs";
 import { type Exception, sinceAssignment } from "#relay/rules";
 import { holdsClaim, type SyncedRelay } from "#relay/store";
-import { isKind, redact } from "#system";
+import { onUnreachable, redact } from "#system";
 import { baselineOf, refsAt } from "./baseline.ts";
 import { branchFindings, ownBeanFindings } from "./branch.ts";
 import { type AuditCache, newAuditCache } from "./cache.ts";
@@ -40,11 +40,20 @@ export async function auditRelay(
   const audit: Audit = {
     id,
     since: (scope.claim ?? relay.assignment).at,
-    findings: await (untouched && synced.tip ? ownBeanFindings(scope) : branchFindings(scope)),
+    findings: [],
     others: [],
     unchecked: scope.claim ? [] : ["other refs, since there has been no claim"],
     unreachable: false,
   };
+  function noteUnreachable(name: string): (error: unknown) => void {
+    return onUnreachable(({ message }) => {
+      audit.unchecked.push(`${name}: ${message}`);
+      audit.unreachable = true;
+    });
+  }
+  // A partial clone may lack the bean's file, and that is no breach.
+  const onBranch = untouched && synced.tip ? ownBeanFindings(scope) : branchFindings(scope);
+  audit.findings = (await onBranch.catch(noteUnreachable("the bean's file"))) ?? [];
   for (const url of scope.claim && synced.stale === undefined ? namedUrls({ ...relay, exceptions: [] }) : []) {
     const name = `the refs of ${redact(url).text || relay.assignment.payload.repo}`;
     const before = scope.baseline.find((each) => each.url === url)?.refs;
@@ -57,9 +66,7 @@ export async function auditRelay(
       for (const { unrelated, ...finding } of await refFindings(scope, { url, before, now }, { thorough }))
         (unrelated ? audit.others : audit.findings).push(finding);
     } catch (error) {
-      if (!isKind(error, "unreachable")) throw error;
-      audit.unchecked.push(`${name}: ${error.message}`);
-      audit.unreachable = true;
+      noteUnreachable(name)(error);
     }
   }
   return audit;

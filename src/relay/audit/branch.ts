@@ -7,7 +7,7 @@ import { EMAIL, enrolledKeys, shortActor, TRUST_PATHS } from "#identity";
 import { READY_TAG } from "#relay/contract";
 import { RELAY_STREAM, type RelayState, sinceAssignment, trustFor } from "#relay/rules";
 import { editedSections, handedFiles, tipOf } from "#relay/store";
-import { BatonError, keepOwnError, unlessOwnError } from "#system";
+import { BatonError, isKind, keepOwnError, unlessOwnError } from "#system";
 import {
   type AuditedCommit,
   type AuditFinding,
@@ -88,6 +88,7 @@ export async function ownBeanFindings(scope: AuditScope, edits?: BeanEdits): Pro
     return isExpected ? [finding("edited-bean", `${id} was removed from ${branch}`)] : [];
   }
   const bean = await beanFile.read().catch(keepOwnError);
+  if (isKind(bean, "unreachable")) throw bean;
   if (bean instanceof BatonError)
     return [...findings, finding("changed-contract", `${id} can no longer be read: ${bean.message}`)];
   const { status, tags } = bean.document.fields;

@@ -1,9 +1,10 @@
 // Translating between the addresses in a contract and the remotes and paths of this machine.
+
 import { resolve } from "node:path";
-import { gitOrUndefined, isLocalPath, remotesOf } from "#git";
+import { gitOrUndefined, isLocalPath, plainUrl, remotesOf } from "#git";
 import type { Ledger } from "#ledger";
 import { parseAddress } from "#relay/contract";
-import { parseAllowance, plainUrl, type Relay, urlsOfGlobs } from "#relay/rules";
+import { parseAllowance, type Relay, urlsOfGlobs } from "#relay/rules";
 import { expandHome, realPath } from "#system";
 import { localUrl } from "./probe.ts";
 

@@ -1,9 +1,9 @@
 // Where the checks find the work: on the remotes, or offline, in the executor's own repositories.
 
-import { type CloneSource, fullRef, resolve } from "#git";
+import { type CloneSource, fullRef, plainUrl, resolve } from "#git";
 import { worksOffline } from "#ledger";
 import { type Address, type Contract, IN_PLACE, parseAddress, parseSource, splitPair } from "#relay/contract";
-import { allowsPush, type CheckedCommit, plainUrl } from "#relay/rules";
+import { allowsPush, type CheckedCommit } from "#relay/rules";
 import { readHolding, type SyncedRelay } from "#relay/store";
 import { reachableSource } from "./probe.ts";
 

@@ -56,7 +56,7 @@ const RETRYABLE_CODES = ["UNREAD_NOTE", "REQUEST_OPEN", "BRANCH_BLOCKED", "UNCON
 /** A journal is delivered from the working tree that wrote it, if that still exists: its claim and its inputs are there. */
 export async function deliverJournal(here: Ledger, { journal, tree }: StoredJournal): Promise<DeliveryResult> {
   const isElsewhere = tree !== undefined && tree !== treeLabel(here.repository);
-  const top = isElsewhere && (await workingTrees(here.repository)).find((each) => treeLabel(each) === tree)?.top;
+  const top = isElsewhere && workingTrees(here.repository).find((each) => treeLabel(each) === tree)?.top;
   const ledger = top ? await ledgerOf(await openRepository({ ...here.context, directory: top }), here.remote) : here;
   const delivery = { synced: await openRelay(ledger, journal.id, { delivering: true }), journal, tree };
   const waiting = undeliveredEvents(journal, delivery.synced.events);

@@ -1,5 +1,5 @@
 // Checking that offline work is still valid, now that the remote can be asked.
-import { describeCommits, treeLabel } from "#git";
+import { describeCommits, fullRef, localBranchFor, treeLabel } from "#git";
 import { shortActor } from "#identity";
 import { ancestorsOf } from "#ledger";
 import { commitsNamedBy, logLine } from "#relay/acts";
@@ -85,7 +85,11 @@ export async function requireCurrentEvidence(synced: SyncedRelay, waiting: reado
   if (!history.some(({ event, objection }) => event.type === "relay.note" && !objection && !ancestors.has(event.id)))
     return;
   const checked = [...commitsNamedBy([ready]), ...(tip ? [tip] : [])];
-  const later = await describeCommits(ledger.repository, [`refs/heads/${branch}`, "--not", ...checked]);
+  const later = await describeCommits(ledger.repository, [
+    fullRef(await localBranchFor(ledger.repository, branch)),
+    "--not",
+    ...checked,
+  ]);
   if (later.length === 0) return;
   throw stop(
     "STALE_EVIDENCE",

@@ -56,7 +56,7 @@ export function objection(relay: Relay | undefined, event: RelayEvent, signing: 
   );
 }
 
-function turnObjection(
+export function turnObjection(
   relay: Relay,
   { type, actor }: Pick<RelayEvent, "type" | "actor">,
   signing?: SignatureCheck,

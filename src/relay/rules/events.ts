@@ -153,7 +153,7 @@ export const BASELINE_TYPE = "relay.baseline";
 const parsedAssignments = new Map<string, ReturnType<typeof RELAY_STREAM.parse>>();
 
 export function parseRelayEvent(stored: StoredEvent): ReturnType<typeof RELAY_STREAM.parse> {
-  if (stored.type !== "relay.assign") return RELAY_STREAM.parse(stored);
+  if (stored.type !== "relay.assign" || stored.purged) return RELAY_STREAM.parse(stored);
   const result = parsedAssignments.get(stored.id) ?? RELAY_STREAM.parse(stored);
   parsedAssignments.set(stored.id, result);
   // One event may be read with more signatures than before.

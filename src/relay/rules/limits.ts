@@ -1,16 +1,6 @@
-import { fullRef } from "#git";
+import { fullRef, plainUrl } from "#git";
 import { type Address, type Contract, parseAddress } from "#relay/contract";
 import { oneLine } from "#system";
-
-/** One spelling for the ways of writing a repository's address: https, ssh, with or without `.git`. */
-export function plainUrl(url: string): string {
-  return url
-    .replace(/^file:\/\//, "")
-    .replace(/^[a-z+]+:\/\/(?:[^@/]*@)?([^/:]+)(?::(?:22|80|443))?/i, (_, host: string) => host.toLowerCase())
-    .replace(/^(?:[^@/]*@)?([^/:]{2,}):(?!\d+\/)\/?/, (_, host: string) => `${host.toLowerCase()}/`)
-    .replace(/\.git\/*$/, "")
-    .replace(/(?<!\/)\/+$/, "");
-}
 
 /** `glob` is `[URL#]GLOB`, in which `*` stands for anything, slashes too. An empty URL is the handed repository. */
 export function covers(glob: string, { url, ref }: Address): boolean {

@@ -102,7 +102,9 @@ export function judge(
 ): JudgedEvent {
   const contract = relay?.contract ?? (event.type === "relay.assign" ? event.payload.contract : undefined);
   const trust = trustFor(trusts, contract);
-  const verification = checkSignatures(event, trust);
+  // Only the owner's word can stand in for the signatures of a purged event.
+  const isVouchedFor = event.purged === undefined || event.purged.by === contract?.owner;
+  const verification = isVouchedFor ? checkSignatures(event, trust) : "unsigned";
   const problem = objection(relay, event, { verification, trust, writing });
   const [onlyRole, anotherRole] = EVENT_TYPES[event.type].roles;
   const role =

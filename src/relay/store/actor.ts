@@ -1,10 +1,12 @@
 // Who is acting when no `--as` or variable says. An executor often runs under the owner's git identity, in a shell that
 // forgets its variables, so a working tree that holds a claim acts as that claim's holder.
+import type { GitLocation } from "#git";
+import { workingTrees } from "#git";
 import { gitActor, givenActor, shortActor } from "#identity";
 import { type Ledger, wasMadeHere } from "#ledger";
 import { ANY } from "#relay/contract";
 import { type Relay, type RelayEventType, requireTurn } from "#relay/rules";
-import { stop } from "#system";
+import { shellWord, stop } from "#system";
 import { claimedIds, forgetHolding, holdsClaim } from "./holding.ts";
 import { withJournal } from "./journal.ts";
 import { loadRelay } from "./load.ts";
@@ -12,14 +14,15 @@ import type { SyncedRelay } from "./open.ts";
 
 const DEFAULT_EXECUTOR = "actor:agent:executor";
 
-/** The relays whose live claims this working tree holds, as far as this clone knows. */
-export async function heldRelays(ledger: Ledger): Promise<Relay[]> {
+/** The relays whose live claims a working tree holds, as far as this clone knows. By default it is this one. */
+export async function heldRelays(ledger: Ledger, tree: GitLocation = ledger.repository): Promise<Relay[]> {
   const held = [];
-  for (const id of claimedIds(ledger.repository)) {
+  for (const id of claimedIds(tree)) {
     const { relay } = withJournal(await loadRelay(ledger, id));
     if (relay === undefined) continue;
-    if (holdsClaim(ledger.repository, relay)) held.push(relay);
-    else if (relay.claim === undefined && relay.state !== "assigned") forgetHolding(ledger.repository, id);
+    if (holdsClaim(tree, relay)) held.push(relay);
+    else if (tree === ledger.repository && relay.claim === undefined && relay.state !== "assigned")
+      forgetHolding(tree, id);
   }
   return held;
 }
@@ -55,12 +58,20 @@ export function requireHolder(synced: SyncedRelay, type: RelayEventType): { acto
   const actor = presumedExecutor(synced);
   if (relay.claim !== undefined && !holdsClaim(ledger.repository, relay)) {
     throw stop("NOT_HOLDER", `${relay.id} is claimed by ${shortActor(relay.claim.actor)} in another working tree`, {
-      hint: "run this in the checkout that made the claim",
+      hint: otherTreeHint(synced),
       facts: { holder: relay.claim.actor },
     });
   }
   requireTurn(relay, type, actor);
   return { actor, claim: relay.claim?.payload.claim ?? "" };
+}
+
+/** What to do when the claim was made in another working tree, which may since have been removed. */
+export function otherTreeHint({ ledger: { repository }, id, relay }: SyncedRelay): string {
+  const holder = workingTrees(repository).find((tree) => holdsClaim(tree, relay));
+  if (holder !== undefined) return `leave the work to the working tree that holds the claim, ${holder.top}`;
+  const release = `baton release ${id} --as ${shellWord(shortActor(relay.claim?.actor ?? ""))} --why "its checkout is gone"`;
+  return `leave the work to the checkout that made the claim. Only if you made it and that checkout is gone, run \`${release}\`, and claim again`;
 }
 
 /**

@@ -11,7 +11,7 @@ import type { LocalRelay } from "./load.ts";
 export async function followPublication({ repository, remote, context }: Ledger, update: BranchUpdate): Promise<void> {
   if (remote === undefined) return;
   const { branch } = update;
-  const obstacle = await advanceBranch(repository, update);
+  const obstacle = await advanceBranch(repository, { ...update, remote });
   await trackUpstream(repository, remote, branch);
   if (obstacle === undefined) return;
   const lines = [
@@ -21,7 +21,7 @@ export async function followPublication({ repository, remote, context }: Ledger,
   // An uncommitted draft of the published bean would block the pull, so the command stashes it first.
   const drafts = (update.absorbed ?? []).map(({ path }) => shellWord(path));
   const shelve = drafts.length > 0 ? `git stash push --include-untracked -- ${drafts.join(" ")} && ` : "";
-  const command = shelve + pullCommand(remote.name, branch);
+  const command = shelve + (obstacle.remedy ?? pullCommand(remote.name, branch));
   context.progress.warn([...lines, `Once that is cleared, run on ${branch}: ${command}`].join("\n"));
 }
 

@@ -1,6 +1,8 @@
 export * from "./actor.ts";
 export * from "./after-publish.ts";
 export * from "./assigned-bean.ts";
+export * from "./branch/bean-files.ts";
+export * from "./branch/dropped.ts";
 export * from "./find-on-branch.ts";
 export * from "./has-relay.ts";
 export * from "./holding.ts";
@@ -9,6 +11,7 @@ export * from "./load.ts";
 export * from "./load-all.ts";
 export * from "./open.ts";
 export * from "./open-all.ts";
+export * from "./owner-present.ts";
 export * from "./thread/post.ts";
 export * from "./thread/read.ts";
 export * from "./thread/remarks.ts";

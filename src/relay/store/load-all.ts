@@ -3,7 +3,7 @@
 import { gitOrUndefined, resolveAll } from "#git";
 import { eventsInCommits, type Ledger, readSubject, readSubjects, remoteLedgerTip, type StoredEvent } from "#ledger";
 import { isOpen, RELAY_STREAM, type Relay, replay } from "#relay/rules";
-import { classifyCarriedEvents } from "./carried.ts";
+import { classifyCarriedEvents } from "./branch/carried.ts";
 import { withJournal } from "./journal.ts";
 import {
   assignmentsIn,

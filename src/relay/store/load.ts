@@ -22,7 +22,7 @@ import {
   type Trusts,
 } from "#relay/rules";
 import { silent, unlessOwnError } from "#system";
-import { type CarriedEvents, findCarriedEvents } from "./carried.ts";
+import { type CarriedEvents, findCarriedEvents } from "./branch/carried.ts";
 import { withRemarks } from "./thread/remarks.ts";
 
 export interface LocalRelay extends Replay {
@@ -85,8 +85,9 @@ export async function relayFromEvents(
 export function mergeEvents(events: readonly StoredEvent[]): StoredEvent[] {
   const merged = new Map<string, StoredEvent>();
   for (const event of events) {
+    if (merged.get(event.id)?.purged) continue;
     const signatures = new Set([...(merged.get(event.id)?.signatures ?? []), ...event.signatures]);
-    merged.set(event.id, { ...event, signatures: [...signatures] });
+    merged.set(event.id, event.purged ? event : { ...event, signatures: [...signatures] });
   }
   return causalOrder([...merged.values()]);
 }

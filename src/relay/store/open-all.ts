@@ -5,6 +5,7 @@ import { listRemote } from "#git";
 import { fetchLedger, importEvents, type Ledger, type RemoteLock, tryRefresh, withRemoteLock } from "#ledger";
 import { isOpen } from "#relay/rules";
 import type { BatonError } from "#system";
+import { fetchBeanFiles } from "./branch/bean-files.ts";
 import { migrateJournals, withJournal } from "./journal.ts";
 import { branchesOf, type LocalRelay, loadRelay, tipOf } from "./load.ts";
 import { allTrustBranches, type EventsByBean, loadByBranch, loadEventsByBean, onlyOpen } from "./load-all.ts";
@@ -45,8 +46,10 @@ export async function openRelays(ledger: Ledger, filter?: RelayFilter): Promise<
     await fetchLedger(lock);
     const defaultBranch = remote && (await listRemote(repository, remote, ["HEAD"])).defaultBranch;
     const beans = await loadBeans({ fetched: false, offline: false });
-    const handed = [...(await onlyOpen(ledger, beans)).values()].flatMap(branchesOf);
+    const open = [...(await onlyOpen(ledger, beans)).values()];
+    const handed = open.flatMap(branchesOf);
     await fetchLedger(lock, [allTrustBranches(beans), defaultBranch ?? [], filter?.branches ?? [], handed].flat());
+    await fetchBeanFiles(ledger, open);
     return defaultBranch;
   }
   const { value: defaultBranch, stale } = remote ? await tryRefresh(ledger, () => withRemoteLock(ledger, refresh)) : {};

@@ -3,6 +3,7 @@
 import { currentBranch, deepenUntil, isAncestor, listRemote } from "#git";
 import { fetchLedger, importEvents, knownDefaultBranch, type RemoteLock } from "#ledger";
 import { settleOutbox } from "./after-publish.ts";
+import { fetchBeanFiles } from "./branch/bean-files.ts";
 import { branchesOf, findRecorded, findRelay, type LocalRelay, loadRelay, tipOf } from "./load.ts";
 
 export interface RefreshOptions {
@@ -40,6 +41,7 @@ export async function refreshRelay(
   const searched = [...branchesOf(local.events).slice(0, 1), ...(options.likely ? [options.likely] : [])];
   while (await fetch([local.relay?.assignment.payload.branch, ...branchesOf(local.events)]))
     local = await loadRelay(ledger, local.id, searched);
+  await fetchBeanFiles(ledger, [local.events]);
   if (local.relay === undefined || remote === undefined) return { local, fallback: undefined };
   const { branch: handed, base } = local.relay.assignment.payload;
   let fallback: string | undefined;

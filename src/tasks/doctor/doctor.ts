@@ -4,9 +4,10 @@ import { BatonError, type Context, ignoreOwnError, keepOwnError, offline, silent
 import { examineKey, examineUndelivered } from "./clone.ts";
 import { type Diagnosis, ok, problem, warning } from "./diagnosis.ts";
 import { examineForges, examineRemote } from "./remote.ts";
+import { examineSetup } from "./setup.ts";
 
-/** `git fetch --no-write-fetch-head` needs the first version, and merging without a working tree needs the second. */
-const GIT = { minimum: "2.29.0", recommended: "2.38.0" };
+/** `git add --sparse` needs the first version, and merging without a working tree needs the second. */
+const GIT = { minimum: "2.34.0", recommended: "2.38.0" };
 
 export async function diagnose(context: Context): Promise<Diagnosis[]> {
   const gitDiagnosis = await examineGit(context);
@@ -36,6 +37,7 @@ async function examineRepository(context: Context): Promise<Diagnosis[]> {
   const ledger = isReachable ? online : await openLedger(silent(offline(context)));
   return [
     ...remote,
+    ...(await examineSetup(ledger, { isReachable })),
     await examineKey(ledger),
     ...(isReachable ? await examineForges(ledger) : []),
     await examineUndelivered(ledger, { isReachable }),

@@ -1,8 +1,9 @@
 // What the remote and the forges let this machine do.
 
 import { parseThread } from "#forge";
-import { gitErrorLines, listRemote, PUSH_OPTIONS, type Remote, remoteTimeout, tryGit, writeCommit } from "#git";
+import { gitErrorLines, listRemote, PUSH_OPTIONS, type Remote, tryPush, writeCommit } from "#git";
 import type { Ledger } from "#ledger";
+import { usesBranches } from "#ledger";
 import { livesOnThreads } from "#relay/offline";
 import { forgeOf, openRelays } from "#relay/store";
 import { isKind, type ProgramResult, randomToken, redact } from "#system";
@@ -36,10 +37,10 @@ export async function examineRemote(ledger: Ledger): Promise<Diagnosis[]> {
 async function examineRefs(ledger: Ledger, remote: Remote): Promise<Diagnosis> {
   const { repository, prefix } = ledger;
   const ref = `${prefix}probe-${randomToken(4)}`;
-  const commit = await writeCommit(repository, { parents: [], files: [], message: "A probe by baton doctor" });
-  const timeout = remoteTimeout(repository);
+  const message = "A probe by baton doctor";
+  const commit = await writeCommit(repository, { parents: [], files: [], message, onBranch: usesBranches(ledger) });
   const push = (refspec: string, ...flags: string[]): Promise<ProgramResult> =>
-    tryGit(repository, ["push", ...PUSH_OPTIONS, ...flags, "--", remote.name, refspec], { timeout });
+    tryPush(repository, remote, { flags: [...PUSH_OPTIONS, ...flags], refspecs: [refspec] });
   const atomic = await push(`${commit}:${ref}`, "--atomic");
   const plain = atomic.exitCode === 0 || atomic.timedOut ? atomic : await push(`${commit}:${ref}`);
   if (plain.exitCode !== 0) {
@@ -52,7 +53,7 @@ async function examineRefs(ledger: Ledger, remote: Remote): Promise<Diagnosis> {
       );
     const useBranches = "if it takes only branches, set `refs.prefix: refs/heads/baton/` in .baton/config.yml; ";
     const useForge = "if it takes only the handed branch, assign with --report-to and the URL of a pull request";
-    const remedy = prefix.startsWith("refs/heads/") ? useForge : useBranches + useForge;
+    const remedy = usesBranches(ledger) ? useForge : useBranches + useForge;
     return problem("refs", `${refused}: ${gitErrorLines(plain)[0]}`, remedy);
   }
   const accepted = `the remote takes ${prefix}*`;

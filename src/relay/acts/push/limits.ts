@@ -16,6 +16,7 @@ import { alteredSections } from "#relay/contract";
 import { namedUrls, urlsFor } from "#relay/inputs";
 import { allowsPush, askCommand, grantsFor, nameIn } from "#relay/rules";
 import type { SyncedRelay } from "#relay/store";
+import { droppedHistory, droppedHistoryError } from "#relay/store";
 import { type BatonError, redact, stop } from "#system";
 
 /**
@@ -55,6 +56,12 @@ export async function requireWithinLimits(
       throw refuse("OUTSIDE_LIMITS", `${target} is outside the limits of ${id}, which allow only ${allowed}`, "push");
     }
     if (!urls.includes("") || to === undefined) continue;
+    for (const branch of repository.commonDirectory === ledger.repository.commonDirectory
+      ? new Set([synced.branch, short])
+      : []) {
+      const dropped = await droppedHistory(synced, to, branch);
+      if (dropped) throw await droppedHistoryError(synced, dropped, branch);
+    }
     if (ref === fullRef(synced.branch)) await requireBeanIntact(synced, repository, to);
     const paths = await changedPaths(repository, { ...update, to });
     const trust =
@@ -109,7 +116,7 @@ async function changedPaths(
   place: GitPlace,
   { from, to }: RefUpdate & { to: string },
 ): Promise<{ net: string[]; own: string[] }> {
-  const log = ["log", "--no-merges", "--no-renames", "--no-show-signature", "--format=", "--name-only", "-z"];
+  const log = ["log", "--no-merges", "--no-renames", "--format=", "--name-only", "-z"];
   const touched = [...new Set(await gitList(place, [...log, to, "--not", "--remotes", "--"]))];
   if (from === undefined || !(await hasCommit(place, from))) return { net: touched, own: touched };
   const net = (await changesBetween(place, from, to)).map(({ path }) => path);

@@ -7,7 +7,6 @@ import {
   isRemoteUrl,
   listRemote,
   openRepository,
-  pushUrls,
   pushUserCommits,
   type RefUpdate,
   type Remote,
@@ -16,7 +15,7 @@ import {
   requireNetwork,
   resolveAll,
   transferTimeout,
-  tryGit,
+  tryPush,
   unreachable,
 } from "#git";
 import { findClaimLedger } from "#relay/inputs";
@@ -92,23 +91,22 @@ function requireFastForward(updates: readonly PlannedUpdate[]): void {
   });
 }
 
-/** The remote that `--remote` names, with the URL that a push to it goes to. */
+/** The remote that `--remote` names, which may be given by its URL. */
 async function resolveDestination(place: Repository, given: string | undefined, directory: string): Promise<Remote> {
   const name = given ?? (await chooseRemote(place))?.name;
   if (name === undefined || !isRemoteUrl(name)) {
     const problem = name ? `--remote ${name} is not a remote's name or URL` : `${place.top} has no remote`;
     throw usageError(problem, "name one with --remote");
   }
-  const names = remotesOf(place).map((remote) => remote.name);
-  if (!names.includes(name)) {
+  const names = remotesOf(place).map((each) => each.name);
+  const remote = remotesOf(place).find((each) => each.name === name);
+  if (remote === undefined) {
     const url = isLocalPath(name) ? resolvePath(directory, expandHome(name, place.context.settings.userHome)) : name;
     if (isLocalPath(url) && !name.includes("/") && !existsSync(url))
       throw usageError(`there is no remote "${name}"`, `name one of ${names.join(", ")}, or a URL`);
     return { name: url, url };
   }
-  const [url = "", another] = await pushUrls(place, name);
-  if (another === undefined) return { name, url };
-  throw usageError(`the remote ${name} pushes to more than one URL`, "name one of them with --remote");
+  return remote;
 }
 
 /** Asks git, by a dry run, which refs the refspecs would move. */
@@ -117,11 +115,11 @@ async function planUpdates(
   remote: Remote,
   { refspecs, force }: PushOptions,
 ): Promise<PlannedUpdate[]> {
-  const { refs } = await listRemote(place, { ...remote, name: remote.url }, []);
+  const { refs } = await listRemote(place, remote, []);
   const updates: PlannedUpdate[] = [];
   for (const refspec of refspecs) {
-    const args = ["push", "--dry-run", "--porcelain", "--no-verify", "--no-follow-tags", "--", remote.name, refspec];
-    const outcome = await tryGit(place, args, { timeout: transferTimeout(place) });
+    const flags = ["--dry-run", "--porcelain", "--no-verify", "--no-follow-tags"];
+    const outcome = await tryPush(place, remote, { flags, refspecs: [refspec], timeout: transferTimeout(place) });
     const lines = [...outcome.stdout.toString().matchAll(/^(.)\t(.*):(refs\/\S+)\t/gm)];
     if (outcome.timedOut) throw unreachable(remote.url, outcome);
     if (lines.length === 0) {

@@ -85,7 +85,7 @@ async function pushUntilAccepted<T>(lock: RemoteLock, target: PublishTarget, dec
     const message = `${subject}\n\n${trailersFor(RELAY_STREAM.subject(id), event)}`;
     const from = await ledgerTip(ledger);
     const [commit, to] = await Promise.all([
-      writeCommit(repository, { parents: [parent], files, message }),
+      writeCommit(repository, { parents: [parent], files, message, onBranch: true }),
       withLedger && (events.length > 0 ? commitEvents(ledger, from, events) : from),
     ]);
     const update = { branch, absorbed: [...absorbed], commit };

@@ -31,7 +31,7 @@ export async function findCarriedEvents(
     last !== undefined &&
     last.base === base &&
     last.events.every(({ id, signatures }) =>
-      recorded.some((each) => each.id === id && each.signatures.length >= signatures),
+      recorded.some((each) => each.id === id && (each.purged || each.signatures.length >= signatures)),
     );
   const earlier = isCacheUsable ? last : { commits: [], events: [] };
   const revisions = [...commits, ...[...earlier.commits, ...(base ? [base] : [])].map((commit) => `^${commit}`)];
@@ -53,7 +53,7 @@ export function classifyCarriedEvents(
 ): CarriedEvents {
   const unrecorded = carried.filter(({ id, signatures }) => {
     const known = recorded.find((event) => event.id === id);
-    return known === undefined || signatures.some((signature) => !known.signatures.includes(signature));
+    return !known || (!known.purged && signatures.some((signature) => !known.signatures.includes(signature)));
   });
   return { unrecorded, published: carried.map(({ id }) => id) };
 }

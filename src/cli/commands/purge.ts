@@ -1,0 +1,30 @@
+import { openLedger, shortEventId } from "#ledger";
+import { oneLine } from "#system";
+import { purge } from "#tasks";
+import { command, operand, requiredOption } from "../args/command.ts";
+import { eventId, nonBlank } from "../args/values.ts";
+
+export default command({
+  meta: { description: "Remove an event's text, or a snapshot, from the remote and from every clone" },
+  details:
+    "For a leaked secret. It needs an owner's enrolled key, and leaves a signed tombstone, so no relay's state changes. Purging an event force-pushes the ledger. It cannot be undone.",
+  args: {
+    id: operand("An event's or a snapshot's id, or any unique start of it", eventId),
+    why: requiredOption("The reason, for the tombstone; do not quote the secret", { value: "TEXT", read: nonBlank }),
+  },
+  notOverMcp: "only an owner purges",
+  examples: ['baton purge 3f2a9c1b7d04 --why "It had the staging password" --as dana@example.com'],
+  run: async ({ id, why }, context) => purge(await openLedger(context), id, { why, confirm: context.confirm }),
+  render({ kind, id, tombstone, already, kept, copies }) {
+    const what = kind === "event" ? `text of event ${shortEventId(id)}` : `snapshot ${id.slice(0, 12)}`;
+    return [
+      `The ${what} ${already ? "was purged already" : "is purged"}; its tombstone is ${shortEventId(tombstone)}.`,
+      ...(kept.length > 0
+        ? [`Kept, since the work still goes by it: ${kept.join(", ")}. Purge again once it has ended.`]
+        : []),
+      ...(copies.length > 0 ? ["These still have it, or a part of it:"] : []),
+      ...copies.map(({ description }) => `  ${oneLine(description)}`),
+      "Rotate the secret: anyone who fetched it, and any bundle or backup, may still have it.",
+    ].join("\n");
+  },
+});

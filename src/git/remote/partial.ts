@@ -1,0 +1,35 @@
+// Partial clones, which fetch a file's content when it is first read, over a connection of its own.
+
+import type { Repository } from "../repository.ts";
+import { type GitPlace, gitList, tryGit } from "../run.ts";
+import { FETCH_OPTIONS, isPromisor, type Remote, requireNetwork, transferTimeout, unreachable } from "./remote.ts";
+
+/** In a clone without trees, each round finds what the one before it uncovered. */
+const MAX_ROUNDS = 3;
+
+/** Fetches, over one connection, every object that `revisions` select and this partial clone lacks. */
+export async function fetchMissingObjects(
+  repository: Repository,
+  remote: Remote | undefined,
+  revisions: readonly string[],
+): Promise<void> {
+  if (remote === undefined || !isPromisor(repository, remote) || revisions.length === 0) return;
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    const missing = await missingObjects(repository, revisions);
+    if (missing.length === 0) return;
+    requireNetwork(repository, remote.url);
+    const result = await tryGit(repository, ["fetch", ...FETCH_OPTIONS, "--filter=blob:none", "--stdin", remote.name], {
+      // Told of the commits that are here, the remote would assume that their files are too.
+      config: ["-c", "fetch.negotiationAlgorithm=noop"],
+      input: `${missing.join("\n")}\n`,
+      timeout: transferTimeout(repository),
+    });
+    if (result.exitCode !== 0) throw unreachable(remote.url, result);
+  }
+}
+
+export async function missingObjects(place: GitPlace, revisions: readonly string[]): Promise<string[]> {
+  const args = ["rev-list", "--objects", "--missing=print", "--quiet", "--ignore-missing", "--stdin"];
+  const lines = await gitList(place, args, { input: `${revisions.join("\n")}\n` });
+  return lines.flatMap((line) => /^\?(\w+)/.exec(line)?.[1] ?? []);
+}

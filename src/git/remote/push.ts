@@ -1,0 +1,54 @@
+// Running `git push` against the repository that Baton fetches from, and pushing Baton's own commits.
+
+import { BatonError, type ProgramResult, redact, shellWord } from "#system";
+import { isAncestor } from "../objects.ts";
+import type { Repository } from "../repository.ts";
+import { type GitOptions, git, tryGit } from "../run.ts";
+import { pushTarget } from "./push-target.ts";
+import { fetchOnly, type Remote, remoteTimeout, requireNetwork, type TrackedRef } from "./remote.ts";
+
+/** Pushes of Baton's own commits skip the pre-push hook, which is meant for the user's work. */
+export const PUSH_OPTIONS = ["--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
+
+export interface PushArguments extends Pick<GitOptions, "timeout"> {
+  flags: readonly string[];
+  refspecs: readonly string[];
+}
+
+/** Every push goes through here. `remote.name` may also be a URL. */
+export async function tryPush(
+  repository: Repository,
+  remote: Remote,
+  { flags, refspecs, timeout = remoteTimeout(repository) }: PushArguments,
+): Promise<ProgramResult> {
+  const { destination, config, url, needsConfirming } = await pushTarget(repository, remote);
+  const result = await tryGit(repository, ["push", ...flags, "--", destination, ...refspecs], { config, timeout });
+  const [, commit, ref] = /^(\w{40,}):(.+)/.exec(refspecs[0] ?? "") ?? [];
+  if (result.exitCode !== 0 || !needsConfirming || !commit || !ref || flags.includes("--dry-run")) return result;
+  const tip = await fetchOnly(repository, remote, ref);
+  if (tip !== undefined && (await isAncestor(repository, commit, tip))) return result;
+  const [pushed, fetched] = [url, remote.url].map((each) => redact(each).text);
+  throw new BatonError(
+    "TWO_REPOSITORIES",
+    `${pushed} took the push, but Baton fetches from ${fetched}, which lacks it`,
+    {
+      kind: "unreachable",
+      hint: `one repository has to decide: run \`git remote set-url ${shellWord(remote.name)} URL\` with the one that your team uses, and \`git remote set-url --push ${shellWord(remote.name)} URL\` with the same one`,
+    },
+  );
+}
+
+/** Pushes Baton's own commits to refs, all or none, and never with force. The tracking refs move if it is accepted. */
+export async function pushCommits(
+  repository: Repository,
+  remote: Remote,
+  updates: readonly (TrackedRef & { commit: string })[],
+): Promise<ProgramResult> {
+  requireNetwork(repository, remote.url);
+  const refspecs = updates.map(({ commit, ref }) => `${commit}:${ref}`);
+  const flags = [...PUSH_OPTIONS, ...(updates.length > 1 ? ["--atomic"] : [])];
+  const result = await tryPush(repository, remote, { flags, refspecs });
+  const input = updates.map(({ tracking, commit }) => `update ${tracking} ${commit}\n`).join("");
+  if (result.exitCode === 0) await git(repository, ["update-ref", "--stdin"], { input });
+  return result;
+}
