@@ -45,6 +45,16 @@ export async function unpushedHere(synced: SyncedRelay, besides: readonly string
   return [...[...commits, ...nested].map((commit) => `commit ${commit}`), ...paths.map((path) => `changed ${path}`)];
 }
 
+/** Whether this working tree has any commit or tracked change that the handed branch lacks. It asks no remote. */
+export async function isAheadOfBranch({ ledger: { repository }, branch, tip }: SyncedRelay): Promise<boolean> {
+  const work = ["HEAD", fullRef(await localBranchFor(repository, branch))];
+  const [commits, paths] = await Promise.all([
+    describeCommits(repository, ["--max-count=1", ...work, "--not", ...(tip ? [tip] : [])]),
+    changedPaths(repository, { untracked: false }),
+  ]);
+  return commits.length + paths.length > 0;
+}
+
 async function unpushedCommits(synced: SyncedRelay, remote: Remote, besides: readonly string[]): Promise<string[]> {
   const { ledger, relay, branch } = synced;
   const { repository } = ledger;
