@@ -89,7 +89,7 @@ describe.concurrent("purging an event", () => {
     await executor.ok("ready", id, "-m", `I logged in with ${SECRET}`);
     const ready = (await coordinator.json("log", id)).events.at(-1).id;
     const { stdout } = await owner.baton("purge", ready, ...WHY, ...OWNER);
-    expect(stdout).toMatch(/trailer of commit[^]*beans\/demo-.*\.md, since commit[^]*Rotate the secret/);
+    expect(stdout).toMatch(/trailer of commit.*beans\/demo-.*\.md, since commit.*Rotate the secret/s);
     expect(stdout).toContain(`event ${event.slice(0, 12)}`);
     expect(stdout).not.toContain(SECRET);
 
@@ -139,7 +139,7 @@ describe.concurrent("purging an event", () => {
     await hook(remote, "pre-receive", "echo 'No force here'; exit 1");
     const tip = await remote.git("rev-parse", "refs/baton/ledger");
     const result = await owner.baton("purge", event, ...WHY, ...OWNER);
-    expect(result).toMatchObject({ code: 4, stderr: expect.stringMatching(/No force here[^]*nothing was purged/) });
+    expect(result).toMatchObject({ code: 4, stderr: expect.stringMatching(/No force here.*nothing was purged/s) });
     for (const place of [remote, owner]) expect(await place.git("rev-parse", "refs/baton/ledger")).toBe(tip);
     expect((await lines(owner, id)).join()).toContain(SECRET);
   });
@@ -245,7 +245,7 @@ for (const { version, binary } of await releases()) {
       await hook(remote, "update", "");
       const { stdout, stderr } = await coordinator.baton("log", id);
       expect(stderr).toContain("It is removed again");
-      expect(stdout).toMatch(/\[purged\][^]*From the old version[^]*Still works/);
+      expect(stdout).toMatch(/\[purged\].*From the old version.*Still works/s);
       for (const place of [remote, coordinator]) expect(await reaches(place)).toBe(false);
     });
 
