@@ -1,18 +1,21 @@
-// A fresh checkout of one commit, with its submodules, for a check to run in.
+// A fresh checkout of one commit, with its submodules and LFS files, for a check to run in.
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import {
   type CloneSource,
   cloneAt,
+  fetchLfsTree,
   type GitLocation,
   type GitPlace,
   git,
   ISOLATED_CONFIG,
   listFiles,
   locateGit,
+  prepareLfsClone,
   type Repository,
   resolve,
   SUBMODULE_MODE,
+  withLfsContent,
 } from "#git";
 import { stop, withScratch } from "#system";
 
@@ -30,11 +33,13 @@ const NO_CONVERSIONS = [...ISOLATED_CONFIG, "-c", "core.autocrlf=false", "-c", "
 export async function checkOut(repository: Repository, { commit, source, folder }: CheckoutOptions): Promise<GitPlace> {
   if (source !== undefined) return cloneAt(repository, { ...source, commit }, folder);
   const clone = { context: repository.context, top: folder };
+  await fetchLfsTree(repository, commit);
   await git(repository, ["clone", "--quiet", "--shared", "--no-checkout", "--", repository.commonDirectory, folder]);
   // Git ignores --shared for a shallow repository, so the commit is fetched as well.
   const serveAnyCommit = "--upload-pack=git -c uploadpack.allowAnySHA1InWant=true upload-pack";
   await git(clone, ["fetch", "--quiet", "--update-shallow", serveAnyCommit, "origin", commit]);
-  await git(clone, [...NO_CONVERSIONS, "checkout", "--quiet", "--detach", commit]);
+  await prepareLfsClone(repository, clone, { commit, source: repository });
+  await git(clone, [...NO_CONVERSIONS, "checkout", "--quiet", "--detach", commit], withLfsContent());
   await git(clone, ["remote", "remove", "origin"]);
   const [missing] = await writeSubmodules(repository, commit, folder);
   if (missing === undefined) return clone;
@@ -45,11 +50,12 @@ export async function checkOut(repository: Repository, { commit, source, folder 
 
 /** Writes a tree as plain files, with no repository. Returns the paths of the submodules that were left empty. */
 export async function writeFiles(source: GitPlace & GitLocation, tree: string, folder: string): Promise<string[]> {
+  await fetchLfsTree(source, tree);
   mkdirSync(folder, { recursive: true });
   await withScratch(source.context, (scratch) => {
     const environment = { GIT_DIR: source.gitDirectory, GIT_WORK_TREE: folder, GIT_INDEX_FILE: join(scratch, "index") };
     const args = [...NO_CONVERSIONS, "read-tree", "--reset", "-u", "--no-recurse-submodules", tree];
-    return git({ context: source.context, top: folder }, args, { environment });
+    return git({ context: source.context, top: folder }, args, withLfsContent({ environment }));
   });
   return writeSubmodules(source, tree, folder);
 }

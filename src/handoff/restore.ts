@@ -7,9 +7,12 @@ import {
   currentBranch,
   describeCommits,
   emptyTree,
+  fetchLfsObjects,
   git,
+  hasUsedLfs,
   isAncestor,
   isShallow,
+  lfsPointersSince,
   mergeBase,
   mergedTree,
   resolve,
@@ -22,7 +25,7 @@ import {
   trackUpstream,
 } from "#git";
 import { type Ledger, type StoredSnapshot, wasMadeHere } from "#ledger";
-import { oneLine, plural, shellWord, stop } from "#system";
+import { keepOwnError, oneLine, plural, shellWord, stop } from "#system";
 import { branchWarning, type CheckoutState } from "./branch.ts";
 import type { Handoff } from "./load.ts";
 import { requireNoOperation, requireSafeToSwitch, restoreConflictError } from "./local-work.ts";
@@ -74,7 +77,16 @@ export async function restoreHandoff(ledger: Ledger, handoff: Handoff, plan: Res
     await trackUpstream(repository, remote, branch);
   await warnOfBranch(target);
   await warnOfSubmodules(ledger, now, wanted);
+  if (target !== undefined && target !== published && hasUsedLfs(repository))
+    await fetchUnpushedLfsObjects(ledger, target);
   return wanted.tree !== now.tree;
+}
+
+/** `git push` may ask for every version of an LFS file in the commits that it sends, and not only for the last. */
+async function fetchUnpushedLfsObjects({ repository, context }: Ledger, commit: string): Promise<void> {
+  const pointers = await lfsPointersSince(repository, [commit], ["--remotes"]);
+  const failure = await fetchLfsObjects(repository, commit, pointers).catch(keepOwnError);
+  if (failure) context.progress.warn(`an unpushed commit is incomplete here: ${failure.message}`);
 }
 
 function isStoreFile(path: string, { bean, message }: Handoff): boolean {

@@ -3,6 +3,8 @@
 import { copyFileSync, existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { BatonError, randomToken, withScratch } from "#system";
+import { BUNDLED_LFS_REF, commitLfsObjects } from "../lfs/bundle.ts";
+import { bareAt } from "../place.ts";
 import { initBare, objectFormat, type Repository } from "../repository.ts";
 import { git, gitErrorLines, tryGit } from "../run.ts";
 import { FETCH_OPTIONS } from "./remote.ts";
@@ -16,17 +18,19 @@ export interface BundleContents {
   since: readonly string[];
   /** Other bare repositories that some of the commits are in. */
   stores: readonly string[];
+  /** The LFS store of each LFS object to carry, by the object's id. */
+  lfs: ReadonlyMap<string, string>;
 }
 
 /** The refs are made in a repository that borrows the objects, since a bundle can name only refs that exist. */
 export function writeBundle(
   repository: Repository,
   path: string,
-  { refs, head, since, stores }: BundleContents,
+  { refs, head, since, stores, lfs }: BundleContents,
 ): Promise<void> {
   return withScratch(repository.context, async (top) => {
-    const place = { context: repository.context, top };
-    const inBare = (args: string[], input = ""): Promise<string> => git(place, ["--git-dir=.", ...args], { input });
+    const place = bareAt(repository.context, top);
+    const inBare = (args: string[], input = ""): Promise<string> => git(place, args, { input });
     await initBare(place, await objectFormat(repository));
     writeFileSync(
       join(top, "objects/info/alternates"),
@@ -35,6 +39,7 @@ export function writeBundle(
     const shallow = join(repository.commonDirectory, "shallow");
     if (existsSync(shallow)) copyFileSync(shallow, join(top, "shallow"));
     await inBare(["update-ref", "--stdin"], [...refs].map(([ref, commit]) => `update ${ref} ${commit}\n`).join(""));
+    if (lfs.size > 0) await inBare(["update-ref", BUNDLED_LFS_REF, await commitLfsObjects(repository, place, lfs)]);
     await inBare(["symbolic-ref", "HEAD", `refs/heads/${head ?? randomToken(8)}`]);
     const temporary = join(dirname(path), `.baton-${randomToken(6)}.tmp`);
     try {

@@ -1,12 +1,16 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { BatonError, redact, withScratch } from "#system";
+import { prepareLfsClone } from "../lfs/checkout.ts";
+import { withLfsContent } from "../lfs/filter.ts";
 import { isLocalPath, isObjectId, shortId, shortRef } from "../names.ts";
 import { hasCommit, isAncestor, listFiles, resolve } from "../objects.ts";
+import { bareAt } from "../place.ts";
 import type { Repository } from "../repository.ts";
 import { type GitOptions, type GitPlace, gitErrorLines, tryGit } from "../run.ts";
 import { SUBMODULE_MODE } from "../worktree/index-flags.ts";
-import { listRemote, requireNetwork, transferTimeout, unreachable } from "./remote.ts";
+import { accessEnvironment } from "./access.ts";
+import { listRemote, type Remote, requireNetwork, transferTimeout, unreachable } from "./remote.ts";
 
 export interface CloneSource {
   url: string;
@@ -20,9 +24,6 @@ export interface CommitSource extends CloneSource {
   commit: string;
 }
 
-/** The git settings for reaching remotes. A temporary clone needs those that are local to this repository too. */
-const ACCESS_SETTINGS = /^(?:http\.|credential\.|url\.|core\.sshcommand$|ssh\.)/;
-
 /** The commit that a source serves now, or undefined if it has no such ref. */
 export async function servedCommit(
   repository: Repository,
@@ -34,10 +35,11 @@ export async function servedCommit(
   return candidates.map((name) => refs.get(name)).find((id) => id !== undefined);
 }
 
-/** Clones `url` into `folder` and checks out `commit` with its submodules, on a branch if `ref` names one. */
+/** Clones `url` into `folder` and checks out `commit` with its submodules and LFS files, on a branch if `ref` names one. */
 export async function cloneAt(repository: Repository, source: CommitSource, folder: string): Promise<GitPlace> {
   const clone = await cloneHistory(repository, source, folder);
-  const options = transferOptions(repository);
+  await prepareLfsClone(repository, clone, { commit: source.commit, source: lfsSource(repository, source) });
+  const options = withLfsContent(transferOptions(repository));
   const branch = shortRef(source.ref);
   const isBranch = branch !== "HEAD" && (await resolve(clone, `refs/remotes/origin/${branch}`)) !== undefined;
   const local = isLocalPath(source.url) || source.url.startsWith("file:");
@@ -106,12 +108,11 @@ export async function commitsMissingFrom(place: GitPlace, tip: string, commits: 
 }
 
 function transferOptions(repository: Repository): GitOptions {
-  const settings = repository.gitConfig.filter(({ scope, key }) => scope === "local" && ACCESS_SETTINGS.test(key));
-  const first = Number(repository.context.childEnvironment.GIT_CONFIG_COUNT ?? 0);
-  const environment: Record<string, string> = { GIT_CONFIG_COUNT: String(first + settings.length) };
-  for (const [index, { key, value }] of settings.entries()) {
-    environment[`GIT_CONFIG_KEY_${first + index}`] = key;
-    environment[`GIT_CONFIG_VALUE_${first + index}`] = value;
-  }
-  return { timeout: transferTimeout(repository), environment };
+  return { timeout: transferTimeout(repository), environment: accessEnvironment(repository) };
+}
+
+/** The repository on this machine whose LFS store has a source's objects, or else the remote whose server has them. */
+function lfsSource(repository: Repository, { url, standsIn }: CloneSource): Remote | GitPlace {
+  if (url !== repository.top && !standsIn) return { name: url, url };
+  return existsSync(join(url, ".git")) ? { context: repository.context, top: url } : bareAt(repository.context, url);
 }

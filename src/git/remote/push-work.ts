@@ -1,6 +1,8 @@
 // The one place that pushes a user's commits. Unlike Baton's own, they go through the user's hooks.
+
 import { resolve } from "node:path";
 import { BatonError, type ProgramResult, redact } from "#system";
+import { pushLfsObjects } from "../lfs/push.ts";
 import { isLocalPath, shortRef } from "../names.ts";
 import type { Repository } from "../repository.ts";
 import { gitErrorLines, gitList, tryGit } from "../run.ts";
@@ -54,6 +56,8 @@ export async function pushUserCommits<T>(
   const checked = await checkLimits(request);
   const updates = request.updates.filter(({ from, to }) => from !== to);
   if (updates.length === 0) return checked;
+  const known = updates.flatMap(({ from }) => from ?? []);
+  for (const { to } of updates) if (to !== undefined) await pushLfsObjects(repository, remote, { commit: to, known });
   // With a lease, a forced update replaces only the commit that the limits check saw.
   const leases = updates.flatMap(({ ref, from, forced }) => (forced ? `--force-with-lease=${ref}:${from ?? ""}` : []));
   const refspecs = updates.map(({ ref, to }) => `${to ?? ""}:${ref}`);

@@ -1,7 +1,10 @@
 // Recovering from an interrupted checkout. Without this, git takes the files that it half wrote for the user's changes.
+
 import { lstatSync, readFileSync, readlinkSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { type BatonError, type ProgramResult, unlessMissing } from "#system";
+import { type BatonError, keepOwnError, type ProgramResult, unlessMissing } from "#system";
+import { prepareLfsSwitch } from "../lfs/checkout.ts";
+import { beginsLfsContent } from "../lfs/store.ts";
 import { staleLockError } from "../local-faults.ts";
 import { locateGit } from "../locate.ts";
 import { changesBetween, type PathChange, readBlob, resolve, resolveAll } from "../objects.ts";
@@ -12,13 +15,16 @@ import { indexEntries } from "./index-flags.ts";
 const CLOCK_TICK = 10;
 
 /**
- * Runs a git command that checks out `target`. If git refuses, its result is returned. If it stops halfway, this
- * throws.
+ * Runs a git command that checks out `target`. If git refuses, or an LFS object cannot be had, a failed result is
+ * returned. If git stops halfway, this throws.
  */
 export async function moveCheckout(place: GitPlace, target: string, args: readonly string[]): Promise<ProgramResult> {
   const location = locateGit(place.top);
   const [head, commit] = await resolveAll(place, ["HEAD", target]);
   if (location === undefined || head === undefined || commit === undefined) return tryGit(place, args);
+  const refusal = await prepareLfsSwitch(place, { from: head, commit }).catch(keepOwnError);
+  if (refusal)
+    return { exitCode: 1, timedOut: false, stdout: Buffer.alloc(0), stderr: `${refusal.message}\n${refusal.hint}` };
   for (const { commit, time } of interruptedCheckouts(place, head)) {
     const locks = await staleLockError(location);
     if (locks) throw locks;
@@ -84,8 +90,12 @@ async function filesWrittenSince(place: GitPlace, target: string, time: number):
     const file = join(place.top, path);
     const status = unlessMissing(() => lstatSync(file));
     if (after === undefined || status === undefined || status.isDirectory() || status.ctimeMs <= time) continue;
-    const have = status.isSymbolicLink() ? readlinkSync(file, "buffer") : readFileSync(file);
-    if ((await readBlob(place, after))?.subarray(0, have.length).equals(have)) written.push(change);
+    const whole = await readBlob(place, after);
+    if (await beginsLfsContent(place, path, whole)) written.push(change);
+    else if (whole !== undefined && status.size <= whole.length) {
+      const have = status.isSymbolicLink() ? readlinkSync(file, "buffer") : readFileSync(file);
+      if (whole.subarray(0, have.length).equals(have)) written.push(change);
+    }
   }
   return written;
 }

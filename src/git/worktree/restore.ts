@@ -1,7 +1,11 @@
 // Restoring a snapshot into a working tree.
+
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { unlessMissing } from "#system";
+import { prepareLfsRestore } from "../lfs/checkout.ts";
+import { withLfsContent } from "../lfs/filter.ts";
+import { beginsLfsContent } from "../lfs/store.ts";
 import { changesBetween, listFiles, type PathChange, readBlobs, resolve } from "../objects.ts";
 import type { Repository } from "../repository.ts";
 import { type GitOptions, git, gitErrorLines, literal, tryGit } from "../run.ts";
@@ -37,6 +41,7 @@ export interface RestoreConflict extends Obstacle {
 /**
  * Makes the files those of `wanted.tree`, and the index `wanted.indexTree`, unless that would lose anything that is
  * here `now`. Untracked files that are not in the way stay. Neither HEAD nor a submodule's checkout moves.
+ * If an LFS object cannot be had, it throws before any file changes.
  */
 export async function restoreSnapshot(
   repository: Repository,
@@ -58,7 +63,9 @@ export async function restoreSnapshot(
   const strays = local
     .filter(({ path, before }) => before === undefined && difference.has(path) && !halfWritten.has(path))
     .map(({ path }) => path);
-  return withIndexCopy(repository, async (onCopy) => {
+  const hasLfsFiles = await prepareLfsRestore(repository, { from: now.tree, trees: [wanted.tree, wanted.indexTree] });
+  return withIndexCopy(repository, async (plain) => {
+    const onCopy = hasLfsFiles ? withLfsContent(plain) : plain;
     // Load the current files, without unrelated new ones, into the index copy, so that git rewrites only what differs.
     await git(repository, ["read-tree", "--reset", "-i", now.tree], onCopy);
     await git(repository, ["update-index", "--force-remove", "-z", "--stdin"], { ...onCopy, input: strays.join("\0") });
@@ -89,7 +96,8 @@ async function halfWrittenFiles(
   const halfWritten = new Set<string>();
   for (const { path, before, after } of differing.filter((change) => due.has(change.path))) {
     const [have, whole] = await readBlobs(repository, [before ?? "", after ?? ""]);
-    if (before === undefined || (have && whole?.subarray(0, have.length).equals(have))) halfWritten.add(path);
+    const isPrefix = have && whole?.subarray(0, have.length).equals(have);
+    if (before === undefined || isPrefix || (await beginsLfsContent(repository, path, whole))) halfWritten.add(path);
   }
   return halfWritten;
 }

@@ -1,5 +1,5 @@
 // Finding likely secrets and very large files in commits, before they are pushed.
-import { type GitPlace, git, gitList, readBlobs } from "#git";
+import { type GitPlace, git, gitList, lfsContentOf, piecesOf, readBlobs } from "#git";
 import { decodeText, redact } from "#system";
 
 export interface Hazard {
@@ -8,8 +8,15 @@ export interface Hazard {
   reason: string;
 }
 
+interface FoundSecret {
+  kind: string;
+  secret: string;
+}
+
 const MAX_FILE_BYTES = 50 * 1024 * 1024;
 const BATCH_BYTES = 64 * 1024 * 1024;
+/** A secret that is cut by the end of one piece of a file is whole in the next. */
+const OVERLAP_BYTES = 64 * 1024;
 const SOURCE_FILE =
   /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kts?|swift|c|h|cc|cpp|hpp|cs|php|scala|exs?|lua|dart|vue|svelte)$/;
 
@@ -32,12 +39,16 @@ export async function findHazards(place: GitPlace, commit: string, known: readon
     const ids = batch.map(({ id }) => id);
     const contents = await readBlobs(place, ids);
     for (const [index, { path }] of batch.entries()) {
-      const secrets = secretsIn(path, contents[index]);
+      const secrets = [];
+      for await (const piece of contentOf(place, contents[index])) {
+        const text = decodeText(piece);
+        if (text.slice(0, 8000).includes("\0")) break;
+        secrets.push(...secretsIn(path, text));
+      }
       if (secrets.length === 0) continue;
       // Editing a file does not add a secret that the remote already has, such as a sample key in a test.
       const earlierVersions = bases.map((base) => `${base}:${path}`);
-      const earlier = await readBlobs(place, earlierVersions);
-      const added = secrets.find(({ secret }) => !earlier.some((bytes) => bytes?.includes(secret)));
+      const [added] = await secretsNotIn(place, secrets, await readBlobs(place, earlierVersions));
       if (added !== undefined) hazards.push({ path, reason: `seems to hold a secret (${added.kind})` });
     }
   }
@@ -64,11 +75,27 @@ async function hazardsInNamesAndMessages(place: GitPlace, commits: readonly stri
   });
 }
 
-function secretsIn(path: string, bytes: Buffer | undefined): { kind: string; secret: string }[] {
-  const text = bytes === undefined ? "" : decodeText(bytes);
-  if (text.slice(0, 8000).includes("\0")) return [];
+/** A blob's bytes or, for an LFS pointer, the content that it stands for, which may be of any size. */
+async function* contentOf(place: GitPlace, blob: Buffer | undefined): AsyncGenerator<Buffer> {
+  const file = await lfsContentOf(place, blob);
+  if (file !== undefined) yield* piecesOf(file, OVERLAP_BYTES);
+  else if (blob !== undefined) yield blob;
+}
+
+async function secretsNotIn(
+  place: GitPlace,
+  secrets: readonly FoundSecret[],
+  blobs: readonly (Buffer | undefined)[],
+): Promise<readonly FoundSecret[]> {
+  let left = secrets;
+  for (const blob of blobs)
+    for await (const piece of contentOf(place, blob)) left = left.filter(({ secret }) => !piece.includes(secret));
+  return left;
+}
+
+function secretsIn(path: string, text: string): FoundSecret[] {
   // In a program, `token = next()` is code. Only a literal that could be a credential counts there.
-  const isCode = ({ kind, secret }: { kind: string; secret: string }): boolean =>
+  const isCode = ({ kind, secret }: FoundSecret): boolean =>
     SOURCE_FILE.test(path) &&
     (kind === "password"
       ? !/^["'](?=.*\d)\S{6,}["']$/.test(secret)

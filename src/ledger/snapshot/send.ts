@@ -1,5 +1,17 @@
-import { git, gitErrorLines, listRemote, PUSH_OPTIONS, shortId, transferTimeout, tryGit } from "#git";
-import { BatonError, findByPrefix, oneLine, plural, stop } from "#system";
+import {
+  git,
+  gitErrorLines,
+  listRemote,
+  PUSH_OPTIONS,
+  pushLfsObjects,
+  type Remote,
+  type Repository,
+  shortId,
+  transferTimeout,
+  tryGit,
+  usesLfs,
+} from "#git";
+import { BatonError, findByPrefix, keepOwnError, oneLine, plural, stop } from "#system";
 import type { Ledger } from "../ledger.ts";
 import { findHazards, type Hazard } from "./screen.ts";
 import { addLocalOnlyRef, localSnapshots, snapshotRef } from "./snapshot.ts";
@@ -33,7 +45,7 @@ export async function screenSnapshots(
   return { free: commits.filter((commit) => !heldBack.has(commit)), held };
 }
 
-/** Pushes the snapshots that the remote lacks, except those that are held back. */
+/** Pushes the snapshots that the remote lacks, each after its LFS content, except those that are held back. */
 export async function sendSnapshots(
   ledger: Ledger,
   { allow, only }: SendOptions,
@@ -44,7 +56,8 @@ export async function sendSnapshots(
   const { refs } = await listRemote(repository, remote, [snapshotRef(ledger, "*")]);
   const lacking = local.filter((commit) => !refs.has(snapshotRef(ledger, commit)));
   const known = [`--remotes=${remote.name}`, ...local.filter((commit) => !lacking.includes(commit)).slice(-200)];
-  const { free, held } = await screenSnapshots(ledger, lacking, { allow, known });
+  const screened = await screenSnapshots(ledger, lacking, { allow, known });
+  const { complete: free, failure } = await uploadLfsContent(repository, remote, { snapshots: screened.free, known });
   for (let start = 0; start < free.length; start += 200) {
     const refspecs = free.slice(start, start + 200).map((commit) => `${commit}:${snapshotRef(ledger, commit)}`);
     const outcome = await tryGit(repository, ["push", ...PUSH_OPTIONS, "--", remote.name, ...refspecs], {
@@ -57,7 +70,31 @@ export async function sendSnapshots(
       hint: "they stay here, and `baton sync` tries again",
     });
   }
-  return { snapshots: free, held };
+  if (failure) throw failure;
+  return { snapshots: free, held: screened.held };
+}
+
+/** Returns the snapshots whose LFS content the server now has. One that lacks an object does not hold up the rest. */
+async function uploadLfsContent(
+  repository: Repository,
+  remote: Remote,
+  { snapshots, known }: { snapshots: string[]; known: readonly string[] },
+): Promise<{ complete: string[]; failure?: BatonError | undefined }> {
+  if (!(await usesLfs(repository, snapshots))) return { complete: snapshots };
+  const complete = [];
+  let failure: BatonError | undefined;
+  for (const commit of snapshots) {
+    const error = await pushLfsObjects(repository, remote, { commit, known }).catch(keepOwnError);
+    if (!error) {
+      complete.push(commit);
+      continue;
+    }
+    const message = `the snapshot ${shortId(commit)} stayed here: ${error.message}`;
+    const withhold = `if it is lost, \`baton sync --withhold-snapshot ${commit.slice(0, 12)}\` gives the snapshot up`;
+    if (error.code !== "LFS_MISSING") return { complete, failure: error.with({ message }) };
+    failure ??= error.with({ message, hint: `${error.hint}, for \`baton sync\` to send; ${withhold}` });
+  }
+  return { complete, failure };
 }
 
 /** `again` is the command to which `--allow-snapshot` can be added. */
