@@ -1,12 +1,13 @@
 // Preparing to work offline: mirroring every repository that a relay's pins and checks read.
 
-import { withHistory } from "#git";
+import { fetchLfsTree, fillLfsStore, withHistory } from "#git";
+import type { Ledger } from "#ledger";
 import type { Address } from "#relay/contract";
 import { allowsPush } from "#relay/rules";
 import type { SyncedRelay } from "#relay/store";
-import { redact } from "#system";
+import { keepOwnError, redact } from "#system";
 import { checkAddress, companionAddresses, gitInputs, isHanded } from "./check-sources.ts";
-import { mirroredCommit, putInMirror } from "./mirror.ts";
+import { lfsFilesInMirror, mirroredCommit, putInMirror } from "./mirror.ts";
 import { locate, probeGit } from "./probe.ts";
 
 export interface CollectedInput extends Address {
@@ -37,7 +38,24 @@ export async function collectInputs(synced: SyncedRelay): Promise<CollectedInput
         putInMirror(ledger, address, { from, commit }),
       );
     }
-    collected.push({ ...address, commit: commit ?? null, problem: problem ?? null });
+    const failure = commit && (await collectLfsObjects(ledger, address, commit).catch(keepOwnError));
+    collected.push(
+      failure
+        ? { ...address, commit: null, problem: failure.message }
+        : { ...address, commit: commit ?? null, problem: problem ?? null },
+    );
   }
   return collected;
+}
+
+async function collectLfsObjects(ledger: Ledger, address: Address, commit: string): Promise<void> {
+  const { url } = locate(ledger, address);
+  const files = await lfsFilesInMirror(ledger, address.url, commit);
+  await fillLfsStore(ledger.repository, { ...files, remote: { name: url, url } });
+}
+
+/** Gets the LFS files of the handed branch, which an offline claim checks out. */
+export async function collectHandedLfsFiles({ ledger, branch, tip }: SyncedRelay): Promise<void> {
+  const failure = tip && (await fetchLfsTree(ledger.repository, tip).catch(keepOwnError));
+  if (failure) ledger.context.progress.warn(`${branch} cannot be checked offline: ${failure.message}`);
 }

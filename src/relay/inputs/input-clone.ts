@@ -1,5 +1,15 @@
 // A clone of an input points, in its git config, at the working tree that holds the claim, so it obeys the same limits.
-import { type GitPlace, git, locateGit, openRepository, type Repository } from "#git";
+import {
+  copyLfsObjects,
+  type GitPlace,
+  git,
+  lfsPointersAt,
+  lfsPointersSince,
+  lfsStoreOf,
+  locateGit,
+  openRepository,
+  type Repository,
+} from "#git";
 import { type Ledger, ledgerOf } from "#ledger";
 import { realPath, stop } from "#system";
 
@@ -27,4 +37,13 @@ export async function findClaimLedger(repository: Repository): Promise<{ ledger:
     ledger: await ledgerOf(await openRepository({ ...repository.context, directory: home })),
     id: setting("baton.bean"),
   };
+}
+
+/** Copies the LFS objects of a commit that was made in an input's clone, for `sync` and bundles to find. */
+export async function keepLfsObjects(repository: Repository, top: string, commit: string): Promise<void> {
+  const copy = { context: repository.context, top };
+  const added = await lfsPointersSince(copy, [commit], ["--remotes"]);
+  if (added.length === 0) return;
+  const pointers = [...added, ...(await lfsPointersAt(copy, [commit]))];
+  await copyLfsObjects(pointers, { from: await lfsStoreOf(copy), to: await lfsStoreOf(repository) });
 }

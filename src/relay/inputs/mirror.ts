@@ -3,6 +3,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import {
+  bareAt,
   type CloneSource,
   FETCH_OPTIONS,
   fullRef,
@@ -10,6 +11,10 @@ import {
   type GitPlace,
   git,
   initBare,
+  type LfsPointer,
+  lfsConfigOf,
+  lfsFilesIn,
+  lfsStoreOf,
   resolve,
   statePath,
 } from "#git";
@@ -30,7 +35,7 @@ export function mirrorOf({ repository }: Ledger, { url, ref }: Address): CloneSo
 /** The commit that the address had when it was collected. */
 export async function mirroredCommit(ledger: Ledger, address: Address): Promise<string | undefined> {
   const mirror = mirrorOf(ledger, address);
-  return mirror && resolve({ context: ledger.context, top: mirror.url }, `${nameInMirror(address)}^{commit}`);
+  return mirror && resolve(bareAt(ledger.context, mirror.url), `${nameInMirror(address)}^{commit}`);
 }
 
 export async function putInMirror(
@@ -38,11 +43,23 @@ export async function putInMirror(
   address: Address,
   { from, commit }: { from: GitPlace; commit: string },
 ): Promise<void> {
-  const mirror = { context: ledger.context, top: mirrorPath(ledger.repository, address.url) };
+  const mirror = bareAt(ledger.context, mirrorPath(ledger.repository, address.url));
   mkdirSync(mirror.top, { recursive: true });
   await initBare(mirror, commit.length === 40 ? "sha1" : "sha256");
-  await git(mirror, ["--git-dir=.", ...fetchByIdFrom(from.top, commit)]);
-  await git(mirror, ["--git-dir=.", "update-ref", "--no-deref", nameInMirror(address), commit]);
+  await git(mirror, fetchByIdFrom(from.top, commit));
+  await git(mirror, ["update-ref", "--no-deref", nameInMirror(address), commit]);
+}
+
+/** The LFS files of a mirrored commit, and the mirror's store for their objects. */
+export async function lfsFilesInMirror(
+  { repository, context }: Ledger,
+  url: string,
+  commit: string,
+): Promise<{ pointers: LfsPointer[]; store: string; lfsConfig: Buffer | undefined }> {
+  const mirror = bareAt(context, mirrorPath(repository, url));
+  const pointers = await lfsFilesIn(mirror, commit);
+  if (pointers.length === 0) return { pointers, store: "", lfsConfig: undefined };
+  return { pointers, store: await lfsStoreOf(mirror), lfsConfig: await lfsConfigOf(mirror, commit) };
 }
 
 /** The arguments that fetch one commit, whether or not a ref names it, from a repository on this machine. */

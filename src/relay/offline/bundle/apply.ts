@@ -1,6 +1,9 @@
 import {
+  BUNDLED_LFS_REF,
+  copyLfsObjects,
   hasCommit,
   isSwitchedOn,
+  lfsStoreOf,
   mergeBase,
   nameOfRepository,
   readBlob,
@@ -19,7 +22,7 @@ import {
   withLocalLock,
 } from "#ledger";
 import { commitsNamedBy, createKeepRef } from "#relay/acts";
-import { mirroredCommit, putInMirror } from "#relay/inputs";
+import { lfsFilesInMirror, mirroredCommit, putInMirror } from "#relay/inputs";
 import { lineOf } from "#relay/rules";
 import {
   allJournals,
@@ -39,6 +42,7 @@ import { BatonError, isKind, offline, oneLine, parseJson, stop } from "#system";
 import { abandonDelivery, trimJournal } from "../deliver.ts";
 import { requireStillValid } from "../revalidate.ts";
 import { setUpBundleClone, updateBranches } from "./branches.ts";
+import { takeLfsObjects } from "./lfs.ts";
 import { MANIFEST_FILE, MANIFEST_REF, type Manifest, ManifestSchema } from "./manifest.ts";
 
 export interface ApplyResult {
@@ -55,11 +59,14 @@ export async function applyBundle(
   path: string,
   { trusting }: { trusting: boolean },
 ): Promise<{ applied: ApplyResult; refusals: BatonError[] }> {
-  const manifest = await readManifest(given, path);
+  const refs = await readBundle(given.repository, path);
+  const manifest = await readManifest(given, path, refs.get(MANIFEST_REF));
   const adopted = await setUpBundleClone(given, manifest);
   const ledger = adopted ?? given;
-  const { repository } = ledger;
   await requireSameProject(ledger, manifest);
+  const lfs = refs.get(BUNDLED_LFS_REF);
+  if (lfs !== undefined) await takeLfsObjects(ledger, lfs, { ...manifest, isNew: adopted !== undefined });
+  const { repository } = ledger;
   const applied = await withLocalLock(ledger, async (lock) => {
     const before = await ledgerTip(ledger);
     if (manifest.ledger) await mergeLedger(lock, manifest.ledger);
@@ -67,9 +74,13 @@ export async function applyBundle(
       await recordBundleAsFetch(ledger, { tip: manifest.ledger, at: new Date(manifest.made_at) });
     const branches = await updateBranches(ledger, manifest, { trusting: trusting || adopted !== undefined });
     for (const commit of manifest.snapshots) await addSnapshotRef(ledger, commit);
-    for (const { commit, ...address } of manifest.inputs)
+    for (const { commit, ...address } of manifest.inputs) {
       if (commit !== (await mirroredCommit(ledger, address)))
         await putInMirror(ledger, address, { from: repository, commit });
+      if (lfs === undefined) continue;
+      const { pointers, store } = await lfsFilesInMirror(ledger, address.url, commit);
+      await copyLfsObjects(pointers, { from: await lfsStoreOf(repository), to: store });
+    }
     const waiting = [];
     for (const journal of manifest.journals) waiting.push(...(await importJournal(lock, journal)));
     return { events: await countLacking(repository, { from: await ledgerTip(ledger), in: before }), branches, waiting };
@@ -84,8 +95,7 @@ export async function applyBundle(
   return { applied, refusals: refusals.filter((each) => each !== undefined) };
 }
 
-async function readManifest({ repository }: Ledger, path: string): Promise<Manifest> {
-  const commit = (await readBundle(repository, path)).get(MANIFEST_REF);
+async function readManifest({ repository }: Ledger, path: string, commit: string | undefined): Promise<Manifest> {
   const bytes = commit && (await readBlob(repository, `${commit}:${MANIFEST_FILE}`));
   const { value, problem } = bytes ? parseJson(bytes.toString(), ManifestSchema) : { problem: "it has no manifest" };
   const named = value

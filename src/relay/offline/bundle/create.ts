@@ -31,6 +31,7 @@ import {
   warnIfStale,
 } from "#relay/store";
 import { BatonError, formatTime, plural } from "#system";
+import { gatherLfsObjects } from "./lfs.ts";
 import { MANIFEST_FILE, MANIFEST_REF, type Manifest } from "./manifest.ts";
 
 export interface BundleOptions {
@@ -96,7 +97,9 @@ export async function createBundle(
     ...carried.map((commit) => [`refs/baton-bundle/${commit}`, commit] as const),
   ]);
   const stores = inputs.map(({ url }) => mirrorPath(repository, url));
-  await writeBundle(repository, path, { refs, head: defaultBranch, since, stores });
+  const collected = work.length > 0 ? await collectedCommits(relays) : [];
+  const lfs = await gatherLfsObjects(ledger, { branches, snapshots, inputs, work, collected, needed: wanted, since });
+  await writeBundle(repository, path, { refs, head: defaultBranch, since, stores, lfs });
   return {
     path,
     beans: relays.map(({ id }) => id),
@@ -147,6 +150,13 @@ async function publishedBranches({ repository, remote, prefix }: Ledger): Promis
       return { commit, name: ref.slice(folder.length) };
     })
     .filter(({ name }) => name !== "HEAD" && !`refs/heads/${name}`.startsWith(prefix));
+}
+
+async function collectedCommits(relays: readonly SyncedRelay[]): Promise<string[]> {
+  const commits = relays.flatMap((synced) =>
+    addressesRead(synced).map((address) => mirroredCommit(synced.ledger, address)),
+  );
+  return (await Promise.all(commits)).filter((commit) => commit !== undefined);
 }
 
 /** The mirrored inputs to include. A bundle that an offline executor sends back leaves them out. */
