@@ -3,6 +3,7 @@ import { openLedger } from "#ledger";
 import { BatonError, type Context, ignoreOwnError, keepOwnError, offline, silent } from "#system";
 import { examineKey, examineUndelivered } from "./clone.ts";
 import { type Diagnosis, ok, problem, warning } from "./diagnosis.ts";
+import { examineLfs } from "./lfs.ts";
 import { examineForges, examineRemote } from "./remote.ts";
 
 /** `git fetch --no-write-fetch-head` needs the first version, and merging without a working tree needs the second. */
@@ -36,6 +37,7 @@ async function examineRepository(context: Context): Promise<Diagnosis[]> {
   const ledger = isReachable ? online : await openLedger(silent(offline(context)));
   return [
     ...remote,
+    ...(await examineLfs(online.repository)),
     await examineKey(ledger),
     ...(isReachable ? await examineForges(ledger) : []),
     await examineUndelivered(ledger, { isReachable }),
