@@ -1,5 +1,5 @@
 import type { CommittedBean } from "#beans";
-import { changesBetween } from "#git";
+import { changesBetween, requireLfsUploaded } from "#git";
 import { type Ledger, worksOffline } from "#ledger";
 import { READY_TAG } from "#relay/contract";
 import { measureInputs, requirePinsMatch } from "#relay/inputs";
@@ -69,6 +69,11 @@ export async function ready(ledger: Ledger, input: string, options: ReadyOptions
       facts: { id, unpushed },
     });
   }
+  if (!offline && ledger.remote && synced.tip)
+    await requireLfsUploaded(ledger.repository, ledger.remote, {
+      base: relay.assignment.payload.base,
+      commit: synced.tip,
+    });
   const report = await postIfBlocked(synced, { actor, step: "ready" }, async () => {
     await unalteredBean(synced);
     const inputs = await measureInputs(synced, { except: pinnedFiles(relay).map(({ name }) => name) });
