@@ -11,7 +11,7 @@ import {
   resolve,
   shortId,
 } from "#git";
-import { fetchByIdFrom, resultsIn, sourceFor } from "#relay/inputs";
+import { fetchByIdFrom, keepLfsObjects, resultsIn, sourceFor } from "#relay/inputs";
 import type { CheckedCommit, RelayEvent } from "#relay/rules";
 import { readHolding, type SyncedRelay } from "#relay/store";
 
@@ -34,6 +34,7 @@ export async function keepCheckedCommits(synced: SyncedRelay, commits: readonly 
   for (const result of resultsIn(synced, commits)) {
     const { url } = await sourceFor(synced, result);
     if (copies.includes(url)) await git(repository, fetchByIdFrom(url, result.commit));
+    if (copies.includes(url)) await keepLfsObjects(repository, url, result.commit);
     if (await hasCommit(repository, result.commit)) await createKeepRef(repository, result.commit);
   }
 }

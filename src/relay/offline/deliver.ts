@@ -51,7 +51,14 @@ interface JournalDelivery extends StoredJournal {
 }
 
 /** After these errors the journal is kept, because a later `sync` may succeed. */
-const RETRYABLE_CODES = ["UNREAD_NOTE", "REQUEST_OPEN", "BRANCH_BLOCKED", "UNCONFIRMED"];
+const RETRYABLE_CODES = [
+  "UNREAD_NOTE",
+  "REQUEST_OPEN",
+  "BRANCH_BLOCKED",
+  "UNCONFIRMED",
+  "LFS_MISSING",
+  "LFS_NOT_SET_UP",
+];
 
 /** A journal is delivered from the working tree that wrote it, if that still exists: its claim and its inputs are there. */
 export async function deliverJournal(here: Ledger, { journal, tree }: StoredJournal): Promise<DeliveryResult> {
