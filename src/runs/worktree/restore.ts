@@ -8,6 +8,7 @@ import {
   isAncestor,
   mergedTree,
   type Obstacle,
+  prepareLfsRestore,
   resolve,
   restoreSnapshot,
   shortId,
@@ -39,6 +40,10 @@ export async function restoreRun(log: RunLog, snapshot: string | undefined): Pro
       hint: `${shortActor(actor)} has to run \`baton run deliver ${run.id}\` where it was made`,
     });
   }
+  // The branch is checked out before the snapshot's files are written, so the LFS objects of both are got first.
+  const saved = snapshot ? await readSnapshot(ledger, snapshot) : undefined;
+  const trees = [...(saved ? [saved.tree, saved.indexTree] : []), lastStep];
+  await prepareLfsRestore(repository, { from: await resolve(repository, "HEAD"), trees });
   if (!(await isOnBranch(log))) {
     const halfWritten = await interruptedCheckoutPaths(repository);
     const changed = (await changedPaths(repository, { untracked: false })).filter((path) => !halfWritten.has(path));
