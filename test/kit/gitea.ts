@@ -167,6 +167,10 @@ HTTP_PORT = ${port}
 ROOT_URL = http://127.0.0.1:${port}/
 DISABLE_SSH = true
 OFFLINE_MODE = true
+LFS_START_SERVER = true
+LFS_JWT_SECRET = ${Buffer.alloc(32, "baton").toString("base64url")}
+[lfs]
+PATH = ${folder}/lfs
 [database]
 DB_TYPE = sqlite3
 PATH = ${folder}/gitea.db
