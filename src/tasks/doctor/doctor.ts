@@ -3,6 +3,7 @@ import { openLedger } from "#ledger";
 import { BatonError, type Context, ignoreOwnError, keepOwnError, offline, silent } from "#system";
 import { examineKey, examineUndelivered } from "./clone.ts";
 import { type Diagnosis, ok, problem, warning } from "./diagnosis.ts";
+import { examineLfs } from "./lfs.ts";
 import { examineForges, examineRemote } from "./remote.ts";
 import { examineSetup } from "./setup.ts";
 
@@ -38,6 +39,7 @@ async function examineRepository(context: Context): Promise<Diagnosis[]> {
   return [
     ...remote,
     ...(await examineSetup(ledger, { isReachable })),
+    ...(await examineLfs(online.repository)),
     await examineKey(ledger),
     ...(isReachable ? await examineForges(ledger) : []),
     await examineUndelivered(ledger, { isReachable }),
