@@ -1,5 +1,5 @@
 // Reads markdown into blocks, and quotes outside text so that it cannot become markup.
-import type { MarkdownIt, Token } from "markdown-it";
+import type { Env, MarkdownIt, Token } from "markdown-it";
 import { oneLine, stripControls } from "#system";
 
 export type Block =
@@ -14,11 +14,13 @@ export interface SourceBlock {
   tag: string;
   start: number;
   end: number;
-  /** The content of a paragraph or heading. */
-  inlineTokens: readonly Token[];
+  /** The unparsed content of a paragraph or heading. */
+  content: string;
+  /** Holds the document's link definitions, which `content` may refer to. */
+  environment: Env;
 }
 
-let parser: MarkdownIt | undefined;
+const parsers = new Map<string, MarkdownIt>();
 
 const TABLE_RULE = /^\|?\s*:?-+:?\s*(?:\|\s*:?-+:?\s*)*\|?$/;
 
@@ -26,27 +28,33 @@ export function splitLines(text: string): string[] {
   return text.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [];
 }
 
-function tokenize(text: string): Token[] {
-  if (parser === undefined) {
-    // The library takes milliseconds to load, and most commands parse no markdown.
-    const { createParser }: typeof import("./parser.ts") = require("./parser.ts");
-    parser = createParser();
-  }
-  return parser.parse(text, {});
+/** The library takes milliseconds to load, and most commands parse no markdown. */
+function loadParser(factory: "createParser" | "createBlockParser"): MarkdownIt {
+  return parsers.getOrInsertComputed(factory, () => {
+    const factories: typeof import("./parser.ts") = require("./parser.ts");
+    return factories[factory]();
+  });
 }
 
 /** The top-level blocks, with each list replaced by its items. */
 export function topBlocks(text: string): SourceBlock[] {
-  return tokenize(text).flatMap(({ type, tag, level, map }, index, tokens) => {
-    if (map === null || type.endsWith("_list_open") || level !== (type === "list_item_open" ? 1 : 0)) return [];
-    const inlineTokens = tokens[index + 1]?.children ?? [];
-    return { type: type.replace(/_open$/, ""), tag, start: map[0], end: map[1], inlineTokens };
-  });
+  const environment = {};
+  return loadParser("createBlockParser")
+    .parse(text, environment)
+    .flatMap(({ type, tag, map }, index, tokens) => {
+      if (map === null || type === "inline" || type.endsWith("_list_open")) return [];
+      const next = tokens[index + 1];
+      const content = next?.type === "inline" ? next.content : "";
+      return { type: type.replace(/_open$/, ""), tag, start: map[0], end: map[1], content, environment };
+    });
 }
 
 /** The text of a paragraph or heading, without its markup. */
-export function plainText({ inlineTokens }: SourceBlock): string {
-  return inlineText(inlineTokens, ({ type, content }) => (type.endsWith("break") ? " " : content));
+export function plainText({ content, environment }: SourceBlock): string {
+  const parser = loadParser("createBlockParser");
+  const tokens: Token[] = [];
+  parser.inline.parse(content, parser, environment, tokens);
+  return inlineText(tokens, (token) => (token.type.endsWith("break") ? " " : token.content));
 }
 
 /** Joins the text of the tokens. An image gives its description. */
@@ -87,7 +95,7 @@ export function formatBlock(block: Block): string {
 export function extractProse(text: string): string {
   let quoteDepth = 0;
   let prose = "";
-  for (const { type, tag, nesting, content, children } of tokenize(text)) {
+  for (const { type, tag, nesting, content, children } of loadParser("createParser").parse(text, {})) {
     if (tag === "blockquote") quoteDepth += nesting;
     if (quoteDepth > 0) continue;
     if (type === "html_block") prose += content.replace(/\n$/, "");

@@ -1,4 +1,4 @@
-import markdownIt, { type MarkdownIt, type StateCore } from "markdown-it";
+import markdownIt, { type MarkdownIt, type StateBlock, type StateCore, type Token } from "markdown-it";
 
 /** Each quotation is one level, and each list two. */
 const MAX_DEPTH = 100;
@@ -17,6 +17,23 @@ export function createParser(): MarkdownIt {
   // Links are parsed as written. Code that displays one decides whether it is safe.
   parser.validateLink = () => true;
   parser.normalizeLink = parser.normalizeLinkText = (url) => url;
+  return parser;
+}
+
+/**
+ * A parser that keeps only the opening tokens of top-level blocks and list items, and the unparsed text of top-level
+ * paragraphs and headings. All the tokens of a long text take hundreds of times its size.
+ */
+export function createBlockParser(): MarkdownIt {
+  const parser = createParser().disable(["inline", "text_join"]);
+  parser.block.State = class extends parser.block.State {
+    override push(...args: Parameters<StateBlock["push"]>): Token {
+      const token = super.push(...args);
+      const topLevel = token.type === "list_item_open" || token.type === "inline" ? 1 : 0;
+      if (token.level !== topLevel || token.nesting < 0) this.tokens.pop();
+      return token;
+    }
+  };
   return parser;
 }
 

@@ -20,14 +20,18 @@ export function splitSections(body: string): Section[] {
 }
 
 function parseSections(body: string): Section[] {
-  const lines = splitLines(body);
   const headings = topBlocks(body).filter(({ tag }) => tag === "h2");
+  // Slices of the body share its memory, which lines that were split and joined again would not.
+  const lineStarts = [0];
+  for (const end = /\r\n?|\n/g; end.test(body); ) lineStarts.push(end.lastIndex);
+  const lines = (start: number, end = lineStarts.length): string =>
+    body.slice(lineStarts[start] ?? body.length, lineStarts[end]);
   return [
-    { title: "", heading: "", content: lines.slice(0, headings[0]?.start).join("") },
+    { title: "", heading: "", content: lines(0, headings[0]?.start) },
     ...headings.map((heading, index) => ({
       title: plainText(heading),
-      heading: lines.slice(heading.start, heading.end).join(""),
-      content: lines.slice(heading.end, headings[index + 1]?.start).join(""),
+      heading: lines(heading.start, heading.end),
+      content: lines(heading.end, headings[index + 1]?.start),
     })),
   ];
 }
@@ -56,6 +60,8 @@ export function sectionText(section: Section): string {
 /** `text` ending in a line end, with any code fence or comment that it left open closed. */
 export function closeOpenBlock(text: string): string {
   const ended = withFinalNewline(text);
+  // Only a code fence or an HTML block can swallow a heading, so text with neither need not be parsed.
+  if (!/^ {0,3}(?:```|~~~|<)/m.test(text)) return ended;
   const last = topBlocks(`${ended}## next`).at(-1);
   if (last === undefined || last.type === "heading") return ended;
   const opening = splitLines(ended)[last.start]?.trim() ?? "";

@@ -9,6 +9,7 @@ export * from "./lint-terms.ts";
 export * from "./read.ts";
 export * from "./rows.ts";
 export * from "./secrets.ts";
+export * from "./size.ts";
 export * from "./source.ts";
 export * from "./terms.ts";
 export * from "./write.ts";

@@ -19,6 +19,8 @@ const KEY_FOR_SECTION: Partial<Record<SectionKind, string>> = {
 
 const HTML_TAG =
   /^<(?:a|b|i|p|br|hr|em|ul|ol|li|tt|img|div|sub|sup|kbd|pre|code|span|strong|details|summary)\b(?: open)?>$/i;
+/** A longer task is more than a placeholder and its comments, and would be costly to parse. */
+const LONGEST_UNWRITTEN_TASK = 16_000;
 const REPORT_LINE = /^.*:\s+(?:started|done|refused|blocked)\b.*$/gm;
 
 /** Finds everything that would stop an executor from acting on this bean, or a verifier from closing it. */
@@ -96,11 +98,12 @@ function placeholderFindings({ sections, terms, brief }: BeanTerms): LintFinding
     extractProse(text).replace(REPORT_LINE, ""),
   );
   // Commands and tasks often have real angle brackets, so there a placeholder counts only if it is the whole value.
+  const task = textOfKind(sections, "task");
   const wholeValues = [
     ...(terms.items ?? []).map((item) => ("command" in item ? item.command : "")),
     ...(terms.inputs ?? []).flatMap(({ source, expected }) => [source.replace(/^\w+:|#.*/g, ""), expected]),
     ...[terms.setup, terms.checkout, ...(terms.push_to ?? [])].map((value) => value ?? ""),
-    extractProse(textOfKind(sections, "task")).trim(),
+    task.length > LONGEST_UNWRITTEN_TASK ? "" : extractProse(task).trim(),
   ].filter((text) => text.match(pattern)?.[0] === text || /^(?:TODO|TBD)$/.test(text));
   const inProse = prose.flatMap((text) => [
     ...(text.match(pattern) ?? []),

@@ -13,7 +13,7 @@ import {
   type ValueIssue,
   valueIssues,
 } from "#beans";
-import { HANDOFF_TAG, type LintFinding, lintContract } from "#relay/contract";
+import { HANDOFF_TAG, type LintFinding, lintContract, oversizeError } from "#relay/contract";
 import type { Context } from "#system";
 import { warnIfNoFolder } from "../load.ts";
 
@@ -43,6 +43,8 @@ export function checkStore(
       context.progress.warn(`${bean.document.name}: ${incompatibility}, which \`beans\` cannot read`);
   }
   const contracts = only === undefined ? beans.filter(isOpenHandover) : beans;
+  for (const { message, hint } of contracts.flatMap(({ document }) => oversizeError(document) ?? []))
+    context.progress.warn(`${message}; ${hint}`);
   const { broken_links, self_links, cycles } = linkIssues(contents);
   const errors = [...configErrors(store), ...otherConfigErrors];
   return {

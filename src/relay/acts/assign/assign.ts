@@ -10,6 +10,7 @@ import {
   digestSections,
   invalidValueFindings,
   LEDGER,
+  oversizeError,
   readBeanTerms,
   sectionKind,
   type Terms,
@@ -78,6 +79,8 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
   const { status } = source.document.fields;
   if (isClosed(status))
     throw stop("NOT_OPEN", `${id} is ${status}`, { hint: `reopen it first with \`baton update ${id} -s todo\`` });
+  const oversize = oversizeError(source.document);
+  if (oversize) throw oversize;
   const beanTerms = readBeanTerms(source.document);
   requireChannel(id, beanTerms, flags);
   const actor =
