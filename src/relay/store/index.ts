@@ -18,3 +18,4 @@ export * from "./write/create-event.ts";
 export * from "./write/post.ts";
 export * from "./write/publish.ts";
 export * from "./write/revise-bean.ts";
+export * from "./write/text-limit.ts";
