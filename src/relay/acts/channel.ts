@@ -19,6 +19,7 @@ import {
   publishPosted,
   requireActor,
   requireHolder,
+  requireTextsFit,
   send,
 } from "#relay/store";
 import { BatonError, formatTime, oneLine, resolveTime, stop, usageError } from "#system";
@@ -29,6 +30,7 @@ export async function report(
   input: string,
   line: { kind: ReportKind; text: string; item: string | undefined },
 ): Promise<PostResult> {
+  requireTextsFit({ "the text": line.text });
   const synced = await openRelay(ledger, input, { allowStale: true });
   const { relay } = synced;
   // An executor that cannot even claim must still be able to say why.
@@ -49,6 +51,7 @@ export async function progress(
   input: string,
   given: { text: string; branch: string | undefined },
 ): Promise<PostResult & { published: boolean }> {
+  requireTextsFit({ "the text": given.text });
   const synced = await openRelay(ledger, input, { allowStale: true, branch: given.branch });
   const { actor, claim } = requireHolder(synced, "relay.progress");
   const payload = { assignment: synced.relay.assignment.id, claim, text: given.text };
@@ -69,6 +72,12 @@ export async function note(
   input: string,
   { allowSecret, ...correction }: NoteOptions,
 ): Promise<PostResult> {
+  requireTextsFit({
+    "the text": correction.text,
+    "--expect": correction.expect.map(({ value }) => value),
+    "--check": correction.checks.map(({ value }) => value),
+    "--setup": correction.setup,
+  });
   const synced = await openRelay(ledger, input, { allowStale: true });
   const { id, relay } = synced;
   const actor = await requireActor(synced, "relay.note");
@@ -87,6 +96,7 @@ export async function note(
 }
 
 export async function explainAttempt(ledger: Ledger, input: string, cause: string): Promise<PostResult> {
+  requireTextsFit({ "--cause": cause });
   const synced = await openRelay(ledger, input, { allowStale: true });
   const { id, relay } = synced;
   const actor = await requireActor(synced, "relay.attempt");

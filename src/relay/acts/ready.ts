@@ -12,6 +12,7 @@ import {
   recordEvent,
   republish,
   requireHolder,
+  requireTextsFit,
   reviseBean,
   type SyncedRelay,
   unalteredBean,
@@ -50,6 +51,7 @@ export interface ReadyResult extends CheckReport {
 }
 
 export async function ready(ledger: Ledger, input: string, options: ReadyOptions): Promise<ReadyResult> {
+  requireTextsFit({ "the message": options.message, "--unchecked": options.unchecked });
   const synced = await openToWork(ledger, input, { branch: options.branch });
   const { id, relay } = synced;
   const { actor, claim } = requireHolder(synced, "relay.ready");

@@ -18,6 +18,7 @@ import {
   presumedExecutor,
   recordEvent,
   republish,
+  requireTextsFit,
   reviseBean,
   type SyncedRelay,
   send,
@@ -39,6 +40,7 @@ export async function release(
   input: string,
   given: { why: string; branch: string | undefined },
 ): Promise<EndResult> {
+  requireTextsFit({ "--why": given.why });
   const synced = await openToWork(ledger, input, { branch: given.branch });
   const { id, relay } = synced;
   const earlier = interruptedEvent(ledger.context, counted(synced), "relay.release");
@@ -65,6 +67,7 @@ export async function cancel(
   input: string,
   given: { why: string | undefined; branch: string | undefined },
 ): Promise<EndResult> {
+  requireTextsFit({ "--why": given.why });
   const synced = await openRelay(ledger, input, { branch: given.branch });
   const { id, relay } = synced;
   const payload = { assignment: relay.assignment.id, why: given.why };

@@ -21,6 +21,7 @@ import {
   holdsClaim,
   openRelay,
   republish,
+  requireTextsFit,
   reviseBean,
   type SyncedRelay,
   undeliveredError,
@@ -46,6 +47,7 @@ export interface VerifyResult extends CheckReport {
 }
 
 export async function verify(ledger: Ledger, input: string, options: VerifyOptions): Promise<VerifyResult> {
+  requireTextsFit({ "the message": options.message });
   const synced = await openRelay(ledger, input, { branch: options.branch });
   const { id, relay } = synced;
   const actor = await currentActor(ledger, relay);

@@ -24,6 +24,7 @@ import {
   currentActor,
   loadRelay,
   publish,
+  requireTextsFit,
   requireThread,
   settleOutbox,
   tipOf,
@@ -67,6 +68,7 @@ export interface AssignResult {
 export async function assign(ledger: Ledger, input: string, options: AssignOptions): Promise<AssignResult> {
   const { repository, remote, context } = ledger;
   const { flags, config, dryRun, allowSecret } = options;
+  requireFlagsFit(flags);
   const { branch, previous } = await fetchPrevious(ledger, (await findNamedBean(ledger, input)).id, options.branch);
   // Finishing an interrupted publication may have changed the working file, so it is read again.
   const bean = await findNamedBean(ledger, input);
@@ -154,6 +156,18 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
   for (const line of assignWarnings(contract, { branch, trust, beanTerms, now: context.now() }))
     context.progress.warn(line);
   return assigned;
+}
+
+function requireFlagsFit({ because, limits, fails_if, inputs, items, setup }: Terms): void {
+  requireTextsFit({
+    "--because": because,
+    "--limit": limits,
+    "--fails-if": fails_if,
+    "--pin": inputs?.map(({ source }) => source),
+    "--expect": inputs?.map(({ expected }) => expected),
+    "--check": items?.map((item) => ("command" in item ? item.command : item.text)),
+    "--setup": setup,
+  });
 }
 
 /** Brings the ledger and the branch up to date. A bean assigned before stays on its branch while that exists. */

@@ -4,7 +4,16 @@ import { workingTrees } from "#git";
 import { enrolledKeys, gitActor, givenActor, shortActor, signBySsh, signingKey } from "#identity";
 import { fetchLedger, findEvent, type Ledger, type NewEvent, shortEventId, tryRefresh, withRemoteLock } from "#ledger";
 import { liftsLimit, parseRelayEvent, RELAY_STREAM, type RelayEventOf, requireTurn, trustFor } from "#relay/rules";
-import { holdsClaim, openRelay, openRelays, type PostResult, post, type SyncedRelay, send } from "#relay/store";
+import {
+  holdsClaim,
+  openRelay,
+  openRelays,
+  type PostResult,
+  post,
+  requireTextsFit,
+  type SyncedRelay,
+  send,
+} from "#relay/store";
 import { BatonError, hasCode, oneLine, shellWord, stop } from "#system";
 
 export interface AnswerOptions {
@@ -21,6 +30,7 @@ export interface AnswerResult extends PostResult {
 }
 
 export async function answerRequest(ledger: Ledger, prefix: string, options: AnswerOptions): Promise<AnswerResult> {
+  requireTextsFit({ "--why": options.why });
   const { type, why } = options;
   const request = await findRequest(ledger, prefix);
   const synced = await openRelay(ledger, RELAY_STREAM.nameIn(request.subject), { allowStale: true });

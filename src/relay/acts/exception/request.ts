@@ -11,7 +11,7 @@ import {
   unanswered,
   urlsOfGlobs,
 } from "#relay/rules";
-import { currentActor, openRelay, type PostResult, post, send, stoppedExecutor } from "#relay/store";
+import { currentActor, openRelay, type PostResult, post, requireTextsFit, send, stoppedExecutor } from "#relay/store";
 import { oneLine, stop, usageError } from "#system";
 
 export interface RequestResult extends PostResult {
@@ -25,6 +25,7 @@ export async function requestException(
   input: string,
   given: { allow: string; why: string },
 ): Promise<RequestResult> {
+  requireTextsFit({ "--allow": given.allow, "--why": given.why });
   const synced = await openRelay(ledger, input, { allowStale: true });
   const { id, relay } = synced;
   const actor = stoppedExecutor(synced) ?? (await currentActor(ledger, relay));

@@ -30,16 +30,8 @@ export interface PostResult {
   delivered: boolean;
 }
 
-const LONGEST_LINE = 16_000;
-
 export async function post(synced: SyncedRelay, body: NewRelayEvent): Promise<PostResult> {
   const { ledger, id } = synced;
-  const length = "text" in body.payload ? body.payload.text.length : 0;
-  if (length > LONGEST_LINE) {
-    throw new BatonError("TOO_LONG", `a line has at most ${LONGEST_LINE} characters, and this has ${length}`, {
-      hint: "commit the long text as a file, and name that in the line",
-    });
-  }
   const { event, provisional } = await recordEvent(synced, body);
   if (event.type === "relay.report" && event.payload.claim === undefined) {
     // The executor could not claim. From now on, `wait` in this working tree waits in its name for an answer.
