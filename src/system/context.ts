@@ -26,6 +26,8 @@ export interface Settings {
   /** `BATON_ACTOR_ID`, then `SHORE_ACTOR_ID`: those that are set. */
   actorVariables: readonly { name: string; value: string }[];
   offline: boolean;
+  /** Set by a command that asks a forge again and again, and does its own waiting between requests. */
+  polling?: boolean;
   signing: boolean;
   signingKey: string | undefined;
   refsPrefix: string | undefined;
