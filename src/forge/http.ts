@@ -1,7 +1,9 @@
 import type * as v from "valibot";
 import { BatonError, type Context, formatSpan, formatTime, hasCode, messageOf, parseJson, systemCode } from "#system";
 import type { ForgeAccess } from "./access.ts";
-import { type ApiResponse, refusalError, retryDelay, sanitize, unreachable } from "./refusal.ts";
+import { memoryOf } from "./memory.ts";
+import { isRateLimited, pollPause, rateLimitPause } from "./rate-limit.ts";
+import { type ApiResponse, refusalError, sanitize, unreachable } from "./refusal.ts";
 
 export interface ForgeClient {
   context: Context;
@@ -18,6 +20,8 @@ interface ApiRequest<T> {
   query?: Readonly<Record<string, string>>;
   body?: Readonly<Record<string, unknown>>;
   reply: v.GenericSchema<unknown, T>;
+  /** Makes the request conditional. */
+  etag?: string | undefined;
 }
 
 type ApiResult<T> = { value: T; headers: Headers };
@@ -28,7 +32,7 @@ const DEFAULT_TIMEOUT = 30_000;
 const MAX_TIMER = 2 ** 31 - 1;
 /** Gitea gives a whole thread in one reply. */
 const MAX_REPLY_BYTES = 64 * 2 ** 20;
-const PAGE_SIZES = { github: { per_page: "100" }, gitea: { limit: "50" } };
+const PAGE_SIZES = { github: { key: "per_page", size: 100 }, gitea: { key: "limit", size: 50 } };
 const MAX_PAGES = 200;
 const MAX_REDIRECTS = 5;
 const MAX_ATTEMPTS = 3;
@@ -62,14 +66,17 @@ export async function requestAllPages<T extends { id: number }>(
   client: ForgeClient,
   call: ApiRequest<T[]>,
 ): Promise<T[]> {
-  const size = PAGE_SIZES[client.access.kind];
+  const { key, size } = PAGE_SIZES[client.access.kind];
   const items = new Map<number, T>();
   for (let page = 1; page <= MAX_PAGES; page++) {
-    const query = { ...call.query, ...size, page: String(page) };
+    const query = { ...call.query, [key]: String(size), page: String(page) };
     const { value, headers } = await requestWithRetries(client, { ...call, query });
     const before = items.size;
     for (const item of value) items.set(item.id, item);
-    const more = /rel="?next\b/.test(headers.get("link") ?? "") || Number(headers.get("x-total-count")) > items.size;
+    // A full page keeps its ETag when a next page appears, so its remembered headers cannot rule one out.
+    const isFull = value.length >= size && headers.has("etag");
+    const more =
+      isFull || /rel="?next\b/.test(headers.get("link") ?? "") || Number(headers.get("x-total-count")) > items.size;
     // Gitea ignores `page` for an issue's comments, and would give the same ones for ever.
     if (!more || items.size === before) return [...items.values()];
   }
@@ -123,7 +130,7 @@ async function requestWithRetries<T>(client: ForgeClient, call: ApiRequest<T>): 
 
 async function requestOnce<T>(client: ForgeClient, call: ApiRequest<T>): Promise<ApiResult<T>> {
   const { access } = client;
-  const reply = await sendWithinRateLimit(client, call);
+  const reply = await sendUnlessUnchanged(client, call);
   if (reply.status < 200 || reply.status > 299) throw refusalError(access, call.action, reply);
   const parsed = parseJson(reply.text, call.reply);
   if (parsed.problem === undefined) return { value: parsed.value, headers: reply.headers };
@@ -132,27 +139,61 @@ async function requestOnce<T>(client: ForgeClient, call: ApiRequest<T>): Promise
   throw unreachable("FORGE_BAD_REPLY", message, hint, { details: [sanitize(access, parsed.problem)] });
 }
 
+/** A GET that this process has made before is conditional, since GitHub does not charge for a reply of 304. */
+async function sendUnlessUnchanged(client: ForgeClient, call: ApiRequest<unknown>): Promise<ApiResponse> {
+  if (call.method !== undefined) return sendWithinRateLimit(client, call);
+  const { context, access } = client;
+  const { replies } = memoryOf(access);
+  const { href } = addressOf(access, call);
+  const earlier = replies.get(href);
+  if (earlier && context.settings.polling && Date.now() < earlier.pollAt) return earlier.reply;
+  const answer = await sendWithinRateLimit(client, { ...call, etag: earlier?.reply.headers.get("etag") ?? undefined });
+  const reply = earlier && answer.status === 304 ? earlier.reply : answer;
+  if (reply.status === 200) {
+    const pause = Math.max(pollPause(answer, context.now()), pollPause(reply, context.now()));
+    replies.set(href, { reply, pollAt: Date.now() + pause });
+  }
+  return reply;
+}
+
 async function sendWithinRateLimit(client: ForgeClient, call: ApiRequest<unknown>): Promise<ApiResponse> {
   const { context, access } = client;
+  const memory = memoryOf(access);
   for (let attempt = 1; ; attempt++) {
-    const reply = await followRedirects(client, call);
-    const pause = retryDelay(reply, context.now());
-    if (pause === undefined) return reply;
-    if (pause > timeLimit(client) || attempt === MAX_ATTEMPTS) {
-      const retryAt = formatTime(new Date(context.now().getTime() + pause));
-      const message = `cannot ${call.action}: the token has reached a rate limit`;
-      const hint = `run the command again in ${formatSpan(pause)}, after ${retryAt}`;
-      throw unreachable("FORGE_RATE_LIMIT", message, hint, { facts: { retryAt } });
+    const pause = memory.limitedUntil - Date.now();
+    // A command that polls has a deadline of its own and other sources to watch, so it is not put to sleep here.
+    const patience = context.settings.polling ? 0 : timeLimit(client);
+    if (pause > patience || attempt > MAX_ATTEMPTS) throw rateLimitError(context, call.action, pause);
+    if (pause > 0) {
+      context.progress.say(`Waiting ${formatSpan(pause)} for the rate limit of ${access.base}`);
+      await Bun.sleep(pause);
     }
-    context.progress.say(`Waiting ${formatSpan(pause)} for the rate limit of ${access.base}`);
-    await Bun.sleep(Math.max(pause, RETRY_DELAY));
+    const reply = await followRedirects(client, call);
+    const isRefused = isRateLimited(reply);
+    const next = Math.max(rateLimitPause(reply, context.now()), isRefused ? RETRY_DELAY : 0);
+    if (next > 0) memory.limitedUntil = Math.max(memory.limitedUntil, Date.now() + next);
+    if (!isRefused) return reply;
   }
+}
+
+/** The time is in the message too, because commands that can go on without the forge print only that. */
+function rateLimitError(context: Context, action: string, pause: number): BatonError {
+  const wholeSeconds = Math.max(Math.ceil(pause / 1000), 0) * 1000;
+  const retryAt = formatTime(new Date(context.now().getTime() + wholeSeconds));
+  const message = `cannot ${action}: the token has reached a rate limit, which ends at ${retryAt}`;
+  const hint = `run the command again in ${formatSpan(wholeSeconds)}, after ${retryAt}`;
+  return unreachable("FORGE_RATE_LIMIT", message, hint, { facts: { retryAt } });
+}
+
+function addressOf({ api }: ForgeAccess, { path, query }: ApiRequest<unknown>): URL {
+  const address = new URL(`${api}${path}`);
+  address.search = new URLSearchParams(query).toString();
+  return address;
 }
 
 /** A renamed repository redirects. `fetch` would turn a redirected POST into a GET, and would leave the host. */
 async function followRedirects(client: ForgeClient, call: ApiRequest<unknown>): Promise<ApiResponse> {
-  let address = new URL(`${client.access.api}${call.path}`);
-  address.search = new URLSearchParams(call.query).toString();
+  let address = addressOf(client.access, call);
   for (let hops = 0; ; hops++) {
     const reply = await send(client, call, address);
     const location = reply.headers.get("location");
@@ -203,7 +244,11 @@ function requestHeaders(access: ForgeAccess, call: ApiRequest<unknown>): Record<
     const message = `the token from ${access.source} holds a space or a character that no token has`;
     throw unreachable("FORGE_BAD_TOKEN", message, "copy it again, with nothing around it");
   }
-  const common = { "user-agent": "baton", ...(call.body && { "content-type": "application/json" }) };
+  const common = {
+    "user-agent": "baton",
+    ...(call.body && { "content-type": "application/json" }),
+    ...(call.etag && { "if-none-match": call.etag }),
+  };
   if (access.kind === "gitea") return { ...common, accept: "application/json", authorization: `token ${access.token}` };
   const authorization = `Bearer ${access.token}`;
   return { ...common, accept: "application/vnd.github+json", authorization, "x-github-api-version": "2022-11-28" };

@@ -17,9 +17,6 @@ const FieldError = v.union([
 ]);
 const ErrorBody = v.object({ message: v.optional(v.string(), ""), errors: v.nullish(v.array(FieldError), []) });
 const MAX_MESSAGE_LENGTH = 300;
-/** How long GitHub says to wait when a secondary rate limit gives no time. */
-const DEFAULT_PAUSE_MS = 60_000;
-const MAX_PAUSE_MS = 7 * 86_400_000;
 
 export function unreachable(code: string, message: string, hint: string, more?: Partial<ErrorParts>): BatonError {
   return new BatonError(code, message, { kind: "unreachable", hint, ...more });
@@ -28,21 +25,6 @@ export function unreachable(code: string, message: string, hint: string, more?: 
 /** Text from the forge, shortened to one line and with the token hidden. */
 export function sanitize(access: ForgeAccess, text: string): string {
   return truncate(oneLine(text.replaceAll(access.token, "[token]")), MAX_MESSAGE_LENGTH);
-}
-
-/** Milliseconds until the rate limit ends, or undefined if the reply is not about a rate limit. */
-export function retryDelay(reply: ApiResponse, now: Date): number | undefined {
-  if (reply.status !== 403 && reply.status !== 429) return undefined;
-  const { headers } = reply;
-  // The times in the headers are on the forge's clock, and this machine's may be days off.
-  const forgeNow = Date.parse(headers.get("date") ?? "") || now.getTime();
-  const after = headers.get("retry-after");
-  let pause = DEFAULT_PAUSE_MS;
-  if (after !== null) pause = /^\d+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - forgeNow;
-  else if (headers.get("x-ratelimit-remaining") === "0") {
-    pause = Number(headers.get("x-ratelimit-reset") ?? Number.NaN) * 1000 - forgeNow;
-  } else if (reply.status === 403 && !/rate limit|abuse detection/i.test(reply.text)) return undefined;
-  return Number.isNaN(pause) ? DEFAULT_PAUSE_MS : Math.min(Math.max(pause, 0), MAX_PAUSE_MS);
 }
 
 /** `action` completes "cannot …". */

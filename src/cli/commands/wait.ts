@@ -13,6 +13,9 @@ export default command({
     timeout: option("Give up after this long, with exit 3; by default, never", { value: "DURATION", read: duration }),
   },
   examples: ["baton wait k3x9 --timeout 30m"],
-  run: async (args, context) => waitForLines(await openLedger(context), args.id, parseDuration(args.timeout ?? "")),
+  async run(args, context) {
+    const ledger = await openLedger({ ...context, settings: { ...context.settings, polling: true } });
+    return waitForLines(ledger, args.id, parseDuration(args.timeout ?? ""));
+  },
   render: ({ events }, terminal) => logText(events, terminal),
 });

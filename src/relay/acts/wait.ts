@@ -16,6 +16,7 @@ export async function waitForLines(
   const deadline = performance.now() + timeout;
   // The claim may end during the wait, so the actor is fixed before the first fetch.
   const usual = await currentActor(ledger);
+  let wasLimited = false;
   for (let pause = PAUSE.first; ; pause = Math.min(pause * PAUSE.growth, PAUSE.longest)) {
     const synced = await openRelay(ledger, input, { allowStale: !ledger.context.settings.offline });
     const { id, relay, stale } = synced;
@@ -40,7 +41,11 @@ export async function waitForLines(
         facts: { id, state: relay.state, events: [] },
       });
     }
-    if (stale !== undefined) ledger.context.progress.warn(`${stale.message}; still trying`);
+    // The forge gets no request until its rate limit ends, so one warning is enough. The ledger is still fetched.
+    const isLimited = stale?.code === "FORGE_RATE_LIMIT";
+    if (stale !== undefined && !(isLimited && wasLimited))
+      ledger.context.progress.warn(`${stale.message}; ${isLimited ? "waiting until then" : "still trying"}`);
+    wasLimited = isLimited;
     await Bun.sleep(Math.min(pause, left));
   }
 }
