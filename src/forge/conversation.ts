@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { formatTime } from "#system";
 import { createOnce, type ForgeClient, repositoryPath, request, requestAllPages, requireBodyFits } from "./http.ts";
+import { memoryOf } from "./memory.ts";
 import { hasStatus } from "./refusal.ts";
 import type { Thread } from "./thread.ts";
 
@@ -24,6 +25,7 @@ const PostedComment = v.object({
   updated_at: Time,
 });
 type PostedComment = v.InferOutput<typeof PostedComment>;
+const Issue = v.object({ pull_request: v.nullish(v.object({})) });
 const Review = v.object({
   ...v.pick(PostedComment, ["id", "body", "user"]).entries,
   state: v.string(),
@@ -35,10 +37,21 @@ const Review = v.object({
 /** All the thread's comments, oldest first. */
 export async function readComments(client: ForgeClient, thread: Thread): Promise<Comment[]> {
   const comments = (await listComments(client, thread)).sort((a, b) => a.id - b.id).map((each) => toComment(each));
-  const inReviews = /\/pulls?\/\d+$/.test(thread.url) ? await readReviews(client, thread) : [];
+  const inReviews = (await isPullRequest(client, thread)) ? await readReviews(client, thread) : [];
   for (const comment of inReviews.filter(({ body }) => body.trim() !== ""))
     comments.splice(comments.findLastIndex(({ at }) => at <= comment.at) + 1, 0, comment);
   return comments;
+}
+
+/** Issues and pull requests share their numbers, and a forge shows a pull request at `/issues/N` too. */
+async function isPullRequest(client: ForgeClient, thread: Thread): Promise<boolean> {
+  if (/\/pulls?\/\d+$/.test(thread.url)) return true;
+  const known = memoryOf(client.access).isPullRequest;
+  if (!known.has(thread.url)) {
+    const issue = await request(client, { action: `read ${thread.url}`, path: issuePath(thread), reply: Issue });
+    known.set(thread.url, Boolean(issue.pull_request));
+  }
+  return known.get(thread.url) === true;
 }
 
 /** The text of each submitted review of a pull request, and its comments on lines. */
