@@ -24,7 +24,7 @@ export function addressProblem({ url, ref }: Address): string | undefined {
 export function parseSource(text: string): PinSource | undefined {
   const [, kind, rest = ""] = /^(git|file|cmd):\s*(.*)$/s.exec(text) ?? [];
   if (kind === "git") return { kind, ...parseAddress(rest.startsWith("//") ? text : rest, "url") };
-  if (kind === "file") return { kind, path: rest.replace(/^(\.\/)+/, "") };
+  if (kind === "file") return { kind, path: rest.replace(/^(\.\/)+|(?<=[^/])\/$/g, "") };
   return kind === "cmd" ? { kind, command: rest } : undefined;
 }
 
@@ -54,5 +54,7 @@ export function expectationProblem(source: PinSource, expected: string): string 
   if (source.kind === "git" && parseCommits(expected) === undefined) {
     return `"${expected}" is not a commit id of 7 digits or more, or \`contains\` and such ids`;
   }
-  return source.kind === "file" && !isObjectIdPrefix(expected) ? `"${expected}" is not a git blob id` : undefined;
+  return source.kind === "file" && !isObjectIdPrefix(expected)
+    ? `"${expected}" is not the id of a git blob or tree`
+    : undefined;
 }

@@ -12,9 +12,11 @@ import {
 } from "#relay/contract";
 import { allowsPush, type Measurement } from "#relay/rules";
 import type { InputCopy, SyncedRelay } from "#relay/store";
-import { parseDuration, redact } from "#system";
+import { parseDuration, redact, stop } from "#system";
 import { inspectCopy } from "./copy.ts";
-import { localUrl, type Probe, probe, probeContains, probeFile, probeGit, reachableSource } from "./probe.ts";
+import { localUrl, type PathProbe, probe, probeContains, probeFile, probeGit, reachableSource } from "./probe.ts";
+
+const MAX_LISTED_PATHS = 5;
 
 export function timeoutOf(contract: Pick<Contract, "timeout">): number {
   return parseDuration(contract.timeout) ?? 0;
@@ -34,7 +36,7 @@ export async function measureInput(
   if (source === undefined)
     return { name, expected, have: null, status: confirmed ? "confirmed" : "unconfirmed", where: input.source };
   if (source.kind !== "git")
-    return compare(input, source, await probe(ledger, source, { name, timeout: timeoutOf(relay.contract) }));
+    return compare(input, source, await probe(ledger, source, { name, expected, timeout: timeoutOf(relay.contract) }));
   // Once the work has begun, a ref that the executor may push to may have moved on.
   const mayMove = relay.claim !== undefined && allowsPush(relay.contract, source);
   const served = await measureServed(ledger, input, { address: source, mayMove });
@@ -46,9 +48,20 @@ export async function measureInput(
   return { name, expected, have: head ?? null, status, where: copy.path, copy: copy.path, ...(problem && { problem }) };
 }
 
-/** A pinned file as some checkout has it. */
+/** A pinned file or folder in the checkout where the checks run. */
 export async function measureFile(place: GitPlace, input: Input, path: string): Promise<Measurement> {
-  return compare(input, { kind: "file", path }, await probeFile(place, path));
+  const found = await probeFile(place, path, input.expected);
+  // Checks that find only some of their tests could pass without running the rest.
+  if (found.isPartial) {
+    throw stop(
+      "PIN_UNMEASURED",
+      `the checks run here, and this sparse checkout leaves out files of the pinned ${path}`,
+      {
+        hint: "run `git sparse-checkout disable`, and then the command again",
+      },
+    );
+  }
+  return compare(input, { kind: "file", path }, found);
 }
 
 export async function measureBase({ ledger, relay, branch }: SyncedRelay, confirmed: boolean): Promise<Measurement> {
@@ -90,10 +103,22 @@ export async function measureServed(
 export function compare(
   { name, expected }: Input,
   source: Exclude<PinSource, { kind: "git" }>,
-  { value, problem }: Probe,
+  { value, problem, differing = [] }: PathProbe,
 ): Measurement {
   const where = source.kind === "file" ? source.path : redact(source.command).text;
   if (value === undefined) return { name, expected, have: null, status: "unmeasured", where, problem };
   const matches = source.kind === "file" ? value.startsWith(expected.toLowerCase()) : value === expected;
-  return { name, expected, have: redact(value).text, status: matches ? "match" : "mismatch", where };
+  const measured: Measurement = {
+    name,
+    expected,
+    have: redact(value).text,
+    status: matches ? "match" : "mismatch",
+    where,
+  };
+  return differing.length > 0 ? { ...measured, problem: `it differs in ${listPaths(differing)}` } : measured;
+}
+
+function listPaths(paths: readonly string[]): string {
+  const more = paths.length - MAX_LISTED_PATHS;
+  return `${paths.slice(0, MAX_LISTED_PATHS).join(", ")}${more > 0 ? ` and ${more} more` : ""}`;
 }

@@ -1,9 +1,12 @@
 // Reading the present value of a pin's source.
 
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
 import {
   type CloneSource,
   commitsMissingFrom,
   type GitPlace,
+  isSwitchedOn,
   type Repository,
   resolve,
   servedCommit,
@@ -12,8 +15,20 @@ import {
 } from "#git";
 import { type Ledger, worksOffline } from "#ledger";
 import { type Address, isObjectIdPrefix, type PinSource } from "#relay/contract";
-import { excerpt, expandHome, oneLine, onUnreachable, type Parsed, runShell, stripControls } from "#system";
+import {
+  BatonError,
+  excerpt,
+  expandHome,
+  keepOwnError,
+  oneLine,
+  onUnreachable,
+  type Parsed,
+  runShell,
+  stripControls,
+  unlessSystemError,
+} from "#system";
 import { mirrorOf } from "./mirror.ts";
+import { type PathState, readPathState } from "./pinned-path.ts";
 
 /** A value, or why there is none. */
 export type Probe = Parsed<string>;
@@ -34,10 +49,14 @@ export function reachableSource(ledger: Ledger, address: Address): CloneSource {
   return (worksOffline(ledger) ? mirrorOf(ledger, address) : undefined) ?? locate(ledger, address);
 }
 
-export async function probe(ledger: Ledger, source: PinSource, run: { name: string; timeout: number }): Promise<Probe> {
+export async function probe(
+  ledger: Ledger,
+  source: PinSource,
+  run: { name: string; timeout: number; expected: string | undefined },
+): Promise<PathProbe> {
   const { repository, context } = ledger;
   if (source.kind === "git") return probeGit(ledger, source);
-  if (source.kind === "file") return probeFile(repository, source.path);
+  if (source.kind === "file") return probeFile(repository, source.path, run.expected);
   const options = { directory: repository.top, timeout: run.timeout, label: `Input ${run.name}`, separate: true };
   const { exitCode, timedOut, output, errors } = await runShell(context, source.command, options);
   const value = stripControls(output).trim();
@@ -50,9 +69,28 @@ export async function probe(ledger: Ledger, source: PinSource, run: { name: stri
     : { value };
 }
 
-export async function probeFile(place: GitPlace, path: string): Promise<Probe> {
-  const value = await workingBlobId(place, path);
-  return value === undefined ? { problem: `there is no file ${path}` } : { value };
+/** What is known of a pinned file or folder besides its id. */
+export type PathProbe = Probe & Partial<Omit<PathState, "id">>;
+
+/** `expected` is the pinned id or its start, if there is one yet. */
+export async function probeFile(
+  place: GitPlace | Repository,
+  path: string,
+  expected: string | undefined,
+): Promise<PathProbe> {
+  const wanted = expected?.toLowerCase() || undefined;
+  const stats = unlessSystemError(() => lstatSync(join(place.top, path)));
+  const blob = stats && !stats.isDirectory() ? await workingBlobId(place, path) : undefined;
+  // One process settles the usual case. A link stands for the file that it leads to, which the index does not know.
+  if (blob !== undefined && (stats?.isSymbolicLink() || blob.startsWith(wanted ?? ""))) return { value: blob };
+  if (stats?.isSymbolicLink()) return { problem: `${path} is a link, and not to a file` };
+  // A fresh clone for the checks is never sparse, whatever its set-up has done to its config.
+  const isSparse = "gitConfig" in place && isSwitchedOn(place, "core.sparsecheckout");
+  const state = await readPathState(place, path, { expected: wanted, isSparse }).catch(keepOwnError);
+  if (state instanceof BatonError) return { problem: [state.message, ...state.details.slice(0, 1)].join(": ") };
+  if (state !== undefined) return { value: state.id, isPartial: state.isPartial, differing: state.differing };
+  if (blob !== undefined) return { value: blob };
+  return { problem: stats ? `the folder ${path} has no file that git would commit` : `there is no file ${path}` };
 }
 
 export function probeGit(ledger: Ledger, address: Address): Promise<Probe> {

@@ -97,6 +97,7 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
   const { inputs, untracked } = await pinInputs(ledger, unpinned.inputs, {
     tip,
     timeout: timeoutOf(unpinned),
+    beanPath: source.path,
     givenByHand,
   });
   const contract = { ...unpinned, inputs };

@@ -147,6 +147,8 @@ function withPortablePaths(ledger: Ledger, terms: Terms, directory: string): Ter
         !input.source.startsWith("git://") && {
           source: `git:${address(input.source.replace(/^git:\s*/, ""), "url")}`,
         }),
+      // Release 0.1 disregards an assignment whose path ends in a slash.
+      ...(parseSource(input.source)?.kind === "file" && { source: input.source.replace(/(?<=[^/:])\/$/, "") }),
       // A relative path stays relative: it starts from the executor's checkout, wherever that is.
       ...(input.copy !== FRESH && input.copy?.startsWith("/") && { copy: short(input.copy) }),
     })),

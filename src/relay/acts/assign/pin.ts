@@ -1,5 +1,5 @@
 // Measuring the inputs at assignment, to pin them.
-import { gitOrUndefined, resolve } from "#git";
+import { gitOrUndefined, listFiles, resolve, SUBMODULE_MODE } from "#git";
 import type { Ledger } from "#ledger";
 import { type Input, type PinSource, parseSource } from "#relay/contract";
 import { compare, measureServed, probe } from "#relay/inputs";
@@ -10,6 +10,8 @@ export interface PinOptions {
   /** The tip of the handed branch. */
   tip: string;
   timeout: number;
+  /** The path of the bean that is being assigned. */
+  beanPath: string;
   /** The inputs whose values were given with `--expect`, which the coordinator may be unable to measure. */
   givenByHand: readonly string[];
 }
@@ -23,6 +25,11 @@ export async function pinInputs(
   const untracked = [];
   for (const input of inputs) {
     const source = parseSource(input.source);
+    if (source?.kind === "file" && `${options.beanPath}/`.startsWith(`${source.path}/`)) {
+      throw stop("PIN_UNMEASURED", `the input "${input.name}" includes the bean's own file, which every step changes`, {
+        hint: `pin a file or folder that leaves out ${options.beanPath}`,
+      });
+    }
     const onBranch =
       source?.kind === "file" ? await resolve(ledger.repository, `${options.tip}:${source.path}`) : undefined;
     if (source?.kind === "file" && onBranch === undefined) untracked.push(input.name);
@@ -40,13 +47,17 @@ export async function pinInputs(
 interface Pin {
   input: Input;
   source: PinSource;
-  /** A pinned file's blob on the handed branch. */
+  /** The id of a pinned file or folder on the handed branch. */
   onBranch: string | undefined;
   timeout: number;
 }
 
 async function measurePin(ledger: Ledger, { input: { name }, source, onBranch, timeout }: Pin): Promise<string> {
-  const { value = onBranch, problem } = await probe(ledger, source, { name, timeout });
+  const {
+    value = onBranch,
+    problem,
+    differing = [],
+  } = await probe(ledger, source, { name, timeout, expected: onBranch });
   if (value === undefined) {
     throw stop("PIN_UNMEASURED", `cannot measure the input "${name}": ${problem}`, {
       hint: `correct its source, or give its value with --expect ${name}=VALUE`,
@@ -57,8 +68,15 @@ async function measurePin(ledger: Ledger, { input: { name }, source, onBranch, t
   if (onBranch !== undefined && value === (await resolve(ledger.repository, `HEAD:${source.path}`))) return onBranch;
   if (onBranch === undefined && (await gitOrUndefined(ledger.repository, ["check-ignore", "--", source.path])))
     return value;
+  const [entry] = await listFiles(ledger.repository, "HEAD", source.path);
+  if (entry?.path === source.path && entry.mode === SUBMODULE_MODE) {
+    throw stop("PIN_UNMEASURED", `cannot measure the input "${name}": ${source.path} is a submodule`, {
+      hint: `pin the folder that holds it, or its repository with --pin ${name}=git:URL#REF`,
+    });
+  }
   throw stop("UNPUSHED_WORK", `the input "${name}" is ${source.path} as it is here, which the executor could not see`, {
-    hint: `commit and push ${source.path}, and assign again`,
+    details: differing.slice(0, 20),
+    hint: `commit and push ${source.path}, ${differing.length > 0 ? "or have git ignore what is only built there, " : ""}and assign again`,
   });
 }
 
@@ -71,7 +89,11 @@ async function warnIfMoved(ledger: Ledger, { input, source, onBranch, timeout }:
   const { status, have } =
     source.kind === "git"
       ? await measureServed(ledger, input, { address: source, mayMove: false })
-      : compare(input, source, onBranch ? { value: onBranch } : await probe(ledger, source, { name, timeout }));
+      : compare(
+          input,
+          source,
+          onBranch ? { value: onBranch } : await probe(ledger, source, { name, timeout, expected }),
+        );
   if (status !== "mismatch") return;
   const values = `is pinned at ${abbreviated(oneLine(expected))} but is now ${abbreviated(oneLine(have ?? ""))}`;
   ledger.context.progress.warn(
