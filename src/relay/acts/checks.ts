@@ -190,9 +190,9 @@ async function runChecksIn(
   return { inputs, results };
 }
 
-function changedPinResult({ name, expected, have, where }: Measurement): ItemResult {
+function changedPinResult({ name, expected, have, where, problem }: Measurement): ItemResult {
   const text = `the pinned file ${where} has changed: expected ${abbreviated(expected)}, have ${abbreviated(have ?? "no such file")}`;
-  return { name: `pin ${name}`, status: "failed", text };
+  return { name: `pin ${name}`, status: "failed", text: have !== null && problem ? `${text}; ${problem}` : text };
 }
 
 function resultWithoutRunning(item: DoneItem, index: number, { confirmed, rejected }: ProseVerdicts): ItemResult {
