@@ -3,6 +3,7 @@
 import { type BatonError, keepOwnError, parseTime } from "#system";
 import { type LinkType, listLinks, mapLinks } from "./change/relink.ts";
 import type { ChangeGuard } from "./change/update.ts";
+import { encodeLike } from "./file/encoding.ts";
 import { CHOICES, TIME_KEYS } from "./file/fields.ts";
 import { candidateIds } from "./file/name.ts";
 import { blockingEdges } from "./links.ts";
@@ -65,6 +66,20 @@ export function linkIssues(contents: StoreContents): LinkIssues {
       ),
     ],
   };
+}
+
+/**
+ * Settles the merge conflicts that are on `updated_at` alone, and returns the files' names. No relay's guard is asked,
+ * since both sides' edits are already committed.
+ */
+export function settleTimeConflicts(store: Store, only: string | undefined): Promise<string[]> {
+  return withStoreLock(store, () =>
+    readAllBeans(store).beans.flatMap(({ id, path, bytes, document: { name, settledText } }) => {
+      if (settledText === undefined || id !== (only ?? id)) return [];
+      saveBean(store, { path, bytes: encodeLike(bytes, settledText) });
+      return name;
+    }),
+  );
 }
 
 export interface FixLinksResult {

@@ -163,20 +163,34 @@ function isBean(store: Store, file: StoreFile): boolean {
 export function readBean(store: Store, file: StoreFile): Bean {
   const name = displayPath(store, file.path);
   const { bytes, modified } = readStoreFile(store.root, file, name);
-  const document = readDocument(bytes, name);
+  const document = readDocument(bytes, name, () => mergeBaseText(store, file));
   document.conflictLine ??= fencedConflictLine(store, file, bytes);
   return { id: file.id, path: file.path, bytes, document, modified };
 }
 
 /** Conflict markers in a code fence may be an example, so this asks git whether the file is unmerged. */
-function fencedConflictLine(store: Store, { path }: StoreFile, bytes: Buffer): number | undefined {
+function fencedConflictLine(store: Store, file: StoreFile, bytes: Buffer): number | undefined {
   const offset = bytes.indexOf("\n<<<<<<< ");
+  if (offset === -1 || unmergedStages(store, file) === "") return undefined;
+  return bytes.toString("latin1", 0, offset).split("\n").length + 1;
+}
+
+/** The version that both sides of a merge began from, while git has the file as unmerged. */
+function mergeBaseText(store: Store, file: StoreFile): string | undefined {
+  const id = /^\d+ (\w+) 1\t/m.exec(unmergedStages(store, file))?.[1];
+  return id && decodeWithLf(askGit(store, ["cat-file", "blob", id]));
+}
+
+function unmergedStages(store: Store, { path }: StoreFile): string {
+  return askGit(store, ["--literal-pathspecs", "ls-files", "--unmerged", "--", join(store.root, path)]).toString();
+}
+
+/** Git's output, which is empty outside a repository. */
+function askGit(store: Store, args: readonly string[]): Buffer {
   // git runs at the top: inside the store, it could mistake committed files for a repository and obey their config.
-  const top = offset === -1 ? undefined : locateGit(store.root)?.top;
-  if (top === undefined) return undefined;
-  const argv = ["git", "--literal-pathspecs", "ls-files", "--unmerged", "--", join(store.root, path)];
-  const { stdout } = Bun.spawnSync(argv, { cwd: top, env: store.context.childEnvironment });
-  return stdout.length > 0 ? bytes.toString("latin1", 0, offset).split("\n").length + 1 : undefined;
+  const top = locateGit(store.root)?.top;
+  if (top === undefined) return Buffer.alloc(0);
+  return Bun.spawnSync(["git", ...args], { cwd: top, env: store.context.childEnvironment }).stdout;
 }
 
 export function byPath(a: { path: string }, b: { path: string }): number {

@@ -4,6 +4,7 @@ import { type Conflict, findConflict } from "./conflict.ts";
 import { decodeWithLf } from "./encoding.ts";
 import { type BeanFields, FIELDS } from "./fields.ts";
 import { beanError, checkNoMalformedHeader, splitFrontMatter } from "./front-matter.ts";
+import { type BaseReader, settleTimeConflict } from "./time-conflict.ts";
 
 export const MAX_BEAN_BYTES = 8 * 1024 * 1024;
 
@@ -18,16 +19,20 @@ export interface BeanDocument {
   body: string;
   /** The line of the first merge-conflict marker. The fields are then those of the first side, and edits are refused. */
   conflictLine: number | undefined;
+  /** If only `updated_at` conflicts, the whole text with that conflict settled. */
+  settledText?: string | undefined;
 }
 
 type DocumentContent = Pick<BeanDocument, "fields" | "header" | "body">;
 
-export function readDocument(bytes: Uint8Array, name: string): BeanDocument {
+export function readDocument(bytes: Uint8Array, name: string, readBase?: BaseReader): BeanDocument {
   checkBeanSize(bytes.length, name);
   const text = decodeWithLf(bytes);
   const conflict = findConflict(text);
   if (conflict === undefined) return { name, bytes, ...readContent(text, name), conflictLine: undefined };
-  return { name, bytes, ...readConflicted(text, conflict, name), conflictLine: lineAt(text, conflict.offset) };
+  const conflictLine = lineAt(text, conflict.offset);
+  const settledText = settleTimeConflict(conflict, readBase);
+  return { name, bytes, ...readConflicted(text, conflict, name), conflictLine, settledText };
 }
 
 export function checkBeanSize(size: number, name: string): void {

@@ -1,4 +1,4 @@
-import { findBean, fixLinks, openStore } from "#beans";
+import { findBean, fixLinks, openStore, settleTimeConflicts } from "#beans";
 import { topOrHere } from "#git";
 import { inspectLedger, openLedger } from "#ledger";
 import {
@@ -9,6 +9,7 @@ import {
   oneLine,
   plural,
   readConfig,
+  shellWord,
   usageError,
 } from "#system";
 import { checkStore, relayGuard, type StoreReport } from "#tasks";
@@ -21,7 +22,9 @@ export default command({
   details: "Exits 1 if it finds anything. It runs none of a contract's commands.",
   args: {
     id: optionalOperand("Only this bean, whose contract is linted even before it has the tag handoff", beanId),
-    fix: flag("Complete short ids in links, and remove links to missing beans and from a bean to itself"),
+    fix: flag(
+      "Complete short ids in links, remove links to missing beans and from a bean to itself, and settle merge conflicts on updated_at alone",
+    ),
     ledger: flag("Check every id, signature and parent in the ledger, in place of the store"),
   },
   examples: ["baton check", "baton check --ledger", "baton check --fix", "baton check k3x9"],
@@ -33,11 +36,18 @@ export default command({
     }
     const store = openStore(context);
     const only = args.id === undefined ? undefined : findBean(store, args.id).id;
+    const settled = args.fix ? await settleTimeConflicts(store, only) : [];
+    for (const name of settled)
+      context.progress.say(`${name}: kept the later updated_at; \`git add ${shellWord(name)}\` marks it as resolved`);
     const fixes = args.fix ? await fixLinks(store, { only, guard: relayGuard(context) }) : undefined;
     for (const { message } of fixes?.refusals ?? []) context.progress.warn(`not fixed: ${message}`);
     for (const change of fixes?.changes ?? []) context.progress.say(change);
     const otherConfigErrors = await batonConfigErrors(context);
-    return { ...checkStore(context, store, { only, otherConfigErrors }), fixed: fixes?.changes.length || undefined };
+    return {
+      ...checkStore(context, store, { only, otherConfigErrors }),
+      fixed: fixes?.changes.length || undefined,
+      settled: settled.length || undefined,
+    };
   },
   render(report) {
     if ("ledger_issues" in report) {
@@ -47,6 +57,7 @@ export default command({
     const lines = findingLines(report);
     const checked = `Checked ${plural(report.beans, "bean")} and ${plural(report.contracts, "contract")}, and found nothing wrong.`;
     return [
+      ...(report.settled ? [`Settled ${plural(report.settled, "conflict")} on updated_at.`] : []),
       ...(report.fixed ? [`Fixed ${plural(report.fixed, "link")}.`] : []),
       ...(lines.length > 0 ? lines : [checked]),
     ].join("\n");

@@ -1,9 +1,17 @@
 // Which text of a bean is assigned: the coordinator's working file, the branch's, or the two merged.
 import { writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
-import { type BeanDocument, type BeanLocation, checkNotConflicted, filesOfBean, readDocument } from "#beans";
+import {
+  type BeanDocument,
+  type BeanLocation,
+  checkNotConflicted,
+  decodeWithLf,
+  encodeLike,
+  filesOfBean,
+  readDocument,
+} from "#beans";
 import { mergeBase, type PublishedDraft, type Repository, readBlob, storeAsWorkingFile, tryGit } from "#git";
-import { BatonError, stop, withScratch } from "#system";
+import { BatonError, stop, unlessOwnError, withScratch } from "#system";
 
 /** The bean that the coordinator named. */
 export interface NamedBean extends BeanLocation {
@@ -44,11 +52,11 @@ export async function chooseBeanText(
   const ours = working && (await storeAsWorkingFile(repository, working.path, working.bytes));
   const ourBytes = ours && (await readBlob(repository, ours));
   const theirBytes = theirs && (await readBlob(repository, theirs.id));
-  let bytes = ourBytes || theirBytes;
+  let bytes: Uint8Array | undefined = ourBytes || theirBytes;
   if (ourBytes && theirBytes && ours !== theirs.id) {
     const base = await mergeBase(repository, "HEAD", on.tip);
     const commonBytes = base ? await readBlob(repository, `${base}:${working.path}`) : undefined;
-    bytes = await mergeVersions(repository, [ourBytes, commonBytes, theirBytes]);
+    bytes = await mergeVersions(repository, path, [ourBytes, commonBytes, theirBytes]);
   }
   if (bytes === undefined) {
     throw stop("BEAN_DIVERGED", `${path} was changed both here and on ${on.branch}, and the changes conflict`, {
@@ -61,14 +69,21 @@ export async function chooseBeanText(
   return { path, mode: theirs?.mode ?? "100644", document, absorbed };
 }
 
-/** A three-way merge of our, the common and their version. Undefined where they conflict. */
-function mergeVersions(repository: Repository, versions: readonly (Buffer | undefined)[]): Promise<Buffer | undefined> {
+/** A three-way merge of our, the common and their version. Undefined where more than `updated_at` conflicts. */
+function mergeVersions(
+  repository: Repository,
+  path: string,
+  versions: readonly (Buffer | undefined)[],
+): Promise<Uint8Array | undefined> {
   return withScratch(repository.context, async (folder) => {
     const paths = versions.map((bytes, index) => {
       writeFileSync(join(folder, String(index)), bytes ?? "");
       return join(folder, String(index));
     });
     const { exitCode, stdout } = await tryGit(repository, ["merge-file", "--stdout", ...paths]);
-    return exitCode === 0 ? stdout : undefined;
+    if (exitCode === 0) return stdout;
+    const [, common] = versions;
+    const settled = unlessOwnError(() => readDocument(stdout, path, () => common && decodeWithLf(common)).settledText);
+    return settled === undefined ? undefined : encodeLike(stdout, settled);
   });
 }
