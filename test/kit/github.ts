@@ -8,6 +8,7 @@ const BODY_LIMIT = 65_536;
 const DOCS = "https://docs.github.com/rest";
 const ROUTES = [
   ["GET", "/user", showUser],
+  ["GET", "/repos/{owner}/{repo}/issues/{issue_number}", showIssue],
   ["GET", "/repos/{owner}/{repo}/issues/{issue_number}/comments", listComments],
   ["POST", "/repos/{owner}/{repo}/issues/{issue_number}/comments", addComment],
   ["GET", "/repos/{owner}/{repo}/pulls/{pull_number}/reviews", listReviews],
@@ -47,8 +48,10 @@ export async function github() {
     issueUrl: `${base}/acme/demo/issues/1`,
     cloneUrl: `${base}/acme/demo.git`,
     env: { GITHUB_SERVER_URL: base, GITHUB_API_URL: `${base}/api/v3`, GITHUB_TOKEN: token },
-    /** `{ method, path, query, headers, body }` */
+    /** `{ method, path, query, headers, body, status }`, where `status` is the reply's */
     requests: [],
+    /** Called when a request has been listed, and before it is answered. */
+    onRequest: undefined,
     violations: [],
     faults: [],
     /** `{ id, number, body, login, edited }` */
@@ -94,7 +97,9 @@ async function serve(hub, request, response) {
   const sent = await text(request);
   const body = sent === "" ? undefined : JSON.parse(sent);
   const query = Object.fromEntries(url.searchParams);
-  hub.requests.push({ method, path: url.pathname, query, headers, body });
+  const logged = { method, path: url.pathname, query, headers, body };
+  hub.requests.push(logged);
+  hub.onRequest?.();
   const { template, handle, parameters } = route(method, url.pathname);
   const described = operation(method, template);
   described.checkRequest({ ...parameters, ...query }, body);
@@ -114,8 +119,15 @@ async function serve(hub, request, response) {
   if (fault.drop) return request.socket.destroy();
   const reply = spoiled(fault, request) ?? act();
   described.checkReply(reply.status, reply.body);
-  response.writeHead(reply.status, { "content-type": "application/json", ...reply.headers, ...fault.headers });
-  response.end(JSON.stringify(reply.body));
+  const json = JSON.stringify(reply.body);
+  // As on GitHub, a page's ETag covers its body, and not its Link header.
+  const cached = method === "GET" && reply.status === 200 ? { etag: `W/"${Bun.hash(json)}"` } : undefined;
+  logged.status = cached && headers["if-none-match"] === cached.etag ? 304 : reply.status;
+  if (logged.status === 304) response.writeHead(304, { ...cached, ...fault.headers }).end();
+  else
+    response
+      .writeHead(reply.status, { "content-type": "application/json", ...cached, ...reply.headers, ...fault.headers })
+      .end(json);
 }
 
 function route(method, path) {
@@ -163,6 +175,13 @@ function showUser({ login }) {
 
 function hasThread(hub, number) {
   return number === 1 || hub.pulls.some((pull) => pull.number === number);
+}
+
+function showIssue(hub, { issue_number }) {
+  const number = Number(issue_number);
+  if (!hasThread(hub, number)) return refuse(404, "Not Found");
+  const isPull = hub.pulls.some((pull) => pull.number === number);
+  return { status: 200, body: filled("issue", { number, ...(isPull && { pull_request: {} }) }) };
 }
 
 function showComment({ id, body, login, edited }) {
