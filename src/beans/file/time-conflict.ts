@@ -21,9 +21,8 @@ export function settleTimeConflict({ ours, theirs, hunks }: Conflict, readBase?:
   if (!ourTime || !theirTime) return undefined;
   const [ourKeys, theirKeys] = [linesByKey(first), linesByKey(second)];
   const merged = new Map(ourKeys).set(KEY, (theirTime > ourTime ? theirKeys : ourKeys).get(KEY) ?? "");
-  const differing = [...new Set([...ourKeys.keys(), ...theirKeys.keys()])].filter(
-    (key) => key !== KEY && ourKeys.get(key) !== theirKeys.get(key),
-  );
+  const keys = interleave([...ourKeys.keys()], [...theirKeys.keys()]);
+  const differing = keys.filter((key) => key !== KEY && ourKeys.get(key) !== theirKeys.get(key));
   const base = differing.length > 0 ? parse(readBase?.() ?? "") : undefined;
   const baseKeys = base && linesByKey(base);
   for (const key of differing) {
@@ -31,8 +30,16 @@ export function settleTimeConflict({ ours, theirs, hunks }: Conflict, readBase?:
     if (baseKeys.get(key) === ourKeys.get(key)) merged.set(key, theirKeys.get(key) ?? "");
     else if (baseKeys.get(key) !== theirKeys.get(key)) return undefined;
   }
-  const text = first.opening + [...merged.values()].join("") + first.closing + first.body;
+  const text = first.opening + keys.map((key) => merged.get(key)).join("") + first.closing + first.body;
   return parse(text) && text;
+}
+
+/** Our keys, with each one that only they have placed after the key that it follows on their side. */
+function interleave(ours: readonly string[], theirs: readonly string[]): string[] {
+  const keys = [...ours];
+  for (const [index, key] of theirs.entries())
+    if (!keys.includes(key)) keys.splice(keys.indexOf(theirs[index - 1] ?? "") + 1, 0, key);
+  return keys;
 }
 
 function parse(text: string): FrontMatter | undefined {
