@@ -53,6 +53,7 @@ async function accessForSshHost(context: Context, name: string): Promise<ForgeAc
 function createForge(client: ForgeClient) {
   return {
     kind: client.access.kind,
+    base: client.access.base,
     /** The most characters that a comment or a pull request's body may have. */
     limit: BODY_LIMITS[client.access.kind],
     readComments: readComments.bind(null, client),

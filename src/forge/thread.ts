@@ -20,6 +20,12 @@ export function parseThread(url: string): Thread | undefined {
   return { url: `${address.origin}${page}`, base: `${address.origin}${prefix}`, owner, repo, number: Number(number) };
 }
 
+/** `owner/repo#12`, or `#12` in the repository at hand, as forges abbreviate a thread. It names no host. */
+export function parseShortThread(text: string): { repository: string | undefined; number: number } | undefined {
+  const [, repository, number] = /^([\w.-]+\/[\w.-]+)?#([1-9]\d{0,9})$/.exec(text) ?? [];
+  return number === undefined ? undefined : { repository, number: Number(number) };
+}
+
 /** Normalises a forge's base URL, so that two can be compared as text. */
 export function parseBase(url: string): string | undefined {
   const address = parseWebUrl(url);

@@ -43,7 +43,10 @@ export const CONTRACT_ARGS = {
   "quiet-after": option("How long the holder may say nothing; by default, 72h", DURATION),
   checkout: option("The checkout that the executor must use", PATH),
   "not-checkout": options("A checkout that it must not use", PATH),
-  pin: options("An input: git:URL#REF, file:PATH or cmd:COMMAND", { value: "NAME=SOURCE", read: pin }),
+  pin: options("An input: git:URL#REF, file:PATH (a file or folder) or cmd:COMMAND", {
+    value: "NAME=SOURCE",
+    read: pin,
+  }),
   expect: options("An input's value, where you cannot measure it", { value: "NAME=VALUE", read: pair }),
   copy: options("The executor's copy of a git input", { value: "NAME=PATH", read: pair }),
   fresh: options("A git input that the claim clones afresh", { value: "NAME", read: nonBlank }),

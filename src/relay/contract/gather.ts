@@ -1,8 +1,10 @@
 // Merges the three ways of writing a contract: sections, front-matter keys and flags.
+
 import type { BeanDocument } from "#beans";
 import { type Section, splitSections } from "#markdown";
 import { BatonError, oneLine } from "#system";
 import { isUneditedGenerated } from "./brief-mark.ts";
+import { distinctChannels } from "./channels.ts";
 import { textOfKind } from "./headings.ts";
 import { readKeys } from "./keys.ts";
 import { readSections, type SectionTerms } from "./read.ts";
@@ -19,8 +21,8 @@ export interface BeanTerms extends SectionTerms {
 
 export function readBeanTerms(document: BeanDocument): BeanTerms {
   const sections = splitSections(document.body);
-  const inSections = readSections(sections);
   const inKeys = readKeys(document.header);
+  const inSections = readSections(sections, { hasChannel: inKeys.channels.length > 0 });
   const section = textOfKind(sections, "brief");
   const brief = section === "" || isUneditedGenerated(section) ? undefined : section;
   if (brief && inKeys.brief && oneLine(brief) !== oneLine(inKeys.brief))
@@ -37,7 +39,7 @@ export function readBeanTerms(document: BeanDocument): BeanTerms {
     ...inSections,
     terms: withDefaults(withDefaults(inSections.terms, inKeys.terms), readCheckoutLine(brief ?? inKeys.brief ?? "")),
     roleRows: [...inSections.roleRows, ...rolesOnlyInKeys.map(([role, words]) => ({ role, words, writes: "" }))],
-    channels: [...new Set([...inSections.channels, ...inKeys.channels])],
+    channels: distinctChannels([...inSections.channels, ...inKeys.channels]),
     sections,
     brief: brief ?? inKeys.brief,
     evidence: inKeys.evidence,

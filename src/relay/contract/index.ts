@@ -1,5 +1,6 @@
 export * from "./blank.ts";
 export * from "./brief-mark.ts";
+export * from "./channels.ts";
 export * from "./digest.ts";
 export * from "./gather.ts";
 export * from "./headings.ts";
@@ -9,7 +10,6 @@ export * from "./lint-terms.ts";
 export * from "./read.ts";
 export * from "./rows.ts";
 export * from "./secrets.ts";
-export * from "./size.ts";
 export * from "./source.ts";
 export * from "./terms.ts";
 export * from "./write.ts";

@@ -1,8 +1,9 @@
 // Reads a contract that is written as front-matter keys. `assign` moves such keys into sections.
+
 import * as v from "valibot";
 import { BatonError } from "#system";
+import { channelsInValue, distinctChannels } from "./channels.ts";
 import { findLabel, setLabelled } from "./labels.ts";
-import { findChannels } from "./read.ts";
 import { readActorCell, readInputItem, readItem } from "./rows.ts";
 import { type DoneItem, FRESH, type Input, isCheckName, ROLES, type Terms } from "./terms.ts";
 
@@ -71,7 +72,7 @@ function readRolesKey(found: HeaderTerms, roles: ContractKeys["roles"] = {}): vo
       setTermByName(found.terms, "roles", name, who);
       continue;
     }
-    const { actor, words } = readActorCell(who);
+    const { actor, words } = readActorCell(who, role);
     found.terms[role] = actor;
     found.roleWords[role] = words;
   }
@@ -82,7 +83,7 @@ function readReportToKey(found: HeaderTerms, report: ContractKeys["report_to"]):
     for (const [name, value] of Object.entries(report)) setTermByName(found.terms, "report_to", name, value);
   }
   const places = Array.isArray(report) ? report : [found.terms.report_to ?? []].flat();
-  found.channels = places.flatMap((place) => (findChannels(place).length > 0 ? findChannels(place) : [place]));
+  found.channels = distinctChannels(places.flatMap(channelsInValue));
   found.terms.report_to = found.channels[0];
 }
 

@@ -1,6 +1,6 @@
 import { isRefName } from "#git";
 import { isAgent, shortActor } from "#identity";
-import { parseDuration, parseTime } from "#system";
+import { parseDuration, parseTime, shellWord } from "#system";
 import { LABELS, readLabelled } from "./labels.ts";
 import { addressProblem, expectationProblem, parseAddress, parseSource, sourceProblem } from "./source.ts";
 import { BASE, IN_PLACE, type Input, isCheckName, isName, ROLES, splitPair, type Terms } from "./terms.ts";
@@ -35,10 +35,21 @@ export function termFindings(terms: Terms): LintFinding[] {
     findings.push(finding("no-expiry", message, "give one with --due 24h"));
   }
   if (terms.owner !== undefined && isAgent(terms.owner)) {
-    const message = `the owner, ${shortActor(terms.owner)}, is an agent`;
-    findings.push(finding("agent-owner", message, "name the person who may lift a limit, with --owner EMAIL"));
+    const message = `the owner must be a person, and a bare name such as "${shortActor(terms.owner)}" is an agent`;
+    const remedy = "write the person's e-mail address, as git's user.email has it, in Roles or with --owner EMAIL";
+    findings.push(finding("agent-owner", message, remedy));
   }
   return findings;
+}
+
+/** A handle such as `@dana` is a valid actor, but nothing ties it to the account of that name or to a git identity. */
+export function handleWarnings(terms: Terms): string[] {
+  return ROLES.flatMap((role) => {
+    const name = shortActor(terms[role] ?? "");
+    if (!name.startsWith("@")) return [];
+    const remedy = "write a person's e-mail address, as git's user.email has it, or an agent's name without the @";
+    return `the ${role}, ${name}, is a handle, so only commands run with --as ${shellWord(name)} act in that role; ${remedy}`;
+  });
 }
 
 /** The values that Baton could not act on. These are looked at before any pin is measured. */

@@ -1,5 +1,5 @@
 import type { BeanDocument } from "#beans";
-import { parseThread } from "#forge";
+import { parseShortThread, parseThread } from "#forge";
 import { extractProse, withoutComments } from "#markdown";
 import { BatonError } from "#system";
 import { type BeanTerms, readBeanTerms } from "./gather.ts";
@@ -19,6 +19,8 @@ const KEY_FOR_SECTION: Partial<Record<SectionKind, string>> = {
 
 const HTML_TAG =
   /^<(?:a|b|i|p|br|hr|em|ul|ol|li|tt|img|div|sub|sup|kbd|pre|code|span|strong|details|summary)\b(?: open)?>$/i;
+/** Each step of a relay reads and rewrites the whole bean, and `claim` prints it to the executor. */
+const MAX_ASSIGNED_BYTES = 1024 * 1024;
 /** A longer task is more than a placeholder and its comments, and would be costly to parse. */
 const LONGEST_UNWRITTEN_TASK = 16_000;
 const REPORT_LINE = /^.*:\s+(?:started|done|refused|blocked)\b.*$/gm;
@@ -51,13 +53,22 @@ export function contractError(id: string, findings: readonly LintFinding[]): Bat
   });
 }
 
+/** Why the bean is too large to be assigned, if it is. A larger one that is already assigned can still be finished. */
+export function oversizeError({ name, bytes }: BeanDocument): BatonError | undefined {
+  if (bytes.length <= MAX_ASSIGNED_BYTES) return undefined;
+  return new BatonError("TOO_LONG", `${name}: ${bytes.length} bytes is over the limit of 1 MiB for assigning a bean`, {
+    hint: "commit the bulk of the text as a file outside the store, and name that file in the bean",
+  });
+}
+
 export function channelFindings(channels: readonly string[]): LintFinding[] {
-  const remedy = "name one place with --report-to: `ledger`, or the URL of an issue or pull request";
+  const remedy =
+    "name one place with --report-to: `ledger`, or an issue or pull request as its URL or as OWNER/REPO#12";
   const [channel = ""] = channels;
   if (channels.length > 1) {
     return [finding("two-channels", `Report to names more than one channel: ${channels.join(", ")}`, remedy)];
   }
-  if (channel === LEDGER || parseThread(channel)) return [];
+  if (channel === LEDGER || parseThread(channel) || parseShortThread(channel)) return [];
   const message = channel === "" ? "Report to names no channel" : `Report to names no channel: "${channel}" is not one`;
   return [finding("no-channel", message, remedy)];
 }

@@ -1,10 +1,12 @@
 // Reads the terms from a bean's sections, whether `assign` or a person wrote them.
+
 import { type Block, formatBlock, readBlocks, type Section, withoutComments } from "#markdown";
 import { parseDuration, parseTime } from "#system";
+import { channelsInValue, distinctChannels, findChannels, findShortThreads } from "./channels.ts";
 import { TERM_KINDS, type TermKind, textOfKind } from "./headings.ts";
 import { readLabelled, setLabelled } from "./labels.ts";
 import { readActorCell, readInputItem, readInputRow, readItem } from "./rows.ts";
-import { ANY, addTo, BASE, type DoneItem, type Input, LEDGER, ROLES, type Terms } from "./terms.ts";
+import { ANY, addTo, BASE, type DoneItem, type Input, ROLES, type Terms } from "./terms.ts";
 
 export interface RoleRow {
   role: string;
@@ -26,7 +28,8 @@ export interface SectionTerms {
 export const BASE_SOURCE = "the handed branch";
 const MAX_ITEM_DEPTH = 16;
 
-export function readSections(sections: readonly Section[]): SectionTerms {
+/** `hasChannel` says that the front matter names a channel. */
+export function readSections(sections: readonly Section[], { hasChannel = false } = {}): SectionTerms {
   const remarks = { roles: [], report: [], inputs: [], limits: [], fails: [], done: [] };
   const result: SectionTerms = { terms: {}, roleRows: [], channels: [], remarks };
   for (const kind of TERM_KINDS) {
@@ -36,19 +39,15 @@ export function readSections(sections: readonly Section[]): SectionTerms {
     }
   }
   const { terms } = result;
-  result.channels = [...new Set([...result.channels, ...result.remarks.report.flatMap(findChannels)])];
+  const named = [...result.channels, ...result.remarks.report.flatMap(findChannels)];
+  // Beside a channel that is named outright, `#12` in a sentence only mentions an issue.
+  result.channels = distinctChannels(
+    named.length > 0 || hasChannel ? named : result.remarks.report.flatMap(findShortThreads),
+  );
   terms.report_to = result.channels[0];
   terms.due ??= findExpiry([...result.remarks.report, ...result.remarks.fails, ...(terms.fails_if ?? [])]);
   if (terms.items === undefined) useProseAsItem(result);
   return result;
-}
-
-export function findChannels(text: string): string[] {
-  const prose = withoutComments(text);
-  const urls = (prose.match(/https?:\/\/[^\s<>()[\]`"']+/g) ?? []).map((url) =>
-    url.replace(/(?<![.,;:*])[.,;:*]+$/, ""),
-  );
-  return /\bledger\b/i.test(prose.replace(/https?:\S+/g, "")) ? [LEDGER, ...urls] : urls;
 }
 
 /** Takes the `Label: value` lines out of a block, and returns what is left of it. */
@@ -56,7 +55,7 @@ function extractLabelled(result: SectionTerms, kind: TermKind, block: Block): Bl
   if (block.kind === "table" || block.kind === "other" || (block.kind === "item" && block.checkbox)) return block;
   const left = (block.kind === "item" ? [block.text] : block.text.split("\n")).flatMap((line) => {
     const found = readLabelled(kind, line);
-    if (found?.label.key === "report_to") result.channels.push(...found.values);
+    if (found?.label.key === "report_to") result.channels.push(...found.values.flatMap(channelsInValue));
     // A second value for a single-valued term is kept as prose, so that it is not silently lost.
     else if (found === undefined || (found.label.form !== "list" && found.label.key in result.terms)) return line;
     else setLabelled(result.terms, found.label, found.values);
@@ -105,7 +104,7 @@ function readRoles(result: SectionTerms, block: Block): boolean {
   for (const [name = "", who = "", ...writes] of rows.filter((row) => row !== undefined)) {
     const role = ROLES.find((each) => new RegExp(`^[*\`]*(the )?${each}\\b`, "i").test(name));
     const isFirst = role !== undefined && !result.roleRows.some((row) => row.role === role);
-    const { actor, words } = isFirst ? readActorCell(who) : { actor: undefined, words: who };
+    const { actor, words } = isFirst ? readActorCell(who, role) : { actor: undefined, words: who };
     if (isFirst && (actor !== ANY || role === "executor")) result.terms[role] = actor;
     result.roleRows.push({ role: isFirst ? role : name, words, writes: writes.filter(Boolean).join("; ") });
   }

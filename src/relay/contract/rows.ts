@@ -4,7 +4,7 @@ import { expandActor, shortActor } from "#identity";
 import { code, leadingCode } from "#markdown";
 import { oneLine } from "#system";
 import { parseSource } from "./source.ts";
-import { ANY, type DoneItem, FRESH, type Input, isCheckName, isName } from "./terms.ts";
+import { ANY, type DoneItem, FRESH, type Input, isCheckName, isName, type Role } from "./terms.ts";
 
 const FRESH_CELL = "a fresh clone";
 const EMPTY_CELL = /^(?:|[-–—]|none|n\/a)$/i;
@@ -12,17 +12,28 @@ const EMPTY_CELL = /^(?:|[-–—]|none|n\/a)$/i;
 const INPUT_COLUMNS = [/source|from|where|repo|url/i, /expect|revision|pin|commit|version|sha/i, /copy|use/i];
 
 /** Splits a table cell or front-matter value into the actor that it names, if any, and the remaining words. */
-export function readActorCell(cell: string): { actor: string | undefined; words: string } {
-  const [, word, remark = ""] = /^([\w@.:+-]+)\s+(\(.*\)|[—–-] .*)$/s.exec(cell) ?? [];
-  const span = leadingCode(cell) ?? (word === undefined ? undefined : { code: word, rest: remark });
-  const name = span?.code ?? cell.replace(/^\*\*(.*)\*\*$/, "$1");
-  const words = span?.rest.replace(/^[—–,:-]\s*/, "") ?? "";
+export function readActorCell(written: string, role?: Role): { actor: string | undefined; words: string } {
+  const cell = written.replace(/^\[([^[\]]+)\]\((?:mailto:([^\s()]+)|[^\s()]+)\)/, (_, text, email) => email ?? text);
+  const [, word, remark = ""] = /^([\w@.:+*-]+)\s+(\(.*\)|[—–-] .*)$/s.exec(cell) ?? [];
+  const span = leadingCode(cell);
+  const name = span?.code ?? withoutMarkup(word ?? cell);
+  const words = (span?.rest ?? remark).replace(/^[—–,:-]\s*/, "");
   if (/^any(one|body| agent)?$/i.test(name)) return { actor: ANY, words };
   const unclear = /^(?:[-–—?]*|coordinator|you|me|<.*>)$/i.test(name);
   const actor = unclear ? undefined : expandActor(name);
-  if (actor !== undefined) return { actor, words };
   const embedded = /actor:[^\s`,;)]+|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+/.exec(cell)?.[0];
+  // The owner is a person, so in `Dana (dana@example.com)` the address is the actor. An agent's may be its user's.
+  const isNickname = role === "owner" && span === undefined && embedded !== undefined && !name.includes(embedded);
+  if (actor !== undefined && !isNickname) return { actor, words };
   return { actor: embedded && expandActor(embedded), words: cell };
+}
+
+/** A name without its emphasis, a `mailto:` before it, or a full stop after it. */
+function withoutMarkup(name: string): string {
+  return name
+    .replace(/(?<=[\w*])\.$/, "")
+    .replace(/^(\*{1,2}|_{1,2})(.+)\1$/, "$2")
+    .replace(/^mailto:/i, "");
 }
 
 export function formatActorCell(actor: string, words: string): string {

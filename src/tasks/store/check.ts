@@ -13,8 +13,15 @@ import {
   type ValueIssue,
   valueIssues,
 } from "#beans";
-import { HANDOFF_TAG, type LintFinding, lintContract, oversizeError } from "#relay/contract";
-import type { Context } from "#system";
+import {
+  HANDOFF_TAG,
+  handleWarnings,
+  type LintFinding,
+  lintContract,
+  oversizeError,
+  readBeanTerms,
+} from "#relay/contract";
+import { type Context, unlessOwnError } from "#system";
 import { warnIfNoFolder } from "../load.ts";
 
 export interface StoreReport {
@@ -43,8 +50,7 @@ export function checkStore(
       context.progress.warn(`${bean.document.name}: ${incompatibility}, which \`beans\` cannot read`);
   }
   const contracts = only === undefined ? beans.filter(isOpenHandover) : beans;
-  for (const { message, hint } of contracts.flatMap(({ document }) => oversizeError(document) ?? []))
-    context.progress.warn(`${message}; ${hint}`);
+  for (const warning of contracts.flatMap(contractWarnings)) context.progress.warn(warning);
   const { broken_links, self_links, cycles } = linkIssues(contents);
   const errors = [...configErrors(store), ...otherConfigErrors];
   return {
@@ -64,6 +70,14 @@ export function checkStore(
       lintContract(document).map((finding) => ({ bean_id: id, ...finding })),
     ),
   };
+}
+
+/** These are no findings, because a bean that is already assigned cannot be edited, and can still be finished. */
+function contractWarnings({ id, document }: Bean): string[] {
+  const oversize = oversizeError(document);
+  if (oversize) return [`${oversize.message}; ${oversize.hint}`];
+  const terms = unlessOwnError(() => readBeanTerms(document).terms);
+  return handleWarnings(terms ?? {}).map((warning) => `${id}: ${warning}`);
 }
 
 function isOpenHandover({ document: { fields } }: Bean): boolean {

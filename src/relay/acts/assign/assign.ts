@@ -40,6 +40,7 @@ import {
   removePublishedDraft,
 } from "./branch.ts";
 import { standardTerms } from "./brief.ts";
+import { expandChannel } from "./channel.ts";
 import { completeContract } from "./complete.ts";
 import { composeBean } from "./compose.ts";
 import { pinInputs } from "./pin.ts";
@@ -93,6 +94,7 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
   const { contract: unpinned, trust } = await completeContract(ledger, given, defaults);
   const findings = invalidValueFindings(unpinned);
   if (findings.length > 0) throw contractError(id, findings);
+  const report_to = await expandChannel(ledger, id, unpinned.report_to);
   const givenByHand = (flags.inputs ?? []).flatMap(({ name, expected }) => (expected === "" ? [] : name));
   const { inputs, untracked } = await pinInputs(ledger, unpinned.inputs, {
     tip,
@@ -100,7 +102,7 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
     beanPath: source.path,
     givenByHand,
   });
-  const contract = { ...unpinned, inputs };
+  const contract = { ...unpinned, inputs, report_to };
   const sentence = { id, branch, repo: nameOfRepository(repository, remote) };
   if (!dryRun) await requireThread(ledger, { contract });
   const account = dryRun ? undefined : await accountFor(ledger, { contract });

@@ -8,6 +8,7 @@ import {
   contractError,
   demoteHeadings,
   findChannels,
+  findShortThreads,
   HANDOFF_TAG,
   hasGeneratedMark,
   isLogSection,
@@ -49,13 +50,15 @@ export function composeBean(repository: Repository, options: ComposeOptions): Be
   return document;
 }
 
-/** Where a flag has replaced the file's channel, the file's own sentences about it name the new one. */
+/** Where the file's channel was replaced by a flag or expanded, its own sentences about it name the new one. */
 function withChannelReplaced(beanTerms: BeanTerms, channel: string): BeanTerms {
-  const report = beanTerms.remarks.report.map((remark) =>
-    findChannels(remark).reduce(
-      (text, named) => (named === channel ? text : text.replace(new RegExp(RegExp.escape(named), "gi"), () => channel)),
-      remark,
-    ),
-  );
+  const report = beanTerms.remarks.report.map((remark) => {
+    const short = findShortThreads(remark).filter((each) => beanTerms.channels.includes(each));
+    return [...findChannels(remark), ...short].reduce((text, named) => {
+      // `#1` must not match the start of `#12`.
+      const pattern = new RegExp(`${RegExp.escape(named)}(?!\\d)`, "gi");
+      return named === channel ? text : text.replace(pattern, () => channel);
+    }, remark);
+  });
   return { ...beanTerms, remarks: { ...beanTerms.remarks, report } };
 }

@@ -2,7 +2,16 @@
 
 import { enrolledKeys, shortActor, type Trust } from "#identity";
 import { withoutComments } from "#markdown";
-import { type BeanTerms, type Contract, IN_PLACE, parseAddress, parseSource, ROLES, TITLES } from "#relay/contract";
+import {
+  type BeanTerms,
+  type Contract,
+  handleWarnings,
+  IN_PLACE,
+  parseAddress,
+  parseSource,
+  ROLES,
+  TITLES,
+} from "#relay/contract";
 import { allowsPush } from "#relay/rules";
 import { oneLine, truncate } from "#system";
 
@@ -19,6 +28,7 @@ export function assignWarnings(contract: Contract, { branch, trust, now, beanTer
   const reachable = [branch, IN_PLACE].includes(check_on) || allowsPush(contract, parseAddress(check_on, "ref"));
   return [
     ...proseWarnings(contract, beanTerms),
+    ...handleWarnings(contract),
     !reachable && `the checks run on ${check_on}, which the executor may not push to`,
     trust_branch === undefined &&
       "the remote names no default branch, so no key is trusted; name one with --trust-branch",
