@@ -36,9 +36,9 @@ function loadParser(factory: "createParser" | "createBlockParser"): MarkdownIt {
   });
 }
 
-/** The top-level blocks, with each list replaced by its items. */
-export function topBlocks(text: string): SourceBlock[] {
-  const environment = {};
+/** The top-level blocks, with each list replaced by its items. `onlyTag`, such as `h2`, saves memory in a long text. */
+export function topBlocks(text: string, onlyTag?: string): SourceBlock[] {
+  const environment = { onlyTag };
   return loadParser("createBlockParser")
     .parse(text, environment)
     .flatMap(({ type, tag, map }, index, tokens) => {

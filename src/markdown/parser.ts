@@ -22,19 +22,26 @@ export function createParser(): MarkdownIt {
 
 /**
  * A parser that keeps only the opening tokens of top-level blocks and list items, and the unparsed text of top-level
- * paragraphs and headings. All the tokens of a long text take hundreds of times its size.
+ * paragraphs and headings. All the tokens of a long text take hundreds of times its size. With `onlyTag` in the
+ * environment, it keeps only the blocks with that tag.
  */
 export function createBlockParser(): MarkdownIt {
   const parser = createParser().disable(["inline", "text_join"]);
   parser.block.State = class extends parser.block.State {
     override push(...args: Parameters<StateBlock["push"]>): Token {
       const token = super.push(...args);
-      const topLevel = token.type === "list_item_open" || token.type === "inline" ? 1 : 0;
-      if (token.level !== topLevel || token.nesting < 0) this.tokens.pop();
+      if (!isWanted(token, this.tokens.at(-2), this.env.onlyTag)) this.tokens.pop();
       return token;
     }
   };
   return parser;
+}
+
+function isWanted({ type, tag, level, nesting }: Token, lastKept: Token | undefined, onlyTag: unknown): boolean {
+  if (nesting < 0 || level !== (type === "list_item_open" || type === "inline" ? 1 : 0)) return false;
+  if (onlyTag === undefined) return true;
+  // A heading may begin at the link definitions above it.
+  return type === "reference_definition" || (type === "inline" ? lastKept?.tag : tag) === onlyTag;
 }
 
 /**

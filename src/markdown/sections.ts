@@ -20,10 +20,9 @@ export function splitSections(body: string): Section[] {
 }
 
 function parseSections(body: string): Section[] {
-  const headings = topBlocks(body).filter(({ tag }) => tag === "h2");
+  const headings = topBlocks(body, "h2");
   // Slices of the body share its memory, which lines that were split and joined again would not.
-  const lineStarts = [0];
-  for (const end = /\r\n?|\n/g; end.test(body); ) lineStarts.push(end.lastIndex);
+  const lineStarts = lineStartsOf(body);
   const lines = (start: number, end = lineStarts.length): string =>
     body.slice(lineStarts[start] ?? body.length, lineStarts[end]);
   return [
@@ -62,13 +61,26 @@ export function closeOpenBlock(text: string): string {
   const ended = withFinalNewline(text);
   // Only a code fence or an HTML block can swallow a heading, so text with neither need not be parsed.
   if (!/^ {0,3}(?:```|~~~|<)/m.test(text)) return ended;
+  if (allowsHeading(ended)) return ended;
   const last = topBlocks(`${ended}## next`).at(-1);
-  if (last === undefined || last.type === "heading") return ended;
+  if (last === undefined) return ended;
   const opening = splitLines(ended)[last.start]?.trim() ?? "";
   const element = /^<(script|pre|style|textarea)\b/i.exec(opening)?.[1];
   const closers = ["", /^(`{3,}|~{3,})/.exec(opening)?.[0] ?? "-->", `</${element}>`, "?>", "]]>"];
-  const closer = closers.find((each) => topBlocks(`${ended}${each}\n## next`).at(-1)?.type === "heading");
+  const closer = closers.find((each) => allowsHeading(`${ended}${each}\n`));
   return closer ? `${ended.trimEnd()}\n${closer}\n\n` : `${ended}\n`;
+}
+
+/** Whether a heading on the line after `text` would be read as one. */
+function allowsHeading(text: string): boolean {
+  return topBlocks(`${text}## next`, "h2").at(-1)?.start === lineStartsOf(text).length - 1;
+}
+
+/** The offset of each line, including an empty one after a final line end. */
+function lineStartsOf(text: string): number[] {
+  const starts = [0];
+  for (const end = /\r\n?|\n/g; end.test(text); ) starts.push(end.lastIndex);
+  return starts;
 }
 
 /** Keeps lists and code, but escapes headings, so that the text adds no section to the document that includes it. */
