@@ -78,6 +78,8 @@ describe.concurrent("a pinned folder", () => {
     expect(await pin("test")).toMatchObject({ code: "UNPUSHED_WORK", details: ["test/new.py"] });
     expect((await pin("beans")).error).toContain("includes the bean's own file");
     expect((await pin("empty")).error).toEndWith("the folder empty has no file that git would commit");
+    await coordinator.sh("git clone -q . library; git add library");
+    expect((await pin("library")).error).toEndWith("library is a submodule");
     const ignored = (await pin("data")).contract.inputs[0].expected;
     expect(ignored).toBe(await coordinator.sh("git add -f data; git write-tree --prefix=data/"));
   });

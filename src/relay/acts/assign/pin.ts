@@ -1,5 +1,5 @@
 // Measuring the inputs at assignment, to pin them.
-import { gitOrUndefined, listFiles, resolve, SUBMODULE_MODE } from "#git";
+import { gitList, gitOrUndefined, literal, resolve, SUBMODULE_MODE } from "#git";
 import type { Ledger } from "#ledger";
 import { type Input, type PinSource, parseSource } from "#relay/contract";
 import { compare, measureServed, probe } from "#relay/inputs";
@@ -68,8 +68,8 @@ async function measurePin(ledger: Ledger, { input: { name }, source, onBranch, t
   if (onBranch !== undefined && value === (await resolve(ledger.repository, `HEAD:${source.path}`))) return onBranch;
   if (onBranch === undefined && (await gitOrUndefined(ledger.repository, ["check-ignore", "--", source.path])))
     return value;
-  const [entry] = await listFiles(ledger.repository, "HEAD", source.path);
-  if (entry?.path === source.path && entry.mode === SUBMODULE_MODE) {
+  const entries = await gitList(ledger.repository, ["ls-files", "--stage", "-z", "--", literal(source.path)]);
+  if (entries.some((entry) => entry.startsWith(SUBMODULE_MODE) && entry.endsWith(`\t${source.path}`))) {
     throw stop("PIN_UNMEASURED", `cannot measure the input "${name}": ${source.path} is a submodule`, {
       hint: `pin the folder that holds it, or its repository with --pin ${name}=git:URL#REF`,
     });
