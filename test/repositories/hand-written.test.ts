@@ -51,6 +51,7 @@ test("an owner's bare name or handle gets a message that says what to write", as
   expect((await coordinator.baton("check", bare)).stdout).toMatch(
     /"dana" is an agent: write the person's e-mail address/,
   );
+  expect((await coordinator.baton("check", await owned("Dana Smith"))).stderr).toContain("write the person's e-mail");
   const warning = /the owner, @dana, is a handle, .* --as @dana .* write a person's e-mail address/;
   expect((await coordinator.baton("check", handle)).stderr).toMatch(warning);
   expect((await coordinator.baton("assign", handle, "--check", CHECK, "--dry-run")).stderr).toMatch(warning);

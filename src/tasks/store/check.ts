@@ -76,8 +76,11 @@ export function checkStore(
 function contractWarnings({ id, document }: Bean): string[] {
   const oversize = oversizeError(document);
   if (oversize) return [`${oversize.message}; ${oversize.hint}`];
-  const terms = unlessOwnError(() => readBeanTerms(document).terms);
-  return handleWarnings(terms ?? {}).map((warning) => `${id}: ${warning}`);
+  const { terms = {}, roleRows = [] } = unlessOwnError(() => readBeanTerms(document)) ?? {};
+  const warnings = handleWarnings(terms);
+  if (terms.owner === undefined && roleRows.some(({ role, words }) => role === "owner" && words !== ""))
+    warnings.push("the owner is given only in words, so `assign` takes its default; write the person's e-mail address");
+  return warnings.map((warning) => `${id}: ${warning}`);
 }
 
 function isOpenHandover({ document: { fields } }: Bean): boolean {
