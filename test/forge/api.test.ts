@@ -211,57 +211,6 @@ describe.concurrent("GitHub", () => {
     expect([error.code, posts(at.hub).length]).toEqual(["FORGE_TOO_LONG", 1]);
   });
 
-  const date = "Fri, 01 Jan 2027 00:00:00 GMT";
-  const exhausted = { date, "x-ratelimit-remaining": "0", "x-ratelimit-reset": Date.parse(date) / 1000 + 600 };
-  test.each([
-    [{ status: 403, message: "API rate limit exceeded", headers: exhausted }, "10m00s", "05:16:07"],
-    [{ status: 403, message: "You have exceeded a secondary rate limit." }, "1m00s", "05:07:07"],
-    [{ status: 429, headers: { date, "retry-after": "Fri, 01 Jan 2027 00:02:00 GMT" } }, "2m00s", "05:08:07"],
-    [{ status: 503, headers: { "retry-after": "120" } }, "2m00s", "05:08:07"],
-    [{ headers: exhausted }, "10m00s", "05:16:07"],
-  ])(
-    "after %j nothing more is asked, and the error says until when, on this machine's clock",
-    async (fault, span, time) => {
-      using at = await connected();
-      at.hub.fail(fault);
-      const clock = spyOn(Date, "now").mockReturnValue(Date.now());
-      try {
-        const error = await failure(at.forge.readComments(at.thread));
-        expect(error.hint).toBe(`run the command again in ${span}, after 2026-03-04T${time}Z`);
-        expect((await failure(at.forge.whoami())).message).toEndWith(`rate limit, which ends at 2026-03-04T${time}Z`);
-        expect(at.hub.requests).toHaveLength(1);
-        clock.mockReturnValue(Date.now() + 600_000);
-        expect(await at.forge.whoami()).toBe("dana");
-      } finally {
-        clock.mockRestore();
-      }
-    },
-  );
-
-  test("a thread is read again for no rate limit, and a comment on a new page is still seen", async () => {
-    using at = await connected();
-    for (let n = 0; n < 100; n++) at.hub.comment(`note ${n}`);
-    const first = await at.forge.readComments(at.thread);
-    at.hub.requests.length = 0;
-    expect(await at.forge.readComments(at.thread)).toEqual(first);
-    expect(at.hub.requests.map(({ status }) => status)).toEqual([304, 304]);
-    at.hub.comment("on the second page");
-    expect((await at.forge.readComments(at.thread)).at(-1).body).toBe("on the second page");
-  });
-
-  test.each([
-    [true, 0],
-    [false, 1],
-  ])("within a polling interval, a command with polling %p sees %d new comments", async (polling, seen) => {
-    using at = await connected({ polling });
-    at.hub.fail({ headers: { "x-poll-interval": "60" } });
-    await at.forge.readComments(at.thread);
-    at.hub.comment("Stop");
-    expect(await at.forge.readComments(at.thread)).toHaveLength(seen);
-    const clock = spyOn(Date, "now").mockReturnValue(Date.now() + 60_000);
-    expect(await at.forge.readComments(at.thread).finally(() => clock.mockRestore())).toHaveLength(1);
-  });
-
   test("a renamed repository is followed, with the same method and body", async () => {
     using at = await connected();
     at.hub.repo = "renamed";
@@ -343,6 +292,60 @@ describe.concurrent("GitHub", () => {
     using at = await connected();
     at.hub.branches[DRAFT.head] = commits;
     expect((await failure(at.forge.upsertDraft(DRAFT))).message).toEndWith(cause);
+  });
+});
+
+// These tests replace the clock, so no other may run beside them.
+describe.serial("GitHub's rate limits", () => {
+  const date = "Fri, 01 Jan 2027 00:00:00 GMT";
+  const exhausted = { date, "x-ratelimit-remaining": "0", "x-ratelimit-reset": Date.parse(date) / 1000 + 600 };
+  test.each([
+    [{ status: 403, message: "API rate limit exceeded", headers: exhausted }, "10m00s", "05:16:07"],
+    [{ status: 403, message: "You have exceeded a secondary rate limit." }, "1m00s", "05:07:07"],
+    [{ status: 429, headers: { date, "retry-after": "Fri, 01 Jan 2027 00:02:00 GMT" } }, "2m00s", "05:08:07"],
+    [{ status: 503, headers: { "retry-after": "120" } }, "2m00s", "05:08:07"],
+    [{ headers: exhausted }, "10m00s", "05:16:07"],
+  ])(
+    "after %j nothing more is asked, and the error says until when, on this machine's clock",
+    async (fault, span, time) => {
+      using at = await connected();
+      at.hub.fail(fault);
+      const clock = spyOn(Date, "now").mockReturnValue(Date.now());
+      try {
+        const error = await failure(at.forge.readComments(at.thread));
+        expect(error.hint).toBe(`run the command again in ${span}, after 2026-03-04T${time}Z`);
+        expect((await failure(at.forge.whoami())).message).toEndWith(`rate limit, which ends at 2026-03-04T${time}Z`);
+        expect(at.hub.requests).toHaveLength(1);
+        clock.mockReturnValue(Date.now() + 600_000);
+        expect(await at.forge.whoami()).toBe("dana");
+      } finally {
+        clock.mockRestore();
+      }
+    },
+  );
+
+  test("a thread is read again for no rate limit, and a comment on a new page is still seen", async () => {
+    using at = await connected();
+    for (let n = 0; n < 100; n++) at.hub.comment(`note ${n}`);
+    const first = await at.forge.readComments(at.thread);
+    at.hub.requests.length = 0;
+    expect(await at.forge.readComments(at.thread)).toEqual(first);
+    expect(at.hub.requests.map(({ status }) => status)).toEqual([304, 304]);
+    at.hub.comment("on the second page");
+    expect((await at.forge.readComments(at.thread)).at(-1).body).toBe("on the second page");
+  });
+
+  test.each([
+    [true, 0],
+    [false, 1],
+  ])("within a polling interval, a command with polling %p sees %d new comments", async (polling, seen) => {
+    using at = await connected({ polling });
+    at.hub.fail({ headers: { "x-poll-interval": "60" } });
+    await at.forge.readComments(at.thread);
+    at.hub.comment("Stop");
+    expect(await at.forge.readComments(at.thread)).toHaveLength(seen);
+    const clock = spyOn(Date, "now").mockReturnValue(Date.now() + 60_000);
+    expect(await at.forge.readComments(at.thread).finally(() => clock.mockRestore())).toHaveLength(1);
   });
 });
 
