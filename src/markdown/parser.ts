@@ -1,4 +1,4 @@
-import markdownIt, { type MarkdownIt, type StateCore } from "markdown-it";
+import markdownIt, { type MarkdownIt, type StateBlock, type StateCore, type Token } from "markdown-it";
 
 /** Each quotation is one level, and each list two. */
 const MAX_DEPTH = 100;
@@ -18,6 +18,30 @@ export function createParser(): MarkdownIt {
   parser.validateLink = () => true;
   parser.normalizeLink = parser.normalizeLinkText = (url) => url;
   return parser;
+}
+
+/**
+ * A parser that keeps only the opening tokens of top-level blocks and list items, and the unparsed text of top-level
+ * paragraphs and headings. All the tokens of a long text take hundreds of times its size. With `onlyTag` in the
+ * environment, it keeps only the blocks with that tag.
+ */
+export function createBlockParser(): MarkdownIt {
+  const parser = createParser().disable(["inline", "text_join"]);
+  parser.block.State = class extends parser.block.State {
+    override push(...args: Parameters<StateBlock["push"]>): Token {
+      const token = super.push(...args);
+      if (!isWanted(token, this.tokens.at(-2), this.env.onlyTag)) this.tokens.pop();
+      return token;
+    }
+  };
+  return parser;
+}
+
+function isWanted({ type, tag, level, nesting }: Token, lastKept: Token | undefined, onlyTag: unknown): boolean {
+  if (nesting < 0 || level !== (type === "list_item_open" || type === "inline" ? 1 : 0)) return false;
+  if (onlyTag === undefined) return true;
+  // A heading may begin at the link definitions above it.
+  return type === "reference_definition" || (type === "inline" ? lastKept?.tag : tag) === onlyTag;
 }
 
 /**

@@ -1,5 +1,6 @@
 export * from "./blank.ts";
 export * from "./brief-mark.ts";
+export * from "./channels.ts";
 export * from "./digest.ts";
 export * from "./gather.ts";
 export * from "./headings.ts";

@@ -13,8 +13,15 @@ import {
   type ValueIssue,
   valueIssues,
 } from "#beans";
-import { HANDOFF_TAG, type LintFinding, lintContract } from "#relay/contract";
-import type { Context } from "#system";
+import {
+  HANDOFF_TAG,
+  handleWarnings,
+  type LintFinding,
+  lintContract,
+  oversizeError,
+  readBeanTerms,
+} from "#relay/contract";
+import { type Context, unlessOwnError } from "#system";
 import { warnIfNoFolder } from "../load.ts";
 
 export interface StoreReport {
@@ -43,6 +50,7 @@ export function checkStore(
       context.progress.warn(`${bean.document.name}: ${incompatibility}, which \`beans\` cannot read`);
   }
   const contracts = only === undefined ? beans.filter(isOpenHandover) : beans;
+  for (const warning of contracts.flatMap(contractWarnings)) context.progress.warn(warning);
   const { broken_links, self_links, cycles } = linkIssues(contents);
   const errors = [...configErrors(store), ...otherConfigErrors];
   return {
@@ -62,6 +70,17 @@ export function checkStore(
       lintContract(document).map((finding) => ({ bean_id: id, ...finding })),
     ),
   };
+}
+
+/** These are no findings, because a bean that is already assigned cannot be edited, and can still be finished. */
+function contractWarnings({ id, document }: Bean): string[] {
+  const oversize = oversizeError(document);
+  if (oversize) return [`${oversize.message}; ${oversize.hint}`];
+  const { terms = {}, roleRows = [] } = unlessOwnError(() => readBeanTerms(document)) ?? {};
+  const warnings = handleWarnings(terms);
+  if (terms.owner === undefined && roleRows.some(({ role, words }) => role === "owner" && words !== ""))
+    warnings.push("the owner is given only in words, so `assign` takes its default; write the person's e-mail address");
+  return warnings.map((warning) => `${id}: ${warning}`);
 }
 
 function isOpenHandover({ document: { fields } }: Bean): boolean {

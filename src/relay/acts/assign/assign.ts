@@ -10,6 +10,7 @@ import {
   digestSections,
   invalidValueFindings,
   LEDGER,
+  oversizeError,
   readBeanTerms,
   sectionKind,
   type Terms,
@@ -23,6 +24,7 @@ import {
   currentActor,
   loadRelay,
   publish,
+  requireTextsFit,
   requireThread,
   settleOutbox,
   tipOf,
@@ -38,6 +40,7 @@ import {
   removePublishedDraft,
 } from "./branch.ts";
 import { standardTerms } from "./brief.ts";
+import { expandChannel } from "./channel.ts";
 import { completeContract } from "./complete.ts";
 import { composeBean } from "./compose.ts";
 import { pinInputs } from "./pin.ts";
@@ -66,6 +69,7 @@ export interface AssignResult {
 export async function assign(ledger: Ledger, input: string, options: AssignOptions): Promise<AssignResult> {
   const { repository, remote, context } = ledger;
   const { flags, config, dryRun, allowSecret } = options;
+  requireFlagsFit(flags);
   const { branch, previous } = await fetchPrevious(ledger, (await findNamedBean(ledger, input)).id, options.branch);
   // Finishing an interrupted publication may have changed the working file, so it is read again.
   const bean = await findNamedBean(ledger, input);
@@ -78,6 +82,8 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
   const { status } = source.document.fields;
   if (isClosed(status))
     throw stop("NOT_OPEN", `${id} is ${status}`, { hint: `reopen it first with \`baton update ${id} -s todo\`` });
+  const oversize = oversizeError(source.document);
+  if (oversize) throw oversize;
   const beanTerms = readBeanTerms(source.document);
   requireChannel(id, beanTerms, flags);
   const actor =
@@ -88,13 +94,15 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
   const { contract: unpinned, trust } = await completeContract(ledger, given, defaults);
   const findings = invalidValueFindings(unpinned);
   if (findings.length > 0) throw contractError(id, findings);
+  const report_to = await expandChannel(ledger, id, unpinned.report_to);
   const givenByHand = (flags.inputs ?? []).flatMap(({ name, expected }) => (expected === "" ? [] : name));
   const { inputs, untracked } = await pinInputs(ledger, unpinned.inputs, {
     tip,
     timeout: timeoutOf(unpinned),
+    beanPath: source.path,
     givenByHand,
   });
-  const contract = { ...unpinned, inputs };
+  const contract = { ...unpinned, inputs, report_to };
   const sentence = { id, branch, repo: nameOfRepository(repository, remote) };
   if (!dryRun) await requireThread(ledger, { contract });
   const account = dryRun ? undefined : await accountFor(ledger, { contract });
@@ -151,6 +159,18 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
   for (const line of assignWarnings(contract, { branch, trust, beanTerms, now: context.now() }))
     context.progress.warn(line);
   return assigned;
+}
+
+function requireFlagsFit({ because, limits, fails_if, inputs, items, setup }: Terms): void {
+  requireTextsFit({
+    "--because": because,
+    "--limit": limits,
+    "--fails-if": fails_if,
+    "--pin": inputs?.map(({ source }) => source),
+    "--expect": inputs?.map(({ expected }) => expected),
+    "--check": items?.map((item) => ("command" in item ? item.command : item.text)),
+    "--setup": setup,
+  });
 }
 
 /** Brings the ledger and the branch up to date. A bean assigned before stays on its branch while that exists. */
