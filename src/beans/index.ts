@@ -24,4 +24,5 @@ export * from "./query/readiness.ts";
 export * from "./query/roadmap.ts";
 export * from "./query/sort.ts";
 export * from "./store.ts";
+export * from "./subfolders.ts";
 export * from "./times.ts";

@@ -117,7 +117,7 @@ export function storeAsWorkingFile(place: GitPlace, path: string, content: Uint8
 }
 
 /** A tree's bytes are, for each entry, its mode, a space, its name, a NUL and its id. */
-function parseTree({ id, content }: GitObject, folder: string): TreeEntry[] {
+export function parseTree({ id, content }: GitObject, folder: string): TreeEntry[] {
   const entries = [];
   for (let at = 0; at < content.length; ) {
     const space = content.indexOf(0x20, at);

@@ -20,6 +20,7 @@ const SCOPES = {
   holdings: "tree",
   read: "tree",
   "made-here": "tree",
+  ignored: "tree",
   unfinished: "tree",
   hooks: "clone",
   remarks: "clone",
