@@ -1,10 +1,12 @@
 // State that a snapshot's trees cannot hold: index flags, edits hidden by them, and work inside submodules.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Repository } from "../repository.ts";
-import { type GitPlace, git, gitList, tryGit } from "../run.ts";
+import { locateGit } from "../locate.ts";
+import { isSwitchedOn, type Repository } from "../repository.ts";
+import { type GitOptions, type GitPlace, git, gitList, tryGit } from "../run.ts";
 import { ISOLATED, withIndexCopy } from "./snapshot.ts";
-import { changedPaths, describeCommits } from "./status.ts";
+import { describeCommits } from "./status.ts";
 
 export const INDEX_FLAGS = ["assume-unchanged", "skip-worktree"] as const;
 export type IndexFlag = (typeof INDEX_FLAGS)[number];
@@ -51,18 +53,34 @@ export async function setIndexFlag(
   await git(place, ["update-index", `--${mark}`, "-z", "--stdin"], { ...options, input: paths.join("\0") });
 }
 
-/** The entries whose files are edited although assume-unchanged or skip-worktree hides that from git. */
+/** With `core.ignoreStat`, git marks every file assume-unchanged, so the mark is nobody's wish to hide an edit. */
+export function marksEveryFile(repository: Repository): boolean {
+  return isSwitchedOn(repository, "core.ignorestat");
+}
+
+/** Clears the marks that `core.ignoreStat` set, in a copy of the index, so that git looks at the files. */
+export async function clearAutomaticFlags(repository: Repository, onCopy: GitOptions): Promise<void> {
+  if (!marksEveryFile(repository)) return;
+  const entries = await indexEntries(repository, onCopy);
+  const paths = entries.flatMap(({ path, marks }) => (marks.includes("assume-unchanged") ? path : []));
+  await setIndexFlag(repository, { mark: "no-assume-unchanged", paths }, onCopy);
+}
+
+/** The entries whose files are edited although assume-unchanged or skip-worktree hides that from a snapshot. */
 export async function hiddenEdits(repository: Repository, entries: readonly IndexEntry[]): Promise<IndexEntry[]> {
   // A sparse checkout marks every file that it leaves out.
-  const marked = entries.filter(
-    ({ path, marks }) =>
-      marks.length > 0 && (!marks.includes("skip-worktree") || existsSync(join(repository.top, path))),
+  const isSparse = isSwitchedOn(repository, "core.sparsecheckout");
+  const isAutomatic = marksEveryFile(repository);
+  const marked = entries.filter(({ path, marks }) =>
+    marks.includes("skip-worktree")
+      ? !isSparse || existsSync(join(repository.top, path))
+      : marks.length > 0 && !isAutomatic,
   );
   if (marked.length === 0) return [];
   return withIndexCopy(repository, async (onCopy) => {
     const paths = marked.map(({ path }) => path);
     for (const mark of INDEX_FLAGS) await setIndexFlag(repository, { mark: `no-${mark}`, paths }, onCopy);
-    await tryGit(repository, ["-c", "core.ignoreStat=false", "update-index", "-q", "--refresh"], onCopy);
+    await tryGit(repository, ["update-index", "-q", "--refresh"], onCopy);
     const edited = new Set(await gitList(repository, ["diff-files", "--name-only", "-z"], onCopy));
     return marked.filter(({ path }) => edited.has(path));
   });
@@ -86,11 +104,11 @@ export async function workOutsideSnapshot(repository: Repository): Promise<{ edi
   for (const path of new Set(entries.flatMap((entry) => (entry.isSubmodule ? entry.path : [])))) {
     const place = { context: repository.context, top: join(repository.top, path) };
     if (!existsSync(join(place.top, ".git"))) continue;
-    const [changed, [unpushed]] = await Promise.all([
-      changedPaths(place, { untracked: true }),
+    const [isChanged, [unpushed]] = await Promise.all([
+      hasUncommittedFiles(repository, place.top),
       describeCommits(place, ["--max-count=1", "HEAD", "--not", "--remotes", "--tags"]),
     ]);
-    if (changed.length > 0) edits.push(`the uncommitted files in the submodule ${path} are left out`);
+    if (isChanged) edits.push(`the uncommitted files in the submodule ${path} are left out`);
     if (unpushed)
       commits.push(
         `the commit ${unpushed.split(" ", 1)[0]} of the submodule ${path} is left out: it has to be pushed from there`,
@@ -98,3 +116,20 @@ export async function workOutsideSnapshot(repository: Repository): Promise<{ edi
   }
   return { edits, commits };
 }
+
+/** Whether a submodule has any, also where a mark in its index or a setting hides them from `git status`. */
+async function hasUncommittedFiles(parent: Repository, top: string): Promise<boolean> {
+  const location = locateGit(top);
+  if (location?.top !== top) return false;
+  const place = { context: parent.context, top };
+  const status = ["status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none"];
+  if ((await git(place, status, ISOLATED)) !== "") return true;
+  const marked = (await indexEntries(place)).filter(
+    ({ path, marks }) => marks.length > 0 && existsSync(join(top, path)),
+  );
+  return (await hiddenEdits({ ...parent, ...location, gitConfig: [] }, marked)).length > 0;
+}
+
+/** How to get rid of what `workOutsideSnapshot` calls edits. */
+export const HIDDEN_EDITS_HINT =
+  "undo those edits, or clear a file's mark with `git update-index --no-assume-unchanged FILE` or `--no-skip-worktree`, and commit a submodule's files in the submodule";
