@@ -1,5 +1,5 @@
-// Finding likely secrets and very large files in commits, before they are pushed.
-import { type GitPlace, git, gitList, readBlobs } from "#git";
+// Finding likely secrets, ignored files and very large files in commits, before they are pushed.
+import { type GitPlace, git, gitList, ignoredFilesAdded, type Repository, readBlobs } from "#git";
 import { decodeText, redact } from "#system";
 
 export interface Hazard {
@@ -14,7 +14,7 @@ const SOURCE_FILE =
   /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kts?|swift|c|h|cc|cpp|hpp|cs|php|scala|exs?|lua|dart|vue|svelte)$/;
 
 /** Scans the files, names and messages in the history of `commit` that the revisions in `known` do not reach. */
-export async function findHazards(place: GitPlace, commit: string, known: readonly string[]): Promise<Hazard[]> {
+export async function findHazards(place: Repository, commit: string, known: readonly string[]): Promise<Hazard[]> {
   const flags = ["--objects", "--boundary", "--ignore-missing"];
   const listing = await git(place, ["rev-list", ...flags, commit, "--not", ...known]);
   const bases = [...listing.matchAll(/^-(\w+)$/gm)].map(([, id]) => id);
@@ -42,6 +42,8 @@ export async function findHazards(place: GitPlace, commit: string, known: readon
     }
   }
   hazards.push(...(await hazardsInNamesAndMessages(place, listing.match(/^\w+$/gm) ?? [])));
+  for (const path of await ignoredFilesAdded(place, commit, known))
+    hazards.push({ path, reason: "is ignored, or was before" });
   const byPath = new Map(hazards.map(({ path, reason }) => [path, { path: redact(path).text, reason }]));
   return [...byPath.values()];
 }
