@@ -11,6 +11,7 @@ import {
   remotesOf,
   repositoryName,
   staleLockError,
+  surveyIgnored,
   switchTo,
 } from "#git";
 import { type Ledger, ledgerOf } from "#ledger";
@@ -74,6 +75,8 @@ export function requireSentence({ id, relay, branch }: SyncedRelay, sentence: Se
 export async function checkOutHandedBranch({ ledger, relay, branch, tip }: SyncedRelay): Promise<void> {
   const { repository, remote, context } = ledger;
   const { store: folder } = relay.assignment.payload;
+  // A later handoff or capture needs to know what was ignored before the executor began.
+  await surveyIgnored(repository);
   const obstacle =
     (await switchTo(repository, remote, branch)) ??
     (tip === undefined ? undefined : await advanceBranch(repository, { branch, commit: tip }));
