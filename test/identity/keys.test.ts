@@ -97,6 +97,6 @@ test("a key is enrolled on a protected trust branch through a branch of its own"
   await coordinator.ok("key", "init");
   await coordinator.sh((await coordinator.json("key", "enroll")).next_if_protected);
   expect(await coordinator.git("status", "--porcelain", "--branch")).toBe("## work...origin/work");
-  await remote.sh("git update-ref refs/heads/main $(git for-each-ref --format='%(objectname)' refs/heads/trust/)");
+  await remote.sh("git update-ref refs/heads/main $(git for-each-ref --format='%(objectname)' 'refs/heads/trust-*')");
   expect((await coordinator.json("key", "enroll")).next).toBe(null);
 });

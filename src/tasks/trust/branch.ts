@@ -34,7 +34,7 @@ export async function trustCommitCommands(
   const commit = `git commit -m ${shellWord(staged.subject)} -- ${path}`;
   const inFreshClone = (url: string, push: string): string =>
     `git stash push -q -- ${path} && (cd "$(mktemp -d)" && git clone -q -b ${shellWord(branch)} ${shellWord(url)} . && ${restage} && ${commit} && ${push})`;
-  const newBranch = `trust/${sha256(restage).slice(0, 8)}`;
+  const newBranch = `trust-${sha256(restage).slice(0, 8)}`;
   const next_if_protected = remote ? inFreshClone(remote.url, `git push origin HEAD:refs/heads/${newBranch}`) : null;
   // This working tree holds a claim, whose limits would refuse the push.
   if (remote !== undefined && (await heldRelays(ledger)).length > 0)
