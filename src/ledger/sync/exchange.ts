@@ -117,7 +117,7 @@ export function fetchIfReachable(ledger: Ledger, branches: readonly string[] = [
 
 /** Pushes where the remote answers, and otherwise warns. Returns whether it did push. */
 export function pushIfReachable(ledger: Ledger): Promise<boolean> {
-  return ifReachable(ledger, pushLedger, "the record is kept here until `baton sync`");
+  return ifReachable(ledger, pushLedger, "the record is kept here, and `baton sync` sends it");
 }
 
 export async function ifReachable(
