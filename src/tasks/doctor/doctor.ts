@@ -4,6 +4,7 @@ import { BatonError, type Context, ignoreOwnError, keepOwnError, offline, silent
 import { examineKey, examineUndelivered } from "./clone.ts";
 import { type Diagnosis, ok, problem, warning } from "./diagnosis.ts";
 import { examineForges, examineRemote } from "./remote.ts";
+import { examineUnseenFiles } from "./unseen-files.ts";
 
 /** `git fetch --no-write-fetch-head` needs the first version, and merging without a working tree needs the second. */
 const GIT = { minimum: "2.29.0", recommended: "2.38.0" };
@@ -39,5 +40,6 @@ async function examineRepository(context: Context): Promise<Diagnosis[]> {
     await examineKey(ledger),
     ...(isReachable ? await examineForges(ledger) : []),
     await examineUndelivered(ledger, { isReachable }),
+    ...(await examineUnseenFiles(ledger.repository)),
   ];
 }
