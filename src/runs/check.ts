@@ -2,6 +2,8 @@ import { runCheck } from "#checks";
 import type { AttemptResult, Step } from "./events.ts";
 import type { RunLog } from "./log.ts";
 
+type StepResult = Omit<AttemptResult, "attempt" | "finished">;
+
 /** The name that stands in the failing set when the check did not get as far as naming every failing test. */
 export function wholeCheckName({ id }: Step): string {
   return `the check of ${id}`;
@@ -12,7 +14,7 @@ export async function checkStep(
   { ledger: { context, repository }, run }: RunLog,
   step: Step,
   resultsFile: string | undefined,
-): Promise<Omit<AttemptResult, "attempt" | "finished">> {
+): Promise<StepResult> {
   if (step.check === undefined) return { outcome: "unchecked", failing: [], formats: [], duration: 0, output: "" };
   const result = await runCheck(context, step.check, {
     name: step.id,
@@ -35,4 +37,11 @@ export async function checkStep(
     exit_code: result.exitCode,
     results_stamp: result.resultsStamp,
   };
+}
+
+/** A pass on other files than the commit would have. It is stored as `unknown`, since release 0.1 reads no new outcome. */
+export function refusePass(result: StepResult, step: Step, mismatch: readonly string[]): StepResult {
+  const output = ["The check passed, but not on the files that would be committed:", ...mismatch].join("\n");
+  const failing = [wholeCheckName(step)];
+  return { ...result, outcome: "unknown", failing, cause: mismatch[0], output, mismatch: [...mismatch] };
 }

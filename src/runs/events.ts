@@ -36,6 +36,7 @@ const PlanSchema = v.object({
 const RunSnapshotSchema = v.object({ snapshot: ObjectId, ref: RefName, lines: Amount, paths: Texts });
 
 export const RUN_STREAM = defineStream("run", [
+  // A later one only changes `branch`. Release 0.1 reads the first and ignores the rest.
   eventOf("run.start", {
     plan: PlanSchema,
     base: ObjectId,
@@ -43,6 +44,8 @@ export const RUN_STREAM = defineStream("run", [
     bean: OptionalString,
     /** The plan's own path, where it is an untracked file of the tree. */
     plan_file: OptionalString,
+    /** Present where the branch cannot have its usual name. */
+    branch: v.optional(RefName),
   }),
   // Written before the check runs, so that an attempt that is killed is on record.
   eventOf("run.attempt", {
@@ -67,6 +70,10 @@ export const RUN_STREAM = defineStream("run", [
     output: v.string(),
     /** The results file's modification time and size, which tell it from a later one. */
     results_stamp: OptionalString,
+    /** Why a check that passed certifies nothing: how the files that it ran on differ from the snapshot. */
+    mismatch: v.optional(Texts),
+    /** The files that the check made, and that are not ignored. */
+    created: v.optional(Texts),
     /** Present if this attempt finished the step. */
     finished: v.optional(v.object({ commit: ObjectId, paths: Texts })),
   }),

@@ -15,4 +15,5 @@ export * from "./policy.ts";
 export * from "./question.ts";
 export * from "./state.ts";
 export * from "./view.ts";
+export * from "./worktree/branch.ts";
 export * from "./worktree/restore.ts";

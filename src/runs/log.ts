@@ -26,7 +26,7 @@ export interface RunLog {
 
 /** A run is named by its id, with or without `r-`, or by its branch. */
 function parseRunId(input: string): string {
-  return `r-${input.trim().replace(/^(agent\/)?r-/, "")}`;
+  return `r-${input.trim().replace(/^(agent[/-])?r-/, "")}`;
 }
 
 async function loadRun(ledger: Ledger, id: string): Promise<RunLog | undefined> {
@@ -50,9 +50,10 @@ export async function openRun(ledger: Ledger, input: string): Promise<RunLog> {
 export async function refreshRun(ledger: Ledger, input: string): Promise<RunLog> {
   const known = await openRun(ledger, input);
   const { id, branch, start } = known.run;
-  return (await fetchIfReachable(ledger, [branch, start.payload.base_branch ?? []].flat()))
-    ? openRun(ledger, id)
-    : known;
+  if (!(await fetchIfReachable(ledger, [branch, start.payload.base_branch ?? []].flat()))) return known;
+  const log = await openRun(ledger, id);
+  if (log.run.branch !== branch) await fetchIfReachable(ledger, [log.run.branch]);
+  return log;
 }
 
 /** Lets one command at a time change a run's working tree. The run is loaded after the lock is taken. */

@@ -71,7 +71,7 @@ export function replayRun(id: string, events: readonly RunEvent[]): Run | undefi
     id,
     start,
     plan,
-    branch: runBranch(id),
+    branch: runBranchNames(id).usual,
     budget: plan.budget,
     elapsed: 0,
     lastEventAt: start.at,
@@ -93,7 +93,10 @@ export function applyRunEvent(run: Run, event: RunEvent): void {
     run.elapsed += sinceLastEvent;
     run.lastEventAt = event.at;
   }
-  if (event.type === "run.risk") {
+  if (event.type === "run.start") {
+    // No other name is taken from an event, or one could point a run's pushes and resets at any branch.
+    if (event.payload.branch === runBranchNames(run.id).spare) run.branch = event.payload.branch;
+  } else if (event.type === "run.risk") {
     if (!run.risks.includes(event.payload.text)) run.risks.push(event.payload.text);
   } else if (event.type === "run.attempt" && state === "running" && event.payload.step === currentStep(run)?.id) {
     run.attempts.push({
@@ -140,8 +143,11 @@ function applyResult(run: Run, result: AttemptResult): void {
     run.finished.push({ ...attempt, result: { ...result, finished } });
 }
 
-export function runBranch(id: string): string {
-  return `agent/${id}`;
+export const BRANCH_FOLDER = "agent";
+
+/** The spare name is for a repository that has a branch with the folder's name. */
+export function runBranchNames(id: string): { usual: string; spare: string } {
+  return { usual: `${BRANCH_FOLDER}/${id}`, spare: `${BRANCH_FOLDER}-${id}` };
 }
 
 export function runState({ stop, finished, plan }: Run): RunState {

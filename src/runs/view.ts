@@ -64,6 +64,7 @@ export function attemptView({ number, event, result }: Attempt) {
     duration: result?.duration ?? null,
     failing_count: result?.failing.length ?? null,
     cause: result?.cause ?? null,
+    mismatch: result?.mismatch ?? [],
     commit: result?.finished?.commit ?? null,
   };
 }

@@ -1,11 +1,13 @@
-import { resolve, workOutsideSnapshot } from "#git";
+import { resolve } from "#git";
 import { fetchSnapshotIfMissing, interruptedEvent, saveSnapshot } from "#ledger";
 import { BatonError, oneLine, withoutSecrets } from "#system";
-import { checkStep } from "../check.ts";
+import { checkStep, refusePass } from "../check.ts";
 import type { Step } from "../events.ts";
 import { appendRunEvent, type RunLog, requireState } from "../log.ts";
 import { reasonToStop, stalledAttempts } from "../policy.ts";
 import { type Attempt, attemptsAt, currentStep, lastStepCommit, runState } from "../state.ts";
+import { isOnBranch } from "../worktree/branch.ts";
+import { describeUncommittable, effectsOfCheck } from "../worktree/certify.ts";
 import { changedLines, measureNovelty } from "../worktree/novelty.ts";
 import { commitStep, requireBranch, snapshotRunTree } from "../worktree/tree.ts";
 import { stopRun } from "./stop.ts";
@@ -56,7 +58,8 @@ async function findInterruptedAttempt(log: RunLog, options: AttemptOptions): Pro
   if (last === undefined || !interruptedEvent(ledger.context, [last.event], "run.attempt")) return undefined;
   // A stop resets the files, so they cannot be compared.
   if (run.stop !== undefined) return runState(run) === "stopped" && last.result ? last : undefined;
-  const { tree } = await snapshotRunTree(log, options.results);
+  if (!(await isOnBranch(log))) return undefined;
+  const { tree } = await snapshotRunTree(log, { results: options.results, quiet: true });
   const recorded = await resolve(ledger.repository, `${last.event.payload.snapshot}^{tree}`);
   return tree === recorded ? last : undefined;
 }
@@ -68,8 +71,9 @@ async function recordAndCheck(
 ): Promise<Attempt | undefined> {
   const { ledger, run } = log;
   const results = given.results ?? step.results;
-  const current = await snapshotRunTree(log, results);
-  for (const line of (await workOutsideSnapshot(ledger.repository)).edits) ledger.context.progress.warn(line);
+  const current = await snapshotRunTree(log, { results });
+  const uncommittable = await describeUncommittable(log, current);
+  for (const line of uncommittable) ledger.context.progress.warn(line);
   const name = `${run.id} ${step.id} attempt ${earlier?.number ?? run.attempts.length + 1}`;
   const [snapshot, changed, previous] = await Promise.all([
     earlier?.event.payload.snapshot ?? saveSnapshot(ledger, current, name),
@@ -83,7 +87,10 @@ async function recordAndCheck(
     earlier?.event.id ??
     (await appendRunEvent(log, actor, { type: "run.attempt", payload, verbatim: { step: step.id, results } }));
   await given.onRecorded();
-  const measured = await checkStep(log, step, results);
+  const checked = await checkStep(log, step, results);
+  const { created, edited = [] } = step.check === undefined ? {} : await effectsOfCheck(log, current);
+  const mismatch = checked.outcome === "passed" ? [...uncommittable, ...edited] : [];
+  const measured = mismatch.length > 0 ? refusePass(checked, step, mismatch) : checked;
   const certification = measured.outcome === "passed" ? "Certified by its check" : "Not checked";
   const message = `${oneLine(step.title)}\n\n${withoutSecrets(approach, ledger.context.progress)}\n\n${certification}: ${name}`;
   const finished =
@@ -92,8 +99,8 @@ async function recordAndCheck(
       : undefined;
   await appendRunEvent(log, actor, {
     type: "run.result",
-    payload: { attempt: id, ...measured, finished },
-    verbatim: { finished },
+    payload: { attempt: id, ...measured, created, finished },
+    verbatim: { created, finished },
   });
   return run.attempts.at(-1);
 }

@@ -7,13 +7,16 @@ import {
   hasCommit,
   isAncestor,
   type LimitsCheck,
+  listRemote,
   mergeBase,
   pushUserCommits,
   type Remote,
   requireNetwork,
   resolve,
+  shortId,
   tipRef,
 } from "#git";
+import { givenActor } from "#identity";
 import {
   findHazards,
   type HeldSnapshot,
@@ -21,11 +24,13 @@ import {
   localSnapshots,
   pushLedger,
   sendSnapshots,
+  snapshotRef,
   withRemoteLock,
 } from "#ledger";
 import { type BatonError, hasCode, isKind, stop } from "#system";
 import type { RunLog } from "../log.ts";
-import { lastStepCommit } from "../state.ts";
+import { lastStepCommit, type Run } from "../state.ts";
+import { renameIfBlocked } from "../worktree/branch.ts";
 import { unfinishedSnapshot } from "../worktree/restore.ts";
 
 export interface RunDelivery {
@@ -35,6 +40,8 @@ export interface RunDelivery {
   held: HeldSnapshot[];
   /** Whether a likely secret or a claim's limits kept the branch here. */
   isBranchHeld: boolean;
+  /** The commits and snapshots of the run that are neither on the remote nor in this clone. */
+  missing: string[];
   /** Why the remote still lacks part of the run. */
   failures: BatonError[];
 }
@@ -53,7 +60,7 @@ export async function deliverRun(
 ): Promise<RunDelivery> {
   const { ledger, run } = log;
   const { repository, remote } = ledger;
-  if (remote === undefined) return { snapshots: [], held: [], isBranchHeld: false, failures: [] };
+  if (remote === undefined) return { snapshots: [], held: [], isBranchHeld: false, missing: [], failures: [] };
   requireNetwork(repository, remote.url);
   // Each part is worth having without the others, and a host or a limit may refuse just one kind of ref.
   let refusal: BatonError | undefined;
@@ -66,7 +73,15 @@ export async function deliverRun(
   await withRemoteLock(ledger, pushLedger).catch(noteFailure);
   const allowedSnapshots = allow.filter((prefix) => !lastStepCommit(run).startsWith(prefix));
   const allowSecrets = allowedSnapshots.length < allow.length;
-  const heldCommit = await pushBranch(log, remote, { checkLimits, allowSecrets }).catch(noteFailure);
+  const push = (): Promise<HeldSnapshot | undefined> => pushBranch(log, remote, { checkLimits, allowSecrets });
+  const heldCommit = await push()
+    .catch(async (error: unknown) => {
+      const actor = givenActor(ledger.context) ?? run.start.actor;
+      if (!hasCode(error, "PUSH_REFUSED") || !(await renameIfBlocked(log, remote, actor))) throw error;
+      await withRemoteLock(ledger, pushLedger).catch(noteFailure);
+      return push();
+    })
+    .catch(noteFailure);
   const wanted = new Set([
     unfinishedSnapshot(run),
     ...(latestOnly ? [] : run.attempts.map(({ event }) => event.payload.snapshot)),
@@ -77,7 +92,33 @@ export async function deliverRun(
   const failures = [refusal, limit, heldSnapshotsError(held, {}, `baton run deliver ${run.id}`)].flatMap(
     (each) => each ?? [],
   );
-  return { snapshots: sent?.snapshots ?? [], held, isBranchHeld: Boolean(heldCommit ?? limit), failures };
+  const elsewhere = [...wanted].filter((commit) => commit !== undefined).filter((commit) => !only.includes(commit));
+  const missing = await missingOnRemote(log, remote, elsewhere);
+  return { snapshots: sent?.snapshots ?? [], held, isBranchHeld: Boolean(heldCommit ?? limit), missing, failures };
+}
+
+/** What only another clone can send: the last finished step, and those of `snapshots` that the remote lacks. */
+async function missingOnRemote(
+  { ledger, run }: RunLog,
+  remote: Remote,
+  snapshots: readonly string[],
+): Promise<string[]> {
+  const { repository } = ledger;
+  const commit = lastStepCommit(run);
+  const listing = snapshots.length > 0 ? await listRemote(repository, remote, [snapshotRef(ledger, "*")]) : undefined;
+  return [
+    ...((await hasCommit(repository, commit)) ? [] : [commit]),
+    ...snapshots.filter((snapshot) => !listing?.refs.has(snapshotRef(ledger, snapshot))),
+  ];
+}
+
+/** The remote may have earlier parts of the run, and any later push of the ledger takes its events along. */
+export function notDelivered({ id }: Run): string {
+  return `the remote may lack part of the run until \`baton run deliver ${id}\``;
+}
+
+export function describeMissing({ id }: Run, missing: readonly string[]): string {
+  return `the remote lacks ${missing.map(shortId).join(", ")} of ${id}, which this clone has no copy of to send; run \`baton run deliver ${id}\` where the work was done`;
 }
 
 /** Only warns of a failure, so that the run goes on. Returns whether the remote has all that another clone needs. */
@@ -85,13 +126,16 @@ export async function deliverIfPossible(log: RunLog, checkLimits: LimitsCheck): 
   const { ledger, run } = log;
   const { progress, settings } = ledger.context;
   if (ledger.remote === undefined || settings.offline) return false;
-  const { failures } = await deliverRun(log, { checkLimits, allow: [], latestOnly: true }).catch((error: unknown) => {
-    if (!isKind(error, "unreachable")) throw error;
-    return { failures: [error] };
-  });
-  const later = `the run's record is only here until \`baton run deliver ${run.id}\``;
-  for (const { kind, message, hint } of failures) progress.warn(`${message}; ${kind === "stop" ? hint : later}`);
-  return failures.length === 0;
+  const { failures, missing } = await deliverRun(log, { checkLimits, allow: [], latestOnly: true }).catch(
+    (error: unknown) => {
+      if (!isKind(error, "unreachable")) throw error;
+      return { failures: [error], missing: [] };
+    },
+  );
+  for (const { kind, message, hint } of failures)
+    progress.warn(`${message}; ${kind === "stop" ? hint : notDelivered(run)}`);
+  if (missing.length > 0) progress.warn(describeMissing(run, missing));
+  return failures.length + missing.length === 0;
 }
 
 /** Pushes only finished steps, so the remote's branch never needs force. Returns a commit that it held back. */

@@ -1,9 +1,21 @@
-import { changesBetween, currentBranch, git, isClean, NO_HOOKS, resolve } from "#git";
+import {
+  changesBetween,
+  currentBranch,
+  git,
+  HIDDEN_EDITS_HINT,
+  isClean,
+  keepRecordFor,
+  marksEveryFile,
+  NO_HOOKS,
+  resolve,
+  surveyIgnored,
+  workOutsideSnapshot,
+} from "#git";
 import { appendOnce, type Ledger, markMadeHere, readSubject, withLocalLock } from "#ledger";
 import { randomToken, stop, withoutSecrets } from "#system";
 import { BEAN_RUNS_STREAM, type Plan, RUN_STREAM } from "../events.ts";
 import { openRun, type RunLog } from "../log.ts";
-import { runBranch } from "../state.ts";
+import { localBranch, spareBranchName } from "../worktree/branch.ts";
 import { snapshotWithout } from "../worktree/tree.ts";
 
 export interface StartOptions {
@@ -18,24 +30,34 @@ export async function startRun(ledger: Ledger, { actor, plan, planFile, bean }: 
   const { repository, context } = ledger;
   for (const id of context.rerun.recall(JSON.stringify(plan)))
     if ((await readSubject(ledger, RUN_STREAM.subject(id))).length > 0) return switchToRun(ledger, id);
-  const [snapshot, baseBranch] = await Promise.all([
-    snapshotWithout(repository, planFile ? [planFile] : []),
+  const survey = await surveyIgnored(repository);
+  const [snapshot, baseBranch, { edits }] = await Promise.all([
+    snapshotWithout(repository, planFile ? [planFile] : [], survey),
     currentBranch(repository),
+    workOutsideSnapshot(repository),
   ]);
   if (snapshot.head === undefined)
     throw stop("NO_BASE", "a run starts from a commit, and there is none yet", { hint: "make the first commit" });
   // A pass commits the whole tree and a stop resets it, so either would take the user's own changes with it.
-  if (!isClean(snapshot)) {
+  if (!isClean(snapshot) || survey.staged.length > 0) {
     const changes = await Promise.all(
       [snapshot.tree, snapshot.indexTree].map((tree) => changesBetween(repository, snapshot.headTree, tree)),
     );
+    const reveal = marksEveryFile(repository) ? "let git see them with `git update-index --really-refresh`; then " : "";
     throw stop("LOCAL_CHANGES", "the working tree has changes, which the run would take for its own", {
-      details: [...new Set(changes.flat().map(({ path }) => path))].slice(0, 10),
-      hint: "commit or ignore them, or put them aside with `git stash --include-untracked`",
+      details: [...new Set([...changes.flat().map(({ path }) => path), ...survey.staged])].slice(0, 10),
+      hint: `${reveal}commit or ignore them, or put them aside with \`git stash --include-untracked\``,
+    });
+  }
+  if (edits.length > 0 && plan.steps.some(({ check }) => check !== undefined)) {
+    throw stop("LOCAL_CHANGES", "the checks would see edits that no commit can have, so no step could be certified", {
+      details: edits,
+      hint: `${HIDDEN_EDITS_HINT}; or start the run in a new tree, which \`git worktree add --detach DIR\` makes`,
     });
   }
   const id = `r-${randomToken(3)}`;
   context.rerun.note(JSON.stringify(plan), id);
+  keepRecordFor(repository, id, survey);
   const redacted = (text: string): string => withoutSecrets(text, context.progress);
   const steps = plan.steps.map((step) => ({
     ...step,
@@ -47,7 +69,9 @@ export async function startRun(ledger: Ledger, { actor, plan, planFile, bean }: 
     base: snapshot.head,
     base_branch: baseBranch,
     bean,
-    plan_file: planFile,
+    // An ignored plan is left out as any ignored file is, and its name stays here.
+    plan_file: planFile && survey.entryOf(planFile) === undefined ? planFile : undefined,
+    branch: await spareBranchName(ledger, id),
   };
   await withLocalLock(ledger, async (lock) => {
     const body = { type: "run.start", payload, verbatim: payload } as const;
@@ -59,10 +83,11 @@ export async function startRun(ledger: Ledger, { actor, plan, planFile, bean }: 
 }
 
 async function switchToRun(ledger: Ledger, id: string): Promise<RunLog> {
-  const branch = runBranch(id);
+  const log = await openRun(ledger, id);
+  const branch = await localBranch(log);
   const target = (await resolve(ledger.repository, `refs/heads/${branch}`))
     ? [branch]
     : ["--no-track", "--create", branch];
   await git(ledger.repository, [...NO_HOOKS, "switch", "--quiet", ...target]);
-  return openRun(ledger, id);
+  return log;
 }

@@ -1,11 +1,12 @@
-import { changesBetween, checkoutOf, isAncestor, isClean, resolve, type Snapshot } from "#git";
+import { changesBetween, checkoutOf, isAncestor, isClean, resolve, type Snapshot, workOutsideSnapshot } from "#git";
 import { fetchSnapshotIfMissing, interruptedEvent, saveSnapshot, snapshotRef, withholdSnapshots } from "#ledger";
 import type { Disposition, Question, RunSnapshot, StopReason } from "../events.ts";
 import { appendRunEvent, type RunLog, requireState } from "../log.ts";
 import { attemptsAt, currentStep, lastStepCommit, type Run } from "../state.ts";
+import { isOnBranch, localBranch } from "../worktree/branch.ts";
 import { changedLines } from "../worktree/novelty.ts";
 import { restoreFiles } from "../worktree/restore.ts";
-import { isOnBranch, requireBranch, resetToLastStep, snapshotRunTree } from "../worktree/tree.ts";
+import { requireBranch, resetToLastStep, snapshotRunTree } from "../worktree/tree.ts";
 
 export interface StopOptions {
   actor: string;
@@ -49,7 +50,9 @@ export async function stopRun(log: RunLog, { actor, disposition: given, ...state
     await appendRunEvent(log, actor, { type: "run.disposition", payload: { disposition } });
   if (disposition === "discard" && saved) {
     await withholdSnapshots(ledger, [saved.snapshot]);
-    ledger.context.progress.say(`The discarded files can be recovered from the commit ${saved.snapshot}`);
+    ledger.context.progress.say(
+      `The discarded files can be recovered in this clone, from the commit ${saved.snapshot}`,
+    );
   }
 }
 
@@ -74,10 +77,11 @@ function unrestoredSnapshot(run: Run): RunSnapshot | undefined {
 /** False in a clone that has none of the run's work, as when a person stops a run whose sandbox has gone. */
 async function hasTreeHere(log: RunLog): Promise<boolean> {
   const { repository } = log.ledger;
-  const tip = await resolve(repository, `refs/heads/${log.run.branch}`);
+  const branch = await localBranch(log);
+  const tip = await resolve(repository, `refs/heads/${branch}`);
   const hasNoLocalWork =
     tip === undefined ||
-    (!(await checkoutOf(repository, log.run.branch)) && (await isAncestor(repository, tip, lastStepCommit(log.run))));
+    (!(await checkoutOf(repository, branch)) && (await isAncestor(repository, tip, lastStepCommit(log.run))));
   if (hasNoLocalWork && !(await isOnBranch(log))) return false;
   await requireBranch(log);
   return true;
@@ -86,6 +90,7 @@ async function hasTreeHere(log: RunLog): Promise<boolean> {
 /** Undefined where the tree is that of the last finished step. */
 async function saveWorkingTree(log: RunLog, current: Snapshot): Promise<RunSnapshot | undefined> {
   const { ledger, run } = log;
+  for (const line of (await workOutsideSnapshot(ledger.repository)).edits) ledger.context.progress.warn(line);
   if (isClean(current) && current.head === lastStepCommit(run)) return undefined;
   return describeSnapshot(log, await saveSnapshot(ledger, current, `${run.id} ${currentStep(run)?.id} at its stop`));
 }

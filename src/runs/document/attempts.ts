@@ -19,6 +19,7 @@ const OUTCOMES: Readonly<Record<string, string>> = {
 export function failingAfter({ result }: Attempt, earlier: readonly Attempt[]): string {
   if (result === undefined) return "no result";
   if (result.finished) return result.outcome === "passed" ? "0" : "no check";
+  if (result.mismatch) return "passed, but not as committed";
   if (result.outcome !== "failed")
     return `${OUTCOMES[result.outcome]}${result.outcome === "timeout" ? ` after ${formatSpan(result.duration)}` : ` (exit ${result.exit_code})`}`;
   const now = new Set(result.failing);
@@ -67,7 +68,9 @@ export function attemptedValues(run: Run, cut: Shortener): object | undefined {
       attempts.length > 0 &&
       table([["#", "Approach", "Failing after", "Changed vs previous"], ...judged.slice(earlier).map(row)]),
     hasNoResult: attempts.slice(earlier).some(({ result }) => result === undefined),
+    mismatch: last?.result.mismatch && { number: last.number, cause: causeText(last.result, cut) },
     blind: last &&
+      !last.result.mismatch &&
       last.result.outcome !== "failed" && {
         number: last.number,
         [last.result.outcome]: true,

@@ -1,8 +1,11 @@
 // Bringing a run's branch, and the work that it had not finished, into this working tree.
 
 import {
+  addedPaths,
+  admitFiles,
   advanceBranch,
   changedPaths,
+  changesBetween,
   hasCommit,
   interruptedCheckoutPaths,
   isAncestor,
@@ -15,11 +18,13 @@ import {
   tipRef,
 } from "#git";
 import { shortActor } from "#identity";
-import { fetchSnapshotIfMissing, readSnapshot } from "#ledger";
+import { fetchSnapshotIfMissing, hasSnapshot, readSnapshot, wasMadeHere } from "#ledger";
 import { BatonError, stop } from "#system";
 import type { RunLog } from "../log.ts";
 import { attemptsAt, currentStep, lastStepCommit, type Run } from "../state.ts";
-import { isOnBranch, moveBranch, snapshotRunTree } from "./tree.ts";
+import { isOnBranch, localBranch, moveBranch } from "./branch.ts";
+import { recordIgnoredFiles } from "./ignored.ts";
+import { snapshotRunTree } from "./tree.ts";
 
 /** The snapshot that the stop saved or, while the run is going, that of the current step's last attempt. */
 export function unfinishedSnapshot(run: Run): string | undefined {
@@ -32,6 +37,8 @@ export async function restoreRun(log: RunLog, snapshot: string | undefined): Pro
   const { ledger, run } = log;
   const { repository, remote } = ledger;
   const actor = run.attempts.at(-1)?.event.actor ?? run.start.actor;
+  // Release 0.1 may have put this tree's own ignored files into a snapshot that never left it.
+  const isForeign = snapshot && !(wasMadeHere(repository, run.start.id) && (await hasSnapshot(ledger, snapshot)));
   if (snapshot) await fetchSnapshotIfMissing(ledger, [{ commit: snapshot, actor }]);
   const lastStep = lastStepCommit(run);
   if (!(await hasCommit(repository, lastStep))) {
@@ -39,21 +46,24 @@ export async function restoreRun(log: RunLog, snapshot: string | undefined): Pro
       hint: `${shortActor(actor)} has to run \`baton run deliver ${run.id}\` where it was made`,
     });
   }
+  const branch = await localBranch(log);
+  await recordIgnoredFiles(log);
   if (!(await isOnBranch(log))) {
     const halfWritten = await interruptedCheckoutPaths(repository);
     const changed = (await changedPaths(repository, { untracked: false })).filter((path) => !halfWritten.has(path));
     if (changed.length > 0) throw localChangesError(run, { reasons: changed });
-    if (!(await resolve(repository, `refs/heads/${run.branch}`)))
-      await moveBranch(repository, run, { from: undefined, to: lastStep });
+    if (!(await resolve(repository, `refs/heads/${branch}`))) await moveBranch(log, { from: undefined, to: lastStep });
   }
   // Someone may have added to the branch while the run stood stopped.
   const published = await resolve(repository, tipRef(remote, run.branch));
   const commit = published && (await isAncestor(repository, lastStep, published)) ? published : lastStep;
   const obstacle =
-    (await advanceBranch(repository, { branch: run.branch, commit })) ??
-    (await switchTo(repository, remote, run.branch));
+    (await advanceBranch(repository, { branch, commit })) ?? (await switchTo(repository, remote, branch));
   if (obstacle) throw localChangesError(run, obstacle);
-  if (snapshot) await restoreFiles(log, snapshot);
+  if (snapshot === undefined) return;
+  await restoreFiles(log, snapshot);
+  if (isForeign) admitFiles(repository, addedPaths(await changesBetween(repository, lastStep, snapshot)));
+  else await recordIgnoredFiles(log);
 }
 
 export async function restoreFiles(log: RunLog, snapshot: string): Promise<void> {
@@ -76,7 +86,7 @@ export async function restoreFiles(log: RunLog, snapshot: string): Promise<void>
     indexTree: isBehind ? saved.indexTree : now.indexTree,
   });
   if (obstacle) throw localChangesError(run, obstacle);
-  if (isBehind) await moveBranch(repository, run, { from: ours, to: theirs });
+  if (isBehind) await moveBranch(log, { from: ours, to: theirs });
 }
 
 function localChangesError({ id }: Run, { reasons }: Obstacle): BatonError {

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import * as v from "valibot";
-import { shortId } from "#git";
+import { HIDDEN_EDITS_HINT, shortId } from "#git";
 import { fetchIfReachable, openLedger } from "#ledger";
 import {
   attemptView,
@@ -10,6 +10,7 @@ import {
   failingAfter,
   loadRunDocument,
   makeAttempt,
+  notDelivered,
   parseAmount,
   runState,
   withRunLock,
@@ -45,8 +46,7 @@ export default command({
     const isReachable = await fetchIfReachable(ledger);
     return withRunLock(ledger, args.run, async (log) => {
       const { run } = log;
-      if (!isReachable && ledger.remote && !ledger.context.settings.offline)
-        context.progress.warn(`the run's record is only here until \`baton run deliver ${run.id}\``);
+      if (!isReachable && ledger.remote && !ledger.context.settings.offline) context.progress.warn(notDelivered(run));
       const deliver = async (): Promise<boolean> => isReachable && deliverIfPossible(log, checkRunLimits);
       const { verdict, attempt } = await makeAttempt(log, {
         ...args,
@@ -95,6 +95,17 @@ export default command({
         hint: `put your question with \`baton run stop ${run} --question TEXT --option "LABEL: CONSEQUENCE" --option "LABEL: CONSEQUENCE"\``,
         facts: result,
       });
+    }
+    if (result.mismatch?.length) {
+      return new BatonError(
+        "CHECK_FAILED",
+        `${step} is not certified: its commit would not have the files that passed`,
+        {
+          kind: "failed",
+          hint: `if the check changed files, run \`baton run attempt ${run} --approach TEXT\` again, which takes them as they are now. Otherwise first ${HIDDEN_EDITS_HINT}; a repository of its own must be ignored, or lose its .git`,
+          facts: result,
+        },
+      );
     }
     return new BatonError("CHECK_FAILED", `the check of ${step} failed`, {
       kind: "failed",

@@ -1,5 +1,5 @@
 import { openLedger } from "#ledger";
-import { deliverRun, loadRunDocument, refreshRun, upsertPullRequest } from "#runs";
+import { deliverRun, describeMissing, loadRunDocument, refreshRun, upsertPullRequest } from "#runs";
 import { isKind } from "#system";
 import { checkRunLimits, combineErrors } from "#tasks";
 import { command } from "../../args/command.ts";
@@ -15,9 +15,10 @@ export default command({
   examples: ["baton run deliver r-4471ab"],
   async run(args, context) {
     const log = await refreshRun(await openLedger(context), args.run);
-    const { id, branch } = log.run;
     const options = { checkLimits: checkRunLimits, allow: args["allow-snapshot"], latestOnly: false };
     const { failures, isBranchHeld, ...delivery } = await deliverRun(log, options);
+    const { id, branch } = log.run;
+    if (delivery.missing.length > 0) context.progress.warn(describeMissing(log.run, delivery.missing));
     // A sandbox that may push only the branch can still put its question to a person this way.
     const draft = isBranchHeld
       ? undefined
@@ -29,11 +30,12 @@ export default command({
     const delivered = { run: id, branch, remote, ...delivery, pull_request: draft ?? null };
     return { delivered, failure: combineErrors(failures, delivered) };
   },
-  render: ({ delivered: { run, branch, remote, pull_request }, failure }) =>
+  render: ({ delivered: { run, branch, remote, missing, pull_request }, failure }) =>
     [
       remote === null
         ? `There is no remote, so ${run} is only here.`
-        : !failure && `${remote} has the events of ${run}, ${branch} and its snapshots.`,
+        : !failure &&
+          `${remote} has the events of ${run}${missing.length > 0 ? ", and not all of its work" : `, ${branch} and its snapshots`}.`,
       pull_request && `${pull_request.created ? "Opened" : "Updated"} ${pull_request.url}`,
     ]
       .filter(Boolean)

@@ -1,5 +1,5 @@
 import { openLedger } from "#ledger";
-import { restoreRun, unfinishedSnapshot, withRefreshedRun } from "#runs";
+import { localBranch, restoreRun, unfinishedSnapshot, withRefreshedRun } from "#runs";
 
 import { command } from "../../args/command.ts";
 import { RUN } from "../../args/run.ts";
@@ -15,7 +15,7 @@ export default command({
     return withRefreshedRun(ledger, args.run, async (log) => {
       const snapshot = unfinishedSnapshot(log.run);
       await restoreRun(log, snapshot);
-      return { run: log.run.id, branch: log.run.branch, snapshot: snapshot ?? null };
+      return { run: log.run.id, branch: await localBranch(log), snapshot: snapshot ?? null };
     });
   },
   render: ({ branch, snapshot }) => `On ${branch}${snapshot ? ", with the run's uncertified work" : ""}.`,

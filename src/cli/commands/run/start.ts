@@ -34,11 +34,13 @@ export default command({
       context.progress.say(
         `The run acts as ${shortActor(actor)}, so someone else must decide if it stops. --as NAME starts one as an agent.`,
       );
+    // Delivering may give the branch another name.
+    const delivered = await deliverIfPossible(log, checkRunLimits);
     return {
       run: log.run.id,
       ...runSummary(log.run),
       unchecked: unchecked.map(({ id }) => id),
-      delivered: await deliverIfPossible(log, checkRunLimits),
+      delivered,
     };
   },
   render: ({ id }) => id,
