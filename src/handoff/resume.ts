@@ -11,16 +11,17 @@ import {
   saveBean,
   withStoreLock,
 } from "#beans";
-import { currentBranch, shortId, takeSnapshot } from "#git";
+import { addedPaths, admitFiles, changesBetween, currentBranch, shortId, surveyIgnored } from "#git";
 import { shortActor } from "#identity";
 import { fetchIfReachable, isOnRemote, knownDefaultBranch, type Ledger, pushIfReachable, wasMadeHere } from "#ledger";
-import { BatonError, columns, keepOwnError, oneLine, shellWord, stop, withStoreAt } from "#system";
+import { BatonError, columns, keepOwnError, oneLine, shellWord, slashPath, stop, withStoreAt } from "#system";
 import { fetchHandoffTrees } from "./branch.ts";
 import { redactedBranchName } from "./choose-bean.ts";
 import { handoffMarkdown } from "./document.ts";
 import { type BeanDrift, type DriftOptions, describeDrift, measureBeanDrift } from "./drift.ts";
 import type { AssumedBeanState, HandoffPayload, Pickup } from "./events.ts";
 import { currentHandoffs, type Handoff, loadHandoffs } from "./load.ts";
+import { snapshotBeforeResume, sparingCommitted } from "./own-files.ts";
 import { restoreHandoff } from "./restore.ts";
 import { appendHandoffEvent, recordHandoff } from "./save.ts";
 
@@ -85,9 +86,13 @@ export async function resumeHandoff(ledger: Ledger, options: ResumeOptions): Pro
 
 async function latestHandoff(ledger: Ledger, input: string | undefined): Promise<Handoff> {
   const handoffs = currentHandoffs(await loadHandoffs(ledger));
-  const ids = input === undefined ? [] : candidateIds(input, findStore(ledger.context)?.prefix ?? "");
-  // A clone may have no store until the handoff brings it, and so know no prefix.
-  const bySuffix = findStore(ledger.context) ? [] : handoffs.filter(({ bean }) => bean.endsWith(`-${input}`));
+  const store = findStore(ledger.context);
+  const ids = input === undefined ? [] : candidateIds(input, store?.prefix ?? "");
+  // The prefix is not known of a store that is in another folder, or that the handoff has yet to bring.
+  const folder = store && (slashPath(ledger.repository.top, store.root) || ".");
+  const bySuffix = handoffs.filter(
+    ({ bean, message }) => message.payload.assumed.store !== folder && bean.endsWith(`-${input}`),
+  );
   const handoff =
     input === undefined
       ? handoffs.at(-1)
@@ -117,7 +122,8 @@ async function checkOutHandoff(
     here !== undefined && redactedBranchName(here) === payload.state?.branch ? here : payload.state?.branch;
   const names = [branch, await knownDefaultBranch(ledger)].filter((name) => name !== undefined);
   const online = options.online && (await fetchIfReachable(ledger, names));
-  const now = await takeSnapshot(repository);
+  const survey = await surveyIgnored(repository);
+  const now = await snapshotBeforeResume(repository, survey);
   const relay = await options.relayOf(bean);
   // A failure to fetch the files is thrown later, because it matters more that the bean has been closed or claimed.
   const saved = await fetchHandoffTrees(ledger, message, { now, branch, online }).catch(keepOwnError);
@@ -132,8 +138,11 @@ async function checkOutHandoff(
   if (drift.kind !== "open" && !mustReopen && !reanchor) throw driftError(handoff, drift);
   if (saved instanceof BatonError) throw saved;
   const catchUp = mustReopen || reanchor !== undefined;
+  const from = saved && here !== branch ? await sparingCommitted(repository, { now, survey, saved }) : now;
   const restored =
-    saved !== undefined && (await restoreHandoff(ledger, handoff, { now, saved, branch, online, catchUp }));
+    saved !== undefined && (await restoreHandoff(ledger, handoff, { now: from, saved, branch, online, catchUp }));
+  if (restored && !wasMadeHere(repository, message.id))
+    admitFiles(repository, addedPaths(await changesBetween(repository, now.tree, saved.tree)));
   if (saved === undefined) {
     context.progress.warn(
       `the remote no longer has the handoff's commit ${shortId(head ?? "")}${branch ? ` or its branch ${branch}` : ""}, as after a squash merge; nothing was uncommitted, and this checkout stays as it is`,

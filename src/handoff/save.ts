@@ -1,6 +1,15 @@
 // Writing a handoff into the ledger, with a snapshot if anything is uncommitted or unpushed.
 
-import { changedPaths, describeCommits, intendedPaths, isClean, resolve, takeSnapshot, tipRef } from "#git";
+import {
+  changedPaths,
+  describeCommits,
+  intendedPaths,
+  isClean,
+  resolve,
+  surveyIgnored,
+  takeSnapshot,
+  tipRef,
+} from "#git";
 import { appendOnce, type BodyOf, type Ledger, laterThan, markMadeHere, saveSnapshot, withLocalLock } from "#ledger";
 import { HANDOFF_STREAM, type HandoffMessage, type HandoffPayload } from "./events.ts";
 import { describeLeftOut } from "./left-out.ts";
@@ -25,11 +34,14 @@ export async function saveState(
       ...leftOut,
       state: { ...branch, uncommitted: (await changedPaths(repository, { untracked: true })).length > 0 },
     };
-  const [snapshot, intended, published] = await Promise.all([
-    takeSnapshot(repository),
+  const survey = await surveyIgnored(repository);
+  const [snapshot, marked, published] = await Promise.all([
+    takeSnapshot(repository, survey),
     intendedPaths(repository),
     remote && given.branch && resolve(repository, tipRef(remote, given.branch)),
   ]);
+  const exposed = new Set(survey.exposed);
+  const intended = marked.filter((path) => !exposed.has(path));
   const { head } = snapshot;
   const uncommitted = !isClean(snapshot);
   const sharedRefs = remote === undefined ? "--branches" : `--remotes=${remote.name}`;

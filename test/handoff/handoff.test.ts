@@ -39,7 +39,7 @@ describe.concurrent("a handoff", () => {
     rmSync(path);
     expect([stdout, stderr, mode]).toEqual([
       `${path}\n`,
-      "The handoff is only on this machine until `baton sync`.\n",
+      "The handoff is not sent yet. Its text goes with the next command that pushes the ledger, such as `baton sync`.\n",
       0o600,
     ]);
     expect(markdown.match(/^#.*/gm)).toEqual([

@@ -76,7 +76,7 @@ describe.concurrent("resume", () => {
     ]),
   ])("changes nothing over %s, and says what clears it", async (_, local, step) => {
     const { next } = await handedOff(
-      "echo r > run.sh; echo n > new.txt; echo k > kept.log; git add -f kept.log; git commit -qm Unpushed",
+      "echo r > run.sh; echo n > new.txt; echo k > kept.log; git add -f kept.log; git commit -qm Unpushed; git config baton.unignore kept.log",
     );
     await next.sh(local);
     expect((await expectNothingChanges(next, [], "LOCAL_WORK")).hint).toContain(step);

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { candidateIds, findStore, lookUpBean } from "#beans";
+import { candidateIds, findStoreInRepository, lookUpBean } from "#beans";
 import { DELIVERABLES, type GivenPayload, GivenPayloadSchema, loadHandoffs, waitingHandoffs } from "#handoff";
 import { shortActor } from "#identity";
 import { fetchIfReachable, openLedger } from "#ledger";
@@ -136,7 +136,7 @@ async function readOptions(args: ArgumentValues<typeof ARGS>, context: Invocatio
   const given = await readPayload(args.payload, context);
   const { bean, sentence } = args.bean
     ? { bean: args.bean, sentence: args.task.join(" ").trim() }
-    : splitTask(args.task, context);
+    : await splitTask(args.task, context);
   const task = sentence || given.task?.one_sentence?.trim();
   if (!task) throw usageError("the task is missing", 'say it in one sentence: baton handoff ID "Find out why …"');
   const either = (flags: string[], others: string[] | undefined): string[] =>
@@ -184,13 +184,15 @@ async function longText(value: string | undefined, name: string, context: Invoca
 }
 
 /** The first word is the bean if the store has it, or if it stands alone before a sentence in quotes. */
-function splitTask(operands: readonly string[], context: Invocation): { bean: string | undefined; sentence: string } {
+async function splitTask(
+  operands: readonly string[],
+  context: Invocation,
+): Promise<{ bean: string | undefined; sentence: string }> {
   const [, first = "", rest = ""] = /^(\S*)\s*(.*)$/s.exec(operands.join(" ").trim()) ?? [];
-  const store = findStore(context);
   const standsAlone = operands.length === 2 && operands[0] === first && /\s/.test(rest);
+  const store = standsAlone || first === "" ? undefined : await findStoreInRepository(context, first);
   const isBean =
-    standsAlone ||
-    (first !== "" && store !== undefined && lookUpBean(store, candidateIds(first, store.prefix)) !== undefined);
+    standsAlone || (store !== undefined && lookUpBean(store, candidateIds(first, store.prefix)) !== undefined);
   return isBean ? { bean: first, sentence: rest } : { bean: undefined, sentence: operands.join(" ").trim() };
 }
 

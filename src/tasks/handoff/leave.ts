@@ -1,7 +1,16 @@
 // `handoff`: choosing the bean to anchor it to, filling it in from that bean, and writing it.
 import { mkdirSync } from "node:fs";
-import { createBean, findStore, isClosed, listFiles, readAllBeans, type Store, withoutPrefix } from "#beans";
-import { findRepository, topOrHere } from "#git";
+import {
+  createBean,
+  findStore,
+  findStoreInRepository,
+  isClosed,
+  listFiles,
+  readAllBeans,
+  type Store,
+  withoutPrefix,
+} from "#beans";
+import { findRepository, type Repository, topOrHere } from "#git";
 import {
   composeHandoff,
   currentBranchNames,
@@ -60,7 +69,7 @@ export async function leaveHandoff(context: Context, options: HandoffOptions): P
   const { progress, rerun } = context;
   const { dryRun, folder } = options;
   const repository = await findRepository(context);
-  const store = findStore(context);
+  const store = await storeForHandoff(context, repository, options.bean);
   const ids = store ? listFiles(store.root).flatMap(({ id }) => [id, withoutPrefix(id, store.prefix)]) : [];
   const { task, summary, detail, slug, fields: given } = composeHandoff(options, { progress, ids });
   function writeFile(payload: HandoffPayload, event: string | null = null): HandoffResult {
@@ -71,7 +80,15 @@ export async function leaveHandoff(context: Context, options: HandoffOptions): P
   if (repository === undefined || store === undefined || !isInside(repository.top, store.root)) {
     const missing = repository ? "bean store in this repository" : "git repository here";
     progress.warn(`there is no ${missing}, so the anchor was skipped: only the file is written`);
-    return writeFile({ schema_version: 1, task, ...given });
+    const result = writeFile({ schema_version: 1, task, ...given });
+    if (!options.push || dryRun) return result;
+    const failure = new BatonError("NOTHING_PUSHED", `no files were saved or pushed, since there is no ${missing}`, {
+      hint: repository
+        ? "switch to a branch that has the store, or make one with `baton init`, and run the command again"
+        : "go to the repository's checkout, or name it with -C DIR",
+      facts: { path: result.path, payload: result.payload },
+    });
+    return { ...result, failure };
   }
   const ledger = await ledgerOf(repository);
   const actor = await currentActor(ledger);
@@ -103,8 +120,28 @@ export async function leaveHandoff(context: Context, options: HandoffOptions): P
   const content = { handoff: payload, summary, detail, slug, ...saved, assumed: known.assumed, ...links };
   const result = writeFile(payload, await recordHandoff(ledger, { bean: bean.id, actor }, content));
   if (options.push) return { ...result, failure: await pushHandoff(ledger, result) };
-  if (ledger.remote !== undefined) progress.say("The handoff is only on this machine until `baton sync`.");
+  if (ledger.remote !== undefined) progress.say(whereItIs(payload));
   return result;
+}
+
+/** Every push of the ledger carries all of its events, but only some commands send snapshots. */
+function whereItIs({ state }: HandoffPayload): string {
+  const later = "The handoff is not sent yet. Its text goes with the next command that pushes the ledger";
+  return state?.checkpoint ? `${later}, and its files with \`baton sync\`.` : `${later}, such as \`baton sync\`.`;
+}
+
+/** Where no bean is named and no store is here, a claim that this working tree holds tells which store is meant. */
+async function storeForHandoff(
+  context: Context,
+  repository: Repository | undefined,
+  bean: string | undefined,
+): Promise<Store | undefined> {
+  const isOpenChoice = bean === undefined && repository !== undefined && findStore(context) === undefined;
+  const meant = isOpenChoice ? (await heldRelays(await ledgerOf(repository)))[0]?.id : bean;
+  const store = await findStoreInRepository(context, meant);
+  if (store !== undefined || meant === undefined) return store;
+  // The bean may be on another branch, or mistyped. Neither is a reason to save nothing.
+  return findStoreInRepository(context);
 }
 
 /** `anchor` is undefined where a new bean is to be made. `candidates` are the beans that this working tree is about. */

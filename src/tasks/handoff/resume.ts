@@ -1,4 +1,4 @@
-import { isClosed, openStore } from "#beans";
+import { findStoreInRepository, isClosed, openStore } from "#beans";
 import { type DriftOptions, type ResumeResult, resumeHandoff } from "#handoff";
 import { type Ledger, openLedger } from "#ledger";
 import { findRelay } from "#relay/store";
@@ -21,12 +21,13 @@ export async function resumeTask(
     const hint = "name an open bean, or make one with `baton create`";
     throw stop("DRIFT", `${bean.id} is ${state}, so the handoff cannot move there`, { hint });
   }
+  const store = bean && ((await findStoreInRepository(context, bean.id)) ?? openStore(context));
   return resumeHandoff(ledger, {
     input,
     actor: await currentActor(ledger),
     reopen,
     abandon,
-    reanchor: bean && { id: bean.id, assumed: (await describeBean(ledger, openStore(context), bean)).assumed },
+    reanchor: bean && store && { id: bean.id, assumed: (await describeBean(ledger, store, bean)).assumed },
     relayOf: (id) => relayState(ledger, id),
   });
 }
