@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { type CheckResult, checkOut, runCheck, writeFiles } from "#checks";
 import { changesBetween, commitTree, takeSnapshot, workOutsideSnapshot } from "#git";
 import type { Ledger } from "#ledger";
-import { BatonError, namesIn, realPath, slashPath, stop, unlessMissing, withScratch } from "#system";
+import { BatonError, namesIn, realPath, silent, slashPath, stop, unlessMissing, withScratch } from "#system";
 import { fetchRevisionTrees, type Revision } from "./catalogue.ts";
 import type { ReviewEventOf } from "./events.ts";
 import { briefId } from "./ids.ts";
@@ -15,6 +15,11 @@ export interface ValidationOptions {
   /** Run it in a fresh checkout of the revision, and not in the working tree. */
   fresh: boolean;
   timeout: number | undefined;
+}
+
+export interface ValidationResult extends CheckResult {
+  /** The revision's files that changed in the working tree while the check ran. */
+  edited?: string[];
 }
 
 /** What a shell exits with when it cannot start the command at all. */
@@ -35,7 +40,7 @@ export async function checkRevision(
   ledger: Ledger,
   revision: Revision,
   { name, command, fresh, timeout }: ValidationOptions,
-): Promise<CheckResult> {
+): Promise<ValidationResult> {
   const { repository, context } = ledger;
   const { to } = await fetchRevisionTrees(ledger, revision);
   if (fresh) {
@@ -49,7 +54,13 @@ export async function checkRevision(
   }
   const changed = (await changesBetween(repository, to, (await takeSnapshot(repository)).tree)).map(({ path }) => path);
   changed.push(...(await workOutsideSnapshot(repository)).edits);
-  if (changed.length === 0) return runCheck(context, command, { name, directory: context.directory, timeout });
+  if (changed.length === 0) {
+    const result = await runCheck(context, command, { name, directory: context.directory, timeout });
+    if (!result.passed) return result;
+    const { tree } = await takeSnapshot({ ...repository, context: silent(context) });
+    const changes = tree === to ? [] : await changesBetween(repository, to, tree);
+    return { ...result, edited: changes.flatMap(({ path, before }) => (before === undefined ? [] : path)) };
+  }
   const id = briefId("rev", revision.id);
   throw stop("DRIFT", `the working tree no longer matches ${id}, so a check here would measure other code`, {
     details: changed.slice(0, 10),
@@ -58,8 +69,8 @@ export async function checkRevision(
   });
 }
 
-/** A review tells a check that never reached a verdict (`errored`) from one that failed. */
-export function validationStatus(result: CheckResult): ReviewEventOf<"validation">["payload"]["status"] {
-  if (result.passed) return "passed";
+/** A review tells a check that reached no verdict on the revision (`errored`) from one that failed. */
+export function validationStatus(result: ValidationResult): ReviewEventOf<"validation">["payload"]["status"] {
+  if (result.passed) return result.edited?.length ? "errored" : "passed";
   return result.timedOut || NOT_STARTED.includes(result.exitCode) ? "errored" : "failed";
 }

@@ -56,13 +56,18 @@ export default reviewCommand({
       payload: { ...ran, track, text, trigger: "manual", logs: [] },
     });
     const recorded = recordedOutput(written, { status, exitCode, timedOut, output, fresh, measured: true });
-    const message = `${name} ${describeFailure(result)}, and that is recorded`;
+    const { edited = [] } = result;
+    const message =
+      edited.length > 0
+        ? `${name} passed, but files of the revision changed while it ran, so it is recorded as errored`
+        : `${name} ${describeFailure(result)}, and that is recorded`;
+    const lastLines = output === "" ? [] : output.split("\n").slice(-20);
     const failure = {
       code: "CHECK_FAILED",
       kind: "failed",
       message,
-      details: output === "" ? [] : output.split("\n").slice(-20),
-      hint: "fix it, capture again with --supersedes, and run it again",
+      details: edited.length > 0 ? edited.slice(0, 10) : lastLines,
+      hint: `${edited.length > 0 ? "to keep those changes" : "fix it"}, capture again with --supersedes, and run it again`,
     } as const;
     return { ...recorded, failure: status === "passed" ? undefined : failure };
   },
