@@ -9,13 +9,16 @@ import {
   hasCommit,
   isAncestor,
   resolve,
+  resolveAll,
   shortId,
+  tipRef,
 } from "#git";
 import { fetchByIdFrom, resultsIn, sourceFor } from "#relay/inputs";
 import type { CheckedCommit, RelayEvent } from "#relay/rules";
 import { readHolding, type SyncedRelay } from "#relay/store";
 
 const KEEP_REFS = "refs/baton-local/undelivered/";
+const BRANCH_FOLDER = "undelivered";
 
 export function commitsNamedBy(events: readonly RelayEvent[]): string[] {
   return events.flatMap(({ type, payload }) =>
@@ -48,7 +51,7 @@ export async function deleteKeepRefs(place: GitPlace, commits: readonly string[]
 
 /** Puts work that was not delivered on branches of its own, and returns their names. */
 export async function saveUndeliveredWork(
-  { ledger: { repository }, id, branch, tip }: SyncedRelay,
+  { ledger: { repository, remote }, id, branch, tip }: SyncedRelay,
   events: readonly RelayEvent[],
   inOwnTree: boolean,
 ): Promise<string[]> {
@@ -56,11 +59,13 @@ export async function saveUndeliveredWork(
   const checked = commitsNamedBy(events);
   const isChecked =
     local !== undefined && checked[0] !== undefined && (await isAncestor(repository, local, checked[0]));
+  const taken = await resolveAll(repository, [tipRef(undefined, BRANCH_FOLDER), tipRef(remote, BRANCH_FOLDER)]);
+  const prefix = undeliveredBranchPrefix(id, taken.some(Boolean) ? "-" : "/");
   const branches = [];
   for (const commit of new Set([...checked, ...(local && !isChecked ? [local] : [])])) {
     if ((await describeCommits(repository, ["--max-count=1", commit, "--not", ...(tip ? [tip] : [])])).length === 0)
       continue;
-    const name = `${undeliveredBranchPrefix(id)}${shortId(commit)}`;
+    const name = `${prefix}${shortId(commit)}`;
     await git(repository, ["update-ref", `refs/heads/${name}`, commit]);
     branches.push(name);
   }
@@ -72,12 +77,13 @@ export async function saveUndeliveredWork(
  */
 export async function deleteDeliveredBranches({ ledger: { repository }, id, tip }: SyncedRelay): Promise<void> {
   if (tip === undefined) return;
-  const pattern = `refs/heads/${undeliveredBranchPrefix(id)}*`;
-  const args = ["for-each-ref", "--format=%(refname:lstrip=2)", `--merged=${tip}`, pattern];
+  const patterns = (["/", "-"] as const).map((joint) => `refs/heads/${undeliveredBranchPrefix(id, joint)}*`);
+  const args = ["for-each-ref", "--format=%(refname:lstrip=2)", `--merged=${tip}`, ...patterns];
   for (const name of await gitList(repository, args))
     await gitOrUndefined(repository, ["branch", "--quiet", "-D", name]);
 }
 
-function undeliveredBranchPrefix(id: string): string {
-  return `undelivered/${id.replace(/[^\w-]/g, "-")}-`;
+/** The hyphen is for a repository that has a branch with the folder's name, where git cannot make the folder. */
+function undeliveredBranchPrefix(id: string, joint: "/" | "-"): string {
+  return `${BRANCH_FOLDER}${joint}${id.replace(/[^\w-]/g, "-")}-`;
 }
