@@ -65,7 +65,7 @@ describe.concurrent("files that were ignored before", () => {
       echo sample > ':a [b].env'; baton review capture; baton review capture --staged; baton sync`);
     const { stderr } = await agent.baton("handoff", bean, TASK, "--push");
     expect(await leaksTo(remote)).toEqual([]);
-    expect((await agent.json("doctor")).checks.map(({ name }) => name)).toContain("ignored files");
+    expect((await agent.json("doctor")).checks.map(({ name }) => name)).toContain("ignored");
 
     await follow(agent, stderr);
     await agent.ok("handoff", bean, TASK, "--push");

@@ -112,7 +112,7 @@ export function describeIgnored({ entryOf }: IgnoreSurvey, paths: readonly strin
   const list = `${names.slice(0, NAMES_SHOWN).map(oneLine).join(", ")}${more}`;
   const [were, one] =
     names.length === 1 ? ["was ignored before, so it is", "it"] : ["were ignored before, so they are", "one"];
-  return `${list} ${were} left out; if ${one} is part of the work, name it as in \`${unignoreCommand(names[0] ?? "")}\``;
+  return `${list} ${were} left out; if ${one} is part of the work, name it or its folder as in \`${unignoreCommand(names[0] ?? "")}\``;
 }
 
 function unignoreCommand(path: string): string {

@@ -9,7 +9,7 @@ export async function examineUnseenFiles(repository: Repository): Promise<Diagno
   const hidden = `a run can certify no step here: ${edits.slice(0, 3).map(oneLine).join("; ")}`;
   const remedy = "if not, ignore it again, and take it out of the index and of any unpushed commit";
   return [
-    ...(paths.length > 0 ? [warning("ignored files", describeIgnored(survey, paths), remedy)] : []),
-    ...(edits.length > 0 ? [warning("hidden edits", hidden, HIDDEN_EDITS_HINT)] : []),
+    ...(paths.length > 0 ? [warning("ignored", describeIgnored(survey, paths), remedy)] : []),
+    ...(edits.length > 0 ? [warning("edits", hidden, HIDDEN_EDITS_HINT)] : []),
   ];
 }
