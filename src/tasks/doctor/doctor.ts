@@ -6,6 +6,7 @@ import { type Diagnosis, ok, problem, warning } from "./diagnosis.ts";
 import { examineLfs } from "./lfs.ts";
 import { examineForges, examineRemote } from "./remote.ts";
 import { examineSetup } from "./setup.ts";
+import { examineUnseenFiles } from "./unseen-files.ts";
 
 /** `git add --sparse` needs the first version, and merging without a working tree needs the second. */
 const GIT = { minimum: "2.34.0", recommended: "2.38.0" };
@@ -43,5 +44,6 @@ async function examineRepository(context: Context): Promise<Diagnosis[]> {
     await examineKey(ledger),
     ...(isReachable ? await examineForges(ledger) : []),
     await examineUndelivered(ledger, { isReachable }),
+    ...(await examineUnseenFiles(ledger.repository)),
   ];
 }
