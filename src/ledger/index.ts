@@ -8,6 +8,7 @@ export * from "./made-here.ts";
 export * from "./order.ts";
 export * from "./peek.ts";
 export * from "./read.ts";
+export * from "./snapshot/pruned.ts";
 export * from "./snapshot/screen.ts";
 export * from "./snapshot/send.ts";
 export * from "./snapshot/snapshot.ts";

@@ -1,6 +1,7 @@
 export * from "./config.ts";
 export * from "./context.ts";
 export * from "./disk/cache.ts";
+export * from "./disk/damage.ts";
 export * from "./disk/files.ts";
 export * from "./disk/json.ts";
 export * from "./disk/lock.ts";

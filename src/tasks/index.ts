@@ -12,6 +12,8 @@ export * from "./handoff/leave.ts";
 export * from "./handoff/resume.ts";
 export * from "./load.ts";
 export * from "./needs.ts";
+export * from "./prune/item.ts";
+export * from "./prune/prune.ts";
 export * from "./revisions.ts";
 export * from "./run.ts";
 export * from "./setup/agents.ts";

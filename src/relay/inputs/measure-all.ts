@@ -8,8 +8,8 @@ import { type InputCopy, readHolding, type SyncedRelay, tellCoordinator, updateH
 import { BatonError, columns, encodeName, givenPath, oneLine, randomToken, shellWord, stop } from "#system";
 import { gitInputs } from "./check-sources.ts";
 import { cloneAtPin, contractPath } from "./copy.ts";
+import { installHook } from "./hook/install.ts";
 import { linkToClaim } from "./input-clone.ts";
-import { installHook } from "./install-hook.ts";
 import { matchesPin, measureBase, measureInput } from "./measure.ts";
 
 export interface InputOptions {
