@@ -8,7 +8,12 @@ if (words.length === 1 && words[0] === "--version") {
 } else {
   for (const [signal, number] of Object.entries({ SIGHUP: 1, SIGINT: 2, SIGTERM: 15 })) {
     process.on(signal, async () => {
-      (await import("./system/process.ts")).endChildren();
+      const [{ endChildren }, { removeOwnScratch }] = await Promise.all([
+        import("./system/process.ts"),
+        import("./system/disk/scratch.ts"),
+      ]);
+      endChildren();
+      removeOwnScratch();
       process.exit(128 + number);
     });
   }

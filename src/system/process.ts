@@ -13,6 +13,8 @@ export interface ProgramOptions {
   signal?: AbortSignal;
   /** Called with each chunk of stderr as it arrives. */
   onStderr?(chunk: Uint8Array): void;
+  /** Runs once the program has succeeded, while what it started in the background still lives. It needs `timeout`. */
+  onSuccess?: (() => Promise<void>) | undefined;
 }
 
 export interface ProgramResult {
@@ -24,6 +26,8 @@ export interface ProgramResult {
 }
 
 const MAX_TIMER_DELAY = 2 ** 31 - 1;
+/** Milliseconds that a background service gets to shut down, before it is killed. */
+const SHUTDOWN_TIME = 1000;
 const childGroups = new Set<number>();
 
 export async function runProgram(argv: readonly string[], options: ProgramOptions): Promise<ProgramResult> {
@@ -47,12 +51,29 @@ export async function runProgram(argv: readonly string[], options: ProgramOption
   const exitCode = await child.exited;
   options.signal?.removeEventListener("abort", end);
   clearTimeout(timer);
-  if (childGroups.delete(child.pid)) signalGroup(child.pid, "SIGKILL");
+  try {
+    if (options.onSuccess && exitCode === 0 && !timedOut) await whileGroupLives(child.pid, options.onSuccess);
+  } finally {
+    if (childGroups.delete(child.pid)) signalGroup(child.pid, "SIGKILL");
+  }
   // A daemon that left the group can hold the pipes open for ever.
   const grace = setTimeout(() => Promise.all([stdout.abandon(), stderr.abandon()]), 2000);
   const outcome = { exitCode, timedOut, stdout: await stdout.bytes, stderr: (await stderr.bytes).toString() };
   clearTimeout(grace);
   return outcome;
+}
+
+/** Runs `work`, and then asks what is left of the process group to end. */
+async function whileGroupLives(pid: number, work: () => Promise<void>): Promise<void> {
+  // The id of an empty group can be given to another process while `work` runs.
+  if (!signalGroup(pid, 0)) childGroups.delete(pid);
+  try {
+    await work();
+  } finally {
+    const deadline = performance.now() + SHUTDOWN_TIME;
+    if (childGroups.has(pid) && signalGroup(pid, "SIGTERM"))
+      while (signalGroup(pid, 0) && performance.now() < deadline) await Bun.sleep(10);
+  }
 }
 
 /** For a signal handler. Children in their own process groups do not get the terminal's Ctrl-C, so this kills them. */
@@ -90,9 +111,10 @@ export function startProgram<In extends "ignore" | "pipe" | Buffer>(
   }
 }
 
-function signalGroup(pid: number, signal: "SIGTERM" | "SIGKILL"): void {
+/** Returns whether the group exists. The signal 0 only asks that. */
+function signalGroup(pid: number, signal: "SIGTERM" | "SIGKILL" | 0): boolean {
   // These mean that the group has already gone, or that this platform has no groups.
-  unlessSystemError(() => process.kill(-pid, signal), "ESRCH", "EPERM", "EINVAL");
+  return unlessSystemError(() => process.kill(-pid, signal), "ESRCH", "EPERM", "EINVAL") ?? false;
 }
 
 function collectOutput(

@@ -12,6 +12,8 @@ export interface ShellOptions {
   separate?: boolean;
   /** How many bytes of output to keep, where the usual 256 KiB are too few. */
   keep?: number;
+  /** Runs once the command has succeeded. What the command started in the background is ended only after that. */
+  onSuccess?(): Promise<void>;
 }
 
 export interface ShellResult {
@@ -35,6 +37,7 @@ export async function runShell(context: Context, command: string, options: Shell
     environment: { ...context.childEnvironment, PWD: options.directory },
     timeout: options.timeout,
     keep: options.keep ?? MAX_OUTPUT_BYTES,
+    onSuccess: options.onSuccess,
   });
   context.progress.doing();
   return { exitCode, timedOut, output: stdout.toString() + (options.separate ? "" : stderr), errors: stderr };

@@ -152,27 +152,41 @@ async function cloneCompanion(
   return { name, ref: address.ref, commit };
 }
 
+/** A service that the set-up starts in the background lives until the last check has ended. */
 async function runChecksIn(
   { relay }: SyncedRelay,
   place: GitPlace,
   verdicts: ProseVerdicts,
 ): Promise<Omit<CheckReport, "commits">> {
-  const { contract } = relay;
-  const options = { directory: place.top, timeout: timeoutOf(contract) };
+  const { setup } = relay.contract;
   const measure = (): Promise<Measurement[]> =>
     Promise.all(pinnedFiles(relay).map((input) => measureFile(place, input, input.path)));
-  let inputs = await measure();
-  if (contract.setup !== undefined && inputs.every(matchesPin)) {
-    const setup = await runShell(place.context, contract.setup, { ...options, label: "Set-up" });
-    if (setup.exitCode !== 0 || setup.timedOut) {
-      throw new BatonError("SETUP_FAILED", `the set-up \`${redact(contract.setup).text}\` ${describeFailure(setup)}`, {
-        details: excerpt(place.context, setup.output).split("\n").slice(-20).filter(Boolean),
-        hint: `this is no attempt; run it again once the set-up can pass here, or the coordinator has amended it with \`baton note ${relay.id} "…" --setup COMMAND\``,
-      });
-    }
-    // The set-up runs the executor's code, which could rewrite a pinned file.
-    inputs = await measure();
-  }
+  const inputs = await measure();
+  if (setup === undefined || !inputs.every(matchesPin)) return runItems(relay, place, { inputs, verdicts });
+  let report: Omit<CheckReport, "commits"> | undefined;
+  const ended = await runShell(place.context, setup, {
+    directory: place.top,
+    timeout: timeoutOf(relay.contract),
+    label: "Set-up",
+    async onSuccess() {
+      // The set-up runs the executor's code, which could rewrite a pinned file.
+      report = await runItems(relay, place, { inputs: await measure(), verdicts });
+    },
+  });
+  if (report !== undefined) return report;
+  throw new BatonError("SETUP_FAILED", `the set-up \`${redact(setup).text}\` ${describeFailure(ended)}`, {
+    details: excerpt(place.context, ended.output).split("\n").slice(-20).filter(Boolean),
+    hint: `this is no attempt; run it again once the set-up can pass here, or the coordinator has amended it with \`baton note ${relay.id} "…" --setup COMMAND\``,
+  });
+}
+
+async function runItems(
+  relay: Relay,
+  place: GitPlace,
+  { inputs, verdicts }: { inputs: Measurement[]; verdicts: ProseVerdicts },
+): Promise<Omit<CheckReport, "commits">> {
+  const { contract } = relay;
+  const options = { directory: place.top, timeout: timeoutOf(contract) };
   const changed = inputs.filter((input) => !matchesPin(input)).map(changedPinResult);
   if (changed.length > 0) return { inputs, results: [...changed, ...resultsWithoutRunning(relay, verdicts)] };
   const results: ItemResult[] = [];
