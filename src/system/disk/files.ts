@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { BatonError, unlessSystemError } from "../error.ts";
+import { BatonError, systemCode, unlessSystemError } from "../error.ts";
 import { randomToken } from "../token.ts";
 
 /** The result of `read`, or undefined where the path that it reads does not exist. */
@@ -20,7 +20,13 @@ export function unlessMissing<T>(read: () => T): T | undefined {
 }
 
 export function readIfPresent(path: string): Buffer | undefined {
-  return unlessMissing(() => readFileSync(path));
+  try {
+    return unlessMissing(() => readFileSync(path));
+  } catch (error) {
+    if (!(error instanceof Error) || systemCode(error) !== "EISDIR") throw error;
+    // A folder can be opened, and the error from reading it has no path.
+    throw Object.assign(error, { path, message: `${path} is a folder, not a file` });
+  }
 }
 
 export function isFile(path: string): boolean {

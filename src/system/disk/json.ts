@@ -24,6 +24,11 @@ export function readJsonFile<T>(path: string, schema: v.GenericSchema<unknown, T
   });
 }
 
+/** For a file whose loss costs nothing: a damaged one counts as missing, and the next write replaces it. */
+export function readDisposableJson<T>(path: string, schema: v.GenericSchema<unknown, T>): T | undefined {
+  return parseJson(readIfPresent(path)?.toString() ?? "", schema).value;
+}
+
 /** Reads every `.json` file in a folder, sorted by name. */
 export function readJsonFiles<T>(folder: string, schema: v.GenericSchema<unknown, T>): T[] {
   return namesIn(folder)

@@ -1,7 +1,8 @@
 import { Database } from "bun:sqlite";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, rmdirSync, truncateSync } from "node:fs";
 import { dirname } from "node:path";
-import { BatonError, systemCode } from "../error.ts";
+import { BatonError, messageOf, systemCode, unlessSystemError } from "../error.ts";
+import { isDirectory } from "./files.ts";
 
 /**
  * Runs `work` while holding the lock at `path`. Not re-entrant.
@@ -12,7 +13,7 @@ import { BatonError, systemCode } from "../error.ts";
  */
 export async function withLock<T>(path: string, work: () => T | Promise<T>, patience = 300_000): Promise<T> {
   mkdirSync(dirname(path), { recursive: true });
-  const database = new Database(path, { create: true });
+  const database = openLock(path);
   try {
     const deadline = performance.now() + patience;
     for (let delay = 1; !tryLock(database); delay = Math.min(delay * 2, 25)) {
@@ -29,12 +30,43 @@ export async function withLock<T>(path: string, work: () => T | Promise<T>, pati
   }
 }
 
-function tryLock(database: Database): boolean {
+/** Whether a live process holds the lock at `path`. */
+export function isLockHeld(path: string): boolean {
+  const database = openLock(path);
+  try {
+    return !tryLock(database);
+  } finally {
+    database.close();
+  }
+}
+
+function openLock(path: string): Database {
+  try {
+    return new Database(path, { create: true });
+  } catch (error) {
+    if (!isDirectory(path) || !unlessSystemError(() => rmdirSync(path) ?? true)) throw lockError(path, error);
+    return openLock(path);
+  }
+}
+
+function tryLock(database: Database, { mayRepair } = { mayRepair: true }): boolean {
   try {
     database.run("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");
     return true;
   } catch (error) {
-    if (systemCode(error)?.startsWith("SQLITE_BUSY")) return false;
-    throw error;
+    const code = systemCode(error) ?? "";
+    if (code.startsWith("SQLITE_BUSY")) return false;
+    if (!mayRepair || !/^SQLITE_(NOTADB|CORRUPT)/.test(code)) throw lockError(database.filename, error);
+    // The file is emptied and not replaced, so that every process goes on locking the same file.
+    truncateSync(database.filename);
+    return tryLock(database, { mayRepair: false });
   }
+}
+
+/** SQLite's own errors name no path. */
+function lockError(path: string, error: unknown): BatonError {
+  const reason = isDirectory(path) ? "it is a folder" : messageOf(error);
+  return new BatonError("FILE_ERROR", `cannot use the lock ${path}: ${reason}`, {
+    hint: "check its folder's permissions and free space; if no Baton command is running, the lock can be deleted",
+  });
 }
