@@ -1,5 +1,14 @@
-import { READ_ONLY_HINT } from "#git";
-import { BatonError, decodeText, EXIT_CODES, messageOf, systemCode, withFinalNewline } from "#system";
+import { locateGit, READ_ONLY_HINT, stateFolders } from "#git";
+import {
+  BatonError,
+  type Context,
+  decodeText,
+  EXIT_CODES,
+  messageOf,
+  misplacedPathError,
+  systemCode,
+  withFinalNewline,
+} from "#system";
 import type { Rendered } from "./args/command.ts";
 import { GLOBAL_ARGS } from "./args/globals.ts";
 import { readValues } from "./args/parse.ts";
@@ -16,6 +25,7 @@ interface OutputState {
   json: boolean;
   /** Deletes the notes that would let a rerun pick up an interrupted command. */
   finishRerun?(): void;
+  context?: Context;
 }
 
 /** Runs one command line and returns its exit code. Every result and every error is printed here. */
@@ -27,7 +37,7 @@ export async function dispatch(start: ProcessInput): Promise<number> {
     output.finishRerun?.();
     return 0;
   } catch (thrown) {
-    const error = toBatonError(thrown);
+    const error = misplacedPathError(thrown, () => ownFolders(output.context)) ?? toBatonError(thrown);
     messages.clearSpinner();
     if (output.json) printJson(errorJson(error));
     else messages.printError(error);
@@ -54,6 +64,7 @@ async function runCommand(start: ProcessInput, messages: Messages, output: Outpu
   };
   messages.doing(`baton ${name}`);
   const context = buildContext(start, globals, messages);
+  output.context = context;
   output.finishRerun = context.rerun.finish;
   const result = await command.run(args, { ...context, emit, commands: { entries: ENTRIES, route, parseCommandLine } });
   const failure = command.failure?.(result);
@@ -71,6 +82,12 @@ function print(rendered: Rendered, terminal: Terminal): void {
 
 function printJson(document: unknown): void {
   if (document !== undefined) writeAll(STDOUT, `${jsonText(document, { pretty: true })}\n`);
+}
+
+function ownFolders(context: Context | undefined): string[] {
+  if (context === undefined) return [];
+  const location = locateGit(context.directory);
+  return [context.settings.dataHome, context.settings.cacheHome, ...(location ? stateFolders(location) : [])];
 }
 
 function toBatonError(thrown: unknown): BatonError {

@@ -35,6 +35,10 @@ export function statePath(location: GitLocation, store: keyof typeof SCOPES, ...
   return join(SCOPES[store] === "tree" ? location.gitDirectory : location.commonDirectory, "baton", store, ...names);
 }
 
+export function stateFolders({ gitDirectory, commonDirectory }: GitLocation): string[] {
+  return [join(gitDirectory, "baton"), join(commonDirectory, "baton")];
+}
+
 export function lockPath({ commonDirectory }: GitLocation, name: string): string {
   return join(commonDirectory, "baton", `${name}.lock`);
 }

@@ -1,4 +1,4 @@
-import { BatonError, type Context, messageOf, shellWord } from "#system";
+import { BatonError, type Context, hasCode, messageOf, shellWord } from "#system";
 import { isAgent, shortActor } from "./actor-id.ts";
 import { ensureKey, findKey, type Key, newKey, readKey } from "./keys.ts";
 import { signMessage } from "./sshsig.ts";
@@ -10,7 +10,8 @@ export async function signAs(context: Context, actor: string, message: Uint8Arra
     const key = signingKey(context, actor) ?? (isAgent(actor) ? await createAgentKey(context, actor) : undefined);
     return key && (await signWithKey(context, key, message));
   } catch (error) {
-    context.progress.warn(`this is recorded unsigned: ${messageOf(error)}`);
+    const remedy = hasCode(error, "DAMAGED_FILE") ? "; restore that file, or move it aside" : "";
+    context.progress.warn(`this is recorded unsigned: ${messageOf(error)}${remedy}`);
     return undefined;
   }
 }

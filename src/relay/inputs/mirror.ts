@@ -1,6 +1,6 @@
 // Local mirrors of the repositories that contracts name, for working offline. Each has only the refs that are needed.
 
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import {
   type CloneSource,
@@ -9,13 +9,14 @@ import {
   type GitLocation,
   type GitPlace,
   git,
+  gitOrUndefined,
   initBare,
   resolve,
   statePath,
 } from "#git";
 import type { Ledger } from "#ledger";
 import type { Address } from "#relay/contract";
-import { sha256 } from "#system";
+import { ignoreOwnError, isDirectory, sha256 } from "#system";
 
 /** `url` is as the contract has it. */
 export function mirrorPath(location: GitLocation, url: string): string {
@@ -30,7 +31,11 @@ export function mirrorOf({ repository }: Ledger, { url, ref }: Address): CloneSo
 /** The commit that the address had when it was collected. */
 export async function mirroredCommit(ledger: Ledger, address: Address): Promise<string | undefined> {
   const mirror = mirrorOf(ledger, address);
-  return mirror && resolve({ context: ledger.context, top: mirror.url }, `${nameInMirror(address)}^{commit}`);
+  if (mirror === undefined) return undefined;
+  // A mirror that git cannot read has no commit, so the next `fetch` makes it anew.
+  return resolve({ context: ledger.context, top: mirror.url }, `${nameInMirror(address)}^{commit}`).catch(
+    ignoreOwnError,
+  );
 }
 
 export async function putInMirror(
@@ -39,10 +44,19 @@ export async function putInMirror(
   { from, commit }: { from: GitPlace; commit: string },
 ): Promise<void> {
   const mirror = { context: ledger.context, top: mirrorPath(ledger.repository, address.url) };
+  const isDamaged = existsSync(mirror.top) && !(await isIntact(mirror));
+  if (isDamaged) rmSync(mirror.top, { recursive: true, force: true });
   mkdirSync(mirror.top, { recursive: true });
   await initBare(mirror, commit.length === 40 ? "sha1" : "sha256");
   await git(mirror, ["--git-dir=.", ...fetchByIdFrom(from.top, commit)]);
   await git(mirror, ["--git-dir=.", "update-ref", "--no-deref", nameInMirror(address), commit]);
+}
+
+async function isIntact(mirror: GitPlace): Promise<boolean> {
+  return (
+    isDirectory(mirror.top) &&
+    (await gitOrUndefined(mirror, ["--git-dir=.", "rev-list", "--all", "--max-count=0"])) !== undefined
+  );
 }
 
 /** The arguments that fetch one commit, whether or not a ref names it, from a repository on this machine. */

@@ -3,7 +3,7 @@
 import * as v from "valibot";
 import { isWritable, statePath } from "#git";
 import type { JudgedEvent } from "#relay/rules";
-import { encodeName, readJsonFile, sha256, writeJsonFile } from "#system";
+import { encodeName, readDisposableJson, sha256, writeJsonFile } from "#system";
 import type { SyncedRelay } from "./open.ts";
 
 const MarksSchema = v.object({ v: v.literal(1), read: v.array(v.string()) });
@@ -32,7 +32,7 @@ export function markRead(synced: SyncedRelay, actor: string, lines: readonly Jud
 }
 
 function readMarks(synced: SyncedRelay, actor: string): Set<string> {
-  return new Set(readJsonFile(pathOf(synced, actor), MarksSchema)?.read);
+  return new Set(readDisposableJson(pathOf(synced, actor), MarksSchema)?.read);
 }
 
 /** At the claim the executor reads the bean, which tells it everything but the notes. */

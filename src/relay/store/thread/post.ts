@@ -3,6 +3,7 @@ import { rmSync } from "node:fs";
 import { eventMarker, formatEventComment } from "#forge";
 import { type GitLocation, statePath } from "#git";
 import {
+  findEvent,
   isLedgerRefused,
   type Ledger,
   pushLedger,
@@ -13,7 +14,7 @@ import {
   withLocalLock,
 } from "#ledger";
 import { BASELINE_TYPE, lineOf, RELAY_STREAM, type Relay, type RelayEvent } from "#relay/rules";
-import { BatonError, namesIn, onUnreachable, readIfPresent, writeAtomically } from "#system";
+import { BatonError, ignoreOwnError, namesIn, onUnreachable, readIfPresent, shellWord, writeAtomically } from "#system";
 import { loadRelay } from "../load.ts";
 import { forgeOf } from "./read.ts";
 import { threadOf } from "./remarks.ts";
@@ -50,6 +51,7 @@ export async function postQueued(
   // Under the lock, no line is queued whose event is still on its way into the ledger.
   const queued = new Set(await withLocalLock(ledger, readQueue));
   const { relay, history, events } = await loadRelay(ledger, id, branch ? [branch] : []);
+  if (relay === undefined) await requireQueuedUnderOwnBean(ledger, id, queued);
   const thread = relay && threadOf(relay);
   const due = history.flatMap(({ event }) => (queued.has(event.id) ? event : []));
   for (const event of due) {
@@ -63,6 +65,19 @@ export async function postQueued(
     if (waiting.subject === RELAY_STREAM.subject(id)) queued.delete(waiting.id);
   for (const event of queued) rmSync(statePath(repository, "unposted", event), { force: true });
   return due.length;
+}
+
+/** A line whose file no longer names its bean would otherwise be dropped as one that was never published. */
+async function requireQueuedUnderOwnBean(ledger: Ledger, id: string, queued: ReadonlySet<string>): Promise<void> {
+  for (const name of queued) {
+    const event = await findEvent(ledger, name).catch(ignoreOwnError);
+    if (event === undefined || event.subject === RELAY_STREAM.subject(id)) continue;
+    const path = statePath(ledger.repository, "unposted", name);
+    const bean = shellWord(RELAY_STREAM.nameIn(event.subject));
+    throw new BatonError("DAMAGED_FILE", `${path} should hold the id of the bean whose line waits to be posted`, {
+      hint: `run \`printf %s ${bean} > ${shellWord(path)}\`, and the command again`,
+    });
+  }
 }
 
 /** Pushes the ledger, and ignores failure. For a relay that reports to a thread, the remote's ledger is only a copy. */

@@ -5,7 +5,7 @@ import * as v from "valibot";
 import { parseThread, type Thread } from "#forge";
 import { type GitLocation, statePath } from "#git";
 import { type JudgedEvent, RELAY_STREAM, type Relay, type Replay } from "#relay/rules";
-import { encodeName, oneLine, readJsonFile, writeJsonFile } from "#system";
+import { encodeName, oneLine, readDisposableJson, writeJsonFile } from "#system";
 
 const RemarkSchema = v.object({
   /** It changes when the comment is edited, so that an edited note is unread again. */
@@ -36,14 +36,14 @@ export function threadOf({ contract }: Pick<Relay, "contract">): Thread | undefi
 /** Saves the remarks for reading offline. Returns whether they changed. */
 export function saveRemarks(location: GitLocation, relay: Relay, remarks: Remark[]): boolean {
   const saved = { v: 1, assignment: relay.assignment.id, remarks };
-  if (Bun.deepEquals(readJsonFile(pathOf(location, relay), SavedSchema), saved)) return false;
+  if (Bun.deepEquals(readDisposableJson(pathOf(location, relay), SavedSchema), saved)) return false;
   writeJsonFile(pathOf(location, relay), saved);
   return true;
 }
 
 export function withRemarks(location: GitLocation, replayed: Replay): Replay {
   const { relay, history } = replayed;
-  const saved = relay && threadOf(relay) && readJsonFile(pathOf(location, relay), SavedSchema);
+  const saved = relay && threadOf(relay) && readDisposableJson(pathOf(location, relay), SavedSchema);
   if (!relay || saved?.assignment !== relay.assignment.id) return replayed;
   const places = Map.groupBy(saved.remarks, ({ after, early }) => {
     const index = history.findIndex(({ event }) => event.id === after);
