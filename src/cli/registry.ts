@@ -54,6 +54,7 @@ const LOADERS: Record<string, Record<string, CommandEntry["load"]>> = {
     fetch: () => import("./commands/fetch.ts"),
     "bundle create": () => import("./commands/bundle/create.ts"),
     "bundle apply": () => import("./commands/bundle/apply.ts"),
+    prune: () => import("./commands/prune.ts"),
     doctor: () => import("./commands/doctor.ts"),
   },
   "Handoffs and forms": {

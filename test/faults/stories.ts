@@ -43,6 +43,8 @@ export const STORIES = {
     await step(executor, "push", id, "work");
     await step(executor, "ready", id);
     await step(coordinator, "verify", id, "--as", "cloud");
+    await coordinator.sh("git push -q origin origin/work:refs/heads/main; git switch -q main");
+    await step(coordinator, "prune", "--yes");
   },
 
   async setbacks(step) {
@@ -107,6 +109,8 @@ export const STORIES = {
       "--bean",
       id,
     );
+    await author.ok("update", id, "-s", "completed");
+    await step(author, "prune", "--yes", "--older-than", "0");
   },
 
   async reviews(step) {
