@@ -1,6 +1,7 @@
 import { git, gitErrorLines, listRemote, PUSH_OPTIONS, shortId, transferTimeout, tryGit } from "#git";
 import { BatonError, findByPrefix, oneLine, plural, stop } from "#system";
 import type { Ledger } from "../ledger.ts";
+import { withoutPruned } from "./pruned.ts";
 import { findHazards, type Hazard } from "./screen.ts";
 import { addLocalOnlyRef, localSnapshots, snapshotRef } from "./snapshot.ts";
 
@@ -25,12 +26,16 @@ export async function screenSnapshots(
   const all = allow.length > 0 ? [...(await localSnapshots(ledger)), ...commits] : [];
   const allowed = allow.map((prefix) => findSnapshot(all, prefix));
   const held = [];
-  for (const snapshot of commits.filter((commit) => !allowed.includes(commit))) {
+  // A pruned snapshot is sent again only if it is allowed by name.
+  const current = new Set(await withoutPruned(ledger, commits));
+  for (const snapshot of [...current].filter((commit) => !allowed.includes(commit))) {
     const files = await findHazards(ledger.repository, snapshot, known);
     if (files.length > 0) held.push({ snapshot, files });
   }
   const heldBack = new Set(held.map(({ snapshot }) => snapshot));
-  return { free: commits.filter((commit) => !heldBack.has(commit)), held };
+  const isFree = (commit: string): boolean =>
+    allowed.includes(commit) || (current.has(commit) && !heldBack.has(commit));
+  return { free: commits.filter(isFree), held };
 }
 
 /** Pushes the snapshots that the remote lacks, except those that are held back. */

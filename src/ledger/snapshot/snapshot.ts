@@ -18,6 +18,7 @@ import {
 import { shortActor } from "#identity";
 import { BatonError } from "#system";
 import type { Ledger } from "../ledger.ts";
+import { prunedError } from "./pruned.ts";
 
 export interface StoredSnapshot extends Pick<Snapshot, "head" | "tree" | "indexTree"> {
   /** The paths that `git add --intent-to-add` had marked. A tree cannot store that, so the commit message does. */
@@ -101,6 +102,8 @@ export async function fetchSnapshotIfMissing(
       return addSnapshotRef(ledger, commit);
   }
   const [{ commit, actor } = { commit: "", actor: "" }] = candidates;
+  const pruned = await prunedError(ledger, commit);
+  if (pruned) throw pruned;
   const where =
     remote === undefined || context.settings.offline ? "is not in this clone" : "is neither here nor on the remote";
   throw new BatonError("SNAPSHOT_MISSING", `the snapshot ${shortId(commit)} ${where}`, {

@@ -3,7 +3,7 @@
 import { basename } from "node:path";
 import { listRemote } from "#git";
 import { enrolledKeys, isAgent, shortActor, signingKey } from "#identity";
-import { currentTrust, type Ledger, localSnapshots, readOutbox, snapshotRef } from "#ledger";
+import { currentTrust, type Ledger, localSnapshots, readOutbox, snapshotRef, withoutPruned } from "#ledger";
 import { unsentEvents } from "#relay/offline";
 import { allJournals, queuedComments } from "#relay/store";
 import { plural, shellWord } from "#system";
@@ -39,7 +39,9 @@ export async function examineUndelivered(
   const counts = {
     event: remote ? await unsentEvents(ledger) : 0,
     snapshot: published
-      ? (await localSnapshots(ledger)).filter((commit) => !published.has(snapshotRef(ledger, commit))).length
+      ? (await withoutPruned(ledger, await localSnapshots(ledger))).filter(
+          (commit) => !published.has(snapshotRef(ledger, commit)),
+        ).length
       : 0,
     comment: queuedComments(repository).length,
     "unconfirmed publication": readOutbox(repository).length,
