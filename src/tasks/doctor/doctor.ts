@@ -3,7 +3,9 @@ import { openLedger } from "#ledger";
 import { BatonError, type Context, ignoreOwnError, keepOwnError, offline, silent } from "#system";
 import { examineKey, examineUndelivered } from "./clone.ts";
 import { type Diagnosis, ok, problem, warning } from "./diagnosis.ts";
+import { examineHook } from "./hook.ts";
 import { examineForges, examineRemote } from "./remote.ts";
+import { examineScratch } from "./scratch.ts";
 
 /** `git fetch --no-write-fetch-head` needs the first version, and merging without a working tree needs the second. */
 const GIT = { minimum: "2.29.0", recommended: "2.38.0" };
@@ -39,5 +41,7 @@ async function examineRepository(context: Context): Promise<Diagnosis[]> {
     await examineKey(ledger),
     ...(isReachable ? await examineForges(ledger) : []),
     await examineUndelivered(ledger, { isReachable }),
+    ...(await examineHook(ledger)),
+    ...examineScratch(context),
   ];
 }
