@@ -43,7 +43,7 @@ export const STORIES = {
     await step(executor, "push", id, "work");
     await step(executor, "ready", id);
     await step(coordinator, "verify", id, "--as", "cloud");
-    await coordinator.sh("git push -q origin origin/work:refs/heads/main; git switch -q main");
+    await coordinator.sh("git switch -q main; git pull -q --ff-only; git merge -q --no-edit origin/work; git push -q");
     await step(coordinator, "prune", "--yes");
   },
 

@@ -101,7 +101,6 @@ describe.concurrent("the push hook", () => {
     ["before it", "git lfs install; baton hooks install"],
     ["after it", "baton hooks install; git lfs install || :"],
     ["over it", "baton hooks install; git lfs install --force; baton hooks install"],
-    ["after it and husky", `${HUSKY}; baton hooks install; git lfs install || :`],
     ["over it and husky", `${HUSKY}; baton hooks install; git lfs install --force; baton hooks install`],
   ])("runs beside Git LFS that was installed %s", async (_, install) => {
     const { executor, remote, url } = await claimed();

@@ -1,8 +1,10 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { CHECK, follow, hook, newBean, prebuilt, pushFix, readied, repository, team } from "../kit/team.ts";
+import { releases, running } from "../release/releases.ts";
 import { started } from "../runs/story.ts";
 
+const [{ binary: release }] = await releases();
 const later = (place) => place.with({ BATON_NOW: "2026-05-01T00:00:00Z" });
 const names = (items) => items.map(({ name }) => name).sort();
 
@@ -50,6 +52,7 @@ describe.concurrent("prune", () => {
     for (const place of [remote, author]) expect(await snapshotsIn(place)).toHaveLength(2);
     expect(await other.git("bundle", "list-heads", `${root}/all.bundle`)).not.toContain(ended);
     expect(await other.ok("doctor")).not.toContain("not delivered");
+    if (release) await running(release, author).sh("baton sync; baton check --ledger; baton status");
     const missing = await (await clone("third", "--no-local")).json("resume", done);
     expect(missing.error).toContain("was pruned by dana@example.com");
     await follow(other, missing.hint);

@@ -47,7 +47,7 @@ export async function restoreUserSetting(tree: HookedTree): Promise<void> {
 /** With `followsMoves`, the main working tree goes on using the folder wherever the clone is moved. */
 export async function useBatonFolder(
   tree: HookedTree,
-  { user, settings }: HookFolders,
+  { settings }: HookFolders,
   { followsMoves }: { followsMoves: boolean },
 ): Promise<void> {
   const folder = realPath(statePath(tree, "hooks"));
@@ -67,8 +67,9 @@ export async function useBatonFolder(
   }
 
   // Release 0.1 reads this, if it installs its hooks again.
-  const userValue = settings.findLast(({ value }) => !isBatonFolder(value))?.value ?? user;
-  await git(tree, ["config", "--local", "baton.hooksPath", userValue]);
+  const userValue = settings.findLast(({ value }) => !isBatonFolder(value))?.value;
+  if (userValue === undefined) await gitOrUndefined(tree, ["config", "--local", "--unset-all", "baton.hooksPath"]);
+  else await git(tree, ["config", "--local", "baton.hooksPath", userValue]);
   // A relative path works only in a main working tree, because a linked one's `.git` is a file.
   const isLinked = tree.gitDirectory !== tree.commonDirectory;
   const isUsualLayout = isLinked ? basename(common) === ".git" : common === join(tree.top, ".git");
