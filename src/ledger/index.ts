@@ -12,6 +12,7 @@ export * from "./purge/purge.ts";
 export * from "./purge/remote.ts";
 export * from "./purge/tombstone.ts";
 export * from "./read.ts";
+export * from "./snapshot/pruned.ts";
 export * from "./snapshot/screen.ts";
 export * from "./snapshot/send.ts";
 export * from "./snapshot/snapshot.ts";

@@ -1,5 +1,14 @@
 // Finding likely secrets, ignored files and very large files in commits, before they are pushed.
-import { type GitPlace, git, gitList, ignoredFilesAdded, lfsContentOf, piecesOf, type Repository, readBlobs } from "#git";
+import {
+  type GitPlace,
+  git,
+  gitList,
+  ignoredFilesAdded,
+  lfsContentOf,
+  piecesOf,
+  type Repository,
+  readBlobs,
+} from "#git";
 import { decodeText, redact } from "#system";
 
 export interface Hazard {

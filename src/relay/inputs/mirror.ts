@@ -1,6 +1,6 @@
 // Local mirrors of the repositories that contracts name, for working offline. Each has only the refs that are needed.
 
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import {
   bareAt,
@@ -10,6 +10,7 @@ import {
   type GitLocation,
   type GitPlace,
   git,
+  gitOrUndefined,
   initBare,
   type LfsPointer,
   lfsConfigOf,
@@ -20,7 +21,7 @@ import {
 } from "#git";
 import type { Ledger } from "#ledger";
 import type { Address } from "#relay/contract";
-import { sha256 } from "#system";
+import { ignoreOwnError, isDirectory, sha256 } from "#system";
 
 /** `url` is as the contract has it. */
 export function mirrorPath(location: GitLocation, url: string): string {
@@ -35,7 +36,9 @@ export function mirrorOf({ repository }: Ledger, { url, ref }: Address): CloneSo
 /** The commit that the address had when it was collected. */
 export async function mirroredCommit(ledger: Ledger, address: Address): Promise<string | undefined> {
   const mirror = mirrorOf(ledger, address);
-  return mirror && resolve(bareAt(ledger.context, mirror.url), `${nameInMirror(address)}^{commit}`);
+  if (mirror === undefined) return undefined;
+  // A mirror that git cannot read has no commit, so the next `fetch` makes it anew.
+  return resolve(bareAt(ledger.context, mirror.url), `${nameInMirror(address)}^{commit}`).catch(ignoreOwnError);
 }
 
 export async function putInMirror(
@@ -44,6 +47,8 @@ export async function putInMirror(
   { from, commit }: { from: GitPlace; commit: string },
 ): Promise<void> {
   const mirror = bareAt(ledger.context, mirrorPath(ledger.repository, address.url));
+  const isDamaged = existsSync(mirror.top) && !(await isIntact(mirror));
+  if (isDamaged) rmSync(mirror.top, { recursive: true, force: true });
   mkdirSync(mirror.top, { recursive: true });
   await initBare(mirror, commit.length === 40 ? "sha1" : "sha256");
   await git(mirror, fetchByIdFrom(from.top, commit));
@@ -60,6 +65,12 @@ export async function lfsFilesInMirror(
   const pointers = await lfsFilesIn(mirror, commit);
   if (pointers.length === 0) return { pointers, store: "", lfsConfig: undefined };
   return { pointers, store: await lfsStoreOf(mirror), lfsConfig: await lfsConfigOf(mirror, commit) };
+}
+
+async function isIntact(mirror: GitPlace): Promise<boolean> {
+  return (
+    isDirectory(mirror.top) && (await gitOrUndefined(mirror, ["rev-list", "--all", "--max-count=0"])) !== undefined
+  );
 }
 
 /** The arguments that fetch one commit, whether or not a ref names it, from a repository on this machine. */

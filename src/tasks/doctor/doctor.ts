@@ -3,8 +3,10 @@ import { openLedger } from "#ledger";
 import { BatonError, type Context, ignoreOwnError, keepOwnError, offline, silent } from "#system";
 import { examineKey, examineUndelivered } from "./clone.ts";
 import { type Diagnosis, ok, problem, warning } from "./diagnosis.ts";
+import { examineHook } from "./hook.ts";
 import { examineLfs } from "./lfs.ts";
 import { examineForges, examineRemote } from "./remote.ts";
+import { examineScratch } from "./scratch.ts";
 import { examineSetup } from "./setup.ts";
 import { examineUnseenFiles } from "./unseen-files.ts";
 
@@ -45,5 +47,7 @@ async function examineRepository(context: Context): Promise<Diagnosis[]> {
     ...(isReachable ? await examineForges(ledger) : []),
     await examineUndelivered(ledger, { isReachable }),
     ...(await examineUnseenFiles(ledger.repository)),
+    ...(await examineHook(ledger)),
+    ...examineScratch(context),
   ];
 }
