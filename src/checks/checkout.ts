@@ -1,10 +1,12 @@
 // A fresh checkout of one commit, with its submodules and LFS files, for a check to run in.
+
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import {
   type CloneSource,
   cloneAt,
   fetchLfsTree,
+  fetchMissingFiles,
   type GitLocation,
   type GitPlace,
   git,
@@ -33,6 +35,7 @@ const NO_CONVERSIONS = [...ISOLATED_CONFIG, "-c", "core.autocrlf=false", "-c", "
 export async function checkOut(repository: Repository, { commit, source, folder }: CheckoutOptions): Promise<GitPlace> {
   if (source !== undefined) return cloneAt(repository, { ...source, commit }, folder);
   const clone = { context: repository.context, top: folder };
+  await fetchMissingFiles(repository, commit);
   await fetchLfsTree(repository, commit);
   await git(repository, ["clone", "--quiet", "--shared", "--no-checkout", "--", repository.commonDirectory, folder]);
   // Git ignores --shared for a shallow repository, so the commit is fetched as well.
@@ -55,7 +58,11 @@ export async function writeFiles(source: GitPlace & GitLocation, tree: string, f
   await withScratch(source.context, (scratch) => {
     const environment = { GIT_DIR: source.gitDirectory, GIT_WORK_TREE: folder, GIT_INDEX_FILE: join(scratch, "index") };
     const args = [...NO_CONVERSIONS, "read-tree", "--reset", "-u", "--no-recurse-submodules", tree];
-    return git({ context: source.context, top: folder }, args, withLfsContent({ environment }));
+    return git(
+      { context: source.context, gitConfig: source.gitConfig, top: folder },
+      args,
+      withLfsContent({ environment }),
+    );
   });
   return writeSubmodules(source, tree, folder);
 }

@@ -1,13 +1,14 @@
 import { BatonError, type Context, type Environment, type ProgramResult, redact, runProgram } from "#system";
 import { type DownloadWatch, withDownloadWatch } from "./download-watch.ts";
 import { fixedSettings, UNSET_VARIABLES } from "./fixed-settings.ts";
+import type { GitLocation } from "./locate.ts";
 
 /** A directory to run git in. */
 export interface GitPlace {
   context: Context;
   top: string;
   /** Git's configuration from every scope, in the order in which git reads it, where that has been read. */
-  gitConfig?: readonly { scope: string; key: string; value: string }[];
+  gitConfig?: readonly { scope: string; key: string; value: string }[] | undefined;
 }
 
 export interface GitOptions {
@@ -31,7 +32,7 @@ const TRANSFERS = new Map([
 ]);
 
 export async function tryGit(
-  place: GitPlace,
+  place: GitPlace | (GitPlace & GitLocation),
   args: readonly string[],
   options: GitOptions = {},
 ): Promise<ProgramResult> {
@@ -48,7 +49,7 @@ export async function tryGit(
   }
   if (transfer !== undefined) place.context.progress.doing(transfer);
   const isDownload = options.timeout !== undefined && (command === "fetch" || command === "clone");
-  const result = await (isDownload ? withDownloadWatch(place.context, run) : run());
+  const result = await (isDownload && "commonDirectory" in place ? withDownloadWatch(place, run) : run());
   if (transfer !== undefined) place.context.progress.doing();
   return result;
 }

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { type Bean, beanTimes, isClosed, splitFileName, withoutPrefix } from "#beans";
-import { currentBranch, gitList, isRefName, type Repository } from "#git";
+import { currentSharedBranch, gitList, isRefName, type Repository } from "#git";
 import { redact, runProgram } from "#system";
 
 export interface SeamClues {
@@ -55,7 +55,7 @@ export function detectSeam({ claimed, names, beans, prefix }: SeamClues): Detect
 /** The checked-out branch. Under jj git's HEAD is detached, and the nearest bookmarks stand for it. */
 export async function currentBranchNames(repository: Repository): Promise<string[]> {
   const { context, top } = repository;
-  const branch = await currentBranch(repository);
+  const branch = await currentSharedBranch(repository);
   const fromGit = branch === undefined ? [] : [branch];
   if (!existsSync(join(top, ".jj"))) return fromGit;
   if (Bun.which("jj", { PATH: context.childEnvironment.PATH ?? "" }) !== null) {

@@ -3,6 +3,7 @@
 import { posix } from "node:path";
 import {
   changesBetween,
+  chooseLocalBranch,
   commitTree,
   currentBranch,
   describeCommits,
@@ -15,6 +16,7 @@ import {
   lfsPointersSince,
   mergeBase,
   mergedTree,
+  rememberFormerTip,
   resolve,
   resolveAll,
   restoreSnapshot,
@@ -40,11 +42,14 @@ export interface RestorePlan extends CheckoutState {
 /** Returns whether any file changed. If local work would be lost, it stops before changing anything. */
 export async function restoreHandoff(ledger: Ledger, handoff: Handoff, plan: RestorePlan): Promise<boolean> {
   const { repository, remote, context } = ledger;
-  const { now, saved, branch, catchUp } = plan;
+  const { now, saved, catchUp } = plan;
   const { bean, message, pickups } = handoff;
   const here = await currentBranch(repository);
+  const branch = remote && plan.branch ? await chooseLocalBranch(repository, plan.branch) : plan.branch;
   const [local, published] =
-    branch === undefined ? [] : await resolveAll(repository, [`refs/heads/${branch}`, tipRef(remote, branch)]);
+    plan.branch === undefined
+      ? []
+      : await resolveAll(repository, [`refs/heads/${branch}`, tipRef(remote, plan.branch)]);
   const hasFiles = async (tree: string): Promise<boolean> =>
     (await changesBetween(repository, tree, now.tree)).every(({ path }) => isStoreFile(path, handoff));
   const warnOfBranch = async (resumedAt: string | undefined): Promise<void> => {
@@ -73,8 +78,10 @@ export async function restoreHandoff(ledger: Ledger, handoff: Handoff, plan: Res
   await moveHead(ledger, { branch, from: local, to: target });
   if (needsRebase)
     context.progress.say(`The branch has gone on to ${shortId(target)}, so the handoff's files are applied on top.`);
-  if (remote !== undefined && branch !== undefined && published !== undefined)
-    await trackUpstream(repository, remote, branch);
+  if (remote && plan.branch && published) {
+    await trackUpstream(repository, remote, plan.branch);
+    await rememberFormerTip(repository, { remote, branch: plan.branch }, message.payload.published);
+  }
   await warnOfBranch(target);
   await warnOfSubmodules(ledger, now, wanted);
   if (target !== undefined && target !== published && hasUsedLfs(repository))

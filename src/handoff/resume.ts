@@ -11,7 +11,7 @@ import {
   saveBean,
   withStoreLock,
 } from "#beans";
-import { addedPaths, admitFiles, changesBetween, currentBranch, shortId, surveyIgnored } from "#git";
+import { addedPaths, admitFiles, changesBetween, currentSharedBranch, shortId, surveyIgnored } from "#git";
 import { shortActor } from "#identity";
 import { fetchIfReachable, isOnRemote, knownDefaultBranch, type Ledger, pushIfReachable, wasMadeHere } from "#ledger";
 import { BatonError, columns, keepOwnError, oneLine, shellWord, slashPath, stop, withStoreAt } from "#system";
@@ -117,7 +117,7 @@ async function checkOutHandoff(
   const { reopen, reanchor } = options;
   const { bean, message } = handoff;
   const { head, left_out: leftOut = [], handoff: payload } = message.payload;
-  const here = await currentBranch(repository);
+  const here = await currentSharedBranch(repository);
   const branch =
     here !== undefined && redactedBranchName(here) === payload.state?.branch ? here : payload.state?.branch;
   const names = [branch, await knownDefaultBranch(ledger)].filter((name) => name !== undefined);

@@ -5,6 +5,7 @@ import {
   describeCommits,
   intendedPaths,
   isClean,
+  pushTarget,
   resolve,
   surveyIgnored,
   takeSnapshot,
@@ -45,8 +46,11 @@ export async function saveState(
   const { head } = snapshot;
   const uncommitted = !isClean(snapshot);
   const sharedRefs = remote === undefined ? "--branches" : `--remotes=${remote.name}`;
+  // A push to a fork's URL moves the remote-tracking refs too, so there they say nothing of what the remote has.
+  const isDiverted = remote !== undefined && (await pushTarget(repository, remote)).divertedTo !== undefined;
   const isUnpushed =
-    head !== undefined && (await describeCommits(repository, ["--max-count=1", head, "--not", sharedRefs])).length > 0;
+    head !== undefined &&
+    (isDiverted || (await describeCommits(repository, ["--max-count=1", head, "--not", sharedRefs])).length > 0);
   const checkpoint =
     uncommitted || isUnpushed
       ? { checkpoint: await saveSnapshot(ledger, { ...snapshot, intended }, `handoff: ${given.slug}`) }

@@ -1,5 +1,5 @@
 // What a run takes from the relay: who is acting, and the limits of a claim in the same working tree.
-import { type PushRequest, pushUrls } from "#git";
+import type { LimitsCheck } from "#git";
 import { givenActor } from "#identity";
 import { wasMadeHere } from "#ledger";
 import { requireClaimsAllow } from "#relay/acts";
@@ -7,11 +7,7 @@ import { currentActor } from "#relay/store";
 import type { RunLog } from "#runs";
 
 /** The limits check for a run's branch. A run in a working tree that holds a claim is bound as a `git push` there is. */
-export async function checkRunLimits(request: PushRequest): Promise<void> {
-  const { repository, remote } = request;
-  for (const url of await pushUrls(repository, remote.name))
-    await requireClaimsAllow({ ...request, remote: { ...remote, url } });
-}
+export const checkRunLimits: LimitsCheck = requireClaimsAllow;
 
 /** An agent's shell may forget its variables, so the working tree that started a run keeps acting as that run's actor. */
 export async function runActor({ ledger, run }: RunLog): Promise<string> {

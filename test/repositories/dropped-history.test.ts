@@ -84,13 +84,14 @@ describe.concurrent("a commit that was force-pushed away", () => {
     await expectLeakGone();
   });
 
-  test("is not restored by a resume of a handoff that was made before", async () => {
+  test("is left behind by the claim that follows a resume, in a clone that never fetched it", async () => {
     const { id, executor, purge, clone, leak } = await leaked();
     executor.write("notes.txt", "half\n");
     await executor.ok("handoff", id, "Fix the rest.", "--push");
     await purge();
     const next = await clone("next", "--no-local");
     expect((await next.baton("resume", id)).stderr).toContain("rewritten");
+    await next.ok("claim", id);
     expect(next.read("notes.txt")).toBe("half\n");
     expect(await next.git("branch", "--contains", leak)).toBe("");
   });

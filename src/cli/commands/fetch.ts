@@ -1,6 +1,6 @@
 import { shortId } from "#git";
 import { openLedger } from "#ledger";
-import { collectHandedLfsFiles, collectInputs } from "#relay/inputs";
+import { collectHandedFiles, collectInputs } from "#relay/inputs";
 import { parseSentence } from "#relay/rules";
 import { openRelay } from "#relay/store";
 import { BatonError, oneLine, plural, redact } from "#system";
@@ -19,7 +19,7 @@ export default command({
       delivering: true,
     });
     const { id, branch, relay, history } = synced;
-    await collectHandedLfsFiles(synced);
+    await collectHandedFiles(synced);
     const inputs = (await collectInputs(synced)).map((input) => ({ ...input, url: redact(input.url).text }));
     return { id, branch, state: relay.state, holder: relay.claim?.actor ?? null, lines: history.length, inputs };
   },

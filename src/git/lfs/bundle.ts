@@ -38,7 +38,7 @@ export async function unpackLfsObjects(repository: Repository, commit: string): 
 
 /** Streams a blob to a file, since it may be too large for memory. Returns the SHA-256 of what was written. */
 async function saveBlob(place: GitPlace, id: string, file: string): Promise<string> {
-  const options = { directory: place.top, environment: gitEnvironment(place) };
+  const options = { directory: place.top, environment: gitEnvironment(place, "cat-file") };
   const hash = createHash("sha256");
   const descriptor = openSync(file, "wx");
   try {

@@ -77,5 +77,5 @@ export async function prepareLfsClone(
 }
 
 async function repositoryAt(place: GitPlace | Repository): Promise<Repository> {
-  return "gitConfig" in place ? place : openRepository({ ...place.context, directory: place.top });
+  return "config" in place ? place : openRepository({ ...place.context, directory: place.top });
 }

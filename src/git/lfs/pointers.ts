@@ -37,9 +37,7 @@ export async function usesLfs(place: GitPlace, ids: readonly string[]): Promise<
   const unknown = [...new Set(ids)].filter((id) => !answers.has(id));
   if (unknown.length === 0) return false;
   const search = ["grep", "--quiet", "--no-recurse-submodules", "--fixed-strings", "filter=lfs"];
-  const { exitCode } = await tryGit(place, [...search, ...unknown, "--", ":(top,glob)**/.gitattributes"], {
-    environment: { GIT_LITERAL_PATHSPECS: "0" },
-  });
+  const { exitCode } = await tryGit(place, [...search, ...unknown, "--", ":(top,glob)**/.gitattributes"]);
   if (exitCode === 1 || (exitCode === 0 && unknown.length === 1))
     for (const id of unknown) answers.set(id, exitCode === 0);
   // If git could not search, the closer look that follows reports why.

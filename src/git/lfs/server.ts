@@ -8,6 +8,7 @@ import { writeCommit } from "../commit.ts";
 import { isLocalPath } from "../names.ts";
 import { withVariables } from "../place.ts";
 import { accessEnvironment } from "../remote/access.ts";
+import { pushTarget } from "../remote/push-target.ts";
 import { type Remote, remotesOf, transferTimeout } from "../remote/remote.ts";
 import type { Repository } from "../repository.ts";
 import { git, tryGit } from "../run.ts";
@@ -45,20 +46,27 @@ export function download(repository: Repository, transfer: LfsTransfer): Promise
 }
 
 /** Returns git-lfs's result if it failed. Objects that the server has already are not sent again. */
-export function upload(repository: Repository, transfer: LfsTransfer): Promise<ProgramResult | undefined> {
+export async function upload(repository: Repository, transfer: LfsTransfer): Promise<ProgramResult | undefined> {
+  // git-lfs follows the remote's push URL, as a plain `git push` does.
+  const { destination, config } = await pushTarget(repository, transfer.remote);
+  const url = destination === transfer.remote.name ? undefined : absoluteUrl(repository, destination);
   return withServer(repository, transfer, async (place, remote) => {
     const oids = transfer.pointers.map(({ oid }) => oid);
     for (let start = 0; start < oids.length; start += OBJECTS_PER_PUSH) {
       const some = oids.slice(start, start + OBJECTS_PER_PUSH);
-      const result = await runLfs(place, ["push", "--object-id", "--", remote, ...some]);
+      const result = await runLfs(place, ["push", "--object-id", "--", url ?? remote, ...some], config);
       if (result.exitCode !== 0) return result;
     }
     return undefined;
   });
 }
 
-async function runLfs(place: Repository, args: readonly string[]): Promise<ProgramResult> {
-  const config = ["-c", "lfs.fetchrecentalways=false", "-c", "lfs.allowincompletepush=false"];
+async function runLfs(
+  place: Repository,
+  args: readonly string[],
+  more: readonly string[] = [],
+): Promise<ProgramResult> {
+  const config = [...more, "-c", "lfs.fetchrecentalways=false", "-c", "lfs.allowincompletepush=false"];
   place.context.progress.doing("Transferring LFS files");
   const result = await tryGit(place, ["lfs", ...args], { config, timeout: transferTimeout(place) });
   place.context.progress.doing();

@@ -7,9 +7,10 @@ import { isLocalPath, isObjectId, shortId, shortRef } from "../names.ts";
 import { hasCommit, isAncestor, listFiles, resolve } from "../objects.ts";
 import { bareAt } from "../place.ts";
 import type { Repository } from "../repository.ts";
-import { type GitOptions, type GitPlace, gitErrorLines, tryGit } from "../run.ts";
+import { type GitOptions, type GitPlace, gitErrorLines, isPartialClone, tryGit } from "../run.ts";
 import { SUBMODULE_MODE } from "../worktree/index-flags.ts";
 import { accessEnvironment } from "./access.ts";
+import { fetchMissingFiles } from "./partial.ts";
 import { listRemote, type Remote, requireNetwork, transferTimeout, unreachable } from "./remote.ts";
 
 export interface CloneSource {
@@ -37,6 +38,7 @@ export async function servedCommit(
 
 /** Clones `url` into `folder` and checks out `commit` with its submodules and LFS files, on a branch if `ref` names one. */
 export async function cloneAt(repository: Repository, source: CommitSource, folder: string): Promise<GitPlace> {
+  if (source.url === repository.top) await fetchMissingFiles(repository, source.commit);
   const clone = await cloneHistory(repository, source, folder);
   await prepareLfsClone(repository, clone, { commit: source.commit, source: lfsSource(repository, source) });
   const options = withLfsContent(transferOptions(repository));
@@ -89,7 +91,15 @@ async function cloneHistory(repository: Repository, source: CommitSource, folder
   if (source.url !== repository.top && !source.standsIn) requireNetwork(repository, source.url);
   const options = transferOptions(repository);
   // --no-local copies only what the refs reach, as a clone over the network would.
-  const args = ["clone", "--quiet", "--no-local", "--no-checkout", "--origin=origin", "--", source.url, folder];
+  const flags = ["--quiet", "--no-local", "--no-checkout", "--origin=origin"];
+  const args = [
+    "clone",
+    ...flags,
+    ...(source.url === repository.top ? ownCloneFlags(repository) : []),
+    "--",
+    source.url,
+    folder,
+  ];
   const result = await tryGit(repository, args, options);
   if (result.exitCode !== 0) throw unreachable(source.url, result);
   const clone = { context: repository.context, top: folder };
@@ -99,6 +109,14 @@ async function cloneHistory(repository: Repository, source: CommitSource, folder
     await tryGit(clone, ["fetch", "--quiet", "origin", wanted], options);
   }
   return clone;
+}
+
+/** A partial clone cannot serve its whole history, so a clone of it is partial too, and gets files from it as needed. */
+export function ownCloneFlags(repository: Repository): string[] {
+  if (!isPartialClone(repository)) return [];
+  const filter = repository.gitConfig.findLast(({ key }) => key.endsWith(".partialclonefilter"))?.value;
+  const serve = "git -c uploadpack.allowFilter=true -c uploadpack.allowAnySHA1InWant=true upload-pack";
+  return [`--filter=${filter ?? "blob:none"}`, `--upload-pack=${serve}`, `--config=remote.origin.uploadpack=${serve}`];
 }
 
 /** Those of `commits` that are not in the history of `tip`. */

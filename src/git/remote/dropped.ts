@@ -3,10 +3,10 @@
 
 import { shellWord } from "#system";
 import { shortId } from "../names.ts";
-import { resolveAll } from "../objects.ts";
+import { isAncestor, resolveAll, resolveEach } from "../objects.ts";
 import type { Repository } from "../repository.ts";
-import { type GitPlace, gitList, gitOrUndefined, LOG } from "../run.ts";
-import { fetchObjects, listRemote, type Remote, tipRef } from "./remote.ts";
+import { type GitPlace, git, gitList, gitOrUndefined, LOG } from "../run.ts";
+import { fetchObjects, type Remote, tipRef } from "./remote.ts";
 
 export interface DroppedHistory {
   /** Newest first. */
@@ -32,33 +32,58 @@ export function droppedFromBranch(
   // What the default branch still has may come back by an ordinary merge.
   return findDropped(place, commit, {
     current: [tracking, tipRef(remote, "HEAD")],
-    former: async () => [...formerTips, ...(await formerValues(place, [tracking]))],
+    former: async () => [...formerTips, ...(await formerValues(place, [tracking], [tracking]))],
   });
 }
 
-/** Asks the remote for its branches, and returns a function that finds the commits which none of them has any more. */
+/** Finds the commits in a history that the remote once had, and that none of its branches has any more. */
+export type DroppedFinder = (commit: string) => Promise<DroppedHistory | undefined>;
+
+/** `served` is the remote's listing of its branches. Without it, the branches count as they were last fetched. */
 export async function droppedFromRemote(
   repository: Repository,
   remote: Remote,
-): Promise<(commit: string) => Promise<DroppedHistory | undefined>> {
-  const { refs } = await listRemote(repository, remote, ["refs/heads/*"]);
+  served?: ReadonlyMap<string, string>,
+): Promise<DroppedFinder> {
   const folder = tipRef(remote, "");
+  const refs = await gitList(repository, ["for-each-ref", "--format=%(refname)", folder, "refs/heads/"]);
+  const branchOf = (tracking: string): string => `refs/heads/${tracking.slice(folder.length)}`;
   // A deleted branch is left out: it was usually squashed into another, and its commits are no secret.
-  const branchesIn = async (filter: string[]): Promise<string[]> =>
-    (await gitList(repository, ["for-each-ref", "--format=%(refname)", ...filter, folder]))
-      .map((ref) => ref.slice(folder.length))
-      .filter((branch) => refs.has(`refs/heads/${branch}`));
-  const tracking = (await branchesIn([])).map((branch) => folder + branch);
-  const history = { current: [...refs.values()], former: () => formerValues(repository, tracking) };
+  const tracking = refs.filter((ref) => ref.startsWith(folder) && (served?.has(branchOf(ref)) ?? true));
+  const branches = [...(served ?? [])].filter(([ref]) => ref.startsWith("refs/heads/"));
+  const current = served ? branches.map(([, commit]) => commit) : tracking;
+  const workedOn = tracking.filter((ref) => refs.includes(branchOf(ref)));
+  let values: Promise<string[]> | undefined;
+  const history = { current, former: () => (values ??= formerValues(repository, tracking, workedOn)) };
   return async (commit) => {
-    const [suspect] = (await findDropped(repository, commit, history))?.commits ?? [];
-    if (suspect === undefined) return undefined;
+    const dropped = await findDropped(repository, commit, history);
+    if (dropped === undefined || served === undefined) return dropped;
     // A branch that has only moved on looks the same, until its new commits are here.
-    const tips = await resolveAll(repository, history.current);
-    const moved = [...refs.keys()].filter((ref, index) => !tips[index] && tracking.includes(folder + ref.slice(11)));
+    const holders = await gitList(repository, [
+      "for-each-ref",
+      "--format=%(refname)",
+      `--contains=${dropped.commits.at(-1)}`,
+      folder,
+    ]);
+    const candidates = [...new Set([...holders, ...workedOn].map(branchOf))].filter((ref) => served.has(ref));
+    const tips = await resolveEach(repository, candidates, (ref) => served.get(ref) ?? "");
+    const moved = candidates.filter((_, index) => tips[index] === undefined);
     if (moved.length > 0) await fetchObjects(repository, remote, moved);
     return findDropped(repository, commit, history);
   };
+}
+
+/** Puts a commit that the branch is known to have had into the reflog, if the branch has lost it. */
+export async function rememberFormerTip(
+  place: GitPlace,
+  { remote, branch }: BranchOnRemote,
+  former: string | undefined,
+): Promise<void> {
+  const tracking = tipRef(remote, branch);
+  const [tip, commit] = await resolveAll(place, [tracking, former ?? ""]);
+  if (tip === undefined || commit === undefined || (await isAncestor(place, commit, tip))) return;
+  const input = [commit, tip].map((to) => `start\nupdate ${tracking} ${to}\ncommit\n`).join("");
+  await git(place, ["update-ref", "--create-reflog", "-m", "baton: dropped history", "--stdin"], { input });
 }
 
 async function findDropped(
@@ -77,16 +102,24 @@ async function findDropped(
   return commits.length === 0 ? undefined : { commits, hasOwnCommits: own.size > 0 };
 }
 
-/** Every commit that these remote-tracking refs point to, or have pointed to. */
-async function formerValues(place: GitPlace, refs: readonly string[]): Promise<string[]> {
+/**
+ * Every commit that these remote-tracking refs point to, or have pointed to. A clone writes no reflog entry, so a ref's
+ * first value takes a process of its own to find. That is done only for those in `thoroughly`.
+ */
+async function formerValues(
+  place: GitPlace,
+  refs: readonly string[],
+  thoroughly: readonly string[],
+): Promise<string[]> {
   const args = [...LOG, "--walk-reflogs", "--format=%H %gD", "--stdin", "--"];
   const log = refs.length > 0 ? await gitOrUndefined(place, args, { input: `${refs.join("\n")}\n` }) : undefined;
-  const entries = [...(log ?? "").matchAll(/^(\w+) (\S+)@\{(\d+)\}$/gm)];
-  // A clone writes no reflog entry, so the first value is only the "before" of the oldest entry.
-  const beforeOldest = new Map(entries.map(([, , ref, index]) => [ref, `${ref}@{${Number(index) + 1}}`]));
-  const values = [...beforeOldest.values()].map((name) => gitOrUndefined(place, ["rev-parse", "-q", "--verify", name]));
-  const first = (await Promise.all(values)).filter((commit) => commit !== undefined);
-  return [...refs, ...entries.map(([, commit = ""]) => commit), ...first];
+  const entries = [...(log ?? "").matchAll(/^(\w+) (\S+)@\{.*\}$/gm)];
+  const first = [];
+  for (const ref of thoroughly) {
+    const count = entries.filter(([, , name]) => name === ref).length;
+    if (count > 0) first.push(await gitOrUndefined(place, ["rev-parse", "-q", "--verify", `${ref}@{${count}}`]));
+  }
+  return [...refs, ...entries.map(([, commit = ""]) => commit), ...first.filter((commit) => commit !== undefined)];
 }
 
 /** The command that moves a local branch's own commits onto the remote's branch, leaving the dropped ones behind. */

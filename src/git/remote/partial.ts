@@ -1,8 +1,17 @@
 // Partial clones, which fetch a file's content when it is first read, over a connection of its own.
 
 import type { Repository } from "../repository.ts";
-import { type GitPlace, gitList, tryGit } from "../run.ts";
-import { FETCH_OPTIONS, isPromisor, type Remote, requireNetwork, transferTimeout, unreachable } from "./remote.ts";
+import { type GitPlace, gitList, isPartialClone, tryGit } from "../run.ts";
+import {
+  chooseRemote,
+  FETCH_OPTIONS,
+  isPromisor,
+  type Remote,
+  remotesOf,
+  requireNetwork,
+  transferTimeout,
+  unreachable,
+} from "./remote.ts";
 
 /** In a clone without trees, each round finds what the one before it uncovered. */
 const MAX_ROUNDS = 3;
@@ -10,10 +19,12 @@ const MAX_ROUNDS = 3;
 /** Fetches, over one connection, every object that `revisions` select and this partial clone lacks. */
 export async function fetchMissingObjects(
   repository: Repository,
-  remote: Remote | undefined,
+  given: Remote | undefined,
   revisions: readonly string[],
 ): Promise<void> {
-  if (remote === undefined || !isPromisor(repository, remote) || revisions.length === 0) return;
+  // In a fork, the clone may be partial with respect to another remote than the one that Baton works with.
+  const remote = [given ?? [], ...remotesOf(repository)].flat().find((each) => isPromisor(repository, each));
+  if (remote === undefined || revisions.length === 0) return;
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const missing = await missingObjects(repository, revisions);
     if (missing.length === 0) return;
@@ -28,7 +39,13 @@ export async function fetchMissingObjects(
   }
 }
 
-export async function missingObjects(place: GitPlace, revisions: readonly string[]): Promise<string[]> {
+/** Gets every file of a commit or a tree, if this is a partial clone. */
+export async function fetchMissingFiles(repository: Repository, tree: string): Promise<void> {
+  if (isPartialClone(repository))
+    await fetchMissingObjects(repository, await chooseRemote(repository), [`${tree}^{tree}`]);
+}
+
+async function missingObjects(place: GitPlace, revisions: readonly string[]): Promise<string[]> {
   const args = ["rev-list", "--objects", "--missing=print", "--quiet", "--ignore-missing", "--stdin"];
   const lines = await gitList(place, args, { input: `${revisions.join("\n")}\n` });
   return lines.flatMap((line) => /^\?(\w+)/.exec(line)?.[1] ?? []);

@@ -1,11 +1,11 @@
 // The one place that pushes a user's commits. Unlike Baton's own, they go through the user's hooks.
 
-import { resolve } from "node:path";
 import { BatonError, type ProgramResult, redact } from "#system";
 import { pushLfsObjects } from "../lfs/push.ts";
-import { isLocalPath, shortRef } from "../names.ts";
+import { shortRef } from "../names.ts";
 import type { Repository } from "../repository.ts";
-import { gitErrorLines, gitList, tryGit } from "../run.ts";
+import { gitErrorLines } from "../run.ts";
+import { tryPush } from "./push.ts";
 import { type Remote, transferTimeout } from "./remote.ts";
 
 export interface RefUpdate {
@@ -61,14 +61,8 @@ export async function pushUserCommits<T>(
   // With a lease, a forced update replaces only the commit that the limits check saw.
   const leases = updates.flatMap(({ ref, from, forced }) => (forced ? `--force-with-lease=${ref}:${from ?? ""}` : []));
   const refspecs = updates.map(({ ref, to }) => `${to ?? ""}:${ref}`);
-  const args = ["push", "--no-follow-tags", ...leases, "--", remote.name, ...refspecs];
-  const result = await tryGit(repository, args, { timeout: transferTimeout(repository) });
+  const flags = ["--no-follow-tags", ...leases];
+  const result = await tryPush(repository, remote, { flags, refspecs, timeout: transferTimeout(repository) });
   if (result.exitCode !== 0) throw new PushRefusedError(request, result, nextStep);
   return checked;
-}
-
-/** Where a push to the named remote goes, which may differ from where it fetches. Paths are made absolute. */
-export async function pushUrls(repository: Repository, name: string): Promise<string[]> {
-  const urls = await gitList(repository, ["remote", "get-url", "--push", "--all", "--", name]);
-  return urls.map((url) => (isLocalPath(url) ? resolve(repository.top, url) : url));
 }

@@ -2,8 +2,9 @@
 
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { plural, readIfPresent, withScratch, writeAtomically } from "#system";
+import { type BatonError, keepOwnError, plural, readIfPresent, withScratch, writeAtomically } from "#system";
 import { commitTree } from "../commit.ts";
+import { prepareLfsSwitch } from "../lfs/checkout.ts";
 import { shortId } from "../names.ts";
 import { mergeBase, resolve, resolveAll, workingBlobId } from "../objects.ts";
 import { type BranchOnRemote, type DroppedHistory, droppedFromBranch, rebaseCommand } from "../remote/dropped.ts";
@@ -33,6 +34,8 @@ export interface Obstacle {
   reasons: string[];
   /** The command that clears it, where a pull would be wrong. */
   remedy?: string;
+  /** Set where the cause is no local work, but LFS content that cannot be had. */
+  cause?: BatonError;
 }
 
 interface BranchMove extends BranchUpdate {
@@ -143,6 +146,10 @@ async function moveFiles(
   { target, args }: { target: string; args: readonly string[] },
   absorbed: readonly PublishedDraft[],
 ): Promise<Obstacle | undefined> {
+  const cause = await prepareLfsSwitch(place, { from: await resolve(place, "HEAD"), commit: target }).catch(
+    keepOwnError,
+  );
+  if (cause) return { reasons: [cause.message, cause.hint], cause };
   const undo: (() => Promise<void>)[] = [];
   for (const file of absorbed) {
     const restore = await replaceDraft(place, file, target);

@@ -2,8 +2,7 @@
 
 import { lstatSync, readFileSync, readlinkSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { type BatonError, keepOwnError, type ProgramResult, unlessMissing } from "#system";
-import { prepareLfsSwitch } from "../lfs/checkout.ts";
+import { type BatonError, type ProgramResult, unlessMissing } from "#system";
 import { beginsLfsContent } from "../lfs/store.ts";
 import { staleLockError } from "../local-faults.ts";
 import { locateGit } from "../locate.ts";
@@ -15,16 +14,14 @@ import { indexEntries } from "./index-flags.ts";
 const CLOCK_TICK = 10;
 
 /**
- * Runs a git command that checks out `target`. If git refuses, or an LFS object cannot be had, a failed result is
- * returned. If git stops halfway, this throws.
+ * Runs a git command that checks out `target`. If git refuses, its result is returned. If git stops halfway, this
+ * throws.
  */
 export async function moveCheckout(place: GitPlace, target: string, args: readonly string[]): Promise<ProgramResult> {
   const location = locateGit(place.top);
   const [head, commit] = await resolveAll(place, ["HEAD", target]);
   if (location === undefined || head === undefined || commit === undefined) return tryGit(place, args);
-  const refusal = await prepareLfsSwitch(place, { from: head, commit }).catch(keepOwnError);
-  if (refusal)
-    return { exitCode: 1, timedOut: false, stdout: Buffer.alloc(0), stderr: `${refusal.message}\n${refusal.hint}` };
+
   for (const { commit, time } of interruptedCheckouts(place, head)) {
     const locks = await staleLockError(location);
     if (locks) throw locks;

@@ -6,9 +6,9 @@ import { writeAtomically } from "#system";
 import type { Repository } from "../repository.ts";
 import { git } from "../run.ts";
 import { statePath } from "../state-files.ts";
-import { currentBranch } from "./status.ts";
+import { checkoutOf, currentBranch } from "./status.ts";
 
-export function ownBranchName({ gitDirectory, commonDirectory }: Repository, branch: string): string {
+function ownBranchName({ gitDirectory, commonDirectory }: Repository, branch: string): string {
   return `${branch}+${gitDirectory === commonDirectory ? "main-tree" : basename(gitDirectory)}`;
 }
 
@@ -16,6 +16,18 @@ export function ownBranchName({ gitDirectory, commonDirectory }: Repository, bra
 export async function localBranchFor(repository: Repository, branch: string): Promise<string> {
   const own = ownBranchName(repository, branch);
   return (await currentBranch(repository)) === own ? own : branch;
+}
+
+/** The local branch to check out for the remote's `branch`: that one, unless another working tree has it. */
+export async function chooseLocalBranch(repository: Repository, branch: string): Promise<string> {
+  const local = await localBranchFor(repository, branch);
+  const elsewhere = local === branch ? await checkoutOf(repository, branch) : undefined;
+  if (elsewhere === undefined || elsewhere === repository.top) return local;
+  const own = ownBranchName(repository, branch);
+  repository.context.progress.say(
+    `${branch} is checked out in ${elsewhere}, so this working tree uses ${own}, which pushes to it.`,
+  );
+  return own;
 }
 
 /** The checked-out branch, by the name that it has on the remote. Undefined when HEAD is detached. */

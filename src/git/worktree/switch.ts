@@ -1,4 +1,5 @@
-import { resolve } from "../objects.ts";
+import { prepareLfsSwitch } from "../lfs/checkout.ts";
+import { resolve, resolveAll } from "../objects.ts";
 import { type Remote, tipRef } from "../remote/remote.ts";
 import { gitSetting, type Repository, withRepositoryLock } from "../repository.ts";
 import { git, gitErrorLines } from "../run.ts";
@@ -25,6 +26,8 @@ export async function switchTo(
   const target = exists ? tipRef(undefined, branch) : tipRef(remote, upstream);
   const switchArgs = exists ? [branch] : ["--no-track", "--create", branch, target];
   const args = ["switch", "--quiet", "--no-overwrite-ignore", ...switchArgs];
+  const [from, commit] = await resolveAll(repository, ["HEAD", target]);
+  if (commit !== undefined) await prepareLfsSwitch(repository, { from, commit });
   const result = await withRepositoryLock(repository, "checkout", () => moveCheckout(repository, target, args));
   // A failing post-checkout hook sets the exit code after the switch has been made.
   return (await currentBranch(repository)) === branch && (await resolve(repository, "HEAD"))

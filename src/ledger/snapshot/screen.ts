@@ -1,5 +1,6 @@
 // Finding likely secrets, ignored files and very large files in commits, before they are pushed.
 import {
+  type DroppedFinder,
   type GitPlace,
   git,
   gitList,
@@ -8,6 +9,7 @@ import {
   piecesOf,
   type Repository,
   readBlobs,
+  shortId,
 } from "#git";
 import { decodeText, redact } from "#system";
 
@@ -22,6 +24,8 @@ interface FoundSecret {
   secret: string;
 }
 
+export const DROPPED = "was removed from the remote by a force push";
+
 const MAX_FILE_BYTES = 50 * 1024 * 1024;
 const BATCH_BYTES = 64 * 1024 * 1024;
 /** A secret that is cut by the end of one piece of a file is whole in the next. */
@@ -29,8 +33,21 @@ const OVERLAP_BYTES = 64 * 1024;
 const SOURCE_FILE =
   /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kts?|swift|c|h|cc|cpp|hpp|cs|php|scala|exs?|lua|dart|vue|svelte)$/;
 
-/** Scans the files, names and messages in the history of `commit` that the revisions in `known` do not reach. */
-export async function findHazards(place: Repository, commit: string, known: readonly string[]): Promise<Hazard[]> {
+/** What the receiver has, and what it has dropped. */
+export interface Receiver {
+  /** Revisions, as `git rev-list` takes them. */
+  known: readonly string[];
+  findDropped: DroppedFinder | undefined;
+}
+
+/** Scans the files, names and messages in the history of `commit` that the receiver lacks. */
+export async function findHazards(
+  place: Repository,
+  commit: string,
+  { known, findDropped }: Receiver,
+): Promise<Hazard[]> {
+  const [dropped] = (await findDropped?.(commit))?.commits ?? [];
+  if (dropped) return [{ path: `commit ${shortId(dropped)}`, reason: DROPPED }];
   const flags = ["--objects", "--boundary", "--ignore-missing"];
   const listing = await git(place, ["rev-list", ...flags, commit, "--not", ...known]);
   const bases = [...listing.matchAll(/^-(\w+)$/gm)].map(([, id]) => id);

@@ -1,4 +1,5 @@
 import {
+  droppedFromRemote,
   git,
   gitErrorLines,
   listRemote,
@@ -8,13 +9,14 @@ import {
   type Repository,
   shortId,
   transferTimeout,
-  tryGit,
+  tryPush,
   usesLfs,
 } from "#git";
 import { BatonError, findByPrefix, keepOwnError, oneLine, plural, stop } from "#system";
 import type { Ledger } from "../ledger.ts";
+import { purgedSnapshots } from "../purge/load.ts";
 import { withoutPruned } from "./pruned.ts";
-import { findHazards, type Hazard } from "./screen.ts";
+import { DROPPED, findHazards, type Hazard, type Receiver } from "./screen.ts";
 import { addLocalOnlyRef, localSnapshots, snapshotRef } from "./snapshot.ts";
 
 export interface HeldSnapshot {
@@ -29,19 +31,21 @@ export interface SendOptions {
   only?: readonly string[];
 }
 
-/** Splits `commits` into those that may be sent and those that are held back. `known` is what the receiver has. */
+/** Splits `commits` into those that may be sent and those that are held back. One that was purged is neither. */
 export async function screenSnapshots(
   ledger: Ledger,
-  commits: readonly string[],
-  { allow, known }: { allow: readonly string[]; known: readonly string[] },
+  given: readonly string[],
+  { allow, ...receiver }: { allow: readonly string[] } & Receiver,
 ): Promise<{ free: string[]; held: HeldSnapshot[] }> {
+  const purged = await purgedSnapshots(ledger);
+  const commits = given.filter((commit) => !purged.has(commit));
   const all = allow.length > 0 ? [...(await localSnapshots(ledger)), ...commits] : [];
   const allowed = allow.map((prefix) => findSnapshot(all, prefix));
   const held = [];
   // A pruned snapshot is sent again only if it is allowed by name.
   const current = new Set(await withoutPruned(ledger, commits));
   for (const snapshot of [...current].filter((commit) => !allowed.includes(commit))) {
-    const files = await findHazards(ledger.repository, snapshot, known);
+    const files = await findHazards(ledger.repository, snapshot, receiver);
     if (files.length > 0) held.push({ snapshot, files });
   }
   const heldBack = new Set(held.map(({ snapshot }) => snapshot));
@@ -58,14 +62,17 @@ export async function sendSnapshots(
   const { repository, remote } = ledger;
   const local = only ?? (await localSnapshots(ledger));
   if (remote === undefined || local.length + allow.length === 0) return { snapshots: [], held: [] };
-  const { refs } = await listRemote(repository, remote, [snapshotRef(ledger, "*")]);
+  const { refs } = await listRemote(repository, remote, [snapshotRef(ledger, "*"), "refs/heads/*"]);
   const lacking = local.filter((commit) => !refs.has(snapshotRef(ledger, commit)));
   const known = [`--remotes=${remote.name}`, ...local.filter((commit) => !lacking.includes(commit)).slice(-200)];
-  const screened = await screenSnapshots(ledger, lacking, { allow, known });
+  const findDropped = lacking.length > 0 ? await droppedFromRemote(repository, remote, refs) : undefined;
+  const screened = await screenSnapshots(ledger, lacking, { allow, known, findDropped });
   const { complete: free, failure } = await uploadLfsContent(repository, remote, { snapshots: screened.free, known });
   for (let start = 0; start < free.length; start += 200) {
     const refspecs = free.slice(start, start + 200).map((commit) => `${commit}:${snapshotRef(ledger, commit)}`);
-    const outcome = await tryGit(repository, ["push", ...PUSH_OPTIONS, "--", remote.name, ...refspecs], {
+    const outcome = await tryPush(repository, remote, {
+      flags: PUSH_OPTIONS,
+      refspecs,
       timeout: transferTimeout(repository),
     });
     if (outcome.exitCode === 0) continue;
@@ -111,14 +118,17 @@ export function heldSnapshotsError(
   if (held.length === 0) return undefined;
   const flags = held.map(({ snapshot }) => `--allow-snapshot ${snapshot.slice(0, 12)}`).join(" ");
   const names = [...new Set(held.flatMap(({ files }) => files.map(({ path }) => oneLine(path))))];
+  const remedy = held.some(({ files }) => files.some(({ reason }) => reason === DROPPED))
+    ? "move your work off that commit as `baton doctor` shows"
+    : "ignore or remove the file or reword the commit";
   return stop(
     "SNAPSHOT_HELD",
-    `${plural(held.length, "snapshot")} stayed here because of ${names.slice(0, 5).join(", ")}; the events went`,
+    `${plural(held.length, "snapshot")} stayed here because of ${names.slice(0, 5).join(", ")}`,
     {
       details: held.flatMap(({ snapshot, files }) =>
         files.slice(0, 10).map(({ path, reason }) => oneLine(`${shortId(snapshot)}  ${path} ${reason}`)),
       ),
-      hint: `if that may be published, run \`${again} ${flags}\`; if not, ignore or remove the file or reword the commit, record the work again, and \`baton sync --withhold-snapshot ${held[0]?.snapshot.slice(0, 12)}\``,
+      hint: `if that may be published, run \`${again} ${flags}\`; if not, ${remedy}, record the work again, and \`baton sync --withhold-snapshot ${held[0]?.snapshot.slice(0, 12)}\``,
       facts: { ...facts, held },
     },
   );

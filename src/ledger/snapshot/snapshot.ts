@@ -16,8 +16,11 @@ import {
   shortId,
 } from "#git";
 import { shortActor } from "#identity";
-import { BatonError } from "#system";
+import { BatonError, oneLine } from "#system";
 import type { Ledger } from "../ledger.ts";
+import { usesBranches } from "../ledger.ts";
+import { purgedSnapshots } from "../purge/load.ts";
+import type { SnapshotTombstone } from "../purge/tombstone.ts";
 import { prunedError } from "./pruned.ts";
 
 export interface StoredSnapshot extends Pick<Snapshot, "head" | "tree" | "indexTree"> {
@@ -41,10 +44,11 @@ export async function saveSnapshot(ledger: Ledger, snapshot: StoredSnapshot, mes
   const index = await commitTree(repository, snapshot.indexTree, {
     parents: head,
     message: `The index of: ${message}`,
+    onBranch: usesBranches(ledger),
   });
   const trailers = (snapshot.intended ?? []).map((path) => `${INTENT_TO_ADD_TRAILER}${encodeURI(path)}`).join("\n");
   const plan = { parents: [...head, index], message: trailers === "" ? message : `${message}\n\n${trailers}` };
-  const commit = await commitTree(repository, snapshot.tree, plan);
+  const commit = await commitTree(repository, snapshot.tree, { ...plan, onBranch: usesBranches(ledger) });
   context.rerun.note(name, commit);
   return addSnapshotRef(ledger, commit);
 }
@@ -87,9 +91,13 @@ export async function hasSnapshot(ledger: Ledger, commit: string): Promise<boole
 /** Returns the first of `candidates` that is here, or else that can be fetched. They must all hold the same tree. */
 export async function fetchSnapshotIfMissing(
   ledger: Ledger,
-  candidates: readonly { commit: string; actor: string }[],
+  all: readonly { commit: string; actor: string }[],
 ): Promise<string> {
   const { repository, remote, context } = ledger;
+  const purged = await purgedSnapshots(ledger);
+  const candidates = all.filter(({ commit }) => !purged.has(commit));
+  const tombstone = candidates.length === 0 ? purged.get(all[0]?.commit ?? "") : undefined;
+  if (tombstone) throw purgedError(tombstone);
   for (const { commit } of candidates) {
     if (await hasSnapshot(ledger, commit)) return commit;
     if (await isFullyFetched(repository, commit))
@@ -112,5 +120,13 @@ export async function fetchSnapshotIfMissing(
       ? "run it again without --offline, which fetches it"
       : `${shortActor(actor)} has to run \`baton sync\` where it was made; if that holds it back, and it may be published, \`baton sync --allow-snapshot ${commit.slice(0, 12)}\``,
     facts: { snapshot: commit, made_by: actor },
+  });
+}
+
+function purgedError({ id, actor, at, payload: { snapshot, why } }: SnapshotTombstone): BatonError {
+  const message = `the snapshot ${shortId(snapshot)} was purged by ${shortActor(actor)} at ${at}: ${oneLine(why)}`;
+  return new BatonError("SNAPSHOT_MISSING", message, {
+    hint: "its files cannot be restored; whoever still has them in a working tree has to record the work again",
+    facts: { snapshot, tombstone: id },
   });
 }

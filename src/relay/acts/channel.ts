@@ -23,7 +23,7 @@ import {
   send,
 } from "#relay/store";
 import { BatonError, formatTime, oneLine, resolveTime, stop, usageError } from "#system";
-import { unpushedHere } from "./unpushed.ts";
+import { isAheadOfBranch } from "./unpushed.ts";
 
 export async function report(
   ledger: Ledger,
@@ -59,7 +59,7 @@ export async function progress(
   // Publishing while the executor has unpushed commits would force a merge on it, just for one line.
   const published =
     posted.delivered &&
-    (await unpushedHere(synced)).length === 0 &&
+    !(await isAheadOfBranch(synced)) &&
     (await publishPosted(synced, `Record progress on ${synced.id}`));
   if (!published) ledger.context.progress.say("It goes into the bean's Progress when the bean is next published.");
   return { ...posted, published };

@@ -5,12 +5,11 @@ import { findStore, pathsWithId } from "#beans";
 import {
   advanceBranch,
   checkoutOf,
+  chooseLocalBranch,
   chooseRemote,
   findRepository,
   git,
-  localBranchFor,
   nameOfRepository,
-  ownBranchName,
   remotesOf,
   repositoryName,
   staleLockError,
@@ -85,8 +84,8 @@ export async function checkOutHandedBranch({ ledger, relay, branch, tip }: Synce
     (await switchTo(repository, remote, await branchToWorkOn(ledger, branch), branch)) ??
     (tip === undefined ? undefined : await advanceBranch(repository, { branch, commit: tip, remote }));
   if (obstacle !== undefined) {
-    const locks = await staleLockError(repository);
-    if (locks) throw locks;
+    const otherCause = obstacle.cause ?? (await staleLockError(repository));
+    if (otherCause) throw otherCause;
     const merge = remote ? `, or merge it with \`${pullCommand(remote.name, branch)}\`` : "";
     const remedy = obstacle.remedy ? `run \`${obstacle.remedy}\`` : `commit or stash that work${merge}`;
     throw stop("LOCAL_WORK", `cannot bring this checkout to the tip of ${branch} without losing work`, {
@@ -101,22 +100,11 @@ export async function checkOutHandedBranch({ ledger, relay, branch, tip }: Synce
 }
 
 /** The handed branch, or a branch of this working tree's own if another tree has that one checked out. */
-async function branchToWorkOn({ repository, remote, context }: Ledger, branch: string): Promise<string> {
-  const local = await localBranchFor(repository, branch);
-  const elsewhere = local === branch ? await checkoutOf(repository, branch) : undefined;
-  if (elsewhere === undefined || elsewhere === repository.top) return local;
-  if (remote === undefined) {
-    throw stop(
-      "WRONG_CHECKOUT",
-      `${branch} is checked out in ${elsewhere}, and with no remote the work is done on it`,
-      {
-        hint: `claim it there, with \`-C ${shellWord(elsewhere)}\`, or switch that working tree to another branch`,
-      },
-    );
-  }
-  const own = ownBranchName(repository, branch);
-  context.progress.say(
-    `${branch} is checked out in ${elsewhere}, so this working tree uses ${own}, which pushes to it.`,
-  );
-  return own;
+async function branchToWorkOn({ repository, remote }: Ledger, branch: string): Promise<string> {
+  if (remote !== undefined) return chooseLocalBranch(repository, branch);
+  const elsewhere = await checkoutOf(repository, branch);
+  if (elsewhere === undefined || elsewhere === repository.top) return branch;
+  throw stop("WRONG_CHECKOUT", `${branch} is checked out in ${elsewhere}, and with no remote the work is done on it`, {
+    hint: `claim it there, with \`-C ${shellWord(elsewhere)}\`, or switch that working tree to another branch`,
+  });
 }

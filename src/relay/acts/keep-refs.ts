@@ -2,12 +2,14 @@
 
 import {
   describeCommits,
+  fullRef,
   type GitPlace,
   git,
   gitList,
   gitOrUndefined,
   hasCommit,
   isAncestor,
+  localBranchFor,
   resolve,
   resolveAll,
   shortId,
@@ -56,7 +58,7 @@ export async function saveUndeliveredWork(
   events: readonly RelayEvent[],
   inOwnTree: boolean,
 ): Promise<string[]> {
-  const local = inOwnTree ? await resolve(repository, `refs/heads/${branch}`) : undefined;
+  const local = inOwnTree ? await resolve(repository, fullRef(await localBranchFor(repository, branch))) : undefined;
   const checked = commitsNamedBy(events);
   const isChecked =
     local !== undefined && checked[0] !== undefined && (await isAncestor(repository, local, checked[0]));

@@ -32,7 +32,7 @@ import {
   runChecks,
 } from "./checks.ts";
 import { keepCheckedCommits } from "./keep-refs.ts";
-import { uncheckedWork, unpushedHere, unpushedInCopies } from "./unpushed.ts";
+import { howToPush, uncheckedWork, unpushedHere, unpushedInCopies } from "./unpushed.ts";
 
 export interface ReadyOptions {
   message: string | undefined;
@@ -67,7 +67,7 @@ export async function ready(ledger: Ledger, input: string, options: ReadyOptions
     const where = offline ? "on the branch that is checked" : shared;
     throw stop("UNPUSHED_WORK", `there is work here that is not ${where}, so the verifier would not see it`, {
       details: unpushed.slice(0, 20),
-      hint: `commit it${ledger.remote && !offline ? " and `git push`" : ""}, or add --leave-behind if it is no part of the work`,
+      hint: `commit it${ledger.remote && !offline ? ` and \`${(await howToPush(synced)).command}\`` : ""}, or add --leave-behind if it is no part of the work`,
       facts: { id, unpushed },
     });
   }

@@ -95,8 +95,8 @@ async function requireVerifiable(synced: SyncedRelay, actor: string): Promise<vo
 }
 
 async function requireWorkHere({ ledger, branch }: SyncedRelay, { commit }: CommittedBean): Promise<void> {
-  const { repository, context } = ledger;
-  await advanceBranch(repository, { branch, commit });
+  const { repository, remote, context } = ledger;
+  await advanceBranch(repository, { branch, commit, remote });
   if (!(await isAncestor(repository, commit, "HEAD"))) {
     throw stop("NOT_UP_TO_DATE", `the checks run in place, and this working tree is not at the tip of ${branch}`, {
       hint: `switch to ${branch} and pull, and run the command again`,

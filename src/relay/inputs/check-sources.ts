@@ -1,6 +1,6 @@
 // Where the checks find the work: on the remotes, or offline, in the executor's own repositories.
 
-import { type CloneSource, fullRef, plainUrl, resolve } from "#git";
+import { type CloneSource, fullRef, localBranchFor, plainUrl, resolve } from "#git";
 import { worksOffline } from "#ledger";
 import { type Address, type Contract, IN_PLACE, parseAddress, parseSource, splitPair } from "#relay/contract";
 import { allowsPush, type CheckedCommit } from "#relay/rules";
@@ -39,8 +39,9 @@ export async function sourceFor(synced: SyncedRelay, address: Address): Promise<
     inputs.some(({ name }) => name === copy.name),
   );
   for (const top of [...(address.url === "" ? [ledger.repository.top] : []), ...copies.map(({ path }) => path)]) {
-    if (await resolve({ context: ledger.context, top }, fullRef(address.ref)))
-      return { url: top, ref: address.ref, standsIn: true };
+    const isHere = top === ledger.repository.top && isHanded(synced, address);
+    const ref = isHere ? await localBranchFor(ledger.repository, synced.branch) : address.ref;
+    if (await resolve({ context: ledger.context, top }, fullRef(ref))) return { url: top, ref, standsIn: true };
   }
   return reachableSource(ledger, address);
 }

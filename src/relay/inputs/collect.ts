@@ -1,6 +1,6 @@
 // Preparing to work offline: mirroring every repository that a relay's pins and checks read.
 
-import { fetchLfsTree, fillLfsStore, withHistory } from "#git";
+import { fetchLfsTree, fetchMissingFiles, fillLfsStore, withHistory } from "#git";
 import type { Ledger } from "#ledger";
 import type { Address } from "#relay/contract";
 import { allowsPush } from "#relay/rules";
@@ -54,8 +54,9 @@ async function collectLfsObjects(ledger: Ledger, address: Address, commit: strin
   await fillLfsStore(ledger.repository, { ...files, remote: { name: url, url } });
 }
 
-/** Gets the LFS files of the handed branch, which an offline claim checks out. */
-export async function collectHandedLfsFiles({ ledger, branch, tip }: SyncedRelay): Promise<void> {
+/** Gets the files of the handed branch that a partial clone or LFS leaves on the remote. An offline claim needs them. */
+export async function collectHandedFiles({ ledger, branch, tip }: SyncedRelay): Promise<void> {
+  if (tip) await fetchMissingFiles(ledger.repository, tip);
   const failure = tip && (await fetchLfsTree(ledger.repository, tip).catch(keepOwnError));
   if (failure) ledger.context.progress.warn(`${branch} cannot be checked offline: ${failure.message}`);
 }

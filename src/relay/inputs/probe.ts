@@ -85,7 +85,7 @@ export async function probeFile(
   if (blob !== undefined && (stats?.isSymbolicLink() || blob.startsWith(wanted ?? ""))) return { value: blob };
   if (stats?.isSymbolicLink()) return { problem: `${path} is a link, and not to a file` };
   // A fresh clone for the checks is never sparse, whatever its set-up has done to its config.
-  const isSparse = "gitConfig" in place && isSwitchedOn(place, "core.sparsecheckout");
+  const isSparse = "config" in place && isSwitchedOn(place, "core.sparsecheckout");
   const state = await readPathState(place, path, { expected: wanted, isSparse }).catch(keepOwnError);
   if (state instanceof BatonError) return { problem: [state.message, ...state.details.slice(0, 1)].join(": ") };
   if (state !== undefined) return { value: state.id, isPartial: state.isPartial, differing: state.differing };

@@ -14,6 +14,7 @@ import {
   pushUserCommits,
   servedCommit,
   shortId,
+  shortRef,
   startPushRetry,
 } from "#git";
 import { fetchLedger, withRemoteLock } from "#ledger";
@@ -21,7 +22,7 @@ import { requireWithinLimits } from "#relay/acts";
 import type { Address } from "#relay/contract";
 import { isHanded, locate, resultsIn } from "#relay/inputs";
 import { allowsPush, type CheckedCommit } from "#relay/rules";
-import { type SyncedRelay, tipOf } from "#relay/store";
+import { droppedHistory, droppedHistoryError, type SyncedRelay, tipOf } from "#relay/store";
 import { type ProgramResult, stop } from "#system";
 
 type CheckedRef = Address & { commit: string };
@@ -99,12 +100,18 @@ async function commitToPush(synced: SyncedRelay, result: CheckedRef, tip: string
     throw stop("COMMIT_MISSING", `the evidence names ${shortId(commit)}, which is not in this clone`, {
       hint: "the executor has to make the bundle again",
     });
+  const dropped = result.url === "" ? await droppedHistory(synced, commit, shortRef(ref)) : undefined;
+  if (dropped) throw await droppedHistoryError(synced, dropped, shortRef(ref));
   const base = tip && (await mergeBase(repository, tip, commit));
   if (tip === undefined || base === tip) return commit;
   const tree =
     base && isHanded(synced, result) ? await mergedTree(repository, { base, ours: tip, theirs: commit }) : undefined;
   if (tree)
-    return commitTree(repository, tree, { parents: [tip, commit], message: `Merge the offline work on ${synced.id}` });
+    return commitTree(repository, tree, {
+      parents: [tip, commit],
+      message: `Merge the offline work on ${synced.id}`,
+      onBranch: true,
+    });
   throw stop("CONFLICT", `the work conflicts with what was pushed to ${ref} meanwhile`, {
     hint: `the executor merges ${ref} into it, and runs \`baton ready ${synced.id}\` again`,
   });

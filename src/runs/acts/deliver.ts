@@ -3,6 +3,7 @@
 import {
   changesBetween,
   commitTree,
+  droppedFromRemote,
   git,
   hasCommit,
   isAncestor,
@@ -148,7 +149,12 @@ async function pushBranch(
   const commit = lastStepCommit(log.run);
   const tracking = tipRef(remote, log.run.branch);
   if (!(await hasCommit(repository, commit)) || (await isAncestor(repository, commit, tracking))) return undefined;
-  const files = allowSecrets ? [] : await findHazards(repository, commit, [`--remotes=${remote.name}`]);
+  const { refs } = await listRemote(repository, remote, ["refs/heads/*"]);
+  const receiver = {
+    known: [`--remotes=${remote.name}`],
+    findDropped: await droppedFromRemote(repository, remote, refs),
+  };
+  const files = allowSecrets ? [] : await findHazards(repository, commit, receiver);
   if (files.length > 0) return { snapshot: commit, files };
   await pushToRunBranch(log, remote, {
     checkLimits,
@@ -166,6 +172,7 @@ async function commitToPush({ ledger: { repository }, run }: RunLog, published: 
   return commitTree(repository, `${commit}^{tree}`, {
     parents: [commit, published],
     message: `Bring ${run.branch} up to its last finished step`,
+    onBranch: true,
   });
 }
 

@@ -37,6 +37,7 @@ export async function upsertPullRequest(
     const commit = await commitTree(ledger.repository, `${parent}^{tree}`, {
       parents: [parent],
       message: `Ask for a decision on ${run.id}`,
+      onBranch: true,
     });
     await pushToRunBranch(log, remote, { commit, checkLimits });
     return forge.upsertDraft(draft);

@@ -63,7 +63,7 @@ export async function restoreRun(log: RunLog, snapshot: string | undefined): Pro
   const published = await resolve(repository, tipRef(remote, run.branch));
   const commit = published && (await isAncestor(repository, lastStep, published)) ? published : lastStep;
   const obstacle =
-    (await advanceBranch(repository, { branch, commit })) ?? (await switchTo(repository, remote, branch));
+    (await advanceBranch(repository, { branch, commit, remote })) ?? (await switchTo(repository, remote, branch));
   if (obstacle) throw localChangesError(run, obstacle);
   if (snapshot === undefined) return;
   await restoreFiles(log, snapshot);

@@ -82,7 +82,7 @@ export async function commitStep(log: RunLog, snapshot: Snapshot, message: strin
   if (await isAncestor(repository, lastStep, head)) parents = [head];
   else if (await isAncestor(repository, head, lastStep)) parents = [lastStep];
   const isCommitted = snapshot.tree === snapshot.headTree && parents[0] === head;
-  const commit = isCommitted ? head : await commitTree(repository, snapshot.tree, { parents, message });
+  const commit = isCommitted ? head : await commitTree(repository, snapshot.tree, { parents, message, onBranch: true });
   await moveBranch(log, { from: head, to: commit });
   await git(repository, ["read-tree", "--reset", "-i", snapshot.tree]);
   await tryGit(repository, ["update-index", "-q", "--refresh"]);

@@ -11,6 +11,7 @@ import {
   isShallow,
   isSwitchedOn,
   LOG,
+  listRemote,
   plainPushGoesTo,
   pushTarget,
   type Remote,
@@ -85,7 +86,9 @@ async function examinePushes({ repository }: Ledger, remote: Remote): Promise<Di
 
 async function examineHistory({ repository }: Ledger, remote: Remote): Promise<Diagnosis[]> {
   const [local, branch] = await Promise.all([currentBranch(repository), currentSharedBranch(repository)]);
-  const dropped = local && (await (await droppedFromRemote(repository, remote))("HEAD"));
+  const { refs } = await listRemote(repository, remote, ["refs/heads/*"]);
+  const findDropped = await droppedFromRemote(repository, remote, refs);
+  const dropped = local && (await findDropped("HEAD"));
   if (!dropped || branch === undefined) return [];
   const finding = `${local} has ${plural(dropped.commits.length, "commit")} that a force push removed from the remote`;
   const fetch = `git fetch ${shellWord(remote.name)} ${shellWord(branch)}`;

@@ -75,7 +75,7 @@ async function findUser({ ledger, relays }: Survey, work: readonly Work[], name:
     return "an open handoff, review or run uses it";
   const top =
     (await checkoutOf(ledger.repository, name)) ??
-    (await workingTrees(ledger.repository)).find((tree) => isRebasing(tree, name))?.top;
+    workingTrees(ledger.repository).find((tree) => isRebasing(tree, name))?.top;
   return top && `it is checked out in ${top}`;
 }
 

@@ -1,5 +1,6 @@
-import { git, gitErrorLines, PUSH_OPTIONS, transferTimeout, tryGit } from "#git";
+import { git, gitErrorLines } from "#git";
 import {
+  deleteSnapshots,
   type Ledger,
   localSnapshots,
   prunedSnapshots,
@@ -42,26 +43,24 @@ export async function findSnapshots(
 
 /** The record goes first, so that no clone sees a snapshot gone without seeing why. This clone's copy goes last. */
 export async function removeSnapshots({ ledger, remoteRefs }: Survey, items: readonly PruneCandidate[]): Promise<void> {
-  const refsAt = (place: "here" | "remote"): string[] =>
-    items.flatMap(({ name, where }) => (where.includes(place) ? snapshotRef(ledger, name) : []));
+  const commitsAt = (place: "here" | "remote"): string[] =>
+    items.flatMap(({ name, where }) => (where.includes(place) ? name : []));
   if (remoteRefs !== undefined) {
     const commits = items.map(({ name }) => name);
     await recordPruned(ledger, await currentActor(ledger), commits);
     await withRemoteLock(ledger, pushLedger);
-    await deleteOnRemote(ledger, refsAt("remote"));
+    await deleteOnRemote(ledger, commitsAt("remote"));
   }
-  const deletions = refsAt("here").map((ref) => `delete ${ref}\n`);
+  const deletions = commitsAt("here").map((commit) => `delete ${snapshotRef(ledger, commit)}\n`);
   if (deletions.length > 0) await git(ledger.repository, ["update-ref", "--stdin"], { input: deletions.join("") });
 }
 
-async function deleteOnRemote({ repository, remote }: Ledger, refs: readonly string[]): Promise<void> {
-  for (let start = 0; remote && start < refs.length; start += REFS_PER_PUSH) {
-    const refspecs = refs.slice(start, start + REFS_PER_PUSH).map((ref) => `:${ref}`);
-    const result = await tryGit(repository, ["push", ...PUSH_OPTIONS, "--", remote.name, ...refspecs], {
-      timeout: transferTimeout(repository),
-    });
+async function deleteOnRemote(ledger: Ledger, commits: readonly string[]): Promise<void> {
+  const { remote } = ledger;
+  for (let start = 0; remote && start < commits.length; start += REFS_PER_PUSH) {
+    const result = await deleteSnapshots(ledger, remote, commits.slice(start, start + REFS_PER_PUSH));
     if (result.exitCode === 0) continue;
-    throw new BatonError("PUSH_REFUSED", `the remote did not delete ${plural(refspecs.length, "snapshot")}`, {
+    throw new BatonError("PUSH_REFUSED", `the remote did not delete ${plural(commits.length - start, "snapshot")}`, {
       kind: "unreachable",
       details: gitErrorLines(result),
       hint: "put right what git reports, or have someone who may delete refs there run `baton prune --yes`",

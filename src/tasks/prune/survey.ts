@@ -1,17 +1,9 @@
 // What `prune` knows of the remote and the relays.
 import { listRemote, resolve, shortRef, tipRef } from "#git";
-import {
-  fetchLedger,
-  knownDefaultBranch,
-  type Ledger,
-  listSubjects,
-  snapshotRef,
-  tryRefresh,
-  withRemoteLock,
-} from "#ledger";
+import { fetchLedger, knownDefaultBranch, type Ledger, snapshotRef, tryRefresh, withRemoteLock } from "#ledger";
 import type { Relay } from "#relay/rules";
 import { allTrustBranches, assignmentsIn, loadAllRelays, loadEventsByBean } from "#relay/store";
-import { RUN_STREAM, runBranch } from "#runs";
+import { loadRuns } from "#runs";
 import type { BatonError } from "#system";
 
 export interface Survey {
@@ -62,5 +54,5 @@ export async function surveyClone(ledger: Ledger): Promise<Survey> {
 async function branchesInLedger(ledger: Ledger): Promise<string[]> {
   const beans = await loadEventsByBean(ledger);
   const handed = [...beans.values()].flatMap(assignmentsIn).map(({ payload }) => payload.branch);
-  return [...handed, ...allTrustBranches(beans), ...(await listSubjects(ledger, RUN_STREAM.kind)).map(runBranch)];
+  return [...handed, ...allTrustBranches(beans), ...(await loadRuns(ledger)).map(({ branch }) => branch)];
 }

@@ -6,12 +6,16 @@ import { candidateIds, findStore, lookUpBean, missingBeanError, openStore } from
 import {
   currentBranch,
   describeCommits,
+  droppedFromBranch,
   type FileToCommit,
   isRefName,
   isTreePath,
   listRemote,
+  localBranchFor,
   type PublishedDraft,
+  pushTarget,
   type Repository,
+  rebaseCommand,
   resolve,
   resolveAll,
   storeAsWorkingFile,
@@ -19,7 +23,18 @@ import {
 } from "#git";
 import { knownDefaultBranch, type Ledger } from "#ledger";
 import { openRelay, tipOf } from "#relay/store";
-import { BatonError, hasCode, isInside, plural, readIfPresent, realPath, shellWord, slashPath, stop } from "#system";
+import {
+  BatonError,
+  hasCode,
+  isInside,
+  plural,
+  readIfPresent,
+  realPath,
+  redact,
+  shellWord,
+  slashPath,
+  stop,
+} from "#system";
 import type { NamedBean } from "./source.ts";
 
 /** A bean that is not in this working tree may have been assigned on another branch. */
@@ -65,7 +80,8 @@ export async function branchToHand(
 export async function assignmentBase(ledger: Ledger, branch: string): Promise<string> {
   const { repository, remote } = ledger;
   const published = await tipOf(ledger, branch);
-  const local = await resolve(repository, `refs/heads/${branch}`);
+  const localName = await localBranchFor(repository, branch);
+  const local = await resolve(repository, `refs/heads/${localName}`);
   const tip = published ?? local;
   if (tip === undefined) {
     const hint = `make it, with at least one commit${remote ? ", and push it" : ""}`;
@@ -74,9 +90,19 @@ export async function assignmentBase(ledger: Ledger, branch: string): Promise<st
   if (remote === undefined || local === undefined) return tip;
   const unseen = await describeCommits(repository, [local, "--not", published ?? `--remotes=${remote.name}`]);
   if (unseen.length === 0) return tip;
+  const dropped = published && (await droppedFromBranch(repository, local, { remote, branch }));
+  if (dropped && !dropped.hasOwnCommits) return tip;
+  if (dropped) {
+    throw stop("DROPPED_HISTORY", `${localName} has commits of its own on top of some that a force push removed`, {
+      hint: `move yours with \`${rebaseCommand(dropped, { remote, branch }, localName)}\`, and assign again`,
+    });
+  }
+  const { divertedTo, url } = await pushTarget(repository, remote);
+  const destination = divertedTo ? shellWord(redact(url).text) : `-u ${shellWord(remote.name)}`;
+  const refspec = localName === branch ? branch : `${localName}:${branch}`;
   throw stop("UNPUSHED_WORK", `${branch} has ${plural(unseen.length, "commit")} that the executor could not see`, {
     details: unseen.slice(0, 10),
-    hint: `\`git push -u ${shellWord(remote.name)} ${shellWord(branch)}\`, and assign again`,
+    hint: `\`git push ${destination} ${shellWord(refspec)}\`, and assign again`,
     facts: { unpushed: unseen },
   });
 }

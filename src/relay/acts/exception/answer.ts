@@ -1,8 +1,8 @@
 // Granting or denying an exception, and the guards that keep an agent from doing so in the owner's name.
 
 import { workingTrees } from "#git";
-import { enrolledKeys, gitActor, givenActor, shortActor, signBySsh, signingKey } from "#identity";
-import { fetchLedger, findEvent, type Ledger, type NewEvent, shortEventId, tryRefresh, withRemoteLock } from "#ledger";
+import { enrolledKeys, gitActor, givenActor, shortActor, signingKey } from "#identity";
+import { fetchLedger, findEvent, type Ledger, shortEventId, tryRefresh, withRemoteLock } from "#ledger";
 import { liftsLimit, parseRelayEvent, RELAY_STREAM, type RelayEventOf, requireTurn, trustFor } from "#relay/rules";
 import {
   holdsClaim,
@@ -10,11 +10,12 @@ import {
   openRelays,
   type PostResult,
   post,
+  requireOwnerPresent,
   requireTextsFit,
   type SyncedRelay,
   send,
 } from "#relay/store";
-import { BatonError, hasCode, oneLine, shellWord, stop } from "#system";
+import { BatonError, hasCode, shellWord, stop } from "#system";
 
 export interface AnswerOptions {
   type: "relay.grant" | "relay.deny";
@@ -43,7 +44,17 @@ export async function answerRequest(ledger: Ledger, prefix: string, options: Ans
   const earlier = relay.exceptions.find((each) => each.request.id === request.id);
   if (earlier?.answer?.type === type && earlier.signed === signed)
     return { ...(await send(synced, earlier.answer)), ...answered };
-  const sign = await requireOwnerPresent(synced, request, options);
+  const verb = type === "relay.grant" ? "grant" : "deny";
+  const owner = relay.contract.owner;
+  const sign = await requireOwnerPresent(ledger.context, {
+    owner,
+    claimHere: [ledger.repository, ...workingTrees(ledger.repository)].some((tree) => holdsClaim(tree, relay))
+      ? relay.id
+      : undefined,
+    question: `${shortActor(request.actor)} asks for ${allow} on ${relay.id}: "${request.payload.why}". As ${shortActor(owner)}, ${verb} it?`,
+    command: `baton exception ${verb} ${shortEventId(request.id)}`,
+    confirm: options.confirm,
+  });
   const payload = { assignment: relay.assignment.id, request: request.id, allow, why };
   return { ...(await post(synced, { actor, type, payload, sign })), ...answered };
 }
@@ -88,47 +99,4 @@ function requireOwnersKey({ ledger: { context }, relay, trusts }: SyncedRelay, {
     throw refusal(`${key.did} was revoked`, follow(`baton key init --replace ${as}`));
   const enrol = `baton key enroll ${as} --trust-branch ${shellWord(trust_branch)}`;
   throw refusal(`${key.did} is not enrolled on ${trust_branch}`, follow(enrol));
-}
-
-/**
- * Asks for proof that the owner is present. An executor often has the owner's git identity and key files, but not the
- * owner's terminal or ssh-agent.
- */
-async function requireOwnerPresent(
-  synced: SyncedRelay,
-  request: RelayEventOf<"relay.request">,
-  { type, confirm }: AnswerOptions,
-): Promise<NewEvent["sign"]> {
-  const { id, relay } = synced;
-  const { context, repository } = synced.ledger;
-  const owner = shortActor(relay.contract.owner);
-  const named = givenActor(context) !== undefined;
-  const besideExecutor = [repository, ...(await workingTrees(repository))].some((tree) => holdsClaim(tree, relay));
-  if (named && !besideExecutor) return undefined;
-  const { allow, why } = request.payload;
-  const verb = type === "relay.grant" ? "grant" : "deny";
-  const agreed = await confirm(
-    oneLine(`${shortActor(request.actor)} asks for ${allow} on ${id}: "${why}". As ${owner}, ${verb} it?`),
-  );
-  if (agreed === true) return undefined;
-  if (agreed === false)
-    throw stop("DECLINED", "you did not confirm, so nothing was recorded", { hint: "the request still waits" });
-  const key = signingKey(context, relay.contract.owner);
-  if (!besideExecutor) {
-    throw stop("CONFIRMATION_NEEDED", "git's identity alone does not show that the owner is answering", {
-      hint: `if you are the owner, run \`baton exception ${verb} ${shortEventId(request.id)} --as ${shellWord(owner)}\`, or run this at a terminal`,
-    });
-  }
-  const refusal = stop(
-    "CONFIRMATION_NEEDED",
-    `this repository holds the claim on ${id}, so the owner's answer takes a terminal or a key in ssh-agent`,
-    {
-      hint: `leave it to ${owner}, who can answer at a terminal here, or from another clone`,
-    },
-  );
-  if (!named || key?.ssh === undefined) throw refusal;
-  return (message) =>
-    signBySsh(context, key, { message, agentOnly: true }).catch((error: unknown) =>
-      Promise.reject(error instanceof BatonError ? refusal : error),
-    );
 }

@@ -14,6 +14,7 @@ import {
 import {
   addSnapshotRef,
   countLacking,
+  dropPurgedSnapshots,
   type Ledger,
   type LocalLock,
   ledgerTip,
@@ -74,6 +75,7 @@ export async function applyBundle(
       await recordBundleAsFetch(ledger, { tip: manifest.ledger, at: new Date(manifest.made_at) });
     const branches = await updateBranches(ledger, manifest, { trusting: trusting || adopted !== undefined });
     for (const commit of manifest.snapshots) await addSnapshotRef(ledger, commit);
+    await dropPurgedSnapshots(ledger);
     for (const { commit, ...address } of manifest.inputs) {
       if (commit !== (await mirroredCommit(ledger, address)))
         await putInMirror(ledger, address, { from: repository, commit });

@@ -1,6 +1,10 @@
 import {
   describeCommits,
+  droppedFromRemote,
+  fetchMissingObjects,
+  fullRef,
   gitList,
+  localBranchFor,
   nameOfRepository,
   objectFormat,
   resolveEach,
@@ -30,7 +34,7 @@ import {
   undeliveredEvents,
   warnIfStale,
 } from "#relay/store";
-import { BatonError, formatTime, plural } from "#system";
+import { BatonError, formatTime, hasCode, plural } from "#system";
 import { gatherLfsObjects } from "./lfs.ts";
 import { MANIFEST_FILE, MANIFEST_REF, type Manifest } from "./manifest.ts";
 
@@ -70,6 +74,7 @@ export async function createBundle(
   const { free: snapshots, held } = await screenSnapshots(ledger, await localSnapshots(ledger), {
     allow,
     known: branches.map(({ commit }) => commit),
+    findDropped: remote && (await droppedFromRemote(repository, remote)),
   });
   const inputs = await inputsToBundle(relays);
   const tip = await ledgerTip(ledger);
@@ -96,6 +101,10 @@ export async function createBundle(
     ...branches.map(({ name, commit }) => [`refs/heads/${name}`, commit] as const),
     ...carried.map((commit) => [`refs/baton-bundle/${commit}`, commit] as const),
   ]);
+  const fromHere = [...refs.values()].filter((commit) => !inputs.some((input) => input.commit === commit));
+  await fetchMissingObjects(repository, remote, [...fromHere, ...since.map((commit) => `^${commit}`)]).catch(
+    explainPartialClone,
+  );
   const stores = inputs.map(({ url }) => mirrorPath(repository, url));
   const collected = work.length > 0 ? await collectedCommits(relays) : [];
   const lfs = await gatherLfsObjects(ledger, { branches, snapshots, inputs, work, collected, needed: wanted, since });
@@ -117,7 +126,12 @@ async function warnOfUnbundledWork(
   carried: readonly string[],
 ): Promise<void> {
   if (!holdsClaim(ledger.repository, relay) || tip === undefined) return;
-  const left = await describeCommits(ledger.repository, [`refs/heads/${branch}`, "--not", tip, ...carried]);
+  const left = await describeCommits(ledger.repository, [
+    fullRef(await localBranchFor(ledger.repository, branch)),
+    "--not",
+    tip,
+    ...carried,
+  ]);
   if (left.length === 0) return;
   ledger.context.progress.warn(
     `the bundle leaves out ${plural(left.length, "commit")} on ${branch}; it carries work after \`baton ready ${id}\`, and unfinished work after \`baton handoff ${id} "…"\``,
@@ -179,4 +193,12 @@ async function inputsToBundle(relays: readonly SyncedRelay[]): Promise<Manifest[
     }
   }
   return inputs;
+}
+
+function explainPartialClone(error: unknown): never {
+  if (!hasCode(error, "OFFLINE")) throw error;
+  throw error.with({
+    message: "this partial clone lacks files of the history that the bundle would carry",
+    hint: "add --since with a branch that the other machine has, such as origin/main, or make the bundle where the remote answers",
+  });
 }

@@ -2,7 +2,7 @@
 
 import { describeFailure } from "#checks";
 import { shortActor } from "#identity";
-import { shortEventId } from "#ledger";
+import { PURGED_TEXT, shortEventId } from "#ledger";
 import {
   closeOpenBlock,
   code,
@@ -77,9 +77,13 @@ function editSections(body: string, kind: "progress" | "done", edit: (content: s
   );
 }
 
-/** Adds the lines that the bean lacks. Each ends in an HTML comment with its event's id, to find it again. */
+/** Adds the lines that the bean lacks, and blanks purged ones. Each ends in an HTML comment with its event's id, to find it again. */
 export function withPostedLines(body: string, events: readonly RelayEvent[]): string {
   let text = body;
+  for (const { id, at } of events.filter(({ purged }) => purged)) {
+    const line = new RegExp(`^- _.* <!-- ${shortEventId(id)} -->`, "m");
+    text = text.replace(line, `- _${at}_ — ${inline(PURGED_TEXT)} <!-- ${shortEventId(id)} -->`);
+  }
   for (const kind of ["progress", "attempts"] as const) {
     const lines = events.flatMap((event) => {
       const mark = `<!-- ${shortEventId(event.id)} -->`;
