@@ -1,7 +1,18 @@
 // Finding a store that is in another folder of the repository, as in a monorepo.
+
 import { join, posix } from "node:path";
 import { gitList, locateGit } from "#git";
-import { BatonError, type Context, isDirectory, realPath, shellWord, silent, slashPath, unlessOwnError } from "#system";
+import {
+  BatonError,
+  type Context,
+  ignoreOwnError,
+  isDirectory,
+  realPath,
+  shellWord,
+  silent,
+  slashPath,
+  unlessOwnError,
+} from "#system";
 import { CONFIG_NAME } from "./config.ts";
 import { candidateIds } from "./file/name.ts";
 import { findStore, lookUpBean, type Store } from "./store.ts";
@@ -41,4 +52,14 @@ export async function storesInRepository(context: Context): Promise<{ store: Sto
     return { store: { ...store, context, displayRoot: slashPath(realPath(context.directory), store.root) }, folder };
   });
   return stores.filter(({ store }, index) => stores.findIndex((each) => each.store.root === store.root) === index);
+}
+
+/** In a monorepo, the usual advice to make a store would make a second one. */
+export async function pointToOtherStore(context: Context, error: BatonError): Promise<BatonError> {
+  const folder = (await storesInRepository(context).catch(ignoreOwnError))?.[0]?.folder;
+  if (folder === undefined) return error;
+  const path = slashPath(realPath(context.directory), folder);
+  return error.with({
+    hint: `this repository has one in ${path}: run the command there, or add \`-C ${shellWord(path)}\``,
+  });
 }

@@ -37,7 +37,9 @@ export async function dispatch(start: ProcessInput): Promise<number> {
     output.finishRerun?.();
     return 0;
   } catch (thrown) {
-    const error = misplacedPathError(thrown, () => ownFolders(output.context)) ?? toBatonError(thrown);
+    let error = misplacedPathError(thrown, () => ownFolders(output.context)) ?? toBatonError(thrown);
+    if (error.code === "NO_BEANS_DIR" && output.context)
+      error = await (await import("../beans/subfolders.ts")).pointToOtherStore(output.context, error);
     messages.clearSpinner();
     if (output.json) printJson(errorJson(error));
     else messages.printError(error);

@@ -20,7 +20,7 @@ const FIXED_SETTINGS: Readonly<Record<string, readonly string[]>> = {
   grep: ["color.grep=false", "grep.lineNumber=false", "grep.column=false", ...CHECKOUT_SETTINGS],
   "commit-tree": ["i18n.commitEncoding=UTF-8"],
   status: ["diff.ignoreSubmodules=none"],
-  clone: ["clone.rejectShallow=false"],
+  clone: ["clone.rejectShallow=false", "clone.defaultRemoteName=origin"],
   // The reflog of a remote-tracking branch is the only record of what a force push dropped.
   fetch: ["core.logAllRefUpdates=true", "fetch.prune=false"],
   checkout: CHECKOUT_SETTINGS,

@@ -76,7 +76,9 @@ export async function branchWarning(
   const rewritten = `${branch} was rewritten on the remote since the handoff`;
   if (isRewritten && head !== undefined && !(await isAncestor(repository, head, resumedAt)))
     return `${rewritten}, so this is the branch as it is now, and not the handoff's ${shortId(head)}`;
-  if (await isAncestor(repository, tip, resumedAt)) return undefined;
+  // A force push may also have moved the branch back, to a commit that this work has.
+  const hasDropped = isRewritten && (await isAncestor(repository, published, resumedAt));
+  if (!hasDropped && (await isAncestor(repository, tip, resumedAt))) return undefined;
   if (await isAncestor(repository, resumedAt, tip))
     return `${branch} has moved on the remote since the handoff; \`git pull\` brings that`;
   const onto = shellWord(`${remote.name}/${branch}`);

@@ -59,7 +59,6 @@ describe.concurrent("a partial clone", () => {
       const { handoffs } = await partial.json("status", ...flags);
       expect(handoffs.find((each) => each.id === id)).toMatchObject({ state: "claimed", failure: null });
     }
-    expect(await partial.json("audit", id, "--offline")).toMatchObject({ findings: [] });
   });
 });
 

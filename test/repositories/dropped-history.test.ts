@@ -58,6 +58,13 @@ describe.concurrent("a commit that was force-pushed away", () => {
     await expectLeakGone();
   });
 
+  test("stays in the clone that made it, until its author moves on", async () => {
+    const { id, coordinator, executor, leak } = await leaked();
+    await executor.sh("git reset -q --hard HEAD^; git push -qf");
+    expect((await coordinator.json("claim", id)).details).toEqual([expect.stringContaining("some made here")]);
+    expect(await coordinator.git("rev-parse", "HEAD")).toBe(leak);
+  });
+
   test("is not something that `assign` advises pushing", async () => {
     const { executor, purge, expectLeakGone } = await leaked();
     await purge();

@@ -17,6 +17,14 @@ function monorepo() {
 }
 
 describe.concurrent("with the store in a subfolder", () => {
+  test("a store command elsewhere names the store, and does not advise making another", async () => {
+    const { maker } = await monorepo();
+    expect(await maker.at("apps/api").json("list")).toMatchObject({
+      code: "NO_BEANS_DIR",
+      hint: expect.stringContaining("`-C ../web`"),
+    });
+  });
+
   test.each([".", "apps/api"])("handoffs, reviews, forms and runs work from %s", async (folder) => {
     const { maker, clone } = await monorepo();
     const author = maker.at(folder);

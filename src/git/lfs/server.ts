@@ -49,12 +49,16 @@ export function download(repository: Repository, transfer: LfsTransfer): Promise
 export async function upload(repository: Repository, transfer: LfsTransfer): Promise<ProgramResult | undefined> {
   // git-lfs follows the remote's push URL, as a plain `git push` does.
   const { destination, config } = await pushTarget(repository, transfer.remote);
-  const url = destination === transfer.remote.name ? undefined : absoluteUrl(repository, destination);
+  const isRedirected = destination !== transfer.remote.name;
   return withServer(repository, transfer, async (place, remote) => {
     const oids = transfer.pointers.map(({ oid }) => oid);
     for (let start = 0; start < oids.length; start += OBJECTS_PER_PUSH) {
       const some = oids.slice(start, start + OBJECTS_PER_PUSH);
-      const result = await runLfs(place, ["push", "--object-id", "--", url ?? remote, ...some], config);
+      const result = await runLfs(
+        place,
+        ["push", "--object-id", "--", isRedirected ? destination : remote, ...some],
+        config,
+      );
       if (result.exitCode !== 0) return result;
     }
     return undefined;

@@ -6,6 +6,7 @@ import { shortId } from "../names.ts";
 import { isAncestor, resolveAll, resolveEach } from "../objects.ts";
 import type { Repository } from "../repository.ts";
 import { type GitPlace, git, gitList, gitOrUndefined, LOG } from "../run.ts";
+import { pushTarget } from "./push-target.ts";
 import { fetchObjects, type Remote, tipRef } from "./remote.ts";
 
 export interface DroppedHistory {
@@ -24,15 +25,18 @@ export interface BranchOnRemote {
 
 /** The part of `commit`'s history that the branch has lost, as last fetched. Undefined if there is none. */
 export function droppedFromBranch(
-  place: GitPlace,
+  repository: Repository,
   commit: string,
   { remote, branch, formerTips = [] }: BranchOnRemote,
 ): Promise<DroppedHistory | undefined> {
   const tracking = tipRef(remote, branch);
   // What the default branch still has may come back by an ordinary merge.
-  return findDropped(place, commit, {
+  return findDropped(repository, commit, {
     current: [tracking, tipRef(remote, "HEAD")],
-    former: async () => [...formerTips, ...(await formerValues(place, [tracking], [tracking]))],
+    former: async () => [
+      ...formerTips,
+      ...(await formerValues(repository, remote, { refs: [tracking], thoroughly: [tracking] })),
+    ],
   });
 }
 
@@ -54,7 +58,10 @@ export async function droppedFromRemote(
   const current = served ? branches.map(([, commit]) => commit) : tracking;
   const workedOn = tracking.filter((ref) => refs.includes(branchOf(ref)));
   let values: Promise<string[]> | undefined;
-  const history = { current, former: () => (values ??= formerValues(repository, tracking, workedOn)) };
+  const history = {
+    current,
+    former: () => (values ??= formerValues(repository, remote, { refs: tracking, thoroughly: workedOn })),
+  };
   return async (commit) => {
     const dropped = await findDropped(repository, commit, history);
     if (dropped === undefined || served === undefined) return dropped;
@@ -107,19 +114,25 @@ async function findDropped(
  * first value takes a process of its own to find. That is done only for those in `thoroughly`.
  */
 async function formerValues(
-  place: GitPlace,
-  refs: readonly string[],
-  thoroughly: readonly string[],
+  repository: Repository,
+  remote: Remote,
+  { refs, thoroughly }: Record<"refs" | "thoroughly", readonly string[]>,
 ): Promise<string[]> {
-  const args = [...LOG, "--walk-reflogs", "--format=%H %gD", "--stdin", "--"];
-  const log = refs.length > 0 ? await gitOrUndefined(place, args, { input: `${refs.join("\n")}\n` }) : undefined;
-  const entries = [...(log ?? "").matchAll(/^(\w+) (\S+)@\{.*\}$/gm)];
+  if (refs.length === 0) return [];
+  const args = [...LOG, "--walk-reflogs", "--format=%H %gD %gs", "--stdin", "--"];
+  const log = (await gitOrUndefined(repository, args, { input: `${refs.join("\n")}\n` })) ?? "";
+  const entries = [...log.matchAll(/^(\w+) (\S+)@\{.*?\} (.*)/gm)];
+  const countOf = (ref: string): number => entries.filter(([, , name]) => name === ref).length;
   const first = [];
-  for (const ref of thoroughly) {
-    const count = entries.filter(([, , name]) => name === ref).length;
-    if (count > 0) first.push(await gitOrUndefined(place, ["rev-parse", "-q", "--verify", `${ref}@{${count}}`]));
-  }
-  return [...refs, ...entries.map(([, commit = ""]) => commit), ...first.filter((commit) => commit !== undefined)];
+  for (const ref of thoroughly.filter((each) => countOf(each) > 0))
+    first.push(await gitOrUndefined(repository, ["rev-parse", "-q", "--verify", `${ref}@{${countOf(ref)}}`]));
+  // A push moves the remote-tracking ref even if its URL is a fork's. Git never translates a reflog's messages.
+  const isDiverted = (await pushTarget(repository, remote)).divertedTo !== undefined;
+  const seen = entries.flatMap(([, commit = "", , message]) =>
+    isDiverted && message === "update by push" ? [] : commit,
+  );
+  const logged = new Set(entries.map(([, , ref]) => ref));
+  return [...refs.filter((ref) => !logged.has(ref)), ...seen, ...first.filter((commit) => commit !== undefined)];
 }
 
 /** The command that moves a local branch's own commits onto the remote's branch, leaving the dropped ones behind. */

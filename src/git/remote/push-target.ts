@@ -8,7 +8,7 @@ import { gitList } from "../run.ts";
 import type { Remote } from "./remote.ts";
 
 export interface PushTarget {
-  /** What to give `git push`: the remote's name, or one URL. */
+  /** The remote to give to `git push`. */
   destination: string;
   /** The `-c` options that the push needs. */
   config: string[];
@@ -35,8 +35,10 @@ export async function pushTarget(repository: Repository, remote: Remote): Promis
   const url = match ?? fetchUrl;
   const found = { url, divertedTo: match ? undefined : pushUrls[0], needsConfirming: match !== undefined && !same };
   if (match && pushUrls.length === 1) return { ...plain, ...found };
-  // Git applies the longest matching rule, so this one keeps any other `pushInsteadOf` away from the URL.
-  return { ...found, destination: url, config: url.includes("=") ? [] : ["-c", `url.${url}.pushInsteadOf=${url}`] };
+  // A setting that is given with `-c` can add a push URL to a remote, but not take one away. So this is another remote.
+  const destination = `${name}-for-baton`;
+  const settings = [`url=${url}`, `pushurl=${url}`, `fetch=+refs/heads/*:refs/remotes/${name}/*`];
+  return { ...found, destination, config: settings.flatMap((setting) => ["-c", `remote.${destination}.${setting}`]) };
 }
 
 function hasOwnPushUrls({ gitConfig }: Repository, name: string): boolean {

@@ -13,7 +13,7 @@ import { type Repository, withRepositoryLock } from "../repository.ts";
 import { type GitPlace, git, gitErrorLines, gitOrUndefined, literal, NO_HOOKS, tryGit } from "../run.ts";
 import { interruptedCheckoutError, moveCheckout } from "./checkout.ts";
 import { localBranchFor } from "./own-branch.ts";
-import { checkoutOf, isRebasing } from "./status.ts";
+import { checkoutOf, commitsMadeIn, isRebasing } from "./status.ts";
 
 /** An uncommitted file that Baton published. `id` is the blob that it held, so replacing it loses nothing. */
 export interface PublishedDraft {
@@ -83,6 +83,10 @@ async function leaveDroppedHistory(
   const rewritten = `${upstream.branch} was rewritten on the remote, which dropped ${plural(dropped.commits.length, "commit")}`;
   const remedy = rebaseCommand(dropped, upstream, branch);
   if (dropped.hasOwnCommits) return { reasons: [`${rewritten} that your own commits build on`], remedy };
+  // Whether to give up commits that were made here is for their author to decide.
+  const madeHere = await commitsMadeIn(repository);
+  if (dropped.commits.some((commit) => madeHere.has(commit)))
+    return { reasons: [`${rewritten}, some made here`], remedy };
   const obstacle = await moveTo(repository, move, ["switch", ...SAFE_CHECKOUT, "--no-track", "--force-create", branch]);
   if (obstacle) return { reasons: [rewritten, ...obstacle.reasons], remedy };
   repository.context.progress.warn(`${rewritten}; your local ${branch} has followed it, and was at ${shortId(from)}`);

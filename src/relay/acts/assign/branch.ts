@@ -2,7 +2,7 @@
 
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { candidateIds, findStore, lookUpBean, missingBeanError, openStore } from "#beans";
+import { candidateIds, findStore, findStoreInRepository, lookUpBean, missingBeanError, openStore } from "#beans";
 import {
   currentBranch,
   describeCommits,
@@ -40,7 +40,7 @@ import type { NamedBean } from "./source.ts";
 /** A bean that is not in this working tree may have been assigned on another branch. */
 export async function findNamedBean(ledger: Ledger, input: string): Promise<NamedBean> {
   const { context, repository } = ledger;
-  const store = findStore(context);
+  const store = await findStoreInRepository(context, input);
   const bean = store && lookUpBean(store, candidateIds(input, store.prefix));
   if (store === undefined || bean === undefined) {
     const { id, relay } = await openRelay(ledger, input).catch((error: unknown) => {

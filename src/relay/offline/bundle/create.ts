@@ -1,9 +1,11 @@
 import {
+  deepenUntil,
   describeCommits,
   droppedFromRemote,
   fetchMissingObjects,
   fullRef,
   gitList,
+  isShallow,
   localBranchFor,
   nameOfRepository,
   objectFormat,
@@ -68,6 +70,7 @@ export async function createBundle(
   const defaultBranch = await knownDefaultBranch(ledger);
   const wanted = [defaultBranch, ...relays.flatMap(({ branch, events }) => [branch, ...branchesOf(events)])];
   const branches = (await publishedBranches(ledger)).filter(({ name }) => ids.length === 0 || wanted.includes(name));
+  if (since.length === 0) await completeHistory(ledger, branches);
   const journals = allJournals(repository)
     .map(({ journal }) => journal)
     .filter(({ id }) => ids.length === 0 || relays.some((each) => each.id === id));
@@ -193,6 +196,18 @@ async function inputsToBundle(relays: readonly SyncedRelay[]): Promise<Manifest[
     }
   }
   return inputs;
+}
+
+/** A new clone cannot be made from a bundle that lacks the start of its history. */
+async function completeHistory(ledger: Ledger, branches: Manifest["branches"]): Promise<void> {
+  const { repository, remote, context } = ledger;
+  const [first] = branches;
+  if (remote && first && !context.settings.offline)
+    await deepenUntil(repository, { remote, branch: first.name }, async () => false);
+  if (isShallow(repository))
+    context.progress.warn(
+      "this clone is shallow, so the bundle can be applied only in a clone that has the earlier history",
+    );
 }
 
 function explainPartialClone(error: unknown): never {

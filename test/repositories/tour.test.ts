@@ -1,0 +1,28 @@
+import { describe, test } from "bun:test";
+import { giteaRepository, withoutGitea } from "../kit/gitea.ts";
+import { lacks, otherGit } from "../kit/programs.ts";
+import { SETTINGS } from "./settings.ts";
+import { tour } from "./tour.ts";
+
+/** Between them these have every setting, and each of the three gits. */
+const STACKS = [
+  ["usual", "lfs signed husky monorepo"],
+  ["oldest", "hostile signed shallow sparse"],
+  ["newest", "blobless fork worktrees"],
+];
+
+const isWhole = process.env.BATON_TOUR === "all";
+const alone = ["usual", "oldest", "newest"].flatMap((git) => Object.keys(SETTINGS).map((name) => [git, name]));
+
+describe.concurrent("all five workflows and a bundle work", () => {
+  for (const [version, names] of isWhole ? [...alone, ...STACKS] : STACKS) {
+    const settings = names.split(" ").map((name) => SETTINGS[name]);
+    const git = version === "usual" ? undefined : otherGit(version);
+    const isSkipped = git === null || settings.some(({ needs = [] }) => needs.some(lacks));
+    test.skipIf(isSkipped)(`with the ${version} git: ${names}`, () => tour(settings, { git }));
+  }
+
+  test.skipIf(!isWhole || withoutGitea() || lacks("git-lfs"))("with LFS over HTTP, on Gitea", async () =>
+    tour([SETTINGS.lfs], { forge: await giteaRepository() }),
+  );
+});
