@@ -48,7 +48,7 @@ describe.skipIf(!canKill).concurrent("after a kill", () => {
     executor.write("paging.txt", "mine\n");
     await withGit(
       executor,
-      `[ "$1" = switch ] || exec $git "$@"
+      `case " $* " in *" switch "*) ;; *) exec $git "$@";; esac
       strace -qq -o /dev/null -e inject=unlink:signal=KILL:when=10 $git "$@"; kill -9 $PPID`,
     ).baton("claim", id);
     expect(await executor.git("status", "--porcelain")).toContain(" M file");
@@ -97,8 +97,7 @@ describe.concurrent("after `run restore` has lost a file to a full disk, its nex
     await agent.ok("run", "stop", id, "--question", "Keep it?", "--option", "Yes: it stays", "--option", "No: it goes");
     const full = withGit(
       person,
-      `[ "$1" = switch ] && printf a > failing.txt
-      case $1 in switch | checkout-index) exit 128;; esac; exec $git "$@"`,
+      `case " $* " in *" switch "*) printf a > failing.txt; exit 128;; *" checkout-index "*) exit 128;; esac; exec $git "$@"`,
     );
     expect((await full.json("run", "restore", id)).code).toBe("GIT_ERROR");
     expect(await person.git("status", "--porcelain")).toBe("D failing.txt");

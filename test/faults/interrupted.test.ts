@@ -31,7 +31,11 @@ async function trial(world, given, plain) {
     for (const [where, events] of acknowledged) {
       const [fsck, kept] = [await where.run(["git", "fsck", "--no-dangling"]), await eventsIn(where)];
       if (fsck.code !== 0) problems.push(`fsck: ${fsck.stderr}`);
-      problems.push(...[...events].flatMap(([id, type]) => (kept.has(id) ? [] : `lost a ${type}`)));
+      problems.push(
+        ...[...events].flatMap(([id, type]) =>
+          kept.has(id) || (plain[0] === "purge" && id === plain[1]) ? [] : `lost a ${type}`,
+        ),
+      );
     }
     const check = await place.baton("check", "--ledger", "--offline");
     if (check.code !== 0) problems.push(`check: ${check.stdout}${check.stderr}`);

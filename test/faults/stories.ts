@@ -1,6 +1,6 @@
 // Every command that writes, in stories. A step is a machine and the words after `baton`, and whatever else a story
 // does between its steps is the user's own work.
-import { CHECK, commitFix, enrolledOwner, newBean, OWNER, pushFix, team } from "../kit/team.ts";
+import { CHECK, commitFix, enrolledOwner, newBean, OWNER, pushFix, team, teamWithOwner } from "../kit/team.ts";
 import { planOf } from "../runs/story.ts";
 
 const TRACK = ["--track", "agent:codex", "--as", "codex"];
@@ -111,6 +111,15 @@ export const STORIES = {
     );
     await author.ok("update", id, "-s", "completed");
     await step(author, "prune", "--yes", "--older-than", "0");
+  },
+
+  async purges(step) {
+    const { coordinator: author, owner } = await step.begin(teamWithOwner());
+    const id = await newBean(author);
+    const { event, payload } = await author.json("handoff", id, "Fix the login.", "--push");
+    await owner.ok("sync");
+    for (const target of [event, payload.state.checkpoint])
+      await step(owner, "purge", target, "--why", "A leak", ...OWNER);
   },
 
   async reviews(step) {

@@ -82,10 +82,13 @@ describe.concurrent("resume", () => {
     expect((await expectNothingChanges(next, [], "LOCAL_WORK")).hint).toContain(step);
   });
 
-  test("names the bean when it points to the working tree that has the branch", async () => {
+  test("uses a branch of its own where another working tree has the handoff's, or with no remote points there", async () => {
     const { author, id } = await handedOff();
-    await author.git("worktree", "add", "-q", "../other", "main");
-    expect((await author.at("../other").json("resume")).hint).toEndWith(`${author.directory} resume ${id}\``);
+    await author.sh("git worktree add -q ../other main; git worktree add -q --detach ../third");
+    await author.at("../other").ok("resume");
+    expect(await author.at("../other").git("branch", "--show-current")).toBe("work+other");
+    await author.git("remote", "remove", "origin");
+    expect((await author.at("../third").json("resume")).hint).toEndWith(`${author.directory} resume ${id}\``);
   });
 
   test("says that it moves a branch forward", async () => {

@@ -41,16 +41,19 @@ export function sandbox() {
 export function machine(root = sandbox(), name = "dana", directory = join(root, name, "src/demo")) {
   const home = join(root, name);
   mkdirSync(directory, { recursive: true });
+  mkdirSync(join(root, "bin/tmp"), { recursive: true });
   mkdirSync(home, { recursive: true });
   writeFileSync(join(home, ".gitconfig"), gitConfig(root));
   const env = {
     PATH: `${join(root, "bin")}:${process.env.PATH}`,
     HOME: home,
     GIT_CONFIG_NOSYSTEM: "1",
+    TMPDIR: join(root, "bin/tmp"),
     BATON_NOW: NOW,
     BATON_HANDOFF_DIR: join(home, "tmp"),
-    // A command ends before the optimising compiler pays off, and its background threads cost a sixth of the CPU time.
+    // A command ends before the optimising compiler or a warmed-up heap pays off, and their threads cost CPU time.
     BUN_JSC_useDFGJIT: "0",
+    BUN_JSC_useWarmUpMarkedBlocks: "0",
   };
   return placeAt(directory, env);
 }
@@ -64,6 +67,9 @@ defaultBranch = main
 templateDir = ${join(root, GIT_TEMPLATE)}
 [core]
 fsync = none
+preloadIndex = false
+[pack]
+threads = 1
 [gc]
 auto = 0
 [maintenance]

@@ -22,6 +22,9 @@ export default command({
       ...(kept.length > 0
         ? [`Kept, since the work still goes by it: ${kept.join(", ")}. Purge again once it has ended.`]
         : []),
+      ...(already && kind === "event"
+        ? ["Its text is no longer known, so other places were not searched for it."]
+        : []),
       ...(copies.length > 0 ? ["These still have it, or a part of it:"] : []),
       ...copies.map(({ description }) => `  ${oneLine(description)}`),
       "Rotate the secret: anyone who fetched it, and any bundle or backup, may still have it.",

@@ -18,6 +18,7 @@ import {
 import {
   accountFor,
   createRelayEvent,
+  DEFAULT_EXECUTOR,
   handedBean,
   holdsClaim,
   isProvisional,
@@ -128,9 +129,13 @@ function explainOpenError(error: unknown): never {
   throw stop("BEAN_MISSING", `the bean is missing: ${error.message}`, { hint: error.hint });
 }
 
-/** An executor that lost its working tree has to be told how to get its own claim back. */
+/**
+ * An executor that lost its working tree has to be told how to get its own claim back. Every executor without a name is
+ * the same actor, so that one has more likely lost a race.
+ */
 function requireNotHeldBySelf(synced: SyncedRelay, actor: string): void {
-  const problem = synced.relay.claim?.actor === actor && turnObjection(synced.relay, { type: "relay.claim", actor });
+  const isSelf = synced.relay.claim?.actor === actor && actor !== DEFAULT_EXECUTOR;
+  const problem = isSelf && turnObjection(synced.relay, { type: "relay.claim", actor });
   if (problem)
     throw objectionError({ ...problem, hint: otherTreeHint(synced) }, synced.relay, { state: synced.relay.state });
 }

@@ -12,7 +12,7 @@ import { withJournal } from "./journal.ts";
 import { loadRelay } from "./load.ts";
 import type { SyncedRelay } from "./open.ts";
 
-const DEFAULT_EXECUTOR = "actor:agent:executor";
+export const DEFAULT_EXECUTOR = "actor:agent:executor";
 
 /** The relays whose live claims a working tree holds, as far as this clone knows. By default it is this one. */
 export async function heldRelays(ledger: Ledger, tree: GitLocation = ledger.repository): Promise<Relay[]> {
