@@ -23,7 +23,7 @@ export interface SavedState extends Pick<HandoffMessage["payload"], "head" | "pu
 /** With `dryRun`, nothing is stored, and the state has no checkpoint. */
 export async function saveState(
   ledger: Ledger,
-  given: { branch: string | undefined; slug: string; dryRun: boolean },
+  given: { branch: string | undefined; dryRun: boolean },
 ): Promise<SavedState> {
   const { repository, remote } = ledger;
   const branch = given.branch === undefined ? {} : { branch: given.branch };
@@ -52,9 +52,7 @@ export async function saveState(
     head !== undefined &&
     (isDiverted || (await describeCommits(repository, ["--max-count=1", head, "--not", sharedRefs])).length > 0);
   const checkpoint =
-    uncommitted || isUnpushed
-      ? { checkpoint: await saveSnapshot(ledger, { ...snapshot, intended }, `handoff: ${given.slug}`) }
-      : {};
+    uncommitted || isUnpushed ? { checkpoint: await saveSnapshot(ledger, { ...snapshot, intended }, "A handoff") } : {};
   return { head, ...(published && { published }), ...leftOut, state: { ...checkpoint, ...branch, uncommitted } };
 }
 

@@ -13,7 +13,15 @@ import {
   takeSnapshot,
   workOutsideSnapshot,
 } from "#git";
-import { addLocalOnlyRef, addSnapshotRef, appendOnce, laterThan, markMadeHere, withLocalLock } from "#ledger";
+import {
+  addLocalOnlyRef,
+  addSnapshotRef,
+  appendOnce,
+  laterThan,
+  markMadeHere,
+  usesBranches,
+  withLocalLock,
+} from "#ledger";
 import { BatonError, sha256, usageError, withoutSecrets, withScratch } from "#system";
 import { findRevision, loadCatalogue, revisionId } from "./catalogue.ts";
 import type { RevisionEvent } from "./events.ts";
@@ -55,7 +63,7 @@ export async function captureRevision(
   const [earlier] = await resolveAll(repository, context.rerun.recall(id));
   const [changes, snapshot] = await Promise.all([
     fileChanges(repository, { from: base.tree, to: tree }),
-    earlier ?? commitSnapshot(repository, { base, target }),
+    earlier ?? commitSnapshot(ledger, { base, target }),
   ]);
   return withLocalLock(ledger, async (lock) => {
     const catalogue = await loadCatalogue(ledger);
@@ -183,12 +191,16 @@ export async function resolveCommitFlag(
 }
 
 /** The snapshot's parents protect the base and the target from `git gc` once their branches are gone. */
-async function commitSnapshot(repository: Repository, { base, target }: CaptureRange): Promise<string> {
+async function commitSnapshot(ledger: Ledger, { base, target }: CaptureRange): Promise<string> {
+  const { repository } = ledger;
+  const onBranch = usesBranches(ledger);
   const before =
-    base.commit ?? (await commitTree(repository, base.tree, { parents: [], message: "The base of a review" }));
+    base.commit ??
+    (await commitTree(repository, base.tree, { parents: [], message: "The base of a review", onBranch }));
   return commitTree(repository, target.tree, {
     parents: [...new Set([before, target.commit ?? before])],
     message: "A revision under review",
+    onBranch,
   });
 }
 

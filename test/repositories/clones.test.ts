@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { lacks } from "../kit/programs.ts";
-import { assigned, CHECK, claimed, commitFix, follow, newBean, prebuilt, pushFix, team } from "../kit/team.ts";
+import { assigned, CHECK, claimed, commitFix, follow, hook, newBean, prebuilt, pushFix, team } from "../kit/team.ts";
+import { SETTINGS } from "./settings.ts";
 
 /** Makes the clone count its connections for fetching, and returns a function that runs a command and counts its own. */
 async function counting(place) {
@@ -138,6 +139,28 @@ describe.skipIf(lacks("ssh-keygen")).concurrent("with commit.gpgsign", () => {
     expect((await coordinator.baton("doctor")).stdout).toMatch(/problem +commits/);
     expect(await remote.git("rev-parse", "work")).toBe(tip);
     await coordinator.sh(`ssh-keygen -q -t ed25519 -N '' -f ~/key; baton assign ${id} --check t=true`);
+  });
+
+  test("the ledger and snapshots are signed where they are branches, also events from before signing was on", async () => {
+    const { coordinator, remote } = await team({ ".baton/config.yml": "refs:\n  prefix: refs/heads/baton/\n" });
+    await hook(remote, "pre-receive", SETTINGS.signed.receive);
+    await coordinator.sh("baton create Paging; git add -A; git commit -qm Bean");
+    coordinator.write("../form.md", "status: in_progress\nprogress: Half\ndecisions: None\nnext: The rest\n");
+    await coordinator.ok(
+      "form",
+      "save",
+      "checkpoint",
+      "../form.md",
+      "--slug",
+      "early",
+      "--bean",
+      (await coordinator.json("list"))[0].id,
+    );
+    await coordinator.sh(
+      `ssh-keygen -q -t ed25519 -N '' -f ~/key; ${SIGN}; git commit -q --amend --no-edit; echo more >> paging.txt`,
+    );
+    await coordinator.ok("review", "capture");
+    expect(await coordinator.json("sync")).toMatchObject({ sent: 3, snapshots: [expect.any(String)] });
   });
 
   test("doctor warns a clone that does not sign, where everyone else does", async () => {

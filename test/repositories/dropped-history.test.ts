@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
-import { assigned, CHECK, commitFix, follow, newBean, prebuilt, team } from "../kit/team.ts";
-import { planOf } from "../runs/story.ts";
+import { assigned, CHECK, commitFix, follow, newBean, prebuilt, pushFix, team } from "../kit/team.ts";
+import { planOf, started } from "../runs/story.ts";
 
 /** The coordinator has pushed a leak to `work`, and the executor has cloned it. `purge` force-pushes it away. */
 async function leaked() {
@@ -63,6 +63,42 @@ describe.concurrent("a commit that was force-pushed away", () => {
     await executor.sh("git reset -q --hard HEAD^; git push -qf");
     expect((await coordinator.json("claim", id)).details).toEqual([expect.stringContaining("some made here")]);
     expect(await coordinator.git("rev-parse", "HEAD")).toBe(leak);
+  });
+
+  test("stops `ready` if it was the executor's own work, and the hint names it", async () => {
+    const { id, coordinator, executor } = await leaked();
+    await executor.ok("claim", id);
+    await coordinator.git("pull", "-q");
+    await pushFix(executor);
+    const fix = await executor.git("rev-parse", "--short=7", "HEAD");
+    await coordinator.sh("git commit -qm Clobber --allow-empty; git push -qf");
+    expect(await executor.json("ready", id)).toMatchObject({
+      code: "DROPPED_HISTORY",
+      hint: expect.stringContaining(`committed in ${fix}`),
+    });
+  });
+
+  test("is not merged back into a run whose branch has left it", async () => {
+    const { agent, id, remote, clone } = await started({ steps: [{ check: "true" }, { check: "true" }] });
+    agent.write("prod.env", "oops\n");
+    const { commit: leak } = await agent.json("run", "attempt", id, "--approach", "Leak");
+    await (await clone("admin")).git("push", "-qf", "origin", `origin/work:refs/heads/agent/${id}`);
+    await follow(agent, (await agent.json("doctor")).checks.find(({ name }) => name === "history").remedy);
+    agent.write("notes.txt", "clean\n");
+    expect(await agent.json("run", "attempt", id, "--approach", "Go on")).toMatchObject({
+      verdict: "certified",
+      delivered: true,
+    });
+    expect(await remote.git("for-each-ref", "--contains", leak, "refs/heads")).toBe("");
+  });
+
+  test("on a branch that was never pushed is named by doctor, whose remedy removes it", async () => {
+    const { executor, purge } = await leaked();
+    await executor.git("switch", "-qc", "later");
+    await commitFix(executor);
+    await purge();
+    await follow(executor, (await executor.json("doctor")).checks.find(({ name }) => name === "history").remedy);
+    expect([await executor.git("ls-files", "prod.env"), executor.read("paging.txt")]).toEqual(["", "exclusive\n"]);
   });
 
   test("is not something that `assign` advises pushing", async () => {

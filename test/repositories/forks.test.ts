@@ -62,6 +62,15 @@ describe.concurrent("the repository that is fetched from decides", () => {
     await executor.ok("ready", id);
   });
 
+  test("a claim by id in a fork, which has a copy of the assignment", async () => {
+    const story = await assigned();
+    const { id, url, executor, clone } = story;
+    await executor.sh(`git remote set-url origin ${(await copyOf(story)).directory}; git remote add upstream ${url}`);
+    await executor.ok("claim", id, "--as", "first");
+    await executor.ok("gate", id);
+    expect((await (await clone("rival")).json("claim", id, "--as", "second")).code).toBe("ALREADY_CLAIMED");
+  });
+
   test("for a handoff, a review, a run and offline work too", async () => {
     const story = await claimed();
     const { id, executor, coordinator, remote, clone } = story;

@@ -124,7 +124,11 @@ describe.concurrent("purging an event", () => {
     await author.ok("sync");
     const events = (await remote.git("grep", "-l", SECRET, "refs/baton/ledger")).match(/\w{64}(?=\.json)/g);
     expect(events).toHaveLength(3);
+    expect((await owner.json("purge", events[0], "--why", `Uses ${SECRET}; It is ${SECRET}`, ...OWNER)).code).toBe(
+      "USAGE",
+    );
     for (const event of events) await owner.ok("purge", event, ...WHY, ...OWNER);
+    expect(await reaches(remote)).toBe(false);
 
     await author.ok("sync");
     expect(await remote.sh("git log -p refs/baton/ledger")).not.toContain(SECRET);
@@ -132,6 +136,23 @@ describe.concurrent("purging an event", () => {
     expect(await author.ok("review", "revision", "list")).toContain("[purged]");
     expect(await owner.ok("handoff", "--list")).toContain(id);
     expect((await owner.json("check", "--ledger")).exit).toBe(0);
+  });
+
+  test("names the commit on a run's branch that it had not fetched, and the run goes on without a purged snapshot", async () => {
+    const { owner, coordinator: agent } = await teamWithOwner();
+    agent.write("../plan.yml", planOf({ steps: [{ check: "true" }, { check: "false" }] }));
+    const run = await agent.ok("run", "start", "--plan", "../plan.yml", "--as", "codex");
+    await agent.sh(
+      `echo one > one.txt; baton run attempt ${run} --approach 'Used hunter22x'; echo two > two.txt; baton run stop ${run}`,
+    );
+    const [event] = (await agent.git("grep", "-l", "hunter22x", "refs/baton/ledger")).match(/\w{64}(?=\.json)/);
+    expect((await owner.json("purge", event, ...WHY, ...OWNER)).copies).toMatchObject([{ kind: "commit" }]);
+
+    const [snapshot] = (await owner.ok("run", "show", run)).match(/(?<=snapshots\/)\w+/);
+    await owner.ok("purge", snapshot, ...WHY, ...OWNER);
+    expect(await owner.ok("run", "show", run)).toContain("has since been **purged**");
+    await owner.sh(`baton run decide ${run} --option 1; baton run resume ${run} --restore --as codex`);
+    expect((await agent.json("run", "deliver", run)).missing).toEqual([]);
   });
 
   test("exits 4 and changes nothing where the remote refuses force", async () => {

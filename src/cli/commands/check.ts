@@ -64,8 +64,9 @@ export default command({
   },
   failure(report) {
     if ("ledger_issues" in report) {
-      const hint =
-        "run `baton sync` in a clone whose ledger is whole, and then here: it restores what is missing or damaged";
+      const hint = report.ledger_issues.some(({ kind }) => kind === "bad-tombstone")
+        ? "if an owner did purge that, list its key on the trust branch again, or purge it anew: until then, any clone that still has it sends it back"
+        : "run `baton sync` in a clone whose ledger is whole, and then here: it restores what is missing or damaged";
       return findingsError(report.ledger_issues.length, { hint, facts: report });
     }
     const fixable = report.bean_issues.broken_links.length + report.bean_issues.self_links.length;

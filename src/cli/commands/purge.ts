@@ -25,9 +25,9 @@ export default command({
       ...(already && kind === "event"
         ? ["Its text is no longer known, so other places were not searched for it."]
         : []),
-      ...(copies.length > 0 ? ["These still have it, or a part of it:"] : []),
+      ...(copies.length > 0 ? ["Still there, in whole or in part:"] : []),
       ...copies.map(({ description }) => `  ${oneLine(description)}`),
-      "Rotate the secret: anyone who fetched it, and any bundle or backup, may still have it.",
+      "Rotate the secret: clones, bundles, backups, saved handoff files and branches that were not fetched here may still have it.",
     ].join("\n");
   },
 });

@@ -6,6 +6,7 @@ import { shortId } from "../names.ts";
 import { isAncestor, resolveAll, resolveEach } from "../objects.ts";
 import type { Repository } from "../repository.ts";
 import { type GitPlace, git, gitList, gitOrUndefined, LOG } from "../run.ts";
+import { commitsMadeIn } from "../worktree/status.ts";
 import { pushTarget } from "./push-target.ts";
 import { fetchObjects, type Remote, tipRef } from "./remote.ts";
 
@@ -14,6 +15,8 @@ export interface DroppedHistory {
   commits: string[];
   /** Whether there are other commits too, which the remote has never had. */
   hasOwnCommits: boolean;
+  /** Those of `commits` that were made in this working tree. The force push may have dropped them by accident. */
+  madeHere: string[];
 }
 
 export interface BranchOnRemote {
@@ -106,7 +109,9 @@ async function findDropped(
   if (lacking.length === 0) return undefined;
   const own = new Set(await without([...current, ...(await former())]));
   const commits = lacking.filter((each) => !own.has(each));
-  return commits.length === 0 ? undefined : { commits, hasOwnCommits: own.size > 0 };
+  if (commits.length === 0) return undefined;
+  const made = await commitsMadeIn(place);
+  return { commits, hasOwnCommits: own.size > 0, madeHere: commits.filter((each) => made.has(each)) };
 }
 
 /**
@@ -135,8 +140,13 @@ async function formerValues(
   return [...refs.filter((ref) => !logged.has(ref)), ...seen, ...first.filter((commit) => commit !== undefined)];
 }
 
-/** The command that moves a local branch's own commits onto the remote's branch, leaving the dropped ones behind. */
-export function rebaseCommand({ commits: [newest = ""] }: DroppedHistory, onto: BranchOnRemote, local: string): string {
-  const target = shellWord(`${onto.remote.name}/${onto.branch}`);
-  return `git rebase --autostash --onto ${target} ${shortId(newest)} ${shellWord(local)}`;
+/** How to move a local branch's own commits onto `onto`, leaving the dropped ones behind. It completes "hint: …". */
+export function leaveDroppedHint(
+  { commits: [newest = ""], madeHere }: DroppedHistory,
+  { local, onto, before = "" }: { local: string; onto: string; before?: string },
+): string {
+  const rebase = `run \`${before}git rebase --autostash --onto ${shellWord(onto)} ${shortId(newest)} ${shellWord(local)}\``;
+  if (madeHere.length === 0) return `${rebase}, which leaves that history behind`;
+  const yours = madeHere.slice(0, 10).toReversed().map(shortId).join(" ");
+  return `${rebase}. That gives up what you committed in ${yours}; if it was dropped by accident and holds no leak, cherry-pick it afterwards`;
 }

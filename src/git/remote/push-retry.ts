@@ -43,7 +43,7 @@ export function startPushRetry(context: Context, what: string): PushRetry {
         throw new BatonError("PUSH_REFUSED", `the remote refused ${what}`, {
           kind: "unreachable",
           details: gitErrorLines(rejection),
-          hint: "ask the remote's administrator for push access, and run the command again; `baton doctor` shows which pushes it accepts",
+          hint: "put right what the remote reports, by asking for push access or by signing with commit.gpgsign, and run the command again; `baton doctor` shows which pushes it accepts",
         });
       }
     },

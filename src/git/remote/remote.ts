@@ -63,7 +63,7 @@ export function remotesOf(repository: Repository): Remote[] {
  */
 export async function chooseRemote(repository: Repository): Promise<Remote | undefined> {
   const remotes = remotesOf(repository);
-  const configured = gitSetting(repository, "baton.remote") ?? repository.config["remote.name"];
+  const configured = chosenRemoteName(repository);
   const chosen = remotes.find(({ name }) => name === (configured ?? "origin"));
   if (chosen !== undefined || remotes.length === 0) return chosen;
   const upstream = gitSetting(repository, `branch.${await currentBranch(repository)}.remote`);
@@ -74,6 +74,11 @@ export async function chooseRemote(repository: Repository): Promise<Remote | und
   throw new BatonError("WHICH_REMOTE", `${problem}; this repository has ${names}`, {
     hint: `choose the one that decides with \`git config baton.remote ${remotes[0]?.name}\``,
   });
+}
+
+/** The remote that the user or the project has named as the one that decides. */
+export function chosenRemoteName(repository: Repository): string | undefined {
+  return gitSetting(repository, "baton.remote") ?? repository.config["remote.name"];
 }
 
 /** The repository's name in a hand-over sentence, such as `acme/demo`. */

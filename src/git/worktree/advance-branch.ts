@@ -7,13 +7,13 @@ import { commitTree } from "../commit.ts";
 import { prepareLfsSwitch } from "../lfs/checkout.ts";
 import { shortId } from "../names.ts";
 import { mergeBase, resolve, resolveAll, workingBlobId } from "../objects.ts";
-import { type BranchOnRemote, type DroppedHistory, droppedFromBranch, rebaseCommand } from "../remote/dropped.ts";
+import { type BranchOnRemote, type DroppedHistory, droppedFromBranch, leaveDroppedHint } from "../remote/dropped.ts";
 import type { Remote } from "../remote/remote.ts";
 import { type Repository, withRepositoryLock } from "../repository.ts";
 import { type GitPlace, git, gitErrorLines, gitOrUndefined, literal, NO_HOOKS, tryGit } from "../run.ts";
 import { interruptedCheckoutError, moveCheckout } from "./checkout.ts";
 import { localBranchFor } from "./own-branch.ts";
-import { checkoutOf, commitsMadeIn, isRebasing } from "./status.ts";
+import { checkoutOf, isRebasing } from "./status.ts";
 
 /** An uncommitted file that Baton published. `id` is the blob that it held, so replacing it loses nothing. */
 export interface PublishedDraft {
@@ -32,7 +32,7 @@ export interface BranchUpdate {
 /** Why a branch or a checkout could not be moved. Nothing was changed. */
 export interface Obstacle {
   reasons: string[];
-  /** The command that clears it, where a pull would be wrong. */
+  /** What to do about it, where a pull would be wrong. */
   remedy?: string;
   /** Set where the cause is no local work, but LFS content that cannot be had. */
   cause?: BatonError;
@@ -81,12 +81,10 @@ async function leaveDroppedHistory(
 ): Promise<Obstacle | undefined> {
   const { branch, from } = move;
   const rewritten = `${upstream.branch} was rewritten on the remote, which dropped ${plural(dropped.commits.length, "commit")}`;
-  const remedy = rebaseCommand(dropped, upstream, branch);
+  const remedy = leaveDroppedHint(dropped, { local: branch, onto: `${upstream.remote.name}/${upstream.branch}` });
   if (dropped.hasOwnCommits) return { reasons: [`${rewritten} that your own commits build on`], remedy };
   // Whether to give up commits that were made here is for their author to decide.
-  const madeHere = await commitsMadeIn(repository);
-  if (dropped.commits.some((commit) => madeHere.has(commit)))
-    return { reasons: [`${rewritten}, some made here`], remedy };
+  if (dropped.madeHere.length > 0) return { reasons: [`${rewritten}, some made here`], remedy };
   const obstacle = await moveTo(repository, move, ["switch", ...SAFE_CHECKOUT, "--no-track", "--force-create", branch]);
   if (obstacle) return { reasons: [rewritten, ...obstacle.reasons], remedy };
   repository.context.progress.warn(`${rewritten}; your local ${branch} has followed it, and was at ${shortId(from)}`);

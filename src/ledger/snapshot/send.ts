@@ -22,6 +22,8 @@ import { addLocalOnlyRef, localSnapshots, snapshotRef } from "./snapshot.ts";
 export interface HeldSnapshot {
   snapshot: string;
   files: Hazard[];
+  /** Set if it is the tip of a run's branch, which has no snapshot ref. */
+  is_branch?: true;
 }
 
 export interface SendOptions {
@@ -121,6 +123,8 @@ export function heldSnapshotsError(
   const remedy = held.some(({ files }) => files.some(({ reason }) => reason === DROPPED))
     ? "move your work off that commit as `baton doctor` shows"
     : "ignore or remove the file or reword the commit";
+  const first = held.find(({ is_branch }) => !is_branch)?.snapshot.slice(0, 12);
+  const withhold = first ? `; then \`baton sync --withhold-snapshot ${first}\`` : "";
   return stop(
     "SNAPSHOT_HELD",
     `${plural(held.length, "snapshot")} stayed here because of ${names.slice(0, 5).join(", ")}`,
@@ -128,7 +132,7 @@ export function heldSnapshotsError(
       details: held.flatMap(({ snapshot, files }) =>
         files.slice(0, 10).map(({ path, reason }) => oneLine(`${shortId(snapshot)}  ${path} ${reason}`)),
       ),
-      hint: `if that may be published, run \`${again} ${flags}\`; if not, ${remedy}, record the work again, and \`baton sync --withhold-snapshot ${held[0]?.snapshot.slice(0, 12)}\``,
+      hint: `if that may be published, run \`${again} ${flags}\`; if not, ${remedy}, and record the work again${withhold}`,
       facts: { ...facts, held },
     },
   );

@@ -3,12 +3,16 @@
 import { rmSync } from "node:fs";
 import {
   cacheIn,
+  commitTree,
   fetchMissingObjects,
   fetchTracked,
   git,
+  gitList,
   isAncestor,
   isPromisor,
+  isSwitchedOn,
   isWritable,
+  LOG,
   pushCommits,
   type Remote,
   readOnlyError,
@@ -34,7 +38,7 @@ import {
 } from "#system";
 import type { StoredEvent } from "../event.ts";
 import { folderOf } from "../layout.ts";
-import { type Ledger, ledgerTip, trackedLedger } from "../ledger.ts";
+import { type Ledger, ledgerTip, trackedLedger, usesBranches } from "../ledger.ts";
 import { eventTombstones } from "../purge/load.ts";
 import {
   cleanRemoteLedger,
@@ -42,7 +46,7 @@ import {
   fetchKeysOfNewTombstones,
   purgedSnapshotRefs,
 } from "../purge/remote.ts";
-import { withLocalLock } from "../write.ts";
+import { moveLedger, withLocalLock } from "../write.ts";
 import { eventsLacking, mergeLedger } from "./merge.ts";
 
 const HELD = Symbol("remote lock");
@@ -141,6 +145,7 @@ export async function pushLedger(lock: RemoteLock): Promise<void> {
   if (remote === undefined) return;
   const retry = startPushRetry(context, ledger.ref);
   for (;;) {
+    await signUnsentCommits(ledger);
     const [commit, before] = await Promise.all([ledgerTip(ledger), remoteLedgerTip(ledger)]);
     if (commit === undefined || commit === before) return;
     const result = await pushCommits(repository, remote, [{ ...trackedLedger(ledger, remote), commit }]);
@@ -149,6 +154,20 @@ export async function pushLedger(lock: RemoteLock): Promise<void> {
     await fetchLedger(lock);
     retry.recordRejection(result, { before: [before], after: [await remoteLedgerTip(ledger)] });
   }
+}
+
+/** Commits from before signing was turned on, or from a bundle, would block every push. One signed commit replaces them. */
+async function signUnsentCommits(ledger: Ledger): Promise<void> {
+  const { repository } = ledger;
+  if (!usesBranches(ledger) || !isSwitchedOn(repository, "commit.gpgsign")) return;
+  await withLocalLock(ledger, async (lock) => {
+    const [from, sent] = await Promise.all([ledgerTip(ledger), remoteLedgerTip(ledger)]);
+    if (from === undefined || (sent !== undefined && !(await isAncestor(repository, sent, from)))) return;
+    const unsent = await gitList(repository, [...LOG, "-z", "--format=raw", from, ...(sent ? [`^${sent}`] : []), "--"]);
+    if (unsent.every((commit) => /^gpgsig/m.test(commit))) return;
+    const plan = { parents: sent ? [sent] : [], message: "Sign the events that were not sent", onBranch: true };
+    await moveLedger(lock, { from, to: await commitTree(repository, `${from}^{tree}`, plan) });
+  });
 }
 
 /** Fetches where the remote answers, and otherwise warns. Returns whether it did fetch. */

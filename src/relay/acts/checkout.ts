@@ -7,9 +7,11 @@ import {
   checkoutOf,
   chooseLocalBranch,
   chooseRemote,
+  chosenRemoteName,
   findRepository,
   git,
   nameOfRepository,
+  type Remote,
   remotesOf,
   repositoryName,
   staleLockError,
@@ -36,9 +38,26 @@ export async function ledgerForSentence(context: Context, { repo }: Sentence): P
     remotes.length > 0 ? remotes.map(({ url }) => repositoryName(url)) : [nameOfRepository(repository, undefined)];
   if (names.some(isMeant)) return ledgerOf(repository, meant.find(({ name }) => name === "origin") ?? meant[0]);
   throw stop("WRONG_REPOSITORY", `wrong repository: the sentence names ${repo}, and this is ${names.join(" or ")}`, {
-    hint,
+    hint: remotes.length > 0 ? `${hint}; in a fork of it, first add it with \`git remote add upstream URL\`` : hint,
     facts: { expected: repo, have: names },
   });
+}
+
+/**
+ * The ledger of another remote, if this clone took a fork for the repository that the bean was assigned in. A fork has a
+ * copy of the assignment, and would decide its own claim. A remote that the user chose is kept.
+ */
+export async function ledgerOfAssignedRepository({ ledger, id, relay }: SyncedRelay): Promise<Ledger | undefined> {
+  const { repository, remote, context } = ledger;
+  const { repo } = relay.assignment.payload;
+  const isNamed = ({ url }: Remote): boolean => repositoryName(url).toLowerCase() === repo.toLowerCase();
+  if (remote === undefined || isNamed(remote) || chosenRemoteName(repository) !== undefined) return undefined;
+  const meant = remotesOf(repository).find(isNamed);
+  if (meant !== undefined) return ledgerOf(repository, meant);
+  context.progress.warn(
+    `${id} was assigned in ${repo}, and this is ${repositoryName(remote.url)}. If this is a fork, nobody there will see the claim`,
+  );
+  return undefined;
 }
 
 /**
@@ -87,10 +106,10 @@ export async function checkOutHandedBranch({ ledger, relay, branch, tip }: Synce
     const otherCause = obstacle.cause ?? (await staleLockError(repository));
     if (otherCause) throw otherCause;
     const merge = remote ? `, or merge it with \`${pullCommand(remote.name, branch)}\`` : "";
-    const remedy = obstacle.remedy ? `run \`${obstacle.remedy}\`` : `commit or stash that work${merge}`;
+    const remedy = obstacle.remedy ?? `commit or stash that work${merge}`;
     throw stop("LOCAL_WORK", `cannot bring this checkout to the tip of ${branch} without losing work`, {
       details: obstacle.reasons,
-      hint: `${remedy}, and claim again`,
+      hint: `${remedy}${obstacle.remedy ? "; then" : ", and"} claim again`,
     });
   }
   if (remote) await trackUpstream(repository, remote, branch);

@@ -1,6 +1,7 @@
 import { type CommittedBean, isClosed } from "#beans";
 import { committer } from "#git";
 import { givenActor, shortActor, signerFromSeed } from "#identity";
+import type { Ledger } from "#ledger";
 import { openLedger, worksOffline } from "#ledger";
 import { topBlocks } from "#markdown";
 import { type Baseline, baselineEvent, listBaselineRefs } from "#relay/audit";
@@ -42,6 +43,7 @@ import { type Context, decodeText, hasCode, randomToken, redact, stop } from "#s
 import {
   checkOutHandedBranch,
   ledgerForSentence,
+  ledgerOfAssignedRepository,
   rememberRemote,
   requireCheckout,
   requireSentence,
@@ -73,12 +75,16 @@ export interface ClaimResult {
 /** `target` is an id or the sentence. */
 export async function claim(context: Context, target: string, options: ClaimOptions): Promise<ClaimResult> {
   const sentence = parseSentence(target);
-  const ledger = sentence === undefined ? await openLedger(context) : await ledgerForSentence(context, sentence);
+  const usual = sentence === undefined ? await openLedger(context) : await ledgerForSentence(context, sentence);
   setTimeout(warmUpLibraries, 8).unref();
-  const synced = await openToWork(ledger, sentence?.id ?? target, {
-    likely: sentence?.branch,
-    branch: options.branch,
-  }).catch(explainOpenError);
+  const open = (from: Ledger): Promise<SyncedRelay> =>
+    openToWork(from, sentence?.id ?? target, { likely: sentence?.branch, branch: options.branch }).catch(
+      explainOpenError,
+    );
+  const first = await open(usual);
+  const upstream = sentence === undefined ? await ledgerOfAssignedRepository(first) : undefined;
+  const synced = upstream ? await open(upstream) : first;
+  const { ledger } = synced;
   const actor = presumedExecutor(synced);
   const held = claimHeldHere(synced, actor);
   if (held !== undefined) {
@@ -107,7 +113,7 @@ export async function claim(context: Context, target: string, options: ClaimOpti
   markAllButNotesRead(synced, actor);
   if (unreadNotes(synced, actor).length > 0)
     context.progress.warn(`a note corrects this bean: read \`baton log ${synced.id}\``);
-  if (sentence !== undefined) await rememberRemote(ledger);
+  if (sentence ?? upstream) await rememberRemote(ledger);
   const { command, divertedTo } = await howToPush(synced);
   if (divertedTo !== undefined)
     context.progress.warn(`a plain \`git push\` here goes to ${divertedTo}; push this work with \`${command}\``);

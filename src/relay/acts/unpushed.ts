@@ -64,7 +64,8 @@ async function unpushedCommits(synced: SyncedRelay, remote: Remote, besides: rea
     describeCommits(repository, [...work, "--not", ...shared, ...besides, ...more]);
   if ((await lacking([])).length === 0) return [];
   const dropped = await droppedHistory(synced, "HEAD", branch);
-  if (dropped?.hasOwnCommits) throw await droppedHistoryError(synced, dropped, branch);
+  if (dropped && (dropped.hasOwnCommits || dropped.madeHere.length > 0))
+    throw await droppedHistoryError(synced, dropped, branch);
   const elsewhere = worksOffline(ledger) ? ["--remotes"] : await tipsOfWorkRefs(synced);
   return lacking([...(dropped?.commits.slice(0, 1) ?? []), ...elsewhere]);
 }

@@ -81,7 +81,9 @@ function roleObjection(relay: Relay, type: RelayEventType, actor: string): Objec
   if (rolesFor(relay, type, actor).length > 0) return undefined;
   const { roles, verb } = EVENT_TYPES[type];
   const holders = [...Map.groupBy(roles, (role) => nameIn(relay, role))];
-  const who = holders.map(([name, held]) => `the ${held.join(" and ")} (${name})`).join(" or ");
+  const who = holders
+    .map(([name, held]) => `the ${held.join(", ").replace(/, (?=\w+$)/, " and ")} (${name})`)
+    .join(" or ");
   const isExecutor = actor === actorIn(relay, "executor") && type !== "relay.request";
   const others = type === "relay.claim" ? `the coordinator, ${nameIn(relay, "coordinator")}` : who;
   return {

@@ -21,8 +21,8 @@ export async function followPublication({ repository, remote, context }: Ledger,
   // An uncommitted draft of the published bean would block the pull, so the command stashes it first.
   const drafts = (update.absorbed ?? []).map(({ path }) => shellWord(path));
   const shelve = drafts.length > 0 ? `git stash push --include-untracked -- ${drafts.join(" ")} && ` : "";
-  const command = shelve + (obstacle.remedy ?? pullCommand(remote.name, branch));
-  context.progress.warn([...lines, `Once that is cleared, run on ${branch}: ${command}`].join("\n"));
+  const pull = `Once that is cleared, run on ${branch}: ${shelve}${pullCommand(remote.name, branch)}`;
+  context.progress.warn([...lines, obstacle.remedy ? `To follow it, ${obstacle.remedy}.` : pull].join("\n"));
 }
 
 export function pullCommand(remote: string, branch: string): string {

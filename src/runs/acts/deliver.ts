@@ -23,6 +23,7 @@ import {
   type HeldSnapshot,
   heldSnapshotsError,
   localSnapshots,
+  purgedSnapshots,
   pushLedger,
   sendSnapshots,
   snapshotRef,
@@ -93,7 +94,10 @@ export async function deliverRun(
   const failures = [refusal, limit, heldSnapshotsError(held, {}, `baton run deliver ${run.id}`)].flatMap(
     (each) => each ?? [],
   );
-  const elsewhere = [...wanted].filter((commit) => commit !== undefined).filter((commit) => !only.includes(commit));
+  const purged = await purgedSnapshots(ledger);
+  const elsewhere = [...wanted].flatMap((commit) =>
+    commit && !only.includes(commit) && !purged.has(commit) ? commit : [],
+  );
   const missing = await missingOnRemote(log, remote, elsewhere);
   return { snapshots: sent?.snapshots ?? [], held, isBranchHeld: Boolean(heldCommit ?? limit), missing, failures };
 }
@@ -155,7 +159,7 @@ async function pushBranch(
     findDropped: await droppedFromRemote(repository, remote, refs),
   };
   const files = allowSecrets ? [] : await findHazards(repository, commit, receiver);
-  if (files.length > 0) return { snapshot: commit, files };
+  if (files.length > 0) return { snapshot: commit, files, is_branch: true };
   await pushToRunBranch(log, remote, {
     checkLimits,
     commit: await commitToPush(log, await resolve(repository, tracking)),

@@ -73,7 +73,12 @@ function fillPage(run: Run, { drift, trust, top }: RunPageOptions, cut: Shortene
     },
     branchMoved: drift.branch && shortId(drift.branch),
     decision: stop && decisionValues(run, stop, { trust, cut }),
-    tree: { ...treeValues(run, cut), isShared: drift.isShared === true, isUnsent: drift.isShared === false },
+    tree: {
+      ...treeValues(run, cut),
+      isShared: drift.isShared === true,
+      isUnsent: drift.isShared === false,
+      ...(drift.isPurged && { isPurged: true, isKept: false }),
+    },
     earlier: earlierValues(run, cut),
     attempted: attemptedValues(run, cut),
     risks: riskValues(run, cut),

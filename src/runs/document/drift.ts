@@ -2,6 +2,7 @@
 
 import { changesBetween, git, isAncestor, listRemote, mergeBase, type Remote, resolveAll, tipRef } from "#git";
 import type { Ledger } from "#ledger";
+import { purgedSnapshots } from "#ledger";
 import { ignoreUnreachable } from "#system";
 import type { RunLog } from "../log.ts";
 import { lastStepCommit } from "../state.ts";
@@ -13,6 +14,7 @@ export interface RunDrift {
   branch: string | undefined;
   /** Whether the remote has the stop's snapshot. Undefined if the remote was not asked. */
   isShared: boolean | undefined;
+  isPurged: boolean;
 }
 
 export async function measureRunDrift({ ledger, run }: RunLog, { mayAsk = false } = {}): Promise<RunDrift> {
@@ -29,11 +31,13 @@ export async function measureRunDrift({ ledger, run }: RunLog, { mayAsk = false 
     (await isAncestor(repository, lastStepCommit(run), published)) &&
     (await changesBetween(repository, lastStepCommit(run), published)).length > 0;
   const ref = run.stop?.uncertified?.ref;
-  const isShared = remote && mayAsk && ref ? await isOnRemote(ledger, remote, ref) : undefined;
+  const isPurged = (await purgedSnapshots(ledger)).has(run.stop?.uncertified?.snapshot ?? "");
+  const isShared = remote && mayAsk && ref && !isPurged ? await isOnRemote(ledger, remote, ref) : undefined;
   const drift: RunDrift = {
     base: undefined,
     branch: isAhead && (remote || run.stop?.disposition !== "leave") ? published : undefined,
     isShared,
+    isPurged,
   };
   const touched = new Set([
     ...run.finished.flatMap(({ result }) => result.finished.paths),

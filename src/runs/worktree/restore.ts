@@ -19,13 +19,13 @@ import {
   tipRef,
 } from "#git";
 import { shortActor } from "#identity";
-import { fetchSnapshotIfMissing, hasSnapshot, readSnapshot, wasMadeHere } from "#ledger";
+import { fetchSnapshotIfMissing, hasSnapshot, purgedSnapshots, readSnapshot, wasMadeHere } from "#ledger";
 import { BatonError, stop } from "#system";
 import type { RunLog } from "../log.ts";
 import { attemptsAt, currentStep, lastStepCommit, type Run } from "../state.ts";
 import { isOnBranch, localBranch, moveBranch } from "./branch.ts";
 import { recordIgnoredFiles } from "./ignored.ts";
-import { snapshotRunTree } from "./tree.ts";
+import { isLastStepDropped, snapshotRunTree } from "./tree.ts";
 
 /** The snapshot that the stop saved or, while the run is going, that of the current step's last attempt. */
 export function unfinishedSnapshot(run: Run): string | undefined {
@@ -34,9 +34,12 @@ export function unfinishedSnapshot(run: Run): string | undefined {
 }
 
 /** Checks out the run's branch, with the files of `snapshot` on it if one is given. It overwrites nothing. */
-export async function restoreRun(log: RunLog, snapshot: string | undefined): Promise<void> {
+export async function restoreRun(log: RunLog, wanted: string | undefined): Promise<void> {
   const { ledger, run } = log;
   const { repository, remote } = ledger;
+  const snapshot = wanted && (await purgedSnapshots(ledger)).has(wanted) ? undefined : wanted;
+  if (snapshot !== wanted)
+    ledger.context.progress.warn("the uncertified work was purged, so only the finished steps are restored");
   const actor = run.attempts.at(-1)?.event.actor ?? run.start.actor;
   // Release 0.1 may have put this tree's own ignored files into a snapshot that never left it.
   const isForeign = snapshot && !(wasMadeHere(repository, run.start.id) && (await hasSnapshot(ledger, snapshot)));
@@ -61,7 +64,9 @@ export async function restoreRun(log: RunLog, snapshot: string | undefined): Pro
   }
   // Someone may have added to the branch while the run stood stopped.
   const published = await resolve(repository, tipRef(remote, run.branch));
-  const commit = published && (await isAncestor(repository, lastStep, published)) ? published : lastStep;
+  const isCurrent =
+    published && ((await isAncestor(repository, lastStep, published)) || (await isLastStepDropped(log)));
+  const commit = isCurrent ? published : lastStep;
   const obstacle =
     (await advanceBranch(repository, { branch, commit, remote })) ?? (await switchTo(repository, remote, branch));
   if (obstacle) throw localChangesError(run, obstacle);

@@ -3,6 +3,7 @@
 import {
   checkoutOf,
   commitTree,
+  droppedFromRemote,
   git,
   hasCommit,
   type IgnoreSurvey,
@@ -72,6 +73,12 @@ export async function requireBranch(log: RunLog): Promise<void> {
   });
 }
 
+/** Whether a force push has removed the last finished step, or a commit under it, so that it must not be merged back. */
+export async function isLastStepDropped({ ledger: { repository, remote }, run }: RunLog): Promise<boolean> {
+  const findDropped = remote && (await droppedFromRemote(repository, remote));
+  return (await findDropped?.(lastStepCommit(run))) !== undefined;
+}
+
 /** Commits the snapshot's tree to the branch, on top of any commits that the agent made. No file changes. */
 export async function commitStep(log: RunLog, snapshot: Snapshot, message: string): Promise<string> {
   const { repository } = log.ledger;
@@ -79,7 +86,7 @@ export async function commitStep(log: RunLog, snapshot: Snapshot, message: strin
   const head = snapshot.head ?? lastStep;
   // After a reset or a rebase the last step's commit is a parent too, so that the remote's branch never needs force.
   let parents = [lastStep, head];
-  if (await isAncestor(repository, lastStep, head)) parents = [head];
+  if ((await isAncestor(repository, lastStep, head)) || (await isLastStepDropped(log))) parents = [head];
   else if (await isAncestor(repository, head, lastStep)) parents = [lastStep];
   const isCommitted = snapshot.tree === snapshot.headTree && parents[0] === head;
   const commit = isCommitted ? head : await commitTree(repository, snapshot.tree, { parents, message, onBranch: true });

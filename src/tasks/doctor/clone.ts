@@ -56,6 +56,6 @@ export async function examineUndelivered(
   if (waiting.length === 0) return ok("records", "nothing is known to wait for delivery");
   const remedy = context.settings.offline
     ? "`baton sync` where the remote answers, or `baton bundle create FILE`"
-    : "`baton sync`";
+    : `\`baton sync\`${counts.snapshot > 0 ? ", which says what to do with a snapshot that it holds back" : ""}`;
   return warning("records", `not delivered: ${waiting.join(", ")}`, remedy);
 }

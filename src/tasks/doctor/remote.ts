@@ -53,7 +53,8 @@ async function examineRefs(ledger: Ledger, remote: Remote): Promise<Diagnosis> {
       );
     const useBranches = "if it takes only branches, set `refs.prefix: refs/heads/baton/` in .baton/config.yml; ";
     const useForge = "if it takes only the handed branch, assign with --report-to and the URL of a pull request";
-    const remedy = usesBranches(ledger) ? useForge : useBranches + useForge;
+    const useSigning = "if it takes only signed commits, turn on commit.gpgsign; ";
+    const remedy = usesBranches(ledger) ? useSigning + useForge : useBranches + useForge;
     return problem("refs", `${refused}: ${gitErrorLines(plain)[0]}`, remedy);
   }
   const accepted = `the remote takes ${prefix}*`;

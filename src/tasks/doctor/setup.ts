@@ -11,11 +11,12 @@ import {
   isShallow,
   isSwitchedOn,
   LOG,
+  leaveDroppedHint,
   listRemote,
   plainPushGoesTo,
   pushTarget,
   type Remote,
-  rebaseCommand,
+  shortId,
   tipRef,
 } from "#git";
 import { knownDefaultBranch, type Ledger } from "#ledger";
@@ -91,6 +92,9 @@ async function examineHistory({ repository }: Ledger, remote: Remote): Promise<D
   const dropped = local && (await findDropped("HEAD"));
   if (!dropped || branch === undefined) return [];
   const finding = `${local} has ${plural(dropped.commits.length, "commit")} that a force push removed from the remote`;
-  const fetch = `git fetch ${shellWord(remote.name)} ${shellWord(branch)}`;
-  return [warning("history", finding, `\`${fetch} && ${rebaseCommand(dropped, { remote, branch }, local)}\``)];
+  // A branch that the remote never had goes back to where the dropped commits began.
+  const target = refs.has(`refs/heads/${branch}`)
+    ? { onto: `${remote.name}/${branch}`, before: `git fetch ${shellWord(remote.name)} ${shellWord(branch)} && ` }
+    : { onto: `${shortId(dropped.commits.at(-1) ?? "")}^` };
+  return [warning("history", finding, leaveDroppedHint(dropped, { local, ...target }))];
 }

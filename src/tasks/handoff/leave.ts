@@ -113,7 +113,7 @@ export async function leaveHandoff(context: Context, options: HandoffOptions): P
   const earlier = bean && (await loadHandoffs(ledger, bean.id)).at(-1)?.message.payload.handoff;
   const inherited = inheritedFields(earlier, task.one_sentence);
   const fields = mergeFields([given, known?.fields ?? {}, inherited, { references: known?.references }], progress);
-  const { state, ...saved } = await saveState(ledger, { branch: names[0], slug, dryRun });
+  const { state, ...saved } = await saveState(ledger, { branch: names[0], dryRun });
   const payload: HandoffPayload = { schema_version: 1, seam, task, state, ...fields };
   if (dryRun || bean === undefined || known === undefined) return writeFile(payload);
   const links = resolution === "minted" && others.length > 0 ? { discovered_from: others } : {};

@@ -31,6 +31,9 @@ export interface BranchCandidate extends PruneCandidate {
 
 type StoreOfRelay = Record<"store" | "prefix", string>;
 
+/** The usual names of branches that a team goes on using after the default branch has caught up with them. */
+const LONG_LIVED = /^(?:main|master|trunk|dev|develop|development|next|staging|stable|production|release(?:[-/].*)?)$/;
+
 export async function findBranches(survey: Survey, work: readonly Work[]): Promise<BranchCandidate[]> {
   const { ledger, remoteRefs, defaultBranch, defaultTip, relays } = survey;
   if (remoteRefs === undefined || defaultTip === undefined) return [];
@@ -38,7 +41,13 @@ export async function findBranches(survey: Survey, work: readonly Work[]): Promi
   const candidates: BranchCandidate[] = [];
   for (const [name, handed] of Map.groupBy(relays, ({ relay }) => relay.assignment.payload.branch)) {
     const closed = handed.flatMap(({ relay }) => (relay.state === "closed" ? relay : []));
-    if (closed.length === 0 || permanent.includes(name) || handed.some(({ relay }) => isOpen(relay))) continue;
+    if (
+      closed.length === 0 ||
+      permanent.includes(name) ||
+      LONG_LIVED.test(name) ||
+      handed.some(({ relay }) => isOpen(relay))
+    )
+      continue;
     const ref = `refs/heads/${name}`;
     const tips = { here: await resolve(ledger.repository, ref), remote: remoteRefs.get(ref) };
     if (tips.here === undefined && tips.remote === undefined) continue;

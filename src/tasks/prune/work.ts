@@ -1,9 +1,18 @@
 // Which handoffs, reviews and runs have ended. Where that is in doubt, the work counts as open.
+
 import { type Bean, beanAt, beanTimes, findStore, isClosed, lookUpBean } from "#beans";
 import { isAncestor, shortRef, tipRef } from "#git";
 import { type Handoff, loadHandoffs } from "#handoff";
 import { isOpen } from "#relay/rules";
-import { loadCatalogue, loadReviews, measureReachability, mergeStatus, type Review, revisionState } from "#review";
+import {
+  landingDiagnostics,
+  loadCatalogue,
+  loadReviews,
+  measureReachability,
+  mergeStatus,
+  type Review,
+  revisionState,
+} from "#review";
 import { lastStepCommit, loadRuns, type Run, runState } from "#runs";
 import { ignoreOwnError, slashPath } from "#system";
 import { hasLanded } from "./landed.ts";
@@ -53,8 +62,14 @@ async function reviewWork({ ledger, defaultTip }: Survey): Promise<Work[]> {
   const hasEnded = ({ revision, requests }: Review): boolean =>
     !requests.some(({ status }) => status === "open") &&
     (revisionState(revision) === "superseded" || isMerged({ revision }));
+  // Where the landing has only a part of the revision, the snapshot is the only copy of the rest.
+  const partial = new Set<string>();
+  for (const revision of catalogue) {
+    const codes = (await landingDiagnostics(ledger, revision)).map(({ code }) => code);
+    if (codes.some((code) => /^commit_association_(incomplete|content_mismatch)$/.test(code))) partial.add(revision.id);
+  }
   const isMerged = ({ revision }: Pick<Review, "revision">): boolean =>
-    revisionState(revision) === "landed" && mergeStatus(revision, reach) === "merged";
+    !partial.has(revision.id) && revisionState(revision) === "landed" && mergeStatus(revision, reach) === "merged";
   return [...reviews.values()].map((review) => {
     const chain = new Set([review]);
     for (const { revision } of chain) for (const id of revision.supersededBy) chain.add(reviews.get(id) ?? review);

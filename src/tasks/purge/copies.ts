@@ -7,24 +7,30 @@ import {
   gitList,
   gitOrUndefined,
   hasCommit,
+  isRefName,
   LOG,
+  resolve,
   resolveEach,
   shortId,
   shortRef,
 } from "#git";
 import {
+  fetchLedger,
   type Ledger,
   localSnapshots,
   packEvent,
+  purgedSnapshots,
+  type RemoteLock,
   readAll,
-  readSnapshot,
+  readSubject,
   type StoredEvent,
   shortEventId,
   snapshotRef,
   TOMBSTONE_KIND,
 } from "#ledger";
+import { openRun, RUN_STREAM } from "#runs";
 import { plural } from "#system";
-import { searchPhrases } from "./texts.ts";
+import { type RemovedTexts, searchPhrases } from "./texts.ts";
 
 export interface RemainingCopy {
   kind: "event" | "trailer" | "commit" | "file" | "snapshot" | "branch" | "thread";
@@ -36,42 +42,57 @@ export interface RemainingCopy {
 const MAX_OF_A_KIND = 20;
 
 export async function copiesOfEvent(
-  ledger: Ledger,
+  lock: RemoteLock,
   event: StoredEvent,
-  texts: readonly string[],
+  texts: RemovedTexts,
 ): Promise<RemainingCopy[]> {
-  const phrases = searchPhrases(texts, event.subject);
-  const copies: RemainingCopy[] = [];
+  const { ledger } = lock;
+  const snapshots = await fetchWorkOf(lock, [event.subject]);
+  const events = (await readAll(ledger)).filter(({ subject }) => !subject.startsWith(`${TOMBSTONE_KIND}:`));
   // The start of the packed event has its actor, its time and its nonce.
-  const trailer = event.purged ? [] : [packEvent(event).slice(0, 200)];
-  for (const commit of await commitsSaying(ledger, trailer))
-    copies.push({
-      kind: "trailer",
-      where: commit,
-      description: `the trailer of commit ${shortId(commit)} carries the event`,
-    });
-  if (phrases.length === 0) return copies;
-  for (const commit of await commitsSaying(ledger, phrases))
-    copies.push({ kind: "commit", where: commit, description: `the message of commit ${shortId(commit)}` });
-  for (const [path, commit] of await filesThatHad(ledger, event, phrases))
-    copies.push({ kind: "file", where: commit, description: `${path}, since commit ${shortId(commit)}` });
-  const quoted = phrases.map((phrase) => JSON.stringify(phrase).slice(1, -1));
-  for (const { id, type, subject } of (await eventsSaying(ledger, quoted)).slice(0, MAX_OF_A_KIND))
-    copies.push({ kind: "event", where: id, description: `event ${shortEventId(id)} (${type} of ${subject})` });
-  for (const commit of await snapshotsSaying(ledger, phrases))
-    copies.push({ kind: "snapshot", where: commit, description: `a file of snapshot ${commit.slice(0, 12)}` });
-  return copies;
+  const trailers = await commitsSaying(ledger, event.purged ? [] : [packEvent(event).slice(0, 200)]);
+  const found = new Map<string, RemainingCopy & { keys: string[] }>();
+  for (const [key, values] of texts) {
+    const phrases = searchPhrases(values, event.subject);
+    if (phrases.length === 0) continue;
+    function add(kind: RemainingCopy["kind"], where: string, description: string): void {
+      found.getOrInsert(description, { kind, where, description, keys: [] }).keys.push(key);
+    }
+    for (const commit of await commitsSaying(ledger, phrases))
+      add("commit", commit, `the message of commit ${shortId(commit)}`);
+    for (const [path, commit] of await filesThatHad(ledger, event, phrases))
+      add("file", commit, `${path}, since commit ${shortId(commit)},`);
+    const quoted = phrases.map((phrase) => JSON.stringify(phrase).slice(1, -1));
+    for (const { id, type, subject } of eventsSaying(events, quoted).slice(0, MAX_OF_A_KIND))
+      add("event", id, `event ${shortEventId(id)} (${type} of ${subject})`);
+    for (const commit of await snapshotsSaying(ledger, snapshots, phrases))
+      add("snapshot", commit, `snapshot ${commit.slice(0, 12)}`);
+  }
+  return [
+    ...trailers.map((where) => ({
+      kind: "trailer" as const,
+      where,
+      description: `the trailer of commit ${shortId(where)} has the whole event`,
+    })),
+    ...[...found.values()].map(({ keys, ...copy }) => ({
+      ...copy,
+      description: `${copy.description} has its ${keys.join(", ")}`,
+    })),
+  ];
 }
 
 /** The other snapshots and the branches that have one of the files which this snapshot added or changed. */
-export async function copiesOfSnapshot(ledger: Ledger, snapshot: string): Promise<RemainingCopy[]> {
+export async function copiesOfSnapshot(lock: RemoteLock, snapshot: string): Promise<RemainingCopy[]> {
+  const { ledger } = lock;
   const { repository } = ledger;
-  const { head, tree, indexTree } = await readSnapshot(ledger, snapshot);
-  const base = head ?? (await emptyTree(repository));
-  const changes = await Promise.all([tree, indexTree].map((each) => changesBetween(repository, base, each)));
+  const base = await baseOfSnapshot(ledger, snapshot);
+  // A second parent holds the index, or a review's target.
+  const trees = [snapshot, (await resolve(repository, `${snapshot}^2`)) ?? snapshot];
+  const changes = await Promise.all(trees.map((each) => changesBetween(repository, base, each)));
   const files = changes.flat().filter(({ after }) => after !== undefined);
+  const subjects = eventsSaying(await readAll(ledger), [snapshot]).map(({ subject }) => subject);
+  const others = await fetchWorkOf(lock, subjects);
   const tips = await gitList(repository, ["for-each-ref", "--format=%(refname)", "refs/heads/", "refs/remotes/"]);
-  const others = [...new Set([...(await localSnapshots(ledger)), ...(await fetchRelatedSnapshots(ledger, snapshot))])];
   const copies: RemainingCopy[] = [];
   for (const name of [...others, ...tips].filter((each) => !each.endsWith(snapshot) && !each.endsWith("/HEAD"))) {
     const ids = await resolveEach(repository, files, ({ path }) => `${name}:${path}`);
@@ -86,25 +107,39 @@ export async function copiesOfSnapshot(ledger: Ledger, snapshot: string): Promis
   return copies;
 }
 
-/** The snapshots of the same handoff, review or run. They usually share most of their files. */
-async function fetchRelatedSnapshots(ledger: Ledger, snapshot: string): Promise<string[]> {
-  const { repository, remote } = ledger;
-  const subjects = new Set((await eventsSaying(ledger, [snapshot])).map(({ subject }) => subject));
-  const payloads = (await readAll(ledger)).flatMap(({ subject, payload }) => (subjects.has(subject) ? payload : []));
-  const named = new Set(JSON.stringify(payloads).match(/(?<="(?:snapshot|checkpoint)":")[0-9a-f]+/g));
-  const found = [];
-  for (const commit of named) {
-    const isHere = (): Promise<boolean> => hasCommit(repository, commit);
-    if (remote && !(await isHere())) await fetchIfServed(repository, remote, { wanted: snapshotRef(ledger, commit) });
-    if (await isHere()) found.push(commit);
-  }
-  const purged = await eventsSaying(ledger, [...named], TOMBSTONE_KIND);
-  return found.filter((commit) => !purged.some(({ payload }) => payload.snapshot === commit));
+/** What a snapshot's files are a change to: its first parent, unless that only holds the index of a new repository. */
+async function baseOfSnapshot({ repository }: Ledger, snapshot: string): Promise<string> {
+  const subject = await gitOrUndefined(repository, [...LOG, "-1", "--format=%s", `${snapshot}^`, "--"]);
+  return !subject || subject.startsWith("The index of: ") ? emptyTree(repository) : `${snapshot}^`;
 }
 
-async function eventsSaying(ledger: Ledger, phrases: readonly string[], kind?: string): Promise<StoredEvent[]> {
-  return (await readAll(ledger, kind)).filter(({ payload, subject }) => {
-    const text = kind === undefined && subject.startsWith(`${TOMBSTONE_KIND}:`) ? "" : JSON.stringify(payload);
+/**
+ * Fetches the branches and snapshots that the events of these subjects name, since the owner who purges has seldom done
+ * the work. Returns every snapshot that is now here, and is not purged.
+ */
+async function fetchWorkOf(lock: RemoteLock, subjects: readonly string[]): Promise<string[]> {
+  const { ledger } = lock;
+  const { repository, remote } = ledger;
+  const snapshots = new Set(await localSnapshots(ledger));
+  const purged = await purgedSnapshots(ledger);
+  for (const subject of new Set(subjects)) {
+    const payloads = JSON.stringify((await readSubject(ledger, subject)).map(({ payload }) => payload));
+    const branches: string[] = payloads.match(/(?<="branch":")[^"]+/g) ?? [];
+    if (subject.startsWith(RUN_STREAM.subject("")))
+      branches.push((await openRun(ledger, RUN_STREAM.nameIn(subject))).run.branch);
+    await fetchLedger(lock, branches.filter(isRefName));
+    for (const commit of new Set(payloads.match(/(?<="(?:snapshot|checkpoint)":")[0-9a-f]+/g))) {
+      if (remote && !purged.has(commit) && !(await hasCommit(repository, commit)))
+        await fetchIfServed(repository, remote, { wanted: snapshotRef(ledger, commit) });
+      if (await hasCommit(repository, commit)) snapshots.add(commit);
+    }
+  }
+  return [...snapshots].filter((commit) => !purged.has(commit));
+}
+
+function eventsSaying(events: readonly StoredEvent[], phrases: readonly string[]): StoredEvent[] {
+  return events.filter(({ payload }) => {
+    const text = JSON.stringify(payload);
     return phrases.some((phrase) => text.includes(phrase));
   });
 }
@@ -139,13 +174,26 @@ async function filesThatHad(
   );
 }
 
-/** Only the files that a snapshot adds to its commit are searched. */
-async function snapshotsSaying(ledger: Ledger, phrases: readonly string[]): Promise<string[]> {
+/** Searches each snapshot's message, and the lines that it adds to its commit. */
+async function snapshotsSaying(
+  ledger: Ledger,
+  snapshots: readonly string[],
+  phrases: readonly string[],
+): Promise<string[]> {
   const found = [];
-  for (const commit of await localSnapshots(ledger)) {
-    const args = ["diff-tree", "-p", "-U0", "--no-ext-diff", "--no-textconv", `${commit}^`, commit];
-    const added = (await gitOrUndefined(ledger.repository, args))?.match(/^\+.*/gm)?.join("\n") ?? "";
-    if (phrases.some((phrase) => added.includes(phrase))) found.push(commit);
+  for (const commit of snapshots) {
+    const args = [
+      "diff-tree",
+      "-p",
+      "-U0",
+      "--no-ext-diff",
+      "--no-textconv",
+      await baseOfSnapshot(ledger, commit),
+      commit,
+    ];
+    const added = (await gitOrUndefined(ledger.repository, args))?.match(/^\+.*/gm) ?? [];
+    const text = [await gitOrUndefined(ledger.repository, ["cat-file", "commit", commit]), ...added].join("\n");
+    if (phrases.some((phrase) => text.includes(phrase))) found.push(commit);
   }
   return found.slice(0, MAX_OF_A_KIND);
 }

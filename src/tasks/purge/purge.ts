@@ -25,10 +25,10 @@ import {
 import { counted, isOpen, RELAY_STREAM, replay } from "#relay/rules";
 import { branchesOf, type LocalRelay, loadRelay, threadOf } from "#relay/store";
 import { openRun, RUN_STREAM, runState } from "#runs";
-import { BatonError, findByPrefix, shellWord, stop } from "#system";
+import { BatonError, findByPrefix, shellWord, stop, usageError } from "#system";
 import { copiesOfEvent, copiesOfSnapshot, type RemainingCopy } from "./copies.ts";
 import { type OwnerCheck, requirePurgingOwner } from "./owner.ts";
-import { withoutTexts } from "./texts.ts";
+import { searchPhrases, withoutTexts } from "./texts.ts";
 
 export interface PurgeOptions extends Pick<OwnerCheck, "confirm"> {
   why: string;
@@ -77,8 +77,10 @@ async function purgeText(lock: RemoteLock, event: StoredEvent, request: PurgeReq
   const local = isRelay ? await loadRelay(ledger, RELAY_STREAM.nameIn(subject)) : undefined;
   const { payload, removed, kept } = withoutTexts(event, { hasEnded: await hasEnded(ledger, subject, local) });
   const result = { kind: "event" as const, id, kept };
-  if (removed.length === 0) return { ...result, ...(await earlierPurge(lock, event, { what, kept })), copies: [] };
+  if (removed.size === 0) return { ...result, ...(await earlierPurge(lock, event, { what, kept })), copies: [] };
 
+  if (searchPhrases([...removed.values()].flat(), subject).some((phrase) => request.why.includes(phrase)))
+    throw usageError("--why quotes the text that is to be purged", "the reason is published, so word it without that");
   const signers = isUnsigned(event) ? null : [...verifiedSigners(event)];
   if (local)
     requireSameState(local, { ...event, payload, purged: { tombstone: "", by: signer.actor, at, why: "", signers } });
@@ -89,7 +91,7 @@ async function purgeText(lock: RemoteLock, event: StoredEvent, request: PurgeReq
     replaces: earlier.map((each) => each.id),
   };
   const tombstone = await purgeEvent(lock, copy, { ...signer, why: request.why });
-  const copies = await copiesOfEvent(ledger, event, removed);
+  const copies = await copiesOfEvent(lock, event, removed);
   const thread = local?.relay && threadOf(local.relay) && local.relay.contract.report_to;
   if (thread) copies.push({ kind: "thread", where: thread, description: `its comment on ${thread}` });
   return { ...result, tombstone: tombstone.id, already: false, copies };
@@ -146,7 +148,7 @@ async function purgeFiles(lock: RemoteLock, id: string, request: PurgeRequest): 
   const signer = await requirePurgingOwner(ledger, { ...request, relayOwner: undefined, what });
   const earlier = (await purgedSnapshots(ledger)).get(id);
   if (remote && !earlier) await fetchIfServed(repository, remote, { wanted: snapshotRef(ledger, id) });
-  const copies = (await hasCommit(repository, id)) ? await copiesOfSnapshot(ledger, id) : [];
+  const copies = (await hasCommit(repository, id)) ? await copiesOfSnapshot(lock, id) : [];
   const tombstone = await purgeSnapshot(lock, id, { ...signer, why: request.why });
   return { kind: "snapshot", id, tombstone: tombstone.id, already: earlier !== undefined, kept: [], copies };
 }

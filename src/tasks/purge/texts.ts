@@ -21,16 +21,18 @@ const TEXT_PATHS = new Set(["relay.assign contract.inputs.source", "form.saved n
 /** The terms and commands that a relay or a run still goes by. They can be removed only once it has ended. */
 const IN_FORCE = /^(?:contract\.|setup$|checks\.|expect\.|plan\.steps\.check$)/;
 
+/** The texts that were taken out of an event, by their keys. */
+export type RemovedTexts = ReadonlyMap<string, readonly string[]>;
+
 export interface PurgedPayload {
   payload: EventPayload;
-  /** The texts that were taken out. */
-  removed: string[];
+  removed: RemovedTexts;
   /** The keys whose texts stay, because they are still in force. */
   kept: string[];
 }
 
 export function withoutTexts({ type, payload }: StoredEvent, { hasEnded }: { hasEnded: boolean }): PurgedPayload {
-  const removed = new Set<string>();
+  const removed = new Map<string, string[]>();
   const kept = new Set<string>();
   function visit(value: unknown, path: string): unknown {
     if (Array.isArray(value)) return value.map((each) => visit(each, path));
@@ -41,13 +43,14 @@ export function withoutTexts({ type, payload }: StoredEvent, { hasEnded }: { has
     // A pin's value is usually a commit, which audits need.
     if (["have", "expected"].includes(key) && isObjectId(value)) return value;
     const isInForce = !hasEnded && IN_FORCE.test(path);
-    (isInForce ? kept : removed).add(isInForce ? path : value);
+    if (isInForce) kept.add(path);
+    else removed.getOrInsert(key, []).push(value);
     return isInForce ? value : PURGED_TEXT;
   }
   function visitMap(map: EventPayload, prefix: string): EventPayload {
     return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, visit(value, prefix + key)]));
   }
-  return { payload: visitMap(payload, ""), removed: [...removed], kept: [...kept] };
+  return { payload: visitMap(payload, ""), removed, kept: [...kept] };
 }
 
 const SHORTEST_PHRASE = 6;

@@ -10,12 +10,12 @@ import {
   type FileToCommit,
   isRefName,
   isTreePath,
+  leaveDroppedHint,
   listRemote,
   localBranchFor,
   type PublishedDraft,
   pushTarget,
   type Repository,
-  rebaseCommand,
   resolve,
   resolveAll,
   storeAsWorkingFile,
@@ -94,7 +94,7 @@ export async function assignmentBase(ledger: Ledger, branch: string): Promise<st
   if (dropped && !dropped.hasOwnCommits) return tip;
   if (dropped) {
     throw stop("DROPPED_HISTORY", `${localName} has commits of its own on top of some that a force push removed`, {
-      hint: `move yours with \`${rebaseCommand(dropped, { remote, branch }, localName)}\`, and assign again`,
+      hint: `${leaveDroppedHint(dropped, { local: localName, onto: `${remote.name}/${branch}` })}; then assign again`,
     });
   }
   const { divertedTo, url } = await pushTarget(repository, remote);

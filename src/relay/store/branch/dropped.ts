@@ -1,6 +1,6 @@
 // Work that builds on commits which a force push removed from the handed branch.
 
-import { type DroppedHistory, droppedFromBranch, localBranchFor, rebaseCommand, shortId } from "#git";
+import { type DroppedHistory, droppedFromBranch, leaveDroppedHint, localBranchFor, shortId } from "#git";
 import { type BatonError, plural, stop } from "#system";
 import type { SyncedRelay } from "../open.ts";
 
@@ -22,11 +22,11 @@ export async function droppedHistoryError(
   dropped: DroppedHistory,
   branch: string,
 ): Promise<BatonError> {
-  const rebase = remote && rebaseCommand(dropped, { remote, branch }, await localBranchFor(repository, branch));
+  const local = await localBranchFor(repository, branch);
   const lost = `${plural(dropped.commits.length, "commit")} that a force push removed from ${branch}`;
-  return stop("DROPPED_HISTORY", `this work builds on ${lost}, and pushing it would bring that back`, {
+  return stop("DROPPED_HISTORY", `the work here has ${lost}`, {
     details: dropped.commits.slice(0, 10).map(shortId),
-    hint: `move the work onto the branch as it is now, with \`${rebase}\`, and run the command again`,
+    hint: `${leaveDroppedHint(dropped, { local, onto: `${remote?.name}/${branch}` })}; then run the command again`,
     facts: { id, dropped: dropped.commits.slice(0, 100) },
   });
 }
