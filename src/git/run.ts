@@ -31,6 +31,9 @@ const TRANSFERS = new Map([
   ["ls-remote", "Asking the remote"],
 ]);
 
+/** These only read objects, so in a partial clone they fail for want of one. */
+const READERS = ["log", "diff-tree", "ls-tree"];
+
 export async function tryGit(
   place: GitPlace | (GitPlace & GitLocation),
   args: readonly string[],
@@ -91,6 +94,7 @@ export function notFetchedError({ context }: GitPlace, details: readonly string[
 export async function runGit(place: GitPlace, args: readonly string[], options?: GitOptions): Promise<ProgramResult> {
   const result = await tryGit(place, args, options);
   if (result.exitCode === 0) return result;
+  if (isPartialClone(place) && READERS.includes(commandIn(args))) throw notFetchedError(place, gitErrorLines(result));
   throw gitError(`git ${commandIn(args)} failed in ${place.top}`, gitErrorLines(result));
 }
 

@@ -17,6 +17,7 @@ import {
   addLocalOnlyRef,
   addSnapshotRef,
   appendOnce,
+  type Ledger,
   laterThan,
   markMadeHere,
   usesBranches,

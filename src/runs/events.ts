@@ -74,6 +74,8 @@ export const RUN_STREAM = defineStream("run", [
     mismatch: v.optional(Texts),
     /** The files that the check made, and that are not ignored. */
     created: v.optional(Texts),
+    /** The other files that the check changed. */
+    rewritten: v.optional(Texts),
     /** Present if this attempt finished the step. */
     finished: v.optional(v.object({ commit: ObjectId, paths: Texts })),
   }),

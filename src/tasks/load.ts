@@ -1,8 +1,11 @@
 // Loading the view. `list` and `show` start here, so the ledger's code is imported only once it is needed.
+
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { type Bean, fileFaults, readListing, type Store, type StoreContents } from "#beans";
+import { locateGit } from "#git";
 import { hasAnySubject } from "#ledger";
-import { type Context, oneLine } from "#system";
+import { type Context, oneLine, shellWord, slashPath } from "#system";
 import { findBeanAnywhere } from "./store/find-bean.ts";
 import { type ActivityPart, joinTasks, NO_ACTIVITY, type Task } from "./view.ts";
 
@@ -42,5 +45,14 @@ export async function loadTasks(
 /** Git stores no empty folder, so a missing one is not an error. But it may be a mistyped path. */
 export function warnIfNoFolder({ progress }: Context, { root, displayRoot, configPath }: Store): void {
   if (existsSync(root)) return;
-  progress.warn(`there is no folder ${displayRoot} yet; if the store has beans, correct beans.path in ${configPath}`);
+  const add = sparseCheckoutCommand(root);
+  const remedy = add ? `add it to this sparse checkout with \`${add}\`` : `correct beans.path in ${configPath}`;
+  progress.warn(`there is no folder ${displayRoot} yet; if the store has beans, ${remedy}`);
+}
+
+/** The command that checks a folder out, if the working tree that it belongs to may be sparse. It starts no process. */
+export function sparseCheckoutCommand(folder: string): string | undefined {
+  const location = locateGit(folder);
+  if (location === undefined || !existsSync(join(location.gitDirectory, "info/sparse-checkout"))) return undefined;
+  return `git -C ${shellWord(location.top)} sparse-checkout add ${shellWord(slashPath(location.top, folder))}`;
 }

@@ -51,9 +51,6 @@ export function machine(root = sandbox(), name = "dana", directory = join(root, 
     TMPDIR: join(root, "bin/tmp"),
     BATON_NOW: NOW,
     BATON_HANDOFF_DIR: join(home, "tmp"),
-    // A command ends before the optimising compiler or a warmed-up heap pays off, and their threads cost CPU time.
-    BUN_JSC_useDFGJIT: "0",
-    BUN_JSC_useWarmUpMarkedBlocks: "0",
   };
   return placeAt(directory, env);
 }

@@ -51,6 +51,17 @@ describe.concurrent("what is checked is what is committed", () => {
     expect((await attempt({ agent, id })).mismatch).toEqual([expect.stringContaining("submodule lib")]);
   });
 
+  test("what a check generates is committed as it left it, also a stamp that never settles and beside a scratch repository", async () => {
+    const check = "cp paging.txt dist.txt; echo $$ > failing.txt; rm -rf tmp; git init -q tmp";
+    const story = await started({ steps: [{ check }, { check }] });
+    expect((await attempt(story)).mismatch).toEqual(["failing.txt changed while the check ran"]);
+    expect((await attempt(story)).verdict).toBe("certified");
+    story.agent.write("paging.txt", "exclusive\n");
+    expect((await attempt(story)).verdict).toBe("certified");
+    expect(await story.agent.git("show", "HEAD:dist.txt")).toBe("exclusive");
+    expect(await story.agent.git("status", "--porcelain", "--untracked-files=no")).toBe("");
+  });
+
   test("a check that edits a file certifies only once it leaves the file alone, though it may rewrite its own log", async () => {
     const story = await started({ steps: [{ check: "echo ran >> check.log; echo tidy > paging.txt" }] });
     expect((await attempt(story)).mismatch).toEqual(["paging.txt changed while the check ran"]);

@@ -48,6 +48,20 @@ describe.concurrent("a partial clone", () => {
     expect((await coordinator.json("verify", id)).state).toBe("closed");
   });
 
+  test("without trees reads its relays over a few connections, and works offline", async () => {
+    const { id, clone, executor } = await served();
+    await executor.ok("claim", id);
+    await pushFix(executor);
+    await executor.sh(`baton release ${id} --why Later`);
+    const laptop = await clone("laptop", "--filter=tree:0");
+    const run = await counting(laptop);
+    const first = await run("status");
+    expect(first.connections - (await run("status")).connections).toBeLessThanOrEqual(2);
+    await laptop.ok("fetch", id);
+    for (const words of [["claim", id], ["ready", id], ["status"]])
+      expect(await run(...words, "--offline")).toEqual({ code: 0, connections: 0 });
+  });
+
   test("that lacks a bean's file while the remote is down sees no breach", async () => {
     const { id, url, clone, executor } = await served();
     const partial = await clone("partial", "--filter=blob:none");
@@ -61,6 +75,14 @@ describe.concurrent("a partial clone", () => {
       expect(handoffs.find((each) => each.id === id)).toMatchObject({ state: "claimed", failure: null });
     }
   });
+});
+
+test.concurrent("a sparse checkout that leaves out the store is told how to add it", async () => {
+  const { clone } = await assigned();
+  const sparse = await clone("sparse", "--sparse", "-b", "work");
+  expect(await sparse.ok("doctor")).toContain("sparse-checkout add beans");
+  await follow(sparse, (await sparse.baton("list")).stderr);
+  expect(await sparse.json("list")).toHaveLength(1);
 });
 
 test.concurrent("a fetch goes on past the time limit while bytes arrive", async () => {
@@ -86,7 +108,7 @@ describe.concurrent("two working trees of one clone", () => {
     await second.ok("claim", other);
     await second.sh("echo notes > notes.txt; git add notes.txt; git commit -qm Notes");
     expect((await second.json("ready", other)).code).toBe("UNPUSHED_WORK");
-    await second.sh(`git push -q; baton ready ${other}`);
+    await second.sh(`git push -q; git commit -qm More --allow-empty; baton push ${other} work; baton ready ${other}`);
     expect(await second.git("status", "--porcelain", "--branch")).toBe("## work+second...origin/work");
     expect(await executor.git("rev-parse", "HEAD")).toBe(firstHead);
 

@@ -1,4 +1,5 @@
 // Preparing a checkout, so that it writes the content of LFS files and cannot stop halfway for want of one.
+
 import { join } from "node:path";
 import { readBlob, resolve } from "../objects.ts";
 import type { Remote } from "../remote/remote.ts";
@@ -6,7 +7,7 @@ import { openRepository, type Repository } from "../repository.ts";
 import { type GitPlace, git } from "../run.ts";
 import { fetchLfsObjects, fillLfsStore, lfsConfigOf } from "./fetch.ts";
 import { addLfsFilter, leavesLfsPointers, requireLfsFilter, requireLfsProgram } from "./filter.ts";
-import { hasUsedLfs, lfsFilesIn, lfsPointersAt, usesLfs } from "./pointers.ts";
+import { distinctLfsPointers, hasUsedLfs, lfsFilesIn, lfsPointersAt, usesLfs } from "./pointers.ts";
 import { copyLfsObjects, lfsStoreOf } from "./store.ts";
 
 /**
@@ -18,8 +19,8 @@ export async function prepareLfsRestore(
   { from, trees }: { from: string | undefined; trees: readonly string[] },
 ): Promise<boolean> {
   if (!(await usesLfs(repository, trees))) return false;
-  const pointers = [];
-  for (const tree of new Set(trees)) pointers.push(...(await lfsFilesIn(repository, tree, from)));
+  const lists = await Promise.all([...new Set(trees)].map((tree) => lfsFilesIn(repository, tree, from)));
+  const pointers = distinctLfsPointers(lists.flat());
   if (pointers.length === 0) return false;
   const head = leavesLfsPointers(repository) ? await resolve(repository, "HEAD") : undefined;
   if (head !== undefined) {

@@ -25,6 +25,11 @@ export function withLfsContent(options: GitOptions = {}): GitOptions {
 /** `--skip-repo` leaves the hooks alone. Without it, the command fails where there is a pre-push hook already. */
 export const SET_UP_LFS = "git lfs install --local --skip-repo";
 
+/** Also turns the pointers that are checked out into content. */
+export function setUpLfsCommand({ context }: GitPlace): string {
+  return `${SET_UP_LFS} && git lfs ${context.settings.offline ? "checkout" : "pull"}`;
+}
+
 /** Undefined if git-lfs is not installed. */
 export async function lfsVersion(place: GitPlace): Promise<string | undefined> {
   return (await gitOrUndefined(place, ["lfs", "version"]))?.split(" ", 1)[0];
@@ -57,7 +62,7 @@ export async function addLfsFilter(place: GitPlace): Promise<void> {
 export async function requireLfsProgram(place: GitPlace, pointers: readonly LfsPointer[]): Promise<void> {
   if (await lfsVersion(place)) return;
   throw stop("LFS_NOT_SET_UP", `git-lfs is not installed, and is needed for ${nameLfsFiles(pointers)}`, {
-    hint: `install git-lfs, run \`${SET_UP_LFS}\`, and run the command again`,
+    hint: `install git-lfs, run \`${setUpLfsCommand(place)}\`, and run the command again`,
   });
 }
 
@@ -66,7 +71,7 @@ export async function requireLfsFilter(repository: Repository, pointers: readonl
   await requireLfsProgram(repository, pointers);
   if (hasLfsFilter(repository)) return;
   throw stop("LFS_NOT_SET_UP", `git-lfs is not set up in this clone, and is needed for ${nameLfsFiles(pointers)}`, {
-    hint: `run \`${SET_UP_LFS}\`, and run the command again`,
+    hint: `run \`${setUpLfsCommand(repository)}\`, and run the command again`,
   });
 }
 

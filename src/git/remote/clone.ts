@@ -12,6 +12,7 @@ import { SUBMODULE_MODE } from "../worktree/index-flags.ts";
 import { accessEnvironment } from "./access.ts";
 import { fetchMissingFiles } from "./partial.ts";
 import { listRemote, type Remote, requireNetwork, transferTimeout, unreachable } from "./remote.ts";
+import { isShallow } from "./shallow.ts";
 
 export interface CloneSource {
   url: string;
@@ -91,15 +92,9 @@ async function cloneHistory(repository: Repository, source: CommitSource, folder
   if (source.url !== repository.top && !source.standsIn) requireNetwork(repository, source.url);
   const options = transferOptions(repository);
   // --no-local copies only what the refs reach, as a clone over the network would.
-  const flags = ["--quiet", "--no-local", "--no-checkout", "--origin=origin"];
-  const args = [
-    "clone",
-    ...flags,
-    ...(source.url === repository.top ? ownCloneFlags(repository) : []),
-    "--",
-    source.url,
-    folder,
-  ];
+  const isOwnPartial = source.url === repository.top && isPartialClone(repository);
+  const transport = isOwnPartial ? fromPartialClone(repository) : ["--no-local"];
+  const args = ["clone", "--quiet", "--no-checkout", "--origin=origin", ...transport, "--", source.url, folder];
   const result = await tryGit(repository, args, options);
   if (result.exitCode !== 0) throw unreachable(source.url, result);
   const clone = { context: repository.context, top: folder };
@@ -111,12 +106,12 @@ async function cloneHistory(repository: Repository, source: CommitSource, folder
   return clone;
 }
 
-/** A partial clone cannot serve its whole history, so a clone of it is partial too, and gets files from it as needed. */
-export function ownCloneFlags(repository: Repository): string[] {
-  if (!isPartialClone(repository)) return [];
-  const filter = repository.gitConfig.findLast(({ key }) => key.endsWith(".partialclonefilter"))?.value;
+/** A partial clone cannot serve its whole history, so a clone of it borrows its objects. */
+function fromPartialClone(repository: Repository): string[] {
+  if (!isShallow(repository)) return ["--shared"];
+  // Git does not borrow from a shallow repository. This clone is partial too, and gets files from it as needed.
   const serve = "git -c uploadpack.allowFilter=true -c uploadpack.allowAnySHA1InWant=true upload-pack";
-  return [`--filter=${filter ?? "blob:none"}`, `--upload-pack=${serve}`, `--config=remote.origin.uploadpack=${serve}`];
+  return ["--no-local", "--filter=blob:none", `--upload-pack=${serve}`, `--config=remote.origin.uploadpack=${serve}`];
 }
 
 /** Those of `commits` that are not in the history of `tip`. */

@@ -12,6 +12,8 @@ export interface PushRetry {
 }
 
 const DEADLINE = 180_000;
+const MAX_WAIT = 10_000;
+const MAX_TRIES_WAITED = 6;
 /** Another push locks a ref just before moving it, so a refusal needs the tips to stay put for several tries. */
 const REFUSED_AFTER = { tries: 3, milliseconds: 1500 };
 
@@ -23,14 +25,22 @@ export function startPushRetry(context: Context, what: string): PushRetry {
   const started = performance.now();
   let lastMove = started;
   let rounds = 0;
+  let lostRaces = 0;
+  let resumed = started;
 
   return {
     stalls: 0,
-    pause: () => Bun.sleep(context.random() * Math.min(40 * 2 ** ++rounds, 1000)),
+    async pause() {
+      // In a crowd, tries overlap unless the waits are longer than a try takes, so they grow with that.
+      const crowded = (performance.now() - resumed) * Math.min(lostRaces, MAX_TRIES_WAITED);
+      await Bun.sleep(context.random() * Math.min(Math.max(Math.min(40 * 2 ** ++rounds, 1000), crowded), MAX_WAIT));
+      resumed = performance.now();
+    },
     recordRejection(rejection, { before, after }) {
       const now = performance.now();
       const moved = before.some((tip, index) => tip !== after[index]);
       this.stalls = moved ? 0 : this.stalls + 1;
+      lostRaces = moved ? lostRaces + 1 : 0;
       if (moved) lastMove = now;
       if (now - started > DEADLINE || (rejection.timedOut && !moved)) {
         throw new BatonError("UNREACHABLE", `the remote did not take ${what} in time`, {

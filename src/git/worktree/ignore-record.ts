@@ -40,6 +40,13 @@ export function admitFiles(tree: GitLocation, paths: readonly string[]): void {
   writeIgnoreRecord(tree, { ...record, admitted: new Set([...record.admitted, ...paths]) });
 }
 
+/** Notes that a run's check made these repositories, so that they do not count as work which the commit lacks. */
+export function allowNestedRepositories(tree: GitLocation, paths: readonly string[]): void {
+  if (paths.length === 0) return;
+  const { run, ...record } = readIgnoreRecord(tree);
+  if (run) writeIgnoreRecord(tree, { ...record, run: { ...run, nested: [...run.nested, ...paths] } });
+}
+
 /** What a file or folder keeps when it is renamed, or "" if it is missing. The time tells it from an inode's next user. */
 export function fileIdentity({ top }: GitLocation, path: string): string {
   const status = unlessSystemError(() => lstatSync(join(top, path.replace(/\/$/, "")), { bigint: true }));

@@ -31,7 +31,9 @@ export function parseSource(text: string): PinSource | undefined {
 export function sourceProblem(source: PinSource): string | undefined {
   if (source.kind === "git") return addressProblem(source);
   if (source.kind === "cmd") return source.command.trim() === "" ? "it names no command" : undefined;
-  return isTreePath(source.path) ? undefined : `"${source.path}" is not a path inside the repository`;
+  return isTreePath(source.path)
+    ? undefined
+    : `"${source.path}" is not a path inside the repository, written from its top`;
 }
 
 /**

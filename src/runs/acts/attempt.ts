@@ -88,19 +88,24 @@ async function recordAndCheck(
     (await appendRunEvent(log, actor, { type: "run.attempt", payload, verbatim: { step: step.id, results } }));
   await given.onRecorded();
   const checked = await checkStep(log, step, results);
-  const { created, edited = [] } = step.check === undefined ? {} : await effectsOfCheck(log, current);
+  const {
+    after = current,
+    created,
+    rewritten,
+    edited = [],
+  } = step.check === undefined ? {} : await effectsOfCheck(log, current);
   const mismatch = checked.outcome === "passed" ? [...uncommittable, ...edited] : [];
   const measured = mismatch.length > 0 ? refusePass(checked, step, mismatch) : checked;
   const certification = measured.outcome === "passed" ? "Certified by its check" : "Not checked";
   const message = `${oneLine(step.title)}\n\n${withoutSecrets(approach, ledger.context.progress)}\n\n${certification}: ${name}`;
   const finished =
     measured.failing.length === 0
-      ? { commit: await commitStep(log, current, message), paths: changed.paths }
+      ? { commit: await commitStep(log, after, message), paths: [...new Set([...changed.paths, ...(created ?? [])])] }
       : undefined;
   await appendRunEvent(log, actor, {
     type: "run.result",
-    payload: { attempt: id, ...measured, created, finished },
-    verbatim: { created, finished },
+    payload: { attempt: id, ...measured, created, rewritten, finished },
+    verbatim: { created, rewritten, finished },
   });
   return run.attempts.at(-1);
 }

@@ -1,5 +1,5 @@
 // Whether this machine can turn the repository's LFS pointers into content.
-import { hasLfsFilter, lfsFilesIn, lfsVersion, nameLfsFiles, type Repository, resolve, SET_UP_LFS } from "#git";
+import { hasLfsFilter, lfsFilesIn, lfsVersion, nameLfsFiles, type Repository, resolve, setUpLfsCommand } from "#git";
 import { type Diagnosis, ok, problem } from "./diagnosis.ts";
 
 export async function examineLfs(repository: Repository): Promise<Diagnosis[]> {
@@ -9,7 +9,7 @@ export async function examineLfs(repository: Repository): Promise<Diagnosis[]> {
   const version = await lfsVersion(repository);
   if (version !== undefined && hasLfsFilter(repository)) return [ok("lfs", `${version} is set up`)];
   const stored = `Git LFS stores ${nameLfsFiles(pointers)}`;
-  const setUp = `\`${SET_UP_LFS} && git lfs ${repository.context.settings.offline ? "checkout" : "pull"}\``;
+  const setUp = `\`${setUpLfsCommand(repository)}\``;
   return version === undefined
     ? [problem("lfs", `${stored}, and git-lfs is not installed`, `install git-lfs, and run ${setUp}`)]
     : [problem("lfs", `${stored}, and its filter is not set up`, setUp)];

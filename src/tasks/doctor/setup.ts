@@ -1,5 +1,7 @@
 // Ways of setting up a clone that change what Baton does, or that it has to work around.
 
+import { existsSync } from "node:fs";
+import { findStore } from "#beans";
 import {
   commitTree,
   currentBranch,
@@ -20,13 +22,15 @@ import {
   tipRef,
 } from "#git";
 import { knownDefaultBranch, type Ledger } from "#ledger";
-import { BatonError, keepOwnError, plural, redact, shellWord } from "#system";
+import { BatonError, keepOwnError, plural, redact, shellWord, unlessOwnError } from "#system";
+import { sparseCheckoutCommand } from "../load.ts";
 import { type Diagnosis, ok, problem, warning } from "./diagnosis.ts";
 
 export async function examineSetup(ledger: Ledger, { isReachable }: { isReachable: boolean }): Promise<Diagnosis[]> {
   const { remote } = ledger;
   return [
     ...examineDepth(ledger),
+    ...examineSparseness(ledger),
     ...(await examineCommitSigning(ledger)),
     ...(remote ? await examinePushes(ledger, remote) : []),
     ...(remote && isReachable ? await examineHistory(ledger, remote) : []),
@@ -39,6 +43,14 @@ function examineDepth({ repository }: Ledger): Diagnosis[] {
     isShallow(repository) && "it is shallow, so Baton fetches more history where it needs that",
   ].filter(Boolean);
   return findings.length > 0 ? [ok("clone", findings.join("; "))] : [];
+}
+
+function examineSparseness({ repository, context }: Ledger): Diagnosis[] {
+  const store = isSwitchedOn(repository, "core.sparsecheckout") ? unlessOwnError(() => findStore(context)) : undefined;
+  const add = store && !existsSync(store.root) && sparseCheckoutCommand(store.root);
+  return add
+    ? [warning("store", `this sparse checkout has no folder ${store.displayRoot}, so no beans`, `\`${add}\``)]
+    : [];
 }
 
 async function examineCommitSigning(ledger: Ledger): Promise<Diagnosis[]> {

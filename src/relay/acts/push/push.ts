@@ -2,10 +2,12 @@ import { existsSync } from "node:fs";
 import { resolve as resolvePath } from "node:path";
 import {
   chooseRemote,
+  fullRef,
   gitErrorLines,
   isLocalPath,
   isRemoteUrl,
   listRemote,
+  localBranchFor,
   openRepository,
   pushUserCommits,
   type RefUpdate,
@@ -51,7 +53,9 @@ export async function pushForClaim(context: Context, input: string, options: Pus
   const repository = directory ? await openRepository({ ...context, directory }) : here;
   const remote = await resolveDestination(repository, options.remote, context.directory);
   requireNetwork(repository, remote.url);
-  const planned = await planUpdates(repository, remote, options);
+  const local = await localBranchFor(repository, synced.branch);
+  const refspecs = options.refspecs.map((refspec) => forOwnBranch(refspec, { local, handed: synced.branch }));
+  const planned = await planUpdates(repository, remote, { ...options, refspecs });
   const noteKey = ({ ref, to }: RefUpdate): string => `push ${remote.url} ${ref} ${to}`;
   const url = await pushUserCommits(
     { repository, remote, updates: planned },
@@ -81,6 +85,13 @@ export async function pushForClaim(context: Context, input: string, options: Pus
     context.progress.warn(`the push went through, but its line did not: ${error.message}`);
   });
   return { id, ...payload };
+}
+
+/** In a second working tree, the handed branch's name means this tree's own branch. The other tree has the real one. */
+function forOwnBranch(refspec: string, { local, handed }: Record<"local" | "handed", string>): string {
+  const [, plus = "", source = "", destination = fullRef(handed)] = /^(\+?)([^:]*)(?::(.*))?$/.exec(refspec) ?? [];
+  const isOwn = source === "HEAD" || fullRef(source) === fullRef(handed);
+  return local !== handed && isOwn ? `${plus}${fullRef(local)}:${destination}` : refspec;
 }
 
 function requireFastForward(updates: readonly PlannedUpdate[]): void {
