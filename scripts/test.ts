@@ -8,6 +8,7 @@ import { temporaryFolder } from "../test/kit/temporary.ts";
 const SLOWEST = [
   "forge/relay",
   "project/install",
+  "repositories/tour",
   "offline/convergence",
   "faults/interrupted",
   "relay/finality",
@@ -19,6 +20,7 @@ const SLOWEST = [
   "relay/",
   "offline/",
   "runs/",
+  "repositories/",
   "faults/",
 ];
 
@@ -38,7 +40,7 @@ writeTimings(timings);
 const flags = [
   // The spare worker uses a core while another's test waits for a server or a time limit.
   `--parallel=${availableParallelism() + 1}`,
-  "--max-concurrency=8",
+  "--max-concurrency=4",
   `--timings=${timings}`,
   "--timeout=180000",
   "--reporter=junit",

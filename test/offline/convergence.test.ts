@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
+import { seeds } from "../kit/depth.ts";
 import { claimed, lines } from "../kit/team.ts";
 
 const CLONES = 4;
@@ -15,7 +16,7 @@ const step = fc.oneof(
   { weight: 1, arbitrary: fc.record({ act: fc.constant("apply an old bundle"), clone, which: fc.nat() }) },
 );
 
-test.concurrent.each([1, 2, 3])(
+test.concurrent.each(seeds(1, 2, 3))(
   "clones that write apart, with clocks days apart, reach one state (seed %d)",
   async (seed) => {
     const { root, id, url, executor, ...story } = await claimed();

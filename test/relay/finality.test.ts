@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { sha256 } from "../../src/system/token.ts";
+import { seeds } from "../kit/depth.ts";
 import { assigned, claimed, OWNER, pushFix, readied } from "../kit/team.ts";
 
 const FAILS_ON_DEMAND = ["--check", 'tests=test -z "$FAIL"'];
@@ -47,7 +48,7 @@ describe.concurrent("a line that was written without seeing a decision", () => {
   });
 });
 
-test.concurrent.each([1, 2])(
+test.concurrent.each(seeds(1, 2))(
   "whatever clones write offline and online, and however they sync, every published event counts (seed %i)",
   async (seed) => {
     let draws = 0;

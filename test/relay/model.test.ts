@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { seeds } from "../kit/depth.ts";
 import { newBean, OWNER, teamWithOwner } from "../kit/team.ts";
 
 const STEPS = 50;
@@ -10,7 +11,7 @@ function natural({ state, requests, mayForce }) {
   return { assigned: ["claim"], "ready-to-close": ["verify"], returned: ["assign"] }[state] ?? ["retry", "assign"];
 }
 
-test.concurrent.each([1, 4, 5])("random commands by all four roles break no promise (seed %i)", async (seed) => {
+test.concurrent.each(seeds(1, 4, 5))("random commands by all four roles break no promise (seed %i)", async (seed) => {
   let draws = 0;
   const pick = (choices) => choices[Bun.hash.xxHash32(`${seed}:${draws++}`) % choices.length];
   const crew = await teamWithOwner();

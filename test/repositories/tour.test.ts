@@ -1,4 +1,5 @@
 import { describe, test } from "bun:test";
+import { testsAll } from "../kit/depth.ts";
 import { giteaRepository, withoutGitea } from "../kit/gitea.ts";
 import { lacks, otherGit } from "../kit/programs.ts";
 import { SETTINGS } from "./settings.ts";
@@ -11,18 +12,18 @@ const STACKS = [
   ["newest", "blobless fork worktrees"],
 ];
 
-const isWhole = process.env.BATON_TOUR === "all";
 const alone = ["usual", "oldest", "newest"].flatMap((git) => Object.keys(SETTINGS).map((name) => [git, name]));
 
 describe.concurrent("all five workflows and a bundle work", () => {
-  for (const [version, names] of isWhole ? [...alone, ...STACKS] : STACKS) {
+  for (const [version, names] of testsAll ? [...alone, ...STACKS] : STACKS) {
     const settings = names.split(" ").map((name) => SETTINGS[name]);
     const git = version === "usual" ? undefined : otherGit(version);
     const isSkipped = git === null || settings.some(({ needs = [] }) => needs.some(lacks));
     test.skipIf(isSkipped)(`with the ${version} git: ${names}`, () => tour(settings, { git }));
   }
 
-  test.skipIf(!isWhole || withoutGitea() || lacks("git-lfs"))("with LFS over HTTP, on Gitea", async () =>
+  if (!testsAll) return;
+  test.skipIf(withoutGitea() || lacks("git-lfs"))("with LFS over HTTP, on Gitea", async () =>
     tour([SETTINGS.lfs], { forge: await giteaRepository() }),
   );
 });

@@ -1,7 +1,7 @@
 // Running `git push` against the repository that Baton fetches from, and pushing Baton's own commits.
 
 import { BatonError, type ProgramResult, redact, shellWord } from "#system";
-import { isAncestor } from "../objects.ts";
+import { isAncestor, resolveEach } from "../objects.ts";
 import type { Repository } from "../repository.ts";
 import { type GitOptions, git, tryGit } from "../run.ts";
 import { pushTarget } from "./push-target.ts";
@@ -13,15 +13,19 @@ export const PUSH_OPTIONS = ["--quiet", "--no-verify", "--no-follow-tags", "--re
 export interface PushArguments extends Pick<GitOptions, "timeout"> {
   flags: readonly string[];
   refspecs: readonly string[];
+  /** Refs whose tracking refs git is to move if the push is accepted. */
+  tracked?: readonly TrackedRef[];
 }
 
 /** Every push goes through here. `remote.name` may also be a URL. */
 export async function tryPush(
   repository: Repository,
   remote: Remote,
-  { flags, refspecs, timeout = remoteTimeout(repository) }: PushArguments,
+  { flags, refspecs, tracked = [], timeout = remoteTimeout(repository) }: PushArguments,
 ): Promise<ProgramResult> {
-  const { destination, config, url, needsConfirming } = await pushTarget(repository, remote);
+  const { destination, url, needsConfirming, ...target } = await pushTarget(repository, remote);
+  const tracking = tracked.flatMap(({ ref, tracking }) => ["-c", `remote.${destination}.fetch=+${ref}:${tracking}`]);
+  const config = [...target.config, ...tracking];
   const result = await tryGit(repository, ["push", ...flags, "--", destination, ...refspecs], { config, timeout });
   const [, commit, ref] = /^(\w{40,}):(.+)/.exec(refspecs[0] ?? "") ?? [];
   if (result.exitCode !== 0 || !needsConfirming || !commit || !ref || flags.includes("--dry-run")) return result;
@@ -47,8 +51,13 @@ export async function pushCommits(
   requireNetwork(repository, remote.url);
   const refspecs = updates.map(({ commit, ref }) => `${commit}:${ref}`);
   const flags = [...PUSH_OPTIONS, ...(updates.length > 1 ? ["--atomic"] : [])];
-  const result = await tryPush(repository, remote, { flags, refspecs });
-  const input = updates.map(({ tracking, commit }) => `update ${tracking} ${commit}\n`).join("");
-  if (result.exitCode === 0) await git(repository, ["update-ref", "--stdin"], { input });
+  const result = await tryPush(repository, remote, { flags, refspecs, tracked: updates });
+  if (result.exitCode !== 0) return result;
+  // Git moves only the first tracking ref that matches, and that may be one of the user's.
+  const tips = await resolveEach(repository, updates, ({ tracking }) => tracking);
+  const input = updates
+    .map(({ tracking, commit }, index) => (tips[index] === commit ? "" : `update ${tracking} ${commit}\n`))
+    .join("");
+  if (input !== "") await git(repository, ["update-ref", "--stdin"], { input });
   return result;
 }

@@ -81,6 +81,12 @@ export async function surveyIgnored(
   };
 }
 
+/** Adds what is ignored now to this working tree's record. Unlike a survey, it reads no history. */
+export async function recordIgnored(repository: Repository): Promise<void> {
+  const { ignored } = await listUncommitted(repository);
+  await updateRecord(repository, readIgnoreRecord(repository), { ignored, found: new Set(), work: [], settled: [] });
+}
+
 /** Call it after a survey. From then on, a new file that the record lacks is the run's own. */
 export function keepRecordFor(repository: Repository, id: string, { nested }: Pick<IgnoreSurvey, "nested">): void {
   const record = readIgnoreRecord(repository);

@@ -12,10 +12,10 @@ import {
   git,
   nameOfRepository,
   type Remote,
+  recordIgnored,
   remotesOf,
   repositoryName,
   staleLockError,
-  surveyIgnored,
   switchTo,
   trackUpstream,
 } from "#git";
@@ -97,8 +97,9 @@ export function requireSentence({ id, relay, branch }: SyncedRelay, sentence: Se
 export async function checkOutHandedBranch({ ledger, relay, branch, tip }: SyncedRelay): Promise<void> {
   const { repository, remote, context } = ledger;
   const { store: folder } = relay.assignment.payload;
+
   // A later handoff or capture needs to know what was ignored before the executor began.
-  await surveyIgnored(repository);
+  await recordIgnored(repository);
   const obstacle =
     (await switchTo(repository, remote, await branchToWorkOn(ledger, branch), branch)) ??
     (tip === undefined ? undefined : await advanceBranch(repository, { branch, commit: tip, remote }));

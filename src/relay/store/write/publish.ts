@@ -103,11 +103,15 @@ async function pushUntilAccepted<T>(lock: RemoteLock, target: PublishTarget, dec
     const tip = pushed.exitCode === 0 ? commit : await tipOf(ledger, branch);
     const accepted = tip !== undefined && (await isAncestor(repository, commit, tip));
     if (accepted) {
-      if (pushed.exitCode !== 0 || !withLedger) {
+      const tookLedger = pushed.exitCode === 0 && withLedger;
+      if (!tookLedger) {
         await importEvents(ledger, events);
         await (relay && threadOf(relay) ? pushLedgerIfTaken : pushLedger)(lock).catch(warnUnsent(ledger, "the ledger"));
-      } else if (to && to !== from) await takePushedLedger(ledger, { from, to });
-      if (!target.keepLocalBranch) await followPublication(ledger, update);
+      }
+      await Promise.all([
+        tookLedger && to && to !== from && takePushedLedger(ledger, { from, to }),
+        !target.keepLocalBranch && followPublication(ledger, update),
+      ]);
     }
     // A push that timed out may still land, so it stays in the outbox for a later command to settle.
     if (event && (accepted || !pushed.timedOut)) takeFromOutbox(repository, event.id);
