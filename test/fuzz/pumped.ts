@@ -4,7 +4,7 @@ import { encodeLike } from "../../src/beans/file/encoding.ts";
 import { demoteIncompleteBlockers } from "../../src/forms/blockers.ts";
 import { readForm } from "../../src/forms/read.ts";
 import { FORMS, isNone } from "../../src/forms/types.ts";
-import { repositoryName } from "../../src/git/names.ts";
+import { plainUrl, repositoryName } from "../../src/git/names.ts";
 import { extractProse, leadingCode, quoted, table } from "../../src/markdown/blocks.ts";
 import { splitSections } from "../../src/markdown/sections.ts";
 import { hasGeneratedMark } from "../../src/relay/contract/brief-mark.ts";
@@ -16,7 +16,7 @@ import { lintContract } from "../../src/relay/contract/lint.ts";
 import { invalidValueFindings } from "../../src/relay/contract/lint-terms.ts";
 import { readSections } from "../../src/relay/contract/read.ts";
 import { readActorCell } from "../../src/relay/contract/rows.ts";
-import { covers, plainUrl } from "../../src/relay/rules/limits.ts";
+import { covers } from "../../src/relay/rules/limits.ts";
 import { beanOf } from "./parsers.ts";
 
 const numbered = (count, make) => Array.from({ length: count }, (_, index) => make(index));
