@@ -18,6 +18,9 @@ import { candidateIds, hasIdInName } from "./file/name.ts";
 import { listFiles, listFilesByPrefix, readStoreFile, type StoreFile } from "./folder.ts";
 import { findConfigFile, findRoot } from "./location.ts";
 
+/** With this many beans, the code that reads them is worth compiling early. */
+const LARGE_STORE = 500;
+
 export interface Store extends Omit<StoreConfig, "path"> {
   /** Absolute, with links resolved. It may not exist yet. */
   root: string;
@@ -131,6 +134,8 @@ export function readAllBeans(store: Store): StoreContents {
 
 export function readBeans(store: Store, files: readonly StoreFile[], read: (file: StoreFile) => Bean): StoreContents {
   const contents: StoreContents = { beans: [], unreadable: [] };
+  // The binary starts with a JIT that is slow to step in (`scripts/build.ts`). A long loop needs the usual one.
+  if (files.length >= LARGE_STORE) Bun.unsafe.setJITPolicy(1);
   let count = 0;
   for (const file of files) {
     if (++count % 4096 === 0) store.context.progress.doing(`Reading bean ${count} of ${files.length}`);
