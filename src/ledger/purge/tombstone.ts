@@ -11,7 +11,7 @@ export const SNAPSHOTS_NAME = "snapshots";
 /** What stands in place of each removed text. */
 export const PURGED_TEXT = "[purged]";
 
-export const PurgedEventSchema = v.object({
+const PurgedEventSchema = v.object({
   why: v.string(),
   /** The event as it was, but for its texts and its nonce. */
   event: v.object({ id: EventId, ...v.omit(EventSchema, ["v", "nonce"]).entries }),
@@ -21,7 +21,7 @@ export const PurgedEventSchema = v.object({
   replaces: v.array(EventId),
 });
 
-export const PurgedSnapshotSchema = v.object({ why: v.string(), snapshot: ObjectId });
+const PurgedSnapshotSchema = v.object({ why: v.string(), snapshot: ObjectId });
 
 const TombstoneSchema = v.variant("type", [
   v.object({ type: v.literal("purge.event"), payload: PurgedEventSchema }),
