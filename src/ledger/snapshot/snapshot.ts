@@ -58,9 +58,13 @@ export async function addSnapshotRef(ledger: Ledger, commit: string): Promise<st
   return commit;
 }
 
+export function localOnlyRef(commit: string): string {
+  return `refs/baton-local/snapshots/${commit}`;
+}
+
 /** Protects a snapshot from `git gc` with a ref that is never pushed. */
 export async function addLocalOnlyRef(ledger: Ledger, commit: string): Promise<void> {
-  await git(ledger.repository, ["update-ref", `refs/baton-local/snapshots/${commit}`, commit]);
+  await git(ledger.repository, ["update-ref", localOnlyRef(commit), commit]);
 }
 
 export async function readSnapshot({ repository }: Ledger, commit: string): Promise<StoredSnapshot> {

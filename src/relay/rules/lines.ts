@@ -45,10 +45,10 @@ export function describeEvent({ id, type, payload }: RelayEvent): string {
       return `note ${payload.text}${[...expect, ...checks, setup].join("")}`;
     }
     case "relay.ready":
-      return `done ${payload.message ?? "the work"} at ${describeCommits(payload.commits)}${payload.unchecked ? ` (unchecked: ${payload.unchecked})` : ""}`;
+      return `done ${payload.message ?? "the work"} at ${describeCheckedCommits(payload.commits)}${payload.unchecked ? ` (unchecked: ${payload.unchecked})` : ""}`;
     case "relay.verify": {
       const outcome = payload.passed ? "verified and closed" : `failed on ${failingNames(payload.results).join(", ")}`;
-      return `${outcome} at ${describeCommits(payload.commits)}${payload.from_executor_tree ? " (from the executor's tree)" : ""}`;
+      return `${outcome} at ${describeCheckedCommits(payload.commits)}${payload.from_executor_tree ? " (from the executor's tree)" : ""}`;
     }
     case "relay.attempt":
       return `attempt ${payload.attempt} failed because: ${payload.cause}`;
@@ -76,6 +76,6 @@ function describeInputs(inputs: readonly Measurement[]): string {
   return inputs.map(({ name, have, expected }) => `${name} ${abbreviated(have ?? expected)}`).join(", ");
 }
 
-function describeCommits(checked: readonly CheckedCommit[]): string {
+function describeCheckedCommits(checked: readonly CheckedCommit[]): string {
   return checked.map(({ name, ref, commit }, index) => `${index === 0 ? ref : name} ${shortId(commit)}`).join(", ");
 }

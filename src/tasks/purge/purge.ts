@@ -8,6 +8,7 @@ import {
   fetchLedger,
   type Ledger,
   ledgerTip,
+  localOnlyRef,
   ownerOf,
   purgedPaths,
   purgedSnapshots,
@@ -156,7 +157,7 @@ async function purgeFiles(lock: RemoteLock, id: string, request: PurgeRequest): 
 /** Those of this clone, withheld ones too, those of the remote, and those that are purged already. */
 async function knownSnapshots(ledger: Ledger): Promise<string[]> {
   const { repository, remote } = ledger;
-  const folders = [snapshotRef(ledger, ""), "refs/baton-local/snapshots/"];
+  const folders = [snapshotRef(ledger, ""), localOnlyRef("")];
   const here = await gitList(repository, ["for-each-ref", "--format=%(objectname)", ...folders]);
   const there = remote ? (await listRemote(repository, remote, [snapshotRef(ledger, "*")])).refs.values() : [];
   return [...new Set([...here, ...there, ...(await purgedSnapshots(ledger)).keys()])];

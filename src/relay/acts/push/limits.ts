@@ -63,7 +63,7 @@ export async function requireWithinLimits(
       if (dropped) throw await droppedHistoryError(synced, dropped, branch);
     }
     if (ref === fullRef(synced.branch)) await requireBeanIntact(synced, repository, to);
-    const paths = await changedPaths(repository, { ...update, to });
+    const paths = await pathsChangedByPush(repository, { ...update, to });
     const trust =
       ref === fullRef(relay.contract.trust_branch ?? "") ? paths.net.filter((path) => path.startsWith(".baton/")) : [];
     if (trust.length > 0) {
@@ -112,7 +112,7 @@ async function requireBeanIntact({ ledger, id, relay }: SyncedRelay, place: GitP
 }
 
 /** `net` is every path that the push changes on the ref. `own` leaves out those that only a merge brought in. */
-async function changedPaths(
+async function pathsChangedByPush(
   place: GitPlace,
   { from, to }: RefUpdate & { to: string },
 ): Promise<{ net: string[]; own: string[] }> {

@@ -44,7 +44,7 @@ function editLogSection(body: string, kind: LogKind, edit: (text: string) => str
   return `${closeOpenBlock(body).trimEnd()}\n\n${joinSections([added])}`;
 }
 
-function withFinalNewline(body: string): string {
+function withOneFinalNewline(body: string): string {
   return `${body.trimEnd()}\n`;
 }
 
@@ -53,12 +53,12 @@ function appendToSection(body: string, kind: LogKind, addition: string): string 
     const sameList = addition.startsWith("- ") && /(^|\n)- [^\n]*$/.test(text);
     return text === "" ? addition : `${closeOpenBlock(text).trimEnd()}${sameList ? "\n" : "\n\n"}${addition}`;
   });
-  return withFinalNewline(edited);
+  return withOneFinalNewline(edited);
 }
 
 export function withHolderNote(body: string, { at, actor, payload }: RelayEventOf<"relay.claim">): string {
   const note = `_${at}_ — Claimed by ${actor} — ${payload.claim}`;
-  return withFinalNewline(
+  return withOneFinalNewline(
     editLogSection(withoutHolderNote(body), "progress", (text) => `${note}\n\n${text}`.trimEnd()),
   );
 }
