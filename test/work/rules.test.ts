@@ -16,27 +16,53 @@ test.each([
 });
 
 describe("an agent that fails and changes nothing", () => {
-  /** One agent at a time fails on each of ten beans that it may start. Gives the seconds until it is given up. */
-  function failAlways(seconds) {
+  /** One agent at a time fails on each of ten beans that it may start, until it is given up. */
+  function failAlways(cause, secondsOfTry) {
     let now = 0;
     const failures = trackAgentFailures(() => now);
-    const tried = new Set();
+    const tried = [];
     while (!failures.hasGivenUp()) {
       const id = [..."abcdefghij"].find(failures.mayStart);
-      now += id === undefined ? 100 : seconds * 1000;
-      if (id !== undefined) expect(failures.recordFailure(tried.add(id) && id, "no login")).toBe(false);
+      if (id !== undefined) failures.recordStart(id);
+      now += id === undefined ? 100 : secondsOfTry(tried.push(id)) * 1000;
+      if (id !== undefined) expect(failures.recordFailure(id, cause)).toBe(false);
     }
-    return { seconds: now / 1000, beans: tried.size };
+    return { seconds: now / 1000, tries: tried.length, beans: new Set(tried).size };
   }
 
-  test.each([0.1, 1, 5, 10, 15])(
-    "is given up within a minute if each try takes %d s, with few beans claimed",
-    (each) => {
-      const { seconds, beans } = failAlways(each);
-      expect(seconds).toBeWithin(20, 60);
-      expect(beans).toBeWithin(2, 4);
-    },
-  );
+  test.each([
+    "opencode exited 1: Invalid API key",
+    "codex could not log in: 401 Unauthorized",
+    "claude exited 1: Not logged in · Please run /login",
+    "gemini exited 41: Please set an Auth method",
+  ])("is given up within a minute, however slow it is to start, with few beans claimed: %s", (cause) => {
+    for (const first of [0.1, 1, 5, 10, 12, 15, 16, 17, 20, 25, 30, 49]) {
+      for (const slowdown of [1, 2]) {
+        const { seconds, beans } = failAlways(cause, (number) => (number === 1 ? first : first * slowdown));
+        expect(seconds).toBeWithin(15, 50.1);
+        expect(beans).toBeLessThan(4);
+      }
+    }
+    expect(failAlways(cause, () => 1).tries).toBeGreaterThan(3);
+    expect(failAlways(cause, () => 90).tries).toBe(1);
+  });
+
+  test("gets 20 s and three tries for any other failure", () => {
+    expect(failAlways("claude exited 1: Overloaded", () => 1).seconds).toBeWithin(20, 40);
+    expect(failAlways("claude was ended after 30m", () => 1800).tries).toBe(3);
+  });
+
+  test("is not given up for a refused login once a try has worked, or its bean has ended", () => {
+    for (const clear of [(failures) => failures.recordWork("b", 5), (failures) => failures.forget("a")]) {
+      let now = 0;
+      const failures = trackAgentFailures(() => now);
+      failures.recordFailure("a", "401");
+      now = 600_000;
+      expect(failures.mayStart("c")).toBe(false);
+      clear(failures);
+      expect([failures.hasGivenUp(), failures.mayStart("c")]).toEqual([false, true]);
+    }
+  });
 
   test("is charged to the bean only once it has worked on another that it began later", () => {
     let now = 10;

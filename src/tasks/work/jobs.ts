@@ -35,6 +35,7 @@ export function runJob(
     const distrust = scope.distrust(synced);
     if (distrust) throw distrust;
   }
+  if (kind === "execute") failures.recordStart(id);
   return withJob(ledger, { id, title: relay.assignment.payload.title, screen, endTurn }, (job) => {
     if (kind === "land") return land(ledger, bean, { job, requireTrusted, landing: options.landing });
     return withWorkingTree(ledger, worktreePath(ledger, id), async () => {

@@ -77,6 +77,8 @@ function driveRun(user: Ledger, options: PlanWorkOptions): Promise<{ log: RunLog
       const failures = trackAgentFailures(() => performance.now());
       job.say(`on ${run.branch}, as ${shortActor(execution.executor)} (log: ${job.logPath})`);
       for (;;) {
+        while (failures.isPausing()) await Bun.sleep(100);
+        failures.recordStart(run.id);
         await fetchIfReachable(ledger);
         const log = await openRun(ledger, run.id);
         if (runState(log.run) === "decided")
@@ -86,7 +88,6 @@ function driveRun(user: Ledger, options: PlanWorkOptions): Promise<{ log: RunLog
           removeReportFolder(user.repository.top);
           return { log: { ...log, ledger: user }, obstacle: failures.cause() };
         }
-        while (!failures.mayStart(run.id)) await Bun.sleep(100);
         await attemptStep(log, { ...execution, job, failures });
       }
     });

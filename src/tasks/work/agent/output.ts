@@ -27,7 +27,12 @@ const MAX_TEXT_LENGTH = 16 * 1024;
 /** A stack trace, and what a runtime prints after it. */
 const TRACE_LINE = /^(?:\s|[}\]]$|(?:Node\.js|Bun) v\d)/;
 const ERROR_LINE = /(?:error|exception|fatal|panic|failed|invalid|must|cannot)\b/i;
-const LOGIN_FAILURE = /\b401\b|unauthori[sz]ed|unauthenticated|authentication.(?:failed|error)/i;
+const LOGIN_FAILURE =
+  /\b401\b|unauthori[sz]ed|unauthenticated|auth(?:entication)?.(?:failed|error|method)|api.?key|\blog(?:ged)?.?in\b/i;
+
+export function isLoginFailure(text: string): boolean {
+  return LOGIN_FAILURE.test(text);
+}
 
 /** Calls `onLine` with each line that is not blank, however the bytes are divided into chunks. */
 export function lineSplitter(onLine: (line: string) => void): { write(chunk: Uint8Array): void; end(): void } {
@@ -73,7 +78,7 @@ export function outputReader(row: AgentRow): OutputReader {
     error = textIn(event, row.error) ?? error;
     if (retried !== undefined || activity !== undefined) {
       retry = retried;
-      loginFailures = LOGIN_FAILURE.test(retried ?? "") ? loginFailures + 1 : 0;
+      loginFailures = isLoginFailure(retried ?? "") ? loginFailures + 1 : 0;
     }
     return retried === undefined ? activity : `trying again: ${retried}`;
   }
