@@ -1,6 +1,6 @@
 export * from "./assign/assign.ts";
 export * from "./assign/brief.ts";
-export * from "./assign/each.ts";
+export * from "./assign/epic/each.ts";
 export * from "./assign/prepare.ts";
 export * from "./channel.ts";
 export { ledgerForSentence, requireCheckout } from "./checkout.ts";

@@ -35,7 +35,7 @@ import { standardTerms } from "./brief.ts";
 import { expandChannel } from "./channel.ts";
 import { completeContract } from "./complete.ts";
 import { composeBean } from "./compose.ts";
-import { parentsToCarry } from "./parents.ts";
+import { parentsToCarry } from "./epic/parents.ts";
 import { pinInputs } from "./pin.ts";
 import { chooseBeanText, type NamedBean } from "./source.ts";
 import { requireLandable } from "./target.ts";

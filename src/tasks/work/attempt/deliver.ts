@@ -6,7 +6,7 @@ import { BatonError, hasCode, keepOwnError, truncate } from "#system";
 import { findClaimRun } from "../../bean-run/start.ts";
 import { readyBean } from "../../review/submit.ts";
 import type { WorkBean } from "../survey.ts";
-import { type ExecuteOptions, loadHeld } from "./execute.ts";
+import { type ExecuteOptions, openHeld } from "./execute.ts";
 import { reopenRun } from "./reopen.ts";
 
 /** The stops that are about the work itself, and not about this machine or the contract. */
@@ -19,7 +19,7 @@ export async function deliver(ledger: Ledger, bean: WorkBean, options: ExecuteOp
   const { job } = options;
   job.setPhase("proving");
   // `ready` fetches for itself.
-  const synced = await loadHeld(ledger, bean, options);
+  const synced = await openHeld(ledger, bean, { ...options, fetches: false });
   const log = synced && (await findClaimRun(synced.ledger, synced.relay));
   if (synced === undefined || log === undefined) return;
   const [first, last] = [log.run.finished[0], log.run.finished.at(-1)];

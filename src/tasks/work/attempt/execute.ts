@@ -66,28 +66,16 @@ export async function execute(ledger: Ledger, bean: WorkBean, options: ExecuteOp
     );
 }
 
-/** The relay of a bean that its worktree holds, as fresh as the remote allows. Undefined if the claim has ended. */
+/** The relay of a bean that its worktree holds. Undefined if the claim has ended. `fetches` asks the remote, if it answers. */
 export async function openHeld(
   ledger: Ledger,
-  { id }: WorkBean,
-  { job, executor }: Pick<ExecuteOptions, "job" | "executor">,
-): Promise<SyncedRelay | undefined> {
-  const own = await openWorktree(ledger, id, actingAs(job.context, executor));
-  const synced = await openRelay(own, id, { allowStale: true });
-  return holdsClaim(own.repository, synced.relay) ? synced : undefined;
-}
-
-/** The same, as this clone knows it. */
-export async function loadHeld(
-  ledger: Ledger,
   { id, relay }: WorkBean,
-  { job, executor }: Pick<ExecuteOptions, "job" | "executor">,
+  { job, executor, fetches = true }: Pick<ExecuteOptions, "job" | "executor"> & { fetches?: boolean },
 ): Promise<SyncedRelay | undefined> {
   const own = await openWorktree(ledger, id, actingAs(job.context, executor));
-  const synced = await withBranch(await loadRelay(own, id), {
-    branch: relay.assignment.payload.branch,
-    stale: undefined,
-  });
+  const synced = fetches
+    ? await openRelay(own, id, { allowStale: true })
+    : await withBranch(await loadRelay(own, id), { branch: relay.assignment.payload.branch, stale: undefined });
   return holdsClaim(own.repository, synced.relay) ? synced : undefined;
 }
 

@@ -5,7 +5,7 @@ import type { Ledger } from "#ledger";
 import { requireNoSecret } from "#relay/contract";
 import type { EpicParent } from "#relay/rules";
 import { BatonError } from "#system";
-import type { NamedBean } from "./source.ts";
+import type { NamedBean } from "../source.ts";
 
 export interface PlacedParent extends Omit<EpicParent, "pending"> {
   /** The working file, where the branches or the target have just that. */

@@ -1,7 +1,7 @@
 // Which beans `assign --each` takes under an epic, and what they wait for.
 import { isClosed } from "#beans";
 import { stop } from "#system";
-import { ancestorsOf, type BeanGraph, findBlockers } from "./links.ts";
+import { ancestorsOf, type BeanGraph, findBlockers } from "../links.ts";
 
 export interface EpicLeaves {
   /** Open, no draft, and never assigned. */

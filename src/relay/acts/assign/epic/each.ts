@@ -1,6 +1,5 @@
 // `assign EPIC --each`. All is read and linted before the first push, since publishing moves the files away.
 import {
-  type Bean,
   candidateIds,
   duplicateIdError,
   filesOfBean,
@@ -15,27 +14,20 @@ import { nameOfRepository } from "#git";
 import type { Trust } from "#identity";
 import { fetchLedger, importEvents, type Ledger, readOutbox, withRemoteLock } from "#ledger";
 import { type EpicParent, formatEpicSentence, RELAY_STREAM } from "#relay/rules";
-import {
-  type BranchPublication,
-  currentActor,
-  loadRelay,
-  publish,
-  publishTogether,
-  settleOutbox,
-  tipOf,
-} from "#relay/store";
+import { currentActor, loadRelay, settleOutbox, tipOf } from "#relay/store";
 import { BatonError, isKind, keepOwnError, memo, plural, slashPath, stop, usageError } from "#system";
-import { requireNoOtherClaim } from "../guard.ts";
-import { waysOnFromCancel } from "../release.ts";
-import { defaultBranchOf, namedBean, removePublishedDraft, stageStoreConfig } from "./branch.ts";
-import { fetchTrust } from "./complete.ts";
+import { requireNoOtherClaim } from "../../guard.ts";
+import { waysOnFromCancel } from "../../release.ts";
+import { defaultBranchOf, namedBean } from "../branch.ts";
+import { fetchTrust } from "../complete.ts";
+import { type BeanGraph, findLinks, loadBeanGraph } from "../links.ts";
+import { type AssignOptions, prepareAssignment, requireFlagsFit } from "../prepare.ts";
+import type { NamedBean } from "../source.ts";
+import { ownBranch, requireBranchName, requireTarget } from "../target.ts";
+import { describeTestFiles } from "../test-files.ts";
 import { type EpicLeaves, findLeaves, parentsOf, requireNoCycle } from "./leaves.ts";
-import { type BeanGraph, findLinks, loadBeanGraph } from "./links.ts";
 import { type PlacedParent, placeParent } from "./parents.ts";
-import { type AssignOptions, type PreparedAssignment, prepareAssignment, requireFlagsFit } from "./prepare.ts";
-import type { NamedBean } from "./source.ts";
-import { ownBranch, requireBranchName, requireTarget } from "./target.ts";
-import { describeTestFiles } from "./test-files.ts";
+import { clearCheckout, type EpicCheckout, type PreparedLeaf, publishLeaves } from "./publish.ts";
 
 export interface EpicAssignment {
   id: string;
@@ -48,28 +40,12 @@ export interface EpicAssignment {
   skipped: { id: string; title: string; state: string }[];
 }
 
-interface EpicScope {
-  ledger: Ledger;
+interface EpicScope extends EpicCheckout {
   epic: string;
   store: Store;
   /** The store's folder in the repository. */
   folder: string;
-  target: { branch: string; tip: string };
-  graph: BeanGraph;
-  leaves: EpicLeaves;
-  /** The working tree's files, by id. */
-  files: ReadonlyMap<string, readonly Bean[]>;
 }
-
-interface PreparedLeaf extends PreparedAssignment {
-  id: string;
-  branch: string;
-  /** Undefined in a dry run. */
-  publication: BranchPublication | undefined;
-}
-
-/** A push is kept short enough for a command line. */
-const BEANS_PER_PUSH = 50;
 
 export async function assignEach(ledger: Ledger, input: string, options: AssignOptions): Promise<EpicAssignment> {
   const { repository, remote } = ledger;
@@ -248,40 +224,6 @@ async function prepareLeaves(
       faults: faults.map(({ id, error }) => ({ id, code: error.code, error: error.message, hint: error.hint })),
     },
   });
-}
-
-async function publishLeaves(ledger: Ledger, leaves: readonly PreparedLeaf[]): Promise<void> {
-  let isTogether = true;
-  for (let at = 0; at < leaves.length; at += BEANS_PER_PUSH) {
-    const batch = leaves.slice(at, at + BEANS_PER_PUSH);
-    ledger.context.progress.doing(`Publishing from bean ${at + 1} of ${leaves.length}`);
-    isTogether &&= await publishTogether(
-      ledger,
-      batch.flatMap(({ publication }) => publication ?? []),
-    );
-    for (const { id, branch, decide } of isTogether ? [] : batch) await publish({ ledger, id, branch }, decide);
-  }
-  ledger.context.progress.doing();
-}
-
-/** Removes the published files that would stop a `git pull`, also those that an interrupted run left. */
-async function clearCheckout(
-  scope: EpicScope,
-  prepared: readonly PreparedLeaf[],
-  parents: ReadonlyMap<string, PlacedParent>,
-): Promise<void> {
-  const { ledger, graph, leaves, files, target } = scope;
-  const left = leaves.assigned.flatMap((id) => {
-    const { path = "", epic } = graph.assignments.get(id) ?? {};
-    return epic?.absorbed && files.has(id) ? { path, id: epic.absorbed } : [];
-  });
-  const absorbed = [...left, ...[...prepared, ...parents.values()].flatMap((each) => each.absorbed)];
-  const moved = await removePublishedDraft(ledger.repository, "", absorbed, { resets: true });
-  if (moved.length > 0)
-    ledger.context.progress.say(
-      `${plural(moved.length, "file")} moved to the beans' branches; \`baton list\` still shows them from here.`,
-    );
-  await stageStoreConfig(ledger.repository, target.tip);
 }
 
 async function report(scope: EpicScope, prepared: readonly PreparedLeaf[], result: EpicAssignment): Promise<void> {
