@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { chmodSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { until } from "../kit/agent.ts";
 import { testsAll } from "../kit/depth.ts";
 import { giteaRepository, withoutGitea } from "../kit/gitea.ts";
 import { github } from "../kit/github.ts";
@@ -186,6 +187,20 @@ describe.concurrent("on a stand-in for GitHub", () => {
     expect((await executor.json("sync")).comments).toBe(1);
     expect([bodies(hub, "First").length, bodies(hub, "Second").length]).toEqual([1, 1]);
     expect((await executor.json("report", id, "blocked", "語".repeat(16_000))).code).toBe("TOO_LONG");
+  });
+
+  test("wait with no id follows the thread of a bean that waits for an answer", async () => {
+    using hub = await github();
+    const { executor, coordinator, id } = await reporting(hub);
+    const wait = () => coordinator.json("wait", "--as", "cloud", "--timeout", "1m");
+    await executor.ok("report", id, "blocked", "First");
+    await wait();
+    const asked = hub.requests.length;
+    const waiting = wait();
+    await until(() => hub.requests.length > asked);
+    hub.comment(`${id}: try again`);
+    await executor.ok("report", id, "blocked", "Second");
+    expect((await waiting).needs).toMatchObject([{ id, reason: expect.stringContaining("Second") }]);
   });
 
   test("offline work is posted when it is delivered", async () => {

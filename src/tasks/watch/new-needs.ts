@@ -43,7 +43,10 @@ interface NeedOptions {
 const ReturnedSchema = v.object({ v: v.literal(1), needs: v.array(v.string()) });
 
 /** A need is remembered only after its notification, so a kill repeats one and loses none. */
-export async function takeNewNeeds(ledger: Ledger, options: NeedOptions): Promise<NeedNotice[]> {
+export async function takeNewNeeds(
+  ledger: Ledger,
+  options: NeedOptions,
+): Promise<{ needs: NeedNotice[]; activity: Activity }> {
   const { repository, context } = ledger;
   const { actor, notify: command, bean, fetches } = options;
   const source = fetches ? ledger : await openLedger(silent(offline(context)));
@@ -60,7 +63,7 @@ export async function takeNewNeeds(ledger: Ledger, options: NeedOptions): Promis
   const kept = bean === undefined && !activity.stale ? [] : returned;
   if (notices.length > 0 && isWritable(repository))
     writeJsonFile(path, { v: 1, needs: [...new Set([...kept, ...current.keys()])] });
-  return notices;
+  return { needs: notices, activity };
 }
 
 /** For `wait ID --notify`, once lines have come. Where they need nothing new, the command is told the lines. */
@@ -71,7 +74,7 @@ export async function notifyOfLines(
 ): Promise<void> {
   const { relay } = await loadRelay(ledger, id);
   const options = { actor: await currentActor(ledger, relay), notify: command, bean: id, fetches: false };
-  if ((await takeNewNeeds(ledger, options)).length > 0) return;
+  if ((await takeNewNeeds(ledger, options)).needs.length > 0) return;
   const notice: NeedNotice = {
     id,
     kind: "posted",

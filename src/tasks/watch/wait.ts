@@ -1,10 +1,13 @@
 // `wait` with no id: until something new needs the caller, in any workflow.
 import { requireNetwork } from "#git";
 import type { Ledger } from "#ledger";
-import { currentActor } from "#relay/store";
+import { unanswered, unansweredStop } from "#relay/rules";
+import { currentActor, loadRelay } from "#relay/store";
 import { BatonError, formatAge, stop } from "#system";
+import type { Activity } from "../view.ts";
 import { type NeedNotice, takeNewNeeds } from "./new-needs.ts";
 import { POLL_INTERVAL, type PollResult, startPolling } from "./poll.ts";
+import type { WaitingRelay } from "./threads.ts";
 
 /** A bean becomes overdue with no change anywhere, so this clone is also read again at this interval. */
 const CLOCK_INTERVAL = 15_000;
@@ -24,8 +27,9 @@ export async function waitForNeeds(
     if (result === "no answer" && !isUnanswered) context.progress.warn("the remote does not answer; still trying");
     if (result !== "same" && result !== "changed here") isUnanswered = result === "no answer";
     if (result.startsWith("changed") || performance.now() - readAt > CLOCK_INTERVAL) {
-      const needs = await takeNewNeeds(ledger, { actor, notify, fetches: result === "changed" });
+      const { needs, activity } = await takeNewNeeds(ledger, { actor, notify, fetches: result === "changed" });
       if (needs.length > 0) return { needs };
+      poller.awaitAnswers(await loadWaiting(ledger, activity));
       readAt = performance.now();
     }
     const left = deadline - performance.now();
@@ -34,6 +38,16 @@ export async function waitForNeeds(
     // What arose since the last connection must not be reported as nothing.
     result = remote !== undefined && left <= POLL_INTERVAL ? await poller.mark() : await poller.poll();
   }
+}
+
+/** The beans whose executor has stopped, or has asked for an exception. */
+async function loadWaiting(ledger: Ledger, { relays }: Activity): Promise<WaitingRelay[]> {
+  const waiting = [];
+  for (const { id } of relays.filter(({ failure, exceptions }) => failure !== null || exceptions.length > 0)) {
+    const { relay, history } = await loadRelay(ledger, id);
+    if (relay && (unansweredStop({ relay, history }) || unanswered(relay).length > 0)) waiting.push({ relay, history });
+  }
+  return waiting;
 }
 
 function timeoutError(timeout: number, isUnanswered: boolean): BatonError {

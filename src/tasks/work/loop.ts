@@ -121,6 +121,7 @@ async function readMoves(loop: Loop): Promise<BeanMove[]> {
     if (move === "ended") finishBean(loop, bean);
     else moves.push({ bean, move, error });
   }
+  loop.poller.awaitAnswers(moves.flatMap(({ bean, move }) => (move === "person" ? bean : [])));
   return moves;
 }
 

@@ -3,7 +3,7 @@ import { beanAt } from "#beans";
 import { code, fenced, joinSections, listItem, quoted, splitSections } from "#markdown";
 import { checksOf, type SetupFailure, standardTerms } from "#relay/acts";
 import { sectionKind } from "#relay/contract";
-import { lineText, sinceAssignment } from "#relay/rules";
+import { counted, isPublishedByCommit, lineText, sinceAssignment } from "#relay/rules";
 import { handedBean, type SyncedRelay } from "#relay/store";
 import { loadBeanRuns, type Run, type RunLog, stepValues } from "#runs";
 import { fillTemplate, ignoreOwnError, oneLine, truncate } from "#system";
@@ -37,10 +37,15 @@ export async function beanPrompt(
   const { document, file } = await handedBean(synced);
   const shown = [undefined, "task", ...(contract.inputs.length > 1 ? ["inputs"] : [])];
   const current = new Set(sinceAssignment(synced));
+  // Anyone may be able to comment on a forge, and nobody watches what the agent makes of it.
+  const accounts = counted(synced).flatMap((event) =>
+    isPublishedByCommit(event) && "account" in event.payload ? `actor:forge:${event.payload.account}` : [],
+  );
   const lines = history.filter(({ event, remark }) => {
     const isStop = event.type === "relay.report" && ["blocked", "refused"].includes(event.payload.kind);
+    const isTrusted = !remark || (remark.kind === "note" && accounts.includes(event.actor));
     return (
-      current.has(event) && !remark && (isStop || ["relay.note", "relay.grant", "relay.deny"].includes(event.type))
+      current.has(event) && isTrusted && (isStop || ["relay.note", "relay.grant", "relay.deny"].includes(event.type))
     );
   });
   // The standing terms are about git and the channel, which are Baton's here.
