@@ -1,9 +1,11 @@
 // How an attempt at a bean's task is measured: by the contract's checks in the working tree, and then by its proof.
 import { type CheckResult, combineResults } from "#checks";
-import { gitOrUndefined } from "#git";
-import { canProveUnpushed, checksOf, proveUnpushed, runContractCheck } from "#relay/acts";
-import { openRelay, requireHolder, type SyncedRelay } from "#relay/store";
+import { changesBetween, git, gitOrUndefined, literal } from "#git";
+import { canProveUnpushed, checksOf, protectedOnBranch, proveUnpushed, runContractCheck } from "#relay/acts";
+import { openRelay, requireHolder, type SyncedRelay, tipOf } from "#relay/store";
 import { type BeanChecker, currentStep, type PassObjection, type RunLog, requireClaimHere } from "#runs";
+
+const MAX_PATCH_LINES = 30;
 
 /** Undefined unless the run's current step is a bean's task. */
 export async function findBeanChecker(log: RunLog): Promise<BeanChecker | undefined> {
@@ -28,10 +30,32 @@ export function beanChecker(synced: SyncedRelay, { run }: RunLog): BeanChecker {
     },
     async judge(commit) {
       const unresolved = await findConflictMarkers(synced, { commit, merged: currentStep(run)?.bean?.merged });
-      if (unresolved || !proves) return unresolved;
+      const objection = unresolved ?? (await findProtectedEdits(synced, commit));
+      if (objection || !proves) return objection;
       const shortfall = await proveUnpushed(synced, { commit, after: results.map(({ result }) => result) });
       return shortfall && { summary: `the work is ${shortfall.summary}`, details: shortfall.details, mayExplain: true };
     },
+  };
+}
+
+/** `ready` takes such work, but `land` never does. An explanation leaves it to a person. */
+async function findProtectedEdits(synced: SyncedRelay, commit: string): Promise<PassObjection | undefined> {
+  const { ledger, relay } = synced;
+  const { base } = relay.assignment.payload;
+  const target = relay.contract.into && (await tipOf(ledger, relay.contract.into));
+  if (!target) return undefined;
+  const touched = (await changesBetween(ledger.repository, base, commit))
+    .map(({ path }) => path)
+    .filter((path) => /^\.baton(?:\/|$)|(?:^|\/)\.beans\.yml$/i.test(path));
+  // Some of those may have come with a merge of the target.
+  const guarded = touched.length > 0 ? await protectedOnBranch({ ...synced, tip: commit }, { tip: target }) : [];
+  const paths = touched.filter((path) => guarded.includes(path)).slice(0, 10);
+  if (paths.length === 0) return undefined;
+  const patch = await git(ledger.repository, ["diff-tree", "-p", "-U1", target, commit, "--", ...paths.map(literal)]);
+  return {
+    summary: `the work changes files that only a person may: ${paths.join(", ")}`,
+    details: [...patch.split("\n").slice(0, MAX_PATCH_LINES), `Undo the change to ${paths.join(", ")}.`],
+    mayExplain: true,
   };
 }
 

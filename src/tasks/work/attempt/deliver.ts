@@ -1,7 +1,9 @@
 // Handing work that has passed to its verifier. What the agent can mend goes back to it.
+import * as v from "valibot";
 import type { Ledger } from "#ledger";
 import { fenced } from "#markdown";
-import { progress } from "#relay/acts";
+import { pinnedFiles, progress } from "#relay/acts";
+import type { Relay } from "#relay/rules";
 import { BatonError, hasCode, keepOwnError, truncate } from "#system";
 import { findClaimRun } from "../../bean-run/start.ts";
 import { readyBean } from "../../review/submit.ts";
@@ -13,6 +15,8 @@ import { reopenRun } from "./reopen.ts";
 const FOR_THE_AGENT = ["NOT_PROVEN", "UNREAD_NOTE", "OTHER_BEAN", "NOT_YOUR_ROLE", "TRUST_CHANGE", "UNPUSHED_WORK"];
 
 const MAX_REPEATS = 2;
+
+const MeasuredSchema = v.array(v.object({ name: v.string(), status: v.string() }));
 
 export async function deliver(ledger: Ledger, bean: WorkBean, options: ExecuteOptions): Promise<void> {
   const { id } = bean;
@@ -35,7 +39,8 @@ export async function deliver(ledger: Ledger, bean: WorkBean, options: ExecuteOp
     requireTrusted: options.requireTrusted,
   }).catch(keepOwnError);
   if (!(outcome instanceof BatonError)) return job.say(`ready: ${outcome.proof?.summary ?? "its checks pass"}`, "good");
-  if (outcome.kind !== "failed" && !hasCode(outcome, ...FOR_THE_AGENT)) throw outcome;
+  const isPosted = outcome.kind === "failed" || isPinnedFileEdited(synced.relay, outcome);
+  if (!isPosted && !hasCode(outcome, ...FOR_THE_AGENT)) throw outcome;
   const { code, message, details } = outcome;
   const title = code === "UNREAD_NOTE" ? "Act on what was posted meanwhile" : "Mend what stopped the delivery";
   const why = `It could not be delivered: ${message}.${details.length > 0 ? `\n\n${fenced(details.join("\n"))}` : ""}`;
@@ -49,6 +54,14 @@ export async function deliver(ledger: Ledger, bean: WorkBean, options: ExecuteOp
   await reopenRun(log, synced, { title, why });
   job.say(`back with the agent: ${message}`);
   // `ready` has posted that it is blocked, and nobody needs to answer that.
-  if (outcome.kind === "failed")
+  if (isPosted)
     await progress(synced.ledger, id, { text: truncate(`The agent goes on: ${message}`, 500), branch: undefined });
+}
+
+/** Any other input that has left its pin is outside the agent's folder. */
+function isPinnedFileEdited(relay: Relay, { code, facts }: BatonError): boolean {
+  const own = pinnedFiles(relay).map(({ name }) => name);
+  const inputs = code === "PIN_MISMATCH" && v.is(MeasuredSchema, facts.inputs) ? facts.inputs : [];
+  const wrong = inputs.filter(({ status }) => status === "mismatch" || status === "unmeasured");
+  return wrong.length > 0 && wrong.every(({ name }) => own.includes(name));
 }

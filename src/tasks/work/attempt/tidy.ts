@@ -14,9 +14,10 @@ import {
   resolveAll,
   tryGit,
 } from "#git";
-import type { Ledger } from "#ledger";
+import { type Ledger, refsPrefix } from "#ledger";
 import { isOwnBeanFile, type SyncedRelay, tipOf } from "#relay/store";
 import { currentStep, isOnBranch, lastStepCommit, localBranch, type RunLog } from "#runs";
+import { CONFIG_PATH, hasCode, keepOwnError, readConfig, silent } from "#system";
 
 /** Puts HEAD back on the run's branch, and changes no file. A branch that the agent made stays. */
 export async function returnToBranch(log: RunLog): Promise<void> {
@@ -36,8 +37,24 @@ export async function returnToBranch(log: RunLog): Promise<void> {
 
 /** `tree` has the files as the agent left them. */
 export async function tidyBeanWork(synced: SyncedRelay, log: RunLog, tree: string): Promise<void> {
+  await restoreUnusableConfig(log);
   const merged = await keepMerge(log, tree);
   await restoreBeans(synced, log, { tree, merged });
+}
+
+/** With a config that does not parse, or that names another ledger, no next attempt could be made in this worktree. */
+async function restoreUnusableConfig({ ledger, run }: RunLog): Promise<void> {
+  const { repository, context, prefix } = ledger;
+  const named = await readConfig(silent(context), repository.top)
+    .then((config) => refsPrefix(context, config))
+    .catch(keepOwnError);
+  // What a link leads to is not the agent's file.
+  if (named === prefix || hasCode(named, "OUTSIDE_TREE")) return;
+  const from = lastStepCommit(run);
+  if (await resolve(repository, `${from}:${CONFIG_PATH}`))
+    await git(repository, [...NO_HOOKS, "checkout", "--quiet", from, "--", literal(CONFIG_PATH)]);
+  else rmSync(join(repository.top, CONFIG_PATH), { force: true });
+  context.progress.warn(`the agent's edit of ${CONFIG_PATH} is undone`);
 }
 
 /** A stash makes git forget a merge whose changes the files still have. Returns the target's commit if they do. */
