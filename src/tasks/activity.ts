@@ -1,6 +1,6 @@
 import { loadHandoffs } from "#handoff";
 import type { Ledger } from "#ledger";
-import { loadRunSummaries, type RunSummary } from "#runs";
+import { loadRunSummaries } from "#runs";
 import { loadRevisionSummaries } from "./revisions.ts";
 import { type Activity, type ActivityPart, NO_ACTIVITY } from "./view.ts";
 
@@ -21,18 +21,7 @@ export async function loadActivity(
     parts.includes("revisions") ? loadRevisionSummaries(ledger) : [],
     parts.includes("runs") ? loadRunSummaries(ledger) : [],
   ]);
-  return {
-    ...relays,
-    handoffs: handoffs.flat(),
-    revisions,
-    runs: parts.includes("relays") ? markEndedClaims(runs, relays) : runs,
-  };
-}
-
-function markEndedClaims(runs: readonly RunSummary[], { relays }: Pick<Activity, "relays">): RunSummary[] {
-  const holders = new Map(relays.map(({ id, holder }) => [id, holder]));
-  const latest = new Map(runs.flatMap(({ bean, claim }) => (claim === undefined ? [] : [[bean, claim]])));
-  const isLive = ({ bean, claim, actor }: RunSummary): boolean =>
-    holders.get(bean ?? "") === actor && latest.get(bean) === claim;
-  return runs.map((run) => (run.claim === undefined || isLive(run) ? run : { ...run, claim_ended: true }));
+  const activity = { ...relays, handoffs: handoffs.flat(), revisions, runs };
+  if (!parts.includes("relays")) return activity;
+  return (await import("./bean-run/join.ts")).joinRunsWithClaims(activity);
 }

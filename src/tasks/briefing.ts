@@ -20,7 +20,7 @@ export interface Briefing {
   /** Undefined outside a repository, or where the ledger could not be read. */
   actor?: string;
   ledgerError?: BatonError;
-  heldClaims: { id: string; title: string; state: RelayState; unreadNotes: number }[];
+  heldClaims: { id: string; title: string; state: RelayState; unreadNotes: number; stoppedRun?: string | undefined }[];
   /** The running runs that this working tree started. */
   ownRuns: RunSummary[];
   queue: Queue;
@@ -56,13 +56,15 @@ async function briefFromLedger(context: Context, files: StoreContents): Promise<
     const synced = await withLanding(await openRelay(ledger, id, { allowStale: true }));
     if (synced.relay.state === "closed") continue;
     const notes = unreadNotes(synced, claim?.actor ?? actor);
-    heldClaims.push({ id, state, title: assignment.payload.title, unreadNotes: notes.length });
+    const stoppedRun = view.relays.find((relay) => relay.id === id)?.stopped_run;
+    heldClaims.push({ id, state, stoppedRun, title: assignment.payload.title, unreadNotes: notes.length });
   }
   const ownRuns = [];
   for (const run of view.runs.filter(({ state }) => state === "running"))
     if (wasMadeHere(ledger.repository, (await openRun(ledger, run.id)).run.start.id)) ownRuns.push(run);
   const revisions = view.revisions.filter(({ state }) => state === "current");
-  const needs = findNeeds({ ...view, revisions }, context.now());
+  const told = new Set(heldClaims.map(({ stoppedRun }) => stoppedRun));
+  const needs = findNeeds({ ...view, revisions }, context.now()).filter(({ about }) => !told.has(about.id));
   return {
     actor,
     heldClaims,

@@ -27,6 +27,7 @@ export * from "./revisions.ts";
 export * from "./run.ts";
 export * from "./setup/agents.ts";
 export * from "./setup/install.ts";
+export * from "./standing/cancelled.ts";
 export * from "./standing/load-records.ts";
 export * from "./standing/standing.ts";
 export * from "./standing/take-back.ts";

@@ -25,6 +25,8 @@ const KINDS = [
 export interface Need {
   kind: (typeof KINDS)[number];
   about: { section: "relay" | "review" | "run"; id: string };
+  /** For a run inside a claim, its bean. */
+  bean?: string;
   title: string;
   /** What has happened. */
   reasons: string[];
@@ -49,8 +51,9 @@ export function isOwnNeed({ kind, step }: Need, actor: string): boolean {
 }
 
 function relayNeeds(relay: RelayStatus): Need[] {
-  const { id, title, reasons, step, needsSomeone } = relay;
-  return step && needsSomeone
+  const { id, title, reasons, step, needsSomeone, stopped_run } = relay;
+  // The run's own need has the choices.
+  return step && needsSomeone && stopped_run === undefined
     ? [{ kind: relayKind(relay), about: { section: "relay", id }, title, reasons, step }]
     : [];
 }
@@ -66,7 +69,12 @@ export function runNeed(run: RunSummary, agent = shortActor(run.actor)): Need {
   const { id, title, state, stop, actor } = run;
   const question = stop?.question ?? "Should the run go on, be taken over, or be abandoned?";
   const reasons = [stop ? question : `It has recorded nothing since ${run.heard_at}.`];
-  const common = { about: { section: "run", id } as const, title, reasons };
+  const common = {
+    about: { section: "run", id } as const,
+    ...(run.claim && run.bean && { bean: run.bean }),
+    title,
+    reasons,
+  };
   if (state === "running") {
     const step = { why: "if its sandbox has gone, stop it", commands: [batonCommand("run", "stop", id)] };
     return { ...common, kind: "quiet run", step };
@@ -84,6 +92,11 @@ export function runNeed(run: RunSummary, agent = shortActor(run.actor)): Need {
   const labels = stop?.options?.map(({ label, consequence }) => `${label}: ${consequence}`) ?? DEFAULT_OPTIONS;
   const choices = labels.map((label, index) => ({ label, ...decide(`${index + 1}`) }));
   return { ...common, kind: "stopped run", step, choices };
+}
+
+export function stepAfterCancel(id: string): NextStep {
+  const commands = [batonCommand("assign", id), batonCommand("update", id, "-s", "scrapped")];
+  return { why: "assign it again, or scrap it", commands };
 }
 
 export function resumeRunCommand({ id, stop }: Pick<RunSummary, "id" | "stop">): StepCommand {

@@ -7,6 +7,7 @@ import { needsSomeone, type RunSummary } from "#runs";
 import { type BatonError, type Context, hasCode, isKind } from "#system";
 import { loadActivity } from "./activity.ts";
 import type { RevisionSummary } from "./revisions.ts";
+import { type CancelledBean, loadCancelledInEpics } from "./standing/cancelled.ts";
 import { loadUnfinished, type UnfinishedWork } from "./unfinished/work.ts";
 import { joinTasks, NO_FILES } from "./view.ts";
 
@@ -15,6 +16,8 @@ export interface StatusReport extends RelayStatusList {
   runs: RunSummary[];
   reviews: { bean: string; revision: RevisionSummary }[];
   unfinished: UnfinishedWork[];
+  /** Those that keep an epic open. A bean that is named is among `relays` instead. */
+  cancelled: CancelledBean[];
 }
 
 /** Everything that is open, or all of the one bean that `input` names. */
@@ -27,7 +30,13 @@ export async function loadStatus(context: Context, input: string | undefined): P
     );
     const reviews = open.flatMap((revision) => revision.beans.map((bean) => ({ bean, revision })));
     const runs = activity.runs.filter((run) => needsSomeone(run, context.now()));
-    return { ...activity, reviews, runs, unfinished: await loadUnfinished(ledger) };
+    return {
+      ...activity,
+      reviews,
+      runs,
+      unfinished: await loadUnfinished(ledger),
+      cancelled: await loadCancelledInEpics(context),
+    };
   }
   let noRelay: BatonError | undefined;
   const activity = await loadActivity(ledger, ["relays", "revisions", "runs"], [input]).catch(
@@ -45,5 +54,5 @@ export async function loadStatus(context: Context, input: string | undefined): P
   const named = [...ids, ...activity.relays.map(({ id }) => id)];
   const unfinished = (await loadUnfinished(ledger)).filter(({ bean }) => named.includes(bean));
   if (noRelay && reviews.length + runs.length + unfinished.length === 0) throw noRelay;
-  return { ...activity, reviews, runs, unfinished };
+  return { ...activity, reviews, runs, unfinished, cancelled: [] };
 }

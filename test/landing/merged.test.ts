@@ -6,6 +6,7 @@ import {
   deliver,
   INTO_MAIN,
   MERGES,
+  project,
   protectMain,
   pushToMain,
   readyToLand,
@@ -63,6 +64,26 @@ describe.concurrent.each(Object.entries(MERGES))("by %s", (name, merge) => {
     expect((await coordinator.json("status")).handoffs).toEqual([]);
     expect(await published(id, "main")).toContain("status: completed");
   });
+});
+
+test.concurrent("a cancelled bean keeps its epic open in status, until it is merged all the same", async () => {
+  const { coordinator, clone } = await project();
+  const epic = await newBean(coordinator, "Epic", "-t", "epic");
+  const id = await newBean(coordinator, "one", "-d", "Add one.", "--parent", epic);
+  await coordinator.ok("assign", epic, "--each", ...INTO_MAIN);
+  const executor = await clone();
+  await deliver(executor, id, "one");
+  await coordinator.sh(`baton verify ${id}; baton cancel ${id} --why Dropped`);
+  expect((await coordinator.json("status")).cancelled).toEqual([{ id, title: "one", epic }]);
+  expect(await coordinator.ok("status")).toMatch(new RegExp(`CANCELLED.*keeps ${epic} open.*baton assign ${id}`, "s"));
+
+  await pushToMain(executor, MERGES.squash(`bean/${id}`));
+  await coordinator.git("pull", "-q");
+  expect(await coordinator.ok("list", "--ready")).not.toContain(id);
+  expect(await coordinator.ok("list")).toMatch(new RegExp(`${id} +completed`));
+  expect(await coordinator.json("status")).toMatchObject({ handoffs: [], cancelled: [] });
+  await coordinator.ok("check", "--fix");
+  expect(await coordinator.sh(`cat beans/${id}*`)).toContain("status: completed");
 });
 
 describe.concurrent("merged otherwise than it was verified", () => {

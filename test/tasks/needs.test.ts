@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { batonCommand, renderCommand, renderStep } from "../../src/system/next-step.ts";
+import { joinRunsWithClaims } from "../../src/tasks/bean-run/join.ts";
 import { findNeeds, isOwnNeed } from "../../src/tasks/needs.ts";
 import { CHECKER, CLOUD, LAPTOP, NOW, relay, revision, run, view } from "./builders.ts";
 
@@ -46,6 +47,12 @@ describe("the needs", () => {
     expect([CLOUD, CHECKER, LAPTOP].map(own)).toEqual([["silent"], ["ready"], ["r-decided"]]);
   });
 
+  test("have a stopped run once, however long its executor has been silent", () => {
+    const relays = [relay("k3x9", { claim: "c2", turn: turnOf("coordinator"), failure: "silent" })];
+    const runs = ["c1", "c2"].map((claim) => run(`r-${claim}`, "stopped", { bean: "k3x9", claim }));
+    expect(needsOf(joinRunsWithClaims({ relays, runs }))).toMatchObject([{ about: { id: "r-c2" }, bean: "k3x9" }]);
+  });
+
   test("of a run have its commands, and a choice for each option", () => {
     const [stopped, decided] = needsOf({ runs: parts.runs });
     expect(stopped.step.commands.at(-1).words.at(-1)).toEqual({ placeholder: "N" });
@@ -73,16 +80,12 @@ describe("a next step", () => {
     expect(renderCommand(command)).toBe(`baton note '$(id)' "what to do now"`);
   });
 
-  test("adds --as for each role that the viewer lacks, whatever the words say", () => {
-    expect(shown({ viewer: CLOUD })).toEqual({
-      text: "the coordinator, cloud: mend it",
-      commands: ["git pull", 'baton reid "a --as b.md"', "baton verify k3x9 --as checker"],
-    });
-    expect(shown({ viewer: CHECKER }).commands).toEqual([
-      "git pull",
-      'baton reid "a --as b.md" --as cloud',
-      "baton verify k3x9",
-    ]);
+  test("has only the viewer's own commands, among them the verifier's for an owner who may land", () => {
+    const own = ["git pull", 'baton reid "a --as b.md"'];
+    expect(shown({ viewer: CLOUD })).toEqual({ text: "the coordinator, cloud: mend it", commands: own });
+    expect(shown({ viewer: CLOUD, target: "main" }).commands).toEqual([...own, "baton verify k3x9"]);
+    expect(shown({ viewer: CHECKER }).commands).toEqual(["baton verify k3x9"]);
+    expect(shown({ viewer: "actor:agent:other", target: "main" }).commands).toEqual([]);
   });
 
   test("hides another role's commands from the executor, also under a shared name", () => {

@@ -39,7 +39,9 @@ export function filterBeans(contents: StoreContents, filter: BeanFilter): Bean[]
   // Only the tests that were asked for are run, the cheap ones first.
   const tests: (BeanPredicate | false | undefined)[] = [
     byValue(filter.status, (_fields, bean) =>
-      bean.standing ? [statusOf(bean), bean.standing.label] : [statusOf(bean)],
+      bean.standing
+        ? [statusOf(bean), bean.standing.label, ...(bean.standing.relay?.stopped_run ? ["claimed"] : [])]
+        : [statusOf(bean)],
     ),
     byValue(filter.type, ({ type }) => [type]),
     byValue(filter.priority, ({ priority }) => [priority]),

@@ -58,6 +58,8 @@ export interface RelayCard {
   title: string;
   state: string;
   failure: string | null;
+  /** Whether the run inside its claim has stopped. */
+  needsDecision: boolean;
   holder: string | null;
   sentence: string;
   /** The contract's terms, each a label with its values. */

@@ -18,6 +18,7 @@ export function relayCard(
     title,
     state: relay.state,
     failure: status?.failure ?? null,
+    needsDecision: status?.stopped_run !== undefined,
     holder: relay.claim ? holderName(relay.claim.actor, relay.claim.payload.committer) : null,
     sentence: formatSentence({ id, branch: status?.branch ?? branch, repo }),
     contract: contractRows(relay.contract),

@@ -26,7 +26,8 @@ export function beanPage(bean: Bean, terminal: Terminal): string {
   const { fields, body } = bean.document;
   const { created = "", updated = "" } = beanTimes(bean);
   const { standing } = bean;
-  const relay = standing?.label === standing?.relay?.state ? standing?.relay : undefined;
+  const relay =
+    standing?.label === standing?.relay?.state || standing?.relay?.stopped_run ? standing?.relay : undefined;
   const facts = Object.entries({
     status: shownStatus(bean),
     holder: relay?.holder ? shortActor(relay.holder) : "",

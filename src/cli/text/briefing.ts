@@ -17,8 +17,11 @@ export function briefingLists(briefing: Briefing): { heading: string; lines: str
   const lists = {
     "Handed work could not be read": ledgerError ? [`${ledgerError.message}; ${ledgerError.hint}`] : [],
     "You hold": [
-      ...heldClaims.map(({ id, title, state, unreadNotes }) => {
-        const next = state === "claimed" ? `${baton("show", id)} has its Brief` : "your part is finished";
+      ...heldClaims.map(({ id, title, state, unreadNotes, stoppedRun }) => {
+        const usual = state === "claimed" ? `${baton("show", id)} has its Brief` : "your part is finished";
+        const next = stoppedRun
+          ? `it waits for a person's decision, which ${baton("run", "show", stoppedRun)} explains`
+          : usual;
         const notes = `; read ${plural(unreadNotes, "new note")} first, with ${baton("log", id)}`;
         return `${id} ${quoted(title)}, ${state}: ${next}${unreadNotes > 0 ? notes : ""}`;
       }),
@@ -42,7 +45,8 @@ export function briefingLists(briefing: Briefing): { heading: string; lines: str
         `${summary ? quoted(summary) : "A change with no summary"}, ${verdict}: ${baton("review", "diff", briefId("rev", id))}`,
     ),
     "Waiting for someone else; tell the person you work for": others.map(
-      ({ kind, about, title, step }) => `${about.id} ${quoted(title)} (${kind}), ${renderStep(step).text}`,
+      ({ kind, about, bean, title, step }) =>
+        `${about.id} ${quoted(title)} (${kind}${bean ? ` of ${bean}` : ""}), ${renderStep(step).text}`,
     ),
     "In progress": queue.inProgress.map(beanLine),
     "Free to start": queue.free.map(beanLine),

@@ -4,7 +4,7 @@ import type { RelayStatus } from "#relay/status";
 import { holderName } from "#relay/store";
 import type { RunSummary } from "#runs";
 import { batonCommand, columns, fitWidth, type NextStep, oneLine, renderCommand, renderStep } from "#system";
-import { runNeed, type StatusReport, type UnfinishedWork } from "#tasks";
+import { type CancelledBean, runNeed, type StatusReport, stepAfterCancel, type UnfinishedWork } from "#tasks";
 import { runStateText } from "./run-state.ts";
 import { revisionJson, revisionLines } from "./task.ts";
 import type { Terminal } from "./terminal.ts";
@@ -14,7 +14,7 @@ const MAX_REASONS = 3;
 
 /** `detailed` is for a single bean. */
 export function statusText(
-  { relays, runs, reviews, unfinished }: StatusReport,
+  { relays, runs, reviews, unfinished, cancelled }: StatusReport,
   terminal: Terminal,
   detailed: boolean,
 ): string {
@@ -24,13 +24,19 @@ export function statusText(
     .filter((relay) => detailed || relay.needsSomeone)
     .map((each) => relayText(each, terminal, detailed));
   const rows = columns(relays.filter((relay) => !detailed && !relay.needsSomeone).map(relayRow));
-  const runCards = runs.map((run) => runText(run, terminal));
+  const runCards = runs
+    .filter(({ id }) => !relays.some(({ stopped_run }) => stopped_run === id))
+    .map((run) => runText(run, terminal));
   const reviewCards = reviews.map(({ bean, revision }) => {
     const { heading, requests } = revisionLines(revision);
     return card(bean, heading, requests, terminal);
   });
   const sections = [
     ...(detailed ? cards : section("NEEDS SOMEONE", cards)),
+    ...section(
+      "CANCELLED",
+      cancelled.map((bean) => cancelledText(bean, terminal)),
+    ),
     ...section("WITH THE EXECUTOR", rows, "\n"),
     ...section(
       "LEFT UNFINISHED",
@@ -42,15 +48,15 @@ export function statusText(
   return sections.join("\n\n") || "No relay is open. `baton assign ID` makes one.";
 }
 
-export function statusJson({ stale, fetchedAt, relays, runs, reviews, unfinished }: StatusReport): object {
-  const handoffs = relays.map(({ step, needsSomeone: _, reasons, due, ...relay }) => {
+export function statusJson({ stale, fetchedAt, relays, runs, reviews, unfinished, cancelled }: StatusReport): object {
+  const handoffs = relays.map(({ step, needsSomeone: _, claim: _claim, reasons, due, ...relay }) => {
     if (step === undefined) return { ...relay, next: null, turn: null, reasons, due };
     const { text, commands } = renderStep(step);
     const next = [text, ...commands.map((command) => `\`${command}\``)].join("; ");
     return { ...relay, next, turn: { role: step.role, does: step.why, commands, actor: step.actor }, reasons, due };
   });
   const revisions = reviews.map(({ bean, revision }) => revisionJson(bean, revision));
-  return { success: true, stale, fetched_at: fetchedAt, handoffs, runs, reviews: revisions, unfinished };
+  return { success: true, stale, fetched_at: fetchedAt, handoffs, runs, reviews: revisions, unfinished, cancelled };
 }
 
 function relayRow(relay: RelayStatus): string[] {
@@ -67,7 +73,8 @@ function relayRow(relay: RelayStatus): string[] {
 
 function relayText(relay: RelayStatus, terminal: Terminal, detailed: boolean): string {
   const { id, title, state, failure, holder, reasons, step, items, exceptions } = relay;
-  const label = `${failure ? `${terminal.paint("red", failure)}; ` : ""}${state}${holder ? `, held by ${oneLine(holderName(holder, relay.holder_email))}` : ""}`;
+  const trouble = relay.stopped_run ? "waits for a decision" : failure;
+  const label = `${trouble ? `${terminal.paint("red", trouble)}; ` : ""}${state}${holder ? `, held by ${oneLine(holderName(holder, relay.holder_email))}` : ""}`;
   const details = columns([
     ...items.map(({ name, state, totals }) => ["item", name, totals ? `${state} (${describeTotals(totals)})` : state]),
     ...exceptions.map(({ request, allow, state, signed }) => [
@@ -90,6 +97,15 @@ function unfinishedText(work: UnfinishedWork, terminal: Terminal): string {
   const heading = unfinishedHeading(work);
   const command = terminal.paint("cyan", oneLine(renderCommand(batonCommand(...unfinishedCommand(work)))));
   return card(bean, oneLine(heading), [fitWidth(oneLine(text), Math.max(200, terminal.width)), command], terminal);
+}
+
+function cancelledText({ id, title, epic }: CancelledBean, terminal: Terminal): string {
+  return card(
+    id,
+    oneLine(title),
+    [oneLine(`it keeps ${epic} open`), ...stepLines(stepAfterCancel(id), terminal)],
+    terminal,
+  );
 }
 
 function runText(run: RunSummary, terminal: Terminal): string {

@@ -28,8 +28,8 @@ export type Failure = "silent" | "stopped" | "wrong-result" | "out-of-protocol" 
 export interface Turn {
   role: Role;
   why: string;
-  /** A viewer who does not have the role `runAs` is given the command with `--as`. */
-  commands: (StepCommand & { runAs?: Role })[];
+  /** Each is shown only to a viewer who has the role `runAs`, which by default is the turn's, or `alsoFor`. */
+  commands: (StepCommand & { runAs?: Role; alsoFor?: Role })[];
   /** Whether the step is to deliver offline work, which anybody in this clone may do. */
   isDelivery?: true;
 }
@@ -66,6 +66,9 @@ export interface ItemState {
 
 type OpenAssessment = RelayAssessment & { turn: Turn };
 
+/** The coordinator's commands that the owner may run as herself. */
+const OWNER_TOO: readonly CommandWord[] = ["assign", "cancel", "note"];
+
 const OFFLINE_WORK = {
   here: "what was done here offline is provisional",
   worktree: "what another working tree did offline is provisional",
@@ -89,7 +92,7 @@ export function assess(synced: SyncedRelay, options: AssessOptions): RelayAssess
   const reasons = requests.map(({ id, actor, payload }) =>
     oneLine(`${shortActor(actor)} asks to allow ${payload.allow} (${shortEventId(id)}): ${payload.why}`),
   );
-  // Answering needs --as even from the owner's own shell.
+  // Answering needs --as even from the owner's own shell. The coordinator passes the commands on to her.
   const asOwner = ["--as", shortActor(relay.contract.owner)];
   const commands = requests.flatMap(({ id }) =>
     ["grant", "deny"].map((verb) => batonCommand("exception", verb, shortEventId(id), ...asOwner)),
@@ -97,7 +100,7 @@ export function assess(synced: SyncedRelay, options: AssessOptions): RelayAssess
   return {
     failure: found.failure,
     reasons: [...reasons, ...(found.failure ? found.reasons : [])],
-    turn: { role: "owner", why: "grant or deny the exception", commands },
+    turn: { role: "owner", why: "grant or deny the exception", commands: withCoordinator(commands) },
   };
 }
 
@@ -118,7 +121,19 @@ export function itemStates(synced: SyncedRelay): ItemState[] {
 
 /** A turn whose commands are all Baton's, and must be run in that role. */
 function turnFor(role: Role, why: string, ...commands: CommandWord[][]): Turn {
-  return { role, why, commands: commands.map((words) => ({ ...batonCommand(...words), runAs: role })) };
+  return {
+    role,
+    why,
+    commands: commands.map((words) => ({
+      ...batonCommand(...words),
+      runAs: role,
+      ...(role === "coordinator" && OWNER_TOO.includes(words[0] ?? "") && { alsoFor: "owner" }),
+    })),
+  };
+}
+
+function withCoordinator(commands: Turn["commands"]): Turn["commands"] {
+  return commands.map((command) => ({ ...command, alsoFor: "coordinator" }));
 }
 
 /** A breach of protocol comes first, but must not hide another step of the same role, or the verifier's. */
@@ -183,7 +198,11 @@ function assessFailedVerdict(relay: Relay): OpenAssessment | undefined {
       { placeholder: "what will be different" },
     ];
     const turn = turnFor("owner", why, request, ["cancel", id]);
-    return { failure, reasons: [outcome, "an earlier attempt failed the same way"], turn };
+    return {
+      failure,
+      reasons: [outcome, "an earlier attempt failed the same way"],
+      turn: { ...turn, commands: withCoordinator(turn.commands) },
+    };
   }
   const explain = last.cause ? [] : [["attempt", id, "--cause", { placeholder: "why it failed" }]];
   const turn = turnFor("coordinator", "mend what caused it, and hand it over again", ...explain, ["assign", id]);

@@ -9,15 +9,23 @@ import type { Failure, Turn } from "./assess.ts";
 import { type RelaySummary, type RelaySummaryList, summariseRelay } from "./summary.ts";
 import { summariseOpenRelays } from "./summary-cache.ts";
 
-export interface RelayStatus extends Omit<RelaySummary, "actors" | "claim" | "assessment" | "overdue"> {
+export interface RelayStep extends NextStep, Pick<Turn, "role" | "isDelivery"> {
+  actor: string;
+  /** Whether it is another role's step, and the viewer is the executor. */
+  isViewerExecutor?: boolean;
+}
+
+export interface RelayStatus extends Omit<RelaySummary, "actors" | "assessment" | "overdue"> {
   failure: Failure | null;
   /** Undefined once the relay has ended. */
-  step: (NextStep & { role: Role; actor: string }) | undefined;
+  step: RelayStep | undefined;
   /** False while the relay is simply with its executor. */
   needsSomeone: boolean;
   reasons: string[];
   /** When the executor will count as silent. */
   due: string | null;
+  /** The run inside its claim that waits for a decision, where that is its next step. */
+  stopped_run?: string;
 }
 
 export interface RelayStatusList {
@@ -62,7 +70,7 @@ async function summariseNamedRelays(ledger: Ledger, ids: readonly string[]): Pro
 }
 
 export function relayStatusFor(viewer: Viewer, summary: RelaySummary): RelayStatus {
-  const { actors: _actors, claim: _claim, assessment, overdue, ...shared } = summary;
+  const { actors: _actors, assessment, overdue, ...shared } = summary;
   const { failure, reasons, turn } = overdue && viewer.now > Date.parse(overdue.from) ? overdue.assessment : assessment;
   return {
     ...shared,
@@ -78,16 +86,20 @@ export function relayStatusFor(viewer: Viewer, summary: RelaySummary): RelayStat
   };
 }
 
-function stepFor(viewer: Viewer, { actors, claim }: RelaySummary, turn: Turn): RelayStatus["step"] {
-  const { role, why } = turn;
+function stepFor(viewer: Viewer, { actors, claim, target }: RelaySummary, turn: Turn): RelayStep {
+  const { role, why, isDelivery } = turn;
   const actor = actors[role];
   const step = { role, actor, who: actor === ANY ? "any executor" : `the ${role}, ${shortActor(actor)}`, why };
-  if (role === "executor" || turn.isDelivery)
-    return { ...step, commands: turn.commands.map(({ words }) => ({ words })) };
-  // An executor is never shown another role's commands, since it would run them.
-  const isExecutor = viewer.actor === actors.executor && (viewer.actor !== actor || viewer.claims.has(claim ?? ""));
-  const commands = turn.commands.map(({ words, runAs }) => ({
-    words: runAs && actors[runAs] !== viewer.actor ? [...words, "--as", shortActor(actors[runAs])] : words,
-  }));
-  return { ...step, commands: isExecutor ? [] : commands };
+  const bare = (commands: Turn["commands"]): NextStep["commands"] => commands.map(({ words }) => ({ words }));
+  if (role === "executor" || isDelivery)
+    return { ...step, ...(isDelivery && { isDelivery }), commands: bare(turn.commands) };
+  // Nobody is shown another's commands, since an agent would run them. The owner may land a bean too.
+  const isViewerExecutor =
+    viewer.actor === actors.executor && (viewer.actor !== actor || viewer.claims.has(claim ?? ""));
+  const mayAct = (as: Role): boolean =>
+    viewer.actor === actors[as] || (as === "verifier" && Boolean(target) && viewer.actor === actors.owner);
+  const own = isViewerExecutor
+    ? []
+    : turn.commands.filter(({ runAs = role, alsoFor = runAs }) => mayAct(runAs) || mayAct(alsoFor));
+  return { ...step, isViewerExecutor, commands: bare(own) };
 }

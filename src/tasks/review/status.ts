@@ -58,10 +58,10 @@ function withHolds(status: RelayStatus, holds: readonly ReviewHold[]): RelayStat
   const { step, holder, reasons } = status;
   const { of, why, commands } = holds[0]?.turn ?? {};
   if (!step || !holder || !why || !commands) return status;
-  // An executor is not shown the verifier's commands, nor then a reviewer's.
+  // Anyone but the executor may review.
   const next =
     of === "executor"
       ? { role: of, actor: holder, who: `the executor, ${shortActor(holder)}`, why, commands }
-      : { ...step, who: "a reviewer", why, commands: step.commands.length > 0 ? commands : [] };
+      : { ...step, who: "a reviewer", why, commands: step.isViewerExecutor ? [] : commands };
   return { ...status, step: next, reasons: [...holds.map(({ message }) => message), ...reasons] };
 }

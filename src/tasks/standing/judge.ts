@@ -32,15 +32,15 @@ export function judgeBeans(beans: readonly Bean[], relays: readonly RelayRecord[
 }
 
 function standingOf(bean: Bean, record: RelayRecord, { elsewhere, branch }: StandingOptions): BeanStanding {
-  const { state, holder } = record;
+  const { state, holder, stoppedRun } = record;
   const { status } = bean.document.fields;
   const isElsewhere = elsewhere.has(bean);
   const isFileRight = state === "closed" ? isClosed(status) : state === "cancelled";
   const isHandedHere = state === "assigned" && record.branch === branch && record.isForAnyone;
   return {
-    relay: { state, holder, branch: record.branch },
+    relay: { state, holder, branch: record.branch, ...(stoppedRun && { stopped_run: stoppedRun }) },
     status: trueStatus(status, record),
-    label: isFileRight ? status : state === "closed" ? "completed" : state,
+    label: isFileRight ? status : state === "closed" ? "completed" : stoppedRun ? "needs-decision" : state,
     isElsewhere,
     isTaken: state !== "cancelled" && (isElsewhere || !isHandedHere),
     isWaiting: false,
@@ -71,6 +71,7 @@ function isReopened({ document }: Bean, { closing, target }: RelayRecord): boole
   const { body } = document;
   const hasClaim = body.includes(closing.claim);
   if (body.includes(closing.mark) && (target !== undefined || hasClaim) && !tags.includes(READY_TAG)) return true;
+  if (target !== undefined && status === "todo" && body.includes(closing.cancelMark)) return false;
   return !(hasClaim && status === "in-progress") && Date.parse(updated_at) > Date.parse(closing.at);
 }
 

@@ -20,6 +20,7 @@ import {
   allTrustBranches,
   awaitsLanding,
   type EventsByBean,
+  endedClaimText,
   type LocalRelay,
   loadByBranch,
   loadEventsByBean,
@@ -28,6 +29,7 @@ import {
   withJournal,
   withLanding,
 } from "#relay/store";
+import { loadRunSummaries } from "#runs";
 import type { Context } from "#system";
 import { SUBJECT_KINDS } from "../view.ts";
 import { fingerprintOf } from "./fingerprint.ts";
@@ -54,11 +56,25 @@ export async function rebuildRecords(context: Context, cached: RecordsCache | un
   const ids = changed && new Set([...changed, ...provisional]);
   const beans = await loadEventsByBean(ledger, ids && [...ids]);
   const kept = last?.relays.filter(({ id }) => ids?.has(id) === false) ?? [];
-  const relays = [...kept, ...(await replayRecords(ledger, beans))];
+  const relays = await withStoppedRuns(ledger, [...kept, ...(await replayRecords(ledger, beans))], new Set(active));
   const branches = [...new Set([...(last?.trust.branches ?? []), ...allTrustBranches(beans)])];
   const trust = { branches, blobs: await trustBlobs(ledger, branches) };
   const tips = [...(await tipsOf(ledger, relays))];
   return { fingerprint, sources, origin, ledger: tip, trust, provisional, relays, tips, active };
+}
+
+/** A run stops and goes on with no event of its relay, so this covers the records that were kept too. */
+async function withStoppedRuns(
+  ledger: Ledger,
+  relays: RelayRecord[],
+  active: ReadonlySet<string>,
+): Promise<RelayRecord[]> {
+  if (!relays.some(({ id, claim }) => claim !== undefined && active.has(id))) return relays;
+  const latest = new Map((await loadRunSummaries(ledger)).map((run) => [run.claim, run]));
+  return relays.map((relay) => {
+    const run = relay.state === "claimed" ? latest.get(relay.claim) : undefined;
+    return { ...relay, stoppedRun: run?.state === "stopped" ? run.id : undefined };
+  });
 }
 
 function sourcesOf(ledger: Ledger): string[] {
@@ -134,6 +150,7 @@ function recordOf(
     id,
     state,
     holder: claim?.actor ?? null,
+    claim: claim?.payload.claim,
     handoff,
     branch,
     target: contract.into,
@@ -156,7 +173,13 @@ function closingOf(local: LocalRelay): RelayClosing | undefined {
   if (verdict === undefined) return undefined;
   const { at } = events.findLast(({ type }) => type === "relay.land" || type === "relay.verify") ?? verdict;
   const mark = local.relay?.contract.into === undefined ? verdict.at : markOf(verdict);
-  return { at, verifiedAt: verdict.at, claim: verdict.payload.claim, mark };
+  return {
+    at,
+    verifiedAt: verdict.at,
+    claim: verdict.payload.claim,
+    mark,
+    cancelMark: endedClaimText(verdict.payload.claim),
+  };
 }
 
 async function tipsOf({ repository, remote }: Ledger, relays: readonly RelayRecord[]): Promise<Map<string, string>> {

@@ -7,6 +7,9 @@ export interface RelayRecord {
   id: string;
   state: RelayState;
   holder: string | null;
+  /** The live claim's id, and the run inside it if that waits for a decision. */
+  claim: string | undefined;
+  stoppedRun?: string | undefined;
   branch: string;
   /** The branch that the work is to land on. */
   target: string | undefined;
@@ -36,6 +39,8 @@ export interface RelayClosing {
   claim: string;
   /** What the verdict left in the bean's body. */
   mark: string;
+  /** What the body has instead if the bean was cancelled after the verdict, and merged all the same. */
+  cancelMark: string;
 }
 
 /** An epic, or a bean between it and an assigned one. `branch` is one that has `blob`. */

@@ -13,7 +13,7 @@ import {
 } from "#beans";
 import { gitOrUndefined } from "#git";
 import { type Ledger, openLedger } from "#ledger";
-import { completedEpic, correctedBean, loadRelay, tipOf } from "#relay/store";
+import { completedEpic, correctedBean, loadRelay, tipOf, withLanding } from "#relay/store";
 import { ignoreOwnError, offline, silent, slashPath } from "#system";
 
 export interface LaggingFile {
@@ -29,7 +29,7 @@ export async function explainLagging(store: Store, beans: readonly Bean[]): Prom
   const files = [];
   for (const bean of beans) {
     const { id, document, standing } = bean;
-    const local = await loadRelay(ledger, id);
+    const local = await withLanding(await loadRelay(ledger, id));
     const { contract, assignment } = local.relay ?? {};
     const completion = standing?.completion;
     const into = contract?.into ?? completion?.target;

@@ -4,7 +4,7 @@ import type { Ledger } from "#ledger";
 import type { RelayStatus } from "#relay/status";
 import { currentStep, type Run, type RunSummary, runState, runSummary } from "#runs";
 import { type BatonError, batonCommand, type NextStep, renderCommand, shellWord } from "#system";
-import { runNeed } from "../needs.ts";
+import { runNeed, stepAfterCancel } from "../needs.ts";
 import type { Move } from "./next-move.ts";
 import type { WorkBean } from "./survey.ts";
 import { worktreePath } from "./worktree.ts";
@@ -38,14 +38,7 @@ export function explain(
 ): { reason: string; step: NextStep } {
   const { id, relay, run } = bean;
   const just = (reason: string, why: string) => ({ reason, step: { why, commands: [] } });
-  if (move === "ended")
-    return {
-      reason: "it was cancelled",
-      step: {
-        why: "assign it again, or scrap it",
-        commands: [batonCommand("assign", id), batonCommand("update", id, "-s", "scrapped")],
-      },
-    };
+  if (move === "ended") return { reason: "it was cancelled", step: stepAfterCancel(id) };
   // `status` says what to do about a target that takes no push.
   if (error && !(error.code === "PUSH_REFUSED" && relay.state === "verified"))
     return just([error.message, ...error.details.slice(0, 5)].join("; "), error.hint);

@@ -6,7 +6,18 @@ import type { Authorship, BoardSection, CheckRow, SignatureStatus } from "../mod
 const TONES = {
   good: ["closed", "completed", "passed", "confirmed", "finished", "landed", "valid"],
   bad: ["exception", "escalated", "failed", "errored", "invalid", "wrong-result", "out-of-protocol", "critical"],
-  warn: ["stopped", "stopped run", "question", "overdue", "silent", "partial", "returned", "untrusted_key", "high"],
+  warn: [
+    "needs-decision",
+    "stopped",
+    "stopped run",
+    "question",
+    "overdue",
+    "silent",
+    "partial",
+    "returned",
+    "untrusted_key",
+    "high",
+  ],
   busy: ["claimed", "ready-to-close", "verified", "in-progress", "running", "current", "decided"],
 };
 

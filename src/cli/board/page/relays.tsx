@@ -19,10 +19,11 @@ export function Relays({ relays }: { relays: readonly RelayCard[] }): ComponentC
           section="relay"
           page={state === "closed" || state === "cancelled" ? 5 : 25}
           title={(relay) => relay.title}
-          head={({ holder, failure }) => (
+          head={({ holder, failure, needsDecision }) => (
             <>
               {holder && <span class="aside">held by {holder}</span>}
               {failure && <Badge of={failure} />}
+              {needsDecision && <Badge of="needs-decision" />}
               <Badge of={state} />
             </>
           )}

@@ -8,7 +8,7 @@ import { counted, type RelayEventOf, workLines } from "#relay/rules";
 import { fillTemplate } from "#system";
 import landedText from "../../../../templates/landed.md" with { type: "text" };
 import type { LocalRelay } from "../load.ts";
-import { markOf } from "./merged.ts";
+import { endedClaimText, markOf } from "./merged.ts";
 
 export interface LandedBeanOptions {
   verdict: RelayEventOf<"relay.verify">;
@@ -59,9 +59,18 @@ export function correctedBean(local: LocalRelay, document: BeanDocument): Uint8A
   const { relay, ledger } = local;
   const verdict = counted(local).findLast((event) => event.type === "relay.verify");
   const { body, fields } = document;
-  if (relay?.state !== "closed" || verdict === undefined || fields.status !== "in-progress") return undefined;
-  if (!body.includes(verdict.payload.claim) || (body.includes(verdict.at) && !fields.tags.includes(READY_TAG)))
-    return undefined;
+  if (relay?.state !== "closed" || verdict === undefined) return undefined;
+  const { claim } = verdict.payload;
+  const isFromBefore =
+    fields.status === "in-progress" &&
+    body.includes(claim) &&
+    (!body.includes(verdict.at) || fields.tags.includes(READY_TAG));
+  const isFromCancel =
+    relay.contract.into !== undefined &&
+    fields.status === "todo" &&
+    body.includes(endedClaimText(claim)) &&
+    !isLandedBody(body);
+  if (!isFromBefore && !isFromCancel) return undefined;
   // Several branches may carry one correction, and they merge only if it is the same in each.
   const atVerdict = {
     ...local,

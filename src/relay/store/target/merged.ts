@@ -9,13 +9,18 @@ import { codeDigest, codePatchId, hasNewCode, type RelayInClone } from "./merge.
 
 /** The commits of the target from just before the work to the one that completed it. */
 export interface MergedWork extends DiffRange {
-  /** Whether the bean came as the last verdict left it. */
+  /** Whether the bean came as the last verdict left it, or a cancellation after that. */
   hasVerdict: boolean;
 }
 
 /** What evidence and verdicts leave in the bean's file, to be recognised on the target. */
 export function markOf({ type, id }: RelayEventOf<"relay.ready" | "relay.verify">): string {
   return `<!-- ${type === "relay.ready" ? "evidence" : "verdict"} ${shortEventId(id)} -->`;
+}
+
+/** What is left of the holder note in the bean's file once the claim has ended. */
+export function endedClaimText(claim: string): string {
+  return `held the claim ${claim}, which has ended`;
 }
 
 /** Undefined unless the target, as last fetched, has the bean as the present attempt left it. */
@@ -26,7 +31,10 @@ export async function findMergedWork(local: RelayInClone): Promise<MergedWork | 
   if (!target || target === assignment.payload.base) return undefined;
   // Work that was merged before it was ready can still go on, unless its branch was deleted.
   const isBranchGone = (await tipOf(ledger, assignment.payload.branch)) === undefined;
-  const marks = [verdict && markOf(verdict), ready && markOf(ready), isBranchGone && claim?.payload.claim].flatMap(
+  // A cancellation takes the verdict out of the file, and says there that its claim has ended.
+  const cancelMark = relay.state === "cancelled" && verdict && endedClaimText(verdict.payload.claim);
+  const verdictMarks = [verdict && markOf(verdict), cancelMark];
+  const marks = [...verdictMarks, ready && markOf(ready), isBranchGone && claim?.payload.claim].flatMap(
     (mark) => mark || [],
   );
   const atTip = marks.length > 0 ? await beanTextAt(local, target) : "";
@@ -40,7 +48,7 @@ export async function findMergedWork(local: RelayInClone): Promise<MergedWork | 
     const first = versions.find((each) => each === last || each.text?.includes(firstClaim?.payload.claim ?? mark));
     // With only a claim to go by, the work may reach to any later commit.
     const to = mark === claim?.payload.claim ? target : last.commit;
-    return { from: (first ?? last).parent, to, hasVerdict: verdict !== undefined && mark === markOf(verdict) };
+    return { from: (first ?? last).parent, to, hasVerdict: verdictMarks.includes(mark) };
   }
   return undefined;
 }

@@ -23,7 +23,7 @@ import { fillTemplate, oneLine } from "#system";
 import evidenceText from "../../../../templates/evidence.md" with { type: "text" };
 import verdictText from "../../../../templates/verdict.md" with { type: "text" };
 import type { SyncedRelay } from "../open.ts";
-import { markOf } from "../target/merged.ts";
+import { endedClaimText, markOf } from "../target/merged.ts";
 
 const HOLDER_NOTE = /^(_\S+_) — Claimed by (\S+) — (\S+)$/m;
 
@@ -67,9 +67,7 @@ export function withHolderNote(body: string, { at, actor, payload }: RelayEventO
 
 /** Rewrites the holder note of an ended claim as an ordinary Progress line. */
 export function withoutHolderNote(body: string): string {
-  return editSections(body, "progress", (text) =>
-    text.replace(HOLDER_NOTE, "- $1 — $2 held the claim $3, which has ended"),
-  );
+  return editSections(body, "progress", (text) => text.replace(HOLDER_NOTE, `- $1 — $2 ${endedClaimText("$3")}`));
 }
 
 function editSections(body: string, kind: "progress" | "done", edit: (content: string) => string): string {
