@@ -41,20 +41,31 @@ describe.concurrent("work", () => {
     expect(await isAlive(lead, agent.read("unwanted.pid"))).toBe(false);
   });
 
-  test("checks a merge that waits for the forge again when the target moves", async () => {
+  test("checks a merge that waits for the forge again when the target moves, and names its conflicts after a kill", async () => {
     const { coordinator: lead, clone, remote } = await project();
     await protectMain(remote);
     const agent = await scriptedAgent(lead, { mine: "feature; sed -i '/^[<=>]\\{7\\}/d; s/^1$/mine/' lines.txt" });
     const id = await assignInto(lead, "mine");
-    const [forge, loop] = [await clone("forge"), background(lead, "work", "--land", "--watch", ...agent.command)];
-    await until(() => loop.output().includes("merge this"));
+    // This git kills the loop once the conflicts are staged, before the run has a step for them.
+    const git = `#!/bin/sh\ncase "$*" in *"add --update") ;; *) exec ${Bun.which("git")} "$@" ;; esac
+      ${Bun.which("git")} "$@"; kill -9 $PPID; echo yes > ${agent.stage}/killed`;
+    lead.write(`${agent.stage}/bin/git`, git);
+    await lead.sh(`chmod +x ${agent.stage}/bin/git`);
+    const words = ["work", "--land", "--watch", ...agent.command];
+    const forge = await clone("forge");
+    const doomed = background(lead.with({ PATH: `${agent.stage}/bin:${lead.env.PATH}` }), ...words);
+    await until(() => doomed.output().includes("merge this"));
     await pushToMain(forge, "sed -i s/^1$/theirs/ lines.txt");
-    await until(() => /conflicts with main.*merge this/s.test(loop.output()));
+    await until(() => agent.read("killed"));
+    await doomed.end();
+    const loop = background(lead, ...words);
+    await until(() => loop.output().includes("merge this"));
     await pushToMain(forge, MERGES.squash(`bean/${id}`));
     await forge.git("push", "-q", "origin", `:bean/${id}`);
     await until(() => loop.output().includes(`${id} landed on main`));
     await loop.end();
     expect([agent.runs("mine"), (await lead.git("worktree", "list")).split("\n").length]).toEqual([2, 1]);
+    expect(agent.prompt("mine", 2)).toContain("leave no conflict markers, in `lines.txt`.");
   });
 
   test("keeps the files of an agent that crashes or hangs, and tries again", async () => {

@@ -103,8 +103,11 @@ async function mergeTarget(synced: SyncedRelay): Promise<{ merged: string | unde
   }
   const { path } = (await handedBean(synced)).file;
   await git(repository, [...NO_HOOKS, "checkout", "--quiet", "HEAD", "--", literal(path)]);
-  const conflicts = await gitList(repository, ["diff-files", "-z", "--name-only", "--diff-filter=U"]);
   // An index with conflicts cannot be saved in a snapshot.
-  if (conflicts.length > 0) await git(repository, ["add", "--update"]);
-  return { merged, conflicts: [...new Set(conflicts)] };
+  if (await git(repository, ["ls-files", "--unmerged"])) await git(repository, ["add", "--update"]);
+  // The index remembers the conflicts that `add` has settled, also for a loop that was killed after it.
+  const stages = await gitList(repository, ["ls-files", "-z", "--resolve-undo"]);
+  const conflicts = new Set(stages.map((stage) => stage.slice(stage.indexOf("\t") + 1)));
+  conflicts.delete(path);
+  return { merged, conflicts: [...conflicts] };
 }
