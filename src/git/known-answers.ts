@@ -1,6 +1,7 @@
 // Objects never change, so git's answer to a question that names only objects can be kept, and a process saved.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import QuickLRU from "quick-lru";
 import type { ProgramResult } from "#system";
 import type { GitLocation } from "./locate.ts";
 
@@ -8,12 +9,11 @@ const COMMANDS = new Set(["diff-tree", "ls-tree", "merge-base", "merge-tree", "l
 const OBJECT = /^\^?[0-9a-f]{40,64}(?:\^\{tree\})?$/;
 /** The options that bring refs, reflogs or stdin into the question. */
 const READS_MORE = /^--(?:all$|branches|remotes|tags|glob|walk-reflogs|reflog|stdin|missing|objects|decorate|source)/;
-const MAX_ANSWERS = 200;
 const MAX_BYTES = 64 * 1024;
 
-const answers = new Map<string, ProgramResult>();
+const answers = new QuickLRU<string, ProgramResult>({ maxSize: 100 });
 
-/** `args` begin with the command. Only an answer that succeeded is kept. */
+/** Only an answer that succeeded is kept. */
 export async function withKnownAnswer(
   location: GitLocation,
   args: readonly string[],
@@ -32,16 +32,16 @@ export async function withKnownAnswer(
   )
     return result;
   answers.set(key, result);
-  for (const oldest of answers.keys()) if (answers.size > MAX_ANSWERS) answers.delete(oldest);
   return result;
 }
 
 /** For after a fetch, which may have brought what an answer left out as missing. */
 export function forgetPartialAnswers(): void {
-  for (const key of answers.keys()) if (key.includes("\0--ignore-missing\0")) answers.delete(key);
+  for (const key of [...answers.keys()]) if (key.includes("\0--ignore-missing\0")) answers.delete(key);
 }
 
-export function namesOnlyObjects([command = "", ...rest]: readonly string[]): boolean {
+export function namesOnlyObjects(args: readonly string[]): boolean {
+  const [command = "", ...rest] = args[0] === "--literal-pathspecs" ? args.slice(1) : args;
   const words = rest.includes("--") ? rest.slice(0, rest.indexOf("--")) : rest;
   return (
     COMMANDS.has(command) &&

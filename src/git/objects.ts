@@ -77,7 +77,11 @@ export async function listFiles(place: GitPlace, commit: string, folder = "."): 
 }
 
 export async function changesBetween(place: GitPlace, from: string, to: string): Promise<PathChange[]> {
-  const records = await gitList(place, ["diff-tree", "-r", "-z", "--no-renames", from, to]);
+  // By the ids of the trees, the answer can be kept, and two commits often have the same tree.
+  const [before, after] =
+    "commonDirectory" in place ? await resolveEach(place, [from, to], (name) => `${name}^{tree}`) : [];
+  if (before !== undefined && before === after) return [];
+  const records = await gitList(place, ["diff-tree", "-r", "-z", "--no-renames", before ?? from, after ?? to]);
   return inPairs(records).map(([raw, path]) => {
     const [, , before, after] = raw.split(" ").map((id) => (/^0+$/.test(id) ? undefined : id));
     return { path, before, after };

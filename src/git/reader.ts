@@ -1,3 +1,4 @@
+import QuickLRU from "quick-lru";
 import { redact, startProgram } from "#system";
 import { type GitPlace, gitEnvironment, gitError, isPartialClone, notFetchedError } from "./run.ts";
 
@@ -16,6 +17,10 @@ interface ObjectReader {
 const IDLE_TIMEOUT = 2000;
 const HEADER = /^([0-9a-f]+) (\w+) (\d+)$/;
 
+/** A name that begins with an object's id always means the same object. */
+const FIXED_NAME = /^[0-9a-f]{40,64}(?:$|:|\^\{\w+\}$)/;
+const MAX_KEPT_BYTES = 8 * 1024;
+
 const sharedReaders = new Map<string, { reader: ObjectReader; turn: Promise<unknown>; idle?: Timer }>();
 
 /** Undefined for each name that means no object. Names go through stdin, so none can be taken for an option. */
@@ -28,7 +33,7 @@ export async function readObjects(place: GitPlace, names: readonly string[]): Pr
   }
   // An offline reader may not fetch a partial clone's missing objects, so it is a different process.
   const key = place.context.settings.offline && isPartialClone(place) ? `${place.top} offline` : place.top;
-  const shared = sharedReaders.get(key) ?? { reader: startReader(place), turn: Promise.resolve() };
+  const shared = sharedReaders.get(key) ?? { reader: withRecentObjects(startReader(place)), turn: Promise.resolve() };
   function retire(): void {
     if (sharedReaders.get(key) === shared) sharedReaders.delete(key);
     shared.reader.close();
@@ -41,6 +46,25 @@ export async function readObjects(place: GitPlace, names: readonly string[]): Pr
   }, retire);
   shared.turn = turn;
   return answer;
+}
+
+/** One command asks for the same few objects many times, and each question to git costs two process switches. */
+function withRecentObjects(reader: ObjectReader): ObjectReader {
+  const recent = new QuickLRU<string, GitObject>({ maxSize: 128 });
+  async function read(names: readonly string[]): Promise<(GitObject | undefined)[]> {
+    if (names.length > recent.maxSize) return reader.read(names);
+    const known = names.map((name) => recent.get(name));
+    const wanted = names.filter((_, index) => known[index] === undefined);
+    const objects = wanted.length > 0 ? await reader.read(wanted) : [];
+    for (const [index, name] of wanted.entries()) {
+      const object = objects[index];
+      // The copy lets go of the rest of git's output.
+      if (object && object.content.length <= MAX_KEPT_BYTES && FIXED_NAME.test(name))
+        recent.set(name, { ...object, content: Buffer.copyBytesFrom(object.content) });
+    }
+    return known.map((object) => object ?? objects.shift());
+  }
+  return { read, close: reader.close };
 }
 
 function startReader(place: GitPlace): ObjectReader {

@@ -1,3 +1,4 @@
+import QuickLRU from "quick-lru";
 // Turning the ledger's files into events.
 
 import { type GitPlace, readBlobs, type TreeEntry } from "#git";
@@ -9,6 +10,16 @@ export interface LedgerContents {
   events: StoredEvent[];
   /** Files that could not be read as events, with the reason. */
   damaged: { path: string; problem: string }[];
+}
+
+/** A command reads its bean's events again after each step. */
+const decoded = new QuickLRU<string, ReturnType<typeof decodeEvent>>({ maxSize: 128 });
+
+function decodeOnce(id: string, bytes: Buffer, signatures: string[]): ReturnType<typeof decodeEvent> {
+  const key = [id, ...signatures].join();
+  const result = decoded.get(key) ?? decodeEvent(bytes, signatures);
+  decoded.set(key, result);
+  return result;
 }
 
 export async function readFiles(place: GitPlace, files: readonly TreeEntry[]): Promise<LedgerContents> {
@@ -27,7 +38,7 @@ export async function readFiles(place: GitPlace, files: readonly TreeEntry[]): P
   }
   const events: StoredEvent[] = [];
   for (const { path, folder, id, bytes } of candidates) {
-    const { value, problem } = decodeEvent(bytes, signatures.get(id) ?? []);
+    const { value, problem } = decodeOnce(id, bytes, signatures.get(id) ?? []);
     if (problem !== undefined) damaged.push({ path, problem });
     else if (folderOf(value.subject) !== folder) damaged.push({ path, problem: "it belongs to another subject" });
     else events.push(value);

@@ -1,3 +1,4 @@
+import QuickLRU from "quick-lru";
 // Reading the tombstones in commits of the ledger, and deciding which of them count.
 
 import { listFiles, resolveAll, type TreeEntry } from "#git";
@@ -22,13 +23,16 @@ import {
 export type LedgerTips = readonly (string | undefined)[];
 
 /** By the commits that were read. Every read of a subject asks, and most ledgers have none. */
-const alreadyRead = new Map<string, Promise<Tombstone[]>>();
+const alreadyRead = new QuickLRU<string, Promise<Tombstone[]>>({ maxSize: 16 });
 
 /** Every well-formed tombstone, whether or not it counts. */
 export function readTombstones(ledger: Ledger, tips: LedgerTips): Promise<Tombstone[]> {
-  return alreadyRead.getOrInsertComputed(`${ledger.repository.commonDirectory} ${tips.join(" ")}`, async () =>
-    (await eventsUnder(ledger, tips, TOMBSTONE_KIND)).flatMap((event) => parseTombstone(event) ?? []),
-  );
+  const key = `${ledger.repository.commonDirectory} ${tips.join(" ")}`;
+  const tombstones =
+    alreadyRead.get(key) ??
+    eventsUnder(ledger, tips, TOMBSTONE_KIND).then((events) => events.flatMap((event) => parseTombstone(event) ?? []));
+  alreadyRead.set(key, tombstones);
+  return tombstones;
 }
 
 /** Those of the tombstones that `isWanted` selects which count. */

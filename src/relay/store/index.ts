@@ -11,6 +11,7 @@ export * from "./load.ts";
 export * from "./load-all.ts";
 export * from "./open.ts";
 export * from "./open-all.ts";
+export * from "./outlines.ts";
 export * from "./owner-present.ts";
 export * from "./target/blockers.ts";
 export * from "./target/epic-files.ts";

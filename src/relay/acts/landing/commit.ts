@@ -25,7 +25,7 @@ import {
   type SyncedRelay,
 } from "#relay/store";
 import { ignoreOwnError, oneLine } from "#system";
-import { type CompletedEpics, completeEpics } from "./epics.ts";
+import { completeEpics, type FilesToComplete } from "./epics.ts";
 import type { LandingTarget } from "./target.ts";
 
 export interface LandingCommitOptions {
@@ -123,7 +123,7 @@ export async function mergeTargetIn(
 export async function hasTargetEditedBean(
   synced: SyncedRelay,
   target: LandingTarget,
-  { tip, completes }: { tip: string; completes: CompletedEpics },
+  { tip, completes }: { tip: string; completes: FilesToComplete },
 ): Promise<boolean> {
   const { repository } = synced.ledger;
   const { store, epic } = synced.relay.assignment.payload;
@@ -155,7 +155,7 @@ async function changesToLand(
 export async function correctedBeans(
   { ledger, id, relay }: SyncedRelay,
   { tip }: LandingTarget,
-): Promise<CompletedEpics> {
+): Promise<FilesToComplete> {
   const { store } = relay.assignment.payload;
   const args = ["--literal-pathspecs", "grep", "-z", "-l", "-F", "Claimed by", tip, "--", store];
   const found = (await gitOrUndefined(ledger.repository, args))?.split("\0").filter(Boolean) ?? [];

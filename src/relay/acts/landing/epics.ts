@@ -2,24 +2,26 @@
 import { join, posix } from "node:path";
 import { type BeanDocument, beanAt, type CommittedBean, findStore, idOfFileName, isClosed, readListing } from "#beans";
 import { gitOrUndefined, resolve, resolveEach, storeBlob } from "#git";
-import { wasMadeHere } from "#ledger";
+import { remoteLedgerTip, wasMadeHere } from "#ledger";
 import { counted, type EpicMember, judgeEpics, type PayloadOf, replay } from "#relay/rules";
 import {
   allTrustBranches,
   assignmentsIn,
   completedEpic,
   type EpicVersion,
+  type EventsByBean,
   epicVersions,
   findMergedWork,
   isEpicFile,
   loadEventsByBean,
+  loadRelayOutlines,
   readTrusts,
   type SyncedRelay,
 } from "#relay/store";
 import { ignoreOwnError, silent, unlessOwnError, withStoreAt } from "#system";
 import type { LandingTarget } from "./target.ts";
 
-export type CompletedEpics = NonNullable<PayloadOf<"relay.verify">["completes"]>;
+export type FilesToComplete = NonNullable<PayloadOf<"relay.verify">["completes"]>;
 
 interface EpicOptions {
   target: LandingTarget;
@@ -30,11 +32,12 @@ interface EpicOptions {
 }
 
 /** The files to change in `tree`, given that the bean lands. One that the work itself edits is left to a person. */
-export async function completeEpics(synced: SyncedRelay, options: EpicOptions): Promise<CompletedEpics> {
+export async function completeEpics(synced: SyncedRelay, options: EpicOptions): Promise<FilesToComplete> {
   const { ledger, relay } = synced;
   const { target, tree } = options;
   if (relay.assignment.payload.epic === undefined && !(await hasOpenEpic(synced, tree))) return [];
-  const members = await loadMembers(synced, options);
+  if (await areAllEpicsActive(synced, options)) return [];
+  const members = await loadMembers(synced, options, await loadEventsByBean(ledger));
   const epics = new Map<string, CommittedBean>();
   for (const id of new Set(members.flatMap(({ parents }) => parents.map((parent) => parent.id)))) {
     const bean = await readBean(synced, tree, id);
@@ -85,10 +88,32 @@ async function hasOpenEpic(synced: SyncedRelay, tree: string): Promise<boolean> 
   return found.some(({ document }) => !isClosed(document.fields.status));
 }
 
-/** The relays of beans that have a parent. This one counts as closed, and so does one that a forge has merged. */
-async function loadMembers(synced: SyncedRelay, { verifiedAt }: EpicOptions): Promise<EpicMember[]> {
+/** Whether each open epic has another bean under it that is still open. One relay for each epic then has to be read. */
+async function areAllEpicsActive(synced: SyncedRelay, options: EpicOptions): Promise<boolean> {
   const { ledger } = synced;
-  const beans = await loadEventsByBean(ledger);
+  // Where the remote takes no ledger, this clone's may lack whole relays.
+  if (ledger.remote && !(await remoteLedgerTip(ledger))) return false;
+  const outlines = await loadRelayOutlines(ledger);
+  const files = new Map<string, BeanDocument>();
+  for (const id of new Set(outlines.flatMap(({ epics }) => epics))) {
+    const bean = await readBean(synced, options.tree, id);
+    if (bean && bean.document.conflictLine === undefined) files.set(id, bean.document);
+  }
+  const open = [...files].flatMap(([id, { fields }]) => (isClosed(fields.status) ? [] : id));
+  const others = outlines.filter(({ id, mayHaveEnded }) => id !== synced.id && !mayHaveEnded);
+  const witnesses = open.flatMap((epic) => others.find(({ ancestors }) => ancestors.includes(epic))?.id ?? []);
+  const members = await loadMembers(synced, options, await loadEventsByBean(ledger, witnesses));
+  const { active } = judgeEpics(members, files);
+  return open.every((epic) => active.has(epic));
+}
+
+/** Those of the relays whose beans have a parent. This one counts as closed, and so does one that a forge has merged. */
+async function loadMembers(
+  synced: SyncedRelay,
+  { verifiedAt }: EpicOptions,
+  beans: EventsByBean,
+): Promise<EpicMember[]> {
+  const { ledger } = synced;
   const trusts = await readTrusts(ledger, allTrustBranches(beans));
   const members: EpicMember[] = [];
   for (const [id, events] of beans) {

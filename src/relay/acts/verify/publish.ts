@@ -22,7 +22,7 @@ import {
 import { formatTime } from "#system";
 import type { CheckReport } from "../checks/run.ts";
 import { correctedBeans, hasTargetEditedBean, landedFile, mergeTargetIn } from "../landing/commit.ts";
-import { type CompletedEpics, completeEpics } from "../landing/epics.ts";
+import { completeEpics, type FilesToComplete } from "../landing/epics.ts";
 import type { LandingTarget } from "../landing/target.ts";
 import { requireSameContract } from "../ready.ts";
 import { requireSameEvidence } from "../request-changes.ts";
@@ -109,7 +109,7 @@ async function verdictPublication(
 }
 
 /** The verdict's commit completes them, so that the target is right however the branch gets merged. */
-async function filesCompleted(current: SyncedRelay, target: LandingTarget, work: string): Promise<CompletedEpics> {
+async function filesCompleted(current: SyncedRelay, target: LandingTarget, work: string): Promise<FilesToComplete> {
   const merged = await mergeWork(current, { work, target: target.tip });
   if (merged === undefined || merged.conflicts.length > 0) return [];
   const verifiedAt = formatTime(current.ledger.context.now());
