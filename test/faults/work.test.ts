@@ -32,7 +32,7 @@ async function prepare() {
 }
 
 describe.skipIf(!canKill || SEED === undefined)("a loop that is killed, and started again,", () => {
-  let world;
+  let world: Awaited<ReturnType<typeof prepare>>;
   beforeAll(async () => {
     world = await prepare();
   }, TIMEOUT);
