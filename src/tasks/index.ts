@@ -32,6 +32,7 @@ export * from "./standing/load-records.ts";
 export * from "./standing/standing.ts";
 export * from "./standing/take-back.ts";
 export * from "./status.ts";
+export * from "./store/change.ts";
 export * from "./store/check.ts";
 export * from "./store/find-bean.ts";
 export * from "./store/guard.ts";

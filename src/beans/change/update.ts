@@ -14,11 +14,13 @@ export interface ListChange {
   remove?: string[];
 }
 
-/** Links may be ids without the prefix. An empty `priority` or `parent` clears the field. */
-export interface BeanUpdate extends Partial<Pick<BeanFields, "title" | "status" | "type" | "priority" | "parent">> {
+/** Links may be ids without the prefix. An empty `priority`, `order` or `parent` clears the field. */
+export interface BeanUpdate
+  extends Partial<Pick<BeanFields, "title" | "status" | "type" | "priority" | "order" | "parent">> {
   /** The bean to change, with or without its prefix. */
   id: string;
-  tags?: ListChange;
+  /** An array replaces the whole list. */
+  tags?: ListChange | string[];
   blocking?: ListChange;
   blockedBy?: ListChange;
   body?: BodyChange;
@@ -75,7 +77,7 @@ function checkEtag(store: Store, bean: Bean, expected: string | undefined): void
 }
 
 function changedFields(source: LinkSource, current: BeanFields, update: BeanUpdate): Partial<BeanFields> {
-  const { title, status, type, priority, parent } = update;
+  const { title, status, type, priority, order, parent, tags } = update;
   checkChoice("status", status);
   checkChoice("type", type);
   checkChoice("priority", priority || undefined);
@@ -84,8 +86,9 @@ function changedFields(source: LinkSource, current: BeanFields, update: BeanUpda
     status,
     type,
     priority,
+    order,
     parent: parent && resolveParent(source, parent, type ?? current.type),
-    tags: changeList(current.tags, update.tags),
+    tags: Array.isArray(tags) ? [...new Set(tags)] : changeList(current.tags, tags),
     ...changedBlocks(source, current, update),
   };
 }

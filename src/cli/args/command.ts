@@ -55,8 +55,11 @@ export interface Declaration<A extends Arguments, Result> extends Pick<CommandDe
   json?(result: Result, args: ArgumentValues<A>): unknown;
   /** For a command that prints its findings and then fails: the error, if the findings call for one. */
   failure?(result: Result): BatonError | undefined;
-  /** Gives it its own tool in `baton mcp`. To save tokens, only the generic tool takes the flags in `without`. */
-  tool?: { readOnly?: boolean; without?: readonly string[] };
+  /**
+   * Gives it its own tool in `baton mcp`. To save tokens, only the generic tool takes the flags in `without`. The flags
+   * in `single` repeat, but a release gave them the type string, which the tool's schema must keep.
+   */
+  tool?: { readOnly?: boolean; without?: readonly string[]; single?: readonly string[] };
   /** Why `baton mcp` refuses it ("it changes trust"): a string for always, or a function of the flags that are given. */
   notOverMcp?: string | ((given: Readonly<Record<string, unknown>>) => string | undefined);
 }

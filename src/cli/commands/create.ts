@@ -1,8 +1,7 @@
-import { createBean, openStore, PRIORITIES, STATUSES, TYPES } from "#beans";
+import { openStore, PRIORITIES, STATUSES, TYPES } from "#beans";
 import { topOrHere } from "#git";
 import { HANDOFF_TAG } from "#relay/contract";
-import { mayBeInRelay } from "#relay/store";
-import { beansElsewhere } from "#tasks";
+import { addBean } from "#tasks";
 import { BODY_ARGS, readBody } from "../args/body.ts";
 import { command, flag, listChoices, operands, option, options } from "../args/command.ts";
 import { beanId, nonBlank, suggesting, text, uncheckedBeanId } from "../args/values.ts";
@@ -33,7 +32,6 @@ export default command({
   ],
   async run(args, context) {
     const store = openStore(context);
-    if (await mayBeInRelay(context)) await (await import("../../relay/acts/guard.ts")).guardCreate(context);
     let body = await readBody(args, context);
     if (args.handoff) {
       const { blankContract } = await import("../../relay/contract/blank.ts");
@@ -43,8 +41,7 @@ export default command({
     const { status, type, priority, parent, blocking, prefix } = args;
     const links = { parent, blocking, blockedBy: args["blocked-by"] };
     const wanted = { title: args.title.join(" "), status, type, priority, tags, ...links, body, prefix };
-    const elsewhere = parent || blocking.length + links.blockedBy.length > 0 ? await beansElsewhere(store) : [];
-    return { bean: await createBean(store, wanted, { now: context.now, random: context.random, elsewhere }), body };
+    return { bean: await addBean(store, wanted), body };
   },
   render: ({ bean }) => `Created ${bean.id} ${bean.path}`,
   // The `beans` program echoes the priority and the body as they were given, not as they would be read back.

@@ -1,6 +1,6 @@
-import { type BeanUpdate, type BodyChange, openStore, PRIORITIES, STATUSES, TYPES, updateBean } from "#beans";
+import { type BeanUpdate, type BodyChange, openStore, PRIORITIES, STATUSES, TYPES } from "#beans";
 import { BatonError, usageError } from "#system";
-import { beansElsewhere, relayGuard, withCancelledBean, withFilesHere } from "#tasks";
+import { changeBean } from "#tasks";
 import { BODY_ARGS, decodeInline, readBody, readBodyFlag } from "../args/body.ts";
 import {
   type ArgumentValues,
@@ -27,9 +27,10 @@ const ARGS = {
     read: suggesting(PRIORITIES),
   }),
   title: option("A new title; the file keeps its name", { value: "TEXT", read: text }),
+  order: option("Text that sorts it among the beans of its status; empty clears it", { value: "KEY", read: text }),
   ...BODY_ARGS,
-  "body-replace-old": option("Text that occurs exactly once in the body", { value: "TEXT", read: escapedText }),
-  "body-replace-new": option("What to put in its place", { value: "TEXT", read: escapedText }),
+  "body-replace-old": options("Text that occurs exactly once in the body", { value: "TEXT", read: escapedText }),
+  "body-replace-new": options("What to put in its place", { value: "TEXT", read: escapedText }),
   "body-append": option(orStdin("Add a paragraph to the body"), { value: "TEXT", read: escapedText }),
   parent: option("The milestone, epic or feature that it belongs to", { value: "ID", read: uncheckedBeanId }),
   "remove-parent": flag("Take its parent away"),
@@ -44,9 +45,9 @@ const ARGS = {
 
 export default command({
   meta: { description: "Change a bean" },
-  details: "Only the lines that you ask for change, and updated_at.",
+  details: "Only the lines that you ask for change, and updated_at. Several replacements are made in order, each in the result of the one before; if one fails, nothing is saved.",
   args: ARGS,
-  tool: { without: ["body-file", "blocking", "remove-blocking", "remove-parent"] },
+  tool: { without: ["body-file", "blocking", "remove-blocking", "remove-parent", "order"], single: ["body-replace-old", "body-replace-new"] },
   examples: [
     "baton update k3x9 -s in-progress --tag backend",
     'baton update k3x9 --body-replace-old "- [ ] Add a test" --body-replace-new "- [x] Add a test"',
@@ -54,15 +55,7 @@ export default command({
   ],
   async run(args, context) {
     const store = openStore(context);
-    const guard = relayGuard(context);
-    const update = await readUpdate(args, context);
-    const addsLinks = args.parent || args.blocking.length + args["blocked-by"].length > 0;
-    const elsewhere = addsLinks ? await beansElsewhere(store) : [];
-    return {
-      bean: await withFilesHere(store, [update.id], () =>
-        withCancelledBean(store, update.id, () => updateBean(store, update, { now: context.now, guard, elsewhere })),
-      ),
-    };
+    return { bean: await changeBean(store, await readUpdate(args, context)) };
   },
   render: ({ bean }) => `Updated ${bean.id} ${bean.path}`,
   json: ({ bean }, args) => ({
@@ -87,6 +80,7 @@ async function readUpdate(args: ArgumentValues<typeof ARGS>, context: Invocation
     status: args.status,
     type: args.type,
     priority: args.priority,
+    order: args.order,
     parent: args["remove-parent"] ? "" : args.parent,
     tags: { add: args.tag, remove: args["remove-tag"] },
     blocking: { add: args.blocking, remove: args["remove-blocking"] },
@@ -98,14 +92,14 @@ async function readUpdate(args: ArgumentValues<typeof ARGS>, context: Invocation
 async function readBodyChange(args: ArgumentValues<typeof ARGS>, context: Invocation): Promise<BodyChange> {
   atMostOne(args, ["body", "body-file", "body-replace-old"]);
   atMostOne(args, ["body", "body-file", "body-append"]);
-  const { "body-replace-old": old, "body-replace-new": replacement } = args;
-  if ((old === undefined) !== (replacement === undefined)) {
-    const hint = 'give both; --body-replace-new "" deletes the text';
+  const { "body-replace-old": olds, "body-replace-new": news } = args;
+  if (olds.length !== news.length) {
+    const hint = 'give both for each replacement; --body-replace-new "" deletes the text';
     throw usageError("--body-replace-old and --body-replace-new go together", hint);
   }
   return {
     text: await readBody(args, context),
-    replace: old === undefined ? undefined : { old: decodeInline(old), new: decodeInline(replacement ?? "") },
+    replace: olds.map((old, index) => ({ old: decodeInline(old), new: decodeInline(news[index] ?? "") })),
     append: await readBodyFlag(args["body-append"], context),
   };
 }
