@@ -23,6 +23,11 @@ declare module "*.fish" {
   export default text;
 }
 
+declare module "*.graphql" {
+  const text: string;
+  export default text;
+}
+
 declare module "*.txt" {
   const text: string;
   export default text;

@@ -19,6 +19,7 @@ export * from "./folder.ts";
 export * from "./inspect.ts";
 export * from "./outline.ts";
 export * from "./query/filter.ts";
+export * from "./query/graph.ts";
 export * from "./query/listing.ts";
 export * from "./query/readiness.ts";
 export * from "./query/roadmap.ts";

@@ -10,6 +10,7 @@ const LOADERS: Record<string, Record<string, CommandEntry["load"]>> = {
     update: () => import("./commands/update.ts"),
     delete: () => import("./commands/delete.ts"),
     archive: () => import("./commands/archive.ts"),
+    query: () => import("./commands/query.ts"),
     roadmap: () => import("./commands/roadmap.ts"),
     check: () => import("./commands/check.ts"),
   },
@@ -126,7 +127,13 @@ const LOADERS: Record<string, Record<string, CommandEntry["load"]>> = {
   },
 };
 
-const ALIASES: Record<string, string[]> = { create: ["new", "c"], list: ["ls"], update: ["u"], delete: ["rm"] };
+const ALIASES: Record<string, string[]> = {
+  create: ["new", "c"],
+  list: ["ls"],
+  update: ["u"],
+  delete: ["rm"],
+  query: ["graphql"],
+};
 
 export const GROUPS: Readonly<Record<string, readonly CommandEntry[]>> = Object.fromEntries(
   Object.entries(LOADERS).map(([heading, loaders]) => [

@@ -50,8 +50,6 @@ export function route(words: readonly string[]): Route {
 
 function unknownCommandHint(typed: string): string {
   // These are commands that the `beans` tool has and Baton lacks.
-  if (typed === "query" || typed === "graphql")
-    return "Baton has no GraphQL: read with `baton list --json` and `baton show --json`, and write with `baton update`";
   if (typed === "tui" || typed === "serve")
     return "`baton board` serves a page of beans and handoffs, and `baton list` draws the tree";
   const names = ENTRIES.map((entry) => entry.name);

@@ -66,6 +66,10 @@ export function fitWidth(text: string, width: number): string {
   return width > 0 ? `${kept}…` : "";
 }
 
+export function withLineFeeds(text: string): string {
+  return text.replaceAll("\r\n", "\n");
+}
+
 export function withFinalNewline(text: string): string {
   return text.endsWith("\n") ? text : `${text}\n`;
 }

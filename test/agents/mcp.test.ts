@@ -89,6 +89,9 @@ describe.concurrent("over MCP", () => {
     expect((await agent.call("create", { title: "x", body: "-" })).bean.body).toBe("-");
     const long = await agent.call("command", { args: ["create", "Long", "--body", "-"], stdin: "y".repeat(3e5) });
     expect(long.bean.body).toHaveLength(3e5);
+    const query = `{ bean(id: "${id}") { relay { state } } }`;
+    await agent.call("log", { id });
+    expect((await agent.call("command", { args: ["query", query] })).bean.relay.state).toBe("assigned");
   });
 
   test("the tool list is under 6,000 tokens, and nothing in it answers an exception or changes trust", async () => {

@@ -15,6 +15,9 @@ export const STORIES = {
     const other = await newBean(place, "Document it", "--blocked-by", id);
     const done = [await newBean(place, "One", "-s", "completed"), await newBean(place, "Two", "-s", "scrapped")];
     await step(place, "update", other, "-s", "in-progress", "--body-append", "Found it.");
+    const append = `updateBean(id: "${other}", input: { bodyMod: { append: "Again." } }) { id }`;
+    const create = 'createBean(input: { title: "Twin" }) { id }';
+    await step(place, "query", `mutation { a: ${append} b: ${append} c: ${create} d: ${create} }`);
     await step(place, "archive");
     await step(place, "delete", id, done[0], "--force");
     place.write("beans/demo-twin--a.md", "---\ntitle: A\nstatus: todo\nparent: demo-none\n---\n");

@@ -1,6 +1,7 @@
 // Every parser of text from outside, with real samples. `read` may return anything, and may throw only a BatonError.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { buildSchema } from "graphql";
 import { readDocument } from "../../src/beans/file/document.ts";
 import { editDocument } from "../../src/beans/file/edit.ts";
 import { readOutline } from "../../src/beans/outline.ts";
@@ -26,6 +27,8 @@ import { redact } from "../../src/system/redact.ts";
 import { stripControls } from "../../src/system/text.ts";
 import { parseDuration, parseTime } from "../../src/system/time.ts";
 import { readCommandsYaml } from "../../src/system/yaml.ts";
+import { readQuery } from "../../src/tasks/graphql/document.ts";
+import { SCHEMA_TEXT } from "../../src/tasks/graphql/schema.ts";
 
 function files(pattern) {
   const names = [...new Bun.Glob(pattern).scanSync(join(import.meta.dir, ".."))].sort();
@@ -105,6 +108,8 @@ const MANIFEST = JSON.stringify({
   journals: [{ v: 1, id: SIGNED.subject.split(":")[1], key: "k", serial: 1, events: [packEvent(SIGNED)] }],
 });
 
+const GRAPHQL_SCHEMA = buildSchema(SCHEMA_TEXT);
+
 export const PARSERS = {
   beans: {
     samples: BEANS,
@@ -121,6 +126,13 @@ export const PARSERS = {
   searches: {
     samples: ['title:"page 2" -row OR slug:fix* AND +“é”'],
     read: (text) => compileSearch(text)(SEARCHED),
+  },
+  "GraphQL queries": {
+    samples: [
+      'query Q($t: [String!] = ["bug"]) { beans(filter: {type: $t}) { ...F parent { ... on Bean { a: id } } } } fragment F on Bean { id @skip(if: false) }',
+      'mutation { updateBean(id: "k3x9", input: {bodyMod: {replace: [{old: "\\u00e9", new: """b"""}]}}) { etag } } # c',
+    ],
+    read: (text) => readQuery(GRAPHQL_SCHEMA, text),
   },
   YAML: { samples: [KEYED.split("---\n")[1], PLAN], read: (text) => readCommandsYaml(text, "a.yml") },
   contracts: {

@@ -105,7 +105,7 @@ test("prime prints a guide in a project, and nothing elsewhere", async () => {
   expect(await machine().baton("prime")).toEqual({ code: 0, stdout: "", stderr: "" });
 });
 
-test.each(["query", "graphql", "tui"])("%s is unknown, and its hint names what to use", async (word) => {
+test.each(["serve", "tui"])("%s is unknown, and its hint names what to use", async (word) => {
   const refused = await machine().json(word);
   expect(refused.exit).toBe(2);
   expect(refused.hint).toContain("`baton list");

@@ -210,3 +210,18 @@ test("a guard sees the bean before and after, and can refuse the write", async (
   expect(findBean(store, "a").document.fields.status).toBe("todo");
   expect(await here.ids()).toBe("a");
 });
+
+test("update makes several replacements in order, all or none, and sets and clears the order", async () => {
+  const here = await project({ a: "", b: "" });
+  const replace = (old, text) => ["--body-replace-old", old, "--body-replace-new", text];
+  await here.ok("update", "b", ...replace("Body", "Text"), ...replace("Text of", "All of"), "--order", "1");
+  const saved = here.read(fileOf("b"));
+  expect(saved).toEndWith('order: "1"\n---\n\nAll of b.\n');
+  expect(await here.ids()).toBe("b a");
+  const failed = await here.json("update", "b", ...replace("All", "None"), ...replace("All", "Some"));
+  expect(failed.error).toStartWith("replacement 2 of 2: ");
+  expect((await here.json("update", "b", ...replace("All", "None"), "--body-replace-old", "of")).exit).toBe(2);
+  expect(here.read(fileOf("b"))).toBe(saved);
+  await here.ok("update", "b", "--order", "");
+  expect(await here.ids()).toBe("a b");
+});

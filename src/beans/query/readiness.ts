@@ -21,7 +21,8 @@ export function readyBeans(contents: StoreContents): Set<Bean> {
   );
 }
 
-function directlyBlocked({ beans, unreadable }: StoreContents): string[] {
+/** The ids of beans that have an open blocker of their own. */
+export function directlyBlocked({ beans, unreadable }: StoreContents): string[] {
   // An unreadable blocker counts as open. A blocker that does not exist blocks nothing.
   const open = new Set(unreadable.map(({ id }) => id));
   for (const bean of beans) if (!isClosed(statusOf(bean))) open.add(bean.id);

@@ -1,3 +1,4 @@
+import { withLineFeeds } from "#system";
 import { type ArgumentValues, type Invocation, option, orStdin } from "./command.ts";
 import { atMostOne } from "./exclusive.ts";
 import { readFileFlag } from "./long-text.ts";
@@ -32,8 +33,4 @@ export async function readBodyFlag(value: string | undefined, context: Invocatio
 /** Decodes backslash escapes. As in `beans`, text from a file or stdin is left as it is. */
 export function decodeInline(value: string): string {
   return withLineFeeds(value.replace(/\\[nt\\]/g, (pair) => (pair === "\\n" ? "\n" : pair === "\\t" ? "\t" : "\\")));
-}
-
-function withLineFeeds(value: string): string {
-  return value.replaceAll("\r\n", "\n");
 }

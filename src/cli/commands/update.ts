@@ -45,9 +45,13 @@ const ARGS = {
 
 export default command({
   meta: { description: "Change a bean" },
-  details: "Only the lines that you ask for change, and updated_at. Several replacements are made in order, each in the result of the one before; if one fails, nothing is saved.",
+  details:
+    "Only the lines that you ask for change, and updated_at. Several replacements are made in order, each in the result of the one before; if one fails, nothing is saved.",
   args: ARGS,
-  tool: { without: ["body-file", "blocking", "remove-blocking", "remove-parent", "order"], single: ["body-replace-old", "body-replace-new"] },
+  tool: {
+    without: ["body-file", "blocking", "remove-blocking", "remove-parent", "order"],
+    single: ["body-replace-old", "body-replace-new"],
+  },
   examples: [
     "baton update k3x9 -s in-progress --tag backend",
     'baton update k3x9 --body-replace-old "- [ ] Add a test" --body-replace-new "- [x] Add a test"',

@@ -40,7 +40,12 @@ function commandTool({ name, meta, args, tool }: Command & { name: string }): To
       .filter(([flag]) => !tool?.without?.includes(flag))
       .map(([flag, argument]) => [flag.replaceAll("-", "_"), { flag, argument }]),
   );
-  const entries = Object.fromEntries([...offered].map(([key, { flag, argument }]) => [key, inputSchema(tool?.single?.includes(flag) ? { ...argument, repeats: false } : argument)]));
+  const entries = Object.fromEntries(
+    [...offered].map(([key, { flag, argument }]) => [
+      key,
+      inputSchema(tool?.single?.includes(flag) ? { ...argument, repeats: false } : argument),
+    ]),
+  );
   return {
     name: name.replaceAll(" ", "_"),
     description: meta.description,

@@ -1,7 +1,7 @@
 // The one place where commands get beans with their true state: the files, joined with what this clone knows of the ledger.
 
 import { join } from "node:path";
-import { type Bean, candidateIds, idsInStore, readListing, type Store, type StoreContents } from "#beans";
+import { type Bean, candidateIds, idsInStore, lookUpBean, readListing, type Store, type StoreContents } from "#beans";
 import { locateGit } from "#git";
 import { wasMadeHere } from "#ledger";
 import { BatonError, type Context, hasCode, readIfPresent, shellWord } from "#system";
@@ -28,6 +28,22 @@ export async function withStandings(store: Store, files: StoreContents, known?: 
     },
   });
   return { ...files, beans };
+}
+
+/** The bean that `list` would show under this id, with or without the prefix. */
+export async function lookUpWithStanding(
+  store: Store,
+  input: string,
+  records: RelayRecords,
+): Promise<Bean | undefined> {
+  const ids = candidateIds(input, store.prefix);
+  const here = lookUpBean(store, ids);
+  const elsewhere = here ? [] : await loadElsewhere(store, records, (id) => ids.includes(id));
+  const bean = here ?? elsewhere[0];
+  if (bean === undefined) return undefined;
+  applyRecords(store.context, [bean], { records, elsewhere });
+  await applyEpics(store, [bean], records);
+  return bean;
 }
 
 /** Gives the epics among `beans` their standing, which takes the whole store. */
