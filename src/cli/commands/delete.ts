@@ -1,4 +1,4 @@
-import { deleteBeans, findBean, openStore, planDeletion, type Store } from "#beans";
+import { deleteBeans, openStore, planDeletion, type Store } from "#beans";
 import { oneLine, plural, shellWord, usageError } from "#system";
 import { relayGuard, withFilesHere } from "#tasks";
 import { command, flag, type Invocation, operands } from "../args/command.ts";
@@ -15,11 +15,12 @@ export default command({
   examples: ["baton delete k3x9", "baton delete k3x9 m2p7 --force"],
   async run(args, context) {
     const store = openStore(context);
-    await withFilesHere(store, args.id, () => args.id.map((input) => findBean(store, input)));
-    if (!args.force && !context.json && !(await confirmDeletion(store, args.id, context))) return { beans: [] };
-    const { beans, linking } = await deleteBeans(store, args.id, relayGuard(context));
-    if (linking.length > 0) context.progress.say(`Removed the links from ${linking.map(({ id }) => id).join(", ")}.`);
-    return { beans };
+    return withFilesHere(store, args.id, async () => {
+      if (!args.force && !context.json && !(await confirmDeletion(store, args.id, context))) return { beans: [] };
+      const { beans, linking } = await deleteBeans(store, args.id, relayGuard(context));
+      if (linking.length > 0) context.progress.say(`Removed the links from ${linking.map(({ id }) => id).join(", ")}.`);
+      return { beans };
+    });
   },
   render: ({ beans }) => beans.map(({ path }) => `Deleted ${path}`).join("\n") || "Nothing was deleted.",
   json({ beans }) {
