@@ -72,6 +72,17 @@ const ConfigSchema = v.object(SETTINGS);
 
 export type Config = v.InferOutput<typeof ConfigSchema>;
 
+/** Whether an `install` line, such as `npx -y baton`, runs Baton and leaves nothing on PATH. */
+export function runsWithoutInstalling(install: string): boolean {
+  const [, words = ""] = /^(?:npx|bunx|pnpx|(?:pnpm|yarn) dlx) ([^\n`;&|]+)$/.exec(install.trim()) ?? [];
+  // Past its options and their values, the last word is the package or the program. Any other line runs something else.
+  const operands = words
+    .replace(/(?:^| )(?:-p|--package|--registry) +\S+/g, "")
+    .split(" ")
+    .filter((word) => /^[^-]/.test(word));
+  return operands.length === 1 && !words.split(" ").at(-1)?.startsWith("-");
+}
+
 /** Baton's own settings, from the working tree at `top`. The file is optional. */
 export async function readConfig(context: Context, top: string): Promise<Config> {
   const path = join(top, CONFIG_PATH);

@@ -1,5 +1,5 @@
 // The GitHub Actions workflow that runs `verify --check-only`.
-import { BatonError, CONFIG_PATH, type Context, fillTemplate, readConfig } from "#system";
+import { BatonError, CONFIG_PATH, type Context, fillTemplate, readConfig, runsWithoutInstalling } from "#system";
 import workflow from "../../../templates/github-workflow.yml.txt" with { type: "text" };
 import type { Setup } from "./agents.ts";
 import { wholeFile } from "./edits.ts";
@@ -25,6 +25,7 @@ function requireCommand(install: string | undefined): string {
   const refuse = (message: string): BatonError => new BatonError("INVALID_CONFIG", message, { hint });
   if (!install) throw refuse("the workflow has to install Baton, which is in no registry, and nothing says how");
   if (/^(?:[A-Z][a-z]* |https?:)|`/.test(install)) throw refuse(`"${install}" reads as a sentence, not as a command`);
+  if (runsWithoutInstalling(install)) throw refuse(`"${install}" runs Baton, and does not put it on PATH`);
   if (install.includes("${{"))
     throw refuse("the install command has an expression, whose value GitHub would run as shell code");
   return install;

@@ -13,7 +13,7 @@ import {
 } from "#relay/contract";
 import { allowsPush, type FailedAttempt, formatSentence, type Sentence } from "#relay/rules";
 import { lowerClaimedBy } from "#relay/store";
-import { fillTemplate, oneLine, shellWord } from "#system";
+import { fillTemplate, oneLine, runsWithoutInstalling, shellWord } from "#system";
 import briefText from "../../../../templates/brief.md" with { type: "text" };
 import standardText from "../../../../templates/standing-terms.md" with { type: "text" };
 
@@ -42,6 +42,7 @@ export function writeBrief(repository: Repository, options: BriefOptions): strin
   const id = shellWord(options.id);
   const actor = (role: "coordinator" | "verifier" | "owner"): string => code(shortActor(contract[role]));
   const prose = contract.inputs.filter(({ source }) => parseSource(source) === undefined).map(({ name }) => name);
+  const { install } = repository.config;
   const last = attempts.at(-1);
   const values = {
     coordinator: actor("coordinator"),
@@ -54,7 +55,8 @@ export function writeBrief(repository: Repository, options: BriefOptions): strin
     branch: code(options.branch),
     id: code(options.id),
     path: code(options.path),
-    install: repository.config.install && installText(repository.config.install),
+    install: install && installText(install),
+    runner: install && runsWithoutInstalling(install) && code(install.trim()),
     start: shellBlock([
       ...(contract.checkout ? [`cd ${shellWord(contract.checkout)}`] : []),
       `baton claim ${shellWord(formatSentence(options))}${prose.map((name) => ` --confirm ${shellWord(name)}`).join("")}`,
