@@ -1,6 +1,7 @@
 import { dirname, join, resolve } from "node:path";
 import { locateGit, lockPath, statePath } from "#git";
 import {
+  askProgram,
   BatonError,
   type Context,
   keepOwnError,
@@ -204,12 +205,18 @@ function unmergedStages(store: Store, { path }: StoreFile): string {
   return askGit(store, ["--literal-pathspecs", "ls-files", "--unmerged", "--", join(store.root, path)]).toString();
 }
 
-/** Git's output, which is empty outside a repository. */
+/** Git's output, which is empty outside a repository, and where git fails. */
 function askGit(store: Store, args: readonly string[]): Buffer {
   // git runs at the top: inside the store, it could mistake committed files for a repository and obey their config.
   const top = locateGit(store.root)?.top;
   if (top === undefined) return Buffer.alloc(0);
-  return Bun.spawnSync(["git", ...args], { cwd: top, env: store.context.childEnvironment }).stdout;
+  try {
+    return askProgram(["git", ...args], { directory: top, environment: store.context.childEnvironment });
+  } catch (error) {
+    const { message } = keepOwnError(error);
+    store.context.progress.warn(`a bean has conflict markers, and git did not say whether it is unmerged: ${message}`);
+    return Buffer.alloc(0);
+  }
 }
 
 export function byPath(a: { path: string }, b: { path: string }): number {

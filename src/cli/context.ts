@@ -67,7 +67,7 @@ export function buildContext(
 function readSettings(environment: Environment, globals: Globals, directory: string): Settings {
   const userHome = environment.HOME || environment.USERPROFILE || require("node:os").homedir();
   const dataHome = join(environment.XDG_DATA_HOME || join(userHome, ".local/share"), "baton");
-  const tempFolder = resolve(directory, environment.TMPDIR || environment.TEMP || "/tmp");
+  const tempFolder = resolve(directory, environment.TMPDIR || environment.TEMP || systemTempFolder());
   return {
     actorFlag: globals.as,
     actorVariables: ["BATON_ACTOR_ID", "SHORE_ACTOR_ID"].flatMap((name) => {
@@ -100,6 +100,10 @@ function readSettings(environment: Environment, globals: Globals, directory: str
     cacheHome: join(environment.XDG_CACHE_HOME || join(userHome, ".cache"), "baton"),
     tempFolder,
   };
+}
+
+function systemTempFolder(): string {
+  return process.platform === "win32" ? require("node:os").tmpdir() : "/tmp";
 }
 
 export function readForgeSettings(environment: Environment): ForgeSettings {

@@ -6,6 +6,7 @@ import {
   EXIT_CODES,
   messageOf,
   misplacedPathError,
+  readEnvironment,
   systemCode,
   withFinalNewline,
 } from "#system";
@@ -29,7 +30,8 @@ interface OutputState {
 }
 
 /** Runs one command line and returns its exit code. Every result and every error is printed here. */
-export async function dispatch(start: ProcessInput): Promise<number> {
+export async function dispatch(given: ProcessInput): Promise<number> {
+  const start = { ...given, environment: readEnvironment(given.environment) };
   const messages = openMessages(start.environment);
   const output: OutputState = { json: start.words.includes("--json") };
   try {

@@ -1,4 +1,4 @@
-import { BatonError, type Context, type ForgeSettings, runProgram } from "#system";
+import { BatonError, type Context, type ForgeSettings, findProgram, runProgram } from "#system";
 import { parseBase } from "./thread.ts";
 
 /** A token, and the one forge that it was given for. */
@@ -75,8 +75,8 @@ function githubApi(base: string): string {
 async function accessFromGh(context: Context, base: string): Promise<ForgeAccess | undefined> {
   const { host } = new URL(base);
   if (base !== `https://${host}` || SUBDOMAIN.test(host)) return undefined;
-  const gh = Bun.which("gh", { PATH: context.childEnvironment.PATH ?? "" });
-  if (gh === null) return undefined;
+  const gh = findProgram("gh", context.childEnvironment);
+  if (gh === undefined) return undefined;
   const variables = Object.entries(context.childEnvironment).filter(([name]) => !TOKEN_VARIABLE.test(name));
   const { exitCode, stdout } = await runProgram([gh, "auth", "token", "--hostname", host], {
     directory: context.directory,

@@ -1,9 +1,9 @@
 // Telling a slow download from a remote that has stopped answering. Git prints no progress for a small pack, but it can
 // copy the bytes that it receives to a file, and that file is watched.
 
-import { mkdirSync, rmSync, statSync, truncateSync } from "node:fs";
+import { mkdirSync, statSync, truncateSync } from "node:fs";
 import { dirname } from "node:path";
-import { type Environment, randomToken, unlessSystemError } from "#system";
+import { type Environment, randomToken, removePath, unlessSystemError } from "#system";
 import type { GitLocation } from "./locate.ts";
 import { statePath } from "./state-files.ts";
 
@@ -44,6 +44,6 @@ export async function withDownloadWatch<T>(
     return await download({ environment: { GIT_TRACE_PACKFILE: copy }, isProgressing });
   } finally {
     clearInterval(timer);
-    rmSync(copy, { force: true });
+    removePath(copy, { force: true });
   }
 }

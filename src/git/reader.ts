@@ -1,5 +1,5 @@
 import QuickLRU from "quick-lru";
-import { redact, startProgram } from "#system";
+import { occupyFolder, redact, startProgram } from "#system";
 import { type GitPlace, gitEnvironment, gitError, isPartialClone, notFetchedError } from "./run.ts";
 
 export interface GitObject {
@@ -10,7 +10,7 @@ export interface GitObject {
 
 interface ObjectReader {
   read(names: readonly string[]): Promise<(GitObject | undefined)[]>;
-  close(): void;
+  close(): Promise<void>;
 }
 
 /** The process exits when idle this long, so that a long-running Baton picks up changes to git's configuration. */
@@ -21,7 +21,14 @@ const HEADER = /^([0-9a-f]+) (\w+) (\d+)$/;
 const FIXED_NAME = /^[0-9a-f]{40,64}(?:$|:|\^\{\w+\}$)/;
 const MAX_KEPT_BYTES = 8 * 1024;
 
-const sharedReaders = new Map<string, { reader: ObjectReader; turn: Promise<unknown>; idle?: Timer }>();
+interface SharedReader {
+  reader: ObjectReader;
+  turn: Promise<unknown>;
+  idle?: Timer;
+  retire(): Promise<void>;
+}
+
+const sharedReaders = new Map<string, SharedReader>();
 
 /** Undefined for each name that means no object. Names go through stdin, so none can be taken for an option. */
 export async function readObjects(place: GitPlace, names: readonly string[]): Promise<(GitObject | undefined)[]> {
@@ -33,19 +40,26 @@ export async function readObjects(place: GitPlace, names: readonly string[]): Pr
   }
   // An offline reader may not fetch a partial clone's missing objects, so it is a different process.
   const key = place.context.settings.offline && isPartialClone(place) ? `${place.top} offline` : place.top;
-  const shared = sharedReaders.get(key) ?? { reader: withRecentObjects(startReader(place)), turn: Promise.resolve() };
-  function retire(): void {
-    if (sharedReaders.get(key) === shared) sharedReaders.delete(key);
-    shared.reader.close();
-  }
-  sharedReaders.set(key, shared);
+  const shared = sharedReaders.get(key) ?? shareReader(place, key);
   clearTimeout(shared.idle);
   const answer = shared.turn.then(() => shared.reader.read(names));
   const turn: Promise<void> = answer.then(() => {
-    if (shared.turn === turn) shared.idle = setTimeout(retire, IDLE_TIMEOUT).unref();
-  }, retire);
+    if (shared.turn === turn) shared.idle = setTimeout(shared.retire, IDLE_TIMEOUT).unref();
+  }, shared.retire);
   shared.turn = turn;
   return answer;
+}
+
+function shareReader(place: GitPlace, key: string): SharedReader {
+  const shared = { reader: withRecentObjects(startReader(place)), turn: Promise.resolve(), retire };
+  const leave = occupyFolder(place.top, retire);
+  function retire(): Promise<void> {
+    if (sharedReaders.get(key) === shared) sharedReaders.delete(key);
+    leave();
+    return shared.reader.close();
+  }
+  sharedReaders.set(key, shared);
+  return shared;
 }
 
 /** One command asks for the same few objects many times, and each question to git costs two process switches. */
@@ -115,5 +129,11 @@ function startReader(place: GitPlace): ObjectReader {
     }
     return objects;
   }
-  return { read, close: () => void child.kill() };
+  async function close(): Promise<void> {
+    if (process.platform !== "win32") return child.kill();
+    // There the child may be a launcher, and the git that it started would outlive a kill. Both end with their input.
+    await Promise.try(() => child.stdin.end()).catch(() => undefined);
+    await child.exited;
+  }
+  return { read, close };
 }

@@ -1,7 +1,8 @@
 // Every path under `.git/baton`. docs/configuration.md says what each one holds.
+
 import { accessSync, constants } from "node:fs";
-import { join, relative } from "node:path";
-import { BatonError, unlessSystemError } from "#system";
+import { join } from "node:path";
+import { BatonError, slashPath, unlessSystemError } from "#system";
 import type { GitLocation } from "./locate.ts";
 
 /**
@@ -50,7 +51,7 @@ export function lockPath({ commonDirectory }: GitLocation, name: string): string
 
 /** A working tree's label on what waits for delivery: `worktrees/NAME` for a linked one, and `.` for the main one. */
 export function treeLabel({ commonDirectory, gitDirectory }: GitLocation): string {
-  return relative(commonDirectory, gitDirectory) || ".";
+  return slashPath(commonDirectory, gitDirectory) || ".";
 }
 
 /** Where release 0.1 kept a working tree's offline work. For the main tree that is still the place. */

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { type Bean, beanTimes, isClosed, splitFileName, withoutPrefix } from "#beans";
 import { currentSharedBranch, gitList, isRefName, type Repository } from "#git";
-import { redact, runProgram } from "#system";
+import { findProgram, redact, runProgram } from "#system";
 
 export interface SeamClues {
   /** The beans whose claims this working tree holds. */
@@ -58,7 +58,7 @@ export async function currentBranchNames(repository: Repository): Promise<string
   const branch = await currentSharedBranch(repository);
   const fromGit = branch === undefined ? [] : [branch];
   if (!existsSync(join(top, ".jj"))) return fromGit;
-  if (Bun.which("jj", { PATH: context.childEnvironment.PATH ?? "" }) !== null) {
+  if (findProgram("jj", context.childEnvironment) !== undefined) {
     const template = 'local_bookmarks.map(|each| each.name() ++ "\\n").join("")';
     const log = ["log", "--no-graph", "-r", "heads(::@ & bookmarks())", "-T", template];
     const argv = ["jj", "--ignore-working-copy", "--color=never", ...log];

@@ -1,8 +1,8 @@
 // A handoff as markdown, for its file and for `show`.
-import { closeSync, fchmodSync, lstatSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, fchmodSync, lstatSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { code, escapeHeadings, fenced, inline, listItem } from "#markdown";
-import { fillTemplate, formatTime, type Rerun, systemCode } from "#system";
+import { fillTemplate, formatTime, type Rerun, removePath, systemCode } from "#system";
 import handoffText from "../../templates/handoff.md" with { type: "text" };
 import type { HandoffMessage } from "./events.ts";
 
@@ -55,7 +55,7 @@ export function writeHandoffFile(
         fchmodSync(file, 0o600);
         writeFileSync(file, markdown);
       } catch (error) {
-        rmSync(path);
+        removePath(path);
         throw error;
       } finally {
         closeSync(file);

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { locateGit } from "#git";
-import { BatonError, type Context, readConfig, readIfPresent } from "#system";
+import { askProgram, BatonError, type Context, readConfig, readIfPresent } from "#system";
 import { folderOf, refsPrefix } from "./layout.ts";
 
 /** Whether the local ledger has any of these subjects. It costs at most one small process, and loads none of the ledger's code. */
@@ -14,23 +14,19 @@ export async function hasAnySubject(context: Context, subjects: readonly string[
     const mayExist =
       [ref, "reftable"].some((name) => existsSync(join(commonDirectory, name))) ||
       readIfPresent(join(commonDirectory, "packed-refs"))?.includes(` ${ref}\n`);
-    if (!mayExist || Bun.which("git", { PATH: context.childEnvironment.PATH ?? "" }) === null) return false;
+    if (!mayExist) return false;
     // A subject whose events were all purged has only tombstones.
-    const stdin = Buffer.from(
-      subjects
-        .flatMap((subject) => [subject, `purge:${subject}`])
-        .map((subject) => `${ref}:${folderOf(subject)}\n`)
-        .join(""),
-    );
-    const { stdout } = Bun.spawnSync(["git", "cat-file", "--batch-check=%(objecttype)"], {
-      cwd: top,
-      env: context.childEnvironment,
-      stdin,
-    });
-    return /^tree$/m.test(stdout.toString());
+    const input = subjects
+      .flatMap((subject) => [subject, `purge:${subject}`])
+      .map((subject) => `${ref}:${folderOf(subject)}\n`)
+      .join("");
+    const options = { directory: top, environment: context.childEnvironment, input };
+    return /^tree$/m.test(askProgram(["git", "cat-file", "--batch-check=%(objecttype)"], options).toString());
   } catch (error) {
     if (!(error instanceof BatonError)) throw error;
-    context.progress.warn(`the ledger was not read: ${error.message}`);
+    context.progress.warn(
+      `the ledger was not read, so an assigned bean is not protected from this change: ${error.message}`,
+    );
     return false;
   }
 }

@@ -1,5 +1,8 @@
 import type { Environment } from "./context.ts";
-import { BatonError, systemCode, unlessSystemError } from "./error.ts";
+import { BatonError, systemCode } from "./error.ts";
+import { cannotStartError } from "./programs/find.ts";
+import { openGroup, type ProcessGroup } from "./programs/group.ts";
+import { windowsCall } from "./programs/windows-command.ts";
 
 export interface ProgramOptions {
   directory: string;
@@ -36,10 +39,28 @@ export const PROCESS_MARK = "BATON_MARK_";
 const MAX_TIMER_DELAY = 2 ** 31 - 1;
 /** Milliseconds that a background service gets to shut down, before it is killed. */
 const SHUTDOWN_TIME = 1000;
-const childGroups = new Set<number>();
+/** Each with the environment that its program was started with. */
+const childGroups = new Map<ProcessGroup, Environment>();
 
 export async function runProgram(argv: readonly string[], options: ProgramOptions): Promise<ProgramResult> {
+  if (options.timeout === undefined) return runInGroup(argv, options, undefined);
+  const group = openGroup();
+  childGroups.set(group, options.environment);
+  try {
+    return await runInGroup(argv, options, group);
+  } finally {
+    childGroups.delete(group);
+    group.close();
+  }
+}
+
+async function runInGroup(
+  argv: readonly string[],
+  options: ProgramOptions,
+  group: ProcessGroup | undefined,
+): Promise<ProgramResult> {
   const child = startProgram(argv, options, options.input === undefined ? "ignore" : Buffer.from(options.input));
+  group?.adopt(child.pid);
   const stdout = collectOutput(child.stdout, options.keep, options.onStdout);
   const stderr = collectOutput(child.stderr, options.keep, options.onStderr);
   let timedOut = false;
@@ -49,11 +70,10 @@ export async function runProgram(argv: readonly string[], options: ProgramOption
     clearTimeout(timer);
     options.endStrays?.();
     // Git removes its lock files when asked to end, and cannot when killed.
-    signalGroup(child.pid, "SIGTERM");
+    group?.signal("SIGTERM");
     timer = setTimeout(() => child.kill("SIGKILL"), 1000);
   }
   if (options.timeout !== undefined) {
-    childGroups.add(child.pid);
     timer = setInterval(() => options.isProgressing?.() || end(), Math.min(options.timeout, MAX_TIMER_DELAY));
     options.signal?.addEventListener("abort", end);
   }
@@ -61,10 +81,11 @@ export async function runProgram(argv: readonly string[], options: ProgramOption
   options.signal?.removeEventListener("abort", end);
   clearTimeout(timer);
   try {
-    if (options.onSuccess && exitCode === 0 && !timedOut) await whileGroupLives(child.pid, options.onSuccess);
+    if (group && options.onSuccess && exitCode === 0 && !timedOut) await whileGroupLives(group, options.onSuccess);
   } finally {
     options.endStrays?.();
-    if (childGroups.delete(child.pid)) signalGroup(child.pid, "SIGKILL");
+    group?.signal("SIGKILL");
+    group?.close();
   }
   // A daemon that left the group can hold the pipes open for ever.
   const grace = setTimeout(() => Promise.all([stdout.abandon(), stderr.abandon()]), 2000);
@@ -74,24 +95,28 @@ export async function runProgram(argv: readonly string[], options: ProgramOption
 }
 
 /** Runs `work`, and then asks what is left of the process group to end. */
-async function whileGroupLives(pid: number, work: () => Promise<void>): Promise<void> {
+async function whileGroupLives(group: ProcessGroup, work: () => Promise<void>): Promise<void> {
   // The id of an empty group can be given to another process while `work` runs.
-  if (!signalGroup(pid, 0)) childGroups.delete(pid);
+  if (!group.signal(0)) group.close();
   try {
     await work();
   } finally {
     const deadline = performance.now() + SHUTDOWN_TIME;
-    if (childGroups.has(pid) && signalGroup(pid, "SIGTERM"))
-      while (signalGroup(pid, 0) && performance.now() < deadline) await Bun.sleep(10);
+    if (group.signal("SIGTERM")) while (group.signal(0) && performance.now() < deadline) await Bun.sleep(10);
   }
 }
 
 /** For a signal handler. Children in their own process groups do not get the terminal's Ctrl-C, so this kills them. */
 export function endChildren(grace = 200): void {
   if (childGroups.size === 0) return;
-  for (const pid of childGroups) signalGroup(pid, "SIGTERM");
+  for (const group of childGroups.keys()) group.signal("SIGTERM");
   Bun.sleepSync(grace);
-  for (const pid of childGroups) signalGroup(pid, "SIGKILL");
+  for (const group of childGroups.keys()) group.signal("SIGKILL");
+}
+
+/** Kills the running programs that have a time limit and were given this variable, with all that they started. */
+export function killChildrenWith(variable: string): void {
+  for (const [group, environment] of childGroups) if (environment[variable] !== undefined) group.signal("SIGKILL");
 }
 
 export function startProgram<In extends "ignore" | "pipe" | Buffer>(
@@ -99,32 +124,28 @@ export function startProgram<In extends "ignore" | "pipe" | Buffer>(
   options: Pick<ProgramOptions, "directory" | "environment" | "timeout">,
   stdin: In,
 ): Bun.Subprocess<In, "pipe", "pipe"> {
+  const asked = { argv, directory: options.directory, environment: options.environment };
+  const call = process.platform === "win32" ? windowsCall(asked) : asked;
+  const hasGroup = options.timeout !== undefined;
   try {
-    return Bun.spawn([...argv], {
-      cwd: options.directory,
-      env: options.environment,
+    return Bun.spawn([...call.argv], {
+      cwd: call.directory,
+      env: call.environment,
       stdin,
       stdout: "pipe",
       stderr: "pipe",
-      detached: options.timeout !== undefined,
+      // On Windows, each program that a detached one starts would open a console window.
+      ...(process.platform === "win32" ? { windowsHide: hasGroup } : { detached: hasGroup }),
     });
   } catch (error) {
-    if (systemCode(error) === "E2BIG") {
+    if (systemCode(error) === (process.platform === "win32" ? "ENAMETOOLONG" : "E2BIG")) {
       throw new BatonError("TOO_LONG", `the arguments for ${argv[0]} are too long for this system`, {
         hint: "give long text through stdin or a file",
       });
     }
     if (systemCode(error) !== "ENOENT") throw error;
-    throw new BatonError("PROGRAM_MISSING", `cannot start ${argv[0]} in ${options.directory}`, {
-      hint: `install ${argv[0]}, and check that it is on PATH`,
-    });
+    throw cannotStartError(argv[0] ?? "", options.directory);
   }
-}
-
-/** Returns whether the group exists. The signal 0 only asks that. */
-function signalGroup(pid: number, signal: "SIGTERM" | "SIGKILL" | 0): boolean {
-  // These mean that the group has already gone, or that this platform has no groups.
-  return unlessSystemError(() => process.kill(-pid, signal), "ESRCH", "EPERM", "EINVAL") ?? false;
 }
 
 function collectOutput(

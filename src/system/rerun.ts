@@ -1,8 +1,9 @@
 // A command that is killed after doing its work, but before printing its result, will be run again. To do the work only
 // once, it notes each step before taking it, and the next run of the same command line inherits the notes. The notes
 // are deleted once a result is printed, so typing the command again after that is a new request.
-import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { removePath, renamePath } from "./disk/busy.ts";
 import { namesIn, unlessMissing } from "./disk/files.ts";
 import { systemCode, unlessSystemError } from "./error.ts";
 import { sha256 } from "./token.ts";
@@ -39,7 +40,7 @@ export function openRerun(where: () => { folder: string; command: string }): Rer
       // A full disk may have cut the last line short, so each begins on a new one.
       appendFileSync(notes().path, `\n${label(name)}${value}`);
     },
-    finish: () => opened && rmSync(opened.path, { force: true }),
+    finish: () => opened && removePath(opened.path, { force: true }),
   };
 }
 
@@ -50,9 +51,9 @@ function inheritNotes(folder: string, key: string, path: string): string[] {
     const file = join(folder, name);
     const age = Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
     if ((noteKey !== key && age < NOTE_LIFETIME) || isRunning(Number(pid), start)) continue;
-    if (age >= NOTE_LIFETIME) rmSync(file, { force: true });
+    if (age >= NOTE_LIFETIME) removePath(file, { force: true });
     // The file is missing if another process has taken it over first.
-    else if (unlessMissing(() => renameSync(file, path) ?? true)) return readFileSync(path, "utf8").split("\n");
+    else if (unlessMissing(() => renamePath(file, path) ?? true)) return readFileSync(path, "utf8").split("\n");
   }
   return [];
 }

@@ -1,6 +1,6 @@
-import { lstatSync, mkdirSync, renameSync } from "node:fs";
+import { lstatSync, mkdirSync } from "node:fs";
 import { join, posix } from "node:path";
-import { BatonError, keepOwnError, unlessMissing } from "#system";
+import { BatonError, keepOwnError, renamePath, unlessMissing } from "#system";
 import { checkNotConflicted } from "../file/edit.ts";
 import { isClosed } from "../file/fields.ts";
 import {
@@ -83,5 +83,5 @@ function moveToArchive(store: Store, { id, path, document }: Bean): void {
   ].find(Boolean);
   if (obstacle) throw new BatonError("FILE_ERROR", `cannot archive ${id}: ${obstacle}`, { hint: "move it by hand" });
   mkdirSync(join(store.root, ARCHIVE), { recursive: true });
-  renameSync(join(store.root, path), join(store.root, target));
+  renamePath(join(store.root, path), join(store.root, target));
 }

@@ -1,5 +1,5 @@
-import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { removePath } from "#system";
 import { checkNotConflicted } from "../file/edit.ts";
 import { candidateIds } from "../file/name.ts";
 import { type Bean, findBean, lookUpBean, readAllBeans, type Store, saveBean, withStoreLock } from "../store.ts";
@@ -44,7 +44,7 @@ export function deleteBeans(store: Store, inputs: readonly string[], guard: Chan
       for (const { id } of plan.beans)
         if (candidateIds(input, store.prefix).includes(id)) store.context.rerun.note(input, id);
     for (const bean of unlinked) saveBean(store, bean);
-    for (const { path } of plan.beans) rmSync(join(store.root, path));
+    for (const { path } of plan.beans) removePath(join(store.root, path));
     return plan;
   });
 }

@@ -1,7 +1,6 @@
-import { renameSync } from "node:fs";
 import { join, posix } from "node:path";
 import { code } from "#markdown";
-import { BatonError, type Context } from "#system";
+import { BatonError, type Context, renamePath } from "#system";
 import { changeBody } from "../file/body.ts";
 import { editDocument } from "../file/edit.ts";
 import { decodeWithLf, encodeLike } from "../file/encoding.ts";
@@ -61,7 +60,7 @@ export function reidentify(store: Store, path: string, options: ReidOptions): Pr
     const moved = posix.join(posix.dirname(path), beanFileName(id, fields.title));
     // The file is renamed last: if this is interrupted it is still a duplicate, and the command can be run again.
     saveBean(store, { path, bytes: encodeLike(edited, text) });
-    renameSync(join(store.root, path), join(store.root, moved));
+    renamePath(join(store.root, path), join(store.root, moved));
     return { id, path: moved, original: { id: original.id, path: original.path } };
   });
 }

@@ -1,8 +1,8 @@
 // The runs that this clone has itself made of a tree, so that a second proof need not repeat them.
-import { rmSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { cacheIn, type Repository, statePath } from "#git";
-import { namesIn, sha256, unlessSystemError } from "#system";
+import { namesIn, removePath, sha256, unlessSystemError } from "#system";
 import type { RepeatedRun } from "./compare.ts";
 import type { Variant } from "./variants.ts";
 
@@ -32,5 +32,6 @@ export function variantCache(repository: Repository, conditions: object): Varian
 
 function removeOldest(folder: string): void {
   const entries = namesIn(folder).map((name) => ({ name, written: statSync(join(folder, name)).mtimeMs }));
-  for (const { name } of entries.sort((a, b) => b.written - a.written).slice(MAX_ENTRIES)) rmSync(join(folder, name));
+  for (const { name } of entries.sort((a, b) => b.written - a.written).slice(MAX_ENTRIES))
+    removePath(join(folder, name));
 }

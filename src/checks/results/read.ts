@@ -73,7 +73,8 @@ interface CombinedOutput {
   problem?: string;
 }
 
-const TEMP_PATH = /(?:\/tmp|\/var\/folders\/[\w+-]+\/[\w+-]+\/T)\/[\w.-]{6,}/g;
+const TEMP_PATH =
+  /(?:\/tmp|\/var\/folders\/[\w+-]+\/[\w+-]+\/T|\b[A-Z]:[\\/]Users[\\/][^\\/]+[\\/]AppData[\\/]Local[\\/]Temp)[\\/][\w.-]{6,}/g;
 const MAX_CAUSE_LENGTH = 300;
 
 export function readResults(finished: FinishedCommand): TestResults {
@@ -95,6 +96,7 @@ export function readResults(finished: FinishedCommand): TestResults {
   const { kind, cause } = decideOutcome(finished, sources, names.length > 0 || Boolean(counts.totals?.failed));
   const causes = [cause && shorten(cause), unreadable && describeUnreadable(unreadable)].filter(Boolean);
   const folders = (finished.directories ?? [])
+    .flatMap(spellingsOf)
     .filter(({ length }) => length > 1)
     .toSorted((a, b) => b.length - a.length);
   return {
@@ -107,11 +109,22 @@ export function readResults(finished: FinishedCommand): TestResults {
   };
 }
 
+/** On Windows a runner may print `C:\a`, `C:/a`, `/C:/a` in a URL, or under git's `sh`, `/c/a`. */
+function spellingsOf(folder: string): string[] {
+  if (!/^[a-z]:\\/i.test(folder)) return [folder];
+  const slashed = folder.replaceAll("\\", "/");
+  return [folder, slashed, `/${slashed}`, `/${slashed.charAt(0).toLowerCase()}${slashed.slice(2)}`];
+}
+
 /** The name without what differs between clones and between runs. */
 function portableName(name: string, folders: readonly string[]): string {
   let text = name;
   for (const folder of folders)
-    text = text.replaceAll(`file://${folder}`, folder).replaceAll(`${folder}/`, "").replaceAll(folder, ".");
+    text = text
+      .replaceAll(`file://${folder}`, folder)
+      .replaceAll(`${folder}/`, "")
+      .replaceAll(`${folder}\\`, "")
+      .replaceAll(folder, ".");
   return oneLine(text).replace(TEMP_PATH, "/tmp/…");
 }
 

@@ -1,7 +1,7 @@
 // An LFS store is the folder in which git-lfs keeps a repository's objects, each under its SHA-256.
-import { copyFileSync, linkSync, mkdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { copyFileSync, linkSync, mkdirSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { randomToken, unlessMissing, unlessSystemError } from "#system";
+import { randomToken, removePath, renamePath, unlessMissing, unlessSystemError } from "#system";
 import { type GitPlace, git, gitOrUndefined } from "../run.ts";
 import { type LfsPointer, parseLfsPointer } from "./pointers.ts";
 
@@ -34,9 +34,9 @@ export async function addLfsObject(store: string, oid: string, write: (file: str
   for (const file of [path, temporary]) mkdirSync(dirname(file), { recursive: true });
   try {
     await write(temporary);
-    renameSync(temporary, path);
+    renamePath(temporary, path);
   } finally {
-    rmSync(temporary, { force: true });
+    removePath(temporary, { force: true });
   }
 }
 

@@ -1,8 +1,8 @@
 // Git's bundle files.
 
-import { copyFileSync, existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { BatonError, randomToken, withScratch } from "#system";
+import { BatonError, randomToken, removePath, renamePath, withScratch } from "#system";
 import { BUNDLED_LFS_REF, commitLfsObjects } from "../lfs/bundle.ts";
 import { bareAt } from "../place.ts";
 import { initBare, objectFormat, type Repository } from "../repository.ts";
@@ -44,9 +44,9 @@ export function writeBundle(
     const temporary = join(dirname(path), `.baton-${randomToken(6)}.tmp`);
     try {
       await inBare(["bundle", "create", "--quiet", temporary, "--all", ...since.map((commit) => `^${commit}`)]);
-      renameSync(temporary, path);
+      renamePath(temporary, path);
     } finally {
-      rmSync(temporary, { force: true });
+      removePath(temporary, { force: true });
     }
   });
 }

@@ -1,8 +1,16 @@
 // Moving a local branch up to a published commit, without touching the user's staged or unstaged changes.
 
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type BatonError, keepOwnError, plural, readIfPresent, withScratch, writeAtomically } from "#system";
+import {
+  type BatonError,
+  keepOwnError,
+  plural,
+  readIfPresent,
+  removePath,
+  withScratch,
+  writeAtomically,
+} from "#system";
 import { commitTree } from "../commit.ts";
 import { prepareLfsSwitch } from "../lfs/checkout.ts";
 import { shortId } from "../names.ts";
@@ -185,7 +193,7 @@ async function replaceDraft(
   if (result.exitCode !== 0) {
     if (Bun.deepEquals(readIfPresent(working), content)) return undefined;
     // On a full disk, deleting git's partial file frees the space to write the original back.
-    rmSync(working, { force: true });
+    removePath(working, { force: true });
     writeAtomically(working, content);
     throw interruptedCheckoutError(place, result);
   }

@@ -1,8 +1,8 @@
 // Recovering from an interrupted checkout. Without this, git takes the files that it half wrote for the user's changes.
 
-import { lstatSync, readFileSync, readlinkSync, rmSync, statSync } from "node:fs";
+import { lstatSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { type BatonError, type ProgramResult, unlessMissing } from "#system";
+import { type BatonError, type ProgramResult, removePath, unlessMissing } from "#system";
 import { beginsLfsContent } from "../lfs/store.ts";
 import { staleLockError } from "../local-faults.ts";
 import { locateGit } from "../locate.ts";
@@ -71,7 +71,7 @@ async function revertFiles(place: GitPlace, written: readonly PathChange[]): Pro
   // Keep the files that are already in the index: git has finished them, and would not write them again.
   const paths = written.flatMap(({ path, after }) => (indexed.get(path) === after ? [] : path));
   const remove = (): void => {
-    for (const path of paths) rmSync(join(place.top, path), { force: true });
+    for (const path of paths) removePath(join(place.top, path), { force: true });
   };
   remove();
   const input = paths.filter((path) => indexed.has(path)).join("\0");

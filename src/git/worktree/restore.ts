@@ -2,7 +2,7 @@
 
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
-import { unlessMissing } from "#system";
+import { slashPath, unlessMissing } from "#system";
 import { prepareLfsRestore } from "../lfs/checkout.ts";
 import { withLfsContent } from "../lfs/filter.ts";
 import { beginsLfsContent } from "../lfs/store.ts";
@@ -188,5 +188,8 @@ function hasIgnoredFileAt({ top }: Repository, path: string, known: ReadonlyMap<
     if (!status.isDirectory()) return route === path || !known.has(route);
   }
   const inside = new Bun.Glob("**").scanSync({ cwd: join(top, path), dot: true });
-  return [...inside].some((file) => !known.has(`${path}/${file}`)) && !existsSync(join(top, path, ".git"));
+  return (
+    [...inside].some((file) => !known.has(slashPath(top, join(top, path, file)))) &&
+    !existsSync(join(top, path, ".git"))
+  );
 }

@@ -3,8 +3,8 @@
 // No commit deletes a purged file and keeps the history that had it. So if a commit's tree is clean, its whole history
 // is, and a commit whose tree is not clean must never become a parent of a clean one.
 
-import { rmSync } from "node:fs";
 import { commitTree, type FileToCommit, statePath, tipRef, tryGit, writeCommit } from "#git";
+import { removePath } from "#system";
 import { type Ledger, trackedLedger, usesBranches } from "../ledger.ts";
 
 export interface CleanCommitPlan {
@@ -31,5 +31,5 @@ export async function forgetPurgedText(ledger: Ledger): Promise<void> {
   const copies = remote ? [trackedLedger(ledger, remote).tracking, tipRef(remote, ref.replace("refs/heads/", ""))] : [];
   // This fails for a ref that has no reflog, as most of these have none.
   for (const each of [ref, ...copies]) await tryGit(repository, ["reflog", "expire", "--expire=all", each]);
-  rmSync(statePath(repository, "cache"), { recursive: true, force: true });
+  removePath(statePath(repository, "cache"), { recursive: true, force: true });
 }

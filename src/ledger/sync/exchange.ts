@@ -1,6 +1,5 @@
 // Fetching and pushing the ledger.
 
-import { rmSync } from "node:fs";
 import {
   cacheIn,
   commitTree,
@@ -34,6 +33,7 @@ import {
   plural,
   randomToken,
   readIfPresent,
+  removePath,
   writeAtomically,
 } from "#system";
 import type { StoredEvent } from "../event.ts";
@@ -149,7 +149,7 @@ export async function pushLedger(lock: RemoteLock): Promise<void> {
     const [commit, before] = await Promise.all([ledgerTip(ledger), remoteLedgerTip(ledger)]);
     if (commit === undefined || commit === before) return;
     const result = await pushCommits(repository, remote, [{ ...trackedLedger(ledger, remote), commit }]);
-    if (result.exitCode === 0) return rmSync(statePath(repository, "ledger-refused"), { force: true });
+    if (result.exitCode === 0) return removePath(statePath(repository, "ledger-refused"), { force: true });
     await retry.pause();
     await fetchLedger(lock);
     retry.recordRejection(result, { before: [before], after: [await remoteLedgerTip(ledger)] });

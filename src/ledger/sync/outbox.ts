@@ -1,10 +1,9 @@
 // The outbox holds publications whose push has begun but whose outcome is not known yet. If the command is killed, or
 // the remote's answer is lost, a later command uses it to find out what happened.
 
-import { rmSync } from "node:fs";
 import * as v from "valibot";
 import { type Repository, statePath } from "#git";
-import { readJsonFiles, writeJsonFile } from "#system";
+import { readJsonFiles, removePath, writeJsonFile } from "#system";
 
 const OutboxItemSchema = v.object({
   v: v.literal(1),
@@ -30,5 +29,5 @@ export function putInOutbox(repository: Repository, item: Omit<OutboxItem, "v">)
 }
 
 export function takeFromOutbox(repository: Repository, id: string): void {
-  rmSync(statePath(repository, "outbox", `${id}.json`), { force: true });
+  removePath(statePath(repository, "outbox", `${id}.json`), { force: true });
 }

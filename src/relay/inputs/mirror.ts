@@ -1,6 +1,6 @@
 // Local mirrors of the repositories that contracts name, for working offline. Each has only the refs that are needed.
 
-import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import {
   bareAt,
@@ -21,7 +21,7 @@ import {
 } from "#git";
 import type { Ledger } from "#ledger";
 import type { Address } from "#relay/contract";
-import { ignoreOwnError, isDirectory, sha256 } from "#system";
+import { ignoreOwnError, isDirectory, removePath, sha256 } from "#system";
 
 /** `url` is as the contract has it. */
 export function mirrorPath(location: GitLocation, url: string): string {
@@ -48,7 +48,7 @@ export async function putInMirror(
 ): Promise<void> {
   const mirror = bareAt(ledger.context, mirrorPath(ledger.repository, address.url));
   const isDamaged = existsSync(mirror.top) && !(await isIntact(mirror));
-  if (isDamaged) rmSync(mirror.top, { recursive: true, force: true });
+  if (isDamaged) removePath(mirror.top, { recursive: true, force: true });
   mkdirSync(mirror.top, { recursive: true });
   await initBare(mirror, commit.length === 40 ? "sha1" : "sha256");
   await git(mirror, fetchByIdFrom(from.top, commit));

@@ -1,12 +1,12 @@
 // A holding is what one working tree knows of an assignment: its claim and its copies of inputs. No other tree has it.
 
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { type GitLocation, isWritable, statePath } from "#git";
 import { type Ledger, withLocalLock } from "#ledger";
 import type { Relay } from "#relay/rules";
-import { encodeName, readJsonFile, readJsonFiles, writeJsonFile } from "#system";
+import { encodeName, readJsonFile, readJsonFiles, removePath, writeJsonFile } from "#system";
 
 const HoldingSchema = v.object({
   v: v.literal(1),
@@ -62,7 +62,7 @@ function allHoldings(location: GitLocation): Holding[] {
 }
 
 export function forgetHolding(location: GitLocation, id: string): void {
-  if (isWritable(location)) rmSync(pathOf(location, id), { force: true });
+  if (isWritable(location)) removePath(pathOf(location, id), { force: true });
 }
 
 /** A checkout that was moved keeps its claim, but a copy of a checkout does not get it. */

@@ -1,13 +1,22 @@
 // The events that an executor has signed offline. They are in no ledger until the remote has accepted them, because
 // the claim may still lose.
 
-import { mkdirSync, renameSync, rmSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as v from "valibot";
 import { type GitLocation, isWritable, oldOfflinePath, statePath, treeLabel } from "#git";
 import { type Ledger, type LocalLock, packEvent, type StoredEvent, unpackEvent, withLocalLock } from "#ledger";
 import { RELAY_STREAM, type RelayEvent, relayEvents, replayOn } from "#relay/rules";
-import { encodeName, namesIn, readJsonFile, readJsonFiles, sha256, writeJsonFile } from "#system";
+import {
+  encodeName,
+  namesIn,
+  readJsonFile,
+  readJsonFiles,
+  removePath,
+  renamePath,
+  sha256,
+  writeJsonFile,
+} from "#system";
 import type { LocalRelay } from "./load.ts";
 
 export const JournalSchema = v.object({
@@ -56,7 +65,7 @@ export function saveJournal(lock: LocalLock, { journal, tree }: StoredJournal): 
       ? broughtPath(repository, journal)
       : statePath(repository, "offline", tree, `${encodeName(journal.id)}.json`);
   if (journal.events.length > 0) writeJsonFile(path, journal);
-  else rmSync(path, { force: true });
+  else removePath(path, { force: true });
 }
 
 /** New evidence, or giving the bean back, withdraws evidence that still waits. */
@@ -124,7 +133,7 @@ function moveOldJournals({ ledger: { repository } }: LocalLock): void {
     const displaced = readJsonFile(path, JournalSchema);
     if (displaced) writeJsonFile(broughtPath(repository, displaced), displaced);
     mkdirSync(dirname(path), { recursive: true });
-    renameSync(join(oldOfflinePath(repository, tree), name), path);
+    renamePath(join(oldOfflinePath(repository, tree), name), path);
   }
 }
 

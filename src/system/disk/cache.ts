@@ -1,9 +1,10 @@
 // Cache files. A missing or damaged one, or one from another build of Baton, is a miss. A failed write is ignored.
 
-import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { unlessSystemError } from "../error.ts";
 import { randomToken } from "../token.ts";
+import { removePath, renamePath } from "./busy.ts";
 
 export interface Cache<T> {
   read(): { data: T; bytes: Buffer } | undefined;
@@ -38,9 +39,9 @@ export function cacheAt<T>(path: string, executable: string): Cache<T> {
           file.write(`${checksum(file.subarray(17))}\n`);
           mkdirSync(dirname(path), { recursive: true });
           writeFileSync(temporary, file);
-          renameSync(temporary, path);
+          renamePath(temporary, path, { patience: 50 });
         } finally {
-          rmSync(temporary, { force: true });
+          removePath(temporary, { force: true });
         }
       });
     },

@@ -5,14 +5,13 @@ import {
   readdirSync,
   readFileSync,
   realpathSync,
-  renameSync,
-  rmSync,
   statSync,
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { BatonError, systemCode, unlessSystemError } from "../error.ts";
 import { randomToken } from "../token.ts";
+import { removePath, renamePath } from "./busy.ts";
 
 /** The result of `read`, or undefined where the path that it reads does not exist. */
 export function unlessMissing<T>(read: () => T): T | undefined {
@@ -61,14 +60,14 @@ export function writeAtomically(path: string, content: string | Uint8Array, opti
   mkdirSync(dirname(path), { recursive: true });
   const mode = options.mode ?? unlessMissing(() => statSync(path).mode & 0o777);
   const temporary = join(dirname(path), `.baton-${options.locked ? "write" : randomToken(6)}.tmp`);
-  if (options.locked) rmSync(temporary, { force: true });
+  if (options.locked) removePath(temporary, { force: true });
   try {
     writeFileSync(temporary, content, { flag: "wx", mode, flush: true });
     // The umask may have narrowed the mode.
     if (mode !== undefined) chmodSync(temporary, mode);
-    renameSync(temporary, path);
+    renamePath(temporary, path);
   } catch (error) {
-    rmSync(temporary, { force: true });
+    removePath(temporary, { force: true });
     throw error;
   }
 }
@@ -81,9 +80,10 @@ export function isInside(folder: string, path: string): boolean {
 /** The path with links resolved, as far as it exists. */
 export function realPath(path: string): string {
   const full = resolve(path);
+  // Only the native call expands a short name, such as RUNNER~1, as git does.
+  const follow = process.platform === "win32" ? realpathSync.native : realpathSync;
   return (
-    unlessMissing(() => realpathSync(full)) ??
-    (dirname(full) === full ? full : join(realPath(dirname(full)), basename(full)))
+    unlessMissing(() => follow(full)) ?? (dirname(full) === full ? full : join(realPath(dirname(full)), basename(full)))
   );
 }
 
@@ -93,7 +93,7 @@ export function slashPath(folder: string, path: string): string {
 }
 
 export function expandHome(path: string, home: string): string {
-  return path === "~" || path.startsWith("~/") ? join(home, path.slice(1)) : path;
+  return path === "~" || path.startsWith("~/") || path.startsWith(`~${sep}`) ? join(home, path.slice(1)) : path;
 }
 
 export function abbreviateHome(path: string, home: string): string {

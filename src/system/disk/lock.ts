@@ -1,7 +1,8 @@
 import { Database } from "bun:sqlite";
-import { mkdirSync, rmdirSync, truncateSync } from "node:fs";
+import { mkdirSync, truncateSync } from "node:fs";
 import { dirname } from "node:path";
 import { BatonError, messageOf, systemCode, unlessSystemError } from "../error.ts";
+import { removeEmptyFolder } from "./busy.ts";
 import { isDirectory } from "./files.ts";
 
 /**
@@ -44,7 +45,7 @@ function openLock(path: string): Database {
   try {
     return new Database(path, { create: true });
   } catch (error) {
-    if (!isDirectory(path) || !unlessSystemError(() => rmdirSync(path) ?? true)) throw lockError(path, error);
+    if (!isDirectory(path) || !unlessSystemError(() => removeEmptyFolder(path) ?? true)) throw lockError(path, error);
     return openLock(path);
   }
 }

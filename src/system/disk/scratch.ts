@@ -1,10 +1,12 @@
 // Temporary folders. Each has a lock beside its contents, which tells a live one from one that a killed command left.
-import { chmodSync, existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Context } from "../context.ts";
 import { messageOf, systemCode, unlessSystemError } from "../error.ts";
+import { removePath } from "./busy.ts";
 import { namesIn, realPath } from "./files.ts";
 import { isLockHeld, withLock } from "./lock.ts";
+import { vacateFolder } from "./occupants.ts";
 
 const PREFIX = "baton-tmp-";
 const [LOCK, CONTENTS] = ["lock", "work"];
@@ -25,6 +27,7 @@ export async function withScratch<T>(context: Context, work: (folder: string) =>
   } finally {
     inUse.delete(root);
     try {
+      await vacateFolder(root);
       removeFolder(root);
     } catch (error) {
       // A check may leave another user's files behind, as a container does, and that must not undo its result.
@@ -58,7 +61,7 @@ function isAbandoned(root: string): boolean {
 
 /** Also removes read-only folders, which tools such as Go's leave behind. */
 export function removeFolder(folder: string): void {
-  const remove = (): void => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  const remove = (): void => removePath(folder, { recursive: true, force: true, maxRetries: 3 });
   try {
     remove();
   } catch (error) {

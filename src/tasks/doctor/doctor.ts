@@ -1,6 +1,15 @@
 import { git, isWritable, readOnlyError, staleLockError } from "#git";
 import { openLedger } from "#ledger";
-import { BatonError, type Context, ignoreOwnError, keepOwnError, offline, silent } from "#system";
+import {
+  BatonError,
+  type Context,
+  cannotStartError,
+  findProgram,
+  ignoreOwnError,
+  keepOwnError,
+  offline,
+  silent,
+} from "#system";
 import { examineKey, examineUndelivered } from "./clone.ts";
 import { type Diagnosis, ok, problem, warning } from "./diagnosis.ts";
 import { examineHook } from "./hook.ts";
@@ -17,7 +26,11 @@ export async function diagnose(context: Context): Promise<Diagnosis[]> {
   const gitDiagnosis = await examineGit(context);
   if (gitDiagnosis.status === "problem") return [gitDiagnosis];
   const rest = await examineRepository(context).catch(keepOwnError);
-  return [gitDiagnosis, ...(rest instanceof BatonError ? [problem("repository", rest.message, rest.hint)] : rest)];
+  return [
+    gitDiagnosis,
+    ...examineShell(context),
+    ...(rest instanceof BatonError ? [problem("repository", rest.message, rest.hint)] : rest),
+  ];
 }
 
 async function examineGit(context: Context): Promise<Diagnosis> {
@@ -28,6 +41,11 @@ async function examineGit(context: Context): Promise<Diagnosis> {
   if (Bun.semver.order(version, GIT.minimum) < 0) return problem("git", `${version} is too old`, remedy);
   if (Bun.semver.order(version, GIT.recommended) >= 0) return ok("git", version);
   return warning("git", `with ${version}, Baton cannot merge two edits of one file`, remedy);
+}
+
+function examineShell({ childEnvironment, directory }: Context): Diagnosis[] {
+  if (findProgram("sh", childEnvironment)) return [];
+  return [warning("sh", "there is none, so no check can run", cannotStartError("sh", directory).hint)];
 }
 
 async function examineRepository(context: Context): Promise<Diagnosis[]> {

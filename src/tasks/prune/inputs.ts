@@ -1,5 +1,4 @@
 // The clones that `claim` made of `--fresh` inputs, in the data folder. Those in a folder that the user named stay.
-import { rmdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import {
   changedPaths,
@@ -17,7 +16,16 @@ import { parseCommits } from "#relay/contract";
 import { gitInputs } from "#relay/inputs";
 import { isOpen, RELAY_STREAM, type Relay, relayEvents } from "#relay/rules";
 import { readHolding } from "#relay/store";
-import { ignoreOwnError, keepOwnError, namesIn, realPath, removeFolder, unlessSystemError } from "#system";
+import {
+  ignoreOwnError,
+  keepOwnError,
+  namesIn,
+  realPath,
+  removeEmptyFolder,
+  removeFolder,
+  unlessSystemError,
+  vacateFolder,
+} from "#system";
 import type { PruneCandidate } from "./item.ts";
 import type { Survey } from "./survey.ts";
 
@@ -44,9 +52,10 @@ export async function findInputs({ ledger, relays }: Survey): Promise<PruneCandi
   return candidates;
 }
 
-export function removeInput({ name }: PruneCandidate): void {
+export async function removeInput({ name }: PruneCandidate): Promise<void> {
+  await vacateFolder(name);
   removeFolder(name);
-  unlessSystemError(() => rmdirSync(dirname(name)), "ENOTEMPTY", "ENOENT");
+  unlessSystemError(() => removeEmptyFolder(dirname(name)), "ENOTEMPTY", "ENOENT");
 }
 
 /** The data folder serves every clone on this machine. An input whose own clone is gone is left to any other. */

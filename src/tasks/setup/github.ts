@@ -1,5 +1,13 @@
 // The GitHub Actions workflow that runs `verify --check-only`.
-import { BatonError, CONFIG_PATH, type Context, fillTemplate, readConfig, runsWithoutInstalling } from "#system";
+import {
+  BatonError,
+  CONFIG_PATH,
+  type Context,
+  fillTemplate,
+  findProgram,
+  readConfig,
+  runsWithoutInstalling,
+} from "#system";
 import workflow from "../../../templates/github-workflow.yml.txt" with { type: "text" };
 import type { Setup } from "./agents.ts";
 import { wholeFile } from "./edits.ts";
@@ -7,7 +15,7 @@ import { wholeFile } from "./edits.ts";
 export async function githubSetup(context: Context, top: string, given: string | undefined): Promise<Setup> {
   const command = requireCommand((given ?? (await readConfig(context, top)).install)?.trim());
   const program = /^[a-z][\w-]*(?= |$)/.exec(command)?.[0];
-  if (program && !SHELL_WORDS.includes(program) && !Bun.which(program, { PATH: context.childEnvironment.PATH ?? "" }))
+  if (program && !SHELL_WORDS.includes(program) && !findProgram(program, context.childEnvironment))
     context.progress.warn(`the workflow installs Baton by running \`${program}\`, which is no program on this machine`);
   const install = command.replaceAll("\r\n", "\n").replace(/^(?=.)/gm, " ".repeat(10));
   const text = fillTemplate({ name: "github-workflow.yml.txt", text: workflow }, { install }, top);

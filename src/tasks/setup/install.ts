@@ -6,6 +6,7 @@ import { gitOrUndefined, locateGit, topOrHere } from "#git";
 import {
   BatonError,
   type Context,
+  findProgram,
   isInside,
   plural,
   readIfPresent,
@@ -39,7 +40,7 @@ export async function installSetup(
   // Every edit is planned before any is written, so a file that cannot be read leaves the others as they were.
   const planned = Object.entries(edits).map(([path, edit]) => planEdit(top, path, edit));
   for (const { target, bytes } of dryRun ? [] : planned) if (bytes) writeAtomically(target, bytes);
-  if (tool !== "github" && Bun.which("baton", { PATH: childEnvironment.PATH ?? "" }) === null)
+  if (tool !== "github" && findProgram("baton", childEnvironment) === undefined)
     progress.warn(`these files call \`baton\`, which is not on PATH; put ${settings.executable} there`);
   if (findStore(context) === undefined) progress.warn("there is no bean store here yet; `baton init` makes one");
   const output =

@@ -35,9 +35,9 @@ async function mayKnowRelays(context: Context, { top, commonDirectory }: GitLoca
   const ref = `${refsPrefix(context, await readConfig(context, top))}ledger`;
   const beanFolders = namesIn(join(commonDirectory, "refs/remotes")).map((remote) => `refs/remotes/${remote}/bean`);
   const packed = readIfPresent(join(commonDirectory, "packed-refs"))?.toString() ?? "";
-  const mayExist =
+  return (
     [ref, "reftable", ...beanFolders].some((name) => existsSync(join(commonDirectory, name))) ||
     packed.includes(` ${ref}\n`) ||
-    / refs\/remotes\/[^/]+\/bean\//.test(packed);
-  return mayExist && Bun.which("git", { PATH: context.childEnvironment.PATH ?? "" }) !== null;
+    / refs\/remotes\/[^/]+\/bean\//.test(packed)
+  );
 }

@@ -1,9 +1,8 @@
 // A cancelled bean is an ordinary one again, although its file may be only on its branch.
 
-import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { candidateIds, pathsWithId, type Store, saveBean, withStoreLock } from "#beans";
-import { hasCode } from "#system";
+import { hasCode, removePath } from "#system";
 import { loadElsewhere } from "./elsewhere.ts";
 import { loadRecords } from "./load-records.ts";
 
@@ -15,7 +14,7 @@ export async function withCancelledBean<T>(store: Store, input: string, edit: ()
     const path = hasCode(error, "NOT_FOUND") ? await takeBack(store, input) : undefined;
     if (path === undefined) throw error;
     const result = await edit().catch((refusal: unknown) => {
-      rmSync(join(store.root, path), { force: true });
+      removePath(join(store.root, path), { force: true });
       throw refusal;
     });
     store.context.progress.say(

@@ -1,5 +1,6 @@
 // Each bean's own working tree. It is outside the user's checkout, and outside `.git`, where a sandbox lets no agent write.
-import { existsSync, mkdirSync, rmSync } from "node:fs";
+
+import { existsSync, mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import {
   changedPaths,
@@ -24,8 +25,10 @@ import {
   namesIn,
   readIfPresent,
   realPath,
+  removePath,
   sha256,
   stop,
+  vacateFolder,
   withLock,
 } from "#system";
 import { endMarkedProcesses, markProcesses } from "./agent/processes.ts";
@@ -117,7 +120,7 @@ export async function addWorktree(ledger: Ledger, id: string, commit: string): P
   // Git leaves this mark until the last file is written, so nobody has worked there.
   const isHalfMade = found && readIfPresent(join(found.gitDirectory, "locked"))?.toString().trim() === "initializing";
   if (found && !isHalfMade) return;
-  if (isHalfMade) rmSync(path, { recursive: true });
+  if (isHalfMade) removePath(path, { recursive: true });
   mkdirSync(path, { recursive: true });
   const args = [...NO_HOOKS, "worktree", "add", "--quiet", "--force", "--force", "--detach", "--", path, commit];
   // While one is half made, git fails to list the others.
@@ -143,6 +146,7 @@ export async function removeWorktree(
     ...(await changedPaths(place, { untracked: true })).filter((path) => !generated.includes(path.replace(/\/$/, ""))),
     ...(await describeCommits(place, ["HEAD", "--not", remote ? "--remotes" : "--branches", ...merged])),
   ];
+  await vacateFolder(place.top);
   const remove = () =>
     tryGit(repository, ["worktree", "remove", ...(generated.length > 0 ? ["--force"] : []), "--", place.top]);
   const removed = kept.length === 0 ? await withRepositoryLock(repository, "checkout", remove) : undefined;

@@ -1,6 +1,5 @@
 // Choosing the bean, the branch and the commit for an assignment.
 
-import { rmSync } from "node:fs";
 import { join } from "node:path";
 import {
   type Bean,
@@ -44,6 +43,7 @@ import {
   readIfPresent,
   realPath,
   redact,
+  removePath,
   shellWord,
   slashPath,
   stop,
@@ -159,7 +159,7 @@ export async function removePublishedDraft(
     if (!isSafe || committed === id || (await workingBlobId(repository, path)) !== id) continue;
     if (staged || committed)
       await git(repository, [...NO_HOOKS, "restore", "--source=HEAD", "--staged", "--worktree", "--", literal(path)]);
-    else rmSync(join(repository.top, path));
+    else removePath(join(repository.top, path));
     moved.push(committed ? `Your edit of ${path}` : path);
   }
   return moved;

@@ -1,6 +1,6 @@
 // From what was given to a whole contract: flags first, then the file, then the config, then the defaults.
 
-import { resolve } from "node:path";
+import { isAbsolute, resolve } from "node:path";
 import { DEFAULT_CHECK_TIMEOUT } from "#checks";
 import { isRefName } from "#git";
 import { findPrincipal, gitActor, NO_TRUST, readTrust, type Trust } from "#identity";
@@ -158,7 +158,7 @@ function withPortablePaths(ledger: Ledger, terms: Terms, directory: string): Ter
       // Release 0.1 disregards an assignment whose path ends in a slash.
       ...(parseSource(input.source)?.kind === "file" && { source: input.source.replace(/(?<=[^/:])\/$/, "") }),
       // A relative path stays relative: it starts from the executor's checkout, wherever that is.
-      ...(input.copy !== FRESH && input.copy?.startsWith("/") && { copy: short(input.copy) }),
+      ...(input.copy !== FRESH && input.copy && isAbsolute(input.copy) && { copy: short(input.copy) }),
     })),
     push_to: terms.push_to?.map((glob) => address(glob, "ref")),
     check_on: terms.check_on && address(terms.check_on, "ref"),

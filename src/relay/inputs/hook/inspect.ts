@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Repository, statePath } from "#git";
-import { isDirectory } from "#system";
+import { findProgram, isDirectory } from "#system";
 import { type HookedTree, isBatonFolder, readHookFolders } from "./hooks-path.ts";
 import { hooksIn } from "./install.ts";
 import { DISPLACED, executableOfHook, isBatonHook, isExecutable, survivesRenaming } from "./script.ts";
@@ -26,7 +26,7 @@ export async function findHookFault(tree: HookedTree): Promise<string | undefine
   if (!isBatonHook(path) || !isExecutable(path))
     return `Baton's push hook is off, so \`git push\` ignores the limits: git looks for it at ${path}`;
   const executable = executableOfHook(path);
-  if (!isExecutable(executable) && !Bun.which("baton", { PATH: tree.context.childEnvironment.PATH ?? "" }))
+  if (!isExecutable(executable) && !findProgram("baton", tree.context.childEnvironment))
     return `Baton's push hook cannot run, because ${executable} is gone and baton is not on PATH`;
   if (!isBatonFolder(active)) {
     const isBroken = existsSync(path + DISPLACED) && !survivesRenaming(path + DISPLACED);

@@ -1,7 +1,7 @@
-import { lstatSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { lstatSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { type GitPlace, locateGit, statePath } from "#git";
-import { BatonError, namesIn, realPath, unlessMissing, writeAtomically } from "#system";
+import { BatonError, namesIn, realPath, removePath, renamePath, unlessMissing, writeAtomically } from "#system";
 import {
   type HookedTree,
   type HookFolders,
@@ -54,10 +54,10 @@ function installInPlace(tree: HookedTree, folder: string): InstalledHook | undef
   if (exists(path) && !isBatonHook(path)) {
     const isTaken = exists(displaced) && readHook(displaced) !== readHook(path);
     if (isTaken || !survivesRenaming(path)) return undefined;
-    renameSync(path, displaced);
+    renamePath(path, displaced);
   } else if (exists(displaced) && !survivesRenaming(displaced)) {
     // Release 0.1 renamed every hook.
-    renameSync(displaced, path);
+    renamePath(displaced, path);
     return undefined;
   }
   writeHook(tree, path, { name: "pre-push", forwards: false });
@@ -69,11 +69,11 @@ async function installForwarders(tree: HookedTree, folders: HookFolders): Promis
   const userHooks = hooksIn(folders.user);
   const names = new Set([...GIT_HOOKS, ...userHooks]);
   for (const name of hooksIn(folder))
-    if (!names.has(name) && isBatonHook(join(folder, name))) rmSync(join(folder, name));
+    if (!names.has(name) && isBatonHook(join(folder, name))) removePath(join(folder, name));
   for (const name of names) {
     const path = join(folder, name);
     // A tool such as `git lfs update --force` writes its scripts to whichever folder git is using.
-    if (!isBatonHook(path) && readHook(path).startsWith("#!")) renameSync(path, path + DISPLACED);
+    if (!isBatonHook(path) && readHook(path).startsWith("#!")) renamePath(path, path + DISPLACED);
     writeHook(tree, path, { name, forwards: true });
   }
   // The path that follows a move is relative to the top of the working tree, where receiving hooks do not run.

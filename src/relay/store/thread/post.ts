@@ -1,5 +1,4 @@
 // Posting a relay's lines to its issue or pull request.
-import { rmSync } from "node:fs";
 import { eventMarker, formatEventComment } from "#forge";
 import { type GitLocation, statePath } from "#git";
 import {
@@ -14,7 +13,16 @@ import {
   withLocalLock,
 } from "#ledger";
 import { BASELINE_TYPE, lineOf, RELAY_STREAM, type Relay, type RelayEvent } from "#relay/rules";
-import { BatonError, ignoreOwnError, namesIn, onUnreachable, readIfPresent, shellWord, writeAtomically } from "#system";
+import {
+  BatonError,
+  ignoreOwnError,
+  namesIn,
+  onUnreachable,
+  readIfPresent,
+  removePath,
+  shellWord,
+  writeAtomically,
+} from "#system";
 import { loadRelay } from "../load.ts";
 import { forgeOf } from "./read.ts";
 import { threadOf } from "./remarks.ts";
@@ -58,12 +66,12 @@ export async function postQueued(
     const baselines = events.filter(({ type, parents }) => type === BASELINE_TYPE && parents.includes(event.id));
     const { body } = formatEventComment(lineOf(id, event), [event, ...baselines]);
     if (thread) await (await forgeOf(ledger, thread)).postComment(thread, { body, marker: eventMarker(event) });
-    rmSync(statePath(repository, "unposted", event.id), { force: true });
+    removePath(statePath(repository, "unposted", event.id), { force: true });
   }
   // The other queued events were never published. Drop them, unless the outbox says that their push may have worked.
   for (const waiting of readOutbox(repository))
     if (waiting.subject === RELAY_STREAM.subject(id)) queued.delete(waiting.id);
-  for (const event of queued) rmSync(statePath(repository, "unposted", event), { force: true });
+  for (const event of queued) removePath(statePath(repository, "unposted", event), { force: true });
   return due.length;
 }
 

@@ -1,9 +1,10 @@
 // A process group does not hold all that an agent starts, and is forgotten when Baton is killed. A variable in the
-// environment is inherited across groups and sessions, and can be found again by a later Baton.
+// environment is inherited across groups and sessions, and can be found again by a later Baton. On Windows none of
+// that is needed: a job object does hold everything, and ends with Baton.
 
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
-import { type Context, PROCESS_MARK, unlessSystemError } from "#system";
+import { type Context, killChildrenWith, PROCESS_MARK, unlessSystemError } from "#system";
 
 /** Milliseconds that processes get to end, first when asked and then when killed. */
 const GRACE = 500;
@@ -15,11 +16,16 @@ export function markProcesses<C extends Context>(context: C, key: string): C {
 
 /** Synchronous, so that a signal handler can call it. It waits only if there is something to end. */
 export function endMarkedProcesses(key: string): void {
-  endProcesses(() => markedProcesses(key));
+  if (process.platform === "win32") killChildrenWith(markName(key));
+  else endProcesses(() => markedProcesses(key));
 }
 
 /** Also ends the descendants of marked processes, which may have been started with an empty environment. */
 export function endMarkedFamilies(key: string): void {
+  if (process.platform === "win32") {
+    killChildrenWith(markName(key));
+    return;
+  }
   let family = new Set<number>();
   endProcesses(() => {
     family = new Set([...family, ...markedProcesses(key)]);

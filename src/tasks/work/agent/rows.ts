@@ -1,6 +1,6 @@
 import { basename, resolve } from "node:path";
 import type { Repository } from "#git";
-import { type AgentRow, BatonError, CONFIG_PATH, givenPath, usageError } from "#system";
+import { type AgentRow, BatonError, CONFIG_PATH, findProgram, givenPath, isProgramPath, usageError } from "#system";
 import { allowedCommands } from "./allowed.ts";
 
 export interface Agent extends AgentRow {
@@ -91,10 +91,10 @@ export function chooseAgent(repository: Repository, choice: { name: string } | {
   const [written, ...words] = row.command;
   if (!written) throw usageError("the agent's command is empty", "give --agent NAME, or a command after --");
   const directory = "name" in choice ? top : context.directory;
-  const isPath = written.includes("/");
+  const isPath = isProgramPath(written);
   const wanted = isPath ? givenPath({ ...context, directory }, written) : written;
-  const found = Bun.which(wanted, { PATH: context.childEnvironment.PATH ?? "", cwd: directory });
-  if (found === null) throw missingProgramError(wanted, isPath);
+  const found = findProgram(wanted, context.childEnvironment, directory);
+  if (found === undefined) throw missingProgramError(wanted, isPath);
   const name = "name" in choice ? choice.name : basename(written);
   return { ...row, name, command: [wanted, ...words], program: resolve(directory, found) };
 }

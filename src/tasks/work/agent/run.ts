@@ -1,3 +1,4 @@
+import { sep } from "node:path";
 import {
   type Context,
   formatSpan,
@@ -57,7 +58,7 @@ export async function runAgent(context: Context, agent: Agent, options: AgentOpt
       try {
         options.log(chunk);
         lines.write(chunk);
-        if (activity) options.onActivity(shortLine(activity.replaceAll(`${directory}/`, ""), MAX_LENGTH.activity));
+        if (activity) options.onActivity(shortLine(activity.replaceAll(directory + sep, ""), MAX_LENGTH.activity));
         activity = undefined;
         const { retry, loginFailures } = reader.seen();
         if (loginFailures < MAX_LOGIN_FAILURES) return;
@@ -110,7 +111,7 @@ function runFailure({ exitCode, timedOut }: ProgramResult, output: AgentOutput, 
 function startFailure({ program }: Agent, error: unknown): string {
   if (hasCode(error, "PROGRAM_MISSING")) return `${program}, or the interpreter on its #! line, is missing`;
   if (systemCode(error) === "ENOEXEC") return `${program} is no program for this system, and has no #! line`;
-  if (systemCode(error) === undefined && !hasCode(error, "TOO_LONG")) throw error;
+  if (systemCode(error) === undefined && !hasCode(error, "TOO_LONG", "UNSAFE_ARGUMENT")) throw error;
   return shortLine(messageOf(error), MAX_LENGTH.cause);
 }
 

@@ -1,7 +1,7 @@
 // The file through which an agent reports. A sandbox may deny it `baton`, git and the network, but not its own folder.
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { decodeText, isFile, leadsOut, oneLine, truncate } from "#system";
+import { decodeText, isFile, leadsOut, oneLine, removePath, truncate } from "#system";
 
 const FOLDER = ".baton-work";
 export const REPORT_FILE = `${FOLDER}/report.txt`;
@@ -46,7 +46,7 @@ export function prepareReportFolder(top: string): void {
 }
 
 export function removeReportFolder(top: string): void {
-  rmSync(join(top, FOLDER), { recursive: true, force: true });
+  removePath(join(top, FOLDER), { recursive: true, force: true });
 }
 
 /** What it says is published, so a link to a file outside the working tree is not followed. */

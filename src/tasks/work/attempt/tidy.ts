@@ -1,5 +1,5 @@
 // Only an agent's files are its work. Whatever it did with git, and to the beans, is put right here.
-import { rmSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isBeanFile } from "#beans";
 import {
@@ -17,7 +17,7 @@ import {
 import { type Ledger, refsPrefix } from "#ledger";
 import { isOwnBeanFile, type SyncedRelay, tipOf } from "#relay/store";
 import { currentStep, isOnBranch, lastStepCommit, localBranch, type RunLog } from "#runs";
-import { CONFIG_PATH, hasCode, keepOwnError, readConfig, silent } from "#system";
+import { CONFIG_PATH, hasCode, keepOwnError, readConfig, removePath, silent } from "#system";
 
 /** Puts HEAD back on the run's branch, and changes no file. A branch that the agent made stays. */
 export async function returnToBranch(log: RunLog): Promise<void> {
@@ -53,7 +53,7 @@ async function restoreUnusableConfig({ ledger, run }: RunLog): Promise<void> {
   const from = lastStepCommit(run);
   if (await resolve(repository, `${from}:${CONFIG_PATH}`))
     await git(repository, [...NO_HOOKS, "checkout", "--quiet", from, "--", literal(CONFIG_PATH)]);
-  else rmSync(join(repository.top, CONFIG_PATH), { force: true });
+  else removePath(join(repository.top, CONFIG_PATH), { force: true });
   context.progress.warn(`the agent's edit of ${CONFIG_PATH} is undone`);
 }
 
@@ -109,7 +109,7 @@ async function restoreBeans(
         "--",
         literal(path),
       ]);
-    else rmSync(join(repository.top, path), { force: true });
+    else removePath(join(repository.top, path), { force: true });
   }
   if (restored.length > 0) context.progress.warn(`the agent's edits of ${restored.join(", ")} are undone`);
 }
