@@ -21,10 +21,11 @@ const tasks = {
   demo: [["scripts/demo.ts"]],
   bench: [["scripts/bench.ts"]],
   release: [["scripts/release.ts"]],
+  smoke: [["scripts/smoke.ts"]],
   reference: [["scripts/reference.ts"]],
 };
 
-const TAKE_ARGUMENTS = ["bench", "release"];
+const TAKE_ARGUMENTS = ["bench", "release", "smoke"];
 
 function run(program, args, options = {}) {
   const { status, error } = spawnSync(program, args, { cwd: root, stdio: "inherit", ...options });

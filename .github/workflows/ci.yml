@@ -32,9 +32,37 @@ jobs:
           init-shell: none
       - run: .ci/run
 
+  relay:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { runner: ubuntu-latest, platform: linux-x64 }
+          - { runner: macos-latest, platform: darwin-arm64 }
+          - { runner: windows-latest, platform: windows-x64 }
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 20
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - run: node scripts/run.mjs release ${{ matrix.platform }}
+      - name: Install the prebuilt packages
+        run: |
+          npm install --global --offline --ignore-scripts ./dist/npm/*.tgz
+          baton --version
+      - name: Run a relay with them
+        run: node scripts/run.mjs smoke node "$(npm root --global)/baton/bin/baton"
+
   release:
     if: github.ref_type == 'tag'
-    needs: test
+    needs: [test, relay]
     runs-on: ubuntu-latest
     timeout-minutes: 20
     permissions:
@@ -53,6 +81,6 @@ jobs:
         run: |
           test "$("$BATON_BINARY" --version)" = "baton ${GITHUB_REF_NAME#v}"
           node scripts/run.mjs demo
-      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes dist/release/*
+      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes dist/release/* dist/npm/*
         env:
           GH_TOKEN: ${{ github.token }}
