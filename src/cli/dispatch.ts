@@ -1,4 +1,4 @@
-import { locateGit, READ_ONLY_HINT, stateFolders } from "#git";
+import { isWritable, locateGit, READ_ONLY_HINT, readOnlyError, stateFolders } from "#git";
 import {
   BatonError,
   type Context,
@@ -40,6 +40,7 @@ export async function dispatch(given: ProcessInput): Promise<number> {
     return 0;
   } catch (thrown) {
     let error = misplacedPathError(thrown, () => ownFolders(output.context)) ?? toBatonError(thrown);
+    if (output.context) error = blameSandbox(output.context, error);
     if (error.code === "NO_BEANS_DIR" && output.context)
       error = await (await import("../beans/subfolders.ts")).pointToOtherStore(output.context, error);
     messages.clearSpinner();
@@ -92,6 +93,17 @@ function ownFolders(context: Context | undefined): string[] {
   if (context === undefined) return [];
   const location = locateGit(context.directory);
   return [context.settings.dataHome, context.settings.cacheHome, ...(location ? stateFolders(location) : [])];
+}
+
+/** Git and the system each have their own words for a write that a sandbox refused. */
+function blameSandbox({ directory }: Context, error: BatonError): BatonError {
+  const location = ["GIT_ERROR", "FILE_ERROR"].includes(error.code) ? locateGit(directory) : undefined;
+  if (location === undefined || isWritable(location)) return error;
+  const said = [error.message, ...error.details].join("\n");
+  const isRefusal = error.code === "GIT_ERROR" || /\b(EROFS|EACCES|EPERM)\b|^cannot use the lock/.test(said);
+  return isRefusal
+    ? error.with({ details: [...error.details, readOnlyError(location).message], hint: READ_ONLY_HINT })
+    : error;
 }
 
 function toBatonError(thrown: unknown): BatonError {

@@ -34,6 +34,7 @@ export * from "./worktree/ignored-before.ts";
 export * from "./worktree/index-flags.ts";
 export * from "./worktree/own-branch.ts";
 export * from "./worktree/restore.ts";
+export * from "./worktree/scratch-objects.ts";
 export * from "./worktree/snapshot.ts";
 export * from "./worktree/status.ts";
 export * from "./worktree/switch.ts";

@@ -1,5 +1,5 @@
 import QuickLRU from "quick-lru";
-import { occupyFolder, redact, startProgram } from "#system";
+import { occupyFolder, redact, startProgram, systemCode } from "#system";
 import { type GitPlace, gitEnvironment, gitError, isPartialClone, notFetchedError } from "./run.ts";
 
 export interface GitObject {
@@ -34,7 +34,8 @@ const sharedReaders = new Map<string, SharedReader>();
 export async function readObjects(place: GitPlace, names: readonly string[]): Promise<(GitObject | undefined)[]> {
   if (names.length === 0) return [];
   // A shared process would go stale here: git reads the index once, and a scratch repository may be recreated.
-  if (!("commonDirectory" in place) || names.some((name) => name.startsWith(":"))) {
+  const hasOwnObjects = place.context.childEnvironment.GIT_OBJECT_DIRECTORY !== undefined;
+  if (!("commonDirectory" in place) || hasOwnObjects || names.some((name) => name.startsWith(":"))) {
     const reader = startReader(place);
     return reader.read(names).finally(reader.close);
   }
@@ -82,19 +83,27 @@ function withRecentObjects(reader: ObjectReader): ObjectReader {
 }
 
 function startReader(place: GitPlace): ObjectReader {
-  const child = startProgram(
-    ["git", "cat-file", "--batch"],
-    { directory: place.top, environment: gitEnvironment(place, "cat-file") },
-    "pipe",
-  );
-  const output = child.stdout.getReader();
+  const argv = ["git", "cat-file", "--batch"];
+  const options = { directory: place.top, environment: gitEnvironment(place, "cat-file") };
+  const child = startProgram(argv, options, "pipe");
+  let output = child.stdout.getReader();
   // Drain stderr from the start, because git would block on a full pipe.
-  const stderr = child.stderr.text();
+  let stderr = child.stderr.text();
+  let isPipeRefused = false;
+  /** Bun's pipes are sockets, which Codex's sandbox lets nothing write to. There each request gets a git of its own. */
+  function askAnotherGit(input: string): void {
+    isPipeRefused = true;
+    const another = startProgram(argv, options, Buffer.from(input));
+    [output, stderr] = [another.stdout.getReader(), another.stderr.text()];
+    child.kill();
+  }
   let buffered: Buffer = Buffer.alloc(0);
   async function fill(size: number): Promise<void> {
     const chunks: Uint8Array[] = [buffered];
     for (let have = buffered.length; have < size; ) {
-      const { value } = await output.read();
+      const asked = output;
+      const { value } = await asked.read();
+      if (asked !== output) continue;
       if (value === undefined) {
         const details = redact(await stderr)
           .text.split("\n")
@@ -114,9 +123,10 @@ function startReader(place: GitPlace): ObjectReader {
     const input = names.map((name) => (/[\n\0]/.test(name) ? "\n" : `${name}\n`)).join("");
     // A write fails if git has exited. The read below then fails too, with git's own message.
     (async () => {
+      if (isPipeRefused) return askAnotherGit(input);
       await child.stdin.write(input);
       await child.stdin.flush();
-    })().catch(() => undefined);
+    })().catch((error: unknown) => systemCode(error) === "EPERM" && askAnotherGit(input));
     const objects = [];
     while (objects.length < names.length) {
       while (!buffered.includes(0x0a)) await fill(buffered.length + 1);

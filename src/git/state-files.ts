@@ -21,6 +21,7 @@ const SCOPES = {
   holdings: "tree",
   read: "tree",
   waited: "tree",
+  reported: "tree",
   "made-here": "tree",
   ignored: "tree",
   unfinished: "tree",
@@ -60,11 +61,14 @@ export function oldOfflinePath({ commonDirectory }: GitLocation, label: string):
 }
 
 /** False in a sandbox that lets an agent read `.git` but not change it. */
-export function isWritable({ commonDirectory }: GitLocation): boolean {
-  return unlessSystemError(() => accessSync(commonDirectory, constants.W_OK) ?? true) ?? false;
+export function isWritable({ commonDirectory, gitDirectory }: GitLocation): boolean {
+  return [commonDirectory, gitDirectory].every((folder) =>
+    unlessSystemError(() => accessSync(folder, constants.W_OK) ?? true),
+  );
 }
 
-export const READ_ONLY_HINT = "run the command where it may write there, such as outside the agent's sandbox";
+export const READ_ONLY_HINT =
+  "an agent's sandbox is the likely cause. Baton's MCP tools run outside it, so do this through them (`baton setup AGENT` adds them), or run the command outside the sandbox";
 
 export function readOnlyError({ commonDirectory }: GitLocation): BatonError {
   return new BatonError("READ_ONLY", `${commonDirectory} is read-only`, { hint: READ_ONLY_HINT });

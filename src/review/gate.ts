@@ -1,5 +1,5 @@
 // Why a revision may not land.
-import { changesBetween, type Repository, stagedTree, takeSnapshot } from "#git";
+import { changesBetween, type Repository, stagedTree, takeSnapshot, withRoomForObjects } from "#git";
 import { shortActor } from "#identity";
 import type { Ledger } from "#ledger";
 import { oneLine } from "#system";
@@ -56,11 +56,12 @@ export function gateBlockers({ assessments, requests }: Review): GateBlocker[] {
 
 /** For the working tree that captured the revision: whether the same capture would now take other code. */
 export async function changedTreeBlockers(ledger: Ledger, revision: Revision): Promise<GateBlocker[]> {
-  const { repository } = ledger;
   const { source } = revision.capture.payload;
   const { to } = await fetchRevisionTrees(ledger, revision);
-  const { tree } = await (source === "git_staged" ? stagedTree(repository) : takeSnapshot(repository));
-  const changed = await changesBetween(repository, to, await asCaptured(repository, revision, tree));
+  const changed = await withRoomForObjects(ledger.repository, async (repository) => {
+    const { tree } = await (source === "git_staged" ? stagedTree(repository) : takeSnapshot(repository));
+    return changesBetween(repository, to, await asCaptured(repository, revision, tree));
+  });
   if (changed.length === 0) return [];
   const named = changed.slice(0, MAX_NAMED_FILES).map(({ path }) => path);
   const more = changed.length > named.length ? ` and ${changed.length - named.length} more` : "";

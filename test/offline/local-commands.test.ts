@@ -125,6 +125,13 @@ describe.skipIf(!canMount).concurrent("in a read-only .git", () => {
     expect(executor.read("../board.html")).toContain("is read-only");
   });
 
+  test("a revision is compared with the working tree", async () => {
+    const { coordinator: place } = await team();
+    await place.sh("echo exclusive > paging.txt; baton review capture --summary Fix; echo later > new.txt");
+    expect((await readOnly(place, "review", "diff", "--live")).stdout).toContain("+later");
+    expect((await readOnly(place, "review", "gate")).stderr).toContain("it differs in new.txt");
+  });
+
   test("log and status say why they cannot fetch, and a write fails with the cause", async () => {
     const { id, executor } = await claimed();
     for (const words of [["log", id], ["status"]]) {
@@ -136,10 +143,14 @@ describe.skipIf(!canMount).concurrent("in a read-only .git", () => {
       ["ready", id],
       ["progress", id, "Half way"],
       ["review", "capture", "--allow-empty"],
+      ["handoff", id, "Fix the rest."],
+      ["hooks", "install"],
+      ["update", id, "-p", "high"],
+      ["wait", id],
     ])
       expect(await readOnly(executor, ...words)).toMatchObject({
         code: 1,
-        stderr: expect.stringMatching(/read-only/i),
+        stderr: expect.stringMatching(/read-only.*hint: .*sandbox.*MCP tools/is),
       });
   });
 });

@@ -36,6 +36,8 @@ export async function waitForLines(
       });
     }
     const left = deadline - performance.now();
+    // Where nothing can be fetched, no answer would ever show.
+    if (stale?.code === "READ_ONLY") throw stale;
     if (left <= 0) {
       if (stale !== undefined) throw stale;
       throw stop("TIMEOUT", `nobody posted to ${id} within ${formatAge(timeout)}`, {

@@ -1,5 +1,5 @@
 // `wait` with no id: until something new needs the caller, in any workflow.
-import { requireNetwork } from "#git";
+import { isWritable, readOnlyError, requireNetwork } from "#git";
 import type { Ledger } from "#ledger";
 import { unanswered, unansweredStop } from "#relay/rules";
 import { currentActor, loadRelay } from "#relay/store";
@@ -18,6 +18,8 @@ export async function waitForNeeds(
 ): Promise<{ needs: NeedNotice[] }> {
   const { context, remote } = ledger;
   if (remote !== undefined) requireNetwork(ledger.repository, remote.url);
+  // Where nothing can be fetched, no new need would ever show.
+  if (remote !== undefined && !isWritable(ledger.repository)) throw readOnlyError(ledger.repository);
   const deadline = performance.now() + timeout;
   const actor = await currentActor(ledger);
   const poller = startPolling(ledger);

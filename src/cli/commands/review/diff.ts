@@ -1,4 +1,4 @@
-import { filePatches, takeSnapshot, workOutsideSnapshot } from "#git";
+import { filePatches, takeSnapshot, withRoomForObjects, workOutsideSnapshot } from "#git";
 import { feedbackView, fetchRevisionTrees, findRevision, fullId, staleDiagnostics } from "#review";
 import { flag, option } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
@@ -23,8 +23,11 @@ export default reviewCommand({
     const trees = await fetchRevisionTrees(ledger, revision);
     let from = args.live ? trees.to : trees.from;
     if (args.since) from = (await fetchRevisionTrees(ledger, findRevision(catalogue, args.since))).to;
-    const to = args.live ? (await takeSnapshot(ledger.repository)).tree : trees.to;
-    const files = await filePatches(ledger.repository, { from, to });
+    const files = args.live
+      ? await withRoomForObjects(ledger.repository, async (repository) =>
+          filePatches(repository, { from, to: (await takeSnapshot(repository)).tree }),
+        )
+      : await filePatches(ledger.repository, { from, to: trees.to });
     if (args.live)
       for (const line of (await workOutsideSnapshot(ledger.repository)).edits) ledger.context.progress.warn(line);
     // An observation's line numbers fit only the revision's own base and target, so it is left out of any other side.
