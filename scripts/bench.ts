@@ -3,6 +3,7 @@ import { cpus } from "node:os";
 import { columns } from "../src/system/text.ts";
 import { board } from "./bench/board.ts";
 import { claim } from "./bench/claim.ts";
+import { hooks } from "./bench/hooks.ts";
 import { ledger } from "./bench/ledger.ts";
 import { peer } from "./bench/peer.ts";
 import { review } from "./bench/review.ts";
@@ -11,7 +12,7 @@ import { store } from "./bench/store.ts";
 import { work } from "./bench/work.ts";
 
 const PARTS = new Map<string, () => Timing[] | Promise<Timing[]>>(
-  Object.entries({ store, peer, ledger, claim, review, board, work }),
+  Object.entries({ store, peer, ledger, claim, hooks, review, board, work }),
 );
 
 function verdicts({ milliseconds, mebibytes, target, most, finding }: Timing, all: readonly Timing[]): string[] {

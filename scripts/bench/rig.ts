@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { compile } from "../build.ts";
 
 export const BINARY = resolve(import.meta.dir, "../..", process.env.BATON_BINARY ?? "dist/baton");
 /** What is generated in a folder that this names is kept, for profiling and for the next run. */
@@ -36,6 +37,14 @@ export interface Timing extends Pick<Trial, "name" | "target" | "most"> {
 export function write(path: string, content: string): void {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, content);
+}
+
+export const EMPTY = "an empty compiled Bun program";
+
+export function emptyProgram(): Trial {
+  write(join(ROOT, "empty.ts"), "");
+  compile(join(ROOT, "empty.ts"), join(ROOT, "empty"));
+  return { name: EMPTY, directory: ROOT, argv: [join(ROOT, "empty")] };
 }
 
 function spawn(directory: string, argv: readonly string[]): Bun.SyncSubprocess<"pipe", "pipe"> {

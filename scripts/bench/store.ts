@@ -1,18 +1,14 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { compile } from "../build.ts";
 import { grepOf, idOf, named, RARE_WORD, storeOf } from "./beans.ts";
-import { BINARY, ROOT, run, sh, type Timing, type Trial, time, write } from "./rig.ts";
+import { BINARY, EMPTY, emptyProgram, ROOT, run, sh, type Timing, type Trial, time } from "./rig.ts";
 
-const EMPTY = "an empty compiled Bun program";
 const LISTS = { "list --json": ["--json"], "list --ready": ["--ready"], "list -S": ["-S", RARE_WORD] };
 const SIZES = [100, 1000, 10_000, 100_000];
 
 export async function store(): Promise<Timing[]> {
-  write(join(ROOT, "empty.ts"), "");
-  compile(join(ROOT, "empty.ts"), join(ROOT, "empty"));
   const short: Trial[] = [
-    { name: EMPTY, directory: ROOT, argv: [join(ROOT, "empty")] },
+    emptyProgram(),
     { name: "--version", directory: ROOT, argv: [BINARY, "--version"], target: { times: 2, of: EMPTY } },
   ];
   const long: Trial[] = [];

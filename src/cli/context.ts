@@ -11,6 +11,7 @@ import {
   type Settings,
   usageError,
 } from "#system";
+import { readAgentName } from "./agent/name.ts";
 import type { Invocation } from "./args/command.ts";
 import type { Globals } from "./args/globals.ts";
 import { isAttended } from "./streams.ts";
@@ -74,6 +75,7 @@ function readSettings(environment: Environment, globals: Globals, directory: str
       const value = environment[name];
       return value ? [{ name, value }] : [];
     }),
+    agent: readAgentName(environment, directory),
     offline: globals.offline || /^(1|true|yes|on)$/i.test(environment.BATON_OFFLINE ?? ""),
     signing: !/^(0|false|no|off)$/i.test(environment.BATON_SIGNING || environment.SHORE_SIGNING || ""),
     signingKey: environment.BATON_SIGNING_KEY || undefined,

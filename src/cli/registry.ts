@@ -143,3 +143,8 @@ export const GROUPS: Readonly<Record<string, readonly CommandEntry[]>> = Object.
 );
 
 export const ENTRIES = Object.values(GROUPS).flat();
+
+/** Only other programs call these, so help, completion and the reference leave them out. */
+export const HIDDEN_ENTRIES: readonly CommandEntry[] = [
+  { name: "hooks agent", load: () => import("./commands/hooks/agent.ts") },
+];

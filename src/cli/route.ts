@@ -3,7 +3,7 @@ import type { CommandEntry, ParsedCommandLine, Route } from "./args/command.ts";
 import { GLOBAL_ARGS } from "./args/globals.ts";
 import { splitArguments } from "./args/parse.ts";
 import { closestName } from "./args/suggest.ts";
-import { ENTRIES } from "./registry.ts";
+import { ENTRIES, HIDDEN_ENTRIES } from "./registry.ts";
 
 const FLAGS_WITH_VALUE = Object.entries(GLOBAL_ARGS).flatMap(([name, { type, alias }]) =>
   type === "string" ? [`--${name}`, `-${alias}`] : [],
@@ -12,6 +12,7 @@ const FLAGS_WITH_VALUE = Object.entries(GLOBAL_ARGS).flatMap(([name, { type, ali
 /** The `key` and `identity` commands also run as `review key …` and `review identity …`, which help does not list. */
 const ROUTES: readonly CommandEntry[] = [
   ...ENTRIES,
+  ...HIDDEN_ENTRIES,
   ...ENTRIES.filter(({ name }) => /^(key|identity) /.test(name)).map(({ name, load }) => ({
     name: `review ${name}`,
     load: async () => ({

@@ -1,3 +1,4 @@
+export * from "./autosave.ts";
 export * from "./choose-bean.ts";
 export * from "./compose.ts";
 export * from "./document.ts";

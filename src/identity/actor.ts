@@ -1,6 +1,7 @@
 import { gitSetting, type Repository } from "#git";
 import { type Context, usageError } from "#system";
-import { EMAIL, expandActor, isActor } from "./actor-id.ts";
+import { EMAIL, expandActor, isActor, isAgent } from "./actor-id.ts";
+import { AGENT_VARIABLE } from "./agent-tools.ts";
 
 /** The actor that the caller named, by flag or variable. */
 export function givenActor(context: Context): string | undefined {
@@ -16,6 +17,18 @@ export function givenActor(context: Context): string | undefined {
     context.progress.warn(`${name}=${JSON.stringify(value)} is ignored: it is not an id such as actor:agent:laptop`);
   }
   return undefined;
+}
+
+/** Who acts where no actor is given and no claim is held: the agent that runs the command, or else git's user. */
+export function defaultActor(repository: Repository): string {
+  const { settings } = repository.context;
+  if (settings.agent === undefined) return gitActor(repository);
+  const actor = expandActor(settings.agent);
+  if (actor !== undefined && isAgent(actor)) return actor;
+  throw usageError(
+    `${AGENT_VARIABLE}=${JSON.stringify(settings.agent)} is not an agent's name`,
+    "set it to a name without spaces or @, such as claude, or unset it",
+  );
 }
 
 /** The actor for git's configured user. */

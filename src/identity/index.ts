@@ -1,5 +1,6 @@
 export * from "./actor.ts";
 export * from "./actor-id.ts";
+export * from "./agent-tools.ts";
 export * from "./did.ts";
 export * from "./ed25519.ts";
 export * from "./enrol.ts";

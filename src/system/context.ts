@@ -36,6 +36,8 @@ export interface Settings {
   actorFlag: string | undefined;
   /** `BATON_ACTOR_ID`, then `SHORE_ACTOR_ID`: those that are set. */
   actorVariables: readonly { name: string; value: string }[];
+  /** The name of the agent that runs this command. It acts where git's user otherwise would. */
+  agent: string | undefined;
   offline: boolean;
   /** Set by a command that asks a forge again and again, and does its own waiting between requests. */
   polling?: boolean;

@@ -7,7 +7,8 @@ import type { Relay } from "#relay/rules";
 import { currentActor, holdsClaim } from "#relay/store";
 import { type Context, usageError } from "#system";
 
-// Without those, the actor is the holder of a claim that was made in this working tree, or else git's user.
+// Without those, the actor is the holder of a claim that was made in this working tree, or else the agent that runs the
+// command, or git's user.
 export { currentActor };
 
 /** The actor whose key a command is about. Keys belong to the machine, so this also works outside a repository. */

@@ -9,6 +9,7 @@ import { openRun, type RunSummary } from "#runs";
 import { BatonError, type Context, keepOwnError, offline, silent } from "#system";
 import { loadActivity } from "./activity.ts";
 import { currentActor } from "./actor.ts";
+import { findSavedWork, type SavedWork } from "./hooks/save.ts";
 import { findNeeds, type Need } from "./needs.ts";
 import { buildQueue, type Queue } from "./queue.ts";
 import type { RevisionSummary } from "./revisions.ts";
@@ -25,6 +26,7 @@ export interface Briefing {
   ownRuns: RunSummary[];
   queue: Queue;
   unfinished: UnfinishedWork[];
+  savedWork: SavedWork[];
   needs: Need[];
   /** Newest first. */
   underReview: RevisionSummary[];
@@ -42,6 +44,7 @@ export async function loadBriefing(context: Context, store: Store): Promise<Brie
     ownRuns: [],
     queue,
     unfinished: [],
+    savedWork: [],
     needs: [],
     underReview: [],
   };
@@ -71,6 +74,7 @@ async function briefFromLedger(context: Context, files: StoreContents): Promise<
     ownRuns,
     queue: buildQueue(view, actor),
     unfinished: await loadUnfinished(ledger),
+    savedWork: heldClaims.length > 0 ? await findSavedWork(ledger) : [],
     needs,
     underReview: revisions.toReversed(),
   };

@@ -14,6 +14,8 @@ export * from "./graphql/run.ts";
 export * from "./graphql/schema.ts";
 export * from "./handoff/leave.ts";
 export * from "./handoff/resume.ts";
+export * from "./hooks/save.ts";
+export * from "./hooks/stop.ts";
 export * from "./land.ts";
 export * from "./load.ts";
 export * from "./needs.ts";

@@ -1,19 +1,21 @@
 import { describe, expect, test } from "bun:test";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { parse } from "yaml";
-import { machine } from "../kit/sandbox.ts";
+import { machine, PROJECT } from "../kit/sandbox.ts";
 import { assigned, newBean, stateOf, team } from "../kit/team.ts";
 
 const PLACES = {
   claude: [".claude/skills", ".claude/settings.json", ".mcp.json"],
   codex: [".agents/skills", "AGENTS.md", ".codex/hooks.json", ".codex/config.toml"],
+  gemini: [".agents/skills", "GEMINI.md", ".gemini/settings.json"],
   opencode: [".agents/skills", "AGENTS.md", ".opencode/plugins/baton.js", "opencode.json"],
   agents: [".agents/skills", "AGENTS.md"],
 };
 
 describe.concurrent("setup", () => {
   test.each(Object.keys(PLACES))(
-    "%s installs seven valid skills and its files, and then changes nothing",
+    "%s installs seven valid skills and its files, then changes nothing, and removes them",
     async (agent) => {
       const { coordinator: place } = await team();
       const before = await stateOf(place);
@@ -35,6 +37,8 @@ describe.concurrent("setup", () => {
       const installed = await stateOf(place);
       expect(await place.ok("setup", agent)).toEndWith("There is nothing to change.");
       expect(await stateOf(place)).toBe(installed);
+      await place.ok("setup", agent, "--remove");
+      expect([await stateOf(place), existsSync(place.path(folder))]).toEqual([before, false]);
     },
   );
 
@@ -63,6 +67,36 @@ describe.concurrent("setup", () => {
     expect(await place.sh(hooks.find(({ command }) => command !== "direnv allow").command)).toContain(
       "You hold nothing",
     );
+    expect(await place.ok("setup", "codex", "--remove")).toMatch(/^keep +AGENTS\.md: opencode reads it too$/m);
+    await place.sh("baton setup claude --remove; baton setup opencode --remove");
+    for (const path of [".claude/settings.json", ".mcp.json", "opencode.jsonc"])
+      expect(place.read(path)).toBe(files[path]);
+    for (const path of [".codex/config.toml", "AGENTS.md"]) expect(place.read(path)).toBe(`${files[path]}\n`);
+  });
+
+  test("brings an earlier version's hook and MCP entries up to date, which doctor asks for", async () => {
+    const hooks = JSON.stringify({
+      hooks: { SessionStart: [{ hooks: [{ type: "command", command: "baton prime" }] }] },
+    });
+    const { coordinator: place } = await team({
+      ".codex/hooks.json": hooks,
+      ".codex/config.toml": '[mcp_servers."baton"] # Ours\ncommand = "baton"\nargs = ["mcp"]\ntool_timeout_sec = 99\n',
+      ".mcp.json": '{ "mcpServers": { "baton": { "command": "baton", "args": ["mcp"], "env": { "A": "b" } } } }',
+    });
+    expect(await place.ok("doctor")).toMatch(/claude .*\.claude\/settings\.json.*`baton setup codex`/s);
+    await place.sh("baton setup codex; baton setup claude");
+    expect(await place.ok("doctor")).toMatch(/claude .* up to date\n.*codex .* up to date/);
+    expect(JSON.parse(place.read(".codex/hooks.json")).hooks.SessionStart).toEqual([
+      { hooks: [{ type: "command", command: "baton hooks agent codex start || exit 0" }] },
+    ]);
+    expect(JSON.parse(place.read(".mcp.json")).mcpServers.baton.env).toEqual({ A: "b", BATON_AGENT: "claude" });
+    const server = Bun.TOML.parse(place.read(".codex/config.toml")).mcp_servers.baton;
+    expect(server).toMatchObject({ tool_timeout_sec: 99, env: { BATON_AGENT: "codex" } });
+    const read = readFileSync(join(PROJECT, "src/cli/context.ts"), "utf8").match(
+      /\b(?:BATON|SHORE|BEANS|XDG|GH|GITEA)_[A-Z_]+/g,
+    );
+    expect(server.env_vars).toEqual(expect.arrayContaining([...read, "SSH_AUTH_SOCK", "GIT_SSH_COMMAND"]));
+    expect(await place.ok("setup", "codex", "--remove")).toMatch(/^keep +\.codex\/config\.toml/m);
   });
 
   test("updates a skill of its own, and keeps one that was edited and a server that was set by hand", async () => {
@@ -85,6 +119,7 @@ describe.concurrent("setup", () => {
   test.each([
     ["claude", `printf '{\\n "a": }' > .mcp.json`, ".mcp.json:2"],
     ["claude", "echo [] > .mcp.json", "is not an object"],
+    ["claude", `echo '{ "mcpServers": {}, "mcpServers": {} }' > .mcp.json`, "twice"],
     ["codex", "mkdir .codex; echo 'mcp_servers = { a = {} }' > .codex/config.toml", "inline table"],
     ["codex", "touch .codex", "is a file"],
     ["claude", 'ln -s "$HOME" .claude', "outside"],
@@ -96,14 +131,19 @@ describe.concurrent("setup", () => {
     expect([await stateOf(place), existsSync(`${place.home}/skills`)]).toEqual([before, false]);
   });
 
-  test("gives OpenCode a plugin that adds the guide to a session", async () => {
+  test("gives OpenCode a plugin that gives each request the guide as it is then", async () => {
     const { coordinator: place } = await team();
     await place.ok("setup", "opencode");
     const script = `const hooks = await (await import("./.opencode/plugins/baton.js")).Baton({ $: Bun.$, directory: "." });
       const output = { system: [] };
-      await hooks["experimental.chat.system.transform"]({ sessionID: "a" }, output);
-      console.log(output.system[0]);`;
-    expect((await place.run([process.execPath, "-e", script])).stdout).toStartWith("# Tasks in this repository");
+      for (const title of ["First", "Second"]) {
+        await Bun.$\`baton create \${title}\`.quiet();
+        await hooks["experimental.chat.system.transform"]({ sessionID: "a" }, output);
+      }
+      console.log(JSON.stringify(output.system));`;
+    const [first, second] = JSON.parse((await place.run([process.execPath, "-e", script])).stdout);
+    expect(first).toStartWith("# Tasks in this repository");
+    expect([first.includes('"Second"'), second.includes('"Second"')]).toEqual([false, true]);
   });
 });
 

@@ -25,6 +25,7 @@ export const STORIES = {
     await step(place, "reid", "beans/demo-twin--b.md");
     await step(place, "check", "--fix");
     await step(place, "setup", "codex");
+    await step(place, "setup", "codex", "--remove");
     await step(place, "board", "--out", "../board.html");
   },
 
@@ -125,6 +126,9 @@ export const STORIES = {
     const crew = await step.begin(claimed());
     const [{ id, executor }, next] = [crew, await crew.clone("next")];
     executor.write("paging.txt", "half\n");
+    await step(executor, "hooks", "agent", "claude", "save");
+    await executor.git("restore", "paging.txt");
+    await step(executor, "resume", id);
     await step(executor, "handoff", id, "Fix the last page.", "--push");
     await step(next, "resume", id, "--claim", "--as", "next");
   },

@@ -8,7 +8,7 @@ const MAX_LINES = 5;
 
 /** The lists under "Here and now" in `prime`, without the empty ones. */
 export function briefingLists(briefing: Briefing): { heading: string; lines: string[] }[] {
-  const { actor, ledgerError, heldClaims, ownRuns, queue, unfinished, needs, underReview } = briefing;
+  const { actor, ledgerError, heldClaims, ownRuns, queue, unfinished, savedWork, needs, underReview } = briefing;
   const { own = [], others = [] } = Object.groupBy(needs, (need) =>
     actor && isOwnNeed(need, actor) ? "own" : "others",
   );
@@ -37,6 +37,12 @@ export function briefingLists(briefing: Briefing): { heading: string; lines: str
     "Left unfinished by an earlier session": handoff.map(
       (work) => `${quoted(work.text)}${pickupText(work.picked_up)}: ${baton(...unfinishedCommand(work))}`,
     ),
+    "Uncommitted files that a hook saved": savedWork.map(({ save: { bean, at }, saved, lost: [first, ...more] }) => {
+      const what = `${bean}, ${plural(saved.length, "file")} at ${at}`;
+      if (first === undefined) return `${what}: they are still here`;
+      const missing = `${quoted(first)}${more.length > 0 ? ` and ${more.length} more` : ""}`;
+      return `${what}: the work on ${missing} is no longer here. ${baton("resume", bean)} restores it, and with --abandon drops it`;
+    }),
     "Blocked at its last Checkpoint": checkpoint.map(
       (work) => `${work.bean} ${quoted(work.text)}: ${baton(...unfinishedCommand(work))}`,
     ),

@@ -40,6 +40,15 @@ export async function changedPaths(place: GitPlace, options: { untracked: boolea
   return records.map((record) => record.slice(3));
 }
 
+/** The paths that were changed since a commit, by later commits or in the working tree. It takes no lock, as `git diff` would. */
+export async function pathsChangedSince(place: GitPlace, commit: string): Promise<string[]> {
+  const [committed, records] = await Promise.all([
+    gitList(place, ["diff-tree", "-r", "-z", "--name-only", "--no-renames", commit, "HEAD", "--"]),
+    gitList(place, ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]),
+  ]);
+  return [...committed, ...records.map((record) => record.slice(3))];
+}
+
 /** The files and folders that are neither tracked nor ignored. */
 export function untrackedPaths(place: GitPlace): Promise<string[]> {
   return gitList(place, ["ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory"]);

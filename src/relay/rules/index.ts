@@ -8,6 +8,7 @@ export * from "./limits.ts";
 export * from "./lines.ts";
 export * from "./owner.ts";
 export * from "./replay.ts";
+export * from "./reporting.ts";
 export * from "./sentence.ts";
 export * from "./silence.ts";
 export * from "./state.ts";

@@ -2,7 +2,7 @@
 // forgets its variables, so a working tree that holds a claim acts as that claim's holder.
 import type { GitLocation } from "#git";
 import { workingTrees } from "#git";
-import { gitActor, givenActor, shortActor } from "#identity";
+import { defaultActor, givenActor, shortActor } from "#identity";
 import { type Ledger, wasMadeHere } from "#ledger";
 import { ANY } from "#relay/contract";
 import { type Relay, type RelayEventType, requireTurn } from "#relay/rules";
@@ -37,7 +37,7 @@ export async function currentActor(ledger: Ledger, relay?: Relay): Promise<strin
   const given = givenActor(ledger.context);
   if (given !== undefined) return given;
   const [held] = relay !== undefined && holdsClaim(ledger.repository, relay) ? [relay] : await heldRelays(ledger);
-  return held?.claim?.actor ?? gitActor(ledger.repository);
+  return held?.claim?.actor ?? defaultActor(ledger.repository);
 }
 
 /** The current actor, provided that it may write an event of this type now. */

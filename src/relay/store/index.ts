@@ -13,6 +13,7 @@ export * from "./open.ts";
 export * from "./open-all.ts";
 export * from "./outlines.ts";
 export * from "./owner-present.ts";
+export * from "./reported.ts";
 export * from "./target/blockers.ts";
 export * from "./target/epic-files.ts";
 export * from "./target/landed-bean.ts";

@@ -10,6 +10,7 @@ import {
   offline,
   silent,
 } from "#system";
+import { examineAgents } from "./agents.ts";
 import { examineKey, examineUndelivered } from "./clone.ts";
 import { type Diagnosis, ok, problem, warning } from "./diagnosis.ts";
 import { examineHook } from "./hook.ts";
@@ -66,6 +67,7 @@ async function examineRepository(context: Context): Promise<Diagnosis[]> {
     await examineUndelivered(ledger, { isReachable }),
     ...(await examineUnseenFiles(ledger.repository)),
     ...(await examineHook(ledger)),
+    ...examineAgents(ledger.repository),
     ...examineScratch(context),
   ];
 }

@@ -9,6 +9,7 @@ import { type Context, stop } from "#system";
 import { currentActor } from "../actor.ts";
 import { findBeanAnywhere } from "../store/find-bean.ts";
 import { describeBean, describeClaim } from "./bean.ts";
+import { resumeSavedWork } from "./resume-saved.ts";
 
 export interface ResumeTaskOptions {
   reopen: boolean;
@@ -29,6 +30,12 @@ export async function resumeTask(
   { reopen, abandon, reanchor, claim: toClaim }: ResumeTaskOptions,
 ): Promise<ResumedTask> {
   const ledger = await openLedger(context);
+  const isPlain = !reopen && reanchor === undefined && toClaim === undefined;
+  const saved = isPlain ? await resumeSavedWork(ledger, input, { abandon }) : undefined;
+  if (saved !== undefined) {
+    if ((await withdrawOffer(ledger, saved.bean)) && (await fetchIfReachable(ledger))) await pushIfReachable(ledger);
+    return saved;
+  }
   const bean = reanchor === undefined ? undefined : await findBeanAnywhere(context, reanchor);
   const claim = bean && (await relayState(ledger, bean.id))?.claim;
   if (bean && (isClosed(bean.document.fields.status) || claim?.own === false)) {

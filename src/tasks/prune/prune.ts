@@ -1,6 +1,8 @@
+import { deleteAutosaves } from "#handoff";
 import { findLedger, worksOffline } from "#ledger";
 import { abandonedScratch, BatonError, type Context, messageOf, removeFolder, systemCode } from "#system";
 import { combineErrors } from "../combine-errors.ts";
+import { findAutosaves } from "./autosaves.ts";
 import { findBranches, removeBranch } from "./branches.ts";
 import { findInputs, removeInput } from "./inputs.ts";
 import type { PruneCandidate, PruneItem } from "./item.ts";
@@ -66,6 +68,7 @@ export async function prune(
     const work = await loadWork(survey);
     for (const input of await findInputs(survey)) await settle([input], () => removeInput(input));
     await settle(await findSnapshots(survey, work, olderThan), (items) => removeSnapshots(survey, items));
+    await settle(await findAutosaves(survey, olderThan), (saves) => deleteAutosaves(ledger.repository, saves));
     for (const branch of await findBranches(survey, work)) await settle([branch], () => removeBranch(ledger, branch));
   }
   return { report, failure: combineErrors(failures, report) };

@@ -14,6 +14,7 @@ import {
   shortId,
   shortRef,
 } from "#git";
+import { loadAutosaves } from "#handoff";
 import {
   fetchLedger,
   type Ledger,
@@ -121,6 +122,7 @@ async function fetchWorkOf(lock: RemoteLock, subjects: readonly string[]): Promi
   const { ledger } = lock;
   const { repository, remote } = ledger;
   const snapshots = new Set(await localSnapshots(ledger));
+  for (const { commit } of await loadAutosaves(repository)) snapshots.add(commit);
   const purged = await purgedSnapshots(ledger);
   for (const subject of new Set(subjects)) {
     const payloads = JSON.stringify((await readSubject(ledger, subject)).map(({ payload }) => payload));

@@ -1,7 +1,7 @@
 // Making sure that whoever purges is an owner, has an enrolled key, and is present.
 
 import { workingTrees } from "#git";
-import { enrolledKeys, expandActor, gitActor, givenActor, isAgent, shortActor, signingKey } from "#identity";
+import { defaultActor, enrolledKeys, expandActor, givenActor, isAgent, shortActor, signingKey } from "#identity";
 import { knownTrust, type Ledger, type PurgeSigner } from "#ledger";
 import { heldRelays, requireOwnerPresent } from "#relay/store";
 import { shellWord, stop } from "#system";
@@ -18,7 +18,7 @@ export interface OwnerCheck {
 
 export async function requirePurgingOwner(ledger: Ledger, check: OwnerCheck): Promise<Omit<PurgeSigner, "why">> {
   const { context, repository } = ledger;
-  const actor = givenActor(context) ?? gitActor(repository);
+  const actor = givenActor(context) ?? defaultActor(repository);
   const configured = repository.config.assign.owner;
   const owner = check.relayOwner ?? (typeof configured === "string" ? expandActor(configured) : undefined);
   if (isAgent(actor) || (owner ?? actor) !== actor) {

@@ -1,6 +1,7 @@
 // `baton purge`: removing the text of one event, or one snapshot, from the remote and from every clone.
 
 import { fetchIfServed, gitList, hasCommit, listRemote, shortId } from "#git";
+import { AUTOSAVE_REFS } from "#handoff";
 import { isUnsigned, verifiedSigners } from "#identity";
 import {
   eventsWithPrefix,
@@ -157,7 +158,7 @@ async function purgeFiles(lock: RemoteLock, id: string, request: PurgeRequest): 
 /** Those of this clone, withheld ones too, those of the remote, and those that are purged already. */
 async function knownSnapshots(ledger: Ledger): Promise<string[]> {
   const { repository, remote } = ledger;
-  const folders = [snapshotRef(ledger, ""), localOnlyRef("")];
+  const folders = [snapshotRef(ledger, ""), localOnlyRef(""), AUTOSAVE_REFS];
   const here = await gitList(repository, ["for-each-ref", "--format=%(objectname)", ...folders]);
   const there = remote ? (await listRemote(repository, remote, [snapshotRef(ledger, "*")])).refs.values() : [];
   return [...new Set([...here, ...there, ...(await purgedSnapshots(ledger)).keys()])];

@@ -9,7 +9,7 @@ import {
   runsWithoutInstalling,
 } from "#system";
 import workflow from "../../../templates/github-workflow.yml.txt" with { type: "text" };
-import type { Setup } from "./agents.ts";
+import type { FileEdits, Setup } from "./agents.ts";
 import { wholeFile } from "./edits.ts";
 
 export async function githubSetup(context: Context, top: string, given: string | undefined): Promise<Setup> {
@@ -20,9 +20,14 @@ export async function githubSetup(context: Context, top: string, given: string |
   const install = command.replaceAll("\r\n", "\n").replace(/^(?=.)/gm, " ".repeat(10));
   const text = fillTemplate({ name: "github-workflow.yml.txt", text: workflow }, { install }, top);
   return {
-    edits: { ".github/workflows/baton.yml": wholeFile(text, ["#", ""]) },
+    shared: {},
+    own: workflowEdits(text),
     next: "To stop a merge when it fails, make `beans` a required status check of the target branch.",
   };
+}
+
+export function workflowEdits(text: string): FileEdits {
+  return { ".github/workflows/baton.yml": wholeFile(text, ["#", ""]) };
 }
 
 const SHELL_WORDS = ["cd", "export", "for", "if", "set"];

@@ -1,46 +1,41 @@
-import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { structuredPatch } from "diff";
-import { decodeWithLf, encodeLike, findStore } from "#beans";
+import { findStore } from "#beans";
 import { gitOrUndefined, locateGit, topOrHere } from "#git";
 import {
-  BatonError,
   type Context,
   findProgram,
-  isInside,
+  namesIn,
   plural,
-  readIfPresent,
   realPath,
-  unlessMissing,
+  removeEmptyFolder,
+  removePath,
   writeAtomically,
 } from "#system";
 import { AGENTS, setupFor } from "./agents.ts";
-import type { FileEdit } from "./edits.ts";
-import { githubSetup } from "./github.ts";
+import { githubSetup, workflowEdits } from "./github.ts";
+import { agentsSetUp, type PlannedEdit, planAddition, planRemoval, type SetupChange } from "./plan.ts";
 
 export const SETUP_TARGETS = [...AGENTS, "github"] as const;
+type SetupTarget = (typeof SETUP_TARGETS)[number];
 
-export interface SetupChange {
-  path: string;
-  action: "create" | "update" | "unchanged" | "keep";
-  /** The removed and added lines, each beginning with `-` or `+`. */
-  diff: string[];
-  /** Why a file is kept as it is. */
-  reason?: string;
+export interface SetupResult {
+  changes: SetupChange[];
+  next: string;
 }
 
 export async function installSetup(
   context: Context,
-  tool: (typeof SETUP_TARGETS)[number],
+  tool: SetupTarget,
   { dryRun, install }: { dryRun: boolean; install: string | undefined },
-): Promise<{ changes: SetupChange[]; next: string }> {
-  const { progress, settings, childEnvironment } = context;
+): Promise<SetupResult> {
+  const { progress, settings } = context;
   const top = realPath(topOrHere(context.directory));
-  const { edits, next } = tool === "github" ? await githubSetup(context, top, install) : setupFor(tool, top);
+  const { shared, own, next } = tool === "github" ? await githubSetup(context, top, install) : setupFor(tool, top);
+  const edits = { ...shared, ...own };
   // Every edit is planned before any is written, so a file that cannot be read leaves the others as they were.
-  const planned = Object.entries(edits).map(([path, edit]) => planEdit(top, path, edit));
-  for (const { target, bytes } of dryRun ? [] : planned) if (bytes) writeAtomically(target, bytes);
-  if (tool !== "github" && findProgram("baton", childEnvironment) === undefined)
+  const planned = Object.entries(edits).map(([path, edit]) => planAddition(top, path, edit));
+  if (!dryRun) carryOut(top, planned);
+  if (tool !== "github" && !isBatonOnPath(context))
     progress.warn(`these files call \`baton\`, which is not on PATH; put ${settings.executable} there`);
   if (findStore(context) === undefined) progress.warn("there is no bean store here yet; `baton init` makes one");
   const output =
@@ -53,35 +48,35 @@ export async function installSetup(
   return { changes: planned.map(({ change }) => change), next };
 }
 
-function planEdit(
-  top: string,
-  path: string,
-  edit: FileEdit,
-): { change: SetupChange; target: string; bytes?: Uint8Array } {
-  // A link is followed, since these files are often shared between tools, but never out of the project.
-  const target = realPath(join(top, path));
-  if (!isInside(top, target)) {
-    throw new BatonError("FILE_ERROR", `${path} leads to ${target}, outside ${top}`, {
-      hint: "replace the link with a file or folder of the project's own; nothing was written",
-    });
+/** Takes out what `installSetup` added, but for what has been edited since, and what another agent still reads. */
+export function removeSetup(context: Context, tool: SetupTarget, { dryRun }: { dryRun: boolean }): SetupResult {
+  const top = realPath(topOrHere(context.directory));
+  const { shared, own } = tool === "github" ? { shared: {}, own: workflowEdits("") } : setupFor(tool, top);
+  const readers = new Map(
+    agentsSetUp(top)
+      .filter((agent) => agent !== tool)
+      .flatMap((agent) => Object.keys(setupFor(agent, top).shared).map((path) => [realPath(join(top, path)), agent])),
+  );
+  const planned = Object.entries({ ...shared, ...own }).map(([path, edit]): PlannedEdit => {
+    const removal = planRemoval(top, path, edit);
+    const reader = readers.get(removal.target);
+    if (reader === undefined || removal.change.action === "unchanged") return removal;
+    return { target: removal.target, change: { path, action: "keep", diff: [], reason: `${reader} reads it too` } };
+  });
+  if (!dryRun) carryOut(top, planned);
+  return { changes: planned.map(({ change }) => change), next: "" };
+}
+
+export function isBatonOnPath({ childEnvironment }: Context): boolean {
+  return findProgram("baton", childEnvironment) !== undefined;
+}
+
+function carryOut(top: string, planned: readonly PlannedEdit[]): void {
+  for (const { target, bytes, change } of planned) {
+    if (bytes) writeAtomically(target, bytes);
+    if (change.action !== "remove") continue;
+    removePath(target);
+    for (let folder = dirname(target); folder !== top && namesIn(folder).length === 0; folder = dirname(folder))
+      removeEmptyFolder(folder);
   }
-  for (let folder = dirname(target); folder !== top && isInside(top, folder); folder = dirname(folder)) {
-    if (unlessMissing(() => statSync(folder))?.isDirectory() === false)
-      throw new BatonError("FILE_ERROR", `${folder} is a file, and ${path} needs a folder there`, {
-        hint: "move it aside; nothing was written",
-      });
-  }
-  const stored = readIfPresent(target);
-  const before = stored && decodeWithLf(stored);
-  const after = edit(before, path);
-  if (typeof after !== "string")
-    return { target, change: { path, action: "keep", diff: [], reason: after.keepBecause } };
-  if (after === before) return { target, change: { path, action: "unchanged", diff: [] } };
-  const { hunks } = structuredPatch(path, path, before ?? "", after, "", "", { context: 0 });
-  const diff = hunks.flatMap(({ lines }) => lines).filter((line) => /^[+-]/.test(line));
-  return {
-    target,
-    bytes: encodeLike(stored ?? new Uint8Array(), after),
-    change: { path, action: stored ? "update" : "create", diff },
-  };
 }

@@ -1,7 +1,7 @@
 // A model that follows a script, behind the APIs of Anthropic, OpenAI and Google. It keeps no state: the number of tool
 // results in a request says which step comes next.
 
-export type Step = { write: string; content: string } | { run: string };
+export type Step = { write: string; content: string } | { run: string } | { mcp: string; input: object };
 
 export interface Script {
   steps: Step[];
@@ -35,7 +35,7 @@ const APIS = [
 
 export function serveModel(script: Script) {
   /** Requests that offer no tools ask for something on the side, such as a title. */
-  const seen = { answers: 0, sideAnswers: 0, firstRequest: "", toolResults: [] };
+  const seen = { answers: 0, sideAnswers: 0, firstRequest: "", lastRequest: "", toolResults: [] };
   async function fetch(request: Request) {
     const { pathname } = new URL(request.url);
     const api = APIS.find(({ path }) => path.test(pathname));
@@ -45,6 +45,7 @@ export function serveModel(script: Script) {
     if (!(body.tools ?? body.input?.[0].tools)?.length)
       return api.answer(body, undefined, "Title", `side_${++seen.sideAnswers}`, pathname);
     seen.firstRequest ||= JSON.stringify(body);
+    seen.lastRequest = JSON.stringify(body);
     const results = api.results(body);
     seen.toolResults = results.map((result) => JSON.stringify(result));
     return api.answer(body, script.steps[results.length], script.say, `answer_${++seen.answers}`, pathname);
@@ -69,12 +70,13 @@ function anthropicResults({ content }) {
 /** Claude Code and OpenCode both speak this API, and name their tools differently. */
 function anthropicAnswer({ model, tools }, step: Step | undefined, text: string, id: string) {
   const isClaude = tools?.some(({ name }) => name === "Bash");
-  const [name, input] =
-    step === undefined
-      ? []
-      : "run" in step
-        ? [isClaude ? "Bash" : "bash", { command: step.run, description: "Run it" }]
-        : [isClaude ? "Write" : "write", { [isClaude ? "file_path" : "filePath"]: step.write, content: step.content }];
+  function call() {
+    if (step === undefined) return [];
+    if ("mcp" in step) return [`${isClaude ? "mcp__baton_" : "baton"}_${step.mcp}`, step.input];
+    if ("run" in step) return [isClaude ? "Bash" : "bash", { command: step.run, description: "Run it" }];
+    return [isClaude ? "Write" : "write", { [isClaude ? "file_path" : "filePath"]: step.write, content: step.content }];
+  }
+  const [name, input] = call();
   const [block, delta] = step
     ? [
         { type: "tool_use", id: `toolu_${id}`, name, input: {} },
@@ -104,6 +106,7 @@ function anthropicAnswer({ model, tools }, step: Step | undefined, text: string,
 
 /** Codex's model calls its tools from JavaScript. */
 function codexCall(step: Step) {
+  if ("mcp" in step) return `tools.mcp__baton__${step.mcp}(${JSON.stringify(step.input)})`;
   if ("run" in step) return `tools.exec_command(${JSON.stringify({ cmd: step.run })})`;
   const lines = step.content.trimEnd().replaceAll(/^/gm, "+");
   return `tools.apply_patch(${JSON.stringify(`*** Begin Patch\n*** Add File: ${step.write}\n${lines}\n*** End Patch`)})`;
@@ -136,6 +139,7 @@ function googleAnswer(_, step: Step | undefined, text: string, _id: string, path
   function parts() {
     // Text comes in pieces, as it does from the real model.
     if (step === undefined) return [{ text: text.slice(0, 3) }, { text: text.slice(3) }];
+    if ("mcp" in step) return [{ functionCall: { name: `mcp_baton_${step.mcp}`, args: step.input } }];
     if ("run" in step) return [{ functionCall: { name: "run_shell_command", args: { command: step.run } } }];
     return [{ functionCall: { name: "write_file", args: { file_path: step.write, content: step.content } } }];
   }

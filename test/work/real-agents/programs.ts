@@ -51,14 +51,27 @@ export function canIsolate() {
   return Bun.which("unshare") !== null && Bun.spawnSync([...UNSHARE, "ip", "link", "set", "lo", "up"]).success;
 }
 
-/** Runs `baton ARGS` on a machine that has the agent, in a network namespace that has only the scripted model. */
-export async function batonWithAgent(place, name: keyof typeof SETTINGS, script: Script, args: string[]) {
+/** The same machine, with the agent installed and set to ask the scripted model. */
+export function withAgent(place, name: keyof typeof SETTINGS) {
   const { variables, files } = SETTINGS[name];
   const programs = installedPackages(join(import.meta.dir, "packages"), "baton-test-agents", { scripts: true });
   for (const [path, text] of Object.entries(files)) place.write(join(place.home, path), text);
-  const { code, stdout, stderr } = await place
-    .with({ ...variables, PATH: `${programs}:${place.env.PATH}` })
-    .run([...UNSHARE, process.execPath, join(import.meta.dir, "isolated.ts"), JSON.stringify(script), BINARY, ...args]);
+  return place.with({ ...variables, PATH: `${programs}:${place.env.PATH}` });
+}
+
+/** The command line that runs `argv` in a network namespace with nothing in it. */
+export function withoutNetwork(argv: string[]) {
+  return [...UNSHARE, ...argv];
+}
+
+/** Runs a command in a network namespace that has only the scripted model. */
+export async function runWithModel(place, script: Script, argv: string[]) {
+  const isolated = [process.execPath, join(import.meta.dir, "isolated.ts"), JSON.stringify(script)];
+  const { code, stdout, stderr } = await place.run(withoutNetwork([...isolated, ...argv]));
   if (code !== 0) throw new Error(stderr);
   return JSON.parse(stdout);
+}
+
+export function batonWithAgent(place, name: keyof typeof SETTINGS, script: Script, args: string[]) {
+  return runWithModel(withAgent(place, name), script, [BINARY, ...args]);
 }

@@ -1,7 +1,7 @@
 // Granting or denying an exception, and the guards that keep an agent from doing so in the owner's name.
 
 import { workingTrees } from "#git";
-import { enrolledKeys, gitActor, givenActor, shortActor, signingKey } from "#identity";
+import { defaultActor, enrolledKeys, givenActor, shortActor, signingKey } from "#identity";
 import { fetchLedger, findEvent, type Ledger, shortEventId, tryRefresh, withRemoteLock } from "#ledger";
 import { liftsLimit, parseRelayEvent, RELAY_STREAM, type RelayEventOf, requireTurn, trustFor } from "#relay/rules";
 import {
@@ -36,7 +36,7 @@ export async function answerRequest(ledger: Ledger, prefix: string, options: Ans
   const request = await findRequest(ledger, prefix);
   const synced = await openRelay(ledger, RELAY_STREAM.nameIn(request.subject), { allowStale: true });
   const { relay } = synced;
-  const actor = givenActor(ledger.context) ?? gitActor(ledger.repository);
+  const actor = givenActor(ledger.context) ?? defaultActor(ledger.repository);
   requireTurn(relay, type, actor);
   const { allow } = request.payload;
   const signed = requireOwnersKey(synced, { lifts: type === "relay.grant" && liftsLimit(allow) });

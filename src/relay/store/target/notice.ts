@@ -1,5 +1,5 @@
 // Closing a verified bean that someone merged without Baton. Whoever fetches first records it.
-import { gitActor, givenActor } from "#identity";
+import { defaultActor, givenActor } from "#identity";
 import { pushIfReachable, withLocalLock } from "#ledger";
 import { isKind } from "#system";
 import { type LocalRelay, loadRelay } from "../load.ts";
@@ -12,7 +12,7 @@ export async function noticeLanding(local: LocalRelay): Promise<LocalRelay> {
   if (relay?.verdict === undefined) return local;
   const merged = await findUnrecordedLanding({ ledger, relay });
   if (merged === undefined) return local;
-  const actor = givenActor(ledger.context) ?? gitActor(ledger.repository);
+  const actor = givenActor(ledger.context) ?? defaultActor(ledger.repository);
   const payload = { assignment: relay.assignment.id, verdict: relay.verdict.id, commit: merged.to, noticed: true };
   try {
     await withLocalLock(ledger, async (lock) => {

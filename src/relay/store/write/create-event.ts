@@ -10,8 +10,10 @@ import {
   type RelayEventBody,
   type RelayEventOf,
   setsContract,
+  tellsOutcome,
 } from "#relay/rules";
 import type { LocalRelay } from "../load.ts";
+import { markReported } from "../reported.ts";
 
 export type NewRelayEvent = RelayEventBody & Pick<NewEvent, "actor" | "sign">;
 
@@ -37,6 +39,7 @@ export async function createRelayEvent<New extends NewRelayEvent>(
   if (objection !== undefined) throw objectionError(objection, relay);
   // `work` runs the commands of a contract that was written in this clone, even if no enrolled key signed it.
   if (setsContract(event)) markMadeHere(ledger.repository, event.id);
+  if (tellsOutcome(event)) markReported(ledger.repository, event);
   if (hasType<New["type"]>(event, body.type)) return event;
   throw new Error(`asked for a ${body.type} event, and got a ${event.type}`);
 }
