@@ -17,6 +17,7 @@ export * from "./place.ts";
 export * from "./remote/bundle.ts";
 export * from "./remote/clone.ts";
 export * from "./remote/dropped.ts";
+export * from "./remote/identity.ts";
 export * from "./remote/partial.ts";
 export * from "./remote/push.ts";
 export * from "./remote/push-retry.ts";

@@ -23,12 +23,16 @@ export function isLocalPath(url: string): boolean {
   return !/^[^/]+:/.test(url) || /^[a-z]:[\\/]/i.test(url);
 }
 
-/** One spelling for the ways of writing a repository's address: https, ssh, with or without `.git`. */
+/** One spelling for the ways of writing a repository's address: https, ssh, Azure's forms, with or without `.git`. */
 export function plainUrl(url: string): string {
   return url
     .replace(/^file:\/\//, "")
     .replace(/^[a-z+]+:\/\/(?:[^@/]*@)?([^/:]+)(?::(?:22|80|443))?/i, (_, host: string) => host.toLowerCase())
     .replace(/^(?:[^@/]*@)?([^/:]{2,}):(?!\d+\/)\/?/, (_, host: string) => `${host.toLowerCase()}/`)
+    .replace(/^ssh\.dev\.azure\.com\/v3\/([^/]+\/[^/]+)\//, "dev.azure.com/$1/_git/")
+    .replace(/^vs-ssh\.visualstudio\.com\/v3\/([^/]+\/[^/]+)\//, "dev.azure.com/$1/_git/")
+    .replace(/^([^/.]+)\.visualstudio\.com\/(?:DefaultCollection\/)?/, "dev.azure.com/$1/")
+    .replace(/^(dev\.azure\.com\/[^/]+)\/_git\/([^/]+)/, "$1/$2/_git/$2")
     .replace(/\.git\/*$/, "")
     .replace(/(?<!\/)\/+$/, "");
 }

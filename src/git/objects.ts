@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { isObjectId } from "./names.ts";
 import { type GitObject, readObjects } from "./reader.ts";
 import { type GitPlace, git, gitList, gitOrUndefined, inPairs, isPartialClone, notFetchedError } from "./run.ts";
@@ -108,13 +110,14 @@ export async function isAncestor(place: GitPlace, ancestor: string, descendant: 
 /** A shortcut that starts no process: most ancestry checks are about a branch that has moved by a commit or two. */
 async function isRecentAncestor(place: GitPlace, ancestor: string, descendant: string): Promise<boolean> {
   if (!("commonDirectory" in place) || !isObjectId(ancestor)) return false;
+  // At the edge of a shallow clone a commit names parents that git does not follow, even if they are here.
+  if (existsSync(join(String(place.commonDirectory), "shallow"))) return false;
   let commit = descendant;
   for (let steps = 0; steps < PARENT_WALK_LIMIT; steps++) {
     const [object] = await readObjects(place, [commit]);
     if (object?.type !== "commit") return false;
     commit = /^tree \w+\nparent (\w+)/.exec(object.content.toString("latin1", 0, 160))?.[1] ?? "";
-    // A shallow clone's commits name parents that it lacks.
-    if (commit === ancestor) return (await resolve(place, ancestor)) !== undefined;
+    if (commit === ancestor) return true;
   }
   return false;
 }

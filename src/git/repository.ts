@@ -24,7 +24,7 @@ export async function findRepository(context: Context): Promise<Repository | und
     return { scope, key, value: value.length > 0 ? value.join("\n") : "true" };
   });
   const repository = { ...location, context, gitConfig, config };
-  if (!isSwitchedOn(repository, "baton.offline")) return repository;
+  if (!isSwitchedOn(repository, "baton.offline") && !hasStandInRemote(repository)) return repository;
   return { ...repository, context: offline(context) };
 }
 
@@ -42,6 +42,15 @@ export function gitSetting(repository: ConfiguredPlace, key: string): string | u
 
 export function isSwitchedOn(repository: ConfiguredPlace, key: string): boolean {
   return /^(?:true|yes|on|1)$/i.test(gitSetting(repository, key) ?? "");
+}
+
+/** The name of the repository that a clone with no remote was made from. */
+export const CLONED_FROM = "baton.clonedfrom";
+
+/** Such a clone is always offline, until it gets a real remote. */
+export function hasStandInRemote(repository: ConfiguredPlace): boolean {
+  const hasRemote = (): boolean => repository.gitConfig.some(({ key }) => /^remote\..+\.url$/.test(key));
+  return gitSetting(repository, CLONED_FROM) !== undefined && !hasRemote();
 }
 
 export function cacheIn<T>(repository: Repository, name: string): Cache<T> {

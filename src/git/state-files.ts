@@ -28,6 +28,8 @@ const SCOPES = {
   hooks: "clone",
   "push-to-upstream": "clone",
   remarks: "clone",
+  // The deliveries that were last seen on branches.
+  deliveries: "clone",
   // The output of the agents and checks of `work`.
   logs: "clone",
   "last-contact": "clone",

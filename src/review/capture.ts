@@ -47,6 +47,8 @@ export interface CaptureOptions {
    * know whether anything has changed, so `supersedes` may name the very revision that it captures.
    */
   isForRelay?: boolean;
+  /** Whose work it is, if not the writer's. */
+  author?: string | undefined;
 }
 
 type CaptureRange = Pick<Capture["payload"], "base" | "target">;
@@ -115,6 +117,7 @@ export async function captureRevision(
       inherits: inherits.length > 0 ? [...new Set(inherits)] : undefined,
       bean,
       first: !known,
+      author: options.author,
       order,
       summary: summary && withoutSecrets(summary, context.progress),
     };

@@ -160,7 +160,7 @@ function buildRevision(id: string, events: RevisionEvent[]): Revision | undefine
     events,
     supersededBy: [],
     predecessors: [],
-    authors: distinct(({ actor, payload }) => (payload.first ? actor : [])),
+    authors: distinct(({ actor, payload }) => (payload.first ? (payload.author ?? actor) : [])),
     beans: distinct(({ payload }) => payload.bean ?? []),
     supersedes: distinct(({ payload }) => payload.supersedes),
     commits: associations(events.filter((event) => event.type === "review.commit")),

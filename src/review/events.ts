@@ -63,6 +63,8 @@ export const REVISION_STREAM = defineStream("revision", [
     bean: OptionalString,
     /** Whether its writer had not seen the revision before. Only such a writer counts as an author. */
     first: v.boolean(),
+    /** Who counts as the author in the writer's place, because the writer only took the work's delivery. */
+    author: OptionalString,
     order: v.number(),
   }),
   eventOf("review.commit", { track: OptionalString, commit: ObjectId, tree: ObjectId }),

@@ -2,11 +2,16 @@ import { heldSnapshotsError, type Ledger, sendSnapshots, withholdSnapshots } fro
 import { sync } from "#relay/offline";
 import { isKind } from "#system";
 import { combineErrors } from "./combine-errors.ts";
+import { captureDelivered } from "./review/submit.ts";
 
 /** Exchanges events, delivers offline work, and then sends snapshots. `failure` has every step that was refused. */
-export async function syncAll(ledger: Ledger, snapshots: { allow: string[]; withhold: string[] }) {
+export async function syncAll(
+  ledger: Ledger,
+  snapshots: { allow: string[]; withhold: string[] },
+  from: readonly string[] = [],
+) {
   await withholdSnapshots(ledger, snapshots.withhold);
-  const { synced, refusals } = await sync(ledger);
+  const { synced, refusals } = await sync(ledger, { from, afterDelivery: (id) => captureDelivered(ledger, id) });
   const isUnreachable = refusals.some(({ kind }) => kind === "unreachable");
   const nothing = { snapshots: [], held: [] };
   // A snapshot that cannot go must not hide what happened to the offline work.

@@ -1,7 +1,18 @@
 // Every command that writes, in stories. A step is a machine and the words after `baton`, and whatever else a story
 // does between its steps is the user's own work.
 
-import { CHECK, claimed, commitFix, enrolledOwner, newBean, OWNER, pushFix, team, teamWithOwner } from "../kit/team.ts";
+import {
+  assigned,
+  CHECK,
+  claimed,
+  commitFix,
+  enrolledOwner,
+  newBean,
+  OWNER,
+  pushFix,
+  team,
+  teamWithOwner,
+} from "../kit/team.ts";
 import { planOf } from "../runs/story.ts";
 import { eventsIn } from "./world.ts";
 
@@ -109,6 +120,16 @@ export const STORIES = {
     await vault.ok("claim", second, "--offline");
     await step(vault, "bundle", "create", `${crew.root}/back.bundle`, "--offline");
     await step(coordinator, "bundle", "apply", `${crew.root}/back.bundle`);
+  },
+
+  async hosted(step) {
+    const { coordinator, executor, id } = await step.begin(assigned());
+    await executor.git("switch", "-qc", "claude/fix");
+    await executor.ok("claim", id, "--here");
+    await commitFix(executor);
+    await step(executor, "ready", id);
+    await executor.git("push", "-q", "origin", "HEAD");
+    await step(coordinator, "sync");
   },
 
   async keys(step) {

@@ -17,6 +17,7 @@ export default command({
       read: uncheckedBeanId,
     }),
     next: flag("Take the next free bean: any, or with an id, one under that epic"),
+    here: flag("In a hosted sandbox: stay on this branch, and commit the record with the work"),
     ...INPUT_ARGS,
     branch: BRANCH,
   },
@@ -29,12 +30,23 @@ export default command({
   async run(args, context) {
     const written = args.sentence.join(" ");
     const target = (written === "-" ? await context.readStdin() : written).trim();
-    const options = { copies: args.copy, clone: args.clone, confirm: args.confirm, branch: args.branch };
+    const options = {
+      copies: args.copy,
+      clone: args.clone,
+      confirm: args.confirm,
+      branch: args.branch,
+      here: args.here,
+    };
     if (args.sentence.length === 0 && !args.next)
       throw usageError("the sentence is missing", "give the sentence, the bean's id, or --next for the next free bean");
     const sentence = parseEpicSentence(target);
     const isId = target !== "" && args.sentence.length === 1 && !/^do (?:the next )?bean /i.test(target);
     if (sentence || (args.next && (isId || args.sentence.length === 0))) {
+      if (args.here)
+        throw usageError(
+          "nobody can see a claim that is made --here, so it cannot choose the next free bean",
+          "ask for one bean's sentence; `baton sentence ID` prints it",
+        );
       if (args.branch !== undefined) throw usageError("--branch is for one bean", "leave it out, or name the bean");
       return claimNext(context, sentence ? { sentence } : { under: target || undefined }, options);
     }
@@ -48,5 +60,8 @@ export default command({
     }
     return claim(context, target, options);
   },
-  render: ({ text }) => text,
+  render: ({ id, text, here }) =>
+    here
+      ? `${text.trimEnd()}\n\nYou work with --here, which overrides the Brief on three points. Stay on this branch, and push no other. Finish with \`baton ready ${id}\` once your work is committed. That and \`baton report\` commit a file, which travels with your work.`
+      : text,
 });

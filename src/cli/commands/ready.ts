@@ -48,7 +48,8 @@ export default command({
   json: ({ revision, ...result }) => ({ success: true, ...result, revision: revision && fullId("rev", revision) }),
 });
 
-function whatFollows({ id, verifier, delivered, revision }: ReadyResult): string {
+function whatFollows({ id, verifier, delivered, revision, arrival }: ReadyResult): string {
+  if (arrival) return `${arrival} Change no file after this, or run \`baton ready ${id}\` again.`;
   if (!delivered)
     return `This waits here. \`baton sync\` delivers it to ${verifier}, or \`baton bundle create FILE\` does.`;
   if (revision === undefined) return `Your part is finished: ${verifier} verifies it.`;

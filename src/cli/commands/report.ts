@@ -1,7 +1,7 @@
 import { openLedger } from "#ledger";
 import { report } from "#relay/acts";
 import { REPORT_KINDS } from "#relay/rules";
-import { command, listChoices, operand, option } from "../args/command.ts";
+import { command, flag, listChoices, operand, option } from "../args/command.ts";
 import { readText, TEXT_ARGS } from "../args/long-text.ts";
 import { ID } from "../args/relay.ts";
 import { nonBlank, oneOf } from "../args/values.ts";
@@ -15,6 +15,7 @@ export default command({
     kind: operand(listChoices(REPORT_KINDS), oneOf(REPORT_KINDS)),
     ...TEXT_ARGS,
     item: option("The item of Done when that it is about", { value: "NAME", read: nonBlank }),
+    here: flag("In a hosted sandbox, with no claim: commit the line on this branch"),
   },
   tool: { without: ["file"] },
   examples: [
@@ -23,7 +24,7 @@ export default command({
   ],
   async run(args, context) {
     const text = await readText(args, context);
-    return report(await openLedger(context), args.id, { kind: args.kind, text, item: args.item });
+    return report(await openLedger(context), args.id, { kind: args.kind, text, item: args.item }, args);
   },
   render: ({ line }) => line,
 });

@@ -3,21 +3,30 @@ import { oneLine, plural } from "#system";
 import { syncAll } from "#tasks";
 import { command, options } from "../args/command.ts";
 import { ALLOW_SNAPSHOT, snapshotId } from "../args/snapshot.ts";
+import { nonBlank } from "../args/values.ts";
 
 export default command({
   meta: {
     description: "Exchange events with the remote, deliver what was done offline, and send this clone's snapshots",
   },
   details:
-    "It restores any events that the remote has lost. It exits 3 if offline work no longer holds, which is then kept on a branch, and if a snapshot has a likely secret or a file over 50 MiB.",
+    "It takes the deliveries of hosted sandboxes from the remote's branches, and restores any events that the remote has lost. It exits 3 if offline work no longer holds, which is then kept on a branch, and if a snapshot has a likely secret or a file over 50 MiB.",
   args: {
+    from: options("Also take a delivery from this branch, although it lacks the bean's assignment", {
+      value: "BRANCH",
+      read: nonBlank,
+    }),
     "allow-snapshot": ALLOW_SNAPSHOT,
     "withhold-snapshot": options("Keep this snapshot on this machine for good", { value: "ID", read: snapshotId }),
   },
   tool: { without: ["allow-snapshot", "withhold-snapshot"] },
   examples: ["baton sync", "baton sync --allow-snapshot 3f2a9c1b7d04"],
   run: async (args, context) =>
-    syncAll(await openLedger(context), { allow: args["allow-snapshot"], withhold: args["withhold-snapshot"] }),
+    syncAll(
+      await openLedger(context),
+      { allow: args["allow-snapshot"], withhold: args["withhold-snapshot"] },
+      args.from,
+    ),
   render: ({ report: { remote, sent, received, snapshots, comments, delivered } }) =>
     [
       ...delivered.flatMap(({ lines, pushed }) => [

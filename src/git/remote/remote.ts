@@ -2,9 +2,10 @@ import { dirname, resolve as resolvePath } from "node:path";
 import { BatonError, type ProgramResult, redact } from "#system";
 import { fullDiskError, staleLockError } from "../local-faults.ts";
 import { isLocalPath, repositoryName } from "../names.ts";
-import { gitSetting, isSwitchedOn, type Repository } from "../repository.ts";
+import { CLONED_FROM, gitSetting, hasStandInRemote, isSwitchedOn, type Repository } from "../repository.ts";
 import { git, gitErrorLines, tryGit } from "../run.ts";
 import { currentBranch } from "../worktree/status.ts";
+import { expandUrl } from "./identity.ts";
 
 export interface Remote {
   name: string;
@@ -62,6 +63,7 @@ export function remotesOf(repository: Repository): Remote[] {
  * The remote that Baton works with: the configured one, else `origin`, else the current branch's, else the only one.
  */
 export async function chooseRemote(repository: Repository): Promise<Remote | undefined> {
+  if (hasStandInRemote(repository)) return standInRemote(gitSetting(repository, CLONED_FROM) ?? "");
   const remotes = remotesOf(repository);
   const configured = chosenRemoteName(repository);
   const chosen = remotes.find(({ name }) => name === (configured ?? "origin"));
@@ -76,6 +78,11 @@ export async function chooseRemote(repository: Repository): Promise<Remote | und
   });
 }
 
+/** For a clone of `repo` that has no remote. Git does not know of it, and it is never asked. */
+export function standInRemote(repo: string): Remote {
+  return { name: "baton-stand-in", url: repo };
+}
+
 /** The remote that the user or the project has named as the one that decides. */
 export function chosenRemoteName(repository: Repository): string | undefined {
   return gitSetting(repository, "baton.remote") ?? repository.config["remote.name"];
@@ -83,7 +90,9 @@ export function chosenRemoteName(repository: Repository): string | undefined {
 
 /** The repository's name in a hand-over sentence, such as `acme/demo`. */
 export function nameOfRepository(repository: Repository, remote: Remote | undefined): string {
-  return repositoryName(remote?.url ?? dirname(repository.commonDirectory));
+  const url = remote?.url ?? dirname(repository.commonDirectory);
+  // An alias such as `work:demo` means nothing on another machine.
+  return repositoryName(repositoryName(url).includes("/") ? url : expandUrl(repository, url));
 }
 
 /** The remote-tracking ref of a branch, or with no remote, the local branch. */
@@ -107,6 +116,12 @@ export function transferTimeout(repository: Repository): number {
 
 export function requireNetwork(repository: Repository, url: string): void {
   if (!repository.context.settings.offline) return;
+  if (hasStandInRemote(repository)) {
+    throw new BatonError("OFFLINE", "this needs a remote, and this clone has none", {
+      kind: "unreachable",
+      hint: "`baton report`, `progress` and `ready` work here, and commit their record with your work. Nobody's answer can reach this clone",
+    });
+  }
   const byBundles = isSwitchedOn(repository, "baton.offline");
   const needed = byBundles ? "a remote" : redact(url).text;
   throw new BatonError("OFFLINE", `this needs ${needed}, and Baton was told to stay offline`, {

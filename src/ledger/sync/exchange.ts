@@ -1,3 +1,4 @@
+import { resolveEach } from "#git";
 // Fetching and pushing the ledger.
 
 import {
@@ -220,6 +221,16 @@ export async function isOnRemote(ledger: Ledger, event: Pick<StoredEvent, "subje
   const tip = await remoteLedgerTip(ledger);
   const path = `${folderOf(event.subject)}/${event.id}.json`;
   return tip !== undefined && (await resolve(ledger.repository, `${tip}:${path}`)) !== undefined;
+}
+
+/** Whether the event is in a ledger that was fetched from some remote, even one that has since been removed. */
+export async function wasOnAnyRemote(
+  { repository }: Ledger,
+  event: Pick<StoredEvent, "subject" | "id">,
+): Promise<boolean> {
+  const tips = await gitList(repository, ["for-each-ref", "--format=%(objectname)", "refs/baton-remotes/"]);
+  const path = `${folderOf(event.subject)}/${event.id}.json`;
+  return (await resolveEach(repository, tips, (tip) => `${tip}:${path}`)).some(Boolean);
 }
 
 export function lastFetched({ repository }: Ledger): Date | undefined {

@@ -1,3 +1,4 @@
+import { enterHereIfNeeded } from "./here/enter.ts";
 // The commands that post a line: `report`, `progress`, `note`, `attempt` and `nudge`.
 
 import { interruptedEvent, type Ledger } from "#ledger";
@@ -33,9 +34,10 @@ export async function report(
   ledger: Ledger,
   input: string,
   line: { kind: ReportKind; text: string; item: string | undefined },
+  { here = false } = {},
 ): Promise<PostResult> {
   requireTextsFit({ "the text": line.text });
-  const synced = await openRelay(ledger, input, { allowStale: true });
+  const synced = await enterHereIfNeeded(await openRelay(ledger, input, { allowStale: true }), { here });
   const { relay } = synced;
   // An executor that cannot even claim must still be able to say why.
   const { actor, claim } =
@@ -65,7 +67,8 @@ export async function progress(
     posted.delivered &&
     !(await isAheadOfBranch(synced)) &&
     (await publishPosted(synced, `Record progress on ${synced.id}`));
-  if (!published) ledger.context.progress.say("It goes into the bean's Progress when the bean is next published.");
+  if (!published && !posted.delivery)
+    ledger.context.progress.say("It goes into the bean's Progress when the bean is next published.");
   return { ...posted, published };
 }
 

@@ -1,3 +1,5 @@
+import { gitSetting, isUrlOf } from "#git";
+import { openRelay } from "#relay/store";
 // Checking that the executor is in the repository and checkout that its sentence names, and switching to the branch.
 
 import { join } from "node:path";
@@ -26,21 +28,45 @@ import { pullCommand, requireOneFile, type SyncedRelay } from "#relay/store";
 import { type Context, ignoreOwnError, realPath, shellWord, slashPath, stop, withStoreAt } from "#system";
 
 /** The ledger that is shared through the remote which the sentence names. */
-export async function ledgerForSentence(context: Context, { repo }: Pick<Sentence, "repo">): Promise<Ledger> {
+export async function ledgerForSentence(
+  context: Context,
+  sentence: Pick<Sentence, "repo"> & Partial<Sentence>,
+  { here = false }: { here?: boolean } = {},
+): Promise<Ledger> {
+  const { repo } = sentence;
   const repository = await findRepository(context);
   const hint = `go to a checkout of ${repo}, or clone it, and run the same command there`;
   if (repository === undefined)
     throw stop("WRONG_REPOSITORY", `wrong repository: ${context.directory} is not in one`, { hint });
   const remotes = remotesOf(repository);
-  const isMeant = (name: string): boolean => name.toLowerCase() === repositoryName(repo).toLowerCase();
-  const meant = remotes.filter(({ url }) => isMeant(repositoryName(url)));
+  const meant = remotes.filter(({ url }) => isUrlOf(repository, url, repo));
+  if (meant.length > 0) return ledgerOf(repository, meant.find(({ name }) => name === "origin") ?? meant[0]);
+  const ledger = await ledgerOf(repository).catch(ignoreOwnError);
   const names =
-    remotes.length > 0 ? remotes.map(({ url }) => repositoryName(url)) : [nameOfRepository(repository, undefined)];
-  if (names.some(isMeant)) return ledgerOf(repository, meant.find(({ name }) => name === "origin") ?? meant[0]);
+    remotes.length > 0
+      ? remotes.map((remote) => nameOfRepository(repository, remote))
+      : [nameOfRepository(repository, ledger?.remote)];
+  if (ledger && remotes.length === 0 && isUrlOf(repository, names[0] ?? "", repo)) return ledger;
+  const isChosen = gitSetting(repository, "baton.remote") !== undefined;
+  const hasBean = ledger !== undefined && (await hasAssignment(ledger, sentence));
+  if (ledger && (hasBean ? here || isChosen || remotes.length === 0 : isChosen && sentence.id === undefined))
+    return ledger;
+  const fork = `in a fork of it, first add it with \`git remote add upstream URL\``;
+  const renamed = `${ledger?.remote?.name} has this assignment. If it is that repository under a new name, run \`git config baton.remote ${ledger?.remote?.name}\`; in a hosted sandbox, add --here; ${fork}. Then run the command again`;
+  const elsewhere = sentence.branch
+    ? `; a sandbox with no remote must be started from the branch ${sentence.branch}`
+    : "";
   throw stop("WRONG_REPOSITORY", `wrong repository: the sentence names ${repo}, and this is ${names.join(" or ")}`, {
-    hint: remotes.length > 0 ? `${hint}; in a fork of it, first add it with \`git remote add upstream URL\`` : hint,
+    hint: hasBean ? renamed : remotes.length > 0 ? `${hint}; ${fork}` : `${hint}${elsewhere}`,
     facts: { expected: repo, have: names },
   });
+}
+
+/** Whether the sentence's own assignment is in this clone or on its remote, whatever they are called. */
+async function hasAssignment(ledger: Ledger, { id, branch, repo }: Partial<Sentence>): Promise<boolean> {
+  if (id === undefined) return false;
+  const found = await openRelay(ledger, id, { likely: branch, allowStale: true, readOnly: true }).catch(ignoreOwnError);
+  return found?.relay.assignment.payload.repo.toLowerCase() === repo?.toLowerCase();
 }
 
 /**
@@ -50,7 +76,7 @@ export async function ledgerForSentence(context: Context, { repo }: Pick<Sentenc
 export async function ledgerOfAssignedRepository({ ledger, id, relay }: SyncedRelay): Promise<Ledger | undefined> {
   const { repository, remote, context } = ledger;
   const { repo } = relay.assignment.payload;
-  const isNamed = ({ url }: Remote): boolean => repositoryName(url).toLowerCase() === repo.toLowerCase();
+  const isNamed = ({ url }: Remote): boolean => isUrlOf(repository, url, repo);
   if (remote === undefined || isNamed(remote) || chosenRemoteName(repository) !== undefined) return undefined;
   const meant = remotesOf(repository).find(isNamed);
   if (meant !== undefined) return ledgerOf(repository, meant);
@@ -64,7 +90,7 @@ export async function ledgerOfAssignedRepository({ ledger, id, relay }: SyncedRe
  * In a fork the sentence names the upstream. Later commands get no sentence, so that remote is saved in git's config.
  */
 export async function rememberRemote({ repository, remote, context }: Ledger): Promise<void> {
-  if (remote === undefined || remotesOf(repository).length === 1) return;
+  if (remote === undefined || remotesOf(repository).length <= 1) return;
   const usual = await chooseRemote(repository).catch(ignoreOwnError);
   if (usual?.name === remote.name) return;
   await git(repository, ["config", "baton.remote", remote.name]);

@@ -1,5 +1,5 @@
 import { type CommittedBean, isClosed } from "#beans";
-import { committer, recordIgnored } from "#git";
+import { committer, currentBranch, recordIgnored, switchTo } from "#git";
 import { givenActor, shortActor, signerFromSeed } from "#identity";
 import type { Ledger } from "#ledger";
 import { openLedger, worksOffline } from "#ledger";
@@ -15,6 +15,7 @@ import {
   type RelayEventOf,
   requireTakeover,
   requireTurn,
+  type Sentence,
   turnObjection,
 } from "#relay/rules";
 import {
@@ -25,7 +26,8 @@ import {
   holdsClaim,
   isProvisional,
   markAllButNotesRead,
-  openToWork,
+  mayWorkHere,
+  openRelay,
   otherTreeHint,
   type Publication,
   postIfBlocked,
@@ -39,8 +41,10 @@ import {
   unreadNotes,
   updateHolding,
   withHolderNote,
+  withoutPublishing,
+  worksHere,
 } from "#relay/store";
-import { type Context, decodeText, hasCode, randomToken, redact, stop } from "#system";
+import { type Context, decodeText, hasCode, randomToken, redact, shellWord, stop } from "#system";
 import {
   checkOutHandedBranch,
   ledgerForSentence,
@@ -50,12 +54,15 @@ import {
   requireSentence,
 } from "./checkout.ts";
 import { checkedTipAtClaim } from "./checks/base.ts";
+import { enterHereIfNeeded, mergeHandedBranch } from "./here/enter.ts";
 import { guardPushes, requireUnblocked, warnOfBlockers, withTargetMerged } from "./start-branch.ts";
 import { howToPush } from "./unpushed.ts";
 import type { TrustOption } from "./verify/gates.ts";
 
 export interface ClaimOptions extends Pick<InputOptions, "copies" | "confirm" | "clone">, TrustOption {
   branch: string | undefined;
+  /** Stays on the current branch, and sends everything in a delivery. */
+  here?: boolean;
 }
 
 export interface ClaimResult {
@@ -66,6 +73,8 @@ export interface ClaimResult {
   already: boolean;
   /** Whether it was made offline, and may still lose. */
   provisional: boolean;
+  /** Whether it was made with `--here`. */
+  here?: true;
   /** The pins that are left for `baton sync` to measure. */
   unmeasured: string[];
   branch: string;
@@ -79,15 +88,21 @@ export interface ClaimResult {
 /** `target` is an id or the sentence. */
 export async function claim(context: Context, target: string, options: ClaimOptions): Promise<ClaimResult> {
   const sentence = parseSentence(target);
-  const usual = sentence === undefined ? await openLedger(context) : await ledgerForSentence(context, sentence);
+  const usual =
+    sentence === undefined ? await openLedger(context) : await ledgerForSentence(context, sentence, options);
   setTimeout(warmUpLibraries, 8).unref();
-  const open = (from: Ledger): Promise<SyncedRelay> =>
-    openToWork(from, sentence?.id ?? target, { likely: sentence?.branch, branch: options.branch }).catch(
-      explainOpenError,
+  const input = sentence?.id ?? target;
+  const where = { likely: sentence?.branch, branch: options.branch };
+  function open(from: Ledger): Promise<SyncedRelay> {
+    const allowStale = worksOffline(from) || options.here === true || mayWorkHere(from.repository, input);
+    return openRelay(from, input, { ...where, allowStale }).catch((error: unknown) =>
+      explainOpenError(error, from, sentence),
     );
+  }
   const first = await open(usual);
   const upstream = sentence === undefined ? await ledgerOfAssignedRepository(first) : undefined;
-  const synced = upstream ? await open(upstream) : first;
+  const fetching = await enterHereIfNeeded(upstream ? await open(upstream) : first, { ...where, here: options.here });
+  const synced = withoutPublishing(fetching);
   const { ledger } = synced;
   options.requireTrusted?.(synced);
   const actor = presumedExecutor(synced);
@@ -102,6 +117,7 @@ export async function claim(context: Context, target: string, options: ClaimOpti
   // Waiting for a blocker is the plan, so it is not posted as a stop.
   await requireUnblocked(synced);
   if (givenActor(context) === undefined) context.progress.say(`No actor was given, so you act as ${actor}.`);
+  const start = await currentBranch(ledger.repository);
   const result = await postIfBlocked(synced, { actor, step: "claim" }, async () => {
     requireCheckout(synced);
     requireNotHeldBySelf(synced, actor);
@@ -111,18 +127,35 @@ export async function claim(context: Context, target: string, options: ClaimOpti
     // The baseline must be taken just before the claim, so it is taken this early only if there are no inputs to
     // measure.
     const isQuick = synced.relay.contract.inputs.length === 0 && !worksOffline(ledger);
-    const [remotes] = await Promise.all([isQuick ? listBaselineRefs(synced) : undefined, checkOutHandedBranch(synced)]);
+    const [remotes] = await Promise.all([
+      isQuick ? listBaselineRefs(synced) : undefined,
+      worksHere(synced) ? mergeHandedBranch(synced, fetching.ledger) : checkOutHandedBranch(synced),
+    ]);
     await warnOfBlockers(synced, bean);
     const inputs = await measureInputs(synced, { ...options, atClaim: true });
     requirePinsMatch(synced, inputs, "claim");
     for (const line of measurementLines(inputs)) context.progress.say(line);
     const request = { actor, token: randomToken(8), inputs };
     return worksOffline(ledger) ? claimOffline(synced, request) : publishClaim(synced, request, remotes);
-  });
+  }).catch((error: unknown) => leaveRefusedClaim(error, synced, { start, target }));
   await settleIn(synced, actor);
   if (sentence ?? upstream) await rememberRemote(ledger);
-  await warnIfDiverted(synced);
+  if (!worksHere(synced)) await warnIfDiverted(synced);
   return result;
+}
+
+/** A platform takes only the branch that it has made, so the agent must not be left on another. */
+async function leaveRefusedClaim(
+  error: unknown,
+  { ledger: { repository, remote } }: SyncedRelay,
+  { start, target }: { start: string | undefined; target: string },
+): Promise<never> {
+  if (!hasCode(error, "PUSH_REFUSED")) throw error;
+  if (start !== undefined) await switchTo(repository, remote, start);
+  const here = `baton claim ${shellWord(target)} --here`;
+  throw error.with({
+    hint: `if you may push only a branch of your own, or nothing, as in a hosted sandbox, run \`${here}\`. Otherwise ${error.hint}`,
+  });
 }
 
 /** Makes throwaway calls, so that the markdown, signing and redaction code initialises during the fetch. */
@@ -133,11 +166,18 @@ function warmUpLibraries(): void {
 }
 
 /** Adds `--offline` to the hint if the remote is down. A missing bean becomes a stop, so that no agent creates it. */
-function explainOpenError(error: unknown): never {
+function explainOpenError(error: unknown, { remote }: Ledger, sentence: Sentence | undefined): never {
   if (hasCode(error, "UNREACHABLE"))
-    throw error.with({ hint: `${error.hint}; or add --offline for a provisional claim` });
+    throw error.with({
+      hint: `${error.hint}; or add --offline for a provisional claim, or --here in a hosted sandbox`,
+    });
   if (!hasCode(error, "NOT_ASSIGNED")) throw error;
-  throw stop("BEAN_MISSING", `the bean is missing: ${error.message}`, { hint: error.hint });
+  throw stop("BEAN_MISSING", `the bean is missing: ${error.message}`, {
+    hint:
+      remote === undefined && sentence
+        ? `this clone has no remote, so it must be started from the branch ${sentence.branch}; do not create the bean`
+        : error.hint,
+  });
 }
 
 /**
@@ -228,10 +268,12 @@ async function publishClaim(synced: SyncedRelay, request: ClaimRequest, baseline
 async function claimOffline(synced: SyncedRelay, request: ClaimRequest): Promise<ClaimResult> {
   const bean = await handedBean(synced);
   await rememberClaim(synced, request.token);
-  const payload = { ...claimPayload(synced, bean, request), offline: true };
+  const payload = { ...claimPayload(synced, bean, request), offline: true, here: worksHere(synced) || undefined };
   const { event } = await recordEvent(synced, { actor: request.actor, type: "relay.claim", payload });
   synced.ledger.context.progress.warn(
-    "this claim is provisional: someone else may claim first, and only `baton sync` finds out",
+    worksHere(synced)
+      ? "this claim is provisional: nobody can see it, and someone else may claim first"
+      : "this claim is provisional: someone else may claim first, and only `baton sync` finds out",
   );
   return { ...claimResult(synced, event, bean), provisional: true };
 }
@@ -274,6 +316,7 @@ function claimResult(synced: SyncedRelay, event: RelayEventOf<"relay.claim">, be
     claim,
     already: relay.claim?.id === event.id,
     provisional: isProvisional(synced),
+    ...(worksHere(synced) && { here: true }),
     unmeasured: postponedPins(synced, inputs),
     branch,
     path: bean.file.path,

@@ -14,6 +14,7 @@ import {
   loadRelay,
   readLogSections,
   withJournal,
+  worksHere,
 } from "#relay/store";
 import { type BatonError, type Context, stop } from "#system";
 
@@ -31,7 +32,7 @@ export async function guardChange(context: Context, before: Bean, after: BeanDoc
   if (after !== undefined && relay?.claim?.actor === actor && holdsClaim(ledger.repository, relay)) {
     if (isProvisional(withJournal(await loadRelay(ledger, relay.id)))) {
       throw stop("PROVISIONAL", `the claim on ${relay.id} is provisional, and an edit now would conflict with it`, {
-        hint: `say it with \`baton progress ${relay.id} "…"\`, or edit the bean after \`baton sync\``,
+        hint: `say it with \`baton progress ${relay.id} "…"\`, or ${worksHere({ ledger, relay }) ? `finish with \`baton ready ${relay.id}\`` : "edit the bean after `baton sync`"}`,
       });
     }
     guardHolder(relay, before.document, after);

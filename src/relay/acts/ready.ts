@@ -1,6 +1,6 @@
 import type { CommittedBean } from "#beans";
 import { changesBetween, hasCommit, requireLfsUploaded, untrackedPaths } from "#git";
-import { type Ledger, pushIfReachable, worksOffline } from "#ledger";
+import { interruptedEvent, type Ledger, pushIfReachable, worksOffline } from "#ledger";
 import { IN_PLACE, READY_TAG } from "#relay/contract";
 import { measureInputs, requirePinsMatch } from "#relay/inputs";
 import {
@@ -16,7 +16,10 @@ import {
 } from "#relay/rules";
 import {
   codeBetween,
+  commitDelivery,
   createRelayEvent,
+  deliveryPath,
+  describeArrival,
   openToWork,
   type Publication,
   postIfBlocked,
@@ -31,6 +34,7 @@ import {
   unreadNotes,
   withEvidence,
   withoutReadyTag,
+  worksHere,
 } from "#relay/store";
 import { BatonError, hasCode, ignoreOwnError, stop } from "#system";
 import { commitToCheck } from "./checks/clone.ts";
@@ -45,6 +49,7 @@ import {
   resultsWithoutRunning,
   runChecks,
 } from "./checks/run.ts";
+import { pinContent } from "./here/content.ts";
 import { keepCheckedCommits } from "./keep-refs.ts";
 import type { FindFeedback } from "./log.ts";
 import { pushWork } from "./push/work.ts";
@@ -79,6 +84,9 @@ export interface ReadyResult extends CheckReport, Pick<ReviewLinks, "revision"> 
   verifier: string;
   /** False offline: the evidence waits for `baton sync`. */
   delivered: boolean;
+  /** Under `--here`: the file that carries the evidence, and what has to happen for it to arrive. */
+  delivery?: string;
+  arrival?: string;
 }
 
 export async function ready(ledger: Ledger, input: string, options: ReadyOptions & ReadyHooks): Promise<ReadyResult> {
@@ -110,8 +118,8 @@ async function giveEvidence(synced: SyncedRelay, options: ReadyOptions & ReadyHo
     ? await uncheckedWork(synced)
     : [...(await unpushedHere(synced)), ...(await unpushedInCopies(synced))];
   if (unpushed.length > 0 && !options.leaveBehind) {
-    const shared = ledger.remote ? "pushed" : "committed";
-    const where = offline ? "on the branch that is checked" : shared;
+    const shared = ledger.remote && !offline ? "pushed" : "committed";
+    const where = offline && !worksHere(synced) ? "on the branch that is checked" : shared;
     throw stop("UNPUSHED_WORK", `there is work here that is not ${where}, so the verifier would not see it`, {
       details: unpushed.slice(0, 20),
       hint: `commit it${ledger.remote && !offline && !options.push ? ` and \`${(await howToPush(synced)).command}\`` : ""}, or add --leave-behind if it is no part of the work`,
@@ -123,6 +131,7 @@ async function giveEvidence(synced: SyncedRelay, options: ReadyOptions & ReadyHo
       base: relay.assignment.payload.base,
       commit: synced.tip,
     });
+  const content = worksHere(synced) ? await pinContent(synced) : undefined;
   const { report, shortfall } = await postIfBlocked(synced, { actor, step: "ready" }, async () => {
     await unalteredBean(synced);
     const inputs = await measureInputs(synced, { except: pinnedFiles(relay).map(({ name }) => name) });
@@ -156,15 +165,36 @@ async function giveEvidence(synced: SyncedRelay, options: ReadyOptions & ReadyHo
     untracked,
     explanation,
     unchanged,
+    content,
     ...(await options.submit(synced, { actor, report })),
   };
-  if (offline) await keepCheckedCommits(synced, report.commits);
+  if (offline && !content) await keepCheckedCommits(synced, report.commits);
   const event = offline
-    ? (await recordEvent(synced, { type: "relay.ready", actor, payload: { ...payload, offline } })).event
+    ? await recordEvidence(synced, actor, { ...payload, offline })
     : await publishEvidence(synced, actor, payload);
   const { commits, inputs, results, change, proof, revision } = event.payload;
   const measured = { commits, inputs, results, change, proof, untracked, explanation, revision };
-  return { id, line: lineOf(id, event), verifier: nameIn(relay, "verifier"), delivered: !offline, ...measured };
+  return {
+    id,
+    line: lineOf(id, event),
+    verifier: nameIn(relay, "verifier"),
+    delivered: !offline,
+    ...(content && { delivery: deliveryPath(id), arrival: describeArrival(ledger, id) }),
+    ...measured,
+  };
+}
+
+/** A delivery keeps the evidence that this command recorded for the same files before it was cut short. */
+async function recordEvidence(
+  synced: SyncedRelay,
+  actor: string,
+  payload: PayloadOf<"relay.ready">,
+): Promise<RelayEventOf<"relay.ready">> {
+  const earlier = payload.content && interruptedEvent(synced.ledger.context, counted(synced), "relay.ready");
+  if (!earlier || earlier.payload.content?.tree !== payload.content?.tree)
+    return (await recordEvent(synced, { type: "relay.ready", actor, payload })).event;
+  await commitDelivery(synced.ledger, synced.id);
+  return earlier;
 }
 
 async function ignoresRequest(synced: SyncedRelay, { commits: [work] }: CheckReport): Promise<boolean> {

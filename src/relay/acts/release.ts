@@ -1,3 +1,4 @@
+import { describeArrival, worksHere } from "#relay/store";
 // Ending a claim or an assignment without a verdict.
 
 import type { CommittedBean } from "#beans";
@@ -56,8 +57,10 @@ export async function release(
   const actor = presumedExecutor(synced);
   const payload = { assignment: relay.assignment.id, claim: relay.claim?.payload.claim, why: given.why };
   const body = { actor, type: "relay.release", payload } as const;
-  if (!worksOffline(ledger)) return { id, state: "assigned", ...(await publishEnding(synced, body)) };
-  ledger.context.progress.say("The bean is given back when `baton sync` delivers this.");
+  if (!worksOffline(synced.ledger)) return { id, state: "assigned", ...(await publishEnding(synced, body)) };
+  ledger.context.progress.say(
+    worksHere(synced) ? describeArrival(ledger, id) : "The bean is given back when `baton sync` delivers this.",
+  );
   const { event } = await recordEvent(synced, body);
   return { id, state: "assigned", line: lineOf(id, event), published: false };
 }

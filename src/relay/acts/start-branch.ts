@@ -1,7 +1,7 @@
 // What a claim does for a bean that has blockers or a target.
 import type { CommittedBean } from "#beans";
 import { installHook } from "#relay/inputs";
-import { openRelay, readBlockers, type SyncedRelay } from "#relay/store";
+import { openRelay, readBlockers, type SyncedRelay, worksHere } from "#relay/store";
 import { keepOwnError, stop } from "#system";
 import { findLinks, loadBeanGraph } from "./assign/links.ts";
 import { mergeTargetIn } from "./landing/commit.ts";
@@ -48,8 +48,9 @@ export async function withTargetMerged(synced: SyncedRelay, bean: CommittedBean)
 }
 
 /** The claim stands without the hook, so a failure is only a warning. */
-export async function guardPushes({ ledger: { repository, context, remote }, relay }: SyncedRelay): Promise<void> {
-  if (relay.contract.into === undefined || remote === undefined) return;
+export async function guardPushes(synced: SyncedRelay): Promise<void> {
+  const { repository, context, remote } = synced.ledger;
+  if (synced.relay.contract.into === undefined || remote === undefined || worksHere(synced)) return;
   await installHook(repository).catch((error: unknown) => {
     const { message, hint } = keepOwnError(error);
     context.progress.warn(`the push hook is not installed: ${message}; ${hint}`);

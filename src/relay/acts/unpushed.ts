@@ -20,7 +20,14 @@ import { worksOffline } from "#ledger";
 import { IN_PLACE, parseCommits } from "#relay/contract";
 import { checkAddress, companionAddresses, localUrl, namedUrls, sourceFor } from "#relay/inputs";
 import { allowsPush, grantsFor, urlsOfGlobs } from "#relay/rules";
-import { droppedHistory, droppedHistoryError, readHolding, type SyncedRelay } from "#relay/store";
+import {
+  droppedHistory,
+  droppedHistoryError,
+  isDeliveryFile,
+  readHolding,
+  type SyncedRelay,
+  worksHere,
+} from "#relay/store";
 import { onUnreachable, realPath, redact, shellWord } from "#system";
 
 /** The command that pushes this working tree's commits to the handed branch, and where else `git push` would go. */
@@ -98,6 +105,10 @@ async function tipsOfWorkRefs(synced: SyncedRelay): Promise<string[]> {
 /** Offline: the work, here or in a copy of an input, that is on no checked branch. `sync` would not deliver it. */
 export async function uncheckedWork(synced: SyncedRelay): Promise<string[]> {
   const { ledger, relay } = synced;
+  if (worksHere(synced))
+    return (await changedPaths(ledger.repository, { untracked: false })).flatMap((path) =>
+      isDeliveryFile(path) ? [] : `changed ${path}`,
+    );
   const companions = companionAddresses(relay.contract);
   const sources = await Promise.all([checkAddress(synced), ...companions].map((address) => sourceFor(synced, address)));
   const checkedIn = (top: string): string[] => sources.flatMap(({ url, ref }) => (url === top ? fullRef(ref) : []));

@@ -1,3 +1,4 @@
+import { deliveryPath } from "#relay/store";
 // What has happened to the branches and tags of each repository that the limits name.
 
 import {
@@ -104,6 +105,9 @@ async function judgeRef(
     if (mayForce || isHanded || (await wasMerged(scope, remote, { place, ref }))) return [];
     return [{ kind: "rewritten-ref", message: `${name} was deleted`, ref, ...attribution(scope), unrelated: !allowed }];
   }
+  // An executor that works `--here` has only the platform's branch, and the platform may merge that anywhere.
+  const isByDelivery = scope.claims.some(({ payload }) => payload.here) && url === "" && !isHanded;
+  if (isByDelivery && (await resolve(place, `${tip}:${deliveryPath(scope.id)}`))) return [];
   const lost = mayForce
     ? undefined
     : await describeLostCommit(scope, { place, url, ref, tip, from: before[ref], isHanded });

@@ -4,7 +4,7 @@ import { type CloneSource, fullRef, localBranchFor, plainUrl, resolve } from "#g
 import { worksOffline } from "#ledger";
 import { type Address, type Contract, IN_PLACE, parseAddress, parseSource, splitPair } from "#relay/contract";
 import { allowsPush, type CheckedCommit } from "#relay/rules";
-import { readHolding, type SyncedRelay } from "#relay/store";
+import { readHolding, type SyncedRelay, workRef, worksHere } from "#relay/store";
 import { reachableSource } from "./probe.ts";
 
 /** The inputs that are git repositories, each with its address. */
@@ -34,6 +34,8 @@ export async function sourceFor(synced: SyncedRelay, address: Address): Promise<
   const { ledger, relay } = synced;
   if (!worksOffline(ledger) || !(isHanded(synced, address) || allowsPush(relay.contract, address)))
     return reachableSource(ledger, address);
+  if (worksHere(synced) && isHanded(synced, address))
+    return { url: ledger.repository.top, ref: workRef(synced.id), standsIn: true };
   const inputs = gitInputs(relay.contract).filter(({ url }) => plainUrl(url) === plainUrl(address.url));
   const copies = readHolding(ledger.repository, relay).copies.filter((copy) =>
     inputs.some(({ name }) => name === copy.name),

@@ -46,7 +46,12 @@ export interface DeliveryResult {
   pushed: string[];
 }
 
-interface JournalDelivery extends StoredJournal {
+interface JournalSource extends StoredJournal {
+  /** Set for a delivery file. That stays on its branch, so no copy of its journal is kept here. */
+  isOnBranch?: boolean;
+}
+
+interface JournalDelivery extends JournalSource {
   synced: SyncedRelay;
 }
 
@@ -60,12 +65,17 @@ const RETRYABLE_CODES = [
   "LFS_NOT_SET_UP",
 ];
 
+export function mayPassLater({ code }: BatonError): boolean {
+  return RETRYABLE_CODES.includes(code) && code !== "UNREAD_NOTE";
+}
+
 /** A journal is delivered from the working tree that wrote it, if that still exists: its claim and its inputs are there. */
-export async function deliverJournal(here: Ledger, { journal, tree }: StoredJournal): Promise<DeliveryResult> {
+export async function deliverJournal(here: Ledger, source: JournalSource): Promise<DeliveryResult> {
+  const { journal, tree } = source;
   const isElsewhere = tree !== undefined && tree !== treeLabel(here.repository);
   const top = isElsewhere && workingTrees(here.repository).find((each) => treeLabel(each) === tree)?.top;
   const ledger = top ? await ledgerOf(await openRepository({ ...here.context, directory: top }), here.remote) : here;
-  const delivery = { synced: await openRelay(ledger, journal.id, { delivering: true }), journal, tree };
+  const delivery = { synced: await openRelay(ledger, journal.id, { delivering: true }), ...source };
   const waiting = undeliveredEvents(journal, delivery.synced.events);
   // A note counts as read once it is shown, and here it would be shown to someone else.
   if (top && waiting[0] && unreadNotes(delivery.synced, waiting[0].actor).length > 0) {
@@ -145,7 +155,11 @@ async function deliverEvidence(
   { pins, tree }: { pins: Measurement[]; tree: string | undefined },
 ): Promise<string[]> {
   requireAnswered(synced);
-  const pushed = await pushCheckedCommits(synced, event.payload.commits, isInOwnTree({ synced, tree }));
+  const pushed = await pushCheckedCommits(
+    synced,
+    event.payload.commits,
+    event.payload.content ? "branch" : isInOwnTree({ synced, tree }) ? "here" : "bundle",
+  );
   const inputs = mergeByName(event.payload.inputs, pins, { name: (input) => input.name });
   await publishSigned(synced, event, async (current) => {
     requireNotesRead(current, [event], tree);
@@ -159,11 +173,9 @@ export async function abandonDelivery(delivery: JournalDelivery, error: BatonErr
   const { synced, journal } = delivery;
   const inOwnTree = isInOwnTree(delivery);
   const waiting = undeliveredEvents(journal, synced.events);
-  const branches = await saveUndeliveredWork(synced, waiting, inOwnTree);
+  const branches = delivery.isOnBranch ? [] : await saveUndeliveredWork(synced, waiting, inOwnTree);
   const isUnmeasured = error.code === "PIN_MISMATCH" && error.facts.mismatched === false;
-  const isRetryable =
-    (isUnmeasured && inOwnTree) ||
-    (RETRYABLE_CODES.includes(error.code) && (inOwnTree || error.code !== "UNREAD_NOTE"));
+  const isRetryable = mayPassLater(error) || (inOwnTree && (isUnmeasured || error.code === "UNREAD_NOTE"));
   const isEvidenceStale = inOwnTree && ["AMENDED", "STALE_EVIDENCE"].includes(error.code);
   const left = waiting.filter(({ type }) => isRetryable || (isEvidenceStale && type !== "relay.ready"));
   await trimJournal(delivery, left);
@@ -183,9 +195,10 @@ export async function abandonDelivery(delivery: JournalDelivery, error: BatonErr
 
 /** Removes every event but those in `left` from the journal. */
 export async function trimJournal(
-  { synced: { ledger }, journal, tree }: JournalDelivery,
+  { synced: { ledger }, journal, tree, isOnBranch }: JournalDelivery,
   left: readonly RelayEvent[],
 ): Promise<void> {
+  if (isOnBranch) return;
   await withLocalLock(ledger, (lock) => saveJournal(lock, { journal: withEvents(journal, left), tree }));
   await deleteKeepRefs(ledger.repository, commitsNamedBy(undeliveredEvents(journal, left)));
 }

@@ -1,3 +1,5 @@
+import type { UndeliveredOrigin } from "#relay/store";
+import { mergeDeliveredWork } from "./branch/merge.ts";
 // Pushing the commits that offline evidence names, within the limits and never with force.
 
 import {
@@ -25,34 +27,36 @@ import { allowsPush, type CheckedCommit } from "#relay/rules";
 import { droppedHistory, droppedHistoryError, type SyncedRelay, tipOf } from "#relay/store";
 import { type ProgramResult, stop } from "#system";
 
+type WorkOrigin = Extract<UndeliveredOrigin, "here" | "bundle" | "branch">;
 type CheckedRef = Address & { commit: string };
 
-/** Returns the refs that were moved. `isOwn` is false for commits that came in a bundle. */
+/** Returns the refs that were moved. */
 export async function pushCheckedCommits(
   synced: SyncedRelay,
   commits: readonly CheckedCommit[],
-  isOwn: boolean,
+  origin: WorkOrigin,
 ): Promise<string[]> {
   const moved = [];
   for (const result of resultsIn(synced, commits)) {
     const isWork = isHanded(synced, result) || allowsPush(synced.relay.contract, result);
-    if (isWork && (await pushCheckedCommit(synced, result, isOwn)))
+    if (isWork && (await pushCheckedCommit(synced, result, origin)))
       moved.push(result.url ? `${result.url}#${result.ref}` : result.ref);
   }
   return moved;
 }
 
-async function pushCheckedCommit(synced: SyncedRelay, result: CheckedRef, isOwn: boolean): Promise<boolean> {
+async function pushCheckedCommit(synced: SyncedRelay, result: CheckedRef, origin: WorkOrigin): Promise<boolean> {
   const { repository, remote, context } = synced.ledger;
   const { url } = locate(synced.ledger, result);
   const destination = { name: (result.url === "" && remote?.name) || url, url };
-  const checkLimits: LimitsCheck = (request) => requireWithinLimits(synced, request, { fromBundle: !isOwn });
+  const checkLimits: LimitsCheck = (request) =>
+    requireWithinLimits(synced, request, { fromBundle: origin === "bundle" });
   const ref = fullRef(result.ref);
   const retry = startPushRetry(context, `the work on ${result.ref}`);
   let from = await fetchTip(synced, result);
   for (let pushed = false; ; pushed = true) {
     if (from !== undefined && (await isAncestor(repository, result.commit, from))) return pushed;
-    const to = await commitToPush(synced, result, from);
+    const to = await commitToPush(synced, { ...result, origin }, from);
     const request = { repository, remote: destination, updates: [{ ref, from, to, forced: false }] };
     if (url === repository.top) {
       await checkLimits(request);
@@ -93,7 +97,11 @@ async function fetchTip(synced: SyncedRelay, result: CheckedRef): Promise<string
 }
 
 /** The claim's commit has reached the handed branch by now, so the work is merged there. Other refs only fast-forward. */
-async function commitToPush(synced: SyncedRelay, result: CheckedRef, tip: string | undefined): Promise<string> {
+async function commitToPush(
+  synced: SyncedRelay,
+  result: CheckedRef & { origin: WorkOrigin },
+  tip: string | undefined,
+): Promise<string> {
   const { repository } = synced.ledger;
   const { commit, ref } = result;
   if (!(await hasCommit(repository, commit)))
@@ -104,8 +112,12 @@ async function commitToPush(synced: SyncedRelay, result: CheckedRef, tip: string
   if (dropped) throw await droppedHistoryError(synced, dropped, shortRef(ref));
   const base = tip && (await mergeBase(repository, tip, commit));
   if (tip === undefined || base === tip) return commit;
+  const delivered = result.origin === "branch" && (await mergeDeliveredWork(synced, { tip, work: commit }));
+  if (delivered) return delivered;
   const tree =
-    base && isHanded(synced, result) ? await mergedTree(repository, { base, ours: tip, theirs: commit }) : undefined;
+    base && delivered === false && isHanded(synced, result)
+      ? await mergedTree(repository, { base, ours: tip, theirs: commit })
+      : undefined;
   if (tree)
     return commitTree(repository, tree, {
       parents: [tip, commit],

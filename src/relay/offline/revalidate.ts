@@ -62,6 +62,8 @@ export function requireNotesRead(synced: SyncedRelay, waiting: readonly RelayEve
   if (inOwnTree) markRead(synced, actor, unread);
   const notes = (isAmended ? missed : unread).map((note) => logLine(id, note));
   function nextStep(): string {
+    if (ready?.type === "relay.ready" && ready.payload.content)
+      return `${shortActor(actor)} reads \`baton log ${id}\`, and runs \`baton ready ${id}\` again. A sandbox with no remote sees a request for changes only if it is started again from ${synced.branch}, and sees no other note: cancel the bean, put the note in it, and assign it again`;
     if (!inOwnTree && tree !== undefined)
       return `its working tree is gone: run \`baton claim ${id}\`, merge the branch that has the work, and act on the note`;
     if (!inOwnTree)

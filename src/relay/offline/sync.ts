@@ -1,4 +1,4 @@
-import { withRepositoryLock } from "#git";
+import { treeLabel, withRepositoryLock, workingTrees } from "#git";
 import {
   countLacking,
   eventsLacking,
@@ -22,15 +22,21 @@ import {
   allJournals,
   branchesOf,
   claimedIds,
+  describeArrival,
   loadRelay,
+  mayWorkHere,
   migrateJournals,
   postQueued,
   queuedComments,
   settleOutbox,
   threadOf,
+  undeliveredWork,
   warnIfLate,
+  withJournal,
 } from "#relay/store";
 import { type BatonError, hasCode, isKind } from "#system";
+import { findDeliveries } from "./branch/find.ts";
+import { takeDelivery } from "./branch/take.ts";
 import { type DeliveryResult, deliverJournal } from "./deliver.ts";
 
 export interface SyncResult {
@@ -43,8 +49,18 @@ export interface SyncResult {
   delivered: DeliveryResult[];
 }
 
+export interface SyncOptions {
+  /** The branches to take a delivery from, although they lack its assignment. */
+  from?: readonly string[];
+  /** Called for each bean whose delivery is on a branch, also if an earlier run took it. */
+  afterDelivery?(id: string): Promise<void>;
+}
+
 /** Makes this clone's ledger and the remote's the same. One relay that cannot be delivered does not hold up the rest. */
-export async function sync(ledger: Ledger): Promise<{ synced: SyncResult; refusals: BatonError[] }> {
+export async function sync(
+  ledger: Ledger,
+  { from = [], afterDelivery }: SyncOptions = {},
+): Promise<{ synced: SyncResult; refusals: BatonError[] }> {
   const { repository, remote } = ledger;
   const before = await ledgerTip(ledger);
   await migrateJournals(ledger);
@@ -60,7 +76,17 @@ export async function sync(ledger: Ledger): Promise<{ synced: SyncResult; refusa
   }
   const delivered = await withRepositoryLock(repository, "delivery", async () => {
     const done = [];
-    for (const stored of allJournals(repository)) done.push(await deliverJournal(ledger, stored).catch(collect));
+    for (const stored of allJournals(repository)) {
+      const tree = workingTrees(repository).find((each) => treeLabel(each) === stored.tree);
+      if (!tree || !mayWorkHere(tree, stored.journal.id))
+        done.push(await deliverJournal(ledger, stored).catch(collect));
+      else if (undeliveredWork(withJournal(await loadRelay(ledger, stored.journal.id))) === "file")
+        ledger.context.progress.say(describeArrival(ledger, stored.journal.id));
+    }
+    for (const found of await findDeliveries(ledger, from)) {
+      if (!found.isRefused) done.push(await takeDelivery(ledger, found).catch(collect));
+      await afterDelivery?.(found.journal.id).catch(collect);
+    }
     return done.filter((each) => each !== undefined);
   });
   return withRemoteLock(ledger, async (lock) => {

@@ -47,6 +47,20 @@ const ResultSchema = v.object({
 
 const CheckedSchema = v.object({ name: v.string(), ref: v.string(), commit: ObjectId });
 
+const CommitterText = v.pipe(v.string(), v.regex(/^[^<>\n\0]*$/));
+
+/** The files that an executor with no way to push has checked, and the other facts of the commit that is made of them. */
+const ContentSchema = v.object({
+  tree: ObjectId,
+  /** Published commits: one of the handed branch, and perhaps one of the target. */
+  parents: v.pipe(v.array(ObjectId), v.minLength(1), v.maxLength(2)),
+  name: CommitterText,
+  email: CommitterText,
+  seconds: v.pipe(v.number(), v.safeInteger(), v.minValue(0)),
+});
+
+export type CheckedContent = v.InferOutput<typeof ContentSchema>;
+
 /** A merge with the target that passed. Its digests leave the beans out. */
 const CheckedMergeSchema = v.object({
   /** The target's tip then. */
@@ -158,6 +172,8 @@ export const RELAY_STREAM = defineStream("bean", [
     account: v.optional(v.string()),
     /** Set if it was made offline. Its inputs were measured again when it was delivered. */
     offline: v.optional(v.boolean()),
+    /** Set if it was made with `--here`, and came in a delivery. */
+    here: v.optional(v.boolean()),
     /** Set where it takes a live claim over: the handoff that the holder left. */
     handoff: v.optional(EventId),
   }),
@@ -196,6 +212,8 @@ export const RELAY_STREAM = defineStream("bean", [
     revision: v.optional(EventId),
     /** The failing verdict forms that were recorded before it, as far as its writer knew. */
     after_forms: v.optional(v.array(EventId)),
+    /** Set in a delivery. */
+    content: v.optional(ContentSchema),
     offline: v.optional(v.boolean()),
   }),
   eventOf("relay.verify", {

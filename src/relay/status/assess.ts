@@ -1,3 +1,4 @@
+import { deliveryPath, waitingDeliveries } from "#relay/store";
 // Which of the five kinds of failure a relay is in, if any, and whose turn it is.
 
 import type { TestTotals } from "#checks";
@@ -73,17 +74,29 @@ const OFFLINE_WORK = {
   here: "what was done here offline is provisional",
   worktree: "what another working tree did offline is provisional",
   bundle: "a bundle has brought offline work",
+  branch: "a delivery waits",
 };
 
 export function assess(synced: SyncedRelay, options: AssessOptions): RelayAssessment {
   const { relay } = synced;
   if (!isOpen(relay)) return { failure: null, reasons: [], turn: undefined };
   const origin = undeliveredWork(synced);
+  if (origin === "file") {
+    const why = relay.ready ? "have this branch pushed" : "do the work";
+    const reasons = [`it is claimed with --here, so its record travels in ${deliveryPath(relay.id)}`];
+    return { failure: null, reasons, turn: turnFor("executor", why, ...(relay.ready ? [] : [["ready", relay.id]])) };
+  }
   if (origin !== undefined) {
     // The audit's findings are ignored: the branch cannot agree with events that it has yet to get.
-    const role = origin === "bundle" ? "coordinator" : "executor";
+    const role = origin === "bundle" || origin === "branch" ? "coordinator" : "executor";
     const turn: Turn = { role, why: "deliver it", commands: [batonCommand("sync")], isDelivery: true };
-    return { failure: null, reasons: [OFFLINE_WORK[origin]], turn };
+    const branches =
+      origin === "branch" ? waitingDeliveries(synced).flatMap((each) => each.branches[0]?.name ?? []) : [];
+    return {
+      failure: null,
+      reasons: [`${OFFLINE_WORK[origin]}${branches.length > 0 ? ` on ${branches.join(", ")}` : ""}`],
+      turn,
+    };
   }
   const progress = assessFailedVerdict(relay) ?? assessAttempt(synced, options);
   const found = combine(assessBranch(relay, options), progress);

@@ -5,7 +5,7 @@ import { cacheIn, resolveAll, tipRef } from "#git";
 import { TRUST_PATHS } from "#identity";
 import { type Ledger, ledgerTip, subjectsChanged } from "#ledger";
 import { RELAY_STREAM } from "#relay/rules";
-import { allJournals, openRelays } from "#relay/store";
+import { allJournals, foundDeliveries, openRelays } from "#relay/store";
 import { sha256 } from "#system";
 import { type CachedSummary, createSummariser } from "./summariser.ts";
 import type { RelaySummary, RelaySummaryList } from "./summary.ts";
@@ -24,7 +24,7 @@ export async function summariseOpenRelays(ledger: Ledger): Promise<RelaySummaryL
   const cache = cacheIn<StatusCache>(repository, `status-${sha256(`${remote?.name} ${ledger.ref}`).slice(0, 8)}`);
   const last = cache.read()?.data;
   const summariser = createSummariser(ledger);
-  const withOfflineWork = allJournals(repository).map(({ journal }) => journal.id);
+  const withOfflineWork = [...allJournals(repository), ...foundDeliveries(repository)].map(({ journal }) => journal.id);
   let cached: CachedSummary[] = [];
   let tip: string | undefined;
   /** Undefined means all. Once the branches are fetched, this also puts the summaries that are still valid in `cached`. */

@@ -19,6 +19,8 @@ const HoldingSchema = v.object({
   copies: v.array(v.object({ name: v.string(), path: v.string(), measured: v.boolean() })),
   /** The inputs that Baton cannot measure, and the executor has vouched for. */
   confirmed: v.array(v.string()),
+  /** Set by `claim --here`: what the executor writes travels in a delivery. */
+  here: v.optional(v.boolean()),
 });
 
 export type Holding = v.InferOutput<typeof HoldingSchema>;
@@ -50,6 +52,11 @@ export function holdsClaim(location: GitLocation, relay: Relay): boolean {
 /** The beans that this working tree has tried to claim. */
 export function claimedIds(location: GitLocation): string[] {
   return allHoldings(location).flatMap((holding) => (holding.claims.length > 0 ? holding.id : []));
+}
+
+/** Whether this working tree may work `--here` on the bean that `input` means, with or without its prefix. */
+export function mayWorkHere(location: GitLocation, input: string): boolean {
+  return allHoldings(location).some(({ id, here }) => here && id.endsWith(input));
 }
 
 /** The ids of all the claims that were made in this working tree. */

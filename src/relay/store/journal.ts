@@ -109,17 +109,6 @@ export function isProvisional({ history }: Pick<LocalRelay, "history">): boolean
   return history.some(({ provisional, event }) => provisional && event.type !== "relay.ready");
 }
 
-/** Where this relay's offline work came from, if any waits for `baton sync`. */
-export function undeliveredWork(local: LocalRelay): "here" | "worktree" | "bundle" | undefined {
-  const { ledger, id, events, history } = local;
-  if (history.some(({ provisional }) => provisional)) return "here";
-  const waiting = allJournals(ledger.repository).find(
-    ({ journal, tree }) =>
-      journal.id === id && tree !== treeLabel(ledger.repository) && undeliveredEvents(journal, events).length > 0,
-  );
-  return waiting && (waiting.tree === undefined ? "bundle" : "worktree");
-}
-
 /** Release 0.1 kept a linked working tree's journals where `git worktree remove` deletes them. This moves them out. */
 export async function migrateJournals(ledger: Ledger): Promise<void> {
   if (isWritable(ledger.repository) && oldJournals(ledger.repository).length > 0)

@@ -62,6 +62,8 @@ async function withCarriedEvents(
 ): Promise<LocalRelay> {
   const last = assignmentsIn(recorded).at(-1)?.payload;
   const tips = [...new Set([...branches, ...(last ? [last.branch] : [])])].map((name) => tipRef(ledger.remote, name));
+  // A sandbox with no remote has the handed branch's commits under a name of its own.
+  if (ledger.remote === undefined && last === undefined) tips.push("HEAD");
   const carried = await findCarriedEvents(ledger, id, { recorded, tips, base: last?.base });
   return relayFromEvents(ledger, id, { recorded, ...carried });
 }
@@ -142,7 +144,11 @@ async function findCarriedAssignment(
   { repository, remote }: Ledger,
   input: string,
 ): Promise<RelayEventOf<"relay.assign"> | undefined> {
-  const carried = await eventsInCommits(repository, input, [remote ? `--remotes=${remote.name}` : "--branches"]);
+  const carried = await eventsInCommits(
+    repository,
+    input,
+    remote ? [`--remotes=${remote.name}`] : ["--ignore-missing", "--branches", "HEAD"],
+  );
   const subject = assignmentsIn(carried).find((assignment) => isNamedBy(assignment, input))?.subject;
   return assignmentsIn(causalOrder(carried.filter((event) => event.subject === subject))).at(-1);
 }

@@ -1,3 +1,6 @@
+import { deliveryPath } from "./delivery/file.ts";
+import { withoutPublishing, worksHere } from "./delivery/here.ts";
+import { mayWorkHere } from "./holding.ts";
 // How a command gets its relay: refreshed where the remote answers, and otherwise as this clone knows it.
 
 import { isWritable } from "#git";
@@ -60,13 +63,15 @@ export async function openRelay(ledger: Ledger, input: string, options: OpenOpti
     local = await loadRelay(ledger, id, [branch]);
   if (!options.readOnly && stale === undefined && isWritable(ledger.repository)) local = await noticeLanding(local);
   const expected = options.delivering ? local : withJournal(local);
-  if (!options.allowStale && isProvisional(expected)) throw undeliveredError(id);
+  if (!options.allowStale && isProvisional(expected))
+    throw expected.relay && worksHere({ ledger, relay: expected.relay }) ? notArrivedError(id) : undeliveredError(id);
   return withBranch(options.allowStale ? expected : local, { branch, stale });
 }
 
 /** For the executor's steps that can be taken offline, but only where that was asked for. */
-export function openToWork(ledger: Ledger, input: string, options: OpenOptions): Promise<SyncedRelay> {
-  return openRelay(ledger, input, { ...options, allowStale: worksOffline(ledger) });
+export async function openToWork(ledger: Ledger, input: string, options: OpenOptions): Promise<SyncedRelay> {
+  const allowStale = worksOffline(ledger) || mayWorkHere(ledger.repository, input);
+  return withoutPublishing(await openRelay(ledger, input, { ...options, allowStale }));
 }
 
 /** Puts a relay that was loaded again on the branch where it was synced. */
@@ -98,6 +103,17 @@ export function undeliveredError(id: string): BatonError {
     hint: "`baton sync` delivers it, or says why it cannot; then run this again if it is still needed",
     facts: { id },
   });
+}
+
+function notArrivedError(id: string): BatonError {
+  return stop(
+    "PROVISIONAL",
+    `${id} was claimed with --here, and the coordinator has not taken ${deliveryPath(id)} yet`,
+    {
+      hint: `take no step that cannot be undone. Commit your work, and finish with \`baton ready ${id}\`, which needs no push`,
+      facts: { id },
+    },
+  );
 }
 
 function notAssigned(input: string): BatonError {

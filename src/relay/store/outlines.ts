@@ -10,8 +10,8 @@ export interface RelayOutline {
   id: string;
   /** The time of its last decision, if that one ends a relay. */
   endedAt: string | undefined;
-  /** Whether anyone has tried to close or cancel it. */
-  mayHaveEnded: boolean;
+  /** The same by the order of its events, which no clock can upset. */
+  isEnded: boolean;
   branches: string[];
   /** The globs of the refs that it may push to. */
   pushTo: string[];
@@ -37,7 +37,7 @@ function outline(id: string, events: RelayEvent[]): RelayOutline {
   return {
     id,
     endedAt: last && endsRelay(last) ? last.at : undefined,
-    mayHaveEnded: events.some(endsRelay),
+    isEnded: decisions.slice(-1).some(endsRelay),
     branches: assignments.map(({ branch }) => branch),
     pushTo: assignments.flatMap(({ contract }) => contract.push_to),
     grants: events.flatMap(({ type, payload }) => (type === "relay.grant" ? payload.allow : [])),

@@ -4,7 +4,15 @@ import { type FailingVerdict, FORMS } from "#forms";
 import { shortActor } from "#identity";
 import { type StoredEvent, shortEventId } from "#ledger";
 import type { Relay } from "#relay/rules";
-import { type Assessment, briefId, gateBlockers, type InputRequest, type Review, requestObstacle } from "#review";
+import {
+  type Assessment,
+  briefId,
+  gateBlockers,
+  type InputRequest,
+  type Review,
+  type Revision,
+  requestObstacle,
+} from "#review";
 import { batonCommand, oneLine, type StepCommand, truncate } from "#system";
 import type { RelayReviews } from "./load.ts";
 
@@ -25,16 +33,25 @@ const MAX_QUOTED = 300;
 
 /** What the executor has to act on comes first. */
 export function holdsOn(relay: Relay, { reviews, failing }: RelayReviews): ReviewHold[] {
+  const submitted = submittedRevision(
+    relay,
+    reviews.map(({ revision }) => revision),
+  );
   const holds = [
-    ...reviews.flatMap((review) => revisionHolds(relay, review)),
+    ...reviews.flatMap((review) => revisionHolds(relay, review, review.revision === submitted)),
     ...failing.filter((verdict) => isAfterEvidence(relay, verdict)).map((verdict) => formHold(relay, verdict)),
   ];
-  const isCaptured = reviews.some(({ revision }) => revision.id === relay.ready?.payload.revision);
-  if (relay.contract.review !== undefined && !isCaptured)
+  if (relay.contract.review !== undefined && submitted === undefined)
     holds.push(uncapturedHold(relay, "its evidence names no current revision"));
   // Two current revisions may have inherited one request.
   const distinct = [...new Map(holds.map((hold) => [hold.id, hold])).values()];
   return distinct.sort((a, b) => Number(a.turn.of === "reviewer") - Number(b.turn.of === "reviewer"));
+}
+
+/** Evidence from a hosted sandbox names no revision, because its work is captured only when it is delivered. */
+export function submittedRevision({ ready, contract }: Relay, current: readonly Revision[]): Revision | undefined {
+  if (ready?.payload.content && contract.review !== undefined) return current.at(-1);
+  return current.find(({ id }) => id === ready?.payload.revision);
 }
 
 export function uncapturedHold(relay: Relay, reason: string): ReviewHold {
@@ -64,7 +81,7 @@ function reviewCommands(revision: string): StepCommand[] {
   ];
 }
 
-function revisionHolds(relay: Relay, review: Review): ReviewHold[] {
+function revisionHolds(relay: Relay, review: Review, isSubmitted: boolean): ReviewHold[] {
   const { id } = review.revision;
   const name = briefId("rev", id);
   const isRequired = relay.contract.review !== undefined;
@@ -82,7 +99,7 @@ function revisionHolds(relay: Relay, review: Review): ReviewHold[] {
       };
     }
     const isAssessed = blockers.some(({ code }) => code === "call_against");
-    if (!isRequired || id !== relay.ready?.payload.revision || isAssessed) return [];
+    if (!isRequired || !isSubmitted || isAssessed) return [];
     const turn = { of: "reviewer", why: "review it", commands: reviewCommands(id) } as const;
     return { id, kind: "unreviewed", message: `${name} waits for review: ${message}`, isRequired, turn };
   });

@@ -6,7 +6,7 @@ import { nameIn } from "#relay/rules";
 import { findMergedWork, hasNewCode, type RelayInClone, type SyncedRelay, tipOf } from "#relay/store";
 import { asCaptured, briefId, type Revision } from "#review";
 import { renderCommand } from "#system";
-import { holdsOn, type ReviewHold, uncapturedHold } from "./holds.ts";
+import { holdsOn, type ReviewHold, submittedRevision, uncapturedHold } from "./holds.ts";
 import { loadRelayReviews } from "./load.ts";
 
 /** Everything that a review holds against the bean's work. It reads only this clone. */
@@ -14,7 +14,10 @@ export async function findHolds(synced: SyncedRelay): Promise<ReviewHold[]> {
   const { relay } = synced;
   const loaded = await loadRelayReviews(synced);
   const holds = holdsOn(relay, loaded);
-  const revision = loaded.reviews.find((each) => each.revision.id === relay.ready?.payload.revision)?.revision;
+  const revision = submittedRevision(
+    relay,
+    loaded.reviews.map((each) => each.revision),
+  );
   if (revision === undefined || (await isMerged(synced))) return holds;
   // With a target, code that came after the evidence sends the bean back. Without one, the tip is what gets closed.
   const work = relay.contract.into === undefined ? await commitToCheck(synced) : relay.ready?.payload.commits[0];

@@ -1,9 +1,10 @@
+import { readStatusesWithDeliveries } from "./deliveries.ts";
 // Whose turn it is while a review holds a bean that the relay alone would give to its verifier.
 
 import { shortActor } from "#identity";
 import { type Ledger, listSubjects } from "#ledger";
 import { RELAY_STREAM } from "#relay/rules";
-import { type RelayStatus, type RelayStatusList, readRelayStatuses } from "#relay/status";
+import type { RelayStatus, RelayStatusList } from "#relay/status";
 import { findMergedWork, loadRelay, type RelayInClone } from "#relay/store";
 import { loadRevisionSummaries } from "../revisions.ts";
 import { holdsOn, type ReviewHold } from "./holds.ts";
@@ -12,7 +13,7 @@ import { loadRelayReviews } from "./load.ts";
 
 /** As `readRelayStatuses`. That may notice a merge, so the landing of its revision is recorded here. */
 export async function readReviewedStatuses(ledger: Ledger, ids?: readonly string[]): Promise<RelayStatusList> {
-  const list = await readRelayStatuses(ledger, ids);
+  const list = await readStatusesWithDeliveries(ledger, ids);
   if (!list.stale) await recordLandings(ledger, await beansThatMayHaveLanded(ledger, list, ids));
   return { ...list, relays: await withReviewTurns(ledger, list.relays) };
 }

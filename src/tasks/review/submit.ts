@@ -13,7 +13,7 @@ import {
 } from "#relay/acts";
 import { IN_PLACE } from "#relay/contract";
 import { type ItemResult, sinceAssignment } from "#relay/rules";
-import { isOwnBeanFile, type SyncedRelay } from "#relay/store";
+import { currentActor, isOwnBeanFile, loadRelay, openRelay, type SyncedRelay, worksHere } from "#relay/store";
 import {
   appendFeedback,
   captureRevision,
@@ -40,7 +40,8 @@ async function submit(
   { actor, report }: { actor: string; report: CheckReport },
 ): Promise<ReviewLinks> {
   const { ledger, relay } = synced;
-  const revision = relay.contract.review === undefined ? undefined : await captureWork(synced, actor, report);
+  const revision =
+    relay.contract.review === undefined || worksHere(synced) ? undefined : await captureWork(synced, { actor }, report);
   if (revision !== undefined) {
     await recordChecks({ ledger, actor }, revision, { ...report, fresh: relay.contract.check_on !== IN_PLACE });
     if (!worksOffline(ledger)) await sendSnapshot(ledger, revision);
@@ -52,8 +53,20 @@ async function submit(
   return { revision: revision?.id, after_forms: forms.length > 0 ? forms : undefined };
 }
 
+/** A sandbox has no way to send a revision. So whoever takes its delivery captures the work. */
+export async function captureDelivered(ledger: Ledger, id: string): Promise<void> {
+  const { relay: known } = await loadRelay(ledger, id);
+  if (known?.state !== "ready-to-close" || known.contract.review === undefined || !known.ready?.payload.content) return;
+  const { actor: author, payload } = known.ready;
+  await captureWork(await openRelay(ledger, id), { actor: await currentActor(ledger), author }, payload);
+}
+
 /** Work whose code has not changed keeps its revision, and so its review. */
-async function captureWork(synced: SyncedRelay, actor: string, report: CheckReport): Promise<Revision> {
+async function captureWork(
+  synced: SyncedRelay,
+  { actor, author }: { actor: string; author?: string },
+  report: Pick<CheckReport, "commits">,
+): Promise<Revision> {
   const { ledger, id, relay } = synced;
   const { repository } = ledger;
   const work = report.commits[0]?.commit;
@@ -64,9 +77,15 @@ async function captureWork(synced: SyncedRelay, actor: string, report: CheckRepo
     });
   }
   const current = await currentRevisions(synced);
-  const submitted = sinceAssignment(synced).findLast((event) => event.type === "relay.ready")?.payload.revision;
+  const evidence = sinceAssignment(synced).findLast((event) => event.type === "relay.ready")?.payload;
   const [only, another] = current;
-  if (only && only.id === submitted && !another && (await holdsWork(synced, only, work))) return only;
+  if (
+    only &&
+    (evidence?.content || only.id === evidence?.revision) &&
+    !another &&
+    (await holdsWork(synced, only, work))
+  )
+    return only;
   // Without a target the branch may be shared, and then the other beans on it are not this work either.
   const isLeftOut = (path: string): boolean =>
     relay.contract.into === undefined ? isBeanFile(relay.assignment.payload, path) : isOwnBeanFile(relay, path);
@@ -84,6 +103,7 @@ async function captureWork(synced: SyncedRelay, actor: string, report: CheckRepo
       includeUntracked: false,
       allowEmpty: true,
       isForRelay: true,
+      author,
     },
   );
   return findRevision(await loadCatalogue(ledger), captured.id);

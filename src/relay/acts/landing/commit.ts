@@ -7,6 +7,7 @@ import {
   gitList,
   gitOrUndefined,
   LOG,
+  listFiles,
   mergeBase,
   resolve,
   resolveAll,
@@ -17,10 +18,14 @@ import {
 import type { RelayEventOf } from "#relay/rules";
 import {
   correctedBean,
+  DELIVERIES_FOLDER,
+  deliveryPath,
+  isDeliveryFile,
   isEpicFile,
   isOwnBeanFile,
   landedBean,
   loadRelay,
+  loadRelayOutlines,
   mergeWork,
   type SyncedRelay,
 } from "#relay/store";
@@ -53,6 +58,7 @@ export async function writeLandingCommit(synced: SyncedRelay, options: LandingCo
     files: [
       ...(await changesToLand(synced, target, tree)),
       ...[...(await correctedBeans(synced, target)), ...epics].map(({ path, after }) => ({ path, id: after })),
+      ...(await spentDeliveries(synced, target)),
       await landedFile(synced, { target, bean, verdict }),
     ],
     message: [oneLine(bean.document.fields.title) || id, ...(summary ? [summary] : []), trailers.join("\n")].join(
@@ -148,7 +154,16 @@ async function changesToLand(
   tree: string,
 ): Promise<FileToCommit[]> {
   const changes = await filesBetween(ledger.repository, { from: target.tip, to: tree });
-  return changes.filter(({ path }) => !isOwnBeanFile(relay, path));
+  return changes.filter(({ path }) => !isOwnBeanFile(relay, path) && !isDeliveryFile(path));
+}
+
+/** The deliveries that pull requests have brought to the target, of this bean and of those that have ended. */
+async function spentDeliveries({ ledger, id }: SyncedRelay, { tip }: LandingTarget): Promise<FileToCommit[]> {
+  const files = await listFiles(ledger.repository, tip, DELIVERIES_FOLDER);
+  const ended =
+    files.length > 0 ? (await loadRelayOutlines(ledger)).filter((each) => each.isEnded || each.id === id) : [];
+  const spent = new Set(ended.map((each) => deliveryPath(each.id)));
+  return files.flatMap(({ path }) => (spent.has(path) ? { path, deleted: true as const } : []));
 }
 
 /** The beans that were merged before their verdict, and whose files the target would not let Baton complete. */

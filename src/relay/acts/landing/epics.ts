@@ -100,7 +100,7 @@ async function areAllEpicsActive(synced: SyncedRelay, options: EpicOptions): Pro
     if (bean && bean.document.conflictLine === undefined) files.set(id, bean.document);
   }
   const open = [...files].flatMap(([id, { fields }]) => (isClosed(fields.status) ? [] : id));
-  const others = outlines.filter(({ id, mayHaveEnded }) => id !== synced.id && !mayHaveEnded);
+  const others = outlines.filter(({ id, isEnded }) => id !== synced.id && !isEnded);
   const witnesses = open.flatMap((epic) => others.find(({ ancestors }) => ancestors.includes(epic))?.id ?? []);
   const members = await loadMembers(synced, options, await loadEventsByBean(ledger, witnesses));
   const { active } = judgeEpics(members, files);

@@ -12,7 +12,15 @@ import {
   type Repository,
 } from "#git";
 import { findClaimLedger } from "#relay/inputs";
-import { heldRelays, holdsClaim, isProvisional, openRelay, undeliveredError, warnIfStale } from "#relay/store";
+import {
+  heldRelays,
+  holdsClaim,
+  isProvisional,
+  openRelay,
+  undeliveredError,
+  warnIfStale,
+  worksHere,
+} from "#relay/store";
 import { type BatonError, type Context, isKind, stop } from "#system";
 import { requireWithinLimits } from "./limits.ts";
 
@@ -37,7 +45,8 @@ export async function requireClaimsAllow(request: PushRequest): Promise<string[]
   for (const id of ids) {
     const synced = await openRelay(ledger, id, { allowStale: true });
     warnIfStale(synced);
-    if (synced.relay.state === "closed") continue;
+    // The limits are applied when its delivery is taken, and only the platform knows which branch is to carry that.
+    if (synced.relay.state === "closed" || worksHere(synced)) continue;
     try {
       if (isProvisional(synced)) throw undeliveredError(id);
       if (!holdsClaim(ledger.repository, synced.relay)) {

@@ -2,7 +2,15 @@
 import { advanceBranch, currentBranch, fullRef, localBranchFor, resolve } from "#git";
 import { worksOffline } from "#ledger";
 import { allowsPush } from "#relay/rules";
-import { openRelay, pullCommand, reloadRelay, requireHolder, type SyncedRelay, threadOf } from "#relay/store";
+import {
+  openRelay,
+  pullCommand,
+  reloadRelay,
+  requireHolder,
+  type SyncedRelay,
+  threadOf,
+  worksHere,
+} from "#relay/store";
 import { shellWord, stop } from "#system";
 import { passGate } from "../gate.ts";
 import type { FindFeedback } from "../log.ts";
@@ -12,6 +20,7 @@ import { pushSynced } from "./push.ts";
 export async function pushWork(synced: SyncedRelay, findFeedback: FindFeedback): Promise<SyncedRelay> {
   const { ledger, id, relay, branch, tip } = synced;
   const { repository, remote } = ledger;
+  if (worksHere(synced)) await passGate(synced, findFeedback);
   if (worksOffline(ledger)) return synced;
   requireHolder(synced, "relay.ready");
   if (remote === undefined || tip === undefined || !allowsPush(relay.contract, { url: "", ref: branch })) {

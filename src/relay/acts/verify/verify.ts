@@ -71,7 +71,7 @@ export async function verifySynced(opened: SyncedRelay, options: VerifyOptions):
     ledger.context.progress.say(`${id} is closed, and was verified at ${earlier.at}; nothing was run again.`);
     return verifyResult(id, { event: earlier, state: relay.state });
   }
-  if (undeliveredWork(opened) === "bundle") throw undeliveredError(id);
+  if (["bundle", "branch"].includes(undeliveredWork(opened) ?? "")) throw undeliveredError(id);
   requireTurn(relay, "relay.verify", actor);
   options.requireTrusted?.(opened);
   const target = relay.contract.into === undefined ? undefined : await readTarget(opened);

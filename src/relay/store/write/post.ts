@@ -1,3 +1,5 @@
+import { commitDelivery, deliveryPath, describeArrival } from "../delivery/file.ts";
+import { worksHere } from "../delivery/here.ts";
 // Putting a line on the channel. Unlike a publication it decides nothing, so it is recorded here first and then sent.
 
 import {
@@ -28,6 +30,8 @@ export interface PostResult {
   line: string;
   /** False under `--offline`: the line waits for `baton sync`. */
   delivered: boolean;
+  /** Under `--here`: the file that carries the line. */
+  delivery?: string;
 }
 
 export async function post(synced: SyncedRelay, body: NewRelayEvent): Promise<PostResult> {
@@ -38,7 +42,7 @@ export async function post(synced: SyncedRelay, body: NewRelayEvent): Promise<Po
     markMadeHere(ledger.repository, event.id);
     markAllButNotesRead(synced, body.actor);
   }
-  if (!provisional || synced.stale) return send(synced, event);
+  if (!provisional || synced.stale || worksHere(synced)) return send(synced, event);
   const message = `what was done for ${id} offline has to be delivered first`;
   return send({ ...synced, stale: new BatonError("PROVISIONAL", message, { kind: "unreachable", hint: "" }) }, event);
 }
@@ -47,6 +51,12 @@ export async function post(synced: SyncedRelay, body: NewRelayEvent): Promise<Po
 export async function send(synced: SyncedRelay, event: RelayEvent): Promise<PostResult> {
   const { ledger, id, branch, stale } = synced;
   const result = { id, event: event.id, line: lineOf(id, event), delivered: false };
+  if (worksHere(synced)) {
+    // A command that was cut short may have left the event in the journal alone.
+    await commitDelivery(ledger, id);
+    ledger.context.progress.say(describeArrival(ledger, id));
+    return { ...result, delivery: deliveryPath(id) };
+  }
   if (stale !== undefined && ledger.context.settings.offline) {
     ledger.context.progress.say("The line is kept here until `baton sync` sends it.");
     return result;
@@ -112,20 +122,21 @@ export async function postBlocked(
 }
 
 /** Writes an event in this clone, without the network: to the ledger, or to the journal if it is provisional. */
-export function recordEvent<New extends NewRelayEvent>(
+export async function recordEvent<New extends NewRelayEvent>(
   synced: SyncedRelay,
   body: New,
 ): Promise<{ event: RelayEventOf<New["type"]>; provisional: boolean }> {
   const { ledger, id, branch } = synced;
   const isOfflineDecision = worksOffline(ledger) && EVENT_TYPES[body.type].offline === "provisional";
-  return withLocalLock(ledger, async (lock) => {
+  const isHere = worksHere(synced);
+  const recorded = await withLocalLock(ledger, async (lock) => {
     const local = withJournal(await loadRelay(ledger, id, [branch]));
     const event = await createRelayEvent(
       local,
       body,
       isOfflineDecision ? undefined : findUnsentLine(local, body.actor),
     );
-    const provisional = isOfflineDecision || isProvisional(local);
+    const provisional = isHere || isOfflineDecision || isProvisional(local);
     if (local.events.some((each) => each.id === event.id)) return { event, provisional };
     if (!isOfflineDecision) requireCommentFits(synced, event);
     lock.pending.push(...local.unrecorded);
@@ -133,6 +144,9 @@ export function recordEvent<New extends NewRelayEvent>(
     else addToLedger(lock, synced, event);
     return { event, provisional };
   });
+  // A claim alone is nothing to send.
+  if (isHere && body.type !== "relay.claim") await commitDelivery(ledger, id);
+  return recorded;
 }
 
 /** Adds the event to this clone's ledger, and queues its comment if the relay has a thread. */
