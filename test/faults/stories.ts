@@ -129,6 +129,7 @@ export const STORIES = {
     await commitFix(executor);
     await step(executor, "ready", id);
     await executor.git("push", "-q", "origin", "HEAD");
+    await coordinator.sh("git switch -q main; git branch -qD work");
     await step(coordinator, "sync");
   },
 

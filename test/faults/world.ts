@@ -7,7 +7,10 @@ const UNSEEN = /(^|\/)(\.git|acme|bin|\.cache|\.baton-[^/]*\.tmp|[^/]*\.bundle|b
 
 /** The ids that are drawn or hashed anew each time. */
 function blurred(text) {
-  return text.replace(/did:key:\w+/g, "DID").replace(/"eyJ[^"]+"/g, "EVENT").replace(/(?<![0-9a-z])[0-9a-f]{6,64}(?![0-9a-z])/g, "ID");
+  return text
+    .replace(/did:key:\w+/g, "DID")
+    .replace(/"eyJ[^"]+"/g, "EVENT")
+    .replace(/(?<![0-9a-z])[0-9a-f]{6,64}(?![0-9a-z])/g, "ID");
 }
 
 function filesUnder(folder, found = {}, prefix = "") {

@@ -1,6 +1,16 @@
 // Looking for deliveries on the remote's branches.
 
-import { fetchObjects, isAncestor, isWritable, listRemote, resolve, resolveEach, shortRef } from "#git";
+import {
+  cacheIn,
+  fetchObjects,
+  gitList,
+  isAncestor,
+  isWritable,
+  listRemote,
+  resolve,
+  resolveEach,
+  shortRef,
+} from "#git";
 import { type Ledger, readSubject } from "#ledger";
 import { RELAY_STREAM } from "#relay/rules";
 import {
@@ -97,8 +107,18 @@ async function fetchBranches(
 ): Promise<Branch[]> {
   const listed = remote ? [...(await listRemote(repository, remote, ["refs/heads/*"])).refs] : [];
   const branches = listed.flatMap(([ref, tip]) => (ref.startsWith(prefix) ? [] : { name: shortRef(ref), tip }));
+  // A fetch that failed may have left a commit without its files, so having the commit is not enough.
+  const cache = cacheIn<string[]>(repository, "fetched-tips");
+  const referenced = await gitList(repository, [
+    "for-each-ref",
+    "--format=%(objectname)",
+    "refs/heads",
+    "refs/remotes",
+  ]);
+  const whole = new Set([...referenced, ...(cache.read()?.data ?? [])]);
   const trees = await resolveEach(repository, branches, ({ tip }) => `${tip}^{tree}`);
-  let missing = branches.filter((_, index) => trees[index] === undefined).map(({ name }) => name);
+  const here = branches.filter(({ tip }, index) => whole.has(tip) && trees[index] !== undefined);
+  let missing = branches.filter((branch) => !here.includes(branch)).map(({ name }) => name);
   if (missing.length > MAX_FETCHED) {
     context.progress.warn(
       `this clone lacks ${missing.length} branches; \`baton sync --from BRANCH\` looks for a delivery on one`,
@@ -106,12 +126,14 @@ async function fetchBranches(
     const generated = missing.filter((name) => PLATFORM_BRANCH.test(name)).slice(0, MAX_FETCHED);
     missing = missing.filter((name) => from.includes(name) || generated.includes(name));
   }
-  if (remote && missing.length > 0)
+  if (remote && missing.length > 0) {
     await fetchObjects(
       repository,
       remote,
       missing.map((name) => `refs/heads/${name}`),
     );
+    cache.write([...here, ...branches.filter(({ name }) => missing.includes(name))].map(({ tip }) => tip));
+  }
   for (const name of from.filter((each) => !branches.some((branch) => branch.name === each))) {
     const tip = await resolve(repository, `${name}^{commit}`);
     if (tip === undefined) {
