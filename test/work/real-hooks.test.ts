@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { testsAll } from "../kit/depth.ts";
 import { assignInto, project } from "../kit/landing.ts";
 import { BINARY } from "../kit/sandbox.ts";
-import { assigned, lines } from "../kit/team.ts";
+import { assigned, claimed, lines } from "../kit/team.ts";
 import { canIsolate, runWithModel, withAgent } from "./real-agents/programs.ts";
 import { trustInCodex } from "./real-agents/trust.ts";
 
@@ -36,6 +36,16 @@ const COMMANDS = {
     "mcp_baton_claim",
   ],
   opencode: ["opencode", "run", "Go on"],
+};
+
+/** The tool's settings, and the command that has it compact the session of `COMMANDS`. */
+const COMPACTIONS = {
+  claude: [".claude/settings.json", ["claude", "-p", "/compact", "--continue"]],
+  codex: [
+    ".codex/hooks.json",
+    ["codex", "exec", "-c", "model_auto_compact_token_limit=100", "resume", "--last", "Go on"],
+  ],
+  gemini: [".gemini/settings.json", ["gemini", "-p", "/compress", "--resume", "latest"]],
 };
 
 async function withTrustedAgent(given, name) {
@@ -77,6 +87,27 @@ describe.skipIf(!testsAll || !canIsolate()).each(Object.keys(COMMANDS))("after s
       expect(seen.toolResults[5]).toContain("started Fix paging");
       expect(seen.lastRequest.includes(`${REMINDER} ${id}`)).toBe(canBlock);
       expect(seen.answers).toBe(steps.length + (canBlock ? 2 : 1));
+      await place.sh("rm half.txt; baton resume");
+      expect(place.read("half.txt")).toBe("half\n");
+    },
+    TIMEOUT,
+  );
+
+  test.skipIf(!(name in COMPACTIONS))(
+    "has its files saved before a compaction",
+    async () => {
+      const { executor } = await claimed();
+      const [path, compact] = COMPACTIONS[name];
+      await executor.ok("setup", name);
+      const settings = JSON.parse(executor.read(path));
+      // The session's end would save them too.
+      executor.write(path, JSON.stringify({ ...settings, hooks: { ...settings.hooks, SessionEnd: [] } }));
+      const place = await withTrustedAgent(executor, name);
+      const script = { steps: [], say: "Done." };
+      await runWithModel(place, script, COMMANDS[name]);
+      place.write("half.txt", "half\n");
+      const seen = await runWithModel(place, script, compact);
+      expect(seen.code, seen.stdout + seen.stderr).toBe(0);
       await place.sh("rm half.txt; baton resume");
       expect(place.read("half.txt")).toBe("half\n");
     },

@@ -4,7 +4,7 @@ import { dirname, join, posix } from "node:path";
 import { currentSharedBranch, hasCommit, pathsChangedSince, type Repository } from "#git";
 import type { Ledger } from "#ledger";
 import { lastTurningPoint, type Relay, type RelayEvent } from "#relay/rules";
-import { claimedIds, holdsClaim, type LocalRelay, loadRelay, withJournal } from "#relay/store";
+import { claimedIds, holdsClaim, isProvisional, type LocalRelay, loadRelay, withJournal } from "#relay/store";
 import { unlessMissing } from "#system";
 
 export interface HeldClaim extends LocalRelay {
@@ -26,7 +26,8 @@ export async function loadHeldClaims(ledger: Ledger): Promise<HeldClaim[]> {
   if (held.length === 0) return [];
   const branch = await currentSharedBranch(ledger.repository);
   const isAtWork = ({ relay }: { relay: Relay }): boolean => relay.state === "claimed";
-  const onBranch = held.filter(({ relay }) => relay.assignment.payload.branch === branch);
+  // A claim that is not yet delivered may have been made on a branch of the platform's choosing.
+  const onBranch = held.filter((claim) => claim.relay.assignment.payload.branch === branch || isProvisional(claim));
   const owners = [onBranch.filter(isAtWork), onBranch, held.filter(isAtWork)].find((some) => some.length > 0) ?? [];
   return held.map((claim) => ({ ...claim, ownsFiles: owners.includes(claim) }));
 }
