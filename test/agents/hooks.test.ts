@@ -33,6 +33,8 @@ describe.concurrent("an agent's hooks", () => {
       [`echo b > new.txt; baton report ${id} blocked "No mirror" --offline`, false],
       ["git add new.txt; git commit -qm New", false],
       ["rm paging.txt", true],
+      ["touch scratch; rm scratch", false],
+      ["git restore paging.txt", true],
       [`echo exclusive > paging.txt; baton handoff ${id} "Fix the rest."`, false],
       [`baton report ${id} started "It is back"`, true],
       [`echo c > new.txt; git commit -qam Fix; baton ready ${id} --offline`, false],

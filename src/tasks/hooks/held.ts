@@ -1,11 +1,8 @@
-// The claims of a working tree, and when the files of their work last changed.
-import { lstatSync } from "node:fs";
-import { dirname, join, posix } from "node:path";
-import { currentSharedBranch, hasCommit, pathsChangedSince, type Repository } from "#git";
+// The claims that a working tree holds, as its hooks see them.
+import { currentSharedBranch } from "#git";
 import type { Ledger } from "#ledger";
 import { lastTurningPoint, type Relay, type RelayEvent } from "#relay/rules";
 import { claimedIds, holdsClaim, isProvisional, type LocalRelay, loadRelay, withJournal } from "#relay/store";
-import { unlessMissing } from "#system";
 
 export interface HeldClaim extends LocalRelay {
   relay: Relay;
@@ -30,29 +27,4 @@ export async function loadHeldClaims(ledger: Ledger): Promise<HeldClaim[]> {
   const onBranch = held.filter((claim) => claim.relay.assignment.payload.branch === branch || isProvisional(claim));
   const owners = [onBranch.filter(isAtWork), onBranch, held.filter(isAtWork)].find((some) => some.length > 0) ?? [];
   return held.map((claim) => ({ ...claim, ownsFiles: owners.includes(claim) }));
-}
-
-/** `since` is in milliseconds. */
-export async function hasChangedSince(
-  { ledger: { repository }, relay, ownsFiles }: HeldClaim,
-  since: number,
-): Promise<boolean> {
-  if (!ownsFiles) return false;
-  const start = relay.claim?.payload.tip ?? "";
-  const paths = await pathsChangedSince(repository, (await hasCommit(repository, start)) ? start : "HEAD");
-  return paths.some((path) => !isWrittenByBaton(path, relay) && changedAt(repository, path) > since);
-}
-
-function isWrittenByBaton(path: string, { id, assignment }: Relay): boolean {
-  const { store } = assignment.payload;
-  const isBean = store === "." ? posix.basename(path).startsWith(id) : path.startsWith(`${store}/`);
-  return isBean || path.startsWith(".baton/deliveries/");
-}
-
-/** The change time, which a move or an unpacked archive also sets. A deleted file has left it on its folder. */
-function changedAt({ top }: Repository, path: string): number {
-  for (let place = join(top, path); ; place = dirname(place)) {
-    const status = unlessMissing(() => lstatSync(place));
-    if (status !== undefined) return status.ctimeMs;
-  }
 }

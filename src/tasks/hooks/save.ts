@@ -4,9 +4,9 @@ import { changedPaths } from "#git";
 import { type Autosave, autosave, filesOf, loadAutosaves } from "#handoff";
 import { type Ledger, openLedger } from "#ledger";
 import { sinceAssignment, tellsOutcome } from "#relay/rules";
-import { reportedAt } from "#relay/store";
+import { savedFingerprint, workFingerprint } from "#relay/store";
 import type { Context } from "#system";
-import { type HeldClaim, hasChangedSince, loadHeldClaims } from "./held.ts";
+import { type HeldClaim, loadHeldClaims } from "./held.ts";
 
 export interface SavedWork {
   held: HeldClaim;
@@ -25,10 +25,9 @@ export async function saveUnfinished(context: Context): Promise<void> {
 }
 
 /** A session often ends right after its handoff, and `resume` should then find that. */
-async function isInHandoff(held: HeldClaim): Promise<boolean> {
-  const { turningPoint, ledger } = held;
-  const since = turningPoint.type === "relay.progress" ? reportedAt(ledger.repository, turningPoint) : undefined;
-  return since !== undefined && !(await hasChangedSince(held, since));
+async function isInHandoff({ ledger: { repository }, relay, turningPoint: event }: HeldClaim): Promise<boolean> {
+  if (event.type !== "relay.progress") return false;
+  return savedFingerprint(repository, { kind: "reported", event }) === (await workFingerprint(repository, relay));
 }
 
 /** The id of the last `ready` or handoff, which has the work up to then, or else that of the assignment. */

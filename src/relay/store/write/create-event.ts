@@ -12,6 +12,7 @@ import {
   setsContract,
   tellsOutcome,
 } from "#relay/rules";
+import { holdsClaim } from "../holding.ts";
 import type { LocalRelay } from "../load.ts";
 import { markReported } from "../reported.ts";
 
@@ -39,7 +40,8 @@ export async function createRelayEvent<New extends NewRelayEvent>(
   if (objection !== undefined) throw objectionError(objection, relay);
   // `work` runs the commands of a contract that was written in this clone, even if no enrolled key signed it.
   if (setsContract(event)) markMadeHere(ledger.repository, event.id);
-  if (tellsOutcome(event)) markReported(ledger.repository, event);
+  if (relay !== undefined && tellsOutcome(event) && holdsClaim(ledger.repository, relay))
+    await markReported(ledger.repository, relay, event);
   if (hasType<New["type"]>(event, body.type)) return event;
   throw new Error(`asked for a ${body.type} event, and got a ${event.type}`);
 }
