@@ -19,8 +19,7 @@ export function hooks(): Timing[] {
   return time(
     [
       emptyProgram(),
-      ...["stop", "save"].map((event) => ({ ...hook(event, idle), target: { times: 5, of: EMPTY } })),
-      hook("start", idle),
+      ...["stop", "save", "start"].map((event) => ({ ...hook(event, idle), target: { times: 5, of: EMPTY } })),
       ...["stop", "save"].map((event) => ({ ...hook(event, busy), prepare })),
     ],
     40,

@@ -34,10 +34,11 @@ describe.concurrent("an agent's hooks", () => {
       ["git add new.txt; git commit -qm New", false],
       ["rm paging.txt", true],
       ["touch scratch; rm scratch", false],
-      ["git restore paging.txt", true],
+      ["git restore paging.txt", false],
+      ["git reset -q --hard HEAD~", true],
       [`echo exclusive > paging.txt; baton handoff ${id} "Fix the rest."`, false],
       [`baton report ${id} started "It is back"`, true],
-      [`echo c > new.txt; git commit -qam Fix; baton ready ${id} --offline`, false],
+      [`echo c > new.txt; git add -A; git commit -qam Fix; baton ready ${id} --offline`, false],
       ["baton sync; echo d > new.txt; git commit -qam More", true],
       [`baton ready ${id} --push`, false],
     ])
@@ -48,6 +49,22 @@ describe.concurrent("an agent's hooks", () => {
       decision: "deny",
       reason: expect.stringContaining("Changes were requested"),
     });
+  });
+
+  test("count what it says in a delivery, and not the commits that carry that", async () => {
+    const { id, executor, sentence } = await assigned();
+    await executor.git("switch", "-qc", "platform");
+    await executor.ok("claim", sentence, "--here");
+    for (const [script, isSentBack] of [
+      ["echo a > new.txt", true],
+      [`git rm -q paging.txt; baton report ${id} blocked "No mirror"`, false],
+      [`baton report ${id} started "It is back"; echo exclusive > paging.txt; git add -A; git commit -qm Fix`, true],
+      [`baton ready ${id} --push`, false],
+      ["echo b > new.txt", true],
+    ]) {
+      await executor.sh(script);
+      expect([script, (await hook(executor, "stop")) !== ""]).toEqual([script, isSentBack]);
+    }
   });
 
   test("save its files in the clone alone, where prime and resume find them", async () => {
