@@ -7,13 +7,16 @@ import {
   type Context,
   isInside,
   namesIn,
+  oneLine,
   realPath,
   redact,
   sha256,
+  unlessOwnError,
   usageError,
   withLock,
   writeAtomically,
 } from "#system";
+import { readForm } from "./read.ts";
 import { FORM_TYPES, FORMS, type FormType } from "./types.ts";
 
 export interface SavedForm {
@@ -97,14 +100,37 @@ export function saveForm(
   });
 }
 
-function chooseSlug({ type, slug, cycle, fallback, parent }: SaveFormOptions, forms: readonly SavedForm[]): string {
-  const briefs = forms.filter((form) => form.type === "task-brief" && realPath(form.path) !== parent);
-  const inherited = briefs.at(-1)?.slug;
+function chooseSlug(options: SaveFormOptions, forms: readonly SavedForm[]): string {
+  const { type, slug, cycle, fallback, parent } = options;
+  const inCycle = (stem: string): string =>
+    cycle === undefined || stem.endsWith(`-${cycle}`) ? stem : `${stem}-${cycle}`;
+  if (slug !== undefined) return inCycle(slug);
+  const briefs = forms.filter((form) => form.type === "task-brief");
+  const own = briefs.filter(({ path }) => realPath(path) !== parent);
+  const after = (brief: SavedForm): string => inCycle(cycle ? brief.slug.replace(CYCLE, "") : brief.slug);
   const generated = fallback && (slugify(fallback.replaceAll("[redacted]", "").replace(/\s+/g, " "), 50) || "task");
-  const stem = slug ?? (cycle ? inherited?.replace(CYCLE, "") : inherited) ?? generated;
-  if (stem) return cycle === undefined || stem.endsWith(`-${cycle}`) ? stem : `${stem}-${cycle}`;
-  const message = `there is no Task Brief in this session to name the ${FORMS[type].title} after`;
-  throw usageError(message, "give --slug, or save the brief first");
+  const newest = own.at(-1);
+  if (type !== "task-brief") {
+    if (newest !== undefined) return after(newest);
+    if (generated) return inCycle(generated);
+    const message = `there is no Task Brief in this session to name the ${FORMS[type].title} after`;
+    throw usageError(message, "give --slug, or save the brief first");
+  }
+  // A brief never takes the file of one that has another Goal.
+  const goal = goalIn(options.text);
+  const hasSameGoal = ({ path }: SavedForm): boolean => goalIn(readFileSync(path, "utf8")) === goal;
+  const isFree = (name: string): boolean => briefs.every((brief) => brief.slug !== name || hasSameGoal(brief));
+  const earlier = own.findLast(hasSameGoal) ?? newest;
+  if (earlier !== undefined && isFree(after(earlier))) return after(earlier);
+  for (let number = 1; ; number++) {
+    const name = inCycle(`${generated || "task"}${number === 1 ? "" : `-${number}`}`);
+    if (isFree(name)) return name;
+  }
+}
+
+function goalIn(text: string): string {
+  const read = unlessOwnError(() => readForm(FORMS["task-brief"], { text, name: "a saved brief" }));
+  return oneLine(read?.entries.find(({ field }) => field.name === "Goal")?.value ?? "").toLowerCase();
 }
 
 function backUp(path: string): string {

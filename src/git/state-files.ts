@@ -23,6 +23,7 @@ const SCOPES = {
   waited: "tree",
   reported: "tree",
   "made-here": "tree",
+  "shown-revisions": "tree",
   ignored: "tree",
   unfinished: "tree",
   hooks: "clone",

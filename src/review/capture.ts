@@ -41,6 +41,8 @@ export interface CaptureOptions {
   paths: readonly string[];
   summary: string | undefined;
   supersedes: readonly string[];
+  /** The ids of more revisions to supersede. One of them may be the very revision that is captured. */
+  replaces?: readonly string[];
   bean: string | undefined;
   /**
    * For `ready`. Its target is not the commit that the work will land as, so the two are not associated. And it does not
@@ -79,7 +81,7 @@ export async function captureRevision(
     const catalogue = await loadCatalogue(ledger);
     const known = catalogue.find((revision) => revision.id === id);
     const named = new Set(options.supersedes.map((input) => findRevision(catalogue, input).id));
-    const supersedes = [...named].filter((other) => other !== id).sort();
+    const supersedes = [...new Set([...named, ...(options.replaces ?? [])])].filter((other) => other !== id).sort();
     if (named.has(id) && !options.isForRelay)
       throw usageError("nothing has changed, and a revision cannot supersede itself", "leave out --supersedes");
     markMadeHere(repository, id);

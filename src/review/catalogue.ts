@@ -1,10 +1,9 @@
-// Every revision that the ledger has, and which of them a command means.
+// Every revision that the ledger has.
 
-import { currentBranch, isFullyFetched } from "#git";
-import { fetchSnapshotIfMissing, hasSnapshot, type Ledger, loadAllEvents, wasMadeHere } from "#ledger";
-import { BatonError, oneLine } from "#system";
+import { isFullyFetched } from "#git";
+import { fetchSnapshotIfMissing, hasSnapshot, type Ledger, loadAllEvents } from "#ledger";
 import { type Capture, REVISION_STREAM, type ReviewEventOf, type RevisionEvent } from "./events.ts";
-import { contentId, findReviewId, fullId } from "./ids.ts";
+import { contentId, findReviewId } from "./ids.ts";
 
 export interface Association<Event> {
   id: string;
@@ -86,37 +85,6 @@ export function findRevision(catalogue: readonly Revision[], input: string): Rev
   return findReviewId("rev", input, {
     candidates: catalogue,
     hint: "`baton review revision list` shows those here; `baton sync` brings those of other clones",
-  });
-}
-
-/** The revision that is named, whatever has superseded it. With none named, the only current one. */
-export async function chooseRevision(
-  ledger: Ledger,
-  catalogue: readonly Revision[],
-  input: string | undefined,
-): Promise<Revision> {
-  if (input !== undefined) return findRevision(catalogue, input);
-  const branch = await currentBranch(ledger.repository);
-  const current = catalogue.filter(
-    (revision) =>
-      revisionState(revision) === "current" &&
-      (wasMadeHere(ledger.repository, revision.id) ||
-        (branch !== undefined && revision.captures.some(({ payload }) => payload.branch === branch))),
-  );
-  const [only, another] = current;
-  if (only !== undefined && another === undefined) return only;
-  if (only === undefined) {
-    throw new BatonError("NO_REVISION", "no revision is current in this working tree or on this branch", {
-      hint: "name one from `baton review revision list`, or make one with `baton review capture`",
-    });
-  }
-  const message = `${current.length} revisions are current here, so the one that is meant is ambiguous`;
-  throw new BatonError("AMBIGUOUS_REVISION", message, {
-    details: current.map(({ id, capture }) =>
-      oneLine(`${fullId("rev", id)}  ${capture.at}  ${capture.payload.summary ?? ""}`),
-    ),
-    hint: "name the one that you mean; `capture --supersedes` retires an old one",
-    facts: { candidates: current.map(({ id }) => fullId("rev", id)) },
   });
 }
 

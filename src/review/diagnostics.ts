@@ -2,7 +2,7 @@
 import type { Revision } from "./catalogue.ts";
 import type { ReviewEventOf } from "./events.ts";
 import { currentVerdict, type Review } from "./feedback.ts";
-import { briefId, fullId } from "./ids.ts";
+import { briefId } from "./ids.ts";
 
 export interface Diagnostic {
   code: string;
@@ -16,7 +16,7 @@ export function toDiagnostics(messages: Record<string, string | false | undefine
 }
 
 export function staleDiagnostics({ supersededBy }: Revision): Diagnostic[] {
-  const successors = supersededBy.map((id) => fullId("rev", id)).join(", ");
+  const successors = supersededBy.map((id) => briefId("rev", id)).join(", ");
   const message = `this revision is superseded by ${successors}, which inherits only its open operative requests`;
   return successors === "" ? [] : [{ code: "stale_by_superseding_revision", message }];
 }

@@ -46,7 +46,9 @@ export function findReviewId<T extends { id: string }>(
     /^(?:([a-z-]+):)??(?:sha256:)?([0-9a-f]{4,64})$/.exec(input.trim().toLowerCase()) ?? [];
   if (digits === undefined || named !== kind) {
     const noun = `${/^[aeiou]/.test(NOUNS[kind]) ? "an" : "a"} ${NOUNS[kind]}`;
-    throw usageError(`"${input}" is not the id of ${noun}`, `give ${kind}:sha256:…, or 4 or more of its hex digits`);
+    const orBean = kind === "rev" ? ", or the id of a bean that has a revision in this clone" : "";
+    const hint = `give ${kind}:sha256:…, or 4 or more of its hex digits${orBean}`;
+    throw usageError(`"${input}" is not the id of ${noun}`, hint);
   }
   return findByPrefix(candidates, digits, {
     noun: NOUNS[kind],

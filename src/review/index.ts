@@ -11,6 +11,7 @@ export * from "./history.ts";
 export * from "./ids.ts";
 export * from "./landing.ts";
 export * from "./query.ts";
-export * from "./validation.ts";
+export * from "./revision/choose.ts";
+export * from "./revision/validation.ts";
 export * from "./view.ts";
 export * from "./write.ts";

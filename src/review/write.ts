@@ -1,5 +1,6 @@
+import { isAgent, shortActor } from "#identity";
 import { type AppendResult, appendOnce, type Ledger, type NewEvent, withLocalLock } from "#ledger";
-import { BatonError } from "#system";
+import { BatonError, sha256 } from "#system";
 import type { Revision } from "./catalogue.ts";
 import { type FeedbackBody, type FeedbackEvent, REVIEW_STREAM } from "./events.ts";
 import type { Review } from "./feedback.ts";
@@ -17,7 +18,19 @@ export interface WriteResult extends AppendResult<FeedbackBody> {
 
 const MAX_TEXT_LENGTH = 256 * 1024;
 
-/** Records feedback on exactly this revision. Repeating one's byWriter feedback while it is still current writes nothing. */
+/** The track of a writer that names none: `agent:codex` for an agent, and `human:dana` for dana@example.com. */
+export function defaultTrack(actor: string): string {
+  const name = shortActor(actor)
+    .replace(/^actor:git-name:|^actor:|@.*/g, "")
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/\p{M}/gu, "")
+    .match(/[a-z0-9]+/g)
+    ?.join("-");
+  return `${isAgent(actor) ? "agent" : "human"}:${name?.slice(0, 100) ?? sha256(actor).slice(0, 8)}`;
+}
+
+/** Records feedback on exactly this revision. Repeating one's own feedback while it is still current writes nothing. */
 export function appendFeedback(
   { ledger, actor, sign }: Writer,
   revision: Revision,

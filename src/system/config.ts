@@ -64,6 +64,13 @@ const SETTINGS = {
   "remote.timeout": v.optional(v.pipe(Text, v.transform(parseDuration), v.number("must be a duration such as 90s"))),
   "land.checks": v.optional(v.pipe(FlagValue, v.transform(namedCommands))),
   "land.strategy": v.optional(v.picklist(["squash", "merge"], "must be squash or merge")),
+  "review.sync": v.optional(
+    v.pipe(
+      Text,
+      v.regex(/^(?:true|yes|on|false|no|off)$/i, "must be true or false"),
+      v.transform((written) => /^(?:true|yes|on)$/i.test(written)),
+    ),
+  ),
   agents: v.optional(mapOf(AgentRowSchema, "must be a map from agents' names to their rows")),
   /** Defaults for the flags of `assign`. That command validates them. */
   assign: v.optional(v.record(v.string(), FlagValue, "must be a map from flag names to values"), {}),

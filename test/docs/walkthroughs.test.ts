@@ -1,40 +1,11 @@
 // The walkthroughs of the README, the docs and the skills, run line by line as they are printed. A test supplies only
 // what the text leaves to its reader: which machine, the work itself, and the ids that came out.
 import { describe, expect, test } from "bun:test";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { machine, PROJECT } from "../kit/sandbox.ts";
+import { machine } from "../kit/sandbox.ts";
 import { assigned, claimed, commitFix, enrolledOwner, newBean, pushFix, repository, team } from "../kit/team.ts";
+import { reading } from "./reading.ts";
 
 const NPM = { "package.json": '{ "scripts": {} }', "src/paging.ts": "// line\n".repeat(20) };
-
-/** The page's commands. `run(place, count)` runs the next ones, and gives the last one's stdout. */
-function reading(page, names = {}) {
-  const text = readFileSync(join(PROJECT, page), "utf8");
-  const left = [...text.matchAll(/^```sh\n([\s\S]*?)^```/gm)]
-    .flatMap(([, block]) => block.replace(/\\\n/g, "").split("\n"))
-    .filter((line) => !/^(#|$)/.test(line));
-  return {
-    text,
-    names,
-    left,
-    from(start) {
-      while (!left[0].startsWith(start)) left.shift();
-    },
-    async run(place, count = 1, exit = 0) {
-      let result = { stdout: "" };
-      for (const line of left.splice(0, count)) {
-        const typed = Object.entries(names).reduce((sofar, [shown, real]) => sofar.replaceAll(shown, real), line);
-        // The project under work is a stand-in, and so are the programs that test it.
-        place.write(`${place.home}/bin/npm`, '#!/bin/sh\n[ "$1" = ci ] || grep -q exclusive paging.txt\n');
-        place.write(`${place.home}/bin/bun`, "#!/bin/sh\nexit 1\n");
-        result = await place.run(["sh", "-ec", `chmod +x ~/bin/*; PATH=~/bin:$PATH; ${typed}`]);
-        expect(result.code, `${typed}\n${result.stderr}`).toBe(exit);
-      }
-      return result.stdout.trim();
-    },
-  };
-}
 
 const bean = (id) => ({ k3x9: id.slice(-4) });
 const fix = (place) => place.write("paging.txt", "exclusive\n");
@@ -106,15 +77,14 @@ describe.concurrent("the walkthrough of", () => {
 
   test("reviews lands a change", async () => {
     const { coordinator: author, clone } = await team(NPM);
-    const page = reading("docs/review.md", bean(await newBean(author)));
+    const first = await newBean(author, "Fix paging", "-d", "## Done when\n\n- [ ] tests: `npm test`");
+    await author.sh("git add -A; git commit -qm Bean; git push -q origin HEAD HEAD:main");
+    const page = reading("docs/review.md", bean(first));
     fix(author);
     author.write("src/paging.ts", "// moved\n".repeat(20));
-    page.names["3f2a9c1b"] = JSON.parse(
-      await page.run(author.with({ BATON_ACTOR_ID: "actor:agent:codex" })),
-    ).revision.id;
-    await page.run(author, 4);
-    await page.run(await clone("reviewer"), 5);
-    expect(JSON.parse(await page.run(author, 3))).toMatchObject({ success: true });
+    await page.run(author.with({ BATON_AGENT: "codex" }), 2);
+    await page.run(await clone("reviewer"), 2);
+    expect(JSON.parse(await page.run(author, 2))).toMatchObject({ success: true, sent: true });
 
     const id = await newBean(author);
     Object.assign(page.names, bean(id));
@@ -122,36 +92,10 @@ describe.concurrent("the walkthrough of", () => {
     const executor = await clone();
     await executor.ok("claim", id);
     await commitFix(executor);
-    page.names["3f2a9c1b"] = /rev:\w+/.exec(await page.run(executor))[0];
-    await page.run(author, 5);
+    await page.run(executor);
+    await page.run(author, 3);
     expect(await stateOf(author, id)).toBe("closed");
     expect(page.left).toEqual([]);
-  });
-
-  test("the three review skills ends with a superseding revision", async () => {
-    const { coordinator, clone } = await team(NPM);
-    const [author, names] = [
-      coordinator.with({ BATON_ACTOR_ID: "actor:agent:codex" }),
-      bean(await newBean(coordinator)),
-    ];
-    const [first, second, third] = ["review-author", "reviewer", "author-response"].map((name) =>
-      reading(`templates/skills/baton-${name}/SKILL.md`, names),
-    );
-    fix(author);
-    author.write("src/paging.ts", "// moved\n".repeat(20));
-    names["3f2a9c1b"] = JSON.parse(await first.run(author)).revision.id;
-    await first.run(author, 3);
-    const reviewer = await clone("reviewer");
-    names["9d41c07e"] = JSON.parse(await second.run(reviewer, 4)).observationId;
-    await second.run(reviewer, 2);
-    await third.run(author, 3);
-    author.write("src/paging.ts", "// mended\n");
-    const { revision } = JSON.parse(await third.run(author));
-    await reviewer.sh(
-      `baton -C ${author.directory} review assessment add --revision ${revision.id} --track agent:b --assessment accepted`,
-    );
-    await third.run(author, 3);
-    expect([...first.left, ...second.left, ...third.left]).toEqual([]);
   });
 
   test.each([

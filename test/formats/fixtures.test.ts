@@ -37,6 +37,6 @@ test("between them, the fixtures have every type of event that the source names"
   const source = [...new Bun.Glob("src/**/*.ts").scanSync(PROJECT)]
     .map((path) => readFileSync(join(PROJECT, path), "utf8"))
     .join("\n");
-  const named = source.match(/(?<=")(?:relay|handoff|form|review|run)\.(?!md")[a-z]+(?=")/g);
+  const named = source.match(/(?<=")(?:relay|handoff|form|review|run)\.(?!md"|sync")[a-z]+(?=")/g);
   expect([...new Set(stored.flat())].sort()).toEqual([...new Set(named)].sort());
 });

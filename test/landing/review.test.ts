@@ -44,8 +44,7 @@ describe.concurrent("assign --review", () => {
     expect(captured.validationChecks).toMatchObject([{ checkName: "tests", status: "passed", evidence: "measured" }]);
     expect((await stateOfBean(coordinator, id)).turn.commands).toEqual([
       `baton review diff ${name}`,
-      `baton review assessment add --revision ${name} --track "human:NAME or agent:NAME" --assessment "accepted or needs-changes"`,
-      "baton sync",
+      `baton review assessment add ${name} "accepted or needs-changes" --sync`,
     ]);
     await assess(executor, revision, "accepted");
     expect(await stop(coordinator, "land", id, "--accept", "It is urgent")).toMatch(/^3 .*only its own author/);

@@ -3,14 +3,15 @@
 import { type Bean, readOutline } from "#beans";
 import type { FormValues } from "#forms";
 import { changesBetween, resolve, shortId } from "#git";
+import { currentHandoffs, loadHandoffs } from "#handoff";
 import { shortActor } from "#identity";
-import { findLedger } from "#ledger";
+import { findLedger, type Ledger } from "#ledger";
 import { code, listItem } from "#markdown";
 import { knownRelay } from "#relay/acts";
 import { itemName, itemText } from "#relay/contract";
 import { counted, sinceAssignment, unansweredStop } from "#relay/rules";
 import { openRelay, type SyncedRelay } from "#relay/store";
-import { BatonError, type Context, oneLine } from "#system";
+import { type Context, oneLine } from "#system";
 import { findBeanAnywhere } from "../store/find-bean.ts";
 
 export const NONE_RECORDED = "none recorded";
@@ -51,8 +52,9 @@ export async function fillTaskBrief(input: string, context: Context): Promise<Fo
 }
 
 export async function fillCheckpoint(input: string, context: Context): Promise<FormValues> {
-  const { bean, synced } = await loadBeanAndRelay(input, context);
+  const { bean, ledger, synced } = await loadBeanAndRelay(input, context);
   const { done, open } = readOutline(bean.document.body);
+  const left = await leftInHandoff(ledger, bean.id);
   const events = synced ? sinceAssignment(synced) : [];
   const stop = synced && unansweredStop(synced);
   const reported = events.flatMap(({ type, payload }) =>
@@ -73,27 +75,45 @@ export async function fillCheckpoint(input: string, context: Context): Promise<F
       ...events.flatMap(({ type, payload }) => (type === "relay.progress" ? payload.text : [])),
       ...reported.map(({ text }) => text),
       ...done,
+      ...left.progress,
     ]),
-    Decisions: bulletList(
-      events.flatMap(({ type, actor, payload }) => {
+    Decisions: bulletList([
+      ...events.flatMap(({ type, actor, payload }) => {
         if (type === "relay.grant" || type === "relay.deny")
           return `The owner ${type === "relay.grant" ? "granted" : "denied"} ${payload.allow}`;
         return type === "relay.note" ? `${shortActor(actor)}: ${payload.text}` : [];
       }),
-    ),
+      ...left.decisions,
+    ]),
     ...(questions.length > 0 && { "Blockers / Questions": bulletList(questions) }),
-    Next: bulletList(remaining?.map(itemText) ?? open),
+    Next: bulletList([...left.next, ...(remaining?.map(itemText) ?? open)]),
   };
 }
 
-export async function fillTestVerdict(input: string, context: Context): Promise<FormValues> {
-  const { bean, synced } = await loadBeanAndRelay(input, context);
+/** What the bean's current handoff adds to a Checkpoint. */
+async function leftInHandoff(
+  ledger: Ledger | undefined,
+  bean: string,
+): Promise<Record<"progress" | "decisions" | "next", string[]>> {
+  const [current] = ledger ? currentHandoffs(await loadHandoffs(ledger, bean)) : [];
+  if (current === undefined) return { progress: [], decisions: [], next: [] };
+  const { summary, detail, handoff } = current.message.payload;
+  const { task, do_not_touch = [], out_of_scope = [] } = handoff;
+  return {
+    progress: [summary, detail].filter((text) => text !== undefined),
+    decisions: [
+      ...do_not_touch.map((item) => `Do not touch: ${item}`),
+      ...out_of_scope.map((item) => `Out of scope: ${item}`),
+    ],
+    next: [task.one_sentence],
+  };
+}
+
+/** Undefined if the bean has never been verified. */
+export async function testVerdictOfBean(input: string, context: Context): Promise<FormValues | undefined> {
+  const { synced } = await loadBeanAndRelay(input, context);
   const verdict = synced && counted(synced).findLast((event) => event.type === "relay.verify");
-  if (synced === undefined || verdict === undefined) {
-    throw new BatonError("NOT_VERIFIED", `${bean.id} has no verification to fill a Test Verdict from`, {
-      hint: `its verifier makes one with \`baton verify ${bean.id}\``,
-    });
-  }
+  if (synced === undefined || verdict === undefined) return undefined;
   const { results, commits, passed } = verdict.payload;
   const { repository } = synced.ledger;
   const assignments = counted(synced).filter((event) => event.type === "relay.assign");
@@ -123,9 +143,9 @@ export async function fillTestVerdict(input: string, context: Context): Promise<
 async function loadBeanAndRelay(
   input: string,
   context: Context,
-): Promise<{ bean: Bean; synced: SyncedRelay | undefined }> {
+): Promise<{ bean: Bean; ledger: Ledger | undefined; synced: SyncedRelay | undefined }> {
   const bean = await findBeanAnywhere(context, input);
   const ledger = await findLedger(context);
   const hasRelay = ledger !== undefined && (await knownRelay(ledger, bean)) !== undefined;
-  return { bean, synced: hasRelay ? await openRelay(ledger, bean.id, { allowStale: true }) : undefined };
+  return { bean, ledger, synced: hasRelay ? await openRelay(ledger, bean.id, { allowStale: true }) : undefined };
 }

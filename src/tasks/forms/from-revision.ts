@@ -18,8 +18,8 @@ import {
   type Review,
   targetText,
 } from "#review";
-import { BatonError, type Context } from "#system";
-import { bulletList, NONE_RECORDED } from "./from-bean.ts";
+import { BatonError, type Context, keepOwnError, oneLine } from "#system";
+import { bulletList, NONE_RECORDED, testVerdictOfBean } from "./from-bean.ts";
 
 export async function fillCompletion(input: string, context: Context): Promise<FormValues> {
   const { ledger, review } = await findReview(input, context);
@@ -71,11 +71,56 @@ export async function fillReviewVerdict(input: string, context: Context): Promis
     ...findings.filter((each) => !blocking.includes(each)),
     ...requests.filter(({ status }) => status === "open"),
   ];
+  if (against.length > 0 && blocking.length === 0) {
+    context.progress.warn(
+      "no observation is tagged blocker, so the call's summary stands in; a blocker needs Evidence:, Impact: and Alternative:",
+    );
+  }
   return {
     Verdict: against.length > 0 ? "fail" : "pass",
     Blockers: bulletList(blocking.length > 0 ? blocking.map(feedbackItem) : reasons, "none"),
     "Non-blockers": bulletList(others.map(feedbackItem), "none"),
     Tags: [...new Set(findings.flatMap(({ payload }) => payload.tags))].join(", ") || "none",
+  };
+}
+
+/** A bean's last verification comes first. Otherwise it takes each actor's last measured run of each check. */
+export async function fillTestVerdict(input: string, context: Context): Promise<FormValues> {
+  const verified = await testVerdictOfBean(input, context).catch(keepOwnError);
+  if (verified !== undefined && !(verified instanceof BatonError)) return verified;
+  const found = await findReview(input, context).catch(keepOwnError);
+  if (found instanceof BatonError) {
+    throw (
+      verified ??
+      new BatonError("NOT_VERIFIED", `${input} has no verification or revision to fill a Test Verdict from`, {
+        hint: "its verifier makes one with `baton verify`, and its author the other with `baton review capture --validate`",
+      })
+    );
+  }
+  const { revision, validations } = found.review;
+  const name = briefId("rev", revision.id);
+  const measured = validations.filter(({ payload }) => payload.measured);
+  const runs = [...new Map(measured.map((each) => [`${each.actor} ${each.payload.name}`, each])).values()];
+  if (runs.length === 0) {
+    throw new BatonError("NOT_VERIFIED", `${name} has no measured check to fill a Test Verdict from`, {
+      hint: `run its checks with \`baton review validation run ${name}\``,
+    });
+  }
+  const failed = runs.filter(({ payload }) => payload.status !== "passed");
+  const files = await fileChanges(found.ledger.repository, await fetchRevisionTrees(found.ledger, revision));
+  const evidence = runs.map(({ actor, payload: { name, command = "", status, exit_code } }) => {
+    const exit = exit_code === undefined ? "" : ` (exit ${exit_code})`;
+    return `${name}: ${code(command)} ${status}${exit}, run by ${shortActor(actor)}`;
+  });
+  const failures = failed.map(
+    ({ payload }) => `${payload.name}: ${oneLine(payload.measured?.output.split("\n").at(-1) || "no output")}`,
+  );
+  return {
+    Verdict: failed.length === 0 ? "pass" : failed.length === runs.length ? "fail" : "partial",
+    Evidence: bulletList(evidence),
+    Coverage: bulletList(files.map(({ path }) => code(path))),
+    ...(failures.length > 0 && { Failures: bulletList(failures) }),
+    "Env/Scope": `${name}, as captured at ${revision.capture.at}`,
   };
 }
 

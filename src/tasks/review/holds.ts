@@ -66,19 +66,8 @@ export function uncapturedHold(relay: Relay, reason: string): ReviewHold {
 
 function reviewCommands(revision: string): StepCommand[] {
   const name = briefId("rev", revision);
-  const assess = [
-    "--revision",
-    name,
-    "--track",
-    { placeholder: "human:NAME or agent:NAME" },
-    "--assessment",
-    { placeholder: "accepted or needs-changes" },
-  ];
-  return [
-    batonCommand("review", "diff", name),
-    batonCommand("review", "assessment", "add", ...assess),
-    batonCommand("sync"),
-  ];
+  const call = { placeholder: "accepted or needs-changes" };
+  return [batonCommand("review", "diff", name), batonCommand("review", "assessment", "add", name, call, "--sync")];
 }
 
 function revisionHolds(relay: Relay, review: Review, isSubmitted: boolean): ReviewHold[] {
@@ -121,7 +110,7 @@ function turnAfterRequest(relay: Relay, revision: string, request: InputRequest)
   return {
     of: request.actor === relay.claim?.actor || obstacle === "disputed" ? "reviewer" : "executor",
     why: obstacle === "disputed" ? "agree on one answer" : "answer it",
-    commands: [batonCommand("review", "input-request", ...respond), batonCommand("sync")],
+    commands: [batonCommand("review", "input-request", ...respond, "--sync")],
   };
 }
 
@@ -130,7 +119,7 @@ function reviseCommands(relay: Relay, revision: string): StepCommand[] {
   const name = briefId("rev", revision);
   const capture = batonCommand("review", "capture", "--base", { placeholder: "BASE" }, "--supersedes", name);
   return [
-    batonCommand("review", "revision", "show", name, "--include-body", "--format", "text"),
+    batonCommand("review", "diff", name),
     ...(relay.contract.review === undefined ? [capture] : []),
     readyCommand(relay),
   ];

@@ -2,12 +2,13 @@
 import { resolve } from "node:path";
 import type { Trust } from "#identity";
 import { knownTrust, type Ledger, openLedger } from "#ledger";
-import { chooseRevision, type Diagnostic, loadCatalogue, loadReview, type Review, type Revision } from "#review";
+import { chooseRevision, type Diagnostic, loadReview, type Review, type Revision } from "#review";
 import { BatonError, type ErrorParts, oneLine } from "#system";
 import { jsonText } from "../../text/json.ts";
 import type { Terminal } from "../../text/terminal.ts";
 import { type Arguments, type ArgumentValues, type Declaration, flag, type Invocation, option } from "../command.ts";
 import { filePath, oneOf } from "../values.ts";
+import { catalogueAfterFetch, SYNC_ARGS, sendIfWanted } from "./sync.ts";
 
 export const OUTPUT_ARGS = {
   format: option("json, or text for people", { value: "FORMAT", read: oneOf(["json", "text"]) }),
@@ -19,6 +20,8 @@ export interface ReviewOutput {
   document: object;
   diagnostics?: readonly Diagnostic[];
   text(terminal: Terminal): string;
+  /** For a command that writes: the short id of what it recorded. */
+  recorded?: string | undefined;
   failure?: ({ code: string; message: string } & ErrorParts) | undefined;
 }
 
@@ -27,7 +30,7 @@ export interface ReviewSession {
   ledger: Ledger;
   trust: Trust;
   catalogue: Revision[];
-  /** Loads the review of the revision that the user named, or else of the only current one. */
+  /** Loads the review of the revision or the bean that the user named, or else of the only current one. */
   open(input: string | undefined): Promise<Review>;
 }
 
@@ -37,13 +40,14 @@ interface ReviewDeclaration<A extends Arguments>
   schema: string;
   /** By default, JSON. */
   format?: "text";
+  writes?: true;
   run(args: ArgumentValues<A>, session: ReviewSession): Promise<ReviewOutput>;
 }
 
 export function reviewCommand<const A extends Arguments>(
   declared: ReviewDeclaration<A>,
-): Declaration<A & typeof OUTPUT_ARGS, ReviewOutput> {
-  const { schema, format, run, ...rest } = declared;
+): Declaration<A & typeof SYNC_ARGS & typeof OUTPUT_ARGS, ReviewOutput> {
+  const { schema, format, writes = false, run, ...rest } = declared;
   const json = ({ document, diagnostics = [], failure }: ReviewOutput): object => ({
     success: failure === undefined,
     schema: `baton.review-${schema}`,
@@ -53,14 +57,22 @@ export function reviewCommand<const A extends Arguments>(
   });
   return {
     ...rest,
-    args: { ...declared.args, ...OUTPUT_ARGS },
-    async run(args: ArgumentValues<A> & ArgumentValues<typeof OUTPUT_ARGS>, given) {
+    args: { ...declared.args, ...SYNC_ARGS, ...OUTPUT_ARGS },
+    async run(args: ArgumentValues<A> & ArgumentValues<typeof SYNC_ARGS & typeof OUTPUT_ARGS>, given) {
       const context = { ...given, directory: resolve(given.directory, args.repo ?? ".") };
       const ledger = await openLedger(context);
-      const [catalogue, { trust }] = await Promise.all([loadCatalogue(ledger), knownTrust(ledger)]);
+      const { revision, id }: Readonly<Record<string, unknown>> = args;
+      const isAsked = args.sync;
+      const { catalogue, unreachable } = await catalogueAfterFetch(ledger, { isAsked, writes, named: revision ?? id });
+      const { trust } = await knownTrust(ledger);
       const open = async (input: string | undefined): Promise<Review> =>
         loadReview(ledger, await chooseRevision(ledger, catalogue, input));
-      return run(args, { context, ledger, trust, catalogue, open });
+      const output = await run(args, { context, ledger, trust, catalogue, open });
+      if (output.recorded === undefined) return output;
+      const { sent, failure } = await sendIfWanted(ledger, { name: output.recorded, isAsked, unreachable });
+      if (failure && output.failure) context.progress.warn(`${failure.message}; ${failure.hint}`);
+      const unsent = failure && { ...failure, message: failure.message };
+      return { ...output, document: { ...output.document, sent }, failure: output.failure ?? unsent };
     },
     render(output, terminal, args: ArgumentValues<typeof OUTPUT_ARGS>) {
       if ((args.format ?? (args.pretty ? "json" : format)) !== "text")

@@ -1,15 +1,9 @@
 import * as v from "valibot";
-import { type Anchor, CONTENT_TYPES, SIDES } from "#review";
+import { resolveAll } from "#git";
+import type { Ledger } from "#ledger";
+import { CONTENT_TYPES, fetchRevisionTrees, type ReviewTarget, type Revision, resolveAnchor, SIDES } from "#review";
 import { oneLine, usageError } from "#system";
-import {
-  type Argument,
-  type ArgumentValues,
-  flag,
-  type Invocation,
-  option,
-  optionalOperand,
-  requiredOption,
-} from "../command.ts";
+import { type Argument, type ArgumentValues, flag, type Invocation, option, optionalOperand } from "../command.ts";
 import { atMostOne } from "../exclusive.ts";
 import { readFileFlag } from "../long-text.ts";
 import { count, filePath, nonBlank, oneOf, text } from "../values.ts";
@@ -30,10 +24,13 @@ export const title = v.pipe(nonBlank, v.transform(oneLine));
 /** The value of a flag that takes the id of a revision or of some feedback. */
 export const ID_VALUE = { value: "ID", read: nonBlank };
 
-export const REVISION = option("By default, the only current one", ID_VALUE);
-export const REVISION_OPERAND = optionalOperand("By default, the only current one", nonBlank);
-export const EXACT_REVISION = option("The same as --revision, which is always exact", ID_VALUE);
-export const TRACK = requiredOption("The lane that you write to, such as agent:codex-41", {
+export const REVISION = option("The same as ID", ID_VALUE);
+export const REVISION_OPERAND = optionalOperand(
+  "A revision, or a bean for its current one; by default, the only current one here",
+  nonBlank,
+);
+export const EXACT_REVISION = option("The same as ID", ID_VALUE);
+export const TRACK = option("The lane that you write to; by default, agent:NAME or human:NAME after the actor", {
   value: "TRACK",
   read: track,
 });
@@ -50,13 +47,19 @@ export const SIGN_KEY = option("Sign with this key of yours, by name or file, or
 export const KEY = option("A second write with this key records nothing", { value: "KEY", read: nonBlank });
 
 export const WRITE_ARGS = {
+  id: REVISION_OPERAND,
   revision: REVISION,
   "exact-revision": EXACT_REVISION,
   track: TRACK,
   "idempotency-key": KEY,
   "sign-key": SIGN_KEY,
 };
-export const LIST_ARGS = { revision: REVISION, track: TRACK_FILTER, "include-body": INCLUDE_BODY };
+export const LIST_ARGS = {
+  id: REVISION_OPERAND,
+  revision: REVISION,
+  track: TRACK_FILTER,
+  "include-body": INCLUDE_BODY,
+};
 
 export const REF_ARGS = {
   ref: option("Only revisions that are recorded for this branch, or whose commits it has", {
@@ -71,20 +74,73 @@ export const REF_ARGS = {
 };
 
 export const ANCHOR_ARGS = {
-  file: option("A file of the revision", { value: "PATH", read: filePath }),
+  file: option("A file of the revision, or some of its lines as PATH:12 or PATH:12-20", {
+    value: "PATH",
+    read: filePath,
+  }),
   "start-line": option("Its first line", { value: "N", read: count }),
   "end-line": option("Its last line", { value: "N", read: count }),
   side: option("old, or by default new", { value: "SIDE", read: oneOf(SIDES) }),
 };
 
-export function readAnchor(args: ArgumentValues<typeof ANCHOR_ARGS>): Anchor {
-  return { file: args.file, startLine: args["start-line"], endLine: args["end-line"], side: args.side };
+export async function readAnchor(
+  ledger: Ledger,
+  revision: Revision,
+  args: ArgumentValues<typeof ANCHOR_ARGS>,
+): Promise<ReviewTarget> {
+  const anchor = { file: args.file, startLine: args["start-line"], endLine: args["end-line"], side: args.side };
+  const [, file, start, end] = /^(.+):([1-9]\d{0,8})(?:-([1-9]\d{0,8}))?$/.exec(args.file ?? "") ?? [];
+  if (file === undefined || anchor.startLine !== undefined) return resolveAnchor(ledger, revision, anchor);
+  // A file's own name may end in a colon and a number.
+  const trees = Object.values(await fetchRevisionTrees(ledger, revision));
+  const blobs = await resolveAll(
+    ledger.repository,
+    trees.map((tree) => `${tree}:${args.file}`),
+  );
+  const lines = { file, startLine: Number(start), endLine: end ? Number(end) : anchor.endLine };
+  return resolveAnchor(ledger, revision, blobs.some(Boolean) ? anchor : { ...anchor, ...lines });
 }
 
-export function readRevision(args: Record<"revision" | "exact-revision", string | undefined>): string | undefined {
-  atMostOne(args, ["revision", "exact-revision"]);
-  return args.revision ?? args["exact-revision"];
+type RevisionNames = Partial<Record<"id" | "revision" | "exact-revision", string | undefined>>;
+
+export function readRevision(args: RevisionNames): string | undefined {
+  atMostOne({ revision: args.revision, "exact-revision": args["exact-revision"] }, ["revision", "exact-revision"]);
+  const flagged = args.revision ?? args["exact-revision"];
+  if (args.id !== undefined && flagged !== undefined)
+    throw usageError(`both "${args.id}" and "${flagged}" are given as the revision`, "name it once");
+  return args.id ?? flagged;
 }
+
+/**
+ * For a command whose operands are `[ID] VALUE`, where the value can be given as a flag too. A single operand is the
+ * value, unless the flag gives that.
+ */
+export function readRevisionAnd<T>(
+  args: RevisionNames,
+  { name, operand, flagged, read, example }: ValueOperand<T>,
+): { input: string | undefined; value: T } {
+  if (operand !== undefined && flagged !== undefined)
+    throw usageError(`--${name} is given, and so is the operand "${operand}"`, "give one of the two");
+  if (flagged !== undefined) return { input: readRevision(args), value: flagged };
+  const typed = operand ?? args.id;
+  const hint = `write it after the bean or the revision, as in \`${example}\``;
+  if (typed === undefined) throw usageError(`--${name} is missing`, hint);
+  const result = v.safeParse(read, typed);
+  if (!result.success) throw usageError(`the ${name} "${typed}" ${result.issues[0].message}`, hint);
+  return { input: readRevision(operand === undefined ? { ...args, id: undefined } : args), value: result.output };
+}
+
+interface ValueOperand<T> {
+  /** The flag's name. */
+  name: string;
+  operand: string | undefined;
+  flagged: T | undefined;
+  read: v.GenericSchema<string, T>;
+  example: string;
+}
+
+/** A title that is the only operand. One word there is more likely an id whose title was forgotten. */
+export const loneTitle = v.pipe(title, v.regex(/[^\w:.-]/, "looks like an id, and no title follows it"));
 
 type TextArgs<Name extends string> = Record<
   Name | `${Name}-file` | `${Name}-content-type`,

@@ -1,14 +1,22 @@
 import { existsSync } from "node:fs";
 import * as v from "valibot";
 import { DEFAULT_KEY, isAgent, keyPath, requireKey, signWithFile } from "#identity";
-import type { Writer } from "#review";
+import { defaultTrack, type Writer } from "#review";
 import { givenPath } from "#system";
 import { currentActor } from "#tasks";
 import { keyName } from "../key.ts";
 import type { ReviewSession } from "./command.ts";
 
-/** The actor, with the key that `--sign-key` names by its name or its file. */
+/** The actor with its track, and with the key that `--sign-key` names by its name or its file. */
 export async function readWriter(
+  session: ReviewSession,
+  args: { "sign-key": string | undefined; track?: string | undefined },
+): Promise<Writer & { track: string }> {
+  const writer = await readSigner(session, args);
+  return { ...writer, track: args.track ?? defaultTrack(writer.actor) };
+}
+
+async function readSigner(
   { ledger, context }: ReviewSession,
   args: { "sign-key": string | undefined },
 ): Promise<Writer> {

@@ -18,7 +18,7 @@ export default command({
   meta: { description: "Print an empty form, or one filled from the record" },
   args: {
     type: FORM_TYPE,
-    from: option("The bean to fill it from, or for a completion or review-verdict, the revision", {
+    from: option("The bean to fill it from, or for a completion or a verdict, a revision", {
       value: "ID",
       read: nonBlank,
     }),

@@ -15,7 +15,7 @@ export default command({
   args: {
     ...FORM_ARGS,
     session: option("The folder; by default, BATON_SESSION_ID, or else `default`", { value: "ID", read: nonBlank }),
-    slug: option("By default, that of the folder's newest Task Brief, or else made from the Goal", {
+    slug: option("By default, that of the folder's newest Task Brief, or for another Goal, made from that", {
       value: "SLUG",
       read: nonBlank,
     }),

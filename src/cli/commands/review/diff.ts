@@ -1,13 +1,22 @@
 import { filePatches, takeSnapshot, withRoomForObjects, workOutsideSnapshot } from "#git";
-import { feedbackView, fetchRevisionTrees, findRevision, fullId, staleDiagnostics } from "#review";
+import {
+  feedbackView,
+  fetchRevisionTrees,
+  findRevision,
+  fullId,
+  loadReviews,
+  markShown,
+  staleDiagnostics,
+} from "#review";
 import { flag, option } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
 import { reviewCommand } from "../../args/review/command.ts";
 import { ID_VALUE, REVISION_OPERAND } from "../../args/review/flags.ts";
+import { overviewText } from "../../text/review/overview.ts";
 import { patchText } from "../../text/review/patch.ts";
 
 export default reviewCommand({
-  meta: { description: "Show the change with its observations in place" },
+  meta: { description: "Show the change with its observations in place, under its verdict, checks and requests" },
   details: "Unlike the other review commands, it prints text unless --format json is given.",
   schema: "diff",
   format: "text",
@@ -16,10 +25,11 @@ export default reviewCommand({
     live: flag("Show how this working tree has diverged from the revision"),
     since: option("Show what changed from this earlier capture", ID_VALUE),
   },
-  examples: ["baton review diff 3f2a9c1b", "baton review diff --live"],
+  examples: ["baton review diff k3x9", "baton review diff --live"],
   async run(args, { ledger, catalogue, trust, open }) {
     atMostOne(args, ["live", "since"]);
-    const { revision, observations: all } = await open(args.revision);
+    const review = await open(args.revision);
+    const { revision, observations: all } = review;
     const trees = await fetchRevisionTrees(ledger, revision);
     let from = args.live ? trees.to : trees.from;
     if (args.since) from = (await fetchRevisionTrees(ledger, findRevision(catalogue, args.since))).to;
@@ -36,6 +46,12 @@ export default reviewCommand({
         !superseded && !args.live && !(args.since && "side" in target && target.side === "old"),
     );
     const viewOptions = { revision, trust, body: true };
+    if (!args.live) markShown(ledger, revision);
+    const earlier = await loadReviews(
+      ledger,
+      catalogue.filter(({ id }) => revision.supersedes.includes(id)),
+    );
+    const overview = args.live || args.since ? [] : [overviewText(review, earlier, trust)];
     return {
       document: {
         revisionId: fullId("rev", revision.id),
@@ -43,7 +59,10 @@ export default reviewCommand({
         observations: observations.map((each) => feedbackView(each, viewOptions)),
       },
       diagnostics: staleDiagnostics(revision),
-      text: (terminal) => patchText(files, observations, { ...viewOptions, terminal }) || "There is no difference.",
+      text: (terminal) =>
+        [...overview, patchText(files, observations, { ...viewOptions, terminal }) || "There is no difference."].join(
+          "\n\n",
+        ),
     };
   },
 });

@@ -9,13 +9,13 @@ import {
   eventText,
   eventTrack,
   filterByRef,
-  findRevision,
   HISTORY_FILTERS,
   historyItems,
   historyItemView,
   isSelfAssessment,
   loadCatalogue,
   loadReviews,
+  namedRevision,
   publicEventType,
   snakeCase,
 } from "#review";
@@ -29,7 +29,7 @@ import { count, eventId, oneOf } from "../../args/values.ts";
 import { listText } from "../../text/review/events.ts";
 
 const ARGS = {
-  revision: option("Only this revision's", ID_VALUE),
+  revision: option("Only this revision's, or that of this bean's current one", ID_VALUE),
   track: TRACK_FILTER,
   "event-type": options(listChoices(EVENT_TYPES), { value: "TYPE", read: oneOf(EVENT_TYPES) }),
   ...REF_ARGS,
@@ -66,7 +66,7 @@ async function historyPage(session: ReviewSession, args: ArgumentValues<typeof A
   const { ledger, catalogue, trust } = session;
   const { track, "event-type": types, cursor, "include-body": includeBody } = args;
   const matches = compileFilter(args.filter ?? "", HISTORY_FILTERS);
-  const named = args.revision ? [findRevision(catalogue, args.revision)] : catalogue;
+  const named = args.revision ? [namedRevision(ledger, catalogue, args.revision)] : catalogue;
   const revisions = await filterByRef(ledger, named, args);
   const all = historyItems(await loadReviews(ledger, revisions));
   const after = cursor === undefined ? -1 : all.findIndex(({ event }) => event.id === cursor);

@@ -39,7 +39,12 @@ export function feedbackText(event: Feedback, options: ReviewTextOptions): strin
 function headline(event: Feedback): (string | false)[] {
   switch (event.type) {
     case "review.observation":
-      return [event.superseded && "[superseded]", event.payload.title, ...event.payload.tags.map((tag) => `#${tag}`)];
+      return [
+        event.superseded && "[superseded]",
+        event.payload.title,
+        ...event.payload.tags.map((tag) => `#${tag}`),
+        ...event.payload.responds_to.map((id) => `(answers ${briefId("obs", id)})`),
+      ];
     case "review.validation": {
       const { name, status, exit_code, measured } = event.payload;
       return [name, status, exit_code !== undefined && `exit ${exit_code}`, measured ? "[measured]" : "[asserted]"];

@@ -70,6 +70,7 @@ export function recordedOutput(
       [`${textKey}ContentHash`]: contentHash(event.payload.text),
       ...createdCounts(isNew ? [event] : []),
     },
+    recorded: briefId(idKind, event.id),
     diagnostics: [...staleDiagnostics(revision), ...diagnostics],
     text: () =>
       `${isNew ? "Recorded" : "Already recorded:"} ${briefId(idKind, event.id)} on ${briefId("rev", revision.id)}`,

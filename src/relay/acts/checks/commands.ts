@@ -18,7 +18,7 @@ export function checksOf({ items }: Contract): NamedCheck[] {
 /** A service that the set-up starts in the background lives until `work` has ended. */
 export async function afterSetup<T extends object>(
   { context, top }: GitPlace,
-  contract: Contract,
+  contract: Pick<Contract, "setup" | "timeout">,
   work: () => Promise<T>,
 ): Promise<T | SetupFailure> {
   const { setup } = contract;

@@ -1,12 +1,23 @@
-import { appendFeedback, assessmentDiagnostics, CALLS, findFeedbackIds, resolveAnchor, snakeCase } from "#review";
-import { listChoices, option, options, requiredOption } from "../../../args/command.ts";
+import {
+  appendFeedback,
+  assessmentDiagnostics,
+  briefId,
+  CALLS,
+  findFeedbackIds,
+  fullId,
+  requireShown,
+  snakeCase,
+} from "#review";
+import { usageError } from "#system";
+import { flag, listChoices, option, optionalOperand, options } from "../../../args/command.ts";
 import { atMostOne } from "../../../args/exclusive.ts";
+import { checkFailure, checkLines, checksView, noChecksError, runBeanChecks } from "../../../args/review/checks.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import {
   ANCHOR_ARGS,
   ID_VALUE,
   readAnchor,
-  readRevision,
+  readRevisionAnd,
   readTextArg,
   textArgs,
   WRITE_ARGS,
@@ -24,11 +35,15 @@ const FEEDBACK_TARGETS = [
 
 export default reviewCommand({
   meta: { description: "Record the reviewer's call" },
-  details: "It stands until another assessment names it in --replaces.",
+  details:
+    "It stands until another assessment names it in --replaces. Given a bean whose revision was replaced by one that has not been shown here, it exits 3.",
   schema: "assessment-add",
+  writes: true,
   args: {
     ...WRITE_ARGS,
-    assessment: requiredOption(listChoices(CALLS), { value: "CALL", read: oneOf(CALLS) }),
+    call: optionalOperand(listChoices(CALLS), oneOf(CALLS)),
+    assessment: option(listChoices(CALLS, "the same as CALL"), { value: "CALL", read: oneOf(CALLS) }),
+    validate: flag("First run the bean's checks; if one fails, exit 5 and record no acceptance"),
     ...textArgs("summary", "Why"),
     ...ANCHOR_ARGS,
     observation: option("Assess this observation, and not the whole revision", ID_VALUE),
@@ -38,33 +53,59 @@ export default reviewCommand({
     "related-observation": options("An observation that it rests on", ID_VALUE),
     "related-input-request": options("A request that it rests on", ID_VALUE),
   },
-  examples: [
-    'baton review assessment add --revision 3f2a9c1b --track human:dana --assessment accepted --summary "The boundary is tested"',
-  ],
+  examples: ['baton review assessment add k3x9 accepted --summary "The boundary is tested" --validate --sync'],
   async run(args, session) {
     atMostOne(args, ["file", "observation", "input-request", "target-assessment"]);
-    const review = await session.open(readRevision(args));
+    const { input, value: call } = readRevisionAnd(args, {
+      name: "assessment",
+      operand: args.call,
+      flagged: args.assessment,
+      read: oneOf(CALLS),
+      example: "baton review assessment add k3x9 accepted",
+    });
+    const review = await session.open(input);
+    if (input !== undefined) requireShown(session.ledger, session.catalogue, input);
     const { revision } = review;
     const writer = await readWriter(session, args);
-    const [about] = FEEDBACK_TARGETS.flatMap(([flag, kind, idKind]) =>
-      findFeedbackIds(review, idKind, args[flag] ? [args[flag]] : []).map((id) => ({ kind, id })),
+    const [about] = FEEDBACK_TARGETS.flatMap(([name, kind, idKind]) =>
+      findFeedbackIds(review, idKind, args[name] ? [args[name]] : []).map((id) => ({ kind, id })),
     );
-    const anchored = await resolveAnchor(session.ledger, revision, readAnchor(args));
+    const anchored = await readAnchor(session.ledger, revision, args);
     const payload = {
-      track: args.track,
+      track: writer.track,
       key: args["idempotency-key"],
-      call: args.assessment,
+      call,
       target: about ?? anchored,
       text: await readTextArg("summary", args, session.context),
       replaces: findFeedbackIds(review, "assess", args.replaces),
       observations: findFeedbackIds(review, "obs", args["related-observation"]),
       requests: findFeedbackIds(review, "input-request", args["related-input-request"]),
     };
+    const accepts = call === "accepted" || call === "accepted-with-follow-up";
+    const checks = args.validate ? await runBeanChecks(writer, revision) : [];
+    if (args.validate && checks.length === 0) {
+      const { message, hint } = noChecksError(revision);
+      if (accepts) throw usageError(`${message}, so nothing was recorded`, `${hint}; then leave out --validate`);
+      session.context.progress.warn(`${message}; ${hint}`);
+    }
+    const failure = checkFailure(checks);
+    const ran = args.validate ? { validationChecks: checksView(checks) } : {};
+    if (failure && accepts) {
+      const hint =
+        "the acceptance was not recorded; ask for changes, or leave out --validate to accept it all the same";
+      return {
+        document: { revisionId: fullId("rev", revision.id), ...ran },
+        recorded: `the result of the checks on ${briefId("rev", revision.id)}`,
+        text: () => checkLines(checks).join("\n"),
+        failure: { ...failure, hint },
+      };
+    }
+    if (failure) session.context.progress.warn(failure.message);
     const selfAssessment = revision.authors.includes(writer.actor);
     if (selfAssessment)
       session.context.progress.warn("you captured this revision, so this is labelled as its author's own assessment");
     const written = await appendFeedback(writer, revision, { type: "review.assessment", payload });
     const diagnostics = assessmentDiagnostics(review, writer.actor, payload);
-    return recordedOutput(written, { assessment: snakeCase(payload.call), selfAssessment }, diagnostics);
+    return recordedOutput(written, { assessment: snakeCase(call), selfAssessment, ...ran }, diagnostics);
   },
 });

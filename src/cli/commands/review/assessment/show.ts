@@ -1,13 +1,14 @@
 import { onTrack, verdictText, verdictView } from "#review";
 import { flag } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
-import { EXACT_REVISION, REVISION, readRevision, TRACK_FILTER } from "../../../args/review/flags.ts";
+import { EXACT_REVISION, REVISION, REVISION_OPERAND, readRevision, TRACK_FILTER } from "../../../args/review/flags.ts";
 import { listOutput } from "../../../text/review/output.ts";
 
 export default reviewCommand({
   meta: { description: "Show a revision's verdict: unassessed, resolved, or contested" },
   schema: "assessment-show",
   args: {
+    id: REVISION_OPERAND,
     revision: REVISION,
     "exact-revision": EXACT_REVISION,
     track: TRACK_FILTER,

@@ -1,7 +1,7 @@
 import { MODES } from "#review";
 import { option } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
-import { LIST_ARGS } from "../../../args/review/flags.ts";
+import { LIST_ARGS, readRevision } from "../../../args/review/flags.ts";
 import { filePath, oneOf } from "../../../args/values.ts";
 import { listOutput } from "../../../text/review/output.ts";
 
@@ -19,7 +19,7 @@ export default reviewCommand({
   },
   examples: ["baton review input-request list --status all --pretty"],
   async run({ status = "open", mode, ...args }, { open, trust }) {
-    const { revision, requests } = await open(args.revision);
+    const { revision, requests } = await open(readRevision(args));
     const items = requests.filter(
       (each) => [each.status, "all"].includes(status) && each.payload.mode === (mode ?? each.payload.mode),
     );

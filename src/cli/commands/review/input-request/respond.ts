@@ -9,6 +9,7 @@ import { recordedOutput } from "../../../text/review/output.ts";
 export default reviewCommand({
   meta: { description: "Answer an input request, on its own track and revision" },
   schema: "input-request-respond",
+  writes: true,
   args: {
     id: operand("The request", nonBlank),
     outcome: requiredOption(listChoices(OUTCOMES), { value: "OUTCOME", read: oneOf(OUTCOMES) }),
@@ -16,7 +17,9 @@ export default reviewCommand({
     "idempotency-key": KEY,
     "sign-key": SIGN_KEY,
   },
-  examples: ['baton review input-request respond 3f2a9c1b --outcome approved --reason "It goes in the next release"'],
+  examples: [
+    'baton review input-request respond 3f2a9c1b --outcome approved --reason "It goes in the next release" --sync',
+  ],
   async run(args, session) {
     const { request, revision } = await findRequest(session.ledger, session.catalogue, args.id);
     const { outcome } = args;

@@ -1,11 +1,12 @@
-import { appendFeedback, CONFIDENCES, findFeedbackIds, resolveAnchor } from "#review";
-import { listChoices, option, options, requiredOption } from "../../../args/command.ts";
+import { appendFeedback, CONFIDENCES, findFeedbackIds } from "#review";
+import { listChoices, option, optionalOperand, options } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import {
   ANCHOR_ARGS,
   ID_VALUE,
+  loneTitle,
   readAnchor,
-  readRevision,
+  readRevisionAnd,
   readTextArg,
   textArgs,
   title,
@@ -18,34 +19,41 @@ import { recordedOutput } from "../../../text/review/output.ts";
 export default reviewCommand({
   meta: { description: "Record what a reviewer should know, of the whole revision or of some lines" },
   schema: "observation-add",
+  writes: true,
   args: {
     ...WRITE_ARGS,
-    title: requiredOption("The point, in a line", { value: "TEXT", read: title }),
+    point: optionalOperand("The point, in a line", title),
+    title: option("The same as POINT", { value: "TEXT", read: title }),
     ...textArgs("body", "The rest"),
     ...ANCHOR_ARGS,
-    tag: options("A tag, such as state-change:landed", { value: "TAG", read: title }),
+    tag: options("A tag; blocker, behavior, risk and follow-up fill the forms", { value: "TAG", read: title }),
     confidence: option(listChoices(CONFIDENCES), { value: "LEVEL", read: oneOf(CONFIDENCES) }),
     supersedes: options("An observation that this one replaces", ID_VALUE),
     "responds-to": options("An observation that this one answers", ID_VALUE),
   },
-  examples: [
-    'baton review observation add --track agent:codex-41 --title "The offset is exclusive" --file src/page.ts --start-line 12',
-  ],
+  examples: ['baton review observation add k3x9 "The offset is exclusive" --file src/page.ts:12'],
   async run(args, session) {
-    const review = await session.open(readRevision(args));
+    const { input, value } = readRevisionAnd(args, {
+      name: "title",
+      operand: args.point,
+      flagged: args.title,
+      read: args.point === undefined ? loneTitle : title,
+      example: 'baton review observation add k3x9 "The offset is exclusive"',
+    });
+    const review = await session.open(input);
     const { revision } = review;
+    const writer = await readWriter(session, args);
     const payload = {
-      track: args.track,
+      track: writer.track,
       key: args["idempotency-key"],
-      title: args.title,
+      title: value,
       tags: [...new Set(args.tag)].sort(),
       confidence: args.confidence,
       text: await readTextArg("body", args, session.context),
-      target: await resolveAnchor(session.ledger, revision, readAnchor(args)),
+      target: await readAnchor(session.ledger, revision, args),
       supersedes: findFeedbackIds(review, "obs", args.supersedes),
       responds_to: findFeedbackIds(review, "obs", args["responds-to"]),
     };
-    const writer = await readWriter(session, args);
     return recordedOutput(await appendFeedback(writer, revision, { type: "review.observation", payload }), {});
   },
 });

@@ -1,6 +1,6 @@
 import { option, options } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
-import { LIST_ARGS } from "../../../args/review/flags.ts";
+import { LIST_ARGS, readRevision } from "../../../args/review/flags.ts";
 import { filePath, nonBlank } from "../../../args/values.ts";
 import { listOutput } from "../../../text/review/output.ts";
 
@@ -12,9 +12,9 @@ export default reviewCommand({
     file: option("Only those on this file", { value: "PATH", read: filePath }),
     tag: options("Only those with this tag", { value: "TAG", read: nonBlank }),
   },
-  examples: ["baton review observation list --track agent:codex-41 --include-body --pretty"],
+  examples: ["baton review observation list k3x9 --include-body --pretty"],
   async run(args, { open, trust }) {
-    const { revision, observations } = await open(args.revision);
+    const { revision, observations } = await open(readRevision(args));
     const items = observations.filter(({ payload }) => args.tag.every((tag) => payload.tags.includes(tag)));
     const filters = { trackId: args.track, file: args.file, tags: args.tag, includeBody: args["include-body"] };
     return listOutput(items, { revision, trust, filters, key: "observations", noun: "observation" });

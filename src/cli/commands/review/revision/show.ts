@@ -6,6 +6,7 @@ import {
   fetchRevisionTrees,
   landingDiagnostics,
   landingView,
+  markShown,
   measureReachability,
   onTrack,
   revisionView,
@@ -37,15 +38,16 @@ export default reviewCommand({
     "include-body": INCLUDE_BODY,
     "integration-ref": INTEGRATION_REF,
   },
-  examples: ["baton review revision show 3f2a9c1b --format text"],
+  examples: ["baton review revision show k3x9 --format text"],
   async run(args, { ledger, trust, open }) {
-    const review = await open(readRevision({ revision: args.revision, "exact-revision": args.id }));
+    const review = await open(readRevision(args));
     const { revision } = review;
     const viewOptions = { revision, trust, body: args["include-body"] };
     const reach = await measureReachability(ledger, [revision], args["integration-ref"]);
     // The feedback can be shown even if the snapshot cannot be fetched.
     const trees = await fetchRevisionTrees(ledger, revision).catch(keepOwnError);
     const files = trees instanceof BatonError ? [] : await filePatches(ledger.repository, trees);
+    if (!(trees instanceof BatonError)) markShown(ledger, revision);
     const observations = onTrack(review.observations, args.track);
     const checks = onTrack(review.validations, args.track);
     const requests = onTrack(review.requests, args.track);

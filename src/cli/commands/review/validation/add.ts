@@ -9,6 +9,7 @@ import { recordedOutput } from "../../../text/review/output.ts";
 export default reviewCommand({
   meta: { description: "Record a check's result on your word; `validation run` measures one" },
   schema: "validation-add",
+  writes: true,
   args: {
     ...WRITE_ARGS,
     "check-name": requiredOption("What was checked", { value: "NAME", read: title }),
@@ -22,14 +23,13 @@ export default reviewCommand({
     "log-content-hash": options("The hash of a log that is kept elsewhere", { value: "HASH", read: nonBlank }),
     ...textArgs("summary", "What it covered"),
   },
-  examples: [
-    'baton review validation add --track agent:codex-41 --check-name tests --status passed --command "npm test" --exit-code 0',
-  ],
+  examples: ['baton review validation add k3x9 --check-name tests --status passed --command "npm test" --exit-code 0'],
   async run(args, session) {
     const { revision } = await session.open(readRevision(args));
-    const { track, status, command, "exit-code": exit_code } = args;
+    const writer = await readWriter(session, args);
+    const { status, command, "exit-code": exit_code } = args;
     const payload = {
-      track,
+      track: writer.track,
       key: args["idempotency-key"],
       name: args["check-name"],
       status,
@@ -46,7 +46,6 @@ export default reviewCommand({
     const diagnostics = toDiagnostics({
       validation_status_mismatch: disagrees && `the status is ${status}, but the exit code is ${exit_code}`,
     });
-    const writer = await readWriter(session, args);
     const written = await appendFeedback(writer, revision, { type: "review.validation", payload });
     return recordedOutput(written, { status, measured: false }, diagnostics);
   },

@@ -1,7 +1,7 @@
 import { CHECK_STATUSES } from "#review";
 import { option } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
-import { LIST_ARGS } from "../../../args/review/flags.ts";
+import { LIST_ARGS, readRevision } from "../../../args/review/flags.ts";
 import { oneOf } from "../../../args/values.ts";
 import { listOutput } from "../../../text/review/output.ts";
 
@@ -17,7 +17,7 @@ export default reviewCommand({
   },
   examples: ["baton review validation list --include-body --pretty"],
   async run(args, { open, trust }) {
-    const { revision, validations } = await open(args.revision);
+    const { revision, validations } = await open(readRevision(args));
     const items = validations.filter(({ payload }) => payload.status === (args.status ?? payload.status));
     const filters = { trackId: args.track, status: args.status, includeBody: args["include-body"] };
     return listOutput(items, { revision, trust, filters, key: "validationChecks", noun: "check result" });

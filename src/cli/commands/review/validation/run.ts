@@ -1,74 +1,86 @@
-import { DEFAULT_CHECK_TIMEOUT, describeFailure } from "#checks";
-import { appendFeedback, checkRevision, validationStatus } from "#review";
-import { formatTime, parseDuration, shellWord } from "#system";
-import { flag, operands, option, requiredOption } from "../../../args/command.ts";
-import { reviewCommand } from "../../../args/review/command.ts";
-import {
-  EXACT_REVISION,
-  REVISION,
-  readRevision,
-  readTextArg,
-  SIGN_KEY,
-  TRACK,
-  textArgs,
-  title,
-} from "../../../args/review/flags.ts";
+import { DEFAULT_CHECK_TIMEOUT } from "#checks";
+import { createdCounts, revisionsOfBean } from "#review";
+import { oneLine, parseDuration, shellWord, truncate } from "#system";
+import { recordCommand } from "#tasks";
+import { flag, operands, option } from "../../../args/command.ts";
+import { checkFailure, checkLines, checksView, noChecksError, runBeanChecks } from "../../../args/review/checks.ts";
+import { type ReviewSession, reviewCommand } from "../../../args/review/command.ts";
+import { ID_VALUE, readRevision, readTextArg, SIGN_KEY, TRACK, textArgs, title } from "../../../args/review/flags.ts";
 import { readWriter } from "../../../args/review/writer.ts";
 import { duration } from "../../../args/values.ts";
 import { recordedOutput } from "../../../text/review/output.ts";
 
 export default reviewCommand({
-  meta: { description: "Run a check on the revision, and record its real exit code and output" },
-  details: "Exits 5 if it fails, and 3 if the working tree no longer matches the revision.",
+  meta: { description: "Run the bean's checks or one command on the revision, and record the real results" },
+  details:
+    "Exits 5 if one fails. The bean's checks run on a rebuilt copy where the working tree is not the revision; a command then exits 3, unless --fresh is given.",
   schema: "validation-run",
+  writes: true,
   args: {
-    command: operands("After --: a program and its arguments, or one shell command in quotes", { required: true }),
-    revision: REVISION,
-    "exact-revision": EXACT_REVISION,
+    command: operands("The bean or the revision; then after --, a program and its arguments, or one shell command", {
+      required: false,
+    }),
+    revision: option("The bean or the revision; by default, the only current one here", ID_VALUE),
+    "exact-revision": option("The same as --revision", ID_VALUE),
     track: TRACK,
-    "check-name": requiredOption("What is checked", { value: "NAME", read: title }),
+    "check-name": option("The command's name; with no command, the one check of the bean to run", {
+      value: "NAME",
+      read: title,
+    }),
     fresh: flag("Run it on a rebuilt copy of the revision, which has no ignored files"),
-    timeout: option(`By default, ${DEFAULT_CHECK_TIMEOUT}`, { value: "DURATION", read: duration }),
+    timeout: option(`By default the bean's, or ${DEFAULT_CHECK_TIMEOUT}`, { value: "DURATION", read: duration }),
     ...textArgs("summary", "What it covers"),
     "sign-key": SIGN_KEY,
   },
-  examples: ["baton review validation run --track agent:codex-41 --check-name tests -- npm test"],
+  examples: ["baton review validation run k3x9", "baton review validation run k3x9 --check-name lint -- npm run lint"],
   async run(args, session) {
-    const { context, ledger } = session;
-    const { revision } = await session.open(readRevision(args));
+    const { "check-name": name, fresh } = args;
+    const { id, words } = splitOperands(args.command, session, name !== undefined);
+    const { revision } = await session.open(readRevision({ ...args, id }));
     const writer = await readWriter(session, args);
-    const text = await readTextArg("summary", args, context);
+    const text = await readTextArg("summary", args, session.context);
+    const options = { track: writer.track, text, fresh, timeout: parseDuration(args.timeout ?? "") };
     const command =
-      args.command.length === 1
-        ? args.command.join("")
-        : args.command.map((word) => (word.startsWith("~") ? `''${shellWord(word)}` : shellWord(word))).join(" ");
-    const { "check-name": name, fresh, track } = args;
-    const started_at = formatTime(context.now());
-    const timeout = parseDuration(args.timeout ?? "");
-    const result = await checkRevision(ledger, revision, { name, command, fresh, timeout });
-    const { exitCode, timedOut, output } = result;
-    const status = validationStatus(result);
-    const times = { started_at, completed_at: formatTime(context.now()) };
-    const measured = { fresh, timed_out: timedOut, output };
-    const ran = { name, command, status, exit_code: exitCode, measured, ...times };
-    const written = await appendFeedback(writer, revision, {
-      type: "review.validation",
-      payload: { ...ran, track, text, trigger: "manual", logs: [] },
-    });
-    const recorded = recordedOutput(written, { status, exitCode, timedOut, output, fresh, measured: true });
-    const { edited = [] } = result;
-    const message =
-      edited.length > 0
-        ? `${name} passed, but files of the revision changed while it ran, so it is recorded as errored`
-        : `${name} ${describeFailure(result)}, and that is recorded`;
-    const lastLines = output === "" ? [] : output.split("\n").slice(-20);
-    const failure = {
-      code: "CHECK_FAILED",
-      kind: "failed",
-      message,
-      details: edited.length > 0 ? edited.slice(0, 10) : lastLines,
-      hint: `${edited.length > 0 ? "to keep those changes" : "fix it"}, capture again with --supersedes, and run it again`,
-    } as const;
-    return { ...recorded, failure: status === "passed" ? undefined : failure };
+      words.length === 1
+        ? words.join("")
+        : words.map((word) => (word.startsWith("~") ? `''${shellWord(word)}` : shellWord(word))).join(" ");
+    const checks =
+      words.length === 0
+        ? await runBeanChecks(writer, revision, { ...options, only: name })
+        : [await recordCommand(writer, revision, { ...options, command, name: name ?? nameOf(command) })];
+    // The keys of a single result describe the first check that failed, or else the last.
+    const shown = checks.find(({ status }) => status !== "passed") ?? checks.at(-1);
+    if (shown === undefined) throw noChecksError(revision);
+    const { exitCode, timedOut, output } = shown.result;
+    const fields = { status: shown.status, exitCode, timedOut, output, fresh: shown.fresh, measured: true };
+    const recorded = recordedOutput(shown.written, fields);
+    const created = checks.flatMap(({ written }) => (written.isNew ? written.event : []));
+    return {
+      ...recorded,
+      document: { ...recorded.document, ...createdCounts(created), validationChecks: checksView(checks) },
+      text: (terminal) => [...checkLines(checks), recorded.text(terminal)].join("\n"),
+      failure: checkFailure(checks),
+    };
   },
 });
+
+/** A command that has a --check-name needs no `--` before it, so its first word is an id only if it names something. */
+function splitOperands(
+  all: readonly string[],
+  { context, ledger, catalogue }: ReviewSession,
+  hasName: boolean,
+): { id: string | undefined; words: readonly string[] } {
+  const dashes = context.words.indexOf("--");
+  const countBefore = all.length - (dashes === -1 ? 0 : context.words.length - dashes - 1);
+  const [first = "", ...rest] = all;
+  const isKnown =
+    first.startsWith("rev:") ||
+    (first.length >= 4 && catalogue.some(({ id }) => id.startsWith(first))) ||
+    revisionsOfBean(ledger, catalogue, first).length > 0;
+  const isId = countBefore === 1 && (isKnown || (!hasName && /^[\w.-]+$/.test(first)));
+  return isId ? { id: first, words: rest } : { id: undefined, words: all };
+}
+
+function nameOf(command: string): string {
+  return truncate(oneLine(command), 60);
+}

@@ -5,9 +5,9 @@ import { type CheckResult, checkOut, runCheck, writeFiles } from "#checks";
 import { changesBetween, commitTree, takeSnapshot, workOutsideSnapshot } from "#git";
 import type { Ledger } from "#ledger";
 import { BatonError, namesIn, realPath, silent, slashPath, stop, unlessMissing, withScratch } from "#system";
-import { fetchRevisionTrees, type Revision } from "./catalogue.ts";
-import type { ReviewEventOf } from "./events.ts";
-import { briefId } from "./ids.ts";
+import { fetchRevisionTrees, type Revision } from "../catalogue.ts";
+import type { ReviewEventOf } from "../events.ts";
+import { briefId } from "../ids.ts";
 
 export interface ValidationOptions {
   name: string;
@@ -15,6 +15,7 @@ export interface ValidationOptions {
   /** Run it in a fresh checkout of the revision, and not in the working tree. */
   fresh: boolean;
   timeout: number | undefined;
+  resultsFile?: string | undefined;
 }
 
 export interface ValidationResult extends CheckResult {
@@ -39,23 +40,19 @@ export async function rebuild(ledger: Ledger, revision: Revision, folder: string
 export async function checkRevision(
   ledger: Ledger,
   revision: Revision,
-  { name, command, fresh, timeout }: ValidationOptions,
+  { name, command, fresh, timeout, resultsFile }: ValidationOptions,
 ): Promise<ValidationResult> {
   const { repository, context } = ledger;
-  const { to } = await fetchRevisionTrees(ledger, revision);
   if (fresh) {
-    const parents = [revision.capture.payload.base.commit ?? []].flat();
-    const commit = await commitTree(repository, to, { parents, message: "A revision under review" });
-    return withScratch(context, async (scratch) => {
-      const { top } = await checkOut(repository, { commit, folder: join(scratch, "revision") });
+    return inFreshCheckout(ledger, revision, (top) => {
       const directory = join(top, slashPath(repository.top, realPath(context.directory)));
-      return runCheck(context, command, { name, directory, timeout });
+      return runCheck(context, command, { name, directory, timeout, resultsFile });
     });
   }
-  const changed = (await changesBetween(repository, to, (await takeSnapshot(repository)).tree)).map(({ path }) => path);
-  changed.push(...(await workOutsideSnapshot(repository)).edits);
+  const { to } = await fetchRevisionTrees(ledger, revision);
+  const changed = await differencesFrom(ledger, revision);
   if (changed.length === 0) {
-    const result = await runCheck(context, command, { name, directory: context.directory, timeout });
+    const result = await runCheck(context, command, { name, directory: context.directory, timeout, resultsFile });
     if (!result.passed) return result;
     const { tree } = await takeSnapshot({ ...repository, context: silent(context) });
     const changes = tree === to ? [] : await changesBetween(repository, to, tree);
@@ -67,6 +64,28 @@ export async function checkRevision(
     hint: "add --fresh to run it on the revision as it was captured, or capture the tree as it is now",
     facts: { changed: changed.slice(0, 100) },
   });
+}
+
+/** Where the working tree is not the revision. */
+export async function differencesFrom(ledger: Ledger, revision: Revision): Promise<string[]> {
+  const { repository } = ledger;
+  const { to } = await fetchRevisionTrees(ledger, revision);
+  const changes = await changesBetween(repository, to, (await takeSnapshot(repository)).tree);
+  return [...changes.map(({ path }) => path), ...(await workOutsideSnapshot(repository)).edits];
+}
+
+export async function inFreshCheckout<T>(
+  ledger: Ledger,
+  revision: Revision,
+  work: (top: string) => Promise<T>,
+): Promise<T> {
+  const { repository, context } = ledger;
+  const { to } = await fetchRevisionTrees(ledger, revision);
+  const parents = [revision.capture.payload.base.commit ?? []].flat();
+  const commit = await commitTree(repository, to, { parents, message: "A revision under review" });
+  return withScratch(context, async (scratch) =>
+    work((await checkOut(repository, { commit, folder: join(scratch, "revision") })).top),
+  );
 }
 
 /** A review tells a check that reached no verdict on the revision (`errored`) from one that failed. */
