@@ -10,6 +10,16 @@ const LABEL =
 const NUMBERED = /^(?:\*\*|__)?(?:[A-Z]{1,2}-?|#|(?:Blocker|Finding|Issue) #?)\d+[.):]|^(?:\*\*|__)\d+[.):]/;
 const ALL_BOLD = /^(\*\*|__)[^*]*[^*:]\1$/;
 const TABLE = /^(\|.*)\n\|[ \t:|]*-[ \t:|-]*$((?:\n\|.*)*)/gm;
+/** The words under which reviewers sort their findings. Any other "Tests: none" may well be a finding. */
+const GROUP_NAME =
+  /^(?:(?:new|old|still|open|previous|prior|earlier|carried|over|remaining|unresolved|resolved|fixed|critical|major|minor|other|blockers?|findings?|issues?|from|since|in|the|this|last|time|round|review)\b[ -]?){1,8}$/i;
+const MAX_GROUP_DEPTH = 4;
+
+interface GroupedFinding {
+  text: string;
+  /** The labels of the groups that it is in, outermost first. */
+  groups: string[];
+}
 
 export interface DemoteResult {
   blockers: string;
@@ -27,7 +37,10 @@ export function isFindingTitle(line: string): boolean {
 }
 
 export function demoteIncompleteBlockers(blockers = "", nonBlockers = ""): DemoteResult {
-  const findings = splitFindings(blockers).map((text) => ({ text, lacks: missingParts(text) }));
+  const findings = ungroup(splitFindings(blockers), []).map(({ text, groups }) => ({
+    text: groups.length > 0 ? `(${groups.join(", ")}) ${text}` : text,
+    lacks: missingParts(text),
+  }));
   const incomplete = findings.filter(({ lacks }) => lacks.length > 0);
   if (incomplete.length === 0)
     return { blockers: findings.length > 0 || isNone(blockers) ? blockers : "none", nonBlockers, demoted: [] };
@@ -37,6 +50,34 @@ export function demoteIncompleteBlockers(blockers = "", nonBlockers = ""): Demot
     nonBlockers: [...others, ...incomplete.map(({ text }) => `needs confirmation: ${text}`)].map(listItem).join("\n"),
     demoted: incomplete.map(({ text, lacks }) => ({ title: oneLine(text.split("\n")[0] ?? ""), lacks })),
   };
+}
+
+/** Replaces each group by its items. They may be nested under its label, or follow it as they would a heading. */
+function ungroup(findings: readonly string[], outer: readonly string[]): GroupedFinding[] {
+  let groups = [...outer];
+  return findings.flatMap((text, index) => {
+    if (isNone(text)) return [];
+    const [first = "", ...below] = text.split("\n");
+    const title = first.replace(/[*_]/g, "").trim();
+    const label = title.replace(/:$/, "");
+    const isPart = first.search(LABEL) === 0 || missingParts(first).length < PARTS.length;
+    if (isPart || outer.length === MAX_GROUP_DEPTH) return { text, groups };
+    if (below.length === 0) {
+      const [, name = "", value] = /^([^:]*):(.*)$/.exec(title) ?? [];
+      if (value && GROUP_NAME.test(name) && isNone(value)) return [];
+      if (!GROUP_NAME.test(label) && (label === title || index === findings.length - 1)) return { text, groups };
+      groups = [...outer, label];
+      return [];
+    }
+    const lines = below.filter((line) => line.trim() !== "");
+    if (isNone(lines.join("\n"))) return [];
+    const margin = new RegExp(`^[ \\t]{0,${lines[0]?.search(/\S/)}}`, "gm");
+    const nested = below.join("\n").replace(margin, "").trim();
+    const hasOwnParts = nested.split("\n").some((line) => line.replace(MARKER, "").search(LABEL) === 0);
+    const isList = MARKER.test(nested) || nested.startsWith("|");
+    const isGroup = label !== title || GROUP_NAME.test(label) || splitFindings(nested).some(isComplete);
+    return isList && isGroup && !hasOwnParts ? ungroup(splitFindings(nested), [...groups, label]) : { text, groups };
+  });
 }
 
 /**
@@ -93,6 +134,10 @@ function rowToItem(cells: readonly string[], parts: readonly (string | undefined
   const details = parts.flatMap((part, index) => (part ? `${part}: ${cells[index] ?? ""}`.trimEnd() : []));
   const [first, ...rest] = title === "" ? details : [title, ...details];
   return listItem([first, ...rest.map(listItem)].join("\n"));
+}
+
+function isComplete(finding: string): boolean {
+  return missingParts(finding).length === 0;
 }
 
 /** The parts that have no label, or nothing after it. */
