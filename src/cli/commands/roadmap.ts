@@ -1,6 +1,7 @@
 import { type Bean, buildRoadmap, openStore, type RoadmapGroup, STATUSES } from "#beans";
 import { topOrHere } from "#git";
 import { inline, plainText, topBlocks } from "#markdown";
+import { authoredBody } from "#relay/contract";
 import { fillTemplate, truncate } from "#system";
 import { loadBeans } from "#tasks";
 import roadmapText from "../../../templates/roadmap.md" with { type: "text" };
@@ -47,7 +48,9 @@ export default command({
 function templateValues({ id, path, standing, document: { fields, body } }: Bean, prefix: string | undefined): object {
   const route = path.split("/").map((part) => encodeURIComponent(part).replaceAll("(", "%28").replaceAll(")", "%29"));
   const target = `${prefix?.replace(/(?<=[^/])$/, "/").replaceAll(" ", "%20")}${route.join("/")}`;
-  const lead = ["milestone", "epic"].includes(fields.type) && topBlocks(body).find(({ type }) => type === "paragraph");
+  const lead =
+    ["milestone", "epic"].includes(fields.type) &&
+    topBlocks(authoredBody(body)).find(({ type }) => type === "paragraph");
   return {
     title: escapeInline(fields.title),
     type: escapeInline(fields.type),

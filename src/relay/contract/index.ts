@@ -1,3 +1,4 @@
+export * from "./authored.ts";
 export * from "./blank.ts";
 export * from "./brief-mark.ts";
 export * from "./channels.ts";
@@ -6,6 +7,7 @@ export * from "./features.ts";
 export * from "./gather.ts";
 export * from "./headings.ts";
 export * from "./keys.ts";
+export * from "./labels.ts";
 export * from "./lint/bean.ts";
 export * from "./lint/values.ts";
 export * from "./read.ts";

@@ -2,7 +2,7 @@
 import { beanAt } from "#beans";
 import { code, fenced, joinSections, listItem, quoted, splitSections } from "#markdown";
 import { checksOf, type SetupFailure, standardTerms } from "#relay/acts";
-import { sectionKind } from "#relay/contract";
+import { authoredBody, sectionKind } from "#relay/contract";
 import { counted, isPublishedByCommit, lineText, sinceAssignment } from "#relay/rules";
 import { handedBean, type SyncedRelay } from "#relay/store";
 import { loadBeanRuns, type Run, type RunLog, stepValues } from "#runs";
@@ -96,7 +96,9 @@ async function epicText({ ledger, relay, tip }: SyncedRelay): Promise<string | u
     const parent = tip && (await beanAt(ledger.repository, tip, { id, store }).catch(ignoreOwnError));
     if (parent)
       texts.push(
-        quoted(truncate(`${parent.document.fields.title}\n\n${parent.document.body.trim()}`.trim(), MAX_EPIC)),
+        quoted(
+          truncate(`${parent.document.fields.title}\n\n${authoredBody(parent.document.body).trim()}`.trim(), MAX_EPIC),
+        ),
       );
   }
   return texts.join("\n\n") || undefined;
