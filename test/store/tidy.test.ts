@@ -120,3 +120,21 @@ describe.concurrent("check", () => {
     expect(here.read(fileOf("b"))).toContain("[t-a]");
   });
 });
+
+test("whatever leaves an open bean under a closed one says so, and `check` still passes", async () => {
+  const here = await project({ e: "type: epic", f: "type: feature\nparent: t-e", a: "parent: t-f", b: "" });
+  const warning = async (...words) => {
+    const { code, stderr } = await here.baton(...words);
+    expect(code).toBe(0);
+    return stderr;
+  };
+  expect(await warning("update", "e", "-s", "completed")).toMatch(
+    /t-e is completed.* 2 open beans under it: t-f, t-a;/,
+  );
+  expect(await warning("update", "b", "--parent", "f")).toContain("3 open beans");
+  expect(await warning("create", "Late", "--parent", "e")).toContain("4 open beans");
+  expect(await warning("update", "a", "-s", "scrapped")).toBe("");
+  await here.sh(/`(baton update .*)`/.exec(await warning("check"))[1]);
+  expect(await warning("check")).toBe("");
+  expect(await here.ids("--ready")).toContain("b");
+});

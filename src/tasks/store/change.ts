@@ -5,13 +5,16 @@ import { mayBeInRelay } from "#relay/store";
 import { beansElsewhere, withFilesHere } from "../standing/standing.ts";
 import { withCancelledBean } from "../standing/take-back.ts";
 import { relayGuard } from "./guard.ts";
+import { warnIfStranded } from "./stranded.ts";
 
 export async function addBean(store: Store, wanted: NewBean): Promise<Bean> {
   const { context } = store;
   if (await mayBeInRelay(context)) await (await import("../../relay/acts/guard.ts")).guardCreate(context);
   const hasLinks = wanted.parent || wanted.blocking?.length || wanted.blockedBy?.length;
   const elsewhere = hasLinks ? await beansElsewhere(store) : [];
-  return createBean(store, wanted, { now: context.now, random: context.random, elsewhere });
+  const bean = await createBean(store, wanted, { now: context.now, random: context.random, elsewhere });
+  await warnIfStranded(store, bean, { parent: wanted.parent });
+  return bean;
 }
 
 export async function changeBean(store: Store, update: BeanUpdate): Promise<Bean> {
@@ -22,7 +25,9 @@ export async function changeBean(store: Store, update: BeanUpdate): Promise<Bean
     guard: relayGuard(context),
     elsewhere: addsLinks ? await beansElsewhere(store) : [],
   };
-  return withFilesHere(store, [update.id], () =>
+  const bean = await withFilesHere(store, [update.id], () =>
     withCancelledBean(store, update.id, () => updateBean(store, update, options)),
   );
+  await warnIfStranded(store, bean, update);
+  return bean;
 }

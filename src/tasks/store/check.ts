@@ -9,6 +9,7 @@ import {
   type LinkIssues,
   linkIssues,
   readAllBeans,
+  readListing,
   type Store,
   trackerIncompatibilities,
   type ValueIssue,
@@ -24,8 +25,10 @@ import {
 } from "#relay/contract";
 import { type Context, unlessOwnError } from "#system";
 import { warnIfNoFolder } from "../load.ts";
+import { withStandings } from "../standing/standing.ts";
 import { relayGuard } from "./guard.ts";
 import type { LaggingFile } from "./lagging.ts";
+import { strandedWarnings } from "./stranded.ts";
 import { surveyStore } from "./survey.ts";
 
 export interface StoreReport {
@@ -63,6 +66,8 @@ export async function checkStore(
   );
   for (const { bean, branch } of behind)
     context.progress.warn(`${bean.id} is closed, and its file here is older; pulling or merging ${branch} brings it`);
+  const standing = await withStandings(store, readListing(store));
+  for (const warning of strandedWarnings(standing.beans, only)) context.progress.warn(warning);
   const { broken_links, self_links, cycles } = linkIssues(contents, linkable);
   const errors = [...configErrors(store), ...otherConfigErrors];
   return {
