@@ -3,11 +3,18 @@ import { isAgent, shortActor } from "./actor-id.ts";
 import { ensureKey, findKey, type Key, newKey, readKey } from "./keys.ts";
 import { signMessage } from "./sshsig.ts";
 
+export interface SigningActor {
+  actor: string;
+  /** Whether what it signs here counts only with an enrolled key. The notice of a new key says so. */
+  needsEnrolment?: boolean | undefined;
+}
+
 /** The actor's signature, or undefined if it has no key. A failure only warns, so signing never blocks a write. */
-export async function signAs(context: Context, actor: string, message: Uint8Array): Promise<string | undefined> {
+export async function signAs(context: Context, signer: SigningActor, message: Uint8Array): Promise<string | undefined> {
+  const { actor } = signer;
   if (!context.settings.signing) return undefined;
   try {
-    const key = signingKey(context, actor) ?? (isAgent(actor) ? await createAgentKey(context, actor) : undefined);
+    const key = signingKey(context, actor) ?? (isAgent(actor) ? await createAgentKey(context, signer) : undefined);
     return key && (await signWithKey(context, key, message));
   } catch (error) {
     const remedy = hasCode(error, "DAMAGED_FILE") ? "; restore that file, or move it aside" : "";
@@ -46,10 +53,11 @@ export function signingKey(context: Context, actor: string): Key | undefined {
   return newKey(actor, Buffer.from(text, text.length === 64 ? "hex" : "base64"));
 }
 
-async function createAgentKey(context: Context, actor: string): Promise<Key> {
+async function createAgentKey(context: Context, { actor, needsEnrolment }: SigningActor): Promise<Key> {
   const { key, created } = await ensureKey(context, actor);
   const name = shortActor(actor);
   const enrol = `baton key enroll --signer ${key.did} --actor ${shellWord(name)}`;
-  if (created) context.progress.say(`Made a signing key for ${name}. A person enrols it with: ${enrol}`);
+  const next = needsEnrolment ? `A person must enrol it for this bean, with: ${enrol}` : "It needs no enrolment here.";
+  if (created) context.progress.say(`Made a signing key for ${name}. ${next}`);
   return key;
 }

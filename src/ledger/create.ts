@@ -1,11 +1,10 @@
-import { signAs } from "#identity";
+import { type SigningActor, signAs } from "#identity";
 import { BatonError, type Context, formatTime, randomToken, withoutSecrets } from "#system";
 import { canonicalJson, decodeEvent, type StoredEvent } from "./event.ts";
 import { newest } from "./order.ts";
 
-export interface NewEvent {
+export interface NewEvent extends SigningActor {
   type: string;
-  actor: string;
   /** Likely secrets are removed from every text in here. */
   payload: object;
   /** Keys of the payload to store unchanged: names, and the commands of a contract, which redaction would break. */
@@ -33,7 +32,7 @@ export async function createEvent(
   const bytes = Buffer.from(
     canonicalJson({ ...header, nonce: randomToken(16), payload: storedPayload(context, event) }),
   );
-  const signature = await (sign?.(bytes) ?? signAs(context, actor, bytes));
+  const signature = await (sign?.(bytes) ?? signAs(context, event, bytes));
   const { value, problem } = decodeEvent(bytes, signature === undefined ? [] : [signature]);
   if (problem === undefined) return value;
   throw invalidEvent(event, problem);

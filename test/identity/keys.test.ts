@@ -67,8 +67,10 @@ describe.concurrent("keys and trust", () => {
 
   test("a role that must sign is refused until its key is enrolled", async () => {
     const { executor, coordinator, id } = await assigned(["--check", CHECK, "--require-signed", "executor"]);
-    expect((await executor.json("claim", id)).code).toBe("NOT_SIGNED");
+    const { stdout, stderr } = await executor.baton("claim", id, "--json");
+    expect(JSON.parse(stdout).code).toBe("NOT_SIGNED");
     const did = await executor.ok("key", "show", "executor", "--did");
+    expect(stderr).toContain(`must enrol it for this bean, with: baton key enroll --signer ${did} --actor executor\n`);
     await follow(coordinator, await coordinator.ok("key", "enroll", "--signer", did, "--actor", "executor"));
     await executor.ok("claim", id);
   });

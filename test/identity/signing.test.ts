@@ -39,8 +39,8 @@ describe.concurrent("keys", () => {
     const keys = readdirSync(keyFolder(executor)).map((name) => join(keyFolder(executor), name));
     expect(keys.map((path) => statSync(path).mode & 0o777)).toEqual([0o600]);
     const { did } = JSON.parse(executor.read(keys[0]));
-    expect(runs.map(({ stderr }) => stderr).join("")).toMatch(
-      new RegExp(`^[^\n]*baton key enroll --signer ${did} --actor executor\n$`),
+    expect(runs.map(({ stderr }) => stderr).join("")).toBe(
+      "Made a signing key for executor. It needs no enrolment here.\n",
     );
     const events = await Promise.all(runs.map(({ stdout }) => stored(remote, JSON.parse(stdout).event)));
     expect(events.map(({ message, signature }) => verifySigner(Buffer.from(message), signature))).toEqual([

@@ -1,5 +1,5 @@
 import { type AppendOptions, markMadeHere, type NewEvent, nextEvent } from "#ledger";
-import { requireFeatures } from "#relay/contract";
+import { type Contract, ROLES, requireFeatures } from "#relay/contract";
 import {
   BASELINE_TYPE,
   hideFromRelease,
@@ -31,6 +31,7 @@ export async function createRelayEvent<New extends NewRelayEvent>(
   const { event, isNew } = await nextEvent(ledger.context, RELAY_STREAM, {
     ...body,
     name: id,
+    needsEnrolment: mustSign(body.type === "relay.assign" ? body.payload.contract : relay?.contract, body.actor),
     // A reader may never get a baseline, so no event may have one as a parent.
     seen: events.filter(({ type }) => type !== BASELINE_TYPE),
     verbatim: contractTermsIn(body),
@@ -44,6 +45,12 @@ export async function createRelayEvent<New extends NewRelayEvent>(
     await markReported(ledger.repository, relay, event);
   if (hasType<New["type"]>(event, body.type)) return event;
   throw new Error(`asked for a ${body.type} event, and got a ${event.type}`);
+}
+
+function mustSign(contract: Contract | undefined, actor: string): boolean {
+  const named = ROLES.filter((role) => contract?.[role] === actor);
+  const roles = named.length > 0 ? named : ["executor"];
+  return roles.some((role) => contract?.require_signed.includes(role));
 }
 
 /** A contract is never redacted, and an amendment is part of one. */
