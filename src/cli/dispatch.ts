@@ -58,7 +58,7 @@ async function runCommand(start: ProcessInput, messages: Messages, output: Outpu
   output.json = globals.json;
   const terminal = openTerminal(describeStream(STDOUT), start.environment);
   if (command === undefined || globals.help) {
-    const help = await (await import("./text/help.ts")).renderHelp(name, command, terminal);
+    const help = await (await import("./text/help.ts")).renderHelp({ name, command, all: raw.all === true }, terminal);
     return globals.json ? printJson({ success: true, help }) : print(help, terminal);
   }
   const args = readValues(raw, command.args, name);

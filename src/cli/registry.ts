@@ -148,3 +148,8 @@ export const ENTRIES = Object.values(GROUPS).flat();
 export const HIDDEN_ENTRIES: readonly CommandEntry[] = [
   { name: "hooks agent", load: () => import("./commands/hooks/agent.ts") },
 ];
+
+/** The headings of the groups, by the word that `baton help` takes: the first of each, apart from "The". */
+export const TOPICS: ReadonlyMap<string, string> = new Map(
+  Object.keys(LOADERS).map((heading) => [heading.toLowerCase().replace(/^the /, "").replace(/\W.*/, ""), heading]),
+);

@@ -1,9 +1,9 @@
 import { usageError } from "#system";
 import type { CommandEntry, ParsedCommandLine, Route } from "./args/command.ts";
-import { GLOBAL_ARGS } from "./args/globals.ts";
+import { GLOBAL_ARGS, HELP_ARGS } from "./args/globals.ts";
 import { splitArguments } from "./args/parse.ts";
 import { closestName } from "./args/suggest.ts";
-import { ENTRIES, HIDDEN_ENTRIES } from "./registry.ts";
+import { ENTRIES, HIDDEN_ENTRIES, TOPICS } from "./registry.ts";
 
 const FLAGS_WITH_VALUE = Object.entries(GLOBAL_ARGS).flatMap(([name, { type, alias }]) =>
   type === "string" ? [`--${name}`, `-${alias}`] : [],
@@ -24,7 +24,7 @@ const ROUTES: readonly CommandEntry[] = [
 export async function parseCommandLine(words: readonly string[]): Promise<ParsedCommandLine> {
   const { entry, name, rest } = route(words);
   const command = (await entry?.load())?.default;
-  return { name, command, raw: splitArguments(rest, { ...GLOBAL_ARGS, ...command?.args }, name) };
+  return { name, command, raw: splitArguments(rest, { ...GLOBAL_ARGS, ...(command?.args ?? HELP_ARGS) }, name) };
 }
 
 /** Finds the command among the words. Global flags may stand before and inside its name. */
@@ -41,7 +41,8 @@ export function route(words: readonly string[]): Route {
       const typed = `${name} ${word}`.trim();
       const entry = ROUTES.find((each) => each.name === typed || each.aliases?.includes(typed));
       if (entry) return { entry, name: entry.name, rest: [...rest, ...words.slice(index + 1)] };
-      if (!ROUTES.some((each) => each.name.startsWith(`${typed} `)))
+      const isTopic = TOPICS.has(typed) && words.some((each) => ["help", "--help", "-h"].includes(each));
+      if (!isTopic && !ROUTES.some((each) => each.name.startsWith(`${typed} `)))
         throw usageError(`unknown command "${typed}"`, unknownCommandHint(typed));
       name = typed;
     }
@@ -55,5 +56,5 @@ function unknownCommandHint(typed: string): string {
     return "`baton board` serves a page of beans and handoffs, and `baton list` draws the tree";
   const names = ENTRIES.map((entry) => entry.name);
   const meant = closestName(typed, names);
-  return meant ? `did you mean \`baton ${meant}\`?` : "`baton --help` lists the commands";
+  return meant ? `did you mean \`baton ${meant}\`?` : "`baton help --all` lists the commands";
 }

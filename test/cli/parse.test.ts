@@ -3,7 +3,7 @@ import { parseArgs } from "citty";
 import { GLOBAL_ARGS } from "../../src/cli/args/globals.ts";
 import { readValues, splitArguments } from "../../src/cli/args/parse.ts";
 import { splitShellWords } from "../../src/cli/completion/words.ts";
-import { ENTRIES } from "../../src/cli/registry.ts";
+import { ENTRIES, GROUPS } from "../../src/cli/registry.ts";
 import { parseCommandLine, route } from "../../src/cli/route.ts";
 import { machine } from "../kit/sandbox.ts";
 
@@ -53,7 +53,7 @@ describe.concurrent("parsing", () => {
     ["note k3x9 x --check tests", '--check "tests" is not of the form NAME=VALUE', "`baton note --help`"],
     ["asign k3x9", 'unknown command "asign"', "did you mean `baton assign`?"],
     ["key enrol", 'unknown command "key enrol"', "did you mean `baton key enroll`?"],
-    ["frobnicate", 'unknown command "frobnicate"', "`baton --help`"],
+    ["frobnicate", 'unknown command "frobnicate"', "`baton help --all`"],
   ])("refuses `%s`", async (line, message, hint) => {
     const error = await parse(line).catch((thrown) => thrown);
     expect(error.kind).toBe("usage");
@@ -97,10 +97,11 @@ describe.concurrent("help", () => {
     expect(spellings.flat()).toEqual([...new Set(spellings.flat())]);
   });
 
-  test("the overview lists every command, and a family lists its own", async () => {
+  test("--all lists every command, and a group or a family lists its own", async () => {
     const listed = async (...words) => (await here.ok(...words)).match(/(?<=^ {2})[a-z][a-z-]*( [a-z-]+)*/gm);
     const names = ENTRIES.map(({ name }) => name);
-    expect(await listed()).toEqual(names);
+    expect(await listed("help", "--all")).toEqual(names);
+    expect(await listed("help", "verifier")).toEqual(GROUPS.Verifier.map(({ name }) => name));
     const family = (await here.ok("help", "key")).match(/(?<=^ +)[a-z-]+(?= {4}[A-Z])/gm);
     expect(family.map((word) => `key ${word}`)).toEqual(names.filter((name) => name.startsWith("key ")));
   });

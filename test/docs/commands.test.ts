@@ -3,7 +3,7 @@ import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Lexer, walkTokens } from "marked";
-import { GLOBAL_ARGS } from "../../src/cli/args/globals.ts";
+import { GLOBAL_ARGS, HELP_ARGS } from "../../src/cli/args/globals.ts";
 import { readValues, splitArguments } from "../../src/cli/args/parse.ts";
 import { splitShellWords } from "../../src/cli/completion/words.ts";
 import { ENTRIES } from "../../src/cli/registry.ts";
@@ -22,7 +22,7 @@ function commandsIn(code) {
 async function faultIn(line, { complete }) {
   try {
     const { entry, name, rest } = route(splitShellWords(line));
-    const args = { ...GLOBAL_ARGS, ...(await entry?.load())?.default.args };
+    const args = { ...GLOBAL_ARGS, ...((await entry?.load())?.default.args ?? HELP_ARGS) };
     const optional = Object.fromEntries(Object.entries(args).map(([key, each]) => [key, { ...each, required: false }]));
     if (complete) readValues(splitArguments(rest, args, name), args, name);
     else splitArguments(rest, optional, name);

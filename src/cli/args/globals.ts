@@ -13,3 +13,6 @@ export const GLOBAL_ARGS = {
 };
 
 export type Globals = ArgumentValues<typeof GLOBAL_ARGS>;
+
+/** What `baton help` takes besides, when it names no command. */
+export const HELP_ARGS = { all: flag("List every command, and the flags that all of them take") };
