@@ -55,9 +55,7 @@ describe.concurrent("status shows", () => {
     );
     await executor.ok("report", id, "blocked", "npm ci: 403");
     expect((await coordinator.json("status")).handoffs.map(({ failure }) => failure)).toEqual(["stopped", null]);
-    expect(await coordinator.ok("status")).toMatch(
-      /NEEDS SOMEONE \(1\)[\s\S]*npm ci: 403[\s\S]*baton note[\s\S]*Another/,
-    );
+    expect(await coordinator.ok("status")).toMatch(/NEEDS YOU \(1\)[\s\S]*npm ci: 403[\s\S]*baton note[\s\S]*Another/);
     expect(await executor.ok("status")).not.toContain("baton note");
     await follow(coordinator, (await statusOf(coordinator, id)).next);
     expect((await statusOf(coordinator, id)).failure).toBeNull();

@@ -100,7 +100,7 @@ describe.concurrent("work", () => {
     expect(idsOf(status.runs)).toEqual([run]);
     expect(status.handoffs.find(({ id }) => id === asks)).toMatchObject({ stopped_run: run, due: null });
     const shown = await elsewhere.ok("status");
-    expect(shown).toMatch(/NEEDS SOMEONE \(2\).*asks +\[waits for a decision; claimed.*Which colour\?/s);
+    expect(shown).toMatch(/NEEDS YOU \(2\).*asks +\[waits for a decision; claimed.*Which colour\?/s);
     expect([shown.split(asks).length, shown.includes("STOPPED RUNS")]).toEqual([2, false]);
     expect(await elsewhere.ok("list", "-s", "claimed")).toMatch(new RegExp(`${asks} +needs-decision`));
     expect(await elsewhere.ok("prime")).toContain(`(stopped run of ${asks})`);

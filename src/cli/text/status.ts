@@ -1,28 +1,52 @@
+import { type Bean, statusOf } from "#beans";
 import { describeTotals } from "#checks";
 import { workLines } from "#relay/rules";
 import type { RelayStatus } from "#relay/status";
 import { holderName } from "#relay/store";
 import type { RunSummary } from "#runs";
-import { batonCommand, columns, fitWidth, type NextStep, oneLine, renderCommand, renderStep } from "#system";
-import { type CancelledBean, runNeed, type StatusReport, stepAfterCancel, type UnfinishedWork } from "#tasks";
+import {
+  batonCommand,
+  columns,
+  fitWidth,
+  formatAge,
+  formatTime,
+  type NextStep,
+  oneLine,
+  renderCommand,
+  renderStep,
+} from "#system";
+import {
+  type CancelledBean,
+  type EpicTree,
+  runNeed,
+  type StatusReport,
+  stepAfterCancel,
+  type UnfinishedWork,
+} from "#tasks";
+import { shownStatus } from "./bean.ts";
+import { beanTree } from "./bean-tree.ts";
 import { runStateText } from "./run-state.ts";
 import { revisionJson, revisionLines } from "./task.ts";
 import type { Terminal } from "./terminal.ts";
 import { unfinishedCommand, unfinishedHeading } from "./unfinished.ts";
 
 const MAX_REASONS = 3;
+const MAX_LANDED = 10;
 
 /** `detailed` is for a single bean. */
 export function statusText(
-  { relays, runs, reviews, unfinished, cancelled }: StatusReport,
+  report: StatusReport,
   terminal: Terminal,
-  detailed: boolean,
+  { detailed, allLanded }: { detailed: boolean; allLanded: boolean },
 ): string {
+  const { relays, runs, reviews, unfinished, cancelled, viewer, epic } = report;
   const section = (heading: string, items: string[], separator = "\n\n"): string[] =>
     items.length > 0 ? [terminal.paint("bold", `${heading} (${items.length})`), items.join(separator)] : [];
-  const cards = relays
-    .filter((relay) => detailed || relay.needsSomeone)
-    .map((each) => relayText(each, terminal, detailed));
+  const cards = (list: readonly RelayStatus[]): string[] => list.map((each) => relayText(each, terminal, detailed));
+  const { yours = [], others = [] } = Object.groupBy(
+    relays.filter((relay) => relay.needsSomeone),
+    (relay) => (isTurnOf(viewer, relay) ? "yours" : "others"),
+  );
   const rows = columns(relays.filter((relay) => !detailed && !relay.needsSomeone).map(relayRow));
   const runCards = runs
     .filter(({ id }) => !relays.some(({ stopped_run }) => stopped_run === id))
@@ -32,23 +56,68 @@ export function statusText(
     return card(bean, heading, requests, terminal);
   });
   const sections = [
-    ...(detailed ? cards : section("NEEDS SOMEONE", cards)),
+    ...(detailed ? cards(relays) : section("NEEDS YOU", cards(yours))),
+    ...section("STOPPED RUNS", runCards),
     ...section(
       "CANCELLED",
       cancelled.map((bean) => cancelledText(bean, terminal)),
     ),
-    ...section("WITH THE EXECUTOR", rows, "\n"),
     ...section(
       "LEFT UNFINISHED",
       unfinished.map((work) => unfinishedText(work, terminal)),
     ),
-    ...section("STOPPED RUNS", runCards),
+    ...section("NEEDS SOMEONE ELSE", detailed ? [] : cards(others)),
+    ...section("WITH THE EXECUTOR", rows, "\n"),
     ...section("UNDER REVIEW", reviewCards),
   ];
-  return sections.join("\n\n") || "No relay is open. `baton assign ID` makes one.";
+  const open = sections.length > 0 || epic ? sections : ["No relay is open. `baton assign ID` makes one."];
+  return [...(epic ? epicText(epic, terminal) : []), ...open, ...landedText(report, terminal, allLanded)].join("\n\n");
 }
 
-export function statusJson({ stale, fetchedAt, relays, runs, reviews, unfinished, cancelled }: StatusReport): object {
+/** The commands of another role than the executor's are there only for a viewer who may run them. */
+function isTurnOf(viewer: string, { step }: RelayStatus): boolean {
+  if (step === undefined || step.isViewerExecutor) return false;
+  return step.actor === viewer || step.isDelivery === true || (step.role !== "executor" && step.commands.length > 0);
+}
+
+function epicText({ root, beans, leaves }: EpicTree, terminal: Terminal): string[] {
+  const open = leaves.filter((bean) => !isDone(bean));
+  const counts = [...Map.groupBy(open, shownStatus)].map(([label, { length }]) => `${length} ${oneLine(label)}`);
+  const progress = `${leaves.length - open.length} of ${leaves.length} done${counts.length > 0 ? `; ${counts.join(", ")}` : ""}`;
+  return [`${terminal.paint("bold", oneLine(root.id))}  ${progress}`, beanTree(beans, new Set(beans), terminal)];
+}
+
+function isDone(bean: Bean): boolean {
+  return statusOf(bean) === "completed";
+}
+
+function landedText({ landed, since, now }: StatusReport, terminal: Terminal, all: boolean): string[] {
+  if (landed.length === 0) return [];
+  const shown = all ? landed : landed.slice(0, MAX_LANDED);
+  const rows = shown.map(({ id, title, branch, target, at }) => [
+    oneLine(id),
+    oneLine(target === null ? `closed on ${branch}` : `landed on ${target}`),
+    fitWidth(oneLine(title), 40),
+    `${formatAge(now.getTime() - Date.parse(at))} ago`,
+  ]);
+  const more = landed.length - shown.length;
+  return [
+    terminal.paint("bold", `LANDED SINCE ${formatTime(since)} (${landed.length})`),
+    [...columns(rows), ...(more > 0 ? [`and ${more} more, which --since 24h lists`] : [])].join("\n"),
+  ];
+}
+
+function epicJson({ root, beans, leaves }: EpicTree): object {
+  const rows = beans.map((bean) => {
+    const { title, type, parent } = bean.document.fields;
+    const state = bean.standing?.relay?.state ?? null;
+    return { id: bean.id, title, type, parent: parent || null, status: statusOf(bean), state };
+  });
+  return { id: root.id, done: leaves.filter(isDone).length, total: leaves.length, beans: rows };
+}
+
+export function statusJson(report: StatusReport): object {
+  const { stale, fetchedAt, relays, runs, reviews, unfinished, cancelled, since, landed, epic } = report;
   const handoffs = relays.map(({ step, needsSomeone: _, claim: _claim, reasons, due, ...relay }) => {
     if (step === undefined) return { ...relay, next: null, turn: null, reasons, due };
     const { text, commands } = renderStep(step);
@@ -56,7 +125,19 @@ export function statusJson({ stale, fetchedAt, relays, runs, reviews, unfinished
     return { ...relay, next, turn: { role: step.role, does: step.why, commands, actor: step.actor }, reasons, due };
   });
   const revisions = reviews.map(({ bean, revision }) => revisionJson(bean, revision));
-  return { success: true, stale, fetched_at: fetchedAt, handoffs, runs, reviews: revisions, unfinished, cancelled };
+  return {
+    success: true,
+    stale,
+    fetched_at: fetchedAt,
+    handoffs,
+    runs,
+    reviews: revisions,
+    unfinished,
+    cancelled,
+    since: formatTime(since),
+    landed,
+    epic: epic && epicJson(epic),
+  };
 }
 
 function relayRow(relay: RelayStatus): string[] {

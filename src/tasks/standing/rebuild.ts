@@ -145,9 +145,10 @@ function recordOf(
   local: LocalRelay,
   { id, state, claim, handoff, contract, assignment }: Relay,
 ): Omit<RelayRecord, "followsTarget"> {
-  const { branch, store, links, epic } = assignment.payload;
+  const { title, branch, store, links, epic } = assignment.payload;
   return {
     id,
+    title,
     state,
     holder: claim?.actor ?? null,
     claim: claim?.payload.claim,

@@ -5,6 +5,7 @@ import type { BeanLinks, EpicParent, RelayState } from "#relay/rules";
 
 export interface RelayRecord {
   id: string;
+  title: string;
   state: RelayState;
   holder: string | null;
   /** The live claim's id, and the run inside it if that waits for a decision. */
