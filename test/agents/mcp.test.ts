@@ -5,6 +5,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { countTokens } from "gpt-tokenizer";
 import { BINARY } from "../kit/sandbox.ts";
 import { assigned, CHECK, claimed, pushFix, team } from "../kit/team.ts";
+import { project } from "../store/project.ts";
 
 async function connect(place, ...flags) {
   const client = new Client({ name: "test", version: "1" });
@@ -92,6 +93,18 @@ describe.concurrent("over MCP", () => {
     const query = `{ bean(id: "${id}") { relay { state } } }`;
     await agent.call("log", { id });
     expect((await agent.call("command", { args: ["query", query] })).bean.relay.state).toBe("assigned");
+  });
+
+  test("`list` with a limit fits a client's budget, and says how many it left out", async () => {
+    const here = await project(Object.fromEntries(Array.from({ length: 1000 }, (_, n) => [`b${n}`, ""])));
+    await using agent = await connect(here);
+    const first = await agent.call("list", { limit: 20 });
+    expect(first.messages).toEqual([expect.stringContaining("Left out 980 of 1000 beans")]);
+    expect(countTokens(JSON.stringify(first))).toBeLessThan(2500);
+    const all = await here.json("list");
+    expect([all.length, first.beans]).toEqual([1000, all.slice(0, 20)]);
+    expect(await here.baton("list", "-q", "--limit", "1000")).toMatchObject({ code: 0, stderr: "" });
+    expect((await here.baton("list", "--limit", "0")).code).toBe(2);
   });
 
   test("the tool list is under 6,000 tokens, and nothing in it answers an exception or changes trust", async () => {

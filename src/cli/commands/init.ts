@@ -1,4 +1,4 @@
-import { AGENTS_FILE, addAgentsLine, agentsLine, hasAgentsLine, initStore } from "#beans";
+import { AGENTS_FILE, addAgentsLine, agentsLine, hasAgentsLine, idsInStore, initStore } from "#beans";
 import { topOrHere } from "#git";
 import { command, flag, type Invocation } from "../args/command.ts";
 
@@ -15,17 +15,20 @@ export default command({
   async run(args, context) {
     const { store, created } = initStore(context);
     const message = `${created ? "Made a" : "Using the"} bean store in ${store.displayRoot || "."}`;
-    return { message, path: store.root, agents: await offerLine(context, args.agents) };
+    const next = idsInStore(store).size > 0 ? "baton list --ready" : 'baton create "A title" -d "What is to be done"';
+    return { message, path: store.root, agents: await offerLine(context, args.agents), next };
   },
-  render({ message, agents: { line, state } }) {
-    if (state === "present") return `${message}\n${AGENTS_FILE} already tells agents how to claim a bean.`;
-    const lead =
-      state === "added"
-        ? `Added to ${AGENTS_FILE}:`
-        : `Agents need this line in ${AGENTS_FILE}, and \`baton init --agents\` adds it:`;
-    return `${message}\n${lead}\n\n${line}`;
-  },
+  render: ({ message, agents, next }) => `${message}\n${offerText(agents)}\n\nNext: ${next}`,
 });
+
+function offerText({ line, state }: AgentsLineOffer): string {
+  if (state === "present") return `${AGENTS_FILE} already tells agents how to claim a bean.`;
+  const lead =
+    state === "added"
+      ? `Added to ${AGENTS_FILE}:`
+      : `Agents need this line in ${AGENTS_FILE}, and \`baton init --agents\` adds it:`;
+  return `${lead}\n\n${line}`;
+}
 
 async function offerLine(context: Invocation, agreed: boolean): Promise<AgentsLineOffer> {
   const top = topOrHere(context.directory);

@@ -3,7 +3,7 @@ import { oneLine } from "#system";
 import { freeBeans, joinTasks, loadBeans } from "#tasks";
 import { command, flag, option, options } from "../args/command.ts";
 import { atMostOne } from "../args/exclusive.ts";
-import { suggesting, text, uncheckedBeanId } from "../args/values.ts";
+import { count, suggesting, text, uncheckedBeanId } from "../args/values.ts";
 import { beanRows } from "../text/bean.ts";
 import { beanJson } from "../text/bean-json.ts";
 
@@ -33,6 +33,13 @@ export default command({
       read: text,
     }),
     sort: option(`Order by one of ${SORT_NAMES.join(", ")}`, { value: "KEY", read: suggesting(SORT_NAMES) }),
+    limit: option(
+      {
+        help: "Only the first N, and on stderr how many were left out",
+        tool: "Only the first N. Give it in a large store",
+      },
+      { value: "N", read: count },
+    ),
     quiet: flag("Print only the ids", "q"),
     full: flag("Include the bodies in JSON"),
   },
@@ -53,7 +60,7 @@ export default command({
     ],
   },
   examples: [
-    "baton list --ready",
+    "baton list --ready --limit 10",
     'baton list -S "title:upload retry"',
     "baton list -t bug --no-status completed --sort priority",
   ],
@@ -80,7 +87,12 @@ export default command({
       blocked: args["is-blocked"],
       search: args.search,
     });
-    return { beans: sortBeans(beans, args.sort), all: files.beans };
+    const shown = sortBeans(beans, args.sort).slice(0, args.limit);
+    if (shown.length < beans.length)
+      context.progress.say(
+        `Left out ${beans.length - shown.length} of ${beans.length} beans; raise the limit, or filter.`,
+      );
+    return { beans: shown, all: files.beans };
   },
   async render({ beans, all }, terminal, args) {
     if (args.quiet) return beans.map((bean) => oneLine(bean.id)).join("\n");
