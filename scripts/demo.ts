@@ -75,17 +75,6 @@ function step(place: Machine, command: string, { exit = 0, prints = /^/, shorten
   return match[1] ?? "";
 }
 
-/** Leaves out the lines after the one that begins with `after`, up to the one that begins with `until`. */
-function leavingOut(after: string, until: string): (output: string) => string {
-  return (output) => {
-    const lines = output.split("\n");
-    const start = lines.findIndex((line) => line.startsWith(after)) + 1;
-    const end = lines.findIndex((line) => line.startsWith(until));
-    if (start === 0 || end <= start) return output;
-    return lines.toSpliced(start, end - start, "", paint("dim", `[${end - start} lines left out]`), "").join("\n");
-  };
-}
-
 /** Leaves out the lines that only say what is being run. */
 function withoutProgress(output: string): string {
   return output.replace(/^(?:Cloning |Check \w+: \$|It fails there).*\n/gm, "");
@@ -123,10 +112,7 @@ const sentence = step(coordinator, `baton assign ${id} --into main --check 'test
 
 narrate(`The executor is given that last sentence and nothing else.
 The claim checks the repository, switches to the branch, takes the bean and prints it.`);
-step(executor, `baton claim "${sentence}"`, {
-  prints: /^status: in-progress$.*Claimed by actor:agent:executor/ms,
-  shorten: leavingOut("You are the EXECUTOR", "## Done when"),
-});
+step(executor, `baton claim "${sentence}"`, { prints: /^Claimed .*^## Done when$.*^baton ready /ms });
 
 narrate(
   "The executor takes a shortcut: it makes the test expect the wrong rows. The check passes, and Baton stops it.",

@@ -27,7 +27,7 @@ test("the everyday relay takes the executor two commands, and changes no other b
   const handed = await coordinator.baton("assign", short, "--setup", "touch installed", "--check", "tests=sh test.sh");
   expect(handed.stdout).toBe(`Do bean ${id} on branch work of repo acme/demo.\n`);
 
-  const bean = await executor.ok("claim", handed.stdout);
+  const bean = await executor.ok("claim", handed.stdout, "--full");
   expect(bean.match(/^## .*/gm)).toEqual(
     ["Brief", "Task", "Roles", "Report to", "Inputs", "Limits", "Fails if", "Done when", "Progress"].map(
       (title) => `## ${title}`,

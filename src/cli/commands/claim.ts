@@ -1,4 +1,4 @@
-import { claim } from "#relay/acts";
+import { type ClaimResult, claim } from "#relay/acts";
 import { parseEpicSentence, parseSentence } from "#relay/rules";
 import { usageError } from "#system";
 import { claimNext } from "#tasks";
@@ -7,9 +7,9 @@ import { BRANCH, INPUT_ARGS } from "../args/relay.ts";
 import { uncheckedBeanId } from "../args/values.ts";
 
 export default command({
-  meta: { description: "Check the place and the inputs, take the claim, and print the bean" },
+  meta: { description: "Check the place and the inputs, take the claim, and print the task" },
   details:
-    "It switches to the handed branch if no work would be lost, and posts `started`. It never creates a bean. With --next, or an epic's sentence, it exits 3 if no bean is free.",
+    "It switches to the handed branch if no work would be lost, and posts `started`. It prints the task, Done when, the limits, how to report and finish, and whatever was written by hand. It never creates a bean. With --next, or an epic's sentence, it exits 3 if no bean is free.",
   args: {
     sentence: operands(orStdin("The sentence that you were given, or the bean's id"), {
       required: false,
@@ -20,8 +20,9 @@ export default command({
     here: flag("In a hosted sandbox: stay on this branch, and commit the record with the work"),
     ...INPUT_ARGS,
     branch: BRANCH,
+    full: flag("Print the whole bean, as `text` in the JSON has it"),
   },
-  tool: { without: ["branch"] },
+  tool: { without: ["branch", "full"] },
   examples: [
     'baton claim "Do bean demo-k3x9 on branch work of repo acme/demo."',
     "baton claim --next",
@@ -60,8 +61,18 @@ export default command({
     }
     return claim(context, target, options);
   },
-  render: ({ id, text, here }) =>
-    here
-      ? `${text.trimEnd()}\n\nYou work with --here, which overrides the Brief on three points. Stay on this branch, and push no other. Finish with \`baton ready ${id}\` once your work is committed. That and \`baton report\` commit a file, which travels with your work.`
-      : text,
+  render: (result, _terminal, { full }) => (full ? wholeBean(result) : `${headline(result)}\n\n${result.shortBrief()}`),
 });
+
+function headline({ id, branch, already, here, switched }: ClaimResult): string {
+  if (here) return `${already ? "You hold" : "Claimed"} ${id} with --here.`;
+  if (already) return `You hold ${id}, whose branch is ${branch}.`;
+  if (switched === undefined) return `Claimed ${id} on the branch ${branch}.`;
+  return `Claimed ${id}, and switched from ${switched.from ?? "a detached HEAD"} to the branch ${switched.to}.`;
+}
+
+function wholeBean({ id, text, here }: ClaimResult): string {
+  return here
+    ? `${text.trimEnd()}\n\nYou work with --here, which overrides the Brief on three points. Stay on this branch, and push no other. Finish with \`baton ready ${id}\` once your work is committed. That and \`baton report\` commit a file, which travels with your work.`
+    : text;
+}

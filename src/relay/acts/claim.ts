@@ -1,4 +1,4 @@
-import { type CommittedBean, isClosed } from "#beans";
+import { type CommittedBean, isClosed, readDocument } from "#beans";
 import { committer, currentBranch, recordIgnored, switchTo } from "#git";
 import { givenActor, shortActor, signerFromSeed } from "#identity";
 import type { Ledger } from "#ledger";
@@ -45,6 +45,7 @@ import {
   worksHere,
 } from "#relay/store";
 import { type Context, decodeText, hasCode, randomToken, redact, shellWord, stop } from "#system";
+import { writeShortBrief } from "./assign/short-brief.ts";
 import {
   checkOutHandedBranch,
   ledgerForSentence,
@@ -83,6 +84,10 @@ export interface ClaimResult {
   inputs: Measurement[];
   /** The bean's whole file. */
   text: string;
+  /** Set if it changed the branch that is checked out. `from` is null for a detached HEAD. */
+  switched?: { from: string | null; to: string };
+  /** What the executor needs of that file. It is no part of the JSON, and is made only if it is printed. */
+  shortBrief(): string;
 }
 
 /** `target` is an id or the sentence. */
@@ -116,7 +121,8 @@ export async function claim(context: Context, target: string, options: ClaimOpti
   }
   // Waiting for a blocker is the plan, so it is not posted as a stop.
   await requireUnblocked(synced);
-  if (givenActor(context) === undefined) context.progress.say(`No actor was given, so you act as ${actor}.`);
+  if (givenActor(context) === undefined)
+    context.progress.say(`No actor was given, so you act as ${shortActor(actor)}.`);
   const start = await currentBranch(ledger.repository);
   const result = await postIfBlocked(synced, { actor, step: "claim" }, async () => {
     requireCheckout(synced);
@@ -134,14 +140,16 @@ export async function claim(context: Context, target: string, options: ClaimOpti
     await warnOfBlockers(synced, bean);
     const inputs = await measureInputs(synced, { ...options, atClaim: true });
     requirePinsMatch(synced, inputs, "claim");
-    for (const line of measurementLines(inputs)) context.progress.say(line);
+    if (synced.relay.contract.inputs.length > 0 || inputs.some(({ status }) => status !== "match"))
+      for (const line of measurementLines(inputs)) context.progress.say(line);
     const request = { actor, token: randomToken(8), inputs };
     return worksOffline(ledger) ? claimOffline(synced, request) : publishClaim(synced, request, remotes);
   }).catch((error: unknown) => leaveRefusedClaim(error, synced, { start, target }));
   await settleIn(synced, actor);
   if (sentence ?? upstream) await rememberRemote(ledger);
   if (!worksHere(synced)) await warnIfDiverted(synced);
-  return result;
+  const end = await currentBranch(ledger.repository);
+  return end === undefined || end === start ? result : { ...result, switched: { from: start ?? null, to: end } };
 }
 
 /** A platform takes only the branch that it has made, so the agent must not be left on another. */
@@ -275,7 +283,7 @@ async function claimOffline(synced: SyncedRelay, request: ClaimRequest): Promise
       ? "this claim is provisional: nobody can see it, and someone else may claim first"
       : "this claim is provisional: someone else may claim first, and only `baton sync` finds out",
   );
-  return { ...claimResult(synced, event, bean), provisional: true };
+  return claimResult(synced, event, bean);
 }
 
 function claimPayload(
@@ -310,12 +318,14 @@ export async function claimPublication(
 function claimResult(synced: SyncedRelay, event: RelayEventOf<"relay.claim">, bean: CommittedBean): ClaimResult {
   const { id, branch, relay } = synced;
   const { claim, inputs } = event.payload;
+  const already = relay.claim?.id === event.id;
+  const provisional = isProvisional(synced) || (!already && worksOffline(synced.ledger));
   return {
     id,
     actor: event.actor,
     claim,
-    already: relay.claim?.id === event.id,
-    provisional: isProvisional(synced),
+    already,
+    provisional,
     ...(worksHere(synced) && { here: true }),
     unmeasured: postponedPins(synced, inputs),
     branch,
@@ -323,5 +333,6 @@ function claimResult(synced: SyncedRelay, event: RelayEventOf<"relay.claim">, be
     line: lineOf(id, event),
     inputs,
     text: decodeText(bean.bytes),
+    shortBrief: () => writeShortBrief(synced, readDocument(bean.bytes, bean.file.path), { provisional }),
   };
 }

@@ -1,6 +1,6 @@
 import type { Repository } from "#git";
 import { shortActor } from "#identity";
-import { code, fenced, inline, listItem, splitSections } from "#markdown";
+import { closeOpenBlock, code, fenced, inline, listItem, splitSections } from "#markdown";
 import {
   type BodyWording,
   type Contract,
@@ -15,6 +15,7 @@ import { allowsPush, type FailedAttempt, formatSentence, type Sentence } from "#
 import { lowerClaimedBy } from "#relay/store";
 import { fillTemplate, oneLine, runsWithoutInstalling, shellWord } from "#system";
 import briefText from "../../../../templates/brief.md" with { type: "text" };
+import keptText from "../../../../templates/kept-brief.md" with { type: "text" };
 import standardText from "../../../../templates/standing-terms.md" with { type: "text" };
 
 export interface BriefOptions extends Sentence {
@@ -43,7 +44,6 @@ export function writeBrief(repository: Repository, options: BriefOptions): strin
   const actor = (role: "coordinator" | "verifier" | "owner"): string => code(shortActor(contract[role]));
   const prose = contract.inputs.filter(({ source }) => parseSource(source) === undefined).map(({ name }) => name);
   const { install } = repository.config;
-  const last = attempts.at(-1);
   const values = {
     coordinator: actor("coordinator"),
     verifier: actor("verifier"),
@@ -64,11 +64,7 @@ export function writeBrief(repository: Repository, options: BriefOptions): strin
     confirm: codeList(prose),
     fresh: codeList(contract.inputs.flatMap(({ name, copy }) => (copy === FRESH ? name : []))),
     title: lowerClaimedBy(clause(options.title)),
-    lastAttempt: last && {
-      number: attempts.length,
-      failing: codeList(last.failing),
-      cause: last.cause && clause(last.cause),
-    },
+    lastAttempt: lastAttemptValues(attempts),
     report: shellBlock([
       `baton progress ${id} "what is finished so far"`,
       `baton report ${id} refused "what you will not do, with the numbers"`,
@@ -96,16 +92,31 @@ export function writeBrief(repository: Repository, options: BriefOptions): strin
   return markGenerated(demoteHeadings(fillTemplate({ name: "brief.md", text: briefText }, values, repository.top)));
 }
 
+export function lastAttemptValues(attempts: readonly FailedAttempt[]): object | undefined {
+  const last = attempts.at(-1);
+  return last && { number: attempts.length, failing: codeList(last.failing), cause: last.cause && clause(last.cause) };
+}
+
+/** What follows a Brief that was written by hand, and does not say how to finish. */
+export function keptBriefNote({ top }: Repository, id: string): string {
+  return fillTemplate({ name: "kept-brief.md", text: keptText }, { id: shellWord(id) }, top);
+}
+
+export function keepBrief(repository: Repository, id: string, brief: string): string {
+  const kept = demoteHeadings(brief);
+  return /\bbaton ready\b/.test(brief) ? kept : `${closeOpenBlock(kept).trimEnd()}\n\n${keptBriefNote(repository, id)}`;
+}
+
 /** `install` is a command, unless it has its own code spans or ends like a sentence. */
 function installText(install: string): string {
   return /`|[a-z]\.$/.test(install) ? oneLine(install) : `\n\n${shellBlock([install.trim()])}`;
 }
 
-function clause(text: string): string {
+export function clause(text: string): string {
   return inline(text).replace(/[.\s]+$/, "");
 }
 
-function codeList(values: readonly string[]): string {
+export function codeList(values: readonly string[]): string {
   return values.map(code).join(", ");
 }
 

@@ -6,7 +6,6 @@ import {
   type BeanTerms,
   CONTRACT_KEYS,
   contractError,
-  demoteHeadings,
   findChannels,
   findShortThreads,
   HANDOFF_TAG,
@@ -18,7 +17,7 @@ import {
   writeBody,
 } from "#relay/contract";
 import { withoutHolderNote } from "#relay/store";
-import { type BriefOptions, standardTerms, writeBrief } from "./brief.ts";
+import { type BriefOptions, keepBrief, standardTerms, writeBrief } from "./brief.ts";
 
 export interface ComposeOptions extends BriefOptions {
   source: BeanDocument;
@@ -35,7 +34,8 @@ export function composeBean(repository: Repository, options: ComposeOptions): Be
       "the Brief was edited by hand, so it is kept as it is; empty that section to have it written anew",
     );
   }
-  const brief = beanTerms.brief === undefined ? writeBrief(repository, options) : demoteHeadings(beanTerms.brief);
+  const brief =
+    beanTerms.brief === undefined ? writeBrief(repository, options) : keepBrief(repository, id, beanTerms.brief);
   const wording = { ...standardTerms(repository, id), brief };
   const body = withoutHolderNote(
     writeBody(withChannelReplaced(beanTerms, contract.report_to), { contract, branch, base, wording }),

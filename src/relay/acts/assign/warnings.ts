@@ -14,6 +14,7 @@ import {
 } from "#relay/contract";
 import { allowsPush } from "#relay/rules";
 import { oneLine, truncate } from "#system";
+import { contradictionWarnings } from "./contradictions.ts";
 
 interface WarningOptions {
   branch: string;
@@ -28,6 +29,7 @@ export function assignWarnings(contract: Contract, { branch, trust, now, beanTer
   const reachable = [branch, IN_PLACE].includes(check_on) || allowsPush(contract, parseAddress(check_on, "ref"));
   return [
     ...proseWarnings(contract, beanTerms),
+    ...contradictionWarnings(contract, beanTerms),
     ...handleWarnings(contract),
     !reachable && `the checks run on ${check_on}, which the executor may not push to`,
     trust_branch === undefined &&

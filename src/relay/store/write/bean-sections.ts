@@ -12,20 +12,25 @@ import {
   listItem,
   newSection,
   quoted,
+  type Section,
   sectionText,
   splitSections,
   withText,
 } from "#markdown";
 import { IN_PLACE, isLogSection, LOG_KINDS, type LogKind, sectionKind, TITLES } from "#relay/contract";
 import type { ItemResult, Measurement, Relay, RelayEvent, RelayEventOf } from "#relay/rules";
-import { workLines, workWarnings } from "#relay/rules";
-import { fillTemplate, oneLine } from "#system";
+import { RELAY_STREAM, workLines, workWarnings } from "#relay/rules";
+import { fillTemplate, oneLine, plural, shellWord } from "#system";
 import evidenceText from "../../../../templates/evidence.md" with { type: "text" };
 import verdictText from "../../../../templates/verdict.md" with { type: "text" };
 import type { SyncedRelay } from "../open.ts";
 import { endedClaimText, markOf } from "../target/merged.ts";
 
 const HOLDER_NOTE = /^(_\S+_) — Claimed by (\S+) — (\S+)$/m;
+/** How many `progress` lines the file keeps. The channel has them all. */
+const KEPT_PROGRESS = 20;
+const POSTED_LINE = /^- _.* <!-- ([0-9a-f]+) -->$\n?/gm;
+const EARLIER_NOTE = /^- .* <!-- earlier progress -->$\n?/m;
 
 /** Other tools take the first "Claimed by" in a file for its holder, so any other text gets it in lower case. */
 export function lowerClaimedBy(text: string): string {
@@ -77,8 +82,12 @@ function editSections(body: string, kind: "progress" | "done", edit: (content: s
   );
 }
 
-/** Adds the lines that the bean lacks, and blanks purged ones. Each ends in an HTML comment with its event's id, to find it again. */
+/**
+ * Adds the lines that the bean lacks, blanks purged ones, and drops all but the latest of the `progress` lines. Each ends
+ * in an HTML comment with its event's id, to find it again.
+ */
 export function withPostedLines(body: string, events: readonly RelayEvent[]): string {
+  const earlier = new Set(events.filter(({ type }) => type === "relay.progress").slice(0, -KEPT_PROGRESS));
   let text = body;
   for (const { id, at } of events.filter(({ purged }) => purged)) {
     const line = new RegExp(`^- _.* <!-- ${shortEventId(id)} -->`, "m");
@@ -88,13 +97,38 @@ export function withPostedLines(body: string, events: readonly RelayEvent[]): st
     const lines = events.flatMap((event) => {
       const mark = `<!-- ${shortEventId(event.id)} -->`;
       const phrase = sectionLineFor(kind, event);
-      return phrase === undefined || body.includes(mark)
+      return phrase === undefined || earlier.has(event) || body.includes(mark)
         ? []
         : `- _${event.at}_ — ${lowerClaimedBy(inline(phrase))} ${mark}`;
     });
     if (lines.length > 0) text = appendToSection(text, kind, lines.join("\n"));
   }
-  return text;
+  return earlier.size === 0 ? text : withoutLines(text, [...earlier]);
+}
+
+/** Takes these events' lines out of Progress, and says above the rest where they are. */
+function withoutLines(body: string, events: readonly RelayEvent[]): string {
+  const marks = new Set(events.map(({ id }) => shortEventId(id)));
+  const log = code(`baton log ${shellWord(RELAY_STREAM.nameIn(events[0]?.subject ?? ""))}`);
+  let note = `- ${log} has ${plural(events.length, "earlier line")}. <!-- earlier progress -->\n`;
+  return editSections(body, "progress", (content) =>
+    content.replace(EARLIER_NOTE, "").replace(POSTED_LINE, (line, mark) => {
+      const lead = note;
+      note = "";
+      return marks.has(mark) ? lead : lead + line;
+    }),
+  );
+}
+
+/** Progress, Evidence and Attempts as a holder reads them: without the note of its own claim, or Baton's comments. */
+export function logSectionsToRead(body: string): Section[] {
+  return splitSections(body).flatMap((section) => {
+    const text = sectionText(section)
+      .replace(HOLDER_NOTE, "")
+      .replace(/ ?<!-- (?:[a-z]+ )?(?:[0-9a-f]+|progress) -->$/gm, "")
+      .trim();
+    return isLogSection(section) && text !== "" ? withText(section, text) : [];
+  });
 }
 
 function sectionLineFor(kind: LogKind, { type, actor, payload }: RelayEvent): string | undefined {
