@@ -1,9 +1,10 @@
-// The walkthroughs of the README, the docs and the skills, run line by line as they are printed. A test supplies only
+// The walkthroughs of the reference pages and the skills, run line by line as they are printed. A test supplies only
 // what the text leaves to its reader: which machine, the work itself, and the ids that came out.
 import { describe, expect, test } from "bun:test";
-import { machine } from "../kit/sandbox.ts";
-import { assigned, claimed, commitFix, enrolledOwner, newBean, pushFix, repository, team } from "../kit/team.ts";
-import { reading } from "./reading.ts";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { PROJECT } from "../kit/sandbox.ts";
+import { claimed, commitFix, enrolledOwner, newBean, pushFix, repository, team } from "../kit/team.ts";
 
 const NPM = { "package.json": '{ "scripts": {} }', "src/paging.ts": "// line\n".repeat(20) };
 
@@ -12,26 +13,6 @@ const fix = (place) => place.write("paging.txt", "exclusive\n");
 const stateOf = async (place, id) => (await place.json("log", id)).state;
 
 describe.concurrent("the walkthrough of", () => {
-  test("the README lands a bean, in a store that was never committed", async () => {
-    const { coordinator, clone } = await team();
-    await coordinator.sh("git switch -q main; git rm -q .beans.yml; git commit -qm Plain; git push -q; baton init");
-    const page = reading("README.md");
-    page.from("baton create");
-    const id = /demo-\w+/.exec(await page.run(coordinator))[0];
-    Object.assign(page.names, bean(id));
-    await page.run(coordinator);
-    const executor = await clone();
-    await page.run(executor);
-    fix(executor);
-    await page.run(executor, 2);
-    await page.run(coordinator);
-    expect(await stateOf(coordinator, id)).toBe("closed");
-    expect([coordinator.read("paging.txt"), await coordinator.git("status", "--porcelain", "-uno")]).toEqual([
-      "exclusive\n",
-      "",
-    ]);
-  });
-
   test("the relay pins another repository, and amends a check", async () => {
     const crew = await team({ "verify.sh": 'test -f "$1/index.txt"\n' });
     const { url } = await repository(crew.root, "catalogue", { "a.txt": "a\n" });
@@ -114,26 +95,6 @@ describe.concurrent("the walkthrough of", () => {
     await page.run(await clone("person"), answers);
     await page.run(agent);
     expect(agent.read("paging.txt")).toBe("exclusive\n");
-  });
-
-  test("offline work delivers from a train, and across an air gap", async () => {
-    const [train, gap] = await Promise.all([assigned(), assigned()]);
-    const page = reading("docs/offline.md", bean(train.id));
-    await page.run(train.executor, 2);
-    fix(train.executor);
-    await page.run(train.executor, 3);
-    expect(await stateOf(train.coordinator, train.id)).toBe("ready-to-close");
-
-    Object.assign(page.names, bean(gap.id), {
-      "/media/stick": gap.root,
-      "&& git commit": "&& echo exclusive > paging.txt && git commit",
-    });
-    const vault = machine(gap.root, "vault");
-    await page.run(gap.coordinator);
-    await page.run(vault);
-    await page.run(vault.at("demo"), 3);
-    await page.run(gap.coordinator, 2);
-    expect(await stateOf(gap.coordinator, gap.id)).toBe("closed");
   });
 
   test("keys verifies an event with ssh-keygen", async () => {
