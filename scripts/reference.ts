@@ -1,43 +1,35 @@
-// Writes docs/commands.md from the command declarations.
+// Writes docs/commands.md, an index of the commands, from their declarations. The rest of each is in its `--help`.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Argument, Arguments, CommandEntry } from "../src/cli/args/command.ts";
+import type { Argument, CommandEntry } from "../src/cli/args/command.ts";
 import { GLOBAL_ARGS } from "../src/cli/args/globals.ts";
 import { GROUPS } from "../src/cli/registry.ts";
 
 export const REFERENCE_PATH = join(import.meta.dir, "../docs/commands.md");
 
 export async function referencePage(): Promise<string> {
-  const groups = Object.entries(GROUPS);
-  const index = groups.map(([heading, entries]) => [heading, entries.map(link).join(", ")]);
+  const flags = Object.entries(GLOBAL_ARGS).map(
+    ([name, each]) => `- \`${spelling(name, each)}\`: ${each.description}.`,
+  );
   const parts = [
     "# Commands",
     "<!-- Written by `npm run reference` from the declarations in src/cli/commands/. Edit those. -->",
-    "`baton COMMAND --help` prints the same text. [The relay](relay.md#exit-codes) lists the exit codes.",
-    table(["Group", "Commands"], index),
+    "`baton COMMAND --help` has each command's flags, details and examples. [The relay](relay.md#exit-codes) lists the exit codes.",
     "## Every command takes",
-    argumentTable(GLOBAL_ARGS),
+    flags.join("\n"),
   ];
-  for (const [heading, entries] of groups) parts.push(`## ${heading}`, ...(await Promise.all(entries.map(section))));
+  for (const [heading, entries] of Object.entries(GROUPS))
+    parts.push(`## ${heading}`, (await Promise.all(entries.map(item))).join("\n"));
   return `${parts.join("\n\n")}\n`;
 }
 
-async function section({ name, aliases = [], load }: CommandEntry): Promise<string> {
-  const { meta, details, args, examples } = (await load()).default;
-  const all = Object.entries(args);
-  const operands = all.flatMap(([key, each]) => (each.type === "positional" ? spelling(key, each) : []));
-  const usage = ["baton", name, ...operands, ...(operands.length < all.length ? ["[OPTIONS]"] : [])].join(" ");
-  return [
-    `### ${name}`,
-    `\`${usage}\`${aliases.length > 0 ? ` (also ${aliases.map((alias) => `\`${alias}\``).join(", ")})` : ""}`,
-    `${meta.description}. ${details ?? ""}`.trim(),
-    ...(all.length > 0 ? [argumentTable(args)] : []),
-    ["```sh", ...examples, "```"].join("\n"),
-  ].join("\n\n");
-}
-
-function link({ name }: CommandEntry): string {
-  return `[${name}](#${name.replaceAll(" ", "-")})`;
+async function item({ name, aliases = [], load }: CommandEntry): Promise<string> {
+  const { meta, args } = (await load()).default;
+  const operands = Object.entries(args).flatMap(([key, each]) =>
+    each.type === "positional" ? spelling(key, each) : [],
+  );
+  const also = aliases.length > 0 ? ` (also ${aliases.map((alias) => `\`${alias}\``).join(", ")})` : "";
+  return `- \`${["baton", name, ...operands].join(" ")}\`${also}: ${meta.description}.`;
 }
 
 /** An argument as it is typed: `-m, --message TEXT`, `ID`, `[TITLE…]`. */
@@ -45,18 +37,6 @@ function spelling(name: string, { type, alias, valueHint = "", repeats, required
   if (type !== "positional") return `${alias ? `-${alias}, ` : ""}--${name} ${valueHint}`.trim();
   const word = `${name.toUpperCase()}${repeats ? "…" : ""}`;
   return required ? word : `[${word}]`;
-}
-
-function argumentTable(args: Arguments): string {
-  const rows = Object.entries(args).map(([name, each]) => [`\`${spelling(name, each)}\``, each.description]);
-  return table(["Argument", "Meaning"], rows);
-}
-
-/** Cells are not padded, so that a change to one flag is a change to one line. */
-function table(header: readonly string[], rows: readonly (readonly string[])[]): string {
-  return [header, header.map(() => "---"), ...rows]
-    .map((row) => `| ${row.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`)
-    .join("\n");
 }
 
 if (import.meta.main) {

@@ -1,4 +1,4 @@
-// Every path under `.git/baton`. docs/configuration.md says what each one holds.
+// Every path under `.git/baton`, beside the locks in `*.lock`, `runs/` and `work/`.
 
 import { accessSync, constants } from "node:fs";
 import { join } from "node:path";
@@ -13,31 +13,45 @@ import type { GitLocation } from "./locate.ts";
  * - `cache`: shared too, and can be deleted at any time.
  */
 const SCOPES = {
+  // Offline work that waits for `sync`. A linked working tree's is under `worktrees/NAME/`.
   offline: "waiting",
   // Journals that arrived in a bundle.
   brought: "waiting",
+  // Publications whose outcome is not yet known.
   outbox: "waiting",
+  // Lines that wait for their thread.
   unposted: "waiting",
+  // Claims and copies of inputs. Without this, the tree no longer holds its claim.
   holdings: "tree",
+  // Which lines of a channel each actor has been shown.
   read: "tree",
+  // Which needs `wait` has returned to each actor.
   waited: "tree",
+  // How the files stood when the agent last reported, or was reminded to.
   reported: "tree",
+  // Which contracts, handoffs, pickups, captures, runs and early reports this tree made.
   "made-here": "tree",
-  "shown-revisions": "tree",
+  // The files that have been seen to be ignored. Without this, only the ignore rules tell.
   ignored: "tree",
+  // What a command that was cut short had begun.
   unfinished: "tree",
+  // That the push hook is installed, and its scripts where `core.hooksPath` is used.
   hooks: "clone",
   "push-to-upstream": "clone",
+  // The plain comments of a thread, as last read.
   remarks: "clone",
   // The deliveries that were last seen on branches.
   deliveries: "clone",
   // The output of the agents and checks of `work`.
   logs: "clone",
+  // When the remote last answered, when it last did not, and that it does not take the ledger.
   "last-contact": "clone",
   "last-timeout": "clone",
   "ledger-refused": "clone",
 
+  // What lists, `status` and proofs worked out.
   cache: "cache",
+  // The inputs that `fetch` or a bundle brought.
   mirrors: "cache",
 } as const satisfies Record<string, "waiting" | "tree" | "clone" | "cache">;
 

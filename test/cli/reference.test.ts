@@ -11,9 +11,9 @@ test("the command reference says what the declarations do", async () => {
   expect(page, "docs/commands.md is stale: run `npm run reference`").toBe(await referencePage());
 });
 
-test("every file under commands/ has its section in the reference, or is hidden", () => {
+test("every file under commands/ has its line in the reference, or is hidden", () => {
   const files = [...new Bun.Glob("**/*.ts").scanSync(join(PROJECT, "src/cli/commands"))];
   const names = files.map((path) => path.replace(/\.ts$/, "").replaceAll("/", " "));
-  const sections = [...page.matchAll(/^### (.*)$/gm)].map(([, name]) => name);
-  expect([...sections, ...HIDDEN_ENTRIES.map(({ name }) => name)].sort()).toEqual(names.sort());
+  const listed = [...page.matchAll(/^- `baton((?: [a-z-]+)+)/gm)].map(([, name]) => name.trim());
+  expect([...listed, ...HIDDEN_ENTRIES.map(({ name }) => name)].sort()).toEqual(names.sort());
 });

@@ -15,7 +15,7 @@ const PAGES = ["README.md", "CONTRIBUTING.md", ...new Bun.Glob("{docs,templates}
 const COMMAND = /(?:^|[;&|(]|\bdo)\s*baton ((?:"[^"]*"|'[^']*'|(?!\d?>| #)[^\n;&|)<])*)/gm;
 
 function commandsIn(code) {
-  return [...code.replace(/\\\n| \[OPTIONS]|\{\{[#/].*?}}/g, " ").matchAll(COMMAND)].map(([, line]) => line.trim());
+  return [...code.replace(/\\\n|\{\{[#/].*?}}/g, " ").matchAll(COMMAND)].map(([, line]) => line.trim());
 }
 
 /** A block of code must be complete. A mention in prose may leave arguments out, and stand in for values. */
@@ -44,7 +44,17 @@ async function check(markdown) {
 test("every command in the README, the docs, the skills and the other templates parses", async () => {
   const checked = await Promise.all(PAGES.map((page) => check(readFileSync(join(PROJECT, page), "utf8"))));
   expect(checked.flatMap(({ faults }, index) => faults.map((fault) => `${PAGES[index]}: ${fault}`))).toEqual([]);
-  expect(checked.reduce((sum, { count }) => sum + count, 0)).toBeGreaterThan(300);
+  expect(checked.reduce((sum, { count }) => sum + count, 0)).toBeGreaterThan(200);
+});
+
+test("every example in a command's help parses, and so does every command that its text mentions", async () => {
+  for (const { name, load } of ENTRIES) {
+    const { meta, details = "", args, examples } = (await load()).default;
+    const prose = [meta.description, details, ...Object.values(args).map(({ description }) => description)];
+    const { count, faults } = await check([...prose, ["```sh", ...examples, "```"].join("\n")].join("\n\n"));
+    expect(faults, name).toEqual([]);
+    expect(count, name).toBeGreaterThanOrEqual(examples.length);
+  }
 });
 
 test("that check finds a wrong name, flag, value and operand", async () => {
