@@ -27,6 +27,8 @@ const SCOPES = {
   read: "tree",
   // Which needs `wait` has returned to each actor.
   waited: "tree",
+  // Which revisions this tree has been shown for review.
+  "shown-revisions": "tree",
   // How the files stood when the agent last reported, or was reminded to.
   reported: "tree",
   // Which contracts, handoffs, pickups, captures, runs and early reports this tree made.

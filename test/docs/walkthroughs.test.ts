@@ -1,10 +1,8 @@
 // The walkthroughs of the reference pages and the skills, run line by line as they are printed. A test supplies only
 // what the text leaves to its reader: which machine, the work itself, and the ids that came out.
 import { describe, expect, test } from "bun:test";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { PROJECT } from "../kit/sandbox.ts";
 import { claimed, commitFix, enrolledOwner, newBean, pushFix, repository, team } from "../kit/team.ts";
+import { reading } from "./reading.ts";
 
 const NPM = { "package.json": '{ "scripts": {} }', "src/paging.ts": "// line\n".repeat(20) };
 

@@ -103,6 +103,18 @@ describe.concurrent("land", () => {
     expect(await remote.git("rev-list", "--count", "main")).toBe("2");
   });
 
+  test("lands a bean from a store that was never committed, and leaves the coordinator's tree clean", async () => {
+    const { coordinator, clone } = await project();
+    await coordinator.sh("git rm -q .beans.yml; git commit -qm Plain; git push -q; baton init");
+    const id = await assignInto(coordinator, "one");
+    await deliver(await clone(), id, "one");
+    expect((await coordinator.json("land", id)).state).toBe("closed");
+    expect([coordinator.read("one.txt"), await coordinator.git("status", "--porcelain", "-uno")]).toEqual([
+      "one\n",
+      "",
+    ]);
+  });
+
   test("checks the merge again if the target's code moves, and not if only its beans do", async () => {
     const { coordinator, clone, remote, id, published } = await readyToLand({}, "sed -i s/1/one/ lines.txt");
     const admin = await clone("admin");
