@@ -69,7 +69,10 @@ function after(context: string, value: string, flags = "g"): RegExp {
   return new RegExp(`(?<keep>${context})${value}`, flags);
 }
 
-const ASSIGNED = String.raw`${SECRET_NAME}${MAYBE_QUOTE}[ \t]{0,4}=[ \t]{0,4}${MAYBE_BACKTICK}`;
+const ASSIGNED = String.raw`${SECRET_NAME}${MAYBE_QUOTE}(?:[ \t]{1,4}=[ \t]{0,4}|=)${MAYBE_BACKTICK}`;
+/** With a space only after the sign, the value may be empty and the sentence go on: "links with ?token= stop working". */
+const LOOSELY_ASSIGNED = String.raw`${SECRET_NAME}${MAYBE_QUOTE}=[ \t]{1,4}${MAYBE_BACKTICK}`;
+const ASSIGNED_VALUE = String.raw`(?![=>])(?:${QUOTED}|[^\s"'\x60&;]+)`;
 const LABELLED = String.raw`${SECRET_NAME}${MAYBE_QUOTE}[*_\x60]{0,2}:(?:[*_]{1,2}(?= ))?[ \t]{0,4}${MAYBE_BACKTICK}`;
 const KEY_VARIABLE = "(?<!PUBLIC|PUBLISHABLE|CACHE|IDEMPOTENCY|PRIMARY|PARTITION|SORT)_(?:KEY|SALT)";
 const CURL_USER = String.raw`\bcurl(?= )${EARLIER_ARGUMENTS}(?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])`;
@@ -79,8 +82,12 @@ const COOKIE = String.raw`[\w.-]{1,128}=[^\s"'\x60;\\]+`;
 
 const PASSWORD_RULES: readonly Omit<SecretRule, "kind">[] = [
   {
-    pattern: after(ASSIGNED, String.raw`(?![=>])(?:${QUOTED}|[^\s"'\x60&;]+)`, "gi"),
-    isHarmless: (value) => isPlaceholder(value) || isPublicKey(value),
+    pattern: after(ASSIGNED, ASSIGNED_VALUE, "gi"),
+    isHarmless: (value) => isPlaceholder(value) || isPublicKey(value) || /^[.,:)?…]+$/.test(value),
+  },
+  {
+    pattern: after(LOOSELY_ASSIGNED, ASSIGNED_VALUE, "gi"),
+    isHarmless: (value) => isPlaceholder(value) || isPublicKey(value) || /^\(?[A-Z]?[a-z]+[.,:)]*$|^\W+$/.test(value),
   },
   { pattern: after(LABELLED, String.raw`(?:${QUOTED}|[^\s"'\x60,;]+)`, "gi"), isHarmless: isOrdinaryWord },
   {
@@ -116,10 +123,17 @@ const PASSWORD_RULES: readonly Omit<SecretRule, "kind">[] = [
   },
 ];
 
+const KEY_HEADER = "-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----";
+/** A full line of a key. A log may put anything before each line. It has both cases, which a commit id has not. */
+const KEY_LINE = String.raw`[\s\S]{0,400}?(?=[a-z\d+/]{0,39}[A-Z])(?=[A-Z\d+/]{0,39}[a-z])[A-Za-z\d+/]{40}`;
+/** What is left of a key that was cut short, or wrapped narrowly. */
+const KEY_SCRAP = String.raw`(?:\r?\n|(?:\\r)?\\n)[ \t]{0,16}[A-Za-z\d+/=]{1,512}(?:[\r\n]|\\[rn]|$)`;
+
 const SECRET_RULES: readonly SecretRule[] = [
   {
     kind: "private key",
-    pattern: /-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----[\s\S]*?(?:-----END [A-Z0-9 ]{1,60}-----|$)/g,
+    // A header with no key after it is only a mention.
+    pattern: new RegExp(String.raw`${KEY_HEADER}(?=${KEY_SCRAP}|${KEY_LINE})[\s\S]*?(?:-----END [A-Z0-9 ]{1,60}-----|$)`, "g"),
   },
   { kind: "private key", pattern: /\bAGE-SECRET-KEY-1[A-Z0-9]{50,}/g },
   { kind: "GitHub token", pattern: /\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})/g },
@@ -189,9 +203,25 @@ export interface RedactResult {
 export interface RedactOptions {
   /** Also take out e-mail addresses and phone numbers. */
   personal?: boolean;
+  /** The file that the text is from. A program's source is screened as source. */
+  path?: string;
+  /** Mark each line of a secret that has several, so that the text keeps its line numbers. */
+  keepLines?: boolean;
 }
 
-export function redact(original: string, { personal = false }: RedactOptions = {}): RedactResult {
+const SOURCE_FILE =
+  /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kts?|swift|c|h|cc|cpp|hpp|cs|php|scala|exs?|lua|dart|vue|svelte)$/;
+
+/** In a program, `token = next()` is code. Only a literal that could be a credential counts there. */
+function isCode(kind: string, secret: string): boolean {
+  return kind === "password"
+    ? !/^["'](?=.*\d)\S{6,}["']$/.test(secret)
+    : kind === "authorization header" && !/\d/.test(secret);
+}
+
+export function redact(original: string, options: RedactOptions = {}): RedactResult {
+  const { personal = false, path = "", keepLines = false } = options;
+  const isSource = SOURCE_FILE.test(path);
   const removed: RedactResult["removed"] = [];
   let text = original;
   for (const { kind, pattern, isHarmless } of personal ? [...SECRET_RULES, ...PERSONAL_DATA_RULES] : SECRET_RULES) {
@@ -200,14 +230,31 @@ export function redact(original: string, { personal = false }: RedactOptions = {
     for (const match of text.matchAll(pattern)) {
       const keep = match.groups?.keep ?? "";
       const secret = match[0].slice(keep.length);
-      if (isHarmless?.(secret)) continue;
+      if (isHarmless?.(secret) || (isSource && isCode(kind, secret))) continue;
       removed.push({ kind, secret });
       result += `${text.slice(end, match.index)}${keep}[redacted]`;
+      if (keepLines) result += "\n[redacted]".repeat(secret.split("\n").length - 1);
       end = match.index + match[0].length;
     }
     text = result + text.slice(end);
   }
   return { text, kinds: [...new Set(removed.map(({ kind }) => kind))], removed };
+}
+
+export interface RedactedPatch extends Pick<RedactResult, "text" | "kinds"> {
+  /** The indexes of the lines in which something is hidden. */
+  hiddenLines: number[];
+}
+
+/** One file's patch, screened as that file. Every line stays, with its sign. */
+export function redactPatch({ path, patch }: { path: string; patch: string }): RedactedPatch {
+  const lines = patch.split("\n");
+  const signs = lines.map((line) => /^(?:@@ [^@]*@@|[ +\\-])?/.exec(line)?.[0] ?? "");
+  const contents = lines.map((line, index) => line.slice(signs[index]?.length));
+  const { text, kinds } = redact(contents.join("\n"), { path, keepLines: true });
+  const shown = text.split("\n").map((content, index) => `${signs[index]}${content}`);
+  const hiddenLines = shown.flatMap((line, index) => (line === lines[index] ? [] : index));
+  return { text: shown.join("\n"), kinds, hiddenLines };
 }
 
 /**

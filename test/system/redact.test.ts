@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { redact } from "../../src/system/redact.ts";
+import { redact, redactPatch } from "../../src/system/redact.ts";
 import { assigned, lines } from "../kit/team.ts";
 
 // Made-up secrets are put together here, so that no scanner takes this file for a leak.
@@ -17,6 +17,9 @@ const COMMIT = "5891e22d".repeat(5);
 test.each([
   ["private key", `«${pem("BEGIN")}\n${filler(70)}\n${pem("END")}»\nand after it`],
   ["private key", `cut short: «${pem("BEGIN")}\n${filler(70)}»`],
+  ["private key", `12:00 | «${pem("BEGIN")}\n12:00 | ${filler(70)}\n12:00 | ${pem("END")}»`],
+  ["private key", String.raw`{"key": "«${pem("BEGIN")}\n${filler(12)}\n${pem("END")}»"}`],
+  ["password", 'password= «hunter2» and token= «"two words"»'],
   ["private key", `«AGE-SECRET-KEY-1${filler(58).toUpperCase()}»`],
   ["GitHub token", `«ghp_${filler(36)}» and «github_pat_${filler(60)}»`],
   ["GitLab token", `«glpat-${filler(20)}»`],
@@ -66,6 +69,8 @@ test.each([
   "signing_key=did:key:z6MkiTBz1ymuepAQ4HEHYSF1H8quG5GLVVQR3djdX3mDooWp",
   "git@example.com:acme/demo.git ssh://git@example.com:2222/acme/demo.git",
   "https://example.com:8443/@scope/name",
+  "Links with ?token= stop working, as do those that end in ?api_key=.",
+  `A file that starts with ${pem("BEGIN")} is refused.\nSince ${COMMIT}, that is.`,
   '{"url":"http://example.com:3000","email":"dana@example.com"}',
   'TOKEN=$CI_TOKEN password="$PASSWORD" https://ci:$TOKEN@example.com Authorization: Bearer <token>',
   String.raw`sh -c "TOKEN=\"$CI_TOKEN\" deploy"`,
@@ -80,6 +85,18 @@ test.each([
   "http://localhost:3000/users/dana@example.com file://C:/a@b Cookie: session=$SESSION",
 ])("%s is left alone", (text) => {
   expect(redact(text)).toMatchObject({ text, kinds: [] });
+});
+
+test("a patch is screened as its file, and keeps every line", () => {
+  const code = ["@@ -1,2 +1,7 @@", "-token = stream.peek()", "+token = stream.pop()", ` if line == "${pem("BEGIN")}":`];
+  expect(redactPatch({ path: "lexer.py", patch: code.join("\n") })).toMatchObject({ hiddenLines: [] });
+  expect(redactPatch({ path: ".env", patch: code.join("\n") })).toMatchObject({ hiddenLines: [1, 2] });
+  const secrets = [`+${pem("BEGIN")}`, `+${filler(70)}`, `+${pem("END")}`, '-password = "hunter22"', " end"];
+  expect(redactPatch({ path: "keys.py", patch: secrets.join("\n") })).toEqual({
+    text: "+[redacted]\n+[redacted]\n+[redacted]\n-password = [redacted]\n end",
+    kinds: ["private key", "password"],
+    hiddenLines: [0, 1, 2, 3],
+  });
 });
 
 // At this length, a pattern that is worse than linear does not end within the test's time limit.

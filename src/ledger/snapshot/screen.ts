@@ -30,8 +30,6 @@ const MAX_FILE_BYTES = 50 * 1024 * 1024;
 const BATCH_BYTES = 64 * 1024 * 1024;
 /** A secret that is cut by the end of one piece of a file is whole in the next. */
 const OVERLAP_BYTES = 64 * 1024;
-const SOURCE_FILE =
-  /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kts?|swift|c|h|cc|cpp|hpp|cs|php|scala|exs?|lua|dart|vue|svelte)$/;
 
 /** What the receiver has, and what it has dropped. */
 export interface Receiver {
@@ -69,7 +67,7 @@ export async function findHazards(
       for await (const piece of contentOf(place, contents[index])) {
         const text = decodeText(piece);
         if (text.slice(0, 8000).includes("\0")) break;
-        secrets.push(...secretsIn(path, text));
+        secrets.push(...redact(text, { path }).removed);
       }
       if (secrets.length === 0) continue;
       // Editing a file does not add a secret that the remote already has, such as a sample key in a test.
@@ -119,16 +117,6 @@ async function secretsNotIn(
   for (const blob of blobs)
     for await (const piece of contentOf(place, blob)) left = left.filter(({ secret }) => !piece.includes(secret));
   return left;
-}
-
-function secretsIn(path: string, text: string): FoundSecret[] {
-  // In a program, `token = next()` is code. Only a literal that could be a credential counts there.
-  const isCode = ({ kind, secret }: FoundSecret): boolean =>
-    SOURCE_FILE.test(path) &&
-    (kind === "password"
-      ? !/^["'](?=.*\d)\S{6,}["']$/.test(secret)
-      : kind === "authorization header" && !/\d/.test(secret));
-  return redact(text).removed.filter((found) => !isCode(found));
 }
 
 function batches<T extends { size: number }>(items: readonly T[]): T[][] {

@@ -17,7 +17,7 @@ import { filePatches } from "#git";
 import { IN_PLACE } from "#relay/contract";
 import type { CheckedCommit } from "#relay/rules";
 import type { SyncedRelay } from "#relay/store";
-import { redact, stripControls, truncate } from "#system";
+import { redactPatch, stripControls, truncate } from "#system";
 import { changeRules, type LocatedChange } from "./base.ts";
 import { checksOf } from "./commands.ts";
 import { runVariant } from "./variant.ts";
@@ -62,8 +62,8 @@ export async function testDiff(change: LocatedChange, { broken, lost }: Proof): 
     Number(status === "added") * 2 + Number(!names.some((name) => patch.includes(name)));
   const all = paths.size > 0 ? await filePatches(change.place, { from: change.base, to: change.work }) : [];
   const patches = all.filter(({ path, oldPath }) => paths.has(path) || paths.has(oldPath));
-  const lines = patches.sort((a, b) => rank(a) - rank(b)).flatMap(({ patch }) => patch.split("\n"));
-  const shown = stripControls(redact(lines.slice(0, MAX_DIFF_LINES).join("\n")).text).split("\n");
+  const lines = patches.sort((a, b) => rank(a) - rank(b)).flatMap((file) => redactPatch(file).text.split("\n"));
+  const shown = stripControls(lines.slice(0, MAX_DIFF_LINES).join("\n")).split("\n");
   const rest = `… \`git diff ${change.base.slice(0, 12)} ${change.work.slice(0, 12)}\` shows the rest`;
   return lines.length === 0
     ? []
