@@ -24,6 +24,7 @@ export * from "./query/listing.ts";
 export * from "./query/readiness.ts";
 export * from "./query/roadmap.ts";
 export * from "./query/sort.ts";
+export * from "./query/terms.ts";
 export * from "./standing.ts";
 export * from "./store.ts";
 export * from "./subfolders.ts";
