@@ -46,6 +46,8 @@ const SCOPES = {
   deliveries: "clone",
   // The output of the agents and checks of `work`.
   logs: "clone",
+  // What each running `work` is doing.
+  working: "clone",
   // When the remote last answered, when it last did not, and that it does not take the ledger.
   "last-contact": "clone",
   "last-timeout": "clone",

@@ -133,7 +133,10 @@ const SECRET_RULES: readonly SecretRule[] = [
   {
     kind: "private key",
     // A header with no key after it is only a mention.
-    pattern: new RegExp(String.raw`${KEY_HEADER}(?=${KEY_SCRAP}|${KEY_LINE})[\s\S]*?(?:-----END [A-Z0-9 ]{1,60}-----|$)`, "g"),
+    pattern: new RegExp(
+      String.raw`${KEY_HEADER}(?=${KEY_SCRAP}|${KEY_LINE})[\s\S]*?(?:-----END [A-Z0-9 ]{1,60}-----|$)`,
+      "g",
+    ),
   },
   { kind: "private key", pattern: /\bAGE-SECRET-KEY-1[A-Z0-9]{50,}/g },
   { kind: "GitHub token", pattern: /\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})/g },

@@ -33,6 +33,12 @@ export interface Need {
   step: NextStep;
   /** One labelled command for each answer, where the step is to choose. */
   choices?: StepCommand[];
+  /** Whether it waits for the actor that does the work, whose commands would take the work from it. */
+  isExecutorsTurn?: boolean;
+  /** The actor whose question it is, and who cannot answer it. */
+  askedBy?: string;
+  /** The actors whose answers disagree. Nobody else can settle it. */
+  answeredBy?: string[];
 }
 
 const DEFAULT_OPTIONS = ["Let it go on", "Take it over", "Abandon it"];
@@ -53,9 +59,9 @@ export function isOwnNeed({ kind, step }: Need, actor: string): boolean {
 function relayNeeds(relay: RelayStatus): Need[] {
   const { id, title, reasons, step, needsSomeone, stopped_run } = relay;
   // The run's own need has the choices.
-  return step && needsSomeone && stopped_run === undefined
-    ? [{ kind: relayKind(relay), about: { section: "relay", id }, title, reasons, step }]
-    : [];
+  if (!step || !needsSomeone || stopped_run !== undefined) return [];
+  const isExecutorsTurn = step.role === "executor" && !step.isDelivery;
+  return [{ kind: relayKind(relay), about: { section: "relay", id }, title, reasons, step, isExecutorsTurn }];
 }
 
 function relayKind({ state, failure, exceptions }: RelayStatus): Need["kind"] {
@@ -81,17 +87,22 @@ export function runNeed(run: RunSummary, agent = shortActor(run.actor)): Need {
   }
   if (state === "decided" && run.claim !== undefined) {
     const why = `option ${stop?.decision?.option} was chosen; \`baton work\` goes on with it, or ${agent} resumes it where the claim is`;
-    return { ...common, kind: "decided run", step: { actor, why, commands: [] } };
+    return { ...common, kind: "decided run", isExecutorsTurn: true, step: { actor, why, commands: [] } };
   }
   if (state === "decided") {
     const why = `option ${stop?.decision?.option} was chosen; ${agent} goes on`;
-    return { ...common, kind: "decided run", step: { actor, why, commands: [resumeRunCommand(run)] } };
+    return {
+      ...common,
+      kind: "decided run",
+      isExecutorsTurn: true,
+      step: { actor, why, commands: [resumeRunCommand(run)] },
+    };
   }
   const decide = (option: CommandWord): StepCommand => batonCommand("run", "decide", id, "--option", option);
   const step = { why: "a person decides", commands: [batonCommand("run", "show", id), decide({ placeholder: "N" })] };
   const labels = stop?.options?.map(({ label, consequence }) => `${label}: ${consequence}`) ?? DEFAULT_OPTIONS;
   const choices = labels.map((label, index) => ({ label, ...decide(`${index + 1}`) }));
-  return { ...common, kind: "stopped run", step, choices };
+  return { ...common, kind: "stopped run", step, choices, askedBy: actor };
 }
 
 export function stepAfterCancel(id: string): NextStep {
@@ -103,18 +114,38 @@ export function resumeRunCommand({ id, stop }: Pick<RunSummary, "id" | "stop">):
   return batonCommand("run", "resume", id, ...(stop?.ref ? ["--restore"] : []));
 }
 
-function revisionNeeds({ id: revision, summary, state, openRequests }: RevisionSummary): Need[] {
-  const operative = state === "superseded" ? [] : openRequests.filter(({ mode }) => mode === "operative");
-  return operative.map(({ id, actor, title, text }) => ({
-    kind: "question",
-    about: { section: "review", id: briefId("rev", revision) },
-    title: summary ?? "",
-    reasons: [`${shortActor(actor)} asks: ${title}`, ...(text === undefined ? [] : [text])],
-    step: {
-      why: state === "landed" ? "it has landed with this unanswered" : "it cannot land until someone answers",
-      commands: ["approved", "rejected"].map((outcome) =>
-        batonCommand("review", "input-request", "respond", shortEventId(id), "--outcome", outcome),
-      ),
+function revisionNeeds({ id: revision, summary, state, openRequests, unsettledRequests }: RevisionSummary): Need[] {
+  if (state === "superseded") return [];
+  const about = { section: "review", id: briefId("rev", revision) } as const;
+  const common = { kind: "question", about, title: summary ?? "" } as const;
+  const open = openRequests
+    .filter(({ mode }) => mode === "operative")
+    .map(({ id, actor, title, text }): Need => {
+      const why = state === "landed" ? "it has landed with this unanswered" : "it cannot land until someone answers";
+      const reasons = [`${shortActor(actor)} asks: ${title}`, ...(text === undefined ? [] : [text])];
+      return { ...common, reasons, askedBy: actor, step: { why, commands: respondCommands(id) } };
+    });
+  const unsettled = (state === "current" ? unsettledRequests : []).map(
+    ({ id, actor, title, obstacle, answers }): Need => {
+      const said = answers.map((answer) => `${shortActor(answer.actor)} answered ${answer.outcome}`);
+      const reasons = [`${shortActor(actor)} asks: ${title}`, said.join(", and ")];
+      const commands = respondCommands(id);
+      if (obstacle === "self-approved")
+        return {
+          ...common,
+          reasons,
+          askedBy: actor,
+          step: { why: "it cannot land until someone else answers", commands },
+        };
+      const why = "the answers disagree, and it cannot land until those who gave them agree";
+      return { ...common, reasons, answeredBy: answers.map((answer) => answer.actor), step: { why, commands } };
     },
-  }));
+  );
+  return [...open, ...unsettled];
+}
+
+function respondCommands(request: string): StepCommand[] {
+  return ["approved", "rejected"].map((outcome) =>
+    batonCommand("review", "input-request", "respond", shortEventId(request), "--outcome", outcome, "--sync"),
+  );
 }

@@ -6,6 +6,7 @@ import {
   REVIEW_STREAM,
   REVISION_STREAM,
   type Review,
+  requestObstacle,
   revisionState,
   verdictText,
 } from "#review";
@@ -17,6 +18,15 @@ export interface RevisionSummary {
   state: ReturnType<typeof revisionState>;
   verdict: string;
   openRequests: { id: string; actor: string; title: string; mode: string; text: string | undefined }[];
+  /** The operative requests that have answers, and still keep the revision from landing. */
+  unsettledRequests: {
+    id: string;
+    actor: string;
+    title: string;
+    obstacle: "disputed" | "self-approved";
+    /** Each actor's last answer. */
+    answers: { actor: string; outcome: string }[];
+  }[];
 }
 
 /** Oldest first. They are cached until the ledger has a new event of some revision or review. */
@@ -42,5 +52,17 @@ function summariseRevision({ revision, assessments, requests }: Review): Revisio
     openRequests: requests
       .filter(({ status }) => status === "open")
       .map(({ id, actor, payload: { title, mode, text } }) => ({ id, actor, title, mode, text: text?.text })),
+    unsettledRequests: requests.flatMap((request) => {
+      const obstacle = requestObstacle(request);
+      if (obstacle !== "disputed" && obstacle !== "self-approved") return [];
+      const last = new Map(request.responses.map(({ actor, payload }) => [actor, { actor, outcome: payload.outcome }]));
+      return {
+        id: request.id,
+        actor: request.actor,
+        title: request.payload.title,
+        obstacle,
+        answers: [...last.values()],
+      };
+    }),
   };
 }

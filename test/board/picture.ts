@@ -2,12 +2,17 @@
 import { join } from "node:path";
 import { launch, open } from "../kit/browser.ts";
 import { PROJECT, removeSandboxes } from "../kit/sandbox.ts";
-import { busyProject } from "./story.ts";
+import { busyProject, MORNING, serving } from "./story.ts";
 
-const { viewer } = await busyProject();
-const path = await viewer.ok("board", "--out", "../board.html");
+const { owner, cloud, ids } = await busyProject();
+await cloud.ok("nudge", ids.overdue);
+using server = await serving(owner);
 const browser = await launch();
-const { page } = await open(browser, `file://${path}`, { viewport: { width: 1200, height: 1000 } });
+const { page } = await open(browser, server.url, { viewport: { width: 1200, height: 1000 } });
+await page.clock.setFixedTime(MORNING);
+await page.getByText("Remote read just now").waitFor();
+await page.locator(".need", { hasText: ids.overdue }).waitFor({ state: "detached" });
+await page.getByLabel("What to do now").fill("Use the second mirror");
 await page.screenshot({ path: join(PROJECT, "docs/board.png") });
 await browser.close();
 removeSandboxes();

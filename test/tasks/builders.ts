@@ -26,7 +26,7 @@ export function handoff(bean, ...pickups) {
 
 export function revision(id, { state = "current", beans = [], modes = [] } = {}) {
   const openRequests = modes.map((mode) => ({ id: "f".repeat(64), actor: LAPTOP, title: "May it?", mode }));
-  return { id, beans, state, summary: id, verdict: "unassessed", openRequests };
+  return { id, beans, state, summary: id, verdict: "unassessed", openRequests, unsettledRequests: [] };
 }
 
 export function run(id, state, rest = {}) {

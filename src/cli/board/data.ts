@@ -1,37 +1,27 @@
-// The view of beans, in the shapes that the page draws.
+// What the ledger and `work` know, in the shapes that the page draws.
 
-import { fileFaults, findStore, sortBeans } from "#beans";
 import { locateGit, nameOfRepository } from "#git";
+import { shortActor } from "#identity";
 import { openLedger } from "#ledger";
-import { attemptView, runSummary } from "#runs";
-import { batonCommand, type Context, formatTime, renderCommand, renderStep, silent } from "#system";
+import { attemptView, type RunSummary, runSummary } from "#runs";
+import { batonCommand, type Context, formatTime, ignoreOwnError, renderCommand } from "#system";
 import {
+  currentActor,
   findNeeds,
-  joinTasks,
   loadActivity,
-  loadBeans,
   loadDetails,
   loadUnfinished,
-  type Need,
-  NO_FILES,
+  readWorkReports,
+  runNeed,
   type TaskDetails,
 } from "#tasks";
 import { runStateText } from "../text/run-state.ts";
 import { unfinishedCommand, unfinishedHeading } from "../text/unfinished.ts";
-import type { BeanTable, BoardRecords, NeedCard, RunCard } from "./model.ts";
+import { countTexts } from "../text/work/screen.ts";
+import type { BoardRecords, LoopCard, RunCard } from "./model.ts";
+import { needCards, undeliveredNeeds } from "./needs.ts";
 import { relayCard } from "./relays.ts";
 import { reviewCard } from "./reviews.ts";
-
-export async function loadBeanTable(context: Context): Promise<BeanTable> {
-  const store = findStore(context);
-  if (store === undefined) return { rows: [], faults: [] };
-  const files = await loadBeans(silent(context), store, { bodies: true });
-  const rows = sortBeans(files.beans).map(({ id, standing, document: { fields, body } }) => {
-    const { title, status, type, priority, tags } = fields;
-    return { id, title, status: standing?.label ?? status, type, priority, tags, body };
-  });
-  return { rows, faults: fileFaults(store, files).map(({ message }) => message) };
-}
 
 /** It asks the remote as `status` does, unless the context is offline. Warnings go onto the page. */
 export async function loadBoardRecords(context: Context): Promise<BoardRecords | undefined> {
@@ -39,45 +29,62 @@ export async function loadBoardRecords(context: Context): Promise<BoardRecords |
   const warnings = new Set<string>();
   const progress = { ...context.progress, warn: (line: string) => void warnings.add(line) };
   const ledger = await openLedger({ ...context, progress });
-  const view = joinTasks(NO_FILES, await loadActivity(ledger, ["relays", "revisions", "runs"]));
-  const { relays, reviews, runs, trust } = await loadDetails(ledger);
-  const statuses = new Map(view.tasks.map(({ id, relay }) => [id, relay]));
+  const activity = await loadActivity(ledger, ["relays", "revisions", "runs"]);
+  const details = await loadDetails(ledger);
+  const actor = await currentActor(ledger).catch(ignoreOwnError);
+  const viewer = { actor, isNamedByFlag: context.settings.actorFlag !== undefined };
+  const statuses = new Map(activity.relays.map((status) => [status.id, status]));
+  const summaries = new Map(activity.runs.map((summary) => [summary.id, summary]));
+  const needs = needCards(findNeeds(activity, context.now()), viewer);
+  const quiet = new Set(needs.flatMap(({ kind, about }) => (kind === "quiet run" ? about.id : [])));
   return {
     repo: nameOfRepository(ledger.repository, ledger.remote),
+    viewer: actor && shortActor(actor),
     at: formatTime(context.now()),
-    fetchedAt: view.fetchedAt,
-    needs: findNeeds(view, context.now()).map(needCard),
+    remote: ledger.remote && { readAt: activity.fetchedAt },
+    needs: [...undeliveredNeeds(details), ...needs],
     unfinished: (await loadUnfinished(ledger)).map((work) => ({
       bean: work.bean,
       heading: unfinishedHeading(work),
       text: work.text,
       command: renderCommand(batonCommand(...unfinishedCommand(work))),
     })),
-    relays: relays
-      .map((local) => relayCard(local, statuses.get(local.id)))
-      .sort((a, b) => b.timeline.at(-1)?.at.localeCompare(a.timeline.at(-1)?.at ?? "") || a.id.localeCompare(b.id)),
-    reviews: reviews.map((review) => reviewCard(review, trust)),
-    runs: runs.map(runCard),
+    relays: details.relays.map((relay) => relayCard(relay, statuses.get(relay.id))),
+    reviews: details.reviews.map((review) => reviewCard(review, details)),
+    runs: details.runs.map((each) => runCard(each, summaries.get(each.run.id), quiet.has(each.run.id))),
     warnings: [...warnings],
   };
 }
 
-function needCard({ kind, about, title, reasons, step, choices = step.commands }: Need): NeedCard {
-  const commands = choices.map((each) => ({ label: each.label, command: renderCommand(each) }));
-  return { kind, about, title, lines: reasons, next: renderStep(step).text, actor: step.actor, commands };
+export function loadLoops({ directory }: Context): LoopCard[] {
+  const location = locateGit(directory);
+  return (location ? readWorkReports(location) : []).map(({ startedAt, jobs, counts }) => {
+    return { startedAt, jobs, totals: counts ? countTexts(counts) : [], pause: counts?.pause };
+  });
 }
 
-function runCard({ run, document }: TaskDetails["runs"][number]): RunCard {
-  const summary = runSummary(run);
+/** The summary from the view also knows whether the run's claim has ended. */
+function runCard(
+  { run, document }: TaskDetails["runs"][number],
+  fromView: RunSummary | undefined,
+  isQuiet: boolean,
+): RunCard {
+  const summary: RunSummary = fromView ?? runSummary(run);
+  const { title, state, bean, actor, heard_at, claim_ended } = summary;
   const attempts = run.attempts.map(attemptView).map(({ attempt, step, outcome, failing_count, approach }) => {
     const failing = outcome === "passed" || outcome === "failed" ? failing_count : null;
     return { number: attempt, step, approach, outcome: outcome ?? "no result", failing };
   });
   return {
     id: run.id,
-    title: summary.title,
-    state: summary.state,
+    title,
+    state,
     stateText: runStateText(summary),
+    bean,
+    actor: shortActor(actor),
+    heardAt: heard_at,
+    isUnderWay: state === "running" && !claim_ended && !isQuiet,
+    waitsFor: state === "decided" && !claim_ended ? runNeed(summary).step.why : undefined,
     attempts,
     document,
   };

@@ -14,7 +14,7 @@ export function boardHtml(board: Board): string {
     "img-src data:",
     "base-uri 'none'",
     "form-action 'none'",
-    ...(board.tags ? ["connect-src 'self'"] : []),
+    ...(board.server ? ["connect-src 'self'"] : []),
   ];
   return `<!doctype html>
 <html lang="en">

@@ -1,7 +1,7 @@
-// The board on loopback. It answers three paths, and changes nothing.
-import { BatonError, type Context, messageOf, systemCode } from "#system";
+// The board on loopback. It answers four paths, and changes nothing.
+import { BatonError, type Context, formatTime, messageOf, systemCode } from "#system";
 import { boardHtml } from "./html.ts";
-import { type BoardPart, watchBeans, watchRecords } from "./watch.ts";
+import { type BoardPart, watchBeans, watchLoops, watchRecords } from "./watch.ts";
 
 const DEFAULT_PORT = 7420;
 
@@ -19,6 +19,7 @@ const HEADERS = {
 export function serveBoard(context: Context, { port, every }: { port: number | undefined; every: number }): string {
   const beans = watchBeans(context);
   const records = watchRecords(context, every);
+  const loops = watchLoops(context);
   async function answer(request: Request): Promise<Response> {
     if (!OWN_HOST.test(request.headers.get("host") ?? ""))
       return textResponse(403, "The board answers only as 127.0.0.1 or localhost.");
@@ -27,12 +28,15 @@ export function serveBoard(context: Context, { port, every }: { port: number | u
     const { pathname } = new URL(request.url);
     if (pathname === "/beans.json") return partResponse(request, beans);
     if (pathname === "/records.json") return partResponse(request, records);
+    if (pathname === "/loops.json") return partResponse(request, loops);
     if (pathname !== "/") return textResponse(404, "There is no such page.");
-    const [beanPart, recordPart] = await Promise.all([beans(), records()]);
+    const [beanPart, recordPart, loopPart] = await Promise.all([beans(), records(), loops()]);
     const html = boardHtml({
+      at: formatTime(context.now()),
       beans: beanPart.value,
       records: recordPart.value,
-      tags: { beans: beanPart.tag, records: recordPart.tag },
+      loops: loopPart.value,
+      server: { tags: { beans: beanPart.tag, records: recordPart.tag, loops: loopPart.tag }, every },
     });
     return new Response(html, { headers: { ...HEADERS, "content-type": "text/html; charset=utf-8" } });
   }

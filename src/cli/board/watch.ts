@@ -1,12 +1,13 @@
-// The board's two parts, the beans and the records. Each is loaded again only when its sources have changed.
+// The board's parts: the beans, the records and the loops of `work`. The first two are slow, and are loaded again only when needed.
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { findStore, listFiles } from "#beans";
 import { findRepository, git } from "#git";
 import { type Context, offline, sha256, silent } from "#system";
 import { loadRecords } from "#tasks";
-import { loadBeanTable, loadBoardRecords } from "./data.ts";
-import type { BeanTable, BoardRecords } from "./model.ts";
+import { loadBeanTable } from "./beans.ts";
+import { loadBoardRecords, loadLoops } from "./data.ts";
+import type { BeanTable, BoardRecords, LoopCard } from "./model.ts";
 
 export type BoardPart<T> = () => Promise<{ tag: string; value: T }>;
 
@@ -24,13 +25,25 @@ export function watchBeans(context: Context): BoardPart<BeanTable> {
   );
 }
 
+export function watchLoops(context: Context): BoardPart<LoopCard[]> {
+  return async () => {
+    const value = loadLoops(context);
+    return { tag: etagFor(JSON.stringify(value)), value };
+  };
+}
+
+/** Milliseconds without a request, after which no page counts as open. */
+const IDLE_AFTER = 90_000;
+
 /**
  * While a page is open, the records are loaded again when a ref has moved, and every `every` milliseconds. Only the first
- * request waits, and it is answered offline, so a remote that hangs does not hang the page.
+ * request after a pause waits, and it is answered offline, so a remote that hangs does not hang the page.
  */
 export function watchRecords(context: Context, every: number): BoardPart<BoardRecords | undefined> {
+  // The times are by the wall clock, since `performance.now` stands still while a laptop sleeps.
   let latest: ReturnType<BoardPart<BoardRecords | undefined>> | undefined;
   let lastLoad = { at: Number.NEGATIVE_INFINITY, refs: "" };
+  let lastRequest = Number.NEGATIVE_INFINITY;
   let busy = false;
   async function listRefs(): Promise<string> {
     const repository = await findRepository(context);
@@ -46,13 +59,14 @@ export function watchRecords(context: Context, every: number): BoardPart<BoardRe
     // A failed load is stored too, so that the next request reports the error.
     await Promise.allSettled([loading]);
     latest = loading;
-    lastLoad = { at: performance.now(), refs };
+    lastLoad = { at: Date.now(), refs };
     busy = false;
   }
   return async () => {
-    latest ??= load(offline(context));
+    if (latest === undefined || Date.now() - lastRequest > IDLE_AFTER) latest = load(offline(context));
+    lastRequest = Date.now();
     const [refs] = await Promise.all([listRefs(), Promise.allSettled([latest])]);
-    if (!busy && (refs !== lastLoad.refs || performance.now() - lastLoad.at >= every)) void refresh(refs);
+    if (!busy && (refs !== lastLoad.refs || Date.now() - lastLoad.at >= every)) void refresh(refs);
     return latest;
   };
 }

@@ -4,6 +4,7 @@ import { findStore, openStore } from "#beans";
 import { locateGit } from "#git";
 import {
   BatonError,
+  formatTime,
   isInside,
   parseDuration,
   realPath,
@@ -56,7 +57,8 @@ export default command({
 });
 
 async function writePage(path: string, context: Invocation): Promise<string> {
-  const [{ loadBeanTable, loadBoardRecords }, { boardHtml, isBoardHtml }] = await Promise.all([
+  const [{ loadBeanTable }, { loadBoardRecords, loadLoops }, { boardHtml, isBoardHtml }] = await Promise.all([
+    import("../board/beans.ts"),
     import("../board/data.ts"),
     import("../board/html.ts"),
   ]);
@@ -75,6 +77,9 @@ async function writePage(path: string, context: Invocation): Promise<string> {
   const records = await loadBoardRecords(context);
   const beans = await loadBeanTable(context);
   for (const line of [...(records?.warnings ?? []), ...beans.faults]) context.progress.warn(line);
-  writeAtomically(realPath(path), boardHtml({ records, beans }));
+  writeAtomically(
+    realPath(path),
+    boardHtml({ at: formatTime(context.now()), records, beans, loops: loadLoops(context) }),
+  );
   return path;
 }

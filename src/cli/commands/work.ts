@@ -10,6 +10,8 @@ import {
   previewWork,
   type WorkOutcome,
   type WorkPreview,
+  type WorkScreen,
+  withWorkReport,
   workOnBeans,
   workOnPlan,
 } from "#tasks";
@@ -80,7 +82,7 @@ export default command({
     requireFit(args, { ids, words });
     const ledger = await openLedger(context);
     const execution = readExecution(ledger, args, words);
-    return withWorkScreen(context, async (screen) => {
+    async function work(screen: WorkScreen): Promise<WorkOutcome | WorkPreview> {
       const { watch, notify, jobs = 1 } = args;
       if (args.plan !== undefined && execution) {
         const { plan, planFile } = await readPlanFile(ledger, context, args.plan);
@@ -101,7 +103,8 @@ export default command({
         notify,
         screen,
       });
-    });
+    }
+    return withWorkScreen(context, (screen) => (args["dry-run"] ? work(screen) : withWorkReport(ledger, screen, work)));
   },
   render: (result, terminal) => ("order" in result ? previewText(result, terminal) : outcomeText(result, terminal)),
   failure(result) {

@@ -1,93 +1,113 @@
 // The board in the browser. Text from the repository reaches the page only as text nodes, through Preact.
 import { type JSX, render } from "preact";
-import { useEffect } from "preact/hooks";
-import type { Board } from "../model.ts";
-import { Beans } from "./beans.tsx";
+import { useEffect, useMemo } from "preact/hooks";
+import type { Board, BoardSection } from "../model.ts";
+import { Age, NothingWaits } from "./age.tsx";
 import { useLive } from "./live.ts";
-import { Needs } from "./needs.tsx";
-import { Time } from "./parts.tsx";
-import { Relays } from "./relays.tsx";
-import { Reviews } from "./reviews.tsx";
-import { Runs } from "./runs.tsx";
-import { Unfinished } from "./unfinished.tsx";
+import { SectionOf } from "./parts/text.tsx";
+import { Place, usePlace } from "./place.ts";
+import { Beans } from "./sections/beans.tsx";
+import { Needs } from "./sections/needs.tsx";
+import { Relays } from "./sections/relays.tsx";
+import { Reviews } from "./sections/reviews.tsx";
+import { Runs } from "./sections/runs.tsx";
+import { Unfinished } from "./sections/unfinished.tsx";
+import { Work } from "./sections/work.tsx";
+import { restoreTheme, switchTheme } from "./theme.ts";
 
 function Page({ first }: { first: Board }): JSX.Element {
-  const { board, problem } = useLive(first);
-  const { records } = board;
-  const { rows: beans, faults } = board.beans;
+  const live = useLive(first);
+  const place = usePlace();
+  const { records, loops } = live.board;
+  const { rows: beans, faults } = live.board.beans;
   const { needs = [], unfinished = [], relays = [], reviews = [], runs = [], warnings = [] } = records ?? {};
+  const sectionOf = useMemo(() => indexSections(live.board), [live.board]);
   useEffect(() => {
     document.title = `${needs.length > 0 ? `(${needs.length}) ` : ""}${records ? `${records.repo} · ` : ""}Baton`;
   });
+  const jobs = loops.flatMap((loop) => loop.jobs);
+  const otherRuns = runs.filter(({ isUnderWay, bean }) => isUnderWay && !jobs.some(({ id }) => id === bean));
   const sections = [
-    { id: "needs", name: "Needs a person", count: needs.length, content: <Needs needs={needs} /> },
-    ...(unfinished.length > 0
-      ? [
-          {
-            id: "unfinished",
-            name: "Left unfinished",
-            count: unfinished.length,
-            content: <Unfinished cards={unfinished} />,
-          },
-        ]
-      : []),
-    { id: "relays", name: "Relays", count: relays.length, content: <Relays relays={relays} /> },
+    {
+      id: "needs",
+      name: "Needs a person",
+      count: needs.length,
+      content: needs.length > 0 ? <Needs needs={needs} relays={relays} /> : <NothingWaits live={live} />,
+    },
+    loops.length + otherRuns.length > 0 && {
+      id: "work",
+      name: "At work",
+      count: jobs.length + otherRuns.length,
+      content: <Work loops={loops} runs={otherRuns} />,
+    },
+    unfinished.length > 0 && {
+      id: "unfinished",
+      name: "Left unfinished",
+      count: unfinished.length,
+      content: <Unfinished cards={unfinished} />,
+    },
+    { id: "relays", name: "Relays", count: relays.length, content: <Relays relays={relays} reviews={reviews} /> },
     { id: "reviews", name: "Reviews", count: reviews.length, content: <Reviews reviews={reviews} /> },
     { id: "runs", name: "Runs", count: runs.length, content: <Runs runs={runs} /> },
-    { id: "beans", name: "Beans", count: beans.length, content: <Beans beans={beans} /> },
-  ];
+    { id: "beans", name: "Beans", count: beans.length, content: <Beans beans={beans} records={records} /> },
+  ].filter((section) => section !== false);
+  const alerts = [...(live.problem ? [`This page is no longer current: ${live.problem}`] : []), ...warnings];
   return (
-    <>
-      <header>
-        <h1>
-          Baton <span>{records?.repo}</span>
-        </h1>
+    <Place.Provider value={place}>
+      <SectionOf.Provider value={sectionOf}>
+        <header>
+          <h1>
+            Baton <span>{records?.repo}</span>
+          </h1>
+          <Age live={live} />
+          <button type="button" onClick={switchTheme} aria-label="Switch between light and dark">
+            ◐
+          </button>
+        </header>
         <nav aria-label="Sections">
           {sections.map(({ id, name, count }) => (
             <a key={id} href={`#${id}`}>
-              {name}{" "}
+              {name}
               <span class={id === "needs" && count > 0 ? "count urgent" : "count"}>{count.toLocaleString("en")}</span>
             </a>
           ))}
         </nav>
-        <button type="button" onClick={switchTheme} aria-label="Switch between light and dark">
-          ◐
-        </button>
-      </header>
-      <main>
-        <div role="status">
-          {[...(problem ? [problem] : []), ...warnings, ...faults.slice(0, 10)].map((line) => (
-            <p key={line} class="warning">
-              {line}
-            </p>
+        <main>
+          <div role="status">
+            {[...alerts, ...faults.slice(0, 10)].map((line) => (
+              <p key={line} class="warning">
+                {line}
+              </p>
+            ))}
+          </div>
+          {sections.map(({ id, name, content }) => (
+            <section key={id} id={id} aria-labelledby={`${id}-heading`}>
+              <h2 id={`${id}-heading`}>{name}</h2>
+              {content}
+            </section>
           ))}
-        </div>
-        {sections.map(({ id, name, content }) => (
-          <section key={id} id={id} aria-labelledby={`${id}-heading`}>
-            <h2 id={`${id}-heading`}>{name}</h2>
-            {content}
-          </section>
-        ))}
-      </main>
-      {records && (
-        <footer>
-          {board.tags ? "Kept current; read" : "Written"} <Time at={records.at} />.{" "}
-          {records.fetchedAt && (
-            <>
-              The remote was last read <Time at={records.fetchedAt} />.
-            </>
-          )}
-        </footer>
-      )}
-    </>
+        </main>
+        <footer>The board only reads.{records?.viewer && ` Its commands are for ${records.viewer}.`}</footer>
+      </SectionOf.Provider>
+    </Place.Provider>
   );
 }
 
-function switchTheme(): void {
-  const { style } = document.documentElement;
-  const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = isDark ? "light" : "dark";
+/** An id that is both a bean's and a relay's leads to the bean, which links to its relay. */
+function indexSections({ records, beans }: Board): (id: string) => BoardSection | undefined {
+  const lists = [
+    ["relay", records?.relays],
+    ["review", records?.reviews],
+    ["run", records?.runs],
+    ["bean", beans.rows],
+  ] as const;
+  let index: Map<string, BoardSection> | undefined;
+  return (wanted) => {
+    index ??= new Map(lists.flatMap(([section, cards = []]) => cards.map(({ id }) => [id, section] as const)));
+    return index.get(wanted);
+  };
 }
 
+restoreTheme();
 const root = document.getElementById("board");
 if (root) render(<Page first={JSON.parse(document.getElementById("data")?.textContent ?? "")} />, root);

@@ -1,3 +1,4 @@
+import { shortActor } from "#identity";
 import { openLedger, pushIfReachable } from "#ledger";
 import { decideRun, measureRunDrift, refreshRun, runSummary } from "#runs";
 import { currentActor } from "#tasks";
@@ -26,11 +27,11 @@ export default command({
       );
     return { run: log.run.id, ...runSummary(log.run), delivered: await pushIfReachable(log.ledger) };
   },
-  render({ id, state, stop, claim }) {
+  render({ id, state, stop, claim, actor }) {
     const next = {
       decided: claim
         ? "It goes on where the claim is held: `baton work` takes it up, at once if it is watching."
-        : `\`${resumeCommand({ id, stop })}\` goes on.`,
+        : `Its agent, ${shortActor(actor)}, goes on with \`${resumeCommand({ id, stop })}\`.`,
       "taken-over": `\`baton run restore ${id}\` checks out its work.`,
     };
     return `Recorded option ${stop?.decision?.option} for ${id}. ${state === "decided" || state === "taken-over" ? next[state] : "Its branch stays."}`;

@@ -79,17 +79,23 @@ export function liveLines(
   );
   if (counts === undefined) return lines;
   const { needs, pause } = counts;
-  const totals = (["landed", "ready", "queued", "blocked", "elsewhere"] as const).flatMap((key) =>
-    counts[key] > 0 ? `${counts[key]} ${key === "blocked" ? "after other beans" : key}` : [],
-  );
   const more = needs.length > MAX_IDS ? ` and ${needs.length - MAX_IDS} more` : "";
   const alerts = [needs.length > 0 && `needs a person: ${needs.slice(0, MAX_IDS).join(", ")}${more}`, pause];
   return [
     paint("dim", "─".repeat(width - 1)),
     ...lines,
-    fitWidth([rows.length > 0 ? `${rows.length} running` : "waiting for work", ...totals].join(" · "), width - 1),
+    fitWidth(
+      [rows.length > 0 ? `${rows.length} running` : "waiting for work", ...countTexts(counts)].join(" · "),
+      width - 1,
+    ),
     ...alerts.flatMap((alert) => (alert ? paint("yellow", fitWidth(oneLine(alert), width - 1)) : [])),
   ];
+}
+
+export function countTexts(counts: Omit<WorkCounts, "needs" | "pause">): string[] {
+  return (["landed", "ready", "queued", "blocked", "elsewhere"] as const).flatMap((key) =>
+    counts[key] > 0 ? `${counts[key]} ${key === "blocked" ? "after other beans" : key}` : [],
+  );
 }
 
 function fitCells(width: number, cells: [text: string, style: (text: string) => string][]): string {

@@ -1,19 +1,20 @@
 import type { JSX } from "preact";
-import type { RunCard } from "../model.ts";
-import { Markdown } from "./markdown.tsx";
-import { Badge, Cards, Empty } from "./parts.tsx";
+import type { RunCard } from "../../model.ts";
+import { Cards } from "../parts/cards.tsx";
+import { Badge, Empty } from "../parts/labels.tsx";
+import { Markdown } from "../parts/markdown.tsx";
 
 export function Runs({ runs }: { runs: readonly RunCard[] }): JSX.Element {
   if (runs.length === 0) return <Empty text="No run has been started." command="baton run start" />;
   return (
     <Cards
-      of={runs}
+      groups={[{ items: runs, page: 10 }]}
       section="run"
-      page={10}
       title={(run) => run.title}
       head={({ state, stateText }) => <Badge of={state}>{stateText}</Badge>}
-      body={({ attempts, document }) => (
+      body={({ waitsFor, attempts, document }) => (
         <>
+          {waitsFor && <p class="next">Next: {waitsFor}</p>}
           {attempts.length > 0 && <Plot attempts={attempts} />}
           <Markdown text={document} />
         </>
@@ -35,7 +36,7 @@ function Plot({ attempts }: Pick<RunCard, "attempts">): JSX.Element {
   const step = Math.min(WIDEST_BAR, (WIDTH - 2 * LEFT) / attempts.length);
   const description = attempts.map(({ failing, outcome }) => failing ?? outcome).join(", ");
   return (
-    <figure>
+    <figure class="plot">
       <svg viewBox={`0 0 ${WIDTH} 150`} role="img" aria-label={`Failing tests by attempt: ${description}`}>
         {attempts.map(({ number, step: name, outcome, failing, approach }, index) => {
           const unmeasured = outcome === "unchecked" ? 2 : FLOOR - TOP;

@@ -1,27 +1,49 @@
 // Markdown as elements. HTML in it is shown as it was typed, an image is not loaded, and only a web address is a link.
-import type { Token } from "markdown-it";
+import type { MarkdownIt, Token } from "markdown-it";
 import { type ComponentChild, h, type JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { createParser } from "../../../markdown/parser.ts";
+import { createParser } from "../../../../markdown/parser.ts";
+import type { NoteText } from "../../model.ts";
+import { Text } from "./text.tsx";
 
 /** Preact renders by recursion, so deeper markup is left out and only its text is shown. */
 const MAX_DEPTH = 100;
 /** The page's own headings take the first three levels. */
 const TAGS: Readonly<Record<string, string>> = { h1: "h4", h2: "h4", h3: "h5", h4: "h5", h6: "h5", s: "del" };
 
-const parser = createParser().set({ linkify: true }).enable(["table", "strikethrough", "linkify"]).disable("image");
-parser.validateLink = (url) => /^https?:\/\//i.test(url);
+let parser: MarkdownIt | undefined;
+
+/** The parser is made for the first card that is opened, so that the page does not wait for it. */
+function parse(text: string): Token[] {
+  if (parser === undefined) {
+    parser = createParser().set({ linkify: true }).enable(["table", "strikethrough", "linkify"]).disable("image");
+    parser.validateLink = (url) => /^https?:\/\//i.test(url);
+  }
+  return parser.parse(text, {});
+}
 
 export function Markdown({ text }: { text: string }): JSX.Element {
-  return <div class="markdown">{useMemo(() => renderTokens(parser.parse(text, {})), [text])}</div>;
+  return <div class="markdown">{useMemo(() => renderTokens(parse(text)), [text])}</div>;
+}
+
+export function Prose({ text, isMarkdown }: NoteText): JSX.Element {
+  if (isMarkdown) return <Markdown text={text} />;
+  return (
+    <p class="plain">
+      <Text of={text} />
+    </p>
+  );
 }
 
 function renderTokens(tokens: readonly Token[]): ComponentChild[] {
   const root: ComponentChild[] = [];
   const open: ComponentChild[][] = [];
+  let isInLink = false;
   for (const [index, token] of tokens.entries()) {
     const siblings = open.at(-1) ?? root;
+    if (token.tag === "a") isInLink = token.nesting === 1;
     if (token.nesting === -1) open.pop();
+    else if (token.type === "text" && !isInLink) siblings.push(<Text of={token.content} />);
     else if (token.nesting === 0) siblings.push(renderLeaf(token, tokens[index - 2]?.type === "list_item_open"));
     else if (token.hidden || open.length >= MAX_DEPTH) open.push(siblings);
     else {
