@@ -24,6 +24,7 @@ export * from "./prune/item.ts";
 export * from "./prune/prune.ts";
 export * from "./purge/purge.ts";
 export * from "./review/exchange.ts";
+export * from "./review/deliveries.ts";
 export * from "./review/feedback.ts";
 export * from "./review/holds.ts";
 export * from "./review/objections.ts";

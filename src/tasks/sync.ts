@@ -1,5 +1,5 @@
 import { heldSnapshotsError, type Ledger, sendSnapshots, withholdSnapshots } from "#ledger";
-import { sync } from "#relay/offline";
+import { type SyncOptions, sync } from "#relay/offline";
 import { isKind } from "#system";
 import { combineErrors } from "./combine-errors.ts";
 import { captureDelivered } from "./review/submit.ts";
@@ -8,10 +8,13 @@ import { captureDelivered } from "./review/submit.ts";
 export async function syncAll(
   ledger: Ledger,
   snapshots: { allow: string[]; withhold: string[] },
-  from: readonly string[] = [],
+  deliveries: Pick<SyncOptions, "from" | "told"> = {},
 ) {
   await withholdSnapshots(ledger, snapshots.withhold);
-  const { synced, refusals } = await sync(ledger, { from, afterDelivery: (id) => captureDelivered(ledger, id) });
+  const { synced, refusals } = await sync(ledger, {
+    ...deliveries,
+    afterDelivery: (id) => captureDelivered(ledger, id),
+  });
   const isUnreachable = refusals.some(({ kind }) => kind === "unreachable");
   const nothing = { snapshots: [], held: [] };
   // A snapshot that cannot go must not hide what happened to the offline work.

@@ -65,6 +65,12 @@ describe.concurrent("an agent's hooks", () => {
       await executor.sh(script);
       expect([script, (await hook(executor, "stop")) !== ""]).toEqual([script, isSentBack]);
     }
+    // No delivery carries a handoff, so it is neither advised nor offered to a successor.
+    await executor.sh("echo cc > new.txt");
+    expect(await hook(executor, "stop")).toMatch(/^(?!.*handoff).*What is left/s);
+    const { stderr } = await executor.baton("handoff", id, "Fix the last page.");
+    expect(stderr).toContain("stay in this clone");
+    expect(stderr).not.toContain("--claim");
   });
 
   test("save its files in the clone alone, where prime and resume find them", async () => {

@@ -65,6 +65,54 @@ test.each(Object.keys(SANDBOXES))("in %s, the sentence and the hints take a bean
   expect((await coordinator.json("sync")).delivered).toEqual([]);
 });
 
+/** A sandbox with no remote has asked a question, and the coordinator has answered with a note. */
+async function answered() {
+  const story = await handed();
+  const { coordinator, id, sentence, from } = story;
+  const sandbox = await SANDBOXES.codexCloud(story, { from });
+  await sandbox.place.ok("claim", sentence);
+  await sandbox.place.ok("report", id, "blocked", "Which word?");
+  await sandbox.endTurn();
+  const { events } = await coordinator.json("wait", id, "--timeout", "1m");
+  expect(events.at(-1)).toMatchObject({ line: `${id}: blocked Which word?`, provisional: true });
+  await coordinator.ok("sync");
+  expect((await coordinator.baton("note", id, "Write one")).stderr).toContain(`start it again from ${from}`);
+  return { ...story, ...sandbox };
+}
+
+test("the answer to a blocked line reaches a new sandbox that has no remote", async () => {
+  const story = await answered();
+  const { coordinator, id, sentence, from } = story;
+  const { place, branch, endTurn } = await SANDBOXES.codexCloud(story, { from, name: "second" });
+  expect(await place.baton("claim", sentence)).toMatchObject({
+    code: 0,
+    stderr: expect.stringMatching(/blocked Which word\?.*\n.*note Write one/),
+  });
+  await commitFeature(place, "one", "sed -i s/^1$/one/ lines.txt");
+  await place.ok("ready", id);
+  await endTurn();
+  expect((await coordinator.baton("land", id)).stderr).toContain(`a delivery waits on ${branch}; \`baton sync\``);
+  await coordinator.ok("sync");
+  await expectLanded(story);
+});
+
+test("work that missed a note is taken on the coordinator's word, unless the note amends the contract", async () => {
+  const story = await answered();
+  const { coordinator, id, place, branch, endTurn } = story;
+  await commitFeature(place, "one", "sed -i s/^1$/one/ lines.txt");
+  await place.ok("ready", id);
+  await endTurn();
+  const told = ["sync", "--from", branch, "--told"];
+  expect(await coordinator.baton("sync")).toMatchObject({ code: 3, stderr: expect.stringContaining(told.join(" ")) });
+  expect(await coordinator.ok("status")).toContain(`baton ${told.join(" ")}`);
+  expect((await coordinator.baton(...told, "--as", "hosted")).stderr).toContain("post a note");
+  await coordinator.ok("note", id, "Check more", "--setup", "true");
+  expect((await coordinator.baton(...told)).stderr).toContain("was amended after its checks ran");
+  await coordinator.ok("note", id, "No, as it was", "--setup", "");
+  await coordinator.ok(...told);
+  await expectLanded(story);
+});
+
 test("files that were changed after the evidence close nothing, until they are checked too", async () => {
   const story = await handed();
   const { coordinator, remote, id, from } = story;
@@ -77,6 +125,7 @@ test("files that were changed after the evidence close nothing, until they are c
   expect(await remote.git("ls-tree", "--name-only", from)).not.toContain("one.txt");
   // It is refused once, and not at every sync.
   await coordinator.ok("sync");
+  expect(await coordinator.ok("status")).toMatch(/NEEDS SOMEONE.*was refused: the files.*run `ready` again/s);
   await place.sh(`git commit -qam Later; baton ready ${id}`);
   await endTurn();
   await coordinator.ok("sync");
@@ -86,9 +135,15 @@ test("files that were changed after the evidence close nothing, until they are c
 test("a delivery that lost its claim closes nothing, and its branch stays", async () => {
   const story = await handed();
   const { coordinator, remote, id, from } = story;
-  const { branch, endTurn } = await readyIn("claudeWeb", story);
-  await (await story.clone("rival")).ok("claim", id);
+  const { place, branch, endTurn } = await readyIn("claudeWeb", story);
+  const rival = await story.clone("rival");
+  await rival.ok("claim", id);
   await endTurn();
+  // Both have the same name, so neither may be told what is true of the other.
+  await rival.ok("sync");
+  expect(await place.ok("status", id)).toContain("has lost");
+  for (const command of ["ready", "gate"])
+    expect((await place.baton(command, id)).stderr).toContain("Leave the work to its holder");
   const before = await remote.git("rev-parse", from, branch);
   const lost = await coordinator.baton("sync");
   expect(lost).toMatchObject({ code: 3, stderr: expect.stringMatching(/has lost\n.*the delivery is on claude\//) });

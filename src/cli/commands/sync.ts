@@ -1,7 +1,7 @@
 import { openLedger } from "#ledger";
-import { oneLine, plural } from "#system";
+import { oneLine, plural, usageError } from "#system";
 import { syncAll } from "#tasks";
-import { command, options } from "../args/command.ts";
+import { command, flag, options } from "../args/command.ts";
 import { ALLOW_SNAPSHOT, snapshotId } from "../args/snapshot.ts";
 import { nonBlank } from "../args/values.ts";
 
@@ -16,17 +16,17 @@ export default command({
       value: "BRANCH",
       read: nonBlank,
     }),
+    told: flag("With --from: take it although its executor had not read a note, which you passed on yourself"),
     "allow-snapshot": ALLOW_SNAPSHOT,
     "withhold-snapshot": options("Keep this snapshot on this machine for good", { value: "ID", read: snapshotId }),
   },
-  tool: { without: ["allow-snapshot", "withhold-snapshot"] },
+  tool: { without: ["told", "allow-snapshot", "withhold-snapshot"] },
   examples: ["baton sync", "baton sync --allow-snapshot 3f2a9c1b7d04"],
-  run: async (args, context) =>
-    syncAll(
-      await openLedger(context),
-      { allow: args["allow-snapshot"], withhold: args["withhold-snapshot"] },
-      args.from,
-    ),
+  async run({ from, told, ...args }, context) {
+    if (told && from.length === 0) throw usageError("--told is for one delivery", "name its branch with --from BRANCH");
+    const snapshots = { allow: args["allow-snapshot"], withhold: args["withhold-snapshot"] };
+    return syncAll(await openLedger(context), snapshots, { from, told });
+  },
   render: ({ report: { remote, sent, received, snapshots, comments, delivered } }) =>
     [
       ...delivered.flatMap(({ lines, pushed }) => [

@@ -1,7 +1,7 @@
 import { openLedger } from "#ledger";
 import { waitForLines } from "#relay/acts";
 import { oneLine, parseDuration } from "#system";
-import { feedbackForWait, type NeedNotice, notifyOfLines, waitForNeeds } from "#tasks";
+import { feedbackForWait, linesInDeliveries, type NeedNotice, notifyOfLines, waitForNeeds } from "#tasks";
 import { command, option, optionalOperand } from "../args/command.ts";
 import { beanId, duration, nonBlank } from "../args/values.ts";
 import { logText } from "../text/log.ts";
@@ -22,7 +22,12 @@ export default command({
     const ledger = await openLedger({ ...context, settings: { ...context.settings, polling: true } });
     const timeout = parseDuration(args.timeout ?? "");
     if (id === undefined) return waitForNeeds(ledger, { timeout, notify });
-    const result = await waitForLines(ledger, id, { timeout, findFeedback: feedbackForWait });
+    const result = await waitForLines(ledger, id, {
+      timeout,
+      findFeedback: async (synced) => [...(await linesInDeliveries(synced)), ...(await feedbackForWait(synced))],
+    });
+    if (result.events.some(({ provisional }) => provisional))
+      context.progress.say("A delivery waits, and `baton sync` takes it.");
     if (notify !== undefined) await notifyOfLines(ledger, result, notify);
     return result;
   },

@@ -119,7 +119,7 @@ export function requireNetwork(repository: Repository, url: string): void {
   if (hasStandInRemote(repository)) {
     throw new BatonError("OFFLINE", "this needs a remote, and this clone has none", {
       kind: "unreachable",
-      hint: "`baton report`, `progress` and `ready` work here, and commit their record with your work. Nobody's answer can reach this clone",
+      hint: "`baton report`, `progress` and `ready` work here, and commit their record with your work. No answer can be fetched, so end your turn to wait for one",
     });
   }
   const byBundles = isSwitchedOn(repository, "baton.offline");

@@ -23,8 +23,9 @@ export function unpackEvent(packed: string): Parsed<StoredEvent> {
   return decodeEvent(bytes, signatures.map(armour));
 }
 
-export function trailersFor(subject: string, event: StoredEvent | undefined): string {
-  return `${SUBJECT_TRAILER}: ${subject}${event ? `\n${EVENT_TRAILER}: ${packEvent(event)}` : ""}`;
+export function trailersFor(subject: string, ...events: (StoredEvent | undefined)[]): string {
+  const packed = events.flatMap((event) => (event ? `${EVENT_TRAILER}: ${packEvent(event)}` : []));
+  return [`${SUBJECT_TRAILER}: ${subject}`, ...packed].join("\n");
 }
 
 /** The events in the commits that `revisions` select, of subjects that end in `ending`. */

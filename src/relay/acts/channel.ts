@@ -13,6 +13,7 @@ import {
   silenceDeadline,
 } from "#relay/rules";
 import {
+  carryNotes,
   openRelay,
   type PostResult,
   post,
@@ -101,7 +102,13 @@ export async function note(
   await checkMayChange(synced, correction.may_change ?? []);
   const values = [...correction.expect, ...correction.checks].map(({ value }) => value);
   if (!allowSecret) requireNoSecret(id, [...values, correction.setup ?? ""].join("\n"));
-  return post(synced, { actor, type: "relay.note", payload: { assignment: relay.assignment.id, ...correction } });
+  const payload = { assignment: relay.assignment.id, ...correction };
+  const posted = await post(synced, { actor, type: "relay.note", payload });
+  if (posted.delivered && relay.claim?.payload.here && (await carryNotes(synced)))
+    ledger.context.progress.say(
+      `The executor works in a hosted sandbox, so tell it to go on. One that has no remote sees the note only if you start it again from ${synced.branch}, with the same sentence.`,
+    );
+  return posted;
 }
 
 export async function explainAttempt(ledger: Ledger, input: string, cause: string): Promise<PostResult> {

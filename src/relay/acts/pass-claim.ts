@@ -7,6 +7,7 @@ import {
   holderName,
   holdsClaim,
   loadRelay,
+  mayWorkHere,
   openRelay,
   presumedExecutor,
   recordEvent,
@@ -22,11 +23,11 @@ import { requireUnblocked } from "./start-branch.ts";
 const MAX_TASK_LENGTH = 500;
 
 /** Lets a successor take over from this handoff. Call it only for one that the holder asked for, never for an automatic save. */
-export function offerClaim(ledger: Ledger, id: string, handoff: { id: string; task: string }): Promise<boolean> {
-  return recordAsHolder(ledger, id, {
-    text: `Handed off: ${truncate(handoff.task, MAX_TASK_LENGTH)}`,
-    handoff: handoff.id,
-  });
+export async function offerClaim(ledger: Ledger, id: string, handoff: { id: string; task: string }): Promise<boolean> {
+  const text = `Handed off: ${truncate(handoff.task, MAX_TASK_LENGTH)}`;
+  // A delivery carries the line but not the handoff, so no successor could take over from that.
+  if (mayWorkHere(ledger.repository, id)) return recordAsHolder(ledger, id, { text }).then(() => false);
+  return recordAsHolder(ledger, id, { text, handoff: handoff.id });
 }
 
 /** A holder that goes on from its own handoff must not lose the claim to it. Returns whether there was an offer. */

@@ -5,6 +5,7 @@ import {
   createRelayEvent,
   currentActor,
   handedBean,
+  linesToCarry,
   openRelay,
   republish,
   requireTextsFit,
@@ -55,7 +56,8 @@ export function publishChanges(
       body: (body) => (state === "claimed" ? body : withoutHolderNote(body)),
     });
     const files = [...publication.files, ...(request.epics ?? [])];
-    return { publication: { ...publication, files }, result: { id, state, line: lineOf(id, event) } };
+    const carried = relay.claim?.payload.here ? linesToCarry(current) : [];
+    return { publication: { ...publication, files, carried }, result: { id, state, line: lineOf(id, event) } };
   });
 }
 

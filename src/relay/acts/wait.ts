@@ -23,8 +23,10 @@ export async function waitForLines(
     const actor = stoppedExecutor(synced) ?? usual;
     const holds = holdsClaim(ledger.repository, relay);
     // Two sessions of one agent share a name, so a note under the holder's own name came from the other session.
-    const news = unread(synced, actor).filter(({ event }) =>
-      holds && event.actor === actor ? ["relay.note", "relay.changes"].includes(event.type) : event.actor !== actor,
+    const news = unread(synced, actor).filter(
+      ({ event, provisional }) =>
+        !provisional &&
+        (holds && event.actor === actor ? ["relay.note", "relay.changes"].includes(event.type) : event.actor !== actor),
     );
     markRead(synced, actor, news);
     const feedback = isOpen(relay) ? await takeUnreadFeedback(synced, actor, findFeedback) : [];

@@ -49,6 +49,8 @@ export interface DeliveryResult {
 interface JournalSource extends StoredJournal {
   /** Set for a delivery file. That stays on its branch, so no copy of its journal is kept here. */
   isOnBranch?: boolean;
+  /** The coordinator's word that the executor got the notes in some other way. */
+  wasTold?: boolean;
 }
 
 interface JournalDelivery extends JournalSource {
@@ -104,7 +106,7 @@ async function deliver(delivery: JournalDelivery, waiting: readonly RelayEvent[]
   const inOwnTree = isInOwnTree(delivery);
   requireStillValid(synced, waiting);
   if (waiting.at(-1)?.type !== "relay.release") await unalteredBean(synced);
-  requireNotesRead(synced, waiting, delivery.tree);
+  requireNotesRead(synced, waiting, delivery);
   if (inOwnTree) await requireCurrentEvidence(synced, waiting);
   const pins = await requirePinsHold(synced, waiting, inOwnTree);
   for (const event of waiting) {
@@ -113,7 +115,7 @@ async function deliver(delivery: JournalDelivery, waiting: readonly RelayEvent[]
     else if (event.type !== "relay.ready") await recordLine(synced, event);
   }
   const ready = waiting.findLast((event) => event.type === "relay.ready");
-  return ready ? deliverEvidence(await reloadRelay(delivery.synced), ready, { pins, tree: delivery.tree }) : [];
+  return ready ? deliverEvidence(await reloadRelay(delivery.synced), ready, { ...delivery, pins }) : [];
 }
 
 /** Publishes an event from the journal unchanged, unless that was done before. Returns whether it is published. */
@@ -152,8 +154,9 @@ function recordLine(synced: SyncedRelay, event: RelayEvent): Promise<void> {
 async function deliverEvidence(
   synced: SyncedRelay,
   event: RelayEventOf<"relay.ready">,
-  { pins, tree }: { pins: Measurement[]; tree: string | undefined },
+  { pins, ...source }: JournalSource & { pins: Measurement[] },
 ): Promise<string[]> {
+  const { tree } = source;
   requireAnswered(synced);
   const pushed = await pushCheckedCommits(
     synced,
@@ -162,7 +165,7 @@ async function deliverEvidence(
   );
   const inputs = mergeByName(event.payload.inputs, pins, { name: (input) => input.name });
   await publishSigned(synced, event, async (current) => {
-    requireNotesRead(current, [event], tree);
+    requireNotesRead(current, [event], source);
     return evidencePublication(current, await unalteredBean(current), event, inputs);
   });
   return pushed;

@@ -42,9 +42,14 @@ export function requireStillValid(synced: SyncedRelay, waiting: readonly RelayEv
 
 /**
  * Stops if the executor has not seen a note, and shows it. For a bundle, a note counts as read if it is an
- * ancestor of the `ready` event. `tree` is the label of the journal's working tree.
+ * ancestor of the `ready` event. `tree` is the label of the journal's working tree. `wasTold` excuses a note, but
+ * no amendment, since the checks ran without that.
  */
-export function requireNotesRead(synced: SyncedRelay, waiting: readonly RelayEvent[], tree: string | undefined): void {
+export function requireNotesRead(
+  synced: SyncedRelay,
+  waiting: readonly RelayEvent[],
+  { tree, wasTold }: { tree: string | undefined; wasTold?: boolean },
+): void {
   const { id, relay, events, history, trusts } = synced;
   const inOwnTree = tree === treeLabel(synced.ledger.repository);
   const ready = waiting.find(({ type }) => type === "relay.ready");
@@ -58,12 +63,12 @@ export function requireNotesRead(synced: SyncedRelay, waiting: readonly RelayEve
     (line) => isCurrentNote(synced, line) && !ancestors?.has(line.event.id) && (inOwnTree || !line.remark),
   );
   const unread = inOwnTree ? unreadNotes(synced, actor) : missed;
-  if (!isAmended && unread.length === 0) return;
+  if (!isAmended && (wasTold || unread.length === 0)) return;
   if (inOwnTree) markRead(synced, actor, unread);
   const notes = (isAmended ? missed : unread).map((note) => logLine(id, note));
   function nextStep(): string {
     if (ready?.type === "relay.ready" && ready.payload.content)
-      return `${shortActor(actor)} reads \`baton log ${id}\`, and runs \`baton ready ${id}\` again. A sandbox with no remote sees a request for changes only if it is started again from ${synced.branch}, and sees no other note: cancel the bean, put the note in it, and assign it again`;
+      return `${shortActor(actor)} reads \`baton log ${id}\`, and runs \`baton ready ${id}\` again. A sandbox with no remote sees that only if it is started again from ${synced.branch}`;
     if (!inOwnTree && tree !== undefined)
       return `its working tree is gone: run \`baton claim ${id}\`, merge the branch that has the work, and act on the note`;
     if (!inOwnTree)

@@ -52,6 +52,8 @@ export interface SyncResult {
 export interface SyncOptions {
   /** The branches to take a delivery from, although they lack its assignment. */
   from?: readonly string[];
+  /** Whether the executors on those branches got their notes in some other way. */
+  told?: boolean | undefined;
   /** Called for each bean whose delivery is on a branch, also if an earlier run took it. */
   afterDelivery?(id: string): Promise<void>;
 }
@@ -59,7 +61,7 @@ export interface SyncOptions {
 /** Makes this clone's ledger and the remote's the same. One relay that cannot be delivered does not hold up the rest. */
 export async function sync(
   ledger: Ledger,
-  { from = [], afterDelivery }: SyncOptions = {},
+  { from = [], told = false, afterDelivery }: SyncOptions = {},
 ): Promise<{ synced: SyncResult; refusals: BatonError[] }> {
   const { repository, remote } = ledger;
   const before = await ledgerTip(ledger);
@@ -84,7 +86,8 @@ export async function sync(
         ledger.context.progress.say(describeArrival(ledger, stored.journal.id));
     }
     for (const found of await findDeliveries(ledger, from)) {
-      if (!found.isRefused) done.push(await takeDelivery(ledger, found).catch(collect));
+      const wasTold = told && found.branches.some(({ name }) => from.includes(name));
+      if (!found.refusal) done.push(await takeDelivery(ledger, found, { wasTold }).catch(collect));
       await afterDelivery?.(found.journal.id).catch(collect);
     }
     return done.filter((each) => each !== undefined);

@@ -1,4 +1,3 @@
-import { deliveryPath, waitingDeliveries } from "#relay/store";
 // Which of the five kinds of failure a relay is in, if any, and whose turn it is.
 
 import type { TestTotals } from "#checks";
@@ -20,7 +19,15 @@ import {
   unansweredStop,
   workWarnings,
 } from "#relay/rules";
-import { type BlockerStates, type SyncedRelay, undeliveredWork } from "#relay/store";
+import {
+  type BlockerStates,
+  deliveryPath,
+  hasLostClaimHere,
+  refusedDeliveries,
+  type SyncedRelay,
+  undeliveredWork,
+  waitingDeliveries,
+} from "#relay/store";
 import { batonCommand, type CommandWord, formatTime, oneLine, type StepCommand } from "#system";
 import { type LandingProspect, landingStep } from "./landing.ts";
 
@@ -81,8 +88,12 @@ export function assess(synced: SyncedRelay, options: AssessOptions): RelayAssess
   const { relay } = synced;
   if (!isOpen(relay)) return { failure: null, reasons: [], turn: undefined };
   const origin = undeliveredWork(synced);
+  if (hasLostClaimHere(synced)) {
+    const turn = turnFor("executor", "leave the work to its holder; what was done here stays on this branch");
+    return { failure: null, reasons: ["the claim that was made --here has lost"], turn };
+  }
   if (origin === "file") {
-    const why = relay.ready ? "have this branch pushed" : "do the work";
+    const why = relay.ready ? "have this branch pushed, and after any further change run `ready` again" : "do the work";
     const reasons = [`it is claimed with --here, so its record travels in ${deliveryPath(relay.id)}`];
     return { failure: null, reasons, turn: turnFor("executor", why, ...(relay.ready ? [] : [["ready", relay.id]])) };
   }
@@ -98,7 +109,7 @@ export function assess(synced: SyncedRelay, options: AssessOptions): RelayAssess
       turn,
     };
   }
-  const progress = assessFailedVerdict(relay) ?? assessAttempt(synced, options);
+  const progress = assessFailedVerdict(relay) ?? assessRefusedDelivery(synced) ?? assessAttempt(synced, options);
   const found = combine(assessBranch(relay, options), progress);
   const requests = unanswered(relay).map((each) => each.request);
   if (requests.length === 0) return found;
@@ -220,6 +231,28 @@ function assessFailedVerdict(relay: Relay): OpenAssessment | undefined {
   const explain = last.cause ? [] : [["attempt", id, "--cause", { placeholder: "why it failed" }]];
   const turn = turnFor("coordinator", "mend what caused it, and hand it over again", ...explain, ["assign", id]);
   return { failure, reasons: [outcome], turn };
+}
+
+/** Its executor believes that it has finished, and only the coordinator can tell it otherwise. */
+function assessRefusedDelivery(synced: SyncedRelay): OpenAssessment | undefined {
+  const again = "have the executor run `ready` again";
+  const informed = `have the executor read the note and run \`ready\` again, or start it again from ${synced.branch}`;
+  for (const { refusal, branches } of refusedDeliveries(synced)) {
+    const from = branches[0]?.name ?? "";
+    const turns: Record<string, Turn> = {
+      CONTENT_CHANGED: turnFor("coordinator", again),
+      AMENDED: turnFor("coordinator", informed),
+      UNREAD_NOTE: turnFor("coordinator", `${informed}; or if you gave it the note yourself, take the work`, [
+        "sync",
+        "--from",
+        from,
+        "--told",
+      ]),
+    };
+    const turn = refusal && turns[refusal.code];
+    if (turn) return { failure: null, reasons: [`the delivery on ${from} was refused: ${refusal.message}`], turn };
+  }
+  return undefined;
 }
 
 function assessAttempt(synced: SyncedRelay, { isOverdue, blockers, isMerged, landing }: AssessOptions): OpenAssessment {

@@ -7,6 +7,7 @@ import { type Ledger, wasMadeHere } from "#ledger";
 import { ANY } from "#relay/contract";
 import { type Relay, type RelayEventType, requireTurn } from "#relay/rules";
 import { shellWord, stop } from "#system";
+import { hasLostClaimHere, LOST_CLAIM_HINT } from "./delivery/here.ts";
 import { claimedIds, forgetHolding, holdsClaim } from "./holding.ts";
 import { withJournal } from "./journal.ts";
 import { loadRelay } from "./load.ts";
@@ -72,7 +73,13 @@ export function requireHolder(synced: SyncedRelay, type: RelayEventType): { acto
 }
 
 /** What to do when the claim was made in another working tree, which may since have been removed. */
-export function otherTreeHint({ ledger: { repository }, id, relay }: SyncedRelay): string {
+export function otherTreeHint(synced: SyncedRelay): string {
+  const {
+    ledger: { repository },
+    id,
+    relay,
+  } = synced;
+  if (hasLostClaimHere(synced)) return LOST_CLAIM_HINT;
   if (relay.handoff !== undefined)
     return `its holder has left a handoff, and \`baton resume ${id} --claim\` takes the claim over`;
   const holder = workingTrees(repository).find((tree) => holdsClaim(tree, relay));

@@ -29,6 +29,7 @@ export * from "./thread/read.ts";
 export * from "./thread/remarks.ts";
 export * from "./unread.ts";
 export * from "./write/bean-sections.ts";
+export * from "./write/carry.ts";
 export * from "./write/create-event.ts";
 export * from "./write/post.ts";
 export * from "./write/publish.ts";

@@ -1,12 +1,12 @@
-import { deliveryPath } from "./delivery/file.ts";
-import { withoutPublishing, worksHere } from "./delivery/here.ts";
-import { mayWorkHere } from "./holding.ts";
 // How a command gets its relay: refreshed where the remote answers, and otherwise as this clone knows it.
 
 import { isWritable } from "#git";
 import { type Ledger, lastFetched, mergePulledLedger, tryRefresh, withRemoteLock, worksOffline } from "#ledger";
 import type { Relay } from "#relay/rules";
 import { BatonError, formatAge, formatTime, shellWord, stop } from "#system";
+import { deliveryPath } from "./delivery/file.ts";
+import { hasLostClaimHere, LOST_CLAIM_HINT, withoutPublishing, worksHere } from "./delivery/here.ts";
+import { mayWorkHere } from "./holding.ts";
 import { isProvisional, migrateJournals, withJournal } from "./journal.ts";
 import { findRelay, type LocalRelay, loadRelay, tipOf } from "./load.ts";
 import { type RefreshOptions, refreshRelay } from "./refresh.ts";
@@ -63,6 +63,11 @@ export async function openRelay(ledger: Ledger, input: string, options: OpenOpti
     local = await loadRelay(ledger, id, [branch]);
   if (!options.readOnly && stale === undefined && isWritable(ledger.repository)) local = await noticeLanding(local);
   const expected = options.delivering ? local : withJournal(local);
+  if (!options.allowStale && hasLostClaimHere(expected))
+    throw stop("NOT_HOLDER", `the claim on ${id} that was made --here has lost`, {
+      hint: LOST_CLAIM_HINT,
+      facts: { id },
+    });
   if (!options.allowStale && isProvisional(expected))
     throw expected.relay && worksHere({ ledger, relay: expected.relay }) ? notArrivedError(id) : undeliveredError(id);
   return withBranch(options.allowStale ? expected : local, { branch, stale });

@@ -38,7 +38,7 @@ import {
 } from "#ledger";
 import { listItem } from "#markdown";
 import { offerClaim } from "#relay/acts";
-import { heldRelays } from "#relay/store";
+import { heldRelays, mayWorkHere } from "#relay/store";
 import { BatonError, type Context, isInside, isKind, oneLine, stop } from "#system";
 import { currentActor } from "../actor.ts";
 import { findBeanAnywhere } from "../store/find-bean.ts";
@@ -123,6 +123,12 @@ export async function leaveHandoff(context: Context, options: HandoffOptions): P
   if (known.assumed.own_claim && (await offerClaim(ledger, bean.id, { id: event, task: task.one_sentence })))
     progress.say(`Until you post again, \`baton resume ${bean.id} --claim\` passes your claim to a successor.`);
   const result = writeFile(payload, event);
+  if (mayWorkHere(repository, bean.id)) {
+    progress.warn(
+      `under --here, a handoff and its uncommitted files stay in this clone. Commit the work, and run \`baton report ${bean.id} blocked "what is left"\`; those travel with this branch`,
+    );
+    if (!options.push) return result;
+  }
   if (options.push) return { ...result, failure: await pushHandoff(ledger, result) };
   if (ledger.remote !== undefined) progress.say(whereItIs(payload));
   return result;

@@ -1,6 +1,6 @@
 import { openLedger } from "#ledger";
 import { tellsOutcome } from "#relay/rules";
-import { savedFingerprint, saveFingerprint, workFingerprint } from "#relay/store";
+import { savedFingerprint, saveFingerprint, workFingerprint, worksHere } from "#relay/store";
 import { runState } from "#runs";
 import { type Context, fillTemplate, oneLine, shellWord } from "#system";
 import reminderText from "../../../templates/stop-reminder.md" with { type: "text" };
@@ -20,6 +20,7 @@ export async function stopReminder(context: Context): Promise<string | undefined
     const values = {
       id: shellWord(oneLine(held.id)),
       hasReported: tellsOutcome(held.turningPoint),
+      here: worksHere(held),
       wasSentBack: held.turningPoint.type === "relay.changes",
     };
     reminders.push(fillTemplate({ name: "stop-reminder.md", text: reminderText }, values, ledger.repository.top));

@@ -13,16 +13,18 @@ import {
   resolve,
   treeLabel,
 } from "#git";
+import { shortActor } from "#identity";
 import { type Ledger, withLocalLock } from "#ledger";
 import { IN_PLACE } from "#relay/contract";
 import { checkAddress, isHanded } from "#relay/inputs";
-import { allowsPush } from "#relay/rules";
+import { allowsPush, counted, lineOf, sinceAssignment } from "#relay/rules";
 import {
   addStandInRemote,
   branchesOf,
   DEFAULT_EXECUTOR,
   deliveryPath,
   isCutOff,
+  markIdsRead,
   type OpenOptions,
   openRelay,
   ownJournal,
@@ -36,7 +38,9 @@ import {
   updateHolding,
   worksHere,
 } from "#relay/store";
-import { stop, usageError } from "#system";
+import { oneLine, stop, usageError } from "#system";
+
+const EARLIER_LINES = ["relay.report", "relay.progress", "relay.note", "relay.changes"];
 
 /** The relay as an executor must see it. A clone that is cut off from its remote works `--here` without being asked. */
 export async function enterHereIfNeeded(
@@ -57,7 +61,20 @@ export async function enterHereIfNeeded(
   const synced = isNewlyCutOff ? await openRelay(own, id, { ...options, allowStale: true }) : opened;
   requireDeliverable(synced);
   await updateHolding(own, synced.relay, () => ({ here: true }));
-  return (await resumeEarlierSession(synced)) ? openRelay(own, id, { ...options, allowStale: true }) : synced;
+  if (!(await resumeEarlierSession(synced))) return synced;
+  const resumed = await openRelay(own, id, { ...options, allowStale: true });
+  showEarlierLines(resumed);
+  return resumed;
+}
+
+/** A new sandbox has seen neither what its executor asked, nor the answer. */
+function showEarlierLines(synced: SyncedRelay): void {
+  const lines = sinceAssignment(synced).filter(({ type }) => EARLIER_LINES.includes(type));
+  if (lines.length === 0) return;
+  const text = lines.map((event) => `  ${oneLine(lineOf(synced.id, event))} (from ${shortActor(event.actor)})`);
+  synced.ledger.context.progress.say(["You go on from an earlier session. Act on what was said:", ...text].join("\n"));
+  const shown = lines.map(({ id }) => id);
+  markIdsRead(synced, presumedExecutor(synced), shown);
 }
 
 /** A delivery carries the files of one branch, and nothing else. */
@@ -83,8 +100,9 @@ async function resumeEarlierSession(synced: SyncedRelay): Promise<boolean> {
   const journal = ownJournal(repository, id)
     ? undefined
     : await readDelivery(repository, id, `HEAD:${deliveryPath(id)}`);
-  // Work that was sent back needs an executor again, and the first one's sandbox may be gone.
-  const sentBack = relay.changes && relay.claim?.payload.here && actor !== DEFAULT_EXECUTOR ? [relay.claim] : [];
+  // Work that was sent back or answered needs an executor again, and the first one's sandbox may be gone.
+  const isCalledFor = relay.changes !== undefined || counted(synced).at(-1)?.type === "relay.note";
+  const sentBack = isCalledFor && relay.claim?.payload.here && actor !== DEFAULT_EXECUTOR ? [relay.claim] : [];
   const events = undeliveredEvents(journal);
   const claim = [...events, ...sentBack].findLast((event) => event.type === "relay.claim");
   if (claim?.actor !== actor || claim.payload.assignment !== relay.assignment.id) return false;

@@ -15,10 +15,13 @@ import { type Ledger, readSubject } from "#ledger";
 import { RELAY_STREAM } from "#relay/rules";
 import {
   assignmentsIn,
+  claimedIds,
   DELIVERIES_FOLDER,
   deliveryPath,
   type FoundDelivery,
   foundDeliveries,
+  holdsClaim,
+  loadRelay,
   loadRelayOutlines,
   ownJournal,
   readDelivery,
@@ -46,9 +49,9 @@ export async function findDeliveries(ledger: Ledger, from: readonly string[] = [
   for (const id of carriers.length > 0 ? open : []) {
     for (const delivery of await deliveriesOf(ledger, id, { carriers, from })) {
       const isNamed = delivery.branches.some(({ name }) => from.includes(name));
-      const isRefused = !isNamed && earlier.some((each) => Bun.deepEquals(each, { ...delivery, isRefused: true }));
-      // An executor's own delivery is for the coordinator to take.
-      if (isNamed || ownJournal(repository, id)?.key !== delivery.journal.key) found.push({ ...delivery, isRefused });
+      const known = earlier.find(({ journal, branches }) => Bun.deepEquals({ journal, branches }, delivery));
+      if (isNamed) found.push(delivery);
+      else if (!(await isExecutorOf(ledger, delivery))) found.push(known ?? delivery);
     }
   }
   const named = found.flatMap((delivery) => delivery.branches.map(({ name }) => name));
@@ -62,15 +65,23 @@ export async function findDeliveries(ledger: Ledger, from: readonly string[] = [
   return found;
 }
 
+/** A delivery is for the coordinator to take: not for its own executor, and not for the rival that has the claim. */
+async function isExecutorOf(ledger: Ledger, { journal: { id, key } }: FoundDelivery): Promise<boolean> {
+  const { repository } = ledger;
+  if (ownJournal(repository, id)?.key === key) return true;
+  const relay = claimedIds(repository).includes(id) ? (await loadRelay(ledger, id)).relay : undefined;
+  return relay !== undefined && holdsClaim(repository, relay);
+}
+
 /** The newest version of each executor's delivery. */
 async function deliveriesOf(
   ledger: Ledger,
   id: string,
   { carriers, from }: { carriers: readonly Branch[]; from: readonly string[] },
-): Promise<Omit<FoundDelivery, "isRefused">[]> {
+): Promise<FoundDelivery[]> {
   const { repository } = ledger;
   const blobs = await resolveEach(repository, carriers, ({ tip }) => `${tip}:${deliveryPath(id)}`);
-  const newest = new Map<string, Omit<FoundDelivery, "isRefused">>();
+  const newest = new Map<string, FoundDelivery>();
   for (const [index, branch] of carriers.entries()) {
     const blob = blobs[index];
     if (blob === undefined || !(from.includes(branch.name) || (await hasAssignment(ledger, id, branch)))) continue;

@@ -3,35 +3,59 @@
 import { type Ledger, withLocalLock } from "#ledger";
 import { isOpen } from "#relay/rules";
 import {
+  carryNotes,
   type FoundDelivery,
   foundDeliveries,
+  lastStepOf,
+  linesToCarry,
   openRelay,
+  reloadRelay,
+  requireActor,
+  type SyncedRelay,
   saveFoundDeliveries,
   undeliveredEvents,
   withEvents,
 } from "#relay/store";
-import { isKind, stop } from "#system";
+import { type BatonError, isKind, shellWord, stop } from "#system";
 import { type DeliveryResult, deliverJournal, mayPassLater } from "../deliver.ts";
 import { rebuildWork } from "./rebuild.ts";
 
 /** Undefined if it has nothing new. */
-export async function takeDelivery(ledger: Ledger, found: FoundDelivery): Promise<DeliveryResult | undefined> {
+export async function takeDelivery(
+  ledger: Ledger,
+  found: FoundDelivery,
+  { wasTold }: { wasTold: boolean },
+): Promise<DeliveryResult | undefined> {
+  const synced = await openRelay(ledger, found.journal.id, { delivering: true });
+  if (wasTold) await requireActor(synced, "relay.note");
   try {
-    return await judgeAndDeliver(ledger, found);
+    const result = await judgeAndDeliver(synced, found, wasTold);
+    if (result) await passOnNotes(synced);
+    return result;
   } catch (error) {
     if (!isKind(error, "stop")) throw error;
-    if (!mayPassLater(error)) await markRefused(ledger, found);
+    if (!mayPassLater(error)) await markRefused(await reloadRelay(synced), found, error);
+    if (["UNREAD_NOTE", "AMENDED", "CONTENT_CHANGED"].includes(error.code)) await passOnNotes(synced);
     const names = found.branches.map(({ name }) => name).join(", ");
-    throw error.with({ details: [`the delivery is on ${names}, which is left as it is`, ...error.details] });
+    const told = `. If you gave it the note yourself, run \`baton sync --from ${shellWord(found.branches[0]?.name ?? "")} --told\``;
+    throw error.with({
+      details: [`the delivery is on ${names}, which is left as it is`, ...error.details],
+      hint: `${error.hint}${error.code === "UNREAD_NOTE" ? told : ""}`,
+    });
   }
 }
 
+/** A note may have been posted before anyone knew that the executor is in a sandbox. */
+async function passOnNotes(synced: SyncedRelay): Promise<void> {
+  if (linesToCarry(synced).length > 0) await carryNotes(synced);
+}
+
 async function judgeAndDeliver(
-  ledger: Ledger,
+  synced: SyncedRelay,
   { journal, branches }: FoundDelivery,
+  wasTold: boolean,
 ): Promise<DeliveryResult | undefined> {
-  const { id } = journal;
-  const synced = await openRelay(ledger, id, { delivering: true });
+  const { ledger, id } = synced;
   const waiting = undeliveredEvents(journal, synced.events);
   const { rerun } = ledger.context;
   // A run that was cut short after its last push has yet to move the local branch.
@@ -47,7 +71,7 @@ async function judgeAndDeliver(
         journal,
         waiting.filter(({ type }) => type !== "relay.ready"),
       );
-  const result = await deliverJournal(ledger, { journal: sound, tree: undefined, isOnBranch: true });
+  const result = await deliverJournal(ledger, { journal: sound, tree: undefined, isOnBranch: true, wasTold });
   if (isIntact) return result;
   throw stop("CONTENT_CHANGED", `the files that arrived for ${id} are not the ones that its checks ran on`, {
     details: result.lines.map((line) => `delivered: ${line}`),
@@ -56,12 +80,14 @@ async function judgeAndDeliver(
   });
 }
 
-function markRefused(ledger: Ledger, refused: FoundDelivery): Promise<void> {
+function markRefused(synced: SyncedRelay, refused: FoundDelivery, { code, message }: BatonError): Promise<void> {
+  const { ledger } = synced;
   const { repository } = ledger;
+  const refusal = { code, message, after: lastStepOf(synced) };
   return withLocalLock(ledger, () =>
     saveFoundDeliveries(
       repository,
-      foundDeliveries(repository).map((each) => (Bun.deepEquals(each, refused) ? { ...each, isRefused: true } : each)),
+      foundDeliveries(repository).map((each) => (Bun.deepEquals(each, refused) ? { ...each, refusal } : each)),
     ),
   );
 }

@@ -9,8 +9,11 @@ const FoundSchema = v.object({
   journal: JournalSchema,
   /** The branches that have this version of the file. */
   branches: v.array(v.object({ name: v.string(), tip: v.string() })),
-  /** Set once `sync` has turned it down, so that it is not tried again until the executor sends more. */
-  isRefused: v.boolean(),
+  /**
+   * Set once `sync` has turned it down, so that it is not tried again until the executor sends more. `after` is the
+   * relay's last event at that time, notes aside.
+   */
+  refusal: v.optional(v.object({ code: v.string(), message: v.string(), after: v.optional(v.string()) })),
 });
 
 export type FoundDelivery = v.InferOutput<typeof FoundSchema>;

@@ -4,7 +4,7 @@ import { CLONED_FROM, git, hasCommit, LOG, openRepository, resolve, standInRemot
 import { type Ledger, ledgerOf, SUBJECT_TRAILER, wasOnAnyRemote } from "#ledger";
 import type { Relay } from "#relay/rules";
 import { offline } from "#system";
-import { readHolding } from "../holding.ts";
+import { holdsClaim, readHolding } from "../holding.ts";
 import { branchesOf, type LocalRelay } from "../load.ts";
 
 type AssignedHere = Pick<LocalRelay, "ledger"> & { relay: Relay };
@@ -12,6 +12,22 @@ type AssignedHere = Pick<LocalRelay, "ledger"> & { relay: Relay };
 export function worksHere({ ledger, relay }: AssignedHere): boolean {
   return readHolding(ledger.repository, relay).here === true;
 }
+
+/** Whether this working tree claimed `--here`, and has since fetched someone else's claim. */
+export function hasLostClaimHere({
+  ledger,
+  relay,
+  history,
+}: Pick<LocalRelay, "ledger" | "relay" | "history">): boolean {
+  if (relay?.claim === undefined || holdsClaim(ledger.repository, relay)) return false;
+  return (
+    worksHere({ ledger, relay }) &&
+    history.some(({ event, provisional }) => provisional && event.type === "relay.claim")
+  );
+}
+
+export const LOST_CLAIM_HINT =
+  "another checkout claimed it before your claim arrived. Leave the work to its holder, and tell the person who sent you; what you did stays on this branch";
 
 /** Such an executor may still fetch, but whatever it writes is as provisional as offline work. */
 export function withoutPublishing<T extends AssignedHere>(local: T): T {

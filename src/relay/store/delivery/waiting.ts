@@ -1,6 +1,7 @@
 // Whether anything of a relay is still on its way to the remote, and from where.
 
 import { treeLabel } from "#git";
+import { counted } from "#relay/rules";
 import { allJournals, undeliveredEvents } from "../journal.ts";
 import type { LocalRelay } from "../load.ts";
 import { type FoundDelivery, foundDeliveries } from "./found.ts";
@@ -22,6 +23,17 @@ export function undeliveredWork(local: LocalRelay): UndeliveredOrigin | undefine
 
 export function waitingDeliveries({ ledger, id, events }: LocalRelay): FoundDelivery[] {
   return foundDeliveries(ledger.repository).filter(
-    ({ journal, isRefused }) => journal.id === id && !isRefused && undeliveredEvents(journal, events).length > 0,
+    ({ journal, refusal }) => journal.id === id && !refusal && undeliveredEvents(journal, events).length > 0,
   );
+}
+
+/** Those that `sync` has turned down, as long as nothing but notes has followed. */
+export function refusedDeliveries(local: LocalRelay): FoundDelivery[] {
+  return foundDeliveries(local.ledger.repository).filter(
+    ({ journal, refusal }) => journal.id === local.id && refusal && refusal.after === lastStepOf(local),
+  );
+}
+
+export function lastStepOf(local: LocalRelay): string | undefined {
+  return counted(local).findLast(({ type }) => type !== "relay.note")?.id;
 }

@@ -54,7 +54,10 @@ export async function send(synced: SyncedRelay, event: RelayEvent): Promise<Post
   if (worksHere(synced)) {
     // A command that was cut short may have left the event in the journal alone.
     await commitDelivery(ledger, id);
-    ledger.context.progress.say(describeArrival(ledger, id));
+    const isByCommand = event.type === "relay.report" && event.payload.by_command;
+    ledger.context.progress.say(
+      `${isByCommand ? "The error is reported as `blocked`. " : ""}${describeArrival(ledger, id)}`,
+    );
     return { ...result, delivery: deliveryPath(id) };
   }
   if (stale !== undefined && ledger.context.settings.offline) {

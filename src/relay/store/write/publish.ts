@@ -49,6 +49,8 @@ export interface Publication {
   event: RelayEvent | undefined;
   /** Events that are recorded with it, and are too long for a commit's message. */
   extraEvents?: readonly StoredEvent[];
+  /** Earlier events that the commit carries as well, for a reader that has no ledger. */
+  carried?: readonly StoredEvent[];
   absorbed?: readonly PublishedDraft[];
   /** Another branch to move in the same push, or not at all. */
   alsoMove?: { branch: string; from: string; commit: string };
@@ -96,7 +98,7 @@ async function pushUntilAccepted<T>(lock: RemoteLock, target: PublishTarget, dec
       continue;
     }
     const before = await tipOf(ledger, branch);
-    const message = `${subject}\n\n${trailersFor(RELAY_STREAM.subject(id), event)}`;
+    const message = `${subject}\n\n${trailersFor(RELAY_STREAM.subject(id), event, ...(publication.carried ?? []))}`;
     const from = await ledgerTip(ledger);
     const [commit, to] = await Promise.all([
       writeCommit(repository, { parents: [parent], files, message, onBranch: true }),
