@@ -204,6 +204,27 @@ test("each turn may have a new sandbox, also after changes are requested", async
   expect(await remote.git("show", "main:one.txt")).toBe("ONE");
 });
 
+test("a sandbox with no remote goes on once the verifier has merged a target that conflicts", async () => {
+  const story = await handed();
+  const { coordinator, id, sentence, from } = story;
+  await (await readyIn("codexCloud", story)).endTurn();
+  // Another sandbox leaves that delivery alone.
+  const other = await SANDBOXES.claudeWeb(story);
+  await other.place.ok("claim", await assignInto(coordinator, "two"), "--here");
+  expect((await other.place.json("sync")).delivered).toEqual([]);
+  await coordinator.ok("sync");
+  const person = await story.clone("person");
+  await pushToMain(person, "sed -i s/^1$/uno/ lines.txt");
+  expect((await coordinator.baton("land", id)).stderr).toContain(`merge main into ${from} yourself`);
+  await person.sh(`git fetch -q; git switch -q ${from}; git merge -q --no-edit -X ours origin/main; git push -q`);
+  const { place, endTurn } = await SANDBOXES.codexCloud(story, { from, name: "second" });
+  await place.ok("claim", sentence);
+  await place.ok("ready", id);
+  await endTurn();
+  await coordinator.ok("sync");
+  await expectLanded(story);
+});
+
 test("delivered work that needs a review is captured for it", async () => {
   const story = await handed(["--review"]);
   const { coordinator, id } = story;

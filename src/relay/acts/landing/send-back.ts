@@ -51,11 +51,14 @@ export async function sendBack(
   const epics = await editedEpics(synced, { base: problem.base, target: target.tip });
   const { state, line } = await publishChanges(synced, actor, { why, cause, failing, epics });
   const escalated = `the same tests failed at an earlier merge, so it goes to the owner: ${askCommand(relay, "retry")}`;
+  const byHand = relay.claim?.payload.here
+    ? `. A sandbox with no remote cannot fetch that, so for one, merge ${target.branch} into ${synced.branch} yourself, push it, and start the sandbox again from there`
+    : "";
   throw mergeError(synced, problem, target).with({
     hint:
       state === "escalated"
         ? escalated
-        : `${nameIn(relay, "executor")} keeps the claim, and has been told to merge ${target.branch}`,
+        : `${nameIn(relay, "executor")} keeps the claim, and has been told to merge ${target.branch}${byHand}`,
     facts: { id, state, line, landed_since: landed, [cause === "conflict" ? "conflicts" : "failing"]: names },
   });
 }

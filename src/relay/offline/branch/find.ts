@@ -15,17 +15,16 @@ import { type Ledger, readSubject } from "#ledger";
 import { RELAY_STREAM } from "#relay/rules";
 import {
   assignmentsIn,
-  claimedIds,
   DELIVERIES_FOLDER,
   deliveryPath,
   type FoundDelivery,
   foundDeliveries,
-  holdsClaim,
-  loadRelay,
+  heldRelays,
   loadRelayOutlines,
   ownJournal,
   readDelivery,
   saveFoundDeliveries,
+  worksHere,
 } from "#relay/store";
 import { BatonError } from "#system";
 
@@ -51,7 +50,7 @@ export async function findDeliveries(ledger: Ledger, from: readonly string[] = [
       const isNamed = delivery.branches.some(({ name }) => from.includes(name));
       const known = earlier.find(({ journal, branches }) => Bun.deepEquals({ journal, branches }, delivery));
       if (isNamed) found.push(delivery);
-      else if (!(await isExecutorOf(ledger, delivery))) found.push(known ?? delivery);
+      else if (!(await isExecutorsTree(ledger, delivery))) found.push(known ?? delivery);
     }
   }
   const named = found.flatMap((delivery) => delivery.branches.map(({ name }) => name));
@@ -65,12 +64,11 @@ export async function findDeliveries(ledger: Ledger, from: readonly string[] = [
   return found;
 }
 
-/** A delivery is for the coordinator to take: not for its own executor, and not for the rival that has the claim. */
-async function isExecutorOf(ledger: Ledger, { journal: { id, key } }: FoundDelivery): Promise<boolean> {
+/** A delivery is for the coordinator to take: not for any sandbox, which could not push it, nor for the rival that has the claim. */
+async function isExecutorsTree(ledger: Ledger, { journal: { id, key } }: FoundDelivery): Promise<boolean> {
   const { repository } = ledger;
   if (ownJournal(repository, id)?.key === key) return true;
-  const relay = claimedIds(repository).includes(id) ? (await loadRelay(ledger, id)).relay : undefined;
-  return relay !== undefined && holdsClaim(repository, relay);
+  return (await heldRelays(ledger)).some((relay) => relay.id === id || worksHere({ ledger, relay }));
 }
 
 /** The newest version of each executor's delivery. */
