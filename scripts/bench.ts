@@ -5,6 +5,7 @@ import { board } from "./bench/board.ts";
 import { claim } from "./bench/claim.ts";
 import { hooks } from "./bench/hooks.ts";
 import { ledger } from "./bench/ledger.ts";
+import { lines } from "./bench/lines.ts";
 import { peer } from "./bench/peer.ts";
 import { review } from "./bench/review.ts";
 import type { Timing } from "./bench/rig.ts";
@@ -12,7 +13,7 @@ import { store } from "./bench/store.ts";
 import { work } from "./bench/work.ts";
 
 const PARTS = new Map<string, () => Timing[] | Promise<Timing[]>>(
-  Object.entries({ store, peer, ledger, claim, hooks, review, board, work }),
+  Object.entries({ store, peer, ledger, lines, claim, hooks, review, board, work }),
 );
 
 function verdicts({ milliseconds, mebibytes, target, most, finding }: Timing, all: readonly Timing[]): string[] {

@@ -45,14 +45,25 @@ export function relaysOf(count: number, open: number): Promise<string> {
   });
 }
 
-async function modelIn(directory: string): Promise<Model> {
+/** Gives the repository a remote and the branch `work`, and returns the id of a new bean there. */
+export function startWork(directory: string): string {
   sh(
     directory,
     `printf 'beans:\\n  path: beans\\n  prefix: demo-\\n' > .beans.yml; git add -A; git commit -qm Start
     rm -rf "$PWD.git"; git init -q --bare "$PWD.git"; git remote add origin "$PWD.git"; git push -qu origin main
     git switch -qc work; git push -qu origin work`,
   );
-  const id = run(directory, BINARY, "create", "Fix paging", "-d", "Page 2 repeats a row.").split(" ")[1] ?? "";
+  return run(directory, BINARY, "create", "Fix paging", "-d", "Page 2 repeats a row.").split(" ")[1] ?? "";
+}
+
+export function ledgerIn(directory: string): Promise<Ledger> {
+  const start = { words: [], directory, environment: ENVIRONMENT };
+  const context = buildContext(start, readValues({}, GLOBAL_ARGS, ""), openMessages(ENVIRONMENT));
+  return openLedger({ ...context, rerun: { recall: () => [], note() {} } });
+}
+
+async function modelIn(directory: string): Promise<Model> {
+  const id = startWork(directory);
   const texts = [
     ["assign", id, "--check", "tests=true", "--as", "cloud"],
     ["claim", id, "--as", "laptop"],
@@ -60,9 +71,7 @@ async function modelIn(directory: string): Promise<Model> {
     run(directory, BINARY, ...words);
     return readFileSync(join(directory, "beans", readdirSync(join(directory, "beans"))[0] ?? ""), "utf8");
   });
-  const start = { words: [], directory, environment: ENVIRONMENT };
-  const context = buildContext(start, readValues({}, GLOBAL_ARGS, ""), openMessages(ENVIRONMENT));
-  const ledger = await openLedger({ ...context, rerun: { recall: () => [], note() {} } });
+  const ledger = await ledgerIn(directory);
   const entries = await readSubject(ledger, `bean:${id}`);
   return {
     ledger,

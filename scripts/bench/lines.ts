@@ -1,0 +1,48 @@
+// A bean with thousands of progress lines, beside one that has a single line.
+import { createEvent } from "../../src/ledger/create.ts";
+import { readSubject } from "../../src/ledger/read.ts";
+import { importEvents } from "../../src/ledger/write.ts";
+import { BASELINE_TYPE } from "../../src/relay/rules/events.ts";
+import { ledgerIn, startWork } from "./relays.ts";
+import { BINARY, generated, run, sh, type Timing, type Trial, time } from "./rig.ts";
+
+const ROUNDS = 10;
+
+export async function lines(): Promise<Timing[]> {
+  const trials: Trial[] = [];
+  for (const count of [1, 2000]) {
+    const directory = await generated(`lines-${count}`, (folder) => claimWithLines(folder, count));
+    const id = run(directory, BINARY, "list", "--quiet");
+    const named = (work: string): Pick<Trial, "name" | "directory" | "target"> => ({
+      name: `${work}, from ${count === 1 ? "1 line" : "2,000 lines"}`,
+      directory,
+      ...(count > 1 && { target: { times: 2, of: `${work}, from 1 line` } }),
+    });
+    // Each round adds a line to both beans. The first `prime` finds what it kept out of date, and the second does not.
+    trials.push(
+      { ...named("progress"), argv: () => [BINARY, "progress", id, `Finished at ${Date.now()}`] },
+      { ...named("prime after a new line"), argv: [BINARY, "prime"] },
+      { ...named("prime"), argv: [BINARY, "prime"] },
+    );
+  }
+  return time(trials, ROUNDS);
+}
+
+/** The binary posts the last line. The others are signed with the same key, and enter the ledger in one commit. */
+async function claimWithLines(directory: string, count: number): Promise<void> {
+  const id = startWork(directory);
+  sh(directory, `${BINARY} assign ${id} --check tests=true --as cloud; ${BINARY} claim ${id} --as laptop`);
+  const ledger = await ledgerIn(directory);
+  const subject = `bean:${id}`;
+  let seen = (await readSubject(ledger, subject)).filter(({ type }) => type !== BASELINE_TYPE);
+  const [assignment, claim] = [seen[0]?.id, seen[1]?.payload.claim];
+  const posted = [];
+  for (let line = 1; line < count; line++) {
+    const payload = { assignment, claim, text: `Step ${line} is done, and the rows of its page are all there` };
+    const body = { type: "relay.progress", subject, actor: "actor:agent:laptop", payload };
+    seen = [await createEvent(ledger.context, { ...body, seen })];
+    posted.push(...seen);
+  }
+  await importEvents(ledger, posted);
+  run(directory, BINARY, "progress", id, "The last step is done");
+}
