@@ -2,6 +2,9 @@ import { BatonError } from "#system";
 import { type ConfiguredPlace, gitSetting, isSwitchedOn } from "./repository.ts";
 import { git, gitErrorLines, tryGit } from "./run.ts";
 
+/** With their trees, these stay under `fastimport.unpackLimit`, which is 100 objects by default. */
+const FEW_FILES = 8;
+
 export type FileToCommit = { path: string; mode?: string } & (
   | { content: string | Uint8Array }
   | { id: string }
@@ -45,7 +48,9 @@ function importCommit(repository: ConfiguredPlace, { parents, files, message, au
     "\nget-mark :1\nreset refs/baton-unused\n\ndone\n",
   ];
   const input = Buffer.concat(stream.map((part) => Buffer.from(part)));
-  return git(repository, ["-c", "core.ignoreCase=false", "fast-import", "--quiet", "--done"], { input });
+  // Git unpacks a small import at once, so compressing its pack is wasted, and that shows where a tree is large.
+  const compression = files.length <= FEW_FILES ? ["-c", "pack.compression=0"] : [];
+  return git(repository, [...compression, "-c", "core.ignoreCase=false", "fast-import", "--quiet", "--done"], { input });
 }
 
 /** Writes a commit of an existing tree. */
