@@ -50,7 +50,9 @@ function importCommit(repository: ConfiguredPlace, { parents, files, message, au
   const input = Buffer.concat(stream.map((part) => Buffer.from(part)));
   // Git unpacks a small import at once, so compressing its pack is wasted, and that shows where a tree is large.
   const compression = files.length <= FEW_FILES ? ["-c", "pack.compression=0"] : [];
-  return git(repository, [...compression, "-c", "core.ignoreCase=false", "fast-import", "--quiet", "--done"], { input });
+  return git(repository, [...compression, "-c", "core.ignoreCase=false", "fast-import", "--quiet", "--done"], {
+    input,
+  });
 }
 
 /** Writes a commit of an existing tree. */

@@ -36,6 +36,8 @@ export interface StoredEvent extends Pick<EventJson, "type" | "subject" | "actor
   bytes: Uint8Array;
   /** SSHSIG signatures in armoured form. They have not been verified. */
   signatures: readonly string[];
+  /** In an abridged read: the ids of the events just before it that were left out. `parents` then skips them. */
+  omitted?: readonly string[] | undefined;
   /** Set on the stand-in of a purged event. It has no bytes and no signatures, and `signers` says who had signed. */
   purged?: { tombstone: string; by: string; at: string; why: string; signers: readonly string[] | null };
 }

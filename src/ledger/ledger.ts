@@ -17,6 +17,8 @@ export interface Ledger {
   context: Context;
   repository: Repository;
   remote: Remote | undefined;
+  /** Set by a caller that can do without the events that only add to a long history. */
+  abridged?: boolean;
   /** Where all of Baton's refs are, ending in a slash. */
   prefix: string;
   ref: string;

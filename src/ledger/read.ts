@@ -23,6 +23,39 @@ export async function readSubject(ledger: Ledger, subject: string): Promise<Stor
   return causalOrder(withStandIns(events, await standInsAt(ledger, tip, (event) => event.subject === subject)));
 }
 
+/** Some of the files that a subject had at one commit of the ledger. */
+export interface SubjectPart {
+  tip: string;
+  files: TreeEntry[];
+}
+
+/**
+ * The files of `earlier` and those that were added since, or without it, all of the subject's, and their events in no
+ * order. Undefined if a file was removed or is damaged, or an event is purged: only `readSubject` deals with those.
+ */
+export async function readSubjectPart(
+  ledger: Ledger,
+  subject: string,
+  earlier: SubjectPart | undefined,
+): Promise<(SubjectPart & { events: StoredEvent[] }) | undefined> {
+  const { repository } = ledger;
+  const tip = await ledgerTip(ledger);
+  if (tip === undefined || (await standInsAt(ledger, tip, (event) => event.subject === subject)).length > 0)
+    return undefined;
+  const folder = folderOf(subject);
+  const files = earlier ? [...earlier.files] : await listFiles(repository, tip, folder);
+  if (earlier && earlier.tip !== tip) {
+    if (!(await resolve(repository, `${earlier.tip}^{tree}`))) return undefined;
+    for (const { path, before, after } of await changesBetween(repository, earlier.tip, tip)) {
+      if (!path.startsWith(`${folder}/`)) continue;
+      if (before !== undefined || after === undefined) return undefined;
+      files.push({ mode: "100644", id: after, path });
+    }
+  }
+  const { events, damaged } = await readFiles(repository, files);
+  return damaged.length > 0 ? undefined : { tip, files, events };
+}
+
 /** The events of each of `names`, in order. With no names, those of every subject of the kind. */
 export async function readSubjects(
   ledger: Ledger,

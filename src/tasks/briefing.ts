@@ -4,7 +4,7 @@ import { readListing, type Store, type StoreContents } from "#beans";
 import { locateGit } from "#git";
 import { openLedger, wasMadeHere } from "#ledger";
 import type { RelayState } from "#relay/rules";
-import { heldRelays, openRelay, unreadNotes, withLanding } from "#relay/store";
+import { heldRelays, openRelay, unreadNotes, withLanding, withoutOldProgress } from "#relay/store";
 import { openRun, type RunSummary } from "#runs";
 import { BatonError, type Context, keepOwnError, offline, silent } from "#system";
 import { loadActivity } from "./activity.ts";
@@ -51,7 +51,7 @@ export async function loadBriefing(context: Context, store: Store): Promise<Brie
 }
 
 async function briefFromLedger(context: Context, files: StoreContents): Promise<Briefing> {
-  const ledger = await openLedger(silent(offline(context)));
+  const ledger = withoutOldProgress(await openLedger(silent(offline(context))));
   const actor = await currentActor(ledger);
   const view = joinTasks(files, await loadActivity(ledger, ["relays", "revisions", "runs"]));
   const heldClaims = [];

@@ -184,11 +184,23 @@ test("of 2,000 progress lines a bean keeps the latest, with all that is not such
 });
 
 test.concurrent("the log has the progress lines that the file has dropped", async () => {
-  const { executor, id, published } = await claimed();
+  const { coordinator, executor, id, published } = await claimed();
+  await coordinator.sh(`baton status; baton note ${id} "Mind page 3" --offline`);
   await commitFix(executor);
-  await executor.sh(`for n in $(seq 21); do baton progress ${id} "Step $n."; done; baton ready ${id} --push`);
-  const file = await published(id);
-  expect(file).toContain(`\`baton log ${id}\` has 1 earlier line.`);
-  expect([file.includes("Step 1."), file.match(/Step \d+/g).length]).toEqual([false, 20]);
-  expect((await lines(executor, id)).filter((line) => line.startsWith("progress"))).toHaveLength(21);
+  await executor.sh(`for n in $(seq 22); do baton progress ${id} "Step $n." --offline; done`);
+  async function expectLatestOf(count) {
+    const file = await published(id);
+    expect(file).toContain(`\`baton log ${id}\` has ${count - 20} earlier lines.`);
+    expect(file.match(/Step \d+/g)).toEqual(Array.from({ length: 20 }, (_, n) => `Step ${count - 19 + n}`));
+  }
+  await executor.sh(`git push -q; baton progress ${id} "Step 23."`);
+  await expectLatestOf(23);
+  // `progress` and `prime` skip the old lines, and this note is concurrent with all of them.
+  await coordinator.ok("sync");
+  await executor.ok("progress", id, "Step 24.");
+  await expectLatestOf(24);
+  expect(await executor.ok("prime")).toContain("read 1 new note first");
+  await executor.sh(`baton log ${id}; baton ready ${id}`);
+  await expectLatestOf(24);
+  expect((await lines(executor, id)).filter((line) => line.startsWith("progress"))).toHaveLength(24);
 });

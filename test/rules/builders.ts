@@ -103,9 +103,11 @@ function assignmentPayload(terms, ownerKeys) {
 export function emptyHistory({ enrolled = [] } = {}) {
   const stored = [];
   const signers = { allowedSigners: {}, revoked: {} };
-  const replayed = () => replay("demo-k3x9", relayEvents(stored), new Map([["main", { signers, delegates: {} }]]));
+  const trusts = new Map([["main", { signers, delegates: {} }]]);
+  const replayed = () => replay("demo-k3x9", relayEvents(stored), trusts);
   let hour = 0;
   const history = {
+    trusts,
     /**
      * Adds a `relay.TYPE` event, and gives the state after it, or the code of the reason why it does not count. The
      * payload of an `assign` is the terms that differ from the usual contract. An enrolled actor signs, unless `key` is null.

@@ -24,6 +24,7 @@ import {
   requireHolder,
   requireTextsFit,
   send,
+  withoutOldProgress,
 } from "#relay/store";
 import { BatonError, formatTime, oneLine, parseDuration, resolveTime, stop, usageError } from "#system";
 import { checkMayChange } from "./assign/test-files.ts";
@@ -59,7 +60,7 @@ export async function progress(
   given: { text: string; branch: string | undefined },
 ): Promise<PostResult & { published: boolean }> {
   requireTextsFit({ "the text": given.text });
-  const synced = await openRelay(ledger, input, { allowStale: true, branch: given.branch });
+  const synced = await openRelay(withoutOldProgress(ledger), input, { allowStale: true, branch: given.branch });
   const { actor, claim } = requireHolder(synced, "relay.progress");
   const payload = { assignment: synced.relay.assignment.id, claim, text: given.text };
   const posted = await post(synced, { actor, type: "relay.progress", payload });

@@ -1,3 +1,4 @@
+export * from "./abridged/read.ts";
 export * from "./actor.ts";
 export * from "./after-publish.ts";
 export * from "./assigned-bean.ts";

@@ -83,10 +83,15 @@ export function withEvents(journal: Journal, events: readonly StoredEvent[]): Jo
 }
 
 /** The journal's events that are not among `known`. */
-export function undeliveredEvents(journal: Journal | undefined, known: readonly { id: string }[] = []): RelayEvent[] {
+export function undeliveredEvents(
+  journal: Journal | undefined,
+  known: readonly Pick<StoredEvent, "id" | "omitted">[] = [],
+): RelayEvent[] {
   if (journal === undefined) return [];
   return relayEvents(journal.events.flatMap((packed) => unpackEvent(packed).value ?? [])).filter(
-    ({ id, subject }) => subject === RELAY_STREAM.subject(journal.id) && !known.some((each) => each.id === id),
+    ({ id, subject }) =>
+      subject === RELAY_STREAM.subject(journal.id) &&
+      !known.some((each) => each.id === id || each.omitted?.includes(id)),
   );
 }
 

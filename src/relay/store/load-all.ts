@@ -1,7 +1,7 @@
 // What this clone knows of many relays at once. Like `load.ts`, it takes no lock and uses no network.
 
 import { gitOrUndefined, resolveAll } from "#git";
-import { eventsInCommits, type Ledger, readSubject, readSubjects, remoteLedgerTip, type StoredEvent } from "#ledger";
+import { eventsInCommits, type Ledger, readSubjects, remoteLedgerTip, type StoredEvent } from "#ledger";
 import { isOpen, RELAY_STREAM, type Relay, replay } from "#relay/rules";
 import { classifyCarriedEvents } from "./branch/carried.ts";
 import { withJournal } from "./journal.ts";
@@ -9,6 +9,7 @@ import {
   assignmentsIn,
   type LocalRelay,
   mergeEvents,
+  readRecorded,
   readTrusts,
   relayFromEvents,
   tipOf,
@@ -39,8 +40,14 @@ export async function loadAllRelays(ledger: Ledger): Promise<(LocalRelay & { rel
 /** The events of the beans in `ids`, or of all. Where the remote has no ledger, fetched commits supply them. */
 export async function loadEventsByBean(ledger: Ledger, ids?: readonly string[]): Promise<EventsByBean> {
   const { repository, remote } = ledger;
-  if (remote === undefined || (await remoteLedgerTip(ledger))) return readSubjects(ledger, RELAY_STREAM.kind, ids);
+  const isComplete = remote === undefined || (await remoteLedgerTip(ledger)) !== undefined;
+  if (isComplete && ids !== undefined) {
+    const named: EventsByBean = new Map();
+    for (const id of ids) named.set(id, await readRecorded(ledger, id));
+    return named;
+  }
   const beans = await readSubjects(ledger, RELAY_STREAM.kind);
+  if (isComplete) return beans;
   const carried = await eventsInCommits(repository, "", [`--remotes=${remote.name}`]);
   for (const [subject, events] of Map.groupBy(carried, (event) => event.subject)) {
     const id = RELAY_STREAM.nameIn(subject);
@@ -87,7 +94,7 @@ export async function loadByBranch(
     const carried = Map.groupBy(events, ({ subject }) => subject);
     for (const { subject } of onBranch) {
       const id = RELAY_STREAM.nameIn(subject);
-      const recorded = await readSubject(ledger, subject);
+      const recorded = await readRecorded(ledger, id);
       const sorted = classifyCarriedEvents(carried.get(subject) ?? [], recorded);
       relays.set(id, await relayFromEvents(ledger, id, { recorded, ...sorted }));
     }

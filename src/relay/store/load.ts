@@ -22,6 +22,7 @@ import {
   type Trusts,
 } from "#relay/rules";
 import { silent, unlessOwnError } from "#system";
+import { readAbridged } from "./abridged/read.ts";
 import { type CarriedEvents, findCarriedEvents } from "./branch/carried.ts";
 import { withRemarks } from "./thread/remarks.ts";
 
@@ -39,7 +40,13 @@ export interface LocalRelay extends Replay {
 
 /** `branches` are searched for events in commit messages, as well as the branch that the ledger names. */
 export async function loadRelay(ledger: Ledger, id: string, branches: readonly string[] = []): Promise<LocalRelay> {
-  return withCarriedEvents(ledger, id, { recorded: await readSubject(ledger, RELAY_STREAM.subject(id)), branches });
+  return withCarriedEvents(ledger, id, { recorded: await readRecorded(ledger, id), branches });
+}
+
+/** The ledger's events of the bean with this whole id, parents first. */
+export function readRecorded(ledger: Ledger, id: string): Promise<StoredEvent[]> {
+  if (!ledger.abridged) return readSubject(ledger, RELAY_STREAM.subject(id));
+  return readAbridged(ledger, id, (events) => readTrusts(ledger, trustBranchesOf(events)));
 }
 
 /**
@@ -73,7 +80,12 @@ export async function relayFromEvents(
   id: string,
   { recorded, unrecorded, published }: CarriedEvents & { recorded: readonly StoredEvent[] },
 ): Promise<LocalRelay> {
-  const events = mergeEvents([...recorded, ...unrecorded]);
+  // An event that the ledger lacks may follow a line that was left out, or be concurrent with one.
+  const needsAll = unrecorded.length > 0 && recorded.some(({ omitted }) => omitted);
+  const events = mergeEvents([
+    ...(needsAll ? await readSubject(ledger, RELAY_STREAM.subject(id)) : recorded),
+    ...unrecorded,
+  ]);
   for (const event of events) {
     const { problem } = parseRelayEvent(event);
     if (problem !== undefined) warnSetAside(ledger.context, event, problem);
@@ -123,7 +135,7 @@ export function tipOf(ledger: Ledger, branch: string): Promise<string | undefine
 
 /** The ledger's events of the assigned bean that `input` means. */
 export async function findRecorded(ledger: Ledger, input: string): Promise<StoredEvent[]> {
-  const read = (id: string): Promise<StoredEvent[]> => readSubject(ledger, RELAY_STREAM.subject(id));
+  const read = (id: string): Promise<StoredEvent[]> => readRecorded(ledger, id);
   const exact = await read(input);
   if (assignmentsIn(exact).length > 0) return exact;
 

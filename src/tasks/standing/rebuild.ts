@@ -28,6 +28,7 @@ import {
   readTrusts,
   withJournal,
   withLanding,
+  withoutOldProgress,
 } from "#relay/store";
 import { loadRunSummaries } from "#runs";
 import type { Context } from "#system";
@@ -39,7 +40,7 @@ import { hasEnded, type RecordsCache, type RelayClosing, type RelayRecord } from
 const MAX_SEARCHES = 8;
 
 export async function rebuildRecords(context: Context, cached: RecordsCache | undefined): Promise<RecordsCache> {
-  const ledger = await openLedger(context);
+  const ledger = withoutOldProgress(await openLedger(context));
   const { repository, remote } = ledger;
   const sources = sourcesOf(ledger);
   // This comes before all reading, so that a change made meanwhile shows as a change the next time.

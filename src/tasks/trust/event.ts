@@ -8,7 +8,7 @@ export async function inspectEvent(ledger: Ledger, id: string, trustBranch: stri
   const stored = await findEvent(ledger, id);
   const own = assignmentsIn(await readSubject(ledger, stored.subject))[0]?.payload.contract.trust_branch;
   const { trust } = trustBranch || !own || own === usual.branch ? usual : await currentTrust(ledger, own);
-  const { bytes, signatures, ...event } = stored;
+  const { bytes, signatures, omitted, ...event } = stored;
   const rank = (signature: string): number =>
     VERIFICATIONS.indexOf(checkSignatures({ ...stored, signatures: [signature] }, trust));
   return {

@@ -23,12 +23,11 @@ import { RELAY_STREAM, workLines, workWarnings } from "#relay/rules";
 import { fillTemplate, oneLine, plural, shellWord } from "#system";
 import evidenceText from "../../../../templates/evidence.md" with { type: "text" };
 import verdictText from "../../../../templates/verdict.md" with { type: "text" };
+import { KEPT_PROGRESS } from "../abridged/fold.ts";
 import type { SyncedRelay } from "../open.ts";
 import { endedClaimText, markOf } from "../target/merged.ts";
 
 const HOLDER_NOTE = /^(_\S+_) — Claimed by (\S+) — (\S+)$/m;
-/** How many `progress` lines the file keeps. The channel has them all. */
-const KEPT_PROGRESS = 20;
 const POSTED_LINE = /^- _.* <!-- ([0-9a-f]+) -->$\n?/gm;
 const EARLIER_NOTE = /^- .* <!-- earlier progress -->$\n?/m;
 
@@ -87,7 +86,8 @@ function editSections(body: string, kind: "progress" | "done", edit: (content: s
  * in an HTML comment with its event's id, to find it again.
  */
 export function withPostedLines(body: string, events: readonly RelayEvent[]): string {
-  const earlier = new Set(events.filter(({ type }) => type === "relay.progress").slice(0, -KEPT_PROGRESS));
+  const progress = events.filter(({ type }) => type === "relay.progress");
+  const earlier = new Set(progress.slice(0, -KEPT_PROGRESS));
   let text = body;
   for (const { id, at } of events.filter(({ purged }) => purged)) {
     const line = new RegExp(`^- _.* <!-- ${shortEventId(id)} -->`, "m");
@@ -103,14 +103,17 @@ export function withPostedLines(body: string, events: readonly RelayEvent[]): st
     });
     if (lines.length > 0) text = appendToSection(text, kind, lines.join("\n"));
   }
-  return earlier.size === 0 ? text : withoutLines(text, [...earlier]);
+  const dropped = [...earlier]
+    .map(({ id }) => id)
+    .concat(...progress.flatMap(({ omitted }) => (omitted ? [omitted] : [])));
+  return dropped.length === 0 ? text : withoutLines(text, RELAY_STREAM.nameIn(progress[0]?.subject ?? ""), dropped);
 }
 
 /** Takes these events' lines out of Progress, and says above the rest where they are. */
-function withoutLines(body: string, events: readonly RelayEvent[]): string {
-  const marks = new Set(events.map(({ id }) => shortEventId(id)));
-  const log = code(`baton log ${shellWord(RELAY_STREAM.nameIn(events[0]?.subject ?? ""))}`);
-  let note = `- ${log} has ${plural(events.length, "earlier line")}. <!-- earlier progress -->\n`;
+function withoutLines(body: string, bean: string, eventIds: readonly string[]): string {
+  const marks = new Set(eventIds.map(shortEventId));
+  const log = code(`baton log ${shellWord(bean)}`);
+  let note = `- ${log} has ${plural(eventIds.length, "earlier line")}. <!-- earlier progress -->\n`;
   return editSections(body, "progress", (content) =>
     content.replace(EARLIER_NOTE, "").replace(POSTED_LINE, (line, mark) => {
       const lead = note;

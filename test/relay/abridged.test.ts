@@ -1,0 +1,117 @@
+// A relay that is read without its old progress lines gives the answers of the whole one, whatever happens to it later.
+import { expect, test } from "bun:test";
+import { buildContext } from "../../src/cli/context.ts";
+import { openLedger } from "../../src/ledger/ledger.ts";
+import { newest } from "../../src/ledger/order.ts";
+import { readSubject } from "../../src/ledger/read.ts";
+import { importEvents } from "../../src/ledger/write.ts";
+import { counted, replay } from "../../src/relay/rules/replay.ts";
+import { silenceDeadline } from "../../src/relay/rules/silence.ts";
+import { readAbridged } from "../../src/relay/store/abridged/read.ts";
+import { undeliveredEvents, withEvents } from "../../src/relay/store/journal.ts";
+import { relayFromEvents } from "../../src/relay/store/load.ts";
+import { withPostedLines } from "../../src/relay/store/write/bean-sections.ts";
+import { machine } from "../kit/sandbox.ts";
+import { emptyHistory, historyIn } from "../rules/builders.ts";
+
+const ID = "demo-k3x9";
+
+function post(history, count, options = {}) {
+  for (let line = 0; line < count; line++) {
+    const hour = history.events.length;
+    history.setHour(hour).write("executor", "progress", { text: `Step ${hour}` }, options);
+  }
+}
+
+/** Another clone, which has only the first `count` events. */
+function behind(history, count) {
+  const other = emptyHistory();
+  other.receive(history.events.slice(0, count));
+  return other;
+}
+
+/** A relay of 30 lines that has been read once. `read` checks an abridged read, and gives how many lines it left out. */
+async function longRelay({ terms, ...signing } = {}) {
+  const place = machine();
+  await place.git("init", "-q");
+  const start = { words: [], directory: place.directory, environment: place.env };
+  const ledger = await openLedger(buildContext(start, {}, { warn() {} }));
+  const history = historyIn("claimed", { enrolled: ["executor"], terms });
+  post(history, 30, signing);
+  const oldFile = withPostedLines("## Progress\n", history.events.slice(0, 8));
+  const abridged = () => readAbridged(ledger, ID, async () => history.trusts);
+  function answers(events) {
+    const replayed = replay(ID, events, history.trusts);
+    return {
+      relay: replayed.relay,
+      lines: replayed.history.flatMap(({ event, objection }) =>
+        [...(event.omitted ?? []), event.id].map((id) => [id, objection?.code]),
+      ),
+      silence: silenceDeadline(replayed),
+      file: withPostedLines(oldFile, counted(replayed)),
+      nextParents: newest(events),
+    };
+  }
+  async function read(events = history.events) {
+    await importEvents(ledger, events);
+    const whole = await readSubject(ledger, `bean:${ID}`);
+    const [first, again] = [await abridged(), await abridged()];
+    for (const each of [first, again]) expect(answers(each)).toEqual(answers(whole));
+    return whole.length - again.length;
+  }
+  expect(await read()).toBe(10);
+  return { place, ledger, history, read, abridged };
+}
+
+test("new lines are folded too, but not a handoff, a line that does not count, or the last before a note", async () => {
+  const { history, read } = await longRelay();
+  post(history, 5);
+  expect(await read()).toBe(15);
+  history.write("coordinator", "note");
+  post(history, 2);
+  history.write("executor", "progress", { handoff: "a".repeat(64) });
+  post(history, 1, { damaged: true });
+  post(history, 22);
+  expect(await read()).toBe(34 + 1 + 2);
+});
+
+test.each([
+  ["a note", 6, ["coordinator", "note"], 3],
+  ["a note on the latest lines", 30, ["coordinator", "note"], 10],
+  ["a release that makes the latest lines late", 27, ["executor", "release"], 5],
+])("%s arrives from a clone that was behind", async (_, seen, step, omitted) => {
+  const { history, read } = await longRelay();
+  history.receive(behind(history, seen).play(step).events);
+  expect(await read()).toBe(omitted);
+});
+
+test("the key is revoked, and only some of its lines are kept", async () => {
+  const { history, read } = await longRelay({ terms: { require_signed: ["executor"] } });
+  history.revoke(
+    "executor",
+    history.events.slice(0, 7).map(({ id }) => id),
+  );
+  expect(await read()).toBe(0);
+});
+
+test("a line that was left out gets a signature that does not fit it", async () => {
+  const { history, read } = await longRelay({ key: null });
+  const [, claim, , , line] = history.events;
+  expect(await read([{ ...line, signatures: claim.signatures }])).toBe(8);
+});
+
+test("the ledger loses a line, and with it the parent of the next", async () => {
+  const { place, ledger, history, read } = await longRelay();
+  await place.git("update-ref", "-d", ledger.ref);
+  expect(await read(history.events.toSpliced(4, 1))).toBe(0);
+});
+
+test("a journal and a commit may carry events from among those that were left out", async () => {
+  const { ledger, history, abridged } = await longRelay();
+  const recorded = await abridged();
+  const journal = withEvents({ id: ID, serial: 0 }, history.events.slice(2, 5));
+  expect([undeliveredEvents(journal).length, undeliveredEvents(journal, recorded)]).toEqual([3, []]);
+  const unrecorded = behind(history, 6).play(["executor", "release"]).events.slice(-1);
+  const local = await relayFromEvents(ledger, ID, { recorded, unrecorded, published: [] });
+  expect([local.relay.state, counted(local).length]).toEqual(["assigned", 7]);
+});
