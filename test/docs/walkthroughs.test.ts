@@ -1,6 +1,7 @@
 // The walkthroughs of the reference pages and the skills, run line by line as they are printed. A test supplies only
 // what the text leaves to its reader: which machine, the work itself, and the ids that came out.
 import { describe, expect, test } from "bun:test";
+import { machine } from "../kit/sandbox.ts";
 import { claimed, commitFix, enrolledOwner, newBean, pushFix, repository, team } from "../kit/team.ts";
 import { reading } from "./reading.ts";
 
@@ -11,23 +12,48 @@ const fix = (place) => place.write("paging.txt", "exclusive\n");
 const stateOf = async (place, id) => (await place.json("log", id)).state;
 
 describe.concurrent("the walkthrough of", () => {
-  test("the relay pins another repository, and amends a check", async () => {
+  test("beans makes, links and finds a bean", async () => {
+    const place = machine();
+    await place.git("init", "-q");
+    const page = reading("docs/beans.md");
+    const id = /demo-\w+/.exec(await page.run(place, 2))[0];
+    const [epic, blocker] = [await newBean(place, "Epic", "-t", "epic"), await newBean(place)];
+    Object.assign(page.names, bean(id), { e7p1: epic, m2p7: blocker });
+    expect(await page.run(place)).toContain(id);
+    await page.run(place, 3);
+    await place.ok("update", id, "--body-append", "Only behind a proxy.");
+    expect([await page.run(place), page.left]).toEqual([expect.stringContaining(id), []]);
+  });
+
+  test("the relay closes a bean, answers a stop, and pins another repository", async () => {
     const crew = await team({ "verify.sh": 'test -f "$1/index.txt"\n' });
     const { url } = await repository(crew.root, "catalogue", { "a.txt": "a\n" });
     const coordinator = crew.coordinator.with({ CATALOGUE: url });
-    const id = await newBean(coordinator);
-    const page = reading("docs/relay.md", { ...bean(id), "30m": "5s" });
-    await page.run(coordinator, 2);
+    const [first, second] = [await newBean(coordinator), await newBean(coordinator)];
+    const page = reading("docs/relay.md", { ...bean(first), "30m": "5s" });
+    await page.run(coordinator);
     const executor = await crew.clone("laptop");
-    await page.run(executor, 3);
-    await coordinator.ok("note", id, "The mirror is back", "--as", "cloud");
     await page.run(executor, 2);
-    const { copy } = (await executor.json("inputs", id)).inputs.find(({ name }) => name === "catalogue");
+    fix(executor);
+    await page.run(executor, 2);
+    await page.run(coordinator, 2);
+    expect(await stateOf(coordinator, first)).toBe("closed");
+
+    // The stop needs a claim, so the page's last command comes first.
+    Object.assign(page.names, bean(second));
+    page.left.unshift(page.left.pop());
+    await page.run(coordinator);
+    await executor.ok("claim", second);
+    await page.run(executor);
+    await page.run(coordinator);
+    await page.run(executor, 2);
+    const { copy } = (await executor.json("inputs", second)).inputs.find(({ name }) => name === "catalogue");
     await executor
       .at(copy)
       .sh("echo a > index.txt; git add -A; git commit -qm Index; git push -q origin HEAD:refs/heads/cache/main");
-    await page.run(executor);
-    expect([page.left, await stateOf(coordinator, id)]).toEqual([[], "ready-to-close"]);
+    expect(page.left).toEqual([]);
+    page.left.push("baton ready k3x9");
+    expect(await page.run(executor)).toContain("lint");
   });
 
   test("exceptions ends in a grant", async () => {

@@ -19,7 +19,8 @@ import { beanId } from "../args/values.ts";
 
 export default command({
   meta: { description: "Check the store's files, links and settings, and lint contracts" },
-  details: "Exits 1 if it finds anything. It runs none of a contract's commands.",
+  details:
+    "Exits 1 if it finds anything. It runs none of a contract's commands. It finds damaged files, shared ids, bad links, cycles, unknown values, unreadable times, bad settings, faults in contracts, and open files whose relays are closed. It warns of open beans under a closed one, and of spellings that only `beans` fails on. Mending a link leaves updated_at alone.",
   args: {
     id: optionalOperand("Only this bean, whose contract is linted even before it has the tag handoff", beanId),
     fix: flag(

@@ -7,7 +7,8 @@ import { ID, INPUT_ARGS } from "../args/relay.ts";
 
 export default command({
   meta: { description: "Compare each input with its pin" },
-  details: "Exits 3 unless every input matches or is confirmed.",
+  details:
+    "Exits 3 unless every input matches or is confirmed. In a pinned folder, a file that is edited, added, deleted or made executable is a change, committed or not, and a mismatch names it. Untracked files that git ignores do not count, unless the folder itself is ignored. Files that a sparse checkout leaves out count as the index has them.",
   args: { id: ID, ...INPUT_ARGS },
   examples: ["baton inputs k3x9", "baton inputs k3x9 --clone ../fresh"],
   async run(args, context) {

@@ -46,7 +46,7 @@ const ARGS = {
 export default command({
   meta: { description: "Change a bean" },
   details:
-    "Only the lines that you ask for change, and updated_at. Several replacements are made in order, each in the result of the one before; if one fails, nothing is saved.",
+    "Only the lines that you ask for change, and updated_at. Several replacements are made in order, each in the result of the one before; if one fails, nothing is saved. --body-append comes last. The etag is the FNV-1a 64 of the file's bytes.",
   args: ARGS,
   tool: {
     without: ["body-file", "blocking", "remove-blocking", "remove-parent", "order"],

@@ -8,7 +8,8 @@ import { logText } from "../text/log.ts";
 
 export default command({
   meta: { description: "Wait until something new needs you, or someone else has posted on a bean, and print that" },
-  details: "With no id, a need is new until a `wait` of yours in this working tree has returned it.",
+  details:
+    "With no id, a need is new until a `wait` of yours in this working tree has returned it. While nothing changes, it connects once in 16 seconds. A time-out exits 4 if the remote did not answer. --notify gets `id`, `kind`, `title`, `reason`, `next` and `commands`, as --json has them under `needs`; with an id and no need, it gets the new lines, with the kind `posted`. If it fails, or runs for over a minute, that is only a warning.",
   args: {
     id: optionalOperand("Wait for lines on this bean that you have not read", beanId),
     timeout: option("Give up after this long, with exit 3; by default, never", { value: "DURATION", read: duration }),
