@@ -16,6 +16,7 @@ export function combineResults(checks: readonly { name: string; result: CheckRes
   return {
     ...telling.result,
     failing: [...new Set(names)].sort(),
+    failures: failed.length > 0 ? failed.flatMap(({ result }) => result.failures ?? []) : undefined,
     formats: [...new Set(results.flatMap(({ formats }) => formats))],
     tests: results.flatMap(({ tests }) => tests),
     totals: counted.length > 0 ? { passed: sum("passed"), failed: sum("failed"), skipped: sum("skipped") } : undefined,

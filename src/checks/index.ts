@@ -6,6 +6,7 @@ export * from "./proof/compare.ts";
 export * from "./proof/prove.ts";
 export * from "./proof/schema.ts";
 export * from "./proof/variants.ts";
+export * from "./results/failure-messages.ts";
 export * from "./results/tests.ts";
 export * from "./results-files.ts";
 export * from "./run.ts";

@@ -1,8 +1,10 @@
 // The one runner of checks. The relay, reviews and runs all take their verdict from here.
 
 import { type Context, excerpt, oneLine, parseDuration, realPath, runShell, truncate, withoutSecrets } from "#system";
+import type { FailedCheck, FailureMessage } from "./results/failure-messages.ts";
 import type { TestResults } from "./results/read.ts";
 import { readResultsFiles, stampResultsFiles } from "./results-files.ts";
+import { readTestStatement } from "./test-source.ts";
 import { DEFAULT_CHECK_TIMEOUT } from "./timeout.ts";
 
 export type { NamedTest, TestTotals } from "./results/tests.ts";
@@ -28,6 +30,8 @@ export interface CheckResult extends TestResults {
   duration: number;
   /** The end of stdout and stderr. */
   output: string;
+  /** Its first few distinct failures. Left out if it passed. */
+  failures?: FailureMessage[] | undefined;
   /** For a failure that names and counts no test: equal for two outputs that differ only in times and paths. */
   outputDigest?: string;
   /** The results file's modification time and size, which tell it from a later one. A glob has none. */
@@ -66,6 +70,8 @@ export async function runCheck(context: Context, command: string, options: Check
   const { outcome, formats, failing, cause, tests, ...counted } = readResults({ ...ended, results, directories });
   const isOpaque = outcome !== "passed" && outcome !== "failed" && failing.length === 0;
   const outputDigest = isOpaque && (await import("./results/digest.ts")).digestOutput(ended.output);
+  const failed = { outcome, failing, cause, output: ended.output, running: ended.running };
+  const failures = outcome === "passed" ? undefined : await readFailures(failed, { results, directories });
   return {
     passed: outcome === "passed",
     outcome,
@@ -79,8 +85,26 @@ export async function runCheck(context: Context, command: string, options: Check
     tests: tests.map(({ name, status }) => ({ name: withoutSecrets(name, context.progress), status })),
     ...(cause && { cause: truncate(oneLine(withoutSecrets(cause, context.progress)), 300) }),
     output: excerpt(context, ended.output),
+    ...(failures && { failures }),
     ...(outputDigest && { outputDigest }),
   };
+}
+
+async function readFailures(
+  check: FailedCheck,
+  { results, directories }: { results: readonly string[]; directories: readonly string[] },
+): Promise<FailureMessage[]> {
+  const [{ readFailureMessages }, { failureBlocksInFile }] = await Promise.all([
+    import("./results/failure-messages.ts"),
+    import("./results/junit.ts"),
+  ]);
+  return readFailureMessages(check, {
+    directories,
+    blocks: [...results, ...(check.output.trimStart().startsWith("<") ? [check.output] : [])].flatMap(
+      failureBlocksInFile,
+    ),
+    readSource: (path, line) => readTestStatement(directories[0] ?? "", path, line),
+  });
 }
 
 /** Why a command failed, to follow its name in a sentence. */

@@ -45,11 +45,15 @@ export async function fileChanges(place: GitPlace, { from, to }: DiffRange): Pro
   });
 }
 
-/** Each changed file with its part of the patch. */
-export async function filePatches(place: GitPlace, range: DiffRange): Promise<(FileChange & { patch: string })[]> {
+/** Each changed file with its part of the patch. `context` is the number of unchanged lines around a change. */
+export async function filePatches(
+  place: GitPlace,
+  range: DiffRange,
+  { context }: { context?: number } = {},
+): Promise<(FileChange & { patch: string })[]> {
   const [changes, patch] = await Promise.all([
     fileChanges(place, range),
-    git(place, [...DIFF, "-M", "-p", range.from, range.to]),
+    git(place, [...DIFF, "-M", context === undefined ? "-p" : `-U${context}`, range.from, range.to]),
   ]);
   const parts: string[] = [];
   for (const part of patch.split(/\n(?=diff --git )/)) {

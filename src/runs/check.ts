@@ -60,7 +60,7 @@ function wholeCheckNames(run: Run): string[] {
 }
 
 function storedResult(run: Run, result: CheckResult): StepResult {
-  const { outcome, formats, totals, duration, cause, output } = result;
+  const { outcome, formats, totals, duration, cause, output, failures } = result;
   const isNamed = result.passed || (outcome === "failed" && result.failing.length > 0);
   const failing = [...new Set([...(isNamed ? [] : wholeCheckNames(run)), ...result.failing])];
   return {
@@ -71,6 +71,7 @@ function storedResult(run: Run, result: CheckResult): StepResult {
     cause,
     output,
     failing,
+    failures,
     failed_tests: failedTestsToStore(result, failing),
     output_digest: result.outputDigest,
     exit_code: result.exitCode,

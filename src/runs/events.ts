@@ -41,11 +41,16 @@ const PlanSchema = v.object({
   budget: BudgetSchema,
   patience: Amount,
   trace: OptionalString,
+  /** The start of the task of the bean that `work` made the run for. */
+  task: OptionalString,
   steps: v.pipe(v.array(StepSchema), v.nonEmpty()),
 });
 
 /** The snapshot of the changes since the last finished step, which no check has certified. */
 const RunSnapshotSchema = v.object({ snapshot: ObjectId, ref: RefName, lines: Amount, paths: Texts });
+
+/** An agent that crashed or was ended. `summary` follows "the agent" in a sentence, and `output` is the last that it printed. */
+const AgentFailureSchema = v.object({ summary: v.string(), output: v.string() });
 
 export const RUN_STREAM = defineStream("run", [
   // A later one only changes `branch`. Release 0.1 reads the first and ignores the rest.
@@ -68,6 +73,8 @@ export const RUN_STREAM = defineStream("run", [
     budget: v.optional(BudgetSchema),
     /** The untracked files that a set-up made, which are no part of the work. */
     generated: v.optional(Texts),
+    /** The agent failed and changed nothing, which is no attempt. */
+    agent_failure: v.optional(AgentFailureSchema),
   }),
   // Written before the check runs, so that an attempt that is killed is on record.
   eventOf("run.attempt", {
@@ -76,6 +83,9 @@ export const RUN_STREAM = defineStream("run", [
     hypothesis: OptionalString,
     tokens: v.optional(Amount),
     snapshot: ObjectId,
+    /** The snapshot's tree, which is equal for two attempts with the same files. */
+    tree: v.optional(ObjectId),
+    agent_failure: v.optional(AgentFailureSchema),
     lines: Amount,
     /** The percentage of those lines that the attempt before did not have. */
     novelty: v.optional(v.union([Amount, v.picklist(["narrower", "same"])])),
@@ -85,6 +95,8 @@ export const RUN_STREAM = defineStream("run", [
     attempt: EventId,
     outcome: v.picklist(OUTCOMES),
     failing: Texts,
+    /** The first few distinct failures, each with its message. */
+    failures: v.optional(v.array(v.object({ test: OptionalString, others: v.optional(Amount), text: v.string() }))),
     formats: Texts,
     totals: v.optional(v.object({ passed: Amount, failed: Amount, skipped: Amount })),
     /** The tests that failed, by the names that they have when they pass. Left out where `totals` has failures, and these are `failing`. */
@@ -142,3 +154,4 @@ export type AttemptResult = RunEventOf<"result">["payload"];
 export type StopReason = (typeof REASONS)[number];
 export type Disposition = (typeof DISPOSITIONS)[number];
 export type Question = NonNullable<RunEventOf<"stop">["payload"]["question"]>;
+export type AgentFailure = v.InferOutput<typeof AgentFailureSchema>;

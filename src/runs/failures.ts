@@ -9,3 +9,8 @@ export function countFailures(result: AttemptResult): number {
 export function isCountedOnly({ outcome, totals, failed_tests }: AttemptResult): boolean {
   return outcome === "failed" && Boolean(totals?.failed) && failed_tests?.length === 0;
 }
+
+/** The shell exits with 127 when it cannot find a command. */
+export function isCommandMissing({ outcome, exit_code }: AttemptResult): boolean {
+  return outcome === "unknown" && exit_code === 127;
+}

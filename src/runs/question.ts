@@ -16,6 +16,10 @@ const RECOMMENDS = new RegExp(
   "i",
 );
 
+export function isAdvice(text: string): boolean {
+  return RECOMMENDS.test(oneLine(text));
+}
+
 export function refuseAdvice(flag: string, text: string): void {
   const advice = RECOMMENDS.exec(oneLine(text))?.[0];
   if (advice === undefined) return;

@@ -1,5 +1,6 @@
 // A run's state, as a pure function of its events.
 import type {
+  AgentFailure,
   AttemptResult,
   Budget,
   Disposition,
@@ -26,11 +27,14 @@ export interface Attempt {
 
 export interface RunStop {
   at: string;
+  /** Who recorded it. Unless the reason is `asked`, they only applied the policy. */
+  actor: string;
   reason: StopReason;
   /** The id of the event that asked the question. A decision must name it. */
   asked: string;
   question: Question | undefined;
   why: string | undefined;
+  whyActor: string | undefined;
   uncertified: RunSnapshot | undefined;
   disposition: Disposition;
   decision: RunEventOf<"decision"> | undefined;
@@ -47,6 +51,8 @@ export interface Run {
   finished: (Attempt & { result: AttemptResult & { finished: NonNullable<AttemptResult["finished"]> } })[];
   risks: string[];
   generated: string[];
+  /** How the agent last failed without changing anything, unless an attempt has been made since. */
+  idleFailure: AgentFailure | undefined;
   /** Undefined unless the run is stopped. */
   stop: RunStop | undefined;
   /** The stops that it was resumed from. */
@@ -80,6 +86,7 @@ export function replayRun(id: string, events: readonly RunEvent[]): Run | undefi
     finished: [],
     risks: [],
     generated: [],
+    idleFailure: undefined,
     stop: undefined,
     earlierStops: [],
   };
@@ -105,6 +112,7 @@ export function applyRunEvent(run: Run, event: RunEvent): void {
   } else if (event.type === "run.risk") {
     if (!run.risks.includes(event.payload.text)) run.risks.push(event.payload.text);
   } else if (event.type === "run.attempt" && state === "running" && event.payload.step === currentStep(run)?.id) {
+    run.idleFailure = undefined;
     run.attempts.push({
       number: run.attempts.length + 1,
       event,
@@ -118,11 +126,13 @@ export function applyRunEvent(run: Run, event: RunEvent): void {
     const { reason, question, why, work } = event.payload;
     run.stop = {
       at: stop?.at ?? event.at,
+      actor: stop?.actor ?? event.actor,
       reason: stop?.reason ?? reason,
       decision: undefined,
       asked: question || !stop ? event.id : stop.asked,
       question: question ?? stop?.question,
       why: why ?? stop?.why,
+      whyActor: why ? event.actor : stop?.whyActor,
       uncertified: work ?? stop?.uncertified,
       disposition: work || !stop ? "leave" : stop.disposition,
     };
@@ -140,7 +150,9 @@ export function applyRunEvent(run: Run, event: RunEvent): void {
   }
 }
 
-function applyAmendment(run: Run, { at, payload: { step, budget, generated = [] } }: RunEventOf<"amend">): void {
+function applyAmendment(run: Run, { at, payload }: RunEventOf<"amend">): void {
+  const { step, budget, generated = [] } = payload;
+  run.idleFailure = payload.agent_failure ?? run.idleFailure;
   run.generated = [...new Set([...run.generated, ...generated])];
   if (step?.bean && run.start.payload.claim && run.stop === undefined) {
     run.plan = { ...run.plan, steps: [...run.plan.steps.slice(0, run.finished.length), step] };

@@ -35,10 +35,11 @@ export function runSummary(run: Run) {
   };
 }
 
-function stopView({ at, reason, question, why, disposition, uncertified, decision }: RunStop) {
+function stopView({ at, actor, reason, question, why, disposition, uncertified, decision }: RunStop) {
   const { option = 0, note = null } = decision?.payload ?? {};
   return {
     at,
+    actor,
     reason,
     question: question?.text ?? null,
     options: question?.options ?? null,
@@ -68,6 +69,7 @@ export function attemptView({ number, event, result }: Attempt) {
     failing_count: result ? countFailures(result) : null,
     totals: result?.totals ?? null,
     cause: result?.cause ?? null,
+    agent_failure: event.payload.agent_failure,
     mismatch: result?.mismatch ?? [],
     lost: result?.lost ?? [],
     refused: result?.refused,

@@ -19,6 +19,8 @@ export interface ProgramOptions {
   /** These two are called with each chunk as it arrives. */
   onStdout?(chunk: Uint8Array): void;
   onStderr?(chunk: Uint8Array): void;
+  /** Called with the id of the process group just before the program is ended early. */
+  onEnding?(group: number): void;
   /** Ends what has left the process group. Called before the program is ended early, and once it has exited. */
   endStrays?(): void;
   /** Runs once the program has succeeded, while what it started in the background still lives. It needs `timeout`. */
@@ -68,6 +70,7 @@ async function runInGroup(
   function end(): void {
     timedOut = true;
     clearTimeout(timer);
+    options.onEnding?.(child.pid);
     options.endStrays?.();
     // Git removes its lock files when asked to end, and cannot when killed.
     group?.signal("SIGTERM");

@@ -1,5 +1,6 @@
 import type { Context } from "./context.ts";
 import { runProgram } from "./process.ts";
+import { innermostCommands } from "./programs/running.ts";
 import { redact, withoutSecrets } from "./redact.ts";
 
 export interface ShellOptions {
@@ -22,6 +23,8 @@ export interface ShellResult {
   /** The end of the output, not yet redacted. Store only its `excerpt`. */
   output: string;
   errors: string;
+  /** The command lines that were still running when the time was up, not yet redacted. */
+  running: string[];
 }
 
 const MAX_OUTPUT_BYTES = 256 * 1024;
@@ -32,15 +35,19 @@ export async function runShell(context: Context, command: string, options: Shell
   context.progress.say(`${options.label}: $ ${redact(command).text}`);
   context.progress.doing(`Running ${options.label}`);
   const script = options.separate ? command : `exec 2>&1; ${command}`;
+  let running: string[] = [];
   const { exitCode, timedOut, stdout, stderr } = await runProgram(["sh", "-c", "--", script], {
     directory: options.directory,
     environment: { ...context.childEnvironment, PWD: options.directory },
     timeout: options.timeout,
     keep: options.keep ?? MAX_OUTPUT_BYTES,
     onSuccess: options.onSuccess,
+    onEnding(group) {
+      running = innermostCommands(group, context.childEnvironment);
+    },
   });
   context.progress.doing();
-  return { exitCode, timedOut, output: stdout.toString() + (options.separate ? "" : stderr), errors: stderr };
+  return { exitCode, timedOut, output: stdout.toString() + (options.separate ? "" : stderr), errors: stderr, running };
 }
 
 /** The end of a command's output, fit to store. Redaction comes first, so that no cut can disguise a secret. */

@@ -30,7 +30,7 @@ describe.concurrent("what is checked is what is committed", () => {
     const refused = await attempt(story);
     expect([refused.exit, refused.verdict, refused.commit]).toEqual([5, "continue", null]);
     expect(refused.mismatch.map((line) => /failing|paging|made/.exec(line)[0])).toEqual(["failing", "paging", "made"]);
-    expect(await agent.ok("run", "show", id)).toContain("passed, but not on the files that would be committed");
+    expect(await agent.ok("run", "show", id)).toMatch(/passed, but not as committed.*does not count:.*paging/s);
     expect((await agent.json("doctor")).checks.map(({ name }) => name)).toContain("edits");
     await agent.sh(`git update-index --no-assume-unchanged paging.txt; git update-index --no-skip-worktree failing.txt
       rm -rf made/.git`);

@@ -215,16 +215,16 @@ export function startedRun({ patience = 3, budget = {} } = {}) {
   const run = {
     /**
      * An attempt that fails one test for each letter of `names`, or with null, is killed. Gives what `run attempt` calls
-     * the result, with the reason after a `stop`.
+     * the result, with the reason after a `stop`. `work` and `result` add to the payloads of its two events.
      */
-    attempt(names, { tokens, hours = 0 } = {}) {
+    attempt(names, { tokens, hours = 0, work = {}, result = {} } = {}) {
       hour += hours;
       const step = steps[current().finished.length].id;
-      const id = write("attempt", { step, approach: "Try", tokens, snapshot: COMMIT, lines: 1 });
+      const id = write("attempt", { step, approach: "Try", tokens, snapshot: COMMIT, lines: 1, ...work });
       const ending =
         names === "" ? { outcome: "passed", finished: { commit: COMMIT, paths: [] } } : { outcome: "failed" };
-      if (names !== null)
-        write("result", { attempt: id, failing: [...names], formats: [], duration: 0, output: "", ...ending });
+      const measured = { failing: [...(names ?? "")], formats: [], duration: 0, output: "", ...ending, ...result };
+      if (names !== null) write("result", { attempt: id, ...measured });
       return verdict(names === "");
     },
     /** An attempt whose check gave this `CheckResult`. */
@@ -236,6 +236,7 @@ export function startedRun({ patience = 3, budget = {} } = {}) {
       return verdict(finished);
     },
     current,
+    write,
     /** Stops the run, and gives its state once `name` has chosen an option, `hours` later. */
     decide(option, { name = "owner", hours = 0 } = {}) {
       const asked = write("stop", { reason: reasonToStop(current()) ?? "asked" });

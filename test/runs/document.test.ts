@@ -117,23 +117,19 @@ async function generate(place, id, shape) {
   return run;
 }
 
-test("twenty runs of different shapes each give a short document that begins with the decision", async () => {
+test("twenty runs of different shapes each give a short document that begins with the reason and the decision", async () => {
   const { coordinator } = await team();
   for (const [index, shape] of SHAPES.entries()) {
     const run = await generate(coordinator, `r-${index}`, shape);
     const document = await coordinator.ok("run", "show", run.id, "--offline");
     const lines = document.split("\n");
     expect(headings(document)).toEqual(SECTIONS);
-    expect(lines.slice(2, 8).join("\n")).toMatch(/^## Decision needed\n\n.*\?\n\n1\. .*\n2\. /);
-    for (const part of [
-      `run decide ${run.id}`,
-      `run restore ${run.id}`,
-      "**preserved**",
-      `| ${run.attempts.length} |`,
-      "Stopped because",
-    ])
+    expect(lines.slice(2, 12).join("\n")).toMatch(
+      /^Baton stopped the run because .*\n(.+\n)*\n## Decision needed\n\n.*\?\n\n1\. .*\n2\. /,
+    );
+    for (const part of [`run decide ${run.id}`, `run restore ${run.id}`, "**preserved**", `| ${run.attempts.length} |`])
       expect(document).toContain(part);
-    expect(document).toMatch(/Failing after attempt \d+: .*suite|could not see inside/);
+    expect(document).toMatch(/Failing after attempt \d+: .*suite|could not count the failing tests/);
     expect(lines.at(-1)).toBe("Trace: https://example.com/t");
     expect(words(document.replace(/\S*AGENT\S*/g, ""))).toBeLessThanOrEqual(500);
     expect(lines.length).toBeLessThanOrEqual(70);

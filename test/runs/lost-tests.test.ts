@@ -11,13 +11,15 @@ test.concurrent("a run goes on while Maven's totals shrink, and stops when they 
   }
   const verdicts = results.map(({ verdict, failing_count }) => `${verdict} ${failing_count}`);
   expect(verdicts).toEqual(["continue 2", "continue 1", "recover 1", "stop 1"]);
-  expect(results[3].document).toContain("going from 2 failing to 1");
+  expect(results[3].document).toMatch(
+    /Unchanged retries.*\| 2 \(not named\) .*\| 1 \(not named\) .*IllegalStateException: wrong/s,
+  );
 });
 
 test.concurrent("a stop says that progress is unknown where the output changes and cannot be read", async () => {
   const { attempt, verdicts } = await started({ patience: 1, steps: [{ check: "cat failing.txt; false" }] });
   expect(await verdicts("a", "b", "c")).toEqual(["continue", "continue", "recover"]);
-  expect((await attempt("d")).document).toContain("Stopped because progress is unknown");
+  expect((await attempt("d")).document).toContain("did not pass. Its progress is unknown.");
 });
 
 test.concurrent("a step that removes its failing test needs an explanation, which the page shows", async () => {

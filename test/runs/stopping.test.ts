@@ -88,8 +88,11 @@ steps:
       ["", "~"].map((back) => remote.git("rev-parse", "--short=7", `agent/${id}${back}`)),
     );
     expect(headings(document)).toEqual(SECTIONS);
-    expect(document.split("\n").slice(0, 8)).toEqual([
+    expect(document.split("\n").slice(0, 11)).toEqual([
       `**${id} — auth extraction — STOPPED at step s04, attempt 8**`,
+      "",
+      "Baton stopped the run because its last attempts, and one recovery, did no better than an earlier one.",
+      "**The same tests failed** in attempts 6–8, with the same messages, though the files changed.",
       "",
       "## Decision needed",
       "",
@@ -103,7 +106,10 @@ steps:
       `Certified work: s01–s02. The check of s02 passed at \`${certified}\``,
       `up to \`${tip}\``,
       "without a check, and not certified: s03.",
-      "3 changed lines in 1 file (`token.js`), **preserved**",
+      "3 changed lines in 1 file, **preserved**",
+      "which touches no test file:\n\n- `token.js` +1 −2",
+      `-return header.slice(8);\n+${STRICT}\n`,
+      '> refresh`, in attempt 8 (it failed in attempts 4–8):\n\n```text\nerror: expect(received).toBe(expected)\nExpected: "b"\nReceived: null',
       "| 4 | pass the matcher through | 9 | — |",
       "| 5 | normalise \\| early | 11 (2 new, 0 resolved) | 33% new |",
       "| 6 | look up inside | 9 (same set as 4) | 50% new |",
@@ -113,7 +119,7 @@ steps:
       "A lead from attempt 6, not a finding: The tests want the lowercase name",
       "Steps with no check: s03.",
       "s01: the admin router",
-      "400,000 tokens of 600,000, 2h40m wall clock of 6h00m, 8 attempts of 20. Stopped because the failing set did not move",
+      "400,000 tokens of 600,000, 2h40m wall clock of 6h00m, 8 attempts of 20.",
     ]) {
       expect(document).toContain(part);
     }
@@ -182,14 +188,19 @@ steps:
   });
 
   test.each([
-    ["echo 'src/a.ts(3,1): error TS2304: Cannot find name x.'; exit 2", "build", "did not build"],
-    ["kill -SEGV $$", "crash", "crashed"],
-    ["sleep 60", "timeout", "ran out of time"],
-    ["echo nope; exit 1", "unknown", "not recognised"],
+    [
+      "echo 'src/a.ts(3,1): error TS2304: Cannot find name x.'; exit 2",
+      "build",
+      /did not build.*text\nsrc\/a.ts\(3,1\)/s,
+    ],
+    ["kill -SEGV $$", "crash", /check crashed.*printed nothing/s],
+    ["echo Indexing; sleep 60", "timeout", /ran out of time.*text\nIndexing\n\[still running: sleep 60\]/s],
+    ["no-such-runner", "unknown", /did not find a command.*text\n.*no-such-runner.*not found/s],
+    ["echo nope; exit 1", "unknown", /not recognised.*text\nnope\n/s],
   ])("`%s` is reported as what it is", async (check, outcome, words) => {
     const { agent, id, attempt } = await started({ steps: [{ check, timeout: outcome === "timeout" ? "1s" : "1m" }] });
     expect(await attempt("")).toMatchObject({ outcome, failing: ["the check of s1"] });
-    expect(await agent.ok("run", "stop", id)).toContain(`${words}, so Baton could not see inside`);
+    expect(await agent.ok("run", "stop", id)).toMatch(words);
   });
 
   test("names come from a file of results, unless it is that of the attempt before", async () => {
@@ -283,7 +294,7 @@ describe.concurrent("the tree after a stop", () => {
     const other = await clone();
     const moved = async (file) => {
       await other.sh(`git switch -q work; echo x > ${file}; git add -A; git commit -qm More; git push -q`);
-      return (await agent.ok("run", "show", id)).split("\n")[2];
+      return (await agent.ok("run", "show", id)).split("\n\n")[2];
     };
     expect(await moved("elsewhere.txt")).toMatch(/`work` has moved since: 1 commit.*in no file that this run touched/);
     expect(await moved("staged.txt")).toMatch(/2 commits.*in files that this run touched: `staged.txt`/);

@@ -1,5 +1,6 @@
 import { parseXml, XmlElement } from "@rgrove/parse-xml";
 import { messageOf, type Parsed, stripControls } from "#system";
+import { type FailureBlock, findFailureBlocks } from "./failure-blocks.ts";
 import { ParsedOutput, plainLines, stablePath, testName, withAncestors } from "./parsed-output.ts";
 import { FILTERED_OUT } from "./runners/node-totals.ts";
 import { tally } from "./tests.ts";
@@ -43,6 +44,11 @@ export function readJunit(text: string): Parsed<ParsedOutput> {
   return { value: parsed };
 }
 
+/** The failures in a results file, which may also be TAP or saved output. */
+export function failureBlocksInFile(text: string): FailureBlock[] {
+  return looksLikeXml(text) ? (readJunit(text).value?.blocks ?? []) : findFailureBlocks(plainLines(text));
+}
+
 function childrenOf(element: XmlElement): XmlElement[] {
   return element.children.filter((child) => child instanceof XmlElement);
 }
@@ -66,6 +72,10 @@ function readCase(parsed: ParsedOutput, test: XmlElement, suite: Suite | undefin
   }
   parsed.pending.push(isFile ? testName(stablePath(name)) : fullName);
   const { message = "" } = failure.attributes;
+  parsed.blocks.push({
+    title: fullName,
+    lines: plainLines(failure.text.includes(message) ? failure.text : `${message}\n${failure.text}`),
+  });
   if (message === "collection failure") {
     parsed.addError("build", plainLines(failure.text).at(-1)?.replace(/^E +/, ""));
   } else if (isFile && classname === name) {

@@ -1,4 +1,5 @@
 import { stripControls, truncate } from "#system";
+import type { FailureBlock } from "./failure-blocks.ts";
 import { type NamedTest, NO_TESTS, type TestStatus, type TestTotals } from "./tests.ts";
 
 /** A test runner's own summary of the run that printed the lines from `from` to `to`. */
@@ -28,6 +29,8 @@ export class ParsedOutput {
   /** The index of the first line of each run that has begun and not ended, or -1 where that is unknown. */
   openRuns: number[] = [];
   summaries: RunnerSummary[] = [];
+  /** What each failed test reported, in a format that keeps that with the test. */
+  blocks: FailureBlock[] = [];
   errors: RunnerError[] = [];
   /** The tests and the totals of the run that the next summary ends. */
   tests: NamedTest[] = [];

@@ -2,7 +2,7 @@ import { resolve } from "#git";
 import { fetchSnapshotIfMissing, interruptedEvent, saveSnapshot } from "#ledger";
 import { BatonError, oneLine, withoutSecrets } from "#system";
 import { type BeanChecker, checkStep, refusePass, weighObjection } from "../check.ts";
-import type { Step } from "../events.ts";
+import type { AgentFailure, Step } from "../events.ts";
 import { appendRunEvent, type RunLog, requireState } from "../log.ts";
 import { reasonToStop, stalledAttempts } from "../policy.ts";
 import { type Attempt, attemptsAt, currentStep, lastStepCommit, runState } from "../state.ts";
@@ -25,6 +25,7 @@ export interface AttemptOptions {
   bean?: BeanChecker | undefined;
   /** Why the step must not finish even if its check passes, as when the agent has stopped to ask. */
   unfinished?: string | undefined;
+  agentFailure?: AgentFailure | undefined;
   /** Called after the attempt is recorded and before its check starts, since the check may kill the sandbox. */
   onRecorded(): Promise<unknown>;
 }
@@ -87,9 +88,13 @@ async function recordAndCheck(
     changedLines(ledger.repository, { from: lastStepCommit(run), to: current.tree }),
     previousLines(log, step),
   ]);
-  const novelty = previous && measureNovelty(changed.lines, previous);
+  const share = previous && measureNovelty(changed.lines, previous);
+  // The same lines in another order are a change, though none of them is new.
+  const before = attemptsAt(run, step).at(-1)?.event.payload.tree ?? current.tree;
+  const novelty = share === "same" && before !== current.tree ? 0 : share;
   const lines = changed.lines.length;
-  const payload = { step: step.id, approach, hypothesis, tokens, snapshot, lines, novelty, results };
+  const work = { snapshot, tree: current.tree, lines, novelty };
+  const payload = { step: step.id, approach, hypothesis, tokens, ...work, results, agent_failure: given.agentFailure };
   const id =
     earlier?.event.id ??
     (await appendRunEvent(log, actor, { type: "run.attempt", payload, verbatim: { step: step.id, results } }));

@@ -1,12 +1,14 @@
 // "What was attempted": the latest attempts at the step where the run stands.
+
 import { code, inline, table } from "#markdown";
 import { formatSpan } from "#system";
 import { wholeCheckName } from "../check.ts";
-import type { AttemptResult } from "../events.ts";
-import { countFailures, isCountedOnly } from "../failures.ts";
+import { countFailures, isCommandMissing, isCountedOnly } from "../failures.ts";
+import { measuredAttempts } from "../findings.ts";
 import { type JudgedAttempt, judgeAttempts } from "../policy.ts";
 import { type Attempt, attemptsAt, currentStep, type Run } from "../state.ts";
 import { formatCount, type Shortener } from "./brevity.ts";
+import { agentFailureValues, failureValues } from "./evidence.ts";
 
 const MAX_ROWS = 5;
 const OUTCOMES: Readonly<Record<string, string>> = {
@@ -23,6 +25,7 @@ export function failingAfter({ result }: Attempt, earlier: readonly Attempt[]): 
   if (result.mismatch) return "passed, but not as committed";
   if (result.refused) return `passed, but ${result.cause?.split(":")[0]}`;
   if (result.lost) return "passed, but lost tests";
+  if (isCommandMissing(result)) return "command not found";
   if (isCountedOnly(result)) return `${formatCount(countFailures(result))} (not named)`;
   if (result.outcome !== "failed")
     return `${OUTCOMES[result.outcome]}${result.outcome === "timeout" ? ` after ${formatSpan(result.duration)}` : ` (exit ${result.exit_code})`}`;
@@ -52,20 +55,23 @@ export function attemptedValues(run: Run, cut: Shortener): object | undefined {
   const { more: earlier } = cut.first(blanks, { items: MAX_ROWS, words: MAX_ROWS });
   const row = ({ attempt, isRecovery }: JudgedAttempt, index: number): string[] => [
     String(attempt.number),
-    `${isRecovery ? "recovery: " : ""}${inline(cut.supplied(attempt.event.payload.approach, 20))}`,
+    `${isRecovery ? "recovery: " : ""}${cut.remark(attempt.event.payload.approach, 24)}`,
     failingAfter(attempt, attempts.slice(0, earlier + index)),
     changedVsPrevious(attempt),
   ];
-  const measured = attempts.filter((each): each is Attempt & { result: AttemptResult } => each.result !== undefined);
+  const measured = measuredAttempts(run);
   const last = measured.at(-1);
   // After a build error, the reader still needs the tests that failed when it last built.
   const named = measured.findLast(({ result }) => result.failing.some((name) => name !== wholeCheckName(step)));
   const names = named?.result.failing.filter((name) => name !== wholeCheckName(step)) ?? [];
+  const failures = failureValues(run, cut);
+  const isAllShown = names.every((name) => failures.tests.has(name));
   const lead = attempts.findLast(({ event }) => event.payload.hypothesis);
   return {
     step: step.id,
-    title: inline(cut.text(step.title, 10)),
-    check: step.check && code(cut.text(step.check, 12)),
+    title: inline(cut.text(step.title, 40)),
+    task: run.plan.task && inline(cut.supplied(run.plan.task, 70)),
+    check: step.check && code(cut.text(step.check, 20)),
     why: step.bean?.why && inline(cut.text(step.bean.why, 60)),
     count: attempts.length,
     shown: earlier > 0 && attempts.length - earlier,
@@ -73,25 +79,12 @@ export function attemptedValues(run: Run, cut: Shortener): object | undefined {
       attempts.length > 0 &&
       table([["#", "Approach", "Failing after", "Changed vs previous"], ...judged.slice(earlier).map(row)]),
     hasNoResult: attempts.slice(earlier).some(({ result }) => result === undefined),
-    mismatch: last?.result.mismatch && { number: last.number, cause: causeText(last.result, cut) },
-    lost: last?.result.lost && !last.result.mismatch && { number: last.number, cause: causeText(last.result, cut) },
-    refused: last?.result.refused && { number: last.number, cause: inline(cut.text(last.result.cause ?? "", 40)) },
-    blind: last &&
-      !last.result.refused &&
-      !last.result.mismatch &&
-      !last.result.lost &&
-      last.result.outcome !== "failed" && {
-        number: last.number,
-        [last.result.outcome]: true,
-        sawNames: last.result.failing.length > 1,
-        cause: causeText(last.result, cut),
-      },
-    failing: named && { number: named.number, names: cut.names(names, { items: 12, words: 70 }) },
-    lead: lead && { number: lead.number, text: inline(cut.supplied(lead.event.payload.hypothesis ?? "", 50)) },
+    agentFailure: agentFailureValues(run, cut),
+    failures: failures.values,
+    isSilent: last && last.result.output === "" && { number: last.number },
+    failing: named && !isAllShown && { number: named.number, names: cut.names(names, { items: 12, words: 70 }) },
+    passing: last?.result.outcome === "failed" &&
+      last.result.totals?.passed && { number: last.number, count: formatCount(last.result.totals.passed) },
+    lead: lead && { number: lead.number, text: cut.remark(lead.event.payload.hypothesis ?? "", 50) },
   };
-}
-
-function causeText({ cause, output }: AttemptResult, cut: Shortener): string | undefined {
-  const line = cause ?? output.trimEnd().split("\n").at(-1);
-  return line?.trim() ? code(cut.text(line, 20)) : undefined;
 }

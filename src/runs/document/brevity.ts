@@ -1,6 +1,8 @@
 // Shortens a run's document to a screen or two, however long the run.
-import { code } from "#markdown";
+
+import { code, inline } from "#markdown";
 import { oneLine, truncate } from "#system";
+import { isAdvice } from "../question.ts";
 
 export interface LengthLimits {
   items: number;
@@ -8,16 +10,40 @@ export interface LengthLimits {
 }
 
 const CHARACTERS_PER_WORD = 12;
+const MAX_LINE_WIDTH = 200;
 const SUITE_NAME = /^(.+)(?: > | › |::|\/)|^(.+)\[/;
 
 /** Truncates texts and lists. `hasCut` says whether anything was left out. */
 export class Shortener {
   hasCut = false;
-  /** How many of the words that were kept were written by the agent. */
+  /** How many of the words that were kept were written by the agent, or quoted from its work. */
   suppliedWords = 0;
 
   /** `scale` multiplies every word limit. Infinity cuts nothing. */
   constructor(private readonly scale: number) {}
+
+  get isWhole(): boolean {
+    return !Number.isFinite(this.scale);
+  }
+
+  /** Text that the agent wrote, for the middle of a line. A reader takes a recommendation for Baton's, so one is marked. */
+  remark(text: string, words?: number): string {
+    return `${isAdvice(text) ? "*The agent's opinion:* " : ""}${inline(this.supplied(text, words))}`;
+  }
+
+  /** Lines of a diff or of a program's output. They are the evidence, so they do not shrink with the rest. */
+  quoted(text: string, maxLines: number): string {
+    const lines = text.split("\n");
+    const shown = this.some(lines, maxLines).map((line) => (this.isWhole ? line : truncate(line, MAX_LINE_WIDTH)));
+    const kept = [...shown, ...(shown.length < lines.length ? ["…"] : [])].join("\n");
+    this.suppliedWords += countWords(kept);
+    return kept;
+  }
+
+  some<T>(items: readonly T[], most: number): T[] {
+    this.hasCut ||= !this.isWhole && items.length > most;
+    return items.slice(0, this.isWhole ? undefined : most);
+  }
 
   /** Text that the agent wrote. Its word limit ignores `scale`, so only Baton's part of the document shrinks. */
   supplied(text: string, words = Number.POSITIVE_INFINITY): string {

@@ -1,4 +1,4 @@
-// A run's document, which is the decision request once it has stopped. It is made from the run's events alone.
+// A run's document, which is the decision request once it has stopped. It is made from the run's events, and the diff of its last snapshot.
 
 import { isTestFile } from "#checks";
 import { shortId } from "#git";
@@ -7,9 +7,8 @@ import { knownTrust } from "#ledger";
 import { code, escapeHeadings, inline, listItem } from "#markdown";
 import { fillTemplate, formatSpan, plural } from "#system";
 import runText from "../../../templates/run.md" with { type: "text" };
-import { countFailures } from "../failures.ts";
 import type { RunLog } from "../log.ts";
-import { budgetSpent, isProgressUnknown, renewedBudget } from "../policy.ts";
+import { budgetSpent, renewedBudget } from "../policy.ts";
 import {
   type Attempt,
   attemptsAt,
@@ -17,16 +16,20 @@ import {
   lastStepCommit,
   type Run,
   type RunStop,
+  runActors,
   runState,
   totalTokens,
 } from "../state.ts";
 import { attemptedValues } from "./attempts.ts";
 import { countWords, formatCount, Shortener, stepRanges } from "./brevity.ts";
+import { changeValues, loadUncertifiedChange, type UncertifiedChange } from "./change.ts";
 import type { RunDrift } from "./drift.ts";
 import { measureRunDrift } from "./drift.ts";
+import { whyValues } from "./why.ts";
 
 export interface RunPageOptions {
   drift: RunDrift;
+  change?: UncertifiedChange | undefined;
   trust: Trust;
   /** Shorten nothing. */
   full: boolean;
@@ -35,15 +38,20 @@ export interface RunPageOptions {
 
 const SHORT_LIST = { items: 4, words: 8 };
 
-/** Not counting the words that the run's agent wrote. */
+/** Not counting the words that the run's agent wrote, its diff, or the output that is quoted. */
 const MAX_WORDS = 480;
 /** The lists and texts are shortened by each of these factors in turn, until the document fits. */
 const SCALES = [1, 0.7, 0.5, 0.3];
 
-/** The document as of now. It asks the remote whether other clones can get the uncertified snapshot. */
-export async function loadRunDocument(log: RunLog, { full = false } = {}): Promise<string> {
+/**
+ * The document as of now. It asks the remote whether other clones can get the uncertified snapshot. One that is
+ * `published` quotes the snapshot only if the remote has it, since it may have been held back for a secret.
+ */
+export async function loadRunDocument(log: RunLog, { full = false, published = false } = {}): Promise<string> {
   const [drift, { trust }] = await Promise.all([measureRunDrift(log, { mayAsk: true }), knownTrust(log.ledger)]);
-  return runDocument(log.run, { drift, trust, full, top: log.ledger.repository.top });
+  const isQuotable = !drift.isPurged && (drift.isShared || !published);
+  const change = isQuotable ? await loadUncertifiedChange(log, { mayFetch: drift.isShared === true, full }) : undefined;
+  return runDocument(log.run, { drift, change, trust, full, top: log.ledger.repository.top });
 }
 
 export function runDocument(run: Run, options: RunPageOptions): string {
@@ -56,7 +64,7 @@ export function runDocument(run: Run, options: RunPageOptions): string {
   return document;
 }
 
-function fillPage(run: Run, { drift, trust, top }: RunPageOptions, cut: Shortener): string {
+function fillPage(run: Run, { drift, change, trust, top }: RunPageOptions, cut: Shortener): string {
   const { id, plan, stop } = run;
   const state = runState(run);
   const values = {
@@ -74,9 +82,11 @@ function fillPage(run: Run, { drift, trust, top }: RunPageOptions, cut: Shortene
       overlap: pathList(drift.base.overlap, cut),
     },
     branchMoved: drift.branch && shortId(drift.branch),
+    stopped: stop && whyValues(run, stop, cut),
     decision: stop && decisionValues(run, stop, { trust, cut }),
     tree: {
       ...treeValues(run, cut),
+      change: change && !drift.isPurged && changeValues(change, cut),
       isShared: drift.isShared === true,
       isUnsent: drift.isShared === false,
       ...(drift.isPurged && { isPurged: true, isKept: false }),
@@ -92,14 +102,14 @@ function fillPage(run: Run, { drift, trust, top }: RunPageOptions, cut: Shortene
 
 function decisionValues(
   run: Run,
-  { question, why, decision }: RunStop,
+  { question, why, whyActor = "", decision }: RunStop,
   { trust, cut }: { trust: Trust; cut: Shortener },
 ): object {
   const attempts = attemptsAt(run, currentStep(run));
   const budget = renewedBudget(run);
   const spent = budgetSpent(run);
   const linesDone = run.finished.reduce((sum, { event }) => sum + event.payload.lines, 0);
-  const stalledKey = isProgressUnknown(run) ? "isUnknown" : "isUnmoving";
+  const isAgentsWhy = runActors(run).includes(whyActor);
   const left = [
     budget.attempts && plural(budget.attempts - spent.attempts, "attempt"),
     budget.tokens && `${formatCount(budget.tokens - spent.tokens)} tokens`,
@@ -112,7 +122,8 @@ function decisionValues(
       label: inline(cut.supplied(label)),
       consequence: inline(cut.supplied(consequence)),
     })),
-    why: why && inline(cut.supplied(why)),
+    why: why && (isAgentsWhy ? cut.remark(why) : inline(cut.supplied(why))),
+    whyActor: !isAgentsWhy && inline(shortActor(whyActor)),
     allowance: left.filter(Boolean).join(", "),
     stepCost: attempts.length > 0 && costText(attempts, run.elapsed - (run.finished.at(-1)?.elapsed ?? 0)),
     stepsLeft: plural(run.plan.steps.length - run.finished.length, "step"),
@@ -120,8 +131,7 @@ function decisionValues(
     linesDone: plural(linesDone, "line"),
     hasDone: run.finished.length > 0,
     unfinished: run.stop?.uncertified && plural(run.stop.uncertified.lines, "uncertified line"),
-    [run.stop?.reason === "unmoving" ? stalledKey : run.stop?.reason === "asked" ? "isAsked" : "isSpent"]: true,
-    trend: failureTrend(attempts),
+    hasWork: run.stop?.uncertified && run.stop.disposition !== "discard",
     runCost: costText(run.attempts, run.elapsed),
     answer: decision && {
       option: decision.payload.option,
@@ -132,14 +142,6 @@ function decisionValues(
       goesOn: runState(run) === "decided" && run.start.payload.claim === undefined,
     },
   };
-}
-
-function failureTrend(attempts: readonly Attempt[]): object | undefined {
-  const [first, ...later] = attempts.flatMap(({ result }) =>
-    result?.outcome === "failed" ? countFailures(result) : [],
-  );
-  const last = later.at(-1);
-  return first && last ? { first: formatCount(first), last: formatCount(last) } : undefined;
 }
 
 function earlierValues({ earlierStops }: Run, cut: Shortener): object | undefined {
@@ -212,7 +214,7 @@ function riskValues({ risks, plan, finished }: Run, cut: Shortener): object {
     finished.flatMap(({ event, result: { lost, explanation } }) =>
       lost && explanation
         ? `${event.payload.step}: ${code(cut.text(lost.join("; "), 20))}` +
-          `. The agent's reason: ${inline(cut.supplied(explanation, 40))}`
+          `. The agent's reason: ${cut.remark(explanation, 40)}`
         : [],
     ),
     { items: 3, words: Number.POSITIVE_INFINITY },
@@ -220,7 +222,7 @@ function riskValues({ risks, plan, finished }: Run, cut: Shortener): object {
   return {
     explained: explained.shown,
     moreExplained: explained.more,
-    recorded: shown.map((risk) => listItem(escapeHeadings(inline(cut.supplied(risk, 60))))),
+    recorded: shown.map((risk) => listItem(escapeHeadings(cut.remark(risk, 60)))),
     moreRecorded: more,
     unchecked,
     uncovered: `${uncovered.shown.join("; ")}${uncovered.more > 0 ? `; and ${uncovered.more} more` : ""}`,
@@ -229,7 +231,7 @@ function riskValues({ risks, plan, finished }: Run, cut: Shortener): object {
 }
 
 function costValues(run: Run): object {
-  const { attempts, budget, stop } = run;
+  const { attempts, budget } = run;
   const reported = attempts.filter(({ event }) => event.payload.tokens !== undefined).length;
   return {
     tokens: reported > 0 && formatCount(totalTokens(attempts)),
@@ -239,12 +241,6 @@ function costValues(run: Run): object {
     attemptBudget: budget.attempts,
     tokenBudget: budget.tokens && formatCount(budget.tokens),
     timeBudget: budget.time && formatSpan(budget.time),
-    stoppedBy: stop && {
-      unmoving: stop.reason === "unmoving" && !isProgressUnknown(run),
-      unknown: stop.reason === "unmoving" && isProgressUnknown(run),
-      asked: stop.reason === "asked",
-      budget: !["unmoving", "asked"].includes(stop.reason) && stop.reason,
-    },
     resumed: run.earlierStops.length > 0 && plural(run.earlierStops.length, "time"),
   };
 }

@@ -4,7 +4,7 @@ import { eventsLacking, knownTrust, type Ledger, ledgerTip, remoteLedgerTip } fr
 import { isOpen } from "#relay/rules";
 import { loadAllRelays, withLanding } from "#relay/store";
 import { fetchRevisionTrees, loadCatalogue, loadReview, type Review, type Revision, revisionState } from "#review";
-import { loadRuns, measureRunDrift, type Run, runDocument } from "#runs";
+import { loadRuns, loadUncertifiedChange, measureRunDrift, type Run, runDocument } from "#runs";
 import { keepOwnError } from "#system";
 import { MAX_DIFFS, type ScreenedDiff, screenedDiff } from "./diff.ts";
 import { loadRelayTask, loadRelayWork, type RelayWithHistory, type RelayWork } from "./relay.ts";
@@ -41,7 +41,11 @@ export async function loadDetails(ledger: Ledger): Promise<TaskDetails> {
   }
   for (const run of (await loadRuns(ledger)).toReversed()) {
     const drift = await measureRunDrift({ ledger, run, events: [] });
-    details.runs.push({ run, document: runDocument(run, { drift, trust, full: false, top: ledger.repository.top }) });
+    const change = run.stop?.decision ? undefined : await loadUncertifiedChange({ ledger, run, events: [] });
+    details.runs.push({
+      run,
+      document: runDocument(run, { drift, change, trust, full: false, top: ledger.repository.top }),
+    });
   }
   return details;
 }

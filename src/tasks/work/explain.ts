@@ -2,7 +2,7 @@
 import { shortActor } from "#identity";
 import type { Ledger } from "#ledger";
 import type { RelayStatus } from "#relay/status";
-import { currentStep, type Run, type RunSummary, runState, runSummary } from "#runs";
+import { currentStep, findPatterns, type Run, type RunFinding, type RunSummary, runState, runSummary } from "#runs";
 import { type BatonError, batonCommand, type NextStep, renderCommand, shellWord } from "#system";
 import { runNeed, stepAfterCancel } from "../needs.ts";
 import type { Move } from "./next-move.ts";
@@ -95,9 +95,25 @@ export function explainStop(
   };
 }
 
+const FINDINGS: Record<RunFinding["kind"], string> = {
+  agent_failed: "the agent keeps failing",
+  flaky: "a test is flaky",
+  not_counted: "its passes do not count",
+  unmeasured: "its check ends without counting the failures",
+  alternating: "two failures alternate",
+  improving: "it was improving",
+  worsening: "it was getting worse",
+  repeated: "the same tests keep failing",
+  intermittent: "a failure came back",
+  unchanged: "it retried without a change",
+  no_change: "it changed no file",
+};
+
 function describeStop(run: Run): string {
   const { stop, attempts } = run;
-  const causes = { unmoving: "its failures have stopped moving", asked: stop?.why ?? "it was stopped" };
+  const [finding] = findPatterns(run);
+  const asked = stop?.why ?? `${shortActor(stop?.actor ?? "")} stopped it`;
+  const causes = { unmoving: finding ? FINDINGS[finding.kind] : "it did no better than before", asked };
   const cause =
     stop?.reason === "unmoving" || stop?.reason === "asked"
       ? causes[stop.reason]

@@ -29,7 +29,7 @@ const NAMES_SHOWN = 20;
 export default command({
   meta: { description: "Snapshot the tree, run the current step's check, and apply the stopping policy" },
   details:
-    "The verdict is certified (exit 0), unchecked for a step with no check (0), continue or recover (5), or stop (3). A pass commits the tree as it was checked.",
+    'The verdict is certified (exit 0), unchecked for a step with no check (0), continue or recover (5), or stop (3). A pass commits the tree as it was checked. A check may add files, and rewrite those that a check of the run added or that it changed in the attempt before; they are committed as it left them. "Changed vs previous" is the share of the changed lines that the attempt before did not have, or narrower if some were only dropped.',
   args: {
     run: RUN,
     approach: requiredOption(orStdin("What was tried, in a line"), { value: "TEXT", read: nonBlank }),

@@ -22,10 +22,12 @@ export default command({
     // A sandbox that may push only the branch can still put its question to a person this way.
     const draft = isBranchHeld
       ? undefined
-      : await upsertPullRequest(log, await loadRunDocument(log), checkRunLimits).catch((error: unknown) => {
-          if (!isKind(error, "unreachable", "stop")) throw error;
-          failures.push(error);
-        });
+      : await upsertPullRequest(log, await loadRunDocument(log, { published: true }), checkRunLimits).catch(
+          (error: unknown) => {
+            if (!isKind(error, "unreachable", "stop")) throw error;
+            failures.push(error);
+          },
+        );
     const remote = log.ledger.remote?.name ?? null;
     const delivered = { run: id, branch, remote, ...delivery, pull_request: draft ?? null };
     return { delivered, failure: combineErrors(failures, delivered) };

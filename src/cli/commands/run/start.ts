@@ -10,7 +10,7 @@ import { beanId, filePath } from "../../args/values.ts";
 export default command({
   meta: { description: "Start a run from a plan, on a new branch, and print its id" },
   details:
-    "The plan is YAML with `title` and `steps`, and optionally `budget` (attempts, tokens, time), `patience` and `trace`. A step has `id` and `title`, and optionally `check`, `not_covered`, `results` and `timeout`. Where this working tree holds the claim on --bean, the run stays on the handed branch, and with no plan its one step is the bean's task.",
+    "The plan is YAML with `title` and `steps`, and optionally `budget` (attempts, tokens, time), `patience` and `trace`. A step has `id` and `title`, and optionally `check`, `not_covered`, `results` (the JUnit XML or TAP that the check writes) and `timeout` (30m). Checks run at the top of the tree. An untracked plan or file of results is never committed. Where this working tree holds the claim on --bean, the run stays on the handed branch, and with no plan its one step is the bean's task.",
   args: {
     plan: option(orStdin("The plan"), { value: "FILE", read: filePath }),
     bean: option("The bean that the run is for", { value: "ID", read: beanId }),

@@ -1,4 +1,5 @@
 import { sep } from "node:path";
+import { lastLines } from "#checks";
 import {
   type Context,
   formatSpan,
@@ -33,10 +34,14 @@ export interface AgentResult {
   failure: string | undefined;
   tokens: number | undefined;
   message: string | undefined;
+  /** The last few lines that it printed, if it failed. */
+  lastOutput: string;
 }
 
 /** An agent may go on retrying for minutes. One that only had to renew its token is through after fewer tries. */
 const MAX_LOGIN_FAILURES = 4;
+/** More lines are kept than are shown, so that a secret of several lines is still recognised. */
+const KEPT_LINES = 150;
 const MAX_LENGTH = { activity: 120, cause: 240, message: 2000 };
 
 /** Runs the agent once, in the context's directory. When it returns, the processes that the agent started are gone. */
@@ -45,13 +50,18 @@ export async function runAgent(context: Context, agent: Agent, options: AgentOpt
   const key = crypto.randomUUID();
   const reader = outputReader(agent);
   const early = new AbortController();
+  const printed: string[] = [];
   let activity: string | undefined;
   let refusedLogin: string | undefined;
   let callerError: unknown;
 
   function listen(read: (line: string) => string | undefined): ReturnType<typeof lineSplitter> {
     const lines = lineSplitter((line) => {
-      activity = read(line) ?? activity;
+      const said = read(line);
+      activity = said ?? activity;
+      // An agent's stream of JSON is kept only as what its reader makes of it.
+      const text = line.startsWith("{") ? said : line;
+      if (text && printed.push(stripControls(text)) > KEPT_LINES) printed.shift();
     });
     function write(chunk: Uint8Array): void {
       if (callerError !== undefined) return;
@@ -87,15 +97,20 @@ export async function runAgent(context: Context, agent: Agent, options: AgentOpt
       endStrays: () => endMarkedFamilies(key),
     });
   } catch (error) {
-    return { failure: `could not be started: ${startFailure(agent, error)}`, tokens: undefined, message: undefined };
+    const failure = `could not be started: ${startFailure(agent, error)}`;
+    return { failure, tokens: undefined, message: undefined, lastOutput: "" };
   }
   if (callerError !== undefined) throw callerError;
   stdout.end();
   stderr.end();
   const output = reader.seen();
   const message = redact(stripControls(output.message ?? "")).text.trim();
+  const failure = refusedLogin
+    ? withCause("could not log in", refusedLogin)
+    : runFailure(ended, output, options.timeout);
   return {
-    failure: refusedLogin ? withCause("could not log in", refusedLogin) : runFailure(ended, output, options.timeout),
+    failure,
+    lastOutput: failure ? lastLines(printed, { directories: [directory] }) : "",
     tokens: output.tokens,
     message: truncate(message, MAX_LENGTH.message) || undefined,
   };

@@ -34,7 +34,7 @@ import { pendingRequest } from "../next-move.ts";
 import type { Execution } from "../options.ts";
 import type { WorkBean } from "../survey.ts";
 import { addWorktree, openWorktree, rememberClaim, removeWorktree } from "../worktree.ts";
-import { beanPrompt } from "./prompt.ts";
+import { beanPrompt, taskSummary } from "./prompt.ts";
 import { followBranch, reopenRun, takeRequest } from "./reopen.ts";
 import { returnToBranch, tidyBeanWork } from "./tidy.ts";
 import { type AgentTurn, describeRequest, recordTurn, stopForQuestion, takeTurn, turnFacts } from "./turn.ts";
@@ -110,9 +110,11 @@ async function claimBean(ledger: Ledger, bean: WorkBean, options: ExecuteOptions
 async function prepareRun(synced: SyncedRelay, bean: WorkBean, options: ExecuteOptions): Promise<RunLog> {
   const { ledger, relay } = synced;
   const { job, executor: actor, budget } = options;
-  const plan = beanPlan(relay, { budget, trace: job.logPath });
-  const log =
-    (await findClaimRun(ledger, relay)) ?? (await startRunInClaim(ledger, relay, { actor, plan, planFile: undefined }));
+  const start = async (): Promise<RunLog> => {
+    const plan = { ...beanPlan(relay, { budget, trace: job.logPath }), task: await taskSummary(synced) };
+    return startRunInClaim(ledger, relay, { actor, plan, planFile: undefined });
+  };
+  const log = (await findClaimRun(ledger, relay)) ?? (await start());
   const { run } = log;
   await returnToBranch(log);
   if (!Bun.deepEquals(run.plan.budget, budget))

@@ -6,13 +6,14 @@ import { authoredBody, sectionKind } from "#relay/contract";
 import { counted, isPublishedByCommit, lineText, sinceAssignment } from "#relay/rules";
 import { handedBean, type SyncedRelay } from "#relay/store";
 import { loadBeanRuns, type Run, type RunLog, stepValues } from "#runs";
-import { fillTemplate, ignoreOwnError, oneLine, truncate } from "#system";
+import { fillTemplate, ignoreOwnError, oneLine, redact, truncate } from "#system";
 import promptText from "../../../../templates/work-prompt.md" with { type: "text" };
 import { REPORT_FILE } from "./report-file.ts";
 
 const TEMPLATE = { name: "work-prompt.md", text: promptText };
 
 const MAX_EPIC = 4000;
+const MAX_TASK_SUMMARY = 1500;
 
 export interface TurnFacts {
   timeLimit: string;
@@ -25,6 +26,13 @@ export function planPrompt({ run, ledger }: RunLog, facts: TurnFacts): string {
     { ...stepValues(run), ...facts, ...decisionValues([run]), reportFile: REPORT_FILE },
     ledger.repository.top,
   );
+}
+
+/** What the run's page says of the task. It is redacted before it is cut, so that no cut can disguise a secret. */
+export async function taskSummary(synced: SyncedRelay): Promise<string | undefined> {
+  const sections = splitSections((await handedBean(synced)).document.body);
+  const text = joinSections(sections.filter((section) => [undefined, "task"].includes(sectionKind(section))));
+  return truncate(oneLine(redact(text.replace(/^#+ .*/gm, "")).text), MAX_TASK_SUMMARY) || undefined;
 }
 
 export async function beanPrompt(

@@ -2,7 +2,9 @@
 import { isManifest } from "#checks";
 import { changesBetween } from "#git";
 import {
+  type AgentFailure,
   type AttemptVerdict,
+  appendRunEvent,
   type BeanChecker,
   budgetSpent,
   failingAfter,
@@ -34,6 +36,7 @@ export interface TurnOptions extends Execution {
 export interface AgentTurn extends AgentReport {
   approach: string;
   tokens: number | undefined;
+  agentFailure: AgentFailure | undefined;
   /** Whether a file changed that may name the project's dependencies. */
   hasChangedManifest: boolean;
   /** The files as the agent left them. */
@@ -51,7 +54,7 @@ export async function takeTurn(log: RunLog, options: TurnOptions): Promise<Agent
   job.setPhase(`attempt ${budgetSpent(log.run).attempts + 1}: ${agent.name}`);
   const variables = { BATON_BEAN: bean, BATON_RUN: log.run.id, BATON_ACTOR_ID: executor, PWD: repository.top };
   const startedAt = performance.now();
-  const { failure, tokens, message } = await runAgent(
+  const { failure, tokens, message, lastOutput } = await runAgent(
     { ...context, directory: repository.top, childEnvironment: { ...context.childEnvironment, ...variables } },
     agent,
     { ...options, log: job.log, onActivity: job.setActivity },
@@ -60,10 +63,13 @@ export async function takeTurn(log: RunLog, options: TurnOptions): Promise<Agent
   const tree = await readTree();
   const report = await readReport(repository.top);
   const hasAsked = (report.blocked ?? report.refused ?? report.question) !== undefined;
+  const agentFailure = failure === undefined ? undefined : { summary: failure, output: lastOutput };
   const key = bean ?? log.run.id;
   if (failure === undefined || hasAsked || tree !== before) failures.recordWork(key, startedAt);
   else if (!failures.recordFailure(key, `${agent.name} ${failure}`)) {
     job.say(`${agent.name} ${failure}. It changed nothing, so this is no attempt`, "bad");
+    if (log.run.idleFailure?.summary !== failure)
+      await appendRunEvent(log, log.run.start.actor, { type: "run.amend", payload: { agent_failure: agentFailure } });
     return undefined;
   }
   job.endTurn();
@@ -75,6 +81,7 @@ export async function takeTurn(log: RunLog, options: TurnOptions): Promise<Agent
     explain: report.explain ?? said.explain,
     approach: truncate(oneLine(parts.join(". ")), 300) || "no approach given",
     tokens,
+    agentFailure,
     tree,
     hasChangedManifest: (await changesBetween(repository, before, tree)).some(({ path }) => isManifest(path)),
   };
