@@ -125,7 +125,7 @@ test("files that were changed after the evidence close nothing, until they are c
   expect(await remote.git("ls-tree", "--name-only", from)).not.toContain("one.txt");
   // It is refused once, and not at every sync.
   await coordinator.ok("sync");
-  expect(await coordinator.ok("status")).toMatch(/NEEDS SOMEONE.*was refused: the files.*run `ready` again/s);
+  expect(await coordinator.ok("status")).toMatch(/NEEDS YOU.*was refused: the files.*run `ready` again/s);
   await place.sh(`git commit -qam Later; baton ready ${id}`);
   await endTurn();
   await coordinator.ok("sync");
