@@ -39,6 +39,7 @@ import { parentsToCarry } from "./epic/parents.ts";
 import { pinInputs } from "./pin.ts";
 import { chooseBeanText, type NamedBean } from "./source.ts";
 import { requireLandable } from "./target.ts";
+import { unchangedRetryWarnings } from "./unchanged-retry.ts";
 import { assignWarnings } from "./warnings.ts";
 
 export interface AssignOptions {
@@ -195,6 +196,7 @@ export async function prepareAssignment(
     return { result, publication: { parent: base, files, subject: `Assign ${id}`, event, absorbed } };
   };
   const warnings = assignWarnings(contract, { branch, trust, beanTerms, now: context.now() });
+  warnings.push(...(await unchangedRetryWarnings(ledger, previous, { contract, body: source.document.body, tip })));
   return { contract, links, tip, absorbed: source.absorbed, warnings, decide };
 }
 
