@@ -62,6 +62,9 @@ describe.concurrent("assign --review", () => {
       revision: { supersedes: [revision], beans: [id] },
       inputRequests: [{ id: request, inheritedFrom: revision }],
     });
+    expect(await executor.ok("log", id)).toMatch(
+      new RegExp(`${name}: operative request "Is the name final\\?".*${name}: needs-changes: Say it twice`, "s"),
+    );
     await assess(coordinator, second, "accepted");
     expect(await stop(coordinator, "verify", id)).toMatch(/^3 OBJECTION.*"Is the name final\?" is open/);
     await respond(coordinator, request, "dismissed");

@@ -47,6 +47,13 @@ test("one review with one round of changes takes 12 commands and 15 flags at mos
   expect((await reviewer.json("review", "revision", "show", id)).commitRange.currentCommits).toMatchObject([
     { commitOid: await author.git("rev-parse", "HEAD") },
   ]);
+  expect((await author.json("log", id)).reviews.map(({ line }) => line)).toEqual(
+    expect.arrayContaining(
+      [/An empty last page .*paging.ts:14/, /needs-changes$/, /Review Verdict fail/, /accepted$/].map((line) =>
+        expect.stringMatching(line),
+      ),
+    ),
+  );
   const commands = typed.flatMap((line) => line.split(" && ")).filter((command) => command.startsWith("baton "));
   expect(commands.length).toBeLessThanOrEqual(12);
   expect(commands.flatMap(splitShellWords).filter((word) => word.startsWith("-")).length).toBeLessThanOrEqual(15);
