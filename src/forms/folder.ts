@@ -1,6 +1,6 @@
 // Saves and lists forms, as ROOT/SESSION/NAME.md.
 import { existsSync, lstatSync, mkdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { slugify } from "#beans";
 import {
   BatonError,
@@ -39,6 +39,8 @@ export interface SaveFormOptions {
   fallback: string | undefined;
   /** The path of the program's Task Brief, whose slug this form must not inherit. */
   parent: string | undefined;
+  /** The file names of the Task Briefs that were recorded for this form's bean, and for other beans. */
+  recorded: { own: readonly string[]; others: readonly string[] } | undefined;
 }
 
 export const DEFAULT_SESSION = "default";
@@ -101,15 +103,18 @@ export function saveForm(
 }
 
 function chooseSlug(options: SaveFormOptions, forms: readonly SavedForm[]): string {
-  const { type, slug, cycle, fallback, parent } = options;
+  const { type, slug, cycle, fallback, parent, recorded } = options;
   const inCycle = (stem: string): string =>
     cycle === undefined || stem.endsWith(`-${cycle}`) ? stem : `${stem}-${cycle}`;
   if (slug !== undefined) return inCycle(slug);
   const briefs = forms.filter((form) => form.type === "task-brief");
-  const own = briefs.filter(({ path }) => realPath(path) !== parent);
+  const usable = briefs.filter(({ path }) => realPath(path) !== parent);
+  // Agents that work side by side may share a session's folder, so its newest brief may be another bean's.
+  const ofBean = usable.filter(({ path }) => recorded?.own.includes(basename(path)));
+  const own = usable.filter((brief) => ofBean.includes(brief) || !recorded?.others.includes(basename(brief.path)));
   const after = (brief: SavedForm): string => inCycle(cycle ? brief.slug.replace(CYCLE, "") : brief.slug);
   const generated = fallback && (slugify(fallback.replaceAll("[redacted]", "").replace(/\s+/g, " "), 50) || "task");
-  const newest = own.at(-1);
+  const newest = ofBean.at(-1) ?? own.at(-1);
   if (type !== "task-brief") {
     if (newest !== undefined) return after(newest);
     if (generated) return inCycle(generated);

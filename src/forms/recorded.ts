@@ -7,6 +7,7 @@ import {
   defineStream,
   eventOf,
   type Ledger,
+  loadAllEvents,
   loadEvents,
   type TypedEvent,
   withLocalLock,
@@ -27,6 +28,19 @@ export type RecordedForm = TypedEvent<BodyOf<typeof FORM_STREAM>>;
 
 export function loadRecordedForms(ledger: Ledger, bean: string): Promise<RecordedForm[]> {
   return loadEvents(ledger, FORM_STREAM, bean);
+}
+
+/** The file names of a session's recorded Task Briefs: those of `bean`, and those of other beans. */
+export async function recordedBriefs(
+  ledger: Ledger,
+  { bean, session }: { bean: string; session: string },
+): Promise<{ own: string[]; others: string[] }> {
+  const names: Record<"own" | "others", string[]> = { own: [], others: [] };
+  for (const [name, forms] of await loadAllEvents(ledger, FORM_STREAM)) {
+    const briefs = forms.filter(({ payload }) => payload.form === "task-brief" && payload.session === session);
+    names[name === bean ? "own" : "others"].push(...briefs.map(({ payload }) => payload.name));
+  }
+  return names;
 }
 
 /** Returns the event's id. Saving a form again with the same text records nothing. */

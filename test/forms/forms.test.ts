@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { checkForm } from "../../src/forms/check.ts";
 import { formMarkdown } from "../../src/forms/write.ts";
 import { BINARY, machine } from "../kit/sandbox.ts";
-import { CHECK, claimed, pushFix } from "../kit/team.ts";
+import { CHECK, claimed, newBean, pushFix, team } from "../kit/team.ts";
 
 const none = (...names) => names.map((name) => `${name}: none\n`).join("");
 const BRIEF = `Task Type: change\nGoal: Retry failed uploads\n${none("Scope", "Out of Scope", "Context", "Constraints", "Acceptance Criteria", "Risks/Assumptions", "Required Tests")}`;
@@ -249,6 +249,28 @@ describe.concurrent("saving", () => {
     expect((await agent.json("form", "list", "--type", "checkpoint")).forms.map(({ session }) => session)).toEqual([
       "s1",
       "s2",
+    ]);
+  });
+
+  test("keeps each task's forms apart in one session", async () => {
+    const { coordinator } = await team();
+    const place = coordinator.with({ BATON_FORMS_DIR: "../forms" });
+    const [first, second] = [await newBean(place), await newBean(place)];
+    const nameOf = async (type, text, ...flags) =>
+      basename((await place.run(["baton", "form", "save", type, ...flags], text)).stdout.trim());
+    const brief = (goal, ...flags) => nameOf("task-brief", BRIEF.replace("Retry failed uploads", goal), ...flags);
+    expect([
+      await brief("Retry uploads", "--bean", first),
+      await brief("Count stock", "--bean", second),
+      await nameOf("review-verdict", FORMS["review-verdict"], "--bean", first),
+      await brief("Count stock?"),
+      await brief("Retry uploads"),
+    ]).toEqual([
+      "retry-uploads.md",
+      "count-stock.md",
+      "retry-uploads-review.md",
+      "count-stock-2.md",
+      "retry-uploads.md",
     ]);
   });
 

@@ -58,6 +58,9 @@ describe.concurrent("a review by the bean's id", () => {
     expect((await author.review("validation", "run", id)).validationChecks).toMatchObject([
       { checkName: "tests", status: "failed", fresh: false },
     ]);
+    expect(await author.ok("form", "new", "test-verdict", "--from", id)).toMatch(
+      /Verdict: fail\n.*Failures\W+tests: /s,
+    );
   });
 
   test("names the operand at fault, and records nothing", async () => {

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { DEFAULT_SESSION, formMarkdown, recordForm, saveForm } from "#forms";
+import { DEFAULT_SESSION, formMarkdown, recordedBriefs, recordForm, saveForm } from "#forms";
 import { topOrHere } from "#git";
 import { openLedger } from "#ledger";
 import { redact } from "#system";
@@ -43,6 +43,7 @@ export default command({
       cycle: args.cycle,
       fallback,
       parent,
+      recorded: anchor && (await recordedBriefs(anchor.ledger, { bean: anchor.bean.id, session })),
     });
     if (saved.kept) context.progress.say(`The earlier version is kept as ${saved.kept}`);
     const payload = { form: type, session, slug: saved.slug, name: basename(saved.path), text };
