@@ -35,6 +35,8 @@ export function composeHandoff(
   const byVerb = leadingVerb(sentence);
   if (byVerb && byVerb.deliverable !== deliverable)
     progress.warn(`"${byVerb.verb}" asks for a ${byVerb.deliverable}, and the deliverable given is a ${deliverable}`);
+  if (byVerb === undefined && request.deliverable === undefined)
+    progress.say(`The task is read as asking for a ${deliverable}; --deliverable says otherwise.`);
   const summary = clean(request.summary);
   const detail = clean(request.detail);
   const fields = mergeFields([request], progress);

@@ -5,5 +5,7 @@ export * from "./document.ts";
 export * from "./drift.ts";
 export * from "./events.ts";
 export * from "./load.ts";
+export * from "./pickup/bounds.ts";
+export * from "./pickup/choose.ts";
 export * from "./resume.ts";
 export * from "./save.ts";

@@ -1,26 +1,16 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import {
-  beanAt,
-  candidateIds,
-  editDocument,
-  findStore,
-  isClosed,
-  lookUpBean,
-  openStore,
-  saveBean,
-  withStoreLock,
-} from "#beans";
+import { beanAt, editDocument, isClosed, lookUpBean, openStore, saveBean, withStoreLock } from "#beans";
 import { addedPaths, admitFiles, changesBetween, currentSharedBranch, shortId, surveyIgnored } from "#git";
 import { shortActor } from "#identity";
 import { fetchIfReachable, isOnRemote, knownDefaultBranch, type Ledger, pushIfReachable, wasMadeHere } from "#ledger";
-import { BatonError, columns, keepOwnError, oneLine, shellWord, slashPath, stop, withStoreAt } from "#system";
+import { BatonError, columns, keepOwnError, oneLine, shellWord, stop, withStoreAt } from "#system";
 import { fetchHandoffTrees } from "./branch.ts";
 import { redactedBranchName } from "./choose-bean.ts";
 import { handoffMarkdown } from "./document.ts";
 import { type BeanDrift, type DriftOptions, describeDrift, measureBeanDrift } from "./drift.ts";
 import type { AssumedBeanState, HandoffPayload, Pickup } from "./events.ts";
-import { currentHandoffs, type Handoff, loadHandoffs } from "./load.ts";
+import type { Handoff } from "./load.ts";
 import { snapshotBeforeResume, sparingCommitted } from "./own-files.ts";
 import { restoreHandoff } from "./restore.ts";
 import { appendHandoffEvent, recordHandoff } from "./save.ts";
@@ -83,25 +73,6 @@ export async function resumeHandoff(ledger: Ledger, handoff: Handoff, options: R
   const { restored = false, branch = null } = checkedOut ?? {};
   const markdown = handoffMarkdown(content, repository.top);
   return { bean, how, payload: content.handoff, markdown, restored, branch, earlier };
-}
-
-export async function latestHandoff(ledger: Ledger, input: string | undefined): Promise<Handoff> {
-  const handoffs = currentHandoffs(await loadHandoffs(ledger));
-  const store = findStore(ledger.context);
-  const ids = input === undefined ? [] : candidateIds(input, store?.prefix ?? "");
-  // The prefix is not known of a store that is in another folder, or that the handoff has yet to bring.
-  const folder = store && (slashPath(ledger.repository.top, store.root) || ".");
-  const bySuffix = handoffs.filter(
-    ({ bean, message }) => message.payload.assumed.store !== folder && bean.endsWith(`-${input}`),
-  );
-  const handoff =
-    input === undefined
-      ? handoffs.at(-1)
-      : (ids.flatMap((id) => handoffs.filter(({ bean }) => bean === id))[0] ?? bySuffix.at(-1));
-  if (handoff !== undefined) return handoff;
-  throw new BatonError("NOT_FOUND", `there is no handoff ${input === undefined ? "" : `on "${input}" `}to resume`, {
-    hint: "`baton handoff --list` shows those that wait; one made elsewhere arrives once its author has run `baton sync`",
-  });
 }
 
 interface RestoreResult extends Pick<ResumeResult, "restored" | "branch"> {

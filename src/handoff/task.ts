@@ -8,6 +8,18 @@ const VERBS: Readonly<Record<Deliverable, string>> = {
   change:
     "set up|clean up|speed up|implement|fix|add|migrate|build|bump|change|convert|correct|create|delete|disable|document|drop|enable|extend|extract|improve|make|mend|merge|move|optimise|optimize|patch|port|refactor|remove|rename|repair|replace|revert|rewrite|rotate|split|update|upgrade|write",
 };
+/** Verbs that fit a report as well as a change. The rest of the sentence decides. */
+const OPEN_VERBS =
+  /^(?:please,? )?(?:finish(?: off| up)?|complete|continue(?: with)?|resume|keep(?= \w+ing\b)|carry on(?: with)?|go on(?: with)?|wrap up|pick up|debug|troubleshoot)(?![\w-])/i;
+const CLAUSE_START = "(?:^(?:to )?|(?:\\band|\\bthen|[,;]) )";
+const ASKS_FOR_CHANGE = new RegExp(`${CLAUSE_START}(?:${VERBS.change})(?![\\w-])(?! up (?:the |your )?findings)`, "i");
+const ASKS_FOR_REPORT = [
+  new RegExp(`^to (?:${VERBS.report})(?![\\w-])`, "i"),
+  /(?:\band|\bthen|[,;]) (?:report|explain|summari[sz]e|say|tell|write up)\b/i,
+  /^(?:debugging |troubleshooting )?(?:why|whether|what|where|how)\b/i,
+  /^(?:(?:finding|figuring|working) out|looking into|investigating|diagnosing|measuring|researching|analy[sz]ing|assessing|auditing|comparing|evaluating|examining|exploring|inspecting|profiling|reviewing|studying|tracing)\b/i,
+  /^(?:(?!(?:for|from|of|in|on|to|after|with) )\S+ ){0,4}(?:spike|investigation|analysis|research|audit|review|diagnosis|evaluation|comparison|study)(?:[.!]?$| (?:of|into|on|for) )/i,
+];
 const STOP_WORDS = new Set(
   "a an the and or but of on in at to for from with without by as into is are was were be been it its this that these those why how what when where whether which who if so does do did not no our your my their all any some please redacted".split(
     " ",
@@ -41,8 +53,16 @@ export function leadingVerb(sentence: string): { verb: string; deliverable: Deli
   return undefined;
 }
 
+/** What a sentence such as "Finish the spike and report findings" asks for. Undefined if its verb is of another kind. */
+export function guessDeliverable(sentence: string): Deliverable | undefined {
+  const verb = OPEN_VERBS.exec(sentence)?.[0];
+  if (verb === undefined) return undefined;
+  const rest = sentence.slice(verb.length).trim();
+  return !ASKS_FOR_CHANGE.test(rest) && ASKS_FOR_REPORT.some((pattern) => pattern.test(rest)) ? "report" : "change";
+}
+
 export function chooseDeliverable(sentence: string, given: Deliverable | undefined): Deliverable {
-  const deliverable = given ?? leadingVerb(sentence)?.deliverable;
+  const deliverable = given ?? leadingVerb(sentence)?.deliverable ?? guessDeliverable(sentence);
   if (deliverable !== undefined) return deliverable;
   throw usageError(
     `the verb "${sentence.split(" ")[0]}" does not say whether the task delivers a report or a change`,
@@ -57,7 +77,7 @@ export function findAdvice(texts: readonly string[]): string[] {
 
 /** Two to four words from the start of the sentence, without its verb, stop words or any of `ids`. */
 export function makeSlug(sentence: string, ids: readonly string[]): string {
-  const verb = leadingVerb(sentence)?.verb ?? "";
+  const verb = leadingVerb(sentence)?.verb ?? OPEN_VERBS.exec(sentence)?.[0] ?? "";
   const chosen: string[] = [];
   for (const word of slugWords(sentence.slice(verb.length).replace(ABBREVIATION, " "), ids)) {
     if (!STOP_WORDS.has(word)) chosen.push(word);

@@ -2,6 +2,7 @@
 
 import { readListing, type Store, type StoreContents } from "#beans";
 import { locateGit } from "#git";
+import type { Handoff } from "#handoff";
 import { openLedger, wasMadeHere } from "#ledger";
 import type { RelayState } from "#relay/rules";
 import { heldRelays, openRelay, unreadNotes, withLanding, withoutOldProgress } from "#relay/store";
@@ -9,6 +10,7 @@ import { openRun, type RunSummary } from "#runs";
 import { BatonError, type Context, keepOwnError, offline, silent } from "#system";
 import { loadActivity } from "./activity.ts";
 import { currentActor } from "./actor.ts";
+import { resumedHere } from "./handoff/resumed.ts";
 import { findSavedWork, type SavedWork } from "./hooks/save.ts";
 import { findNeeds, type Need } from "./needs.ts";
 import { buildQueue, type Queue } from "./queue.ts";
@@ -25,6 +27,8 @@ export interface Briefing {
   /** The running runs that this working tree started. */
   ownRuns: RunSummary[];
   queue: Queue;
+  /** The handoffs that were resumed in this working tree. `unfinished` leaves them out. */
+  resumed: Handoff[];
   unfinished: UnfinishedWork[];
   savedWork: SavedWork[];
   needs: Need[];
@@ -43,6 +47,7 @@ export async function loadBriefing(context: Context, store: Store): Promise<Brie
     heldClaims: [],
     ownRuns: [],
     queue,
+    resumed: [],
     unfinished: [],
     savedWork: [],
     needs: [],
@@ -68,12 +73,15 @@ async function briefFromLedger(context: Context, files: StoreContents): Promise<
   const revisions = view.revisions.filter(({ state }) => state === "current");
   const told = new Set(heldClaims.map(({ stoppedRun }) => stoppedRun));
   const needs = findNeeds({ ...view, revisions }, context.now()).filter(({ about }) => !told.has(about.id));
+  const unfinished = await loadUnfinished(ledger);
+  const resumed = await resumedHere(ledger, unfinished);
   return {
     actor,
     heldClaims,
     ownRuns,
     queue: buildQueue(view, actor),
-    unfinished: await loadUnfinished(ledger),
+    resumed,
+    unfinished: unfinished.filter(({ id }) => !resumed.some(({ message }) => message.id === id)),
     savedWork: heldClaims.length > 0 ? await findSavedWork(ledger) : [],
     needs,
     underReview: revisions.toReversed(),

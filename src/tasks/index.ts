@@ -15,6 +15,7 @@ export * from "./graphql/run.ts";
 export * from "./graphql/schema.ts";
 export * from "./handoff/leave.ts";
 export * from "./handoff/resume.ts";
+export * from "./handoff/resumed.ts";
 export * from "./hooks/save.ts";
 export * from "./hooks/stop.ts";
 export * from "./land.ts";

@@ -110,7 +110,7 @@ describe.concurrent("a handoff", () => {
   test("is one sentence with a known verb, and a report is warned off advice", async () => {
     const { author, id } = await withBean();
     expect((await author.json("handoff", id, "Fix it. Then ship it.")).code).toBe("NOT_ONE_SENTENCE");
-    for (const sentence of ["Finish the spike.", "Find and fix the bug."])
+    for (const sentence of ["Handle the spike.", "Find and fix the bug."])
       expect((await author.json("handoff", id, sentence)).hint).toContain("--deliverable");
     const { stderr } = await author.baton(
       "handoff",

@@ -15,10 +15,16 @@ export const RESUME_ARGS = {
 };
 
 export default command({
-  meta: { description: "Pick up the latest handoff: restore its branch and files, and print it" },
+  meta: { description: "Pick up a handoff: restore its branch and files, and print it" },
   details:
     "Exits 3, changing nothing, if the bean is closed, gone or held by someone else, or if local work is in the way.",
-  args: { id: optionalOperand("The bean; by default, that of the latest handoff", beanId), ...RESUME_ARGS },
+  args: {
+    id: optionalOperand(
+      "The bean; by default, that of the handoff on this branch, or from this working tree, or the only one",
+      beanId,
+    ),
+    ...RESUME_ARGS,
+  },
   tool: {},
   examples: ["baton resume k3x9", "baton resume k3x9 --claim", "baton resume k3x9 --reanchor m2p7"],
   run(args, context) {

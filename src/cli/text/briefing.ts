@@ -1,10 +1,12 @@
 import type { Bean } from "#beans";
+import type { Handoff } from "#handoff";
 import { briefId } from "#review";
 import { batonCommand, oneLine, plural, renderCommand, renderStep, truncate } from "#system";
 import { type Briefing, isOwnNeed } from "#tasks";
 import { pickupText, unfinishedCommand } from "./unfinished.ts";
 
 const MAX_LINES = 5;
+const MAX_BOUNDS = 10;
 
 /** The lists under "Here and now" in `prime`, without the empty ones. */
 export function briefingLists(briefing: Briefing): { heading: string; lines: string[] }[] {
@@ -16,6 +18,7 @@ export function briefingLists(briefing: Briefing): { heading: string; lines: str
   const beanLine = ({ id, document }: Bean): string => `${id} ${quoted(document.fields.title)}`;
   const lists = {
     "Handed work could not be read": ledgerError ? [`${ledgerError.message}; ${ledgerError.hint}`] : [],
+    ...Object.fromEntries(briefing.resumed.slice(0, MAX_LINES).map(resumedList)),
     "You hold": [
       ...heldClaims.map(({ id, title, state, unreadNotes, stoppedRun }) => {
         const usual = state === "claimed" ? `${baton("show", id)} has its Brief` : "your part is finished";
@@ -63,11 +66,25 @@ export function briefingLists(briefing: Briefing): { heading: string; lines: str
   });
 }
 
+/** An agent whose context was cut short has lost what `resume` printed. */
+function resumedList({ bean, message, pickups }: Handoff): [heading: string, lines: string[]] {
+  const { task, do_not_touch, out_of_scope, acceptance_criteria } = message.payload.handoff;
+  const deliverable = task.deliverable === "report" ? "Deliver a report, and change nothing" : "Deliver the change";
+  const bounds = { "Do not touch": do_not_touch, "Out of scope": out_of_scope, "Done when": acceptance_criteria };
+  const lines = Object.entries(bounds).flatMap(([name, items = []]) => {
+    const more = items.length > MAX_BOUNDS ? ` and ${items.length - MAX_BOUNDS} more` : "";
+    const shown = items.slice(0, MAX_BOUNDS).map((item) => quoted(item, 200));
+    return items.length > 0 ? `${name}: ${shown.join(", ")}${more}` : [];
+  });
+  const heading = `This working tree resumed the handoff on ${oneLine(bean)}${pickupText(pickups.at(-1) ?? null)}, which ${baton("show", bean)} has in full`;
+  return [heading, [`Task: ${quoted(task.one_sentence, 400)}`, deliverable, ...lines]];
+}
+
 function baton(...words: string[]): string {
   return `\`${renderCommand(batonCommand(...words))}\``;
 }
 
 /** Other people wrote this text and it goes into an agent's instructions, so it must read as a quotation. */
-function quoted(text: string): string {
-  return JSON.stringify(truncate(oneLine(text).replaceAll("`", "'"), 100));
+function quoted(text: string, length = 100): string {
+  return JSON.stringify(truncate(oneLine(text).replaceAll("`", "'"), length));
 }

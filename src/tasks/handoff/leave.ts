@@ -43,6 +43,7 @@ import { BatonError, type Context, isInside, isKind, oneLine, stop } from "#syst
 import { currentActor } from "../actor.ts";
 import { findBeanAnywhere } from "../store/find-bean.ts";
 import { describeBean } from "./bean.ts";
+import { warnOfOversteps } from "./resumed.ts";
 
 export interface HandoffOptions extends HandoffRequest {
   bean: string | undefined;
@@ -111,6 +112,7 @@ export async function leaveHandoff(context: Context, options: HandoffOptions): P
   const known = bean && (await describeBean(ledger, store, bean));
   if (known && isClosed(known.assumed.status))
     progress.warn(`${bean?.id} is ${known.assumed.status}, so resuming will stop and ask`);
+  if (bean && !dryRun) await warnOfOversteps(ledger, bean.id);
   const earlier = bean && (await loadHandoffs(ledger, bean.id)).at(-1)?.message.payload.handoff;
   const inherited = inheritedFields(earlier, task.one_sentence);
   const fields = mergeFields([given, known?.fields ?? {}, inherited, { references: known?.references }], progress);

@@ -1,5 +1,14 @@
 import { findStoreInRepository, isClosed, openStore } from "#beans";
-import { type DriftOptions, type Handoff, latestHandoff, type ResumeResult, resumeHandoff } from "#handoff";
+import {
+  currentHandoffs,
+  type DriftOptions,
+  type Handoff,
+  handoffOfBean,
+  handoffOfPlace,
+  loadHandoffs,
+  type ResumeResult,
+  resumeHandoff,
+} from "#handoff";
 import { shortActor } from "#identity";
 import { fetchIfReachable, type Ledger, openLedger, pushIfReachable } from "#ledger";
 import { type ClaimOptions, type ClaimResult, prepareClaim, withdrawOffer } from "#relay/acts";
@@ -8,6 +17,7 @@ import { findRelay, holdsClaim } from "#relay/store";
 import { type Context, stop } from "#system";
 import { currentActor } from "../actor.ts";
 import { findBeanAnywhere } from "../store/find-bean.ts";
+import { loadUnfinished } from "../unfinished/work.ts";
 import { describeBean, describeClaim } from "./bean.ts";
 import { resumeSavedWork } from "./resume-saved.ts";
 
@@ -45,7 +55,10 @@ export async function resumeTask(
   }
   const store = bean && ((await findStoreInRepository(context, bean.id)) ?? openStore(context));
   const online = await fetchIfReachable(ledger);
-  const handoff = await latestHandoff(ledger, input);
+  const handoff =
+    input === undefined
+      ? await handoffOfPlace(ledger, await resumable(ledger, { withClosed: reopen || abandon || bean !== undefined }))
+      : await handoffOfBean(ledger, input);
   const prepared = toClaim && (await prepareClaim(ledger, handoff.bean, { ...toClaim, handoff: handoff.message.id }));
   const resumed = await resumeHandoff(ledger, handoff, {
     online,
@@ -64,6 +77,15 @@ export async function resumeTask(
   }
   const { actor, claim: token, already, branch, line, inputs } = taken;
   return { ...resumed, claim: { actor, claim: token, already, branch, line, inputs } };
+}
+
+/** Handoffs on closed beans pile up, so they count only for the flags that are about them, or where no other is left. */
+async function resumable(ledger: Ledger, { withClosed }: { withClosed: boolean }): Promise<Handoff[]> {
+  const all = currentHandoffs(await loadHandoffs(ledger));
+  if (withClosed || all.length < 2) return all;
+  const waiting = new Set((await loadUnfinished(ledger)).map(({ id }) => id));
+  const open = all.filter(({ message }) => waiting.has(message.id));
+  return open.length > 0 ? open : all;
 }
 
 async function warnOfClaim(ledger: Ledger, { bean, message }: Handoff): Promise<void> {

@@ -24,6 +24,7 @@ import {
   type Writer,
 } from "#review";
 import { BatonError, keepOwnError, stop } from "#system";
+import { warnOfOversteps } from "../handoff/resumed.ts";
 import { feedbackForGate } from "./feedback.ts";
 import { holdsOn } from "./holds.ts";
 import { currentRevisions, loadRelayReviews } from "./load.ts";
@@ -40,6 +41,7 @@ async function submit(
   { actor, report }: { actor: string; report: CheckReport },
 ): Promise<ReviewLinks> {
   const { ledger, relay } = synced;
+  await warnOfOversteps(ledger, relay.id);
   const revision =
     relay.contract.review === undefined || worksHere(synced) ? undefined : await captureWork(synced, { actor }, report);
   if (revision !== undefined) {

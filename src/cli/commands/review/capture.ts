@@ -15,7 +15,7 @@ import {
   toDiagnostics,
 } from "#review";
 import { redact, usageError } from "#system";
-import { findBeanAnywhere } from "#tasks";
+import { findBeanAnywhere, warnOfOversteps } from "#tasks";
 import { flag, option, optionalOperand, options } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
 import { checkFailure, checkLines, checksView, noChecksError, runBeanChecks } from "../../args/review/checks.ts";
@@ -92,6 +92,7 @@ export default reviewCommand({
         `${bean?.id} also has ${name}, which someone else captured; --supersedes ${name} retires it`,
       );
     }
+    await warnOfOversteps(ledger, bean?.id ?? revision.beans[0]);
     await warnOfBase(ledger, revision, { given: args.base, catalogue });
     const checks = args.validate ? await runBeanChecks(writer, revision) : [];
     if (args.validate && checks.length === 0) {
