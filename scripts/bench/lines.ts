@@ -1,10 +1,12 @@
 // A bean with thousands of progress lines, beside one that has a single line.
+import { basename } from "node:path";
 import { createEvent } from "../../src/ledger/create.ts";
 import { readSubject } from "../../src/ledger/read.ts";
 import { importEvents } from "../../src/ledger/write.ts";
 import { BASELINE_TYPE } from "../../src/relay/rules/events.ts";
+import { shellWord } from "../../src/system/index.ts";
 import { ledgerIn, startWork } from "./relays.ts";
-import { BINARY, generated, run, sh, type Timing, type Trial, time } from "./rig.ts";
+import { BINARY, generated, ROOT, run, sh, type Timing, type Trial, time } from "./rig.ts";
 
 const ROUNDS = 10;
 
@@ -18,14 +20,24 @@ export async function lines(): Promise<Timing[]> {
       directory,
       ...(count > 1 && { target: { times: 2, of: `${work}, from 1 line` } }),
     });
-    // Each round adds a line to both beans. The first `prime` finds what it kept out of date, and the second does not.
+    // The first `prime` finds what it kept out of date, and the second does not.
     trials.push(
-      { ...named("progress"), argv: () => [BINARY, "progress", id, `Finished at ${Date.now()}`] },
+      { ...named("progress"), ...(count === 1 && { prepare: restorer(directory) }), argv: () => [BINARY, "progress", id, `Finished at ${Date.now()}`] },
       { ...named("prime after a new line"), argv: [BINARY, "prime"] },
       { ...named("prime"), argv: [BINARY, "prime"] },
     );
   }
   return time(trials, ROUNDS);
+}
+
+/** Each round adds a line, which would soon make the short bean a longer one. This puts it back, with warm caches. */
+function restorer(directory: string): () => void {
+  const [saved, folders] = [shellWord(`${directory}.saved`), `${basename(directory)} ${basename(directory)}.git`];
+  const restore = (): void => void sh(ROOT, `if [ -d ${saved} ]; then rm -rf ${folders}; cp -a ${saved}/* .; fi`);
+  restore();
+  run(directory, BINARY, "prime");
+  sh(ROOT, `rm -rf ${saved}; mkdir ${saved}; cp -a ${folders} ${saved}`);
+  return restore;
 }
 
 /** The binary posts the last line. The others are signed with the same key, and enter the ledger in one commit. */
