@@ -22,7 +22,11 @@ export async function lines(): Promise<Timing[]> {
     });
     // The first `prime` finds what it kept out of date, and the second does not.
     trials.push(
-      { ...named("progress"), ...(count === 1 && { prepare: restorer(directory) }), argv: () => [BINARY, "progress", id, `Finished at ${Date.now()}`] },
+      {
+        ...named("progress"),
+        ...(count === 1 && { prepare: restorer(directory) }),
+        argv: () => [BINARY, "progress", id, `Finished at ${Date.now()}`],
+      },
       { ...named("prime after a new line"), argv: [BINARY, "prime"] },
       { ...named("prime"), argv: [BINARY, "prime"] },
     );

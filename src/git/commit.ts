@@ -18,6 +18,8 @@ export interface CommitPlan {
   message: string;
   /** Set if the commit is for a branch, where the user's `commit.gpgsign` applies. */
   onBranch?: boolean;
+  /** Leaves the new objects uncompressed until git packs them. A large tree is slow to compress, and shrinks by under half. */
+  uncompressed?: boolean | undefined;
   /** By default, the committer. */
   author?: { name: string; email: string };
 }
@@ -29,7 +31,8 @@ export async function writeCommit(repository: ConfiguredPlace, plan: CommitPlan)
   return mustSign(repository, plan) ? commitTree(repository, `${commit}^{tree}`, plan) : commit;
 }
 
-function importCommit(repository: ConfiguredPlace, { parents, files, message, author }: CommitPlan): Promise<string> {
+function importCommit(repository: ConfiguredPlace, plan: CommitPlan): Promise<string> {
+  const { parents, files, message, author } = plan;
   const { name, email } = committer(repository);
   const seconds = Math.floor(repository.context.now().getTime() / 1000);
   // fast-import rewrites only the trees on the way to a changed file, so the cost does not grow with the tree.
@@ -50,6 +53,7 @@ function importCommit(repository: ConfiguredPlace, { parents, files, message, au
   const input = Buffer.concat(stream.map((part) => Buffer.from(part)));
   // Git unpacks a small import at once, so compressing its pack is wasted, and that shows where a tree is large.
   const compression = files.length <= FEW_FILES ? ["-c", "pack.compression=0"] : [];
+  if (plan.uncompressed) compression.push("-c", "core.looseCompression=0");
   return git(repository, [...compression, "-c", "core.ignoreCase=false", "fast-import", "--quiet", "--done"], {
     input,
   });

@@ -43,7 +43,9 @@ export async function importEvents(ledger: Ledger, events: readonly StoredEvent[
 export function commitEvents(ledger: Ledger, tip: string | undefined, events: readonly StoredEvent[]): Promise<string> {
   const message = events.map(({ type, subject }) => `${type} ${subject}`).join("\n");
   const files = events.flatMap(filesOf);
-  return writeCommit(ledger.repository, { parents: tip ? [tip] : [], files, message, onBranch: usesBranches(ledger) });
+  const plan = { parents: tip ? [tip] : [], files, message, onBranch: usesBranches(ledger) };
+  // Each event rewrites its subject's whole tree, and several gits then read it. In a long history it is most of the cost.
+  return writeCommit(ledger.repository, { ...plan, uncompressed: ledger.abridged });
 }
 
 /** Moves the ledger's ref, provided that it is still at `from`. */
