@@ -6,7 +6,7 @@ import type { Board } from "./model.ts";
 const SCRIPT = bundlePage("main.tsx").replace(/<(?=\/script|!--)/gi, "\\x3c");
 const STYLE = bundlePage("style.css");
 
-export function boardHtml(board: Board): string {
+export function boardHtml(board: Board): Buffer<ArrayBuffer> {
   const policy = [
     "default-src 'none'",
     `script-src ${cspHash(SCRIPT)}`,
@@ -16,7 +16,7 @@ export function boardHtml(board: Board): string {
     "form-action 'none'",
     ...(board.server ? ["connect-src 'self'"] : []),
   ];
-  return `<!doctype html>
+  const start = `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
@@ -29,10 +29,19 @@ export function boardHtml(board: Board): string {
 <style>${STYLE}</style>
 <noscript>This page needs JavaScript. In a terminal, <code>baton status</code> shows what waits.</noscript>
 <div id="board"></div>
-<script id="data" type="application/json">${JSON.stringify(board).replaceAll("<", "\\u003c")}</script>
-<script>${SCRIPT}</script>
-</html>
-`;
+<script id="data" type="application/json">`;
+  const end = `</script>\n<script>${SCRIPT}</script>\n</html>\n`;
+  return Buffer.concat([start, ...jsonPieces(board), end].map((piece) => Buffer.from(piece)));
+}
+
+/** Each bean is a piece of its own. In one string, a single character beyond Latin-1 would double the size of them all. */
+function jsonPieces({ beans: { rows, faults }, ...rest }: Board): string[] {
+  const json = (value: unknown): string => JSON.stringify(value).replaceAll("<", "\\u003c");
+  return [
+    `${json(rest).slice(0, -1)},"beans":{"faults":${json(faults)},"rows":[`,
+    ...rows.map((row, index) => (index === 0 ? json(row) : `,${json(row)}`)),
+    "]}}",
+  ];
 }
 
 export function isBoardHtml(start: string): boolean {

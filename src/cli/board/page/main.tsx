@@ -103,7 +103,10 @@ function indexSections({ records, beans }: Board): (id: string) => BoardSection 
   ] as const;
   let index: Map<string, BoardSection> | undefined;
   return (wanted) => {
-    index ??= new Map(lists.flatMap(([section, cards = []]) => cards.map(({ id }) => [id, section] as const)));
+    if (index === undefined) {
+      index = new Map();
+      for (const [section, cards = []] of lists) for (const { id } of cards) index.set(id, section);
+    }
     return index.get(wanted);
   };
 }

@@ -24,7 +24,7 @@ export function Beans({
   const { visit } = useContext(Place);
   const [filter, setFilter] = useState(NO_FILTER);
   const family = useMemo(() => familyOf(beans), [beans]);
-  const found = useMemo(() => select(beans, filter), [beans, filter]);
+  const found = useMemo(() => (filter === NO_FILTER ? beans : select(beans, filter)), [beans, filter]);
   useEffect(() => {
     // A link to a bean that the filter hides would lead nowhere.
     const isTarget = ({ id }: BeanRow): boolean => cardAnchor("bean", id) === visit.anchor;

@@ -9,27 +9,53 @@ export interface BeanFamily {
   blocks(id: string): readonly string[];
 }
 
+/** Each table is made when it is first needed, since most of them are needed only by an open card. */
 export function familyOf(beans: readonly BeanRow[]): BeanFamily {
-  const byId = new Map<string, BeanRow>();
-  const [children, blockers, blocks] = [linkTable(), linkTable(), linkTable()];
-  function block(blocker: string, blocked: string): void {
-    blockers.add(blocked, blocker);
-    blocks.add(blocker, blocked);
-  }
-  for (const bean of beans) {
-    byId.set(bean.id, bean);
-    if (bean.parent) children.add(bean.parent, bean.id);
-    for (const blocker of bean.blockedBy ?? []) block(blocker, bean.id);
-    for (const blocked of bean.blocking ?? []) block(bean.id, blocked);
-  }
-  return { find: (id) => byId.get(id), children: children.of, blockers: blockers.of, blocks: blocks.of };
+  const byId = once(() => {
+    const table = new Map<string, BeanRow>();
+    for (const bean of beans) table.set(bean.id, bean);
+    return table;
+  });
+  const children = once(() => Map.groupBy(beans, ({ parent }) => parent));
+  const edges = once(() =>
+    beans.flatMap(({ id, blockedBy = [], blocking = [] }) => [
+      ...blockedBy.map((from) => ({ from, to: id })),
+      ...blocking.map((to) => ({ from: id, to })),
+    ]),
+  );
+  const incoming = once(() => Map.groupBy(edges(), ({ to }) => to));
+  const outgoing = once(() => Map.groupBy(edges(), ({ from }) => from));
+  return {
+    find: (id) => byId().get(id),
+    children: (id) => [
+      ...new Set(
+        children()
+          .get(id)
+          ?.map((child) => child.id),
+      ),
+    ],
+    blockers: (id) => [
+      ...new Set(
+        incoming()
+          .get(id)
+          ?.map(({ from }) => from),
+      ),
+    ],
+    blocks: (id) => [
+      ...new Set(
+        outgoing()
+          .get(id)
+          ?.map(({ to }) => to),
+      ),
+    ],
+  };
 }
 
-function linkTable(): { add(from: string, to: string): void; of(from: string): string[] } {
-  const links = new Map<string, Set<string>>();
-  return {
-    add: (from, to) => void links.set(from, (links.get(from) ?? new Set<string>()).add(to)),
-    of: (from) => [...(links.get(from) ?? [])],
+function once<T>(make: () => T): () => T {
+  let value: T | undefined;
+  return () => {
+    value ??= make();
+    return value;
   };
 }
 
