@@ -64,6 +64,8 @@ describe.skipIf(lacks("chromium"))("in Chromium, the board", () => {
     expect((await texts(card, ".timeline .badge")).join()).toBe("✓ signed,key not enrolled,key not enrolled,✓ signed");
     expect(await texts(page, `#relay-${asking} .timeline .markdown :is(strong, a.id)`)).toEqual(["sorted", closed]);
     expect(await page.locator(".plot svg").getAttribute("aria-label")).toBe("Failing tests by attempt: 0, 9, 11, 9");
+    // These are the numbers that `run decide --option` takes.
+    expect(await page.locator("#runs ol", { hasText: "six callers" }).evaluate((list) => list.start)).toBe(1);
   });
 
   test("shows markup as text, has no dead link, and asks for nothing but itself", async () => {
@@ -226,15 +228,9 @@ describe.skipIf(lacks("chromium"))("in Chromium, the board", () => {
     await needOf(page, "escalated").getByLabel("What will be different").fill("-n is passed");
     await needOf(page, "stopped run").getByLabel("A note for the agent").fill("Keep it for now");
     const offered = [];
-    for (const kind of [
-      "exception request",
-      "stopped run",
-      "operative question",
-      "escalated",
-      "stopped",
-      "waits to land",
-    ])
-      offered.push(await copied(needOf(page, kind)));
+    // The answer comes last, so that no other command can deliver it.
+    const order = ["exception request", "stopped run", "escalated", "stopped", "waits to land", "operative question"];
+    for (const kind of order) offered.push(await copied(needOf(page, kind)));
     await owner.sh(offered.join("\n"));
 
     await page.waitForFunction(() => document.querySelectorAll(".need").length === 2);
@@ -297,7 +293,7 @@ describe.skipIf(lacks("chromium"))("in Chromium, the board", () => {
     const age = page.locator(".age");
     await page.clock.setFixedTime(NOW);
     await page.getByText("Nothing waits for a person.").waitFor();
-    expect(await age.innerText()).toBe("Live\nRemote read just now");
+    await age.getByText("Live Remote read just now", { exact: true }).waitFor();
 
     const id = await assignInto(lead, "slow");
     const agent = await scriptedAgent(lead, { slow: "echo Reading the tests; sleep 600" });

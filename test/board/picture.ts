@@ -8,7 +8,7 @@ const { owner, cloud, ids } = await busyProject();
 await cloud.ok("nudge", ids.overdue);
 using server = await serving(owner);
 const browser = await launch();
-const { page } = await open(browser, server.url, { viewport: { width: 1200, height: 1000 } });
+const { page } = await open(browser, server.url, { viewport: { width: 1200, height: 1140 } });
 await page.clock.setFixedTime(MORNING);
 await page.getByText("Remote read just now").waitFor();
 await page.locator(".need", { hasText: ids.overdue }).waitFor({ state: "detached" });

@@ -57,7 +57,7 @@ function renderTokens(tokens: readonly Token[]): ComponentChild[] {
 
 function attributes(token: Token): Record<string, unknown> {
   const href = token.attrGet("href");
-  if (href === null) return { start: token.attrGet("start") };
+  if (href === null) return token.tag === "ol" ? { start: token.attrGet("start") ?? 1 } : {};
   return { href, title: href, rel: "noreferrer noopener", target: "_blank" };
 }
 
