@@ -1,11 +1,14 @@
 // Times Baton's commands beside the programs that their targets name. Arguments choose among the parts.
+
 import { cpus } from "node:os";
 import { columns } from "../src/system/text.ts";
 import { board } from "./bench/board.ts";
 import { claim } from "./bench/claim.ts";
+import { crowd } from "./bench/crowd.ts";
 import { hooks } from "./bench/hooks.ts";
+import { large } from "./bench/large.ts";
 import { ledger } from "./bench/ledger.ts";
-import { lines } from "./bench/lines.ts";
+import { network } from "./bench/network.ts";
 import { peer } from "./bench/peer.ts";
 import { review } from "./bench/review.ts";
 import type { Timing } from "./bench/rig.ts";
@@ -13,7 +16,7 @@ import { store } from "./bench/store.ts";
 import { work } from "./bench/work.ts";
 
 const PARTS = new Map<string, () => Timing[] | Promise<Timing[]>>(
-  Object.entries({ store, peer, ledger, lines, claim, hooks, review, board, work }),
+  Object.entries({ store, peer, ledger, claim, hooks, review, board, work, network, large, crowd }),
 );
 
 function verdicts({ milliseconds, mebibytes, target, most, finding }: Timing, all: readonly Timing[]): string[] {

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { BINARY, ENVIRONMENT, newRepository, ROOT, run, sh, type Timing, write } from "./rig.ts";
 
-const SUITE = `echo "TAP version 13"; n=0; failed=0
+export const SUITE = `echo "TAP version 13"; n=0; failed=0
 for file in test/*; do n=$((n + 1)); if . "./$file"; then echo "ok $n - $file"; else echo "not ok $n - $file"; failed=1; fi; done
 echo "1..$n"; exit $failed
 `;

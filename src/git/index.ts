@@ -18,6 +18,7 @@ export * from "./remote/bundle.ts";
 export * from "./remote/clone.ts";
 export * from "./remote/dropped.ts";
 export * from "./remote/identity.ts";
+export * from "./remote/listing.ts";
 export * from "./remote/partial.ts";
 export * from "./remote/push.ts";
 export * from "./remote/push-retry.ts";

@@ -22,7 +22,10 @@ function decodeOnce(id: string, bytes: Buffer, signatures: string[]): ReturnType
   return result;
 }
 
-export async function readFiles(place: GitPlace, files: readonly TreeEntry[]): Promise<LedgerContents> {
+export async function readFiles(
+  place: GitPlace,
+  files: readonly Pick<TreeEntry, "path" | "id">[],
+): Promise<LedgerContents> {
   const blobs = files.map(({ id }) => id);
   const contents = await readBlobs(place, blobs);
   const damaged: LedgerContents["damaged"] = [];

@@ -65,6 +65,11 @@ export function ledgerTip(ledger: Ledger): Promise<string | undefined> {
   return resolve(ledger.repository, ledger.ref);
 }
 
+/** The remote's ledger as it was last seen. */
+export async function remoteLedgerTip(ledger: Ledger): Promise<string | undefined> {
+  return ledger.remote && resolve(ledger.repository, trackedLedger(ledger, ledger.remote).tracking);
+}
+
 /** Whether Baton's own refs are branches, so that the repository's rules for commits on branches apply to them. */
 export function usesBranches({ prefix }: Ledger): boolean {
   return prefix.startsWith("refs/heads/");

@@ -11,6 +11,8 @@ import type { Repository } from "../repository.ts";
 import { type GitOptions, type GitPlace, gitErrorLines, isPartialClone, tryGit } from "../run.ts";
 import { SUBMODULE_MODE } from "../worktree/index-flags.ts";
 import { accessEnvironment } from "./access.ts";
+import { cloneFromListing } from "./borrowed-clone.ts";
+import type { RemoteListing } from "./listing.ts";
 import { fetchMissingFiles } from "./partial.ts";
 import { listRemote, type Remote, requireNetwork, transferTimeout, unreachable } from "./remote.ts";
 import { isShallow } from "./shallow.ts";
@@ -31,6 +33,8 @@ export interface CommitSource extends CloneSource {
   overlayFrom?: string | undefined;
   /** Lets the clone use this clone's objects, so that none is sent twice. It then shows nothing of what the source has. */
   borrows?: boolean;
+  /** The source's branches and tags. With these, a clone that borrows makes no connection. */
+  listing?: RemoteListing | undefined;
 }
 
 /** The commit that a source serves now, or undefined if it has no such ref. */
@@ -100,6 +104,10 @@ export function withHistory<T>(
 /** A clone with no files checked out, which has `commit` if the source still does. */
 async function cloneHistory(repository: Repository, source: CommitSource, folder: string): Promise<GitPlace> {
   if (source.url !== repository.top && !source.standsIn) requireNetwork(repository, source.url);
+  const { listing, commit: work, overlayFrom = work } = source;
+  if (source.borrows && listing && !isPartialClone(repository))
+    if ((await resolveAll(repository, [work, overlayFrom])).every(Boolean))
+      return cloneFromListing(repository, { ...source, listing }, folder);
   const options = transferOptions(repository);
   const canBorrow = source.borrows === true && !isPartialClone(repository) && !isShallow(repository);
   const transport = chooseTransport(repository, { isOwn: source.url === repository.top, canBorrow });

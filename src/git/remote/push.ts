@@ -4,6 +4,7 @@ import { BatonError, type ProgramResult, redact, shellWord } from "#system";
 import { isAncestor, resolveEach } from "../objects.ts";
 import type { Repository } from "../repository.ts";
 import { type GitOptions, git, tryGit } from "../run.ts";
+import { recordListing } from "./listing.ts";
 import { pushTarget } from "./push-target.ts";
 import { fetchOnly, type Remote, remoteTimeout, requireNetwork, type TrackedRef, trackedBranch } from "./remote.ts";
 
@@ -31,6 +32,7 @@ export async function tryPush(
     environment,
     timeout,
   });
+  recordListing(remote, undefined);
   const [, commit, ref] = /^(\w{40,}):(.+)/.exec(refspecs[0] ?? "") ?? [];
   if (result.exitCode !== 0 || !needsConfirming || !commit || !ref || flags.includes("--dry-run")) return result;
   const tip = await fetchOnly(repository, remote, ref);
@@ -46,14 +48,18 @@ export async function tryPush(
   );
 }
 
-/** Pushes Baton's own commits to refs, all or none, and never with force. The tracking refs move if it is accepted. */
+/**
+ * Pushes Baton's own commits to refs, all or none, and never with force. The tracking refs move if it is accepted. With
+ * one update, `alsoDelete` names refs to delete whatever becomes of it.
+ */
 export async function pushCommits(
   repository: Repository,
   remote: Remote,
   updates: readonly (TrackedRef & { commit: string })[],
+  { alsoDelete = [] }: { alsoDelete?: readonly string[] } = {},
 ): Promise<ProgramResult> {
   requireNetwork(repository, remote.url);
-  const refspecs = updates.map(({ commit, ref }) => `${commit}:${ref}`);
+  const refspecs = [...updates.map(({ commit, ref }) => `${commit}:${ref}`), ...alsoDelete.map((ref) => `:${ref}`)];
   const flags = [...PUSH_OPTIONS, ...(updates.length > 1 ? ["--atomic"] : [])];
   const result = await tryPush(repository, remote, { flags, refspecs, tracked: updates });
   if (result.exitCode !== 0) return result;

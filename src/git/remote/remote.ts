@@ -6,6 +6,7 @@ import { CLONED_FROM, gitSetting, hasStandInRemote, isSwitchedOn, type Repositor
 import { git, gitErrorLines, tryGit } from "../run.ts";
 import { currentBranch } from "../worktree/status.ts";
 import { expandUrl } from "./identity.ts";
+import { askingFor, type RemoteListing, readTrace, recordListing, TRACE_PACKETS } from "./listing.ts";
 
 export interface Remote {
   name: string;
@@ -19,12 +20,6 @@ export interface Remote {
 export interface TrackedRef {
   ref: string;
   tracking: string;
-}
-
-export interface RemoteListing {
-  refs: Map<string, string>;
-  /** The branch that the remote's HEAD names, if it exists. */
-  defaultBranch: string | undefined;
 }
 
 const DEFAULT_TIMEOUT = 30_000;
@@ -159,32 +154,52 @@ export async function listRemote(
   return { refs, defaultBranch };
 }
 
-/** Brings each tracking ref up to date, deleting it where the remote has no such ref. A glob may match nothing. */
+/**
+ * Brings each tracking ref up to date, deleting it where the remote has no such ref. A glob may match nothing. Returns
+ * the remote's listing of those refs, and with `listsAll`, of all its branches and tags too.
+ */
 export async function fetchTracked(
   repository: Repository,
   remote: Remote,
   wanted: readonly TrackedRef[],
-): Promise<void> {
+  { listsAll = false } = {},
+): Promise<RemoteListing> {
   requireNetwork(repository, remote.url);
   const options = [...FETCH_OPTIONS, ...(isPromisor(repository, remote) ? [SMALL_FILES_TOO] : [])];
-  let present = wanted;
+  const prefixes = listsAll ? ["HEAD", "refs/heads/", "refs/tags/"] : [];
+  const patterns = [...wanted.map(({ ref }) => ref), ...prefixes.map((prefix) => `${prefix}*`)];
+  let missing: readonly TrackedRef[] = [];
   // A missing ref fails the whole fetch. Asking first would cost every command a second round trip.
-  for (let round = 1; present.length > 0; round++) {
-    const refspecs = present.map(({ ref, tracking }) => `+${ref}:${tracking}`);
-    const result = await tryGit(repository, ["fetch", ...options, "--", remote.name, ...refspecs], {
+  for (let round = 1; ; round++) {
+    const refspecs = [
+      ...wanted.map((each) => (missing.includes(each) ? askingFor(each.ref) : `+${each.ref}:${each.tracking}`)),
+      ...prefixes.map(askingFor),
+    ];
+    const traced = await tryGit(repository, ["fetch", ...options, "--", remote.name, ...refspecs], {
       timeout: remoteTimeout(repository),
+      environment: TRACE_PACKETS,
     });
-    if (result.exitCode === 0) break;
+    const { listing: seen, rest } = readTrace(traced.stderr);
+    const result = { ...traced, stderr: rest };
+    const isFetched = result.exitCode === 0;
     if (result.timedOut) throw unreachable(remote.url, result);
     // The remote has listed its refs twice by now, so the cause is probably local.
-    if (round === 3)
+    if (round >= 3 && !isFetched)
       throw fullDiskError(repository) ?? (await staleLockError(repository)) ?? unreachable(remote.url, result);
-    const names = wanted.map(({ ref }) => ref);
-    const { refs } = await listRemote(repository, remote, names);
-    present = wanted.filter(({ ref }) => refs.has(ref) || ref.includes("*"));
+    // A failed fetch may have lost its connection halfway through the listing, which the next round then shows.
+    const listing = seen && (isFetched || seen.refs.size > 0) ? seen : await listRemote(repository, remote, patterns);
+    if (isFetched && !missing.some(({ ref }) => listing.refs.has(ref))) {
+      await deleteTracking(repository, missing);
+      recordListing(remote, listsAll ? listing : undefined);
+      return listing;
+    }
+    missing = wanted.filter(({ ref }) => !listing.refs.has(ref) && !ref.includes("*"));
   }
-  const gone = wanted.filter((each) => !present.includes(each)).map(({ tracking }) => `delete ${tracking}\n`);
-  if (gone.length > 0) await git(repository, ["update-ref", "--stdin"], { input: gone.join("") });
+}
+
+export async function deleteTracking(repository: Repository, refs: readonly TrackedRef[]): Promise<void> {
+  const input = refs.map(({ tracking }) => `delete ${tracking}\n`).join("");
+  if (input !== "") await git(repository, ["update-ref", "--stdin"], { input });
 }
 
 /**

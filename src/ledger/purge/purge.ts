@@ -4,10 +4,11 @@ import { gitErrorLines, listRemote, shortId, startPushRetry } from "#git";
 import { BatonError, hasCode } from "#system";
 import { createEvent, type NewEvent } from "../create.ts";
 import type { StoredEvent } from "../event.ts";
-import { ledgerTip } from "../ledger.ts";
+import { ledgerTip, remoteLedgerTip } from "../ledger.ts";
 import { snapshotRef } from "../snapshot/snapshot.ts";
-import { fetchLedger, pushLedger, type RemoteLock, remoteLedgerTip } from "../sync/exchange.ts";
+import { fetchLedger, type RemoteLock } from "../sync/exchange.ts";
 import { mergeLedger } from "../sync/merge.ts";
+import { deleteSpentInboxes, pushLedger } from "../sync/push.ts";
 import { commitEvents, importEvents, withLocalLock } from "../write.ts";
 import { purgedPaths, purgedSnapshots, tombstoneProblem } from "./load.ts";
 import { deleteSnapshots, dropPurgedSnapshots, replaceRemoteLedger } from "./remote.ts";
@@ -35,6 +36,11 @@ export async function purgeEvent(
     const result = remote && (await replaceRemoteLedger(ledger, remote, { from: before, to: clean }));
     if (result === undefined || result.exitCode === 0) {
       await withLocalLock(ledger, (local) => mergeLedger(local, clean));
+      const refusal = await deleteSpentInboxes(lock);
+      if (refusal)
+        context.progress.warn(
+          `the text may still be under ${ledger.ref}-inbox/, which the remote refused to delete: ${refusal}`,
+        );
       return tombstone;
     }
     await retry.pause();

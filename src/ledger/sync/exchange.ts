@@ -1,24 +1,21 @@
-import { resolveEach } from "#git";
-// Fetching and pushing the ledger.
+// Fetching the ledger.
 
 import {
   cacheIn,
-  commitTree,
+  currentListing,
+  deleteTracking,
   fetchMissingObjects,
   fetchTracked,
   git,
   gitList,
   isAncestor,
   isPromisor,
-  isSwitchedOn,
   isWritable,
-  LOG,
-  pushCommits,
   type Remote,
   readOnlyError,
   requireNetwork,
   resolve,
-  startPushRetry,
+  resolveEach,
   statePath,
   tipRef,
   trackedBranch,
@@ -34,12 +31,11 @@ import {
   plural,
   randomToken,
   readIfPresent,
-  removePath,
   writeAtomically,
 } from "#system";
 import type { StoredEvent } from "../event.ts";
 import { folderOf } from "../layout.ts";
-import { type Ledger, ledgerTip, trackedLedger, usesBranches } from "../ledger.ts";
+import { type Ledger, ledgerTip, remoteLedgerTip, trackedLedger } from "../ledger.ts";
 import { eventTombstones } from "../purge/load.ts";
 import {
   cleanRemoteLedger,
@@ -47,7 +43,8 @@ import {
   fetchKeysOfNewTombstones,
   purgedSnapshotRefs,
 } from "../purge/remote.ts";
-import { moveLedger, withLocalLock } from "../write.ts";
+import { withLocalLock } from "../write.ts";
+import { takeInboxes } from "./inbox.ts";
 import { eventsLacking, mergeLedger } from "./merge.ts";
 
 const HELD = Symbol("remote lock");
@@ -89,19 +86,46 @@ export async function tryRefresh<T>(
   );
 }
 
-/** Fetches the remote's ledger into the local one, and `branches` with it. With no remote there is nothing to do. */
-export async function fetchLedger({ ledger }: RemoteLock, branches: readonly string[] = []): Promise<void> {
+/**
+ * Fetches the remote's ledger and its inboxes into the local ledger, and `branches` with it. With no remote there is
+ * nothing to do. With `listsAll`, the same connection lists all branches and tags for `currentListing`.
+ */
+export async function fetchLedger(
+  { ledger }: RemoteLock,
+  branches: readonly string[] = [],
+  { listsAll = false } = {},
+): Promise<void> {
   const { repository, remote, context } = ledger;
   if (remote === undefined) return;
   const before = await remoteLedgerTip(ledger);
+  const own = trackedLedger(ledger, remote);
+  const withInboxes = { ref: `${own.ref}*`, tracking: `${own.tracking}*` };
   const tracked = [...new Set(branches)].map((branch) => trackedBranch(remote, branch));
   const purged = await purgedSnapshotRefs(ledger, remote);
-  await fetchTracked(repository, remote, [trackedLedger(ledger, remote), ...tracked, ...purged]);
+  const listing = await fetchTracked(repository, remote, [withInboxes, ...tracked, ...purged], { listsAll });
+  if (before !== undefined && !listing.refs.has(own.ref)) await deleteTracking(repository, [own]);
   const after = await remoteLedgerTip(ledger);
   if (after !== undefined) await takeFetchedLedger(ledger, remote, after);
+  await takeInboxes(ledger, remote, listing);
   await warnOfLostEvents(ledger, { before, after });
   await dropPurgedSnapshots(ledger);
   writeAtomically(statePath(repository, "last-contact"), formatTime(context.now()));
+}
+
+/** For branches that are found to be needed after a fetch. If that listed them where this clone has them, no connection is made. */
+export async function fetchMoreBranches(lock: RemoteLock, branches: readonly string[]): Promise<void> {
+  const { repository, remote } = lock.ledger;
+  const listed = remote && currentListing(remote)?.refs;
+  if (!remote || !listed) return fetchLedger(lock, branches);
+  const tracked = [...new Set(branches)].map((name) => ({ name, ...trackedBranch(remote, name) }));
+  const tips = await resolveEach(repository, tracked, ({ tracking }) => tracking);
+  const changed = tracked.filter(({ ref }, index) => listed.get(ref) !== tips[index]);
+  await deleteTracking(
+    repository,
+    changed.filter(({ ref }) => !listed.has(ref)),
+  );
+  const moved = changed.flatMap(({ name, ref }) => (listed.has(ref) ? name : []));
+  if (moved.length > 0) await fetchLedger(lock, moved, { listsAll: true });
 }
 
 async function takeFetchedLedger(ledger: Ledger, remote: Remote, fetched: string): Promise<void> {
@@ -139,46 +163,9 @@ async function warnOfLostEvents(
   );
 }
 
-/** Pushes the local ledger, merging in whatever others push meanwhile. */
-export async function pushLedger(lock: RemoteLock): Promise<void> {
-  const { ledger } = lock;
-  const { repository, remote, context } = ledger;
-  if (remote === undefined) return;
-  const retry = startPushRetry(context, ledger.ref);
-  for (;;) {
-    await signUnsentCommits(ledger);
-    const [commit, before] = await Promise.all([ledgerTip(ledger), remoteLedgerTip(ledger)]);
-    if (commit === undefined || commit === before) return;
-    const result = await pushCommits(repository, remote, [{ ...trackedLedger(ledger, remote), commit }]);
-    if (result.exitCode === 0) return removePath(statePath(repository, "ledger-refused"), { force: true });
-    await retry.pause();
-    await fetchLedger(lock);
-    retry.recordRejection(result, { before: [before], after: [await remoteLedgerTip(ledger)] });
-  }
-}
-
-/** Commits from before signing was turned on, or from a bundle, would block every push. One signed commit replaces them. */
-async function signUnsentCommits(ledger: Ledger): Promise<void> {
-  const { repository } = ledger;
-  if (!usesBranches(ledger) || !isSwitchedOn(repository, "commit.gpgsign")) return;
-  await withLocalLock(ledger, async (lock) => {
-    const [from, sent] = await Promise.all([ledgerTip(ledger), remoteLedgerTip(ledger)]);
-    if (from === undefined || (sent !== undefined && !(await isAncestor(repository, sent, from)))) return;
-    const unsent = await gitList(repository, [...LOG, "-z", "--format=raw", from, ...(sent ? [`^${sent}`] : []), "--"]);
-    if (unsent.every((commit) => /^gpgsig/m.test(commit))) return;
-    const plan = { parents: sent ? [sent] : [], message: "Sign the events that were not sent", onBranch: true };
-    await moveLedger(lock, { from, to: await commitTree(repository, `${from}^{tree}`, plan) });
-  });
-}
-
 /** Fetches where the remote answers, and otherwise warns. Returns whether it did fetch. */
 export function fetchIfReachable(ledger: Ledger, branches: readonly string[] = []): Promise<boolean> {
   return ifReachable(ledger, (lock) => fetchLedger(lock, branches));
-}
-
-/** Pushes where the remote answers, and otherwise warns. Returns whether it did push. */
-export function pushIfReachable(ledger: Ledger): Promise<boolean> {
-  return ifReachable(ledger, pushLedger, "the record is kept here, and `baton sync` sends it");
 }
 
 export async function ifReachable(
@@ -211,18 +198,6 @@ export async function mergePulledLedger(ledger: Ledger): Promise<void> {
     await withLocalLock(ledger, (lock) => mergeLedger(lock, pulled));
 }
 
-/** The remote's ledger as it was last seen. */
-export async function remoteLedgerTip(ledger: Ledger): Promise<string | undefined> {
-  return ledger.remote && resolve(ledger.repository, trackedLedger(ledger, ledger.remote).tracking);
-}
-
-/** Whether the remote had the event when it was last seen. */
-export async function isOnRemote(ledger: Ledger, event: Pick<StoredEvent, "subject" | "id">): Promise<boolean> {
-  const tip = await remoteLedgerTip(ledger);
-  const path = `${folderOf(event.subject)}/${event.id}.json`;
-  return tip !== undefined && (await resolve(ledger.repository, `${tip}:${path}`)) !== undefined;
-}
-
 /** Whether the event is in a ledger that was fetched from some remote, even one that has since been removed. */
 export async function wasOnAnyRemote(
   { repository }: Ledger,
@@ -235,13 +210,4 @@ export async function wasOnAnyRemote(
 
 export function lastFetched({ repository }: Ledger): Date | undefined {
   return parseTime(readIfPresent(statePath(repository, "last-contact"))?.toString() ?? "");
-}
-
-/** Finding out that the remote refuses the ledger takes seconds, so that is remembered until a push succeeds. */
-export function rememberRefusal({ repository, ref }: Ledger): void {
-  writeAtomically(statePath(repository, "ledger-refused"), ref);
-}
-
-export function isLedgerRefused({ repository, ref }: Ledger): boolean {
-  return readIfPresent(statePath(repository, "ledger-refused"))?.toString() === ref;
 }

@@ -1,5 +1,7 @@
-import { changesBetween, type FileToCommit, type GitPlace, listFiles, mergeBase, readBlob, writeCommit } from "#git";
+import { changesBetween, type GitPlace, listFiles, mergeBase, readBlob, writeCommit } from "#git";
 import { sha256 } from "#system";
+import type { StoredEvent } from "../event.ts";
+import { readFiles } from "../files.ts";
 import { describeFile, type LedgerFile } from "../layout.ts";
 import { ledgerTip, usesBranches } from "../ledger.ts";
 import { purgedPaths } from "../purge/load.ts";
@@ -54,15 +56,29 @@ export async function eventsLacking(
   return files.flatMap(({ path }) => describeFile(path) ?? []).filter(({ isSignature }) => !isSignature);
 }
 
+/** As `eventsLacking`, but the events themselves. */
+export async function readEventsLacking(
+  place: GitPlace,
+  sides: { from: string; in: string | undefined },
+): Promise<StoredEvent[]> {
+  const files =
+    sides.in === undefined ? await listFiles(place, sides.from) : await intactFilesMissing(place, sides.from, sides.in);
+  return (await readFiles(place, files)).events;
+}
+
 export async function countLacking(place: GitPlace, sides: Record<"from" | "in", string | undefined>): Promise<number> {
   return (await eventsLacking(place, sides)).length;
 }
 
 /** The last comparison. A fetch makes the same one twice: to count lost events, and to restore them. */
-let lastComparison: { key: string; files: FileToCommit[] } | undefined;
+let lastComparison: { key: string; files: { path: string; id: string }[] } | undefined;
 
 /** The intact files of the ledger commit `from` that the commit `other` lacks, or has corrupted. */
-async function intactFilesMissing(place: GitPlace, from: string, other: string): Promise<FileToCommit[]> {
+async function intactFilesMissing(
+  place: GitPlace,
+  from: string,
+  other: string,
+): Promise<{ path: string; id: string }[]> {
   const key = `${from} ${other}`;
   if (lastComparison?.key === key) return lastComparison.files;
   const files = [];

@@ -97,7 +97,7 @@ export async function claim(context: Context, target: string, options: ClaimOpti
     sentence === undefined ? await openLedger(context) : await ledgerForSentence(context, sentence, options);
   setTimeout(warmUpLibraries, 8).unref();
   const input = sentence?.id ?? target;
-  const where = { likely: sentence?.branch, branch: options.branch };
+  const where = { likely: sentence?.branch, branch: options.branch, listsAll: true };
   function open(from: Ledger): Promise<SyncedRelay> {
     const allowStale = worksOffline(from) || options.here === true || mayWorkHere(from.repository, input);
     return openRelay(from, input, { ...where, allowStale }).catch((error: unknown) =>
@@ -134,7 +134,7 @@ export async function claim(context: Context, target: string, options: ClaimOpti
     // measure.
     const isQuick = synced.relay.contract.inputs.length === 0 && !worksOffline(ledger);
     const [remotes] = await Promise.all([
-      isQuick ? listBaselineRefs(synced) : undefined,
+      isQuick ? listBaselineRefs(synced, { justFetched: true }) : undefined,
       worksHere(synced) ? mergeHandedBranch(synced, fetching.ledger) : checkOutHandedBranch(synced),
     ]);
     await warnOfBlockers(synced, bean);

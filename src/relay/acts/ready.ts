@@ -95,7 +95,7 @@ export async function ready(ledger: Ledger, input: string, options: ReadyOptions
     "--unchecked": options.unchecked,
     "--explain": options.explanation,
   });
-  const opened = await openToWork(ledger, input, { branch: options.branch });
+  const opened = await openToWork(ledger, input, { branch: options.branch, listsAll: true });
   options.requireTrusted?.(opened);
   const synced = options.push ? await pushWork(opened, options.findFeedback) : opened;
   options.requireTrusted?.(synced);

@@ -63,7 +63,7 @@ export async function auditRelay(
       continue;
     }
     try {
-      const now = await recall.refs(url, () => refsAt(ledger, url));
+      const now = await recall.refs(url, () => refsAt(ledger, url, { justFetched: true }));
       for (const { unrelated, ...finding } of await refFindings(scope, { url, before, now }, { thorough }))
         (unrelated ? audit.others : audit.findings).push(finding);
     } catch (error) {

@@ -1,18 +1,18 @@
 import { treeLabel, withRepositoryLock, workingTrees } from "#git";
 import {
   countLacking,
-  eventsLacking,
+  deleteSpentInboxes,
   fetchLedger,
   importEvents,
   type Ledger,
   type LedgerFile,
+  lackingOnRemote,
   ledgerTip,
   pushLedger,
   type RemoteLock,
   readOutbox,
   readSubjects,
   rememberRefusal,
-  remoteLedgerTip,
   subjectOf,
   subjectsChanged,
   withRemoteLock,
@@ -69,7 +69,7 @@ export async function sync(
   if (remote !== undefined) await withRemoteLock(ledger, fetchEverything);
   const merged = await ledgerTip(ledger);
   const received = await countLacking(repository, { from: merged, in: before });
-  const unsent = await lackingOnRemote(ledger);
+  const unsent = await lackingOnRemote(ledger, await ledgerTip(ledger));
   const refusals: BatonError[] = [];
   function collect(error: unknown): undefined {
     if (!isKind(error, "stop", "unreachable")) throw error;
@@ -104,8 +104,9 @@ export async function sync(
         `The remote does not take ${ledger.ref}, but all that it lacks is on issues and pull requests.`,
       );
     });
+    await deleteSpentInboxes(lock);
     for (const [id, events] of remote ? byBean(unsent) : []) warnIfLate(await loadRelay(ledger, id), events);
-    const left = await countLacking(repository, { from: merged, in: await remoteLedgerTip(ledger) });
+    const left = (await lackingOnRemote(ledger, merged)).length;
     const sent = remote ? unsent.length - left + delivered.flatMap(({ lines }) => lines).length : 0;
     return { synced: { remote: remote?.name ?? null, received, sent, comments, delivered }, refusals };
   });
@@ -135,7 +136,7 @@ async function fetchEverything(lock: RemoteLock): Promise<void> {
 
 /** The events that the remote's ledger lacks, without those of relays whose channel is a thread. */
 export async function unsentEvents(ledger: Ledger): Promise<number> {
-  const lacking = await lackingOnRemote(ledger);
+  const lacking = await lackingOnRemote(ledger, await ledgerTip(ledger));
   let count = lacking.length;
   for (const [id, events] of byBean(lacking)) {
     const { relay } = await loadRelay(ledger, id);
@@ -146,11 +147,7 @@ export async function unsentEvents(ledger: Ledger): Promise<number> {
 
 /** Whether the remote's ledger lacks events, and each of them is of a relay whose channel is a thread. */
 export async function livesOnThreads(ledger: Ledger): Promise<boolean> {
-  return (await lackingOnRemote(ledger)).length > 0 && (await unsentEvents(ledger)) === 0;
-}
-
-async function lackingOnRemote(ledger: Ledger): Promise<LedgerFile[]> {
-  return eventsLacking(ledger.repository, { from: await ledgerTip(ledger), in: await remoteLedgerTip(ledger) });
+  return (await lackingOnRemote(ledger, await ledgerTip(ledger))).length > 0 && (await unsentEvents(ledger)) === 0;
 }
 
 /** The ids of the relay events among `files`, by their bean's id. */

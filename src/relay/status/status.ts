@@ -62,7 +62,7 @@ export async function readRelayStatuses(ledger: Ledger, ids?: readonly string[])
 async function summariseNamedRelays(ledger: Ledger, ids: readonly string[]): Promise<RelaySummaryList> {
   const list: RelaySummaryList = { summaries: [], stale: undefined };
   for (const id of ids) {
-    const synced = await withLanding(await openRelay(ledger, id, { allowStale: true }));
+    const synced = await withLanding(await openRelay(ledger, id, { allowStale: true, listsAll: true }));
     list.summaries.push((await summariseRelay(synced, {})).summary);
     list.stale ??= synced.stale;
   }

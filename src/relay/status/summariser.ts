@@ -37,7 +37,7 @@ export function createSummariser(ledger: Ledger): Summariser {
   function digestRefs(urls: readonly string[], handed: string): Promise<string | undefined> {
     return digests(JSON.stringify([urls, handed]), async () => {
       const listings = urls.map(async (url) => {
-        const refs = await recall.refs(url, () => refsAt(ledger, url));
+        const refs = await recall.refs(url, () => refsAt(ledger, url, { justFetched: true }));
         return url === "" ? { ...refs, [`refs/heads/${handed}`]: undefined } : refs;
       });
       return Promise.all(listings).then((all) => sha256(JSON.stringify(all)), ignoreUnreachable);

@@ -1,8 +1,16 @@
 // How a command gets every open relay: refreshed together where the remote answers, and otherwise as known here.
 
 import type { Comment } from "#forge";
-import { isWritable, listRemote } from "#git";
-import { fetchLedger, importEvents, type Ledger, type RemoteLock, tryRefresh, withRemoteLock } from "#ledger";
+import { isWritable, lastListing } from "#git";
+import {
+  fetchLedger,
+  fetchMoreBranches,
+  importEvents,
+  type Ledger,
+  type RemoteLock,
+  tryRefresh,
+  withRemoteLock,
+} from "#ledger";
 import { isOpen } from "#relay/rules";
 import type { BatonError } from "#system";
 import { fetchBeanFiles } from "./branch/bean-files.ts";
@@ -47,15 +55,18 @@ export async function openRelays(ledger: Ledger, filter?: RelayFilter): Promise<
   }
   /** Returns the remote's default branch. */
   async function refresh(lock: RemoteLock): Promise<string | undefined> {
-    await fetchLedger(lock);
-    const defaultBranch = remote && (await listRemote(repository, remote, ["HEAD"])).defaultBranch;
+    await fetchLedger(lock, [], { listsAll: true });
+    const defaultBranch = remote && lastListing(remote)?.defaultBranch;
     const beans = await loadBeans({ fetched: false, offline: false });
     const open = await onlyOpen(ledger, beans);
     const handed = open.flatMap(({ assignment: { payload } }) => [
       payload.branch,
       payload.contract.into ?? payload.branch,
     ]);
-    await fetchLedger(lock, [allTrustBranches(beans), defaultBranch ?? [], filter?.branches ?? [], handed].flat());
+    await fetchMoreBranches(
+      lock,
+      [allTrustBranches(beans), defaultBranch ?? [], filter?.branches ?? [], handed].flat(),
+    );
     await fetchBeanFiles(
       ledger,
       open.map(({ events }) => events),

@@ -1,7 +1,7 @@
 // Bringing this clone up to date with one relay: its events, its branches and its thread.
 
-import { currentBranch, deepenUntil, isAncestor, isShallow, listRemote, mergeBase } from "#git";
-import { fetchLedger, importEvents, knownDefaultBranch, type RemoteLock } from "#ledger";
+import { currentBranch, currentListing, deepenUntil, isAncestor, isShallow, listRemote, mergeBase } from "#git";
+import { fetchLedger, fetchMoreBranches, importEvents, knownDefaultBranch, type RemoteLock } from "#ledger";
 import { settleOutbox } from "./after-publish.ts";
 import { fetchBeanFiles } from "./branch/bean-files.ts";
 import { branchesOf, findRecorded, findRelay, type LocalRelay, loadRelay, tipOf } from "./load.ts";
@@ -11,6 +11,8 @@ export interface RefreshOptions {
   likely?: string | undefined;
   /** `--branch`: the one to use if the handed branch is gone. */
   branch?: string | undefined;
+  /** For a command that needs all of the remote's branches and tags: the fetch lists them too. */
+  listsAll?: boolean;
 }
 
 /** Undefined where no such bean was assigned. `fallback` is the branch to use because the handed one is gone. */
@@ -26,7 +28,7 @@ export async function refreshRelay(
   async function fetch(branches: readonly (string | undefined)[]): Promise<boolean> {
     const wanted = branches.filter((branch) => branch !== undefined).filter((branch) => !fetched?.includes(branch));
     if (fetched !== undefined && wanted.length === 0) return false;
-    await fetchLedger(lock, wanted);
+    await (fetched === undefined ? fetchLedger(lock, wanted, options) : fetchMoreBranches(lock, wanted));
     fetched = wanted.concat(fetched ?? []);
     return true;
   }
@@ -47,7 +49,11 @@ export async function refreshRelay(
   let fallback: string | undefined;
   if ((await tipOf(ledger, handed)) === undefined) {
     const { trust_branch, into } = local.relay.contract;
-    fallback = into ?? options.branch ?? (await listRemote(repository, remote, ["HEAD"])).defaultBranch ?? trust_branch;
+    fallback =
+      into ??
+      options.branch ??
+      (currentListing(remote) ?? (await listRemote(repository, remote, ["HEAD"]))).defaultBranch ??
+      trust_branch;
     await fetch([fallback]);
     if (fallback !== undefined) local = await loadRelay(ledger, local.id, [fallback]);
   }

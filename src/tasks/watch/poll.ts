@@ -39,7 +39,7 @@ export function startPolling(ledger: Ledger): Poller {
   }
   async function markRefs(): Promise<PollResult> {
     if (remote === undefined) return "same";
-    const listing = await listRemote(repository, remote, ["refs/heads/*", ledger.ref]).catch(ignoreUnreachable);
+    const listing = await listRemote(repository, remote, ["refs/heads/*", `${ledger.ref}*`]).catch(ignoreUnreachable);
     const before = lastRefs;
     lastRefs = listing && String(Bun.hash([...listing.refs].join()));
     if (listing === undefined) return "no answer";

@@ -1,7 +1,15 @@
 // The fresh clones that a contract's checks run in.
 import { basename, join } from "node:path";
 import { checkOut } from "#checks";
-import { type FileToCommit, type GitPlace, resolve, servedCommit } from "#git";
+import {
+  type FileToCommit,
+  fullRef,
+  type GitPlace,
+  lastListing,
+  type RemoteListing,
+  resolve,
+  servedCommit,
+} from "#git";
 import { worksOffline } from "#ledger";
 import { type Address, IN_PLACE, parseAddress, parseSource, splitPair } from "#relay/contract";
 import { checkAddress, cloneAtPin, isHanded, locate, sourceFor } from "#relay/inputs";
@@ -37,7 +45,13 @@ export function withCheckClone<T>(
     const borrows = checkAddress(synced).url === "";
     const clone = await checkOut(ledger.repository, {
       commit,
-      source: { ...source, overlay, overlayFrom, borrows },
+      source: {
+        ...source,
+        overlay,
+        overlayFrom,
+        borrows,
+        listing: source.standsIn ? undefined : listingFor(synced, source.url),
+      },
       folder: top,
     });
     const commits = [];
@@ -45,6 +59,12 @@ export function withCheckClone<T>(
       commits.push(await cloneCompanion(synced, companion, { folder, commit: pinned[index]?.commit }));
     return work(clone, commits);
   });
+}
+
+/** The remote's refs as this command saw them listed, with the handed branch where it has been pushed since. */
+function listingFor({ ledger: { remote }, branch, tip }: SyncedRelay, url: string): RemoteListing | undefined {
+  const listing = remote?.url === url ? lastListing(remote) : undefined;
+  return listing && tip ? { ...listing, refs: new Map(listing.refs).set(fullRef(branch), tip) } : listing;
 }
 
 /** The commit that the checks would run on now. */

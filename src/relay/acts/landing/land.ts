@@ -49,7 +49,7 @@ export async function land(ledger: Ledger, input: string, options: LandOptions):
   for (let round = 0; round < MAX_ROUNDS; round++) {
     // What has moved since this command's own verdict makes its push fail, and is fetched then.
     const isOwnVerdict = justVerified !== undefined;
-    const synced: SyncedRelay = justVerified ?? (await openRelay(ledger, input));
+    const synced: SyncedRelay = justVerified ?? (await openRelay(ledger, input, { listsAll: true }));
     justVerified = undefined;
     const { relay } = synced;
     const configured = await readTarget(synced);

@@ -52,7 +52,10 @@ const MAX_ROUNDS = 5;
 
 export async function verify(ledger: Ledger, input: string, options: VerifyOptions): Promise<VerifyResult> {
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const result = await verifySynced(await openRelay(ledger, input, { branch: options.branch }), options);
+    const result = await verifySynced(
+      await openRelay(ledger, input, { branch: options.branch, listsAll: true }),
+      options,
+    );
     if (result !== undefined) return result;
     ledger.context.progress.say("Code was pushed while the checks ran, so they start again.");
   }

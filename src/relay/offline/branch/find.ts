@@ -2,6 +2,7 @@
 
 import {
   cacheIn,
+  currentListing,
   fetchObjects,
   gitList,
   isAncestor,
@@ -114,8 +115,12 @@ async function fetchBranches(
   { repository, remote, prefix, context }: Ledger,
   from: readonly string[],
 ): Promise<Branch[]> {
-  const listed = remote ? [...(await listRemote(repository, remote, ["refs/heads/*"])).refs] : [];
-  const branches = listed.flatMap(([ref, tip]) => (ref.startsWith(prefix) ? [] : { name: shortRef(ref), tip }));
+  const listed = remote
+    ? [...(currentListing(remote) ?? (await listRemote(repository, remote, ["refs/heads/*"]))).refs]
+    : [];
+  const branches = listed.flatMap(([ref, tip]) =>
+    ref.startsWith(prefix) || !ref.startsWith("refs/heads/") ? [] : { name: shortRef(ref), tip },
+  );
   // A fetch that failed may have left a commit without its files, so having the commit is not enough.
   const cache = cacheIn<string[]>(repository, "fetched-tips");
   const referenced = await gitList(repository, [

@@ -68,7 +68,8 @@ export async function send(synced: SyncedRelay, event: RelayEvent): Promise<Post
   try {
     if (stale !== undefined) throw stale;
     await withRemoteLock(ledger, async (lock) => {
-      if (threadOf(synced.relay) === undefined) return pushLedger(lock);
+      if (threadOf(synced.relay) === undefined)
+        return pushLedger(lock, { mayWait: mayWaitInInbox(event) ? [event.id] : [] });
       await pushLedgerIfTaken(lock);
       await postQueued(lock, synced);
     });
@@ -83,6 +84,12 @@ export async function send(synced: SyncedRelay, event: RelayEvent): Promise<Post
   // The ledger moves only where the push lost a race, perhaps against a verdict.
   if (before !== (await ledgerTip(ledger))) warnIfLate(await loadRelay(ledger, id, [branch]), [event.id]);
   return { ...result, delivered: true };
+}
+
+/** The lines that nobody has to act on. */
+function mayWaitInInbox({ type, payload }: RelayEvent): boolean {
+  if (type === "relay.report") return payload.kind !== "blocked" && payload.kind !== "refused";
+  return type === "relay.progress" || type === "relay.push";
 }
 
 /** Tells a writer which of the events that it has just sent came too late to count. */

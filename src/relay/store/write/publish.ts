@@ -9,6 +9,7 @@ import {
   type PushRetry,
   pushCommits,
   startPushRetry,
+  type TrackedRef,
   trackedBranch,
   writeCommit,
 } from "#git";
@@ -18,12 +19,14 @@ import {
   importEvents,
   isLedgerRefused,
   type Ledger,
+  lackingOnRemote,
   ledgerTip,
   mergeLedger,
   moveLedger,
   pushLedger,
   putInOutbox,
   type RemoteLock,
+  recordPushedInbox,
   remoteLedgerTip,
   type StoredEvent,
   takeFromOutbox,
@@ -31,6 +34,7 @@ import {
   trailersFor,
   withLocalLock,
   withRemoteLock,
+  writeInbox,
 } from "#ledger";
 import { begin, RELAY_STREAM, type RelayEvent } from "#relay/rules";
 import { type BatonError, onUnreachable, stop } from "#system";
@@ -84,6 +88,7 @@ async function pushUntilAccepted<T>(lock: RemoteLock, target: PublishTarget, dec
   const { repository, remote, context } = ledger;
   const retry = startPushRetry(context, `the commit to ${branch}`);
   let withLedger = remote !== undefined && !isLedgerRefused(ledger);
+  let isFirstTry = true;
   for (;;) {
     const local = await loadRelay(ledger, id, [branch]);
     await importEvents(ledger, local.unrecorded);
@@ -107,11 +112,19 @@ async function pushUntilAccepted<T>(lock: RemoteLock, target: PublishTarget, dec
     const update = { branch, absorbed: [...absorbed], commit };
     if (remote === undefined) return publishLocally(ledger, update, events).then(() => result);
     if (event) putInOutbox(repository, { id: event.id, type: event.type, subject: event.subject, ...update });
+    const onBranch = { ...trackedBranch(remote, branch), commit };
     const pushed = await pushCommits(repository, remote, [
-      { ...trackedBranch(remote, branch), commit },
+      onBranch,
       ...(alsoMove ? [{ ...trackedBranch(remote, alsoMove.branch), commit: alsoMove.commit }] : []),
       ...(to ? [{ ...trackedLedger(ledger, remote), commit: to }] : []),
     ]);
+    const mayUseInbox = isFirstTry && withLedger && event?.type === "relay.claim" && !pushed.timedOut;
+    isFirstTry = false;
+    if (pushed.exitCode !== 0 && mayUseInbox && (await pushWithInbox(ledger, onBranch, events))) {
+      if (!target.keepLocalBranch) await followPublication(ledger, update);
+      takeFromOutbox(repository, event.id);
+      return result;
+    }
     if (pushed.exitCode !== 0) {
       await retry.pause();
       await fetchLedger(lock, [branch, ...alsoFetch]).catch(onUnreachable(throwOutcomeUnknown));
@@ -138,6 +151,24 @@ async function pushUntilAccepted<T>(lock: RemoteLock, target: PublishTarget, dec
     if (withLedger && Bun.deepEquals(tips.before, tips.after) && !pushed.timedOut) withLedger = false;
     else retry.recordRejection(pushed, tips);
   }
+}
+
+/**
+ * Claims on different branches race only for the ledger, which decides nothing. So one that is rejected is sent again at
+ * once, with its events in an inbox. Its commit carries the claim for the readers that know no inboxes.
+ */
+async function pushWithInbox(
+  ledger: Ledger,
+  branch: TrackedRef & { commit: string },
+  events: readonly StoredEvent[],
+): Promise<boolean> {
+  const { repository, remote } = ledger;
+  if (remote === undefined || (await lackingOnRemote(ledger, await ledgerTip(ledger))).length > 0) return false;
+  const inbox = await writeInbox(ledger, remote, events);
+  if (inbox === undefined || (await pushCommits(repository, remote, [branch, inbox])).exitCode !== 0) return false;
+  await importEvents(ledger, events);
+  recordPushedInbox(ledger, inbox);
+  return true;
 }
 
 /** The ledger's own push decides here. Returns false if it lost a race, so that the decision has to be made again. */

@@ -1,0 +1,140 @@
+// Pushing the ledger.
+
+import {
+  commitTree,
+  gitErrorLines,
+  gitList,
+  isAncestor,
+  isSwitchedOn,
+  LOG,
+  PUSH_OPTIONS,
+  pushCommits,
+  type Remote,
+  startPushRetry,
+  statePath,
+  tryPush,
+} from "#git";
+import { readIfPresent, removePath, writeAtomically } from "#system";
+import type { StoredEvent } from "../event.ts";
+import { folderOf, type LedgerFile } from "../layout.ts";
+import { type Ledger, ledgerTip, remoteLedgerTip, trackedLedger, usesBranches } from "../ledger.ts";
+import { moveLedger, withLocalLock } from "../write.ts";
+import { fetchLedger, ifReachable, type RemoteLock } from "./exchange.ts";
+import {
+  forgetInboxes,
+  noticeRefusedDeletion,
+  pathsInInboxes,
+  pathsLacking,
+  recordPushedInbox,
+  spentInboxes,
+  writeInbox,
+} from "./inbox.ts";
+import { eventsLacking, readEventsLacking } from "./merge.ts";
+
+/**
+ * Pushes the local ledger, merging in whatever others push meanwhile. After a lost race the events go into an inbox, so
+ * that the next winner takes them along. If they are all among `mayWait`, they are left there: an older Baton reads no
+ * inbox, so every other event is followed until it is in the ledger itself.
+ */
+export async function pushLedger(
+  lock: RemoteLock,
+  { mayWait = [] }: { mayWait?: readonly string[] } = {},
+): Promise<void> {
+  const { ledger } = lock;
+  const { repository, remote, context } = ledger;
+  if (remote === undefined) return;
+  const retry = startPushRetry(context, ledger.ref);
+  let awaited: string[] | undefined;
+  for (;;) {
+    await signUnsentCommits(ledger);
+    const [commit, before] = await Promise.all([ledgerTip(ledger), remoteLedgerTip(ledger)]);
+    if (commit === undefined || commit === before) return;
+    const alsoDelete = await spentInboxes(ledger);
+    const result = await pushCommits(repository, remote, [{ ...trackedLedger(ledger, remote), commit }], {
+      alsoDelete,
+    });
+    if (result.exitCode === 0) {
+      removePath(statePath(repository, "ledger-refused"), { force: true });
+      return forgetInboxes(ledger, remote, alsoDelete);
+    }
+    if (awaited === undefined && !result.timedOut) {
+      const lacking = await readEventsLacking(repository, { from: commit, in: before });
+      const inInboxes = pathsInInboxes(ledger);
+      const unsent = lacking.filter((event) => !inInboxes.has(pathOf(event)));
+      const isLeft = await pushInbox(ledger, remote, unsent);
+      if (isLeft && unsent.every(({ id }) => mayWait.includes(id))) return;
+      awaited = isLeft ? unsent.map(pathOf) : [];
+    }
+    await retry.pause();
+    await fetchLedger(lock);
+    const after = await remoteLedgerTip(ledger);
+    if (after !== undefined && (await isAncestor(repository, commit, after))) noticeRefusedDeletion(ledger, alsoDelete);
+    if (awaited?.length && (await pathsLacking(ledger, after, awaited)).size === 0) return;
+    retry.recordRejection(result, { before: [before], after: [after] });
+  }
+}
+
+async function pushInbox(ledger: Ledger, remote: Remote, events: readonly StoredEvent[]): Promise<boolean> {
+  const inbox = await writeInbox(ledger, remote, events);
+  if (inbox === undefined || (await pushCommits(ledger.repository, remote, [inbox])).exitCode !== 0) return false;
+  recordPushedInbox(ledger, inbox);
+  return true;
+}
+
+/** Deletes the inboxes whose events the remote's ledger has. Returns what git said, if the remote refused. */
+export async function deleteSpentInboxes({ ledger }: RemoteLock): Promise<string | undefined> {
+  const { repository, remote } = ledger;
+  const spent = await spentInboxes(ledger);
+  if (remote === undefined || spent.length === 0) return undefined;
+  const result = await tryPush(repository, remote, { flags: PUSH_OPTIONS, refspecs: spent.map((ref) => `:${ref}`) });
+  if (result.exitCode !== 0) return gitErrorLines(result).join("; ");
+  await forgetInboxes(ledger, remote, spent);
+  return undefined;
+}
+
+/** Commits from before signing was turned on, or from a bundle, would block every push. One signed commit replaces them. */
+async function signUnsentCommits(ledger: Ledger): Promise<void> {
+  const { repository } = ledger;
+  if (!usesBranches(ledger) || !isSwitchedOn(repository, "commit.gpgsign")) return;
+  await withLocalLock(ledger, async (lock) => {
+    const [from, sent] = await Promise.all([ledgerTip(ledger), remoteLedgerTip(ledger)]);
+    if (from === undefined || (sent !== undefined && !(await isAncestor(repository, sent, from)))) return;
+    const unsent = await gitList(repository, [...LOG, "-z", "--format=raw", from, ...(sent ? [`^${sent}`] : []), "--"]);
+    if (unsent.every((commit) => /^gpgsig/m.test(commit))) return;
+    const plan = { parents: sent ? [sent] : [], message: "Sign the events that were not sent", onBranch: true };
+    await moveLedger(lock, { from, to: await commitTree(repository, `${from}^{tree}`, plan) });
+  });
+}
+
+/** Pushes where the remote answers, and otherwise warns. Returns whether it did push. */
+export function pushIfReachable(ledger: Ledger): Promise<boolean> {
+  return ifReachable(ledger, pushLedger, "the record is kept here, and `baton sync` sends it");
+}
+
+function pathOf({ subject, id }: Pick<StoredEvent, "subject" | "id">): string {
+  return `${folderOf(subject)}/${id}.json`;
+}
+
+/** Whether the remote had the event when it was last seen, in its ledger or in an inbox. */
+export async function isOnRemote(ledger: Ledger, event: Pick<StoredEvent, "subject" | "id">): Promise<boolean> {
+  const path = pathOf(event);
+  return (
+    pathsInInboxes(ledger).has(path) || (await pathsLacking(ledger, await remoteLedgerTip(ledger), [path])).size === 0
+  );
+}
+
+/** The events of the ledger commit `from` that the remote lacked when it was last seen. */
+export async function lackingOnRemote(ledger: Ledger, from: string | undefined): Promise<LedgerFile[]> {
+  const lacking = await eventsLacking(ledger.repository, { from, in: await remoteLedgerTip(ledger) });
+  const inInboxes = pathsInInboxes(ledger);
+  return lacking.filter(({ folder, event }) => !inInboxes.has(`${folder}/${event}.json`));
+}
+
+/** Finding out that the remote refuses the ledger takes seconds, so that is remembered until a push succeeds. */
+export function rememberRefusal({ repository, ref }: Ledger): void {
+  writeAtomically(statePath(repository, "ledger-refused"), ref);
+}
+
+export function isLedgerRefused({ repository, ref }: Ledger): boolean {
+  return readIfPresent(statePath(repository, "ledger-refused"))?.toString() === ref;
+}
