@@ -1,5 +1,7 @@
 export * from "./commit.ts";
 export * from "./diff.ts";
+export * from "./disk/local-faults.ts";
+export * from "./disk/pack.ts";
 export * from "./lfs/bundle.ts";
 export * from "./lfs/checkout.ts";
 export * from "./lfs/fetch.ts";
@@ -7,7 +9,6 @@ export * from "./lfs/filter.ts";
 export * from "./lfs/pointers.ts";
 export * from "./lfs/push.ts";
 export * from "./lfs/store.ts";
-export * from "./local-faults.ts";
 export * from "./locate.ts";
 export * from "./merge.ts";
 export * from "./names.ts";

@@ -52,6 +52,7 @@ const SCOPES = {
   "last-contact": "clone",
   "last-timeout": "clone",
   "ledger-refused": "clone",
+  "unpacked-writes": "clone",
 
   // What lists, `status` and proofs worked out.
   cache: "cache",

@@ -1,6 +1,6 @@
 // Changing this clone's ledger. Nothing here uses the network.
 
-import { git, withRepositoryLock, writeCommit } from "#git";
+import { countWrite, git, packIfDue, withRepositoryLock, writeCommit } from "#git";
 import type { StoredEvent } from "./event.ts";
 import { isSameEvent } from "./event.ts";
 import { filesOf } from "./layout.ts";
@@ -20,8 +20,8 @@ export interface LocalLock {
   readonly pending: StoredEvent[];
 }
 
-export function withLocalLock<T>(ledger: Ledger, work: (lock: LocalLock) => T | Promise<T>): Promise<T> {
-  return withRepositoryLock(ledger.repository, "refs", async () => {
+export async function withLocalLock<T>(ledger: Ledger, work: (lock: LocalLock) => T | Promise<T>): Promise<T> {
+  const outcome = await withRepositoryLock(ledger.repository, "refs", async () => {
     const lock: LocalLock = { [HELD]: true, ledger, pending: [] };
     const result = await work(lock);
     if (lock.pending.length === 0) return result;
@@ -32,6 +32,8 @@ export function withLocalLock<T>(ledger: Ledger, work: (lock: LocalLock) => T | 
     if (events.length > 0) await moveLedger(lock, { from, to: await commitEvents(ledger, from, events) });
     return result;
   });
+  await packIfDue(ledger.repository);
+  return outcome;
 }
 
 /** Adds events that were made elsewhere, such as those that a commit or a comment carried. */
@@ -51,4 +53,5 @@ export function commitEvents(ledger: Ledger, tip: string | undefined, events: re
 /** Moves the ledger's ref, provided that it is still at `from`. */
 export async function moveLedger({ ledger }: LocalLock, move: { from: string | undefined; to: string }): Promise<void> {
   await git(ledger.repository, ["update-ref", ledger.ref, move.to, move.from ?? ""]);
+  countWrite(ledger.repository);
 }

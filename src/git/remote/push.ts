@@ -48,28 +48,55 @@ export async function tryPush(
   );
 }
 
-/**
- * Pushes Baton's own commits to refs, all or none, and never with force. The tracking refs move if it is accepted. With
- * one update, `alsoDelete` names refs to delete whatever becomes of it.
- */
+export interface CommitForRef extends TrackedRef {
+  commit: string;
+}
+
+/** Pushes Baton's own commits to refs, all or none, and never with force. The tracking refs move if it is accepted. */
 export async function pushCommits(
   repository: Repository,
   remote: Remote,
-  updates: readonly (TrackedRef & { commit: string })[],
-  { alsoDelete = [] }: { alsoDelete?: readonly string[] } = {},
+  updates: readonly CommitForRef[],
 ): Promise<ProgramResult> {
   requireNetwork(repository, remote.url);
-  const refspecs = [...updates.map(({ commit, ref }) => `${commit}:${ref}`), ...alsoDelete.map((ref) => `:${ref}`)];
+  const refspecs = updates.map(({ commit, ref }) => `${commit}:${ref}`);
   const flags = [...PUSH_OPTIONS, ...(updates.length > 1 ? ["--atomic"] : [])];
   const result = await tryPush(repository, remote, { flags, refspecs, tracked: updates });
-  if (result.exitCode !== 0) return result;
+  if (result.exitCode === 0) await moveTracking(repository, updates);
+  return result;
+}
+
+/** Like `pushCommits`, but the remote may accept some of the updates and deletions, and reject others. */
+export async function pushEach(
+  repository: Repository,
+  remote: Remote,
+  { updates, deletions }: { updates: readonly CommitForRef[]; deletions: readonly string[] },
+): Promise<ProgramResult & { accepted: ReadonlySet<string> }> {
+  requireNetwork(repository, remote.url);
+  const refspecs = [...updates.map(({ commit, ref }) => `${commit}:${ref}`), ...deletions.map((ref) => `:${ref}`)];
+  const flags = [...PUSH_OPTIONS, "--porcelain"];
+  const result = await tryPush(repository, remote, { flags, refspecs, tracked: updates });
+  // Git prints a line for each ref if any was rejected, and marks those with "!".
+  const lines = [...result.stdout.toString().matchAll(/^(.)\t\w*:(\S+)\t(.*)/gm)];
+  const all = [...updates.map(({ ref }) => ref), ...deletions];
+  const accepted = new Set(
+    result.exitCode === 0 ? all : lines.flatMap(([, flag, ref = ""]) => (flag === "!" ? [] : ref)),
+  );
+  await moveTracking(
+    repository,
+    updates.filter(({ ref }) => accepted.has(ref)),
+  );
+  const reasons = lines.flatMap(([, flag, ref, reason]) => (flag === "!" ? ` ! ${ref} ${reason}\n` : []));
+  return { ...result, stderr: reasons.join("") + result.stderr, accepted };
+}
+
+async function moveTracking(repository: Repository, updates: readonly CommitForRef[]): Promise<void> {
   // Git moves only the first tracking ref that matches, and that may be one of the user's.
   const tips = await resolveEach(repository, updates, ({ tracking }) => tracking);
   const input = updates
     .map(({ tracking, commit }, index) => (tips[index] === commit ? "" : `update ${tracking} ${commit}\n`))
     .join("");
   if (input !== "") await git(repository, ["update-ref", "--stdin"], { input });
-  return result;
 }
 
 /** Git refuses `--atomic` before it sends anything where the remote lacks it. `branch` is one that the remote has. */

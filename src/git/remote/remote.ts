@@ -1,6 +1,6 @@
 import { dirname, resolve as resolvePath } from "node:path";
 import { BatonError, type ProgramResult, redact } from "#system";
-import { fullDiskError, staleLockError } from "../local-faults.ts";
+import { fullDiskError, staleLockError } from "../disk/local-faults.ts";
 import { isLocalPath, repositoryName } from "../names.ts";
 import { CLONED_FROM, gitSetting, hasStandInRemote, isSwitchedOn, type Repository } from "../repository.ts";
 import { git, gitErrorLines, tryGit } from "../run.ts";
@@ -162,10 +162,14 @@ export async function fetchTracked(
   repository: Repository,
   remote: Remote,
   wanted: readonly TrackedRef[],
-  { listsAll = false } = {},
+  { listsAll = false, depth = 0 } = {},
 ): Promise<RemoteListing> {
   requireNetwork(repository, remote.url);
-  const options = [...FETCH_OPTIONS, ...(isPromisor(repository, remote) ? [SMALL_FILES_TOO] : [])];
+  const options = [
+    ...FETCH_OPTIONS,
+    ...(isPromisor(repository, remote) ? [SMALL_FILES_TOO] : []),
+    ...(depth ? [`--depth=${depth}`] : []),
+  ];
   const prefixes = listsAll ? ["HEAD", "refs/heads/", "refs/tags/"] : [];
   const patterns = [...wanted.map(({ ref }) => ref), ...prefixes.map((prefix) => `${prefix}*`)];
   let missing: readonly TrackedRef[] = [];

@@ -3,8 +3,8 @@
 import { lstatSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { type BatonError, type ProgramResult, removePath, unlessMissing } from "#system";
+import { staleLockError } from "../disk/local-faults.ts";
 import { beginsLfsContent } from "../lfs/store.ts";
-import { staleLockError } from "../local-faults.ts";
 import { locateGit } from "../locate.ts";
 import { changesBetween, type PathChange, readBlob, resolve, resolveAll } from "../objects.ts";
 import { type GitPlace, gitError, gitErrorLines, tryGit } from "../run.ts";

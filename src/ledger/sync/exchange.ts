@@ -4,6 +4,7 @@ import {
   cacheIn,
   currentListing,
   deleteTracking,
+  fetchEnds,
   fetchMissingObjects,
   fetchTracked,
   git,
@@ -20,6 +21,7 @@ import {
   tipRef,
   trackedBranch,
   unreachable,
+  unseenBranches,
   withRepositoryLock,
 } from "#git";
 import {
@@ -102,7 +104,10 @@ export async function fetchLedger(
   const withInboxes = { ref: `${own.ref}*`, tracking: `${own.tracking}*` };
   const tracked = [...new Set(branches)].map((branch) => trackedBranch(remote, branch));
   const purged = await purgedSnapshotRefs(ledger, remote);
-  const listing = await fetchTracked(repository, remote, [withInboxes, ...tracked, ...purged], { listsAll });
+  const unseen = await unseenBranches(repository, tracked);
+  const wanted = [withInboxes, ...tracked.filter((branch) => !unseen.includes(branch)), ...purged];
+  const listing = await fetchTracked(repository, remote, wanted, { listsAll: listsAll || unseen.length > 0 });
+  await fetchEnds(repository, remote, unseen);
   if (before !== undefined && !listing.refs.has(own.ref)) await deleteTracking(repository, [own]);
   const after = await remoteLedgerTip(ledger);
   if (after !== undefined) await takeFetchedLedger(ledger, remote, after);

@@ -1,6 +1,7 @@
 // Pushing the ledger.
 
 import {
+  type CommitForRef,
   commitTree,
   gitErrorLines,
   gitList,
@@ -9,6 +10,7 @@ import {
   LOG,
   PUSH_OPTIONS,
   pushCommits,
+  pushEach,
   type Remote,
   startPushRetry,
   statePath,
@@ -31,31 +33,37 @@ import {
 } from "./inbox.ts";
 import { eventsLacking, readEventsLacking } from "./merge.ts";
 
+export interface LedgerPushOptions {
+  /** The ids of the events that may be left in an inbox. */
+  mayWait?: readonly string[];
+  /** A branch to try once in the same connection. Its tracking ref shows whether it was accepted. */
+  alongside?: CommitForRef | undefined;
+}
+
 /**
  * Pushes the local ledger, merging in whatever others push meanwhile. After a lost race the events go into an inbox, so
  * that the next winner takes them along. If they are all among `mayWait`, they are left there: an older Baton reads no
  * inbox, so every other event is followed until it is in the ledger itself.
  */
-export async function pushLedger(
-  lock: RemoteLock,
-  { mayWait = [] }: { mayWait?: readonly string[] } = {},
-): Promise<void> {
+export async function pushLedger(lock: RemoteLock, { mayWait = [], alongside }: LedgerPushOptions = {}): Promise<void> {
   const { ledger } = lock;
   const { repository, remote, context } = ledger;
   if (remote === undefined) return;
   const retry = startPushRetry(context, ledger.ref);
   let awaited: string[] | undefined;
-  for (;;) {
+  for (let others = alongside ? [alongside] : []; ; others = []) {
     await signUnsentCommits(ledger);
     const [commit, before] = await Promise.all([ledgerTip(ledger), remoteLedgerTip(ledger)]);
     if (commit === undefined || commit === before) return;
-    const alsoDelete = await spentInboxes(ledger);
-    const result = await pushCommits(repository, remote, [{ ...trackedLedger(ledger, remote), commit }], {
-      alsoDelete,
-    });
-    if (result.exitCode === 0) {
+    const deletions = await spentInboxes(ledger);
+    const updates = [{ ...trackedLedger(ledger, remote), commit }, ...others];
+    const result = await pushEach(repository, remote, { updates, deletions });
+    if (result.accepted.has(ledger.ref)) {
       removePath(statePath(repository, "ledger-refused"), { force: true });
-      return forgetInboxes(ledger, remote, alsoDelete);
+      const deleted = deletions.filter((ref) => result.accepted.has(ref));
+      if (deleted.length === 0 && deletions.length > 0)
+        await fetchLedger(lock).then(() => noticeRefusedDeletion(ledger, deletions));
+      return forgetInboxes(ledger, remote, deleted);
     }
     if (awaited === undefined && !result.timedOut) {
       const lacking = await readEventsLacking(repository, { from: commit, in: before });
@@ -68,7 +76,6 @@ export async function pushLedger(
     await retry.pause();
     await fetchLedger(lock);
     const after = await remoteLedgerTip(ledger);
-    if (after !== undefined && (await isAncestor(repository, commit, after))) noticeRefusedDeletion(ledger, alsoDelete);
     if (awaited?.length && (await pathsLacking(ledger, after, awaited)).size === 0) return;
     retry.recordRejection(result, { before: [before], after: [after] });
   }

@@ -17,6 +17,7 @@ import {
   openRelay,
   type PostResult,
   post,
+  postAndPublish,
   presumedExecutor,
   publishPosted,
   readBlockers,
@@ -63,15 +64,15 @@ export async function progress(
   const synced = await openRelay(withoutOldProgress(ledger), input, { allowStale: true, branch: given.branch });
   const { actor, claim } = requireHolder(synced, "relay.progress");
   const payload = { assignment: synced.relay.assignment.id, claim, text: given.text };
-  const posted = await post(synced, { actor, type: "relay.progress", payload });
+  const body = { actor, type: "relay.progress", payload } as const;
   // Publishing while the executor has unpushed commits would force a merge on it, just for one line.
-  const published =
-    posted.delivered &&
-    !(await isAheadOfBranch(synced)) &&
-    (await publishPosted(synced, `Record progress on ${synced.id}`));
-  if (!published && !posted.delivery)
+  const posted =
+    synced.stale || (await isAheadOfBranch(synced))
+      ? { ...(await post(synced, body)), published: false }
+      : await postAndPublish(synced, body, `Record progress on ${synced.id}`);
+  if (!posted.published && !posted.delivery)
     ledger.context.progress.say("It goes into the bean's Progress when the bean is next published.");
-  return { ...posted, published };
+  return posted;
 }
 
 export type NoteOptions = Omit<PayloadOf<"relay.note">, "assignment"> & { allowSecret: boolean };

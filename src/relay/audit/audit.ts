@@ -8,7 +8,8 @@ import { branchFindings, ownBeanFindings } from "./branch.ts";
 import { type AuditCache, newAuditCache } from "./cache.ts";
 import type { AuditFinding, AuditScope } from "./finding.ts";
 import { findNeighbours } from "./neighbours.ts";
-import { refFindings } from "./refs.ts";
+import { type RemoteRefs, refFindings } from "./refs.ts";
+import { refsAtClaim } from "./restore.ts";
 
 export interface Audit {
   id: string;
@@ -52,23 +53,30 @@ export async function auditRelay(
       audit.unreachable = true;
     });
   }
-  // A partial clone may lack the bean's file, and that is no breach.
-  const onBranch = untouched && synced.tip ? ownBeanFindings(scope) : branchFindings(scope);
-  audit.findings = (await onBranch.catch(noteUnreachable("the bean's file"))) ?? [];
+  const compared: RemoteRefs[] = [];
+  const nameOf = (url: string): string => `the refs of ${redact(url).text || relay.assignment.payload.repo}`;
   for (const url of scope.claim && synced.stale === undefined ? namedUrls({ ...relay, exceptions: [] }) : []) {
-    const name = `the refs of ${redact(url).text || relay.assignment.payload.repo}`;
-    const before = scope.baseline.find((each) => each.url === url)?.refs;
-    if (before === undefined) {
-      audit.unchecked.push(`${name}, since the ledger does not have them as they were at the claim`);
+    const recorded = scope.baseline.find((each) => each.url === url);
+    if (recorded === undefined) {
+      audit.unchecked.push(`${nameOf(url)}, since the ledger does not have them as they were at the claim`);
       continue;
     }
     try {
       const now = await recall.refs(url, () => refsAt(ledger, url, { justFetched: true }));
-      for (const { unrelated, ...finding } of await refFindings(scope, { url, before, now }, { thorough }))
-        (unrelated ? audit.others : audit.findings).push(finding);
+      const { refs: before, unknown } = await refsAtClaim(scope, recorded, now);
+      if (unknown) audit.unchecked.push(`${nameOf(url)}: ${unknown}`);
+      scope.baseline = scope.baseline.map((each) => (each === recorded ? { url, refs: before } : each));
+      compared.push({ url, before, now });
     } catch (error) {
-      noteUnreachable(name)(error);
+      noteUnreachable(nameOf(url))(error);
     }
+  }
+  // A partial clone may lack the bean's file, and that is no breach.
+  const onBranch = untouched && synced.tip ? ownBeanFindings(scope) : branchFindings(scope);
+  audit.findings = (await onBranch.catch(noteUnreachable("the bean's file"))) ?? [];
+  for (const remote of compared) {
+    const findings = await refFindings(scope, remote, { thorough }).catch(noteUnreachable(nameOf(remote.url)));
+    for (const { unrelated, ...finding } of findings ?? []) (unrelated ? audit.others : audit.findings).push(finding);
   }
   return audit;
 }

@@ -33,6 +33,7 @@ export * from "./write/bean-sections.ts";
 export * from "./write/carry.ts";
 export * from "./write/create-event.ts";
 export * from "./write/post.ts";
+export * from "./write/post-and-publish.ts";
 export * from "./write/publish.ts";
 export * from "./write/publish-together.ts";
 export * from "./write/revise-bean.ts";

@@ -1,7 +1,6 @@
-import { commitDelivery, deliveryPath, describeArrival } from "../delivery/file.ts";
-import { worksHere } from "../delivery/here.ts";
 // Putting a line on the channel. Unlike a publication it decides nothing, so it is recorded here first and then sent.
 
+import type { CommitForRef } from "#git";
 import {
   type AppendOptions,
   isOnRemote,
@@ -15,6 +14,8 @@ import {
 } from "#ledger";
 import { EVENT_TYPES, isLate, lineOf, type RelayEvent, type RelayEventOf } from "#relay/rules";
 import { BatonError, isKind, truncate } from "#system";
+import { commitDelivery, deliveryPath, describeArrival } from "../delivery/file.ts";
+import { worksHere } from "../delivery/here.ts";
 import { holdsClaim } from "../holding.ts";
 import { addToJournal, isProvisional, withJournal } from "../journal.ts";
 import { type LocalRelay, loadRelay } from "../load.ts";
@@ -34,7 +35,10 @@ export interface PostResult {
   delivery?: string;
 }
 
-export async function post(synced: SyncedRelay, body: NewRelayEvent): Promise<PostResult> {
+/** Makes a commit to push in the same connection as the ledger, once the event is recorded. */
+type Alongside = () => Promise<CommitForRef | undefined>;
+
+export async function post(synced: SyncedRelay, body: NewRelayEvent, alongside?: Alongside): Promise<PostResult> {
   const { ledger, id } = synced;
   const { event, provisional } = await recordEvent(synced, body);
   if (event.type === "relay.report" && event.payload.claim === undefined) {
@@ -42,13 +46,13 @@ export async function post(synced: SyncedRelay, body: NewRelayEvent): Promise<Po
     markMadeHere(ledger.repository, event.id);
     markAllButNotesRead(synced, body.actor);
   }
-  if (!provisional || synced.stale || worksHere(synced)) return send(synced, event);
+  if (!provisional || synced.stale || worksHere(synced)) return send(synced, event, alongside);
   const message = `what was done for ${id} offline has to be delivered first`;
   return send({ ...synced, stale: new BatonError("PROVISIONAL", message, { kind: "unreachable", hint: "" }) }, event);
 }
 
 /** Sees that an event which is recorded here reaches the remote. */
-export async function send(synced: SyncedRelay, event: RelayEvent): Promise<PostResult> {
+export async function send(synced: SyncedRelay, event: RelayEvent, alongside?: Alongside): Promise<PostResult> {
   const { ledger, id, branch, stale } = synced;
   const result = { id, event: event.id, line: lineOf(id, event), delivered: false };
   if (worksHere(synced)) {
@@ -69,7 +73,7 @@ export async function send(synced: SyncedRelay, event: RelayEvent): Promise<Post
     if (stale !== undefined) throw stale;
     await withRemoteLock(ledger, async (lock) => {
       if (threadOf(synced.relay) === undefined)
-        return pushLedger(lock, { mayWait: mayWaitInInbox(event) ? [event.id] : [] });
+        return pushLedger(lock, { mayWait: mayWaitInInbox(event) ? [event.id] : [], alongside: await alongside?.() });
       await pushLedgerIfTaken(lock);
       await postQueued(lock, synced);
     });

@@ -2,7 +2,7 @@
 import { existsSync, statfsSync } from "node:fs";
 import { join } from "node:path";
 import { BatonError, shellWord } from "#system";
-import type { GitLocation } from "./locate.ts";
+import type { GitLocation } from "../locate.ts";
 
 /** A failed fetch deletes its temporary files, so a full disk has a little free space again by now. */
 const MIN_FREE_BYTES = 1024 * 1024;
