@@ -1,17 +1,8 @@
 import { describe, expect, test } from "bun:test";
+import { counting } from "../kit/network.ts";
 import { lacks } from "../kit/programs.ts";
 import { assigned, CHECK, claimed, commitFix, follow, hook, newBean, prebuilt, pushFix, team } from "../kit/team.ts";
 import { SETTINGS } from "./settings.ts";
-
-/** Makes the clone count its connections for fetching, and returns a function that runs a command and counts its own. */
-async function counting(place) {
-  await place.git("config", "remote.origin.uploadpack", `echo >> ${place.home}/connections; git-upload-pack`);
-  return async (...words) => {
-    place.write(`${place.home}/connections`, "");
-    const { code } = await place.baton(...words);
-    return { code, connections: place.read(`${place.home}/connections`).length };
-  };
-}
 
 describe.concurrent("a partial clone", () => {
   const served = () =>

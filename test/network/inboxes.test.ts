@@ -1,0 +1,88 @@
+import { describe, expect, test } from "bun:test";
+import { beforeNextPush, counting } from "../kit/network.ts";
+import { assigned, CHECK, claimed, enrolledOwner, everythingIn, hook, lines, newBean, OWNER } from "../kit/team.ts";
+import { releases, running } from "../release/releases.ts";
+
+async function inboxes(remote) {
+  return (await remote.git("for-each-ref", "refs/baton/ledger-inbox/")).split("\n").filter(Boolean).length;
+}
+
+/** The executor posts a progress line, and the coordinator's note gets to the ledger first. */
+async function afterLostRace(story, text = "Found it") {
+  const { id, executor, coordinator } = story;
+  const run = await counting(executor);
+  await beforeNextPush(executor, coordinator, `baton note ${id} First`);
+  expect(await run("progress", id, text)).toEqual({ code: 0, connections: 3 });
+  return story;
+}
+
+describe.concurrent("a writer that loses the race for the ledger", () => {
+  test("leaves a progress line in an inbox, which everyone reads and later pushes fold in and delete", async () => {
+    const { id, remote, coordinator, executor, published, clone } = await afterLostRace(await claimed());
+    expect(await inboxes(remote)).toBe(1);
+    expect(await published(id)).toContain("Found it");
+    expect(await lines(await clone("reader"), id)).toContain("progress Found it");
+    await coordinator.ok("note", id, "Second");
+    await coordinator.ok("note", id, "Third");
+    expect(await inboxes(remote)).toBe(0);
+    expect(await lines(await clone("later"), id)).toContain("progress Found it");
+    await executor.ok("sync");
+    expect(await executor.git("for-each-ref", "refs/baton-remotes/")).not.toContain("inbox");
+  });
+
+  test("claims its own branch with three connections", async () => {
+    const { id, sentence, coordinator, executor, remote, clone } = await assigned();
+    await coordinator.sh("git switch -qc other main; git push -qu origin other");
+    const other = await newBean(coordinator, "Other", "-d", "Do it.");
+    await coordinator.ok("assign", other, "--check", CHECK);
+    const run = await counting(executor);
+    await beforeNextPush(executor, coordinator, `baton note ${other} First`);
+    expect(await run("claim", sentence)).toEqual({ code: 0, connections: 3 });
+    expect(await inboxes(remote)).toBe(1);
+    expect(await coordinator.json("audit", id)).toMatchObject({ findings: [], unchecked: [] });
+    expect((await (await clone("rival")).baton("claim", sentence)).code).toBe(3);
+  });
+
+  test("is told when a cancellation has made its line late", async () => {
+    const { id, coordinator, executor } = await claimed();
+    await beforeNextPush(executor, coordinator, `baton cancel ${id} --why Dropped`);
+    expect((await executor.baton("progress", id, "Found it")).stderr).toContain("changes nothing; it is late");
+  });
+
+  test("goes by the ledger where the remote refuses inboxes", async () => {
+    const { id, remote, coordinator, executor, clone } = await claimed();
+    await hook(remote, "update", 'case "$1" in *inbox*) exit 1;; esac');
+    await beforeNextPush(executor, coordinator, `baton note ${id} First`);
+    await executor.ok("progress", id, "Found it");
+    expect(await inboxes(remote)).toBe(0);
+    expect(await lines(await clone("reader"), id)).toContain("progress Found it");
+  });
+
+  test("leaves nothing that a purge misses", async () => {
+    const story = await claimed();
+    const { id, remote, coordinator, executor } = story;
+    const owner = await enrolledOwner(story);
+    await beforeNextPush(executor, coordinator, `baton note ${id} First`);
+    const { event } = await executor.json("report", id, "started", "The word is swordfish");
+    expect(await inboxes(remote)).toBe(1);
+    await owner.ok("purge", event, "--why", "A secret", ...OWNER);
+    await executor.ok("sync");
+    await remote.git("gc", "-q", "--prune=now");
+    expect(await everythingIn(remote)).not.toContain("swordfish");
+  });
+});
+
+for (const { version, binary } of await releases()) {
+  test.concurrent.skipIf(!binary)(
+    `release ${version} gets a note that lost a race, and a line once it is folded in`,
+    async () => {
+      const { id, coordinator, executor, clone } = await afterLostRace(await claimed());
+      const old = running(binary, await clone("old"));
+      await beforeNextPush(coordinator, executor, `baton report ${id} blocked Stuck`);
+      await coordinator.ok("note", id, "Use the other index");
+      expect(await lines(old, id)).toEqual(
+        expect.arrayContaining(["note Use the other index", "blocked Stuck", "progress Found it"]),
+      );
+    },
+  );
+}
