@@ -5,6 +5,7 @@ import { columns } from "../src/system/text.ts";
 import { board } from "./bench/board.ts";
 import { claim } from "./bench/claim.ts";
 import { crowd } from "./bench/crowd.ts";
+import { growth } from "./bench/growth.ts";
 import { hooks } from "./bench/hooks.ts";
 import { large } from "./bench/large.ts";
 import { ledger } from "./bench/ledger.ts";
@@ -12,11 +13,11 @@ import { network } from "./bench/network.ts";
 import { peer } from "./bench/peer.ts";
 import { review } from "./bench/review.ts";
 import type { Timing } from "./bench/rig.ts";
-import { store } from "./bench/store.ts";
+import { busy, store } from "./bench/store.ts";
 import { work } from "./bench/work.ts";
 
 const PARTS = new Map<string, () => Timing[] | Promise<Timing[]>>(
-  Object.entries({ store, peer, ledger, claim, hooks, review, board, work, network, large, crowd }),
+  Object.entries({ store, busy, peer, ledger, claim, hooks, review, board, work, network, large, crowd, growth }),
 );
 
 function verdicts({ milliseconds, mebibytes, target, most, finding }: Timing, all: readonly Timing[]): string[] {

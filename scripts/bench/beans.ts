@@ -26,25 +26,27 @@ export function taskOf(index: number): { title: string; status: string; body: st
 }
 
 /** One in fifty is an epic, with most of the rest under it, and one in ten is blocked by its neighbour. */
+export function writeBean(directory: string, index: number, lineEnd = "\n"): void {
+  const { title, status, body } = taskOf(index);
+  const at = new Date(1_770_000_000_000 + index * 60_000).toISOString().replace(".000", "");
+  const fields = {
+    title,
+    status,
+    type: index % 50 === 0 ? "epic" : "task",
+    tags: index % 3 === 0 ? ["backend"] : [],
+    created_at: at,
+    updated_at: at,
+    parent: index % 5 === 0 ? "" : idOf(index - (index % 50)),
+    blocked_by: index % 10 === 9 ? [idOf(index - 1)] : [],
+  };
+  const text = formatBean(idOf(index), fields, body).replaceAll("\n", lineEnd);
+  write(join(directory, "beans", beanFileName(idOf(index), title)), text);
+}
+
 export function storeOf(count: number, lineEnd = "\n"): Promise<string> {
   return generated(`store-${count}${lineEnd === "\n" ? "" : "-crlf"}`, (directory) => {
     write(join(directory, ".beans.yml"), "beans:\n  path: beans\n  prefix: demo-\n");
-    for (let index = 0; index < count; index++) {
-      const { title, status, body } = taskOf(index);
-      const at = new Date(1_770_000_000_000 + index * 60_000).toISOString().replace(".000", "");
-      const fields = {
-        title,
-        status,
-        type: index % 50 === 0 ? "epic" : "task",
-        tags: index % 3 === 0 ? ["backend"] : [],
-        created_at: at,
-        updated_at: at,
-        parent: index % 5 === 0 ? "" : idOf(index - (index % 50)),
-        blocked_by: index % 10 === 9 ? [idOf(index - 1)] : [],
-      };
-      const text = formatBean(idOf(index), fields, body).replaceAll("\n", lineEnd);
-      write(join(directory, "beans", beanFileName(idOf(index), title)), text);
-    }
+    for (let index = 0; index < count; index++) writeBean(directory, index, lineEnd);
     // A store in use has a ledger, which `show` and `update` have to look in.
     sh(directory, `git add .beans.yml; git commit -qm Start; ${BINARY} assign ${idOf(1)} --check tests=true`);
   });

@@ -33,13 +33,20 @@ export async function ledger(): Promise<Timing[]> {
   const grep = await grepOf(10_000);
   const status = { directory, argv: [BINARY, "status", "--offline"] };
   const target = { times: 3, of: grep.name };
+  const coldGrep = `${grep.name}, beside the first status`;
   let lines = 0;
   const note = (): void => void run(directory, BINARY, "note", idOf(lines++), "Go on", "--as", "cloud", "--offline");
   const commit = (): void => void sh(directory, "git commit -q --allow-empty -m Work; git push -q origin work");
   const forget = (): void => rmSync(join(directory, ".git/baton/cache"), { recursive: true, force: true });
   return [
     ...time(trials, ROUNDS),
-    ...time([{ name: "status, 1,000 open, no cache", ...status, prepare: forget }], 1),
+    ...time(
+      [
+        { ...grep, name: coldGrep },
+        { name: "status, 1,000 open, no cache", ...status, prepare: forget, target: { times: 25, of: coldGrep } },
+      ],
+      3,
+    ),
     ...time(
       [
         grep,
