@@ -9,6 +9,7 @@ import { growth } from "./bench/growth.ts";
 import { hooks } from "./bench/hooks.ts";
 import { large } from "./bench/large.ts";
 import { ledger } from "./bench/ledger.ts";
+import { lines } from "./bench/lines.ts";
 import { network } from "./bench/network.ts";
 import { peer } from "./bench/peer.ts";
 import { review } from "./bench/review.ts";
@@ -17,7 +18,22 @@ import { busy, store } from "./bench/store.ts";
 import { work } from "./bench/work.ts";
 
 const PARTS = new Map<string, () => Timing[] | Promise<Timing[]>>(
-  Object.entries({ store, busy, peer, ledger, claim, hooks, review, board, work, network, large, crowd, growth }),
+  Object.entries({
+    store,
+    busy,
+    peer,
+    ledger,
+    lines,
+    claim,
+    hooks,
+    review,
+    board,
+    work,
+    network,
+    large,
+    crowd,
+    growth,
+  }),
 );
 
 function verdicts({ milliseconds, mebibytes, target, most, finding }: Timing, all: readonly Timing[]): string[] {

@@ -9,20 +9,31 @@ async function claimAmongRefs(): Promise<Timing> {
   const top = newRepository("many-refs");
   serve(top);
   const tip = run(top, "git", "rev-parse", "HEAD");
-  const names = Array.from({ length: REFS }, (_, number) => (number % 10 ? `tags/build-${number}` : `heads/topic-${number}`));
+  const names = Array.from({ length: REFS }, (_, number) =>
+    number % 10 ? `tags/build-${number}` : `heads/topic-${number}`,
+  );
   write(join(top, ".git/refs.txt"), names.map((name) => `create refs/${name} ${tip}\n`).join(""));
   sh(`${top}.git`, `git update-ref --stdin < ${top}/.git/refs.txt; git pack-refs --all`);
   const { id } = assignNew(top);
-  const size = (): number => Number(sh(top, "git ls-tree -r -l refs/baton/ledger | awk '{ sum += $4 } END { print sum }'"));
+  const size = (): number =>
+    Number(sh(top, "git ls-tree -r -l refs/baton/ledger | awk '{ sum += $4 } END { print sum }'"));
   const before = size();
   const traffic = await metered(top, ["claim", id]);
   const added = size() - before;
-  return finding("claim, among 20,000 refs", traffic, `the ledger grew by ${added} bytes (at most 10,000)`, added <= 10_000);
+  return finding(
+    "claim, among 20,000 refs",
+    traffic,
+    `the ledger grew by ${added} bytes (at most 10,000)`,
+    added <= 10_000,
+  );
 }
 
 function manyAttempts(): Timing {
   const top = newRepository("attempts");
-  write(join(top, ".git/plan.yml"), 'title: Try\npatience: 1000\nsteps:\n  - { id: one, title: One, check: "false" }\n');
+  write(
+    join(top, ".git/plan.yml"),
+    'title: Try\npatience: 1000\nsteps:\n  - { id: one, title: One, check: "false" }\n',
+  );
   sh(top, "git config gc.auto 6700; git config gc.autoDetach false; git commit -q --allow-empty -m Start");
   const id = run(top, BINARY, "run", "start", "--plan", ".git/plan.yml", "--as", "codex");
   const start = performance.now();

@@ -70,6 +70,11 @@ export async function metered(
   return { milliseconds: performance.now() - start, connections: size(meter), bytes: size(`${meter}.bytes`) };
 }
 
-export function finding(name: string, { milliseconds }: Pick<Traffic, "milliseconds">, text: string, isMet: boolean): Timing {
+export function finding(
+  name: string,
+  { milliseconds }: Pick<Traffic, "milliseconds">,
+  text: string,
+  isMet: boolean,
+): Timing {
   return { name, milliseconds, mebibytes: 0, finding: { text, isMet } };
 }

@@ -42,7 +42,9 @@ export async function busy(): Promise<Timing[]> {
   });
   const grep = { ...(await grepOf(10_000)), directory };
   const singles = singlesOf(10_000, directory).map((trial) => withRelays(trial, 4, EMPTY));
-  const lists = listsOf(10_000, directory).map((trial) => withRelays(trial, trial.name.endsWith("no cache") ? 3 : 1, grep.name));
+  const lists = listsOf(10_000, directory).map((trial) =>
+    withRelays(trial, trial.name.endsWith("no cache") ? 3 : 1, grep.name),
+  );
   const timings = time([emptyProgram(), ...singles], 60);
   sh(directory, "find beans -name '*--made-by-the-benchmark.md' -delete");
   return [...timings, ...time([grep, ...lists], 9)];
@@ -55,7 +57,11 @@ function singlesOf(count: number, directory: string): Trial[] {
     update: () => ["update", idOf(count * 0.7), "-p", edits++ % 2 === 0 ? "high" : "low"],
     create: () => ["create", "Made by the benchmark"],
   };
-  return Object.entries(works).map(([work, words]) => ({ name: named(work, count), directory, argv: () => [BINARY, ...words()] }));
+  return Object.entries(works).map(([work, words]) => ({
+    name: named(work, count),
+    directory,
+    argv: () => [BINARY, ...words()],
+  }));
 }
 
 function listsOf(count: number, directory: string): Trial[] {

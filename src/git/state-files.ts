@@ -52,6 +52,7 @@ const SCOPES = {
   "last-contact": "clone",
   "last-timeout": "clone",
   "ledger-refused": "clone",
+  // One byte for each change to the ledger since objects were last packed.
   "unpacked-writes": "clone",
 
   // What lists, `status` and proofs worked out.

@@ -113,7 +113,7 @@ function subjectNames(folders: readonly string[], kind: string): string[] {
 }
 
 /** The real event may still be here, where the remote would not let it be removed. It is never shown again. */
-function withStandIns(events: StoredEvent[], standIns: readonly StoredEvent[]): StoredEvent[] {
+export function withStandIns(events: StoredEvent[], standIns: readonly StoredEvent[]): StoredEvent[] {
   if (standIns.length === 0) return events;
   return [...events.filter((event) => !standIns.some((each) => isSameEvent(each, event))), ...standIns];
 }

@@ -5,7 +5,7 @@ import { cacheIn, resolveAll, tipRef } from "#git";
 import { TRUST_PATHS } from "#identity";
 import { type Ledger, ledgerTip, subjectsChanged } from "#ledger";
 import { RELAY_STREAM } from "#relay/rules";
-import { allJournals, foundDeliveries, openRelays } from "#relay/store";
+import { allJournals, foundDeliveries, openRelays, withoutOldProgress } from "#relay/store";
 import { sha256 } from "#system";
 import { type CachedSummary, createSummariser } from "./summariser.ts";
 import type { RelaySummary, RelaySummaryList } from "./summary.ts";
@@ -41,7 +41,10 @@ export async function summariseOpenRelays(ledger: Ledger): Promise<RelaySummaryL
     return [...ids];
   }
   const branches = last === undefined ? [] : branchesIn(last);
-  const { relays, stale, landed, trustBranches, read, floors } = await openRelays(ledger, { branches, beansToRead });
+  const { relays, stale, landed, trustBranches, read, floors } = await openRelays(withoutOldProgress(ledger), {
+    branches,
+    beansToRead,
+  });
   cached = cached.filter(({ summary }) => !read.has(summary.id));
   const uncached: RelaySummary[] = [];
   for (const [index, synced] of relays.entries()) {

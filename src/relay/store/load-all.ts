@@ -1,8 +1,9 @@
 // What this clone knows of many relays at once. Like `load.ts`, it takes no lock and uses no network.
 
 import { gitOrUndefined, resolveAll } from "#git";
-import { eventsInCommits, type Ledger, readSubjects, remoteLedgerTip, type StoredEvent } from "#ledger";
-import { isOpen, RELAY_STREAM, type Relay, replay } from "#relay/rules";
+import { eventsInCommits, type Ledger, readSubjects, remoteLedgerTip, type StoredEvent, skimSubjects } from "#ledger";
+import { counted, isOpen, RELAY_STREAM, type Relay, replay } from "#relay/rules";
+import { findProgressRuns } from "./abridged/runs.ts";
 import { classifyCarriedEvents } from "./branch/carried.ts";
 import { withJournal } from "./journal.ts";
 import {
@@ -15,7 +16,7 @@ import {
   tipOf,
   trustBranchesOf,
 } from "./load.ts";
-import { withRemarks } from "./thread/remarks.ts";
+import { threadOf, withRemarks } from "./thread/remarks.ts";
 
 export type EventsByBean = Map<string, StoredEvent[]>;
 
@@ -46,6 +47,7 @@ export async function loadEventsByBean(ledger: Ledger, ids?: readonly string[]):
     for (const id of ids) named.set(id, await readRecorded(ledger, id));
     return named;
   }
+  if (isComplete && ledger.abridged) return skimSubjects(ledger, RELAY_STREAM.kind, findProgressRuns);
   const beans = await readSubjects(ledger, RELAY_STREAM.kind);
   if (isComplete) return beans;
   const carried = await eventsInCommits(repository, "", [`--remotes=${remote.name}`]);
@@ -79,6 +81,9 @@ export async function loadByBranch(
   const relays = new Map<string, LocalRelay>();
   const floors = new Map<string, string | undefined>();
   const assignments = beans.map(({ assignment }) => assignment);
+  const skimmed = new Map(
+    beans.flatMap(({ id, events }) => (events.some(({ omitted }) => omitted) ? [[id, events]] : [])),
+  );
   for (const [branch, onBranch] of Map.groupBy(assignments, ({ payload }) => payload.branch)) {
     const tip = await tipOf(ledger, branch);
     const bases = [...new Set(onBranch.map(({ payload }) => payload.base))];
@@ -94,12 +99,20 @@ export async function loadByBranch(
     const carried = Map.groupBy(events, ({ subject }) => subject);
     for (const { subject } of onBranch) {
       const id = RELAY_STREAM.nameIn(subject);
-      const recorded = await readRecorded(ledger, id);
-      const sorted = classifyCarriedEvents(carried.get(subject) ?? [], recorded);
-      relays.set(id, await relayFromEvents(ledger, id, { recorded, ...sorted }));
+      const load = (recorded: StoredEvent[]): Promise<LocalRelay> =>
+        relayFromEvents(ledger, id, { recorded, ...classifyCarriedEvents(carried.get(subject) ?? [], recorded) });
+      const local = await load(skimmed.get(id) ?? (await readRecorded(ledger, id)));
+      relays.set(id, isAsIfWhole(local) ? local : await load(await readRecorded(ledger, id)));
     }
   }
   return { relays, floors };
+}
+
+/** Whether the lines that were left out cannot matter. The comments on a thread are matched with all of the events. */
+function isAsIfWhole(local: LocalRelay): boolean {
+  const ends = local.events.filter(({ omitted }) => omitted).length;
+  if (ends === 0) return true;
+  return counted(local).filter(({ omitted }) => omitted).length === ends && !(local.relay && threadOf(local.relay));
 }
 
 export function allTrustBranches(beans: EventsByBean): string[] {

@@ -7,12 +7,13 @@ import {
   fetchMoreBranches,
   importEvents,
   type Ledger,
+  ledgerTip,
   type RemoteLock,
   tryRefresh,
   withRemoteLock,
 } from "#ledger";
 import { isOpen } from "#relay/rules";
-import type { BatonError } from "#system";
+import { type BatonError, memo } from "#system";
 import { fetchBeanFiles } from "./branch/bean-files.ts";
 import { migrateJournals, withJournal } from "./journal.ts";
 import { type LocalRelay, loadRelay, tipOf } from "./load.ts";
@@ -46,12 +47,11 @@ export interface OpenRelayList {
 export async function openRelays(ledger: Ledger, filter?: RelayFilter): Promise<OpenRelayList> {
   const { repository, remote } = ledger;
   await migrateJournals(ledger);
-  let all: Promise<EventsByBean> | undefined;
+  const all = memo<EventsByBean>();
   async function loadBeans(when: { fetched: boolean; offline: boolean }): Promise<EventsByBean> {
     const ids = await filter?.beansToRead(when);
     if (ids !== undefined) return loadEventsByBean(ledger, ids);
-    all ??= loadEventsByBean(ledger);
-    return all;
+    return all((await ledgerTip(ledger)) ?? "", () => loadEventsByBean(ledger));
   }
   /** Returns the remote's default branch. */
   async function refresh(lock: RemoteLock): Promise<string | undefined> {

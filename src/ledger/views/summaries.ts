@@ -1,8 +1,8 @@
 // A cached summary of every subject of a stream, so that only the subjects with new events are read again.
 import { cacheIn } from "#git";
-import { type Ledger, ledgerTip } from "./ledger.ts";
-import { readSubjects, subjectsChanged } from "./read.ts";
-import { type EventBody, type Stream, type TypedEvent, validEvents } from "./stream.ts";
+import { type Ledger, ledgerTip } from "../ledger.ts";
+import { readSubjects, subjectsChanged } from "../read.ts";
+import { type EventBody, type Stream, type TypedEvent, validEvents } from "../stream.ts";
 
 /** `summarise` must depend on the events alone, and return what JSON can hold. Undefined leaves the subject out. */
 export async function summariseStream<Body extends EventBody, Summary>(
