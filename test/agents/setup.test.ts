@@ -99,6 +99,12 @@ describe.concurrent("setup", () => {
     expect(await place.ok("setup", "codex", "--remove")).toMatch(/^keep +\.codex\/config\.toml/m);
   });
 
+  test("empties a file that another links to, and does not delete it", async () => {
+    const { coordinator: place } = await team();
+    await place.sh("baton setup codex; ln -s AGENTS.md CLAUDE.md; baton setup codex --remove");
+    expect(place.read("CLAUDE.md")).toBe("");
+  });
+
   test("updates a skill of its own, and keeps one that was edited and a server that was set by hand", async () => {
     const { coordinator: place } = await team({
       ".mcp.json": '{ "mcpServers": { "baton": { "command": "/opt/baton" } } }',

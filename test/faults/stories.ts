@@ -1,3 +1,4 @@
+import { beforeNextPush } from "../kit/network.ts";
 // Every command that writes, in stories. A step is a machine and the words after `baton`, and whatever else a story
 // does between its steps is the user's own work.
 
@@ -131,6 +132,17 @@ export const STORIES = {
     await executor.git("push", "-q", "origin", "HEAD");
     await coordinator.sh("git switch -q main; git branch -qD work");
     await step(coordinator, "sync");
+    await step(coordinator, "note", id, "This one also goes into a commit");
+  },
+
+  async inbox(step) {
+    const { coordinator, executor, id } = await step.begin(claimed());
+    await beforeNextPush(executor, coordinator, `baton note ${id} First`);
+    await executor.ok("report", id, "started", "Second");
+    await step(coordinator, "note", id, "This one takes the inbox's line along");
+    coordinator.write(".git/baton/unpacked-writes", ".".repeat(31));
+    await coordinator.git("config", "gc.auto", "6700");
+    await step(coordinator, "note", id, "This one deletes the inbox, and packs");
   },
 
   async keys(step) {

@@ -2,6 +2,7 @@
 // adds to the stored formats adds a fixture. None is ever made again, since it stands for what users have.
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { beforeNextPush } from "../kit/network.ts";
 import { PROJECT, removeSandboxes } from "../kit/sandbox.ts";
 import { CHECK, commitFix, enrolledOwner, newBean, OWNER, team } from "../kit/team.ts";
 import { planOf, TAP } from "../runs/story.ts";
@@ -127,11 +128,34 @@ for (const attempts of ["1", "2"]) {
   if (attempts === "1") await chief.ok("run", "decide", stopped[0].run, "--option", "1");
 }
 
+// A hosted executor's delivery, among more refs than a claim lists, and a line that waits in an inbox.
+await remote.sh("for n in $(seq 120); do echo create refs/tags/build-$n main; done | git update-ref --stdin");
+const hosted = await newBean(chief, "From a sandbox", "-d", "Add a file.");
+await chief.ok(
+  "assign",
+  hosted,
+  "--into",
+  "main",
+  "--review",
+  "--executor",
+  "sandbox",
+  "--check",
+  "tests=test -f hosted.txt",
+);
+await (await crew.clone("sandbox")).sh(`git switch -qc claude/task; baton claim ${hosted} --here --as sandbox
+  touch hosted.txt; git add hosted.txt; git commit -qm Add; baton ready ${hosted}; git push -q origin HEAD`);
+await chief.ok("sync");
+const racing = await newBean(chief, "In a crowd", "-d", "Post a line.");
+await chief.ok("assign", racing, "--into", "main", "--check", CHECK);
+await first.ok("claim", racing, "--as", "first");
+
 await laptop.sh(`git pull -q; baton sync; baton claim ${offline} --offline; baton ready ${offline} --offline`);
 await laptop.ok("bundle", "create", join(folder, "offline.bundle"), offline, "--offline");
+await beforeNextPush(first, chief, `baton note ${racing} First --as cloud`);
+await first.ok("progress", racing, "Second");
 await remote.git("bundle", "create", "-q", join(folder, "remote.bundle"), "--all");
 cpSync(join(owner.home, ".local/share/baton/keys"), join(folder, "keys"), { recursive: true });
-const ids = { closed, cancelled, offline, plain, run, revision: revisionId, landed, asking };
+const ids = { closed, cancelled, offline, plain, run, revision: revisionId, landed, asking, hosted, racing };
 const expected = { ids, readings: await readings((await opened(folder)).place, ids) };
 writeFileSync(join(folder, "expected.json"), `${JSON.stringify(expected, null, 1)}\n`);
 removeSandboxes();

@@ -13,11 +13,15 @@ export async function opened(folder) {
 }
 
 /** What the reading commands say. Documents for people are left out, since their wording may change. */
-export async function readings(place, { closed, cancelled, offline, plain, run, revision, landed, asking }) {
+export async function readings(
+  place,
+  { closed, cancelled, offline, plain, run, revision, landed, asking, hosted, racing },
+) {
   const commands = [
     ["list"],
     ["show", plain],
-    ...[closed, cancelled, offline, landed, asking].filter(Boolean).map((id) => ["log", id]),
+    ...[closed, cancelled, offline, landed, asking, hosted, racing].filter(Boolean).map((id) => ["log", id]),
+    ...(racing ? [["audit", racing]] : []),
     ["status"],
     ["check", "--ledger"],
     ["identity", "whoami", "--as", "cloud"],

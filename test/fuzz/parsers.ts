@@ -2,33 +2,45 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildSchema } from "graphql";
+import * as v from "valibot";
 import { readDocument } from "../../src/beans/file/document.ts";
 import { editDocument } from "../../src/beans/file/edit.ts";
 import { readOutline } from "../../src/beans/outline.ts";
 import { compileSearch } from "../../src/beans/query/search.ts";
+import { splitRustSource } from "../../src/checks/proof/inline-tests.ts";
+import { findFailureBlocks } from "../../src/checks/results/failure-blocks.ts";
+import { readJunit } from "../../src/checks/results/junit.ts";
 import { readResults } from "../../src/checks/results/read.ts";
 import { formatEventComment, readEventComment } from "../../src/forge/comment.ts";
 import { checkForm } from "../../src/forms/check.ts";
 import { isRefName, isRemoteUrl, isTreePath, repositoryName } from "../../src/git/names.ts";
+import { readTrace } from "../../src/git/remote/listing.ts";
 import { parsePublicKey, signMessage, verifySigner } from "../../src/identity/sshsig.ts";
 import { decodeEvent } from "../../src/ledger/event.ts";
 import { describeFile, folderOf, subjectOf } from "../../src/ledger/layout.ts";
 import { packEvent, unpackEvent } from "../../src/ledger/sync/trailers.ts";
 import { code, extractProse, fenced, formatBlock, inline, quoted, readBlocks } from "../../src/markdown/blocks.ts";
 import { escapeHeadings, joinSections, splitSections } from "../../src/markdown/sections.ts";
+import { restoreRefs, sketchRefs } from "../../src/relay/audit/sketch.ts";
 import { alteredSections, digestSections } from "../../src/relay/contract/digest.ts";
 import { lintContract } from "../../src/relay/contract/lint/bean.ts";
 import { ManifestSchema } from "../../src/relay/offline/bundle/manifest.ts";
-import { parseSentence } from "../../src/relay/rules/sentence.ts";
-import { undeliveredEvents } from "../../src/relay/store/journal.ts";
+import { parseEpicSentence, parseSentence } from "../../src/relay/rules/sentence.ts";
+import { findProgressRuns } from "../../src/relay/store/abridged/runs.ts";
+import { JournalSchema, undeliveredEvents } from "../../src/relay/store/journal.ts";
 import { readPlan } from "../../src/runs/plan.ts";
+import { readQuestion } from "../../src/runs/question.ts";
 import { parseJson } from "../../src/system/disk/json.ts";
 import { redact } from "../../src/system/redact.ts";
 import { stripControls } from "../../src/system/text.ts";
 import { parseDuration, parseTime } from "../../src/system/time.ts";
+import { sha256 } from "../../src/system/token.ts";
 import { readCommandsYaml } from "../../src/system/yaml.ts";
 import { readQuery } from "../../src/tasks/graphql/document.ts";
 import { SCHEMA_TEXT } from "../../src/tasks/graphql/schema.ts";
+import { jsonHook, jsonServer } from "../../src/tasks/setup/json.ts";
+import { tomlServer } from "../../src/tasks/setup/toml.ts";
+import { parseReport } from "../../src/tasks/work/attempt/report-file.ts";
 
 function files(pattern) {
   const names = [...new Bun.Glob(pattern).scanSync(join(import.meta.dir, ".."))].sort();
@@ -143,7 +155,10 @@ export const PARSERS = {
       alteredSections(bean.body, digestSections(bean.body));
     },
   },
-  sentences: { samples: ["Please: “Do bean `demo-k3x9` on branch work of repo acme/demo.”"], read: parseSentence },
+  sentences: {
+    samples: ["Please: “Do bean `demo-k3x9` on branch work of repo acme/demo.”"],
+    read: (text) => [parseSentence(text), parseEpicSentence(text)],
+  },
   events: { samples: EVENT_LINES, read: (text) => decodeEvent(Buffer.from(text), []) },
   "carried events": { samples: [packEvent(SIGNED)], read: unpackEvent },
   comments: { samples: [formatEventComment("demo-k3x9: started", [SIGNED]).body], read: readEventComment },
@@ -159,7 +174,58 @@ export const PARSERS = {
   plans: { samples: [PLAN], read: (text) => readPlan(text, "plan.yml") },
   "test output": {
     samples: [...files("runs/samples/*/*"), ...files("checks/samples/*/*")],
-    read: (output) => readResults({ exitCode: 1, timedOut: false, output }),
+    read: (output) => [readResults({ exitCode: 1, timedOut: false, output }), findFailureBlocks(output.split("\n"))],
+  },
+  "JUnit reports": {
+    samples: [
+      '<testsuites><testsuite name="a"><testcase name="b" classname="c"><failure message="d"><![CDATA[e]]></failure></testcase><testcase name="f"><skipped/></testcase></testsuite></testsuites>',
+    ],
+    read: readJunit,
+  },
+  "Rust files": {
+    samples: [
+      'fn a() -> &\'static str { r#"}"# } /* { */\n#[cfg(test)]\nmod tests {\n  #[test]\n  fn b() { assert_eq!(\'}\', "{"); }\n}\n',
+    ],
+    read: splitRustSource,
+  },
+  "agents' reports": {
+    samples: ["**Question:** Which?\nOption: A: one\n- Option: B: two\nRisk: none\nBlocked: no key\nSummary: Done\n"],
+    read: (text) => [parseReport(text), readQuestion(text, text.split("\n").slice(1, 3))],
+  },
+  "agents' settings": {
+    samples: [
+      '{ // Mine\n "mcpServers": { "baton": { "command": "baton", "env": {} } }, "hooks": { "Stop": [{ "hooks": [{ "command": "x" }] }] }, }',
+      'model = "a"\n[mcp_servers.baton]\ncommand = "baton" # Mine\nenv_vars = ["A"]\n[mcp_servers.baton.env]\nB = """c"""\n',
+    ],
+    read(text) {
+      const server = { command: "baton", args: ["mcp"], env: { BATON_AGENT: "a" }, env_vars: ["B"] };
+      const hook = { event: "Stop", handler: { type: "command", command: "baton hooks" }, words: "baton hooks" };
+      const edits = text.includes("{")
+        ? [jsonServer(["mcpServers", "baton"], server), jsonHook(hook)]
+        : [tomlServer(["mcp_servers", "baton"], server)];
+      return edits.map((edit) => [edit.add(text, "settings"), edit.remove(text, "settings")]);
+    },
+  },
+  deliveries: {
+    samples: [JSON.stringify(JSON.parse(MANIFEST).journals[0])],
+    read: (text) => undeliveredEvents(parseJson(text, JournalSchema).value),
+  },
+  "packet traces": {
+    samples: [
+      `packet:  fetch< ${COMMIT} HEAD symref-target:refs/heads/caf\\303\\251\npacket:  git< ${COMMIT} refs/tags/a peeled:${COMMIT}\n`,
+    ],
+    read: readTrace,
+  },
+  sketches: {
+    samples: [sketchRefs({ "refs/heads/main": COMMIT, "refs/tags/v1": COMMIT })],
+    read: (text) => restoreRefs(text, { "refs/heads/main": COMMIT }),
+  },
+  "unchecked events": {
+    samples: [EVENT_LINES.join("\n")],
+    read: (text) =>
+      findProgressRuns(
+        text.split("\n").map((line) => ({ id: sha256(line), json: parseJson(line, v.unknown()).value })),
+      ),
   },
   redaction: {
     samples: [

@@ -1,17 +1,20 @@
 // A relay that is read without its old progress lines gives the answers of the whole one, whatever happens to it later.
 import { expect, test } from "bun:test";
 import { buildContext } from "../../src/cli/context.ts";
+import { createEvent } from "../../src/ledger/create.ts";
 import { openLedger } from "../../src/ledger/ledger.ts";
 import { newest } from "../../src/ledger/order.ts";
 import { readSubject } from "../../src/ledger/read.ts";
 import { importEvents } from "../../src/ledger/write.ts";
 import { counted, replay } from "../../src/relay/rules/replay.ts";
 import { silenceDeadline } from "../../src/relay/rules/silence.ts";
-import { readAbridged } from "../../src/relay/store/abridged/read.ts";
+import { readAbridged, withoutOldProgress } from "../../src/relay/store/abridged/read.ts";
 import { undeliveredEvents, withEvents } from "../../src/relay/store/journal.ts";
 import { relayFromEvents } from "../../src/relay/store/load.ts";
+import { loadEventsByBean } from "../../src/relay/store/load-all.ts";
 import { withPostedLines } from "../../src/relay/store/write/bean-sections.ts";
 import { machine } from "../kit/sandbox.ts";
+import { claimed, statusOf } from "../kit/team.ts";
 import { emptyHistory, historyIn } from "../rules/builders.ts";
 
 const ID = "demo-k3x9";
@@ -114,4 +117,42 @@ test("a journal and a commit may carry events from among those that were left ou
   const unrecorded = behind(history, 6).play(["executor", "release"]).events.slice(-1);
   const local = await relayFromEvents(ledger, ID, { recorded, unrecorded, published: [] });
   expect([local.relay.state, counted(local).length]).toEqual(["assigned", 7]);
+});
+
+test.each([
+  ["plain lines", () => {}, 29],
+  ["a note and more lines", (history) => [history.write("coordinator", "note"), post(history, 3)], 29 + 2],
+  ["a handoff", (history) => history.write("executor", "progress", { handoff: "a".repeat(64) }), 0],
+  ["a concurrent note", (history) => history.receive(behind(history, 30).play(["coordinator", "note"]).events), 0],
+])("a first read of a ledger with %s skips only lines that decide nothing", async (_, change, skipped) => {
+  const { ledger, history } = await longRelay();
+  change(history);
+  await importEvents(ledger, history.events);
+  const skimmed = (await loadEventsByBean(withoutOldProgress(ledger))).get(ID);
+  expect(history.events.length - skimmed.length).toBe(skipped);
+  const [quick, whole] = [skimmed, await readSubject(ledger, `bean:${ID}`)].map((events) =>
+    replay(ID, events, history.trusts),
+  );
+  expect([quick.relay, silenceDeadline(quick)]).toEqual([whole.relay, silenceDeadline(whole)]);
+});
+
+test("a first status counts the line before one that is forged", async () => {
+  const { id, executor, clone } = await claimed();
+  for (const hour of ["06", "07", "08"])
+    await executor.with({ BATON_NOW: `2026-03-04T${hour}:00:00Z` }).ok("progress", id, hour, "--offline");
+  const start = {
+    words: [],
+    directory: executor.directory,
+    environment: { ...executor.env, BATON_NOW: "2026-03-04T09:00:00Z" },
+  };
+  const ledger = await openLedger(buildContext(start, {}, { warn() {} }));
+  const seen = (await readSubject(ledger, `bean:${id}`)).filter(({ type }) => type !== "relay.baseline");
+  const { type, subject, actor, payload, signatures } = seen.at(-1);
+  await importEvents(ledger, [
+    await createEvent(ledger.context, { type, subject, actor, seen, payload, sign: async () => signatures[0] }),
+  ]);
+  await executor.ok("sync");
+  const reader = await clone("reader");
+  const { due } = await statusOf(reader, id);
+  expect([due.slice(10), due]).toEqual(["T08:00:00Z", (await reader.json("status", id)).handoffs[0].due]);
 });

@@ -10,6 +10,9 @@ import { causalOrder } from "../order.ts";
 import { standInsAt } from "../purge/load.ts";
 import { ledgerFiles, readSubject, withStandIns } from "../read.ts";
 
+/** With this many files, the code that reads them is worth compiling early. */
+const LARGE_LEDGER = 2000;
+
 /** An event's file as `JSON.parse` gives it. Nothing about it has been checked but its id. */
 export interface UncheckedEvent {
   id: string;
@@ -31,6 +34,8 @@ export async function skimSubjects(
   const { repository } = ledger;
   const files = await ledgerFiles(ledger, kind);
   const standIns = await standInsAt(ledger, await ledgerTip(ledger), ({ subject }) => subject.startsWith(`${kind}:`));
+  // The binary starts with a JIT that is slow to step in (`scripts/build.ts`). A long loop needs the usual one.
+  if (files.length >= LARGE_LEDGER) Bun.unsafe.setJITPolicy(1);
   const eventFiles = files.filter(({ path }) => path.endsWith(".json"));
   const contents = await readBlobs(
     repository,

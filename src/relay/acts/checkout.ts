@@ -56,7 +56,8 @@ export async function ledgerForSentence(
   const elsewhere = sentence.branch
     ? `; a sandbox with no remote must be started from the branch ${sentence.branch}`
     : "";
-  throw stop("WRONG_REPOSITORY", `wrong repository: the sentence names ${repo}, and this is ${names.join(" or ")}`, {
+  const have = remotes.length > 0 ? `is ${names.join(" or ")}` : "clone has neither a remote nor that assignment";
+  throw stop("WRONG_REPOSITORY", `wrong repository: the sentence names ${repo}, and this ${have}`, {
     hint: hasBean ? renamed : remotes.length > 0 ? `${hint}; ${fork}` : `${hint}${elsewhere}`,
     facts: { expected: repo, have: names },
   });

@@ -3,7 +3,7 @@ import { lstatSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { structuredPatch } from "diff";
 import { decodeWithLf, encodeLike } from "#beans";
-import { BatonError, isInside, readIfPresent, realPath, unlessMissing, unlessOwnError } from "#system";
+import { BatonError, isInside, namesIn, readIfPresent, realPath, unlessMissing, unlessOwnError } from "#system";
 import { AGENTS, type SetupAgent, setupFor } from "./agents.ts";
 import type { EditResult, FileEdit } from "./edits.ts";
 
@@ -37,7 +37,9 @@ export function planAddition(top: string, path: string, edit: FileEdit): Planned
 export function planRemoval(top: string, path: string, edit: FileEdit): PlannedEdit {
   const planned = planEdit(path, targetOf(top, path), (before) => before && edit.remove(before, path));
   if (!planned.bytes || decodeWithLf(planned.bytes) !== "") return planned;
-  if (!lstatSync(join(top, path)).isSymbolicLink())
+  const isLinked = (name: string): boolean =>
+    lstatSync(join(top, name)).isSymbolicLink() && realPath(join(top, name)) === planned.target;
+  if (![path, ...namesIn(top)].some(isLinked))
     return { target: planned.target, change: { ...planned.change, action: "remove" } };
   // Deleting the file would break the link.
   return /\.jsonc?$/.test(path) ? { ...planned, bytes: Buffer.from("{}\n") } : planned;
