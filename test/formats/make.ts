@@ -147,12 +147,13 @@ await (await crew.clone("sandbox")).sh(`git switch -qc claude/task; baton claim 
 await chief.ok("sync");
 const racing = await newBean(chief, "In a crowd", "-d", "Post a line.");
 await chief.ok("assign", racing, "--into", "main", "--check", CHECK);
-await first.ok("claim", racing, "--as", "first");
+const third = await crew.clone("third");
+await third.ok("claim", racing, "--as", "third");
 
 await laptop.sh(`git pull -q; baton sync; baton claim ${offline} --offline; baton ready ${offline} --offline`);
 await laptop.ok("bundle", "create", join(folder, "offline.bundle"), offline, "--offline");
-await beforeNextPush(first, chief, `baton note ${racing} First --as cloud`);
-await first.ok("progress", racing, "Second");
+await beforeNextPush(third, chief, `baton note ${racing} First --as cloud`);
+await third.ok("progress", racing, "Second");
 await remote.git("bundle", "create", "-q", join(folder, "remote.bundle"), "--all");
 cpSync(join(owner.home, ".local/share/baton/keys"), join(folder, "keys"), { recursive: true });
 const ids = { closed, cancelled, offline, plain, run, revision: revisionId, landed, asking, hosted, racing };
