@@ -1,12 +1,15 @@
 // A bean with thousands of progress lines, beside one that has a single line.
-import { basename } from "node:path";
+import { readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { trailersFor } from "../../src/ledger/sync/trailers.ts";
+import { withPostedLines } from "../../src/relay/store/write/bean-sections.ts";
 import { createEvent } from "../../src/ledger/create.ts";
 import { readSubject } from "../../src/ledger/read.ts";
 import { importEvents } from "../../src/ledger/write.ts";
-import { BASELINE_TYPE } from "../../src/relay/rules/events.ts";
+import { BASELINE_TYPE, type RelayEvent, relayEvents } from "../../src/relay/rules/events.ts";
 import { shellWord } from "../../src/system/index.ts";
 import { ledgerIn, startWork } from "./relays.ts";
-import { BINARY, generated, ROOT, run, sh, type Timing, type Trial, time } from "./rig.ts";
+import { BINARY, generated, ROOT, run, sh, type Timing, type Trial, time, write } from "./rig.ts";
 
 const ROUNDS = 10;
 
@@ -60,5 +63,25 @@ async function claimWithLines(directory: string, count: number): Promise<void> {
     posted.push(...seen);
   }
   await importEvents(ledger, posted);
+  commitEach(directory, relayEvents(posted));
   run(directory, BINARY, "progress", id, "The last step is done");
+}
+
+/** Gives each line its commit on the branch, as `progress` does when the executor has nothing unpushed. */
+function commitEach(directory: string, events: readonly RelayEvent[]): void {
+  const path = run(directory, "git", "ls-files", "beans");
+  const data = (text: string): string => `data ${Buffer.byteLength(text)}\n${text}\n`;
+  const claimed = readFileSync(join(directory, path), "utf8");
+  const commits = events.map(({ subject }, index) => {
+    const text = withPostedLines(claimed, events.slice(Math.max(0, index - 19), index + 1));
+    const message = `Record progress\n\n${trailersFor(subject, undefined)}\n`;
+    const header = `commit refs/heads/lines\ncommitter Bench <bench@example.com> now\n${data(message)}`;
+    return `${header}M 100644 inline ${path}\n${data(text)}`;
+  });
+  write(`${directory}.import`, `reset refs/heads/lines\nfrom refs/heads/work\n${commits.join("")}`);
+  sh(
+    directory,
+    `git fast-import --quiet --date-format=now < "$PWD.import"
+    git merge -q --ff-only lines; git branch -qd lines; git push -q`,
+  );
 }
