@@ -1,12 +1,12 @@
 // A bean with thousands of progress lines, beside one that has a single line.
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { trailersFor } from "../../src/ledger/sync/trailers.ts";
-import { withPostedLines } from "../../src/relay/store/write/bean-sections.ts";
 import { createEvent } from "../../src/ledger/create.ts";
 import { readSubject } from "../../src/ledger/read.ts";
+import { trailersFor } from "../../src/ledger/sync/trailers.ts";
 import { importEvents } from "../../src/ledger/write.ts";
 import { BASELINE_TYPE, type RelayEvent, relayEvents } from "../../src/relay/rules/events.ts";
+import { withPostedLines } from "../../src/relay/store/write/bean-sections.ts";
 import { shellWord } from "../../src/system/index.ts";
 import { ledgerIn, startWork } from "./relays.ts";
 import { BINARY, generated, ROOT, run, sh, type Timing, type Trial, time, write } from "./rig.ts";

@@ -5,10 +5,13 @@ import { createEvent } from "../../src/ledger/create.ts";
 import { openLedger } from "../../src/ledger/ledger.ts";
 import { newest } from "../../src/ledger/order.ts";
 import { readSubject } from "../../src/ledger/read.ts";
+import { trailersFor } from "../../src/ledger/sync/trailers.ts";
 import { importEvents } from "../../src/ledger/write.ts";
 import { counted, replay } from "../../src/relay/rules/replay.ts";
 import { silenceDeadline } from "../../src/relay/rules/silence.ts";
+import { storeChangesReader } from "../../src/relay/status/store-changes.ts";
 import { readAbridged, withoutOldProgress } from "../../src/relay/store/abridged/read.ts";
+import { eventsInLongRange } from "../../src/relay/store/branch/long-range.ts";
 import { undeliveredEvents, withEvents } from "../../src/relay/store/journal.ts";
 import { relayFromEvents } from "../../src/relay/store/load.ts";
 import { loadEventsByBean } from "../../src/relay/store/load-all.ts";
@@ -155,4 +158,32 @@ test("a first status counts the line before one that is forged", async () => {
   const reader = await clone("reader");
   const { due } = await statusOf(reader, id);
   expect([due.slice(10), due]).toEqual(["T08:00:00Z", (await reader.json("status", id)).handoffs[0].due]);
+});
+
+test("what is kept of a long branch gains its new commits, and loses those that a rewrite drops", async () => {
+  const { place, ledger, history } = await longRelay();
+  const [assignment, claim] = history.events;
+  async function commit(count, message) {
+    const one = () =>
+      `commit refs/heads/work\ncommitter A <a@example.com> now\ndata <<END\n${message}\nEND\nM 644 inline beans/${ID}--a.md\ndata <<END\n${crypto.randomUUID()}\nEND\n`;
+    place.write("import", Array.from({ length: count }, one).join(""));
+    await place.sh(`{ git rev-parse -q --verify work | sed 's|^|reset refs/heads/work\\nfrom |'; cat import; } |
+      git fast-import --quiet --date-format=now`);
+    return place.git("rev-parse", "work");
+  }
+  const published = (event) => `Publish\n\n${trailersFor(`bean:${ID}`, event)}`;
+  const from = await commit(1, "Start");
+  async function found(to) {
+    const events = await eventsInLongRange(ledger.repository, { ending: "", from, to });
+    const { editedByHand } = await storeChangesReader(ledger.repository)({ from, to, store: "beans" });
+    return [events.map(({ type }) => type), [...editedByHand]];
+  }
+  await commit(1, published(assignment));
+  const clean = await commit(100, published());
+  expect(await found(clean)).toEqual([["relay.assign"], []]);
+  expect(await place.sh("ls .git/baton/cache/ranges | wc -l")).toBe("2");
+  expect(await found(await commit(1, "By hand"))).toEqual([["relay.assign"], [ID]]);
+  expect(await found(await commit(1, published(claim)))).toEqual([["relay.claim", "relay.assign"], [ID]]);
+  await place.git("update-ref", "refs/heads/work", clean);
+  expect(await found(await commit(1, published()))).toEqual([["relay.assign"], []]);
 });

@@ -4,6 +4,7 @@ export * from "./after-publish.ts";
 export * from "./assigned-bean.ts";
 export * from "./branch/bean-files.ts";
 export * from "./branch/dropped.ts";
+export * from "./branch/long-range.ts";
 export * from "./delivery/file.ts";
 export * from "./delivery/found.ts";
 export * from "./delivery/here.ts";

@@ -5,6 +5,7 @@ import { eventsInCommits, type Ledger, readSubjects, remoteLedgerTip, type Store
 import { counted, isOpen, RELAY_STREAM, type Relay, replay } from "#relay/rules";
 import { findProgressRuns } from "./abridged/runs.ts";
 import { classifyCarriedEvents } from "./branch/carried.ts";
+import { eventsInLongRange, isLongHistory } from "./branch/long-range.ts";
 import { withJournal } from "./journal.ts";
 import {
   assignmentsIn,
@@ -80,6 +81,9 @@ export async function loadByBranch(
   const { repository } = ledger;
   const relays = new Map<string, LocalRelay>();
   const floors = new Map<string, string | undefined>();
+  const longBranches = new Set(
+    beans.flatMap(({ assignment, events }) => (isLongHistory(events) ? assignment.payload.branch : [])),
+  );
   const assignments = beans.map(({ assignment }) => assignment);
   const skimmed = new Map(
     beans.flatMap(({ id, events }) => (events.some(({ omitted }) => omitted) ? [[id, events]] : [])),
@@ -94,8 +98,10 @@ export async function loadByBranch(
       floor = await gitOrUndefined(repository, ["merge-base", "--octopus", floor, ...bases.slice(at, at + 200)]);
     floors.set(branch, floor);
     if (floor === undefined) continue;
-    const onlySubject = onBranch.length === 1 ? onBranch[0]?.subject : undefined;
-    const events = await eventsInCommits(repository, onlySubject ?? "", [tip, `^${floor}`]);
+    const ending = onBranch.length === 1 ? (onBranch[0]?.subject ?? "") : "";
+    const events = longBranches.has(branch)
+      ? await eventsInLongRange(repository, { ending, from: floor, to: tip })
+      : await eventsInCommits(repository, ending, [tip, `^${floor}`]);
     const carried = Map.groupBy(events, ({ subject }) => subject);
     for (const { subject } of onBranch) {
       const id = RELAY_STREAM.nameIn(subject);
