@@ -1,6 +1,8 @@
+import { existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { BatonError, type Cache, type Config, type Context, cacheAt, offline, readConfig, withLock } from "#system";
 import { type GitLocation, locateGit } from "./locate.ts";
-import { type GitPlace, git, gitList, inPairs } from "./run.ts";
+import { ADDED_SCOPE, type GitPlace, git, gitList, inPairs } from "./run.ts";
 import { isWritable, lockPath, readOnlyError, statePath } from "./state-files.ts";
 
 /** A place whose git configuration has been read. */
@@ -23,9 +25,27 @@ export async function findRepository(context: Context): Promise<Repository | und
     const [key = "", ...value] = setting.split("\n");
     return { scope, key, value: value.length > 0 ? value.join("\n") : "true" };
   });
-  const repository = { ...location, context, gitConfig, config };
+  const repository = { ...location, context, gitConfig: withAnchoredRemotes(location, gitConfig), config };
   if (!isSwitchedOn(repository, "baton.offline") && !hasStandInRemote(repository)) return repository;
   return { ...repository, context: offline(context) };
+}
+
+/** Git looks for a remote such as `../origin.git` from each working tree, but it was written for the main one. */
+function withAnchoredRemotes(
+  { top, commonDirectory }: GitLocation,
+  settings: ConfiguredPlace["gitConfig"],
+): ConfiguredPlace["gitConfig"] {
+  const isThere = (path: string): boolean => existsSync(path) || existsSync(`${path}.git`);
+  return settings.flatMap((setting) => {
+    const { key, value } = setting;
+    if (!/^remote\..+\.url$/.test(key) || !/^\.\.?[/\\]/.test(value)) return setting;
+    const path = resolve(dirname(commonDirectory), value);
+    if (isThere(resolve(top, value)) || !isThere(path)) return setting;
+    return [
+      { ...setting, value: path },
+      { scope: ADDED_SCOPE, key: `url.${path}.insteadof`, value },
+    ];
+  });
 }
 
 export async function openRepository(context: Context): Promise<Repository> {

@@ -28,6 +28,9 @@ export interface GitOptions {
   config?: readonly string[];
 }
 
+/** The scope of the settings in `gitConfig` that Baton has added, and so has to pass to git. */
+export const ADDED_SCOPE = "baton";
+
 export const NO_HOOKS = ["-c", "core.hooksPath=/dev/null"];
 
 /** `git log` that skips unknown revisions. */
@@ -50,8 +53,10 @@ export async function tryGit(
 ): Promise<ProgramResult> {
   const command = commandIn(args);
   const transfer = TRANSFERS.get(command);
+  const added =
+    place.gitConfig?.flatMap(({ scope, key, value }) => (scope === ADDED_SCOPE ? ["-c", `${key}=${value}`] : [])) ?? [];
   function run(watch?: DownloadWatch): Promise<ProgramResult> {
-    return runProgram(["git", ...fixedSettings(command), ...(options.config ?? []), ...args], {
+    return runProgram(["git", ...fixedSettings(command), ...added, ...(options.config ?? []), ...args], {
       directory: place.top,
       environment: { ...gitEnvironment(place, command), ...watch?.environment, ...options.environment },
       input: options.input,

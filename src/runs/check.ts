@@ -85,7 +85,7 @@ export function judgeCheck(run: Run, result: CheckResult, explanation?: string):
   const lost = result.passed ? findLostTests(run, result) : [];
   if (lost.length === 0) return stored;
   if (explanation !== undefined) return { ...stored, lost, explanation };
-  const refusal = ["The check passed, but without tests that ran before:", ...lost].join("\n");
+  const refusal = ["The check passed, but these tests no longer run:", ...lost].join("\n");
   return { ...stored, lost, outcome: "unknown", failing: wholeCheckNames(run), cause: lost[0], output: refusal };
 }
 

@@ -184,3 +184,14 @@ describe.skipIf(lacks("ssh-keygen")).concurrent("with commit.gpgsign", () => {
     expect(await (await clone("unsigned")).ok("doctor")).toMatch(/warning +commits/);
   });
 });
+
+test.concurrent("a linked working tree finds a remote whose path is relative to the main one", async () => {
+  const { id, executor, root } = await assigned();
+  await executor.sh(
+    `git remote set-url origin ../../../acme/demo.git; git worktree add -q --detach ${root}/a/b/c/d/linked`,
+  );
+  const linked = executor.at(`${root}/a/b/c/d/linked`);
+  await linked.ok("claim", id);
+  await commitFix(linked);
+  expect((await linked.json("ready", id, "--push")).exit).toBe(0);
+});

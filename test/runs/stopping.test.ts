@@ -191,7 +191,7 @@ steps:
     [
       "echo 'src/a.ts(3,1): error TS2304: Cannot find name x.'; exit 2",
       "build",
-      /did not build.*text\nsrc\/a.ts\(3,1\)/s,
+      /failed to compile or import.*text\nsrc\/a.ts\(3,1\)/s,
     ],
     ["kill -SEGV $$", "crash", /check crashed.*printed nothing/s],
     ["echo Indexing; sleep 60", "timeout", /ran out of time.*text\nIndexing\n\[still running: sleep 60\]/s],
