@@ -1,6 +1,15 @@
 import { shortActor } from "#identity";
-import type { ReviewTarget } from "./events.ts";
+import type { OUTCOMES, ReviewTarget } from "./events.ts";
 import { type Assessment, currentVerdict } from "./feedback.ts";
+
+/** An outcome says what becomes of the change. It is not the yes or no to the question, which goes in the reason. */
+export const OUTCOME_MEANINGS: Readonly<Record<(typeof OUTCOMES)[number], string>> = {
+  approved: "answered; the change may go on",
+  rejected: "the revision must not land as it is",
+  dismissed: "withdrawn, or needs no answer",
+  superseded: "another request replaces it",
+  abandoned: "nobody will answer it",
+};
 
 export function verdictText(assessments: readonly Assessment[]): string {
   const { status, candidates } = currentVerdict(assessments);

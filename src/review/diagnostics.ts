@@ -17,7 +17,7 @@ export function toDiagnostics(messages: Record<string, string | false | undefine
 
 export function staleDiagnostics({ supersededBy }: Revision): Diagnostic[] {
   const successors = supersededBy.map((id) => briefId("rev", id)).join(", ");
-  const message = `this revision is superseded by ${successors}, which inherits only its open operative requests`;
+  const message = `this revision is superseded by ${successors}, which inherits only the open requests that hold up landing`;
   return successors === "" ? [] : [{ code: "stale_by_superseding_revision", message }];
 }
 

@@ -1,5 +1,6 @@
 // The feedback on one revision, and the verdict that it adds up to.
-import { type Ledger, loadEvents } from "#ledger";
+import { type Ledger, loadEvents, shortEventId } from "#ledger";
+import { hasCode, keepOwnError } from "#system";
 import type { Revision } from "./catalogue.ts";
 import { type FeedbackEvent, REVIEW_STREAM, type ReviewEventOf } from "./events.ts";
 import { briefId, FEEDBACK_NAMES, findReviewId } from "./ids.ts";
@@ -10,6 +11,8 @@ export type InputRequest = ReviewEventOf<"request"> & {
   responses: ReviewEventOf<"response">[];
   /** The superseded revision that it was asked on, and that its answers go to. */
   inheritedFrom?: string;
+  /** The superseded revision that it was asked on, if it has no say in this one. */
+  askedOn?: string;
 };
 export type RequestObstacle = "open" | "disputed" | "rejected" | "self-approved";
 /** `own` is true if an author of the revision wrote it. */
@@ -23,6 +26,8 @@ export interface Review {
   observations: Observation[];
   validations: ReviewEventOf<"validation">[];
   requests: InputRequest[];
+  /** Those of superseded revisions that were not inherited. They hold nothing up, but a reviewer must see the answers. */
+  earlierRequests: InputRequest[];
   assessments: Assessment[];
 }
 
@@ -39,6 +44,7 @@ export async function loadReview(ledger: Ledger, revision: Revision): Promise<Re
     for (const request of requestsIn(await loadEvents(ledger, REVIEW_STREAM, inheritedFrom)))
       if (isUnsettled(request) || unsettledAtCapture.includes(request.id))
         review.requests.push({ ...request, inheritedFrom });
+      else review.earlierRequests.push({ ...request, askedOn: inheritedFrom });
   }
   return review;
 }
@@ -46,6 +52,22 @@ export async function loadReview(ledger: Ledger, revision: Revision): Promise<Re
 export async function loadReviews(ledger: Ledger, revisions: readonly Revision[]): Promise<Review[]> {
   const reviews = [];
   for (const revision of revisions) reviews.push(await loadReview(ledger, revision));
+  return reviews;
+}
+
+/** Those that the revision supersedes, and any before them back to the last that a reviewer assessed. Nearest first. */
+export async function loadEarlierReviews(
+  ledger: Ledger,
+  catalogue: readonly Revision[],
+  { supersedes, predecessors }: Revision,
+): Promise<Review[]> {
+  const reviews: Review[] = [];
+  for (const id of new Set([...supersedes, ...predecessors])) {
+    const isAssessed = reviews.some(({ assessments }) => assessments.some(({ own }) => !own));
+    if (isAssessed && !supersedes.includes(id)) break;
+    const earlier = catalogue.find((each) => each.id === id);
+    if (earlier !== undefined) reviews.push(await loadReview(ledger, earlier));
+  }
   return reviews;
 }
 
@@ -64,6 +86,7 @@ export function buildReview(revision: Revision, feedback: FeedbackEvent[]): Revi
     })),
     validations: feedback.filter((event) => event.type === "review.validation"),
     requests: requestsIn(feedback),
+    earlierRequests: [],
     assessments: assessments.map((each) => ({
       ...each,
       own: isAuthor(each),
@@ -73,6 +96,11 @@ export function buildReview(revision: Revision, feedback: FeedbackEvent[]): Revi
       ),
     })),
   };
+}
+
+/** Every question that was asked of the change, in this revision or in one that it has retired. */
+export function allRequests({ requests, earlierRequests }: Review): InputRequest[] {
+  return [...requests, ...earlierRequests];
 }
 
 function requestsIn(feedback: readonly FeedbackEvent[]): InputRequest[] {
@@ -126,13 +154,12 @@ export async function findRequest(
   catalogue: readonly Revision[],
   input: string,
 ): Promise<{ request: InputRequest; revision: Revision }> {
-  const candidates = (await loadReviews(ledger, catalogue)).flatMap(({ revision, requests }) =>
+  const reviews = await loadReviews(ledger, catalogue);
+  const candidates = reviews.flatMap(({ revision, requests }) =>
     requests.flatMap((request) => (request.inheritedFrom ? [] : { id: request.id, request, revision })),
   );
-  return findReviewId("input-request", input, {
-    candidates,
-    hint: "`baton review input-request list` shows those here; `baton sync` brings those of other clones",
-  });
+  const hint = "`baton review input-request list` shows those here; `baton sync` brings those of other clones";
+  return orExplainId(reviews, input, () => findReviewId("input-request", input, { candidates, hint }));
 }
 
 /** With no track, all of `events`. */
@@ -151,5 +178,30 @@ export function findFeedbackIds(
       ? review.requests
       : review.feedback.filter(({ type }) => FEEDBACK_NAMES[type].idKind === kind);
   const hint = `it must be one of ${briefId("rev", review.revision.id)}; \`baton review history\` shows the ids`;
-  return [...new Set(inputs.map((input) => findReviewId(kind, input, { candidates, hint }).id))].sort();
+  const find = (input: string): string =>
+    orExplainId([review], input, () => findReviewId(kind, input, { candidates, hint }).id);
+  return [...new Set(inputs.map(find))].sort();
+}
+
+/** Where `find` fails because `input` names a request or an observation in the other's place, says how to answer that. */
+function orExplainId<T>(reviews: readonly Review[], input: string, find: () => T): T {
+  try {
+    return find();
+  } catch (error) {
+    const digits = /(?:^|:)([0-9a-f]{4,64})$/.exec(input.trim().toLowerCase())?.[1];
+    if (digits === undefined || hasCode(error, "AMBIGUOUS_ID")) throw error;
+    const isNamed = ({ id }: { id: string }): boolean => id.startsWith(digits);
+    const request = reviews.flatMap(allRequests).find(isNamed);
+    if (request !== undefined)
+      throw keepOwnError(error).with({
+        message: `${input} is an input request${request.askedOn ? ` of ${briefId("rev", request.askedOn)}` : ""}`,
+        hint: `answer it with \`baton review input-request respond ${shortEventId(request.id)} --outcome approved --reason "ANSWER"\``,
+      });
+    const owner = reviews.find(({ observations }) => observations.some(isNamed));
+    if (owner === undefined) throw error;
+    throw keepOwnError(error).with({
+      message: `${input} is an observation`,
+      hint: `answer it with \`baton review observation add ${briefId("rev", owner.revision.id)} "ANSWER" --responds-to ${digits}\``,
+    });
+  }
 }

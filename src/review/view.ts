@@ -82,7 +82,8 @@ function fieldsOfType(event: Feedback, options: ViewOptions): object {
       const { mode, reason, title } = event.payload;
       const responses = event.responses.map((response) => feedbackView(response, options));
       const inheritedFrom = event.inheritedFrom && fullId("rev", event.inheritedFrom);
-      return { mode, reasonCode: snakeCase(reason), title, status: event.status, responses, inheritedFrom };
+      const askedOn = event.askedOn && fullId("rev", event.askedOn);
+      return { mode, reasonCode: snakeCase(reason), title, status: event.status, responses, inheritedFrom, askedOn };
     }
     case "review.response":
       return { outcome: event.payload.outcome };

@@ -30,6 +30,7 @@ export * from "./review/feedback.ts";
 export * from "./review/holds.ts";
 export * from "./review/objections.ts";
 export * from "./review/submit.ts";
+export * from "./review/turn.ts";
 export * from "./review/validate.ts";
 export * from "./review/verdict.ts";
 export * from "./revisions.ts";

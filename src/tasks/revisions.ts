@@ -10,6 +10,7 @@ import {
   revisionState,
   verdictText,
 } from "#review";
+import { type RevisionStep, revisionStep } from "./review/turn.ts";
 
 export interface RevisionSummary {
   id: string;
@@ -17,6 +18,9 @@ export interface RevisionSummary {
   summary: string | null;
   state: ReturnType<typeof revisionState>;
   verdict: string;
+  authors: string[];
+  /** For each bean of a current revision, what comes next if no relay says. */
+  steps: { bean: string; step: RevisionStep }[];
   openRequests: { id: string; actor: string; title: string; mode: string; text: string | undefined }[];
   /** The operative requests that have answers, and still keep the revision from landing. */
   unsettledRequests: {
@@ -42,12 +46,16 @@ export async function loadRevisionSummaries(ledger: Ledger): Promise<RevisionSum
   return summaries;
 }
 
-function summariseRevision({ revision, assessments, requests }: Review): RevisionSummary {
+function summariseRevision(review: Review): RevisionSummary {
+  const { revision, assessments, requests } = review;
+  const state = revisionState(revision);
   return {
     id: revision.id,
     beans: revision.beans,
     summary: revision.capture.payload.summary ?? null,
-    state: revisionState(revision),
+    state,
+    authors: revision.authors,
+    steps: state === "current" ? revision.beans.map((bean) => ({ bean, step: revisionStep(review, bean) })) : [],
     verdict: verdictText(assessments),
     openRequests: requests
       .filter(({ status }) => status === "open")

@@ -42,10 +42,15 @@ test("one review with one round of changes takes 12 commands and 15 flags at mos
   expect(await reviewing.run(reviewer)).toMatch(/An empty last page.*Fixed: the loop stops.*\+\/\/ mended/s);
   await reviewing.run(reviewer);
   await answering.run(author, 2);
+  const landed = await author.git("rev-parse", "HEAD");
+  await author.sh(/`(baton update .*?)`/.exec(answering.text)[1].replaceAll("k3x9", id));
+  expect(await author.sh(`git fetch -q; git grep -h ^status: origin/work -- '*${id}*'`)).toContain("completed");
 
+  const advice = skills.map(({ text }) => /^.*--as NAME.*$/m.exec(text)[0]);
+  expect(new Set(advice).size).toBe(1);
   expect(skills.flatMap(({ left }) => left)).toEqual([]);
   expect((await reviewer.json("review", "revision", "show", id)).commitRange.currentCommits).toMatchObject([
-    { commitOid: await author.git("rev-parse", "HEAD") },
+    { commitOid: landed },
   ]);
   expect((await author.json("log", id)).reviews.map(({ line }) => line)).toEqual(
     expect.arrayContaining(

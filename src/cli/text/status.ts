@@ -18,6 +18,7 @@ import {
 import {
   type CancelledBean,
   type EpicTree,
+  type RevisionStep,
   runNeed,
   type StatusReport,
   stepAfterCancel,
@@ -53,7 +54,8 @@ export function statusText(
     .map((run) => runText(run, terminal));
   const reviewCards = reviews.map(({ bean, revision }) => {
     const { heading, requests } = revisionLines(revision);
-    return card(bean, heading, requests, terminal);
+    const step = reviewStep(report, { bean, revision });
+    return card(bean, heading, [...requests, ...(step ? stepLines(step, terminal) : [])], terminal);
   });
   const sections = [
     ...(detailed ? cards(relays) : section("NEEDS YOU", cards(yours))),
@@ -72,6 +74,16 @@ export function statusText(
   ];
   const open = sections.length > 0 || epic ? sections : ["No relay is open. `baton assign ID` makes one."];
   return [...(epic ? epicText(epic, terminal) : []), ...open, ...landedText(report, terminal, allLanded)].join("\n\n");
+}
+
+/** A bean's open relay has its own card, which says what is next. An author is not offered the reviewer's commands. */
+function reviewStep(
+  { relays, viewer }: StatusReport,
+  { bean, revision }: StatusReport["reviews"][number],
+): RevisionStep | undefined {
+  if (relays.some(({ id, step }) => id === bean && step !== undefined)) return undefined;
+  const step = revision.steps.find((each) => each.bean === bean)?.step;
+  return step?.role === "reviewer" && revision.authors.includes(viewer) ? { ...step, commands: [] } : step;
 }
 
 /** The commands of another role than the executor's are there only for a viewer who may run them. */
@@ -119,12 +131,12 @@ function epicJson({ root, beans, leaves }: EpicTree): object {
 export function statusJson(report: StatusReport): object {
   const { stale, fetchedAt, relays, runs, reviews, unfinished, cancelled, since, landed, epic } = report;
   const handoffs = relays.map(({ step, needsSomeone: _, claim: _claim, reasons, due, ...relay }) => {
-    if (step === undefined) return { ...relay, next: null, turn: null, reasons, due };
-    const { text, commands } = renderStep(step);
-    const next = [text, ...commands.map((command) => `\`${command}\``)].join("; ");
-    return { ...relay, next, turn: { role: step.role, does: step.why, commands, actor: step.actor }, reasons, due };
+    return { ...relay, ...stepJson(step), reasons, due };
   });
-  const revisions = reviews.map(({ bean, revision }) => revisionJson(bean, revision));
+  const revisions = reviews.map((each) => {
+    const step = reviewStep(report, each);
+    return { ...revisionJson(each.bean, each.revision), ...(step && stepJson(step)) };
+  });
   return {
     success: true,
     stale,
@@ -138,6 +150,13 @@ export function statusJson(report: StatusReport): object {
     landed,
     epic: epic && epicJson(epic),
   };
+}
+
+function stepJson(step: (NextStep & { role: string }) | undefined): object {
+  if (step === undefined) return { next: null, turn: null };
+  const { text, commands } = renderStep(step);
+  const next = [text, ...commands.map((command) => `\`${command}\``)].join("; ");
+  return { next, turn: { role: step.role, does: step.why, commands, actor: step.actor } };
 }
 
 function relayRow(relay: RelayStatus): string[] {

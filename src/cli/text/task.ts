@@ -45,7 +45,8 @@ export function revisionLines(revision: RevisionSummary): { heading: string; req
   return {
     heading: oneLine(`${fullId("rev", id)} (${state}; ${verdict}) ${summary ?? ""}`),
     requests: openRequests.map(
-      ({ id, title, mode }) => `open ${mode} request ${briefId("input-request", id)}: ${oneLine(title)}`,
+      ({ id, title, mode }) =>
+        `${briefId("input-request", id)} is open${mode === "operative" && state === "current" ? ", and holds up landing" : ""}: ${oneLine(title)}`,
     ),
   };
 }

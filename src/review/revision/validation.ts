@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { type CheckResult, checkOut, runCheck, writeFiles } from "#checks";
 import { changesBetween, commitTree, takeSnapshot, workOutsideSnapshot } from "#git";
 import type { Ledger } from "#ledger";
-import { BatonError, namesIn, realPath, silent, slashPath, stop, unlessMissing, withScratch } from "#system";
+import { BatonError, namesIn, silent, stop, unlessMissing, withScratch } from "#system";
 import { fetchRevisionTrees, type Revision } from "../catalogue.ts";
 import type { ReviewEventOf } from "../events.ts";
 import { briefId } from "../ids.ts";
@@ -12,8 +12,6 @@ import { briefId } from "../ids.ts";
 export interface ValidationOptions {
   name: string;
   command: string;
-  /** Run it in a fresh checkout of the revision, and not in the working tree. */
-  fresh: boolean;
   timeout: number | undefined;
   resultsFile?: string | undefined;
 }
@@ -37,18 +35,13 @@ export async function rebuild(ledger: Ledger, revision: Revision, folder: string
     progress.warn(`the submodule ${path} is left empty; \`git submodule update --init\` here fetches it`);
 }
 
+/** Runs a check in the working tree, which must be the revision. */
 export async function checkRevision(
   ledger: Ledger,
   revision: Revision,
-  { name, command, fresh, timeout, resultsFile }: ValidationOptions,
+  { name, command, timeout, resultsFile }: ValidationOptions,
 ): Promise<ValidationResult> {
   const { repository, context } = ledger;
-  if (fresh) {
-    return inFreshCheckout(ledger, revision, (top) => {
-      const directory = join(top, slashPath(repository.top, realPath(context.directory)));
-      return runCheck(context, command, { name, directory, timeout, resultsFile });
-    });
-  }
   const { to } = await fetchRevisionTrees(ledger, revision);
   const changed = await differencesFrom(ledger, revision);
   if (changed.length === 0) {

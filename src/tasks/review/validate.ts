@@ -1,5 +1,6 @@
 // Running checks on a revision and recording their results: one command, or the checks of the revision's bean.
 
+import { join } from "node:path";
 import { DEFAULT_CHECK_TIMEOUT, type NamedCheck, runCheck } from "#checks";
 import type { Ledger } from "#ledger";
 import { afterSetup } from "#relay/acts";
@@ -7,6 +8,7 @@ import { readBeanTerms, splitPair, type Terms } from "#relay/contract";
 import { loadRelay } from "#relay/store";
 import {
   appendFeedback,
+  briefId,
   checkRevision,
   differencesFrom,
   inFreshCheckout,
@@ -17,7 +19,7 @@ import {
   type WriteResult,
   type Writer,
 } from "#review";
-import { BatonError, formatTime, ignoreOwnError, silent } from "#system";
+import { BatonError, formatTime, ignoreOwnError, realPath, silent, slashPath } from "#system";
 import { findBeanAnywhere } from "../store/find-bean.ts";
 
 export interface BeanChecks extends Pick<Terms, "setup" | "timeout" | "results"> {
@@ -27,6 +29,8 @@ export interface BeanChecks extends Pick<Terms, "setup" | "timeout" | "results">
 export interface RecordedCheck {
   name: string;
   fresh: boolean;
+  /** Whether it ran in a fresh checkout that no set-up had prepared. */
+  lackedSetup: boolean;
   status: ReturnType<typeof validationStatus>;
   result: ValidationResult;
   written: WriteResult;
@@ -38,6 +42,8 @@ export interface RecordCheckOptions {
   fresh: boolean;
   /** Milliseconds. */
   timeout?: number | undefined;
+  /** The command that prepares a fresh checkout. */
+  setup?: string | undefined;
 }
 
 /**
@@ -65,17 +71,22 @@ export function recordCommand(
   revision: Revision,
   options: RecordCheckOptions & NamedCheck,
 ): Promise<RecordedCheck> {
+  const { ledger } = writer;
+  const { context, repository } = ledger;
   const { name, command, fresh, timeout } = options;
-  return record(writer, revision, options, () =>
-    checkRevision(writer.ledger, revision, { name, command, fresh, timeout }),
-  );
+  if (!fresh)
+    return record(writer, revision, options, () => checkRevision(ledger, revision, { name, command, timeout }));
+  return inPreparedCheckout(ledger, revision, options, (top) => {
+    const directory = join(top, slashPath(repository.top, realPath(context.directory)));
+    return record(writer, revision, options, () => runCheck(context, command, { name, directory, timeout }));
+  });
 }
 
 /** They run at the top of the working tree if that is the revision, and otherwise in a fresh checkout, after the set-up. */
 export async function recordBeanChecks(
   writer: Writer,
   revision: Revision,
-  { checks, setup, results = [], ...options }: RecordCheckOptions & Omit<BeanChecks, "timeout">,
+  { checks, results = [], ...options }: RecordCheckOptions & Omit<BeanChecks, "timeout">,
 ): Promise<RecordedCheck[]> {
   const { ledger } = writer;
   const { context, repository } = ledger;
@@ -89,28 +100,36 @@ export async function recordBeanChecks(
       const run = (): Promise<ValidationResult> =>
         fresh
           ? runCheck(context, command, { name, directory, timeout, resultsFile })
-          : checkRevision(atTop, revision, { name, command, fresh, timeout, resultsFile });
+          : checkRevision(atTop, revision, { name, command, timeout, resultsFile });
       recorded.push(await record(writer, revision, { ...options, name, command, fresh }, run));
     }
     return recorded;
   }
-  if (!fresh) return runAll(repository.top);
+  return fresh ? inPreparedCheckout(ledger, revision, options, runAll) : runAll(repository.top);
+}
+
+async function inPreparedCheckout<T extends object>(
+  ledger: Ledger,
+  revision: Revision,
+  { setup, timeout }: RecordCheckOptions,
+  work: (top: string) => Promise<T>,
+): Promise<T> {
   const terms = { setup, timeout: timeout === undefined ? DEFAULT_CHECK_TIMEOUT : `${Math.ceil(timeout / 1000)}s` };
   const outcome = await inFreshCheckout(ledger, revision, (top) =>
-    afterSetup({ context, top }, terms, () => runAll(top)),
+    afterSetup({ context: ledger.context, top }, terms, async () => ({ done: await work(top) })),
   );
-  if (Array.isArray(outcome)) return outcome;
+  if ("done" in outcome) return outcome.done;
   throw new BatonError("CHECK_FAILED", `${outcome.setupFailure}, so no check was run`, {
     kind: "failed",
     details: outcome.output.split("\n").slice(-20),
-    hint: "`baton review checkout` rebuilds the revision in a folder where you can look into that",
+    hint: `\`baton review checkout ${briefId("rev", revision.id)} ../under-review\` rebuilds the revision in a folder where you can look into that`,
   });
 }
 
 async function record(
   writer: Writer,
   revision: Revision,
-  { name, command, fresh, track, text }: RecordCheckOptions & NamedCheck,
+  { name, command, fresh, setup, track, text }: RecordCheckOptions & NamedCheck,
   run: () => Promise<ValidationResult>,
 ): Promise<RecordedCheck> {
   const { context } = writer.ledger;
@@ -124,5 +143,5 @@ async function record(
     type: "review.validation",
     payload: { ...ran, track, text, trigger: "manual", logs: [] },
   });
-  return { name, fresh, status, result, written };
+  return { name, fresh, lackedSetup: fresh && setup === undefined, status, result, written };
 }

@@ -96,7 +96,7 @@ export default reviewCommand({
     await warnOfBase(ledger, revision, { given: args.base, catalogue });
     const checks = args.validate ? await runBeanChecks(writer, revision) : [];
     if (args.validate && checks.length === 0) {
-      const { message, hint } = noChecksError(revision);
+      const { message, hint } = await noChecksError(ledger, revision);
       context.progress.warn(`${message}; ${hint}`);
     }
     const ran = args.validate ? { validationChecks: checksView(checks) } : {};

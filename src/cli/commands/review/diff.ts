@@ -1,10 +1,11 @@
 import { filePatches, takeSnapshot, withRoomForObjects, workOutsideSnapshot } from "#git";
 import {
+  allRequests,
   feedbackView,
   fetchRevisionTrees,
   findRevision,
   fullId,
-  loadReviews,
+  loadEarlierReviews,
   markShown,
   staleDiagnostics,
 } from "#review";
@@ -12,6 +13,7 @@ import { flag, option } from "../../args/command.ts";
 import { atMostOne } from "../../args/exclusive.ts";
 import { reviewCommand } from "../../args/review/command.ts";
 import { ID_VALUE, REVISION_OPERAND } from "../../args/review/flags.ts";
+import { feedbackText } from "../../text/review/events.ts";
 import { overviewText } from "../../text/review/overview.ts";
 import { patchText } from "../../text/review/patch.ts";
 
@@ -47,22 +49,22 @@ export default reviewCommand({
     );
     const viewOptions = { revision, trust, body: true };
     if (!args.live) markShown(ledger, revision);
-    const earlier = await loadReviews(
-      ledger,
-      catalogue.filter(({ id }) => revision.supersedes.includes(id)),
-    );
-    const overview = args.live || args.since ? [] : [overviewText(review, earlier, trust)];
+    const requests = allRequests(review);
+    const overview = args.since
+      ? requests.map((each) => feedbackText(each, viewOptions)).join("\n")
+      : !args.live && overviewText(review, await loadEarlierReviews(ledger, catalogue, revision), trust);
     return {
       document: {
         revisionId: fullId("rev", revision.id),
         files: files.map(({ raw: _raw, ...file }) => file),
         observations: observations.map((each) => feedbackView(each, viewOptions)),
+        inputRequests: requests.map((each) => feedbackView(each, viewOptions)),
       },
       diagnostics: staleDiagnostics(revision),
       text: (terminal) =>
-        [...overview, patchText(files, observations, { ...viewOptions, terminal }) || "There is no difference."].join(
-          "\n\n",
-        ),
+        [overview, patchText(files, observations, { ...viewOptions, terminal }) || "There is no difference."]
+          .filter(Boolean)
+          .join("\n\n"),
     };
   },
 });

@@ -1,15 +1,18 @@
 // Revisions and their feedback as text for people.
 
 import { shortId } from "#git";
-import { checkSignatures, findPrincipal, shortActor, type Trust } from "#identity";
+import { checkSignatures, enrolments, findPrincipal, shortActor, type Trust } from "#identity";
 import {
   briefId,
   currentCommits,
+  defaultTrack,
   FEEDBACK_NAMES,
   type Feedback,
   mergeStatus,
+  OUTCOME_MEANINGS,
   type Reachability,
   type Revision,
+  requestObstacle,
   targetText,
 } from "#review";
 import { oneLine, plural, stripControls } from "#system";
@@ -19,21 +22,37 @@ export interface ReviewTextOptions {
   body: boolean;
 }
 
+const SIGNATURES = {
+  valid: "signed",
+  untrusted_key: "key not enrolled",
+  unsigned: "unsigned",
+  invalid: "invalid signature",
+} as const;
+
 export function feedbackText(event: Feedback, options: ReviewTextOptions): string {
   const { trust, body } = options;
   const { id, type, actor, at, payload } = event;
   const principal = findPrincipal(trust, event);
   const who = `${shortActor(actor)}${principal && principal !== actor ? ` for ${shortActor(principal)}` : ""}`;
+  // A response is filed on the track of its request, which is the asker's.
+  const hasOwnTrack = type !== "review.response" && payload.track !== defaultTrack(actor);
   const parts = [...headline(event), "target" in payload && targetText(payload.target)];
   const output = type === "review.validation" ? payload.measured?.output : undefined;
   const long = body ? stripControls([payload.text?.text, output].join("\n")).trim() : "";
   const responses = event.type === "review.request" ? event.responses : [];
   return [
     `${briefId(FEEDBACK_NAMES[type].idKind, id)}  ${parts.flatMap((part) => (part ? oneLine(part) : [])).join("  ")}`,
-    `  ${oneLine(payload.track)}, ${who} (${checkSignatures(event, trust)}), ${at}`,
+    `  ${who}${signatureNote(event, trust)}, ${hasOwnTrack ? `track ${oneLine(payload.track)}, ` : ""}${at}`,
     ...(long ? [long.replace(/^/gm, "  | ")] : []),
     ...responses.map((response) => feedbackText(response, options).replace(/^/gm, "  ")),
   ].join("\n");
+}
+
+/** Where a project has enrolled no key, nobody's can be trusted, and saying so of each note tells the reader nothing. */
+function signatureNote(event: Feedback, trust: Trust): string {
+  const status = checkSignatures(event, trust);
+  const usesKeys = enrolments(trust).length > 0 || Object.keys(trust.signers.revoked ?? {}).length > 0;
+  return usesKeys || status === "invalid" ? ` (${SIGNATURES[status]})` : "";
 }
 
 function headline(event: Feedback): (string | false)[] {
@@ -49,10 +68,17 @@ function headline(event: Feedback): (string | false)[] {
       const { name, status, exit_code, measured } = event.payload;
       return [name, status, exit_code !== undefined && `exit ${exit_code}`, measured ? "[measured]" : "[asserted]"];
     }
-    case "review.request":
-      return [`[${event.payload.mode}, ${event.status}]`, event.payload.title];
+    case "review.request": {
+      const { askedOn, status, payload } = event;
+      const labels = [
+        status,
+        payload.mode === "advisory" && "advisory",
+        askedOn ? `asked on ${briefId("rev", askedOn)}` : requestObstacle(event) && "holds up landing",
+      ];
+      return [`[${labels.filter(Boolean).join(", ")}]`, payload.title];
+    }
     case "review.response":
-      return [event.payload.outcome];
+      return [`${event.payload.outcome} (${OUTCOME_MEANINGS[event.payload.outcome]})`];
     case "review.assessment":
       return [event.replaced && "[replaced]", event.payload.call, event.own && "[the author's own]"];
   }
@@ -66,8 +92,8 @@ export function revisionText(revision: Revision, reach?: Reachability): string {
     revision.capture.at,
     `${plural(diffstat.fileCount ?? 0, "file")} +${diffstat.addedLines} -${diffstat.removedLines}`,
     commits.length === 0
-      ? "floating"
-      : `anchored at ${commits.join(", ")}${reach ? ` (${mergeStatus(revision, reach)})` : ""}`,
+      ? "no commit recorded"
+      : `commit ${commits.join(", ")}${reach ? ` (${mergeStatus(revision, reach)})` : ""}`,
     revision.supersededBy.length > 0 && "superseded",
     summary && oneLine(summary),
   ]

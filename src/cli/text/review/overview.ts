@@ -1,12 +1,12 @@
 // What `review diff` prints above the patch: all of a review that belongs to no line of it.
 
 import type { Trust } from "#identity";
-import { briefId, type Feedback, type Review, verdictText } from "#review";
+import { allRequests, briefId, type Feedback, type Review, verdictText } from "#review";
 import { feedbackText, revisionText } from "./events.ts";
 
 /** `earlier` are the reviews that this one supersedes. Their findings and replies are what the new change answers. */
 export function overviewText(review: Review, earlier: readonly Review[], trust: Trust): string {
-  const { revision, assessments, validations, requests } = review;
+  const { revision, assessments, validations } = review;
   // A check that passed needs no output.
   const text = (event: Feedback): string =>
     feedbackText(event, { trust, body: event.type !== "review.validation" || event.payload.status !== "passed" });
@@ -14,7 +14,7 @@ export function overviewText(review: Review, earlier: readonly Review[], trust: 
   const now = [
     revisionText(revision),
     `Verdict: ${verdictText(assessments)}`,
-    ...[...standingCalls(review), ...requests, ...lastResults.values()].map(text),
+    ...[...standingCalls(review), ...allRequests(review), ...lastResults.values()].map(text),
   ];
   const before = earlier.map((each) => {
     const [name, old] = [revision, each.revision].map(({ id }) => briefId("rev", id));

@@ -8,10 +8,17 @@ import {
   requireShown,
   snakeCase,
 } from "#review";
-import { usageError } from "#system";
+import { oneLine, usageError } from "#system";
 import { flag, listChoices, option, optionalOperand, options } from "../../../args/command.ts";
 import { atMostOne } from "../../../args/exclusive.ts";
-import { checkFailure, checkLines, checksView, noChecksError, runBeanChecks } from "../../../args/review/checks.ts";
+import {
+  checkFailure,
+  checkLines,
+  checksView,
+  noChecksError,
+  runBeanChecks,
+  setupAdvice,
+} from "../../../args/review/checks.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import {
   ANCHOR_ARGS,
@@ -43,7 +50,9 @@ export default reviewCommand({
     ...WRITE_ARGS,
     call: optionalOperand(listChoices(CALLS), oneOf(CALLS)),
     assessment: option(listChoices(CALLS, "the same as CALL"), { value: "CALL", read: oneOf(CALLS) }),
-    validate: flag("First run the bean's checks; if one fails, exit 5 and record no acceptance"),
+    validate: flag(
+      "First run the bean's checks; if one fails, exit 5 and record no acceptance. With no checks, your last `validation run` must have passed",
+    ),
     ...textArgs("summary", "Why"),
     ...ANCHOR_ARGS,
     observation: option("Assess this observation, and not the whole revision", ID_VALUE),
@@ -84,15 +93,27 @@ export default reviewCommand({
     const accepts = call === "accepted" || call === "accepted-with-follow-up";
     const checks = args.validate ? await runBeanChecks(writer, revision) : [];
     if (args.validate && checks.length === 0) {
-      const { message, hint } = noChecksError(revision);
-      if (accepts) throw usageError(`${message}, so nothing was recorded`, `${hint}; then leave out --validate`);
-      session.context.progress.warn(`${message}; ${hint}`);
+      // With no checks to run, the reviewer's own last run on the revision stands in for them.
+      const own = review.validations.findLast(({ actor, payload }) => actor === writer.actor && payload.measured);
+      if (own?.payload.status === "passed") {
+        session.context.progress.say(
+          `There is no check to run, and your last run passed: ${oneLine(own.payload.name)}`,
+        );
+      } else {
+        const { message, hint } = await noChecksError(session.ledger, revision);
+        const lastRun = own ? `, and your last run ${own.payload.status}` : "";
+        if (accepts)
+          throw usageError(
+            `${message}${lastRun}, so nothing was recorded`,
+            `${hint}; then repeat this command, or leave out --validate to accept it unchecked`,
+          );
+        session.context.progress.warn(`${message}; ${hint}`);
+      }
     }
     const failure = checkFailure(checks);
     const ran = args.validate ? { validationChecks: checksView(checks) } : {};
     if (failure && accepts) {
-      const hint =
-        "the acceptance was not recorded; ask for changes, or leave out --validate to accept it all the same";
+      const hint = `the acceptance was not recorded; ${setupAdvice(checks)}ask for changes, or leave out --validate to accept it all the same`;
       return {
         document: { revisionId: fullId("rev", revision.id), ...ran },
         recorded: `the result of the checks on ${briefId("rev", revision.id)}`,

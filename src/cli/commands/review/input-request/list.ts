@@ -1,4 +1,4 @@
-import { MODES } from "#review";
+import { allRequests, MODES } from "#review";
 import { option } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import { LIST_ARGS, readRevision } from "../../../args/review/flags.ts";
@@ -6,7 +6,7 @@ import { filePath, oneOf } from "../../../args/values.ts";
 import { listOutput } from "../../../text/review/output.ts";
 
 export default reviewCommand({
-  meta: { description: "List a revision's input requests" },
+  meta: { description: "List the input requests of a revision and of those that it supersedes" },
   schema: "input-request-list",
   args: {
     ...LIST_ARGS,
@@ -19,8 +19,9 @@ export default reviewCommand({
   },
   examples: ["baton review input-request list --status all --pretty"],
   async run({ status = "open", mode, ...args }, { open, trust }) {
-    const { revision, requests } = await open(readRevision(args));
-    const items = requests.filter(
+    const review = await open(readRevision(args));
+    const { revision } = review;
+    const items = allRequests(review).filter(
       (each) => [each.status, "all"].includes(status) && each.payload.mode === (mode ?? each.payload.mode),
     );
     const filters = { trackId: args.track, status, mode, file: args.file, includeBody: args["include-body"] };

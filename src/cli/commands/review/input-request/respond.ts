@@ -1,4 +1,4 @@
-import { appendFeedback, findRequest, fullId, OUTCOMES, toDiagnostics } from "#review";
+import { appendFeedback, findRequest, fullId, OUTCOME_MEANINGS, OUTCOMES, toDiagnostics } from "#review";
 import { listChoices, operand, requiredOption } from "../../../args/command.ts";
 import { reviewCommand } from "../../../args/review/command.ts";
 import { KEY, readTextArg, SIGN_KEY, textArgs } from "../../../args/review/flags.ts";
@@ -8,12 +8,13 @@ import { recordedOutput } from "../../../text/review/output.ts";
 
 export default reviewCommand({
   meta: { description: "Answer an input request, on its own track and revision" },
+  details: `The answer itself, even a no, goes in --reason. The outcome says what follows: ${OUTCOMES.map((each) => `${each} (${OUTCOME_MEANINGS[each]})`).join(", ")}.`,
   schema: "input-request-respond",
   writes: true,
   args: {
     id: operand("The request", nonBlank),
     outcome: requiredOption(listChoices(OUTCOMES), { value: "OUTCOME", read: oneOf(OUTCOMES) }),
-    ...textArgs("reason", "Why"),
+    ...textArgs("reason", "The answer"),
     "idempotency-key": KEY,
     "sign-key": SIGN_KEY,
   },

@@ -1,5 +1,6 @@
 import { filePatches } from "#git";
 import {
+  allRequests,
   eventSetView,
   type Feedback,
   feedbackView,
@@ -50,7 +51,7 @@ export default reviewCommand({
     if (!(trees instanceof BatonError)) markShown(ledger, revision);
     const observations = onTrack(review.observations, args.track);
     const checks = onTrack(review.validations, args.track);
-    const requests = onTrack(review.requests, args.track);
+    const requests = onTrack(allRequests(review), args.track);
     const assessments = onTrack(review.assessments, args.track);
     const view = (each: Feedback): object => feedbackView(each, viewOptions);
     const text = (each: Feedback): string => feedbackText(each, viewOptions);

@@ -3,7 +3,14 @@ import { createdCounts, revisionsOfBean } from "#review";
 import { oneLine, parseDuration, shellWord, truncate } from "#system";
 import { recordCommand } from "#tasks";
 import { flag, operands, option } from "../../../args/command.ts";
-import { checkFailure, checkLines, checksView, noChecksError, runBeanChecks } from "../../../args/review/checks.ts";
+import {
+  checkFailure,
+  checkLines,
+  checksView,
+  findSetup,
+  noChecksError,
+  runBeanChecks,
+} from "../../../args/review/checks.ts";
 import { type ReviewSession, reviewCommand } from "../../../args/review/command.ts";
 import { ID_VALUE, readRevision, readTextArg, SIGN_KEY, TRACK, textArgs, title } from "../../../args/review/flags.ts";
 import { readWriter } from "../../../args/review/writer.ts";
@@ -27,7 +34,9 @@ export default reviewCommand({
       value: "NAME",
       read: title,
     }),
-    fresh: flag("Run it on a rebuilt copy of the revision, which has no ignored files"),
+    fresh: flag(
+      "Run it on a rebuilt copy of the revision, which has no ignored files, after the bean's or the config's set-up",
+    ),
     timeout: option(`By default the bean's, or ${DEFAULT_CHECK_TIMEOUT}`, { value: "DURATION", read: duration }),
     ...textArgs("summary", "What it covers"),
     "sign-key": SIGN_KEY,
@@ -47,10 +56,17 @@ export default reviewCommand({
     const checks =
       words.length === 0
         ? await runBeanChecks(writer, revision, { ...options, only: name })
-        : [await recordCommand(writer, revision, { ...options, command, name: name ?? nameOf(command) })];
+        : [
+            await recordCommand(writer, revision, {
+              ...options,
+              command,
+              name: name ?? nameOf(command),
+              setup: fresh ? await findSetup(writer, revision) : undefined,
+            }),
+          ];
     // The keys of a single result describe the first check that failed, or else the last.
     const shown = checks.find(({ status }) => status !== "passed") ?? checks.at(-1);
-    if (shown === undefined) throw noChecksError(revision);
+    if (shown === undefined) throw await noChecksError(session.ledger, revision);
     const { exitCode, timedOut, output } = shown.result;
     const fields = { status: shown.status, exitCode, timedOut, output, fresh: shown.fresh, measured: true };
     const recorded = recordedOutput(shown.written, fields);
