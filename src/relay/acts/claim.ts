@@ -121,8 +121,7 @@ export async function claim(context: Context, target: string, options: ClaimOpti
   }
   // Waiting for a blocker is the plan, so it is not posted as a stop.
   await requireUnblocked(synced);
-  if (givenActor(context) === undefined)
-    context.progress.say(`No actor was given, so you act as ${shortActor(actor)}.`);
+  if (givenActor(context) === undefined) context.progress.say(`No --as was given, so you act as ${shortActor(actor)}.`);
   const start = await currentBranch(ledger.repository);
   const result = await postIfBlocked(synced, { actor, step: "claim" }, async () => {
     requireCheckout(synced);

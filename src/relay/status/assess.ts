@@ -288,7 +288,7 @@ function assessAttempt(synced: SyncedRelay, { isOverdue, blockers, isMerged, lan
   }
   if (stop !== undefined) {
     const failure = isPartial && stop.payload.item !== undefined ? "partial" : "stopped";
-    const why = "settle the cause and say so; a limit is a matter for the owner";
+    const why = "remove the cause, and tell the executor in a note";
     const turn = turnFor("coordinator", why, ["note", id, { placeholder: "what to do now" }]);
     return { failure, reasons: [lineWithAge(stop), ...doneSoFar], turn };
   }

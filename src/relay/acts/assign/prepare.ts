@@ -222,7 +222,7 @@ function firstCoordinator(
 ): string {
   if (named === undefined || named === acting) return acting;
   if (givenActor(context) === undefined && isAgent(named)) {
-    context.progress.say(`No actor was given, so you act as the coordinator that the bean names, ${named}.`);
+    context.progress.say(`No --as was given, so you act as the coordinator that the bean names, ${named}.`);
     return named;
   }
   context.progress.warn(

@@ -6,6 +6,7 @@ import { shortActor } from "#identity";
 import { code, joinSections, listItem, newSection, type Section, splitSections, table } from "#markdown";
 import {
   formatInputRow,
+  IN_PLACE,
   isUneditedGenerated,
   itemText,
   LEDGER,
@@ -64,6 +65,7 @@ export function writeShortBrief(
       refactor: contract.proof === "refactor",
       mayChange: codeList(contract.may_change ?? []),
     },
+    hasSetup: contract.setup !== undefined && contract.check_on !== IN_PLACE,
     review: contract.review !== undefined,
     doneRemarks: remarks.done,
     here,
