@@ -70,8 +70,8 @@ export async function progress(
     synced.stale || (await isAheadOfBranch(synced))
       ? { ...(await post(synced, body)), published: false }
       : await postAndPublish(synced, body, `Record progress on ${synced.id}`);
-  if (!posted.published && !posted.delivery)
-    ledger.context.progress.say("It goes into the bean's Progress when the bean is next published.");
+  if (posted.delivered && !posted.published)
+    ledger.context.progress.say("The line is posted. The bean's file gets it later, at the latest with `ready`.");
   return posted;
 }
 
