@@ -29,7 +29,9 @@ test.concurrent("a claim of a one-line task is short, and its own commands finis
   const offline = await claimWithin450(await clone("train"), id, "--offline");
   expect(offline).toMatch(/^baton ready \S+ --offline .*\nbaton sync/m);
   const text = await claimWithin450(executor, sentence);
-  expect(text).toStartWith(`Claimed ${id}, and switched from main to the branch work.\n\n# Fix paging\n\nPage 2 rep`);
+  expect(text).toStartWith(
+    `Claimed ${id}, and switched from main to the branch work.\n\n# Brief: Fix paging\n\nPage 2 rep`,
+  );
   expect(text).toContain("## Done when\n\n- tests: `grep -q exclusive paging.txt`\n\n## Limits");
   expect([text.split("Never force").length, text.includes("baton claim")]).toEqual([2, false]);
   const whole = await published(id);

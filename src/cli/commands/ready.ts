@@ -52,6 +52,7 @@ function whatFollows({ id, verifier, delivered, revision, arrival }: ReadyResult
   if (arrival) return `${arrival} Change no file after this, or run \`baton ready ${id}\` again.`;
   if (!delivered)
     return `This waits here. \`baton sync\` delivers it to ${verifier}, or \`baton bundle create FILE\` does.`;
-  if (revision === undefined) return `Your part is finished: ${verifier} verifies it. If it is sent back, \`baton log ${id}\` says why.`;
+  if (revision === undefined)
+    return `Your part is finished: ${verifier} verifies it. If it is sent back, \`baton log ${id}\` says why.`;
   return `${verifier} verifies it once a reviewer has accepted ${briefId("rev", revision)}. \`baton wait ${id}\` returns if one objects.`;
 }
