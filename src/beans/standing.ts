@@ -2,7 +2,7 @@
 
 export interface BeanStanding {
   /** Undefined for an epic, which stands as the beans under it do. */
-  relay: { state: string; holder: string | null; branch: string; stopped_run?: string } | undefined;
+  relay: { state: string; holder: string | null; branch: string; stopped_run?: string; amended?: string[] } | undefined;
   /** The status that the file would have if it were up to date. */
   status: string;
   /** The word to show: the relay's state while that says more than a status. */

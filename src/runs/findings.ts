@@ -38,6 +38,14 @@ export function isUncountedPass({ refused, lost, mismatch, finished }: AttemptRe
   return !finished && Boolean(refused || lost || mismatch);
 }
 
+/** Why a step does not finish although nothing failed. It is stored as the result's cause. */
+export const AWAITS_ANSWER = "the agent stopped for an answer";
+
+/** Nothing failed, and the agent did not offer the work as finished. */
+export function awaitsAnswer({ refused, cause }: AttemptResult): boolean {
+  return Boolean(refused) && cause === AWAITS_ANSWER;
+}
+
 function numbersOf(attempts: readonly Attempt[]): number[] {
   return attempts.map(({ number }) => number);
 }
@@ -105,11 +113,11 @@ function findRetries(attempts: readonly MeasuredAttempt[]): RunFinding | undefin
 /** The last attempts, if they ended in the same way without a count of failures. */
 function findBlindEnd(attempts: readonly MeasuredAttempt[]): RunFinding | undefined {
   const last = attempts.at(-1)?.result;
-  if (last === undefined || last.outcome === "failed") return undefined;
+  if (last === undefined || last.outcome === "failed" || awaitsAnswer(last)) return undefined;
   const isUncounted = isUncountedPass(last);
   const same = lastWhile(
     attempts,
-    ({ result }) => result.outcome === last.outcome && isUncountedPass(result) === isUncounted,
+    ({ result }) => result.outcome === last.outcome && isUncountedPass(result) === isUncounted && !awaitsAnswer(result),
   );
   return { kind: isUncounted ? "not_counted" : "unmeasured", attempts: numbersOf(same) };
 }

@@ -60,6 +60,7 @@ export * from "./view.ts";
 export * from "./watch/new-needs.ts";
 export * from "./watch/wait.ts";
 export * from "./work/agent/rows.ts";
+export { REPORT_FILE } from "./work/attempt/report-file.ts";
 export * from "./work/claim-next.ts";
 export * from "./work/loop.ts";
 export * from "./work/options.ts";

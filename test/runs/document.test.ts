@@ -4,6 +4,7 @@ import { buildContext } from "../../src/cli/context.ts";
 import { createEvent } from "../../src/ledger/create.ts";
 import { openLedger } from "../../src/ledger/ledger.ts";
 import { importEvents } from "../../src/ledger/write.ts";
+import { failingAfter } from "../../src/runs/document/attempts.ts";
 import { judgeAttempts, reasonToStop } from "../../src/runs/policy.ts";
 import { refuseAdvice } from "../../src/runs/question.ts";
 import { applyRunEvent, currentStep, replayRun } from "../../src/runs/state.ts";
@@ -179,4 +180,16 @@ describe("the rules", () => {
     "What is the best way to store it?",
     "Retry: best effort, so some are lost",
   ])('"%s" does not', (text) => expect(() => refuseAdvice("--option", text)).not.toThrow());
+});
+
+test("an attempt that stopped to ask is not called a pass", () => {
+  const asked = (lines, exit_code) => ({
+    event: { payload: { lines } },
+    result: { outcome: "unknown", refused: true, cause: "the agent stopped for an answer", exit_code },
+  });
+  expect([asked(0, 0), asked(3, 0), asked(3, undefined)].map((attempt) => failingAfter(attempt, []))).toEqual([
+    "— (it only asked)",
+    "0 (it stopped to ask)",
+    "no check (it stopped to ask)",
+  ]);
 });

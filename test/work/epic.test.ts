@@ -29,6 +29,7 @@ test.concurrent("an epic is linted as a whole, published once, and taken in orde
   const draft = await task(coordinator, "draft", epic, "-s", "draft");
   const branches = () => remote.git("for-each-ref", "--format=%(refname:short)", "refs/heads/bean");
   expect((await coordinator.baton("assign", epic, "--each")).code).toBe(2);
+  expect((await coordinator.json("note", epic, "Too early")).hint).toContain("edit the bean itself");
 
   await coordinator.ok("update", first, "--blocked-by", inner);
   expect((await coordinator.json("assign", epic, ...EACH)).cycle.toSorted().join()).toContain(inner);
@@ -64,9 +65,17 @@ test.concurrent("an epic is linted as a whole, published once, and taken in orde
   const added = await task(coordinator, "added", feature);
   await coordinator.ok("cancel", late);
   expect((await coordinator.json("assign", epic, ...EACH)).beans).toMatchObject([{ id: added, blockers: [first] }]);
-  expect((await coordinator.baton("assign", epic, ...EACH)).stderr).toContain(
-    `${late} was cancelled, so it is skipped`,
-  );
+  const again = await coordinator.baton("assign", epic, ...EACH);
+  expect(again.stderr).toContain(`${late} was cancelled, so it is skipped`);
+  expect(again.stderr).not.toContain("not applied");
+
+  // Other terms reach the assigned beans only by a note, which goes to the open ones at any depth.
+  const { stderr } = await coordinator.baton("assign", epic, ...EACH, "--setup", "echo up", "--timeout", "7m");
+  expect(stderr).toMatch(/not applied to 4 beans assigned before: --setup, --timeout;.*to change --timeout, assign/);
+  const noted = await coordinator.sh(/`(baton note [^`]+)`/.exec(stderr)[1]);
+  expect(noted.match(/demo-\w+(?=.*\[set-up echo up\]$)/gm)).toEqual([first, inner, urgent, added].sort());
+  expect(await coordinator.ok("show", inner)).toMatch(/Amended by notes.*\n {2}set-up: echo up$/);
+  expect(await coordinator.ok("show", late)).not.toContain("Amended");
   await remote.git("config", "receive.advertiseAtomic", "true");
   expect(await coordinator.ok("list")).toMatch(new RegExp(`${epic} +todo +epic`));
   expect(await shown(coordinator, feature)).toBe("todo");
@@ -131,6 +140,7 @@ test.concurrent("the epic lands with its first bean, keeps the target's edits, a
   expect(await published(epic, "main")).toMatch(/status: completed[\s\S]*Theirs\./);
   expect(await coordinator.sh("git pull -q; git status --porcelain")).toBe("");
   expect((await coordinator.json("assign", epic, ...EACH)).beans).toEqual([]);
+  expect((await coordinator.json("note", epic, "Too late")).code).toBe("NOT_OPEN");
   await coordinator.ok("update", epic, "-s", "todo");
   expect(await shown(coordinator, epic)).toBe("todo");
 });

@@ -31,6 +31,15 @@ describe.concurrent("work", () => {
       0,
     ]);
 
+    const uninstalled = await lead.baton("work", "--dry-run", "--", "no-such-program");
+    expect([uninstalled.code, uninstalled.stderr]).toEqual([
+      0,
+      expect.stringContaining("no-such-program is not on PATH"),
+    ]);
+    expect(uninstalled.stdout).toMatch(
+      /agent +no-such-program.*own worktree.*on stdin.*Question:.*\.baton-work\/report.txt/s,
+    );
+
     const outcome = await lead.json("work", "-j", "2", "--land", ...agent.command);
     expect(outcome).toMatchObject({ ready: [], stopped: [], waiting: [] });
     expect([outcome.exit, idsOf(outcome.landed)]).toEqual([0, [left, right, after].sort()]);
@@ -47,6 +56,7 @@ describe.concurrent("work", () => {
     const { removed, kept } = await lead.json("prune", "--yes");
     expect(removed.map(({ name }) => name).sort()).toEqual([`bean/${right}`, `bean/${after}`].sort());
     expect(kept).toMatchObject([{ name: `bean/${left}`, why: expect.stringContaining("checked out") }]);
+    expect(await remote.git("for-each-ref", "--format=%(refname:short)", "refs/heads/bean")).toBe(`bean/${left}`);
   });
 
   test("never pushes weakened tests, and leaves an explained change of them for the verifier", async () => {
@@ -104,6 +114,12 @@ describe.concurrent("work", () => {
     expect([shown.split(asks).length, shown.includes("STOPPED RUNS")]).toEqual([2, false]);
     expect(await elsewhere.ok("list", "-s", "claimed")).toMatch(new RegExp(`${asks} +needs-decision`));
     expect(await elsewhere.ok("prime")).toContain(`(stopped run of ${asks})`);
+    expect(await elsewhere.ok("show", asks)).toMatch(
+      new RegExp(`Which colour\\?.*2\\. Blue: it is calm.*baton run decide ${run} --option N`, "s"),
+    );
+    const page = await elsewhere.ok("run", "show", run);
+    expect(page).toMatch(new RegExp(`Base: \\S+ of \`bean/${asks}\`.*\\| 0 \\(it stopped to ask\\)`, "s"));
+    expect(page).not.toMatch(/The check passed|passed, but/);
     await elsewhere.sh(`baton run decide ${run} --option 2; baton note ${stuck} 'It is under the mat'`);
     expect(await elsewhere.ok("list")).not.toContain("needs-decision");
     expect((await elsewhere.json("run", "resume", run)).code).toBe("NOT_HOLDER");
@@ -173,17 +189,20 @@ describe.concurrent("work", () => {
         "case $N in 1) touch a.local; echo 'test -f a.local' > test/hidden; touch hidden.txt ;; *) feature ;; esac",
     });
     const id = await assignInto(lead, "hidden", { flags: ["--no-prove"] });
-    const broken = await assignInto(lead, "broken", { flags: ["--setup", "echo No mirror; exit 7"] });
+    const setup =
+      "seq 50; echo npm error; echo npm error No $(echo mirror); seq 90 | sed 's/^/npm error usage /'; exit 7";
+    const broken = await assignInto(lead, "broken", { flags: ["--setup", setup] });
     const { waiting } = await lead.json("work", "--land", ...agent.command);
     expect(agent.prompt("hidden", 2)).toContain("failed on a fresh clone");
     expect(Object.fromEntries(waiting.map(({ id, state, reason }) => [id, `${state}: ${reason}`]))).toEqual({
       [id]: expect.stringMatching(/^verified: the remote refused to move main/),
-      [broken]: expect.stringMatching(/^claimed: the set-up .* exited 7.*No mirror/),
+      [broken]: expect.stringMatching(/^claimed: the set-up .* exited 7.*No mirror.*usage 90/),
     });
     expect([agent.runs("broken"), (await lines(lead, broken)).at(-1)]).toEqual([
       0,
       expect.stringContaining("exited 7"),
     ]);
+    expect(await lead.ok("status")).toMatch(new RegExp(`baton note ${broken} .* --setup COMMAND`));
   });
 
   test("gives back an edit of .baton/ or of a pinned file, and undoes a config that cannot be read", async () => {
@@ -232,7 +251,9 @@ describe.concurrent("work", () => {
     });
     const { code, screen } = await lead.terminal(["work", "--land", ...agent.command], { cols: 100 });
     expect([code, existsSync(lead.path("alone.txt")), agent.runs("alone")]).toEqual([0, true, 1]);
-    expect(Bun.stripANSI(screen)).toMatch(/alone +attempt 1: robot +\d+s +Thinking.*1 running.*LANDED \(1\)/s);
+    expect(Bun.stripANSI(screen)).toMatch(
+      /alone +attempt 1: robot +\d+s +Thinking.*1 running.*LANDED \(1\).*baton prune/s,
+    );
   });
 
   test("refuses what it cannot act on, before it claims anything", async () => {

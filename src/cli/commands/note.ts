@@ -7,7 +7,8 @@ import { nonBlank, pair, text } from "../args/values.ts";
 
 export default command({
   meta: { description: "Post a correction, the only way to change instructions after the claim" },
-  details: "The coordinator, the verifier and the owner post notes. A note never lifts a limit.",
+  details:
+    "The coordinator, the verifier and the owner post notes. A note never lifts a limit. A note on an epic goes to each open bean that is assigned under it.",
   args: {
     id: ID,
     ...TEXT_ARGS,
@@ -27,6 +28,7 @@ export default command({
   examples: [
     'baton note k3x9 "Leave the admin pages as they are"',
     `baton note k3x9 "The suite has moved" --check 'tests=npm run unit'`,
+    `baton note e7p1 "There is no lock file" --setup 'npm install'`,
   ],
   async run(args, context) {
     const { expect, check: checks, "allow-secret": allowSecret } = args;
@@ -34,5 +36,5 @@ export default command({
     const may_change = args["may-change"].length > 0 ? args["may-change"] : undefined;
     return note(await openLedger(context), args.id, { ...given, may_change });
   },
-  render: ({ line }) => line,
+  render: (result) => ("notes" in result ? result.notes : [result]).map(({ line }) => line).join("\n"),
 });

@@ -18,7 +18,7 @@ import {
 import { type ArgumentValues, command, flag, type Invocation, operands, option } from "../args/command.ts";
 import { readPlanFile } from "../args/run.ts";
 import { actor, beanId, count, duration, filePath, nonBlank, suggesting } from "../args/values.ts";
-import { outcomeText, previewText } from "../text/work/outcome.ts";
+import { HOW_AGENT_IS_CALLED, outcomeText, previewText } from "../text/work/outcome.ts";
 import { withWorkScreen } from "../text/work/screen.ts";
 
 const DEFAULTS = { attempts: 8, timeout: "30m" };
@@ -68,8 +68,10 @@ type WorkArgs = ArgumentValues<typeof ARGS>;
 
 export default command({
   meta: { description: "Have an agent do the free beans unattended, each in a worktree of its own, and land them" },
-  details:
-    "It exits 0 if all is done as far as it was asked to take it, and 3 if something waits. After Ctrl-C or a kill, the same command goes on.",
+  details: [
+    ...HOW_AGENT_IS_CALLED,
+    "`work` exits 0 if all is done as far as it was asked to take it, and 3 if something waits. After Ctrl-C or a kill, the same command goes on.",
+  ].join(" "),
   args: ARGS,
   notOverMcp: "it starts agents, and runs for hours",
   examples: [
@@ -150,6 +152,7 @@ function readExecution({ repository }: Ledger, args: WorkArgs, words: readonly s
   const agent = chooseAgent(
     repository,
     args.agent === undefined ? { command: isShell ? ["sh", "-c", only] : words } : { name: args.agent },
+    { mayBeMissing: args["dry-run"] },
   );
   const executor = args.executor ?? expandActor(agent.name);
   if (executor === undefined)

@@ -21,7 +21,7 @@ export function beanRows(beans: readonly Bean[]): string {
   return columns(rows).join("\n");
 }
 
-/** The title, the fields that have a value, and the body. */
+/** The title, the fields that have a value, the body, and what notes have amended. */
 export function beanPage(bean: Bean, terminal: Terminal): string {
   const { fields, body } = bean.document;
   const { created = "", updated = "" } = beanTimes(bean);
@@ -48,7 +48,16 @@ export function beanPage(bean: Bean, terminal: Terminal): string {
       terminal.paint("dim", name.padEnd(12)) +
       (name === "status" ? terminal.paint(statusStyle(bean), oneLine(value)) : oneLine(value)),
   );
-  return [heading, ...table, "", terminal.markdown(body.replace(/^\n+/, ""))].join("\n").trimEnd();
+  const page = [heading, ...table, "", terminal.markdown(body.replace(/^\n+/, ""))].join("\n").trimEnd();
+  return [page, ...amendmentLines(bean, terminal)].join("\n");
+}
+
+/** A note does not change the bean's file. */
+function amendmentLines({ id, standing }: Bean, terminal: Terminal): string[] {
+  const amended = standing?.relay?.amended;
+  if (amended === undefined) return [];
+  const heading = `Amended by notes, which \`baton log ${oneLine(id)}\` shows. These terms win over the text above:`;
+  return ["", terminal.paint("yellow", heading), ...amended.map((term) => `  ${oneLine(term)}`)];
 }
 
 export function statusStyle(bean: Bean): Style {

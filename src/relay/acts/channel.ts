@@ -1,19 +1,10 @@
 import { enterHereIfNeeded } from "./here/enter.ts";
-// The commands that post a line: `report`, `progress`, `note`, `attempt` and `nudge`.
+// The commands that post a line: `report`, `progress`, `attempt` and `nudge`.
 
 import { interruptedEvent, type Ledger } from "#ledger";
-import { contractError, invalidValueFindings, itemName, requireNoSecret } from "#relay/contract";
+import { itemName } from "#relay/contract";
+import { counted, formatSentence, type Relay, type ReportKind, silenceDeadline } from "#relay/rules";
 import {
-  amend,
-  counted,
-  formatSentence,
-  type PayloadOf,
-  type Relay,
-  type ReportKind,
-  silenceDeadline,
-} from "#relay/rules";
-import {
-  carryNotes,
   openRelay,
   type PostResult,
   post,
@@ -28,7 +19,6 @@ import {
   withoutOldProgress,
 } from "#relay/store";
 import { BatonError, formatTime, oneLine, parseDuration, resolveTime, stop, usageError } from "#system";
-import { checkMayChange } from "./assign/test-files.ts";
 import { isAheadOfBranch } from "./unpushed.ts";
 
 const NUDGE_SPAN = "24h";
@@ -72,44 +62,6 @@ export async function progress(
       : await postAndPublish(synced, body, `Record progress on ${synced.id}`);
   if (posted.delivered && !posted.published)
     ledger.context.progress.say("The line is posted. The bean's file gets it later, at the latest with `ready`.");
-  return posted;
-}
-
-export type NoteOptions = Omit<PayloadOf<"relay.note">, "assignment"> & { allowSecret: boolean };
-
-export async function note(
-  ledger: Ledger,
-  input: string,
-  { allowSecret, ...correction }: NoteOptions,
-): Promise<PostResult> {
-  requireTextsFit({
-    "the text": correction.text,
-    "--expect": correction.expect.map(({ value }) => value),
-    "--check": correction.checks.map(({ value }) => value),
-    "--setup": correction.setup,
-    "--may-change": correction.may_change,
-  });
-  const synced = await openRelay(ledger, input, { allowStale: true });
-  const { id, relay } = synced;
-  const actor = await requireActor(synced, "relay.note");
-  const names = relay.contract.inputs.map(({ name }) => name);
-  const unknown = correction.expect.find(({ name }) => !names.includes(name));
-  if (unknown !== undefined) {
-    throw new BatonError("NO_SUCH_INPUT", `${id} has no input "${unknown.name}"`, {
-      hint: names.length > 0 ? `its inputs are ${names.join(", ")}` : "leave out --expect",
-    });
-  }
-  const findings = invalidValueFindings(amend(relay.contract, correction));
-  if (findings.length > 0) throw contractError(id, findings);
-  await checkMayChange(synced, correction.may_change ?? []);
-  const values = [...correction.expect, ...correction.checks].map(({ value }) => value);
-  if (!allowSecret) requireNoSecret(id, [...values, correction.setup ?? ""].join("\n"));
-  const payload = { assignment: relay.assignment.id, ...correction };
-  const posted = await post(synced, { actor, type: "relay.note", payload });
-  if (posted.delivered && relay.claim?.payload.here && (await carryNotes(synced)))
-    ledger.context.progress.say(
-      `The executor works in a hosted sandbox, so tell it to go on. One that has no remote sees the note only if you start it again from ${synced.branch}, with the same sentence.`,
-    );
   return posted;
 }
 

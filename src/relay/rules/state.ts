@@ -174,6 +174,22 @@ export function setsContract({ type, payload }: RelayEvent): boolean {
   return expect.length + checks.length + may_change.length > 0 || setup !== undefined;
 }
 
+/** Each term that notes have made different from the assignment, as it now stands. */
+export function amendedTerms({ contract, assignment }: Pick<Relay, "contract" | "assignment">): string[] {
+  const assigned = assignment.payload.contract;
+  if (contract === assigned) return [];
+  const added = <Item>(now: readonly Item[] = [], before: readonly Item[] = []): Item[] =>
+    now.filter((item) => !before.some((each) => Bun.deepEquals(each, item)));
+  return [
+    ...((contract.setup ?? "") === (assigned.setup ?? "") ? [] : [`set-up: ${contract.setup ?? "none"}`]),
+    ...added(contract.items, assigned.items).flatMap((item) =>
+      "name" in item ? `check ${item.name}: ${item.command}` : [],
+    ),
+    ...added(contract.inputs, assigned.inputs).map(({ name, expected }) => `input ${name}: ${expected}`),
+    ...added(contract.may_change, assigned.may_change).map((glob) => `may change: ${glob}`),
+  ];
+}
+
 export function amend(
   contract: Contract,
   { expect, checks, setup, may_change }: Omit<PayloadOf<"relay.note">, "assignment" | "text">,

@@ -289,7 +289,10 @@ function assessAttempt(synced: SyncedRelay, { isOverdue, blockers, isMerged, lan
   if (stop !== undefined) {
     const failure = isPartial && stop.payload.item !== undefined ? "partial" : "stopped";
     const why = "remove the cause, and tell the executor in a note";
-    const turn = turnFor("coordinator", why, ["note", id, { placeholder: "what to do now" }]);
+    const note = ["note", id, { placeholder: "what to do now" }];
+    const isSetup = stop.payload.by_command && /^\w+: the set-up `/.test(stop.payload.text);
+    const amendSetup = isSetup ? [[...note, "--setup", { placeholder: "COMMAND" }]] : [];
+    const turn = turnFor("coordinator", why, note, ...amendSetup);
     return { failure, reasons: [lineWithAge(stop), ...doneSoFar], turn };
   }
   if (relay.ready !== undefined) {

@@ -4,7 +4,7 @@ import { code, inline, table } from "#markdown";
 import { formatSpan } from "#system";
 import { wholeCheckName } from "../check.ts";
 import { countFailures, isCommandMissing, isCountedOnly } from "../failures.ts";
-import { measuredAttempts } from "../findings.ts";
+import { awaitsAnswer, measuredAttempts } from "../findings.ts";
 import { type JudgedAttempt, judgeAttempts } from "../policy.ts";
 import { type Attempt, attemptsAt, currentStep, type Run } from "../state.ts";
 import { formatCount, type Shortener } from "./brevity.ts";
@@ -19,9 +19,13 @@ const OUTCOMES: Readonly<Record<string, string>> = {
 };
 
 /** What an attempt's check found, in a few words. `earlier` are the attempts at its step before it. */
-export function failingAfter({ result }: Attempt, earlier: readonly Attempt[]): string {
+export function failingAfter({ event, result }: Attempt, earlier: readonly Attempt[]): string {
   if (result === undefined) return "no result";
   if (result.finished) return result.outcome === "passed" ? "0" : "no check";
+  if (awaitsAnswer(result)) {
+    if (event.payload.lines === 0) return "— (it only asked)";
+    return `${result.exit_code === undefined ? "no check" : "0"} (it stopped to ask)`;
+  }
   if (result.mismatch) return "passed, but not as committed";
   if (result.refused) return `passed, but ${result.cause?.split(":")[0]}`;
   if (result.lost) return "passed, but lost tests";

@@ -169,9 +169,11 @@ function treeValues(run: Run, cut: Shortener): object {
   const size =
     stop?.uncertified &&
     `${plural(stop.uncertified.lines, "changed line")} in ${plural(stop.uncertified.paths.length, "file")}`;
+  // Inside a claim, `base_branch` is where the work is to land, and the base is a commit of the bean's branch.
+  const baseBranch = start.payload.claim?.branch ?? start.payload.base_branch;
   return {
     base: shortId(start.payload.base),
-    baseBranch: start.payload.base_branch && code(start.payload.base_branch),
+    baseBranch: baseBranch && code(baseBranch),
     startedAt: start.at,
     stoppedAt: stop?.at,
     bean: start.payload.bean && code(start.payload.bean),

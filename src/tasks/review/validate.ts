@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { DEFAULT_CHECK_TIMEOUT, type NamedCheck, runCheck } from "#checks";
 import type { Ledger } from "#ledger";
-import { afterSetup } from "#relay/acts";
+import { afterSetup, setupLines } from "#relay/acts";
 import { readBeanTerms, splitPair, type Terms } from "#relay/contract";
 import { loadRelay } from "#relay/store";
 import {
@@ -121,7 +121,7 @@ async function inPreparedCheckout<T extends object>(
   if ("done" in outcome) return outcome.done;
   throw new BatonError("CHECK_FAILED", `${outcome.setupFailure}, so no check was run`, {
     kind: "failed",
-    details: outcome.output.split("\n").slice(-20),
+    details: setupLines(outcome.output, 20),
     hint: `\`baton review checkout ${briefId("rev", revision.id)} ../under-review\` rebuilds the revision in a folder where you can look into that`,
   });
 }

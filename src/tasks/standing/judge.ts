@@ -32,13 +32,19 @@ export function judgeBeans(beans: readonly Bean[], relays: readonly RelayRecord[
 }
 
 function standingOf(bean: Bean, record: RelayRecord, { elsewhere, branch }: StandingOptions): BeanStanding {
-  const { state, holder, stoppedRun } = record;
+  const { state, holder, stoppedRun, amended } = record;
   const { status } = bean.document.fields;
   const isElsewhere = elsewhere.has(bean);
   const isFileRight = state === "closed" ? isClosed(status) : state === "cancelled";
   const isHandedHere = state === "assigned" && record.branch === branch && record.isForAnyone;
   return {
-    relay: { state, holder, branch: record.branch, ...(stoppedRun && { stopped_run: stoppedRun }) },
+    relay: {
+      state,
+      holder,
+      branch: record.branch,
+      ...(stoppedRun && { stopped_run: stoppedRun }),
+      ...(amended && { amended }),
+    },
     status: trueStatus(status, record),
     label: isFileRight ? status : state === "closed" ? "completed" : stoppedRun ? "needs-decision" : state,
     isElsewhere,

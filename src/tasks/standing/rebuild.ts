@@ -14,7 +14,7 @@ import {
   trackedLedger,
 } from "#ledger";
 import { ANY } from "#relay/contract";
-import { counted, isOpen, RELAY_STREAM, type Relay, replay } from "#relay/rules";
+import { amendedTerms, counted, isOpen, RELAY_STREAM, type Relay, replay } from "#relay/rules";
 import {
   allJournals,
   allTrustBranches,
@@ -147,6 +147,7 @@ function recordOf(
   { id, state, claim, handoff, contract, assignment }: Relay,
 ): Omit<RelayRecord, "followsTarget"> {
   const { title, branch, store, links, epic } = assignment.payload;
+  const amended = amendedTerms({ contract, assignment });
   return {
     id,
     title,
@@ -154,6 +155,7 @@ function recordOf(
     holder: claim?.actor ?? null,
     claim: claim?.payload.claim,
     handoff,
+    amended: amended.length > 0 ? amended : undefined,
     branch,
     target: contract.into,
     store,

@@ -11,6 +11,8 @@ export interface RelayRecord {
   /** The live claim's id, and the run inside it if that waits for a decision. */
   claim: string | undefined;
   stoppedRun?: string | undefined;
+  /** The terms that notes have changed, if any. The file has them as they were assigned. */
+  amended?: string[] | undefined;
   branch: string;
   /** The branch that the work is to land on. */
   target: string | undefined;

@@ -1,7 +1,16 @@
 // What `work` prints at its end, and for `--dry-run`.
 import { columns, oneLine, renderCommand } from "#system";
-import type { OpenItem, WorkOutcome, WorkPreview } from "#tasks";
+import { type OpenItem, REPORT_FILE, type WorkOutcome, type WorkPreview } from "#tasks";
 import type { Terminal } from "../terminal.ts";
+
+/** For `--help` and `--dry-run`. */
+export const HOW_AGENT_IS_CALLED = [
+  "The agent runs in the bean's own worktree, under BATON_HOME/work/, with the prompt on stdin and BATON_BEAN set.",
+  "It edits the files there and exits, and Baton checks and commits them.",
+  `To ask something, it writes a "Question: …" line and two or more "Option: LABEL: CONSEQUENCE" lines to ${REPORT_FILE}.`,
+];
+
+const BRANCHES_STAY = "Landed branches stay. `baton prune` lists them, and with --yes removes them.";
 
 export function outcomeText({ landed, ready, stopped, waiting, run }: WorkOutcome, terminal: Terminal): string {
   if (run !== undefined) return terminal.markdown(run.document);
@@ -21,6 +30,7 @@ export function outcomeText({ landed, ready, stopped, waiting, run }: WorkOutcom
       ),
       "\n",
     ),
+    ...(landed.some(({ target }) => target) ? [terminal.paint("dim", BRANCHES_STAY)] : []),
     ...section("READY", ready.map(card), "\n\n"),
     ...section("NEEDS SOMEONE", [...stopped, ...(needs ?? [])].map(card), "\n\n"),
     ...section("WAITING", rows(others), "\n"),
@@ -51,5 +61,6 @@ export function previewText({ order, waiting }: WorkPreview, terminal: Terminal)
     return [`${index + 1}. ${terminal.paint("bold", oneLine(id))}  ${oneLine(title)}`, ...lines].join("\n");
   });
   const rest = waiting.length > 0 ? [outcomeText({ landed: [], ready: [], stopped: [], waiting }, terminal)] : [];
-  return [...beans, ...rest].join("\n\n") || "Nothing is free.";
+  const call = order.some(({ agent }) => agent) ? [HOW_AGENT_IS_CALLED.join("\n")] : [];
+  return [...beans, ...call, ...rest].join("\n\n") || "Nothing is free.";
 }

@@ -3,7 +3,8 @@ import { type CheckResult, describeFailure, type NamedCheck, runCheck } from "#c
 import type { GitPlace } from "#git";
 import { type Contract, splitPair } from "#relay/contract";
 import { timeoutOf } from "#relay/inputs";
-import { excerpt, redact, runShell } from "#system";
+import { redact, runShell } from "#system";
+import { setupExcerpt } from "./setup-output.ts";
 
 export interface SetupFailure {
   /** The command, and how it ended. */
@@ -35,7 +36,7 @@ export async function afterSetup<T extends object>(
   return (
     result ?? {
       setupFailure: `the set-up \`${redact(setup).text}\` ${describeFailure(ended)}`,
-      output: excerpt(context, ended.output),
+      output: setupExcerpt(context, ended.output),
     }
   );
 }

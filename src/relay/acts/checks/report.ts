@@ -2,6 +2,7 @@
 import { describeFailure, describeTotals, type Proof } from "#checks";
 import { type ItemResult, type MeasuredWork, workLines } from "#relay/rules";
 import { oneLine, redact } from "#system";
+import { setupLines } from "./setup-output.ts";
 
 const MAX_NAMES = 10;
 
@@ -14,9 +15,11 @@ export function resultLines(results: readonly ItemResult[]): string[] {
         ? ` ${describeFailure({ exitCode: exit_code, timedOut: timed_out ?? false })}`
         : "";
     const counts = totals ? ` (${describeTotals(totals)})` : "";
+    // Only the set-up has output and no command.
+    const shown = command === undefined && output ? setupLines(output, 20).join("\n") : output;
     return [
       `${status}  ${name}: ${redact(command ?? oneLine(text ?? "")).text}${ending}${counts}`,
-      ...(hasFailed ? outputLines(output) : []),
+      ...(hasFailed ? outputLines(shown) : []),
     ];
   });
 }

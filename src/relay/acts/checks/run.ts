@@ -20,6 +20,7 @@ import { commitToCheck, withCheckClone } from "./clone.ts";
 import { afterSetup, runContractCheck } from "./commands.ts";
 import { type ProveWorkOptions, proveWork, testDiff } from "./proof.ts";
 import { proofDetails } from "./report.ts";
+import { setupLines } from "./setup-output.ts";
 
 export interface CheckReport extends MeasuredWork {
   commits: CheckedCommit[];
@@ -144,7 +145,7 @@ async function measureItems(relay: Relay, place: GitPlace, verdicts: ProseVerdic
   );
   if (!("setupFailure" in result)) return result;
   throw new BatonError("SETUP_FAILED", result.setupFailure, {
-    details: result.output.split("\n").slice(-20).filter(Boolean),
+    details: setupLines(result.output, 20),
     hint: `this is no attempt; run it again once the set-up can pass here, or the coordinator has amended it with \`baton note ${relay.id} "…" --setup COMMAND\``,
   });
 }

@@ -84,8 +84,15 @@ export const AGENT_ROWS: Readonly<Record<string, AgentRow>> = {
   },
 };
 
-/** A relative program is looked for from the top of the working tree if the config names it, else from here. */
-export function chooseAgent(repository: Repository, choice: { name: string } | { command: readonly string[] }): Agent {
+/**
+ * A relative program is looked for from the top of the working tree if the config names it, else from here.
+ * `mayBeMissing` is for a caller that will not start the agent: a missing program is then only a warning.
+ */
+export function chooseAgent(
+  repository: Repository,
+  choice: { name: string } | { command: readonly string[] },
+  { mayBeMissing = false } = {},
+): Agent {
   const { context, top, config } = repository;
   const row = "name" in choice ? namedRow(choice.name, config.agents) : { command: [...choice.command] };
   const [written, ...words] = row.command;
@@ -94,9 +101,13 @@ export function chooseAgent(repository: Repository, choice: { name: string } | {
   const isPath = isProgramPath(written);
   const wanted = isPath ? givenPath({ ...context, directory }, written) : written;
   const found = findProgram(wanted, context.childEnvironment, directory);
-  if (found === undefined) throw missingProgramError(wanted, isPath);
+  if (found === undefined) {
+    const error = missingProgramError(wanted, isPath);
+    if (!mayBeMissing) throw error;
+    context.progress.warn(`${error.message}; before the real run, ${error.hint}`);
+  }
   const name = "name" in choice ? choice.name : basename(written);
-  return { ...row, name, command: [wanted, ...words], program: resolve(directory, found) };
+  return { ...row, name, command: [wanted, ...words], program: resolve(directory, found ?? wanted) };
 }
 
 /** No shell reads these words, so a check needs no quoting. */

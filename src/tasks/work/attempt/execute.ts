@@ -1,7 +1,7 @@
 // The agent's part for one bean: the claim if that is still to do, and then one attempt.
 import { untrackedPaths } from "#git";
 import type { Ledger } from "#ledger";
-import { afterSetup, checksOf, claim, report, type SetupFailure } from "#relay/acts";
+import { afterSetup, checksOf, claim, report, type SetupFailure, setupLines } from "#relay/acts";
 import {
   holdsClaim,
   loadRelay,
@@ -139,7 +139,7 @@ async function attemptAfterSetup(synced: SyncedRelay, log: RunLog, options: Exec
   options.job.log(`${outcome.output}\n`);
   if (log.run.attempts.length > 0) return attempt(synced, log, { ...options, setupFailure: outcome });
   throw stop("SETUP_FAILED", `${outcome.setupFailure} in ${ledger.repository.top}`, {
-    details: outcome.output.split("\n").filter(Boolean).slice(-5),
+    details: setupLines(outcome.output, 5),
     hint: `start \`baton work\` again once it can pass here, or amend it with \`baton note ${id} "…" --setup COMMAND\``,
   });
 }

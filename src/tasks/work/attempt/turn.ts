@@ -4,6 +4,7 @@ import { changesBetween } from "#git";
 import {
   type AgentFailure,
   type AttemptVerdict,
+  AWAITS_ANSWER,
   appendRunEvent,
   type BeanChecker,
   budgetSpent,
@@ -111,7 +112,7 @@ export async function recordTurn(
     hypothesis: undefined,
     results: undefined,
     bean,
-    unfinished: hasAsked ? "the agent stopped for an answer" : undefined,
+    unfinished: hasAsked ? AWAITS_ANSWER : undefined,
     async onRecorded() {},
   });
   removeReportFolder(log.ledger.repository.top);

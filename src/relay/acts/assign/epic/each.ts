@@ -13,7 +13,7 @@ import {
 import { nameOfRepository } from "#git";
 import type { Trust } from "#identity";
 import { fetchLedger, importEvents, type Ledger, readOutbox, withRemoteLock } from "#ledger";
-import { type EpicParent, formatEpicSentence, RELAY_STREAM } from "#relay/rules";
+import { type EpicParent, formatEpicSentence, isOpen, RELAY_STREAM } from "#relay/rules";
 import { currentActor, loadRelay, settleOutbox, tipOf } from "#relay/store";
 import { BatonError, isKind, keepOwnError, memo, plural, slashPath, stop, usageError } from "#system";
 import { requireNoOtherClaim } from "../../guard.ts";
@@ -28,6 +28,7 @@ import { describeTestFiles } from "../test-files.ts";
 import { type EpicLeaves, findLeaves, parentsOf, requireNoCycle } from "./leaves.ts";
 import { type PlacedParent, placeParent } from "./parents.ts";
 import { clearCheckout, type EpicCheckout, type PreparedLeaf, publishLeaves } from "./publish.ts";
+import { unappliedWarning } from "./unapplied.ts";
 
 export interface EpicAssignment {
   id: string;
@@ -72,6 +73,13 @@ export async function assignEach(ledger: Ledger, input: string, options: AssignO
     skipped,
   };
   await report(scope, prepared, result);
+  const earlier = await Promise.all(leaves.assigned.map(graph.relayOf));
+  const unapplied = unappliedWarning(
+    epic,
+    options.flags,
+    earlier.flatMap((relay) => (relay && isOpen(relay) ? relay : [])),
+  );
+  if (unapplied) ledger.context.progress.warn(unapplied);
   return result;
 }
 
