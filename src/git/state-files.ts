@@ -44,6 +44,8 @@ const SCOPES = {
   remarks: "clone",
   // The deliveries that were last seen on branches.
   deliveries: "clone",
+  // The targets that beans reach through the forge, since a push was refused or `--pr` was given.
+  "forge-targets": "clone",
   // The output of the agents and checks of `work`.
   logs: "clone",
   // What each running `work` is doing.

@@ -82,6 +82,11 @@ export function enrolments({ signers }: Pick<Trust, "signers">): { actor: string
   );
 }
 
+/** Where a project has never enrolled a key, nobody's can be trusted, and saying so tells the reader nothing. */
+export function usesKeys(trust: Pick<Trust, "signers">): boolean {
+  return enrolments(trust).length > 0 || Object.keys(trust.signers.revoked ?? {}).length > 0;
+}
+
 export function enrolledKeys(trust: Pick<Trust, "signers">, actor: string): string[] {
   return enrolments(trust).flatMap((each) => (each.actor === actor ? each.did : []));
 }

@@ -107,8 +107,22 @@ describe.concurrent("trust", () => {
     expect(await verifications(coordinator, id)).toEqual(before);
     await coordinator.sh("git switch -q main; baton key enroll; git commit -qm Enrol");
     expect(await verifications(coordinator, id)).toEqual(before);
+    expect(await coordinator.ok("log", id)).not.toMatch(/unsigned|untrusted_key/);
     await coordinator.git("push", "-q", "origin", "main");
     expect(await verifications(executor, id)).toEqual(["unsigned", "valid", "untrusted_key"]);
+    expect(await coordinator.ok("log", id)).toMatch(/unsigned.*valid.*untrusted_key/s);
+    const { bean } = await coordinator.json("create", "Another", "-d", "More.");
+    const { stderr } = await coordinator.baton(
+      "assign",
+      bean.id,
+      "--into",
+      "main",
+      "--check",
+      "t=true",
+      "--owner",
+      "erin@example.com",
+    );
+    expect(stderr).toMatch(/erin@example.com, has no enrolled key.*`baton key init`/);
   });
 
   test("a signature that the remote lost is restored, and a damaged one beside it harms nothing", async () => {

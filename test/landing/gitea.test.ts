@@ -41,6 +41,8 @@ test.skipIf(withoutGitea())("each bean closes when its pull request is merged, a
 
   for (const [index, id] of [...truth.keys()].entries()) {
     await deliver(executor, id, STYLES[index]);
+    const suggested = (await lead.json("status", id)).handoffs[0].turn.commands;
+    expect(suggested).toEqual([`baton land ${id}${index > 0 ? " --pr" : ""}`]);
     const { pull_request, state } = await lead.json("land", id, "--pr");
     truth.set(id, "verified");
     expect([state, (await lead.json("status", id)).handoffs[0].turn.does]).toEqual([

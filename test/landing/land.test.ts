@@ -257,18 +257,36 @@ describe.concurrent("the remote", () => {
   test("that refuses the target leaves the bean verified, and status follows what happens to both branches", async () => {
     const { coordinator, executor, clone, remote, id } = await readyToLand();
     await protectMain(remote);
-    expect((await coordinator.baton("land", id)).code).toBe(4);
+    const refused = await coordinator.baton("land", id);
+    const byHand = `bean/${id} into main on the forge (its tip, ${(await remote.git("rev-parse", `bean/${id}`)).slice(0, 7)}`;
+    expect([refused.code, refused.stderr.includes(byHand), refused.stderr.includes("--pr")]).toEqual([4, true, false]);
     expect(await stateOfBean(coordinator, id)).toMatchObject({
       state: "verified",
-      next: expect.stringMatching(/merge this.*--pr`$/),
+      turn: { does: expect.stringContaining(byHand), commands: [] },
     });
+    expect(await coordinator.ok("log", id)).toContain("passes the checks, but the target refused the push");
     await pushToMain(await clone("admin"), "echo 10 >> lines.txt");
     expect((await stateOfBean(coordinator, id)).next).toMatch(/check the merge again.*baton verify/);
-    await coordinator.ok("verify", id);
+    expect(await coordinator.ok("verify", id)).toContain(`\nNext: merge this: ${byHand}`);
     expect((await stateOfBean(coordinator, id)).turn.does).toStartWith("merge this");
     await executor.sh("git pull -q; rm one.txt; git commit -qam Late; git push -q");
     expect((await stateOfBean(coordinator, id)).turn.does).toStartWith("do not merge it");
   });
+
+  test.each([[[]], [["--pr"]]])(
+    "is remembered to need the forge after land %j, until it takes a push",
+    async (flags) => {
+      const { coordinator, clone, remote, id } = await readyToLand();
+      const next = await assignInto(coordinator, "two");
+      await deliver(await clone("second"), next, "two");
+      const commands = async () => (await stateOfBean(coordinator, next)).turn.commands;
+      await protectMain(remote);
+      expect((await coordinator.json("land", id, ...flags)).hint).toContain(`merge bean/${id} into main on the forge`);
+      expect(await commands()).toEqual([`baton verify ${next}`]);
+      await coordinator.with({ AS_FORGE: "1" }).ok("land", id);
+      expect(await commands()).toEqual([`baton land ${next}`]);
+    },
+  );
 
   test("that has no atomic pushes moves the target first", async () => {
     const { coordinator, remote, id } = await readyToLand();

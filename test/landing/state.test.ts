@@ -47,6 +47,9 @@ test.concurrent("a bean that is only on its branch is listed, linked to and wait
   expect(await coordinator.ok("list", "-s", "in-progress", "-q")).toBe(one);
   expect(await coordinator.ok("prime")).not.toContain("Free to start");
 
+  expect(await coordinator.ok("status")).toContain("progress report due");
+  expect(await executor.ok("status")).toMatch(new RegExp(`^NEEDS YOU.*baton ready ${one} --push`, "s"));
+
   await commitFeature(executor, "one");
   await executor.ok("ready", one, "--push");
   await coordinator.ok("verify", one);

@@ -165,7 +165,9 @@ describe.concurrent("the terms", () => {
     const { coordinator } = await team({ ...SUITE, ".baton/config.yml": "assign:\n  prove: true\n" });
     const id = await newBean(coordinator);
     const { stderr } = await coordinator.baton("assign", id, ...PLAIN, "--tests", "run.sh", "--may-change", "nothing/");
-    expect(stderr).toMatch(/Found 2 test files: run.sh, test\/cases.*nothing\/ matches no test file/s);
+    expect(stderr).toMatch(
+      /Counting 2 files as part of the tests: run.sh, test\/cases.*nothing\/ matches no test file/s,
+    );
     const terms = { proof: "required", test_files: ["run.sh"], may_change: ["nothing/"], needs: ["proof"] };
     expect((await coordinator.json("assign", id)).contract).toMatchObject(terms);
     expect((await coordinator.baton("check", id)).code).toBe(0);

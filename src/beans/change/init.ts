@@ -9,7 +9,7 @@ import { findStore, openStore, type Store } from "../store.ts";
 const MAX_PREFIX_BYTES = 30;
 
 /** Creates the config file and the store's folder if they are missing, and changes nothing that exists. */
-export function initStore(context: Context): { store: Store; created: boolean } {
+export function initStore(context: Context): { store: Store; created: boolean; wroteConfig: boolean } {
   const { beansPath, beansConfig } = context.settings;
   const configPath = resolve(context.directory, beansConfig ?? CONFIG_NAME);
   let created = false;
@@ -22,7 +22,7 @@ export function initStore(context: Context): { store: Store; created: boolean } 
   }
   const store = openStore(context);
   mkdirSync(store.root, { recursive: true });
-  return { store, created };
+  return { store, created, wroteConfig: created && beansPath === undefined };
 }
 
 function defaultConfig(folderName: string): string {

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { AGENTS_FILE, addAgentsLine, agentsLine, hasAgentsLine, idsInStore, initStore } from "#beans";
 import { topOrHere } from "#git";
 import { command, flag, type Invocation } from "../args/command.ts";
@@ -13,12 +14,17 @@ export default command({
   args: { agents: flag(`Add that line to ${AGENTS_FILE} without asking`) },
   examples: ["baton init", "baton init --agents"],
   async run(args, context) {
-    const { store, created } = initStore(context);
+    const { store, created, wroteConfig } = initStore(context);
     const message = `${created ? "Made a" : "Using the"} bean store in ${store.displayRoot || "."}`;
     const next = idsInStore(store).size > 0 ? "baton list --ready" : 'baton create "A title" -d "What is to be done"';
-    return { message, path: store.root, agents: await offerLine(context, args.agents), next };
+    const ids = wroteConfig
+      ? `Ids will start with "${store.prefix}", from this folder's name. To change that, edit \`prefix\` in ${basename(store.configPath ?? "")} before you create a bean.`
+      : undefined;
+    return { message, path: store.root, agents: await offerLine(context, args.agents), next, ids };
   },
-  render: ({ message, agents, next }) => `${message}\n${offerText(agents)}\n\nNext: ${next}`,
+  render: ({ message, ids, agents, next }) =>
+    [message, ...(ids ? [ids] : []), offerText(agents), "", `Next: ${next}`].join("\n"),
+  json: ({ ids: _ids, ...result }) => ({ success: true, ...result }),
 });
 
 function offerText({ line, state }: AgentsLineOffer): string {

@@ -60,7 +60,8 @@ export default command({
   },
   render(result) {
     if ("beans" in result) return checkOnlyText(result);
-    return [...("results" in result ? reportLines(result) : []), result.line].join("\n");
+    const next = result.next ? [`Next: ${result.next}`] : [];
+    return [...("results" in result ? reportLines(result) : []), result.line, ...next].join("\n");
   },
   failure(result) {
     if (!("beans" in result)) return undefined;

@@ -1,4 +1,5 @@
-import { openLedger } from "#ledger";
+import { usesKeys } from "#identity";
+import { knownTrust, openLedger } from "#ledger";
 import { waitForLines } from "#relay/acts";
 import { oneLine, parseDuration } from "#system";
 import { feedbackForWait, linesInDeliveries, type NeedNotice, notifyOfLines, waitForNeeds } from "#tasks";
@@ -22,7 +23,7 @@ export default command({
   async run({ id, notify, ...args }, context) {
     const ledger = await openLedger({ ...context, settings: { ...context.settings, polling: true } });
     const timeout = parseDuration(args.timeout ?? "");
-    if (id === undefined) return waitForNeeds(ledger, { timeout, notify });
+    if (id === undefined) return { result: await waitForNeeds(ledger, { timeout, notify }), usesKeys: false };
     const result = await waitForLines(ledger, id, {
       timeout,
       findFeedback: async (synced) => [...(await linesInDeliveries(synced)), ...(await feedbackForWait(synced))],
@@ -30,10 +31,11 @@ export default command({
     if (result.events.some(({ provisional }) => provisional))
       context.progress.say("A delivery waits, and `baton sync` takes it.");
     if (notify !== undefined) await notifyOfLines(ledger, result, notify);
-    return result;
+    return { result, usesKeys: usesKeys((await knownTrust(ledger)).trust) };
   },
-  render: (result, terminal) =>
-    "needs" in result ? result.needs.map(needText).join("\n\n") : logText(result.events, terminal),
+  render: ({ result, usesKeys }, terminal) =>
+    "needs" in result ? result.needs.map(needText).join("\n\n") : logText(result.events, terminal, { usesKeys }),
+  json: ({ result }) => ({ success: true, ...result }),
 });
 
 function needText({ id, title, reason, next, commands }: NeedNotice): string {

@@ -3,9 +3,18 @@ import type { LogLine } from "#relay/acts";
 import { columns, oneLine } from "#system";
 import type { Terminal } from "./terminal.ts";
 
-export function logText(events: readonly LogLine[], terminal: Terminal): string {
+/** Signatures get a column only where the project uses keys, or one of them is valid or invalid. */
+export function logText(events: readonly LogLine[], terminal: Terminal, { usesKeys }: { usesKeys: boolean }): string {
+  const showsAll = usesKeys || events.some(({ verification }) => verification === "valid");
+  const labels = events.map(({ verification }) => (showsAll || verification === "invalid" ? verification : ""));
   const heads = columns(
-    events.map(({ at, actor, role, verification }) => [at, shortActor(actor), role ?? "-", verification, "|"]),
+    events.map(({ at, actor, role }, index) => [
+      at,
+      shortActor(actor),
+      role ?? "-",
+      ...(labels.some(Boolean) ? [labels[index] ?? ""] : []),
+      "|",
+    ]),
   );
   return events
     .map(

@@ -44,11 +44,10 @@ export function statusText(
   const section = (heading: string, items: string[], separator = "\n\n"): string[] =>
     items.length > 0 ? [terminal.paint("bold", `${heading} (${items.length})`), items.join(separator)] : [];
   const cards = (list: readonly RelayStatus[]): string[] => list.map((each) => relayText(each, terminal, detailed));
-  const { yours = [], others = [] } = Object.groupBy(
-    relays.filter((relay) => relay.needsSomeone),
-    (relay) => (isTurnOf(viewer, relay) ? "yours" : "others"),
+  const { yours = [], others = [] } = Object.groupBy(relays.filter(hasCard), (relay) =>
+    isTurnOf(viewer, relay) ? "yours" : "others",
   );
-  const rows = columns(relays.filter((relay) => !detailed && !relay.needsSomeone).map(relayRow));
+  const rows = columns(relays.filter((relay) => !detailed && !hasCard(relay)).map(relayRow));
   const runCards = runs
     .filter(({ id }) => !relays.some(({ stopped_run }) => stopped_run === id))
     .map((run) => runText(run, terminal));
@@ -72,7 +71,7 @@ export function statusText(
     ...section("WITH THE EXECUTOR", rows, "\n"),
     ...section("UNDER REVIEW", reviewCards),
   ];
-  const open = sections.length > 0 || epic ? sections : ["No relay is open. `baton assign ID` makes one."];
+  const open = sections.length > 0 || epic ? sections : ["No assigned bean is open. `baton assign ID` hands one over."];
   return [...(epic ? epicText(epic, terminal) : []), ...open, ...landedText(report, terminal, allLanded)].join("\n\n");
 }
 
@@ -86,10 +85,16 @@ function reviewStep(
   return step?.role === "reviewer" && revision.authors.includes(viewer) ? { ...step, commands: [] } : step;
 }
 
+/** Work that is simply with its executor is one row, except to that executor, who needs the command. */
+function hasCard({ needsSomeone, step }: RelayStatus): boolean {
+  return needsSomeone || step?.isHeldHere === true;
+}
+
 /** The commands of another role than the executor's are there only for a viewer who may run them. */
 function isTurnOf(viewer: string, { step }: RelayStatus): boolean {
   if (step === undefined || step.isViewerExecutor) return false;
-  return step.actor === viewer || step.isDelivery === true || (step.role !== "executor" && step.commands.length > 0);
+  if (step.isHeldHere || step.isDelivery) return true;
+  return step.actor === viewer || (step.role !== "executor" && step.commands.length > 0);
 }
 
 function epicText({ root, beans, leaves }: EpicTree, terminal: Terminal): string[] {
@@ -162,7 +167,7 @@ function stepJson(step: (NextStep & { role: string }) | undefined): object {
 function relayRow(relay: RelayStatus): string[] {
   const { id, state, holder, title, due, blockers } = relay;
   const waits = blockers.length > 0 ? oneLine(`waits for ${blockers.join(", ")}`) : "";
-  const deadline = due ? `${holder ? "next line" : "claim"} due ${due}` : waits;
+  const deadline = due ? `${holder ? "progress report" : "claim"} due ${due}` : waits;
   return [
     oneLine(id),
     holder ? `${state} by ${oneLine(holderName(holder, relay.holder_email))}` : state,

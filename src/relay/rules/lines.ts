@@ -58,8 +58,11 @@ export function describeEvent({ id, type, payload }: RelayEvent): string {
     case "relay.land":
       return `${payload.noticed ? "merged" : "landed"} and closed at ${shortId(payload.commit)}${payload.accepted ? `; accepted: ${payload.accepted}` : ""}`;
     case "relay.propose": {
-      const outcome = payload.url ?? (payload.refused && "the push was refused");
-      return `its merge with the target at ${shortId(payload.target)} passes${outcome ? `: ${outcome}` : ""}`;
+      const passes = `its merge with the target at ${shortId(payload.target)} passes the checks`;
+      if (payload.url) return `${passes}, and waits in ${payload.url}`;
+      return payload.refused
+        ? `${passes}, but the target refused the push, so it waits for a merge on the forge`
+        : passes;
     }
     case "relay.attempt":
       return `attempt ${payload.attempt} failed because: ${payload.cause}`;

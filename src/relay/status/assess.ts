@@ -320,7 +320,7 @@ function assessAttempt(synced: SyncedRelay, { isOverdue, blockers, isMerged, lan
     return { failure: null, reasons: [reason], turn: turnFor("executor", `claim it once that has landed on ${into}`) };
   }
   const due = silenceDeadline(synced, blockers);
-  const awaited = relay.claim ? "a line from the holder" : "`started`";
+  const awaited = relay.claim ? "a progress report from the holder" : "`started`";
   const takeOver = [batonCommand("resume", id, "--claim")];
   if (relay.handoff !== undefined && !isOverdue) {
     const turn = { role: "executor", why: "a successor takes it over", commands: takeOver } as const;

@@ -13,6 +13,8 @@ export interface RelayStep extends NextStep, Pick<Turn, "role" | "isDelivery"> {
   actor: string;
   /** Whether it is another role's step, and the viewer is the executor. */
   isViewerExecutor?: boolean;
+  /** Set where it is the executor's step, and the claim was made in this working tree. */
+  isHeldHere?: true;
 }
 
 export interface RelayStatus extends Omit<RelaySummary, "actors" | "assessment" | "overdue"> {
@@ -91,8 +93,15 @@ function stepFor(viewer: Viewer, { actors, claim, target }: RelaySummary, turn: 
   const actor = actors[role];
   const step = { role, actor, who: actor === ANY ? "any executor" : `the ${role}, ${shortActor(actor)}`, why };
   const bare = (commands: Turn["commands"]): NextStep["commands"] => commands.map(({ words }) => ({ words }));
-  if (role === "executor" || isDelivery)
-    return { ...step, ...(isDelivery && { isDelivery }), commands: bare(turn.commands) };
+  if (role === "executor" || isDelivery) {
+    const isHeldHere = role === "executor" && viewer.claims.has(claim ?? "");
+    return {
+      ...step,
+      ...(isDelivery && { isDelivery }),
+      ...(isHeldHere && { isHeldHere }),
+      commands: bare(turn.commands),
+    };
+  }
   // Nobody is shown another's commands, since an agent would run them. The owner may land a bean too.
   const isViewerExecutor =
     viewer.actor === actors.executor && (viewer.actor !== actor || viewer.claims.has(claim ?? ""));

@@ -1,7 +1,7 @@
 // Revisions and their feedback as text for people.
 
 import { shortId } from "#git";
-import { checkSignatures, enrolments, findPrincipal, shortActor, type Trust } from "#identity";
+import { checkSignatures, findPrincipal, shortActor, type Trust, usesKeys } from "#identity";
 import {
   briefId,
   currentCommits,
@@ -48,11 +48,9 @@ export function feedbackText(event: Feedback, options: ReviewTextOptions): strin
   ].join("\n");
 }
 
-/** Where a project has enrolled no key, nobody's can be trusted, and saying so of each note tells the reader nothing. */
 function signatureNote(event: Feedback, trust: Trust): string {
   const status = checkSignatures(event, trust);
-  const usesKeys = enrolments(trust).length > 0 || Object.keys(trust.signers.revoked ?? {}).length > 0;
-  return usesKeys || status === "invalid" ? ` (${SIGNATURES[status]})` : "";
+  return usesKeys(trust) || status === "invalid" ? ` (${SIGNATURES[status]})` : "";
 }
 
 function headline(event: Feedback): (string | false)[] {

@@ -34,7 +34,7 @@ export async function describeTestFiles(repository: Repository, options: TestFil
   progress.say(
     testFiles.length > 0
       ? oneLine(
-          `Found ${plural(testFiles.length, "test file")}: ${listed}. --tests GLOB adds to them, and --tests '!GLOB' takes away.`,
+          `Counting ${plural(testFiles.length, "file")} as part of the tests: ${listed}. --tests GLOB adds to them, and --tests '!GLOB' takes away.`,
         )
       : "Found no test file. If there are some, name them with --tests GLOB.",
   );

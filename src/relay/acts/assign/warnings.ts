@@ -1,6 +1,6 @@
 // Warnings about a contract that is valid, but may not do what its writer meant.
 
-import { enrolledKeys, shortActor, type Trust } from "#identity";
+import { enrolledKeys, shortActor, type Trust, usesKeys } from "#identity";
 import { withoutComments } from "#markdown";
 import {
   type BeanTerms,
@@ -25,7 +25,7 @@ interface WarningOptions {
 
 export function assignWarnings(contract: Contract, { branch, trust, now, beanTerms }: WarningOptions): string[] {
   const { trust_branch, owner, due, check_on } = contract;
-  const hasKey = enrolledKeys(trust, owner).length > 0;
+  const lacksKey = usesKeys(trust) && enrolledKeys(trust, owner).length === 0;
   const reachable = [branch, IN_PLACE].includes(check_on) || allowsPush(contract, parseAddress(check_on, "ref"));
   return [
     ...proseWarnings(contract, beanTerms),
@@ -35,7 +35,8 @@ export function assignWarnings(contract: Contract, { branch, trust, now, beanTer
     trust_branch === undefined &&
       "the remote names no default branch, so no key is trusted; name one with --trust-branch",
     trust_branch === branch && `${branch} is also the trust branch, so whoever can push the work can enrol keys`,
-    !hasKey && `the owner, ${shortActor(owner)}, has no enrolled key, and will need one to lift a limit`,
+    lacksKey &&
+      `the owner, ${shortActor(owner)}, has no enrolled key, and will need one to lift a limit; the owner gets one with \`baton key init\`, and then \`baton key enroll\``,
     Date.parse(due) < now.getTime() && `\`started\` is due at ${due}, which has passed`,
   ].filter((line) => line !== false);
 }

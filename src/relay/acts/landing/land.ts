@@ -18,7 +18,9 @@ import { type BatonError, hasCode, stop } from "#system";
 import { requireNoNewObjection, requireNoObjection, type VerifyOptions } from "../verify/gates.ts";
 import { recheckMerge, verifySynced } from "../verify/verify.ts";
 import { protectedOnBranch, writeLandingCommit } from "./commit.ts";
-import { type PullRequestResult, proposeMerge, recordProposal } from "./pull-request.ts";
+import { recordProposal } from "./proposal.ts";
+import { type PullRequestResult, proposeMerge } from "./pull-request.ts";
+import { hasForgeToken, mergeByHand, rememberRoute } from "./route.ts";
 import { type LandingTarget, readTarget } from "./target.ts";
 
 export interface LandOptions extends VerifyOptions {
@@ -80,6 +82,9 @@ export async function land(ledger: Ledger, input: string, options: LandOptions):
     const merge = await recheckMerge(synced, actor, { target, known });
     known.push(merge);
     if (options.pullRequest) {
+      rememberRoute(ledger, target.branch, "forge");
+      // The merge has been checked, even if no pull request can be opened.
+      if (!(await hasForgeToken(ledger))) await recordProposal(synced, actor, { target: merge.target });
       const pull_request = await proposeMerge(synced, merge, await protectedOnBranch(synced, target));
       await recordProposal(synced, actor, { target: merge.target, url: pull_request.url });
       return { ...landResult(synced, false), pull_request };
@@ -162,7 +167,9 @@ async function pushLanding(
         result: landing.commit,
       };
     });
-    return commit === undefined ? undefined : reloadRelay(synced);
+    if (commit === undefined) return undefined;
+    rememberRoute(ledger, target.branch, "push");
+    return reloadRelay(synced);
   } catch (error) {
     if (!hasCode(error, "PUSH_REFUSED")) throw error;
     const landing =
@@ -171,10 +178,12 @@ async function pushLanding(
     // The target then moves alone, and the next round finds the work there.
     const pushed =
       landing && (await pushCommits(repository, remote, [{ ...trackedBranch(remote, target.branch), ...landing }]));
+    if (pushed && pushed.exitCode === 0) rememberRoute(ledger, target.branch, "push");
     if (pushed && (pushed.exitCode === 0 || (await readTarget(await openRelay(ledger, id))).tip !== landing.from))
       return undefined;
     await recordProposal(synced, actor, { target: merge.target, refused: true });
-    throw refusedError(synced, target, error);
+    rememberRoute(ledger, target.branch, "forge");
+    throw await refusedError(synced, target, error);
   }
 }
 
@@ -200,10 +209,12 @@ async function followTarget({ ledger: { repository } }: SyncedRelay, branch: str
     await advanceBranch(repository, { branch, commit, onlyForward: true });
 }
 
-function refusedError({ id, branch }: SyncedRelay, target: LandingTarget, refusal: BatonError): BatonError {
+async function refusedError(synced: SyncedRelay, target: LandingTarget, refusal: BatonError): Promise<BatonError> {
+  const { ledger, id } = synced;
+  const offer = (await hasForgeToken(ledger)) ? `; \`baton land ${id} --pr\` opens the pull request` : "";
   return refusal.with({
     message: `the remote refused to move ${target.branch}, so ${id} stays verified`,
-    hint: `merge ${branch} into ${target.branch} on the forge; \`baton land ${id} --pr\` opens the pull request. It is closed once that is merged`,
+    hint: `merge ${mergeByHand(synced)}${offer}. It is closed once that is merged`,
     facts: { id, state: "verified" },
   });
 }

@@ -4,10 +4,11 @@ import { forgeOfRemote, withoutMentions } from "#forge";
 import { shortId } from "#git";
 import { code, inline, listItem, quoted, splitSections } from "#markdown";
 import { textOfKind } from "#relay/contract";
-import { type CheckedMerge, counted, type PayloadOf, workLines } from "#relay/rules";
-import { handedBean, post, type SyncedRelay } from "#relay/store";
-import { BatonError, fillTemplate, isKind, oneLine, truncate } from "#system";
+import { type CheckedMerge, workLines } from "#relay/rules";
+import { handedBean, type SyncedRelay } from "#relay/store";
+import { BatonError, fillTemplate, oneLine, truncate } from "#system";
 import bodyText from "../../../../templates/pull-request.md" with { type: "text" };
+import { mergeByHand } from "./route.ts";
 
 export interface PullRequestResult {
   url: string;
@@ -15,34 +16,6 @@ export interface PullRequestResult {
 }
 
 const MAX_NAMED = 20;
-
-/** Tells every clone's `status` which merge was checked last, and where it is to be made. A repeat adds nothing. */
-export async function recordProposal(
-  synced: SyncedRelay,
-  actor: string,
-  given: Pick<PayloadOf<"relay.propose">, "target" | "url" | "refused">,
-): Promise<void> {
-  const { ledger, relay } = synced;
-  const last = lastProposal(synced);
-  if (relay.verdict === undefined) return;
-  const payload = { assignment: relay.assignment.id, verdict: relay.verdict.id, ...last, ...given };
-  if (
-    Bun.deepEquals(
-      payload,
-      last ?? { ...payload, target: relay.verdict.payload.merge?.target, url: undefined, refused: undefined },
-    )
-  )
-    return;
-  await post(synced, { actor, type: "relay.propose", payload }).catch((error: unknown) => {
-    if (!isKind(error, "unreachable", "stop")) throw error;
-    ledger.context.progress.warn(error.message);
-  });
-}
-
-export function lastProposal(synced: SyncedRelay): PayloadOf<"relay.propose"> | undefined {
-  const proposals = counted(synced).filter((event) => event.type === "relay.propose");
-  return proposals.findLast(({ payload }) => payload.verdict === synced.relay.verdict?.id)?.payload;
-}
 
 /** `guarded` are the changed files that only a person may merge. */
 export async function proposeMerge(
@@ -56,7 +29,7 @@ export async function proposeMerge(
   if (!found) {
     throw new BatonError("NO_TOKEN", `${id} is verified, but this machine has no token for the remote's forge`, {
       kind: "unreachable",
-      hint: `set GH_TOKEN, or GITEA_URL and GITEA_TOKEN; or open the pull request from ${branch} to ${into} yourself`,
+      hint: `it needs no further \`verify\`: merge ${mergeByHand(synced)}. For Baton to open the pull request, set GH_TOKEN, or GITEA_URL and GITEA_TOKEN`,
       facts: { id, state: relay.state },
     });
   }

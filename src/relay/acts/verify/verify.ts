@@ -16,17 +16,19 @@ import {
   findMergedWork,
   type MergedWork,
   openRelay,
+  reloadRelay,
   requireTextsFit,
   type SyncedRelay,
   undeliveredError,
   undeliveredWork,
 } from "#relay/store";
-import { BatonError, stop } from "#system";
+import { BatonError, batonCommand, renderCommand, stop } from "#system";
 import { resultLines } from "../checks/report.ts";
 import { type CheckOutcome, type CheckReport, proseItemNames, runChecks } from "../checks/run.ts";
 import { checkMerge } from "../landing/check-merge.ts";
 import { protectedOnBranch } from "../landing/commit.ts";
-import { recordProposal } from "../landing/pull-request.ts";
+import { recordProposal } from "../landing/proposal.ts";
+import { mergeStep } from "../landing/route.ts";
 import { requireNoNewCode, sendBack } from "../landing/send-back.ts";
 import { type LandingTarget, readTarget } from "../landing/target.ts";
 import {
@@ -45,6 +47,8 @@ export interface VerifyResult extends CheckReport {
   line: string;
   /** For a contract with a target: the merge that was checked. */
   merge?: CheckedMerge | undefined;
+  /** For a bean that now waits to land: how to get it there. */
+  next?: string;
 }
 
 /** How often the checks are run again because code was pushed while they ran. */
@@ -52,16 +56,21 @@ const MAX_ROUNDS = 5;
 
 export async function verify(ledger: Ledger, input: string, options: VerifyOptions): Promise<VerifyResult> {
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const result = await verifySynced(
-      await openRelay(ledger, input, { branch: options.branch, listsAll: true }),
-      options,
-    );
+    const opened = await openRelay(ledger, input, { branch: options.branch, listsAll: true });
+    const result = await verifySynced(opened, options);
+    if (result?.state === "verified") return { ...result, next: await describeNextStep(await reloadRelay(opened)) };
     if (result !== undefined) return result;
     ledger.context.progress.say("Code was pushed while the checks ran, so they start again.");
   }
   throw stop("BRANCH_BUSY", `code was pushed to the branch of ${input} each time that its checks ran`, {
     hint: "run the command again once the branch is still",
   });
+}
+
+async function describeNextStep(synced: SyncedRelay): Promise<string> {
+  const guarded = await protectedOnBranch(synced, await readTarget(synced));
+  const { why, commands } = await mergeStep(synced, { isGuarded: guarded.length > 0 });
+  return [why, ...commands.map((words) => `\`${renderCommand(batonCommand(...words))}\``)].join("; ");
 }
 
 /** Undefined, with nothing written, if code was pushed to the branch while the checks ran. */
