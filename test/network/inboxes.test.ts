@@ -58,6 +58,22 @@ describe.concurrent("a writer that loses the race for the ledger", () => {
     expect(await lines(await clone("reader"), id)).toContain("progress Found it");
   });
 
+  test("still gets through where a hook refuses every push that deletes, and a purge says what stays", async () => {
+    const story = await claimed();
+    const { id, remote, coordinator, executor, clone } = story;
+    const owner = await enrolledOwner(story);
+    await beforeNextPush(executor, coordinator, `baton note ${id} First`);
+    const { event } = await executor.json("report", id, "started", "The word is swordfish");
+    await coordinator.ok("note", id, "Second");
+    await hook(remote, "pre-receive", "! grep -q ' 00000000*0 '");
+    await owner.ok("note", id, "Third", ...OWNER);
+    await executor.ok("progress", id, "Found it");
+    expect(await inboxes(remote)).toBe(1);
+    expect(await lines(await clone("reader"), id)).toEqual(expect.arrayContaining(["note Third", "progress Found it"]));
+    const { stderr } = await owner.baton("purge", event, "--why", "A secret", ...OWNER);
+    expect(stderr).toContain("the text may still be under refs/baton/ledger-inbox/");
+  });
+
   test("leaves nothing that a purge misses", async () => {
     const story = await claimed();
     const { id, remote, coordinator, executor } = story;
@@ -66,6 +82,7 @@ describe.concurrent("a writer that loses the race for the ledger", () => {
     const { event } = await executor.json("report", id, "started", "The word is swordfish");
     expect(await inboxes(remote)).toBe(1);
     await owner.ok("purge", event, "--why", "A secret", ...OWNER);
+    expect(await inboxes(remote)).toBe(0);
     await executor.ok("sync");
     await remote.git("gc", "-q", "--prune=now");
     expect(await everythingIn(remote)).not.toContain("swordfish");

@@ -71,7 +71,7 @@ export async function pushEach(
   repository: Repository,
   remote: Remote,
   { updates, deletions }: { updates: readonly CommitForRef[]; deletions: readonly string[] },
-): Promise<ProgramResult & { accepted: ReadonlySet<string> }> {
+): Promise<ProgramResult & Record<"accepted" | "refused", ReadonlySet<string>>> {
   requireNetwork(repository, remote.url);
   const refspecs = [...updates.map(({ commit, ref }) => `${commit}:${ref}`), ...deletions.map((ref) => `:${ref}`)];
   const flags = [...PUSH_OPTIONS, "--porcelain"];
@@ -87,7 +87,11 @@ export async function pushEach(
     updates.filter(({ ref }) => accepted.has(ref)),
   );
   const reasons = lines.flatMap(([, flag, ref, reason]) => (flag === "!" ? ` ! ${ref} ${reason}\n` : []));
-  return { ...result, stderr: reasons.join("") + result.stderr, accepted };
+  // Git itself holds back an update that is out of date. `refused` has only what the remote saw and turned down.
+  const refused = new Set(
+    lines.flatMap(([, , ref = "", reason]) => (reason?.startsWith("[remote rejected]") ? ref : [])),
+  );
+  return { ...result, stderr: reasons.join("") + result.stderr, accepted, refused };
 }
 
 async function moveTracking(repository: Repository, updates: readonly CommitForRef[]): Promise<void> {

@@ -39,7 +39,7 @@ export async function purgeEvent(
       const refusal = await deleteSpentInboxes(lock);
       if (refusal)
         context.progress.warn(
-          `the text may still be under ${ledger.ref}-inbox/, which the remote refused to delete: ${refusal}`,
+          `the text may still be under ${ledger.ref}-inbox/, which could not be deleted on the remote: ${refusal}`,
         );
       return tombstone;
     }

@@ -130,12 +130,15 @@ export async function pathsLacking(
 
 /** The refs of the inboxes whose events the remote's ledger has. A file that this clone left out, as purged or damaged, needs none. */
 export async function spentInboxes(ledger: Ledger): Promise<string[]> {
-  const { paths, arePermanent } = knownInboxes(ledger);
-  const all = arePermanent ? [] : Object.values(paths).flat();
-  const notThere = await pathsLacking(ledger, await remoteLedgerTip(ledger), all);
+  const { paths } = knownInboxes(ledger);
+  const notThere = await pathsLacking(ledger, await remoteLedgerTip(ledger), Object.values(paths).flat());
   const leftOut = await pathsLacking(ledger, await ledgerTip(ledger), [...notThere]);
   const isSpent = (ref: string): boolean => !paths[ref]?.some((path) => notThere.has(path) && !leftOut.has(path));
-  return arePermanent ? [] : Object.keys(paths).filter(isSpent);
+  return Object.keys(paths).filter(isSpent);
+}
+
+export function areInboxesPermanent(ledger: Ledger): boolean {
+  return knownInboxes(ledger).arePermanent === true;
 }
 
 export async function forgetInboxes(ledger: Ledger, remote: Remote, deleted: readonly string[]): Promise<void> {
@@ -145,7 +148,7 @@ export async function forgetInboxes(ledger: Ledger, remote: Remote, deleted: rea
   await keepOnly(ledger, remote, { ...known, paths: Object.fromEntries(paths) });
 }
 
-/** Call this after a fetch, with the inboxes that an accepted push before it was to delete. */
+/** Call this after a fetch, with the inboxes that stayed although the remote took the ledger. */
 export function noticeRefusedDeletion(ledger: Ledger, refs: readonly string[]): void {
   const known = knownInboxes(ledger);
   if (refs.some((ref) => ref in known.paths)) cacheOf(ledger).write({ ...known, arePermanent: true });

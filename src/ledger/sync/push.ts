@@ -21,8 +21,9 @@ import type { StoredEvent } from "../event.ts";
 import { folderOf, type LedgerFile } from "../layout.ts";
 import { type Ledger, ledgerTip, remoteLedgerTip, trackedLedger, usesBranches } from "../ledger.ts";
 import { moveLedger, withLocalLock } from "../write.ts";
-import { fetchLedger, ifReachable, type RemoteLock } from "./exchange.ts";
+import { fetchLedger, ifReachable, type RemoteLock, tryRefresh } from "./exchange.ts";
 import {
+  areInboxesPermanent,
   forgetInboxes,
   noticeRefusedDeletion,
   pathsInInboxes,
@@ -51,20 +52,29 @@ export async function pushLedger(lock: RemoteLock, { mayWait = [], alongside }: 
   if (remote === undefined) return;
   const retry = startPushRetry(context, ledger.ref);
   let awaited: string[] | undefined;
-  for (let others = alongside ? [alongside] : []; ; others = []) {
+  let others = alongside ? [alongside] : [];
+  let undeletable: string[] = [];
+  for (;;) {
     await signUnsentCommits(ledger);
     const [commit, before] = await Promise.all([ledgerTip(ledger), remoteLedgerTip(ledger)]);
     if (commit === undefined || commit === before) return;
-    const deletions = await spentInboxes(ledger);
+    const deletions = undeletable.length > 0 || areInboxesPermanent(ledger) ? [] : await spentInboxes(ledger);
     const updates = [{ ...trackedLedger(ledger, remote), commit }, ...others];
     const result = await pushEach(repository, remote, { updates, deletions });
     if (result.accepted.has(ledger.ref)) {
       removePath(statePath(repository, "ledger-refused"), { force: true });
       const deleted = deletions.filter((ref) => result.accepted.has(ref));
-      if (deleted.length === 0 && deletions.length > 0)
-        await fetchLedger(lock).then(() => noticeRefusedDeletion(ledger, deletions));
+      const left = [...deletions, ...undeletable];
+      if (deleted.length === 0 && left.length > 0)
+        await fetchLedger(lock).then(() => noticeRefusedDeletion(ledger, left));
       return forgetInboxes(ledger, remote, deleted);
     }
+    // A pre-receive hook that objects to a deletion refuses the whole push, so the ledger goes again without them.
+    if (deletions.length > 0 && [ledger.ref, ...deletions].every((ref) => result.refused.has(ref))) {
+      undeletable = deletions;
+      continue;
+    }
+    others = [];
     if (awaited === undefined && !result.timedOut) {
       const lacking = await readEventsLacking(repository, { from: commit, in: before });
       const inInboxes = pathsInInboxes(ledger);
@@ -88,8 +98,12 @@ async function pushInbox(ledger: Ledger, remote: Remote, events: readonly Stored
   return true;
 }
 
-/** Deletes the inboxes whose events the remote's ledger has. Returns what git said, if the remote refused. */
-export async function deleteSpentInboxes({ ledger }: RemoteLock): Promise<string | undefined> {
+/** Deletes the inboxes whose events the remote's ledger has. Returns what went wrong, if any may be left. */
+export async function deleteSpentInboxes(lock: RemoteLock): Promise<string | undefined> {
+  const { ledger } = lock;
+  // Only a cache knows the inboxes, and a purge has just emptied the caches.
+  const { stale } = await tryRefresh(ledger, () => fetchLedger(lock));
+  if (stale !== undefined) return stale.message;
   const { repository, remote } = ledger;
   const spent = await spentInboxes(ledger);
   if (remote === undefined || spent.length === 0) return undefined;
