@@ -85,7 +85,10 @@ test.concurrent("an epic is linted as a whole, published once, and taken in orde
   const [executor, rival] = await Promise.all([clone(), clone("rival")]);
   const race = `rm "$0"; unset GIT_DIR; baton -C ${rival.directory} claim --next --as rival >/dev/null`;
   await hook(executor.at(executor.path(".git")), "post-checkout", race);
-  expect(await executor.json("claim", sentence)).toMatchObject({ id: first, already: false });
+  const won = await executor.baton("claim", sentence);
+  expect(won.stdout).toContain(`Claimed ${first}, and switched from main to`);
+  expect(won.stderr.match(/No --as was given/g)).toHaveLength(1);
+  expect(await executor.git("branch", "--list", `bean/${urgent}`)).toBe("");
   expect(await executor.json("claim", "--next")).toMatchObject({ id: first, already: true });
   const none = await coordinator.json("claim", "--next", epic);
   expect(none.exit).toBe(3);

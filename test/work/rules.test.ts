@@ -1,6 +1,17 @@
 import { describe, expect, test } from "bun:test";
 import { trackAgentFailures } from "../../src/tasks/work/agent/failures.ts";
 import { parseReport } from "../../src/tasks/work/attempt/report-file.ts";
+import { inWorkOrder } from "../../src/tasks/work/order.ts";
+
+test("a lot orders beans of equal rank in place of their age, and never outranks a priority", () => {
+  const beans = Object.entries({ old: "normal", new: "normal", high: "high" }).map(([id, priority], at) => ({
+    relay: { id, assignment: { at, payload: { links: { priority } } } },
+  }));
+  const order = (lot) => inWorkOrder(beans, [], lot).map(({ relay }) => relay.id);
+  const lots = [0.5, 0.1, 0.9];
+  expect(order()).toEqual(["high", "old", "new"]);
+  expect(order(() => lots.shift())).toEqual(["high", "new", "old"]);
+});
 
 test.each([
   ["Approach: Moved it\r\nExplain: It was wrong\r\n", { approach: "Moved it", explain: "It was wrong" }],

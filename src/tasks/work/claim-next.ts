@@ -1,12 +1,20 @@
 // `claim --next`. Nothing is reserved beforehand: the claim's own push settles each race, and the loser moves on.
 import { beanAt, isClosed } from "#beans";
-import { currentBranch, switchTo } from "#git";
+import { currentBranch, gitList, switchTo, tryGit } from "#git";
 import { givenActor, shortActor } from "#identity";
 import { type Ledger, openLedger, worksOffline } from "#ledger";
 import { type ClaimOptions, type ClaimResult, claim, ledgerForSentence, requireCheckout } from "#relay/acts";
 import { ANY } from "#relay/contract";
-import { type EpicSentence, formatSentence, unquoted } from "#relay/rules";
-import { DEFAULT_EXECUTOR, handedBean, holdsClaim, openRelays, readBlockers, type SyncedRelay } from "#relay/store";
+import { type EpicSentence, formatSentence, type Relay, unquoted } from "#relay/rules";
+import {
+  DEFAULT_EXECUTOR,
+  handedBean,
+  holdsClaim,
+  openRelays,
+  readBlockers,
+  reloadRelay,
+  type SyncedRelay,
+} from "#relay/store";
 import { BatonError, type Context, hasCode, ignoreOwnError, isKind, keepOwnError, stop } from "#system";
 import { inWorkOrder, isUnder } from "./order.ts";
 
@@ -22,10 +30,11 @@ const MAX_LISTED = 20;
 export async function claimNext(context: Context, scope: NextScope, options: ClaimOptions): Promise<ClaimResult> {
   const { sentence } = scope;
   const ledger = await (sentence ? ledgerForSentence(context, sentence) : openLedger(context));
+  const sayingOnce = withoutRepeats(context);
   function take({ id, branch }: SyncedRelay): Promise<ClaimResult> {
-    return claim(context, sentence ? formatSentence({ id, branch, repo: sentence.repo }) : id, options);
+    return claim(sayingOnce, sentence ? formatSentence({ id, branch, repo: sentence.repo }) : id, options);
   }
-  const { beans, open } = await loadScope(ledger, scope);
+  const { beans, open, all } = await loadScope(ledger, scope);
   const given = givenActor(context);
   const held = beans.find(
     ({ relay }) =>
@@ -38,20 +47,50 @@ export async function claimNext(context: Context, scope: NextScope, options: Cla
   const named = new Set(beans.map(({ relay }) => relay.contract.executor));
   const [only = ANY] = sentence && named.size === 1 ? named : [];
   const actor = given ?? (only === ANY ? DEFAULT_EXECUTOR : only);
-  const start = await currentBranch(ledger.repository);
+  const { repository } = ledger;
+  const [start, before] = await Promise.all([
+    currentBranch(repository),
+    gitList(repository, ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/"]),
+  ]);
   const refusals: BatonError[] = [];
-  for (const synced of beans) {
+  const madeBranches: string[] = [];
+  async function removeMadeBranches(): Promise<void> {
+    // Git keeps one that is checked out, or that has a commit which its upstream lacks.
+    if (madeBranches.length > 0) await tryGit(repository, ["branch", "--quiet", "--delete", "--", ...madeBranches]);
+  }
+  let waiting = [...beans];
+  for (let next = waiting.shift(); next !== undefined; next = waiting.shift()) {
+    // A failed claim has fetched, so this clone knows what else was taken meanwhile.
+    const synced = refusals.length > 0 ? await reloadRelay(next) : next;
     if ((await findObstacle(synced, { actor, open })) !== undefined) continue;
     const result = await take(synced).catch(keepOwnError);
-    if (!(result instanceof BatonError)) return result;
+    if (!(result instanceof BatonError)) {
+      await removeMadeBranches();
+      const { switched } = result;
+      return switched ? { ...result, switched: { ...switched, from: start ?? null } } : result;
+    }
     if (!isKind(result, "stop") || result.code === "LOCAL_WORK") throw result;
     context.progress.say(`${synced.id} is passed over: ${result.message}`);
     refusals.push(result);
+    if (!before.includes(synced.branch)) madeBranches.push(synced.branch);
+    // All who lost this race would otherwise meet again at the next bean, and again at the one after it.
+    if (result.code === "ALREADY_CLAIMED") waiting = inWorkOrder(waiting, all, () => context.random());
   }
   if (refusals.length === 0) throw await nothingFreeError({ beans, open }, { ...scope, actor });
   if (start !== undefined) await switchTo(ledger.repository, ledger.remote, start, start);
+  await removeMadeBranches();
   const refusal = refusals.find((error) => !hasCode(error, "ALREADY_CLAIMED", "NOT_OPEN", "BLOCKED"));
   throw refusal ?? (await nothingFreeError(await loadScope(ledger, scope), { ...scope, actor }));
+}
+
+/** Each try would say again, for instance, whom the command acts as. */
+function withoutRepeats(context: Context): Context {
+  const said = new Set<string>();
+  function say(line: string): void {
+    if (!said.has(line)) context.progress.say(line);
+    said.add(line);
+  }
+  return { ...context, progress: { ...context.progress, say } };
 }
 
 interface OpenScope {
@@ -61,7 +100,10 @@ interface OpenScope {
   open: ReadonlySet<string>;
 }
 
-async function loadScope(ledger: Ledger, { sentence, under = sentence?.epic }: NextScope): Promise<OpenScope> {
+async function loadScope(
+  ledger: Ledger,
+  { sentence, under = sentence?.epic }: NextScope,
+): Promise<OpenScope & { all: Relay[] }> {
   const { relays, stale } = await openRelays(ledger);
   if (stale !== undefined && !worksOffline(ledger)) throw stale;
   const inScope = relays.filter(
@@ -70,7 +112,7 @@ async function loadScope(ledger: Ledger, { sentence, under = sentence?.epic }: N
       (sentence === undefined || unquoted(relay.contract.into ?? "") === sentence.target),
   );
   const all = relays.map(({ relay }) => relay);
-  return { beans: inWorkOrder(inScope, all), open: new Set(all.map(({ id }) => id)) };
+  return { beans: inWorkOrder(inScope, all), open: new Set(all.map(({ id }) => id)), all };
 }
 
 interface ClaimObstacle {

@@ -2,8 +2,12 @@
 import { PRIORITIES } from "#beans";
 import type { Relay } from "#relay/rules";
 
-/** By priority, then by how many open beans wait for it, directly or not, and then the oldest. */
-export function inWorkOrder<T extends { relay: Relay }>(beans: readonly T[], open: readonly Relay[]): T[] {
+/** By priority, then by how many open beans wait for it, directly or not, and then the oldest, or else by `lot`. */
+export function inWorkOrder<T extends { relay: Relay }>(
+  beans: readonly T[],
+  open: readonly Relay[],
+  lot: () => number = () => 0,
+): T[] {
   const waiting = new Map<string, string[]>();
   for (const { id, assignment } of open)
     for (const blocker of assignment.payload.links?.blockers ?? []) waiting.getOrInsert(blocker, []).push(id);
@@ -16,9 +20,11 @@ export function inWorkOrder<T extends { relay: Relay }>(beans: readonly T[], ope
     const { id, assignment } = bean.relay;
     const rank = PRIORITIES.indexOf(assignment.payload.links?.priority ?? "");
     const priority = rank === -1 ? PRIORITIES.indexOf("normal") : rank;
-    return { bean, priority, unblocks: countUnblocked(id), age: `${assignment.at} ${id}` };
+    return { bean, priority, unblocks: countUnblocked(id), lot: lot(), age: `${assignment.at} ${id}` };
   });
-  ranked.sort((a, b) => a.priority - b.priority || b.unblocks - a.unblocks || (a.age < b.age ? -1 : 1));
+  ranked.sort(
+    (a, b) => a.priority - b.priority || b.unblocks - a.unblocks || a.lot - b.lot || (a.age < b.age ? -1 : 1),
+  );
   return ranked.map(({ bean }) => bean);
 }
 
