@@ -193,7 +193,10 @@ function turnAfterBreach({ id, claim, contract }: Relay, breaches: readonly Audi
   }
   if (claim !== undefined && breaches.every(({ kind }) => kind === "status-by-hand"))
     return turnFor("verifier", "let the checks decide, since only they close it", ["verify", id]);
-  const why = `report it to the owner, ${shortActor(contract.owner)}, and revert nothing`;
+  const why =
+    contract.owner === contract.coordinator
+      ? "read the findings, and as the owner decide what stays; Baton reverts nothing"
+      : `report it to the owner, ${shortActor(contract.owner)}, and revert nothing`;
   return { role: "coordinator", why, commands: [batonCommand("audit", id)] };
 }
 
