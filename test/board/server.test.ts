@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { team } from "../kit/team.ts";
+import { claimed, team } from "../kit/team.ts";
 import { serving } from "./story.ts";
 
 test("the server listens on loopback, refuses a foreign Host, and only reads", async () => {
@@ -14,6 +14,13 @@ test("the server listens on loopback, refuses a foreign Host, and only reads", a
   expect(await status("/", { headers: { host: `localhost:${port}` } })).toBe(200);
   expect([await status("/", { method: "POST" }), await status("/paging.txt")]).toEqual([405, 404]);
   expect((await coordinator.json("board", "--port", port)).code).toBe("PORT_TAKEN");
+});
+
+test("the first page, which is served before the remote answers, does not say that it is offline", async () => {
+  const { coordinator } = await claimed();
+  using server = await serving(coordinator);
+  const { warnings } = await (await fetch(new URL("/records.json", server.url))).json();
+  expect(warnings).toEqual([expect.stringMatching(/^The remote has not answered yet; this is what/)]);
 });
 
 test("a page replaces an earlier page, and no other file", async () => {

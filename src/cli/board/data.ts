@@ -48,6 +48,7 @@ export async function loadBoardRecords(context: Context): Promise<BoardRecords |
       heading: unfinishedHeading(work),
       text: work.text,
       command: renderCommand(batonCommand(...unfinishedCommand(work))),
+      takesClaim: Boolean(work.offers_claim),
     })),
     relays: details.relays.map((relay) => relayCard(relay, statuses.get(relay.id))),
     reviews: details.reviews.map((review) => reviewCard(review, details)),

@@ -76,6 +76,8 @@ export interface UnfinishedCard {
   heading: string;
   text: string;
   command: string;
+  /** Whether the command makes whoever runs it the executor. */
+  takesClaim: boolean;
 }
 
 export interface LoopCard {

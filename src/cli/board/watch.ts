@@ -51,6 +51,8 @@ export function watchRecords(context: Context, every: number): BoardPart<BoardRe
   }
   async function load(given: Context): ReturnType<BoardPart<BoardRecords | undefined>> {
     const value = await loadBoardRecords(given);
+    if (value && given.settings.offline && !context.settings.offline)
+      value.warnings = value.warnings.map((line) => line.replace(/^offline;/, "The remote has not answered yet;"));
     return { tag: etagFor(JSON.stringify(value ?? null)), value };
   }
   async function refresh(refs: string): Promise<void> {
@@ -63,7 +65,10 @@ export function watchRecords(context: Context, every: number): BoardPart<BoardRe
     busy = false;
   }
   return async () => {
-    if (latest === undefined || Date.now() - lastRequest > IDLE_AFTER) latest = load(offline(context));
+    if (latest === undefined || Date.now() - lastRequest > IDLE_AFTER) {
+      latest = load(offline(context));
+      lastLoad.at = Number.NEGATIVE_INFINITY;
+    }
     lastRequest = Date.now();
     const [refs] = await Promise.all([listRefs(), Promise.allSettled([latest])]);
     if (!busy && (refs !== lastLoad.refs || Date.now() - lastLoad.at >= every)) void refresh(refs);

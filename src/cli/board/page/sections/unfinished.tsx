@@ -9,7 +9,7 @@ export function Unfinished({ cards }: { cards: readonly UnfinishedCard[] }): JSX
     <div class="needs">
       <Paged
         groups={[{ items: cards }]}
-        show={({ bean, heading, text, command }) => (
+        show={({ bean, heading, text, command, takesClaim }) => (
           <article key={command} class="card panel">
             <h3>
               <IdLink id={bean} /> <Text of={heading} />
@@ -17,6 +17,9 @@ export function Unfinished({ cards }: { cards: readonly UnfinishedCard[] }): JSX
             <p class="plain">
               <Text of={text} />
             </p>
+            {takesClaim && (
+              <p class="next">Give this to whoever takes over. The clone that runs it becomes the executor's.</p>
+            )}
             <Copy text={command} />
           </article>
         )}
