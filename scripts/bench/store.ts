@@ -1,5 +1,3 @@
-import { rmSync } from "node:fs";
-import { join } from "node:path";
 import { grepOf, idOf, named, RARE_WORD, storeOf, writeBean } from "./beans.ts";
 import { relaysOf } from "./relays.ts";
 import { BINARY, EMPTY, emptyProgram, generated, ROOT, run, sh, type Timing, type Trial, time } from "./rig.ts";
@@ -65,7 +63,8 @@ function singlesOf(count: number, directory: string): Trial[] {
 }
 
 function listsOf(count: number, directory: string): Trial[] {
-  const forget = (): void => rmSync(join(directory, ".git/baton/cache"), { recursive: true, force: true });
+  // The cache of relays stays. Filling that one is what the first `status` measures.
+  const forget = (): void => void sh(directory, "rm -f .git/baton/cache/beans-* .git/baton/cache/bodies-*");
   // A cache that is wholly current would be a kinder case than an agent meets.
   const edit = (): void => void run(directory, BINARY, "update", idOf(count - 7), "--body-append", "More.");
   return Object.entries(LISTS).flatMap(([work, flags]) =>

@@ -2,7 +2,7 @@
 
 import { type Bean, type BeanStanding, isClosed, statusOf } from "#beans";
 import { READY_TAG } from "#relay/contract";
-import type { RelayRecord } from "./record.ts";
+import { hasEnded, type RelayRecord } from "./record.ts";
 
 export interface StandingOptions {
   /** The beans whose files are not in this working tree. */
@@ -82,8 +82,9 @@ function isReopened({ document }: Bean, { closing, target }: RelayRecord): boole
 }
 
 /** A plain `git pull` can bring a closed file without its events. It then names a verdict that this clone lacks. */
-function isAhead({ document }: Bean, { state, verdicts }: RelayRecord): boolean {
-  if (state === "closed" || !isClosed(document.fields.status)) return false;
+function isAhead({ document }: Bean, record: RelayRecord): boolean {
+  // After a cancellation the file decides in any case, and its body need not be read.
+  if (hasEnded(record) || !isClosed(document.fields.status)) return false;
   const named = document.body.matchAll(/<!-- verdict [0-9a-f]+ -->|^### Verified by .* at (\S+)$/gm);
-  return named.some(([mark, at]) => !verdicts.includes(at ?? mark));
+  return named.some(([mark, at]) => !record.verdicts.includes(at ?? mark));
 }
