@@ -54,7 +54,7 @@ export function leadingVerb(sentence: string): { verb: string; deliverable: Deli
 }
 
 /** What a sentence such as "Finish the spike and report findings" asks for. Undefined if its verb is of another kind. */
-export function guessDeliverable(sentence: string): Deliverable | undefined {
+function guessDeliverable(sentence: string): Deliverable | undefined {
   const verb = OPEN_VERBS.exec(sentence)?.[0];
   if (verb === undefined) return undefined;
   const rest = sentence.slice(verb.length).trim();

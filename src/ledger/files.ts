@@ -1,6 +1,6 @@
-import QuickLRU from "quick-lru";
 // Turning the ledger's files into events.
 
+import QuickLRU from "quick-lru";
 import { type GitPlace, readBlobs, type TreeEntry } from "#git";
 import { sha256 } from "#system";
 import { decodeEvent, type StoredEvent } from "./event.ts";

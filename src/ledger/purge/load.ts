@@ -1,6 +1,6 @@
-import QuickLRU from "quick-lru";
 // Reading the tombstones in commits of the ledger, and deciding which of them count.
 
+import QuickLRU from "quick-lru";
 import { listFiles, resolveAll, type TreeEntry } from "#git";
 import { checkSignatures, isAgent } from "#identity";
 import type { StoredEvent } from "../event.ts";

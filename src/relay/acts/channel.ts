@@ -1,4 +1,3 @@
-import { enterHereIfNeeded } from "./here/enter.ts";
 // The commands that post a line: `report`, `progress`, `attempt` and `nudge`.
 
 import { interruptedEvent, type Ledger } from "#ledger";
@@ -19,6 +18,7 @@ import {
   withoutOldProgress,
 } from "#relay/store";
 import { BatonError, formatTime, oneLine, parseDuration, resolveTime, stop, usageError } from "#system";
+import { enterHereIfNeeded } from "./here/enter.ts";
 import { isAheadOfBranch } from "./unpushed.ts";
 
 const NUDGE_SPAN = "24h";

@@ -1,5 +1,3 @@
-import { gitSetting, isUrlOf } from "#git";
-import { openRelay } from "#relay/store";
 // Checking that the executor is in the repository and checkout that its sentence names, and switching to the branch.
 
 import { join } from "node:path";
@@ -12,6 +10,8 @@ import {
   chosenRemoteName,
   findRepository,
   git,
+  gitSetting,
+  isUrlOf,
   nameOfRepository,
   type Remote,
   recordIgnored,
@@ -24,7 +24,7 @@ import {
 import { type Ledger, ledgerOf } from "#ledger";
 import { contractPath } from "#relay/inputs";
 import { type Sentence, unquoted } from "#relay/rules";
-import { pullCommand, requireOneFile, type SyncedRelay } from "#relay/store";
+import { openRelay, pullCommand, requireOneFile, type SyncedRelay } from "#relay/store";
 import { type Context, ignoreOwnError, realPath, shellWord, slashPath, stop, withStoreAt } from "#system";
 
 /** The ledger that is shared through the remote which the sentence names. */

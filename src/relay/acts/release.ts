@@ -1,4 +1,3 @@
-import { describeArrival, worksHere } from "#relay/store";
 // Ending a claim or an assignment without a verdict.
 
 import type { CommittedBean } from "#beans";
@@ -9,6 +8,7 @@ import { counted, lineOf, type RelayEvent, type RelayState, requireTurn } from "
 import {
   createRelayEvent,
   currentActor,
+  describeArrival,
   handedFiles,
   holdsClaim,
   type NewRelayEvent,
@@ -25,6 +25,7 @@ import {
   send,
   withoutHolderNote,
   withoutReadyTag,
+  worksHere,
 } from "#relay/store";
 import { stop } from "#system";
 

@@ -1,4 +1,3 @@
-import { deliveryPath } from "#relay/store";
 // What has happened to the branches and tags of each repository that the limits name.
 
 import {
@@ -23,6 +22,7 @@ import { eventsInCommits } from "#ledger";
 import type { Address } from "#relay/contract";
 import { localUrl } from "#relay/inputs";
 import { allowsPush, grantsFor, RELAY_STREAM, sinceAssignment } from "#relay/rules";
+import { deliveryPath } from "#relay/store";
 import { redact } from "#system";
 import type { RefListing } from "./baseline.ts";
 import { type AuditFinding, type AuditScope, attribution, destinationOf } from "./finding.ts";

@@ -1,5 +1,3 @@
-import type { UndeliveredOrigin } from "#relay/store";
-import { mergeDeliveredWork } from "./branch/merge.ts";
 // Pushing the commits that offline evidence names, within the limits and never with force.
 
 import {
@@ -24,8 +22,10 @@ import { requireWithinLimits } from "#relay/acts";
 import type { Address } from "#relay/contract";
 import { isHanded, locate, resultsIn } from "#relay/inputs";
 import { allowsPush, type CheckedCommit } from "#relay/rules";
+import type { UndeliveredOrigin } from "#relay/store";
 import { droppedHistory, droppedHistoryError, type SyncedRelay, tipOf } from "#relay/store";
 import { type ProgramResult, stop } from "#system";
+import { mergeDeliveredWork } from "./branch/merge.ts";
 
 type WorkOrigin = Extract<UndeliveredOrigin, "here" | "bundle" | "branch">;
 type CheckedRef = Address & { commit: string };

@@ -1,11 +1,10 @@
 // Summarising a relay means checking its signatures and auditing its branch. So the summary of a relay with a clean
 // audit is cached with all that it depends on, and is made again only when some of that has changed.
 
-import { cacheIn, resolveAll, tipRef } from "#git";
-import { TRUST_PATHS } from "#identity";
+import { cacheIn } from "#git";
 import { type Ledger, ledgerTip, subjectsChanged } from "#ledger";
 import { RELAY_STREAM } from "#relay/rules";
-import { allJournals, foundDeliveries, openRelays, withoutOldProgress } from "#relay/store";
+import { allJournals, foundDeliveries, openRelays, trustBlobs, withoutOldProgress } from "#relay/store";
 import { sha256 } from "#system";
 import { type CachedSummary, createSummariser } from "./summariser.ts";
 import type { RelaySummary, RelaySummaryList } from "./summary.ts";
@@ -68,9 +67,4 @@ function branchesIn({ cached, trust }: StatusCache): string[] {
 /** Compared by identity, since `revalidate` returns the same object when nothing has changed. */
 function areSame(now: readonly CachedSummary[], before: readonly CachedSummary[]): boolean {
   return now.length === before.length && now.every((each, index) => each === before[index]);
-}
-
-async function trustBlobs({ repository, remote }: Ledger, branches: readonly string[]): Promise<string> {
-  const names = branches.flatMap((branch) => TRUST_PATHS.map((path) => `${tipRef(remote, branch)}:${path}`));
-  return (await resolveAll(repository, names)).join();
 }

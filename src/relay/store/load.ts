@@ -1,8 +1,8 @@
 // What this clone knows of one relay. Nothing here takes a lock, uses the network, or writes anything but a cache.
 
 import { findStore } from "#beans";
-import { resolve, tipRef } from "#git";
-import { readTrust } from "#identity";
+import { resolve, resolveAll, tipRef } from "#git";
+import { readTrust, TRUST_PATHS } from "#identity";
 import {
   causalOrder,
   eventsInCommits,
@@ -126,6 +126,12 @@ export function branchesOf(events: readonly StoredEvent[]): string[] {
 export async function readTrusts({ repository, remote }: Ledger, branches: readonly string[]): Promise<Trusts> {
   const read = branches.map(async (branch) => [branch, await readTrust(repository, tipRef(remote, branch))] as const);
   return new Map(await Promise.all(read));
+}
+
+/** A text that changes whenever a trust file on one of the branches does. */
+export async function trustBlobs({ repository, remote }: Ledger, branches: readonly string[]): Promise<string> {
+  const names = branches.flatMap((branch) => TRUST_PATHS.map((path) => `${tipRef(remote, branch)}:${path}`));
+  return (await resolveAll(repository, names)).join();
 }
 
 /** A branch's tip on the remote, as last fetched. */

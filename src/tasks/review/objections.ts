@@ -10,7 +10,7 @@ import { holdsOn, type ReviewHold, submittedRevision, uncapturedHold } from "./h
 import { loadRelayReviews } from "./load.ts";
 
 /** Everything that a review holds against the bean's work. It reads only this clone. */
-export async function findHolds(synced: SyncedRelay): Promise<ReviewHold[]> {
+async function findHolds(synced: SyncedRelay): Promise<ReviewHold[]> {
   const { relay } = synced;
   const loaded = await loadRelayReviews(synced);
   const holds = holdsOn(relay, loaded);

@@ -1,4 +1,3 @@
-import { readStatusesWithDeliveries } from "./deliveries.ts";
 // Whose turn it is while a review holds a bean that the relay alone would give to its verifier.
 
 import { shortActor } from "#identity";
@@ -7,6 +6,7 @@ import { RELAY_STREAM } from "#relay/rules";
 import type { RelayStatus, RelayStatusList } from "#relay/status";
 import { findMergedWork, loadRelay, type RelayInClone } from "#relay/store";
 import { loadRevisionSummaries } from "../revisions.ts";
+import { readStatusesWithDeliveries } from "./deliveries.ts";
 import { holdsOn, type ReviewHold } from "./holds.ts";
 import { recordLandings } from "./landing.ts";
 import { loadRelayReviews } from "./load.ts";

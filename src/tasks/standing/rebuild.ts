@@ -2,7 +2,6 @@
 
 import { relative } from "node:path";
 import { resolveAll, tipRef } from "#git";
-import { TRUST_PATHS } from "#identity";
 import {
   eventsInCommits,
   type Ledger,
@@ -26,6 +25,7 @@ import {
   loadEventsByBean,
   markOf,
   readTrusts,
+  trustBlobs,
   withJournal,
   withLanding,
   withoutOldProgress,
@@ -196,9 +196,4 @@ async function tipsOf({ repository, remote }: Ledger, relays: readonly RelayReco
     branches.map((branch) => tipRef(remote, branch)),
   );
   return new Map(branches.flatMap((branch, index): [string, string][] => (tips[index] ? [[branch, tips[index]]] : [])));
-}
-
-async function trustBlobs({ repository, remote }: Ledger, branches: readonly string[]): Promise<string> {
-  const names = branches.flatMap((branch) => TRUST_PATHS.map((path) => `${tipRef(remote, branch)}:${path}`));
-  return (await resolveAll(repository, names)).join();
 }

@@ -50,7 +50,7 @@ export interface OutcomeOptions extends Pick<WorkOptions, "ids"> {
   obstacle: WorkObstacle | undefined;
 }
 
-export function needsPerson({ move }: BeanMove): boolean {
+function needsPerson({ move }: BeanMove): boolean {
   return move === "person" || move === "stopped";
 }
 

@@ -57,11 +57,7 @@ export function withWorkScreen<T>(context: Invocation, work: (screen: WorkScreen
 }
 
 /** No line is wider than the terminal, since one that wraps could not be erased by counting. */
-export function liveLines(
-  rows: readonly WorkRow[],
-  counts: WorkCounts | undefined,
-  { width, paint }: Terminal,
-): string[] {
+function liveLines(rows: readonly WorkRow[], counts: WorkCounts | undefined, { width, paint }: Terminal): string[] {
   const widest = (texts: string[]): number => Math.max(0, ...texts.map((text) => Bun.stringWidth(text)));
   const titleWidth = Math.min(Math.floor(width / 4), widest(rows.map(({ title }) => oneLine(title))));
   const [idWidth, phaseWidth] = [

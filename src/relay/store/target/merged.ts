@@ -73,7 +73,7 @@ export async function withLanding<T extends { ledger: Ledger; relay: Relay | und
 }
 
 /** Whether what was merged is the change that was verified, and nothing more. */
-export async function isAsVerified(local: RelayInClone, merged: MergedWork): Promise<boolean> {
+async function isAsVerified(local: RelayInClone, merged: MergedWork): Promise<boolean> {
   const { ledger, relay } = local;
   const { merge, commits: [checked] = [] } = relay.verdict?.payload ?? {};
   if (!merged.hasVerdict || merge === undefined || checked === undefined) return false;
