@@ -28,6 +28,25 @@ describe.skipIf(!canKill).concurrent("after a kill", () => {
     expect(said.slice(-3).map((line) => line.split(" ")[0])).toEqual(["blocked", "progress", "blocked"]);
   });
 
+  test("right after its push, assign removes the draft and land moves the local target when they are run again", async () => {
+    const { coordinator, clone } = await team();
+    await coordinator.git("switch", "-q", "main");
+    const id = await newBean(coordinator);
+    async function killAndRepeat(ref, ...words) {
+      const script = `case "$*" in *push*:refs/heads/${ref}*) $git "$@"; kill -9 $PPID;; *) exec $git "$@";; esac`;
+      expect((await withGit(coordinator, script).baton(...words)).code).not.toBe(0);
+      await coordinator.ok(...words);
+    }
+    await killAndRepeat("bean", "assign", id, "--into", "main", "--check", CHECK);
+    expect(await coordinator.git("status", "--porcelain")).toBe("");
+    await (await clone()).sh(
+      `baton claim ${id}; echo exclusive > paging.txt; git commit -qam Fix; baton ready ${id} --push`,
+    );
+    await killAndRepeat("main", "land", id);
+    expect(coordinator.read("paging.txt")).toBe("exclusive\n");
+    expect((await lines(coordinator, id)).filter((line) => line.startsWith("assigned"))).toHaveLength(1);
+  });
+
   test("another process with the same pid is not taken for the killed one", async () => {
     const { coordinator: place } = await team();
     await killBeforeAnswer(place, "create", "Once");

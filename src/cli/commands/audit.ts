@@ -28,7 +28,7 @@ export default command({
     if (findings.length > 0) {
       const hint = duplicate
         ? "the coordinator gives a duplicate a new id; `baton status` says how"
-        : "tell the owner, and revert nothing yourself";
+        : "the owner decides what follows; revert nothing without their word";
       return new BatonError("AUDIT_FINDINGS", `${id} has ${plural(findings.length, "finding")}`, {
         hint,
         facts: { ...audit },

@@ -1,7 +1,8 @@
-import { currentBranch, isRefName } from "#git";
-import { fetchLedger, type Ledger, readSubject, withRemoteLock } from "#ledger";
+import { currentBranch, isRefName, type PublishedDraft } from "#git";
+import { fetchLedger, interruptedEvent, type Ledger, readSubject, withRemoteLock } from "#ledger";
 import { RELAY_STREAM, type Relay, requireTurn } from "#relay/rules";
 import { branchesOf, currentActor, loadRelay, publish, settleOutbox, tipOf } from "#relay/store";
+import type { Context } from "#system";
 import { requireNoOtherClaim } from "../guard.ts";
 import { branchToHand, defaultBranchOf, findNamedBean, removePublishedDraft, stageStoreConfig } from "./branch.ts";
 import { fetchTrust } from "./complete.ts";
@@ -15,6 +16,8 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
   const { repository, context } = ledger;
   requireFlagsFit(options.flags);
   const { branch, previous, into } = await fetchPrevious(ledger, await findNamedBean(ledger, input), options);
+  if (previous && interruptedEvent(context, [previous.assignment], "relay.assign"))
+    await removePublishedDraft(repository, branch, recallDrafts(context), { resets: into !== undefined });
   // Finishing an interrupted publication may have changed the working file, so it is read again.
   const bean = await findNamedBean(ledger, input);
   const { id, store } = bean;
@@ -35,6 +38,7 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
     },
     options,
   );
+  for (const draft of options.dryRun ? [] : absorbed) context.rerun.note("draft", `${draft.id} ${draft.path}`);
   const assigned = await publish({ ledger, id, branch }, decide);
   if (assigned.published)
     for (const what of await removePublishedDraft(repository, branch, absorbed, { resets: into !== undefined }))
@@ -46,6 +50,14 @@ export async function assign(ledger: Ledger, input: string, options: AssignOptio
   await describeTestFiles(repository, { contract, store: bean, branch, commit: tip });
   for (const line of warnings) context.progress.warn(line);
   return assigned;
+}
+
+/** The drafts that an interrupted run of this command was about to publish. */
+function recallDrafts({ rerun }: Context): PublishedDraft[] {
+  return rerun.recall("draft").flatMap((line) => {
+    const [, id, path] = /^(\w+) (.+)/.exec(line) ?? [];
+    return id && path ? { id, path } : [];
+  });
 }
 
 /** Brings the ledger and the branch up to date. A bean assigned before stays on its branch while that exists. */

@@ -55,7 +55,12 @@ export async function land(ledger: Ledger, input: string, options: LandOptions):
     justVerified = undefined;
     const { relay } = synced;
     const configured = await readTarget(synced);
-    if (relay.state === "closed") return landResult(synced, !hasActed);
+    if (relay.state === "closed") {
+      const result = landResult(synced, !hasActed);
+      const wasInterrupted = ledger.context.rerun.recall(`land ${synced.id}`).length > 0;
+      if (wasInterrupted && result.commit) await followTarget(synced, configured.branch, result.commit);
+      return result;
+    }
     const target = { ...configured, strategy: options.strategy ?? configured.strategy };
     const actor = await currentActor(ledger, relay);
     requireTurn(relay, "relay.verify", actor);
@@ -94,6 +99,7 @@ export async function land(ledger: Ledger, input: string, options: LandOptions):
       : undefined;
     const requireMayPass = (current: SyncedRelay): Promise<void> =>
       requireNoNewObjection(current, { ...options, isLanding: true }, overruled);
+    if (!options.keepLocalBranch) ledger.context.rerun.note(`land ${synced.id}`, merge.target);
     const landed = await pushLanding(synced, actor, { ...options, target, merge, requireMayPass, accepted });
     const commit = landed && landResult(landed, false).commit;
     if (commit && !options.keepLocalBranch) await followTarget(synced, target.branch, commit);
