@@ -16,7 +16,7 @@ async function together(count: number): Promise<Timing[]> {
   run(coordinator, BINARY, "assign", epic, "--each", "--into", "main", "--check", "tests=sh suite.sh");
   const agents = ids.map((id, number) => ({ id, top: cloneOf(url, `crowd-${number}`) }));
   const timings = [];
-  for (const [command = "", ...text] of [["claim"], ["progress", "Found it"], ["note", "Mind the index"]]) {
+  for (const [command = "", ...text] of [["claim"], ["progress", "Found it"], ["report", "blocked", "No mirror"]]) {
     const act = ({ id, top }: { id: string; top: string }): Promise<Traffic> =>
       metered(top, [command, id, ...text], LATENCY);
     const [alone] = await Promise.all(agents.slice(0, 1).map(act));

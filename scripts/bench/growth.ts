@@ -41,7 +41,7 @@ function manyAttempts(): Timing {
   const kibibytes = (): number => Number(sh(top, "du -sk .git | cut -f1"));
   for (let number = 1; number <= ATTEMPTS; number++) {
     // The check fails, and with it the command.
-    sh(top, `echo ${number} > file; ${BINARY} run attempt ${id} --as codex --approach 'Try ${number}' || [ $? = 1 ]`);
+    sh(top, `echo ${number} > file; ${BINARY} run attempt ${id} --as codex --approach 'Try ${number}' || [ $? = 5 ]`);
     peak = Math.max(peak, kibibytes());
   }
   const milliseconds = (performance.now() - start) / ATTEMPTS;

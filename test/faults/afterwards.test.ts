@@ -2,7 +2,7 @@
 import { describe, expect, test } from "bun:test";
 import { chmodSync, readdirSync, renameSync } from "node:fs";
 import { sandbox } from "../kit/sandbox.ts";
-import { beanPath, CHECK, claimed, lines, newBean, team } from "../kit/team.ts";
+import { beanPath, CHECK, claimed, lines, newBean, OWNER, team, teamWithOwner } from "../kit/team.ts";
 import { started, TAP } from "../runs/story.ts";
 import { canKill, kill } from "./faults.ts";
 
@@ -45,6 +45,16 @@ describe.skipIf(!canKill).concurrent("after a kill", () => {
     await killAndRepeat("main", "land", id);
     expect(coordinator.read("paging.txt")).toBe("exclusive\n");
     expect((await lines(coordinator, id)).filter((line) => line.startsWith("assigned"))).toHaveLength(1);
+  });
+
+  test("between deleting a snapshot and writing its tombstone, purge is finished by running it again", async () => {
+    const { coordinator: author, owner, remote } = await teamWithOwner();
+    const { payload } = await author.json("handoff", await newBean(author), "Fix the login.", "--push");
+    const words = ["purge", payload.state.checkpoint, "--why", "A leak", ...OWNER];
+    const script = `case "$*" in *push*snapshots*) $git "$@"; kill -9 $PPID;; *) exec $git "$@";; esac`;
+    expect((await withGit(owner, script).baton(...words)).code).not.toBe(0);
+    expect(await remote.git("for-each-ref", "refs/baton/snapshots")).toBe("");
+    expect(await owner.json(...words)).toMatchObject({ kind: "snapshot", already: false });
   });
 
   test("another process with the same pid is not taken for the killed one", async () => {

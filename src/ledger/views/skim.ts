@@ -1,6 +1,6 @@
 // Reading every subject of a kind quickly, where most events cannot matter to the reader.
 
-import { readBlobs } from "#git";
+import { listFiles, readBlobs, type TreeEntry } from "#git";
 import { sha256, silent } from "#system";
 import type { StoredEvent } from "../event.ts";
 import { readFiles } from "../files.ts";
@@ -8,7 +8,7 @@ import { folderOf } from "../layout.ts";
 import { type Ledger, ledgerTip } from "../ledger.ts";
 import { causalOrder } from "../order.ts";
 import { standInsAt } from "../purge/load.ts";
-import { ledgerFiles, readSubject, withStandIns } from "../read.ts";
+import { readSubject, withStandIns } from "../read.ts";
 
 /** With this many files, the code that reads them is worth compiling early. */
 const LARGE_LEDGER = 2000;
@@ -22,6 +22,12 @@ export interface UncheckedEvent {
 /** The events that end a run of others, which are left out, by id. */
 export type EventRuns = Map<string, { parents: string[]; omitted: string[] }>;
 
+type FindRuns = (events: UncheckedEvent[]) => EventRuns;
+
+/** One command fills several caches from the same commit of the ledger. A process that lives on gets the memory back. */
+let lastRead: { key: string; findRuns: FindRuns; subjects: Map<string, StoredEvent[]>; timer: Timer } | undefined;
+const KEPT_FOR = 30_000;
+
 /**
  * Like `readSubjects` for a whole kind, without the events that `findRuns` leaves out. Those are not validated, and their
  * signatures are not read. A subject with a damaged or purged event is read whole.
@@ -29,11 +35,28 @@ export type EventRuns = Map<string, { parents: string[]; omitted: string[] }>;
 export async function skimSubjects(
   ledger: Ledger,
   kind: string,
-  findRuns: (events: UncheckedEvent[]) => EventRuns,
+  findRuns: FindRuns,
+): Promise<Map<string, StoredEvent[]>> {
+  const tip = await ledgerTip(ledger);
+  const standIns = await standInsAt(ledger, tip, ({ subject }) => subject.startsWith(`${kind}:`));
+  const key = JSON.stringify([tip, kind, standIns]);
+  if (lastRead?.key === key && lastRead.findRuns === findRuns) return new Map(lastRead.subjects);
+  const files = tip === undefined ? [] : await listFiles(ledger.repository, tip, kind);
+  const subjects = await skimFiles(ledger, { kind, files, standIns }, findRuns);
+  clearTimeout(lastRead?.timer);
+  const forget = (): void => {
+    lastRead = undefined;
+  };
+  lastRead = { key, findRuns, subjects, timer: setTimeout(forget, KEPT_FOR).unref() };
+  return new Map(subjects);
+}
+
+async function skimFiles(
+  ledger: Ledger,
+  { kind, files, standIns }: { kind: string; files: TreeEntry[]; standIns: StoredEvent[] },
+  findRuns: FindRuns,
 ): Promise<Map<string, StoredEvent[]>> {
   const { repository } = ledger;
-  const files = await ledgerFiles(ledger, kind);
-  const standIns = await standInsAt(ledger, await ledgerTip(ledger), ({ subject }) => subject.startsWith(`${kind}:`));
   // The binary starts with a JIT that is slow to step in (`scripts/build.ts`). A long loop needs the usual one.
   if (files.length >= LARGE_LEDGER) Bun.unsafe.setJITPolicy(1);
   const eventFiles = files.filter(({ path }) => path.endsWith(".json"));

@@ -1,6 +1,6 @@
 // `baton purge`: removing the text of one event, or one snapshot, from the remote and from every clone.
 
-import { fetchIfServed, gitList, hasCommit, listRemote, shortId } from "#git";
+import { fetchIfServed, gitList, hasCommit, isObjectId, listRemote, shortId } from "#git";
 import { AUTOSAVE_REFS } from "#handoff";
 import { isUnsigned, verifiedSigners } from "#identity";
 import {
@@ -151,6 +151,7 @@ async function purgeFiles(lock: RemoteLock, id: string, request: PurgeRequest): 
   const earlier = (await purgedSnapshots(ledger)).get(id);
   if (remote && !earlier) await fetchIfServed(repository, remote, { wanted: snapshotRef(ledger, id) });
   const copies = (await hasCommit(repository, id)) ? await copiesOfSnapshot(lock, id) : [];
+  ledger.context.rerun.note("snapshot", id);
   const tombstone = await purgeSnapshot(lock, id, { ...signer, why: request.why });
   return { kind: "snapshot", id, tombstone: tombstone.id, already: earlier !== undefined, kept: [], copies };
 }
@@ -161,5 +162,7 @@ async function knownSnapshots(ledger: Ledger): Promise<string[]> {
   const folders = [snapshotRef(ledger, ""), localOnlyRef(""), AUTOSAVE_REFS];
   const here = await gitList(repository, ["for-each-ref", "--format=%(objectname)", ...folders]);
   const there = remote ? (await listRemote(repository, remote, [snapshotRef(ledger, "*")])).refs.values() : [];
-  return [...new Set([...here, ...there, ...(await purgedSnapshots(ledger)).keys()])];
+  // An interrupted purge may have deleted the only ref of one, and not yet have written its tombstone.
+  const halfPurged = ledger.context.rerun.recall("snapshot").filter(isObjectId);
+  return [...new Set([...here, ...there, ...halfPurged, ...(await purgedSnapshots(ledger)).keys()])];
 }
