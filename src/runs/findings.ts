@@ -69,7 +69,7 @@ function failingSet({ result }: MeasuredAttempt): string {
 }
 
 /** Without the places, which move when a file is edited, and without addresses. */
-function messagesOf({ result }: MeasuredAttempt): string | undefined {
+function comparableMessages({ result }: MeasuredAttempt): string | undefined {
   const texts = result.failures?.map(({ text }) => text.replace(/^at .*|:\d+\b|\b0x[\da-f]+/gm, "").trim());
   return texts?.join("\n") || undefined;
 }
@@ -131,7 +131,7 @@ function findAlternation(attempts: readonly MeasuredAttempt[]): RunFinding | und
 }
 
 function failingWay(attempt: MeasuredAttempt): string {
-  return failingSet(attempt) + messagesOf(attempt);
+  return failingSet(attempt) + comparableMessages(attempt);
 }
 
 function alternationBy(
@@ -157,7 +157,9 @@ function findTrend(all: readonly MeasuredAttempt[]): RunFinding | undefined {
   if (earlier.every((count) => now < count)) return { kind: "improving", attempts: numbersOf(attempts), counts };
   const same = lastWhile(all, (each) => failingSet(each) === failingSet(last));
   if (same.length > 1) {
-    const hasSameMessages = same.every((each) => messagesOf(each) && messagesOf(each) === messagesOf(last));
+    const hasSameMessages = same.every(
+      (each) => comparableMessages(each) && comparableMessages(each) === comparableMessages(last),
+    );
     return { kind: "repeated", attempts: numbersOf(same), hasSameMessages };
   }
   if (earlier.every((count) => now > count)) return { kind: "worsening", attempts: numbersOf(attempts), counts };

@@ -118,3 +118,9 @@ function suggestFlag(typed: string, args: Arguments): string | undefined {
 function helpHint(name: string): string {
   return `\`${`baton ${name}`.trim()} --help\` shows the usage`;
 }
+
+/** Splits a command's operands into those that stood before `--` on the command line, and those after it. */
+export function splitAtDashes(operands: readonly string[], line: readonly string[]): [string[], string[]] {
+  const at = operands.length - (line.includes("--") ? line.length - line.indexOf("--") - 1 : 0);
+  return [operands.slice(0, at), operands.slice(at)];
+}

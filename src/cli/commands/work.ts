@@ -15,7 +15,8 @@ import {
   workOnBeans,
   workOnPlan,
 } from "#tasks";
-import { type ArgumentValues, command, flag, type Invocation, operands, option } from "../args/command.ts";
+import { type ArgumentValues, command, flag, operands, option } from "../args/command.ts";
+import { splitAtDashes } from "../args/parse.ts";
 import { readPlanFile } from "../args/run.ts";
 import { actor, beanId, count, duration, filePath, nonBlank, suggesting } from "../args/values.ts";
 import { HOW_AGENT_IS_CALLED, outcomeText, previewText } from "../text/work/outcome.ts";
@@ -80,7 +81,7 @@ export default command({
     "baton work --land --watch",
   ],
   async run(args, context): Promise<WorkOutcome | WorkPreview> {
-    const { ids, words } = splitOperands(args.id, context.words);
+    const [ids, words] = splitAtDashes(args.id, context.words);
     requireFit(args, { ids, words });
     const ledger = await openLedger(context);
     const execution = readExecution(ledger, args, words);
@@ -120,11 +121,6 @@ export default command({
     });
   },
 });
-
-function splitOperands(all: readonly string[], line: Invocation["words"]): Record<"ids" | "words", string[]> {
-  const at = all.length - (line.includes("--") ? line.length - line.indexOf("--") - 1 : 0);
-  return { ids: all.slice(0, at), words: all.slice(at) };
-}
 
 function requireFit(args: WorkArgs, { ids, words }: Record<"ids" | "words", string[]>): void {
   const hasAgent = args.agent !== undefined || words.length > 0;

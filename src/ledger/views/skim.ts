@@ -1,7 +1,7 @@
 // Reading every subject of a kind quickly, where most events cannot matter to the reader.
 
 import { listFiles, readBlobs, type TreeEntry } from "#git";
-import { sha256, silent } from "#system";
+import { parseIfJson, sha256, silent } from "#system";
 import type { StoredEvent } from "../event.ts";
 import { readFiles } from "../files.ts";
 import { folderOf } from "../layout.ts";
@@ -67,7 +67,7 @@ async function skimFiles(
   const byFolder = new Map<string, UncheckedEvent[]>();
   for (const [index, { path }] of eventFiles.entries()) {
     const [id, bytes] = [idInPath(path), contents[index]];
-    const json = bytes && sha256(bytes) === id ? parseOrNothing(bytes.toString()) : undefined;
+    const json = bytes && sha256(bytes) === id ? parseIfJson(bytes.toString()) : undefined;
     byFolder.getOrInsert(folderInPath(path), []).push({ id, json });
   }
   for (const { subject } of standIns) byFolder.delete(folderOf(subject));
@@ -98,12 +98,4 @@ function folderInPath(path: string): string {
 function idInPath(path: string): string {
   const start = path.lastIndexOf("/") + 1;
   return path.slice(start, start + 64);
-}
-
-function parseOrNothing(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -13,6 +13,15 @@ export function parseJson<T>(text: string, schema: v.GenericSchema<unknown, T>):
   return { problem: path ? `${path}: ${issue.message}` : issue.message };
 }
 
+/** With no schema and no message, for a reader of many lines or files. Undefined if the text is not JSON. */
+export function parseIfJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /** One of Baton's own files outside the working tree. Undefined if there is none. */
 export function readJsonFile<T>(path: string, schema: v.GenericSchema<unknown, T>): T | undefined {
   const bytes = readIfPresent(path);

@@ -2,6 +2,7 @@
 import {
   advanceBranch,
   type BranchUpdate,
+  type CommitForRef,
   type FileToCommit,
   git,
   isAncestor,
@@ -9,7 +10,6 @@ import {
   type PushRetry,
   pushCommits,
   startPushRetry,
-  type TrackedRef,
   trackedBranch,
   writeCommit,
 } from "#git";
@@ -157,11 +157,7 @@ async function pushUntilAccepted<T>(lock: RemoteLock, target: PublishTarget, dec
  * Claims on different branches race only for the ledger, which decides nothing. So one that is rejected is sent again at
  * once, with its events in an inbox. Its commit carries the claim for the readers that know no inboxes.
  */
-async function pushWithInbox(
-  ledger: Ledger,
-  branch: TrackedRef & { commit: string },
-  events: readonly StoredEvent[],
-): Promise<boolean> {
+async function pushWithInbox(ledger: Ledger, branch: CommitForRef, events: readonly StoredEvent[]): Promise<boolean> {
   const { repository, remote } = ledger;
   if (remote === undefined || (await lackingOnRemote(ledger, await ledgerTip(ledger))).length > 0) return false;
   const inbox = await writeInbox(ledger, remote, events);

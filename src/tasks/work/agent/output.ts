@@ -1,4 +1,4 @@
-import { type AgentRow, isMap, type OutputRule } from "#system";
+import { type AgentRow, isMap, type OutputRule, parseIfJson } from "#system";
 
 /** What an agent's output has shown so far. None of it is redacted. */
 export interface AgentOutput {
@@ -115,12 +115,8 @@ function complaintIn(lines: readonly string[]): string | undefined {
 }
 
 function parseEvent(line: string): object | undefined {
-  if (!line.startsWith("{")) return undefined;
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
+  const event = line.startsWith("{") ? parseIfJson(line) : undefined;
+  return isMap(event) ? event : undefined;
 }
 
 function tokenCounter(rule: OutputRule): { add(event: unknown): void; sum(): number | undefined } {

@@ -3,6 +3,7 @@ import { createdCounts, revisionsOfBean } from "#review";
 import { oneLine, parseDuration, shellWord, truncate } from "#system";
 import { recordCommand } from "#tasks";
 import { flag, operands, option } from "../../../args/command.ts";
+import { splitAtDashes } from "../../../args/parse.ts";
 import {
   checkFailure,
   checkLines,
@@ -86,14 +87,13 @@ function splitOperands(
   { context, ledger, catalogue }: ReviewSession,
   hasName: boolean,
 ): { id: string | undefined; words: readonly string[] } {
-  const dashes = context.words.indexOf("--");
-  const countBefore = all.length - (dashes === -1 ? 0 : context.words.length - dashes - 1);
+  const [before] = splitAtDashes(all, context.words);
   const [first = "", ...rest] = all;
   const isKnown =
     first.startsWith("rev:") ||
     (first.length >= 4 && catalogue.some(({ id }) => id.startsWith(first))) ||
     revisionsOfBean(ledger, catalogue, first).length > 0;
-  const isId = countBefore === 1 && (isKnown || (!hasName && /^[\w.-]+$/.test(first)));
+  const isId = before.length === 1 && (isKnown || (!hasName && /^[\w.-]+$/.test(first)));
   return isId ? { id: first, words: rest } : { id: undefined, words: all };
 }
 
