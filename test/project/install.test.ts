@@ -60,9 +60,10 @@ describe.skipIf(skipped)("npm install -g", () => {
     },
   );
 
-  test("of a git URL leaves the native binary after the first run", async () => {
+  test("of a git URL leaves the native binary after the first run, here as the bytecode of other platforms", async () => {
     const { user, baton } = await install(`git+file://${(await source()).directory}`);
-    expect(await user.run([baton, "--version"])).toMatchObject({ code: 0, stdout: VERSION });
+    const first = await user.with({ BATON_BYTECODE: "1" }).run([baton, "--version"]);
+    expect(first).toMatchObject({ code: 0, stdout: VERSION });
     await expectNative(baton);
   });
 });
