@@ -4,6 +4,13 @@ import { BINARY, newRepository, run, type Timing } from "./rig.ts";
 
 const LATENCY = { latency: "0.3" };
 
+const COMMANDS = [
+  ["claim"],
+  ["progress", "Found it"],
+  ["report", "blocked", "No mirror"],
+  ["note", "Go on", "--as", "bench@example.com"],
+];
+
 async function together(count: number): Promise<Timing[]> {
   const coordinator = newRepository("crowd");
   const url = serve(coordinator);
@@ -16,7 +23,7 @@ async function together(count: number): Promise<Timing[]> {
   run(coordinator, BINARY, "assign", epic, "--each", "--into", "main", "--check", "tests=sh suite.sh");
   const agents = ids.map((id, number) => ({ id, top: cloneOf(url, `crowd-${number}`) }));
   const timings = [];
-  for (const [command = "", ...text] of [["claim"], ["progress", "Found it"], ["report", "blocked", "No mirror"]]) {
+  for (const [command = "", ...text] of COMMANDS) {
     const act = ({ id, top }: { id: string; top: string }): Promise<Traffic> =>
       metered(top, [command, id, ...text], LATENCY);
     const [alone] = await Promise.all(agents.slice(0, 1).map(act));

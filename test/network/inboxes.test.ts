@@ -1,6 +1,17 @@
 import { describe, expect, test } from "bun:test";
 import { beforeNextPush, counting } from "../kit/network.ts";
-import { assigned, CHECK, claimed, enrolledOwner, everythingIn, hook, lines, newBean, OWNER } from "../kit/team.ts";
+import {
+  assigned,
+  CHECK,
+  claimed,
+  enrolledOwner,
+  everythingIn,
+  hook,
+  lines,
+  newBean,
+  OWNER,
+  prebuilt,
+} from "../kit/team.ts";
 import { releases, running } from "../release/releases.ts";
 
 async function inboxes(remote) {
@@ -86,6 +97,56 @@ describe.concurrent("a writer that loses the race for the ledger", () => {
     await executor.ok("sync");
     await remote.git("gc", "-q", "--prune=now");
     expect(await everythingIn(remote)).not.toContain("swordfish");
+  });
+});
+
+/** A claimed bean in a ledger whose latest events are about four beans. */
+function busy() {
+  return prebuilt("busy ledger", async () => {
+    const story = await claimed();
+    for (let count = 0; count < 3; count++)
+      await story.coordinator.ok("assign", await newBean(story.coordinator), "--check", CHECK);
+    return story;
+  });
+}
+
+async function ledgerText(remote) {
+  return remote.git("grep", "-h", "relay.", "refs/baton/ledger");
+}
+
+describe.concurrent("a note in a busy ledger", () => {
+  test("takes an inbox along in its two connections, and takes none once the ledger is quiet", async () => {
+    const { id, remote, coordinator } = await busy();
+    expect(await (await counting(coordinator))("note", id, "First")).toEqual({ code: 0, connections: 2 });
+    expect(await inboxes(remote)).toBe(1);
+    await coordinator.with({ BATON_NOW: "2026-03-04T06:00:00Z" }).ok("note", id, "Second");
+    expect(await inboxes(remote)).toBe(0);
+    expect(await ledgerText(remote)).toContain("First");
+  });
+
+  test("reaches the ledger itself with four connections after a lost race", async () => {
+    const { id, remote, coordinator, executor } = await busy();
+    const run = await counting(coordinator);
+    await beforeNextPush(coordinator, executor, `baton progress ${id} Found`);
+    expect(await run("note", id, "Go on")).toEqual({ code: 0, connections: 4 });
+    expect(await ledgerText(remote)).toContain("Go on");
+  });
+
+  test("waits once for a later writer, and takes that one's line along if it was stopped", async () => {
+    const { id, remote, coordinator, executor } = await busy();
+    const run = await counting(coordinator);
+    const stopped = `baton progress ${id} Found; baton report ${id} blocked Stuck --offline
+      git push -q origin "$(git commit-tree -m Inbox refs/baton/ledger^{tree})":refs/baton/ledger-inbox/followed-9`;
+    await beforeNextPush(coordinator, executor, stopped);
+    expect(await run("note", id, "Go on")).toEqual({ code: 0, connections: 5 });
+    expect((await ledgerText(remote)).match(/Go on|Stuck/g).sort()).toEqual(["Go on", "Stuck"]);
+  });
+
+  test("gets through where a hook refuses every push with an inbox", async () => {
+    const { id, remote, coordinator } = await busy();
+    await hook(remote, "pre-receive", "! grep -q inbox");
+    expect(await (await counting(coordinator))("note", id, "Go on")).toEqual({ code: 0, connections: 3 });
+    expect([await inboxes(remote), await ledgerText(remote)]).toEqual([0, expect.stringContaining("Go on")]);
   });
 });
 

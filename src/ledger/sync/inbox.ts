@@ -36,6 +36,8 @@ interface KnownInboxes {
 /** Past this many, nobody is deleting them, and each one makes every fetch slower. */
 const MAX_INBOXES = 500;
 const FOLDER = "-inbox/";
+/** Begins the name of an inbox whose writer sees it into the ledger. The time comes next, so that the names sort by it. */
+const FOLLOWED = "followed-";
 
 function cacheOf({ repository, remote, ref }: Ledger): Cache<KnownInboxes> {
   return cacheIn(repository, `inboxes-${sha256(`${remote?.name} ${ref}`).slice(0, 8)}`);
@@ -55,6 +57,7 @@ export async function writeInbox(
   ledger: Ledger,
   remote: Remote,
   events: readonly StoredEvent[],
+  { isFollowed = false } = {},
 ): Promise<Inbox | undefined> {
   const { paths, arePermanent } = knownInboxes(ledger);
   const hasTombstone = events.some(({ subject }) => subject.startsWith(`${TOMBSTONE_KIND}:`));
@@ -63,7 +66,7 @@ export async function writeInbox(
   const plan = { parents: [], files, message: "Events for the ledger", onBranch: usesBranches(ledger) };
   const commit = await writeCommit(ledger.repository, plan);
   const { ref, tracking } = trackedLedger(ledger, remote);
-  const name = FOLDER + commit;
+  const name = FOLDER + (isFollowed ? `${FOLLOWED}${ledger.context.now().getTime()}-${commit}` : commit);
   return { ref: ref + name, tracking: tracking + name, commit, paths: files.map(({ path }) => path) };
 }
 
@@ -135,6 +138,14 @@ export async function spentInboxes(ledger: Ledger): Promise<string[]> {
   const leftOut = await pathsLacking(ledger, await ledgerTip(ledger), [...notThere]);
   const isSpent = (ref: string): boolean => !paths[ref]?.some((path) => notThere.has(path) && !leftOut.has(path));
   return Object.keys(paths).filter(isSpent);
+}
+
+/** The refs of the inboxes that their writers still follow, oldest first. */
+export async function followedInboxes(ledger: Ledger): Promise<string[]> {
+  const followed = Object.keys(knownInboxes(ledger).paths).filter((ref) =>
+    ref.startsWith(ledger.ref + FOLDER + FOLLOWED),
+  );
+  return [...new Set(followed).difference(new Set(await spentInboxes(ledger)))].sort();
 }
 
 export function areInboxesPermanent(ledger: Ledger): boolean {

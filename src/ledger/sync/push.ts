@@ -22,9 +22,11 @@ import { folderOf, type LedgerFile } from "../layout.ts";
 import { type Ledger, ledgerTip, remoteLedgerTip, trackedLedger, usesBranches } from "../ledger.ts";
 import { moveLedger, withLocalLock } from "../write.ts";
 import { fetchLedger, ifReachable, type RemoteLock, tryRefresh } from "./exchange.ts";
+import { awaitLaterWriter, isBusy } from "./follow.ts";
 import {
   areInboxesPermanent,
   forgetInboxes,
+  type Inbox,
   noticeRefusedDeletion,
   pathsInInboxes,
   pathsLacking,
@@ -37,6 +39,8 @@ import { eventsLacking, readEventsLacking } from "./merge.ts";
 export interface LedgerPushOptions {
   /** The ids of the events that may be left in an inbox. */
   mayWait?: readonly string[];
+  /** Set where many agents may post at once. If the ledger is busy, the inbox then goes with the first push. */
+  mayBeInCrowd?: boolean;
   /** A branch to try once in the same connection. Its tracking ref shows whether it was accepted. */
   alongside?: CommitForRef | undefined;
 }
@@ -46,12 +50,15 @@ export interface LedgerPushOptions {
  * that the next winner takes them along. If they are all among `mayWait`, they are left there: an older Baton reads no
  * inbox, so every other event is followed until it is in the ledger itself.
  */
-export async function pushLedger(lock: RemoteLock, { mayWait = [], alongside }: LedgerPushOptions = {}): Promise<void> {
+export async function pushLedger(lock: RemoteLock, options: LedgerPushOptions = {}): Promise<void> {
+  const { mayWait = [], mayBeInCrowd = false, alongside } = options;
   const { ledger } = lock;
   const { repository, remote, context } = ledger;
   if (remote === undefined) return;
   const retry = startPushRetry(context, ledger.ref);
-  let awaited: string[] | undefined;
+  let early = mayBeInCrowd && (await isBusy(ledger)) ? (await inboxOfUnsent(ledger, remote, mayWait)).inbox : undefined;
+  let followed: Inbox | undefined;
+  let hasTriedInbox = false;
   let others = alongside ? [alongside] : [];
   let undeletable: string[] = [];
   for (;;) {
@@ -59,8 +66,15 @@ export async function pushLedger(lock: RemoteLock, { mayWait = [], alongside }: 
     const [commit, before] = await Promise.all([ledgerTip(ledger), remoteLedgerTip(ledger)]);
     if (commit === undefined || commit === before) return;
     const deletions = undeletable.length > 0 || areInboxesPermanent(ledger) ? [] : await spentInboxes(ledger);
-    const updates = [{ ...trackedLedger(ledger, remote), commit }, ...others];
+    const updates = [{ ...trackedLedger(ledger, remote), commit }, ...others, ...(early ? [early] : [])];
+    const began = performance.now();
     const result = await pushEach(repository, remote, { updates, deletions });
+    const extras = [...deletions, ...(early ? [early.ref] : [])];
+    if (early && result.accepted.has(early.ref)) {
+      recordPushedInbox(ledger, early);
+      followed = early;
+    }
+    early = undefined;
     if (result.accepted.has(ledger.ref)) {
       removePath(statePath(repository, "ledger-refused"), { force: true });
       const deleted = deletions.filter((ref) => result.accepted.has(ref));
@@ -69,33 +83,40 @@ export async function pushLedger(lock: RemoteLock, { mayWait = [], alongside }: 
         await fetchLedger(lock).then(() => noticeRefusedDeletion(ledger, left));
       return forgetInboxes(ledger, remote, deleted);
     }
-    // A pre-receive hook that objects to a deletion refuses the whole push, so the ledger goes again without them.
-    if (deletions.length > 0 && [ledger.ref, ...deletions].every((ref) => result.refused.has(ref))) {
+    // A pre-receive hook that objects to an inbox or a deletion refuses the whole push, so the ledger goes again alone.
+    if (extras.length > 0 && [ledger.ref, ...extras].every((ref) => result.refused.has(ref))) {
       undeletable = deletions;
       continue;
     }
     others = [];
-    if (awaited === undefined && !result.timedOut) {
-      const lacking = await readEventsLacking(repository, { from: commit, in: before });
-      const inInboxes = pathsInInboxes(ledger);
-      const unsent = lacking.filter((event) => !inInboxes.has(pathOf(event)));
-      const isLeft = await pushInbox(ledger, remote, unsent);
-      if (isLeft && unsent.every(({ id }) => mayWait.includes(id))) return;
-      awaited = isLeft ? unsent.map(pathOf) : [];
+    if (!followed && !hasTriedInbox && !result.timedOut) {
+      hasTriedInbox = true;
+      const { inbox, isFollowed } = await inboxOfUnsent(ledger, remote, mayWait);
+      if (inbox && (await pushCommits(repository, remote, [inbox])).exitCode === 0) {
+        recordPushedInbox(ledger, inbox);
+        if (!isFollowed) return;
+        followed = inbox;
+      }
     }
     await retry.pause();
-    await fetchLedger(lock);
-    const after = await remoteLedgerTip(ledger);
-    if (awaited?.length && (await pathsLacking(ledger, after, awaited)).size === 0) return;
-    retry.recordRejection(result, { before: [before], after: [after] });
+    if (followed === undefined) await fetchLedger(lock);
+    else if (await awaitLaterWriter(lock, followed, began)) return;
+    retry.recordRejection(result, { before: [before], after: [await remoteLedgerTip(ledger)] });
   }
 }
 
-async function pushInbox(ledger: Ledger, remote: Remote, events: readonly StoredEvent[]): Promise<boolean> {
-  const inbox = await writeInbox(ledger, remote, events);
-  if (inbox === undefined || (await pushCommits(ledger.repository, remote, [inbox])).exitCode !== 0) return false;
-  recordPushedInbox(ledger, inbox);
-  return true;
+/** Writes an inbox for the events that the remote had nowhere when it was last seen. */
+async function inboxOfUnsent(
+  ledger: Ledger,
+  remote: Remote,
+  mayWait: readonly string[],
+): Promise<{ inbox: Inbox | undefined; isFollowed: boolean }> {
+  const [from, sent] = await Promise.all([ledgerTip(ledger), remoteLedgerTip(ledger)]);
+  const inInboxes = pathsInInboxes(ledger);
+  const lacking = from === undefined ? [] : await readEventsLacking(ledger.repository, { from, in: sent });
+  const unsent = lacking.filter((event) => !inInboxes.has(pathOf(event)));
+  const isFollowed = !unsent.every(({ id }) => mayWait.includes(id));
+  return { inbox: await writeInbox(ledger, remote, unsent, { isFollowed }), isFollowed };
 }
 
 /** Deletes the inboxes whose events the remote's ledger has. Returns what went wrong, if any may be left. */

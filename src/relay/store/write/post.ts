@@ -72,8 +72,9 @@ export async function send(synced: SyncedRelay, event: RelayEvent, alongside?: A
   try {
     if (stale !== undefined) throw stale;
     await withRemoteLock(ledger, async (lock) => {
+      const inboxUse = mayWaitInInbox(event) ? { mayWait: [event.id] } : { mayBeInCrowd: true };
       if (threadOf(synced.relay) === undefined)
-        return pushLedger(lock, { mayWait: mayWaitInInbox(event) ? [event.id] : [], alongside: await alongside?.() });
+        return pushLedger(lock, { ...inboxUse, alongside: await alongside?.() });
       await pushLedgerIfTaken(lock);
       await postQueued(lock, synced);
     });
