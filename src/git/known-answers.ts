@@ -9,11 +9,13 @@ const COMMANDS = new Set(["diff-tree", "ls-tree", "merge-base", "merge-tree", "l
 const OBJECT = /^\^?[0-9a-f]{40,64}(?:\^\{tree\})?$/;
 /** The options that bring refs, reflogs or stdin into the question. */
 const READS_MORE = /^--(?:all$|branches|remotes|tags|glob|walk-reflogs|reflog|stdin|missing|objects|decorate|source)/;
+/** The words before a command that do not make its answer depend on anything more. */
+const PREAMBLE = ["--literal-pathspecs", "-c", "core.quotePath=false"];
 const MAX_BYTES = 64 * 1024;
 
-const answers = new QuickLRU<string, ProgramResult>({ maxSize: 100 });
+const answers = new QuickLRU<string, Promise<ProgramResult>>({ maxSize: 100 });
 
-/** Only an answer that succeeded is kept. */
+/** A question that is asked again before git has answered shares that answer. Only one that succeeded is kept. */
 export async function withKnownAnswer(
   location: GitLocation,
   args: readonly string[],
@@ -23,16 +25,18 @@ export async function withKnownAnswer(
   const key = `${location.top}\0${args.join("\0")}`;
   const known = answers.get(key);
   if (known !== undefined) return known;
-  const result = await ask();
-  // A shallow clone's history grows.
-  if (
-    result.exitCode !== 0 ||
-    result.stdout.length > MAX_BYTES ||
-    existsSync(join(location.commonDirectory, "shallow"))
-  )
+  const answer = ask();
+  answers.set(key, answer);
+  let mayKeep = false;
+  try {
+    const result = await answer;
+    // A shallow clone's history grows.
+    const isShallow = existsSync(join(location.commonDirectory, "shallow"));
+    mayKeep = result.exitCode === 0 && result.stdout.length <= MAX_BYTES && !isShallow;
     return result;
-  answers.set(key, result);
-  return result;
+  } finally {
+    if (!mayKeep && answers.peek(key) === answer) answers.delete(key);
+  }
 }
 
 /** For after a fetch, which may have brought what an answer left out as missing. */
@@ -41,7 +45,7 @@ export function forgetPartialAnswers(): void {
 }
 
 export function namesOnlyObjects(args: readonly string[]): boolean {
-  const [command = "", ...rest] = args[0] === "--literal-pathspecs" ? args.slice(1) : args;
+  const [command = "", ...rest] = args.slice(args.findIndex((word) => !PREAMBLE.includes(word)));
   const words = rest.includes("--") ? rest.slice(0, rest.indexOf("--")) : rest;
   return (
     COMMANDS.has(command) &&

@@ -73,8 +73,9 @@ export async function listFiles(place: GitPlace, commit: string, folder = "."): 
   }
   const args = ["--literal-pathspecs", "ls-tree", "-r", "-z", "--full-tree", commit, "--", folder];
   return (await gitList(place, args)).map((record) => {
-    const [mode = "", , id = ""] = record.split(/[ \t]/, 3);
-    return { mode, id, path: record.slice(record.indexOf("\t") + 1) };
+    const tab = record.indexOf("\t");
+    const id = record.slice(record.lastIndexOf(" ", tab) + 1, tab);
+    return { mode: record.slice(0, record.indexOf(" ")), id, path: record.slice(tab + 1) };
   });
 }
 

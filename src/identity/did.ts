@@ -4,8 +4,14 @@ const PREFIX = "did:key:z";
 /** The multicodec of an Ed25519 public key. */
 const CODEC = [0xed, 0x01];
 
+/** A ledger has many signatures by few keys, and base58 is slow. */
+const encoded = new Map<string, string>();
+
 export function encodeDid(publicKey: Uint8Array): string {
-  return PREFIX + base58.encode(Uint8Array.from([...CODEC, ...publicKey]));
+  return encoded.getOrInsertComputed(
+    publicKey.toHex(),
+    () => PREFIX + base58.encode(Uint8Array.from([...CODEC, ...publicKey])),
+  );
 }
 
 /** Undefined unless `did` is the did:key of an Ed25519 key. */

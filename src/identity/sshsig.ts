@@ -1,6 +1,6 @@
 // OpenSSH's signature format (PROTOCOL.sshsig), for Ed25519 keys.
 import { encodeDid } from "./did.ts";
-import { sha512, signerFromSeed, verify } from "./ed25519.ts";
+import { type RawSignature, sha512, signerFromSeed, verify, verifyInBackground } from "./ed25519.ts";
 
 export const NAMESPACE = "baton";
 
@@ -20,14 +20,25 @@ export function signMessage(message: Uint8Array, seed: Uint8Array, namespace = N
 
 /** Verifies the signature and returns the did:key of its signer, or undefined if it is not valid for `message`. */
 export function verifySigner(message: Uint8Array, armoured: string, namespace = NAMESPACE): string | undefined {
+  const signed = openEnvelope(armoured, namespace);
+  return signed && verify(signedBytes(message, namespace), signed) ? encodeDid(signed.publicKey) : undefined;
+}
+
+/** Gives the answer of `verifySigner`, from another thread. */
+export async function verifySignerInBackground(message: Uint8Array, armoured: string): Promise<string | undefined> {
+  const signed = openEnvelope(armoured, NAMESPACE);
+  const isValid = signed && (await verifyInBackground(signedBytes(message, NAMESPACE), signed));
+  return isValid ? encodeDid(signed.publicKey) : undefined;
+}
+
+function openEnvelope(armoured: string, namespace: string): RawSignature | undefined {
   const blob = unarmour(armoured);
   if (blob === undefined) return undefined;
   // Only the key and the signature vary, and they are at fixed places, so rebuilding the blob checks all the rest.
   const keyStart = HEADER.length + 4 + KEY_HEAD.length;
   const publicKey = blob.subarray(keyStart, keyStart + 32);
   const signature = blob.subarray(-64);
-  if (!envelope(publicKey, signature, namespace).equals(blob)) return undefined;
-  return verify(signedBytes(message, namespace), { signature, publicKey }) ? encodeDid(publicKey) : undefined;
+  return envelope(publicKey, signature, namespace).equals(blob) ? { signature, publicKey } : undefined;
 }
 
 export function armour(blob: Buffer): string {
@@ -67,10 +78,13 @@ function envelope(publicKey: Uint8Array, signature: Uint8Array, namespace: strin
 
 /** SSH's wire format: each value is preceded by its length in four bytes. */
 function sshStrings(...values: (string | Uint8Array)[]): Buffer {
-  const parts = values.flatMap((value) => {
-    const length = Buffer.alloc(4);
-    length.writeUInt32BE(Buffer.byteLength(value));
-    return [length, Buffer.from(value)];
-  });
-  return Buffer.concat(parts);
+  const bytes = Buffer.allocUnsafe(values.reduce((size, value) => size + 4 + Buffer.byteLength(value), 0));
+  let at = 0;
+  for (const value of values) {
+    at = bytes.writeUInt32BE(Buffer.byteLength(value), at);
+    if (typeof value === "string") bytes.write(value, at);
+    else bytes.set(value, at);
+    at += Buffer.byteLength(value);
+  }
+  return bytes;
 }

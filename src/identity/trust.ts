@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { type GitPlace, readBlobs } from "#git";
 import { decodeText, parseJson, parseTime } from "#system";
 import { expandActor, isAgent } from "./actor-id.ts";
-import { verifySigner } from "./sshsig.ts";
+import { verifySigner, verifySignerInBackground } from "./sshsig.ts";
 
 export const SIGNERS_PATH = ".baton/allowed-signers.json";
 export const DELEGATES_PATH = ".baton/delegates.json";
@@ -111,9 +111,12 @@ export function checkSignatures(signed: SignedBytes, trust: Trust): Verification
 export function findPrincipal(trust: Trust, { actor, at }: { actor: string; at: string }): string | undefined {
   if (!isAgent(actor)) return actor;
   const time = (text: string | null | undefined): number | undefined => parseTime(text ?? "")?.getTime();
+  const delegations = Object.entries(trust.delegates).flatMap(([name, each]) =>
+    expandActor(name) === actor ? each : [],
+  );
+  if (delegations.length === 0) return undefined;
   const now = time(at) ?? 0;
-  const people = Object.entries(trust.delegates)
-    .flatMap(([name, windows]) => (expandActor(name) === actor ? windows : []))
+  const people = delegations
     .filter(({ validFrom, validUntil }) => (time(validFrom) ?? now) <= now && now < (time(validUntil) ?? now + 1))
     .flatMap(({ principal }) => expandActor(principal) ?? []);
   const [principal, another] = new Set(people.filter((person) => !isAgent(person)));
@@ -128,6 +131,14 @@ export function verifiedSigners({ id, bytes, signatures, purged }: SignedBytes):
   return signatures.flatMap(
     (signature) => signerCache.getOrInsertComputed(id + signature, () => verifySigner(bytes, signature)) ?? [],
   );
+}
+
+/** Verifies the signatures on other threads, so that `verifiedSigners` has its answers ready. */
+export async function verifyAhead({ id, bytes, signatures }: SignedBytes): Promise<void> {
+  for (const signature of signatures) {
+    if (!signerCache.has(id + signature))
+      signerCache.set(id + signature, await verifySignerInBackground(bytes, signature));
+  }
 }
 
 export function hasOnlyInvalidSignatures(signed: SignedBytes): boolean {

@@ -58,12 +58,21 @@ export function decodeEvent(bytes: Uint8Array, signatures: readonly string[]): P
 /** Two spellings of one event would have two ids, and a repeated key would show two readers different things. */
 function isCanonical(text: string, bytes: Uint8Array): boolean {
   try {
-    return Buffer.from(canonicalJson(JSON.parse(text))).equals(bytes);
+    const json: unknown = JSON.parse(text);
+    // A fast path, which a property test holds to the library. `\ud` may begin half a character.
+    const isPlain = !text.includes("\\ud") && hasSortedKeys(json);
+    return Buffer.from(isPlain ? JSON.stringify(json) : canonicalJson(json)).equals(bytes);
   } catch (error) {
     // A lone surrogate, an infinite number and nesting too deep to walk all have no canonical form.
     if (error instanceof Error) return false;
     throw error;
   }
+}
+
+function hasSortedKeys(json: unknown): boolean {
+  if (typeof json !== "object" || json === null) return true;
+  const isSorted = Array.isArray(json) || Object.keys(json).every((key, at, keys) => (keys[at - 1] ?? "") <= key);
+  return isSorted && Object.values(json).every(hasSortedKeys);
 }
 
 /** An event's id as people read and type it. */

@@ -26,8 +26,22 @@ export async function readFiles(
   place: GitPlace,
   files: readonly Pick<TreeEntry, "path" | "id">[],
 ): Promise<LedgerContents> {
+  return eventsOfFiles(files, await readContents(place, files));
+}
+
+export function readContents(
+  place: GitPlace,
+  files: readonly Pick<TreeEntry, "id">[],
+): Promise<(Buffer | undefined)[]> {
   const blobs = files.map(({ id }) => id);
-  const contents = await readBlobs(place, blobs);
+  return readBlobs(place, blobs);
+}
+
+/** `contents` has the bytes of each file, in the same order. */
+export function eventsOfFiles(
+  files: readonly Pick<TreeEntry, "path">[],
+  contents: readonly (Buffer | undefined)[],
+): LedgerContents {
   const damaged: LedgerContents["damaged"] = [];
   const candidates = [];
   const signatures = new Map<string, string[]>();

@@ -108,26 +108,28 @@ test("an SSHSIG with any one byte changed, or cut anywhere, has no signer", () =
   expect(damaged.flatMap((each) => verifySigner(MESSAGE, armour(each), NAMESPACE) ?? [])).toEqual([]);
 });
 
-test("the quick verifier agrees with noble, on good signatures, spoilt ones and a small-order key", () => {
+test("the quick verifier agrees with noble, on good signatures, spoilt ones and a small-order key", async () => {
   const bytes = (length) => fc.uint8Array({ minLength: length, maxLength: length });
-  fc.assert(
-    fc.property(bytes(32), bytes(9), fc.nat(140), fc.nat(7), (seed, message, place, bit) => {
+  await fc.assert(
+    fc.asyncProperty(bytes(32), bytes(9), fc.nat(140), fc.nat(7), async (seed, message, place, bit) => {
       const both = Buffer.concat([sign(message, seed), ed25519.publicKeyFromSeed(seed)]);
       if (place < both.length) both[place] ^= 1 << bit;
       const signed = { signature: both.subarray(0, 64), publicKey: both.subarray(64) };
-      expect([ed25519.verify(message, signed), ed25519.verifyByNoble(message, signed)]).toEqual(
-        Array(2).fill(place >= both.length),
+      const answers = [ed25519.verify, ed25519.verifyInBackground, ed25519.verifyByNoble].map((by) =>
+        by(message, signed),
       );
+      expect(await Promise.all(answers)).toEqual(Array(3).fill(place >= both.length));
     }),
     { seed: 6, numRuns: 150 },
   );
   const publicKey = Uint8Array.from({ length: 32 }, (_, index) => Number(index === 0));
-  expect(ed25519.verify(Buffer.from("x"), { publicKey, signature: Buffer.concat([publicKey], 64) })).toBe(false);
+  for (const by of [ed25519.verify, ed25519.verifyInBackground])
+    expect(await by(Buffer.from("x"), { publicKey, signature: Buffer.concat([publicKey], 64) })).toBe(false);
 });
 
 test("the quick signer gives noble's key and signature", () => {
   const cases = fc.property(fc.uint8Array({ minLength: 32, maxLength: 32 }), fc.uint8Array(), (seed, message) => {
-    expect(Buffer.from(signerFromSeed(seed).publicKey)).toEqual(Buffer.from(publicKeyFromSeed(seed)));
+    expect(Buffer.from(publicKeyFromSeed(seed))).toEqual(Buffer.from(noble.getPublicKey(seed)));
     expect(Buffer.from(sign(message, seed))).toEqual(Buffer.from(noble.sign(message, seed)));
   });
   fc.assert(cases, { seed: 1, numRuns: 40 });

@@ -59,6 +59,23 @@ test.each([
   expect(decodeEvent(Buffer.from(text), []).problem).toContain(problem);
 });
 
+test("an event is accepted exactly when its bytes are what the library writes", () => {
+  const key = fc.constantFrom("a", "b", "B", "", "9", "10", "é", "😀", "\uffff", "toJSON");
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 2 },
+      fc.constantFrom("0", "-0", "1.0", "1e21", "1e+21", "1e999", "null", '"x"', '"\\u0078"', '"\\ud800"', '"\\\\ud"'),
+      fc.array(tie("value"), { maxLength: 2 }).map((items) => `[${items}]`),
+      fc.array(fc.tuple(key, tie("value")), { maxLength: 3 }).map((all) => `{${all.map(([k, v]) => `"${k}":${v}`)}}`),
+    ),
+  }));
+  const byLibrary = (text) => Promise.try(() => canonicalJson(JSON.parse(text)) === text).catch(() => false);
+  const texts = fc.sample(value, { seed: 1, numRuns: 3000 }).map((json) => eventText({ z: "?" }).replace('"?"', json));
+  const accepted = texts.map((text) => decodeEvent(Buffer.from(text), []).problem === undefined);
+  expect(new Set(accepted).size).toBe(2);
+  return expect(Promise.all(texts.map(byLibrary))).resolves.toEqual(accepted);
+});
+
 test("any subject has a folder that stays in its shard and gives the subject back", () => {
   const names = fc.oneof(
     fc.constantFrom("..", ".git", "a/b", "a+b c", "%2F"),

@@ -1,11 +1,14 @@
 // A relay that is read without its old progress lines gives the answers of the whole one, whatever happens to it later.
 import { expect, test } from "bun:test";
 import { buildContext } from "../../src/cli/context.ts";
+import { signMessage } from "../../src/identity/sshsig.ts";
+import { verifiedSigners } from "../../src/identity/trust.ts";
 import { createEvent } from "../../src/ledger/create.ts";
 import { openLedger } from "../../src/ledger/ledger.ts";
 import { newest } from "../../src/ledger/order.ts";
-import { readSubject } from "../../src/ledger/read.ts";
+import { readSubject, readSubjects } from "../../src/ledger/read.ts";
 import { trailersFor } from "../../src/ledger/sync/trailers.ts";
+import { skimSubjects } from "../../src/ledger/views/skim.ts";
 import { importEvents } from "../../src/ledger/write.ts";
 import { counted, replay } from "../../src/relay/rules/replay.ts";
 import { silenceDeadline } from "../../src/relay/rules/silence.ts";
@@ -137,6 +140,24 @@ test.each([
     replay(ID, events, history.trusts),
   );
   expect([quick.relay, silenceDeadline(quick)]).toEqual([whole.relay, silenceDeadline(whole)]);
+});
+
+test("a large ledger is skimmed in batches to the same events, and the same signatures hold", async () => {
+  const { ledger } = await longRelay();
+  const seed = new Uint8Array(32).fill(1);
+  const events = [];
+  for (let index = 0; index < 1000; index++) {
+    const sign = async (bytes) => signMessage(index % 7 === 0 ? Buffer.from("other") : bytes, seed);
+    const seen = events.slice(index - (index % 10));
+    const subject = `sample:${Math.floor(index / 10)}`;
+    events.push(
+      await createEvent(ledger.context, { type: "x", subject, actor: "actor:agent:a", seen, payload: {}, sign }),
+    );
+  }
+  await importEvents(ledger, events);
+  const skimmed = await skimSubjects(ledger, "sample", () => new Map());
+  expect([...skimmed]).toEqual([...(await readSubjects(ledger, "sample"))]);
+  expect(events.map((event) => verifiedSigners(event).length)).toEqual(events.map((_, at) => Number(at % 7 !== 0)));
 });
 
 test("a first status counts the line before one that is forged", async () => {

@@ -4,6 +4,8 @@ import { namesOnlyObjects } from "../../src/git/known-answers.ts";
 test.each([
   ["merge-base A A", true],
   ["diff-tree -r -z A A^{tree} -- HEAD", true],
+  ["-c core.quotePath=false diff-tree A A", true],
+  ["-c diff.orderFile=x diff-tree A A", false],
   ["log --all-match --grep=x A ^A --", true],
   ["merge-base A refs/remotes/origin/main", false],
   ["diff-tree A HEAD", false],

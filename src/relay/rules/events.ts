@@ -305,6 +305,9 @@ export function parseRelayEvent(stored: StoredEvent): ReturnType<typeof RELAY_ST
   return result.event ? { event: { ...result.event, signatures: stored.signatures } } : result;
 }
 
+/** A relay is replayed several times in one command, from the same objects. */
+const parsedEvents = new WeakMap<StoredEvent, RelayEvent | undefined>();
+
 export function relayEvents(events: readonly StoredEvent[]): RelayEvent[] {
-  return events.flatMap((event) => parseRelayEvent(event).event ?? []);
+  return events.flatMap((event) => parsedEvents.getOrInsertComputed(event, () => parseRelayEvent(event).event) ?? []);
 }
