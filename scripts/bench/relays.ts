@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { readDocument } from "../../src/beans/file/document.ts";
 import { GLOBAL_ARGS } from "../../src/cli/args/globals.ts";
-import { readValues } from "../../src/cli/args/parse.ts";
+import { readValues } from "../../src/cli/args/parser/parse.ts";
 import { buildContext } from "../../src/cli/context.ts";
 import { openMessages } from "../../src/cli/text/messages.ts";
 import { writeCommit } from "../../src/git/commit.ts";

@@ -47,14 +47,11 @@ export function listFilesByPrefix(root: string, prefixes: readonly string[]): St
 
 /** Returns a function that tells whether any file has an id, ignoring letter case. */
 export function takenIdChecker(root: string): (id: string) => boolean {
-  const all = listNames(root)
-    .map(({ names }) => `/${names.join("/")}`)
-    .join("")
-    .toLowerCase();
-  return (id) =>
-    [...all.matchAll(new RegExp(`/(${RegExp.escape(id.toLowerCase())}[^/]*)`, "g"))].some(
-      ([, name = ""]) => idOfFileName(name) === id.toLowerCase(),
-    );
+  const names = listNames(root).flatMap((each) => each.names);
+  return (id) => {
+    const start = new RegExp(`^${RegExp.escape(id)}`, "i");
+    return names.some((name) => start.test(name) && idOfFileName(name.toLowerCase()) === id.toLowerCase());
+  };
 }
 
 function listNames(root: string, folder = ""): { folder: string; names: string[] }[] {

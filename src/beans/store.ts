@@ -42,7 +42,7 @@ export interface Bean {
   /** The file's mtime, for a bean that came from disk. It stands in for times that the front matter lacks. */
   modified?: Date;
   /** Set if the cache has it, which saves reading `bytes`. */
-  etag?: string;
+  etag?: string | undefined;
   /** Set for a bean that has a relay, by the commands that show state. */
   standing?: BeanStanding;
 }
@@ -149,7 +149,7 @@ export function readAllBeans(store: Store): StoreContents {
 
 export function readBeans(store: Store, files: readonly StoreFile[], read: (file: StoreFile) => Bean): StoreContents {
   const contents: StoreContents = { beans: [], unreadable: [] };
-  // The binary starts with a JIT that is slow to step in (`scripts/build.ts`). A long loop needs the usual one.
+  // A bytecode build starts with a JIT that is slow to step in (`scripts/build.ts`). A long loop needs the usual one.
   if (files.length >= LARGE_STORE) Bun.unsafe.setJITPolicy(1);
   let count = 0;
   for (const file of files) {

@@ -3,7 +3,8 @@ import type { Bean } from "./store.ts";
 
 const RFC_3339 = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)$/;
 /** A fast path: nearly all times have this form, and parsing two for each bean would slow a long list. */
-const COMMON_VALID_TIME = /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\dZ$/;
+const COMMON_VALID_TIME =
+  /^\d{4}-(?!02-29|02-3|(?:0[469]|11)-31)(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\dZ$/;
 
 /** Both in RFC 3339. A time that is missing or unreadable takes the other's value, or else the file's mtime. */
 export function beanTimes(bean: Bean): { created: string | undefined; updated: string | undefined } {

@@ -12,7 +12,7 @@ import {
 } from "#system";
 import type { Rendered } from "./args/command.ts";
 import { GLOBAL_ARGS } from "./args/globals.ts";
-import { readValues } from "./args/parse.ts";
+import { readValues } from "./args/parser/parse.ts";
 import { buildContext, type ProcessInput } from "./context.ts";
 import { ENTRIES } from "./registry.ts";
 import { parseCommandLine, route } from "./route.ts";

@@ -1,8 +1,8 @@
 import { usageError } from "#system";
 import type { CommandEntry, ParsedCommandLine, Route } from "./args/command.ts";
 import { GLOBAL_ARGS, HELP_ARGS } from "./args/globals.ts";
-import { splitArguments } from "./args/parse.ts";
-import { closestName } from "./args/suggest.ts";
+import { splitArguments } from "./args/parser/parse.ts";
+import { closestName } from "./args/parser/suggest.ts";
 import { ENTRIES, HIDDEN_ENTRIES, TOPICS } from "./registry.ts";
 
 const FLAGS_WITH_VALUE = Object.entries(GLOBAL_ARGS).flatMap(([name, { type, alias }]) =>

@@ -10,7 +10,6 @@ export * from "./doctor/doctor.ts";
 export * from "./forms/find.ts";
 export * from "./forms/from-bean.ts";
 export * from "./forms/from-revision.ts";
-export * from "./free.ts";
 export * from "./graphql/run.ts";
 export * from "./graphql/schema.ts";
 export * from "./handoff/leave.ts";

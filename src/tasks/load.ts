@@ -11,6 +11,7 @@ import {
   readListing,
   type Store,
   type StoreContents,
+  type StoreListingOptions,
 } from "#beans";
 import { locateGit } from "#git";
 import { type Context, oneLine, shellWord, slashPath } from "#system";
@@ -21,8 +22,12 @@ import { findBeanAnywhere } from "./store/find-bean.ts";
 import { joinTasks, NO_ACTIVITY, type Task } from "./view.ts";
 
 /** Every bean of the store with its true state, and a warning for each file that is at fault. */
-export async function loadBeans(context: Context, store: Store, { bodies = false } = {}): Promise<StoreContents> {
-  const files = readListing(store, { bodies });
+export async function loadBeans(
+  context: Context,
+  store: Store,
+  options: StoreListingOptions = {},
+): Promise<StoreContents> {
+  const files = readListing(store, options);
   for (const { message, hint } of fileFaults(store, files)) context.progress.warn(oneLine(`${message}; ${hint}`));
   const joined = await withStandings(store, files);
   // Where every bean so far is on its own branch, only a sparse checkout has anything to mend.
@@ -32,12 +37,13 @@ export async function loadBeans(context: Context, store: Store, { bodies = false
 
 /** The beans that `inputs` name, in that order, each with its true state, handoffs, revisions and runs. */
 export async function loadTasks(context: Context, inputs: readonly string[]): Promise<(Task & { bean: Bean })[]> {
-  const records = await loadRecords(context);
   const store = findStore(context);
+  const idsOf = (input: string): string[] => candidateIds(input, store?.prefix ?? "");
+  const records = await loadRecords(context, inputs.flatMap(idsOf));
   const beans: Bean[] = [];
   const elsewhere: Bean[] = [];
   for (const input of inputs) {
-    const candidates = candidateIds(input, store?.prefix ?? "");
+    const candidates = idsOf(input);
     const here = store && lookUpBean(store, candidates);
     const [copy] = here || !store ? [] : await loadElsewhere(store, records, (id) => candidates.includes(id));
     if (copy?.branch) {

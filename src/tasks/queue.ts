@@ -1,9 +1,8 @@
 // What there is to pick up, derived from the view.
 
-import { type Bean, sortBeans, statusOf } from "#beans";
+import { type Bean, readyBeans, sortBeans, statusOf } from "#beans";
 import { ANY, HANDOFF_TAG } from "#relay/contract";
 import type { RelayStatus } from "#relay/status";
-import { freeBeans } from "./free.ts";
 import type { TaskView } from "./view.ts";
 
 export interface Queue {
@@ -20,7 +19,7 @@ export function buildQueue(view: TaskView, actor: string | undefined): Queue {
       beans.filter(({ document, standing }) => !document.fields.tags.includes(HANDOFF_TAG) && !standing?.isTaken),
     );
   return {
-    free: notHandedOver(freeBeans(view)),
+    free: notHandedOver([...readyBeans(view.files)]),
     inProgress: notHandedOver(view.files.beans.filter((bean) => statusOf(bean) === "in-progress")),
     claimable: view.relays.filter(
       ({ state, needsSomeone, failure, executor, blockers }) =>

@@ -1,7 +1,9 @@
 import { describe, expect, test } from "bun:test";
 import { parseArgs } from "citty";
+import fc from "fast-check";
 import { GLOBAL_ARGS } from "../../src/cli/args/globals.ts";
-import { readValues, splitArguments } from "../../src/cli/args/parse.ts";
+import { readValues, splitArguments } from "../../src/cli/args/parser/parse.ts";
+import { tokenizeAny, tokenizePlain } from "../../src/cli/args/parser/tokenize.ts";
 import { splitShellWords } from "../../src/cli/completion/words.ts";
 import { ENTRIES, GROUPS } from "../../src/cli/registry.ts";
 import { parseCommandLine, route } from "../../src/cli/route.ts";
@@ -68,6 +70,18 @@ test.each(ENTRIES)("the strict parser reads the examples of `$name` as citty doe
   const lines = examples.flatMap((example) => [...example.matchAll(/baton ((?:"[^"]*"|'[^']*'|[^|<>)&])*)/g)]);
   expect(lines.length).toBeGreaterThan(0);
   for (const [, line] of lines) await compareParsers(splitShellWords(line.trim()), args);
+});
+
+test("the fast path sorts words as the full tokenizer does", async () => {
+  const args = { ...GLOBAL_ARGS, ...(await route(["update"]).entry.load()).default.args };
+  const word = fc.constantFrom(
+    ...["-p", "--title", "--json", "-h", "--tag", "k3x9", "two words", "", "a=b", "=", "-", "--"],
+    ...["- one", "-1", "-phigh", "--title=x", "--nope", "-undefined"],
+  );
+  const lines = fc.sample(fc.array(word, { maxLength: 5 }), { seed: 1, numRuns: 3000 });
+  const plain = lines.filter((words) => tokenizePlain(words, args));
+  expect(plain.length).toBeGreaterThan(1000);
+  expect(plain.map((words) => tokenizePlain(words, args))).toEqual(plain.map((words) => tokenizeAny(words, args)));
 });
 
 async function compareParsers(words, args) {

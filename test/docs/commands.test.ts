@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Lexer, walkTokens } from "marked";
 import { GLOBAL_ARGS, HELP_ARGS } from "../../src/cli/args/globals.ts";
-import { readValues, splitArguments } from "../../src/cli/args/parse.ts";
+import { readValues, splitArguments } from "../../src/cli/args/parser/parse.ts";
 import { splitShellWords } from "../../src/cli/completion/words.ts";
 import { ENTRIES } from "../../src/cli/registry.ts";
 import { route } from "../../src/cli/route.ts";

@@ -1,5 +1,6 @@
 // A cache only saves time: after any change, the answer is the one that is worked out with no cache.
 import { expect, test } from "bun:test";
+import { existsSync } from "node:fs";
 import { machine } from "../kit/sandbox.ts";
 import { CHECK, editBean, enrolledOwner, newBean, OWNER, pushFix, team } from "../kit/team.ts";
 
@@ -46,6 +47,29 @@ test.concurrent("status says the same with its cache as without, whatever has ha
   expect((await watcher.json("status")).handoffs).toHaveLength(2);
 });
 
+test.concurrent("show and update see a relay that began after the records were cached, and only the bean's own", async () => {
+  const { coordinator } = await team();
+  const blocker = await newBean(coordinator);
+  const waiting = await newBean(coordinator, "Later", "-d", "Do it.", "--blocked-by", blocker);
+  const free = await newBean(coordinator);
+  const states = async () => {
+    const shown = [];
+    for (const id of [blocker, waiting, free]) shown.push((await coordinator.json("show", id)).relay?.state);
+    return shown;
+  };
+  await coordinator.ok("assign", waiting, "--check", CHECK);
+  expect(await states()).toEqual([undefined, "assigned", undefined]);
+  await coordinator.ok("assign", blocker, "--check", CHECK);
+  editBean(coordinator, blocker, (text) => text.replace(/tags:\n +- handoff\n/, ""));
+  const refusal = async () => (await coordinator.json("update", blocker, "-s", "completed")).code;
+  expect([await refusal(), await states(), await refusal()]).toEqual([
+    "ASSIGNED",
+    ["assigned", "assigned", undefined],
+    "ASSIGNED",
+  ]);
+  await coordinator.ok("update", free, "-s", "completed");
+});
+
 test.concurrent("a ledger that is ahead of its branch accuses nobody", async () => {
   const { coordinator, clone } = await team();
   const [synced, pulled] = [await clone("synced"), await clone("pulled")];
@@ -64,6 +88,11 @@ test.concurrent("a list sees every edit behind its cache, and outlives a damaged
   const lists = () =>
     Promise.all([[], ["--full"], ["-S", "soupçon zebra"]].map((flags) => place.baton("list", "--json", ...flags)));
   // A file is not cached until its time has settled.
+  do await place.ok("list");
+  while (!existsSync(place.path(".git/baton/cache")));
+  // That list needed no etags.
+  const [{ id, etag }] = await place.json("list");
+  expect(etag).toBe(await place.ok("show", id, "--etag-only"));
   do await lists();
   while ((await place.sh("ls .git/baton/cache 2>/dev/null | wc -l")) !== "2");
   place.write("same-size.md", bean("Zebra7"));

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
+import { beanTimes } from "#beans";
 import { readDocument } from "../../src/beans/file/document.ts";
 import { computeEtag } from "../../src/beans/file/etag.ts";
 import { beanFileName, idOfFileName, splitFileName } from "../../src/beans/file/name.ts";
@@ -180,4 +181,14 @@ test("an id grows longer when every short one is taken", () => {
   expect(
     generateId({ prefix: "t-", length: 1 }, (id) => taken.some((each) => each.toLowerCase() === id), Math.random),
   ).toMatch(/^t-[0-9a-z]{2}$/);
+});
+
+test("a bean's time counts exactly if its day exists", () => {
+  for (let index = 0; index < 14 * 33; index++) {
+    const [month, day] = [Math.floor(index / 33), index % 33].map((part) => String(part).padStart(2, "0"));
+    const at = `2026-${month}-${day}T00:00:00Z`;
+    const exists = new Date(at).toJSON()?.startsWith(at.slice(0, 10));
+    const { created } = beanTimes({ document: { fields: { created_at: at, updated_at: "" } } });
+    expect(created, at).toBe(exists ? at : undefined);
+  }
 });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { freeBeans } from "../../src/tasks/free.ts";
+import { readyBeans } from "#beans";
 import { buildQueue } from "../../src/tasks/queue.ts";
 import { bean, CLOUD, handoff, LAPTOP, relay, revision, run, view } from "./builders.ts";
 
@@ -45,7 +45,7 @@ describe("the queue", () => {
   test("has what is free by priority, and what is in progress, without what is handed over", () => {
     const { free, inProgress } = buildQueue(view({ beans }), CLOUD);
     expect([ids(free), ids(inProgress)]).toEqual([["high", "low"], ["busy"]]);
-    expect(ids(freeBeans(view({ beans })))).toEqual(["low", "high", "handed"]);
+    expect(ids([...readyBeans(view({ beans }).files)])).toEqual(["low", "high", "handed"]);
   });
 
   test("offers an unclaimed relay to its executor, even when overdue, but not while it is stopped or blocked", () => {

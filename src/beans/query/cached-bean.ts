@@ -13,6 +13,7 @@ export type CacheRow = [
   path: string,
   /** A hash of the file's inode, size and times. */
   stamp: number,
+  /** Empty until a listing has needed it. */
   etag: string,
   bodySize: number,
   title: string,
@@ -47,7 +48,7 @@ export function toCacheRow(
 export class CachedBean implements Bean, BeanDocument {
   readonly id: string;
   readonly path: string;
-  readonly etag: string;
+  readonly etag: string | undefined;
   readonly fields: BeanFields;
   readonly document: BeanDocument = this;
   readonly conflictLine = undefined;
@@ -61,7 +62,7 @@ export class CachedBean implements Bean, BeanDocument {
   ) {
     this.id = file.id;
     this.path = file.path;
-    this.etag = row[2];
+    this.etag = row[2] || undefined;
     this.fields = {
       title: row[4],
       status: row[5],

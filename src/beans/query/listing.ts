@@ -13,11 +13,14 @@ import { CachedBean, type CacheRow, toCacheRow } from "./cached-bean.ts";
 /** The cache is rewritten only when more files than this have changed. Parsing fewer is quicker than writing it. */
 const REWRITE_THRESHOLD = { files: 100, share: 0.02 };
 
-/**
- * Like `readAllBeans`, but cached and unordered, for commands that only read. Without `bodies`, a body is read on
- * demand.
- */
-export function readListing(store: Store, { bodies = false } = {}): StoreContents {
+/** What to have ready for every bean. Anything else is read from a bean's file on demand. */
+export interface StoreListingOptions {
+  bodies?: boolean;
+  etags?: boolean;
+}
+
+/** Like `readAllBeans`, but cached and unordered, for commands that only read. */
+export function readListing(store: Store, { bodies = false, etags = false }: StoreListingOptions = {}): StoreContents {
   const cache = cacheAt<CacheRow[]>(
     storeStatePath(store, bodies ? "bodies" : "beans"),
     store.context.settings.executable,
@@ -36,7 +39,7 @@ export function readListing(store: Store, { bodies = false } = {}): StoreContent
     if (status === undefined) return readBean(store, file);
     const rowIndex = findRow(file.path);
     const row = rows[rowIndex];
-    if (row !== undefined && row[1] === hashStats(status)) {
+    if (row !== undefined && row[1] === hashStats(status) && (!etags || row[2] !== "")) {
       const bean = new CachedBean(store, file, row, bodies ? stored : undefined, starts[rowIndex] ?? 0);
       cacheable.push(bean);
       return bean;
@@ -51,7 +54,8 @@ export function readListing(store: Store, { bodies = false } = {}): StoreContent
       if (bean.document.body.includes("<<<<<<<") || bean.document.conflictLine !== undefined) return bean;
       parsed = { fields: bean.document.fields, body: Buffer.from(bean.document.body) };
     }
-    const fileInfo = { stamp: hashStats(status), etag: computeEtag(bytes), size: bodies ? parsed.body.length : 0 };
+    const etag = etags ? computeEtag(bytes) : "";
+    const fileInfo = { stamp: hashStats(status), etag, size: bodies ? parsed.body.length : 0 };
     const newRow = toCacheRow(file.path, fileInfo, parsed.fields);
     const bean = new CachedBean(store, file, newRow, bodies ? parsed.body : undefined, 0);
     if (!isSafeToCache(status, startedAt)) return bean;

@@ -6,8 +6,8 @@ import { expandActor } from "#identity";
 import { ANY, FRESH, type Input, parseSource, ROLES, splitPair, type Terms } from "#relay/contract";
 import { BatonError, CONFIG_PATH, type Config, keepOwnError, oneLine, usageError } from "#system";
 import { type ArgumentValues, flag, option, options, type RawValues } from "./command.ts";
-import { readValues } from "./parse.ts";
-import { closestName } from "./suggest.ts";
+import { readValues } from "./parser/parse.ts";
+import { closestName } from "./parser/suggest.ts";
 import { actor, due, duration, filePath, nonBlank, oneOf, pair, text, textWhere } from "./values.ts";
 
 const executor = v.pipe(

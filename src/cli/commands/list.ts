@@ -1,6 +1,16 @@
-import { candidateIds, filterBeans, openStore, PRIORITIES, SORT_NAMES, STATUSES, sortBeans, TYPES } from "#beans";
+import {
+  candidateIds,
+  filterBeans,
+  openStore,
+  PRIORITIES,
+  readyBeans,
+  SORT_NAMES,
+  STATUSES,
+  sortBeans,
+  TYPES,
+} from "#beans";
 import { oneLine } from "#system";
-import { freeBeans, joinTasks, loadBeans } from "#tasks";
+import { loadBeans } from "#tasks";
 import { command, flag, option, options } from "../args/command.ts";
 import { atMostOne } from "../args/exclusive.ts";
 import { count, suggesting, text, uncheckedBeanId } from "../args/values.ts";
@@ -67,13 +77,13 @@ export default command({
   async run(args, context) {
     atMostOne(args, ["ready", "is-blocked"]);
     const store = openStore(context);
-    const files = await loadBeans(context, store, { bodies: args.full || Boolean(args.search) });
+    const files = await loadBeans(context, store, { bodies: args.full || Boolean(args.search), etags: context.json });
     if (args.sort && !SORT_NAMES.includes(args.sort)) {
       context.progress.warn(`--sort "${args.sort}" is not one of ${SORT_NAMES.join(", ")}; using the default order`);
     }
     const commaList = [...args.status, ...args.type, ...args.priority].find((value) => value.includes(","));
     if (commaList) context.progress.warn(`"${commaList}" is taken as one value; repeat the flag for each`);
-    const candidates = args.ready ? { ...files, beans: freeBeans(joinTasks(files)) } : files;
+    const candidates = args.ready ? { ...files, beans: [...readyBeans(files)] } : files;
     const beans = filterBeans(candidates, {
       status: { anyOf: args.status, noneOf: args["no-status"] },
       type: { anyOf: args.type, noneOf: args["no-type"] },

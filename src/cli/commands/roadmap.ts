@@ -21,7 +21,7 @@ export default command({
   examples: ["baton roadmap", "baton roadmap --no-status completed --no-links"],
   async run(args, context) {
     const store = openStore(context);
-    const roadmap = buildRoadmap((await loadBeans(context, store)).beans, {
+    const roadmap = buildRoadmap((await loadBeans(context, store, { etags: context.json })).beans, {
       includeDone: args["include-done"],
       status: { anyOf: args.status, noneOf: args["no-status"] },
     });

@@ -16,7 +16,7 @@ import {
   workOnPlan,
 } from "#tasks";
 import { type ArgumentValues, command, flag, operands, option } from "../args/command.ts";
-import { splitAtDashes } from "../args/parse.ts";
+import { splitAtDashes } from "../args/parser/parse.ts";
 import { readPlanFile } from "../args/run.ts";
 import { actor, beanId, count, duration, filePath, nonBlank, suggesting } from "../args/values.ts";
 import { HOW_AGENT_IS_CALLED, outcomeText, previewText } from "../text/work/outcome.ts";

@@ -5,7 +5,7 @@ import { isClosed, openStore, readListing } from "#beans";
 import { type Context, givenPath, ignoreOwnError, oneLine } from "#system";
 import type { Argument, Arguments, CommandEntry, Invocation } from "../args/command.ts";
 import { GLOBAL_ARGS } from "../args/globals.ts";
-import { declaredFlags, tokenize } from "../args/parse.ts";
+import { declaredFlags, tokenize } from "../args/parser/tokenize.ts";
 import { valueMetadata } from "../args/values.ts";
 import { splitShellWords } from "./words.ts";
 

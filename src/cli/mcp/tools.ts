@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { usageError } from "#system";
 import { type Argument, type Command, type CommandEntry, loadCommands } from "../args/command.ts";
-import { closestName } from "../args/suggest.ts";
+import { closestName } from "../args/parser/suggest.ts";
 import { valueMetadata } from "../args/values.ts";
 
 export interface ToolCall {

@@ -1,4 +1,4 @@
-import { Database } from "bun:sqlite";
+import type { Database } from "bun:sqlite";
 import { mkdirSync, truncateSync } from "node:fs";
 import { dirname } from "node:path";
 import { BatonError, messageOf, systemCode, unlessSystemError } from "../error.ts";
@@ -42,8 +42,10 @@ export function isLockHeld(path: string): boolean {
 }
 
 function openLock(path: string): Database {
+  // Loaded here, because the commands that only read take no lock.
+  const sqlite: typeof import("bun:sqlite") = require("bun:sqlite");
   try {
-    return new Database(path, { create: true });
+    return new sqlite.Database(path, { create: true });
   } catch (error) {
     if (!isDirectory(path) || !unlessSystemError(() => removeEmptyFolder(path) ?? true)) throw lockError(path, error);
     return openLock(path);

@@ -74,7 +74,7 @@ export function mutationResolvers(
       const result = await once(write, input, info);
       // Reading the file again could give the etag of another writer's later change.
       const bean = typeof result === "string" ? findBean(store, result) : result;
-      return new StoreReader(store, { bodies: false }).nodeOfWritten(bean, givenBody?.(input));
+      return new StoreReader(store, {}).nodeOfWritten(bean, givenBody?.(input));
     };
   }
   const link = (list: ListInput) =>

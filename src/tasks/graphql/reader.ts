@@ -8,6 +8,7 @@ import {
   reportedBody,
   type Store,
   StoreGraph,
+  type StoreListingOptions,
   splitFileName,
   statusOf,
 } from "#beans";
@@ -37,8 +38,7 @@ export class StoreReader {
 
   constructor(
     private readonly store: Store,
-    /** With `bodies`, they are loaded together. Otherwise each is read on demand. */
-    private readonly options: { bodies: boolean },
+    private readonly options: StoreListingOptions,
   ) {}
 
   async lookUp(input: string): Promise<BeanNode | undefined> {

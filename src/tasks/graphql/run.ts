@@ -41,7 +41,10 @@ async function executeRequest(store: Store, request: GraphqlRequest, saved: Save
   const document = readQuery(schema, request.query);
   checkOperation(document, request.operation);
   const requestText = JSON.stringify(request);
-  const reader = new StoreReader(store, { bodies: /body|search/.test(requestText) });
+  const reader = new StoreReader(store, {
+    bodies: /body|search/.test(requestText),
+    etags: requestText.includes("etag"),
+  });
   const size = { values: 0, characters: 0 };
   const { data, errors = [] } = await execute({
     schema,

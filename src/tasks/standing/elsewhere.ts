@@ -49,7 +49,7 @@ export async function loadElsewhere(
       if (found?.isUnfetched) unfetched.add(keyOf(relay));
     }
     const current = new Set([...records.relays, ...epics.values()].map(keyOf)).difference(unfetched);
-    cache.write([...copies].filter(([key]) => current.has(key)));
+    cache.write([...copies].filter(([key]) => current.has(key) || (records.isPartial && !unfetched.has(key))));
   }
   return wanted.flatMap((relay) => {
     const copy = copies.get(keyOf(relay));

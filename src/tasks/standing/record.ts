@@ -63,6 +63,8 @@ export interface RelayRecords {
   active: string[];
   /** Set if the ledger could not be read, so that nothing may be concluded from a missing record. */
   isUnread?: true;
+  /** Set if `relays` has only those of the beans that were asked for. */
+  isPartial?: true;
 }
 
 export interface RecordsCache extends RelayRecords {

@@ -3,7 +3,7 @@ import { createdCounts, revisionsOfBean } from "#review";
 import { oneLine, parseDuration, shellWord, truncate } from "#system";
 import { recordCommand } from "#tasks";
 import { flag, operands, option } from "../../../args/command.ts";
-import { splitAtDashes } from "../../../args/parse.ts";
+import { splitAtDashes } from "../../../args/parser/parse.ts";
 import {
   checkFailure,
   checkLines,

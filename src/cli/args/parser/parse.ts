@@ -1,52 +1,10 @@
 // citty's own parser accepts unknown flags, keeps only the last of a repeated one, reads "- text" as flags, and takes
 // `--no-status VALUE` for a negation. So the same declarations are parsed here, and a test compares the two parsers.
-import { parseArgs } from "node:util";
 import * as v from "valibot";
 import { usageError } from "#system";
-import type { Argument, Arguments, ArgumentValues, RawValues } from "./command.ts";
+import type { Argument, Arguments, ArgumentValues, RawValues } from "../command.ts";
 import { closestName } from "./suggest.ts";
-
-/** Starts with a dash but cannot be a flag: `- one`, `-1`, `-v prints nothing`, `--force was refused`. */
-const DASHED_TEXT = /^(?:-+\s|-\d|-\w\s|--[^=\s]+\s|---)/;
-
-interface GivenFlag {
-  name: string;
-  /** As it was typed: `-m` or `--message`. */
-  rawName: string;
-  value: string | undefined;
-  /** Whether the value is in the same word as the flag. */
-  inline: boolean;
-}
-
-/** Sorts the words into flags and operands, and checks nothing. `flagsEnded` says that there was a `--`. */
-export function tokenize(
-  words: readonly string[],
-  args: Arguments,
-): { flags: GivenFlag[]; operands: string[]; flagsEnded: boolean } {
-  // No argument can hold a NUL, so one in front marks text that parseArgs must not take for flags.
-  const masked = words.map((word) => (DASHED_TEXT.test(word) ? `\0${word}` : word));
-  const unmask = (word: string): string => word.replace(/^\0/, "");
-  const options = Object.fromEntries(
-    [...declaredFlags(args)].map(([flag, { type, alias }]) => [
-      flag,
-      { type: type === "boolean" ? type : ("string" as const), ...(alias && { short: alias }) },
-    ]),
-  );
-  const { tokens, positionals } = parseArgs({ args: masked, options, strict: false, tokens: true });
-  const flags = tokens.flatMap((token) => {
-    if (token.kind !== "option") return [];
-    const { name, rawName, value, inlineValue: inline = false } = token;
-    // parseArgs keeps the `=` of `-m=text` in the value.
-    const typed = inline && !rawName.startsWith("--") ? value?.replace(/^=/, "") : value;
-    return { name, rawName, inline, value: typed && unmask(typed) };
-  });
-  const flagsEnded = tokens.some(({ kind }) => kind === "option-terminator");
-  return { flags, operands: positionals.map(unmask), flagsEnded };
-}
-
-export function declaredFlags(args: Arguments): Map<string, Argument<unknown>> {
-  return new Map(Object.entries(args).filter(([, { type }]) => type !== "positional"));
-}
+import { declaredFlags, type GivenFlag, tokenize } from "./tokenize.ts";
 
 /** Assigns the words to the declared flags and operands. `name` is the command's name, for hints. */
 export function splitArguments(words: readonly string[], args: Arguments, name: string): RawValues {
