@@ -46,6 +46,10 @@ const TRANSFERS = new Map([
 /** These only read objects, so in a partial clone they fail for want of one. */
 const READERS = ["log", "diff-tree", "ls-tree"];
 
+/** How `git config` exits when it cannot take its lock. */
+const CONFIG_LOCKED = 255;
+const MAX_CONFIG_DELAY = 1500;
+
 export async function tryGit(
   place: GitPlace | (GitPlace & GitLocation),
   args: readonly string[],
@@ -68,12 +72,22 @@ export async function tryGit(
   const isDownload = options.timeout !== undefined && (command === "fetch" || command === "clone");
   const isPlain = options.input === undefined && options.environment === undefined && options.config === undefined;
   let result: ProgramResult;
-  if (!("commonDirectory" in place)) result = await run();
+  if (command === "config") result = await whileConfigIsLocked(run);
+  else if (!("commonDirectory" in place)) result = await run();
   else if (isDownload) result = await withDownloadWatch(place, run);
   else result = await (isPlain ? withKnownAnswer(place, args, run) : run());
   if (["fetch", "bundle", "index-pack"].includes(command)) forgetPartialAnswers();
   if (transfer !== undefined) place.context.progress.doing();
   return result;
+}
+
+/** Git waits for the lock of a ref, but not for that of its configuration, which all working trees share. */
+async function whileConfigIsLocked(run: () => Promise<ProgramResult>): Promise<ProgramResult> {
+  for (let delay = 10; ; delay *= 2) {
+    const result = await run();
+    if (result.exitCode !== CONFIG_LOCKED || delay > MAX_CONFIG_DELAY) return result;
+    await Bun.sleep(delay);
+  }
 }
 
 /** The git command among its arguments, such as `fetch`. */

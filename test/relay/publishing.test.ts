@@ -37,6 +37,16 @@ describe("a race", () => {
     await expectOneWinner(story, places, (place, n) => place.json("claim", story.sentence, "--as", `agent-${n}`));
   });
 
+  test("for git's configuration is waited out", async () => {
+    const { executor, sentence } = await assigned();
+    // The other writer lets go of the lock once it has been in the way.
+    const git = `${Bun.which("git")} "$@"; code=$?; [ $code != 255 ] || rm ${executor.path(".git/config.lock")}; exit $code`;
+    executor.write(`${executor.home}/shim/git`, `#!/bin/sh\n${git}\n`);
+    await executor.sh("chmod +x ~/shim/git; touch .git/config.lock");
+    await executor.with({ PATH: `${executor.home}/shim:${executor.env.PATH}` }).ok("claim", sentence);
+    expect(await executor.git("config", "branch.work.remote")).toBe("origin");
+  });
+
   test("of 16 clones for 16 beans on one branch is won by all", async () => {
     const { coordinator, clone, remote } = await team();
     const sentences = [];
