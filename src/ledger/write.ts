@@ -32,7 +32,7 @@ export async function withLocalLock<T>(ledger: Ledger, work: (lock: LocalLock) =
     if (events.length > 0) await moveLedger(lock, { from, to: await commitEvents(ledger, from, events) });
     return result;
   });
-  await packIfDue(ledger.repository);
+  await packIfDue(ledger.repository, ledger.ref);
   return outcome;
 }
 

@@ -69,3 +69,21 @@ test.concurrent("loose objects are packed every so often, unless git's own packi
   expect(await coordinator.git("count-objects")).toStartWith("0 objects");
   await coordinator.sh("git fsck --no-dangling; baton sync; baton check --ledger");
 });
+
+test.concurrent("a large tree of the ledger is packed too, but not a large file of the user's", async () => {
+  const { id, coordinator } = await assigned();
+  await coordinator.sh(`git config gc.auto 6700; head -c 600000 /dev/urandom | git hash-object -w --stdin
+    empty=$(git hash-object -w /dev/null)
+    large=$(head -c 600000 /dev/urandom | base64 | tr / _ | fold -w 76 | sed "s/^/100644 blob $empty\t/" | git mktree)
+    top=$( (git ls-tree refs/baton/ledger; printf '040000 tree %s\\tlarge\\n' $large) | git mktree)
+    git update-ref refs/baton/ledger $(git commit-tree -m Large -p refs/baton/ledger $top)`);
+  const largeLoose = async () => (await coordinator.sh("find .git/objects/?? -size +512k")).split("\n");
+  expect(await largeLoose()).toHaveLength(2);
+  coordinator.write(".git/baton/unpacked-writes", ".".repeat(31));
+  await coordinator.ok("note", id, "Go on", "--offline");
+  const [left, another] = await largeLoose();
+  expect([await coordinator.git("cat-file", "-t", left.slice(13).replace("/", "")), another]).toEqual([
+    "blob",
+    undefined,
+  ]);
+});
