@@ -184,6 +184,8 @@ export const RELAY_STREAM = defineStream("bean", [
     item: v.optional(v.string()),
     /** Whether a command posted it for the executor. Release 0.1 does not say. */
     by_command: v.optional(v.boolean()),
+    /** The code of the error that stopped that command. */
+    error: v.optional(v.string()),
   }),
   eventOf("relay.progress", {
     claim: v.string(),

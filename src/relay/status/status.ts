@@ -5,7 +5,7 @@ import { type Ledger, lastFetched } from "#ledger";
 import { ANY, type Role } from "#relay/contract";
 import { claimTokensHere, currentActor, openRelay, warnIfStale, withLanding } from "#relay/store";
 import { formatAge, formatTime, type NextStep } from "#system";
-import type { Failure, Turn } from "./assess.ts";
+import type { Failure, Turn } from "./assess/turn.ts";
 import { type RelaySummary, type RelaySummaryList, summariseRelay } from "./summary.ts";
 import { summariseOpenRelays } from "./summary-cache.ts";
 

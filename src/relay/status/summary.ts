@@ -16,7 +16,9 @@ import {
 } from "#relay/rules";
 import { findMergedWork, readBlockers, type SyncedRelay } from "#relay/store";
 import type { BatonError } from "#system";
-import { assess, type ItemState, itemStates, type RelayAssessment } from "./assess.ts";
+import { assess } from "./assess/assess.ts";
+import { type ItemState, itemStates } from "./assess/attempt.ts";
+import type { RelayAssessment } from "./assess/turn.ts";
 import { readLandingProspect } from "./landing.ts";
 
 /** The measurements are those of the evidence that waits, or of the verdict that closed it. */

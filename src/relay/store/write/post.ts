@@ -126,7 +126,8 @@ export async function postBlocked(
   const claim = holdsClaim(ledger.repository, relay) ? relay.claim?.payload.claim : undefined;
   const details = cause.kind === "stop" && cause.details.length > 0 ? `: ${cause.details.join("; ")}` : "";
   const text = truncate(`${step}: ${cause.message}${details}`, 2000);
-  const payload = { assignment: relay.assignment.id, claim, kind: "blocked", text, by_command: true } as const;
+  const report = { kind: "blocked", text, by_command: true, error: cause.code } as const;
+  const payload = { assignment: relay.assignment.id, claim, ...report };
   try {
     await post(synced, { type: "relay.report", actor, payload });
   } catch (error) {
