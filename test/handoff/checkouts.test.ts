@@ -15,12 +15,10 @@ describe.concurrent("an unusual checkout", () => {
     expect(await next.git("status", "--porcelain")).toBe(await author.git("status", "--porcelain"));
     expect(await next.sh("cat src/*")).toBe("2\n2\nn");
     expect(existsSync(next.path("far"))).toBe(false);
-    const checkpoints = [];
-    for (const place of [author, next]) {
-      const { state } = (await place.json("handoff", TASK, "--yes")).payload;
-      checkpoints.push(await place.git("rev-parse", `${state.checkpoint}^{tree}`));
-    }
-    expect(checkpoints[1]).toBe(checkpoints[0]);
+    const { state } = (await next.json("handoff", TASK, "--yes")).payload;
+    expect(await next.git("rev-parse", `${state.checkpoint}^{tree}`)).toBe(
+      await author.git("for-each-ref", "--format=%(tree)", "refs/baton/snapshots"),
+    );
   });
 
   test.each([
@@ -56,18 +54,14 @@ describe.concurrent("an unusual checkout", () => {
     expect(await next.git("-C", "sub", "log", "-1", "--format=%s")).toBe("Inner");
   });
 
-  test.each([
-    ["a hidden edit", "git update-index --assume-unchanged run.sh; echo x > run.sh", /edits to run.sh are left out/],
-    [
-      "a merge",
-      `git switch -qc side; echo s > both.txt; git commit -qam Side; git switch -q work
-      echo w > both.txt; git commit -qam Work; git merge side || :`,
-      /during `git merge`.*lacks the second parent, \w{7}/,
-    ],
-  ])("with %s tells both sides what is left out", async (_, work, warning) => {
-    const { warned, next } = await handedOff(work);
-    expect(warned).toMatch(warning);
-    expect((await next.baton("resume")).stderr).toMatch(warning);
+  test("with a hidden edit, during a merge, tells both sides what is left out of each", async () => {
+    const { warned, next } = await handedOff(`git switch -qc side; echo s > both.txt; git commit -qam Side
+      git switch -q work; echo w > both.txt; git commit -qam Work; git merge side || :
+      git update-index --assume-unchanged run.sh; echo x > run.sh`);
+    for (const warnings of [warned, (await next.baton("resume")).stderr]) {
+      expect(warnings).toMatch(/edits to run.sh are left out/);
+      expect(warnings).toMatch(/during `git merge`.*lacks the second parent, \w{7}/);
+    }
   });
 });
 

@@ -157,23 +157,28 @@ describe.concurrent("a snapshot", () => {
     expect(next.read(".env")).toContain("AKIA");
   });
 
-  test.each([
-    [
-      "an unpushed commit that was undone",
-      3,
-      "echo password=hunter33 > s.ini; git add s.ini; git commit -qm s; git rm -q s.ini; git commit -qm t",
-    ],
-    ["a key that only its name gives away", 3, `echo STRIPE_KEY=${"9f8e".repeat(8)} > .env`],
-    ["a token in a commit's message", 3, `git commit -q --allow-empty -m 'Use ghp_${"a1".repeat(18)}'`],
-    ["a token in the name of a copied file", 3, `cp paging.txt ghp_${"a1".repeat(18)}.txt`],
-    ["a file over 50 MiB", 3, "dd if=/dev/zero of=big bs=1048576 count=51 2>/dev/null"],
-    ["code that only speaks of tokens", 0, "echo 'const token = nextToken(); password = args.password' > a.ts"],
-    ["a sample key that the remote has already", 0, "echo more >> sample.txt"],
-  ])("with %s makes sync exit %i", async (_, code, work) => {
+  test("is held back by sync for each kind of hazard, and for nothing harmless, until it is withheld", async () => {
     const { coordinator: author } = await team({ "sample.txt": "password=hunter22\n" });
-    await author.sh(work);
+    // Code that only speaks of tokens, and an edit beside a sample key that the remote has already.
+    await author.sh("echo 'const token = nextToken(); password = args.password' > a.ts; echo more >> sample.txt");
+    await author.ok("handoff", TASK, "--yes");
+    await author.ok("sync");
+
+    const token = `ghp_${"a1".repeat(18)}`;
+    await author.sh(`echo password=hunter33 > undone.ini; git add undone.ini; git commit -qm Add
+      git rm -q undone.ini; git commit -qm Undo; git commit -q --allow-empty -m 'Use ${token}'
+      echo STRIPE_KEY=${"9f8e".repeat(8)} > .env; cp paging.txt ${token}.txt
+      dd if=/dev/zero of=big bs=1048576 count=51 2>/dev/null`);
     const { payload } = await author.json("handoff", TASK, "--yes");
-    expect((await author.baton("sync")).code).toBe(code);
+    const { exit, held } = await author.json("sync");
+    expect(exit).toBe(3);
+    expect(held.flatMap(({ files }) => files.map(({ path, reason }) => `${path} ${reason}`))).toEqual([
+      "big is over 50 MiB",
+      expect.stringMatching(/^\.env seems to hold a secret/),
+      expect.stringMatching(/^undone\.ini seems to hold a secret/),
+      expect.stringMatching(/\.txt seems to hold a secret in its name/),
+      expect.stringMatching(/^commit \w+ seems to hold a secret in its message/),
+    ]);
     await author.ok("sync", "--withhold-snapshot", payload.state.checkpoint);
   });
 });

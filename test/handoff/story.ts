@@ -1,6 +1,8 @@
 import { expect } from "bun:test";
 import { newBean, prebuilt, stateOf, team } from "../kit/team.ts";
 
+const LEDGER = "refs/baton/ledger";
+
 export const TASK = "Fix the cache digest.";
 export const FILES = {
   "gone.txt": "x\n",
@@ -24,8 +26,10 @@ export function handedOff(work = "echo mine > paging.txt") {
 
 export async function expectNothingChanges(place, words, code) {
   const before = await stateOf(place);
+  const remoteLedger = await place.git("ls-remote", "origin", LEDGER);
   const refused = await place.json("resume", ...words);
   expect([refused.exit, refused.code, await stateOf(place)]).toEqual([3, code, before]);
-  expect((await place.json("handoff", "--list")).handoffs).toHaveLength(1);
+  // No event was written, so the handoff is still open.
+  expect(await place.git("for-each-ref", "--format=%(objectname)\t%(refname)", LEDGER)).toBe(remoteLedger);
   return refused;
 }
