@@ -1,11 +1,12 @@
-// BATON_FUZZ_RUNS=N tries N/50 stories of each workflow, and BATON_FUZZ_SEED chooses other ones.
+// Each workflow gets one story, or two with BATON_TEST_ALL=1. BATON_FUZZ_RUNS=N tries N/50, and BATON_FUZZ_SEED others.
 import { expect, test } from "bun:test";
 import fc from "fast-check";
+import { testsAll } from "../kit/depth.ts";
 import { newBean, prebuilt, team } from "../kit/team.ts";
 import { planOf } from "../runs/story.ts";
 import { addPrivateFiles, DROP_ALL_RULES, leaksTo, privateFilesIn, RULES } from "./private-files.ts";
 
-const STORIES = Math.ceil(Number(process.env.BATON_FUZZ_RUNS ?? 100) / 50);
+const STORIES = Math.ceil(Number(process.env.BATON_FUZZ_RUNS ?? (testsAll ? 100 : 50)) / 50);
 const SEED = Bun.hash.crc32(process.env.BATON_FUZZ_SEED ?? "baton") | 0;
 
 const ACTIONS = [
@@ -108,7 +109,7 @@ test.concurrent.each(Object.keys(WORKFLOWS))(
     const seed = SEED ^ Bun.hash.crc32(workflow);
     await fc.assert(
       fc.asyncProperty(turns, (each) => play(workflow, each)),
-      { seed, numRuns: STORIES, interruptAfterTimeLimit: STORIES * 60_000 },
+      { seed, numRuns: STORIES, unbiased: true, interruptAfterTimeLimit: STORIES * 60_000 },
     );
   },
   STORIES * 90_000,
