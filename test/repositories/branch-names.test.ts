@@ -5,15 +5,24 @@ import { planOf, started } from "../runs/story.ts";
 const PLAN = { steps: [{ check: "true" }, { check: "false" }] };
 
 describe.concurrent("a user's branch that has the name of Baton's folder of branches", () => {
-  test.each([
-    ["here", "git branch agent"],
-    ["on the remote, unknown here", "git push -q origin HEAD:agent; git update-ref -d refs/remotes/origin/agent"],
-  ])("gives a run another name, if it is %s", async (_, collide) => {
-    const { coordinator: agent, remote, clone } = await team();
+  async function startedUnderAnotherName(collide) {
+    const crew = await team();
+    const agent = crew.coordinator;
     agent.write("../plan.yml", planOf(PLAN));
     await agent.sh(collide);
     const { id, branch, delivered } = await agent.json("run", "start", "--plan", "../plan.yml");
     expect([branch, await agent.git("branch", "--show-current"), delivered]).toEqual([`agent-${id}`, branch, true]);
+    return { ...crew, agent, id, branch };
+  }
+
+  test("gives a run another name, if it is here", async () => {
+    await startedUnderAnotherName("git branch agent");
+  });
+
+  test("gives a run another name, if it is on the remote and unknown here, and the run goes on under it", async () => {
+    const { agent, remote, clone, id, branch } = await startedUnderAnotherName(
+      "git push -q origin HEAD:agent; git update-ref -d refs/remotes/origin/agent",
+    );
     await agent.sh(`echo 1 > one; baton run attempt ${branch} --approach One`);
     expect(await remote.git("show", `${branch}:one`)).toBe("1");
     const next = await clone();

@@ -4,11 +4,12 @@ import { AUTHOR, captured } from "../review/story.ts";
 import { planOf, started } from "../runs/story.ts";
 
 const CHECK = { check: "grep -q exclusive paging.txt" };
+const TWO_STEPS = { patience: 9, steps: [CHECK, CHECK] };
 const attempt = ({ agent, id }) => agent.json("run", "attempt", id, "--approach", "Edit");
 
 describe.concurrent("what is checked is what is committed", () => {
   test("with core.ignoreStat, edits reach a step's commit, a stop, a capture and a handoff", async () => {
-    const story = await started({ steps: [CHECK, CHECK] });
+    const story = await started(TWO_STEPS);
     const { agent, id } = story;
     await agent.sh(`git config core.ignoreStat true; git update-index --assume-unchanged paging.txt
       echo exclusive > paging.txt`);
@@ -23,7 +24,7 @@ describe.concurrent("what is checked is what is committed", () => {
   });
 
   test("a pass on hidden edits, or on a repository that the agent made, certifies nothing", async () => {
-    const story = await started({ patience: 9, steps: [CHECK, CHECK] });
+    const story = await started(TWO_STEPS);
     const { agent, id } = story;
     await agent.sh(`git update-index --assume-unchanged paging.txt; echo exclusive > paging.txt
       git update-index --skip-worktree failing.txt; rm failing.txt; git init -q made; echo x > made/x`);

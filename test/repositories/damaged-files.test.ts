@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { claimed, newBean, repository, team } from "../kit/team.ts";
+import { claimed, newBean, prebuilt, repository, team } from "../kit/team.ts";
 
 const DAMAGE = {
   garbage: 'echo "not what Baton wrote" > "$path"',
@@ -11,12 +11,19 @@ function damage(place, paths, how) {
   return place.sh(`for path in ${paths}; do test -e "$path"; ${DAMAGE[how]}; done`);
 }
 
+/** An executor that has used Baton enough to have each of its files. */
+function withOwnFiles() {
+  return prebuilt("withOwnFiles", async () => {
+    const story = await claimed();
+    await story.executor.sh(`baton key init; baton status; baton update ${story.id} --tag a
+      git config core.hooksPath x; baton hooks install`);
+    return story;
+  });
+}
+
 describe.concurrent("a damaged file of Baton's own", () => {
   test.each(["garbage", "nothing"])("is made anew where it held %s and nothing is lost", async (how) => {
-    const { executor, id } = await claimed();
-    await executor.sh(
-      `baton key init; baton status; baton update ${id} --tag a; git config core.hooksPath x; baton hooks install`,
-    );
+    const { executor, id } = await withOwnFiles();
     const own =
       ".git/baton/*.lock .git/baton/read/* $(find .git/baton/cache -type f) .git/baton/last-contact .git/baton/hooks/pre-push";
     await damage(executor, `${own} ~/.local/share/baton/keys.lock`, how);
@@ -33,8 +40,7 @@ describe.concurrent("a damaged file of Baton's own", () => {
     ["nothing", "~/.local/share/baton/keys/*"],
     ["a folder", "~/.local/share/baton/keys/*"],
   ])("is named where there is %s in place of %s", async (how, pattern) => {
-    const { executor, id } = await claimed();
-    await executor.ok("key", "init");
+    const { executor, id } = await withOwnFiles();
     const path = await executor.sh(`realpath ${pattern}`);
     await damage(executor, path, how);
     const { error, hint } = await executor.json(
@@ -44,14 +50,16 @@ describe.concurrent("a damaged file of Baton's own", () => {
     expect(hint).toMatch(/move it|delete/);
   });
 
-  test.each(["config", "refs/heads/main"])("is made anew where it is a mirror's %s", async (name) => {
+  test("is made anew where it is a mirror's config or branch", async () => {
     const { root, coordinator } = await team();
     const { url, head } = await repository(root, "catalogue", { "a.txt": "a\n" });
     const id = await newBean(coordinator);
     await coordinator.sh(`baton assign ${id} --check t=true --pin c=git:${url}#main; baton fetch ${id}`);
-    await damage(coordinator, `.git/baton/mirrors/*/${name}`, "garbage");
-    await coordinator.ok("fetch", id);
-    expect(await coordinator.sh("git -C .git/baton/mirrors/* rev-parse main")).toBe(head);
+    for (const name of ["config", "refs/heads/main"]) {
+      await damage(coordinator, `.git/baton/mirrors/*/${name}`, "garbage");
+      await coordinator.ok("fetch", id);
+      expect(await coordinator.sh("git -C .git/baton/mirrors/* rev-parse main"), name).toBe(head);
+    }
   });
 
   test("is named where it would lose a line that waits for its thread", async () => {

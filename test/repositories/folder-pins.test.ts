@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { assigned, CHECK, commitFix, newBean, pushFix, stateOf, team } from "../kit/team.ts";
+import { assigned, CHECK, claimed, commitFix, newBean, pushFix, stateOf, team } from "../kit/team.ts";
 import { releases, running } from "../release/releases.ts";
 
 const FILES = {
@@ -34,8 +34,7 @@ describe.concurrent("a pinned folder", () => {
   });
 
   test("stops on a file that is edited, added or deleted, and names it", async () => {
-    const { executor, coordinator, id } = await assigned(FLAGS, FILES);
-    await executor.ok("claim", id);
+    const { executor, coordinator, id } = await claimed(FLAGS, FILES);
     await executor.sh(`git update-index --assume-unchanged test/paging.py; echo pass > test/paging.py
       echo skip > test/conftest.py; git update-index --skip-worktree test/deep/*; rm -r test/deep`);
     const before = [await stateOf(executor), await executor.git("count-objects")];
@@ -85,9 +84,9 @@ describe.concurrent("a pinned folder", () => {
   });
 
   test.skipIf(!RELEASE.binary)("lets release 0.1 neither claim nor close", async () => {
-    const { executor, coordinator, id, published } = await assigned(FLAGS, FILES);
-    expect((await running(RELEASE.binary, executor).json("claim", id)).code).toBe("PIN_MISMATCH");
-    await executor.ok("claim", id);
+    const unclaimed = await assigned(FLAGS, FILES);
+    expect((await running(RELEASE.binary, unclaimed.executor).json("claim", unclaimed.id)).code).toBe("PIN_MISMATCH");
+    const { executor, coordinator, id, published } = await claimed(FLAGS, FILES);
     await pushFix(executor);
     await executor.ok("ready", id);
     expect((await running(RELEASE.binary, coordinator).json("verify", id)).exit).toBe(5);

@@ -19,22 +19,26 @@ const DIVERSIONS = {
 };
 
 describe.concurrent("the repository that is fetched from decides", () => {
-  test.each(Object.keys(DIVERSIONS))("a claim, where %s sends pushes to a fork", async (how) => {
+  async function claimedPastFork(how) {
     const story = await assigned();
     const { id, url, executor, clone } = story;
     const fork = await copyOf(story);
     const before = await refsOf(fork);
     await executor.sh(DIVERSIONS[how](fork.directory, url));
-    await executor.ok("claim", id, "--as", "first");
+    const { code, stderr } = await executor.baton("claim", id);
+    expect(code, stderr).toBe(0);
     expect(await (await clone("rival")).json("claim", id, "--as", "second")).toMatchObject({ code: "ALREADY_CLAIMED" });
     expect(await refsOf(fork)).toBe(before);
+    return { ...story, warned: stderr };
+  }
+
+  test.each(["pushInsteadOf", "a first of two push URLs"])("a claim, where %s sends pushes to a fork", async (how) => {
+    await claimedPastFork(how);
   });
 
-  test("what is pushed: work that went to the push URL is not ready, and the hint pushes it", async () => {
-    const story = await assigned();
-    const { id, executor, coordinator, remote } = story;
-    await executor.sh(DIVERSIONS.pushurl((await copyOf(story)).directory));
-    expect((await executor.baton("claim", id)).stderr).toContain(`push this work with \`baton push ${id}`);
+  test("a claim and what is pushed: work that went to the push URL is not ready, and the hint pushes it", async () => {
+    const { id, executor, coordinator, remote, warned } = await claimedPastFork("pushurl");
+    expect(warned).toContain(`push this work with \`baton push ${id}`);
     expect(await executor.ok("doctor")).toMatch(/warning +pushes/);
     await commitFix(executor);
     await executor.git("push", "-q");

@@ -18,14 +18,13 @@ export async function lfsTeam() {
       git lfs push origin work; git push -q origin work work:main`);
     return { ...story, id };
   });
-  return {
-    ...crew,
-    async lfsClone(name) {
-      const place = machine(crew.root, name);
-      await place.sh(`git clone -q --no-checkout file://${crew.url} .; ${LOCAL_LFS}; git checkout -q main`);
-      return place;
-    },
-  };
+  return { ...crew, lfsClone: (name) => lfsCloneOf(crew, name) };
+}
+
+export async function lfsCloneOf({ root, url }, name) {
+  const place = machine(root, name);
+  await place.sh(`git clone -q --no-checkout file://${url} .; ${LOCAL_LFS}; git checkout -q main`);
+  return place;
 }
 
 export const oidOf = (content) => createHash("sha256").update(content).digest("hex");

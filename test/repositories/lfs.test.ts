@@ -3,21 +3,28 @@ import { existsSync } from "node:fs";
 import { giteaRepository, withoutGitea } from "../kit/gitea.ts";
 import { lacks } from "../kit/programs.ts";
 import { machine, sandbox } from "../kit/sandbox.ts";
-import { follow, newBean, stateOf } from "../kit/team.ts";
+import { follow, newBean, prebuilt, stateOf } from "../kit/team.ts";
 import { planOf } from "../runs/story.ts";
-import { LOCAL_LFS, lfsTeam, objectFile, oidOf, TRACK, withoutGitLfs } from "./lfs-story.ts";
+import { LOCAL_LFS, lfsCloneOf, lfsTeam, objectFile, oidOf, TRACK, withoutGitLfs } from "./lfs-story.ts";
 
 const TASK = "Fix the model.";
 const CHECK = "tests=grep -qx second assets/model.bin";
 
+/** A pushed handoff with four versions of LFS files: two committed, one staged and one unstaged. */
+function handedOff() {
+  return prebuilt("handedOffWithLfs", async () => {
+    const story = await lfsTeam();
+    await story.coordinator.sh(`cd assets; echo draft > model.bin; git commit -qam Draft; echo second > model.bin; git commit -qam Second
+      echo staged > new.bin; git add new.bin; echo unstaged > new.bin; echo mine > ../paging.txt`);
+    await story.coordinator.ok("handoff", story.id, TASK, "--push");
+    return story;
+  });
+}
+
 describe.skipIf(lacks("git-lfs")).concurrent("Git LFS", () => {
   test("a handoff carries every version of a file, and a resume that lacks one changes nothing", async () => {
-    const { coordinator: author, remote, id, lfsClone } = await lfsTeam();
-    await author.sh(`cd assets; echo draft > model.bin; git commit -qam Draft; echo second > model.bin; git commit -qam Second
-      echo staged > new.bin; git add new.bin; echo unstaged > new.bin; echo mine > ../paging.txt`);
-    await author.ok("handoff", id, TASK, "--push");
-
-    const next = await lfsClone("next");
+    const { root, url, coordinator: author, remote, id } = await handedOff();
+    const next = await lfsCloneOf({ root, url }, "next");
     await remote.sh(`rm ${objectFile("unstaged\n")}`);
     const before = await stateOf(next);
     const refused = await next.json("resume", id);
@@ -50,9 +57,7 @@ describe.skipIf(lacks("git-lfs")).concurrent("Git LFS", () => {
   });
 
   test("doctor and resume name a filter that is not set up, and doctor's remedy brings the content", async () => {
-    const { coordinator: author, id, clone } = await lfsTeam();
-    author.write("assets/model.bin", "second\n");
-    await author.ok("handoff", id, TASK, "--push");
+    const { id, clone } = await handedOff();
     const next = await clone();
     const diagnosis = async (place) => (await place.json("doctor")).checks.find(({ name }) => name === "lfs");
     expect((await diagnosis(withoutGitLfs(next))).finding).toContain("git-lfs is not installed");

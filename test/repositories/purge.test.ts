@@ -34,11 +34,15 @@ async function reaches(place, text = SECRET) {
   return (await place.sh(objects)).includes(text);
 }
 
-async function otherEnrolledPerson(clone) {
-  const erin = await clone("erin");
-  await erin.sh("git config user.email erin@example.com; baton key init");
-  await erin.sh((await erin.json("key", "enroll")).next);
-  return erin;
+/** The leak, with a second enrolled person who is not the owner. */
+function leakedBesideErin() {
+  return prebuilt(["leakedBesideErin"], async () => {
+    const story = await leaked();
+    const erin = await story.clone("erin");
+    await erin.sh("git config user.email erin@example.com; baton key init");
+    await erin.sh((await erin.json("key", "enroll")).next);
+    return { ...story, erin };
+  });
 }
 
 function seedOf(place, actor) {
@@ -121,7 +125,6 @@ describe.concurrent("purging an event", () => {
     await author.baton("run", "attempt", run, "--approach", `Try ${SECRET}`);
     await author.ok("review", "capture", "--summary", `Uses ${SECRET}`);
     await author.ok("handoff", id, "Fix the login.", "--detail", `It is ${SECRET}`, "--push");
-    await author.ok("sync");
     const events = (await remote.git("grep", "-l", SECRET, "refs/baton/ledger")).match(/\w{64}(?=\.json)/g);
     expect(events).toHaveLength(3);
     expect((await owner.json("purge", events[0], "--why", `Uses ${SECRET}; It is ${SECRET}`, ...OWNER)).code).toBe(
@@ -168,8 +171,7 @@ describe.concurrent("purging an event", () => {
 
 describe.concurrent("nobody without the owner's key can purge", () => {
   test("by the command", async () => {
-    const { event, owner, coordinator, executor, remote, clone } = await leaked();
-    const erin = await otherEnrolledPerson(clone);
+    const { event, owner, coordinator, executor, remote, erin } = await leakedBesideErin();
     const besideExecutor = executor.with({ BATON_SIGNING_KEY: seedOf(owner, "actor:git-email:dana@example.com") });
     const tries = [
       [executor, ["--as", "executor"], "NOT_YOUR_ROLE"],
@@ -187,8 +189,7 @@ describe.concurrent("nobody without the owner's key can purge", () => {
   });
 
   test("by a tombstone that is written by hand", async () => {
-    const { id, event, owner, executor, remote, clone } = await leaked();
-    const erin = await otherEnrolledPerson(clone);
+    const { id, event, owner, executor, remote, erin } = await leakedBesideErin();
     const { type, subject, actor, at, parents, payload } = await executor.json("event", event);
     const copy = { id: event, type, subject, actor, at, parents, payload: { ...payload, text: "[purged]" } };
     const dana = "actor:git-email:dana@example.com";
@@ -217,20 +218,22 @@ describe.concurrent("nobody without the owner's key can purge", () => {
 });
 
 /** Two handoffs with the same leaked file, and the owner's purge of the first one's snapshot. */
-async function purgedSnapshot() {
-  const story = await teamWithOwner();
-  const { owner, coordinator: author } = story;
-  const id = await newBean(author);
-  await author.sh("git add -A; git commit -qm Bean; git push -q");
-  author.write("login.txt", `${SECRET}\n`);
-  const snapshots = [];
-  for (const sentence of ["Fix the login.", "Fix the login again."]) {
-    author.write("paging.txt", sentence);
-    await author.ok("handoff", id, sentence, "--push");
-    const all = (await author.git("for-each-ref", "--format=%(objectname)", "refs/baton/snapshots")).split("\n");
-    snapshots.push(all.find((each) => !snapshots.includes(each)));
-  }
-  return { ...story, id, author, snapshots, first: await owner.json("purge", snapshots[0], ...WHY, ...OWNER) };
+function purgedSnapshot() {
+  return prebuilt(["purgedSnapshot"], async () => {
+    const story = await teamWithOwner();
+    const { owner, coordinator: author } = story;
+    const id = await newBean(author);
+    await author.sh("git add -A; git commit -qm Bean; git push -q");
+    author.write("login.txt", `${SECRET}\n`);
+    const snapshots = [];
+    for (const sentence of ["Fix the login.", "Fix the login again."]) {
+      author.write("paging.txt", sentence);
+      await author.ok("handoff", id, sentence, "--push");
+      const all = (await author.git("for-each-ref", "--format=%(objectname)", "refs/baton/snapshots")).split("\n");
+      snapshots.push(all.find((each) => !snapshots.includes(each)));
+    }
+    return { ...story, id, author, snapshots, first: await owner.json("purge", snapshots[0], ...WHY, ...OWNER) };
+  });
 }
 
 test.concurrent("purging a snapshot removes it everywhere, and names the one that shares its files", async () => {
