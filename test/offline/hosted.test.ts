@@ -21,84 +21,115 @@ async function readyIn(kind, story, options = {}) {
   return sandbox;
 }
 
+/** A story with a sandbox in which the work is ready, before its turn ends. */
+async function handedAndReady(kind) {
+  const story = await handed();
+  return { ...story, ...(await readyIn(kind, story)) };
+}
+
+async function readyOnWeb() {
+  const story = await prebuilt(["readyOnWeb"], () => handedAndReady("claudeWeb"));
+  return { ...story, endTurn: () => story.place.git("push", "-q", "origin", story.branch) };
+}
+
 async function expectLanded({ coordinator, remote, id }) {
-  await coordinator.ok("land", id);
-  expect((await stateOfBean(coordinator, id)).state).toBe("closed");
+  expect(await coordinator.json("land", id)).toMatchObject({ exit: 0, state: "closed" });
   expect(await remote.git("ls-tree", "-r", "--name-only", "main")).not.toContain("deliveries");
   expect(await remote.git("show", "main:lines.txt")).toMatch(/^one\n2\n.*\nnine$/s);
   expect((await coordinator.baton("audit", id)).code).toBe(0);
 }
 
-test.each(Object.keys(SANDBOXES))("in %s, the sentence and the hints take a bean to the target", async (kind) => {
+test.each(Object.keys(SANDBOXES))(
+  "in %s, the sentence and the hints take the work to the coordinator",
+  async (kind) => {
+    const story = await handed();
+    const { coordinator, remote, id, sentence, from } = story;
+    const { place, branch, endTurn } = await SANDBOXES[kind](story, { from });
+    const start = await place.git("branch", "--show-current");
+    const first = await place.baton("claim", sentence);
+    if (kind === "codexCloud") expect(first.stderr).toContain("So you work as with --here");
+    else {
+      expect(first.code).toBe(4);
+      expect(await place.sh(/`(baton claim .* --here)`/.exec(first.stderr)[1])).toContain("Stay on this branch");
+    }
+    expect(await place.git("branch", "--show-current")).toBe(start);
+
+    await place.sh("echo mine > staged.txt; git add staged.txt");
+    const blocked = await place.baton("report", id, "blocked", "The mirror answers 403");
+    expect(blocked).toMatchObject({ code: 0, stderr: expect.stringContaining(`.baton/deliveries/${id}.json`) });
+    expect(await place.git("status", "--porcelain")).toBe("A  staged.txt");
+    await place.sh("git rm -qf staged.txt");
+    await endTurn();
+    expect(await coordinator.ok("status")).toContain(`a delivery waits on ${branch}`);
+    await coordinator.ok("sync");
+    expect(await stateOfBean(coordinator, id)).toMatchObject({ state: "claimed", failure: "stopped" });
+
+    await place.ok("report", id, "started", "The mirror is back");
+    await commitFeature(place, "one", "sed -i s/^1$/one/ lines.txt");
+    const ready = await place.ok("ready", id, "--push", "-m", "Added one");
+    expect(ready).toContain("Nobody has this yet");
+    expect(ready).not.toContain("Your part is finished");
+    await endTurn();
+    expect(await coordinator.ok("sync")).toContain(`Pushed the work to ${from}`);
+    expect(await remote.git("ls-tree", "-r", "--name-only", from)).not.toContain("deliveries");
+    expect(await stateOfBean(coordinator, id)).toMatchObject({ state: "ready-to-close", failure: null });
+    // Copilot's commits reach the handed branch as Claude's do, so landing them would show nothing more.
+    if (kind === "copilot") return;
+    await expectLanded(story);
+    expect((await stateOfBean(coordinator, id)).state).toBe("closed");
+    expect((await coordinator.json("sync")).delivered).toEqual([]);
+  },
+);
+
+/** A sandbox with no remote has asked a question, and its turn has ended. */
+async function asked() {
   const story = await handed();
-  const { coordinator, remote, id, sentence, from } = story;
-  const { place, branch, endTurn } = await SANDBOXES[kind](story, { from });
-  const start = await place.git("branch", "--show-current");
-  const first = await place.baton("claim", sentence);
-  if (kind === "codexCloud") expect(first.stderr).toContain("So you work as with --here");
-  else {
-    expect(first.code).toBe(4);
-    expect(await place.sh(/`(baton claim .* --here)`/.exec(first.stderr)[1])).toContain("Stay on this branch");
-  }
-  expect(await place.git("branch", "--show-current")).toBe(start);
-
-  await place.sh("echo mine > staged.txt; git add staged.txt");
-  const blocked = await place.baton("report", id, "blocked", "The mirror answers 403");
-  expect(blocked).toMatchObject({ code: 0, stderr: expect.stringContaining(`.baton/deliveries/${id}.json`) });
-  expect(await place.git("status", "--porcelain")).toBe("A  staged.txt");
-  await place.sh("git rm -qf staged.txt");
-  await endTurn();
-  expect(await coordinator.ok("status")).toContain(`a delivery waits on ${branch}`);
-  await coordinator.ok("sync");
-  expect(await stateOfBean(coordinator, id)).toMatchObject({ state: "claimed", failure: "stopped" });
-
-  await place.ok("report", id, "started", "The mirror is back");
-  await commitFeature(place, "one", "sed -i s/^1$/one/ lines.txt");
-  const ready = await place.ok("ready", id, "--push", "-m", "Added one");
-  expect(ready).toContain("Nobody has this yet");
-  expect(ready).not.toContain("Your part is finished");
-  await endTurn();
-  expect(await coordinator.ok("sync")).toContain(`Pushed the work to ${from}`);
-  expect(await remote.git("ls-tree", "-r", "--name-only", from)).not.toContain("deliveries");
-  expect(await stateOfBean(coordinator, id)).toMatchObject({ state: "ready-to-close", failure: null });
-  await expectLanded(story);
-  expect((await coordinator.json("sync")).delivered).toEqual([]);
-});
-
-/** A sandbox with no remote has asked a question, and the coordinator has answered with a note. */
-async function answered() {
-  const story = await handed();
-  const { coordinator, id, sentence, from } = story;
-  const sandbox = await SANDBOXES.codexCloud(story, { from });
-  await sandbox.place.ok("claim", sentence);
-  await sandbox.place.ok("report", id, "blocked", "Which word?");
+  const sandbox = await SANDBOXES.codexCloud(story, { from: story.from });
+  await sandbox.place.ok("claim", story.sentence);
+  await sandbox.place.ok("report", story.id, "blocked", "Which word?");
   await sandbox.endTurn();
+  return { ...story, ...sandbox };
+}
+
+test("each turn may have a new sandbox with no remote: after an answer, midway, and after changes are requested", async () => {
+  const story = await asked();
+  const { coordinator, remote, id, sentence, from } = story;
   const { events } = await coordinator.json("wait", id, "--timeout", "1m");
   expect(events.at(-1)).toMatchObject({ line: `${id}: blocked Which word?`, provisional: true });
   await coordinator.ok("sync");
   expect((await coordinator.baton("note", id, "Write one")).stderr).toContain(`start it again from ${from}`);
-  return { ...story, ...sandbox };
-}
 
-test("the answer to a blocked line reaches a new sandbox that has no remote", async () => {
-  const story = await answered();
-  const { coordinator, id, sentence, from } = story;
-  const { place, branch, endTurn } = await SANDBOXES.codexCloud(story, { from, name: "second" });
-  expect(await place.baton("claim", sentence)).toMatchObject({
+  const second = await SANDBOXES.codexCloud(story, { from, name: "second" });
+  expect(await second.place.baton("claim", sentence)).toMatchObject({
     code: 0,
     stderr: expect.stringMatching(/blocked Which word\?.*\n.*note Write one/),
   });
-  await commitFeature(place, "one", "sed -i s/^1$/one/ lines.txt");
-  await place.ok("ready", id);
+  await commitFeature(second.place, "one", "sed -i s/^1$/one/ lines.txt");
+  await second.place.ok("progress", id, "It is written");
+  await second.endTurn();
+
+  const third = await SANDBOXES.codexCloud(story, { from: second.branch, name: "third" });
+  expect((await third.place.baton("claim", sentence)).stderr).toContain("already holds");
+  await third.place.ok("ready", id);
+  await third.endTurn();
+  await coordinator.ok("sync");
+  await coordinator.ok("verify", id, "--request-changes", "Say it in capitals");
+
+  const { place, branch, endTurn } = await SANDBOXES.codexCloud(story, { from, name: "fourth" });
+  expect((await place.baton("claim", sentence)).stderr).toContain("already holds");
+  await place.sh(`echo ONE > one.txt; git commit -qam Capitals; baton ready ${id}`);
   await endTurn();
   expect((await coordinator.baton("land", id)).stderr).toContain(`a delivery waits on ${branch}; \`baton sync\``);
   await coordinator.ok("sync");
   await expectLanded(story);
+  expect(await remote.git("show", "main:one.txt")).toBe("ONE");
 });
 
 test("work that missed a note is taken on the coordinator's word, unless the note amends the contract", async () => {
-  const story = await answered();
+  const story = await asked();
   const { coordinator, id, place, branch, endTurn } = story;
+  await coordinator.ok("sync");
+  await coordinator.ok("note", id, "Write one");
   await commitFeature(place, "one", "sed -i s/^1$/one/ lines.txt");
   await place.ok("ready", id);
   await endTurn();
@@ -113,9 +144,9 @@ test("work that missed a note is taken on the coordinator's word, unless the not
   await expectLanded(story);
 });
 
-test("files that were changed after the evidence close nothing, until they are checked too", async () => {
+test("files that were changed after the evidence close nothing until they are checked, nor does a conflict until it is merged", async () => {
   const story = await handed();
-  const { coordinator, remote, id, from } = story;
+  const { coordinator, remote, id, sentence, from } = story;
   const { place, endTurn } = await readyIn("codexCloud", story);
   await place.sh("echo later >> one.txt");
   await endTurn();
@@ -128,14 +159,30 @@ test("files that were changed after the evidence close nothing, until they are c
   expect(await coordinator.ok("status")).toMatch(/NEEDS YOU.*was refused: the files.*run `ready` again/s);
   await place.sh(`git commit -qam Later; baton ready ${id}`);
   await endTurn();
+
+  // Another sandbox leaves that delivery alone.
+  const other = await SANDBOXES.claudeWeb(story);
+  await other.place.ok("claim", await assignInto(coordinator, "two"), "--here");
+  expect((await other.place.json("sync")).delivered).toEqual([]);
+  await coordinator.ok("sync");
+  expect(await remote.git("show", `${from}:one.txt`)).toBe("one\nlater");
+
+  // A sandbox with no remote cannot merge the target, so the verifier does.
+  const person = await story.clone("person");
+  await pushToMain(person, "sed -i s/^1$/uno/ lines.txt");
+  expect((await coordinator.baton("land", id)).stderr).toContain(`merge main into ${from} yourself`);
+  await person.sh(`git fetch -q; git switch -q ${from}; git merge -q --no-edit -X ours origin/main; git push -q`);
+  const second = await SANDBOXES.codexCloud(story, { from, name: "second" });
+  await second.place.ok("claim", sentence);
+  await second.place.ok("ready", id);
+  await second.endTurn();
   await coordinator.ok("sync");
   await expectLanded(story);
 });
 
 test("a delivery that lost its claim closes nothing, and its branch stays", async () => {
-  const story = await handed();
-  const { coordinator, remote, id, from } = story;
-  const { place, branch, endTurn } = await readyIn("claudeWeb", story);
+  const story = await readyOnWeb();
+  const { coordinator, remote, id, from, place, branch, endTurn } = story;
   const rival = await story.clone("rival");
   await rival.ok("claim", id);
   await endTurn();
@@ -156,9 +203,8 @@ test.each([
   ["copilot", "rebase", "main"],
   ["codexCloud", "merge", "the handed branch"],
 ])("the pull request of %s also delivers, by a %s into %s", async (kind, style, into) => {
-  const story = await handed();
-  const { coordinator, id, from } = story;
-  const { branch, endTurn } = await readyIn(kind, story);
+  const story = await (kind === "claudeWeb" ? readyOnWeb() : handedAndReady(kind));
+  const { coordinator, id, from, branch, endTurn } = story;
   await endTurn();
   const forge = await story.clone("forge");
   await pushToMain(forge, "sed -i s/^5$/five/ lines.txt");
@@ -178,50 +224,6 @@ test("--from takes a diff that the platform laid on another branch", async () =>
   expect((await coordinator.json("sync")).delivered).toEqual([]);
   expect((await coordinator.baton("sync", "--from", "main")).stderr).toContain("main has no delivery");
   await coordinator.ok("sync", "--from", branch);
-  await expectLanded(story);
-});
-
-test("each turn may have a new sandbox, also after changes are requested", async () => {
-  const story = await handed();
-  const { coordinator, remote, id, sentence, from } = story;
-  const first = await SANDBOXES.codexCloud(story, { from });
-  await first.place.ok("claim", sentence);
-  await commitFeature(first.place, "one", "sed -i s/^1$/one/ lines.txt");
-  await first.place.ok("progress", id, "It is written");
-  await first.endTurn();
-  const second = await SANDBOXES.codexCloud(story, { from: first.branch, name: "second" });
-  expect((await second.place.baton("claim", sentence)).stderr).toContain("already holds");
-  await second.place.ok("ready", id);
-  await second.endTurn();
-  await coordinator.ok("sync");
-  await coordinator.ok("verify", id, "--request-changes", "Say it in capitals");
-  const { place, endTurn } = await SANDBOXES.codexCloud(story, { from, name: "third" });
-  expect((await place.baton("claim", sentence)).stderr).toContain("already holds");
-  await place.sh(`echo ONE > one.txt; git commit -qam Capitals; baton ready ${id}`);
-  await endTurn();
-  await coordinator.ok("sync");
-  await expectLanded(story);
-  expect(await remote.git("show", "main:one.txt")).toBe("ONE");
-});
-
-test("a sandbox with no remote goes on once the verifier has merged a target that conflicts", async () => {
-  const story = await handed();
-  const { coordinator, id, sentence, from } = story;
-  await (await readyIn("codexCloud", story)).endTurn();
-  // Another sandbox leaves that delivery alone.
-  const other = await SANDBOXES.claudeWeb(story);
-  await other.place.ok("claim", await assignInto(coordinator, "two"), "--here");
-  expect((await other.place.json("sync")).delivered).toEqual([]);
-  await coordinator.ok("sync");
-  const person = await story.clone("person");
-  await pushToMain(person, "sed -i s/^1$/uno/ lines.txt");
-  expect((await coordinator.baton("land", id)).stderr).toContain(`merge main into ${from} yourself`);
-  await person.sh(`git fetch -q; git switch -q ${from}; git merge -q --no-edit -X ours origin/main; git push -q`);
-  const { place, endTurn } = await SANDBOXES.codexCloud(story, { from, name: "second" });
-  await place.ok("claim", sentence);
-  await place.ok("ready", id);
-  await endTurn();
-  await coordinator.ok("sync");
   await expectLanded(story);
 });
 
