@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { seeds } from "../kit/depth.ts";
+import { seeds, testsAll } from "../kit/depth.ts";
 import { claimed, lines } from "../kit/team.ts";
 
 const CLONES = 4;
@@ -55,9 +55,11 @@ test.concurrent.each(seeds(1, 2, 3))(
   },
 );
 
-test("32 clones that report at once all get through", async () => {
+const CROWD = testsAll ? 32 : 8;
+
+test(`${CROWD} clones that report at once all get through`, async () => {
   const { id, clone, coordinator } = await claimed();
-  const places = await Promise.all(Array.from({ length: 32 }, (_, index) => clone(`clone-${index}`)));
+  const places = await Promise.all(Array.from({ length: CROWD }, (_, index) => clone(`clone-${index}`)));
   await Promise.all(places.map((place, index) => place.ok("note", id, `from ${index}`)));
   expect((await lines(coordinator, id)).slice(2).sort()).toEqual(places.map((_, index) => `note from ${index}`).sort());
 });
