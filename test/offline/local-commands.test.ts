@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { BINARY } from "../kit/sandbox.ts";
-import { assigned, CHECK, claimed, commitFix, hook, lines, newBean, pushFix, team } from "../kit/team.ts";
+import { assigned, CHECK, claimed, commitFix, hook, lines, newBean, prebuilt, pushFix, team } from "../kit/team.ts";
 
 const canMount =
   Bun.which("unshare") !== null && Bun.spawnSync(["unshare", "-rm", "mount", "--bind", "/tmp", "/tmp"]).success;
@@ -18,17 +18,26 @@ function gate(root) {
   };
 }
 
+/** An executor that has pushed its fix, and has fetched `other`, which is assigned too. */
+function withAnotherBean() {
+  return prebuilt(["withAnotherBean"], async () => {
+    const story = await claimed();
+    const { coordinator, executor } = story;
+    await pushFix(executor);
+    await coordinator.git("pull", "-q");
+    const other = await newBean(coordinator, "Another task", "-d", "Do it.");
+    await coordinator.ok("assign", other, "--check", CHECK);
+    await executor.ok("fetch", other);
+    await executor.git("pull", "-q");
+    return { ...story, other };
+  });
+}
+
 describe.concurrent("while the remote hangs", () => {
   test.each(["fetch", "push"])(
     "in a %s, local commands finish, and nothing that either wrote is lost",
     async (phase) => {
-      const { root, id, remote, coordinator, executor } = await claimed();
-      await pushFix(executor);
-      await coordinator.git("pull", "-q");
-      const other = await newBean(coordinator, "Another task", "-d", "Do it.");
-      await coordinator.ok("assign", other, "--check", CHECK);
-      await executor.ok("fetch", other);
-      await executor.git("pull", "-q");
+      const { root, id, other, remote, coordinator, executor } = await withAnotherBean();
       const { script, reached, release } = gate(root);
       if (phase === "push") await hook(remote, "pre-receive", script);
       else await executor.git("config", "remote.origin.uploadpack", `${script}; git-upload-pack`);
@@ -156,7 +165,8 @@ describe.skipIf(!canMount).concurrent("in a read-only .git", () => {
 });
 
 describe.concurrent("offline work in a linked working tree", () => {
-  async function workedInLinkedTree() {
+  const workedInLinkedTree = () => prebuilt(["workedInLinkedTree"], workInLinkedTree);
+  async function workInLinkedTree() {
     const story = await assigned();
     await story.executor.git("worktree", "add", "-q", "../linked", "work");
     const linked = story.executor.at("../linked");

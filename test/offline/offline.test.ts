@@ -1,41 +1,6 @@
 import { describe, expect, test } from "bun:test";
-import {
-  assigned,
-  CHECK,
-  claimed,
-  commitFix,
-  lines,
-  newBean,
-  prebuilt,
-  repository,
-  stateOf,
-  team,
-} from "../kit/team.ts";
-
-/** The same machine, for which any use of the network fails and leaves a mark. */
-function onTrain(place) {
-  return place.with({ BATON_OFFLINE: "1", GIT_ALLOW_PROTOCOL: "file" });
-}
-
-/** Takes repositories away while `work` runs, so that nothing can have read them. */
-async function without(place, urls, work) {
-  for (const url of urls) await place.sh(`mv ${url} ${url}.away`);
-  await work(onTrain(place));
-  for (const url of urls) await place.sh(`mv ${url}.away ${url}`);
-}
-
-function workedOffline() {
-  return prebuilt(["workedOffline"], async () => {
-    const story = await assigned();
-    await without(story.executor, [story.url], async (train) => {
-      await train.ok("claim", story.sentence);
-      await commitFix(train);
-      await train.ok("progress", story.id, "Found it");
-      await train.ok("ready", story.id, "-m", "Fixed");
-    });
-    return story;
-  });
-}
+import { assigned, CHECK, claimed, commitFix, lines, newBean, repository, stateOf, team } from "../kit/team.ts";
+import { onTrain, without, workedOffline } from "./story.ts";
 
 const kinds = (all) => all.map((line) => line.split(" ")[0]);
 

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { machine, sandbox } from "../kit/sandbox.ts";
 import { assigned, CHECK, claimed, commitFix, hook, lines, newBean, pushFix } from "../kit/team.ts";
+import { workedOffline } from "./story.ts";
 
 const ONLY_WORK =
   'while read old new ref; do [ "$ref" = refs/heads/work ] || { echo "$ref is protected" >&2; exit 1; }; done';
@@ -22,28 +23,26 @@ async function finish({ executor, coordinator, id }) {
 }
 
 describe.concurrent("a remote that", () => {
-  test.each([
-    ["hangs", () => new Promise(() => {}), "no answer within the time limit"],
-    [
-      "asks for a password",
-      () => new Response("", { status: 401, headers: { "www-authenticate": 'Basic realm="git"' } }),
-      "terminal prompts disabled",
-    ],
-  ])("%s gives exit 4 and no claim, and the same command works later", async (_, fetch, cause) => {
+  test("hangs, or asks for a password, gives exit 4 and no claim, and the same command works later", async () => {
     const story = await assigned();
-    const server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch });
-    const failed = await reaching(story.executor, story.url, `${server.url}demo.git`).json("claim", story.sentence);
-    server.stop(true);
-    expect([failed.exit, failed.details.join()]).toEqual([4, expect.stringContaining(cause)]);
+    for (const [fetch, cause] of [
+      [() => new Promise(() => {}), "no answer within the time limit"],
+      [
+        () => new Response("", { status: 401, headers: { "www-authenticate": 'Basic realm="git"' } }),
+        "terminal prompts disabled",
+      ],
+    ]) {
+      const server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch });
+      const failed = await reaching(story.executor, story.url, `${server.url}demo.git`).json("claim", story.sentence);
+      server.stop(true);
+      expect([failed.exit, failed.details.join()]).toEqual([4, expect.stringContaining(cause)]);
+    }
     expect((await story.executor.json("claim", story.sentence)).already).toBe(false);
     await finish(story);
   });
 
   test("protects the branch refuses a delivery, which keeps, and goes through once it may", async () => {
-    const { executor, coordinator, remote, sentence, id } = await assigned();
-    await executor.sh(`baton claim "${sentence}" --offline`);
-    await commitFix(executor);
-    await executor.ok("ready", id, "--offline");
+    const { executor, coordinator, remote, id } = await workedOffline();
     await hook(remote, "pre-receive", "echo 'work is protected' >&2; exit 1");
     const refused = await executor.json("sync");
     expect([refused.exit, refused.code, refused.details.join()]).toEqual([
@@ -66,15 +65,14 @@ describe.concurrent("a remote that", () => {
   });
 
   test("accepts every push and drops the reply is found to have accepted each, once", async () => {
-    const { executor, coordinator, remote, sentence, id } = await assigned();
+    const { executor, coordinator, remote, id } = await workedOffline();
     await hook(remote, "reference-transaction", '[ "$1" != committed ] || kill -9 $PPID');
-    await executor.ok("claim", sentence, "--offline");
-    await commitFix(executor);
-    await executor.sh(`baton ready ${id} --offline; baton sync; baton report ${id} done Really`);
+    await executor.sh(`baton sync; baton report ${id} done Really`);
     await coordinator.ok("verify", id);
     expect((await lines(coordinator, id)).map((line) => line.split(" ")[0])).toEqual([
       "assigned",
       "started",
+      "progress",
       "done",
       "done",
       "verified",
@@ -91,7 +89,7 @@ describe.concurrent("a whole relay works", () => {
       await executor.ok("claim", sentence, ...offline);
       await (offline.length > 0 ? commitFix : pushFix)(executor);
       await executor.ok("ready", id, ...offline);
-      await executor.ok("sync");
+      if (offline.length > 0) await executor.ok("sync");
       expect((await verifier.json("verify", id)).state).toBe("closed");
     }
   });
