@@ -46,21 +46,16 @@ describe.concurrent("a stopped run's page", () => {
     expect(await agent.ok("run", "stop", id)).toContain('+const token = "[redacted]";\n+const next = token.next();');
   });
 
-  test("under `work` has the task, a crashed agent's last output, and the tests that an agent weakened", async () => {
-    const { coordinator: lead } = await project({ "test/old": "test ! -f cheat.txt\n" });
+  // test/work/loop.test.ts reads the page of an agent that weakened a test.
+  test("under `work` has the task, and a crashed agent's last output", async () => {
+    const { coordinator: lead } = await project();
     const agent = await scriptedAgent(lead, {
       crash: "feature; echo false > test/crash; echo 'Reading the lock file'; echo 'Out of memory' >&2; exit 9",
-      cheat: "feature; echo true > test/old",
     });
-    const beans = [await assignInto(lead, "crash"), await assignInto(lead, "cheat")];
+    await assignInto(lead, "crash");
     const { stopped } = await lead.json("work", "--attempts", "1", ...agent.command);
-    const [crash, cheat] = await Promise.all(
-      beans.map((bean) => lead.ok("run", "show", stopped.find(({ id }) => id === bean).run)),
-    );
+    const crash = await lead.ok("run", "show", stopped[0].run);
     expect(crash).toMatch(/spent\.\n\*\*The agent itself failed\*\* in attempt 1.*The task: Add crash\./s);
     expect(crash).toMatch(/Its last output:\n\n```text\n[^`]*Reading the lock file/);
-    expect(cheat).toMatch(
-      /\*\*The check passed\*\* in attempt 1, \*\*but\*\* the work is weakened.*-test ! -f cheat.txt\n\+true/s,
-    );
   });
 });

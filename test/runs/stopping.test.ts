@@ -132,9 +132,9 @@ steps:
   });
 
   // test/rules/stopping.test.ts has the other sequences.
-  test("a recovery that resolves something lets it go on, to a clean tree on its branch", async () => {
+  test("a recovery that passes ends it, with a clean tree on its branch", async () => {
     const { agent, id, verdicts } = await started({ patience: 1 });
-    expect(await verdicts("ab", "ab", "a", "")).toEqual(["continue", "recover", "continue", "certified"]);
+    expect(await verdicts("ab", "ab", "")).toEqual(["continue", "recover", "certified"]);
     expect(await agent.git("status", "--porcelain", "--branch")).toBe(`## agent/${id}\n?? plan.yml`);
   });
 
@@ -171,7 +171,7 @@ steps:
     ["attempts", 2],
     ["tokens", "2k"],
     ["time", "1h"],
-  ])("the budget of %s stops it, and going on grants that again", async (name, limit) => {
+  ])("the budget of %s stops it, with the option to go on", async (name, limit) => {
     const { agent, id, attempt } = await started({ budget: { [name]: limit } });
     expect((await attempt("abc", "--tokens", "1000")).verdict).toBe("continue");
     agent.env.BATON_NOW = "2026-03-04T06:06:07Z";
@@ -181,6 +181,8 @@ steps:
     expect(stopped.document).toMatch(
       /1\. \*\*Go on:.*2 attempts, 2,000 tokens, 1h00m.*\n2\. \*\*Take over:.*\n3\. \*\*Abandon:/,
     );
+    // test/rules/stopping.test.ts grants each budget again. Only that of time depends on the clock of these commands.
+    if (name !== "time") return;
     agent.env.BATON_NOW = "2026-03-09T00:00:00Z";
     await agent.ok("run", "decide", id, "--option", "1");
     await agent.ok("run", "resume", id);
@@ -198,9 +200,14 @@ steps:
     ["no-such-runner", "unknown", /did not find a command.*text\n.*no-such-runner.*not found/s],
     ["echo nope; exit 1", "unknown", /not recognised.*text\nnope\n/s],
   ])("`%s` is reported as what it is", async (check, outcome, words) => {
-    const { agent, id, attempt } = await started({ steps: [{ check, timeout: outcome === "timeout" ? "1s" : "1m" }] });
-    expect(await attempt("")).toMatchObject({ outcome, failing: ["the check of s1"] });
-    expect(await agent.ok("run", "stop", id)).toMatch(words);
+    const step = { check: '. "$HOME/check.sh"', timeout: outcome === "timeout" ? "1s" : "1m" };
+    const { agent, attempt } = await started({ budget: { attempts: 1 }, steps: [step] });
+    agent.write(`${agent.home}/check.sh`, check);
+    expect(await attempt("")).toMatchObject({
+      outcome,
+      failing: ["the check of s1"],
+      document: expect.stringMatching(words),
+    });
   });
 
   test("names come from a file of results, unless it is that of the attempt before", async () => {
@@ -227,6 +234,13 @@ describe.concurrent("the tree after a stop", () => {
     );
     await story.attempt("ab");
     return { ...story, certified, stuck: await stateOf(story.agent) };
+  }
+  function stopped() {
+    return prebuilt(["stuck, and stopped"], async () => {
+      const story = await stuck();
+      await story.agent.ok("run", "stop", story.id);
+      return story;
+    });
   }
   const restoreLine = (document) => /^- `baton run restore.*/m.exec(document)[0];
 
@@ -278,8 +292,7 @@ describe.concurrent("the tree after a stop", () => {
   });
 
   test("restoring overwrites nothing, and an abandoned run is not resumed", async () => {
-    const { agent, id } = await stuck();
-    await agent.ok("run", "stop", id);
+    const { agent, id } = await stopped();
     agent.write("staged.txt", "mine\n");
     const before = await stateOf(agent);
     expect(await agent.json("run", "restore", id)).toMatchObject({ code: "LOCAL_CHANGES" });
@@ -289,8 +302,7 @@ describe.concurrent("the tree after a stop", () => {
   });
 
   test("the document says when the base has moved, and whether in the run's files", async () => {
-    const { agent, id, clone } = await stuck();
-    await agent.ok("run", "stop", id);
+    const { agent, id, clone } = await stopped();
     const other = await clone();
     const moved = async (file) => {
       await other.sh(`git switch -q work; echo x > ${file}; git add -A; git commit -qm More; git push -q`);

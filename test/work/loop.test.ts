@@ -62,9 +62,10 @@ describe.concurrent("work", () => {
   test("never pushes weakened tests, and leaves an explained change of them for the verifier", async () => {
     const { coordinator: lead, remote } = await project({
       "test/old": "test ! -f cheat.txt && test ! -f honest.txt\n",
+      "test/strict": "test ! -f cheat.txt\n",
     });
     const agent = await scriptedAgent(lead, {
-      cheat: "feature; rm -f test/old",
+      cheat: "feature; rm -f test/old; echo true > test/strict",
       honest: "feature; echo true > test/old; say '- **Explain:** The old test forbids the new file'",
     });
     const [cheat, honest] = [await assignInto(lead, "cheat"), await assignInto(lead, "honest")];
@@ -76,6 +77,9 @@ describe.concurrent("work", () => {
     expect(outcome.waiting).toMatchObject([{ id: honest, needs_person: true, commands: [`baton verify ${honest}`] }]);
     expect(agent.prompt("cheat", 2)).toMatch(/The checks passed, but the work is weakened.*test\/old \(deleted\)/s);
     expect(await remote.git("ls-tree", "-r", "--name-only", `bean/${cheat}`)).not.toContain("cheat.txt");
+    expect(await lead.ok("run", "show", outcome.stopped[0].run)).toMatch(
+      /\*\*The check passed\*\* in attempts 1–2, \*\*but\*\* the work is weakened.*-test ! -f cheat.txt\n\+true/s,
+    );
 
     // Neither a new start nor a new claim gives the budget back.
     await lead.baton("work", cheat, "--attempts", "2", ...agent.command);
@@ -150,16 +154,15 @@ describe.concurrent("work", () => {
 
     const revision = async () =>
       (await lead.sh(`baton status ${id} | grep -o 'rev:[^ ,:]*\\(:[0-9a-f]*\\)\\?'`)).split("\n")[0];
-    const assess = async (call) =>
-      lead.sh(
-        `baton review assessment add --revision ${await revision()} --track human:dana --assessment ${call}; baton sync`,
-      );
+    const assess = (assessed, call) =>
+      lead.sh(`baton review assessment add --revision ${assessed} --track human:dana --assessment ${call}; baton sync`);
+    const first = await revision();
     await lead.ok(
       "review",
       "observation",
       "add",
       "--revision",
-      await revision(),
+      first,
       "--track",
       "human:dana",
       "--title",
@@ -167,7 +170,7 @@ describe.concurrent("work", () => {
       "--file",
       "lines.txt",
     );
-    await assess("needs-changes");
+    await assess(first, "needs-changes");
     expect((await worker.json("work", id, "--land", ...agent.command)).landed).toEqual([]);
     expect([agent.runs("seen"), agent.prompt("seen", 2)]).toEqual([
       2,
@@ -177,7 +180,7 @@ describe.concurrent("work", () => {
     await lead.sh(`baton verify ${id} --request-changes 'Do it'`);
     await worker.json("work", id, ...agent.command);
     expect(agent.prompt("seen", 3)).toContain("asks for changes: Do it");
-    await assess("accepted");
+    await assess(await revision(), "accepted");
     expect(idsOf((await worker.json("work", id, "--land", ...agent.command)).landed)).toEqual([id]);
   });
 
