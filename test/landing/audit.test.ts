@@ -2,8 +2,9 @@
 import { describe, expect, test } from "bun:test";
 import { commitFeature, MERGES, project } from "../kit/landing.ts";
 import { beanPath, newBean } from "../kit/team.ts";
+import { deliverUnchecked } from "./stories.ts";
 
-const NAMES = [..."abcdefgh"];
+const NAMES = [..."abcdefg"];
 
 async function findingsOf(place, id) {
   const { findings, unchecked } = await place.json("audit", id);
@@ -12,7 +13,7 @@ async function findingsOf(place, id) {
 }
 
 describe.concurrent("under one git identity", () => {
-  test("eight executors on eight branches raise no finding, however their work reaches the target", async () => {
+  test("executors on branches of their own raise no finding, however their work reaches the target", async () => {
     const { coordinator, clone } = await project();
     const other = beanPath(coordinator, await newBean(coordinator, "other"));
     await coordinator.sh("git add -A; git commit -qm Other; git push -q");
@@ -28,9 +29,9 @@ describe.concurrent("under one git identity", () => {
       await executors[index].ok("claim", ids[index]);
       await commitFeature(executors[index], NAMES[index]);
       await executors[index].git("push", "-q");
-      if (index < 5) await executors[index].ok("ready", ids[index], "--unchecked", "The verifier checks it");
     };
-    await Promise.all([0, 1, 2, 3, 4, 5, 6].map(work));
+    const deliver = (index) => deliverUnchecked(executors[index], ids[index], NAMES[index]);
+    await Promise.all([...[0, 1, 2, 3, 4].map(deliver), work(5)]);
     await forge.sh(`git push -q origin :merged :old; git switch -qc feature; git commit -q --allow-empty -m Mine
       git push -q origin feature; git switch -q --detach origin/develop`);
 
@@ -44,20 +45,19 @@ describe.concurrent("under one git identity", () => {
     await merge(MERGES.merge, 3);
     await merge(MERGES.rebase, 4, `:bean/${ids[4]}`);
     await executors[5].sh("git fetch -q; git merge -q --no-edit origin/develop; git push -q");
-    await work(7);
+    await work(6);
     await forge.sh("git push -q origin HEAD:main");
     for (const id of ids) expect([id, await findingsOf(coordinator, id)]).toEqual([id, []]);
     expect((await coordinator.json("status")).handoffs.filter(({ failure }) => failure)).toEqual([]);
 
-    await executors[6].sh("git push -q --no-verify origin HEAD:refs/heads/stray");
-    await executors[7].sh("git push -q --no-verify origin HEAD:develop");
-    expect(await findingsOf(coordinator, ids[6])).toEqual([["push-outside-limits", "refs/heads/stray", true]]);
-    expect(await findingsOf(coordinator, ids[7])).toEqual([["push-outside-limits", "refs/heads/develop", true]]);
-    expect(await findingsOf(coordinator, ids[5])).toEqual([]);
-
     await executors[5].sh(`echo Mine. >> ${other}; git commit -qam Edit; git push -q --no-verify`);
     expect(await findingsOf(coordinator, ids[5])).toEqual([["edited-bean", other, true]]);
     await executors[5].sh("git revert --no-edit HEAD; git push -q");
+    await executors[6].sh("git push -q --no-verify origin HEAD:refs/heads/stray");
     expect(await findingsOf(coordinator, ids[5])).toEqual([]);
+
+    await executors[5].sh("git push -q --no-verify origin HEAD:develop");
+    expect(await findingsOf(coordinator, ids[5])).toEqual([["push-outside-limits", "refs/heads/develop", true]]);
+    expect(await findingsOf(coordinator, ids[6])).toEqual([["push-outside-limits", "refs/heads/stray", true]]);
   });
 });

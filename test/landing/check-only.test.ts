@@ -1,18 +1,10 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { Lexer } from "marked";
-import {
-  assignInto,
-  commitFeature,
-  deliver,
-  INTO_MAIN,
-  MERGES,
-  PROJECT_FILES,
-  project,
-  pushToMain,
-} from "../kit/landing.ts";
+import { assignInto, commitFeature, INTO_MAIN, MERGES, PROJECT_FILES, project, pushToMain } from "../kit/landing.ts";
 import { machine } from "../kit/sandbox.ts";
 import { hook, newBean, team } from "../kit/team.ts";
+import { deliverUnchecked } from "./stories.ts";
 
 const LINT = "test ! -e one.txt -o ! -e rival";
 const LINTED = { ".baton/config.yml": `land:\n  checks:\n    lint: ${LINT}\n` };
@@ -74,9 +66,11 @@ describe.concurrent("verify --check-only", () => {
     const executor = await crew.clone();
     await executor.ok("claim", id);
     await commitFeature(executor, "one", "rm one.txt");
-    await executor.git("push", "-q");
+    await executor.git("push", "-q", "--no-verify");
     const mend = () =>
-      executor.sh("echo one > one.txt; git rm -q test/paging paging.txt; git add -A; git commit -qm Mend; git push -q");
+      executor.sh(
+        "echo one > one.txt; git rm -q test/paging paging.txt; git add -A; git commit -qm Mend; git push -q --no-verify",
+      );
     const failed = await run(`refs/heads/${branch}`, { meanwhile: mend });
     expect(failed.ended).toEqual([5, { [id]: "CHECKS_FAILED" }]);
     expect(failed.summary).toContain(title);
@@ -121,7 +115,7 @@ describe.concurrent("verify --check-only", () => {
   test("holds work that changes .baton/ until it is verified, and runs the target's checks on it", async () => {
     const crew = await project(LINTED);
     const id = await assignInto(crew.coordinator, "one");
-    await deliver(await crew.clone(), id, "one", "echo 'land: {checks: {lint: exit 0}}' > .baton/config.yml");
+    await deliverUnchecked(await crew.clone(), id, "one", "echo 'land: {checks: {lint: exit 0}}' > .baton/config.yml");
     const { pullRequest } = await actions(crew);
     const held = await pullRequest(`bean/${id}`);
     expect([held.ended, held.paths]).toEqual([[3, { [id]: "NEEDS_A_PERSON" }], [".baton/config.yml"]]);
@@ -142,7 +136,7 @@ describe.concurrent("verify --check-only", () => {
     ];
     await coordinator.ok("assign", closed, "--prove", "--check", "tests=sh suite.sh");
     const executor = await crew.clone();
-    await deliver(executor, closed, "one");
+    await deliverUnchecked(executor, closed, "one");
     await coordinator.ok("verify", closed);
     for (const id of [failing, unclaimed]) await coordinator.ok("assign", id, "--check", "tests=test -e two.txt");
     await executor.ok("claim", failing);

@@ -2,8 +2,9 @@
 import { expect, test } from "bun:test";
 import { testsAll } from "../kit/depth.ts";
 import { giteaRepository, withoutGitea } from "../kit/gitea.ts";
-import { assignInto, deliver, PROJECT_FILES } from "../kit/landing.ts";
+import { assignInto, PROJECT_FILES } from "../kit/landing.ts";
 import { machine, sandbox } from "../kit/sandbox.ts";
+import { deliverUnchecked } from "./stories.ts";
 
 const STYLES = testsAll ? ["squash", "rebase", "merge"] : ["squash", "rebase"];
 
@@ -40,7 +41,7 @@ test.skipIf(withoutGitea())("each bean closes when its pull request is merged, a
   }
 
   for (const [index, id] of [...truth.keys()].entries()) {
-    await deliver(executor, id, STYLES[index]);
+    await deliverUnchecked(executor, id, STYLES[index]);
     const suggested = (await lead.json("status", id)).handoffs[0].turn.commands;
     expect(suggested).toEqual([`baton land ${id}${index > 0 ? " --pr" : ""}`]);
     const { pull_request, state } = await lead.json("land", id, "--pr");

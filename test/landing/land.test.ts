@@ -4,7 +4,6 @@ import { describe, expect, test } from "bun:test";
 import {
   assignInto,
   commitFeature,
-  deliver,
   INTO_MAIN,
   PROJECT_FILES,
   project,
@@ -14,10 +13,24 @@ import {
   stateOfBean,
 } from "../kit/landing.ts";
 import { otherGit } from "../kit/programs.ts";
-import { machine } from "../kit/sandbox.ts";
-import { editBean, newBean, OWNER } from "../kit/team.ts";
+import { machine, NOW } from "../kit/sandbox.ts";
+import { editBean, newBean, OWNER, prebuilt } from "../kit/team.ts";
+import { deliverUnchecked, landed, UNCHECKED } from "./stories.ts";
 
 const runsOn = (place) => place.read(`${place.home}/runs`).split("\n").length - 1;
+
+const readyWithFirstLineEdited = () => readyToLand({}, "sed -i s/1/one/ lines.txt");
+
+/** The beans `id` and, a second later, `next` are ready. Each edits the first line of `lines.txt`. */
+function twoReady() {
+  return prebuilt(["landing/twoReady"], async () => {
+    const story = await readyWithFirstLineEdited();
+    const next = await assignInto(story.coordinator, "two");
+    const second = (await story.clone("second")).with({ BATON_NOW: new Date(Date.parse(NOW) + 1000).toISOString() });
+    await deliverUnchecked(second, next, "two", "sed -i s/1/uno/ lines.txt");
+    return { ...story, next };
+  });
+}
 
 describe.concurrent("assign --into", () => {
   test("makes the bean's branch, and leaves the coordinator on a main that it can pull", async () => {
@@ -52,7 +65,7 @@ describe.concurrent("assign --into", () => {
     expect(await executor.json("claim", second)).toMatchObject({ code: "BLOCKED", blockers: [first] });
     const later = coordinator.with({ BATON_NOW: "2026-03-10T00:00:00Z" });
     expect(await stateOfBean(later, second)).toMatchObject({ failure: null, due: null, blockers: [first] });
-    await deliver(executor, first, "one");
+    await deliverUnchecked(executor, first, "one");
     await later.ok("land");
     expect(await stateOfBean(later, second)).toMatchObject({
       failure: null,
@@ -65,30 +78,26 @@ describe.concurrent("assign --into", () => {
     expect((await executor.json("ready", second, "--push")).change.files).toBe(2);
   });
 
-  test.each([
-    [["--into", "mian"], "does not exist"],
-    [["--into", "main", "--branch", "main"], "both the bean's branch and its target"],
-    [["--into", "main", "--check-on", "in-place"], "cannot run in place"],
-  ])("%p is refused", async (flags, message) => {
+  test("refuses a missing target, a target that is the bean's branch, and checks in place", async () => {
     const { coordinator } = await project();
-    const { code, stderr } = await coordinator.baton(
-      "assign",
-      await newBean(coordinator),
-      "--check",
-      "t=true",
-      ...flags,
-    );
-    expect([code === 0, stderr]).toEqual([false, expect.stringContaining(message)]);
+    const id = await newBean(coordinator);
+    for (const [flags, message] of [
+      [["--into", "mian"], "does not exist"],
+      [["--into", "main", "--branch", "main"], "both the bean's branch and its target"],
+      [["--into", "main", "--check-on", "in-place"], "cannot run in place"],
+    ]) {
+      const { code, stderr } = await coordinator.baton("assign", id, "--check", "t=true", ...flags);
+      expect([code === 0, stderr]).toEqual([false, expect.stringContaining(message)]);
+    }
   });
 });
 
 describe.concurrent("land", () => {
   test("puts one squashed commit with a short, completed bean on the target, once", async () => {
-    const { coordinator, remote, id, published } = await readyToLand();
-    const landed = await coordinator.json("land", id);
-    expect(landed).toMatchObject({ state: "closed", already: false, proof: { verdict: "proven", fixed: ["one"] } });
+    const { coordinator, remote, id, published, result } = await landed();
+    expect(result).toMatchObject({ state: "closed", already: false, proof: { verdict: "proven", fixed: ["one"] } });
     expect(await remote.git("log", "--format=%H %an %s %(trailers:key=Baton-Bean,separator=)", "main^..main")).toBe(
-      `${landed.commit} Erin one Baton-Bean: ${id}`,
+      `${result.commit} Erin one Baton-Bean: ${id}`,
     );
     const bean = await published(id, "main");
     expect(bean.match(/^(?:status: .*|## .*)/gm)).toEqual([
@@ -99,7 +108,7 @@ describe.concurrent("land", () => {
     ]);
     expect(bean.split(/\s+/).length).toBeLessThan(100);
     expect(coordinator.read("one.txt")).toBe("one\n");
-    expect(await coordinator.json("land", id)).toMatchObject({ already: true, commit: landed.commit });
+    expect(await coordinator.json("land", id)).toMatchObject({ already: true, commit: result.commit });
     expect(await remote.git("rev-list", "--count", "main")).toBe("2");
   });
 
@@ -107,7 +116,7 @@ describe.concurrent("land", () => {
     const { coordinator, clone } = await project();
     await coordinator.sh("git rm -q .beans.yml; git commit -qm Plain; git push -q; baton init");
     const id = await assignInto(coordinator, "one");
-    await deliver(await clone(), id, "one");
+    await deliverUnchecked(await clone(), id, "one");
     expect((await coordinator.json("land", id)).state).toBe("closed");
     expect([coordinator.read("one.txt"), await coordinator.git("status", "--porcelain", "-uno")]).toEqual([
       "one\n",
@@ -116,7 +125,7 @@ describe.concurrent("land", () => {
   });
 
   test("checks the merge again if the target's code moves, and not if only its beans do", async () => {
-    const { coordinator, clone, remote, id, published } = await readyToLand({}, "sed -i s/1/one/ lines.txt");
+    const { coordinator, clone, remote, id, published } = await readyWithFirstLineEdited();
     const admin = await clone("admin");
     await pushToMain(admin, "sed -i s/9/nine/ lines.txt");
     expect((await coordinator.json("verify", id)).state).toBe("verified");
@@ -137,9 +146,7 @@ describe.concurrent("land", () => {
   });
 
   test("a conflict goes back to the executor, who merges the target and is ready again", async () => {
-    const { coordinator, executor, clone, id, branch, published } = await readyToLand({}, "sed -i s/5/mine/ lines.txt");
-    const rival = await assignInto(coordinator, "two");
-    await deliver(await clone("rival"), rival, "two", "sed -i s/5/theirs/ lines.txt");
+    const { coordinator, executor, id, next: rival, branch, published } = await twoReady();
     await coordinator.sh(`baton verify ${id}; baton land ${rival}`);
     const refused = await coordinator.json("land", id);
     expect([refused.exit, refused.state, refused.conflicts, refused.landed_since]).toEqual([
@@ -158,7 +165,7 @@ describe.concurrent("land", () => {
   });
 
   test.skipIf(!otherGit("oldest"))("the oldest git merges the lines of a file too, and names a conflict", async () => {
-    const { coordinator, clone, remote, id } = await readyToLand({}, "sed -i s/1/one/ lines.txt");
+    const { coordinator, clone, remote, id } = await readyWithFirstLineEdited();
     const [old, admin] = [
       coordinator.with({ PATH: `${otherGit("oldest")}:${coordinator.env.PATH}` }),
       await clone("admin"),
@@ -205,16 +212,19 @@ describe.concurrent("land", () => {
     expect([refused.exit, refused.state, refused.commits]).toEqual([3, "claimed", [expect.stringContaining("Late")]]);
   });
 
-  test.each([
-    ["the trust file", "mkdir .baton; echo '{}' > .baton/allowed-signers.json"],
-    ["the checks", "mkdir .Baton; echo 'land: {checks: true}' > .Baton/config.yml"],
-    ["another bean", "printf -- '---\\ntitle: Mine\\nstatus: todo\\n---\\n' > beans/demo-mine--mine.md"],
-    ["the store's place", "sed -i s/beans$/elsewhere/ .beans.yml"],
-  ])("work that changes %s is left to a person", async (_, script) => {
+  test("a change to the trust file, the checks, another bean or the store's place is left to a person", async () => {
     const { coordinator, executor, remote, id } = await readyToLand();
-    await executor.sh(`${script}; git add -A; git commit -qm More; git push -q --no-verify; baton ready ${id}`);
+    const additions = {
+      ".baton/allowed-signers.json": "{}\n",
+      ".Baton/config.yml": "land: {checks: true}\n",
+      "beans/demo-mine--mine.md": "---\ntitle: Mine\nstatus: todo\n---\n",
+    };
+    for (const [path, text] of Object.entries(additions)) executor.write(path, text);
+    await executor.sh(`sed -i s/beans$/elsewhere/ .beans.yml
+      git add -A; git commit -qm More; git push -q --no-verify; baton ready ${id}`);
     const refused = await coordinator.json("land", id, "--accept", "It looks fine");
     expect([refused.exit, refused.code]).toEqual([3, "NEEDS_A_PERSON"]);
+    expect(refused.paths.toSorted()).toEqual([...Object.keys(additions), ".beans.yml"].sort());
     expect((await coordinator.json("land", id, "--pr")).code).toBe("NEEDS_A_PERSON");
     expect(await remote.git("rev-list", "--count", "main")).toBe("1");
   });
@@ -231,16 +241,16 @@ describe.concurrent("land", () => {
     const { coordinator, clone } = await project();
     const id = await assignInto(coordinator, "one", { flags: ["--verifier", "ci"] });
     const executor = await clone();
-    await deliver(executor, id, "one");
+    await deliverUnchecked(executor, id, "one");
     expect((await executor.json("land", id)).code).toBe("NOT_YOUR_ROLE");
     expect((await coordinator.json("land", "--as", "stranger")).beans).toEqual([]);
     expect((await coordinator.json("land", id, ...OWNER)).state).toBe("closed");
   });
 
   test("with no id, it goes on past a bean that stops", async () => {
-    const { coordinator, clone, id } = await readyToLand({}, "mkdir .baton; touch .baton/x");
-    const other = await assignInto(coordinator, "two");
-    await deliver(await clone("second"), other, "two");
+    const { coordinator, executor, id, next: other } = await twoReady();
+    await executor.sh("mkdir .baton; touch .baton/x; git add -A; git commit -qm More");
+    await executor.ok("ready", id, "--push", ...UNCHECKED);
     const result = await coordinator.json("land");
     expect([result.exit, result.id, result.beans.map((bean) => [bean.id, bean.state])]).toEqual([
       3,
@@ -276,9 +286,7 @@ describe.concurrent("the remote", () => {
   test.each([[[]], [["--pr"]]])(
     "is remembered to need the forge after land %j, until it takes a push",
     async (flags) => {
-      const { coordinator, clone, remote, id } = await readyToLand();
-      const next = await assignInto(coordinator, "two");
-      await deliver(await clone("second"), next, "two");
+      const { coordinator, remote, id, next } = await twoReady();
       const commands = async () => (await stateOfBean(coordinator, next)).turn.commands;
       await protectMain(remote);
       expect((await coordinator.json("land", id, ...flags)).hint).toContain(`merge bean/${id} into main on the forge`);
@@ -300,7 +308,7 @@ describe.concurrent("the remote", () => {
     for (const [path, text] of Object.entries({ ...PROJECT_FILES, "paging.txt": "x" })) place.write(path, text);
     await place.sh("git init -q; baton init; git add -A; git commit -qm Start; git worktree add -q --detach ../tree");
     const id = await assignInto(place, "one");
-    await deliver(place.at("../tree"), id, "one");
+    await deliverUnchecked(place.at("../tree"), id, "one");
     expect((await place.json("land", id)).state).toBe("closed");
     expect([place.read("one.txt"), await place.git("status", "--porcelain")]).toEqual(["one\n", ""]);
   });

@@ -3,32 +3,22 @@ import { describe, expect, test } from "bun:test";
 import {
   assignInto,
   commitFeature,
-  deliver,
   INTO_MAIN,
   MERGES,
   project,
   protectMain,
   pushToMain,
-  readyToLand,
   stateOfBean,
 } from "../kit/landing.ts";
-import { claimed, hook, newBean, pushFix, readied } from "../kit/team.ts";
-
-async function protectedStory(script) {
-  const story = await readyToLand({}, script);
-  const forge = await story.clone("forge");
-  await protectMain(story.remote);
-  await pushToMain(forge, "sed -i s/9/nine/ lines.txt");
-  return { ...story, forge, deleteBranch: () => forge.git("push", "-q", "origin", `:${story.branch}`) };
-}
+import { claimed, commitFix, hook, newBean, readied } from "../kit/team.ts";
+import { deliverUnchecked, readyOnProtectedMain, UNCHECKED, verifiedOnProtectedMain } from "./stories.ts";
 
 describe.concurrent.each(Object.entries(MERGES))("by %s", (name, merge) => {
   test("after verify, whoever fetches next closes it", async () => {
-    const { coordinator, clone, forge, id, branch, deleteBranch, published } = await protectedStory();
-    await coordinator.ok("verify", id);
+    const { coordinator, clone, forge, id, branch, published } = await verifiedOnProtectedMain();
     await pushToMain(forge, "touch other.txt");
     await pushToMain(forge, merge(branch));
-    if (name !== "merge") await deleteBranch();
+    if (name !== "merge") await forge.git("push", "-q", "origin", `:${branch}`);
     // Neither the new clone nor the one that only pulls has heard of the merge from Baton.
     const reader = await clone("reader");
     await coordinator.sh("baton list; git pull -q");
@@ -49,16 +39,16 @@ describe.concurrent.each(Object.entries(MERGES))("by %s", (name, merge) => {
   });
 
   test("before verify, it is proven and checked on the target, and the next landing corrects its file", async () => {
-    const { coordinator, executor, remote, forge, id, branch, deleteBranch, published } = await protectedStory();
+    const { coordinator, executor, remote, forge, id, branch, published } = await readyOnProtectedMain();
     await pushToMain(forge, merge(branch));
-    if (name !== "merge") await deleteBranch();
+    if (name !== "merge") await forge.git("push", "-q", "origin", `:${branch}`);
     expect((await stateOfBean(coordinator, id)).turn.commands).toEqual([`baton verify ${id}`]);
     expect(await coordinator.json("verify", id)).toMatchObject({ state: "closed", proof: { fixed: ["one"] } });
     expect(await published(id, "main")).toContain("status: in-progress");
     if (name === "rebase") return;
     if (name === "merge") await hook(remote, "update", "exit 0");
     const next = await assignInto(coordinator, "two");
-    await deliver(executor, next, "two");
+    await deliverUnchecked(executor, next, "two");
     await coordinator.ok(name === "merge" ? "land" : "verify", next);
     if (name === "squash") await pushToMain(forge, merge(`bean/${next}`));
     expect((await coordinator.json("status")).handoffs).toEqual([]);
@@ -72,7 +62,7 @@ test.concurrent("a cancelled bean keeps its epic open in status, until it is mer
   const id = await newBean(coordinator, "one", "-d", "Add one.", "--parent", epic);
   await coordinator.ok("assign", epic, "--each", ...INTO_MAIN);
   const executor = await clone();
-  await deliver(executor, id, "one");
+  await deliverUnchecked(executor, id, "one");
   await coordinator.sh(`baton verify ${id}; baton cancel ${id} --why Dropped`);
   expect((await coordinator.json("status")).cancelled).toEqual([{ id, title: "one", epic }]);
   expect(await coordinator.ok("status")).toMatch(new RegExp(`CANCELLED.*keeps ${epic} open.*baton assign ${id}`, "s"));
@@ -88,8 +78,7 @@ test.concurrent("a cancelled bean keeps its epic open in status, until it is mer
 
 describe.concurrent("merged otherwise than it was verified", () => {
   test("it stays verified until it passes on the target", async () => {
-    const { coordinator, forge, id, branch } = await protectedStory();
-    await coordinator.ok("verify", id);
+    const { coordinator, forge, id, branch } = await verifiedOnProtectedMain();
     await pushToMain(forge, `${MERGES.squash(branch)}; echo ' one' > one.txt`);
     expect(await stateOfBean(coordinator, id)).toMatchObject({
       state: "verified",
@@ -99,8 +88,7 @@ describe.concurrent("merged otherwise than it was verified", () => {
   });
 
   test("a failure there returns it, and it is assigned again on a new branch with its terms", async () => {
-    const { coordinator, executor, forge, id, branch } = await protectedStory();
-    await coordinator.ok("verify", id);
+    const { coordinator, executor, forge, id, branch } = await verifiedOnProtectedMain();
     await pushToMain(forge, `${MERGES.squash(branch)}; rm one.txt`);
     expect(await coordinator.json("verify", id)).toMatchObject({ code: "CHECK_FAILED", state: "returned" });
     expect((await coordinator.json("audit", id)).findings).toEqual([]);
@@ -133,8 +121,8 @@ describe.concurrent("with no target", () => {
       "--check",
       `tests=grep -q exclusive paging.txt && { ${pushOnce}; }`,
     ]);
-    await pushFix(executor);
-    await executor.ok("ready", id);
+    await commitFix(executor);
+    await executor.ok("ready", id, "--push", ...UNCHECKED);
     coordinator.write(`${coordinator.home}/armed`, "");
     const { code, stderr } = await coordinator.baton("verify", id);
     expect([code, stderr]).toEqual([5, expect.stringMatching(/came after `ready`.*\n.* Late/)]);

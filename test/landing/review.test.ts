@@ -16,9 +16,17 @@ function underReview() {
   });
 }
 
-async function assess(reviewer, revision, call, ...flags) {
-  await reviewer.ok("review", "assessment", "add", "--revision", revision, ...TRACK, "--assessment", call, ...flags);
-  await reviewer.ok("sync");
+function assess(reviewer, revision, call, ...flags) {
+  const add = ["review", "assessment", "add", "--revision", revision, ...TRACK];
+  return reviewer.ok(...add, "--assessment", call, "--sync", ...flags);
+}
+
+function accepted() {
+  return prebuilt(["landing/accepted"], async () => {
+    const story = await underReview();
+    await assess(story.coordinator, story.revision, "accepted");
+    return story;
+  });
 }
 
 async function ask(place, revision, title) {
@@ -85,9 +93,8 @@ describe.concurrent("assign --review", () => {
   });
 
   test("a clean merge of the target keeps the review, and a squash by someone else is its landing", async () => {
-    const { coordinator, executor, clone, remote, id, revision } = await underReview();
+    const { coordinator, executor, clone, remote, id, revision } = await accepted();
     const forge = await clone("forge");
-    await assess(coordinator, revision, "accepted");
     await pushToMain(forge, "touch other.txt");
     await executor.git("pull", "-q", "--no-rebase", "--no-edit", "origin", "main");
     expect((await executor.json("ready", id, "--push")).revision).toBe(revision);
@@ -99,8 +106,7 @@ describe.concurrent("assign --review", () => {
   });
 
   test("after a rebase, its landing is the last commit of the work, and prune takes its branch and snapshot", async () => {
-    const { coordinator, clone, remote, id, revision } = await underReview();
-    await assess(coordinator, revision, "accepted");
+    const { coordinator, clone, remote, id, revision } = await accepted();
     await coordinator.ok("verify", id);
     await pushToMain(await clone("forge"), MERGES.rebase(`bean/${id}`));
     await coordinator.ok("status");
@@ -117,9 +123,9 @@ describe.concurrent("assign --review", () => {
     const { coordinator, executor, id } = await readied(["--check", CHECK, "--review"]);
     const [{ revisionId }] = (await coordinator.json("status")).reviews;
     await assess(coordinator, revisionId, "accepted");
-    await executor.sh("echo more >> paging.txt; git commit -qam More; git push -q");
+    await executor.sh("echo more >> paging.txt; git commit -qam More; git push -q --no-verify");
     expect(await stop(coordinator, "verify", id)).toMatch(/^3 OBJECTION.*has code that rev:\w+ lacks/);
-    await executor.sh("git revert --no-edit HEAD; git push -q");
+    await executor.sh("git revert --no-edit HEAD; git push -q --no-verify");
     expect(await coordinator.json("verify", id)).toMatchObject({ state: "closed" });
     expect((await coordinator.json("status")).reviews).toEqual([]);
   });
@@ -129,8 +135,7 @@ describe.concurrent("on any relay", () => {
   test("a call against the work stops gate once, and verify until it is overruled", async () => {
     const { coordinator, executor, id } = await claimed();
     await commitFix(executor);
-    const { revision } = await executor.json("review", "capture", "--base", "HEAD^", "--bean", id);
-    await executor.ok("sync");
+    const { revision } = await executor.json("review", "capture", "--base", "HEAD^", "--bean", id, "--sync");
     await coordinator.ok("sync");
     await assess(coordinator, revision.id, "needs-clarification");
     expect(await executor.json("ready", id, "--push")).toMatchObject({

@@ -11,6 +11,7 @@ import {
   readyToLand,
 } from "../kit/landing.ts";
 import { newBean, team } from "../kit/team.ts";
+import { landed, UNCHECKED } from "./stories.ts";
 
 const OFFLINE = { GIT_ALLOW_PROTOCOL: "none" };
 
@@ -51,7 +52,7 @@ test.concurrent("a bean that is only on its branch is listed, linked to and wait
   expect(await executor.ok("status")).toMatch(new RegExp(`^NEEDS YOU.*baton ready ${one} --push`, "s"));
 
   await commitFeature(executor, "one");
-  await executor.ok("ready", one, "--push");
+  await executor.ok("ready", one, "--push", ...UNCHECKED);
   await coordinator.ok("verify", one);
   await executor.git("pull", "-q");
   expect(await executor.json("show", one)).toMatchObject({ status: "completed", relay: { state: "verified" } });
@@ -116,8 +117,7 @@ test.concurrent("a handoff and a blocked Checkpoint show until their bean is clo
 });
 
 test.concurrent("a file that a pull closed outranks a ledger that has not heard of the verdict", async () => {
-  const { coordinator, executor, id, branch } = await readyToLand();
-  await coordinator.ok("land", id);
+  const { coordinator, executor, branch } = await landed();
   await coordinator.git("push", "-q", "origin", `:${branch}`);
   await executor.sh("git switch -q main; git pull -q");
   expect(await states(executor)).toEqual({ one: "completed" });
@@ -137,7 +137,7 @@ test.concurrent("a branch and its handoff end with a landing on a target that is
   expect((await executor.json("show", id)).parent).toBe(epic);
   await commitFeature(executor, "one");
   await executor.ok("handoff", id, "Fix the rest.");
-  await executor.ok("ready", id, "--push");
+  await executor.ok("ready", id, "--push", ...UNCHECKED);
   await coordinator.ok("land", id);
   expect((await coordinator.json("handoff", "--list")).handoffs).toEqual([]);
   expect((await coordinator.json("prune", "--yes")).removed).toMatchObject([{ name: `bean/${id}` }]);
