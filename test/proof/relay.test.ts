@@ -1,7 +1,7 @@
 // Proof in the relay: what it costs, who can go on without it, and what other versions make of it.
 import { describe, expect, test } from "bun:test";
 import { existsSync } from "node:fs";
-import { assigned, claimed, editBean, lines, newBean, pushFix, readied, statusOf, team } from "../kit/team.ts";
+import { assigned, claimed, editBean, lines, newBean, prebuilt, readied, statusOf, team } from "../kit/team.ts";
 import { releases, running } from "../release/releases.ts";
 
 /** Prints TAP, and a line in `~/runs` for each run. Each line of `test/cases` is a word that paging.txt must have. */
@@ -18,27 +18,37 @@ echo "1..$n"; exit $failed
 const PLAIN = ["--check", "tests=sh run.sh"];
 const PROVE = [...PLAIN, "--prove"];
 
-const push = (place, script) => place.sh(`${script}; git add -A; git commit -qm Work; git push -q`);
+/** The pre-push hook has no part in a proof, and is skipped. */
+const push = (place, script) => place.sh(`${script}; git add -A; git commit -qm Work; git push -q --no-verify`);
+const fix = (place) => push(place, "echo exclusive > paging.txt");
 const weaken = (place) => push(place, "echo clusive > test/cases");
 const runsOn = (place) => place.read(`${place.home}/runs`).split("\n").length - 1;
 
+/** Weakened work is ready on a contract that asks for no proof. `said` is what `ready` printed. */
+function readyWithoutProof() {
+  return prebuilt(["proof/readyWithoutProof"], async () => {
+    const story = await claimed(PLAIN, SUITE);
+    await weaken(story.executor);
+    story.executor.write("notes.txt", "mine");
+    const { stdout, stderr } = await story.executor.baton("ready", story.id);
+    return { ...story, said: stdout + stderr };
+  });
+}
+
 describe.concurrent("what a proof costs", () => {
   test("without --prove, each check runs once, and the totals and the change are still shown", async () => {
-    const { coordinator, executor, id, published } = await claimed(PLAIN, SUITE);
-    await weaken(executor);
-    executor.write("notes.txt", "mine");
-    const { stdout, stderr } = await executor.baton("ready", id);
+    const { coordinator, executor, id, published, said } = await readyWithoutProof();
     const shown = ["1 passed", "1 file (+0 -1); test files: test/cases (modified)", "notes.txt"];
     const status = await coordinator.ok("status", id);
     const verified = await coordinator.baton("verify", id);
-    for (const text of [stdout + stderr, status, verified.stdout + verified.stderr, await published(id)])
+    for (const text of [said, status, verified.stdout + verified.stderr, await published(id)])
       for (const part of shown) expect(text).toContain(part);
     expect([verified.code, runsOn(executor), runsOn(coordinator)]).toEqual([0, 1, 1]);
   });
 
   test("with no changed test file it adds the base's runs, which a clone makes once", async () => {
     const { coordinator, executor, id } = await claimed(PROVE, SUITE);
-    await pushFix(executor);
+    await fix(executor);
     expect((await executor.json("ready", id)).proof).toMatchObject({ verdict: "proven", fixed: ["exclusive"] });
     // The work, the base, and the base again to confirm its failure.
     expect(runsOn(executor)).toBe(3);
@@ -101,15 +111,13 @@ describe.concurrent("work that is not proven", () => {
 
   test("nor does a check that passes only in the working tree", async () => {
     const { executor, id } = await claimed(["--check", "db=test -f local.db", "--check-on", "in-place", "--prove"]);
-    await pushFix(executor);
+    await fix(executor);
     executor.write("local.db", "");
     expect((await executor.json("ready", id)).proof.summary).toStartWith("unproven: the checks fail in a fresh clone");
   });
 
   test("verify --prove asks for it on any contract", async () => {
-    const { coordinator, executor, id } = await claimed(PLAIN, SUITE);
-    await weaken(executor);
-    await executor.ok("ready", id);
+    const { coordinator, id } = await readyWithoutProof();
     expect(await coordinator.json("verify", id, "--prove")).toMatchObject({ proof: { verdict: "weakened" } });
     expect((await statusOf(coordinator, id)).state).toBe("ready-to-close");
   });
@@ -138,7 +146,7 @@ describe.concurrent("where the work is", () => {
     const flags = ["--check", "tests=sh report.sh", "--results", "tests=out/*.xml", "--prove"];
     const { executor, id } = await claimed(flags, { "report.sh": report });
     expect((await executor.baton("ready", id)).code).toBe(5);
-    await pushFix(executor);
+    await fix(executor);
     expect((await executor.json("ready", id)).proof.fixed).toEqual(["paging > ends"]);
   });
 });
@@ -175,14 +183,17 @@ describe.concurrent("the terms", () => {
     expect([contract.proof, contract.needs, text.includes("upgrade")]).toEqual([undefined, undefined, false]);
   });
 
-  test.each([
-    [["--results", "other=out.xml"], 1, "is no check"],
-    [["--tests", "../qa"], 1, "inside the repository"],
-    [["--prove", "--no-prove"], 2, "contradicts"],
-  ])("%p is refused", async (flags, exit, message) => {
+  test("are refused where they name no check, leave the repository or contradict each other", async () => {
     const { coordinator } = await team();
-    const { code, stderr } = await coordinator.baton("assign", await newBean(coordinator), ...PLAIN, ...flags);
-    expect([code, stderr]).toEqual([exit, expect.stringContaining(message)]);
+    const id = await newBean(coordinator);
+    for (const [flags, exit, message] of [
+      [["--results", "other=out.xml"], 1, "is no check"],
+      [["--tests", "../qa"], 1, "inside the repository"],
+      [["--prove", "--no-prove"], 2, "contradicts"],
+    ]) {
+      const { code, stderr } = await coordinator.baton("assign", id, ...PLAIN, ...flags);
+      expect([code, stderr]).toEqual([exit, expect.stringContaining(message)]);
+    }
   });
 
   test("a feature of a later version asks for an upgrade", async () => {
