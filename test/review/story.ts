@@ -1,4 +1,4 @@
-import { team } from "../kit/team.ts";
+import { prebuilt, team } from "../kit/team.ts";
 
 export const PARSER = `${Array.from({ length: 12 }, (_, index) => `line ${index + 1}`).join("\n")}\n`;
 export const AUTHOR = ["--track", "agent:codex-41"];
@@ -11,12 +11,14 @@ export function acting(place, name) {
 }
 
 /** An author with an uncommitted change to `src/parser.rs`, which is captured as `id`. */
-export async function captured(...flags) {
-  const crew = await team({ "src/parser.rs": PARSER });
-  const author = acting(crew.coordinator, "codex");
-  author.write("src/parser.rs", PARSER.replace("line 5", "line five"));
-  const { revision } = await author.review("capture", ...flags);
-  return { ...crew, author, reviewer: acting(crew.coordinator, "claude"), id: revision.id };
+export async function captured() {
+  const story = await prebuilt(["review/captured"], async () => {
+    const crew = await team({ "src/parser.rs": PARSER });
+    crew.coordinator.write("src/parser.rs", PARSER.replace("line 5", "line five"));
+    const { revision } = await acting(crew.coordinator, "codex").review("capture");
+    return { ...crew, id: revision.id };
+  });
+  return { ...story, author: acting(story.coordinator, "codex"), reviewer: acting(story.coordinator, "claude") };
 }
 
 export function assess(reviewer, id, call, ...flags) {
