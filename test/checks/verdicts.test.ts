@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { claimed, pushFix } from "../kit/team.ts";
+import { claimed, prebuilt, pushFix } from "../kit/team.ts";
 import { planOf } from "../runs/story.ts";
 
 const sample = (name) => readFileSync(join(import.meta.dir, "../runs/samples", name), "utf8");
@@ -15,6 +15,19 @@ const FILES = {
   "quoting.txt": sample("bun/pass.txt").replace("panic: logged\n", () => sample("pytest/fail.txt")),
 };
 
+/** A fix that is pushed, and a run that has started. The check of both is whatever `$CHECK` holds. */
+function beforeTheCheck(timeout) {
+  return prebuilt(["checks/beforeTheCheck", timeout], async () => {
+    const check = 'eval "$CHECK"';
+    const story = await claimed(["--check", `tests=${check}`, "--timeout", timeout], FILES);
+    const { executor, coordinator } = story;
+    await pushFix(executor);
+    await coordinator.sh("git add -A; git commit -qm Beans --allow-empty");
+    coordinator.write("plan.yml", planOf({ steps: [{ check, timeout }] }));
+    return { ...story, run: await coordinator.ok("run", "start", "--plan", "plan.yml", "--as", "codex") };
+  });
+}
+
 describe("`ready`, `review validation run` and `run attempt` agree on a check that", () => {
   test.each([
     ["exits 0", "true", true],
@@ -26,18 +39,14 @@ describe("`ready`, `review validation run` and `run attempt` agree on a check th
     ["runs out of time, and then exits 0", "trap 'exit 0' TERM; sleep 60 & wait", false],
   ])("%s", async (_, check, passes) => {
     const timeout = check.includes("sleep") ? "1s" : "5m";
-    const { executor, coordinator, id } = await claimed(["--check", `tests=${check}`, "--timeout", timeout], FILES);
-    await pushFix(executor);
+    const { id, run, ...story } = await beforeTheCheck(timeout);
+    const [executor, coordinator] = [story.executor, story.coordinator].map((place) => place.with({ CHECK: check }));
     const ready = await executor.baton("ready", id);
 
     await executor.ok("review", "capture", "--base", "HEAD^");
     const validation = ["review", "validation", "run", "--track", "agent:a", "--check-name", "tests"];
     const inPlace = await executor.baton(...validation, "--timeout", timeout, "--", check);
     const fresh = await executor.baton(...validation, "--timeout", timeout, "--fresh", "--", check);
-
-    await coordinator.sh("git add -A; git commit -qm Beans --allow-empty");
-    coordinator.write("plan.yml", planOf({ steps: [{ check, timeout }] }));
-    const run = await coordinator.ok("run", "start", "--plan", "plan.yml", "--as", "codex");
     const attempt = await coordinator.baton("run", "attempt", run, "--approach", "Change nothing");
 
     expect([ready, inPlace, fresh, attempt].map(({ code }) => code)).toEqual(Array(4).fill(passes ? 0 : 5));
