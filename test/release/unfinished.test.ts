@@ -12,6 +12,7 @@ import {
   lines,
   newBean,
   OWNER,
+  prebuilt,
   pushFix,
   repository,
   stateOf,
@@ -46,6 +47,21 @@ for (const { version, binary } of await releases()) {
     return { ...crew, id, executor: await crew.clone() };
   }
 
+  const assigned = () => prebuilt(["assigned by", version], async () => assign(await team()));
+
+  /** The release has done the whole task offline, in the `executor`'s tree. `main` is that clone's main working tree. */
+  function doneOffline(tree) {
+    return prebuilt(["done offline by", version, tree], async () => {
+      const story = await assigned();
+      const executor = await treeOf(story.executor, tree);
+      await old(executor).ok("claim", story.id, "--offline");
+      await commitFix(executor);
+      await old(executor).ok("progress", story.id, "Found it", "--offline");
+      await old(executor).ok("ready", story.id, "--offline");
+      return { ...story, executor, main: story.executor };
+    });
+  }
+
   async function assignWithInput(...flags) {
     const crew = await team();
     const catalogue = await repository(crew.root, "catalogue", { "word.txt": "exclusive\n" });
@@ -78,13 +94,8 @@ for (const { version, binary } of await releases()) {
     });
 
     test.each(TREES)("offline work in %s is delivered from there", async (tree) => {
-      const story = await assign(await team());
-      const { coordinator, id } = story;
-      const executor = await treeOf(story.executor, tree);
-      await old(executor).ok("claim", id, "--offline");
-      await commitFix(executor);
-      await old(executor).ok("progress", id, "Found it", "--offline");
-      await old(executor).ok("ready", id, "--offline");
+      const story = await doneOffline(tree);
+      const { coordinator, executor, id } = story;
       expect(await story.remote.git("show", "work:paging.txt")).toBe("inclusive");
 
       await executor.ok("sync");
@@ -93,19 +104,15 @@ for (const { version, binary } of await releases()) {
     });
 
     test("offline work in a linked worktree is moved to safety by any command, and outlives that worktree", async () => {
-      const story = await assign(await team());
-      const linked = await treeOf(story.executor, "a linked worktree");
-      await old(linked).ok("claim", story.id, "--offline");
-      await commitFix(linked);
-      await old(linked).ok("ready", story.id, "--offline");
-      await story.executor.ok("prime");
-      await story.executor.git("worktree", "remove", "../linked");
-      await story.executor.ok("sync");
+      const story = await doneOffline("a linked worktree");
+      await story.main.ok("prime");
+      await story.main.git("worktree", "remove", "../linked");
+      await story.main.ok("sync");
       await expectCloses(story);
     });
 
     test("offline work that the release begins again after it was moved loses no line in silence", async () => {
-      const { id, ...story } = await assign(await team());
+      const { id, ...story } = await assigned();
       const linked = await treeOf(story.executor, "a linked worktree");
       await old(linked).ok("claim", id, "--offline");
       await old(linked).ok("progress", id, "An important finding", "--offline");
@@ -284,11 +291,9 @@ for (const { version, binary } of await releases()) {
     test.each(["before", "after"])(
       "offline work in a bundle that is applied %s the upgrade is delivered",
       async (when) => {
-        const story = await assign(await team());
-        const { root, coordinator, executor, id } = story;
-        await old(executor).ok("claim", id, "--offline");
-        await commitFix(executor);
-        await old(executor).sh(`baton ready ${id} --offline; baton bundle create ${root}/done.bundle --offline`);
+        const story = await doneOffline("a main working tree");
+        const { root, coordinator, executor } = story;
+        await old(executor).ok("bundle", "create", `${root}/done.bundle`, "--offline");
         await (when === "before" ? old(coordinator) : coordinator).ok("bundle", "apply", `${root}/done.bundle`);
 
         await coordinator.ok("sync");
@@ -299,7 +304,7 @@ for (const { version, binary } of await releases()) {
     test.each([".git/hooks", "../own-hooks"])(
       "the push hook holds to the limits, and calls the user's in %s",
       async (folder) => {
-        const { root, executor, remote, id } = await assign(await team());
+        const { root, executor, remote, id } = await assigned();
         executor.write(`${folder}/pre-push`, `#!/bin/sh\necho ran >> ${root}/called\n`);
         await executor.sh(`chmod +x ${folder}/pre-push`);
         if (folder !== ".git/hooks") await executor.git("config", "core.hooksPath", executor.path(folder));
@@ -318,7 +323,7 @@ for (const { version, binary } of await releases()) {
     );
 
     test("a key that was enrolled still signs, and what it signed is still valid", async () => {
-      const story = await assign(await team());
+      const story = await assigned();
       const owner = await enrolledOwner(story, undefined, old);
       await owner.ok("note", story.id, "Before", ...OWNER);
 
