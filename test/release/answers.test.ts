@@ -2,7 +2,8 @@
 import { describe, expect, test } from "bun:test";
 import { BINARY } from "../kit/sandbox.ts";
 import { CHECK, commitFix, follow, team } from "../kit/team.ts";
-import { lostFromAnswer } from "./compare.ts";
+import { lostFromAnswer, shapeOf } from "./compare.ts";
+import { recorded } from "./recorded.ts";
 import { releases, running } from "./releases.ts";
 
 // A step is a machine and a command line, in which quotes keep words together. `fails` is for one that must not succeed.
@@ -201,9 +202,14 @@ async function answersOf(binary, story) {
 for (const { version, binary } of await releases()) {
   describe.skipIf(!binary).concurrent(`the exit codes and JSON keys of ${version} are kept by`, () => {
     test.each(Object.keys(STORIES))("the %s commands", async (name) => {
-      const [released, current] = await Promise.all([binary, BINARY].map((each) => answersOf(each, STORIES[name])));
-      const lost = released.flatMap((answer, index) =>
-        lostFromAnswer(answer, current[index]).map((loss) => `baton ${answer.line}: ${loss}`),
+      const story = STORIES[name];
+      const released = await recorded({ version, name, question: `${story}${answersOf}${shapeOf}` }, async () =>
+        (await answersOf(binary, story)).map(({ exit, document }) => ({ exit, document: shapeOf(document) })),
+      );
+      const current = await answersOf(BINARY, story);
+      expect(released).toHaveLength(current.length);
+      const lost = current.flatMap((answer, index) =>
+        lostFromAnswer(released[index], answer).map((loss) => `baton ${answer.line}: ${loss}`),
       );
       expect(lost).toEqual([]);
     });

@@ -1,6 +1,7 @@
 // A release's commands and their arguments, as its own binary tells them through completion, help and its parser.
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { machine } from "../kit/sandbox.ts";
+import { recorded } from "./recorded.ts";
 import { running } from "./releases.ts";
 
 /** A value that the parser takes, by the name that help gives it. "1" does for the rest. */
@@ -27,16 +28,16 @@ export async function parses(place, words) {
   return code !== 2;
 }
 
-/** Asking takes hundreds of processes, so the answer is kept beside the binary until this file changes. */
-export async function commandsOf(binary) {
-  const kept = `${binary}.commands-${Bun.hash(readFileSync(import.meta.path)).toString(16)}.json`;
-  if (!existsSync(kept)) {
-    writeFileSync(`${kept}.${process.pid}`, JSON.stringify(await askRelease(running(binary, machine()))));
-    renameSync(`${kept}.${process.pid}`, kept);
-  }
-  return JSON.parse(readFileSync(kept, "utf8"));
+/** Asking takes hundreds of processes, so the release is asked again only when this file changes. */
+export async function commandsOf({ version, binary }) {
+  const question = readFileSync(import.meta.path, "utf8");
+  const [globals, ...commands] = await recorded({ version, name: "commands", question }, () =>
+    askRelease(running(binary, machine())),
+  );
+  return { commands, globals };
 }
 
+/** The global flags, and then each command. */
 async function askRelease(place) {
   async function offered(line) {
     const { completion } = await place.json("completion", "bash", `--line=baton ${line}`);
@@ -89,5 +90,5 @@ async function askRelease(place) {
   // These also answer under `review`, where neither help nor completion lists them.
   for (const { name } of commands.filter(({ name }) => /^(key|identity) /.test(name)))
     commands.push(...(await commandsUnder(`review ${name}`)));
-  return { commands, globals };
+  return [globals, ...commands];
 }

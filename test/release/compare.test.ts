@@ -1,11 +1,11 @@
 // A comparison that cannot fail pins nothing.
 import { describe, expect, test } from "bun:test";
-import { lostFromAnswer, lostFromCommand, lostFromTools, lostShortFlags } from "./compare.ts";
+import { lostFromAnswer, lostFromCommand, lostFromTools, lostShortFlags, shapeOf } from "./compare.ts";
 
 describe("comparing answers", () => {
   const document = { code: "STOP", error: "Old words", notes: [{ id: "a", at: null }] };
   const lost = (change, exit = 3) =>
-    lostFromAnswer({ exit: 3, document }, { exit, document: { ...document, ...change } });
+    lostFromAnswer({ exit: 3, document: shapeOf(document) }, { exit, document: { ...document, ...change } });
 
   test("allows new keys, new items and other words", () => {
     expect(lost({ error: "New words", hint: "", notes: [{ kind: 1 }, { id: "b", at: null, by: "dana" }] })).toEqual([]);

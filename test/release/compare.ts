@@ -13,6 +13,18 @@ function pathsIn(value, path = "$") {
   return [own, ...Object.entries(value).flatMap(([key, each]) => pathsIn(each, `${path}.${key}`))];
 }
 
+/** A document less what `lostFromAnswer` does not compare: every value is blank, but for an error's `code`. */
+export function shapeOf(document) {
+  function blank(value) {
+    if (typeOf(value) === "array")
+      return [...new Map(value.map(blank).map((item) => [JSON.stringify(item), item])).values()];
+    if (typeOf(value) === "object")
+      return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, blank(each)]));
+    return { string: "", number: 0, boolean: false, null: null }[typeOf(value)];
+  }
+  return document?.code === undefined ? blank(document) : { ...blank(document), code: document.code };
+}
+
 /** An answer is `{ exit, document }`. Of a document's values only an error's `code` is compared, as programs branch on it. */
 export function lostFromAnswer(released, current) {
   const lost = [...new Set(pathsIn(released.document)).difference(new Set(pathsIn(current.document)))];

@@ -21,7 +21,7 @@ async function toolsOf(command) {
 for (const { version, binary } of await releases()) {
   describe.skipIf(!binary).concurrent(`of release ${version}`, () => {
     test("every command, alias, flag, choice and operand is still accepted, and none has become required", async () => {
-      const { commands, globals } = await commandsOf(binary);
+      const { commands, globals } = await commandsOf({ version, binary });
       expect(commands.map(({ name }) => name)).toContainValues(["claim", "review observation add", "review key show"]);
       const place = machine();
       const accepts = (words) => parses(place, words);
