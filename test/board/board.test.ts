@@ -1,11 +1,12 @@
 // The board in Chromium, as an owner, a coordinator and a reviewer use it.
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { background, scriptedAgent } from "../kit/agent.ts";
-import { launch, open } from "../kit/browser.ts";
+import { open } from "../kit/browser.ts";
 import { assignInto, project } from "../kit/landing.ts";
 import { lacks } from "../kit/programs.ts";
 import { machine, NOW } from "../kit/sandbox.ts";
 import { newBean } from "../kit/team.ts";
+import { launchLean } from "./chromium.ts";
 import { busyProject, SECRET, serving } from "./story.ts";
 
 const MARKUP = ` </script><script>window.ran=1</script><img src=x onerror=window.ran=1><!-- [go](javascript:window.ran=1) ![p](https://example.com/p.png)`;
@@ -38,10 +39,10 @@ async function copied(need) {
 
 describe.skipIf(lacks("chromium"))("in Chromium, the board", () => {
   // `story` is only read. A test that changes the project takes a copy of its own.
-  let [browser, story, file] = [];
+  let [browser, story, file, authorsFile] = [];
   beforeAll(async () => {
-    [browser, story] = await Promise.all([launch(), busyProject(MARKUP)]);
-    file = await written(story.owner);
+    [browser, story] = await Promise.all([launchLean(), busyProject(MARKUP)]);
+    [file, authorsFile] = await Promise.all([written(story.owner), written(story.codex)]);
   });
   afterAll(() => browser?.close());
 
@@ -69,7 +70,7 @@ describe.skipIf(lacks("chromium"))("in Chromium, the board", () => {
   });
 
   test("shows markup as text, has no dead link, and asks for nothing but itself", async () => {
-    await using tab = await open(browser, await written(story.codex));
+    await using tab = await open(browser, authorsFile);
     const { page, requests, errors } = tab;
     await openAll(page);
     const places = [
@@ -140,7 +141,7 @@ describe.skipIf(lacks("chromium"))("in Chromium, the board", () => {
   });
 
   test("screens source as source, and marks what it hides", async () => {
-    await using tab = await open(browser, await written(story.codex));
+    await using tab = await open(browser, authorsFile);
     const { page } = tab;
     await page.locator("#reviews summary").click();
     const lexer = page.locator(".file", { hasText: "src/lexer.js" });
