@@ -1,6 +1,16 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import { chmodSync, copyFileSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  copyFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
+import { $ } from "bun";
 import { runsWithoutInstalling } from "#system";
 import { version } from "../../package.json";
 import { packBinary, packLauncher } from "../../scripts/release/packages.ts";
@@ -25,6 +35,19 @@ function pathWith(place, ...programs) {
   return folder;
 }
 
+/**
+ * npm takes far longer to compress the binary than these tests take to run. So unless all are asked for, it packs a
+ * small file in the binary's place, which is then overwritten, keeping its mode, in a tarball that is not compressed.
+ */
+async function packThisBinary(options) {
+  if (testsAll) return packBinary(HERE, BINARY, options);
+  const tarball = await packBinary(HERE, join(PROJECT, "LICENSE"), options);
+  await $`tar -xzf ${tarball}`.cwd(options.folder);
+  writeFileSync(join(options.folder, "package/bin/baton"), readFileSync(BINARY));
+  await $`tar -cf ${tarball} package && rm -r package`.cwd(options.folder);
+  return tarball;
+}
+
 describe.skipIf(!process.env.BATON_TEST_INSTALL && !testsAll)("the prebuilt packages", () => {
   let folder = "";
   let tarballs: string[] = [];
@@ -36,7 +59,7 @@ describe.skipIf(!process.env.BATON_TEST_INSTALL && !testsAll)("the prebuilt pack
     const others = ["darwin-arm64", "linux-x64", "linux-x64-musl", "windows-x64"].filter((each) => each !== HERE);
     tarballs = await Promise.all([
       packLauncher(options),
-      packBinary(HERE, BINARY, options),
+      packThisBinary(options),
       ...others.map((platform) => packBinary(platform, join(PROJECT, "LICENSE"), options)),
     ]);
     registry = await npmRegistry(tarballs);
@@ -49,7 +72,9 @@ describe.skipIf(!process.env.BATON_TEST_INSTALL && !testsAll)("the prebuilt pack
   function npmSettings(user) {
     const settings = { registry: registry.url, cache: join(user.home, "npm"), ignore_scripts: "true" };
     const quiet = { audit: "false", fund: "false", update_notifier: "false" };
-    return Object.fromEntries(Object.entries({ ...settings, ...quiet }).map(([key, to]) => [`npm_config_${key}`, to]));
+    const variables = Object.entries({ ...settings, ...quiet }).map(([key, to]) => [`npm_config_${key}`, to]);
+    // Otherwise Node compiles npm anew in each sandbox.
+    return { ...Object.fromEntries(variables), NODE_COMPILE_CACHE: join(folder, "compiled") };
   }
 
   async function install(...words) {
@@ -81,10 +106,15 @@ describe.skipIf(!process.env.BATON_TEST_INSTALL && !testsAll)("the prebuilt pack
     expect(await user.run([baton, "--version"])).toMatchObject({ code: 0, stdout: VERSION });
   });
 
-  test("run a relay through npx", async () => {
+  test("run the executor's part of a relay through npx", async () => {
     const user = machine();
     const variables = { ...npmSettings(user), PATH: pathWith(user, "git", "sh", "node", "npx") };
-    await expectRelay((place, words) => place.with(variables).run([...NPX.split(" "), ...words]));
+    // It is the executor who is told to use npx. Each start of npx costs several times what Baton does.
+    await expectRelay((place, words) =>
+      testsAll || place.home.endsWith("executor")
+        ? place.with(variables).run([...NPX.split(" "), ...words])
+        : place.baton(...words),
+    );
   });
 });
 
