@@ -2,7 +2,7 @@
 import { describe, expect, test } from "bun:test";
 import { chmodSync, readdirSync, renameSync } from "node:fs";
 import { sandbox } from "../kit/sandbox.ts";
-import { beanPath, CHECK, claimed, lines, newBean, OWNER, team, teamWithOwner } from "../kit/team.ts";
+import { beanPath, CHECK, claimed, lines, newBean, OWNER, prebuilt, team, teamWithOwner } from "../kit/team.ts";
 import { started, TAP } from "../runs/story.ts";
 import { canKill, kill } from "./faults.ts";
 
@@ -119,11 +119,30 @@ test("a checkout that wrote its files and the index, but could not move HEAD, is
 });
 
 describe.concurrent("after `run restore` has lost a file to a full disk, its next run", () => {
+  function stoppedRun() {
+    return prebuilt(["stopped run to restore"], async () => {
+      const story = await started({ steps: [{ check: "true" }, { check: TAP }] });
+      const { agent, clone, id, attempt } = story;
+      const person = await clone();
+      await attempt("a");
+      await agent.ok(
+        "run",
+        "stop",
+        id,
+        "--question",
+        "Keep it?",
+        "--option",
+        "Yes: it stays",
+        "--option",
+        "No: it goes",
+      );
+      return { ...story, person };
+    });
+  }
+
+  /** A copy of the clone does not take over the note that the cut run leaves, so each test cuts its own. */
   async function tornRestore() {
-    const { agent, clone, id, attempt } = await started({ steps: [{ check: "true" }, { check: TAP }] });
-    const person = await clone();
-    await attempt("a");
-    await agent.ok("run", "stop", id, "--question", "Keep it?", "--option", "Yes: it stays", "--option", "No: it goes");
+    const { person, id } = await stoppedRun();
     const full = withGit(
       person,
       `case " $* " in *" switch "*) printf a > failing.txt; exit 128;; *" checkout-index "*) exit 128;; esac; exec $git "$@"`,

@@ -74,6 +74,7 @@ describe
       async (name) => {
         const world = { scratch: sandbox(), tried: 0, problems: [] };
         const step = (place, ...words) => trial(world, place, words);
+        step.repeat = process.env.BATON_FAULTS ? step : (place, ...words) => place.ok(...words);
         step.begin = async (making) => Object.assign(world, await making);
         step.always = (invariant) => Object.assign(world, { invariant });
         await STORIES[name](step);

@@ -1,6 +1,7 @@
 import { beforeNextPush } from "../kit/network.ts";
 // Every command that writes, in stories. A step is a machine and the words after `baton`, and whatever else a story
-// does between its steps is the user's own work.
+// does between its steps is the user's own work. `step.repeat` is for a command that another story cuts short
+// in the same way, and meets a fault only where BATON_FAULTS is set.
 
 import {
   assigned,
@@ -52,7 +53,7 @@ export const STORIES = {
     await step(executor, "hooks", "install");
     await step(executor, "progress", id, "Found it");
     await step(executor, "report", id, "blocked", "No mirror");
-    await step(coordinator, "note", id, "Try again", "--as", "cloud");
+    await step.repeat(coordinator, "note", id, "Try again", "--as", "cloud");
     await executor.ok("log", id);
     const { request } = await step(executor, "exception", "request", id, "--allow", "force:work", "--why", "To tidy");
     await step(owner, "exception", "grant", request, ...OWNER);
@@ -66,11 +67,8 @@ export const STORIES = {
   },
 
   async setbacks(step) {
-    const crew = await step.begin(team());
-    const [{ coordinator }, executor] = [crew, await crew.clone()];
-    const id = await newBean(coordinator);
-    await coordinator.ok("assign", id, "--check", CHECK);
-    await executor.sh(`baton claim ${id}; baton ready ${id} --unchecked "No database"`);
+    const { coordinator, executor, id } = await step.begin(claimed());
+    await executor.ok("ready", id, "--unchecked", "No database");
     await step(coordinator, "verify", id, "--request-changes", "Run the checks");
     await executor.ok("ready", id, "--unchecked", "Still no database");
     await step(coordinator, "verify", id);
@@ -86,8 +84,8 @@ export const STORIES = {
     const [{ coordinator, remote }, executor] = [crew, await crew.clone()];
     await coordinator.git("switch", "-q", "main");
     const id = await newBean(coordinator);
-    await step(coordinator, "assign", id, "--into", "main", "--check", CHECK);
-    await step(executor, "claim", id);
+    await step.repeat(coordinator, "assign", id, "--into", "main", "--check", CHECK);
+    await step.repeat(executor, "claim", id);
     await commitFix(executor);
     await step(executor, "ready", id, "--push");
     step.always(async () => {
@@ -163,7 +161,7 @@ export const STORIES = {
     await step(executor, "hooks", "agent", "claude", "save");
     await executor.git("restore", "paging.txt");
     await step(executor, "resume", id);
-    await step(executor, "handoff", id, "Fix the last page.", "--push");
+    await step.repeat(executor, "handoff", id, "Fix the last page.", "--push");
     await step(next, "resume", id, "--claim", "--as", "next");
   },
 

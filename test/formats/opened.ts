@@ -1,15 +1,18 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { machine, sandbox } from "../kit/sandbox.ts";
+import { prebuilt } from "../kit/team.ts";
 
 /** A fixture as a remote, and its owner's machine with her keys and a fresh clone. */
-export async function opened(folder) {
-  const root = sandbox();
-  const place = machine(root, "owner");
-  cpSync(join(folder, "keys"), join(place.home, ".local/share/baton/keys"), { recursive: true });
-  await place.sh(`chmod 600 ~/.local/share/baton/keys/*; git clone -q --mirror ${folder}/remote.bundle ${root}/acme/demo.git
+export function opened(folder) {
+  return prebuilt(["opened", folder], async () => {
+    const root = sandbox();
+    const place = machine(root, "owner");
+    cpSync(join(folder, "keys"), join(place.home, ".local/share/baton/keys"), { recursive: true });
+    await place.sh(`chmod 600 ~/.local/share/baton/keys/*; git clone -q --mirror ${folder}/remote.bundle ${root}/acme/demo.git
     git -C ${root}/acme/demo.git symbolic-ref HEAD refs/heads/main; git clone -q --branch work ${root}/acme/demo.git .; baton sync`);
-  return { place, remote: place.at(join(root, "acme/demo.git")) };
+    return { root, place, remote: place.at(join(root, "acme/demo.git")) };
+  });
 }
 
 /** What the reading commands say. Documents for people are left out, since their wording may change. */
