@@ -1,7 +1,11 @@
 import { describe, expect, test } from "bun:test";
-import { assigned, CHECK, claimed, commitFix, hook, lines, newBean, pushFix, team } from "../kit/team.ts";
+import { testsAll } from "../kit/depth.ts";
+import { assigned, CHECK, claimed, commitFix, hook, lines, newBean, pushFix, readied, team } from "../kit/team.ts";
 
-const SIXTEEN = [...Array(16).keys()];
+/** The README promises these results for 16 clones. */
+const RACERS = testsAll ? 16 : 4;
+const ACTORS = testsAll ? 8 : 3;
+const CROWD = [...Array(RACERS).keys()];
 
 async function expectOneWinner(story, places, claim) {
   const results = await Promise.all(places.map(claim));
@@ -19,21 +23,21 @@ async function expectOneWinner(story, places, claim) {
 }
 
 describe("a race", () => {
-  test("of 16 clones for one bean has one winner", async () => {
+  test(`of ${RACERS} clones for one bean has one winner`, async () => {
     const story = await assigned();
-    const clones = await Promise.all(SIXTEEN.map((n) => story.clone(`agent-${n}`)));
+    const clones = await Promise.all(CROWD.map((n) => story.clone(`agent-${n}`)));
     await expectOneWinner(story, clones, (clone, n) => clone.json("claim", story.sentence, "--as", `agent-${n}`));
   });
 
-  test("of 16 clones under one actor, in one second, has one winner", async () => {
+  test(`of ${RACERS} clones under one actor, in one second, has one winner`, async () => {
     const story = await assigned();
-    const clones = await Promise.all(SIXTEEN.map((n) => story.clone(`agent-${n}`)));
+    const clones = await Promise.all(CROWD.map((n) => story.clone(`agent-${n}`)));
     await expectOneWinner(story, clones, (clone) => clone.json("claim", story.sentence));
   });
 
-  test("of 8 actors in one clone has one winner", async () => {
+  test(`of ${ACTORS} actors in one clone has one winner`, async () => {
     const story = await assigned();
-    const places = Array(8).fill(story.executor);
+    const places = Array(ACTORS).fill(story.executor);
     await expectOneWinner(story, places, (place, n) => place.json("claim", story.sentence, "--as", `agent-${n}`));
   });
 
@@ -47,18 +51,18 @@ describe("a race", () => {
     expect(await executor.git("config", "branch.work.remote")).toBe("origin");
   });
 
-  test("of 16 clones for 16 beans on one branch is won by all", async () => {
+  test(`of ${RACERS} clones for ${RACERS} beans on one branch is won by all`, async () => {
     const { coordinator, clone, remote } = await team();
     const sentences = [];
-    for (const n of SIXTEEN) {
+    for (const n of CROWD) {
       sentences.push(
         await coordinator.ok("assign", await newBean(coordinator, `Task ${n}`, "-d", "Do it."), "--check", CHECK),
       );
     }
-    const clones = await Promise.all(SIXTEEN.map((n) => clone(`agent-${n}`)));
+    const clones = await Promise.all(CROWD.map((n) => clone(`agent-${n}`)));
     const results = await Promise.all(clones.map((place, n) => place.json("claim", sentences[n])));
-    expect(results.map(({ exit }) => exit)).toEqual(Array(16).fill(0));
-    expect((await remote.git("grep", "-l", "^status: in-progress", "work")).split("\n")).toHaveLength(16);
+    expect(results.map(({ exit }) => exit)).toEqual(Array(RACERS).fill(0));
+    expect((await remote.git("grep", "-l", "^status: in-progress", "work")).split("\n")).toHaveLength(RACERS);
     expect(await remote.git("rev-list", "--merges", "work")).toBe("");
   });
 });
@@ -95,9 +99,7 @@ describe.concurrent("publishing a bean", () => {
   });
 
   test("works from another branch, which stays checked out", async () => {
-    const { coordinator, executor, id } = await claimed();
-    await pushFix(executor);
-    await executor.ok("ready", id);
+    const { coordinator, id } = await readied();
     await coordinator.git("switch", "-q", "main");
     await coordinator.ok("verify", id.slice(-4));
     expect(await coordinator.git("branch", "--show-current")).toBe("main");
@@ -106,9 +108,7 @@ describe.concurrent("publishing a bean", () => {
   });
 
   test("names the command to run where the local branch cannot follow", async () => {
-    const { coordinator, executor, id } = await claimed();
-    await pushFix(executor);
-    await executor.ok("ready", id);
+    const { coordinator, id } = await readied();
     coordinator.write("paging.txt", "mine\n");
     const { code, stderr } = await coordinator.baton("verify", id);
     expect(code).toBe(0);
@@ -167,15 +167,17 @@ describe.concurrent("publishing a bean", () => {
   });
 
   test("twice from the holding tree changes nothing", async () => {
-    const { executor, sentence, id, remote } = await claimed();
+    const { executor, sentence, remote } = await claimed();
     const tip = await remote.git("rev-parse", "work");
     expect((await executor.json("claim", sentence)).already).toBe(true);
     expect(await remote.git("rev-parse", "work")).toBe(tip);
-    await pushFix(executor);
+  });
+
+  test("as ready a second time changes nothing", async () => {
+    const { executor, id, remote } = await readied();
+    const tip = await remote.git("rev-parse", "work");
     await executor.ok("ready", id);
-    const readied = await remote.git("rev-parse", "work");
-    await executor.ok("ready", id);
-    expect(await remote.git("rev-parse", "work")).toBe(readied);
+    expect(await remote.git("rev-parse", "work")).toBe(tip);
   });
 
   test("waits with a progress line while there is unpushed work", async () => {
