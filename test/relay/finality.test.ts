@@ -1,9 +1,8 @@
 import { describe, expect, test } from "bun:test";
 import { sha256 } from "../../src/system/token.ts";
-import { seeds } from "../kit/depth.ts";
+import { seeds, testsAll } from "../kit/depth.ts";
 import { assigned, claimed, OWNER, pushFix, readied } from "../kit/team.ts";
-
-const FAILS_ON_DEMAND = ["--check", 'tests=test -z "$FAIL"'];
+import { FICKLE, failedOnce } from "./stories.ts";
 
 const offline = (place) => place.with({ BATON_OFFLINE: "1" });
 
@@ -53,7 +52,8 @@ test.concurrent.each(seeds(1, 2))(
   async (seed) => {
     let draws = 0;
     const pick = (choices) => choices[Bun.hash.xxHash32(`${seed}:${draws++}`) % choices.length];
-    const story = await assigned(FAILS_ON_DEMAND);
+    // The two attempts after a first failure pass through every state.
+    const story = await (testsAll ? assigned(FICKLE) : failedOnce());
     const { id, coordinator, executor, remote } = story;
     const laptops = [await laptopOf(story, "laptop"), await laptopOf(story, "tablet")];
     const everyone = [coordinator, executor, ...laptops];

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
-import { seeds } from "../kit/depth.ts";
+import { seeds, testsAll } from "../kit/depth.ts";
 import { newBean, OWNER, teamWithOwner } from "../kit/team.ts";
 
-const STEPS = 50;
+const STEPS = testsAll ? 50 : 33;
 
 /** What would move the relay on, so that a random walk gets somewhere. */
 function natural({ state, requests, mayForce }) {
