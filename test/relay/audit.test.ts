@@ -11,8 +11,8 @@ import {
   statusOf,
   team,
 } from "../kit/team.ts";
+import { OTHER_BEAN } from "./stories.ts";
 
-const OTHER = { "beans/demo-aaaa--other.md": "---\ntitle: Other\nstatus: todo\n---\n" };
 const OWN = '"$(grep -l Brief beans/*)"';
 const PUSH = "git add -A; git commit -qm Stray; git push -q";
 
@@ -27,7 +27,7 @@ describe.concurrent("audit", () => {
     ["rewritten-ref", "git commit -q --amend -m Reworded; git push -qf"],
     ["trust-change", `baton key enroll; ${PUSH}`],
   ])("finds %s, names its committer, and reverts nothing", async (kind, script) => {
-    const { executor, coordinator, remote, id } = await claimed(undefined, OTHER);
+    const { executor, coordinator, remote, id } = await claimed(undefined, OTHER_BEAN);
     await executor.sh(script);
     const refs = await remote.git("for-each-ref");
     const audit = await coordinator.json("audit", id);
@@ -37,7 +37,7 @@ describe.concurrent("audit", () => {
   });
 
   test("finds nothing in honest work beside another relay on the same branch", async () => {
-    const { executor, coordinator, id } = await claimed(undefined, OTHER);
+    const { executor, coordinator, id } = await claimed(undefined, OTHER_BEAN);
     await coordinator.git("pull", "-q");
     await coordinator.ok("assign", await newBean(coordinator), "--check", CHECK);
     await executor.sh(`git pull -q; baton progress ${id} Begun`);
@@ -48,7 +48,7 @@ describe.concurrent("audit", () => {
   });
 
   test("tells other people's pushes from the executor's, and status leaves them out", async () => {
-    const { coordinator, clone, id } = await claimed(undefined, OTHER);
+    const { coordinator, clone, id } = await claimed(undefined, OTHER_BEAN);
     await (await clone("colleague")).sh(`git config user.email sam@example.com; git switch -q work
       echo more >> beans/demo-aaaa--other.md; ${PUSH}; git push -q origin HEAD:feature`);
     await coordinator.sh(`git pull -q; baton create Related; ${PUSH}`);
@@ -62,7 +62,7 @@ describe.concurrent("audit", () => {
   });
 
   test("charges no run's or other relay's branch, and no push that another bean was granted", async () => {
-    const story = await claimed(undefined, OTHER);
+    const story = await claimed(undefined, OTHER_BEAN);
     const { coordinator, clone, id } = story;
     const owner = await enrolledOwner(story);
     // All of these branches are made from the handed one, and so have the claim's commit.

@@ -2,14 +2,14 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { machine } from "../kit/sandbox.ts";
-import { CHECK, editBean, enrolledOwner, newBean, OWNER, pushFix, team } from "../kit/team.ts";
+import { assigned, CHECK, editBean, enrolledOwner, newBean, OWNER, pushFix, team } from "../kit/team.ts";
 
 test.concurrent("status says the same with its cache as without, whatever has happened since", async () => {
-  const crew = await team();
-  const { coordinator } = crew;
-  const [first, second, third] = [await newBean(coordinator), await newBean(coordinator), await newBean(coordinator)];
-  for (const id of [first, second, third]) await coordinator.ok("assign", id, "--check", CHECK);
-  const [executor, watcher] = [await crew.clone(), await crew.clone("watcher")];
+  const crew = await assigned();
+  const { coordinator, executor, id: first } = crew;
+  const [second, third] = [await newBean(coordinator), await newBean(coordinator)];
+  for (const id of [second, third]) await coordinator.ok("assign", id, "--check", CHECK);
+  const watcher = await crew.clone("watcher");
   let owner = coordinator;
   const byHand = (id, from, to) => {
     editBean(executor, id, (text) => text.replace(from, to));

@@ -83,20 +83,31 @@ async function withBean(text) {
 describe.concurrent("a contract", () => {
   const FLAGS = ["--executor", "laptop", "--due", "12h", "--pin", "tool=cmd:echo 1.2", "--check", CHECK];
 
-  test.each([
-    ["flags", bean("Fix it.\n"), [...FLAGS, "--fails-if", "The row count changes."]],
-    ["sections", bean(BY_HAND), []],
-    ["sections saved on Windows", `\ufeff${bean(BY_HAND).replaceAll("\n", "\r\n")}`, []],
-    ["front-matter keys", bean("Fix it.\n", AS_KEYS), []],
-  ])("written as %s gives the same terms, and can be carried out", async (_, text, flags) => {
-    const { coordinator, clone } = await withBean(text);
-    const { contract, sentence, text: written } = await coordinator.json("assign", "k3x9", ...flags);
+  async function expectSameTerms(text, flags = []) {
+    const crew = await withBean(text);
+    const { contract, sentence, text: written } = await crew.coordinator.json("assign", "k3x9", ...flags);
     expect(contract).toMatchObject(TERMS);
     expect(contract.fails_if).toHaveLength(5);
     expect(written).not.toMatch(/^(roles|report_to|inputs|fails_if|done_when):/m);
-    await coordinator.ok("check");
-    const executor = await clone();
+    await crew.coordinator.ok("check");
+    const executor = await crew.clone();
     await executor.ok("claim", sentence);
+    return { ...crew, executor };
+  }
+
+  test.each([
+    ["flags", bean("Fix it.\n"), [...FLAGS, "--fails-if", "The row count changes."]],
+    ["sections", bean(BY_HAND), []],
+  ])("written as %s gives the same terms, and can be claimed", async (_, text, flags) => {
+    await expectSameTerms(text, flags);
+  });
+
+  // Once assigned, a bean has either the sections that a person wrote or those that Baton wrote. Here is one of each.
+  test.each([
+    ["sections saved on Windows", `\ufeff${bean(BY_HAND).replaceAll("\n", "\r\n")}`],
+    ["front-matter keys", bean("Fix it.\n", AS_KEYS)],
+  ])("written as %s gives the same terms, and can be carried out", async (_, text) => {
+    const { coordinator, executor } = await expectSameTerms(text);
     await pushFix(executor);
     await executor.ok("ready", "k3x9");
     expect((await coordinator.json("verify", "k3x9")).state).toBe("closed");

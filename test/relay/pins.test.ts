@@ -12,11 +12,14 @@ async function withCatalogue(flags) {
 }
 
 describe.concurrent("a git pin", () => {
-  test("says that no copy was checked, and stops once its source has moved", async () => {
-    const { executor, id, moveOn } = await withCatalogue(() => []);
+  test("says that no copy was checked, and stops once its source has moved or cannot be measured", async () => {
+    const { executor, id, moveOn, catalogue } = await withCatalogue(() => []);
     expect(await executor.ok("inputs", id)).toContain("no copy was checked");
     await moveOn();
     expect(await executor.json("claim", id)).toMatchObject({ code: "PIN_MISMATCH" });
+    await executor.sh(`rm -rf ${catalogue.url}`);
+    const stopped = await executor.json("claim", id);
+    expect([stopped.exit, stopped.error]).toEqual([3, 'input "catalogue" cannot be measured']);
   });
 
   test("with `contains` lets its source move on, but not lose the commit", async () => {
@@ -38,13 +41,6 @@ describe.concurrent("a git pin", () => {
     expect((await executor.json("claim", id)).inputs[1].where).toBe(executor.path("../copy"));
     await executor.sh("touch ../copy/built");
     expect((await executor.json("inputs", id)).exit).toBe(0);
-  });
-
-  test("that cannot be measured is a stop, never a match", async () => {
-    const { executor, id, catalogue } = await withCatalogue(() => []);
-    await executor.sh(`rm -rf ${catalogue.url}`);
-    const stopped = await executor.json("claim", id);
-    expect([stopped.exit, stopped.error]).toEqual([3, 'input "catalogue" cannot be measured']);
   });
 
   test("is cloned beside the check at its pin", async () => {

@@ -8,12 +8,10 @@ import {
   follow,
   newBean,
   OWNER,
-  pushFix,
   readied,
   statusOf,
 } from "../kit/team.ts";
-
-const FICKLE = ["--check", 'tests=test -z "$FAIL"'];
+import { FICKLE_AND_LINT, failedOnce } from "./stories.ts";
 
 function later(place, days) {
   return place.with({ BATON_NOW: new Date(Date.parse(place.env.BATON_NOW) + days * 86_400_000).toISOString() });
@@ -62,9 +60,7 @@ describe.concurrent("status shows", () => {
   });
 
   test("wrong-result, whose cause reaches the bean and the next Brief", async () => {
-    const { coordinator, id, published } = await readied(FICKLE);
-    expect((await statusOf(coordinator, id)).next).toContain(`baton verify ${id}`);
-    await coordinator.with({ FAIL: "1" }).baton("verify", id);
+    const { coordinator, id, published } = await failedOnce();
     const wrong = await statusOf(coordinator, id);
     expect(wrong).toMatchObject({ state: "returned", failure: "wrong-result", holder: null });
     expect(wrong.next).toMatch(/baton attempt .*baton assign/);
@@ -75,7 +71,7 @@ describe.concurrent("status shows", () => {
   });
 
   test("partial, by the executor's lines and by the verdict", async () => {
-    const { coordinator, executor, id } = await claimed([...FICKLE, "--check", "lint=true"]);
+    const { coordinator, executor, id } = await claimed(FICKLE_AND_LINT);
     await executor.ok("report", id, "done", "clean", "--item", "lint");
     expect(await statusOf(coordinator, id)).toMatchObject({
       failure: "partial",
@@ -108,7 +104,8 @@ describe.concurrent("status shows", () => {
 
   test("what is known here when the remote is away, and no closed handoff", async () => {
     const { coordinator, id, url } = await readied();
-    await coordinator.sh(`baton status; mv ${url} ${url}.away`);
+    expect((await statusOf(coordinator, id)).next).toContain(`baton verify ${id}`);
+    await coordinator.sh(`mv ${url} ${url}.away`);
     expect(await coordinator.json("status")).toMatchObject({ stale: true, handoffs: [{ state: "ready-to-close" }] });
     await coordinator.sh(`mv ${url}.away ${url}; baton verify ${id}`);
     expect((await coordinator.json("status")).handoffs).toEqual([]);
@@ -118,9 +115,8 @@ describe.concurrent("status shows", () => {
 
 describe.concurrent("a second failure with one cause", () => {
   test("goes round again only by the owner's retry, which a later key does not undo", async () => {
-    const story = await readied(FICKLE);
+    const story = await failedOnce();
     const { coordinator, id } = story;
-    await coordinator.with({ FAIL: "1" }).baton("verify", id);
     expect((await failAgain(story)).state).toBe("escalated");
     expect((await statusOf(coordinator, id)).turn.role).toBe("owner");
     await coordinator.ok("cancel", id);
@@ -176,9 +172,7 @@ describe.concurrent("an assignment ends", () => {
   });
 
   test("on the default branch, once the handed one is squashed and deleted", async () => {
-    const { coordinator, executor, id, published } = await claimed();
-    await pushFix(executor);
-    await executor.ok("ready", id);
+    const { coordinator, id, published } = await readied();
     await coordinator.sh(
       "git pull -q; git switch -q main; git merge -q --squash work; git commit -qm Squashed; git push -q origin main :work",
     );

@@ -14,6 +14,7 @@ import {
   repository,
   team,
 } from "../kit/team.ts";
+import { OTHER_BEAN } from "./stories.ts";
 
 function expectStop(result, exit, code, words) {
   expect({ exit: result.exit, code: result.code }).toEqual({ exit, code });
@@ -157,7 +158,7 @@ describe.concurrent("the executor", () => {
   });
 
   test("may add to its bean, but may not change the contract or touch another", async () => {
-    const { executor, id } = await claimed(undefined, { "beans/demo-aaaa--other.md": "---\ntitle: Other\n---\n" });
+    const { executor, id } = await claimed(undefined, OTHER_BEAN);
     await executor.ok("update", id, "--body-append", "## Notes\n\nIt is in the query.");
     const edit = ["--body-replace-old", "grep -q exclusive paging.txt", "--body-replace-new", "true"];
     expectStop(await executor.json("update", id, ...edit), 3, "NOT_YOUR_ROLE", "Done when");

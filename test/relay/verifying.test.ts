@@ -1,13 +1,11 @@
 import { describe, expect, test } from "bun:test";
 import { CHECK, claimed, editBean, lines, newBean, pushFix, readied, repository, team } from "../kit/team.ts";
-
-/** Passes for the executor, and for a verifier only if its machine says so. */
-const FICKLE = ["--check", 'tests=test "$VERDICT" != fail'];
+import { FICKLE, FICKLE_AND_LINT, failedOnce } from "./stories.ts";
 
 describe.concurrent("verification", () => {
   test("that fails records the attempt and ends the claim, and the next attempt keeps both records", async () => {
     const { coordinator, executor, id, published } = await readied(FICKLE);
-    const failed = await coordinator.with({ VERDICT: "fail" }).json("verify", id, "-m", "The locale differs");
+    const failed = await coordinator.with({ FAIL: "1" }).json("verify", id, "-m", "The locale differs");
     expect([failed.exit, failed.state]).toEqual([5, "returned"]);
     const returned = await published(id);
     expect(returned).toContain("status: todo");
@@ -29,18 +27,16 @@ describe.concurrent("verification", () => {
     ]);
   });
 
-  test("whose set-up fails is an error, and no attempt", async () => {
-    const { coordinator, id } = await readied(["--check", CHECK, "--setup", 'test "$VERDICT" != fail']);
-    const failed = await coordinator.with({ VERDICT: "fail" }).json("verify", id);
+  test("whose set-up fails is an error and no attempt, and follows a note's amendments, which outlast the attempt", async () => {
+    const { coordinator, executor, id } = await claimed(["--check", "a=true", "--setup", 'test -z "$FAIL"']);
+    await executor.ok("ready", id);
+    const verifier = coordinator.with({ FAIL: "1" });
+    const failed = await verifier.json("verify", id);
     expect([failed.exit, failed.code]).toEqual([1, "SETUP_FAILED"]);
     expect((await coordinator.json("log", id)).state).toBe("ready-to-close");
-  });
 
-  test("follows the amendments of notes, which outlast the attempt", async () => {
-    const { coordinator, executor, id } = await claimed(["--check", "a=true", "--setup", "false"]);
-    await executor.ok("ready", id, "--unchecked", "the set-up is broken");
     await coordinator.ok("note", id, "Mended", "--setup", "", "--check", "a=exit 7", "--check", "b=true");
-    expect((await coordinator.json("verify", id)).results.map(({ exit_code }) => exit_code)).toEqual([7, 0]);
+    expect((await verifier.json("verify", id)).results.map(({ exit_code }) => exit_code)).toEqual([7, 0]);
     const { contract } = await coordinator.json("assign", id);
     expect(contract.setup).toBeUndefined();
     expect(contract.items.map(({ command }) => command)).toEqual(["exit 7", "true"]);
@@ -84,6 +80,21 @@ describe.concurrent("verification", () => {
     const { executor, id } = await claimed(["--check", "slow=sleep 600", "--timeout", "1s"]);
     expect((await executor.json("ready", id)).results).toMatchObject([{ status: "failed", timed_out: true }]);
   });
+});
+
+test.concurrent.each([
+  ["as it was", true, "baton assign ID"],
+  ["with a cause", false, "baton attempt ID --cause 'The disk was full'; baton assign ID"],
+  ["with other terms", false, "baton assign ID --check tests=true"],
+  [
+    "with other code",
+    false,
+    "git pull -q; echo x > new; git add new; git commit -qm New; git push -q; baton assign ID",
+  ],
+])("a failed bean that is assigned again %s gets a warning: %p", async (_how, isWarned, script) => {
+  const { coordinator, id } = await failedOnce(FICKLE_AND_LINT);
+  const output = await coordinator.sh(`{ ${script.replaceAll("ID", id)}; } 2>&1`);
+  expect(output.includes("attempt 1 failed on tests with no cause recorded")).toBe(isWarned);
 });
 
 describe.concurrent("the channel", () => {
