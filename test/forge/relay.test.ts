@@ -1,4 +1,4 @@
-import { describe, expect, test } from "bun:test";
+import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { chmodSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { until } from "../kit/agent.ts";
@@ -6,7 +6,18 @@ import { testsAll } from "../kit/depth.ts";
 import { giteaRepository, withoutGitea } from "../kit/gitea.ts";
 import { github } from "../kit/github.ts";
 import { machine, sandbox } from "../kit/sandbox.ts";
-import { CHECK, commitFix, enrolledOwner, hook, newBean, OWNER, pushFix, repository, team } from "../kit/team.ts";
+import {
+  CHECK,
+  commitFix,
+  enrolledOwner,
+  hook,
+  newBean,
+  OWNER,
+  prebuilt,
+  pushFix,
+  repository,
+  team,
+} from "../kit/team.ts";
 import { planOf } from "../runs/story.ts";
 
 const ONLY_WORK = 'while read old new ref; do [ "$ref" = refs/heads/work ] || { echo "only work" >&2; exit 1; }; done';
@@ -124,24 +135,35 @@ describe.skipIf(!testsAll || withoutGitea()).concurrent("on Gitea", () => {
   });
 });
 
-describe.concurrent("on a stand-in for GitHub", () => {
-  /** A claimed bean that reports to an issue, on a remote that takes only the handed branch. */
-  async function reporting(hub) {
-    const crew = await team();
-    await hook(crew.remote, "pre-receive", ONLY_WORK);
-    const [coordinator, executor] = [crew.coordinator, await crew.clone()].map((place) => place.with(hub.env));
-    const id = await newBean(coordinator);
-    await executor.ok(
-      "claim",
-      await coordinator.ok("assign", id, "--check", CHECK, "--report-to", hub.issueUrl, "--as", "cloud"),
-    );
-    return { ...crew, coordinator, executor, id };
+// A contract holds its issue's address, so tests that begin from one world take turns at one server.
+describe("an issue on a stand-in for GitHub", () => {
+  let hub = null;
+  beforeAll(async () => {
+    hub = await github();
+  });
+  afterAll(() => hub.stop());
+
+  /** A claimed bean that reports to an issue, on a remote that takes only the handed branch. Resets the server to match. */
+  async function reporting() {
+    Object.assign(hub, { comments: [], requests: [], faults: [], login: "dana" });
+    const story = await prebuilt(["reporting", hub.env], async () => {
+      const crew = await team();
+      await hook(crew.remote, "pre-receive", ONLY_WORK);
+      const [coordinator, executor] = [crew.coordinator, await crew.clone()].map((place) => place.with(hub.env));
+      const id = await newBean(coordinator);
+      await executor.ok(
+        "claim",
+        await coordinator.ok("assign", id, "--check", CHECK, "--report-to", hub.issueUrl, "--as", "cloud"),
+      );
+      return { ...crew, coordinator, executor, id, comments: hub.comments };
+    });
+    hub.comments = story.comments;
+    return story;
   }
-  const bodies = (hub, words) => hub.comments.filter(({ body }) => body.includes(words));
+  const bodies = (words) => hub.comments.filter(({ body }) => body.includes(words));
 
   test("every page is read, a typed report is unsigned, and only a comment that names the bean stops the gate", async () => {
-    using hub = await github();
-    const { coordinator, executor, id } = await reporting(hub);
+    const { coordinator, executor, id } = await reporting();
     for (let count = 0; count < 120; count++) hub.comment(`Talk ${count}`);
     hub.comment(`${id}: done I think`);
     await executor.ok("gate", id);
@@ -158,8 +180,7 @@ describe.concurrent("on a stand-in for GitHub", () => {
   });
 
   test("a stranger's event amends nothing, whoever it says wrote it", async () => {
-    using hub = await github();
-    const { executor, id, clone } = await reporting(hub);
+    const { executor, id, clone } = await reporting();
     hub.login = "mallory";
     await (await clone("stranger"))
       .with(hub.env)
@@ -172,8 +193,7 @@ describe.concurrent("on a stand-in for GitHub", () => {
   });
 
   test("a lost reply posts nothing twice, and a refusal keeps the line for sync", async () => {
-    using hub = await github();
-    const { executor, id } = await reporting(hub);
+    const { executor, id } = await reporting();
     hub.fail({ method: "POST", drop: true, stored: true });
     await executor.ok("report", id, "done", "First");
     hub.fail({
@@ -185,13 +205,12 @@ describe.concurrent("on a stand-in for GitHub", () => {
     });
     for (const _ of [1, 2]) expect((await executor.json("report", id, "blocked", "Second")).exit).toBe(4);
     expect((await executor.json("sync")).comments).toBe(1);
-    expect([bodies(hub, "First").length, bodies(hub, "Second").length]).toEqual([1, 1]);
+    expect([bodies("First").length, bodies("Second").length]).toEqual([1, 1]);
     expect((await executor.json("report", id, "blocked", "語".repeat(16_000))).code).toBe("TOO_LONG");
   });
 
   test("wait with no id follows the thread of a bean that waits for an answer", async () => {
-    using hub = await github();
-    const { executor, coordinator, id } = await reporting(hub);
+    const { executor, coordinator, id } = await reporting();
     const wait = () => coordinator.json("wait", "--as", "cloud", "--timeout", "1m");
     await executor.ok("report", id, "blocked", "First");
     await wait();
@@ -204,8 +223,7 @@ describe.concurrent("on a stand-in for GitHub", () => {
   });
 
   test("offline work is posted when it is delivered", async () => {
-    using hub = await github();
-    const { executor, coordinator, id } = await reporting(hub);
+    const { executor, coordinator, id } = await reporting();
     const asked = hub.requests.length;
     await commitFix(executor);
     await executor.sh(`baton progress ${id} Found --offline; baton ready ${id} --offline`);
@@ -214,7 +232,9 @@ describe.concurrent("on a stand-in for GitHub", () => {
     expect(hub.comments.map(({ body }) => body.split(" ")[1])).toEqual(["assigned", "started", "progress", "done"]);
     await coordinator.ok("verify", id, "--as", "cloud");
   });
+});
 
+describe.concurrent("on a stand-in for GitHub", () => {
   test("a bean that names another host never gets the token", async () => {
     using hub = await github();
     using other = await github();

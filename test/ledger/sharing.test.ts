@@ -1,13 +1,23 @@
 import { describe, expect, test } from "bun:test";
 import { renameSync } from "node:fs";
 import { signMessage } from "../../src/identity/sshsig.ts";
-import { assigned, CHECK, lines, newBean, team } from "../kit/team.ts";
+import { assigned, CHECK, lines, newBean, prebuilt, team } from "../kit/team.ts";
 import { eventFile, eventText, LEDGER, ledgerFiles, overwrite, signatureOf, stemOf } from "./tree.ts";
 
 const [FIRST, SECOND, THIRD] = ["1", "2", "3"].map((nonce) => eventFile({ nonce }));
 
 function pathsOf(...files) {
   return files.flatMap(Object.keys).sort();
+}
+
+function twoEventsSynced() {
+  return prebuilt("two events synced", async () => {
+    const crew = await team();
+    await overwrite(crew.remote, FIRST);
+    await overwrite(crew.remote, SECOND);
+    await crew.coordinator.ok("sync");
+    return crew;
+  });
 }
 
 describe.concurrent("sync", () => {
@@ -41,10 +51,7 @@ describe.concurrent("sync", () => {
     ["robbed by a later commit", (remote) => overwrite(remote, { [path]: null }), "rewritten and lost 1 event"],
     ["spoilt by a later commit", (remote) => overwrite(remote, { [path]: "{}" }), "rewritten and lost 1 event"],
   ])("a remote ledger that was %s is reported and restored", async (_, damage, warning) => {
-    const { coordinator, remote } = await team();
-    await overwrite(remote, FIRST);
-    await overwrite(remote, SECOND);
-    await coordinator.ok("sync");
+    const { coordinator, remote } = await twoEventsSynced();
     const whole = await remote.git("ls-tree", "-r", LEDGER);
     await damage(remote);
     expect(await coordinator.baton("sync")).toMatchObject({ code: 0, stderr: expect.stringContaining(warning) });

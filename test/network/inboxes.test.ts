@@ -19,17 +19,32 @@ async function inboxes(remote) {
 }
 
 /** The executor posts a progress line, and the coordinator's note gets to the ledger first. */
-async function afterLostRace(story, text = "Found it") {
-  const { id, executor, coordinator } = story;
-  const run = await counting(executor);
-  await beforeNextPush(executor, coordinator, `baton note ${id} First`);
-  expect(await run("progress", id, text)).toEqual({ code: 0, connections: 3 });
-  return story;
+function afterLostRace() {
+  return prebuilt("progress after a lost race", async () => {
+    const story = await claimed();
+    const { id, executor, coordinator } = story;
+    const run = await counting(executor);
+    await beforeNextPush(executor, coordinator, `baton note ${id} First`);
+    expect(await run("progress", id, "Found it")).toEqual({ code: 0, connections: 3 });
+    return story;
+  });
+}
+
+/** A report that lost the race has left a secret in an inbox. The owner has the key that a purge needs. */
+function secretInInbox() {
+  return prebuilt("secret in an inbox", async () => {
+    const story = await claimed();
+    const { id, coordinator, executor } = story;
+    const owner = await enrolledOwner(story);
+    await beforeNextPush(executor, coordinator, `baton note ${id} First`);
+    const { event } = await executor.json("report", id, "started", "The word is swordfish");
+    return { ...story, owner, event };
+  });
 }
 
 describe.concurrent("a writer that loses the race for the ledger", () => {
   test("leaves a progress line in an inbox, which everyone reads and later pushes fold in and delete", async () => {
-    const { id, remote, coordinator, executor, published, clone } = await afterLostRace(await claimed());
+    const { id, remote, coordinator, executor, published, clone } = await afterLostRace();
     expect(await inboxes(remote)).toBe(1);
     expect(await published(id)).toContain("Found it");
     expect(await lines(await clone("reader"), id)).toContain("progress Found it");
@@ -70,11 +85,7 @@ describe.concurrent("a writer that loses the race for the ledger", () => {
   });
 
   test("still gets through where a hook refuses every push that deletes, and a purge says what stays", async () => {
-    const story = await claimed();
-    const { id, remote, coordinator, executor, clone } = story;
-    const owner = await enrolledOwner(story);
-    await beforeNextPush(executor, coordinator, `baton note ${id} First`);
-    const { event } = await executor.json("report", id, "started", "The word is swordfish");
+    const { id, remote, coordinator, executor, clone, owner, event } = await secretInInbox();
     await coordinator.ok("note", id, "Second");
     await hook(remote, "pre-receive", "! grep -q ' 00000000*0 '");
     await owner.ok("note", id, "Third", ...OWNER);
@@ -86,11 +97,7 @@ describe.concurrent("a writer that loses the race for the ledger", () => {
   });
 
   test("leaves nothing that a purge misses", async () => {
-    const story = await claimed();
-    const { id, remote, coordinator, executor } = story;
-    const owner = await enrolledOwner(story);
-    await beforeNextPush(executor, coordinator, `baton note ${id} First`);
-    const { event } = await executor.json("report", id, "started", "The word is swordfish");
+    const { remote, executor, owner, event } = await secretInInbox();
     expect(await inboxes(remote)).toBe(1);
     await owner.ok("purge", event, "--why", "A secret", ...OWNER);
     expect(await inboxes(remote)).toBe(0);
@@ -154,7 +161,7 @@ for (const { version, binary } of await releases()) {
   test.concurrent.skipIf(!binary)(
     `release ${version} gets a note that lost a race, and a line once it is folded in`,
     async () => {
-      const { id, coordinator, executor, clone } = await afterLostRace(await claimed());
+      const { id, coordinator, executor, clone } = await afterLostRace();
       const old = running(binary, await clone("old"));
       await beforeNextPush(coordinator, executor, `baton report ${id} blocked Stuck`);
       await coordinator.ok("note", id, "Use the other index");
