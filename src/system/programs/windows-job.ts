@@ -1,5 +1,6 @@
 // Windows has no process groups. A job object holds a process and its descendants, and ends them when its handle is
 // closed, so also when Baton is killed. `taskkill /T` was rejected: it misses a process whose parent has exited.
+import { dlopen } from "bun:ffi";
 import { BatonError } from "../error.ts";
 
 export interface WindowsJob {
@@ -20,7 +21,6 @@ const MEMBER_RIGHTS = 0x0101;
 const KILLED = 137;
 
 function loadKernel() {
-  const { dlopen }: typeof import("bun:ffi") = require("bun:ffi");
   return dlopen("kernel32.dll", {
     CreateJobObjectW: { args: ["ptr", "ptr"], returns: "u64" },
     SetInformationJobObject: { args: ["u64", "i32", "ptr", "u32"], returns: "i32" },
