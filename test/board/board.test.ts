@@ -1,12 +1,11 @@
 // The board in Chromium, as an owner, a coordinator and a reviewer use it.
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { background, scriptedAgent } from "../kit/agent.ts";
-import { open } from "../kit/browser.ts";
+import { launch, open } from "../kit/browser.ts";
 import { assignInto, project } from "../kit/landing.ts";
 import { lacks } from "../kit/programs.ts";
 import { machine, NOW } from "../kit/sandbox.ts";
 import { newBean } from "../kit/team.ts";
-import { launchLean } from "./chromium.ts";
 import { busyProject, SECRET, serving } from "./story.ts";
 
 const MARKUP = ` </script><script>window.ran=1</script><img src=x onerror=window.ran=1><!-- [go](javascript:window.ran=1) ![p](https://example.com/p.png)`;
@@ -41,7 +40,7 @@ describe.skipIf(lacks("chromium"))("in Chromium, the board", () => {
   // `story` is only read. A test that changes the project takes a copy of its own.
   let [browser, story, file, authorsFile] = [];
   beforeAll(async () => {
-    [browser, story] = await Promise.all([launchLean(), busyProject(MARKUP)]);
+    [browser, story] = await Promise.all([launch(), busyProject(MARKUP)]);
     [file, authorsFile] = await Promise.all([written(story.owner), written(story.codex)]);
   });
   afterAll(() => browser?.close());

@@ -1,9 +1,24 @@
 import { chromium } from "playwright-core";
 
-const QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
+/** Chromium obeys only its last `--disable-features`, so this repeats what Playwright turns off for a quiet browser. */
+const DISABLED_FEATURES = [
+  "AimEnabled",
+  "DestroyProfileOnBrowserClose",
+  "HttpsUpgrades",
+  "LensOverlay",
+  "MediaRouter",
+  "NetworkTimeServiceQuerying",
+  "OptimizationHints",
+  "PaintHolding",
+  "PreconnectToSearch",
+  // Even when headless, each window loads the address bar's popups as web pages, which cost more than the board does.
+  "WebUIOmniboxAimPopup",
+  "WebUIOmniboxPopup",
+];
 
 export function launch() {
-  return chromium.launch({ executablePath: Bun.which("chromium"), args: QUIET });
+  const args = [`--disable-features=${DISABLED_FEATURES.join()}`, "--disable-quic", "--disable-gpu"];
+  return chromium.launch({ executablePath: Bun.which("chromium"), args });
 }
 
 /** A page at `url`, with every request that it has made and every error that it has met. */
