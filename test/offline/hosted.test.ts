@@ -112,6 +112,7 @@ test("each turn may have a new sandbox with no remote: after an answer, midway, 
   expect((await third.place.baton("claim", sentence)).stderr).toContain("already holds");
   await third.place.ok("ready", id);
   await third.endTurn();
+  expect((await coordinator.baton("land", id)).stderr).toContain(`waits on ${second.branch}, ${third.branch};`);
   await coordinator.ok("sync");
   await coordinator.ok("verify", id, "--request-changes", "Say it in capitals");
 

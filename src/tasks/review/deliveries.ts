@@ -6,6 +6,7 @@ import { findDeliveries } from "#relay/offline";
 import { replayOn } from "#relay/rules";
 import { type RelayStatusList, readRelayStatuses } from "#relay/status";
 import {
+  branchNames,
   type FoundDelivery,
   findRelay,
   foundDeliveries,
@@ -40,9 +41,9 @@ export async function linesInDeliveries(synced: SyncedRelay): Promise<LogLine[]>
 export async function explainWaitingDelivery(error: unknown, ledger: Ledger, input: string): Promise<never> {
   if (!hasCode(error, "NOT_CLAIMED", "NOT_READY")) throw error;
   const local = await findRelay(ledger, input);
-  const branch = local && (await lookForDeliveries(local))[0]?.branches[0]?.name;
-  if (branch === undefined) throw error;
-  throw error.with({ hint: `a delivery waits on ${branch}; \`baton sync\` takes it` });
+  const waiting = local ? await lookForDeliveries(local) : [];
+  if (waiting.length === 0) throw error;
+  throw error.with({ hint: `a delivery waits on ${branchNames(waiting)}; \`baton sync\` takes it` });
 }
 
 async function lookForDeliveries(local: LocalRelay): Promise<FoundDelivery[]> {

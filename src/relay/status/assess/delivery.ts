@@ -1,4 +1,5 @@
 import {
+  branchNames,
   deliveryPath,
   hasLostClaimHere,
   refusedDeliveries,
@@ -32,13 +33,8 @@ export function assessUndelivered(synced: SyncedRelay): OpenAssessment | undefin
     // The audit's findings are ignored: the branch cannot agree with events that it has yet to get.
     const role = origin === "bundle" || origin === "branch" ? "coordinator" : "executor";
     const turn: Turn = { role, why: "deliver it", commands: [batonCommand("sync")], isDelivery: true };
-    const branches =
-      origin === "branch" ? waitingDeliveries(synced).flatMap((each) => each.branches[0]?.name ?? []) : [];
-    return {
-      failure: null,
-      reasons: [`${OFFLINE_WORK[origin]}${branches.length > 0 ? ` on ${branches.join(", ")}` : ""}`],
-      turn,
-    };
+    const where = origin === "branch" ? ` on ${branchNames(waitingDeliveries(synced))}` : "";
+    return { failure: null, reasons: [`${OFFLINE_WORK[origin]}${where}`], turn };
   }
   return undefined;
 }

@@ -27,6 +27,11 @@ export function waitingDeliveries({ ledger, id, events }: LocalRelay): FoundDeli
   );
 }
 
+/** One branch for each delivery, as a list for a message. */
+export function branchNames(deliveries: readonly FoundDelivery[]): string {
+  return deliveries.flatMap(({ branches }) => branches[0]?.name ?? []).join(", ");
+}
+
 /** Those that `sync` has turned down, as long as nothing but notes has followed. */
 export function refusedDeliveries(local: LocalRelay): FoundDelivery[] {
   return foundDeliveries(local.ledger.repository).filter(
