@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
-import { counting } from "../kit/network.ts";
-import { assigned, CHECK, claimed, newBean, pushFix, team } from "../kit/team.ts";
+import { protectMain, readyToLand } from "../kit/landing.ts";
+import { beforeNextPush, counting } from "../kit/network.ts";
+import { assigned, CHECK, claimed, hook, newBean, pushFix, team } from "../kit/team.ts";
 
 const made = (connections) => ({ code: 0, connections });
 
@@ -17,6 +18,30 @@ test.concurrent("each step of a relay makes two connections, and a quiet status 
   await pushFix(executor);
   expect(await asExecutor("ready", id)).toEqual(made(2));
   expect(await asCoordinator("verify", id)).toEqual(made(2));
+});
+
+describe.concurrent("a push that a hook declines", () => {
+  test("is sent twice, and then counts as refused", async () => {
+    const { id, coordinator, remote } = await readyToLand();
+    await coordinator.ok("verify", id);
+    await protectMain(remote);
+    expect(await (await counting(coordinator))("land", id)).toEqual({ code: 4, connections: 7 });
+  });
+
+  test("gets through if the hook failed only once", async () => {
+    const { id, coordinator, remote } = await readyToLand();
+    await coordinator.ok("verify", id);
+    await hook(remote, "pre-receive", "[ -e failed ] || { touch failed; exit 1; }");
+    expect(await coordinator.json("land", id)).toMatchObject({ exit: 0, state: "closed" });
+  });
+});
+
+test.concurrent("a claim that loses its bean to another sends no inbox", async () => {
+  const { sentence, executor, clone } = await assigned();
+  const [run, rival] = [await counting(executor), await clone("rival")];
+  rival.write(`${rival.home}/sentence`, sentence);
+  await beforeNextPush(executor, rival, 'baton claim "$(cat ~/sentence)"');
+  expect(await run("claim", sentence)).toEqual({ code: 3, connections: 3 });
 });
 
 test.concurrent("a check's clone has the remote's commit and tags, and nothing else of the clone that it borrows from", async () => {

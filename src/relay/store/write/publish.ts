@@ -11,6 +11,7 @@ import {
   pushCommits,
   startPushRetry,
   trackedBranch,
+  wasBehind,
   writeCommit,
 } from "#git";
 import {
@@ -120,7 +121,12 @@ async function pushUntilAccepted<T>(lock: RemoteLock, target: PublishTarget, dec
     ]);
     const mayUseInbox = isFirstTry && withLedger && event?.type === "relay.claim" && !pushed.timedOut;
     isFirstTry = false;
-    if (pushed.exitCode !== 0 && mayUseInbox && (await pushWithInbox(ledger, onBranch, events))) {
+    if (
+      pushed.exitCode !== 0 &&
+      mayUseInbox &&
+      !wasBehind(pushed, branch) &&
+      (await pushWithInbox(ledger, onBranch, events))
+    ) {
       if (!target.keepLocalBranch) await followPublication(ledger, update);
       takeFromOutbox(repository, event.id);
       return result;
@@ -148,8 +154,8 @@ async function pushUntilAccepted<T>(lock: RemoteLock, target: PublishTarget, dec
     if (accepted) return result;
     // If the branch did not move, the ledger was in the way: it is busy, or the remote refuses it or atomic pushes.
     const tips = { before: [before, alsoMove?.from], after: [tip, alsoMove && (await tipOf(ledger, alsoMove.branch))] };
-    if (withLedger && Bun.deepEquals(tips.before, tips.after) && !pushed.timedOut) withLedger = false;
-    else retry.recordRejection(pushed, tips);
+    if (Bun.deepEquals(tips.before, tips.after)) withLedger = false;
+    retry.recordRejection(pushed, tips);
   }
 }
 
