@@ -8,6 +8,7 @@ import {
   misplacedPathError,
   readEnvironment,
   systemCode,
+  unlessSystemError,
   withFinalNewline,
 } from "#system";
 import type { Rendered } from "./args/command.ts";
@@ -44,8 +45,7 @@ export async function dispatch(given: ProcessInput): Promise<number> {
     if (error.code === "NO_BEANS_DIR" && output.context)
       error = await (await import("../beans/subfolders.ts")).pointToOtherStore(output.context, error);
     messages.clearSpinner();
-    if (output.json) printJson(errorJson(error));
-    else messages.printError(error);
+    if (!output.json || !tryPrintJson(errorJson(error))) messages.printError(error);
     // A failed check or a rule's stop is final. Any other error may have come halfway, so the rerun notes stay.
     if (error.kind === "failed" || error.kind === "stop") output.finishRerun?.();
     return EXIT_CODES[error.kind];
@@ -87,6 +87,14 @@ function print(rendered: Rendered, terminal: Terminal): void {
 
 function printJson(document: unknown): void {
   if (document !== undefined) writeAll(STDOUT, `${jsonText(document, { pretty: true })}\n`);
+}
+
+/** For an error, whose cause may be that stdout cannot be written. */
+function tryPrintJson(document: unknown): boolean | undefined {
+  return unlessSystemError(() => {
+    printJson(document);
+    return true;
+  });
 }
 
 function ownFolders(context: Context | undefined): string[] {

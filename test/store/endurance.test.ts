@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { cpSync, readdirSync, watch } from "node:fs";
+import { cpSync, existsSync, readdirSync, watch } from "node:fs";
 import { BINARY, machine, realStore } from "../kit/sandbox.ts";
 import { fileOf, project } from "./project.ts";
 
@@ -30,6 +30,11 @@ test("two megabytes of JSON arrive whole through a slow pipe, and a closed pipe 
   expect(JSON.parse(slow)).toHaveLength(40);
   const cut = await here.run(["sh", "-c", '{ baton list --json --full; echo "exit $?" >&2; } | head -1']);
   expect(cut).toEqual({ code: 0, stdout: "[\n", stderr: "exit 0\n" });
+});
+
+test.skipIf(!existsSync("/dev/full"))("JSON that a full disk cannot take is an error on stderr", async () => {
+  const { stderr } = await (await project()).run(["sh", "-c", "baton list --json > /dev/full"]);
+  expect(stderr).toMatch(/error: ENOSPC.*\nhint: make room on the disk.*\n$/);
 });
 
 test("a writer that is killed as it writes leaves the old file or the new one", async () => {
