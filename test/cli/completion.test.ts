@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync } from "node:fs";
+import { readyToLand } from "../kit/landing.ts";
 import { lacks } from "../kit/programs.ts";
 import { machine } from "../kit/sandbox.ts";
 
@@ -80,4 +81,10 @@ test("candidates follow -C, and a line that makes no sense has none", async () =
   expect((await offered("baton -C ~/src/demo verify m")).stdout).toBe("m2p7\tPaging: the offset\n");
   for (const line of ["baton verify m", "baton nonsense ", "baton show --nope=", "baton 'show"])
     expect(await offered(line)).toMatchObject({ code: 0, stderr: "", ...(line !== "baton 'show" && { stdout: "" }) });
+});
+
+test("candidates include an open bean whose file is only on its own branch", async () => {
+  const { coordinator, id } = await readyToLand();
+  expect(await coordinator.git("ls-files", "beans")).not.toContain(id);
+  expect(await coordinator.ok("completion", "zsh", "--line=baton note demo-")).toBe(`${id}\tone`);
 });

@@ -1,8 +1,9 @@
 // Shell completion: what may come next on a command line, from the same declarations that parse it. It never asks
 // the remote.
 
-import { isClosed, openStore, readListing } from "#beans";
-import { type Context, givenPath, ignoreOwnError, oneLine } from "#system";
+import { isClosed, openStore } from "#beans";
+import { type Context, givenPath, ignoreOwnError, oneLine, silent } from "#system";
+import { loadBeans } from "#tasks";
 import type { Argument, Arguments, CommandEntry, Invocation } from "../args/command.ts";
 import { GLOBAL_ARGS } from "../args/globals.ts";
 import { declaredFlags, tokenize } from "../args/parser/tokenize.ts";
@@ -55,7 +56,7 @@ async function completeValue(
   context: Context,
 ): Promise<Completion> {
   const { kind, choices = [] } = valueMetadata(argument?.reader);
-  if (kind === "bean") return beanCandidates(context, typed);
+  if (kind === "bean") return beanCandidates(silent(context), typed);
   if (kind === "run") return runCandidates(context);
   if (kind === "path") return "files";
   return choices.map((value) => ({ value, description: "" }));
@@ -75,9 +76,9 @@ function completeCommand(all: readonly CommandEntry[], prefix: string, typed: st
 }
 
 /** The open beans that match, or if there are none, the closed ones. An id typed without its prefix stays so. */
-function beanCandidates(context: Context, typed: string): Candidate[] {
+async function beanCandidates(context: Context, typed: string): Promise<Candidate[]> {
   const store = openStore(context);
-  const matching = readListing(store).beans.flatMap(({ id, document: { fields } }) => {
+  const matching = (await loadBeans(context, store)).beans.flatMap(({ id, document: { fields } }) => {
     const value = [id, id.replace(store.prefix, "")].find((each) => each.startsWith(typed));
     return value === undefined || value !== oneLine(value) ? [] : { value, fields };
   });
