@@ -1,5 +1,5 @@
 // The repository's trust branch, for handoffs, reviews, runs and keys. A relay uses the one that its assignment names.
-import type { Remote } from "#git";
+import type { Remote, RemoteListing } from "#git";
 import { gitSetting, isRefName, listRemote, resolve, symbolicRef, tipRef } from "#git";
 import { NO_TRUST, readTrust, type Trust } from "#identity";
 import type { Ledger } from "./ledger.ts";
@@ -16,13 +16,16 @@ export async function knownTrust(ledger: Ledger, named?: string): Promise<TrustB
   return { branch, trust: branch ? await readTrust(ledger.repository, tipRef(ledger.remote, branch)) : NO_TRUST };
 }
 
-/** The configured trust branch, or else the one that the remote now gives as its default. */
+/** The configured trust branch, or else the remote's default one. A `listing` that was just made saves a connection. */
 export async function trustBranchOnRemote(
   ledger: Ledger,
   remote: Remote,
+  listing?: RemoteListing,
 ): Promise<{ branch: string | undefined; isDefault: boolean }> {
   const configured = configuredBranch(ledger);
-  const served = configured ? undefined : (await listRemote(ledger.repository, remote, ["HEAD"])).defaultBranch;
+  const served = configured
+    ? undefined
+    : (listing ?? (await listRemote(ledger.repository, remote, ["HEAD"]))).defaultBranch;
   return { branch: configured ?? served ?? (await knownDefaultBranch(ledger)), isDefault: served !== undefined };
 }
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { protectMain, readyToLand } from "../kit/landing.ts";
 import { beforeNextPush, counting } from "../kit/network.ts";
-import { assigned, CHECK, claimed, hook, newBean, pushFix, team } from "../kit/team.ts";
+import { assigned, CHECK, claimed, enrolledOwner, hook, newBean, OWNER, pushFix, team } from "../kit/team.ts";
 
 const made = (connections) => ({ code: 0, connections });
 
@@ -18,6 +18,15 @@ test.concurrent("each step of a relay makes two connections, and a quiet status 
   await pushFix(executor);
   expect(await asExecutor("ready", id)).toEqual(made(2));
   expect(await asCoordinator("verify", id)).toEqual(made(2));
+});
+
+test.concurrent("a purge in the ledger's past costs a new clone's claim no connection", async () => {
+  const story = await assigned();
+  const { id, sentence, clone } = story;
+  const owner = await enrolledOwner(story);
+  const { event } = await owner.json("note", id, "The word is swordfish", ...OWNER);
+  await owner.ok("purge", event, "--why", "A secret", ...OWNER);
+  expect(await (await counting(await clone("fresh")))("claim", sentence)).toEqual(made(2));
 });
 
 describe.concurrent("a push that a hook declines", () => {

@@ -1,12 +1,14 @@
 // Keeping purged events and snapshots off the remote. A clone that does not know of tombstones can push them back.
 
 import {
+  currentListing,
   fetchTracked,
   git,
   gitErrorLines,
   gitList,
   PUSH_OPTIONS,
   type Remote,
+  resolve,
   resolveAll,
   type TrackedRef,
   tipRef,
@@ -28,9 +30,12 @@ export async function fetchKeysOfNewTombstones(ledger: Ledger, remote: Remote, t
   const arrived = await readTombstones(ledger, [theirs]);
   if (arrived.every(({ id }) => known.some((each) => each.id === id))) return;
   const { repository } = ledger;
-  const { branch, isDefault } = await trustBranchOnRemote(ledger, remote);
+  const listing = currentListing(remote);
+  const { branch, isDefault } = await trustBranchOnRemote(ledger, remote, listing);
   if (branch === undefined) return;
-  await fetchTracked(repository, remote, [trackedBranch(remote, branch)]);
+  const tracked = trackedBranch(remote, branch);
+  if (listing === undefined || listing.refs.get(tracked.ref) !== (await resolve(repository, tracked.tracking)))
+    await fetchTracked(repository, remote, [tracked], { listsAll: listing !== undefined });
   // A clone of a single branch has no other record of which branch is the default.
   if (isDefault) await git(repository, ["symbolic-ref", tipRef(remote, "HEAD"), tipRef(remote, branch)]);
 }
