@@ -84,7 +84,7 @@ describe.concurrent("a writer that loses the race for the ledger", () => {
     expect(await lines(await clone("reader"), id)).toContain("progress Found it");
   });
 
-  test("still gets through where a hook refuses every push that deletes, and a purge says what stays", async () => {
+  test("still gets through where a hook refuses every push that deletes, and a purge fails while the text stays", async () => {
     const { id, remote, coordinator, executor, clone, owner, event } = await secretInInbox();
     await coordinator.ok("note", id, "Second");
     await hook(remote, "pre-receive", "! grep -q ' 00000000*0 '");
@@ -92,8 +92,18 @@ describe.concurrent("a writer that loses the race for the ledger", () => {
     await executor.ok("progress", id, "Found it");
     expect(await inboxes(remote)).toBe(1);
     expect(await lines(await clone("reader"), id)).toEqual(expect.arrayContaining(["note Third", "progress Found it"]));
-    const { stderr } = await owner.baton("purge", event, "--why", "A secret", ...OWNER);
-    expect(stderr).toContain("the text may still be under refs/baton/ledger-inbox/");
+    const where = await remote.git("for-each-ref", "--format=%(refname)", "refs/baton/ledger-inbox/");
+    const purge = () => owner.json("purge", event, "--why", "A secret", ...OWNER);
+    const refused = {
+      exit: 4,
+      code: "PUSH_REFUSED",
+      copies: expect.arrayContaining([expect.objectContaining({ kind: "inbox", where })]),
+    };
+    expect(await purge()).toMatchObject({ ...refused, already: false });
+    expect(await purge()).toMatchObject({ ...refused, already: true });
+    await hook(remote, "pre-receive", "true");
+    expect(await purge()).toMatchObject({ exit: 0, already: true, copies: [] });
+    expect(await inboxes(remote)).toBe(0);
   });
 
   test("leaves nothing that a purge misses", async () => {

@@ -1,5 +1,5 @@
 import { openLedger, shortEventId } from "#ledger";
-import { oneLine } from "#system";
+import { BatonError, oneLine } from "#system";
 import { purge } from "#tasks";
 import { command, operand, requiredOption } from "../args/command.ts";
 import { eventId, nonBlank } from "../args/values.ts";
@@ -15,6 +15,16 @@ export default command({
   notOverMcp: "only an owner purges",
   examples: ['baton purge 3f2a9c1b7d04 --why "It had the staging password" --as dana@example.com'],
   run: async ({ id, why }, context) => purge(await openLedger(context), id, { why, confirm: context.confirm }),
+  failure(result) {
+    const inboxes = result.copies.flatMap(({ kind, where }) => (kind === "inbox" ? where : []));
+    if (inboxes.length === 0) return undefined;
+    return new BatonError("PUSH_REFUSED", "the ledger is purged, but the remote keeps the event in an inbox", {
+      kind: "unreachable",
+      details: inboxes,
+      hint: "ask the remote's administrator to delete that ref or to allow deleting it, and run the command again. Rotate the secret now",
+      facts: { ...result },
+    });
+  },
   render({ kind, id, tombstone, already, kept, copies }) {
     const what = kind === "event" ? `text of event ${shortEventId(id)}` : `snapshot ${id.slice(0, 12)}`;
     return [

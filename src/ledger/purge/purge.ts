@@ -8,7 +8,7 @@ import { ledgerTip, remoteLedgerTip } from "../ledger.ts";
 import { snapshotRef } from "../snapshot/snapshot.ts";
 import { fetchLedger, type RemoteLock } from "../sync/exchange.ts";
 import { mergeLedger } from "../sync/merge.ts";
-import { deleteSpentInboxes, pushLedger } from "../sync/push.ts";
+import { pushLedger } from "../sync/push.ts";
 import { commitEvents, importEvents, withLocalLock } from "../write.ts";
 import { purgedPaths, purgedSnapshots, tombstoneProblem } from "./load.ts";
 import { deleteSnapshots, dropPurgedSnapshots, replaceRemoteLedger } from "./remote.ts";
@@ -36,11 +36,6 @@ export async function purgeEvent(
     const result = remote && (await replaceRemoteLedger(ledger, remote, { from: before, to: clean }));
     if (result === undefined || result.exitCode === 0) {
       await withLocalLock(ledger, (local) => mergeLedger(local, clean));
-      const refusal = await deleteSpentInboxes(lock);
-      if (refusal)
-        context.progress.warn(
-          `the text may still be under ${ledger.ref}-inbox/, which could not be deleted on the remote: ${refusal}`,
-        );
       return tombstone;
     }
     await retry.pause();

@@ -52,6 +52,10 @@ export function pathsInInboxes(ledger: Ledger): Set<string> {
   return new Set(Object.values(knownInboxes(ledger).paths).flat());
 }
 
+export function inboxesWithPath(ledger: Ledger, path: string): string[] {
+  return Object.entries(knownInboxes(ledger).paths).flatMap(([ref, paths]) => (paths.includes(path) ? ref : []));
+}
+
 /** Writes the commit of an inbox. Undefined if these events have to go into the ledger itself. */
 export async function writeInbox(
   ledger: Ledger,

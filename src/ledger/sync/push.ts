@@ -3,18 +3,15 @@
 import {
   type CommitForRef,
   commitTree,
-  gitErrorLines,
   gitList,
   isAncestor,
   isSwitchedOn,
   LOG,
-  PUSH_OPTIONS,
   pushCommits,
   pushEach,
   type Remote,
   startPushRetry,
   statePath,
-  tryPush,
 } from "#git";
 import { readIfPresent, removePath, writeAtomically } from "#system";
 import type { StoredEvent } from "../event.ts";
@@ -27,6 +24,7 @@ import {
   areInboxesPermanent,
   forgetInboxes,
   type Inbox,
+  inboxesWithPath,
   noticeRefusedDeletion,
   pathsInInboxes,
   pathsLacking,
@@ -119,19 +117,17 @@ async function inboxOfUnsent(
   return { inbox: await writeInbox(ledger, remote, unsent, { isFollowed }), isFollowed };
 }
 
-/** Deletes the inboxes whose events the remote's ledger has. Returns what went wrong, if any may be left. */
-export async function deleteSpentInboxes(lock: RemoteLock): Promise<string | undefined> {
+/** Deletes the inboxes whose events the remote's ledger has, as far as the remote answers and allows it. */
+export async function deleteSpentInboxes(lock: RemoteLock): Promise<void> {
   const { ledger } = lock;
   // Only a cache knows the inboxes, and a purge has just emptied the caches.
   const { stale } = await tryRefresh(ledger, () => fetchLedger(lock));
-  if (stale !== undefined) return stale.message;
+  if (stale !== undefined) return;
   const { repository, remote } = ledger;
   const spent = await spentInboxes(ledger);
-  if (remote === undefined || spent.length === 0) return undefined;
-  const result = await tryPush(repository, remote, { flags: PUSH_OPTIONS, refspecs: spent.map((ref) => `:${ref}`) });
-  if (result.exitCode !== 0) return gitErrorLines(result).join("; ");
-  await forgetInboxes(ledger, remote, spent);
-  return undefined;
+  if (remote === undefined || spent.length === 0) return;
+  const { accepted } = await pushEach(repository, remote, { updates: [], deletions: spent });
+  await forgetInboxes(ledger, remote, [...accepted]);
 }
 
 /** Commits from before signing was turned on, or from a bundle, would block every push. One signed commit replaces them. */
@@ -155,6 +151,11 @@ export function pushIfReachable(ledger: Ledger): Promise<boolean> {
 
 function pathOf({ subject, id }: Pick<StoredEvent, "subject" | "id">): string {
   return `${folderOf(subject)}/${id}.json`;
+}
+
+/** The refs of the inboxes that had the event when the remote was last seen. */
+export function inboxesWithEvent(ledger: Ledger, event: Pick<StoredEvent, "subject" | "id">): string[] {
+  return inboxesWithPath(ledger, pathOf(event));
 }
 
 /** Whether the remote had the event when it was last seen, in its ledger or in an inbox. */

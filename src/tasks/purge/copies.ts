@@ -16,7 +16,9 @@ import {
 } from "#git";
 import { loadAutosaves } from "#handoff";
 import {
+  deleteSpentInboxes,
   fetchLedger,
+  inboxesWithEvent,
   type Ledger,
   localSnapshots,
   packEvent,
@@ -34,8 +36,8 @@ import { plural } from "#system";
 import { type RemovedTexts, searchPhrases } from "./texts.ts";
 
 export interface RemainingCopy {
-  kind: "event" | "trailer" | "commit" | "file" | "snapshot" | "branch" | "thread";
-  /** An event's or a commit's id, a branch, or a URL. */
+  kind: "event" | "trailer" | "commit" | "file" | "snapshot" | "branch" | "thread" | "inbox";
+  /** An event's or a commit's id, a branch, an inbox's ref, or a URL. */
   where: string;
   description: string;
 }
@@ -80,6 +82,17 @@ export async function copiesOfEvent(
       description: `${copy.description} has its ${keys.join(", ")}`,
     })),
   ];
+}
+
+/** Deletes the inboxes that have the event, and returns those that stay. */
+export async function copiesInInboxes(lock: RemoteLock, event: StoredEvent): Promise<RemainingCopy[]> {
+  await deleteSpentInboxes(lock);
+  await fetchLedger(lock);
+  return inboxesWithEvent(lock.ledger, event).map((where) => ({
+    kind: "inbox",
+    where,
+    description: `${where} on the remote has the whole event`,
+  }));
 }
 
 /** The other snapshots and the branches that have one of the files which this snapshot added or changed. */

@@ -28,7 +28,7 @@ import { counted, isOpen, RELAY_STREAM, replay } from "#relay/rules";
 import { branchesOf, type LocalRelay, loadRelay, threadOf } from "#relay/store";
 import { openRun, RUN_STREAM, runState } from "#runs";
 import { BatonError, findByPrefix, shellWord, stop, usageError } from "#system";
-import { copiesOfEvent, copiesOfSnapshot, type RemainingCopy } from "./copies.ts";
+import { copiesInInboxes, copiesOfEvent, copiesOfSnapshot, type RemainingCopy } from "./copies.ts";
 import { type OwnerCheck, requirePurgingOwner } from "./owner.ts";
 import { searchPhrases, withoutTexts } from "./texts.ts";
 
@@ -79,7 +79,10 @@ async function purgeText(lock: RemoteLock, event: StoredEvent, request: PurgeReq
   const local = isRelay ? await loadRelay(ledger, RELAY_STREAM.nameIn(subject)) : undefined;
   const { payload, removed, kept } = withoutTexts(event, { hasEnded: await hasEnded(ledger, subject, local) });
   const result = { kind: "event" as const, id, kept };
-  if (removed.size === 0) return { ...result, ...(await earlierPurge(lock, event, { what, kept })), copies: [] };
+  if (removed.size === 0) {
+    const purged = await earlierPurge(lock, event, { what, kept });
+    return { ...result, ...purged, copies: await copiesInInboxes(lock, event) };
+  }
 
   if (searchPhrases([...removed.values()].flat(), subject).some((phrase) => request.why.includes(phrase)))
     throw usageError("--why quotes the text that is to be purged", "the reason is published, so word it without that");
@@ -93,7 +96,7 @@ async function purgeText(lock: RemoteLock, event: StoredEvent, request: PurgeReq
     replaces: earlier.map((each) => each.id),
   };
   const tombstone = await purgeEvent(lock, copy, { ...signer, why: request.why });
-  const copies = await copiesOfEvent(lock, event, removed);
+  const copies = [...(await copiesInInboxes(lock, event)), ...(await copiesOfEvent(lock, event, removed))];
   const thread = local?.relay && threadOf(local.relay) && local.relay.contract.report_to;
   if (thread) copies.push({ kind: "thread", where: thread, description: `its comment on ${thread}` });
   return { ...result, tombstone: tombstone.id, already: false, copies };
