@@ -3,6 +3,7 @@
 import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { resolveAll } from "../objects.ts";
+import { borrowObjects } from "../place.ts";
 import type { Repository } from "../repository.ts";
 import { type GitPlace, git, tryGit } from "../run.ts";
 import type { RemoteListing } from "./listing.ts";
@@ -22,7 +23,7 @@ export async function cloneFromListing(
   });
   await git(clone, ["remote", "add", "--", "origin", url]);
   const directory = join(folder, ".git");
-  writeFileSync(join(directory, "objects/info/alternates"), `${join(repository.commonDirectory, "objects")}\n`);
+  borrowObjects(join(directory, "objects"), [repository.commonDirectory]);
   if (isShallow(repository)) copyFileSync(join(repository.commonDirectory, "shallow"), join(directory, "shallow"));
   const refs = await refsWithObjects(repository, url, listing);
   const head = refs.get(`refs/remotes/origin/${listing.defaultBranch}`);

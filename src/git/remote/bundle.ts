@@ -1,10 +1,10 @@
 // Git's bundle files.
 
-import { copyFileSync, existsSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { BatonError, randomToken, removePath, renamePath, withScratch } from "#system";
 import { BUNDLED_LFS_REF, commitLfsObjects } from "../lfs/bundle.ts";
-import { bareAt } from "../place.ts";
+import { bareAt, borrowObjects } from "../place.ts";
 import { initBare, objectFormat, type Repository } from "../repository.ts";
 import { git, gitErrorLines, tryGit } from "../run.ts";
 import { FETCH_OPTIONS } from "./remote.ts";
@@ -32,10 +32,7 @@ export function writeBundle(
     const place = bareAt(repository.context, top);
     const inBare = (args: string[], input = ""): Promise<string> => git(place, args, { input });
     await initBare(place, await objectFormat(repository));
-    writeFileSync(
-      join(top, "objects/info/alternates"),
-      [repository.commonDirectory, ...stores].map((store) => `${join(store, "objects")}\n`).join(""),
-    );
+    borrowObjects(join(top, "objects"), [repository.commonDirectory, ...stores]);
     const shallow = join(repository.commonDirectory, "shallow");
     if (existsSync(shallow)) copyFileSync(shallow, join(top, "shallow"));
     await inBare(["update-ref", "--stdin"], [...refs].map(([ref, commit]) => `update ${ref} ${commit}\n`).join(""));

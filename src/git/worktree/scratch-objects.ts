@@ -1,6 +1,5 @@
-import { join } from "node:path";
-import { withScratch, writeAtomically } from "#system";
-import { withVariables } from "../place.ts";
+import { withScratch } from "#system";
+import { borrowObjects, withVariables } from "../place.ts";
 import type { Repository } from "../repository.ts";
 import { isWritable } from "../state-files.ts";
 
@@ -8,7 +7,7 @@ import { isWritable } from "../state-files.ts";
 export function withRoomForObjects<T>(repository: Repository, work: (roomy: Repository) => Promise<T>): Promise<T> {
   if (isWritable(repository)) return work(repository);
   return withScratch(repository.context, (folder) => {
-    writeAtomically(join(folder, "info/alternates"), `${join(repository.commonDirectory, "objects")}\n`);
+    borrowObjects(folder, [repository.commonDirectory]);
     return work(withVariables(repository, { GIT_OBJECT_DIRECTORY: folder }));
   });
 }

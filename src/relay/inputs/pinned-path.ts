@@ -1,8 +1,18 @@
 // The id that a pinned file or folder would have if it were committed as it is now.
 
-import { lstatSync, mkdirSync, type Stats, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, type Stats } from "node:fs";
 import { join } from "node:path";
-import { type GitOptions, type GitPlace, git, gitOrUndefined, ISOLATED_CONFIG, literal, locateGit, runGit } from "#git";
+import {
+  borrowObjects,
+  type GitOptions,
+  type GitPlace,
+  git,
+  gitOrUndefined,
+  ISOLATED_CONFIG,
+  literal,
+  locateGit,
+  runGit,
+} from "#git";
 import { unlessSystemError, withScratch } from "#system";
 
 /** Paths are held with one character for each byte, so that a name which is not UTF-8 gets back to git intact. */
@@ -60,9 +70,9 @@ export async function readPathState(
 function withScratchIndex<T>(place: GitPlace, work: (options: GitOptions) => Promise<T>): Promise<T> {
   return withScratch(place.context, (folder) => {
     const objects = join(folder, "objects");
-    mkdirSync(join(objects, "info"), { recursive: true });
+    mkdirSync(objects);
     const location = locateGit(place.top);
-    if (location) writeFileSync(join(objects, "info/alternates"), `${join(location.commonDirectory, "objects")}\n`);
+    if (location) borrowObjects(objects, [location.commonDirectory]);
     return work({
       config: [...ISOLATED_CONFIG, "-c", "core.sparseCheckout=false", "-c", "core.ignoreStat=false"],
       // With no protocol allowed, a partial clone does not fetch the objects that it lacks.
