@@ -1,11 +1,19 @@
 // The Linux side of bridge.c. A program lives for as long as the Windows process that asked for it.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 
 /** From `Z:` to the end of a word is a path. In a script, only one with forward slashes is. */
 function toLinux(text: string): string {
   return text.replace(/(?:(?<=file:\/\/)\/)?\bZ:(\\.*|\/)/g, (_, path) => path.replaceAll("\\", "/"));
+}
+
+/** Git for Windows reads a Windows path in this file too. */
+function translateAlternates(objects: string): void {
+  const path = `${objects}/info/alternates`;
+  const text = existsSync(path) ? readFileSync(path, "utf8") : "";
+  if (toLinux(text) !== text) writeFileSync(path, toLinux(text));
 }
 
 function serve(socket, secret: string) {
@@ -19,6 +27,7 @@ function serve(socket, secret: string) {
   }
   function start(cwd: string) {
     if (env.BRIDGE_SECRET !== secret) return socket.destroy();
+    translateAlternates(env.GIT_OBJECT_DIRECTORY ?? `${env.GIT_DIR ?? `${cwd}/.git`}/objects`);
     child = spawn(argv[0], argv.slice(1), { cwd, env: { ...env, PATH: process.env.PATH }, detached: true });
     // Git for Windows prints a path as Z:/folder.
     const printsPaths = argv.includes("rev-parse") || argv.includes("worktree");
