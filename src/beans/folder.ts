@@ -1,6 +1,6 @@
 // Lists and reads the files in a store's directory, without parsing them.
 import { lstatSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join, sep } from "node:path";
 import { BatonError, isInside, messageOf, systemCode, unlessMissing } from "#system";
 import { checkBeanSize } from "./file/document.ts";
 import { idOfFileName } from "./file/name.ts";
@@ -28,41 +28,43 @@ export function listFiles(root: string): StoreFile[] {
   return files;
 }
 
-/**
- * The markdown files whose names begin with one of `prefixes`. In a large store it takes half the time of `listFiles`.
- */
+/** The markdown files whose names begin with one of `prefixes`. */
 export function listFilesByPrefix(root: string, prefixes: readonly string[]): StoreFile[] {
-  const found = listNames(root).flatMap(({ folder, names }) =>
-    [...new Set(prefixes.flatMap((prefix) => names.filter((name) => name.startsWith(prefix))))]
-      .filter(isMarkdown)
-      .flatMap((name) => {
-        const status = lstatSync(join(root, folder, name), { throwIfNoEntry: false });
-        return status === undefined || status.isDirectory() ? [] : toStoreFile(folder, name, status);
-      }),
+  return listCandidates(root, prefixes.map(globFor)).filter(({ baseName }) =>
+    prefixes.some((prefix) => baseName.startsWith(prefix)),
   );
-  // `listNames` skips a folder whose name ends in .md, so a miss needs the full walk.
-  if (found.length > 0) return found;
-  return listFiles(root).filter(({ baseName }) => prefixes.some((prefix) => baseName.startsWith(prefix)));
 }
 
 /** Returns a function that tells whether any file has an id, ignoring letter case. */
 export function takenIdChecker(root: string): (id: string) => boolean {
-  const names = listNames(root).flatMap((each) => each.names);
+  let allIds: Set<string> | undefined;
   return (id) => {
-    const start = new RegExp(`^${RegExp.escape(id)}`, "i");
-    return names.some((name) => start.test(name) && idOfFileName(name.toLowerCase()) === id.toLowerCase());
+    const lower = id.toLowerCase();
+    const anyCase = globFor(lower).replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
+    // The first id is nearly always free. In a store so full that it is not, many more may be tried.
+    if (allIds === undefined && listCandidates(root, [anyCase]).length === 0) return false;
+    allIds ??= new Set(listFiles(root).map((file) => file.id.toLowerCase()));
+    return allIds.has(lower);
   };
 }
 
-function listNames(root: string, folder = ""): { folder: string; names: string[] }[] {
-  const names = unlessMissing(() => readdirSync(join(root, folder))) ?? [];
-  const inner = names.filter(
-    (name) =>
-      !name.endsWith(".md") &&
-      !name.startsWith(".") &&
-      lstatSync(join(root, folder, name), { throwIfNoEntry: false })?.isDirectory(),
-  );
-  return [{ folder, names }, ...inner.flatMap((name) => listNames(root, `${folder}${name}/`))];
+/** Matches every name that begins with `prefix`, and perhaps others. */
+function globFor(prefix: string): string {
+  return `${prefix}*`.replace(/[^\w.-]+/g, "*");
+}
+
+/** Those of `listFiles` whose names match a glob, and perhaps others. In a large store it takes half the time. */
+function listCandidates(root: string, globs: readonly string[]): StoreFile[] {
+  // Bun's glob finds hidden files only by also entering hidden folders.
+  if (globs.some((glob) => glob.startsWith("."))) return listFiles(root);
+  const pattern = `**/${globs.length === 1 ? globs[0] : `{${globs.join()}}`}.md`;
+  const paths = unlessMissing(() => [...new Bun.Glob(pattern).scanSync({ cwd: root, onlyFiles: false })]) ?? [];
+  return paths.flatMap((path) => {
+    const name = basename(path);
+    const status = lstatSync(join(root, path), { throwIfNoEntry: false });
+    if (status === undefined || status.isDirectory() || !isMarkdown(name)) return [];
+    return toStoreFile(path.slice(0, -name.length).replaceAll(sep, "/"), name, status);
+  });
 }
 
 /** Skips the lock files of Emacs (`.#a.md`) and the resource forks of macOS (`._a.md`). */

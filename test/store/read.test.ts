@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { symlinkSync, utimesSync } from "node:fs";
+import { takenIdChecker } from "../../src/beans/folder.ts";
 import { fileOf, project } from "./project.ts";
 
 test("show prints the JSON of beans, with its keys in order", async () => {
@@ -165,4 +166,23 @@ test("a link is followed only inside the store", async () => {
   expect((await here.json("update", "out", "-s", "draft")).error).toContain("leads out of the store");
   await here.ok("update", "in", "-s", "draft");
   expect(here.read("beans/.kept/real")).toContain("status: draft");
+});
+
+test.each(["[a]-", "{a,b}-", "é-", ".t-", "!*-", "a b-"])(
+  "a bean with the prefix %s is found by either form of its id, at any depth",
+  async (prefix) => {
+    const here = await project();
+    here.write(".beans.yml", `beans:\n  path: beans\n  prefix: "${prefix}"\n`);
+    here.write(`beans/old.md/deep/${prefix}k3x9--a.md`, "---\ntitle: Deep\n---\n");
+    here.write(`beans/.hidden/${prefix}k3x9--a.md`, "---\ntitle: Hidden\n---\n");
+    for (const id of ["k3x9", `${prefix}k3x9`])
+      expect(await here.json("show", id)).toMatchObject({ title: "Deep", path: `old.md/deep/${prefix}k3x9--a.md` });
+  },
+);
+
+test("an id is taken in any letter case and folder, but not by a longer one", async () => {
+  const here = await project({ abcd: "" });
+  here.write("beans/archive/T-K3X9--a.md", "");
+  const isTaken = (id) => takenIdChecker(here.path("beans"))(id);
+  expect(["t-k3x9", "T-ABCD", "t-abc", "t-zzzz"].map(isTaken)).toEqual([true, true, false, false]);
 });
