@@ -86,7 +86,10 @@ function print(rendered: Rendered, terminal: Terminal): void {
 }
 
 function printJson(document: unknown): void {
-  if (document !== undefined) writeAll(STDOUT, `${jsonText(document, { pretty: true })}\n`);
+  if (document === undefined) return;
+  // Joining the two would copy megabytes for a long list.
+  writeAll(STDOUT, jsonText(document, { pretty: true }));
+  writeAll(STDOUT, "\n");
 }
 
 /** For an error, whose cause may be that stdout cannot be written. */

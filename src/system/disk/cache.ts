@@ -1,6 +1,6 @@
 // Cache files. A missing or damaged one, or one from another build of Baton, is a miss. A failed write is ignored.
 
-import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, readFileSync, statSync, writevSync } from "node:fs";
 import { dirname } from "node:path";
 import { unlessSystemError } from "../error.ts";
 import { randomToken } from "../token.ts";
@@ -13,32 +13,31 @@ export interface Cache<T> {
 }
 
 /**
- * The first line has a checksum of the rest, seeded with the identity of the executable's file. So what is read was
+ * The first line has the identity of the executable's file, and a checksum of the rest. So what is read was
  * written by this very program, and needs no schema.
  */
 export function cacheAt<T>(path: string, executable: string): Cache<T> {
-  function checksum(content: Uint8Array): string {
+  function firstLine(content: readonly Uint8Array[]): Buffer {
     const { ino, size, mtimeMs } = statSync(executable);
-    return Bun.hash(content, Bun.hash(`${ino} ${size} ${mtimeMs}`))
-      .toString(16)
-      .padStart(16, "0");
+    const checksum = content.reduce((sum, part) => Bun.hash.crc32(part, sum), 0);
+    return Buffer.from(`${ino} ${size} ${mtimeMs} ${checksum}\n`);
   }
   return {
     read: () =>
       unlessSystemError(() => {
         const file = readFileSync(path);
-        if (file.toString("latin1", 0, 17) !== `${checksum(file.subarray(17))}\n`) return undefined;
-        const end = file.indexOf(0x0a, 17);
-        return { data: JSON.parse(file.toString("utf8", 17, end)), bytes: file.subarray(end + 1) };
+        const start = file.indexOf(0x0a) + 1;
+        if (!firstLine([file.subarray(start)]).equals(file.subarray(0, start))) return undefined;
+        const end = file.indexOf(0x0a, start);
+        return { data: JSON.parse(file.toString("utf8", start, end)), bytes: file.subarray(end + 1) };
       }),
     write(data, bytes = []) {
       const temporary = `${path}.${randomToken(4)}.tmp`;
-      const file = Buffer.concat([Buffer.alloc(17), Buffer.from(`${JSON.stringify(data)}\n`), ...bytes]);
+      const content = [Buffer.from(`${JSON.stringify(data)}\n`), ...bytes];
       unlessSystemError(() => {
         try {
-          file.write(`${checksum(file.subarray(17))}\n`);
           mkdirSync(dirname(path), { recursive: true });
-          writeFileSync(temporary, file);
+          writeParts(temporary, [firstLine(content), ...content]);
           renamePath(temporary, path, { patience: 50 });
         } finally {
           removePath(temporary, { force: true });
@@ -46,4 +45,14 @@ export function cacheAt<T>(path: string, executable: string): Cache<T> {
       });
     },
   };
+}
+
+/** Joining the parts first would copy megabytes. A short write fails the checksum. */
+function writeParts(path: string, parts: readonly Uint8Array[]): void {
+  const descriptor = openSync(path, "w");
+  try {
+    writevSync(descriptor, parts);
+  } finally {
+    closeSync(descriptor);
+  }
 }

@@ -1,6 +1,6 @@
 // Telling without git whether anything that a relay's state comes from has changed. Contents are compared, never times.
 
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type GitLocation, oldOfflinePath, statePath, treeLabel } from "#git";
 import { CONFIG_PATH, type Context, unlessSystemError } from "#system";
@@ -21,11 +21,13 @@ export function fingerprintOf({ settings }: Context, location: GitLocation, sour
 
 /** The main working tree's folder also holds the folders of the others. */
 function journalsIn(folder: string): string[] {
-  const names = unlessSystemError(() => readdirSync(folder)) ?? [];
+  const names = (existsSync(folder) && unlessSystemError(() => readdirSync(folder))) || [];
   return names.flatMap((name) => (name.endsWith(".json") ? join(folder, name) : [])).sort();
 }
 
 function digestsAt(path: string, name = ""): string[] {
+  // Most of these paths are missing, and asking first is quicker than catching an error.
+  if (!existsSync(path)) return [];
   const content = unlessSystemError(() => readFileSync(path));
   if (content !== undefined) return [`${name} ${Bun.hash(content)}`];
   const names = unlessSystemError(() => readdirSync(path)) ?? [];
