@@ -55,7 +55,7 @@ function globFor(prefix: string): string {
 
 /** Those of `listFiles` whose names match a glob, and perhaps others. In a large store it takes half the time. */
 function listCandidates(root: string, globs: readonly string[]): StoreFile[] {
-  // Bun's glob finds hidden files only by also entering hidden folders.
+  // Inside braces, a leading dot matches no hidden file.
   if (globs.some((glob) => glob.startsWith("."))) return listFiles(root);
   const pattern = `**/${globs.length === 1 ? globs[0] : `{${globs.join()}}`}.md`;
   const paths = unlessMissing(() => [...new Bun.Glob(pattern).scanSync({ cwd: root, onlyFiles: false })]) ?? [];
