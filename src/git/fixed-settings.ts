@@ -23,6 +23,8 @@ const FIXED_SETTINGS: Readonly<Record<string, readonly string[]>> = {
   clone: ["clone.rejectShallow=false", "clone.defaultRemoteName=origin"],
   // The reflog of a remote-tracking branch is the only record of what a force push dropped.
   fetch: ["core.logAllRefUpdates=true", "fetch.prune=false"],
+  // See `remote/known-commit.ts`.
+  push: ["advice.graftFileDeprecated=false"],
   checkout: CHECKOUT_SETTINGS,
   switch: CHECKOUT_SETTINGS,
   "read-tree": CHECKOUT_SETTINGS,

@@ -19,6 +19,7 @@ export * from "./remote/bundle.ts";
 export * from "./remote/clone.ts";
 export * from "./remote/dropped.ts";
 export * from "./remote/identity.ts";
+export * from "./remote/known-commit.ts";
 export * from "./remote/listing.ts";
 export * from "./remote/partial.ts";
 export * from "./remote/push.ts";

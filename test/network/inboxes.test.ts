@@ -149,6 +149,19 @@ describe.concurrent("a note in a busy ledger", () => {
     expect(await ledgerText(remote)).toContain("Go on");
   });
 
+  test("sends none of the ledger's history again after a lost race", async () => {
+    const { id, remote, coordinator, executor } = await busy();
+    const first = await remote.git("rev-list", "--max-parents=0", "refs/baton/ledger");
+    await remote.sh("git gc -q; git config receive.unpackLimit 1; mkdir packed; cp objects/pack/*.idx packed");
+    await beforeNextPush(coordinator, executor, `baton progress ${id} Found`);
+    await coordinator.ok("note", id, "Go on");
+    const received = await remote.sh(
+      "cd objects/pack; for each in *.idx; do [ -e ../../packed/$each ] || git show-index < $each; done",
+    );
+    expect(received).toContain(await remote.git("rev-parse", "refs/baton/ledger"));
+    expect(received).not.toContain(first);
+  });
+
   test("waits once for a later writer, and takes that one's line along if it was stopped", async () => {
     const { id, remote, coordinator, executor } = await busy();
     const run = await counting(coordinator);
