@@ -38,6 +38,10 @@ export function folderOf(subject: string): string {
   return `${subject.slice(0, colon)}/${hash.slice(0, 2)}/${hash.slice(2, 4)}/${encodeName(subject.slice(colon + 1))}`;
 }
 
+export function eventPath({ subject, id }: Pick<StoredEvent, "subject" | "id">): string {
+  return `${folderOf(subject)}/${id}.json`;
+}
+
 export function subjectOf(folder: string): string | undefined {
   const [, kind, name = ""] = SUBJECT_FOLDER.exec(folder) ?? [];
   const subject = `${kind}:${decodeName(name)}`;

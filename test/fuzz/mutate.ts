@@ -1,7 +1,7 @@
 // Seeded random mutations of texts and JSON values.
 
 /** Pieces that mean something to one parser or another. */
-export const FRAGMENTS = [
+const FRAGMENTS = [
   ...[..." \t\n\r`*_-#|:=,.;/\\\"'<>[](){}!&@%$~+?a1A\0\x1b\u00a0\u2028\ud800é"],
   ...["- ", "> ", "1. ", "## ", "## a\n", "- a\n", "- [ ] ", "a: ", "a: b\n", "a\n", "a ", " \n", "\n\n", "\r\n"],
   ...["---\n", "```\n", "`a", "`a` ", "`a`. ", "**", "*a ", "[a](", "![", "[a]: b\n", "<!--", "-->", "<a ", "&#"],

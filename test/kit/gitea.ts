@@ -11,7 +11,7 @@ const PATIENCE = 120_000;
 /** Each push starts Gitea again for every hook, and collecting garbage would double the cost of each start. */
 const GO_SETTINGS = { GOGC: "off", GOMEMLIMIT: "512MiB", GOMAXPROCS: "1" };
 
-export const hasGitea = PROGRAM !== null;
+const hasGitea = PROGRAM !== null;
 
 let folder = "";
 let child = null;

@@ -20,7 +20,7 @@ export async function started(plan, files = { "failing.txt": "" }) {
   );
 }
 
-export function withAttempts(story) {
+function withAttempts(story) {
   const { agent, id } = story;
   function attempt(names, ...flags) {
     agent.write("failing.txt", [...names].map((name) => `${name}\n`).join(""));

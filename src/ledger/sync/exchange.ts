@@ -36,7 +36,7 @@ import {
   writeAtomically,
 } from "#system";
 import type { StoredEvent } from "../event.ts";
-import { folderOf } from "../layout.ts";
+import { eventPath } from "../layout.ts";
 import { type Ledger, ledgerTip, remoteLedgerTip, trackedLedger } from "../ledger.ts";
 import { eventTombstones } from "../purge/load.ts";
 import {
@@ -209,7 +209,7 @@ export async function wasOnAnyRemote(
   event: Pick<StoredEvent, "subject" | "id">,
 ): Promise<boolean> {
   const tips = await gitList(repository, ["for-each-ref", "--format=%(objectname)", "refs/baton-remotes/"]);
-  const path = `${folderOf(event.subject)}/${event.id}.json`;
+  const path = eventPath(event);
   return (await resolveEach(repository, tips, (tip) => `${tip}:${path}`)).some(Boolean);
 }
 

@@ -16,7 +16,7 @@ import {
 import { type Cache, sha256 } from "#system";
 import type { StoredEvent } from "../event.ts";
 import { readFiles } from "../files.ts";
-import { filesOf } from "../layout.ts";
+import { eventPath, filesOf } from "../layout.ts";
 import { type Ledger, ledgerTip, remoteLedgerTip, trackedLedger, usesBranches } from "../ledger.ts";
 import { TOMBSTONE_KIND } from "../purge/tombstone.ts";
 import { importEvents } from "../write.ts";
@@ -52,7 +52,9 @@ export function pathsInInboxes(ledger: Ledger): Set<string> {
   return new Set(Object.values(knownInboxes(ledger).paths).flat());
 }
 
-export function inboxesWithPath(ledger: Ledger, path: string): string[] {
+/** The refs of the inboxes that had the event when the remote was last seen. */
+export function inboxesWithEvent(ledger: Ledger, event: StoredEvent): string[] {
+  const path = eventPath(event);
   return Object.entries(knownInboxes(ledger).paths).flatMap(([ref, paths]) => (paths.includes(path) ? ref : []));
 }
 

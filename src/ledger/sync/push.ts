@@ -18,7 +18,7 @@ import {
 } from "#git";
 import { readIfPresent, removePath, writeAtomically } from "#system";
 import type { StoredEvent } from "../event.ts";
-import { folderOf, type LedgerFile } from "../layout.ts";
+import { eventPath, type LedgerFile } from "../layout.ts";
 import { type Ledger, ledgerTip, remoteLedgerTip, trackedLedger, usesBranches } from "../ledger.ts";
 import { moveLedger, withLocalLock } from "../write.ts";
 import { fetchLedger, ifReachable, type RemoteLock, tryRefresh } from "./exchange.ts";
@@ -27,7 +27,6 @@ import {
   areInboxesPermanent,
   forgetInboxes,
   type Inbox,
-  inboxesWithPath,
   noticeRefusedDeletion,
   pathsInInboxes,
   pathsLacking,
@@ -119,7 +118,7 @@ async function inboxOfUnsent(
   const [from, sent] = await Promise.all([ledgerTip(ledger), remoteLedgerTip(ledger)]);
   const inInboxes = pathsInInboxes(ledger);
   const lacking = from === undefined ? [] : await readEventsLacking(ledger.repository, { from, in: sent });
-  const unsent = lacking.filter((event) => !inInboxes.has(pathOf(event)));
+  const unsent = lacking.filter((event) => !inInboxes.has(eventPath(event)));
   const isFollowed = !unsent.every(({ id }) => mayWait.includes(id));
   return { inbox: await writeInbox(ledger, remote, unsent, { isFollowed }), isFollowed };
 }
@@ -156,18 +155,9 @@ export function pushIfReachable(ledger: Ledger): Promise<boolean> {
   return ifReachable(ledger, pushLedger, "the record is kept here, and `baton sync` sends it");
 }
 
-function pathOf({ subject, id }: Pick<StoredEvent, "subject" | "id">): string {
-  return `${folderOf(subject)}/${id}.json`;
-}
-
-/** The refs of the inboxes that had the event when the remote was last seen. */
-export function inboxesWithEvent(ledger: Ledger, event: Pick<StoredEvent, "subject" | "id">): string[] {
-  return inboxesWithPath(ledger, pathOf(event));
-}
-
 /** Whether the remote had the event when it was last seen, in its ledger or in an inbox. */
 export async function isOnRemote(ledger: Ledger, event: Pick<StoredEvent, "subject" | "id">): Promise<boolean> {
-  const path = pathOf(event);
+  const path = eventPath(event);
   return (
     pathsInInboxes(ledger).has(path) || (await pathsLacking(ledger, await remoteLedgerTip(ledger), [path])).size === 0
   );
