@@ -20,8 +20,8 @@ const DECLINED = /^ ! .*\[remote rejected\].*\(.*declined.*\)$/m;
 const DECLINED_TRIES = 2;
 
 /**
- * Git's message cannot always tell a lost race from a refusal, and many clones pushing at once can exceed any fixed number of
- * tries. So a push is tried again for as long as the remote's tips keep moving.
+ * Git's message cannot always tell a lost race from a refusal, and many clones pushing at once can exceed any fixed
+ * number of tries. So a push is tried again for as long as the remote's tips keep moving.
  */
 export function startPushRetry(context: Context, what: string): PushRetry {
   const started = performance.now();

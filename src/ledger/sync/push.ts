@@ -10,7 +10,6 @@ import {
   pushCommits,
   pushEach,
   type Remote,
-  type Repository,
   shortRef,
   startPushRetry,
   statePath,
@@ -68,11 +67,12 @@ export async function pushLedger(lock: RemoteLock, options: LedgerPushOptions = 
     const deletions = undeletable.length > 0 || areInboxesPermanent(ledger) ? [] : await spentInboxes(ledger);
     const updates = [{ ...trackedLedger(ledger, remote), commit }, ...others, ...(early ? [early] : [])];
     const began = performance.now();
-    const push = (place: Repository): ReturnType<typeof pushEach> => pushEach(place, remote, { updates, deletions });
     // A ledger that goes alone is not packed at all once it is out of date.
-    const result = await (before !== undefined && updates.length > 1
-      ? withKnownCommit(repository, { remote, commit: before, ownBranches: shortRef(ledger.prefix) }, push)
-      : push(repository));
+    const pushing =
+      before !== undefined && updates.length > 1
+        ? await withKnownCommit(repository, { remote, commit: before, ownBranches: shortRef(ledger.prefix) })
+        : repository;
+    const result = await pushEach(pushing, remote, { updates, deletions });
     const extras = [...deletions, ...(early ? [early.ref] : [])];
     if (early && result.accepted.has(early.ref)) {
       recordPushedInbox(ledger, early);
