@@ -30,9 +30,10 @@ export function listFiles(root: string): StoreFile[] {
 
 /** The markdown files whose names begin with one of `prefixes`. */
 export function listFilesByPrefix(root: string, prefixes: readonly string[]): StoreFile[] {
-  return listCandidates(root, prefixes.map(globFor)).filter(({ baseName }) =>
-    prefixes.some((prefix) => baseName.startsWith(prefix)),
-  );
+  const isWanted = ({ baseName }: StoreFile): boolean => prefixes.some((prefix) => baseName.startsWith(prefix));
+  const found = listCandidates(root, prefixes.map(globFor)).filter(isWanted);
+  // Bun's glob can skip a hidden file or a named pipe, so a miss needs the full walk.
+  return found.length > 0 ? found : listFiles(root).filter(isWanted);
 }
 
 /** Returns a function that tells whether any file has an id, ignoring letter case. */
@@ -53,10 +54,8 @@ function globFor(prefix: string): string {
   return `${prefix}*`.replace(/[^\w.-]+/g, "*");
 }
 
-/** Those of `listFiles` whose names match a glob, and perhaps others. In a large store it takes half the time. */
+/** Like `listFiles`, for the names that match a glob. In a large store it takes half the time. */
 function listCandidates(root: string, globs: readonly string[]): StoreFile[] {
-  // Inside braces, a leading dot matches no hidden file.
-  if (globs.some((glob) => glob.startsWith("."))) return listFiles(root);
   const pattern = `**/${globs.length === 1 ? globs[0] : `{${globs.join()}}`}.md`;
   const paths = unlessMissing(() => [...new Bun.Glob(pattern).scanSync({ cwd: root, onlyFiles: false })]) ?? [];
   return paths.flatMap((path) => {

@@ -186,3 +186,9 @@ test("an id is taken in any letter case and folder, but not by a longer one", as
   const isTaken = (id) => takenIdChecker(here.path("beans"))(id);
   expect(["t-k3x9", "T-ABCD", "t-abc", "t-zzzz"].map(isTaken)).toEqual([true, true, false, false]);
 });
+
+test("a named pipe in a bean's place is named, and not read", async () => {
+  const here = await project({ a: "" });
+  await here.sh(`mkfifo ${fileOf("pipe")}`);
+  expect(await here.json("show", "pipe")).toMatchObject({ code: "INVALID_BEAN" });
+});
