@@ -87,6 +87,7 @@ export async function copiesOfEvent(
 /** Deletes the inboxes that have the event, and returns those that stay. */
 export async function copiesInInboxes(lock: RemoteLock, event: StoredEvent): Promise<RemainingCopy[]> {
   await deleteSpentInboxes(lock);
+  // That gives up quietly if the remote does not answer. A purge must not take that to mean that none is left.
   await fetchLedger(lock);
   return inboxesWithEvent(lock.ledger, event).map((where) => ({
     kind: "inbox",
